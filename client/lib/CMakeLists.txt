@@ -1,0 +1,1 @@
+troupe_layer(troupe_client troupe_proto PkgConfig::openssl)

@@ -1,0 +1,1 @@
+troupe_layer(troupe_term troupe_client PkgConfig::ncurses)

@@ -1,0 +1,21 @@
+// Allocation that never returns NULL: a process that is out of memory says so and exits.
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof(array)[0])
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
+
+// Zeroed. Release with free().
+#define NEW(type) ((type *)allocate(1, sizeof(type)))
+#define NEW_ARRAY(type, count) ((type *)allocate(count, sizeof(type)))
+
+void *allocate(size_t count, size_t size);
+void *reallocate(void *memory, size_t count, size_t size);
+char *string_copy(const char *string);

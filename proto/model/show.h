@@ -1,0 +1,17 @@
+// State as people and scripts read it.
+#pragma once
+#include <jansson.h>
+
+#include "proto/model/state.h"
+
+// Appends what players call an entity.
+void show_title(Buffer *out, const State *state, Entity entity, uint32_t language);
+// Appends a value as an author writes it: 3, true, open, "text", ada, [4, 5], none.
+void show_value(Buffer *out, const State *state, ValueType type, Value value);
+json_t *value_json(const State *state, ValueType type, Value value, uint32_t language);
+// Its kind and fields, nested by group.
+json_t *entity_json(const State *state, const Record *record, uint32_t language);
+// Appends {"tick":…,"entities":{…}} and a line break.
+void state_dump(Buffer *out, const State *state, Tick tick);
+// Writes one line to standard output, and releases the value.
+void json_print_line(json_t *value);

@@ -1,0 +1,35 @@
+// Writing msgpack into a Buffer, and reading it without trusting it.
+#pragma once
+#include <msgpack.h>
+
+#include "proto/base/buffer.h"
+#include "proto/base/error.h"
+
+void pack_nil(Buffer *out);
+void pack_bool(Buffer *out, bool value);
+void pack_int(Buffer *out, int64_t value);
+// NULL packs as nil.
+void pack_string(Buffer *out, const char *string);
+void pack_bytes(Buffer *out, const void *data, size_t size);
+// Followed by `count` items, or keys and values.
+void pack_array(Buffer *out, size_t count);
+void pack_map(Buffer *out, size_t count);
+
+typedef msgpack_object Packed;
+
+// Reads exactly one value, after checking that what its headers claim is there and that it is at
+// most MAX_PACKED_DEPTH deep. `out->data` points into `data`; release it with
+// msgpack_unpacked_destroy, whatever the outcome.
+enum { MAX_PACKED_DEPTH = 16 };
+bool unpack(const void *data, size_t size, msgpack_unpacked *out, Error *error);
+
+// These take NULL or a value of another type, and give 0, false or NULL for it.
+int64_t packed_int(const Packed *packed);
+bool packed_bool(const Packed *packed);
+uint32_t packed_count(const Packed *array);
+const Packed *packed_item(const Packed *array, uint32_t index);
+const Packed *packed_get(const Packed *map, const char *key);
+bool packed_equals(const Packed *string, const char *expected);
+// A copy in the arena; NULL also if it is not UTF-8 or holds a NUL.
+struct Arena;
+char *packed_string(const Packed *string, struct Arena *arena);

@@ -1,0 +1,52 @@
+#include <signal.h>
+#include <stdio.h>
+
+#include "command_list.h"
+#include "proto/base/program.h"
+#include "proto/base/spelling.h"
+
+#define DECLARE(name) extern const Program name##_program;
+#define ADDRESS(name) &name##_program,
+EACH_COMMAND(DECLARE)
+static const Program *const PROGRAMS[] = {EACH_COMMAND(ADDRESS) NULL};
+
+static const char *command_name(const Program *program) {
+  return strchr(program->name, ' ') + 1;
+}
+
+static void print_usage(FILE *out) {
+  fputs("Usage: troupe COMMAND [ARGUMENTS] [OPTIONS]\n\nRuns the NPCs of a multiplayer game.\n\nCommands:\n",
+        out);
+  for (const Program *const *program = PROGRAMS; *program; program++)
+    fprintf(out, "  %-10s%s\n", command_name(*program), (*program)->summary);
+  fputs("\nEvery command takes --help and --json.\n\nExample:\n  troupe play worlds/tower\n", out);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2) {
+    print_usage(stderr);
+    return STATUS_BAD_INPUT;
+  }
+  if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
+    print_usage(stdout);
+    return STATUS_DONE;
+  }
+  if (strcmp(argv[1], "--version") == 0) {
+    puts("troupe " TROUPE_VERSION);
+    return STATUS_DONE;
+  }
+  signal(SIGXFSZ, SIG_IGN); // a file that cannot grow is an error to report, like a full disk
+  Spelling spelling = {.typed = argv[1]};
+  for (const Program *const *program = PROGRAMS; *program; program++) {
+    if (strcmp(argv[1], command_name(*program)) == 0)
+      return (int)program_main(*program, argc - 1, argv + 1);
+    spelling_offer(&spelling, command_name(*program));
+  }
+  Error error;
+  if (spelling.nearest)
+    error_set(&error, STATUS_BAD_INPUT, "there is no command `%s`; did you mean `%s`?", argv[1],
+              spelling.nearest);
+  else
+    error_set(&error, STATUS_BAD_INPUT, "there is no command `%s`; see `troupe --help`", argv[1]);
+  return (int)error_print(&error);
+}

@@ -1,0 +1,29 @@
+// Turns a world's files into a World.
+#pragma once
+#include "proto/base/buffer.h"
+#include "proto/base/error.h"
+#include "server/world/world.h"
+
+typedef struct Diagnostic {
+  bool is_error; // else a warning
+  Place place;
+  const char *message;
+} Diagnostic;
+
+// A zeroed one is empty.
+typedef struct Diagnostics {
+  ARRAY(Diagnostic) all;
+  Arena arena;
+} Diagnostics;
+
+// These give NULL if there was any error. A path names a directory or one file.
+World *world_load(const char *path, Diagnostics *diagnostics);
+// From the `sources` of a world that was loaded before, which it copies.
+World *world_load_sources(Sources sources, Diagnostics *diagnostics);
+
+// Appends `file:line:col: message` and a line break, safe for a terminal.
+void diagnostic_describe(Buffer *out, const Diagnostic *diagnostic);
+void diagnostics_free(Diagnostics *diagnostics);
+
+// For commands that only need the world: prints its errors to standard error, and fails with bad input.
+World *world_open(const char *path, Error *error);

@@ -1,0 +1,63 @@
+// One tick: (state, commands) → (state, changes, events). Hosting, `run`, `--verify`, `why` and
+// `fork` are all this function, with different sources and sinks.
+#pragma once
+#include "proto/model/frame.h"
+#include "server/sim/wakeups.h"
+
+typedef struct Agents Agents;
+typedef struct Players Players;
+
+enum { MAX_COMMAND_BYTES = 2000, MAX_NAME_LENGTH = 32, MAX_QUEUED_COMMANDS = 10000 };
+
+// Everything that comes from outside, and all that a recording needs in order to simulate again.
+typedef struct Command {
+  const char *who; // a player's name, or "host"
+  // What was typed. `join`, `join LANGUAGE` and `leave` come and go, and `until CONDITION` holds later
+  // commands back, but only if `trusted`. A command as data is `do ACTION {"parameter": value}`.
+  const char *text;
+  int64_t id;   // the sender's own number, given back in the ack
+  bool trusted; // from a script or the server itself, not from a client
+} Command;
+
+typedef enum Phase {
+  PHASE_COMMANDS,
+  PHASE_ACTIONS,
+  PHASE_MOVEMENT,
+  PHASE_STORY,
+  PHASE_AGENTS,
+  PHASE_PERCEPTION,
+  PHASE_COUNT,
+} Phase;
+
+typedef struct Session {
+  Sim *sim; // its tick is the last one simulated: -1 at first
+  Agents *agents;
+  Players *players;
+  // If set, called as each phase ends, so that whoever has a clock can time them.
+  void (*phase_ended)(void *context, Phase phase);
+  void *phase_context;
+} Session;
+
+// The world must outlive it. Tick 0 makes the entities, unless a state was restored first.
+Session *session_new(const World *world, uint64_t seed, uint32_t threads);
+void session_free(Session *session);
+
+// Simulates the next tick, beginning with these commands, which it copies. Every command but a trusted
+// `join` or `leave` gets one ack, in this tick or a later one.
+Frame session_tick(Session *session, const Command *commands, uint32_t count);
+// False while a world with `clock: turns` has no command to carry out: its host then ticks only
+// when one arrives.
+bool session_wants_tick(const Session *session);
+const char *phase_name(Phase phase);
+
+// Whether a player may be called this, or why not. The player's entity has exactly that name.
+bool session_accepts_name(const Session *session, const char *name, Error *error);
+// Whole commands that this player could type now, for completion and buttons. Changes nothing.
+typedef ARRAY(const char *) Suggestions;
+void session_suggest(const Session *session, Entity player, Arena *arena, Suggestions *out);
+// The id of the player's or host's latest command that a tick has taken in, acknowledged or not.
+int64_t session_last_command(const Session *session, const char *who);
+
+// Queued commands and languages, for a keyframe.
+void players_save(const Session *session, Buffer *out);
+void players_restore(Session *session, const Packed *saved, bool same_world);

@@ -1,0 +1,17 @@
+// Carries out a list of effects, all at once.
+#pragma once
+#include "server/sim/evaluate.h"
+
+// One effect with its operands worked out, for one member of its loop.
+typedef struct Write {
+  const Effect *effect;
+  Entity entity;
+  Value key;
+  Value value; // what is assigned, added or subtracted; for a spawn, where
+} Write;
+typedef ARRAY(Write) Writes;
+
+// Appends what the effects would do, reading the state as it is. A spawn is followed by the writes
+// of its `with`, whose entity is NONE.
+void effects_resolve(Scope *scope, Effects effects, Writes *out);
+void effects_apply(Sim *sim, Scope *scope, Effects effects);

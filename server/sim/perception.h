@@ -1,0 +1,16 @@
+// Who perceives what. Each player's view is kept in their FIELD_PERCEIVES, so that it is recorded.
+#pragma once
+#include "server/sim/evaluate.h"
+
+bool perception_sees(const Sim *sim, Entity viewer, Entity target, Reads *reads);
+// Appends those who see the target, itself too, in order of creation: players who are not away, or everyone.
+void perception_watching_players(const Sim *sim, Entity target, Entities *out);
+void perception_witnesses(const Sim *sim, Entity target, Entities *out);
+// Brings one player's view up to date, so that a command sees what happened earlier in the tick.
+void perception_refresh(Sim *sim, Entity player);
+
+Perception *perception_new(Sim *sim);
+void perception_free(Perception *perception);
+void perception_notice(Sim *sim, const Record *record, const Change *change);
+// Ends a tick: brings every player's view up to date.
+void perception_advance(Sim *sim);

@@ -1,0 +1,9 @@
+// Fills in text for players, and explains conditions to authors.
+#pragma once
+#include "server/sim/evaluate.h"
+
+void template_render(Buffer *out, Scope *scope, Template template, uint32_t language);
+// A string per language, in the arena.
+const char *const *prose_render(Arena *arena, Scope *scope, const Prose *prose);
+// Appends its source, and then the values that it reads: `mood.fear >= 40 (mood.fear is 10)`.
+void expr_explain(Buffer *out, Scope *scope, const Expr *expr);

@@ -1,0 +1,19 @@
+// For each entity, the cells that refer to it: what is in a room, who calls a hall home.
+// Fields that are SEEN_BY_ENGINE are left out.
+#pragma once
+#include "server/sim/sim.h"
+
+typedef struct Referrer {
+  uint32_t field; // its index
+  Entity entity;  // which has the field
+} Referrer;
+typedef LIST(const Referrer) ReferrerList;
+
+// Those whose field is, holds or has as a key `target`, in order of creation. Valid until the next write.
+ReferrerList referrers_through(const Sim *sim, Entity target, const Field *field);
+// Through any field.
+ReferrerList referrers_of(const Sim *sim, Entity target);
+
+Referrers *referrers_new(void);
+void referrers_free(Referrers *referrers);
+void referrers_notice(Sim *sim, const Record *record, const Change *change);

@@ -1,0 +1,73 @@
+// A world in motion: its state, and the parts that act on it. Nothing here has a clock, a socket or a file.
+#pragma once
+#include "proto/model/event.h"
+#include "server/world/world.h"
+
+typedef struct Actions Actions;
+typedef struct Aggregates Aggregates;
+typedef struct Drifts Drifts;
+typedef struct Perception Perception;
+typedef struct Referrers Referrers;
+typedef struct Space Space;
+typedef struct Story Story;
+typedef struct Wakeups Wakeups;
+typedef struct Workers Workers;
+
+typedef struct Sim {
+  const World *world;
+  State *state;
+  uint64_t seed;
+  Tick tick;
+  Events events;    // of this tick
+  Entity *named;    // by index in world->entities; NONE once removed
+  Entities players; // in order of creation, whether away or not
+  uint32_t draws;   // lists of effects applied this tick, so that each draws other random numbers
+  Workers *workers;
+
+  // Kept up with every write; made anew from the state when a session is restored.
+  Referrers *referrers;
+  Aggregates *aggregates;
+  Perception *perception;
+
+  // These have state of their own, which a keyframe keeps.
+  Wakeups *wakeups;
+  Drifts *drifts;
+  Space *space;
+  Actions *actions;
+  Story *story;
+} Sim;
+
+// Has no entities yet. The world must outlive it. `threads` counts the caller's.
+Sim *sim_new(const World *world, uint64_t seed, uint32_t threads);
+void sim_free(Sim *sim);
+// Makes the world's own entities, then the scattered ones.
+void sim_populate(Sim *sim);
+// Sets `named` from the names of the entities that exist, after a state has been read in.
+void sim_find_named(Sim *sim);
+
+// state_set, with the language's rules: setting `at` or `pos` clears the other, nothing ends up inside
+// itself or off the map, and no cell refers to an entity that is gone.
+void sim_write(Sim *sim, Entity entity, const Field *field, Value key, Value value);
+// Makes an entity with its starting values, and no event. Without a name it gets the next of `kind_1`,
+// `kind_2`, ….
+Entity sim_create(Sim *sim, const Blueprint *blueprint, const char *name);
+// Gives an entity its kind's and its blueprint's starting values: all of them, or `only` one field's.
+void sim_apply_starts(Sim *sim, Entity entity, const Blueprint *blueprint, const Field *only);
+// Clears every reference to it, and reports it.
+void sim_remove(Sim *sim, Entity entity);
+
+static inline void sim_set_builtin(Sim *sim, Entity entity, BuiltinField field, Value value) {
+  sim_write(sim, entity, schema_builtin(sim->world->schema, field), 0, value);
+}
+
+static inline const Traits *sim_traits(const Sim *sim, const Record *record) {
+  return &sim->world->traits[record->kind->index];
+}
+
+static inline bool subject_includes(const Sim *sim, Subject subject, const Record *record) {
+  return subject.entity == WHOLE_KIND ? kind_is(record->kind, subject.kind)
+                                      : sim->named[subject.entity] == record->id;
+}
+
+// A number below `limit`, or 0, that depends only on the seed, the tick and the arguments.
+Value sim_random(const Sim *sim, Entity entity, uint64_t draw, Value limit);

@@ -1,0 +1,45 @@
+// The map: who stands where, influence, and walking.
+#pragma once
+#include "server/sim/evaluate.h"
+
+// Questions, safe to ask from workers. Each adds what its answer depends on to `reads`, which may be NULL.
+// Where it or its carrier stands, or NONE.
+Value space_tile_of(const Sim *sim, Entity entity, Reads *reads);
+// INT32_MAX if either is NONE.
+Value space_distance(Value from, Value to);
+Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *reads);
+bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *reads);
+// The closest empty walkable tile, or NONE.
+Value space_near(const Sim *sim, Value position);
+
+typedef struct NearestQuery {
+  const Loop *loop;
+  Value from;      // a position; NONE is self's
+  Value within;    // nothing further off counts
+  bool to_be_used; // only what self can reach, and nobody else has claimed
+} NearestQuery;
+
+// Never self. Ties, and worlds without a map, go by order of creation.
+Entity space_nearest(Scope *scope, NearestQuery query);
+
+typedef enum Journey { JOURNEY_UNDER_WAY, JOURNEY_ARRIVED, JOURNEY_NO_WAY } Journey;
+
+// Starts walking next to the target. When a journey that is under way ends, the actor is woken in
+// INBOX_ACTIONS with tag 0.
+Journey space_go(Sim *sim, Entity actor, Entity target);
+Journey space_journey(const Sim *sim, Entity actor);
+void space_halt(Sim *sim, Entity actor);
+// The solid entity, one whose `solid` can change, that bars the only way there; else NONE.
+Entity space_barrier(const Sim *sim, Entity actor, Entity target, Reads *reads);
+// An actor that has nothing to do roams, if its kind does. None does until this is called.
+void space_set_idle(Sim *sim, Entity actor, bool idle);
+// A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.
+Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
+
+Space *space_new(Sim *sim);
+void space_free(Space *space);
+void space_scatter(Sim *sim);
+void space_notice(Sim *sim, const Record *record, const Change *change);
+void space_advance(Sim *sim);
+void space_save(const Sim *sim, Buffer *out);
+void space_restore(Sim *sim, const Packed *saved, bool same_world);

@@ -1,0 +1,83 @@
+// Who must look again: because something that it read has changed, or because its time has come.
+// This is why no part of a tick scans all entities.
+#pragma once
+#include "proto/wire/pack.h"
+#include "server/sim/sim.h"
+
+// Something that can change: a channel, and which entity, kind or area it is about.
+typedef uint64_t Topic;
+typedef ARRAY(Topic) Reads; // may hold repeats
+
+// Channels below these are the indexes of fields. All cells of a set or table share one topic.
+typedef enum Channel {
+  CHANNEL_TICK = MAX_FIELDS,
+  CHANNEL_EXISTENCE, // of an entity: it was removed
+  CHANNEL_MEMBERS,   // of a kind: one was added or removed
+  CHANNEL_REFERRERS, // of an entity: a cell began or ceased to refer to it
+  CHANNEL_AGGREGATE,
+  CHANNEL_ACTIONS = CHANNEL_TICK + 16, // each part numbers its own from here
+  CHANNEL_STORY = CHANNEL_TICK + 32,
+  CHANNEL_AGENTS = CHANNEL_TICK + 48,
+  CHANNEL_SPACE = CHANNEL_TICK + 64,
+} Channel;
+
+static inline Topic topic_of(uint32_t channel, int32_t about) {
+  return pair_key((int32_t)channel, about);
+}
+
+// That field of that entity, or with NONE of any entity.
+static inline Topic field_topic(const Field *field, Entity entity) {
+  return topic_of(field->index, entity);
+}
+
+// `reads` may be NULL.
+static inline void reads_add(Reads *reads, Topic topic) {
+  if (reads)
+    ARRAY_PUSH(*reads, topic);
+}
+
+// Each is emptied by one phase of the tick.
+typedef enum Inbox {
+  INBOX_COMMANDS,
+  INBOX_ACTIONS,
+  INBOX_MOVEMENT,
+  INBOX_SPACE,
+  INBOX_DRIFTS,
+  INBOX_TRIGGERS,
+  INBOX_DIALOGUE,
+  INBOX_AGENTS,
+  INBOX_PERCEPTION,
+  INBOX_COUNT,
+} Inbox;
+
+enum { MAX_TAG = (1 << 28) - 1 };
+
+// An entity, and a number that tells apart the things that it waits for.
+typedef struct Sleeper {
+  Entity owner;
+  uint32_t tag;
+} Sleeper;
+typedef ARRAY(Sleeper) Sleepers;
+
+Wakeups *wakeups_new(void);
+void wakeups_free(Wakeups *wakeups);
+
+// Wakes the sleeper each time that one of these changes, instead of what it watched before.
+// NULL or no reads ends the watch, as does the owner's removal. Setting the same again is cheap.
+void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads);
+// Wakes it once, at that tick or, if that has come, now. This cannot be called off: the owner ignores
+// a wake-up that it no longer needs.
+void wake_at(Sim *sim, Inbox inbox, Sleeper sleeper, Tick tick);
+void wake_now(Sim *sim, Inbox inbox, Sleeper sleeper);
+// Says that a topic changed. Those of fields, existence, members, referrers and the tick are announced
+// already.
+void wakeups_announce(Sim *sim, Topic topic);
+// Replaces `out` with those who were woken and still exist, each once, by owner and then tag.
+void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out);
+bool wakeups_pending(const Sim *sim, Inbox inbox);
+
+void wakeups_notice(Sim *sim, const Record *record, const Change *change);
+void wakeups_begin_tick(Sim *sim);
+// Restoring replaces all watches, alarms and inboxes, and is only for the world that saved them.
+void wakeups_save(const Sim *sim, Buffer *out);
+void wakeups_restore(Sim *sim, const Packed *saved);

@@ -1,0 +1,13 @@
+// Threads that compute against the frozen state. Whoever calls them commits the results, in order.
+#pragma once
+#include "server/sim/sim.h"
+
+// `worker` is below workers_count, and picks scratch memory that no other job uses meanwhile.
+typedef void Job(void *context, uint32_t index, uint32_t worker);
+
+Workers *workers_new(uint32_t threads);
+void workers_free(Workers *workers);
+uint32_t workers_count(const Workers *workers);
+// Runs the job for every index below `count`, on the calling thread too, and returns when all are done.
+// Indexes are dealt out `batch` at a time; with only one batch no other thread wakes.
+void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch);

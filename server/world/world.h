@@ -1,0 +1,273 @@
+// A compiled world: all that its author wrote, checked and never changed again.
+// A pointer may be NULL, and a list empty, where the author gave nothing and no default is named.
+#pragma once
+#include "proto/model/texts.h"
+#include "server/world/expression.h"
+
+enum { WHOLE_KIND = -1, MAX_PARAMETERS = 10 };
+
+// Whom `by` or `for` names.
+typedef struct Subject {
+  const Kind *kind;
+  int32_t entity; // an index into world->entities, or WHOLE_KIND
+} Subject;
+
+typedef struct Parameter {
+  const char *name;
+  Type type; // an entity of a kind, one of some words, or an int from `least` to `most`
+  Value least;
+  Value most;
+  const Expr *nearest; // an EXPR_NEAREST whose loop's variable is this parameter
+} Parameter;
+typedef LIST(const Parameter) Parameters; // parameter i is variable i + 1
+
+// What actions, goals, rules and dialogues all start with.
+typedef struct Definition {
+  const char *name;
+  uint32_t index; // in the world's list of its sort
+  Place place;
+  Subject subject;
+  Parameters parameters;
+} Definition;
+
+// A word, case-folded, or if that is NULL the parameter of this index.
+typedef struct VerbPart {
+  const char *word;
+  uint32_t parameter;
+} VerbPart;
+
+typedef struct Verb {
+  uint32_t language;
+  LIST(const VerbPart) parts;
+} Verb;
+
+typedef enum Takes { TAKES_TIME, TAKES_DIALOGUE, TAKES_HOST } Takes;
+
+typedef struct Action {
+  Definition is;
+  Value word; // its name, for `doing`
+  Conditions needs;
+  Effects effects;
+  Effects expects;
+  const Expr *cost; // never NULL
+  Takes takes;
+  const Expr *duration;    // in ticks, as are all durations; never NULL
+  const Expr *timeout;     // never NULL
+  const Expr *destination; // `goto`: an entity
+  LIST(const Expr *const) claims;
+  const Expr *together;
+  LIST(const Verb) verbs;
+  const Prose *tell;
+  const Prose *tell_self; // already defaulted to `tell`
+} Action;
+
+typedef enum GoalForm { GOAL_WANT, GOAL_DO, GOAL_KEEP } GoalForm;
+typedef enum SearchMode { SEARCH_AUTO, SEARCH_OPTIMAL, SEARCH_GREEDY, SEARCH_SHALLOW } SearchMode;
+
+typedef struct Goal {
+  Definition is;
+  GoalForm form;
+  Conditions want;      // also of `keep`
+  const Action *action; // of `do`
+  // For each of that action's parameters, the goal's variable of the same name, or SELF to leave it free.
+  uint8_t action_arguments[MAX_PARAMETERS];
+  Conditions when;
+  Conditions during;    // `while`, already defaulted for `keep`
+  const Expr *priority; // never NULL
+  const Expr *cooldown;
+  bool pressing;
+  Effects counts_on;
+  SearchMode search;
+  int32_t depth;
+  const Expr *estimate;
+} Goal;
+
+typedef enum Cue {
+  CUE_NONE,
+  CUE_WHEN,
+  CUE_DONE, // `on: ACTION`
+  CUE_START,
+  CUE_SEEING,
+  CUE_EVERY,
+  CUE_JOIN,
+  CUE_LEAVE,
+  CUE_TALK,
+} Cue;
+
+// How a rule or a dialogue fires. The first `given` of its parameters come from the cue: the
+// action's, then `actor` for CUE_SEEING; `other` for CUE_TALK. Those of its own `with` follow.
+typedef struct Trigger {
+  Definition is;
+  Cue cue;
+  const Action *action;
+  uint32_t given;
+  const Expr *interval;
+  Conditions when; // with its set's
+  bool once;
+  const Expr *cooldown;
+} Trigger;
+
+typedef struct Rule {
+  Trigger trigger;
+  Effects effects;
+} Rule;
+
+typedef struct Variant {
+  Template text;
+  const char *audio; // the hash of a Sound
+} Variant;
+
+typedef struct Line {
+  LIST(const Variant) variants;
+  const Expr *speaker;
+  Conditions until;
+  // The rest set the clock in the first language only.
+  Tick length; // written or from the audio; 0 is 1s and a tick per character
+  Tick pre_delay;
+  Tick post_delay;
+} Line;
+typedef LIST(const Line) Lines;
+
+typedef struct Dialogue Dialogue;
+
+typedef struct Choice {
+  const char *name;
+  const Prose *text;
+  Conditions when;
+  Effects effects;
+  // Its parameters take the values of this dialogue's that have their names.
+  const Dialogue *then;
+} Choice;
+
+typedef enum HeardBy { HEARD_HERE, HEARD_BY_ALL, HEARD_BY_ONE } HeardBy;
+
+struct Dialogue {
+  Trigger trigger;
+  Value name_text;      // its key in FIELD_PLAYED
+  const Expr *priority; // never NULL
+  Conditions during;    // `while`
+  HeardBy heard_by;
+  const Expr *listener; // of HEARD_BY_ONE
+  Effects before;
+  Effects after;
+  const Lines *lines; // for each of the schema's languages, with fallbacks filled in
+  LIST(const Choice) choices;
+};
+
+// A cell's first value. An entity, as a key or as a value, is 1 + its index in world->entities.
+typedef struct Start {
+  const Field *field;
+  Value key;
+  Value value;
+} Start;
+typedef LIST(const Start) Starts;
+
+// Its starts come after its kind's; those for a set or table replace the kind's cells.
+typedef struct Blueprint {
+  const char *name; // NULL for the player's
+  const Kind *kind;
+  Starts starts;
+  Place place;
+} Blueprint;
+
+typedef struct Drift {
+  const Field *field;
+  Value to;
+  Value by;
+  Tick every;
+} Drift;
+
+typedef struct Emission {
+  uint32_t layer;
+  int32_t strength;
+  int32_t radius;
+  int32_t decay;
+} Emission;
+
+// In `avoid` and `roam`, the variable after self is the tile being scored.
+enum { TILE_VARIABLE = 1 };
+
+typedef struct Preference {
+  Conditions where;
+  const Expr *score; // NULL makes all that pass equal
+  bool lowest;
+} Preference;
+
+typedef struct Roam {
+  Conditions skip;
+  LIST(const Preference) prefer;
+} Roam;
+
+typedef struct Derived {
+  const char *name;
+  const char *source;
+  Place place;
+} Derived;
+
+// What a kind has beside its fields, with all that it inherits.
+typedef struct Traits {
+  Starts starts;
+  LIST(const Drift) drifts;
+  LIST(const Derived) derived;
+  // Those for this kind, or for one entity of it.
+  LIST(const Action *const) actions;
+  LIST(const Goal *const) goals;
+  const Expr *speed;
+  const Expr *solid;
+  const Expr *sight;
+  const Expr *avoid;
+  const Roam *roam;
+  LIST(const Emission) emits;
+} Traits;
+
+typedef struct Exclusion {
+  Subject from;
+  int32_t radius;
+} Exclusion;
+
+typedef struct Scatter {
+  Blueprint blueprint;
+  int32_t count;
+  int32_t around; // an index into world->entities, or if negative:
+  Value position; // NONE for anywhere on the map
+  int32_t range;
+  int32_t spacing;
+  LIST(const Exclusion) keep_from;
+} Scatter;
+
+// A file that the world was made from, by its path inside the world.
+typedef struct Source {
+  const char *path;
+  const char *data;
+  size_t size;
+} Source;
+typedef LIST(const Source) Sources;
+
+typedef struct Sound {
+  const char *hash; // of its bytes, in hex: what clients ask for and cache it by
+  const Source *source;
+} Sound;
+
+typedef struct World {
+  Arena arena;
+  Schema *schema;
+  Texts texts;
+  Sources sources; // with maps and audio: enough to load it again
+  LIST(const Sound) sounds;
+  bool turn_based;
+  const Blueprint *player;
+  Traits *traits;                 // by kind
+  LIST(const Blueprint) entities; // [0] is the world itself; a `count` is spelled out
+  LIST(const Scatter) scatters;
+  LIST(const Action) actions;
+  LIST(const Goal) goals;
+  LIST(const Rule) rules;
+  LIST(const Dialogue) dialogues;
+  Names entities_by_name;
+  Names actions_by_name;
+  Names goals_by_name;
+  Names rules_by_name;
+  Names dialogues_by_name;
+} World;
+
+void world_free(World *world);

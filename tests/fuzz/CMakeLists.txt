@@ -1,0 +1,12 @@
+# NAME_fuzz.c is a libFuzzer target, seeded from seeds/NAME/. Other builds only compile it.
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.c)
+foreach(source IN LISTS fuzzers)
+  cmake_path(GET source STEM name)
+  if(TROUPE_SANITIZE MATCHES fuzzer)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE troupe_test_support)
+endforeach()
