@@ -73,7 +73,7 @@ struct Kind {
 typedef struct Terrain {
   int32_t width;
   int32_t height;
-  uint8_t *walls; // row by row, 1 for a wall; NULL if there is none at all
+  uint8_t *walls; // in the schema's arena: row by row, 1 for a wall; NULL if there is none at all
 } Terrain;
 
 typedef struct Schema {

@@ -13,5 +13,6 @@ json_t *value_json(const State *state, ValueType type, Value value, uint32_t lan
 json_t *entity_json(const State *state, const Record *record, uint32_t language);
 // Appends {"tick":…,"entities":{…}} and a line break.
 void state_dump(Buffer *out, const State *state, Tick tick);
-// Writes one line to standard output, and releases the value.
+// These release the value.
+void json_append(Buffer *out, json_t *value);
 void json_print_line(json_t *value);

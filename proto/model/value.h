@@ -43,3 +43,17 @@ static inline int32_t position_y(Value position) {
 static inline Value value_saturate(int64_t number) {
   return number > INT32_MAX ? INT32_MAX : (Value)GREATER(number, INT32_MIN);
 }
+
+// For entities in ascending order: how many are below this one.
+static inline uint32_t entities_rank(const Entities *sorted, Entity entity) {
+  uint32_t high = sorted->count;
+  uint32_t low = high && sorted->items[high - 1] < entity ? high : 0;
+  while (low < high) {
+    uint32_t middle = (low + high) / 2;
+    if (sorted->items[middle] < entity)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}

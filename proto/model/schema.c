@@ -1,0 +1,136 @@
+#include "proto/model/schema.h"
+
+#include <strings.h>
+
+typedef struct Builtin {
+  const char *name;
+  ValueType type;
+  Shape shape;
+  ValueType key;
+} Builtin;
+
+// Authors cannot write a name that starts with "~", so the engine's fields clash with none of theirs.
+static const Builtin BUILTINS[BUILTIN_FIELD_COUNT] = {
+    [FIELD_TITLE] = {.name = "title", TYPE_TEXT},
+    [FIELD_DESCRIPTION] = {.name = "description", TYPE_TEXT},
+    [FIELD_ALIASES] = {.name = "aliases", TYPE_BOOL, SHAPE_SET, TYPE_TEXT},
+    [FIELD_GLYPH] = {.name = "glyph", TYPE_TEXT},
+    [FIELD_COLOR] = {.name = "color", TYPE_TEXT},
+    [FIELD_HIDDEN] = {.name = "hidden", TYPE_BOOL},
+    [FIELD_AT] = {.name = "at", TYPE_ENTITY},
+    [FIELD_POS] = {.name = "pos", TYPE_POSITION},
+    [FIELD_DOING] = {.name = "doing", TYPE_WORD},
+    [FIELD_AWAY] = {.name = "away", TYPE_BOOL},
+    [FIELD_IS_PLAYER] = {.name = "~is_player", TYPE_BOOL},
+    [FIELD_PERCEIVES] = {.name = "~perceives", TYPE_INT, SHAPE_TABLE, TYPE_ENTITY},
+    [FIELD_SEES_ALL_MAP] = {.name = "~sees_all_map", TYPE_BOOL},
+    [FIELD_PLAYED] = {.name = "~played", TYPE_INT, SHAPE_TABLE, TYPE_TEXT},
+    [FIELD_MARKS] = {.name = "~marks", TYPE_INT, SHAPE_TABLE, TYPE_TEXT},
+};
+
+static Type builtin_type(ValueType base, const Kind *root) {
+  return (Type){.base = base, .kind = base == TYPE_ENTITY ? root : NULL};
+}
+
+Schema *schema_new(void) {
+  Schema *schema = NEW(Schema);
+  ARRAY_PUSH(schema->words, "none");
+  Kind *root = schema_add_kind(schema, "entity", NULL);
+  for (int i = 0; i < BUILTIN_FIELD_COUNT; i++) {
+    Field *field = schema_add_field(schema, root, BUILTINS[i].name);
+    field->shape = BUILTINS[i].shape;
+    field->type = builtin_type(BUILTINS[i].type, root);
+    field->key = builtin_type(BUILTINS[i].key, root);
+    field->seen_by = i >= FIELD_IS_PLAYER ? SEEN_BY_ENGINE : SEEN_BY_ALL;
+  }
+  schema_add_kind(schema, "world", root);
+  return schema;
+}
+
+void schema_free(Schema *schema) {
+  if (!schema)
+    return;
+  EACH(kind, schema->kinds)
+    ARRAY_FREE((*kind)->fields);
+  ARRAY_FREE(schema->kinds);
+  ARRAY_FREE(schema->fields);
+  ARRAY_FREE(schema->words);
+  ARRAY_FREE(schema->languages);
+  ARRAY_FREE(schema->layers);
+  names_free(&schema->kinds_by_name);
+  names_free(&schema->words_by_name);
+  arena_free(&schema->arena);
+  free(schema);
+}
+
+Kind *schema_add_kind(Schema *schema, const char *name, const Kind *parent) {
+  Kind *kind = ARENA_NEW(&schema->arena, Kind);
+  kind->name = arena_string(&schema->arena, name);
+  kind->parent = parent;
+  kind->index = (uint16_t)schema->kinds.count;
+  if (parent) {
+    kind->depth = (uint16_t)(parent->depth + 1);
+    memcpy(kind->lineage, parent->lineage, sizeof kind->lineage);
+    EACH(field, parent->fields)
+      ARRAY_PUSH(kind->fields, *field);
+  }
+  kind->lineage[kind->depth] = kind;
+  ARRAY_PUSH(schema->kinds, kind);
+  names_put(&schema->kinds_by_name, kind->name, kind);
+  return kind;
+}
+
+Field *schema_add_field(Schema *schema, Kind *kind, const char *name) {
+  Field *field = ARENA_NEW(&schema->arena, Field);
+  *field = (Field){.name = arena_string(&schema->arena, name),
+                   .owner = kind,
+                   .index = (uint16_t)schema->fields.count,
+                   .offset = (uint16_t)kind->fields.count,
+                   .type.base = TYPE_INT,
+                   .min = INT32_MIN,
+                   .max = INT32_MAX,
+                   .name_hash = hash_string(name)};
+  ARRAY_PUSH(schema->fields, field);
+  ARRAY_PUSH(kind->fields, field);
+  return field;
+}
+
+Value schema_add_word(Schema *schema, const char *word) {
+  if (!schema_word(schema, word) && strcmp(word, schema->words.items[NONE]) != 0) {
+    Value *index = ARENA_NEW(&schema->arena, Value);
+    *index = (Value)schema->words.count;
+    ARRAY_PUSH(schema->words, arena_string(&schema->arena, word));
+    names_put(&schema->words_by_name, ARRAY_LAST(schema->words), index);
+  }
+  return schema_word(schema, word);
+}
+
+const Kind *schema_kind(const Schema *schema, const char *name) {
+  return names_get(&schema->kinds_by_name, name);
+}
+
+Value schema_word(const Schema *schema, const char *word) {
+  const Value *index = names_get(&schema->words_by_name, word);
+  return index ? *index : NONE;
+}
+
+const Field *kind_field(const Kind *kind, const char *name) {
+  uint64_t hash = hash_string(name);
+  EACH(field, kind->fields)
+    if ((*field)->name_hash == hash && strcmp((*field)->name, name) == 0)
+      return *field;
+  return NULL;
+}
+
+uint32_t schema_language(const Schema *schema, const char *tag) {
+  char wanted[40] = "";
+  for (size_t i = 0; tag && tag[i] && tag[i] != '.' && i + 1 < sizeof wanted; i++)
+    wanted[i] = (char)(tag[i] == '_' ? '-' : tag[i]);
+  for (char *end = strchr(wanted, 0); end; end = strrchr(wanted, '-')) {
+    *end = 0;
+    for (uint32_t i = 0; i < schema->languages.count; i++)
+      if (strcasecmp(schema->languages.items[i], wanted) == 0)
+        return i;
+  }
+  return 0;
+}
