@@ -1,0 +1,67 @@
+// Writes a session to its file. The caller's thread only queues; a thread of the recorder's own
+// encodes, compresses and commits.
+#pragma once
+#include <stdio.h>
+
+#include "server/session/session.h"
+
+typedef struct Recorder Recorder;
+
+enum { LATEST_SESSION = 0 };
+
+// Adds a session to the file, which is made if it is missing. The session has not ticked yet.
+Recorder *recorder_begin(const char *path, const Session *session, Error *error);
+
+// The caller frees all three, in this order.
+typedef struct Resumed {
+  Recorder *recorder;
+  Session *session; // at the last stored tick; those who were playing then have not left yet
+  World *world;
+} Resumed;
+
+// Goes on with a stored session, under its own world or, if that is not NULL, under `edited`, which it
+// takes over even if it fails. What cannot be carried over is written to `report` before the file changes.
+bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t threads, FILE *report,
+                     Resumed *out, Error *error);
+
+// Stores what is queued and a last keyframe of the session, which may be NULL, and frees the recorder.
+// False if anything that it was given is not on disk.
+bool recorder_close(Recorder *recorder, const Session *session, Error *error);
+
+// Call after every session_tick, with the commands that it was given. A tick with a command or an ack is
+// committed at once, any other within a second. Waits only if called again and again while
+// recorder_is_behind. False once a write has failed, as on a full disk: nothing more is stored then.
+bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
+                  Error *error);
+// Call after session_reload, with the new session and its losses. The old world may be freed at once.
+void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses);
+
+typedef struct RecorderStatus {
+  Tick stored;         // all up to this tick is on disk, so its acks may go out
+  size_t queued_bytes; // waiting for the disk
+  bool failed;         // recorder_add and recorder_close say why
+} RecorderStatus;
+
+RecorderStatus recorder_status(Recorder *recorder);
+// So much is waiting for the disk that a host should put off its next tick.
+bool recorder_is_behind(Recorder *recorder);
+// `notify` is called on the recorder's thread after each commit, and when a write fails.
+void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), void *context);
+// Waits until all that was added is on disk.
+bool recorder_flush(Recorder *recorder, Error *error);
+// The session's number in its file.
+int64_t recorder_session(const Recorder *recorder);
+
+// What a host must remember across restarts, such as who owns a name and who is banned. The file is
+// meant to be passed around, so a value is never a secret itself, only the hash of one.
+typedef struct Memo {
+  const char *topic;
+  const char *name;
+  const char *value;
+} Memo;
+typedef LIST(const Memo) Memos;
+
+// Copies it, and commits it at once, before any later tick. A NULL value forgets it. Forks inherit memos.
+void recorder_remember(Recorder *recorder, Memo memo);
+// Those that the session had when it was resumed.
+Memos recorder_memos(const Recorder *recorder);

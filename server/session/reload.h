@@ -1,0 +1,12 @@
+// Carries a session over to an edited world, matching by name.
+#pragma once
+#include "server/session/save.h"
+
+// These make a new session at the same tick, and leave the old one as it is. `losses` gets a line for
+// each thing that could not be carried over. They give NULL if the new world cannot take the session.
+Session *session_carry_over(const Moment *moment, const World *edited, uint32_t threads, Buffer *losses,
+                            Error *error);
+Session *session_reload(const Session *session, const World *edited, Buffer *losses, Error *error);
+
+// Whether the two were made from the same files.
+bool worlds_are_same(const World *first, const World *second);

@@ -1,0 +1,21 @@
+// A whole session to and from a keyframe, and over to an edited world.
+#pragma once
+#include "server/session/session.h"
+
+// Goes up with every change that makes the same world, seed and commands give another session, or
+// that changes what a part saves.
+enum { ENGINE_VERSION = 1 };
+
+// A session between two ticks.
+typedef struct Moment {
+  const State *state; // under any schema: it is read by name
+  Tick tick;
+  uint64_t seed;
+  const Packed *parts; // from session_save; NULL if plans, timers and queues are not known
+  const World *world;  // that it ran under; NULL if that no longer loads
+} Moment;
+
+// Appends one value: all that the session has beside its state.
+void session_save(const Session *session, Buffer *out);
+// Under the moment's own world. It goes on exactly as the saved session would have.
+Session *session_restore(const Moment *moment, uint32_t threads);
