@@ -1,0 +1,263 @@
+// The C client of a Troupe server, for games, bots and tools.
+//
+//   TroupeClient *client = troupe_connect(&(TroupeOptions){.link = link, .name = "ann"});
+//   troupe_command(client, "go to security");
+//   for (const TroupeEvent *event; (event = troupe_poll(client));)   // once a frame
+//     if (event->type == TROUPE_SAY)
+//       show_subtitle(event->actor, event->text);
+//
+// A client has no thread of its own: all of its work is done in troupe_poll. Use each client from one
+// thread at a time. Strings are UTF-8. Those that the library returns are valid until the next
+// troupe_poll, and are other people's text: escape them for wherever they are shown.
+#ifndef TROUPE_CLIENT_H
+#define TROUPE_CLIENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+enum { TROUPE_TICKS_PER_SECOND = 20 };
+
+// Never used for another entity within a session. 0 is none.
+typedef int32_t TroupeEntity;
+enum { TROUPE_WORLD = 1 };
+
+// --- Connecting ---
+
+typedef struct TroupeClient TroupeClient;
+
+typedef struct TroupeOptions {
+  const char *link;     // as the server printed it; the host link makes this client the host
+  const char *name;     // the player to join as; NULL only watches
+  const char *language; // a tag such as "pt-BR"; NULL for the world's first
+  // Proves that the name is ours. If NULL, it is kept in a file under $XDG_STATE_HOME/troupe.
+  const char *token;
+  bool events_only; // keep no mirror, which makes a client much lighter
+} TroupeOptions;
+
+typedef enum TroupeConnection {
+  TROUPE_CONNECTING,
+  TROUPE_ONLINE,
+  TROUPE_RECONNECTING, // the mirror keeps its last state, and commands wait
+  TROUPE_OFFLINE,      // for good
+} TroupeConnection;
+
+typedef enum TroupeRole { TROUPE_PLAYER, TROUPE_SPECTATOR, TROUPE_HOST } TroupeRole;
+
+typedef struct TroupeStatus {
+  TroupeConnection connection;
+  const char *problem; // why the last connection ended, or ""
+  bool refused;        // the problem lies with the link or the name, not with the network
+  TroupeRole role;
+  TroupeEntity self; // the player whose view this is, or 0
+  int32_t tick;      // of the latest news
+  bool paused;
+  double speed; // 1 is TROUPE_TICKS_PER_SECOND
+  bool replay;
+  int32_t first_tick; // of a replay
+  int32_t last_tick;
+  uint32_t unacknowledged; // commands
+  uint64_t bytes_received;
+  uint64_t bytes_sent;
+} TroupeStatus;
+
+// Starts to connect. It blocks only to look up a host name, and never returns NULL: a failure arrives
+// as TROUPE_ENDED. A client that has been online reconnects by itself for as long as it is polled.
+TroupeClient *troupe_connect(const TroupeOptions *options);
+// Leaves the session and frees the client.
+void troupe_close(TroupeClient *client);
+const TroupeStatus *troupe_status(const TroupeClient *client);
+
+// --- Events ---
+
+typedef enum TroupeEventType {
+  // From the library.
+  TROUPE_JOINED,      // online, for the first time or again; the mirror is filled
+  TROUPE_DROPPED,     // the connection is lost, and being made again; `text` says why
+  TROUPE_ENDED,       // the last event; `text` says why
+  TROUPE_SNAPSHOT,    // the mirror was replaced: read again whatever you keep of it
+  TROUPE_DELTA,       // the mirror moved on by a tick; see troupe_change
+  TROUPE_STATUS,      // paused, resumed, or another change of TroupeStatus
+  TROUPE_SUGGESTIONS, // "commands" is a list of what this player could type now
+  TROUPE_WHY,         // `text` explains an actor, in several lines
+  TROUPE_AUDIO,       // `text` is the path of the file
+  TROUPE_LAYER,       // troupe_layer_value has new values
+  // From the world, with the details that `troupe run --json` prints.
+  TROUPE_ACK,     // a command was carried out if `ok`; if not, `text` says why
+  TROUPE_SAY,     // a line of dialogue: "dialogue", "ticks", perhaps "audio"
+  TROUPE_TELL,    // narration
+  TROUPE_CHAT,    // what a player said
+  TROUPE_CHOICES, // "choices" is a list of {name, text}; an empty one withdraws them
+  TROUPE_START,   // "action", "with"; `id` if it waits for the host's `done` or `fail`
+  TROUPE_OTHER,   // see `name`
+} TroupeEventType;
+
+typedef struct TroupeEvent {
+  TroupeEventType type;
+  const char *name; // of an event of the world, such as "say" or "goal"; else ""
+  int32_t tick;
+  const char *actor; // an entity's name, or ""
+  const char *text;  // or ""
+  int64_t id;        // of the command, request or step that it is about, or 0
+  bool ok;           // false if a command or request was refused; `text` then says why
+} TroupeEvent;
+
+// Sends and receives what it can without waiting, and returns the next event, or NULL if there is none
+// yet. Call it until it returns NULL. During an event of the world, the mirror stands at its tick.
+const TroupeEvent *troupe_poll(TroupeClient *client);
+
+// A path leads into an event's details, as in "with.to" or "choices.0.text". What is missing gives ""
+// or 0.
+const char *troupe_event_string(const TroupeEvent *event, const char *path);
+int64_t troupe_event_number(const TroupeEvent *event, const char *path);
+// The length of a list or map.
+size_t troupe_event_count(const TroupeEvent *event, const char *path);
+// All its details as one line of JSON.
+const char *troupe_event_json(const TroupeEvent *event);
+
+// For programs that sleep between events: call troupe_poll again when the descriptor is ready, or the
+// time is up. Ask anew before each sleep, as all three change.
+typedef struct TroupeWait {
+  int descriptor; // -1 while there is none
+  short events;   // POLLIN and POLLOUT, as for poll()
+  int timeout_ms; // -1 for none
+} TroupeWait;
+TroupeWait troupe_waiting_for(const TroupeClient *client);
+// Sleeps until there is an event, and returns it. NULL if the time is up first, or after TROUPE_ENDED.
+// A negative timeout has no end.
+const TroupeEvent *troupe_wait(TroupeClient *client, int timeout_ms);
+
+// --- Commands ---
+
+// Each command is carried out once, in order, across lost connections too, and is answered by one
+// TROUPE_ACK with the id returned here. The host's and a replay's controls are commands as well.
+int64_t troupe_command(TroupeClient *client, const char *text);
+
+// An action's parameter: an entity's name or a word, or else, if `text` is NULL, a number.
+typedef struct TroupeParameter {
+  const char *name;
+  const char *text;
+  int32_t number;
+} TroupeParameter;
+// A command as data.
+int64_t troupe_do(TroupeClient *client, const char *action, const TroupeParameter *parameters, size_t count);
+// The host's answer to a TROUPE_START with an id.
+int64_t troupe_finish_step(TroupeClient *client, int64_t step, bool done);
+
+// --- Requests, each answered by one event with the id that it returns ---
+
+int64_t troupe_ask_suggestions(TroupeClient *client);
+// For the host, and in replays.
+int64_t troupe_ask_why(TroupeClient *client, const char *actor);
+// Takes the "audio" of a TROUPE_SAY. A file is fetched once, and kept under $XDG_CACHE_HOME/troupe.
+int64_t troupe_ask_audio(TroupeClient *client, const char *audio);
+
+// --- The mirror: what this client perceives of the world ---
+
+typedef struct TroupeInfo {
+  TroupeEntity id;
+  const char *name;
+  const char *kind;
+  const char *title;       // what players call it
+  const char *description; // this and the next three may be ""
+  const char *glyph;
+  const char *color;
+  const char *doing;
+  TroupeEntity at; // its room, container or carrier
+  bool on_map;
+  int32_t x;
+  int32_t y;
+  bool player;
+  bool away;
+} TroupeInfo;
+
+// The entity after `previous`, in order of creation; 0 starts and ends the walk.
+TroupeEntity troupe_next(const TroupeClient *client, TroupeEntity previous);
+// 0 if none of that name is in view.
+TroupeEntity troupe_find(const TroupeClient *client, const char *name);
+// False if it is not in view. What left it in the latest delta can still be described.
+bool troupe_info(TroupeClient *client, TroupeEntity entity, TroupeInfo *info);
+// Where it stands on the map; false if it is not there. Much cheaper than troupe_info.
+bool troupe_position(const TroupeClient *client, TroupeEntity entity, int32_t *x, int32_t *y);
+// Whether it is of this kind or one that descends from it.
+bool troupe_is(const TroupeClient *client, TroupeEntity entity, const char *kind);
+
+typedef enum TroupeType {
+  TROUPE_NONE,
+  TROUPE_BOOL,
+  TROUPE_INT,
+  TROUPE_WORD,
+  TROUPE_TEXT,
+  TROUPE_ENTITY,
+  TROUPE_POSITION,
+} TroupeType;
+
+typedef struct TroupeValue {
+  TroupeType type;  // TROUPE_NONE for `none`, and for a field that is unknown here
+  int32_t number;   // a bool, an int or an entity
+  const char *text; // a word, a text, or an entity's name if it is in view; else ""
+  int32_t x;
+  int32_t y;
+} TroupeValue;
+
+typedef enum TroupeShape { TROUPE_SINGLE, TROUPE_SET, TROUPE_TABLE } TroupeShape;
+
+typedef struct TroupeField {
+  const char *name; // with its groups, as in "mood.fear"
+  TroupeShape shape;
+  TroupeType type; // of its value, a set's members or a table's values
+  int32_t min;
+  int32_t max;
+} TroupeField;
+
+// The fields that the world gives an entity, beside those in TroupeInfo. False past the last.
+bool troupe_field(const TroupeClient *client, TroupeEntity entity, size_t index, TroupeField *field);
+TroupeValue troupe_get(const TroupeClient *client, TroupeEntity entity, const char *field);
+// A set's members, or a table's keys and values. False past the last. `value` may be NULL.
+bool troupe_member(const TroupeClient *client, TroupeEntity entity, const char *field, size_t index,
+                   TroupeValue *key, TroupeValue *value);
+
+typedef enum TroupeChangeType { TROUPE_ENTERED, TROUPE_LEFT, TROUPE_CHANGED } TroupeChangeType;
+
+typedef struct TroupeChange {
+  TroupeChangeType type;
+  TroupeEntity entity;
+  const char *field; // this and the rest are for TROUPE_CHANGED
+  TroupeValue key;   // in a set or table
+  TroupeValue before;
+  TroupeValue after;
+} TroupeChange;
+
+// What the latest TROUPE_DELTA changed. False past the last.
+bool troupe_change(const TroupeClient *client, size_t index, TroupeChange *change);
+
+// --- The map ---
+
+// False in a world without a map.
+bool troupe_map_size(const TroupeClient *client, int32_t *width, int32_t *height);
+bool troupe_is_wall(const TroupeClient *client, int32_t x, int32_t y);
+// The influence layers. NULL past the last.
+const char *troupe_layer_name(const TroupeClient *client, size_t index);
+
+typedef struct TroupeArea {
+  int32_t x;
+  int32_t y;
+  int32_t width;
+  int32_t height;
+} TroupeArea;
+
+// Has the server send one layer's values within an area as they change. NULL stops it.
+void troupe_watch_layer(TroupeClient *client, const char *layer, TroupeArea area);
+// 0 outside what has been sent.
+int32_t troupe_layer_value(const TroupeClient *client, int32_t x, int32_t y);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
