@@ -1,0 +1,22 @@
+// State and events with nothing left out, as a recording keeps them: every language, the engine's
+// fields, audiences and ids. Each is one msgpack value that depends on no slot or text number, so a
+// delta applies to any state that equals the one before it, however that was reached.
+#pragma once
+#include "proto/model/event.h"
+#include "proto/wire/pack.h"
+
+// Scratch memory, kept from call to call. One serves any number of states, on one thread at a time.
+typedef struct StatePacker StatePacker;
+StatePacker *state_packer_new(void);
+void state_packer_free(StatePacker *packer);
+
+void pack_state(StatePacker *packer, Buffer *out, const State *state);
+// What `state->changes` come to. Appends nothing, and returns false, if that is nothing.
+bool pack_changes(StatePacker *packer, Buffer *out, const State *state);
+// Applies either of these through the setter: a whole state to a new State, or changes to the
+// settled state that they followed. An entity that came and went within the tick does so again.
+bool unpack_state(const Packed *packed, State *state, Error *error);
+
+void pack_events(Buffer *out, const Event *events, uint32_t count, uint32_t language_count);
+// Adds them to `events`, with all that they point to in its arena. Skips types that it does not know.
+bool unpack_events(const Packed *packed, Events *events, uint32_t language_count, Error *error);

@@ -1,0 +1,20 @@
+// Calls for ticks at 20 a second times a speed, without drift, and obeys the host's pause, resume,
+// step and speed.
+#pragma once
+#include "server/net/server.h"
+
+typedef struct Pacer {
+  uv_timer_t timer;
+  // Runs a tick. False says that there was none to run: the pacer then sleeps until it is woken.
+  bool (*tick)(void *context);
+  void *context;
+  bool paused;
+  double speed;
+  uint64_t due; // of the next tick, in nanoseconds
+} Pacer;
+
+void pacer_start(Pacer *pacer, uv_loop_t *loop, bool (*tick)(void *context), void *context);
+void pacer_wake(Pacer *pacer);
+// For Source.control. Afterwards, tell the server of `paused` and `speed`.
+Outcome pacer_control(Pacer *pacer, const char *verb, const char *argument, Error *error);
+void pacer_close(Pacer *pacer);

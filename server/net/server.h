@@ -1,0 +1,86 @@
+// Serves Frames to clients, whether they come from a live session or from a recording.
+#pragma once
+#include <uv.h>
+
+#include "proto/wire/link.h"
+#include "proto/wire/pack.h"
+#include "server/session/session.h"
+
+typedef struct Server Server;
+
+// Who owns a name.
+enum { TOKEN_HASH_LENGTH = 64 };
+typedef struct Claim {
+  const char *name;
+  const char *token_hash; // SHA-256 in hex, from which the token cannot be had
+  bool banned;
+} Claim;
+
+typedef enum Outcome { OUTCOME_DONE, OUTCOME_REFUSED, OUTCOME_NOT_MINE } Outcome;
+
+// Where the frames come from. The server calls these on the loop's thread, between frames.
+typedef struct Source {
+  void *context;
+  // A host's command that is not the server's own (view, kick, ban, unban). The verb is in lower case,
+  // and the argument trimmed. A refusal sets the error. What is not the source's goes to the session.
+  Outcome (*control)(void *context, const char *verb, const char *argument, Error *error);
+  // Packs the value that answers a host's question: layer, why, events or history.
+  bool (*answer)(void *context, const char *what, const Packed *question, Buffer *out, Error *error);
+  // Appends a sound's file; false if there is none with that hash.
+  bool (*audio)(void *context, const char *hash, Buffer *out);
+  // May be NULL. Appends further lines for /metrics.
+  void (*metrics)(void *context, Buffer *out);
+
+  // The rest are NULL for a recording.
+  const Session *(*session)(void *context);
+  // There is something new for server_take_commands.
+  void (*commands_waiting)(void *context);
+  // To be on disk no later than the next tick's commands.
+  void (*keep_claim)(void *context, const Claim *claim);
+} Source;
+
+typedef struct ServerOptions {
+  const char *listen;      // HOST:PORT
+  const char *public_name; // HOST or HOST:PORT for the links, or NULL
+  bool tls;                // encrypt and ask for the key on loopback too
+  const char *certificate; // the operator's own, as PEM files; or NULL
+  const char *private_key;
+  LIST(const char *const) origins; // of other pages that may connect
+  uint32_t max_clients;
+  // A file that keeps the keys and the self-made certificate, or NULL; and whether to use those in it.
+  const char *secrets_path;
+  bool reuse_secrets;
+} ServerOptions;
+
+typedef struct Playback {
+  bool paused;
+  double speed;
+  Tick first;
+  Tick last; // of a recording
+} Playback;
+
+// Listens. Call server_reset before the loop runs.
+Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Source *source, Error *error);
+// Says goodbye to the clients. Run the loop until it ends, then free the server.
+void server_close(Server *server);
+void server_free(Server *server);
+Link server_link(const Server *server, bool for_host);
+
+// Starts from this state: at first, and after a seek or a reload. Clients get a snapshot, after the
+// schema if `new_schema`. The state must stay as it is until it is next given to the server.
+void server_reset(Server *server, const State *state, Tick tick, bool new_schema);
+// Sends a tick, whose changes lead on from the state that the server was last given.
+void server_publish(Server *server, const Frame *frame);
+// Sends a tick's events alone, as after a reset to that tick.
+void server_announce(Server *server, const Frame *frame);
+void server_set_playback(Server *server, Playback playback);
+
+// For a live session.
+typedef LIST(const Command) CommandList;
+bool server_has_commands(const Server *server);
+// The next tick's commands, valid until the next call.
+CommandList server_take_commands(Server *server);
+// Lets out the acks of the ticks up to this one.
+void server_stored(Server *server, Tick tick);
+// Gives a resumed session's names back to their tokens.
+void server_restore_claim(Server *server, const Claim *claim);
