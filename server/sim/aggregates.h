@@ -8,5 +8,7 @@ bool aggregates_lookup(Scope *scope, const Expr *aggregate, Value *out);
 Aggregates *aggregates_new(Sim *sim);
 void aggregates_free(Aggregates *aggregates);
 void aggregates_notice(Sim *sim, const Record *record, const Change *change);
-// Called when writing pauses, before many will read.
+// Called whenever writing pauses, and last in a tick. Until then lookups fail. Cheap if nothing is to do.
 void aggregates_refresh(Sim *sim);
+// Called last in restoring a session. Counts everything anew, and wakes nobody.
+void aggregates_restore(Sim *sim);

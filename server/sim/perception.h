@@ -3,7 +3,8 @@
 #include "server/sim/evaluate.h"
 
 bool perception_sees(const Sim *sim, Entity viewer, Entity target, Reads *reads);
-// Appends those who see the target, itself too, in order of creation: players who are not away, or everyone.
+// These append those who see the target, itself too, in order of creation: the players who are not away,
+// or the entities of the kinds that have an `on_seeing`.
 void perception_watching_players(const Sim *sim, Entity target, Entities *out);
 void perception_witnesses(const Sim *sim, Entity target, Entities *out);
 // Brings one player's view up to date, so that a command sees what happened earlier in the tick.

@@ -12,10 +12,23 @@ bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *rea
 // The closest empty walkable tile, or NONE.
 Value space_near(const Sim *sim, Value position);
 
+// A rectangle of tiles.
+typedef struct Area {
+  int32_t x;
+  int32_t y;
+  int32_t width;
+  int32_t height;
+} Area;
+
+// Copies a layer's values for an area, row by row. Those off the map are 0.
+void space_read_layer(const Sim *sim, uint32_t layer, Area area, int32_t *out);
+// The same for a state of that world which no Sim holds, such as a recording's. Visits every emitter.
+void space_compute_layer(const World *world, const State *state, uint32_t layer, Area area, int32_t *out);
+
 typedef struct NearestQuery {
   const Loop *loop;
   Value from;      // a position; NONE is self's
-  Value within;    // nothing further off counts
+  Value within;    // nothing further off counts; INT32_MAX for no limit
   bool to_be_used; // only what self can reach, and nobody else has claimed
 } NearestQuery;
 
@@ -35,6 +48,15 @@ Entity space_barrier(const Sim *sim, Entity actor, Entity target, Reads *reads);
 void space_set_idle(Sim *sim, Entity actor, bool idle);
 // A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.
 Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
+
+// Work done since space_new, for metrics and benchmarks.
+typedef struct SpaceCounts {
+  uint64_t steps;
+  uint64_t paths;
+  uint64_t tiles_searched;
+} SpaceCounts;
+
+SpaceCounts space_counts(const Sim *sim);
 
 Space *space_new(Sim *sim);
 void space_free(Space *space);
