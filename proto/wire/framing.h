@@ -14,6 +14,8 @@ enum {
 // Pack one value between these two; the first returns the `start` that the second takes.
 size_t framing_begin(Buffer *out);
 void framing_end(Buffer *out, size_t start);
+// For a value whose last `rest` bytes are sent from elsewhere.
+void framing_end_before(Buffer *out, size_t start, size_t rest);
 
 // A zeroed one is empty.
 typedef struct FrameReader {

@@ -1,0 +1,25 @@
+// What a tick's log of changes comes to, entity by entity: each cell once, with its first and last value.
+#pragma once
+#include "proto/model/state.h"
+
+typedef struct Touched {
+  const Record *record;     // says whether it was removed
+  LIST(const Change) cells; // by field, then key; none whose value ended as it began
+  bool added;
+  bool marked; // named by the caller of digest_make
+} Touched;
+
+typedef ARRAY(Change) Changes;
+
+// A zeroed one is empty.
+typedef struct Digest {
+  ARRAY(Touched) entities; // in order of creation
+  Changes cells;
+  Changes spare;
+} Digest;
+
+// Valid until the state is settled. `marked`, which may be NULL, names entities to list even if unchanged.
+void digest_make(Digest *digest, const State *state, const Entities *marked);
+// The value that a built-in single field had before the tick.
+Value touched_before(const Touched *touched, BuiltinField field);
+void digest_free(Digest *digest);

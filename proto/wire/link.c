@@ -1,0 +1,109 @@
+#include "proto/wire/link.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "-_."
+#define BLANKS " \t\r\n"
+
+typedef struct Scheme {
+  const char *prefix;
+  bool tls;
+  uint16_t port;
+} Scheme;
+
+static const Scheme SCHEMES[] = {{"troupe://", false, DEFAULT_PORT},
+                                 {"troupes://", true, DEFAULT_PORT},
+                                 {"http://", false, 80},
+                                 {"https://", true, 443}};
+
+bool link_is_meant(const char *text) {
+  return strstr(text, "://") != NULL;
+}
+
+// Copies text that fits, and has only these characters.
+static bool copy_plain(char *out, size_t capacity, const char *text, size_t length, const char *allowed) {
+  if (length == 0 || length >= capacity)
+    return false;
+  memcpy(out, text, length);
+  out[length] = 0;
+  return strspn(out, allowed) == length;
+}
+
+bool link_parse_address(const char *text, size_t length, Link *link, Error *error) {
+  const char *end = text + length;
+  bool bracketed = length && *text == '[';
+  const char *start = text + bracketed;
+  const char *stop = memchr(start, bracketed ? ']' : ':', (size_t)(end - start));
+  const char *rest = stop ? stop + bracketed : end;
+  if ((bracketed && !stop) ||
+      !copy_plain(link->address, sizeof link->address, start, (size_t)((stop ? stop : end) - start),
+                  bracketed ? PLAIN_CHARACTERS ":%" : PLAIN_CHARACTERS))
+    return error_set(error, STATUS_BAD_INPUT,
+                     "an address looks like 127.0.0.1:7420, [::1]:7420 or NAME:7420");
+  if (rest == end)
+    return true;
+  char digits[6];
+  if (*rest != ':' || !copy_plain(digits, sizeof digits, rest + 1, (size_t)(end - rest - 1), DIGITS) ||
+      strtol(digits, NULL, 10) > UINT16_MAX)
+    return error_set(error, STATUS_BAD_INPUT, "the port after %s must be a number up to 65535",
+                     link->address);
+  link->port = (uint16_t)strtol(digits, NULL, 10);
+  return true;
+}
+
+static bool read_parameter(const char *text, size_t length, Link *link, Error *error) {
+  bool for_host = strncmp(text, "host=", 5) == 0;
+  if (for_host || strncmp(text, "key=", 4) == 0) {
+    size_t skipped = for_host ? 5 : 4;
+    link->is_host = for_host;
+    return copy_plain(link->key, sizeof link->key, text + skipped, length - skipped, PLAIN_CHARACTERS) ||
+           error_set(error, STATUS_BAD_INPUT, "the link's key is damaged; copy the whole link again");
+  }
+  if (strncmp(text, "pin=", 4) != 0)
+    return true;
+  if (length - 4 != PIN_LENGTH ||
+      !copy_plain(link->pin, sizeof link->pin, text + 4, PIN_LENGTH, DIGITS "abcdefABCDEF"))
+    return error_set(error, STATUS_BAD_INPUT, "the link's pin is damaged; copy the whole link again");
+  for (char *digit = link->pin; *digit; digit++)
+    *digit = (char)tolower(*digit);
+  return true;
+}
+
+bool link_parse(const char *text, Link *link, Error *error) {
+  text += strspn(text, BLANKS);
+  const Scheme *scheme = SCHEMES;
+  while (strncasecmp(text, scheme->prefix, strlen(scheme->prefix)) != 0)
+    if (++scheme == SCHEMES + LENGTH_OF(SCHEMES))
+      return error_set(error, STATUS_BAD_INPUT, "a link starts with troupe:// or troupes://");
+  *link = (Link){.tls = scheme->tls, .port = scheme->port};
+  text += strlen(scheme->prefix);
+  size_t length = strcspn(text, "/?#" BLANKS);
+  if (!link_parse_address(text, length, link, error))
+    return false;
+  for (text += length; *text; text += length) {
+    length = strcspn(++text, "?#&" BLANKS);
+    if (!read_parameter(text, length, link, error))
+      return false;
+  }
+  return true;
+}
+
+static void format(Buffer *out, const Link *link, const char *scheme, const char *separator) {
+  buffer_format(out, strchr(link->address, ':') ? "%s%s://[%s]:%u" : "%s%s://%s:%u", scheme,
+                link->tls ? "s" : "", link->address, link->port);
+  if (*link->key)
+    buffer_format(out, "%s%s=%s", separator, link->is_host ? "host" : "key", link->key);
+  if (*link->pin)
+    buffer_format(out, "%spin=%s", *link->key ? "&" : separator, link->pin);
+}
+
+void link_format(Buffer *out, const Link *link) {
+  format(out, link, "troupe", "/?");
+}
+
+// A browser keeps what follows the # to itself, so the key stays out of proxies' logs.
+void link_format_for_browser(Buffer *out, const Link *link) {
+  format(out, link, "http", "/#");
+}

@@ -1,0 +1,269 @@
+#include "proto/wire/patch.h"
+
+#include "proto/wire/translations.h"
+
+enum { LARGE_LIST = 1 << 18, SHORT_ARRAY = 15 };
+
+// Nearly every number in a patch takes one byte.
+static inline void put_int(Buffer *out, int64_t number) {
+  if (number >= -32 && number < 128)
+    buffer_append(out, &(int8_t){(int8_t)number}, 1);
+  else
+    pack_int(out, number);
+}
+
+static inline int64_t gap_to(GapList *list, int32_t slot) {
+  int64_t gap = slot - list->slot;
+  list->slot = slot;
+  return gap;
+}
+
+// Leaves room for the header of an array whose length is not yet known.
+static size_t open_array(Buffer *out) {
+  buffer_append(out, "", 1);
+  return out->size;
+}
+
+static void close_array(Buffer *out, size_t start, uint32_t count) {
+  size_t end = out->size;
+  pack_array(out, count);
+  char header[5];
+  size_t header_size = out->size - end;
+  memcpy(header, out->data + end, header_size);
+  if (count > SHORT_ARRAY)
+    memmove(out->data + start + header_size - 1, out->data + start, end - start);
+  memcpy(out->data + start - 1, header, header_size);
+  buffer_truncate(out, end + header_size - 1);
+}
+
+static uint32_t text_number(PatchWriter *writer, Value text) {
+  if (text && !writer->text_numbers.items[text]) {
+    ARRAY_PUSH(writer->texts, text);
+    writer->text_numbers.items[text] = writer->texts.count;
+  }
+  return writer->text_numbers.items[text];
+}
+
+static inline void put_value(PatchWriter *writer, Buffer *out, ValueType type, Value value) {
+  if (type == TYPE_BOOL) {
+    pack_bool(out, value);
+  } else if (type != TYPE_POSITION) {
+    put_int(out, type == TYPE_TEXT ? (int64_t)text_number(writer, value) : value);
+  } else if (value) {
+    pack_array(out, 2);
+    put_int(out, position_x(value));
+    put_int(out, position_y(value));
+  } else {
+    pack_nil(out);
+  }
+}
+
+// A reference to what the reader may not see is shown as none.
+static inline Value shown(const PatchWriter *writer, const Type *type, Value value) {
+  return type->base == TYPE_ENTITY && lens_hides(&writer->lens, writer->state, value) ? NONE : value;
+}
+
+void patch_begin(PatchWriter *writer, const State *state, Lens lens) {
+  writer->state = state;
+  writer->lens = lens;
+  if (writer->columns.count < state->schema->fields.count)
+    ARRAY_RESIZE(writer->columns, state->schema->fields.count);
+  if (writer->text_numbers.count < state->texts.all.count)
+    ARRAY_RESIZE(writer->text_numbers, state->texts.all.count);
+}
+
+void patch_drop(PatchWriter *writer, int32_t slot) {
+  put_int(&writer->gone.items, gap_to(&writer->gone, slot));
+  writer->gone.count++;
+}
+
+static void put_name(Buffer *out, const Record *record) {
+  const char *rest = record->name;
+  const char *stem = record->kind->name;
+  for (; *stem && *rest == *stem; stem++)
+    rest++;
+  bool numbered = !*stem && rest[0] == '_' && rest[1] >= '1' && rest[1] <= '9';
+  int64_t number = 0;
+  for (rest += numbered; numbered && *rest; rest++) {
+    number = number * 10 + (*rest - '0');
+    numbered = *rest >= '0' && *rest <= '9' && number <= INT32_MAX;
+  }
+  if (numbered)
+    put_int(out, number);
+  else
+    pack_string(out, record->name);
+}
+
+// Returns false, having written nothing, if there is no pair to show.
+static bool put_pairs(PatchWriter *writer, Buffer *out, const Record *record, const Field *field) {
+  size_t before = out->size;
+  put_int(out, field->index);
+  size_t start = open_array(out);
+  uint32_t count = 0;
+  EACH(pair, *record_pairs(writer->state, record, field)) {
+    if (shown(writer, &field->key, pair->key) != pair->key || !shown(writer, &field->type, pair->value))
+      continue;
+    put_value(writer, out, field->key.base, pair->key);
+    if (field->shape == SHAPE_TABLE)
+      put_value(writer, out, field->type.base, pair->value);
+    count += field->shape == SHAPE_TABLE ? 2 : 1;
+  }
+  if (count)
+    close_array(out, start, count);
+  else
+    buffer_truncate(out, before);
+  return count > 0;
+}
+
+static bool put_field(PatchWriter *writer, Buffer *out, const Record *record, const Field *field) {
+  if (!lens_shows_field(&writer->lens, record->id, field))
+    return false;
+  if (field->shape != SHAPE_SINGLE)
+    return put_pairs(writer, out, record, field);
+  Value value = shown(writer, &field->type, record->values[field->offset]);
+  if (value) {
+    put_int(out, field->index);
+    put_value(writer, out, field->type.base, value);
+  }
+  return value != NONE;
+}
+
+void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquaintance sight) {
+  Buffer *out = &writer->entered.items;
+  size_t start = open_array(out);
+  put_int(out, gap_to(&writer->entered, slot));
+  if (slot == record->id)
+    pack_nil(out);
+  else
+    put_int(out, record->id);
+  put_int(out, record->kind->index);
+  put_name(out, record);
+  put_int(out, sight);
+  uint32_t count = ENTRY_FIELDS;
+  uint32_t offsets = sight == IN_SIGHT ? record->kind->fields.count : FIELD_TITLE + 1;
+  for (uint32_t offset = 0; offset < offsets; offset++)
+    if (record->values[offset] && put_field(writer, out, record, record->kind->fields.items[offset]))
+      count += 2;
+  close_array(out, start, count);
+  writer->entered.count++;
+}
+
+static inline bool put_step(PatchWriter *writer, int32_t slot, Value from, Value to) {
+  uint32_t column = (uint32_t)(position_x(to) - position_x(from) + 1);
+  uint32_t row = (uint32_t)(position_y(to) - position_y(from) + 1);
+  if (!from || !to || column > 2 || row > 2)
+    return false;
+  uint32_t tile = row * 3 + column;
+  put_int(&writer->steps.items, gap_to(&writer->steps, slot) * DIRECTIONS + tile - (tile > MIDDLE_TILE));
+  writer->steps.count++;
+  return true;
+}
+
+static void put_in_column(PatchWriter *writer, int32_t slot, const Change *cell) {
+  const Field *field = writer->state->schema->fields.items[cell->field];
+  if (!lens_shows_field(&writer->lens, cell->entity, field))
+    return;
+  bool keyed = field->shape != SHAPE_SINGLE;
+  Value after = shown(writer, &field->type, cell->after);
+  if (after == shown(writer, &field->type, cell->before) ||
+      (keyed && shown(writer, &field->key, cell->key) != cell->key))
+    return;
+  GapList *column = &writer->columns.items[cell->field];
+  if (!column->count)
+    ARRAY_PUSH(writer->fields, cell->field);
+  put_int(&column->items, gap_to(column, slot));
+  if (keyed)
+    put_value(writer, &column->items, field->key.base, cell->key);
+  if (!keyed && field->type.base == TYPE_INT)
+    put_int(&column->items, (int64_t)after - cell->before);
+  else
+    put_value(writer, &column->items, field->type.base, after);
+  column->count += keyed ? 3 : 2;
+}
+
+void patch_change(PatchWriter *writer, int32_t slot, const Change *cell) {
+  if (cell->field != FIELD_POS || !put_step(writer, slot, cell->before, cell->after))
+    put_in_column(writer, slot, cell);
+}
+
+bool patch_is_empty(const PatchWriter *writer) {
+  return !writer->gone.count && !writer->entered.count && !writer->steps.count && !writer->fields.count;
+}
+
+static void move_list(GapList *list, Buffer *out) {
+  pack_array(out, list->count);
+  buffer_append(out, list->items.data, list->items.size);
+  if (list->items.capacity > LARGE_LIST)
+    buffer_free(&list->items);
+  list->items.size = list->count = 0;
+  list->slot = 0;
+}
+
+static void put_text(const PatchWriter *writer, Buffer *out, Value text) {
+  const Texts *texts = &writer->state->texts;
+  if (writer->lens.language == EVERY_LANGUAGE)
+    pack_translations(out, texts->all.items[text].strings, texts->language_count);
+  else
+    pack_string(out, texts_get(texts, text, (uint32_t)writer->lens.language));
+}
+
+void patch_end(PatchWriter *writer, Buffer *out) {
+  pack_array(out, PART_COUNT);
+  pack_array(out, writer->texts.count);
+  EACH(text, writer->texts) {
+    put_text(writer, out, *text);
+    writer->text_numbers.items[*text] = 0;
+  }
+  move_list(&writer->gone, out);
+  move_list(&writer->entered, out);
+  move_list(&writer->steps, out);
+  pack_array(out, (size_t)writer->fields.count * 2);
+  EACH(field, writer->fields) {
+    put_int(out, *field);
+    move_list(&writer->columns.items[*field], out);
+  }
+  writer->texts.count = writer->fields.count = 0;
+}
+
+void patch_writer_free(PatchWriter *writer) {
+  buffer_free(&writer->gone.items);
+  buffer_free(&writer->entered.items);
+  buffer_free(&writer->steps.items);
+  EACH(column, writer->columns)
+    buffer_free(&column->items);
+  ARRAY_FREE(writer->columns);
+  ARRAY_FREE(writer->fields);
+  ARRAY_FREE(writer->texts);
+  ARRAY_FREE(writer->text_numbers);
+}
+
+static inline bool is_included(const Record *record, Includes includes) {
+  return !record->removed && (!includes || includes(record->values[FIELD_HIDDEN], record->values[FIELD_POS]));
+}
+
+void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Includes includes) {
+  patch_begin(writer, state, lens);
+  EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND])
+    if (is_included(record, includes))
+      patch_enter(writer, record->id, record, IN_SIGHT);
+}
+
+void patch_delta(PatchWriter *writer, const State *state, Lens lens, Includes includes,
+                 const Digest *digest) {
+  patch_begin(writer, state, lens);
+  EACH(touched, digest->entities) {
+    const Record *record = touched->record;
+    bool is = is_included(record, includes);
+    bool was = !touched->added && (!includes || includes(touched_before(touched, FIELD_HIDDEN),
+                                                         touched_before(touched, FIELD_POS)));
+    if (is && (!was || (touched->marked && lens.reach < SEEN_BY_HOST)))
+      patch_enter(writer, record->id, record, IN_SIGHT);
+    else if (is)
+      EACH(cell, touched->cells)
+        patch_change(writer, record->id, cell);
+    else if (was)
+      patch_drop(writer, record->id);
+    else if (lens.reach == SEEN_BY_ENGINE) // the tick's events may name it
+      patch_enter(writer, record->id, record, PASSED_THROUGH);
+  }
+}

@@ -1,0 +1,55 @@
+// Writes patches, of which snapshots and deltas are made. docs/protocol.md gives the format.
+#pragma once
+#include "proto/wire/digest.h"
+#include "proto/wire/lens.h"
+
+typedef enum PatchPart {
+  PART_TEXTS,
+  PART_GONE,
+  PART_ENTERED,
+  PART_STEPS,
+  PART_COLUMNS,
+  PART_COUNT
+} PatchPart;
+// The start of an entry of PART_ENTERED. Its `sight` is an Acquaintance, or in a recording PASSED_THROUGH.
+typedef enum EntryItem { ENTRY_GAP, ENTRY_ID, ENTRY_KIND, ENTRY_NAME, ENTRY_SIGHT, ENTRY_FIELDS } EntryItem;
+#define PASSED_THROUGH UNKNOWN
+
+// A step's direction is its place in the 3 by 3 tiles around the start, with the middle left out.
+enum { DIRECTIONS = 8, MIDDLE_TILE = 4 };
+
+// A list in the making, whose entries name slots in ascending order.
+typedef struct GapList {
+  Buffer items;
+  uint32_t count;
+  int32_t slot; // the latest
+} GapList;
+
+// A zeroed one is ready, and it can be used again and again.
+typedef struct PatchWriter {
+  const State *state;
+  Lens lens;
+  GapList gone;
+  GapList entered;
+  GapList steps;
+  ARRAY(GapList) columns; // by field
+  ARRAY(uint16_t) fields; // whose columns are in use
+  ARRAY(Value) texts;
+  ARRAY(uint32_t) text_numbers; // by text; 0 until this patch uses it
+} PatchWriter;
+
+// Then call the next three with slots, from 1, in ascending order.
+void patch_begin(PatchWriter *writer, const State *state, Lens lens);
+void patch_drop(PatchWriter *writer, int32_t slot);
+void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquaintance sight);
+void patch_change(PatchWriter *writer, int32_t slot, const Change *cell);
+bool patch_is_empty(const PatchWriter *writer);
+void patch_end(PatchWriter *writer, Buffer *out);
+void patch_writer_free(PatchWriter *writer);
+
+// These two begin a patch that keeps each entity in the slot of its id. `includes` says which entities
+// belong in it, given their `hidden` and `pos`; NULL takes all.
+typedef bool (*Includes)(Value hidden, Value position);
+void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Includes includes);
+// A marked entity is sent whole again to those who see nothing hidden.
+void patch_delta(PatchWriter *writer, const State *state, Lens lens, Includes includes, const Digest *digest);

@@ -1,0 +1,264 @@
+#include "proto/wire/schemas.h"
+
+static const char *const BASES[] = {"bool", "int", "word", "text", "entity", "position"};
+static const char *const SHAPES[] = {"single", "set", "table"};
+static const char *const SEEN_BY[] = {"all", "self", "host", "engine"};
+
+static void pack_string_entry(Buffer *out, const char *key, const char *string) {
+  pack_string(out, key);
+  pack_string(out, string);
+}
+
+static void pack_int_entry(Buffer *out, const char *key, int64_t number) {
+  pack_string(out, key);
+  pack_int(out, number);
+}
+
+static void pack_type(Buffer *out, const char *key, const Type *type) {
+  pack_string(out, key);
+  pack_map(out, 1U + (type->kind != NULL) + (type->words.count > 0));
+  pack_string_entry(out, "base", BASES[type->base]);
+  if (type->kind)
+    pack_int_entry(out, "kind", type->kind->index);
+  if (!type->words.count)
+    return;
+  pack_string(out, "words");
+  pack_array(out, type->words.count);
+  EACH(word, type->words)
+    pack_int(out, *word);
+}
+
+static void pack_field(Buffer *out, const Field *field, const Lens *lens) {
+  bool shown = field->seen_by <= lens->reach;
+  bool keyed = field->shape != SHAPE_SINGLE;
+  pack_map(out, shown ? 5U + keyed + (field->min != INT32_MIN) + (field->max != INT32_MAX) : 1);
+  pack_int_entry(out, "kind", field->owner->index);
+  if (!shown)
+    return;
+  pack_string_entry(out, "name", field->name);
+  pack_string_entry(out, "shape", SHAPES[field->shape]);
+  pack_string_entry(out, "seen_by", SEEN_BY[field->seen_by]);
+  pack_type(out, "type", &field->type);
+  if (keyed)
+    pack_type(out, "key", &field->key);
+  if (field->min != INT32_MIN)
+    pack_int_entry(out, "min", field->min);
+  if (field->max != INT32_MAX)
+    pack_int_entry(out, "max", field->max);
+}
+
+// The words of a secret field would give it away, so only those that a shown field lists are sent.
+static void pack_words(Buffer *out, const Schema *schema, const Lens *lens) {
+  bool *listed = NEW_ARRAY(bool, schema->words.count);
+  listed[NONE] = true;
+  EACH(field, schema->fields) {
+    if ((*field)->seen_by > lens->reach)
+      continue;
+    EACH(word, (*field)->type.words)
+      listed[*word] = true;
+    EACH(word, (*field)->key.words)
+      listed[*word] = true;
+  }
+  pack_array(out, schema->words.count);
+  for (uint32_t i = 0; i < schema->words.count; i++)
+    pack_string(out, listed[i] || lens->reach >= SEEN_BY_HOST ? schema->words.items[i] : NULL);
+  free(listed);
+}
+
+static void pack_strings(Buffer *out, const char *const *strings, uint32_t count) {
+  pack_array(out, count);
+  for (uint32_t i = 0; i < count; i++)
+    pack_string(out, strings[i]);
+}
+
+static void pack_terrain(Buffer *out, const Terrain *terrain) {
+  pack_map(out, terrain->walls ? 3 : 2);
+  pack_int_entry(out, "width", terrain->width);
+  pack_int_entry(out, "height", terrain->height);
+  if (!terrain->walls)
+    return;
+  size_t tiles = (size_t)terrain->width * (size_t)terrain->height;
+  uint8_t *bits = NEW_ARRAY(uint8_t, (tiles + 7) / 8);
+  for (size_t i = 0; i < tiles; i++)
+    bits[i / 8] |= (uint8_t)((terrain->walls[i] != 0) << i % 8);
+  pack_string(out, "walls");
+  pack_bytes(out, bits, (tiles + 7) / 8);
+  free(bits);
+}
+
+void pack_schema(Buffer *out, const Schema *schema, const Lens *lens) {
+  pack_map(out, 6);
+  pack_string(out, "kinds");
+  pack_array(out, schema->kinds.count);
+  EACH(kind, schema->kinds) {
+    pack_map(out, (*kind)->parent ? 2 : 1);
+    pack_string_entry(out, "name", (*kind)->name);
+    if ((*kind)->parent)
+      pack_int_entry(out, "parent", (*kind)->parent->index);
+  }
+  pack_string(out, "fields");
+  pack_array(out, schema->fields.count);
+  EACH(field, schema->fields)
+    pack_field(out, *field, lens);
+  pack_string(out, "words");
+  pack_words(out, schema, lens);
+  pack_string(out, "languages");
+  if (lens->language == EVERY_LANGUAGE || !schema->languages.count)
+    pack_strings(out, schema->languages.items, schema->languages.count);
+  else
+    pack_strings(out, &schema->languages.items[lens->language], 1);
+  pack_string(out, "layers");
+  pack_strings(out, schema->layers.items, schema->layers.count);
+  pack_string(out, "map");
+  if (schema->terrain.width)
+    pack_terrain(out, &schema->terrain);
+  else
+    pack_nil(out);
+}
+
+// `count` if the string is none of them.
+static uint32_t index_among(const Packed *string, const char *const *names, uint32_t count) {
+  uint32_t index = 0;
+  while (index < count && !packed_equals(string, names[index]))
+    index++;
+  return index;
+}
+
+static bool is_index(const Packed *packed, uint32_t count) {
+  return packed && packed->type == MSGPACK_OBJECT_POSITIVE_INTEGER && packed->via.u64 < count;
+}
+
+// A kind is added only once a field needs it, by when its parent has all of its own.
+static bool add_kinds(Schema *schema, const Packed *kinds, uint32_t count) {
+  while (schema->kinds.count < count) {
+    const Packed *kind = packed_item(kinds, schema->kinds.count);
+    const char *name = packed_string(packed_get(kind, "name"), &schema->arena);
+    const Packed *parent = packed_get(kind, "parent");
+    if (!name || !is_index(parent, schema->kinds.count) ||
+        schema->kinds.items[parent->via.u64]->depth + 1 >= MAX_KIND_DEPTH)
+      return false;
+    schema_add_kind(schema, name, schema->kinds.items[parent->via.u64]);
+  }
+  return true;
+}
+
+static bool add_fields(Schema *schema, const Packed *kinds, const Packed *fields) {
+  for (uint32_t i = BUILTIN_FIELD_COUNT; i < packed_count(fields); i++) {
+    const Packed *owner = packed_get(packed_item(fields, i), "kind");
+    if (!is_index(owner, packed_count(kinds)) || !add_kinds(schema, kinds, (uint32_t)owner->via.u64 + 1))
+      return false;
+    const char *name = packed_string(packed_get(packed_item(fields, i), "name"), &schema->arena);
+    schema_add_field(schema, schema->kinds.items[owner->via.u64],
+                     name ? name : arena_format(&schema->arena, "~withheld_%u", i));
+  }
+  if (!add_kinds(schema, kinds, packed_count(kinds)))
+    return false;
+  // A kind that gained a field after it had a child would put the two at odds over an offset.
+  EACH(kind, schema->kinds) {
+    const Kind *parent = (*kind)->parent;
+    if (parent && ((*kind)->fields.count < parent->fields.count ||
+                   (*kind)->fields.items[parent->fields.count - 1] != ARRAY_LAST(parent->fields)))
+      return false;
+  }
+  return true;
+}
+
+static bool read_words_allowed(Schema *schema, const Packed *packed, Type *type) {
+  const Packed *words = packed_get(packed, "words");
+  type->words.count = packed_count(words);
+  type->words.items = ARENA_ARRAY(&schema->arena, Value, type->words.count);
+  for (uint32_t i = 0; i < type->words.count; i++) {
+    if (!is_index(packed_item(words, i), schema->words.count))
+      return false;
+    type->words.items[i] = (Value)packed_int(packed_item(words, i));
+  }
+  return true;
+}
+
+static bool read_type(Schema *schema, const Packed *packed, Type *type) {
+  type->base = index_among(packed_get(packed, "base"), BASES, LENGTH_OF(BASES));
+  const Packed *kind = packed_get(packed, "kind");
+  if (is_index(kind, schema->kinds.count))
+    type->kind = schema->kinds.items[kind->via.u64];
+  return type->base < LENGTH_OF(BASES) && (type->kind || type->base != TYPE_ENTITY) &&
+         read_words_allowed(schema, packed, type);
+}
+
+static bool read_field(Schema *schema, const Packed *packed, Field *field) {
+  if (field->index < BUILTIN_FIELD_COUNT)
+    return read_words_allowed(schema, packed_get(packed, "type"), &field->type);
+  field->seen_by = SEEN_BY_ENGINE;
+  if (!packed_get(packed, "name"))
+    return true;
+  field->shape = index_among(packed_get(packed, "shape"), SHAPES, LENGTH_OF(SHAPES));
+  field->seen_by = index_among(packed_get(packed, "seen_by"), SEEN_BY, LENGTH_OF(SEEN_BY));
+  if (packed_get(packed, "min"))
+    field->min = value_saturate(packed_int(packed_get(packed, "min")));
+  if (packed_get(packed, "max"))
+    field->max = value_saturate(packed_int(packed_get(packed, "max")));
+  return field->shape < LENGTH_OF(SHAPES) && field->seen_by < LENGTH_OF(SEEN_BY) &&
+         read_type(schema, packed_get(packed, "type"), &field->type) &&
+         (field->shape == SHAPE_SINGLE || read_type(schema, packed_get(packed, "key"), &field->key)) &&
+         // Clamping must not make an index out of a value that was checked.
+         (field->type.base == TYPE_INT || (field->min <= 0 && field->max >= 0));
+}
+
+static bool read_names(Schema *schema, const Packed *packed) {
+  const Packed *words = packed_get(packed, "words");
+  for (uint32_t i = 1; i < packed_count(words); i++) {
+    const char *word = packed_string(packed_item(words, i), &schema->arena);
+    if (schema_add_word(schema, word ? word : arena_format(&schema->arena, "~withheld_%u", i)) != (Value)i)
+      return false;
+  }
+  const Packed *languages = packed_get(packed, "languages");
+  for (uint32_t i = 0; i < packed_count(languages); i++) {
+    ARRAY_PUSH(schema->languages, packed_string(packed_item(languages, i), &schema->arena));
+    if (!ARRAY_LAST(schema->languages))
+      return false;
+  }
+  const Packed *layers = packed_get(packed, "layers");
+  for (uint32_t i = 0; i < packed_count(layers); i++) {
+    ARRAY_PUSH(schema->layers, packed_string(packed_item(layers, i), &schema->arena));
+    if (!ARRAY_LAST(schema->layers))
+      return false;
+  }
+  return true;
+}
+
+static bool read_terrain(Schema *schema, const Packed *map) {
+  if (!map || map->type == MSGPACK_OBJECT_NIL)
+    return true;
+  if (!is_index(packed_get(map, "width"), MAX_MAP_SIDE + 1) ||
+      !is_index(packed_get(map, "height"), MAX_MAP_SIDE + 1))
+    return false;
+  Terrain *terrain = &schema->terrain;
+  terrain->width = (int32_t)packed_int(packed_get(map, "width"));
+  terrain->height = (int32_t)packed_int(packed_get(map, "height"));
+  const Packed *walls = packed_get(map, "walls");
+  if (!walls || walls->type == MSGPACK_OBJECT_NIL)
+    return true;
+  size_t tiles = (size_t)terrain->width * (size_t)terrain->height;
+  if (walls->type != MSGPACK_OBJECT_BIN || walls->via.bin.size != (tiles + 7) / 8)
+    return false;
+  terrain->walls = arena_take(&schema->arena, tiles);
+  for (size_t i = 0; i < tiles; i++)
+    terrain->walls[i] = (uint8_t)walls->via.bin.ptr[i / 8] >> i % 8 & 1;
+  return true;
+}
+
+Schema *unpack_schema(const Packed *packed, Error *error) {
+  Schema *schema = schema_new();
+  const Packed *kinds = packed_get(packed, "kinds");
+  const Packed *fields = packed_get(packed, "fields");
+  bool valid = packed_count(kinds) > WORLD_KIND && packed_count(kinds) <= MAX_KINDS &&
+               packed_count(fields) >= BUILTIN_FIELD_COUNT && packed_count(fields) <= MAX_FIELDS &&
+               read_names(schema, packed) && add_fields(schema, kinds, fields) &&
+               read_terrain(schema, packed_get(packed, "map"));
+  for (uint32_t i = 0; valid && i < schema->fields.count; i++)
+    valid = read_field(schema, packed_item(fields, i), schema->fields.items[i]);
+  if (valid)
+    return schema;
+  schema_free(schema);
+  error_set(error, STATUS_BAD_INPUT, "the schema is damaged");
+  return NULL;
+}
