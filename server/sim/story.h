@@ -11,6 +11,8 @@ void story_action_ended(Sim *sim, Entity actor, const Step *step, Outcome outcom
 bool story_wants_witnesses(const Sim *sim, const Action *action);
 void story_player_joined(Sim *sim, Entity player);
 void story_player_left(Sim *sim, Entity player);
+// Chat keeps the player's conversation from falling silent.
+void story_player_spoke(Sim *sim, Entity player);
 
 // Commands. An error's message is for the player or host who gave the command.
 bool story_talk(Sim *sim, Entity player, Entity other, Error *error);

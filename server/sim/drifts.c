@@ -1,0 +1,205 @@
+#include "server/sim/drifts.h"
+
+typedef struct Appointment {
+  Entity entity;
+  Tick tick;
+} Appointment;
+
+// One drifting field. All its steps are equally far apart, so they fall due in the order in which they
+// were booked, and a plain queue does for a timer.
+typedef struct Lane {
+  const Drift *drift;
+  ARRAY(Appointment) queue; // may hold some that `next_step` no longer confirms
+  uint32_t head;
+  ARRAY(Tick) next_step; // by slot; 0 while at rest
+} Lane;
+
+struct Drifts {
+  ARRAY(Lane) lanes;
+  uint32_t *lane_numbers; // by field: 1 + the index of its lane, or 0
+  Pairs cells;
+};
+
+Drifts *drifts_new(Sim *sim) {
+  const Schema *schema = sim->world->schema;
+  Drifts *drifts = NEW(Drifts);
+  drifts->lane_numbers = NEW_ARRAY(uint32_t, schema->fields.count);
+  for (uint32_t kind = 0; kind < schema->kinds.count; kind++)
+    EACH(drift, sim->world->traits[kind].drifts) {
+      if (drifts->lane_numbers[drift->field->index])
+        continue;
+      ARRAY_PUSH(drifts->lanes, (Lane){.drift = drift});
+      drifts->lane_numbers[drift->field->index] = drifts->lanes.count;
+    }
+  return drifts;
+}
+
+void drifts_free(Drifts *drifts) {
+  EACH(lane, drifts->lanes) {
+    ARRAY_FREE(lane->queue);
+    ARRAY_FREE(lane->next_step);
+  }
+  ARRAY_FREE(drifts->lanes);
+  ARRAY_FREE(drifts->cells);
+  free(drifts->lane_numbers);
+  free(drifts);
+}
+
+static Lane *lane_of(const Drifts *drifts, uint32_t field) {
+  uint32_t number = drifts->lane_numbers[field];
+  return number ? &drifts->lanes.items[number - 1] : NULL;
+}
+
+static Value resting_value(const Drift *drift) {
+  return GREATER(drift->field->min, LESSER(drift->to, drift->field->max));
+}
+
+static Value stepped(const Drift *drift, Value value) {
+  Value rest = resting_value(drift);
+  if (value < rest)
+    return (Value)LESSER((int64_t)value + drift->by, rest);
+  return (Value)GREATER((int64_t)value - drift->by, rest);
+}
+
+// Of a table, the cells that are not 0 drift.
+static bool is_at_rest(const Sim *sim, const Record *record, const Drift *drift) {
+  if (drift->field->shape == SHAPE_SINGLE)
+    return record->values[drift->field->offset] == resting_value(drift);
+  EACH(cell, *record_pairs(sim->state, record, drift->field))
+    if (cell->value != resting_value(drift))
+      return false;
+  return true;
+}
+
+static Tick one_step_from_now(const Sim *sim, const Lane *lane) {
+  return value_saturate((int64_t)GREATER(sim->tick, 0) + GREATER(lane->drift->every, 1));
+}
+
+static void book(Lane *lane, const Record *record, Tick tick) {
+  lane->next_step.items[record->slot] = tick;
+  ARRAY_PUSH(lane->queue, (Appointment){record->id, tick});
+}
+
+// The clock starts when a field leaves its rest, and other writes do not set it back.
+static void reconsider(const Sim *sim, Lane *lane, const Record *record) {
+  if (is_at_rest(sim, record, lane->drift))
+    lane->next_step.items[record->slot] = 0;
+  else if (!lane->next_step.items[record->slot])
+    book(lane, record, one_step_from_now(sim, lane));
+}
+
+void drifts_notice(Sim *sim, const Record *record, const Change *change) {
+  if (change->type == CHANGE_SET) {
+    Lane *lane = lane_of(sim->drifts, change->field);
+    if (lane)
+      reconsider(sim, lane, record);
+  } else if (change->type == CHANGE_ADD) {
+    EACH(drift, sim_traits(sim, record)->drifts) {
+      Lane *lane = lane_of(sim->drifts, drift->field->index);
+      if (record->slot >= lane->next_step.count)
+        ARRAY_RESIZE(lane->next_step, record->slot + 1);
+      lane->next_step.items[record->slot] = 0;
+      reconsider(sim, lane, record);
+    }
+  }
+}
+
+static void take_step(Sim *sim, const Record *record, const Drift *drift) {
+  const Field *field = drift->field;
+  if (field->shape == SHAPE_SINGLE) {
+    state_set(sim->state, record->id, field, 0, stepped(drift, record->values[field->offset]));
+    return;
+  }
+  Pairs *cells = &sim->drifts->cells;
+  cells->count = 0;
+  EACH(cell, *record_pairs(sim->state, record, field))
+    ARRAY_PUSH(*cells, *cell);
+  EACH(cell, *cells)
+    state_set(sim->state, record->id, field, cell->key, stepped(drift, cell->value));
+}
+
+static void advance_lane(Sim *sim, Lane *lane) {
+  while (lane->head < lane->queue.count && lane->queue.items[lane->head].tick <= sim->tick) {
+    Appointment due = lane->queue.items[lane->head++];
+    const Record *record = state_record(sim->state, due.entity);
+    if (!record || lane->next_step.items[record->slot] != due.tick)
+      continue;
+    // The write is noticed, which books the next step.
+    lane->next_step.items[record->slot] = 0;
+    take_step(sim, record, lane->drift);
+  }
+  if (lane->head > lane->queue.count / 2) {
+    lane->queue.count -= lane->head;
+    memmove(lane->queue.items, lane->queue.items + lane->head, lane->queue.count * sizeof(Appointment));
+    lane->head = 0;
+  }
+}
+
+void drifts_advance(Sim *sim) {
+  EACH(lane, sim->drifts->lanes)
+    advance_lane(sim, lane);
+}
+
+// A list of [kind, field, [gap to the next entity that drifts, ticks until its step, …]].
+void drifts_save(const Sim *sim, Buffer *out) {
+  pack_array(out, sim->drifts->lanes.count);
+  EACH(lane, sim->drifts->lanes) {
+    const Field *field = lane->drift->field;
+    Buffer steps = {0};
+    size_t count = 0;
+    Entity previous = NONE;
+    EACH_MEMBER(record, sim->state, field->owner) {
+      Tick next_step = lane->next_step.items[record->slot];
+      if (!next_step)
+        continue;
+      pack_int(&steps, record->id - previous);
+      pack_int(&steps, next_step - sim->tick);
+      previous = record->id;
+      count += 2;
+    }
+    pack_array(out, 3);
+    pack_string(out, field->owner->name);
+    pack_string(out, field->name);
+    pack_array(out, count);
+    buffer_append(out, steps.data, steps.size);
+    buffer_free(&steps);
+  }
+}
+
+static const Packed *saved_steps(const Packed *saved, const Field *field) {
+  for (uint32_t i = 0; i < packed_count(saved); i++) {
+    const Packed *lane = packed_item(saved, i);
+    if (packed_equals(packed_item(lane, 0), field->owner->name) &&
+        packed_equals(packed_item(lane, 1), field->name))
+      return packed_item(lane, 2);
+  }
+  return NULL;
+}
+
+static int compare_appointments(const void *left, const void *right) {
+  const Appointment *a = left;
+  const Appointment *b = right;
+  return a->tick != b->tick ? COMPARE(a->tick, b->tick) : COMPARE(a->entity, b->entity);
+}
+
+// Reading the state in has given a whole interval to all that drifts. This moves their steps forward.
+static void restore_lane(const Sim *sim, Lane *lane, const Packed *steps) {
+  Entity entity = NONE;
+  for (uint32_t i = 0; i + 1 < packed_count(steps); i += 2) {
+    entity = value_saturate((int64_t)entity + value_saturate(packed_int(packed_item(steps, i))));
+    const Record *record = state_record(sim->state, entity);
+    if (!record || !kind_is(record->kind, lane->drift->field->owner))
+      continue;
+    Tick wait = value_saturate(packed_int(packed_item(steps, i + 1)));
+    Tick tick = value_saturate((int64_t)sim->tick + wait);
+    if (tick > 0 && tick < lane->next_step.items[record->slot])
+      book(lane, record, tick);
+  }
+  ARRAY_SORT(lane->queue, compare_appointments);
+}
+
+void drifts_restore(Sim *sim, const Packed *saved, bool same_world) {
+  (void)same_world; // all is by name
+  EACH(lane, sim->drifts->lanes)
+    restore_lane(sim, lane, saved_steps(saved, lane->drift->field));
+}

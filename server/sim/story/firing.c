@@ -1,0 +1,77 @@
+// What it takes to fire, and what firing does, whatever the cause.
+#include "server/sim/bindings.h"
+#include "server/sim/effects.h"
+#include "server/sim/story/internal.h"
+#include "server/sim/story/once.h"
+
+// Keeps the queue of a listener who never returns from growing for ever.
+enum { MAX_WAITING_COPIES = 16 };
+
+// A remark on walking should not come again for each new destination, so the action's parameters are
+// left out.
+static uint64_t cooldown_key(const Sim *sim, const Firing *firing) {
+  const Action *action = firing->reaction->trigger->action;
+  return firing_fingerprint(sim, firing, action ? action->is.parameters.count : 0);
+}
+
+Tick firing_cools_until(const Sim *sim, const Firing *firing) {
+  if (!firing->reaction->trigger->cooldown)
+    return 0;
+  uint64_t heading = note_heading(firing->reaction, NOTE_COOLS_UNTIL);
+  Tick until = notes_get(&mind_of(sim, firing->self)->notes, heading, cooldown_key(sim, firing));
+  return until > sim->tick ? until : 0;
+}
+
+static void begin_cooldown(Sim *sim, const Firing *firing) {
+  const Reaction *reaction = firing->reaction;
+  Scope scope = firing_scope(sim, firing);
+  Tick ticks = evaluate(&scope, reaction->trigger->cooldown);
+  if (ticks <= 0)
+    return;
+  Notes *notes = &mind_to_change(sim, firing->self)->notes;
+  uint64_t heading = note_heading(reaction, NOTE_COOLS_UNTIL);
+  Tick until = ticks_after(sim->tick, ticks);
+  notes_erase_up_to(notes, heading, sim->tick);
+  notes_put(notes, heading, cooldown_key(sim, firing), until);
+  if (reaction->trigger->cue == CUE_WHEN)
+    wake_at(sim, INBOX_TRIGGERS, (Sleeper){firing->self, reaction->number}, until);
+}
+
+// What fires again by itself, as time passes, need not wait in line twice.
+static bool queue_has_room(const Sim *sim, const Firing *firing) {
+  const Trigger *trigger = firing->reaction->trigger;
+  bool repeats = trigger->cue == CUE_EVERY || (trigger->cue == CUE_WHEN && trigger->cooldown);
+  uint32_t waiting = 0;
+  EACH(play, mind_of(sim, firing->self)->plays)
+    waiting += firings_equal(&(*play)->firing, firing) && !play_is_on_stage(*play) &&
+               ((*play)->occasion != OCCASION_OVER || (*play)->beat != BEAT_QUEUED);
+  return waiting < (trigger->once || repeats ? 1 : MAX_WAITING_COPIES);
+}
+
+bool firing_is_allowed(const Sim *sim, const Firing *firing) {
+  return !firing_cools_until(sim, firing) && !once_is_spent(sim, firing) &&
+         (firing->reaction->rule || queue_has_room(sim, firing));
+}
+
+static void carry_out(Sim *sim, const Firing *firing) {
+  const Rule *rule = firing->reaction->rule;
+  const Definition *definition = &rule->trigger.is;
+  Detail details[2] = {STRING_DETAIL("rule", definition->name)};
+  if (definition->parameters.count)
+    details[1] = bindings_detail(sim, definition->parameters, firing->arguments);
+  events_add(&sim->events, EVENT_RULE, firing->self, details, definition->parameters.count ? 2 : 1);
+  once_spend(sim, firing);
+  if (rule->effects.count) {
+    Scope scope = firing_scope(sim, firing);
+    effects_apply(sim, &scope, rule->effects);
+  }
+}
+
+Play *firing_fire(Sim *sim, const Firing *firing) {
+  if (firing->reaction->trigger->cooldown)
+    begin_cooldown(sim, firing);
+  if (firing->reaction->dialogue)
+    return queue_add(sim, firing);
+  carry_out(sim, firing);
+  return NULL;
+}

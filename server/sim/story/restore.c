@@ -1,0 +1,207 @@
+// Reading the state in has made every entity a newcomer, so the next tick sets all watches again.
+#include "server/sim/story/internal.h"
+#include "server/sim/story/once.h"
+#include "server/sim/story/saving.h"
+
+typedef struct Restoring {
+  Sim *sim;
+  Arena arena;
+  ReactionList reactions; // by the number of their label; NULL for those that the world no longer has
+} Restoring;
+
+static Value number_at(const Packed *row, uint32_t column) {
+  return value_saturate(packed_int(packed_item(row, column)));
+}
+
+static Value number_within(const Packed *row, uint32_t column, Value least, Value most) {
+  Value number = number_at(row, column);
+  return GREATER(least, LESSER(number, most));
+}
+
+static void restore_labels(Restoring *restoring, const Packed *labels) {
+  for (uint32_t i = 0; i < packed_count(labels); i++) {
+    const char *label = packed_string(packed_item(labels, i), &restoring->arena);
+    const Reaction *reaction = label ? names_get(&restoring->sim->story->reactions.by_label, label) : NULL;
+    ARRAY_PUSH(restoring->reactions, reaction);
+  }
+}
+
+static const Reaction *reaction_at(const Restoring *restoring, const Packed *row, uint32_t column) {
+  uint32_t number = (uint32_t)number_at(row, column);
+  return number < restoring->reactions.count ? restoring->reactions.items[number] : NULL;
+}
+
+// A parameter that is new, or whose word is gone, is none.
+static bool restore_firing(Restoring *restoring, const Packed *row, Firing *firing) {
+  *firing =
+      (Firing){.reaction = reaction_at(restoring, row, FIRING_REACTION), .self = number_at(row, FIRING_SELF)};
+  if (!firing->reaction)
+    return false;
+  Parameters parameters = firing->reaction->trigger->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    const Packed *saved = packed_get(packed_item(row, FIRING_ARGUMENTS), parameters.items[i].name);
+    const char *word = packed_string(saved, &restoring->arena);
+    if (parameters.items[i].type.base != TYPE_WORD)
+      firing->arguments[i] = value_saturate(packed_int(saved));
+    else if (word)
+      firing->arguments[i] = schema_word(restoring->sim->world->schema, word);
+  }
+  return true;
+}
+
+static void restore_truths(const Restoring *restoring, const Packed *truths) {
+  Sim *sim = restoring->sim;
+  for (uint32_t i = 0; i + 1 < packed_count(truths); i += 2) {
+    const Record *record = state_record(sim->state, number_at(truths, i));
+    const Packed *held = packed_item(truths, i + 1);
+    for (uint32_t j = 0; record && j < packed_count(held); j++) {
+      const Reaction *reaction = reaction_at(restoring, held, j);
+      if (reaction && reaction->has_bit && subject_includes(sim, reaction->subject, record))
+        triggers_set_bit(sim->story, record, reaction, true);
+    }
+  }
+}
+
+static void restore_mind(Sim *sim, const Packed *row) {
+  Entity entity = number_at(row, MIND_ENTITY);
+  if (!state_record(sim->state, entity))
+    return;
+  Mind *mind = mind_to_change(sim, entity);
+  mind->hears_until = number_at(row, MIND_HEARS_UNTIL);
+  const Packed *notes = packed_item(row, MIND_NOTES);
+  for (uint32_t i = 0; i + 2 < packed_count(notes); i += 3)
+    notes_put(&mind->notes, (uint64_t)packed_int(packed_item(notes, i)),
+              (uint64_t)packed_int(packed_item(notes, i + 1)), number_at(notes, i + 2));
+
+  // The row of the one who began a conversation stands for both.
+  Entity partner = number_at(row, MIND_PARTNER);
+  if (!number_at(row, MIND_SILENT_AT) || mind->partner || partner == entity ||
+      !state_record(sim->state, partner) || mind_of(sim, partner)->partner)
+    return;
+  mind->partner = partner;
+  mind->silent_at = number_at(row, MIND_SILENT_AT);
+  mind_to_change(sim, partner)->partner = entity;
+  queue_wake(sim, entity);
+}
+
+static void restore_offer(Sim *sim, Play *play, const Packed *names) {
+  const Dialogue *dialogue = play_dialogue(play);
+  if (!packed_count(names) || play->beat != BEAT_CHOOSING || !state_record(sim->state, play->chooser) ||
+      mind_of(sim, play->chooser)->offer)
+    return;
+  mind_to_change(sim, play->chooser)->offer = play;
+  for (uint32_t i = 0; i < packed_count(names); i++)
+    for (uint32_t index = 0; index < dialogue->choices.count; index++)
+      if (packed_equals(packed_item(names, i), dialogue->choices.items[index].name))
+        ARRAY_PUSH(play->offered, index);
+}
+
+static void read_progress(const Sim *sim, Play *play, const Packed *row) {
+  uint32_t line_count = play_dialogue(play)->lines[0].count;
+  bool on_stage = packed_count(packed_item(row, PLAY_CAST));
+  play->beat = (Beat)number_within(row, PLAY_BEAT, on_stage, BEAT_COUNT - 1);
+  play->line = (uint32_t)number_within(row, PLAY_LINE, 0, (Value)line_count);
+  play->span = number_within(row, PLAY_SPAN, 0, NEVER);
+  play->began = number_within(row, PLAY_BEGAN, 0, on_stage ? sim->tick : play->span);
+  play->spread = number_at(row, PLAY_SPREAD);
+  play->until_met = number_at(row, PLAY_UNTIL_MET);
+  // An edit may have taken away the line that it was at.
+  if (play->beat != BEAT_QUEUED && play->line == line_count)
+    play->beat = BEAT_CHOOSING;
+}
+
+static void file_play(Sim *sim, Play *play) {
+  Entity self = play->firing.self;
+  Plays *plays = state_record(sim->state, self) ? &mind_to_change(sim, self)->plays : &sim->story->orphans;
+  ARRAY_PUSH(*plays, play);
+  if (plays != &sim->story->orphans)
+    queue_wake(sim, self);
+}
+
+static void restore_play(Restoring *restoring, const Packed *row, bool same_world) {
+  Sim *sim = restoring->sim;
+  Firing firing;
+  Occasion occasion = (Occasion)number_within(row, PLAY_OCCASION, 0, OCCASION_COUNT - 1);
+  if (!restore_firing(restoring, row, &firing) || !firing.reaction->dialogue) {
+    if (occasion == OCCASION_RUNNING && state_record(sim->state, firing.self))
+      actions_dialogue_ended(sim, firing.self);
+    return;
+  }
+  Play *play = NEW(Play);
+  play->firing = firing;
+  play->listener = number_at(row, PLAY_LISTENER);
+  play->addressee = number_at(row, PLAY_ADDRESSEE);
+  play->priority = number_at(row, PLAY_PRIORITY);
+  play->turn = number_at(row, PLAY_TURN);
+  play->follows = number_at(row, PLAY_FOLLOWS);
+  play->occasion = occasion;
+  play->first_chance = number_at(row, PLAY_FIRST_CHANCE);
+  play->chooser = number_at(row, PLAY_CHOOSER);
+  play->dismissed = number_at(row, PLAY_DISMISSED);
+  read_progress(sim, play, row);
+  const Packed *cast = packed_item(row, PLAY_CAST);
+  for (uint32_t i = 0; i < packed_count(cast); i++)
+    play_engage(sim, play, number_at(cast, i));
+  restore_offer(sim, play, packed_item(row, PLAY_OFFERED));
+  // Choices are offered anew, in their edited words.
+  if (!same_world)
+    play->offered.count = 0;
+  if (!same_world && occasion == OCCASION_RUNNING && !actions_current(sim, firing.self))
+    play->occasion = OCCASION_OVER;
+  file_play(sim, play);
+}
+
+static void restore_prompt(Restoring *restoring, const Packed *row, bool *first) {
+  Prompt prompt = {.checked = packed_bool(packed_item(row, PROMPT_CHECKED))};
+  *first |= packed_bool(packed_item(row, PROMPT_FIRST));
+  if (!restore_firing(restoring, row, &prompt.firing))
+    return;
+  prompt.first = *first;
+  *first = false;
+  ARRAY_PUSH(restoring->sim->story->prompts, prompt);
+}
+
+// With nothing saved, the marks still show which `once` dialogues began and never finished. They play
+// again from their first line, so that their `after` is not lost.
+static void revive_unfinished(Sim *sim, const Record *record) {
+  const Field *played = schema_builtin(sim->world->schema, FIELD_PLAYED);
+  if (!record_pairs(sim->state, record, schema_builtin(sim->world->schema, FIELD_MARKS))->count)
+    return;
+  EACH(reaction, sim->story->reactions.all) {
+    const Dialogue *dialogue = reaction->dialogue;
+    Firing firing = {.reaction = reaction, .self = record->id};
+    if (!dialogue || dialogue->trigger.is.parameters.count || dialogue->during.count ||
+        !subject_includes(sim, reaction->subject, record) || !once_is_spent(sim, &firing) ||
+        state_get(sim->state, record->id, played, dialogue->name_text))
+      continue;
+    queue_add(sim, &firing)->beat = dialogue->lines[0].count ? BEAT_LEAD_IN : BEAT_CHOOSING;
+  }
+}
+
+void story_restore(Sim *sim, const Packed *saved, bool same_world) {
+  Story *story = sim->story;
+  story->suspects.count = 0;
+  if (!packed_get(saved, "labels")) {
+    triggers_assume_fired(sim);
+    EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
+      revive_unfinished(sim, record);
+    return;
+  }
+  Restoring restoring = {.sim = sim};
+  story->turns = value_saturate(packed_int(packed_get(saved, "turns")));
+  story->runaway = value_saturate(packed_int(packed_get(saved, "runaway")));
+  restore_labels(&restoring, packed_get(saved, "labels"));
+  restore_truths(&restoring, packed_get(saved, "truths"));
+  const Packed *minds = packed_get(saved, "minds");
+  for (uint32_t i = 0; i < packed_count(minds); i++)
+    restore_mind(sim, packed_item(minds, i));
+  const Packed *plays = packed_get(saved, "plays");
+  for (uint32_t i = 0; i < packed_count(plays); i++)
+    restore_play(&restoring, packed_item(plays, i), same_world);
+  const Packed *prompts = packed_get(saved, "prompts");
+  bool first = true;
+  for (uint32_t i = 0; i < packed_count(prompts); i++)
+    restore_prompt(&restoring, packed_item(prompts, i), &first);
+  ARRAY_FREE(restoring.reactions);
+  arena_free(&restoring.arena);
+}

@@ -1,0 +1,124 @@
+#include "server/sim/story/internal.h"
+
+// Each pass starts or ends dialogues. Those without lines can fire each other for ever.
+enum { MAX_PASSES = 256 };
+
+Story *story_new(Sim *sim) {
+  Story *story = NEW(Story);
+  reactions_init(&story->reactions, sim->world);
+  thresholds_init(&story->thresholds, &story->reactions, sim->world->schema);
+  return story;
+}
+
+static void free_plays(Plays *plays) {
+  EACH(play, *plays)
+    play_free(*play);
+  ARRAY_FREE(*plays);
+}
+
+static void clear_slot(Story *story, uint32_t slot) {
+  Mind *mind = story->minds.items[slot];
+  if (mind) {
+    free_plays(&mind->plays);
+    ARRAY_FREE(mind->notes);
+    free(mind);
+  }
+  free(story->truths.items[slot]);
+  story->minds.items[slot] = NULL;
+  story->truths.items[slot] = NULL;
+}
+
+void story_free(Story *story) {
+  for (uint32_t slot = 0; slot < story->minds.count; slot++)
+    clear_slot(story, slot);
+  free_plays(&story->orphans);
+  thresholds_free(&story->thresholds);
+  reactions_free(&story->reactions);
+  ARRAY_FREE(story->suspects);
+  ARRAY_FREE(story->newcomers);
+  ARRAY_FREE(story->prompts);
+  ARRAY_FREE(story->truths);
+  ARRAY_FREE(story->minds);
+  ARRAY_FREE(story->edges);
+  ARRAY_FREE(story->bindings);
+  ARRAY_FREE(story->woken);
+  ARRAY_FREE(story->reads);
+  ARRAY_FREE(story->due);
+  ARRAY_FREE(story->ready);
+  ARRAY_FREE(story->audience);
+  buffer_free(&story->text);
+  free(story);
+}
+
+const Mind *mind_of(const Sim *sim, Entity entity) {
+  static const Mind blank;
+  const Record *record = state_record(sim->state, entity);
+  const Mind *mind = record ? sim->story->minds.items[record->slot] : NULL;
+  return mind ? mind : &blank;
+}
+
+Mind *mind_to_change(Sim *sim, Entity entity) {
+  Mind **mind = &sim->story->minds.items[state_record(sim->state, entity)->slot];
+  if (!*mind)
+    *mind = NEW(Mind);
+  return *mind;
+}
+
+static void welcome(Story *story, const Record *record) {
+  if (record->slot >= story->minds.count) {
+    ARRAY_RESIZE(story->minds, record->slot + 1);
+    ARRAY_RESIZE(story->truths, record->slot + 1);
+  }
+  ARRAY_PUSH(story->newcomers, record->id);
+}
+
+void story_notice(Sim *sim, const Record *record, const Change *change) {
+  Story *story = sim->story;
+  if (change->type == CHANGE_SET) {
+    const FieldIndex *index = &story->thresholds.fields.items[change->field];
+    if (index->thresholds.count || index->readers.count)
+      thresholds_crossed(index, change, &story->suspects);
+  } else if (change->type == CHANGE_ADD) {
+    welcome(story, record);
+  } else {
+    clear_slot(story, record->slot);
+  }
+}
+
+// A name that comes to mean none changes no field, so the index cannot see it.
+static void reconsider_mentions(Sim *sim, Entity removed) {
+  const World *world = sim->world;
+  const Map *mentioned = &sim->story->thresholds.mentioned;
+  if (!mentioned->count)
+    return;
+  const Blueprint *blueprint = names_get(&world->entities_by_name, state_record(sim->state, removed)->name);
+  if (blueprint && map_get(mentioned, (uint64_t)(blueprint - world->entities.items)))
+    EACH_MEMBER(record, sim->state, world->schema->kinds.items[ROOT_KIND])
+      ARRAY_PUSH(sim->story->newcomers, record->id);
+}
+
+// This can be called from a play's own effects, so it only sets plays aside.
+void story_forget(Sim *sim, Entity removed) {
+  reconsider_mentions(sim, removed);
+  story_end_conversation(sim, removed);
+  if (!mind_of(sim, removed)->plays.count)
+    return;
+  Mind *mind = mind_to_change(sim, removed);
+  EACH(play, mind->plays)
+    ARRAY_PUSH(sim->story->orphans, *play);
+  mind->plays.count = 0;
+}
+
+void story_advance(Sim *sim) {
+  Story *story = sim->story;
+  story->rounds = 0;
+  if (story->prompts.count)
+    cues_answer(sim);
+  for (uint32_t pass = 0; pass < MAX_PASSES; pass++) {
+    triggers_settle(sim);
+    if (!story->orphans.count && !wakeups_pending(sim, INBOX_DIALOGUE))
+      return;
+    if (!queue_advance(sim))
+      return;
+  }
+}

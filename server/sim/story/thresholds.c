@@ -1,0 +1,184 @@
+#include "server/sim/story/thresholds.h"
+
+// A cell of self that lies within limits, or if `outside` does not.
+typedef struct Comparison {
+  const Field *field;
+  Value key;
+  int64_t least;
+  int64_t most;
+  bool outside;
+} Comparison;
+
+typedef struct Indexing {
+  Thresholds *thresholds;
+  const Reaction *reaction;
+  ARRAY(Bound) bounds;
+} Indexing;
+
+static bool is_self(const Expr *expr) {
+  return expr->op == EXPR_VARIABLE && expr->value == SELF;
+}
+
+static bool is_loop(const Expr *expr) {
+  return expr->op == EXPR_ALL || expr->op == EXPR_ANY || expr->op == EXPR_SUM;
+}
+
+static bool reads_only_self(const Expr *expr) {
+  if (!expr || expr->op == EXPR_CONSTANT || expr->op == EXPR_VARIABLE || expr->op == EXPR_ENTITY)
+    return true;
+  if (expr->op == EXPR_FIELD)
+    return is_self(expr->a) && reads_only_self(expr->b);
+  if (is_loop(expr))
+    return !expr->loop->kind && reads_only_self(expr->loop->set) && reads_only_self(expr->loop->filter) &&
+           reads_only_self(expr->a);
+  if (operator_is_pure(expr->op) || expr->op == EXPR_IF)
+    return reads_only_self(expr->a) && reads_only_self(expr->b) && reads_only_self(expr->c);
+  return false;
+}
+
+// Text numbers are not compared as numbers, so a text is not a cell in this sense.
+static bool as_cell(const Expr *expr, Comparison *out) {
+  if (expr->op != EXPR_FIELD || expr->field->type.base == TYPE_TEXT)
+    return false;
+  if (expr->b ? expr->b->op != EXPR_CONSTANT : expr->field->shape != SHAPE_SINGLE)
+    return false;
+  *out = (Comparison){expr->field, expr->b ? expr->b->value : 0, INT32_MIN, INT32_MAX, false};
+  return true;
+}
+
+static bool as_comparison(const Expr *expr, Comparison *out) {
+  if (expr->op == EXPR_NOT && as_comparison(expr->a, out)) {
+    out->outside = !out->outside;
+    return true;
+  }
+  if (expr->type.base == TYPE_BOOL && as_cell(expr, out)) {
+    out->least = 1;
+    return true;
+  }
+  if (expr->op < EXPR_EQUAL || expr->op > EXPR_GREATER_EQUAL)
+    return false;
+  bool mirrored = expr->a->op == EXPR_CONSTANT;
+  const Expr *constant = mirrored ? expr->a : expr->b;
+  if (constant->op != EXPR_CONSTANT || !as_cell(mirrored ? expr->b : expr->a, out))
+    return false;
+  int64_t limit = constant->value;
+  bool strict = expr->op == EXPR_LESS || expr->op == EXPR_GREATER;
+  bool less = expr->op == EXPR_LESS || expr->op == EXPR_LESS_EQUAL;
+  if (expr->op == EXPR_EQUAL || expr->op == EXPR_NOT_EQUAL)
+    out->least = out->most = limit;
+  else if (less != mirrored)
+    out->most = limit - strict;
+  else
+    out->least = limit + strict;
+  out->outside = expr->op == EXPR_NOT_EQUAL;
+  return true;
+}
+
+static void add_threshold(Indexing *indexing, const Comparison *comparison, int64_t value) {
+  FieldIndex *index = &indexing->thresholds->fields.items[comparison->field->index];
+  if (value > INT32_MIN && value <= INT32_MAX)
+    ARRAY_PUSH(index->thresholds,
+               (Threshold){threshold_level(comparison->key, value), indexing->reaction->number});
+}
+
+static void index_expression(Indexing *indexing, const Expr *expr) {
+  Comparison comparison;
+  if (!expr)
+    return;
+  if (as_comparison(expr, &comparison)) {
+    add_threshold(indexing, &comparison, comparison.least);
+    add_threshold(indexing, &comparison, comparison.most + 1);
+    return;
+  }
+  if (expr->op == EXPR_FIELD) {
+    FieldIndex *index = &indexing->thresholds->fields.items[expr->field->index];
+    if (!index->readers.count || ARRAY_LAST(index->readers) != indexing->reaction->number)
+      ARRAY_PUSH(index->readers, indexing->reaction->number);
+  } else if (expr->op == EXPR_ENTITY) {
+    map_put(&indexing->thresholds->mentioned, (uint32_t)expr->value, true);
+  } else if (is_loop(expr)) {
+    index_expression(indexing, expr->loop->set);
+    index_expression(indexing, expr->loop->filter);
+  }
+  index_expression(indexing, expr->a);
+  index_expression(indexing, expr->b);
+  index_expression(indexing, expr->c);
+}
+
+// False unless the whole expression is bounds on single fields.
+static bool gather_bounds(Indexing *indexing, const Expr *expr) {
+  if (expr->op == EXPR_AND)
+    return gather_bounds(indexing, expr->a) && gather_bounds(indexing, expr->b);
+  Comparison found;
+  if (!as_comparison(expr, &found) || found.outside || found.least > found.most ||
+      found.field->shape != SHAPE_SINGLE || !kind_is(indexing->reaction->subject.kind, found.field->owner))
+    return false;
+  ARRAY_PUSH(indexing->bounds, (Bound){found.field->offset, (Value)found.least, (Value)found.most});
+  return true;
+}
+
+static bool can_be_indexed(const Reaction *reaction) {
+  EACH(condition, reaction->trigger->when)
+    if (!reads_only_self(condition->expr))
+      return false;
+  return reaction->has_bit;
+}
+
+static int compare_thresholds(const void *left, const void *right) {
+  const Threshold *a = left;
+  const Threshold *b = right;
+  return a->level != b->level ? COMPARE(a->level, b->level) : COMPARE(a->reaction, b->reaction);
+}
+
+void thresholds_init(Thresholds *thresholds, Reactions *reactions, const Schema *schema) {
+  thresholds->fields.count = schema->fields.count;
+  thresholds->fields.items = NEW_ARRAY(FieldIndex, schema->fields.count);
+  Indexing indexing = {.thresholds = thresholds};
+  EACH(reaction, reactions->all) {
+    reaction->indexed = can_be_indexed(reaction);
+    if (!reaction->indexed)
+      continue;
+    indexing.reaction = reaction;
+    indexing.bounds.count = 0;
+    bool all_bounds = true;
+    EACH(condition, reaction->trigger->when) {
+      index_expression(&indexing, condition->expr);
+      all_bounds = all_bounds && gather_bounds(&indexing, condition->expr);
+    }
+    if (all_bounds)
+      ARENA_KEEP(&reactions->arena, reaction->bounds, indexing.bounds);
+  }
+  ARRAY_FREE(indexing.bounds);
+  EACH(index, thresholds->fields)
+    ARRAY_SORT(index->thresholds, compare_thresholds);
+}
+
+void thresholds_free(Thresholds *thresholds) {
+  EACH(index, thresholds->fields) {
+    ARRAY_FREE(index->thresholds);
+    ARRAY_FREE(index->readers);
+  }
+  free(thresholds->fields.items);
+  map_free(&thresholds->mentioned);
+}
+
+// The search has no branch that depends on the data, as none could be predicted.
+static uint32_t count_up_to(const FieldIndex *index, int64_t level) {
+  const Threshold *all = index->thresholds.items;
+  uint32_t first = 0;
+  for (uint32_t count = index->thresholds.count; count > 1; count -= count / 2)
+    first += all[first + count / 2].level <= level ? count / 2 : 0;
+  return first + (all[first].level <= level);
+}
+
+void thresholds_crossed(const FieldIndex *index, const Change *change, Suspects *out) {
+  EACH(reader, index->readers)
+    ARRAY_PUSH(*out, suspect_of(change->entity, *reader));
+  if (!index->thresholds.count)
+    return;
+  const Threshold *all = index->thresholds.items;
+  int64_t low = threshold_level(change->key, LESSER(change->before, change->after));
+  int64_t high = threshold_level(change->key, GREATER(change->before, change->after));
+  for (uint32_t i = count_up_to(index, low); i < index->thresholds.count && all[i].level <= high; i++)
+    ARRAY_PUSH(*out, suspect_of(change->entity, all[i].reaction));
+}
