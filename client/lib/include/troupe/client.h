@@ -38,6 +38,7 @@ typedef struct TroupeOptions {
   // Proves that the name is ours. If NULL, it is kept in a file under $XDG_STATE_HOME/troupe.
   const char *token;
   bool events_only; // keep no mirror, which makes a client much lighter
+  int give_up_ms;   // how long to go on trying to reconnect; 0 for ever
 } TroupeOptions;
 
 typedef enum TroupeConnection {
@@ -182,7 +183,8 @@ TroupeEntity troupe_next(const TroupeClient *client, TroupeEntity previous);
 TroupeEntity troupe_find(const TroupeClient *client, const char *name);
 // False if it is not in view. What left it in the latest delta can still be described.
 bool troupe_info(TroupeClient *client, TroupeEntity entity, TroupeInfo *info);
-// Where it stands on the map; false if it is not there. Much cheaper than troupe_info.
+// TroupeInfo's `at`, and its `on_map`, `x` and `y`, at much less cost.
+TroupeEntity troupe_holder(const TroupeClient *client, TroupeEntity entity);
 bool troupe_position(const TroupeClient *client, TroupeEntity entity, int32_t *x, int32_t *y);
 // Whether it is of this kind or one that descends from it.
 bool troupe_is(const TroupeClient *client, TroupeEntity entity, const char *kind);

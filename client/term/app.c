@@ -1,0 +1,136 @@
+#include "client/term/app.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "proto/base/unicode.h"
+
+// A flood of news must not keep the keyboard waiting.
+enum { MAX_EVENTS_AT_ONCE = 20000 };
+
+void app_show(App *app, Voice voice, const char *speaker, const char *text) {
+  Buffer name = {0};
+  Buffer line = {0};
+  unicode_printable(&name, speaker);
+  char *copy = string_copy(text);
+  for (char *rest = copy; rest && (rest == copy || *rest);) {
+    buffer_truncate(&line, 0);
+    unicode_printable(&line, strsep(&rest, "\n"));
+    app->face->show(app, voice, buffer_string(&name), buffer_string(&line));
+  }
+  free(copy);
+  buffer_free(&line);
+  buffer_free(&name);
+}
+
+void app_notice(App *app, const char *format, ...) {
+  Buffer text = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  buffer_vformat(&text, format, arguments);
+  va_end(arguments);
+  app_show(app, VOICE_NOTICE, "", buffer_string(&text));
+  buffer_free(&text);
+}
+
+TroupeEntity app_subject(const App *app) {
+  TroupeEntity followed = app->followed.size ? troupe_find(app->client, app->followed.data) : 0;
+  return followed ? followed : troupe_status(app->client)->self;
+}
+
+const char *app_title_of(App *app, const char *name) {
+  TroupeInfo info;
+  return troupe_info(app->client, troupe_find(app->client, name), &info) ? info.title : name;
+}
+
+// False if there may be more.
+static bool take_events(App *app) {
+  for (int taken = 0; taken < MAX_EVENTS_AT_ONCE; taken++) {
+    const TroupeEvent *event = troupe_poll(app->client);
+    if (!event)
+      return true;
+    sound_hear(&app->sound, app->client, event);
+    app->face->on_event(app, event);
+    app->has_joined |= event->type == TROUPE_JOINED;
+    app->leaving |= event->type == TROUPE_ENDED;
+  }
+  return false;
+}
+
+static void take_notes(App *app) {
+  line_reader_fill(&app->notes);
+  for (const char *line; (line = line_reader_next(&app->notes));)
+    app_notice(app, "%s", line);
+}
+
+static int catch_signals(void) {
+  static const int CAUGHT[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGCHLD};
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (size_t i = 0; i < LENGTH_OF(CAUGHT); i++)
+    sigaddset(&signals, CAUGHT[i]);
+  sigprocmask(SIG_BLOCK, &signals, NULL);
+  return signalfd(-1, &signals, SFD_CLOEXEC);
+}
+
+static void take_signal(App *app, int signals) {
+  struct signalfd_siginfo info;
+  if (read(signals, &info, sizeof info) != sizeof info)
+    return;
+  if (info.ssi_signo == SIGCHLD)
+    sound_reap(&app->sound);
+  else if (info.ssi_signo != SIGWINCH)
+    app->leaving = true;
+  else if (app->face->on_resize)
+    app->face->on_resize(app);
+}
+
+static int sooner(int timeout, int other) {
+  return timeout < 0 || (other >= 0 && other < timeout) ? other : timeout;
+}
+
+static void wait_for_anything(App *app, int signals, int timeout) {
+  enum { SERVER, INPUT, NOTES, SIGNALS, SOURCE_COUNT };
+  TroupeWait wait = troupe_waiting_for(app->client);
+  struct pollfd sources[SOURCE_COUNT] = {
+      [SERVER] = {.fd = wait.descriptor, .events = wait.events},
+      [INPUT] = {.fd = app->reading ? STDIN_FILENO : -1, .events = POLLIN},
+      [NOTES] = {.fd = app->has_joined && !app->notes.ended ? app->notes.descriptor : -1, .events = POLLIN},
+      [SIGNALS] = {.fd = signals, .events = POLLIN},
+  };
+  if (poll(sources, SOURCE_COUNT, sooner(timeout, wait.timeout_ms)) <= 0)
+    return;
+  if (sources[SIGNALS].revents)
+    take_signal(app, signals);
+  if (sources[NOTES].revents)
+    take_notes(app);
+  if (sources[INPUT].revents)
+    app->face->on_input(app);
+}
+
+bool app_run(App *app, const Settings *settings, Error *error) {
+  int signals = catch_signals();
+  if (signals < 0)
+    return error_set(error, STATUS_FAILED, "cannot wait for signals: %s", strerror(errno));
+  app->sound.muted = settings->mute;
+  app->notes.descriptor = settings->notes;
+  app->client = troupe_connect(&settings->connection);
+  while (!app->leaving) {
+    bool all_taken = take_events(app);
+    int timeout = app->face->present(app);
+    if (!app->leaving)
+      wait_for_anything(app, signals, all_taken ? timeout : 0);
+  }
+  const TroupeStatus *status = troupe_status(app->client);
+  bool left = status->connection != TROUPE_OFFLINE ||
+              error_set(error, status->refused ? STATUS_BAD_INPUT : STATUS_FAILED, "%s", status->problem);
+  troupe_close(app->client);
+  sound_stop(&app->sound);
+  line_reader_free(&app->notes);
+  buffer_free(&app->followed);
+  close(signals);
+  return left;
+}

@@ -1,0 +1,63 @@
+// One visit to a session: the connection, the loop that waits on it and on the keyboard, and what both
+// faces of the client share.
+#pragma once
+#include <troupe/client.h>
+
+#include "client/term/sound.h"
+#include "client/term/text/line_reader.h"
+#include "proto/base/error.h"
+
+// How a line of the story is meant, from which a face takes its look.
+typedef enum Voice {
+  VOICE_NARRATION,
+  VOICE_SPEECH,
+  VOICE_CHAT,
+  VOICE_TYPED,
+  VOICE_REFUSAL,
+  VOICE_NOTICE,
+  VOICE_HEADING,
+  VOICE_LOG,
+} Voice;
+
+typedef struct App App;
+
+// The full screen, or plain lines. Each is a struct that starts with its App.
+typedef struct Face {
+  // One printable line. `speaker` may be "".
+  void (*show)(App *app, Voice voice, const char *speaker, const char *text);
+  void (*on_event)(App *app, const TroupeEvent *event);
+  void (*on_input)(App *app);
+  void (*on_resize)(App *app); // may be NULL
+  // Brings the output up to date before each sleep. Returns how many milliseconds that may last, or -1.
+  int (*present)(App *app);
+} Face;
+
+typedef struct Settings {
+  TroupeOptions connection;
+  bool json;
+  bool mute;
+  int notes; // a descriptor whose lines are shown as notices, or -1
+} Settings;
+
+struct App {
+  const Face *face;
+  TroupeClient *client;
+  Sound sound;
+  LineReader notes;
+  Buffer followed;   // the name of the entity that is shown in place of the player, or ""
+  TroupeEntity room; // the last one announced
+  bool has_joined;
+  bool reading; // whether to wait on standard input
+  bool leaving;
+};
+
+// Connects, and returns when the user leaves or the connection has ended.
+bool app_run(App *app, const Settings *settings, Error *error);
+
+// Shows text of any origin, line by line.
+void app_show(App *app, Voice voice, const char *speaker, const char *text);
+void app_notice(App *app, const char *format, ...) PRINTF_LIKE(2, 3);
+// The entity that the panes are about: the followed one, else the player; 0 if neither is in view.
+TroupeEntity app_subject(const App *app);
+// What players call the entity of that name; the name itself if it is not in view.
+const char *app_title_of(App *app, const char *name);

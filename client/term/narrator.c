@@ -1,0 +1,138 @@
+#include "client/term/narrator.h"
+
+#include <jansson.h>
+
+void format_clock(Buffer *out, int32_t tick) {
+  int seconds = GREATER(tick, 0) / TROUPE_TICKS_PER_SECOND;
+  if (seconds >= 3600)
+    buffer_format(out, "%d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  else
+    buffer_format(out, "%d:%02d", seconds / 60, seconds % 60);
+}
+
+static void announce_room(App *app) {
+  TroupeEntity room = troupe_holder(app->client, app_subject(app));
+  TroupeInfo info;
+  if (room != app->room && troupe_info(app->client, room, &info)) {
+    app_show(app, VOICE_HEADING, "", info.title);
+    if (*info.description)
+      app_show(app, VOICE_NARRATION, "", info.description);
+  }
+  app->room = room;
+}
+
+static void welcome(App *app) {
+  TroupeInfo world;
+  if (app->has_joined)
+    app_notice(app, "Connected again.");
+  else if (troupe_info(app->client, TROUPE_WORLD, &world) && *world.description)
+    app_show(app, VOICE_NARRATION, "", world.description);
+}
+
+static void add_parameters(Buffer *out, const TroupeEvent *event) {
+  json_t *details = json_loads(troupe_event_json(event), 0, NULL);
+  const char *name;
+  json_t *value;
+  json_object_foreach(json_object_get(details, "with"), name, value) {
+    char *other = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
+    buffer_format(out, " %s=%s", name, other ? other : json_string_value(value));
+    free(other);
+  }
+  json_decref(details);
+}
+
+typedef struct Deed {
+  const char *event;
+  const char *wording;
+  const char *detail;
+  bool routine; // too frequent to tell of anyone but the followed actor
+} Deed;
+
+static const Deed DEEDS[] = {
+    {"goal", "takes up the goal", "goal", false}, {"met", "has met the goal", "goal", false},
+    {"dropped", "drops the goal", "goal", false}, {"stuck", "is stuck on", "goal", false},
+    {"start", "starts", "action", true},          {"done", "has done", "action", true},
+    {"fail", "fails to", "action", true},         {"rule", "sets off the rule", "rule", true},
+};
+
+static const Deed *deed_of(const TroupeEvent *event) {
+  for (size_t i = 0; i < LENGTH_OF(DEEDS); i++)
+    if (strcmp(event->name, DEEDS[i].event) == 0)
+      return &DEEDS[i];
+  return NULL;
+}
+
+static bool worth_logging(const App *app, const TroupeEvent *event, const Deed *deed) {
+  int32_t width;
+  int32_t height;
+  if (app->followed.size)
+    return strcmp(event->actor, app->followed.data) == 0;
+  if (event->type == TROUPE_START && event->id)
+    return troupe_status(app->client)->role == TROUPE_HOST;
+  bool crowded = troupe_map_size(app->client, &width, &height);
+  return !troupe_status(app->client)->self && !deed->routine && !crowded;
+}
+
+static void log_deed(App *app, const TroupeEvent *event) {
+  const Deed *deed = deed_of(event);
+  if (!deed || !worth_logging(app, event, deed))
+    return;
+  Buffer line = {0};
+  format_clock(&line, event->tick);
+  buffer_format(&line, " %s %s %s", event->actor, deed->wording, troupe_event_string(event, deed->detail));
+  add_parameters(&line, event);
+  if (*troupe_event_string(event, "reason"))
+    buffer_format(&line, ": %s", troupe_event_string(event, "reason"));
+  if (event->id)
+    buffer_format(&line, ", and waits for `done %lld`", (long long)event->id);
+  app_show(app, VOICE_LOG, "", line.data);
+  buffer_free(&line);
+}
+
+static void narrate_other(App *app, const TroupeEvent *event) {
+  TroupeEntity self = troupe_status(app->client)->self;
+  bool about_self = self && troupe_find(app->client, event->actor) == self;
+  if (strcmp(event->name, "warning") == 0)
+    app_show(app, VOICE_NOTICE, "", event->text);
+  else if (strcmp(event->name, "join") == 0 && !about_self)
+    app_notice(app, "%s has joined.", app_title_of(app, event->actor));
+  else if (strcmp(event->name, "leave") == 0 && !about_self)
+    app_notice(app, "%s has left.", app_title_of(app, event->actor));
+  else
+    log_deed(app, event);
+}
+
+void narrate(App *app, const TroupeEvent *event) {
+  switch (event->type) {
+  case TROUPE_JOINED:
+    welcome(app);
+    break;
+  case TROUPE_DROPPED:
+    app_notice(app, "The connection is lost: %s. Trying again…", event->text);
+    break;
+  case TROUPE_SAY:
+  case TROUPE_CHAT:
+    app_show(app, event->type == TROUPE_SAY ? VOICE_SPEECH : VOICE_CHAT, app_title_of(app, event->actor),
+             event->text);
+    break;
+  case TROUPE_TELL:
+    app_show(app, VOICE_NARRATION, "", event->text);
+    break;
+  case TROUPE_WHY:
+    app_show(app, event->ok ? VOICE_NARRATION : VOICE_REFUSAL, "", event->text);
+    break;
+  case TROUPE_ACK:
+    if (!event->ok && event->id)
+      app_show(app, VOICE_REFUSAL, "", event->text);
+    break;
+  case TROUPE_START:
+  case TROUPE_OTHER:
+    narrate_other(app, event);
+    break;
+  case TROUPE_TICK_END:
+    announce_room(app);
+    break;
+  default:
+    break;
+  }
+}
