@@ -1,2 +1,2 @@
 troupe_layer(troupe_client troupe_proto PkgConfig::openssl)
-target_include_directories(troupe_client INTERFACE include)
+target_include_directories(troupe_client PUBLIC include)

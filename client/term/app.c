@@ -6,6 +6,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "client/term/narrator.h"
 #include "proto/base/unicode.h"
 
 // A flood of news must not keep the keyboard waiting.
@@ -39,11 +40,6 @@ void app_notice(App *app, const char *format, ...) {
 TroupeEntity app_subject(const App *app) {
   TroupeEntity followed = app->followed.size ? troupe_find(app->client, app->followed.data) : 0;
   return followed ? followed : troupe_status(app->client)->self;
-}
-
-const char *app_title_of(App *app, const char *name) {
-  TroupeInfo info;
-  return troupe_info(app->client, troupe_find(app->client, name), &info) ? info.title : name;
 }
 
 // False if there may be more.
@@ -120,6 +116,7 @@ bool app_run(App *app, const Settings *settings, Error *error) {
   app->client = troupe_connect(&settings->connection);
   while (!app->leaving) {
     bool all_taken = take_events(app);
+    narrate_new_room(app);
     int timeout = app->face->present(app);
     if (!app->leaving)
       wait_for_anything(app, signals, all_taken ? timeout : 0);

@@ -46,6 +46,8 @@ struct App {
   LineReader notes;
   Buffer followed;   // the name of the entity that is shown in place of the player, or ""
   TroupeEntity room; // the last one announced
+  Buffer new_room;   // a title that is yet to be announced
+  Buffer new_room_description;
   bool has_joined;
   bool reading; // whether to wait on standard input
   bool leaving;
@@ -59,5 +61,3 @@ void app_show(App *app, Voice voice, const char *speaker, const char *text);
 void app_notice(App *app, const char *format, ...) PRINTF_LIKE(2, 3);
 // The entity that the panes are about: the followed one, else the player; 0 if neither is in view.
 TroupeEntity app_subject(const App *app);
-// What players call the entity of that name; the name itself if it is not in view.
-const char *app_title_of(App *app, const char *name);

@@ -10,15 +10,24 @@ void format_clock(Buffer *out, int32_t tick) {
     buffer_format(out, "%d:%02d", seconds / 60, seconds % 60);
 }
 
-static void announce_room(App *app) {
+// The heading waits until the tick has told how the subject came there.
+static void notice_room(App *app) {
   TroupeEntity room = troupe_holder(app->client, app_subject(app));
   TroupeInfo info;
   if (room != app->room && troupe_info(app->client, room, &info)) {
-    app_show(app, VOICE_HEADING, "", info.title);
-    if (*info.description)
-      app_show(app, VOICE_NARRATION, "", info.description);
+    buffer_add(&app->new_room, info.title);
+    buffer_add(&app->new_room_description, info.description);
   }
   app->room = room;
+}
+
+void narrate_new_room(App *app) {
+  if (app->new_room.size)
+    app_show(app, VOICE_HEADING, "", app->new_room.data);
+  if (app->new_room_description.size)
+    app_show(app, VOICE_NARRATION, "", app->new_room_description.data);
+  buffer_free(&app->new_room);
+  buffer_free(&app->new_room_description);
 }
 
 static void welcome(App *app) {
@@ -30,10 +39,10 @@ static void welcome(App *app) {
 }
 
 static void add_parameters(Buffer *out, const TroupeEvent *event) {
-  json_t *details = json_loads(troupe_event_json(event), 0, NULL);
+  json_t *details = json_loads(troupe_event_json(event, "with"), 0, NULL);
   const char *name;
   json_t *value;
-  json_object_foreach(json_object_get(details, "with"), name, value) {
+  json_object_foreach(details, name, value) {
     char *other = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
     buffer_format(out, " %s=%s", name, other ? other : json_string_value(value));
     free(other);
@@ -83,7 +92,7 @@ static void log_deed(App *app, const TroupeEvent *event) {
   add_parameters(&line, event);
   if (*troupe_event_string(event, "reason"))
     buffer_format(&line, ": %s", troupe_event_string(event, "reason"));
-  if (event->id)
+  if (event->type == TROUPE_START && event->id)
     buffer_format(&line, ", and waits for `done %lld`", (long long)event->id);
   app_show(app, VOICE_LOG, "", line.data);
   buffer_free(&line);
@@ -91,18 +100,20 @@ static void log_deed(App *app, const TroupeEvent *event) {
 
 static void narrate_other(App *app, const TroupeEvent *event) {
   TroupeEntity self = troupe_status(app->client)->self;
-  bool about_self = self && troupe_find(app->client, event->actor) == self;
+  bool about_self = self && event->actor_id == self;
   if (strcmp(event->name, "warning") == 0)
     app_show(app, VOICE_NOTICE, "", event->text);
   else if (strcmp(event->name, "join") == 0 && !about_self)
-    app_notice(app, "%s has joined.", app_title_of(app, event->actor));
+    app_notice(app, "%s has joined.", event->actor_title);
   else if (strcmp(event->name, "leave") == 0 && !about_self)
-    app_notice(app, "%s has left.", app_title_of(app, event->actor));
+    app_notice(app, "%s has left.", event->actor_title);
   else
     log_deed(app, event);
 }
 
 void narrate(App *app, const TroupeEvent *event) {
+  if (!*event->name || event->type == TROUPE_SAY || event->type == TROUPE_CHOICES)
+    narrate_new_room(app);
   switch (event->type) {
   case TROUPE_JOINED:
     welcome(app);
@@ -112,8 +123,7 @@ void narrate(App *app, const TroupeEvent *event) {
     break;
   case TROUPE_SAY:
   case TROUPE_CHAT:
-    app_show(app, event->type == TROUPE_SAY ? VOICE_SPEECH : VOICE_CHAT, app_title_of(app, event->actor),
-             event->text);
+    app_show(app, event->type == TROUPE_SAY ? VOICE_SPEECH : VOICE_CHAT, event->actor_title, event->text);
     break;
   case TROUPE_TELL:
     app_show(app, VOICE_NARRATION, "", event->text);
@@ -122,15 +132,18 @@ void narrate(App *app, const TroupeEvent *event) {
     app_show(app, event->ok ? VOICE_NARRATION : VOICE_REFUSAL, "", event->text);
     break;
   case TROUPE_ACK:
-    if (!event->ok && event->id)
+  case TROUPE_LAYER:
+    if (!event->ok)
       app_show(app, VOICE_REFUSAL, "", event->text);
     break;
   case TROUPE_START:
+  case TROUPE_FINISH:
   case TROUPE_OTHER:
     narrate_other(app, event);
     break;
-  case TROUPE_TICK_END:
-    announce_room(app);
+  case TROUPE_SNAPSHOT:
+  case TROUPE_DELTA:
+    notice_room(app);
     break;
   default:
     break;

@@ -3,5 +3,7 @@
 #include "client/term/app.h"
 
 void narrate(App *app, const TroupeEvent *event);
+// Call when no more events are waiting.
+void narrate_new_room(App *app);
 // Appends a tick as minutes and seconds, with hours if there are any.
 void format_clock(Buffer *out, int32_t tick);

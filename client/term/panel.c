@@ -9,9 +9,7 @@ bool area_holds(TroupeArea area, int32_t x, int32_t y) {
 }
 
 const char *glyph_of(const TroupeInfo *info) {
-  if (*info->glyph)
-    return info->glyph;
-  return info->player ? "@" : info->kind;
+  return *info->glyph ? info->glyph : info->kind;
 }
 
 static void drop_empty_section(Panel *panel) {
@@ -222,7 +220,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
       names_put(&crowds, info.kind, crowd);
     }
     crowd->count++;
-    if ((*info.doing || (info.player && !info.away)) && busy.count < MAX_BUSY)
+    if (*info.doing && busy.count < MAX_BUSY)
       ARRAY_PUSH(busy, info);
   }
   add_crowds(panel, &crowds);

@@ -32,10 +32,10 @@ enum { TROUPE_WORLD = 1 };
 typedef struct TroupeClient TroupeClient;
 
 typedef struct TroupeOptions {
-  const char *link;     // as the server printed it; the host link makes this client the host
-  const char *name;     // the player to join as; NULL only watches
+  const char *link;     // as the server printed it
+  const char *name;     // the player to join as; NULL for a spectator or, with the host link, the host
   const char *language; // a tag such as "pt-BR"; NULL for the world's first
-  // Proves that the name is ours. If NULL, it is kept in a file under $XDG_STATE_HOME/troupe.
+  // Proves that the name is ours. If NULL, it is made from a secret kept under $XDG_STATE_HOME/troupe.
   const char *token;
   bool events_only; // keep no mirror, which makes a client much lighter
   int give_up_ms;   // how long to go on trying to reconnect; 0 for ever
@@ -84,8 +84,8 @@ typedef enum TroupeEventType {
   TROUPE_SNAPSHOT,    // the mirror was replaced: read again whatever you keep of it
   TROUPE_DELTA,       // the mirror moved on by a tick; see troupe_change
   TROUPE_STATUS,      // paused, resumed, or another change of TroupeStatus
-  TROUPE_SUGGESTIONS, // "commands" is a list of what this player could type now
-  TROUPE_WHY,         // `text` explains an actor, in several lines
+  TROUPE_SUGGESTIONS, // its details are a list of what this player could type now
+  TROUPE_WHY,         // `text` explains an actor in several lines, and "report" as data
   TROUPE_AUDIO,       // `text` is the path of the file
   TROUPE_LAYER,       // troupe_layer_value has new values
   // From the world, with the details that `troupe run --json` prints.
@@ -95,6 +95,7 @@ typedef enum TroupeEventType {
   TROUPE_CHAT,    // what a player said
   TROUPE_CHOICES, // "choices" is a list of {name, text}; an empty one withdraws them
   TROUPE_START,   // "action", "with"; `id` if it waits for the host's `done` or `fail`
+  TROUPE_FINISH,  // `name` is "done", "fail" or "stop", with the details of the start
   TROUPE_OTHER,   // see `name`
 } TroupeEventType;
 
@@ -103,23 +104,25 @@ typedef struct TroupeEvent {
   const char *name; // of an event of the world, such as "say" or "goal"; else ""
   int32_t tick;
   const char *actor; // an entity's name, or ""
-  const char *text;  // or ""
-  int64_t id;        // of the command, request or step that it is about, or 0
-  bool ok;           // false if a command or request was refused; `text` then says why
+  const char *actor_title;
+  TroupeEntity actor_id; // which need not be in view
+  const char *text;      // or ""
+  int64_t id;            // of the command, request or step that it is about, or 0
+  bool ok;               // false if a command or request was refused; `text` then says why
 } TroupeEvent;
 
 // Sends and receives what it can without waiting, and returns the next event, or NULL if there is none
 // yet. Call it until it returns NULL. During an event of the world, the mirror stands at its tick.
 const TroupeEvent *troupe_poll(TroupeClient *client);
 
-// A path leads into an event's details, as in "with.to" or "choices.0.text". What is missing gives ""
-// or 0.
+// A path leads into an event's details, as in "with.to" or "choices.0.text"; "" is all of them.
+// What is missing gives "" or 0.
 const char *troupe_event_string(const TroupeEvent *event, const char *path);
 int64_t troupe_event_number(const TroupeEvent *event, const char *path);
 // The length of a list or map.
 size_t troupe_event_count(const TroupeEvent *event, const char *path);
-// All its details as one line of JSON.
-const char *troupe_event_json(const TroupeEvent *event);
+// As one line of JSON, in which control characters are escaped.
+const char *troupe_event_json(const TroupeEvent *event, const char *path);
 
 // For programs that sleep between events: call troupe_poll again when the descriptor is ready, or the
 // time is up. Ask anew before each sleep, as all three change.
@@ -153,8 +156,8 @@ int64_t troupe_finish_step(TroupeClient *client, int64_t step, bool done);
 // --- Requests, each answered by one event with the id that it returns ---
 
 int64_t troupe_ask_suggestions(TroupeClient *client);
-// For the host, and in replays.
-int64_t troupe_ask_why(TroupeClient *client, const char *actor);
+// Needs the host link. `field` may be NULL, and a negative tick is the present.
+int64_t troupe_ask_why(TroupeClient *client, const char *actor, const char *field, int32_t tick);
 // Takes the "audio" of a TROUPE_SAY. A file is fetched once, and kept under $XDG_CACHE_HOME/troupe.
 int64_t troupe_ask_audio(TroupeClient *client, const char *audio);
 
@@ -173,8 +176,8 @@ typedef struct TroupeInfo {
   bool on_map;
   int32_t x;
   int32_t y;
-  bool player;
-  bool away;
+  bool away;     // a player who is not connected
+  bool in_sight; // if not, it is only known by its name and title
 } TroupeInfo;
 
 // The entity after `previous`, in order of creation; 0 starts and ends the walk.
@@ -253,7 +256,8 @@ typedef struct TroupeArea {
   int32_t height;
 } TroupeArea;
 
-// Has the server send one layer's values within an area as they change. NULL stops it.
+// Keeps one layer's values within an area up to date, ten times a second at most. NULL stops it, and so
+// does a refusal.
 void troupe_watch_layer(TroupeClient *client, const char *layer, TroupeArea area);
 // 0 outside what has been sent.
 int32_t troupe_layer_value(const TroupeClient *client, int32_t x, int32_t y);

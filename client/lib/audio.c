@@ -1,0 +1,64 @@
+// Audio comes in parts, and is kept in a file that its hash names.
+#include <unistd.h>
+
+#include "client/lib/internal.h"
+
+enum { MAX_HASH_LENGTH = 128, MAX_AUDIO_BYTES = 64 << 20 };
+
+static void ask_for_rest(TroupeClient *client, int64_t id, const char *hash, Buffer gathered) {
+  Question *question = question_begin(client, id, TROUPE_AUDIO, "audio", 2);
+  question->audio = string_copy(hash);
+  question->gathered = gathered;
+  pack_string(&question->frame, "hash");
+  pack_string(&question->frame, hash);
+  pack_string(&question->frame, "offset");
+  pack_int(&question->frame, (int64_t)gathered.size);
+  question_send(client, question);
+}
+
+// The server chose the hash, so it must not be able to lead out of the cache.
+static bool find_path(const TroupeClient *client, const char *hash, Buffer *path, Error *error) {
+  size_t length = strspn(hash, "0123456789abcdef");
+  if (!length || length > MAX_HASH_LENGTH || hash[length])
+    return error_set(error, STATUS_BAD_INPUT, "that is not the hash of a sound");
+  return audio_path(&client->link, hash, path, error);
+}
+
+int64_t troupe_ask_audio(TroupeClient *client, const char *audio) {
+  int64_t id = ++client->last_id;
+  Buffer path = {0};
+  Error error;
+  if (!find_path(client, audio, &path, &error))
+    client_notify(client, TROUPE_AUDIO, id, false, error.message);
+  else if (access(path.data, R_OK) == 0)
+    client_notify(client, TROUPE_AUDIO, id, true, path.data);
+  else
+    ask_for_rest(client, id, audio, (Buffer){0});
+  buffer_free(&path);
+  return id;
+}
+
+static void keep(TroupeClient *client, const Question *question) {
+  Buffer path = {0};
+  Error error;
+  bool kept = find_path(client, question->audio, &path, &error) &&
+              file_create_once(path.data, question->gathered.data, question->gathered.size, &error);
+  client_notify(client, TROUPE_AUDIO, question->id, kept, kept ? path.data : error.message);
+  buffer_free(&path);
+}
+
+void audio_take_part(TroupeClient *client, Question *question, const Packed *part) {
+  const Packed *data = packed_get(part, "data");
+  int64_t size = packed_int(packed_get(part, "size"));
+  if (!data || data->type != MSGPACK_OBJECT_BIN || !data->via.bin.size || size > MAX_AUDIO_BYTES) {
+    client_notify(client, TROUPE_AUDIO, question->id, false, "the sound is empty, or larger than 64 MiB");
+    return;
+  }
+  buffer_append(&question->gathered, data->via.bin.ptr, data->via.bin.size);
+  if ((int64_t)question->gathered.size >= size) {
+    keep(client, question);
+    return;
+  }
+  ask_for_rest(client, question->id, question->audio, question->gathered);
+  question->gathered = (Buffer){0};
+}

@@ -1,0 +1,283 @@
+#include <poll.h>
+#include <stdio.h>
+
+#include "client/lib/clock.h"
+#include "client/lib/internal.h"
+#include "proto/base/unicode.h"
+
+enum {
+  SILENCE_MS = 15000, // after which the server is taken to be gone
+  HEARTBEAT_MS = 10000,
+  FIRST_RETRY_MS = 50,
+  MAX_RETRY_DOUBLINGS = 5,
+};
+
+size_t client_message_begin(Buffer *out, const char *type, uint32_t key_count) {
+  size_t start = framing_begin(out);
+  pack_map(out, key_count + 1);
+  pack_string(out, "type");
+  pack_string(out, type);
+  return start;
+}
+
+static void say_hello(TroupeClient *client) {
+  static const char *const ROLES[] = {"player", "spectator", "host"};
+  const char *const texts[][2] = {
+      {"role", ROLES[client->status.role]},
+      {"key", *client->link.key ? client->link.key : NULL},
+      {"name", client->name},
+      {"token", client->token},
+      {"language", client->language},
+  };
+  Buffer *out = &client->transport.outgoing;
+  buffer_append(out, WIRE_MAGIC, WIRE_MAGIC_SIZE);
+  size_t start = client_message_begin(out, "hello", LENGTH_OF(texts) + 2);
+  pack_string(out, "version");
+  pack_int(out, WIRE_VERSION);
+  for (size_t i = 0; i < LENGTH_OF(texts); i++) {
+    pack_string(out, texts[i][0]);
+    pack_string(out, texts[i][1]);
+  }
+  pack_string(out, "tick");
+  if (client->received_tick < 0)
+    pack_nil(out);
+  else
+    pack_int(out, client->received_tick);
+  framing_end(out, start);
+}
+
+void client_end(TroupeClient *client, bool refused, const char *reason) {
+  transport_close(&client->transport);
+  error_set(&client->problem, STATUS_FAILED, "%s", reason);
+  client->status.connection = TROUPE_OFFLINE;
+  client->status.refused = refused;
+  client_notify(client, TROUPE_ENDED, 0, false, client->problem.message);
+}
+
+static void give_up(TroupeClient *client, const char *reason) {
+  Error error;
+  error_set(&error, STATUS_FAILED, "cannot reach %s, port %d: %s", client->link.address, client->link.port,
+            reason);
+  client_end(client, client->transport.distrusts, error.message);
+}
+
+// Spread out, so that the clients of a server that restarts do not all knock at once.
+static int64_t retry_delay(const TroupeClient *client, int64_t now) {
+  uint64_t delay = (uint64_t)FIRST_RETRY_MS << LESSER(client->failures, MAX_RETRY_DOUBLINGS);
+  return (int64_t)(delay + hash_combine(hash_string(client->token), (uint64_t)now) % delay / 2);
+}
+
+void client_drop(TroupeClient *client, const char *reason) {
+  int64_t now = clock_ms();
+  bool was_online = client_is_online(client);
+  bool has_other_address = !client->transport.reached && client->address->ai_next;
+  if (was_online) {
+    client->lost_at = now;
+    client->failures = 0;
+  }
+  bool out_of_time = client->status.connection == TROUPE_CONNECTING ||
+                     (client->give_up_ms && now - client->lost_at >= client->give_up_ms);
+  if (client->transport.distrusts || (out_of_time && !has_other_address)) {
+    give_up(client, reason);
+    return;
+  }
+  transport_close(&client->transport);
+  error_set(&client->problem, STATUS_FAILED, "%s", reason);
+  client->address = has_other_address ? client->address->ai_next : client->addresses;
+  client->retry_at = has_other_address ? now : now + retry_delay(client, now);
+  client->failures += !has_other_address;
+  if (was_online) {
+    client->status.connection = TROUPE_RECONNECTING;
+    client_notify(client, TROUPE_DROPPED, 0, false, client->problem.message);
+  }
+}
+
+static void dial(TroupeClient *client) {
+  Error error;
+  framing_free(&client->frames);
+  client->frames = (FrameReader){0};
+  client->drained = false;
+  client->heard_at = client->spoke_at = clock_ms();
+  if (transport_open(&client->transport, client->address, &error))
+    say_hello(client);
+  else
+    client_drop(client, error.message);
+}
+
+static bool look_up(TroupeClient *client, Error *error) {
+  char port[8];
+  snprintf(port, sizeof port, "%d", client->link.port);
+  int failure = getaddrinfo(client->link.address, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM},
+                            &client->addresses);
+  client->address = client->addresses;
+  return !failure ||
+         error_set(error, STATUS_FAILED, "cannot find %s: %s", client->link.address, gai_strerror(failure));
+}
+
+// A host's token only tells its commands from those of other hosts.
+static bool choose_token(TroupeClient *client, const TroupeOptions *options, Error *error) {
+  char token[TOKEN_LENGTH + 1] = "";
+  bool chosen = options->token || (options->name ? token_for(&client->link, options->name, token, error)
+                                                 : token_make_up(token, error));
+  client->token = string_copy(options->token ? options->token : token);
+  return chosen;
+}
+
+static bool check_name(const char *name, Error *error) {
+  return !name || unicode_valid(name, strlen(name)) ||
+         error_set(error, STATUS_BAD_INPUT, "the name is not UTF-8");
+}
+
+TroupeClient *troupe_connect(const TroupeOptions *options) {
+  TroupeClient *client = NEW(TroupeClient);
+  client->name = options->name ? string_copy(options->name) : NULL;
+  client->language = options->language ? string_copy(options->language) : NULL;
+  client->events_only = options->events_only;
+  client->give_up_ms = options->give_up_ms;
+  client->status = (TroupeStatus){.problem = client->problem.message, .speed = 1};
+  client->transport = (Transport){.link = &client->link, .socket = -1};
+  client->received_tick = -1;
+  Error error;
+  if (link_parse(options->link ? options->link : "", &client->link, &error) &&
+      check_name(options->name, &error) && choose_token(client, options, &error) && look_up(client, &error)) {
+    TroupeRole watcher = client->link.is_host ? TROUPE_HOST : TROUPE_SPECTATOR;
+    client->status.role = options->name ? TROUPE_PLAYER : watcher;
+    dial(client);
+  } else {
+    client_end(client, error.status == STATUS_BAD_INPUT, error.message);
+  }
+  return client;
+}
+
+void troupe_close(TroupeClient *client) {
+  if (!client)
+    return;
+  Error ignored;
+  if (client_is_online(client))
+    transport_send(&client->transport, &ignored);
+  transport_close(&client->transport);
+  if (client->addresses)
+    freeaddrinfo(client->addresses);
+  msgpack_unpacked_destroy(&client->message);
+  framing_free(&client->frames);
+  client_free_events(client);
+  client_forget_mirror(client);
+  orders_free(&client->orders);
+  EACH(question, client->questions)
+    question_free(question);
+  ARRAY_FREE(client->questions);
+  ARRAY_FREE(client->layer.values);
+  free(client->layer.name);
+  free(client->name);
+  free(client->language);
+  free(client->token);
+  free(client);
+}
+
+const TroupeStatus *troupe_status(const TroupeClient *client) {
+  return &client->status;
+}
+
+// These three return whether they did anything that may have led to an event.
+
+static bool take_frame(TroupeClient *client) {
+  if (client->transport.socket < 0)
+    return false;
+  client->world_events = NULL;
+  msgpack_unpacked_destroy(&client->message);
+  Error error;
+  Framed framed = framing_next(&client->frames, MAX_SERVER_FRAME, &client->message, &error);
+  if (framed == FRAMED_MESSAGE) {
+    client_take_message(client, &client->message.data);
+    return true;
+  }
+  client->message = (msgpack_unpacked){0};
+  if (framed != FRAMED_NOTHING_YET)
+    give_up(client, "what answers there is not a Troupe server, or wants another kind of link");
+  return framed != FRAMED_NOTHING_YET;
+}
+
+static bool exchange_bytes(TroupeClient *client) {
+  Transport *transport = &client->transport;
+  if (transport->socket < 0)
+    return false;
+  // A server that has hung up may have said why, so read on after a failure to send.
+  Error error;
+  Error receiving;
+  bool sent = transport_send(transport, &error);
+  bool skip_read = client->drained && sent;
+  Received received =
+      skip_read ? RECEIVED_NOTHING : transport_receive(transport, &client->frames, &receiving);
+  client->drained = received == RECEIVED_ALL;
+  if (transport->bytes_sent != client->status.bytes_sent)
+    client->spoke_at = clock_ms();
+  client->status.bytes_sent = transport->bytes_sent;
+  client->status.bytes_received = transport->bytes_received;
+  if (received == RECEIVED_ALL || received == RECEIVED_SOME)
+    client->heard_at = clock_ms();
+  else if (!sent || received == RECEIVED_FAILURE)
+    client_drop(client, sent ? receiving.message : error.message);
+  return !sent || received != RECEIVED_NOTHING;
+}
+
+static int64_t next_deadline(const TroupeClient *client) {
+  if (client->status.connection == TROUPE_OFFLINE)
+    return NEVER;
+  if (client->transport.socket < 0)
+    return client->retry_at;
+  int64_t deadline = client->heard_at + SILENCE_MS;
+  if (client_is_online(client))
+    deadline = LESSER(deadline, LESSER(client->spoke_at + HEARTBEAT_MS, watched_layer_due(&client->layer)));
+  return deadline;
+}
+
+static bool keep_time(TroupeClient *client) {
+  int64_t now = clock_ms();
+  if (now < next_deadline(client))
+    return false;
+  if (client->transport.socket < 0) {
+    dial(client);
+  } else if (now >= client->heard_at + SILENCE_MS) {
+    client_drop(client, "the server does not answer");
+  } else if (now >= watched_layer_due(&client->layer)) {
+    watched_layer_ask(client, now);
+  } else {
+    framing_end(&client->transport.outgoing, client_message_begin(&client->transport.outgoing, "ping", 0));
+    client->spoke_at = now;
+  }
+  return true;
+}
+
+const TroupeEvent *troupe_poll(TroupeClient *client) {
+  arena_reset(&client->scratch);
+  client->idle = false;
+  while (!client_has_event(client))
+    if (!take_frame(client) && !exchange_bytes(client) && !keep_time(client)) {
+      client->idle = true;
+      return NULL;
+    }
+  return client_next_event(client);
+}
+
+TroupeWait troupe_waiting_for(const TroupeClient *client) {
+  int64_t deadline = next_deadline(client);
+  TroupeWait wait = {client->transport.socket, transport_interest(&client->transport), -1};
+  if (!client->idle || client_has_event(client))
+    wait.timeout_ms = 0;
+  else if (deadline != NEVER)
+    wait.timeout_ms = (int)GREATER(deadline - clock_ms(), 0);
+  return wait;
+}
+
+const TroupeEvent *troupe_wait(TroupeClient *client, int timeout_ms) {
+  int64_t deadline = timeout_ms < 0 ? NEVER : clock_ms() + timeout_ms;
+  for (;;) {
+    const TroupeEvent *event = troupe_poll(client);
+    int64_t left = deadline - clock_ms();
+    if (event || left <= 0 || client->status.connection == TROUPE_OFFLINE)
+      return event;
+    TroupeWait wait = troupe_waiting_for(client);
+    poll(&(struct pollfd){.fd = wait.descriptor, .events = wait.events}, 1,
+         (int)LESSER(left, wait.timeout_ms));
+  }
+}

@@ -1,0 +1,144 @@
+// What the library's files share. client.c connects and polls; messages.c takes in what arrives;
+// commands.c, questions.c, audio.c and layer.c each see one kind of request through; events.c and
+// entities.c are what the caller reads with.
+#pragma once
+#include <troupe/client.h>
+
+#include "client/lib/storage.h"
+#include "client/lib/transport.h"
+#include "proto/wire/mirror.h"
+
+#define NEVER INT64_MAX
+
+typedef struct ClientEvent {
+  TroupeEvent shown; // first, so that the caller's pointer is one to this
+  const Packed *details;
+  Arena *scratch;
+} ClientEvent;
+
+// An event that waits to be returned. Its details are in the current message, or else in `packed`.
+typedef struct Notice {
+  TroupeEventType type;
+  int64_t id;
+  bool refused;
+  char *text; // owned; may be NULL
+  const Packed *details;
+  Buffer packed;
+} Notice;
+
+typedef struct Order {
+  int64_t id;      // the caller's
+  int64_t wire_id; // 0 until it is first sent
+  Buffer body;     // its keys and values; or, if it has a flaw, how it starts
+  uint32_t key_count;
+  const char *flaw; // why it cannot be sent, or NULL
+  bool answered;
+} Order;
+
+typedef struct Orders {
+  ARRAY(Order) all;
+  uint32_t first_open;
+  uint32_t first_unsent;
+  uint32_t in_flight;
+  uint32_t window;
+  int64_t last_wire_id;
+} Orders;
+
+typedef struct Question {
+  int64_t id;
+  TroupeEventType answer;
+  Buffer frame;
+  char *audio;     // its hash
+  Buffer gathered; // of the audio
+} Question;
+
+typedef struct WatchedLayer {
+  char *name; // NULL while none is watched
+  TroupeArea wanted;
+  TroupeArea held;
+  ARRAY(int32_t) values;
+  bool stale;
+  int64_t question; // the open one, or 0
+  int64_t asked_at;
+} WatchedLayer;
+
+struct TroupeClient {
+  Link link;
+  char *name;
+  char *language;
+  char *token;
+  bool events_only;
+  int give_up_ms;
+
+  TroupeStatus status;
+  Error problem;
+  struct addrinfo *addresses;
+  const struct addrinfo *address; // the one in use
+  Transport transport;
+  FrameReader frames;
+  bool drained; // the socket had no more at the last read
+  bool idle;    // the last poll found nothing
+  int64_t heard_at;
+  int64_t spoke_at;
+  int64_t lost_at;
+  int64_t retry_at;
+  uint32_t failures;     // in a row
+  int32_t received_tick; // of the latest snapshot or delta; -1 before the first
+
+  msgpack_unpacked message;
+  const Packed *world_events; // in the message, or NULL
+  uint32_t next_world_event;
+  ARRAY(Notice) notices;
+  Notice notice; // the one that the caller holds
+  msgpack_unpacked notice_details;
+  ClientEvent event;
+  Arena scratch; // for strings that last until the next poll
+  Buffer title;
+
+  Schema *schema;
+  Schema *next_schema; // waits for its snapshot
+  Mirror mirror;
+
+  int64_t last_id;
+  Orders orders;
+  ARRAY(Question) questions;
+  WatchedLayer layer;
+};
+
+static inline bool client_is_online(const TroupeClient *client) {
+  return client->status.connection == TROUPE_ONLINE;
+}
+
+// Closes the connection, to try again later or for good.
+void client_drop(TroupeClient *client, const char *reason);
+void client_end(TroupeClient *client, bool refused, const char *reason);
+// Begins a message with that many more keys; framing_end ends it.
+size_t client_message_begin(Buffer *out, const char *type, uint32_t key_count);
+
+void client_take_message(TroupeClient *client, const Packed *message);
+void client_forget_mirror(TroupeClient *client);
+
+// `text` may be NULL.
+void client_notify(TroupeClient *client, TroupeEventType type, int64_t id, bool ok, const char *text);
+const TroupeEvent *client_next_event(TroupeClient *client);
+bool client_has_event(const TroupeClient *client);
+void client_free_events(TroupeClient *client);
+
+void orders_resend(TroupeClient *client);
+void orders_take_ack(TroupeClient *client, const Packed *ack);
+void orders_free(Orders *orders);
+
+// Returns the question, valid until the next is added, with its frame begun. Pack that many more keys
+// into the frame, and call question_send.
+Question *question_begin(TroupeClient *client, int64_t id, TroupeEventType answer, const char *what,
+                         uint32_t key_count);
+int64_t question_send(TroupeClient *client, Question *question);
+void questions_resend(TroupeClient *client);
+void questions_take_answer(TroupeClient *client, const Packed *answer);
+void question_free(Question *question);
+
+void audio_take_part(TroupeClient *client, Question *question, const Packed *part);
+
+void watched_layer_take(TroupeClient *client, int64_t question, const Packed *rectangle, const char *refusal);
+int64_t watched_layer_due(const WatchedLayer *layer);
+void watched_layer_ask(TroupeClient *client, int64_t now);

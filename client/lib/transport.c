@@ -1,0 +1,166 @@
+#include "client/lib/transport.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "client/lib/storage.h"
+
+enum { CHUNK_SIZE = 1 << 16 };
+
+static bool system_failure(Error *error) {
+  return error_set(error, STATUS_FAILED, "%s", strerror(errno));
+}
+
+static bool tls_failure(Transport *transport, Error *error) {
+  long verdict = transport->tls && !*transport->link->pin ? SSL_get_verify_result(transport->tls) : X509_V_OK;
+  transport->distrusts = verdict != X509_V_OK;
+  const char *reason = transport->distrusts ? X509_verify_cert_error_string(verdict)
+                                            : ERR_reason_error_string(ERR_get_error());
+  ERR_clear_error();
+  return error_set(error, STATUS_FAILED, "TLS failed: %s",
+                   reason ? reason : "the server closed the connection");
+}
+
+// TLS works on memory and we on the socket, as OpenSSL's own writes could raise SIGPIPE in a game.
+static bool start_tls(Transport *transport, Error *error) {
+  const Link *link = transport->link;
+  SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+  if (context && !*link->pin) {
+    SSL_CTX_set_default_verify_paths(context);
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+  }
+  transport->tls = context ? SSL_new(context) : NULL;
+  SSL_CTX_free(context);
+  if (!transport->tls || !SSL_set_min_proto_version(transport->tls, TLS1_2_VERSION) ||
+      !SSL_set1_host(transport->tls, link->address) ||
+      !SSL_set_tlsext_host_name(transport->tls, link->address))
+    return tls_failure(transport, error);
+  SSL_set_bio(transport->tls, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
+  SSL_set_connect_state(transport->tls);
+  return true;
+}
+
+bool transport_open(Transport *transport, const struct addrinfo *address, Error *error) {
+  transport->socket = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (transport->socket < 0)
+    return system_failure(error);
+  setsockopt(transport->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+  if (connect(transport->socket, address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS)
+    return system_failure(error);
+  return !transport->link->tls || start_tls(transport, error);
+}
+
+static bool matches_pin(const Transport *transport) {
+  const X509 *certificate = SSL_get0_peer_certificate(transport->tls);
+  unsigned char digest[EVP_MAX_MD_SIZE];
+  unsigned size = 0;
+  char pin[2 * EVP_MAX_MD_SIZE + 1] = "";
+  if (certificate && X509_digest(certificate, EVP_sha256(), digest, &size))
+    hex_of(digest, size, pin);
+  return strcmp(pin, transport->link->pin) == 0;
+}
+
+static bool wants_more(const Transport *transport, int result) {
+  return SSL_get_error(transport->tls, result) == SSL_ERROR_WANT_READ;
+}
+
+// Nothing of the caller's, such as the key, is sent before the server has proved who it is.
+static bool shake_hands(Transport *transport, Error *error) {
+  if (transport->secured)
+    return true;
+  ERR_clear_error();
+  int result = SSL_do_handshake(transport->tls);
+  if (result != 1)
+    return wants_more(transport, result) || tls_failure(transport, error);
+  transport->distrusts = *transport->link->pin && !matches_pin(transport);
+  transport->secured = !transport->distrusts;
+  return transport->secured ||
+         error_set(error, STATUS_FAILED, "the server's certificate is not the one that the link names");
+}
+
+static bool seal(Transport *transport, Error *error) {
+  if (!shake_hands(transport, error))
+    return false;
+  if (transport->secured && transport->outgoing.size) {
+    size_t written;
+    if (!SSL_write_ex(transport->tls, transport->outgoing.data, transport->outgoing.size, &written))
+      return tls_failure(transport, error);
+    buffer_drop_front(&transport->outgoing, written);
+  }
+  char *bytes;
+  long size = BIO_get_mem_data(SSL_get_wbio(transport->tls), &bytes);
+  buffer_append(&transport->sealed, bytes, (size_t)size);
+  (void)BIO_reset(SSL_get_wbio(transport->tls));
+  return true;
+}
+
+static bool would_block(void) {
+  return errno == EAGAIN || errno == EINTR;
+}
+
+bool transport_send(Transport *transport, Error *error) {
+  if (transport->tls && !seal(transport, error))
+    return false;
+  Buffer *ready = transport->tls ? &transport->sealed : &transport->outgoing;
+  if (!ready->size)
+    return true;
+  ssize_t sent = send(transport->socket, ready->data, ready->size, MSG_NOSIGNAL);
+  if (sent < 0)
+    return would_block() || system_failure(error);
+  transport->reached = true;
+  transport->bytes_sent += (uint64_t)sent;
+  buffer_drop_front(ready, (size_t)sent);
+  return true;
+}
+
+static bool unseal(Transport *transport, char *chunk, int size, FrameReader *frames, Error *error) {
+  BIO_write(SSL_get_rbio(transport->tls), chunk, size);
+  if (!shake_hands(transport, error))
+    return false;
+  if (!transport->secured)
+    return true;
+  ERR_clear_error();
+  while ((size = SSL_read(transport->tls, chunk, CHUNK_SIZE)) > 0)
+    framing_feed(frames, chunk, (size_t)size);
+  // A goodbye is noticed when the socket closes, after what came before it has been read.
+  return wants_more(transport, size) || SSL_get_error(transport->tls, size) == SSL_ERROR_ZERO_RETURN ||
+         tls_failure(transport, error);
+}
+
+Received transport_receive(Transport *transport, FrameReader *frames, Error *error) {
+  char chunk[CHUNK_SIZE];
+  ssize_t size = recv(transport->socket, chunk, sizeof chunk, 0);
+  if (size < 0 && would_block())
+    return RECEIVED_NOTHING;
+  if (size <= 0) {
+    error_set(error, STATUS_FAILED, "%s", size ? strerror(errno) : "the server closed the connection");
+    return RECEIVED_FAILURE;
+  }
+  transport->bytes_received += (uint64_t)size;
+  if (!transport->tls)
+    framing_feed(frames, chunk, (size_t)size);
+  else if (!unseal(transport, chunk, (int)size, frames, error))
+    return RECEIVED_FAILURE;
+  return size < CHUNK_SIZE ? RECEIVED_ALL : RECEIVED_SOME;
+}
+
+short transport_interest(const Transport *transport) {
+  bool can_send = transport->outgoing.size && (!transport->tls || transport->secured);
+  return can_send || transport->sealed.size || !transport->reached ? POLLIN | POLLOUT : POLLIN;
+}
+
+void transport_close(Transport *transport) {
+  if (transport->socket >= 0)
+    close(transport->socket);
+  SSL_free(transport->tls);
+  buffer_free(&transport->outgoing);
+  buffer_free(&transport->sealed);
+  *transport = (Transport){.link = transport->link,
+                           .socket = -1,
+                           .bytes_sent = transport->bytes_sent,
+                           .bytes_received = transport->bytes_received};
+}
