@@ -13,5 +13,7 @@ void perception_refresh(Sim *sim, Entity player);
 Perception *perception_new(Sim *sim);
 void perception_free(Perception *perception);
 void perception_notice(Sim *sim, const Record *record, const Change *change);
+// From the map, when an entity's tile, its own or its carrier's, has changed. Either may be NONE.
+void perception_moved(Sim *sim, const Record *record, Value from, Value to);
 // Ends a tick: brings every player's view up to date.
 void perception_advance(Sim *sim);

@@ -3,8 +3,9 @@
 #include "server/sim/evaluate.h"
 
 // Questions, safe to ask from workers. Each adds what its answer depends on to `reads`, which may be NULL.
-// Where it or its carrier stands, or NONE.
+// Where it or its carrier stands, or NONE: in a session, or in any state.
 Value space_tile_of(const Sim *sim, Entity entity, Reads *reads);
+Value space_locate(const State *state, Entity entity, Reads *reads);
 // INT32_MAX if either is NONE.
 Value space_distance(Value from, Value to);
 Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *reads);

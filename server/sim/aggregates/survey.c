@@ -1,0 +1,118 @@
+#include "server/sim/aggregates/tallies.h"
+#include "server/sim/aggregates/walk.h"
+
+static bool note_if_restless(const Expr *expr, void *restless) {
+  *(bool *)restless |= expr->op == EXPR_RANDOM || expr->op == EXPR_TICK;
+  return true;
+}
+
+// Whether it can have another value although no cell has changed.
+static bool is_restless(const Expr *expr) {
+  bool restless = false;
+  expr_each(expr, note_if_restless, &restless);
+  return restless;
+}
+
+static bool reads_only(const Expr *expr, uint32_t variable) {
+  return !(expr->variables & ~(1U << variable));
+}
+
+static bool ignores(const Expr *expr, uint32_t variable) {
+  return !(expr->variables >> variable & 1);
+}
+
+// For `member = other` or `member != other`.
+static bool split_comparison(Operator op, const Expr *member, const Expr *other, Tally *tally,
+                             Reading *reading) {
+  uint32_t variable = tally->aggregate->loop->variable;
+  if (!reads_only(member, variable) || !ignores(other, variable) || member->type.base == TYPE_TEXT)
+    return false;
+  if (op == EXPR_EQUAL && !tally->group) {
+    tally->group = member;
+    reading->group = other;
+    return true;
+  }
+  if (op == EXPR_NOT_EQUAL && member->op == EXPR_VARIABLE && !reading->excluded) {
+    reading->excluded = other;
+    return true;
+  }
+  return false;
+}
+
+static bool split_filter(const Expr *filter, Tally *tally, Reading *reading) {
+  uint32_t variable = tally->aggregate->loop->variable;
+  if (filter->op == EXPR_AND)
+    return split_filter(filter->a, tally, reading) && split_filter(filter->b, tally, reading);
+  if (ignores(filter, variable)) {
+    ARRAY_PUSH(reading->gates, filter);
+    return true;
+  }
+  if (reads_only(filter, variable)) {
+    ARRAY_PUSH(tally->filters, filter);
+    return true;
+  }
+  return (filter->op == EXPR_EQUAL || filter->op == EXPR_NOT_EQUAL) &&
+         (split_comparison(filter->op, filter->a, filter->b, tally, reading) ||
+          split_comparison(filter->op, filter->b, filter->a, tally, reading));
+}
+
+// For the parts of tallies, in which the only free variable is the member.
+static bool same_part(const Expr *a, const Expr *b) {
+  if (a == b || !a || !b)
+    return a == b;
+  if (a->op != b->op)
+    return false;
+  return a->op == EXPR_VARIABLE || (a->value == b->value && a->field == b->field && same_part(a->a, b->a) &&
+                                    same_part(a->b, b->b) && same_part(a->c, b->c));
+}
+
+static bool same_tally(const Tally *a, const Tally *b) {
+  bool same = a->aggregate->op == b->aggregate->op && a->aggregate->loop->kind == b->aggregate->loop->kind &&
+              same_part(a->aggregate->a, b->aggregate->a) && same_part(a->group, b->group) &&
+              a->filters.count == b->filters.count;
+  for (uint32_t i = 0; same && i < a->filters.count; i++)
+    same = same_part(a->filters.items[i], b->filters.items[i]);
+  return same;
+}
+
+// Takes the tally over, and returns its index or that of one like it.
+static uint32_t share_tally(Aggregates *aggregates, Tally tally) {
+  for (uint32_t i = 0; i < aggregates->tallies.count; i++) {
+    if (same_tally(&aggregates->tallies.items[i], &tally)) {
+      ARRAY_FREE(tally.filters);
+      return i;
+    }
+  }
+  ARRAY_PUSH(aggregates->tallies, tally);
+  return aggregates->tallies.count - 1;
+}
+
+static bool is_worth_keeping(const Expr *expr) {
+  if ((expr->op != EXPR_SUM && expr->op != EXPR_ANY && expr->op != EXPR_ALL) || !expr->loop->kind)
+    return false;
+  bool is_population = !expr->loop->filter && expr->a->op == EXPR_CONSTANT; // which the state keeps
+  return !is_population && reads_only(expr->a, expr->loop->variable) && !is_restless(expr);
+}
+
+static bool consider(const Expr *expr, void *context) {
+  Aggregates *aggregates = context;
+  if (!is_worth_keeping(expr))
+    return true;
+  if (map_get(&aggregates->readings_by_expr, (uintptr_t)expr))
+    return false;
+  Tally tally = {.aggregate = expr};
+  Reading reading = {0};
+  if (expr->loop->filter && !split_filter(expr->loop->filter, &tally, &reading)) {
+    ARRAY_FREE(tally.filters);
+    ARRAY_FREE(reading.gates);
+    return true;
+  }
+  reading.tally = share_tally(aggregates, tally);
+  ARRAY_PUSH(aggregates->readings, reading);
+  map_put(&aggregates->readings_by_expr, (uintptr_t)expr, aggregates->readings.count);
+  return true;
+}
+
+void aggregates_survey(Aggregates *aggregates, const World *world) {
+  world_each_expr(world, consider, aggregates);
+}

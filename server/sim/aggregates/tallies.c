@@ -1,0 +1,148 @@
+// Each member watches what its share depends on, and readers watch only their total.
+#include "server/sim/aggregates/tallies.h"
+
+Aggregates *aggregates_new(Sim *sim) {
+  Aggregates *aggregates = NEW(Aggregates);
+  aggregates_survey(aggregates, sim->world);
+  return aggregates;
+}
+
+void aggregates_free(Aggregates *aggregates) {
+  if (!aggregates)
+    return;
+  EACH(tally, aggregates->tallies) {
+    ARRAY_FREE(tally->filters);
+    ARRAY_FREE(tally->shares);
+    map_free(&tally->totals);
+  }
+  EACH(reading, aggregates->readings)
+    ARRAY_FREE(reading->gates);
+  ARRAY_FREE(aggregates->tallies);
+  ARRAY_FREE(aggregates->readings);
+  map_free(&aggregates->readings_by_expr);
+  ARRAY_FREE(aggregates->woken);
+  ARRAY_FREE(aggregates->reads);
+  free(aggregates);
+}
+
+// Two totals that share a topic only wake each other's readers in vain.
+static Topic total_topic(uint32_t tally, Value group) {
+  return topic_of(CHANNEL_AGGREGATE, (int32_t)(uint32_t)hash_number(pair_key((int32_t)tally, group)));
+}
+
+static bool all_hold(Scope *scope, const Exprs *conditions) {
+  EACH(condition, *conditions)
+    if (!evaluate(scope, *condition))
+      return false;
+  return true;
+}
+
+// `any` counts those for which its term holds, and `all` those for which it fails. The term comes first:
+// a member that would add nothing need not watch its filters.
+static Share share_of(const Sim *sim, const Tally *tally, Entity member, Reads *reads) {
+  const Expr *aggregate = tally->aggregate;
+  Scope scope = scope_of(sim, NONE, NULL, 0);
+  scope.reads = reads;
+  scope.variables[aggregate->loop->variable] = member;
+  Value term = evaluate(&scope, aggregate->a);
+  Value amount = aggregate->op == EXPR_SUM ? term : (term != 0) == (aggregate->op == EXPR_ANY);
+  if (!amount || !all_hold(&scope, &tally->filters))
+    return (Share){0};
+  return (Share){tally->group ? evaluate(&scope, tally->group) : 0, amount};
+}
+
+static void add_to_total(Tally *tally, Value group, int64_t amount) {
+  if (amount)
+    map_put(&tally->totals, (uint32_t)group, map_get(&tally->totals, (uint32_t)group) + (uint64_t)amount);
+}
+
+// Returns the share that it had.
+static Share swap_share(Tally *tally, const Record *member, Share share) {
+  Share before = tally->shares.items[member->slot];
+  if (before.group != share.group || before.amount != share.amount) {
+    tally->shares.items[member->slot] = share;
+    add_to_total(tally, before.group, -(int64_t)before.amount);
+    add_to_total(tally, share.group, share.amount);
+  }
+  return before;
+}
+
+static void change_share(Sim *sim, uint32_t index, const Record *member, Share share) {
+  Share before = swap_share(&sim->aggregates->tallies.items[index], member, share);
+  if (before.group == share.group && before.amount == share.amount)
+    return;
+  if (before.amount)
+    wakeups_announce(sim, total_topic(index, before.group));
+  if (share.amount)
+    wakeups_announce(sim, total_topic(index, share.group));
+}
+
+void aggregates_notice(Sim *sim, const Record *record, const Change *change) {
+  Aggregates *aggregates = sim->aggregates;
+  for (uint32_t index = 0; change->type != CHANGE_SET && index < aggregates->tallies.count; index++) {
+    Tally *tally = &aggregates->tallies.items[index];
+    if (!kind_is(record->kind, tally->aggregate->loop->kind))
+      continue;
+    if (change->type == CHANGE_REMOVE) {
+      change_share(sim, index, record, (Share){0});
+      continue;
+    }
+    if (record->slot >= tally->shares.count)
+      ARRAY_RESIZE(tally->shares, record->slot + 1);
+    wake_now(sim, INBOX_PERCEPTION, (Sleeper){record->id, index});
+  }
+}
+
+void aggregates_refresh(Sim *sim) {
+  Aggregates *aggregates = sim->aggregates;
+  if (!wakeups_pending(sim, INBOX_PERCEPTION))
+    return;
+  aggregates->counting = true;
+  wakeups_take(sim, INBOX_PERCEPTION, &aggregates->woken);
+  EACH(member, aggregates->woken) {
+    const Record *record = state_record(sim->state, member->owner);
+    const Tally *tally =
+        member->tag < aggregates->tallies.count ? &aggregates->tallies.items[member->tag] : NULL;
+    if (!tally || !kind_is(record->kind, tally->aggregate->loop->kind))
+      continue; // from a damaged keyframe
+    aggregates->reads.count = 0;
+    change_share(sim, member->tag, record, share_of(sim, tally, member->owner, &aggregates->reads));
+    wake_on(sim, INBOX_PERCEPTION, *member, &aggregates->reads);
+  }
+  aggregates->counting = false;
+}
+
+void aggregates_restore(Sim *sim) {
+  Aggregates *aggregates = sim->aggregates;
+  aggregates->counting = true;
+  EACH(tally, aggregates->tallies)
+    EACH_MEMBER(record, sim->state, tally->aggregate->loop->kind)
+      swap_share(tally, record, share_of(sim, tally, record->id, NULL));
+  aggregates->counting = false;
+  aggregates_refresh(sim); // where no watches were kept, sets them
+}
+
+static int64_t read_total(Scope *scope, const Reading *reading) {
+  const Sim *sim = scope->sim;
+  const Tally *tally = &sim->aggregates->tallies.items[reading->tally];
+  Value group = reading->group ? evaluate(scope, reading->group) : 0;
+  reads_add(scope->reads, total_topic(reading->tally, group));
+  int64_t total = (int64_t)map_get(&tally->totals, (uint32_t)group);
+  const Record *excluded =
+      reading->excluded ? state_record(sim->state, evaluate(scope, reading->excluded)) : NULL;
+  if (excluded && kind_is(excluded->kind, tally->aggregate->loop->kind) &&
+      tally->shares.items[excluded->slot].group == group)
+    total -= tally->shares.items[excluded->slot].amount;
+  return total;
+}
+
+bool aggregates_lookup(Scope *scope, const Expr *aggregate, Value *out) {
+  const Aggregates *aggregates = scope->sim->aggregates;
+  uint64_t number = map_get(&aggregates->readings_by_expr, (uintptr_t)aggregate);
+  if (!number || aggregates->counting || wakeups_pending(scope->sim, INBOX_PERCEPTION))
+    return false;
+  const Reading *reading = &aggregates->readings.items[number - 1];
+  int64_t total = all_hold(scope, &reading->gates) ? read_total(scope, reading) : 0;
+  *out = aggregate->op == EXPR_SUM ? value_saturate(total) : (total != 0) == (aggregate->op == EXPR_ANY);
+  return true;
+}

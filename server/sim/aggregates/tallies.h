@@ -1,0 +1,41 @@
+// An aggregate is split into a tally, which depends on each member alone and is kept up, and what is left
+// for the reader. In `sum(f.food for f in farmer if f.home = home and f != self and f.hp > 0)` the tally
+// adds up the food of the living by home, and a reader picks its own home's total and takes itself out.
+#pragma once
+#include "server/sim/aggregates.h"
+
+typedef ARRAY(const Expr *) Exprs;
+
+// What one member adds, and to which total.
+typedef struct Share {
+  Value group;
+  Value amount;
+} Share;
+
+typedef struct Tally {
+  const Expr *aggregate; // the first that needed it: its operator, loop variable, kind and term
+  Exprs filters;
+  const Expr *group;   // may be NULL
+  ARRAY(Share) shares; // by slot
+  Map totals;          // by group
+} Tally;
+
+// One aggregate in the world's text. None of these read the loop's variable.
+typedef struct Reading {
+  uint32_t tally;
+  const Expr *group;    // the total that it wants; may be NULL
+  const Expr *excluded; // a member that it leaves out; may be NULL
+  Exprs gates;          // unless all hold, no member counts
+} Reading;
+
+struct Aggregates {
+  ARRAY(Tally) tallies;
+  ARRAY(Reading) readings;
+  Map readings_by_expr; // to the index plus one
+  bool counting;        // totals are being changed, so a nested aggregate cannot trust them
+  Sleepers woken;
+  Reads reads;
+};
+
+// Finds the aggregates in the world that can be kept.
+void aggregates_survey(Aggregates *aggregates, const World *world);

@@ -1,0 +1,174 @@
+// Tells the views of the changes that concern them.
+#include "server/sim/perception/views.h"
+
+Perception *perception_new(Sim *sim) {
+  const Schema *schema = sim->world->schema;
+  Perception *perception = NEW(Perception);
+  perception->schema = schema;
+  perception->terrain = &schema->terrain;
+  perception->references = NEW_ARRAY(FieldList, schema->kinds.count);
+  EACH(kind, schema->kinds)
+    EACH(field, (*kind)->fields)
+      if (field_shows_entities(*field))
+        ARRAY_PUSH(perception->references[(*kind)->index], *field);
+  witnesses_init(&perception->witnesses, sim->world);
+  return perception;
+}
+
+void perception_free(Perception *perception) {
+  if (!perception)
+    return;
+  for (uint32_t kind = 0; kind < perception->schema->kinds.count; kind++)
+    ARRAY_FREE(perception->references[kind]);
+  free(perception->references);
+  views_free(perception);
+  witnesses_free(&perception->witnesses);
+  ARRAY_FREE(perception->nowhere);
+  ARRAY_FREE(perception->replaced);
+  free(perception);
+}
+
+static void doubt_crossings(const Sim *sim, const Views *views, const Record *record, Value from, Value to) {
+  const Terrain *terrain = sim->perception->terrain;
+  EACH(view, *views)
+    if (outlook_covers(terrain, &(*view)->outlook, from) != outlook_covers(terrain, &(*view)->outlook, to))
+      view_doubt(sim, *view, record);
+}
+
+void perception_moved(Sim *sim, const Record *record, Value from, Value to) {
+  Perception *perception = sim->perception;
+  if (!perception->built)
+    return;
+  const Views *left = views_near(perception, from);
+  const Views *entered = views_near(perception, to);
+  doubt_crossings(sim, left, record, from, to);
+  if (entered != left)
+    doubt_crossings(sim, entered, record, from, to);
+  doubt_crossings(sim, &perception->far, record, from, to);
+  if (!from || !to)
+    doubt_crossings(sim, &perception->all_seeing, record, from, to);
+  if (record->values[FIELD_IS_PLAYER])
+    view_follow(sim, view_of(perception, record->id));
+}
+
+static void visit_with_contents(const Sim *sim, View *view, void *record) {
+  view_doubt_with_contents(sim, view, record);
+}
+
+static void doubt_in_place(const Sim *sim, Entity place, const Record *record) {
+  const Record *holder = state_record(sim->state, place);
+  if (holder)
+    views_overlooking(sim, holder, visit_with_contents, (void *)record);
+}
+
+static void visit_with_references(const Sim *sim, View *view, void *context) {
+  const Change *change = context;
+  const Field *field = sim->world->schema->fields.items[change->field];
+  if (field->type.base == TYPE_ENTITY) {
+    ARRAY_PUSH(view->doubts, change->before);
+    ARRAY_PUSH(view->doubts, change->after);
+  }
+  if (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY)
+    ARRAY_PUSH(view->doubts, change->key);
+}
+
+static void notice_player(Perception *perception, const Record *record, const Change *change) {
+  if (change->type == CHANGE_REMOVE || (change->field == FIELD_IS_PLAYER && !change->after))
+    view_remove(perception, record->id);
+  else if (change->field == FIELD_IS_PLAYER)
+    view_add(perception, record->id);
+  else if (change->field == FIELD_AT || change->field == FIELD_AWAY)
+    view_delist(perception, view_of(perception, record->id));
+}
+
+static bool may_change_being_nowhere(const Change *change) {
+  if (change->type != CHANGE_SET || change->field == FIELD_HIDDEN)
+    return true;
+  return (change->field == FIELD_AT || change->field == FIELD_POS) && !(change->before && change->after);
+}
+
+static void cast_doubts(const Sim *sim, const Record *record, const Change *change) {
+  if (change->type == CHANGE_REMOVE) {
+    doubt_in_place(sim, record->values[FIELD_AT], record);
+    return;
+  }
+  if (change->field == FIELD_HIDDEN) {
+    EACH(view, sim->perception->views)
+      if ((*view)->built)
+        view_doubt_with_contents(sim, *view, record);
+  } else if (change->field == FIELD_AT) {
+    doubt_in_place(sim, change->before, record);
+    doubt_in_place(sim, change->after, record);
+  }
+  if (field_shows_entities(sim->world->schema->fields.items[change->field]))
+    views_overlooking(sim, record, visit_with_references, (void *)change);
+}
+
+void perception_notice(Sim *sim, const Record *record, const Change *change) {
+  Perception *perception = sim->perception;
+  if (may_change_being_nowhere(change) &&
+      !(perception->replaced.count && ARRAY_LAST(perception->replaced) == record->id))
+    ARRAY_PUSH(perception->replaced, record->id);
+  if (change->type == CHANGE_ADD)
+    return;
+  if (record->values[FIELD_IS_PLAYER] || change->field == FIELD_IS_PLAYER)
+    notice_player(perception, record, change);
+  if (perception->built)
+    cast_doubts(sim, record, change);
+}
+
+// Put off until views are needed, as every new entity is nowhere for a moment.
+static void update_nowhere(Sim *sim) {
+  Perception *perception = sim->perception;
+  Entities *nowhere = &perception->nowhere;
+  EACH(entity, perception->replaced) {
+    uint32_t rank = entities_rank(nowhere, *entity);
+    bool was = rank < nowhere->count && nowhere->items[rank] == *entity;
+    if (was == is_nowhere(state_record(sim->state, *entity)))
+      continue;
+    if (was)
+      ARRAY_REMOVE(*nowhere, rank);
+    else
+      ARRAY_INSERT(*nowhere, rank, *entity);
+    EACH(view, perception->views)
+      if ((*view)->built)
+        ARRAY_PUSH((*view)->doubts, *entity);
+  }
+  perception->replaced.count = 0;
+}
+
+void perception_refresh(Sim *sim, Entity player) {
+  View *view = view_of(sim->perception, player);
+  if (!view)
+    return;
+  update_nowhere(sim);
+  view_follow(sim, view);
+  view_settle(sim, view);
+}
+
+// Returns whether the outlook can change without notice.
+static bool review_unsure(Sim *sim, View *view) {
+  const Record *player = state_record(sim->state, view->outlook.viewer);
+  if (player->values[FIELD_AWAY]) {
+    view_empty(sim, view);
+    return false;
+  }
+  view_follow(sim, view);
+  view_settle(sim, view);
+  return sight_varies(sim_traits(sim, player));
+}
+
+void perception_advance(Sim *sim) {
+  Perception *perception = sim->perception;
+  update_nowhere(sim);
+  uint32_t kept = 0;
+  EACH(view, perception->unsure) {
+    (*view)->unsure = review_unsure(sim, *view);
+    if ((*view)->unsure)
+      perception->unsure.items[kept++] = *view;
+  }
+  perception->unsure.count = kept;
+  EACH(view, perception->views)
+    if ((*view)->built)
+      view_settle(sim, *view);
+}

@@ -1,0 +1,31 @@
+// What one entity can see.
+#pragma once
+#include "server/sim/perception.h"
+#include "server/sim/space/tiles.h"
+
+// All that seeing depends on, on the viewer's side.
+typedef struct Outlook {
+  Entity viewer;
+  Entity room;
+  Value tile;
+  int32_t sight; // from -1 to UNLIMITED_SIGHT
+} Outlook;
+
+enum { UNLIMITED_SIGHT = 2 * MAX_MAP_SIDE };
+
+Outlook outlook_of(const Sim *sim, const Record *viewer, Reads *reads);
+bool outlook_sees(const Sim *sim, const Outlook *outlook, Entity target, Reads *reads);
+// Whether no wall lies between two tiles. The answer is the same both ways.
+bool line_is_clear(const Terrain *terrain, Value from, Value to);
+
+static inline bool outlook_covers(const Terrain *terrain, const Outlook *outlook, Value tile) {
+  return tile && outlook->tile && squared_distance(outlook->tile, tile) <= squared_reach(outlook->sight) &&
+         (!terrain->walls || line_is_clear(terrain, outlook->tile, tile));
+}
+
+static inline bool sight_varies(const Traits *traits) {
+  return traits->sight && traits->sight->op != EXPR_CONSTANT;
+}
+
+// Sorts those from `first` on, and drops their repeats.
+void entities_tidy(Entities *entities, uint32_t first);

@@ -1,0 +1,152 @@
+#include "server/sim/space/influence.h"
+
+#include "server/sim/space/ground.h"
+
+// What one emitter adds around itself. A border of zeros lets whole strips, for two neighbouring
+// positions, be read without a test.
+struct Kernel {
+  uint32_t *weights;
+  const uint32_t *centre;
+  ptrdiff_t stride;
+};
+
+typedef uint32_t StripRow __attribute__((vector_size(STRIP * sizeof(uint32_t)), aligned(4), may_alias));
+
+// Long multiplication in base 100, because in floating point 100 * 0.7 * 0.7 is just under 49.
+static int32_t strength_at(const Emission *emission, int32_t distance) {
+  ARRAY(uint8_t) fraction = {0}; // least significant first
+  int64_t whole = llabs(emission->strength);
+  for (int32_t i = 0; i < distance; i++) {
+    int64_t carry = 0;
+    EACH(digit, fraction) {
+      carry += *digit * (100 - emission->decay);
+      *digit = (uint8_t)(carry % 100);
+      carry /= 100;
+    }
+    carry += whole * (100 - emission->decay);
+    ARRAY_PUSH(fraction, (uint8_t)(carry % 100));
+    whole = carry / 100;
+  }
+  bool exact = true;
+  EACH(digit, fraction)
+    exact &= *digit == 0;
+  ARRAY_FREE(fraction);
+  return (int32_t)(emission->strength < 0 ? -whole - !exact : whole);
+}
+
+static Kernel kernel_of(const Emission *emission) {
+  int32_t radius = emission->radius;
+  ptrdiff_t stride = 2 * (radius + STRIP) + 1;
+  uint32_t *weights = NEW_ARRAY(uint32_t, (size_t)(stride * (2 * radius + 3)));
+  uint32_t *centre = weights + (radius + 1) * stride + radius + STRIP;
+  int32_t *strengths = NEW_ARRAY(int32_t, (size_t)radius + 1);
+  for (int32_t distance = 0; distance <= radius; distance++)
+    strengths[distance] = strength_at(emission, distance);
+  for (int32_t y = -radius; y <= radius; y++) {
+    for (int32_t x = -radius; x <= radius; x++) {
+      Value distance = space_distance(position_at(0, 0), position_at(abs(x), abs(y)));
+      if (distance <= radius)
+        centre[y * stride + x] = (uint32_t)strengths[distance];
+    }
+  }
+  free(strengths);
+  return (Kernel){weights, centre, stride};
+}
+
+static const Kernel *kernels_of(Influence *influence, const Kind *kind) {
+  const Traits *traits = &influence->world->traits[kind->index];
+  Kernel **kernels = &influence->kernels[kind->index];
+  if (!*kernels) {
+    *kernels = NEW_ARRAY(Kernel, traits->emits.count);
+    for (uint32_t i = 0; i < traits->emits.count; i++)
+      (*kernels)[i] = kernel_of(&traits->emits.items[i]);
+  }
+  return *kernels;
+}
+
+// The weight for a tile, of an emitter at `source`.
+static const uint32_t *weight_at(const Kernel *kernel, Value source, Point tile) {
+  return kernel->centre + (tile.y - position_y(source)) * kernel->stride + (tile.x - position_x(source));
+}
+
+// `from` and `to` are neighbours, or one of them is NONE.
+static void stamp(Influence *influence, const Emission *emission, const Kernel *kernel, Value from,
+                  Value to) {
+  const Terrain *terrain = &influence->world->schema->terrain;
+  Box box = box_union(box_around(terrain, from ? from : to, emission->radius),
+                      box_around(terrain, to ? to : from, emission->radius));
+  ptrdiff_t rows = box.high.y - box.low.y + 1;
+  for (Point top = {box.low.x & -STRIP, box.low.y}; top.x <= box.high.x; top.x += STRIP) {
+    StripRow *row = (StripRow *)&influence->layers[emission->layer][tile_index(terrain, top)];
+    const uint32_t *added = to ? weight_at(kernel, to, top) : kernel->weights;
+    const uint32_t *taken = from ? weight_at(kernel, from, top) : kernel->weights;
+    // The kernel's first row is all zeros, and stands in for the position that is missing.
+    ptrdiff_t added_stride = to ? kernel->stride : 0;
+    ptrdiff_t taken_stride = from ? kernel->stride : 0;
+    for (ptrdiff_t i = 0; i < rows; i++)
+      row[i] += *(const StripRow *)(added + i * added_stride) - *(const StripRow *)(taken + i * taken_stride);
+  }
+}
+
+void influence_move(Influence *influence, const Kind *kind, Value from, Value to) {
+  const Traits *traits = &influence->world->traits[kind->index];
+  for (uint32_t i = 0; i < traits->emits.count; i++) {
+    const Kernel *kernel = &kernels_of(influence, kind)[i];
+    if (from && to && !next_to(from, to)) {
+      stamp(influence, &traits->emits.items[i], kernel, from, NONE);
+      stamp(influence, &traits->emits.items[i], kernel, NONE, to);
+    } else {
+      stamp(influence, &traits->emits.items[i], kernel, from, to);
+    }
+  }
+}
+
+void influence_init(Influence *influence, const World *world) {
+  const Schema *schema = world->schema;
+  influence->world = world;
+  influence->kernels = NEW_ARRAY(Kernel *, schema->kinds.count);
+  influence->layers = NEW_ARRAY(uint32_t *, schema->layers.count);
+  for (uint32_t layer = 0; layer < schema->layers.count; layer++)
+    influence->layers[layer] = NEW_ARRAY(uint32_t, tile_count(&schema->terrain));
+}
+
+void influence_free(Influence *influence) {
+  const World *world = influence->world;
+  for (uint32_t layer = 0; layer < world->schema->layers.count; layer++)
+    free(influence->layers[layer]);
+  for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
+    for (uint32_t i = 0; influence->kernels[kind] && i < world->traits[kind].emits.count; i++)
+      free(influence->kernels[kind][i].weights);
+    free(influence->kernels[kind]);
+  }
+  free(influence->layers);
+  free(influence->kernels);
+}
+
+static void add_to_area(const Kernel *kernel, Value source, Box box, Area area, uint32_t *values) {
+  for (int32_t y = GREATER(box.low.y, area.y); y <= box.high.y && y - area.y < area.height; y++)
+    for (int32_t x = GREATER(box.low.x, area.x); x <= box.high.x && x - area.x < area.width; x++)
+      values[(ptrdiff_t)(y - area.y) * area.width + x - area.x] += *weight_at(kernel, source, (Point){x, y});
+}
+
+static void add_kind_to_area(const State *state, const Kind *kind, const Emission *emission, Area area,
+                             uint32_t *values) {
+  Kernel kernel = kernel_of(emission);
+  EACH_MEMBER(record, state, kind) {
+    Value tile = record->kind == kind ? space_locate(state, record->id, NULL) : NONE;
+    if (tile)
+      add_to_area(&kernel, tile, box_around(&state->schema->terrain, tile, emission->radius), area, values);
+  }
+  free(kernel.weights);
+}
+
+void space_compute_layer(const World *world, const State *state, uint32_t layer, Area area, int32_t *out) {
+  memset(out, 0, (size_t)area.width * (size_t)area.height * sizeof *out);
+  EACH(kind, world->schema->kinds) {
+    // A recording's state has its own copy of the schema.
+    const Kind *same = schema_kind(state->schema, (*kind)->name);
+    EACH(emission, world->traits[(*kind)->index].emits)
+      if (same && emission->layer == layer)
+        add_kind_to_area(state, same, emission, area, (uint32_t *)out);
+  }
+}

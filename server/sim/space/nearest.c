@@ -1,0 +1,153 @@
+// Candidates are tried strictly from the nearest outwards, so that what a search reads does not depend on
+// the order of the index.
+#include "server/sim/actions.h"
+#include "server/sim/space/parts.h"
+
+enum { FIRST_RADIUS = 6, FEW_CANDIDATES = 48 };
+
+// The squared distance, then the entity: both below 2^31.
+typedef uint64_t Candidate;
+
+// Those whose squared distance is above `beyond` and at most `reach`.
+typedef struct Ring {
+  int64_t beyond;
+  int64_t reach;
+  uint32_t count;
+  Candidate few[FEW_CANDIDATES];
+  ARRAY(Candidate) many; // used instead once `few` is full
+} Ring;
+
+static void ring_offer(Ring *ring, Value from, Entity entity, Value tile) {
+  int64_t squared = squared_distance(from, tile);
+  if (squared <= ring->beyond || squared > ring->reach)
+    return;
+  Candidate candidate = pair_key((int32_t)squared, entity);
+  for (uint32_t i = 0; ring->count == FEW_CANDIDATES && i < FEW_CANDIDATES; i++)
+    ARRAY_PUSH(ring->many, ring->few[i]);
+  if (ring->count < FEW_CANDIDATES)
+    ring->few[ring->count] = candidate;
+  else
+    ARRAY_PUSH(ring->many, candidate);
+  ring->count++;
+}
+
+static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, Box box) {
+  if (box_size(box_coarse(box, CELL_BITS)) > state_count(sim->state, kind)) {
+    EACH_MEMBER(record, sim->state, kind)
+      if (body_of(sim, record)->tile)
+        ring_offer(ring, from, record->id, body_of(sim, record)->tile);
+    return;
+  }
+  for (Sweep sweep = sweep_begin(&sim->space->grid, box); sweep_next(&sweep);)
+    if (spot_is(sim->world->schema, sweep.spot, kind))
+      ring_offer(ring, from, sweep.spot->entity, sweep.spot->tile);
+}
+
+static int compare_candidates(const void *a, const void *b) {
+  return COMPARE(*(const Candidate *)b, *(const Candidate *)a);
+}
+
+// Takes out the nearest. Most searches end at the first, so a few are not worth sorting.
+static Entity ring_take(Ring *ring) {
+  if (ring->many.count == ring->count)
+    ARRAY_SORT(ring->many, compare_candidates);
+  if (ring->many.count)
+    return (Entity)(uint32_t)ring->many.items[--ring->count];
+  uint32_t nearest = 0;
+  for (uint32_t i = 1; i < ring->count; i++)
+    nearest = ring->few[i] < ring->few[nearest] ? i : nearest;
+  Candidate taken = ring->few[nearest];
+  ring->few[nearest] = ring->few[--ring->count];
+  return (Entity)(uint32_t)taken;
+}
+
+static bool can_use(Scope *scope, Entity entity) {
+  const Sim *sim = scope->sim;
+  Entity self = scope->variables[SELF];
+  Value from = space_tile_of(sim, self, NULL);
+  if (actions_claimed(sim, entity, self, scope->reads))
+    return false;
+  if (!from)
+    return true;
+  Value tile = space_tile_of(sim, entity, NULL);
+  if (!tile)
+    return false;
+  if (ground_has_way(&sim->space->ground, PASSAGE_CLEARED, from, tile))
+    return true;
+  reads_add_openings(sim, from, tile, scope->reads);
+  return false;
+}
+
+static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
+  while (ring->count) {
+    Entity entity = ring_take(ring);
+    scope->variables[query.loop->variable] = entity;
+    if (entity != scope->variables[SELF] && (!query.loop->filter || evaluate(scope, query.loop->filter)) &&
+        (!query.to_be_used || can_use(scope, entity)))
+      return entity;
+  }
+  return NONE;
+}
+
+static void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radius) {
+  uint32_t scale = 0;
+  while (scale < SCALES - 1 && 1 << scale_bits(scale) < radius)
+    scale++;
+  reads_add_box(scope->reads, kind_channel(kind, scale), scale_bits(scale),
+                box_around(scope->sim->space->terrain, from, radius));
+}
+
+static Entity search_outwards(Scope *scope, NearestQuery query) {
+  const Sim *sim = scope->sim;
+  const Terrain *terrain = sim->space->terrain;
+  int32_t limit = LESSER(query.within, terrain->width + terrain->height);
+  Entity found = NONE;
+  Ring ring;
+  ring.reach = -1;
+  memset(&ring.many, 0, sizeof ring.many);
+  for (int32_t radius = FIRST_RADIUS; !found && ring.reach < squared_reach(limit); radius *= 2) {
+    ring.beyond = ring.reach;
+    ring.reach = squared_reach(LESSER(radius, limit));
+    ring.count = ring.many.count = 0;
+    ring_fill(&ring, sim, query.loop->kind, query.from,
+              box_around(terrain, query.from, LESSER(radius, limit)));
+    found = first_that_fits(scope, query, &ring);
+  }
+  ARRAY_FREE(ring.many);
+  if (scope->reads)
+    reads_add_members(scope, query.loop->kind, query.from,
+                      found ? space_distance(query.from, space_tile_of(sim, found, NULL)) : limit);
+  return found;
+}
+
+// Without the index. What is not on the map is as far off as can be.
+static Entity search_all(Scope *scope, NearestQuery query) {
+  Entity found = NONE;
+  int64_t least = INT64_MAX;
+  for (Walk walk = walk_begin(scope, query.loop); walk_next(&walk);) {
+    Entity entity = scope->variables[query.loop->variable];
+    Value tile = query.from ? space_tile_of(scope->sim, entity, scope->reads) : NONE;
+    int64_t squared = tile ? squared_distance(query.from, tile) : INT64_MAX;
+    if (entity == scope->variables[SELF] || (found && squared >= least) ||
+        space_distance(query.from, tile) > query.within || (query.to_be_used && !can_use(scope, entity)))
+      continue;
+    found = entity;
+    least = squared;
+    if (!query.from)
+      break;
+  }
+  return found;
+}
+
+Entity space_nearest(Scope *scope, NearestQuery query) {
+  const Sim *sim = scope->sim;
+  const Kind *kind = query.loop->kind;
+  if (!query.from)
+    query.from = space_tile_of(sim, scope->variables[SELF], scope->reads);
+  if (query.within < 0 || (!query.from && query.within < INT32_MAX))
+    return NONE;
+  if (!kind || !query.from || !on_map(sim->space->terrain, point_of(query.from)))
+    return search_all(scope, query);
+  Entity found = search_outwards(scope, query);
+  return found || query.within < INT32_MAX || query.to_be_used ? found : search_all(scope, query);
+}

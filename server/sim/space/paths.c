@@ -1,0 +1,285 @@
+// A* from both ends. A search from one end alone would, when the other lies in danger, try every detour
+// that is cheaper than the toll, across much of the map. The half that starts at the target is kept for
+// the next actor who heads there.
+#include "server/sim/space/paths.h"
+
+#include "server/sim/space/grid.h"
+
+typedef enum End { FROM_ACTOR, FROM_TARGET, ENDS } End;
+
+typedef struct Node {
+  int64_t costs[ENDS];    // from each end
+  uint32_t rounds[ENDS];  // a cost counts only if this is its end's
+  int32_t toll;           // plus one; 0 until it is known
+  uint8_t arrivals[ENDS]; // the direction in which each end came here
+  bool expanded[ENDS];
+} Node;
+
+// The nodes of one cell, made when a search first gets there.
+typedef struct Patch {
+  Node nodes[CELL_SIDE * CELL_SIDE];
+  size_t cell;
+} Patch;
+
+typedef struct Opening {
+  int64_t key;
+  Value tile;
+} Opening;
+typedef ARRAY(Opening) Heap;
+
+struct Search {
+  Patch **by_cell;
+  size_t columns;
+  ARRAY(Patch *) patches;
+  uint32_t patches_used;
+  Tolls *tolls;
+  Point actor;
+  Point target;
+  Heap heaps[ENDS];
+  uint32_t rounds[ENDS];
+  int64_t best; // the cost of the cheapest way so far, which leads through `meeting`
+  Point meeting;
+  uint32_t work;
+};
+
+enum { TIE_BITS = 12 };
+
+Search *search_new(const Terrain *terrain) {
+  Search *search = NEW(Search);
+  search->columns = (size_t)terrain->width / CELL_SIDE + 1;
+  search->by_cell = NEW_ARRAY(Patch *, search->columns * ((size_t)terrain->height / CELL_SIDE + 1));
+  return search;
+}
+
+void search_free(Search *search) {
+  EACH(patch, search->patches)
+    free(*patch);
+  ARRAY_FREE(search->patches);
+  ARRAY_FREE(search->heaps[FROM_ACTOR]);
+  ARRAY_FREE(search->heaps[FROM_TARGET]);
+  free(search->by_cell);
+  free(search);
+}
+
+uint32_t search_work(const Search *search) {
+  return search->work;
+}
+
+static void add_patch(Search *search, size_t cell) {
+  if (search->patches_used == search->patches.count)
+    ARRAY_PUSH(search->patches, NEW(Patch));
+  Patch *patch = search->patches.items[search->patches_used++];
+  *patch = (Patch){.cell = cell};
+  search->by_cell[cell] = patch;
+}
+
+static inline Node *node_at(Search *search, Point point) {
+  size_t cell = (size_t)(point.y >> CELL_BITS) * search->columns + (size_t)(point.x >> CELL_BITS);
+  if (!search->by_cell[cell])
+    add_patch(search, cell);
+  return &search->by_cell[cell]->nodes[(point.y & (CELL_SIDE - 1)) * CELL_SIDE + (point.x & (CELL_SIDE - 1))];
+}
+
+static inline int32_t node_toll(Search *search, Node *node, Point point) {
+  if (!node->toll)
+    node->toll = toll_at(search->tolls, point) + 1;
+  return node->toll - 1;
+}
+
+static void heap_push(Heap *heap, Opening opening) {
+  ARRAY_RESERVE(*heap, heap->count + 1);
+  uint32_t hole = heap->count++;
+  for (; hole && opening.key < heap->items[(hole - 1) / 2].key; hole = (hole - 1) / 2)
+    heap->items[hole] = heap->items[(hole - 1) / 2];
+  heap->items[hole] = opening;
+}
+
+static Value heap_pop(Heap *heap) {
+  Value top = heap->items[0].tile;
+  Opening last = heap->items[--heap->count];
+  uint32_t hole = 0;
+  for (uint32_t child = 1; child < heap->count; child = 2 * hole + 1) {
+    child += heap->items[child + 1].key < heap->items[child].key; // at the end, that is `last` itself
+    if (last.key <= heap->items[child].key)
+      break;
+    heap->items[hole] = heap->items[child];
+    hole = child;
+  }
+  heap->items[hole] = last;
+  return top;
+}
+
+// The cost over open ground of getting within `margin` tiles of `to`.
+static inline int32_t estimate(Point from, Point to, int32_t margin) {
+  int32_t dx = GREATER(abs(from.x - to.x) - margin, 0);
+  int32_t dy = GREATER(abs(from.y - to.y) - margin, 0);
+  return STRAIGHT_COST * GREATER(dx, dy) + (DIAGONAL_COST - STRAIGHT_COST) * LESSER(dx, dy);
+}
+
+// The two ends' estimates cancel at every tile, so the sum of their least keys bounds twice the cost of any
+// way that is not yet found. Ties go to the tile that is further along.
+static inline void open_tile(Search *search, End end, Point point, int64_t cost) {
+  int32_t to_target = estimate(point, search->target, 1);
+  int32_t to_actor = estimate(point, search->actor, 0);
+  int32_t ahead = end == FROM_ACTOR ? to_target : to_actor;
+  int32_t behind = end == FROM_ACTOR ? to_actor : to_target;
+  int64_t key = (2 * cost + ahead - behind) * (1 << TIE_BITS) + LESSER(ahead, (1 << TIE_BITS) - 1);
+  heap_push(&search->heaps[end], (Opening){key, position_of(point)});
+}
+
+static inline void reach(Search *search, End end, Point point, Node *node, int64_t cost, uint32_t direction) {
+  if (node->rounds[end] == search->rounds[end] && node->costs[end] <= cost)
+    return;
+  node->rounds[end] = search->rounds[end];
+  node->costs[end] = cost;
+  node->arrivals[end] = (uint8_t)direction;
+  node->expanded[end] = false;
+  open_tile(search, end, point, cost);
+  if (node->rounds[!end] == search->rounds[!end] && cost + node->costs[!end] < search->best) {
+    search->best = cost + node->costs[!end];
+    search->meeting = point;
+  }
+}
+
+static uint32_t steps_from(const Tolls *tolls, Point point) {
+  uint32_t steps = ground_steps(tolls->ground, point);
+  if (tolls->passage == PASSAGE_CLEARED)
+    steps |= ground_open_around(tolls->ground, point, passage_obstacles(PASSAGE_CLEARED)) & uncut_steps(0);
+  return steps;
+}
+
+static void expand(Search *search, End end) {
+  Point point = point_of(heap_pop(&search->heaps[end]));
+  Node *node = node_at(search, point);
+  if (node->expanded[end])
+    return;
+  node->expanded[end] = true;
+  search->work++;
+  // A toll is paid on entering a tile, which seen from the target is on leaving it.
+  int64_t cost = node->costs[end] + (end == FROM_TARGET ? STRAIGHT_COST * node_toll(search, node, point) : 0);
+  for (uint32_t steps = steps_from(search->tolls, point); steps; steps &= steps - 1) {
+    uint32_t direction = (uint32_t)__builtin_ctz(steps);
+    Point next = point_step(point, direction);
+    Node *neighbour = node_at(search, next);
+    int32_t toll = end == FROM_ACTOR ? STRAIGHT_COST * node_toll(search, neighbour, next) : 0;
+    reach(search, end, next, neighbour, cost + step_cost(direction) + toll, direction);
+  }
+}
+
+void search_begin(Search *search, Tolls *tolls, Value target) {
+  while (search->patches_used)
+    search->by_cell[search->patches.items[--search->patches_used]->cell] = NULL;
+  search->tolls = tolls;
+  search->actor = search->target = point_of(target);
+  search->heaps[FROM_TARGET].count = 0;
+  search->rounds[FROM_ACTOR] = search->rounds[FROM_TARGET] = 1;
+  search->work = 0;
+  Box box = box_around(tolls->ground->terrain, target, 1);
+  for (Point point = box.low; point.y <= box.high.y; point.y++)
+    for (point.x = box.low.x; point.x <= box.high.x; point.x++)
+      if (!(ground_at(tolls->ground, point) & passage_obstacles(tolls->passage)))
+        reach(search, FROM_TARGET, point, node_at(search, point), 0, NO_DIRECTION);
+}
+
+// Orders the target's open tiles for a new actor. No push overtakes the item that is being read.
+static void aim_at_actor(Search *search) {
+  Heap *heap = &search->heaps[FROM_TARGET];
+  uint32_t count = heap->count;
+  heap->count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    Point point = point_of(heap->items[i].tile);
+    const Node *node = node_at(search, point);
+    if (!node->expanded[FROM_TARGET])
+      open_tile(search, FROM_TARGET, point, node->costs[FROM_TARGET]);
+  }
+}
+
+static bool may_improve(const Search *search) {
+  const Heap *heaps = search->heaps;
+  return heaps[FROM_ACTOR].count && heaps[FROM_TARGET].count &&
+         ((heaps[FROM_ACTOR].items[0].key >> TIE_BITS) + (heaps[FROM_TARGET].items[0].key >> TIE_BITS)) / 2 <
+             search->best;
+}
+
+static void add_step(Search *search, Route *route, uint32_t direction, Point to) {
+  uint32_t danger = danger_of(node_toll(search, node_at(search, to), to));
+  ARRAY_PUSH(*route, (RouteStep)(danger << DIRECTION_BITS | direction));
+}
+
+static uint32_t opposite(uint32_t direction) {
+  return direction ^ DIRECTIONS / 2;
+}
+
+static void reverse(Route *route) {
+  for (uint32_t i = 0; i < route->count / 2; i++) {
+    RouteStep step = route->items[i];
+    route->items[i] = route->items[route->count - 1 - i];
+    route->items[route->count - 1 - i] = step;
+  }
+}
+
+static void trace(Search *search, Route *route) {
+  uint32_t arrival;
+  for (Point point = search->meeting;
+       (arrival = node_at(search, point)->arrivals[FROM_TARGET]) != NO_DIRECTION;) {
+    point = point_step(point, opposite(arrival));
+    add_step(search, route, opposite(arrival), point);
+  }
+  reverse(route);
+  for (Point point = search->meeting;
+       (arrival = node_at(search, point)->arrivals[FROM_ACTOR]) != NO_DIRECTION;) {
+    add_step(search, route, arrival, point);
+    point = point_step(point, opposite(arrival));
+  }
+}
+
+bool search_route(Search *search, Value from, uint32_t others, Route *route) {
+  route->count = 0;
+  search->actor = point_of(from);
+  search->best = INT64_MAX;
+  search->rounds[FROM_ACTOR]++;
+  search->heaps[FROM_ACTOR].count = 0;
+  Node *start = node_at(search, search->actor);
+  reach(search, FROM_ACTOR, search->actor, start, 0, NO_DIRECTION);
+  if (!start->expanded[FROM_TARGET]) {
+    aim_at_actor(search);
+    // The actor's end goes first, as the other cannot enter a tile that the actor itself blocks. The more
+    // actors there are to come, the more of the work is done at the end that they share.
+    uint32_t turn = 0;
+    do
+      expand(search, turn++ % (others + 2) ? FROM_TARGET : FROM_ACTOR);
+    while (may_improve(search));
+  }
+  if (search->best == INT64_MAX)
+    return false;
+  trace(search, route);
+  return true;
+}
+
+// How far along a line of `length` steps one has come, on an axis on which it spans `extent`.
+static int32_t progress(int32_t extent, int32_t step, int32_t length) {
+  return (abs(extent) * step + length / 2) / length * COMPARE(extent, 0);
+}
+
+bool route_straight(Tolls *tolls, Value from, Value target, Route *route) {
+  Point start = point_of(from);
+  int32_t dx = position_x(target) - start.x;
+  int32_t dy = position_y(target) - start.y;
+  dx -= COMPARE(dx, 0);
+  dy -= COMPARE(dy, 0);
+  int32_t length = GREATER(abs(dx), abs(dy));
+  route->count = 0;
+  Point here = start;
+  for (int32_t step = 1; step <= length; step++) {
+    Point next = {start.x + progress(dx, step, length), start.y + progress(dy, step, length)};
+    uint32_t direction = direction_of(next.x - here.x, next.y - here.y);
+    if (!ground_allows(tolls->ground, here, direction) || toll_at(tolls, next)) {
+      route->count = 0;
+      return false;
+    }
+    ARRAY_PUSH(*route, (RouteStep)direction);
+    here = next;
+  }
+  reverse(route);
+  return true;
+}

@@ -1,0 +1,106 @@
+// All eight neighbours are scored in one pass over an expression, so that what does not depend on the
+// tile, such as `nearest(farmer)`, is worked out once.
+#include "server/sim/space/roam.h"
+
+typedef struct Scores {
+  Value at[DIRECTIONS];
+} Scores;
+
+typedef struct Neighbours {
+  Scope scope;
+  Scores tiles; // the actor's own stands in where it cannot step
+} Neighbours;
+
+static void bind_tile(Scope *scope, Value tile) {
+  scope->variables[TILE_VARIABLE] = tile;
+  scope->salt = (uint32_t)tile;
+}
+
+// The answer is right for the directions in `wanted`.
+static Scores score(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
+  Scope *scope = &neighbours->scope;
+  Scores a = {0};
+  if (expr->op == EXPR_VARIABLE && expr->value == TILE_VARIABLE)
+    return neighbours->tiles;
+  if (expr->op == EXPR_INFLUENCE) {
+    a = score(neighbours, expr->a, wanted);
+    for (uint32_t i = 0; i < DIRECTIONS; i++)
+      a.at[i] = space_influence(scope->sim, (uint32_t)expr->value, a.at[i], NULL);
+  } else if (expr->op == EXPR_DISTANCE || (operator_is_pure(expr->op) && expr->a->type.base != TYPE_TEXT)) {
+    a = score(neighbours, expr->a, wanted);
+    Scores b = expr->b ? score(neighbours, expr->b, wanted) : a;
+    for (uint32_t i = 0; i < DIRECTIONS; i++)
+      a.at[i] = expr->op == EXPR_DISTANCE ? space_distance(a.at[i], b.at[i])
+                                          : operator_apply(expr->op, a.at[i], b.at[i]);
+  } else if (expr->variables >> TILE_VARIABLE & 1 || expr->op == EXPR_RANDOM || expr->op == EXPR_IF) {
+    for (; wanted; wanted &= wanted - 1) {
+      int direction = __builtin_ctz(wanted);
+      bind_tile(scope, neighbours->tiles.at[direction]);
+      a.at[direction] = evaluate(scope, expr);
+    }
+  } else {
+    Value same = evaluate(scope, expr);
+    for (uint32_t i = 0; i < DIRECTIONS; i++)
+      a.at[i] = same;
+  }
+  return a;
+}
+
+static uint32_t those_scoring(const Scores *scores, Value value) {
+  uint32_t directions = 0;
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    directions |= (uint32_t)(scores->at[i] == value) << i;
+  return directions;
+}
+
+static uint32_t those_meeting(Neighbours *neighbours, Conditions conditions, uint32_t among) {
+  for (uint32_t i = 0; among && i < conditions.count; i++) {
+    Scores holds = score(neighbours, conditions.items[i].expr, among);
+    among &= ~those_scoring(&holds, false);
+  }
+  return among;
+}
+
+static uint32_t those_best(Neighbours *neighbours, const Preference *preference, uint32_t among) {
+  if (!preference->score)
+    return among;
+  Scores scores = score(neighbours, preference->score, among);
+  Value best = scores.at[__builtin_ctz(among)];
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    if (among >> i & 1)
+      best = preference->lowest ? LESSER(best, scores.at[i]) : GREATER(best, scores.at[i]);
+  return among & those_scoring(&scores, best);
+}
+
+uint32_t roam_choose(const Sim *sim, const Record *record) {
+  const Roam *roam = sim_traits(sim, record)->roam;
+  Value here = record->values[FIELD_POS];
+  uint32_t choices = ground_steps(&sim->space->ground, point_of(here));
+  Neighbours neighbours = {.scope = scope_of(sim, record->id, NULL, 0)};
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    neighbours.tiles.at[i] = choices >> i & 1 ? position_of(point_step(point_of(here), i)) : here;
+  if (roam->skip.count)
+    choices &= ~those_meeting(&neighbours, roam->skip, choices);
+  if (!choices)
+    return NO_DIRECTION;
+  EACH(preference, roam->prefer) {
+    uint32_t passing = those_meeting(&neighbours, preference->where, choices);
+    if (passing) {
+      choices = those_best(&neighbours, preference, passing);
+      break;
+    }
+  }
+  for (Value passed = sim_random(sim, record->id, (uint64_t)here, __builtin_popcount(choices)); passed;
+       passed--)
+    choices &= choices - 1;
+  return (uint32_t)__builtin_ctz(choices);
+}
+
+bool roam_skips(const Sim *sim, const Record *record, Value tile) {
+  Conditions skip = sim_traits(sim, record)->roam->skip;
+  if (!skip.count)
+    return false;
+  Scope scope = scope_of(sim, record->id, NULL, 0);
+  bind_tile(&scope, tile);
+  return conditions_hold(&scope, skip);
+}

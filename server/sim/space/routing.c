@@ -1,0 +1,113 @@
+// Deals a tick's path finding out to the workers. Those who head for one place at the same tolls form a
+// party, which shares one search.
+#include "server/sim/space/movement.h"
+#include "server/sim/workers.h"
+
+// The budget is looked at between waves, whose sizes do not depend on the number of threads.
+enum { FIRST_WAVE = 8, LARGEST_WAVE = 256, PARTIES_PER_BATCH = 4 };
+
+typedef struct Request {
+  uint64_t errand; // the same for a whole party
+  Move *move;
+} Request;
+
+typedef struct Party {
+  const Request *requests;
+  uint32_t count;
+  Tick asked; // the earliest of its members'
+  uint32_t work;
+} Party;
+
+struct Routing {
+  ARRAY(Request) requests;
+  ARRAY(Party) parties;
+  Party *wave;
+  ARRAY(Search *) searches; // by worker
+};
+
+Routing *routing_new(void) {
+  return NEW(Routing);
+}
+
+void routing_free(Routing *routing) {
+  EACH(search, routing->searches)
+    search_free(*search);
+  ARRAY_FREE(routing->searches);
+  ARRAY_FREE(routing->requests);
+  ARRAY_FREE(routing->parties);
+  free(routing);
+}
+
+static uint64_t errand_of(const Sim *sim, const Move *move) {
+  const Expr *avoid = sim_traits(sim, move->record)->avoid;
+  int32_t tolls = 0;
+  if (avoid)
+    tolls = avoid->variables >> SELF & 1 ? -move->record->id : move->record->kind->index + 1;
+  return pair_key(move->mover->route_aim, tolls);
+}
+
+static int compare_requests(const void *first, const void *second) {
+  const Request *a = first;
+  const Request *b = second;
+  return a->errand != b->errand ? COMPARE(a->errand, b->errand) : COMPARE(a->move, b->move);
+}
+
+static int compare_parties(const void *first, const void *second) {
+  const Party *a = first;
+  const Party *b = second;
+  return a->asked != b->asked ? COMPARE(a->asked, b->asked) : COMPARE(a->requests, b->requests);
+}
+
+static void form_parties(const Sim *sim, Routing *routing, Moves *moves) {
+  routing->requests.count = routing->parties.count = 0;
+  EACH(move, *moves) {
+    if (move->decision == DECIDED_TO_SEARCH) {
+      move->mover->asked = LESSER(move->mover->asked, sim->tick);
+      ARRAY_PUSH(routing->requests, (Request){errand_of(sim, move), move});
+    }
+  }
+  ARRAY_SORT(routing->requests, compare_requests);
+  EACH(request, routing->requests) {
+    if (!routing->parties.count || ARRAY_LAST(routing->parties).requests->errand != request->errand)
+      ARRAY_PUSH(routing->parties, (Party){.requests = request, .asked = NEVER});
+    Party *party = &ARRAY_LAST(routing->parties);
+    party->count++;
+    party->asked = LESSER(party->asked, request->move->mover->asked);
+  }
+  ARRAY_SORT(routing->parties, compare_parties);
+}
+
+static void serve_party(void *context, uint32_t index, uint32_t worker) {
+  const Sim *sim = context;
+  const Routing *routing = sim->space->movement->routing;
+  Party *party = &routing->wave[index];
+  Search *search = routing->searches.items[worker];
+  Tolls tolls = tolls_of(sim, party->requests->move->record);
+  search_begin(search, &tolls, party->requests->move->mover->route_aim);
+  for (uint32_t i = 0; i < party->count; i++) {
+    Move *move = party->requests[i].move;
+    bool found = search_route(search, move->mover->route_start, party->count - i - 1, &move->mover->route);
+    move->decision = found ? DECIDED_TO_STEP : DECIDED_NO_WAY;
+  }
+  party->work = search_work(search);
+}
+
+void routing_serve(Sim *sim, Moves *moves, int64_t *budget) {
+  Space *space = sim->space;
+  Routing *routing = space->movement->routing;
+  form_parties(sim, routing, moves);
+  while (routing->parties.count && routing->searches.count < workers_count(sim->workers))
+    ARRAY_PUSH(routing->searches, search_new(space->terrain));
+  uint32_t served = 0;
+  for (uint32_t size = FIRST_WAVE; *budget > 0 && served < routing->parties.count;
+       size = LESSER(2 * size, LARGEST_WAVE)) {
+    uint32_t count = LESSER(size, routing->parties.count - served);
+    routing->wave = routing->parties.items + served;
+    workers_run(sim->workers, serve_party, sim, count, PARTIES_PER_BATCH);
+    for (uint32_t i = 0; i < count; i++) {
+      *budget -= routing->wave[i].work;
+      space->counts.tiles_searched += routing->wave[i].work;
+    }
+    served += count;
+  }
+}
