@@ -1,1 +1,2 @@
-troupe_layer(troupe_record troupe_session troupe_load PkgConfig::sqlite PkgConfig::zstd)
+troupe_layer(troupe_record troupe_session troupe_load PkgConfig::sqlite PkgConfig::zstd PkgConfig::xxhash Threads::Threads)
+troupe_embed(troupe_record RECORDING_FORMAT_1 ${PROJECT_SOURCE_DIR}/schema/001_recording.sql)

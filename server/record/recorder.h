@@ -3,11 +3,10 @@
 #pragma once
 #include <stdio.h>
 
+#include "server/record/file/catalog.h"
 #include "server/session/session.h"
 
 typedef struct Recorder Recorder;
-
-enum { LATEST_SESSION = 0 };
 
 // Adds a session to the file, which is made if it is missing. The session has not ticked yet.
 Recorder *recorder_begin(const char *path, const Session *session, Error *error);

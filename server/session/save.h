@@ -19,3 +19,6 @@ typedef struct Moment {
 void session_save(const Session *session, Buffer *out);
 // Under the moment's own world. It goes on exactly as the saved session would have.
 Session *session_restore(const Moment *moment, uint32_t threads);
+
+// The last step of restoring and of carrying over, once the state is in place.
+void session_restore_parts(Session *session, const Packed *parts, bool same_world);

@@ -1,0 +1,24 @@
+// The compressed columns of a recording.
+#pragma once
+#include "proto/wire/pack.h"
+#include "server/record/file/database.h"
+
+// Replaces `out` with the data under zstd and a checksum, and gives it as an argument.
+Cell blob_compress(Buffer *out, const void *data, size_t size);
+
+static inline Cell blob_of(Buffer *out, const Buffer *bytes) {
+  return blob_compress(out, bytes->data, bytes->size);
+}
+
+// Replaces `out`. These fail the database if the blob is damaged.
+bool blob_expand(Database *database, Cell blob, Buffer *out);
+
+// A blob that holds one msgpack value. A zeroed one is empty.
+typedef struct Unpacked {
+  Buffer bytes;
+  msgpack_unpacked value;
+} Unpacked;
+
+// Replaces `out`, and gives its value or NULL.
+const Packed *blob_unpack(Database *database, Cell blob, Unpacked *out);
+void unpacked_free(Unpacked *unpacked);

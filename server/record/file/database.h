@@ -1,0 +1,68 @@
+// A recording's SQLite file. The first failure sticks: later statements do nothing and give no rows, so
+// that a caller checks once, with database_ok.
+#pragma once
+#include "proto/base/arena.h"
+#include "proto/base/array.h"
+#include "proto/base/buffer.h"
+#include "proto/base/error.h"
+
+typedef struct Database Database;
+typedef enum Access { ACCESS_READ, ACCESS_WRITE, ACCESS_CREATE } Access;
+
+// Refuses, untouched, a file that is not a whole recording in this format or an older one.
+Database *database_open(const char *path, Access access, Error *error);
+void database_close(Database *database);
+const char *database_path(const Database *database);
+bool database_ok(const Database *database, Error *error);
+// Fails the database because of what was read from it. Returns false.
+bool database_damaged(Database *database, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// Makes this the session's only writer, until it is closed or its process dies.
+bool database_claim(Database *database, int64_t session, Error *error);
+bool database_is_claimed(Database *database, int64_t session);
+void database_wait_for_locks(Database *database, int seconds);
+
+typedef enum CellType { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_BLOB } CellType;
+
+// An argument or a result. A result's `data` is never NULL, and is followed by a NUL.
+typedef struct Cell {
+  CellType type;
+  int64_t number;
+  const char *data;
+  size_t size;
+} Cell;
+typedef const Cell *Row;
+typedef LIST(const Row) Rows;
+
+static inline Cell sql_number(int64_t number) {
+  return (Cell){CELL_NUMBER, .number = number};
+}
+
+static inline Cell sql_text(const char *text) {
+  return text ? (Cell){CELL_TEXT, .data = text, .size = strlen(text)} : (Cell){.type = CELL_NULL};
+}
+
+static inline Cell sql_blob(const Buffer *bytes) {
+  return (Cell){CELL_BLOB, .data = buffer_string(bytes), .size = bytes->size};
+}
+
+// The statement is a literal, as it is prepared once and found again by its address. Rows are valid until
+// the next statement.
+Rows database_query(Database *database, const char *sql, const Cell *arguments, size_t count);
+#define SQL(database, sql, ...) \
+  database_query(database, "" sql, (Cell[]){__VA_ARGS__}, LENGTH_OF(((Cell[]){__VA_ARGS__})))
+
+static inline Row first_row(Rows rows) {
+  return rows.count ? rows.items[0] : NULL;
+}
+
+// The first column of the first row, if it is a number.
+static inline int64_t first_number(Rows rows, int64_t fallback) {
+  return rows.count && rows.items[0][0].type == CELL_NUMBER ? rows.items[0][0].number : fallback;
+}
+
+// Any number of statements, without arguments.
+void database_execute(Database *database, const char *sql);
+void database_begin(Database *database);
+// Rolls back instead if anything has failed.
+bool database_commit(Database *database, Error *error);

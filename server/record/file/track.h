@@ -1,0 +1,40 @@
+// One column of a session's blocks, deltas or events: [tick, bytes, tick, bytes, …] in order of ticks.
+#pragma once
+#include "proto/model/event.h"
+#include "server/record/file/catalog.h"
+
+// A block's column as it is being written. A zeroed one is empty.
+typedef struct Strip {
+  Buffer entries;
+  uint32_t count;
+} Strip;
+
+void strip_add(Strip *strip, Tick tick, const void *data, size_t size);
+void strip_append(Strip *strip, const Strip *more);
+void strip_clear(Strip *strip);
+void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash, const Strip *events,
+                 const Strip *deltas);
+
+typedef enum Column { COLUMN_DELTAS, COLUMN_EVENTS } Column;
+
+// Reads a column from earlier ticks to later ones. Start with {recording, column}.
+typedef struct Track {
+  const Recording *recording;
+  Column column;
+  Unpacked block;
+  uint32_t next;  // in the block
+  int64_t unread; // the first tick that lies beyond the block; 0 if none is loaded
+  bool has_hash;
+  uint64_t hash; // of the state at the block's last tick
+} Track;
+
+// Empty if the tick has nothing.
+msgpack_object_bin track_at(Track *track, Tick tick);
+// To be called before asking for an earlier tick.
+void track_rewind(Track *track);
+void track_free(Track *track);
+
+// Adds the events that an entry of the events column holds.
+bool events_decode(const void *data, size_t size, uint32_t language_count, Events *out, Error *error);
+// Applies an entry of the deltas column, or a whole state.
+bool state_decode(const void *data, size_t size, State *state, Error *error);

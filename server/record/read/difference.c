@@ -1,0 +1,91 @@
+#include "server/record/read/difference.h"
+
+#include "proto/model/show.h"
+#include "server/record/read/cells.h"
+
+static void clear(Difference *difference) {
+  buffer_truncate(&difference->field, 0);
+  buffer_truncate(&difference->recorded, 0);
+  buffer_truncate(&difference->simulated, 0);
+}
+
+static bool sides_differ(const Difference *difference) {
+  return strcmp(buffer_string(&difference->recorded), buffer_string(&difference->simulated)) != 0;
+}
+
+static void show_entity(Buffer *out, const Record *record) {
+  if (record)
+    buffer_format(out, "the %s %s", record->kind->name, record->name);
+  else
+    buffer_add(out, "absent");
+}
+
+static bool entity_differs(const State *recorded, const State *simulated, const Record *either, Difference *out) {
+  const Record *then = state_record(recorded, either->id);
+  const Record *now = state_record(simulated, either->id);
+  clear(out);
+  show_entity(&out->recorded, then);
+  show_entity(&out->simulated, now);
+  if (!then || !now || sides_differ(out)) {
+    buffer_add(&out->field, either->name);
+    return true;
+  }
+  EACH(field, then->kind->fields) {
+    const Field *counterpart = kind_field(now->kind, (*field)->name);
+    clear(out);
+    show_cells(&out->recorded, recorded, then, *field);
+    if (counterpart)
+      show_cells(&out->simulated, simulated, now, counterpart);
+    else
+      buffer_add(&out->simulated, "absent");
+    if (sides_differ(out)) {
+      buffer_format(&out->field, "%s.%s", then->name, (*field)->name);
+      return true;
+    }
+  }
+  return false;
+}
+
+bool states_differ(const State *recorded, const State *simulated, Difference *out) {
+  EACH_MEMBER(record, recorded, recorded->schema->kinds.items[ROOT_KIND])
+    if (entity_differs(recorded, simulated, record, out))
+      return true;
+  EACH_MEMBER(record, simulated, simulated->schema->kinds.items[ROOT_KIND])
+    if (!state_record(recorded, record->id))
+      return entity_differs(recorded, simulated, record, out);
+  return false;
+}
+
+static void show_event(Buffer *out, const Frame *frame, uint32_t index) {
+  if (index >= frame->events->all.count) {
+    buffer_add(out, "absent");
+    return;
+  }
+  const Event *event = &frame->events->all.items[index];
+  json_t *json = event_json(event, frame->state, frame->tick, 0);
+  json_object_del(json, "tick");
+  json_append(out, json);
+  EACH(listener, event->listeners) {
+    buffer_add(out, listener == event->listeners.items ? " for " : ", ");
+    show_value(out, frame->state, TYPE_ENTITY, *listener);
+  }
+}
+
+bool events_differ(const Frame *recorded, const Frame *simulated, Difference *out) {
+  for (uint32_t index = 0; index < GREATER(recorded->events->all.count, simulated->events->all.count); index++) {
+    clear(out);
+    show_event(&out->recorded, recorded, index);
+    show_event(&out->simulated, simulated, index);
+    if (sides_differ(out)) {
+      buffer_format(&out->field, "event %u", index + 1);
+      return true;
+    }
+  }
+  return false;
+}
+
+void difference_free(Difference *difference) {
+  buffer_free(&difference->field);
+  buffer_free(&difference->recorded);
+  buffer_free(&difference->simulated);
+}

@@ -1,0 +1,16 @@
+// Names the first thing in which a simulated tick differs from the recorded one.
+#pragma once
+#include "proto/model/frame.h"
+
+// A zeroed one is empty.
+typedef struct Difference {
+  Tick tick;
+  Buffer field; // such as `ada.mood.fear`, `ada` for a whole entity, or `event 2`
+  Buffer recorded;
+  Buffer simulated;
+} Difference;
+
+// These match by name, and give false if they find none.
+bool states_differ(const State *recorded, const State *simulated, Difference *out);
+bool events_differ(const Frame *recorded, const Frame *simulated, Difference *out);
+void difference_free(Difference *difference);

@@ -1,0 +1,355 @@
+#include "server/record/recorder.h"
+
+#include <pthread.h>
+#include <time.h>
+
+#include "server/ai/agents.h"
+#include "server/record/read/revive.h"
+#include "server/record/write/writer.h"
+#include "server/session/save.h"
+
+enum {
+  BATCH_BYTES = 1 << 20,   // the writer does not wait out its second with this much queued
+  BEHIND_BYTES = 32 << 20, // and at twice this, recorder_add waits
+  LOCK_WAIT_SECONDS = 30,  // for another program that writes to the file
+};
+
+// A keyframe is due after so much work that simulating it again takes a fraction of a second. Work is
+// counted in changes. A large world waits longer, so that its keyframes stay a small part of the cost.
+enum {
+  KEYFRAME_WORK = 500000,
+  KEYFRAME_WORK_PER_ENTITY = 25,
+  WORK_OF_A_TICK = 25,
+  WORK_OF_AN_EVENT = 2,
+  WORK_OF_A_PLAN = 20,
+};
+
+struct Recorder {
+  Database *database;
+  int64_t session;
+  Arena arena;
+  Memos memos;
+
+  // The tick's thread has these to itself.
+  Sent sent;
+  uint64_t work; // since the last keyframe
+  uint64_t plans;
+
+  // The writer's thread has these to itself.
+  Writer *writer;
+  Batch writing;
+
+  pthread_t thread;
+  pthread_mutex_t lock; // guards the rest
+  pthread_cond_t work_waits;
+  pthread_cond_t progress;
+  Batch queued;
+  Tick last_added;
+  Tick last_stored;
+  size_t bytes_being_written;
+  bool urgent;
+  bool closing;
+  Error failure;
+  void (*notify)(void *context);
+  void *notify_context;
+};
+
+static bool has_failed(const Recorder *recorder) {
+  return recorder->failure.status != STATUS_DONE;
+}
+
+static bool has_unstored(const Recorder *recorder) {
+  return recorder->queued.items.count || recorder->bytes_being_written || recorder->last_added != recorder->last_stored;
+}
+
+static void wait_for_work(Recorder *recorder) {
+  while (!has_unstored(recorder) && !recorder->closing)
+    pthread_cond_wait(&recorder->work_waits, &recorder->lock);
+  struct timespec deadline;
+  clock_gettime(CLOCK_MONOTONIC, &deadline);
+  deadline.tv_sec++;
+  for (int late = 0; !late && !recorder->urgent && !recorder->closing;)
+    late = pthread_cond_timedwait(&recorder->work_waits, &recorder->lock, &deadline);
+}
+
+// Called with the lock, which it lets go of while it writes.
+static void commit_queued(Recorder *recorder) {
+  Batch emptied = recorder->writing;
+  recorder->writing = recorder->queued;
+  recorder->queued = emptied;
+  recorder->bytes_being_written = recorder->writing.bytes;
+  recorder->urgent = false;
+  Tick last = recorder->last_added;
+  pthread_mutex_unlock(&recorder->lock);
+
+  Error error;
+  database_begin(recorder->database);
+  writer_store(recorder->writer, &recorder->writing, last);
+  bool stored = database_commit(recorder->database, &error);
+  batch_clear(&recorder->writing);
+
+  pthread_mutex_lock(&recorder->lock);
+  recorder->bytes_being_written = 0;
+  if (stored)
+    recorder->last_stored = last;
+  else
+    recorder->failure = error;
+  pthread_cond_broadcast(&recorder->progress);
+  if (recorder->notify)
+    recorder->notify(recorder->notify_context);
+}
+
+static void *write_until_closed(void *context) {
+  Recorder *recorder = context;
+  pthread_mutex_lock(&recorder->lock);
+  while (!has_failed(recorder)) {
+    wait_for_work(recorder);
+    if (!has_unstored(recorder))
+      break;
+    commit_queued(recorder);
+  }
+  pthread_mutex_unlock(&recorder->lock);
+  return NULL;
+}
+
+static void hurry(Recorder *recorder) {
+  if (!recorder->urgent)
+    pthread_cond_signal(&recorder->work_waits);
+  recorder->urgent = true;
+}
+
+static void queue_opening(Recorder *recorder, const Session *session, const char *reason, const char *losses) {
+  Opening *opening = opening_new(session, reason, losses);
+  recorder->work = 0;
+  recorder->plans = agents_counts(session->agents).plans;
+  pthread_mutex_lock(&recorder->lock);
+  batch_add_opening(&recorder->queued, opening, session->sim->state, &recorder->sent);
+  hurry(recorder);
+  pthread_mutex_unlock(&recorder->lock);
+}
+
+static Recorder *recorder_new(Database *database, int64_t number, Tick tick) {
+  Recorder *recorder = NEW(Recorder);
+  recorder->database = database;
+  recorder->session = number;
+  recorder->writer = writer_new(database, number);
+  recorder->last_added = recorder->last_stored = tick;
+  pthread_condattr_t steady;
+  pthread_condattr_init(&steady);
+  pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+  pthread_cond_init(&recorder->work_waits, &steady);
+  pthread_condattr_destroy(&steady);
+  pthread_cond_init(&recorder->progress, NULL);
+  pthread_mutex_init(&recorder->lock, NULL);
+  return recorder;
+}
+
+static void recorder_free(Recorder *recorder) {
+  writer_free(recorder->writer);
+  database_close(recorder->database);
+  batch_free(&recorder->queued);
+  batch_free(&recorder->writing);
+  arena_free(&recorder->arena);
+  pthread_cond_destroy(&recorder->work_waits);
+  pthread_cond_destroy(&recorder->progress);
+  pthread_mutex_destroy(&recorder->lock);
+  free(recorder);
+}
+
+// Ends the caller's transaction with the first opening, and starts the thread. Frees the recorder if it fails.
+static Recorder *start(Recorder *recorder, const Session *session, const char *reason, const char *losses,
+                       Error *error) {
+  queue_opening(recorder, session, reason, losses);
+  writer_store(recorder->writer, &recorder->queued, recorder->last_added);
+  batch_clear(&recorder->queued);
+  recorder->urgent = false;
+  if (database_commit(recorder->database, error)) {
+    database_wait_for_locks(recorder->database, LOCK_WAIT_SECONDS);
+    int failure = pthread_create(&recorder->thread, NULL, write_until_closed, recorder);
+    if (!failure)
+      return recorder;
+    error_set(error, STATUS_FAILED, "cannot start the recorder's thread: %s", strerror(failure));
+  }
+  recorder_free(recorder);
+  return NULL;
+}
+
+Recorder *recorder_begin(const char *path, const Session *session, Error *error) {
+  Database *database = database_open(path, ACCESS_CREATE, error);
+  if (!database)
+    return NULL;
+  database_begin(database);
+  int64_t number = session_store(database, session, 0);
+  if (database_ok(database, error) && database_claim(database, number, error))
+    return start(recorder_new(database, number, session->sim->tick), session, "start", "", error);
+  database_close(database);
+  return NULL;
+}
+
+static void read_memos(Recorder *recorder) {
+  Arena *arena = &recorder->arena;
+  Rows rows = SQL(recorder->database, "SELECT topic, name, value FROM memos WHERE session = ?", sql_number(recorder->session));
+  Memo *memos = ARENA_ARRAY(arena, Memo, rows.count);
+  for (uint32_t index = 0; index < rows.count; index++) {
+    Row row = rows.items[index];
+    memos[index] = (Memo){arena_string(arena, row[0].data), arena_string(arena, row[1].data), arena_string(arena, row[2].data)};
+  }
+  recorder->memos = (Memos){memos, rows.count};
+}
+
+// Once it is claimed the session cannot grow, so its end is read again.
+static bool open_and_claim(const char *path, int64_t number, Recording *recording, Error *error) {
+  if (!recording_open(path, ACCESS_WRITE, number, recording, error))
+    return false;
+  if (database_claim(recording->database, recording->number, error) &&
+      recording_find(recording->database, recording->number, recording, error))
+    return true;
+  database_close(recording->database);
+  return false;
+}
+
+bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t threads, FILE *report, Resumed *out,
+                     Error *error) {
+  Recording recording;
+  if (!open_and_claim(path, number, &recording, error)) {
+    world_free(edited);
+    return false;
+  }
+  Revival revival;
+  if (!revive(&recording, recording.last, edited, threads, &revival, error)) {
+    database_close(recording.database);
+    return false;
+  }
+  revival_report(&revival, report);
+  Recorder *recorder = recorder_new(recording.database, recording.number, recording.last);
+  read_memos(recorder);
+  database_begin(recording.database);
+  recorder = start(recorder, revival.session, revival.exact ? NULL : "resume", buffer_string(&revival.losses), error);
+  if (recorder) {
+    *out = (Resumed){recorder, revival.session, revival.world};
+    buffer_free(&revival.losses);
+  } else {
+    revival_free(&revival);
+  }
+  return recorder;
+}
+
+static void queue_keyframe(Recorder *recorder, const Session *session) {
+  Buffer parts = {0};
+  session_save(session, &parts);
+  recorder->work = 0;
+  pthread_mutex_lock(&recorder->lock);
+  batch_add_keyframe(&recorder->queued, session->sim->tick, parts);
+  pthread_cond_signal(&recorder->work_waits);
+  pthread_mutex_unlock(&recorder->lock);
+}
+
+static bool is_well(const Recorder *recorder, Error *error) {
+  if (has_failed(recorder))
+    *error = recorder->failure;
+  return !has_failed(recorder);
+}
+
+bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
+  if (session && recorder->work && session->sim->tick == recorder->last_added)
+    queue_keyframe(recorder, session);
+  pthread_mutex_lock(&recorder->lock);
+  recorder->closing = true;
+  pthread_cond_signal(&recorder->work_waits);
+  pthread_mutex_unlock(&recorder->lock);
+  pthread_join(recorder->thread, NULL);
+  bool stored = is_well(recorder, error);
+  recorder_free(recorder);
+  return stored;
+}
+
+static bool has_ack(const Events *events) {
+  EACH(event, events->all)
+    if (event->type == EVENT_ACK)
+      return true;
+  return false;
+}
+
+static size_t queued_bytes(const Recorder *recorder) {
+  return recorder->queued.bytes + recorder->bytes_being_written;
+}
+
+static bool keyframe_is_due(Recorder *recorder, const Session *session) {
+  const Sim *sim = session->sim;
+  uint64_t plans = agents_counts(session->agents).plans;
+  recorder->work += WORK_OF_A_TICK + sim->state->changes.count + WORK_OF_AN_EVENT * (uint64_t)sim->events.all.count +
+                    WORK_OF_A_PLAN * (plans - recorder->plans);
+  recorder->plans = plans;
+  uint64_t entities = state_count(sim->state, sim->state->schema->kinds.items[ROOT_KIND]);
+  return recorder->work >= GREATER(KEYFRAME_WORK, KEYFRAME_WORK_PER_ENTITY * entities);
+}
+
+bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count, Error *error) {
+  const Sim *sim = session->sim;
+  pthread_mutex_lock(&recorder->lock);
+  while (queued_bytes(recorder) > 2 * (size_t)BEHIND_BYTES && !has_failed(recorder))
+    pthread_cond_wait(&recorder->progress, &recorder->lock);
+  bool well = is_well(recorder, error);
+  if (well) {
+    if (!has_unstored(recorder))
+      pthread_cond_signal(&recorder->work_waits);
+    if (count || sim->state->changes.count || sim->events.all.count)
+      batch_add_tick(&recorder->queued, sim, commands, count, &recorder->sent);
+    recorder->last_added = sim->tick;
+    if (count || recorder->queued.bytes >= BATCH_BYTES || has_ack(&sim->events))
+      hurry(recorder);
+  }
+  pthread_mutex_unlock(&recorder->lock);
+  if (well && keyframe_is_due(recorder, session))
+    queue_keyframe(recorder, session);
+  return well;
+}
+
+void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses) {
+  queue_opening(recorder, session, "reload", losses);
+}
+
+RecorderStatus recorder_status(Recorder *recorder) {
+  pthread_mutex_lock(&recorder->lock);
+  RecorderStatus status = {recorder->last_stored, queued_bytes(recorder), has_failed(recorder)};
+  pthread_mutex_unlock(&recorder->lock);
+  return status;
+}
+
+bool recorder_is_behind(Recorder *recorder) {
+  RecorderStatus status = recorder_status(recorder);
+  return !status.failed && status.queued_bytes > BEHIND_BYTES;
+}
+
+void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), void *context) {
+  pthread_mutex_lock(&recorder->lock);
+  recorder->notify = notify;
+  recorder->notify_context = context;
+  pthread_mutex_unlock(&recorder->lock);
+}
+
+bool recorder_flush(Recorder *recorder, Error *error) {
+  pthread_mutex_lock(&recorder->lock);
+  while (has_unstored(recorder) && !has_failed(recorder)) {
+    hurry(recorder);
+    pthread_cond_wait(&recorder->progress, &recorder->lock);
+  }
+  bool well = is_well(recorder, error);
+  pthread_mutex_unlock(&recorder->lock);
+  return well;
+}
+
+int64_t recorder_session(const Recorder *recorder) {
+  return recorder->session;
+}
+
+void recorder_remember(Recorder *recorder, Memo memo) {
+  pthread_mutex_lock(&recorder->lock);
+  batch_add_memo(&recorder->queued, memo);
+  hurry(recorder);
+  pthread_mutex_unlock(&recorder->lock);
+}
+
+Memos recorder_memos(const Recorder *recorder) {
+  return recorder->memos;
+}

@@ -1,0 +1,54 @@
+// What the tick's thread hands to the writer's: plain copies, which cost little to make.
+#pragma once
+#include "server/record/recorder.h"
+#include "server/record/write/opening.h"
+
+typedef struct Birth {
+  uint16_t kind;
+  const char *name;
+} Birth;
+
+typedef struct TickCopy {
+  uint32_t change_count; // its share of the batch's changes and events
+  size_t event_bytes;
+  LIST(const Command) commands;
+  const Birth *births; // one for each CHANGE_ADD
+} TickCopy;
+
+typedef enum ItemType { ITEM_OPENING, ITEM_TICK, ITEM_KEYFRAME, ITEM_MEMO } ItemType;
+
+typedef struct Item {
+  ItemType type;
+  Tick tick;
+  // Those that the session has added since the item before, so that the writer can number them alike.
+  LIST(const char *const *const) texts;
+  union {
+    Opening *opening;
+    TickCopy copy;
+    Buffer parts;
+    Memo memo;
+  };
+} Item;
+
+// A zeroed one is empty.
+typedef struct Batch {
+  ARRAY(Item) items;
+  ARRAY(Change) changes;
+  Buffer events;
+  Arena arena;
+  size_t bytes; // in all of these, roughly
+} Batch;
+
+// How many of the session's texts and entities are in this batch or an earlier one.
+typedef struct Sent {
+  uint32_t texts;
+  Entity last_id;
+} Sent;
+
+void batch_add_opening(Batch *batch, Opening *opening, const State *state, Sent *sent);
+void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count, Sent *sent);
+// Takes over the buffer.
+void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts);
+void batch_add_memo(Batch *batch, Memo memo);
+void batch_clear(Batch *batch);
+void batch_free(Batch *batch);

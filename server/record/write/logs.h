@@ -1,0 +1,10 @@
+// The rows that plain SQL can query: every command with its outcome, and every event but the flood of
+// NPCs' goals and steps.
+#pragma once
+#include "server/record/file/database.h"
+#include "server/session/session.h"
+
+void log_commands(Database *database, int64_t session, Tick tick, const Command *commands, uint32_t count);
+void log_events(Database *database, int64_t session, const Frame *frame);
+// Whether events of this type are logged whoever their actor is.
+bool always_logged(EventType type);

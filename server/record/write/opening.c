@@ -1,0 +1,111 @@
+#include "server/record/write/opening.h"
+
+#include <stdio.h>
+#include <xxhash.h>
+
+#include "proto/wire/recorded.h"
+#include "proto/wire/schemas.h"
+#include "server/session/save.h"
+
+static void copy_sources(Opening *opening, const World *world) {
+  Arena *arena = &opening->arena;
+  Source *copies = ARENA_ARRAY(arena, Source, world->sources.count);
+  for (uint32_t index = 0; index < world->sources.count; index++) {
+    const Source *source = &world->sources.items[index];
+    copies[index] = (Source){arena_string(arena, source->path), arena_copy(arena, source->data, source->size), source->size};
+  }
+  opening->sources = (Sources){copies, world->sources.count};
+  Names sounds = {0};
+  EACH(sound, world->sounds)
+    names_put(&sounds, sound->source->path, arena_string(arena, sound->hash));
+  opening->sound_hashes = ARENA_ARRAY(arena, const char *, world->sources.count);
+  for (uint32_t index = 0; index < world->sources.count; index++)
+    opening->sound_hashes[index] = names_get(&sounds, copies[index].path);
+  names_free(&sounds);
+}
+
+Opening *opening_new(const Session *session, const char *reason, const char *losses) {
+  const Sim *sim = session->sim;
+  Opening *opening = NEW(Opening);
+  *opening = (Opening){.reason = reason, .tick = sim->tick, .hash = sim->state->hash};
+  opening->losses = arena_string(&opening->arena, losses);
+  if (reason)
+    copy_sources(opening, sim->world);
+  pack_schema(&opening->schema, sim->state->schema, &RECORDING_LENS);
+  StatePacker *packer = state_packer_new();
+  pack_state(packer, &opening->state, sim->state);
+  state_packer_free(packer);
+  session_save(session, &opening->parts);
+  return opening;
+}
+
+void opening_free(Opening *opening) {
+  buffer_free(&opening->schema);
+  buffer_free(&opening->state);
+  buffer_free(&opening->parts);
+  arena_free(&opening->arena);
+  free(opening);
+}
+
+static const char *world_title(const World *world) {
+  EACH(start, world->entities.items[0].starts)
+    if (start->field->index == FIELD_TITLE)
+      return texts_get(&world->texts, start->value, 0);
+  return "";
+}
+
+int64_t session_store(Database *database, const Session *session, int64_t parent) {
+  const Sim *sim = session->sim;
+  return first_number(SQL(database,
+                          "INSERT INTO sessions (title, seed, first_tick, last_tick, parent, forked_at) "
+                          "VALUES (?1, ?2, max(?3, 0), ?3, nullif(?4, 0), iif(?4, ?3, NULL)) RETURNING id",
+                          sql_text(world_title(sim->world)), sql_number((int64_t)sim->seed), sql_number(sim->tick),
+                          sql_number(parent)),
+                      0);
+}
+
+// A sound is filed under the hash that clients ask for it by.
+static void store_source(const Opening *opening, Database *database, int64_t segment, uint32_t position) {
+  const Source *source = &opening->sources.items[position];
+  XXH128_hash_t sum = XXH3_128bits(source->data, source->size);
+  char digits[33];
+  snprintf(digits, sizeof digits, "%016llx%016llx", (unsigned long long)sum.high64, (unsigned long long)sum.low64);
+  const char *hash = opening->sound_hashes[position] ? opening->sound_hashes[position] : digits;
+  if (!SQL(database, "SELECT 1 FROM files WHERE hash = ?", sql_text(hash)).count) {
+    Buffer blob = {0};
+    SQL(database, "INSERT INTO files VALUES (?, ?)", sql_text(hash), blob_compress(&blob, source->data, source->size));
+    buffer_free(&blob);
+  }
+  SQL(database, "INSERT INTO sources VALUES (?, ?, ?, ?, ?)", sql_number(segment), sql_number(position),
+      sql_text(source->path), sql_text(hash), sql_number(hash != digits));
+}
+
+int64_t opening_store(const Opening *opening, Database *database, int64_t session) {
+  int64_t segment;
+  if (opening->reason) {
+    Buffer blob = {0};
+    segment = first_number(SQL(database, "INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                               sql_number(session), sql_number(opening->tick), sql_text(opening->reason),
+                               sql_number(ENGINE_VERSION), sql_text(TROUPE_VERSION), sql_text(opening->losses),
+                               blob_of(&blob, &opening->schema)),
+                           0);
+    buffer_free(&blob);
+  } else {
+    segment = first_number(SQL(database, "SELECT max(id) FROM segments WHERE session = ?", sql_number(session)), 0);
+  }
+  for (uint32_t position = 0; position < opening->sources.count; position++)
+    store_source(opening, database, segment, position);
+  Keyframe keyframe = {.segment = segment, .tick = opening->tick, .hash = opening->hash};
+  keyframe_store(database, session, keyframe, &opening->state, &opening->parts, NULL);
+  return segment;
+}
+
+void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state, const Buffer *parts,
+                    const Buffer *touched) {
+  Buffer blobs[3] = {0};
+  SQL(database, "INSERT OR IGNORE INTO keyframes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", sql_number(session),
+      sql_number(keyframe.segment), sql_number(keyframe.tick), sql_number((int64_t)keyframe.hash),
+      touched ? blob_of(&blobs[0], touched) : sql_blob(&blobs[0]), blob_of(&blobs[1], state), blob_of(&blobs[2], parts));
+  for (size_t index = 0; index < LENGTH_OF(blobs); index++)
+    buffer_free(&blobs[index]);
+}

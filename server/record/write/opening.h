@@ -1,0 +1,29 @@
+// What a segment starts with, copied out of a session so that another thread can store it.
+#pragma once
+#include "server/record/file/catalog.h"
+#include "server/session/session.h"
+
+typedef struct Opening {
+  Arena arena;
+  const char *reason; // start, reload, resume or fork; NULL goes on with the stored segment
+  const char *losses;
+  Sources sources;
+  const char **sound_hashes; // by source; NULL where it is not a sound
+  Tick tick;
+  uint64_t hash;
+  Buffer schema;
+  Buffer state;
+  Buffer parts;
+} Opening;
+
+Opening *opening_new(const Session *session, const char *reason, const char *losses);
+void opening_free(Opening *opening);
+
+// These are for the caller's transaction.
+// Adds a session that begins at the session's tick, or at 0, and gives its number. `parent` may be 0.
+int64_t session_store(Database *database, const Session *session, int64_t parent);
+// Gives the segment's id.
+int64_t opening_store(const Opening *opening, Database *database, int64_t session);
+// Does nothing if the segment has one at that tick. `touched` may be NULL.
+void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state, const Buffer *parts,
+                    const Buffer *touched);

@@ -1,0 +1,217 @@
+#include "server/record/write/writer.h"
+
+#include "proto/wire/recorded.h"
+#include "proto/wire/schemas.h"
+#include "server/record/file/touched.h"
+#include "server/record/file/track.h"
+#include "server/record/write/logs.h"
+
+// Enough to compress well, and little enough that a seek reads little in vain.
+enum { BLOCK_BYTES = 256 << 10 };
+
+typedef struct Block {
+  Strip events;
+  Strip deltas;
+} Block;
+
+// Every commit stores its ticks as a small block, so that all that is on disk can be played. Once these
+// pieces add up to a full block, that replaces them.
+struct Writer {
+  Database *database;
+  int64_t session;
+  int64_t segment;
+  Schema *schema;
+  State *mirror;
+  Events events;
+  StatePacker *packer;
+  Buffer scratch;
+  Touched touched;
+  Block pieces;
+  Block fresh; // not stored yet
+  Tick sealed; // the pieces come after this tick
+  Tick latest; // with anything in it
+};
+
+Writer *writer_new(Database *database, int64_t session) {
+  Writer *writer = NEW(Writer);
+  writer->database = database;
+  writer->session = session;
+  writer->packer = state_packer_new();
+  return writer;
+}
+
+static void free_block(Block *block) {
+  buffer_free(&block->events.entries);
+  buffer_free(&block->deltas.entries);
+}
+
+static void free_mirror(Writer *writer) {
+  state_free(writer->mirror);
+  schema_free(writer->schema);
+  touched_free(&writer->touched);
+  writer->mirror = NULL;
+  writer->schema = NULL;
+}
+
+void writer_free(Writer *writer) {
+  free_mirror(writer);
+  free_block(&writer->pieces);
+  free_block(&writer->fresh);
+  events_free(&writer->events);
+  state_packer_free(writer->packer);
+  buffer_free(&writer->scratch);
+  free(writer);
+}
+
+static size_t block_bytes(const Block *block) {
+  return block->events.entries.size + block->deltas.entries.size;
+}
+
+static void store_block(Writer *writer, const Block *block) {
+  if (block_bytes(block))
+    block_store(writer->database, writer->session, writer->latest, writer->mirror->hash, &block->events, &block->deltas);
+}
+
+static void add_fresh_to_pieces(Writer *writer) {
+  strip_append(&writer->pieces.events, &writer->fresh.events);
+  strip_append(&writer->pieces.deltas, &writer->fresh.deltas);
+  strip_clear(&writer->fresh.events);
+  strip_clear(&writer->fresh.deltas);
+}
+
+static void seal(Writer *writer) {
+  if (block_bytes(&writer->pieces))
+    SQL(writer->database, "DELETE FROM blocks WHERE session = ? AND last_tick > ?", sql_number(writer->session),
+        sql_number(writer->sealed));
+  add_fresh_to_pieces(writer);
+  store_block(writer, &writer->pieces);
+  strip_clear(&writer->pieces.events);
+  strip_clear(&writer->pieces.deltas);
+  writer->sealed = writer->latest;
+}
+
+static void add_texts(Writer *writer, const Item *item) {
+  EACH(strings, item->texts)
+    texts_add(&writer->mirror->texts, *strings);
+}
+
+static bool make_mirror(Writer *writer, const Item *item, Error *error) {
+  const Opening *opening = item->opening;
+  msgpack_unpacked packed;
+  if (unpack(opening->schema.data, opening->schema.size, &packed, error))
+    writer->schema = unpack_schema(&packed.data, error);
+  msgpack_unpacked_destroy(&packed);
+  if (!writer->schema)
+    return false;
+  writer->mirror = state_new(writer->schema);
+  add_texts(writer, item);
+  return state_decode(opening->state.data, opening->state.size, writer->mirror, error);
+}
+
+static void store_opening(Writer *writer, const Item *item) {
+  seal(writer);
+  free_mirror(writer);
+  writer->sealed = writer->latest = item->tick;
+  writer->segment = opening_store(item->opening, writer->database, writer->session);
+  Error error;
+  if (!make_mirror(writer, item, &error))
+    database_damaged(writer->database, "%s", error.message);
+}
+
+static void apply_changes(Writer *writer, const TickCopy *copy, const Change *changes) {
+  const Birth *birth = copy->births;
+  for (uint32_t index = 0; index < copy->change_count; index++) {
+    const Change *change = &changes[index];
+    if (change->type == CHANGE_SET) {
+      state_set(writer->mirror, change->entity, writer->schema->fields.items[change->field], change->key, change->after);
+      touched_mark(&writer->touched, touched_column(change->field), change->entity);
+    } else if (change->type == CHANGE_ADD) {
+      state_add(writer->mirror, change->entity, writer->schema->kinds.items[birth->kind], birth->name);
+      touched_mark(&writer->touched, TOUCHED_IN_EXISTENCE, change->entity);
+      birth++;
+    } else {
+      state_remove(writer->mirror, change->entity);
+      touched_mark(&writer->touched, TOUCHED_IN_EXISTENCE, change->entity);
+    }
+  }
+}
+
+static void store_events(Writer *writer, Tick tick, const char *bytes, size_t size) {
+  strip_add(&writer->fresh.events, tick, bytes, size);
+  events_clear(&writer->events);
+  Error error;
+  if (!events_decode(bytes, size, writer->mirror->texts.language_count, &writer->events, &error))
+    database_damaged(writer->database, "%s", error.message);
+  EACH(event, writer->events.all)
+    touched_mark(&writer->touched, TOUCHED_BY_EVENT, event->actor);
+  log_events(writer->database, writer->session, &(Frame){tick, writer->mirror, &writer->events});
+}
+
+static void store_tick(Writer *writer, const Item *item, const Change *changes, const char *events) {
+  const TickCopy *copy = &item->copy;
+  state_settle(writer->mirror);
+  add_texts(writer, item);
+  apply_changes(writer, copy, changes);
+  buffer_truncate(&writer->scratch, 0);
+  pack_changes(writer->packer, &writer->scratch, writer->mirror);
+  strip_add(&writer->fresh.deltas, item->tick, writer->scratch.data, writer->scratch.size);
+  log_commands(writer->database, writer->session, item->tick, copy->commands.items, copy->commands.count);
+  if (copy->event_bytes)
+    store_events(writer, item->tick, events, copy->event_bytes);
+  writer->latest = item->tick;
+  if (block_bytes(&writer->pieces) + block_bytes(&writer->fresh) >= BLOCK_BYTES)
+    seal(writer);
+}
+
+static void store_keyframe(Writer *writer, const Item *item) {
+  seal(writer);
+  Buffer state = {0};
+  Buffer touched = {0};
+  state_settle(writer->mirror);
+  pack_state(writer->packer, &state, writer->mirror);
+  touched_take(&writer->touched, &touched);
+  Keyframe keyframe = {.segment = writer->segment, .tick = item->tick, .hash = writer->mirror->hash};
+  keyframe_store(writer->database, writer->session, keyframe, &state, &item->parts, &touched);
+  buffer_free(&state);
+  buffer_free(&touched);
+}
+
+static void store_memo(Writer *writer, const Memo *memo) {
+  if (memo->value)
+    SQL(writer->database, "INSERT OR REPLACE INTO memos VALUES (?, ?, ?, ?)", sql_number(writer->session),
+        sql_text(memo->topic), sql_text(memo->name), sql_text(memo->value));
+  else
+    SQL(writer->database, "DELETE FROM memos WHERE session = ? AND topic = ? AND name = ?",
+        sql_number(writer->session), sql_text(memo->topic), sql_text(memo->name));
+}
+
+void writer_store(Writer *writer, const Batch *batch, Tick last_tick) {
+  uint32_t changes = 0;
+  size_t events = 0;
+  Error error;
+  EACH(item, batch->items) {
+    if (!database_ok(writer->database, &error))
+      return;
+    switch (item->type) {
+    case ITEM_OPENING:
+      store_opening(writer, item);
+      break;
+    case ITEM_TICK:
+      store_tick(writer, item, item->copy.change_count ? &batch->changes.items[changes] : NULL,
+                 buffer_string(&batch->events) + events);
+      changes += item->copy.change_count;
+      events += item->copy.event_bytes;
+      break;
+    case ITEM_KEYFRAME:
+      store_keyframe(writer, item);
+      break;
+    case ITEM_MEMO:
+      store_memo(writer, &item->memo);
+      break;
+    }
+  }
+  store_block(writer, &writer->fresh);
+  add_fresh_to_pieces(writer);
+  SQL(writer->database, "UPDATE sessions SET last_tick = ? WHERE id = ?", sql_number(last_tick),
+      sql_number(writer->session));
+}

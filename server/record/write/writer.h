@@ -1,0 +1,12 @@
+// Turns batches into rows. It keeps a mirror of the session's state, so that deltas and keyframes are
+// encoded here and not on the tick's thread.
+#pragma once
+#include "server/record/write/batch.h"
+
+typedef struct Writer Writer;
+
+Writer *writer_new(Database *database, int64_t session);
+void writer_free(Writer *writer);
+// Within the caller's transaction, stores the batch and that the session has reached `last_tick`. The very
+// first item is an opening.
+void writer_store(Writer *writer, const Batch *batch, Tick last_tick);

@@ -1,0 +1,125 @@
+#include "server/session/save_transfer.h"
+
+struct Transfer {
+  const State *from;
+  State *to;
+  Arena arena;
+  Value *words;      // by old number; NONE if it is gone
+  Value *texts;      // by old number; NONE until it is first needed
+  uint32_t *tongues; // for each new language, the old one that serves it
+  const char **strings;
+  Map texts_by_hash; // those whose translations are adopted
+  ARRAY(const Field **) origins;
+  Map origins_by_kinds; // to 1 + the index
+};
+
+Transfer *transfer_new(const State *from, State *to) {
+  Transfer *transfer = NEW(Transfer);
+  Arena *arena = &transfer->arena;
+  transfer->from = from;
+  transfer->to = to;
+  transfer->words = ARENA_ARRAY(arena, Value, from->schema->words.count);
+  for (uint32_t word = 1; word < from->schema->words.count; word++)
+    transfer->words[word] = schema_word(to->schema, from->schema->words.items[word]);
+  transfer->texts = ARENA_ARRAY(arena, Value, from->texts.all.count);
+  transfer->strings = ARENA_ARRAY(arena, const char *, to->texts.language_count);
+  transfer->tongues = ARENA_ARRAY(arena, uint32_t, to->texts.language_count);
+  for (uint32_t language = 0; language < to->schema->languages.count; language++)
+    transfer->tongues[language] = schema_language(from->schema, to->schema->languages.items[language]);
+  return transfer;
+}
+
+void transfer_free(Transfer *transfer) {
+  map_free(&transfer->texts_by_hash);
+  map_free(&transfer->origins_by_kinds);
+  ARRAY_FREE(transfer->origins);
+  arena_free(&transfer->arena);
+  free(transfer);
+}
+
+void transfer_adopt_translations(Transfer *transfer) {
+  const Texts *texts = &transfer->to->texts;
+  for (uint32_t text = 1; text < texts->all.count; text++)
+    if (texts->all.items[text].hash)
+      map_put(&transfer->texts_by_hash, texts->all.items[text].hash, text);
+}
+
+static bool same_form(const Field *first, const Field *second) {
+  return first->shape == second->shape && first->type.base == second->type.base &&
+         (first->shape == SHAPE_SINGLE || first->key.base == second->key.base);
+}
+
+const Field *const *transfer_origins(Transfer *transfer, const Kind *old_kind, const Kind *new_kind) {
+  uint64_t key = pair_key(old_kind->index, new_kind->index);
+  uint64_t known = map_get(&transfer->origins_by_kinds, key);
+  if (known)
+    return transfer->origins.items[known - 1];
+  const Field **origins = ARENA_ARRAY(&transfer->arena, const Field *, new_kind->fields.count);
+  EACH(field, new_kind->fields) {
+    const Field *origin = kind_field(old_kind, (*field)->name);
+    origins[(*field)->offset] = origin && same_form(origin, *field) ? origin : NULL;
+  }
+  ARRAY_PUSH(transfer->origins, origins);
+  map_put(&transfer->origins_by_kinds, key, transfer->origins.count);
+  return origins;
+}
+
+static Value transfer_text(Transfer *transfer, const Field *field, Value text) {
+  const Text *old = &transfer->from->texts.all.items[text];
+  Texts *texts = &transfer->to->texts;
+  if (field->seen_by == SEEN_BY_ENGINE) // these are names, which no translation may touch
+    return texts_add_plain(texts, old->strings[0]);
+  Value *known = &transfer->texts[text];
+  if (!*known)
+    *known = (Value)map_get(&transfer->texts_by_hash, old->hash);
+  if (!*known) {
+    for (uint32_t language = 0; language < texts->language_count; language++)
+      transfer->strings[language] = old->strings[transfer->tongues[language]];
+    *known = texts_add(texts, transfer->strings);
+  }
+  return *known;
+}
+
+static bool allows_word(const Type *type, Value word) {
+  EACH(allowed, type->words)
+    if (*allowed == word)
+      return true;
+  return word && !type->words.count;
+}
+
+static bool allows_entity(const Transfer *transfer, const Type *type, Entity entity) {
+  const Record *record = state_record(transfer->to, entity);
+  return record && (!type->kind || kind_is(record->kind, type->kind));
+}
+
+// False if the type cannot hold it.
+static bool transfer_value(Transfer *transfer, const Field *field, const Type *type, Value *value) {
+  if (!*value)
+    return true;
+  if (type->base == TYPE_TEXT)
+    *value = transfer_text(transfer, field, *value);
+  if (type->base == TYPE_WORD) {
+    *value = transfer->words[*value];
+    return allows_word(type, *value);
+  }
+  return type->base != TYPE_ENTITY || allows_entity(transfer, type, *value);
+}
+
+static Fit transfer_cell(Transfer *transfer, Entity entity, const Field *field, Pair cell) {
+  if (!transfer_value(transfer, field, &field->key, &cell.key) ||
+      !transfer_value(transfer, field, &field->type, &cell.value))
+    return FIT_LOST;
+  state_set(transfer->to, entity, field, cell.key, cell.value);
+  return cell.value < field->min || cell.value > field->max ? FIT_CLAMPED : FIT_EXACT;
+}
+
+Fit transfer_cells(Transfer *transfer, const Record *old, const Field *origin, const Field *field) {
+  if (field->shape == SHAPE_SINGLE)
+    return transfer_cell(transfer, old->id, field, (Pair){0, old->values[origin->offset]});
+  Fit worst = FIT_EXACT;
+  EACH(pair, *record_pairs(transfer->from, old, origin)) {
+    Fit fit = transfer_cell(transfer, old->id, field, *pair);
+    worst = GREATER(worst, fit);
+  }
+  return worst;
+}
