@@ -12,8 +12,9 @@ void log_commands(Database *database, int64_t session, Tick tick, const Command 
   for (uint32_t position = 0; position < count; position++) {
     const Command *command = &commands[position];
     SQL(database, "INSERT INTO command_log VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?8, ?2, NULL), NULL)",
-        sql_number(session), sql_number(tick), sql_number(position), sql_text(command->who), sql_text(command->text),
-        sql_number(command->id), sql_number(command->trusted), sql_number(is_coming_or_going(command)));
+        sql_number(session), sql_number(tick), sql_number(position), sql_text(command->who),
+        sql_text(command->text), sql_number(command->id), sql_number(command->trusted),
+        sql_number(is_coming_or_going(command)));
   }
 }
 
@@ -23,13 +24,14 @@ static void log_outcome(Database *database, int64_t session, Tick tick, const js
       "UPDATE command_log SET ack_tick = ?4, error = ?5 WHERE session = ?1 AND (tick, position) = "
       "(SELECT tick, position FROM command_log INDEXED BY commands_unanswered "
       "WHERE session = ?1 AND who = ?2 AND id = ?3 AND ack_tick IS NULL ORDER BY tick, position LIMIT 1)",
-      sql_number(session), sql_text(who ? who : "host"), sql_number(json_integer_value(json_object_get(ack, "id"))),
-      sql_number(tick), sql_text(json_string_value(json_object_get(ack, "error"))));
+      sql_number(session), sql_text(who ? who : "host"),
+      sql_number(json_integer_value(json_object_get(ack, "id"))), sql_number(tick),
+      sql_text(json_string_value(json_object_get(ack, "error"))));
 }
 
 bool always_logged(EventType type) {
   return type != EVENT_GOAL && type != EVENT_MET && type != EVENT_DROPPED && type != EVENT_START &&
-         type != EVENT_DONE && type != EVENT_FAIL && type != EVENT_STOP;
+         type != EVENT_DONE && type != EVENT_FAIL;
 }
 
 // Its text by language, or NULL if it has none.
@@ -73,10 +75,10 @@ void log_events(Database *database, int64_t session, const Frame *frame) {
     json_object_del(details, "tick");
     json_object_del(details, "event");
     json_object_del(details, "actor");
-    SQL(database, "INSERT INTO event_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", sql_number(session), sql_number(frame->tick),
-        sql_number(event - frame->events->all.items), sql_text(event_type_name(event->type)),
-        sql_text(actor ? actor->name : NULL), json_cell(&cells[0], details),
-        json_cell(&cells[1], texts_json(event, frame->state->schema)),
+    SQL(database, "INSERT INTO event_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", sql_number(session),
+        sql_number(frame->tick), sql_number(event - frame->events->all.items),
+        sql_text(event_type_name(event->type)), sql_text(actor ? actor->name : NULL),
+        json_cell(&cells[0], details), json_cell(&cells[1], texts_json(event, frame->state->schema)),
         json_cell(&cells[2], listeners_json(event, frame->state)));
   }
   for (size_t index = 0; index < LENGTH_OF(cells); index++)
