@@ -12,6 +12,10 @@ static inline bool steps_equal(const Step *a, const Step *b) {
          !memcmp(a->arguments, b->arguments, a->action->is.parameters.count * sizeof(Value));
 }
 
+static inline Scope step_scope(const Sim *sim, Entity actor, const Step *step) {
+  return scope_of(sim, actor, step->arguments, step->action->is.parameters.count);
+}
+
 // A step goes through these in order, leaving out those that its action has no use for.
 typedef enum Stage {
   STAGE_IDLE,
@@ -70,9 +74,17 @@ Entity actions_asker(const Sim *sim, Entity player);
 // A player's `yes` or `no`. False if they were not asked.
 bool actions_answer(Sim *sim, Entity player, bool agrees);
 
-// By name, so that it can be read under an edited world: false if it no longer fits.
+// A saved step gives its action's place in a saved list of names, so that it can be read under an edited
+// world. Restoring gives false if it no longer fits.
+void step_save_names(Buffer *out, const Sim *sim);
 void step_save(Buffer *out, const Sim *sim, const Step *step);
-bool step_restore(const Sim *sim, const Packed *saved, Step *step);
+bool step_restore(const Sim *sim, const Packed *names, const Packed *saved, Step *step);
+// The definition whose name stands at `index` in `names`, or NULL.
+const void *definition_restore(const Names *by_name, const Packed *names, const Packed *index);
+
+static inline Value saved_value(const Packed *array, uint32_t index) {
+  return value_saturate(packed_int(packed_item(array, index)));
+}
 
 Actions *actions_new(Sim *sim);
 void actions_free(Actions *actions);

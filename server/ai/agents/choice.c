@@ -1,0 +1,220 @@
+// Which goal an actor pursues: the most urgent one that has a plan.
+#include "server/ai/agents/mind.h"
+#include "server/sim/story.h"
+
+// Where what a stuck goal reads never rests, it is searched for this often at most.
+enum { LONGEST_PAUSE = TICKS_PER_SECOND, LONGEST_PAUSE_IF_TOO_HARD = 16 * TICKS_PER_SECOND };
+
+// Pursuits lie in the order in which they began.
+static int compare_urgency(const void *a, const void *b) {
+  const Pursuit *first = *(Pursuit *const *)a;
+  const Pursuit *second = *(Pursuit *const *)b;
+  return first->priority != second->priority ? COMPARE(second->priority, first->priority)
+                                             : COMPARE(first, second);
+}
+
+void choice_rank(Thinker *thinker, const Mind *mind) {
+  bool sorted = true;
+  thinker->ranking.count = 0;
+  EACH(pursuit, mind->pursuits) {
+    if (pursuit->standing == STANDING_ENDED)
+      continue;
+    if (thinker->ranking.count && ARRAY_LAST(thinker->ranking)->priority < pursuit->priority)
+      sorted = false;
+    ARRAY_PUSH(thinker->ranking, pursuit);
+  }
+  if (!sorted)
+    ARRAY_SORT(thinker->ranking, compare_urgency);
+  // The one that it is pursuing wins its ties.
+  Pursuit **ranking = thinker->ranking.items;
+  for (uint32_t i = thinker->ranking.count; i-- > 1;) {
+    Pursuit *pursuit = ranking[i];
+    if (pursuit->tag == mind->pursued && ranking[i - 1]->priority == pursuit->priority) {
+      ranking[i] = ranking[i - 1];
+      ranking[i - 1] = pursuit;
+    }
+  }
+}
+
+void pursuit_stop_searching(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
+  if (pursuit->search)
+    search_free(pursuit->search);
+  if (pursuit->watching) {
+    note_watch(thinker, thought, pursuit->tag, NULL);
+    note_watch(thinker, thought, pursuit->tag + 1, NULL);
+  }
+  pursuit->search = NULL;
+  pursuit->standing = STANDING_OPEN;
+  pursuit->watching = pursuit->changed = pursuit->probing = false;
+  pursuit->pause = 0;
+}
+
+static void pursue(Thinker *thinker, Thought *thought, const Pursuit *pursuit) {
+  plan_drop(thinker, thought);
+  thought->mind->pursued = pursuit->tag;
+}
+
+static bool adopt_plan(Thinker *thinker, Thought *thought, Pursuit *pursuit, Steps steps, bool fresh) {
+  Mind *mind = thought->mind;
+  // Checking uses the planner, which holds the steps.
+  thinker->draft.count = 0;
+  EACH(step, steps)
+    ARRAY_PUSH(thinker->draft, *step);
+  if (!fresh) {
+    PlanRequest request = pursuit_request(thinker->sim, mind, pursuit);
+    if (!plan_check(thinker->planner, &request, (Steps){thinker->draft.items, steps.count}, false, NULL)
+             .valid) {
+      pursuit->changed = true;
+      return false;
+    }
+  }
+  pursuit_stop_searching(thinker, thought, pursuit);
+  pursuit->reported = false;
+  pursue(thinker, thought, pursuit);
+  EACH(step, thinker->draft)
+    ARRAY_PUSH(mind->plan, *step);
+  mind->planned = mind->doubts = true;
+  thought->plans++;
+  return plan_monitor(thinker, thought, pursuit, fresh);
+}
+
+static void give_up(Thinker *thinker, Thought *thought, Pursuit *pursuit, const PlanResult *result) {
+  bool waits = result->status == PLAN_FOUND;
+  uint32_t longest = result->status == PLAN_TOO_HARD ? LONGEST_PAUSE_IF_TOO_HARD : LONGEST_PAUSE;
+  pursuit->standing = waits ? STANDING_WAITING : STANDING_STUCK;
+  pursuit->release = setbacks_release(thinker->sim, thought->mind);
+  pursuit->pause = (uint16_t)LESSER(pursuit->pause * 2U + 1, longest);
+  pursuit->not_before = thinker->sim->tick + pursuit->pause;
+  pursuit->probing = false;
+  if (waits || pursuit->reported)
+    return;
+  pursuit->reported = true;
+  note_event(thinker, thought, EVENT_STUCK, pursuit, result->reason);
+}
+
+static PlanResult begin_search(Thinker *thinker, Thought *thought, Pursuit *pursuit, uint32_t allowance) {
+  PlanRequest request = pursuit_request(thinker->sim, thought->mind, pursuit);
+  if (!pursuit->probing) {
+    request.set_aside = setbacks_steps(thinker, thought->mind);
+    pursuit->changed = false;
+    pursuit->restricted = request.set_aside.count;
+  }
+  thinker->reads.count = 0;
+  PlanResult result = plan_begin(thinker->planner, &request, allowance, &thinker->reads);
+  if (result.status != PLAN_FOUND) {
+    note_watch(thinker, thought, pursuit->tag + pursuit->probing, &thinker->reads);
+    pursuit->watching = true;
+  }
+  return result;
+}
+
+static bool wants_search(const Sim *sim, const Pursuit *pursuit) {
+  return pursuit->standing == STANDING_OPEN || pursuit->search || pursuit->probing ||
+         (pursuit->changed && sim->tick >= pursuit->not_before);
+}
+
+// Gives true once the pursuit has a plan, which is then the mind's.
+static bool search(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
+  // Another try at a stuck goal leaves some work for the goals that the actor pursues meanwhile.
+  uint32_t reserve = pursuit->standing == STANDING_STUCK ? thought->allowance / 2 : 0;
+  while (wants_search(thinker->sim, pursuit) && thought->allowance > reserve) {
+    bool fresh = !pursuit->search;
+    uint32_t allowance = thought->allowance - reserve;
+    PlanResult result = fresh ? begin_search(thinker, thought, pursuit, allowance)
+                              : plan_continue(thinker->planner, pursuit->search, allowance);
+    uint32_t work = (uint32_t)GREATER(result.work, 1);
+    thought->allowance -= LESSER(work, allowance);
+    thought->spent += work;
+    pursuit->search = result.status == PLAN_UNFINISHED ? result.search : NULL;
+    if (pursuit->search)
+      break;
+    if (result.status == PLAN_FOUND && !pursuit->probing) {
+      if (adopt_plan(thinker, thought, pursuit, result.steps, fresh))
+        return true;
+    } else if (pursuit->restricted && !pursuit->probing) {
+      pursuit->probing = true;
+    } else {
+      give_up(thinker, thought, pursuit, &result);
+    }
+  }
+  return false;
+}
+
+static void set_alarm(const Sim *sim, Thought *thought, Tick tick) {
+  if (tick > sim->tick && (!thought->alarm || tick < thought->alarm))
+    thought->alarm = tick;
+}
+
+// Gives VERDICT_IDLE if less urgent goals may have their turn.
+static Verdict consider(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
+  const Sim *sim = thinker->sim;
+  Mind *mind = thought->mind;
+  if (pursuit->holds) {
+    pursuit_stop_searching(thinker, thought, pursuit);
+    pursue(thinker, thought, pursuit);
+    return VERDICT_STAY;
+  }
+  if (pursuit->tag == mind->pursued && mind->planned && plan_monitor(thinker, thought, pursuit, false))
+    return VERDICT_FOLLOW_PLAN;
+  if (pursuit->standing == STANDING_WAITING && sim->tick >= pursuit->release)
+    pursuit_stop_searching(thinker, thought, pursuit);
+  if (search(thinker, thought, pursuit))
+    return VERDICT_FOLLOW_PLAN;
+
+  if (wants_search(sim, pursuit))
+    thought->wants_work = true;
+  else if (pursuit->changed)
+    set_alarm(sim, thought, pursuit->not_before);
+  if (pursuit->standing != STANDING_WAITING)
+    return pursuit->standing == STANDING_OPEN ? VERDICT_UNDECIDED : VERDICT_IDLE;
+  set_alarm(sim, thought, pursuit->release);
+  pursue(thinker, thought, pursuit);
+  return VERDICT_STAY;
+}
+
+// While a more urgent goal is being planned, the actor goes on with the plan that it has.
+static Verdict meanwhile(Thinker *thinker, Thought *thought) {
+  Mind *mind = thought->mind;
+  const Pursuit *pursued = mind_pursuit(mind, mind->pursued);
+  if (!pursued || (thought->talking && !pursued->goal->pressing))
+    return VERDICT_STAY;
+  return mind->planned && plan_monitor(thinker, thought, pursued, false) ? VERDICT_FOLLOW_PLAN
+                                                                         : VERDICT_UNDECIDED;
+}
+
+static Verdict choose(Thinker *thinker, Thought *thought) {
+  Mind *mind = thought->mind;
+  bool joined = actions_stage(thinker->sim, mind->owner) == STAGE_JOINED && !thought->talking;
+  choice_rank(thinker, mind);
+  EACH(ranked, thinker->ranking) {
+    if (joined && (*ranked)->priority <= mind->urgency)
+      break;
+    if (thought->talking && !(*ranked)->goal->pressing)
+      continue;
+    Verdict verdict = consider(thinker, thought, *ranked);
+    if (verdict == VERDICT_UNDECIDED)
+      return joined ? VERDICT_STAY_JOINED : meanwhile(thinker, thought);
+    if (verdict != VERDICT_IDLE)
+      return verdict;
+  }
+  if (joined)
+    return VERDICT_STAY_JOINED;
+  plan_drop(thinker, thought);
+  if (thought->talking)
+    return VERDICT_STAY;
+  mind->pursued = 0;
+  return VERDICT_IDLE;
+}
+
+void choice_make(Thinker *thinker, Thought *thought) {
+  const Sim *sim = thinker->sim;
+  Entity talker = story_partner(sim, thought->mind->owner, NULL);
+  bool with_talker = talker == actions_partner(sim, thought->mind->owner);
+  thought->talking = talker && !(with_talker && actions_stage(sim, thought->mind->owner) == STAGE_JOINED);
+  thought->wants_work = false;
+  thought->alarm = 0;
+  thought->verdict = (uint8_t)choose(thinker, thought);
+  EACH(pursuit, thought->mind->pursuits)
+    if (pursuit->standing == STANDING_ENDED)
+      set_alarm(sim, thought, pursuit->not_before);
+}

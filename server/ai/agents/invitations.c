@@ -1,0 +1,45 @@
+// Whether an NPC joins in a step that another wants to do `together` with it.
+#include "server/ai/agents/mind.h"
+#include "server/sim/story.h"
+
+// The priority of the goal that the actor is acting for. A player has that of a goal which gives none.
+static Value urgency_of(const Agents *agents, Entity actor, Value without_a_goal) {
+  const Mind *mind = mind_of(agents, actor);
+  if (mind && actions_stage(agents->sim, actor) == STAGE_JOINED)
+    return mind->urgency;
+  const Pursuit *pursuit = mind ? mind_pursuit(mind, mind->pursued) : NULL;
+  return pursuit ? pursuit->priority : without_a_goal;
+}
+
+static bool agrees(const Agents *agents, Entity partner, Entity inviter, Value urgency) {
+  const Sim *sim = agents->sim;
+  Entity talker = story_partner(sim, partner, NULL);
+  if (talker)
+    return talker == inviter;
+  // A pair that has started is not split for a goal that is only as urgent, or none would ever finish.
+  if (actions_stage(sim, partner) >= STAGE_RUNNING && actions_partner(sim, partner))
+    return urgency_of(agents, partner, INT32_MAX) < urgency;
+  return urgency_of(agents, partner, INT32_MIN) <= urgency;
+}
+
+void invitations_answer(Agents *agents) {
+  Sim *sim = agents->sim;
+  const Entities *inviters = actions_inviters(sim);
+  uint32_t waiting_for_players = 0;
+  while (waiting_for_players < inviters->count) {
+    Entity inviter = inviters->items[waiting_for_players];
+    Entity partner = actions_partner(sim, inviter);
+    if (state_builtin(sim->state, partner, FIELD_IS_PLAYER)) {
+      waiting_for_players++;
+      continue;
+    }
+    Value urgency = urgency_of(agents, inviter, 0);
+    bool agreed = agrees(agents, partner, inviter, urgency);
+    actions_settle_invitation(sim, inviter, agreed);
+    Mind *mind = mind_of(agents, partner);
+    if (mind && agreed && actions_partner(sim, partner) == inviter)
+      mind->urgency = urgency;
+    // The partner's own invitation may have been among those passed over.
+    waiting_for_players = 0;
+  }
+}

@@ -1,0 +1,112 @@
+// Makes and frees minds, and keeps the notes of their thoughts.
+#include "server/ai/agents/mind.h"
+#include "server/sim/workers.h"
+
+static void mind_free(Mind *mind) {
+  EACH(pursuit, mind->pursuits)
+    if (pursuit->search)
+      search_free(pursuit->search);
+  ARRAY_FREE(mind->pursuits);
+  ARRAY_FREE(mind->plan);
+  ARRAY_FREE(mind->setbacks);
+  *mind = (Mind){0};
+}
+
+Agents *agents_new(Sim *sim) {
+  Agents *agents = NEW(Agents);
+  agents->sim = sim;
+  agents->domain = domain_new(sim->world);
+  agents->thinkers = NEW_ARRAY(Thinker, workers_count(sim->workers));
+  for (uint32_t i = 0; i < workers_count(sim->workers); i++)
+    agents->thinkers[i] = (Thinker){.sim = sim, .planner = planner_new(agents->domain)};
+  return agents;
+}
+
+void agents_free(Agents *agents) {
+  EACH(mind, agents->minds)
+    mind_free(mind);
+  for (uint32_t i = 0; i < workers_count(agents->sim->workers); i++) {
+    Thinker *thinker = &agents->thinkers[i];
+    planner_free(thinker->planner);
+    arena_free(&thinker->notes);
+    ARRAY_FREE(thinker->reads);
+    ARRAY_FREE(thinker->ranking);
+    ARRAY_FREE(thinker->set_aside);
+    ARRAY_FREE(thinker->draft);
+  }
+  free(agents->thinkers);
+  domain_free(agents->domain);
+  ARRAY_FREE(agents->minds);
+  ARRAY_FREE(agents->queue);
+  ARRAY_FREE(agents->woken);
+  ARRAY_FREE(agents->thoughts);
+  ARRAY_FREE(agents->round);
+  free(agents);
+}
+
+AgentCounts agents_counts(const Agents *agents) {
+  return agents->counts;
+}
+
+static bool needs_a_mind(const Sim *sim, const Record *record) {
+  const Traits *traits = sim_traits(sim, record);
+  if (record->values[FIELD_IS_PLAYER])
+    return false;
+  EACH(goal, traits->goals)
+    if (subject_includes(sim, (*goal)->is.subject, record))
+      return true;
+  return traits->roam;
+}
+
+void mind_wake(Sim *sim, Entity actor, uint32_t tag) {
+  wake_now(sim, INBOX_AGENTS, (Sleeper){actor, tag});
+}
+
+void minds_keep_up(Agents *agents, bool wake) {
+  const State *state = agents->sim->state;
+  EACH(removed, state->removed)
+    if ((*removed)->slot < agents->minds.count &&
+        agents->minds.items[(*removed)->slot].owner == (*removed)->id)
+      mind_free(&agents->minds.items[(*removed)->slot]);
+  while (agents->newest < state->last_id) {
+    const Record *record = state_record(state, ++agents->newest);
+    if (!record || !needs_a_mind(agents->sim, record))
+      continue;
+    if (agents->minds.count <= record->slot)
+      ARRAY_RESIZE(agents->minds, state->slot_count);
+    agents->minds.items[record->slot].owner = record->id;
+    if (wake)
+      mind_wake(agents->sim, record->id, TAG_GOALS);
+  }
+}
+
+uint32_t mind_thought(Agents *agents, Mind *mind) {
+  if (!mind->thought) {
+    ARRAY_PUSH(agents->thoughts, (Thought){.mind = mind});
+    mind->thought = agents->thoughts.count;
+  }
+  return mind->thought - 1;
+}
+
+static Note *note_new(Thinker *thinker, Thought *thought) {
+  Note *note = ARENA_NEW(&thinker->notes, Note);
+  *(thought->last_note ? &thought->last_note->next : &thought->first_note) = note;
+  thought->last_note = note;
+  return note;
+}
+
+void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *reads) {
+  Note *note = note_new(thinker, thought);
+  note->watch.tag = tag;
+  if (reads)
+    ARENA_KEEP(&thinker->notes, note->watch.reads, *reads);
+}
+
+void note_event(Thinker *thinker, Thought *thought, EventType type, const Pursuit *pursuit,
+                const char *reason) {
+  Note *note = note_new(thinker, thought);
+  note->goal = pursuit->goal;
+  note->event.type = type;
+  note->event.arguments = arena_copy(&thinker->notes, pursuit->arguments, sizeof pursuit->arguments);
+  note->event.reason = reason ? arena_string(&thinker->notes, reason) : NULL;
+}

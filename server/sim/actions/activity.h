@@ -1,0 +1,126 @@
+// What the files that carry out steps share.
+#pragma once
+#include "server/sim/actions.h"
+
+// What a running step waits for, beside its time and what it expects.
+typedef enum Awaiting { AWAITING_NOTHING, AWAITING_DIALOGUE, AWAITING_HOST } Awaiting;
+
+typedef enum Test { TEST_EQUAL, TEST_AT_LEAST, TEST_AT_MOST, TEST_GONE, TEST_POPULATION } Test;
+
+// One thing that a step `expects`, with its operands as they were at the start.
+typedef struct Expectation {
+  Test test;
+  uint32_t about; // the index of a field, or for TEST_POPULATION of a kind
+  Entity entity;
+  Value key;
+  Value value;
+} Expectation;
+typedef ARRAY(Expectation) Expectations;
+
+// An actor's step, and how far it has come.
+typedef struct Activity {
+  Step step;
+  uint8_t stage;    // a Stage
+  uint8_t awaiting; // an Awaiting
+  bool expecting;   // until all of `expectations` have held at once
+  Tick ends;        // no sooner than this
+  Tick deadline;    // for a partner, the host, or what it expects
+  Entity destination;
+  Entity partner;
+  int64_t host_id; // or 0
+  Entities claims;
+  Expectations *expectations; // NULL until this actor first expects something
+} Activity;
+
+struct Actions {
+  ARRAY(Activity) activities; // by slot
+  // By slot: those who claim that entity, in the order in which they began. An actor holds its claims when
+  // it is first in all of its lines. It joins them all at once, so nobody waits in a circle or is overtaken.
+  ARRAY(Entities) lines;
+  Entities inviters;
+  Map by_host_id;
+  int64_t last_host_id;
+  ARRAY(Ending) endings;
+
+  Sleepers woken;
+  Reads reads;
+  Entities watchers;
+  Entities audience;
+  Entities onlookers;
+  Entities witnesses;
+};
+
+// Why a step fails.
+typedef struct Failure {
+  const char *reason;    // if not for a need; names nothing secret
+  const Condition *need; // or NULL
+} Failure;
+
+// NULL if it has no step. Valid until activity_make is next called.
+static inline Activity *activity_of(const Sim *sim, Entity actor) {
+  const Record *record = state_remains(sim->state, actor);
+  if (!record || record->slot >= sim->actions->activities.count)
+    return NULL;
+  Activity *activity = &sim->actions->activities.items[record->slot];
+  return activity->stage == STAGE_IDLE ? NULL : activity;
+}
+
+// stages.c
+Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage);
+// Takes a step that is not yet running as far as it can go now.
+void activity_proceed(Sim *sim, Entity actor, Activity *activity);
+void activity_start(Sim *sim, Entity actor, Activity *activity);
+// Fails it and gives false if a need is broken or it names something gone.
+bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *reads);
+// The same; and if it goes on, watches all that it relies on or expects.
+bool activity_review(Sim *sim, Entity actor, Activity *activity);
+bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads);
+void activity_wake_at(Sim *sim, Entity actor, Tick tick);
+Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration);
+
+// endings.c
+void activity_complete(Sim *sim, Entity actor, Activity *activity);
+void activity_fail(Sim *sim, Entity actor, Activity *activity, Failure failure);
+
+// claims.c
+void claims_join_line(Sim *sim, Entity actor, Activity *activity, Entity thing);
+// Wakes those who had found free what the actor has just claimed.
+void claims_announce(Sim *sim, Entity actor, const Activity *activity);
+void claims_release(Sim *sim, Entity actor, Activity *activity);
+// A thing for which another comes first, or NONE if the actor holds them all.
+Entity claims_awaited(const Sim *sim, Entity actor, const Activity *activity);
+Entity claims_first_in_line(const Sim *sim, Entity thing);
+void claims_forget(Sim *sim, Entity removed);
+
+// expectations.c
+void expectations_form(Scope *scope, Activity *activity);
+bool expectations_met(const Sim *sim, const Activity *activity, Reads *reads);
+
+// together.c
+void together_invite(Sim *sim, Entity actor, Activity *activity);
+// Its index among the inviters, or their number if it is not one.
+uint32_t together_place(const Sim *sim, Entity inviter);
+void together_withdraw(Sim *sim, Entity inviter);
+
+// secrets.c. A viewer of NONE is a spectator.
+bool may_know_step(const Sim *sim, Entity viewer, const Step *step);
+// Whether the expression names and reads only what the viewer is allowed to see.
+bool may_know_expr(Scope *scope, Entity viewer, const Expr *expr);
+// A bit for each variable of the step that is a hidden entity.
+uint32_t hidden_variables(const Sim *sim, Entity actor, const Step *step);
+
+// reports.c
+// Adds a `start`, `done`, `fail` or `stop` event, for the host alone so far, and returns its index.
+uint32_t report_step(Sim *sim, EventType type, Entity actor, const Activity *activity, const char *reason);
+// Adds the players who perceive the actor now to `onlookers`, and those of them who may know its step to
+// `audience`.
+void report_find_audience(Sim *sim, Entity actor, const Step *step, Entities *onlookers, Entities *audience);
+void report_address(Sim *sim, uint32_t event, Entities *audience, bool for_spectators);
+// The event for those who perceive the actor now. With a need, only for those who may know all of it.
+void report_publish(Sim *sim, uint32_t event, Entity actor, const Step *step, const Condition *need);
+void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, uint32_t hidden);
+const char *const *failure_for_players(Scope *scope, Failure failure, Arena *arena);
+const char *failure_for_host(Scope *scope, Failure failure, Arena *arena);
+const char *const *in_every_language(const Sim *sim, const char *text, Arena *arena);
+// Sorts, and drops repeats and `unwanted`.
+void entities_tidy(Entities *entities, Entity unwanted);

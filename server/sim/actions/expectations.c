@@ -1,0 +1,82 @@
+// What a step waits for someone else to bring about.
+#include "server/sim/actions/activity.h"
+#include "server/sim/effects.h"
+
+// A text's number differs from one run to the next; its hash does not.
+static Value comparable(const Sim *sim, const Field *field, Value value) {
+  return field->type.base == TYPE_TEXT ? (Value)(sim->state->texts.all.items[value].hash & INT32_MAX) : value;
+}
+
+// The earlier one about the same cell or kind, or else a new one whose value is `present`.
+static Expectation *find_or_add(Expectations *expectations, Expectation present) {
+  EACH(other, *expectations)
+    if (other->about == present.about && other->entity == present.entity && other->key == present.key &&
+        other->test != TEST_GONE)
+      return other;
+  ARRAY_PUSH(*expectations, present);
+  return &ARRAY_LAST(*expectations);
+}
+
+static void expect_cell(const Sim *sim, Expectations *expectations, const Write *write) {
+  const Field *field = write->effect->target->field;
+  Value present = state_get(sim->state, write->entity, field, write->key);
+  Expectation *cell =
+      find_or_add(expectations, (Expectation){TEST_EQUAL, field->index, write->entity, write->key, present});
+  EffectType type = write->effect->type;
+  int64_t value = write->value;
+  if (type == EFFECT_INSERT || type == EFFECT_ERASE)
+    value = type == EFFECT_INSERT;
+  if (type == EFFECT_ADD || type == EFFECT_SUBTRACT) {
+    value = cell->value + (type == EFFECT_ADD ? value : -value);
+    cell->test = value >= present ? TEST_AT_LEAST : TEST_AT_MOST;
+  }
+  cell->value = comparable(sim, field, (Value)LESSER(GREATER(value, field->min), field->max));
+}
+
+void expectations_form(Scope *scope, Activity *activity) {
+  const Sim *sim = scope->sim;
+  if (!activity->expectations)
+    activity->expectations = NEW(Expectations);
+  Expectations *expectations = activity->expectations;
+  expectations->count = 0;
+  activity->expecting = true;
+  Writes writes = {0};
+  effects_resolve(scope, activity->step.action->expects, &writes);
+  EACH(write, writes) {
+    if (write->effect->type == EFFECT_REMOVE) {
+      ARRAY_PUSH(*expectations, (Expectation){.test = TEST_GONE, .entity = write->value});
+    } else if (write->effect->type == EFFECT_SPAWN) {
+      const Kind *kind = write->effect->spawn->kind;
+      Value count = (Value)state_count(sim->state, kind);
+      find_or_add(expectations, (Expectation){TEST_POPULATION, kind->index, .value = count})->value++;
+    } else if (write->entity) {
+      expect_cell(sim, expectations, write);
+    }
+  }
+  ARRAY_FREE(writes);
+}
+
+static bool is_met(const Sim *sim, const Expectation *expectation, Reads *reads) {
+  const Schema *schema = sim->world->schema;
+  if (expectation->test == TEST_GONE) {
+    reads_add(reads, topic_of(CHANNEL_EXISTENCE, expectation->entity));
+    return !state_record(sim->state, expectation->entity);
+  }
+  if (expectation->test == TEST_POPULATION) {
+    reads_add(reads, topic_of(CHANNEL_MEMBERS, (int32_t)expectation->about));
+    return (Value)state_count(sim->state, schema->kinds.items[expectation->about]) >= expectation->value;
+  }
+  const Field *field = schema->fields.items[expectation->about];
+  reads_add(reads, field_topic(field, expectation->entity));
+  Value value = comparable(sim, field, state_get(sim->state, expectation->entity, field, expectation->key));
+  if (expectation->test == TEST_AT_LEAST)
+    return value >= expectation->value;
+  return expectation->test == TEST_AT_MOST ? value <= expectation->value : value == expectation->value;
+}
+
+bool expectations_met(const Sim *sim, const Activity *activity, Reads *reads) {
+  EACH(expectation, *activity->expectations)
+    if (!is_met(sim, expectation, reads))
+      return false;
+  return true;
+}

@@ -1,0 +1,79 @@
+// What commands, goals and `why` ask about steps.
+#include "proto/model/show.h"
+#include "server/sim/actions/activity.h"
+#include "server/sim/bindings.h"
+
+const Step *actions_current(const Sim *sim, Entity actor) {
+  const Activity *activity = activity_of(sim, actor);
+  return activity ? &activity->step : NULL;
+}
+
+Stage actions_stage(const Sim *sim, Entity actor) {
+  const Activity *activity = activity_of(sim, actor);
+  return activity ? activity->stage : STAGE_IDLE;
+}
+
+Endings actions_endings(const Sim *sim) {
+  return (Endings){sim->actions->endings.items, sim->actions->endings.count};
+}
+
+const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *step, Arena *arena) {
+  const Definition *action = &step->action->is;
+  bool fits = subject_includes(sim, action->subject, state_record(sim->state, actor));
+  for (uint32_t i = 0; i < action->parameters.count; i++)
+    fits = fits && parameter_allows(sim, &action->parameters.items[i], step->arguments[i]);
+  if (!fits)
+    return in_every_language(sim, "You cannot do that.", arena);
+  Scope scope = step_scope(sim, actor, step);
+  const Condition *need = first_unmet(&scope, step->action->needs);
+  return need ? failure_for_players(&scope, (Failure){.need = need}, arena) : NULL;
+}
+
+static void add_name(Buffer *out, const Sim *sim, const char *before, Entity entity) {
+  buffer_add(out, before);
+  show_value(out, sim->state, TYPE_ENTITY, entity);
+}
+
+static void describe_running(Buffer *out, const Sim *sim, const Activity *activity) {
+  if (activity->awaiting == AWAITING_DIALOGUE)
+    buffer_add(out, "running until its dialogue is over");
+  else if (activity->awaiting == AWAITING_HOST)
+    buffer_format(out, "waiting for the host's `done %lld`, at most until tick %d",
+                  (long long)activity->host_id, activity->deadline);
+  else if (activity->expecting)
+    buffer_format(out, "waiting for what it expects, at most until tick %d", activity->deadline);
+  else
+    buffer_format(out, "running until tick %d", GREATER(activity->ends, sim->tick + 1));
+  if (activity->partner)
+    add_name(out, sim, ", together with ", activity->partner);
+}
+
+void actions_describe(Buffer *out, const Sim *sim, Entity actor) {
+  const Activity *activity = activity_of(sim, actor);
+  switch (actions_stage(sim, actor)) {
+  case STAGE_IDLE:
+    buffer_add(out, "not begun");
+    break;
+  case STAGE_IN_LINE: {
+    Entity thing = claims_awaited(sim, actor, activity);
+    buffer_add(out, "waiting for its turn");
+    if (thing) {
+      add_name(out, sim, " at ", thing);
+      add_name(out, sim, ", behind ", claims_first_in_line(sim, thing));
+    }
+    break;
+  }
+  case STAGE_WALKING:
+    add_name(out, sim, "walking to ", activity->destination);
+    break;
+  case STAGE_INVITING:
+    add_name(out, sim, "waiting for an answer from ", activity->partner);
+    break;
+  case STAGE_RUNNING:
+    describe_running(out, sim, activity);
+    break;
+  case STAGE_JOINED:
+    add_name(out, sim, "led by ", activity->partner);
+    break;
+  }
+}

@@ -1,0 +1,131 @@
+// The events that tell of steps, and who gets them.
+#include "server/sim/actions/activity.h"
+#include "server/sim/bindings.h"
+#include "server/sim/perception.h"
+#include "server/sim/prose.h"
+
+static int compare_entities(const void *a, const void *b) {
+  return COMPARE(*(const Entity *)a, *(const Entity *)b);
+}
+
+void entities_tidy(Entities *entities, Entity unwanted) {
+  ARRAY_SORT(*entities, compare_entities);
+  uint32_t kept = 0;
+  EACH(entity, *entities)
+    if (*entity != unwanted && (!kept || entities->items[kept - 1] != *entity))
+      entities->items[kept++] = *entity;
+  entities->count = kept;
+}
+
+uint32_t report_step(Sim *sim, EventType type, Entity actor, const Activity *activity, const char *reason) {
+  const Action *action = activity->step.action;
+  Detail details[4] = {STRING_DETAIL("action", action->is.name),
+                       bindings_detail(sim, action->is.parameters, activity->step.arguments)};
+  uint32_t count = 2;
+  if (activity->host_id)
+    details[count++] = NUMBER_DETAIL("id", activity->host_id);
+  else if (activity->stage == STAGE_JOINED && !state_builtin(sim->state, activity->partner, FIELD_HIDDEN))
+    details[count++] = ENTITY_DETAIL("leader", activity->partner);
+  if (reason)
+    details[count++] = STRING_DETAIL("reason", reason);
+  events_add(&sim->events, type, actor, details, count);
+  return sim->events.all.count - 1;
+}
+
+void report_find_audience(Sim *sim, Entity actor, const Step *step, Entities *onlookers, Entities *audience) {
+  uint32_t first = onlookers->count;
+  perception_watching_players(sim, actor, onlookers);
+  for (uint32_t i = first; i < onlookers->count; i++)
+    if (may_know_step(sim, onlookers->items[i], step))
+      ARRAY_PUSH(*audience, onlookers->items[i]);
+}
+
+void report_address(Sim *sim, uint32_t event, Entities *audience, bool for_spectators) {
+  sim->events.all.items[event].for_spectators = for_spectators;
+  if (!audience->count)
+    return;
+  entities_tidy(audience, NONE);
+  event_set_listeners(&sim->events, &sim->events.all.items[event], audience->items, audience->count);
+}
+
+void report_publish(Sim *sim, uint32_t event, Entity actor, const Step *step, const Condition *need) {
+  Entities *watchers = &sim->actions->watchers;
+  watchers->count = 0;
+  perception_watching_players(sim, actor, watchers);
+  Scope scope = step_scope(sim, actor, step);
+  const Expr *shown = need ? need->expr : NULL;
+  uint32_t kept = 0;
+  EACH(player, *watchers)
+    if (may_know_step(sim, *player, step) && may_know_expr(&scope, *player, shown))
+      watchers->items[kept++] = *player;
+  watchers->count = kept;
+  report_address(sim, event, watchers,
+                 !hidden_variables(sim, actor, step) && may_know_expr(&scope, NONE, shown));
+}
+
+static bool mentions(const Sim *sim, const Prose *prose, uint32_t variables) {
+  for (uint32_t language = 0; language < sim->world->schema->languages.count; language++)
+    EACH(piece, prose->by_language[language])
+      if (piece->expr && piece->expr->variables & variables)
+        return true;
+  return false;
+}
+
+static uint32_t add_tell(Sim *sim, Entity actor, const Step *step, const Prose *prose) {
+  Scope scope = step_scope(sim, actor, step);
+  const char *const *texts = prose_render(&sim->events.arena, &scope, prose);
+  EVENTS_ADD(&sim->events, EVENT_TELL, actor, TEXT_DETAIL("text", texts));
+  return sim->events.all.count - 1;
+}
+
+void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, uint32_t hidden) {
+  const Action *action = step->action;
+  if (!action->tell_self && !action->tell)
+    return;
+  bool secret = action->tell && (hidden & 1U << SELF || mentions(sim, action->tell, hidden));
+  if (secret)
+    onlookers->count = 0;
+  entities_tidy(onlookers, actor);
+  if (state_remains(sim->state, actor)->values[FIELD_IS_PLAYER]) {
+    if (action->tell_self == action->tell)
+      ARRAY_PUSH(*onlookers, actor);
+    else
+      report_address(sim, add_tell(sim, actor, step, action->tell_self), &(Entities){&actor, 1, 1}, false);
+  }
+  if (action->tell)
+    report_address(sim, add_tell(sim, actor, step, action->tell), onlookers, !secret);
+}
+
+const char *const *in_every_language(const Sim *sim, const char *text, Arena *arena) {
+  uint32_t languages = sim->world->schema->languages.count;
+  const char **texts = ARENA_ARRAY(arena, const char *, languages);
+  for (uint32_t language = 0; language < languages; language++)
+    texts[language] = text;
+  return texts;
+}
+
+const char *const *failure_for_players(Scope *scope, Failure failure, Arena *arena) {
+  if (!failure.need)
+    return in_every_language(scope->sim, failure.reason, arena);
+  if (failure.need->otherwise)
+    return prose_render(arena, scope, failure.need->otherwise);
+  const Expr *need = failure.need->expr;
+  const char *text = "You cannot do that now.";
+  Entity actor = scope->variables[SELF];
+  if (state_builtin(scope->sim->state, actor, FIELD_IS_PLAYER) && may_know_expr(scope, actor, need))
+    text =
+        arena_format(arena, "You cannot do that now: it needs %.*s.", (int)need->source_length, need->source);
+  return in_every_language(scope->sim, text, arena);
+}
+
+const char *failure_for_host(Scope *scope, Failure failure, Arena *arena) {
+  if (!failure.need)
+    return failure.reason;
+  Buffer text = {0};
+  buffer_add(&text, "It needs ");
+  expr_explain(&text, scope, failure.need->expr);
+  buffer_add(&text, ".");
+  const char *kept = arena_string(arena, text.data);
+  buffer_free(&text);
+  return kept;
+}

@@ -1,0 +1,230 @@
+// Steps in a keyframe.
+#include "server/sim/actions/activity.h"
+#include "server/sim/bindings.h"
+#include "server/sim/space.h"
+
+enum { SAVED_NAMES, SAVED_LAST_HOST_ID, SAVED_ACTIVITIES, SAVED_LINES, SAVED_INVITERS, SAVED_PARTS };
+
+// The items of a saved activity. Most have no use for those from ITEM_AWAITING on, and leave them out.
+enum {
+  ITEM_ACTOR,
+  ITEM_STEP,
+  ITEM_STAGE,
+  ITEM_ENDS,
+  ITEM_DESTINATION,
+  ITEM_AWAITING,
+  ITEM_DEADLINE,
+  ITEM_PARTNER,
+  ITEM_HOST_ID,
+  ITEM_EXPECTATIONS,
+  ITEM_COUNT,
+};
+
+void step_save_names(Buffer *out, const Sim *sim) {
+  pack_array(out, sim->world->actions.count);
+  EACH(action, sim->world->actions)
+    pack_string(out, action->is.name);
+}
+
+void step_save(Buffer *out, const Sim *sim, const Step *step) {
+  pack_array(out, 2);
+  pack_int(out, step->action->is.index);
+  bindings_save(out, sim, step->action->is.parameters, step->arguments);
+}
+
+bool step_restore(const Sim *sim, const Packed *names, const Packed *saved, Step *step) {
+  *step = (Step){.action = definition_restore(&sim->world->actions_by_name, names, packed_item(saved, 0))};
+  return step->action &&
+         bindings_restore(sim, step->action->is.parameters, packed_item(saved, 1), step->arguments);
+}
+
+const void *definition_restore(const Names *by_name, const Packed *names, const Packed *index) {
+  Arena arena = {0};
+  const char *name = index ? packed_string(packed_item(names, (uint32_t)packed_int(index)), &arena) : NULL;
+  const void *definition = name ? names_get(by_name, name) : NULL;
+  arena_free(&arena);
+  return definition;
+}
+
+static void save_expectations(Buffer *out, const Activity *activity) {
+  if (!activity->expecting) {
+    pack_nil(out);
+    return;
+  }
+  pack_array(out, activity->expectations->count);
+  EACH(expectation, *activity->expectations) {
+    pack_array(out, 5);
+    pack_int(out, expectation->test);
+    pack_int(out, expectation->about);
+    pack_int(out, expectation->entity);
+    pack_int(out, expectation->key);
+    pack_int(out, expectation->value);
+  }
+}
+
+static void save_activity(Buffer *out, const Sim *sim, Entity actor, const Activity *activity) {
+  bool plain = !activity->awaiting && !activity->partner && !activity->host_id && !activity->expecting;
+  pack_array(out, plain ? ITEM_AWAITING : ITEM_COUNT);
+  pack_int(out, actor);
+  step_save(out, sim, &activity->step);
+  pack_int(out, activity->stage);
+  pack_int(out, activity->ends);
+  pack_int(out, activity->destination);
+  if (plain)
+    return;
+  pack_int(out, activity->awaiting);
+  pack_int(out, activity->deadline);
+  pack_int(out, activity->partner);
+  pack_int(out, activity->host_id);
+  save_expectations(out, activity);
+}
+
+static void save_entities(Buffer *out, const Entities *entities) {
+  pack_array(out, entities->count);
+  EACH(entity, *entities)
+    pack_int(out, *entity);
+}
+
+void actions_save(const Sim *sim, Buffer *out) {
+  const Actions *actions = sim->actions;
+  Buffer activities = {0};
+  Buffer lines = {0};
+  size_t activity_count = 0;
+  size_t line_count = 0;
+  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
+    const Activity *activity = activity_of(sim, record->id);
+    if (activity) {
+      save_activity(&activities, sim, record->id, activity);
+      activity_count++;
+    }
+    if (claims_first_in_line(sim, record->id)) {
+      pack_int(&lines, record->id);
+      save_entities(&lines, &actions->lines.items[record->slot]);
+      line_count++;
+    }
+  }
+  pack_array(out, SAVED_PARTS);
+  step_save_names(out, sim);
+  pack_int(out, actions->last_host_id);
+  pack_array(out, activity_count);
+  buffer_append(out, activities.data, activities.size);
+  pack_array(out, 2 * line_count);
+  buffer_append(out, lines.data, lines.size);
+  save_entities(out, &actions->inviters);
+  buffer_free(&activities);
+  buffer_free(&lines);
+}
+
+static void restore_expectations(Sim *sim, Activity *activity, const Packed *saved) {
+  const Schema *schema = sim->world->schema;
+  if (!activity->expectations)
+    activity->expectations = NEW(Expectations);
+  for (uint32_t i = 0; i < packed_count(saved); i++) {
+    const Packed *item = packed_item(saved, i);
+    Expectation expectation = {(Test)saved_value(item, 0), (uint32_t)saved_value(item, 1),
+                               saved_value(item, 2), saved_value(item, 3), saved_value(item, 4)};
+    if (expectation.about <
+        (expectation.test == TEST_POPULATION ? schema->kinds.count : schema->fields.count))
+      ARRAY_PUSH(*activity->expectations, expectation);
+  }
+}
+
+static void restore_activity(Sim *sim, const Packed *names, const Packed *saved, bool same_world) {
+  Entity actor = saved_value(saved, ITEM_ACTOR);
+  const Record *record = state_record(sim->state, actor);
+  Value stage = saved_value(saved, ITEM_STAGE);
+  Step step;
+  if (!record || activity_of(sim, actor) || stage <= STAGE_IDLE || stage > STAGE_JOINED ||
+      !step_restore(sim, names, packed_item(saved, ITEM_STEP), &step))
+    return;
+  if (stage != STAGE_JOINED && !subject_includes(sim, step.action->is.subject, record))
+    return;
+  Activity *activity = activity_make(sim, actor, &step, (Stage)stage);
+  activity->ends = saved_value(saved, ITEM_ENDS);
+  activity->destination = saved_value(saved, ITEM_DESTINATION);
+  activity->awaiting = (uint8_t)saved_value(saved, ITEM_AWAITING);
+  activity->deadline = saved_value(saved, ITEM_DEADLINE);
+  activity->partner = saved_value(saved, ITEM_PARTNER);
+  activity->host_id = packed_int(packed_item(saved, ITEM_HOST_ID));
+  const Packed *expectations = packed_item(saved, ITEM_EXPECTATIONS);
+  activity->expecting = expectations && expectations->type == MSGPACK_OBJECT_ARRAY;
+  if (activity->expecting && same_world) {
+    restore_expectations(sim, activity, expectations);
+  } else if (activity->expecting) {
+    Scope scope = step_scope(sim, actor, &step);
+    expectations_form(&scope, activity);
+  }
+}
+
+// Whether the other half of a step for two has been restored as well.
+static bool has_its_partner(const Sim *sim, Entity actor, const Activity *activity) {
+  if (activity->stage == STAGE_INVITING)
+    return activity->step.action->together && state_record(sim->state, activity->partner);
+  if (!activity->partner)
+    return activity->stage != STAGE_JOINED;
+  const Activity *other = activity_of(sim, activity->partner);
+  return other && other->partner == actor && other->stage + activity->stage == STAGE_RUNNING + STAGE_JOINED;
+}
+
+static void restore_lines(Sim *sim, const Packed *saved) {
+  for (uint32_t i = 0; i + 1 < packed_count(saved); i += 2) {
+    const Packed *line = packed_item(saved, i + 1);
+    for (uint32_t place = 0; place < packed_count(line); place++) {
+      Entity actor = saved_value(line, place);
+      Activity *activity = activity_of(sim, actor);
+      if (activity)
+        claims_join_line(sim, actor, activity, saved_value(saved, i));
+    }
+  }
+}
+
+// Sets again what an edited world's wake-ups and `doing` have lost. The next tick checks the needs.
+static void adopt(Sim *sim, Entity actor, Activity *activity) {
+  bool doing = activity && activity->stage != STAGE_IN_LINE;
+  if (activity && activity->stage == STAGE_WALKING) {
+    space_halt(sim, actor);
+    Scope scope = step_scope(sim, actor, &activity->step);
+    const Expr *destination = activity->step.action->destination;
+    activity->destination = destination ? evaluate(&scope, destination) : NONE;
+    activity->stage = STAGE_IN_LINE;
+  }
+  sim_set_builtin(sim, actor, FIELD_DOING, doing ? activity->step.action->word : NONE);
+  if (!activity)
+    return;
+  activity_wake_at(sim, actor, sim->tick);
+  activity_wake_at(sim, actor, activity->ends);
+  activity_wake_at(sim, actor, activity->deadline);
+}
+
+void actions_restore(Sim *sim, const Packed *saved, bool same_world) {
+  Actions *actions = sim->actions;
+  const Kind *everything = sim->world->schema->kinds.items[ROOT_KIND];
+  actions->last_host_id = packed_int(packed_item(saved, SAVED_LAST_HOST_ID));
+  const Packed *activities = packed_item(saved, SAVED_ACTIVITIES);
+  for (uint32_t i = 0; i < packed_count(activities); i++)
+    restore_activity(sim, packed_item(saved, SAVED_NAMES), packed_item(activities, i), same_world);
+
+  const Packed *inviters = packed_item(saved, SAVED_INVITERS);
+  for (uint32_t i = 0; i < packed_count(inviters); i++) {
+    Entity inviter = saved_value(inviters, i);
+    const Activity *activity = activity_of(sim, inviter);
+    if (activity && activity->stage == STAGE_INVITING && has_its_partner(sim, inviter, activity) &&
+        together_place(sim, inviter) == actions->inviters.count)
+      ARRAY_PUSH(actions->inviters, inviter);
+  }
+  EACH_MEMBER(record, sim->state, everything) {
+    Activity *activity = activity_of(sim, record->id);
+    if (!activity)
+      continue;
+    bool unlisted =
+        activity->stage == STAGE_INVITING && together_place(sim, record->id) == actions->inviters.count;
+    if (unlisted || !has_its_partner(sim, record->id, activity))
+      activity->stage = STAGE_IDLE;
+    else if (activity->host_id)
+      map_put(&actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)record->id);
+  }
+  restore_lines(sim, packed_item(saved, SAVED_LINES));
+  if (!same_world)
+    EACH_MEMBER(record, sim->state, everything)
+      adopt(sim, record->id, activity_of(sim, record->id));
+}
