@@ -17,6 +17,7 @@ static const EventForm FORMS[EVENT_TYPE_COUNT] = {
     [EVENT_START] = {"start", "starts {action}{with}[, step {id}]"},
     [EVENT_DONE] = {"done", "has done {action}{with}"},
     [EVENT_FAIL] = {"fail", "fails {action}{with}[: {reason}]"},
+    [EVENT_STOP] = {"stop", "stops {action}{with}"},
     [EVENT_SAY] = {"say", "says: {text}"},
     [EVENT_TELL] = {"tell", "| {text}"},
     [EVENT_CHOICES] = {"choices", "offers {choices}"},

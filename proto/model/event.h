@@ -14,6 +14,7 @@ typedef enum EventType {
   EVENT_START,   // action, with; id if it `takes: host`
   EVENT_DONE,    // action, with
   EVENT_FAIL,    // action, with, reason
+  EVENT_STOP,    // action, with; id if it `takes: host`. A started step was interrupted
   EVENT_SAY,     // dialogue, text, ticks; audio if it has any. The actor is the speaker
   EVENT_TELL,    // text
   EVENT_CHOICES, // dialogue, choices: a list of {name, text}; an empty one withdraws them

@@ -35,6 +35,7 @@ static Type builtin_type(ValueType base, const Kind *root) {
 Schema *schema_new(void) {
   Schema *schema = NEW(Schema);
   ARRAY_PUSH(schema->words, "none");
+  ARRAY_PUSH(schema->word_hashes, 0);
   Kind *root = schema_add_kind(schema, "entity", NULL);
   for (int i = 0; i < BUILTIN_FIELD_COUNT; i++) {
     Field *field = schema_add_field(schema, root, BUILTINS[i].name);
@@ -55,6 +56,7 @@ void schema_free(Schema *schema) {
   ARRAY_FREE(schema->kinds);
   ARRAY_FREE(schema->fields);
   ARRAY_FREE(schema->words);
+  ARRAY_FREE(schema->word_hashes);
   ARRAY_FREE(schema->languages);
   ARRAY_FREE(schema->layers);
   names_free(&schema->kinds_by_name);
@@ -100,6 +102,7 @@ Value schema_add_word(Schema *schema, const char *word) {
     Value *index = ARENA_NEW(&schema->arena, Value);
     *index = (Value)schema->words.count;
     ARRAY_PUSH(schema->words, arena_string(&schema->arena, word));
+    ARRAY_PUSH(schema->word_hashes, hash_string(word));
     names_put(&schema->words_by_name, ARRAY_LAST(schema->words), index);
   }
   return schema_word(schema, word);

@@ -80,7 +80,8 @@ typedef struct Schema {
   Arena arena;
   ARRAY(Kind *) kinds; // parents come before their children
   ARRAY(Field *) fields;
-  ARRAY(const char *) words;     // [0] is "none"
+  ARRAY(const char *) words; // [0] is "none"
+  ARRAY(uint64_t) word_hashes;
   ARRAY(const char *) languages; // the first is the fallback
   ARRAY(const char *) layers;    // of influence
   Terrain terrain;

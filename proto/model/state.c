@@ -41,6 +41,8 @@ static uint64_t record_hash(const Record *record) {
 }
 
 static inline uint64_t hashable(const State *state, ValueType type, Value value) {
+  if (type == TYPE_WORD)
+    return state->schema->word_hashes.items[value];
   return type == TYPE_TEXT ? state->texts.all.items[value].hash : (uint32_t)value;
 }
 

@@ -4,9 +4,10 @@
 
 typedef struct Scope {
   const Sim *sim;
-  Reads *reads;  // if set, gets every topic that the result depends on
-  uint32_t salt; // for `random`
-  bool planning; // `random` gives its middle value
+  Reads *reads;      // if set, gets every topic that the result depends on
+  uint32_t salt;     // for `random`
+  bool planning;     // `random` gives its middle value
+  uint32_t in_crowd; // a bit for each variable that ranges over too many entities to watch one by one
   Value variables[MAX_VARIABLES];
 } Scope;
 
@@ -32,6 +33,8 @@ typedef struct Walk {
   const struct Referrer *referrers;
   uint32_t cursor;
   uint32_t count;
+  bool by_referrers;
+  uint32_t outer_salt;
 } Walk;
 
 Walk walk_begin(Scope *scope, const Loop *loop);

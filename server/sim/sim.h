@@ -6,12 +6,21 @@
 typedef struct Actions Actions;
 typedef struct Aggregates Aggregates;
 typedef struct Drifts Drifts;
+typedef struct EffectScratch EffectScratch;
 typedef struct Perception Perception;
 typedef struct Referrers Referrers;
 typedef struct Space Space;
 typedef struct Story Story;
 typedef struct Wakeups Wakeups;
 typedef struct Workers Workers;
+
+enum { MAX_LIVING_ENTITIES = 2000000 };
+
+// For an observer of the state that asks why a change is made. Zero outside effects.
+typedef struct Cause {
+  const Effect *effect;
+  Entity actor;
+} Cause;
 
 typedef struct Sim {
   const World *world;
@@ -22,7 +31,9 @@ typedef struct Sim {
   Entity *named;    // by index in world->entities; NONE once removed
   Entities players; // in order of creation, whether away or not
   uint32_t draws;   // lists of effects applied this tick, so that each draws other random numbers
+  Cause cause;
   Workers *workers;
+  EffectScratch *effect_scratch;
 
   // Kept up with every write; made anew from the state when a session is restored.
   Referrers *referrers;
@@ -47,10 +58,15 @@ void sim_find_named(Sim *sim);
 
 // state_set, with the language's rules: setting `at` or `pos` clears the other, nothing ends up inside
 // itself or off the map, and no cell refers to an entity that is gone.
-void sim_write(Sim *sim, Entity entity, const Field *field, Value key, Value value);
+// False if the write was left out for one of the first two reasons.
+bool sim_write(Sim *sim, Entity entity, const Field *field, Value key, Value value);
 // Makes an entity with its starting values, and no event. Without a name it gets the next of `kind_1`,
 // `kind_2`, ….
 Entity sim_create(Sim *sim, const Blueprint *blueprint, const char *name);
+// Makes one of a kind. NONE, with a warning, if there are MAX_LIVING_ENTITIES already.
+Entity sim_spawn(Sim *sim, const Kind *kind);
+// Once it has its place and fields, which decide who sees it appear.
+void sim_report_spawn(Sim *sim, Entity entity);
 // Gives an entity its kind's and its blueprint's starting values: all of them, or `only` one field's.
 void sim_apply_starts(Sim *sim, Entity entity, const Blueprint *blueprint, const Field *only);
 // Clears every reference to it, and reports it.

@@ -1,0 +1,8 @@
+// Sorting numbers in linear time.
+#pragma once
+#include "proto/base/array.h"
+
+typedef ARRAY(uint64_t) Numbers;
+
+// Ascending, without repeats. `spare` is working memory, which may be swapped with `numbers`.
+void numbers_sort_unique(Numbers *numbers, Numbers *spare);

@@ -1,0 +1,113 @@
+#include "server/sim/bindings.h"
+
+#include "proto/model/show.h"
+
+typedef struct Binder {
+  Scope *scope;
+  Parameters parameters;
+  bool (*visit)(Scope *, void *);
+  void *context;
+} Binder;
+
+static bool bind_from(const Binder *binder, uint32_t index);
+
+static bool bind_to(const Binder *binder, uint32_t index, Value value) {
+  binder->scope->variables[index + 1] = value;
+  return bind_from(binder, index + 1);
+}
+
+static bool bind_from(const Binder *binder, uint32_t index) {
+  if (index >= binder->parameters.count)
+    return binder->visit(binder->scope, binder->context);
+  const Parameter *parameter = &binder->parameters.items[index];
+  if (parameter->nearest) {
+    Entity nearest = evaluate(binder->scope, parameter->nearest);
+    return !nearest || bind_to(binder, index, nearest);
+  }
+  if (parameter->type.base == TYPE_ENTITY) {
+    reads_add(binder->scope->reads, topic_of(CHANNEL_MEMBERS, parameter->type.kind->index));
+    EACH_MEMBER(record, binder->scope->sim->state, parameter->type.kind)
+      if (!bind_to(binder, index, record->id))
+        return false;
+  } else if (parameter->type.base == TYPE_WORD) {
+    EACH(word, parameter->type.words)
+      if (!bind_to(binder, index, *word))
+        return false;
+  } else {
+    for (int64_t number = parameter->least; number <= parameter->most; number++)
+      if (!bind_to(binder, index, (Value)number))
+        return false;
+  }
+  return true;
+}
+
+bool bindings_each(Scope *scope, Parameters parameters, uint32_t first, bool (*visit)(Scope *, void *),
+                   void *context) {
+  return bind_from(&(Binder){scope, parameters, visit, context}, first);
+}
+
+bool parameter_allows(const Sim *sim, const Parameter *parameter, Value value) {
+  if (parameter->type.base == TYPE_ENTITY) {
+    const Record *record = state_record(sim->state, value);
+    return record && kind_is(record->kind, parameter->type.kind);
+  }
+  EACH(word, parameter->type.words)
+    if (*word == value)
+      return true;
+  return parameter->type.base != TYPE_WORD && value >= parameter->least && value <= parameter->most;
+}
+
+Detail bindings_detail(Sim *sim, Parameters parameters, const Value *arguments) {
+  Detail *items = arena_take(&sim->events.arena, parameters.count * sizeof(Detail));
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    const Parameter *parameter = &parameters.items[i];
+    if (parameter->type.base == TYPE_ENTITY)
+      items[i] = ENTITY_DETAIL(parameter->name, arguments[i]);
+    else if (parameter->type.base == TYPE_WORD)
+      items[i] = STRING_DETAIL(parameter->name, sim->world->schema->words.items[arguments[i]]);
+    else
+      items[i] = NUMBER_DETAIL(parameter->name, arguments[i]);
+  }
+  return (Detail){"with", DETAIL_MAP, parameters.count, .items = items};
+}
+
+void bindings_show(Buffer *out, const Sim *sim, const Definition *definition, const Value *arguments) {
+  buffer_add(out, definition->name);
+  for (uint32_t i = 0; i < definition->parameters.count; i++) {
+    buffer_add(out, i ? ", " : "(");
+    show_value(out, sim->state, definition->parameters.items[i].type.base, arguments[i]);
+  }
+  buffer_add(out, definition->parameters.count ? ")" : "");
+}
+
+void bindings_save(Buffer *out, const Sim *sim, Parameters parameters, const Value *arguments) {
+  pack_map(out, parameters.count);
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    pack_string(out, parameters.items[i].name);
+    if (parameters.items[i].type.base == TYPE_WORD)
+      pack_string(out, sim->world->schema->words.items[arguments[i]]);
+    else
+      pack_int(out, arguments[i]);
+  }
+}
+
+static Value restore_word(const Sim *sim, const Parameter *parameter, const Packed *saved) {
+  EACH(word, parameter->type.words)
+    if (packed_equals(saved, sim->world->schema->words.items[*word]))
+      return *word;
+  return NONE;
+}
+
+bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved, Value *arguments) {
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    const Parameter *parameter = &parameters.items[i];
+    const Packed *value = packed_get(saved, parameter->name);
+    arguments[i] =
+        parameter->type.base == TYPE_WORD ? restore_word(sim, parameter, value) : (Value)packed_int(value);
+    // What holds a binding may outlast an entity in it, and must then be restored as it was.
+    bool is_gone = parameter->type.base == TYPE_ENTITY && !state_record(sim->state, arguments[i]);
+    if (!value || !(is_gone || parameter_allows(sim, parameter, arguments[i])))
+      return false;
+  }
+  return true;
+}

@@ -1,0 +1,106 @@
+#include "server/sim/prose.h"
+
+#include "proto/model/show.h"
+
+static void show_to_player(Buffer *out, const State *state, ValueType type, Value value, uint32_t language) {
+  size_t start = out->size;
+  if (type == TYPE_ENTITY)
+    show_title(out, state, value, language);
+  else if (type == TYPE_TEXT)
+    buffer_add(out, texts_get(&state->texts, value, language));
+  else
+    show_value(out, state, type, value);
+  for (size_t i = start; type == TYPE_WORD && i < out->size; i++)
+    if (out->data[i] == '_')
+      out->data[i] = ' ';
+}
+
+static void render_expr(Buffer *out, Scope *scope, const Expr *expr, uint32_t language) {
+  const State *state = scope->sim->state;
+  while (expr->op == EXPR_IF)
+    expr = evaluate(scope, expr->a) ? expr->b : expr->c;
+  if (expr->op == EXPR_FORMAT) {
+    template_render(out, scope, expr->text->by_language[language], language);
+  } else if (expr->op == EXPR_FIELD && expr->field->index == FIELD_TITLE) {
+    show_title(out, state, evaluate(scope, expr->a), language);
+  } else if (expr->op == EXPR_FIELD && expr->field->shape != SHAPE_SINGLE && !expr->b) {
+    const Pairs *members = state_pairs(state, evaluate(scope, expr->a), expr->field);
+    EACH(member, *members) {
+      buffer_add(out, member == members->items ? "" : ", ");
+      show_to_player(out, state, expr->field->key.base, member->key, language);
+    }
+  } else {
+    show_to_player(out, state, expr->type.base, evaluate(scope, expr), language);
+  }
+}
+
+void template_render(Buffer *out, Scope *scope, Template template, uint32_t language) {
+  EACH(piece, template) {
+    if (piece->expr)
+      render_expr(out, scope, piece->expr, language);
+    else
+      buffer_add(out, piece->literal);
+  }
+}
+
+const char *const *prose_render(Arena *arena, Scope *scope, const Prose *prose) {
+  uint32_t count = scope->sim->state->texts.language_count;
+  const char **strings = ARENA_ARRAY(arena, const char *, count);
+  Buffer text = {0};
+  for (uint32_t language = 0; language < count; language++) {
+    buffer_truncate(&text, 0);
+    template_render(&text, scope, prose->by_language[language], language);
+    strings[language] = arena_string(arena, buffer_string(&text));
+  }
+  buffer_free(&text);
+  return strings;
+}
+
+static void begin_note(Buffer *notes) {
+  buffer_add(notes, notes->size ? ", " : "");
+}
+
+static void note_value(Buffer *notes, Scope *scope, const Expr *expr) {
+  Buffer note = {0};
+  buffer_format(&note, "%.*s is ", (int)expr->source_length, expr->source);
+  show_value(&note, scope->sim->state, expr->type.base, evaluate(scope, expr));
+  if (expr->source_length && !strstr(buffer_string(notes), note.data)) {
+    begin_note(notes);
+    buffer_add(notes, note.data);
+  }
+  buffer_free(&note);
+}
+
+static void note_exception(Buffer *notes, Scope scope, const Expr *all) {
+  for (Walk walk = walk_begin(&scope, all->loop); walk_next(&walk);) {
+    if (evaluate(&scope, all->a))
+      continue;
+    begin_note(notes);
+    buffer_add(notes, "not for ");
+    ValueType type = all->loop->kind ? TYPE_ENTITY : all->loop->set->field->key.base;
+    show_value(notes, scope.sim->state, type, scope.variables[all->loop->variable]);
+    return;
+  }
+}
+
+static void note_values(Buffer *notes, Scope *scope, const Expr *expr) {
+  if (!expr || expr->op == EXPR_CONSTANT || expr->op == EXPR_ENTITY)
+    return;
+  if (expr->op == EXPR_ALL) {
+    note_exception(notes, *scope, expr);
+  } else if (operator_is_pure(expr->op)) {
+    note_values(notes, scope, expr->a);
+    note_values(notes, scope, expr->b);
+  } else {
+    note_value(notes, scope, expr);
+  }
+}
+
+void expr_explain(Buffer *out, Scope *scope, const Expr *expr) {
+  Buffer notes = {0};
+  note_values(&notes, scope, expr);
+  buffer_append(out, expr->source, expr->source_length);
+  if (notes.size)
+    buffer_format(out, " (%s)", notes.data);
+  buffer_free(&notes);
+}

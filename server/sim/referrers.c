@@ -1,0 +1,107 @@
+#include "server/sim/referrers.h"
+
+#include "server/sim/wakeups.h"
+
+typedef ARRAY(Referrer) Cells; // by field, then entity
+
+struct Referrers {
+  Map by_target; // 1 + an index into `lists`; by id, because a restored cell may come before its target
+  ARRAY(Cells) lists;
+  ARRAY(uint32_t) free_lists;
+};
+
+Referrers *referrers_new(void) {
+  return NEW(Referrers);
+}
+
+void referrers_free(Referrers *referrers) {
+  EACH(list, referrers->lists)
+    ARRAY_FREE(*list);
+  ARRAY_FREE(referrers->lists);
+  ARRAY_FREE(referrers->free_lists);
+  map_free(&referrers->by_target);
+  free(referrers);
+}
+
+ReferrerList referrers_of(const Sim *sim, Entity target) {
+  uint64_t found = map_get(&sim->referrers->by_target, (uint64_t)target);
+  const Cells *cells = found ? &sim->referrers->lists.items[found - 1] : &(Cells){0};
+  return (ReferrerList){cells->items, cells->count};
+}
+
+static uint32_t rank(ReferrerList list, Referrer referrer) {
+  uint32_t low = 0;
+  for (uint32_t high = list.count; low < high;) {
+    uint32_t middle = (low + high) / 2;
+    Referrer other = list.items[middle];
+    if (other.field < referrer.field || (other.field == referrer.field && other.entity < referrer.entity))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+ReferrerList referrers_through(const Sim *sim, Entity target, const Field *field) {
+  ReferrerList all = referrers_of(sim, target);
+  uint32_t first = rank(all, (Referrer){field->index, NONE});
+  uint32_t end = rank(all, (Referrer){field->index + 1U, NONE});
+  return all.count ? (ReferrerList){all.items + first, end - first} : all;
+}
+
+static Cells *cells_of(Referrers *referrers, Entity target) {
+  uint64_t found = map_get(&referrers->by_target, (uint64_t)target);
+  if (!found) {
+    if (!referrers->free_lists.count) {
+      ARRAY_PUSH(referrers->free_lists, referrers->lists.count);
+      ARRAY_PUSH(referrers->lists, (Cells){0});
+    }
+    found = referrers->free_lists.items[--referrers->free_lists.count] + 1;
+    map_put(&referrers->by_target, (uint64_t)target, found);
+  }
+  return &referrers->lists.items[found - 1];
+}
+
+static void refer(Sim *sim, Entity target, Referrer referrer, bool begins) {
+  if (!target)
+    return;
+  Referrers *referrers = sim->referrers;
+  Cells *cells = cells_of(referrers, target);
+  uint32_t index = rank((ReferrerList){cells->items, cells->count}, referrer);
+  if (begins)
+    ARRAY_INSERT(*cells, index, referrer);
+  else
+    ARRAY_REMOVE(*cells, index);
+  if (!cells->count) {
+    ARRAY_PUSH(referrers->free_lists, (uint32_t)(cells - referrers->lists.items));
+    map_put(&referrers->by_target, (uint64_t)target, 0);
+  }
+  wakeups_announce(sim, topic_of(CHANNEL_REFERRERS, target));
+}
+
+static void notice_cell(Sim *sim, Entity entity, const Field *field, Value key, Value before, Value after) {
+  if (field->seen_by == SEEN_BY_ENGINE)
+    return;
+  Referrer referrer = {field->index, entity};
+  if (field->key.base == TYPE_ENTITY && !before != !after)
+    refer(sim, key, referrer, after);
+  if (field->type.base == TYPE_ENTITY) {
+    refer(sim, before, referrer, false);
+    refer(sim, after, referrer, true);
+  }
+}
+
+void referrers_notice(Sim *sim, const Record *record, const Change *change) {
+  if (change->type == CHANGE_SET)
+    notice_cell(sim, record->id, sim->world->schema->fields.items[change->field], change->key, change->before,
+                change->after);
+  if (change->type != CHANGE_REMOVE)
+    return;
+  EACH(field, record->kind->fields) {
+    if ((*field)->shape == SHAPE_SINGLE)
+      notice_cell(sim, record->id, *field, 0, record->values[(*field)->offset], 0);
+    else
+      EACH(pair, *record_pairs(sim->state, record, *field))
+        notice_cell(sim, record->id, *field, pair->key, pair->value, 0);
+  }
+}

@@ -1,0 +1,136 @@
+// Wake-ups in a keyframe: [watches, alarms, inboxes], each a flat array of numbers in a fixed order.
+// Most numbers are differences from their neighbours or owners, which compress well.
+#include "server/sim/wakeups/watches.h"
+
+typedef struct Saver {
+  Buffer numbers;
+  uint32_t count;
+  Entity owner;
+  Numbers sorted;
+  Numbers spare;
+} Saver;
+
+static void save_number(Saver *saver, int64_t number) {
+  pack_int(&saver->numbers, number);
+  saver->count++;
+}
+
+static void save_key(Saver *saver, SleeperKey key) {
+  Sleeper sleeper = key_sleeper(key);
+  save_number(saver, sleeper.owner - saver->owner);
+  save_number(saver, (int64_t)sleeper.tag * INBOX_COUNT + key_inbox(key));
+  saver->owner = sleeper.owner;
+}
+
+static void save_sleepers(Saver *saver, const Numbers *sleepers) {
+  saver->sorted.count = 0;
+  EACH(key, *sleepers)
+    ARRAY_PUSH(saver->sorted, *key);
+  numbers_sort_unique(&saver->sorted, &saver->spare);
+  save_number(saver, saver->sorted.count);
+  EACH(key, saver->sorted)
+    save_key(saver, *key);
+}
+
+static void end_array(Saver *saver, Buffer *out) {
+  pack_array(out, saver->count);
+  buffer_append(out, saver->numbers.data, saver->numbers.size);
+  buffer_truncate(&saver->numbers, 0);
+  saver->count = 0;
+  saver->owner = NONE;
+}
+
+static void save_watches(Saver *saver, const Sim *sim, uint32_t first) {
+  const Watch *watches = sim->wakeups->watches.items;
+  for (uint32_t index = first; index; index = watches[index].next) {
+    save_key(saver, watches[index].key);
+    watch_topics(sim, &watches[index], &saver->sorted, &saver->spare);
+    save_number(saver, saver->sorted.count);
+    EACH(topic, saver->sorted) {
+      save_number(saver, topic_channel(*topic));
+      save_number(saver, (int64_t)(int32_t)*topic - saver->owner);
+    }
+  }
+}
+
+static void save_alarms(Saver *saver, const Wakeups *wakeups) {
+  Numbers ticks = {0};
+  for (uint32_t i = 0; i < wakeups->alarms.capacity; i++)
+    if (wakeups->alarms.entries[i].value)
+      ARRAY_PUSH(ticks, wakeups->alarms.entries[i].key);
+  numbers_sort_unique(&ticks, &saver->spare);
+  EACH(tick, ticks) {
+    save_number(saver, (Tick)*tick);
+    save_sleepers(saver, &wakeups->due.items[map_get(&wakeups->alarms, *tick) - 1]);
+  }
+  ARRAY_FREE(ticks);
+}
+
+void wakeups_save(const Sim *sim, Buffer *out) {
+  const Wakeups *wakeups = sim->wakeups;
+  Saver saver = {0};
+  pack_array(out, 3);
+  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
+    save_watches(&saver, sim, wakeups->owners.items[record->slot].near);
+    save_watches(&saver, sim, wakeups->owners.items[record->slot].far);
+  }
+  end_array(&saver, out);
+  save_alarms(&saver, wakeups);
+  end_array(&saver, out);
+  for (int inbox = 0; inbox < INBOX_COUNT; inbox++)
+    save_sleepers(&saver, &wakeups->inboxes[inbox].sleepers);
+  end_array(&saver, out);
+  buffer_free(&saver.numbers);
+  ARRAY_FREE(saver.sorted);
+  ARRAY_FREE(saver.spare);
+}
+
+typedef struct Restorer {
+  const Packed *numbers;
+  uint32_t next;
+  uint32_t owner;
+} Restorer;
+
+static bool has_more(const Restorer *restorer) {
+  return restorer->next < packed_count(restorer->numbers);
+}
+
+static uint32_t next_number(Restorer *restorer) {
+  return (uint32_t)packed_int(packed_item(restorer->numbers, restorer->next++));
+}
+
+static SleeperKey next_key(Restorer *restorer) {
+  restorer->owner += next_number(restorer);
+  uint32_t code = next_number(restorer);
+  return sleeper_key((Inbox)(code % INBOX_COUNT), (Sleeper){(Entity)restorer->owner, code / INBOX_COUNT});
+}
+
+static void restore_sleepers(Sim *sim, Restorer *restorer, Tick tick) {
+  for (uint32_t left = next_number(restorer); left && has_more(restorer); left--) {
+    SleeperKey key = next_key(restorer);
+    wake_at(sim, key_inbox(key), key_sleeper(key), tick);
+  }
+}
+
+void wakeups_restore(Sim *sim, const Packed *saved) {
+  wakeups_free(sim->wakeups);
+  sim->wakeups = wakeups_new();
+  ARRAY_RESIZE(sim->wakeups->owners, sim->state->slot_count);
+  Reads reads = {0};
+  for (Restorer watches = {.numbers = packed_item(saved, 0)}; has_more(&watches);) {
+    SleeperKey key = next_key(&watches);
+    reads.count = 0;
+    for (uint32_t left = next_number(&watches); left && has_more(&watches); left--) {
+      uint32_t channel = next_number(&watches);
+      ARRAY_PUSH(reads, topic_of(channel, (int32_t)(next_number(&watches) + watches.owner)));
+    }
+    wake_on(sim, key_inbox(key), key_sleeper(key), &reads);
+  }
+  ARRAY_FREE(reads);
+  for (Restorer alarms = {.numbers = packed_item(saved, 1)}; has_more(&alarms);) {
+    Tick tick = (Tick)next_number(&alarms);
+    restore_sleepers(sim, &alarms, tick);
+  }
+  for (Restorer inboxes = {.numbers = packed_item(saved, 2)}; has_more(&inboxes);)
+    restore_sleepers(sim, &inboxes, sim->tick);
+}

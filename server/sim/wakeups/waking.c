@@ -1,0 +1,144 @@
+// Turns changes and the passing of ticks into full inboxes.
+#include "server/sim/wakeups/watches.h"
+
+Wakeups *wakeups_new(void) {
+  Wakeups *wakeups = NEW(Wakeups);
+  ARRAY_PUSH(wakeups->watches, (Watch){0});
+  ARRAY_PUSH(wakeups->links, (Link){0});
+  wakeups->epoch = 1;
+  for (int inbox = 0; inbox < INBOX_COUNT; inbox++)
+    wakeups->inboxes[inbox].round = 1;
+  return wakeups;
+}
+
+void wakeups_free(Wakeups *wakeups) {
+  for (int inbox = 0; inbox < INBOX_COUNT; inbox++)
+    ARRAY_FREE(wakeups->inboxes[inbox].sleepers);
+  EACH(sleepers, wakeups->due)
+    ARRAY_FREE(*sleepers);
+  ARRAY_FREE(wakeups->due);
+  ARRAY_FREE(wakeups->free_due);
+  ARRAY_FREE(wakeups->watches);
+  ARRAY_FREE(wakeups->links);
+  ARRAY_FREE(wakeups->owners);
+  ARRAY_FREE(wakeups->wanted);
+  ARRAY_FREE(wakeups->spare);
+  map_free(&wakeups->far_watches);
+  map_free(&wakeups->topics);
+  map_free(&wakeups->alarms);
+  free(wakeups);
+}
+
+static void deliver(Wakeups *wakeups, SleeperKey key) {
+  ARRAY_PUSH(wakeups->inboxes[key_inbox(key)].sleepers, key);
+}
+
+static void wake_watch(Wakeups *wakeups, Watch *watch) {
+  uint32_t round = wakeups->inboxes[key_inbox(watch->key)].round;
+  if (watch->woken_in != round)
+    deliver(wakeups, watch->key);
+  watch->woken_in = round & INT32_MAX;
+}
+
+void wake_now(Sim *sim, Inbox inbox, Sleeper sleeper) {
+  deliver(sim->wakeups, sleeper_key(inbox, sleeper));
+}
+
+static Numbers *due_at(Wakeups *wakeups, Tick tick) {
+  uint64_t found = map_get(&wakeups->alarms, (uint64_t)tick);
+  if (!found) {
+    if (!wakeups->free_due.count) {
+      ARRAY_PUSH(wakeups->free_due, wakeups->due.count);
+      ARRAY_PUSH(wakeups->due, (Numbers){0});
+    }
+    found = wakeups->free_due.items[--wakeups->free_due.count] + 1;
+    map_put(&wakeups->alarms, (uint64_t)tick, found);
+  }
+  return &wakeups->due.items[found - 1];
+}
+
+void wake_at(Sim *sim, Inbox inbox, Sleeper sleeper, Tick tick) {
+  Numbers *sleepers = tick > sim->tick ? due_at(sim->wakeups, tick) : &sim->wakeups->inboxes[inbox].sleepers;
+  ARRAY_PUSH(*sleepers, sleeper_key(inbox, sleeper));
+}
+
+void wakeups_announce(Sim *sim, Topic topic) {
+  Wakeups *wakeups = sim->wakeups;
+  if (!*link_count(wakeups, topic))
+    return;
+  MapEntry *entry = map_probe(&wakeups->topics, topic);
+  if (!entry->value || entry->value >> 32 == wakeups->epoch)
+    return;
+  uint32_t first = (uint32_t)entry->value;
+  entry->value = (uint64_t)wakeups->epoch << 32 | first;
+  for (uint32_t link = first; link; link = wakeups->links.items[link].next)
+    wake_watch(wakeups, &wakeups->watches.items[wakeups->links.items[link].watch]);
+}
+
+bool wakeups_pending(const Sim *sim, Inbox inbox) {
+  return sim->wakeups->inboxes[inbox].sleepers.count > 0;
+}
+
+void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
+  Wakeups *wakeups = sim->wakeups;
+  Mailbox *mailbox = &wakeups->inboxes[inbox];
+  out->count = 0;
+  if (!mailbox->sleepers.count)
+    return;
+  numbers_sort_unique(&mailbox->sleepers, &wakeups->spare);
+  EACH(key, mailbox->sleepers)
+    if (state_record(sim->state, key_sleeper(*key).owner))
+      ARRAY_PUSH(*out, key_sleeper(*key));
+  mailbox->sleepers.count = 0;
+  mailbox->round = mailbox->round % INT32_MAX + 1;
+  wakeups->epoch = wakeups->epoch % UINT32_MAX + 1;
+}
+
+static void notice_field(Sim *sim, const Record *record, const Field *field) {
+  Wakeups *wakeups = sim->wakeups;
+  const Owner *owner = &wakeups->owners.items[record->slot];
+  uint64_t bit = offset_bit(field->offset);
+  if (owner->own_fields & bit && field->offset < MASK_BITS)
+    for (uint32_t index = owner->near; index; index = wakeups->watches.items[index].next)
+      if (wakeups->watches.items[index].own_fields & bit)
+        wake_watch(wakeups, &wakeups->watches.items[index]);
+  if (owner->watched_fields & bit)
+    wakeups_announce(sim, field_topic(field, record->id));
+  if (*link_count(wakeups, field_topic(field, NONE)))
+    wakeups_announce(sim, field_topic(field, NONE));
+}
+
+static void notice_removal(Sim *sim, const Record *record) {
+  uint64_t watched = sim->wakeups->owners.items[record->slot].watched_fields;
+  watches_end_all(sim->wakeups, record);
+  EACH(field, record->kind->fields)
+    if (watched & offset_bit((*field)->offset))
+      wakeups_announce(sim, field_topic(*field, record->id));
+  wakeups_announce(sim, topic_of(CHANNEL_EXISTENCE, record->id));
+}
+
+void wakeups_notice(Sim *sim, const Record *record, const Change *change) {
+  if (change->type == CHANGE_SET) {
+    notice_field(sim, record, sim->world->schema->fields.items[change->field]);
+    return;
+  }
+  if (change->type == CHANGE_REMOVE)
+    notice_removal(sim, record);
+  else
+    ARRAY_RESIZE(sim->wakeups->owners, sim->state->slot_count);
+  for (const Kind *kind = record->kind; kind; kind = kind->parent)
+    wakeups_announce(sim, topic_of(CHANNEL_MEMBERS, kind->index));
+}
+
+void wakeups_begin_tick(Sim *sim) {
+  Wakeups *wakeups = sim->wakeups;
+  wakeups_announce(sim, topic_of(CHANNEL_TICK, 0));
+  uint64_t found = map_get(&wakeups->alarms, (uint64_t)sim->tick);
+  if (!found)
+    return;
+  EACH(key, wakeups->due.items[found - 1])
+    deliver(wakeups, *key);
+  ARRAY_FREE(wakeups->due.items[found - 1]);
+  ARRAY_PUSH(wakeups->free_due, (uint32_t)found - 1);
+  map_put(&wakeups->alarms, (uint64_t)sim->tick, 0);
+}

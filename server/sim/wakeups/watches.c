@@ -1,0 +1,168 @@
+// Ties watches to the topics that they read.
+#include "server/sim/wakeups/watches.h"
+
+static uint32_t first_link(const Wakeups *wakeups, Topic topic) {
+  return (uint32_t)map_get(&wakeups->topics, topic);
+}
+
+static uint32_t link_add(Sim *sim, uint32_t watch, Topic topic, uint32_t next_of_watch) {
+  Wakeups *wakeups = sim->wakeups;
+  uint32_t index = wakeups->free_link;
+  if (index) {
+    wakeups->free_link = wakeups->links.items[index].next;
+  } else {
+    index = wakeups->links.count;
+    ARRAY_PUSH(wakeups->links, (Link){0});
+  }
+  uint32_t next = first_link(wakeups, topic);
+  wakeups->links.items[index] = (Link){topic, watch, next_of_watch, 0, next};
+  wakeups->links.items[next].previous = index;
+  map_put(&wakeups->topics, topic, index);
+  ++*link_count(wakeups, topic);
+  const Schema *schema = sim->world->schema;
+  const Record *about =
+      topic_channel(topic) < schema->fields.count ? state_record(sim->state, (Entity)topic) : NULL;
+  if (about)
+    wakeups->owners.items[about->slot].watched_fields |=
+        offset_bit(schema->fields.items[topic_channel(topic)]->offset);
+  return index;
+}
+
+// Returns the watch's next link.
+static uint32_t link_remove(Wakeups *wakeups, uint32_t index) {
+  Link link = wakeups->links.items[index];
+  wakeups->links.items[link.next].previous = link.previous;
+  if (link.previous)
+    wakeups->links.items[link.previous].next = link.next;
+  else
+    map_put(&wakeups->topics, link.topic, link.next);
+  --*link_count(wakeups, link.topic);
+  wakeups->links.items[index].next = wakeups->free_link;
+  wakeups->free_link = index;
+  return link.next_of_watch;
+}
+
+// Makes the watch's links those in `wanted`, keeping the ones that it has.
+static void relink(Sim *sim, uint32_t watch) {
+  Wakeups *wakeups = sim->wakeups;
+  // Link 0 stands before the first, so that the first needs no case of its own.
+  wakeups->links.items[0].next_of_watch = wakeups->watches.items[watch].first_link;
+  uint32_t last = 0;
+  uint32_t link = wakeups->links.items[0].next_of_watch;
+  EACH(topic, wakeups->wanted) {
+    while (link && wakeups->links.items[link].topic < *topic)
+      link = link_remove(wakeups, link);
+    if (!link || wakeups->links.items[link].topic != *topic)
+      link = link_add(sim, watch, *topic, link);
+    wakeups->links.items[last].next_of_watch = link;
+    last = link;
+    link = wakeups->links.items[link].next_of_watch;
+  }
+  while (link)
+    link = link_remove(wakeups, link);
+  wakeups->links.items[last].next_of_watch = 0;
+  wakeups->watches.items[watch].first_link = wakeups->links.items[0].next_of_watch;
+}
+
+static uint32_t watch_add(Wakeups *wakeups, Owner *owner, SleeperKey key, bool is_far) {
+  uint32_t index = wakeups->free_watch;
+  if (index) {
+    wakeups->free_watch = wakeups->watches.items[index].next;
+  } else {
+    index = wakeups->watches.count;
+    ARRAY_PUSH(wakeups->watches, (Watch){0});
+  }
+  uint32_t *first = is_far ? &owner->far : &owner->near;
+  wakeups->watches.items[index] = (Watch){.key = key, .next = *first, .is_far = is_far};
+  wakeups->watches.items[*first].previous = index;
+  *first = index;
+  if (is_far)
+    map_put(&wakeups->far_watches, key, index);
+  return index;
+}
+
+static void watch_remove(Wakeups *wakeups, Owner *owner, uint32_t index) {
+  Watch *watch = &wakeups->watches.items[index];
+  for (uint32_t link = watch->first_link; link;)
+    link = link_remove(wakeups, link);
+  wakeups->watches.items[watch->next].previous = watch->previous;
+  if (watch->previous)
+    wakeups->watches.items[watch->previous].next = watch->next;
+  else
+    *(watch->is_far ? &owner->far : &owner->near) = watch->next;
+  if (watch->is_far)
+    map_put(&wakeups->far_watches, watch->key, 0);
+  *watch = (Watch){.next = wakeups->free_watch};
+  wakeups->free_watch = index;
+}
+
+void watches_end_all(Wakeups *wakeups, const Record *owner) {
+  Owner *ended = &wakeups->owners.items[owner->slot];
+  while (ended->near || ended->far)
+    watch_remove(wakeups, ended, ended->near ? ended->near : ended->far);
+  *ended = (Owner){0};
+}
+
+static uint32_t watch_find(const Wakeups *wakeups, const Owner *owner, SleeperKey key, uint32_t *near_count) {
+  for (uint32_t index = owner->near; index; index = wakeups->watches.items[index].next, ++*near_count)
+    if (wakeups->watches.items[index].key == key)
+      return index;
+  return owner->far ? (uint32_t)map_get(&wakeups->far_watches, key) : 0;
+}
+
+// Moves the reads into the watch's mask where it can, and the rest into `wanted`.
+static void split_reads(Sim *sim, Watch *watch, const Record *record, const Reads *reads) {
+  const Schema *schema = sim->world->schema;
+  Wakeups *wakeups = sim->wakeups;
+  wakeups->wanted.count = 0;
+  watch->own_fields = 0;
+  EACH(topic, *reads) {
+    bool is_own =
+        !watch->is_far && (Entity)*topic == record->id && topic_channel(*topic) < schema->fields.count;
+    const Field *field = is_own ? schema->fields.items[topic_channel(*topic)] : NULL;
+    if (field && field->offset < MASK_BITS && kind_is(record->kind, field->owner))
+      watch->own_fields |= offset_bit(field->offset);
+    else
+      ARRAY_PUSH(wakeups->wanted, *topic);
+  }
+  numbers_sort_unique(&wakeups->wanted, &wakeups->spare);
+}
+
+void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
+  Wakeups *wakeups = sim->wakeups;
+  const Record *record = state_record(sim->state, sleeper.owner);
+  if (!record)
+    return;
+  Owner *owner = &wakeups->owners.items[record->slot];
+  SleeperKey key = sleeper_key(inbox, sleeper);
+  uint32_t near_count = 0;
+  uint32_t index = watch_find(wakeups, owner, key, &near_count);
+  if (!reads || !reads->count) {
+    if (index)
+      watch_remove(wakeups, owner, index);
+    return;
+  }
+  uint64_t signature = 1;
+  EACH(topic, *reads)
+    signature += hash_number(*topic + 1);
+  if (!index)
+    index = watch_add(wakeups, owner, key, near_count == MAX_NEAR_WATCHES);
+  Watch *watch = &wakeups->watches.items[index];
+  if (watch->signature == signature)
+    return;
+  watch->signature = signature;
+  split_reads(sim, watch, record, reads);
+  owner->own_fields |= watch->own_fields;
+  relink(sim, index);
+}
+
+void watch_topics(const Sim *sim, const Watch *watch, Numbers *out, Numbers *spare) {
+  const Record *owner = state_record(sim->state, key_sleeper(watch->key).owner);
+  const Link *links = sim->wakeups->links.items;
+  out->count = 0;
+  for (uint64_t fields = watch->own_fields; fields; fields &= fields - 1)
+    ARRAY_PUSH(*out, field_topic(owner->kind->fields.items[__builtin_ctzll(fields)], owner->id));
+  for (uint32_t link = watch->first_link; link; link = links[link].next_of_watch)
+    ARRAY_PUSH(*out, links[link].topic);
+  numbers_sort_unique(out, spare);
+}

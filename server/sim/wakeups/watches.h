@@ -1,0 +1,91 @@
+// The inside of Wakeups. A watch is one sleeper's interest; a link ties it to one topic.
+#pragma once
+#include "proto/base/sort.h"
+#include "server/sim/wakeups.h"
+
+// Most watches read mostly their owner's fields. An owner's first few keep those as a mask, which
+// costs no link and no look-up; with more, going through them at each change would cost too much.
+enum { MAX_NEAR_WATCHES = 8, MASK_BITS = 64, CHANNEL_COUNTERS = 1 << 16 };
+
+// The owner, inbox and tag in one number, which sorts as sleepers are taken.
+typedef uint64_t SleeperKey;
+
+typedef struct Watch {
+  SleeperKey key;
+  uint64_t own_fields; // a bit per offset
+  uint64_t signature;  // of the reads that it was last given
+  uint32_t first_link; // they are in order of topic
+  uint32_t previous;   // among the owner's near or far watches
+  uint32_t next;
+  uint32_t woken_in : 31; // that round of its inbox
+  uint32_t is_far : 1;
+} Watch;
+
+typedef struct Link {
+  Topic topic;
+  uint32_t watch;
+  uint32_t next_of_watch;
+  uint32_t previous; // on the topic
+  uint32_t next;
+} Link;
+
+typedef struct Owner {
+  uint64_t watched_fields; // a bit for each offset, modulo MASK_BITS, that may have a link
+  uint64_t own_fields;     // all that its near watches have had
+  uint32_t near;
+  uint32_t far;
+} Owner;
+
+typedef struct Mailbox {
+  Numbers sleepers;
+  uint32_t round;
+} Mailbox;
+
+// Watches and links refer to each other by index, with 0 for none.
+struct Wakeups {
+  ARRAY(Watch) watches;
+  ARRAY(Link) links;
+  uint32_t free_watch;
+  uint32_t free_link;
+  ARRAY(Owner) owners; // by slot
+  Map far_watches;     // by key
+  Map topics;          // the epoch of its last announcement, then its first link
+  uint32_t epoch;      // moves on whenever announcing a topic again could wake someone new
+  uint32_t links_by_channel[CHANNEL_COUNTERS][2]; // about NONE, and about anything else
+  Mailbox inboxes[INBOX_COUNT];
+  Map alarms; // by tick: 1 + an index into `due`
+  ARRAY(Numbers) due;
+  ARRAY(uint32_t) free_due;
+  Numbers wanted;
+  Numbers spare;
+};
+
+enum { TAG_BITS = 28 };
+
+static inline SleeperKey sleeper_key(Inbox inbox, Sleeper sleeper) {
+  return pair_key(sleeper.owner, 0) | (uint64_t)inbox << TAG_BITS | (sleeper.tag & MAX_TAG);
+}
+
+static inline Sleeper key_sleeper(SleeperKey key) {
+  return (Sleeper){(Entity)(key >> 32), (uint32_t)key & MAX_TAG};
+}
+
+static inline Inbox key_inbox(SleeperKey key) {
+  return (Inbox)((uint32_t)key >> TAG_BITS);
+}
+
+static inline uint32_t topic_channel(Topic topic) {
+  return (uint32_t)(topic >> 32);
+}
+
+static inline uint32_t *link_count(Wakeups *wakeups, Topic topic) {
+  return &wakeups->links_by_channel[topic_channel(topic) % CHANNEL_COUNTERS][(uint32_t)topic != NONE];
+}
+
+static inline uint64_t offset_bit(uint32_t offset) {
+  return (uint64_t)1 << offset % MASK_BITS;
+}
+
+void watches_end_all(Wakeups *wakeups, const Record *owner);
+// All that a watch is woken by, in order.
+void watch_topics(const Sim *sim, const Watch *watch, Numbers *out, Numbers *spare);
