@@ -10,24 +10,32 @@ typedef struct Server Server;
 
 // Who owns a name.
 enum { TOKEN_HASH_LENGTH = 64 };
-typedef struct Claim {
+typedef struct NameClaim {
   const char *name;
   const char *token_hash; // SHA-256 in hex, from which the token cannot be had
   bool banned;
-} Claim;
+} NameClaim;
 
 typedef enum Outcome { OUTCOME_DONE, OUTCOME_REFUSED, OUTCOME_NOT_MINE } Outcome;
 
+// A host's question: layer, why, history, search or timeline.
+typedef struct Question {
+  const char *what;
+  json_t *arguments; // the whole message
+  Server *server;
+  uint64_t asker;
+} Question;
+
 // Where the frames come from. The server calls these on the loop's thread, between frames.
-typedef struct Source {
+typedef struct Feed {
   void *context;
   // A host's command that is not the server's own (view, kick, ban, unban). The verb is in lower case,
-  // and the argument trimmed. A refusal sets the error. What is not the source's goes to the session.
+  // and the argument trimmed. A refusal sets the error. What is not the feed's goes to the session.
   Outcome (*control)(void *context, const char *verb, const char *argument, Error *error);
-  // Packs the value that answers a host's question: layer, why, events or history.
-  bool (*answer)(void *context, const char *what, const Packed *question, Buffer *out, Error *error);
-  // Appends a sound's file; false if there is none with that hash.
-  bool (*audio)(void *context, const char *hash, Buffer *out);
+  // Must lead to one server_answer, at once or later.
+  void (*ask)(void *context, Question *question);
+  // A sound's file, which stays valid until the next call; NULL if there is none with that hash.
+  const char *(*audio)(void *context, const char *hash, size_t *size);
   // May be NULL. Appends further lines for /metrics.
   void (*metrics)(void *context, Buffer *out);
 
@@ -36,8 +44,8 @@ typedef struct Source {
   // There is something new for server_take_commands.
   void (*commands_waiting)(void *context);
   // To be on disk no later than the next tick's commands.
-  void (*keep_claim)(void *context, const Claim *claim);
-} Source;
+  void (*keep_claim)(void *context, const NameClaim *claim);
+} Feed;
 
 typedef struct ServerOptions {
   const char *listen;      // HOST:PORT
@@ -47,9 +55,7 @@ typedef struct ServerOptions {
   const char *private_key;
   LIST(const char *const) origins; // of other pages that may connect
   uint32_t max_clients;
-  // A file that keeps the keys and the self-made certificate, or NULL; and whether to use those in it.
-  const char *secrets_path;
-  bool reuse_secrets;
+  const char *secrets_path; // from server_keep_secrets, so that the old links go on working; or NULL
 } ServerOptions;
 
 typedef struct Playback {
@@ -60,11 +66,13 @@ typedef struct Playback {
 } Playback;
 
 // Listens. Call server_reset before the loop runs.
-Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Source *source, Error *error);
+Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *feed, Error *error);
 // Says goodbye to the clients. Run the loop until it ends, then free the server.
 void server_close(Server *server);
 void server_free(Server *server);
 Link server_link(const Server *server, bool for_host);
+// Writes the keys and the self-made certificate to a file that only this user can read.
+bool server_keep_secrets(const Server *server, const char *path, Error *error);
 
 // Starts from this state: at first, and after a seek or a reload. Clients get a snapshot, after the
 // schema if `new_schema`. The state must stay as it is until it is next given to the server.
@@ -74,6 +82,11 @@ void server_publish(Server *server, const Frame *frame);
 // Sends a tick's events alone, as after a reset to that tick.
 void server_announce(Server *server, const Frame *frame);
 void server_set_playback(Server *server, Playback playback);
+// Takes over the value, or if that is NULL sends the error. Frees the question.
+void server_answer(Question *question, json_t *value, const Error *error);
+// Sends a `warning` event that is not part of the session: one text to hosts, and the other, unless it is
+// NULL, to everyone else.
+void server_warn(Server *server, const char *for_hosts, const char *for_others);
 
 // For a live session.
 typedef LIST(const Command) CommandList;
@@ -83,4 +96,4 @@ CommandList server_take_commands(Server *server);
 // Lets out the acks of the ticks up to this one.
 void server_stored(Server *server, Tick tick);
 // Gives a resumed session's names back to their tokens.
-void server_restore_claim(Server *server, const Claim *claim);
+void server_restore_claim(Server *server, const NameClaim *claim);
