@@ -1,1 +1,1 @@
-troupe_layer(troupe_load troupe_world PkgConfig::yaml PkgConfig::sndfile PkgConfig::zlib PkgConfig::zstd)
+troupe_layer(troupe_load troupe_world PkgConfig::yaml PkgConfig::sndfile PkgConfig::openssl PkgConfig::zlib PkgConfig::zstd)

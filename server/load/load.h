@@ -6,19 +6,20 @@
 
 typedef struct Diagnostic {
   bool is_error; // else a warning
-  Place place;
+  Place place;   // its file as the user would open it; line 0 is the whole file
   const char *message;
+  const char *language; // that a text is not translated into; else NULL
 } Diagnostic;
 
 // A zeroed one is empty.
 typedef struct Diagnostics {
-  ARRAY(Diagnostic) all;
+  ARRAY(Diagnostic) all; // in order of place
   Arena arena;
 } Diagnostics;
 
 // These give NULL if there was any error. A path names a directory or one file.
 World *world_load(const char *path, Diagnostics *diagnostics);
-// From the `sources` of a world that was loaded before, which it copies.
+// From the `sources` of a world that was loaded before, in their order, which it copies.
 World *world_load_sources(Sources sources, Diagnostics *diagnostics);
 
 // Appends `file:line:col: message` and a line break, safe for a terminal.

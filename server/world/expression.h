@@ -5,11 +5,11 @@
 #include "proto/model/schema.h"
 
 // Variable 0 is `self`; parameters follow in order, then the variables of loops.
-enum { SELF = 0, MAX_VARIABLES = 24 };
+enum { SELF = 0, MAX_VARIABLES = 24, MAX_EXPRESSION_SIZE = 20000, MAX_EXPRESSION_DEPTH = 400 };
 
 typedef struct Place {
-  const char *file;
-  uint32_t line; // from 1, as is the column
+  const char *file; // its path inside the world
+  uint32_t line;    // from 1, as is the column
   uint32_t column;
 } Place;
 
@@ -85,6 +85,8 @@ struct Expr {
   uint32_t variables; // a bit for each that it reads and does not bind itself
   const char *source; // as the author wrote it; not NUL-terminated
   uint32_t source_length;
+  uint16_t size; // in nodes, counting a shared one each time
+  uint16_t depth;
 };
 
 // Literal text, or an expression to fill in: an entity by its title, a whole set as a list.

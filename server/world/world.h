@@ -56,7 +56,7 @@ typedef struct Action {
   const Expr *destination; // `goto`: an entity
   LIST(const Expr *const) claims;
   const Expr *together;
-  LIST(const Verb) verbs;
+  LIST(const Verb) verbs; // for every language, with fallbacks filled in
   const Prose *tell;
   const Prose *tell_self; // already defaulted to `tell`
 } Action;
@@ -198,17 +198,23 @@ typedef struct Roam {
   LIST(const Preference) prefer;
 } Roam;
 
-typedef struct Derived {
-  const char *name;
-  const char *source;
+// What may follow a dot: a field, a derived field, or a group of them.
+typedef struct Member Member;
+struct Member {
+  const char *name; // with its groups
+  const Kind *owner;
+  const Field *field;
+  const char *derived; // its expression
+  bool is_group;
+  bool faulty; // only while loading: its error has been reported, so its uses report none
   Place place;
-} Derived;
+  const Member *next; // of the same name, in another kind
+};
 
 // What a kind has beside its fields, with all that it inherits.
 typedef struct Traits {
   Starts starts;
   LIST(const Drift) drifts;
-  LIST(const Derived) derived;
   // Those for this kind, or for one entity of it.
   LIST(const Action *const) actions;
   LIST(const Goal *const) goals;
@@ -263,6 +269,8 @@ typedef struct World {
   LIST(const Goal) goals;
   LIST(const Rule) rules;
   LIST(const Dialogue) dialogues;
+  Names members_by_name;
+  Names layers_by_name; // to their places in schema->layers
   Names entities_by_name;
   Names actions_by_name;
   Names goals_by_name;
@@ -270,4 +278,6 @@ typedef struct World {
   Names dialogues_by_name;
 } World;
 
+// The kind's own or inherited member of that name, or NULL.
+const Member *world_member(const World *world, const Kind *kind, const char *name);
 void world_free(World *world);

@@ -1,0 +1,116 @@
+// Compiles the merged tree, which has been validated: each node is blank or has its form's shape.
+// A function that takes a node takes NULL too, unless it reads a definition.
+#pragma once
+#include "server/load/loader.h"
+
+typedef ARRAY(Start) StartArray;
+typedef ARRAY(Condition) ConditionArray;
+typedef ARRAY(Parameter) ParameterArray;
+
+// The steps, in the order of load.c.
+void declare_kinds(Loader *loader);
+void declare_layers(Loader *loader);
+void declare_entities(Loader *loader);
+void compile_map(Loader *loader);
+void list_entities(Loader *loader);
+void declare_definitions(Loader *loader);
+void check_derived_fields(Loader *loader);
+void compile_traits(Loader *loader);
+void compile_entities(Loader *loader);
+void compile_scatters(Loader *loader);
+void compile_actions(Loader *loader);
+void compile_goals(Loader *loader);
+void compile_rules(Loader *loader);
+void compile_dialogues(Loader *loader);
+void list_abilities(Loader *loader);
+
+// values.c. Each reports what is wrong, and then gives its fallback, NULL or nothing.
+// A copy for the world.
+const char *keep_string(Loader *loader, const char *string);
+// Whether expressions can use it as the name of `what`, such as "a field".
+bool check_name(Loader *loader, const char *name, Place place, const char *what);
+Value read_integer(Loader *loader, const Node *node, Value least, Value most, Value fallback);
+bool read_flag(const Node *node);
+// Its index among the words, or 0.
+int read_word(const Node *node, const char *const *words);
+const Kind *read_kind(Loader *loader, const char *name, Place place);
+const Blueprint *read_entity(Loader *loader, const char *name, Place place);
+// Its kind is NULL if it names neither a kind nor an entity.
+Subject read_subject(Loader *loader, const char *name, Place place);
+Value read_position(Loader *loader, const Node *node);
+// Adds the scalars of a list to the world's words.
+Type read_word_list(Loader *loader, const Node *list);
+// Counts what kinds pass on against MAX_INHERITED.
+bool may_inherit(Loader *loader, uint64_t count, Place place);
+
+// expressions.c: in the compiler's current scope. A `fallback` is the source of a default, or NULL.
+const Expr *read_expression(Loader *loader, const Node *node, Type type, const char *fallback);
+const Expr *read_duration(Loader *loader, const Node *node, const char *fallback);
+Tick read_fixed_duration(Loader *loader, const Node *node, Tick fallback);
+void append_conditions(Loader *loader, const Node *node, ConditionArray *out);
+Conditions read_conditions(Loader *loader, const Node *node);
+Effects read_effects(Loader *loader, const Node *node);
+Template read_template(Loader *loader, const Node *scalar);
+const Prose *read_prose(Loader *loader, const Node *node);
+
+// fields.c
+void declare_fields(Loader *loader, Kind *kind, const Node *node);
+void read_field_type(Loader *loader, const FieldEntry *entry);
+
+// starts.c. `inherited` gives the first language of a text that is only translated here.
+void read_field_start(Loader *loader, const Field *field, const Node *node, Starts inherited,
+                      StartArray *out);
+// One entry of a map of fields to values.
+void read_start(Loader *loader, const Kind *kind, const Node *entry, Starts inherited, StartArray *out);
+
+// entities.c
+// Adds an entity that the map places. Without a name it gets the next of `kind_1`, `kind_2`, ….
+void add_placed_entity(Loader *loader, const char *name, const Node *node, Value position);
+// Gives an entity that is declared, or "player", its position. False if there is none of that name.
+bool place_named_entity(Loader *loader, const char *name, Value position, Place place);
+// From a map with `kind`. Its keys that are among `other_keys`, which ends in NULL, are not fields.
+Blueprint read_blueprint(Loader *loader, const Node *node, const char *const *other_keys);
+// Counts so many entities against MAX_CELLS.
+void count_cells(Loader *loader, const Blueprint *blueprint, uint32_t count);
+
+// map.c
+bool set_map_size(Loader *loader, int64_t width, int64_t height, Place place);
+void set_wall(Loader *loader, int32_t x, int32_t y);
+
+// definitions.c
+// Reads whom it is for, and starts its scope. False if that is not known.
+bool enter_definition(Loader *loader, Definition *definition, const Node *subject);
+void add_parameter(Loader *loader, Parameter parameter, Place place, ParameterArray *parameters);
+// Adds those of `with`, and keeps them all in the definition.
+void finish_parameters(Loader *loader, Definition *definition, const Node *with, ParameterArray *parameters);
+// The index of the parameter of that name, or -1.
+int find_parameter(Parameters parameters, const char *name);
+// Reports if a value passed from one to the other, which have one name, can never fit.
+void check_passed(Loader *loader, const Parameter *from, const Parameter *to, const Definition *receiver,
+                  Place place);
+const Action *read_action(Loader *loader, const char *name, Place place);
+// Reports unless some entity can be both.
+void check_subjects_meet(Loader *loader, const Definition *own, const Definition *other, Place place);
+
+// triggers.c
+// A rule or dialogue, and the set that gives it defaults or NULL.
+typedef struct Entry {
+  const Node *own;
+  const Node *set;
+} Entry;
+
+const Node *entry_get(Entry entry, const char *key);
+// False if it is not known whom it is for, or what it answers.
+bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *trigger);
+
+// lines.c: one list for each language.
+const Lines *read_lines(Loader *loader, const Node *node, const char *dialogue);
+
+// audio.c
+typedef struct Clip {
+  const char *hash;
+  Tick length;
+} Clip;
+
+// Zeroed if it is missing.
+Clip read_audio(Loader *loader, const Node *path);

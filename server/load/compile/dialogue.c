@@ -1,0 +1,103 @@
+#include "server/load/compile/compile.h"
+
+// False if it names a set that is not there.
+static bool find_set(Loader *loader, Entry *entry) {
+  const Node *name = node_get(entry->own, "set");
+  const Node *sets = node_get(loader->root, "dialogue_sets");
+  entry->set = name ? node_find(sets, name->text) : NULL;
+  if (!name || entry->set)
+    return true;
+  Spelling spelling = {.typed = name->text};
+  for (const Node *set = node_first(sets); set && loader->error_count <= MAX_ERRORS; set = set->next)
+    spelling_offer(&spelling, set->key);
+  report_unknown(loader, name->place, "`dialogue_sets` has no set", &spelling);
+  return false;
+}
+
+static const Node *find_subject(Loader *loader, Entry entry) {
+  const Node *subject = entry_get(entry, "for");
+  if (subject || !entry.own->from_ron)
+    return subject;
+  subject = node_get(node_get(node_get(loader->root, "world"), "player"), "kind");
+  if (!subject)
+    report_missing(loader, entry.own, "a `player` in `world`, or a set with `for`");
+  ((Node *)entry.own)->faulty |= !subject;
+  return subject;
+}
+
+static void read_audience(Loader *loader, Entry entry, Dialogue *dialogue) {
+  const Node *node = entry_get(entry, "heard_by");
+  const char *text = node ? node->text : entry.own->from_ron ? "self" : "here";
+  dialogue->heard_by = strcmp(text, "here") == 0  ? HEARD_HERE
+                       : strcmp(text, "all") == 0 ? HEARD_BY_ALL
+                                                  : HEARD_BY_ONE;
+  if (dialogue->heard_by == HEARD_BY_ONE)
+    dialogue->listener = read_expression(loader, node, ANY_ENTITY_TYPE(loader->world->schema), "self");
+}
+
+static void read_choices(Loader *loader, const Node *map, Dialogue *dialogue) {
+  const Names *dialogues = &loader->world->dialogues_by_name;
+  Choice *choices = ARENA_ARRAY(&loader->world->arena, Choice, node_count(map));
+  dialogue->choices.items = choices;
+  EACH_CHILD(node, map) {
+    Choice *choice = &choices[dialogue->choices.count++];
+    choice->name = keep_string(loader, node->key);
+    choice->text = read_prose(loader, node_get(node, "text"));
+    if (!choice->text && node_get(node, "text"))
+      report_missing(loader, node, "`text`");
+    choice->when = read_conditions(loader, node_get(node, "when"));
+    choice->effects = read_effects(loader, node_get(node, "effects"));
+    const Node *then = node_get(node, "then");
+    choice->then = then ? names_get(dialogues, then->text) : NULL;
+    if (then && !choice->then)
+      report_unknown_name(loader, then->place, "unknown dialogue", then->text, dialogues);
+  }
+}
+
+static void read_dialogue(Loader *loader, Entry entry, Dialogue *dialogue) {
+  if (!read_trigger(loader, entry, find_subject(loader, entry), &dialogue->trigger))
+    return;
+  dialogue->priority = read_expression(loader, entry_get(entry, "priority"), INT_TYPE, "0");
+  dialogue->during = read_conditions(loader, entry_get(entry, "while"));
+  read_audience(loader, entry, dialogue);
+  dialogue->before = read_effects(loader, entry_get(entry, "before"));
+  dialogue->after = read_effects(loader, entry_get(entry, "after"));
+  read_choices(loader, entry_get(entry, "choices"), dialogue);
+  // Last, as translations use up draws.
+  dialogue->lines = read_lines(loader, node_get(entry.own, "lines"), dialogue->trigger.is.name);
+}
+
+static void link_choices(Loader *loader, const Entry *entries, const Dialogue *dialogue) {
+  const Definition *own = &dialogue->trigger.is;
+  const Node *node = node_first(entry_get(entries[own->index], "choices"));
+  for (uint32_t i = 0; i < dialogue->choices.count; i++, node = node->next) {
+    Dialogue *then = (Dialogue *)dialogue->choices.items[i].then;
+    if (!then || !then->trigger.is.subject.kind)
+      continue;
+    const Definition *next = &then->trigger.is;
+    Place place = node_get(node, "then")->place;
+    check_subjects_meet(loader, own, next, place);
+    EACH(parameter, next->parameters) {
+      int index = find_parameter(own->parameters, parameter->name);
+      if (index >= 0)
+        check_passed(loader, &own->parameters.items[index], parameter, next, place);
+    }
+    // An answer does not start by itself just because its set's `when` turns true.
+    if (then->trigger.cue == CUE_WHEN && !node_get(entries[next->index].own, "when"))
+      then->trigger.cue = CUE_NONE;
+  }
+}
+
+void compile_dialogues(Loader *loader) {
+  const World *world = loader->world;
+  Entry *entries = ARENA_ARRAY(&loader->arena, Entry, world->dialogues.count);
+  uint32_t index = 0;
+  EACH_CHILD(node, node_get(loader->root, "dialogue")) {
+    entries[index].own = node;
+    if (find_set(loader, &entries[index]))
+      read_dialogue(loader, entries[index], (Dialogue *)&world->dialogues.items[index]);
+    index++;
+  }
+  EACH(dialogue, world->dialogues)
+    link_choices(loader, entries, dialogue);
+}

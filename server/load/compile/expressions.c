@@ -1,0 +1,120 @@
+#include <strings.h>
+
+#include "server/load/compile/compile.h"
+#include "server/load/formats/formats.h"
+
+// Without the line break that ends a block of YAML.
+static const char *keep_source(Loader *loader, const Node *scalar) {
+  size_t length = strlen(scalar->text);
+  while (length && scalar->text[length - 1] == '\n')
+    length--;
+  return arena_substring(&loader->world->arena, scalar->text, length);
+}
+
+// Past the last error that is shown, looking for the nearest names is wasted.
+static bool is_worth_compiling(const Loader *loader, const Node *node) {
+  return !node_is_blank(node) && loader->error_count <= MAX_ERRORS;
+}
+
+const Expr *read_expression(Loader *loader, const Node *node, Type type, const char *fallback) {
+  if (!is_worth_compiling(loader, node))
+    return fallback ? compile_value(&loader->compiler, fallback, type) : NULL;
+  const char *source = keep_source(loader, node);
+  if (type.base == TYPE_BOOL && strcasecmp(source, "true") == 0)
+    source = "true";
+  else if (type.base == TYPE_BOOL && strcasecmp(source, "false") == 0)
+    source = "false";
+  const Expr *expr = compile_value(&loader->compiler, source, type);
+  if (!expr)
+    report_fault(loader, node, source);
+  return expr;
+}
+
+const Expr *read_duration(Loader *loader, const Node *node, const char *fallback) {
+  Compiler *compiler = &loader->compiler;
+  if (!is_worth_compiling(loader, node))
+    return fallback ? compile_duration(compiler, fallback) : NULL;
+  const char *source = keep_source(loader, node);
+  compiler->allows_random = true;
+  const Expr *expr = compile_duration(compiler, source);
+  compiler->allows_random = false;
+  if (!expr)
+    report_fault(loader, node, source);
+  return expr;
+}
+
+Tick read_fixed_duration(Loader *loader, const Node *node, Tick fallback) {
+  const Expr *expr = read_duration(loader, node, NULL);
+  if (expr && expr->op != EXPR_CONSTANT)
+    report_error(loader, node->place, "this takes a fixed duration, such as `2s`");
+  return expr && expr->op == EXPR_CONSTANT ? expr->value : fallback;
+}
+
+void append_conditions(Loader *loader, const Node *node, ConditionArray *out) {
+  EACH_ITEM(item, node) {
+    const Prose *otherwise = read_prose(loader, node_get(item, "else"));
+    EACH_ITEM(check, item->type == NODE_MAP ? node_get(item, "check") : item) {
+      const Expr *expr = read_expression(loader, check, BOOL_TYPE, NULL);
+      if (expr)
+        ARRAY_PUSH(*out, (Condition){expr, otherwise, check->place});
+    }
+  }
+}
+
+Conditions read_conditions(Loader *loader, const Node *node) {
+  ConditionArray all = {0};
+  append_conditions(loader, node, &all);
+  Conditions conditions;
+  ARENA_KEEP(&loader->world->arena, conditions, all);
+  ARRAY_FREE(all);
+  return conditions;
+}
+
+Effects read_effects(Loader *loader, const Node *node) {
+  EffectArray all = {0};
+  EACH_ITEM(item, node) {
+    const char *source = keep_source(loader, item);
+    if (is_worth_compiling(loader, item) && !compile_effect(&loader->compiler, source, item->place, &all))
+      report_fault(loader, item, source);
+  }
+  Effects effects;
+  ARENA_KEEP(&loader->world->arena, effects, all);
+  ARRAY_FREE(all);
+  return effects;
+}
+
+Template read_template(Loader *loader, const Node *scalar) {
+  Template template = {0};
+  check_comment_in_text(loader, scalar);
+  if (!is_worth_compiling(loader, scalar))
+    return template;
+  const char *source = keep_source(loader, scalar);
+  if (!compile_template(&loader->compiler, source, &template))
+    report_fault(loader, scalar, source);
+  return template;
+}
+
+const Prose *read_prose(Loader *loader, const Node *node) {
+  const Schema *schema = loader->world->schema;
+  const Node *original = given_in_language(loader, node, 0);
+  if (!original) {
+    if (node && node->count)
+      report_missing(
+          loader, node,
+          arena_format(&loader->arena, "text in `%s`, the first language", schema->languages.items[0]));
+    return NULL;
+  }
+  check_translated(loader, node, node->key);
+  Template *by_language = ARENA_ARRAY(&loader->world->arena, Template, schema->languages.count);
+  // A `random` draws the same in every language, and translations use up no draws.
+  uint32_t first_draw = loader->compiler.draw;
+  by_language[0] = read_template(loader, original);
+  uint32_t next_draw = loader->compiler.draw;
+  for (uint32_t language = 1; language < schema->languages.count; language++) {
+    const Node *text = in_language(loader, node, language);
+    loader->compiler.draw = first_draw;
+    by_language[language] = text == original ? by_language[0] : read_template(loader, text);
+  }
+  loader->compiler.draw = next_draw;
+  return arena_copy(&loader->world->arena, &(Prose){by_language}, sizeof(Prose));
+}

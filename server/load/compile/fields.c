@@ -1,0 +1,251 @@
+#include "server/load/compile/compile.h"
+#include "server/load/forms.h"
+
+static const char *const OWN_WORDS[] = {"kind", "tile"};
+static const char *const WORLD_WORDS[] = {"tick", "seconds"};
+
+// Where the fields that are being declared go.
+typedef struct Group {
+  Kind *kind;
+  const char *name; // NULL at the top
+  SeenBy seen_by;
+} Group;
+
+static bool is_free_name(Loader *loader, Group group, const Node *node) {
+  if (group.name && name_is_reserved(node->key))
+    return true;
+  for (size_t i = 0; !group.name && i < LENGTH_OF(OWN_WORDS); i++)
+    if (strcmp(node->key, OWN_WORDS[i]) == 0 ||
+        (group.kind->index == WORLD_KIND && strcmp(node->key, WORLD_WORDS[i]) == 0)) {
+      report_error(loader, node->key_place, "`%s` is built in; choose another name for this field",
+                   node->key);
+      return false;
+    }
+  return check_name(loader, node->key, node->key_place, "a field");
+}
+
+// Gives the group of that name that is there already, or NULL after an error.
+static Member *add_member(Loader *loader, Group group, const Node *node, bool is_group) {
+  World *world = loader->world;
+  if (!is_free_name(loader, group, node))
+    return NULL;
+  const char *name = group.name ? arena_format(&world->arena, "%s.%s", group.name, node->key)
+                                : keep_string(loader, node->key);
+  const Member *known = world_member(world, group.kind, name);
+  if (known && known->is_group && is_group)
+    return (Member *)known;
+  if (known && !known->owner->parent)
+    report_error(loader, node->key_place, "every entity has `%s` already; choose another name", name);
+  else if (known && known->owner != group.kind)
+    report_error(loader, node->key_place,
+                 "`%s` is inherited from `%s`; to give it another first value, use `start`", name,
+                 known->owner->name);
+  else if (known)
+    report_twice(loader, name, known->place, node->key_place);
+  if (known)
+    return NULL;
+  Member *member = ARENA_NEW(&world->arena, Member);
+  *member = (Member){.name = name,
+                     .owner = group.kind,
+                     .is_group = is_group,
+                     .place = node->key_place,
+                     .next = names_get(&world->members_by_name, name)};
+  names_put(&world->members_by_name, name, member);
+  return member;
+}
+
+static SeenBy read_seen_by(const Node *map, SeenBy fallback) {
+  const Node *word = node_get(map, "seen_by");
+  return word ? (SeenBy)read_word(word, SEEN_BY_WORDS) : fallback;
+}
+
+// `{start: 3, max: 9}` is hardly meant as a group of two fields.
+static bool lacks_type(const Node *map) {
+  int64_t number;
+  EACH_CHILD(entry, map)
+    if (parse_integer(entry->text, &number) || parse_bool(entry->text) >= 0)
+      return word_index((const char *const[]){"start", "min", "max", NULL}, entry->key) >= 0;
+  return false;
+}
+
+static void declare_group(Loader *loader, Group group, const Node *map) {
+  Schema *schema = loader->world->schema;
+  group.seen_by = read_seen_by(map, group.seen_by);
+  EACH_CHILD(node, map) {
+    if (strcmp(node->key, "seen_by") == 0)
+      continue;
+    bool is_group = node->type == NODE_MAP && !node_find(node, "type") && !lacks_type(node);
+    Member *member = add_member(loader, group, node, is_group);
+    if (!member)
+      continue;
+    SeenBy seen_by =
+        strcmp(member->name, "memories") == 0 ? GREATER(group.seen_by, SEEN_BY_SELF) : group.seen_by;
+    if (is_group) {
+      declare_group(loader, (Group){group.kind, member->name, seen_by}, node);
+    } else if (schema->fields.count == MAX_FIELDS) {
+      report_error(loader, map->place, "a world is limited to %d fields", MAX_FIELDS);
+      member->faulty = true;
+    } else {
+      Field *field = schema_add_field(schema, group.kind, member->name);
+      field->seen_by = read_seen_by(node, seen_by);
+      member->field = field;
+      ARRAY_PUSH(loader->fields, (FieldEntry){field, member, node});
+    }
+  }
+}
+
+static void declare_derived(Loader *loader, Group group, const Node *map) {
+  EACH_CHILD(node, map) {
+    Member *member = add_member(loader, group, node, node->type == NODE_MAP);
+    if (member && member->is_group) {
+      declare_derived(loader, (Group){.kind = group.kind, .name = member->name}, node);
+    } else if (member) {
+      member->derived = keep_string(loader, node->text);
+      member->faulty = node->faulty;
+      ARRAY_PUSH(loader->derived, (FieldEntry){.member = member, .node = node});
+    }
+  }
+}
+
+void declare_fields(Loader *loader, Kind *kind, const Node *node) {
+  declare_group(loader, (Group){.kind = kind}, node_get(node, "fields"));
+  declare_derived(loader, (Group){.kind = kind}, node_get(node, "derived"));
+}
+
+void check_derived_fields(Loader *loader) {
+  loader->compiler.allows_random = true; // whether it is allowed depends on where the field is read
+  EACH(entry, loader->derived) {
+    Member *member = entry->member;
+    if (!member->faulty &&
+        (loader->error_count > MAX_ERRORS || !compile_derived(&loader->compiler, member))) {
+      report_fault(loader, entry->node, member->derived);
+      member->faulty = true;
+    }
+  }
+  loader->compiler.allows_random = false;
+}
+
+// Reads a type such as `set of [cook, ride]` from a scalar.
+typedef struct TypeReader {
+  Loader *loader;
+  const Node *scalar;
+  Token token;
+} TypeReader;
+
+static Place token_place(const TypeReader *reader) {
+  return node_place_of(reader->scalar, (size_t)(reader->token.span.start - reader->scalar->text));
+}
+
+static const char *take_token(TypeReader *reader) {
+  Span span = reader->token.span;
+  reader->token = token_at(span.end);
+  return arena_substring(&reader->loader->arena, span.start, (size_t)(span.end - span.start));
+}
+
+static bool accept(TypeReader *reader, const char *text) {
+  return span_is(reader->token.span, text) && take_token(reader);
+}
+
+static bool fail_type_syntax(const TypeReader *reader) {
+  report_error(reader->loader, token_place(reader),
+               "a type is `bool`, `int`, `text`, a kind, a list of words, `set of X` or `X per Y`");
+  return false;
+}
+
+static bool read_bracketed_words(TypeReader *reader, Type *type) {
+  Node *list = node_new(reader->loader, NODE_LIST, reader->scalar->place);
+  while (reader->token.type == TOKEN_NAME && list->count <= MAX_WORDS_IN_A_LIST) {
+    node_append(reader->loader, list, node_scalar(reader->loader, take_token(reader), list->place));
+    if (!accept(reader, ","))
+      break;
+  }
+  if (list->count <= MAX_WORDS_IN_A_LIST && !accept(reader, "]"))
+    return fail_type_syntax(reader);
+  *type = read_word_list(reader->loader, list);
+  return type->words.count > 0;
+}
+
+static bool read_simple_type(TypeReader *reader, Type *type) {
+  static const char *const NAMES[] = {[TYPE_BOOL] = "bool", [TYPE_INT] = "int", [TYPE_TEXT] = "text"};
+  static const char *const HABITS[][2] = {{"string", "text"}, {"str", "text"},  {"integer", "int"},
+                                          {"number", "int"},  {"float", "int"}, {"boolean", "bool"}};
+  if (accept(reader, "["))
+    return read_bracketed_words(reader, type);
+  if (reader->token.type != TOKEN_NAME)
+    return fail_type_syntax(reader);
+  Place place = token_place(reader);
+  Spelling spelling = {.typed = take_token(reader)};
+  for (size_t base = 0; base < LENGTH_OF(NAMES); base++)
+    if (NAMES[base] && strcmp(spelling.typed, NAMES[base]) == 0) {
+      *type = (Type){.base = (ValueType)base};
+      return true;
+    }
+  const Schema *schema = reader->loader->world->schema;
+  *type = ENTITY_TYPE(schema_kind(schema, spelling.typed));
+  if (type->kind)
+    return true;
+  for (size_t base = 0; base < LENGTH_OF(NAMES); base++)
+    if (NAMES[base])
+      spelling_offer(&spelling, NAMES[base]);
+  if (reader->loader->error_count <= MAX_ERRORS)
+    spelling_offer_names(&spelling, &schema->kinds_by_name);
+  for (size_t i = 0; i < LENGTH_OF(HABITS); i++)
+    if (strcmp(spelling.typed, HABITS[i][0]) == 0)
+      spelling.nearest = HABITS[i][1];
+  report_unknown(reader->loader, place, "unknown type or kind", &spelling);
+  return false;
+}
+
+static bool read_key_type(TypeReader *reader, Field *field, Shape shape) {
+  Place place = token_place(reader);
+  field->shape = shape;
+  if (!read_simple_type(reader, &field->key))
+    return false;
+  bool has_none = field->key.base == TYPE_WORD && type_has_word(field->key, NONE);
+  if (field->key.base != TYPE_BOOL && field->key.base != TYPE_TEXT && !has_none)
+    return true;
+  report_error(reader->loader, place, "this must be a kind, `int`, or a list of words without `none`");
+  return false;
+}
+
+static bool read_type(Loader *loader, const Node *node, Field *field) {
+  if (node->type == NODE_LIST) {
+    field->type = read_word_list(loader, node);
+    return field->type.words.count > 0;
+  }
+  TypeReader reader = {loader, node, token_at(node->text)};
+  bool read;
+  if (span_is(token_at(reader.token.span.end).span, "of") && accept(&reader, "set") &&
+      accept(&reader, "of")) {
+    field->type = BOOL_TYPE;
+    read = read_key_type(&reader, field, SHAPE_SET);
+  } else {
+    read = read_simple_type(&reader, &field->type) &&
+           (!accept(&reader, "per") || read_key_type(&reader, field, SHAPE_TABLE));
+  }
+  return read && (reader.token.type == TOKEN_END || fail_type_syntax(&reader));
+}
+
+static void read_bounds(Loader *loader, const Node *node, Field *field) {
+  const Node *min = node_get(node, "min");
+  const Node *max = node_get(node, "max");
+  if ((min || max) && field->type.base != TYPE_INT) {
+    report_error(loader, (min ? min : max)->key_place, "only an `int` has `min` and `max`");
+    return;
+  }
+  // What a table has not been given is 0, so that must be within its bounds.
+  bool is_table = field->shape == SHAPE_TABLE;
+  field->min = read_integer(loader, min, INT32_MIN, is_table ? 0 : INT32_MAX, INT32_MIN);
+  field->max = read_integer(loader, max, is_table ? 0 : field->min, INT32_MAX, INT32_MAX);
+}
+
+void read_field_type(Loader *loader, const FieldEntry *entry) {
+  const Node *node = entry->node;
+  const Node *type = node->type == NODE_MAP ? node_get(node, "type") : node;
+  if (node_is_blank(type) && !node_find(node, "type"))
+    report_missing(loader, node,
+                   node->type == NODE_MAP ? "a `type`, such as `type: int`" : "a type, such as `int`");
+  entry->member->faulty = node_is_blank(type) || !read_type(loader, type, entry->field);
+  if (!entry->member->faulty)
+    read_bounds(loader, node, entry->field);
+}

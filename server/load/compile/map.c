@@ -1,0 +1,153 @@
+#include "proto/base/unicode.h"
+#include "server/load/compile/compile.h"
+#include "server/load/formats/formats.h"
+
+// One row of characters, and where it is in its scalar.
+typedef struct Row {
+  const Node *scalar;
+  Span text;
+} Row;
+typedef ARRAY(Row) Rows;
+
+bool set_map_size(Loader *loader, int64_t width, int64_t height, Place place) {
+  if (width < 1 || height < 1 || width > MAX_MAP_SIDE || height > MAX_MAP_SIDE ||
+      width * height > MAX_TILES) {
+    report_error(loader, place, "a map has sides from 1 to %d and at most %d tiles, and this is %lld by %lld",
+                 MAX_MAP_SIDE, MAX_TILES, (long long)width, (long long)height);
+    return false;
+  }
+  loader->world->schema->terrain = (Terrain){.width = (int32_t)width, .height = (int32_t)height};
+  return true;
+}
+
+void set_wall(Loader *loader, int32_t x, int32_t y) {
+  Schema *schema = loader->world->schema;
+  Terrain *terrain = &schema->terrain;
+  if (!terrain->walls)
+    terrain->walls = ARENA_ARRAY(&schema->arena, uint8_t, terrain->width * terrain->height);
+  terrain->walls[y * terrain->width + x] = 1;
+}
+
+static void read_size(Loader *loader, const Node *size) {
+  if (size->count != 2)
+    report_error(loader, size->place, "`size` is [width, height]");
+  else if (!size->faulty)
+    set_map_size(loader, strtoll(size->first->text, NULL, 10), strtoll(size->last->text, NULL, 10),
+                 size->place);
+}
+
+static Rows split_rows(Loader *loader, const Node *node) {
+  Rows rows = {0};
+  EACH_ITEM(scalar, node) {
+    if (!*scalar->text && !scalar->faulty)
+      report_error(loader, scalar->place,
+                   "this row is empty; put each row in quotes, as YAML reads `#` as a comment");
+    for (const char *at = scalar->text + strspn(scalar->text, "\n"); *at && rows.count <= MAX_MAP_SIDE;) {
+      const char *end = strchrnul(at, '\n');
+      ARRAY_PUSH(rows, (Row){scalar, {at, end}});
+      at = end + strspn(end, "\n");
+    }
+  }
+  return rows;
+}
+
+static Place place_in_row(const Row *row, const char *at) {
+  return node_place_of(row->scalar, (size_t)(at - row->scalar->text));
+}
+
+static const char *next_character(const char *at) {
+  do
+    at++;
+  while ((*at & 0xC0) == 0x80);
+  return at;
+}
+
+// Turns each kind's name into a map with `kind`, which its entities then share.
+static void prepare_legend(Loader *loader, Node *legend) {
+  EACH_CHILD(entry, legend) {
+    if (unicode_length(entry->key) != 1)
+      report_error(loader, entry->key_place, "a key of `legend` is one character, not `%.100s`", entry->key);
+    if (entry->type != NODE_SCALAR || strcmp(entry->text, "floor") == 0 || strcmp(entry->text, "wall") == 0)
+      continue;
+    const World *world = loader->world;
+    bool is_player =
+        strcmp(entry->text, "player") == 0 && node_get(node_get(loader->root, "world"), "player");
+    if (is_player || (names_get(&world->entities_by_name, entry->text) && strcmp(entry->text, "world") != 0))
+      continue;
+    Node *name = node_scalar(loader, entry->text, entry->place);
+    if (entry->faulty || !read_subject(loader, name->text, name->place).kind) {
+      entry->text = "floor";
+      continue;
+    }
+    node_become(entry, node_new(loader, NODE_MAP, entry->place));
+    node_put(loader, entry, "kind", name);
+  }
+}
+
+// False if the character means nothing.
+static bool read_tile(Loader *loader, const Node *legend, const char *character, int32_t x, int32_t y) {
+  const Node *entry = node_find(legend, character);
+  const char *meaning = entry                      ? entry->text
+                        : *character == '#'        ? "wall"
+                        : strchr(". ", *character) ? "floor"
+                                                   : NULL;
+  if (!meaning)
+    return false;
+  if (entry && entry->type == NODE_MAP)
+    add_placed_entity(loader, NULL, entry, position_at(x, y));
+  else if (strcmp(meaning, "wall") == 0)
+    set_wall(loader, x, y);
+  else if (strcmp(meaning, "floor") != 0)
+    place_named_entity(loader, meaning, position_at(x, y), entry->place);
+  return true;
+}
+
+static void read_row(Loader *loader, Node *legend, const Row *row, int32_t y) {
+  int32_t width = loader->world->schema->terrain.width;
+  int32_t x = 0;
+  for (const char *at = row->text.start, *next; at < row->text.end; at = next, x++) {
+    next = next_character(at);
+    char character[8] = "";
+    memcpy(character, at, LESSER((size_t)(next - at), sizeof character - 1));
+    if (x >= width || read_tile(loader, legend, character, x, y) || loader->error_count > MAX_ERRORS)
+      continue;
+    Place place = place_in_row(row, at);
+    report_error(loader, place, "`%s` is not in the `legend`", character);
+    node_put(loader, legend, arena_string(&loader->arena, character), node_scalar(loader, "floor", place));
+  }
+  if (x != width && loader->error_count <= MAX_ERRORS)
+    report_error(loader, place_in_row(row, row->text.start), "this row has %d tiles, but the first has %d", x,
+                 width);
+}
+
+static void read_rows(Loader *loader, const Node *node, Node *legend) {
+  Rows rows = split_rows(loader, node);
+  int64_t width = 0;
+  for (const char *at = rows.count ? rows.items[0].text.start : NULL; at && at < rows.items[0].text.end;
+       width++)
+    at = next_character(at);
+  legend = legend ? legend : node_new(loader, NODE_MAP, node->place);
+  prepare_legend(loader, legend);
+  if (set_map_size(loader, width, rows.count, node->key_place))
+    for (uint32_t y = 0; y < rows.count; y++)
+      read_row(loader, legend, &rows.items[y], (int32_t)y);
+  ARRAY_FREE(rows);
+}
+
+void compile_map(Loader *loader) {
+  const Node *map = node_get(loader->root, "map");
+  const Node *size = node_get(map, "size");
+  const Node *rows = node_get(map, "rows");
+  const Node *tiled = node_get(map, "tiled");
+  Node *legend = node_get(map, "legend");
+  if ((size != NULL) + (rows != NULL) + (tiled != NULL) > 1)
+    report_error(loader, map->key_place, "`map` takes only one of `size`, `rows` and `tiled`");
+  else if (legend && (size || tiled))
+    report_error(loader, legend->key_place, "`legend` is only for `rows`");
+  if (rows)
+    read_rows(loader, rows, legend);
+  else if (size)
+    read_size(loader, size);
+  else if (map)
+    report_missing(loader, map, "`size`, `rows` or `tiled`");
+}

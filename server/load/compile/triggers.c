@@ -1,0 +1,126 @@
+// How rules and dialogues fire.
+#include "server/load/compile/compile.h"
+
+static const char *const CUE_KEYS[] = {"on", "on_seeing", "every"};
+
+static const struct {
+  const char *name;
+  Cue cue;
+} BUILT_IN_CUES[] = {{"join", CUE_JOIN}, {"leave", CUE_LEAVE}, {"talk", CUE_TALK}};
+
+const Node *entry_get(Entry entry, const char *key) {
+  const Node *own = node_get(entry.own, key);
+  return own ? own : node_get(entry.set, key);
+}
+
+static const Node *find_cue(Loader *loader, const Node *map) {
+  const Node *found = NULL;
+  for (size_t i = 0; i < LENGTH_OF(CUE_KEYS); i++) {
+    const Node *cue = node_get(map, CUE_KEYS[i]);
+    if (cue && found)
+      report_error(loader, cue->key_place, "there is one way to fire: `%s` or `%s`, not both", found->key,
+                   cue->key);
+    found = found ? found : cue;
+  }
+  return found;
+}
+
+// The world's own action of that name comes before a built-in event.
+static bool read_event(Loader *loader, const Node *node, Trigger *trigger) {
+  const Names *actions = &loader->world->actions_by_name;
+  const char *name = node->text;
+  if (strncmp(name, "start ", strlen("start ")) == 0) {
+    trigger->cue = CUE_START;
+    name = token_at(name + strlen("start ")).span.start;
+  } else if (!names_get(actions, name)) {
+    Spelling spelling = {.typed = name};
+    for (size_t i = 0; i < LENGTH_OF(BUILT_IN_CUES); i++) {
+      trigger->cue = BUILT_IN_CUES[i].cue;
+      if (strcmp(name, BUILT_IN_CUES[i].name) == 0)
+        return true;
+      spelling_offer(&spelling, BUILT_IN_CUES[i].name);
+    }
+    if (loader->error_count <= MAX_ERRORS)
+      spelling_offer_names(&spelling, actions);
+    report_unknown(loader, node->place, "unknown action or event", &spelling);
+    return false;
+  } else {
+    trigger->cue = CUE_DONE;
+  }
+  trigger->action = read_action(loader, name, node_place_of(node, (size_t)(name - node->text)));
+  if (trigger->action)
+    check_subjects_meet(loader, &trigger->is, &trigger->action->is, node->place);
+  return trigger->action;
+}
+
+static bool read_cue(Loader *loader, const Node *cue, Trigger *trigger) {
+  if (strcmp(cue->key, "on") == 0)
+    return read_event(loader, cue, trigger);
+  if (strcmp(cue->key, "on_seeing") == 0) {
+    trigger->cue = CUE_SEEING;
+    trigger->action = read_action(loader, cue->text, cue->place);
+    return trigger->action;
+  }
+  trigger->cue = CUE_EVERY;
+  return true;
+}
+
+static void add_given_parameters(Loader *loader, const Trigger *trigger, Place place,
+                                 ParameterArray *parameters) {
+  const World *world = loader->world;
+  if (trigger->action)
+    EACH(parameter, trigger->action->is.parameters) {
+      Parameter given = *parameter;
+      given.nearest = NULL;
+      add_parameter(loader, given, place, parameters);
+    }
+  if (trigger->cue == CUE_SEEING)
+    add_parameter(loader, (Parameter){.name = "actor", .type = ENTITY_TYPE(trigger->action->is.subject.kind)},
+                  place, parameters);
+  if (trigger->cue == CUE_TALK) {
+    Type player = world->player ? ENTITY_TYPE(world->player->kind) : ANY_ENTITY_TYPE(world->schema);
+    add_parameter(loader, (Parameter){.name = "other", .type = player}, place, parameters);
+  }
+}
+
+bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *trigger) {
+  if (!subject && !(entry.set && entry.set->faulty))
+    report_missing(loader, entry.own, "`for`");
+  const Node *cue = find_cue(loader, entry.own);
+  cue = cue ? cue : find_cue(loader, entry.set);
+  trigger->cue = entry_get(entry, "when") ? CUE_WHEN : CUE_NONE;
+  if (!enter_definition(loader, &trigger->is, subject) || (cue && !read_cue(loader, cue, trigger)))
+    return false;
+  ParameterArray parameters = {0};
+  if (cue)
+    add_given_parameters(loader, trigger, cue->place, &parameters);
+  trigger->given = parameters.count;
+  finish_parameters(loader, &trigger->is, entry_get(entry, "with"), &parameters);
+  if (cue && trigger->cue == CUE_EVERY) {
+    trigger->interval = read_duration(loader, cue, NULL);
+    if (trigger->interval && trigger->interval->op == EXPR_CONSTANT && !trigger->interval->value)
+      report_error(loader, cue->place, "`every` is at least one tick");
+  }
+  ConditionArray when = {0};
+  append_conditions(loader, node_get(entry.set, "when"), &when);
+  append_conditions(loader, node_get(entry.own, "when"), &when);
+  ARENA_KEEP(&loader->world->arena, trigger->when, when);
+  ARRAY_FREE(when);
+  trigger->once = read_word(entry_get(entry, "fire"), (const char *const[]){"always", "once", NULL});
+  trigger->cooldown = read_duration(loader, entry_get(entry, "cooldown"), NULL);
+  return true;
+}
+
+static void read_rule(Loader *loader, const Node *node, Rule *rule) {
+  if (!read_trigger(loader, (Entry){.own = node}, node_get(node, "for"), &rule->trigger))
+    return;
+  if (rule->trigger.cue == CUE_NONE)
+    report_missing(loader, node, "a way to fire: `when`, `on`, `on_seeing` or `every`");
+  rule->effects = read_effects(loader, node_get(node, "effects"));
+}
+
+void compile_rules(Loader *loader) {
+  Rule *rule = (Rule *)loader->world->rules.items;
+  EACH_CHILD(node, node_get(loader->root, "rules"))
+    read_rule(loader, node, rule++);
+}

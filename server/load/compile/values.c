@@ -1,0 +1,145 @@
+#include "server/load/compile/compile.h"
+#include "server/load/forms.h"
+
+const char *keep_string(Loader *loader, const char *string) {
+  return arena_string(&loader->world->arena, string);
+}
+
+static bool is_name(const char *name) {
+  return *name && !*name_end(name) && strlen(name) <= MAX_NAME_LENGTH;
+}
+
+static void report_bad_name(Loader *loader, const char *name, Place place, const char *what) {
+  char *mended = arena_string(&loader->arena, name);
+  for (char *at = mended; (at = strpbrk(at, " -."));)
+    *at = '_';
+  Spelling spelling = {.nearest = is_name(mended) ? mended : NULL};
+  report_error(loader, place,
+               "`%.200s` cannot be the name of %s: a name is up to %d letters, digits and `_`, and starts "
+               "with no digit%s",
+               name, what, MAX_NAME_LENGTH, spelling_hint(&loader->arena, &spelling));
+}
+
+bool check_name(Loader *loader, const char *name, Place place, const char *what) {
+  if (!is_name(name))
+    report_bad_name(loader, name, place, what);
+  else if (name_is_reserved(name))
+    report_error(loader, place, "`%s` is a word of the language, so it cannot be the name of %s", name, what);
+  else
+    return true;
+  return false;
+}
+
+Value read_integer(Loader *loader, const Node *node, Value least, Value most, Value fallback) {
+  int64_t number;
+  if (node_is_blank(node))
+    return fallback;
+  if (node->type != NODE_SCALAR || !parse_integer(node->text, &number))
+    report_error(loader, node->place, "expected a whole number%s%.100s%s", *node->text ? ", not `" : "",
+                 node->text, *node->text ? "`" : "");
+  else if (number < least || number > most)
+    report_error(loader, node->place, "%s%.200s%s must be from %d to %d, not %.30s", node->key ? "`" : "",
+                 node->key ? node->key : "this", node->key ? "`" : "", least, most, node->text);
+  else
+    return (Value)number;
+  return fallback;
+}
+
+bool read_flag(const Node *node) {
+  return node && parse_bool(node->text) > 0;
+}
+
+int read_word(const Node *node, const char *const *words) {
+  return node ? GREATER(word_index(words, node->text), 0) : 0;
+}
+
+const Kind *read_kind(Loader *loader, const char *name, Place place) {
+  const Kind *kind = schema_kind(loader->world->schema, name);
+  if (!kind)
+    report_unknown_name(loader, place, "unknown kind", name, &loader->world->schema->kinds_by_name);
+  return kind;
+}
+
+const Blueprint *read_entity(Loader *loader, const char *name, Place place) {
+  const Blueprint *entity = names_get(&loader->world->entities_by_name, name);
+  if (!entity)
+    report_unknown_name(loader, place, "unknown entity", name, &loader->world->entities_by_name);
+  return entity && entity->kind ? entity : NULL;
+}
+
+Subject read_subject(Loader *loader, const char *name, Place place) {
+  const World *world = loader->world;
+  const Kind *kind = schema_kind(world->schema, name);
+  if (kind)
+    return (Subject){kind, WHOLE_KIND};
+  const Blueprint *entity = names_get(&world->entities_by_name, name);
+  if (entity)
+    return (Subject){entity->kind, (int32_t)(entity - world->entities.items)};
+  Spelling spelling = {.typed = name};
+  if (loader->error_count <= MAX_ERRORS) {
+    spelling_offer_names(&spelling, &world->schema->kinds_by_name);
+    spelling_offer_names(&spelling, &world->entities_by_name);
+  }
+  report_unknown(loader, place, "unknown kind or entity", &spelling);
+  return (Subject){NULL, WHOLE_KIND};
+}
+
+Value read_position(Loader *loader, const Node *node) {
+  const Terrain *terrain = &loader->world->schema->terrain;
+  if (node->type != NODE_LIST || node->count != 2 || node_is_blank(node->first) ||
+      node_is_blank(node->last)) {
+    if (!node->faulty)
+      report_error(loader, node->place, "a position is two numbers, such as [3, 4]");
+    return NONE;
+  }
+  Value x = read_integer(loader, node->first, INT32_MIN, INT32_MAX, 0);
+  Value y = read_integer(loader, node->last, INT32_MIN, INT32_MAX, 0);
+  if (x >= 0 && y >= 0 && x < terrain->width && y < terrain->height)
+    return position_at(x, y);
+  if (terrain->width)
+    report_error(loader, node->place, "[%d, %d] is off the map, which reaches from [0, 0] to [%d, %d]", x, y,
+                 terrain->width - 1, terrain->height - 1);
+  else if (!node_get(loader->root, "map") && !loader->unread_texts.count)
+    report_error(loader, node->place, "a position needs a `map`, and this world has none");
+  return NONE;
+}
+
+// Where a value is expected, these mean something else.
+static bool is_literal(const char *word) {
+  static const char *const LITERALS[] = {"self", "not", "true", "false"};
+  for (size_t i = 0; i < LENGTH_OF(LITERALS); i++)
+    if (strcmp(word, LITERALS[i]) == 0)
+      return true;
+  return false;
+}
+
+Type read_word_list(Loader *loader, const Node *list) {
+  Schema *schema = loader->world->schema;
+  Type type = {.base = TYPE_WORD};
+  if (!list->count || list->count > MAX_WORDS_IN_A_LIST) {
+    report_error(loader, list->place, "a list of words has from 1 to %d of them", MAX_WORDS_IN_A_LIST);
+    return type;
+  }
+  type.words.items = ARENA_ARRAY(&schema->arena, Value, list->count);
+  EACH_CHILD(item, list) {
+    if (item->faulty || ((!is_name(item->text) || is_literal(item->text)) &&
+                         !check_name(loader, item->text, item->place, "a word in a list")))
+      continue;
+    Value word = schema_add_word(schema, item->text);
+    if (type.words.count && type_has_word(type, word))
+      report_error(loader, item->place, "`%s` is in this list twice", item->text);
+    else
+      type.words.items[type.words.count++] = word;
+  }
+  return type;
+}
+
+bool may_inherit(Loader *loader, uint64_t count, Place place) {
+  bool was_within = loader->inherited_count <= MAX_INHERITED;
+  loader->inherited_count += count;
+  if (was_within && loader->inherited_count > MAX_INHERITED)
+    report_error(loader, place,
+                 "with all that they inherit, the kinds are past the limit of %d fields, actions and goals",
+                 MAX_INHERITED);
+  return loader->inherited_count <= MAX_INHERITED;
+}

@@ -1,0 +1,189 @@
+#include <errno.h>
+#include <fts.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "proto/base/file.h"
+#include "proto/base/unicode.h"
+#include "server/load/loader.h"
+
+typedef ARRAY(const char *) Paths;
+
+const char NO_SUCH_FILE[] = "there is no such file";
+
+bool path_ends_with(const char *path, const char *ending) {
+  size_t length = strlen(path);
+  return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
+}
+
+static bool is_document(const char *path) {
+  return path_ends_with(path, ".yaml") || path_ends_with(path, ".yml") ||
+         path_ends_with(path, ".d_group.ron");
+}
+
+const char *source_text(const Source *source) {
+  return source->data + (strncmp(source->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+}
+
+// The copy ends in a NUL that its size does not count.
+static const Source *keep_source(Loader *loader, Source source, const char **why) {
+  loader->total_size += source.size;
+  if (loader->total_size > MAX_WORLD_SIZE) {
+    *why = arena_format(&loader->arena, "the world's files are past the limit of %d MiB in all",
+                        MAX_WORLD_SIZE >> 20);
+    return NULL;
+  }
+  Arena *arena = &loader->world->arena;
+  Source *kept = ARENA_NEW(&loader->arena, Source);
+  *kept = (Source){arena_string(arena, source.path), arena_substring(arena, source.data, source.size),
+                   source.size};
+  ARRAY_PUSH(loader->sources, kept);
+  names_put(&loader->sources_by_path, kept->path, kept);
+  return kept;
+}
+
+static const Source *read_source(Loader *loader, const char *path, const char **why) {
+  Buffer contents = {0};
+  Error error;
+  const Source *source = NULL;
+  if (file_read(arena_format(&loader->arena, "%s%s", loader->folder, path), MAX_FILE_SIZE, &contents, &error))
+    source = keep_source(loader, (Source){path, buffer_string(&contents), contents.size}, why);
+  else
+    *why = arena_string(&loader->arena, error.message);
+  buffer_free(&contents);
+  return source;
+}
+
+static int compare_paths(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void visit(Loader *loader, FTS *walk, FTSENT *entry, Paths *paths) {
+  const char *path = entry->fts_path + LESSER(strlen(loader->folder), entry->fts_pathlen);
+  if (entry->fts_level > 0 && (entry->fts_name[0] == '.' || entry->fts_name[0] == '#'))
+    fts_set(walk, entry, FTS_SKIP);
+  else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+    report_error(loader, (Place){.file = path}, "cannot read this folder: %s", strerror(entry->fts_errno));
+  else if (entry->fts_info == FTS_DEFAULT && is_document(path))
+    report_error(loader, (Place){.file = path}, "this is not an ordinary file");
+  else if (!S_ISDIR(entry->fts_statp->st_mode) && is_document(path))
+    ARRAY_PUSH(*paths, arena_string(&loader->arena, path));
+}
+
+static void walk_folder(Loader *loader, Paths *paths) {
+  char *roots[] = {(char *)loader->folder, NULL};
+  FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+  uint32_t seen = 0;
+  for (FTSENT *entry; walk && seen <= MAX_FILES && (entry = fts_read(walk));
+       seen += entry->fts_info != FTS_DP)
+    visit(loader, walk, entry, paths);
+  if (walk)
+    fts_close(walk);
+  if (seen > MAX_FILES) {
+    report_error(loader, (Place){.file = ""}, "this folder holds more than the limit of %d files", MAX_FILES);
+    paths->count = 0;
+  } else if (!paths->count && !loader->error_count) {
+    report_error(loader, (Place){.file = ""}, "this folder holds no .yaml, .yml or .d_group.ron file");
+  }
+  ARRAY_SORT(*paths, compare_paths);
+}
+
+void find_documents(Loader *loader, const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0) {
+    report_error(loader, (Place){.file = path}, "cannot open this world: %s", strerror(errno));
+    return;
+  }
+  Paths paths = {0};
+  if (S_ISDIR(status.st_mode)) {
+    size_t length = strlen(path);
+    while (length && path[length - 1] == '/')
+      length--;
+    loader->folder = arena_format(&loader->arena, "%.*s/", (int)length, path);
+    walk_folder(loader, &paths);
+  } else {
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    loader->folder = arena_substring(&loader->arena, path, (size_t)(name - path));
+    ARRAY_PUSH(paths, name);
+  }
+  EACH(document, paths) {
+    const char *why = "the name of this file is not UTF-8";
+    if (!unicode_valid(*document, strlen(*document)) || !read_source(loader, *document, &why))
+      report_error(loader, (Place){.file = *document}, "%s", why);
+    if (loader->total_size > MAX_WORLD_SIZE)
+      break;
+  }
+  ARRAY_FREE(paths);
+}
+
+void take_documents(Loader *loader, Sources sources) {
+  Paths paths = {0};
+  EACH(source, sources) {
+    if (is_document(source->path) && !names_get(&loader->given, source->path))
+      ARRAY_PUSH(paths, source->path);
+    names_put(&loader->given, source->path, source);
+  }
+  if (!paths.count && sources.count)
+    ARRAY_PUSH(paths, sources.items[0].path); // a world of one file may have any name
+  if (!paths.count)
+    report_error(loader, (Place){.file = "world"}, "it has no files");
+  ARRAY_SORT(paths, compare_paths);
+  EACH(path, paths) {
+    const char *why;
+    if (!keep_source(loader, *(const Source *)names_get(&loader->given, *path), &why))
+      report_error(loader, (Place){.file = *path}, "%s", why);
+  }
+  ARRAY_FREE(paths);
+}
+
+// Without `.`, `..` and backslashes; NULL if it leaves the world's folder.
+static const char *normal_path(Loader *loader, const char *base, size_t base_length, const char *path) {
+  if (*path == '/' || *path == '\\' || (*path && path[1] == ':'))
+    return NULL;
+  char *rest = arena_format(&loader->arena, "%.*s%s", (int)base_length, base, path);
+  char *normal = arena_zeroed(&loader->arena, strlen(rest) + 2);
+  for (const char *part; (part = strsep(&rest, "/\\"));) {
+    if (strcmp(part, "..") == 0) {
+      if (!*normal)
+        return NULL;
+      *strrchr(normal, '/') = 0;
+    } else if (*part && strcmp(part, ".") != 0) {
+      stpcpy(stpcpy(strchr(normal, 0), "/"), part);
+    }
+  }
+  return normal + (*normal == '/');
+}
+
+// Assets are sent to players, so no link may lead them to another file of the host.
+static const Source *read_asset(Loader *loader, const char *path, const char **why) {
+  char *root = realpath(*loader->folder ? loader->folder : ".", NULL);
+  char *real = realpath(arena_format(&loader->arena, "%s%s", loader->folder, path), NULL);
+  struct stat status;
+  bool exists = root && real && stat(real, &status) == 0 && S_ISREG(status.st_mode);
+  size_t length = exists && root[1] ? strlen(root) : 0;
+  bool inside = exists && strncmp(real, root, length) == 0 && real[length] == '/';
+  free(root);
+  free(real);
+  if (exists && !inside)
+    *why = "it is a link to outside the world's folder";
+  return inside ? read_source(loader, path, why) : NULL;
+}
+
+static const Source *open_asset(Loader *loader, const char *path, const char **why) {
+  const Source *source = names_get(&loader->sources_by_path, path);
+  if (source || is_document(path))
+    return source;
+  if (loader->folder)
+    return read_asset(loader, path, why);
+  source = names_get(&loader->given, path);
+  return source ? keep_source(loader, *source, why) : NULL;
+}
+
+const Source *find_asset(Loader *loader, const char *path, const char *beside, const char **why) {
+  const char *slash = strrchr(beside, '/');
+  const char *near = normal_path(loader, beside, slash ? (size_t)(slash + 1 - beside) : 0, path);
+  const char *from_top = normal_path(loader, "", 0, path);
+  *why = near ? NO_SUCH_FILE : "it is outside the world's folder";
+  const Source *source = near ? open_asset(loader, near, why) : NULL;
+  return source || !from_top ? source : open_asset(loader, from_top, why);
+}

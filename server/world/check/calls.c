@@ -1,0 +1,204 @@
+// The language's functions, and the loops that some of them take.
+#include "server/world/check/check.h"
+
+typedef struct Function Function;
+struct Function {
+  const char *name;
+  Operator op;
+  uint32_t least_arguments;
+  uint32_t most_arguments;
+  const char *usage;
+  const Expr *(*check)(Compiler *compiler, const Function *function, const Syntax *arguments);
+};
+
+uint8_t open_variable(Compiler *compiler, const char *name, Type type) {
+  if (compiler->variable_count == MAX_VARIABLES) {
+    fail(compiler, compiler->span.start, "this needs more than the limit of %d parameters and loops at once",
+         MAX_VARIABLES - 1);
+    return MAX_VARIABLES;
+  }
+  compiler_declare(compiler, (Variable){.name = name, .type = type});
+  return (uint8_t)(compiler->variable_count - 1);
+}
+
+void close_loop(Compiler *compiler, const Loop *loop) {
+  compiler->variable_count = loop->variable;
+}
+
+static Loop open_named(Compiler *compiler, const char *name, Loop loop) {
+  Type type = loop.set ? collection_key(compiler, loop.set) : ENTITY_TYPE(loop.kind);
+  if (type.base == TYPE_TEXT)
+    fail(compiler, compiler->span.start,
+         "aliases differ by language, so they cannot be counted or gone through");
+  loop.variable = open_variable(compiler, name, type);
+  return loop;
+}
+
+Loop open_loop_over(Compiler *compiler, const Expr *set) {
+  return open_named(compiler, "", (Loop){.set = set});
+}
+
+// A loop without a variable over the kind or set that the syntax names.
+static Loop check_source(Compiler *compiler, const Syntax *syntax) {
+  const Kind *kind = peek_kind(compiler, syntax);
+  const Expr *named = peek_name(compiler, syntax, NULL);
+  if (kind && !(named && collection_of(named)))
+    return (Loop){.kind = kind};
+  const Expr *set = check_any(compiler, syntax, NULL);
+  if (collection_of(set))
+    return (Loop){.set = set};
+  fail(compiler, syntax->span.start, "`%.*s` is neither a kind nor a set", SHOW_SPAN(syntax->span));
+  return (Loop){.kind = compiler->world->schema->kinds.items[ROOT_KIND]};
+}
+
+Loop open_loop(Compiler *compiler, const Syntax *syntax) {
+  const char *name = span_string(compiler, syntax->name);
+  if (name_is_reserved(name) || strchr(name, '.'))
+    fail(compiler, syntax->name.start, "`%.200s` cannot be the name of a variable", name);
+  Loop loop = open_named(compiler, name, check_source(compiler, syntax->b));
+  if (syntax->c)
+    loop.filter = check_as(compiler, syntax->c, BOOL_TYPE);
+  return loop;
+}
+
+const Loop *keep_loop(Compiler *compiler, Loop loop, const Expr *set) {
+  loop.set = set;
+  return arena_copy(compiler->arena, &loop, sizeof loop);
+}
+
+static const Expr *fail_usage(Compiler *compiler, const Function *function) {
+  return fail(compiler, compiler->span.start, "`%s` is written `%s`", function->name, function->usage);
+}
+
+static const Expr *make_aggregate(Compiler *compiler, Operator op, Loop loop, const Expr *body) {
+  Operator join = op == EXPR_SUM ? EXPR_ADD : op == EXPR_ALL ? EXPR_AND : EXPR_OR;
+  const Expr *total = NULL;
+  const Expr *sets = loop.set;
+  close_loop(compiler, &loop);
+  do {
+    const Loop *kept = keep_loop(compiler, loop, next_alternative(&sets));
+    const Expr *part = make(compiler, (Expr){.op = op, .type = body->type, .a = body, .loop = kept});
+    total = total ? make_operator(compiler, join, total, part) : part;
+  } while (sets);
+  return total;
+}
+
+static bool is_its_variable(const Syntax *loop) {
+  size_t length = (size_t)(loop->name.end - loop->name.start);
+  Span body = loop->a->span;
+  return (size_t)(body.end - body.start) == length && memcmp(body.start, loop->name.start, length) == 0;
+}
+
+static const Expr *check_aggregate(Compiler *compiler, const Function *function, const Syntax *argument) {
+  if (argument->type != SYNTAX_FOR)
+    return fail_usage(compiler, function);
+  Loop loop = open_loop(compiler, argument);
+  const Expr *body = function->op == EXPR_ANY && is_its_variable(argument)
+                         ? make_constant(compiler, BOOL_TYPE, true)
+                         : check_as(compiler, argument->a, function->op == EXPR_SUM ? INT_TYPE : BOOL_TYPE);
+  return make_aggregate(compiler, function->op, loop, body);
+}
+
+// For `kind`, `set`, `p for p in … if …`, and `CONDITION for p in …`.
+static Loop open_selection(Compiler *compiler, const Syntax *argument) {
+  if (argument->type != SYNTAX_FOR)
+    return open_named(compiler, "", check_source(compiler, argument));
+  Loop loop = open_loop(compiler, argument);
+  if (!is_its_variable(argument)) {
+    const Expr *condition = check_as(compiler, argument->a, BOOL_TYPE);
+    loop.filter = loop.filter ? make_operator(compiler, EXPR_AND, loop.filter, condition) : condition;
+  }
+  return loop;
+}
+
+static const Expr *check_count(Compiler *compiler, const Function *function, const Syntax *argument) {
+  Loop loop = open_selection(compiler, argument);
+  return make_aggregate(compiler, function->op, loop, make_constant(compiler, INT_TYPE, 1));
+}
+
+static const Expr *check_nearest(Compiler *compiler, const Function *function, const Syntax *argument) {
+  Loop loop = open_selection(compiler, argument);
+  close_loop(compiler, &loop);
+  if (!loop.kind)
+    return fail_usage(compiler, function);
+  const Expr *self = current_self(compiler);
+  if (self->op != EXPR_VARIABLE || self->value != SELF)
+    return fail(compiler, compiler->span.start,
+                "a derived field that uses `nearest` can only be read on `self`");
+  return make_nearest(compiler, keep_loop(compiler, loop, NULL));
+}
+
+static const Expr *check_arithmetic(Compiler *compiler, const Function *function, const Syntax *arguments) {
+  const Expr *result = check_as(compiler, arguments, INT_TYPE);
+  if (!arguments->next)
+    return make_operator(compiler, function->op, result, NULL);
+  for (const Syntax *argument = arguments->next; argument; argument = argument->next)
+    result = make_operator(compiler, function->op, result, check_as(compiler, argument, INT_TYPE));
+  return result;
+}
+
+static const Expr *check_relation(Compiler *compiler, const Function *function, const Syntax *arguments) {
+  bool is_distance = function->op == EXPR_DISTANCE;
+  Type operand = is_distance ? POSITION_TYPE : ANY_ENTITY_TYPE(compiler->world->schema);
+  const Expr *a = check_as(compiler, arguments, operand);
+  const Expr *b = check_as(compiler, arguments->next, operand);
+  return make(compiler,
+              (Expr){.op = function->op, .type = is_distance ? INT_TYPE : BOOL_TYPE, .a = a, .b = b});
+}
+
+static const Expr *check_random(Compiler *compiler, const Function *function, const Syntax *argument) {
+  if (!compiler->allows_random)
+    return fail(compiler, compiler->span.start, "`random` is only for effects, durations, movement and text");
+  const Expr *limit = check_as(compiler, argument, INT_TYPE);
+  Value draw = (Value)(compiler->draw++ & INT32_MAX);
+  return make(
+      compiler,
+      (Expr){.op = function->op, .type = INT_TYPE, .a = limit, .value = draw, .variables = 1U << SELF});
+}
+
+static const Expr *check_played(Compiler *compiler, const Function *function, const Syntax *argument) {
+  (void)function;
+  const World *world = compiler->world;
+  Spelling spelling = {.typed = argument->type == SYNTAX_STRING ? unquote(compiler, argument->name)
+                                                                : span_string(compiler, argument->span)};
+  const Dialogue *dialogue = names_get(&world->dialogues_by_name, spelling.typed);
+  if (!dialogue) {
+    spelling_offer_names(&spelling, &world->dialogues_by_name);
+    return fail_unknown(compiler, argument->span.start, "unknown dialogue", &spelling);
+  }
+  const Expr *self = current_self(compiler);
+  return make_field(compiler, self, schema_builtin(world->schema, FIELD_PLAYED),
+                    make_constant(compiler, TEXT_TYPE, dialogue->name_text));
+}
+
+static const Function FUNCTIONS[] = {
+    {"all", EXPR_ALL, 1, 1, "all(CONDITION for x in KIND)", check_aggregate},
+    {"any", EXPR_ANY, 1, 1, "any(CONDITION for x in KIND)", check_aggregate},
+    {"sum", EXPR_SUM, 1, 1, "sum(NUMBER for x in KIND)", check_aggregate},
+    {"count", EXPR_SUM, 1, 1, "count(x for x in KIND if CONDITION)", check_count},
+    {"nearest", EXPR_NEAREST, 1, 1, "nearest(KIND)", check_nearest},
+    {"min", EXPR_MIN, 2, UINT32_MAX, "min(a, b)", check_arithmetic},
+    {"max", EXPR_MAX, 2, UINT32_MAX, "max(a, b)", check_arithmetic},
+    {"abs", EXPR_ABS, 1, 1, "abs(a)", check_arithmetic},
+    {"distance", EXPR_DISTANCE, 2, 2, "distance(a, b)", check_relation},
+    {"sees", EXPR_SEES, 2, 2, "sees(a, b)", check_relation},
+    {"random", EXPR_RANDOM, 1, 1, "random(n)", check_random},
+    {"played", EXPR_FIELD, 1, 1, "played(DIALOGUE)", check_played},
+};
+
+const Expr *check_call(Compiler *compiler, const Syntax *syntax) {
+  uint32_t count = 0;
+  for (const Syntax *argument = syntax->a; argument; argument = argument->next)
+    count++;
+  for (const Function *function = FUNCTIONS; function < FUNCTIONS + LENGTH_OF(FUNCTIONS); function++) {
+    if (!span_is(syntax->name, function->name))
+      continue;
+    if (count < function->least_arguments || count > function->most_arguments)
+      return fail_usage(compiler, function);
+    return function->check(compiler, function, syntax->a);
+  }
+  Spelling spelling = {.typed = span_string(compiler, syntax->name)};
+  for (size_t i = 0; i < LENGTH_OF(FUNCTIONS); i++)
+    spelling_offer(&spelling, FUNCTIONS[i].name);
+  return fail_unknown(compiler, syntax->name.start, "unknown function", &spelling);
+}

@@ -1,0 +1,87 @@
+// Gives syntax its names and types. A `hint`, which may be NULL, is the type that the place wants:
+// it only picks among the meanings of a name.
+#pragma once
+#include "server/world/parse/syntax.h"
+
+// make.c: nodes, with constants folded. Their source is the compiler's `span`.
+const Expr *make(Compiler *compiler, Expr expr);
+const Expr *make_constant(Compiler *compiler, Type type, Value value);
+const Expr *make_variable(Compiler *compiler, uint32_t variable);
+const Expr *make_operator(Compiler *compiler, Operator op, const Expr *a, const Expr *b);
+const Expr *make_if(Compiler *compiler, const Expr *condition, const Expr *then, const Expr *otherwise);
+const Expr *make_field(Compiler *compiler, const Expr *owner, const Field *field, const Expr *key);
+const Expr *make_is(Compiler *compiler, const Expr *entity, const Kind *kind);
+const Expr *make_tile(Compiler *compiler, const Expr *entity);
+const Expr *make_nearest(Compiler *compiler, const Loop *loop);
+// The same, shown as the compiler's `span`.
+const Expr *make_renamed(Compiler *compiler, const Expr *expr);
+
+// A field that several kinds declare is a chain of EXPR_IF, with an EXPR_FIELD for each. This takes
+// the next one off the chain, or gives NULL.
+const Expr *next_alternative(const Expr **chain);
+// The field, if the expression is a whole set or table; else NULL.
+const Field *collection_of(const Expr *expr);
+// The type of its members or keys.
+Type collection_key(Compiler *compiler, const Expr *collection);
+
+// values.c
+// May give a whole set or table.
+const Expr *check_any(Compiler *compiler, const Syntax *syntax, const Type *hint);
+const Expr *check_single(Compiler *compiler, const Syntax *syntax, const Type *hint);
+// Something that can be of the type. An entity stands for its tile where a position is wanted.
+const Expr *check_as(Compiler *compiler, const Syntax *syntax, Type type);
+const Expr *fail_type(Compiler *compiler, Span span, Type found, Type wanted);
+// Without its quotes and escapes, in the compiler's arena.
+const char *unquote(Compiler *compiler, Span string);
+
+// comparisons.c
+const Expr *check_equality(Compiler *compiler, Operator op, const Syntax *left, const Syntax *right);
+const Expr *check_membership(Compiler *compiler, const Syntax *syntax);
+
+// names.c
+const Expr *check_path(Compiler *compiler, const Syntax *syntax, const Type *hint);
+// As much of a path in a text as leads somewhere; `path->end` is moved to there.
+const Expr *check_path_in_text(Compiler *compiler, Span *path);
+// What the syntax means, if it is one name that means anything; else NULL, and no fault.
+const Expr *peek_name(Compiler *compiler, const Syntax *syntax, const Type *hint);
+// The number of the visible variable of that name, or -1.
+int find_variable(const Compiler *compiler, Span name);
+const Expr *current_self(Compiler *compiler);
+// The kind that the syntax names, or NULL.
+const Kind *peek_kind(Compiler *compiler, const Syntax *syntax);
+// Fails if there is none.
+const Kind *check_kind(Compiler *compiler, Span name);
+
+// members.c
+struct Inlining {
+  const Member *member;
+  const Expr *self;
+  uint32_t first_variable; // those before it are hidden
+  const Inlining *outer;
+};
+
+// Reads a field, with its groups, off the front of the path.
+const Expr *check_member(Compiler *compiler, const Expr *owner, Span *path, const Type *hint);
+const Expr *check_derived(Compiler *compiler, const Member *member, const Expr *self, const Type *hint);
+// Splits off the path's first name.
+Span take_name(Span *path);
+
+// calls.c
+const Expr *check_call(Compiler *compiler, const Syntax *syntax);
+// Declares the variable of a SYNTAX_FOR until close_loop. The result's `set` may be a chain.
+Loop open_loop(Compiler *compiler, const Syntax *syntax);
+// The same for an unnamed variable over a set.
+Loop open_loop_over(Compiler *compiler, const Expr *set);
+void close_loop(Compiler *compiler, const Loop *loop);
+// Declares a variable, unless there are too many.
+uint8_t open_variable(Compiler *compiler, const char *name, Type type);
+// A lasting copy of the loop over one alternative of its set.
+const Loop *keep_loop(Compiler *compiler, Loop loop, const Expr *set);
+
+// effects.c: appends copies of `base`, filled in.
+void check_effect(Compiler *compiler, const Syntax *syntax, Effect base, EffectArray *out);
+
+// templates.c
+Template check_template(Compiler *compiler, const char *text);
+// Text in quotes: a constant, or an EXPR_FORMAT if it has something to fill in.
+const Expr *check_string(Compiler *compiler, const Syntax *syntax);

@@ -1,0 +1,112 @@
+#include "server/world/check/check.h"
+
+static bool has_loop(Operator op) {
+  return op >= EXPR_ALL && op <= EXPR_NEAREST;
+}
+
+const Expr *make(Compiler *compiler, Expr expr) {
+  const Loop *loop = has_loop(expr.op) ? expr.loop : NULL;
+  const Expr *parts[] = {expr.a, expr.b, expr.c, loop ? loop->set : NULL, loop ? loop->filter : NULL};
+  uint32_t size = 1;
+  uint32_t depth = 1;
+  for (size_t i = 0; i < LENGTH_OF(parts); i++) {
+    if (!parts[i])
+      continue;
+    expr.variables |= parts[i]->variables;
+    size += parts[i]->size;
+    depth = GREATER(depth, parts[i]->depth + 1U);
+  }
+  if (size > MAX_EXPRESSION_SIZE || depth > MAX_EXPRESSION_DEPTH)
+    return fail(compiler, compiler->span.start,
+                "with its derived fields spelled out, this is past the limit of %d parts or %d levels",
+                MAX_EXPRESSION_SIZE, MAX_EXPRESSION_DEPTH);
+  if (loop)
+    expr.variables &= ~(1U << loop->variable);
+  expr.size = (uint16_t)size;
+  expr.depth = (uint16_t)depth;
+  return make_renamed(compiler, &expr);
+}
+
+const Expr *make_renamed(Compiler *compiler, const Expr *expr) {
+  if (failed(compiler))
+    return fail_quietly(compiler, compiler->span.start);
+  Expr *copy = arena_copy(compiler->arena, expr, sizeof *expr);
+  copy->source = compiler->span.start;
+  copy->source_length = (uint32_t)(compiler->span.end - compiler->span.start);
+  return copy;
+}
+
+const Expr *make_constant(Compiler *compiler, Type type, Value value) {
+  return make(compiler, (Expr){.op = EXPR_CONSTANT, .type = type, .value = value});
+}
+
+const Expr *make_variable(Compiler *compiler, uint32_t variable) {
+  return make(compiler, (Expr){.op = EXPR_VARIABLE,
+                               .type = compiler->variables[variable].type,
+                               .value = (Value)variable,
+                               .variables = 1U << variable});
+}
+
+// Two texts may be equal though their numbers differ.
+static bool is_foldable(const Expr *expr) {
+  return expr->op == EXPR_CONSTANT && expr->type.base != TYPE_TEXT;
+}
+
+const Expr *make_operator(Compiler *compiler, Operator op, const Expr *a, const Expr *b) {
+  Type type = op == EXPR_NOT || op >= EXPR_EQUAL ? BOOL_TYPE : INT_TYPE;
+  if (is_foldable(a) && (!b || is_foldable(b)))
+    return make_constant(compiler, type, operator_apply(op, a->value, b ? b->value : 0));
+  if ((op == EXPR_AND || op == EXPR_OR) && (is_foldable(a) || is_foldable(b))) {
+    const Expr *known = is_foldable(a) ? a : b;
+    const Expr *other = known == a ? b : a;
+    bool decides = known->value == (op == EXPR_OR);
+    return decides ? make_renamed(compiler, known) : other;
+  }
+  return make(compiler, (Expr){.op = op, .type = type, .a = a, .b = b});
+}
+
+const Expr *make_if(Compiler *compiler, const Expr *condition, const Expr *then, const Expr *otherwise) {
+  if (failed(compiler))
+    return fail_quietly(compiler, compiler->span.start);
+  if (is_foldable(condition))
+    return condition->value ? then : otherwise;
+  Type type = types_join(compiler->arena, then->type, otherwise->type);
+  return make(compiler, (Expr){.op = EXPR_IF, .type = type, .a = condition, .b = then, .c = otherwise});
+}
+
+const Expr *make_field(Compiler *compiler, const Expr *owner, const Field *field, const Expr *key) {
+  return make(compiler, (Expr){.op = EXPR_FIELD, .type = field->type, .a = owner, .b = key, .field = field});
+}
+
+const Expr *make_is(Compiler *compiler, const Expr *entity, const Kind *kind) {
+  return make(compiler, (Expr){.op = EXPR_IS, .type = BOOL_TYPE, .a = entity, .kind = kind});
+}
+
+const Expr *make_tile(Compiler *compiler, const Expr *entity) {
+  return make(compiler, (Expr){.op = EXPR_TILE, .type = POSITION_TYPE, .a = entity});
+}
+
+const Expr *make_nearest(Compiler *compiler, const Loop *loop) {
+  return make(
+      compiler,
+      (Expr){.op = EXPR_NEAREST, .type = ENTITY_TYPE(loop->kind), .loop = loop, .variables = 1U << SELF});
+}
+
+const Expr *next_alternative(const Expr **chain) {
+  const Expr *first = *chain;
+  bool more = first && first->op == EXPR_IF;
+  *chain = more ? first->c : NULL;
+  return more ? first->b : first;
+}
+
+const Field *collection_of(const Expr *expr) {
+  const Expr *first = next_alternative(&expr);
+  return first->op == EXPR_FIELD && first->field->shape != SHAPE_SINGLE && !first->b ? first->field : NULL;
+}
+
+Type collection_key(Compiler *compiler, const Expr *collection) {
+  Type key = collection_of(collection)->key;
+  for (const Expr *set; (set = next_alternative(&collection));)
+    key = types_join(compiler->arena, key, set->field->key);
+  return key;
+}

@@ -1,0 +1,77 @@
+// Text with `$name`, `$path.to.field` and `$(expression)` in it.
+#include "server/world/check/check.h"
+
+// Scripts that put no space after a name, as in `$selfさん`, end it where its ASCII ends.
+static const Expr *check_named(Compiler *compiler, Span *path) {
+  const char *ascii_end = path->start;
+  while (ascii_end < path->end && (unsigned char)*ascii_end < 0x80)
+    ascii_end++;
+  Span whole = *path;
+  const Expr *expr = check_path_in_text(compiler, path);
+  if (!failed(compiler) || ascii_end == whole.end || ascii_end == whole.start)
+    return expr;
+  compiler->fault = (Fault){0};
+  *path = (Span){whole.start, ascii_end - (ascii_end[-1] == '.')};
+  return check_path_in_text(compiler, path);
+}
+
+// Reads what follows a `$`, and moves past it.
+static const Expr *check_insertion(Compiler *compiler, const char **at) {
+  const char *start = *at;
+  const Expr *expr;
+  if (*start == '(') {
+    expr = check_any(compiler, parse_bracketed(compiler, start, at), NULL);
+  } else {
+    Span path = token_at(start).span;
+    expr = check_named(compiler, &path);
+    *at = path.end;
+  }
+  if (collection_of(expr) && (expr->op != EXPR_FIELD || expr->field->shape != SHAPE_SET))
+    return fail(compiler, start, "this holds many values; show one of them, as in `$(trust[ada])`");
+  return expr;
+}
+
+Template check_template(Compiler *compiler, const char *text) {
+  ARRAY(Piece) pieces = {0};
+  const char *literal = text;
+  for (const char *at = text; !failed(compiler) && (at = strchr(at, '$'));) {
+    const char *dollar = at++;
+    if (*at != '(' && name_end(at) == at)
+      continue;
+    if (dollar > literal)
+      ARRAY_PUSH(pieces,
+                 (Piece){.literal = arena_substring(compiler->arena, literal, (size_t)(dollar - literal))});
+    ARRAY_PUSH(pieces, (Piece){.expr = check_insertion(compiler, &at)});
+    literal = at;
+  }
+  if (*literal)
+    ARRAY_PUSH(pieces, (Piece){.literal = literal});
+  Template template;
+  ARENA_KEEP(compiler->arena, template, pieces);
+  ARRAY_FREE(pieces);
+  return template;
+}
+
+const Expr *check_string(Compiler *compiler, const Syntax *syntax) {
+  if (failed(compiler))
+    return fail_quietly(compiler, syntax->span.start);
+  const char *text = unquote(compiler, syntax->name);
+  Template template = check_template(compiler, text);
+  compiler->span = syntax->span;
+  if (failed(compiler))
+    compiler->fault.at = syntax->span.start;
+  Expr format = {.op = EXPR_FORMAT, .type = TEXT_TYPE};
+  bool is_plain = true;
+  EACH(piece, template) {
+    is_plain &= !piece->expr;
+    format.variables |= piece->expr ? piece->expr->variables : 0;
+  }
+  if (is_plain)
+    return make_constant(compiler, TEXT_TYPE, *text ? texts_add_plain(compiler->texts, text) : NONE);
+  uint32_t language_count = compiler->world->schema->languages.count;
+  Template *by_language = ARENA_ARRAY(compiler->arena, Template, language_count);
+  for (uint32_t i = 0; i < language_count; i++)
+    by_language[i] = template;
+  format.text = arena_copy(compiler->arena, &(Prose){by_language}, sizeof(Prose));
+  return make(compiler, format);
+}

@@ -1,0 +1,213 @@
+#include "server/world/check/check.h"
+
+enum { TICK_MILLISECONDS = 1000 / TICKS_PER_SECOND, MAX_TOTAL_STEPS = 10000000 };
+
+// In millionths, and at most about 10^10, which no caller accepts.
+static int64_t read_decimal(Span digits) {
+  int64_t whole = 0;
+  const char *at = digits.start;
+  for (; at < digits.end && *at != '.'; at++)
+    whole = LESSER(whole * 10 + (*at - '0'), 10000000000);
+  int64_t millionths = whole * 1000000;
+  for (int64_t unit = 100000; ++at < digits.end; unit /= 10)
+    millionths += (*at - '0') * unit;
+  return millionths;
+}
+
+static const Expr *check_number(Compiler *compiler, const Syntax *syntax, int64_t sign) {
+  Span digits = syntax->name;
+  int64_t number = sign * (read_decimal(digits) / 1000000);
+  if (memchr(digits.start, '.', (size_t)(digits.end - digits.start)))
+    return fail(compiler, digits.start,
+                "`%.*s` is not a whole number; only a duration, such as `0.5s`, has a fraction",
+                SHOW_SPAN(digits));
+  if (number != value_saturate(number))
+    return fail(compiler, digits.start, "`%.*s` is past the largest number, %d", SHOW_SPAN(digits),
+                INT32_MAX);
+  return make_constant(compiler, INT_TYPE, (Value)number);
+}
+
+// Rounds to the nearest tick, but never down to none.
+static const Expr *check_duration(Compiler *compiler, const Syntax *syntax) {
+  compiler->saw_unit = true;
+  if (syntax->a->type == SYNTAX_NUMBER) {
+    const int64_t tick = (int64_t)TICK_MILLISECONDS * 1000000;
+    int64_t millionths = read_decimal(syntax->a->name);
+    if (millionths > INT32_MAX * tick / syntax->milliseconds)
+      return fail(compiler, syntax->span.start, "`%.*s` is longer than the limit of %d ticks",
+                  SHOW_SPAN(syntax->span), INT32_MAX);
+    int64_t ticks = (millionths * syntax->milliseconds + tick / 2) / tick;
+    return make_constant(compiler, INT_TYPE, value_saturate(GREATER(ticks, millionths > 0)));
+  }
+  const Expr *amount = check_as(compiler, syntax->a, INT_TYPE);
+  if (syntax->milliseconds == TICK_MILLISECONDS)
+    return amount;
+  if (syntax->milliseconds > TICK_MILLISECONDS)
+    return make_operator(compiler, EXPR_MULTIPLY, amount,
+                         make_constant(compiler, INT_TYPE, syntax->milliseconds / TICK_MILLISECONDS));
+  amount =
+      make_operator(compiler, EXPR_ADD, amount, make_constant(compiler, INT_TYPE, TICK_MILLISECONDS / 2));
+  return make_operator(compiler, EXPR_DIVIDE, amount, make_constant(compiler, INT_TYPE, TICK_MILLISECONDS));
+}
+
+static const Expr *check_position(Compiler *compiler, const Syntax *list) {
+  if (!list->a || !list->a->next || list->a->next->next || list->a->type != SYNTAX_NUMBER)
+    return fail(compiler, list->span.start,
+                "a list fits only after `in`, in an effect on a set, or as a position such as [3, 4]");
+  const Expr *x = check_as(compiler, list->a, INT_TYPE);
+  const Expr *y = check_as(compiler, list->a->next, INT_TYPE);
+  const Terrain *terrain = &compiler->world->schema->terrain;
+  if (y->op != EXPR_CONSTANT)
+    return fail(compiler, list->span.start, "a position is two plain numbers, such as [3, 4]");
+  if (x->value >= terrain->width || y->value < 0 || y->value >= terrain->height)
+    return fail(compiler, list->span.start, "[%d, %d] is off the map, which is %d by %d", x->value, y->value,
+                terrain->width, terrain->height);
+  return make_constant(compiler, POSITION_TYPE, position_at(x->value, y->value));
+}
+
+static const Expr *cell_of(Compiler *compiler, const Expr *table, const Expr *key) {
+  if (table->op == EXPR_IF)
+    return make_if(compiler, table->a, cell_of(compiler, table->b, key), cell_of(compiler, table->c, key));
+  return make_field(compiler, table->a, table->field, key);
+}
+
+static const Expr *check_index(Compiler *compiler, const Syntax *syntax) {
+  const Expr *table = check_any(compiler, syntax->a, NULL);
+  const Field *field = collection_of(table);
+  if (!field || field->shape != SHAPE_TABLE)
+    return fail(compiler, syntax->span.start,
+                "`%.*s` is not a field such as `int per person`, so it takes no [ ]",
+                SHOW_SPAN(syntax->a->span));
+  return cell_of(compiler, table, check_as(compiler, syntax->b, collection_key(compiler, table)));
+}
+
+// `world.seconds > 3s` would compare seconds with ticks.
+static void refuse_mixed_units(Compiler *compiler, const Syntax *clock, const Syntax *duration) {
+  if (duration->type == SYNTAX_DURATION && span_is(clock->span, "world.seconds"))
+    fail(compiler, duration->span.start, "`%.*s` is a number of ticks; use it with `world.tick`",
+         SHOW_SPAN(duration->span));
+}
+
+static const Expr *check_operator(Compiler *compiler, const Syntax *syntax) {
+  Operator op = syntax->op;
+  if (syntax->b) {
+    refuse_mixed_units(compiler, syntax->a, syntax->b);
+    refuse_mixed_units(compiler, syntax->b, syntax->a);
+  }
+  if (op == EXPR_EQUAL || op == EXPR_NOT_EQUAL)
+    return check_equality(compiler, op, syntax->a, syntax->b);
+  if (op == EXPR_NEGATE && syntax->a->type == SYNTAX_NUMBER)
+    return check_number(compiler, syntax->a, -1);
+  Type operand = op == EXPR_NOT || op == EXPR_AND || op == EXPR_OR ? BOOL_TYPE : INT_TYPE;
+  const Expr *a = check_as(compiler, syntax->a, operand);
+  return make_operator(compiler, op, a, syntax->b ? check_as(compiler, syntax->b, operand) : NULL);
+}
+
+static const Expr *check_if(Compiler *compiler, const Syntax *syntax, const Type *hint) {
+  const Expr *then = check_single(compiler, syntax->b, hint);
+  const Expr *condition = check_as(compiler, syntax->a, BOOL_TYPE);
+  const Expr *otherwise = check_single(compiler, syntax->c, hint ? hint : &then->type);
+  if (!hint && span_is(syntax->b->span, "none"))
+    then = check_single(compiler, syntax->b, &otherwise->type);
+  if (then->type.base != otherwise->type.base)
+    return fail_type(compiler, syntax->c->span, otherwise->type, then->type);
+  return make_if(compiler, condition, then, otherwise);
+}
+
+static const Expr *check_by_type(Compiler *compiler, const Syntax *syntax, const Type *hint) {
+  switch (syntax->type) {
+  case SYNTAX_NUMBER:
+    return check_number(compiler, syntax, 1);
+  case SYNTAX_STRING: {
+    const Expr *text = check_string(compiler, syntax);
+    if (text->op == EXPR_FORMAT)
+      return fail(compiler, syntax->span.start,
+                  "text with a `$` to fill in must be the whole value of an effect");
+    return text;
+  }
+  case SYNTAX_DURATION:
+    return check_duration(compiler, syntax);
+  case SYNTAX_PATH:
+    return check_path(compiler, syntax, hint);
+  case SYNTAX_INDEX:
+    return check_index(compiler, syntax);
+  case SYNTAX_CALL:
+    return check_call(compiler, syntax);
+  case SYNTAX_LIST:
+    return check_position(compiler, syntax);
+  case SYNTAX_OPERATOR:
+    return check_operator(compiler, syntax);
+  case SYNTAX_IN:
+    return check_membership(compiler, syntax);
+  case SYNTAX_IF:
+    return check_if(compiler, syntax, hint);
+  default:
+    return fail(compiler, syntax->span.start,
+                "`for` fits only in `all`, `any`, `sum`, `count`, `nearest` and effects");
+  }
+}
+
+const Expr *check_any(Compiler *compiler, const Syntax *syntax, const Type *hint) {
+  const char *start = syntax->span.start;
+  if (compiler->depth >= MAX_EXPRESSION_DEPTH)
+    fail(compiler, start, "this is nested more deeply than the limit of %d levels", MAX_EXPRESSION_DEPTH);
+  if (++compiler->steps > MAX_EXPRESSION_SIZE)
+    fail(compiler, start, "with its derived fields spelled out, this is past the limit of %d parts",
+         MAX_EXPRESSION_SIZE);
+  if (++compiler->total_steps > MAX_TOTAL_STEPS)
+    fail(compiler, start, "the world's expressions are past the limit of %d parts in all", MAX_TOTAL_STEPS);
+  if (failed(compiler))
+    return fail_quietly(compiler, start);
+  Span outer = compiler->span;
+  compiler->span = syntax->span;
+  compiler->depth++;
+  const Expr *expr = check_by_type(compiler, syntax, hint);
+  compiler->depth--;
+  compiler->span = outer;
+  return failed(compiler) ? fail_quietly(compiler, start) : expr;
+}
+
+const Expr *check_single(Compiler *compiler, const Syntax *syntax, const Type *hint) {
+  const Expr *expr = check_any(compiler, syntax, hint);
+  const Field *field = collection_of(expr);
+  if (!field)
+    return expr;
+  return fail(compiler, syntax->span.start,
+              field->shape == SHAPE_SET ? "`%.*s` is a whole set; use `in`, `count` or `for` on it"
+                                        : "`%.*s` holds many values; pick one with [ ]",
+              SHOW_SPAN(syntax->span));
+}
+
+const Expr *check_as(Compiler *compiler, const Syntax *syntax, Type type) {
+  const Expr *expr = check_single(compiler, syntax, &type);
+  if (type.base == TYPE_POSITION && expr->type.base == TYPE_ENTITY) {
+    Span outer = compiler->span;
+    compiler->span = syntax->span;
+    expr = make_tile(compiler, expr);
+    compiler->span = outer;
+  }
+  return types_meet(expr->type, type) ? expr : fail_type(compiler, syntax->span, expr->type, type);
+}
+
+const Expr *fail_type(Compiler *compiler, Span span, Type found, Type wanted) {
+  if (failed(compiler))
+    return fail_quietly(compiler, span.start);
+  const Schema *schema = compiler->world->schema;
+  const char *advice = "";
+  if (wanted.base == TYPE_BOOL && (found.base == TYPE_INT || found.base == TYPE_ENTITY))
+    advice = found.base == TYPE_INT ? "; compare it, as with `> 0`" : "; compare it, as with `!= none`";
+  return fail(compiler, span.start, "`%.*s` is %s, but this must be %s%s", SHOW_SPAN(span),
+              type_describe(&compiler->scratch, schema, found),
+              type_describe(&compiler->scratch, schema, wanted), advice);
+}
+
+const char *unquote(Compiler *compiler, Span string) {
+  char *text = arena_zeroed(compiler->arena, (size_t)(string.end - string.start));
+  char *out = text;
+  for (const char *at = string.start + 1; at < string.end - 1; at++) {
+    bool escaped = *at == '\\';
+    at += escaped;
+    *out++ = (char)(escaped && *at == 'n' ? '\n' : *at);
+  }
+  return text;
+}

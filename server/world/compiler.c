@@ -1,0 +1,92 @@
+#include "server/world/check/check.h"
+
+enum { MOST_NAMES_OFFERED = 20000 };
+
+void compiler_enter(Compiler *compiler, const Kind *self, const char *name) {
+  compiler->variable_count = 0;
+  compiler->draw = (uint32_t)hash_string(name);
+  compiler_declare(compiler, (Variable){.name = "self", .type = ENTITY_TYPE(self)});
+}
+
+void compiler_declare(Compiler *compiler, Variable variable) {
+  compiler->variables[compiler->variable_count++] = variable;
+}
+
+void compiler_free(Compiler *compiler) {
+  arena_free(&compiler->scratch);
+}
+
+static void begin(Compiler *compiler, const char *source) {
+  arena_reset(&compiler->scratch);
+  compiler->fault = (Fault){0};
+  compiler->span = (Span){source, source + strlen(source)};
+  compiler->steps = 0;
+  compiler->saw_unit = false;
+}
+
+static const Expr *unless_failed(const Compiler *compiler, const Expr *expr) {
+  return failed(compiler) ? NULL : expr;
+}
+
+const Expr *compile_value(Compiler *compiler, const char *source, Type type) {
+  begin(compiler, source);
+  return unless_failed(compiler, check_as(compiler, parse_expression(compiler, source), type));
+}
+
+const Expr *compile_duration(Compiler *compiler, const char *source) {
+  const Expr *expr = compile_value(compiler, source, INT_TYPE);
+  if (!expr)
+    return NULL;
+  bool constant = expr->op == EXPR_CONSTANT;
+  if (constant && expr->value < 0)
+    fail(compiler, source, "a duration cannot be negative");
+  else if (constant && expr->value && !compiler->saw_unit)
+    fail(compiler, source, "a duration needs a unit: `%ds` or `%d ticks`", expr->value, expr->value);
+  else if (!constant && !compiler->saw_unit)
+    fail(compiler, source, "a duration needs a unit: `(%.*s) ticks`", SHOW_SPAN(compiler->span));
+  return unless_failed(compiler, expr);
+}
+
+const Expr *compile_nearest(Compiler *compiler, const char *source, const char *filter) {
+  begin(compiler, source);
+  Loop *loop = ARENA_NEW(compiler->arena, Loop);
+  loop->variable = (uint8_t)(compiler->variable_count - 1);
+  loop->kind = compiler->variables[loop->variable].type.kind;
+  if (filter)
+    loop->filter = check_as(compiler, parse_expression(compiler, filter), BOOL_TYPE);
+  return unless_failed(compiler, make_nearest(compiler, loop));
+}
+
+bool compile_derived(Compiler *compiler, const Member *member) {
+  compiler_enter(compiler, member->owner, member->name);
+  begin(compiler, member->derived);
+  check_derived(compiler, member, make_variable(compiler, SELF), NULL);
+  return !failed(compiler);
+}
+
+bool compile_effect(Compiler *compiler, const char *source, Place place, EffectArray *out) {
+  begin(compiler, source);
+  bool allowed_random = compiler->allows_random;
+  compiler->allows_random = true;
+  check_effect(compiler, parse_effect(compiler, source), (Effect){.source = source, .place = place}, out);
+  compiler->allows_random = allowed_random;
+  return !failed(compiler);
+}
+
+bool compile_template(Compiler *compiler, const char *source, Template *out) {
+  begin(compiler, source);
+  bool allowed_random = compiler->allows_random;
+  compiler->allows_random = true;
+  *out = check_template(compiler, source);
+  compiler->allows_random = allowed_random;
+  return !failed(compiler);
+}
+
+void spelling_offer_names(Spelling *spelling, const Names *names) {
+  for (uint32_t i = 0; i < LESSER(names->entries.count, MOST_NAMES_OFFERED); i++)
+    spelling_offer(spelling, names->entries.items[i].name);
+}
+
+const char *spelling_hint(Arena *arena, const Spelling *spelling) {
+  return spelling->nearest ? arena_format(arena, "; did you mean `%s`?", spelling->nearest) : "";
+}

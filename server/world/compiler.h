@@ -1,0 +1,70 @@
+// Turns the language's short strings into the trees of expression.h: they are parsed (parse/), then
+// given their names and types (check/). Results point into their source, which must outlive them.
+#pragma once
+#include "proto/base/spelling.h"
+#include "proto/model/state.h"
+#include "server/world/lexer.h"
+#include "server/world/types.h"
+#include "server/world/world.h"
+
+// Why the last string did not compile.
+typedef struct Fault {
+  const char *at;      // in the source; NULL if there is no fault
+  const char *message; // NULL if it only follows from one that was reported before
+  const char *unknown; // the name, if the fault is that nothing is called so
+} Fault;
+
+typedef struct Variable {
+  const char *name;
+  Type type;
+  bool faulty;
+} Variable;
+
+typedef struct Inlining Inlining;
+
+typedef struct Compiler {
+  const World *world;
+  const State *state; // if set, names are those of its entities, which become constants
+  Texts *texts;       // gets the texts in quotes
+  Arena *arena;       // gets the results
+  bool allows_random;
+  uint32_t draw; // the number of the next `random`
+  Variable variables[MAX_VARIABLES];
+  uint32_t variable_count;
+  uint64_t total_steps; // of all strings so far
+
+  // These hold for one string.
+  Fault fault;
+  Arena scratch;
+  Span span;                // of what is being checked
+  const Inlining *inlining; // the derived field that is being read
+  const Expr *last_derived;
+  uint32_t depth;
+  uint32_t steps;
+  bool saw_unit;
+} Compiler;
+
+typedef ARRAY(Effect) EffectArray;
+
+// Starts a definition, with no variable but `self`. Its draws depend on `name` alone, so that they
+// stay the same whatever else is added to the world.
+void compiler_enter(Compiler *compiler, const Kind *self, const char *name);
+// Adds a variable. The caller keeps below MAX_VARIABLES.
+void compiler_declare(Compiler *compiler, Variable variable);
+void compiler_free(Compiler *compiler);
+
+// These give NULL or false, and set `fault`, if the source is wrong.
+const Expr *compile_value(Compiler *compiler, const char *source, Type type);
+const Expr *compile_duration(Compiler *compiler, const char *source);
+// The entity of the latest variable's kind that is nearest, of those for which `filter` (or NULL) holds.
+const Expr *compile_nearest(Compiler *compiler, const char *source, const char *filter);
+// Only checks it: each use is compiled where it stands.
+bool compile_derived(Compiler *compiler, const Member *member);
+// Appends one or more.
+bool compile_effect(Compiler *compiler, const char *source, Place place, EffectArray *out);
+bool compile_template(Compiler *compiler, const char *source, Template *out);
+
+// Offers so many of the names that a great many errors in a huge world are still quick.
+void spelling_offer_names(Spelling *spelling, const Names *names);
+// "; did you mean `x`?", or "".
+const char *spelling_hint(Arena *arena, const Spelling *spelling);

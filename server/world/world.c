@@ -1,0 +1,24 @@
+#include "server/world/world.h"
+
+const Member *world_member(const World *world, const Kind *kind, const char *name) {
+  const Member *member = names_get(&world->members_by_name, name);
+  while (member && !kind_is(kind, member->owner))
+    member = member->next;
+  return member;
+}
+
+void world_free(World *world) {
+  if (!world)
+    return;
+  names_free(&world->members_by_name);
+  names_free(&world->layers_by_name);
+  names_free(&world->entities_by_name);
+  names_free(&world->actions_by_name);
+  names_free(&world->goals_by_name);
+  names_free(&world->rules_by_name);
+  names_free(&world->dialogues_by_name);
+  texts_free(&world->texts);
+  schema_free(world->schema);
+  arena_free(&world->arena);
+  free(world);
+}
