@@ -143,9 +143,9 @@ void space_set_idle(Sim *sim, Entity actor, bool idle) {
   if (!record || !sim_traits(sim, record)->roam || record->values[FIELD_IS_PLAYER])
     return;
   Mover *mover = mover_of(sim, record);
-  mover->idle = idle;
-  if (idle)
+  if (idle && !mover->idle)
     mover_wake_at(sim, record, mover->ready);
+  mover->idle = idle;
 }
 
 static bool danger_has_grown(const Mover *mover, Tolls *tolls) {
