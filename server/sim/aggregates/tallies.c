@@ -89,16 +89,16 @@ void aggregates_notice(Sim *sim, const Record *record, const Change *change) {
     }
     if (record->slot >= tally->shares.count)
       ARRAY_RESIZE(tally->shares, record->slot + 1);
-    wake_now(sim, INBOX_PERCEPTION, (Sleeper){record->id, index});
+    wake_now(sim, INBOX_AGGREGATES, (Sleeper){record->id, index});
   }
 }
 
 void aggregates_refresh(Sim *sim) {
   Aggregates *aggregates = sim->aggregates;
-  if (!wakeups_pending(sim, INBOX_PERCEPTION))
+  if (!wakeups_pending(sim, INBOX_AGGREGATES))
     return;
   aggregates->counting = true;
-  wakeups_take(sim, INBOX_PERCEPTION, &aggregates->woken);
+  wakeups_take(sim, INBOX_AGGREGATES, &aggregates->woken);
   EACH(member, aggregates->woken) {
     const Record *record = state_record(sim->state, member->owner);
     const Tally *tally =
@@ -107,7 +107,7 @@ void aggregates_refresh(Sim *sim) {
       continue; // from a damaged keyframe
     aggregates->reads.count = 0;
     change_share(sim, member->tag, record, share_of(sim, tally, member->owner, &aggregates->reads));
-    wake_on(sim, INBOX_PERCEPTION, *member, &aggregates->reads);
+    wake_on(sim, INBOX_AGGREGATES, *member, &aggregates->reads);
   }
   aggregates->counting = false;
 }
@@ -139,7 +139,7 @@ static int64_t read_total(Scope *scope, const Reading *reading) {
 bool aggregates_lookup(Scope *scope, const Expr *aggregate, Value *out) {
   const Aggregates *aggregates = scope->sim->aggregates;
   uint64_t number = map_get(&aggregates->readings_by_expr, (uintptr_t)aggregate);
-  if (!number || aggregates->counting || wakeups_pending(scope->sim, INBOX_PERCEPTION))
+  if (!number || aggregates->counting || wakeups_pending(scope->sim, INBOX_AGGREGATES))
     return false;
   const Reading *reading = &aggregates->readings.items[number - 1];
   int64_t total = all_hold(scope, &reading->gates) ? read_total(scope, reading) : 0;
