@@ -1,9 +1,10 @@
-// Audio comes in parts, and is kept in a file that its hash names.
+// Audio comes in parts, and is kept in a file that its SHA-256 names.
+#include <openssl/sha.h>
 #include <unistd.h>
 
 #include "client/lib/internal.h"
 
-enum { MAX_HASH_LENGTH = 128, MAX_AUDIO_BYTES = 64 << 20 };
+enum { HASH_LENGTH = 2 * SHA256_DIGEST_LENGTH, MAX_AUDIO_BYTES = 64 << 20 };
 
 static void ask_for_rest(TroupeClient *client, int64_t id, const char *hash, Buffer gathered) {
   Question *question = question_begin(client, id, TROUPE_AUDIO, "audio", 2);
@@ -17,18 +18,18 @@ static void ask_for_rest(TroupeClient *client, int64_t id, const char *hash, Buf
 }
 
 // The server chose the hash, so it must not be able to lead out of the cache.
-static bool find_path(const TroupeClient *client, const char *hash, Buffer *path, Error *error) {
+static bool find_path(const char *hash, Buffer *path, Error *error) {
   size_t length = strspn(hash, "0123456789abcdef");
-  if (!length || length > MAX_HASH_LENGTH || hash[length])
+  if (length != HASH_LENGTH || hash[length])
     return error_set(error, STATUS_BAD_INPUT, "that is not the hash of a sound");
-  return audio_path(&client->link, hash, path, error);
+  return audio_path(hash, path, error);
 }
 
 int64_t troupe_ask_audio(TroupeClient *client, const char *audio) {
   int64_t id = ++client->last_id;
   Buffer path = {0};
   Error error;
-  if (!find_path(client, audio, &path, &error))
+  if (!find_path(audio, &path, &error))
     client_notify(client, TROUPE_AUDIO, id, false, error.message);
   else if (access(path.data, R_OK) == 0)
     client_notify(client, TROUPE_AUDIO, id, true, path.data);
@@ -38,10 +39,20 @@ int64_t troupe_ask_audio(TroupeClient *client, const char *audio) {
   return id;
 }
 
+// All servers share the cache, so none may put its own sound under another's hash.
+static bool check_hash(const Question *question, Error *error) {
+  unsigned char digest[SHA256_DIGEST_LENGTH] = {0};
+  char hash[HASH_LENGTH + 1];
+  SHA256((const unsigned char *)question->gathered.data, question->gathered.size, digest);
+  hex_of(digest, sizeof digest, hash);
+  return strcmp(hash, question->audio) == 0 ||
+         error_set(error, STATUS_FAILED, "the sound does not match its hash");
+}
+
 static void keep(TroupeClient *client, const Question *question) {
   Buffer path = {0};
   Error error;
-  bool kept = find_path(client, question->audio, &path, &error) &&
+  bool kept = check_hash(question, &error) && find_path(question->audio, &path, &error) &&
               file_create_once(path.data, question->gathered.data, question->gathered.size, &error);
   client_notify(client, TROUPE_AUDIO, question->id, kept, kept ? path.data : error.message);
   buffer_free(&path);

@@ -160,14 +160,13 @@ bool troupe_change(const TroupeClient *client, size_t index, TroupeChange *chang
 }
 
 bool troupe_map_size(const TroupeClient *client, int32_t *width, int32_t *height) {
-  *width = client->schema ? client->schema->terrain.width : 0;
-  *height = client->schema ? client->schema->terrain.height : 0;
+  *width = client->terrain.width;
+  *height = client->terrain.height;
   return *width > 0;
 }
 
 bool troupe_is_wall(const TroupeClient *client, int32_t x, int32_t y) {
-  int32_t width;
-  int32_t height;
-  bool inside = troupe_map_size(client, &width, &height) && x >= 0 && y >= 0 && x < width && y < height;
-  return inside && client->schema->terrain.walls && client->schema->terrain.walls[y * width + x];
+  const Terrain *terrain = &client->terrain;
+  bool inside = x >= 0 && y >= 0 && x < terrain->width && y < terrain->height;
+  return inside && terrain->walls && terrain->walls[y * terrain->width + x];
 }

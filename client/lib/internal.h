@@ -48,6 +48,7 @@ typedef struct Question {
   int64_t id;
   TroupeEventType answer;
   Buffer frame;
+  size_t frame_start;
   char *audio;     // its hash
   Buffer gathered; // of the audio
 } Question;
@@ -97,6 +98,7 @@ struct TroupeClient {
 
   Schema *schema;
   Schema *next_schema; // waits for its snapshot
+  Terrain terrain;     // the schema's; without a mirror, only its size
   Mirror mirror;
 
   int64_t last_id;

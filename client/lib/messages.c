@@ -60,8 +60,12 @@ void client_forget_mirror(TroupeClient *client) {
 }
 
 static void take_schema(TroupeClient *client, const Packed *message) {
-  if (client->events_only)
+  if (client->events_only) {
+    const Packed *map = packed_get(packed_get(message, "schema"), "map");
+    client->terrain.width = value_saturate(packed_int(packed_get(map, "width")));
+    client->terrain.height = value_saturate(packed_int(packed_get(map, "height")));
     return;
+  }
   Error error;
   free_schema(&client->next_schema);
   client->next_schema = unpack_schema(packed_get(message, "schema"), &error);
@@ -86,6 +90,7 @@ static bool refill_mirror(TroupeClient *client, const Packed *patches) {
     free_schema(&client->schema);
     client->schema = client->next_schema;
     client->next_schema = NULL;
+    client->terrain = client->schema->terrain;
   }
   if (client->schema)
     client->mirror.state = state_new(client->schema);

@@ -8,7 +8,7 @@ Question *question_begin(TroupeClient *client, int64_t id, TroupeEventType answe
                          uint32_t key_count) {
   ARRAY_PUSH(client->questions, (Question){.id = id, .answer = answer});
   Question *question = &ARRAY_LAST(client->questions);
-  client_message_begin(&question->frame, "ask", key_count + 2);
+  question->frame_start = client_message_begin(&question->frame, "ask", key_count + 2);
   pack_string(&question->frame, "id");
   pack_int(&question->frame, id);
   pack_string(&question->frame, "what");
@@ -21,7 +21,7 @@ static void ask(TroupeClient *client, const Question *question) {
 }
 
 int64_t question_send(TroupeClient *client, Question *question) {
-  framing_end(&question->frame, 0);
+  framing_end(&question->frame, question->frame_start);
   if (client_is_online(client))
     ask(client, question);
   return question->id;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <openssl/hmac.h>
 #include <stdio.h>
 #include <sys/random.h>
@@ -10,7 +9,6 @@
 #include <unistd.h>
 
 #include "proto/base/file.h"
-#include "proto/base/hash.h"
 #include "proto/base/unicode.h"
 
 enum { MAX_SECRET_BYTES = 1024 };
@@ -52,16 +50,10 @@ static bool add_base_folder(Buffer *path, const char *variable, const char *unde
   return true;
 }
 
-// The port is left out, since a resumed session may get another.
-static const char *server_of(const Link *link) {
-  bool here = strcmp(link->address, "127.0.0.1") == 0 || strcmp(link->address, "::1") == 0;
-  return here ? "localhost" : link->address;
-}
-
-bool audio_path(const Link *link, const char *hash, Buffer *path, Error *error) {
+bool audio_path(const char *hash, Buffer *path, Error *error) {
   if (!add_base_folder(path, "XDG_CACHE_HOME", ".cache", error))
     return false;
-  buffer_format(path, "/audio/%016" PRIx64 "/%s", hash_string(server_of(link)), hash);
+  buffer_format(path, "/audio/%s", hash);
   return make_folders_of(path->data, error);
 }
 
@@ -97,6 +89,12 @@ static bool read_secret(Buffer *secret, Error *error) {
           (secret->size >= TOKEN_LENGTH || error_set(error, STATUS_FAILED, "%s is damaged", path.data));
   buffer_free(&path);
   return found;
+}
+
+// The port is left out, since a resumed session may get another.
+static const char *server_of(const Link *link) {
+  bool here = strcmp(link->address, "127.0.0.1") == 0 || strcmp(link->address, "::1") == 0;
+  return here ? "localhost" : link->address;
 }
 
 bool token_for(const Link *link, const char *name, char token[TOKEN_LENGTH + 1], Error *error) {

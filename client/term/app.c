@@ -1,12 +1,10 @@
 #include "client/term/app.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <signal.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "client/term/narrator.h"
+#include "proto/base/signals.h"
 #include "proto/base/unicode.h"
 
 // A flood of news must not keep the keyboard waiting.
@@ -27,13 +25,13 @@ void app_show(App *app, Voice voice, const char *speaker, const char *text) {
   buffer_free(&name);
 }
 
-void app_notice(App *app, const char *format, ...) {
+void app_say(App *app, Voice voice, const char *format, ...) {
   Buffer text = {0};
   va_list arguments;
   va_start(arguments, format);
   buffer_vformat(&text, format, arguments);
   va_end(arguments);
-  app_show(app, VOICE_NOTICE, "", buffer_string(&text));
+  app_show(app, voice, "", buffer_string(&text));
   buffer_free(&text);
 }
 
@@ -59,32 +57,20 @@ static bool take_events(App *app) {
 static void take_notes(App *app) {
   line_reader_fill(&app->notes);
   for (const char *line; (line = line_reader_next(&app->notes));)
-    app_notice(app, "%s", line);
-}
-
-static int catch_signals(void) {
-  static const int CAUGHT[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGCHLD};
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (size_t i = 0; i < LENGTH_OF(CAUGHT); i++)
-    sigaddset(&signals, CAUGHT[i]);
-  sigprocmask(SIG_BLOCK, &signals, NULL);
-  return signalfd(-1, &signals, SFD_CLOEXEC);
+    app_show(app, VOICE_NOTICE, "", line);
 }
 
 static void take_signal(App *app, int signals) {
-  struct signalfd_siginfo info;
-  if (read(signals, &info, sizeof info) != sizeof info)
-    return;
-  if (info.ssi_signo == SIGCHLD)
+  int number = signals_next(signals);
+  if (number == SIGCHLD)
     sound_reap(&app->sound);
-  else if (info.ssi_signo != SIGWINCH)
+  else if (number != SIGWINCH && number != SIGCONT)
     app->leaving = true;
   else if (app->face->on_resize)
     app->face->on_resize(app);
 }
 
-static int sooner(int timeout, int other) {
+int sooner_timeout(int timeout, int other) {
   return timeout < 0 || (other >= 0 && other < timeout) ? other : timeout;
 }
 
@@ -97,7 +83,7 @@ static void wait_for_anything(App *app, int signals, int timeout) {
       [NOTES] = {.fd = app->has_joined && !app->notes.ended ? app->notes.descriptor : -1, .events = POLLIN},
       [SIGNALS] = {.fd = signals, .events = POLLIN},
   };
-  if (poll(sources, SOURCE_COUNT, sooner(timeout, wait.timeout_ms)) <= 0)
+  if (poll(sources, SOURCE_COUNT, sooner_timeout(timeout, wait.timeout_ms)) <= 0)
     return;
   if (sources[SIGNALS].revents)
     take_signal(app, signals);
@@ -108,9 +94,10 @@ static void wait_for_anything(App *app, int signals, int timeout) {
 }
 
 bool app_run(App *app, const Settings *settings, Error *error) {
-  int signals = catch_signals();
+  int signals =
+      signals_catch((const int[]){SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGCONT, SIGCHLD, 0}, error);
   if (signals < 0)
-    return error_set(error, STATUS_FAILED, "cannot wait for signals: %s", strerror(errno));
+    return false;
   app->sound.muted = settings->mute;
   app->notes.descriptor = settings->notes;
   app->client = troupe_connect(&settings->connection);

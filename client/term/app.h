@@ -12,6 +12,7 @@ typedef enum Voice {
   VOICE_NARRATION,
   VOICE_SPEECH,
   VOICE_CHAT,
+  VOICE_CHOICE, // its number stands in for the speaker
   VOICE_TYPED,
   VOICE_REFUSAL,
   VOICE_NOTICE,
@@ -20,6 +21,14 @@ typedef enum Voice {
 } Voice;
 
 typedef struct App App;
+
+// A command that the client carries out itself.
+typedef struct LocalCommand {
+  const char *name;     // NULL ends a table
+  const char *argument; // such as "[NAME]"
+  const char *help;
+  void (*run)(App *app, const char *argument);
+} LocalCommand;
 
 // The full screen, or plain lines. Each is a struct that starts with its App.
 typedef struct Face {
@@ -30,10 +39,12 @@ typedef struct Face {
   void (*on_resize)(App *app); // may be NULL
   // Brings the output up to date before each sleep. Returns how many milliseconds that may last, or -1.
   int (*present)(App *app);
+  const LocalCommand *commands; // beside those that both faces have; may be NULL
 } Face;
 
 typedef struct Settings {
   TroupeOptions connection;
+  bool on_terminal;
   bool json;
   bool mute;
   int notes; // a descriptor whose lines are shown as notices, or -1
@@ -58,6 +69,8 @@ bool app_run(App *app, const Settings *settings, Error *error);
 
 // Shows text of any origin, line by line.
 void app_show(App *app, Voice voice, const char *speaker, const char *text);
-void app_notice(App *app, const char *format, ...) PRINTF_LIKE(2, 3);
+void app_say(App *app, Voice voice, const char *format, ...) PRINTF_LIKE(3, 4);
 // The entity that the panes are about: the followed one, else the player; 0 if neither is in view.
 TroupeEntity app_subject(const App *app);
+// Of two timeouts, where -1 is none.
+int sooner_timeout(int timeout, int other);

@@ -1,6 +1,7 @@
 #include "client/term/narrator.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 void format_clock(Buffer *out, int32_t tick) {
   int seconds = GREATER(tick, 0) / TROUPE_TICKS_PER_SECOND;
@@ -33,7 +34,7 @@ void narrate_new_room(App *app) {
 static void welcome(App *app) {
   TroupeInfo world;
   if (app->has_joined)
-    app_notice(app, "Connected again.");
+    app_say(app, VOICE_NOTICE, "Connected again.");
   else if (troupe_info(app->client, TROUPE_WORLD, &world) && *world.description)
     app_show(app, VOICE_NARRATION, "", world.description);
 }
@@ -99,14 +100,12 @@ static void log_deed(App *app, const TroupeEvent *event) {
 }
 
 static void narrate_other(App *app, const TroupeEvent *event) {
-  TroupeEntity self = troupe_status(app->client)->self;
-  bool about_self = self && event->actor_id == self;
+  bool about_self = event->actor_id == troupe_status(app->client)->self;
+  bool joins = strcmp(event->name, "join") == 0;
   if (strcmp(event->name, "warning") == 0)
     app_show(app, VOICE_NOTICE, "", event->text);
-  else if (strcmp(event->name, "join") == 0 && !about_self)
-    app_notice(app, "%s has joined.", event->actor_title);
-  else if (strcmp(event->name, "leave") == 0 && !about_self)
-    app_notice(app, "%s has left.", event->actor_title);
+  else if ((joins || strcmp(event->name, "leave") == 0) && !about_self)
+    app_say(app, VOICE_LOG, "%s has %s.", event->actor_title, joins ? "joined" : "left");
   else
     log_deed(app, event);
 }
@@ -119,7 +118,7 @@ void narrate(App *app, const TroupeEvent *event) {
     welcome(app);
     break;
   case TROUPE_DROPPED:
-    app_notice(app, "The connection is lost: %s. Trying again…", event->text);
+    app_say(app, VOICE_NOTICE, "The connection is lost: %s. Trying again…", event->text);
     break;
   case TROUPE_SAY:
   case TROUPE_CHAT:
@@ -148,4 +147,14 @@ void narrate(App *app, const TroupeEvent *event) {
   default:
     break;
   }
+}
+
+size_t choice_count(const App *app, const TroupeEvent *event) {
+  return troupe_status(app->client)->self ? troupe_event_count(event, "choices") : 0;
+}
+
+const char *choice_text(const TroupeEvent *event, size_t index) {
+  char path[64];
+  snprintf(path, sizeof path, "choices.%zu.text", index);
+  return troupe_event_string(event, path);
 }

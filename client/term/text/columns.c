@@ -73,3 +73,13 @@ size_t columns_wrap(const char *text, int columns) {
 const char *columns_next_row(const char *text, size_t size) {
   return text + size + strspn(text + size, " ");
 }
+
+void capitalize(Buffer *text) {
+  if (!text->size)
+    return;
+  utf8proc_int32_t first;
+  size_t size = decode(text->data, &first);
+  utf8proc_uint8_t capital[4];
+  if (first > 0 && (size_t)utf8proc_encode_char(utf8proc_totitle(first), capital) == size)
+    memcpy(text->data, capital, size);
+}

@@ -1,7 +1,7 @@
 // Text as a terminal lays it out: in columns, by whole characters with their accents. All of it has been
 // through unicode_printable.
 #pragma once
-#include <stddef.h>
+#include "proto/base/buffer.h"
 
 // Makes the C library measure and write UTF-8, whatever the user's locale.
 void columns_use_utf8(void);
@@ -17,3 +17,5 @@ size_t columns_fit(const char *text, int columns);
 size_t columns_wrap(const char *text, int columns);
 // What follows a row of that size.
 const char *columns_next_row(const char *text, size_t size);
+// Gives the text a capital first letter.
+void capitalize(Buffer *text);

@@ -37,6 +37,7 @@ typedef struct TroupeOptions {
   const char *language; // a tag such as "pt-BR"; NULL for the world's first
   // Proves that the name is ours. If NULL, it is made from a secret kept under $XDG_STATE_HOME/troupe.
   const char *token;
+  bool spectate;    // without a name, be a spectator even with the host link
   bool events_only; // keep no mirror, which makes a client much lighter
   int give_up_ms;   // how long to go on trying to reconnect; 0 for ever
 } TroupeOptions;

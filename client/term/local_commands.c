@@ -1,0 +1,171 @@
+#include "client/term/local_commands.h"
+
+#include <strings.h>
+
+#include "client/term/panel.h"
+#include "proto/base/spelling.h"
+#include "proto/base/unicode.h"
+
+enum { MAX_NAMES_SUGGESTED = 200 };
+
+// By name, else by the start of a word of its title.
+static const char *name_meant(App *app, const char *typed) {
+  if (troupe_find(app->client, typed))
+    return typed;
+  Buffer wanted = {0};
+  Buffer title = {0};
+  buffer_add(&wanted, " ");
+  unicode_fold(&wanted, typed);
+  const char *name = NULL;
+  TroupeInfo info;
+  for (TroupeEntity entity = TROUPE_WORLD; !name && (entity = troupe_next(app->client, entity));) {
+    troupe_info(app->client, entity, &info);
+    buffer_truncate(&title, 0);
+    buffer_add(&title, " ");
+    unicode_fold(&title, info.title);
+    name = strstr(title.data, wanted.data) ? info.name : NULL;
+  }
+  buffer_free(&title);
+  buffer_free(&wanted);
+  return name;
+}
+
+static void follow(App *app, const char *typed) {
+  const char *name = *typed ? name_meant(app, typed) : "";
+  if (!name) {
+    app_say(app, VOICE_REFUSAL, "Nothing in view is called “%s”.", typed);
+    return;
+  }
+  buffer_truncate(&app->followed, 0);
+  buffer_add(&app->followed, name);
+  app_say(app, VOICE_NOTICE, "Following %s.", *name ? name : "nobody");
+}
+
+static void ask_why(App *app, const char *typed) {
+  const char *name = *typed ? name_meant(app, typed) : buffer_string(&app->followed);
+  if (name && !*name)
+    app_say(app, VOICE_REFUSAL, "Name an actor, or follow one first.");
+  else
+    troupe_ask_why(app->client, name ? name : typed, NULL, -1);
+}
+
+static void recite_status(App *app, const char *unused) {
+  (void)unused;
+  Panel panel = panel_build(app, (TroupeArea){0, 0, INT32_MAX, INT32_MAX});
+  panel_recite(&panel);
+  panel_free(&panel);
+}
+
+static void toggle_sound(App *app, const char *unused) {
+  (void)unused;
+  sound_stop(&app->sound);
+  app->sound.muted = !app->sound.muted;
+  app_say(app, VOICE_NOTICE, "Sound is %s.", app->sound.muted ? "off" : "on");
+}
+
+static void quit(App *app, const char *unused) {
+  (void)unused;
+  app->leaving = true;
+}
+
+static void list_commands(App *app, const char *unused);
+
+static const LocalCommand COMMANDS[] = {
+    {"help", "", "list these commands", list_commands},
+    {"status", "", "tell all that the side pane knows", recite_status},
+    {"follow", "[NAME]", "show someone else in the panes, or stop", follow},
+    {"why", "[NAME]", "explain an actor (needs the host link)", ask_why},
+    {"mute", "", "turn sound off or on", toggle_sound},
+    {"quit", "", "leave", quit},
+    {0},
+};
+
+// The face's commands come after the shared ones. NULL starts and ends the walk.
+static const LocalCommand *next_command(const App *app, const LocalCommand *previous) {
+  const LocalCommand *next = previous ? previous + 1 : COMMANDS;
+  if (next == &COMMANDS[LENGTH_OF(COMMANDS) - 1])
+    next = app->face->commands;
+  return next && next->name ? next : NULL;
+}
+
+static void list_commands(App *app, const char *unused) {
+  (void)unused;
+  for (const LocalCommand *command = NULL; (command = next_command(app, command));)
+    app_say(app, VOICE_NARRATION, "/%s %-*s %s", command->name, 13 - (int)strlen(command->name),
+            command->argument, command->help);
+}
+
+static const LocalCommand *command_named(const App *app, const char *name, Spelling *spelling) {
+  for (const LocalCommand *command = NULL; (command = next_command(app, command));) {
+    if (strcasecmp(name, command->name) == 0)
+      return command;
+    spelling_offer(spelling, command->name);
+  }
+  return NULL;
+}
+
+// A player's words belong to the world's verbs, so only `quit` may go without its slash. The host's
+// `help` is the server's to answer.
+static bool slash_is_needless(const App *app, const LocalCommand *command, const char *argument) {
+  TroupeRole role = troupe_status(app->client)->role;
+  if (role == TROUPE_PLAYER)
+    return command->run == quit && !*argument;
+  return role == TROUPE_SPECTATOR || command->run != list_commands;
+}
+
+void enter_line(App *app, const char *line) {
+  bool slashed = *line == '/';
+  char *words = string_copy(line + slashed);
+  char *rest = words;
+  Spelling spelling = {.typed = strsep(&rest, " ")};
+  const char *argument = rest ? rest + strspn(rest, " ") : "";
+  const LocalCommand *command = command_named(app, spelling.typed, &spelling);
+  if (command && (slashed || slash_is_needless(app, command, argument)))
+    command->run(app, argument);
+  else if (!slashed)
+    troupe_command(app->client, line);
+  else if (spelling.nearest)
+    app_say(app, VOICE_REFUSAL, "There is no /%s. Did you mean /%s?", spelling.typed, spelling.nearest);
+  else
+    app_say(app, VOICE_REFUSAL, "There is no /%s. Try /help.", spelling.typed);
+  free(words);
+}
+
+static void suggest_names(App *app, const char *typed, Phrases *out) {
+  static const char *const TAKE_NAMES[] = {"follow ", "why ", "next ", "view ", "kick ", "ban "};
+  const char *verb = typed + (*typed == '/');
+  const char *start = NULL;
+  for (size_t i = 0; i < LENGTH_OF(TAKE_NAMES); i++)
+    if (strncmp(verb, TAKE_NAMES[i], strlen(TAKE_NAMES[i])) == 0)
+      start = verb + strlen(TAKE_NAMES[i]);
+  uint32_t most = out->all.count + MAX_NAMES_SUGGESTED;
+  TroupeInfo info;
+  for (TroupeEntity entity = TROUPE_WORLD;
+       start && out->all.count < most && (entity = troupe_next(app->client, entity));)
+    if (troupe_info(app->client, entity, &info) && strncasecmp(info.name, start, strlen(start)) == 0)
+      phrases_add(out, arena_format(&out->arena, "%.*s%s", (int)(start - typed), typed, info.name));
+}
+
+static void suggest_all(const char *const *commands, Phrases *out) {
+  for (; *commands; commands++)
+    phrases_add(out, *commands);
+}
+
+void suggest_local_commands(App *app, const char *typed, Phrases *out) {
+  static const char *const TIME[] = {"pause", "resume", "step", "speed ", "view ", NULL};
+  static const char *const REPLAY[] = {"seek ", "next ", NULL};
+  static const char *const LIVE[] = {"set ",   "play ", "reload", "kick ", "ban ",
+                                     "unban ", "done ", "fail ",  NULL};
+  const TroupeStatus *status = troupe_status(app->client);
+  bool slashed = *typed == '/';
+  if (!slashed && status->role == TROUPE_PLAYER)
+    return;
+  suggest_names(app, typed, out);
+  if (!slashed && status->role == TROUPE_HOST) {
+    suggest_all(TIME, out);
+    suggest_all(status->replay ? REPLAY : LIVE, out);
+  }
+  for (const LocalCommand *command = NULL; !strchr(typed, ' ') && (command = next_command(app, command));)
+    phrases_add(out, arena_format(&out->arena, "%s%s%s", slashed ? "/" : "", command->name,
+                                  *command->argument ? " " : ""));
+}

@@ -1,0 +1,141 @@
+// Divides the screen: a header; the story, under the map if there is one, beside the side pane; what is
+// being said; a replay's timeline; the command line; hints.
+#include "client/term/screen/side_pane.h"
+#include "client/term/screen/view.h"
+
+enum {
+  LEAST_WIDTH_FOR_SIDE = 60,
+  LEAST_SIDE_WIDTH = 26,
+  MOST_SIDE_WIDTH = 42,
+  LEAST_STORY_HEIGHT = 3,
+  LEAST_HEIGHT_FOR_HINTS = 12,
+};
+
+static void add_role(Buffer *out, App *app) {
+  const TroupeStatus *status = troupe_status(app->client);
+  TroupeInfo self;
+  bool has_self = troupe_info(app->client, status->self, &self);
+  if (status->replay)
+    buffer_add(out, " · replay");
+  else if (status->role != TROUPE_PLAYER)
+    buffer_add(out, status->role == TROUPE_HOST ? " · host" : " · spectator");
+  if (has_self)
+    buffer_format(out, status->role == TROUPE_PLAYER ? " · %s" : " · through the eyes of %s", self.title);
+  if (app->followed.size)
+    buffer_format(out, " · following %s", app->followed.data);
+}
+
+static void add_connection(Buffer *out, const TroupeStatus *status) {
+  static const char *const STATES[] = {
+      [TROUPE_CONNECTING] = "○ connecting",
+      [TROUPE_ONLINE] = "● connected",
+      [TROUPE_RECONNECTING] = "○ reconnecting",
+      [TROUPE_OFFLINE] = "○ disconnected",
+  };
+  if (!status->replay && status->paused)
+    buffer_format(out, " paused at tick %d ·", status->tick);
+  if (!status->replay && status->speed != 1)
+    buffer_format(out, " %g× ·", status->speed);
+  if (status->role == TROUPE_PLAYER && status->unacknowledged > 1)
+    buffer_format(out, " %u queued ·", status->unacknowledged - 1);
+  buffer_format(out, " %s ", STATES[status->connection]);
+}
+
+static void draw_header(View *view, Box row) {
+  Canvas *canvas = &view->canvas;
+  const TroupeStatus *status = troupe_status(view->app.client);
+  Style bar = {.attributes = A_REVERSE,
+               .ink = status->connection == TROUPE_RECONNECTING ? INK(COLOR_YELLOW) : 0};
+  canvas_fill(canvas, row, bar, " ");
+  Buffer text = {0};
+  add_connection(&text, status);
+  canvas_text_right(canvas, &row, bar, text.data);
+  cut_left(&row, 1);
+  TroupeInfo world = {.title = "Troupe"};
+  troupe_info(view->app.client, TROUPE_WORLD, &world);
+  canvas_text(canvas, &row, (Style){A_REVERSE | A_BOLD, bar.ink, 0}, world.title);
+  buffer_truncate(&text, 0);
+  add_role(&text, &view->app);
+  canvas_text(canvas, &row, bar, buffer_string(&text));
+  buffer_free(&text);
+}
+
+static void draw_hints(View *view, Box row) {
+  const Prompt *prompt = &view->prompt;
+  bool typing = prompt->editor.line.size;
+  if (!typing) {
+    canvas_text_right(&view->canvas, &row, FAINT, view_key_hints(view));
+    cut_right(&row, 3);
+  }
+  if (typing || troupe_status(view->app.client)->role == TROUPE_PLAYER)
+    prompt_draw_matches(prompt, &view->canvas, row);
+}
+
+static Box inset(Box box) {
+  cut_left(&box, 1);
+  cut_right(&box, 1);
+  return box;
+}
+
+static int story_height_under_map(const View *view, int height) {
+  int wanted = view->story.scrolled ? height : GREATER(height / 5, view->answer_rows);
+  return GREATER(LESSER(wanted, height * 3 / 4), LEAST_STORY_HEIGHT);
+}
+
+// Returns the row of the rule under the map, or -1.
+static int draw_main(View *view, Box box) {
+  int32_t width;
+  int32_t height;
+  if (!troupe_map_size(view->app.client, &width, &height)) {
+    story_pane_draw(&view->story, &view->canvas, inset(box));
+    return -1;
+  }
+  // A small map leaves the rest to the story.
+  int story_height = GREATER(story_height_under_map(view, box.height), box.height - height - 1);
+  story_pane_draw(&view->story, &view->canvas, inset(cut_bottom(&box, story_height)));
+  Box rule = cut_bottom(&box, 1);
+  map_pane_draw(&view->map, &view->app, &view->canvas, inset(box));
+  canvas_fill(&view->canvas, rule, FAINT, "─");
+  cut_right(&rule, 1);
+  map_pane_draw_key(&view->map, &view->canvas, &rule);
+  return rule.height ? rule.y : -1;
+}
+
+static void draw_body(View *view, Box box) {
+  Canvas *canvas = &view->canvas;
+  Box rule = cut_bottom(&box, 1);
+  canvas_fill(canvas, rule, FAINT, "─");
+  int side_width = GREATER(LESSER(box.width / 3, MOST_SIDE_WIDTH), LEAST_SIDE_WIDTH);
+  Box side = cut_right(&box, box.width >= LEAST_WIDTH_FOR_SIDE ? side_width : 0);
+  Box divider = cut_right(&box, side.width > 0);
+  int map_rule = draw_main(view, box);
+  canvas_fill(canvas, divider, FAINT, "│");
+  canvas_fill(canvas, (Box){divider.x, rule.y, divider.width, rule.height}, FAINT, "┴");
+  canvas_fill(canvas, (Box){divider.x, map_rule, divider.width, map_rule >= 0}, FAINT, "┤");
+  cut_left(&rule, 1);
+  if (view->story.scrolled)
+    canvas_text(canvas, &rule, STRONG, " more below: PgDn ");
+  if (!side.width)
+    return;
+  Panel panel = panel_build(&view->app, view->map.area);
+  side_pane_draw(&panel, canvas, inset(side));
+  panel_free(&panel);
+}
+
+void view_draw(View *view) {
+  Canvas *canvas = &view->canvas;
+  const TroupeStatus *status = troupe_status(view->app.client);
+  erase();
+  Box box = {0, 0, COLS, LINES};
+  draw_hints(view, inset(cut_bottom(&box, LINES >= LEAST_HEIGHT_FOR_HINTS)));
+  Box prompt = inset(cut_bottom(&box, 1));
+  draw_header(view, cut_top(&box, 1));
+  if (status->replay)
+    timeline_draw(&view->timeline, status, canvas, inset(cut_bottom(&box, 1)));
+  // Two rows are kept for it, so that the panes above do not jump at every line.
+  int talk_height = GREATER(talk_pane_rows(&view->talk, inset(box).width), LESSER(box.height / 8, 2));
+  talk_pane_draw(&view->talk, canvas, inset(cut_bottom(&box, LESSER(talk_height, box.height / 2))));
+  draw_body(view, box);
+  prompt_draw(&view->prompt, canvas, prompt);
+  refresh();
+}

@@ -1,0 +1,137 @@
+#include "client/term/screen/story_pane.h"
+
+#include "client/term/text/columns.h"
+
+enum { MAX_PASSAGES = 10000, HANGING_INDENT = 2, ROOMY_HEIGHT = 10 };
+
+typedef struct Look {
+  Style speaker;
+  Style text;
+} Look;
+
+static const Look LOOKS[] = {
+    [VOICE_NARRATION] = {{0}, {0}},
+    [VOICE_SPEECH] = {{A_BOLD, INK(COLOR_CYAN), 0}, {0}},
+    [VOICE_CHAT] = {{A_BOLD, INK(COLOR_MAGENTA), 0}, {0}},
+    [VOICE_CHOICE] = {{A_BOLD, INK(COLOR_GREEN), 0}, {0}},
+    [VOICE_TYPED] = {{A_BOLD, INK(COLOR_GREEN), 0}, {0, INK(COLOR_GREEN), 0}},
+    [VOICE_REFUSAL] = {{0}, {0, INK(COLOR_RED), 0}},
+    [VOICE_NOTICE] = {{0}, {A_DIM, 0, 0}},
+    [VOICE_HEADING] = {{0}, {A_BOLD, INK(COLOR_YELLOW), 0}},
+    [VOICE_LOG] = {{0}, {A_DIM, 0, 0}},
+};
+
+Passage passage_new(Voice voice, int32_t tick, const char *speaker, const char *text) {
+  Buffer whole = {0};
+  if (voice == VOICE_TYPED)
+    buffer_add(&whole, "> ");
+  else if (*speaker)
+    buffer_format(&whole, "%s%s ", speaker, voice == VOICE_CHOICE ? "." : ":");
+  size_t speaker_size = whole.size;
+  buffer_add(&whole, text);
+  if (voice == VOICE_HEADING)
+    capitalize(&whole);
+  return (Passage){voice, tick, speaker_size, whole.data};
+}
+
+// Later rows of a speech are set in, so that nobody's words can pass for a line of their own.
+static int indent_of(const Passage *passage, int row) {
+  return row && passage->speaker_size ? HANGING_INDENT : 0;
+}
+
+int passage_rows(const Passage *passage, int width) {
+  int rows = 0;
+  for (const char *rest = passage->text; !rows || *rest; rows++)
+    rest = columns_next_row(rest, columns_wrap(rest, width - indent_of(passage, rows)));
+  return rows;
+}
+
+void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped) {
+  const Look *look = &LOOKS[passage->voice];
+  const char *rest = passage->text;
+  for (int index = 0; (!index || *rest) && box->height; index++) {
+    size_t size = columns_wrap(rest, box->width - indent_of(passage, index));
+    if (index >= skipped) {
+      size_t offset = (size_t)(rest - passage->text);
+      size_t of_speaker = offset < passage->speaker_size ? LESSER(passage->speaker_size - offset, size) : 0;
+      Box row = cut_top(box, 1);
+      cut_left(&row, indent_of(passage, index));
+      canvas_span(canvas, &row, look->speaker, rest, of_speaker);
+      canvas_span(canvas, &row, look->text, rest + of_speaker, size - of_speaker);
+    }
+    rest = columns_next_row(rest, size);
+  }
+}
+
+static int gap_before(const StoryPane *story, uint32_t index) {
+  Voice voice = story->passages.items[index].voice;
+  return index && story->box.height >= ROOMY_HEIGHT && (voice == VOICE_TYPED || voice == VOICE_HEADING);
+}
+
+static int rows_of(const StoryPane *story, uint32_t index) {
+  return gap_before(story, index) + passage_rows(&story->passages.items[index], story->box.width);
+}
+
+// Walking into a wall is refused at every repeat of the key.
+static bool repeats_refusal(const StoryPane *story, const Passage *passage) {
+  return passage->voice == VOICE_REFUSAL && story->passages.count &&
+         strcmp(ARRAY_LAST(story->passages).text, passage->text) == 0;
+}
+
+void story_pane_add(StoryPane *story, Passage passage) {
+  if (repeats_refusal(story, &passage)) {
+    free(passage.text);
+    return;
+  }
+  if (story->passages.count == MAX_PASSAGES) {
+    enum { DROPPED = MAX_PASSAGES / 10 };
+    for (uint32_t i = 0; i < DROPPED; i++)
+      free(story->passages.items[i].text);
+    story->passages.count -= DROPPED;
+    memmove(story->passages.items, story->passages.items + DROPPED, story->passages.count * sizeof passage);
+  }
+  ARRAY_PUSH(story->passages, passage);
+  if (story->scrolled) // what is being read stays where it is
+    story->scrolled += rows_of(story, story->passages.count - 1);
+}
+
+void story_pane_rewind(StoryPane *story, int32_t tick) {
+  for (; story->passages.count && ARRAY_LAST(story->passages).tick > tick; story->passages.count--)
+    free(ARRAY_LAST(story->passages).text);
+  story->scrolled = 0;
+}
+
+void story_pane_scroll(StoryPane *story, int pages) {
+  story->scrolled = GREATER(story->scrolled - pages * GREATER(story->box.height - 2, 1), 0);
+}
+
+int story_pane_answer_rows(const StoryPane *story) {
+  int rows = 0;
+  for (uint32_t index = story->passages.count; index-- && rows < LINES;) {
+    rows += passage_rows(&story->passages.items[index], story->box.width);
+    if (story->passages.items[index].voice == VOICE_TYPED)
+      break;
+  }
+  return rows;
+}
+
+void story_pane_draw(StoryPane *story, Canvas *canvas, Box box) {
+  story->box = box;
+  uint32_t first = story->passages.count;
+  int rows = 0;
+  while (first && rows < box.height + story->scrolled)
+    rows += rows_of(story, --first);
+  story->scrolled = GREATER(LESSER(story->scrolled, rows - box.height), 0);
+  int skipped = GREATER(rows - box.height - story->scrolled, 0);
+  for (uint32_t index = first; index < story->passages.count && box.height; index++) {
+    int gap = gap_before(story, index);
+    cut_top(&box, gap - skipped);
+    passage_draw(&story->passages.items[index], canvas, &box, skipped - gap);
+    skipped = 0;
+  }
+}
+
+void story_pane_free(StoryPane *story) {
+  story_pane_rewind(story, INT32_MIN);
+  ARRAY_FREE(story->passages);
+}

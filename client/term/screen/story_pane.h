@@ -1,0 +1,34 @@
+// All that has been said and told, wrapped to the pane, with a way back through it.
+#pragma once
+#include "client/term/app.h"
+#include "client/term/screen/canvas.h"
+#include "proto/base/array.h"
+
+typedef struct Passage {
+  Voice voice;
+  int32_t tick;
+  size_t speaker_size; // of the start of the text, with its colon
+  char *text;
+} Passage;
+
+typedef struct StoryPane {
+  ARRAY(Passage) passages;
+  int scrolled; // rows back from the end
+  Box box;      // as last drawn
+} StoryPane;
+
+Passage passage_new(Voice voice, int32_t tick, const char *speaker, const char *text);
+int passage_rows(const Passage *passage, int width);
+// Draws its rows from the `skipped`th on, taking them off the top of the box.
+void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped);
+
+// Takes the passage over.
+void story_pane_add(StoryPane *story, Passage passage);
+// Forgets what a replay has gone back before.
+void story_pane_rewind(StoryPane *story, int32_t tick);
+// By pages; negative ones go back.
+void story_pane_scroll(StoryPane *story, int pages);
+// The height of the latest typed command with all that came after it.
+int story_pane_answer_rows(const StoryPane *story);
+void story_pane_draw(StoryPane *story, Canvas *canvas, Box box);
+void story_pane_free(StoryPane *story);

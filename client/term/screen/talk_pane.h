@@ -1,0 +1,24 @@
+// The lines that are being spoken, each for as long as it lasts, and the numbered choices.
+#pragma once
+#include "client/term/screen/story_pane.h"
+
+typedef struct Subtitle {
+  Passage passage;
+  TroupeEntity speaker;
+  int64_t last_tick;
+  double ticks_left;
+} Subtitle;
+
+typedef struct TalkPane {
+  ARRAY(Subtitle) subtitles;
+  ARRAY(Passage) choices;
+} TalkPane;
+
+void talk_pane_hear(TalkPane *talk, const App *app, const TroupeEvent *event);
+// Lets that many ticks pass, and returns whether a subtitle has ended.
+bool talk_pane_advance(TalkPane *talk, double ticks, int32_t now);
+// In ticks; negative if there is no subtitle.
+double talk_pane_next_end(const TalkPane *talk);
+int talk_pane_rows(const TalkPane *talk, int width);
+void talk_pane_draw(const TalkPane *talk, Canvas *canvas, Box box);
+void talk_pane_free(TalkPane *talk);

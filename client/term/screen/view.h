@@ -1,0 +1,30 @@
+// All that the full screen holds. screen.c feeds it, keys.c steers it and layout.c draws it.
+#pragma once
+#include "client/term/screen/map_pane.h"
+#include "client/term/screen/prompt.h"
+#include "client/term/screen/story_pane.h"
+#include "client/term/screen/talk_pane.h"
+#include "client/term/screen/timeline.h"
+
+typedef struct View {
+  App app;
+  Canvas canvas;
+  StoryPane story;
+  MapPane map;
+  TalkPane talk;
+  Prompt prompt;
+  Timeline timeline;
+  int answer_rows; // how far the story may grow over the map, for the answer to a typed command
+  bool awaits_answer;
+  const char *heading; // the compass direction of the latest arrow key
+  bool changed;
+  int64_t drawn_at;
+  int64_t advanced_at;
+} View;
+
+void view_draw(View *view);
+void view_take_keys(View *view);
+// What the keys do at the moment, in a few words.
+const char *view_key_hints(const View *view);
+
+extern const LocalCommand SCREEN_COMMANDS[];
