@@ -26,7 +26,7 @@ void perception_watching_players(const Sim *sim, Entity target, Entities *out) {
     if (!state_builtin(sim->state, player, FIELD_AWAY) && perception_sees(sim, player, target, NULL))
       ARRAY_PUSH(*out, player);
   }
-  entities_tidy(out, first);
+  entities_order(out, first);
 }
 
 static bool can_witness(const Witnesses *witnesses, const Kind *kind) {
@@ -91,5 +91,5 @@ void perception_witnesses(const Sim *sim, Entity target, Entities *out) {
       admit_witness(sim, occupant->entity, target, out);
     link = state_record(sim->state, link->values[FIELD_AT]);
   }
-  entities_tidy(out, first);
+  entities_order(out, first);
 }

@@ -98,7 +98,7 @@ static void build(Sim *sim, View *view) {
   view_doubt_with_contents(sim, view, state_record(sim->state, WORLD_ENTITY));
   EACH(entity, sim->perception->nowhere)
     doubt_entity(view, *entity);
-  entities_tidy(&view->doubts, 0);
+  entities_order(&view->doubts, 0);
 }
 
 static void doubt_what_differs(const Sim *sim, View *view, const Outlook *after) {

@@ -78,7 +78,7 @@ static int compare_entities(const void *a, const void *b) {
   return COMPARE(*(const Entity *)a, *(const Entity *)b);
 }
 
-void entities_tidy(Entities *entities, uint32_t first) {
+void entities_order(Entities *entities, uint32_t first) {
   uint32_t ordered = first + 1;
   while (ordered < entities->count && entities->items[ordered - 1] < entities->items[ordered])
     ordered++;

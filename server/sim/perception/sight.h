@@ -28,4 +28,4 @@ static inline bool sight_varies(const Traits *traits) {
 }
 
 // Sorts those from `first` on, and drops their repeats.
-void entities_tidy(Entities *entities, uint32_t first);
+void entities_order(Entities *entities, uint32_t first);

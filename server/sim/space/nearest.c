@@ -121,9 +121,11 @@ static Entity search_outwards(Scope *scope, NearestQuery query) {
 }
 
 // Without the index. What is not on the map is as far off as can be.
-static Entity search_all(Scope *scope, NearestQuery query) {
+static Entity search_all(const Scope *outer, NearestQuery query) {
   Entity found = NONE;
   int64_t least = INT64_MAX;
+  Scope copy = *outer; // a walk that is left early leaves its traces
+  Scope *scope = &copy;
   for (Walk walk = walk_begin(scope, query.loop); walk_next(&walk);) {
     Entity entity = scope->variables[query.loop->variable];
     Value tile = query.from ? space_tile_of(scope->sim, entity, scope->reads) : NONE;
