@@ -1,0 +1,398 @@
+// The map's incremental answers against plain recomputation.
+#include <math.h>
+
+#include "server/sim/space/parts.h"
+#include "server/sim/space/paths.h"
+#include "tests/support/maps.h"
+#include "tests/support/test.h"
+
+enum { WIDTH = 43, HEIGHT = 29, TILES = WIDTH * HEIGHT, UNREACHED = INT32_MAX };
+
+static const char WORLD[] =
+    "kinds:\n"
+    "  thing: {fields: {size: int}}\n"
+    "  rock: {is: thing, solid: true}\n"
+    "  door: {is: thing, solid: size = 0}\n"
+    "  fire:\n"
+    "    is: thing\n"
+    "    emits:\n"
+    "      heat: {strength: 100, radius: 6, decay: 30}\n"
+    "      light: {strength: 7, radius: 11, decay: 0}\n"
+    "  ice: {is: thing, emits: {heat: {strength: -25, radius: 2, decay: 45}}}\n"
+    "  walker: {is: thing, avoid: tile.heat}\n"
+    "actions:\n"
+    "  take: {by: walker, with: {it: nearest thing if it.size = 1}, effects: it.size = 0}\n";
+static const char *const KINDS[] = {"rock", "rock", "door", "fire", "ice", "walker", NULL};
+
+static Sim *crowded_map(Random *random, int32_t walls, int32_t things) {
+  Sim *sim = map_open_random(WORLD, random, WIDTH, HEIGHT, walls);
+  for (int32_t i = 0; i < things; i++)
+    map_spawn(sim, KINDS[i % 6], map_random_tile(sim, random));
+  map_tick(sim);
+  return sim;
+}
+
+static void stir(Sim *sim, Random *random) {
+  map_stir(sim, random, KINDS);
+  Entity thing = map_random_member(sim, random, "thing");
+  map_set_field(sim, thing, "size", 0, random_below(random, 3));
+  map_tick(sim);
+}
+
+static Value plain_tile(const Sim *sim, Entity entity) {
+  while (entity && !map_position(sim, entity))
+    entity = state_builtin(sim->state, entity, FIELD_AT);
+  return map_position(sim, entity);
+}
+
+static int32_t plain_distance(Value a, Value b) {
+  return (int32_t)lround(hypot(position_x(a) - position_x(b), position_y(a) - position_y(b)));
+}
+
+static int32_t plain_weight(const Emission *emission, int32_t distance) {
+  int64_t numerator = emission->strength;
+  int64_t denominator = 1;
+  for (int32_t i = 0; emission->decay && i < distance; i++) {
+    numerator *= 100 - emission->decay;
+    denominator *= 100;
+  }
+  return (int32_t)divide_down(numerator, denominator);
+}
+
+static int32_t plain_influence(const Sim *sim, uint32_t layer, Value tile) {
+  int32_t sum = 0;
+  EACH_MEMBER(record, sim->state, map_kind(sim, "thing")) {
+    Value source = plain_tile(sim, record->id);
+    EACH(emission, sim_traits(sim, record)->emits)
+      if (source && emission->layer == layer && plain_distance(source, tile) <= emission->radius)
+        sum += plain_weight(emission, plain_distance(source, tile));
+  }
+  return sum;
+}
+
+static void influence_matches_recomputation(void **unused) {
+  Random random = {1};
+  Sim *sim = crowded_map(&random, 0, 30);
+  Area area = {-2, -1, WIDTH + 4, HEIGHT + 2};
+  int32_t kept[(WIDTH + 4) * (HEIGHT + 2)];
+  int32_t computed[LENGTH_OF(kept)];
+  for (uint32_t round = 0; round < 40; round++) {
+    for (int i = 0; i < 25; i++)
+      stir(sim, &random);
+    space_read_layer(sim, round % 2, area, kept);
+    space_compute_layer(sim->world, sim->state, round % 2, area, computed);
+    assert_memory_equal(kept, computed, sizeof kept);
+    for (int32_t y = 0; y < HEIGHT; y++)
+      for (int32_t x = 0; x < WIDTH; x++)
+        assert_int_equal(kept[(y + 1) * area.width + x + 2],
+                         plain_influence(sim, round % 2, position_at(x, y)));
+  }
+  map_close(sim);
+}
+
+static void decay_is_rounded_down_once(void **unused) {
+  Sim *sim = map_open("map: {size: [9, 1]}\n"
+                      "kinds: {fire: {emits: {heat: {strength: 100, radius: 5, decay: 30}}}}\n"
+                      "entities: {hearth: {kind: fire, pos: [0, 0]}}\n",
+                      1, 1);
+  int32_t row[7];
+  space_read_layer(sim, 0, (Area){0, 0, 7, 1}, row);
+  assert_memory_equal(row, ((int32_t[]){100, 70, 49, 34, 24, 16, 0}), sizeof row);
+  map_close(sim);
+}
+
+typedef struct Plain {
+  bool blocked[HEIGHT + 2][WIDTH + 2]; // with a border
+  int32_t tolls[HEIGHT][WIDTH];
+  int32_t costs[HEIGHT][WIDTH];
+} Plain;
+
+static bool is_open(const Plain *plain, int32_t x, int32_t y) {
+  return !plain->blocked[y + 1][x + 1];
+}
+
+static void plain_block(Plain *plain, const Sim *sim, bool doors_block) {
+  const uint8_t *walls = sim->world->schema->terrain.walls;
+  memset(plain->blocked, true, sizeof plain->blocked);
+  for (int32_t i = 0; i < TILES; i++)
+    plain->blocked[i / WIDTH + 1][i % WIDTH + 1] = walls && walls[i];
+  EACH_MEMBER(record, sim->state, map_kind(sim, "thing")) {
+    Value tile = record->values[FIELD_POS];
+    bool shut =
+        doors_block && record->kind == map_kind(sim, "door") && !map_get_field(sim, record->id, "size");
+    if (tile && (shut || record->kind == map_kind(sim, "rock")))
+      plain->blocked[position_y(tile) + 1][position_x(tile) + 1] = true;
+  }
+}
+
+static bool plain_relax(Plain *plain, int32_t x, int32_t y) {
+  bool changed = false;
+  for (int32_t to_y = y - 1; to_y <= y + 1; to_y++) {
+    for (int32_t to_x = x - 1; to_x <= x + 1; to_x++) {
+      bool diagonal = to_x != x && to_y != y;
+      if (!is_open(plain, to_x, to_y) || (diagonal && !(is_open(plain, x, to_y) && is_open(plain, to_x, y))))
+        continue;
+      int32_t cost = plain->costs[y][x] + (diagonal ? 7 : 5) + 5 * plain->tolls[to_y][to_x];
+      changed |= cost < plain->costs[to_y][to_x];
+      plain->costs[to_y][to_x] = LESSER(cost, plain->costs[to_y][to_x]);
+    }
+  }
+  return changed;
+}
+
+// Bellman and Ford's way.
+static void plain_costs_from(Plain *plain, Value start) {
+  for (int32_t i = 0; i < TILES; i++)
+    plain->costs[i / WIDTH][i % WIDTH] = UNREACHED;
+  plain->costs[position_y(start)][position_x(start)] = 0;
+  for (bool changed = true, backwards = false; changed; backwards = !backwards) {
+    changed = false;
+    for (int32_t i = 0; i < TILES; i++) {
+      int32_t tile = backwards ? TILES - 1 - i : i;
+      if (plain->costs[tile / WIDTH][tile % WIDTH] != UNREACHED)
+        changed |= plain_relax(plain, tile % WIDTH, tile / WIDTH);
+    }
+  }
+}
+
+static int32_t plain_cost_to(const Plain *plain, Value target) {
+  int32_t least = UNREACHED;
+  for (int32_t y = GREATER(position_y(target) - 1, 0); y <= position_y(target) + 1 && y < HEIGHT; y++)
+    for (int32_t x = GREATER(position_x(target) - 1, 0); x <= position_x(target) + 1 && x < WIDTH; x++)
+      least = LESSER(least, plain->costs[y][x]);
+  return least;
+}
+
+static void regions_tell_whether_there_is_a_way(void **unused) {
+  Random random = {2};
+  Plain plain = {0};
+  int32_t answers[2] = {0};
+  for (int32_t walls = 0; walls <= 30; walls += 10) {
+    Sim *sim = crowded_map(&random, walls, 900 - 25 * walls);
+    for (int round = 0; round < 30; round++) {
+      for (int i = 0; i < 40; i++)
+        stir(sim, &random);
+      Passage passage = round % 2 ? PASSAGE_NOW : PASSAGE_CLEARED;
+      Value from = map_random_tile(sim, &random);
+      plain_block(&plain, sim, passage == PASSAGE_NOW);
+      plain_costs_from(&plain, from);
+      for (int32_t i = 0; i < TILES; i++) {
+        Value target = position_at(i % WIDTH, i / WIDTH);
+        bool has_way = ground_has_way(&sim->space->ground, passage, from, target);
+        assert_int_equal(has_way, plain_cost_to(&plain, target) != UNREACHED);
+        answers[has_way]++;
+      }
+    }
+    map_close(sim);
+  }
+  assert_true(answers[false] > 1000 && answers[true] > 1000);
+}
+
+static int32_t cost_of_route(const Plain *plain, Value from, Value target, const Route *route) {
+  int32_t cost = 0;
+  Point here = point_of(from);
+  for (uint32_t i = route->count; i-- > 0;) {
+    Point next = point_step(here, route_direction(route->items[i]));
+    bool diagonal = next.x != here.x && next.y != here.y;
+    assert_true(is_open(plain, next.x, next.y));
+    assert_true(!diagonal || (is_open(plain, here.x, next.y) && is_open(plain, next.x, here.y)));
+    cost += (diagonal ? 7 : 5) + 5 * plain->tolls[next.y][next.x];
+    here = next;
+  }
+  assert_true(plain_distance(position_of(here), target) <= 1);
+  return cost;
+}
+
+static void check_party(const Sim *sim, Random *random, Plain *plain, Tolls *tolls, uint32_t size) {
+  Route route = {0};
+  Search *search = search_new(sim->space->terrain);
+  Value target = map_random_tile(sim, random);
+  search_begin(search, tolls, target);
+  while (size--) {
+    Value from = map_random_tile(sim, random);
+    plain_costs_from(plain, from);
+    int32_t least = plain_cost_to(plain, target);
+    if (least == 0)
+      continue;
+    assert_int_equal(search_route(search, from, size, &route), least != UNREACHED);
+    if (least != UNREACHED)
+      assert_int_equal(cost_of_route(plain, from, target, &route), least);
+    if (route_straight(tolls, from, target, &route))
+      assert_int_equal(cost_of_route(plain, from, target, &route), least);
+  }
+  search_free(search);
+  ARRAY_FREE(route);
+}
+
+static void routes_are_the_cheapest_alone_or_shared(void **unused) {
+  Random random = {3};
+  Plain plain;
+  for (int32_t round = 0; round < 24; round++) {
+    Sim *sim = crowded_map(&random, round % 4 * 10, round % 3 * 20);
+    const Expr *avoid = round % 5 ? sim->world->traits[map_kind(sim, "walker")->index].avoid : NULL;
+    Tolls tolls = {&sim->space->ground, PASSAGE_NOW, avoid, scope_of(sim, NONE, NULL, 0)};
+    plain_block(&plain, sim, true);
+    for (int32_t i = 0; i < TILES; i++) {
+      int32_t heat =
+          avoid ? plain_influence(sim, (uint32_t)avoid->value, position_at(i % WIDTH, i / WIDTH)) : 0;
+      plain.tolls[i / WIDTH][i % WIDTH] = GREATER(heat, 0);
+    }
+    for (uint32_t size = 1; size < 20; size = size * 3 / 2 + 1)
+      check_party(sim, &random, &plain, &tolls, size);
+    map_close(sim);
+  }
+}
+
+static Entity plain_nearest(const Sim *sim, Entity self, NearestQuery query) {
+  Plain plain = {0};
+  Value from = plain_tile(sim, self);
+  if (query.to_be_used) {
+    plain_block(&plain, sim, false);
+    plain_costs_from(&plain, from);
+  }
+  Entity found = NONE;
+  double least = 0;
+  EACH_MEMBER(record, sim->state, map_kind(sim, "thing")) {
+    Value tile = plain_tile(sim, record->id);
+    double distance = tile ? sqrt((double)squared_distance(from, tile)) : INT32_MAX;
+    if (record->id == self || map_get_field(sim, record->id, "size") != 1 ||
+        lround(distance) > query.within ||
+        (query.to_be_used && (!tile || plain_cost_to(&plain, tile) == UNREACHED)) ||
+        (found && distance >= least))
+      continue;
+    found = record->id;
+    least = distance;
+  }
+  return found;
+}
+
+static Entity nearest(const Sim *sim, Entity self, NearestQuery query, Reads *reads) {
+  Scope scope = scope_of(sim, self, NULL, 0);
+  scope.reads = reads;
+  return space_nearest(&scope, query);
+}
+
+static void nearest_matches_a_scan_and_wakes_its_readers(void **unused) {
+  Random random = {4};
+  Reads reads = {0};
+  for (int32_t round = 0; round < 12; round++) {
+    Sim *sim = crowded_map(&random, round % 2 * 33, round < 6 ? 12 : 400);
+    NearestQuery query = {.loop = sim->world->actions.items[0].is.parameters.items[0].nearest->loop};
+    for (int32_t i = 0; i < 200; i++) {
+      Entity self = map_random_member(sim, &random, "thing");
+      query.within = i % 2 ? INT32_MAX : random_below(&random, 12);
+      query.to_be_used = i % 5 == 0;
+      if (!plain_tile(sim, self))
+        continue;
+      reads.count = 0;
+      Entity found = nearest(sim, self, query, &reads);
+      assert_int_equal(found, plain_nearest(sim, self, query));
+      map_woken(sim);
+      map_watch(sim, 0, &reads);
+      stir(sim, &random);
+      if (!query.to_be_used && nearest(sim, self, query, NULL) != found)
+        assert_true(map_woken(sim));
+    }
+    map_close(sim);
+  }
+  ARRAY_FREE(reads);
+}
+
+static void a_change_of_influence_or_occupant_wakes_its_readers(void **unused) {
+  Random random = {5};
+  Sim *sim = crowded_map(&random, 0, 30);
+  const Kind *thing = map_kind(sim, "thing");
+  Reads reads = {0};
+  for (int round = 0; round < 2000; round++) {
+    Value tile = plain_tile(sim, map_random_member(sim, &random, "thing"));
+    reads.count = 0;
+    Value before =
+        round % 2 ? space_influence(sim, 0, tile, &reads) : space_occupied(sim, thing, tile, &reads);
+    map_woken(sim);
+    map_watch(sim, 0, &reads);
+    stir(sim, &random);
+    if (before != (round % 2 ? space_influence(sim, 0, tile, NULL) : space_occupied(sim, thing, tile, NULL)))
+      assert_true(map_woken(sim));
+  }
+  ARRAY_FREE(reads);
+  map_close(sim);
+}
+
+static void near_fills_the_map_from_the_middle(void **unused) {
+  Random random = {6};
+  Sim *sim = crowded_map(&random, 20, 0);
+  Plain plain;
+  Value centre = position_at(30, 9);
+  for (Value closest = centre; closest;) {
+    plain_block(&plain, sim, true);
+    closest = NONE;
+    for (int32_t i = 0; i < TILES; i++) {
+      Value tile = position_at(i % WIDTH, i / WIDTH);
+      if (is_open(&plain, i % WIDTH, i / WIDTH) &&
+          (!closest || squared_distance(centre, tile) < squared_distance(centre, closest)))
+        closest = tile;
+    }
+    assert_int_equal(space_near(sim, centre), closest);
+    map_spawn(sim, "rock", closest);
+  }
+  map_close(sim);
+}
+
+static const char SCATTERED[] =
+    "map: {size: [30, 20]}\n"
+    "kinds: {town: {solid: true}, tree: {solid: true}, sheep: {}, flea: {}}\n"
+    "entities: {hall: {kind: town, pos: [4, 5]}, well: {kind: town, pos: [12, 12]}}\n"
+    "scatter:\n"
+    "  - {kind: tree, count: 12, around: hall, range: 14, spacing: 2, keep_from: {town: 4}}\n"
+    "  - {kind: sheep, count: 8, keep_from: {well: 6, tree: 1, sheep: 3}}\n"
+    "  - {kind: flea, count: 100, around: [29, 0], range: 1}\n";
+
+static void assert_keeps_from(const Sim *sim, const Record *record, const char *kind, int32_t radius) {
+  EACH_MEMBER(other, sim->state, map_kind(sim, kind))
+    assert_true(other == record ||
+                plain_distance(record->values[FIELD_POS], other->values[FIELD_POS]) > radius);
+}
+
+static void scatter_honours_bounds_spacing_and_exclusions(void **unused) {
+  uint64_t previous = 0;
+  for (uint64_t seed = 1; seed <= 20; seed++) {
+    Sim *sim = map_open(SCATTERED, seed, 1);
+    assert_int_equal(state_count(sim->state, map_kind(sim, "tree")), 12);
+    assert_int_equal(state_count(sim->state, map_kind(sim, "sheep")), 8);
+    EACH_MEMBER(tree, sim->state, map_kind(sim, "tree")) {
+      Point point = point_of(tree->values[FIELD_POS]);
+      assert_true(point.x % 2 == 0 && point.y % 2 == 0 && point.x < 30 && point.y < 20);
+      assert_true(plain_distance(tree->values[FIELD_POS], position_at(4, 5)) <= 14);
+      assert_keeps_from(sim, tree, "town", 4);
+      assert_keeps_from(sim, tree, "tree", 1);
+    }
+    EACH_MEMBER(sheep, sim->state, map_kind(sim, "sheep")) {
+      assert_true(plain_distance(sheep->values[FIELD_POS], position_at(12, 12)) > 6);
+      assert_keeps_from(sim, sheep, "tree", 1);
+      assert_keeps_from(sim, sheep, "sheep", 3);
+    }
+    uint32_t fleas = state_count(sim->state, map_kind(sim, "flea"));
+    char warning[40];
+    snprintf(warning, sizeof warning, "only %u of 100 flea", fleas);
+    assert_in_range(fleas, 3, 4);
+    assert_int_equal(sim->events.all.count, 1);
+    assert_non_null(strstr(event_detail(sim->events.all.items, "text")->string, warning));
+    assert_int_not_equal(sim->state->hash, previous);
+    previous = sim->state->hash;
+    map_close(sim);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(influence_matches_recomputation),
+      cmocka_unit_test(decay_is_rounded_down_once),
+      cmocka_unit_test(regions_tell_whether_there_is_a_way),
+      cmocka_unit_test(routes_are_the_cheapest_alone_or_shared),
+      cmocka_unit_test(nearest_matches_a_scan_and_wakes_its_readers),
+      cmocka_unit_test(a_change_of_influence_or_occupant_wakes_its_readers),
+      cmocka_unit_test(near_fills_the_map_from_the_middle),
+      cmocka_unit_test(scatter_honours_bounds_spacing_and_exclusions),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
