@@ -22,6 +22,18 @@ Tick firing_cools_until(const Sim *sim, const Firing *firing) {
   return until > sim->tick ? until : 0;
 }
 
+// Doing so only when their number has doubled keeps the cost of a firing constant.
+static void forget_past_cooldowns(const Sim *sim, Notes *notes, uint64_t heading) {
+  const Map *all = notes_under(notes, heading);
+  if (all->count < 2 || all->count & (all->count - 1))
+    return;
+  Map running = {0};
+  for (uint32_t i = 0; i < all->capacity; i++)
+    if ((Tick)all->entries[i].value > sim->tick)
+      map_put(&running, all->entries[i].key, all->entries[i].value);
+  notes_replace(notes, heading, running);
+}
+
 static void begin_cooldown(Sim *sim, const Firing *firing) {
   const Reaction *reaction = firing->reaction;
   Scope scope = firing_scope(sim, firing);
@@ -31,7 +43,7 @@ static void begin_cooldown(Sim *sim, const Firing *firing) {
   Notes *notes = &mind_to_change(sim, firing->self)->notes;
   uint64_t heading = note_heading(reaction, NOTE_COOLS_UNTIL);
   Tick until = ticks_after(sim->tick, ticks);
-  notes_erase_up_to(notes, heading, sim->tick);
+  forget_past_cooldowns(sim, notes, heading);
   notes_put(notes, heading, cooldown_key(sim, firing), until);
   if (reaction->trigger->cue == CUE_WHEN)
     wake_at(sim, INBOX_TRIGGERS, (Sleeper){firing->self, reaction->number}, until);

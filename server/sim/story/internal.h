@@ -92,6 +92,7 @@ struct Story {
   // Scratch.
   ARRAY(Edge) edges;
   ARRAY(Firing) bindings;
+  ARRAY(uint64_t) still_held;
   Sleepers woken;
   Reads reads;
   Plays due;

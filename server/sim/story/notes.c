@@ -1,12 +1,11 @@
 #include "server/sim/story/notes.h"
 
-static uint32_t count_before(const Notes *notes, uint64_t heading, uint64_t key) {
+static uint32_t count_before(const Notes *notes, uint64_t heading) {
   uint32_t low = 0;
   uint32_t high = notes->count;
   while (low < high) {
     uint32_t middle = (low + high) / 2;
-    const Note *note = &notes->items[middle];
-    if (note->heading != heading ? note->heading < heading : note->key < key)
+    if (notes->items[middle].heading < heading)
       low = middle + 1;
     else
       high = middle;
@@ -14,38 +13,44 @@ static uint32_t count_before(const Notes *notes, uint64_t heading, uint64_t key)
   return low;
 }
 
-static bool is_at(const Notes *notes, uint32_t index, uint64_t heading, uint64_t key) {
-  return index < notes->count && notes->items[index].heading == heading && notes->items[index].key == key;
+static Page *find_page(const Notes *notes, uint64_t heading) {
+  uint32_t index = count_before(notes, heading);
+  return index < notes->count && notes->items[index].heading == heading ? &notes->items[index] : NULL;
+}
+
+const Map *notes_under(const Notes *notes, uint64_t heading) {
+  static const Map empty;
+  const Page *page = find_page(notes, heading);
+  return page ? &page->by_key : &empty;
 }
 
 Value notes_get(const Notes *notes, uint64_t heading, uint64_t key) {
-  uint32_t index = count_before(notes, heading, key);
-  return is_at(notes, index, heading, key) ? notes->items[index].value : 0;
+  return (Value)map_get(notes_under(notes, heading), key);
+}
+
+void notes_replace(Notes *notes, uint64_t heading, Map by_key) {
+  uint32_t index = count_before(notes, heading);
+  if (find_page(notes, heading)) {
+    map_free(&notes->items[index].by_key);
+    ARRAY_REMOVE(*notes, index);
+  }
+  if (by_key.count)
+    ARRAY_INSERT(*notes, index, (Page){heading, by_key});
+  else
+    map_free(&by_key);
 }
 
 void notes_put(Notes *notes, uint64_t heading, uint64_t key, Value value) {
-  uint32_t index = count_before(notes, heading, key);
-  bool present = is_at(notes, index, heading, key);
-  if (present && value)
-    notes->items[index].value = value;
-  else if (present)
-    ARRAY_REMOVE(*notes, index);
-  else if (value)
-    ARRAY_INSERT(*notes, index, (Note){heading, key, value});
+  Page *page = find_page(notes, heading);
+  Map fresh = {0};
+  Map *by_key = page ? &page->by_key : &fresh;
+  map_put(by_key, key, (uint32_t)value);
+  if (!page || !by_key->count)
+    notes_replace(notes, heading, fresh);
 }
 
-NoteRange notes_under(const Notes *notes, uint64_t heading) {
-  uint32_t first = count_before(notes, heading, 0);
-  uint32_t end = first;
-  while (end < notes->count && notes->items[end].heading == heading)
-    end++;
-  return end > first ? (NoteRange){notes->items + first, end - first} : (NoteRange){0};
-}
-
-void notes_erase_up_to(Notes *notes, uint64_t heading, Value value) {
-  uint32_t kept = count_before(notes, heading, 0);
-  for (uint32_t i = kept; i < notes->count; i++)
-    if (notes->items[i].heading != heading || notes->items[i].value > value)
-      notes->items[kept++] = notes->items[i];
-  notes->count = kept;
+void notes_free(Notes *notes) {
+  EACH(page, *notes)
+    map_free(&page->by_key);
+  ARRAY_FREE(*notes);
 }

@@ -12,13 +12,12 @@ typedef enum NoteType {
   NOTE_TIMES_SAID,  // by line, for its variants
 } NoteType;
 
-typedef struct Note {
+// The notes of one type about one reaction.
+typedef struct Page {
   uint64_t heading;
-  uint64_t key;
-  Value value; // never 0
-} Note;
-typedef ARRAY(Note) Notes; // by heading, then key
-typedef LIST(Note) NoteRange;
+  Map by_key; // never empty
+} Page;
+typedef ARRAY(Page) Notes; // by heading
 
 static inline uint64_t note_heading(const Reaction *reaction, NoteType type) {
   return reaction->label_hash + type;
@@ -29,6 +28,7 @@ Value notes_get(const Notes *notes, uint64_t heading, uint64_t key);
 // Putting 0 erases it.
 void notes_put(Notes *notes, uint64_t heading, uint64_t key, Value value);
 // Valid until the notes change.
-NoteRange notes_under(const Notes *notes, uint64_t heading);
-// Erases the notes under a heading whose value is at most this.
-void notes_erase_up_to(Notes *notes, uint64_t heading, Value value);
+const Map *notes_under(const Notes *notes, uint64_t heading);
+// Takes over the map, in place of all that was under the heading.
+void notes_replace(Notes *notes, uint64_t heading, Map by_key);
+void notes_free(Notes *notes);

@@ -43,16 +43,24 @@ static bool listener_is_away(const Sim *sim, const Play *play, Reads *reads) {
   return state_builtin(sim->state, play->listener, FIELD_AWAY);
 }
 
+static Entity first_engaged(const Sim *sim, const Play *play, Reads *reads) {
+  // In a long queue this is the answer for all.
+  if (mind_of(sim, play->firing.self)->engaged)
+    return play->firing.self;
+  Entities cast = {0};
+  play_find_cast(sim, play, reads, &cast);
+  Entity engaged = NONE;
+  for (uint32_t i = 0; i < cast.count && !engaged; i++)
+    if (mind_of(sim, cast.items[i])->engaged)
+      engaged = cast.items[i];
+  ARRAY_FREE(cast);
+  return engaged;
+}
+
 Entity queue_obstacle(const Sim *sim, const Play *play, Reads *reads) {
   if (listener_is_away(sim, play, reads))
     return play->listener;
-  Entities cast = {0};
-  play_find_cast(sim, play, reads, &cast);
-  Entity obstacle = NONE;
-  for (uint32_t i = 0; i < cast.count && !obstacle; i++)
-    if (mind_of(sim, cast.items[i])->engaged)
-      obstacle = cast.items[i];
-  ARRAY_FREE(cast);
+  Entity obstacle = first_engaged(sim, play, reads);
   if (obstacle) {
     reads_add(reads, topic_of(CHANNEL_ENGAGEMENT, obstacle));
     reads_add(reads, topic_of(CHANNEL_EXISTENCE, obstacle));

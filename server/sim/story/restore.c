@@ -1,4 +1,5 @@
 // Reading the state in has made every entity a newcomer, so the next tick sets all watches again.
+#include "server/sim/bindings.h"
 #include "server/sim/story/internal.h"
 #include "server/sim/story/once.h"
 #include "server/sim/story/saving.h"
@@ -31,21 +32,17 @@ static const Reaction *reaction_at(const Restoring *restoring, const Packed *row
   return number < restoring->reactions.count ? restoring->reactions.items[number] : NULL;
 }
 
-// A parameter that is new, or whose word is gone, is none.
+// A parameter that is new, or whose value no longer fits, is none.
 static bool restore_firing(Restoring *restoring, const Packed *row, Firing *firing) {
   *firing =
       (Firing){.reaction = reaction_at(restoring, row, FIRING_REACTION), .self = number_at(row, FIRING_SELF)};
   if (!firing->reaction)
     return false;
   Parameters parameters = firing->reaction->trigger->is.parameters;
-  for (uint32_t i = 0; i < parameters.count; i++) {
-    const Packed *saved = packed_get(packed_item(row, FIRING_ARGUMENTS), parameters.items[i].name);
-    const char *word = packed_string(saved, &restoring->arena);
-    if (parameters.items[i].type.base != TYPE_WORD)
-      firing->arguments[i] = value_saturate(packed_int(saved));
-    else if (word)
-      firing->arguments[i] = schema_word(restoring->sim->world->schema, word);
-  }
+  for (uint32_t i = 0; i < parameters.count; i++)
+    if (!bindings_restore(restoring->sim, (Parameters){&parameters.items[i], 1},
+                          packed_item(row, FIRING_ARGUMENTS), &firing->arguments[i]))
+      firing->arguments[i] = NONE;
   return true;
 }
 
@@ -62,16 +59,22 @@ static void restore_truths(const Restoring *restoring, const Packed *truths) {
   }
 }
 
+static void restore_notes(Notes *notes, const Packed *pages) {
+  for (uint32_t i = 0; i + 1 < packed_count(pages); i += 2) {
+    uint64_t heading = (uint64_t)packed_int(packed_item(pages, i));
+    const Packed *page = packed_item(pages, i + 1);
+    for (uint32_t j = 0; j + 1 < packed_count(page); j += 2)
+      notes_put(notes, heading, (uint64_t)packed_int(packed_item(page, j)), number_at(page, j + 1));
+  }
+}
+
 static void restore_mind(Sim *sim, const Packed *row) {
   Entity entity = number_at(row, MIND_ENTITY);
   if (!state_record(sim->state, entity))
     return;
   Mind *mind = mind_to_change(sim, entity);
   mind->hears_until = number_at(row, MIND_HEARS_UNTIL);
-  const Packed *notes = packed_item(row, MIND_NOTES);
-  for (uint32_t i = 0; i + 2 < packed_count(notes); i += 3)
-    notes_put(&mind->notes, (uint64_t)packed_int(packed_item(notes, i)),
-              (uint64_t)packed_int(packed_item(notes, i + 1)), number_at(notes, i + 2));
+  restore_notes(&mind->notes, packed_item(row, MIND_NOTES));
 
   // The row of the one who began a conversation stands for both.
   Entity partner = number_at(row, MIND_PARTNER);

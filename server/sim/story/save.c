@@ -1,3 +1,4 @@
+#include "server/sim/bindings.h"
 #include "server/sim/story/internal.h"
 #include "server/sim/story/saving.h"
 
@@ -11,6 +12,7 @@ typedef struct Saving {
   const Sim *sim;
   uint32_t *label_numbers; // by reaction: 1 + its place in `labels`, or 0
   ReactionList held;
+  ARRAY(MapEntry) notes;
   Rows truths;
   Rows minds;
   Rows plays;
@@ -40,17 +42,9 @@ static void save_reaction(Saving *saving, Buffer *out, const Reaction *reaction)
 }
 
 static void save_firing(Saving *saving, Buffer *out, const Firing *firing) {
-  Parameters parameters = firing->reaction->trigger->is.parameters;
   save_reaction(saving, out, firing->reaction);
   pack_int(out, firing->self);
-  pack_map(out, parameters.count);
-  for (uint32_t i = 0; i < parameters.count; i++) {
-    pack_string(out, parameters.items[i].name);
-    if (parameters.items[i].type.base == TYPE_WORD)
-      pack_string(out, saving->sim->world->schema->words.items[firing->arguments[i]]);
-    else
-      pack_int(out, firing->arguments[i]);
-  }
+  bindings_save(out, saving->sim, firing->reaction->trigger->is.parameters, firing->arguments);
 }
 
 static void save_play(Saving *saving, const Play *play) {
@@ -84,6 +78,24 @@ static void save_play(Saving *saving, const Play *play) {
     pack_string(out, play_dialogue(play)->choices.items[*index].name);
 }
 
+static int compare_keys(const void *left, const void *right) {
+  return COMPARE(((const MapEntry *)left)->key, ((const MapEntry *)right)->key);
+}
+
+static void save_page(Saving *saving, Buffer *out, const Page *page) {
+  saving->notes.count = 0;
+  for (uint32_t i = 0; i < page->by_key.capacity; i++)
+    if (page->by_key.entries[i].value)
+      ARRAY_PUSH(saving->notes, page->by_key.entries[i]);
+  ARRAY_SORT(saving->notes, compare_keys);
+  pack_int(out, (int64_t)page->heading);
+  pack_array(out, saving->notes.count * 2);
+  EACH(note, saving->notes) {
+    pack_int(out, (int64_t)note->key);
+    pack_int(out, (Value)note->value);
+  }
+}
+
 static void save_mind(Saving *saving, Entity entity, const Mind *mind) {
   EACH(play, mind->plays)
     save_play(saving, *play);
@@ -95,12 +107,9 @@ static void save_mind(Saving *saving, Entity entity, const Mind *mind) {
   pack_int(out, mind->partner);
   pack_int(out, mind->silent_at);
   pack_int(out, mind->hears_until);
-  pack_array(out, mind->notes.count * 3);
-  EACH(note, mind->notes) {
-    pack_int(out, (int64_t)note->heading);
-    pack_int(out, (int64_t)note->key);
-    pack_int(out, note->value);
-  }
+  pack_array(out, mind->notes.count * 2);
+  EACH(page, mind->notes)
+    save_page(saving, out, page);
 }
 
 static void save_truths(Saving *saving, const Record *record) {
@@ -147,5 +156,6 @@ void story_save(const Sim *sim, Buffer *out) {
   finish_rows(out, "prompts", &saving.prompts);
   finish_rows(out, "labels", &saving.labels);
   ARRAY_FREE(saving.held);
+  ARRAY_FREE(saving.notes);
   free(saving.label_numbers);
 }

@@ -5,7 +5,7 @@
 //   plays:   [[PlayColumn…], …]
 //   prompts: [[PromptColumn…], …]
 //   labels:  what the numbers of reactions above stand for
-// Arguments are a map by parameter, in which a word is a string. Rows may gain columns at their ends.
+// Rows may gain columns at their ends.
 #pragma once
 
 typedef enum MindColumn {
@@ -13,7 +13,7 @@ typedef enum MindColumn {
   MIND_PARTNER,
   MIND_SILENT_AT,
   MIND_HEARS_UNTIL,
-  MIND_NOTES, // [heading, key, value, …]
+  MIND_NOTES, // [heading, [key, value, …], …]
   MIND_COLUMNS,
 } MindColumn;
 

@@ -20,7 +20,7 @@ static void clear_slot(Story *story, uint32_t slot) {
   Mind *mind = story->minds.items[slot];
   if (mind) {
     free_plays(&mind->plays);
-    ARRAY_FREE(mind->notes);
+    notes_free(&mind->notes);
     free(mind);
   }
   free(story->truths.items[slot]);
@@ -41,6 +41,7 @@ void story_free(Story *story) {
   ARRAY_FREE(story->minds);
   ARRAY_FREE(story->edges);
   ARRAY_FREE(story->bindings);
+  ARRAY_FREE(story->still_held);
   ARRAY_FREE(story->woken);
   ARRAY_FREE(story->reads);
   ARRAY_FREE(story->due);

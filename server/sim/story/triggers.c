@@ -1,4 +1,5 @@
 // `when` and `every`. A round looks at all that may have changed, and then fires what has turned true.
+#include "server/sim/aggregates.h"
 #include "server/sim/bindings.h"
 #include "server/sim/story/internal.h"
 #include "server/sim/story/once.h"
@@ -9,11 +10,9 @@ enum { MAX_ROUNDS = 64, MAX_RULES_REPORTED = 5, WORD_BITS = 64 };
 typedef struct Survey {
   Sim *sim;
   const Reaction *reaction;
-  const Notes *notes; // of what held before; NULL if that does not matter
+  const Map *held; // the bindings that held before; NULL if that does not matter
   uint32_t look;
 } Survey;
-
-enum { HELD_BEFORE = 1, HOLDS_STILL = 2 };
 
 bool triggers_bit(const Story *story, const Record *record, const Reaction *reaction) {
   const uint64_t *bits = story->truths.items[record->slot];
@@ -58,7 +57,7 @@ static void remember(Sim *sim, const Firing *firing, bool is_true) {
     triggers_set_bit(sim->story, record, reaction, is_true);
   else
     notes_put(&mind_to_change(sim, firing->self)->notes, note_heading(reaction, NOTE_HOLDS),
-              firing_fingerprint(sim, firing, 0), is_true ? HELD_BEFORE : 0);
+              firing_fingerprint(sim, firing, 0), is_true);
 }
 
 static void look_at_bit(Sim *sim, const Record *record, const Reaction *reaction) {
@@ -89,10 +88,9 @@ static bool survey_binding(Scope *scope, void *context) {
   Firing firing = firing_in_scope(survey->reaction, scope);
   if (firing_cools_until(sim, &firing))
     return true;
-  uint64_t heading = note_heading(survey->reaction, NOTE_HOLDS);
   uint64_t key = firing_fingerprint(sim, &firing, 0);
-  if (survey->notes && notes_get(survey->notes, heading, key)) {
-    notes_put(&mind_to_change(sim, firing.self)->notes, heading, key, HOLDS_STILL);
+  if (survey->held && map_get(survey->held, key)) {
+    ARRAY_PUSH(story->still_held, key);
     return true;
   }
   ARRAY_PUSH(story->bindings, firing);
@@ -103,20 +101,19 @@ static bool survey_binding(Scope *scope, void *context) {
 
 static void look_at_bindings(Sim *sim, Entity entity, const Reaction *reaction) {
   Story *story = sim->story;
-  Survey survey = {sim, reaction, &mind_of(sim, entity)->notes, story->bindings.count};
+  uint64_t heading = note_heading(reaction, NOTE_HOLDS);
+  Survey survey = {sim, reaction, notes_under(&mind_of(sim, entity)->notes, heading), story->bindings.count};
   Scope scope = scope_of(sim, entity, NULL, 0);
   scope.reads = &story->reads;
-  story->reads.count = 0;
+  story->reads.count = story->still_held.count = 0;
   bindings_each(&scope, reaction->trigger->is.parameters, 0, survey_binding, &survey);
   wake_on(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, &story->reads);
-  if (!survey.notes->count)
+  if (story->still_held.count == survey.held->count)
     return;
-  Notes *notes = &mind_to_change(sim, entity)->notes;
-  uint64_t heading = note_heading(reaction, NOTE_HOLDS);
-  notes_erase_up_to(notes, heading, HELD_BEFORE);
-  NoteRange held = notes_under(notes, heading);
-  EACH(note, held)
-    note->value = HELD_BEFORE;
+  Map held = {0};
+  EACH(key, story->still_held)
+    map_put(&held, *key, true);
+  notes_replace(&mind_to_change(sim, entity)->notes, heading, held);
 }
 
 static void look_at_clock(Sim *sim, Entity entity, const Reaction *reaction) {
@@ -149,10 +146,10 @@ static void look(Sim *sim, const Record *record, const Reaction *reaction) {
 // A restored entity may have notes whose alarms were not kept.
 static void set_alarms(Sim *sim, Entity entity, const Reaction *reaction) {
   NoteType type = reaction->trigger->cue == CUE_EVERY ? NOTE_NEXT_TIME : NOTE_COOLS_UNTIL;
-  NoteRange times = notes_under(&mind_of(sim, entity)->notes, note_heading(reaction, type));
-  EACH(time, times)
-    if (time->value > sim->tick)
-      wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, time->value);
+  const Map *times = notes_under(&mind_of(sim, entity)->notes, note_heading(reaction, type));
+  for (uint32_t i = 0; i < times->capacity; i++)
+    if ((Tick)times->entries[i].value > sim->tick)
+      wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, (Tick)times->entries[i].value);
 }
 
 static void look_at_newcomer(Sim *sim, const Record *record) {
@@ -238,6 +235,8 @@ static void fire_edge(Sim *sim, const Firing *firing, uint32_t changes_when_foun
   if (firing_is_allowed(sim, firing))
     firing_fire(sim, firing);
   bool may_differ = sim->state->changes.count != changes_before || firing->reaction->trigger->cooldown;
+  if (may_differ)
+    aggregates_refresh(sim);
   remember(sim, firing, !may_differ || holds(sim, firing, NULL));
 }
 
@@ -284,9 +283,15 @@ static void put_off_edges(Sim *sim) {
     ARRAY_PUSH(story->suspects, edge->suspect);
 }
 
+// Those who read a total are woken only when it is brought up to date.
+static bool has_suspects(Sim *sim) {
+  aggregates_refresh(sim);
+  return sim->story->suspects.count || sim->story->newcomers.count || wakeups_pending(sim, INBOX_TRIGGERS);
+}
+
 void triggers_settle(Sim *sim) {
   Story *story = sim->story;
-  while (story->suspects.count || story->newcomers.count || wakeups_pending(sim, INBOX_TRIGGERS)) {
+  while (has_suspects(sim)) {
     find_edges(sim);
     if (!story->edges.count)
       return;
