@@ -80,7 +80,7 @@ static json_t *table_json(const State *state, const Field *field, const Pairs *p
   return table;
 }
 
-static json_t *field_json(const State *state, const Record *record, const Field *field, uint32_t language) {
+json_t *field_json(const State *state, const Record *record, const Field *field, uint32_t language) {
   if (field->index == FIELD_TITLE) {
     Buffer title = {0};
     show_title(&title, state, record->id, language);

@@ -9,6 +9,7 @@ void show_title(Buffer *out, const State *state, Entity entity, uint32_t languag
 // Appends a value as an author writes it: 3, true, open, "text", ada, [4, 5], none.
 void show_value(Buffer *out, const State *state, ValueType type, Value value);
 json_t *value_json(const State *state, ValueType type, Value value, uint32_t language);
+json_t *field_json(const State *state, const Record *record, const Field *field, uint32_t language);
 // Its kind and fields, nested by group.
 json_t *entity_json(const State *state, const Record *record, uint32_t language);
 // Appends {"tick":…,"entities":{…}} and a line break.

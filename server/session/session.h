@@ -9,11 +9,14 @@ typedef struct Players Players;
 
 enum { MAX_COMMAND_BYTES = 2000, MAX_NAME_LENGTH = 32, MAX_QUEUED_COMMANDS = 10000 };
 
+// An ack has `invalid` if a host's or script's command could not be read, and `who` if its player has no
+// entity to be its actor.
+
 // Everything that comes from outside, and all that a recording needs in order to simulate again.
 typedef struct Command {
   const char *who; // a player's name, or "host"
-  // What was typed. `join`, `join LANGUAGE` and `leave` come and go, and `until CONDITION` holds later
-  // commands back, but only if `trusted`. A command as data is `do ACTION {"parameter": value}`.
+  // What was typed. `join`, `join LANGUAGE` and `leave` come and go, and `until` and `expect` test a
+  // condition, but only if `trusted`. A command as data is `do ACTION {"parameter": value}`.
   const char *text;
   int64_t id;   // the sender's own number, given back in the ack
   bool trusted; // from a script or the server itself, not from a client
@@ -49,14 +52,23 @@ Frame session_tick(Session *session, const Command *commands, uint32_t count);
 // when one arrives.
 bool session_wants_tick(const Session *session);
 const char *phase_name(Phase phase);
+// Whether it is a trusted `join` or `leave`.
+bool command_comes_or_goes(const Command *command);
+// If the text begins with this word, in any letter case: the rest, without leading spaces. Else NULL.
+const char *command_after(const char *text, const char *word);
 
 // Whether a player may be called this, or why not. The player's entity has exactly that name.
 bool session_accepts_name(const Session *session, const char *name, Error *error);
 // Whole commands that this player could type now, for completion and buttons. Changes nothing.
 typedef ARRAY(const char *) Suggestions;
 void session_suggest(const Session *session, Entity player, Arena *arena, Suggestions *out);
-// The id of the player's or host's latest command that a tick has taken in, acknowledged or not.
-int64_t session_last_command(const Session *session, const char *who);
+// The highest id that a tick has taken in from a player or the host, acknowledged or not, among those whose
+// upper 32 bits are `sender`: several hosts tell their commands apart by those.
+int64_t session_last_command(const Session *session, const char *who, int64_t sender);
+// Whether that command was taken in and has no ack yet.
+bool session_command_pending(const Session *session, const char *who, int64_t id);
+// What `expect CONDITION` does at the end of a tick: fails with STATUS_NO, or with bad input.
+bool session_expect(const Session *session, const char *who, const char *condition, Error *error);
 
 // Queued commands and languages, for a keyframe.
 void players_save(const Session *session, Buffer *out);

@@ -2,7 +2,7 @@
 
 #include "proto/model/show.h"
 
-static void show_to_player(Buffer *out, const State *state, ValueType type, Value value, uint32_t language) {
+void prose_show_value(Buffer *out, const State *state, ValueType type, Value value, uint32_t language) {
   size_t start = out->size;
   if (type == TYPE_ENTITY)
     show_title(out, state, value, language);
@@ -27,10 +27,10 @@ static void render_expr(Buffer *out, Scope *scope, const Expr *expr, uint32_t la
     const Pairs *members = state_pairs(state, evaluate(scope, expr->a), expr->field);
     EACH(member, *members) {
       buffer_add(out, member == members->items ? "" : ", ");
-      show_to_player(out, state, expr->field->key.base, member->key, language);
+      prose_show_value(out, state, expr->field->key.base, member->key, language);
     }
   } else {
-    show_to_player(out, state, expr->type.base, evaluate(scope, expr), language);
+    prose_show_value(out, state, expr->type.base, evaluate(scope, expr), language);
   }
 }
 

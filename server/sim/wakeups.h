@@ -38,7 +38,6 @@ static inline void reads_add(Reads *reads, Topic topic) {
 
 // Each is emptied by one phase of the tick.
 typedef enum Inbox {
-  INBOX_COMMANDS,
   INBOX_ACTIONS,
   INBOX_MOVEMENT,
   INBOX_SPACE,

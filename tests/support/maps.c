@@ -133,13 +133,13 @@ void map_stir(Sim *sim, Random *random, const char *const *kinds) {
 }
 
 void map_watch(Sim *sim, uint32_t number, const Reads *reads) {
-  wake_on(sim, INBOX_COMMANDS, (Sleeper){WORLD_ENTITY, number}, reads);
+  wake_on(sim, INBOX_DIALOGUE, (Sleeper){WORLD_ENTITY, number}, reads);
 }
 
 uint64_t map_woken(Sim *sim) {
   Sleepers woken = {0};
   uint64_t numbers = 0;
-  wakeups_take(sim, INBOX_COMMANDS, &woken);
+  wakeups_take(sim, INBOX_DIALOGUE, &woken);
   EACH(sleeper, woken)
     numbers |= (uint64_t)1 << sleeper->tag;
   ARRAY_FREE(woken);

@@ -1,0 +1,64 @@
+// Commands as data: `do ACTION {"parameter": value}`.
+#include "server/session/commands/steps.h"
+#include "server/sim/bindings.h"
+
+static bool read_argument(const Turn *turn, const Parameter *parameter, const json_t *json, Value *value) {
+  const char *name = json_string_value(json);
+  if (parameter->type.base == TYPE_INT && json_is_integer(json))
+    *value = value_saturate(json_integer_value(json));
+  else if (parameter->type.base == TYPE_WORD && name)
+    *value = schema_word(turn->sim->world->schema, name);
+  else if (parameter->type.base == TYPE_ENTITY && name)
+    *value = state_find(turn->sim->state, name);
+  else
+    return false;
+  return parameter_allows(turn->sim, parameter, *value) &&
+         (parameter->type.base != TYPE_ENTITY || acquaintance_of(turn, *value));
+}
+
+static Result read_arguments(Turn *turn, const Action *action, json_t *with, Values *named) {
+  Parameters parameters = action->is.parameters;
+  const char *key;
+  const json_t *json;
+  json_object_foreach(with, key, json) {
+    uint32_t index = 0;
+    while (index < parameters.count && strcmp(parameters.items[index].name, key) != 0)
+      index++;
+    Value value;
+    if (index == parameters.count)
+      return turn_refuse(turn, "`%s` has no parameter `%s`.", action->is.name, key);
+    if (!read_argument(turn, &parameters.items[index], json, &value))
+      return turn_refuse(turn, "You know of nothing like that for `%s`.", key);
+    ARRAY_PUSH(named[index], value);
+  }
+  return RESULT_DONE;
+}
+
+static Result do_action(Turn *turn, const Action *action, json_t *with) {
+  Values named[MAX_PARAMETERS] = {0};
+  Result result = read_arguments(turn, action, with, named);
+  if (result == RESULT_DONE) {
+    Finder finder = {0};
+    finder_try(&finder, turn, action, named, MOST_CANDIDATES);
+    result = finder_conclude(&finder, turn);
+  }
+  named_values_free(named);
+  return result == RESULT_NOT_MINE ? turn_refuse(turn, "There is nothing to do that with.") : result;
+}
+
+Result read_as_data(Turn *turn, const char *text) {
+  const char *rest = command_after(text, "do");
+  const char *brace = rest ? strchr(rest, '{') : NULL;
+  if (!brace)
+    return RESULT_NOT_MINE;
+  const char *name = arena_substring(turn->arena, rest, strcspn(rest, " {"));
+  const Action *action = names_get(&turn->sim->world->actions_by_name, name);
+  if (!action || !player_may(turn, action))
+    return turn_refuse(turn, "You have no action `%s`.", name);
+  json_error_t problem;
+  json_t *with = json_loads(brace, JSON_REJECT_DUPLICATES, &problem);
+  Result result =
+      with ? do_action(turn, action, with) : turn_refuse(turn, "The parameters are not a JSON object.");
+  json_decref(with);
+  return result;
+}

@@ -1,0 +1,128 @@
+// The host's commands that change the world, and the conditions that scripts test.
+#include "proto/base/spelling.h"
+#include "server/session/commands/turn.h"
+#include "server/sim/effects.h"
+#include "server/sim/prose.h"
+#include "server/sim/story.h"
+#include "server/world/typed.h"
+
+static Result invalid(Turn *turn, const Error *error) {
+  turn_refuse(turn, "%s", error->message);
+  return RESULT_INVALID;
+}
+
+static Typed typed_for(const Sim *sim, Entity self, Arena *arena) {
+  return (Typed){sim->world, sim->state, state_record(sim->state, self)->kind, arena};
+}
+
+bool session_expect(const Session *session, const char *who, const char *condition, Error *error) {
+  const Sim *sim = session->sim;
+  Entity player = player_named(sim, who);
+  Scope scope = scope_of(sim, player ? player : WORLD_ENTITY, NULL, 0);
+  Arena arena = {0};
+  Conditions conditions;
+  bool holds = typed_condition(typed_for(sim, scope.variables[SELF], &arena), condition, &conditions, error);
+  const Condition *unmet = holds ? first_unmet(&scope, conditions) : NULL;
+  if (unmet) {
+    Buffer explained = {0};
+    expr_explain(&explained, &scope, unmet->expr);
+    holds = error_set(error, STATUS_NO, "this does not hold: %s", buffer_string(&explained));
+    buffer_free(&explained);
+  }
+  arena_free(&arena);
+  return holds;
+}
+
+Result read_as_test(Turn *turn, const char *text) {
+  const char *condition = command_after(text, "until");
+  if (!condition)
+    return command_after(text, "expect") ? RESULT_DEFERRED : RESULT_NOT_MINE;
+  Error error;
+  if (session_expect(turn->session, turn->seat->name, condition, &error))
+    return RESULT_DONE;
+  return error.status == STATUS_NO ? RESULT_WAITING : invalid(turn, &error);
+}
+
+static Result set(Turn *turn, const char *rest) {
+  Error error;
+  Effects effects;
+  if (!typed_effect(typed_for(turn->sim, WORLD_ENTITY, turn->arena), rest, &effects, &error))
+    return invalid(turn, &error);
+  Scope scope = scope_of(turn->sim, WORLD_ENTITY, NULL, 0);
+  effects_apply(turn->sim, &scope, effects);
+  return RESULT_DONE;
+}
+
+static Result unknown(Turn *turn, const char *sort, const char *typed, const char *nearest) {
+  if (nearest)
+    turn_refuse(turn, "there is no %s `%s`; did you mean `%s`?", sort, typed, nearest);
+  else
+    turn_refuse(turn, "there is no %s `%s`", sort, typed);
+  return RESULT_INVALID;
+}
+
+static const char *first_word(Turn *turn, const char *text) {
+  text += strspn(text, " \t");
+  return arena_substring(turn->arena, text, strcspn(text, " \t"));
+}
+
+static Result play(Turn *turn, const char *rest) {
+  const World *world = turn->sim->world;
+  const char *name = first_word(turn, rest);
+  const char *speaker_name = command_after(rest, name);
+  if (!speaker_name || !*speaker_name) {
+    turn_refuse(turn, "write `play DIALOGUE ENTITY`");
+    return RESULT_INVALID;
+  }
+  const Dialogue *dialogue = names_get(&world->dialogues_by_name, name);
+  if (!dialogue)
+    return unknown(turn, "dialogue", name, names_nearest(&world->dialogues_by_name, name));
+  Entity speaker = state_find(turn->sim->state, speaker_name);
+  if (!speaker)
+    return unknown(turn, "entity", speaker_name, names_nearest(&world->entities_by_name, speaker_name));
+  Error error;
+  return story_play(turn->sim, dialogue, speaker, &error) ? RESULT_DONE
+                                                          : turn_refuse(turn, "%s", error.message);
+}
+
+static Result report(Turn *turn, const char *rest, bool done) {
+  char *end;
+  int64_t id = strtoll(rest, &end, 10);
+  if (end == rest || *end || !actions_report(turn->sim, id, done))
+    return turn_refuse(turn, "no step with the id `%s` is waiting for the host", rest);
+  return RESULT_DONE;
+}
+
+static Result report_done(Turn *turn, const char *rest) {
+  return report(turn, rest, true);
+}
+
+static Result report_failure(Turn *turn, const char *rest) {
+  return report(turn, rest, false);
+}
+
+static Result expect(Turn *turn, const char *rest) {
+  (void)turn;
+  (void)rest;
+  return RESULT_DEFERRED;
+}
+
+typedef struct HostCommand {
+  const char *word;
+  Result (*run)(Turn *turn, const char *rest);
+} HostCommand;
+
+static const HostCommand HOST_COMMANDS[] = {
+    {"set", set}, {"play", play}, {"done", report_done}, {"fail", report_failure}, {"expect", expect},
+};
+
+Result read_as_host(Turn *turn, const char *text) {
+  Spelling spelling = {.typed = first_word(turn, text)};
+  for (size_t i = 0; i < LENGTH_OF(HOST_COMMANDS); i++) {
+    const char *rest = command_after(text, HOST_COMMANDS[i].word);
+    if (rest)
+      return HOST_COMMANDS[i].run(turn, rest);
+    spelling_offer(&spelling, HOST_COMMANDS[i].word);
+  }
+  return unknown(turn, "host's command", spelling.typed, spelling.nearest);
+}

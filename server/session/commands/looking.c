@@ -1,0 +1,199 @@
+#include "server/session/commands/looking.h"
+
+#include "server/session/commands/verbs.h"
+#include "server/sim/referrers.h"
+#include "server/sim/story.h"
+
+enum { MOST_SHOWN = 16 };
+
+// Appends one line about the subject, or nothing.
+typedef void Teller(Buffer *out, const Turn *turn, Entity subject, uint32_t language);
+
+static void tell_strings(Turn *turn, const char *const *strings) {
+  Event *event = EVENTS_ADD(&turn->sim->events, EVENT_TELL, turn->player, TEXT_DETAIL("text", strings));
+  event_set_listeners(&turn->sim->events, event, &turn->player, 1);
+}
+
+static void tell(Turn *turn, Teller *teller, Entity subject) {
+  const char **strings = turn_strings(turn);
+  Buffer line = {0};
+  for (uint32_t language = 0; language < turn_language_count(turn); language++) {
+    buffer_truncate(&line, 0);
+    teller(&line, turn, subject, language);
+    strings[language] = arena_string(turn->arena, buffer_string(&line));
+  }
+  buffer_free(&line);
+  if (*strings[0])
+    tell_strings(turn, strings);
+}
+
+static void add_things(Buffer *out, const Turn *turn, const char *lead, const Values *things,
+                       uint32_t language) {
+  for (uint32_t i = 0; i < LESSER(things->count, MOST_SHOWN); i++) {
+    buffer_add(out, i ? ", " : lead);
+    thing_show(out, turn, TYPE_ENTITY, things->items[i], language, false);
+  }
+  buffer_add(out, things->count > MOST_SHOWN ? " and more." : things->count ? "." : "");
+}
+
+static void add_commands(Buffer *out, const char *lead, Suggestions *commands) {
+  EACH(command, *commands)
+    buffer_format(out, "%s%s", command == commands->items ? lead : ", ", *command);
+  buffer_add(out, commands->count ? "." : "");
+  ARRAY_FREE(*commands);
+}
+
+static void tell_title(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
+  const State *state = turn->sim->state;
+  bool is_here = subject == state_builtin(state, turn->player, FIELD_AT);
+  buffer_add(out, is_here ? "You are in " : subject == turn->player ? "You are " : "This is ");
+  thing_show(out, turn, TYPE_ENTITY, subject, language, false);
+  const char *description =
+      texts_get(&state->texts, state_builtin(state, subject, FIELD_DESCRIPTION), language);
+  buffer_format(out, ".%s%s", *description ? " " : "", description);
+}
+
+static void tell_position(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
+  buffer_add(out, "You are at ");
+  thing_show(out, turn, TYPE_POSITION, state_builtin(turn->sim->state, subject, FIELD_POS), language, false);
+  buffer_add(out, ".");
+}
+
+static void tell_surroundings(Buffer *out, const Turn *turn, Entity room, uint32_t language) {
+  Values things = {0};
+  things_known(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], IN_SIGHT, MOST_CANDIDATES, &things);
+  uint32_t kept = 0;
+  EACH(thing, things)
+    if (*thing != turn->player && state_builtin(turn->sim->state, *thing, FIELD_AT) == room && *thing != room)
+      things.items[kept++] = *thing;
+  things.count = kept;
+  add_things(out, turn, "You see ", &things, language);
+  ARRAY_FREE(things);
+}
+
+static void tell_contents(Buffer *out, const Turn *turn, Entity holder, uint32_t language) {
+  Values things = {0};
+  ReferrerList inside =
+      referrers_through(turn->sim, holder, schema_builtin(turn->sim->world->schema, FIELD_AT));
+  EACH(thing, inside)
+    if (thing->entity != turn->player && acquaintance_of(turn, thing->entity) == IN_SIGHT)
+      ARRAY_PUSH(things, thing->entity);
+  add_things(out, turn, holder == turn->player ? "You carry " : "It holds ", &things, language);
+  if (!things.count && holder == turn->player)
+    buffer_add(out, "You carry nothing.");
+  ARRAY_FREE(things);
+}
+
+static bool is_shown(const Turn *turn, ValueType type, Value value) {
+  return type != TYPE_ENTITY || acquaintance_of(turn, value);
+}
+
+static void add_cells(Buffer *out, const Turn *turn, Entity subject, const Field *field, uint32_t language) {
+  EACH(cell, *state_pairs(turn->sim->state, subject, field)) {
+    if (!is_shown(turn, field->key.base, cell->key) || !is_shown(turn, field->type.base, cell->value))
+      continue;
+    buffer_add(out, out->size ? ", " : "");
+    thing_show(out, turn, field->key.base, cell->key, language, false);
+    if (field->shape == SHAPE_TABLE) {
+      buffer_add(out, " ");
+      thing_show(out, turn, field->type.base, cell->value, language, false);
+    }
+  }
+}
+
+static void tell_fields(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
+  const Record *record = state_record(turn->sim->state, subject);
+  SeenBy most = subject == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
+  Buffer shown = {0};
+  for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < record->kind->fields.count; offset++) {
+    const Field *field = record->kind->fields.items[offset];
+    Value value = record->values[offset];
+    buffer_truncate(&shown, 0);
+    if (field->shape != SHAPE_SINGLE)
+      add_cells(&shown, turn, subject, field, language);
+    else if (value && is_shown(turn, field->type.base, value))
+      thing_show(&shown, turn, field->type.base, value, language, false);
+    if (shown.size && field->seen_by <= most)
+      buffer_format(out, "%s%s: %s", out->size ? "; " : "", field->name, shown.data);
+  }
+  buffer_free(&shown);
+}
+
+static bool answers_talk(const Sim *sim, Entity entity) {
+  EACH(dialogue, sim->world->dialogues)
+    if (dialogue->trigger.cue == CUE_TALK &&
+        subject_includes(sim, dialogue->trigger.is.subject, state_record(sim->state, entity)))
+      return true;
+  return false;
+}
+
+void list_deeds(const Turn *turn, uint32_t language, Suggestions *out) {
+  verbs_suggest(turn, language, out);
+  Values things = {0};
+  Buffer command = {0};
+  things_known(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], IN_SIGHT, MOST_SHOWN, &things);
+  EACH(thing, things) {
+    if (*thing == turn->player || !answers_talk(turn->sim, *thing))
+      continue;
+    buffer_truncate(&command, 0);
+    buffer_add(&command, "talk to ");
+    thing_show(&command, turn, TYPE_ENTITY, *thing, language, true);
+    suggestions_add(out, arena_string(turn->arena, command.data));
+  }
+  if (story_partner(turn->sim, turn->player, NULL))
+    suggestions_add(out, "bye");
+  if (actions_asker(turn->sim, turn->player)) {
+    suggestions_add(out, "yes");
+    suggestions_add(out, "no");
+  }
+  buffer_free(&command);
+  ARRAY_FREE(things);
+}
+
+static void tell_deeds(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
+  Suggestions deeds = {0};
+  list_deeds(turn, language, &deeds);
+  if (state_builtin(turn->sim->state, subject, FIELD_POS))
+    suggestions_add(&deeds, "walk by compass (n, ne, e, …)");
+  add_commands(out, "You can: ", &deeds);
+}
+
+static void tell_verbs(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
+  (void)subject;
+  Suggestions verbs = {0};
+  verbs_list(turn, language, &verbs);
+  add_commands(out, "In this world: ", &verbs);
+}
+
+Result look_around(Turn *turn) {
+  Entity room = state_builtin(turn->sim->state, turn->player, FIELD_AT);
+  if (acquaintance_of(turn, room))
+    tell(turn, tell_title, room);
+  else
+    tell(turn, state_builtin(turn->sim->state, turn->player, FIELD_POS) ? tell_position : tell_title,
+         turn->player);
+  tell(turn, tell_surroundings, room);
+  tell(turn, tell_deeds, turn->player);
+  return RESULT_DONE;
+}
+
+Result look_at(Turn *turn, Entity thing) {
+  if (acquaintance_of(turn, thing) != IN_SIGHT)
+    return turn_refuse(turn, "You cannot see that from here.");
+  tell(turn, tell_title, thing);
+  tell(turn, tell_fields, thing);
+  tell(turn, tell_contents, thing);
+  return RESULT_DONE;
+}
+
+Result look_at_inventory(Turn *turn) {
+  tell(turn, tell_contents, turn->player);
+  tell(turn, tell_fields, turn->player);
+  return RESULT_DONE;
+}
+
+Result look_for_help(Turn *turn, const char *built_in) {
+  tell(turn, tell_verbs, turn->player);
+  tell_strings(turn, turn_everywhere(turn, arena_format(turn->arena, "Anywhere: %s.", built_in)));
+  return RESULT_DONE;
+}

@@ -1,0 +1,11 @@
+// The commands that only tell the player something.
+#pragma once
+#include "server/session/commands/things.h"
+
+Result look_around(Turn *turn);
+Result look_at(Turn *turn, Entity thing);
+Result look_at_inventory(Turn *turn);
+// `built_in` lists the commands that every world has.
+Result look_for_help(Turn *turn, const char *built_in);
+// What the player could do here and now, beside looking.
+void list_deeds(const Turn *turn, uint32_t language, Suggestions *out);

@@ -1,0 +1,274 @@
+// Reads what a player typed: one of the world's verbs, a command that every world has, or an answer.
+#include "proto/base/spelling.h"
+#include "server/session/commands/looking.h"
+#include "server/session/commands/verbs.h"
+#include "server/sim/space.h"
+#include "server/sim/story.h"
+
+enum { LONGEST_WAIT_IN_SECONDS = 3600, MOST_TO_EXAMINE = 16 };
+
+typedef struct Direction {
+  const char *name;
+  const char *letters;
+  int32_t dx;
+  int32_t dy;
+} Direction;
+
+static const Direction DIRECTIONS[] = {
+    {"north", "n", 0, -1}, {"northeast", "ne", 1, -1}, {"east", "e", 1, 0},  {"southeast", "se", 1, 1},
+    {"south", "s", 0, 1},  {"southwest", "sw", -1, 1}, {"west", "w", -1, 0}, {"northwest", "nw", -1, -1},
+};
+
+static Result outcome(Turn *turn, bool done, const Error *error) {
+  return done ? RESULT_DONE : turn_refuse(turn, "%s", error->message);
+}
+
+// NONE after refusing.
+static Entity one_thing(Turn *turn, const char *typed) {
+  Values things = {0};
+  things_named(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], words_split(turn->arena, typed),
+               &things);
+  answers_narrow(turn, TYPE_ENTITY, &things);
+  Entity thing = things.count ? things.items[0] : NONE;
+  EACH(other, things)
+    if (thing && *other != thing && !things_are_alike(turn, thing, *other))
+      thing = NONE;
+  if (!things.count)
+    turn_refuse(turn, "You see no \"%s\" here.", typed);
+  else if (!thing)
+    things_ask_which(turn, TYPE_ENTITY, &things);
+  ARRAY_FREE(things);
+  return thing;
+}
+
+static Result examine(Turn *turn, const char *rest) {
+  Entity thing = one_thing(turn, rest);
+  return thing ? look_at(turn, thing) : RESULT_REFUSED;
+}
+
+static Result talk(Turn *turn, const char *rest) {
+  Entity other = one_thing(turn, rest);
+  Error error;
+  return other ? outcome(turn, story_talk(turn->sim, turn->player, other, &error), &error) : RESULT_REFUSED;
+}
+
+static Result say(Turn *turn, const char *rest) {
+  const char *text = arena_string(turn->arena, rest);
+  player_announce(turn->sim,
+                  EVENTS_ADD(&turn->sim->events, EVENT_CHAT, turn->player, STRING_DETAIL("text", text)));
+  story_player_spoke(turn->sim, turn->player);
+  return RESULT_DONE;
+}
+
+static Result wait_for(Turn *turn, const char *rest) {
+  char *unit;
+  long seconds = strtol(rest, &unit, 10);
+  if (seconds < 1 || seconds > LONGEST_WAIT_IN_SECONDS || (*unit && strcmp(unit, "s") != 0))
+    return turn_refuse(turn, "You can wait from 1 to %d seconds, as in `wait 5`.", LONGEST_WAIT_IN_SECONDS);
+  return turn_wait(turn, (Tick)seconds * TICKS_PER_SECOND);
+}
+
+static Result walk(Turn *turn, const char *rest) {
+  Words words = words_split(turn->arena, rest);
+  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && words.count == 1; i++) {
+    if (strcmp(words.items[0], DIRECTIONS[i].name) != 0 && strcmp(words.items[0], DIRECTIONS[i].letters) != 0)
+      continue;
+    if (!state_builtin(turn->sim->state, turn->player, FIELD_POS))
+      return turn_refuse(turn, "There is no compass to go by here. Type `look` for the ways that there are.");
+    Tick ticks = space_step(turn->sim, turn->player, DIRECTIONS[i].dx, DIRECTIONS[i].dy);
+    // The next command begins in the tick after the ack, which is when this step has ended.
+    return ticks < 0 ? turn_refuse(turn, "The way is blocked.") : turn_wait(turn, ticks - 1);
+  }
+  return RESULT_NOT_MINE;
+}
+
+static Result wait_a_moment(Turn *turn) {
+  return turn_wait(turn, TICKS_PER_SECOND);
+}
+
+static Result stop(Turn *turn) {
+  actions_stop(turn->sim, turn->player);
+  return RESULT_DONE;
+}
+
+static Result bye(Turn *turn) {
+  Error error;
+  return outcome(turn, story_bye(turn->sim, turn->player, &error), &error);
+}
+
+static Result answer(Turn *turn, bool agrees) {
+  return actions_answer(turn->sim, turn->player, agrees)
+             ? RESULT_DONE
+             : turn_refuse(turn, "Nobody has asked you anything.");
+}
+
+static Result agree(Turn *turn) {
+  return answer(turn, true);
+}
+
+static Result decline(Turn *turn) {
+  return answer(turn, false);
+}
+
+static Result help(Turn *turn);
+
+// Each has a form without more words, one with, or both.
+typedef struct BuiltIn {
+  const char *first;
+  const char *second; // a further word that belongs to it; may be NULL
+  Result (*alone)(Turn *turn);
+  Result (*with)(Turn *turn, const char *rest);
+  const char *usage; // NULL for another wording of one that has it
+} BuiltIn;
+
+static const BuiltIn BUILT_INS[] = {
+    {"look", "at", NULL, examine, NULL},
+    {"look", "around", look_around, NULL, NULL},
+    {"look", NULL, look_around, examine, "look"},
+    {"l", NULL, look_around, NULL, NULL},
+    {"examine", NULL, NULL, examine, "examine THING"},
+    {"x", NULL, NULL, examine, NULL},
+    {"inventory", NULL, look_at_inventory, NULL, "inventory"},
+    {"i", NULL, look_at_inventory, NULL, NULL},
+    {"talk", "to", NULL, talk, "talk to SOMEONE, a choice's number"},
+    {"talk", NULL, NULL, talk, NULL},
+    {"bye", NULL, bye, NULL, "bye"},
+    {"yes", NULL, agree, NULL, NULL},
+    {"no", NULL, decline, NULL, NULL},
+    {"say", NULL, NULL, say, "say TEXT"},
+    {"wait", NULL, wait_a_moment, wait_for, "wait [SECONDS]"},
+    {"stop", NULL, stop, NULL, "stop"},
+    {"go", NULL, NULL, walk, NULL},
+    {"help", NULL, help, NULL, "help"},
+};
+
+static Result help(Turn *turn) {
+  const char *list = turn->sim->world->schema->terrain.width ? "north, ne, east, …" : "";
+  for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
+    if (BUILT_INS[i].usage)
+      list = arena_format(turn->arena, "%s%s%s", list, *list ? ", " : "", BUILT_INS[i].usage);
+  return look_for_help(turn, list);
+}
+
+static Result read_built_in(Turn *turn, const char *text, Words words) {
+  for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++) {
+    const BuiltIn *built_in = &BUILT_INS[i];
+    if (built_in->alone && !built_in->second && words.count == 1 &&
+        strcmp(words.items[0], built_in->first) == 0)
+      return built_in->alone(turn);
+    const char *rest = command_after(text, built_in->first);
+    if (rest && built_in->second)
+      rest = command_after(rest, built_in->second);
+    if (rest && !*rest && built_in->alone)
+      return built_in->alone(turn);
+    if (rest && *rest && built_in->with)
+      return built_in->with(turn, rest);
+  }
+  return walk(turn, text);
+}
+
+// A number typed ahead waits for the lines that come before its choices.
+static Result read_choice(Turn *turn, Words words) {
+  char *end;
+  long number = strtol(words.items[0], &end, 10);
+  if (words.count != 1 || *end)
+    return RESULT_NOT_MINE;
+  if (!story_choice_count(turn->sim, turn->player) && story_is_speaking_to(turn->sim, turn->player))
+    return RESULT_WAITING;
+  Error error;
+  return outcome(turn,
+                 story_choose(turn->sim, turn->player, (uint32_t)GREATER(value_saturate(number), 0), &error),
+                 &error);
+}
+
+// A world's verb wins over a built-in command of the same wording.
+static Result read_command(Turn *turn, const char *text) {
+  Words words = words_split(turn->arena, text);
+  if (!words.count)
+    return turn_refuse(turn, "Type a command, or `help`.");
+  Result result = verbs_read(turn, words);
+  if (result == RESULT_NOT_MINE)
+    result = read_built_in(turn, text, words);
+  return result == RESULT_NOT_MINE && turn->refusal ? RESULT_REFUSED : result;
+}
+
+static Result refuse_unknown(Turn *turn, const char *text) {
+  Words words = words_split(turn->arena, text);
+  Suggestions known = {0};
+  session_suggest(turn->session, turn->player, turn->arena, &known);
+  Spelling whole = {.typed = words_join(turn->arena, words)};
+  EACH(command, known)
+    spelling_offer(&whole, *command);
+  verbs_list(turn, turn->seat->language, &known);
+  for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
+    if (BUILT_INS[i].usage)
+      ARRAY_PUSH(known, BUILT_INS[i].usage);
+  Spelling first = {.typed = words.items[0]};
+  const char *nearest = NULL;
+  EACH(command, known) {
+    const char *word = arena_substring(turn->arena, *command, strcspn(*command, " "));
+    spelling_offer(&first, word);
+    nearest = first.nearest == word ? *command : nearest;
+  }
+  ARRAY_FREE(known);
+  if (whole.nearest || nearest)
+    return turn_refuse(turn, "I don't understand that. Did you mean `%s`?",
+                       whole.nearest ? whole.nearest : nearest);
+  return turn_refuse(turn, "I don't understand that. Type `help` for the commands.");
+}
+
+// Reads the vague command again, with one more answer.
+static Result read_answer(Turn *turn, const char *question, const char *answers, const char *text) {
+  turn->answers = arena_format(turn->arena, "%s\n%s", answers, text);
+  return read_command(turn, question);
+}
+
+Result read_as_player(Turn *turn, const char *text) {
+  Seat *seat = turn->seat;
+  const char *question = seat->question ? arena_string(turn->arena, seat->question) : NULL;
+  const char *answers = seat->question ? arena_string(turn->arena, seat->answers) : "";
+  seat_forget_question(seat);
+  Result result = read_command(turn, text);
+  if (result == RESULT_NOT_MINE && question)
+    result = read_answer(turn, question, answers, text);
+  else
+    question = text;
+  if (turn->asks) {
+    seat->question = string_copy(question);
+    seat->answers = string_copy(turn->answers ? turn->answers : "");
+  }
+  if (result == RESULT_NOT_MINE)
+    result = read_choice(turn, words_split(turn->arena, text));
+  return result == RESULT_NOT_MINE ? refuse_unknown(turn, text) : result;
+}
+
+static void suggest_examining(const Turn *turn, Suggestions *out) {
+  Values things = {0};
+  Buffer command = {0};
+  things_known(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], IN_SIGHT, MOST_TO_EXAMINE, &things);
+  EACH(thing, things) {
+    buffer_truncate(&command, 0);
+    buffer_add(&command, "examine ");
+    thing_show(&command, turn, TYPE_ENTITY, *thing, turn->seat->language, true);
+    suggestions_add(out, arena_string(turn->arena, command.data));
+  }
+  buffer_free(&command);
+  ARRAY_FREE(things);
+}
+
+void session_suggest(const Session *session, Entity player, Arena *arena, Suggestions *out) {
+  const Record *record = state_record(session->sim->state, player);
+  Seat *seat = record ? names_get(&session->players->by_name, record->name) : NULL;
+  if (!seat)
+    return;
+  const Turn turn = {(Session *)session, session->sim, seat, player, .arena = arena};
+  for (uint32_t number = 1; number <= story_choice_count(turn.sim, player); number++)
+    suggestions_add(out, arena_format(arena, "%u", number));
+  list_deeds(&turn, seat->language, out);
+  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && record->values[FIELD_POS]; i++)
+    suggestions_add(out, DIRECTIONS[i].name);
+  suggest_examining(&turn, out);
+  for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
+    if (BUILT_INS[i].alone && BUILT_INS[i].usage && BUILT_INS[i].alone != bye)
+      suggestions_add(out, BUILT_INS[i].first);
+}

@@ -1,0 +1,229 @@
+// Runs each seat's commands one after another, and acknowledges them.
+#include <ctype.h>
+
+#include "proto/base/unicode.h"
+#include "server/session/commands/turn.h"
+#include "server/sim/perception.h"
+#include "server/sim/story.h"
+
+// Characters who never stop talking must not make a turn endless.
+enum { LONGEST_SPEECH = 120 * TICKS_PER_SECOND };
+
+static bool is_language_tag(const char *text) {
+  size_t letters = 0;
+  while (isalpha((unsigned char)text[letters]))
+    letters++;
+  return (letters == 2 || letters == 3) && strchr("-_.", text[letters]) && !strchr(text, ' ');
+}
+
+// A world may have verbs such as `join $guild` and `leave elevator`.
+bool command_comes_or_goes(const Command *command) {
+  const char *language = command_after(command->text, "join");
+  const char *rest = language ? language : command_after(command->text, "leave");
+  return command->trusted && rest && (!*rest || (language && is_language_tag(language)));
+}
+
+static Turn turn_of(Session *session, Seat *seat) {
+  Sim *sim = session->sim;
+  return (Turn){session, sim, seat, player_named(sim, seat->name), .arena = &sim->events.arena};
+}
+
+static void acknowledge(Turn *turn, const Command *command, Result result) {
+  Detail details[6] = {STRING_DETAIL("command", arena_string(turn->arena, command->text)),
+                       BOOL_DETAIL("ok", result == RESULT_DONE), NUMBER_DETAIL("id", command->id)};
+  uint32_t count = 3;
+  if (result != RESULT_DONE)
+    details[count++] = TEXT_DETAIL("error", turn->refusal);
+  if (result == RESULT_INVALID)
+    details[count++] = BOOL_DETAIL("invalid", true);
+  if (!turn->player && !seat_is_host(turn->session, turn->seat))
+    details[count++] = STRING_DETAIL("who", turn->seat->name);
+  Event *event = events_add(&turn->sim->events, EVENT_ACK, turn->player, details, count);
+  event_set_listeners(&turn->sim->events, event, &turn->player, turn->player != NONE);
+}
+
+static void end_first(Turn *turn, Result result) {
+  Seat *seat = turn->seat;
+  Command command = seat->queue.items[seat->first++];
+  seat->waiting = WAITING_TO_BEGIN;
+  if (seat->first * 2 >= seat->queue.count) {
+    seat->queue.count -= seat->first;
+    memmove(seat->queue.items, seat->queue.items + seat->first, seat->queue.count * sizeof(Command));
+    seat->first = 0;
+  }
+  if (result == RESULT_DEFERRED) {
+    ARRAY_PUSH(turn->session->players->expectations, (Expectation){seat, command});
+    return;
+  }
+  if (!command_comes_or_goes(&command) || result != RESULT_DONE)
+    acknowledge(turn, &command, result);
+  free((char *)command.text);
+}
+
+// What was done under `clock: turns` is over only when the player has heard all that it set off.
+static void conclude_first(Turn *turn, Result result) {
+  if (result != RESULT_DONE || !turn->sim->world->turn_based || !turn->player) {
+    end_first(turn, result);
+    return;
+  }
+  turn_wait(turn, LONGEST_SPEECH);
+  turn->seat->waiting = WAITING_FOR_SILENCE;
+}
+
+static Result join(Turn *turn, const char *language) {
+  Error error;
+  if (*language)
+    turn->seat->language = schema_language(turn->sim->world->schema, language);
+  if (!seat_join(turn->session, turn->seat, &error)) {
+    turn_refuse(turn, "%s", error.message);
+    return RESULT_INVALID;
+  }
+  turn->player = player_named(turn->sim, turn->seat->name);
+  return RESULT_DONE;
+}
+
+static Result begin_for_player(Turn *turn, const Command *command) {
+  const char *language = command_after(command->text, "join");
+  if (command_comes_or_goes(command) && !language) {
+    seat_leave(turn->session, turn->seat);
+    return RESULT_DONE;
+  }
+  if (command_comes_or_goes(command) || (!turn->player && language && !*language))
+    return join(turn, language);
+  if (!turn->player)
+    return turn_refuse(turn, "You are not in this world any more. Type `join` to start again.");
+  if (state_builtin(turn->sim->state, turn->player, FIELD_AWAY))
+    return turn_refuse(turn, "You have left; join again first.");
+  perception_refresh(turn->sim, turn->player);
+  Result result = read_as_data(turn, command->text);
+  return result == RESULT_NOT_MINE ? read_as_player(turn, command->text) : result;
+}
+
+static Result begin(Turn *turn, const Command *command) {
+  bool is_host = seat_is_host(turn->session, turn->seat);
+  Result result = command->trusted ? read_as_test(turn, command->text) : RESULT_NOT_MINE;
+  if (result != RESULT_NOT_MINE)
+    return result;
+  return is_host ? read_as_host(turn, command->text) : begin_for_player(turn, command);
+}
+
+static void run_queue(Session *session, Seat *seat) {
+  while (seat->first < seat->queue.count && seat->waiting == WAITING_TO_BEGIN) {
+    Turn turn = turn_of(session, seat);
+    Result result = begin(&turn, &seat->queue.items[seat->first]);
+    if (result == RESULT_WAITING)
+      return;
+    conclude_first(&turn, result);
+  }
+}
+
+// `stop` would be of no use if it waited its turn. It calls off all before it, up to a script's own lines.
+static void call_off(Session *session, Seat *seat) {
+  Turn turn = turn_of(session, seat);
+  turn_refuse(&turn, "You stopped.");
+  while (seat->first < seat->queue.count) {
+    const Command *first = &seat->queue.items[seat->first];
+    bool is_test =
+        first->trusted && (command_after(first->text, "until") || command_after(first->text, "expect"));
+    if (is_test || command_comes_or_goes(first))
+      return;
+    if (seat->waiting == WAITING_FOR_STEP)
+      actions_stop(turn.sim, turn.player);
+    end_first(&turn, seat->waiting == WAITING_FOR_SILENCE ? RESULT_DONE : RESULT_REFUSED);
+  }
+}
+
+static void take_in(Session *session, Command command) {
+  Seat *seat = players_seat(session->players, command.who);
+  Turn turn = turn_of(session, seat);
+  size_t size = strlen(command.text);
+  if (size > MAX_COMMAND_BYTES || !unicode_valid(command.text, size)) {
+    command.text = "";
+    acknowledge(&turn, &command,
+                turn_refuse(&turn, "A command is UTF-8 text of at most %d bytes.", MAX_COMMAND_BYTES));
+    return;
+  }
+  const char *after_stop = command_after(command.text, "stop");
+  if (after_stop && !*after_stop)
+    call_off(session, seat);
+  if (seat->queue.count - seat->first >= MAX_QUEUED_COMMANDS && !command_comes_or_goes(&command)) {
+    acknowledge(&turn, &command, turn_refuse(&turn, "%d commands are waiting already.", MAX_QUEUED_COMMANDS));
+    return;
+  }
+  seat_enqueue(session->players, seat, command);
+  run_queue(session, seat);
+}
+
+void commands_advance(Session *session, const Command *commands, uint32_t count) {
+  EACH(seat, session->players->busy)
+    run_queue(session, *seat);
+  for (uint32_t i = 0; i < count; i++)
+    take_in(session, commands[i]);
+}
+
+// By player, 1 + the index of the last of their own steps that ended in this tick.
+static Map players_endings(const Sim *sim) {
+  Map found = {0};
+  Endings endings = actions_endings(sim);
+  for (uint32_t i = 0; i < endings.count; i++)
+    if (!endings.items[i].leader &&
+        state_remains(sim->state, endings.items[i].actor)->values[FIELD_IS_PLAYER])
+      map_put(&found, hash_string(state_remains(sim->state, endings.items[i].actor)->name), i + 1);
+  return found;
+}
+
+static void conclude_step(Turn *turn, const Map *endings) {
+  if (actions_current(turn->sim, turn->player) && actions_stage(turn->sim, turn->player) != STAGE_JOINED)
+    return;
+  uint64_t found = map_get(endings, hash_string(turn->seat->name));
+  if (!found) { // the world was edited, and no longer has the step
+    end_first(turn, turn_refuse(turn, "You were interrupted."));
+    return;
+  }
+  const Ending *ending = &actions_endings(turn->sim).items[found - 1];
+  turn->refusal = ending->reason;
+  conclude_first(turn, ending->outcome == OUTCOME_DONE ? RESULT_DONE : RESULT_REFUSED);
+}
+
+static void conclude_seat(Session *session, Seat *seat, const Map *endings) {
+  Turn turn = turn_of(session, seat);
+  if (seat->waiting == WAITING_FOR_STEP)
+    conclude_step(&turn, endings);
+  else if (seat->waiting == WAITING_FOR_TIME && turn.sim->tick >= seat->until)
+    conclude_first(&turn, RESULT_DONE);
+  if (seat->waiting == WAITING_FOR_SILENCE &&
+      (turn.sim->tick >= seat->until || !turn.player || !story_is_speaking_to(turn.sim, turn.player)))
+    end_first(&turn, RESULT_DONE);
+  seat->is_busy = seat->first < seat->queue.count;
+}
+
+static void check_expectation(Session *session, const Expectation *expectation) {
+  Turn turn = turn_of(session, expectation->seat);
+  const Command *command = &expectation->command;
+  Error error;
+  Result result = RESULT_DONE;
+  if (!session_expect(session, command->who, command_after(command->text, "expect"), &error)) {
+    turn_refuse(&turn, "%s", error.message);
+    result = error.status == STATUS_NO ? RESULT_REFUSED : RESULT_INVALID;
+  }
+  acknowledge(&turn, command, result);
+  free((char *)command->text);
+}
+
+void commands_conclude(Session *session) {
+  Players *players = session->players;
+  EACH(expectation, players->expectations)
+    check_expectation(session, expectation);
+  players->expectations.count = 0;
+  if (!players->busy.count)
+    return;
+  Map endings = players_endings(session->sim);
+  uint32_t kept = 0;
+  EACH(seat, players->busy) {
+    conclude_seat(session, *seat, &endings);
+    if ((*seat)->is_busy)
+      players->busy.items[kept++] = *seat;
+  }
+  players->busy.count = kept;
+  map_free(&endings);
+}

@@ -1,0 +1,197 @@
+#include "server/session/commands/verbs.h"
+
+#include <ctype.h>
+
+#include "server/sim/bindings.h"
+
+enum { MOST_WORDS = 24, MOST_SUGGESTED = 16 };
+
+typedef struct Reading {
+  Turn *turn;
+  const Action *action;
+  const Verb *verb;
+  Words phrases[MAX_PARAMETERS];
+  Finder finder;
+} Reading;
+
+static const Traits *traits_of(const Turn *turn) {
+  return sim_traits(turn->sim, state_record(turn->sim->state, turn->player));
+}
+
+static void find_values(const Turn *turn, const Parameter *parameter, Words phrase, Values *out) {
+  if (parameter->type.base == TYPE_ENTITY) {
+    things_named(turn, parameter->type.kind, phrase, out);
+    return;
+  }
+  Match best = MATCH_BEGINNINGS;
+  EACH(word, parameter->type.words) {
+    Match match = words_match(phrase, words_split(turn->arena, turn->sim->world->schema->words.items[*word]));
+    if (match > best)
+      out->count = 0;
+    if (match >= best)
+      ARRAY_PUSH(*out, *word);
+    best = GREATER(best, match);
+  }
+  char *end;
+  Value number = value_saturate(strtoll(phrase.items[0], &end, 10));
+  if (parameter->type.base == TYPE_INT && phrase.count == 1 && !*end &&
+      parameter_allows(turn->sim, parameter, number))
+    ARRAY_PUSH(*out, number);
+}
+
+static void refuse_phrase(Turn *turn, const Parameter *parameter, Words phrase) {
+  const char *typed = words_join(turn->arena, phrase);
+  Values others = {0};
+  things_named(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], phrase, &others);
+  if (parameter->type.base == TYPE_INT)
+    turn_refuse(turn, "That takes a number from %d to %d.", parameter->least, parameter->most);
+  else if (others.count || parameter->type.base == TYPE_WORD)
+    turn_refuse(turn, "You cannot do that with \"%s\".", typed);
+  else
+    turn_refuse(turn, "You see no \"%s\" here.", typed);
+  ARRAY_FREE(others);
+}
+
+static void try_phrases(Reading *reading) {
+  Parameters parameters = reading->action->is.parameters;
+  Values named[MAX_PARAMETERS] = {0};
+  bool found = true;
+  for (uint32_t i = 0; i < parameters.count && found; i++) {
+    if (!reading->phrases[i].count)
+      continue;
+    find_values(reading->turn, &parameters.items[i], reading->phrases[i], &named[i]);
+    found = named[i].count > 0;
+    if (!found && !reading->turn->refusal)
+      refuse_phrase(reading->turn, &parameters.items[i], reading->phrases[i]);
+  }
+  if (found)
+    finder_try(&reading->finder, reading->turn, reading->action, named, MOST_CANDIDATES);
+  if (found && !reading->turn->refusal)
+    turn_refuse(reading->turn, "There is nothing to do that with.");
+  named_values_free(named);
+}
+
+// Tries every way of laying the typed words over the verb's parts from `index` on.
+static void match_from(Reading *reading, uint32_t index, Words typed) {
+  if (index == reading->verb->parts.count) {
+    if (!typed.count)
+      try_phrases(reading);
+    return;
+  }
+  const VerbPart *part = &reading->verb->parts.items[index];
+  if (!part->word) {
+    for (uint32_t length = 1; length <= typed.count; length++) {
+      reading->phrases[part->parameter] = words_slice(typed, 0, length);
+      match_from(reading, index + 1, words_slice(typed, length, typed.count));
+    }
+    return;
+  }
+  Words literal = words_split(reading->turn->arena, part->word);
+  uint32_t same = 0;
+  while (same < literal.count && same < typed.count && strcmp(literal.items[same], typed.items[same]) == 0)
+    same++;
+  if (same == literal.count)
+    match_from(reading, index + 1, words_slice(typed, same, typed.count));
+  else if (index > 0 && word_is_article(part->word))
+    match_from(reading, index + 1, typed);
+  else if (typed.count && word_is_article(typed.items[0]))
+    match_from(reading, index, words_slice(typed, 1, typed.count));
+}
+
+static uint32_t literal_count(const Verb *verb) {
+  uint32_t count = 0;
+  EACH(part, verb->parts)
+    count += part->word != NULL;
+  return count;
+}
+
+static void match_verbs(Reading *reading, Words typed, uint32_t literals, bool in_own_language) {
+  EACH(action, traits_of(reading->turn)->actions) {
+    EACH(verb, (*action)->verbs) {
+      if ((verb->language == reading->turn->seat->language) != in_own_language ||
+          literal_count(verb) != literals || !player_may(reading->turn, *action))
+        continue;
+      reading->action = *action;
+      reading->verb = verb;
+      memset(reading->phrases, 0, sizeof reading->phrases);
+      match_from(reading, 0, typed);
+    }
+  }
+}
+
+// The player's own language comes first, and in it the verbs that spell out the most.
+Result verbs_read(Turn *turn, Words words) {
+  Reading reading = {.turn = turn};
+  for (int own = 1; own >= 0 && words.count <= MOST_WORDS; own--)
+    for (uint32_t literals = words.count + 3; literals-- > 0 && !reading.finder.possible.count;)
+      match_verbs(&reading, words, literals, own);
+  return finder_conclude(&reading.finder, turn);
+}
+
+// The fullest wording of the action's first verb: `go to X` rather than `go X`.
+static const Verb *verb_to_show(const Action *action, uint32_t language) {
+  const Verb *best = NULL;
+  EACH(verb, action->verbs) {
+    if (verb->language != language || !verb->parts.count)
+      continue;
+    const char *word = verb->parts.items[0].word;
+    const char *best_word = best ? best->parts.items[0].word : NULL;
+    if (!best || (word && best_word && strcmp(word, best_word) == 0 && verb->parts.count > best->parts.count))
+      best = verb;
+  }
+  return best;
+}
+
+// With no step, the parameters are shown by name. NULL if it would name what the player does not know.
+static const char *spell_out(const Turn *turn, const Action *action, const Verb *verb, const Step *step) {
+  Buffer command = {0};
+  bool known = true;
+  EACH(part, verb->parts) {
+    const Parameter *parameter = part->word ? NULL : &action->is.parameters.items[part->parameter];
+    buffer_add(&command, command.size ? " " : "");
+    if (!parameter) {
+      buffer_add(&command, part->word);
+    } else if (step) {
+      Value value = step->arguments[part->parameter];
+      known = known && (parameter->type.base != TYPE_ENTITY || acquaintance_of(turn, value));
+      thing_show(&command, turn, parameter->type.base, value, verb->language, true);
+    } else {
+      const char *name = parameter->type.kind ? parameter->type.kind->name : parameter->name;
+      for (; *name; name++)
+        buffer_format(&command, "%c", toupper((unsigned char)*name));
+    }
+  }
+  const char *text = known ? arena_string(turn->arena, buffer_string(&command)) : NULL;
+  buffer_free(&command);
+  return text;
+}
+
+void suggestions_add(Suggestions *suggestions, const char *command) {
+  EACH(other, *suggestions)
+    if (strcmp(*other, command) == 0)
+      return;
+  ARRAY_PUSH(*suggestions, command);
+}
+
+void verbs_suggest(const Turn *turn, uint32_t language, Suggestions *out) {
+  const Values unnamed[MAX_PARAMETERS] = {0};
+  EACH(action, traits_of(turn)->actions) {
+    const Verb *verb = verb_to_show(*action, language);
+    Finder finder = {0};
+    if (verb && player_may(turn, *action))
+      finder_try(&finder, turn, *action, unnamed, MOST_CANDIDATES);
+    for (uint32_t i = 0; i < LESSER(finder.possible.count, MOST_SUGGESTED); i++) {
+      const char *command = spell_out(turn, *action, verb, &finder.possible.items[i]);
+      if (command)
+        suggestions_add(out, command);
+    }
+    ARRAY_FREE(finder.possible);
+  }
+}
+
+void verbs_list(const Turn *turn, uint32_t language, Suggestions *out) {
+  EACH(action, traits_of(turn)->actions)
+    EACH(verb, (*action)->verbs)
+      if (verb->language == language && player_may(turn, *action))
+        suggestions_add(out, spell_out(turn, *action, verb, NULL));
+}

@@ -1,0 +1,13 @@
+// The world's own verbs.
+#pragma once
+#include "server/session/commands/steps.h"
+
+// RESULT_NOT_MINE if no verb fits. The turn then has a refusal if one would have, but for a thing that it
+// names.
+Result verbs_read(Turn *turn, Words words);
+// Appends a whole command for each step that the player could take now.
+void verbs_suggest(const Turn *turn, uint32_t language, Suggestions *out);
+// Appends each verb with its parameters' names, such as `go to TO`.
+void verbs_list(const Turn *turn, uint32_t language, Suggestions *out);
+// Appends it unless it is there already.
+void suggestions_add(Suggestions *suggestions, const char *command);

@@ -1,0 +1,66 @@
+#include "server/session/commands/words.h"
+
+#include "proto/base/unicode.h"
+
+Words words_split(Arena *arena, const char *text) {
+  Buffer folded = {0};
+  unicode_fold(&folded, text);
+  char *copy = arena_string(arena, buffer_string(&folded));
+  const char **items = ARENA_ARRAY(arena, const char *, folded.size / 2 + 1);
+  buffer_free(&folded);
+  uint32_t count = 0;
+  for (char *word, *rest = copy; (word = strsep(&rest, " \t\r\n_.,;:!?\""));)
+    if (*word)
+      items[count++] = word;
+  return (Words){items, count};
+}
+
+// An article is skipped only where it matches nothing, so one language's cannot harm another's words.
+bool word_is_article(const char *word) {
+  static const char *const ARTICLES[] = {"the", "a",    "an",    "der",   "die",   "das", "den", "dem",
+                                         "ein", "eine", "einen", "einem", "einer", "le",  "la",  "les",
+                                         "un",  "une",  "el",    "los",   "las",   "una", "il",  "lo",
+                                         "gli", "o",    "os",    "um",    "uma",   "de",  "het", "een"};
+  for (size_t i = 0; i < LENGTH_OF(ARTICLES); i++)
+    if (strcmp(word, ARTICLES[i]) == 0)
+      return true;
+  return false;
+}
+
+static Match match_word(const char *typed, Words name) {
+  Match best = MATCH_NONE;
+  EACH(word, name) {
+    if (strcmp(*word, typed) == 0)
+      return MATCH_PART;
+    if (strlen(typed) > 1 && !word_is_article(*word) && strstr(*word, typed) == *word)
+      best = MATCH_BEGINNINGS;
+  }
+  return best;
+}
+
+static bool leaves_out_a_word(Words typed, Words name) {
+  for (uint32_t i = 0; i < name.count; i++)
+    if (match_word(name.items[i], typed) != MATCH_PART && (i > 0 || !word_is_article(name.items[i])))
+      return true;
+  return false;
+}
+
+Match words_match(Words typed, Words name) {
+  if (typed.count > 1 && word_is_article(typed.items[0]) && match_word(typed.items[0], name) != MATCH_PART)
+    typed = words_slice(typed, 1, typed.count);
+  Match match = typed.count ? MATCH_PART : MATCH_NONE;
+  EACH(word, typed) {
+    Match of_word = match_word(*word, name);
+    match = LESSER(match, of_word);
+  }
+  if (match == MATCH_PART && !leaves_out_a_word(typed, name))
+    return MATCH_WHOLE;
+  return typed.count == 1 && word_is_article(typed.items[0]) ? MATCH_NONE : match;
+}
+
+const char *words_join(Arena *arena, Words words) {
+  const char *joined = "";
+  EACH(word, words)
+    joined = arena_format(arena, "%s%s%s", joined, *joined ? " " : "", *word);
+  return joined;
+}

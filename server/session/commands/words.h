@@ -1,0 +1,19 @@
+// What players type, as words in which letter case and punctuation do not matter.
+#pragma once
+#include "proto/base/arena.h"
+#include "proto/base/array.h"
+
+typedef LIST(const char *const) Words;
+
+// How well typed words name something.
+typedef enum Match { MATCH_NONE, MATCH_BEGINNINGS, MATCH_PART, MATCH_WHOLE } Match;
+
+Words words_split(Arena *arena, const char *text);
+bool word_is_article(const char *word);
+Match words_match(Words typed, Words name);
+// Joined by spaces.
+const char *words_join(Arena *arena, Words words);
+
+static inline Words words_slice(Words words, uint32_t from, uint32_t to) {
+  return (Words){words.items + from, to - from};
+}

@@ -1,0 +1,171 @@
+#include "server/session/players.h"
+
+#include <strings.h>
+
+#include "proto/base/unicode.h"
+#include "server/sim/perception.h"
+#include "server/sim/story.h"
+
+Players *players_new(void) {
+  Players *players = NEW(Players);
+  players_seat(players, "host");
+  return players;
+}
+
+void players_free(Players *players) {
+  EACH(item, players->seats) {
+    Seat *seat = *item;
+    for (uint32_t i = seat->first; i < seat->queue.count; i++)
+      free((char *)seat->queue.items[i].text);
+    seat_forget_question(seat);
+    ARRAY_FREE(seat->queue);
+    ARRAY_FREE(seat->last_ids);
+    free(seat->name);
+    free(seat);
+  }
+  ARRAY_FREE(players->seats);
+  ARRAY_FREE(players->busy);
+  ARRAY_FREE(players->expectations);
+  names_free(&players->by_name);
+  free(players);
+}
+
+Seat *players_seat(Players *players, const char *name) {
+  Seat *seat = names_get(&players->by_name, name);
+  if (!seat) {
+    seat = NEW(Seat);
+    seat->name = string_copy(name);
+    ARRAY_PUSH(players->seats, seat);
+    names_put(&players->by_name, seat->name, seat);
+  }
+  return seat;
+}
+
+Entity player_named(const Sim *sim, const char *name) {
+  Entity entity = state_find(sim->state, name);
+  return state_builtin(sim->state, entity, FIELD_IS_PLAYER) ? entity : NONE;
+}
+
+static int64_t *last_id_of(const Seat *seat, int64_t sender) {
+  EACH(id, seat->last_ids)
+    if (*id >> 32 == sender)
+      return id;
+  return NULL;
+}
+
+void seat_enqueue(Players *players, Seat *seat, Command command) {
+  command.who = seat->name;
+  command.text = string_copy(command.text);
+  ARRAY_PUSH(seat->queue, command);
+  if (!seat->is_busy)
+    ARRAY_PUSH(players->busy, seat);
+  seat->is_busy = true;
+  int64_t *last = last_id_of(seat, command.id >> 32);
+  if (last)
+    *last = GREATER(*last, command.id);
+  else
+    ARRAY_PUSH(seat->last_ids, command.id);
+}
+
+int64_t session_last_command(const Session *session, const char *who, int64_t sender) {
+  const Seat *seat = names_get(&session->players->by_name, who);
+  const int64_t *last = seat ? last_id_of(seat, sender) : NULL;
+  return last ? *last : 0;
+}
+
+bool session_command_pending(const Session *session, const char *who, int64_t id) {
+  const Seat *seat = names_get(&session->players->by_name, who);
+  for (uint32_t i = seat ? seat->first : 0; seat && i < seat->queue.count; i++)
+    if (seat->queue.items[i].id == id)
+      return true;
+  return false;
+}
+
+void seat_forget_question(Seat *seat) {
+  free(seat->question);
+  free(seat->answers);
+  seat->question = seat->answers = NULL;
+}
+
+static bool is_readable_name(const char *name) {
+  Buffer printable = {0};
+  unicode_printable(&printable, name);
+  size_t size = strlen(name);
+  bool readable =
+      size && name[0] != ' ' && name[size - 1] != ' ' && strcmp(buffer_string(&printable), name) == 0;
+  buffer_free(&printable);
+  return readable;
+}
+
+static bool is_in_use(const Sim *sim, const char *name) {
+  return strcmp(name, "host") == 0 || state_find(sim->state, name) ||
+         names_get(&sim->world->entities_by_name, name);
+}
+
+// Names that differ only in letter case could not be told apart in a command.
+static bool resembles_another(const Sim *sim, const char *name) {
+  Buffer folded = {0};
+  unicode_fold(&folded, name);
+  bool resembles = is_in_use(sim, name) || is_in_use(sim, buffer_string(&folded));
+  buffer_free(&folded);
+  EACH(player, sim->players)
+    resembles = resembles || strcasecmp(state_record(sim->state, *player)->name, name) == 0;
+  return resembles;
+}
+
+bool session_accepts_name(const Session *session, const char *name, Error *error) {
+  const Sim *sim = session->sim;
+  if (player_named(sim, name))
+    return true;
+  if (!sim->world->player)
+    return error_set(error, STATUS_BAD_INPUT, "this world has no `player`, so it can only be watched");
+  if (!is_readable_name(name) || unicode_length(name) > MAX_NAME_LENGTH)
+    return error_set(error, STATUS_BAD_INPUT,
+                     "a name has 1 to %d characters, no control characters, and no space at either end",
+                     MAX_NAME_LENGTH);
+  if (resembles_another(sim, name))
+    return error_set(error, STATUS_BAD_INPUT, "the name `%s` is in use in this world; choose another", name);
+  return true;
+}
+
+void player_announce(Sim *sim, Event *event) {
+  Entities watchers = {0};
+  perception_watching_players(sim, event->actor, &watchers);
+  event_set_listeners(&sim->events, event, watchers.items, watchers.count);
+  event->for_spectators = !state_builtin(sim->state, event->actor, FIELD_HIDDEN);
+  ARRAY_FREE(watchers);
+}
+
+static Entity create_player(Sim *sim, const char *name) {
+  Entity player = sim_create(sim, sim->world->player, name);
+  sim_set_builtin(sim, player, FIELD_TITLE, texts_add_plain(&sim->state->texts, name));
+  sim_set_builtin(sim, player, FIELD_IS_PLAYER, true);
+  return player;
+}
+
+bool seat_join(Session *session, Seat *seat, Error *error) {
+  Sim *sim = session->sim;
+  if (!session_accepts_name(session, seat->name, error))
+    return false;
+  Entity player = player_named(sim, seat->name);
+  bool takes_over = player && !state_builtin(sim->state, player, FIELD_AWAY);
+  if (!player)
+    player = create_player(sim, seat->name);
+  sim_set_builtin(sim, player, FIELD_AWAY, false);
+  perception_refresh(sim, player);
+  if (!takes_over)
+    player_announce(sim, events_add(&sim->events, EVENT_JOIN, player, NULL, 0));
+  story_player_joined(sim, player);
+  return true;
+}
+
+void seat_leave(Session *session, const Seat *seat) {
+  Sim *sim = session->sim;
+  Entity player = player_named(sim, seat->name);
+  if (!player || state_builtin(sim->state, player, FIELD_AWAY))
+    return;
+  actions_stop(sim, player);
+  player_announce(sim, events_add(&sim->events, EVENT_LEAVE, player, NULL, 0));
+  sim_set_builtin(sim, player, FIELD_AWAY, true);
+  story_player_left(sim, player);
+}

@@ -1,0 +1,80 @@
+#include "server/session/session.h"
+
+#include "server/ai/agents.h"
+#include "server/session/players.h"
+#include "server/sim/aggregates.h"
+#include "server/sim/drifts.h"
+#include "server/sim/perception.h"
+#include "server/sim/space.h"
+#include "server/sim/story.h"
+
+Session *session_new(const World *world, uint64_t seed, uint32_t threads) {
+  Session *session = NEW(Session);
+  session->sim = sim_new(world, seed, threads);
+  session->agents = agents_new(session->sim);
+  session->players = players_new();
+  return session;
+}
+
+void session_free(Session *session) {
+  if (!session)
+    return;
+  players_free(session->players);
+  agents_free(session->agents);
+  sim_free(session->sim);
+  free(session);
+}
+
+static void end_phase(Session *session, Phase phase) {
+  aggregates_refresh(session->sim);
+  if (session->phase_ended)
+    session->phase_ended(session->phase_context, phase);
+}
+
+static void begin_tick(Sim *sim) {
+  state_settle(sim->state);
+  events_clear(&sim->events);
+  sim->tick++;
+  sim->draws = 0;
+  wakeups_begin_tick(sim);
+  actions_begin_tick(sim);
+  if (sim->tick == 0)
+    sim_populate(sim);
+  aggregates_refresh(sim);
+}
+
+Frame session_tick(Session *session, const Command *commands, uint32_t count) {
+  Sim *sim = session->sim;
+  begin_tick(sim);
+
+  commands_advance(session, commands, count);
+  end_phase(session, PHASE_COMMANDS);
+
+  actions_advance(sim);
+  end_phase(session, PHASE_ACTIONS);
+
+  space_advance(sim);
+  drifts_advance(sim);
+  end_phase(session, PHASE_MOVEMENT);
+
+  story_advance(sim);
+  end_phase(session, PHASE_STORY);
+
+  agents_advance(session->agents);
+  end_phase(session, PHASE_AGENTS);
+
+  perception_advance(sim);
+  commands_conclude(session);
+  end_phase(session, PHASE_PERCEPTION);
+  return (Frame){sim->tick, sim->state, &sim->events};
+}
+
+bool session_wants_tick(const Session *session) {
+  return !session->sim->world->turn_based || session->sim->tick < 0 || session->players->busy.count;
+}
+
+const char *phase_name(Phase phase) {
+  static const char *const NAMES[PHASE_COUNT] = {"commands", "actions", "movement",
+                                                 "story",    "agents",  "perception"};
+  return NAMES[phase];
+}
