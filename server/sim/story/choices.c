@@ -100,6 +100,13 @@ void choices_withdraw(Sim *sim, Play *play) {
   choices_send(sim, play);
 }
 
+void choices_withdraw_void(Sim *sim, Entity player) {
+  mind_to_change(sim, player)->offer_is_void = false;
+  Event *event = EVENTS_ADD(&sim->events, EVENT_CHOICES, NONE, STRING_DETAIL("dialogue", ""),
+                            (Detail){.key = "choices", .type = DETAIL_LIST});
+  event_set_listeners(&sim->events, event, &player, 1);
+}
+
 // A listener may take as long as they like, but the speaker waits only so long before turning to others.
 static void mind_the_clock(Sim *sim, Play *play) {
   if (!play->span) {

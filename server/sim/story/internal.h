@@ -53,9 +53,10 @@ typedef ARRAY(Play *) Plays;
 // What the story knows of one entity.
 typedef struct Mind {
   Notes notes;
-  Plays plays;   // of which it is `self`, in the order of their turns
-  Play *engaged; // whose cast it is in
-  Play *offer;   // whose choices this player has
+  Plays plays;        // of which it is `self`, in the order of their turns
+  Play *engaged;      // whose cast it is in
+  Play *offer;        // whose choices this player has
+  bool offer_is_void; // an edit has taken it away, and the player is yet to be told
   Entity partner;
   Tick silent_at;   // when this player's conversation ends, unless something is said
   Tick hears_until; // this player is being spoken to before this tick
@@ -129,6 +130,8 @@ bool triggers_bit(const Story *story, const Record *record, const Reaction *reac
 void triggers_set_bit(Story *story, const Record *record, const Reaction *reaction, bool holds);
 // Takes each `when` that holds, and is not `once`, to have fired already.
 void triggers_assume_fired(Sim *sim);
+// After an edit, no `every` waits longer than its new interval.
+void triggers_shorten_intervals(Sim *sim);
 
 // cues.c
 void cues_answer(Sim *sim);
@@ -188,6 +191,7 @@ bool choices_are_stale(const Sim *sim, const Play *play, Reads *reads);
 void choices_refresh(Sim *sim, Play *play);
 void choices_send(Sim *sim, const Play *play);
 void choices_withdraw(Sim *sim, Play *play);
+void choices_withdraw_void(Sim *sim, Entity player);
 
 // conversations.c
 void conversation_keep_alive(Sim *sim, Entity entity, Tick from_now);

@@ -121,6 +121,8 @@ static void review_play(Sim *sim, Play *play, Reads *reads) {
 static void review(Sim *sim, Entity entity, Entities *parting) {
   Reads *reads = &sim->story->reads;
   reads->count = 0;
+  if (mind_of(sim, entity)->offer_is_void)
+    choices_withdraw_void(sim, entity);
   EACH(play, mind_of(sim, entity)->plays)
     review_play(sim, *play, reads);
   if (conversation_is_over(sim, entity, reads))

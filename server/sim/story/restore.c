@@ -68,12 +68,21 @@ static void restore_notes(Notes *notes, const Packed *pages) {
   }
 }
 
+static void void_offer(Sim *sim, Entity player) {
+  if (!state_record(sim->state, player))
+    return;
+  mind_to_change(sim, player)->offer_is_void = true;
+  queue_wake(sim, player);
+}
+
 static void restore_mind(Sim *sim, const Packed *row) {
   Entity entity = number_at(row, MIND_ENTITY);
   if (!state_record(sim->state, entity))
     return;
   Mind *mind = mind_to_change(sim, entity);
   mind->hears_until = number_at(row, MIND_HEARS_UNTIL);
+  if (packed_bool(packed_item(row, MIND_OFFER_IS_VOID)))
+    void_offer(sim, entity);
   restore_notes(&mind->notes, packed_item(row, MIND_NOTES));
 
   // The row of the one who began a conversation stands for both.
@@ -128,6 +137,8 @@ static void restore_play(Restoring *restoring, const Packed *row, bool same_worl
   if (!restore_firing(restoring, row, &firing) || !firing.reaction->dialogue) {
     if (occasion == OCCASION_RUNNING && state_record(sim->state, firing.self))
       actions_dialogue_ended(sim, firing.self);
+    if (packed_count(packed_item(row, PLAY_OFFERED)))
+      void_offer(sim, number_at(row, PLAY_CHOOSER));
     return;
   }
   Play *play = NEW(Play);
@@ -205,6 +216,8 @@ void story_restore(Sim *sim, const Packed *saved, bool same_world) {
   bool first = true;
   for (uint32_t i = 0; i < packed_count(prompts); i++)
     restore_prompt(&restoring, packed_item(prompts, i), &first);
+  if (!same_world)
+    triggers_shorten_intervals(sim);
   ARRAY_FREE(restoring.reactions);
   arena_free(&restoring.arena);
 }

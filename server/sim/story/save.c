@@ -99,7 +99,7 @@ static void save_page(Saving *saving, Buffer *out, const Page *page) {
 static void save_mind(Saving *saving, Entity entity, const Mind *mind) {
   EACH(play, mind->plays)
     save_play(saving, *play);
-  if (!mind->notes.count && !mind->partner && !mind->hears_until)
+  if (!mind->notes.count && !mind->partner && !mind->hears_until && !mind->offer_is_void)
     return;
   Buffer *out = add_row(&saving->minds);
   pack_array(out, MIND_COLUMNS);
@@ -107,6 +107,7 @@ static void save_mind(Saving *saving, Entity entity, const Mind *mind) {
   pack_int(out, mind->partner);
   pack_int(out, mind->silent_at);
   pack_int(out, mind->hears_until);
+  pack_bool(out, mind->offer_is_void);
   pack_array(out, mind->notes.count * 2);
   EACH(page, mind->notes)
     save_page(saving, out, page);

@@ -13,6 +13,7 @@ typedef enum MindColumn {
   MIND_PARTNER,
   MIND_SILENT_AT,
   MIND_HEARS_UNTIL,
+  MIND_OFFER_IS_VOID,
   MIND_NOTES, // [heading, [key, value, …], …]
   MIND_COLUMNS,
 } MindColumn;

@@ -116,17 +116,22 @@ static void look_at_bindings(Sim *sim, Entity entity, const Reaction *reaction) 
   notes_replace(&mind_to_change(sim, entity)->notes, heading, held);
 }
 
+static Tick one_interval_from_now(const Sim *sim, Entity entity, const Reaction *reaction) {
+  Scope scope = firing_scope(sim, &(Firing){.reaction = reaction, .self = entity});
+  Tick interval = evaluate(&scope, reaction->trigger->interval);
+  return ticks_after(sim->tick, GREATER(interval, 1));
+}
+
 static void look_at_clock(Sim *sim, Entity entity, const Reaction *reaction) {
   Notes *notes = &mind_to_change(sim, entity)->notes;
   uint64_t heading = note_heading(reaction, NOTE_NEXT_TIME);
   Tick due = notes_get(notes, heading, 0);
   if (due > sim->tick)
     return;
-  Scope scope = firing_scope(sim, &(Firing){.reaction = reaction, .self = entity});
-  Tick interval = evaluate(&scope, reaction->trigger->interval);
-  Tick next = ticks_after(sim->tick, GREATER(interval, 1));
+  Tick next = one_interval_from_now(sim, entity, reaction);
   notes_put(notes, heading, 0, next);
   wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, next);
+  Scope scope = scope_of(sim, entity, NULL, 0);
   if (due)
     bindings_each(&scope, reaction->trigger->is.parameters, 0, survey_binding,
                   &(Survey){sim, reaction, NULL, sim->story->bindings.count});
@@ -313,5 +318,18 @@ void triggers_assume_fired(Sim *sim) {
       ARRAY_PUSH(story->suspects, edge->suspect);
     else
       remember(sim, &firing, true);
+  }
+}
+
+void triggers_shorten_intervals(Sim *sim) {
+  EACH(reaction, sim->story->reactions.all) {
+    if (reaction->trigger->cue != CUE_EVERY)
+      continue;
+    uint64_t heading = note_heading(reaction, NOTE_NEXT_TIME);
+    EACH_MEMBER(record, sim->state, reaction->subject.kind) {
+      Tick latest = one_interval_from_now(sim, record->id, reaction);
+      if (notes_get(&mind_of(sim, record->id)->notes, heading, 0) > latest)
+        notes_put(&mind_to_change(sim, record->id)->notes, heading, 0, latest);
+    }
   }
 }
