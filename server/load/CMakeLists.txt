@@ -1,1 +1,2 @@
-troupe_layer(troupe_load troupe_world PkgConfig::yaml PkgConfig::sndfile PkgConfig::openssl PkgConfig::zlib PkgConfig::zstd)
+pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
+troupe_layer(troupe_load troupe_sim PkgConfig::yaml PkgConfig::expat PkgConfig::sndfile PkgConfig::openssl PkgConfig::zlib PkgConfig::zstd m)

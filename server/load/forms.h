@@ -1,7 +1,6 @@
 // The language's keys, as tables. The loader holds files against them, and the JSON Schema for
 // editors is made from them.
 #pragma once
-#include <jansson.h>
 
 #include "server/load/node.h"
 
@@ -45,5 +44,3 @@ int word_index(const char *const *words, const char *text);
 // 0, 1, or -1 if it is neither.
 int parse_bool(const char *text);
 bool parse_integer(const char *text, int64_t *number);
-
-json_t *language_json_schema(void);

@@ -15,6 +15,7 @@ enum {
   MAX_INHERITED = 4000000,  // fields, starting values, actions and goals of all kinds together
   MAX_RANGE_SIZE = 1000000, // of a parameter
   MAX_TILES = 64 << 20,
+  MAX_TILED_WORK = 8 * MAX_TILES, // tiles of all layers together
   MAX_LAYERS = 256,
   MAX_EMISSION_RADIUS = 64,
   MAX_EMISSION_STRENGTH = 100000,

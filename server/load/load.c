@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "server/load/advice/advice.h"
 #include "server/load/compile/compile.h"
 #include "server/load/formats/formats.h"
 #include "server/load/forms.h"
@@ -91,11 +92,15 @@ static void keep_sources(Loader *loader) {
   ARENA_KEEP(&world->arena, world->sounds, loader->sounds);
 }
 
-static World *load(Loader *loader) {
+static World *load(Loader *loader, bool with_advice) {
   if (!loader->error_count) {
     read_documents(loader);
     validate(loader, loader->root, &DOCUMENT_FORM);
     compile_world(loader);
+  }
+  if (with_advice && !loader->error_count) {
+    advise_on_triggers(loader);
+    advise_on_places(loader);
   }
   World *world = loader->error_count ? NULL : loader->world;
   if (world)
@@ -110,13 +115,19 @@ static World *load(Loader *loader) {
 World *world_load(const char *path, Diagnostics *diagnostics) {
   Loader loader = loader_new(diagnostics);
   find_documents(&loader, path);
-  return load(&loader);
+  return load(&loader, false);
+}
+
+World *world_check(const char *path, Diagnostics *diagnostics) {
+  Loader loader = loader_new(diagnostics);
+  find_documents(&loader, path);
+  return load(&loader, true);
 }
 
 World *world_load_sources(Sources sources, Diagnostics *diagnostics) {
   Loader loader = loader_new(diagnostics);
   take_documents(&loader, sources);
-  return load(&loader);
+  return load(&loader, false);
 }
 
 World *world_open(const char *path, Error *error) {

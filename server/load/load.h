@@ -1,5 +1,7 @@
 // Turns a world's files into a World.
 #pragma once
+#include <jansson.h>
+
 #include "proto/base/buffer.h"
 #include "proto/base/error.h"
 #include "server/world/world.h"
@@ -19,12 +21,17 @@ typedef struct Diagnostics {
 
 // These give NULL if there was any error. A path names a directory or one file.
 World *world_load(const char *path, Diagnostics *diagnostics);
+// The same, with the warnings that take a closer look: dialogue that can never fire, and the like.
+World *world_check(const char *path, Diagnostics *diagnostics);
 // From the `sources` of a world that was loaded before, in their order, which it copies.
 World *world_load_sources(Sources sources, Diagnostics *diagnostics);
 
 // Appends `file:line:col: message` and a line break, safe for a terminal.
 void diagnostic_describe(Buffer *out, const Diagnostic *diagnostic);
 void diagnostics_free(Diagnostics *diagnostics);
+
+// For editors: what one YAML file of a world may hold.
+json_t *language_json_schema(void);
 
 // For commands that only need the world: prints its errors to standard error, and fails with bad input.
 World *world_open(const char *path, Error *error);

@@ -17,6 +17,7 @@ typedef struct EntityEntry {
   Blueprint blueprint;
   const Node *node; // with its starting values; several may share one
   Value position;   // from the map
+  bool from_map;    // rather than from `entities`
 } EntityEntry;
 
 struct Loader {
@@ -50,7 +51,7 @@ struct Loader {
   ARRAY(FieldEntry) derived;
   ARRAY(EntityEntry) entities;
   Map last_numbers; // of the entities that the map makes, by kind
-  Value player_position;
+  EntityEntry player;
   bool is_full; // of entities
   uint64_t inherited_count;
   uint64_t cell_count;

@@ -2,7 +2,7 @@
 #pragma once
 #include "proto/base/memory.h"
 
-enum { MAX_NAME_LENGTH = 200 };
+enum { LONGEST_NAME = 200 };
 
 typedef struct Span {
   const char *start;

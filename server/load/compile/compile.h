@@ -64,10 +64,13 @@ void read_field_start(Loader *loader, const Field *field, const Node *node, Star
 void read_start(Loader *loader, const Kind *kind, const Node *entry, Starts inherited, StartArray *out);
 
 // entities.c
-// Adds an entity that the map places. Without a name it gets the next of `kind_1`, `kind_2`, ….
-void add_placed_entity(Loader *loader, const char *name, const Node *node, Value position);
-// Gives an entity that is declared, or "player", its position. False if there is none of that name.
-bool place_named_entity(Loader *loader, const char *name, Value position, Place place);
+// Adds an entity that the map places, and gives its name, or NULL after an error. Without a name it
+// gets the next of `kind_1`, `kind_2`, ….
+const char *add_placed_entity(Loader *loader, const char *name, const Node *node, Value position);
+// The kind of the entity that `entities` declares under this name, or of "player"; else NULL.
+const Kind *placeable_kind(const Loader *loader, const char *name);
+// Gives such an entity its position, and the values in a node that stands where the map says so.
+void place_named_entity(Loader *loader, const char *name, Value position, const Node *values);
 // From a map with `kind`. Its keys that are among `other_keys`, which ends in NULL, are not fields.
 Blueprint read_blueprint(Loader *loader, const Node *node, const char *const *other_keys);
 // Counts so many entities against MAX_CELLS.

@@ -4,10 +4,10 @@
 
 // Commands and `played` take these names too, so they hold no spaces.
 static void check_label(Loader *loader, const Node *node) {
-  if (!*node->key || strlen(node->key) > MAX_NAME_LENGTH || strpbrk(node->key, " \t\n\r"))
+  if (!*node->key || strlen(node->key) > LONGEST_NAME || strpbrk(node->key, " \t\n\r"))
     report_error(loader, node->key_place,
                  "`%.200s` cannot be a name: it has from 1 to %d characters, and no spaces", node->key,
-                 MAX_NAME_LENGTH);
+                 LONGEST_NAME);
 }
 
 // Makes the list of one sort, whose items are `size` bytes and start with a Definition.

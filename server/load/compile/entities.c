@@ -65,37 +65,63 @@ void declare_entities(Loader *loader) {
   add_entity(loader, (EntityEntry){.blueprint = {.name = "world", .kind = kind, .place = place}});
   EACH_CHILD(node, node_get(loader->root, "entities"))
     declare_entity(loader, node);
+  loader->player.node = node_get(world, "player");
+  loader->player.blueprint.kind = read_own_kind(loader, loader->player.node);
 }
 
-void add_placed_entity(Loader *loader, const char *name, const Node *node, Value position) {
+const char *add_placed_entity(Loader *loader, const char *name, const Node *node, Value position) {
   if (loader->error_count > MAX_ERRORS || !has_room_for(loader, 1, node->place))
-    return;
+    return NULL;
   const Kind *kind = read_own_kind(loader, node);
   if (!kind)
-    return;
+    return NULL;
   name = name ? keep_string(loader, name) : NULL;
   for (uint64_t number = map_get(&loader->last_numbers, kind->index) + 1; !name; number++) {
     name = arena_format(&loader->world->arena, "%s_%u", kind->name, (unsigned)number);
     name = find_entry(loader, name) ? NULL : name;
     map_put(&loader->last_numbers, kind->index, number);
   }
-  add_entity(loader, (EntityEntry){{.name = name, .kind = kind, .place = node->place}, node, position});
+  add_entity(loader, (EntityEntry){{.name = name, .kind = kind, .place = node->place}, node, position, true});
+  return name;
 }
 
-bool place_named_entity(Loader *loader, const char *name, Value position, Place place) {
+static EntityEntry *find_placeable(const Loader *loader, const char *name) {
   EntityEntry *entry = find_entry(loader, name);
-  const Node *node = entry ? entry->node : node_get(node_get(loader->root, "world"), "player");
-  if (!node || (!entry && strcmp(name, "player") != 0))
-    return false;
-  Value *known = entry ? &entry->position : &loader->player_position;
-  const Node *written = node_get(node, "pos") ? node_get(node, "pos") : node_get(node, "at");
-  if (*known)
-    report_error(loader, place, "`%s` is on the map more than once; for several of a kind, name the kind",
-                 name);
+  if (!entry && strcmp(name, "player") == 0)
+    entry = (EntityEntry *)&loader->player;
+  return entry && entry->node && !entry->from_map ? entry : NULL;
+}
+
+const Kind *placeable_kind(const Loader *loader, const char *name) {
+  const EntityEntry *entry = find_placeable(loader, name);
+  return entry ? entry->blueprint.kind : NULL;
+}
+
+// A copy, as entities may share a node.
+static const Node *with_values(Loader *loader, const Node *node, const Node *values) {
+  Node *both = node_new(loader, NODE_MAP, node->place);
+  EACH_CHILD(value, node)
+    node_append(loader, both, arena_copy(&loader->arena, value, sizeof *value));
+  EACH_CHILD(value, values) {
+    if (node_find(node, value->key))
+      report_twice(loader, value->key, node_find(node, value->key)->key_place, value->key_place);
+    else
+      node_append(loader, both, arena_copy(&loader->arena, value, sizeof *value));
+  }
+  return both;
+}
+
+void place_named_entity(Loader *loader, const char *name, Value position, const Node *values) {
+  EntityEntry *entry = find_placeable(loader, name);
+  const Node *written = node_get(entry->node, node_get(entry->node, "pos") ? "pos" : "at");
+  if (entry->position)
+    report_error(loader, values->place,
+                 "`%s` is on the map more than once; for several of a kind, name the kind", name);
   else if (written)
-    report_twice(loader, arena_format(&loader->arena, "%s.pos", name), written->key_place, place);
-  *known = position;
-  return true;
+    report_twice(loader, arena_format(&loader->arena, "%s.pos", name), written->key_place, values->place);
+  else if (values->count)
+    entry->node = with_values(loader, entry->node, values);
+  entry->position = position;
 }
 
 void list_entities(Loader *loader) {
@@ -201,10 +227,9 @@ void compile_entities(Loader *loader) {
     entity->starts = with_position(loader, entry->blueprint.starts, entry->position);
   }
   map_free(&first_of_node);
-  const Node *node = node_get(node_get(loader->root, "world"), "player");
-  if (node) {
-    Blueprint player = read_blueprint(loader, node, NO_KEYS);
-    player.starts = with_position(loader, player.starts, loader->player_position);
+  if (loader->player.blueprint.kind) {
+    Blueprint player = read_blueprint(loader, loader->player.node, NO_KEYS);
+    player.starts = with_position(loader, player.starts, loader->player.position);
     world->player = arena_copy(&world->arena, &player, sizeof player);
   }
   if (!loader->error_count)

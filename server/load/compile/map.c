@@ -1,6 +1,5 @@
 #include "proto/base/unicode.h"
-#include "server/load/compile/compile.h"
-#include "server/load/formats/formats.h"
+#include "server/load/tiled/tiled.h"
 
 // One row of characters, and where it is in its scalar.
 typedef struct Row {
@@ -69,10 +68,7 @@ static void prepare_legend(Loader *loader, Node *legend) {
       report_error(loader, entry->key_place, "a key of `legend` is one character, not `%.100s`", entry->key);
     if (entry->type != NODE_SCALAR || strcmp(entry->text, "floor") == 0 || strcmp(entry->text, "wall") == 0)
       continue;
-    const World *world = loader->world;
-    bool is_player =
-        strcmp(entry->text, "player") == 0 && node_get(node_get(loader->root, "world"), "player");
-    if (is_player || (names_get(&world->entities_by_name, entry->text) && strcmp(entry->text, "world") != 0))
+    if (placeable_kind(loader, entry->text))
       continue;
     Node *name = node_scalar(loader, entry->text, entry->place);
     if (entry->faulty || !read_subject(loader, name->text, name->place).kind) {
@@ -98,7 +94,7 @@ static bool read_tile(Loader *loader, const Node *legend, const char *character,
   else if (strcmp(meaning, "wall") == 0)
     set_wall(loader, x, y);
   else if (strcmp(meaning, "floor") != 0)
-    place_named_entity(loader, meaning, position_at(x, y), entry->place);
+    place_named_entity(loader, meaning, position_at(x, y), entry);
   return true;
 }
 
@@ -148,6 +144,8 @@ void compile_map(Loader *loader) {
     read_rows(loader, rows, legend);
   else if (size)
     read_size(loader, size);
+  else if (tiled)
+    read_tiled_map(loader, tiled);
   else if (map)
     report_missing(loader, map, "`size`, `rows` or `tiled`");
 }

@@ -6,7 +6,7 @@ const char *keep_string(Loader *loader, const char *string) {
 }
 
 static bool is_name(const char *name) {
-  return *name && !*name_end(name) && strlen(name) <= MAX_NAME_LENGTH;
+  return *name && !*name_end(name) && strlen(name) <= LONGEST_NAME;
 }
 
 static void report_bad_name(Loader *loader, const char *name, Place place, const char *what) {
@@ -17,7 +17,7 @@ static void report_bad_name(Loader *loader, const char *name, Place place, const
   report_error(loader, place,
                "`%.200s` cannot be the name of %s: a name is up to %d letters, digits and `_`, and starts "
                "with no digit%s",
-               name, what, MAX_NAME_LENGTH, spelling_hint(&loader->arena, &spelling));
+               name, what, LONGEST_NAME, spelling_hint(&loader->arena, &spelling));
 }
 
 bool check_name(Loader *loader, const char *name, Place place, const char *what) {

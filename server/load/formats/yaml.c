@@ -125,7 +125,7 @@ static bool has_open_bracket(const char *text) {
 // Reports a scalar that a comma split, and mends it so that no other error follows.
 static void rejoin(Reader *reader, Node *scalar, const char *rest, bool in_map) {
   report_comma_in_text(reader->loader, scalar, in_map);
-  if (strlen(scalar->text) < MAX_NAME_LENGTH)
+  if (strlen(scalar->text) < LONGEST_NAME)
     scalar->text = arena_format(&reader->loader->arena, "%s, %s", scalar->text, rest);
 }
 

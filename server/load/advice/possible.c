@@ -1,0 +1,239 @@
+#include "server/load/advice/possible.h"
+
+enum { MOST_BOUNDS = 64 };
+
+static const Range ANY_NUMBER = {INT32_MIN, INT32_MAX};
+
+static Range hull(Range a, Range b) {
+  return (Range){LESSER(a.least, b.least), GREATER(a.most, b.most)};
+}
+
+static Range overlap(Range a, Range b) {
+  return (Range){GREATER(a.least, b.least), LESSER(a.most, b.most)};
+}
+
+static void allow_numbers(Possible *possible, const Field *field, Range range) {
+  range.least = GREATER(LESSER(range.least, field->max), field->min);
+  range.most = GREATER(LESSER(range.most, field->max), field->min);
+  possible->ranges[field->index] = hull(possible->ranges[field->index], range);
+}
+
+static void allow_word(Possible *possible, const Field *field, Value word) {
+  map_put(&possible->words, pair_key(field->index, word), true);
+}
+
+static void allow_starts(Possible *possible, Starts starts) {
+  EACH(start, starts) {
+    allow_numbers(possible, start->field, (Range){start->value, start->value});
+    bool is_set = start->field->shape == SHAPE_SET;
+    if ((is_set ? start->field->key : start->field->type).base == TYPE_WORD)
+      allow_word(possible, start->field, is_set ? start->key : start->value);
+  }
+}
+
+static void allow_kind(Possible *possible, const Kind *kind) {
+  for (; kind && !possible->has_kinds[kind->index]; kind = kind->parent)
+    possible->has_kinds[kind->index] = true;
+}
+
+static void allow_blueprint(Possible *possible, const Blueprint *blueprint) {
+  allow_kind(possible, blueprint->kind);
+  allow_starts(possible, blueprint->starts);
+}
+
+static void allow_change(Possible *possible, const Effect *effect) {
+  const Field *field = effect->target->field;
+  const Expr *value = effect->type == EFFECT_INSERT ? effect->target->b : effect->value;
+  bool known = value->op == EXPR_CONSTANT;
+  if (effect->type == EFFECT_ERASE)
+    return;
+  if (known && value->type.base == TYPE_WORD)
+    allow_word(possible, field, value->value);
+  possible->any_word[field->index] |= !known;
+  Range reached = ANY_NUMBER;
+  if (known && effect->type == EFFECT_ASSIGN) {
+    reached = (Range){value->value, value->value};
+  } else if (known && effect->type != EFFECT_INSERT) {
+    Value end = (value->value > 0) == (effect->type == EFFECT_ADD) ? INT32_MAX : INT32_MIN;
+    reached = (Range){end, end};
+  }
+  allow_numbers(possible, field, reached);
+}
+
+static void allow_effects(Possible *possible, Effects effects) {
+  EACH(effect, effects) {
+    if (effect->spawn) {
+      allow_kind(possible, effect->spawn->kind);
+      allow_effects(possible, effect->spawn->with);
+    } else if (effect->target) {
+      allow_change(possible, effect);
+    }
+  }
+}
+
+static void allow_definitions(Possible *possible, const World *world) {
+  EACH(action, world->actions) {
+    allow_effects(possible, action->effects);
+    allow_effects(possible, action->expects);
+  }
+  EACH(rule, world->rules)
+    allow_effects(possible, rule->effects);
+  EACH(dialogue, world->dialogues) {
+    allow_effects(possible, dialogue->before);
+    allow_effects(possible, dialogue->after);
+    EACH(choice, dialogue->choices)
+      allow_effects(possible, choice->effects);
+  }
+}
+
+Possible possible_in(const World *world) {
+  const Schema *schema = world->schema;
+  Possible possible = {.world = world,
+                       .ranges = NEW_ARRAY(Range, schema->fields.count),
+                       .any_word = NEW_ARRAY(bool, schema->fields.count),
+                       .has_kinds = NEW_ARRAY(bool, schema->kinds.count)};
+  for (uint32_t field = 0; field < BUILTIN_FIELD_COUNT; field++) {
+    possible.ranges[field] = (Range){0, INT32_MAX};
+    possible.any_word[field] = true;
+  }
+  for (uint32_t kind = 0; kind < schema->kinds.count; kind++) {
+    allow_starts(&possible, world->traits[kind].starts);
+    EACH(drift, world->traits[kind].drifts)
+      allow_numbers(&possible, drift->field, (Range){drift->to, drift->to});
+  }
+  EACH(entity, world->entities)
+    allow_blueprint(&possible, entity);
+  EACH(scatter, world->scatters)
+    allow_blueprint(&possible, &scatter->blueprint);
+  if (world->player)
+    allow_blueprint(&possible, world->player);
+  allow_definitions(&possible, world);
+  return possible;
+}
+
+void possible_free(Possible *possible) {
+  free(possible->ranges);
+  free(possible->any_word);
+  free(possible->has_kinds);
+  map_free(&possible->words);
+}
+
+static bool is_word(const Expr *expr) {
+  return expr && expr->op == EXPR_CONSTANT && expr->type.base == TYPE_WORD && expr->value != NONE;
+}
+
+static bool never_has(const Possible *possible, const Expr *cell, const Expr *word) {
+  return cell->op == EXPR_FIELD && is_word(word) && !possible->any_word[cell->field->index] &&
+         !map_get(&possible->words, pair_key(cell->field->index, word->value));
+}
+
+// The numbers that stand in this relation to `value`, or more.
+static Range satisfying(Operator op, Range value) {
+  switch (op) {
+  case EXPR_EQUAL:
+    return value;
+  case EXPR_LESS:
+  case EXPR_LESS_EQUAL:
+    return (Range){INT32_MIN, value.most - (op == EXPR_LESS)};
+  case EXPR_GREATER:
+  case EXPR_GREATER_EQUAL:
+    return (Range){value.least + (op == EXPR_GREATER), INT32_MAX};
+  default:
+    return ANY_NUMBER;
+  }
+}
+
+static bool is_empty(Range range) {
+  return range.least > range.most;
+}
+
+static Range range_of(const Possible *possible, const Expr *expr);
+
+static Range range_of_operator(const Possible *possible, const Expr *expr) {
+  Range a = range_of(possible, expr->a);
+  Range b = expr->b ? range_of(possible, expr->b) : a;
+  switch (expr->op) {
+  case EXPR_NOT:
+    return (Range){!a.most, !a.least};
+  case EXPR_ADD:
+  case EXPR_MIN:
+  case EXPR_MAX:
+  case EXPR_AND:
+  case EXPR_OR:
+    return (Range){operator_apply(expr->op, a.least, b.least), operator_apply(expr->op, a.most, b.most)};
+  default:
+    if (expr->type.base != TYPE_BOOL)
+      return ANY_NUMBER;
+    if (expr->op == EXPR_EQUAL &&
+        (never_has(possible, expr->a, expr->b) || never_has(possible, expr->b, expr->a)))
+      return (Range){0, 0};
+    return (Range){0, !is_empty(overlap(a, satisfying(expr->op, b)))};
+  }
+}
+
+static Range range_of(const Possible *possible, const Expr *expr) {
+  if (expr->type.base != TYPE_BOOL && expr->type.base != TYPE_INT)
+    return ANY_NUMBER;
+  Range all = expr->type.base == TYPE_BOOL ? (Range){0, 1} : ANY_NUMBER;
+  if (expr->op == EXPR_CONSTANT)
+    return (Range){expr->value, expr->value};
+  if (expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET && never_has(possible, expr, expr->b))
+    return (Range){0, 0};
+  if (expr->op == EXPR_FIELD)
+    return overlap(all, possible->ranges[expr->field->index]);
+  return operator_is_pure(expr->op) ? range_of_operator(possible, expr) : all;
+}
+
+// What the conditions so far ask of one cell.
+typedef struct Bound {
+  const Expr *cell;
+  Range range;
+} Bound;
+
+typedef struct Bounds {
+  Bound items[MOST_BOUNDS];
+  uint32_t count;
+} Bounds;
+
+static bool same_cell(const Expr *a, const Expr *b) {
+  if (!a || !b)
+    return a == b;
+  if (a->op != b->op)
+    return false;
+  if (a->op == EXPR_FIELD)
+    return a->field == b->field && same_cell(a->a, b->a) && same_cell(a->b, b->b);
+  return (a->op == EXPR_CONSTANT || a->op == EXPR_VARIABLE || a->op == EXPR_ENTITY) && a->value == b->value;
+}
+
+static bool narrow(Bounds *bounds, const Expr *cell, Range range) {
+  for (uint32_t i = 0; i < bounds->count; i++)
+    if (same_cell(bounds->items[i].cell, cell)) {
+      bounds->items[i].range = overlap(bounds->items[i].range, range);
+      return !is_empty(bounds->items[i].range);
+    }
+  if (bounds->count < MOST_BOUNDS)
+    bounds->items[bounds->count++] = (Bound){cell, range};
+  return true;
+}
+
+// False if the condition contradicts the bounds, which it adds to.
+static bool agrees(Bounds *bounds, const Expr *expr) {
+  if (expr->op == EXPR_AND)
+    return agrees(bounds, expr->a) && agrees(bounds, expr->b);
+  if (expr->op == EXPR_FIELD)
+    return narrow(bounds, expr, (Range){1, 1});
+  if (expr->op == EXPR_NOT)
+    return narrow(bounds, expr->a, (Range){0, 0});
+  if (!operator_is_pure(expr->op) || expr->b->op != EXPR_CONSTANT || expr->b->type.base == TYPE_TEXT)
+    return true;
+  return narrow(bounds, expr->a, satisfying(expr->op, (Range){expr->b->value, expr->b->value}));
+}
+
+const Condition *first_impossible(const Possible *possible, Conditions conditions) {
+  Bounds bounds;
+  bounds.count = 0;
+  EACH(condition, conditions)
+    if (!range_of(possible, condition->expr).most || !agrees(&bounds, condition->expr))
+      return condition;
+  return NULL;
+}
