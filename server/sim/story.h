@@ -10,6 +10,8 @@ void story_action_ended(Sim *sim, Entity actor, const Step *step, Outcome outcom
 // Whether any `on_seeing` names the action, so that its witnesses are worth finding.
 bool story_wants_witnesses(const Sim *sim, const Action *action);
 void story_player_joined(Sim *sim, Entity player);
+// A new connection has taken over a player who never left. It is no cue, but their choices are sent again.
+void story_player_taken_over(Sim *sim, Entity player);
 void story_player_left(Sim *sim, Entity player);
 // Chat keeps the player's conversation from falling silent.
 void story_player_spoke(Sim *sim, Entity player);

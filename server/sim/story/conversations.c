@@ -109,9 +109,14 @@ void story_player_spoke(Sim *sim, Entity player) {
   conversation_keep_alive(sim, player, 0);
 }
 
-void story_player_joined(Sim *sim, Entity player) {
+void story_player_taken_over(Sim *sim, Entity player) {
   if (story_choice_count(sim, player))
     choices_send(sim, mind_of(sim, player)->offer);
+}
+
+// One who left and came back within a tick still has their choices.
+void story_player_joined(Sim *sim, Entity player) {
+  story_player_taken_over(sim, player);
   cues_add(sim, CUE_JOIN, NULL, player, NULL);
 }
 
