@@ -72,6 +72,8 @@ static void abandon(Sim *sim, Entity actor, Activity *activity, Outcome outcome,
   if (outcome == OUTCOME_FAILED) {
     uint32_t event = report_step(sim, EVENT_FAIL, actor, activity, failure_for_host(&scope, failure, arena));
     report_publish(sim, event, actor, &activity->step, failure.need);
+  } else if (stage >= STAGE_RUNNING) {
+    report_publish(sim, report_step(sim, EVENT_STOP, actor, activity, NULL), actor, &activity->step, NULL);
   }
   vacate(sim, actor, activity);
   record_ending(
