@@ -9,13 +9,16 @@ typedef struct Inquiry Inquiry;
 // Reads the file through a connection of its own, and follows it as it grows.
 Inquiry *inquiry_open(const char *path, int64_t number, Error *error);
 void inquiry_close(Inquiry *inquiry);
+// For simulating again. It is 1 unless this is called before the first question.
+void inquiry_set_threads(Inquiry *inquiry, uint32_t threads);
 
-// Without `at`, a question is about the last stored tick. Every key but `actor` and `field` may be left out.
-//   why       {actor, at, field}                    → {actor, tick, lines: [sentence], goals, plan, change}
-//   history   {actor, field, from, to, limit}       → {points: [[tick, value]]}
-//   search    {from, to, text, actor, event, limit} → {events: [event], next: the tick to go on from, or null}
-//   timeline  {}                                    → {first, last, segments, marks: [{tick, event, count}]}
-// An answer may take up to a second. Any one thread at a time may ask.
+// Keys in brackets may be left out. `tick` and `to` are the last stored tick unless given, `from` the first.
+//   why       {actor, [tick], [field]}          → {text, report}
+//   history   {actor, field, [from, to, limit]} → {points: [[tick, value]], complete: whether no change is left out}
+//   search    {[from, to, text, actor, event, language, limit]} → {events, next: the `from` to go on with, or null}
+//   timeline  {} → {first, last, segments: [{tick, reason, …}], marks: [{tick, event, count}]}
+// A report is agents_explain's, with `tick`, `dialogue` and `explained`; for a field, {actor, tick, change, lines}.
+// `text` is safe for a terminal. An answer may take up to a second. Any one thread at a time may ask.
 json_t *inquiry_answer(Inquiry *inquiry, const char *question, const json_t *arguments, Error *error);
 
 // The answer to `why` for a session as it is now. It needs no recording, and changes nothing.

@@ -61,13 +61,23 @@ Keyframe keyframe_up_to(const Recording *recording, Tick tick) {
 
 Keyframe keyframe_leading_to(const Recording *recording, Tick tick) {
   Keyframe before = keyframe_up_to(recording, tick - 1);
-  return before.id ? before : keyframe_after(recording, (Keyframe){.tick = -1});
+  return before.id ? before : keyframe_first(recording);
 }
 
 Keyframe keyframe_after(const Recording *recording, Keyframe keyframe) {
   return read_keyframe(SQL(recording->database,
                            SELECT_KEYFRAME "AND (keyframes.tick, segment) > (?, ?) ORDER BY keyframes.tick, segment LIMIT 1",
                            sql_number(recording->number), sql_number(keyframe.tick), sql_number(keyframe.segment)));
+}
+
+Keyframe keyframe_before(const Recording *recording, Keyframe keyframe) {
+  return read_keyframe(SQL(recording->database,
+                           SELECT_KEYFRAME "AND (keyframes.tick, segment) < (?, ?) ORDER BY keyframes.tick DESC, segment DESC LIMIT 1",
+                           sql_number(recording->number), sql_number(keyframe.tick), sql_number(keyframe.segment)));
+}
+
+Keyframe keyframe_first(const Recording *recording) {
+  return keyframe_after(recording, (Keyframe){.tick = -1});
 }
 
 Tick segment_end(const Recording *recording, int64_t segment) {

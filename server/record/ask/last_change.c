@@ -1,0 +1,137 @@
+#include "proto/model/show.h"
+#include "server/record/ask/cause.h"
+#include "server/record/ask/questions.h"
+#include "server/record/read/cells.h"
+
+typedef enum Finding { FOUND_NOTHING, FOUND_CHANGE, FOUND_BIRTH, FOUND_RELOAD } Finding;
+
+typedef struct Hunt {
+  Replay *replay;
+  Entity entity;
+  const char *field;
+  int32_t field_index; // in the replay's segment, or -1
+  Buffer value;        // at the tick that was asked about
+  Finding finding;
+  Tick tick;
+  Buffer how; // of a change
+} Hunt;
+
+static void describe_change(Buffer *out, const State *state, const Field *field, const Change *change) {
+  buffer_truncate(out, 0);
+  if (field->shape == SHAPE_SET) {
+    buffer_add(out, change->after ? "gaining " : "losing ");
+    show_value(out, state, field->key.base, change->key);
+    return;
+  }
+  buffer_add(out, "from ");
+  show_value(out, state, field->type.base, change->before);
+  buffer_add(out, " to ");
+  show_value(out, state, field->type.base, change->after);
+  if (field->shape == SHAPE_TABLE) {
+    buffer_add(out, " for ");
+    show_value(out, state, field->key.base, change->key);
+  }
+}
+
+static void look_at_tick(Hunt *hunt) {
+  const State *state = hunt->replay->state;
+  EACH(change, state->changes) {
+    if (change->entity != hunt->entity)
+      continue;
+    const Field *field = state->schema->fields.items[change->field];
+    if (change->type == CHANGE_ADD) {
+      hunt->finding = FOUND_BIRTH;
+      hunt->tick = hunt->replay->frame.tick;
+    } else if (change->type == CHANGE_SET && strcmp(field->name, hunt->field) == 0) {
+      hunt->finding = FOUND_CHANGE;
+      hunt->tick = hunt->replay->frame.tick;
+      describe_change(&hunt->how, state, field, change);
+    }
+  }
+}
+
+// Gives the field's index, or -1 if it is not there.
+static int32_t show_present(const Hunt *hunt, Buffer *out) {
+  const State *state = hunt->replay->state;
+  const Field *field = field_of(state, hunt->entity, hunt->field);
+  if (!field)
+    return -1;
+  show_cells(out, state, state_record(state, hunt->entity), field);
+  return field->index;
+}
+
+static bool look_through(Hunt *hunt, Keyframe from, Tick end, Error *error) {
+  if (!replay_load(hunt->replay, from, error))
+    return false;
+  while (hunt->replay->frame.tick < end) {
+    if (!replay_skip(hunt->replay, error))
+      return false;
+    look_at_tick(hunt);
+  }
+  // No later tick changed it, so only a new segment can have.
+  Buffer value = {0};
+  hunt->field_index = show_present(hunt, &value);
+  if (strcmp(buffer_string(&value), buffer_string(&hunt->value)) != 0) {
+    hunt->finding = FOUND_RELOAD;
+    hunt->tick = end;
+  }
+  buffer_free(&value);
+  return true;
+}
+
+static bool hunt_backwards(Hunt *hunt, Error *error) {
+  const Recording *recording = hunt->replay->recording;
+  Tick asked = hunt->replay->frame.tick;
+  hunt->field_index = show_present(hunt, &hunt->value);
+  for (Keyframe from = keyframe_leading_to(recording, asked); from.id && !hunt->finding;
+       from = keyframe_before(recording, from)) {
+    Stretch stretch = stretch_from(recording, from);
+    if (stretch_may_change(hunt->replay, stretch, hunt->entity, hunt->field_index) &&
+        !look_through(hunt, from, LESSER(stretch.end, asked), error))
+      return false;
+  }
+  return true;
+}
+
+static bool tell_finding(Inquiry *inquiry, const Hunt *hunt, json_t *change, Buffer *text, Error *error) {
+  if (hunt->finding == FOUND_NOTHING) {
+    buffer_format(text, "It has not changed since the recording begins, at tick %d.", inquiry->recording.first);
+    return true;
+  }
+  json_object_set_new(change, "tick", json_integer(hunt->tick));
+  if (hunt->finding != FOUND_CHANGE) {
+    bool born = hunt->finding == FOUND_BIRTH;
+    json_object_set_new(change, "cause", json_string(born ? "start" : "reload"));
+    buffer_format(text, born ? "That has been its value since it was made, at tick %d."
+                             : "It got that value when the world was edited, after tick %d.", hunt->tick);
+    return true;
+  }
+  buffer_format(text, "It last changed at tick %d, %s.", hunt->tick, buffer_string(&hunt->how));
+  if (find_cause(inquiry->rerun, hunt->tick, hunt->entity, hunt->field, change, text, error))
+    return true;
+  buffer_format(text, " Who did it cannot be told, as this engine does not do what the recorded one did: %s.",
+                error->message);
+  return error->status == STATUS_NO;
+}
+
+json_t *explain_last_change(Inquiry *inquiry, Entity entity, const char *field, Error *error) {
+  Hunt hunt = {inquiry->replay, entity, .field = field};
+  const State *state = hunt.replay->state;
+  const Record *record = state_record(state, entity);
+  json_t *change = json_pack("{sssosnsn}", "field", field, "value", field_json(state, record, kind_field(record->kind, field), 0),
+                             "tick", "cause");
+  Buffer text = {0};
+  buffer_format(&text, "%s.%s is ", record->name, field);
+  show_present(&hunt, &text);
+  buffer_add(&text, ". ");
+  if (hunt_backwards(&hunt, error) && tell_finding(inquiry, &hunt, change, &text, error)) {
+    json_object_set_new(change, "text", json_string(text.data));
+  } else {
+    json_decref(change);
+    change = NULL;
+  }
+  buffer_free(&text);
+  buffer_free(&hunt.value);
+  buffer_free(&hunt.how);
+  return change;
+}

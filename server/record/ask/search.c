@@ -1,0 +1,117 @@
+#include "proto/base/unicode.h"
+#include "server/record/ask/questions.h"
+#include "server/record/file/touched.h"
+#include "server/record/listing.h"
+#include "server/record/write/logs.h"
+
+enum { TIMELINE_MARKS = 400 };
+
+typedef struct Search {
+  const Question *question;
+  Replay *replay;
+  EventType type; // EVENT_TYPE_COUNT for any
+  Entity actor;   // NONE until it has been met
+  Buffer wanted;  // the text, folded
+  Buffer line;
+  Buffer folded;
+  json_t *events;
+} Search;
+
+static bool matches(Search *search, const Event *event, uint32_t language) {
+  const Frame *frame = &search->replay->frame;
+  const Record *actor = state_remains(frame->state, event->actor);
+  if ((search->question->event && event->type != search->type) || !event_in_language(event, language) ||
+      (search->question->actor && (!actor || strcmp(actor->name, search->question->actor) != 0)))
+    return false;
+  if (!search->question->text)
+    return true;
+  buffer_truncate(&search->line, 0);
+  buffer_truncate(&search->folded, 0);
+  event_describe(&search->line, event, frame->state, frame->tick, language);
+  unicode_fold(&search->folded, search->line.data);
+  return strstr(buffer_string(&search->folded), buffer_string(&search->wanted));
+}
+
+static void collect(Search *search) {
+  const Frame *frame = &search->replay->frame;
+  uint32_t language = schema_language(frame->state->schema, search->question->language);
+  EACH(event, frame->events->all)
+    if (matches(search, event, language))
+      json_array_append_new(search->events, event_json(event, frame->state, frame->tick, language));
+  if (search->question->actor && !search->actor)
+    search->actor = state_find(frame->state, search->question->actor);
+}
+
+// The first tick from this one on that may hold a match, as far as can be told without playing.
+static int64_t skip_ahead(const Search *search, Tick tick) {
+  const Recording *recording = search->replay->recording;
+  const Question *question = search->question;
+  if (question->event && always_logged(search->type))
+    return first_number(SQL(recording->database,
+                            "SELECT tick FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 AND event = ?4 "
+                            "AND (?5 IS NULL OR actor = ?5) ORDER BY tick LIMIT 1",
+                            sql_number(recording->number), sql_number(tick), sql_number(question->to),
+                            sql_text(question->event), sql_text(question->actor)),
+                        INT32_MAX);
+  Stretch stretch = stretch_from(recording, keyframe_leading_to(recording, tick));
+  while (search->actor && tick <= question->to && !stretch_may_touch(recording, stretch, TOUCHED_BY_EVENT, search->actor)) {
+    tick = stretch.end + 1;
+    stretch = stretch_from(recording, stretch.next);
+  }
+  return tick;
+}
+
+// Stops only between ticks, so it may find more than the limit. Moves `tick` to the first that it did not read.
+static bool search_stretch(Search *search, int64_t *tick, Error *error) {
+  Replay *replay = search->replay;
+  const Recording *recording = replay->recording;
+  Tick end = stretch_from(recording, keyframe_leading_to(recording, (Tick)*tick)).end;
+  for (bool read = replay_seek(replay, (Tick)*tick, error); read; read = replay_next(replay, error)) {
+    collect(search);
+    *tick = replay->frame.tick + 1;
+    if (*tick > LESSER(end, search->question->to) || json_array_size(search->events) >= search->question->limit)
+      return true;
+  }
+  return false;
+}
+
+json_t *answer_search(Inquiry *inquiry, const Question *question, Error *error) {
+  Search search = {question, inquiry->replay, .type = event_type_named(question->event ? question->event : "")};
+  if (question->event && search.type == EVENT_TYPE_COUNT) {
+    error_set(error, STATUS_BAD_INPUT, "there is no event `%s`", question->event);
+    return NULL;
+  }
+  search.events = json_array();
+  unicode_fold(&search.wanted, question->text ? question->text : "");
+  int64_t tick = question->from;
+  bool read = true;
+  for (int played = 0; read && played < STRETCHES_PER_ANSWER && tick <= question->to &&
+                       json_array_size(search.events) < question->limit; played++) {
+    tick = skip_ahead(&search, (Tick)tick);
+    read = tick > question->to || search_stretch(&search, &tick, error);
+  }
+  json_t *answer = read ? json_pack("{sOso}", "events", search.events, "next",
+                                    tick > question->to ? json_null() : json_integer(tick))
+                        : NULL;
+  json_decref(search.events);
+  buffer_free(&search.wanted);
+  buffer_free(&search.line);
+  buffer_free(&search.folded);
+  return answer;
+}
+
+json_t *answer_timeline(Inquiry *inquiry, const Question *question, Error *error) {
+  (void)error;
+  const Recording *recording = &inquiry->recording;
+  int64_t width = GREATER((int64_t)question->to - question->from, 0) / TIMELINE_MARKS + 1;
+  Rows rows = SQL(recording->database,
+                  "SELECT min(tick), event, count(*) FROM event_log WHERE session = ? AND tick BETWEEN ? AND ? "
+                  "GROUP BY tick / ?, event ORDER BY 1, 2",
+                  sql_number(recording->number), sql_number(question->from), sql_number(question->to), sql_number(width));
+  json_t *marks = json_array();
+  EACH(row, rows)
+    json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event", (*row)[1].data,
+                                           "count", (json_int_t)(*row)[2].number));
+  return json_pack("{sisisoso}", "first", recording->first, "last", recording->last, "segments",
+                   list_segments(recording->database, recording->number), "marks", marks);
+}

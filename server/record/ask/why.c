@@ -1,0 +1,137 @@
+#include "proto/base/unicode.h"
+#include "server/ai/agents.h"
+#include "server/record/ask/questions.h"
+#include "server/record/listing.h"
+#include "server/session/save.h"
+#include "server/sim/story.h"
+
+enum { RECORDED_EVENTS_SHOWN = 10 };
+
+static void add_line(json_t *report, json_t *line) {
+  json_array_append_new(json_object_get(report, "lines"), line);
+}
+
+static json_t *explain_session(Session *session, Entity actor) {
+  json_t *report = agents_explain(session->agents, actor);
+  Buffer lines = {0};
+  story_explain(session->sim, actor, &lines);
+  json_t *dialogue = lines_json(buffer_string(&lines));
+  buffer_free(&lines);
+  if (json_array_size(dialogue))
+    add_line(report, json_string("Dialogue:"));
+  for (size_t index = 0; index < json_array_size(dialogue); index++)
+    add_line(report, json_sprintf("  %s", json_string_value(json_array_get(dialogue, index))));
+  json_object_update_new(report, json_pack("{sisosb}", "tick", session->sim->tick, "dialogue", dialogue, "explained", true));
+  return report;
+}
+
+// Releases the report.
+static json_t *answer_with(json_t *report) {
+  Buffer text = {0};
+  buffer_format(&text, "At tick %lld:\n", json_integer_value(json_object_get(report, "tick")));
+  const json_t *lines = json_object_get(report, "lines");
+  for (size_t index = 0; index < json_array_size(lines); index++) {
+    unicode_printable(&text, json_string_value(json_array_get(lines, index)));
+    buffer_add(&text, "\n");
+  }
+  json_t *answer = json_pack("{ssso}", "text", text.data, "report", report);
+  buffer_free(&text);
+  return answer;
+}
+
+json_t *inquiry_why_now(Session *session, const char *actor, Error *error) {
+  const Record *record = actor_named(session->sim->state, session->sim->tick, actor, error);
+  return record ? answer_with(explain_session(session, record->id)) : NULL;
+}
+
+// All that can be said without simulating: what the actor was last recorded doing.
+static json_t *explain_recorded(Inquiry *inquiry, const Question *question, const char *obstacle, Error *error) {
+  Replay *replay = inquiry->replay;
+  const Record *actor = replay_seek(replay, question->tick, error)
+                            ? actor_named(replay->state, question->tick, question->actor, error)
+                            : NULL;
+  if (!actor)
+    return NULL;
+  Entity id = actor->id;
+  json_t *report = json_pack("{sssisbs[]s[]s[]s[]}", "actor", actor->name, "tick", question->tick, "explained", false,
+                             "goals", "plan", "dialogue", "lines");
+  json_t *events = json_array();
+  Buffer line = {0};
+  bool playing = replay_load(replay, replay->keyframe, error);
+  while (playing && replay->frame.tick < question->tick && (playing = replay_next(replay, error))) {
+    EACH(event, replay->events.all) {
+      if (event->actor != id || !event_in_language(event, 0))
+        continue;
+      buffer_truncate(&line, 0);
+      event_describe(&line, event, replay->state, replay->frame.tick, 0);
+      json_array_append_new(events, json_string(line.data));
+      if (json_array_size(events) > RECORDED_EVENTS_SHOWN)
+        json_array_remove(events, 0);
+    }
+  }
+  buffer_free(&line);
+  add_line(report, json_sprintf("Goals, plans and dialogue cannot be explained, as this engine does not do what "
+                                "the recorded one did: %s.", obstacle));
+  if (json_array_size(events))
+    add_line(report, json_string("The last recorded events:"));
+  json_array_extend(json_object_get(report, "lines"), events);
+  json_decref(events);
+  return report;
+}
+
+static json_t *explain_past(Inquiry *inquiry, const Question *question, Error *error) {
+  Rerun *rerun = inquiry->rerun;
+  Keyframe keyframe = keyframe_leading_to(&inquiry->recording, question->tick);
+  if (!rerun_reach(rerun, keyframe, question->tick, error)) {
+    Error obstacle = *error;
+    return obstacle.status == STATUS_NO ? explain_recorded(inquiry, question, obstacle.message, error) : NULL;
+  }
+  const Record *actor = actor_named(rerun->session->sim->state, question->tick, question->actor, error);
+  json_t *report = actor ? explain_session(rerun->session, actor->id) : NULL;
+  if (report && keyframe.engine != ENGINE_VERSION)
+    add_line(report, json_sprintf("Engine %lld recorded this. Engine %d gives the same state and events from tick %d "
+                                  "to here, but the goals and plans are its own, and may not be the ones held then.",
+                                  (long long)keyframe.engine, ENGINE_VERSION, GREATER(keyframe.tick, 0)));
+  return report;
+}
+
+static json_t *explain_field(Inquiry *inquiry, const Question *question, Error *error) {
+  Replay *replay = inquiry->replay;
+  const Record *actor = replay_seek(replay, question->tick, error)
+                            ? actor_named(replay->state, question->tick, question->actor, error)
+                            : NULL;
+  if (!actor || !field_named(actor, question->field, error))
+    return NULL;
+  json_t *report = json_pack("{sssi}", "actor", actor->name, "tick", question->tick);
+  json_t *change = explain_last_change(inquiry, actor->id, question->field, error);
+  if (!change) {
+    json_decref(report);
+    return NULL;
+  }
+  json_object_set_new(report, "lines", json_pack("[O]", json_object_get(change, "text")));
+  json_object_set_new(report, "change", change);
+  return report;
+}
+
+// Says so if the actor is missing because it was removed.
+static void mention_removal(const Recording *recording, const Question *question, Error *error) {
+  Rows rows = SQL(recording->database,
+                  "SELECT tick FROM event_log WHERE session = ? AND tick <= ? AND event = 'remove' "
+                  "AND json_extract(details, '$.entity') = ? ORDER BY tick DESC LIMIT 1",
+                  sql_number(recording->number), sql_number(question->tick), sql_text(question->actor));
+  if (rows.count)
+    error_set(error, STATUS_BAD_INPUT, "%s was removed at tick %lld; ask about an earlier tick", question->actor,
+              (long long)first_number(rows, 0));
+}
+
+json_t *answer_why(Inquiry *inquiry, const Question *question, Error *error) {
+  if (!recording_has_tick(&inquiry->recording, question->tick, error))
+    return NULL;
+  json_t *report = (question->field ? explain_field : explain_past)(inquiry, question, error);
+  if (report)
+    return answer_with(report);
+  const State *state = (question->field ? inquiry->replay : inquiry->rerun->replay)->state;
+  if (state && !state_find(state, question->actor))
+    mention_removal(&inquiry->recording, question, error);
+  return NULL;
+}

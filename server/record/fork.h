@@ -1,0 +1,6 @@
+// Adds a session that goes on from a moment of another.
+#pragma once
+#include "server/record/read/revive.h"
+
+// The revival is of that recording. Gives the new session's number, or 0.
+int64_t recording_fork(const Recording *parent, const Revival *revival, Error *error);

@@ -1,0 +1,100 @@
+#include "server/record/prune.h"
+
+#include "server/record/read/rerun.h"
+#include "server/record/write/opening.h"
+#include "server/session/save.h"
+
+static void delete_up_to(const Recording *recording, int64_t tick, int64_t first_kept_segment) {
+  Database *database = recording->database;
+  Cell session = sql_number(recording->number);
+  Cell segment = sql_number(first_kept_segment);
+  SQL(database, "DELETE FROM blocks WHERE session = ? AND last_tick <= ?", session, sql_number(tick));
+  SQL(database, "DELETE FROM command_log WHERE session = ? AND tick <= ?", session, sql_number(tick));
+  SQL(database, "DELETE FROM event_log WHERE session = ? AND tick <= ?", session, sql_number(tick));
+  SQL(database, "DELETE FROM keyframes WHERE session = ? AND (tick, segment) < (?, ?)", session, sql_number(tick), segment);
+  SQL(database, "DELETE FROM segments WHERE session = ? AND id < ?", session, segment);
+  SQL(database, "UPDATE segments SET tick = ? WHERE id = ?", sql_number(tick), segment);
+  database_execute(database, "DELETE FROM sources WHERE segment NOT IN (SELECT id FROM segments);"
+                             "DELETE FROM files WHERE hash NOT IN (SELECT file FROM sources)");
+}
+
+static bool commit_and_shrink(Database *database, Error *error) {
+  database_execute(database, "PRAGMA incremental_vacuum");
+  if (!database_commit(database, error))
+    return false;
+  database_execute(database, "PRAGMA wal_checkpoint(TRUNCATE)");
+  return database_ok(database, error);
+}
+
+bool recording_drop(const Recording *recording, Error *error) {
+  Database *database = recording->database;
+  if (!database_claim(database, recording->number, error))
+    return false;
+  database_begin(database);
+  delete_up_to(recording, INT64_MAX, INT64_MAX);
+  SQL(database, "DELETE FROM memos WHERE session = ?", sql_number(recording->number));
+  SQL(database, "DELETE FROM sessions WHERE id = ?", sql_number(recording->number));
+  return commit_and_shrink(database, error);
+}
+
+// Stores the block that holds the tick after `cut` again, without what came before.
+static void trim_block(const Recording *recording, Tick cut) {
+  Track tracks[] = {{recording, .column = COLUMN_EVENTS}, {recording, .column = COLUMN_DELTAS}};
+  Strip strips[LENGTH_OF(tracks)] = {0};
+  for (size_t index = 0; index < LENGTH_OF(tracks); index++) {
+    Tick tick = cut;
+    do {
+      msgpack_object_bin bytes = track_at(&tracks[index], ++tick);
+      strip_add(&strips[index], tick, bytes.ptr, bytes.size);
+    } while (tick + 1 < tracks[index].unread && tick < recording->last);
+  }
+  if (tracks[0].has_hash)
+    block_store(recording->database, recording->number, (Tick)(tracks[0].unread - 1), tracks[0].hash, &strips[0], &strips[1]);
+  for (size_t index = 0; index < LENGTH_OF(tracks); index++) {
+    track_free(&tracks[index]);
+    buffer_free(&strips[index].entries);
+  }
+}
+
+// A keyframe's worth for the tick, or NULL if this engine cannot make one.
+static Opening *simulate_to(const Recording *recording, Keyframe from, Tick tick, uint32_t threads) {
+  if (from.engine != ENGINE_VERSION || from.tick == tick)
+    return NULL;
+  Rerun *rerun = rerun_new(recording, threads);
+  Opening *opening = rerun_reach(rerun, from, tick, &(Error){0}) ? opening_new(rerun->session, NULL, "") : NULL;
+  rerun_free(rerun);
+  return opening;
+}
+
+static void cut_at(Recording *recording, Keyframe keyframe, const Opening *opening) {
+  Database *database = recording->database;
+  if (opening) {
+    keyframe.tick = opening->tick;
+    keyframe.hash = opening->hash;
+    keyframe_store(database, recording->number, keyframe, &opening->state, &opening->parts, NULL);
+    trim_block(recording, keyframe.tick);
+  }
+  delete_up_to(recording, keyframe.tick, keyframe.segment);
+  recording->first = keyframe.tick + 1;
+  SQL(database, "UPDATE sessions SET first_tick = ? WHERE id = ?", sql_number(recording->first), sql_number(recording->number));
+}
+
+bool recording_prune(Recording *recording, Tick before, uint32_t threads, Error *error) {
+  Database *database = recording->database;
+  if (before <= recording->first)
+    return true;
+  if (!recording_has_tick(recording, before, error))
+    return false;
+  Keyframe keyframe = keyframe_leading_to(recording, before);
+  if (!keyframe.id)
+    database_damaged(database, "a keyframe is missing");
+  // A writer still rewrites the blocks after its last keyframe, so under one the cut can only be at a keyframe.
+  bool free_to_cut = keyframe_after(recording, keyframe).id || database_claim(database, recording->number, error);
+  Opening *opening = free_to_cut ? simulate_to(recording, keyframe, before - 1, threads) : NULL;
+  database_begin(database);
+  if (opening || keyframe.tick >= recording->first)
+    cut_at(recording, keyframe, opening);
+  if (opening)
+    opening_free(opening);
+  return commit_and_shrink(database, error);
+}
