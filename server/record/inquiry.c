@@ -6,7 +6,7 @@ enum { DEFAULT_LIMIT = 200, MAX_LIMIT = 10000 };
 
 typedef struct Form {
   const char *name;
-  json_t *(*answer)(Inquiry *inquiry, const Question *question, Error *error);
+  json_t *(*answer)(Inquiry *inquiry, const Query *query, Error *error);
   bool needs_actor;
   bool needs_field;
 } Form;
@@ -52,11 +52,11 @@ static Value number_argument(const json_t *arguments, const char *key, Value fal
   return json_is_integer(number) ? value_saturate(json_integer_value(number)) : fallback;
 }
 
-static Question read_question(const Recording *recording, const json_t *arguments) {
+static Query read_query(const Recording *recording, const json_t *arguments) {
   Value from = number_argument(arguments, "from", recording->first);
   Value to = number_argument(arguments, "to", recording->last);
   Value limit = number_argument(arguments, "limit", DEFAULT_LIMIT);
-  return (Question){
+  return (Query){
       .actor = string_argument(arguments, "actor"),
       .field = string_argument(arguments, "field"),
       .text = string_argument(arguments, "text"),
@@ -80,7 +80,7 @@ json_t *inquiry_answer(Inquiry *inquiry, const char *question, const json_t *arg
   }
   if (!recording_find(recording->database, recording->number, recording, error))
     return NULL;
-  Question asked = read_question(recording, arguments);
+  Query asked = read_query(recording, arguments);
   if ((form->needs_actor && !asked.actor) || (form->needs_field && !asked.field)) {
     error_set(error, STATUS_BAD_INPUT, "`%s` needs %s", question, asked.actor ? "a `field`" : "an `actor`");
     return NULL;

@@ -8,7 +8,8 @@ static bool check_keyframe(const Replay *played, Keyframe keyframe, Error *error
   Database *database = played->recording->database;
   State *state = keyframe_state(database, keyframe, played->schema);
   if (state && state->hash != played->state->hash)
-    database_damaged(database, "the keyframe at tick %d is not what the ticks before it lead to", keyframe.tick);
+    database_damaged(database, "the keyframe at tick %d is not what the ticks before it lead to",
+                     keyframe.tick);
   state_free(state);
   Unpacked parts = {0};
   keyframe_parts(database, keyframe, &parts);
@@ -27,10 +28,11 @@ static bool verify_from(Rerun *rerun, Keyframe keyframe, Verification *verificat
     Tick end = keyframe.id ? LESSER(keyframe.tick, verification->to) : verification->to;
     if (!rerun_reach(rerun, opening, end, error))
       return false;
-    if (keyframe.segment == opening.segment && keyframe.tick == end && !check_keyframe(rerun->replay, keyframe, error))
+    if (keyframe.segment == opening.segment && keyframe.tick == end &&
+        !check_keyframe(rerun->replay, keyframe, error))
       return false;
     if (verification->progress)
-      verification->progress(end, verification->to);
+      verification->progress(verification->progress_context, end, verification->to);
   } while (keyframe.id && keyframe.tick < verification->to);
   return database_ok(rerun->recording->database, error);
 }

@@ -7,7 +7,8 @@ typedef struct Verification {
   Tick from; // these are for the caller to set
   Tick to;
   uint32_t threads;
-  void (*progress)(Tick tick, Tick last); // may be NULL
+  void (*progress)(void *context, Tick tick, Tick last); // may be NULL
+  void *progress_context;
 
   int64_t engine;        // one that recorded a part that was checked, and is not this one if there is such
   Difference difference; // its field is empty unless there was one

@@ -48,13 +48,13 @@ static void note_effect(Watch *watch, const Effect *effect) {
     buffer_format(&watch->words, "The host did it, with `set %s`.", effect->source);
     return;
   }
-  const Record *actor = state_remains(watch->sim->state, watch->sim->actor);
+  const Record *actor = state_remains(watch->sim->state, watch->sim->cause.actor);
   const char *by = actor ? actor->name : "world";
   json_t *place = json_sprintf("%s:%u", effect->place.file, effect->place.line);
-  buffer_format(&watch->words, "%s did it, in the %s %s, with `%s` (%s).", by, owner.sort, owner.name, effect->source,
-                json_string_value(place));
-  watch->found = json_pack("{ssssssssso}", "cause", owner.sort, "by", by, "name", owner.name, "effect", effect->source,
-                           "place", place);
+  buffer_format(&watch->words, "%s did it, in the %s %s, with `%s` (%s).", by, owner.sort, owner.name,
+                effect->source, json_string_value(place));
+  watch->found = json_pack("{ssssssssso}", "cause", owner.sort, "by", by, "name", owner.name, "effect",
+                           effect->source, "place", place);
 }
 
 static void note_plain(Watch *watch, const char *cause, const char *words) {
@@ -86,8 +86,8 @@ static void observe(void *context, const Record *record, const Change *change) {
     return;
   json_decref(watch->found);
   buffer_truncate(&watch->words, 0);
-  if (watch->sim->effect)
-    note_effect(watch, watch->sim->effect);
+  if (watch->sim->cause.effect)
+    note_effect(watch, watch->sim->cause.effect);
   else
     note_engine(watch, field);
 }
@@ -104,7 +104,8 @@ bool find_cause(Rerun *rerun, Tick tick, Entity entity, const char *field, json_
     return false;
   Session *session = rerun->session;
   State *state = session->sim->state;
-  Watch watch = {session->sim, entity, field, .observer = state->observer, .observer_context = state->observer_context};
+  Watch watch = {session->sim, entity, field, .observer = state->observer,
+                 .observer_context = state->observer_context};
   state->observer = observe;
   state->observer_context = session->phase_context = &watch;
   session->phase_ended = end_phase;

@@ -33,10 +33,10 @@ static bool changed_in_tick(const History *history) {
   return false;
 }
 
-static bool play_through(History *history, const Question *question, Stretch stretch, Error *error) {
+static bool play_through(History *history, const Query *query, Stretch stretch, Error *error) {
   Replay *replay = history->replay;
-  Tick first = GREATER(stretch.from.tick + 1, question->from);
-  Tick last = LESSER(stretch.end, question->to);
+  Tick first = GREATER(stretch.from.tick + 1, query->from);
+  Tick last = LESSER(stretch.end, query->to);
   if (first > last)
     return true;
   if (!replay_seek(replay, first, error))
@@ -51,14 +51,14 @@ static bool play_through(History *history, const Question *question, Stretch str
   return true;
 }
 
-static bool sample_keyframes(History *history, const Question *question, const Stretches *stretches, Error *error) {
+static bool sample_keyframes(History *history, const Query *query, const Stretches *stretches, Error *error) {
   uint32_t step = stretches->count / SAMPLED_KEYFRAMES + 1;
   for (uint32_t index = 1; index < stretches->count; index += step) {
     if (!replay_load(history->replay, stretches->items[index].from, error))
       return false;
     sample(history);
   }
-  if (!replay_seek(history->replay, question->to, error))
+  if (!replay_seek(history->replay, query->to, error))
     return false;
   sample(history);
   return true;
@@ -74,11 +74,11 @@ static json_t *thinned(json_t *points, size_t limit) {
   return fewer;
 }
 
-static Stretches stretches_with_changes(const History *history, const Question *question, const Field *field) {
+static Stretches stretches_with_changes(const History *history, const Query *query, const Field *field) {
   const Recording *recording = history->replay->recording;
   Stretches stretches = {0};
-  Keyframe from = keyframe_leading_to(recording, question->from);
-  while (from.id && from.tick < question->to) {
+  Keyframe from = keyframe_leading_to(recording, query->from);
+  while (from.id && from.tick < query->to) {
     Stretch stretch = stretch_from(recording, from);
     if (stretch_may_change(history->replay, stretch, history->entity, field->index))
       ARRAY_PUSH(stretches, stretch);
@@ -88,30 +88,30 @@ static Stretches stretches_with_changes(const History *history, const Question *
 }
 
 // The entity is looked for at the end, and then at the beginning.
-static const Record *find_actor(Replay *replay, const Question *question, Error *error) {
-  if (!replay_seek(replay, question->to, error))
+static const Record *find_actor(Replay *replay, const Query *query, Error *error) {
+  if (!replay_seek(replay, query->to, error))
     return NULL;
-  if (!state_find(replay->state, question->actor) && !replay_seek(replay, question->from, error))
+  if (!state_find(replay->state, query->actor) && !replay_seek(replay, query->from, error))
     return NULL;
-  return actor_named(replay->state, replay->frame.tick, question->actor, error);
+  return actor_named(replay->state, replay->frame.tick, query->actor, error);
 }
 
-json_t *answer_history(Inquiry *inquiry, const Question *question, Error *error) {
-  const Record *actor = find_actor(inquiry->replay, question, error);
-  const Field *field = actor ? field_named(actor, question->field, error) : NULL;
+json_t *answer_history(Inquiry *inquiry, const Query *query, Error *error) {
+  const Record *actor = find_actor(inquiry->replay, query, error);
+  const Field *field = actor ? field_named(actor, query->field, error) : NULL;
   if (!field)
     return NULL;
-  History history = {inquiry->replay, actor->id, question->field, json_array()};
-  Stretches stretches = stretches_with_changes(&history, question, field);
+  History history = {inquiry->replay, actor->id, query->field, json_array()};
+  Stretches stretches = stretches_with_changes(&history, query, field);
   bool complete = stretches.count <= STRETCHES_PER_ANSWER;
-  bool read = replay_seek(inquiry->replay, question->from, error);
+  bool read = replay_seek(inquiry->replay, query->from, error);
   if (read)
     sample(&history);
   for (uint32_t index = 0; read && complete && index < stretches.count; index++)
-    read = play_through(&history, question, stretches.items[index], error);
-  read = read && (complete || sample_keyframes(&history, question, &stretches, error));
-  json_t *answer = read ? json_pack("{sosb}", "points", thinned(history.points, question->limit), "complete",
-                                    complete && json_array_size(history.points) <= question->limit)
+    read = play_through(&history, query, stretches.items[index], error);
+  read = read && (complete || sample_keyframes(&history, query, &stretches, error));
+  json_t *answer = read ? json_pack("{sosb}", "points", thinned(history.points, query->limit), "complete",
+                                    complete && json_array_size(history.points) <= query->limit)
                         : NULL;
   json_decref(history.points);
   ARRAY_FREE(stretches);

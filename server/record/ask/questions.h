@@ -10,7 +10,7 @@ struct Inquiry {
 };
 
 // A question's arguments, checked. Strings that were left out are NULL.
-typedef struct Question {
+typedef struct Query {
   const char *actor;
   const char *field;
   const char *text;
@@ -20,12 +20,12 @@ typedef struct Question {
   Tick from;
   Tick to;
   uint32_t limit;
-} Question;
+} Query;
 
-json_t *answer_why(Inquiry *inquiry, const Question *question, Error *error);
-json_t *answer_history(Inquiry *inquiry, const Question *question, Error *error);
-json_t *answer_search(Inquiry *inquiry, const Question *question, Error *error);
-json_t *answer_timeline(Inquiry *inquiry, const Question *question, Error *error);
+json_t *answer_why(Inquiry *inquiry, const Query *query, Error *error);
+json_t *answer_history(Inquiry *inquiry, const Query *query, Error *error);
+json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error);
+json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error);
 // Who last changed the field of an entity of the replay's state, and when. Moves the replay.
 json_t *explain_last_change(Inquiry *inquiry, Entity entity, const char *field, Error *error);
 

@@ -7,7 +7,7 @@
 enum { TIMELINE_MARKS = 400 };
 
 typedef struct Search {
-  const Question *question;
+  const Query *query;
   Replay *replay;
   EventType type; // EVENT_TYPE_COUNT for any
   Entity actor;   // NONE until it has been met
@@ -20,10 +20,10 @@ typedef struct Search {
 static bool matches(Search *search, const Event *event, uint32_t language) {
   const Frame *frame = &search->replay->frame;
   const Record *actor = state_remains(frame->state, event->actor);
-  if ((search->question->event && event->type != search->type) || !event_in_language(event, language) ||
-      (search->question->actor && (!actor || strcmp(actor->name, search->question->actor) != 0)))
+  if ((search->query->event && event->type != search->type) || !event_in_language(event, language) ||
+      (search->query->actor && (!actor || strcmp(actor->name, search->query->actor) != 0)))
     return false;
-  if (!search->question->text)
+  if (!search->query->text)
     return true;
   buffer_truncate(&search->line, 0);
   buffer_truncate(&search->folded, 0);
@@ -34,34 +34,37 @@ static bool matches(Search *search, const Event *event, uint32_t language) {
 
 static void collect(Search *search) {
   const Frame *frame = &search->replay->frame;
-  uint32_t language = schema_language(frame->state->schema, search->question->language);
+  uint32_t language = schema_language(frame->state->schema, search->query->language);
   EACH(event, frame->events->all)
     if (matches(search, event, language))
       json_array_append_new(search->events, event_json(event, frame->state, frame->tick, language));
-  if (search->question->actor && !search->actor)
-    search->actor = state_find(frame->state, search->question->actor);
+  if (search->query->actor && !search->actor)
+    search->actor = state_find(frame->state, search->query->actor);
 }
 
 // The first tick from this one on that may hold a match, as far as can be told without playing.
 static int64_t skip_ahead(const Search *search, Tick tick) {
   const Recording *recording = search->replay->recording;
-  const Question *question = search->question;
-  if (question->event && always_logged(search->type))
-    return first_number(SQL(recording->database,
-                            "SELECT tick FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 AND event = ?4 "
-                            "AND (?5 IS NULL OR actor = ?5) ORDER BY tick LIMIT 1",
-                            sql_number(recording->number), sql_number(tick), sql_number(question->to),
-                            sql_text(question->event), sql_text(question->actor)),
-                        INT32_MAX);
+  const Query *query = search->query;
+  if (query->event && always_logged(search->type))
+    return first_number(
+        SQL(recording->database,
+            "SELECT tick FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 AND event = ?4 "
+            "AND (?5 IS NULL OR actor = ?5) ORDER BY tick LIMIT 1",
+            sql_number(recording->number), sql_number(tick), sql_number(query->to), sql_text(query->event),
+            sql_text(query->actor)),
+        INT32_MAX);
   Stretch stretch = stretch_from(recording, keyframe_leading_to(recording, tick));
-  while (search->actor && tick <= question->to && !stretch_may_touch(recording, stretch, TOUCHED_BY_EVENT, search->actor)) {
+  while (search->actor && tick <= query->to &&
+         !stretch_may_touch(recording, stretch, TOUCHED_BY_EVENT, search->actor)) {
     tick = stretch.end + 1;
     stretch = stretch_from(recording, stretch.next);
   }
   return tick;
 }
 
-// Stops only between ticks, so it may find more than the limit. Moves `tick` to the first that it did not read.
+// Stops only between ticks, so it may find more than the limit. Moves `tick` to the first that it did not
+// read.
 static bool search_stretch(Search *search, int64_t *tick, Error *error) {
   Replay *replay = search->replay;
   const Recording *recording = replay->recording;
@@ -69,29 +72,30 @@ static bool search_stretch(Search *search, int64_t *tick, Error *error) {
   for (bool read = replay_seek(replay, (Tick)*tick, error); read; read = replay_next(replay, error)) {
     collect(search);
     *tick = replay->frame.tick + 1;
-    if (*tick > LESSER(end, search->question->to) || json_array_size(search->events) >= search->question->limit)
+    if (*tick > LESSER(end, search->query->to) || json_array_size(search->events) >= search->query->limit)
       return true;
   }
   return false;
 }
 
-json_t *answer_search(Inquiry *inquiry, const Question *question, Error *error) {
-  Search search = {question, inquiry->replay, .type = event_type_named(question->event ? question->event : "")};
-  if (question->event && search.type == EVENT_TYPE_COUNT) {
-    error_set(error, STATUS_BAD_INPUT, "there is no event `%s`", question->event);
+json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error) {
+  Search search = {query, inquiry->replay, .type = event_type_named(query->event ? query->event : "")};
+  if (query->event && search.type == EVENT_TYPE_COUNT) {
+    error_set(error, STATUS_BAD_INPUT, "there is no event `%s`", query->event);
     return NULL;
   }
   search.events = json_array();
-  unicode_fold(&search.wanted, question->text ? question->text : "");
-  int64_t tick = question->from;
+  unicode_fold(&search.wanted, query->text ? query->text : "");
+  int64_t tick = query->from;
   bool read = true;
-  for (int played = 0; read && played < STRETCHES_PER_ANSWER && tick <= question->to &&
-                       json_array_size(search.events) < question->limit; played++) {
+  for (int played = 0; read && played < STRETCHES_PER_ANSWER && tick <= query->to &&
+                       json_array_size(search.events) < query->limit;
+       played++) {
     tick = skip_ahead(&search, (Tick)tick);
-    read = tick > question->to || search_stretch(&search, &tick, error);
+    read = tick > query->to || search_stretch(&search, &tick, error);
   }
   json_t *answer = read ? json_pack("{sOso}", "events", search.events, "next",
-                                    tick > question->to ? json_null() : json_integer(tick))
+                                    tick > query->to ? json_null() : json_integer(tick))
                         : NULL;
   json_decref(search.events);
   buffer_free(&search.wanted);
@@ -100,18 +104,19 @@ json_t *answer_search(Inquiry *inquiry, const Question *question, Error *error) 
   return answer;
 }
 
-json_t *answer_timeline(Inquiry *inquiry, const Question *question, Error *error) {
+json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error) {
   (void)error;
   const Recording *recording = &inquiry->recording;
-  int64_t width = GREATER((int64_t)question->to - question->from, 0) / TIMELINE_MARKS + 1;
-  Rows rows = SQL(recording->database,
-                  "SELECT min(tick), event, count(*) FROM event_log WHERE session = ? AND tick BETWEEN ? AND ? "
-                  "GROUP BY tick / ?, event ORDER BY 1, 2",
-                  sql_number(recording->number), sql_number(question->from), sql_number(question->to), sql_number(width));
+  int64_t width = GREATER((int64_t)query->to - query->from, 0) / TIMELINE_MARKS + 1;
+  Rows rows =
+      SQL(recording->database,
+          "SELECT min(tick), event, count(*) FROM event_log WHERE session = ? AND tick BETWEEN ? AND ? "
+          "GROUP BY tick / ?, event ORDER BY 1, 2",
+          sql_number(recording->number), sql_number(query->from), sql_number(query->to), sql_number(width));
   json_t *marks = json_array();
   EACH(row, rows)
-    json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event", (*row)[1].data,
-                                           "count", (json_int_t)(*row)[2].number));
+    json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event",
+                                           (*row)[1].data, "count", (json_int_t)(*row)[2].number));
   return json_pack("{sisisoso}", "first", recording->first, "last", recording->last, "segments",
                    list_segments(recording->database, recording->number), "marks", marks);
 }

@@ -21,7 +21,8 @@ static json_t *explain_session(Session *session, Entity actor) {
     add_line(report, json_string("Dialogue:"));
   for (size_t index = 0; index < json_array_size(dialogue); index++)
     add_line(report, json_sprintf("  %s", json_string_value(json_array_get(dialogue, index))));
-  json_object_update_new(report, json_pack("{sisosb}", "tick", session->sim->tick, "dialogue", dialogue, "explained", true));
+  json_object_update_new(
+      report, json_pack("{sisosb}", "tick", session->sim->tick, "dialogue", dialogue, "explained", true));
   return report;
 }
 
@@ -45,20 +46,20 @@ json_t *inquiry_why_now(Session *session, const char *actor, Error *error) {
 }
 
 // All that can be said without simulating: what the actor was last recorded doing.
-static json_t *explain_recorded(Inquiry *inquiry, const Question *question, const char *obstacle, Error *error) {
+static json_t *explain_recorded(Inquiry *inquiry, const Query *query, const char *obstacle, Error *error) {
   Replay *replay = inquiry->replay;
-  const Record *actor = replay_seek(replay, question->tick, error)
-                            ? actor_named(replay->state, question->tick, question->actor, error)
+  const Record *actor = replay_seek(replay, query->tick, error)
+                            ? actor_named(replay->state, query->tick, query->actor, error)
                             : NULL;
   if (!actor)
     return NULL;
   Entity id = actor->id;
-  json_t *report = json_pack("{sssisbs[]s[]s[]s[]}", "actor", actor->name, "tick", question->tick, "explained", false,
-                             "goals", "plan", "dialogue", "lines");
+  json_t *report = json_pack("{sssisbs[]s[]s[]s[]}", "actor", actor->name, "tick", query->tick, "explained",
+                             false, "goals", "plan", "dialogue", "lines");
   json_t *events = json_array();
   Buffer line = {0};
   bool playing = replay_load(replay, replay->keyframe, error);
-  while (playing && replay->frame.tick < question->tick && (playing = replay_next(replay, error))) {
+  while (playing && replay->frame.tick < query->tick && (playing = replay_next(replay, error))) {
     EACH(event, replay->events.all) {
       if (event->actor != id || !event_in_language(event, 0))
         continue;
@@ -70,8 +71,10 @@ static json_t *explain_recorded(Inquiry *inquiry, const Question *question, cons
     }
   }
   buffer_free(&line);
-  add_line(report, json_sprintf("Goals, plans and dialogue cannot be explained, as this engine does not do what "
-                                "the recorded one did: %s.", obstacle));
+  add_line(report,
+           json_sprintf("Goals, plans and dialogue cannot be explained, as this engine does not do what "
+                        "the recorded one did: %s.",
+                        obstacle));
   if (json_array_size(events))
     add_line(report, json_string("The last recorded events:"));
   json_array_extend(json_object_get(report, "lines"), events);
@@ -79,31 +82,32 @@ static json_t *explain_recorded(Inquiry *inquiry, const Question *question, cons
   return report;
 }
 
-static json_t *explain_past(Inquiry *inquiry, const Question *question, Error *error) {
+static json_t *explain_past(Inquiry *inquiry, const Query *query, Error *error) {
   Rerun *rerun = inquiry->rerun;
-  Keyframe keyframe = keyframe_leading_to(&inquiry->recording, question->tick);
-  if (!rerun_reach(rerun, keyframe, question->tick, error)) {
+  Keyframe keyframe = keyframe_leading_to(&inquiry->recording, query->tick);
+  if (!rerun_reach(rerun, keyframe, query->tick, error)) {
     Error obstacle = *error;
-    return obstacle.status == STATUS_NO ? explain_recorded(inquiry, question, obstacle.message, error) : NULL;
+    return obstacle.status == STATUS_NO ? explain_recorded(inquiry, query, obstacle.message, error) : NULL;
   }
-  const Record *actor = actor_named(rerun->session->sim->state, question->tick, question->actor, error);
+  const Record *actor = actor_named(rerun->session->sim->state, query->tick, query->actor, error);
   json_t *report = actor ? explain_session(rerun->session, actor->id) : NULL;
   if (report && keyframe.engine != ENGINE_VERSION)
-    add_line(report, json_sprintf("Engine %lld recorded this. Engine %d gives the same state and events from tick %d "
-                                  "to here, but the goals and plans are its own, and may not be the ones held then.",
-                                  (long long)keyframe.engine, ENGINE_VERSION, GREATER(keyframe.tick, 0)));
+    add_line(report,
+             json_sprintf("Engine %lld recorded this. Engine %d gives the same state and events from tick %d "
+                          "to here, but the goals and plans are its own, and may not be the ones held then.",
+                          (long long)keyframe.engine, ENGINE_VERSION, GREATER(keyframe.tick, 0)));
   return report;
 }
 
-static json_t *explain_field(Inquiry *inquiry, const Question *question, Error *error) {
+static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error) {
   Replay *replay = inquiry->replay;
-  const Record *actor = replay_seek(replay, question->tick, error)
-                            ? actor_named(replay->state, question->tick, question->actor, error)
+  const Record *actor = replay_seek(replay, query->tick, error)
+                            ? actor_named(replay->state, query->tick, query->actor, error)
                             : NULL;
-  if (!actor || !field_named(actor, question->field, error))
+  if (!actor || !field_named(actor, query->field, error))
     return NULL;
-  json_t *report = json_pack("{sssi}", "actor", actor->name, "tick", question->tick);
-  json_t *change = explain_last_change(inquiry, actor->id, question->field, error);
+  json_t *report = json_pack("{sssi}", "actor", actor->name, "tick", query->tick);
+  json_t *change = explain_last_change(inquiry, actor->id, query->field, error);
   if (!change) {
     json_decref(report);
     return NULL;
@@ -114,24 +118,24 @@ static json_t *explain_field(Inquiry *inquiry, const Question *question, Error *
 }
 
 // Says so if the actor is missing because it was removed.
-static void mention_removal(const Recording *recording, const Question *question, Error *error) {
+static void mention_removal(const Recording *recording, const Query *query, Error *error) {
   Rows rows = SQL(recording->database,
                   "SELECT tick FROM event_log WHERE session = ? AND tick <= ? AND event = 'remove' "
                   "AND json_extract(details, '$.entity') = ? ORDER BY tick DESC LIMIT 1",
-                  sql_number(recording->number), sql_number(question->tick), sql_text(question->actor));
+                  sql_number(recording->number), sql_number(query->tick), sql_text(query->actor));
   if (rows.count)
-    error_set(error, STATUS_BAD_INPUT, "%s was removed at tick %lld; ask about an earlier tick", question->actor,
+    error_set(error, STATUS_BAD_INPUT, "%s was removed at tick %lld; ask about an earlier tick", query->actor,
               (long long)first_number(rows, 0));
 }
 
-json_t *answer_why(Inquiry *inquiry, const Question *question, Error *error) {
-  if (!recording_has_tick(&inquiry->recording, question->tick, error))
+json_t *answer_why(Inquiry *inquiry, const Query *query, Error *error) {
+  if (!recording_has_tick(&inquiry->recording, query->tick, error))
     return NULL;
-  json_t *report = (question->field ? explain_field : explain_past)(inquiry, question, error);
+  json_t *report = (query->field ? explain_field : explain_past)(inquiry, query, error);
   if (report)
     return answer_with(report);
-  const State *state = (question->field ? inquiry->replay : inquiry->rerun->replay)->state;
-  if (state && !state_find(state, question->actor))
-    mention_removal(&inquiry->recording, question, error);
+  const State *state = (query->field ? inquiry->replay : inquiry->rerun->replay)->state;
+  if (state && !state_find(state, query->actor))
+    mention_removal(&inquiry->recording, query, error);
   return NULL;
 }

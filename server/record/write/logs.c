@@ -2,24 +2,19 @@
 
 #include "proto/model/show.h"
 
-// These get no ack: they are done as they arrive.
-static bool is_coming_or_going(const Command *command) {
-  return command->trusted && (strcmp(command->text, "leave") == 0 || strcmp(command->text, "join") == 0 ||
-                              strncmp(command->text, "join ", strlen("join ")) == 0);
-}
-
+// Coming and going get no ack, so they count as done when they arrive.
 void log_commands(Database *database, int64_t session, Tick tick, const Command *commands, uint32_t count) {
   for (uint32_t position = 0; position < count; position++) {
     const Command *command = &commands[position];
     SQL(database, "INSERT INTO command_log VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?8, ?2, NULL), NULL)",
         sql_number(session), sql_number(tick), sql_number(position), sql_text(command->who),
         sql_text(command->text), sql_number(command->id), sql_number(command->trusted),
-        sql_number(is_coming_or_going(command)));
+        sql_number(command_comes_or_goes(command)));
   }
 }
 
 static void log_outcome(Database *database, int64_t session, Tick tick, const json_t *ack) {
-  const char *who = json_string_value(json_object_get(ack, "actor"));
+  const char *who = json_string_value(json_object_get(ack, json_object_get(ack, "who") ? "who" : "actor"));
   SQL(database,
       "UPDATE command_log SET ack_tick = ?4, error = ?5 WHERE session = ?1 AND (tick, position) = "
       "(SELECT tick, position FROM command_log INDEXED BY commands_unanswered "
@@ -31,7 +26,7 @@ static void log_outcome(Database *database, int64_t session, Tick tick, const js
 
 bool always_logged(EventType type) {
   return type != EVENT_GOAL && type != EVENT_MET && type != EVENT_DROPPED && type != EVENT_START &&
-         type != EVENT_DONE && type != EVENT_FAIL;
+         type != EVENT_DONE && type != EVENT_FAIL && type != EVENT_STOP;
 }
 
 // Its text by language, or NULL if it has none.
