@@ -16,5 +16,5 @@ typedef struct Pacer {
 void pacer_start(Pacer *pacer, uv_loop_t *loop, bool (*tick)(void *context), void *context);
 void pacer_wake(Pacer *pacer);
 // For Feed.control. Afterwards, tell the server of `paused` and `speed`.
-Outcome pacer_control(Pacer *pacer, const char *verb, const char *argument, Error *error);
+Verdict pacer_control(Pacer *pacer, const char *verb, const char *argument, Error *error);
 void pacer_close(Pacer *pacer);

@@ -16,12 +16,13 @@ typedef struct NameClaim {
   bool banned;
 } NameClaim;
 
-typedef enum Outcome { OUTCOME_DONE, OUTCOME_REFUSED, OUTCOME_NOT_MINE } Outcome;
+typedef enum Verdict { VERDICT_DONE, VERDICT_REFUSED, VERDICT_NOT_MINE } Verdict;
 
-// A host's question: layer, why, history, search or timeline.
+// Layer, why, history, search or timeline. Only the first may come from one without the host's key.
 typedef struct Question {
   const char *what;
   json_t *arguments; // the whole message
+  bool sees_hidden;
   Server *server;
   uint64_t asker;
 } Question;
@@ -31,13 +32,15 @@ typedef struct Feed {
   void *context;
   // A host's command that is not the server's own (view, kick, ban, unban). The verb is in lower case,
   // and the argument trimmed. A refusal sets the error. What is not the feed's goes to the session.
-  Outcome (*control)(void *context, const char *verb, const char *argument, Error *error);
+  Verdict (*control)(void *context, const char *verb, const char *argument, Error *error);
   // Must lead to one server_answer, at once or later.
   void (*ask)(void *context, Question *question);
   // A sound's file, which stays valid until the next call; NULL if there is none with that hash.
   const char *(*audio)(void *context, const char *hash, size_t *size);
   // May be NULL. Appends further lines for /metrics.
   void (*metrics)(void *context, Buffer *out);
+  // May be NULL. A client has been welcomed.
+  void (*joined)(void *context);
 
   // The rest are NULL for a recording.
   const Session *(*session)(void *context);
@@ -65,12 +68,14 @@ typedef struct Playback {
   Tick last; // of a recording
 } Playback;
 
-// Listens. Call server_reset before the loop runs.
+// Listens. Open it before any other handle of the loop, and call server_reset before the loop runs.
 Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *feed, Error *error);
 // Says goodbye to the clients. Run the loop until it ends, then free the server.
 void server_close(Server *server);
 void server_free(Server *server);
 Link server_link(const Server *server, bool for_host);
+// The loop's time at which a client was last there; 0 until one has been.
+uint64_t server_attended_at(const Server *server);
 // Writes the keys and the self-made certificate to a file that only this user can read.
 bool server_keep_secrets(const Server *server, const char *path, Error *error);
 
@@ -81,11 +86,12 @@ void server_reset(Server *server, const State *state, Tick tick, bool new_schema
 void server_publish(Server *server, const Frame *frame);
 // Sends a tick's events alone, as after a reset to that tick.
 void server_announce(Server *server, const Frame *frame);
+// Sends everyone the status, with the present tick.
 void server_set_playback(Server *server, Playback playback);
 // Takes over the value, or if that is NULL sends the error. Frees the question.
 void server_answer(Question *question, json_t *value, const Error *error);
-// Sends a `warning` event that is not part of the session: one text to hosts, and the other, unless it is
-// NULL, to everyone else.
+// Sends a `warning` event that is not part of the session: one text to those with the host's key, and the
+// other, unless it is NULL, to everyone else.
 void server_warn(Server *server, const char *for_hosts, const char *for_others);
 
 // For a live session.

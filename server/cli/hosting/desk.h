@@ -16,5 +16,7 @@ typedef struct Showing {
 Desk *desk_new(uv_loop_t *loop, const char *path, int64_t session_number);
 // For Feed.ask. In a replay, `why` is about the tick on show unless it says otherwise.
 void desk_ask(Desk *desk, Question *question, Showing showing);
+// Whether a live session must be on disk before it is asked.
+bool desk_needs_file(const Question *question);
 // Call before serving_finish, which lets the question in hand end. The desk then frees itself.
 void desk_close(Desk *desk);

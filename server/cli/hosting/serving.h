@@ -12,14 +12,15 @@
   {"cert", "FILE", "your own certificate chain (PEM), in place of a self-made one"},            \
   {"cert-key", "FILE", "that certificate's private key (PEM)"},                                 \
   {"allow-origin", "ORIGIN", "let pages from this origin connect; may be repeated"},            \
-  {"max-clients", "N", "the most connections at a time (default 4096)"}
+  {"max-clients", "N", "the most connections at a time (default 4096)"},           \
+  {"until-eof", NULL, "stop when the pipe on standard input closes, as when the parent ends"}
 // clang-format on
 
 // What the options point to is in the arena or the invocation.
 bool serving_options(const Invocation *invocation, Arena *arena, ServerOptions *options, Error *error);
-// Prints the links, as the `listening` line if `json`.
-void serving_announce(const Server *server, bool json);
-// Runs the loop until SIGTERM, SIGINT or uv_stop.
-void serving_run(uv_loop_t *loop);
-// Closes and frees the server, and closes the loop. Close your own handles first.
+// {url, host_url, web_url, web_host_url}
+json_t *serving_links(Link link, Link host_link);
+// Prints the links, then runs the loop until SIGTERM, SIGINT, SIGHUP or uv_stop.
+void serving_run(uv_loop_t *loop, const Server *server, const Invocation *invocation);
+// Closes and frees the server, unless that is NULL, and closes the loop. Close your own handles first.
 void serving_finish(uv_loop_t *loop, Server *server);

@@ -1,0 +1,8 @@
+// Troupe's places under the user's home.
+#pragma once
+#include "proto/base/buffer.h"
+#include "proto/base/error.h"
+
+// These append the path of a file such as "audio/12ab", and make its folders for this user alone.
+bool user_state_path(Buffer *path, const char *name, Error *error);
+bool user_cache_path(Buffer *path, const char *name, Error *error);

@@ -1,0 +1,169 @@
+#include "server/cli/hosting/agones.h"
+
+#include <unistd.h>
+
+#include "server/cli/hosting/serving.h"
+
+enum { HEALTH_MS = 2000, RETRY_MS = 100, TIMEOUT_SECONDS = 2, MAX_REPLY_BYTES = 1 << 20, PATIENCE = 100 };
+
+typedef enum Step { STEP_LOCATE, STEP_PUBLISH, STEP_CONFIRM, STEP_READY, STEP_SERVING } Step;
+
+// During a round of work, all but the timer belongs to the worker.
+struct Agones {
+  uv_timer_t timer;
+  uv_work_t work;
+  struct sockaddr_in sidecar;
+  Link link;
+  Link host_link;
+  json_t *links;
+  Step step;
+  uint32_t rounds;
+  uint64_t health_due;
+};
+
+static void exchange(const Agones *agones, const Buffer *request, Buffer *reply) {
+  int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  struct timeval timeout = {.tv_sec = TIMEOUT_SECONDS};
+  setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+  setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+  if (connect(connection, (const struct sockaddr *)&agones->sidecar, sizeof agones->sidecar) == 0 &&
+      send(connection, request->data, request->size, MSG_NOSIGNAL) > 0) {
+    char bytes[4096];
+    for (ssize_t size; reply->size < MAX_REPLY_BYTES && (size = read(connection, bytes, sizeof bytes)) > 0;)
+      buffer_append(reply, bytes, (size_t)size);
+  }
+  close(connection);
+}
+
+// HTTP/1.0, so that the reply is never chunked. Takes over the body; gives the reply's, or NULL on failure.
+static json_t *call(const Agones *agones, const char *method_and_path, json_t *body) {
+  char *text = json_dumps(body, 0);
+  Buffer request = {0};
+  Buffer reply = {0};
+  buffer_format(
+      &request,
+      "%s HTTP/1.0\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
+      method_and_path, text ? strlen(text) : 0, text ? text : "");
+  exchange(agones, &request, &reply);
+  const char *status = strchr(buffer_string(&reply), ' ');
+  const char *content = strstr(buffer_string(&reply), "\r\n\r\n");
+  json_t *answer = NULL;
+  if (status && content && strncmp(status, " 200", 4) == 0 && !(answer = json_loads(content, 0, NULL)))
+    answer = json_object();
+  buffer_free(&request);
+  buffer_free(&reply);
+  free(text);
+  json_decref(body);
+  return answer;
+}
+
+static bool tell(const Agones *agones, const char *method_and_path, json_t *body) {
+  json_t *answer = call(agones, method_and_path, body);
+  bool done = answer != NULL;
+  json_decref(answer);
+  return done;
+}
+
+// The address is empty until the pod has been placed on a node.
+static bool locate(Agones *agones) {
+  json_t *game_server = call(agones, "GET /gameserver", NULL);
+  const char *address = "";
+  int port = 0;
+  json_unpack(game_server, "{s{sss[{si}]}}", "status", "address", &address, "ports", "port", &port);
+  bool found = *address && port;
+  Link *links[] = {&agones->link, &agones->host_link};
+  for (size_t i = 0; found && i < LENGTH_OF(links); i++) {
+    snprintf(links[i]->address, sizeof links[i]->address, "%s", address);
+    links[i]->port = (uint16_t)port;
+  }
+  json_decref(game_server);
+  return found;
+}
+
+static bool publish(Agones *agones) {
+  if (!agones->links)
+    agones->links = serving_links(agones->link, agones->host_link);
+  const char *key;
+  json_t *link;
+  json_object_foreach(agones->links, key, link) {
+    if (!tell(agones, "PUT /metadata/annotation", json_pack("{sssO}", "key", key, "value", link)))
+      return false;
+  }
+  return true;
+}
+
+// The sidecar writes annotations in its own time, and an allocation must not come before they are there.
+static bool confirm(Agones *agones) {
+  json_t *game_server = call(agones, "GET /gameserver", NULL);
+  const json_t *annotations = json_object_get(json_object_get(game_server, "object_meta"), "annotations");
+  bool confirmed = true;
+  const char *key;
+  json_t *link;
+  json_object_foreach(agones->links, key, link) {
+    char name[64];
+    snprintf(name, sizeof name, "agones.dev/sdk-%s", key);
+    confirmed &= json_equal(json_object_get(annotations, name), link);
+  }
+  json_decref(game_server);
+  return confirmed;
+}
+
+static bool report_ready(Agones *agones) {
+  return tell(agones, "POST /ready", json_object());
+}
+
+static void work(uv_work_t *request) {
+  static bool (*const STEPS[STEP_SERVING])(Agones *) = {locate, publish, confirm, report_ready};
+  Agones *agones = request->data;
+  while (agones->step != STEP_SERVING && STEPS[agones->step](agones))
+    agones->step++;
+  if (agones->step != STEP_SERVING && ++agones->rounds == PATIENCE)
+    fprintf(stderr, "still waiting for the Agones sidecar on port %u\n", ntohs(agones->sidecar.sin_port));
+  uint64_t now = uv_hrtime() / 1000000;
+  if (now >= agones->health_due && tell(agones, "POST /health", json_object()))
+    agones->health_due = now + HEALTH_MS / 2;
+}
+
+static void on_time(uv_timer_t *timer);
+
+static void after_work(uv_work_t *request, int status) {
+  (void)status;
+  Agones *agones = request->data;
+  if (!uv_is_closing((uv_handle_t *)&agones->timer))
+    uv_timer_start(&agones->timer, on_time, agones->step == STEP_SERVING ? HEALTH_MS : RETRY_MS, 0);
+}
+
+// The loop's own timer starts each round, so a loop that hangs stops being reported healthy.
+static void on_time(uv_timer_t *timer) {
+  Agones *agones = timer->data;
+  uv_queue_work(timer->loop, &agones->work, work, after_work);
+}
+
+Agones *agones_start(uv_loop_t *loop, Link link, Link host_link, bool keep_address) {
+  const char *port = getenv("AGONES_SDK_HTTP_PORT");
+  if (!port || !*port)
+    return NULL;
+  Agones *agones = NEW(Agones);
+  *agones = (Agones){.link = link,
+                     .host_link = host_link,
+                     .step = keep_address ? STEP_PUBLISH : STEP_LOCATE,
+                     .work.data = agones};
+  uv_ip4_addr("127.0.0.1", (int)strtol(port, NULL, 10), &agones->sidecar);
+  uv_timer_init(loop, &agones->timer);
+  agones->timer.data = agones;
+  uv_timer_start(&agones->timer, on_time, 0, 0);
+  return agones;
+}
+
+void agones_close(Agones *agones) {
+  if (agones)
+    uv_close((uv_handle_t *)&agones->timer, NULL);
+}
+
+void agones_finish(Agones *agones) {
+  if (!agones)
+    return;
+  tell(agones, "POST /shutdown", json_object());
+  json_decref(agones->links);
+  free(agones);
+}

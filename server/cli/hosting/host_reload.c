@@ -1,0 +1,75 @@
+#include "proto/model/show.h"
+#include "server/ai/agents.h"
+#include "server/cli/hosting/host.h"
+#include "server/load/load.h"
+#include "server/session/reload.h"
+
+// Tells the terminal and the clients. Only those with the host's key get details, which quote the files.
+static void report(Host *host, const char *headline, const Buffer *details) {
+  Buffer text = {0};
+  buffer_format(&text, "%s\n%s", headline, buffer_string(details));
+  fputs(text.data, stderr);
+  buffer_truncate(&text, text.size - 1);
+  server_warn(host->server, text.data, headline);
+  buffer_free(&text);
+}
+
+static World *load_again(Host *host, Error *error) {
+  Diagnostics diagnostics = {0};
+  World *world = world_load(host->world_path, &diagnostics);
+  Buffer errors = {0};
+  EACH(diagnostic, diagnostics.all)
+    if (diagnostic->is_error)
+      diagnostic_describe(&errors, diagnostic);
+  if (!world) {
+    report(host, "The world has errors, so it was not reloaded.", &errors);
+    error_set(error, STATUS_BAD_INPUT, "%.*s", (int)strcspn(buffer_string(&errors), "\n"),
+              buffer_string(&errors));
+  }
+  buffer_free(&errors);
+  diagnostics_free(&diagnostics);
+  return world;
+}
+
+static void change_over(Host *host, World *world, Session *session, const Buffer *losses) {
+  Session *old_session = host->session;
+  World *old_world = host->world;
+  host->meter.earlier_plans += agents_counts(old_session->agents).plans;
+  recorder_reloaded(host->recorder, session, buffer_string(losses));
+  host->world = world;
+  host_show(host, session);
+  session_free(old_session);
+  world_free(old_world);
+  pacer_wake(&host->pacer);
+  if (host->json)
+    json_print_line(json_pack("{sssi}", "event", "reloaded", "tick", session->sim->tick));
+  else
+    printf("Reloaded at tick %d.\n", session->sim->tick);
+  fflush(stdout);
+}
+
+bool host_reload(Host *host, Error *error) {
+  if (!host->world_path)
+    return error_set(error, STATUS_BAD_INPUT,
+                     "The world came from the recording; resume with WORLD to reload it.");
+  World *world = load_again(host, error);
+  if (!world)
+    return false;
+  if (worlds_are_same(world, host->world)) {
+    world_free(world);
+    return true;
+  }
+  Buffer details = {0};
+  Session *session = session_reload(host->session, world, &details, error);
+  if (session) {
+    if (details.size)
+      report(host, "The world is reloaded, but not everything carries over.", &details);
+    change_over(host, world, session, &details);
+  } else {
+    buffer_format(&details, "%s\n", error->message);
+    report(host, "The edited world cannot take this session, so it was not reloaded.", &details);
+    world_free(world);
+  }
+  buffer_free(&details);
+  return session != NULL;
+}

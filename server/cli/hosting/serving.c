@@ -1,0 +1,138 @@
+#include "server/cli/hosting/serving.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "proto/model/show.h"
+
+enum { MOST_CLIENTS = 1000000 };
+
+// As a browser sends it: a scheme, a host and perhaps a port, with no path.
+static const char *read_origin(const char *given, Arena *arena, Error *error) {
+  const char *host = strstr(given, "://");
+  const char *path = host ? strchrnul(host + 3, '/') : NULL;
+  if (host && path > host + 3 && (!*path || !path[1]))
+    return arena_substring(arena, given, (size_t)(path - given));
+  error_set(error, STATUS_BAD_INPUT, "--allow-origin %s: an origin looks like https://example.org", given);
+  return NULL;
+}
+
+bool serving_options(const Invocation *invocation, Arena *arena, ServerOptions *options, Error *error) {
+  const char **origins = ARENA_ARRAY(arena, const char *, invocation->options.count);
+  *options = (ServerOptions){.listen = option_text(invocation, "listen", "127.0.0.1:7420"),
+                             .public_name = option_text(invocation, "public", NULL),
+                             .tls = option_given(invocation, "tls"),
+                             .certificate = option_text(invocation, "cert", NULL),
+                             .private_key = option_text(invocation, "cert-key", NULL),
+                             .origins.items = origins};
+  if (!options->certificate != !options->private_key)
+    return error_set(error, STATUS_BAD_INPUT, "--cert and --cert-key go together");
+  EACH(option, invocation->options) {
+    if (strcmp(option->name, "allow-origin") != 0)
+      continue;
+    origins[options->origins.count] = read_origin(option->value, arena, error);
+    if (!origins[options->origins.count++])
+      return false;
+  }
+  int64_t max_clients = 0;
+  bool valid = option_number(invocation, "max-clients", 1, MOST_CLIENTS, &max_clients, error);
+  options->max_clients = (uint32_t)max_clients;
+  return valid;
+}
+
+json_t *serving_links(Link link, Link host_link) {
+  Buffer texts[4] = {0};
+  link_format(&texts[0], &link);
+  link_format(&texts[1], &host_link);
+  link_format_for_browser(&texts[2], &link);
+  link_format_for_browser(&texts[3], &host_link);
+  json_t *links = json_pack("{ssssssss}", "url", texts[0].data, "host_url", texts[1].data, "web_url",
+                            texts[2].data, "web_host_url", texts[3].data);
+  for (size_t i = 0; i < LENGTH_OF(texts); i++)
+    buffer_free(&texts[i]);
+  return links;
+}
+
+static const char *string_at(const json_t *object, const char *key) {
+  return json_string_value(json_object_get(object, key));
+}
+
+static void announce(const Server *server, bool json) {
+  json_t *line = json_pack("{ss}", "event", "listening");
+  json_object_update_new(line, serving_links(server_link(server, false), server_link(server, true)));
+  if (json)
+    json_print_line(json_incref(line));
+  else
+    printf("Play:     troupe play '%s'\n"
+           "          %s\n"
+           "As host:  troupe play '%s'\n"
+           "          %s\n"
+           "Keep the host's links to yourself. Ctrl-C stops the server.\n",
+           string_at(line, "url"), string_at(line, "web_url"), string_at(line, "host_url"),
+           string_at(line, "web_host_url"));
+  fflush(stdout);
+  json_decref(line);
+}
+
+typedef struct Stoppers {
+  uv_signal_t signals[3];
+  uv_poll_t input;
+  int open;
+} Stoppers;
+
+static void on_signal(uv_signal_t *handle, int number) {
+  (void)number;
+  uv_stop(handle->loop);
+}
+
+static void on_input(uv_poll_t *handle, int status, int events) {
+  (void)events;
+  char ignored[256];
+  if (status < 0 || read(STDIN_FILENO, ignored, sizeof ignored) == 0)
+    uv_stop(handle->loop);
+}
+
+static void on_closed(uv_handle_t *handle) {
+  Stoppers *stoppers = handle->data;
+  if (--stoppers->open == 0)
+    free(stoppers);
+}
+
+static void close_stopper(Stoppers *stoppers, uv_handle_t *handle) {
+  handle->data = stoppers;
+  stoppers->open++;
+  uv_close(handle, on_closed);
+}
+
+void serving_run(uv_loop_t *loop, const Server *server, const Invocation *invocation) {
+  static const int SIGNALS[] = {SIGTERM, SIGINT, SIGHUP};
+  Stoppers *stoppers = NEW(Stoppers);
+  for (size_t i = 0; i < LENGTH_OF(SIGNALS); i++) {
+    uv_signal_init(loop, &stoppers->signals[i]);
+    struct sigaction before;
+    sigaction(SIGNALS[i], NULL, &before);
+    if (SIGNALS[i] != SIGHUP || before.sa_handler != SIG_IGN) // as under nohup
+      uv_signal_start(&stoppers->signals[i], on_signal, SIGNALS[i]);
+  }
+  bool watches_input =
+      option_given(invocation, "until-eof") && uv_poll_init(loop, &stoppers->input, STDIN_FILENO) == 0;
+  if (watches_input)
+    uv_poll_start(&stoppers->input, UV_READABLE, on_input);
+  announce(server, invocation->json);
+  uv_run(loop, UV_RUN_DEFAULT);
+  for (size_t i = 0; i < LENGTH_OF(SIGNALS); i++) {
+    close_stopper(stoppers, (uv_handle_t *)&stoppers->signals[i]);
+    signal(SIGNALS[i], SIG_IGN); // one that comes twice must not cut the last writes short
+  }
+  if (watches_input)
+    close_stopper(stoppers, (uv_handle_t *)&stoppers->input);
+}
+
+void serving_finish(uv_loop_t *loop, Server *server) {
+  if (server)
+    server_close(server);
+  uv_run(loop, UV_RUN_DEFAULT);
+  if (server)
+    server_free(server);
+  uv_loop_close(loop);
+}

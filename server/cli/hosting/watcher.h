@@ -1,0 +1,19 @@
+// Notices when a world's files have been saved.
+#pragma once
+#include <uv.h>
+
+typedef struct Watcher {
+  uv_timer_t timer;
+  const char *path;
+  void (*saved)(void *context);
+  void *context;
+  uint64_t reported; // fingerprints of the files' names, sizes and times
+  uint64_t latest;
+} Watcher;
+
+// Take it before the world is loaded, so that no edit slips through.
+uint64_t watcher_fingerprint(const char *path);
+// Calls `saved` once the files differ from the fingerprint and have come to rest.
+void watcher_start(Watcher *watcher, uv_loop_t *loop, const char *path, uint64_t fingerprint,
+                   void (*saved)(void *context), void *context);
+void watcher_close(Watcher *watcher);

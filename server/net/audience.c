@@ -1,0 +1,144 @@
+// Who gets which event.
+#include "server/net/broadcast.h"
+
+// An event that is packed again only when the next reader would see it differently.
+typedef struct Packing {
+  const Frame *frame;
+  const Event *event;
+  Buffer *bytes;
+  Lens lens;
+} Packing;
+
+static const Buffer *packed_for(Packing *packing, Lens lens) {
+  if (!packing->bytes->size || packing->lens.reach != lens.reach || packing->lens.language != lens.language ||
+      packing->lens.self != lens.self) {
+    packing->bytes->size = 0;
+    packing->lens = lens;
+    pack_event(packing->bytes, packing->event, packing->frame->state, packing->frame->tick, &lens);
+  }
+  return packing->bytes;
+}
+
+static Packing packing_of(Server *server, const Frame *frame, const Event *event) {
+  server->event.size = 0;
+  return (Packing){frame, event, &server->event, {0}};
+}
+
+static bool crowd_gets(const Event *event, CrowdType type, uint32_t language) {
+  if (!event_in_language(event, language))
+    return false;
+  return type == CROWD_HOST ? event->type != EVENT_ACK || event->actor : event->for_spectators;
+}
+
+const News *audience_bulletin(Server *server, const Frame *frame, CrowdType type, uint32_t language) {
+  uint32_t index = language * CROWD_TYPE_COUNT + type;
+  if (index >= server->bulletins.count)
+    ARRAY_RESIZE(server->bulletins, index + 1);
+  Bulletin *bulletin = &server->bulletins.items[index];
+  if (bulletin->moment == server->broadcasts)
+    return &bulletin->news;
+  bulletin->moment = server->broadcasts;
+  news_clear(&bulletin->news);
+  Lens lens = crowd_lens(type, language);
+  EACH(event, frame->events->all) {
+    if (crowd_gets(event, type, language)) {
+      pack_event(&bulletin->news.bytes, event, frame->state, frame->tick, &lens);
+      bulletin->news.count++;
+    }
+  }
+  return &bulletin->news;
+}
+
+// Only a hidden player sees an event differently from the others, as they alone may see themselves in it.
+static Lens lens_for(const Client *client, const State *state, Entity listener) {
+  Lens lens = crowd_lens(CROWD_MAP, client->language);
+  lens.self = lens_hides(&lens, state, listener) ? listener : NONE;
+  return lens;
+}
+
+static void deal_to(Client *client, Packing *packing, Entity listener) {
+  const Event *event = packing->event;
+  Tick tick = packing->frame->tick;
+  bool is_player = client->role == ROLE_PLAYER;
+  if (!event_in_language(event, client->language) || (is_player && event->type == EVENT_ACK))
+    return;
+  const Buffer *bytes = packed_for(packing, lens_for(client, packing->frame->state, listener));
+  if (client->stage != STAGE_BEHIND)
+    news_add(&client->news, bytes);
+  else if (event_must_arrive(event))
+    backlog_add(&client->missed, bytes, tick, BACKLOG_BYTES);
+  if (is_player && (event->type == EVENT_SAY || event->type == EVENT_CHAT))
+    backlog_add(&client->seat->recent, bytes, tick, RECENT_BYTES);
+  if (is_player && event->type == EVENT_CHOICES) {
+    const Detail *choices = event_detail(event, "choices");
+    backlog_free(&client->seat->choices);
+    if (choices && choices->count)
+      backlog_add(&client->seat->choices, bytes, tick, RECENT_BYTES);
+  }
+}
+
+static Client *first_onlooker(const Server *server, Entity player) {
+  uint64_t place = map_get(&server->onlookers, (uint64_t)player);
+  return place ? server->clients.items[place - 1] : NULL;
+}
+
+static void find_onlookers(Server *server, const State *state) {
+  map_clear(&server->onlookers);
+  EACH(place, server->clients) {
+    Client *client = *place;
+    if (!client->eyes || !client_is_greeted(client))
+      continue;
+    // A player who was removed in this tick still hears of it.
+    Entity player =
+        state_remains(state, client->sight.self) ? client->sight.self : state_find(state, client->eyes);
+    client->next_onlooker = first_onlooker(server, player);
+    map_put(&server->onlookers, (uint64_t)player, client->index + 1);
+  }
+}
+
+static void keep_for_crowd_member(Server *server, const Frame *frame, Client *client) {
+  CrowdType type = crowd_of_client(client);
+  EACH(event, frame->events->all) {
+    if (crowd_gets(event, type, client->language) && event_must_arrive(event)) {
+      Packing packing = packing_of(server, frame, event);
+      backlog_add(&client->missed, packed_for(&packing, crowd_lens(type, client->language)), frame->tick,
+                  BACKLOG_BYTES);
+    }
+  }
+}
+
+static void track_step(Server *server, const Frame *frame, const Event *event, int64_t id) {
+  uint64_t place = map_get(&server->open_step_places, (uint64_t)id);
+  if (place) {
+    OpenStep *step = &server->open_steps.items[place - 1];
+    buffer_free(&step->event);
+    *step = server->open_steps.items[--server->open_steps.count];
+    map_put(&server->open_step_places, (uint64_t)step->id, place);
+    map_put(&server->open_step_places, (uint64_t)id, 0);
+  }
+  if (event->type != EVENT_START)
+    return;
+  Lens lens = crowd_lens(CROWD_HOST, 0);
+  ARRAY_PUSH(server->open_steps, (OpenStep){.id = id, .tick = frame->tick});
+  pack_event(&ARRAY_LAST(server->open_steps).event, event, frame->state, frame->tick, &lens);
+  map_put(&server->open_step_places, (uint64_t)id, server->open_steps.count);
+}
+
+void audience_deal(Server *server, const Frame *frame) {
+  server->broadcasts++;
+  if (!frame->events->all.count)
+    return;
+  find_onlookers(server, frame->state);
+  EACH(event, frame->events->all) {
+    int64_t step = server->feed.session ? event_step(event) : 0;
+    if (step)
+      track_step(server, frame, event, step);
+    Packing packing = packing_of(server, frame, event);
+    EACH(listener, event->listeners)
+      for (Client *client = first_onlooker(server, *listener); client; client = client->next_onlooker)
+        deal_to(client, &packing, *listener);
+  }
+  EACH(client, server->clients)
+    if ((*client)->stage == STAGE_BEHIND && !(*client)->eyes)
+      keep_for_crowd_member(server, frame, *client);
+}

@@ -1,0 +1,21 @@
+// Sends each client its share of a tick, in one write.
+#pragma once
+#include "server/net/hub.h"
+
+// Sends the frame's events and, if `with_changes`, what it changed.
+void broadcast_frame(Server *server, const Frame *frame, bool with_changes);
+// Sends all that the client sees, then what it has missed; or waits, if it is still behind.
+void broadcast_snapshot(Client *client);
+// Sends a delta of these events alone.
+void broadcast_news(Client *client, const News *news);
+
+// Sorts a frame's events into each client's `news` or backlog. The bulletins are made when asked for.
+void audience_deal(Server *server, const Frame *frame);
+const News *audience_bulletin(Server *server, const Frame *frame, CrowdType type, uint32_t language);
+
+// Whose schema a client gets, and whose patches if it shares them.
+static inline CrowdType crowd_of_client(const Client *client) {
+  if (client->eyes)
+    return CROWD_MAP;
+  return client->role == ROLE_HOST ? CROWD_HOST : CROWD_SPECTATORS;
+}

@@ -1,0 +1,160 @@
+#include "proto/wire/json.h"
+#include "server/net/broadcast.h"
+
+const char *role_name(Role role) {
+  static const char *const NAMES[ROLE_COUNT] = {"player", "spectator", "host"};
+  return NAMES[role];
+}
+
+void frame_json(Buffer *out, json_t *message) {
+  size_t start = framing_begin(out);
+  pack_json(out, message);
+  framing_end(out, start);
+  json_decref(message);
+}
+
+void client_write(Client *client, const uv_buf_t *parts, unsigned count) {
+  for (unsigned i = 0; i < count; i++)
+    client->server->bytes_sent += parts[i].len;
+  client->sent_at = uv_now(client->server->loop);
+  connection_send(client->connection, parts, count);
+}
+
+void client_tell(Client *client, json_t *message) {
+  Buffer frame = {0};
+  frame_json(&frame, message);
+  client_write(client, &(uv_buf_t){frame.data, frame.size}, 1);
+  buffer_free(&frame);
+}
+
+static bool may_retry(const char *code) {
+  static const char *const PASSING[] = {"too_fast", "full", "timeout", "stopping"};
+  for (size_t i = 0; i < LENGTH_OF(PASSING); i++)
+    if (strcmp(code, PASSING[i]) == 0)
+      return true;
+  return false;
+}
+
+bool client_refuse(Client *client, const char *code, const char *format, ...) {
+  if (client->stage == STAGE_CLOSING)
+    return false;
+  va_list arguments;
+  va_start(arguments, format);
+  json_t *text = json_vsprintf(format, arguments);
+  va_end(arguments);
+  client_tell(client, json_pack("{ssssso?sb}", "type", "error", "code", code, "message", text, "retry",
+                                may_retry(code)));
+  client->stage = STAGE_CLOSING;
+  client->server->refusals++;
+  seat_vacate(client);
+  connection_close(client->connection);
+  return false;
+}
+
+void *client_opened(void *context, Connection *connection, Admission admission) {
+  Server *server = context;
+  Client *client = NEW(Client);
+  *client = (Client){.server = server,
+                     .connection = connection,
+                     .needs_schema = true,
+                     .lag_limit = LAG_BYTES,
+                     .serial = ++server->client_serial,
+                     .index = server->clients.count,
+                     .heard_at = uv_now(server->loop)};
+  ARRAY_PUSH(server->clients, client);
+  if (admission == TOO_MANY_CLIENTS)
+    client_refuse(client, "full", "the server is full");
+  else if (admission == TOO_MANY_FROM_ADDRESS)
+    client_refuse(client, "full", "your address has %d connections already", MAX_CONNECTIONS_PER_ADDRESS);
+  else if (admission == TOO_OFTEN)
+    client_refuse(client, "too_fast", "your address connects too often");
+  else if (server->link.tls && !connection_is_encrypted(connection))
+    client_refuse(client, "denied", "this server wants TLS; use the troupes:// link that it printed");
+  return client;
+}
+
+static void take_message(Client *client, const Packed *message) {
+  const Packed *type = packed_get(message, "type");
+  if (client->stage == STAGE_GREETING && packed_equals(type, "hello"))
+    greet(client, message);
+  else if (client->stage == STAGE_GREETING)
+    client_refuse(client, "bad_message", "the first message must be a hello");
+  else if (!type)
+    client_refuse(client, "bad_message", "a message must be a map with a type");
+  else if (packed_equals(type, "command"))
+    take_command(client, message);
+  else if (packed_equals(type, "ask"))
+    take_question(client, message);
+  else if (packed_equals(type, "ping"))
+    client_tell(client, json_pack("{sssosi}", "type", "pong", "id", packed_json(packed_get(message, "id")),
+                                  "tick", client->server->tick));
+}
+
+static bool keeps_within_limits(Client *client) {
+  if (client->role != ROLE_HOST && !rate_take(&client->messages, MESSAGE_RATE, uv_now(client->server->loop)))
+    return client_refuse(client, "too_fast", "more than %g messages a second", MESSAGE_RATE.per_second);
+  if (connection_unsent(client->connection) + client->delayed.size > client->lag_limit + UNREAD_BYTES)
+    return client_refuse(client, "too_fast", "the client sends more than it reads");
+  return true;
+}
+
+void client_received(void *owner, const char *data, size_t size) {
+  Client *client = owner;
+  client->server->bytes_received += size;
+  framing_feed(&client->reader, data, size);
+  while (client->stage != STAGE_CLOSING) {
+    msgpack_unpacked message;
+    Error error;
+    Framed framed = framing_next(&client->reader, MAX_CLIENT_FRAME, &message, &error);
+    if (framed == FRAMED_NOTHING_YET)
+      return;
+    if (framed != FRAMED_MESSAGE) {
+      client_refuse(client, framed == FRAMED_TOO_LARGE ? "too_large" : "bad_message", "%s", error.message);
+      return;
+    }
+    client->heard_at = uv_now(client->server->loop);
+    arena_reset(&client->server->scratch);
+    if (keeps_within_limits(client))
+      take_message(client, &message.data);
+    msgpack_unpacked_destroy(&message);
+  }
+}
+
+void client_drained(void *owner) {
+  Client *client = owner;
+  if (client->stage == STAGE_BEHIND)
+    broadcast_snapshot(client);
+}
+
+void client_check_pulse(Client *client) {
+  uint64_t now = uv_now(client->server->loop);
+  uint64_t silence = now - client->heard_at;
+  if (client->stage == STAGE_GREETING && silence >= GREETING_MS) {
+    client_refuse(client, "timeout", "no hello within %d seconds", GREETING_MS / 1000);
+  } else if (silence >= SILENCE_MS) {
+    client_refuse(client, "timeout", "nothing heard for %d seconds", SILENCE_MS / 1000);
+  } else if (client_is_greeted(client) && now - LESSER(client->heard_at, client->sent_at) >= PING_MS &&
+             now - client->pinged_at >= PING_MS) {
+    client->pinged_at = now;
+    client_tell(client, json_pack("{sssi}", "type", "ping", "tick", client->server->tick));
+  }
+}
+
+void client_closed(void *owner) {
+  Client *client = owner;
+  Server *server = client->server;
+  seat_vacate(client);
+  if (client->welcomed)
+    server->attended_at = uv_now(server->loop);
+  Client *moved = server->clients.items[--server->clients.count];
+  server->clients.items[client->index] = moved;
+  moved->index = client->index;
+  sight_free(&client->sight);
+  buffer_free(&client->news.bytes);
+  backlog_free(&client->missed);
+  buffer_free(&client->delayed);
+  framing_free(&client->reader);
+  free(client->eyes);
+  free(client->language_tag);
+  free(client);
+}

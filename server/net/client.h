@@ -1,0 +1,76 @@
+// One connection to the server, from its hello to its end.
+#pragma once
+#include "proto/wire/framing.h"
+#include "server/net/quotas.h"
+#include "server/net/server.h"
+#include "server/net/transport/listener.h"
+#include "server/net/views/news.h"
+#include "server/net/views/sight.h"
+
+typedef struct Seat Seat;
+
+typedef enum Role { ROLE_PLAYER, ROLE_SPECTATOR, ROLE_HOST, ROLE_COUNT } Role;
+
+typedef enum Stage {
+  STAGE_GREETING,
+  STAGE_JOINING, // until the tick in which its player joins
+  STAGE_FOLLOWING,
+  STAGE_BEHIND, // until what it has been sent has gone out
+  STAGE_CLOSING,
+} Stage;
+
+typedef struct Client Client;
+struct Client {
+  Server *server;
+  Connection *connection;
+  Stage stage;
+  Role role;
+  uint32_t language;
+  bool has_host_key; // in whatever role
+  bool welcomed;
+  bool needs_schema;
+  char *eyes; // the name of the player whose view it has; NULL for the view of its role
+  Sight sight;
+  News news;             // this tick's, if it has a player's view
+  Client *next_onlooker; // with the same player's view
+  size_t lag_limit;
+  uint64_t sent_at;
+
+  Seat *seat;     // NULL for a spectator
+  Backlog missed; // while it is not following
+  Buffer delayed; // acks, which must not overtake what was missed
+  char *language_tag;
+  FrameReader reader;
+  uint64_t serial;
+  uint32_t index; // in the server's list
+  uint64_t heard_at;
+  uint64_t pinged_at;
+  Rate messages;
+  Rate questions;
+};
+
+// The listener's handlers.
+void *client_opened(void *context, Connection *connection, Admission admission);
+void client_received(void *owner, const char *data, size_t size);
+void client_drained(void *owner);
+void client_closed(void *owner);
+
+const char *role_name(Role role);
+void client_write(Client *client, const uv_buf_t *parts, unsigned count);
+// Frames the message, sends it and releases it.
+void client_tell(Client *client, json_t *message);
+// Sends an error, and closes the connection. Returns false.
+bool client_refuse(Client *client, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+// Pings it, or drops it, if the time has come.
+void client_check_pulse(Client *client);
+
+static inline bool client_is_greeted(const Client *client) {
+  return client->stage != STAGE_GREETING && client->stage != STAGE_CLOSING;
+}
+
+// What a client's messages lead to. Strings are read into the server's `scratch`.
+void greet(Client *client, const Packed *hello);
+void take_command(Client *client, const Packed *message);
+void take_question(Client *client, const Packed *message);
+
+void frame_json(Buffer *out, json_t *message);

@@ -1,0 +1,276 @@
+// A command's way from a client to the session, and its ack's way back.
+#include <strings.h>
+
+#include "proto/model/show.h"
+#include "proto/wire/json.h"
+#include "server/net/hub.h"
+
+static uint32_t window_of(const Seat *seat) {
+  return seat->sender ? HOST_WINDOW : PLAYER_WINDOW;
+}
+
+// The place of the first ticket whose id is not below this one.
+static uint32_t ticket_rank(const Seat *seat, int64_t id) {
+  uint32_t low = 0;
+  for (uint32_t high = seat->tickets.count; low < high;) {
+    uint32_t middle = (low + high) / 2;
+    if (seat->tickets.items[middle].id < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static Ticket *find_ticket(Seat *seat, int64_t id) {
+  uint32_t place = ticket_rank(seat, id);
+  return place < seat->tickets.count && seat->tickets.items[place].id == id ? &seat->tickets.items[place]
+                                                                            : NULL;
+}
+
+// No client can be missing more than a window of acks, so older ones are dropped.
+static void drop_old_tickets(Seat *seat) {
+  uint32_t closed = seat->tickets.count - seat->open;
+  if (closed < 2 * window_of(seat))
+    return;
+  uint32_t kept = 0;
+  EACH(ticket, seat->tickets) {
+    if (ticket->progress == TICKET_ACKNOWLEDGED && closed-- > window_of(seat))
+      buffer_free(&ticket->ack);
+    else
+      seat->tickets.items[kept++] = *ticket;
+  }
+  seat->tickets.count = kept;
+}
+
+static Ticket *open_ticket(Seat *seat, int64_t id) {
+  drop_old_tickets(seat);
+  uint32_t place = ticket_rank(seat, id);
+  ARRAY_INSERT(seat->tickets, place, (Ticket){.id = id, .progress = TICKET_RUNNING});
+  seat->open++;
+  seat->last_id = GREATER(seat->last_id, id);
+  return &seat->tickets.items[place];
+}
+
+static void send_ack(Client *client, const Buffer *ack) {
+  if (client && client->stage == STAGE_FOLLOWING)
+    client_write(client, &(uv_buf_t){ack->data, ack->size}, 1);
+  else if (client)
+    buffer_append(&client->delayed, ack->data, ack->size);
+}
+
+static void close_ticket(Seat *seat, Ticket *ticket) {
+  ticket->progress = TICKET_ACKNOWLEDGED;
+  seat->open--;
+  send_ack(seat->client, &ticket->ack);
+}
+
+// For a command that does not get as far as the session. `refusal` may be NULL.
+static json_t *own_ack(const Server *server, const Seat *seat, int64_t id, const char *text,
+                       const char *refusal) {
+  const char *actor = seat && !seat->sender ? seat->name : NULL;
+  return json_pack("{sssIsiss*sssbss*}", "type", "ack", "id", (json_int_t)id, "tick", server->tick, "actor",
+                   actor, "command", text, "ok", !refusal, "error", refusal);
+}
+
+static void settle(Server *server, Seat *seat, int64_t id, const char *text, const char *refusal) {
+  Ticket *ticket = find_ticket(seat, id);
+  frame_json(&ticket->ack, own_ack(server, seat, id, text, refusal));
+  close_ticket(seat, ticket);
+}
+
+static void take_again(Client *client, int64_t id, const char *text) {
+  Seat *seat = client->seat;
+  const Session *session = server_session(client->server);
+  const Ticket *ticket = find_ticket(seat, id);
+  if (ticket && ticket->progress == TICKET_ACKNOWLEDGED)
+    send_ack(client, &ticket->ack);
+  if (ticket || (session && session_command_pending(session, seat->name, seat->sender << SENDER_SHIFT | id)))
+    return;
+  json_t *ack = own_ack(client->server, seat, id, text, NULL);
+  json_object_set_new(ack, "forgotten", json_true());
+  Buffer frame = {0};
+  frame_json(&frame, ack);
+  send_ack(client, &frame);
+  buffer_free(&frame);
+}
+
+// NULL if the message holds no command.
+static const char *command_text(const Packed *message, Arena *arena) {
+  const char *action = packed_string(packed_get(message, "action"), arena);
+  if (!action)
+    return packed_string(packed_get(message, "text"), arena);
+  json_t *with = packed_json(packed_get(message, "with"));
+  char *parameters = json_is_null(with) ? string_copy("{}") : json_dumps(with, JSON_ENCODE_ANY);
+  const char *text = arena_format(arena, "do %s %s", action, parameters);
+  free(parameters);
+  json_decref(with);
+  return text;
+}
+
+static bool is_chat(const char *text) {
+  text += strspn(text, " \t");
+  return strncasecmp(text, "say", 3) == 0 && (text[3] == ' ' || text[3] == '\t');
+}
+
+static void take_new(Client *client, int64_t id, const char *text) {
+  Server *server = client->server;
+  Seat *seat = client->seat;
+  open_ticket(seat, id);
+  Error error;
+  Verdict verdict = VERDICT_REFUSED;
+  if (strlen(text) > MAX_COMMAND_BYTES)
+    error_set(&error, STATUS_BAD_INPUT, "A command may have at most %d bytes.", MAX_COMMAND_BYTES);
+  else if (client->role == ROLE_HOST)
+    verdict = host_control(client, text, &error);
+  else if (is_chat(text) && !rate_take(&seat->chat, CHAT_RATE, uv_now(server->loop)))
+    error_set(&error, STATUS_BAD_INPUT, "You are talking too fast.");
+  else
+    verdict = VERDICT_NOT_MINE;
+  if (verdict != VERDICT_NOT_MINE) {
+    settle(server, seat, id, text, verdict == VERDICT_REFUSED ? error.message : NULL);
+    return;
+  }
+  Ticket *ticket = find_ticket(seat, id);
+  ticket->progress = TICKET_QUEUED;
+  ticket->text = string_copy(text);
+  seat->queued++;
+  seat_stir(server, seat);
+}
+
+void take_command(Client *client, const Packed *message) {
+  Seat *seat = client->seat;
+  int64_t id = packed_int(packed_get(message, "id"));
+  const char *text = command_text(message, &client->server->scratch);
+  if (id < 1 || id > UINT32_MAX || !text)
+    client_refuse(client, "bad_message",
+                  "a command needs an id from 1 to %u, and a text or an action in UTF-8", UINT32_MAX);
+  else if (!seat)
+    client_tell(client, own_ack(client->server, NULL, id, text, "Spectators can only watch."));
+  else if (id <= seat->last_id)
+    take_again(client, id, text);
+  else if (seat->open >= window_of(seat))
+    client_refuse(client, "too_fast", "%u commands are waiting for their ack already", seat->open);
+  else
+    take_new(client, id, text);
+}
+
+static bool may_send_next(const Seat *seat, uint64_t now) {
+  return seat->queued && (seat->sender || rate_allows(&seat->commands, COMMAND_RATE, now));
+}
+
+// A player who drops leaves only after all that they had sent.
+static bool should_be_present(const Seat *seat) {
+  return !seat->sender && (seat->client || seat->queued);
+}
+
+bool server_has_commands(const Server *server) {
+  EACH(seat, server->seats.busy)
+    if (may_send_next(*seat, uv_now(server->loop)) || (*seat)->rejoin ||
+        (*seat)->present != should_be_present(*seat))
+      return true;
+  return false;
+}
+
+static void hand_over(Seats *seats, const Seat *seat, const char *text, int64_t id) {
+  ARRAY_PUSH(seats->taken, (Command){.who = seat->name,
+                                     .text = arena_string(&seats->taken_texts, text),
+                                     .id = id ? seat->sender << SENDER_SHIFT | id : 0,
+                                     .trusted = !id});
+}
+
+static void join(Server *server, Seat *seat) {
+  const Schema *schema = server->scene.state->schema;
+  if (seat->client)
+    seat->language = seat->client->language;
+  const char *language =
+      seat->language < schema->languages.count ? schema->languages.items[seat->language] : NULL;
+  hand_over(&server->seats, seat,
+            language ? arena_format(&server->seats.taken_texts, "join %s", language) : "join", 0);
+  seat->present = true;
+}
+
+static void leave(Server *server, Seat *seat) {
+  hand_over(&server->seats, seat, "leave", 0);
+  seat->present = seat->rejoin = false;
+  backlog_free(&seat->choices);
+}
+
+static void take_from(Server *server, Seat *seat) {
+  uint64_t now = uv_now(server->loop);
+  if (seat->rejoin)
+    leave(server, seat);
+  if (!seat->present && should_be_present(seat))
+    join(server, seat);
+  uint32_t first = seat->tickets.count;
+  for (uint32_t missing = seat->queued; missing;)
+    missing -= seat->tickets.items[--first].progress == TICKET_QUEUED;
+  for (uint32_t i = first; may_send_next(seat, now); i++) {
+    Ticket *ticket = &seat->tickets.items[i];
+    if (ticket->progress != TICKET_QUEUED)
+      continue;
+    rate_take(&seat->commands, COMMAND_RATE, now);
+    hand_over(&server->seats, seat, ticket->text, ticket->id);
+    free(ticket->text);
+    *ticket = (Ticket){.id = ticket->id, .progress = TICKET_RUNNING};
+    seat->queued--;
+  }
+  if (seat->present && !should_be_present(seat))
+    leave(server, seat);
+}
+
+CommandList server_take_commands(Server *server) {
+  Seats *seats = &server->seats;
+  seats->taken.count = 0;
+  arena_reset(&seats->taken_texts);
+  uint32_t still_busy = 0;
+  EACH(seat, seats->busy) {
+    take_from(server, *seat);
+    (*seat)->listed = (*seat)->queued > 0;
+    if ((*seat)->listed)
+      seats->busy.items[still_busy++] = *seat;
+  }
+  seats->busy.count = still_busy;
+  return (CommandList){seats->taken.items, seats->taken.count};
+}
+
+static Seat *seat_answered(Server *server, const Frame *frame, const Event *ack, int64_t sender) {
+  if (sender)
+    return seat_of_host(server, sender);
+  const Detail *who = event_detail(ack, "who");
+  const Record *actor = state_remains(frame->state, ack->actor);
+  return actor || who ? seat_of_player(server, actor ? actor->name : who->string, true) : NULL;
+}
+
+void seats_note_acks(Server *server, const Frame *frame) {
+  EACH(event, frame->events->all) {
+    const Detail *tagged = event->type == EVENT_ACK ? event_detail(event, "id") : NULL;
+    int64_t id = tagged ? tagged->number & UINT32_MAX : 0;
+    Seat *seat = id ? seat_answered(server, frame, event, tagged->number >> SENDER_SHIFT) : NULL;
+    if (!seat)
+      continue;
+    Ticket *ticket = find_ticket(seat, id);
+    if (!ticket) // it was sent before a restart
+      ticket = open_ticket(seat, id);
+    if (ticket->progress != TICKET_RUNNING)
+      continue;
+    json_t *ack = event_json(event, frame->state, frame->tick, seat->client ? seat->client->language : 0);
+    json_object_del(ack, "event");
+    json_object_set_new(ack, "type", json_string("ack"));
+    json_object_set_new(ack, "id", json_integer(id));
+    frame_json(&ticket->ack, ack);
+    ticket->progress = TICKET_UNSTORED;
+    ARRAY_PUSH(server->seats.unstored, (Unstored){seat, id, frame->tick});
+  }
+}
+
+void server_stored(Server *server, Tick tick) {
+  uint32_t kept = 0;
+  EACH(unstored, server->seats.unstored) {
+    if (unstored->tick <= tick)
+      close_ticket(unstored->seat, find_ticket(unstored->seat, unstored->id));
+    else
+      server->seats.unstored.items[kept++] = *unstored;
+  }
+  server->seats.unstored.count = kept;
+}

@@ -1,0 +1,91 @@
+// The host's commands that concern connections and time, and not the simulation.
+#include <ctype.h>
+
+#include "server/net/broadcast.h"
+
+#define BLANKS " \t\r\n"
+
+static bool view(Client *client, const char *name, Error *error) {
+  const State *state = client->server->scene.state;
+  const Seat *seat = seat_of_player(client->server, name, false);
+  const Record *player = state_record(state, state_find(state, seat ? seat->name : name));
+  if (*name && (!player || !player->values[FIELD_IS_PLAYER]))
+    return error_set(error, STATUS_BAD_INPUT, "There is no player called %s at this tick.", name);
+  free(client->eyes);
+  client->eyes = player ? string_copy(player->name) : NULL;
+  client->needs_schema = true;
+  send_status(client);
+  broadcast_snapshot(client);
+  return true;
+}
+
+static Seat *named_seat(Server *server, const char *name, Error *error) {
+  Seat *seat = seat_of_player(server, name, false);
+  if (!seat && *name)
+    error_set(error, STATUS_BAD_INPUT, "No one has joined as %s.", name);
+  else if (!seat)
+    error_set(error, STATUS_BAD_INPUT, "Whom? Give a player's name.");
+  return seat;
+}
+
+static bool kick(Client *client, const char *name, Error *error) {
+  Seat *seat = named_seat(client->server, name, error);
+  if (!seat)
+    return false;
+  if (!seat->client)
+    return error_set(error, STATUS_BAD_INPUT, "%s is not connected.", seat->name);
+  client_refuse(seat->client, "kicked", "the host has put you out");
+  return true;
+}
+
+static bool set_banned(Server *server, const char *name, bool banned, Error *error) {
+  Seat *seat = named_seat(server, name, error);
+  if (!seat)
+    return false;
+  seat_set_banned(server, seat, banned);
+  seat_keep_claim(server, seat);
+  EACH(client, server->clients)
+    if (banned && (*client)->role == ROLE_PLAYER && (*client)->seat &&
+        strcmp((*client)->seat->token_hash, seat->token_hash) == 0)
+      client_refuse(*client, "banned", "the host has banned you");
+  return true;
+}
+
+static bool ban(Client *client, const char *name, Error *error) {
+  return set_banned(client->server, name, true, error);
+}
+
+static bool unban(Client *client, const char *name, Error *error) {
+  return set_banned(client->server, name, false, error);
+}
+
+typedef struct Control {
+  const char *verb;
+  bool (*run)(Client *client, const char *argument, Error *error);
+} Control;
+
+static const Control CONTROLS[] = {{"view", view}, {"kick", kick}, {"ban", ban}, {"unban", unban}};
+
+Verdict host_control(Client *client, const char *text, Error *error) {
+  Server *server = client->server;
+  text += strspn(text, BLANKS);
+  size_t length = strcspn(text, BLANKS);
+  char *verb = arena_substring(&server->scratch, text, length);
+  for (char *letter = verb; *letter; letter++)
+    *letter = (char)tolower((unsigned char)*letter);
+  text += length + strspn(text + length, BLANKS);
+  for (length = strlen(text); length && strchr(BLANKS, text[length - 1]);)
+    length--;
+  const char *argument = arena_substring(&server->scratch, text, length);
+
+  for (size_t i = 0; i < LENGTH_OF(CONTROLS); i++)
+    if (strcmp(verb, CONTROLS[i].verb) == 0)
+      return CONTROLS[i].run(client, argument, error) ? VERDICT_DONE : VERDICT_REFUSED;
+  Verdict verdict = server->feed.control(server->feed.context, verb, argument, error);
+  if (verdict != VERDICT_NOT_MINE || server_session(server))
+    return verdict;
+  error_set(
+      error, STATUS_BAD_INPUT,
+      "This is a recording. It takes pause, resume, step, speed N, seek TICK, next ACTOR and view NAME.");
+  return VERDICT_REFUSED;
+}

@@ -1,0 +1,132 @@
+// Answers a hello: who may come in, and as what.
+#include "server/net/broadcast.h"
+
+typedef struct Hello {
+  Role role;
+  const char *key;
+  const char *name;
+  char token_hash[TOKEN_HASH_LENGTH + 1]; // empty without a token
+  Tick tick;
+  bool returning;
+} Hello;
+
+static bool read_hello(Client *client, const Packed *packed, Hello *hello) {
+  Arena *arena = &client->server->scratch;
+  if (packed_int(packed_get(packed, "version")) != WIRE_VERSION)
+    return client_refuse(client, "version", "this server speaks version %d of the protocol", WIRE_VERSION);
+  const char *role = packed_string(packed_get(packed, "role"), arena);
+  while (role && strcmp(role, role_name(hello->role)) != 0)
+    if (++hello->role == ROLE_COUNT)
+      return client_refuse(client, "bad_message", "a role is player, spectator or host");
+  const char *token = packed_string(packed_get(packed, "token"), arena);
+  if (token && (strlen(token) < MIN_TOKEN_LENGTH || strlen(token) > MAX_TOKEN_LENGTH))
+    return client_refuse(client, "bad_message", "a token has %d to %d characters", MIN_TOKEN_LENGTH,
+                         MAX_TOKEN_LENGTH);
+  if (token)
+    sha256_hex(token, strlen(token), hello->token_hash);
+  hello->key = packed_string(packed_get(packed, "key"), arena);
+  hello->name = packed_string(packed_get(packed, "name"), arena);
+  const Packed *tick = packed_get(packed, "tick");
+  hello->returning = tick && tick->type == MSGPACK_OBJECT_POSITIVE_INTEGER;
+  hello->tick = hello->returning ? value_saturate(packed_int(tick)) : -1;
+  const char *language = packed_string(packed_get(packed, "language"), arena);
+  client->language_tag = string_copy(language ? language : "");
+  client->language = schema_language(client->server->scene.state->schema, language);
+  return true;
+}
+
+static bool is_banned(const Server *server, const char *token_hash) {
+  EACH(seat, server->seats.banned)
+    if (strcmp((*seat)->token_hash, token_hash) == 0)
+      return true;
+  return false;
+}
+
+static Seat *claim_name(Client *client, const Hello *hello) {
+  Server *server = client->server;
+  Seat *seat = seat_of_player(server, hello->name, false);
+  Error error;
+  if ((seat && seat->banned) || is_banned(server, hello->token_hash))
+    client_refuse(client, "banned", "the host has banned you");
+  else if (seat && *seat->token_hash && !secret_matches(hello->token_hash, seat->token_hash))
+    client_refuse(client, "name_taken", "someone else has the name %s here; choose another", seat->name);
+  else if (!session_accepts_name(server_session(server), seat ? seat->name : hello->name, &error))
+    client_refuse(client, "bad_name", "%s", error.message);
+  else if (seat && *seat->token_hash)
+    return seat;
+  else if (server->seats.by_key.entries.count >= MAX_NAMES)
+    client_refuse(client, "full", "this session has had %d names already", MAX_NAMES);
+  else if (!connection_may_claim(client->connection))
+    client_refuse(client, "too_fast", "your address has joined under too many names");
+  if (client->stage == STAGE_CLOSING)
+    return NULL;
+  seat = seat_of_player(server, hello->name, true);
+  memcpy(seat->token_hash, hello->token_hash, sizeof seat->token_hash);
+  seat_keep_claim(server, seat);
+  return seat;
+}
+
+static bool seat_player(Client *client, const Hello *hello) {
+  if (!hello->name)
+    return client_refuse(client, "bad_name", "a player needs a name, in UTF-8");
+  if (!*hello->token_hash)
+    return client_refuse(client, "bad_message", "a player needs a token");
+  Seat *seat = claim_name(client, hello);
+  if (!seat)
+    return false;
+  seat_take(seat, client);
+  client->eyes = string_copy(seat->name);
+  if (hello->returning)
+    backlog_copy(&seat->recent, hello->tick, &client->missed);
+  backlog_copy(&seat->choices, -1, &client->missed);
+  return true;
+}
+
+// The upper half of the senders' numbers is for hosts with a token, and the lower for those without.
+static void seat_host(Client *client, const Hello *hello) {
+  enum { HALF = 1 << (SENDER_BITS - 1) };
+  Server *server = client->server;
+  uint64_t sender =
+      *hello->token_hash ? HALF + hash_string(hello->token_hash) % HALF : 1 + client->serial % (HALF - 1);
+  seat_take(seat_of_host(server, (int64_t)sender), client);
+  EACH(step, server->open_steps)
+    if (step->tick > hello->tick)
+      backlog_add(&client->missed, &step->event, step->tick, SIZE_MAX);
+}
+
+bool server_admits(const Server *server, const char *key) {
+  return !server->keyed || secret_matches(key, server->credentials.key) ||
+         secret_matches(key, server->credentials.host_key);
+}
+
+static bool admit(Client *client, const Hello *hello) {
+  Server *server = client->server;
+  client->has_host_key = secret_matches(hello->key, server->credentials.host_key);
+  if (hello->role == ROLE_HOST && !client->has_host_key)
+    return client_refuse(client, "denied", "only the host's link lets one in as host");
+  if (!server_admits(server, hello->key))
+    return client_refuse(client, "denied",
+                         "this server admits only holders of its link; ask the host for it");
+  client->role = hello->role == ROLE_PLAYER && !server_session(server) ? ROLE_SPECTATOR : hello->role;
+  if (client->role == ROLE_HOST)
+    seat_host(client, hello);
+  return client->role != ROLE_PLAYER || seat_player(client, hello);
+}
+
+void greet(Client *client, const Packed *packed) {
+  Hello hello = {0};
+  if (!read_hello(client, packed, &hello) || !admit(client, &hello))
+    return;
+  const Seat *seat = client->seat;
+  client->stage = STAGE_JOINING;
+  client->welcomed = true;
+  client_tell(client, json_pack("{sssissss*sIsi}", "type", "welcome", "version", WIRE_VERSION, "role",
+                                role_name(client->role), "name", client->eyes, "last_command",
+                                (json_int_t)(seat ? seat->last_id : 0), "window",
+                                client->role == ROLE_HOST ? HOST_WINDOW : PLAYER_WINDOW));
+  send_status(client);
+  if (client->role != ROLE_PLAYER || seat->present || client->server->playback.paused)
+    broadcast_snapshot(client);
+  if (client->server->feed.joined)
+    client->server->feed.joined(client->server->feed.context);
+}

@@ -1,0 +1,60 @@
+// The inside of a Server, which its parts share.
+#pragma once
+#include "server/net/seats.h"
+
+// The start of a step that waits for the host, kept for a host that connects later.
+typedef struct OpenStep {
+  int64_t id;
+  Tick tick;
+  Buffer event;
+} OpenStep;
+
+// A tick's events for the host or for spectators, in one language.
+typedef struct Bulletin {
+  uint64_t moment;
+  News news;
+} Bulletin;
+
+struct Server {
+  uv_loop_t *loop;
+  uv_timer_t pulse;
+  Feed feed;
+  Listener *listener;
+  Credentials credentials;
+  Link link;  // without a key
+  bool keyed; // players and spectators need the key
+
+  ARRAY(Client *) clients;
+  uint64_t client_serial;
+  uint64_t attended_at;
+  Seats seats;
+
+  Tick tick;
+  Playback playback;
+  Scene scene;
+  uint64_t broadcasts;
+  ARRAY(Bulletin) bulletins; // by language, then CrowdType
+  Map onlookers;             // by player: 1 + the index of the first client with that view
+  ARRAY(OpenStep) open_steps;
+  Map open_step_places; // by id: 1 + the index
+
+  Arena scratch; // emptied for each message
+  Buffer head;   // of the frame being sent
+  Buffer tail;
+  Buffer event;
+
+  uint64_t bytes_sent;
+  uint64_t bytes_received;
+  uint64_t refusals;
+  uint64_t skips; // of clients that fell behind
+};
+
+static inline const Session *server_session(const Server *server) {
+  return server->feed.session ? server->feed.session(server->feed.context) : NULL;
+}
+
+// Whether the key admits a player or spectator.
+bool server_admits(const Server *server, const char *key);
+void send_status(Client *client);
+// The listener's handler for HTTP.
+void respond_with_page(void *context, const Request *request, Response *response);

@@ -1,0 +1,105 @@
+#include "server/net/pacer.h"
+
+#define MIN_SPEED 0.05
+#define MAX_SPEED 1000.0
+
+enum {
+  MILLISECOND = 1000000,
+  TICK_NANOSECONDS = 1000 * MILLISECOND / TICKS_PER_SECOND,
+  // After a longer hold-up, time is given up and not made up.
+  MAX_ARREARS = 250 * MILLISECOND,
+  // Ticks that are overdue run back to back for this long, and then the sockets get a turn.
+  MAX_BURST = 10 * MILLISECOND,
+  MAX_STEPS = 1000,
+};
+
+static void on_time(uv_timer_t *timer);
+
+static void schedule(Pacer *pacer) {
+  uv_update_time(pacer->timer.loop);
+  uint64_t now = uv_hrtime();
+  uint64_t wait = pacer->due > now ? pacer->due - now : 0;
+  // Never 0: libuv would run such a timer again before it looks at any socket.
+  uv_timer_start(&pacer->timer, on_time, wait / MILLISECOND + 1, 0);
+}
+
+static void on_time(uv_timer_t *timer) {
+  Pacer *pacer = timer->data;
+  uint64_t start = uv_hrtime();
+  if (pacer->due + MAX_ARREARS < start)
+    pacer->due = start;
+  uint64_t now;
+  do {
+    if (!pacer->tick(pacer->context) || pacer->paused)
+      return;
+    pacer->due += (uint64_t)(TICK_NANOSECONDS / pacer->speed);
+    now = uv_hrtime();
+  } while (pacer->due <= now && now - start < MAX_BURST);
+  schedule(pacer);
+}
+
+void pacer_start(Pacer *pacer, uv_loop_t *loop, bool (*tick)(void *context), void *context) {
+  *pacer = (Pacer){.tick = tick, .context = context, .speed = 1};
+  uv_timer_init(loop, &pacer->timer);
+  pacer->timer.data = pacer;
+  pacer_wake(pacer);
+}
+
+void pacer_wake(Pacer *pacer) {
+  uv_handle_t *timer = (uv_handle_t *)&pacer->timer;
+  if (pacer->paused || uv_is_active(timer) || uv_is_closing(timer))
+    return;
+  pacer->due = GREATER(pacer->due, uv_hrtime());
+  schedule(pacer);
+}
+
+static bool read_number(const char *text, double least, double most, double *number) {
+  char *end;
+  *number = strtod(text, &end);
+  return end != text && !*end && *number >= least && *number <= most;
+}
+
+static void pause_ticks(Pacer *pacer) {
+  pacer->paused = true;
+  uv_timer_stop(&pacer->timer);
+}
+
+static bool step(Pacer *pacer, const char *argument, Error *error) {
+  double count = 1;
+  if (*argument && !read_number(argument, 1, MAX_STEPS, &count))
+    return error_set(error, STATUS_BAD_INPUT, "`step` takes a number of ticks from 1 to %d.", MAX_STEPS);
+  pause_ticks(pacer);
+  for (int left = (int)count; left > 0 && pacer->tick(pacer->context);)
+    left--;
+  return true;
+}
+
+static bool set_speed(Pacer *pacer, const char *argument, Error *error) {
+  double speed;
+  if (!read_number(argument, MIN_SPEED, MAX_SPEED, &speed))
+    return error_set(error, STATUS_BAD_INPUT, "`speed` takes a number from %g to %g.", MIN_SPEED, MAX_SPEED);
+  pacer->speed = speed;
+  pacer->due = LESSER(pacer->due, uv_hrtime() + (uint64_t)(TICK_NANOSECONDS / speed));
+  uv_timer_stop(&pacer->timer);
+  return true;
+}
+
+Verdict pacer_control(Pacer *pacer, const char *verb, const char *argument, Error *error) {
+  bool done = true;
+  if (strcmp(verb, "pause") == 0)
+    pause_ticks(pacer);
+  else if (strcmp(verb, "resume") == 0)
+    pacer->paused = false;
+  else if (strcmp(verb, "step") == 0)
+    done = step(pacer, argument, error);
+  else if (strcmp(verb, "speed") == 0)
+    done = set_speed(pacer, argument, error);
+  else
+    return VERDICT_NOT_MINE;
+  pacer_wake(pacer);
+  return done ? VERDICT_DONE : VERDICT_REFUSED;
+}
+
+void pacer_close(Pacer *pacer) {
+  uv_close((uv_handle_t *)&pacer->timer, NULL);
+}

@@ -1,0 +1,33 @@
+// How much one client may ask of the server. docs/protocol.md states these.
+#pragma once
+#include "server/net/rate.h"
+
+enum {
+  DEFAULT_MAX_CLIENTS = 4096,
+  MAX_CONNECTIONS_PER_ADDRESS = 64,
+  MAX_NAMES = 100000,
+  MIN_TOKEN_LENGTH = 16,
+  MAX_TOKEN_LENGTH = 128,
+  PLAYER_WINDOW = 64,
+  HOST_WINDOW = 4096,
+
+  GREETING_MS = 10000,
+  PING_MS = 5000,
+  SILENCE_MS = 30000,
+  FAREWELL_MS = 1000, // for a client to read why it is being closed
+
+  // A client with this much unsent, beyond twice its snapshot, gets no more deltas.
+  LAG_BYTES = 256 << 10,
+  // What it may have waiting on top of that, such as answers that it asks for and does not read.
+  UNREAD_BYTES = 4 << 20,
+  BACKLOG_BYTES = 1 << 20, // of the lines that it misses meanwhile
+  RECENT_BYTES = 16 << 10, // of the lines kept for a player whose connection may be dead
+  AUDIO_CHUNK_BYTES = 64 << 10,
+};
+
+#define CONNECTION_RATE ((RateLimit){.per_second = 10, .burst = 100})
+#define NEW_NAME_RATE ((RateLimit){.per_second = 0.1, .burst = 32})
+#define MESSAGE_RATE ((RateLimit){.per_second = 400, .burst = 1000})
+#define COMMAND_RATE ((RateLimit){.per_second = 40, .burst = 200})
+#define CHAT_RATE ((RateLimit){.per_second = 2, .burst = 20})
+#define QUESTION_RATE ((RateLimit){.per_second = 50, .burst = 200})

@@ -1,0 +1,29 @@
+// Limits how often something may happen, while allowing a burst.
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct RateLimit {
+  double per_second;
+  double burst;
+} RateLimit;
+
+// The time, in milliseconds, at which all that was taken is paid off. A zeroed one has its whole burst.
+typedef struct Rate {
+  double paid_off;
+} Rate;
+
+static inline bool rate_allows(const Rate *rate, RateLimit limit, uint64_t now) {
+  return rate->paid_off <= (double)now + (limit.burst - 1) * 1000 / limit.per_second;
+}
+
+static inline bool rate_take(Rate *rate, RateLimit limit, uint64_t now) {
+  if (!rate_allows(rate, limit, now))
+    return false;
+  rate->paid_off = (rate->paid_off > (double)now ? rate->paid_off : (double)now) + 1000 / limit.per_second;
+  return true;
+}
+
+static inline bool rate_is_rested(const Rate *rate, uint64_t now) {
+  return rate->paid_off <= (double)now;
+}

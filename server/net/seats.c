@@ -1,0 +1,111 @@
+#include "proto/base/unicode.h"
+#include "server/net/hub.h"
+
+static Seat *find_seat(Server *server, const char *key, const char *name, int64_t sender, bool create) {
+  Seat *seat = names_get(&server->seats.by_key, key);
+  if (seat || !create)
+    return seat;
+  seat = NEW(Seat);
+  seat->name = string_copy(name);
+  seat->key = string_copy(key);
+  seat->sender = sender;
+  const Session *session = server_session(server);
+  seat->last_id = session ? session_last_command(session, name, sender) & UINT32_MAX : 0;
+  names_put(&server->seats.by_key, seat->key, seat);
+  return seat;
+}
+
+Seat *seat_of_player(Server *server, const char *name, bool create) {
+  Buffer key = {0};
+  buffer_add(&key, "player ");
+  unicode_fold(&key, name);
+  Seat *seat = find_seat(server, key.data, name, 0, create);
+  buffer_free(&key);
+  return seat;
+}
+
+Seat *seat_of_host(Server *server, int64_t sender) {
+  char key[32];
+  snprintf(key, sizeof key, "host %ld", (long)sender);
+  return find_seat(server, key, "host", sender, true);
+}
+
+void seat_set_banned(Server *server, Seat *seat, bool banned) {
+  for (uint32_t i = 0; i < server->seats.banned.count; i++)
+    if (server->seats.banned.items[i] == seat)
+      ARRAY_REMOVE(server->seats.banned, i);
+  seat->banned = banned;
+  if (banned)
+    ARRAY_PUSH(server->seats.banned, seat);
+}
+
+void seat_keep_claim(Server *server, const Seat *seat) {
+  server->feed.keep_claim(server->feed.context, &(NameClaim){seat->name, seat->token_hash, seat->banned});
+}
+
+void server_restore_claim(Server *server, const NameClaim *claim) {
+  Seat *seat = seat_of_player(server, claim->name, true);
+  snprintf(seat->token_hash, sizeof seat->token_hash, "%s", claim->token_hash);
+  seat_set_banned(server, seat, claim->banned);
+}
+
+void seat_stir(Server *server, Seat *seat) {
+  if (!server->feed.commands_waiting)
+    return;
+  if (!seat->listed)
+    ARRAY_PUSH(server->seats.busy, seat);
+  seat->listed = true;
+  server->feed.commands_waiting(server->feed.context);
+}
+
+void seat_take(Seat *seat, Client *client) {
+  if (seat->client)
+    client_refuse(seat->client, "replaced", "another connection has taken over");
+  seat->client = client;
+  client->seat = seat;
+  seat->rejoin = seat->present && seat->language != client->language;
+  seat_stir(client->server, seat);
+}
+
+void seat_vacate(Client *client) {
+  Seat *seat = client->seat;
+  if (!seat)
+    return;
+  client->seat = NULL;
+  seat->client = NULL;
+  seat_stir(client->server, seat);
+}
+
+void seats_find_present(Server *server) {
+  const State *state = server->scene.state;
+  EACH(player, server_session(server)->sim->players) {
+    const Record *record = state_record(state, *player);
+    if (!record || record->values[FIELD_AWAY])
+      continue;
+    Seat *seat = seat_of_player(server, record->name, true);
+    seat->present = true;
+    seat_stir(server, seat);
+  }
+}
+
+void seats_free(Seats *seats) {
+  EACH(entry, seats->by_key.entries) {
+    Seat *seat = (Seat *)entry->value;
+    EACH(ticket, seat->tickets) {
+      free(ticket->text);
+      buffer_free(&ticket->ack);
+    }
+    ARRAY_FREE(seat->tickets);
+    backlog_free(&seat->recent);
+    backlog_free(&seat->choices);
+    free(seat->name);
+    free(seat->key);
+    free(seat);
+  }
+  names_free(&seats->by_key);
+  ARRAY_FREE(seats->busy);
+  ARRAY_FREE(seats->banned);
+  ARRAY_FREE(seats->unstored);
+  ARRAY_FREE(seats->taken);
+  arena_free(&seats->taken_texts);
+}

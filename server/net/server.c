@@ -1,0 +1,167 @@
+#include "server/net/address.h"
+#include "server/net/broadcast.h"
+
+enum { PULSE_MS = 1000 };
+
+static void pulse(uv_timer_t *timer) {
+  Server *server = timer->data;
+  EACH(client, server->clients)
+    client_check_pulse(*client);
+  if (server_has_commands(server)) // some that had to wait their turn
+    server->feed.commands_waiting(server->feed.context);
+}
+
+static bool start_listening(Server *server, const ServerOptions *options, Error *error) {
+  ListenerOptions listening = {.credentials = &server->credentials,
+                               .origins = {options->origins.items, options->origins.count},
+                               .max_clients =
+                                   options->max_clients ? options->max_clients : DEFAULT_MAX_CLIENTS};
+  if (!address_resolve(server->loop, options->listen, &listening.address, error))
+    return false;
+  listening.tls = options->tls || options->certificate || !address_is_loopback(&listening.address);
+  // With a public name on loopback, a proxy lets the world in.
+  listening.keyed = server->keyed = listening.tls || options->public_name;
+  server->credentials.certificate_path = options->certificate;
+  server->credentials.private_key_path = options->private_key;
+  if (!credentials_init(&server->credentials, listening.tls, options->secrets_path, error))
+    return false;
+  Handlers handlers = {server,         client_opened, client_received,
+                       client_drained, client_closed, respond_with_page};
+  Error cause;
+  if (!listener_open(&server->listener, server->loop, &listening, handlers, &cause))
+    return error_set(error, cause.status, "cannot listen on %s: %s", options->listen, cause.message);
+  server->link.tls = listening.tls;
+  server->link.port = listener_port(server->listener);
+  memcpy(server->link.pin, server->credentials.pin, sizeof server->link.pin);
+  address_to_advertise(&listening.address, server->link.address, sizeof server->link.address);
+  return !options->public_name ||
+         link_parse_address(options->public_name, strlen(options->public_name), &server->link, error);
+}
+
+Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *feed, Error *error) {
+  Server *server = NEW(Server);
+  *server = (Server){.loop = loop, .feed = *feed, .playback.speed = 1};
+  uv_timer_init(loop, &server->pulse);
+  server->pulse.data = server;
+  uv_timer_start(&server->pulse, pulse, PULSE_MS, PULSE_MS);
+  if (start_listening(server, options, error))
+    return server;
+  server_close(server);
+  uv_run(loop, UV_RUN_DEFAULT);
+  server_free(server);
+  return NULL;
+}
+
+void server_close(Server *server) {
+  server->feed.commands_waiting = NULL;
+  EACH(client, server->clients)
+    client_refuse(*client, "stopping", "the server is stopping");
+  uv_close((uv_handle_t *)&server->pulse, NULL);
+  if (server->listener)
+    listener_close(server->listener);
+}
+
+void server_free(Server *server) {
+  if (server->listener)
+    listener_free(server->listener);
+  credentials_free(&server->credentials);
+  ARRAY_FREE(server->clients);
+  seats_free(&server->seats);
+  scene_free(&server->scene);
+  EACH(bulletin, server->bulletins)
+    buffer_free(&bulletin->news.bytes);
+  ARRAY_FREE(server->bulletins);
+  map_free(&server->onlookers);
+  EACH(step, server->open_steps)
+    buffer_free(&step->event);
+  ARRAY_FREE(server->open_steps);
+  map_free(&server->open_step_places);
+  arena_free(&server->scratch);
+  buffer_free(&server->head);
+  buffer_free(&server->tail);
+  buffer_free(&server->event);
+  free(server);
+}
+
+Link server_link(const Server *server, bool for_host) {
+  Link link = server->link;
+  link.is_host = for_host;
+  if (for_host || server->keyed)
+    memcpy(link.key, for_host ? server->credentials.host_key : server->credentials.key, KEY_LENGTH);
+  return link;
+}
+
+bool server_keep_secrets(const Server *server, const char *path, Error *error) {
+  return credentials_save(&server->credentials, path, error);
+}
+
+void server_reset(Server *server, const State *state, Tick tick, bool new_schema) {
+  bool is_first = !server->scene.state;
+  server->tick = tick;
+  scene_show(&server->scene, state, new_schema || is_first);
+  if (is_first && server_session(server))
+    seats_find_present(server);
+  EACH(place, server->clients) {
+    Client *client = *place;
+    if (!client_is_greeted(client))
+      continue;
+    client->needs_schema |= new_schema;
+    client->language = schema_language(state->schema, client->language_tag);
+    sight_free(&client->sight);
+    if (client->stage != STAGE_JOINING)
+      broadcast_snapshot(client);
+  }
+}
+
+void server_publish(Server *server, const Frame *frame) {
+  server->tick = frame->tick;
+  scene_show(&server->scene, frame->state, false);
+  broadcast_frame(server, frame, true);
+  if (server_session(server))
+    seats_note_acks(server, frame);
+}
+
+void server_announce(Server *server, const Frame *frame) {
+  broadcast_frame(server, frame, false);
+}
+
+void send_status(Client *client) {
+  const Server *server = client->server;
+  const Playback *playback = &server->playback;
+  bool live = server->feed.session != NULL;
+  client_tell(client, json_pack("{sssssbsfsisisiss?}", "type", "status", "mode", live ? "live" : "replay",
+                                "paused", playback->paused, "speed", playback->speed, "tick", server->tick,
+                                "first", playback->first, "last", live ? server->tick : playback->last,
+                                "view", client->role == ROLE_HOST ? client->eyes : NULL));
+}
+
+void server_set_playback(Server *server, Playback playback) {
+  server->playback = playback;
+  EACH(client, server->clients) {
+    if (client_is_greeted(*client))
+      send_status(*client);
+    if ((*client)->stage == STAGE_JOINING && playback.paused)
+      broadcast_snapshot(*client);
+  }
+}
+
+uint64_t server_attended_at(const Server *server) {
+  EACH(client, server->clients)
+    if (client_is_greeted(*client))
+      return uv_now(server->loop);
+  return server->attended_at;
+}
+
+void server_warn(Server *server, const char *for_hosts, const char *for_others) {
+  Lens lens = crowd_lens(CROWD_HOST, 0);
+  EACH(client, server->clients) {
+    Detail text = STRING_DETAIL("text", (*client)->has_host_key ? for_hosts : for_others);
+    if ((*client)->stage != STAGE_FOLLOWING || !text.string)
+      continue;
+    News news = {.count = 1};
+    pack_event(&news.bytes, &(Event){.type = EVENT_WARNING, .details = {&text, 1}}, server->scene.state,
+               server->tick, &lens);
+    broadcast_news(*client, &news);
+    buffer_free(&news.bytes);
+  }
+}

@@ -1,0 +1,86 @@
+#include "server/net/transport/connection.h"
+
+#include "proto/wire/framing.h"
+
+static uint64_t now(const Connection *connection) {
+  return uv_now(connection->listener->socket.loop);
+}
+
+void connection_opened(Connection *connection, Carrier carrier) {
+  Listener *listener = connection->listener;
+  connection->carrier = carrier;
+  connection->deadline = 0;
+  connection->magic_missing = carrier == CARRIER_WEBSOCKET ? 0 : WIRE_MAGIC_SIZE;
+  if (connection->admission == ADMITTED && listener->clients >= listener->options.max_clients)
+    connection->admission = TOO_MANY_CLIENTS;
+  connection->counted = connection->admission == ADMITTED;
+  listener->clients += connection->counted;
+  connection->owner =
+      listener->handlers.opened(listener->handlers.context, connection, connection->admission);
+}
+
+void connection_received(Connection *connection, const char *data, size_t size) {
+  for (; size && connection->magic_missing; data++, size--)
+    if (*data != WIRE_MAGIC[WIRE_MAGIC_SIZE - connection->magic_missing--])
+      connection_close(connection);
+  if (size && !connection->closing)
+    connection->listener->handlers.received(connection->owner, data, size);
+}
+
+void connection_drained(Connection *connection) {
+  if (!connection->closing)
+    connection->listener->handlers.drained(connection->owner);
+}
+
+// Whoever reads the socket then finds it ended, and closes it in the usual way.
+void connection_cut(Connection *connection) {
+  connection->closing = true;
+  if (connection->socket >= 0)
+    shutdown(connection->socket, SHUT_RDWR);
+}
+
+void connection_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
+  if (!connection->closing)
+    (connection->carrier == CARRIER_TCP ? tcp_send : web_send)(connection, parts, count);
+}
+
+size_t connection_unsent(const Connection *connection) {
+  return connection->carrier == CARRIER_TCP ? uv_stream_get_write_queue_size((uv_stream_t *)&connection->tcp)
+                                            : connection->outbox.size - connection->outbox_sent;
+}
+
+bool connection_is_encrypted(const Connection *connection) {
+  return connection->encrypted;
+}
+
+void connection_close(Connection *connection) {
+  if (connection->closing)
+    return;
+  connection->closing = true;
+  connection->deadline = now(connection) + FAREWELL_MS;
+  if (connection->carrier == CARRIER_TCP)
+    tcp_finish(connection);
+  else if (connection->carrier == CARRIER_TLS || connection->carrier == CARRIER_WEBSOCKET)
+    web_finish(connection);
+  else
+    connection_cut(connection);
+}
+
+bool connection_may_claim(Connection *connection) {
+  return !connection->peer || rate_take(&connection->peer->claiming, NEW_NAME_RATE, now(connection));
+}
+
+void connection_ended(Connection *connection) {
+  Listener *listener = connection->listener;
+  connection->closing = true;
+  if (connection->owner)
+    listener->handlers.closed(connection->owner);
+  listener->clients -= connection->counted;
+  if (connection->peer)
+    connection->peer->connections--;
+  Connection *moved = listener->connections.items[--listener->connections.count];
+  listener->connections.items[connection->index] = moved;
+  moved->index = connection->index;
+  buffer_free(&connection->outbox);
+  free(connection);
+}

@@ -1,0 +1,73 @@
+// What the listener and its two ways of talking share. Plain TCP stays on libuv, which is the cheapest;
+// everything else is handed to libwebsockets.
+#pragma once
+#include "proto/base/map.h"
+#include "server/net/quotas.h"
+#include "server/net/transport/listener.h"
+
+enum { READ_BUFFER_BYTES = 64 << 10 };
+
+// A machine that connects from outside.
+typedef struct Peer {
+  uint64_t key;
+  uint32_t connections;
+  Rate connecting;
+  Rate claiming;
+} Peer;
+
+typedef struct Web Web;
+
+struct Listener {
+  uv_tcp_t socket;
+  uv_timer_t sweeper;
+  ListenerOptions options;
+  Handlers handlers;
+  Web *web;
+  ARRAY(Connection *) connections;
+  uint32_t clients; // connections that were admitted
+  ARRAY(Peer *) peers;
+  Map peers_by_key;
+  bool closing;
+  char read_buffer[READ_BUFFER_BYTES];
+};
+
+typedef enum Carrier { CARRIER_UNKNOWN, CARRIER_TCP, CARRIER_HTTP, CARRIER_TLS, CARRIER_WEBSOCKET } Carrier;
+
+struct Connection {
+  Listener *listener;
+  void *owner;
+  Carrier carrier;
+  bool closing;
+  bool encrypted;
+  bool counted;
+  Admission admission;
+  uint8_t magic_missing;
+  int socket;
+  uint32_t index;    // in the listener's list
+  uint64_t deadline; // at which it is cut off, or 0
+  Peer *peer;        // NULL on loopback
+  uv_tcp_t tcp;
+  // These are for libwebsockets.
+  struct lws *wsi;
+  Buffer outbox;
+  size_t outbox_sent;
+};
+
+// For the carriers to call.
+void connection_opened(Connection *connection, Carrier carrier);
+void connection_received(Connection *connection, const char *data, size_t size);
+void connection_drained(Connection *connection);
+void connection_cut(Connection *connection);
+void connection_ended(Connection *connection);
+
+void tcp_start(Connection *connection);
+void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count);
+void tcp_finish(Connection *connection);
+
+bool web_open(Listener *listener, Error *error);
+// Takes over the connection's socket, with all its bytes unread.
+void web_adopt(Connection *connection);
+void web_send(Connection *connection, const uv_buf_t *parts, unsigned count);
+void web_finish(Connection *connection);
+void web_close(Web *web);
+void web_free(Web *web);

@@ -1,0 +1,163 @@
+#include <netinet/tcp.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "server/net/transport/connection.h"
+
+enum {
+  SWEEP_MS = 1000,
+  CLOSING_SWEEP_MS = 10,
+  BACKLOG = 4096,
+  // Beyond a limit, this many more connections are kept for long enough to be told why, or to ask for a page.
+  SPARE_CONNECTIONS = 256,
+  SPARE_PER_ADDRESS = 16,
+  SPARE_FILES = SPARE_CONNECTIONS + 64,
+  MANY_FILES = 65536,
+  // The kernel would otherwise hoard megabytes of stale deltas for a slow client.
+  KERNEL_UNSENT_BYTES = 256 << 10,
+};
+
+bool address_is_loopback(const struct sockaddr_storage *address) {
+  if (address->ss_family == AF_INET)
+    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+  const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
+  return IN6_IS_ADDR_LOOPBACK(six) || (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == IN_LOOPBACKNET);
+}
+
+// A whole IPv6 network of 64 bits counts as one address, as anyone has that many.
+static uint64_t peer_key(const struct sockaddr_storage *address) {
+  if (address->ss_family == AF_INET)
+    return hash_bytes(&((const struct sockaddr_in *)address)->sin_addr, 4);
+  const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
+  return IN6_IS_ADDR_V4MAPPED(six) ? hash_bytes(six->s6_addr + 12, 4) : hash_bytes(six->s6_addr, 8);
+}
+
+static Peer *find_peer(Listener *listener, uint64_t key) {
+  uint64_t place = map_get(&listener->peers_by_key, key);
+  if (place)
+    return listener->peers.items[place - 1];
+  ARRAY_PUSH(listener->peers, NEW(Peer));
+  ARRAY_LAST(listener->peers)->key = key;
+  map_put(&listener->peers_by_key, key, listener->peers.count);
+  return ARRAY_LAST(listener->peers);
+}
+
+static void forget_rested_peers(Listener *listener, uint64_t now) {
+  uint32_t kept = 0;
+  EACH(place, listener->peers) {
+    Peer *peer = *place;
+    bool rested =
+        !peer->connections && rate_is_rested(&peer->connecting, now) && rate_is_rested(&peer->claiming, now);
+    map_put(&listener->peers_by_key, peer->key, rested ? 0 : kept + 1);
+    if (rested)
+      free(peer);
+    else
+      listener->peers.items[kept++] = peer;
+  }
+  listener->peers.count = kept;
+}
+
+static void check_address(Connection *connection) {
+  Listener *listener = connection->listener;
+  struct sockaddr_storage address;
+  if (uv_tcp_getpeername(&connection->tcp, (struct sockaddr *)&address, &(int){sizeof address}) != 0) {
+    connection->closing = true;
+    return;
+  }
+  if (address_is_loopback(&address))
+    return;
+  Peer *peer = connection->peer = find_peer(listener, peer_key(&address));
+  if (++peer->connections > MAX_CONNECTIONS_PER_ADDRESS)
+    connection->admission = TOO_MANY_FROM_ADDRESS;
+  else if (!rate_take(&peer->connecting, CONNECTION_RATE, uv_now(listener->socket.loop)))
+    connection->admission = TOO_OFTEN;
+  connection->closing |= peer->connections > MAX_CONNECTIONS_PER_ADDRESS + SPARE_PER_ADDRESS;
+}
+
+static void on_connection(uv_stream_t *socket, int status) {
+  Listener *listener = socket->data;
+  if (status < 0)
+    return;
+  Connection *connection = NEW(Connection);
+  connection->listener = listener;
+  connection->index = listener->connections.count;
+  connection->deadline = uv_now(socket->loop) + GREETING_MS;
+  ARRAY_PUSH(listener->connections, connection);
+  uv_tcp_init(socket->loop, &connection->tcp);
+  connection->closing = uv_accept(socket, (uv_stream_t *)&connection->tcp) != 0 ||
+                        uv_fileno((uv_handle_t *)&connection->tcp, &connection->socket) != 0 ||
+                        listener->connections.count > listener->options.max_clients + SPARE_CONNECTIONS;
+  if (!connection->closing) {
+    uv_tcp_nodelay(&connection->tcp, true);
+    setsockopt(connection->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){KERNEL_UNSENT_BYTES}, sizeof(int));
+    check_address(connection);
+  }
+  tcp_start(connection);
+}
+
+static void sweep(uv_timer_t *timer) {
+  Listener *listener = timer->data;
+  uint64_t now = uv_now(timer->loop);
+  EACH(connection, listener->connections)
+    if ((*connection)->deadline && (*connection)->deadline <= now)
+      connection_cut(*connection);
+  forget_rested_peers(listener, now);
+  if (listener->closing && !listener->connections.count) {
+    web_close(listener->web);
+    uv_close((uv_handle_t *)timer, NULL);
+  }
+}
+
+// libwebsockets sizes its tables by this limit, so one that is needlessly high is lowered too.
+static uint32_t make_room_for(uint32_t clients) {
+  struct rlimit files;
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = LESSER(GREATER(LESSER(files.rlim_cur, MANY_FILES), clients + SPARE_FILES), files.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &files);
+  return (uint32_t)LESSER(clients, files.rlim_cur - LESSER(files.rlim_cur / 2, SPARE_FILES));
+}
+
+bool listener_open(Listener **out, uv_loop_t *loop, const ListenerOptions *options, Handlers handlers,
+                   Error *error) {
+  signal(SIGPIPE, SIG_IGN); // a client that has gone is an error to handle
+  Listener *listener = *out = NEW(Listener);
+  listener->options = *options;
+  listener->options.max_clients = make_room_for(options->max_clients);
+  listener->handlers = handlers;
+  uv_tcp_init(loop, &listener->socket);
+  uv_timer_init(loop, &listener->sweeper);
+  listener->socket.data = listener->sweeper.data = listener;
+  uv_timer_start(&listener->sweeper, sweep, SWEEP_MS, SWEEP_MS);
+  int failure = uv_tcp_bind(&listener->socket, (const struct sockaddr *)&options->address, 0);
+  if (!failure)
+    failure = uv_listen((uv_stream_t *)&listener->socket, BACKLOG, on_connection);
+  if (failure)
+    return error_set(error, failure == UV_EADDRNOTAVAIL ? STATUS_BAD_INPUT : STATUS_FAILED, "%s%s",
+                     uv_strerror(failure),
+                     failure == UV_EADDRINUSE ? "; choose another port with --listen" : "");
+  return web_open(listener, error);
+}
+
+uint16_t listener_port(const Listener *listener) {
+  struct sockaddr_in6 address = {0}; // the port is at the same place in both families
+  uv_tcp_getsockname(&listener->socket, (struct sockaddr *)&address, &(int){sizeof address});
+  return ntohs(address.sin6_port);
+}
+
+void listener_close(Listener *listener) {
+  listener->closing = true;
+  uv_close((uv_handle_t *)&listener->socket, NULL);
+  EACH(connection, listener->connections)
+    connection_close(*connection);
+  uv_timer_start(&listener->sweeper, sweep, 0, CLOSING_SWEEP_MS);
+}
+
+void listener_free(Listener *listener) {
+  web_free(listener->web);
+  EACH(peer, listener->peers)
+    free(*peer);
+  ARRAY_FREE(listener->peers);
+  map_free(&listener->peers_by_key);
+  ARRAY_FREE(listener->connections);
+  free(listener);
+}

@@ -1,0 +1,64 @@
+// One port for TCP, TLS, WebSocket and HTTP. All but the last come out as the same stream of bytes.
+#pragma once
+#include <uv.h>
+
+#include "proto/base/array.h"
+#include "server/net/transport/credentials.h"
+
+typedef struct Listener Listener;
+typedef struct Connection Connection;
+
+typedef struct Request {
+  const char *path;
+  const char *key; // from the query, or NULL
+  bool admitted;   // false for plain HTTP where there should be TLS, and for a page that poses as us
+} Request;
+
+typedef struct Response {
+  unsigned status;
+  const char *type;
+  bool immutable;
+  Buffer body;
+} Response;
+
+typedef enum Admission { ADMITTED, TOO_MANY_CLIENTS, TOO_MANY_FROM_ADDRESS, TOO_OFTEN } Admission;
+
+// None of these is called from within a connection_* function.
+typedef struct Handlers {
+  void *context;
+  // Returns the connection's owner, which the next three are given. One that is not admitted is to be told
+  // so, and closed.
+  void *(*opened)(void *context, Connection *connection, Admission admission);
+  void (*received)(void *owner, const char *data, size_t size);
+  // All that had to wait has been sent.
+  void (*drained)(void *owner);
+  void (*closed)(void *owner);
+  void (*respond)(void *context, const Request *request, Response *response);
+} Handlers;
+
+typedef struct ListenerOptions {
+  struct sockaddr_storage address;
+  bool tls;
+  bool keyed; // otherwise anyone who reaches the port gets in, so pages must name it as loopback
+  const Credentials *credentials;
+  LIST(const char *const) origins;
+  uint32_t max_clients;
+} ListenerOptions;
+
+// What the options point to must outlive it. If this fails, the loop still has handles to close.
+bool listener_open(Listener **out, uv_loop_t *loop, const ListenerOptions *options, Handlers handlers,
+                   Error *error);
+uint16_t listener_port(const Listener *listener);
+// Stops accepting and closes every connection. Run the loop until it ends, then free the listener.
+void listener_close(Listener *listener);
+void listener_free(Listener *listener);
+bool address_is_loopback(const struct sockaddr_storage *address);
+
+// One write. It copies only what the socket does not take at once.
+void connection_send(Connection *connection, const uv_buf_t *parts, unsigned count);
+size_t connection_unsent(const Connection *connection);
+bool connection_is_encrypted(const Connection *connection);
+// Sends what is waiting, for a short while at most. Nothing more is received.
+void connection_close(Connection *connection);
+// Whether its address may claim another new name.
+bool connection_may_claim(Connection *connection);

@@ -1,0 +1,123 @@
+// Tells from a connection's first byte what it speaks, and carries plain TCP.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "proto/wire/framing.h"
+#include "server/net/transport/connection.h"
+
+enum { TLS_HANDSHAKE = 0x16 };
+
+typedef struct Write {
+  uv_write_t request;
+  char data[];
+} Write;
+
+static uv_stream_t *stream_of(Connection *connection) {
+  return (uv_stream_t *)&connection->tcp;
+}
+
+static void on_closed(uv_handle_t *handle) {
+  Connection *connection = handle->data;
+  if (connection->carrier == CARRIER_HTTP)
+    web_adopt(connection);
+  else
+    connection_ended(connection);
+}
+
+static void end(Connection *connection) {
+  connection->closing = true;
+  connection->socket = -1;
+  uv_close((uv_handle_t *)&connection->tcp, on_closed);
+}
+
+static void sniff(Connection *connection) {
+  char first;
+  if (recv(connection->socket, &first, 1, MSG_PEEK) != 1) {
+    end(connection);
+  } else if (first == WIRE_MAGIC[0]) {
+    connection_opened(connection, CARRIER_TCP);
+  } else if (first == TLS_HANDSHAKE && !connection->listener->options.tls) {
+    end(connection);
+  } else {
+    connection->encrypted = first == TLS_HANDSHAKE;
+    connection->socket = fcntl(connection->socket, F_DUPFD_CLOEXEC, 0);
+    connection->carrier = connection->socket >= 0 ? CARRIER_HTTP : CARRIER_UNKNOWN;
+    uv_close((uv_handle_t *)&connection->tcp, on_closed);
+  }
+}
+
+// Offering no room at first leaves the bytes in the socket, for whoever turns out to need them.
+static void offer_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room) {
+  (void)suggested;
+  Connection *connection = handle->data;
+  *room = uv_buf_init(connection->listener->read_buffer,
+                      connection->carrier == CARRIER_TCP ? READ_BUFFER_BYTES : 0);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
+  Connection *connection = stream->data;
+  if (size == UV_ENOBUFS)
+    sniff(connection);
+  else if (size < 0)
+    end(connection);
+  else
+    connection_received(connection, room->base, (size_t)size);
+}
+
+void tcp_start(Connection *connection) {
+  connection->tcp.data = connection;
+  if (connection->closing || uv_read_start(stream_of(connection), offer_room, on_read) != 0)
+    end(connection);
+}
+
+static void on_written(uv_write_t *request, int status) {
+  Connection *connection = request->handle->data;
+  free(request);
+  if (status < 0)
+    connection_cut(connection);
+  else if (!connection_unsent(connection))
+    connection_drained(connection);
+}
+
+static void send_later(Connection *connection, const uv_buf_t *parts, unsigned count, size_t skipped,
+                       size_t rest) {
+  Write *write = reallocate(NULL, 1, sizeof(Write) + rest);
+  char *next = write->data;
+  for (unsigned i = 0; i < count; i++) {
+    size_t sent = LESSER(skipped, parts[i].len);
+    skipped -= sent;
+    if (sent < parts[i].len)
+      next = mempcpy(next, parts[i].base + sent, parts[i].len - sent);
+  }
+  if (uv_write(&write->request, stream_of(connection), &(uv_buf_t){write->data, rest}, 1, on_written) != 0) {
+    free(write);
+    connection_cut(connection);
+  }
+}
+
+void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
+  size_t size = 0;
+  for (unsigned i = 0; i < count; i++)
+    size += parts[i].len;
+  int sent = uv_try_write(stream_of(connection), parts, count);
+  if (sent == UV_EAGAIN)
+    sent = 0;
+  if (sent < 0)
+    connection_cut(connection);
+  else if ((size_t)sent < size)
+    send_later(connection, parts, count, (size_t)sent, size - (size_t)sent);
+}
+
+static void on_shut_down(uv_shutdown_t *request, int status) {
+  (void)status;
+  free(request);
+}
+
+// Reading goes on until the client closes: unread bytes would reset the connection, and lose our last words.
+void tcp_finish(Connection *connection) {
+  uv_shutdown_t *request = NEW(uv_shutdown_t);
+  if (uv_shutdown(request, stream_of(connection), on_shut_down) != 0) {
+    free(request);
+    connection_cut(connection);
+  }
+}

@@ -1,0 +1,181 @@
+// Carries TLS, WebSocket and HTTP, on libwebsockets.
+#include "server/net/transport/http.h"
+
+enum { CHUNK_BYTES = 64 << 10, REQUEST_HEADER_BYTES = 16 << 10, KEEP_OPEN = 0, HANG_UP = -1 };
+
+struct Web {
+  struct lws_context *context;
+  struct lws_vhost *plain;
+  struct lws_vhost *encrypted;
+  void *loop;
+  unsigned char chunk[LWS_PRE + CHUNK_BYTES]; // the library writes its own header before the data
+};
+
+static unsigned char *chunk_of(const Connection *connection) {
+  return connection->listener->web->chunk + LWS_PRE;
+}
+
+static bool write_chunk(Connection *connection, size_t size) {
+  enum lws_write_protocol as = connection->carrier == CARRIER_WEBSOCKET ? LWS_WRITE_BINARY : LWS_WRITE_HTTP;
+  return lws_write(connection->wsi, chunk_of(connection), size, as) >= 0;
+}
+
+// Writing at once, and not when told that we may, saves two system calls for each client and tick.
+void web_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
+  size_t size = 0;
+  for (unsigned i = 0; i < count; i++)
+    size += parts[i].len;
+  if (size > CHUNK_BYTES || connection_unsent(connection) || lws_partial_buffered(connection->wsi)) {
+    for (unsigned i = 0; i < count; i++)
+      buffer_append(&connection->outbox, parts[i].base, parts[i].len);
+    lws_callback_on_writable(connection->wsi);
+    return;
+  }
+  unsigned char *next = chunk_of(connection);
+  for (unsigned i = 0; i < count; i++)
+    if (parts[i].len)
+      next = mempcpy(next, parts[i].base, parts[i].len);
+  if (!write_chunk(connection, size))
+    connection_cut(connection);
+}
+
+void web_finish(Connection *connection) {
+  lws_callback_on_writable(connection->wsi);
+}
+
+static int on_writable(Connection *connection) {
+  bool is_page = connection->carrier == CARRIER_HTTP;
+  if (!connection_unsent(connection) && (is_page || connection->closing)) {
+    if (connection->carrier == CARRIER_WEBSOCKET)
+      lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
+    return HANG_UP;
+  }
+  while (connection_unsent(connection) && !lws_partial_buffered(connection->wsi)) {
+    size_t size = LESSER(connection_unsent(connection), CHUNK_BYTES);
+    memcpy(chunk_of(connection), connection->outbox.data + connection->outbox_sent, size);
+    connection->outbox_sent += size;
+    if (!write_chunk(connection, size))
+      return HANG_UP;
+  }
+  if (connection->outbox_sent > connection->outbox.size / 2) {
+    buffer_drop_front(&connection->outbox, connection->outbox_sent);
+    connection->outbox_sent = 0;
+  }
+  if (is_page)
+    connection->deadline = uv_now(connection->listener->socket.loop) + SILENCE_MS;
+  if (connection_unsent(connection) || is_page || connection->closing) {
+    lws_callback_on_writable(connection->wsi);
+  } else {
+    buffer_free(&connection->outbox);
+    connection_drained(connection);
+  }
+  return KEEP_OPEN;
+}
+
+static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
+  (void)user;
+  Connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
+  switch (connection ? reason : LWS_CALLBACK_USER) {
+  case LWS_CALLBACK_HTTP:
+    lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
+    lws_callback_on_writable(wsi);
+    return http_respond(connection, data) ? KEEP_OPEN : HANG_UP;
+  case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+    return http_allow_upgrade(connection) ? KEEP_OPEN : HANG_UP;
+  case LWS_CALLBACK_ESTABLISHED:
+    connection_opened(connection, CARRIER_WEBSOCKET);
+    return KEEP_OPEN;
+  case LWS_CALLBACK_RAW_ADOPT: // what came through TLS was not HTTP
+    connection_opened(connection, CARRIER_TLS);
+    return KEEP_OPEN;
+  case LWS_CALLBACK_RECEIVE:
+  case LWS_CALLBACK_RAW_RX:
+    connection_received(connection, data, size);
+    return KEEP_OPEN;
+  case LWS_CALLBACK_HTTP_WRITEABLE:
+  case LWS_CALLBACK_SERVER_WRITEABLE:
+  case LWS_CALLBACK_RAW_WRITEABLE:
+    return on_writable(connection);
+  case LWS_CALLBACK_CLOSED:
+  case LWS_CALLBACK_RAW_CLOSE:
+    connection->closing = true;
+    connection->deadline = uv_now(connection->listener->socket.loop) + FAREWELL_MS;
+    return KEEP_OPEN;
+  case LWS_CALLBACK_WSI_DESTROY:
+    connection_ended(connection);
+    return KEEP_OPEN;
+  default:
+    return KEEP_OPEN;
+  }
+}
+
+static const struct lws_protocols PROTOCOLS[] = {
+    {.name = "troupe", .callback = on_event, .rx_buffer_size = 4096, .tx_packet_size = CHUNK_BYTES}, {0}};
+
+void web_adopt(Connection *connection) {
+  Web *web = connection->listener->web;
+  connection->wsi =
+      lws_adopt_socket_vhost(connection->encrypted ? web->encrypted : web->plain, connection->socket);
+  if (connection->wsi)
+    lws_set_opaque_user_data(connection->wsi, connection);
+  else
+    connection_ended(connection);
+}
+
+static struct lws_vhost *open_encrypted(Web *web, struct lws_context_creation_info info,
+                                        const Credentials *credentials) {
+  info.vhost_name = "encrypted";
+  info.options |= LWS_SERVER_OPTION_FALLBACK_TO_APPLY_LISTEN_ACCEPT_CONFIG;
+  info.listen_accept_role = "raw-skt";
+  info.listen_accept_protocol = PROTOCOLS[0].name;
+  info.ssl_options_set = SSL_OP_NO_TLSv1 | SSL_OP_NO_TLSv1_1 | SSL_OP_NO_RENEGOTIATION;
+  info.ssl_cert_filepath = credentials->certificate_path;
+  info.ssl_private_key_filepath = credentials->private_key_path;
+  if (!credentials->certificate_path) {
+    info.server_ssl_cert_mem = credentials->certificate.data;
+    info.server_ssl_cert_mem_len = (unsigned)credentials->certificate.size;
+    info.server_ssl_private_key_mem = credentials->private_key.data;
+    info.server_ssl_private_key_mem_len = (unsigned)credentials->private_key.size;
+  }
+  return lws_create_vhost(web->context, &info);
+}
+
+bool web_open(Listener *listener, Error *error) {
+  Web *web = listener->web = NEW(Web);
+  web->loop = listener->socket.loop;
+  lws_set_log_level(0, NULL);
+  struct lws_context_creation_info info = {
+      .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+      .protocols = PROTOCOLS,
+      .vhost_name = "plain",
+      .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                 (listener->options.tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+      .foreign_loops = &web->loop,
+      .pcontext = &web->context,
+      .alpn = "http/1.1",
+      .server_string = "troupe",
+      .max_http_header_data = REQUEST_HEADER_BYTES,
+      .gid = -1,
+      .uid = -1,
+  };
+  web->context = lws_create_context(&info);
+  if (!web->context)
+    return error_set(error, STATUS_FAILED,
+                     "libwebsockets does not start; is libwebsockets-evlib-uv installed?");
+  web->plain = lws_create_vhost(web->context, &info);
+  if (listener->options.tls)
+    web->encrypted = open_encrypted(web, info, listener->options.credentials);
+  return (web->plain && (web->encrypted || !listener->options.tls)) ||
+         error_set(error, STATUS_FAILED, "libwebsockets does not take the certificate");
+}
+
+// On a loop that is not its own, the library is destroyed in two calls, with a run of the loop between.
+void web_close(Web *web) {
+  if (web && web->context)
+    lws_context_destroy(web->context);
+}
+
+void web_free(Web *web) {
+  web_close(web);
+  free(web);
+}

@@ -1,0 +1,99 @@
+#include "server/net/views/news.h"
+
+#include "proto/model/show.h"
+#include "proto/wire/pack.h"
+
+static const Record *shown_record(const State *state, Entity entity, const Lens *lens) {
+  return lens_hides(lens, state, entity) ? NULL : state_remains(state, entity);
+}
+
+static void pack_shown_detail(Buffer *out, const Detail *detail, const State *state, const Lens *lens) {
+  if (detail->key)
+    pack_string(out, detail->key);
+  if (detail->type == DETAIL_BOOL) {
+    pack_bool(out, detail->number);
+  } else if (detail->type == DETAIL_NUMBER) {
+    pack_int(out, detail->number);
+  } else if (detail->type == DETAIL_STRING) {
+    pack_string(out, detail->string);
+  } else if (detail->type == DETAIL_TEXT) {
+    pack_string(out, detail->strings[lens->language]);
+  } else if (detail->type == DETAIL_ENTITY) {
+    const Record *record = shown_record(state, (Entity)detail->number, lens);
+    pack_string(out, record ? record->name : NULL);
+  } else {
+    (detail->type == DETAIL_MAP ? pack_map : pack_array)(out, detail->count);
+    EACH(item, *detail)
+      pack_shown_detail(out, item, state, lens);
+  }
+}
+
+void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, const Lens *lens) {
+  const Record *actor = shown_record(state, event->actor, lens);
+  pack_map(out, (actor ? 5U : 2U) + event->details.count);
+  pack_string(out, "tick");
+  pack_int(out, tick);
+  pack_string(out, "event");
+  pack_string(out, event_type_name(event->type));
+  if (actor) {
+    Buffer title = {0};
+    show_title(&title, state, actor->id, (uint32_t)lens->language);
+    pack_string(out, "actor");
+    pack_string(out, actor->name);
+    pack_string(out, "actor_id");
+    pack_int(out, actor->id);
+    pack_string(out, "actor_title");
+    pack_string(out, buffer_string(&title));
+    buffer_free(&title);
+  }
+  EACH(detail, event->details)
+    pack_shown_detail(out, detail, state, lens);
+}
+
+int64_t event_step(const Event *event) {
+  const Detail *id = event->type == EVENT_ACK ? NULL : event_detail(event, "id");
+  return id && id->type == DETAIL_NUMBER ? id->number : 0;
+}
+
+bool event_must_arrive(const Event *event) {
+  return event->type == EVENT_SAY || event->type == EVENT_TELL || event->type == EVENT_CHAT ||
+         event->type == EVENT_CHOICES || event_step(event);
+}
+
+void news_add(News *news, const Buffer *event) {
+  buffer_append(&news->bytes, event->data, event->size);
+  news->count++;
+}
+
+void news_clear(News *news) {
+  news->bytes.size = news->count = 0;
+}
+
+void backlog_add(Backlog *backlog, const Buffer *event, Tick tick, size_t limit) {
+  // Dropping a quarter at a time keeps the cost of moving the rest small.
+  if (backlog->bytes.size > limit) {
+    uint32_t count = 0;
+    size_t size = 0;
+    while (size <= limit / 4)
+      size += backlog->events.items[count++].size;
+    buffer_drop_front(&backlog->bytes, size);
+    backlog->events.count -= count;
+    memmove(backlog->events.items, backlog->events.items + count, backlog->events.count * sizeof(Kept));
+  }
+  ARRAY_PUSH(backlog->events, (Kept){tick, event->size});
+  buffer_append(&backlog->bytes, event->data, event->size);
+}
+
+void backlog_copy(const Backlog *from, Tick after, Backlog *to) {
+  char *next = from->bytes.data;
+  EACH(kept, from->events) {
+    if (kept->tick > after)
+      backlog_add(to, &(Buffer){.data = next, .size = kept->size}, kept->tick, SIZE_MAX);
+    next += kept->size;
+  }
+}
+
+void backlog_free(Backlog *backlog) {
+  ARRAY_FREE(backlog->events);
+  buffer_free(&backlog->bytes);
+}

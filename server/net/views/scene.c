@@ -1,0 +1,161 @@
+#include "server/net/views/scene.h"
+
+#include "proto/wire/schemas.h"
+
+static bool is_not_hidden(Value hidden, Value position) {
+  (void)position;
+  return !hidden;
+}
+
+static const Includes INCLUDES[CROWD_TYPE_COUNT] = {
+    [CROWD_SPECTATORS] = is_not_hidden, [CROWD_MAP] = is_on_open_map};
+
+Lens crowd_lens(CrowdType type, uint32_t language) {
+  static const SeenBy REACH[] = {
+      [CROWD_HOST] = SEEN_BY_HOST, [CROWD_SPECTATORS] = SEEN_BY_ALL, [CROWD_MAP] = SEEN_BY_SELF};
+  return (Lens){.reach = REACH[type], .language = (int32_t)language};
+}
+
+static void free_crowds(Scene *scene) {
+  EACH(crowd, scene->crowds) {
+    buffer_free(&crowd->schema.bytes);
+    buffer_free(&crowd->snapshot.bytes);
+    buffer_free(&crowd->delta.bytes);
+  }
+  ARRAY_FREE(scene->crowds);
+}
+
+void scene_show(Scene *scene, const State *state, bool new_schema) {
+  scene->state = state;
+  scene->moment++;
+  if (new_schema) {
+    free_crowds(scene);
+    scene->schema_moment = scene->moment;
+    ARRAY_RESIZE(scene->crowds, state->texts.language_count * CROWD_TYPE_COUNT);
+  }
+  EACH(crowd, scene->crowds)
+    buffer_free(&crowd->snapshot.bytes);
+}
+
+void scene_free(Scene *scene) {
+  free_crowds(scene);
+  patch_writer_free(&scene->writer);
+  digest_free(&scene->digest);
+  ARRAY_FREE(scene->touched);
+  ARRAY_FREE(scene->touched_slots);
+  ARRAY_FREE(scene->crossed);
+  ARRAY_FREE(scene->work);
+}
+
+static bool refers_to(const Map *entities, const Field *field, Value key, Value value) {
+  return (field->type.base == TYPE_ENTITY && map_get(entities, (uint64_t)value)) ||
+         (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY && map_get(entities, (uint64_t)key));
+}
+
+static void find_referrers(const State *state, const Field *field, const Map *entities, Entities *out) {
+  EACH_MEMBER(record, state, field->owner) {
+    bool refers = false;
+    if (field->shape == SHAPE_SINGLE)
+      refers = refers_to(entities, field, 0, record->values[field->offset]);
+    else
+      EACH(pair, *record_pairs(state, record, field))
+        refers |= refers_to(entities, field, pair->key, pair->value);
+    if (refers)
+      ARRAY_PUSH(*out, record->id);
+  }
+}
+
+static bool may_show_reference(const Field *field) {
+  return field->seen_by < SEEN_BY_HOST && (field->type.base == TYPE_ENTITY ||
+                                           (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY));
+}
+
+// When an entity hides or shows itself, references to it look different though they have not changed.
+// A recording has no index of references, so such a tick looks through the fields that can hold one.
+static void find_outdated(const State *state, const Digest *digest, Entities *out) {
+  Map flipped = {0};
+  EACH(touched, digest->entities)
+    if (touched_before(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
+      map_put(&flipped, (uint64_t)touched->record->id, true);
+  if (!flipped.count)
+    return;
+  EACH(field, state->schema->fields)
+    if (may_show_reference(*field))
+      find_referrers(state, *field, &flipped, out);
+  EACH(change, state->changes) {
+    const Field *field = state->schema->fields.items[change->field];
+    if (change->type == CHANGE_SET && may_show_reference(field) &&
+        refers_to(&flipped, field, change->key, change->before))
+      ARRAY_PUSH(*out, change->entity);
+  }
+  map_free(&flipped);
+}
+
+void scene_digest(Scene *scene) {
+  if (scene->digested == scene->moment)
+    return;
+  scene->digested = scene->moment;
+  const State *state = scene->state;
+  digest_make(&scene->digest, state, NULL);
+  Entities outdated = {0};
+  find_outdated(state, &scene->digest, &outdated);
+  if (outdated.count)
+    digest_make(&scene->digest, state, &outdated);
+  ARRAY_FREE(outdated);
+
+  EACH(slot, scene->touched_slots)
+    scene->touched.items[*slot] = 0;
+  scene->touched_slots.count = scene->crossed.count = 0;
+  if (scene->touched.count < state->slot_count)
+    ARRAY_RESIZE(scene->touched, state->slot_count);
+  EACH(touched, scene->digest.entities) {
+    const Record *record = touched->record;
+    ARRAY_PUSH(scene->touched_slots, record->slot);
+    scene->touched.items[record->slot] = scene->touched_slots.count;
+    bool was = !touched->added &&
+               is_on_open_map(touched_before(touched, FIELD_HIDDEN), touched_before(touched, FIELD_POS));
+    if (was != (!record->removed && is_on_open_map(record->values[FIELD_HIDDEN], record->values[FIELD_POS])))
+      ARRAY_PUSH(scene->crossed, record->id);
+  }
+}
+
+static Crowd *crowd_of(Scene *scene, CrowdType type, uint32_t language) {
+  return &scene->crowds.items[language * CROWD_TYPE_COUNT + type];
+}
+
+// True if the caller is to make the bytes.
+static bool is_due(Shared *shared, uint64_t moment) {
+  if (shared->moment == moment)
+    return false;
+  shared->moment = moment;
+  shared->bytes.size = 0;
+  return true;
+}
+
+const Buffer *scene_schema(Scene *scene, CrowdType type, uint32_t language) {
+  Shared *shared = &crowd_of(scene, type, language)->schema;
+  Lens lens = crowd_lens(type, language);
+  if (is_due(shared, scene->schema_moment))
+    pack_schema(&shared->bytes, scene->state->schema, &lens);
+  return &shared->bytes;
+}
+
+const Buffer *scene_snapshot(Scene *scene, CrowdType type, uint32_t language) {
+  Shared *shared = &crowd_of(scene, type, language)->snapshot;
+  if (is_due(shared, scene->moment)) {
+    patch_snapshot(&scene->writer, scene->state, crowd_lens(type, language), INCLUDES[type]);
+    patch_end(&scene->writer, &shared->bytes);
+  }
+  return &shared->bytes;
+}
+
+const Buffer *scene_delta(Scene *scene, CrowdType type, uint32_t language) {
+  Shared *shared = &crowd_of(scene, type, language)->delta;
+  if (is_due(shared, scene->moment)) {
+    scene_digest(scene);
+    patch_delta(&scene->writer, scene->state, crowd_lens(type, language), INCLUDES[type], &scene->digest);
+    if (!patch_is_empty(&scene->writer))
+      patch_end(&scene->writer, &shared->bytes);
+  }
+  return &shared->bytes;
+}

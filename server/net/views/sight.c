@@ -1,0 +1,176 @@
+#include "server/net/views/sight.h"
+
+static const Record *find_player(const State *state, const char *name) {
+  const Record *record = state_record(state, state_find(state, name));
+  return record && record->values[FIELD_IS_PLAYER] ? record : NULL;
+}
+
+// The crowd is shown no reference to a hidden player, so such a one needs a map of their own.
+static bool joins_crowd(const Record *player) {
+  return player->values[FIELD_SEES_ALL_MAP] && !player->values[FIELD_HIDDEN];
+}
+
+static bool is_on_map(const Record *record) {
+  return !record->removed && is_on_open_map(record->values[FIELD_HIDDEN], record->values[FIELD_POS]);
+}
+
+static bool crowd_has(const Sight *sight, const Record *record) {
+  return sight->beside_crowd && is_on_map(record);
+}
+
+static Acquaintance acquaintance(const Sight *sight, const Record *record, Value perceived) {
+  if (record->id == sight->self)
+    return IN_SIGHT;
+  if (record->removed || record->values[FIELD_HIDDEN] || crowd_has(sight, record))
+    return UNKNOWN;
+  if (record->id == WORLD_ENTITY || (sight->sees_map && is_on_map(record)))
+    return IN_SIGHT;
+  return perceived == IN_SIGHT || perceived == KNOWN_BY_NAME ? (Acquaintance)perceived : UNKNOWN;
+}
+
+static void consider(Sight *sight, const State *state, Entity entity, Value perceived) {
+  const Record *record = state_remains(state, entity);
+  if (!record)
+    return;
+  Acquaintance wanted = acquaintance(sight, record, perceived);
+  uint32_t place = (uint32_t)map_get(&sight->places, (uint64_t)entity);
+  if (!place && wanted != UNKNOWN) {
+    if (!sight->free_places.count)
+      ARRAY_PUSH(sight->held, (Held){0});
+    place =
+        sight->free_places.count ? sight->free_places.items[--sight->free_places.count] : sight->held.count;
+    sight->held.items[place - 1] = (Held){.entity = entity, .state_slot = record->slot};
+    map_put(&sight->places, (uint64_t)entity, place);
+  }
+  if (place)
+    sight->held.items[place - 1].wanted = (uint8_t)wanted;
+}
+
+static void release(Sight *sight, Held *held) {
+  map_put(&sight->places, (uint64_t)held->entity, 0);
+  ARRAY_PUSH(sight->free_places, (uint32_t)(held - sight->held.items) + 1);
+  *held = (Held){0};
+}
+
+static int compare_work(const void *first, const void *second) {
+  return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
+}
+
+// Lists, as (slot, index in `held`) and by slot, the entities that may have something to send. Which
+// those are is a toss-up, so the loop has no branch.
+static void list_work(const Sight *sight, Scene *scene, bool in_tick) {
+  ARRAY_RESERVE(scene->work, sight->held.count + 1);
+  uint64_t *work = scene->work.items;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < sight->held.count; i++) {
+    const Held *held = &sight->held.items[i];
+    work[count] = pair_key(sight->beside_crowd ? held->entity : (int32_t)i + 1, (int32_t)i);
+    bool touched = in_tick && scene->touched.items[held->state_slot];
+    count += (uint32_t)(held->entity != NONE) & (uint32_t)(touched | (held->sent != held->wanted));
+  }
+  scene->work.count = count;
+  if (sight->beside_crowd)
+    ARRAY_SORT(scene->work, compare_work);
+}
+
+static const Touched *touched_in(const Scene *scene, uint32_t state_slot) {
+  uint32_t place = scene->touched.items[state_slot];
+  return place ? &scene->digest.entities.items[place - 1] : NULL;
+}
+
+static void send_changes(const Sight *sight, PatchWriter *writer, int32_t slot, const Held *held,
+                         const Touched *touched) {
+  bool shared = crowd_has(sight, touched->record); // true only of the player
+  EACH(cell, touched->cells) {
+    if (shared ? writer->state->schema->fields.items[cell->field]->seen_by == SEEN_BY_SELF
+               : held->sent == IN_SIGHT || cell->field == FIELD_TITLE)
+      patch_change(writer, slot, cell);
+  }
+}
+
+// Whether the crowd's patch has dropped the entity, or replaced it with a copy that lacks its secrets.
+static bool crowd_disturbed(const Sight *sight, const Touched *touched) {
+  return sight->beside_crowd &&
+         is_on_map(touched->record) !=
+             is_on_open_map(touched_before(touched, FIELD_HIDDEN), touched_before(touched, FIELD_POS));
+}
+
+static void update(Sight *sight, Scene *scene, int32_t slot, Held *held, const Touched *touched) {
+  const Record *record = touched ? touched->record : state_remains(scene->state, held->entity);
+  if (held->wanted == UNKNOWN || record->removed) {
+    if (held->sent != UNKNOWN && !crowd_has(sight, record))
+      patch_drop(&scene->writer, slot);
+    release(sight, held);
+  } else if (held->sent != held->wanted || touched->marked || crowd_disturbed(sight, touched)) {
+    held->sent = held->wanted;
+    patch_enter(&scene->writer, slot, record, held->sent);
+  } else {
+    send_changes(sight, &scene->writer, slot, held, touched);
+  }
+}
+
+static void write_patch(Sight *sight, Scene *scene, uint32_t language, bool in_tick) {
+  Lens lens = crowd_lens(CROWD_MAP, language);
+  lens.self = sight->self;
+  patch_begin(&scene->writer, scene->state, lens);
+  list_work(sight, scene, in_tick);
+  EACH(work, scene->work) {
+    Held *held = &sight->held.items[(uint32_t)*work];
+    update(sight, scene, (int32_t)(*work >> 32), held, in_tick ? touched_in(scene, held->state_slot) : NULL);
+  }
+}
+
+void sight_snapshot(Sight *sight, Scene *scene, const char *name, uint32_t language, Buffer *out) {
+  const State *state = scene->state;
+  const Record *player = find_player(state, name);
+  sight_free(sight);
+  if (player) {
+    sight->self = player->id;
+    sight->sees_map = player->values[FIELD_SEES_ALL_MAP];
+    sight->beside_crowd = joins_crowd(player);
+    consider(sight, state, player->id, IN_SIGHT);
+    EACH(pair, *record_pairs(state, player, schema_builtin(state->schema, FIELD_PERCEIVES)))
+      consider(sight, state, pair->key, pair->value);
+  }
+  consider(sight, state, WORLD_ENTITY, IN_SIGHT);
+  if (sight->sees_map && !sight->beside_crowd)
+    EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND])
+      if (is_on_map(record))
+        consider(sight, state, record->id, IN_SIGHT);
+  write_patch(sight, scene, language, false);
+  patch_end(&scene->writer, out);
+}
+
+bool sight_can_follow(const Sight *sight, const State *state, const char *name) {
+  if (!sight->self)
+    return !find_player(state, name);
+  const Record *player = state_record(state, sight->self);
+  return player && sight->sees_map == (player->values[FIELD_SEES_ALL_MAP] != 0) &&
+         sight->beside_crowd == joins_crowd(player);
+}
+
+void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
+  const State *state = scene->state;
+  if (!state->changes.count)
+    return;
+  scene_digest(scene);
+  const Touched *self = sight->self ? touched_in(scene, state_record(state, sight->self)->slot) : NULL;
+  if (self)
+    EACH(cell, self->cells)
+      if (cell->field == FIELD_PERCEIVES)
+        consider(sight, state, cell->key, cell->after);
+  const Field *perceives = schema_builtin(state->schema, FIELD_PERCEIVES);
+  if (sight->sees_map)
+    EACH(entity, scene->crossed)
+      consider(sight, state, *entity, state_get(state, sight->self, perceives, *entity));
+  write_patch(sight, scene, language, true);
+  if (!patch_is_empty(&scene->writer))
+    patch_end(&scene->writer, out);
+}
+
+void sight_free(Sight *sight) {
+  ARRAY_FREE(sight->held);
+  map_free(&sight->places);
+  ARRAY_FREE(sight->free_places);
+  *sight = (Sight){0};
+}
