@@ -6,7 +6,9 @@ typedef struct Agents Agents;
 
 // Work done since agents_new, for metrics and benchmarks.
 typedef struct AgentCounts {
+  uint64_t thoughts; // times that an actor was woken, or given work
   uint64_t plans;
+  uint64_t work; // of planning, in the planner's units
   uint64_t steps_begun;
   uint64_t steps_ended;
 } AgentCounts;
