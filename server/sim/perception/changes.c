@@ -30,9 +30,13 @@ void perception_free(Perception *perception) {
 
 static void doubt_crossings(const Sim *sim, const Views *views, const Record *record, Value from, Value to) {
   const Terrain *terrain = sim->perception->terrain;
-  EACH(view, *views)
-    if (outlook_covers(terrain, &(*view)->outlook, from) != outlook_covers(terrain, &(*view)->outlook, to))
-      view_doubt(sim, *view, record);
+  EACH(each, *views) {
+    View *view = *each;
+    if (terrain->walls
+            ? outlook_covers(terrain, &view->outlook, from) != outlook_covers(terrain, &view->outlook, to)
+            : circle_holds(view->circle, from) != circle_holds(view->circle, to))
+      view_doubt(sim, view, record);
+  }
 }
 
 void perception_moved(Sim *sim, const Record *record, Value from, Value to) {

@@ -106,10 +106,14 @@ static void doubt_what_differs(const Sim *sim, View *view, const Outlook *after)
   const Outlook before = view->outlook;
   Box box = box_union(box_around(terrain, before.tile, before.sight),
                       box_around(terrain, after->tile, after->sight));
-  for (Sweep sweep = sweep_begin(&sim->space->grid, box); sweep_next(&sweep);)
-    if (outlook_covers(terrain, &before, sweep.spot->tile) !=
-        outlook_covers(terrain, after, sweep.spot->tile))
+  Circle was = view->circle;
+  Circle is = circle_of(after);
+  for (Sweep sweep = sweep_begin(&sim->space->grid, box); sweep_next(&sweep);) {
+    Value tile = sweep.spot->tile;
+    if (terrain->walls ? outlook_covers(terrain, &before, tile) != outlook_covers(terrain, after, tile)
+                       : circle_holds(was, tile) != circle_holds(is, tile))
       view_doubt(sim, view, state_remains(sim->state, sweep.spot->entity));
+  }
 }
 
 void view_follow(Sim *sim, View *view) {

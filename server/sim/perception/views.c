@@ -106,6 +106,7 @@ static void change_lists(Perception *perception, View *view, void (*change)(View
 
 void view_enlist(Perception *perception, View *view, Outlook outlook) {
   view->outlook = outlook;
+  view->circle = circle_of(&outlook);
   view->built = true;
   perception->built++;
   change_lists(perception, view, views_add);
@@ -131,6 +132,7 @@ void view_relist(Perception *perception, View *view, Outlook outlook) {
   if (moves)
     change_squares(perception, view, views_drop);
   view->outlook = outlook;
+  view->circle = circle_of(&outlook);
   if (moves)
     change_squares(perception, view, views_add);
 }

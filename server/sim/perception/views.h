@@ -6,6 +6,7 @@
 #include "server/sim/perception/sight.h"
 
 typedef struct View {
+  Circle circle; // of the outlook
   Outlook outlook;
   bool built;      // else it is in no list below, gets no doubts, and is made anew when next needed
   bool unsure;     // it is in that list

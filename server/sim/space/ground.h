@@ -39,9 +39,21 @@ static inline uint8_t ground_at(const Ground *ground, Point point) {
 
 // A bit for each direction in which the neighbour has none of these obstacles.
 static inline uint32_t ground_open_around(const Ground *ground, Point point, uint8_t obstacles) {
+  const Terrain *terrain = ground->terrain;
   uint32_t open = 0;
+  if (point.x < 1 || point.y < 1 || point.x >= terrain->width - 1 || point.y >= terrain->height - 1) {
+    for (uint32_t direction = 0; direction < DIRECTIONS; direction++)
+      open |= (uint32_t) !(ground_at(ground, point_step(point, direction)) & obstacles) << direction;
+    return open;
+  }
+  const uint8_t *west = &ground->obstacles[tile_index(terrain, (Point){point.x - 1, point.y})];
+  const uint8_t *here = &ground->obstacles[tile_index(terrain, point)];
+  const uint8_t *east = &ground->obstacles[tile_index(terrain, (Point){point.x + 1, point.y})];
+  uint8_t around[DIRECTIONS] = {here[-STRIP], east[-STRIP], east[0], east[STRIP],
+                                here[STRIP],  west[STRIP],  west[0], west[-STRIP]};
+#pragma GCC unroll 8
   for (uint32_t direction = 0; direction < DIRECTIONS; direction++)
-    open |= (uint32_t) !(ground_at(ground, point_step(point, direction)) & obstacles) << direction;
+    open |= (uint32_t) !(around[direction] & obstacles) << direction;
   return open;
 }
 

@@ -9,7 +9,7 @@ enum {
   LOOK_AHEAD = 4,   // steps of a route that are checked for new danger
   MAX_DETOURS = 24, // after which a walker keeps to its route, so that it is sure to arrive
   WAIT_TICKS = 4,   // before one that cannot step looks again
-  TILES_PER_TICK = 200000,
+  TILES_PER_TICK = 80000,
   MOVES_PER_BATCH = 128,
 };
 
