@@ -205,22 +205,22 @@ static int32_t cost_of_route(const Plain *plain, Value from, Value target, const
 
 static void check_party(const Sim *sim, Random *random, Plain *plain, Tolls *tolls, uint32_t size) {
   Route route = {0};
-  Search *search = search_new(sim->space->terrain);
+  Pathfinder *finder = pathfinder_new(sim->space->terrain);
   Value target = map_random_tile(sim, random);
-  search_begin(search, tolls, target);
+  pathfinder_begin(finder, tolls, target);
   while (size--) {
     Value from = map_random_tile(sim, random);
     plain_costs_from(plain, from);
     int32_t least = plain_cost_to(plain, target);
     if (least == 0)
       continue;
-    assert_int_equal(search_route(search, from, size, &route), least != UNREACHED);
+    assert_int_equal(pathfinder_route(finder, from, size, &route), least != UNREACHED);
     if (least != UNREACHED)
       assert_int_equal(cost_of_route(plain, from, target, &route), least);
     if (route_straight(tolls, from, target, &route))
       assert_int_equal(cost_of_route(plain, from, target, &route), least);
   }
-  search_free(search);
+  pathfinder_free(finder);
   ARRAY_FREE(route);
 }
 

@@ -14,10 +14,10 @@ static Entity door_at(const Sim *sim, Value tile) {
 static Entity first_door(const Sim *sim, Value from, Value to) {
   Tolls tolls = {.ground = &sim->space->ground, .passage = PASSAGE_CLEARED};
   Route route = {0};
-  Search *search = search_new(sim->space->terrain);
-  search_begin(search, &tolls, to);
-  search_route(search, from, 0, &route);
-  search_free(search);
+  Pathfinder *finder = pathfinder_new(sim->space->terrain);
+  pathfinder_begin(finder, &tolls, to);
+  pathfinder_route(finder, from, 0, &route);
+  pathfinder_free(finder);
   Entity door = NONE;
   for (Point point = point_of(from); !door && route.count;) {
     point = point_step(point, route_direction(route.items[--route.count]));

@@ -27,7 +27,7 @@ typedef struct Opening {
 } Opening;
 typedef ARRAY(Opening) Heap;
 
-struct Search {
+struct Pathfinder {
   Patch **by_cell;
   size_t columns;
   ARRAY(Patch *) patches;
@@ -44,45 +44,45 @@ struct Search {
 
 enum { TIE_BITS = 12 };
 
-Search *search_new(const Terrain *terrain) {
-  Search *search = NEW(Search);
-  search->columns = (size_t)terrain->width / CELL_SIDE + 1;
-  search->by_cell = NEW_ARRAY(Patch *, search->columns * ((size_t)terrain->height / CELL_SIDE + 1));
-  return search;
+Pathfinder *pathfinder_new(const Terrain *terrain) {
+  Pathfinder *finder = NEW(Pathfinder);
+  finder->columns = (size_t)terrain->width / CELL_SIDE + 1;
+  finder->by_cell = NEW_ARRAY(Patch *, finder->columns * ((size_t)terrain->height / CELL_SIDE + 1));
+  return finder;
 }
 
-void search_free(Search *search) {
-  EACH(patch, search->patches)
+void pathfinder_free(Pathfinder *finder) {
+  EACH(patch, finder->patches)
     free(*patch);
-  ARRAY_FREE(search->patches);
-  ARRAY_FREE(search->heaps[FROM_ACTOR]);
-  ARRAY_FREE(search->heaps[FROM_TARGET]);
-  free(search->by_cell);
-  free(search);
+  ARRAY_FREE(finder->patches);
+  ARRAY_FREE(finder->heaps[FROM_ACTOR]);
+  ARRAY_FREE(finder->heaps[FROM_TARGET]);
+  free(finder->by_cell);
+  free(finder);
 }
 
-uint32_t search_work(const Search *search) {
-  return search->work;
+uint32_t pathfinder_work(const Pathfinder *finder) {
+  return finder->work;
 }
 
-static void add_patch(Search *search, size_t cell) {
-  if (search->patches_used == search->patches.count)
-    ARRAY_PUSH(search->patches, NEW(Patch));
-  Patch *patch = search->patches.items[search->patches_used++];
+static void add_patch(Pathfinder *finder, size_t cell) {
+  if (finder->patches_used == finder->patches.count)
+    ARRAY_PUSH(finder->patches, NEW(Patch));
+  Patch *patch = finder->patches.items[search->patches_used++];
   *patch = (Patch){.cell = cell};
-  search->by_cell[cell] = patch;
+  finder->by_cell[cell] = patch;
 }
 
-static inline Node *node_at(Search *search, Point point) {
-  size_t cell = (size_t)(point.y >> CELL_BITS) * search->columns + (size_t)(point.x >> CELL_BITS);
+static inline Node *node_at(Pathfinder *finder, Point point) {
+  size_t cell = (size_t)(point.y >> CELL_BITS) * finder->columns + (size_t)(point.x >> CELL_BITS);
   if (!search->by_cell[cell])
-    add_patch(search, cell);
-  return &search->by_cell[cell]->nodes[(point.y & (CELL_SIDE - 1)) * CELL_SIDE + (point.x & (CELL_SIDE - 1))];
+    add_patch(finder, cell);
+  return &finder->by_cell[cell]->nodes[(point.y & (CELL_SIDE - 1)) * CELL_SIDE + (point.x & (CELL_SIDE - 1))];
 }
 
-static inline int32_t node_toll(Search *search, Node *node, Point point) {
+static inline int32_t node_toll(Pathfinder *finder, Node *node, Point point) {
   if (!node->toll)
-    node->toll = toll_at(search->tolls, point) + 1;
+    node->toll = toll_at(finder->tolls, point) + 1;
   return node->toll - 1;
 }
 
@@ -118,26 +118,27 @@ static inline int32_t estimate(Point from, Point to, int32_t margin) {
 
 // The two ends' estimates cancel at every tile, so the sum of their least keys bounds twice the cost of any
 // way that is not yet found. Ties go to the tile that is further along.
-static inline void open_tile(Search *search, End end, Point point, int64_t cost) {
-  int32_t to_target = estimate(point, search->target, 1);
-  int32_t to_actor = estimate(point, search->actor, 0);
+static inline void open_tile(Pathfinder *finder, End end, Point point, int64_t cost) {
+  int32_t to_target = estimate(point, finder->target, 1);
+  int32_t to_actor = estimate(point, finder->actor, 0);
   int32_t ahead = end == FROM_ACTOR ? to_target : to_actor;
   int32_t behind = end == FROM_ACTOR ? to_actor : to_target;
   int64_t key = (2 * cost + ahead - behind) * (1 << TIE_BITS) + LESSER(ahead, (1 << TIE_BITS) - 1);
-  heap_push(&search->heaps[end], (Opening){key, position_of(point)});
+  heap_push(&finder->heaps[end], (Opening){key, position_of(point)});
 }
 
-static inline void reach(Search *search, End end, Point point, Node *node, int64_t cost, uint32_t direction) {
-  if (node->rounds[end] == search->rounds[end] && node->costs[end] <= cost)
+static inline void reach(Pathfinder *finder, End end, Point point, Node *node, int64_t cost,
+                         uint32_t direction) {
+  if (node->rounds[end] == finder->rounds[end] && node->costs[end] <= cost)
     return;
-  node->rounds[end] = search->rounds[end];
+  node->rounds[end] = finder->rounds[end];
   node->costs[end] = cost;
   node->arrivals[end] = (uint8_t)direction;
   node->expanded[end] = false;
-  open_tile(search, end, point, cost);
-  if (node->rounds[!end] == search->rounds[!end] && cost + node->costs[!end] < search->best) {
-    search->best = cost + node->costs[!end];
-    search->meeting = point;
+  open_tile(finder, end, point, cost);
+  if (node->rounds[!end] == finder->rounds[!end] && cost + node->costs[!end] < finder->best) {
+    finder->best = cost + node->costs[!end];
+    finder->meeting = point;
   }
 }
 
@@ -148,61 +149,61 @@ static uint32_t steps_from(const Tolls *tolls, Point point) {
   return steps;
 }
 
-static void expand(Search *search, End end) {
-  Point point = point_of(heap_pop(&search->heaps[end]));
-  Node *node = node_at(search, point);
+static void expand(Pathfinder *finder, End end) {
+  Point point = point_of(heap_pop(&finder->heaps[end]));
+  Node *node = node_at(finder, point);
   if (node->expanded[end])
     return;
   node->expanded[end] = true;
-  search->work++;
+  finder->work++;
   // A toll is paid on entering a tile, which seen from the target is on leaving it.
-  int64_t cost = node->costs[end] + (end == FROM_TARGET ? STRAIGHT_COST * node_toll(search, node, point) : 0);
-  for (uint32_t steps = steps_from(search->tolls, point); steps; steps &= steps - 1) {
+  int64_t cost = node->costs[end] + (end == FROM_TARGET ? STRAIGHT_COST * node_toll(finder, node, point) : 0);
+  for (uint32_t steps = steps_from(finder->tolls, point); steps; steps &= steps - 1) {
     uint32_t direction = (uint32_t)__builtin_ctz(steps);
     Point next = point_step(point, direction);
-    Node *neighbour = node_at(search, next);
-    int32_t toll = end == FROM_ACTOR ? STRAIGHT_COST * node_toll(search, neighbour, next) : 0;
-    reach(search, end, next, neighbour, cost + step_cost(direction) + toll, direction);
+    Node *neighbour = node_at(finder, next);
+    int32_t toll = end == FROM_ACTOR ? STRAIGHT_COST * node_toll(finder, neighbour, next) : 0;
+    reach(finder, end, next, neighbour, cost + step_cost(direction) + toll, direction);
   }
 }
 
-void search_begin(Search *search, Tolls *tolls, Value target) {
-  while (search->patches_used)
-    search->by_cell[search->patches.items[--search->patches_used]->cell] = NULL;
-  search->tolls = tolls;
-  search->actor = search->target = point_of(target);
-  search->heaps[FROM_TARGET].count = 0;
-  search->rounds[FROM_ACTOR] = search->rounds[FROM_TARGET] = 1;
-  search->work = 0;
+void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Value target) {
+  while (finder->patches_used)
+    finder->by_cell[search->patches.items[--search->patches_used]->cell] = NULL;
+  finder->tolls = tolls;
+  finder->actor = finder->target = point_of(target);
+  finder->heaps[FROM_TARGET].count = 0;
+  finder->rounds[FROM_ACTOR] = finder->rounds[FROM_TARGET] = 1;
+  finder->work = 0;
   Box box = box_around(tolls->ground->terrain, target, 1);
   for (Point point = box.low; point.y <= box.high.y; point.y++)
     for (point.x = box.low.x; point.x <= box.high.x; point.x++)
       if (!(ground_at(tolls->ground, point) & passage_obstacles(tolls->passage)))
-        reach(search, FROM_TARGET, point, node_at(search, point), 0, NO_DIRECTION);
+        reach(finder, FROM_TARGET, point, node_at(finder, point), 0, NO_DIRECTION);
 }
 
 // Orders the target's open tiles for a new actor. No push overtakes the item that is being read.
-static void aim_at_actor(Search *search) {
-  Heap *heap = &search->heaps[FROM_TARGET];
+static void aim_at_actor(Pathfinder *finder) {
+  Heap *heap = &finder->heaps[FROM_TARGET];
   uint32_t count = heap->count;
   heap->count = 0;
   for (uint32_t i = 0; i < count; i++) {
     Point point = point_of(heap->items[i].tile);
-    const Node *node = node_at(search, point);
+    const Node *node = node_at(finder, point);
     if (!node->expanded[FROM_TARGET])
-      open_tile(search, FROM_TARGET, point, node->costs[FROM_TARGET]);
+      open_tile(finder, FROM_TARGET, point, node->costs[FROM_TARGET]);
   }
 }
 
-static bool may_improve(const Search *search) {
-  const Heap *heaps = search->heaps;
+static bool may_improve(const Pathfinder *finder) {
+  const Heap *heaps = finder->heaps;
   return heaps[FROM_ACTOR].count && heaps[FROM_TARGET].count &&
          ((heaps[FROM_ACTOR].items[0].key >> TIE_BITS) + (heaps[FROM_TARGET].items[0].key >> TIE_BITS)) / 2 <
-             search->best;
+             finder->best;
 }
 
-static void add_step(Search *search, Route *route, uint32_t direction, Point to) {
-  uint32_t danger = danger_of(node_toll(search, node_at(search, to), to));
+static void add_step(Pathfinder *finder, Route *route, uint32_t direction, Point to) {
+  uint32_t danger = danger_of(node_toll(finder, node_at(finder, to), to));
   ARRAY_PUSH(*route, (RouteStep)(danger << DIRECTION_BITS | direction));
 }
 
@@ -218,41 +219,41 @@ static void reverse(Route *route) {
   }
 }
 
-static void trace(Search *search, Route *route) {
+static void trace(Pathfinder *finder, Route *route) {
   uint32_t arrival;
-  for (Point point = search->meeting;
-       (arrival = node_at(search, point)->arrivals[FROM_TARGET]) != NO_DIRECTION;) {
+  for (Point point = finder->meeting;
+       (arrival = node_at(finder, point)->arrivals[FROM_TARGET]) != NO_DIRECTION;) {
     point = point_step(point, opposite(arrival));
-    add_step(search, route, opposite(arrival), point);
+    add_step(finder, route, opposite(arrival), point);
   }
   reverse(route);
-  for (Point point = search->meeting;
-       (arrival = node_at(search, point)->arrivals[FROM_ACTOR]) != NO_DIRECTION;) {
-    add_step(search, route, arrival, point);
+  for (Point point = finder->meeting;
+       (arrival = node_at(finder, point)->arrivals[FROM_ACTOR]) != NO_DIRECTION;) {
+    add_step(finder, route, arrival, point);
     point = point_step(point, opposite(arrival));
   }
 }
 
-bool search_route(Search *search, Value from, uint32_t others, Route *route) {
+bool pathfinder_route(Pathfinder *finder, Value from, uint32_t others, Route *route) {
   route->count = 0;
-  search->actor = point_of(from);
-  search->best = INT64_MAX;
-  search->rounds[FROM_ACTOR]++;
-  search->heaps[FROM_ACTOR].count = 0;
-  Node *start = node_at(search, search->actor);
-  reach(search, FROM_ACTOR, search->actor, start, 0, NO_DIRECTION);
+  finder->actor = point_of(from);
+  finder->best = INT64_MAX;
+  finder->rounds[FROM_ACTOR]++;
+  finder->heaps[FROM_ACTOR].count = 0;
+  Node *start = node_at(finder, finder->actor);
+  reach(finder, FROM_ACTOR, finder->actor, start, 0, NO_DIRECTION);
   if (!start->expanded[FROM_TARGET]) {
-    aim_at_actor(search);
+    aim_at_actor(finder);
     // The actor's end goes first, as the other cannot enter a tile that the actor itself blocks. The more
     // actors there are to come, the more of the work is done at the end that they share.
     uint32_t turn = 0;
     do
-      expand(search, turn++ % (others + 2) ? FROM_TARGET : FROM_ACTOR);
-    while (may_improve(search));
+      expand(finder, turn++ % (others + 2) ? FROM_TARGET : FROM_ACTOR);
+    while (may_improve(finder));
   }
-  if (search->best == INT64_MAX)
+  if (finder->best == INT64_MAX)
     return false;
-  trace(search, route);
+  trace(finder, route);
   return true;
 }
 

@@ -41,13 +41,13 @@ static inline uint32_t route_direction(RouteStep step) {
 bool route_straight(Tolls *tolls, Value from, Value target, Route *route);
 
 // Scratch memory for one thread.
-typedef struct Search Search;
+typedef struct Pathfinder Pathfinder;
 
-Search *search_new(const Terrain *terrain);
-void search_free(Search *search);
+Pathfinder *pathfinder_new(const Terrain *terrain);
+void pathfinder_free(Pathfinder *finder);
 // The tolls must last until the next call.
-void search_begin(Search *search, Tolls *tolls, Value target);
-// Each call builds on what those since search_begin have found. `others` is how many more will follow.
-bool search_route(Search *search, Value from, uint32_t others, Route *route);
-// Tiles expanded since search_begin.
-uint32_t search_work(const Search *search);
+void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Value target);
+// Each call builds on what those since pathfinder_begin have found. `others` is how many more will follow.
+bool pathfinder_route(Pathfinder *finder, Value from, uint32_t others, Route *route);
+// Tiles expanded since pathfinder_begin.
+uint32_t pathfinder_work(const Pathfinder *finder);

@@ -22,7 +22,7 @@ struct Routing {
   ARRAY(Request) requests;
   ARRAY(Party) parties;
   Party *wave;
-  ARRAY(Search *) searches; // by worker
+  ARRAY(Pathfinder *) finders; // by worker
 };
 
 Routing *routing_new(void) {
@@ -30,9 +30,9 @@ Routing *routing_new(void) {
 }
 
 void routing_free(Routing *routing) {
-  EACH(search, routing->searches)
-    search_free(*search);
-  ARRAY_FREE(routing->searches);
+  EACH(finder, routing->finders)
+    pathfinder_free(*finder);
+  ARRAY_FREE(routing->finders);
   ARRAY_FREE(routing->requests);
   ARRAY_FREE(routing->parties);
   free(routing);
@@ -81,23 +81,24 @@ static void serve_party(void *context, uint32_t index, uint32_t worker) {
   const Sim *sim = context;
   const Routing *routing = sim->space->movement->routing;
   Party *party = &routing->wave[index];
-  Search *search = routing->searches.items[worker];
+  Pathfinder *finder = routing->finders.items[worker];
   Tolls tolls = tolls_of(sim, party->requests->move->record);
-  search_begin(search, &tolls, party->requests->move->mover->route_aim);
+  pathfinder_begin(finder, &tolls, party->requests->move->mover->route_aim);
   for (uint32_t i = 0; i < party->count; i++) {
     Move *move = party->requests[i].move;
-    bool found = search_route(search, move->mover->route_start, party->count - i - 1, &move->mover->route);
+    bool found =
+        pathfinder_route(finder, move->mover->route_start, party->count - i - 1, &move->mover->route);
     move->decision = found ? DECIDED_TO_STEP : DECIDED_NO_WAY;
   }
-  party->work = search_work(search);
+  party->work = pathfinder_work(finder);
 }
 
 void routing_serve(Sim *sim, Moves *moves, int64_t *budget) {
   Space *space = sim->space;
   Routing *routing = space->movement->routing;
   form_parties(sim, routing, moves);
-  while (routing->parties.count && routing->searches.count < workers_count(sim->workers))
-    ARRAY_PUSH(routing->searches, search_new(space->terrain));
+  while (routing->parties.count && routing->finders.count < workers_count(sim->workers))
+    ARRAY_PUSH(routing->finders, pathfinder_new(space->terrain));
   uint32_t served = 0;
   for (uint32_t size = FIRST_WAVE; *budget > 0 && served < routing->parties.count;
        size = LESSER(2 * size, LARGEST_WAVE)) {
