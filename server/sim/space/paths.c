@@ -68,14 +68,14 @@ uint32_t pathfinder_work(const Pathfinder *finder) {
 static void add_patch(Pathfinder *finder, size_t cell) {
   if (finder->patches_used == finder->patches.count)
     ARRAY_PUSH(finder->patches, NEW(Patch));
-  Patch *patch = finder->patches.items[search->patches_used++];
+  Patch *patch = finder->patches.items[finder->patches_used++];
   *patch = (Patch){.cell = cell};
   finder->by_cell[cell] = patch;
 }
 
 static inline Node *node_at(Pathfinder *finder, Point point) {
   size_t cell = (size_t)(point.y >> CELL_BITS) * finder->columns + (size_t)(point.x >> CELL_BITS);
-  if (!search->by_cell[cell])
+  if (!finder->by_cell[cell])
     add_patch(finder, cell);
   return &finder->by_cell[cell]->nodes[(point.y & (CELL_SIDE - 1)) * CELL_SIDE + (point.x & (CELL_SIDE - 1))];
 }
@@ -169,7 +169,7 @@ static void expand(Pathfinder *finder, End end) {
 
 void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Value target) {
   while (finder->patches_used)
-    finder->by_cell[search->patches.items[--search->patches_used]->cell] = NULL;
+    finder->by_cell[finder->patches.items[--finder->patches_used]->cell] = NULL;
   finder->tolls = tolls;
   finder->actor = finder->target = point_of(target);
   finder->heaps[FROM_TARGET].count = 0;
