@@ -70,13 +70,6 @@ typedef struct Prompt {
 } Prompt;
 typedef ARRAY(Prompt) Prompts;
 
-// A `when` that has turned true, or an `every` whose time has come.
-typedef struct Edge {
-  Suspect suspect;
-  uint32_t binding; // 1 + the index of its firing in `bindings`, or 0 for a reaction with a bit
-  uint32_t look;    // the same for the bindings that were found together
-} Edge;
-
 struct Story {
   Suspects suspects;
   Entities newcomers; // to be looked at whole
@@ -91,9 +84,12 @@ struct Story {
   Tick runaway;    // 1 + the last tick at which rules were cut short
 
   // Scratch.
-  ARRAY(Edge) edges;
-  ARRAY(Firing) bindings;
-  ARRAY(uint64_t) still_held;
+  Firings edges;     // each `when` that has turned true and each `every` that is due, in order
+  Suspects turned;   // the reactions that have edges
+  Suspects watchers; // suspects that are not indexed
+  Firings bindings;  // the edges of reactions that have no bit
+  Numbers still_held;
+  Numbers spare;
   Sleepers woken;
   Reads reads;
   Plays due;
@@ -123,15 +119,22 @@ bool firing_is_allowed(const Sim *sim, const Firing *firing);
 // Queues a dialogue, and returns its play; or carries out a rule.
 Play *firing_fire(Sim *sim, const Firing *firing);
 
-// triggers.c
-// Fires what has turned true or fallen due, and what that turns true, until nothing does.
-void triggers_settle(Sim *sim);
-bool triggers_bit(const Story *story, const Record *record, const Reaction *reaction);
-void triggers_set_bit(Story *story, const Record *record, const Reaction *reaction, bool holds);
-// Takes each `when` that holds, and is not `once`, to have fired already.
-void triggers_assume_fired(Sim *sim);
+// edges.c
+// Looks at the suspects, and fills `edges`.
+void edges_find(Sim *sim);
+// Whether `when` is true, and the cooldown has passed.
+bool edges_holds(const Sim *sim, const Firing *firing, Reads *reads);
+// Sets what the next look takes its `when` to have been.
+void edges_remember(Sim *sim, const Firing *firing, bool is_true);
+bool edges_bit(const Story *story, const Record *record, const Reaction *reaction);
 // After an edit, no `every` waits longer than its new interval.
-void triggers_shorten_intervals(Sim *sim);
+void edges_shorten_intervals(Sim *sim);
+
+// rounds.c
+// Fires the edges, and those that they bring about, until there are none.
+void rounds_run(Sim *sim);
+// Takes each `when` that holds, and is not `once`, to have fired already.
+void rounds_assume_fired(Sim *sim);
 
 // cues.c
 void cues_answer(Sim *sim);

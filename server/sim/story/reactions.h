@@ -9,16 +9,19 @@ typedef struct Bound {
   Value most;
 } Bound;
 
-// A rule or a dialogue.
+enum { MAX_BOUNDS = 3 };
+
+// A rule or a dialogue. What is needed to look at it comes first.
 typedef struct Reaction {
-  const Trigger *trigger;
-  const Dialogue *dialogue; // NULL for a rule
   Subject subject;
   uint32_t number; // dialogues come first, each sort in the world's order
   uint32_t bit;    // for a `when` without parameters: its place among those of its kind
   bool has_bit;
-  bool indexed;             // reads only self's own fields, so the threshold index watches it
-  LIST(const Bound) bounds; // its `when` in a form that is quick to check, if it has one
+  bool indexed; // reads only self's own fields, so the threshold index watches it
+  bool bounded; // its whole condition is `bounds`, of which spare ones allow any value
+  Bound bounds[MAX_BOUNDS];
+  const Trigger *trigger;
+  const Dialogue *dialogue; // NULL for a rule
   const Rule *rule;         // NULL for a dialogue
   const char *label;        // "rule NAME" or "dialogue NAME"
   uint64_t label_hash;
@@ -31,6 +34,7 @@ typedef struct Firing {
   Entity self;
   Value arguments[MAX_PARAMETERS];
 } Firing;
+typedef ARRAY(Firing) Firings;
 
 typedef struct Reactions {
   Arena arena;

@@ -54,7 +54,7 @@ static void restore_truths(const Restoring *restoring, const Packed *truths) {
     for (uint32_t j = 0; record && j < packed_count(held); j++) {
       const Reaction *reaction = reaction_at(restoring, held, j);
       if (reaction && reaction->has_bit && subject_includes(sim, reaction->subject, record))
-        triggers_set_bit(sim->story, record, reaction, true);
+        edges_remember(sim, &(Firing){.reaction = reaction, .self = record->id}, true);
     }
   }
 }
@@ -196,7 +196,7 @@ void story_restore(Sim *sim, const Packed *saved, bool same_world) {
   Story *story = sim->story;
   story->suspects.count = 0;
   if (!packed_get(saved, "labels")) {
-    triggers_assume_fired(sim);
+    rounds_assume_fired(sim);
     EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
       revive_unfinished(sim, record);
     return;
@@ -217,7 +217,7 @@ void story_restore(Sim *sim, const Packed *saved, bool same_world) {
   for (uint32_t i = 0; i < packed_count(prompts); i++)
     restore_prompt(&restoring, packed_item(prompts, i), &first);
   if (!same_world)
-    triggers_shorten_intervals(sim);
+    edges_shorten_intervals(sim);
   ARRAY_FREE(restoring.reactions);
   arena_free(&restoring.arena);
 }

@@ -118,7 +118,7 @@ static void save_truths(Saving *saving, const Record *record) {
   saving->held.count = 0;
   for (const Kind *kind = record->kind; kind; kind = kind->parent)
     EACH(reaction, story->reactions.watched[kind->index])
-      if ((*reaction)->has_bit && triggers_bit(story, record, *reaction))
+      if ((*reaction)->has_bit && edges_bit(story, record, *reaction))
         ARRAY_PUSH(saving->held, *reaction);
   if (!saving->held.count)
     return;

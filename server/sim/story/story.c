@@ -40,6 +40,9 @@ void story_free(Story *story) {
   ARRAY_FREE(story->truths);
   ARRAY_FREE(story->minds);
   ARRAY_FREE(story->edges);
+  ARRAY_FREE(story->turned);
+  ARRAY_FREE(story->watchers);
+  ARRAY_FREE(story->spare);
   ARRAY_FREE(story->bindings);
   ARRAY_FREE(story->still_held);
   ARRAY_FREE(story->woken);
@@ -77,7 +80,7 @@ void story_notice(Sim *sim, const Record *record, const Change *change) {
   Story *story = sim->story;
   if (change->type == CHANGE_SET) {
     const FieldIndex *index = &story->thresholds.fields.items[change->field];
-    if (index->thresholds.count || index->readers.count)
+    if (index->levels.count || index->readers.count)
       thresholds_crossed(index, change, &story->suspects);
   } else if (change->type == CHANGE_ADD) {
     welcome(story, record);
@@ -116,7 +119,7 @@ void story_advance(Sim *sim) {
   if (story->prompts.count)
     cues_answer(sim);
   for (uint32_t pass = 0; pass < MAX_PASSES; pass++) {
-    triggers_settle(sim);
+    rounds_run(sim);
     if (!story->orphans.count && !wakeups_pending(sim, INBOX_DIALOGUE))
       return;
     if (!queue_advance(sim))

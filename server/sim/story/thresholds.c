@@ -9,11 +9,22 @@ typedef struct Comparison {
   bool outside;
 } Comparison;
 
+typedef struct Threshold {
+  uint32_t field;
+  uint32_t reaction;
+  int64_t level;
+} Threshold;
+
 typedef struct Indexing {
   Thresholds *thresholds;
-  const Reaction *reaction;
-  ARRAY(Bound) bounds;
+  ARRAY(Threshold) found;
+  Reaction *reaction;
+  uint32_t bound_count;
 } Indexing;
+
+static int64_t level_of(Value key, int64_t value) {
+  return key * ((int64_t)1 << 32) + (value - INT32_MIN);
+}
 
 static bool is_self(const Expr *expr) {
   return expr->op == EXPR_VARIABLE && expr->value == SELF;
@@ -75,10 +86,9 @@ static bool as_comparison(const Expr *expr, Comparison *out) {
 }
 
 static void add_threshold(Indexing *indexing, const Comparison *comparison, int64_t value) {
-  FieldIndex *index = &indexing->thresholds->fields.items[comparison->field->index];
   if (value > INT32_MIN && value <= INT32_MAX)
-    ARRAY_PUSH(index->thresholds,
-               (Threshold){threshold_level(comparison->key, value), indexing->reaction->number});
+    ARRAY_PUSH(indexing->found, (Threshold){comparison->field->index, indexing->reaction->number,
+                                            level_of(comparison->key, value)});
 }
 
 static void index_expression(Indexing *indexing, const Expr *expr) {
@@ -105,15 +115,17 @@ static void index_expression(Indexing *indexing, const Expr *expr) {
   index_expression(indexing, expr->c);
 }
 
-// False unless the whole expression is bounds on single fields.
+// False unless the whole expression is a few bounds on single fields.
 static bool gather_bounds(Indexing *indexing, const Expr *expr) {
   if (expr->op == EXPR_AND)
     return gather_bounds(indexing, expr->a) && gather_bounds(indexing, expr->b);
   Comparison found;
-  if (!as_comparison(expr, &found) || found.outside || found.least > found.most ||
-      found.field->shape != SHAPE_SINGLE || !kind_is(indexing->reaction->subject.kind, found.field->owner))
+  if (indexing->bound_count == MAX_BOUNDS || !as_comparison(expr, &found) || found.outside ||
+      found.least > found.most || found.field->shape != SHAPE_SINGLE ||
+      !kind_is(indexing->reaction->subject.kind, found.field->owner))
     return false;
-  ARRAY_PUSH(indexing->bounds, (Bound){found.field->offset, (Value)found.least, (Value)found.most});
+  indexing->reaction->bounds[indexing->bound_count++] =
+      (Bound){found.field->offset, (Value)found.least, (Value)found.most};
   return true;
 }
 
@@ -124,38 +136,54 @@ static bool can_be_indexed(const Reaction *reaction) {
   return reaction->has_bit;
 }
 
+static void index_reaction(Indexing *indexing, Reaction *reaction) {
+  indexing->reaction = reaction;
+  indexing->bound_count = 0;
+  reaction->indexed = true;
+  reaction->bounded = !reaction->trigger->cooldown;
+  for (int i = 0; i < MAX_BOUNDS; i++)
+    reaction->bounds[i] = (Bound){0, INT32_MIN, INT32_MAX};
+  EACH(condition, reaction->trigger->when) {
+    index_expression(indexing, condition->expr);
+    reaction->bounded = reaction->bounded && gather_bounds(indexing, condition->expr);
+  }
+}
+
 static int compare_thresholds(const void *left, const void *right) {
   const Threshold *a = left;
   const Threshold *b = right;
   return a->level != b->level ? COMPARE(a->level, b->level) : COMPARE(a->reaction, b->reaction);
 }
 
+static void file_threshold(FieldIndex *index, const Threshold *threshold) {
+  if (!index->starts.count)
+    ARRAY_PUSH(index->starts, 0);
+  if (!index->levels.count || ARRAY_LAST(index->levels) != threshold->level) {
+    ARRAY_PUSH(index->levels, threshold->level);
+    ARRAY_PUSH(index->starts, 0);
+  }
+  ARRAY_PUSH(index->reactions, threshold->reaction);
+  ARRAY_LAST(index->starts) = index->reactions.count;
+}
+
 void thresholds_init(Thresholds *thresholds, Reactions *reactions, const Schema *schema) {
   thresholds->fields.count = schema->fields.count;
   thresholds->fields.items = NEW_ARRAY(FieldIndex, schema->fields.count);
   Indexing indexing = {.thresholds = thresholds};
-  EACH(reaction, reactions->all) {
-    reaction->indexed = can_be_indexed(reaction);
-    if (!reaction->indexed)
-      continue;
-    indexing.reaction = reaction;
-    indexing.bounds.count = 0;
-    bool all_bounds = true;
-    EACH(condition, reaction->trigger->when) {
-      index_expression(&indexing, condition->expr);
-      all_bounds = all_bounds && gather_bounds(&indexing, condition->expr);
-    }
-    if (all_bounds)
-      ARENA_KEEP(&reactions->arena, reaction->bounds, indexing.bounds);
-  }
-  ARRAY_FREE(indexing.bounds);
-  EACH(index, thresholds->fields)
-    ARRAY_SORT(index->thresholds, compare_thresholds);
+  EACH(reaction, reactions->all)
+    if (can_be_indexed(reaction))
+      index_reaction(&indexing, reaction);
+  ARRAY_SORT(indexing.found, compare_thresholds);
+  EACH(threshold, indexing.found)
+    file_threshold(&thresholds->fields.items[threshold->field], threshold);
+  ARRAY_FREE(indexing.found);
 }
 
 void thresholds_free(Thresholds *thresholds) {
   EACH(index, thresholds->fields) {
-    ARRAY_FREE(index->thresholds);
+    ARRAY_FREE(index->levels);
+    ARRAY_FREE(index->starts);
+    ARRAY_FREE(index->reactions);
     ARRAY_FREE(index->readers);
   }
   free(thresholds->fields.items);
@@ -163,22 +191,21 @@ void thresholds_free(Thresholds *thresholds) {
 }
 
 // The search has no branch that depends on the data, as none could be predicted.
-static uint32_t count_up_to(const FieldIndex *index, int64_t level) {
-  const Threshold *all = index->thresholds.items;
+static inline uint32_t count_up_to(const FieldIndex *index, int64_t level) {
+  const int64_t *levels = index->levels.items;
   uint32_t first = 0;
-  for (uint32_t count = index->thresholds.count; count > 1; count -= count / 2)
-    first += all[first + count / 2].level <= level ? count / 2 : 0;
-  return first + (all[first].level <= level);
+  for (uint32_t count = index->levels.count; count > 1; count -= count / 2)
+    first += (levels[first + count / 2] <= level) * (count / 2);
+  return first + (levels[first] <= level);
 }
 
 void thresholds_crossed(const FieldIndex *index, const Change *change, Suspects *out) {
   EACH(reader, index->readers)
     ARRAY_PUSH(*out, suspect_of(change->entity, *reader));
-  if (!index->thresholds.count)
+  if (!index->levels.count)
     return;
-  const Threshold *all = index->thresholds.items;
-  int64_t low = threshold_level(change->key, LESSER(change->before, change->after));
-  int64_t high = threshold_level(change->key, GREATER(change->before, change->after));
-  for (uint32_t i = count_up_to(index, low); i < index->thresholds.count && all[i].level <= high; i++)
-    ARRAY_PUSH(*out, suspect_of(change->entity, all[i].reaction));
+  uint32_t low = count_up_to(index, level_of(change->key, LESSER(change->before, change->after)));
+  uint32_t high = count_up_to(index, level_of(change->key, GREATER(change->before, change->after)));
+  for (uint32_t i = index->starts.items[low], end = index->starts.items[high]; i < end; i++)
+    ARRAY_PUSH(*out, suspect_of(change->entity, index->reactions.items[i]));
 }

@@ -1,0 +1,238 @@
+// Finds each `when` that has turned true since the last look, and each `every` that is due.
+#include "server/sim/bindings.h"
+#include "server/sim/story/internal.h"
+#include "server/sim/story/once.h"
+
+enum { WORD_BITS = 64 };
+
+// A look at all of a reaction's bindings.
+typedef struct Survey {
+  Sim *sim;
+  const Reaction *reaction;
+  const Map *held; // the bindings that held before; NULL if that does not matter
+} Survey;
+
+bool edges_bit(const Story *story, const Record *record, const Reaction *reaction) {
+  const uint64_t *bits = story->truths.items[record->slot];
+  return bits && bits[reaction->bit / WORD_BITS] >> reaction->bit % WORD_BITS & 1;
+}
+
+static inline void set_bit(Story *story, const Record *record, const Reaction *reaction, bool is_true) {
+  uint64_t **bits = &story->truths.items[record->slot];
+  if (!*bits && !is_true)
+    return;
+  if (!*bits)
+    *bits = NEW_ARRAY(uint64_t, story->reactions.bit_counts[record->kind->index] / WORD_BITS + 1);
+  uint64_t *word = &(*bits)[reaction->bit / WORD_BITS];
+  uint32_t shift = reaction->bit % WORD_BITS;
+  *word = (*word & ~((uint64_t)1 << shift)) | (uint64_t)is_true << shift;
+}
+
+void edges_remember(Sim *sim, const Firing *firing, bool is_true) {
+  const Reaction *reaction = firing->reaction;
+  const Record *record = state_record(sim->state, firing->self);
+  if (record && reaction->has_bit)
+    set_bit(sim->story, record, reaction, is_true);
+  else if (record && reaction->trigger->cue == CUE_WHEN)
+    notes_put(&mind_to_change(sim, firing->self)->notes, note_heading(reaction, NOTE_HOLDS),
+              firing_fingerprint(sim, firing, 0), is_true);
+}
+
+bool edges_holds(const Sim *sim, const Firing *firing, Reads *reads) {
+  if (firing_cools_until(sim, firing))
+    return false;
+  Scope scope = firing_scope(sim, firing);
+  scope.reads = reads;
+  return conditions_hold(&scope, firing->reaction->trigger->when);
+}
+
+static bool within_bounds(const Reaction *reaction, const Record *record) {
+  bool within = true;
+  for (const Bound *bound = reaction->bounds; bound < reaction->bounds + MAX_BOUNDS; bound++) {
+    Value value = record->values[bound->offset];
+    within &= (value >= bound->least) & (value <= bound->most);
+  }
+  return within;
+}
+
+// A bit is set only by firing, so an edge that has to wait is found again. Whether it is true cannot be
+// predicted, so nothing branches on that.
+static inline void compare_with_bit(Story *story, const Record *record, const Reaction *reaction,
+                                    bool is_true) {
+  bool was_true = edges_bit(story, record, reaction);
+  set_bit(story, record, reaction, was_true & is_true);
+  ARRAY_RESERVE(story->turned, story->turned.count + 1);
+  story->turned.items[story->turned.count] = suspect_of(record->id, reaction->number);
+  story->turned.count += is_true > was_true;
+}
+
+static void look_and_watch(Sim *sim, const Record *record, const Reaction *reaction) {
+  Story *story = sim->story;
+  Firing firing = {.reaction = reaction, .self = record->id};
+  story->reads.count = 0;
+  bool is_true = edges_holds(sim, &firing, &story->reads);
+  bool is_spent = is_true && once_is_spent(sim, &firing);
+  wake_on(sim, INBOX_TRIGGERS, (Sleeper){record->id, reaction->number}, is_spent ? NULL : &story->reads);
+  compare_with_bit(story, record, reaction, is_true && !is_spent);
+}
+
+static bool survey_binding(Scope *scope, void *context) {
+  const Survey *survey = context;
+  Story *story = survey->sim->story;
+  if (!conditions_hold(scope, survey->reaction->trigger->when))
+    return true;
+  Firing firing = firing_in_scope(survey->reaction, scope);
+  if (firing_cools_until(survey->sim, &firing))
+    return true;
+  uint64_t key = firing_fingerprint(survey->sim, &firing, 0);
+  if (survey->held && map_get(survey->held, key)) {
+    ARRAY_PUSH(story->still_held, key);
+  } else {
+    ARRAY_PUSH(story->bindings, firing);
+    ARRAY_PUSH(story->turned, suspect_of(firing.self, firing.reaction->number));
+  }
+  return true;
+}
+
+static void look_at_bindings(Sim *sim, Entity entity, const Reaction *reaction) {
+  Story *story = sim->story;
+  uint64_t heading = note_heading(reaction, NOTE_HOLDS);
+  Survey survey = {sim, reaction, notes_under(&mind_of(sim, entity)->notes, heading)};
+  Scope scope = scope_of(sim, entity, NULL, 0);
+  scope.reads = &story->reads;
+  story->reads.count = story->still_held.count = 0;
+  bindings_each(&scope, reaction->trigger->is.parameters, 0, survey_binding, &survey);
+  wake_on(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, &story->reads);
+  if (story->still_held.count == survey.held->count)
+    return;
+  Map held = {0};
+  EACH(key, story->still_held)
+    map_put(&held, *key, true);
+  notes_replace(&mind_to_change(sim, entity)->notes, heading, held);
+}
+
+static Tick one_interval_from_now(const Sim *sim, Entity entity, const Reaction *reaction) {
+  Scope scope = firing_scope(sim, &(Firing){.reaction = reaction, .self = entity});
+  Tick interval = evaluate(&scope, reaction->trigger->interval);
+  return ticks_after(sim->tick, GREATER(interval, 1));
+}
+
+static void look_at_clock(Sim *sim, Entity entity, const Reaction *reaction) {
+  Notes *notes = &mind_to_change(sim, entity)->notes;
+  uint64_t heading = note_heading(reaction, NOTE_NEXT_TIME);
+  Tick due = notes_get(notes, heading, 0);
+  if (due > sim->tick)
+    return;
+  Tick next = one_interval_from_now(sim, entity, reaction);
+  notes_put(notes, heading, 0, next);
+  wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, next);
+  Scope scope = scope_of(sim, entity, NULL, 0);
+  if (due)
+    bindings_each(&scope, reaction->trigger->is.parameters, 0, survey_binding,
+                  &(Survey){sim, reaction, NULL});
+}
+
+void edges_shorten_intervals(Sim *sim) {
+  EACH(reaction, sim->story->reactions.all) {
+    if (reaction->trigger->cue != CUE_EVERY)
+      continue;
+    uint64_t heading = note_heading(reaction, NOTE_NEXT_TIME);
+    EACH_MEMBER(record, sim->state, reaction->subject.kind) {
+      Tick latest = one_interval_from_now(sim, record->id, reaction);
+      if (notes_get(&mind_of(sim, record->id)->notes, heading, 0) > latest)
+        notes_put(&mind_to_change(sim, record->id)->notes, heading, 0, latest);
+    }
+  }
+}
+
+// What is indexed is so quick to check that it may as well be checked twice. The rest waits until each
+// can be looked at once, and in order.
+static inline void look(Sim *sim, const Record *record, const Reaction *reaction) {
+  Story *story = sim->story;
+  if (!record || !subject_includes(sim, reaction->subject, record))
+    return;
+  if (reaction->bounded)
+    compare_with_bit(story, record, reaction, within_bounds(reaction, record));
+  else if (reaction->indexed)
+    compare_with_bit(story, record, reaction,
+                     edges_holds(sim, &(Firing){.reaction = reaction, .self = record->id}, NULL));
+  else
+    ARRAY_PUSH(story->watchers, suspect_of(record->id, reaction->number));
+}
+
+// A restored entity may have notes whose alarms were not kept.
+static void set_alarms(Sim *sim, Entity entity, const Reaction *reaction) {
+  NoteType type = reaction->trigger->cue == CUE_EVERY ? NOTE_NEXT_TIME : NOTE_COOLS_UNTIL;
+  const Map *times = notes_under(&mind_of(sim, entity)->notes, note_heading(reaction, type));
+  for (uint32_t i = 0; i < times->capacity; i++)
+    if ((Tick)times->entries[i].value > sim->tick)
+      wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, (Tick)times->entries[i].value);
+}
+
+static void look_at_newcomer(Sim *sim, Entity entity) {
+  const Record *record = state_record(sim->state, entity);
+  bool has_notes = mind_of(sim, entity)->notes.count;
+  for (const Kind *kind = record ? record->kind : NULL; kind; kind = kind->parent)
+    EACH(reaction, sim->story->reactions.watched[kind->index]) {
+      if (has_notes)
+        set_alarms(sim, entity, *reaction);
+      look(sim, record, *reaction);
+    }
+}
+
+static Entity suspect_entity(Suspect suspect) {
+  return (Entity)(suspect >> 32);
+}
+
+static const Reaction *suspect_reaction(const Story *story, Suspect suspect) {
+  return &story->reactions.all.items[(uint32_t)suspect];
+}
+
+static void look_at_watchers(Sim *sim) {
+  Story *story = sim->story;
+  numbers_sort_unique(&story->watchers, &story->spare);
+  EACH(watcher, story->watchers) {
+    const Record *record = state_record(sim->state, suspect_entity(*watcher));
+    const Reaction *reaction = suspect_reaction(story, *watcher);
+    if (reaction->has_bit)
+      look_and_watch(sim, record, reaction);
+    else if (reaction->trigger->cue == CUE_WHEN)
+      look_at_bindings(sim, record->id, reaction);
+    else if (reaction->trigger->cue == CUE_EVERY)
+      look_at_clock(sim, record->id, reaction);
+  }
+  story->watchers.count = 0;
+}
+
+static void list_edges(Story *story) {
+  if (story->turned.count > 1)
+    numbers_sort_unique(&story->turned, &story->spare);
+  uint32_t next = 0;
+  EACH(suspect, story->turned) {
+    Firing edge = {.reaction = suspect_reaction(story, *suspect), .self = suspect_entity(*suspect)};
+    if (edge.reaction->has_bit)
+      ARRAY_PUSH(story->edges, edge);
+    while (next < story->bindings.count && story->bindings.items[next].reaction == edge.reaction &&
+           story->bindings.items[next].self == edge.self)
+      ARRAY_PUSH(story->edges, story->bindings.items[next++]);
+  }
+  story->turned.count = story->bindings.count = 0;
+}
+
+void edges_find(Sim *sim) {
+  Story *story = sim->story;
+  if (wakeups_pending(sim, INBOX_TRIGGERS)) {
+    wakeups_take(sim, INBOX_TRIGGERS, &story->woken);
+    EACH(sleeper, story->woken)
+      if (sleeper->tag < story->reactions.all.count)
+        ARRAY_PUSH(story->suspects, suspect_of(sleeper->owner, sleeper->tag));
+  }
+  EACH(newcomer, story->newcomers)
+    look_at_newcomer(sim, *newcomer);
+  EACH(suspect, story->suspects)
+    look(sim, state_record(sim->state, suspect_entity(*suspect)), suspect_reaction(story, *suspect));
+  story->newcomers.count = story->suspects.count = story->edges.count = 0;
+  if (story->watchers.count)
+    look_at_watchers(sim);
+  list_edges(story);
+}
