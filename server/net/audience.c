@@ -69,12 +69,6 @@ static void deal_to(Client *client, Packing *packing, Entity listener) {
     backlog_add(&client->missed, bytes, tick, BACKLOG_BYTES);
   if (is_player && (event->type == EVENT_SAY || event->type == EVENT_CHAT))
     backlog_add(&client->seat->recent, bytes, tick, RECENT_BYTES);
-  if (is_player && event->type == EVENT_CHOICES) {
-    const Detail *choices = event_detail(event, "choices");
-    backlog_free(&client->seat->choices);
-    if (choices && choices->count)
-      backlog_add(&client->seat->choices, bytes, tick, RECENT_BYTES);
-  }
 }
 
 static Client *first_onlooker(const Server *server, Entity player) {

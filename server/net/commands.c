@@ -166,7 +166,7 @@ static bool should_be_present(const Seat *seat) {
 
 bool server_has_commands(const Server *server) {
   EACH(seat, server->seats.busy)
-    if (may_send_next(*seat, uv_now(server->loop)) || (*seat)->rejoin ||
+    if (may_send_next(*seat, uv_now(server->loop)) || (*seat)->newcomer ||
         (*seat)->present != should_be_present(*seat))
       return true;
   return false;
@@ -179,28 +179,21 @@ static void hand_over(Seats *seats, const Seat *seat, const char *text, int64_t 
                                      .trusted = !id});
 }
 
+// For one who is present already, the session takes note of the language and repeats open choices.
 static void join(Server *server, Seat *seat) {
   const Schema *schema = server->scene.state->schema;
-  if (seat->client)
-    seat->language = seat->client->language;
+
   const char *language =
       seat->language < schema->languages.count ? schema->languages.items[seat->language] : NULL;
   hand_over(&server->seats, seat,
             language ? arena_format(&server->seats.taken_texts, "join %s", language) : "join", 0);
   seat->present = true;
-}
-
-static void leave(Server *server, Seat *seat) {
-  hand_over(&server->seats, seat, "leave", 0);
-  seat->present = seat->rejoin = false;
-  backlog_free(&seat->choices);
+  seat->newcomer = false;
 }
 
 static void take_from(Server *server, Seat *seat) {
   uint64_t now = uv_now(server->loop);
-  if (seat->rejoin)
-    leave(server, seat);
-  if (!seat->present && should_be_present(seat))
+  if (seat->newcomer || (!seat->present && should_be_present(seat)))
     join(server, seat);
   uint32_t first = seat->tickets.count;
   for (uint32_t missing = seat->queued; missing;)
@@ -215,8 +208,10 @@ static void take_from(Server *server, Seat *seat) {
     *ticket = (Ticket){.id = ticket->id, .progress = TICKET_RUNNING};
     seat->queued--;
   }
-  if (seat->present && !should_be_present(seat))
-    leave(server, seat);
+  if (seat->present && !should_be_present(seat)) {
+    hand_over(&server->seats, seat, "leave", 0);
+    seat->present = false;
+  }
 }
 
 CommandList server_take_commands(Server *server) {

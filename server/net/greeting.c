@@ -78,7 +78,7 @@ static bool seat_player(Client *client, const Hello *hello) {
   client->eyes = string_copy(seat->name);
   if (hello->returning)
     backlog_copy(&seat->recent, hello->tick, &client->missed);
-  backlog_copy(&seat->choices, -1, &client->missed);
+
   return true;
 }
 

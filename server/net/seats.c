@@ -63,7 +63,8 @@ void seat_take(Seat *seat, Client *client) {
     client_refuse(seat->client, "replaced", "another connection has taken over");
   seat->client = client;
   client->seat = seat;
-  seat->rejoin = seat->present && seat->language != client->language;
+  seat->newcomer = !seat->sender;
+  seat->language = client->language;
   seat_stir(client->server, seat);
 }
 
@@ -97,7 +98,7 @@ void seats_free(Seats *seats) {
     }
     ARRAY_FREE(seat->tickets);
     backlog_free(&seat->recent);
-    backlog_free(&seat->choices);
+
     free(seat->name);
     free(seat->key);
     free(seat);

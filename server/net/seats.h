@@ -21,9 +21,9 @@ struct Seat {
   bool banned;
   Client *client;
 
-  bool present; // as far as the session knows
-  bool rejoin;  // its client speaks another language than the session knows
-  bool listed;  // in `busy`
+  bool present;  // as far as the session knows
+  bool newcomer; // the session has not heard of its latest connection
+  bool listed;   // in `busy`
   uint32_t language;
   int64_t last_id;
   ARRAY(Ticket) tickets; // by id: those that are open, and the latest of the others
@@ -32,8 +32,7 @@ struct Seat {
   Rate commands;
   Rate chat;
 
-  Backlog recent;  // lines that a dead connection may have swallowed
-  Backlog choices; // the latest
+  Backlog recent; // lines that a dead connection may have swallowed
 };
 
 typedef struct Unstored {

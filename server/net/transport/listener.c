@@ -7,6 +7,7 @@
 enum {
   SWEEP_MS = 1000,
   CLOSING_SWEEP_MS = 10,
+  LAST_WORDS_MS = 200,
   BACKLOG = 4096,
   // Beyond a limit, this many more connections are kept for long enough to be told why, or to ask for a page.
   SPARE_CONNECTIONS = 256,
@@ -146,9 +147,12 @@ uint16_t listener_port(const Listener *listener) {
 
 void listener_close(Listener *listener) {
   listener->closing = true;
+  uv_update_time(listener->socket.loop);
   uv_close((uv_handle_t *)&listener->socket, NULL);
-  EACH(connection, listener->connections)
+  EACH(connection, listener->connections) {
     connection_close(*connection);
+    (*connection)->deadline = uv_now(listener->socket.loop) + LAST_WORDS_MS;
+  }
   uv_timer_start(&listener->sweeper, sweep, 0, CLOSING_SWEEP_MS);
 }
 
