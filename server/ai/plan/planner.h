@@ -16,8 +16,9 @@ void domain_free(Domain *domain);
 Planner *planner_new(const Domain *domain);
 void planner_free(Planner *planner);
 
-// A unit of work is some tens of nanoseconds. A search gives up after PLAN_WORK_LIMIT in all.
-enum { PLAN_WORK_LIMIT = 20 * 1000 * 1000, MAX_GROUNDINGS = 200 * 1000 };
+// A unit of work is some tens of nanoseconds. A search gives up after PLAN_WORK_LIMIT in all, and is refused
+// if it has more possible steps than one for each WORK_PER_GROUNDING of that.
+enum { PLAN_WORK_LIMIT = 4 * 1000 * 1000, WORK_PER_GROUNDING = 100 };
 
 typedef LIST(const Step) Steps;
 
@@ -51,6 +52,8 @@ typedef struct PlanResult {
   Search *search;
 } PlanResult;
 
+// Makes ahead of time what this request shares with others of its goal, whatever the state. Optional.
+void plan_prepare(Planner *planner, const PlanRequest *request);
 // Works until it has an answer or has spent about `allowance`. Without a plan, `reads` (which may be NULL)
 // gets the topics after whose change it is worth trying again; it gets them with PLAN_UNFINISHED too,
 // since plan_continue cannot tell them.

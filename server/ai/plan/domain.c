@@ -1,0 +1,107 @@
+#include "server/ai/plan/domain.h"
+
+static Direction direction_of(const Effect *effect) {
+  if (effect->type == EFFECT_INSERT || effect->type == EFFECT_SPAWN)
+    return UP;
+  if (effect->type == EFFECT_ERASE || effect->type == EFFECT_REMOVE)
+    return DOWN;
+  if (effect->value->op != EXPR_CONSTANT)
+    return BOTH_WAYS;
+  Direction sign = effect->value->value > 0 ? UP : DOWN;
+  if (effect->type == EFFECT_ASSIGN)
+    return effect->target->field->type.base == TYPE_BOOL ? sign : BOTH_WAYS;
+  return effect->type == EFFECT_ADD ? sign : direction_reversed(sign);
+}
+
+static void add_writer(Domain *domain, Writer writer) {
+  Writers *of_aspect = (Writers *)domain_writers(domain, writer.aspect);
+  ARRAY_PUSH(*of_aspect, writer);
+  ARRAY_PUSH(domain->by_action[writer.action->is.index], writer);
+}
+
+static void index_effects(Domain *domain, const Action *action, Effects effects, bool insertions) {
+  EACH(effect, effects) {
+    if ((effect->type == EFFECT_INSERT) != insertions)
+      continue;
+    uint32_t aspect = effect->type == EFFECT_REMOVE  ? ASPECT_EXISTENCE
+                      : effect->type == EFFECT_SPAWN ? ASPECT_TALLY
+                                                     : effect->target->field->index;
+    add_writer(domain, (Writer){action, effect, aspect, direction_of(effect), false});
+    if (domain->world->schema->terrain.width && (aspect == FIELD_AT || aspect == FIELD_POS))
+      add_writer(domain,
+                 (Writer){action, effect, aspect == FIELD_AT ? FIELD_POS : FIELD_AT, BOTH_WAYS, true});
+  }
+}
+
+static void mark_restless(Domain *domain, Effects effects) {
+  EACH(effect, effects)
+    if (effect->type < EFFECT_REMOVE)
+      domain->restless[effect->target->field->index] = true;
+}
+
+static void find_restless(Domain *domain) {
+  const World *world = domain->world;
+  for (uint32_t field = FIELD_POS; field < BUILTIN_FIELD_COUNT; field++)
+    domain->restless[field] = true;
+  EACH(action, world->actions) {
+    mark_restless(domain, action->effects);
+    mark_restless(domain, action->expects);
+  }
+  EACH(goal, world->goals)
+    mark_restless(domain, goal->counts_on);
+  EACH(rule, world->rules)
+    mark_restless(domain, rule->effects);
+  EACH(dialogue, world->dialogues) {
+    mark_restless(domain, dialogue->before);
+    mark_restless(domain, dialogue->after);
+    EACH(choice, dialogue->choices)
+      mark_restless(domain, choice->effects);
+  }
+  for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
+    const Traits *traits = &world->traits[kind];
+    EACH(drift, traits->drifts)
+      domain->restless[drift->field->index] = true;
+    domain->has_doors |= traits->solid && traits->solid->op != EXPR_CONSTANT;
+  }
+}
+
+Domain *domain_new(const World *world) {
+  Domain *domain = NEW(Domain);
+  domain->world = world;
+  domain->by_action = NEW_ARRAY(Writers, world->actions.count + 1);
+  domain->by_field = NEW_ARRAY(Writers, world->schema->fields.count);
+  domain->restless = NEW_ARRAY(bool, world->schema->fields.count);
+  EACH(action, world->actions) {
+    for (int insertions = 0; insertions <= 1; insertions++) {
+      index_effects(domain, action, action->effects, insertions);
+      index_effects(domain, action, action->expects, insertions);
+    }
+    if (action->destination && world->schema->terrain.width)
+      ARRAY_PUSH(domain->journeys, action);
+  }
+  find_restless(domain);
+  for (uint32_t text = world->texts.all.count; text > 0; text--)
+    map_put(&domain->texts, world->texts.all.items[text - 1].hash, text);
+  return domain;
+}
+
+void domain_free(Domain *domain) {
+  for (uint32_t i = 0; i < domain->world->actions.count; i++)
+    ARRAY_FREE(domain->by_action[i]);
+  for (uint32_t i = 0; i < domain->world->schema->fields.count; i++)
+    ARRAY_FREE(domain->by_field[i]);
+  free(domain->by_action);
+  free(domain->by_field);
+  free(domain->restless);
+  ARRAY_FREE(domain->removers);
+  ARRAY_FREE(domain->spawners);
+  ARRAY_FREE(domain->journeys);
+  map_free(&domain->texts);
+  free(domain);
+}
+
+Value domain_text(const Domain *domain, const Texts *texts, Value text) {
+  uint64_t hash = texts->all.items[text].hash;
+  uint64_t known = map_get(&domain->texts, hash);
+  return known ? (Value)(known - 1) : -1 - (Value)(hash >> 34);
+}

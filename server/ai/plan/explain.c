@@ -1,0 +1,213 @@
+// Follows what cannot be reached from the goal down to the need that nothing meets.
+#include "server/ai/plan/explain.h"
+
+#include "proto/model/show.h"
+#include "server/ai/plan/ground/parts.h"
+
+// "`who` needs `need`".
+typedef struct Link {
+  const char *who;
+  const char *need;
+} Link;
+
+typedef struct Tracer {
+  Planner *planner;
+  const PlanRequest *request;
+  const Relaxed *relaxed;
+  const bool *reached;
+  bool *visited; // by fact
+  ARRAY(Link) links;
+  bool is_circular;
+  const Miss *miss; // the first that was passed on the way down from the last link
+} Tracer;
+
+static const char *take_text(Planner *planner) {
+  const char *text = arena_string(&planner->results, buffer_string(&planner->text));
+  buffer_truncate(&planner->text, 0);
+  return text;
+}
+
+static void show_symbol(Planner *planner, const PlanRequest *request, ValueType type, Value value) {
+  show_value(&planner->text, request->sim->state, type,
+             symbols_decode(&planner->survey.symbols, type, value));
+}
+
+static const char *source_text(Planner *planner, const Expr *expr) {
+  return arena_substring(&planner->results, expr->source, expr->source_length);
+}
+
+const char *need_text(Planner *planner, const PlanRequest *request, const Need *need) {
+  if (need->source)
+    return source_text(planner, need->source);
+  if (need->about) {
+    show_symbol(planner, request, TYPE_ENTITY, need->about);
+    buffer_add(&planner->text, " ");
+  }
+  buffer_add(&planner->text, need->meaning);
+  return take_text(planner);
+}
+
+static const char *step_text(const Tracer *tracer, const Action *action, const Binding *binding,
+                             uint32_t bound) {
+  Planner *planner = tracer->planner;
+  Parameters parameters = action->is.parameters;
+  buffer_add(&planner->text, action->is.name);
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    buffer_add(&planner->text, i ? ", " : "(");
+    if (bound >> (i + 1) & 1)
+      show_symbol(planner, tracer->request, parameters.items[i].type.base, binding->values[i + 1]);
+    else
+      buffer_format(&planner->text, "any %s", parameters.items[i].name);
+  }
+  buffer_add(&planner->text, parameters.count ? ")" : "");
+  return take_text(planner);
+}
+
+static void note_miss(void *context, uint32_t variable, Direction direction) {
+  (void)direction;
+  Tracer *tracer = context;
+  if (!tracer->miss)
+    tracer->miss = tracer->planner->grounder.variables.items[variable].miss;
+}
+
+static const Need *first_unreached(const Tracer *tracer, Range needs, uint32_t *fact) {
+  const Grounder *grounder = &tracer->planner->grounder;
+  for (uint32_t i = needs.first; i < needs.first + needs.count; i++)
+    if ((*fact = relaxer_unreached(tracer->planner->relaxer, grounder->needs.items[i].term)) != FACT_ALWAYS)
+      return &grounder->needs.items[i];
+  return NULL;
+}
+
+static uint32_t count_unreached(const Tracer *tracer, const Inference *rule) {
+  uint32_t count = 0;
+  for (uint32_t i = rule->needs.first; i < rule->needs.first + rule->needs.count; i++) {
+    uint32_t fact = tracer->relaxed->links.items[i];
+    count += !tracer->reached[fact] + (uint32_t)tracer->visited[fact] * rule->needs.count;
+  }
+  return count;
+}
+
+// The way to the fact that lacks least, and that does not lead back if another does not; NULL if it has none.
+static const Inference *nearest_maker(const Tracer *tracer, uint32_t fact) {
+  const Relaxed *relaxed = tracer->relaxed;
+  Range makers = relaxed->facts.items[fact].makers;
+  const Inference *best = NULL;
+  for (uint32_t i = makers.first; i < makers.first + makers.count; i++) {
+    const Inference *rule = &relaxed->rules.items[relaxed->links.items[i]];
+    if (!best || count_unreached(tracer, rule) < count_unreached(tracer, best))
+      best = rule;
+  }
+  return best;
+}
+
+// The next fact down, or FACT_ALWAYS at the bottom.
+static uint32_t descend(Tracer *tracer, uint32_t fact) {
+  Grounder *grounder = &tracer->planner->grounder;
+  const Relaxed *relaxed = tracer->relaxed;
+  tracer->visited[fact] = true;
+  const Inference *rule = nearest_maker(tracer, fact);
+  if (!rule) {
+    term_each_variable(grounder->terms.all.items, relaxed->facts.items[fact].term, UP, note_miss, tracer);
+    return FACT_ALWAYS;
+  }
+  uint32_t next = FACT_ALWAYS;
+  const Move *move = rule->move == NO_INDEX ? NULL : &grounder->moves.items[rule->move];
+  const Need *need = move ? first_unreached(tracer, move->needs, &next) : NULL;
+  if (need) {
+    Binding binding = move_binding(grounder, move);
+    const char *who = step_text(tracer, move->action, &binding, UINT32_MAX);
+    ARRAY_PUSH(tracer->links, (Link){who, need_text(tracer->planner, tracer->request, need)});
+    return next;
+  }
+  // A variable that can take a value does not help a test whose other side nothing moves there.
+  for (uint32_t i = rule->needs.first; i < rule->needs.first + rule->needs.count; i++) {
+    uint32_t other = relaxed->links.items[i];
+    if (!tracer->reached[other] && (next == FACT_ALWAYS || !relaxed->facts.items[other].makers.count))
+      next = other;
+  }
+  return next;
+}
+
+static void add_miss(Tracer *tracer) {
+  const Miss *miss = tracer->miss;
+  Planner *planner = tracer->planner;
+  const char *who = step_text(tracer, miss->action, &miss->binding, miss->bound);
+  const Parameter *lacking =
+      &miss->action->is.parameters.items[miss->need ? 0 : __builtin_ctz(~miss->bound) - 1];
+  ARRAY_PUSH(tracer->links,
+             (Link){who, miss->need         ? source_text(planner, miss->need)
+                         : lacking->nearest ? source_text(planner, lacking->nearest)
+                                            : arena_format(&planner->results, "some %s", lacking->name)});
+}
+
+// Leaves no links if everything is within reach.
+static Tracer trace(Planner *planner, const PlanRequest *request) {
+  Tracer tracer = {.planner = planner, .request = request};
+  Grounder *grounder = &planner->grounder;
+  arena_reset(&planner->results);
+  if (!planner_ground(planner, request, GROUND_THOROUGH, (Steps){0}, NULL) &&
+      !planner_ground(planner, request, GROUND_PRESENT, (Steps){0}, NULL))
+    return tracer;
+  tracer.relaxed = relax(planner->relaxer, grounder);
+  tracer.reached = relaxer_reach(planner->relaxer);
+  tracer.visited = ARENA_ARRAY(&planner->results, bool, tracer.relaxed->facts.count);
+  uint32_t fact = FACT_ALWAYS;
+  const Need *need = first_unreached(&tracer, grounder->wants, &fact);
+  if (!need)
+    return tracer;
+  ARRAY_PUSH(tracer.links, (Link){request->goal->is.name, need_text(planner, request, need)});
+  while (fact != FACT_ALWAYS && !tracer.visited[fact])
+    fact = descend(&tracer, fact);
+  tracer.is_circular = fact != FACT_ALWAYS;
+  if (tracer.miss)
+    add_miss(&tracer);
+  return tracer;
+}
+
+static const char *last_line(const Tracer *tracer) {
+  Link last = ARRAY_LAST(tracer->links);
+  return arena_format(&tracer->planner->results, "%s needs `%s`, which %s", last.who, last.need,
+                      tracer->is_circular ? "only steps that wait on it could meet" : "nothing can meet");
+}
+
+Chain plan_obstacle(Planner *planner, const PlanRequest *request) {
+  Tracer tracer = trace(planner, request);
+  uint32_t count = tracer.links.count;
+  const char **lines = ARENA_ARRAY(&planner->results, const char *, count);
+  for (uint32_t i = 0; i < count; i++)
+    lines[i] = i + 1 == count ? last_line(&tracer)
+                              : arena_format(&planner->results, "%s needs `%s`", tracer.links.items[i].who,
+                                             tracer.links.items[i].need);
+  ARRAY_FREE(tracer.links);
+  return (Chain){lines, count};
+}
+
+// An actor whose search is `shallow` tries often, so it is not told more than what is at hand.
+static const char *shallow_reason(Planner *planner, const PlanRequest *request) {
+  const Goal *goal = request->goal;
+  Scope scope = scope_of(request->sim, request->actor, request->arguments, goal->is.parameters.count);
+  scope.planning = true;
+  const Condition *unmet = first_unmet(&scope, goal->want);
+  arena_reset(&planner->results);
+  buffer_add(&planner->text, "no line of steps leads nearer to `");
+  if (unmet)
+    buffer_append(&planner->text, unmet->expr->source, unmet->expr->source_length);
+  else
+    buffer_add(&planner->text, goal->is.name);
+  buffer_add(&planner->text, "`");
+  return take_text(planner);
+}
+
+const char *planner_reason(Planner *planner, const PlanRequest *request, uint64_t *work) {
+  if (request->search == SEARCH_SHALLOW)
+    return shallow_reason(planner, request);
+  Tracer tracer = trace(planner, request);
+  *work += planner->grounder.effort;
+  const char *reason = tracer.links.count ? last_line(&tracer) : NULL;
+  if (tracer.links.count > 1) {
+    Link above = tracer.links.items[tracer.links.count - 2];
+    reason = arena_format(&planner->results, "%s needs `%s`, and for that %s", above.who, above.need, reason);
+  }
+  ARRAY_FREE(tracer.links);
+  return reason;
+}

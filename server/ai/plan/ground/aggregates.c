@@ -1,0 +1,176 @@
+// `all`, `any`, `sum` and `count`. A crowd is spelled out only as far as steps can change its members.
+#include "server/ai/plan/ground/parts.h"
+
+// Pushes on `scratch` the entities that the writers can reach; false if that may be any.
+static bool push_reached(Grounder *grounder, const Writers *writers, const Kind *kind) {
+  EACH(writer, *writers) {
+    const Expr *target =
+        writer->aspect == ASPECT_EXISTENCE ? writer->effect->value : writer->effect->target->a;
+    if (!kinds_overlap(target->type.kind, kind) || !can_do(grounder, writer->action))
+      continue;
+    const Span *span = span_of(grounder, writer->action, target);
+    if (span->open)
+      return false;
+    EACH(value, span->values)
+      if (symbol_is(grounder, *value, kind))
+        ARRAY_PUSH(grounder->scratch, *value);
+  }
+  return true;
+}
+
+static bool is_counted_on(const Grounder *grounder, const Field *field) {
+  EACH(effect, grounder->goal->counts_on)
+    if (effect->type < EFFECT_REMOVE && effect->target->field == field)
+      return true;
+  return false;
+}
+
+// Pushes the members for which steps can change the expression; false if that may be any.
+static bool push_affected(Grounder *grounder, const Loop *loop, const Expr *expr) {
+  if (!expr)
+    return true;
+  const Writers *removers = &grounder->domain->removers;
+  if (expr->op != EXPR_VARIABLE && kind_is_touched(grounder, removers, kind_of_type(expr->type)))
+    return false;
+  if (expr->op == EXPR_FIELD && expr->a->op == EXPR_VARIABLE && expr->a->value == loop->variable) {
+    const Field *field = expr->field;
+    return !is_counted_on(grounder, field) &&
+           !(expr->b && kind_is_touched(grounder, removers, kind_of_type(field->key))) &&
+           push_reached(grounder, &grounder->domain->by_field[field->index], loop->kind) &&
+           push_affected(grounder, loop, expr->b);
+  }
+  if (expr->op == EXPR_FIELD &&
+      (field_is_written(grounder, expr->field) || kind_is_touched(grounder, removers, expr->a->type.kind) ||
+       (expr->b && kind_is_touched(grounder, removers, kind_of_type(expr->field->key)))))
+    return false;
+  if (expr->op >= EXPR_ALL && expr->op <= EXPR_SUM && grounder->removers.count)
+    return false;
+  if (expr->op >= EXPR_ALL)
+    return !expr_varies(grounder, expr);
+  return push_affected(grounder, loop, expr->a) && push_affected(grounder, loop, expr->b) &&
+         push_affected(grounder, loop, expr->c);
+}
+
+static TermId contribution(Grounder *grounder, Binding *binding, const Expr *expr, Case member) {
+  const Loop *loop = expr->loop;
+  bind_variable(binding, loop->variable, loop->kind ? TYPE_ENTITY : loop->set->field->key.base, member.value);
+  TermId value = translate(grounder, binding, expr->a);
+  if (expr->op == EXPR_ALL)
+    return either(grounder, term_not(&grounder->terms, member.condition), value);
+  return term_if(&grounder->terms, member.condition, value, TERM_FALSE);
+}
+
+static Operator joining(const Expr *expr) {
+  return expr->op == EXPR_ALL ? EXPR_AND : expr->op == EXPR_ANY ? EXPR_OR : EXPR_ADD;
+}
+
+// Halving keeps the term shallow.
+static TermId join_cases(Grounder *grounder, Binding *binding, const Expr *expr, uint32_t first,
+                         uint32_t end) {
+  if (first == end)
+    return expr->op == EXPR_ALL;
+  if (first + 1 == end)
+    return contribution(grounder, binding, expr, grounder->cases.items[first]);
+  uint32_t middle = first + (end - first) / 2;
+  TermId a = join_cases(grounder, binding, expr, first, middle);
+  return term_apply(&grounder->terms, joining(expr), a, join_cases(grounder, binding, expr, middle, end));
+}
+
+// The aggregate as it is now, or with `of_new_only` as it is over no members, moved by later spawns.
+static TermId tally_term(Grounder *grounder, const Binding *binding, const Expr *expr, bool of_new_only) {
+  bool spawns = kind_is_touched(grounder, &grounder->domain->spawners, expr->loop->kind);
+  if (of_new_only && !spawns)
+    return expr->op == EXPR_ALL;
+  Question question = {of_new_only ? ASK_NOTHING : ASK_VALUE, expr->type.base, .key = expr->op == EXPR_ALL,
+                       .expr = expr, .binding = binding};
+  bool only_grows = expr->op == EXPR_ANY || (expr->a->op == EXPR_CONSTANT && expr->a->value > 0);
+  Direction movable = !spawns ? STILL : expr->op == EXPR_ALL ? DOWN : only_grows ? UP : BOTH_WAYS;
+  return variable_for(grounder, question, spawns ? ASPECT_TALLY : ASPECT_FIXED, movable);
+}
+
+// What one member adds to a sum after some steps, less what it adds now.
+static TermId difference(Grounder *grounder, Binding *binding, const Expr *expr, Value member) {
+  Terms *terms = &grounder->terms;
+  const Expr *filter = expr->loop->filter;
+  bind_variable(binding, expr->loop->variable, TYPE_ENTITY, member);
+  Question question = {ASK_VALUE, expr->a->type.base, .expr = expr->a, .binding = binding};
+  TermId now = expr->a->op == EXPR_CONSTANT ? constant(grounder, expr->a->value)
+                                            : variable_for(grounder, question, ASPECT_FIXED, STILL);
+  TermId counts = existence_term(grounder, member);
+  if (filter) {
+    question.type = TYPE_BOOL;
+    question.expr = filter;
+    now = term_if(terms, variable_for(grounder, question, ASPECT_FIXED, STILL), now, TERM_FALSE);
+    counts = both(grounder, counts, translate(grounder, binding, filter));
+  }
+  return term_apply(terms, EXPR_SUBTRACT, contribution(grounder, binding, expr, (Case){member, counts}), now);
+}
+
+TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr) {
+  const Loop *loop = expr->loop;
+  uint32_t first = grounder->scratch.count;
+  bool has_few_affected = loop->kind && push_reached(grounder, &grounder->domain->removers, loop->kind) &&
+                          push_affected(grounder, loop, loop->filter) &&
+                          push_affected(grounder, loop, expr->a);
+  scratch_make_distinct(grounder, first);
+  if (has_few_affected && (expr->op == EXPR_SUM || grounder->scratch.count == first)) {
+    TermId total = tally_term(grounder, binding, expr, false);
+    for (uint32_t i = first; i < grounder->scratch.count; i++)
+      total = term_apply(&grounder->terms, EXPR_ADD, total,
+                         difference(grounder, binding, expr, grounder->scratch.items[i]));
+    grounder->scratch.count = first;
+    return total;
+  }
+  grounder->scratch.count = first;
+  TermId spawned = tally_term(grounder, binding, expr, true);
+  uint32_t members = push_members(grounder, binding, loop);
+  TermId total = join_cases(grounder, binding, expr, members, grounder->cases.count);
+  grounder->cases.count = members;
+  return term_apply(&grounder->terms, joining(expr), total, spawned);
+}
+
+TermId tally_change(Grounder *grounder, const Variable *tally, TermId *amount) {
+  const Expr *expr = tally->question.expr;
+  Binding binding = *tally->question.binding;
+  bind_variable(&binding, expr->loop->variable, TYPE_ENTITY, NEW_SYMBOL);
+  TermId counts = expr->loop->filter ? translate(grounder, &binding, expr->loop->filter) : TERM_TRUE;
+  TermId value = translate(grounder, &binding, expr->a);
+  *amount = expr->op == EXPR_SUM ? value : expr->op == EXPR_ANY;
+  if (expr->op != EXPR_SUM)
+    counts = both(grounder, counts, expr->op == EXPR_ANY ? value : term_not(&grounder->terms, value));
+  return counts;
+}
+
+static Value start_symbol(Grounder *grounder, ValueType type, Value value) {
+  if (type == TYPE_TEXT)
+    return domain_text(grounder->domain, &grounder->domain->world->texts, value);
+  return type == TYPE_ENTITY && value ? ask_named(grounder, value - 1) : value;
+}
+
+TermId new_entity_cell(Grounder *grounder, const Field *field, Value key) {
+  const Spawn *spawn = grounder->spawning;
+  Binding *binding = grounder->spawning_binding;
+  Terms *terms = &grounder->terms;
+  TermId value = TERM_FALSE;
+  EACH(start, grounder->domain->world->traits[spawn->kind->index].starts)
+    if (start->field == field && start_symbol(grounder, field->key.base, start->key) == key)
+      value = constant(grounder, start_symbol(grounder, field->type.base, start->value));
+  if (field->index == FIELD_AT && spawn->inside)
+    value = translate(grounder, binding, spawn->inside);
+  EACH(effect, spawn->with) {
+    if (effect->target->field != field)
+      continue;
+    TermId applies = TERM_TRUE;
+    if (effect->target->b)
+      applies = equal(grounder, translate(grounder, binding, effect->target->b), constant(grounder, key));
+    TermId given = effect->type > EFFECT_SUBTRACT ? effect->type == EFFECT_INSERT
+                                                  : translate(grounder, binding, effect->value);
+    if (effect->type == EFFECT_ADD || effect->type == EFFECT_SUBTRACT)
+      given = term_apply(terms, effect->type == EFFECT_ADD ? EXPR_ADD : EXPR_SUBTRACT, value, given);
+    value = term_if(terms, applies, given, value);
+  }
+  if (field->type.base != TYPE_INT)
+    return value;
+  value = term_apply(terms, EXPR_MAX, value, constant(grounder, field->min));
+  return term_apply(terms, EXPR_MIN, value, constant(grounder, field->max));
+}

@@ -1,0 +1,231 @@
+// Binds an action's parameters one by one, and gives up on a binding as soon as a need rules it out.
+#include "server/ai/plan/ground/parts.h"
+
+typedef struct Binder {
+  Grounder *grounder;
+  const Action *action;
+  Binding *binding;
+  uint32_t given;      // a bit for each variable that was bound from the start
+  int32_t variable;    // on whose behalf
+  uint32_t first_need; // in `open_needs`
+} Binder;
+
+Binding move_binding(const Grounder *grounder, const Move *move) {
+  Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
+  Parameters parameters = move->action->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++)
+    bind_variable(&binding, i + 1, parameters.items[i].type.base,
+                  grounder->arguments.items[move->arguments + i]);
+  return binding;
+}
+
+// Keeps the miss that got furthest.
+static void note_miss(const Binder *binder, const Expr *need, uint32_t bound) {
+  Grounder *grounder = binder->grounder;
+  if (grounder->breadth != GROUND_THOROUGH)
+    return;
+  Variable *variable = &grounder->variables.items[binder->variable];
+  if (variable->miss && __builtin_popcount(variable->miss->bound) >= __builtin_popcount(bound))
+    return;
+  Miss miss = {binder->action, need, bound, *binder->binding};
+  variable->miss = arena_copy(&grounder->arena, &miss, sizeof miss);
+}
+
+// False if it can never hold. The steps of a plan that is being checked are kept all the same.
+static bool open_need(Grounder *grounder, Need need) {
+  if (need.term != TERM_TRUE)
+    ARRAY_PUSH(grounder->open_needs, need);
+  return need.term != TERM_FALSE || grounder->breadth == GROUND_STEPS;
+}
+
+// Opens the needs that `bound` is enough for and `before` was not.
+static bool open_needs(const Binder *binder, uint32_t before, uint32_t bound) {
+  EACH(need, binder->action->needs) {
+    uint32_t reads = need->expr->variables | 1U << SELF;
+    if (reads & ~bound || !(reads & ~before))
+      continue;
+    TermId term = translate(binder->grounder, binder->binding, need->expr);
+    if (!open_need(binder->grounder, (Need){.term = term, .source = need->expr})) {
+      note_miss(binder, need->expr, bound);
+      return false;
+    }
+  }
+  return true;
+}
+
+static TermId is_someone(Grounder *grounder, TermId entity) {
+  return term_not(&grounder->terms, equal(grounder, entity, TERM_FALSE));
+}
+
+// Where a door bars the only way, it must not be solid.
+static bool open_way(Grounder *grounder, TermId destination) {
+  bool possible = true;
+  uint32_t first = push_cases(grounder, destination, NULL);
+  for (uint32_t i = first; i < grounder->cases.count && possible; i++) {
+    Case one = grounder->cases.items[i];
+    Value barrier = ask(grounder, (Question){ASK_BARRIER, TYPE_ENTITY, .about = one.value});
+    const Kind *kind = grounder->survey->symbols.items[barrier].kind;
+    const Expr *solid = kind ? grounder->domain->world->traits[kind->index].solid : NULL;
+    if (!solid)
+      continue;
+    TermId bars = translate(grounder, &(Binding){1U << SELF, {barrier}}, solid);
+    bars = both(grounder, one.condition, both(grounder, bars, existence_term(grounder, barrier)));
+    possible = open_need(grounder, (Need){term_not(&grounder->terms, bars), .about = barrier,
+                                          .meaning = "must not be solid, as it bars the way"});
+  }
+  grounder->cases.count = first;
+  return possible;
+}
+
+static bool open_unwritten_needs(const Binder *binder, Move *move) {
+  Grounder *grounder = binder->grounder;
+  const Action *action = binder->action;
+  Binding *binding = binder->binding;
+  for (uint32_t variable = 0; variable <= action->is.parameters.count; variable++) {
+    Value symbol = binding->values[variable];
+    if (binding->symbols >> variable & 1 &&
+        !open_need(grounder, (Need){symbol ? existence_term(grounder, symbol) : TERM_FALSE, .about = symbol,
+                                    .meaning = "must still exist"}))
+      return false;
+  }
+  if (action->together) {
+    TermId partner = translate(grounder, binding, action->together);
+    TermId is_other = term_not(&grounder->terms, equal(grounder, partner, ACTOR_SYMBOL));
+    if (!open_need(grounder, (Need){both(grounder, is_other, is_someone(grounder, partner)),
+                                    .meaning = "someone to do it together with"}))
+      return false;
+  }
+  if (!domain_walks(grounder->domain, action))
+    return true;
+  TermId destination = translate(grounder, binding, action->destination);
+  move->waypoint = tile_term(grounder, destination, ASK_WAYPOINT);
+  return open_need(grounder, (Need){is_someone(grounder, destination), .meaning = "somewhere to go to"}) &&
+         (!grounder->domain->has_doors || open_way(grounder, destination));
+}
+
+static bool fulfils_goal(const Binder *binder) {
+  const Goal *goal = binder->grounder->goal;
+  if (goal->action != binder->action)
+    return false;
+  for (uint32_t i = 0; i < binder->action->is.parameters.count; i++) {
+    uint8_t variable = goal->action_arguments[i];
+    if (variable != SELF && binder->grounder->goal_binding.values[variable] != binder->binding->values[i + 1])
+      return false;
+  }
+  return true;
+}
+
+static void add_move(const Binder *binder) {
+  Grounder *grounder = binder->grounder;
+  const Action *action = binder->action;
+  Move move = {
+      .action = action, .arguments = grounder->arguments.count, .needs.first = grounder->needs.count};
+  if (!open_unwritten_needs(binder, &move))
+    return;
+  for (uint32_t i = 0; i < action->is.parameters.count; i++)
+    ARRAY_PUSH(grounder->arguments, binder->binding->values[i + 1]);
+  for (uint32_t i = binder->first_need; i < grounder->open_needs.count; i++, move.needs.count++) {
+    ARRAY_PUSH(grounder->needs, grounder->open_needs.items[i]);
+    want(grounder, grounder->open_needs.items[i].term, UP);
+  }
+  move.cost =
+      term_apply(&grounder->terms, EXPR_MAX, translate(grounder, binder->binding, action->cost), TERM_FALSE);
+  want(grounder, move.cost, DOWN);
+  want(grounder, move.waypoint, BOTH_WAYS);
+  uint32_t index = grounder->moves.count;
+  ARRAY_PUSH(grounder->moves, move);
+  spend(grounder, 4);
+  if (index >= grounder->move_limit)
+    grounder->refusal = "it has too many possible steps to look at";
+  add_updates(grounder, index);
+  if (fulfils_goal(binder))
+    add_update(grounder, index, done_term(grounder), TERM_TRUE, TERM_TRUE, false);
+}
+
+// False if it was so already.
+static bool mark_tried(const Binder *binder, Memo memo, uint32_t bound) {
+  uint64_t key = memo_key(memo, binder->action->is.index, bound);
+  for (uint32_t left = bound & ~(1U << SELF); left; left &= left - 1)
+    key = hash_combine(key, (uint32_t)binder->binding->values[__builtin_ctz(left)]);
+  if (map_get(&binder->grounder->known, key))
+    return false;
+  map_put(&binder->grounder->known, key, true);
+  return true;
+}
+
+// Pushes on `scratch` the values that are worth trying; they are still to be held against its span.
+static void push_candidates(const Binder *binder, uint32_t index, uint32_t bound, const Span *span) {
+  Grounder *grounder = binder->grounder;
+  const Parameter *parameter = &binder->action->is.parameters.items[index];
+  uint32_t first = grounder->scratch.count;
+  if (parameter->nearest && span->open) {
+    push_nearest(grounder, parameter, binder->binding);
+    return;
+  }
+  if (binder->given >> (index + 1) & 1) {
+    ARRAY_PUSH(grounder->scratch, binder->binding->values[index + 1]);
+    return;
+  }
+  if (parameter->type.base == TYPE_ENTITY && grounder->breadth != GROUND_THOROUGH &&
+      (span->open || span->values.count > 2))
+    EACH(need, binder->action->needs)
+      if (push_implied(grounder, binder->binding, need->expr, index + 1, bound)) {
+        scratch_make_distinct(grounder, first);
+        return;
+      }
+  if (span->open)
+    push_every_value(grounder, parameter->type, parameter->least, parameter->most);
+  EACH(value, span->values)
+    ARRAY_PUSH(grounder->scratch, *value);
+}
+
+static void bind_from(const Binder *binder, uint32_t index, uint32_t bound) {
+  Grounder *grounder = binder->grounder;
+  Parameters parameters = binder->action->is.parameters;
+  if (index == parameters.count) {
+    if (mark_tried(binder, MEMO_MOVE, bound))
+      add_move(binder);
+    return;
+  }
+  uint32_t variable = index + 1;
+  uint32_t first = grounder->scratch.count;
+  const Span *span = parameter_span(grounder, binder->action, index);
+  push_candidates(binder, index, bound, span);
+  if (grounder->scratch.count == first)
+    note_miss(binder, NULL, bound & ~(1U << variable));
+  for (uint32_t i = first; i < grounder->scratch.count && spend(grounder, 1); i++) {
+    Value value = grounder->scratch.items[i];
+    if (bound >> variable & 1 && value != binder->binding->values[variable])
+      continue;
+    uint32_t open = grounder->open_needs.count;
+    bind_variable(binder->binding, variable, parameters.items[index].type.base, value);
+    if (span_holds(grounder, span, value) && open_needs(binder, bound, bound | 1U << variable))
+      bind_from(binder, index + 1, bound | 1U << variable);
+    grounder->open_needs.count = open;
+  }
+  grounder->scratch.count = first;
+}
+
+void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,
+                   uint32_t variable) {
+  Binder binder = {grounder, action, binding, bound, (int32_t)variable, grounder->open_needs.count};
+  if ((mark_tried(&binder, MEMO_BOUND, bound) || grounder->breadth == GROUND_THOROUGH) &&
+      open_needs(&binder, 0, bound))
+    bind_from(&binder, 0, bound);
+  grounder->open_needs.count = binder.first_need;
+}
+
+void ground_step(Grounder *grounder, const Step *step) {
+  Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
+  Parameters parameters = step->action->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    ValueType type = parameters.items[i].type.base;
+    bind_variable(&binding, i + 1, type, survey_encode(grounder->survey, type, step->arguments[i]));
+    if (type == TYPE_ENTITY)
+      reads_add(grounder->survey->reads, topic_of(CHANNEL_EXISTENCE, step->arguments[i]));
+  }
+  Binder binder = {grounder, step->action, &binding, UINT32_MAX, NO_INDEX, grounder->open_needs.count};
+  open_needs(&binder, 0, UINT32_MAX);
+  add_move(&binder);
+  grounder->open_needs.count = binder.first_need;
+}

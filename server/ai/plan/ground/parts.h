@@ -1,0 +1,142 @@
+// What the parts of the grounder ask of each other.
+#pragma once
+#include "server/ai/plan/ground/grounder.h"
+
+// The entity that a spawn is about to make.
+enum { NEW_SYMBOL = MAX_SYMBOL, MAX_LOOP = 4096, SMALL_LIST = 64 };
+
+// Keeps apart the keys of `known`.
+typedef enum Memo {
+  MEMO_ANSWER,
+  MEMO_CELL,
+  MEMO_READING,
+  MEMO_VARIABLE,
+  MEMO_SPAN,
+  MEMO_PARAMETER,
+  MEMO_WRITTEN,
+  MEMO_TRACKED,
+  MEMO_BOUND,
+  MEMO_MOVE,
+} Memo;
+
+static inline uint64_t memo_key(Memo memo, uint64_t a, uint64_t b) {
+  return hash_combine(a << 4 | memo, b);
+}
+
+static inline const Term *term_at(const Grounder *grounder, TermId term) {
+  return &grounder->terms.all.items[term];
+}
+
+static inline Variable *variable_of(const Grounder *grounder, TermId term) {
+  return &grounder->variables.items[term_at(grounder, term)->value];
+}
+
+static inline TermId constant(Grounder *grounder, Value value) {
+  return term_constant(&grounder->terms, value);
+}
+
+static inline TermId both(Grounder *grounder, TermId a, TermId b) {
+  return a == TERM_TRUE ? b : term_apply(&grounder->terms, EXPR_AND, a, b);
+}
+
+static inline TermId either(Grounder *grounder, TermId a, TermId b) {
+  return term_apply(&grounder->terms, EXPR_OR, a, b);
+}
+
+static inline bool kinds_overlap(const Kind *a, const Kind *b) {
+  return a && b && (kind_is(a, b) || kind_is(b, a));
+}
+
+// NULL stands for anything, and only for what is not an entity.
+static inline const Kind *kind_of_type(Type type) {
+  return type.base == TYPE_ENTITY ? type.kind : NULL;
+}
+
+static inline void bind_variable(Binding *binding, uint32_t variable, ValueType type, Value value) {
+  binding->values[variable] = value;
+  binding->symbols = (binding->symbols & ~(1U << variable)) | (uint32_t)(type == TYPE_ENTITY) << variable;
+}
+
+// Counts effort. False once grounding has been refused.
+static inline bool spend(Grounder *grounder, uint32_t effort) {
+  grounder->effort += effort;
+  if (grounder->effort > grounder->effort_limit && !grounder->refusal)
+    grounder->refusal = "it has too many possible steps to look at";
+  return !grounder->refusal;
+}
+
+// variables.c: questions, and the variables that stand for their answers.
+Value ask(Grounder *grounder, Question question);
+Value ask_named(Grounder *grounder, int32_t index);
+// Where the items are in the survey's answers. With `few`, a longer list than SMALL_LIST gives false;
+// otherwise one that is too long refuses the grounding.
+bool ask_list(Grounder *grounder, Question question, bool few, Range *items);
+bool symbol_is(const Grounder *grounder, Value symbol, const Kind *kind);
+// A variable for the answer, or the answer itself if it may be folded in.
+TermId variable_for(Grounder *grounder, Question question, uint32_t aspect, Direction movable);
+TermId cell_term(Grounder *grounder, const Field *field, Value symbol, Value key);
+TermId existence_term(Grounder *grounder, Value symbol);
+TermId place_term(Grounder *grounder);
+TermId done_term(Grounder *grounder);
+// Whether it can hold that value now or after some steps.
+bool variable_may_hold(const Grounder *grounder, const Variable *variable, Value value);
+
+// spans.c: what the actor's steps can reach, judged without grounding them.
+bool can_do(Grounder *grounder, const Action *action);
+bool field_is_written(Grounder *grounder, const Field *field);
+// Whether no step changes it, and its present cells may be folded in.
+bool field_is_fixed(Grounder *grounder, const Field *field);
+// Whether it may be removed or spawned, by the list of writers.
+bool kind_is_touched(Grounder *grounder, const Writers *writers, const Kind *kind);
+// Whether steps can change its value other than by removing entities.
+bool expr_varies(Grounder *grounder, const Expr *expr);
+const Span *span_of(Grounder *grounder, const Action *action, const Expr *expr);
+const Span *parameter_span(Grounder *grounder, const Action *action, uint32_t index);
+bool span_holds(const Grounder *grounder, const Span *span, Value value);
+bool writer_reaches(Grounder *grounder, const Writer *writer, Value symbol, Value key);
+// Pushes on `scratch` the values of a `nearest` parameter.
+void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding *binding);
+// Sorts the values on `scratch` from `first` on, and drops repeats.
+void scratch_make_distinct(Grounder *grounder, uint32_t first);
+
+// cases.c. These push on `cases` and tell where they began; the caller pops. None is never a case.
+// Only entities of the kind count, if there is one.
+uint32_t push_cases(Grounder *grounder, TermId term, const Kind *kind);
+uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop);
+// Pushes on `scratch` the only values of a variable with which the condition can hold, if it tells them
+// from the `bound` variables.
+bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, uint32_t variable,
+                  uint32_t bound);
+bool push_every_value(Grounder *grounder, Type type, Value least, Value most);
+
+// translate.c
+TermId translate(Grounder *grounder, Binding *binding, const Expr *expr);
+TermId equal(Grounder *grounder, TermId a, TermId b);
+// The entity if it is of the kind, else none.
+TermId narrowed(Grounder *grounder, TermId entity, const Kind *kind);
+TermId tile_term(Grounder *grounder, TermId entity, Ask ask);
+
+// aggregates.c
+TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr);
+// When the new entity changes a tally; and what it adds to a sum, or makes of an `all` or `any`.
+TermId tally_change(Grounder *grounder, const Variable *tally, TermId *amount);
+TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
+
+// moves.c
+// Grounds the action for every value of the parameters that are not `bound`. Ruled-out ones are noted on
+// the variable that they would have changed.
+void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,
+                   uint32_t variable);
+void ground_step(Grounder *grounder, const Step *step);
+Binding move_binding(const Grounder *grounder, const Move *move);
+
+// updates.c
+// Gives a new move its updates of all that is tracked.
+void add_updates(Grounder *grounder, uint32_t move);
+// Gives all moves their updates of the variable's aspect, unless they have them.
+void track(Grounder *grounder, uint32_t variable);
+void add_update(Grounder *grounder, uint32_t move, TermId target, TermId condition, TermId value, bool adds);
+
+// grounder.c
+void want(Grounder *grounder, TermId term, Direction direction);
+void want_operands(Grounder *grounder, const Update *update);

@@ -1,0 +1,211 @@
+#include "server/ai/plan/ground/survey.h"
+
+#include "server/ai/plan/ground/terms.h"
+#include "server/sim/referrers.h"
+
+enum { FEW_SYMBOLS = 8 };
+
+void survey_begin(Survey *survey, const PlanRequest *request, Reads *reads) {
+  survey->request = request;
+  survey->reads = reads;
+  survey->symbols.count = survey->answers.count = survey->assumed.count = 0;
+  if (survey->by_entity.count)
+    map_recycle(&survey->by_entity);
+  ARRAY_PUSH(survey->symbols, (Symbol){0});
+  survey_symbol(survey, request->actor);
+  const Goal *goal = request->goal;
+  if (goal->counts_on.count) {
+    Scope scope = scope_of(request->sim, request->actor, request->arguments, goal->is.parameters.count);
+    scope.reads = reads;
+    scope.planning = true;
+    effects_resolve(&scope, goal->counts_on, &survey->assumed);
+  }
+}
+
+void survey_free(Survey *survey) {
+  ARRAY_FREE(survey->symbols);
+  ARRAY_FREE(survey->answers);
+  ARRAY_FREE(survey->assumed);
+  map_free(&survey->by_entity);
+}
+
+Value survey_symbol(Survey *survey, Entity entity) {
+  uint32_t count = survey->symbols.count;
+  for (uint32_t symbol = 0; symbol < LESSER(count, FEW_SYMBOLS); symbol++)
+    if (survey->symbols.items[symbol].entity == entity)
+      return (Value)symbol;
+  uint64_t known = map_get(&survey->by_entity, (uint64_t)entity);
+  if (known)
+    return (Value)known;
+  const Record *record = state_record(survey->request->sim->state, entity);
+  if (!record)
+    return NONE;
+  if (count >= FEW_SYMBOLS)
+    map_put(&survey->by_entity, (uint64_t)entity, count);
+  ARRAY_PUSH(survey->symbols, (Symbol){entity, record->kind});
+  return (Value)count;
+}
+
+Value survey_encode(Survey *survey, ValueType type, Value value) {
+  if (type == TYPE_ENTITY)
+    return survey_symbol(survey, value);
+  return type == TYPE_TEXT ? domain_text(survey->domain, &survey->request->sim->state->texts, value) : value;
+}
+
+static Entity entity_of(const Survey *survey, Value symbol) {
+  return symbols_decode(&survey->symbols, TYPE_ENTITY, symbol);
+}
+
+static Value assumed_cell(const Survey *survey, Entity entity, const Field *field, Value key, Value value) {
+  int64_t added = 0;
+  bool inserted = false;
+  EACH(write, survey->assumed) {
+    EffectType type = write->effect->type;
+    if (write->entity != entity || write->key != key || type >= EFFECT_REMOVE ||
+        write->effect->target->field != field)
+      continue;
+    if (type == EFFECT_ADD || type == EFFECT_SUBTRACT)
+      added += type == EFFECT_ADD ? write->value : -(int64_t)write->value;
+    else if (!inserted)
+      value = write->value;
+    inserted |= type == EFFECT_INSERT;
+  }
+  return (Value)GREATER(field->min, LESSER(field->max, value + added));
+}
+
+static Value read_cell(const Survey *survey, const Question *question) {
+  const Field *field = question->field;
+  Entity entity = entity_of(survey, question->about);
+  Value key = symbols_decode(&survey->symbols, field->key.base, question->key);
+  reads_add(survey->reads, field_topic(field, entity));
+  Value value = state_get(survey->request->sim->state, entity, field, key);
+  return survey->assumed.count ? assumed_cell(survey, entity, field, key, value) : value;
+}
+
+static Scope scope_for(const Survey *survey, const Question *question) {
+  Scope scope = {.sim = survey->request->sim, .reads = survey->reads, .planning = true};
+  const Binding *binding = question->binding;
+  for (uint32_t left = question->expr->variables | 1U << SELF; left; left &= left - 1) {
+    int variable = __builtin_ctz(left);
+    Value value = binding->values[variable];
+    scope.variables[variable] = binding->symbols >> variable & 1 ? entity_of(survey, value) : value;
+  }
+  return scope;
+}
+
+// What the spawns and removals that are counted on add to a plain count.
+static int64_t assumed_members(const Survey *survey, const Expr *expr) {
+  if (expr->op != EXPR_SUM || !expr->loop->kind || expr->loop->filter || expr->a->op != EXPR_CONSTANT)
+    return 0;
+  int64_t count = 0;
+  EACH(write, survey->assumed) {
+    const Record *record = state_record(survey->request->sim->state, write->entity);
+    if (write->effect->type == EFFECT_SPAWN)
+      count += kind_is(write->effect->spawn->kind, expr->loop->kind);
+    else if (write->effect->type == EFFECT_REMOVE && record)
+      count -= kind_is(record->kind, expr->loop->kind);
+  }
+  return count * expr->a->value;
+}
+
+static Value read_expression(const Survey *survey, const Question *question) {
+  Scope scope = scope_for(survey, question);
+  const Expr *expr = question->expr;
+  if (question->ask == ASK_NEAREST)
+    return space_nearest(&scope, (NearestQuery){.loop = expr->loop, .within = INT32_MAX, .to_be_used = true});
+  return value_saturate(evaluate(&scope, expr) + assumed_members(survey, expr));
+}
+
+static Value read_world(const Survey *survey, const Question *question) {
+  const PlanRequest *request = survey->request;
+  switch (question->ask) {
+  case ASK_CELL:
+    return read_cell(survey, question);
+  case ASK_NAMED:
+    reads_add(survey->reads, topic_of(CHANNEL_EXISTENCE, request->sim->named[question->key]));
+    return request->sim->named[question->key];
+  case ASK_ARGUMENT:
+    return request->arguments[question->key];
+  case ASK_VALUE:
+  case ASK_NEAREST:
+    return read_expression(survey, question);
+  case ASK_TILE:
+  case ASK_WAYPOINT:
+    return space_tile_of(request->sim, entity_of(survey, question->about),
+                         question->ask == ASK_TILE ? survey->reads : NULL);
+  case ASK_BARRIER:
+    return space_barrier(request->sim, request->actor, entity_of(survey, question->about), survey->reads);
+  default:
+    return question->key;
+  }
+}
+
+Value survey_read(Survey *survey, const Question *question) {
+  Value value = read_world(survey, question);
+  return question->type >= TYPE_TEXT ? survey_encode(survey, question->type, value) : value;
+}
+
+static void answer(Survey *survey, Value value) {
+  ARRAY_PUSH(survey->answers, value);
+}
+
+// Returns whether the items are to follow.
+static bool answer_count(Survey *survey, const Question *question, uint32_t count) {
+  bool few = count <= (uint32_t)question->key;
+  answer(survey, few ? (Value)count : TOO_MANY);
+  return few;
+}
+
+static void list_world(Survey *survey, const Question *question) {
+  const Sim *sim = survey->request->sim;
+  Entity about = entity_of(survey, question->about);
+  if (question->ask == ASK_MEMBERS) {
+    reads_add(survey->reads, topic_of(CHANNEL_MEMBERS, question->kind->index));
+    if (answer_count(survey, question, state_count(sim->state, question->kind)))
+      EACH_MEMBER(record, sim->state, question->kind)
+        answer(survey, survey_symbol(survey, record->id));
+  } else if (question->ask == ASK_KEYS) {
+    reads_add(survey->reads, field_topic(question->field, about));
+    const Pairs *pairs = state_pairs(sim->state, about, question->field);
+    if (answer_count(survey, question, pairs->count))
+      EACH(pair, *pairs)
+        answer(survey, survey_encode(survey, question->type, pair->key));
+  } else {
+    reads_add(survey->reads, topic_of(CHANNEL_REFERRERS, about));
+    ReferrerList holders = referrers_through(sim, about, question->field);
+    if (answer_count(survey, question, holders.count))
+      EACH(holder, holders)
+        answer(survey, survey_symbol(survey, holder->entity));
+  }
+}
+
+static Value recall(Survey *survey, Value least, Value most) {
+  uint32_t index = survey->answers.count;
+  Value value = index < survey->recorded.count ? survey->recorded.items[index] : 0;
+  if (index >= survey->recorded.count || value < least || value > most) {
+    survey->damaged = true;
+    value = 0;
+  }
+  answer(survey, value);
+  return value;
+}
+
+static void recall_answer(Survey *survey, const Question *question) {
+  Value left = (Value)survey->recorded.count - (Value)survey->answers.count;
+  Value count = question->ask >= ASK_MEMBERS ? recall(survey, TOO_MANY, left) : 1;
+  bool is_symbol = question->type == TYPE_ENTITY;
+  Value most = is_symbol ? (Value)survey->symbols.count - 1 : question->type == TYPE_BOOL ? 1 : INT32_MAX;
+  for (Value i = 0; i < count; i++)
+    recall(survey, is_symbol || question->type == TYPE_BOOL ? 0 : INT32_MIN, most);
+}
+
+uint32_t survey_ask(Survey *survey, const Question *question) {
+  uint32_t start = survey->answers.count;
+  if (!survey->request)
+    recall_answer(survey, question);
+  else if (question->ask >= ASK_MEMBERS)
+    list_world(survey, question);
+  else
+    answer(survey, survey_read(survey, question));
+  return start;
+}

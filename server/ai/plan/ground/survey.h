@@ -1,0 +1,80 @@
+// The planner's only window on the world. Entities are answered as symbols, numbered as they first come
+// up, so two actors in like circumstances give like answers and can share a task. Asking a task's questions
+// again tells whether it still fits, and what it depends on; keeping the answers is enough to make it anew.
+#pragma once
+#include "server/ai/plan/domain.h"
+#include "server/sim/effects.h"
+
+enum { ACTOR_SYMBOL = 1, MAX_SYMBOL = (1 << 20) - 1, TOO_MANY = -1 };
+
+typedef ARRAY(Value) Values;
+
+// The values of an expression's variables.
+typedef struct Binding {
+  uint32_t symbols; // a bit for each that is a symbol
+  Value values[MAX_VARIABLES];
+} Binding;
+
+typedef enum Ask {
+  ASK_NOTHING,  // the answer is `key`
+  ASK_NAMED,    // world->entities[key]
+  ASK_ARGUMENT, // the goal's, number `key`
+  ASK_CELL,     // with what the goal counts on
+  ASK_VALUE,    // of `expr`
+  ASK_NEAREST,  // for the parameter whose `nearest` is `expr`
+  ASK_TILE,     // of `about`
+  ASK_WAYPOINT, // the same for a cost, which cannot make a plan possible
+  ASK_BARRIER,  // on the way to `about`
+  // These give a count and that many values, or TOO_MANY if there are more than `key`.
+  ASK_MEMBERS,
+  ASK_KEYS,    // of a field of `about`
+  ASK_HOLDERS, // those whose field is or holds `about`
+} Ask;
+
+typedef struct Question {
+  Ask ask;
+  ValueType type; // of the answer
+  Value about;
+  Value key;
+  union {
+    const Field *field;
+    const Kind *kind;
+    const Expr *expr;
+  };
+  const Binding *binding;
+} Question;
+
+typedef struct Symbol {
+  Entity entity;
+  const Kind *kind;
+} Symbol;
+typedef ARRAY(Symbol) Symbols;
+
+typedef struct Survey {
+  const Domain *domain;
+  const PlanRequest *request; // NULL when the answers come from `recorded`
+  Reads *reads;
+  Symbols symbols; // [0] is none
+  Map by_entity;   // those after the first few
+  Values answers;
+  Writes assumed; // by `counts_on`
+  LIST(const Value) recorded;
+  bool damaged; // what was recorded does not fit the questions
+} Survey;
+
+void survey_begin(Survey *survey, const PlanRequest *request, Reads *reads);
+void survey_free(Survey *survey);
+// NONE for an entity that is gone.
+Value survey_symbol(Survey *survey, Entity entity);
+// For a question with one answer, which is not kept.
+Value survey_read(Survey *survey, const Question *question);
+// Appends the answer to `answers`, and tells where it starts.
+uint32_t survey_ask(Survey *survey, const Question *question);
+// A value of the world as tasks know it, and back.
+Value survey_encode(Survey *survey, ValueType type, Value value);
+
+static inline Value symbols_decode(const Symbols *symbols, ValueType type, Value value) {
+  if (type != TYPE_ENTITY)
+    return value;
+  return (uint32_t)value < symbols->count ? symbols->items[value].entity : NONE;
+}

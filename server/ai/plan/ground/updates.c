@@ -1,0 +1,169 @@
+// From effects to updates. Only what some wanted variable is part of is worked out.
+#include "server/ai/plan/ground/parts.h"
+
+void add_update(Grounder *grounder, uint32_t move, TermId target, TermId condition, TermId value, bool adds) {
+  if (term_at(grounder, target)->op != EXPR_VARIABLE || condition == TERM_FALSE ||
+      (adds && value == TERM_FALSE))
+    return;
+  Variable *variable = variable_of(grounder, target);
+  if (!variable->movable)
+    return;
+  const Question *question = &variable->question;
+  bool is_bounded = question->ask == ASK_CELL && question->type == TYPE_INT;
+  Update update = {move,
+                   (uint32_t)term_at(grounder, target)->value,
+                   target,
+                   condition,
+                   value,
+                   adds,
+                   is_bounded ? question->field->min : INT32_MIN,
+                   is_bounded ? question->field->max : INT32_MAX};
+  ARRAY_PUSH(grounder->earlier_update, variable->last_update);
+  variable->last_update = (int32_t)grounder->updates.count;
+  ARRAY_PUSH(grounder->updates, update);
+  spend(grounder, 2);
+  want_operands(grounder, &update);
+}
+
+static TermId written_value(Grounder *grounder, Binding *binding, const Effect *effect) {
+  if (effect->type > EFFECT_SUBTRACT)
+    return effect->type == EFFECT_INSERT;
+  TermId value = translate(grounder, binding, effect->value);
+  const Kind *kind = kind_of_type(effect->target->field->type);
+  if (kind && effect->value->type.kind && !kind_is(effect->value->type.kind, kind))
+    return narrowed(grounder, value, kind);
+  return effect->type == EFFECT_SUBTRACT ? term_apply(&grounder->terms, EXPR_NEGATE, value, TERM_FALSE)
+                                         : value;
+}
+
+// One effect of one move, for one member of its loop.
+typedef struct Writing {
+  const Writer *writer;
+  uint32_t move;
+  Binding *binding;
+  TermId condition;
+  int32_t tally; // the only one to update, or NO_INDEX
+} Writing;
+
+static void write_cell(Grounder *grounder, const Writing *writing, Case holder, Case key, TermId value) {
+  const Effect *effect = writing->writer->effect;
+  const Field *field = grounder->domain->world->schema->fields.items[writing->writer->aspect];
+  TermId condition = both(grounder, writing->condition, both(grounder, holder.condition, key.condition));
+  if (effect->target->field->index == FIELD_AT && term_at(grounder, value)->op == EXPR_CONSTANT &&
+      term_at(grounder, value)->value == holder.value)
+    return; // nothing goes inside itself
+  if (writing->writer->clears) {
+    condition = both(grounder, condition, term_not(&grounder->terms, equal(grounder, value, TERM_FALSE)));
+    value = TERM_FALSE;
+  }
+  add_update(grounder, writing->move, cell_term(grounder, field, holder.value, key.value), condition, value,
+             effect->type == EFFECT_ADD || effect->type == EFFECT_SUBTRACT);
+}
+
+static void write_cells(Grounder *grounder, const Writing *writing) {
+  const Expr *target = writing->writer->effect->target;
+  TermId value = written_value(grounder, writing->binding, writing->writer->effect);
+  uint32_t holders =
+      push_cases(grounder, translate(grounder, writing->binding, target->a), target->field->owner);
+  uint32_t keys = grounder->cases.count;
+  if (target->b)
+    push_cases(grounder, translate(grounder, writing->binding, target->b), kind_of_type(target->field->key));
+  else
+    ARRAY_PUSH(grounder->cases, (Case){0, TERM_TRUE});
+  for (uint32_t holder = holders; holder < keys && !grounder->refusal; holder++)
+    for (uint32_t key = keys; key < grounder->cases.count; key++)
+      write_cell(grounder, writing, grounder->cases.items[holder], grounder->cases.items[key], value);
+  grounder->cases.count = holders;
+}
+
+static void write_removal(Grounder *grounder, const Writing *writing) {
+  TermId removed = translate(grounder, writing->binding, writing->writer->effect->value);
+  uint32_t first = push_cases(grounder, removed, NULL);
+  for (uint32_t i = first; i < grounder->cases.count; i++) {
+    Case one = grounder->cases.items[i];
+    TermId target = existence_term(grounder, one.value);
+    add_update(grounder, writing->move, target, both(grounder, writing->condition, one.condition), TERM_FALSE,
+               false);
+  }
+  grounder->cases.count = first;
+}
+
+static void write_tally(Grounder *grounder, const Writing *writing, Value variable) {
+  const Spawn *spawn = writing->writer->effect->spawn;
+  Variable tally = grounder->variables.items[variable];
+  if (!kind_is(spawn->kind, tally.question.expr->loop->kind))
+    return;
+  bind_variable(writing->binding, spawn->variable, TYPE_ENTITY, NONE);
+  TermId condition = writing->condition;
+  if (spawn->inside) {
+    TermId nowhere = equal(grounder, translate(grounder, writing->binding, spawn->inside), TERM_FALSE);
+    condition = both(grounder, condition, term_not(&grounder->terms, nowhere));
+  }
+  grounder->spawning = spawn;
+  grounder->spawning_binding = writing->binding;
+  TermId amount;
+  condition = both(grounder, condition, tally_change(grounder, &tally, &amount));
+  grounder->spawning = NULL;
+  add_update(grounder, writing->move, tally.term, condition, amount, tally.question.expr->op == EXPR_SUM);
+}
+
+static void write_once(Grounder *grounder, Writing writing) {
+  const Effect *effect = writing.writer->effect;
+  if (effect->condition)
+    writing.condition =
+        both(grounder, writing.condition, translate(grounder, writing.binding, effect->condition));
+  if (writing.condition == TERM_FALSE)
+    return;
+  if (effect->type == EFFECT_REMOVE)
+    write_removal(grounder, &writing);
+  else if (effect->type != EFFECT_SPAWN)
+    write_cells(grounder, &writing);
+  else if (writing.tally != NO_INDEX)
+    write_tally(grounder, &writing, writing.tally);
+  else
+    EACH(tally, grounder->tallies)
+      write_tally(grounder, &writing, *tally);
+}
+
+static void write_effect(Grounder *grounder, Writing writing) {
+  const Loop *loop = writing.writer->effect->loop;
+  if (!loop) {
+    write_once(grounder, writing);
+    return;
+  }
+  uint32_t first = push_members(grounder, writing.binding, loop);
+  for (uint32_t i = first; i < grounder->cases.count && !grounder->refusal; i++) {
+    Case member = grounder->cases.items[i];
+    bind_variable(writing.binding, loop->variable, loop->kind ? TYPE_ENTITY : loop->set->field->key.base,
+                  member.value);
+    writing.condition = member.condition;
+    write_once(grounder, writing);
+  }
+  grounder->cases.count = first;
+}
+
+static uint64_t tracking_key(uint32_t aspect) {
+  return memo_key(MEMO_TRACKED, aspect, 0);
+}
+
+void add_updates(Grounder *grounder, uint32_t move) {
+  Binding binding = move_binding(grounder, &grounder->moves.items[move]);
+  EACH(writer, grounder->domain->by_action[grounder->moves.items[move].action->is.index])
+    if (map_get(&grounder->known, tracking_key(writer->aspect)))
+      write_effect(grounder, (Writing){writer, move, &binding, TERM_TRUE, NO_INDEX});
+}
+
+void track(Grounder *grounder, uint32_t variable) {
+  uint32_t aspect = grounder->variables.items[variable].aspect;
+  if (aspect > ASPECT_TALLY || (aspect < ASPECT_TALLY && map_get(&grounder->known, tracking_key(aspect))))
+    return;
+  map_put(&grounder->known, tracking_key(aspect), true);
+  if (aspect == ASPECT_TALLY)
+    ARRAY_PUSH(grounder->tallies, (Value)variable);
+  for (uint32_t move = 0; move < grounder->moves.count; move++)
+    EACH(writer, grounder->domain->by_action[grounder->moves.items[move].action->is.index])
+      if (writer->aspect == aspect && spend(grounder, 1)) {
+        Binding binding = move_binding(grounder, &grounder->moves.items[move]);
+        write_effect(grounder, (Writing){writer, move, &binding, TERM_TRUE, (int32_t)variable});
+      }
+}

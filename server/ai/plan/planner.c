@@ -1,0 +1,139 @@
+#include "server/ai/plan/scratch.h"
+
+Planner *planner_new(const Domain *domain) {
+  Planner *planner = NEW(Planner);
+  planner->domain = planner->survey.domain = planner->grounder.domain = domain;
+  planner->grounder.survey = &planner->survey;
+  planner->relaxer = relaxer_new();
+  planner->shelves = NEW_ARRAY(Shelf, domain->world->goals.count + 1);
+  planner->search = search_new();
+  return planner;
+}
+
+void planner_free(Planner *planner) {
+  for (uint32_t goal = 0; goal < planner->domain->world->goals.count; goal++) {
+    EACH(task, planner->shelves[goal])
+      task_free(*task);
+    ARRAY_FREE(planner->shelves[goal]);
+  }
+  free(planner->shelves);
+  task_free(planner->present_task);
+  search_free(planner->search);
+  relaxer_free(planner->relaxer);
+  grounder_free(&planner->grounder);
+  survey_free(&planner->survey);
+  ARRAY_FREE(planner->steps);
+  ARRAY_FREE(planner->values);
+  buffer_free(&planner->text);
+  arena_free(&planner->results);
+  free(planner);
+}
+
+static Step step_of(const PackedMove *move, const Symbols *symbols) {
+  Step step = {.action = move->action};
+  Parameters parameters = move->action->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++)
+    step.arguments[i] = symbols_decode(symbols, parameters.items[i].type.base, move->arguments[i]);
+  return step;
+}
+
+static void bar_steps(Search *search, Steps steps, const Symbols *symbols) {
+  for (uint32_t move = 0; move < search->task->moves.count; move++) {
+    Step step = step_of(&search->task->moves.items[move], symbols);
+    EACH(barred, steps)
+      if (steps_equal(barred, &step))
+        ARRAY_PUSH(search->barred, move);
+  }
+}
+
+void planner_pose(Planner *planner, const PlanRequest *request) {
+  Search *search = planner->search;
+  const Task *task = search->task = planner_task(planner, request);
+  search->mode = request->search;
+  search->limit = request_limit(request);
+  search->barred.count = 0;
+  ARRAY_RESERVE(search->values, task->variable_count);
+  EACH(input, task->inputs)
+    search->values.items[input->variable] = survey_read(&planner->survey, &input->question);
+  if (request->set_aside.count)
+    bar_steps(search, request->set_aside, &planner->survey.symbols);
+  search_pose(search);
+}
+
+static PlanResult result_of(Planner *planner, const Search *search, PlanStatus status,
+                            const Symbols *symbols) {
+  PlanResult result = {.status = status, .expanded = search->expanded};
+  if (status == PLAN_TOO_HARD && search->task->refusal)
+    result.reason = search->task->refusal;
+  else if (status == PLAN_TOO_HARD)
+    result.reason = "the search ran out of budget";
+  else if (status == PLAN_IMPOSSIBLE)
+    result.reason = "each need can be met, but no order of steps meets them all";
+  if (status != PLAN_FOUND)
+    return result;
+  ARRAY_RESERVE(planner->steps, search->plan.count);
+  for (uint32_t i = 0; i < search->plan.count; i++)
+    planner->steps.items[i] = step_of(&search->task->moves.items[search->plan.items[i]], symbols);
+  result.steps.items = planner->steps.items;
+  result.steps.count = search->mode == SEARCH_SHALLOW ? LESSER(search->plan.count, 1) : search->plan.count;
+  result.foreseen = search->plan.count - result.steps.count;
+  result.cost = search->cost;
+  result.optimal = search->optimal || !search->plan.count;
+  return result;
+}
+
+static void collect_reads(Planner *planner, const PlanRequest *request, const Task *task, Reads *reads) {
+  survey_begin(&planner->survey, request, reads);
+  EACH(question, task->questions)
+    survey_ask(&planner->survey, question);
+  EACH(input, task->inputs)
+    survey_read(&planner->survey, &input->question);
+}
+
+// The search leaves with all that it reads, and the planner gets another.
+static Search *set_search_aside(Planner *planner) {
+  Search *search = planner->search;
+  planner_release(planner, search->task);
+  search->own_task = (Task *)search->task;
+  EACH(symbol, planner->survey.symbols)
+    ARRAY_PUSH(search->symbols, *symbol);
+  planner->search = search_new();
+  return search;
+}
+
+// What a general task took to make is not charged, so that it makes no difference whether it was at hand.
+static uint64_t work_of_posing(const Task *task) {
+  uint64_t asking = 8 + task->answers.count + task->inputs.count;
+  return task->breadth == GROUND_GENERAL ? asking : asking + task->effort;
+}
+
+PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads) {
+  planner_pose(planner, request);
+  Search *search = planner->search;
+  uint64_t posing = work_of_posing(search->task);
+  PlanStatus status = search_run(search, allowance > posing ? allowance - posing : 0);
+  PlanResult result = result_of(planner, search, status, &planner->survey.symbols);
+  result.work = posing + search->work;
+  if (status == PLAN_FOUND)
+    return result;
+  if (reads)
+    collect_reads(planner, request, search->task, reads);
+  if (status == PLAN_UNFINISHED)
+    result.search = set_search_aside(planner);
+  const char *reason = status == PLAN_IMPOSSIBLE ? planner_reason(planner, request, &result.work) : NULL;
+  if (reason)
+    result.reason = reason;
+  return result;
+}
+
+PlanResult plan_continue(Planner *planner, Search *search, uint64_t allowance) {
+  uint64_t before = search->work;
+  PlanStatus status = search_run(search, before + GREATER(LESSER(allowance, search->limit), 1));
+  PlanResult result = result_of(planner, search, status, &search->symbols);
+  result.work = search->work - before;
+  if (status == PLAN_UNFINISHED)
+    result.search = search;
+  else
+    search_free(search);
+  return result;
+}

@@ -1,0 +1,37 @@
+// One worker's Planner, as the files of this folder see it.
+#pragma once
+#include "server/ai/plan/search/search.h"
+
+// The general tasks of one goal, for actors in different circumstances, those in most use first.
+typedef ARRAY(Task *) Shelf;
+
+struct Planner {
+  const Domain *domain;
+  Survey survey;
+  Grounder grounder;
+  Relaxer *relaxer;
+  Shelf *shelves;     // by goal
+  Task *present_task; // of the latest request, unless a general one served
+  Search *search;
+  ARRAY(Step) steps;
+  Values values;
+  Buffer text;
+  Arena results;
+};
+
+// Begins a survey, and grounds the goal, or only these steps of it. False if that was refused.
+bool planner_ground(Planner *planner, const PlanRequest *request, Breadth breadth, Steps steps, Reads *reads);
+// The same for a survey that has begun.
+bool planner_ground_surveyed(Planner *planner, const Goal *goal, Breadth breadth, uint64_t limit);
+// The task for a request, with the survey as it stands after asking its questions. The planner owns it.
+Task *planner_task(Planner *planner, const PlanRequest *request);
+// Takes a task that planner_task gave out of the planner's hands.
+void planner_release(Planner *planner, const Task *task);
+// Sets the problem of the planner's search.
+void planner_pose(Planner *planner, const PlanRequest *request);
+// Why there is no plan, in `results`. Adds the work of finding out.
+const char *planner_reason(Planner *planner, const PlanRequest *request, uint64_t *work);
+
+static inline uint64_t request_limit(const PlanRequest *request) {
+  return request->limit ? request->limit : PLAN_WORK_LIMIT;
+}

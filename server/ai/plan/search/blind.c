@@ -1,0 +1,113 @@
+// Dijkstra's search over states of one word. Where a move takes a few nanoseconds, no estimate pays.
+#include "server/ai/plan/search/phases.h"
+
+enum { BLIND_NODES = 4096, TABLE_BITS = 13, TABLE_SIZE = 1 << TABLE_BITS, BUCKETS = TINY_COST + 1 };
+
+typedef struct BlindNode {
+  uint64_t state;
+  uint32_t cost;
+  uint16_t parent;
+  uint16_t next; // in its bucket
+  uint16_t entry;
+  uint8_t move;
+  bool stale; // a later node has its state, at a lower cost
+} BlindNode;
+
+// Node 0 stands for none. The table is left empty after each search.
+struct Blind {
+  BlindNode nodes[BLIND_NODES + TINY_MOVES + 1];
+  uint16_t table[TABLE_SIZE];
+  uint16_t buckets[BUCKETS]; // by cost, round and round
+};
+
+Blind *blind_new(void) {
+  return NEW(Blind);
+}
+
+static inline uint32_t probe(const Blind *blind, uint64_t state) {
+  uint32_t entry = (uint32_t)(state * 0x9E3779B97F4A7C15U >> (64 - TABLE_BITS));
+  while (blind->table[entry] && blind->nodes[blind->table[entry]].state != state)
+    entry = (entry + 1) & (TABLE_SIZE - 1);
+  return entry;
+}
+
+static void trace(Search *search, BlindNode last) {
+  const BlindNode *nodes = search->blind->nodes;
+  uint32_t length = 0;
+  for (const BlindNode *node = &last; node->parent; node = &nodes[node->parent])
+    length++;
+  ARRAY_RESERVE(search->plan, length);
+  search->plan.count = length;
+  for (const BlindNode *node = &last; node->parent; node = &nodes[node->parent])
+    search->plan.items[--length] = node->move;
+  search->cost = last.cost;
+  search->optimal = true;
+}
+
+static inline uint64_t moves_allowed(const Tiny *tiny, uint64_t state, uint64_t moves) {
+  for (uint32_t nibble = 0; nibble < tiny->nibbles; nibble++, state >>= 4)
+    moves &= tiny->sieve[nibble][state & (NIBBLES - 1)];
+  return moves;
+}
+
+PlanStatus search_blindly(Search *search) {
+  if (!search->blind)
+    search->blind = blind_new();
+  Blind *blind = search->blind;
+  BlindNode *nodes = blind->nodes;
+  const Tiny *tiny = search->task->tiny;
+  uint64_t moves = search->task->moves.count ? UINT64_MAX >> (TINY_MOVES - search->task->moves.count) : 0;
+  EACH(move, search->barred)
+    moves &= ~((uint64_t)1 << *move);
+  uint64_t start = search->start.items[0];
+  nodes[1] = (BlindNode){start, .entry = (uint16_t)probe(blind, start)};
+  blind->table[nodes[1].entry] = blind->buckets[0] = 1;
+  BlindNode best = {.cost = (start & tiny->goal.mask) == tiny->goal.value ? 0 : UINT32_MAX};
+  uint32_t count = 2;
+  uint32_t expanded = 0;
+  uint32_t cost = 0;
+  uint64_t filled = 1; // a bit for each bucket, from that of `cost` on
+  while (filled && count < BLIND_NODES) {
+    cost += (uint32_t)__builtin_ctzll(filled);
+    filled >>= __builtin_ctzll(filled);
+    if (cost + tiny->least_cost >= best.cost)
+      break;
+    uint16_t index = blind->buckets[cost % BUCKETS];
+    blind->buckets[cost % BUCKETS] = nodes[index].next;
+    filled ^= !nodes[index].next;
+    if (nodes[index].stale)
+      continue;
+    expanded++;
+    uint64_t state = nodes[index].state;
+    for (uint64_t left = moves_allowed(tiny, state, moves); left; left &= left - 1) {
+      uint8_t move = (uint8_t)__builtin_ctzll(left);
+      uint64_t next = (state & tiny->keep[move]) | tiny->set[move];
+      uint32_t total = cost + tiny->cost[move];
+      if ((next & tiny->goal.mask) == tiny->goal.value) {
+        if (total < best.cost)
+          best = (BlindNode){next, total, index, .move = move};
+        continue;
+      }
+      uint32_t entry = probe(blind, next);
+      BlindNode *known = &nodes[blind->table[entry]];
+      if (known != nodes && known->cost <= total)
+        continue;
+      known->stale = true;
+      uint16_t *bucket = &blind->buckets[total % BUCKETS];
+      nodes[count] = (BlindNode){
+          next, total, index, filled >> tiny->cost[move] & 1 ? *bucket : 0, (uint16_t)entry, move, false};
+      filled |= (uint64_t)1 << tiny->cost[move];
+      blind->table[entry] = *bucket = (uint16_t)count++;
+    }
+  }
+  for (uint32_t index = 1; index < count; index++)
+    blind->table[nodes[index].entry] = 0;
+  search->expanded += expanded;
+  search->work += 1 + count;
+  if (count >= BLIND_NODES)
+    return PLAN_UNFINISHED;
+  if (best.cost == UINT32_MAX)
+    return PLAN_IMPOSSIBLE;
+  trace(search, best);
+  return PLAN_FOUND;
+}

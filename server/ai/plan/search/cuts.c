@@ -1,0 +1,285 @@
+#include "server/ai/plan/search/cuts.h"
+
+#include "server/ai/plan/search/phases.h"
+
+enum { UNREACHED = INT32_MAX };
+
+// How a rule stands in the estimate at hand.
+typedef struct Standing {
+  uint32_t missing; // needs that have not been reached
+  uint32_t dearest; // the need that costs most
+  int32_t level;    // what that costs
+} Standing;
+
+struct Cuts {
+  Arena arena;
+  Moves sets;  // each is its cost, its size and its moves
+  Moves notes; // for each node, where its sets are
+  // By move, after one entry for the rules that have none.
+  int32_t *full_cost;
+  int32_t *cost;
+  int32_t *savings;
+  uint32_t *move_marks;
+  // By rule.
+  Standing *fresh;
+  Standing *standings;
+  // By fact.
+  int32_t *levels;
+  uint32_t *zone_marks;
+  uint32_t *zone;
+  uint32_t mark;
+  Moves ready; // facts of the level at hand, which need no heap
+  Heap later;
+  uint64_t touched;
+};
+
+void cuts_free(Cuts *cuts) {
+  if (!cuts)
+    return;
+  arena_free(&cuts->arena);
+  ARRAY_FREE(cuts->sets);
+  ARRAY_FREE(cuts->notes);
+  ARRAY_FREE(cuts->ready);
+  ARRAY_FREE(cuts->later);
+  free(cuts);
+}
+
+void cuts_begin(Search *search) {
+  if (!search->cuts)
+    search->cuts = NEW(Cuts);
+  Cuts *cuts = search->cuts;
+  const Task *task = search->task;
+  const Relaxed *relaxed = &task->relaxed;
+  Arena *arena = &cuts->arena;
+  arena_reset(arena);
+  cuts->sets.count = cuts->notes.count = cuts->mark = 0;
+  cuts->full_cost = ARENA_ARRAY(arena, int32_t, task->moves.count + 1) + 1;
+  cuts->cost = ARENA_ARRAY(arena, int32_t, task->moves.count + 1) + 1;
+  cuts->savings = ARENA_ARRAY(arena, int32_t, task->moves.count);
+  cuts->move_marks = ARENA_ARRAY(arena, uint32_t, task->moves.count);
+  cuts->fresh = ARENA_ARRAY(arena, Standing, relaxed->rules.count);
+  cuts->standings = arena_take(arena, relaxed->rules.count * sizeof(Standing));
+  cuts->levels = arena_take(arena, relaxed->facts.count * sizeof(int32_t));
+  cuts->zone_marks = ARENA_ARRAY(arena, uint32_t, relaxed->facts.count);
+  cuts->zone = arena_take(arena, relaxed->facts.count * sizeof(uint32_t));
+  ARRAY_RESERVE(cuts->ready, relaxed->facts.count + 1);
+  Valuation start = valuation_of(search, search->start.items);
+  Value most = UNREACHED / (Value)(relaxed->facts.count + 1); // so that no sum overflows
+  for (uint32_t index = 0; index < task->moves.count; index++) {
+    const PackedMove *move = &task->moves.items[index];
+    Value least = move->has_moving_cost ? task->terms[move->cost].least : term_value(&start, move->cost);
+    cuts->full_cost[index] = GREATER(LESSER(least, most), 0);
+  }
+  for (uint32_t index = 0; index < relaxed->rules.count; index++) {
+    const Inference *rule = &relaxed->rules.items[index];
+    bool is_barred = rule->move != NO_INDEX && search->is_barred.items[rule->move];
+    cuts->fresh[index].missing = rule->needs.count + is_barred;
+  }
+}
+
+// Lowers what the rule gives to what it costs now.
+static inline void offer(Cuts *cuts, const Relaxed *relaxed, const Inference *rule, int32_t level,
+                         int32_t now) {
+  level += cuts->cost[rule->move];
+  const uint32_t *gives = relaxed->links.items + rule->gives.first;
+  for (uint32_t i = 0; i < rule->gives.count; i++) {
+    uint32_t fact = gives[i];
+    if (cuts->levels[fact] <= level)
+      continue;
+    cuts->levels[fact] = level;
+    if (level == now)
+      cuts->ready.items[cuts->ready.count++] = fact;
+    else
+      heap_push(&cuts->later, (HeapEntry){(uint64_t)level, .item = fact});
+  }
+}
+
+// The next fact in order of level; false if there is none.
+static inline bool take_fact(Cuts *cuts, uint32_t *fact) {
+  if (cuts->ready.count) {
+    *fact = cuts->ready.items[--cuts->ready.count];
+    return true;
+  }
+  while (cuts->later.count) {
+    HeapEntry entry = heap_pop(&cuts->later);
+    *fact = entry.item;
+    if ((uint64_t)cuts->levels[entry.item] == entry.key)
+      return true;
+  }
+  return false;
+}
+
+// A fact's level is the cost of the dearest chain of rules that it cannot do without.
+static void find_levels(Search *search, const Valuation *valuation) {
+  Cuts *cuts = search->cuts;
+  const Relaxed *relaxed = &search->task->relaxed;
+  Standing *standings = memcpy(cuts->standings, cuts->fresh, relaxed->rules.count * sizeof(Standing));
+  for (uint32_t fact = 0; fact < relaxed->facts.count; fact++)
+    cuts->levels[fact] = UNREACHED;
+  cuts->ready.count = facts_that_hold(search, valuation, cuts->ready.items);
+  EACH(fact, cuts->ready)
+    cuts->levels[*fact] = 0;
+  for (uint32_t fact; take_fact(cuts, &fact);) {
+    int32_t level = cuts->levels[fact];
+    Range uses = relaxed->facts.items[fact].uses;
+    const uint32_t *rules = relaxed->links.items + uses.first;
+    cuts->touched += 4 + uses.count;
+    for (uint32_t i = 0; i < uses.count; i++) {
+      Standing *standing = &standings[rules[i]];
+      if (--standing->missing)
+        continue;
+      standing->dearest = fact;
+      standing->level = level;
+      offer(cuts, relaxed, &relaxed->rules.items[rules[i]], level, level);
+    }
+  }
+}
+
+static inline void find_dearest(const Cuts *cuts, const Relaxed *relaxed, const Inference *rule,
+                                Standing *standing) {
+  const uint32_t *needs = relaxed->links.items + rule->needs.first;
+  uint32_t dearest = standing->dearest;
+  int32_t level = cuts->levels[dearest];
+  for (uint32_t i = 0; i < rule->needs.count; i++) {
+    int32_t other = cuts->levels[needs[i]];
+    dearest = other > level ? needs[i] : dearest;
+    level = GREATER(other, level);
+  }
+  standing->dearest = dearest;
+  standing->level = level;
+}
+
+// After the set's moves have become cheaper.
+static void lower_levels(Cuts *cuts, const Relaxed *relaxed, const uint32_t *set) {
+  for (uint32_t i = 0; i < set[1]; i++) {
+    Range rules = relaxed->rules_by_move.items[set[2 + i]];
+    for (uint32_t rule = rules.first; rule < rules.first + rules.count; rule++)
+      if (!cuts->standings[rule].missing)
+        offer(cuts, relaxed, &relaxed->rules.items[rule], cuts->standings[rule].level, NO_INDEX);
+  }
+  for (uint32_t fact; take_fact(cuts, &fact);) {
+    Range uses = relaxed->facts.items[fact].uses;
+    const uint32_t *rules = relaxed->links.items + uses.first;
+    cuts->touched += 4 + uses.count;
+    for (uint32_t i = 0; i < uses.count; i++) {
+      Standing *standing = &cuts->standings[rules[i]];
+      if (standing->dearest != fact || standing->missing)
+        continue;
+      const Inference *rule = &relaxed->rules.items[rules[i]];
+      int32_t before = standing->level;
+      find_dearest(cuts, relaxed, rule, standing);
+      cuts->touched += 2;
+      if (standing->level < before)
+        offer(cuts, relaxed, rule, standing->level, cuts->levels[fact]);
+    }
+  }
+}
+
+// The zone is the facts from which the goal follows at no cost, along dearest needs.
+static uint32_t mark_zone(Cuts *cuts, const Relaxed *relaxed) {
+  uint32_t size = 1;
+  cuts->zone[0] = FACT_GOAL;
+  cuts->zone_marks[FACT_GOAL] = ++cuts->mark;
+  for (uint32_t at = 0; at < size; at++) {
+    Range makers = relaxed->facts.items[cuts->zone[at]].makers;
+    cuts->touched += 2 + 2 * makers.count;
+    for (uint32_t i = makers.first; i < makers.first + makers.count; i++) {
+      uint32_t rule = relaxed->links.items[i];
+      const Standing *standing = &cuts->standings[rule];
+      if (standing->missing || cuts->cost[relaxed->rules.items[rule].move] ||
+          cuts->zone_marks[standing->dearest] == cuts->mark)
+        continue;
+      cuts->zone_marks[standing->dearest] = cuts->mark;
+      cuts->zone[size++] = standing->dearest;
+    }
+  }
+  return size;
+}
+
+// Adds the set of the moves that lead into the zone, and takes its cost off theirs.
+static const uint32_t *cut(Cuts *cuts, const Relaxed *relaxed, uint32_t move_count) {
+  uint32_t size = mark_zone(cuts, relaxed);
+  ARRAY_RESERVE(cuts->sets, cuts->sets.count + move_count + 2);
+  uint32_t *set = cuts->sets.items + cuts->sets.count;
+  uint32_t count = 0;
+  int32_t least = UNREACHED;
+  for (uint32_t at = 0; at < size; at++) {
+    Range makers = relaxed->facts.items[cuts->zone[at]].makers;
+    for (uint32_t i = makers.first; i < makers.first + makers.count; i++) {
+      uint32_t rule = relaxed->links.items[i];
+      const Standing *standing = &cuts->standings[rule];
+      int32_t move = relaxed->rules.items[rule].move;
+      if (standing->missing || cuts->zone_marks[standing->dearest] == cuts->mark ||
+          cuts->move_marks[move] == cuts->mark)
+        continue;
+      cuts->move_marks[move] = cuts->mark;
+      set[2 + count++] = (uint32_t)move;
+      least = LESSER(least, cuts->cost[move]);
+    }
+  }
+  for (uint32_t i = 0; i < count; i++)
+    cuts->cost[set[2 + i]] -= least;
+  set[0] = (uint32_t)least;
+  set[1] = count;
+  ARRAY_PUSH(cuts->notes, cuts->sets.count);
+  cuts->sets.count += count + 2;
+  return set;
+}
+
+static int64_t inherit(Cuts *cuts, const Node *parent, uint32_t move) {
+  int64_t total = 0;
+  ARRAY_RESERVE(cuts->notes, cuts->notes.count + parent->note_count);
+  for (uint32_t note = parent->notes; note < parent->notes + parent->note_count; note++) {
+    const uint32_t *set = cuts->sets.items + cuts->notes.items[note];
+    bool is_spent = false;
+    for (uint32_t i = 0; i < set[1]; i++)
+      is_spent |= set[2 + i] == move;
+    cuts->touched += 1 + set[1] / 2;
+    if (is_spent)
+      continue;
+    for (uint32_t i = 0; i < set[1]; i++)
+      cuts->cost[set[2 + i]] -= (int32_t)set[0];
+    total += set[0];
+    cuts->notes.items[cuts->notes.count++] = cuts->notes.items[note];
+  }
+  return total;
+}
+
+int64_t cuts_estimate(Search *search, uint32_t index) {
+  Cuts *cuts = search->cuts;
+  const Task *task = search->task;
+  Node *node = &search->nodes.all.items[index];
+  memcpy(cuts->cost, cuts->full_cost, task->moves.count * sizeof *cuts->cost);
+  cuts->touched = task->relaxed.rules.count / 4;
+  node->notes = cuts->notes.count;
+  int64_t total = index == ROOT_NODE ? 0 : inherit(cuts, &search->nodes.all.items[node->parent], node->move);
+  Valuation valuation = valuation_of(search, nodes_state(&search->nodes, index));
+  find_levels(search, &valuation);
+  if (cuts->levels[FACT_GOAL] == UNREACHED)
+    total = DEAD_END;
+  // One estimate of a large task can be more work than the phase or the search has left.
+  uint64_t end = LESSER(search->phase_end, search->limit);
+  while (total != DEAD_END && cuts->levels[FACT_GOAL] && search->work + cuts->touched / 8 < end) {
+    const uint32_t *set = cut(cuts, &task->relaxed, task->moves.count);
+    total += set[0];
+    lower_levels(cuts, &task->relaxed, set);
+  }
+  node->note_count = cuts->notes.count - node->notes;
+  search->work += 1 + cuts->touched / 8;
+  return total;
+}
+
+const int32_t *cuts_savings(Search *search, uint32_t index, int64_t *total) {
+  Cuts *cuts = search->cuts;
+  const Node *node = &search->nodes.all.items[index];
+  memset(cuts->savings, 0, search->task->moves.count * sizeof *cuts->savings);
+  *total = 0;
+  for (uint32_t note = node->notes; note < node->notes + node->note_count; note++) {
+    const uint32_t *set = cuts->sets.items + cuts->notes.items[note];
+    *total += set[0];
+    for (uint32_t i = 0; i < set[1]; i++)
+      cuts->savings[set[2 + i]] += (int32_t)set[0];
+  }
+  search->work += node->note_count / 4;
+  return cuts->savings;
+}

@@ -1,0 +1,43 @@
+// A rough plan for the relaxed task, whose size estimates what is left to do. It is a bill of materials:
+// a move is counted as often as it is needed to supply what the goal and the other moves use up.
+#pragma once
+#include "server/ai/plan/search/search.h"
+
+typedef struct Bill {
+  int64_t cost;
+  int64_t steps;
+  int64_t goal_steps; // those that count towards the goal itself
+} Bill;
+
+struct Sketch {
+  Arena arena;
+  // By move, after one entry for the rules that have none.
+  int32_t *weights;
+  int32_t *times; // in the latest bill
+  // By rule.
+  struct Progress *fresh;
+  struct Progress *progress;
+  // By fact.
+  int32_t *costs;
+  int32_t *suppliers; // the rule that gives it most cheaply, or NO_INDEX
+  uint32_t *marks;
+  struct Stock *stocks;
+  uint32_t *queue;
+
+  uint32_t mark;
+  Moves used; // the moves of the latest bill, those nearest to the goal first
+  Moves short_supplies;
+  const Task *task;
+  Valuation valuation;
+  bool is_where_supplied; // the state is that for which the suppliers were chosen
+  Bill bill;
+  uint32_t touched;
+};
+
+// A move weighs 1, and with `by_cost` also what it costs at the start.
+void sketch_begin(Search *search, bool by_cost);
+void sketch_free(Sketch *sketch);
+// Chooses the suppliers for a state, and tells whether the goal is within reach.
+bool sketch_choose(Search *search, const Valuation *valuation);
+// With the suppliers as last chosen, for that state or for one near it. Leaves out what they cannot reach.
+Bill sketch_bill(Search *search, const Valuation *valuation, bool is_where_supplied);
