@@ -14,6 +14,8 @@ foreach(layer IN ITEMS
   add_subdirectory(${layer})
 endforeach()
 
+add_subdirectory(packaging)
+
 option(TROUPE_TESTS "Build the tests and benchmarks" OFF)
 if(TROUPE_TESTS)
   enable_testing()

@@ -7,14 +7,7 @@
 
 #include "proto/base/spelling.h"
 
-enum { MAX_OPTIONS = 32 };
-
-typedef struct Options {
-  Option items[MAX_OPTIONS];
-  uint32_t count;
-} Options;
-
-static Options options_of(const Program *program) {
+Options program_options(const Program *program) {
   Options options = {0};
   for (const Option *option = program->options; option && option->name; option++)
     options.items[options.count++] = *option;
@@ -111,7 +104,7 @@ static bool output_arrived(Error *error) {
 }
 
 Status program_main(const Program *program, int argc, char **argv) {
-  Options options = options_of(program);
+  Options options = program_options(program);
   Invocation invocation = {0};
   Error error = {.status = STATUS_FAILED};
   bool done = parse(program, &options, argc, argv, &invocation, &error);

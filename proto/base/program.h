@@ -39,5 +39,14 @@ const char *option_text(const Invocation *invocation, const char *name, const ch
 bool option_number(const Invocation *invocation, const char *name, int64_t least, int64_t most,
                    int64_t *number, Error *error);
 
+enum { MAX_OPTIONS = 32 };
+
+typedef struct Options {
+  Option items[MAX_OPTIONS];
+  uint32_t count;
+} Options;
+
+// Its own, and those that every program takes.
+Options program_options(const Program *program);
 // argv[0] is skipped.
 Status program_main(const Program *program, int argc, char **argv);

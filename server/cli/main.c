@@ -4,6 +4,7 @@
 #include "command_list.h"
 #include "proto/base/program.h"
 #include "proto/base/spelling.h"
+#include "server/cli/manual.h"
 
 #define DECLARE(name) extern const Program name##_program;
 #define ADDRESS(name) &name##_program,
@@ -19,7 +20,24 @@ static void print_usage(FILE *out) {
         out);
   for (const Program *const *program = PROGRAMS; *program; program++)
     fprintf(out, "  %-10s%s\n", command_name(*program), (*program)->summary);
-  fputs("\nEvery command takes --help and --json.\n\nExample:\n  troupe play worlds/tower\n", out);
+  fputs("\nEvery command takes --help and --json. `troupe --manual [COMMAND]` writes a man "
+        "page.\n\nExample:\n  troupe play worlds/tower\n",
+        out);
+}
+
+static const Program *find_program(const char *name, Error *error) {
+  Spelling spelling = {.typed = name};
+  for (const Program *const *program = PROGRAMS; *program; program++) {
+    if (strcmp(name, command_name(*program)) == 0)
+      return *program;
+    spelling_offer(&spelling, command_name(*program));
+  }
+  if (spelling.nearest)
+    error_set(error, STATUS_BAD_INPUT, "there is no command `%s`; did you mean `%s`?", name,
+              spelling.nearest);
+  else
+    error_set(error, STATUS_BAD_INPUT, "there is no command `%s`; see `troupe --help`", name);
+  return NULL;
 }
 
 int main(int argc, char **argv) {
@@ -35,18 +53,18 @@ int main(int argc, char **argv) {
     puts("troupe " TROUPE_VERSION);
     return STATUS_DONE;
   }
-  signal(SIGXFSZ, SIG_IGN); // a file that cannot grow is an error to report, like a full disk
-  Spelling spelling = {.typed = argv[1]};
-  for (const Program *const *program = PROGRAMS; *program; program++) {
-    if (strcmp(argv[1], command_name(*program)) == 0)
-      return (int)program_main(*program, argc - 1, argv + 1);
-    spelling_offer(&spelling, command_name(*program));
+  bool wants_manual = strcmp(argv[1], "--manual") == 0;
+  if (wants_manual && argc == 2) {
+    manual_of_troupe(PROGRAMS);
+    return STATUS_DONE;
   }
+  signal(SIGXFSZ, SIG_IGN); // a file that cannot grow is an error to report, like a full disk
   Error error;
-  if (spelling.nearest)
-    error_set(&error, STATUS_BAD_INPUT, "there is no command `%s`; did you mean `%s`?", argv[1],
-              spelling.nearest);
-  else
-    error_set(&error, STATUS_BAD_INPUT, "there is no command `%s`; see `troupe --help`", argv[1]);
-  return (int)error_print(&error);
+  const Program *program = find_program(argv[wants_manual ? 2 : 1], &error);
+  if (!program)
+    return (int)error_print(&error);
+  if (!wants_manual)
+    return (int)program_main(program, argc - 1, argv + 1);
+  manual_of_command(program);
+  return STATUS_DONE;
 }

@@ -153,8 +153,11 @@ bool seat_join(Session *session, Seat *seat, Error *error) {
     player = create_player(sim, seat->name);
   sim_set_builtin(sim, player, FIELD_AWAY, false);
   perception_refresh(sim, player);
-  if (!takes_over)
-    player_announce(sim, events_add(&sim->events, EVENT_JOIN, player, NULL, 0));
+  if (takes_over) {
+    story_player_taken_over(sim, player);
+    return true;
+  }
+  player_announce(sim, events_add(&sim->events, EVENT_JOIN, player, NULL, 0));
   story_player_joined(sim, player);
   return true;
 }

@@ -1,0 +1,56 @@
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: troupe
+spec:
+  replicas: 2
+  template:
+    spec:
+      ports:
+        - name: default
+          portPolicy: Dynamic
+          containerPort: 7420
+          protocol: TCP # Agones assumes UDP
+      health:
+        initialDelaySeconds: 10
+        periodSeconds: 5
+        failureThreshold: 3
+      template:
+        metadata:
+          annotations:
+            prometheus.io/scrape: "true"
+            prometheus.io/port: "7420"
+        spec:
+          terminationGracePeriodSeconds: 30
+          securityContext:
+            runAsNonRoot: true
+            fsGroup: 1000
+          containers:
+            - name: troupe
+              image: troupe:0.1.0 # push the image to your own registry, and name it here
+              args:
+                - serve
+                - /usr/share/troupe/worlds/tower
+                - --listen=0.0.0.0:7420
+                - --db=/data/$(POD_NAME).db
+                - --threads=2
+                - --idle-exit=300
+              env:
+                - name: POD_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.name
+              resources:
+                requests: {cpu: 250m, memory: 128Mi}
+                limits: {memory: 1Gi}
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities:
+                  drop: [ALL]
+              volumeMounts:
+                - {name: recordings, mountPath: /data}
+          volumes:
+            - name: recordings
+              persistentVolumeClaim:
+                claimName: troupe-recordings

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# The Debian and Ubuntu packages that each job needs. Sourced by the scripts.
+
+# shellcheck disable=SC2034 # read by the scripts that source this
+{
+  BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libuv1-dev libmsgpack-dev libsqlite3-dev libyaml-dev
+    libjansson-dev libutf8proc-dev libzstd-dev zlib1g-dev libxxhash-dev libncurses-dev libsndfile1-dev libstb-dev
+    libssl-dev libexpat1-dev libwebsockets-dev libwebsockets-evlib-uv)
+  TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-msgpack python3-pyte python3-yaml python3-jsonschema
+    sqlite3 openssl git make file dpkg-dev)
+  BENCH_PACKAGES=(libclips-dev)
+  CI_PACKAGES=(clang libclang-rt-dev clang-format clang-tidy shellcheck)
+}
+
+# Installs those of the named packages that are missing, and says so first.
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu; going on as if its equivalents of these were installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq </dev/null >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
+    </dev/null >&2
+}

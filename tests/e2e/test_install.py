@@ -1,0 +1,75 @@
+"""Troupe as it is installed: away from the checkout, with only what the package holds."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from programs import BUILD, ROOT, json_lines
+
+PACKAGE_BUILD = os.environ.get("TROUPE_PACKAGE_BUILD")
+
+
+def call(*command, stdin=""):
+    done = subprocess.run(list(map(str, command)), input=stdin, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stderr + done.stdout
+    return done.stdout
+
+
+def hosts_plays_and_replays(prefix):
+    program = prefix / "bin/troupe"
+    played = call(
+        program,
+        "play",
+        prefix / "share/troupe/worlds/tower",
+        "--name",
+        "ann",
+        "--json",
+        stdin="go security\n",
+    )
+    assert [event["ok"] for event in json_lines(played) if event["event"] == "ack"] == [True]
+    assert "ann walks to the security desk" in call(program, "replay", "troupe.db")
+    call(program, "replay", "troupe.db", "--verify")
+
+
+def test_cmake_install(tmp_path):
+    prefix = tmp_path / "prefix"
+    call("cmake", "--install", BUILD, "--prefix", prefix)
+    hosts_plays_and_replays(prefix)
+    assert "ticks" in (prefix / "share/man/man1/troupe-run.1").read_text()
+
+    def completions(*words):
+        script = f"""source {prefix}/share/bash-completion/completions/troupe
+            COMP_WORDS=(troupe {" ".join(words)}) COMP_CWORD={len(words)}
+            _troupe {prefix}/bin/troupe; echo "${{COMPREPLY[@]}}" """
+        return call("bash", "-c", script).split()
+
+    assert completions("pl") == ["plan", "play"]
+    assert completions("run", "--sc") == ["--script"]
+
+
+@pytest.mark.skipif(
+    not PACKAGE_BUILD, reason="TROUPE_PACKAGE_BUILD names no folder that scripts/package filled"
+)
+def test_the_debian_package(tmp_path):
+    (package,) = Path(PACKAGE_BUILD).glob("troupe_*.deb")
+    assert "libwebsockets-evlib-uv" in call("dpkg-deb", "--field", package, "Depends")
+    call("dpkg-deb", "--extract", package, "root")
+    prefix = tmp_path / "root/usr"
+    hosts_plays_and_replays(prefix)
+    for pattern in (
+        "include/troupe/client.h",
+        "**/libtroupe-client.so",
+        "**/pkgconfig/*.pc",
+        "**/cmake/Troupe/*",
+    ):
+        assert list(prefix.glob(pattern)), pattern
+
+
+@pytest.mark.skipif(not os.environ.get("TROUPE_SOAK"), reason="builds everything again")
+def test_a_fresh_clone(tmp_path):
+    call("git", "clone", "--quiet", ROOT.as_uri(), "clone")
+    assert "lobby" in call("clone/scripts/play", "--name", "bob", stdin="look\n")
+    call("cmake", "--install", "clone/build", "--prefix", tmp_path / "prefix")
+    call("rm", "-rf", "clone")
+    hosts_plays_and_replays(tmp_path / "prefix")
