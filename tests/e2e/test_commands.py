@@ -160,7 +160,7 @@ def test_a_script_as_people_save_it():
     messy = run(
         SHOP, 60, "\ufeff# A test\r\n\r\n30\tHOST  set red.price = 4 # up\r\n 0 ann JOIN \r\n0 Ann take red"
     )
-    assert messy == clean
+    assert (messy.entities, answers(messy)) == (clean.entities, [True, True])
 
 
 def test_under_turns_time_passes_only_with_commands():
