@@ -80,7 +80,7 @@ static void time_aggregates(int32_t farmers) {
 }
 
 int main(void) {
-  printf("## The map\n\n| entities | players with `sight: 16` | walls | CPU ms a tick | target |\n"
+  printf("| entities | players with `sight: 16` | walls | CPU ms a tick | target |\n"
          "|---:|---:|---:|---:|---|\n");
   time_views(10000, 0, 0, "");
   time_views(10000, 200, 0, "about 0.5");

@@ -148,7 +148,8 @@ void view_settle(Sim *sim, View *view) {
   bool sees_all_map = range_of(sim->perception->terrain, &view->outlook) == RANGE_ALL;
   write_cell(sim, view, FIELD_SEES_ALL_MAP, NONE, sees_all_map);
   EACH(entity, view->doubts)
-    write_cell(sim, view, FIELD_PERCEIVES, *entity, cell_for(sim, &view->outlook, sees_all_map, *entity));
+    write_cell(sim, view, FIELD_PERCEIVES, *entity,
+               (Value)cell_for(sim, &view->outlook, sees_all_map, *entity));
   if (view->doubts.capacity > MANY_DOUBTS)
     ARRAY_FREE(view->doubts);
   view->doubts.count = 0;
