@@ -13,8 +13,10 @@ static void add(Loader *loader, Diagnostic diagnostic) {
   key = hash_combine(key, hash_string(diagnostic.message));
   uint32_t *count = diagnostic.is_error ? &loader->error_count : &loader->warning_count;
   uint32_t limit = diagnostic.is_error ? MAX_ERRORS : MAX_WARNINGS;
-  if (*count > limit || map_get(&loader->reported, key))
+  if (*count > limit || map_get(&loader->reported, key)) {
+    loader->unshown_count += diagnostic.is_error;
     return;
+  }
   map_put(&loader->reported, key, 1);
   if (++*count > limit)
     diagnostic.message =
@@ -55,10 +57,12 @@ void report_untranslated(Loader *loader, Place place, uint32_t language, const c
 }
 
 // A file that could not be parsed may well declare the name, or give it what it lacks.
-static bool may_be_unread(const Loader *loader, const char *name) {
+static bool may_be_unread(Loader *loader, const char *name) {
   EACH(text, loader->unread_texts)
-    if (strstr(*text, name))
+    if (has_enough_errors(loader) || strstr(*text, name)) {
+      loader->unshown_count++;
       return true;
+    }
   return false;
 }
 
@@ -70,7 +74,7 @@ void report_unknown(Loader *loader, Place place, const char *what, const Spellin
 
 void report_unknown_name(Loader *loader, Place place, const char *what, const char *name,
                          const Names *known) {
-  if (loader->error_count > MAX_ERRORS)
+  if (has_enough_errors(loader))
     return;
   Spelling spelling = {.typed = name};
   spelling_offer_names(&spelling, known);

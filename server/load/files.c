@@ -66,7 +66,8 @@ static void visit(Loader *loader, FTS *walk, FTSENT *entry, Paths *paths) {
     report_error(loader, (Place){.file = path}, "cannot read this folder: %s", strerror(entry->fts_errno));
   else if (entry->fts_info == FTS_DEFAULT && is_document(path))
     report_error(loader, (Place){.file = path}, "this is not an ordinary file");
-  else if (!S_ISDIR(entry->fts_statp->st_mode) && is_document(path))
+  else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS) &&
+           is_document(path))
     ARRAY_PUSH(*paths, arena_string(&loader->arena, path));
 }
 

@@ -28,6 +28,7 @@ struct Loader {
   // Reports.
   Diagnostics *diagnostics;
   uint32_t error_count;
+  uint32_t unshown_count; // of errors that repeat or follow from others
   uint32_t warning_count;
   Map reported;
   ARRAY(const char *) unread_texts; // of the files that could not be parsed
@@ -59,6 +60,11 @@ struct Loader {
   Names clips_by_path;
   Names sound_hashes;
 };
+
+// Whether looking for more is wasted work. If so, loading fails.
+static inline bool has_enough_errors(const Loader *loader) {
+  return loader->error_count > MAX_ERRORS || loader->unshown_count > 4 * MAX_ERRORS;
+}
 
 // diagnostics.c. The same message at the same place is reported once.
 void report_error(Loader *loader, Place place, const char *format, ...) PRINTF_LIKE(3, 4);

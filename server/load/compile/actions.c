@@ -30,10 +30,10 @@ static bool starts_parameter(const char *at) {
 }
 
 static Verb read_verb(Loader *loader, const Action *action, const Node *node, uint32_t language) {
-  check_comment_in_text(loader, node);
+  check_comment_in_text(loader, node, false);
   VerbParts parts = {0};
   Buffer word = {0};
-  for (const char *at = node->text, *end; *at && loader->error_count <= MAX_ERRORS; at = end) {
+  for (const char *at = node->text, *end; *at && !has_enough_errors(loader); at = end) {
     end = at + 1;
     if (starts_parameter(at)) {
       end = name_end(end);

@@ -8,7 +8,7 @@ static bool find_set(Loader *loader, Entry *entry) {
   if (!name || entry->set)
     return true;
   Spelling spelling = {.typed = name->text};
-  for (const Node *set = node_first(sets); set && loader->error_count <= MAX_ERRORS; set = set->next)
+  for (const Node *set = node_first(sets); set && !has_enough_errors(loader); set = set->next)
     spelling_offer(&spelling, set->key);
   report_unknown(loader, name->place, "`dialogue_sets` has no set", &spelling);
   return false;

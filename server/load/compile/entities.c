@@ -51,7 +51,7 @@ static void declare_entity(Loader *loader, const Node *node) {
   Value copies = read_integer(loader, count, 0, MAX_ENTITIES, 1);
   if (!has_room_for(loader, (uint32_t)copies, node->key_place))
     return;
-  for (Value number = 1; number <= copies && loader->error_count <= MAX_ERRORS; number++) {
+  for (Value number = 1; number <= copies && !has_enough_errors(loader); number++) {
     entry.blueprint.name = count ? arena_format(&loader->world->arena, "%s_%d", node->key, number)
                                  : keep_string(loader, node->key);
     add_entity(loader, entry);
@@ -70,7 +70,7 @@ void declare_entities(Loader *loader) {
 }
 
 const char *add_placed_entity(Loader *loader, const char *name, const Node *node, Value position) {
-  if (loader->error_count > MAX_ERRORS || !has_room_for(loader, 1, node->place))
+  if (has_enough_errors(loader) || !has_room_for(loader, 1, node->place))
     return NULL;
   const Kind *kind = read_own_kind(loader, node);
   if (!kind)

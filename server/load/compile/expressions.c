@@ -13,7 +13,7 @@ static const char *keep_source(Loader *loader, const Node *scalar) {
 
 // Past the last error that is shown, looking for the nearest names is wasted.
 static bool is_worth_compiling(const Loader *loader, const Node *node) {
-  return !node_is_blank(node) && loader->error_count <= MAX_ERRORS;
+  return !node_is_blank(node) && !has_enough_errors(loader);
 }
 
 const Expr *read_expression(Loader *loader, const Node *node, Type type, const char *fallback) {
@@ -85,7 +85,7 @@ Effects read_effects(Loader *loader, const Node *node) {
 
 Template read_template(Loader *loader, const Node *scalar) {
   Template template = {0};
-  check_comment_in_text(loader, scalar);
+  check_comment_in_text(loader, scalar, true);
   if (!is_worth_compiling(loader, scalar))
     return template;
   const char *source = keep_source(loader, scalar);

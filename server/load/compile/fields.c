@@ -116,8 +116,7 @@ void check_derived_fields(Loader *loader) {
   loader->compiler.allows_random = true; // whether it is allowed depends on where the field is read
   EACH(entry, loader->derived) {
     Member *member = entry->member;
-    if (!member->faulty &&
-        (loader->error_count > MAX_ERRORS || !compile_derived(&loader->compiler, member))) {
+    if (!member->faulty && !has_enough_errors(loader) && !compile_derived(&loader->compiler, member)) {
       report_fault(loader, entry->node, member->derived);
       member->faulty = true;
     }
@@ -184,10 +183,12 @@ static bool read_simple_type(TypeReader *reader, Type *type) {
   *type = ENTITY_TYPE(schema_kind(schema, spelling.typed));
   if (type->kind)
     return true;
+  if (reader->token.type == TOKEN_NAME && !span_is(reader->token.span, "per"))
+    return fail_type_syntax(reader);
   for (size_t base = 0; base < LENGTH_OF(NAMES); base++)
     if (NAMES[base])
       spelling_offer(&spelling, NAMES[base]);
-  if (reader->loader->error_count <= MAX_ERRORS)
+  if (!has_enough_errors(reader->loader))
     spelling_offer_names(&spelling, &schema->kinds_by_name);
   for (size_t i = 0; i < LENGTH_OF(HABITS); i++)
     if (strcmp(spelling.typed, HABITS[i][0]) == 0)

@@ -39,7 +39,7 @@ static const Kind *declare_parent(Loader *loader, const Descent *descent) {
     report_error(loader, is->place, "there is one `world`, and no kind can inherit from it");
   } else if (!node) {
     Spelling spelling = {.typed = is->text};
-    for (const Node *kind = kinds->first; kind && loader->error_count <= MAX_ERRORS; kind = kind->next)
+    for (const Node *kind = kinds->first; kind && !has_enough_errors(loader); kind = kind->next)
       spelling_offer(&spelling, kind->key);
     report_unknown(loader, is->place, "unknown kind", &spelling);
   } else if (circle) {

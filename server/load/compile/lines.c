@@ -41,7 +41,7 @@ static Line read_line(Loader *loader, const Node *node, uint32_t text_language) 
   if (texts)
     read_variants(loader, texts, given_in_language(loader, node_get(node, "audio"), text_language), &line);
   else
-    check_comment_in_text(loader, text_of(node));
+    check_comment_in_text(loader, text_of(node), true);
   line.speaker =
       read_expression(loader, node_get(node, "speaker"), ANY_ENTITY_TYPE(loader->world->schema), NULL);
   line.until = read_conditions(loader, node_get(node, "until"));

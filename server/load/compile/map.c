@@ -105,13 +105,13 @@ static void read_row(Loader *loader, Node *legend, const Row *row, int32_t y) {
     next = next_character(at);
     char character[8] = "";
     memcpy(character, at, LESSER((size_t)(next - at), sizeof character - 1));
-    if (x >= width || read_tile(loader, legend, character, x, y) || loader->error_count > MAX_ERRORS)
+    if (x >= width || read_tile(loader, legend, character, x, y) || has_enough_errors(loader))
       continue;
     Place place = place_in_row(row, at);
     report_error(loader, place, "`%s` is not in the `legend`", character);
     node_put(loader, legend, arena_string(&loader->arena, character), node_scalar(loader, "floor", place));
   }
-  if (x != width && loader->error_count <= MAX_ERRORS)
+  if (x != width && !has_enough_errors(loader))
     report_error(loader, place_in_row(row, row->text.start), "this row has %d tiles, but the first has %d", x,
                  width);
 }

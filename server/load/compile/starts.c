@@ -15,7 +15,7 @@ static const Start *inherited_cell(Starts inherited, const Field *field, uint32_
 }
 
 static const char *plain_text(Loader *loader, const Node *scalar) {
-  check_comment_in_text(loader, scalar);
+  check_comment_in_text(loader, scalar, false);
   size_t length = strlen(scalar->text);
   while (length && scalar->text[length - 1] == '\n')
     length--;
@@ -175,7 +175,7 @@ void read_field_start(Loader *loader, const Field *field, const Node *node, Star
                       StartArray *out) {
   if (node_is_blank(node)) {
     if (field->type.base == TYPE_TEXT)
-      check_comment_in_text(loader, node);
+      check_comment_in_text(loader, node, false);
     return;
   }
   check_look(loader, field, node);
@@ -200,13 +200,14 @@ void read_field_start(Loader *loader, const Field *field, const Node *node, Star
 }
 
 static void report_unknown_field(Loader *loader, const Kind *kind, const char *name, Place place) {
-  if (loader->error_count > MAX_ERRORS)
+  if (has_enough_errors(loader))
     return;
   Spelling spelling = {.typed = name};
   EACH(entry, loader->world->members_by_name.entries)
     if (world_member(loader->world, kind, entry->name))
       spelling_offer(&spelling, entry->name);
-  spelling_offer(&spelling, "count");
+  if (strcmp(name, "count") != 0)
+    spelling_offer(&spelling, "count");
   report_unknown(loader, place, arena_format(&loader->arena, "`%s` has no field", kind->name), &spelling);
 }
 

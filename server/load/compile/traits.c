@@ -45,8 +45,8 @@ static void read_drift(Loader *loader, const FieldEntry *entry, Value start, Dri
   const Node *node = node_get(entry->node, "drifts");
   if (!node)
     return;
-  if (field->type.base != TYPE_INT || field->shape != SHAPE_SINGLE) {
-    report_error(loader, node->key_place, "only a single `int` drifts");
+  if (field->type.base != TYPE_INT) {
+    report_error(loader, node->key_place, "only an `int` drifts");
     return;
   }
   Drift drift = {.field = field};
@@ -64,7 +64,7 @@ static void read_own_field(Loader *loader, const FieldEntry *entry, StartArray *
       field->type.words.count ? field->type.words.items[0] : LESSER(GREATER(0, field->min), field->max);
   uint32_t count_before = starts->count;
   read_field_start(loader, field, node_find(entry->node, "start"), (Starts){0}, starts);
-  if (starts->count > count_before)
+  if (field->shape == SHAPE_SINGLE && starts->count > count_before)
     first = ARRAY_LAST(*starts).value;
   else if (field->shape == SHAPE_SINGLE)
     ARRAY_PUSH(*starts, (Start){.field = field, .value = first});

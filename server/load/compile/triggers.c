@@ -40,7 +40,7 @@ static bool read_event(Loader *loader, const Node *node, Trigger *trigger) {
         return true;
       spelling_offer(&spelling, BUILT_IN_CUES[i].name);
     }
-    if (loader->error_count <= MAX_ERRORS)
+    if (!has_enough_errors(loader))
       spelling_offer_names(&spelling, actions);
     report_unknown(loader, node->place, "unknown action or event", &spelling);
     return false;

@@ -76,7 +76,7 @@ Subject read_subject(Loader *loader, const char *name, Place place) {
   if (entity)
     return (Subject){entity->kind, (int32_t)(entity - world->entities.items)};
   Spelling spelling = {.typed = name};
-  if (loader->error_count <= MAX_ERRORS) {
+  if (!has_enough_errors(loader)) {
     spelling_offer_names(&spelling, &world->schema->kinds_by_name);
     spelling_offer_names(&spelling, &world->entities_by_name);
   }

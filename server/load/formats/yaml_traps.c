@@ -115,7 +115,7 @@ const char *explain_yaml_trap(Loader *loader, const char *text, const char *at) 
 }
 
 void report_comma_in_text(Loader *loader, const Node *scalar, bool in_map) {
-  if (loader->error_count > MAX_ERRORS)
+  if (has_enough_errors(loader))
     return;
   Span value = {scalar->raw, value_end(scalar->raw, in_map ? IN_BRACES : IN_BRACKETS)};
   report_error(loader, scalar->place, "inside %s, YAML ends a value at a comma; put it in quotes: %s",
@@ -131,16 +131,19 @@ bool report_colon_in_text(Loader *loader, const Node *entry) {
   return true;
 }
 
-// `#1` is surely meant as text, and a comment that is set off by several spaces surely is not.
-void check_comment_in_text(Loader *loader, const Node *scalar) {
+// `#1`, `# 1` and a lone `#` for a value are surely text; a comment set off by several spaces surely is not.
+void check_comment_in_text(Loader *loader, const Node *scalar, bool is_prose) {
   if (!scalar || !scalar->plain || !scalar->raw)
     return;
   const char *end = scalar->raw + scalar->raw_length;
   const char *hash = skip_spaces(end);
-  if (*hash != '#')
+  if (*hash != '#' || (*scalar->text && hash - end > 1))
     return;
-  bool is_text = *scalar->text ? hash[1] && !isspace((unsigned char)hash[1]) : hash[1] != ' ';
-  if (!is_text && (hash - end > 1 || !*scalar->text))
+  const char *comment = skip_spaces(hash + 1);
+  bool is_empty = comment == line_end(hash);
+  bool is_text =
+      is_empty ? !*scalar->text : comment == hash + 1 || (is_prose && isdigit((unsigned char)*comment));
+  if (!is_text && (!is_prose || !*scalar->text))
     return;
   const char *form = quoted(loader, (Span){skip_spaces(scalar->raw), line_end(hash)});
   Place place = place_after(scalar->place, scalar->raw, hash);

@@ -59,11 +59,9 @@ const char *snake_cased(Tiled *tiled, const char *name) {
   return snake;
 }
 
-// Tiled 1.9 saved "class" where all other versions save "type". A layer's "type" is something else.
+// Tiled 1.9 saved "class" where all other versions save "type".
 const char *class_of(Tiled *tiled, const json_t *json) {
-  bool is_layer = json_object_get(json, "opacity") && !json_object_get(json, "rotation");
-  const char *name =
-      *string_at(json, "class") || is_layer ? string_at(json, "class") : string_at(json, "type");
+  const char *name = string_at(json, *string_at(json, "class") ? "class" : "type");
   return schema_kind(tiled->loader->world->schema, name) ? name : snake_cased(tiled, name);
 }
 

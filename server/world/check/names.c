@@ -162,7 +162,9 @@ static const Expr *fail_name(Compiler *compiler, Span span, const Type *hint) {
   offer_visible_names(compiler, &spelling, hint);
   if (!spelling.nearest)
     spelling_offer_names(&spelling, &world->schema->kinds_by_name);
-  if (!spelling.nearest && hint && hint->base == TYPE_WORD)
+  bool is_doubtful =
+      !spelling.nearest || (spelling.distance > 1 && !schema_word(world->schema, spelling.nearest));
+  if (is_doubtful && hint && hint->base == TYPE_WORD)
     return fail(compiler, span.start, "`%.200s` is not %s", name,
                 type_describe(&compiler->scratch, world->schema, *hint));
   return fail_unknown(compiler, span.start, "unknown name", &spelling);

@@ -59,6 +59,8 @@ static const Expr *check_position(Compiler *compiler, const Syntax *list) {
   const Terrain *terrain = &compiler->world->schema->terrain;
   if (y->op != EXPR_CONSTANT)
     return fail(compiler, list->span.start, "a position is two plain numbers, such as [3, 4]");
+  if (!terrain->width)
+    return fail(compiler, list->span.start, "a position needs a `map`, and this world has none");
   if (x->value >= terrain->width || y->value < 0 || y->value >= terrain->height)
     return fail(compiler, list->span.start, "[%d, %d] is off the map, which is %d by %d", x->value, y->value,
                 terrain->width, terrain->height);

@@ -1,0 +1,4 @@
+kinds: {box: {}}
+entities:
+  outer: {kind: box, at: inner}
+  inner: {kind: box, at: outer}

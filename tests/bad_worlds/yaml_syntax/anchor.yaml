@@ -1,0 +1,2 @@
+kinds:
+  p: &base {glyph: x}

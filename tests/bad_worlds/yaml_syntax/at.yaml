@@ -1,0 +1,2 @@
+kinds:
+  hero: {glyph: @, color: red}

@@ -1,0 +1,4 @@
+dialogue:
+  d:
+    lines:
+      - [laughs] Fine.

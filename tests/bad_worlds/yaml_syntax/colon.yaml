@@ -1,0 +1,3 @@
+actions:
+  a:
+    tell: She said: go away

@@ -1,0 +1,3 @@
+actions:
+  f:
+    needs: [awake, trust[ada] > 1]

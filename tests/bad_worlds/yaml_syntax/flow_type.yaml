@@ -1,0 +1,2 @@
+kinds:
+  cook: {fields: {skills: set of [bake, fry], age: int}}

@@ -1,0 +1,4 @@
+kinds:
+  a:
+    glyph: x
+   color: red

@@ -1,0 +1,3 @@
+entities:
+  a: {kind: person
+  b: {kind: person}

@@ -1,0 +1,4 @@
+dialogue:
+  e:
+    lines:
+      - "No," she said.

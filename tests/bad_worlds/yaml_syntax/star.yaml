@@ -1,0 +1,4 @@
+dialogue:
+  b:
+    lines:
+      - *sighs* Fine.

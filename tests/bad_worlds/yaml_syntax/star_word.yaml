@@ -1,0 +1,4 @@
+dialogue:
+  c:
+    lines:
+      - *sighs

@@ -1,0 +1,3 @@
+entities:
+  zed: {kind: cook}
+  yan: {kind: wizard}

@@ -1,0 +1,162 @@
+// Times loading, at a usual size and at ten times that.
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "proto/base/file.h"
+#include "server/load/load.h"
+#include "tests/support/random.h"
+
+enum { REPEATS = 3, COUNTERS = 200 };
+
+typedef struct Folder {
+  char path[64];
+  Buffer text; // of the next file
+} Folder;
+
+static void write_file(Folder *folder, const char *name, int number, const char *ending) {
+  char path[256];
+  snprintf(path, sizeof path, "%s/%s%d%s", folder->path, name, number, ending);
+  Error error;
+  if (!file_write(path, folder->text.data, folder->text.size, &error))
+    exit((int)error_print(&error));
+  buffer_truncate(&folder->text, 0);
+}
+
+static void write_speaker(Folder *folder) {
+  buffer_add(&folder->text, "world: {languages: [en, de], player: {kind: ai}}\n"
+                            "kinds:\n  ai:\n    fields:\n      recipes: set of [screw, plate]\n"
+                            "      mood: {hope: int}\n      memories:\n        items:\n");
+  for (int i = 0; i < COUNTERS; i++)
+    buffer_format(&folder->text, "          item%d: int\n", i);
+  write_file(folder, "world", 0, ".yaml");
+}
+
+static void write_yaml_dialogue(Folder *folder, int count) {
+  write_speaker(folder);
+  for (int i = 0; i < count; i++) {
+    buffer_format(
+        &folder->text,
+        "dialogue:\n  talk%d:\n    for: ai\n    fire: once\n"
+        "    when: [memories.items.item%d >= %d, mood.hope > 10]\n    before: recipes += screw\n"
+        "    lines:\n      en:\n        - That makes $memories.items.item0 of them.\n"
+        "        - {text: It will have to do., length: 2s}\n"
+        "      de:\n        - Das macht $memories.items.item0 davon.\n        - Das muss reichen.\n",
+        i, i % COUNTERS, i);
+    write_file(folder, "talk", i, ".yaml");
+  }
+}
+
+static void write_ron_dialogue(Folder *folder, int count) {
+  write_speaker(folder);
+  for (int i = 0; i < count; i++) {
+    buffer_format(
+        &folder->text,
+        "(\n  metadata: (\n    id: \"talk%d\", watch_keys: [MemoryGroup(Items)], fire_mode: Once,\n"
+        "    conditions: [(t: MemoryAmount, c: (value: ItemsItem%d, comparison: Greater, threshold: %d))],\n"
+        "    before_dialogue: [(t: GrantRecipes, c: (recipes: [Screw, Plate]))],\n  ),\n  dialogue: {\n"
+        "    \"en\": [(text: \"That makes one more.\", length: 2.5), (text: \"It will do.\", length: 2.0)],\n"
+        "    \"de\": [(text: \"Das macht eins mehr. Das muss reichen.\", length: 4.0)],\n  },\n)\n",
+        i, i % COUNTERS, i);
+    write_file(folder, "talk", i, ".d_group.ron");
+  }
+}
+
+static void write_entities(Folder *folder, int count) {
+  Random random = {1};
+  buffer_add(&folder->text,
+             "map: {size: [1000, 1000]}\nkinds: {unit: {fields: {hp: int, friend: unit}}}\nentities:\n");
+  for (int i = 0; i < count; i++)
+    buffer_format(&folder->text, "  unit%d: {kind: unit, pos: [%d, %d], hp: %d, friend: unit%d}\n", i,
+                  i % 1000, i / 1000, i % 30, random_below(&random, count));
+  write_file(folder, "world", 0, ".yaml");
+}
+
+static void write_actions(Folder *folder, int count) {
+  buffer_add(&folder->text, "entities: {agent: {kind: solver}}\nkinds:\n  solver:\n    fields:\n");
+  for (int i = 0; i <= count; i++)
+    buffer_format(&folder->text, "      fact%d: bool\n", i);
+  buffer_add(&folder->text, "actions:\n");
+  for (int i = 0; i < count; i++)
+    buffer_format(
+        &folder->text,
+        "  step%d: {by: solver, needs: [fact%d, not fact%d], effects: [fact%d = true, fact%d = false]}\n", i,
+        i, i + 1, i + 1, i / 2);
+  write_file(folder, "world", 0, ".yaml");
+}
+
+static void write_tiled_map(Folder *folder, int tiles) {
+  enum { WIDTH = 1000 };
+  Random random = {1};
+  buffer_add(&folder->text, "map: {tiled: map0.tmj}\n");
+  write_file(folder, "world", 0, ".yaml");
+  buffer_format(&folder->text,
+                "{\"width\":%d,\"height\":%d,\"tilewidth\":16,\"tileheight\":16,"
+                "\"tilesets\":[{\"firstgid\":1,\"tiles\":[{\"id\":1,\"type\":\"wall\"}]}],"
+                "\"layers\":[{\"type\":\"tilelayer\",\"width\":%d,\"height\":%d,\"data\":[1",
+                WIDTH, tiles / WIDTH, WIDTH, tiles / WIDTH);
+  for (int i = 1; i < tiles; i++)
+    buffer_format(&folder->text, ", %d", 1 + random_below(&random, 8));
+  buffer_add(&folder->text, "]}]}");
+  write_file(folder, "map", 0, ".tmj");
+}
+
+static double cpu_milliseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+  (void)status, (void)type, (void)walk;
+  return remove(path);
+}
+
+static double time_loading(void (*write)(Folder *, int), int count) {
+  Folder folder = {.path = "/tmp/troupe-load-XXXXXX"};
+  if (!mkdtemp(folder.path))
+    exit(STATUS_FAILED);
+  write(&folder, count);
+  double best = 1e9;
+  for (int i = 0; i < REPEATS; i++) {
+    Error error;
+    double start = cpu_milliseconds();
+    World *world = world_open(folder.path, &error);
+    double taken = cpu_milliseconds() - start;
+    if (!world)
+      exit(STATUS_FAILED);
+    world_free(world);
+    best = LESSER(best, taken);
+  }
+  nftw(folder.path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  buffer_free(&folder.text);
+  return best;
+}
+
+int main(void) {
+  static const struct {
+    const char *name;
+    void (*write)(Folder *, int);
+    int count;
+    const char *target;
+  } WORKLOADS[] = {
+      {"YAML dialogue files, in two languages", write_yaml_dialogue, 10000, "under 1,000 ms"},
+      {"RON dialogue files, in two languages", write_ron_dialogue, 10000, "under 1,000 ms"},
+      {"entities, each written out", write_entities, 300000, "linear"},
+      {"actions, with a field each", write_actions, 20000, "linear"},
+      {"tiles of a Tiled map in CSV", write_tiled_map, 1000000, "linear"},
+  };
+  puts("| world | a tenth of it, ms | whole, ms | growth per item | target |\n|---|---|---|---|---|");
+  for (size_t i = 0; i < LENGTH_OF(WORKLOADS); i++) {
+    double tenth = time_loading(WORKLOADS[i].write, WORKLOADS[i].count / 10);
+    double whole = time_loading(WORKLOADS[i].write, WORKLOADS[i].count);
+    printf("| %d %s | %.1f | %.0f | %.2fx | %s |\n", WORKLOADS[i].count, WORKLOADS[i].name, tenth, whole,
+           whole / tenth / 10, WORKLOADS[i].target);
+  }
+  printf("\nCPU time from a folder of generated files to a compiled world, the best of %d runs, with the "
+         "files in the "
+         "system's cache.\n",
+         REPEATS);
+  return 0;
+}

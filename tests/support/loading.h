@@ -1,0 +1,6 @@
+// For fuzzers of what authors write.
+#pragma once
+#include "server/load/load.h"
+
+// Loads the files and makes their entities. Aborts unless there is either a world or an error.
+void load_or_refuse(const Source *sources, uint32_t count);
