@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <utf8proc.h>
 
+static const char NO_BREAK_SPACE[] = "\u00A0"; // which comes with text copied from a web page
 static const char *const RESERVED[] = {"self", "world", "none", "true", "false", "not",
                                        "and",  "or",    "if",   "else", "for",   "in"};
 static const char *const PAIRS[] = {"==", "!=", "<=", ">=", "+=", "-=", "..", "&&", "||"};
@@ -55,8 +56,8 @@ static Token string_at(const char *text) {
 }
 
 Token token_at(const char *text) {
-  while (isspace((unsigned char)*text))
-    text++;
+  while (isspace((unsigned char)*text) || strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+    text += isspace((unsigned char)*text) ? 1 : strlen(NO_BREAK_SPACE);
   if (!*text)
     return (Token){TOKEN_END, {text, text}};
   const char *end = name_end(text);

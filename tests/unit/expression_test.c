@@ -107,7 +107,7 @@ static const char *const TRUTHS[] = {
     "1 + 2 * 3 = 7 and (1 + 2) * 3 == 9 and 10 - 3 - 2 = 5 and -2 * -3 = 6",
     "-7 / 2 = -4 and -7 % 2 = 1 and coins / 0 = 0 and 2147483647 + coins = 2147483647 and -2147483648 < 0",
     "not 1 = 2 and (true or false and false) and (1 if false else 2 if coins = 3 else 3) = 2",
-    "min(4, coins, 9) = 3 and max(1, coins) = 3 and abs(-coins) = 3",
+    "min(4, coins, 9)\u00A0= 3 and max(1, coins) = 3 and abs(-coins) = 3",
     "2s = 40 and 0.5s = 10 and 250ms = 5 and 3m = 3600 and 1h = 72000 and 4 ticks = 4 and 1ms = 1 and 0.33s "
     "= 7",
     "(3 * coins) ticks = 9 and coins s = 60 and (coins * 100) ms = 6 and nap = 2s",

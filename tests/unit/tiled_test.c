@@ -127,10 +127,11 @@ static void faults_are_reported_at_their_places(void **state) {
       {"csv.tmj", "\"offsetx\":16", "\"offsetx\":-99", "the middle of this object is off the map"},
       {"csv.tmj", "ride, fence", "ride, fense",
        "`fense` is not one of `ride`, `fence`, `swim`; did you mean `fence`?"},
-      {"csv.tmj", "\"skills\"", "\"skils\"",
-       "warning: `guard` has no field `skils`, so this property is left out"},
-      {"csv.tmj", "\"wall\"", "\"tre\"",
-       "warning: there is no kind `tre`, so this object is left out; did you mean `tree`?"},
+      {"csv.tmj", "\"skills\"", "\"skils\"", "`guard` has no field `skils`; did you mean `skills`?"},
+      {"csv.tmj", "\"skills\"", "\"shader\"", "warning: `guard` has no field `shader`, so this is left out"},
+      {"csv.tmj", "\"wall\"", "\"tre\"", "there is no kind `tre`; did you mean `tree`?"},
+      {"csv.tmj", "\"wall\"", "\" Camera Zone \"",
+       "warning: there is no kind `camera_zone`, so this is left out"},
   };
   for (size_t i = 0; i < LENGTH_OF(FAULTS); i++) {
     Diagnostics diagnostics = {0};

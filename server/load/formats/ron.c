@@ -346,7 +346,8 @@ Node *read_ron(Loader *loader, const Source *source) {
   Reader reader = {.loader = loader, .at = text, .measured = text, .place = {source->path, 1, 1}};
   const char *end = text_end(text);
   if (end < source->data + source->size)
-    fail(&reader, place_after(reader.place, text, end), "this is not UTF-8; save the file as UTF-8 text");
+    fail(&reader, place_after(reader.place, text, end),
+         "this is a NUL or not UTF-8; save the file as UTF-8 text");
   read_attributes(&reader);
   Node *value = read_value(&reader, 0);
   skip_space(&reader);

@@ -104,6 +104,8 @@ const char *explain_yaml_trap(Loader *loader, const char *text, const char *at) 
     return "YAML does not allow a tab here; indent with spaces";
   if (line_end(start) - start > 10 * LONGEST_QUOTE)
     return NULL;
+  if (memmem(start, (size_t)(line_end(start) - start), ":\u00A0", strlen(":\u00A0")))
+    return "a no-break space follows a `:` on this line; type a plain space there";
   for (start = skip_spaces(start); start[0] == '-' && start[1] == ' ';)
     start = skip_spaces(start + 1);
   Setting setting = IN_BLOCK;

@@ -1,5 +1,9 @@
 // Objects become entities, their properties fields. An object has what its template and tile have.
+#include <strings.h>
+
 #include "server/load/tiled/tiled.h"
+
+enum { SHORTEST_TO_MISTYPE = 4 };
 
 typedef struct Object {
   const json_t *sources[3]; // itself, its template's object and its tile; the last two may be NULL
@@ -70,20 +74,33 @@ static Node *value_node(Tiled *tiled, const json_t *value, const char *type, Pla
   return node;
 }
 
-// Other programs read a map's properties too, so one that is no field is no error.
+// Other programs read a map too, so what means nothing here is an error only if it is all but a known name.
+static void report_left_out(Tiled *tiled, Place place, const char *what, const Spelling *spelling) {
+  Loader *loader = tiled->loader;
+  if (spelling->nearest && spelling->distance <= 1 && strlen(spelling->nearest) >= SHORTEST_TO_MISTYPE)
+    report_unknown(loader, place, what, spelling);
+  else
+    report_warning(loader, place, "%s `%.200s`, so this is left out%s", what, spelling->typed,
+                   spelling_hint(&loader->arena, spelling));
+}
+
+static bool is_worth_reporting(const Loader *loader) {
+  return loader->warning_count <= MAX_ERRORS && !has_enough_errors(loader);
+}
+
 static const Member *find_field(Tiled *tiled, const Kind *kind, const json_t *property) {
-  const World *world = tiled->loader->world;
+  Loader *loader = tiled->loader;
   const char *name = string_at(property, "name");
-  const Member *member = world_member(world, kind, name);
-  member = member ? member : world_member(world, kind, snake_cased(tiled, name));
-  if (member || tiled->loader->warning_count > MAX_ERRORS)
+  const Member *member = world_member(loader->world, kind, name);
+  member = member ? member : world_member(loader->world, kind, snake_cased(tiled, name));
+  if (member || !is_worth_reporting(loader))
     return member;
   Spelling spelling = {.typed = name};
   EACH(field, kind->fields)
-    spelling_offer(&spelling, (*field)->name);
-  report_warning(tiled->loader, json_place(tiled, property),
-                 "`%s` has no field `%.200s`, so this property is left out%s", kind->name, name,
-                 spelling_hint(&tiled->loader->arena, &spelling));
+    if ((*field)->seen_by != SEEN_BY_ENGINE)
+      spelling_offer(&spelling, (*field)->name);
+  report_left_out(tiled, json_place(tiled, property),
+                  arena_format(&loader->arena, "`%s` has no field", kind->name), &spelling);
   return NULL;
 }
 
@@ -157,15 +174,17 @@ static const char *declared_name(Tiled *tiled, const Object *object) {
   return NULL;
 }
 
-static void report_left_out(Tiled *tiled, const Object *object, const char *class_name) {
-  Loader *loader = tiled->loader;
+static void report_stray(Tiled *tiled, const Object *object, const char *class_name) {
+  const World *world = tiled->loader->world;
   Spelling spelling = {.typed = *class_name ? class_name : string_at(object->merged, "name")};
-  if (!*spelling.typed || loader->warning_count > MAX_ERRORS)
+  if (!*spelling.typed || !is_worth_reporting(tiled->loader))
     return;
-  spelling_offer_names(&spelling, *class_name ? &loader->world->schema->kinds_by_name
-                                              : &loader->world->entities_by_name);
-  report_warning(loader, object->place, "there is no %s `%.200s`, so this object is left out%s",
-                 *class_name ? "kind" : "entity", spelling.typed, spelling_hint(&loader->arena, &spelling));
+  spelling_offer(&spelling, *class_name ? "wall" : "player");
+  spelling_offer_names(&spelling, *class_name ? &world->schema->kinds_by_name : &world->entities_by_name);
+  if (spelling.nearest &&
+      strcasecmp(spelling.nearest, spelling.typed) == 0) // as `player` where there is none
+    spelling.nearest = NULL;
+  report_left_out(tiled, object->place, *class_name ? "there is no kind" : "there is no entity", &spelling);
 }
 
 static void place_object(Tiled *tiled, Layer layer, const Object *object) {
@@ -193,7 +212,7 @@ static void place_object(Tiled *tiled, Layer layer, const Object *object) {
   } else if (is_wall < 0 ? layer.of_walls : is_wall) {
     fill_with_walls(tiled, outline);
   } else {
-    report_left_out(tiled, object, class_name);
+    report_stray(tiled, object, class_name);
   }
 }
 

@@ -67,8 +67,9 @@ static bool read_gids(const json_t *layer, const json_t *data, uint32_t *gids, s
   }
   bool whole = json_array_size(data) == count;
   for (size_t i = 0; whole && i < count; i++) {
-    whole = json_is_integer(json_array_get(data, i));
-    gids[i] = (uint32_t)json_integer_value(json_array_get(data, i));
+    const json_t *gid = json_array_get(data, i);
+    whole = json_is_number(gid) && json_number_value(gid) >= 0 && json_number_value(gid) <= UINT32_MAX;
+    gids[i] = whole ? (uint32_t)json_number_value(gid) : 0;
   }
   return whole;
 }

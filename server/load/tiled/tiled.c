@@ -60,8 +60,8 @@ static void read_layers(Tiled *tiled, Layer group) {
   EACH_JSON(json, group.json, "layers") {
     Layer layer = {json, group.of_walls, group.offset_x, group.offset_y};
     int mark = wall_mark(tiled, json);
-    layer.of_walls =
-        mark < 0 ? group.of_walls || word_index(WALL_LAYERS, string_at(json, "name")) >= 0 : mark;
+    bool is_named_so = word_index(WALL_LAYERS, snake_cased(tiled, string_at(json, "name"))) >= 0;
+    layer.of_walls = mark < 0 ? group.of_walls || is_named_so : mark;
     layer.offset_x += tiled->isometric ? 0 : number_at(json, "offsetx");
     layer.offset_y += tiled->isometric ? 0 : number_at(json, "offsety");
     if (strcmp(string_at(json, "type"), "tilelayer") == 0)

@@ -1,5 +1,6 @@
 #include <ctype.h>
 
+#include "proto/base/unicode.h"
 #include "server/load/forms.h"
 #include "server/load/tiled/tiled.h"
 
@@ -49,13 +50,18 @@ const json_t *tile_of(const Tileset *tileset, uint32_t gid) {
 }
 
 const char *snake_cased(Tiled *tiled, const char *name) {
-  char *snake = arena_zeroed(&tiled->loader->arena, 2 * strlen(name) + 1);
-  char *out = snake;
-  for (const char *at = name; *at; at++) {
+  Buffer words = {0};
+  for (const char *at = name + strspn(name, " "); at[strspn(at, " ")]; at++) {
     if (at > name && isupper((unsigned char)*at) && islower((unsigned char)at[-1]))
-      *out++ = '_';
-    *out++ = (char)(*at == ' ' || *at == '-' ? '_' : tolower((unsigned char)*at));
+      buffer_add(&words, "_");
+    buffer_append(&words, *at == ' ' || *at == '-' ? "_" : at, 1);
+    at += *at == ' ' ? strspn(at, " ") - 1 : 0;
   }
+  Buffer folded = {0};
+  unicode_fold(&folded, buffer_string(&words));
+  const char *snake = arena_string(&tiled->loader->arena, buffer_string(&folded));
+  buffer_free(&words);
+  buffer_free(&folded);
   return snake;
 }
 
@@ -68,7 +74,7 @@ const char *class_of(Tiled *tiled, const json_t *json) {
 int wall_mark(Tiled *tiled, const json_t *json) {
   EACH_JSON(property, json, "properties") {
     const json_t *value = json_object_get(property, "value");
-    if (word_index(WALL_PROPERTIES, string_at(property, "name")) >= 0)
+    if (word_index(WALL_PROPERTIES, snake_cased(tiled, string_at(property, "name"))) >= 0)
       return json_is_true(value) || number_at(property, "value") != 0 ||
              parse_bool(string_at(property, "value")) > 0;
   }

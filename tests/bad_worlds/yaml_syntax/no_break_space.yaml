@@ -1,0 +1,3 @@
+world:
+  title: Inn
+  clock: real
