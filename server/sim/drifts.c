@@ -50,29 +50,24 @@ static Lane *lane_of(const Drifts *drifts, uint32_t field) {
   return number ? &drifts->lanes.items[number - 1] : NULL;
 }
 
-static Value resting_value(const Drift *drift) {
-  return GREATER(drift->field->min, LESSER(drift->to, drift->field->max));
-}
-
 static Value stepped(const Drift *drift, Value value) {
-  Value rest = resting_value(drift);
-  if (value < rest)
-    return (Value)LESSER((int64_t)value + drift->by, rest);
-  return (Value)GREATER((int64_t)value - drift->by, rest);
+  if (value < drift->to)
+    return (Value)LESSER((int64_t)value + drift->by, drift->to);
+  return (Value)GREATER((int64_t)value - drift->by, drift->to);
 }
 
 // Of a table, the cells that are not 0 drift.
 static bool is_at_rest(const Sim *sim, const Record *record, const Drift *drift) {
   if (drift->field->shape == SHAPE_SINGLE)
-    return record->values[drift->field->offset] == resting_value(drift);
+    return record->values[drift->field->offset] == drift->to;
   EACH(cell, *record_pairs(sim->state, record, drift->field))
-    if (cell->value != resting_value(drift))
+    if (cell->value != drift->to)
       return false;
   return true;
 }
 
 static Tick one_step_from_now(const Sim *sim, const Lane *lane) {
-  return value_saturate((int64_t)GREATER(sim->tick, 0) + GREATER(lane->drift->every, 1));
+  return value_saturate((int64_t)GREATER(sim->tick, 0) + lane->drift->every);
 }
 
 static void book(Lane *lane, const Record *record, Tick tick) {

@@ -128,7 +128,7 @@ void story_player_left(Sim *sim, Entity player) {
 // An answer that waits for the speaker to finish with someone else counts as about to be spoken.
 bool story_is_speaking_to(const Sim *sim, Entity player) {
   const Mind *mind = mind_of(sim, player);
-  if (sim->tick < mind->hears_until)
+  if (sim->story->tick < mind->hears_until)
     return true;
   const Mind *partner = mind_of(sim, mind->partner);
   if (!partner->engaged || partner->engaged->beat == BEAT_CHOOSING)

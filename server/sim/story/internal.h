@@ -59,7 +59,7 @@ typedef struct Mind {
   bool offer_is_void; // an edit has taken it away, and the player is yet to be told
   Entity partner;
   Tick silent_at;   // when this player's conversation ends, unless something is said
-  Tick hears_until; // this player is being spoken to before this tick
+  Tick hears_until; // this player is being spoken to until the story has reached this tick
 } Mind;
 
 // A reaction to something that happened, waiting for the story's phase.
@@ -80,6 +80,7 @@ struct Story {
   ARRAY(uint64_t *) truths; // by slot: NULL, or the bit of each `when` that held when last looked at
   ARRAY(Mind *) minds;      // by slot; NULL until needed
   Value turns;
+  Tick tick;       // at which the story last advanced
   uint32_t rounds; // of rules, in this tick
   Tick runaway;    // 1 + the last tick at which rules were cut short
 

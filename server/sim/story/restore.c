@@ -194,6 +194,7 @@ static void revive_unfinished(Sim *sim, const Record *record) {
 
 void story_restore(Sim *sim, const Packed *saved, bool same_world) {
   Story *story = sim->story;
+  story->tick = sim->tick;
   story->suspects.count = 0;
   if (!packed_get(saved, "labels")) {
     rounds_assume_fired(sim);

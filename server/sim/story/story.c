@@ -115,6 +115,7 @@ void story_forget(Sim *sim, Entity removed) {
 
 void story_advance(Sim *sim) {
   Story *story = sim->story;
+  story->tick = sim->tick;
   story->rounds = 0;
   if (story->prompts.count)
     cues_answer(sim);

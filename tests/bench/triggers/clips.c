@@ -67,7 +67,7 @@ static void *set_up(Host *host, const Workload *workload) {
   for (uint32_t number = 0; number < workload->triggers.count; number++) {
     const Clauses *trigger = &workload->triggers.items[number];
     for (uint32_t i = 0; i < trigger->count; i++)
-      if (trigger->items[i].relation != AT_MOST)
+      if (trigger->items[i].relation != NOT_ABOVE)
         build_rule(clips, trigger, number, &trigger->items[i]);
   }
   EnvReset(clips);

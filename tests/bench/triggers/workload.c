@@ -47,7 +47,7 @@ void workload_free(Workload *workload) {
 }
 
 const char *relation_symbol(Relation relation) {
-  static const char *const symbols[] = {[AT_LEAST] = ">=", [AT_MOST] = "<=", [EXACTLY] = "="};
+  static const char *const symbols[] = {[NOT_BELOW] = ">=", [NOT_ABOVE] = "<=", [EQUAL_TO] = "="};
   return symbols[relation];
 }
 

@@ -5,7 +5,7 @@
 
 enum { CHARACTERS = 100, COUNTERS = 200, UPDATES = 200000, MAX_CLAUSES = 3 };
 
-typedef enum Relation { AT_LEAST, AT_MOST, EXACTLY, RELATION_COUNT } Relation;
+typedef enum Relation { NOT_BELOW, NOT_ABOVE, EQUAL_TO, RELATION_COUNT } Relation;
 
 typedef struct Clause {
   int counter;
