@@ -19,18 +19,22 @@ static void add_writer(Domain *domain, Writer writer) {
   ARRAY_PUSH(domain->by_action[writer.action->is.index], writer);
 }
 
-static void index_effects(Domain *domain, const Action *action, Effects effects, bool insertions) {
-  EACH(effect, effects) {
-    if ((effect->type == EFFECT_INSERT) != insertions)
-      continue;
-    uint32_t aspect = effect->type == EFFECT_REMOVE  ? ASPECT_EXISTENCE
-                      : effect->type == EFFECT_SPAWN ? ASPECT_TALLY
-                                                     : effect->target->field->index;
-    add_writer(domain, (Writer){action, effect, aspect, direction_of(effect), false});
-    if (domain->world->schema->terrain.width && (aspect == FIELD_AT || aspect == FIELD_POS))
-      add_writer(domain,
-                 (Writer){action, effect, aspect == FIELD_AT ? FIELD_POS : FIELD_AT, BOTH_WAYS, true});
-  }
+static void index_effect(Domain *domain, const Action *action, const Effect *effect, bool is_expected) {
+  uint32_t aspect = effect->type == EFFECT_REMOVE  ? ASPECT_EXISTENCE
+                    : effect->type == EFFECT_SPAWN ? ASPECT_TALLY
+                                                   : effect->target->field->index;
+  add_writer(domain, (Writer){action, effect, aspect, direction_of(effect), is_expected, false});
+  if (domain->world->schema->terrain.width && (aspect == FIELD_AT || aspect == FIELD_POS))
+    add_writer(domain, (Writer){action, effect, aspect == FIELD_AT ? FIELD_POS : FIELD_AT, BOTH_WAYS,
+                                is_expected, true});
+}
+
+// Within one list, additions to a set come after removals.
+static void index_effects(Domain *domain, const Action *action, Effects effects, bool is_expected) {
+  for (int insertions = 0; insertions <= 1; insertions++)
+    EACH(effect, effects)
+      if ((effect->type == EFFECT_INSERT) == insertions)
+        index_effect(domain, action, effect, is_expected);
 }
 
 static void mark_restless(Domain *domain, Effects effects) {
@@ -72,10 +76,8 @@ Domain *domain_new(const World *world) {
   domain->by_field = NEW_ARRAY(Writers, world->schema->fields.count);
   domain->restless = NEW_ARRAY(bool, world->schema->fields.count);
   EACH(action, world->actions) {
-    for (int insertions = 0; insertions <= 1; insertions++) {
-      index_effects(domain, action, action->effects, insertions);
-      index_effects(domain, action, action->expects, insertions);
-    }
+    index_effects(domain, action, action->expects, true);
+    index_effects(domain, action, action->effects, false);
     if (action->destination && world->schema->terrain.width)
       ARRAY_PUSH(domain->journeys, action);
   }

@@ -24,13 +24,14 @@ typedef struct Writer {
   const Effect *effect;
   uint32_t aspect;
   Direction direction;
+  bool is_expected;
   bool clears; // it sets `at` or `pos`, and `aspect` is the other
 } Writer;
 typedef ARRAY(Writer) Writers;
 
 struct Domain {
   const World *world;
-  Writers *by_action; // with insertions last, since they win
+  Writers *by_action; // in the order in which they take effect
   Writers *by_field;
   Writers removers;
   Writers spawners;

@@ -27,9 +27,10 @@ typedef struct Inquiry {
   double search_us;
 } Inquiry;
 
+// Of processor time, so that a busy machine does not show.
 static double microseconds(void) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 

@@ -53,7 +53,7 @@ static bool push_affected(Grounder *grounder, const Loop *loop, const Expr *expr
 
 static TermId contribution(Grounder *grounder, Binding *binding, const Expr *expr, Case member) {
   const Loop *loop = expr->loop;
-  bind_variable(binding, loop->variable, loop->kind ? TYPE_ENTITY : loop->set->field->key.base, member.value);
+  bind_variable(binding, loop->variable, loop_type(loop).base, member.value);
   TermId value = translate(grounder, binding, expr->a);
   if (expr->op == EXPR_ALL)
     return either(grounder, term_not(&grounder->terms, member.condition), value);
@@ -150,27 +150,12 @@ static Value start_symbol(Grounder *grounder, ValueType type, Value value) {
 TermId new_entity_cell(Grounder *grounder, const Field *field, Value key) {
   const Spawn *spawn = grounder->spawning;
   Binding *binding = grounder->spawning_binding;
-  Terms *terms = &grounder->terms;
   TermId value = TERM_FALSE;
   EACH(start, grounder->domain->world->traits[spawn->kind->index].starts)
     if (start->field == field && start_symbol(grounder, field->key.base, start->key) == key)
       value = constant(grounder, start_symbol(grounder, field->type.base, start->value));
   if (field->index == FIELD_AT && spawn->inside)
     value = translate(grounder, binding, spawn->inside);
-  EACH(effect, spawn->with) {
-    if (effect->target->field != field)
-      continue;
-    TermId applies = TERM_TRUE;
-    if (effect->target->b)
-      applies = equal(grounder, translate(grounder, binding, effect->target->b), constant(grounder, key));
-    TermId given = effect->type > EFFECT_SUBTRACT ? effect->type == EFFECT_INSERT
-                                                  : translate(grounder, binding, effect->value);
-    if (effect->type == EFFECT_ADD || effect->type == EFFECT_SUBTRACT)
-      given = term_apply(terms, effect->type == EFFECT_ADD ? EXPR_ADD : EXPR_SUBTRACT, value, given);
-    value = term_if(terms, applies, given, value);
-  }
-  if (field->type.base != TYPE_INT)
-    return value;
-  value = term_apply(terms, EXPR_MAX, value, constant(grounder, field->min));
-  return term_apply(terms, EXPR_MIN, value, constant(grounder, field->max));
+  return cell_after(grounder, binding, spawn->with,
+                    (Question){.about = NEW_SYMBOL, .key = key, .field = field}, value);
 }

@@ -202,7 +202,7 @@ static TermId is_member(Grounder *grounder, Binding *binding, const Loop *loop, 
 
 uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop) {
   uint32_t first_value = grounder->scratch.count;
-  Type type = loop->kind ? (Type){.base = TYPE_ENTITY, .kind = loop->kind} : loop->set->field->key;
+  Type type = loop_type(loop);
   if (!loop->kind) {
     push_keys(grounder, binding, loop->set);
     scratch_make_distinct(grounder, first_value);

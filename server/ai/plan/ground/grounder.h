@@ -116,6 +116,8 @@ typedef struct Grounder {
   bool walks;                     // it has an action with a `goto`
   const Spawn *spawning;          // whose new entity is NEW_SYMBOL
   Binding *spawning_binding;
+  const Effects *expects; // while translating the effects that follow these
+  const Binding *expects_binding;
 } Grounder;
 
 // The survey must have begun, and the fields up to `move_limit` be set. False if it was refused.

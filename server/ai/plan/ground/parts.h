@@ -52,6 +52,10 @@ static inline const Kind *kind_of_type(Type type) {
   return type.base == TYPE_ENTITY ? type.kind : NULL;
 }
 
+static inline Type loop_type(const Loop *loop) {
+  return loop->kind ? (Type){.base = TYPE_ENTITY, .kind = loop->kind} : loop->set->field->key;
+}
+
 static inline void bind_variable(Binding *binding, uint32_t variable, ValueType type, Value value) {
   binding->values[variable] = value;
   binding->symbols = (binding->symbols & ~(1U << variable)) | (uint32_t)(type == TYPE_ENTITY) << variable;
@@ -131,6 +135,8 @@ void ground_step(Grounder *grounder, const Step *step);
 Binding move_binding(const Grounder *grounder, const Move *move);
 
 // updates.c
+// The term for a cell after the effects, given that for it before them.
+TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, Question cell, TermId before);
 // Gives a new move its updates of all that is tracked.
 void add_updates(Grounder *grounder, uint32_t move);
 // Gives all moves their updates of the variable's aspect, unless they have them.

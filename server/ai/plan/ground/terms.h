@@ -77,24 +77,35 @@ typedef struct Update {
   TermId target; // the variable itself
   TermId condition;
   TermId value;
-  bool adds; // else it assigns
+  bool adds;     // else it assigns
+  bool is_later; // it is an effect that follows what the move expects
   Value min;
   Value max;
 } Update;
 
+static inline Value update_clamp(const Update *update, int64_t value) {
+  return (Value)GREATER(update->min, LESSER(update->max, value));
+}
+
 // The new value of the variable of the update at `*cursor`, which is moved past all updates of that variable.
 static inline Value updates_combine(const Valuation *before, const Update **cursor, const Update *end) {
   const Update *first = *cursor;
+  const Update *update = first;
   int64_t base = term_value(before, first->target);
   int64_t added = 0;
-  for (; *cursor < end && (*cursor)->variable == first->variable; ++*cursor) {
-    if (!term_value(before, (*cursor)->condition))
+  for (; update < end && update->variable == first->variable; update++) {
+    if (update > first && update->is_later != update[-1].is_later) {
+      base = update_clamp(first, base + added);
+      added = 0;
+    }
+    if (update->condition != TERM_TRUE && !term_value(before, update->condition))
       continue;
-    Value value = term_value(before, (*cursor)->value);
-    if ((*cursor)->adds)
+    Value value = term_value(before, update->value);
+    if (update->adds)
       added += value;
     else
       base = value;
   }
-  return (Value)GREATER(first->min, LESSER(first->max, base + added));
+  *cursor = update;
+  return update_clamp(first, base + added);
 }

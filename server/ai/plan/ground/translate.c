@@ -48,8 +48,21 @@ TermId narrowed(Grounder *grounder, TermId entity, const Kind *kind) {
   return result;
 }
 
+// The cell as it is once what the step expects has come about.
+static TermId as_expected(Grounder *grounder, const Field *field, Value holder, Value key, TermId value) {
+  const Effects *expects = grounder->expects;
+  grounder->expects = NULL;
+  Binding binding = *grounder->expects_binding;
+  value = cell_after(grounder, &binding, *expects, (Question){.about = holder, .key = key, .field = field},
+                     value);
+  grounder->expects = expects;
+  return value;
+}
+
 static TermId read_cell(Grounder *grounder, const Field *field, Value holder, Value key) {
   TermId value = cell_term(grounder, field, holder, key);
+  if (grounder->expects)
+    value = as_expected(grounder, field, holder, key, value);
   if (!grounder->removers.count)
     return value;
   TermId exists = existence_term(grounder, holder);
@@ -99,7 +112,8 @@ static TermId read_field(Grounder *grounder, const Field *field, TermId holder, 
     return symbol_is(grounder, of->value, field->owner) ? read_keys(grounder, field, of->value, key)
                                                         : TERM_FALSE;
   uint64_t memo = memo_key(MEMO_READING, field->index, pair_key((int32_t)holder, (int32_t)key));
-  uint64_t known = grounder->spawning ? 0 : map_get(&grounder->known, memo);
+  bool is_usual = !grounder->spawning && !grounder->expects;
+  uint64_t known = is_usual ? map_get(&grounder->known, memo) : 0;
   if (known)
     return (TermId)known - 1;
   TermId result = TERM_FALSE;
@@ -109,7 +123,7 @@ static TermId read_field(Grounder *grounder, const Field *field, TermId holder, 
     result = term_case(&grounder->terms, one.condition, read_keys(grounder, field, one.value, key), result);
   }
   grounder->cases.count = first;
-  if (!grounder->spawning)
+  if (is_usual)
     map_put(&grounder->known, memo, result + 1);
   return result;
 }

@@ -16,6 +16,7 @@ void add_update(Grounder *grounder, uint32_t move, TermId target, TermId conditi
                    condition,
                    value,
                    adds,
+                   grounder->expects != NULL,
                    is_bounded ? question->field->min : INT32_MIN,
                    is_bounded ? question->field->max : INT32_MAX};
   ARRAY_PUSH(grounder->earlier_update, variable->last_update);
@@ -34,6 +35,61 @@ static TermId written_value(Grounder *grounder, Binding *binding, const Effect *
     return narrowed(grounder, value, kind);
   return effect->type == EFFECT_SUBTRACT ? term_apply(&grounder->terms, EXPR_NEGATE, value, TERM_FALSE)
                                          : value;
+}
+
+// One case for each time that an effect is applied.
+static uint32_t push_rounds(Grounder *grounder, Binding *binding, const Loop *loop) {
+  if (loop)
+    return push_members(grounder, binding, loop);
+  ARRAY_PUSH(grounder->cases, (Case){0, TERM_TRUE});
+  return grounder->cases.count - 1;
+}
+
+static void bind_member(Binding *binding, const Loop *loop, Value member) {
+  bind_variable(binding, loop->variable, loop_type(loop).base, member);
+}
+
+static TermId hits(Grounder *grounder, Binding *binding, const Effect *effect, Question cell) {
+  const Expr *target = effect->target;
+  TermId hit = effect->condition ? translate(grounder, binding, effect->condition) : TERM_TRUE;
+  if (cell.about != NEW_SYMBOL)
+    hit = both(grounder, hit,
+               equal(grounder, translate(grounder, binding, target->a), constant(grounder, cell.about)));
+  if (target->b)
+    hit = both(grounder, hit,
+               equal(grounder, translate(grounder, binding, target->b), constant(grounder, cell.key)));
+  return hit;
+}
+
+TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, Question cell, TermId before) {
+  Terms *terms = &grounder->terms;
+  TermId base = before;
+  TermId added = TERM_FALSE;
+  TermId inserted = TERM_FALSE;
+  EACH(effect, effects) {
+    if (effect->type >= EFFECT_REMOVE || effect->target->field != cell.field)
+      continue;
+    uint32_t first = push_rounds(grounder, binding, effect->loop);
+    for (uint32_t i = first; i < grounder->cases.count; i++) {
+      Case member = grounder->cases.items[i];
+      if (effect->loop)
+        bind_member(binding, effect->loop, member.value);
+      TermId hit = both(grounder, member.condition, hits(grounder, binding, effect, cell));
+      TermId value = hit == TERM_FALSE ? TERM_FALSE : written_value(grounder, binding, effect);
+      if (effect->type == EFFECT_INSERT)
+        inserted = either(grounder, inserted, hit);
+      else if (effect->type == EFFECT_ADD || effect->type == EFFECT_SUBTRACT)
+        added = term_apply(terms, EXPR_ADD, added, term_if(terms, hit, value, TERM_FALSE));
+      else
+        base = term_if(terms, hit, value, base);
+    }
+    grounder->cases.count = first;
+  }
+  TermId after = term_if(terms, inserted, TERM_TRUE, term_apply(terms, EXPR_ADD, base, added));
+  if (after == before || cell.field->type.base != TYPE_INT)
+    return after;
+  after = term_apply(terms, EXPR_MAX, after, constant(grounder, cell.field->min));
+  return term_apply(terms, EXPR_MIN, after, constant(grounder, cell.field->max));
 }
 
 // One effect of one move, for one member of its loop.
@@ -126,20 +182,19 @@ static void write_once(Grounder *grounder, Writing writing) {
 }
 
 static void write_effect(Grounder *grounder, Writing writing) {
+  const Action *action = writing.writer->action;
   const Loop *loop = writing.writer->effect->loop;
-  if (!loop) {
-    write_once(grounder, writing);
-    return;
-  }
-  uint32_t first = push_members(grounder, writing.binding, loop);
+  grounder->expects = action->expects.count && !writing.writer->is_expected ? &action->expects : NULL;
+  grounder->expects_binding = writing.binding;
+  uint32_t first = push_rounds(grounder, writing.binding, loop);
   for (uint32_t i = first; i < grounder->cases.count && !grounder->refusal; i++) {
-    Case member = grounder->cases.items[i];
-    bind_variable(writing.binding, loop->variable, loop->kind ? TYPE_ENTITY : loop->set->field->key.base,
-                  member.value);
-    writing.condition = member.condition;
+    if (loop)
+      bind_member(writing.binding, loop, grounder->cases.items[i].value);
+    writing.condition = grounder->cases.items[i].condition;
     write_once(grounder, writing);
   }
   grounder->cases.count = first;
+  grounder->expects = NULL;
 }
 
 static uint64_t tracking_key(uint32_t aspect) {

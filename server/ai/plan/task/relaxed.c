@@ -133,17 +133,13 @@ static bool is_only_assigned(const Relaxer *relaxer, uint32_t variable) {
   return true;
 }
 
-static Value clamped(const Update *update, Value value) {
-  return GREATER(update->min, LESSER(update->max, value));
-}
-
 // What must hold before the update for a test of its variable alone to hold after it.
 static TermId needed_before(Relaxer *relaxer, TermId id, const Update *update) {
   Grounder *grounder = relaxer->grounder;
   const Term *value = term_at(grounder, update->value);
   const Term *test = term_at(grounder, id);
   if (value->op == EXPR_CONSTANT) {
-    relaxer->present.items[update->variable] = clamped(update, value->value);
+    relaxer->present.items[update->variable] = update_clamp(update, value->value);
     return term_value(&(Valuation){grounder->terms.all.items, relaxer->present.items, NULL}, id) != 0;
   }
   if (value->least < update->min || value->most > update->max)

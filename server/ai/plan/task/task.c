@@ -132,8 +132,7 @@ static void pack_updates(Packer *packer, Range range, PackedMove *packed) {
                      term_at(grounder, update[count].value)->op == EXPR_CONSTANT;
     if (is_constant) {
       Value value = term_at(grounder, update[count - 1].value)->value;
-      merge_bits(packer,
-                 bits_of(packer->slots[update->variable], GREATER(update->min, LESSER(update->max, value))));
+      merge_bits(packer, bits_of(packer->slots[update->variable], update_clamp(update, value)));
     } else {
       if (!moving)
         packed->updates.items = moving = arena_take(&packer->task->arena, left * sizeof(Update));

@@ -1,0 +1,246 @@
+#include "tests/support/puzzles.h"
+
+#include "tests/support/random.h"
+
+// A grammar: in a production, `$` and a letter stand for any production of that letter.
+typedef struct Production {
+  char letter;
+  char requires; // `p` or `k` for a parameter of the action, `f` for anything beyond plain bools, `r` for
+                 // removals
+  const char *text;
+} Production;
+
+static const Production grammar[] = {
+    // Things, numbers, and bools.
+    {'T', 0, "t1"},
+    {'T', 0, "t2"},
+    {'T', 0, "t3"},
+    {'T', 'p', "p"},
+    {'T', 'p', "p"},
+    {'T', 'p', "p"},
+    {'T', 'p', "p.link"},
+    {'T', 0, "held"},
+    {'T', 0, "held.link"},
+    {'T', 0, "home"},
+    {'T', 0, "(t1 if a else held)"},
+    {'D', 0, "0"},
+    {'D', 0, "1"},
+    {'D', 0, "2"},
+    {'D', 0, "3"},
+    {'V', 0, "n"},
+    {'V', 0, "m"},
+    {'V', 0, "$T.size"},
+    {'V', 0, "trust[$T]"},
+    {'N', 0, "$D"},
+    {'N', 0, "$D"},
+    {'N', 0, "$V"},
+    {'N', 0, "$V"},
+    {'N', 'k', "k"},
+    {'N', 'k', "k"},
+    {'N', 0, "$Q"},
+    {'Q', 0, "(n + $V)"},
+    {'Q', 0, "($V - m)"},
+    {'Q', 0, "(2 * $V)"},
+    {'Q', 0, "(n * m)"},
+    {'Q', 0, "($V / 2)"},
+    {'Q', 0, "($V % 2)"},
+    {'Q', 0, "abs(m)"},
+    {'Q', 0, "min(n, $V)"},
+    {'Q', 0, "($V if $B else $D)"},
+    {'Q', 0, "count(thing)"},
+    {'Q', 0, "count(coin)"},
+    {'Q', 0, "count(x for x in thing if x.lit)"},
+    {'Q', 0, "count(x for x in thing if x.link = $T)"},
+    {'Q', 0, "sum(x.size for x in thing)"},
+    {'Q', 0, "sum(x.size for x in bag)"},
+    {'Q', 0, "sum(x.worth for x in coin if x.worth > 0)"},
+    {'B', 0, "a"},
+    {'B', 0, "b"},
+    {'B', 0, "c"},
+    {'B', 0, "d"},
+    {'B', 0, "e"},
+    {'B', 'f', "$T.lit"},
+    {'B', 'f', "$T.lit"},
+    {'W', 0, "red"},
+    {'W', 0, "green"},
+    {'W', 0, "blue"},
+    {'O', 0, "<"},
+    {'O', 0, "<="},
+    {'O', 0, ">"},
+    {'O', 0, ">="},
+    {'O', 0, ">="},
+    {'O', 0, "="},
+    {'O', 0, "!="},
+    // Conditions.
+    {'C', 0, "$B"},
+    {'C', 0, "$B"},
+    {'C', 0, "$B"},
+    {'C', 0, "not $B"},
+    {'C', 0, "not $B"},
+    {'C', 'f', "$V $O $N"},
+    {'C', 'f', "$V $O $D"},
+    {'C', 'f', "$Q $O $D"},
+    {'C', 'f', "$A"},
+    {'C', 'f', "$A"},
+    {'C', 'f', "$A"},
+    {'A', 0, "($C or $C)"},
+    {'A', 0, "not ($C and $C)"},
+    {'A', 0, "hue = $W"},
+    {'A', 0, "hue != $W"},
+    {'A', 0, "held = $T"},
+    {'A', 0, "$T.link != $T"},
+    {'A', 0, "held = none"},
+    {'A', 0, "$T in bag"},
+    {'A', 0, "$T not in bag"},
+    {'A', 0, "$T in $T.neighbours"},
+    {'A', 0, "any(x.lit for x in thing)"},
+    {'A', 0, "all(x.lit for x in bag)"},
+    {'A', 0, "all(x.size > 0 for x in thing if x != $T)"},
+    {'A', 0, "any(x.worth > 1 for x in coin)"},
+    // Effects.
+    {'E', 0, "$B = true"},
+    {'E', 0, "$B = true"},
+    {'E', 0, "$B = false"},
+    {'E', 'f', "$F"},
+    {'E', 'f', "$F"},
+    {'E', 'f', "$F"},
+    {'E', 'f', "$F if $C"},
+    {'E', 'f', "$L"},
+    {'E', 'r', "remove $T"},
+    {'F', 0, "$V += $D"},
+    {'F', 0, "$V += 1"},
+    {'F', 0, "$V += $N"},
+    {'F', 0, "$V -= 1"},
+    {'F', 0, "$V -= $N"},
+    {'F', 0, "$V = $N"},
+    {'F', 0, "$B = not $B"},
+    {'F', 0, "hue = $W"},
+    {'F', 0, "held = $T"},
+    {'F', 0, "held = $T"},
+    {'F', 0, "held = none"},
+    {'F', 0, "$T.link = $T"},
+    {'F', 0, "bag += $T"},
+    {'F', 0, "bag += $T"},
+    {'F', 0, "bag -= $T"},
+    {'L', 0, "x.lit = true for x in thing if x.size > 0"},
+    {'L', 0, "x.lit = false for x in bag"},
+    {'L', 0, "n += x.size for x in thing if x.lit"},
+    {'L', 0, "bag += x for x in $T.neighbours"},
+    {'L', 0, "held = x for x in thing if x.lit"},
+    {'L', 0, "spawn coin with worth = n if count(coin) < 2"},
+    // Costs.
+    {'P', 0, "1"},
+    {'P', 0, "1"},
+    {'P', 0, "$D"},
+    {'P', 0, "7"},
+    {'P', 'f', "max(0, $N)"},
+    {'P', 'f', "1 if $B else 5"},
+};
+
+typedef struct Author {
+  Buffer *out;
+  Random random;
+  char allowed[5];
+} Author;
+
+static bool chance(Author *author, int32_t one_in) {
+  return !random_below(&author->random, one_in);
+}
+
+static void expand(Author *author, const char *text) {
+  for (; *text; text++) {
+    if (*text != '$') {
+      buffer_append(author->out, text, 1);
+      continue;
+    }
+    const Production *production;
+    do
+      production = &grammar[random_below(&author->random, LENGTH_OF(grammar))];
+    while (production->letter != text[1] ||
+           (production->requires && !memchr(author->allowed, production->requires, 4)));
+    expand(author, production->text);
+    text++;
+  }
+}
+
+static void write_list(Author *author, const char *key, const char *item, int32_t least, int32_t most) {
+  int32_t count = least + random_below(&author->random, most - least + 1);
+  if (count)
+    buffer_format(author->out, "    %s:\n", key);
+  for (; count; count--) {
+    buffer_add(author->out, "      - ");
+    expand(author, item);
+    buffer_add(author->out, "\n");
+  }
+}
+
+static void write_entities(Author *author) {
+  static const char *const truths[] = {"false", "false", "true"};
+  Random *random = &author->random;
+  expand(author, "entities:\n  agent: {kind: solver, n: $D, hue: $W, home: t2");
+  for (char name = 'a'; name <= 'e'; name++)
+    buffer_format(author->out, ", %c: %s", name, truths[random_below(random, 3)]);
+  buffer_add(author->out, chance(author, 2) ? ", held: t1, bag: [t3]}\n" : "}\n");
+  for (int thing = 1; thing <= 3; thing++) {
+    buffer_format(author->out, "  t%d: {kind: thing, lit: %s", thing, truths[random_below(random, 3)]);
+    buffer_format(author->out, ", size: %d", random_below(random, 3));
+    buffer_format(author->out, ", neighbours: [t%d]", 1 + random_below(random, 3));
+    if (!chance(author, 3))
+      buffer_format(author->out, ", link: t%d", 1 + random_below(random, 3));
+    buffer_add(author->out, "}\n");
+  }
+  // So many that a task which ranges over them is made for the present alone.
+  if (chance(author, 3))
+    buffer_add(author->out, "  bystander: {kind: bystander, count: 70}\n");
+}
+
+static void write_action(Author *author, int index, bool expects) {
+  bool is_rich = author->allowed[0];
+  author->allowed[2] = is_rich && chance(author, 2) ? 'p' : 0;
+  author->allowed[3] = is_rich && chance(author, 5) ? 'k' : 0;
+  buffer_format(author->out, "  act%d:\n    by: solver\n    with: {%s%s}\n", index,
+                author->allowed[2] ? "p: thing, " : "", author->allowed[3] ? "k: 1..2" : "");
+  write_list(author, "needs", "$C", !chance(author, 6), 1 + chance(author, 4));
+  if (expects && chance(author, 6)) {
+    write_list(author, "expects", chance(author, 2) || !is_rich ? "$B = true" : "$V += 1", 1, 1);
+    write_list(author, "effects", "$E", 0, 1);
+  } else {
+    write_list(author, "effects", "$E", 1, 3);
+  }
+  expand(author, "    cost: $P\n");
+  author->allowed[2] = author->allowed[3] = 0;
+}
+
+void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
+  static const char *const searches[] = {"auto", "optimal", "greedy", "shallow"};
+  Author author = {out, {seed}, {0}};
+  author.allowed[0] = chance(&author, 6) ? 0 : 'f';
+  author.allowed[1] = author.allowed[0] && chance(&author, 3) ? 'r' : 0;
+  buffer_add(
+      out,
+      "kinds:\n"
+      "  coin: {fields: {worth: int}}\n"
+      "  bystander: {fields: {asleep: bool}}\n"
+      "  thing:\n"
+      "    fields: {lit: bool, size: {type: int, min: 0, max: 2}, link: thing, neighbours: set of thing}\n"
+      "  solver:\n"
+      "    fields: {a: bool, b: bool, c: bool, d: bool, e: bool, hue: [red, green, blue], held: thing,\n"
+      "      home: thing, bag: set of thing, n: {type: int, min: 0, max: 4},\n"
+      "      m: {type: int, min: -2, max: 2}, trust: {type: int per thing, min: 0, max: 2}}\n");
+  write_entities(&author);
+  buffer_add(
+      out,
+      "actions:\n"
+      "  wake: {by: solver, with: {x: bystander}, needs: x.asleep, effects: [x.asleep = false, a = true,\n"
+      "    b = true, c = true, n += 1]}\n");
+  int actions = 6 + random_below(&author.random, 10);
+  for (int index = 0; index < actions; index++)
+    write_action(&author, index, expects);
+  buffer_format(out, "goals:\n  solve:\n    for: solver\n    search: %s\n", searches[search]);
+  if (chance(&author, 10))
+    buffer_add(out, "    do: act0\n");
+  else
+    write_list(&author, "want", "$C", 2, 4);
+  if (chance(&author, 6))
+    write_list(&author, "while", "$C or $C", 1, 1);
+}
