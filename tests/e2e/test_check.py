@@ -156,7 +156,8 @@ map:
 
 
 def rule(condition, derived=""):
-    return f"kinds: {{a: {{fields: {{n: int}}, derived: {{{derived}}}}}}}\nrules: {{r: {{for: a, when: '{condition}'}}}}"
+    kinds = f"kinds: {{a: {{fields: {{n: int}}, derived: {{{derived}}}}}}}\n"
+    return kinds + f"rules: {{r: {{for: a, when: '{condition}'}}}}"
 
 
 def doubling(first):

@@ -185,8 +185,8 @@ static void effects_do_what_the_manual_says(void **state) {
 
 static void a_name_in_text_ends_where_another_script_begins(void **state) {
   Stage *stage = *state;
-  apply(stage, "world.note = \"$bossさん $größe\"");
-  assert_holds(stage, "world.note = \"Captain Cyさん 2\"");
+  apply(stage, "world.note = \"$bossさん $größe $bo.title\"");
+  assert_holds(stage, "world.note = \"Captain Cyさん 2 bo\"");
 }
 
 static void constants_are_folded_and_sources_kept(void **state) {

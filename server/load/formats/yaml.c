@@ -146,6 +146,12 @@ static bool lacks_colon(const Node *key) {
   return after[strspn(after, " \t\r\n")] != ':';
 }
 
+static void report_joined_key(Reader *reader, Node *map, const Node *key) {
+  Span name = {key->text, name_end(key->text)};
+  report_error(reader->loader, key->place, "`%.*s:` needs a plain space after it", SHOW_SPAN(name));
+  map->faulty = true;
+}
+
 static void read_map(Reader *reader, Node *map, uint32_t depth) {
   Loader *loader = reader->loader;
   while (advance(reader) && reader->event.type != YAML_MAPPING_END_EVENT) {
@@ -163,7 +169,10 @@ static void read_map(Reader *reader, Node *map, uint32_t depth) {
     value->key = key.text;
     value->key_place = key.place;
     const Node *earlier = node_find(map, key.text);
-    if (node_is_blank(value) && lacks_colon(&key) && is_plain_text(map->last))
+    bool stands_alone = node_is_blank(value) && lacks_colon(&key);
+    if (stands_alone && *name_end(key.text) == ':')
+      report_joined_key(reader, map, &key);
+    else if (stands_alone && is_plain_text(map->last))
       rejoin(reader, map->last, key.text, true);
     else if (earlier)
       report_twice(loader, key.text, earlier->key_place, key.place);

@@ -96,16 +96,34 @@ static const char *trap_in(Loader *loader, Span value, Setting setting) {
   return NULL;
 }
 
+static const char *line_start(const char *text, const char *at) {
+  while (at > text && at[-1] != '\n' && at[-1] != '\r')
+    at--;
+  return at;
+}
+
+// `key:value` is one scalar to YAML, which fails only on the line after it.
+static const char *explain_missing_space(Loader *loader, const char *line) {
+  const char *key = line + strspn(line, " -");
+  const char *end = name_end(key);
+  if (end == key || *end != ':' || !end[1] || isspace((unsigned char)end[1]))
+    return NULL;
+  return arena_format(&loader->arena, "`%.*s:` needs a plain space after it", SHOW_SPAN(((Span){key, end})));
+}
+
 const char *explain_yaml_trap(Loader *loader, const char *text, const char *at) {
-  const char *start = at;
-  while (start > text && start[-1] != '\n' && start[-1] != '\r')
-    start--;
+  const char *start = line_start(text, at);
   if (memchr(start, '\t', (size_t)(skip_spaces(start) - start)) || *at == '\t')
     return "YAML does not allow a tab here; indent with spaces";
   if (line_end(start) - start > 10 * LONGEST_QUOTE)
     return NULL;
-  if (memmem(start, (size_t)(line_end(start) - start), ":\u00A0", strlen(":\u00A0")))
-    return "a no-break space follows a `:` on this line; type a plain space there";
+  const char *before = start;
+  while (before > text && isspace((unsigned char)before[-1]))
+    before--;
+  const char *spacing = explain_missing_space(loader, start);
+  spacing = spacing ? spacing : explain_missing_space(loader, line_start(text, before));
+  if (spacing)
+    return spacing;
   for (start = skip_spaces(start); start[0] == '-' && start[1] == ' ';)
     start = skip_spaces(start + 1);
   Setting setting = IN_BLOCK;

@@ -28,7 +28,8 @@ static const Expr *check_insertion(Compiler *compiler, const char **at) {
   }
   if (collection_of(expr) && (expr->op != EXPR_FIELD || expr->field->shape != SHAPE_SET))
     return fail(compiler, start, "this holds many values; show one of them, as in `$(trust[ada])`");
-  return expr;
+  // An entity shows as its title, and as its name if it has none.
+  return expr->op == EXPR_FIELD && expr->field->index == FIELD_TITLE ? expr->a : expr;
 }
 
 Template check_template(Compiler *compiler, const char *text) {

@@ -1,0 +1,5 @@
+kinds:
+  b:
+    glyph: x
+    color:red
+    solid: true

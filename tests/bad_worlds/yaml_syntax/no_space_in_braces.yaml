@@ -1,0 +1,2 @@
+entities:
+  xi: {title: Xi, kind:wizard}
