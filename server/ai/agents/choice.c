@@ -73,6 +73,7 @@ static bool adopt_plan(Thinker *thinker, Thought *thought, Pursuit *pursuit, Ste
   pursue(thinker, thought, pursuit);
   EACH(step, thinker->draft)
     ARRAY_PUSH(mind->plan, *step);
+  plan_put_in_order(thinker, mind, pursuit);
   mind->planned = mind->doubts = true;
   thought->plans++;
   return plan_monitor(thinker, thought, pursuit, fresh);

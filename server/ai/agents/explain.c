@@ -87,7 +87,7 @@ static const char *explain_pursuit(Explainer *explainer, const Pursuit *pursuit,
                   state_remains(explainer->sim->state, talker)->name);
     return "paused";
   }
-  if (pursuit->standing == STANDING_STUCK && !pursuit->holds) {
+  if (pursuit->standing == STANDING_STUCK && !(outranked && pursuit->changed)) {
     explain_stuck(explainer, pursuit);
     return "stuck";
   }

@@ -188,6 +188,9 @@ bool plan_is_running(const Sim *sim, const Mind *mind);
 // Binds each `nearest` of a first step that has `claims` again. True if that changed the plan.
 bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Reads *reads);
 
+// order.c
+void plan_put_in_order(Thinker *thinker, Mind *mind, const Pursuit *pursuit);
+
 // outcomes.c
 // Tells minds of the steps that have ended, from the one of index `first` on. Returns how many there are.
 uint32_t outcomes_learn(Agents *agents, uint32_t first);

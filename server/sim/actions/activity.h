@@ -5,13 +5,13 @@
 // What a running step waits for, beside its time and what it expects.
 typedef enum Awaiting { AWAITING_NOTHING, AWAITING_DIALOGUE, AWAITING_HOST } Awaiting;
 
-typedef enum Test { TEST_EQUAL, TEST_AT_LEAST, TEST_AT_MOST, TEST_GONE, TEST_POPULATION } Test;
+typedef enum Test { TEST_EQUAL, TEST_AT_LEAST, TEST_AT_MOST, TEST_GONE, TEST_SPAWNED } Test;
 
 // One thing that a step `expects`, with its operands as they were at the start.
 typedef struct Expectation {
   Test test;
-  uint32_t about; // the index of a field, or for TEST_POPULATION of a kind
-  Entity entity;
+  uint32_t about; // the index of a field, or for TEST_SPAWNED of a kind
+  Entity entity;  // for TEST_SPAWNED, the last that was made before the step
   Value key;
   Value value;
 } Expectation;

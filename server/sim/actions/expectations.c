@@ -11,7 +11,7 @@ static Value comparable(const Sim *sim, const Field *field, Value value) {
 static Expectation *find_or_add(Expectations *expectations, Expectation present) {
   EACH(other, *expectations)
     if (other->about == present.about && other->entity == present.entity && other->key == present.key &&
-        other->test != TEST_GONE)
+        other->test != TEST_GONE && (other->test == TEST_SPAWNED) == (present.test == TEST_SPAWNED))
       return other;
   ARRAY_PUSH(*expectations, present);
   return &ARRAY_LAST(*expectations);
@@ -44,16 +44,23 @@ void expectations_form(Scope *scope, Activity *activity) {
   effects_resolve(scope, activity->step.action->expects, &writes);
   EACH(write, writes) {
     if (write->effect->type == EFFECT_REMOVE) {
-      ARRAY_PUSH(*expectations, (Expectation){.test = TEST_GONE, .entity = write->value});
+      ARRAY_PUSH(*expectations, (Expectation){.test = TEST_GONE, .entity = write->entity});
     } else if (write->effect->type == EFFECT_SPAWN) {
-      const Kind *kind = write->effect->spawn->kind;
-      Value count = (Value)state_count(sim->state, kind);
-      find_or_add(expectations, (Expectation){TEST_POPULATION, kind->index, .value = count})->value++;
+      Expectation spawned = {TEST_SPAWNED, write->effect->spawn->kind->index, .entity = sim->state->last_id};
+      find_or_add(expectations, spawned)->value++;
     } else if (write->entity) {
       expect_cell(sim, expectations, write);
     }
   }
   ARRAY_FREE(writes);
+}
+
+static Value count_newer(const State *state, const Kind *kind, Entity than) {
+  const Entities *members = &state->populations[kind->index].ids;
+  Value count = 0;
+  for (uint32_t i = members->count; i-- > 0 && members->items[i] > than;)
+    count += state_record(state, members->items[i]) != NULL;
+  return count;
 }
 
 static bool is_met(const Sim *sim, const Expectation *expectation, Reads *reads) {
@@ -62,9 +69,10 @@ static bool is_met(const Sim *sim, const Expectation *expectation, Reads *reads)
     reads_add(reads, topic_of(CHANNEL_EXISTENCE, expectation->entity));
     return !state_record(sim->state, expectation->entity);
   }
-  if (expectation->test == TEST_POPULATION) {
+  if (expectation->test == TEST_SPAWNED) {
     reads_add(reads, topic_of(CHANNEL_MEMBERS, (int32_t)expectation->about));
-    return (Value)state_count(sim->state, schema->kinds.items[expectation->about]) >= expectation->value;
+    return count_newer(sim->state, schema->kinds.items[expectation->about], expectation->entity) >=
+           expectation->value;
   }
   const Field *field = schema->fields.items[expectation->about];
   reads_add(reads, field_topic(field, expectation->entity));

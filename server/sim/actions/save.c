@@ -123,8 +123,7 @@ static void restore_expectations(Sim *sim, Activity *activity, const Packed *sav
     const Packed *item = packed_item(saved, i);
     Expectation expectation = {(Test)saved_value(item, 0), (uint32_t)saved_value(item, 1),
                                saved_value(item, 2), saved_value(item, 3), saved_value(item, 4)};
-    if (expectation.about <
-        (expectation.test == TEST_POPULATION ? schema->kinds.count : schema->fields.count))
+    if (expectation.about < (expectation.test == TEST_SPAWNED ? schema->kinds.count : schema->fields.count))
       ARRAY_PUSH(*activity->expectations, expectation);
   }
 }
