@@ -13,9 +13,12 @@ static inline uint32_t sort_key(const Change *change, SortKey by) {
 // A stable radix sort that skips the digits on which all agree. The result is in `*items`.
 static inline void radix_sort(Change **items, Change **spare, uint32_t count, SortKey by) {
   uint32_t differing = 0;
-  for (uint32_t i = 1; i < count; i++)
+  bool in_order = true;
+  for (uint32_t i = 1; i < count; i++) {
     differing |= sort_key(*items + i, by) ^ sort_key(*items, by);
-  for (unsigned shift = 0; shift < 32; shift += DIGIT_BITS) {
+    in_order &= sort_key(*items + i - 1, by) <= sort_key(*items + i, by);
+  }
+  for (unsigned shift = 0; !in_order && shift < 32; shift += DIGIT_BITS) {
     if (!(differing >> shift & (DIGITS - 1)))
       continue;
     Change *from = *items;

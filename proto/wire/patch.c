@@ -148,15 +148,9 @@ void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquai
   writer->entered.count++;
 }
 
-static inline bool put_step(PatchWriter *writer, int32_t slot, Value from, Value to) {
-  uint32_t column = (uint32_t)(position_x(to) - position_x(from) + 1);
-  uint32_t row = (uint32_t)(position_y(to) - position_y(from) + 1);
-  if (!from || !to || column > 2 || row > 2)
-    return false;
-  uint32_t tile = row * 3 + column;
-  put_int(&writer->steps.items, gap_to(&writer->steps, slot) * DIRECTIONS + tile - (tile > MIDDLE_TILE));
+void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction) {
+  put_int(&writer->steps.items, gap_to(&writer->steps, slot) * DIRECTIONS + direction);
   writer->steps.count++;
-  return true;
 }
 
 static void put_in_column(PatchWriter *writer, int32_t slot, const Change *cell) {
@@ -182,7 +176,10 @@ static void put_in_column(PatchWriter *writer, int32_t slot, const Change *cell)
 }
 
 void patch_change(PatchWriter *writer, int32_t slot, const Change *cell) {
-  if (cell->field != FIELD_POS || !put_step(writer, slot, cell->before, cell->after))
+  uint32_t direction = cell->field == FIELD_POS ? step_direction(cell) : NO_DIRECTION;
+  if (direction != NO_DIRECTION)
+    patch_step(writer, slot, direction);
+  else
     put_in_column(writer, slot, cell);
 }
 

@@ -16,7 +16,17 @@ typedef enum EntryItem { ENTRY_GAP, ENTRY_ID, ENTRY_KIND, ENTRY_NAME, ENTRY_SIGH
 #define PASSED_THROUGH UNKNOWN
 
 // A step's direction is its place in the 3 by 3 tiles around the start, with the middle left out.
-enum { DIRECTIONS = 8, MIDDLE_TILE = 4 };
+enum { DIRECTIONS = 8, MIDDLE_TILE = 4, NO_DIRECTION = DIRECTIONS };
+
+// NO_DIRECTION unless the change is a step to a neighbouring tile.
+static inline uint32_t step_direction(const Change *cell) {
+  uint32_t column = (uint32_t)(position_x(cell->after) - position_x(cell->before) + 1);
+  uint32_t row = (uint32_t)(position_y(cell->after) - position_y(cell->before) + 1);
+  if (cell->field != FIELD_POS || !cell->before || !cell->after || column > 2 || row > 2)
+    return NO_DIRECTION;
+  uint32_t tile = row * 3 + column;
+  return tile - (tile > MIDDLE_TILE);
+}
 
 // A list in the making, whose entries name slots in ascending order.
 typedef struct GapList {
@@ -38,11 +48,12 @@ typedef struct PatchWriter {
   ARRAY(uint32_t) text_numbers; // by text; 0 until this patch uses it
 } PatchWriter;
 
-// Then call the next three with slots, from 1, in ascending order.
+// Then call the next four with slots, from 1, in ascending order.
 void patch_begin(PatchWriter *writer, const State *state, Lens lens);
 void patch_drop(PatchWriter *writer, int32_t slot);
 void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquaintance sight);
 void patch_change(PatchWriter *writer, int32_t slot, const Change *cell);
+void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction);
 bool patch_is_empty(const PatchWriter *writer);
 void patch_end(PatchWriter *writer, Buffer *out);
 void patch_writer_free(PatchWriter *writer);

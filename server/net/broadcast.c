@@ -1,6 +1,6 @@
 #include "server/net/broadcast.h"
 
-enum { SMALL_FRAME = 2048 };
+enum { SMALL_FRAME = 4096 };
 
 static const Buffer NOTHING = {0};
 
@@ -140,6 +140,8 @@ void broadcast_frame(Server *server, const Frame *frame, bool with_changes) {
       check_lag(*client);
   audience_deal(server, frame);
   EACH(client, server->clients) {
+    if (client + 1 != client_end)
+      sight_prefetch(&client[1]->sight);
     if (client_is_greeted(*client) && (*client)->stage != STAGE_BEHIND)
       send_tick(*client, frame, with_changes);
     news_clear(&(*client)->news);

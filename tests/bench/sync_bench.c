@@ -1,6 +1,6 @@
 // State sync beside Colyseus.
 //
-//   sync_bench [COMMAND]
+//   sync_bench [--colyseus COMMAND]
 //
 // `COMMAND ENTITIES CLIENTS VIEW_RADIUS` runs the same workload on Colyseus, and prints a line of JSON with
 // cpu_ms_tick, bytes_client_tick and rss_mb. Without it, figures that were measured earlier stand in.
@@ -106,15 +106,21 @@ static int run_one_trial(char *numbers) {
 int main(int argc, char **argv) {
   if (argc == 3 && strcmp(argv[1], "--trial") == 0)
     return run_one_trial(argv[2]);
+  const char *peer_command = argc == 3 && strcmp(argv[1], "--colyseus") == 0 ? argv[2] : NULL;
+  if (argc > 1 && !peer_command) {
+    fputs("usage: sync_bench [--colyseus COMMAND]\n", stderr);
+    return 2;
+  }
   Results all[LENGTH_OF(WORKLOADS)];
   for (size_t i = 0; i < LENGTH_OF(WORKLOADS); i++)
-    all[i] = run_workload(&WORKLOADS[i], argv[1]);
+    all[i] = run_workload(&WORKLOADS[i], peer_command);
   print_tables(all);
   printf("\nEach tick, at 20 a second, a quarter of the entities step one tile and a fiftieth lose health, "
          "through "
-         "a real session's setter and perception, and go to players on loopback; nothing is recorded. CPU is "
+         "a real session's setter (in order of creation) and perception, and go to players on loopback; "
+         "nothing is recorded. CPU is "
          "the "
          "server process's user and system time, and Colyseus's figures (0.18.17, over WebSocket) are %s.\n",
-         argv[1] ? "from this run" : "from an earlier run on like hardware");
+         peer_command ? "from this run" : "from an earlier run on like hardware");
   return 0;
 }

@@ -1,4 +1,5 @@
 // Tells from a connection's first byte what it speaks, and carries plain TCP.
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -95,13 +96,18 @@ static void send_later(Connection *connection, const uv_buf_t *parts, unsigned c
   }
 }
 
+// Quicker than uv_try_write, whose write() first goes through the kernel's layer for files.
+static ssize_t send_now(int socket, const uv_buf_t *parts, unsigned count) {
+  struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
+  ssize_t sent = count == 1 ? send(socket, parts->base, parts->len, 0) : sendmsg(socket, &message, 0);
+  return sent < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : sent;
+}
+
 void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
   size_t size = 0;
   for (unsigned i = 0; i < count; i++)
     size += parts[i].len;
-  int sent = uv_try_write(stream_of(connection), parts, count);
-  if (sent == UV_EAGAIN)
-    sent = 0;
+  ssize_t sent = connection_unsent(connection) ? 0 : send_now(connection->socket, parts, count);
   if (sent < 0)
     connection_cut(connection);
   else if ((size_t)sent < size)

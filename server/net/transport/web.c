@@ -1,7 +1,12 @@
 // Carries TLS, WebSocket and HTTP, on libwebsockets.
 #include "server/net/transport/http.h"
 
-enum { CHUNK_BYTES = 64 << 10, REQUEST_HEADER_BYTES = 16 << 10, KEEP_OPEN = 0, HANG_UP = -1 };
+enum {
+  CHUNK_BYTES = 16 << 10, // a whole TLS record, which OpenSSL sends in one write
+  REQUEST_HEADER_BYTES = 16 << 10,
+  KEEP_OPEN = 0,
+  HANG_UP = -1,
+};
 
 struct Web {
   struct lws_context *context;
@@ -20,23 +25,31 @@ static bool write_chunk(Connection *connection, size_t size) {
   return lws_write(connection->wsi, chunk_of(connection), size, as) >= 0;
 }
 
+// Moves up to a chunk of the parts' bytes from `offset` on into the chunk, and returns how many.
+static size_t fill_chunk(Connection *connection, const uv_buf_t *parts, unsigned count, size_t offset) {
+  size_t size = 0;
+  for (unsigned i = 0; i < count; i++) {
+    size_t skipped = LESSER(offset, parts[i].len);
+    size_t taken = LESSER(parts[i].len - skipped, CHUNK_BYTES - size);
+    if (taken)
+      memcpy(chunk_of(connection) + size, parts[i].base + skipped, taken);
+    offset -= skipped;
+    size += taken;
+  }
+  return size;
+}
+
 // Writing at once, and not when told that we may, saves two system calls for each client and tick.
 void web_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
-  size_t size = 0;
-  for (unsigned i = 0; i < count; i++)
-    size += parts[i].len;
-  if (size > CHUNK_BYTES || connection_unsent(connection) || lws_partial_buffered(connection->wsi)) {
-    for (unsigned i = 0; i < count; i++)
-      buffer_append(&connection->outbox, parts[i].base, parts[i].len);
-    lws_callback_on_writable(connection->wsi);
-    return;
+  for (size_t offset = 0, size; (size = fill_chunk(connection, parts, count, offset)); offset += size) {
+    if (connection_unsent(connection) || lws_partial_buffered(connection->wsi)) {
+      buffer_append(&connection->outbox, chunk_of(connection), size);
+      lws_callback_on_writable(connection->wsi);
+    } else if (!write_chunk(connection, size)) {
+      connection_cut(connection);
+      return;
+    }
   }
-  unsigned char *next = chunk_of(connection);
-  for (unsigned i = 0; i < count; i++)
-    if (parts[i].len)
-      next = mempcpy(next, parts[i].base, parts[i].len);
-  if (!write_chunk(connection, size))
-    connection_cut(connection);
 }
 
 void web_finish(Connection *connection) {

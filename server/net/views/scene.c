@@ -42,6 +42,7 @@ void scene_free(Scene *scene) {
   patch_writer_free(&scene->writer);
   digest_free(&scene->digest);
   ARRAY_FREE(scene->touched);
+  ARRAY_FREE(scene->motions);
   ARRAY_FREE(scene->touched_slots);
   ARRAY_FREE(scene->crossed);
   ARRAY_FREE(scene->work);
@@ -104,14 +105,21 @@ void scene_digest(Scene *scene) {
   ARRAY_FREE(outdated);
 
   EACH(slot, scene->touched_slots)
-    scene->touched.items[*slot] = 0;
+    scene->motions.items[*slot] = 0;
   scene->touched_slots.count = scene->crossed.count = 0;
-  if (scene->touched.count < state->slot_count)
+  if (scene->touched.count < state->slot_count) {
     ARRAY_RESIZE(scene->touched, state->slot_count);
+    ARRAY_RESIZE(scene->motions, state->slot_count);
+  }
   EACH(touched, scene->digest.entities) {
     const Record *record = touched->record;
-    ARRAY_PUSH(scene->touched_slots, record->slot);
     scene->touched.items[record->slot] = scene->touched_slots.count;
+    ARRAY_PUSH(scene->touched_slots, record->slot);
+    bool is_plain = touched->cells.count == 1 && !touched->marked && !record->removed;
+    uint32_t direction = is_plain ? step_direction(touched->cells.items) : NO_DIRECTION;
+    scene->motions.items[record->slot] = (uint8_t)(1 + direction);
+    if (direction != NO_DIRECTION)
+      continue;
     bool was = !touched->added &&
                is_on_open_map(touched_before(touched, FIELD_HIDDEN), touched_before(touched, FIELD_POS));
     if (was != (!record->removed && is_on_open_map(record->values[FIELD_HIDDEN], record->values[FIELD_POS])))

@@ -65,7 +65,7 @@ static void list_work(const Sight *sight, Scene *scene, bool in_tick) {
   for (uint32_t i = 0; i < sight->held.count; i++) {
     const Held *held = &sight->held.items[i];
     work[count] = pair_key(sight->beside_crowd ? held->entity : (int32_t)i + 1, (int32_t)i);
-    bool touched = in_tick && scene->touched.items[held->state_slot];
+    bool touched = in_tick && scene->motions.items[held->state_slot];
     count += (uint32_t)(held->entity != NONE) & (uint32_t)(touched | (held->sent != held->wanted));
   }
   scene->work.count = count;
@@ -74,8 +74,8 @@ static void list_work(const Sight *sight, Scene *scene, bool in_tick) {
 }
 
 static const Touched *touched_in(const Scene *scene, uint32_t state_slot) {
-  uint32_t place = scene->touched.items[state_slot];
-  return place ? &scene->digest.entities.items[place - 1] : NULL;
+  return scene->motions.items[state_slot] ? &scene->digest.entities.items[scene->touched.items[state_slot]]
+                                          : NULL;
 }
 
 static void send_changes(const Sight *sight, PatchWriter *writer, int32_t slot, const Held *held,
@@ -116,7 +116,12 @@ static void write_patch(Sight *sight, Scene *scene, uint32_t language, bool in_t
   list_work(sight, scene, in_tick);
   EACH(work, scene->work) {
     Held *held = &sight->held.items[(uint32_t)*work];
-    update(sight, scene, (int32_t)(*work >> 32), held, in_tick ? touched_in(scene, held->state_slot) : NULL);
+    int32_t slot = (int32_t)(*work >> 32);
+    bool stays_in_sight = held->sent == IN_SIGHT && held->wanted == IN_SIGHT && !sight->beside_crowd;
+    if (stays_in_sight && scene->motions.items[held->state_slot] != 1 + NO_DIRECTION)
+      patch_step(&scene->writer, slot, scene->motions.items[held->state_slot] - 1U);
+    else
+      update(sight, scene, slot, held, in_tick ? touched_in(scene, held->state_slot) : NULL);
   }
 }
 
@@ -166,6 +171,12 @@ void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
   write_patch(sight, scene, language, true);
   if (!patch_is_empty(&scene->writer))
     patch_end(&scene->writer, out);
+}
+
+void sight_prefetch(const Sight *sight) {
+  enum { PER_CACHE_LINE = 64 / sizeof(Held), MOST = 256 };
+  for (uint32_t i = 0; i < LESSER(sight->held.count, MOST); i += PER_CACHE_LINE)
+    __builtin_prefetch(&sight->held.items[i]);
 }
 
 void sight_free(Sight *sight) {

@@ -8,7 +8,9 @@
 #include "tests/support/random.h"
 #include "tests/support/worlds.h"
 
-enum { SIDE = 256, WARM_TICKS = 10, TIMED_TICKS = 60 };
+enum { SIDE = 256, WARM_TICKS = 10, TIMED_TICKS = 50, AHEAD = 8 };
+
+typedef enum Fate { FATE_STEPS = 1, FATE_HURT = 2 } Fate;
 
 typedef struct Run {
   Trial trial;
@@ -41,39 +43,60 @@ static int32_t step(int32_t from, int32_t by) {
   return from + by < 0 || from + by >= SIDE ? from - by : from + by;
 }
 
+// Places those who have just been made.
 static void spread_out(Run *run) {
   Sim *sim = run->session->sim;
-  const Kind *unit = schema_kind(sim->state->schema, "unit");
-  run->health = kind_field(unit, "hp");
-  EACH_MEMBER(record, sim->state, unit)
-    ARRAY_PUSH(run->movers, record->id);
-  EACH(mover, run->movers) {
+  for (Entity entity = WORLD_ENTITY + 1 + (Entity)run->movers.count; entity <= sim->state->last_id;
+       entity++) {
     int32_t x = random_below(&run->random, SIDE);
-    sim_set_builtin(sim, *mover, FIELD_POS, position_at(x, random_below(&run->random, SIDE)));
+    sim_set_builtin(sim, entity, FIELD_POS, position_at(x, random_below(&run->random, SIDE)));
+    ARRAY_PUSH(run->movers, entity);
   }
 }
 
-static void change_the_world(void *context, Phase phase) {
-  Run *run = context;
+static void carry_out(Run *run, Entity entity, Fate fate) {
   Sim *sim = run->session->sim;
-  if (phase != PHASE_ACTIONS || sim->players.count < (uint32_t)run->trial.clients)
-    return;
-  if (!run->movers.count)
-    spread_out(run);
-  for (uint32_t k = 0; k < run->movers.count / 4; k++) {
-    Entity mover = pick(run, k);
-    Value from = state_builtin(sim->state, mover, FIELD_POS);
+  if (fate & FATE_STEPS) {
+    Value from = state_builtin(sim->state, entity, FIELD_POS);
     int32_t direction = random_below(&run->random, 4);
     int32_t by = direction & 1 ? 1 : -1;
-    sim_set_builtin(sim, mover, FIELD_POS,
+    sim_set_builtin(sim, entity, FIELD_POS,
                     position_at(step(position_x(from), direction & 2 ? by : 0),
                                 step(position_y(from), direction & 2 ? 0 : by)));
   }
-  for (uint32_t k = 0; k < run->movers.count / 50; k++) {
-    Entity hurt = pick(run, k);
-    Value health = state_get(sim->state, hurt, run->health, 0);
-    sim_write(sim, hurt, run->health, 0, (health + 89 + random_below(&run->random, 10)) % 100 + 1);
+  if (fate & FATE_HURT) {
+    Value health = state_get(sim->state, entity, run->health, 0);
+    sim_write(sim, entity, run->health, 0, (health + 89 + random_below(&run->random, 10)) % 100 + 1);
   }
+}
+
+// Picks at random, then goes in order of creation, as every phase of a tick does.
+static void change_the_world(void *context, Phase phase) {
+  Run *run = context;
+  if (phase != PHASE_ACTIONS)
+    return;
+  spread_out(run);
+  const State *state = run->session->sim->state;
+  uint8_t *fates = NEW_ARRAY(uint8_t, (size_t)state->last_id + 1);
+  for (uint32_t k = 0; k < run->movers.count / 4; k++)
+    fates[pick(run, k)] |= FATE_STEPS;
+  for (uint32_t k = 0; k < run->movers.count / 50; k++)
+    fates[pick(run, k)] |= FATE_HURT;
+  Entity *picked = NEW_ARRAY(Entity, run->movers.count + 1);
+  uint32_t count = 0;
+  for (Entity entity = 1; entity <= state->last_id; entity++) {
+    picked[count] = entity;
+    count += fates[entity] != 0;
+  }
+  // The peer's driver reads positions from arrays of its own; this one asks for the records ahead of time.
+  for (uint32_t i = 0; i < count; i++) {
+    const Record *ahead = state_remains(state, picked[LESSER(i + AHEAD, count - 1)]);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(&ahead->values[run->health->offset]);
+    carry_out(run, picked[i], fates[picked[i]]);
+  }
+  free(picked);
+  free(fates);
 }
 
 static Measures totals(const Run *run) {
@@ -102,7 +125,8 @@ static bool tick(void *context) {
   static const char FILLER[1 << 16];
   EACH(socket, run->sockets)
     uv_try_write((uv_stream_t *)*socket, &(uv_buf_t){(char *)FILLER, (size_t)run->trial.bytes}, 1);
-  run->ticks += run->movers.count || run->sockets.count == (uint32_t)run->trial.clients;
+  run->ticks += run->movers.count == (uint32_t)run->trial.entities ||
+                run->sockets.count == (uint32_t)run->trial.clients;
   return true;
 }
 
@@ -128,6 +152,7 @@ static Link start_server(Run *run) {
                 run->trial.sight);
   run->session = session_new(world_from_text(yaml.data), 1, 1);
   buffer_free(&yaml);
+  run->health = kind_field(schema_kind(run->session->sim->state->schema, "unit"), "hp");
   run->session->phase_ended = change_the_world;
   run->session->phase_context = run;
   Frame first = session_tick(run->session, NULL, 0);
