@@ -2,10 +2,10 @@
 
 #include <arpa/inet.h>
 
-enum { LENGTH_SIZE = 4, LARGE_BUFFER = 1 << 20 };
+enum { LARGE_BUFFER = 1 << 20 };
 
 size_t framing_begin(Buffer *out) {
-  buffer_append(out, "\0\0\0", LENGTH_SIZE);
+  buffer_append(out, "\0\0\0", FRAME_LENGTH_SIZE);
   return out->size;
 }
 
@@ -15,7 +15,7 @@ void framing_end(Buffer *out, size_t start) {
 
 void framing_end_before(Buffer *out, size_t start, size_t rest) {
   uint32_t length = htonl((uint32_t)(out->size - start + rest));
-  memcpy(out->data + start - LENGTH_SIZE, &length, LENGTH_SIZE);
+  memcpy(out->data + start - FRAME_LENGTH_SIZE, &length, FRAME_LENGTH_SIZE);
 }
 
 void framing_feed(FrameReader *reader, const void *data, size_t size) {
@@ -29,20 +29,20 @@ void framing_feed(FrameReader *reader, const void *data, size_t size) {
 
 Framed framing_next(FrameReader *reader, size_t limit, msgpack_unpacked *message, Error *error) {
   size_t waiting = reader->bytes.size - reader->consumed;
-  if (waiting < LENGTH_SIZE)
+  if (waiting < FRAME_LENGTH_SIZE)
     return FRAMED_NOTHING_YET;
   const char *start = reader->bytes.data + reader->consumed;
   uint32_t length;
-  memcpy(&length, start, LENGTH_SIZE);
+  memcpy(&length, start, FRAME_LENGTH_SIZE);
   length = ntohl(length);
   if (length > limit) {
     error_set(error, STATUS_BAD_INPUT, "a frame of %u bytes is over the limit of %zu", length, limit);
     return FRAMED_TOO_LARGE;
   }
-  if (waiting - LENGTH_SIZE < length)
+  if (waiting - FRAME_LENGTH_SIZE < length)
     return FRAMED_NOTHING_YET;
-  reader->consumed += LENGTH_SIZE + (size_t)length;
-  if (unpack(start + LENGTH_SIZE, length, message, error))
+  reader->consumed += FRAME_LENGTH_SIZE + (size_t)length;
+  if (unpack(start + FRAME_LENGTH_SIZE, length, message, error))
     return FRAMED_MESSAGE;
   msgpack_unpacked_destroy(message);
   return FRAMED_MALFORMED;

@@ -7,6 +7,7 @@
 enum {
   WIRE_VERSION = 1,
   WIRE_MAGIC_SIZE = 4,
+  FRAME_LENGTH_SIZE = 4,
   MAX_CLIENT_FRAME = 8 << 10,
   MAX_SERVER_FRAME = 1 << 30,
 };

@@ -1,6 +1,6 @@
 #include "server/net/broadcast.h"
 
-enum { SMALL_FRAME = 4096 };
+enum { SMALL_FRAME = 2048, MAX_GATHERED = 64 << 10 };
 
 static const Buffer NOTHING = {0};
 
@@ -8,38 +8,53 @@ static uv_buf_t part_of(const Buffer *buffer) {
   return (uv_buf_t){buffer->data, buffer->size};
 }
 
-static size_t begin_frame(Server *server) {
-  server->head.size = 0;
-  return framing_begin(&server->head);
+static void flush(Server *server) {
+  char *next = server->outgoing.data;
+  EACH(parcel, server->parcels) {
+    client_write(parcel->client, &(uv_buf_t){next, parcel->size}, 1);
+    next += parcel->size;
+  }
+  server->outgoing.size = server->parcels.count = 0;
 }
 
-// Ends the frame in `head` with these parts. Copying a few bytes costs less than having the kernel gather
-// them.
+// Ends the frame that was begun in `outgoing` with these parts. Small frames are gathered and then written
+// back to back: taking turns with the kernel would push the state out of the cache, and let readers fall
+// asleep.
 static void send_frame(Client *client, size_t start, const Buffer *first, const Buffer *second,
                        const Buffer *third) {
-  Buffer *head = &client->server->head;
-  uv_buf_t parts[] = {{0}, part_of(first), part_of(second), part_of(third)};
+  Server *server = client->server;
+  Buffer *outgoing = &server->outgoing;
+  size_t offset = start - FRAME_LENGTH_SIZE;
+  uv_buf_t parts[] = {
+      {outgoing->data + offset, outgoing->size - offset}, part_of(first), part_of(second), part_of(third)};
   size_t rest = first->size + second->size + third->size;
-  framing_end_before(head, start, rest);
-  for (size_t i = 1; rest <= SMALL_FRAME && i < LENGTH_OF(parts); i++)
-    buffer_append(head, parts[i].base, parts[i].len);
-  parts[0] = part_of(head);
-  client_write(client, parts, rest <= SMALL_FRAME ? 1 : LENGTH_OF(parts));
+  framing_end_before(outgoing, start, rest);
+  if (rest > SMALL_FRAME) {
+    flush(server);
+    client_write(client, parts, LENGTH_OF(parts));
+    return;
+  }
+  for (size_t i = 1; i < LENGTH_OF(parts); i++)
+    buffer_append(outgoing, parts[i].base, parts[i].len);
+  ARRAY_PUSH(server->parcels, (Parcel){client, outgoing->size - offset});
+  if (outgoing->size > MAX_GATHERED)
+    flush(server);
 }
 
 static void send_delta(Client *client, const News *news, const Buffer *shared, const Buffer *own) {
   Server *server = client->server;
   if (!news->count && !shared->size && !own->size)
     return;
-  size_t start = begin_frame(server);
-  pack_array(&server->head, 2U + (shared->size > 0) + (own->size > 0));
-  pack_int(&server->head, server->tick);
-  pack_array(&server->head, news->count);
+  size_t start = framing_begin(&server->outgoing);
+  pack_array(&server->outgoing, 2U + (shared->size > 0) + (own->size > 0));
+  pack_int(&server->outgoing, server->tick);
+  pack_array(&server->outgoing, news->count);
   send_frame(client, start, &news->bytes, shared, own);
 }
 
 void broadcast_news(Client *client, const News *news) {
   send_delta(client, news, &NOTHING, &NOTHING);
+  flush(client->server);
 }
 
 static bool shares_patches(const Client *client) {
@@ -49,11 +64,11 @@ static bool shares_patches(const Client *client) {
 static void send_schema(Client *client) {
   Server *server = client->server;
   const Buffer *schema = scene_schema(&server->scene, crowd_of_client(client), client->language);
-  size_t start = begin_frame(server);
-  pack_map(&server->head, 2);
-  pack_string(&server->head, "type");
-  pack_string(&server->head, "schema");
-  pack_string(&server->head, "schema");
+  size_t start = framing_begin(&server->outgoing);
+  pack_map(&server->outgoing, 2);
+  pack_string(&server->outgoing, "type");
+  pack_string(&server->outgoing, "schema");
+  pack_string(&server->outgoing, "schema");
   send_frame(client, start, schema, &NOTHING, &NOTHING);
   client->needs_schema = false;
 }
@@ -68,8 +83,8 @@ static void send_snapshot(Client *client) {
   const Buffer *shared = &NOTHING;
   if (shares_patches(client))
     shared = scene_snapshot(&server->scene, crowd_of_client(client), client->language);
-  Buffer *head = &server->head;
-  size_t start = begin_frame(server);
+  Buffer *head = &server->outgoing;
+  size_t start = framing_begin(&server->outgoing);
   pack_map(head, 4);
   pack_string(head, "type");
   pack_string(head, "snapshot");
@@ -126,12 +141,12 @@ static void send_tick(Client *client, const Frame *frame, bool with_changes) {
   CrowdType crowd = crowd_of_client(client);
   const News *news = client->eyes ? &client->news : audience_bulletin(server, frame, crowd, client->language);
   const Buffer *shared = &NOTHING;
-  server->tail.size = 0;
+  server->own_patch.size = 0;
   if (with_changes && shares_patches(client))
     shared = scene_delta(&server->scene, crowd, client->language);
   if (with_changes && client->eyes)
-    sight_delta(&client->sight, &server->scene, client->language, &server->tail);
-  send_delta(client, news, shared, &server->tail);
+    sight_delta(&client->sight, &server->scene, client->language, &server->own_patch);
+  send_delta(client, news, shared, &server->own_patch);
 }
 
 void broadcast_frame(Server *server, const Frame *frame, bool with_changes) {
@@ -141,9 +156,10 @@ void broadcast_frame(Server *server, const Frame *frame, bool with_changes) {
   audience_deal(server, frame);
   EACH(client, server->clients) {
     if (client + 1 != client_end)
-      sight_prefetch(&client[1]->sight);
+      sight_prefetch(&client[1]->sight, &server->scene);
     if (client_is_greeted(*client) && (*client)->stage != STAGE_BEHIND)
       send_tick(*client, frame, with_changes);
     news_clear(&(*client)->news);
   }
+  flush(server);
 }

@@ -15,6 +15,12 @@ typedef struct Bulletin {
   News news;
 } Bulletin;
 
+// A frame in `outgoing`, and whose it is.
+typedef struct Parcel {
+  Client *client;
+  size_t size;
+} Parcel;
+
 struct Server {
   uv_loop_t *loop;
   uv_timer_t pulse;
@@ -38,9 +44,10 @@ struct Server {
   ARRAY(OpenStep) open_steps;
   Map open_step_places; // by id: 1 + the index
 
-  Arena scratch; // emptied for each message
-  Buffer head;   // of the frame being sent
-  Buffer tail;
+  Arena scratch;   // emptied for each message
+  Buffer outgoing; // frames that are about to be written
+  ARRAY(Parcel) parcels;
+  Buffer own_patch;
   Buffer event;
 
   uint64_t bytes_sent;

@@ -77,8 +77,9 @@ void server_free(Server *server) {
   ARRAY_FREE(server->open_steps);
   map_free(&server->open_step_places);
   arena_free(&server->scratch);
-  buffer_free(&server->head);
-  buffer_free(&server->tail);
+  buffer_free(&server->outgoing);
+  ARRAY_FREE(server->parcels);
+  buffer_free(&server->own_patch);
   buffer_free(&server->event);
   free(server);
 }

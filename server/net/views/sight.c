@@ -154,12 +154,17 @@ bool sight_can_follow(const Sight *sight, const State *state, const char *name) 
          sight->beside_crowd == joins_crowd(player);
 }
 
+static const Touched *own_changes(const Sight *sight, const Scene *scene) {
+  const Record *self = state_record(scene->state, sight->self);
+  return self ? touched_in(scene, self->slot) : NULL;
+}
+
 void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
   const State *state = scene->state;
   if (!state->changes.count)
     return;
   scene_digest(scene);
-  const Touched *self = sight->self ? touched_in(scene, state_record(state, sight->self)->slot) : NULL;
+  const Touched *self = own_changes(sight, scene);
   if (self)
     EACH(cell, self->cells)
       if (cell->field == FIELD_PERCEIVES)
@@ -173,10 +178,16 @@ void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
     patch_end(&scene->writer, out);
 }
 
-void sight_prefetch(const Sight *sight) {
+void sight_prefetch(const Sight *sight, const Scene *scene) {
   enum { PER_CACHE_LINE = 64 / sizeof(Held), MOST = 256 };
   for (uint32_t i = 0; i < LESSER(sight->held.count, MOST); i += PER_CACHE_LINE)
     __builtin_prefetch(&sight->held.items[i]);
+  const Touched *self = scene->digested == scene->moment ? own_changes(sight, scene) : NULL;
+  if (self)
+    EACH(cell, self->cells) {
+      __builtin_prefetch(&sight->places.entries[map_home(&sight->places, (uint64_t)cell->key)]);
+      __builtin_prefetch(state_remains(scene->state, cell->key));
+    }
 }
 
 void sight_free(Sight *sight) {

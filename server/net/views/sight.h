@@ -28,5 +28,5 @@ bool sight_can_follow(const Sight *sight, const State *state, const char *name);
 // Appends the tick's patch, unless it is empty. Call it for every tick since the snapshot.
 void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out);
 // Each sight is read once a tick and is cold by then, so ask for it a client ahead.
-void sight_prefetch(const Sight *sight);
+void sight_prefetch(const Sight *sight, const Scene *scene);
 void sight_free(Sight *sight);
