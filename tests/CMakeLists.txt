@@ -25,5 +25,8 @@ foreach(source IN LISTS e2e_tests)
   set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 600 ENVIRONMENT TROUPE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
+add_test(NAME viewer COMMAND node --test ${PROJECT_SOURCE_DIR}/client/web/tests/viewer.test.js)
+set_tests_properties(viewer PROPERTIES LABELS e2e TIMEOUT 600 ENVIRONMENT TROUPE_BUILD=${PROJECT_BINARY_DIR})
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)

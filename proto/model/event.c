@@ -10,14 +10,14 @@ typedef struct EventForm {
 } EventForm;
 
 static const EventForm FORMS[EVENT_TYPE_COUNT] = {
-    [EVENT_GOAL] = {"goal", "pursues {goal}{with}"},
+    [EVENT_GOAL] = {"goal", "takes up {goal}{with}"},
     [EVENT_MET] = {"met", "has met {goal}{with}"},
     [EVENT_DROPPED] = {"dropped", "drops {goal}{with}"},
     [EVENT_STUCK] = {"stuck", "is stuck on {goal}{with}[: {reason}]"},
     [EVENT_START] = {"start", "starts {action}{with}[, step {id}]"},
     [EVENT_DONE] = {"done", "has done {action}{with}"},
     [EVENT_FAIL] = {"fail", "fails {action}{with}[: {reason}]"},
-    [EVENT_STOP] = {"stop", "stops {action}{with}"},
+    [EVENT_STOP] = {"stop", "breaks off {action}{with}"},
     [EVENT_SAY] = {"say", "says: {text}"},
     [EVENT_TELL] = {"tell", "| {text}"},
     [EVENT_CHOICES] = {"choices", "offers {choices}"},

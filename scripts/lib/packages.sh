@@ -30,3 +30,10 @@ install_missing() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
     </dev/null >&2
 }
+
+# The viewer's tools. Only its tests and changes to it need them.
+install_web_tools() {
+  command -v npm >/dev/null || install_missing nodejs npm
+  [[ client/web/node_modules/.package-lock.json -nt client/web/package-lock.json ]] ||
+    npm ci --prefix client/web --ignore-scripts --no-audit --no-fund >&2
+}

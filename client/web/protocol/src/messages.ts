@@ -1,0 +1,87 @@
+// The shapes of what the server sends, as docs/protocol.md gives them.
+
+export type Role = "player" | "spectator" | "host";
+
+export interface ValueType {
+  base: "bool" | "int" | "word" | "text" | "entity" | "position";
+  kind?: number;
+  words?: number[];
+}
+
+export interface Field {
+  name: string;
+  kind: number;
+  shape: "single" | "set" | "table";
+  type: ValueType;
+  key?: ValueType;
+  min?: number;
+  max?: number;
+  seen_by: "all" | "self" | "host";
+}
+
+export interface Schema {
+  kinds: { name: string; parent?: number | null }[];
+  /** One that this client may not see has only `kind`. */
+  fields: (Field | { kind: number; name?: undefined })[];
+  words: (string | null)[];
+  languages: string[];
+  layers: string[];
+  map?: { width: number; height: number; walls?: Uint8Array | null } | null;
+}
+
+export interface WorldEvent {
+  tick: number;
+  event: string;
+  actor?: string;
+  actor_id?: number;
+  actor_title?: string;
+  text?: string;
+  ticks?: number;
+  audio?: string;
+  choices?: { name: string; text: string }[];
+  [detail: string]: unknown;
+}
+
+export interface Status {
+  mode: "live" | "replay";
+  paused: boolean;
+  speed: number;
+  tick: number;
+  first: number;
+  last: number;
+  view?: string | null;
+}
+
+export interface Ack {
+  id: number;
+  command: string;
+  ok: boolean;
+  error?: string;
+}
+
+export type Entered = [
+  gap: number,
+  id: number | null,
+  kind: number,
+  name: string | number,
+  sight: number,
+  ...cells: unknown[],
+];
+export type Patch = [
+  texts: string[],
+  gone: number[],
+  entered: Entered[],
+  steps: number[],
+  columns: unknown[],
+];
+export type Delta = [tick: number, events: WorldEvent[], ...patches: Patch[]];
+
+export type Message =
+  | { type: "welcome"; role: Role; last_command: number; window: number }
+  | ({ type: "status" } & Status)
+  | { type: "schema"; schema: Schema }
+  | { type: "snapshot"; tick: number; you?: number | null; patches: Patch[] }
+  | ({ type: "ack" } & Ack)
+  | { type: "answer"; id: number; value?: unknown; error?: string }
+  | { type: "ping" | "pong"; id?: unknown; tick?: number }
+  | { type: "error"; code: string; message: string; retry: boolean };

@@ -1,0 +1,57 @@
+import type { Client, Entity, Field } from "troupe-client";
+import { type Child, element } from "../dom.js";
+import { clockTime, TICKS_PER_SECOND } from "../pace.js";
+import { section } from "./fields.js";
+
+type Sample = [tick: number, value: number];
+
+const SVG = "http://www.w3.org/2000/svg";
+const SPAN = 120 * TICKS_PER_SECOND;
+const MOST_CHARTS = 4;
+
+function chart(field: Field, samples: Sample[], from: number, to: number): HTMLElement {
+  const values = samples.map(([, value]) => value);
+  const low = field.min ?? Math.min(...values, 0);
+  const range = (field.max ?? Math.max(...values)) - low || 1;
+  const x = (tick: number) => ((Math.max(tick - from, 0) * 100) / (to - from || 1)).toFixed(1);
+  const y = (value: number) => (95 - ((value - low) * 90) / range).toFixed(1);
+  const path = document.createElementNS(SVG, "path");
+  path.setAttribute(
+    "d",
+    `${samples.map(([tick, value], index) => (index ? `H${x(tick)}V${y(value)}` : `M${x(tick)} ${y(value)}`)).join("")}H100`,
+  );
+  const picture = document.createElementNS(SVG, "svg");
+  picture.setAttribute("viewBox", "0 0 100 100");
+  picture.setAttribute("preserveAspectRatio", "none");
+  picture.append(path);
+  return element(
+    "figure",
+    "chart",
+    picture,
+    element("figcaption", "muted", `${field.name}, ${clockTime(from)} to ${clockTime(to)}`),
+  );
+}
+
+/** How each mood has gone over the last two minutes. */
+export async function moodCharts(client: Client, entity: Entity): Promise<Child[]> {
+  const to = client.mirror.tick;
+  const from = Math.max(to - SPAN, client.status.first);
+  const moods = client.mirror
+    .fieldsOf(entity)
+    .filter(({ name, shape, type }) => name.startsWith("mood.") && shape === "single" && type.base === "int");
+  const charts = moods.slice(0, MOST_CHARTS).map(async (field) => {
+    const isLive = client.status.mode === "live"; // its latest ticks are not stored yet
+    const { points } = await client.ask<{ points: [number, number | null][] }>("history", {
+      actor: entity.name,
+      field: field.name,
+      from,
+      to: isLive ? undefined : to,
+    });
+    const samples = points.filter((point): point is Sample => point[1] !== null);
+    return samples.length > 0 && chart(field, samples, from, to);
+  });
+  const drawn = (await Promise.allSettled(charts)).map(
+    (result) => result.status === "fulfilled" && result.value,
+  );
+  return [drawn.some(Boolean) && section("mood over time", ...drawn)];
+}

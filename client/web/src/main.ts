@@ -1,0 +1,48 @@
+import { Client, parseLink } from "troupe-client";
+import { button, element, form } from "./dom.js";
+import { sessionPage } from "./page.js";
+
+const FIRST_LANGUAGE = new URLSearchParams(location.hash.slice(1)).get("lang") ?? navigator.language;
+
+function tokenFor(name: string): string {
+  const key = `token ${name}`;
+  const token = localStorage.getItem(key) ?? Client.newToken();
+  localStorage.setItem(key, token);
+  return token;
+}
+
+/** Without a name, to watch. The choice is kept for this tab, so that reloading it comes straight back. */
+function join(name: string): void {
+  sessionStorage.setItem("joined", name);
+  const player = name ? { name, token: tokenFor(name) } : {};
+  const client = new Client(location.href, { ...player, language: FIRST_LANGUAGE });
+  client.on("connection", (connection, reason) => {
+    if (connection === "closed") askName(reason === "closed" ? "" : reason);
+  });
+  document.body.replaceChildren(sessionPage(client));
+}
+
+function askName(problem: string): void {
+  sessionStorage.removeItem("joined");
+  const name = element("input", { required: true, maxLength: 32, value: localStorage.getItem("name") ?? "" });
+  const play = () => {
+    localStorage.setItem("name", name.value.trim());
+    join(name.value.trim());
+  };
+  document.body.replaceChildren(
+    form(
+      "join",
+      play,
+      element("h1", {}, "Troupe"),
+      problem && element("p", { className: "refusal", role: "alert" }, problem),
+      element("label", {}, "Your name", name),
+      element("button", "primary", "Play"),
+      button(parseLink(location.href).isHost ? "Inspect" : "Watch", () => join("")),
+    ),
+  );
+  name.focus();
+}
+
+const joined = sessionStorage.getItem("joined") ?? (parseLink(location.href).isHost ? "" : null);
+if (joined === null) askName("");
+else join(joined);

@@ -1,0 +1,132 @@
+// Real servers on loopback, and Chromium.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+export const BUILD = resolve(process.env.TROUPE_BUILD ?? join(ROOT, "build"));
+const TROUPE = join(BUILD, "bin/troupe");
+const PATIENCE_MS = 60000;
+
+export const world = (name) => join(ROOT, "worlds", name);
+
+export function launchBrowser() {
+  const executablePath =
+    process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** A scratch folder, with all that is started in it. */
+export class Workshop {
+  folder = mkdtempSync(join(tmpdir(), "troupe-"));
+  /** Uncaught errors, breaches of the content policy, and requests to anywhere else. */
+  faults = [];
+  #cleanUps = [];
+
+  constructor(browser) {
+    this.browser = browser;
+  }
+
+  write(name, text) {
+    writeFileSync(join(this.folder, name), text);
+    return name;
+  }
+
+  troupe(...words) {
+    return execFileSync(TROUPE, words.map(String), {
+      cwd: this.folder,
+      encoding: "utf8",
+      maxBuffer: 1 << 28,
+    });
+  }
+
+  /** Resolves to the server's links. */
+  async serve(...words) {
+    const options = { cwd: this.folder, stdio: ["pipe", "pipe", "inherit"] };
+    const server = spawn(
+      TROUPE,
+      [...words.map(String), "--json", "--listen", "127.0.0.1:0", "--until-eof"],
+      options,
+    );
+    const ended = once(server, "exit");
+    this.#cleanUps.push(async () => {
+      server.stdin.end();
+      const [status] = await ended;
+      if (status !== 0) this.faults.push(`the server ended with ${status}`);
+    });
+    for await (const line of createInterface(server.stdout)) return JSON.parse(line);
+    throw new Error("the server did not start");
+  }
+
+  /** A way to a server that can be cut and mended. */
+  async relay(link) {
+    const url = new URL(link);
+    const target = Number(url.port);
+    const sockets = new Set();
+    let cut = false;
+    const relay = createServer((near) => {
+      if (cut) return near.destroy();
+      const far = connect(target, "127.0.0.1");
+      for (const socket of [near, far]) sockets.add(socket.on("error", () => socket.destroy()));
+      near.pipe(far).pipe(near);
+    });
+    await once(relay.listen(0, "127.0.0.1"), "listening");
+    const setCut = (value) => {
+      cut = value;
+      if (cut) sockets.forEach((socket) => socket.destroy());
+    };
+    this.#cleanUps.push(
+      () => setCut(true),
+      () => relay.close(),
+    );
+    url.port = relay.address().port;
+    return { link: url.href, setCut };
+  }
+
+  async open(link, { name, ...options } = {}) {
+    const context = await this.browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+    this.#cleanUps.unshift(() => context.close());
+    const page = await context.newPage();
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("pageerror", (error) => this.faults.push(error.stack));
+    page.on(
+      "console",
+      (message) => message.text().includes("Content Security Policy") && this.faults.push(message.text()),
+    );
+    page.on(
+      "request",
+      (request) => new URL(request.url()).origin === new URL(link).origin || this.faults.push(request.url()),
+    );
+    await page.goto(link);
+    if (name) {
+      await page.getByLabel("Your name").fill(name);
+      await page.getByRole("button", { name: "Play" }).click();
+    }
+    return page;
+  }
+
+  async close() {
+    for (const cleanUp of this.#cleanUps) await cleanUp();
+    rmSync(this.folder, { recursive: true });
+  }
+}
+
+export async function type(page, command) {
+  await page.getByLabel("Command").fill(command);
+  await page.getByLabel("Command").press("Enter");
+}
+
+export function shows(page, selector, text) {
+  return page.locator(selector, { hasText: text }).first().waitFor();
+}
+
+export async function inspect(page, title) {
+  await page.getByLabel("Find").fill(title);
+  await page.locator(".directory").getByRole("button", { name: title, exact: true }).first().click();
+}
