@@ -3,11 +3,14 @@
 
 #include "proto/model/show.h"
 #include "server/ai/plan/ground/parts.h"
+#include "server/sim/prose.h"
 
-// "`who` needs `need`".
+// Who needs what.
 typedef struct Link {
   const char *who;
   const char *need;
+  const Expr *source; // of the need, if all its variables have values
+  Binding binding;
 } Link;
 
 typedef struct Tracer {
@@ -18,7 +21,8 @@ typedef struct Tracer {
   bool *visited; // by fact
   ARRAY(Link) links;
   bool is_circular;
-  const Miss *miss; // the first that was passed on the way down from the last link
+  TermId bottom;    // the test that nothing meets
+  const Miss *miss; // the way to it that got furthest
 } Tracer;
 
 static const char *take_text(Planner *planner) {
@@ -63,11 +67,29 @@ static const char *step_text(const Tracer *tracer, const Action *action, const B
   return take_text(planner);
 }
 
+// Whether the step would have given its variable the value that the test asks for.
+static bool would_help(Tracer *tracer, const Miss *miss) {
+  Grounder *grounder = &tracer->planner->grounder;
+  Term test = *term_at(grounder, tracer->bottom);
+  const Expr *value = miss->effect && miss->effect->type == EFFECT_ASSIGN ? miss->effect->value : NULL;
+  if (!value || test.op != EXPR_EQUAL)
+    return true;
+  Term wanted = *term_at(grounder, test.b);
+  if (wanted.op != EXPR_CONSTANT)
+    return false;
+  if (value->op == EXPR_VARIABLE && miss->bound >> value->value & 1)
+    return miss->binding.values[value->value] == wanted.value;
+  return span_holds(grounder, span_of(grounder, miss->action, value), wanted.value);
+}
+
 static void note_miss(void *context, uint32_t variable, Direction direction) {
   (void)direction;
   Tracer *tracer = context;
-  if (!tracer->miss)
-    tracer->miss = tracer->planner->grounder.variables.items[variable].miss;
+  for (const Miss *miss = tracer->planner->grounder.variables.items[variable].miss; miss;
+       miss = miss->earlier)
+    if ((!tracer->miss || __builtin_popcount(miss->bound) >= __builtin_popcount(tracer->miss->bound)) &&
+        would_help(tracer, miss))
+      tracer->miss = miss;
 }
 
 static const Need *first_unreached(const Tracer *tracer, Range needs, uint32_t *fact) {
@@ -107,7 +129,8 @@ static uint32_t descend(Tracer *tracer, uint32_t fact) {
   tracer->visited[fact] = true;
   const Inference *rule = nearest_maker(tracer, fact);
   if (!rule) {
-    term_each_variable(grounder->terms.all.items, relaxed->facts.items[fact].term, UP, note_miss, tracer);
+    tracer->bottom = relaxed->facts.items[fact].term;
+    term_each_variable(grounder->terms.all.items, tracer->bottom, UP, note_miss, tracer);
     return FACT_ALWAYS;
   }
   uint32_t next = FACT_ALWAYS;
@@ -116,7 +139,8 @@ static uint32_t descend(Tracer *tracer, uint32_t fact) {
   if (need) {
     Binding binding = move_binding(grounder, move);
     const char *who = step_text(tracer, move->action, &binding, UINT32_MAX);
-    ARRAY_PUSH(tracer->links, (Link){who, need_text(tracer->planner, tracer->request, need)});
+    ARRAY_PUSH(tracer->links,
+               (Link){who, need_text(tracer->planner, tracer->request, need), need->source, binding});
     return next;
   }
   // A variable that can take a value does not help a test whose other side nothing moves there.
@@ -135,9 +159,11 @@ static void add_miss(Tracer *tracer) {
   const Parameter *lacking =
       &miss->action->is.parameters.items[miss->need ? 0 : __builtin_ctz(~miss->bound) - 1];
   ARRAY_PUSH(tracer->links,
-             (Link){who, miss->need         ? source_text(planner, miss->need)
-                         : lacking->nearest ? source_text(planner, lacking->nearest)
-                                            : arena_format(&planner->results, "some %s", lacking->name)});
+             (Link){who,
+                    miss->need         ? source_text(planner, miss->need)
+                    : lacking->nearest ? source_text(planner, lacking->nearest)
+                                       : arena_format(&planner->results, "some %s", lacking->name),
+                    miss->need, miss->binding});
 }
 
 // Leaves no links if everything is within reach.
@@ -155,7 +181,8 @@ static Tracer trace(Planner *planner, const PlanRequest *request) {
   const Need *need = first_unreached(&tracer, grounder->wants, &fact);
   if (!need)
     return tracer;
-  ARRAY_PUSH(tracer.links, (Link){request->goal->is.name, need_text(planner, request, need)});
+  ARRAY_PUSH(tracer.links, (Link){request->goal->is.name, need_text(planner, request, need), need->source,
+                                  grounder->goal_binding});
   while (fact != FACT_ALWAYS && !tracer.visited[fact])
     fact = descend(&tracer, fact);
   tracer.is_circular = fact != FACT_ALWAYS;
@@ -164,10 +191,23 @@ static Tracer trace(Planner *planner, const PlanRequest *request) {
   return tracer;
 }
 
+// With the values that its need reads now.
 static const char *last_line(const Tracer *tracer) {
-  Link last = ARRAY_LAST(tracer->links);
-  return arena_format(&tracer->planner->results, "%s needs `%s`, which %s", last.who, last.need,
-                      tracer->is_circular ? "only steps that wait on it could meet" : "nothing can meet");
+  Planner *planner = tracer->planner;
+  const Link *last = &ARRAY_LAST(tracer->links);
+  Scope scope = {.sim = tracer->request->sim, .planning = true};
+  for (uint32_t i = 0; i < MAX_VARIABLES; i++)
+    scope.variables[i] =
+        symbols_decode(&planner->survey.symbols, last->binding.symbols >> i & 1 ? TYPE_ENTITY : TYPE_INT,
+                       last->binding.values[i]);
+  buffer_format(&planner->text, "%s needs ", last->who);
+  if (last->source)
+    expr_explain(&planner->text, &scope, last->source);
+  else
+    buffer_add(&planner->text, last->need);
+  buffer_add(&planner->text, tracer->is_circular ? ", which only steps that wait on it could meet"
+                                                 : ", which nothing can meet");
+  return take_text(planner);
 }
 
 Chain plan_obstacle(Planner *planner, const PlanRequest *request) {
@@ -176,7 +216,7 @@ Chain plan_obstacle(Planner *planner, const PlanRequest *request) {
   const char **lines = ARENA_ARRAY(&planner->results, const char *, count);
   for (uint32_t i = 0; i < count; i++)
     lines[i] = i + 1 == count ? last_line(&tracer)
-                              : arena_format(&planner->results, "%s needs `%s`", tracer.links.items[i].who,
+                              : arena_format(&planner->results, "%s needs %s", tracer.links.items[i].who,
                                              tracer.links.items[i].need);
   ARRAY_FREE(tracer.links);
   return (Chain){lines, count};
@@ -189,12 +229,11 @@ static const char *shallow_reason(Planner *planner, const PlanRequest *request) 
   scope.planning = true;
   const Condition *unmet = first_unmet(&scope, goal->want);
   arena_reset(&planner->results);
-  buffer_add(&planner->text, "no line of steps leads nearer to `");
+  buffer_add(&planner->text, "no line of steps leads nearer to ");
   if (unmet)
     buffer_append(&planner->text, unmet->expr->source, unmet->expr->source_length);
   else
     buffer_add(&planner->text, goal->is.name);
-  buffer_add(&planner->text, "`");
   return take_text(planner);
 }
 
@@ -206,7 +245,7 @@ const char *planner_reason(Planner *planner, const PlanRequest *request, uint64_
   const char *reason = tracer.links.count ? last_line(&tracer) : NULL;
   if (tracer.links.count > 1) {
     Link above = tracer.links.items[tracer.links.count - 2];
-    reason = arena_format(&planner->results, "%s needs `%s`, and for that %s", above.who, above.need, reason);
+    reason = arena_format(&planner->results, "%s needs %s, and for that %s", above.who, above.need, reason);
   }
   ARRAY_FREE(tracer.links);
   return reason;

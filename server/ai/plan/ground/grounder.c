@@ -57,7 +57,7 @@ static void ground_writer(Grounder *grounder, const Writer *writer, uint32_t ind
     fits = unify(action, effect->target->a, cell.about, &binding, &bound) &&
            unify(action, effect->target->b, cell.key, &binding, &bound);
   if (fits)
-    ground_action(grounder, action, &binding, bound, index);
+    ground_action(grounder, action, &binding, bound, index, effect->target ? effect : NULL);
 }
 
 static void ground_goal_action(Grounder *grounder, uint32_t index) {
@@ -72,7 +72,7 @@ static void ground_goal_action(Grounder *grounder, uint32_t index) {
     bound |= 1U << (i + 1);
   }
   if (can_do(grounder, goal->action))
-    ground_action(grounder, goal->action, &binding, bound, index);
+    ground_action(grounder, goal->action, &binding, bound, index, NULL);
 }
 
 // Grounds the steps that may move the variable in those directions.
@@ -83,7 +83,7 @@ static void regress(Grounder *grounder, uint32_t index, Direction direction) {
   } else if (aspect == ASPECT_PLACE) {
     EACH(action, grounder->domain->journeys)
       if (can_do(grounder, *action))
-        ground_action(grounder, *action, &(Binding){1U << SELF, {ACTOR_SYMBOL}}, 1U << SELF, index);
+        ground_action(grounder, *action, &(Binding){1U << SELF, {ACTOR_SYMBOL}}, 1U << SELF, index, NULL);
   } else {
     EACH(writer, *domain_writers(grounder->domain, aspect))
       if ((aspect == ASPECT_TALLY ? grounder->variables.items[index].movable : writer->direction) & direction)

@@ -25,7 +25,9 @@ typedef struct Span {
 
 // A way to change a variable that was ruled out, and by which need; NULL if a parameter had no value.
 typedef struct Miss {
+  const struct Miss *earlier;
   const Action *action;
+  const Effect *effect; // NULL unless it would have changed a cell
   const Expr *need;
   uint32_t bound; // a bit for each variable that had a value
   Binding binding;

@@ -5,9 +5,10 @@ typedef struct Binder {
   Grounder *grounder;
   const Action *action;
   Binding *binding;
-  uint32_t given;      // a bit for each variable that was bound from the start
+
   int32_t variable;    // on whose behalf
   uint32_t first_need; // in `open_needs`
+  const Effect *effect;
 } Binder;
 
 Binding move_binding(const Grounder *grounder, const Move *move) {
@@ -19,16 +20,21 @@ Binding move_binding(const Grounder *grounder, const Move *move) {
   return binding;
 }
 
-// Keeps the miss that got furthest.
+// Whether it only compares parameters, as `other != self` does.
+static bool is_formality(const Expr *expr) {
+  if (!expr || expr->op == EXPR_VARIABLE || expr->op == EXPR_CONSTANT || expr->op == EXPR_ENTITY)
+    return true;
+  return operator_is_pure(expr->op) && is_formality(expr->a) && is_formality(expr->b);
+}
+
 static void note_miss(const Binder *binder, const Expr *need, uint32_t bound) {
   Grounder *grounder = binder->grounder;
-  if (grounder->breadth != GROUND_THOROUGH)
+  if (grounder->breadth != GROUND_THOROUGH || (need && is_formality(need)))
     return;
   Variable *variable = &grounder->variables.items[binder->variable];
-  if (variable->miss && __builtin_popcount(variable->miss->bound) >= __builtin_popcount(bound))
-    return;
-  Miss miss = {binder->action, need, bound, *binder->binding};
+  Miss miss = {variable->miss, binder->action, binder->effect, need, bound, *binder->binding};
   variable->miss = arena_copy(&grounder->arena, &miss, sizeof miss);
+  spend(grounder, 4);
 }
 
 // False if it can never hold. The steps of a plan that is being checked are kept all the same.
@@ -153,65 +159,87 @@ static bool mark_tried(const Binder *binder, Memo memo, uint32_t bound) {
   return true;
 }
 
-// Pushes on `scratch` the values that are worth trying; they are still to be held against its span.
-static void push_candidates(const Binder *binder, uint32_t index, uint32_t bound, const Span *span) {
+static bool push_implied_by_needs(const Binder *binder, uint32_t variable, uint32_t bound) {
   Grounder *grounder = binder->grounder;
-  const Parameter *parameter = &binder->action->is.parameters.items[index];
+  if (binder->action->is.parameters.items[variable - 1].type.base != TYPE_ENTITY ||
+      grounder->breadth == GROUND_THOROUGH)
+    return false;
   uint32_t first = grounder->scratch.count;
-  if (parameter->nearest && span->open) {
-    push_nearest(grounder, parameter, binder->binding);
-    return;
-  }
-  if (binder->given >> (index + 1) & 1) {
-    ARRAY_PUSH(grounder->scratch, binder->binding->values[index + 1]);
-    return;
-  }
-  if (parameter->type.base == TYPE_ENTITY && grounder->breadth != GROUND_THOROUGH &&
-      (span->open || span->values.count > 2))
-    EACH(need, binder->action->needs)
-      if (push_implied(grounder, binder->binding, need->expr, index + 1, bound)) {
-        scratch_make_distinct(grounder, first);
-        return;
-      }
-  if (span->open)
-    push_every_value(grounder, parameter->type, parameter->least, parameter->most);
-  EACH(value, span->values)
-    ARRAY_PUSH(grounder->scratch, *value);
+  EACH(need, binder->action->needs)
+    if (push_implied(grounder, binder->binding, need->expr, variable, bound)) {
+      scratch_make_distinct(grounder, first);
+      return true;
+    }
+  return false;
 }
 
-static void bind_from(const Binder *binder, uint32_t index, uint32_t bound) {
+// The parameter to bind next, whose candidates are pushed on `scratch`: one that is given, or that the needs
+// tell from the others, or else the one with the fewest values.
+static uint32_t choose_parameter(const Binder *binder, uint32_t bound, uint32_t settled) {
   Grounder *grounder = binder->grounder;
   Parameters parameters = binder->action->is.parameters;
-  if (index == parameters.count) {
+  uint32_t best = 0;
+  const Span *fewest = NULL;
+  for (uint32_t variable = 1; variable <= parameters.count; variable++) {
+    const Parameter *parameter = &parameters.items[variable - 1];
+    if (settled >> variable & 1 || (parameter->nearest && parameter->nearest->variables & ~bound))
+      continue;
+    const Span *span = parameter_span(grounder, binder->action, variable - 1);
+    if (parameter->nearest && span->open)
+      push_nearest(grounder, parameter, binder->binding);
+    else if (bound >> variable & 1)
+      ARRAY_PUSH(grounder->scratch, binder->binding->values[variable]);
+    else if (parameter->nearest || !push_implied_by_needs(binder, variable, bound)) {
+      if (!fewest || (!span->open && (fewest->open || span->values.count < fewest->values.count))) {
+        best = variable;
+        fewest = span;
+      }
+      continue;
+    }
+    return variable;
+  }
+  const Parameter *parameter = &parameters.items[best - 1];
+  if (fewest->open)
+    push_every_value(grounder, parameter->type, parameter->least, parameter->most);
+  EACH(value, fewest->values)
+    ARRAY_PUSH(grounder->scratch, *value);
+  return best;
+}
+
+// `settled` is those of the `bound` that have been held against what their parameters allow.
+static void bind_rest(const Binder *binder, uint32_t bound, uint32_t settled) {
+  Grounder *grounder = binder->grounder;
+  Parameters parameters = binder->action->is.parameters;
+  if (settled == (2U << parameters.count) - 1) {
     if (mark_tried(binder, MEMO_MOVE, bound))
       add_move(binder);
     return;
   }
-  uint32_t variable = index + 1;
   uint32_t first = grounder->scratch.count;
-  const Span *span = parameter_span(grounder, binder->action, index);
-  push_candidates(binder, index, bound, span);
+  uint32_t variable = choose_parameter(binder, bound, settled);
+  uint32_t bit = 1U << variable;
+  const Span *span = parameter_span(grounder, binder->action, variable - 1);
   if (grounder->scratch.count == first)
-    note_miss(binder, NULL, bound & ~(1U << variable));
+    note_miss(binder, NULL, bound & ~bit);
   for (uint32_t i = first; i < grounder->scratch.count && spend(grounder, 1); i++) {
     Value value = grounder->scratch.items[i];
-    if (bound >> variable & 1 && value != binder->binding->values[variable])
+    if (bound & bit && value != binder->binding->values[variable])
       continue;
     uint32_t open = grounder->open_needs.count;
-    bind_variable(binder->binding, variable, parameters.items[index].type.base, value);
-    if (span_holds(grounder, span, value) && open_needs(binder, bound, bound | 1U << variable))
-      bind_from(binder, index + 1, bound | 1U << variable);
+    bind_variable(binder->binding, variable, parameters.items[variable - 1].type.base, value);
+    if (span_holds(grounder, span, value) && open_needs(binder, bound, bound | bit))
+      bind_rest(binder, bound | bit, settled | bit);
     grounder->open_needs.count = open;
   }
   grounder->scratch.count = first;
 }
 
 void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,
-                   uint32_t variable) {
-  Binder binder = {grounder, action, binding, bound, (int32_t)variable, grounder->open_needs.count};
+                   uint32_t variable, const Effect *effect) {
+  Binder binder = {grounder, action, binding, (int32_t)variable, grounder->open_needs.count, effect};
   if ((mark_tried(&binder, MEMO_BOUND, bound) || grounder->breadth == GROUND_THOROUGH) &&
       open_needs(&binder, 0, bound))
-    bind_from(&binder, 0, bound);
+    bind_rest(&binder, bound, 1U << SELF);
   grounder->open_needs.count = binder.first_need;
 }
 
@@ -224,7 +252,7 @@ void ground_step(Grounder *grounder, const Step *step) {
     if (type == TYPE_ENTITY)
       reads_add(grounder->survey->reads, topic_of(CHANNEL_EXISTENCE, step->arguments[i]));
   }
-  Binder binder = {grounder, step->action, &binding, UINT32_MAX, NO_INDEX, grounder->open_needs.count};
+  Binder binder = {grounder, step->action, &binding, NO_INDEX, grounder->open_needs.count, NULL};
   open_needs(&binder, 0, UINT32_MAX);
   add_move(&binder);
   grounder->open_needs.count = binder.first_need;

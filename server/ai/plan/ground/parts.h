@@ -128,9 +128,9 @@ TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
 
 // moves.c
 // Grounds the action for every value of the parameters that are not `bound`. Ruled-out ones are noted on
-// the variable that they would have changed.
+// the variable that their effect would have changed.
 void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,
-                   uint32_t variable);
+                   uint32_t variable, const Effect *effect);
 void ground_step(Grounder *grounder, const Step *step);
 Binding move_binding(const Grounder *grounder, const Move *move);
 

@@ -166,17 +166,32 @@ void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding 
   scratch_make_distinct(grounder, first);
 }
 
+// Whether it is `x in y.set` for two parameters, of a set that nothing changes.
+static bool is_fixed_relation(Grounder *grounder, const Expr *need) {
+  return need->op == EXPR_FIELD && need->field->shape == SHAPE_SET && need->field->key.base == TYPE_ENTITY &&
+         need->a->op == EXPR_VARIABLE && need->b->op == EXPR_VARIABLE &&
+         need->field->seen_by != SEEN_BY_ENGINE && field_is_fixed(grounder, need->field);
+}
+
 static bool is_fixed_test_of(Grounder *grounder, const Expr *need, uint32_t variable) {
-  return (need->variables & ~(1U << SELF)) == 1U << variable && !varies(grounder, need, true);
+  if ((need->variables & ~(1U << SELF)) == 1U << variable)
+    return !varies(grounder, need, true);
+  return need->variables >> variable & 1 && grounder->breadth != GROUND_GENERAL &&
+         is_fixed_relation(grounder, need);
 }
 
 static bool passes(Grounder *grounder, Binding *binding, const Expr *need, uint32_t variable) {
+  Value symbol = binding->values[variable];
+  if ((need->variables & ~(1U << SELF)) != 1U << variable) { // whether it is related to anything
+    Ask related = (uint32_t)need->a->value == variable ? ASK_KEYS : ASK_HOLDERS;
+    return ask(grounder, (Question){related, TYPE_ENTITY, symbol, .field = need->field}) == TOO_MANY;
+  }
   if (need->op == EXPR_FIELD && !need->b && need->a->op == EXPR_VARIABLE)
-    return cell_term(grounder, need->field, binding->values[variable], 0) != TERM_FALSE;
+    return cell_term(grounder, need->field, symbol, 0) != TERM_FALSE;
   return ask(grounder, (Question){ASK_VALUE, TYPE_BOOL, .expr = need, .binding = binding});
 }
 
-// The entities that pass the needs which nothing changes and which read no other parameter.
+// The entities that can pass the needs which nothing changes, whatever the other parameters are.
 static const Span *sifted_span(Grounder *grounder, const Action *action, uint32_t variable, Type type) {
   const Expr *tests[MAX_PARAMETERS];
   uint32_t test_count = 0;
@@ -276,13 +291,33 @@ static bool may_denote(Grounder *grounder, const Action *action, const Expr *exp
          span_holds(grounder, span_of(grounder, action, expr), value);
 }
 
+// Where a cell's holder and key are parameters, whether they pass the fixed relations between those two.
+static bool are_related(Grounder *grounder, const Action *action, const Expr *target, Value symbol,
+                        Value key) {
+  if (target->a->op != EXPR_VARIABLE || target->b->op != EXPR_VARIABLE || grounder->breadth != GROUND_PRESENT)
+    return true;
+  EACH(need, action->needs) {
+    const Expr *test = need->expr;
+    if (test->variables != target->variables || target->a->value == target->b->value ||
+        !is_fixed_relation(grounder, test))
+      continue;
+    bool is_alike = test->a->value == target->a->value;
+    if (!symbol_is(grounder, is_alike ? symbol : key, test->field->owner) ||
+        cell_term(grounder, test->field, is_alike ? symbol : key, is_alike ? key : symbol) == TERM_FALSE)
+      return false;
+  }
+  return true;
+}
+
 bool writer_reaches(Grounder *grounder, const Writer *writer, Value symbol, Value key) {
+  const Action *action = writer->action;
   const Expr *target = writer->effect->target;
   spend(grounder, 1);
-  if (!can_do(grounder, writer->action))
+  if (!can_do(grounder, action))
     return false;
   if (writer->aspect == ASPECT_EXISTENCE)
-    return may_denote(grounder, writer->action, writer->effect->value, symbol);
-  return may_denote(grounder, writer->action, target->a, symbol) &&
-         (!target->b || may_denote(grounder, writer->action, target->b, key));
+    return may_denote(grounder, action, writer->effect->value, symbol);
+  return may_denote(grounder, action, target->a, symbol) &&
+         (!target->b || (may_denote(grounder, action, target->b, key) &&
+                         are_related(grounder, action, target, symbol, key)));
 }

@@ -7,7 +7,7 @@
 typedef ARRAY(uint32_t) Moves;
 
 // `optimal` goes through the first two, `greedy` is the third, and `auto` takes all three until one answers.
-typedef enum Phase { PHASE_BLIND, PHASE_CHEAPEST, PHASE_GREEDY, PHASE_SHALLOW } Phase;
+typedef enum SearchPhase { PHASE_BLIND, PHASE_CHEAPEST, PHASE_GREEDY, PHASE_SHALLOW } SearchPhase;
 
 typedef struct Blind Blind;
 typedef struct Cuts Cuts;
@@ -27,7 +27,7 @@ struct Search {
   uint32_t set_aside; // how many the former are
 
   // Its progress.
-  Phase phase;
+  SearchPhase phase;
   bool has_begun; // that phase
   uint64_t work;
   uint64_t pause;     // the work at which to stop for now
