@@ -16,6 +16,8 @@ enum {
   MAX_RANGE_SIZE = 1000000, // of a parameter
   MAX_TILES = 64 << 20,
   MAX_TILED_WORK = 8 * MAX_TILES, // tiles of all layers together
+  MAX_TILED_VALUES = 20000000,
+  MAX_TILED_OBJECTS = 1000000, // and lists
   MAX_LAYERS = 256,
   MAX_EMISSION_RADIUS = 64,
   MAX_EMISSION_STRENGTH = 100000,

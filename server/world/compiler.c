@@ -22,6 +22,7 @@ static void begin(Compiler *compiler, const char *source) {
   compiler->span = (Span){source, source + strlen(source)};
   compiler->steps = 0;
   compiler->saw_unit = false;
+  spend_on_source(compiler, source);
 }
 
 static const Expr *unless_failed(const Compiler *compiler, const Expr *expr) {

@@ -31,7 +31,7 @@ typedef struct Compiler {
   uint32_t draw; // the number of the next `random`
   Variable variables[MAX_VARIABLES];
   uint32_t variable_count;
-  uint64_t total_steps; // of all strings so far
+  uint64_t work; // on all strings so far
 
   // These hold for one string.
   Fault fault;

@@ -167,11 +167,12 @@ def doubling(first):
 PAST_LIMITS = {
     "nesting": ("kinds: " + "[" * 100000, "limit of 64 levels"),
     "brackets": (rule("(" * 100000), "limit of 100"),
-    "signs": (rule("not " * 100000), "limit of 100"),
-    "chain": (rule("n" + " + n" * 100000 + " > 0"), "limit of 400 levels"),
-    "choices": (rule("true if n = 1 else " * 100000 + "false"), "limit of 400 levels"),
+    "signs": (rule("not " * 10000), "limit of 100"),
+    "chain": (rule("n" + " + n" * 10000 + " > 0"), "limit of 400 levels"),
+    "choices": (rule("true if n = 1 else " * 10000 + "false"), "limit of 400 levels"),
     "derived": (rule("d60 > 0", doubling("n")), "limit of 20000 parts"),
     "folded": (rule("d60 > 0", doubling("1")), "limit of 20000 parts"),
+    "length": (rule("n" + " " * 300000 + "> 0"), "limited to 256 KiB"),
     "loops": (rule("any(" * 30 + "true" + " for x in a)" * 30), "limit of 23"),
     "entities": (
         "kinds: {a: {}}\nentities: {b: {kind: a}, c: {kind: a, count: 2000000}}",
@@ -194,10 +195,12 @@ def test_input_past_a_limit_is_refused(name):
     assert message in refusal(write_world(text))
 
 
-def test_a_huge_file_and_deep_ron_are_refused():
+def test_huge_files_and_deep_ron_are_refused():
     with open("huge.yaml", "wb") as file:
         file.truncate(1 << 32)
     assert "larger than the limit" in refusal("huge.yaml")
+    write_world("[]," * 1000001, "m.tmj")
+    assert "1000000 objects" in refusal(write_world("map: {tiled: m.tmj}"))
     assert "limit of 64 levels" in refusal(write_world("Some(" * 100000, "deep.d_group.ron"))
 
 

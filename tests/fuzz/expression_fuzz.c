@@ -19,7 +19,8 @@ static const char WORLD[] =
     "dialogue: {hi: {for: man}}\n";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  World *world = world_from_text(WORLD);
+  static World *world;
+  world = world ? world : world_from_text(WORLD);
   Sim *sim = sim_new(world, 1, 1);
   sim_populate(sim);
   Arena arena = {0};
@@ -35,6 +36,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     effects_apply(sim, &scope, effects);
   arena_free(&arena);
   sim_free(sim);
-  world_free(world);
   return 0;
 }

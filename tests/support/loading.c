@@ -1,6 +1,6 @@
 #include "tests/support/loading.h"
 
-#include "server/sim/sim.h"
+#include "tests/support/worlds.h"
 
 // Larger ones only make each input slow.
 static bool is_small(const World *world) {
@@ -22,9 +22,11 @@ void load_or_refuse(const Source *sources, uint32_t count) {
   if (refused == (world != NULL))
     abort();
   if (world && is_small(world)) {
-    Sim *sim = sim_new(world, 1, 1);
-    sim_populate(sim);
-    sim_free(sim);
+    Session *session = session_new(world, 1, 1);
+    session_command(session, "ann", "join");
+    session_command(session, "ann", "look");
+    session_run(session, 3);
+    session_free(session);
   }
   world_free(world);
   buffer_free(&report);

@@ -18,7 +18,7 @@ const char *explain_yaml_trap(Loader *loader, const char *text, const char *at);
 void report_comma_in_text(Loader *loader, const Node *scalar, bool in_map);
 // Whether the entry is prose with `: ` in it, which this then reports.
 bool report_colon_in_text(Loader *loader, const Node *entry);
-// For text that players read: reports a ` #` that cut it short. Takes NULL. In prose, any may have.
+// Reports a ` #` that cut text short, or in prose one that may have. Takes NULL.
 void check_comment_in_text(Loader *loader, const Node *scalar, bool is_prose);
 // For a list of lines or variants, where a comma makes two of one.
 void check_commas_in_list(Loader *loader, const Node *list);

@@ -54,8 +54,25 @@ static void note_places(Tiled *tiled, json_t *json, Cursor *cursor) {
     note_places(tiled, json_array_get(json, i), cursor);
 }
 
+// jansson takes many times a file's size, so its punctuation is counted first.
+static bool is_within_limits(const char *text) {
+  size_t values = 0;
+  size_t objects = 0;
+  for (; *text; text++) {
+    values += *text == ',';
+    objects += *text == '{' || *text == '[';
+  }
+  return values <= MAX_TILED_VALUES && objects <= MAX_TILED_OBJECTS;
+}
+
 static json_t *read_json(Tiled *tiled, const Source *source) {
   const char *text = source_text(source);
+  if (!is_within_limits(text)) {
+    report_error(tiled->loader, (Place){source->path, 1, 1},
+                 "this is past the limit of %d values or %d objects; have Tiled compress its layers",
+                 MAX_TILED_VALUES, MAX_TILED_OBJECTS);
+    return NULL;
+  }
   json_error_t error;
   json_t *json =
       json_loadb(text, source->size - (size_t)(text - source->data), JSON_REJECT_DUPLICATES, &error);

@@ -28,6 +28,7 @@ const Expr *make(Compiler *compiler, Expr expr) {
 }
 
 const Expr *make_renamed(Compiler *compiler, const Expr *expr) {
+  spend(compiler, compiler->span.start, 1);
   if (failed(compiler))
     return fail_quietly(compiler, compiler->span.start);
   Expr *copy = arena_copy(compiler->arena, expr, sizeof *expr);

@@ -32,6 +32,7 @@ const Expr *check_derived(Compiler *compiler, const Member *member, const Expr *
   for (const Inlining *outer = compiler->inlining; outer; outer = outer->outer)
     if (outer->member == member)
       return fail(compiler, compiler->span.start, "`%s` is derived from itself", member->name);
+  spend_on_source(compiler, member->derived);
   Expr narrowed = *self;
   if (!kind_is(self->type.kind, member->owner))
     narrowed.type.kind = member->owner;

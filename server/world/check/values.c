@@ -1,6 +1,6 @@
 #include "server/world/check/check.h"
 
-enum { TICK_MILLISECONDS = 1000 / TICKS_PER_SECOND, MAX_TOTAL_STEPS = 10000000 };
+enum { TICK_MILLISECONDS = 1000 / TICKS_PER_SECOND };
 
 // In millionths, and at most about 10^10, which no caller accepts.
 static int64_t read_decimal(Span digits) {
@@ -156,8 +156,7 @@ const Expr *check_any(Compiler *compiler, const Syntax *syntax, const Type *hint
   if (++compiler->steps > MAX_EXPRESSION_SIZE)
     fail(compiler, start, "with its derived fields spelled out, this is past the limit of %d parts",
          MAX_EXPRESSION_SIZE);
-  if (++compiler->total_steps > MAX_TOTAL_STEPS)
-    fail(compiler, start, "the world's expressions are past the limit of %d parts in all", MAX_TOTAL_STEPS);
+  spend(compiler, start, 1);
   if (failed(compiler))
     return fail_quietly(compiler, start);
   Span outer = compiler->span;

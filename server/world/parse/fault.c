@@ -1,5 +1,7 @@
 #include "server/world/parse/fault.h"
 
+enum { MAX_WORK = 10000000, MAX_SOURCE_LENGTH = 1 << 18, BYTES_PER_WORK = 32 };
+
 static const Expr STAND_IN = {.op = EXPR_CONSTANT, .source = ""};
 
 const Expr *fail(Compiler *compiler, const char *at, const char *format, ...) {
@@ -27,4 +29,17 @@ const Expr *fail_unknown(Compiler *compiler, const char *at, const char *what, c
     compiler->fault.unknown = spelling->typed;
   }
   return &STAND_IN;
+}
+
+void spend(Compiler *compiler, const char *at, size_t work) {
+  compiler->work += work;
+  if (compiler->work > MAX_WORK)
+    fail(compiler, at, "the world's expressions and texts are past the limit of %d parts in all", MAX_WORK);
+}
+
+void spend_on_source(Compiler *compiler, const char *source) {
+  size_t length = strlen(source);
+  if (length > MAX_SOURCE_LENGTH)
+    fail(compiler, source, "one expression or text is limited to %d KiB", MAX_SOURCE_LENGTH >> 10);
+  spend(compiler, source, length / BYTES_PER_WORK);
 }

@@ -14,6 +14,11 @@ const Expr *fail_quietly(Compiler *compiler, const char *at);
 // "WHAT `typed`", with the nearest name that was offered.
 const Expr *fail_unknown(Compiler *compiler, const char *at, const char *what, const Spelling *spelling);
 
+// Counts work against a limit for the whole world, as a few derived fields can stand for any amount.
+void spend(Compiler *compiler, const char *at, size_t work);
+// The same, for reading a whole string.
+void spend_on_source(Compiler *compiler, const char *source);
+
 // A copy that lasts as long as the fault would.
 static inline const char *span_string(Compiler *compiler, Span span) {
   return arena_substring(&compiler->scratch, span.start, (size_t)(span.end - span.start));
