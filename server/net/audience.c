@@ -67,7 +67,8 @@ static void deal_to(Client *client, Packing *packing, Entity listener) {
     news_add(&client->news, bytes);
   else if (event_must_arrive(event))
     backlog_add(&client->missed, bytes, tick, BACKLOG_BYTES);
-  if (is_player && (event->type == EVENT_SAY || event->type == EVENT_CHAT))
+  bool is_personal = event->type == EVENT_TELL && event->listeners.count == 1;
+  if (is_player && (event->type == EVENT_SAY || event->type == EVENT_CHAT || is_personal))
     backlog_add(&client->seat->recent, bytes, tick, RECENT_BYTES);
 }
 

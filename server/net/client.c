@@ -1,3 +1,4 @@
+#include "proto/base/unicode.h"
 #include "proto/wire/json.h"
 #include "server/net/broadcast.h"
 
@@ -11,6 +12,16 @@ void frame_json(Buffer *out, json_t *message) {
   pack_json(out, message);
   framing_end(out, start);
   json_decref(message);
+}
+
+json_t *refusal_json(const char *reason) {
+  if (!reason)
+    return NULL;
+  Buffer text = {0};
+  unicode_printable(&text, reason);
+  json_t *json = json_string(buffer_string(&text));
+  buffer_free(&text);
+  return json;
 }
 
 void client_write(Client *client, const uv_buf_t *parts, unsigned count) {
@@ -40,10 +51,12 @@ bool client_refuse(Client *client, const char *code, const char *format, ...) {
     return false;
   va_list arguments;
   va_start(arguments, format);
-  json_t *text = json_vsprintf(format, arguments);
+  Buffer text = {0};
+  buffer_vformat(&text, format, arguments);
   va_end(arguments);
-  client_tell(client, json_pack("{ssssso?sb}", "type", "error", "code", code, "message", text, "retry",
-                                may_retry(code)));
+  client_tell(client, json_pack("{sssssosb}", "type", "error", "code", code, "message",
+                                refusal_json(text.data), "retry", may_retry(code)));
+  buffer_free(&text);
   client->stage = STAGE_CLOSING;
   client->server->refusals++;
   seat_vacate(client);

@@ -73,4 +73,7 @@ void greet(Client *client, const Packed *hello);
 void take_command(Client *client, const Packed *message);
 void take_question(Client *client, const Packed *message);
 
+// Releases the message.
 void frame_json(Buffer *out, json_t *message);
+// A reason may have been cut off in the middle of a character, which JSON would refuse. NULL for NULL.
+json_t *refusal_json(const char *reason);

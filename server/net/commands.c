@@ -1,5 +1,4 @@
 // A command's way from a client to the session, and its ack's way back.
-#include <strings.h>
 
 #include "proto/model/show.h"
 #include "proto/wire/json.h"
@@ -69,8 +68,8 @@ static void close_ticket(Seat *seat, Ticket *ticket) {
 static json_t *own_ack(const Server *server, const Seat *seat, int64_t id, const char *text,
                        const char *refusal) {
   const char *actor = seat && !seat->sender ? seat->name : NULL;
-  return json_pack("{sssIsiss*sssbss*}", "type", "ack", "id", (json_int_t)id, "tick", server->tick, "actor",
-                   actor, "command", text, "ok", !refusal, "error", refusal);
+  return json_pack("{sssIsiss*sssbso*}", "type", "ack", "id", (json_int_t)id, "tick", server->tick, "actor",
+                   actor, "command", text, "ok", !refusal, "error", refusal_json(refusal));
 }
 
 static void settle(Server *server, Seat *seat, int64_t id, const char *text, const char *refusal) {
@@ -108,11 +107,6 @@ static const char *command_text(const Packed *message, Arena *arena) {
   return text;
 }
 
-static bool is_chat(const char *text) {
-  text += strspn(text, " \t");
-  return strncasecmp(text, "say", 3) == 0 && (text[3] == ' ' || text[3] == '\t');
-}
-
 static void take_new(Client *client, int64_t id, const char *text) {
   Server *server = client->server;
   Seat *seat = client->seat;
@@ -123,7 +117,7 @@ static void take_new(Client *client, int64_t id, const char *text) {
     error_set(&error, STATUS_BAD_INPUT, "A command may have at most %d bytes.", MAX_COMMAND_BYTES);
   else if (client->role == ROLE_HOST)
     verdict = host_control(client, text, &error);
-  else if (is_chat(text) && !rate_take(&seat->chat, CHAT_RATE, uv_now(server->loop)))
+  else if (command_after(text, "say") && !rate_take(&seat->chat, CHAT_RATE, uv_now(server->loop)))
     error_set(&error, STATUS_BAD_INPUT, "You are talking too fast.");
   else
     verdict = VERDICT_NOT_MINE;

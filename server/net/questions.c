@@ -3,8 +3,8 @@
 #include "server/net/hub.h"
 
 static void send_answer(Client *client, json_t *id, json_t *value, const char *refusal) {
-  client_tell(client,
-              json_pack("{ssso?so*ss*}", "type", "answer", "id", id, "value", value, "error", refusal));
+  client_tell(client, json_pack("{ssso?so*so*}", "type", "answer", "id", id, "value", value, "error",
+                                refusal_json(refusal)));
 }
 
 static json_t *id_of(const Packed *message) {

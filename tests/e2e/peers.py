@@ -79,6 +79,7 @@ class Peer:
         self.server, self.websocket = server, websocket
         self.received = bytearray()
         self.taken = 0
+        self.skims = False  # leaves snapshots and deltas undecoded, which is slow for large ones
         self.events, self.messages = [], []
         self.tick = self.last_command = self.last_question = 0
         if websocket:
@@ -112,7 +113,10 @@ class Peer:
         return self.received[self.taken - size : self.taken]
 
     def receive(self):
-        message = msgpack.unpackb(self.read(int.from_bytes(self.read(4), "big")))
+        body = self.read(int.from_bytes(self.read(4), "big"))
+        if self.skims and (body[0] >> 4 == 9 or b"snapshot" in body[:16]):
+            return {"type": "delta" if body[0] >> 4 == 9 else "snapshot", "size": len(body)}
+        message = msgpack.unpackb(body)
         if isinstance(message, list):
             self.tick, events, *patches = message
             self.events += events

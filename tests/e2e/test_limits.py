@@ -87,8 +87,8 @@ def test_long_commands_chat_and_questions_are_refused_but_the_player_stays():
     with serve(INN) as server:
         ann = player(server, "ann")
         assert "2000" in ann.command("say " + "a" * 2000, ok=False)["error"]
-        for _ in range(60):
-            ann.start("SAY spam")
+        for blank in " \t\n" * 20:
+            ann.start(f"SAY{blank}spam")
         outcomes = [ann.expect("ack")["ok"] for _ in range(60)]
         assert outcomes.count(True) == len(ann.heard("chat")) and 20 <= outcomes.count(True) < 60
         ann.write(b"".join(frame({"type": "ask", "id": i, "what": "audio"}) for i in range(400)))

@@ -209,6 +209,7 @@ class Sidecar(BaseHTTPRequestHandler):
         pass
 
 
+@pytest.mark.threads
 def test_under_agones_it_publishes_its_links_then_is_ready_healthy_and_shuts_down():
     with HTTPServer(("127.0.0.1", 0), Sidecar) as sidecar:
         sidecar.calls, sidecar.annotations, sidecar.unwritten = [], {}, {}

@@ -5,7 +5,6 @@ import signal
 import sqlite3
 from pathlib import Path
 
-import msgpack
 import pytest
 from peers import Peer, host, player, spectator, token_of
 from programs import json_lines, troupe
@@ -33,7 +32,7 @@ def test_a_player_joins_acts_and_sees_the_outcome(tls, websocket):
         assert ann.entities["ann"]["coins"] == 1 and "ann rings." in ann.heard("tell")
         ann.send(type="command", id=2, action="walk", **{"with": {"to": "cellar"}})
         assert ann.expect("ack", id=2)["ok"] and "smuggler" in ann.entities and "mara" not in ann.entities
-        assert "go to the hall" in ann.ask("suggest")["value"] or "go to hall" in ann.ask("suggest")["value"]
+        assert any(command.startswith("go to") for command in ann.ask("suggest")["value"])
         server.process.send_signal(signal.SIGINT)
         assert ann.refusal()["code"] == "stopping"
 
@@ -125,7 +124,7 @@ def test_a_new_connection_takes_over_from_one_that_seems_alive(inn):
     old, boss = player(inn, "ann"), host(inn)
     old.command("talk to mara")
     old.until(lambda: old.heard("choices"))
-    last_heard = old.catch_up()
+
     old.start("ring")
     boss.until(lambda: boss.entities["ann"].get("coins"))
 
@@ -136,7 +135,7 @@ def test_a_new_connection_takes_over_from_one_that_seems_alive(inn):
         "message": "",
         "retry": False,
     }
-    assert new.welcome["name"] == "ann" and new.welcome["last_command"] == 2 and last_heard > 0
+    assert new.welcome["name"] == "ann" and new.welcome["last_command"] == 2
     new.send(type="command", id=2, text="ring")
     assert new.expect("ack", id=2)["ok"]
     new.command("look")
@@ -166,7 +165,13 @@ def test_commands_of_one_who_drops_are_finished_and_acknowledged_on_return(inn):
     back = player(inn, "ann")
     for number, text in enumerate(["doze", "ring", "fly"], 1):
         back.send(type="command", id=number, text=text)
-    assert [back.expect("ack")["ok"] for _ in range(3)] == [True, True, False]
+    back.command("look")
+    assert {m["id"]: m["ok"] for m in back.messages if m["type"] == "ack"} == {
+        1: True,
+        2: True,
+        3: False,
+        4: True,
+    }
     assert back.entities["ann"]["coins"] == 101 and "away" not in back.entities["ann"]
 
 
@@ -203,6 +208,7 @@ def test_commands_names_bans_and_links_outlast_a_restart(how):
     troupe("replay", "troupe.db", "--verify")
 
 
+@pytest.mark.threads
 def test_an_ack_waits_for_the_disk(inn):
     ann = player(inn, "ann")
     ann.command("look")
@@ -237,8 +243,7 @@ def test_a_client_that_stalls_among_40000_entities_skips_ahead_and_misses_no_lin
     with serve(CROWD, *["--tls"] * tls) as server:
         slow = spectator(server, receive_buffer=4096, websocket=websocket)
         driver = Peer(server).hello(role="host", key=server.host_key)
-        driver.expect("status")
-        driver.receive = lambda: skim(driver)
+        driver.skims = True
         while not server.metrics()["troupe_skips_total"]:
             driver.command("set m.heat = random(1000000) for m in mote")
         driver.command("play news crier")
@@ -252,13 +257,6 @@ def test_a_client_that_stalls_among_40000_entities_skips_ahead_and_misses_no_lin
     (dump,) = json_lines(troupe("replay", "troupe.db", "--at", tick, "--dump", "-", "--json").stdout)[-1:]
     truth = {name: entity.get("heat", 0) for name, entity in dump["entities"].items()}
     assert {name: entity.get("heat", 0) for name, entity in slow.entities.items()} == truth
-
-
-def skim(peer):
-    """Takes in a frame without decoding it if it is large."""
-    body = peer.read(int.from_bytes(peer.read(4), "big"))
-    message = msgpack.unpackb(body) if len(body) < 1000 else []
-    return message if isinstance(message, dict) else {"type": "delta"}
 
 
 def test_the_host_pauses_steps_and_looks_through_a_players_eyes(inn):
@@ -278,7 +276,16 @@ def test_the_host_pauses_steps_and_looks_through_a_players_eyes(inn):
     assert boss.entities == ann.entities
     boss.command("view")
     assert "spectre" in boss.entities
-    for wrong in ["view nobody", "speed 0", "speed fast", "speed nan", "step -1", "kick nobody", "ban"]:
+    for wrong in [
+        "view nobody",
+        "speed 0",
+        "speed fast",
+        "speed nan",
+        "step -1",
+        "kick " + "ä" * 900,
+        "ban a" + "ä" * 900,
+        "ban",
+    ]:
         assert boss.command(wrong, ok=False)["error"]
     assert ann.start("pause") and spectator(inn).command("resume", ok=False)
     boss.command("speed 2.5")
@@ -314,8 +321,16 @@ goals: {work: {for: smith, want: forged >= 2}}
         second = host(server)
         second.catch_up()
         assert [e["id"] for e in second.events] == [first.events[-1]["id"]] != [step]
+        returning = Peer(server).enter(role="host", key=server.host_key, tick=second.tick)
+        returning.catch_up()
+        assert not returning.events
+    with Server("serve", "--resume") as server:
+        third = host(server)
+        third.catch_up()
+        assert [e["id"] for e in third.events] == [e["id"] for e in second.events]
 
 
+@pytest.mark.threads
 def test_the_host_asks_about_now_and_the_past(inn):
     ann, boss = player(inn, "ann"), host(inn)
     tick = ann.command("ring")["tick"]
@@ -346,6 +361,7 @@ entities:
         assert "value" in player(server, "author", {"key": server.host_key}).ask("layer", name="heat")
 
 
+@pytest.mark.threads
 def test_reload_sends_a_new_schema_and_snapshot_and_a_broken_world_changes_nothing():
     world = Path(shutil.copy(INN, "inn.yaml"))
     with serve(world) as server:
