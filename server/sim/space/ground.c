@@ -174,6 +174,29 @@ bool ground_has_way(const Ground *ground, Passage passage, Value from, Value tar
   return false;
 }
 
+int32_t ground_enclosure(const Ground *ground, Value from, uint32_t most) {
+  Map seen = {0};
+  Tiles open = {0};
+  int32_t radius = 0;
+  ARRAY_PUSH(open, from);
+  while (open.count && seen.count <= most) {
+    Value tile = open.items[--open.count];
+    radius = GREATER(radius, space_distance(from, tile) + 1);
+    for (uint32_t side = 0; side < DIRECTIONS; side += 2) {
+      Point next = point_step(point_of(tile), side);
+      if (ground_at(ground, next) & passage_obstacles(PASSAGE_CLEARED) ||
+          map_get(&seen, (uint64_t)position_of(next)))
+        continue;
+      map_put(&seen, (uint64_t)position_of(next), true);
+      ARRAY_PUSH(open, position_of(next));
+    }
+  }
+  radius = open.count ? -1 : radius;
+  map_free(&seen);
+  ARRAY_FREE(open);
+  return radius;
+}
+
 static void number_region(Ground *ground, Point start, Tiles *open) {
   uint32_t region = ++ground->last_region;
   ARRAY_PUSH(*open, position_of(start));

@@ -26,6 +26,8 @@ void ground_free(Ground *ground);
 bool ground_set(Ground *ground, Value tile, uint8_t obstacles);
 // Whether there is a way to the target or a tile next to it. What blocks `from` does not matter.
 bool ground_has_way(const Ground *ground, Passage passage, Value from, Value target);
+// If at most `most` tiles can be reached with PASSAGE_CLEARED, a distance within which they all lie; else -1.
+int32_t ground_enclosure(const Ground *ground, Value from, uint32_t most);
 
 static inline uint8_t passage_obstacles(Passage passage) {
   return OBSTACLE_WALL | OBSTACLE_FIXED | (passage == PASSAGE_NOW ? OBSTACLE_LOOSE : 0);

@@ -97,6 +97,18 @@ static void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_
                 box_around(scope->sim->space->terrain, from, radius));
 }
 
+// One who is shut in need not look further than its walls. The effort to find out grows with the search.
+static int32_t limit_by_enclosure(Scope *scope, int32_t searched, int32_t limit) {
+  const Sim *sim = scope->sim;
+  Value from = space_tile_of(sim, scope->variables[SELF], NULL);
+  int32_t radius = ground_enclosure(&sim->space->ground, from, (uint32_t)(squared_reach(searched) / 16));
+  if (radius < 0)
+    return limit;
+  reads_add(scope->reads, topic_of(CHANNEL_JOINED, NONE));
+  reads_add_box(scope->reads, CHANNEL_CLEARED, SQUARE_BITS, box_around(sim->space->terrain, from, radius));
+  return LESSER(limit, radius + 2);
+}
+
 static Entity search_outwards(Scope *scope, NearestQuery query) {
   const Sim *sim = scope->sim;
   const Terrain *terrain = sim->space->terrain;
@@ -112,6 +124,9 @@ static Entity search_outwards(Scope *scope, NearestQuery query) {
     ring_fill(&ring, sim, query.loop->kind, query.from,
               box_around(terrain, query.from, LESSER(radius, limit)));
     found = first_that_fits(scope, query, &ring);
+    if (!found && query.to_be_used && radius > FIRST_RADIUS && radius < limit &&
+        query.from == space_tile_of(sim, scope->variables[SELF], NULL))
+      limit = limit_by_enclosure(scope, radius, limit);
   }
   ARRAY_FREE(ring.many);
   if (scope->reads)
