@@ -1,8 +1,11 @@
 // Audio comes in parts, and is kept in a file that its SHA-256 names.
 #include <openssl/sha.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "client/lib/internal.h"
+#include "proto/base/folders.h"
+#include "proto/base/hex.h"
 
 enum { HASH_LENGTH = 2 * SHA256_DIGEST_LENGTH, MAX_AUDIO_BYTES = 64 << 20 };
 
@@ -22,7 +25,9 @@ static bool find_path(const char *hash, Buffer *path, Error *error) {
   size_t length = strspn(hash, "0123456789abcdef");
   if (length != HASH_LENGTH || hash[length])
     return error_set(error, STATUS_BAD_INPUT, "that is not the hash of a sound");
-  return audio_path(hash, path, error);
+  char name[sizeof "audio/" + HASH_LENGTH];
+  snprintf(name, sizeof name, "audio/%s", hash);
+  return user_cache_path(path, name, error);
 }
 
 int64_t troupe_ask_audio(TroupeClient *client, const char *audio) {
@@ -44,7 +49,7 @@ static bool check_hash(const Question *question, Error *error) {
   unsigned char digest[SHA256_DIGEST_LENGTH] = {0};
   char hash[HASH_LENGTH + 1];
   SHA256((const unsigned char *)question->gathered.data, question->gathered.size, digest);
-  hex_of(digest, sizeof digest, hash);
+  hex_encode(digest, sizeof digest, hash);
   return strcmp(hash, question->audio) == 0 ||
          error_set(error, STATUS_FAILED, "the sound does not match its hash");
 }

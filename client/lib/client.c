@@ -3,6 +3,7 @@
 
 #include "client/lib/clock.h"
 #include "client/lib/internal.h"
+#include "proto/base/hex.h"
 #include "proto/base/unicode.h"
 
 enum {
@@ -118,7 +119,7 @@ static bool look_up(TroupeClient *client, Error *error) {
 static bool choose_token(TroupeClient *client, const TroupeOptions *options, Error *error) {
   char token[TOKEN_LENGTH + 1] = "";
   bool chosen = options->token || (options->name ? token_for(&client->link, options->name, token, error)
-                                                 : token_make_up(token, error));
+                                                 : hex_random(token, TOKEN_LENGTH, error));
   client->token = string_copy(options->token ? options->token : token);
   return chosen;
 }

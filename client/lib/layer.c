@@ -1,7 +1,7 @@
 // A watched layer is asked for again whenever the mirror has changed, but not too often.
 #include "client/lib/internal.h"
 
-enum { LAYER_INTERVAL_MS = 100 };
+enum { LAYER_INTERVAL_MS = 100, TILES_PER_EXTRA_MS = 200 };
 
 static bool same_name(const char *one, const char *other) {
   return one && other ? strcmp(one, other) == 0 : one == other;
@@ -19,7 +19,8 @@ void troupe_watch_layer(TroupeClient *client, const char *layer, TroupeArea area
 }
 
 int64_t watched_layer_due(const WatchedLayer *layer) {
-  return layer->name && layer->stale && !layer->question ? layer->asked_at + LAYER_INTERVAL_MS : NEVER;
+  int64_t interval = LAYER_INTERVAL_MS + layer->values.count / TILES_PER_EXTRA_MS;
+  return layer->name && layer->stale && !layer->question ? layer->asked_at + interval : NEVER;
 }
 
 void watched_layer_ask(TroupeClient *client, int64_t now) {

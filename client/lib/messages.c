@@ -131,6 +131,8 @@ static void take_delta(TroupeClient *client, const Packed *delta) {
 }
 
 static void take_ping(TroupeClient *client, const Packed *message) {
+  if (packed_get(message, "tick"))
+    reach_tick(client, packed_get(message, "tick"));
   Buffer *out = &client->transport.outgoing;
   size_t start = client_message_begin(out, "pong", 1);
   pack_string(out, "id");

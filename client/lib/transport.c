@@ -7,7 +7,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "client/lib/storage.h"
+#include "proto/base/hex.h"
 
 enum { CHUNK_SIZE = 1 << 16 };
 
@@ -60,7 +60,7 @@ static bool matches_pin(const Transport *transport) {
   unsigned size = 0;
   char pin[2 * EVP_MAX_MD_SIZE + 1] = "";
   if (certificate && X509_digest(certificate, EVP_sha256(), digest, &size))
-    hex_of(digest, size, pin);
+    hex_encode(digest, size, pin);
   return strcmp(pin, transport->link->pin) == 0;
 }
 

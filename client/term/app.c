@@ -40,6 +40,12 @@ TroupeEntity app_subject(const App *app) {
   return followed ? followed : troupe_status(app->client)->self;
 }
 
+bool app_has_map(const App *app) {
+  int32_t width;
+  int32_t height;
+  return troupe_map_size(app->client, &width, &height);
+}
+
 // False if there may be more.
 static bool take_events(App *app) {
   for (int taken = 0; taken < MAX_EVENTS_AT_ONCE; taken++) {
@@ -52,12 +58,6 @@ static bool take_events(App *app) {
     app->leaving |= event->type == TROUPE_ENDED;
   }
   return false;
-}
-
-static void take_notes(App *app) {
-  line_reader_fill(&app->notes);
-  for (const char *line; (line = line_reader_next(&app->notes));)
-    app_show(app, VOICE_NOTICE, "", line);
 }
 
 static void take_signal(App *app, int signals) {
@@ -75,20 +75,17 @@ int sooner_timeout(int timeout, int other) {
 }
 
 static void wait_for_anything(App *app, int signals, int timeout) {
-  enum { SERVER, INPUT, NOTES, SIGNALS, SOURCE_COUNT };
+  enum { SERVER, INPUT, SIGNALS, SOURCE_COUNT };
   TroupeWait wait = troupe_waiting_for(app->client);
   struct pollfd sources[SOURCE_COUNT] = {
       [SERVER] = {.fd = wait.descriptor, .events = wait.events},
       [INPUT] = {.fd = app->reading ? STDIN_FILENO : -1, .events = POLLIN},
-      [NOTES] = {.fd = app->has_joined && !app->notes.ended ? app->notes.descriptor : -1, .events = POLLIN},
       [SIGNALS] = {.fd = signals, .events = POLLIN},
   };
   if (poll(sources, SOURCE_COUNT, sooner_timeout(timeout, wait.timeout_ms)) <= 0)
     return;
   if (sources[SIGNALS].revents)
     take_signal(app, signals);
-  if (sources[NOTES].revents)
-    take_notes(app);
   if (sources[INPUT].revents)
     app->face->on_input(app);
 }
@@ -99,7 +96,6 @@ bool app_run(App *app, const Settings *settings, Error *error) {
   if (signals < 0)
     return false;
   app->sound.muted = settings->mute;
-  app->notes.descriptor = settings->notes;
   app->client = troupe_connect(&settings->connection);
   while (!app->leaving) {
     bool all_taken = take_events(app);
@@ -113,7 +109,6 @@ bool app_run(App *app, const Settings *settings, Error *error) {
               error_set(error, status->refused ? STATUS_BAD_INPUT : STATUS_FAILED, "%s", status->problem);
   troupe_close(app->client);
   sound_stop(&app->sound);
-  line_reader_free(&app->notes);
   buffer_free(&app->followed);
   close(signals);
   return left;

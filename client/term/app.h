@@ -4,7 +4,7 @@
 #include <troupe/client.h>
 
 #include "client/term/sound.h"
-#include "client/term/text/line_reader.h"
+#include "proto/base/buffer.h"
 #include "proto/base/error.h"
 
 // How a line of the story is meant, from which a face takes its look.
@@ -47,14 +47,13 @@ typedef struct Settings {
   bool on_terminal;
   bool json;
   bool mute;
-  int notes; // a descriptor whose lines are shown as notices, or -1
+  const char *invitation; // how others can join, in several lines; may be NULL
 } Settings;
 
 struct App {
   const Face *face;
   TroupeClient *client;
   Sound sound;
-  LineReader notes;
   Buffer followed;   // the name of the entity that is shown in place of the player, or ""
   TroupeEntity room; // the last one announced
   Buffer new_room;   // a title that is yet to be announced
@@ -72,5 +71,6 @@ void app_show(App *app, Voice voice, const char *speaker, const char *text);
 void app_say(App *app, Voice voice, const char *format, ...) PRINTF_LIKE(3, 4);
 // The entity that the panes are about: the followed one, else the player; 0 if neither is in view.
 TroupeEntity app_subject(const App *app);
+bool app_has_map(const App *app);
 // Of two timeouts, where -1 is none.
 int sooner_timeout(int timeout, int other);

@@ -5,6 +5,7 @@
 
 #include "client/term/local_commands.h"
 #include "client/term/narrator.h"
+#include "client/term/text/line_reader.h"
 
 enum {
   MAX_READ_AHEAD = 1000,          // commands; more wait in the pipe
@@ -68,6 +69,8 @@ bool lines_run(const Settings *settings, Error *error) {
   Settings own = *settings;
   own.connection.give_up_ms = settings->on_terminal ? 0 : UNATTENDED_PATIENCE_MS;
   Lines lines = {.app = {.face = &FACE}, .settings = settings, .input = {.descriptor = STDIN_FILENO}};
+  if (settings->on_terminal && settings->invitation)
+    app_show(&lines.app, VOICE_NOTICE, "", settings->invitation);
   bool left = app_run(&lines.app, &own, error);
   line_reader_free(&lines.input);
   if (lines.finished) // whatever became of the connection afterwards

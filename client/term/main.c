@@ -1,4 +1,3 @@
-#include <limits.h>
 #include <unistd.h>
 
 #include "client/term/lines.h"
@@ -35,15 +34,16 @@ static bool choose_role(const Invocation *invocation, TroupeOptions *options, Er
 
 static bool play(const Invocation *invocation, Error *error) {
   Settings settings = {
-      .connection = {.link = invocation->arguments.items[0],
+      .connection = {.link =
+                         invocation->arguments.count ? invocation->arguments.items[0] : getenv(LINK_VARIABLE),
                      .language = option_text(invocation, "lang", locale_language())},
+      .invitation = getenv(INVITATION_VARIABLE),
       .json = invocation->json,
   };
-  int64_t notes = -1;
-  if (!choose_role(invocation, &settings.connection, error) ||
-      !option_number(invocation, "notes", STDERR_FILENO + 1, INT_MAX, &notes, error))
+  if (!settings.connection.link)
+    return error_set(error, STATUS_BAD_INPUT, "give the link that the server printed, or set " LINK_VARIABLE);
+  if (!choose_role(invocation, &settings.connection, error))
     return false;
-  settings.notes = (int)notes;
   settings.on_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
   settings.mute = option_given(invocation, "mute") || !settings.on_terminal;
   if (settings.on_terminal && !settings.json && !option_given(invocation, "plain") && screen_is_possible())
@@ -51,18 +51,12 @@ static bool play(const Invocation *invocation, Error *error) {
   return lines_run(&settings, error);
 }
 
-static const Option OPTIONS[] = {
-    CLIENT_OPTIONS,
-    {"notes", "FD", "show the lines that arrive on this file descriptor"},
-    {0},
-};
-
 static const Program PROGRAM = {
     .name = "troupe-client",
-    .arguments = "URL",
+    .arguments = "[URL]",
     .summary = "Plays in a session or watches it. Off a terminal it reads and writes plain lines.",
     .example = "troupe-client troupe://127.0.0.1:7420 --name ann",
-    .options = OPTIONS,
+    .options = (const Option[]){CLIENT_OPTIONS, {0}},
     .run = play,
 };
 

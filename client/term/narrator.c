@@ -73,14 +73,12 @@ static const Deed *deed_of(const TroupeEvent *event) {
 }
 
 static bool worth_logging(const App *app, const TroupeEvent *event, const Deed *deed) {
-  int32_t width;
-  int32_t height;
   if (app->followed.size)
     return strcmp(event->actor, app->followed.data) == 0;
   if (event->type == TROUPE_START && event->id)
     return troupe_status(app->client)->role == TROUPE_HOST;
-  bool crowded = troupe_map_size(app->client, &width, &height);
-  return !troupe_status(app->client)->self && !deed->routine && !crowded;
+  // On a map there are crowds, and the story has only a few rows.
+  return !troupe_status(app->client)->self && !deed->routine && !app_has_map(app);
 }
 
 static void log_deed(App *app, const TroupeEvent *event) {

@@ -1,6 +1,9 @@
-// The options of troupe-client, which `troupe play` takes too and hands on.
+// What `troupe` hands on to troupe-client: the options that both take, and two variables.
 #pragma once
 #include <stdlib.h>
+
+#define LINK_VARIABLE "TROUPE_LINK"
+#define INVITATION_VARIABLE "TROUPE_INVITATION" // lines that tell how others can join
 
 // clang-format off
 #define CLIENT_OPTIONS                                                                \

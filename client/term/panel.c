@@ -224,7 +224,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
       ARRAY_PUSH(busy, info);
   }
   add_crowds(panel, &crowds);
-  begin(panel, "about");
+  begin(panel, "busy");
   EACH(one, busy)
     add(panel,
         (Row){

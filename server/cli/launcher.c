@@ -9,11 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client/term/options.h"
 #include "proto/base/array.h"
 #include "proto/base/buffer.h"
 #include "proto/base/signals.h"
 
-enum { READ_END, WRITE_END, NOTES_DESCRIPTOR = 3, MAX_LAST_WORDS = 4096 };
+enum { READ_END, WRITE_END, MAX_HELD_BYTES = 1 << 16 };
 
 typedef ARRAY(const char *) Words;
 
@@ -28,9 +29,8 @@ typedef struct Launch {
   int server_input; // closing it stops the server, as our death does
   int server_output;
   int server_errors;
-  int notes; // on a terminal, what the server complains of goes here, for the client to show
   Buffer first_line;
-  Buffer last_words; // the server's latest complaints, which leave the terminal with the client's screen
+  Buffer complaints; // the server's latest, held back while the client has the terminal
 } Launch;
 
 static void add_words(Words *words, const char *const *more) {
@@ -45,10 +45,12 @@ static char *own_path(Error *error) {
   return path;
 }
 
+// The link goes by the environment, where other users cannot read its key.
 static Words client_words(const char *self, Buffer *path, const char *link, const char *const *arguments) {
+  setenv(LINK_VARIABLE, link, true);
   buffer_format(path, "%.*s/troupe-client", (int)(strrchr(self, '/') - self), self);
   Words words = {0};
-  add_words(&words, (const char *[]){path->data, link, NULL});
+  ARRAY_PUSH(words, path->data);
   add_words(&words, arguments);
   return words;
 }
@@ -125,18 +127,25 @@ static bool start_server(Launch *launch, const char *const *arguments, Error *er
   return spawn(&words, pipes, LENGTH_OF(pipes), POSIX_SPAWN_SETPGROUP, &launch->server, error);
 }
 
-static void invite(const Launch *launch, const json_t *links) {
-  static const char *const WAYS[][3] = {
-      {"url", "From a second terminal: troupe play ", " --name bob"},
-      {"web_url", "In a browser: ", ""},
-      {"web_host_url", "To inspect it: ", ""},
-  };
-  for (size_t i = 0; launch->on_terminal && i < LENGTH_OF(WAYS); i++) {
-    const char *link = json_string_value(json_object_get(links, WAYS[i][0]));
-    const char *quote = link && *WAYS[i][2] && strchr(link, '?') ? "'" : "";
-    if (link)
-      dprintf(launch->notes, "%s%s%s%s%s\n", WAYS[i][1], quote, link, quote, WAYS[i][2]);
+static void set_invitation(const json_t *links) {
+  static const struct {
+    const char *key;
+    const char *label;
+    bool is_command;
+  } WAYS[] = {{"url", "Second terminal:", true},
+              {"web_url", "Browser:", false},
+              {"web_host_url", "Inspector:", false}};
+  Buffer text = {0};
+  for (size_t i = 0; i < LENGTH_OF(WAYS); i++) {
+    const char *link = json_string_value(json_object_get(links, WAYS[i].key));
+    const char *quote = link && strpbrk(link, "?[") ? "'" : "";
+    if (link && WAYS[i].is_command)
+      buffer_format(&text, "%s troupe play %s%s%s --name bob\n", WAYS[i].label, quote, link, quote);
+    else if (link)
+      buffer_format(&text, "%s %s\n", WAYS[i].label, link);
   }
+  setenv(INVITATION_VARIABLE, buffer_string(&text), true);
+  buffer_free(&text);
 }
 
 static bool start_client(Launch *launch, const char *link_key, const char *const *arguments, Error *error) {
@@ -144,16 +153,12 @@ static bool start_client(Launch *launch, const char *link_key, const char *const
   const char *link = json_string_value(json_object_get(links, link_key));
   bool started = link || error_set(error, STATUS_FAILED, "the server did not say where it listens");
   if (started) {
+    set_invitation(links);
     Buffer path = {0};
     Words words = client_words(launch->self, &path, link, arguments);
-    if (launch->on_terminal)
-      add_words(&words, (const char *[]){"--notes", "3", NULL});
-    const Pipe notes = {NOTES_DESCRIPTOR, READ_END, &launch->notes};
-    started = spawn(&words, &notes, launch->on_terminal, 0, &launch->client, error);
+    started = spawn(&words, NULL, 0, 0, &launch->client, error);
     buffer_free(&path);
   }
-  if (started)
-    invite(launch, links);
   json_decref(links);
   return started;
 }
@@ -176,14 +181,12 @@ static bool is_listening(const Launch *launch) {
 }
 
 static void relay_errors(Launch *launch, const char *chunk, size_t size) {
-  if (!launch->client || !launch->on_terminal) {
+  if (launch->complaints.size > MAX_HELD_BYTES)
+    buffer_truncate(&launch->complaints, 0);
+  if (launch->client && launch->on_terminal)
+    buffer_append(&launch->complaints, chunk, size);
+  else
     fwrite(chunk, 1, size, stderr);
-    return;
-  }
-  dprintf(launch->notes, "%.*s", (int)size, chunk);
-  if (launch->last_words.size > MAX_LAST_WORDS)
-    buffer_truncate(&launch->last_words, 0);
-  buffer_append(&launch->last_words, chunk, size);
 }
 
 static void reap(Launch *launch) {
@@ -250,8 +253,7 @@ static bool run_both(Launch *launch, const char *link_key, const char *const *cl
     kill(launch->client, SIGTERM);
   while (launch->client)
     attend(launch);
-  if (!launch->server)
-    fputs(buffer_string(&launch->last_words), stderr);
+  fputs(buffer_string(&launch->complaints), stderr);
   return true;
 }
 
@@ -263,18 +265,17 @@ bool launch_served(const char *const *server_arguments, const char *link_key,
                    .signals = signals_catch(CAUGHT, error),
                    .server_input = -1,
                    .server_output = -1,
-                   .server_errors = -1,
-                   .notes = -1};
+                   .server_errors = -1};
   bool ran = launch.self && launch.signals >= 0 && start_server(&launch, server_arguments, error) &&
              run_both(&launch, link_key, client_arguments, error);
   close_once(&launch.server_input);
   while (launch.server)
     attend(&launch);
-  int *open[] = {&launch.server_output, &launch.server_errors, &launch.notes, &launch.signals};
+  int *open[] = {&launch.server_output, &launch.server_errors, &launch.signals};
   for (size_t i = 0; i < LENGTH_OF(open); i++)
     close_once(open[i]);
   buffer_free(&launch.first_line);
-  buffer_free(&launch.last_words);
+  buffer_free(&launch.complaints);
   free(launch.self);
   return ran && ended_well("server", launch.server_status, error) &&
          ended_well("client", launch.client_status, error);

@@ -18,12 +18,6 @@ enum {
   MAX_STEPS_AHEAD = 2,
 };
 
-static bool has_map(const View *view) {
-  int32_t width;
-  int32_t height;
-  return troupe_map_size(view->app.client, &width, &height);
-}
-
 // With no name, goes on to the next layer, and after the last to none.
 static void choose_layer(App *app, const char *name) {
   Buffer *shown = &((View *)app)->map.layer;
@@ -54,9 +48,9 @@ static void zoom(App *app, const char *unused) {
 static void list_keys(App *app, const char *unused) {
   (void)unused;
   const TroupeStatus *status = troupe_status(app->client);
-  app_show(app, VOICE_NARRATION, "", "Tab            complete, or go through what is possible");
+  app_show(app, VOICE_NARRATION, "", "Tab            complete, and go through matches");
   app_show(app, VOICE_NARRATION, "", "Ctrl-P Ctrl-N  earlier commands; PgUp PgDn scroll");
-  if (has_map((View *)app))
+  if (app_has_map(app))
     app_show(app, VOICE_NARRATION, "",
              "arrows         walk; with Shift, move the map\nF2 F3          heat maps; zoom");
   if (status->role == TROUPE_HOST)
@@ -70,9 +64,18 @@ static void list_keys(App *app, const char *unused) {
                                            : "`help` and `/help` list the commands.");
 }
 
+static void invite(App *app, const char *unused) {
+  (void)unused;
+  View *view = (View *)app;
+  view->inviting = view->invitation != NULL;
+  if (!view->invitation)
+    app_say(app, VOICE_NARRATION, "Others can join with the link that the server printed.");
+}
+
 const LocalCommand SCREEN_COMMANDS[] = {
     {"layer", "[NAME]", "show an influence layer as a heat map", choose_layer},
     {"zoom", "", "show more of the map, or less again", zoom},
+    {"invite", "", "show how others can join", invite},
     {"keys", "", "list what the keys do", list_keys},
     {0},
 };
@@ -84,18 +87,18 @@ const char *view_key_hints(const View *view) {
   if (status->role == TROUPE_HOST)
     return "Space pause · . step · + - speed · Tab commands · F1 keys";
   if (status->role == TROUPE_SPECTATOR)
-    return has_map(view) ? "arrows move · F2 layers · F3 zoom · Tab commands · F1 keys"
-                         : "Tab commands · F1 keys";
-  return has_map(view) ? "arrows walk · F2 layers · F1 keys" : "F1 keys";
+    return app_has_map(&view->app) ? "arrows move · F2 layers · F3 zoom · Tab commands · F1 keys"
+                                   : "Tab commands · F1 keys";
+  return app_has_map(&view->app) ? "arrows walk · F2 layers · F1 keys" : "F1 keys";
 }
 
 static void run_line(View *view, const char *line) {
   TroupeEntity subject = app_subject(&view->app);
   app_show(&view->app, VOICE_TYPED, "", line);
-  view->story.scrolled = 0;
+  story_pane_return(&view->story);
   enter_line(&view->app, line);
   view->map.panned &= app_subject(&view->app) == subject;
-  view->answer_rows = story_pane_answer_rows(&view->story);
+  story_pane_show_answer(&view->story);
   view->awaits_answer = true;
 }
 
@@ -126,7 +129,7 @@ static bool steer_map(View *view, int key) {
   TroupeInfo self;
   bool plays = status->role == TROUPE_PLAYER;
   bool walks = plays && troupe_position(view->app.client, status->self, &self.x, &self.y);
-  for (size_t i = 0; has_map(view) && i < LENGTH_OF(ARROWS); i++) {
+  for (size_t i = 0; app_has_map(&view->app) && i < LENGTH_OF(ARROWS); i++) {
     bool bare = key == NAMED(ARROWS[i].key);
     if (bare && walks)
       walk(view, ARROWS[i].heading);
@@ -134,7 +137,7 @@ static bool steer_map(View *view, int key) {
       map_pane_pan(&view->map, ARROWS[i].east, ARROWS[i].south);
     else
       continue;
-    view->answer_rows = 0;
+    story_pane_return(&view->story);
     view->awaits_answer = false;
     return true;
   }
@@ -221,7 +224,7 @@ static bool edit(Editor *editor, int key) {
 
 static void dismiss(View *view) {
   editor_replace(&view->prompt.editor, "");
-  view->story.scrolled = view->answer_rows = 0;
+  story_pane_return(&view->story);
   view->map.panned = false;
 }
 
@@ -279,6 +282,7 @@ void view_take_keys(View *view) {
   Prompt *prompt = &view->prompt;
   for (int key; !view->app.leaving && (key = next_key());) {
     key = key == ESCAPE ? after_escape() : key;
+    view->inviting &= key == NAMED(KEY_RESIZE);
     if (key == '\t' || key == NAMED(KEY_BTAB)) {
       prompt_complete(prompt, key == '\t' ? 1 : -1);
       if (prompt->picked)

@@ -2,6 +2,7 @@
 // being said; a replay's timeline; the command line; hints.
 #include "client/term/screen/side_pane.h"
 #include "client/term/screen/view.h"
+#include "client/term/text/columns.h"
 
 enum {
   LEAST_WIDTH_FOR_SIDE = 60,
@@ -78,7 +79,7 @@ static Box inset(Box box) {
 }
 
 static int story_height_under_map(const View *view, int height) {
-  int wanted = view->story.scrolled ? height : GREATER(height / 5, view->answer_rows);
+  int wanted = view->story.scrolled ? height : GREATER(height / 5, view->story.answer_rows);
   return GREATER(LESSER(wanted, height * 3 / 4), LEAST_STORY_HEIGHT);
 }
 
@@ -99,6 +100,20 @@ static int draw_main(View *view, Box box) {
   cut_right(&rule, 1);
   map_pane_draw_key(&view->map, &view->canvas, &rule);
   return rule.height ? rule.y : -1;
+}
+
+// As wide as the screen, so that links can be copied from it.
+static void draw_invitation(View *view, Box *box) {
+  for (const char *rest = view->invitation; *rest; rest += *rest == '\n') {
+    size_t size = LESSER(strcspn(rest, "\n"), columns_wrap(rest, inset(*box).width));
+    Box row = inset(cut_top(box, 1));
+    canvas_span(&view->canvas, &row, FAINT, rest, size);
+    rest = columns_next_row(rest, size);
+  }
+  Box rule = cut_top(box, 1);
+  canvas_fill(&view->canvas, rule, FAINT, "─");
+  cut_right(&rule, 1);
+  canvas_text_right(&view->canvas, &rule, FAINT, " /invite shows this again ");
 }
 
 static void draw_body(View *view, Box box) {
@@ -132,9 +147,12 @@ void view_draw(View *view) {
   draw_header(view, cut_top(&box, 1));
   if (status->replay)
     timeline_draw(&view->timeline, status, canvas, inset(cut_bottom(&box, 1)));
-  // Two rows are kept for it, so that the panes above do not jump at every line.
-  int talk_height = GREATER(talk_pane_rows(&view->talk, inset(box).width), LESSER(box.height / 8, 2));
+  // Some rows are kept for it, so that the panes above do not jump at every line.
+  int kept = LESSER(box.height / 8, app_has_map(&view->app) && box.height < 30 ? 1 : 2);
+  int talk_height = GREATER(talk_pane_rows(&view->talk, inset(box).width), kept);
   talk_pane_draw(&view->talk, canvas, inset(cut_bottom(&box, LESSER(talk_height, box.height / 2))));
+  if (view->inviting && box.height >= LEAST_HEIGHT_FOR_HINTS)
+    draw_invitation(view, &box);
   draw_body(view, box);
   prompt_draw(&view->prompt, canvas, prompt);
   refresh();

@@ -5,7 +5,7 @@
 #include "client/term/panel.h"
 #include "client/term/text/columns.h"
 
-enum { HEAT_LEVELS = 6, LAYER_MARGIN = 8 };
+enum { HEAT_LEVELS = 6, LAYER_MARGIN = 8, MOST_LAYER_SIDE = 512 };
 
 // How tiles lie on the screen. A cell is one tile of two columns, or when zoomed out, several in one.
 typedef struct Grid {
@@ -86,6 +86,14 @@ static TroupeArea shown_of_map(const Grid *grid, int32_t margin) {
                       LESSER(grid->area.y + grid->area.height + margin, grid->map_height) - y};
 }
 
+// A little more than is shown, so that walking never runs off it, but no more than a server will send.
+static TroupeArea layer_area(const Grid *grid) {
+  TroupeArea area = shown_of_map(grid, LAYER_MARGIN);
+  int32_t width = LESSER(area.width, MOST_LAYER_SIDE);
+  int32_t height = LESSER(area.height, MOST_LAYER_SIDE);
+  return (TroupeArea){area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width, height};
+}
+
 static int32_t strength_at(const TroupeClient *client, int32_t x, int32_t y) {
   return abs(GREATER(troupe_layer_value(client, x, y), -INT32_MAX));
 }
@@ -158,8 +166,7 @@ void map_pane_draw(MapPane *map, App *app, Canvas *canvas, Box box) {
   aim(map, app);
   Grid grid = lay_out(map, app->client, box);
   map->area = grid.area;
-  troupe_watch_layer(app->client, map->layer.size ? map->layer.data : NULL,
-                     shown_of_map(&grid, LAYER_MARGIN));
+  troupe_watch_layer(app->client, map->layer.size ? map->layer.data : NULL, layer_area(&grid));
   map->hottest = map->layer.size ? hottest_in(app->client, shown_of_map(&grid, 0)) : 0;
   draw_ground(map, app->client, canvas, &grid);
   for (TroupeEntity entity = 0; (entity = troupe_next(app->client, entity));)

@@ -42,10 +42,8 @@ static void take_suggestions(Prompt *prompt, const TroupeEvent *event) {
 }
 
 void prompt_hear(Prompt *prompt, App *app, const TroupeEvent *event) {
-  int32_t width;
-  int32_t height;
   // On a map something changes at every tick, so there the answer matters only while one types.
-  bool change_matters = prompt->editor.line.size || !troupe_map_size(app->client, &width, &height);
+  bool change_matters = prompt->editor.line.size || !app_has_map(app);
   prompt->stale |= event->type == TROUPE_SNAPSHOT || event->type == TROUPE_ACK ||
                    (event->type == TROUPE_DELTA && change_matters);
   if (event->type == TROUPE_SUGGESTIONS)

@@ -46,7 +46,7 @@ static void on_event(App *app, const TroupeEvent *event) {
     buffer_truncate(&view->map.layer, 0);
   narrate(app, event);
   if (view->awaits_answer && (event->type == TROUPE_ACK || event->type == TROUPE_WHY)) {
-    view->answer_rows = story_pane_answer_rows(&view->story);
+    story_pane_show_answer(&view->story);
     view->awaits_answer = status->unacknowledged > 0;
   }
   talk_pane_hear(&view->talk, app, event);
@@ -101,7 +101,11 @@ static int present(App *app) {
 static const Face FACE = {show, on_event, on_input, on_resize, present, SCREEN_COMMANDS};
 
 bool screen_run(const Settings *settings, Error *error) {
-  View view = {.app = {.face = &FACE}, .changed = true, .advanced_at = clock_ms()};
+  View view = {.app = {.face = &FACE},
+               .invitation = settings->invitation,
+               .inviting = settings->invitation != NULL,
+               .changed = true,
+               .advanced_at = clock_ms()};
   canvas_open(&view.canvas);
   bool left = app_run(&view.app, settings, error);
   canvas_close(&view.canvas);

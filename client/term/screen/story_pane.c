@@ -34,15 +34,17 @@ Passage passage_new(Voice voice, int32_t tick, const char *speaker, const char *
   return (Passage){voice, tick, speaker_size, whole.data};
 }
 
-// Later rows of a speech are set in, so that nobody's words can pass for a line of their own.
-static int indent_of(const Passage *passage, int row) {
-  return row && passage->speaker_size ? HANGING_INDENT : 0;
+// Later rows of a speech are set in, so that nobody's words can pass for a line of their own; and so are
+// those of a line that is itself set in.
+static int indent_of(const Passage *passage, int row, int width) {
+  int own = (int)strspn(passage->text, " ");
+  return row && (own || passage->speaker_size) ? LESSER(own + HANGING_INDENT, width / 3) : 0;
 }
 
 int passage_rows(const Passage *passage, int width) {
   int rows = 0;
   for (const char *rest = passage->text; !rows || *rest; rows++)
-    rest = columns_next_row(rest, columns_wrap(rest, width - indent_of(passage, rows)));
+    rest = columns_next_row(rest, columns_wrap(rest, width - indent_of(passage, rows, width)));
   return rows;
 }
 
@@ -50,12 +52,12 @@ void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped)
   const Look *look = &LOOKS[passage->voice];
   const char *rest = passage->text;
   for (int index = 0; (!index || *rest) && box->height; index++) {
-    size_t size = columns_wrap(rest, box->width - indent_of(passage, index));
+    size_t size = columns_wrap(rest, box->width - indent_of(passage, index, box->width));
     if (index >= skipped) {
       size_t offset = (size_t)(rest - passage->text);
       size_t of_speaker = offset < passage->speaker_size ? LESSER(passage->speaker_size - offset, size) : 0;
       Box row = cut_top(box, 1);
-      cut_left(&row, indent_of(passage, index));
+      cut_left(&row, indent_of(passage, index, box->width));
       canvas_span(canvas, &row, look->speaker, rest, of_speaker);
       canvas_span(canvas, &row, look->text, rest + of_speaker, size - of_speaker);
     }
@@ -105,18 +107,35 @@ void story_pane_scroll(StoryPane *story, int pages) {
   story->scrolled = GREATER(story->scrolled - pages * GREATER(story->box.height - 2, 1), 0);
 }
 
-int story_pane_answer_rows(const StoryPane *story) {
+// An answer is the narration that came last, all in one tick, with the command if that is just before it.
+static int answer_rows(const StoryPane *story) {
   int rows = 0;
-  for (uint32_t index = story->passages.count; index-- && rows < LINES;) {
-    rows += passage_rows(&story->passages.items[index], story->box.width);
-    if (story->passages.items[index].voice == VOICE_TYPED)
+  for (uint32_t index = story->passages.count; index--;) {
+    const Passage *passage = &story->passages.items[index];
+    bool belongs = passage->voice == VOICE_NARRATION || passage->voice == VOICE_REFUSAL;
+    belongs &= passage->tick == ARRAY_LAST(story->passages).tick;
+    if (belongs || passage->voice == VOICE_TYPED)
+      rows += passage_rows(passage, story->box.width);
+    if (!belongs)
       break;
   }
   return rows;
 }
 
+void story_pane_show_answer(StoryPane *story) {
+  story->answer_rows = answer_rows(story);
+  story->starts_at_answer = true;
+}
+
+void story_pane_return(StoryPane *story) {
+  story->scrolled = story->answer_rows = 0;
+}
+
 void story_pane_draw(StoryPane *story, Canvas *canvas, Box box) {
   story->box = box;
+  if (story->starts_at_answer)
+    story->scrolled = GREATER(story->answer_rows - box.height, story->scrolled);
+  story->starts_at_answer = false;
   uint32_t first = story->passages.count;
   int rows = 0;
   while (first && rows < box.height + story->scrolled)

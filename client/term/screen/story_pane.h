@@ -13,8 +13,10 @@ typedef struct Passage {
 
 typedef struct StoryPane {
   ARRAY(Passage) passages;
-  int scrolled; // rows back from the end
-  Box box;      // as last drawn
+  int scrolled;    // rows back from the end
+  int answer_rows; // how tall the pane would like to be, for that answer
+  bool starts_at_answer;
+  Box box; // as last drawn
 } StoryPane;
 
 Passage passage_new(Voice voice, int32_t tick, const char *speaker, const char *text);
@@ -28,7 +30,9 @@ void story_pane_add(StoryPane *story, Passage passage);
 void story_pane_rewind(StoryPane *story, int32_t tick);
 // By pages; negative ones go back.
 void story_pane_scroll(StoryPane *story, int pages);
-// The height of the latest typed command with all that came after it.
-int story_pane_answer_rows(const StoryPane *story);
+// Has the answer that has just come shown from its start, however long it is.
+void story_pane_show_answer(StoryPane *story);
+// Goes back to the end.
+void story_pane_return(StoryPane *story);
 void story_pane_draw(StoryPane *story, Canvas *canvas, Box box);
 void story_pane_free(StoryPane *story);

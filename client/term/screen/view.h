@@ -14,9 +14,10 @@ typedef struct View {
   TalkPane talk;
   Prompt prompt;
   Timeline timeline;
-  int answer_rows; // how far the story may grow over the map, for the answer to a typed command
   bool awaits_answer;
-  const char *heading; // the compass direction of the latest arrow key
+  const char *heading;    // the compass direction of the latest arrow key
+  const char *invitation; // or NULL
+  bool inviting;          // it is on the screen
   bool changed;
   int64_t drawn_at;
   int64_t advanced_at;

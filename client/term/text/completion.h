@@ -15,7 +15,7 @@ void phrases_clear(Phrases *phrases);
 void phrases_free(Phrases *phrases);
 
 // Adds the commands that start with what was typed, or if none does, those in which each typed word
-// starts a later word: "go sec" finds "go to the security desk". Letter case does not matter.
+// starts a later word: "go sec" finds "go to security desk". Letter case does not matter.
 void completion_find(const Phrases *commands, const char *typed, Phrases *matches);
 // Appends the start that all the matches share.
 void completion_shared_start(const Phrases *matches, Buffer *out);

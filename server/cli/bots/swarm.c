@@ -1,6 +1,8 @@
 #include "server/cli/bots/swarm.h"
 
+#include <errno.h>
 #include <poll.h>
+#include <sys/epoll.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -12,56 +14,70 @@
 enum {
   JOINING_AT_ONCE = 50,
   SPARE_DESCRIPTORS = 16,
-  // poll() costs as much as there are bots, so let a few answers gather between calls.
-  ROUND_US_PER_BOT = 2,
-  GRACE_US = 5000000, // for the last commands to be answered
+  MOST_READY = 512,
+  // A server that had to wake us for each write would pay for it. Latencies are longer by this at most.
+  NAP_US = 2000,
+  SIGNALS = INT32_MAX, // in place of a bot's number
+  GRACE_US = 5000000,  // for the last commands to be answered
 };
+
+typedef struct Post {
+  Bot bot;
+  TroupeWait watched; // as epoll knows it
+  int64_t due;        // when its client wants polling in any case
+} Post;
 
 typedef struct Swarm {
   const SwarmPlan *plan;
   Tally *tally;
-  ARRAY(Bot) bots;
-  ARRAY(struct pollfd) sockets; // the signals', then one for each bot
-  ARRAY(int64_t) due;           // when each bot's client wants polling in any case
+  int epoll;
+  int signals;
+  ARRAY(Post) posts;
   bool may_act;
   bool interrupted;
 } Swarm;
 
+// Closing a socket takes it out of the epoll, and the next one may get the same number.
+static void watch(const Swarm *swarm, int descriptor, short events, uint32_t index) {
+  struct epoll_event event = {.events = events & POLLOUT ? EPOLLIN | EPOLLOUT : EPOLLIN, .data.u32 = index};
+  if (descriptor >= 0 && epoll_ctl(swarm->epoll, EPOLL_CTL_MOD, descriptor, &event) != 0)
+    epoll_ctl(swarm->epoll, EPOLL_CTL_ADD, descriptor, &event);
+}
+
 static void attend(Swarm *swarm, uint32_t index) {
-  Bot *bot = &swarm->bots.items[index];
-  bot_attend(bot, swarm->may_act, swarm->tally);
-  TroupeWait wait = troupe_waiting_for(bot->client);
-  swarm->sockets.items[index + 1] = (struct pollfd){.fd = wait.descriptor, .events = wait.events};
-  swarm->due.items[index] = wait.timeout_ms < 0 ? INT64_MAX : clock_us() + wait.timeout_ms * INT64_C(1000);
+  Post *post = &swarm->posts.items[index];
+  bool was_online = troupe_status(post->bot.client)->connection == TROUPE_ONLINE;
+  bot_attend(&post->bot, swarm->may_act, swarm->tally);
+  TroupeWait wait = troupe_waiting_for(post->bot.client);
+  if (!was_online || wait.descriptor != post->watched.descriptor || wait.events != post->watched.events)
+    watch(swarm, wait.descriptor, wait.events, index);
+  post->watched = wait;
+  post->due = wait.timeout_ms < 0 ? INT64_MAX : clock_us() + wait.timeout_ms * INT64_C(1000);
 }
 
-static int64_t due_of(const Swarm *swarm, uint32_t index) {
-  return LESSER(swarm->due.items[index], swarm->may_act ? swarm->bots.items[index].acts_at : INT64_MAX);
-}
-
-static void run_round(Swarm *swarm, int64_t deadline) {
-  int64_t start = clock_us();
-  for (uint32_t i = 0; i < swarm->bots.count; i++)
-    deadline = LESSER(deadline, due_of(swarm, i));
-  poll(swarm->sockets.items, swarm->sockets.count, (int)(GREATER(deadline - start + 999, 0) / 1000));
-  if (swarm->sockets.items[0].revents)
-    swarm->interrupted = signals_next(swarm->sockets.items[0].fd);
+static void run_round(Swarm *swarm) {
+  struct epoll_event ready[MOST_READY];
+  int count = epoll_wait(swarm->epoll, ready, MOST_READY, 0);
+  for (int i = 0; i < count; i++)
+    if (ready[i].data.u32 == SIGNALS)
+      swarm->interrupted = signals_next(swarm->signals);
+    else
+      attend(swarm, ready[i].data.u32);
   int64_t now = clock_us();
-  for (uint32_t i = 0; i < swarm->bots.count; i++)
-    if (swarm->sockets.items[i + 1].revents || due_of(swarm, i) <= now)
+  for (uint32_t i = 0; i < swarm->posts.count; i++)
+    if (swarm->posts.items[i].due <= now || (swarm->may_act && swarm->posts.items[i].bot.acts_at <= now))
       attend(swarm, i);
-  usleep((useconds_t)GREATER(start + swarm->bots.count * ROUND_US_PER_BOT - clock_us(), 0));
+  if (count < MOST_READY)
+    usleep(NAP_US);
 }
 
 static void add_bot(Swarm *swarm) {
   const SwarmPlan *plan = swarm->plan;
-  uint32_t index = swarm->bots.count;
+  uint32_t index = swarm->posts.count;
   Buffer name = {0};
   buffer_format(&name, "%s%u", plan->prefix, index + 1);
-  ARRAY_RESIZE(swarm->bots, index + 1);
-  ARRAY_RESIZE(swarm->due, index + 1);
-  ARRAY_RESIZE(swarm->sockets, index + 2);
-  bot_start(&swarm->bots.items[index],
+  ARRAY_RESIZE(swarm->posts, index + 1);
+  bot_start(&swarm->posts.items[index].bot,
             &(TroupeOptions){.link = plan->link, .name = name.data, .events_only = !plan->mirrors},
             hash_combine((uint64_t)plan->seed, index), plan->pause_ms * 1000);
   buffer_free(&name);
@@ -71,10 +87,10 @@ static void add_bot(Swarm *swarm) {
 static bool join_all(Swarm *swarm, Error *error) {
   const Tally *tally = swarm->tally;
   while (tally->joins.count < swarm->plan->count && !tally->ended && !swarm->interrupted)
-    if (swarm->bots.count < swarm->plan->count && swarm->bots.count - tally->joins.count < JOINING_AT_ONCE)
+    if (swarm->posts.count < swarm->plan->count && swarm->posts.count - tally->joins.count < JOINING_AT_ONCE)
       add_bot(swarm);
     else
-      run_round(swarm, clock_us() + GRACE_US);
+      run_round(swarm);
   return tally->joins.count == swarm->plan->count ||
          error_set(error, tally->ended ? tally->problem.status : STATUS_FAILED, "%u of the bots joined: %s",
                    tally->joins.count, tally->ended ? tally->problem.message : "interrupted");
@@ -84,33 +100,33 @@ static bool join_all(Swarm *swarm, Error *error) {
 static void meter(const Swarm *swarm, SwarmResult *result, int sign) {
   result->seconds += sign * (double)clock_us() / 1e6;
   result->cpu_seconds += sign * (double)clock() / CLOCKS_PER_SEC;
-  EACH(bot, swarm->bots) {
-    result->bytes_received += (uint64_t)sign * troupe_status(bot->client)->bytes_received;
-    result->bytes_sent += (uint64_t)sign * troupe_status(bot->client)->bytes_sent;
+  EACH(post, swarm->posts) {
+    result->bytes_received += (uint64_t)sign * troupe_status(post->bot.client)->bytes_received;
+    result->bytes_sent += (uint64_t)sign * troupe_status(post->bot.client)->bytes_sent;
   }
 }
 
 static uint32_t count_waiting(const Swarm *swarm) {
   uint32_t count = 0;
-  EACH(bot, swarm->bots)
-    count += bot->timed != NULL;
+  EACH(post, swarm->posts)
+    count += post->bot.timed != NULL;
   return count;
 }
 
 static void play(Swarm *swarm, SwarmResult *result) {
   int64_t start = clock_us();
-  for (uint32_t i = 0; i < swarm->bots.count; i++) // spread out, not all at the first tick
-    swarm->bots.items[i].acts_at = start + swarm->plan->pause_ms * 1000 * i / swarm->bots.count;
+  for (uint32_t i = 0; i < swarm->posts.count; i++) // spread out, not all at the first tick
+    swarm->posts.items[i].bot.acts_at = start + swarm->plan->pause_ms * 1000 * i / swarm->posts.count;
   int64_t end = start + swarm->plan->seconds * 1000000;
   meter(swarm, result, -1);
   swarm->may_act = true;
-  while (clock_us() < end && !swarm->interrupted && swarm->tally->ended < swarm->bots.count)
-    run_round(swarm, end);
+  while (clock_us() < end && !swarm->interrupted && swarm->tally->ended < swarm->posts.count)
+    run_round(swarm);
   swarm->may_act = swarm->interrupted = false;
   meter(swarm, result, 1);
   end = clock_us() + GRACE_US;
   while ((result->unanswered = count_waiting(swarm)) && clock_us() < end && !swarm->interrupted)
-    run_round(swarm, end);
+    run_round(swarm);
 }
 
 static bool allow_descriptors(int64_t count, Error *error) {
@@ -127,16 +143,17 @@ bool swarm_run(const SwarmPlan *plan, SwarmResult *result, Error *error) {
   int signals = signals_catch((const int[]){SIGINT, SIGTERM, 0}, error);
   if (signals < 0)
     return false;
-  Swarm swarm = {.plan = plan, .tally = &result->tally};
-  ARRAY_PUSH(swarm.sockets, (struct pollfd){.fd = signals, .events = POLLIN});
-  bool joined = allow_descriptors(plan->count, error) && join_all(&swarm, error);
+  Swarm swarm = {.plan = plan, .tally = &result->tally, .epoll = epoll_create1(0), .signals = signals};
+  watch(&swarm, signals, POLLIN, SIGNALS);
+  bool joined =
+      (swarm.epoll >= 0 || error_set(error, STATUS_FAILED, "cannot wait on sockets: %s", strerror(errno))) &&
+      allow_descriptors(plan->count, error) && join_all(&swarm, error);
   if (joined)
     play(&swarm, result);
-  EACH(bot, swarm.bots)
-    bot_free(bot);
-  ARRAY_FREE(swarm.bots);
-  ARRAY_FREE(swarm.sockets);
-  ARRAY_FREE(swarm.due);
+  EACH(post, swarm.posts)
+    bot_free(&post->bot);
+  ARRAY_FREE(swarm.posts);
+  close(swarm.epoll);
   close(signals);
   return joined;
 }
