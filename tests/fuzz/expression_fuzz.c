@@ -19,7 +19,7 @@ static const char WORLD[] =
     "dialogue: {hi: {for: man}}\n";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static World *world;
+  static const World *world;
   world = world ? world : world_from_text(WORLD);
   Sim *sim = sim_new(world, 1, 1);
   sim_populate(sim);
