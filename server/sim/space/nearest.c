@@ -156,9 +156,40 @@ static Entity search_all(const Scope *outer, NearestQuery query) {
   return found;
 }
 
+static bool is_tile_of(const Expr *expr, uint32_t variable) {
+  return expr->op == EXPR_TILE && expr->a->op == EXPR_VARIABLE && expr->a->value == (Value)variable;
+}
+
+static bool is_distance_to(const Expr *expr, uint32_t variable) {
+  return expr->op == EXPR_DISTANCE && ((is_tile_of(expr->a, SELF) && is_tile_of(expr->b, variable)) ||
+                                       (is_tile_of(expr->b, SELF) && is_tile_of(expr->a, variable)));
+}
+
+Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32_t unbound) {
+  Operator op = condition->op;
+  if (op == EXPR_AND) {
+    Value first = space_reach(scope, condition->a, variable, unbound);
+    Value second = space_reach(scope, condition->b, variable, unbound);
+    return LESSER(first, second);
+  }
+  if (op < EXPR_LESS || op > EXPR_GREATER_EQUAL)
+    return INT32_MAX;
+  bool less = op == EXPR_LESS || op == EXPR_LESS_EQUAL;
+  const Expr *limit = less ? condition->b : condition->a;
+  if (!is_distance_to(less ? condition->a : condition->b, variable) || limit->variables & unbound)
+    return INT32_MAX;
+  Value reach = evaluate(scope, limit);
+  return GREATER(reach, 0);
+}
+
 Entity space_nearest(Scope *scope, NearestQuery query) {
   const Sim *sim = scope->sim;
   const Kind *kind = query.loop->kind;
+  uint32_t variable = query.loop->variable;
+  if (!query.from && query.loop->filter) {
+    Value reach = space_reach(scope, query.loop->filter, variable, 1U << variable);
+    query.within = LESSER(query.within, reach);
+  }
   if (!query.from)
     query.from = space_tile_of(sim, scope->variables[SELF], scope->reads);
   if (query.within < 0 || (!query.from && query.within < INT32_MAX))

@@ -1,4 +1,4 @@
-# The rules of worlds/village for any number of villages: each unit has a home, stores are used up, felled
+# The rules of worlds/village for any number of villages: each unit has a home and works near it, stores are used up, felled
 # trees grow back and camps replace their dead, so that no goal is ever met for good.
 # tests/support/villages.c lays out the map.
 world:
@@ -103,7 +103,8 @@ goals:
 actions:
   herd:
     by: farmer
-    with: {sheep: nearest sheep if sheep.meat >= 3 and sheep.tile.enemy = 0}
+    with:
+      sheep: nearest sheep if sheep.meat >= 3 and sheep.tile.enemy = 0 and distance(self, sheep) <= 24
     needs: [food = 0, wood = 0, sheep.meat >= 3]
     goto: sheep
     claims: sheep
@@ -111,7 +112,8 @@ actions:
     takes: 2s
   chop:
     by: farmer
-    with: {tree: nearest tree if tree.tile.enemy = 0}
+    with:
+      tree: nearest tree if tree.tile.enemy = 0 and distance(self, tree) <= 24
     needs: [food = 0, wood = 0, tree.wood >= 3]
     goto: tree
     claims: tree
