@@ -1,9 +1,12 @@
 """Dialogue, through `troupe run`."""
 
+import hashlib
 import itertools
+import wave
+from pathlib import Path
 
 import pytest
-from programs import run
+from programs import run, write_world
 
 STAGE = """
 world:
@@ -60,6 +63,18 @@ def test_a_line_lasts_a_second_and_a_tick_per_character_unless_it_says_otherwise
     result = play(f"  d: {{for: ada, when: n = 0, lines: [süß, {delayed}, c]}}", 60)
     assert said(result) == [(0, "süß"), (26, "b"), (35, "c")]
     assert [e["ticks"] for e in result.find("say")] == [23, 7, 21]
+
+
+def test_a_line_lasts_as_long_as_its_audio_which_only_its_own_language_gets():
+    lines = "{en: [{text: a, audio: a.wav}, b], de: [eins, zwei]}"
+    world = write_world(f"{STAGE}  d: {{for: ada, when: n = 0, lines: {lines}}}", "voiced/world.yaml").parent
+    with wave.open("voiced/a.wav", "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(2 * 12000))
+    english, german = (run(world, 40, "", "--lang", language).find("say") for language in ("en", "de"))
+    assert english[0]["audio"] == hashlib.sha256(Path("voiced/a.wav").read_bytes()).hexdigest()
+    assert not german[0].get("audio")
+    assert [e["tick"] for e in english] == [e["tick"] for e in german] == [0, 30]
 
 
 def test_dialogues_that_fire_on_one_tick_play_in_turn_by_priority_and_none_is_lost():
@@ -347,6 +362,19 @@ def test_a_listener_who_does_not_answer_keeps_the_offer_but_not_the_speaker():
     result = play(QUESTION, 2000, INVITE + "20 host set world.cue = 1\n2000 ann 1")
     assert said(result) == [(0, "well"), (610, "meanwhile")]
     assert (refusals(result), counts(result)) == ([], (1, 1))
+
+
+def test_a_players_own_decision_waits_through_a_disconnect():
+    dialogue = f"  d: {{for: person, on: wave, lines: [{line('hm')}], choices: {{ok: {{text: Fine., effects: n = 9}}}}}}"
+    result = play(dialogue, 60, "0 ann join\n0 ann wave\n5 ann leave\n50 ann join\n55 ann 1")
+    assert result.entities["ann"]["n"] == 9
+
+
+@pytest.mark.parametrize(("whom", "silent"), [("ada", False), ("bo", True), ("hall", True), ("cy", False)])
+def test_a_player_is_told_when_nothing_answers(whom, silent):
+    dialogue = "  d: {for: person, on: talk, when: self = ada, lines: [hello]}"
+    result = play(dialogue, 9, f"0 cy join\n0 ann join\n0 ann talk to {whom}")
+    assert bool(result.find("tell", text="There is no answer.")) == silent
 
 
 def test_the_host_plays_a_dialogue_and_is_told_why_not():

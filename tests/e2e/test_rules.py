@@ -62,6 +62,28 @@ def test_time_is_a_condition_like_any_other():
     assert firings("  r: {for: ada, when: world.seconds >= 2, effects: n = 1}", 70) == [(40, "ada", "r")]
 
 
+def test_a_time_that_is_far_off_or_that_moves_is_met_to_the_tick():
+    rule = "  r: {for: ada, when: world.tick - n > 3000, effects: n = world.tick}"
+    assert [tick for tick, *_ in firings(rule, 7000, sets((2000, "ada.n = 500")))] == [3501, 6502]
+
+
+def test_several_parameters_of_any_sort_are_bound_in_order():
+    rule = """  r:
+    for: world
+    with: {p: person, k: 1..3, q: person}
+    when: [q in p.seen, k > p.n, flag]
+    effects: total += 1
+"""
+    script = sets(
+        (0, "ada.seen += bo"), (0, "p.seen += ada for p in person"), (0, "bo.n = 2"), (0, "ada.n = 1")
+    )
+    result = run(KINDS + rule, 3, script + sets((2, "world.flag = true")))
+    assert [(e["tick"], e["with"]["p"], e["with"]["k"], e["with"]["q"]) for e in result.find("rule")] == [
+        *((2, "ada", k, q) for k in (2, 3) for q in ("ada", "bo")),
+        (2, "bo", 3, "ada"),
+    ]
+
+
 def test_each_binding_fires_by_itself_also_for_latecomers():
     rule = "  r: {for: ada, with: {p: person}, when: [p != self, p.at = self.at], effects: seen += p}"
     result = run(KINDS + rule, 9, "4 ann join")

@@ -6,9 +6,12 @@
 
 enum { SEED = 7 };
 
-Rehearsal rehearsal_of(const char *yaml) {
-  World *world = world_from_text(yaml);
+Rehearsal rehearsal_in(World *world) {
   return (Rehearsal){.world = world, .session = session_new(world, SEED, 1)};
+}
+
+Rehearsal rehearsal_of(const char *yaml) {
+  return rehearsal_in(world_from_text(yaml));
 }
 
 void rehearsal_free(Rehearsal *rehearsal) {
@@ -64,12 +67,31 @@ static Moment moment_of(const Rehearsal *rehearsal, const Packed *parts) {
   return (Moment){sim->state, sim->tick, sim->seed, parts, rehearsal->world};
 }
 
+static void damage(Packed *packed, Random *random) {
+  static const int64_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 40, -1, INT32_MAX, INT32_MIN, INT64_MIN};
+  if (!random_below(random, 25)) {
+    int64_t number = numbers[random_below(random, LENGTH_OF(numbers))];
+    *packed = (Packed){number < 0 ? MSGPACK_OBJECT_NEGATIVE_INTEGER : MSGPACK_OBJECT_POSITIVE_INTEGER,
+                       .via.i64 = number};
+  }
+  for (uint32_t i = 0; i < packed_count(packed); i++)
+    damage(&packed->via.array.ptr[i], random);
+  for (uint32_t i = 0; packed->type == MSGPACK_OBJECT_MAP && i < packed->via.map.size; i++)
+    damage(&packed->via.map.ptr[i].val, random);
+}
+
 void rehearsal_restore(Rehearsal *rehearsal) {
+  rehearsal_restore_damaged(rehearsal, NULL, NULL);
+}
+
+void rehearsal_restore_damaged(Rehearsal *rehearsal, const char *part, Random *random) {
   Buffer saved = {0};
   session_save(rehearsal->session, &saved);
   msgpack_unpacked parts;
   Error error;
   assert_true(unpack(saved.data, saved.size, &parts, &error));
+  if (part)
+    damage((Packed *)packed_get(&parts.data, part), random);
   Moment moment = moment_of(rehearsal, &parts.data);
   replace_session(rehearsal, session_restore(&moment, 1));
   msgpack_unpacked_destroy(&parts);

@@ -1,6 +1,7 @@
 // A session that a test can play, interrupt and edit, with a transcript of what is said in it.
 #pragma once
 #include "server/session/session.h"
+#include "tests/support/random.h"
 
 typedef struct Rehearsal {
   World *world;
@@ -11,6 +12,8 @@ typedef struct Rehearsal {
   uint32_t language;
 } Rehearsal;
 
+// Takes the world over.
+Rehearsal rehearsal_in(World *world);
 Rehearsal rehearsal_of(const char *yaml);
 void rehearsal_free(Rehearsal *rehearsal);
 
@@ -20,6 +23,8 @@ void rehearsal_tick(Rehearsal *rehearsal, const char *commands);
 void rehearsal_run_to(Rehearsal *rehearsal, Tick tick);
 // Replaces the session with one made from its keyframe.
 void rehearsal_restore(Rehearsal *rehearsal);
+// Likewise, with random values in place of some of one part's.
+void rehearsal_restore_damaged(Rehearsal *rehearsal, const char *part, Random *random);
 // Likewise, but from its state alone, as another engine would after a crash.
 void rehearsal_restore_bare(Rehearsal *rehearsal);
 void rehearsal_edit(Rehearsal *rehearsal, const char *yaml);

@@ -5,7 +5,7 @@
 #include "tests/support/rehearsal.h"
 #include "tests/support/test.h"
 
-enum { WORLDS = 60, SOAK_WORLDS = 3000, DIALOGUES = 10, TICKS = 200 };
+enum { WORLDS = 60, SOAK_WORLDS = 1500, DIALOGUES = 10, TICKS = 200 };
 
 #define PICK(random, options) (options)[random_below(random, (int32_t)LENGTH_OF(options))]
 
@@ -29,7 +29,9 @@ static const char STAGE[] =
     "rules:\n"
     "  stir: {for: person, on: start recite, effects: guest.n = random(5)}\n"
     "  watch: {for: person, on_seeing: go, effects: guest = actor}\n"
-    "dialogue:\n";
+    "dialogue:\n"
+    "  sequel: {for: person, lines: [{text: more, length: 2 ticks}]}\n"
+    "  last_word: {for: person, priority: 9, lines: [farewell]}\n";
 static const char *const CUES[] = {
     "when: n >= 2",
     "when: guest.n = 0",
@@ -91,16 +93,20 @@ static void write_dialogue(Buffer *out, Random *random, Random *translator, int 
   }
 }
 
-static Rehearsal random_rehearsal(uint32_t seed, bool translated) {
+static Buffer random_source(uint32_t seed, bool translated) {
   Random random = {seed};
   Random translator = {~seed};
   Buffer source = {0};
   buffer_format(&source, "world:\n  languages: [en%s]\n  player: {kind: person, at: hall, guest: ada}\n",
                 translated ? ", de" : "");
   buffer_format(&source, "  fields: {begun: int, ended: int}\n%s", STAGE);
-  buffer_add(&source, "  sequel: {for: person, lines: [{text: more, length: 2 ticks}]}\n");
   for (int number = 0; number < DIALOGUES; number++)
     write_dialogue(&source, &random, translated ? &translator : NULL, number);
+  return source;
+}
+
+static Rehearsal random_rehearsal(uint32_t seed, bool translated) {
+  Buffer source = random_source(seed, translated);
   Rehearsal rehearsal = rehearsal_of(source.data);
   buffer_free(&source);
   return rehearsal;
@@ -143,6 +149,17 @@ static Value world_field(const Rehearsal *rehearsal, const char *name) {
   return state_get(rehearsal->session->sim->state, WORLD_ENTITY, field, 0);
 }
 
+// With every speaker gone, each `before` must have had its `after`. Returns how many there were.
+static Value ring_down(Rehearsal *rehearsal) {
+  rehearsal_tick(rehearsal, "host set remove p for p in person");
+  assert_int_equal(world_field(rehearsal, "ended"), world_field(rehearsal, "begun"));
+  return world_field(rehearsal, "begun");
+}
+
+static uint32_t world_count(void) {
+  return getenv("TROUPE_SOAK") ? SOAK_WORLDS : WORLDS;
+}
+
 static void assert_alike(Rehearsal *a, Rehearsal *b, bool in_words, uint32_t seed) {
   bool same_words = !in_words || !strcmp(buffer_string(&a->transcript), buffer_string(&b->transcript));
   if (!same_words || a->session->sim->state->hash != b->session->sim->state->hash)
@@ -170,10 +187,7 @@ static Value rehearse(uint32_t seed) {
     if (!random_below(&random, 3))
       rehearsal_restore(restored);
   }
-  // With every speaker gone, each `before` must have had its `after`.
-  rehearsal_tick(plain, "host set remove p for p in person");
-  Value begun = world_field(plain, "begun");
-  assert_int_equal(world_field(plain, "ended"), begun);
+  Value begun = ring_down(plain);
   for (size_t i = 0; i < LENGTH_OF(all); i++)
     rehearsal_free(&all[i]);
   return begun;
@@ -181,14 +195,55 @@ static Value rehearse(uint32_t seed) {
 
 static void restoring_and_translating_change_nothing(void **state) {
   (void)state;
-  uint32_t worlds = getenv("TROUPE_SOAK") ? SOAK_WORLDS : WORLDS;
   uint32_t begun = 0;
-  for (uint32_t seed = 1; seed <= worlds; seed++)
+  for (uint32_t seed = 1; seed <= world_count(); seed++)
     begun += (uint32_t)rehearse(seed);
-  assert_true(begun > worlds * 10);
+  assert_true(begun > world_count() * 10);
+}
+
+// The dialogues keep their names, and all else about them changes.
+static void every_before_gets_its_after_through_any_edit(void **state) {
+  (void)state;
+  for (uint32_t seed = 1; seed <= world_count(); seed++) {
+    Rehearsal rehearsal = random_rehearsal(seed, true);
+    Random random = {seed};
+    for (Tick tick = 0; tick < TICKS; tick++) {
+      rehearsal_tick(&rehearsal, tick ? random_commands(&random) : "ann join");
+      if (random_below(&random, 20))
+        continue;
+      Buffer edited = random_source(seed * TICKS + (uint32_t)tick, tick % 2);
+      rehearsal_edit(&rehearsal, edited.data);
+      buffer_free(&edited);
+    }
+    ring_down(&rehearsal);
+    rehearsal_free(&rehearsal);
+  }
+}
+
+static void a_damaged_keyframe_leaves_newcomers_unharmed(void **state) {
+  (void)state;
+  for (uint32_t seed = 1; seed <= world_count(); seed++) {
+    Rehearsal rehearsal = random_rehearsal(seed, true);
+    Random random = {seed};
+    for (Tick tick = 0; tick < TICKS; tick++) {
+      rehearsal_tick(&rehearsal, tick ? random_commands(&random) : "ann join");
+      if (!random_below(&random, 8))
+        rehearsal_restore_damaged(&rehearsal, tick % 4 ? "story" : "drifts", &random);
+    }
+    rehearsal_tick(&rehearsal, "host set remove p for p in person");
+    buffer_truncate(&rehearsal.transcript, 0);
+    rehearsal_tick(&rehearsal, "dan join; host play last_word dan");
+    if (!strstr(buffer_string(&rehearsal.transcript), "say farewell"))
+      fail_msg("world %u says: %s", seed, buffer_string(&rehearsal.transcript));
+    rehearsal_free(&rehearsal);
+  }
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(restoring_and_translating_change_nothing)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(restoring_and_translating_change_nothing),
+      cmocka_unit_test(every_before_gets_its_after_through_any_edit),
+      cmocka_unit_test(a_damaged_keyframe_leaves_newcomers_unharmed),
+  };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,9 @@
 // Who hears dialogue, and what becomes of it when a session is restored or its world edited.
+#include "server/load/load.h"
 #include "server/sim/story.h"
 #include "tests/support/rehearsal.h"
 #include "tests/support/test.h"
+#include "tests/support/worlds.h"
 
 #define STAGE                                                                \
   "world:\n"                                                                 \
@@ -256,6 +258,58 @@ static void why_gives_each_condition_or_what_is_waited_for(void **state) {
   rehearsal_free(&r);
 }
 
+static World *factory_with_french(const World *factory) {
+  static const char french[] =
+      "dialogue:\n"
+      "  tutorial: {lines: {fr: [Le courant est revenu., \"$(random(9)) minerais.\"]}}\n"
+      "  mood.load_cheerful: {lines: {fr: [{text: [Joli., Encore.], length: 9s}]}}\n"
+      "entities: {moth: {title: {fr: Phalène}}}\n";
+  ARRAY(Source) sources = {0};
+  Arena arena = {0};
+  ARRAY_PUSH(sources, (Source){"a.fr.yaml", french, strlen(french)});
+  EACH(source, factory->sources) {
+    Source copy = *source;
+    const char *languages = memmem(copy.data, copy.size, "[en, de]", strlen("[en, de]"));
+    if (languages) {
+      int head = (int)(languages - copy.data + strlen("[en, "));
+      copy.data =
+          arena_format(&arena, "%.*sfr, %.*s", head, copy.data, (int)copy.size - head, copy.data + head);
+      copy.size = strlen(copy.data);
+    }
+    ARRAY_PUSH(sources, copy);
+  }
+  Diagnostics diagnostics = {0};
+  World *world = world_load_sources((Sources){sources.items, sources.count}, &diagnostics);
+  assert_non_null(world);
+  diagnostics_free(&diagnostics);
+  ARRAY_FREE(sources);
+  arena_free(&arena);
+  return world;
+}
+
+static void translating_the_factory_leaves_every_hash_as_it_was(void **state) {
+  (void)state;
+  static const char *const rounds[] = {"ann join",
+                                       "ann mine; ann smelt; ann open furnace",
+                                       "ann think",
+                                       "host set ann.memories.items.iron_ore = 20; ann fill furnace",
+                                       "ann make screws; ann build drill",
+                                       "ann go to wreck; ann talk to robot; ann 1"};
+  Rehearsal plain = rehearsal_in(sample_world("factory"));
+  Rehearsal french = rehearsal_in(factory_with_french(plain.world));
+  french.language = 1;
+  for (Tick tick = 0; tick < 4000; tick++) {
+    const char *commands = tick % 100 ? "" : rounds[(size_t)tick / 100 % LENGTH_OF(rounds)];
+    rehearsal_tick(&plain, commands);
+    rehearsal_tick(&french, commands);
+    assert_int_equal(french.session->sim->state->hash, plain.session->sim->state->hash);
+  }
+  assert_non_null(strstr(french.transcript.data, "minerais."));
+  assert_non_null(strstr(french.transcript.data, "Encore."));
+  rehearsal_free(&plain);
+  rehearsal_free(&french);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_line_goes_to_its_audience_and_no_further),
@@ -269,6 +323,7 @@ int main(void) {
       cmocka_unit_test(after_an_edit_only_what_has_become_true_fires),
       cmocka_unit_test(clocks_keep_running_through_an_edit),
       cmocka_unit_test(bookkeeping_does_not_grow_as_entities_come_and_go),
+      cmocka_unit_test(translating_the_factory_leaves_every_hash_as_it_was),
       cmocka_unit_test(why_gives_each_condition_or_what_is_waited_for),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

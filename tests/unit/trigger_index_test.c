@@ -7,7 +7,7 @@
 #include "tests/support/rehearsal.h"
 #include "tests/support/test.h"
 
-enum { WORLDS = 120, SOAK_WORLDS = 5000, RULES = 14, TICKS = 60, MAX_ROUNDS = 64, UNITS = 5 };
+enum { WORLDS = 400, SOAK_WORLDS = 5000, RULES = 14, TICKS = 60, MAX_ROUNDS = 64, UNITS = 5 };
 
 #define PICK(random, options) (options)[random_below(random, (int32_t)LENGTH_OF(options))]
 
@@ -48,6 +48,9 @@ static const char *const NUMBERS[] = {
     "u2.a",
     "world.w",
     "world.tick % 7",
+    "world.tick / 9 - a",
+    "min(4, 30 - world.tick * b)",
+    "world.seconds",
     "count(unit)",
     "sum(x.a for x in pals)",
     "sum(x.b for x in unit)",
@@ -69,7 +72,9 @@ static const char *const FACTS[] = {
     "all(x.a > 0 for x in pals)",
 };
 static const char *const RELATIONS[] = {"=", "!=", "<", "<=", ">", ">="};
-static const char *const ABOUT_P[] = {"p.a > a", "p in pals", "p.flag", "p.friend = self", "trust[p] >= 2"};
+static const char *const ABOUT_P[] = {"p.a > a",          "p in pals",     "p.flag",
+                                      "p.friend = self",  "trust[p] >= 2", "p in friend.pals and p != self",
+                                      "friend = p.friend"};
 static const char *const EFFECTS[] = {
     "world.w += 0", "world.w += 0", "world.w += 0", "a += 1",      "a -= 2",         "flag = not flag",
     "b = 5",        "friend.a = 0", "world.w += 1", "tags += red", "pals -= friend", "friend.mode = wild",
@@ -106,7 +111,8 @@ static void write_rule(Buffer *out, Random *random, int number) {
     buffer_add(out, "\"\n");
   }
   if (!random_below(random, 5))
-    buffer_format(out, "      - \"%s\"\n    with: {p: unit}\n", PICK(random, ABOUT_P));
+    buffer_format(out, "      - \"%s\"\n    with: {p: %s}\n", PICK(random, ABOUT_P),
+                  number % 3 ? "unit" : "chief");
   if (!random_below(random, 5))
     buffer_add(out, "    fire: once\n");
   if (!random_below(random, 5))

@@ -1,20 +1,10 @@
-// Choices, and the dialogues that play on a choice's or the host's word.
-#include "server/sim/bindings.h"
+// Choices: who is asked, what is on offer, and what an answer does.
 #include "server/sim/effects.h"
 #include "server/sim/prose.h"
 #include "server/sim/story/internal.h"
 
-// The search for values of a dialogue's parameters when no cue gives them.
-typedef struct Casting {
-  const Sim *sim;
-  Firing wanted;
-  uint32_t fixed; // a bit for each parameter whose value is given
-  bool needs_when;
-  Firing found;
-} Casting;
-
-static bool is_present_player(const Sim *sim, Entity entity) {
-  return state_builtin(sim->state, entity, FIELD_IS_PLAYER) && !state_builtin(sim->state, entity, FIELD_AWAY);
+static bool is_player(const Sim *sim, Entity entity) {
+  return state_builtin(sim->state, entity, FIELD_IS_PLAYER);
 }
 
 // NONE if nobody can choose.
@@ -27,9 +17,9 @@ static Entity find_chooser(const Sim *sim, const Play *play) {
     if (play->addressee)
       chooser = partner == play->addressee ? partner : NONE;
     else
-      chooser = is_present_player(sim, partner) ? partner : self;
+      chooser = is_player(sim, partner) ? partner : self;
   }
-  return is_present_player(sim, chooser) ? chooser : NONE;
+  return is_player(sim, chooser) ? chooser : NONE;
 }
 
 static ChoiceIndexes find_available(const Sim *sim, const Play *play, Reads *reads) {
@@ -55,13 +45,12 @@ static bool waits_for_another_offer(const Sim *sim, const Play *play) {
 }
 
 static bool has_lost_chooser(const Sim *sim, const Play *play) {
-  return play->dismissed || !is_present_player(sim, play->chooser);
+  return play->dismissed || !is_player(sim, play->chooser);
 }
 
 bool choices_are_stale(const Sim *sim, const Play *play, Reads *reads) {
   reads_add(reads, topic_of(CHANNEL_ENGAGEMENT, play->chooser));
   reads_add(reads, topic_of(CHANNEL_EXISTENCE, play->chooser));
-  reads_add(reads, topic_of(FIELD_AWAY, play->chooser));
   if (has_lost_chooser(sim, play))
     return true;
   if (waits_for_another_offer(sim, play))
@@ -123,6 +112,9 @@ static void mind_the_clock(Sim *sim, Play *play) {
 void choices_refresh(Sim *sim, Play *play) {
   if (!play->chooser)
     play->chooser = find_chooser(sim, play);
+  // A player's own decision waits for them as it does for a named listener.
+  if (play->chooser == play->firing.self)
+    play->listener = play->chooser;
   ChoiceIndexes available = find_available(sim, play, NULL);
   if (!available.count || has_lost_chooser(sim, play)) {
     ARRAY_FREE(available);
@@ -138,74 +130,6 @@ void choices_refresh(Sim *sim, Play *play) {
   play->offered = available;
   mind_to_change(sim, play->chooser)->offer = play;
   choices_send(sim, play);
-}
-
-static bool try_binding(Scope *scope, void *context) {
-  Casting *casting = context;
-  const Reaction *reaction = casting->wanted.reaction;
-  Firing firing = firing_in_scope(reaction, scope);
-  for (uint32_t i = 0; i < MAX_PARAMETERS; i++)
-    if (casting->fixed >> i & 1 && firing.arguments[i] != casting->wanted.arguments[i])
-      return true;
-  if (casting->needs_when && !conditions_hold(scope, reaction->trigger->when))
-    return true;
-  casting->found = firing;
-  return !firing_is_allowed(casting->sim, &firing);
-}
-
-// Whether there is a binding that may fire. If not, `found` may still be one that would fit.
-static bool find_binding(Casting *casting) {
-  Scope scope = firing_scope(casting->sim, &casting->wanted);
-  uint32_t first_free = (uint32_t)__builtin_ctz(~casting->fixed);
-  return !bindings_each(&scope, casting->wanted.reaction->trigger->is.parameters, first_free, try_binding,
-                        casting);
-}
-
-static const Reaction *reaction_of(const Sim *sim, const Dialogue *dialogue) {
-  return &sim->story->reactions.all.items[dialogue->trigger.is.index];
-}
-
-static bool can_speak(const Sim *sim, const Dialogue *dialogue, Entity entity) {
-  const Record *record = state_record(sim->state, entity);
-  return record && subject_includes(sim, dialogue->trigger.is.subject, record);
-}
-
-static Entity sequel_speaker(const Sim *sim, const Dialogue *sequel, Entity self, Entity chooser) {
-  Subject subject = sequel->trigger.is.subject;
-  if (subject.entity != WHOLE_KIND)
-    return sim->named[subject.entity];
-  if (can_speak(sim, sequel, self))
-    return self;
-  return state_record(sim->state, self) && can_speak(sim, sequel, chooser) ? chooser : NONE;
-}
-
-// An `other` that the earlier dialogue lacks is whoever chose.
-static void pass_arguments(Casting *casting, const Firing *earlier, Entity chooser) {
-  Parameters from = earlier->reaction->trigger->is.parameters;
-  Parameters to = casting->wanted.reaction->trigger->is.parameters;
-  for (uint32_t i = 0; i < to.count; i++) {
-    const Value *value =
-        to.items[i].type.base == TYPE_ENTITY && !strcmp(to.items[i].name, "other") ? &chooser : NULL;
-    for (uint32_t j = 0; j < from.count; j++)
-      if (!strcmp(to.items[i].name, from.items[j].name) && to.items[i].type.base == from.items[j].type.base)
-        value = &earlier->arguments[j];
-    if (value) {
-      casting->wanted.arguments[i] = *value;
-      casting->fixed |= 1U << i;
-    }
-  }
-}
-
-static void play_sequel(Sim *sim, const Dialogue *sequel, const Firing *earlier, Entity chooser) {
-  Entity speaker = sequel_speaker(sim, sequel, earlier->self, chooser);
-  Casting casting = {
-      .sim = sim, .wanted = {.reaction = reaction_of(sim, sequel), .self = speaker}, .needs_when = true};
-  pass_arguments(&casting, earlier, chooser);
-  if (!speaker || !find_binding(&casting))
-    return;
-  Play *play = firing_fire(sim, &casting.found);
-  play->follows = true;
-  play->addressee = mind_of(sim, speaker)->partner == chooser ? chooser : NONE;
 }
 
 uint32_t story_choice_count(const Sim *sim, Entity player) {
@@ -229,32 +153,6 @@ bool story_choose(Sim *sim, Entity player, uint32_t number, Error *error) {
   conversation_keep_alive(sim, player, 0);
   play_close(sim, play, true);
   if (choice->then)
-    play_sequel(sim, choice->then, &firing, player);
+    summons_sequel(sim, choice->then, &firing, player);
   return true;
-}
-
-// The host's word stands in for `when`, though a binding for which it holds is preferred.
-bool story_play(Sim *sim, const Dialogue *dialogue, Entity speaker, Error *error) {
-  const Definition *definition = &dialogue->trigger.is;
-  Subject subject = definition->subject;
-  if (!can_speak(sim, dialogue, speaker))
-    return error_set(error, STATUS_BAD_INPUT, "%s is only for %s", definition->name,
-                     subject.entity == WHOLE_KIND ? subject.kind->name
-                                                  : sim->world->entities.items[subject.entity].name);
-  Casting casting = {
-      .sim = sim, .wanted = {.reaction = reaction_of(sim, dialogue), .self = speaker}, .needs_when = true};
-  bool found = find_binding(&casting);
-  casting.needs_when = false;
-  if (found || find_binding(&casting)) {
-    firing_fire(sim, &casting.found);
-    return true;
-  }
-  const char *reason = "is already queued";
-  if (!casting.found.reaction)
-    reason = "has a parameter for which no value fits";
-  else if (firing_cools_until(sim, &casting.found))
-    reason = "is cooling down";
-  else if (dialogue->trigger.once)
-    reason = "fires once, and has done so";
-  return error_set(error, STATUS_BAD_INPUT, "%s %s", definition->name, reason);
 }

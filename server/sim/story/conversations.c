@@ -56,6 +56,18 @@ bool conversation_is_over(Sim *sim, Entity player, Reads *reads) {
   return false;
 }
 
+// Another player can answer for themselves.
+void conversation_report_no_answer(Sim *sim, Entity player, Entity other) {
+  if (state_builtin(sim->state, other, FIELD_IS_PLAYER) || !state_record(sim->state, player))
+    return;
+  uint32_t count = sim->world->schema->languages.count;
+  const char **texts = ARENA_ARRAY(&sim->events.arena, const char *, count);
+  for (uint32_t language = 0; language < count; language++)
+    texts[language] = "There is no answer.";
+  Event *event = EVENTS_ADD(&sim->events, EVENT_TELL, player, TEXT_DETAIL("text", texts));
+  event_set_listeners(&sim->events, event, &player, 1);
+}
+
 static bool refuse(const Sim *sim, Entity other, const char *reason, Error *error) {
   Buffer title = {0};
   show_title(&title, sim->state, other, 0);
@@ -87,7 +99,8 @@ bool story_talk(Sim *sim, Entity player, Entity other, Error *error) {
     return true;
   }
   mind->hears_until = GREATER(mind->hears_until, sim->tick + 1);
-  cues_add(sim, CUE_TALK, NULL, other, &player);
+  if (!cues_add(sim, CUE_TALK, NULL, other, &player))
+    conversation_report_no_answer(sim, player, other);
   return true;
 }
 

@@ -1,6 +1,6 @@
 // `on` and `on_seeing`: answers to what has happened.
-#include "server/sim/bindings.h"
 #include "server/sim/story/internal.h"
+#include "server/sim/story/matches.h"
 
 // A dialogue's claim to be the one that answers.
 typedef struct Bid {
@@ -40,25 +40,21 @@ static void make_bid(Matching *matching, Scope *scope, const Firing *firing) {
     matching->best = bid;
 }
 
-static bool match_binding(Scope *scope, void *context) {
+static void match_binding(Scope *scope, void *context) {
   Matching *matching = context;
-  if (!conditions_hold(scope, matching->reaction->trigger->when))
-    return true;
   Firing firing = firing_in_scope(matching->reaction, scope);
   if (matching->reaction->rule)
     ARRAY_PUSH(*matching->rules, (Prompt){firing, .first = true, .checked = true});
   else
     make_bid(matching, scope, &firing);
-  return true;
 }
 
 static void match(Matching *matching, const Firing *prompted) {
   if (!state_record(matching->sim->state, prompted->self))
     return;
-  const Trigger *trigger = prompted->reaction->trigger;
   Scope scope = firing_scope(matching->sim, prompted);
   matching->reaction = prompted->reaction;
-  bindings_each(&scope, trigger->is.parameters, trigger->given, match_binding, matching);
+  matches_each(&scope, prompted->reaction, match_binding, matching);
 }
 
 // Queues the best of the dialogues among one event's prompts, if any fits.
@@ -97,17 +93,26 @@ static void fire_rule(Sim *sim, const Prompt *prompt) {
   ARRAY_FREE(bound);
 }
 
+// All that answer one event. Dialogues see the world as it is before the rules.
+static void answer(Sim *sim, const Prompt *prompts, uint32_t count) {
+  uint32_t events = sim->events.all.count;
+  const Play *play = play_best(sim, prompts, count);
+  for (uint32_t i = 0; i < count; i++)
+    if (prompts[i].firing.reaction->rule)
+      fire_rule(sim, &prompts[i]);
+  const Firing *first = &prompts->firing;
+  if (first->reaction->trigger->cue == CUE_TALK && !play && sim->events.all.count == events)
+    conversation_report_no_answer(sim, first->arguments[0], first->self);
+}
+
 void cues_answer(Sim *sim) {
   Prompts prompts = sim->story->prompts;
   sim->story->prompts = (Prompts){0};
-  for (uint32_t next = 0; next < prompts.count;) {
-    uint32_t end = next + 1;
-    while (end < prompts.count && !prompts.items[end].first)
-      end++;
-    play_best(sim, prompts.items + next, end - next);
-    for (; next < end; next++)
-      if (prompts.items[next].firing.reaction->rule)
-        fire_rule(sim, &prompts.items[next]);
+  for (uint32_t first = 0, next = 1; first < prompts.count; next++) {
+    if (next < prompts.count && !prompts.items[next].first)
+      continue;
+    answer(sim, prompts.items + first, next - first);
+    first = next;
   }
   ARRAY_FREE(prompts);
 }
@@ -128,9 +133,11 @@ static void prompt_all(const Sim *sim, const ReactionList *reactions, Entity sel
   }
 }
 
-void cues_add(Sim *sim, Cue cue, const Action *action, Entity self, const Value *given) {
+bool cues_add(Sim *sim, Cue cue, const Action *action, Entity self, const Value *given) {
   Story *story = sim->story;
+  uint32_t earlier = story->prompts.count;
   prompt_all(sim, reactions_to(&story->reactions, cue, action), self, given, &story->prompts);
+  return story->prompts.count > earlier;
 }
 
 // A step can be over before the story's phase comes round. If it was done, its dialogue gets that one chance.

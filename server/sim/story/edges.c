@@ -1,6 +1,7 @@
 // Finds each `when` that has turned true since the last look, and each `every` that is due.
-#include "server/sim/bindings.h"
+#include "server/sim/story/deadlines.h"
 #include "server/sim/story/internal.h"
+#include "server/sim/story/matches.h"
 #include "server/sim/story/once.h"
 
 enum { WORD_BITS = 64 };
@@ -72,18 +73,18 @@ static void look_and_watch(Sim *sim, const Record *record, const Reaction *react
   story->reads.count = 0;
   bool is_true = edges_holds(sim, &firing, &story->reads);
   bool is_spent = is_true && once_is_spent(sim, &firing);
+  if (reaction->deadlines.count && !is_spent)
+    deadlines_replace_tick(sim, &firing, &story->reads);
   wake_on(sim, INBOX_TRIGGERS, (Sleeper){record->id, reaction->number}, is_spent ? NULL : &story->reads);
   compare_with_bit(story, record, reaction, is_true && !is_spent);
 }
 
-static bool survey_binding(Scope *scope, void *context) {
+static void survey_binding(Scope *scope, void *context) {
   const Survey *survey = context;
   Story *story = survey->sim->story;
-  if (!conditions_hold(scope, survey->reaction->trigger->when))
-    return true;
   Firing firing = firing_in_scope(survey->reaction, scope);
   if (firing_cools_until(survey->sim, &firing))
-    return true;
+    return;
   uint64_t key = firing_fingerprint(survey->sim, &firing, 0);
   if (survey->held && map_get(survey->held, key)) {
     ARRAY_PUSH(story->still_held, key);
@@ -91,7 +92,6 @@ static bool survey_binding(Scope *scope, void *context) {
     ARRAY_PUSH(story->bindings, firing);
     ARRAY_PUSH(story->turned, suspect_of(firing.self, firing.reaction->number));
   }
-  return true;
 }
 
 static void look_at_bindings(Sim *sim, Entity entity, const Reaction *reaction) {
@@ -101,7 +101,7 @@ static void look_at_bindings(Sim *sim, Entity entity, const Reaction *reaction) 
   Scope scope = scope_of(sim, entity, NULL, 0);
   scope.reads = &story->reads;
   story->reads.count = story->still_held.count = 0;
-  bindings_each(&scope, reaction->trigger->is.parameters, 0, survey_binding, &survey);
+  matches_each(&scope, reaction, survey_binding, &survey);
   wake_on(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, &story->reads);
   if (story->still_held.count == survey.held->count)
     return;
@@ -128,8 +128,7 @@ static void look_at_clock(Sim *sim, Entity entity, const Reaction *reaction) {
   wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, next);
   Scope scope = scope_of(sim, entity, NULL, 0);
   if (due)
-    bindings_each(&scope, reaction->trigger->is.parameters, 0, survey_binding,
-                  &(Survey){sim, reaction, NULL});
+    matches_each(&scope, reaction, survey_binding, &(Survey){sim, reaction, NULL});
 }
 
 void edges_shorten_intervals(Sim *sim) {

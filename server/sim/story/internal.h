@@ -139,7 +139,8 @@ void rounds_assume_fired(Sim *sim);
 
 // cues.c
 void cues_answer(Sim *sim);
-void cues_add(Sim *sim, Cue cue, const Action *action, Entity self, const Value *given);
+// Returns whether anything might answer.
+bool cues_add(Sim *sim, Cue cue, const Action *action, Entity self, const Value *given);
 
 // queue.c
 Play *queue_add(Sim *sim, const Firing *firing);
@@ -197,7 +198,12 @@ void choices_send(Sim *sim, const Play *play);
 void choices_withdraw(Sim *sim, Play *play);
 void choices_withdraw_void(Sim *sim, Entity player);
 
+// summons.c
+// Fires a choice's `then`, if it may fire.
+void summons_sequel(Sim *sim, const Dialogue *sequel, const Firing *earlier, Entity chooser);
+
 // conversations.c
+void conversation_report_no_answer(Sim *sim, Entity player, Entity other);
 void conversation_keep_alive(Sim *sim, Entity entity, Tick from_now);
 // Whether this player's conversation has fallen silent, or the two have lost sight of each other.
 bool conversation_is_over(Sim *sim, Entity player, Reads *reads);

@@ -1,5 +1,8 @@
 #include "server/sim/story/reactions.h"
 
+#include "server/sim/story/deadlines.h"
+#include "server/sim/story/matches.h"
+
 static uint64_t cue_key(Cue cue, const Action *action) {
   return pair_key((int32_t)cue, action ? (int32_t)action->is.index : -1);
 }
@@ -22,6 +25,10 @@ static Reaction *add_reaction(Reactions *reactions, const Trigger *trigger, cons
   reaction->has_bit = trigger->cue == CUE_WHEN && !trigger->is.parameters.count;
   reaction->label = arena_format(&reactions->arena, "%s %s", sort, trigger->is.name);
   reaction->label_hash = hash_string(reaction->label);
+  if (reaction->has_bit)
+    deadlines_prepare(reaction, &reactions->arena);
+  else
+    matches_prepare(reaction, &reactions->arena);
   names_put(&reactions->by_label, reaction->label, reaction);
   if (trigger->cue == CUE_WHEN || trigger->cue == CUE_EVERY)
     ARRAY_PUSH(reactions->watched[reaction->subject.kind->index], reaction);

@@ -165,10 +165,15 @@ static void restore_play(Restoring *restoring, const Packed *row, bool same_worl
   file_play(sim, play);
 }
 
+// An edit may have given it another way to fire.
+static bool is_cued(const Trigger *trigger) {
+  return trigger->cue != CUE_NONE && trigger->cue != CUE_WHEN && trigger->cue != CUE_EVERY;
+}
+
 static void restore_prompt(Restoring *restoring, const Packed *row, bool *first) {
   Prompt prompt = {.checked = packed_bool(packed_item(row, PROMPT_CHECKED))};
   *first |= packed_bool(packed_item(row, PROMPT_FIRST));
-  if (!restore_firing(restoring, row, &prompt.firing))
+  if (!restore_firing(restoring, row, &prompt.firing) || !is_cued(prompt.firing.reaction->trigger))
     return;
   prompt.first = *first;
   *first = false;
