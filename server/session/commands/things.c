@@ -1,6 +1,7 @@
 #include "server/session/commands/things.h"
 
 #include "proto/base/sort.h"
+#include "proto/base/unicode.h"
 #include "proto/model/show.h"
 #include "server/sim/prose.h"
 #include "server/sim/space.h"
@@ -62,6 +63,10 @@ typedef struct Namer {
 } Namer;
 
 static Match match_string(Namer *namer, const char *string) {
+  // Folding is slow, and most names in a crowd can be ruled out without it.
+  bool is_ascii = unicode_length(string) == strlen(string);
+  if (is_ascii && !strcasestr(string, ARRAY_LAST(namer->typed)))
+    return MATCH_NONE;
   uint64_t known = map_get(&namer->matches, (uintptr_t)string);
   if (!known) {
     known = 1U + words_match(namer->typed, words_split(&namer->arena, string));
