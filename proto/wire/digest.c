@@ -83,7 +83,14 @@ static Touched digest_entity(const State *state, Change *changes, Change *spare,
     sort_cells(changes, spare, writes);
     writes = merge_writes(changes, writes);
   }
-  touched.cells.count = writes;
+  for (uint32_t i = 0; i < writes; i++) {
+    if (changes[i].field >= FIELD_IS_PLAYER && changes[i].field < BUILTIN_FIELD_COUNT)
+      spare[touched.engine_cell_count++] = changes[i];
+    else
+      changes[touched.cells.count++] = changes[i];
+  }
+  if (touched.engine_cell_count)
+    memcpy(changes + touched.cells.count, spare, touched.engine_cell_count * sizeof *spare);
   return touched;
 }
 
@@ -108,7 +115,8 @@ void digest_make(Digest *digest, const State *state, const Entities *marked) {
     while (end < count && sorted[end].entity == sorted[first].entity)
       end++;
     Touched touched = digest_entity(state, sorted + first, spare, end - first);
-    if (touched.cells.count || touched.added || touched.marked || touched.record->removed)
+    if (touched.cells.count || touched.engine_cell_count || touched.added || touched.marked ||
+        touched.record->removed)
       ARRAY_PUSH(digest->entities, touched);
   }
 }

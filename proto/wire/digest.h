@@ -2,12 +2,21 @@
 #pragma once
 #include "proto/model/state.h"
 
+typedef LIST(const Change) CellChanges;
+
 typedef struct Touched {
-  const Record *record;     // says whether it was removed
-  LIST(const Change) cells; // by field, then key; none whose value ended as it began
+  const Record *record; // says whether it was removed
+  CellChanges cells;    // by field, then key; none whose value ended as it began
+  // So many cells of the engine's own fields follow those. A player in a crowd has thousands, which
+  // everyone who sees them must not have to look through.
+  uint32_t engine_cell_count;
   bool added;
   bool marked; // named by the caller of digest_make
 } Touched;
+
+static inline CellChanges engine_cells(const Touched *touched) {
+  return (CellChanges){touched->cells.items + touched->cells.count, touched->engine_cell_count};
+}
 
 typedef ARRAY(Change) Changes;
 

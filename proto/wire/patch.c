@@ -245,6 +245,14 @@ void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Includes
       patch_enter(writer, record->id, record, IN_SIGHT);
 }
 
+static void patch_changes(PatchWriter *writer, const Touched *touched) {
+  EACH(cell, touched->cells)
+    patch_change(writer, touched->record->id, cell);
+  if (writer->lens.reach == SEEN_BY_ENGINE)
+    EACH(cell, engine_cells(touched))
+      patch_change(writer, touched->record->id, cell);
+}
+
 void patch_delta(PatchWriter *writer, const State *state, Lens lens, Includes includes,
                  const Digest *digest) {
   patch_begin(writer, state, lens);
@@ -256,8 +264,7 @@ void patch_delta(PatchWriter *writer, const State *state, Lens lens, Includes in
     if (is && (!was || (touched->marked && lens.reach < SEEN_BY_HOST)))
       patch_enter(writer, record->id, record, IN_SIGHT);
     else if (is)
-      EACH(cell, touched->cells)
-        patch_change(writer, record->id, cell);
+      patch_changes(writer, touched);
     else if (was)
       patch_drop(writer, record->id);
     else if (lens.reach == SEEN_BY_ENGINE) // the tick's events may name it

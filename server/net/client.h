@@ -69,7 +69,7 @@ static inline bool client_is_greeted(const Client *client) {
 }
 
 // What a client's messages lead to. Strings are read into the server's `scratch`.
-void greet(Client *client, const Packed *hello);
+void greet(Client *client, const Packed *packed);
 void take_command(Client *client, const Packed *message);
 void take_question(Client *client, const Packed *message);
 

@@ -1,4 +1,4 @@
-"""Times `troupe serve` as its users meet it: starting, joining, commands, reloading, stopping, and sitting idle."""
+"""Times `troupe serve`: starting, joining, commands, reloading, stopping and idling."""
 
 import os
 import shutil
@@ -81,8 +81,9 @@ def main():
         time_world(f"a village of {npcs:,} NPCs", Path(f"village{npcs}"))
     time_idling()
     print(
-        "\nWall time on loopback, from starting the program to its first line, and from a hello to the whole snapshot"
-        " (with its size). A player's join and commands wait for the next tick, which is up to 50 ms away."
+        "\nWall time on loopback, from starting the program to its first line, and from a hello"
+        " to the whole snapshot (with its size). A player's join and commands wait for the next tick,"
+        " which is up to 50 ms away."
     )
 
 

@@ -1,6 +1,7 @@
 """A client that shows and can spoil every byte, over each of the server's transports."""
 
 import base64
+import contextlib
 import hashlib
 import secrets
 import socket
@@ -151,10 +152,8 @@ class Peer:
     def refusal(self):
         """The error with which the server closes the connection."""
         error = self.expect("error")
-        try:
+        with contextlib.suppress(ConnectionResetError):
             assert self.more_bytes() == b"" and self.taken == len(self.received)
-        except ConnectionResetError:
-            pass
         self.close()
         return error
 

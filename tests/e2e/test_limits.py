@@ -1,5 +1,6 @@
 """A client that breaks a rule or a limit is told why and closed, and the others notice nothing."""
 
+import contextlib
 import os
 import struct
 import subprocess
@@ -75,10 +76,8 @@ def test_what_is_no_protocol_of_ours_is_hung_up_on():
         for opening in [b"\x89PNG\r\n", b"\x16\x03\x01\x02\x00", b"\0" * 64 + b"\r\n\r\n"]:
             with connect(server) as connection:
                 connection.sendall(opening)
-                try:
+                with contextlib.suppress(ConnectionResetError):
                     assert b"welcome" not in connection.makefile("rb").read()
-                except ConnectionResetError:
-                    pass
         connect(server).close()
         player(server, "ann").command("ring")
 
@@ -170,6 +169,9 @@ def serve_outside_loopback():
         guests += [Peer(server).enter(role="spectator") for _ in range(30)]
         extra = [Peer(server).hello(role="spectator") for _ in range(5)]
         assert "64 connections" in extra[-1].refusal()["message"]
+        for peer in guests + extra:
+            peer.close()
+        wait_until(lambda: "too often" in Peer(server, tls=False).hello().refusal()["message"])
 
 
 def test_outside_loopback_there_is_tls_a_key_and_a_limit_for_each_address():

@@ -68,7 +68,8 @@ def test_bad_usage_gets_one_clear_line(arguments, complaint):
 
 
 def test_the_operators_own_certificate_is_served():
-    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=inn -keyout key.pem -out cert.pem"
+    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=inn"
+    make += " -keyout key.pem -out cert.pem"
     subprocess.run(["openssl", *make.split()], check=True, capture_output=True)
     with serve(INN, "--cert", "cert.pem", "--cert-key", "key.pem") as server:
         served = player(server, "ann").socket.getpeercert(binary_form=True)

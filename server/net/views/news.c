@@ -66,6 +66,9 @@ void news_add(News *news, const Buffer *event) {
 }
 
 void news_clear(News *news) {
+  enum { LARGE_NEWS = 16 << 10 };
+  if (news->bytes.capacity > LARGE_NEWS && news->bytes.size < news->bytes.capacity / 4)
+    buffer_free(&news->bytes);
   news->bytes.size = news->count = 0;
 }
 

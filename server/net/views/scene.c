@@ -115,8 +115,11 @@ void scene_digest(Scene *scene) {
     const Record *record = touched->record;
     scene->touched.items[record->slot] = scene->touched_slots.count;
     ARRAY_PUSH(scene->touched_slots, record->slot);
-    bool is_plain = touched->cells.count == 1 && !touched->marked && !record->removed;
-    uint32_t direction = is_plain ? step_direction(touched->cells.items) : NO_DIRECTION;
+    bool is_plain = !touched->added && !touched->marked && !record->removed;
+    if (is_plain && !touched->cells.count)
+      continue;
+    uint32_t direction =
+        is_plain && touched->cells.count == 1 ? step_direction(touched->cells.items) : NO_DIRECTION;
     scene->motions.items[record->slot] = (uint8_t)(1 + direction);
     if (direction != NO_DIRECTION)
       continue;

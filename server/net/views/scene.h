@@ -27,9 +27,10 @@ typedef struct Scene {
   // These describe the tick, once a delta has needed them.
   uint64_t digested;
   Digest digest;
-  ARRAY(uint32_t) touched; // by the state's slot: the entity's place in the digest, if it has a motion
-  // By slot too: 0, or 1 + the direction if all that the entity did was step, else 1 + NO_DIRECTION. Most
-  // changes are steps, and many sights can then pass one on from this small array alone.
+  ARRAY(uint32_t) touched; // by the state's slot: the entity's place in the digest, if it is there at all
+  // By slot too: 0 if no client can see a change, 1 + the direction if all that the entity did was step, else
+  // 1 + NO_DIRECTION. Most changes are steps, and many sights can then pass one on from this small array
+  // alone.
   ARRAY(uint8_t) motions;
   ARRAY(uint32_t) touched_slots;
   Entities crossed;     // came onto the open map, or left it

@@ -149,14 +149,22 @@ void sight_snapshot(Sight *sight, Scene *scene, const char *name, uint32_t langu
 bool sight_can_follow(const Sight *sight, const State *state, const char *name) {
   if (!sight->self)
     return !find_player(state, name);
+  // What is left of a crowd's worth of slots would go on costing time, memory and wide gaps.
+  enum { MANY_SLOTS = 512 };
+  if (sight->held.count > MANY_SLOTS && sight->places.count < sight->held.count / 4)
+    return false;
   const Record *player = state_record(state, sight->self);
   return player && sight->sees_map == (player->values[FIELD_SEES_ALL_MAP] != 0) &&
          sight->beside_crowd == joins_crowd(player);
 }
 
-static const Touched *own_changes(const Sight *sight, const Scene *scene) {
+// Those of the player's engine fields, among which are the changes of what they perceive.
+static CellChanges own_changes(const Sight *sight, const Scene *scene) {
   const Record *self = state_record(scene->state, sight->self);
-  return self ? touched_in(scene, self->slot) : NULL;
+  uint32_t place = self && scene->digested == scene->moment ? scene->touched.items[self->slot] : UINT32_MAX;
+  bool is_touched =
+      place < scene->digest.entities.count && scene->digest.entities.items[place].record == self;
+  return is_touched ? engine_cells(&scene->digest.entities.items[place]) : (CellChanges){0};
 }
 
 void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
@@ -164,11 +172,10 @@ void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
   if (!state->changes.count)
     return;
   scene_digest(scene);
-  const Touched *self = own_changes(sight, scene);
-  if (self)
-    EACH(cell, self->cells)
-      if (cell->field == FIELD_PERCEIVES)
-        consider(sight, state, cell->key, cell->after);
+  CellChanges own = own_changes(sight, scene);
+  EACH(cell, own)
+    if (cell->field == FIELD_PERCEIVES)
+      consider(sight, state, cell->key, cell->after);
   const Field *perceives = schema_builtin(state->schema, FIELD_PERCEIVES);
   if (sight->sees_map)
     EACH(entity, scene->crossed)
@@ -182,12 +189,11 @@ void sight_prefetch(const Sight *sight, const Scene *scene) {
   enum { PER_CACHE_LINE = 64 / sizeof(Held), MOST = 256 };
   for (uint32_t i = 0; i < LESSER(sight->held.count, MOST); i += PER_CACHE_LINE)
     __builtin_prefetch(&sight->held.items[i]);
-  const Touched *self = scene->digested == scene->moment ? own_changes(sight, scene) : NULL;
-  if (self)
-    EACH(cell, self->cells) {
-      __builtin_prefetch(&sight->places.entries[map_home(&sight->places, (uint64_t)cell->key)]);
-      __builtin_prefetch(state_remains(scene->state, cell->key));
-    }
+  CellChanges own = own_changes(sight, scene);
+  EACH(cell, own) {
+    __builtin_prefetch(&sight->places.entries[map_home(&sight->places, (uint64_t)cell->key)]);
+    __builtin_prefetch(state_remains(scene->state, cell->key));
+  }
 }
 
 void sight_free(Sight *sight) {

@@ -23,7 +23,7 @@ typedef struct Sight {
 
 // Starts anew with the player of that name, who may not exist, and appends a patch of all that they see.
 void sight_snapshot(Sight *sight, Scene *scene, const char *name, uint32_t language, Buffer *out);
-// False if the client needs a snapshot: the player has come or gone, or now sees in another way.
+// False if the client needs a snapshot: the player has come or gone, now sees in another way, or far less.
 bool sight_can_follow(const Sight *sight, const State *state, const char *name);
 // Appends the tick's patch, unless it is empty. Call it for every tick since the snapshot.
 void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out);
