@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "server/ai/agents.h"
 #include "server/record/read/revive.h"
+#include "server/record/write/cadence.h"
 #include "server/record/write/writer.h"
 #include "server/session/save.h"
 
@@ -12,16 +12,6 @@ enum {
   BATCH_BYTES = 1 << 20,   // the writer does not wait out its second with this much queued
   BEHIND_BYTES = 32 << 20, // and at twice this, recorder_add waits
   LOCK_WAIT_SECONDS = 30,  // for another program that writes to the file
-};
-
-// A keyframe is due after so much work that simulating it again takes a fraction of a second. Work is
-// counted in changes. A large world waits longer, so that its keyframes stay a small part of the cost.
-enum {
-  KEYFRAME_WORK = 500000,
-  KEYFRAME_WORK_PER_ENTITY = 25,
-  WORK_OF_A_TICK = 25,
-  WORK_OF_AN_EVENT = 2,
-  WORK_OF_A_PLAN = 20,
 };
 
 struct Recorder {
@@ -32,8 +22,7 @@ struct Recorder {
 
   // The tick's thread has these to itself.
   Sent sent;
-  uint64_t work; // since the last keyframe
-  uint64_t plans;
+  Cadence cadence;
 
   // The writer's thread has these to itself.
   Writer *writer;
@@ -59,7 +48,8 @@ static bool has_failed(const Recorder *recorder) {
 }
 
 static bool has_unstored(const Recorder *recorder) {
-  return recorder->queued.items.count || recorder->bytes_being_written || recorder->last_added != recorder->last_stored;
+  return recorder->queued.items.count || recorder->bytes_being_written ||
+         recorder->last_added != recorder->last_stored;
 }
 
 static void wait_for_work(Recorder *recorder) {
@@ -118,10 +108,11 @@ static void hurry(Recorder *recorder) {
   recorder->urgent = true;
 }
 
-static void queue_opening(Recorder *recorder, const Session *session, const char *reason, const char *losses) {
+static void queue_opening(Recorder *recorder, const Session *session, const char *reason,
+                          const char *losses) {
+  int64_t started = cadence_clock();
   Opening *opening = opening_new(session, reason, losses);
-  recorder->work = 0;
-  recorder->plans = agents_counts(session->agents).plans;
+  cadence_restart(&recorder->cadence, started);
   pthread_mutex_lock(&recorder->lock);
   batch_add_opening(&recorder->queued, opening, session->sim->state, &recorder->sent);
   hurry(recorder);
@@ -156,7 +147,8 @@ static void recorder_free(Recorder *recorder) {
   free(recorder);
 }
 
-// Ends the caller's transaction with the first opening, and starts the thread. Frees the recorder if it fails.
+// Ends the caller's transaction with the first opening, and starts the thread. Frees the recorder if it
+// fails.
 static Recorder *start(Recorder *recorder, const Session *session, const char *reason, const char *losses,
                        Error *error) {
   queue_opening(recorder, session, reason, losses);
@@ -188,11 +180,13 @@ Recorder *recorder_begin(const char *path, const Session *session, Error *error)
 
 static void read_memos(Recorder *recorder) {
   Arena *arena = &recorder->arena;
-  Rows rows = SQL(recorder->database, "SELECT topic, name, value FROM memos WHERE session = ?", sql_number(recorder->session));
+  Rows rows = SQL(recorder->database, "SELECT topic, name, value FROM memos WHERE session = ?",
+                  sql_number(recorder->session));
   Memo *memos = ARENA_ARRAY(arena, Memo, rows.count);
   for (uint32_t index = 0; index < rows.count; index++) {
     Row row = rows.items[index];
-    memos[index] = (Memo){arena_string(arena, row[0].data), arena_string(arena, row[1].data), arena_string(arena, row[2].data)};
+    memos[index] = (Memo){arena_string(arena, row[0].data), arena_string(arena, row[1].data),
+                          arena_string(arena, row[2].data)};
   }
   recorder->memos = (Memos){memos, rows.count};
 }
@@ -208,8 +202,8 @@ static bool open_and_claim(const char *path, int64_t number, Recording *recordin
   return false;
 }
 
-bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t threads, FILE *report, Resumed *out,
-                     Error *error) {
+bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t threads, FILE *report,
+                     Resumed *out, Error *error) {
   Recording recording;
   if (!open_and_claim(path, number, &recording, error)) {
     world_free(edited);
@@ -224,7 +218,8 @@ bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t t
   Recorder *recorder = recorder_new(recording.database, recording.number, recording.last);
   read_memos(recorder);
   database_begin(recording.database);
-  recorder = start(recorder, revival.session, revival.exact ? NULL : "resume", buffer_string(&revival.losses), error);
+  recorder = start(recorder, revival.session, revival.exact ? NULL : "resume", buffer_string(&revival.losses),
+                   error);
   if (recorder) {
     *out = (Resumed){recorder, revival.session, revival.world};
     buffer_free(&revival.losses);
@@ -236,8 +231,9 @@ bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t t
 
 static void queue_keyframe(Recorder *recorder, const Session *session) {
   Buffer parts = {0};
+  int64_t started = cadence_clock();
   session_save(session, &parts);
-  recorder->work = 0;
+  cadence_restart(&recorder->cadence, started);
   pthread_mutex_lock(&recorder->lock);
   batch_add_keyframe(&recorder->queued, session->sim->tick, parts);
   pthread_cond_signal(&recorder->work_waits);
@@ -251,7 +247,7 @@ static bool is_well(const Recorder *recorder, Error *error) {
 }
 
 bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
-  if (session && recorder->work && session->sim->tick == recorder->last_added)
+  if (session && recorder->cadence.ticks && session->sim->tick == recorder->last_added)
     queue_keyframe(recorder, session);
   pthread_mutex_lock(&recorder->lock);
   recorder->closing = true;
@@ -274,17 +270,8 @@ static size_t queued_bytes(const Recorder *recorder) {
   return recorder->queued.bytes + recorder->bytes_being_written;
 }
 
-static bool keyframe_is_due(Recorder *recorder, const Session *session) {
-  const Sim *sim = session->sim;
-  uint64_t plans = agents_counts(session->agents).plans;
-  recorder->work += WORK_OF_A_TICK + sim->state->changes.count + WORK_OF_AN_EVENT * (uint64_t)sim->events.all.count +
-                    WORK_OF_A_PLAN * (plans - recorder->plans);
-  recorder->plans = plans;
-  uint64_t entities = state_count(sim->state, sim->state->schema->kinds.items[ROOT_KIND]);
-  return recorder->work >= GREATER(KEYFRAME_WORK, KEYFRAME_WORK_PER_ENTITY * entities);
-}
-
-bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count, Error *error) {
+bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
+                  Error *error) {
   const Sim *sim = session->sim;
   pthread_mutex_lock(&recorder->lock);
   while (queued_bytes(recorder) > 2 * (size_t)BEHIND_BYTES && !has_failed(recorder))
@@ -300,13 +287,14 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
       hurry(recorder);
   }
   pthread_mutex_unlock(&recorder->lock);
-  if (well && keyframe_is_due(recorder, session))
+  if (well && cadence_tick(&recorder->cadence, sim))
     queue_keyframe(recorder, session);
   return well;
 }
 
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses) {
   queue_opening(recorder, session, "reload", losses);
+  recorder_flush(recorder, &(Error){0}); // a failure comes out at the next tick
 }
 
 RecorderStatus recorder_status(Recorder *recorder) {

@@ -32,7 +32,7 @@ bool recorder_close(Recorder *recorder, const Session *session, Error *error);
 // recorder_is_behind. False once a write has failed, as on a full disk: nothing more is stored then.
 bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
                   Error *error);
-// Call after session_reload, with the new session and its losses. The old world may be freed at once.
+// Call after session_reload, with the new session and its losses. Returns when they are on disk.
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses);
 
 typedef struct RecorderStatus {

@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 enum {
+  LEVEL = 6,
   MAX_BLOB_BYTES = 1 << 30,
   MAX_RATIO = 1 << 15, // zstd can do no better, so a header that claims more is wrong
 };
@@ -11,6 +12,7 @@ Cell blob_compress(Buffer *out, const void *data, size_t size) {
   buffer_truncate(out, 0);
   buffer_reserve(out, ZSTD_compressBound(size));
   ZSTD_CCtx *context = ZSTD_createCCtx();
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, LEVEL);
   ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
   out->size = ZSTD_compress2(context, out->data, ZSTD_compressBound(size), data, size);
   ZSTD_freeCCtx(context);

@@ -5,6 +5,7 @@
 
 #include "proto/wire/recorded.h"
 #include "proto/wire/schemas.h"
+#include "server/session/reload_starts.h"
 #include "server/session/save.h"
 
 static void copy_sources(Opening *opening, const World *world) {
@@ -12,7 +13,8 @@ static void copy_sources(Opening *opening, const World *world) {
   Source *copies = ARENA_ARRAY(arena, Source, world->sources.count);
   for (uint32_t index = 0; index < world->sources.count; index++) {
     const Source *source = &world->sources.items[index];
-    copies[index] = (Source){arena_string(arena, source->path), arena_copy(arena, source->data, source->size), source->size};
+    copies[index] = (Source){arena_string(arena, source->path), arena_copy(arena, source->data, source->size),
+                             source->size};
   }
   opening->sources = (Sources){copies, world->sources.count};
   Names sounds = {0};
@@ -48,10 +50,13 @@ void opening_free(Opening *opening) {
 }
 
 static const char *world_title(const World *world) {
-  EACH(start, world->entities.items[0].starts)
-    if (start->field->index == FIELD_TITLE)
-      return texts_get(&world->texts, start->value, 0);
-  return "";
+  const Field *field = schema_builtin(world->schema, FIELD_TITLE);
+  Starts starts = starts_for(world, &world->entities.items[0], field);
+  Value title = NONE;
+  EACH(start, starts)
+    if (start->field == field)
+      title = start->value;
+  return texts_get(&world->texts, title, 0);
 }
 
 int64_t session_store(Database *database, const Session *session, int64_t parent) {
@@ -59,8 +64,8 @@ int64_t session_store(Database *database, const Session *session, int64_t parent
   return first_number(SQL(database,
                           "INSERT INTO sessions (title, seed, first_tick, last_tick, parent, forked_at) "
                           "VALUES (?1, ?2, max(?3, 0), ?3, nullif(?4, 0), iif(?4, ?3, NULL)) RETURNING id",
-                          sql_text(world_title(sim->world)), sql_number((int64_t)sim->seed), sql_number(sim->tick),
-                          sql_number(parent)),
+                          sql_text(world_title(sim->world)), sql_number((int64_t)sim->seed),
+                          sql_number(sim->tick), sql_number(parent)),
                       0);
 }
 
@@ -69,11 +74,13 @@ static void store_source(const Opening *opening, Database *database, int64_t seg
   const Source *source = &opening->sources.items[position];
   XXH128_hash_t sum = XXH3_128bits(source->data, source->size);
   char digits[33];
-  snprintf(digits, sizeof digits, "%016llx%016llx", (unsigned long long)sum.high64, (unsigned long long)sum.low64);
+  snprintf(digits, sizeof digits, "%016llx%016llx", (unsigned long long)sum.high64,
+           (unsigned long long)sum.low64);
   const char *hash = opening->sound_hashes[position] ? opening->sound_hashes[position] : digits;
   if (!SQL(database, "SELECT 1 FROM files WHERE hash = ?", sql_text(hash)).count) {
     Buffer blob = {0};
-    SQL(database, "INSERT INTO files VALUES (?, ?)", sql_text(hash), blob_compress(&blob, source->data, source->size));
+    SQL(database, "INSERT INTO files VALUES (?, ?)", sql_text(hash),
+        blob_compress(&blob, source->data, source->size));
     buffer_free(&blob);
   }
   SQL(database, "INSERT INTO sources VALUES (?, ?, ?, ?, ?)", sql_number(segment), sql_number(position),
@@ -84,14 +91,16 @@ int64_t opening_store(const Opening *opening, Database *database, int64_t sessio
   int64_t segment;
   if (opening->reason) {
     Buffer blob = {0};
-    segment = first_number(SQL(database, "INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                               sql_number(session), sql_number(opening->tick), sql_text(opening->reason),
-                               sql_number(ENGINE_VERSION), sql_text(TROUPE_VERSION), sql_text(opening->losses),
-                               blob_of(&blob, &opening->schema)),
-                           0);
+    segment =
+        first_number(SQL(database, "INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                         sql_number(session), sql_number(opening->tick), sql_text(opening->reason),
+                         sql_number(ENGINE_VERSION), sql_text(TROUPE_VERSION), sql_text(opening->losses),
+                         blob_of(&blob, &opening->schema)),
+                     0);
     buffer_free(&blob);
   } else {
-    segment = first_number(SQL(database, "SELECT max(id) FROM segments WHERE session = ?", sql_number(session)), 0);
+    segment =
+        first_number(SQL(database, "SELECT max(id) FROM segments WHERE session = ?", sql_number(session)), 0);
   }
   for (uint32_t position = 0; position < opening->sources.count; position++)
     store_source(opening, database, segment, position);
@@ -100,12 +109,13 @@ int64_t opening_store(const Opening *opening, Database *database, int64_t sessio
   return segment;
 }
 
-void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state, const Buffer *parts,
-                    const Buffer *touched) {
+void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state,
+                    const Buffer *parts, const Buffer *touched) {
   Buffer blobs[3] = {0};
   SQL(database, "INSERT OR IGNORE INTO keyframes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", sql_number(session),
       sql_number(keyframe.segment), sql_number(keyframe.tick), sql_number((int64_t)keyframe.hash),
-      touched ? blob_of(&blobs[0], touched) : sql_blob(&blobs[0]), blob_of(&blobs[1], state), blob_of(&blobs[2], parts));
+      touched ? blob_of(&blobs[0], touched) : sql_blob(&blobs[0]), blob_of(&blobs[1], state),
+      blob_of(&blobs[2], parts));
   for (size_t index = 0; index < LENGTH_OF(blobs); index++)
     buffer_free(&blobs[index]);
 }

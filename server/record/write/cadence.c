@@ -1,0 +1,38 @@
+#include "server/record/write/cadence.h"
+
+#include <time.h>
+
+enum {
+  MOST_TICKS = 20000,
+  MOST_CHANGES = 1200000,
+  MOST_MICROSECONDS = 400000,
+  // A large world waits longer, so that keyframes stay a small part of its file and of its time.
+  CHANGES_PER_ENTITY = 25,
+  TIME_PER_TIME_SAVING = 33,
+  // Reading the clock costs more than an idle tick.
+  TICKS_PER_LOOK = 64,
+  CHANGES_WORTH_A_LOOK = 16,
+};
+
+int64_t cadence_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+void cadence_restart(Cadence *cadence, int64_t started) {
+  int64_t now = cadence_clock();
+  *cadence = (Cadence){.due = now + GREATER(MOST_MICROSECONDS, (now - started) * TIME_PER_TIME_SAVING)};
+}
+
+bool cadence_tick(Cadence *cadence, const Sim *sim) {
+  const State *state = sim->state;
+  uint64_t entities = state_count(state, state->schema->kinds.items[ROOT_KIND]);
+  cadence->ticks++;
+  cadence->changes += state->changes.count;
+  if (cadence->ticks >= MOST_TICKS ||
+      cadence->changes >= GREATER(MOST_CHANGES, CHANGES_PER_ENTITY * entities))
+    return true;
+  bool looks = cadence->ticks % TICKS_PER_LOOK == 0 || state->changes.count >= CHANGES_WORTH_A_LOOK;
+  return looks && cadence_clock() >= cadence->due;
+}

@@ -1,0 +1,17 @@
+// When a keyframe is due: before playing, or simulating again, all that came after the last would take long.
+// Nothing that is simulated depends on it, so it may look at a clock.
+#pragma once
+#include "server/sim/sim.h"
+
+typedef struct Cadence {
+  uint32_t ticks; // since the last keyframe, as are the changes
+  uint64_t changes;
+  int64_t due; // on the clock
+} Cadence;
+
+// The CPU time of all threads, in microseconds.
+int64_t cadence_clock(void);
+// A keyframe has been made, beginning at that time.
+void cadence_restart(Cadence *cadence, int64_t started);
+// Counts the tick just simulated, and says whether one is due.
+bool cadence_tick(Cadence *cadence, const Sim *sim);

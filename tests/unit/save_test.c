@@ -1,0 +1,103 @@
+// Stopping and restoring must change nothing: one session runs straight through, and its twin is packed
+// and made anew again and again.
+#include "server/session/save.h"
+
+#include "proto/wire/recorded.h"
+#include "server/record/file/track.h"
+#include "server/record/read/difference.h"
+#include "server/session/reload.h"
+#include "tests/support/playing.h"
+#include "tests/support/test.h"
+#include "tests/support/worlds.h"
+
+static Session *stop_and_restore(const Session *session) {
+  const Sim *sim = session->sim;
+  Buffer cells = {0};
+  Buffer saved = {0};
+  StatePacker *packer = state_packer_new();
+  pack_state(packer, &cells, sim->state);
+  state_packer_free(packer);
+  session_save(session, &saved);
+
+  Error error;
+  State *state = state_new(sim->world->schema);
+  msgpack_unpacked parts;
+  assert_true(state_decode(cells.data, cells.size, state, &error));
+  assert_true(unpack(saved.data, saved.size, &parts, &error));
+  Session *restored = session_restore(&(Moment){state, sim->tick, sim->seed, &parts.data, sim->world}, 1);
+  msgpack_unpacked_destroy(&parts);
+  state_free(state);
+  buffer_free(&cells);
+  buffer_free(&saved);
+  return restored;
+}
+
+typedef struct Trial {
+  const World *world;
+  uint64_t seed;
+  Tick ticks;
+  int32_t stop_one_in;
+  bool with_reloads;
+} Trial;
+
+static void assert_same_tick(const Trial *trial, Session *straight, Session *twin, const Crowd *crowd) {
+  Frame expected = session_tick(straight, crowd->commands.items, crowd->commands.count);
+  Frame actual = session_tick(twin, crowd->commands.items, crowd->commands.count);
+  Difference difference = {0};
+  if (events_differ(&expected, &actual, &difference) ||
+      (expected.state->hash != actual.state->hash &&
+       states_differ(expected.state, actual.state, &difference)))
+    fail_msg("seed %llu, stopping 1 in %d, reloads %d: at tick %d, %s is %s, but after restoring %s",
+             (unsigned long long)trial->seed, trial->stop_one_in, trial->with_reloads, expected.tick,
+             difference.field.data, difference.recorded.data, difference.simulated.data);
+  assert_int_equal(expected.state->hash, actual.state->hash);
+  difference_free(&difference);
+}
+
+static void replace(Session **session, Session *with) {
+  assert_non_null(with);
+  session_free(*session);
+  *session = with;
+}
+
+static void run_trial(Trial trial) {
+  Session *straight = session_new(trial.world, trial.seed, 1);
+  Session *twin = session_new(trial.world, trial.seed, 1);
+  Crowd crowd = {.random = {trial.seed}};
+  Random chance = {trial.seed + 1};
+  for (Tick tick = 0; tick < trial.ticks; tick++) {
+    crowd_decide(&crowd, straight);
+    assert_same_tick(&trial, straight, twin, &crowd);
+    if (trial.with_reloads && !random_below(&chance, 100)) {
+      Buffer losses = {0};
+      Error error;
+      replace(&straight, session_reload(straight, trial.world, &losses, &error));
+      assert_string_equal(buffer_string(&losses), "");
+      replace(&twin, stop_and_restore(straight));
+    } else if (!random_below(&chance, trial.stop_one_in)) {
+      replace(&twin, stop_and_restore(twin));
+    }
+  }
+  crowd_free(&crowd);
+  session_free(straight);
+  session_free(twin);
+}
+
+static void stopping_changes_nothing(void **name) {
+  World *world = sample_world(*name);
+  uint64_t seeds = getenv("TROUPE_SOAK") ? 40 : 1;
+  for (uint64_t seed = 1; seed <= seeds; seed++) {
+    run_trial((Trial){world, seed, 1500, .stop_one_in = 1});
+    run_trial((Trial){world, seed + 100, 4000, .stop_one_in = 37});
+    run_trial((Trial){world, seed + 200, 2000, .stop_one_in = 37, .with_reloads = true});
+  }
+  world_free(world);
+}
+
+#define IN_WORLD(name) \
+  { "stopping_changes_nothing_in_the_" name, stopping_changes_nothing, .initial_state = (name) }
+
+int main(void) {
+  const struct CMUnitTest tests[] = {IN_WORLD("tower"), IN_WORLD("factory"), IN_WORLD("village")};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
