@@ -153,6 +153,8 @@ static void arrange_updates(Grounder *grounder) {
 static void reset(Grounder *grounder) {
   terms_reset(&grounder->terms);
   arena_reset(&grounder->arena);
+  map_recycle(&grounder->cells);
+  map_recycle(&grounder->tried);
   map_recycle(&grounder->known);
   grounder->effort = 0;
   grounder->refusal = NULL;
@@ -212,6 +214,8 @@ bool ground(Grounder *grounder) {
 void grounder_free(Grounder *grounder) {
   terms_free(&grounder->terms);
   arena_free(&grounder->arena);
+  map_free(&grounder->cells);
+  map_free(&grounder->tried);
   map_free(&grounder->known);
   ARRAY_FREE(grounder->questions);
   ARRAY_FREE(grounder->variables);

@@ -106,7 +106,9 @@ typedef struct Grounder {
   TermId estimate;
 
   Arena arena;
-  Map known; // whatever is worked out only once, by a hash of what it is
+  Map cells; // 1 + the term of each that has come up
+  Map tried; // the bindings that have been, by a hash
+  Map known; // whatever else is worked out only once, by a hash of what it is
   Binding goal_binding;
   ARRAY(Case) cases;              // a stack
   ARRAY(Need) open_needs;         // a stack: those of the step that is being bound

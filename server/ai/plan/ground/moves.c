@@ -153,9 +153,9 @@ static bool mark_tried(const Binder *binder, Memo memo, uint32_t bound) {
   uint64_t key = memo_key(memo, binder->action->is.index, bound);
   for (uint32_t left = bound & ~(1U << SELF); left; left &= left - 1)
     key = hash_combine(key, (uint32_t)binder->binding->values[__builtin_ctz(left)]);
-  if (map_get(&binder->grounder->known, key))
+  if (map_get(&binder->grounder->tried, key))
     return false;
-  map_put(&binder->grounder->known, key, true);
+  map_put(&binder->grounder->tried, key, true);
   return true;
 }
 

@@ -8,7 +8,7 @@ enum { NEW_SYMBOL = MAX_SYMBOL, MAX_LOOP = 4096, SMALL_LIST = 64 };
 // Keeps apart the keys of `known`.
 typedef enum Memo {
   MEMO_ANSWER,
-  MEMO_CELL,
+
   MEMO_READING,
   MEMO_VARIABLE,
   MEMO_SPAN,
@@ -21,6 +21,10 @@ typedef enum Memo {
 
 static inline uint64_t memo_key(Memo memo, uint64_t a, uint64_t b) {
   return hash_combine(a << 4 | memo, b);
+}
+
+static inline uint64_t cell_key(const Field *field, Value symbol, Value key) {
+  return pair_key(symbol, key) + field->index * 0x9E3779B97F4A7C15U;
 }
 
 static inline const Term *term_at(const Grounder *grounder, TermId term) {
@@ -61,6 +65,13 @@ static inline void bind_variable(Binding *binding, uint32_t variable, ValueType 
   binding->symbols = (binding->symbols & ~(1U << variable)) | (uint32_t)(type == TYPE_ENTITY) << variable;
 }
 
+static inline bool symbol_is(const Grounder *grounder, Value symbol, const Kind *kind) {
+  const Symbols *symbols = &grounder->survey->symbols;
+  if (symbol == NEW_SYMBOL)
+    return grounder->spawning && kind_is(grounder->spawning->kind, kind);
+  return symbol > 0 && (uint32_t)symbol < symbols->count && kind_is(symbols->items[symbol].kind, kind);
+}
+
 // Counts effort. False once grounding has been refused.
 static inline bool spend(Grounder *grounder, uint32_t effort) {
   grounder->effort += effort;
@@ -75,7 +86,7 @@ Value ask_named(Grounder *grounder, int32_t index);
 // Where the items are in the survey's answers. With `few`, a longer list than SMALL_LIST gives false;
 // otherwise one that is too long refuses the grounding.
 bool ask_list(Grounder *grounder, Question question, bool few, Range *items);
-bool symbol_is(const Grounder *grounder, Value symbol, const Kind *kind);
+
 // A variable for the answer, or the answer itself if it may be folded in.
 TermId variable_for(Grounder *grounder, Question question, uint32_t aspect, Direction movable);
 TermId cell_term(Grounder *grounder, const Field *field, Value symbol, Value key);
@@ -115,6 +126,13 @@ bool push_every_value(Grounder *grounder, Type type, Value least, Value most);
 
 // translate.c
 TermId translate(Grounder *grounder, Binding *binding, const Expr *expr);
+// Whether it is `x.field`, or `x.field[y]` for an entity y, with nothing to complicate reading or writing it.
+static inline bool is_plain_cell(const Grounder *grounder, const Expr *expr) {
+  bool has_plain_key = expr->b ? expr->b->op == EXPR_VARIABLE && expr->field->key.base == TYPE_ENTITY
+                               : expr->field->shape == SHAPE_SINGLE;
+  return expr->a->op == EXPR_VARIABLE && has_plain_key && !grounder->removers.count && !grounder->expects;
+}
+TermId plain_cell(Grounder *grounder, const Binding *binding, const Expr *expr);
 TermId equal(Grounder *grounder, TermId a, TermId b);
 // The entity if it is of the kind, else none.
 TermId narrowed(Grounder *grounder, TermId entity, const Kind *kind);

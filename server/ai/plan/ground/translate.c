@@ -97,7 +97,7 @@ static uint32_t push_holder_cases(Grounder *grounder, const Field *field, TermId
   ask_list(grounder, (Question){ASK_HOLDERS, TYPE_ENTITY, held, .field = field}, false, &holders);
   for (uint32_t i = 0; i < LESSER(holders.count, MAX_LOOP); i++) {
     Value symbol = grounder->survey->answers.items[holders.first + i];
-    map_put(&grounder->known, memo_key(MEMO_CELL, field->index, pair_key(symbol, held)), TERM_TRUE + 1);
+    map_put(&grounder->cells, cell_key(field, symbol, held), TERM_TRUE + 1);
     TermId condition = equal(grounder, holder, constant(grounder, symbol));
     ARRAY_PUSH(grounder->cases, (Case){symbol, condition});
   }
@@ -222,6 +222,15 @@ static TermId translate_of_operand(Grounder *grounder, Binding *binding, const E
   }
 }
 
+TermId plain_cell(Grounder *grounder, const Binding *binding, const Expr *expr) {
+  const Field *field = expr->field;
+  Value holder = binding->values[expr->a->value];
+  Value key = expr->b ? binding->values[expr->b->value] : 0;
+  bool is_cell =
+      symbol_is(grounder, holder, field->owner) && (!expr->b || symbol_is(grounder, key, field->key.kind));
+  return is_cell ? cell_term(grounder, field, holder, key) : TERM_FALSE;
+}
+
 TermId translate(Grounder *grounder, Binding *binding, const Expr *expr) {
   const Domain *domain = grounder->domain;
   switch (expr->op) {
@@ -236,6 +245,9 @@ TermId translate(Grounder *grounder, Binding *binding, const Expr *expr) {
   case EXPR_ENTITY:
     return surviving(grounder, constant(grounder, ask_named(grounder, expr->value)), expr->type.kind);
   case EXPR_FIELD:
+    if (is_plain_cell(grounder, expr))
+      return spend(grounder, 1) ? plain_cell(grounder, binding, expr) : TERM_FALSE;
+    return spend(grounder, 1) ? translate_of_operand(grounder, binding, expr) : TERM_FALSE;
   case EXPR_IS:
   case EXPR_TILE:
   case EXPR_DISTANCE:

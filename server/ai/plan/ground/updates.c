@@ -26,6 +26,10 @@ void add_update(Grounder *grounder, uint32_t move, TermId target, TermId conditi
   want_operands(grounder, &update);
 }
 
+static bool adds(const Effect *effect) {
+  return effect->type == EFFECT_ADD || effect->type == EFFECT_SUBTRACT;
+}
+
 static TermId written_value(Grounder *grounder, Binding *binding, const Effect *effect) {
   if (effect->type > EFFECT_SUBTRACT)
     return effect->type == EFFECT_INSERT;
@@ -78,7 +82,7 @@ TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, Questio
       TermId value = hit == TERM_FALSE ? TERM_FALSE : written_value(grounder, binding, effect);
       if (effect->type == EFFECT_INSERT)
         inserted = either(grounder, inserted, hit);
-      else if (effect->type == EFFECT_ADD || effect->type == EFFECT_SUBTRACT)
+      else if (adds(effect))
         added = term_apply(terms, EXPR_ADD, added, term_if(terms, hit, value, TERM_FALSE));
       else
         base = term_if(terms, hit, value, base);
@@ -113,12 +117,17 @@ static void write_cell(Grounder *grounder, const Writing *writing, Case holder, 
     value = TERM_FALSE;
   }
   add_update(grounder, writing->move, cell_term(grounder, field, holder.value, key.value), condition, value,
-             effect->type == EFFECT_ADD || effect->type == EFFECT_SUBTRACT);
+             adds(effect));
 }
 
 static void write_cells(Grounder *grounder, const Writing *writing) {
   const Expr *target = writing->writer->effect->target;
   TermId value = written_value(grounder, writing->binding, writing->writer->effect);
+  if (is_plain_cell(grounder, target) && target->field->index >= BUILTIN_FIELD_COUNT) {
+    add_update(grounder, writing->move, plain_cell(grounder, writing->binding, target), writing->condition,
+               value, adds(writing->writer->effect));
+    return;
+  }
   uint32_t holders =
       push_cases(grounder, translate(grounder, writing->binding, target->a), target->field->owner);
   uint32_t keys = grounder->cases.count;

@@ -53,13 +53,6 @@ bool ask_list(Grounder *grounder, Question question, bool few, Range *items) {
   return count != TOO_MANY;
 }
 
-bool symbol_is(const Grounder *grounder, Value symbol, const Kind *kind) {
-  const Symbols *symbols = &grounder->survey->symbols;
-  if (symbol == NEW_SYMBOL)
-    return grounder->spawning && kind_is(grounder->spawning->kind, kind);
-  return symbol > 0 && (uint32_t)symbol < symbols->count && kind_is(symbols->items[symbol].kind, kind);
-}
-
 static TermId add_variable(Grounder *grounder, Variable variable) {
   const Question *question = &variable.question;
   Value least = question->type == TYPE_INT || question->type == TYPE_TEXT ? INT32_MIN : 0;
@@ -128,14 +121,14 @@ static void find_writers(Grounder *grounder, Variable *variable) {
 TermId cell_term(Grounder *grounder, const Field *field, Value symbol, Value key) {
   if (symbol == NEW_SYMBOL)
     return new_entity_cell(grounder, field, key);
-  uint64_t memo = memo_key(MEMO_CELL, field->index, pair_key(symbol, key));
-  uint64_t known = map_get(&grounder->known, memo);
+  uint64_t memo = cell_key(field, symbol, key);
+  uint64_t known = map_get(&grounder->cells, memo);
   if (!known) {
     Variable variable = {.question = {ASK_CELL, field->type.base, symbol, key, .field = field},
                          .aspect = field->index};
     find_writers(grounder, &variable);
     known = settle(grounder, variable) + 1;
-    map_put(&grounder->known, memo, known);
+    map_put(&grounder->cells, memo, known);
   }
   return (TermId)known - 1;
 }

@@ -1,7 +1,7 @@
 // Dijkstra's search over states of one word. Where a move takes a few nanoseconds, no estimate pays.
 #include "server/ai/plan/search/phases.h"
 
-enum { BLIND_NODES = 4096, TABLE_BITS = 13, TABLE_SIZE = 1 << TABLE_BITS, BUCKETS = TINY_COST + 1 };
+enum { BLIND_NODES = 30000, FIRST_TABLE_BITS = 9, LAST_TABLE_BITS = 16, BUCKETS = TINY_COST + 1 };
 
 typedef struct BlindNode {
   uint64_t state;
@@ -15,9 +15,10 @@ typedef struct BlindNode {
 
 // Node 0 stands for none. The table is left empty after each search.
 struct Blind {
-  BlindNode nodes[BLIND_NODES + TINY_MOVES + 1];
-  uint16_t table[TABLE_SIZE];
   uint16_t buckets[BUCKETS]; // by cost, round and round
+  uint32_t bits; // of the part of the table in use, which grows so that small searches stay in the cache
+  uint16_t table[1 << LAST_TABLE_BITS];
+  BlindNode nodes[BLIND_NODES + TINY_MOVES + 1];
 };
 
 Blind *blind_new(void) {
@@ -25,10 +26,25 @@ Blind *blind_new(void) {
 }
 
 static inline uint32_t probe(const Blind *blind, uint64_t state) {
-  uint32_t entry = (uint32_t)(state * 0x9E3779B97F4A7C15U >> (64 - TABLE_BITS));
+  uint32_t entry = (uint32_t)(state * 0x9E3779B97F4A7C15U >> (64 - blind->bits));
   while (blind->table[entry] && blind->nodes[blind->table[entry]].state != state)
-    entry = (entry + 1) & (TABLE_SIZE - 1);
+    entry = (entry + 1) & ((1U << blind->bits) - 1);
   return entry;
+}
+
+static void empty_table(Blind *blind, uint32_t count) {
+  for (uint32_t index = 1; index < count; index++)
+    blind->table[blind->nodes[index].entry] = 0;
+}
+
+static void grow_table(Blind *blind, uint32_t count) {
+  empty_table(blind, count);
+  blind->bits = LESSER(blind->bits + 3, LAST_TABLE_BITS);
+  for (uint32_t index = 1; index < count; index++) {
+    BlindNode *node = &blind->nodes[index];
+    node->entry = (uint16_t)probe(blind, node->state);
+    blind->table[node->entry] = (uint16_t)index;
+  }
 }
 
 static void trace(Search *search, BlindNode last) {
@@ -60,6 +76,7 @@ PlanStatus search_blindly(Search *search) {
   EACH(move, search->barred)
     moves &= ~((uint64_t)1 << *move);
   uint64_t start = search->start.items[0];
+  blind->bits = FIRST_TABLE_BITS;
   nodes[1] = (BlindNode){start, .entry = (uint16_t)probe(blind, start)};
   blind->table[nodes[1].entry] = blind->buckets[0] = 1;
   BlindNode best = {.cost = (start & tiny->goal.mask) == tiny->goal.value ? 0 : UINT32_MAX};
@@ -77,6 +94,8 @@ PlanStatus search_blindly(Search *search) {
     filled ^= !nodes[index].next;
     if (nodes[index].stale)
       continue;
+    if (count >> (blind->bits - 2) && blind->bits < LAST_TABLE_BITS)
+      grow_table(blind, count);
     expanded++;
     uint64_t state = nodes[index].state;
     for (uint64_t left = moves_allowed(tiny, state, moves); left; left &= left - 1) {
@@ -100,8 +119,7 @@ PlanStatus search_blindly(Search *search) {
       blind->table[entry] = *bucket = (uint16_t)count++;
     }
   }
-  for (uint32_t index = 1; index < count; index++)
-    blind->table[nodes[index].entry] = 0;
+  empty_table(blind, count);
   search->expanded += expanded;
   search->work += 1 + count;
   if (count >= BLIND_NODES)

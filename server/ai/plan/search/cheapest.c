@@ -3,6 +3,8 @@
 #include "server/ai/plan/search/phases.h"
 
 enum { NOT_ESTIMATED = -1, ESTIMATE_BITS = 20 };
+// `auto` gives up at once if its work would not last for this many estimates like the first.
+enum { FEWEST_ESTIMATES = 24 };
 
 static uint64_t open_key(const Node *node) {
   uint64_t total = LESSER((uint64_t)(node->cost + node->estimate), UINT64_MAX >> ESTIMATE_BITS);
@@ -55,8 +57,14 @@ PlanStatus search_cheapest(Search *search) {
     search->has_begun = true;
     cuts_begin(search);
     // Before any pause, so that a need which nothing meets is told at once.
+    uint64_t end = search->phase_end;
+    if (end != UINT64_MAX)
+      search->phase_end = search->work + (end - search->work) / FEWEST_ESTIMATES;
     if (estimate(search, ROOT_NODE))
       push(search, ROOT_NODE);
+    if (search->work < search->phase_end)
+      search->phase_end = end;
+    search->pause = LESSER(search->pause, search->phase_end);
   }
   while (search->open.count) {
     if (must_pause(search))

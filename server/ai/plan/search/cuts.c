@@ -2,7 +2,12 @@
 
 #include "server/ai/plan/search/phases.h"
 
-enum { UNREACHED = INT32_MAX };
+enum { UNREACHED = INT32_MAX, BUCKETS = 64 };
+
+typedef struct Waiting {
+  uint32_t fact;
+  uint32_t next; // in its bucket
+} Waiting;
 
 // How a rule stands in the estimate at hand.
 typedef struct Standing {
@@ -28,8 +33,11 @@ struct Cuts {
   uint32_t *zone_marks;
   uint32_t *zone;
   uint32_t mark;
-  Moves ready; // facts of the level at hand, which need no heap
-  Heap later;
+  Moves ready;     // facts of the level at hand, which need no sorting
+  uint64_t filled; // a bit for each bucket that has facts of that level
+  uint32_t buckets[BUCKETS];
+  ARRAY(Waiting) waiting; // [0] ends a bucket
+  Heap later;             // those of higher levels
   uint64_t touched;
 };
 
@@ -40,6 +48,7 @@ void cuts_free(Cuts *cuts) {
   ARRAY_FREE(cuts->sets);
   ARRAY_FREE(cuts->notes);
   ARRAY_FREE(cuts->ready);
+  ARRAY_FREE(cuts->waiting);
   ARRAY_FREE(cuts->later);
   free(cuts);
 }
@@ -63,6 +72,7 @@ void cuts_begin(Search *search) {
   cuts->zone_marks = ARENA_ARRAY(arena, uint32_t, relaxed->facts.count);
   cuts->zone = arena_take(arena, relaxed->facts.count * sizeof(uint32_t));
   ARRAY_RESERVE(cuts->ready, relaxed->facts.count + 1);
+  ARRAY_RESERVE(cuts->waiting, relaxed->facts.count);
   Valuation start = valuation_of(search, search->start.items);
   Value most = UNREACHED / (Value)(relaxed->facts.count + 1); // so that no sum overflows
   for (uint32_t index = 0; index < task->moves.count; index++) {
@@ -87,10 +97,15 @@ static inline void offer(Cuts *cuts, const Relaxed *relaxed, const Inference *ru
     if (cuts->levels[fact] <= level)
       continue;
     cuts->levels[fact] = level;
-    if (level == now)
+    if (level == now) {
       cuts->ready.items[cuts->ready.count++] = fact;
-    else
+    } else if (level < BUCKETS) {
+      ARRAY_PUSH(cuts->waiting, (Waiting){fact, cuts->filled >> level & 1 ? cuts->buckets[level] : 0});
+      cuts->buckets[level] = cuts->waiting.count - 1;
+      cuts->filled |= (uint64_t)1 << level;
+    } else {
       heap_push(&cuts->later, (HeapEntry){(uint64_t)level, .item = fact});
+    }
   }
 }
 
@@ -100,6 +115,16 @@ static inline bool take_fact(Cuts *cuts, uint32_t *fact) {
     *fact = cuts->ready.items[--cuts->ready.count];
     return true;
   }
+  while (cuts->filled) {
+    int level = __builtin_ctzll(cuts->filled);
+    Waiting first = cuts->waiting.items[cuts->buckets[level]];
+    cuts->buckets[level] = first.next;
+    cuts->filled ^= (uint64_t)!first.next << level;
+    *fact = first.fact;
+    if (cuts->levels[first.fact] == level)
+      return true;
+  }
+  cuts->waiting.count = 1;
   while (cuts->later.count) {
     HeapEntry entry = heap_pop(&cuts->later);
     *fact = entry.item;
@@ -109,17 +134,20 @@ static inline bool take_fact(Cuts *cuts, uint32_t *fact) {
   return false;
 }
 
-// A fact's level is the cost of the dearest chain of rules that it cannot do without.
+// A fact's level is the cost of the dearest chain of rules that it cannot do without. Once the goal's is 0,
+// no other is of use.
 static void find_levels(Search *search, const Valuation *valuation) {
   Cuts *cuts = search->cuts;
   const Relaxed *relaxed = &search->task->relaxed;
   Standing *standings = memcpy(cuts->standings, cuts->fresh, relaxed->rules.count * sizeof(Standing));
   for (uint32_t fact = 0; fact < relaxed->facts.count; fact++)
     cuts->levels[fact] = UNREACHED;
+  cuts->filled = cuts->later.count = 0;
+  cuts->waiting.count = 1;
   cuts->ready.count = facts_that_hold(search, valuation, cuts->ready.items);
   EACH(fact, cuts->ready)
     cuts->levels[*fact] = 0;
-  for (uint32_t fact; take_fact(cuts, &fact);) {
+  for (uint32_t fact; cuts->levels[FACT_GOAL] && take_fact(cuts, &fact);) {
     int32_t level = cuts->levels[fact];
     Range uses = relaxed->facts.items[fact].uses;
     const uint32_t *rules = relaxed->links.items + uses.first;
@@ -157,7 +185,7 @@ static void lower_levels(Cuts *cuts, const Relaxed *relaxed, const uint32_t *set
       if (!cuts->standings[rule].missing)
         offer(cuts, relaxed, &relaxed->rules.items[rule], cuts->standings[rule].level, NO_INDEX);
   }
-  for (uint32_t fact; take_fact(cuts, &fact);) {
+  for (uint32_t fact; cuts->levels[FACT_GOAL] && take_fact(cuts, &fact);) {
     Range uses = relaxed->facts.items[fact].uses;
     const uint32_t *rules = relaxed->links.items + uses.first;
     cuts->touched += 4 + uses.count;

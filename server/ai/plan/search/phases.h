@@ -34,6 +34,8 @@ static inline int64_t move_cost(const Search *search, uint32_t move, const Valua
 void plant_root(Search *search);
 // Fills `applicable`, makes room for as many nodes, and gives the node's state.
 Valuation open_node(Search *search, uint32_t node);
+// The node of the draft, to which the move leads; that becomes the way to it unless it has a cheaper one.
+uint32_t node_reached(Search *search, uint32_t parent, uint32_t move);
 // Makes the way to the node the plan.
 void trace_plan(Search *search, uint32_t node);
 // Writes the facts that hold to `facts`, which has room for one more than all, and counts them.
@@ -44,7 +46,7 @@ PlanStatus search_blindly(Search *search);
 PlanStatus search_cheapest(Search *search);
 PlanStatus search_greedily(Search *search);
 PlanStatus search_shallowly(Search *search);
-// Makes the plan cheaper, with work in proportion to its length.
+// Makes the plan cheaperby dropping steps.
 void polish_plan(Search *search);
 
 Blind *blind_new(void);

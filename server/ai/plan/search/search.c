@@ -1,9 +1,10 @@
 #include "server/ai/plan/search/cuts.h"
 #include "server/ai/plan/search/phases.h"
+#include "server/ai/plan/search/probe.h"
 #include "server/ai/plan/search/sketch.h"
 
 // How long `auto` tries for the cheapest plan.
-enum { AUTO_WORK = 50 * 1000 };
+enum { AUTO_WORK = 80 * 1000 };
 
 Search *search_new(void) {
   return NEW(Search);
@@ -26,6 +27,7 @@ void search_free(Search *search) {
   free(search->blind);
   cuts_free(search->cuts);
   greedy_free(search->greedy);
+  probe_free(search->probe);
   sketch_free(search->sketch);
   free(search);
 }
@@ -84,6 +86,19 @@ Valuation open_node(Search *search, uint32_t node) {
   search->work += 1 + task->gates.count / 32 + tried / 8;
   nodes_reserve(&search->nodes, count);
   return valuation_of(search, nodes_state(&search->nodes, node));
+}
+
+uint32_t node_reached(Search *search, uint32_t parent, uint32_t move) {
+  Valuation before = valuation_of(search, nodes_state(&search->nodes, parent));
+  int64_t cost = search->nodes.all.items[parent].cost + move_cost(search, move, &before);
+  uint32_t index = nodes_intern(&search->nodes);
+  Node *node = &search->nodes.all.items[index];
+  if (cost < node->cost) {
+    node->cost = cost;
+    node->parent = parent;
+    node->move = move;
+  }
+  return index;
 }
 
 void trace_plan(Search *search, uint32_t last) {

@@ -12,6 +12,7 @@ typedef enum SearchPhase { PHASE_BLIND, PHASE_CHEAPEST, PHASE_GREEDY, PHASE_SHAL
 typedef struct Blind Blind;
 typedef struct Cuts Cuts;
 typedef struct Greedy Greedy;
+typedef struct Probe Probe;
 typedef struct Sketch Sketch;
 
 struct Search {
@@ -41,6 +42,7 @@ struct Search {
   Blind *blind;
   Cuts *cuts;
   Greedy *greedy;
+  Probe *probe;
   Sketch *sketch;
 
   // Its answer.

@@ -6,7 +6,7 @@
 enum { EAGERNESS = 2 };
 enum { MAX_DEPTH = 64, SHALLOW_SHARE = 64 }; // it may do this fraction of the work of another search
 
-typedef struct Probe {
+typedef struct Dive {
   Search *search;
   uint32_t depth;
   int64_t premium; // on each step that counts towards the goal itself: what can be finished is not put off
@@ -14,29 +14,29 @@ typedef struct Probe {
   uint32_t best;   // ROOT_NODE until a line helps
   int64_t best_score;
   bool best_is_goal;
-} Probe;
+} Dive;
 
-static int64_t left_to_do(const Probe *probe, const Valuation *valuation) {
-  Search *search = probe->search;
+static int64_t left_to_do(const Dive *dive, const Valuation *valuation) {
+  Search *search = dive->search;
   if (search->task->goal->estimate)
     return term_value(valuation, search->task->estimate);
   Bill bill = sketch_bill(search, valuation, false);
-  return bill.cost + probe->premium * bill.goal_steps;
+  return bill.cost + dive->premium * bill.goal_steps;
 }
 
 static int64_t score_of(const Node *node) {
   return node->cost + EAGERNESS * node->estimate;
 }
 
-static bool is_cut_off(const Probe *probe, const Node *node) {
-  if (probe->best_is_goal)
-    return node->cost >= probe->best_score;
-  return !probe->is_near && probe->best != ROOT_NODE && score_of(node) > probe->best_score;
+static bool is_cut_off(const Dive *dive, const Node *node) {
+  if (dive->best_is_goal)
+    return node->cost >= dive->best_score;
+  return !dive->is_near && dive->best != ROOT_NODE && score_of(node) > dive->best_score;
 }
 
 // A node's notes are the depth at which it was reached. Tells whether it is worth going on from.
-static bool visit(Probe *probe, uint32_t index, Node reached) {
-  Search *search = probe->search;
+static bool visit(Dive *dive, uint32_t index, Node reached) {
+  Search *search = dive->search;
   Node *node = &search->nodes.all.items[index];
   Valuation valuation = valuation_of(search, nodes_state(&search->nodes, index));
   bool is_new = node->cost == DEAD_END;
@@ -45,25 +45,25 @@ static bool visit(Probe *probe, uint32_t index, Node reached) {
   reached.estimate = node->estimate;
   *node = reached;
   if (test_holds(&search->task->want, &valuation)) {
-    if (!probe->best_is_goal || node->cost < probe->best_score)
-      *probe = (Probe){search, probe->depth, probe->premium, probe->is_near, index, node->cost, true};
+    if (!dive->best_is_goal || node->cost < dive->best_score)
+      *dive = (Dive){search, dive->depth, dive->premium, dive->is_near, index, node->cost, true};
     return false;
   }
   if (!may_go_on(search, &valuation))
     return false;
-  if (is_new && !probe->best_is_goal)
-    node->estimate = left_to_do(probe, &valuation);
+  if (is_new && !dive->best_is_goal)
+    node->estimate = left_to_do(dive, &valuation);
   bool helps = node->estimate < search->nodes.all.items[ROOT_NODE].estimate;
-  if (helps && !probe->best_is_goal && score_of(node) < probe->best_score) {
-    probe->best = index;
-    probe->best_score = score_of(node);
+  if (helps && !dive->best_is_goal && score_of(node) < dive->best_score) {
+    dive->best = index;
+    dive->best_score = score_of(node);
   }
-  return node->notes < probe->depth;
+  return node->notes < dive->depth;
 }
 
 // `open` is a stack here, with each node's successors in order of promise.
-static void descend(Probe *probe, uint32_t parent, uint32_t depth) {
-  Search *search = probe->search;
+static void descend(Dive *dive, uint32_t parent, uint32_t depth) {
+  Search *search = dive->search;
   Valuation before = open_node(search, parent);
   uint32_t first = search->open.count;
   ARRAY_RESERVE(search->open, first + search->applicable.count);
@@ -72,7 +72,7 @@ static void descend(Probe *probe, uint32_t parent, uint32_t depth) {
   EACH(move, search->applicable) {
     int64_t cost = search->nodes.all.items[parent].cost + move_cost(search, *move, &before);
     uint32_t index = node_after(search, *move, &before);
-    if (!visit(probe, index, (Node){cost, .parent = parent, .move = *move, .notes = depth + 1}))
+    if (!visit(dive, index, (Node){cost, .parent = parent, .move = *move, .notes = depth + 1}))
       continue;
     HeapEntry entry = {(uint64_t)score_of(&search->nodes.all.items[index]) + INT64_MAX, .item = index};
     uint32_t at = search->open.count++;
@@ -83,8 +83,8 @@ static void descend(Probe *probe, uint32_t parent, uint32_t depth) {
   for (uint32_t i = first; i < search->open.count && search->work < search->pause; i++) {
     uint32_t index = search->open.items[i].item;
     const Node *node = &search->nodes.all.items[index];
-    if (node->parent == parent && !is_cut_off(probe, node))
-      descend(probe, index, depth + 1);
+    if (node->parent == parent && !is_cut_off(dive, node))
+      descend(dive, index, depth + 1);
   }
   search->open.count = first;
 }
@@ -95,24 +95,24 @@ PlanStatus search_shallowly(Search *search) {
   Valuation start = valuation_of(search, search->start.items);
   if (test_holds(&task->want, &start))
     return PLAN_FOUND;
-  Probe probe = {search, (uint32_t)LESSER(GREATER(task->goal->depth, 1), MAX_DEPTH), .best_score = INT64_MAX};
+  Dive dive = {search, (uint32_t)LESSER(GREATER(task->goal->depth, 1), MAX_DEPTH), .best_score = INT64_MAX};
   Node *root = &search->nodes.all.items[ROOT_NODE];
   if (task->goal->estimate) {
-    root->estimate = left_to_do(&probe, &start);
-    probe.is_near = true;
+    root->estimate = left_to_do(&dive, &start);
+    dive.is_near = true;
   } else {
-    sketch_begin(search, true);
-    bool is_reachable = sketch_choose(search, &start);
+    sketch_begin(search, true, 0);
+    bool is_reachable = sketch_choose(search, &start, false);
     Bill bill = sketch_bill(search, &start, true);
     EACH(move, search->sketch->used)
-      probe.premium = GREATER(probe.premium, search->sketch->weights[*move]);
-    probe.is_near = is_reachable && bill.steps <= probe.depth;
-    root->estimate = bill.cost + probe.premium * bill.goal_steps;
+      dive.premium = GREATER(dive.premium, search->sketch->weights[*move]);
+    dive.is_near = is_reachable && bill.steps <= dive.depth;
+    root->estimate = bill.cost + dive.premium * bill.goal_steps;
   }
   search->pause = search->limit / SHALLOW_SHARE;
-  descend(&probe, ROOT_NODE, 0);
-  if (probe.best == ROOT_NODE)
+  descend(&dive, ROOT_NODE, 0);
+  if (dive.best == ROOT_NODE)
     return search->work < search->pause ? PLAN_IMPOSSIBLE : PLAN_TOO_HARD;
-  trace_plan(search, probe.best);
+  trace_plan(search, dive.best);
   return PLAN_FOUND;
 }

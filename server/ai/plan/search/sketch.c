@@ -22,11 +22,12 @@ void sketch_free(Sketch *sketch) {
     return;
   arena_free(&sketch->arena);
   ARRAY_FREE(sketch->used);
+  ARRAY_FREE(sketch->order);
   ARRAY_FREE(sketch->short_supplies);
   free(sketch);
 }
 
-void sketch_begin(Search *search, bool by_cost) {
+void sketch_begin(Search *search, bool by_cost, uint32_t shuffle) {
   if (!search->sketch)
     search->sketch = NEW(Sketch);
   Sketch *sketch = search->sketch;
@@ -43,15 +44,22 @@ void sketch_begin(Search *search, bool by_cost) {
   sketch->costs = arena_take(arena, facts * sizeof(int32_t));
   sketch->suppliers = arena_take(arena, facts * sizeof(int32_t));
   sketch->marks = ARENA_ARRAY(arena, uint32_t, facts);
+  sketch->rule_marks = ARENA_ARRAY(arena, uint32_t, relaxed->rules.count);
   sketch->stocks = arena_take(arena, relaxed->has_supplies ? facts * sizeof(Stock) : 0);
   sketch->queue = arena_take(arena, (facts + 1) * sizeof(uint32_t));
   ARRAY_RESERVE(sketch->used, task->moves.count);
   Valuation start = valuation_of(search, search->start.items);
   sketch->weights[NO_INDEX] = 0;
+  int64_t total = 0;
   for (uint32_t move = 0; move < task->moves.count; move++) {
     int64_t cost = by_cost ? move_cost(search, move, &start) : 0;
-    sketch->weights[move] = 1 + (int32_t)GREATER(LESSER(cost, DEAREST >> 8), 0);
+    int32_t weight = 1 + (int32_t)GREATER(LESSER(cost, DEAREST >> 12), 0);
+    if (shuffle)
+      weight *= 4 + (int32_t)(hash_combine(shuffle, move) % 8);
+    sketch->weights[move] = weight;
+    total += weight;
   }
+  sketch->unit = task->moves.count ? (int32_t)(total / task->moves.count) : 1;
   for (uint32_t index = 0; index < relaxed->rules.count; index++) {
     const Inference *rule = &relaxed->rules.items[index];
     bool is_barred = rule->move != NO_INDEX && search->is_barred.items[rule->move];
@@ -61,7 +69,7 @@ void sketch_begin(Search *search, bool by_cost) {
 
 // Breadth first, which needs no heap: a fact that is found cheaper later gets the better supplier, though
 // what follows from it is not priced again.
-bool sketch_choose(Search *search, const Valuation *valuation) {
+bool sketch_choose(Search *search, const Valuation *valuation, bool only_there) {
   Sketch *sketch = search->sketch;
   const Relaxed *relaxed = &search->task->relaxed;
   const uint32_t *links = relaxed->links.items;
@@ -73,11 +81,13 @@ bool sketch_choose(Search *search, const Valuation *valuation) {
     costs[fact] = UNREACHED;
     suppliers[fact] = NO_INDEX;
   }
-  uint32_t end = facts_that_hold(search, valuation, queue);
+  uint32_t end = sketch->holding = facts_that_hold(search, valuation, queue);
   for (uint32_t at = 0; at < end; at++)
     costs[queue[at]] = 0;
   uint32_t touched = relaxed->rules.count / 8;
-  for (uint32_t at = 0; at < end; at++) {
+  // What is used up may have to be supplied from further off than the goal.
+  bool stops_at_goal = only_there && !relaxed->has_supplies;
+  for (uint32_t at = 0; at < end && !(stops_at_goal && queue[at] == FACT_GOAL); at++) {
     int32_t cost = costs[queue[at]];
     Range uses = relaxed->facts.items[queue[at]].uses;
     touched += 2 + uses.count;
@@ -198,14 +208,37 @@ static void count_move(Sketch *sketch, uint32_t move, int64_t times) {
   }
 }
 
+// The position of the need to see to first: the dearest, or of the goal's parts the cheapest that is unmet.
+static uint32_t first_to_follow(const Sketch *sketch, const Inference *rule) {
+  const uint32_t *needs = sketch->task->relaxed.links.items + rule->needs.first;
+  bool is_goal = rule == &sketch->task->relaxed.rules.items[GOAL_RULE];
+  uint32_t first = 0;
+  for (uint32_t i = 1; i < rule->needs.count; i++) {
+    int32_t cost = sketch->costs[needs[i]];
+    int32_t best = sketch->costs[needs[first]];
+    if (is_goal ? cost && (!best || cost < best) : cost > best)
+      first = i;
+  }
+  return first;
+}
+
 // The needs that `passed_on`, a supply, would meet have been seen to.
 static void follow_rule(Sketch *sketch, const Inference *rule, int64_t times, uint32_t passed_on) {
   const Relaxed *relaxed = &sketch->task->relaxed;
+  const uint32_t *needs = relaxed->links.items + rule->needs.first;
+  uint32_t index = (uint32_t)(rule - relaxed->rules.items);
   if (rule->move != NO_INDEX)
     count_move(sketch, (uint32_t)rule->move, times);
-  for (uint32_t i = rule->needs.first; i < rule->needs.first + rule->needs.count; i++)
-    if (!passed_on || !follows_from(relaxed, relaxed->links.items[i], passed_on))
-      want_fact(sketch, relaxed->links.items[i]);
+  if (sketch->rule_marks[index] == sketch->mark)
+    return;
+  sketch->rule_marks[index] = sketch->mark;
+  if (sketch->is_where_supplied && !passed_on)
+    want_fact(sketch, needs[first_to_follow(sketch, rule)]);
+  for (uint32_t i = 0; i < rule->needs.count; i++)
+    if (!passed_on || !follows_from(relaxed, needs[i], passed_on))
+      want_fact(sketch, needs[i]);
+  if (sketch->is_where_supplied && rule->move != NO_INDEX)
+    ARRAY_PUSH(sketch->order, index);
 }
 
 // How far one use of the rule moves its supply.
@@ -240,12 +273,12 @@ Bill sketch_bill(Search *search, const Valuation *valuation, bool is_where_suppl
   const Relaxed *relaxed = &search->task->relaxed;
   EACH(move, sketch->used)
     sketch->times[*move] = 0;
-  sketch->used.count = sketch->short_supplies.count = sketch->touched = 0;
+  sketch->used.count = sketch->order.count = sketch->short_supplies.count = sketch->touched = 0;
   sketch->mark++;
   sketch->bill = (Bill){0};
   sketch->valuation = *valuation;
   sketch->is_where_supplied = is_where_supplied;
-  follow_rule(sketch, &relaxed->rules.items[0], 1, 0);
+  follow_rule(sketch, &relaxed->rules.items[GOAL_RULE], 1, 0);
   uint32_t of_goal = sketch->short_supplies.count;
   // Supplies that feed each other would never be settled.
   for (uint32_t i = 0; i < LESSER(sketch->short_supplies.count, SETTLING_ROUNDS * relaxed->facts.count);

@@ -22,10 +22,14 @@ struct Sketch {
   int32_t *suppliers; // the rule that gives it most cheaply, or NO_INDEX
   uint32_t *marks;
   struct Stock *stocks;
-  uint32_t *queue;
+  uint32_t *queue; // begins with those that hold
+  uint32_t holding;
+  uint32_t *rule_marks;
 
+  int32_t unit; // what a move weighs on average
   uint32_t mark;
-  Moves used; // the moves of the latest bill, those nearest to the goal first
+  Moves used;  // the moves of the latest bill
+  Moves order; // and their rules, each after those that it needs; kept only where the suppliers were chosen
   Moves short_supplies;
   const Task *task;
   Valuation valuation;
@@ -34,10 +38,11 @@ struct Sketch {
   uint32_t touched;
 };
 
-// A move weighs 1, and with `by_cost` also what it costs at the start.
-void sketch_begin(Search *search, bool by_cost);
+// A move weighs 1, and with `by_cost` also what it costs at the start. A `shuffle` other than 0 varies that.
+void sketch_begin(Search *search, bool by_cost, uint32_t shuffle);
 void sketch_free(Sketch *sketch);
-// Chooses the suppliers for a state, and tells whether the goal is within reach.
-bool sketch_choose(Search *search, const Valuation *valuation);
+// Chooses the suppliers for a state, and tells whether the goal is within reach. Unless `only_there`,
+// they will do for states near it too.
+bool sketch_choose(Search *search, const Valuation *valuation, bool only_there);
 // With the suppliers as last chosen, for that state or for one near it. Leaves out what they cannot reach.
 Bill sketch_bill(Search *search, const Valuation *valuation, bool is_where_supplied);

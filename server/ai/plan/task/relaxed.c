@@ -3,7 +3,7 @@
 
 // The variables of a term.
 typedef struct Census {
-  const Relaxer *relaxer;
+  Relaxer *relaxer;
   uint32_t moving; // one that some move changes
   Direction direction;
   bool has_moving;
@@ -17,15 +17,20 @@ static void count_variable(void *context, uint32_t variable, Direction direction
     census->has_still = true;
     return;
   }
+  if (!census->has_moving || census->moving != variable)
+    ARRAY_PUSH(census->relaxer->relaxed.links, variable);
   census->has_other_moving |= census->has_moving && census->moving != variable;
   census->has_moving = true;
   census->moving = variable;
   census->direction |= direction;
 }
 
-static Census census_of(const Relaxer *relaxer, TermId term) {
+// Also lists them in the fact.
+static Census take_census(Relaxer *relaxer, Fact *fact) {
   Census census = {.relaxer = relaxer};
-  term_each_variable(relaxer->grounder->terms.all.items, term, UP, count_variable, &census);
+  fact->variables.first = relaxer->relaxed.links.count;
+  term_each_variable(relaxer->grounder->terms.all.items, fact->term, UP, count_variable, &census);
+  fact->variables.count = relaxer->relaxed.links.count - fact->variables.first;
   return census;
 }
 
@@ -244,7 +249,7 @@ static void connect_test(Relaxer *relaxer, uint32_t fact) {
   Grounder *grounder = relaxer->grounder;
   TermId id = relaxer->relaxed.facts.items[fact].term;
   Term term = *term_at(grounder, id);
-  Census census = census_of(relaxer, id);
+  Census census = take_census(relaxer, &relaxer->relaxed.facts.items[fact]);
   if (!census.has_moving)
     return;
   bool is_comparison = term.op == EXPR_LESS || term.op == EXPR_LESS_EQUAL;

@@ -4,6 +4,7 @@
 #include "server/ai/plan/ground/grounder.h"
 
 enum { FACT_ALWAYS, FACT_GOAL };
+enum { GOAL_RULE }; // needs the parts of the goal
 
 typedef enum FactType {
   FACT_TEST,    // a term that is looked up in the state
@@ -18,6 +19,7 @@ typedef struct Fact {
   uint32_t supply;     // of a comparison that only one variable can meet; else 0
   Range uses;          // in `links`: the rules that need it
   Range makers;        // and those that give it
+  Range variables;     // and those of its term that moves change
 } Fact;
 
 typedef struct Inference {

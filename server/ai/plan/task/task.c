@@ -158,6 +158,7 @@ static void pack_moves(Packer *packer) {
     packed->guard = packer->guard;
     packed->cost = move->cost;
     packed->has_moving_cost = term_moves(packer, move->cost);
+    packed->all_updates = move->updates;
     packed->action = move->action;
     packed->arguments = arguments + move->arguments;
     pack_updates(packer, move->updates, packed);

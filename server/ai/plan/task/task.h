@@ -20,6 +20,7 @@ typedef struct PackedMove {
   Test needs;
   BitsList writes;
   LIST(const Update) updates; // those that depend on the state
+  Range all_updates;          // among the task's
   TermId guard;               // the needs that no move changes
   TermId cost;
   bool has_moving_cost; // else it is the same in every state of one search
