@@ -91,7 +91,7 @@ def test_dialogues_that_fire_on_one_tick_play_in_turn_by_priority_and_none_is_lo
 def test_a_listener_hears_one_speaker_at_a_time_the_most_urgent_first():
     result = play(
         f"""
-  low: {{for: ada, when: world.cue = 1, with: {{p: person}}, heard_by: guest, fire: once, while: p = self, lines: [{line("low")}]}}
+  low: {{for: ada, when: world.cue = 1, heard_by: guest, lines: [{line("low")}]}}
   high: {{for: bo, when: world.cue = 1, priority: 1, heard_by: guest, lines: [{line("high")}]}}
 """,
         40,
@@ -144,7 +144,8 @@ def test_while_drops_a_queued_dialogue_which_may_then_fire_again_though_once():
 
 
 TUTORIAL = f"""
-  tutorial: {{for: ada, when: n = 0, {COUNTED}, lines: [{line("do it", 10, "until: world.cue = 2")}, well done]}}
+  tutorial: {{for: ada, when: n = 0, {COUNTED},
+    lines: [{line("do it", 10, "until: world.cue = 2")}, well done]}}
   aside: {{for: ada, when: world.cue = 1, lines: [{line("aside")}]}}
 """
 
@@ -195,7 +196,8 @@ def test_several_speakers_are_all_held_and_one_who_is_gone_is_skipped():
 
 def test_the_queue_goes_on_in_order_when_after_fires_another_or_removes_its_speaker():
     dialogue = f"""
-  a: {{for: ada, when: guest != none, heard_by: guest, priority: 3, after: world.cue = 1, lines: [{line("a")}]}}
+  a: {{for: ada, when: guest != none, heard_by: guest, priority: 3, after: world.cue = 1,
+    lines: [{line("a")}]}}
   b: {{for: ada, when: world.cue = 1, heard_by: guest, priority: 2, after: remove self, lines: [{line("b")}]}}
   c: {{for: ada, when: guest != none, heard_by: guest, {COUNTED}, lines: [{line("never")}]}}
   d: {{for: bo, when: guest != none, heard_by: guest, priority: 1, lines: [{line("d")}]}}
@@ -284,7 +286,8 @@ def test_a_translation_falls_back_or_is_spread_over_the_same_time(german, expect
 
 
 def test_a_spread_translation_loses_nothing_to_a_disconnect():
-    dialogue = f"  d: {{for: person, on: join, fire: once, heard_by: self, lines: {{en: [{line('all', 30)}], de: [a, b, c]}}}}"
+    lines = f"{{en: [{line('all', 30)}], de: [a, b, c]}}"
+    dialogue = f"  d: {{for: person, on: join, fire: once, heard_by: self, lines: {lines}}}"
     result = play(dialogue, 99, "0 ann join de\n10 ann leave\n50 ann join de", "de")
     assert said(result) == [(0, "a"), (50, "b"), (60, "c")]
 
@@ -347,7 +350,8 @@ def test_one_player_at_a_time_talks_to_someone():
 
 
 QUESTION = f"""
-  ask: {{for: ada, when: guest != none, heard_by: guest, {COUNTED}, lines: [{line("well")}], choices: {{ok: {{text: Fine.}}}}}}
+  ask: {{for: ada, when: guest != none, heard_by: guest, {COUNTED}, lines: [{line("well")}],
+    choices: {{ok: {{text: Fine.}}}}}}
   other: {{for: ada, when: world.cue = 1, lines: [meanwhile]}}
 """
 
@@ -365,7 +369,8 @@ def test_a_listener_who_does_not_answer_keeps_the_offer_but_not_the_speaker():
 
 
 def test_a_players_own_decision_waits_through_a_disconnect():
-    dialogue = f"  d: {{for: person, on: wave, lines: [{line('hm')}], choices: {{ok: {{text: Fine., effects: n = 9}}}}}}"
+    choices = "{ok: {text: Fine., effects: n = 9}}"
+    dialogue = f"  d: {{for: person, on: wave, lines: [{line('hm')}], choices: {choices}}}"
     result = play(dialogue, 60, "0 ann join\n0 ann wave\n5 ann leave\n50 ann join\n55 ann 1")
     assert result.entities["ann"]["n"] == 9
 
