@@ -36,6 +36,7 @@ typedef struct NearestQuery {
 // Never self. Ties, and worlds without a map, go by order of creation.
 Entity space_nearest(Scope *scope, NearestQuery query);
 // How far from self the variable can be if the condition is to hold, by bounds that read none of `unbound`.
+// Without a scope, only constant bounds count.
 Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32_t unbound);
 
 typedef enum Journey { JOURNEY_UNDER_WAY, JOURNEY_ARRIVED, JOURNEY_NO_WAY } Journey;

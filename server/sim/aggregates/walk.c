@@ -99,7 +99,8 @@ static void walk_dialogue(const Visitor *visitor, const Dialogue *dialogue) {
   }
 }
 
-static void walk_traits(const Visitor *visitor, const Traits *traits) {
+void traits_each_expr(const Traits *traits, ExprVisit *visit, void *context) {
+  const Visitor *visitor = &(Visitor){visit, context};
   walk_expr(visitor, traits->speed);
   walk_expr(visitor, traits->solid);
   walk_expr(visitor, traits->sight);
@@ -116,7 +117,7 @@ static void walk_traits(const Visitor *visitor, const Traits *traits) {
 void world_each_expr(const World *world, ExprVisit *visit, void *context) {
   const Visitor *visitor = &(Visitor){visit, context};
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++)
-    walk_traits(visitor, &world->traits[kind]);
+    traits_each_expr(&world->traits[kind], visit, context);
   EACH(action, world->actions)
     walk_action(visitor, action);
   EACH(goal, world->goals)

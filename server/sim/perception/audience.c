@@ -69,7 +69,7 @@ static void admit_from_map(const Sim *sim, Entity target, Value tile, Entities *
   const Witnesses *witnesses = &sim->perception->witnesses;
   if (witnesses->sight <= FURTHEST_NEAR_SIGHT && target != WORLD_ENTITY) {
     Box box = box_around(sim->perception->terrain, tile, witnesses->sight);
-    for (Sweep sweep = sweep_begin(&sim->space->grid, box); sweep_next(&sweep);)
+    for (Sweep sweep = sweep_begin(&sim->space->grid, box, NULL); sweep_next(&sweep);)
       admit_witness(sim, sweep.spot->entity, target, out);
     return;
   }

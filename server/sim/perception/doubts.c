@@ -77,7 +77,7 @@ static void doubt_map(const Sim *sim, View *view) {
   if (range == RANGE_NONE)
     return;
   Box box = box_around(terrain, outlook->tile, outlook->sight);
-  for (Sweep sweep = sweep_begin(&sim->space->grid, box); sweep_next(&sweep);) {
+  for (Sweep sweep = sweep_begin(&sim->space->grid, box, NULL); sweep_next(&sweep);) {
     const Spot *spot = sweep.spot;
     bool has_no_cell = range == RANGE_ALL && spot->standing;
     if (has_no_cell && sim->perception->references[spot->kind].count == 1) // only `at`, which is none
@@ -108,7 +108,7 @@ static void doubt_what_differs(const Sim *sim, View *view, const Outlook *after)
                       box_around(terrain, after->tile, after->sight));
   Circle was = view->circle;
   Circle is = circle_of(after);
-  for (Sweep sweep = sweep_begin(&sim->space->grid, box); sweep_next(&sweep);) {
+  for (Sweep sweep = sweep_begin(&sim->space->grid, box, NULL); sweep_next(&sweep);) {
     Value tile = sweep.spot->tile;
     if (terrain->walls ? outlook_covers(terrain, &before, tile) != outlook_covers(terrain, after, tile)
                        : circle_holds(was, tile) != circle_holds(is, tile))

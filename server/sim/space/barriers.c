@@ -4,7 +4,7 @@
 
 static Entity door_at(const Sim *sim, Value tile) {
   Entity first = NONE;
-  EACH(spot, *grid_cell(&sim->space->grid, tile))
+  EACH(spot, grid_cell(&sim->space->grid, tile)->spots)
     if (spot->tile == tile && spot->blocks && is_door(&sim->world->traits[spot->kind]) &&
         (!first || spot->entity < first))
       first = spot->entity;

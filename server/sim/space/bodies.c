@@ -1,7 +1,7 @@
 // Keeps the index, the ground and the influence in step with where entities are.
 #include "server/sim/perception.h"
 #include "server/sim/referrers.h"
-#include "server/sim/space/movement.h"
+#include "server/sim/space/warmth.h"
 
 static bool is_loose(const Traits *traits) {
   return is_door(traits) || traits->speed || traits->roam;
@@ -10,13 +10,16 @@ static bool is_loose(const Traits *traits) {
 Space *space_new(Sim *sim) {
   const World *world = sim->world;
   Space *space = NEW(Space);
+  space->layers_consulted = NEW_ARRAY(uint32_t, world->schema->kinds.count);
   bool can_be_loose = false;
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
+    space->layers_consulted[kind] = layers_consulted(&world->traits[kind]);
     space->has_doors |= is_door(&world->traits[kind]);
     can_be_loose |= world->traits[kind].solid && is_loose(&world->traits[kind]);
   }
   space->terrain = &world->schema->terrain;
-  grid_init(&space->grid, space->terrain);
+  grid_init(&space->grid, world->schema);
+  vigils_survey(&space->vigils, world);
   ground_init(&space->ground, space->terrain, can_be_loose);
   influence_init(&space->influence, world);
   space->movement = movement_new();
@@ -33,6 +36,8 @@ void space_free(Space *space) {
   ground_free(&space->ground);
   grid_free(&space->grid);
   ARRAY_FREE(space->bodies);
+  ARRAY_FREE(space->vigils);
+  free(space->layers_consulted);
   ARRAY_FREE(space->woken);
   ARRAY_FREE(space->reads);
   free(space);
@@ -56,6 +61,7 @@ static void announce_move(Sim *sim, const Record *record, Value from, Value to) 
     announce_box(
         sim, CHANNEL_LAYERS + emission->layer,
         box_union(box_around(terrain, from, emission->radius), box_around(terrain, to, emission->radius)));
+  vigils_notice_move(sim, record, from, to);
   for (const Kind *kind = record->kind; kind; kind = kind->parent) {
     for (uint32_t scale = 0; scale < SCALES; scale++) {
       Topic left = square_topic(kind_channel(kind, scale), scale_bits(scale), from);
@@ -70,7 +76,7 @@ static void announce_move(Sim *sim, const Record *record, Value from, Value to) 
 static void reblock(Sim *sim, Value tile) {
   Space *space = sim->space;
   uint8_t obstacles = 0;
-  EACH(spot, *grid_cell(&space->grid, tile))
+  EACH(spot, grid_cell(&space->grid, tile)->spots)
     obstacles |= spot->tile == tile ? spot->blocks : 0;
   bool cleared = ground_at(&space->ground, point_of(tile)) & ~obstacles & ~OBSTACLE_WALL;
   bool joined = ground_set(&space->ground, tile, obstacles);

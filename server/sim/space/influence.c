@@ -1,10 +1,12 @@
 #include "server/sim/space/influence.h"
 
 #include "server/sim/space/ground.h"
+#include "server/sim/workers.h"
 
 // What one emitter adds around itself. A border of zeros lets whole strips, for two neighbouring
 // positions, be read without a test.
 struct Kernel {
+  const Emission *emission;
   uint32_t *weights;
   const uint32_t *centre;
   ptrdiff_t stride;
@@ -50,7 +52,7 @@ static Kernel kernel_of(const Emission *emission) {
     }
   }
   free(strengths);
-  return (Kernel){weights, centre, stride};
+  return (Kernel){emission, weights, centre, stride};
 }
 
 static const Kernel *kernels_of(Influence *influence, const Kind *kind) {
@@ -69,34 +71,92 @@ static const uint32_t *weight_at(const Kernel *kernel, Value source, Point tile)
   return kernel->centre + (tile.y - position_y(source)) * kernel->stride + (tile.x - position_x(source));
 }
 
-// `from` and `to` are neighbours, or one of them is NONE.
-static void stamp(Influence *influence, const Emission *emission, const Kernel *kernel, Value from,
-                  Value to) {
+static inline Box stamp_box(const Influence *influence, Stamp stamp) {
   const Terrain *terrain = &influence->world->schema->terrain;
-  Box box = box_union(box_around(terrain, from ? from : to, emission->radius),
-                      box_around(terrain, to ? to : from, emission->radius));
+  int32_t radius = stamp.kernel->emission->radius;
+  return box_union(box_around(terrain, stamp.from ? stamp.from : stamp.to, radius),
+                   box_around(terrain, stamp.to ? stamp.to : stamp.from, radius));
+}
+
+static inline StripRow *strip_row(const Influence *influence, Stamp stamp, Point point) {
+  uint32_t *layer = influence->layers[stamp.kernel->emission->layer];
+  return (StripRow *)&layer[tile_index(&influence->world->schema->terrain, point)];
+}
+
+// Threads divide the map into upright bands, so that no two write to one tile. `shares` is a power of two.
+static inline bool is_in_share(int32_t x, uint32_t share, uint32_t shares) {
+  enum { BAND_BITS = 7 };
+  return ((uint32_t)x >> BAND_BITS & (shares - 1)) == share;
+}
+
+static void stamp_apply(const Influence *influence, Stamp stamp, uint32_t share, uint32_t shares) {
+  const Kernel *kernel = stamp.kernel;
+  Box box = stamp_box(influence, stamp);
   ptrdiff_t rows = box.high.y - box.low.y + 1;
   for (Point top = {box.low.x & -STRIP, box.low.y}; top.x <= box.high.x; top.x += STRIP) {
-    StripRow *row = (StripRow *)&influence->layers[emission->layer][tile_index(terrain, top)];
-    const uint32_t *added = to ? weight_at(kernel, to, top) : kernel->weights;
-    const uint32_t *taken = from ? weight_at(kernel, from, top) : kernel->weights;
-    // The kernel's first row is all zeros, and stands in for the position that is missing.
-    ptrdiff_t added_stride = to ? kernel->stride : 0;
-    ptrdiff_t taken_stride = from ? kernel->stride : 0;
+    if (!is_in_share(top.x, share, shares))
+      continue;
+    StripRow *row = strip_row(influence, stamp, top);
+    // The kernel's first row is all zeros, and stands in for a position that is missing.
+    const uint32_t *added = stamp.to ? weight_at(kernel, stamp.to, top) : kernel->weights;
+    const uint32_t *taken = stamp.from ? weight_at(kernel, stamp.from, top) : kernel->weights;
+    ptrdiff_t added_stride = stamp.to ? kernel->stride : 0;
+    ptrdiff_t taken_stride = stamp.from ? kernel->stride : 0;
     for (ptrdiff_t i = 0; i < rows; i++)
       row[i] += *(const StripRow *)(added + i * added_stride) - *(const StripRow *)(taken + i * taken_stride);
   }
 }
 
+static void stamp_fetch(const Influence *influence, Stamp stamp, uint32_t share) {
+  enum { ROWS_PER_LINE = 64 / sizeof(StripRow) };
+  Box box = stamp_box(influence, stamp);
+  for (Point top = {box.low.x & -STRIP, box.low.y}; top.x <= box.high.x; top.x += STRIP) {
+    const StripRow *row = strip_row(influence, stamp, top);
+    for (int32_t i = 0; is_in_share(top.x, share, influence->shares) && i <= box.high.y - box.low.y + 1; i += ROWS_PER_LINE)
+      __builtin_prefetch(row + i, 1);
+  }
+}
+
+static void apply_share(void *context, uint32_t share, uint32_t worker) {
+  enum { FETCH_AHEAD = 4 };
+  (void)worker;
+  const Influence *influence = context;
+  for (uint32_t i = 0; i < influence->held.count; i++) {
+    if (i + FETCH_AHEAD < influence->held.count)
+      stamp_fetch(influence, influence->held.items[i + FETCH_AHEAD], share);
+    stamp_apply(influence, influence->held.items[i], share, influence->shares);
+  }
+}
+
+void influence_hold(Influence *influence) {
+  influence->holding = true;
+}
+
+void influence_catch_up(Influence *influence, Workers *workers) {
+  enum { STAMPS_WORTH_A_THREAD = 500 };
+  uint32_t threads = LESSER(workers_count(workers), influence->held.count / STAMPS_WORTH_A_THREAD);
+  for (influence->shares = 1; 2 * influence->shares <= threads;)
+    influence->shares *= 2;
+  workers_run(workers, apply_share, influence, influence->shares, 1);
+  influence->held.count = 0;
+  influence->holding = false;
+}
+
+static void add_stamp(Influence *influence, Stamp stamp) {
+  if (influence->holding)
+    ARRAY_PUSH(influence->held, stamp);
+  else
+    stamp_apply(influence, stamp, 0, 1);
+}
+
 void influence_move(Influence *influence, const Kind *kind, Value from, Value to) {
-  const Traits *traits = &influence->world->traits[kind->index];
-  for (uint32_t i = 0; i < traits->emits.count; i++) {
+  for (uint32_t i = 0; i < influence->world->traits[kind->index].emits.count; i++) {
     const Kernel *kernel = &kernels_of(influence, kind)[i];
     if (from && to && !next_to(from, to)) {
-      stamp(influence, &traits->emits.items[i], kernel, from, NONE);
-      stamp(influence, &traits->emits.items[i], kernel, NONE, to);
+      add_stamp(influence, (Stamp){kernel, from, NONE});
+      add_stamp(influence, (Stamp){kernel, NONE, to});
     } else {
-      stamp(influence, &traits->emits.items[i], kernel, from, to);
+      add_stamp(influence, (Stamp){kernel, from, to});
     }
   }
 }
@@ -119,6 +179,7 @@ void influence_free(Influence *influence) {
       free(influence->kernels[kind][i].weights);
     free(influence->kernels[kind]);
   }
+  ARRAY_FREE(influence->held);
   free(influence->layers);
   free(influence->kernels);
 }

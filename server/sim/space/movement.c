@@ -1,6 +1,7 @@
 #include "server/sim/space/movement.h"
 
 #include "server/sim/space/roam.h"
+#include "server/sim/space/warmth.h"
 #include "server/sim/workers.h"
 
 enum {
@@ -10,7 +11,8 @@ enum {
   MAX_DETOURS = 24, // after which a walker keeps to its route, so that it is sure to arrive
   WAIT_TICKS = 4,   // before one that cannot step looks again
   TILES_PER_TICK = 80000,
-  MOVES_PER_BATCH = 128,
+  MOVES_PER_BATCH = 16,
+  BATCHES_PER_JOB = 16,
 };
 
 Movement *movement_new(void) {
@@ -201,14 +203,25 @@ static Decision decide_roaming(const Sim *sim, Move *move) {
   return move->direction == NO_DIRECTION ? DECIDED_TO_WAIT : DECIDED_TO_STEP;
 }
 
-// Writes only to the move and its mover.
-static void decide(void *context, uint32_t index, uint32_t worker) {
-  (void)worker;
-  const Sim *sim = context;
-  Move *move = &sim->space->movement->moves.items[index];
+static void decide(const Sim *sim, Move *move) {
+  if (!move->mover || move->mover->due > sim->tick)
+    return;
+  move->mover->due = NEVER;
   move->speed = speed_of(sim, move->record);
   bool walking = move->mover->journey == JOURNEY_UNDER_WAY;
   move->decision = (uint8_t)(walking ? decide_journey(sim, move) : decide_roaming(sim, move));
+}
+
+// Writes only to its moves and their movers.
+static void decide_batch(void *context, uint32_t batch, uint32_t worker) {
+  (void)worker;
+  const Sim *sim = context;
+  Moves *moves = &sim->space->movement->moves;
+  uint32_t first = batch * MOVES_PER_BATCH;
+  uint32_t count = LESSER(moves->count - first, MOVES_PER_BATCH);
+  moves_find(sim, sim->space->woken.items + first, moves->items + first, count);
+  for (uint32_t i = first; i < first + count; i++)
+    decide(sim, &moves->items[i]);
 }
 
 static void walk_on(Sim *sim, const Move *move) {
@@ -272,17 +285,14 @@ static void make_move(Sim *sim, const Move *move) {
   }
 }
 
-static void list_moves(Sim *sim, Moves *moves) {
-  moves->count = 0;
-  wakeups_take(sim, INBOX_MOVEMENT, &sim->space->woken);
-  EACH(sleeper, sim->space->woken) {
-    const Record *record = state_record(sim->state, sleeper->owner);
-    Mover *mover = body_of(sim, record)->mover;
-    if (mover && mover->due <= sim->tick) {
-      mover->due = NEVER;
-      ARRAY_PUSH(*moves, (Move){.record = record, .mover = mover});
-    }
+static void make_moves(Sim *sim, const Moves *moves) {
+  influence_hold(&sim->space->influence);
+  for (uint32_t i = 0; i < moves->count; i++) {
+    if (i % MOVES_PER_BATCH == 0)
+      moves_prepare(sim, moves->items + i, LESSER(moves->count - i, MOVES_PER_BATCH));
+    make_move(sim, &moves->items[i]);
   }
+  influence_catch_up(&sim->space->influence, sim->workers);
 }
 
 void space_advance(Sim *sim) {
@@ -291,10 +301,11 @@ void space_advance(Sim *sim) {
   doors_settle(sim);
   // One that is faster than a tile a tick is due again at once.
   while (wakeups_pending(sim, INBOX_MOVEMENT)) {
-    list_moves(sim, moves);
-    workers_run(sim->workers, decide, sim, moves->count, MOVES_PER_BATCH);
+    wakeups_take(sim, INBOX_MOVEMENT, &sim->space->woken);
+    ARRAY_RESERVE(*moves, sim->space->woken.count);
+    moves->count = sim->space->woken.count;
+    workers_run(sim->workers, decide_batch, sim, (moves->count + MOVES_PER_BATCH - 1) / MOVES_PER_BATCH, BATCHES_PER_JOB);
     routing_serve(sim, moves, &budget);
-    EACH(move, *moves)
-      make_move(sim, move);
+    make_moves(sim, moves);
   }
 }

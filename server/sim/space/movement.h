@@ -31,6 +31,8 @@ typedef enum Decision {
 typedef struct Move {
   const Record *record;
   Mover *mover;
+  uint32_t slot;
+  Value tile; // NONE if it has none, or no mover
   int32_t speed;
   uint8_t decision;  // a Decision
   uint8_t direction; // of one that roams

@@ -38,9 +38,8 @@ static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, 
         ring_offer(ring, from, record->id, body_of(sim, record)->tile);
     return;
   }
-  for (Sweep sweep = sweep_begin(&sim->space->grid, box); sweep_next(&sweep);)
-    if (spot_is(sim->world->schema, sweep.spot, kind))
-      ring_offer(ring, from, sweep.spot->entity, sweep.spot->tile);
+  for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
+    ring_offer(ring, from, sweep.spot->entity, sweep.spot->tile);
 }
 
 static int compare_candidates(const void *a, const void *b) {
@@ -109,7 +108,7 @@ static int32_t limit_by_enclosure(Scope *scope, int32_t searched, int32_t limit)
   return LESSER(limit, radius + 2);
 }
 
-static Entity search_outwards(Scope *scope, NearestQuery query) {
+static Entity search_outwards(Scope *scope, NearestQuery query, bool has_vigil) {
   const Sim *sim = scope->sim;
   const Terrain *terrain = sim->space->terrain;
   int32_t limit = LESSER(query.within, terrain->width + terrain->height);
@@ -129,7 +128,7 @@ static Entity search_outwards(Scope *scope, NearestQuery query) {
       limit = limit_by_enclosure(scope, radius, limit);
   }
   ARRAY_FREE(ring.many);
-  if (scope->reads)
+  if (scope->reads && !has_vigil)
     reads_add_members(scope, query.loop->kind, query.from,
                       found ? space_distance(query.from, space_tile_of(sim, found, NULL)) : limit);
   return found;
@@ -178,7 +177,9 @@ Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32
   const Expr *limit = less ? condition->b : condition->a;
   if (!is_distance_to(less ? condition->a : condition->b, variable) || limit->variables & unbound)
     return INT32_MAX;
-  Value reach = evaluate(scope, limit);
+  if (!scope && limit->op != EXPR_CONSTANT)
+    return INT32_MAX;
+  Value reach = scope ? evaluate(scope, limit) : limit->value;
   return GREATER(reach, 0);
 }
 
@@ -190,12 +191,15 @@ Entity space_nearest(Scope *scope, NearestQuery query) {
     Value reach = space_reach(scope, query.loop->filter, variable, 1U << variable);
     query.within = LESSER(query.within, reach);
   }
+  Topic vigil = scope->reads && !query.from ? vigil_topic(sim, scope->variables[SELF], kind, query.within) : 0;
+  if (vigil)
+    reads_add(scope->reads, vigil);
   if (!query.from)
-    query.from = space_tile_of(sim, scope->variables[SELF], scope->reads);
+    query.from = space_tile_of(sim, scope->variables[SELF], vigil ? NULL : scope->reads);
   if (query.within < 0 || (!query.from && query.within < INT32_MAX))
     return NONE;
   if (!kind || !query.from || !on_map(sim->space->terrain, point_of(query.from)))
     return search_all(scope, query);
-  Entity found = search_outwards(scope, query);
+  Entity found = search_outwards(scope, query, vigil != 0);
   return found || query.within < INT32_MAX || query.to_be_used ? found : search_all(scope, query);
 }

@@ -4,6 +4,7 @@
 #include "server/sim/space/ground.h"
 #include "server/sim/space/influence.h"
 #include "server/sim/space/topics.h"
+#include "server/sim/space/vigils.h"
 
 typedef struct Mover Mover;
 typedef struct Movement Movement;
@@ -22,6 +23,8 @@ struct Space {
   Ground ground;
   Influence influence;
   Movement *movement;
+  Vigils vigils;
+  uint32_t *layers_consulted; // by kind
   ARRAY(Body) bodies; // by slot
   uint32_t carried;   // entities that are `at` another
   bool has_doors;     // some kind's `solid` can change

@@ -49,8 +49,9 @@ bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *rea
   if (!position || !on_map(sim->space->terrain, point_of(position)))
     return false;
   reads_add(reads, square_topic(kind_channel(kind, 0), scale_bits(0), position));
-  EACH(spot, *grid_cell(&sim->space->grid, position))
-    if (spot->tile == position && spot->standing && spot_is(sim->world->schema, spot, kind))
+  Box box = {point_of(position), point_of(position)};
+  for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
+    if (sweep.spot->tile == position && sweep.spot->standing)
       return true;
   return false;
 }
@@ -65,7 +66,7 @@ static bool is_closer(Value centre, Value tile, Value best) {
 
 static Value closest_in_cell(const Space *space, Point corner, Value centre, Value best) {
   uint8_t taken[CELL_SIDE] = {0}; // a bit for each tile
-  EACH(spot, *grid_cell(&space->grid, position_of(corner)))
+  EACH(spot, grid_cell(&space->grid, position_of(corner))->spots)
     taken[position_y(spot->tile) - corner.y] |= (uint8_t)(1 << (position_x(spot->tile) - corner.x));
   for (int32_t row = 0; row < CELL_SIDE; row++) {
     for (int32_t column = 0; column < CELL_SIDE; column++) {

@@ -9,9 +9,8 @@ static bool is_excluded(const Sim *sim, const Exclusion *exclusion, Value tile) 
     return space_distance(tile, space_tile_of(sim, sim->named[exclusion->from.entity], NULL)) <=
            exclusion->radius;
   Box box = box_around(space->terrain, tile, GREATER(exclusion->radius, 0));
-  for (Sweep sweep = sweep_begin(&space->grid, box); sweep_next(&sweep);)
-    if (spot_is(sim->world->schema, sweep.spot, exclusion->from.kind) &&
-        squared_distance(tile, sweep.spot->tile) <= squared_reach(exclusion->radius))
+  for (Sweep sweep = sweep_begin(&space->grid, box, exclusion->from.kind); sweep_next(&sweep);)
+    if (squared_distance(tile, sweep.spot->tile) <= squared_reach(exclusion->radius))
       return true;
   return false;
 }
