@@ -243,17 +243,23 @@ static void why_gives_each_condition_or_what_is_waited_for(void **state) {
            "  long: {for: ada, when: n = 0, priority: 1, lines: [" LINE("d") ", " LINE(
                "e") "]}\n"
                     "  next: {for: ada, when: n = 0, lines: [f]}\n"
-                    "  later: {for: ada, when: [n >= 3, befores = 0], lines: [g]}\n");
+                    "  later: {for: ada, when: [n >= 3, befores = 0], lines: [g]}\n"
+                    "  shoo: {for: ada, with: {f: fly}, when: f.hidden, lines: [h]}\n"
+                    "  visit: {for: ada, with: {r: room}, when: r.hidden, lines: [i]}\n");
   rehearsal_run_to(&r, 15);
   Buffer text = {0};
   story_explain(r.session->sim, state_find(r.session->sim->state, "ada"), &text);
-  assert_string_equal(text.data,
-                      "lesson waits after line 1 of 2 for its `until`: n > 4 (n is 0) does not hold.\n"
-                      "long is playing line 1 of 2.\n"
-                      "next is queued, with priority 0, behind long, which ada is in.\n"
-                      "said has played once, and fires only once.\n"
-                      "later has not played. It fires when its conditions turn true: "
-                      "n >= 3 (n is 0) does not hold; befores = 0 (befores is 0) holds.\n");
+  assert_string_equal(
+      text.data,
+      "lesson waits after line 1 of 2 for its `until`: n > 4 (n is 0) does not hold.\n"
+      "long is playing line 1 of 2.\n"
+      "next is queued, with priority 0, behind long, which ada is in.\n"
+      "said has played once, and fires only once.\n"
+      "later has not played. It fires when its conditions turn true: "
+      "n >= 3 (n is 0) does not hold; befores = 0 (befores is 0) holds.\n"
+      "shoo cannot fire: nothing fits its parameters.\n"
+      "visit(hall) has not played. It fires when its conditions turn true: r.hidden does not hold.\n"
+      "visit(yard) has not played. It fires when its conditions turn true: r.hidden does not hold.\n");
   buffer_free(&text);
   rehearsal_free(&r);
 }

@@ -32,8 +32,13 @@ static void explain_conditions(Buffer *out, Scope *scope, Conditions conditions)
   EACH(condition, conditions) {
     if (condition != conditions.items)
       buffer_add(out, "; ");
-    expr_explain(out, scope, condition->expr);
-    buffer_add(out, evaluate(scope, condition->expr) ? " holds" : " does not hold");
+    const Expr *expr = condition->expr;
+    // A plain fact has no value to show beyond whether it holds.
+    if ((expr->op == EXPR_NOT ? expr->a : expr)->op == EXPR_FIELD)
+      buffer_append(out, expr->source, expr->source_length);
+    else
+      expr_explain(out, scope, expr);
+    buffer_add(out, evaluate(scope, expr) ? " holds" : " does not hold");
   }
 }
 
@@ -133,7 +138,7 @@ static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool
   explain_cue(out, sim, firing);
   Scope scope = firing_scope(sim, firing);
   if (dialogue->trigger.when.count) {
-    buffer_add(out, is_bound ? ": " : ". With none for its parameters, ");
+    buffer_add(out, ": ");
     explain_conditions(out, &scope, dialogue->trigger.when);
   }
   if (dialogue->during.count) {
@@ -144,9 +149,9 @@ static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool
   buffer_add(out, ".\n");
 }
 
-static bool is_under_way(const Sim *sim, const Firing *firing) {
+static bool is_under_way(const Sim *sim, const Firing *firing, bool is_bound) {
   EACH(play, mind_of(sim, firing->self)->plays)
-    if (firings_equal(&(*play)->firing, firing))
+    if (is_bound ? firings_equal(&(*play)->firing, firing) : (*play)->firing.reaction == firing->reaction)
       return true;
   return false;
 }
@@ -158,7 +163,7 @@ static bool explain_binding(Scope *scope, void *context) {
     buffer_format(explaining->out, "%s has more bindings than these.\n", firing.reaction->trigger->is.name);
     return false;
   }
-  if (!is_under_way(explaining->sim, &firing))
+  if (!is_under_way(explaining->sim, &firing, true))
     explain_idle(explaining->out, explaining->sim, &firing, true);
   return true;
 }
@@ -179,18 +184,20 @@ static void explain_dialogue(Buffer *out, const Sim *sim, const Reaction *reacti
   Scope scope = scope_of(sim, entity, NULL, 0);
   if (!parameters.count || differs_by_binding(reaction->dialogue))
     bindings_each(&scope, parameters, 0, explain_binding, &explaining);
-  if (!explaining.bindings)
-    explain_idle(out, sim, &(Firing){.reaction = reaction, .self = entity}, false);
+  if (!explaining.bindings && differs_by_binding(reaction->dialogue) && !reaction->trigger->given) {
+    buffer_format(out, "%s cannot fire: nothing fits its parameters.\n", reaction->trigger->is.name);
+    return;
+  }
+  Firing unbound = {.reaction = reaction, .self = entity};
+  if (!explaining.bindings && !is_under_way(sim, &unbound, false))
+    explain_idle(out, sim, &unbound, false);
 }
 
 void story_explain(const Sim *sim, Entity entity, Buffer *out) {
   const Record *record = state_record(sim->state, entity);
   if (!record)
     return;
-  const Mind *mind = mind_of(sim, entity);
-  if (mind->partner)
-    buffer_format(out, "%s is in conversation with %s.\n", record->name, name_of(sim, mind->partner));
-  EACH(play, mind->plays)
+  EACH(play, mind_of(sim, entity)->plays)
     explain_play(out, sim, *play);
   EACH(reaction, sim->story->reactions.all)
     if (reaction->dialogue && subject_includes(sim, reaction->subject, record))
