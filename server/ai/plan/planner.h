@@ -52,7 +52,8 @@ typedef struct PlanResult {
   Search *search;
 } PlanResult;
 
-// Makes ahead of time what this request shares with others of its goal, whatever the state. Optional.
+// Makes ahead of time what this request shares with others of its goal, whatever the state, and gets
+// memory ready. Optional.
 void plan_prepare(Planner *planner, const PlanRequest *request);
 // Works until it has an answer or has spent about `allowance`. Without a plan, `reads` (which may be NULL)
 // gets the topics after whose change it is worth trying again; it gets them with PLAN_UNFINISHED too,

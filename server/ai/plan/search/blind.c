@@ -21,8 +21,12 @@ struct Blind {
   BlindNode nodes[BLIND_NODES + TINY_MOVES + 1];
 };
 
-Blind *blind_new(void) {
-  return NEW(Blind);
+void blind_reserve(Search *search) {
+  if (search->blind)
+    return;
+  search->blind = NEW(Blind);
+  memset(search->blind->table, 0, sizeof(uint16_t) << (FIRST_TABLE_BITS + 3));
+  memset(search->blind->nodes, 0, 2 * FEW_NODES * sizeof(BlindNode));
 }
 
 static inline uint32_t probe(const Blind *blind, uint64_t state) {
@@ -67,8 +71,7 @@ static inline uint64_t moves_allowed(const Tiny *tiny, uint64_t state, uint64_t 
 }
 
 PlanStatus search_blindly(Search *search) {
-  if (!search->blind)
-    search->blind = blind_new();
+  blind_reserve(search);
   Blind *blind = search->blind;
   BlindNode *nodes = blind->nodes;
   const Tiny *tiny = search->task->tiny;

@@ -5,6 +5,8 @@
 enum { NOT_ESTIMATED = -1, ESTIMATE_BITS = 20 };
 // `auto` gives up at once if its work would not last for this many estimates like the first.
 enum { FEWEST_ESTIMATES = 24 };
+// Where only one move is promising there is nothing to choose, so an estimate is put off, up to this often.
+enum { MOST_TRUST = 8 };
 
 static uint64_t open_key(const Node *node) {
   uint64_t total = LESSER((uint64_t)(node->cost + node->estimate), UINT64_MAX >> ESTIMATE_BITS);
@@ -23,6 +25,8 @@ static void expand(Search *search, uint32_t parent) {
   Node *nodes = search->nodes.all.items;
   search->expanded++;
   search->work += search->applicable.count * (uint64_t)(2 + search->task->width / 8);
+  Node *promising = NULL;
+  uint32_t promising_count = 0;
   EACH(move, search->applicable) {
     int64_t price = move_cost(search, *move, &before);
     uint32_t index = node_after(search, *move, &before);
@@ -36,14 +40,25 @@ static void expand(Search *search, uint32_t parent) {
     node->move = *move;
     node->estimate =
         GREATER(node->estimate, GREATER(inherited - savings[*move], nodes[parent].estimate - price));
+    node->trust = 0;
     push(search, index);
+    if (node->estimate + price == nodes[parent].estimate) {
+      promising = price ? node : NULL;
+      promising_count++;
+    }
   }
+  if (promising && promising_count == 1 && nodes[parent].trust < MOST_TRUST)
+    promising->trust = nodes[parent].trust + 1;
 }
 
 // Whether it is still the node's turn afterwards.
 static bool estimate(Search *search, uint32_t index) {
-  int64_t estimate = cuts_estimate(search, index);
   Node *node = &search->nodes.all.items[index];
+  if (node->trust) {
+    cuts_inherit(search, index);
+    return true;
+  }
+  int64_t estimate = cuts_estimate(search, index);
   if (estimate <= node->estimate)
     return true;
   node->estimate = estimate;

@@ -73,6 +73,8 @@ void cuts_begin(Search *search) {
   cuts->zone = arena_take(arena, relaxed->facts.count * sizeof(uint32_t));
   ARRAY_RESERVE(cuts->ready, relaxed->facts.count + 1);
   ARRAY_RESERVE(cuts->waiting, relaxed->facts.count);
+  ARRAY_RESERVE(cuts->sets, 4 * FEW_NODES);
+  ARRAY_RESERVE(cuts->notes, 4 * FEW_NODES);
   Valuation start = valuation_of(search, search->start.items);
   Value most = UNREACHED / (Value)(relaxed->facts.count + 1); // so that no sum overflows
   for (uint32_t index = 0; index < task->moves.count; index++) {
@@ -88,8 +90,8 @@ void cuts_begin(Search *search) {
 }
 
 // Lowers what the rule gives to what it costs now.
-static inline void offer(Cuts *cuts, const Relaxed *relaxed, const Inference *rule, int32_t level,
-                         int32_t now) {
+static inline __attribute__((always_inline)) void offer(Cuts *cuts, const Relaxed *relaxed,
+                                                        const Inference *rule, int32_t level, int32_t now) {
   level += cuts->cost[rule->move];
   const uint32_t *gives = relaxed->links.items + rule->gives.first;
   for (uint32_t i = 0; i < rule->gives.count; i++) {
@@ -110,7 +112,7 @@ static inline void offer(Cuts *cuts, const Relaxed *relaxed, const Inference *ru
 }
 
 // The next fact in order of level; false if there is none.
-static inline bool take_fact(Cuts *cuts, uint32_t *fact) {
+static inline __attribute__((always_inline)) bool take_fact(Cuts *cuts, uint32_t *fact) {
   if (cuts->ready.count) {
     *fact = cuts->ready.items[--cuts->ready.count];
     return true;
@@ -271,6 +273,16 @@ static int64_t inherit(Cuts *cuts, const Node *parent, uint32_t move) {
     cuts->notes.items[cuts->notes.count++] = cuts->notes.items[note];
   }
   return total;
+}
+
+void cuts_inherit(Search *search, uint32_t index) {
+  Cuts *cuts = search->cuts;
+  Node *node = &search->nodes.all.items[index];
+  node->notes = cuts->notes.count;
+  cuts->touched = 0;
+  inherit(cuts, &search->nodes.all.items[node->parent], node->move);
+  node->note_count = cuts->notes.count - node->notes;
+  search->work += cuts->touched / 8;
 }
 
 int64_t cuts_estimate(Search *search, uint32_t index) {

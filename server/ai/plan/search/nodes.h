@@ -12,6 +12,7 @@ typedef struct Node {
   uint32_t move;
   uint32_t notes; // where the search keeps what else it knows of it
   uint32_t note_count;
+  uint32_t trust; // for A*: how many nodes in a row, down to this one, go without an estimate of their own
 } Node;
 
 typedef struct Nodes {

@@ -2,6 +2,9 @@
 #pragma once
 #include "server/ai/plan/search/search.h"
 
+// Memory for so many is there from the start.
+enum { FEW_NODES = 128 };
+
 static inline Valuation valuation_of(const Search *search, const uint64_t *state) {
   return (Valuation){search->task->terms, search->values.items, state};
 }
@@ -49,5 +52,5 @@ PlanStatus search_shallowly(Search *search);
 // Makes the plan cheaperby dropping steps.
 void polish_plan(Search *search);
 
-Blind *blind_new(void);
+void blind_reserve(Search *search);
 void greedy_free(Greedy *greedy);

@@ -150,6 +150,20 @@ static void begin_phase(Search *search) {
                           : UINT64_MAX;
 }
 
+void search_reserve(Search *search) {
+  ARRAY_RESERVE(search->plan, FEW_NODES);
+  if (search->phase == PHASE_BLIND) {
+    blind_reserve(search);
+    return;
+  }
+  begin_phase(search);
+  nodes_reserve(&search->nodes, FEW_NODES);
+  ARRAY_RESIZE(search->open, FEW_NODES);
+  memset(search->nodes.all.items, 0, FEW_NODES * sizeof(Node));
+  if (search->phase == PHASE_CHEAPEST)
+    cuts_begin(search);
+}
+
 static PlanStatus run_phase(Search *search, uint64_t pause) {
   if (search->phase == PHASE_BLIND)
     return search_blindly(search);
@@ -170,11 +184,9 @@ PlanStatus search_run(Search *search, uint64_t pause) {
       return status;
     if (search->work >= search->limit || search->nodes.all.count >= MAX_NODES)
       return PLAN_TOO_HARD;
-    if (search->phase == PHASE_BLIND || search->work >= search->phase_end) {
-      search->phase++;
-      search->has_begun = false;
-    }
-    if (search->work >= pause)
+    if (search->phase != PHASE_BLIND && search->work < search->phase_end)
       return PLAN_UNFINISHED;
+    search->phase++;
+    search->has_begun = false;
   }
 }

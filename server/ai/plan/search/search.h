@@ -54,6 +54,8 @@ struct Search {
 Search *search_new(void);
 // The task, mode, limit and values are set, and `barred` holds the moves that are set aside. Packs the start.
 void search_pose(Search *search);
+// Gets hold of the memory that a short search of the problem takes.
+void search_reserve(Search *search);
 // Forgets all progress.
 void search_rewind(Search *search);
 // Works until it has an answer or `work` has reached `pause`.

@@ -4,34 +4,42 @@
 
 // What is left counts double, so that a line which gets on beats one which stops early.
 enum { EAGERNESS = 2 };
+// With the goal further off than the depth, it goes on to skip lines that start worse than the best so far:
+// after this much work, or at once where quantities are to be gathered and their order hardly matters.
+enum { THOROUGH_WORK = 1000 };
 enum { MAX_DEPTH = 64, SHALLOW_SHARE = 64 }; // it may do this fraction of the work of another search
 
 typedef struct Dive {
   Search *search;
   uint32_t depth;
   int64_t premium; // on each step that counts towards the goal itself: what can be finished is not put off
-  bool is_near;    // the goal may lie within the depth, so lines are cut off by their cost alone
-  uint32_t best;   // ROOT_NODE until a line helps
+  uint64_t thorough_until; // the work up to which lines are cut off by their cost alone
+  uint32_t best;           // ROOT_NODE until a line helps
   int64_t best_score;
   bool best_is_goal;
 } Dive;
 
-static int64_t left_to_do(const Dive *dive, const Valuation *valuation) {
+// A node's `note_count` says whether the way to the goal seems spoiled there.
+static void estimate(const Dive *dive, Node *node, const Valuation *valuation) {
   Search *search = dive->search;
-  if (search->task->goal->estimate)
-    return term_value(valuation, search->task->estimate);
+  if (search->task->goal->estimate) {
+    node->estimate = term_value(valuation, search->task->estimate);
+    return;
+  }
   Bill bill = sketch_bill(search, valuation, false);
-  return bill.cost + dive->premium * bill.goal_steps;
+  node->estimate = bill.cost + dive->premium * bill.goal_steps;
+  node->note_count = bill.is_spoiled;
 }
 
 static int64_t score_of(const Node *node) {
-  return node->cost + EAGERNESS * node->estimate;
+  return node->cost + EAGERNESS * node->estimate + ((int64_t)node->note_count << 60);
 }
 
 static bool is_cut_off(const Dive *dive, const Node *node) {
   if (dive->best_is_goal)
     return node->cost >= dive->best_score;
-  return !dive->is_near && dive->best != ROOT_NODE && score_of(node) > dive->best_score;
+  return dive->search->work >= dive->thorough_until && dive->best != ROOT_NODE &&
+         score_of(node) > dive->best_score;
 }
 
 // A node's notes are the depth at which it was reached. Tells whether it is worth going on from.
@@ -43,16 +51,17 @@ static bool visit(Dive *dive, uint32_t index, Node reached) {
   if (reached.cost > node->cost || (reached.cost == node->cost && reached.notes >= node->notes))
     return false;
   reached.estimate = node->estimate;
+  reached.note_count = node->note_count;
   *node = reached;
   if (test_holds(&search->task->want, &valuation)) {
     if (!dive->best_is_goal || node->cost < dive->best_score)
-      *dive = (Dive){search, dive->depth, dive->premium, dive->is_near, index, node->cost, true};
+      *dive = (Dive){search, dive->depth, dive->premium, dive->thorough_until, index, node->cost, true};
     return false;
   }
   if (!may_go_on(search, &valuation))
     return false;
   if (is_new && !dive->best_is_goal)
-    node->estimate = left_to_do(dive, &valuation);
+    estimate(dive, node, &valuation);
   bool helps = node->estimate < search->nodes.all.items[ROOT_NODE].estimate;
   if (helps && !dive->best_is_goal && score_of(node) < dive->best_score) {
     dive->best = index;
@@ -98,15 +107,16 @@ PlanStatus search_shallowly(Search *search) {
   Dive dive = {search, (uint32_t)LESSER(GREATER(task->goal->depth, 1), MAX_DEPTH), .best_score = INT64_MAX};
   Node *root = &search->nodes.all.items[ROOT_NODE];
   if (task->goal->estimate) {
-    root->estimate = left_to_do(&dive, &start);
-    dive.is_near = true;
+    estimate(&dive, root, &start);
+    dive.thorough_until = THOROUGH_WORK;
   } else {
     sketch_begin(search, true, 0);
     bool is_reachable = sketch_choose(search, &start, false);
     Bill bill = sketch_bill(search, &start, true);
     EACH(move, search->sketch->used)
       dive.premium = GREATER(dive.premium, search->sketch->weights[*move]);
-    dive.is_near = is_reachable && bill.steps <= dive.depth;
+    bool is_near = is_reachable && bill.steps <= dive.depth;
+    dive.thorough_until = is_near ? UINT64_MAX : task->relaxed.has_supplies ? 0 : THOROUGH_WORK;
     root->estimate = bill.cost + dive.premium * bill.goal_steps;
   }
   search->pause = search->limit / SHALLOW_SHARE;

@@ -158,9 +158,12 @@ static void want_fact(Sketch *sketch, uint32_t index) {
     ask_for(sketch, fact->supply, lack_of(sketch, fact), 0);
     return;
   }
-  if (sketch->suppliers[index] == NO_INDEX ||
-      (sketch->is_where_supplied ? !sketch->costs[index] : term_value(&sketch->valuation, fact->term)))
+  if (sketch->is_where_supplied ? !sketch->costs[index] : term_value(&sketch->valuation, fact->term))
     return;
+  if (sketch->suppliers[index] == NO_INDEX) {
+    sketch->bill.is_spoiled |= !sketch->costs[index];
+    return;
+  }
   const Inference *rule = &relaxed->rules.items[sketch->suppliers[index]];
   uint32_t first_need = relaxed->links.items[rule->needs.first];
   if (relaxed->facts.items[first_need].type != FACT_SUPPLY) {

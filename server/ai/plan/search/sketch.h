@@ -7,6 +7,7 @@ typedef struct Bill {
   int64_t cost;
   int64_t steps;
   int64_t goal_steps; // those that count towards the goal itself
+  bool is_spoiled;    // it needs what held when the suppliers were chosen, and is gone for good
 } Bill;
 
 struct Sketch {
