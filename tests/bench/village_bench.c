@@ -110,6 +110,8 @@ static void measure_ticks(Figures *figures, Session *session, Recorder *recorder
   figures->agents.steps_ended -= agents.steps_ended;
   figures->space = space_counts(session->sim);
   figures->space.steps -= space.steps;
+  figures->space.tiles_searched -= space.tiles_searched;
+  figures->agents.thoughts -= agents.thoughts;
   figures->space.paths -= space.paths;
   free(wall);
   free(on_main);
@@ -176,9 +178,11 @@ static void report(const Figures *runs, size_t count) {
              phase < PHASE_COUNT ? phase_name(phase) : "recording");
     ROW(label, "", "%.3f", run->phase_ms[phase]);
   }
+  ROW("NPCs that think a tick", "", "%.1f", (double)run->agents.thoughts / run->ticks);
   ROW("plans a tick", "", "%.1f", (double)run->agents.plans / run->ticks);
   ROW("actions ended a tick", "", "%.1f", (double)run->agents.steps_ended / run->ticks);
   ROW("paths a tick", "", "%.1f", (double)run->space.paths / run->ticks);
+  ROW("tiles searched a tick", "", "%.0f", (double)run->space.tiles_searched / run->ticks);
   ROW("steps on the map a tick", "", "%.0f", (double)run->space.steps / run->ticks);
   ROW("deaths a tick", "", "%.2f", (double)run->deaths / run->ticks);
   ROW("memory of the map, MB", "", "%.1f", run->map_bytes / 1e6);

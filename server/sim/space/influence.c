@@ -112,8 +112,9 @@ static void stamp_fetch(const Influence *influence, Stamp stamp, uint32_t share)
   Box box = stamp_box(influence, stamp);
   for (Point top = {box.low.x & -STRIP, box.low.y}; top.x <= box.high.x; top.x += STRIP) {
     const StripRow *row = strip_row(influence, stamp, top);
-    for (int32_t i = 0; is_in_share(top.x, share, influence->shares) && i <= box.high.y - box.low.y + 1; i += ROWS_PER_LINE)
-      __builtin_prefetch(row + i, 1);
+    for (int32_t i = 0; is_in_share(top.x, share, influence->shares) && i <= box.high.y - box.low.y + 1;
+         i += ROWS_PER_LINE)
+      fetch(row + i);
   }
 }
 

@@ -1,6 +1,6 @@
 // Cheapest ways to a tile next to a target.
 #pragma once
-#include "server/sim/space/ground.h"
+#include "server/sim/space/parts.h"
 
 // A step's direction, and above that how dangerous its tile looked: see danger_of.
 typedef uint8_t RouteStep;
@@ -22,9 +22,14 @@ static inline int32_t toll_at(Tolls *tolls, Point point) {
     return ground_at(tolls->ground, point) ? MAX_TOLL : 0;
   if (!tolls->avoid)
     return 0;
-  tolls->scope.variables[TILE_VARIABLE] = position_of(point);
-  tolls->scope.salt = (uint32_t)position_of(point);
-  Value toll = evaluate(&tolls->scope, tolls->avoid);
+  Value toll;
+  if (tolls->avoid->op == EXPR_INFLUENCE && tolls->avoid->a->op == EXPR_VARIABLE) { // by far the commonest
+    toll = influence_at(&tolls->scope.sim->space->influence, (uint32_t)tolls->avoid->value, point);
+  } else {
+    tolls->scope.variables[TILE_VARIABLE] = position_of(point);
+    tolls->scope.salt = (uint32_t)position_of(point);
+    toll = evaluate(&tolls->scope, tolls->avoid);
+  }
   return LESSER(GREATER(toll, 0), MAX_TOLL);
 }
 

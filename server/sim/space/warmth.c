@@ -16,37 +16,38 @@ uint32_t layers_consulted(const Traits *traits) {
 
 static void fetch_surroundings(const Space *space, const Record *record, Value tile) {
   Box box = box_around(space->terrain, tile, 1);
-  size_t corners[] = {tile_index(space->terrain, box.low), tile_index(space->terrain, (Point){box.low.x, box.high.y}),
-                      tile_index(space->terrain, (Point){box.high.x, box.low.y}), tile_index(space->terrain, box.high)};
+  size_t corners[] = {
+      tile_index(space->terrain, box.low), tile_index(space->terrain, (Point){box.low.x, box.high.y}),
+      tile_index(space->terrain, (Point){box.high.x, box.low.y}), tile_index(space->terrain, box.high)};
   for (size_t i = 0; i < LENGTH_OF(corners); i++) {
-    __builtin_prefetch(&space->ground.obstacles[corners[i]]);
+    fetch(&space->ground.obstacles[corners[i]]);
     for (uint32_t layers = space->layers_consulted[record->kind->index]; layers; layers &= layers - 1)
-      __builtin_prefetch(&space->influence.layers[__builtin_ctz(layers)][corners[i]]);
+      fetch(&space->influence.layers[__builtin_ctz(layers)][corners[i]]);
   }
 }
 
 static void fetch_cells(const Space *space, Value tile) {
   Box box = box_around(space->terrain, tile, 2);
-  __builtin_prefetch(grid_cell(&space->grid, position_of(box.low)));
-  __builtin_prefetch(grid_cell(&space->grid, tile));
-  __builtin_prefetch(grid_cell(&space->grid, position_of(box.high)));
+  fetch(grid_cell(&space->grid, position_of(box.low)));
+  fetch(grid_cell(&space->grid, tile));
+  fetch(grid_cell(&space->grid, position_of(box.high)));
 }
 
 static void fetch_spots(const Space *space, Value tile) {
   const Spots *spots = &grid_cell(&space->grid, tile)->spots;
-  __builtin_prefetch(spots->items);
-  __builtin_prefetch(spots->items + spots->count / 2);
-  __builtin_prefetch(spots->items + spots->count);
+  fetch(spots->items);
+  fetch(spots->items + spots->count / 2);
+  fetch(spots->items + spots->count);
 }
 
 static void fetch_mover(const Mover *mover) {
-  __builtin_prefetch(mover);
-  __builtin_prefetch(&mover->idle);
+  fetch(mover);
+  fetch(&mover->idle);
 }
 
 static void fetch_record(const Record *record) {
-  __builtin_prefetch(record);
-  __builtin_prefetch(&record->values[FIELD_IS_PLAYER]);
+  fetch(record);
+  fetch(&record->values[FIELD_IS_PLAYER]);
 }
 
 void moves_find(const Sim *sim, const Sleeper *sleepers, Move *moves, uint32_t count) {
@@ -56,7 +57,7 @@ void moves_find(const Sim *sim, const Sleeper *sleepers, Move *moves, uint32_t c
     fetch_record(moves[i].record);
   }
   for (uint32_t i = 0; i < count; i++)
-    __builtin_prefetch(body_of(sim, moves[i].record));
+    fetch(body_of(sim, moves[i].record));
   for (Move *move = moves; move < moves + count; move++) {
     const Body *body = body_of(sim, move->record);
     move->mover = body->mover;
@@ -75,7 +76,7 @@ void moves_find(const Sim *sim, const Sleeper *sleepers, Move *moves, uint32_t c
       fetch_spots(space, move->tile);
       continue;
     }
-    __builtin_prefetch(move->mover->route.items);
+    fetch(move->mover->route.items);
     const Record *target = state_remains(sim->state, move->mover->target);
     if (target)
       fetch_record(target);
@@ -90,14 +91,14 @@ void moves_prepare(const Sim *sim, const Move *moves, uint32_t count) {
     fetch_record(move->record);
     fetch_mover(move->mover);
     fetch_cells(space, move->tile);
-    __builtin_prefetch(&space->bodies.items[move->slot]);
-    __builtin_prefetch(&space->grid.ranks.items[move->slot]);
-    __builtin_prefetch(&space->ground.obstacles[tile_index(space->terrain, point_of(move->tile))]);
+    fetch(&space->bodies.items[move->slot]);
+    fetch(&space->grid.ranks.items[move->slot]);
+    fetch(&space->ground.obstacles[tile_index(space->terrain, point_of(move->tile))]);
   }
   for (const Move *move = moves; move < moves + count; move++) {
     if (!move->tile)
       continue;
     fetch_spots(space, move->tile);
-    __builtin_prefetch(move->mover->route.items);
+    fetch(move->mover->route.items);
   }
 }
