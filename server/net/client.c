@@ -141,6 +141,11 @@ void client_drained(void *owner) {
 
 void client_check_pulse(Client *client) {
   uint64_t now = uv_now(client->server->loop);
+  // A ping cannot overtake a long snapshot, so reading one is a sign of life too.
+  size_t unsent = connection_unsent(client->connection);
+  if (unsent < client->unsent_at_pulse)
+    client->heard_at = now;
+  client->unsent_at_pulse = unsent;
   uint64_t silence = now - client->heard_at;
   if (client->stage == STAGE_GREETING && silence >= GREETING_MS) {
     client_refuse(client, "timeout", "no hello within %d seconds", GREETING_MS / 1000);

@@ -45,6 +45,7 @@ struct Client {
   uint32_t index; // in the server's list
   uint64_t heard_at;
   uint64_t pinged_at;
+  size_t unsent_at_pulse;
   Rate messages;
   Rate questions;
 };
