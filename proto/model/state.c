@@ -12,12 +12,9 @@ State *state_new(const Schema *schema) {
 void state_free(State *state) {
   if (!state)
     return;
-  state_settle(state);
-  EACH(page, state->pages) {
-    for (uint32_t i = 0; *page && i < PAGE_SIZE_IN_RECORDS; i++)
-      free((*page)->records[i]);
+  EACH(page, state->pages)
     free(*page);
-  }
+  pool_free(&state->record_memory);
   EACH(table, state->tables)
     ARRAY_FREE(*table);
   for (uint32_t kind = 0; kind < state->schema->kinds.count; kind++)
@@ -115,11 +112,15 @@ static void take_from_page(State *state, const Record *record) {
   }
 }
 
+// Its name follows its values.
+static size_t record_size(const Kind *kind, const char *name) {
+  return sizeof(Record) + kind->fields.count * sizeof(Value) + strlen(name) + 1;
+}
+
 const Record *state_add(State *state, Entity id, const Kind *kind, const char *name) {
-  size_t name_size = strlen(name) + 1;
-  Record *record = allocate(1, sizeof(Record) + kind->fields.count * sizeof(Value) + name_size);
+  Record *record = pool_take(&state->record_memory, record_size(kind, name));
   record->kind = kind;
-  record->name = memcpy(record->values + kind->fields.count, name, name_size);
+  record->name = memcpy(record->values + kind->fields.count, name, strlen(name) + 1);
   record->id = id;
   record->slot =
       state->free_slots.count ? state->free_slots.items[--state->free_slots.count] : state->slot_count++;
@@ -219,7 +220,7 @@ static void forget(State *state, Record *record) {
     population_tidy(state, &state->populations[ancestor->index]);
   ARRAY_PUSH(state->free_slots, record->slot);
   take_from_page(state, record);
-  free(record);
+  pool_give_back(&state->record_memory, record, record_size(record->kind, record->name));
 }
 
 void state_settle(State *state) {

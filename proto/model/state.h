@@ -2,6 +2,7 @@
 // A cell is (entity, field, key); the key is 0 for a single field. Every write is logged.
 #pragma once
 #include "proto/base/buffer.h"
+#include "proto/base/pool.h"
 #include "proto/model/schema.h"
 #include "proto/model/texts.h"
 
@@ -56,6 +57,7 @@ typedef struct State {
   void (*observer)(void *context, const Record *record, const Change *change);
   void *observer_context;
 
+  Pool record_memory;
   ARRAY(RecordPage *) pages;
   Population *populations; // by kind, counting descendants
   ARRAY(Pairs) tables;     // [0] is empty

@@ -88,7 +88,7 @@ static void note_values(Buffer *notes, Scope *scope, const Expr *expr) {
     return;
   if (expr->op == EXPR_ALL) {
     note_exception(notes, *scope, expr);
-  } else if (operator_is_pure(expr->op)) {
+  } else if (operator_is_pure(expr->op) || expr->op == EXPR_IS) {
     note_values(notes, scope, expr->a);
     note_values(notes, scope, expr->b);
   } else {

@@ -74,6 +74,8 @@ void wakeups_announce(Sim *sim, Topic topic);
 void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out);
 bool wakeups_pending(const Sim *sim, Inbox inbox);
 
+// A hint that this entity is about to be written to, or to set a watch.
+void wakeups_prefetch(const Sim *sim, const Record *record);
 void wakeups_notice(Sim *sim, const Record *record, const Change *change);
 void wakeups_begin_tick(Sim *sim);
 // Restoring replaces all watches, alarms and inboxes, and is only for the world that saved them.

@@ -1,6 +1,8 @@
 // Turns changes and the passing of ticks into full inboxes.
 #include "server/sim/wakeups/watches.h"
 
+enum { LOOK_AHEAD = 12 };
+
 Wakeups *wakeups_new(void) {
   Wakeups *wakeups = NEW(Wakeups);
   ARRAY_PUSH(wakeups->watches, (Watch){0});
@@ -86,9 +88,12 @@ void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
   if (!mailbox->sleepers.count)
     return;
   numbers_sort_unique(&mailbox->sleepers, &wakeups->spare);
-  EACH(key, mailbox->sleepers)
+  EACH(key, mailbox->sleepers) {
+    if (key_end - key > LOOK_AHEAD)
+      __builtin_prefetch(state_remains(sim->state, key_sleeper(key[LOOK_AHEAD]).owner));
     if (state_record(sim->state, key_sleeper(*key).owner))
       ARRAY_PUSH(*out, key_sleeper(*key));
+  }
   mailbox->sleepers.count = 0;
   mailbox->round = mailbox->round % INT32_MAX + 1;
   wakeups->epoch = wakeups->epoch % UINT32_MAX + 1;
@@ -115,6 +120,10 @@ static void notice_removal(Sim *sim, const Record *record) {
     if (watched & offset_bit((*field)->offset))
       wakeups_announce(sim, field_topic(*field, record->id));
   wakeups_announce(sim, topic_of(CHANNEL_EXISTENCE, record->id));
+}
+
+void wakeups_prefetch(const Sim *sim, const Record *record) {
+  __builtin_prefetch(&sim->wakeups->owners.items[record->slot]);
 }
 
 void wakeups_notice(Sim *sim, const Record *record, const Change *change) {

@@ -128,6 +128,12 @@ static void split_reads(Sim *sim, Watch *watch, const Record *record, const Read
   numbers_sort_unique(&wakeups->wanted, &wakeups->spare);
 }
 
+static void gather_own_fields(const Wakeups *wakeups, Owner *owner) {
+  owner->own_fields = 0;
+  for (uint32_t index = owner->near; index; index = wakeups->watches.items[index].next)
+    owner->own_fields |= wakeups->watches.items[index].own_fields;
+}
+
 void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
   Wakeups *wakeups = sim->wakeups;
   const Record *record = state_record(sim->state, sleeper.owner);
@@ -138,8 +144,10 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
   uint32_t near_count = 0;
   uint32_t index = watch_find(wakeups, owner, key, &near_count);
   if (!reads || !reads->count) {
-    if (index)
+    if (index) {
       watch_remove(wakeups, owner, index);
+      gather_own_fields(wakeups, owner);
+    }
     return;
   }
   uint64_t signature = 1;
@@ -151,8 +159,10 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
   if (watch->signature == signature)
     return;
   watch->signature = signature;
+  uint64_t own_fields = watch->own_fields;
   split_reads(sim, watch, record, reads);
-  owner->own_fields |= watch->own_fields;
+  if (watch->own_fields != own_fields)
+    gather_own_fields(wakeups, owner);
   relink(sim, index);
 }
 

@@ -31,7 +31,7 @@ typedef struct Link {
 
 typedef struct Owner {
   uint64_t watched_fields; // a bit for each offset, modulo MASK_BITS, that may have a link
-  uint64_t own_fields;     // all that its near watches have had
+  uint64_t own_fields;     // of all its near watches
   uint32_t near;
   uint32_t far;
 } Owner;
