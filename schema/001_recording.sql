@@ -45,11 +45,20 @@ CREATE TABLE keyframes (
   segment INTEGER NOT NULL,
   tick    INTEGER NOT NULL,
   hash    INTEGER NOT NULL,
-  touched BLOB NOT NULL,
   state   BLOB NOT NULL,
   parts   BLOB NOT NULL
 );
 CREATE UNIQUE INDEX keyframes_by_tick ON keyframes (session, tick, segment);
+
+-- Whose fields changed, and who acted, in the ticks after `since` up to `until`.
+CREATE TABLE touches (
+  segment INTEGER NOT NULL,
+  level   INTEGER NOT NULL,
+  until   INTEGER NOT NULL,
+  since   INTEGER NOT NULL,
+  marks   BLOB NOT NULL
+);
+CREATE UNIQUE INDEX touches_by_tick ON touches (segment, level, until);
 
 -- Ticks in which nothing happened are in no block.
 CREATE TABLE blocks (

@@ -11,7 +11,11 @@ static void delete_up_to(const Recording *recording, int64_t tick, int64_t first
   SQL(database, "DELETE FROM blocks WHERE session = ? AND last_tick <= ?", session, sql_number(tick));
   SQL(database, "DELETE FROM command_log WHERE session = ? AND tick <= ?", session, sql_number(tick));
   SQL(database, "DELETE FROM event_log WHERE session = ? AND tick <= ?", session, sql_number(tick));
-  SQL(database, "DELETE FROM keyframes WHERE session = ? AND (tick, segment) < (?, ?)", session, sql_number(tick), segment);
+  SQL(database, "DELETE FROM keyframes WHERE session = ? AND (tick, segment) < (?, ?)", session,
+      sql_number(tick), segment);
+  SQL(database,
+      "DELETE FROM touches WHERE segment IN (SELECT id FROM segments WHERE session = ?) AND until <= ?",
+      session, sql_number(tick));
   SQL(database, "DELETE FROM segments WHERE session = ? AND id < ?", session, segment);
   SQL(database, "UPDATE segments SET tick = ? WHERE id = ?", sql_number(tick), segment);
   database_execute(database, "DELETE FROM sources WHERE segment NOT IN (SELECT id FROM segments);"
@@ -49,7 +53,8 @@ static void trim_block(const Recording *recording, Tick cut) {
     } while (tick + 1 < tracks[index].unread && tick < recording->last);
   }
   if (tracks[0].has_hash)
-    block_store(recording->database, recording->number, (Tick)(tracks[0].unread - 1), tracks[0].hash, &strips[0], &strips[1]);
+    block_store(recording->database, recording->number, (Tick)(tracks[0].unread - 1), tracks[0].hash,
+                &strips[0], &strips[1]);
   for (size_t index = 0; index < LENGTH_OF(tracks); index++) {
     track_free(&tracks[index]);
     buffer_free(&strips[index].entries);
@@ -61,7 +66,8 @@ static Opening *simulate_to(const Recording *recording, Keyframe from, Tick tick
   if (from.engine != ENGINE_VERSION || from.tick == tick)
     return NULL;
   Rerun *rerun = rerun_new(recording, threads);
-  Opening *opening = rerun_reach(rerun, from, tick, &(Error){0}) ? opening_new(rerun->session, NULL, "") : NULL;
+  Opening *opening =
+      rerun_reach(rerun, from, tick, &(Error){0}) ? opening_new(rerun->session, NULL, "") : NULL;
   rerun_free(rerun);
   return opening;
 }
@@ -71,12 +77,13 @@ static void cut_at(Recording *recording, Keyframe keyframe, const Opening *openi
   if (opening) {
     keyframe.tick = opening->tick;
     keyframe.hash = opening->hash;
-    keyframe_store(database, recording->number, keyframe, &opening->state, &opening->parts, NULL);
+    keyframe_store(database, recording->number, keyframe, &opening->state, &opening->parts);
     trim_block(recording, keyframe.tick);
   }
   delete_up_to(recording, keyframe.tick, keyframe.segment);
   recording->first = keyframe.tick + 1;
-  SQL(database, "UPDATE sessions SET first_tick = ? WHERE id = ?", sql_number(recording->first), sql_number(recording->number));
+  SQL(database, "UPDATE sessions SET first_tick = ? WHERE id = ?", sql_number(recording->first),
+      sql_number(recording->number));
 }
 
 bool recording_prune(Recording *recording, Tick before, uint32_t threads, Error *error) {
@@ -88,8 +95,10 @@ bool recording_prune(Recording *recording, Tick before, uint32_t threads, Error 
   Keyframe keyframe = keyframe_leading_to(recording, before);
   if (!keyframe.id)
     database_damaged(database, "a keyframe is missing");
-  // A writer still rewrites the blocks after its last keyframe, so under one the cut can only be at a keyframe.
-  bool free_to_cut = keyframe_after(recording, keyframe).id || database_claim(database, recording->number, error);
+  // A writer still rewrites the blocks after its last keyframe, so under one the cut can only be at a
+  // keyframe.
+  bool free_to_cut =
+      keyframe_after(recording, keyframe).id || database_claim(database, recording->number, error);
   Opening *opening = free_to_cut ? simulate_to(recording, keyframe, before - 1, threads) : NULL;
   database_begin(database);
   if (opening || keyframe.tick >= recording->first)

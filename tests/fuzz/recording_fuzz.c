@@ -22,8 +22,8 @@ typedef struct Target {
   const char *column;
 } Target;
 
-static const Target TARGETS[] = {{"blocks", "deltas"},   {"blocks", "events"},     {"keyframes", "state"},
-                                 {"keyframes", "parts"}, {"keyframes", "touched"}, {"segments", "schema"}};
+static const Target TARGETS[] = {{"blocks", "deltas"},   {"blocks", "events"}, {"keyframes", "state"},
+                                 {"keyframes", "parts"}, {"touches", "marks"}, {"segments", "schema"}};
 
 static void play(Recorder *recorder, Session *session, Tick until) {
   Crowd crowd = {.random = {2}};

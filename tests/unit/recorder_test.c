@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "proto/model/show.h"
+#include "server/record/file/touched.h"
 #include "server/record/inquiry.h"
 #include "server/record/prune.h"
 #include "server/record/read/replay.h"
@@ -155,7 +156,7 @@ static void seeking_backwards_and_to_keyframes_edges_equals_playing(void **take)
   Replay *replay = replay_new(&recording);
   int keyframes = 0;
   for (Keyframe keyframe = keyframe_up_to(&recording, TICKS); keyframe.id;
-       keyframe = keyframe_before(&recording, keyframe)) {
+       keyframe = keyframe_up_to(&recording, keyframe.tick - 1)) {
     for (Tick tick = LESSER(keyframe.tick + 1, TICKS); tick >= GREATER(keyframe.tick - 1, 0); tick--)
       assert_seek(*take, replay, tick);
     keyframes++;
@@ -195,6 +196,32 @@ static void questions_reach_across_keyframes_and_reloads(void **state) {
   inquiry_close(inquiry);
 }
 
+static void spans_without_a_touch_are_found_and_hide_none(void **take) {
+  enum { SEGMENT = 999, SPAN = 10, SPANS = 600, ENTITY = 77, COLUMN = 3 };
+  const Tick touches[] = {5, 3333};
+  Database *database = open_take(*take, ACCESS_WRITE).database;
+  database_begin(database);
+  Touched touched = {0};
+  for (Tick tick = 1; tick <= SPAN * SPANS; tick++) {
+    touched_mark(&touched, COLUMN, tick == touches[0] || tick == touches[1] ? ENTITY : ENTITY + 1);
+    if (tick % SPAN == 0)
+      touched_store(&touched, database, SEGMENT, tick);
+  }
+  touched_free(&touched);
+  int steps = 0;
+  int unknown = 0;
+  for (Tick tick = 1; tick <= SPAN * SPANS; tick++, steps++) {
+    TickSpan span = {tick, tick};
+    unknown += !untouched_span(database, SEGMENT, tick, COLUMN, ENTITY, &span);
+    for (size_t index = 0; index < LENGTH_OF(touches); index++)
+      assert_false(span.since < touches[index] && touches[index] <= span.until);
+    tick = span.until;
+  }
+  assert_int_equal(unknown, 2 * SPAN);
+  assert_true(steps - unknown < 80);
+  database_close(database);
+}
+
 static void pruning_keeps_all_that_comes_after(void **take) {
   const Tick cuts[] = {333, RELOAD_AT, RELOAD_AT + 1};
   for (size_t index = 0; index < LENGTH_OF(cuts); index++) {
@@ -228,6 +255,7 @@ int main(void) {
       cmocka_unit_test(every_tick_plays_as_it_was_seen),
       cmocka_unit_test(seeking_backwards_and_to_keyframes_edges_equals_playing),
       cmocka_unit_test(questions_reach_across_keyframes_and_reloads),
+      cmocka_unit_test(spans_without_a_touch_are_found_and_hide_none),
       cmocka_unit_test(pruning_keeps_all_that_comes_after),
       cmocka_unit_test(a_stalled_disk_holds_back_acks_and_then_ticks),
   };

@@ -1,22 +1,46 @@
 #include "proto/model/show.h"
 #include "server/record/ask/questions.h"
 
-// Reading a keyframe costs less than playing a stretch.
-enum { SAMPLED_KEYFRAMES = 2 * STRETCHES_PER_ANSWER };
+// Work is counted in changes played. Past its budget, a history is filled in from keyframes alone.
+enum { WORK_BUDGET = 4000000, WORK_OF_AN_ENTITY = 8, SAMPLED_KEYFRAMES = 24 };
 
 typedef struct History {
+  const Query *query;
   Replay *replay;
   Entity entity;
-  const char *field;
   json_t *points;
+  bool complete;
+  uint64_t work;
 } History;
 
-typedef ARRAY(Stretch) Stretches;
+static Tick tick_of(const json_t *point) {
+  return (Tick)json_integer_value(json_array_get(point, 0));
+}
+
+// Keeps the first point, and the last in each of `limit` equal shares of the time.
+static void thin(History *history) {
+  const Query *query = history->query;
+  size_t count = json_array_size(history->points);
+  if (count <= query->limit)
+    return;
+  int64_t share = ((int64_t)query->to - query->from) / GREATER(query->limit - 1, 1) + 1;
+  json_t *fewer = json_array();
+  for (size_t index = 0; index < count; index++) {
+    json_t *point = json_array_get(history->points, index);
+    const json_t *next = json_array_get(history->points, index + 1);
+    if (!next || (index == 0 && query->limit > 1) ||
+        (tick_of(point) - query->from) / share != (tick_of(next) - query->from) / share)
+      json_array_append(fewer, point);
+  }
+  json_decref(history->points);
+  history->points = fewer;
+  history->complete = false;
+}
 
 // Adds the present value, unless it is the same as the last.
 static void sample(History *history) {
   const State *state = history->replay->state;
-  const Field *field = field_of(state, history->entity, history->field);
+  const Field *field = field_of(state, history->entity, history->query->field);
   if (!field)
     return;
   json_t *value = field_json(state, state_record(state, history->entity), field, 0);
@@ -33,58 +57,53 @@ static bool changed_in_tick(const History *history) {
   return false;
 }
 
-static bool play_through(History *history, const Query *query, Stretch stretch, Error *error) {
+static bool play_through(History *history, Tick first, Tick last, Error *error) {
   Replay *replay = history->replay;
-  Tick first = GREATER(stretch.from.tick + 1, query->from);
-  Tick last = LESSER(stretch.end, query->to);
-  if (first > last)
-    return true;
   if (!replay_seek(replay, first, error))
     return false;
   sample(history);
+  history->work += (uint64_t)WORK_OF_AN_ENTITY * replay->state->slot_count;
   while (replay->frame.tick < last) {
     if (!replay_skip(replay, error))
       return false;
+    history->work += 1 + replay->state->changes.count;
     if (changed_in_tick(history))
       sample(history);
   }
   return true;
 }
 
-static bool sample_keyframes(History *history, const Query *query, const Stretches *stretches, Error *error) {
-  uint32_t step = stretches->count / SAMPLED_KEYFRAMES + 1;
-  for (uint32_t index = 1; index < stretches->count; index += step) {
-    if (!replay_load(history->replay, stretches->items[index].from, error))
+static bool sample_keyframes(History *history, Tick from, Error *error) {
+  Replay *replay = history->replay;
+  Tick to = history->query->to;
+  history->complete = false;
+  for (int64_t index = 1; index < SAMPLED_KEYFRAMES; index++) {
+    Keyframe keyframe =
+        keyframe_up_to(replay->recording, from + (Tick)((to - from) * index / SAMPLED_KEYFRAMES));
+    if (keyframe.tick > replay->frame.tick && !replay_load(replay, keyframe, error))
       return false;
     sample(history);
   }
-  if (!replay_seek(history->replay, query->to, error))
+  return play_through(history, to, to, error);
+}
+
+static bool trace(History *history, Error *error) {
+  const Query *query = history->query;
+  Replay *replay = history->replay;
+  if (!play_through(history, query->from, query->from, error))
     return false;
-  sample(history);
-  return true;
-}
-
-// Keeps the last point, and others evenly.
-static json_t *thinned(json_t *points, size_t limit) {
-  size_t count = json_array_size(points);
-  size_t kept = LESSER(count, limit);
-  json_t *fewer = json_array();
-  for (size_t index = 0; index < kept; index++)
-    json_array_append(fewer, json_array_get(points, kept > 1 ? index * (count - 1) / (kept - 1) : count - 1));
-  return fewer;
-}
-
-static Stretches stretches_with_changes(const History *history, const Query *query, const Field *field) {
-  const Recording *recording = history->replay->recording;
-  Stretches stretches = {0};
-  Keyframe from = keyframe_leading_to(recording, query->from);
-  while (from.id && from.tick < query->to) {
-    Stretch stretch = stretch_from(recording, from);
-    if (stretch_may_change(history->replay, stretch, history->entity, field->index))
-      ARRAY_PUSH(stretches, stretch);
-    from = stretch.next;
+  for (Tick tick = query->from + 1; tick <= query->to;) {
+    TickSpan span;
+    if (!field_rests(replay, tick, history->entity, query->field, &span)) {
+      if (history->work > WORK_BUDGET)
+        return sample_keyframes(history, tick, error);
+      span.until = stretch_end(replay->recording, tick, query->to);
+      if (!play_through(history, tick, span.until, error))
+        return false;
+    }
+    tick = span.until + 1;
   }
-  return stretches;
+  return true;
 }
 
 // The entity is looked for at the end, and then at the beginning.
@@ -98,22 +117,13 @@ static const Record *find_actor(Replay *replay, const Query *query, Error *error
 
 json_t *answer_history(Inquiry *inquiry, const Query *query, Error *error) {
   const Record *actor = find_actor(inquiry->replay, query, error);
-  const Field *field = actor ? field_named(actor, query->field, error) : NULL;
-  if (!field)
+  if (!actor || !field_named(actor, query->field, error))
     return NULL;
-  History history = {inquiry->replay, actor->id, query->field, json_array()};
-  Stretches stretches = stretches_with_changes(&history, query, field);
-  bool complete = stretches.count <= STRETCHES_PER_ANSWER;
-  bool read = replay_seek(inquiry->replay, query->from, error);
-  if (read)
-    sample(&history);
-  for (uint32_t index = 0; read && complete && index < stretches.count; index++)
-    read = play_through(&history, query, stretches.items[index], error);
-  read = read && (complete || sample_keyframes(&history, query, &stretches, error));
-  json_t *answer = read ? json_pack("{sosb}", "points", thinned(history.points, query->limit), "complete",
-                                    complete && json_array_size(history.points) <= query->limit)
-                        : NULL;
-  json_decref(history.points);
-  ARRAY_FREE(stretches);
-  return answer;
+  History history = {query, inquiry->replay, actor->id, json_array(), .complete = true};
+  if (!trace(&history, error)) {
+    json_decref(history.points);
+    return NULL;
+  }
+  thin(&history);
+  return json_pack("{sosb}", "points", history.points, "complete", history.complete);
 }

@@ -9,8 +9,7 @@ typedef struct Hunt {
   Replay *replay;
   Entity entity;
   const char *field;
-  int32_t field_index; // in the replay's segment, or -1
-  Buffer value;        // at the tick that was asked about
+  Buffer value; // at the tick that was asked about
   Finding finding;
   Tick tick;
   Buffer how; // of a change
@@ -50,14 +49,12 @@ static void look_at_tick(Hunt *hunt) {
   }
 }
 
-// Gives the field's index, or -1 if it is not there.
-static int32_t show_present(const Hunt *hunt, Buffer *out) {
+// Shows nothing if the entity or the field is not there.
+static void show_present(const Hunt *hunt, Buffer *out) {
   const State *state = hunt->replay->state;
   const Field *field = field_of(state, hunt->entity, hunt->field);
-  if (!field)
-    return -1;
-  show_cells(out, state, state_record(state, hunt->entity), field);
-  return field->index;
+  if (field)
+    show_cells(out, state, state_record(state, hunt->entity), field);
 }
 
 static bool look_through(Hunt *hunt, Keyframe from, Tick end, Error *error) {
@@ -70,7 +67,7 @@ static bool look_through(Hunt *hunt, Keyframe from, Tick end, Error *error) {
   }
   // No later tick changed it, so only a new segment can have.
   Buffer value = {0};
-  hunt->field_index = show_present(hunt, &value);
+  show_present(hunt, &value);
   if (strcmp(buffer_string(&value), buffer_string(&hunt->value)) != 0) {
     hunt->finding = FOUND_RELOAD;
     hunt->tick = end;
@@ -81,29 +78,34 @@ static bool look_through(Hunt *hunt, Keyframe from, Tick end, Error *error) {
 
 static bool hunt_backwards(Hunt *hunt, Error *error) {
   const Recording *recording = hunt->replay->recording;
-  Tick asked = hunt->replay->frame.tick;
-  hunt->field_index = show_present(hunt, &hunt->value);
-  for (Keyframe from = keyframe_leading_to(recording, asked); from.id && !hunt->finding;
-       from = keyframe_before(recording, from)) {
-    Stretch stretch = stretch_from(recording, from);
-    if (stretch_may_change(hunt->replay, stretch, hunt->entity, hunt->field_index) &&
-        !look_through(hunt, from, LESSER(stretch.end, asked), error))
-      return false;
+  show_present(hunt, &hunt->value);
+  for (Tick tick = hunt->replay->frame.tick; tick >= recording->first && !hunt->finding;) {
+    TickSpan span;
+    if (!field_rests(hunt->replay, tick, hunt->entity, hunt->field, &span)) {
+      Keyframe from = keyframe_leading_to(recording, tick);
+      if (!look_through(hunt, from, tick, error))
+        return false;
+      span.since = LESSER(from.tick, tick - 1);
+    }
+    tick = span.since;
   }
   return true;
 }
 
 static bool tell_finding(Inquiry *inquiry, const Hunt *hunt, json_t *change, Buffer *text, Error *error) {
   if (hunt->finding == FOUND_NOTHING) {
-    buffer_format(text, "It has not changed since the recording begins, at tick %d.", inquiry->recording.first);
+    buffer_format(text, "It has not changed since the recording begins, at tick %d.",
+                  inquiry->recording.first);
     return true;
   }
   json_object_set_new(change, "tick", json_integer(hunt->tick));
   if (hunt->finding != FOUND_CHANGE) {
     bool born = hunt->finding == FOUND_BIRTH;
     json_object_set_new(change, "cause", json_string(born ? "start" : "reload"));
-    buffer_format(text, born ? "That has been its value since it was made, at tick %d."
-                             : "It got that value when the world was edited, after tick %d.", hunt->tick);
+    buffer_format(text,
+                  born ? "That has been its value since it was made, at tick %d."
+                       : "It got that value when the world was edited, after tick %d.",
+                  hunt->tick);
     return true;
   }
   buffer_format(text, "It last changed at tick %d, %s.", hunt->tick, buffer_string(&hunt->how));
@@ -118,8 +120,8 @@ json_t *explain_last_change(Inquiry *inquiry, Entity entity, const char *field, 
   Hunt hunt = {inquiry->replay, entity, .field = field};
   const State *state = hunt.replay->state;
   const Record *record = state_record(state, entity);
-  json_t *change = json_pack("{sssosnsn}", "field", field, "value", field_json(state, record, kind_field(record->kind, field), 0),
-                             "tick", "cause");
+  json_t *change = json_pack("{sssosnsn}", "field", field, "value",
+                             field_json(state, record, kind_field(record->kind, field), 0), "tick", "cause");
   Buffer text = {0};
   buffer_format(&text, "%s.%s is ", record->name, field);
   show_present(&hunt, &text);

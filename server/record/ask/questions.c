@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "proto/base/spelling.h"
-#include "server/record/file/touched.h"
 
 const Record *actor_named(const State *state, Tick tick, const char *name, Error *error) {
   const Record *exact = state_record(state, state_find(state, name));
@@ -16,7 +15,8 @@ const Record *actor_named(const State *state, Tick tick, const char *name, Error
     spelling_offer(&spelling, record->name);
   }
   if (spelling.nearest)
-    error_set(error, STATUS_BAD_INPUT, "there is no `%s` at tick %d; did you mean `%s`?", name, tick, spelling.nearest);
+    error_set(error, STATUS_BAD_INPUT, "there is no `%s` at tick %d; did you mean `%s`?", name, tick,
+              spelling.nearest);
   else
     error_set(error, STATUS_BAD_INPUT, "there is no `%s` at tick %d", name, tick);
   return NULL;
@@ -32,25 +32,22 @@ const Field *field_named(const Record *record, const char *name, Error *error) {
     spelling_offer(&spelling, (*field)->name);
   }
   if (spelling.nearest)
-    error_set(error, STATUS_BAD_INPUT, "%s has no field `%s`; did you mean `%s`?", record->name, name, spelling.nearest);
+    error_set(error, STATUS_BAD_INPUT, "%s has no field `%s`; did you mean `%s`?", record->name, name,
+              spelling.nearest);
   else
     error_set(error, STATUS_BAD_INPUT, "%s has no field `%s`", record->name, name);
   return NULL;
 }
 
-Stretch stretch_from(const Recording *recording, Keyframe from) {
-  Keyframe next = keyframe_after(recording, from);
-  return (Stretch){from, next, next.id ? LESSER(next.tick, recording->last) : recording->last};
+Tick stretch_end(const Recording *recording, Tick tick, Tick limit) {
+  Keyframe next = keyframe_after(recording, (Keyframe){.tick = tick});
+  return next.id ? LESSER(GREATER(next.tick, tick), limit) : limit;
 }
 
-bool stretch_may_touch(const Recording *recording, Stretch stretch, uint32_t column, Entity entity) {
-  return !stretch.next.id || keyframe_touched(recording->database, stretch.next, column, entity);
-}
-
-bool stretch_may_change(const Replay *replay, Stretch stretch, Entity entity, int32_t field) {
-  return stretch.from.segment != replay->keyframe.segment ||
-         stretch_may_touch(replay->recording, stretch, TOUCHED_IN_EXISTENCE, entity) ||
-         (field >= 0 && stretch_may_touch(replay->recording, stretch, touched_column((uint32_t)field), entity));
+bool field_rests(const Replay *replay, Tick tick, Entity entity, const char *name, TickSpan *span) {
+  const Field *field = field_of(replay->state, entity, name);
+  return field && untouched_span(replay->recording->database, replay->keyframe.segment, tick,
+                                 touched_column(field->index), entity, span);
 }
 
 const Field *field_of(const State *state, Entity entity, const char *name) {

@@ -1,5 +1,6 @@
 // What the questions of inquiry.h share.
 #pragma once
+#include "server/record/file/touched.h"
 #include "server/record/inquiry.h"
 #include "server/record/read/rerun.h"
 
@@ -35,18 +36,7 @@ const Field *field_named(const Record *record, const char *name, Error *error);
 // NULL if the entity does not exist, or has no such field.
 const Field *field_of(const State *state, Entity entity, const char *name);
 
-// The ticks after one keyframe, up to the next or to the end.
-typedef struct Stretch {
-  Keyframe from;
-  Keyframe next;
-  Tick end;
-} Stretch;
-
-// Playing this many takes about half a second at worst.
-enum { STRETCHES_PER_ANSWER = 12 };
-
-Stretch stretch_from(const Recording *recording, Keyframe from);
-// False if it is known that the stretch has nothing for the entity in that column of touched.h.
-bool stretch_may_touch(const Recording *recording, Stretch stretch, uint32_t column, Entity entity);
-// The same for a field, by its index in the segment in which the replay stands; -1 if it has none there.
-bool stretch_may_change(const Replay *replay, Stretch stretch, Entity entity, int32_t field);
+// The tick of the first keyframe from this one on, but no later than `limit`.
+Tick stretch_end(const Recording *recording, Tick tick, Tick limit);
+// Whether the field is known not to change around the tick. Only ticks of the replay's segment are known.
+bool field_rests(const Replay *replay, Tick tick, Entity entity, const char *name, TickSpan *span);

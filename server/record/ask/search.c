@@ -1,10 +1,13 @@
 #include "proto/base/unicode.h"
 #include "server/record/ask/questions.h"
-#include "server/record/file/touched.h"
 #include "server/record/listing.h"
 #include "server/record/write/logs.h"
 
-enum { TIMELINE_MARKS = 400 };
+enum {
+  STRETCHES_PER_ANSWER = 6, // from one keyframe to the next; this many take half a second at worst
+  TIMELINE_MARKS = 400,
+  EVENTS_PER_MARK = 500, // are looked at, so that a crowded hour takes no longer than a quiet one
+};
 
 typedef struct Search {
   const Query *query;
@@ -54,12 +57,11 @@ static int64_t skip_ahead(const Search *search, Tick tick) {
             sql_number(recording->number), sql_number(tick), sql_number(query->to), sql_text(query->event),
             sql_text(query->actor)),
         INT32_MAX);
-  Stretch stretch = stretch_from(recording, keyframe_leading_to(recording, tick));
+  TickSpan span;
   while (search->actor && tick <= query->to &&
-         !stretch_may_touch(recording, stretch, TOUCHED_BY_EVENT, search->actor)) {
-    tick = stretch.end + 1;
-    stretch = stretch_from(recording, stretch.next);
-  }
+         untouched_span(recording->database, search->replay->keyframe.segment, tick, TOUCHED_BY_EVENT,
+                        search->actor, &span))
+    tick = span.until + 1;
   return tick;
 }
 
@@ -67,12 +69,11 @@ static int64_t skip_ahead(const Search *search, Tick tick) {
 // read.
 static bool search_stretch(Search *search, int64_t *tick, Error *error) {
   Replay *replay = search->replay;
-  const Recording *recording = replay->recording;
-  Tick end = stretch_from(recording, keyframe_leading_to(recording, (Tick)*tick)).end;
+  Tick end = stretch_end(replay->recording, (Tick)*tick, search->query->to);
   for (bool read = replay_seek(replay, (Tick)*tick, error); read; read = replay_next(replay, error)) {
     collect(search);
     *tick = replay->frame.tick + 1;
-    if (*tick > LESSER(end, search->query->to) || json_array_size(search->events) >= search->query->limit)
+    if (*tick > end || json_array_size(search->events) >= search->query->limit)
       return true;
   }
   return false;
@@ -108,15 +109,18 @@ json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error) {
   (void)error;
   const Recording *recording = &inquiry->recording;
   int64_t width = GREATER((int64_t)query->to - query->from, 0) / TIMELINE_MARKS + 1;
-  Rows rows =
-      SQL(recording->database,
-          "SELECT min(tick), event, count(*) FROM event_log WHERE session = ? AND tick BETWEEN ? AND ? "
-          "GROUP BY tick / ?, event ORDER BY 1, 2",
-          sql_number(recording->number), sql_number(query->from), sql_number(query->to), sql_number(width));
   json_t *marks = json_array();
-  EACH(row, rows)
-    json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event",
-                                           (*row)[1].data, "count", (json_int_t)(*row)[2].number));
+  for (int64_t from = query->from; from <= query->to; from += width) {
+    Rows rows =
+        SQL(recording->database,
+            "SELECT min(tick), event, count(*) FROM (SELECT tick, event FROM event_log WHERE session = ? "
+            "AND tick BETWEEN ? AND ? LIMIT ?) GROUP BY event ORDER BY 1, 2",
+            sql_number(recording->number), sql_number(from), sql_number(LESSER(from + width - 1, query->to)),
+            sql_number(EVENTS_PER_MARK));
+    EACH(row, rows)
+      json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event",
+                                             (*row)[1].data, "count", (json_int_t)(*row)[2].number));
+  }
   return json_pack("{sisisoso}", "first", recording->first, "last", recording->last, "segments",
                    list_segments(recording->database, recording->number), "marks", marks);
 }

@@ -5,7 +5,7 @@
 #include "server/session/save.h"
 #include "server/sim/story.h"
 
-enum { RECORDED_EVENTS_SHOWN = 10 };
+enum { RECORDED_EVENTS_SHOWN = 10, EVENTS_SEARCHED_FOR_REMOVAL = 200000 };
 
 static void add_line(json_t *report, json_t *line) {
   json_array_append_new(json_object_get(report, "lines"), line);
@@ -119,10 +119,12 @@ static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error)
 
 // Says so if the actor is missing because it was removed.
 static void mention_removal(const Recording *recording, const Query *query, Error *error) {
-  Rows rows = SQL(recording->database,
-                  "SELECT tick FROM event_log WHERE session = ? AND tick <= ? AND event = 'remove' "
-                  "AND json_extract(details, '$.entity') = ? ORDER BY tick DESC LIMIT 1",
-                  sql_number(recording->number), sql_number(query->tick), sql_text(query->actor));
+  Rows rows = SQL(
+      recording->database,
+      "SELECT tick FROM (SELECT tick, event, details FROM event_log WHERE session = ? AND tick <= ? "
+      "ORDER BY tick DESC LIMIT ?) WHERE event = 'remove' AND json_extract(details, '$.entity') = ? LIMIT 1",
+      sql_number(recording->number), sql_number(query->tick), sql_number(EVENTS_SEARCHED_FOR_REMOVAL),
+      sql_text(query->actor));
   if (rows.count)
     error_set(error, STATUS_BAD_INPUT, "%s was removed at tick %lld; ask about an earlier tick", query->actor,
               (long long)first_number(rows, 0));

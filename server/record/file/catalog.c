@@ -15,7 +15,8 @@ bool recording_find(Database *database, int64_t number, Recording *out, Error *e
   if (!database_ok(database, error))
     return false;
   if (row)
-    *out = (Recording){database, row[0].number, (uint64_t)row[1].number, (Tick)row[2].number, (Tick)row[3].number};
+    *out = (Recording){database, row[0].number, (uint64_t)row[1].number, (Tick)row[2].number,
+                       (Tick)row[3].number};
   else if (number == LATEST_SESSION)
     error_set(error, STATUS_BAD_INPUT, "%s: the file holds no session", database_path(database));
   else
@@ -35,14 +36,15 @@ bool recording_open(const char *path, Access access, int64_t number, Recording *
 bool recording_has_tick(const Recording *recording, int64_t tick, Error *error) {
   const char *path = database_path(recording->database);
   if (recording->last < recording->first)
-    return error_set(error, STATUS_BAD_INPUT, "%s: session %lld holds no tick", path, (long long)recording->number);
+    return error_set(error, STATUS_BAD_INPUT, "%s: session %lld holds no tick", path,
+                     (long long)recording->number);
   return (tick >= recording->first && tick <= recording->last) ||
          error_set(error, STATUS_BAD_INPUT, "%s: session %lld has no tick %lld; it runs from %d to %d", path,
                    (long long)recording->number, (long long)tick, recording->first, recording->last);
 }
 
-#define SELECT_KEYFRAME                                                                  \
-  "SELECT keyframes.id, segment, keyframes.tick, hash, engine FROM keyframes "           \
+#define SELECT_KEYFRAME                                                        \
+  "SELECT keyframes.id, segment, keyframes.tick, hash, engine FROM keyframes " \
   "CROSS JOIN segments ON segments.id = segment WHERE keyframes.session = ? AND keyframes.tick >= -1 "
 
 static Keyframe read_keyframe(Rows rows) {
@@ -55,7 +57,8 @@ static Keyframe read_keyframe(Rows rows) {
 
 Keyframe keyframe_up_to(const Recording *recording, Tick tick) {
   return read_keyframe(SQL(recording->database,
-                           SELECT_KEYFRAME "AND keyframes.tick <= ? ORDER BY keyframes.tick DESC, segment DESC LIMIT 1",
+                           SELECT_KEYFRAME
+                           "AND keyframes.tick <= ? ORDER BY keyframes.tick DESC, segment DESC LIMIT 1",
                            sql_number(recording->number), sql_number(tick)));
 }
 
@@ -65,15 +68,10 @@ Keyframe keyframe_leading_to(const Recording *recording, Tick tick) {
 }
 
 Keyframe keyframe_after(const Recording *recording, Keyframe keyframe) {
-  return read_keyframe(SQL(recording->database,
-                           SELECT_KEYFRAME "AND (keyframes.tick, segment) > (?, ?) ORDER BY keyframes.tick, segment LIMIT 1",
-                           sql_number(recording->number), sql_number(keyframe.tick), sql_number(keyframe.segment)));
-}
-
-Keyframe keyframe_before(const Recording *recording, Keyframe keyframe) {
-  return read_keyframe(SQL(recording->database,
-                           SELECT_KEYFRAME "AND (keyframes.tick, segment) < (?, ?) ORDER BY keyframes.tick DESC, segment DESC LIMIT 1",
-                           sql_number(recording->number), sql_number(keyframe.tick), sql_number(keyframe.segment)));
+  return read_keyframe(
+      SQL(recording->database,
+          SELECT_KEYFRAME "AND (keyframes.tick, segment) > (?, ?) ORDER BY keyframes.tick, segment LIMIT 1",
+          sql_number(recording->number), sql_number(keyframe.tick), sql_number(keyframe.segment)));
 }
 
 Keyframe keyframe_first(const Recording *recording) {
@@ -81,8 +79,9 @@ Keyframe keyframe_first(const Recording *recording) {
 }
 
 Tick segment_end(const Recording *recording, int64_t segment) {
-  Rows rows = SQL(recording->database, "SELECT tick FROM segments WHERE id > ? AND session = ? ORDER BY id LIMIT 1",
-                  sql_number(segment), sql_number(recording->number));
+  Rows rows =
+      SQL(recording->database, "SELECT tick FROM segments WHERE id > ? AND session = ? ORDER BY id LIMIT 1",
+          sql_number(segment), sql_number(recording->number));
   return value_saturate(first_number(rows, INT32_MAX));
 }
 
@@ -95,8 +94,8 @@ static const Packed *unpack_first(Database *database, Rows rows, Unpacked *out) 
 
 Schema *segment_schema(Database *database, int64_t segment) {
   Unpacked blob = {0};
-  const Packed *packed =
-      unpack_first(database, SQL(database, "SELECT schema FROM segments WHERE id = ?", sql_number(segment)), &blob);
+  const Packed *packed = unpack_first(
+      database, SQL(database, "SELECT schema FROM segments WHERE id = ?", sql_number(segment)), &blob);
   Error error;
   Schema *schema = packed ? unpack_schema(packed, &error) : NULL;
   if (packed && !schema)
@@ -107,8 +106,8 @@ Schema *segment_schema(Database *database, int64_t segment) {
 
 State *keyframe_state(Database *database, Keyframe keyframe, const Schema *schema) {
   Unpacked blob = {0};
-  const Packed *packed =
-      unpack_first(database, SQL(database, "SELECT state FROM keyframes WHERE id = ?", sql_number(keyframe.id)), &blob);
+  const Packed *packed = unpack_first(
+      database, SQL(database, "SELECT state FROM keyframes WHERE id = ?", sql_number(keyframe.id)), &blob);
   State *state = state_new(schema);
   Error error;
   if (packed && !unpack_state(packed, state, &error))
@@ -124,20 +123,22 @@ State *keyframe_state(Database *database, Keyframe keyframe, const Schema *schem
 }
 
 const Packed *keyframe_parts(Database *database, Keyframe keyframe, Unpacked *out) {
-  return unpack_first(database, SQL(database, "SELECT parts FROM keyframes WHERE id = ?", sql_number(keyframe.id)),
-                      out);
+  return unpack_first(
+      database, SQL(database, "SELECT parts FROM keyframes WHERE id = ?", sql_number(keyframe.id)), out);
 }
 
 static Sources read_sources(Database *database, int64_t segment, Arena *arena) {
-  Rows rows = SQL(database, "SELECT path, data FROM sources LEFT JOIN files ON hash = file WHERE segment = ? ORDER BY position",
-                  sql_number(segment));
+  Rows rows =
+      SQL(database,
+          "SELECT path, data FROM sources LEFT JOIN files ON hash = file WHERE segment = ? ORDER BY position",
+          sql_number(segment));
   Source *sources = ARENA_ARRAY(arena, Source, rows.count);
   Buffer data = {0};
   for (uint32_t index = 0; index < rows.count; index++) {
     Row row = rows.items[index];
     blob_expand(database, row[1], &data);
-    sources[index] =
-        (Source){arena_string(arena, row[0].data), arena_substring(arena, buffer_string(&data), data.size), data.size};
+    sources[index] = (Source){arena_string(arena, row[0].data),
+                              arena_substring(arena, buffer_string(&data), data.size), data.size};
   }
   buffer_free(&data);
   return (Sources){sources, rows.count};
@@ -165,7 +166,10 @@ World *segment_world(Database *database, int64_t segment, Error *error) {
 }
 
 bool stored_sound(Database *database, const char *hash, Buffer *out) {
-  Row row = first_row(SQL(database, "SELECT data FROM files WHERE hash = ? AND EXISTS (SELECT 1 FROM sources WHERE file = hash AND is_sound)", sql_text(hash)));
+  Row row = first_row(SQL(database,
+                          "SELECT data FROM files WHERE hash = ? AND EXISTS (SELECT 1 FROM sources WHERE "
+                          "file = hash AND is_sound)",
+                          sql_text(hash)));
   Buffer data = {0};
   bool found = row && blob_expand(database, row[0], &data);
   buffer_append(out, data.data, data.size);

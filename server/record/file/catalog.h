@@ -34,7 +34,6 @@ typedef struct Keyframe {
 Keyframe keyframe_up_to(const Recording *recording, Tick tick);
 // The one from which that tick is played: the latest before it, or else the first of all.
 Keyframe keyframe_leading_to(const Recording *recording, Tick tick);
-Keyframe keyframe_before(const Recording *recording, Keyframe keyframe);
 Keyframe keyframe_after(const Recording *recording, Keyframe keyframe);
 Keyframe keyframe_first(const Recording *recording);
 // The tick at which the next segment takes over, or INT32_MAX.

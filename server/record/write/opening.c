@@ -105,17 +105,16 @@ int64_t opening_store(const Opening *opening, Database *database, int64_t sessio
   for (uint32_t position = 0; position < opening->sources.count; position++)
     store_source(opening, database, segment, position);
   Keyframe keyframe = {.segment = segment, .tick = opening->tick, .hash = opening->hash};
-  keyframe_store(database, session, keyframe, &opening->state, &opening->parts, NULL);
+  keyframe_store(database, session, keyframe, &opening->state, &opening->parts);
   return segment;
 }
 
 void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state,
-                    const Buffer *parts, const Buffer *touched) {
-  Buffer blobs[3] = {0};
-  SQL(database, "INSERT OR IGNORE INTO keyframes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", sql_number(session),
+                    const Buffer *parts) {
+  Buffer blobs[2] = {0};
+  SQL(database, "INSERT OR IGNORE INTO keyframes VALUES (NULL, ?, ?, ?, ?, ?, ?)", sql_number(session),
       sql_number(keyframe.segment), sql_number(keyframe.tick), sql_number((int64_t)keyframe.hash),
-      touched ? blob_of(&blobs[0], touched) : sql_blob(&blobs[0]), blob_of(&blobs[1], state),
-      blob_of(&blobs[2], parts));
-  for (size_t index = 0; index < LENGTH_OF(blobs); index++)
-    buffer_free(&blobs[index]);
+      blob_of(&blobs[0], state), blob_of(&blobs[1], parts));
+  buffer_free(&blobs[0]);
+  buffer_free(&blobs[1]);
 }

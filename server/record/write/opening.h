@@ -24,6 +24,6 @@ void opening_free(Opening *opening);
 int64_t session_store(Database *database, const Session *session, int64_t parent);
 // Gives the segment's id.
 int64_t opening_store(const Opening *opening, Database *database, int64_t session);
-// Does nothing if the segment has one at that tick. `touched` may be NULL.
-void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state, const Buffer *parts,
-                    const Buffer *touched);
+// Does nothing if the segment has one at that tick.
+void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state,
+                    const Buffer *parts);

@@ -48,13 +48,13 @@ static void free_block(Block *block) {
 static void free_mirror(Writer *writer) {
   state_free(writer->mirror);
   schema_free(writer->schema);
-  touched_free(&writer->touched);
   writer->mirror = NULL;
   writer->schema = NULL;
 }
 
 void writer_free(Writer *writer) {
   free_mirror(writer);
+  touched_free(&writer->touched);
   free_block(&writer->pieces);
   free_block(&writer->fresh);
   events_free(&writer->events);
@@ -69,7 +69,8 @@ static size_t block_bytes(const Block *block) {
 
 static void store_block(Writer *writer, const Block *block) {
   if (block_bytes(block))
-    block_store(writer->database, writer->session, writer->latest, writer->mirror->hash, &block->events, &block->deltas);
+    block_store(writer->database, writer->session, writer->latest, writer->mirror->hash, &block->events,
+                &block->deltas);
 }
 
 static void add_fresh_to_pieces(Writer *writer) {
@@ -81,8 +82,8 @@ static void add_fresh_to_pieces(Writer *writer) {
 
 static void seal(Writer *writer) {
   if (block_bytes(&writer->pieces))
-    SQL(writer->database, "DELETE FROM blocks WHERE session = ? AND last_tick > ?", sql_number(writer->session),
-        sql_number(writer->sealed));
+    SQL(writer->database, "DELETE FROM blocks WHERE session = ? AND last_tick > ?",
+        sql_number(writer->session), sql_number(writer->sealed));
   add_fresh_to_pieces(writer);
   store_block(writer, &writer->pieces);
   strip_clear(&writer->pieces.events);
@@ -111,6 +112,7 @@ static bool make_mirror(Writer *writer, const Item *item, Error *error) {
 static void store_opening(Writer *writer, const Item *item) {
   seal(writer);
   free_mirror(writer);
+  touched_restart(&writer->touched, item->tick);
   writer->sealed = writer->latest = item->tick;
   writer->segment = opening_store(item->opening, writer->database, writer->session);
   Error error;
@@ -123,15 +125,16 @@ static void apply_changes(Writer *writer, const TickCopy *copy, const Change *ch
   for (uint32_t index = 0; index < copy->change_count; index++) {
     const Change *change = &changes[index];
     if (change->type == CHANGE_SET) {
-      state_set(writer->mirror, change->entity, writer->schema->fields.items[change->field], change->key, change->after);
+      state_set(writer->mirror, change->entity, writer->schema->fields.items[change->field], change->key,
+                change->after);
       touched_mark(&writer->touched, touched_column(change->field), change->entity);
     } else if (change->type == CHANGE_ADD) {
       state_add(writer->mirror, change->entity, writer->schema->kinds.items[birth->kind], birth->name);
-      touched_mark(&writer->touched, TOUCHED_IN_EXISTENCE, change->entity);
+      EACH(field, writer->schema->kinds.items[birth->kind]->fields)
+        touched_mark(&writer->touched, touched_column((*field)->index), change->entity);
       birth++;
     } else {
       state_remove(writer->mirror, change->entity);
-      touched_mark(&writer->touched, TOUCHED_IN_EXISTENCE, change->entity);
     }
   }
 }
@@ -166,14 +169,12 @@ static void store_tick(Writer *writer, const Item *item, const Change *changes, 
 static void store_keyframe(Writer *writer, const Item *item) {
   seal(writer);
   Buffer state = {0};
-  Buffer touched = {0};
   state_settle(writer->mirror);
   pack_state(writer->packer, &state, writer->mirror);
-  touched_take(&writer->touched, &touched);
+  touched_store(&writer->touched, writer->database, writer->segment, item->tick);
   Keyframe keyframe = {.segment = writer->segment, .tick = item->tick, .hash = writer->mirror->hash};
-  keyframe_store(writer->database, writer->session, keyframe, &state, &item->parts, &touched);
+  keyframe_store(writer->database, writer->session, keyframe, &state, &item->parts);
   buffer_free(&state);
-  buffer_free(&touched);
 }
 
 static void store_memo(Writer *writer, const Memo *memo) {
