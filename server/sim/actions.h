@@ -46,6 +46,9 @@ void actions_stop(Sim *sim, Entity actor);
 Endings actions_endings(const Sim *sim);
 // The host's `done ID` and `fail ID`. False if no step has that id.
 bool actions_report(Sim *sim, int64_t id, bool done);
+// For a host that has missed them: adds the `start` events, by id, of the steps that still wait for its word
+// and started later than that tick.
+void actions_list_host_steps(const Sim *sim, Tick after, Events *out);
 // The dialogue that a `takes: dialogue` step waits for is over.
 void actions_dialogue_ended(Sim *sim, Entity actor);
 

@@ -331,7 +331,7 @@ def test_a_ring_of_invitations_lets_everyone_finish():
 
 INVITATION = BALLROOM.replace(
     "ask: {for: fred, want: ginger.danced >= 1,",
-    "ask: {for: fred, with: {guest: person}, when: guest != self and guest != ginger, want: guest.danced >= 1,",
+    "ask: {for: fred, with: {guest: person}, when: "guest not in [fred, ginger]", want: guest.danced >= 1,",
 )
 
 

@@ -169,7 +169,7 @@ goals:
 def test_a_failing_step_is_set_aside_for_longer_each_time_and_the_actor_is_not_stuck():
     session = run(SHORE, 1200)
     starts, failures = ticks(session.find("start")), ticks(session.find("fail"))
-    assert [start - failure for failure, start in zip(failures, starts[1:])] == [20, 40, 80, 160, 320, 320]
+    assert [start - failures[i] for i, start in enumerate(starts[1:])] == [20, 40, 80, 160, 320, 320]
     assert not session.find("stuck")
     assert session.entities["ned"]["rested"] == 0
 

@@ -1,5 +1,7 @@
 """The tower, played as its visitors would."""
 
+import random
+
 import pytest
 from programs import WORLDS, run
 
@@ -88,3 +90,40 @@ def test_when_the_visitor_leaves_greta_goes_back_up():
     session = run(TOWER, 4 * MINUTE, "0 ann join\n700 ann leave")
     assert session.find("dropped", actor="greta", tick=700)
     assert in_meeting(session, *STAFF)
+
+
+@pytest.mark.parametrize("second", [0, 800, 3000])
+def test_two_visitors_both_hear_the_meeting(second):
+    session = run(TOWER, second + 3 * MINUTE, follow("ann") + follow("bob", second))
+    for name in ("ann", "bob"):
+        assert sorted(session.entities[name]["memories"]["knows"]) == sorted(TOPICS)
+    assert explained(session) == TOPICS * (2 if second == 3000 else 1)
+    assert not session.find("say", dialogue="coax_crossly")
+
+
+def test_greta_goes_on_at_once_when_a_dawdler_comes_at_last():
+    script = follow("ann").replace("0 ann until greta.doing = beckon and greta.at = foyer_1\n", "")
+    script = "0 ann join\n" + script.replace("0 ann join\n", "").replace("0 ann", "2400 ann")
+    session = run(TOWER, 4 * MINUTE, script)
+    assert [e for e in session.find("start", actor="greta") if 2400 <= e["tick"] <= 2425]
+    assert explained(session) == TOPICS
+
+
+MISCHIEF = [
+    *(f"go to {room}" for room in ("lobby", "security", "corridor", "meeting room")),
+    *(f"{verb} {floor} floor" for verb in ("go to", "press") for floor in ("first", "second", "third")),
+    *("press button", "enter elevator", "leave elevator", "talk to greta", "talk to ada", "1", "bye"),
+]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_whatever_visitors_do_the_staff_settle_once_they_have_gone(seed):
+    dice = random.Random(seed)
+    mischief = [
+        f"{tick} {dice.choice(['ann', 'bob'])} {dice.choice(MISCHIEF)}" for tick in range(1, 3000, 12)
+    ]
+    script = ["0 ann join", "0 bob join", *mischief, "3500 ann leave", "3500 bob leave"]
+    session = run(TOWER, 6000, "\n".join(script))
+    assert "the_file" in session.entities["ada"]["memories"]["knows"]
+    assert in_meeting(session, *STAFF)
+    assert session.events[-1]["tick"] < 5500

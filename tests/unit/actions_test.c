@@ -27,6 +27,7 @@ static const char MANOR[] =
     "  reveal: {by: person, with: {thing: thing}, effects: thing.hidden = false, tell: $self finds $thing.}\n"
     "  walk: {by: person, with: {to: room}, effects: self.at = to, tell: $self walks., tell_self: You "
     "walk.}\n"
+    "  vault: {by: person, with: {thing: thing}, takes: host}\n"
     "  read: {by: person, needs: not self.at.lit}\n"
     "  dial: {by: person, needs: code = 1}\n"
     "  recall: {by: person, needs: memories.pin = 1}\n"
@@ -132,6 +133,25 @@ static void a_refusal_quotes_only_a_need_without_secrets(void **state) {
   assert_string_equal(refusal(*state, "unpack"), "You cannot do that now.");
 }
 
+static void a_late_host_is_told_of_the_steps_that_wait_for_it(void **state) {
+  Scene *scene = *state;
+  Sim *sim = scene->session->sim;
+  audience(scene, "ghost", "vault", "vase", EVENT_START);
+  Tick first = sim->tick;
+  audience(scene, "ann", "vault", "vase", EVENT_START);
+  audience(scene, "ned", "vault", "trunk", EVENT_START);
+  session_command(scene->session, "host", "done 2");
+  Events events = {0};
+  actions_list_host_steps(sim, -1, &events);
+  actions_list_host_steps(sim, first, &events);
+  assert_int_equal(events.all.count, 3);
+  for (uint32_t i = 0; i < events.all.count; i++)
+    assert_int_equal(event_detail(&events.all.items[i], "id")->number, i ? 3 : 1);
+  assert_int_equal(event_detail(&events.all.items[1], "with")->items->number,
+                   state_find(sim->state, "trunk"));
+  events_free(&events);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(a_step_reaches_those_who_perceive_all_that_it_names, set_up, tear_down),
@@ -139,6 +159,7 @@ int main(void) {
       cmocka_unit_test_setup_teardown(a_tell_names_nothing_that_stays_hidden, set_up, tear_down),
       cmocka_unit_test_setup_teardown(a_failure_reaches_those_who_may_read_its_need, set_up, tear_down),
       cmocka_unit_test_setup_teardown(a_refusal_quotes_only_a_need_without_secrets, set_up, tear_down),
+      cmocka_unit_test_setup_teardown(a_late_host_is_told_of_the_steps_that_wait_for_it, set_up, tear_down),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -180,6 +180,7 @@ static void sleeping_actors_miss_nothing(void **unused) {
     session_command(session, "ann", "join");
     bool begun[LENGTH_OF(WORKERS)] = {0};
     Tick wrongly_stuck[LENGTH_OF(WORKERS)] = {0};
+    Tick behind[LENGTH_OF(WORKERS)] = {0};
     for (Tick tick = 1; tick < 700; tick++) {
       Command command = disturbance(&random, &text);
       session_tick(session, &command, random_below(&random, 4) == 0);
@@ -193,10 +194,12 @@ static void sleeping_actors_miss_nothing(void **unused) {
         bool possible = session_holds(session, "world.open") || holds_of(session, worker, "wood >= 2");
         bool idle = actions_stage(session->sim, state_find(session->sim->state, worker)) == STAGE_IDLE;
         bool stuck = goal_says(session, worker, "furnish", "state", "stuck");
-        wrongly_stuck[i] = possible && idle && stuck ? wrongly_stuck[i] + 1 : 0;
+        bool pursued = goal_says(session, worker, "furnish", "state", "pursued");
+        wrongly_stuck[i] = stuck && possible && idle ? wrongly_stuck[i] + 1 : 0;
         assert_true(wrongly_stuck[i] <= TICKS_PER_SECOND);
-        if (goal_says(session, worker, "furnish", "state", "pursued"))
-          assert_true(possible && !idle);
+        // A step that another actor's choice ends is followed up in the next tick.
+        behind[i] = pursued && (idle || !possible) ? behind[i] + 1 : 0;
+        assert_true(behind[i] <= 1);
       }
     }
     session_free(session);

@@ -64,12 +64,12 @@ static void take_first_step(Agents *agents, Mind *mind) {
   Sim *sim = agents->sim;
   agents->counts.steps_begun++;
   actions_begin(sim, mind->owner, mind->plan.items);
-  if (actions_stage(sim, mind->owner) != STAGE_IN_LINE)
-    return;
-  // Another has claimed it first, perhaps in this very tick.
-  if (plan_bind_again(agents->thinkers, mind, mind_pursuit(mind, mind->pursued), NULL))
+  // Another may have claimed its `nearest` earlier in this very tick.
+  if (actions_stage(sim, mind->owner) == STAGE_IN_LINE &&
+      plan_bind_again(agents->thinkers, mind, mind_pursuit(mind, mind->pursued))) {
     actions_begin(sim, mind->owner, mind->plan.items);
-  mind_wake(sim, mind->owner, TAG_PLAN);
+    mind_wake(sim, mind->owner, TAG_PLAN);
+  }
 }
 
 static void act_on_verdict(Agents *agents, const Thought *thought) {

@@ -43,37 +43,10 @@ static uint32_t nearest_variables(const Goal *goal) {
   return variables;
 }
 
-static bool is_tile_of(const Expr *expr, uint32_t variable) {
-  return expr->op == EXPR_TILE && expr->a->op == EXPR_VARIABLE && expr->a->value == (Value)variable;
-}
-
-static bool is_distance_to(const Expr *expr, uint32_t variable) {
-  return expr->op == EXPR_DISTANCE && ((is_tile_of(expr->a, SELF) && is_tile_of(expr->b, variable)) ||
-                                       (is_tile_of(expr->b, SELF) && is_tile_of(expr->a, variable)));
-}
-
-// How far from self the variable can be if the condition is to hold.
-static Value reach_of(Scope *scope, const Expr *condition, uint32_t variable, uint32_t unbound) {
-  Operator op = condition->op;
-  if (op == EXPR_AND) {
-    Value first = reach_of(scope, condition->a, variable, unbound);
-    Value second = reach_of(scope, condition->b, variable, unbound);
-    return LESSER(first, second);
-  }
-  if (op < EXPR_LESS || op > EXPR_GREATER_EQUAL)
-    return INT32_MAX;
-  bool less = op == EXPR_LESS || op == EXPR_LESS_EQUAL;
-  const Expr *limit = less ? condition->b : condition->a;
-  if (!is_distance_to(less ? condition->a : condition->b, variable) || limit->variables & unbound)
-    return INT32_MAX;
-  Value reach = evaluate(scope, limit);
-  return GREATER(reach, 0);
-}
-
 static Value reach_of_all(Scope *scope, Conditions conditions, uint32_t variable, uint32_t unbound) {
   Value least = INT32_MAX;
   EACH(condition, conditions) {
-    Value reach = reach_of(scope, condition->expr, variable, unbound);
+    Value reach = space_reach(scope, condition->expr, variable, unbound);
     least = LESSER(least, reach);
   }
   return least;

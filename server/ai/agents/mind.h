@@ -186,7 +186,7 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const Pursuit *pursuit, bo
 // Whether the first step of its plan is the actor's current one.
 bool plan_is_running(const Sim *sim, const Mind *mind);
 // Binds each `nearest` of a first step that has `claims` again. True if that changed the plan.
-bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Reads *reads);
+bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit);
 
 // order.c
 void plan_put_in_order(Thinker *thinker, Mind *mind, const Pursuit *pursuit);

@@ -75,7 +75,7 @@ static bool substitute(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Ent
   return true;
 }
 
-bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Reads *reads) {
+bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit) {
   const Step *step = mind->plan.items;
   Parameters parameters = step->action->is.parameters;
   bool changed = false;
@@ -83,7 +83,6 @@ bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Reads
     if (!parameters.items[i].nearest || goal_names(thinker->sim, mind, pursuit, step->arguments[i]))
       continue;
     Scope scope = step_scope(thinker->sim, mind->owner, step);
-    scope.reads = reads;
     NearestQuery query = {.loop = parameters.items[i].nearest->loop, .within = INT32_MAX, .to_be_used = true};
     Entity nearest = space_nearest(&scope, query);
     if (nearest && nearest != step->arguments[i])
@@ -109,18 +108,16 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const Pursuit *pursuit, bo
   if (running && actions_is_decided(sim, mind->owner))
     return true;
   mind->doubts = mind->waits = false;
-  Reads *reads = &thinker->reads;
-  reads->count = 0;
-  bool in_line = running && actions_stage(sim, mind->owner) == STAGE_IN_LINE;
-  if (mind->plan.count && !fresh && (!running || in_line) &&
-      plan_bind_again(thinker, mind, pursuit, in_line ? reads : NULL))
-    running = false;
+  if (mind->plan.count && !fresh && !running)
+    plan_bind_again(thinker, mind, pursuit);
 
   // A shallow plan is one step, and a step watches its own needs.
   if (pursuit->goal->search == SEARCH_SHALLOW && (running || (fresh && can_take_first_step(sim, mind)))) {
-    watch_plan(thinker, thought, reads);
+    watch_plan(thinker, thought, NULL);
     return true;
   }
+  Reads *reads = &thinker->reads;
+  reads->count = 0;
   PlanRequest request = pursuit_request(sim, mind, pursuit);
   PlanCheck check = plan_check(thinker->planner, &request, mind_steps(mind), running, reads);
   if (!fresh && (!check.valid || (check.skip == mind->plan.count && !check.waits))) {

@@ -23,7 +23,7 @@ typedef struct Activity {
   uint8_t stage;    // a Stage
   uint8_t awaiting; // an Awaiting
   bool expecting;   // until all of `expectations` have held at once
-  Tick ends;        // no sooner than this
+  Tick ends;        // no sooner than this; while it is `awaiting`, the tick of its start
   Tick deadline;    // for a partner, the host, or what it expects
   Entity destination;
   Entity partner;

@@ -17,6 +17,29 @@ Endings actions_endings(const Sim *sim) {
   return (Endings){sim->actions->endings.items, sim->actions->endings.count};
 }
 
+static int compare_ids(const void *a, const void *b) {
+  return COMPARE(((const MapEntry *)a)->key, ((const MapEntry *)b)->key);
+}
+
+void actions_list_host_steps(const Sim *sim, Tick after, Events *out) {
+  const Map *by_id = &sim->actions->by_host_id;
+  ARRAY(MapEntry) steps = {0};
+  for (uint32_t i = 0; i < by_id->capacity; i++)
+    if (by_id->entries[i].value)
+      ARRAY_PUSH(steps, by_id->entries[i]);
+  ARRAY_SORT(steps, compare_ids);
+  // The same session, but that its events go to `out`.
+  Sim redirected = *sim;
+  redirected.events = *out;
+  EACH(step, steps) {
+    const Activity *activity = activity_of(sim, (Entity)step->value);
+    if (activity->awaiting == AWAITING_HOST && activity->ends > after)
+      report_step(&redirected, EVENT_START, (Entity)step->value, activity, NULL);
+  }
+  *out = redirected.events;
+  ARRAY_FREE(steps);
+}
+
 const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *step, Arena *arena) {
   const Definition *action = &step->action->is;
   bool fits = subject_includes(sim, action->subject, state_record(sim->state, actor));
