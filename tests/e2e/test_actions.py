@@ -248,10 +248,10 @@ def test_a_later_step_binds_its_nearest_from_where_the_actor_then_is():
 
 
 BALLROOM = """
-world: {player: {kind: person, at: hall}, fields: {alarm: bool}}
+world: {player: {kind: person, at: hall, guest: true}, fields: {alarm: bool}}
 kinds:
   room: {}
-  person: {fields: {danced: int, swept: int, duty: int}}
+  person: {fields: {danced: int, swept: int, guest: bool, duty: int}}
 entities:
   hall: {kind: room}
   fred: {kind: person, at: hall}
@@ -331,7 +331,7 @@ def test_a_ring_of_invitations_lets_everyone_finish():
 
 INVITATION = BALLROOM.replace(
     "ask: {for: fred, want: ginger.danced >= 1,",
-    "ask: {for: fred, with: {guest: person}, when: "guest not in [fred, ginger]", want: guest.danced >= 1,",
+    "ask: {for: fred, with: {guest: person}, when: guest.guest, want: guest.danced >= 1,",
 )
 
 
