@@ -1,5 +1,6 @@
 // Who gets which event.
 #include "server/net/broadcast.h"
+#include "server/sim/actions.h"
 
 // An event that is packed again only when the next reader would see it differently.
 typedef struct Packing {
@@ -97,26 +98,18 @@ static void keep_for_crowd_member(Server *server, const Frame *frame, Client *cl
     if (crowd_gets(event, type, client->language) && event_must_arrive(event)) {
       Packing packing = packing_of(server, frame, event);
       backlog_add(&client->missed, packed_for(&packing, crowd_lens(type, client->language)), frame->tick,
-                  BACKLOG_BYTES);
+                  type == CROWD_HOST ? HOST_BACKLOG_BYTES : BACKLOG_BYTES);
     }
   }
 }
 
-static void track_step(Server *server, const Frame *frame, const Event *event, int64_t id) {
-  uint64_t place = map_get(&server->open_step_places, (uint64_t)id);
-  if (place) {
-    OpenStep *step = &server->open_steps.items[place - 1];
-    buffer_free(&step->event);
-    *step = server->open_steps.items[--server->open_steps.count];
-    map_put(&server->open_step_places, (uint64_t)step->id, place);
-    map_put(&server->open_step_places, (uint64_t)id, 0);
-  }
-  if (event->type != EVENT_START)
-    return;
-  Lens lens = crowd_lens(CROWD_HOST, 0);
-  ARRAY_PUSH(server->open_steps, (OpenStep){.id = id, .tick = frame->tick});
-  pack_event(&ARRAY_LAST(server->open_steps).event, event, frame->state, frame->tick, &lens);
-  map_put(&server->open_step_places, (uint64_t)id, server->open_steps.count);
+void audience_recall_steps(Client *client, Tick after) {
+  Server *server = client->server;
+  const Sim *sim = server_session(server)->sim;
+  Events steps = {0};
+  actions_list_host_steps(sim, after, &steps);
+  keep_for_crowd_member(server, &(Frame){sim->tick, sim->state, &steps}, client);
+  events_free(&steps);
 }
 
 void audience_deal(Server *server, const Frame *frame) {
@@ -125,9 +118,7 @@ void audience_deal(Server *server, const Frame *frame) {
     return;
   find_onlookers(server, frame->state);
   EACH(event, frame->events->all) {
-    int64_t step = server->feed.session ? event_step(event) : 0;
-    if (step)
-      track_step(server, frame, event, step);
+
     Packing packing = packing_of(server, frame, event);
     EACH(listener, event->listeners)
       for (Client *client = first_onlooker(server, *listener); client; client = client->next_onlooker)

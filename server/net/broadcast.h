@@ -11,6 +11,8 @@ void broadcast_news(Client *client, const News *news);
 
 // Sorts a frame's events into each client's `news` or backlog. The bulletins are made when asked for.
 void audience_deal(Server *server, const Frame *frame);
+// Adds to what a host has missed the steps that began after that tick and still wait for one.
+void audience_recall_steps(Client *client, Tick after);
 const News *audience_bulletin(Server *server, const Frame *frame, CrowdType type, uint32_t language);
 
 // Whose schema a client gets, and whose patches if it shares them.

@@ -89,9 +89,8 @@ static void seat_host(Client *client, const Hello *hello) {
   uint64_t sender =
       *hello->token_hash ? HALF + hash_string(hello->token_hash) % HALF : 1 + client->serial % (HALF - 1);
   seat_take(seat_of_host(server, (int64_t)sender), client);
-  EACH(step, server->open_steps)
-    if (step->tick > hello->tick)
-      backlog_add(&client->missed, &step->event, step->tick, SIZE_MAX);
+  if (server_session(server))
+    audience_recall_steps(client, hello->tick);
 }
 
 bool server_admits(const Server *server, const char *key) {

@@ -2,13 +2,6 @@
 #pragma once
 #include "server/net/seats.h"
 
-// The start of a step that waits for the host, kept for a host that connects later.
-typedef struct OpenStep {
-  int64_t id;
-  Tick tick;
-  Buffer event;
-} OpenStep;
-
 // A tick's events for the host or for spectators, in one language.
 typedef struct Bulletin {
   uint64_t moment;
@@ -41,8 +34,6 @@ struct Server {
   uint64_t broadcasts;
   ARRAY(Bulletin) bulletins; // by language, then CrowdType
   Map onlookers;             // by player: 1 + the index of the first client with that view
-  ARRAY(OpenStep) open_steps;
-  Map open_step_places; // by id: 1 + the index
 
   Arena scratch;   // emptied for each message
   Buffer outgoing; // frames that are about to be written

@@ -20,8 +20,9 @@ enum {
   LAG_BYTES = 256 << 10,
   // What it may have waiting on top of that, such as answers that it asks for and does not read.
   UNREAD_BYTES = 4 << 20,
-  BACKLOG_BYTES = 1 << 20, // of the lines that it misses meanwhile
-  RECENT_BYTES = 16 << 10, // of the lines kept for a player whose connection may be dead
+  BACKLOG_BYTES = 1 << 20,       // of the lines that it misses meanwhile
+  HOST_BACKLOG_BYTES = 64 << 20, // with a step for each actor of a large world
+  RECENT_BYTES = 16 << 10,       // of the lines kept for a player whose connection may be dead
   AUDIO_CHUNK_BYTES = 64 << 10,
 };
 

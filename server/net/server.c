@@ -72,10 +72,7 @@ void server_free(Server *server) {
     buffer_free(&bulletin->news.bytes);
   ARRAY_FREE(server->bulletins);
   map_free(&server->onlookers);
-  EACH(step, server->open_steps)
-    buffer_free(&step->event);
-  ARRAY_FREE(server->open_steps);
-  map_free(&server->open_step_places);
+
   arena_free(&server->scratch);
   buffer_free(&server->outgoing);
   ARRAY_FREE(server->parcels);

@@ -50,14 +50,10 @@ void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, 
     pack_shown_detail(out, detail, state, lens);
 }
 
-int64_t event_step(const Event *event) {
-  const Detail *id = event->type == EVENT_ACK ? NULL : event_detail(event, "id");
-  return id && id->type == DETAIL_NUMBER ? id->number : 0;
-}
-
 bool event_must_arrive(const Event *event) {
+  bool concerns_host_step = event->type != EVENT_ACK && event_detail(event, "id");
   return event->type == EVENT_SAY || event->type == EVENT_TELL || event->type == EVENT_CHAT ||
-         event->type == EVENT_CHOICES || event_step(event);
+         event->type == EVENT_CHOICES || concerns_host_step;
 }
 
 void news_add(News *news, const Buffer *event) {

@@ -22,8 +22,6 @@ typedef struct Backlog {
 void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, const Lens *lens);
 // Whether a client that skips ticks must still get it.
 bool event_must_arrive(const Event *event);
-// 0 unless it begins or ends a step that waits for the host.
-int64_t event_step(const Event *event);
 
 void news_add(News *news, const Buffer *event);
 void news_clear(News *news);
