@@ -64,7 +64,7 @@ static void deal_to(Client *client, Packing *packing, Entity listener) {
   if (!event_in_language(event, client->language) || (is_player && event->type == EVENT_ACK))
     return;
   const Buffer *bytes = packed_for(packing, lens_for(client, packing->frame->state, listener));
-  if (client->stage != STAGE_BEHIND)
+  if (client->stage != CLIENT_BEHIND)
     news_add(&client->news, bytes);
   else if (event_must_arrive(event))
     backlog_add(&client->missed, bytes, tick, BACKLOG_BYTES);
@@ -125,6 +125,6 @@ void audience_deal(Server *server, const Frame *frame) {
         deal_to(client, &packing, *listener);
   }
   EACH(client, server->clients)
-    if ((*client)->stage == STAGE_BEHIND && !(*client)->eyes)
+    if ((*client)->stage == CLIENT_BEHIND && !(*client)->eyes)
       keep_for_crowd_member(server, frame, *client);
 }

@@ -104,8 +104,8 @@ static void send_snapshot(Client *client) {
 }
 
 static void check_lag(Client *client) {
-  if (client->stage != STAGE_BEHIND && connection_unsent(client->connection) > client->lag_limit) {
-    client->stage = STAGE_BEHIND;
+  if (client->stage != CLIENT_BEHIND && connection_unsent(client->connection) > client->lag_limit) {
+    client->stage = CLIENT_BEHIND;
     client->server->skips++;
   }
 }
@@ -114,7 +114,7 @@ static void start_following(Client *client) {
   if (client->needs_schema)
     send_schema(client);
   send_snapshot(client);
-  client->stage = STAGE_FOLLOWING;
+  client->stage = CLIENT_FOLLOWING;
   broadcast_news(client, &(News){client->missed.bytes, client->missed.events.count});
   backlog_free(&client->missed);
   broadcast_news(client, &client->news);
@@ -125,15 +125,15 @@ static void start_following(Client *client) {
 
 void broadcast_snapshot(Client *client) {
   if (connection_unsent(client->connection) > LAG_BYTES ||
-      (client->stage == STAGE_BEHIND && connection_unsent(client->connection)))
-    client->stage = STAGE_BEHIND;
+      (client->stage == CLIENT_BEHIND && connection_unsent(client->connection)))
+    client->stage = CLIENT_BEHIND;
   else
     start_following(client);
 }
 
 static void send_tick(Client *client, const Frame *frame, bool with_changes) {
   Server *server = client->server;
-  if (client->stage == STAGE_JOINING ||
+  if (client->stage == CLIENT_JOINING ||
       (client->eyes && !sight_can_follow(&client->sight, frame->state, client->eyes))) {
     start_following(client);
     return;
@@ -157,7 +157,7 @@ void broadcast_frame(Server *server, const Frame *frame, bool with_changes) {
   EACH(client, server->clients) {
     if (client + 1 != client_end)
       sight_prefetch(&client[1]->sight, &server->scene);
-    if (client_is_greeted(*client) && (*client)->stage != STAGE_BEHIND)
+    if (client_is_greeted(*client) && (*client)->stage != CLIENT_BEHIND)
       send_tick(*client, frame, with_changes);
     news_clear(&(*client)->news);
   }

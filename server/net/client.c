@@ -47,7 +47,7 @@ static bool may_retry(const char *code) {
 }
 
 bool client_refuse(Client *client, const char *code, const char *format, ...) {
-  if (client->stage == STAGE_CLOSING)
+  if (client->stage == CLIENT_CLOSING)
     return false;
   va_list arguments;
   va_start(arguments, format);
@@ -57,7 +57,7 @@ bool client_refuse(Client *client, const char *code, const char *format, ...) {
   client_tell(client, json_pack("{sssssosb}", "type", "error", "code", code, "message",
                                 refusal_json(text.data), "retry", may_retry(code)));
   buffer_free(&text);
-  client->stage = STAGE_CLOSING;
+  client->stage = CLIENT_CLOSING;
   client->server->refusals++;
   seat_vacate(client);
   connection_close(client->connection);
@@ -88,9 +88,9 @@ void *client_opened(void *context, Connection *connection, Admission admission) 
 
 static void take_message(Client *client, const Packed *message) {
   const Packed *type = packed_get(message, "type");
-  if (client->stage == STAGE_GREETING && packed_equals(type, "hello"))
+  if (client->stage == CLIENT_GREETING && packed_equals(type, "hello"))
     greet(client, message);
-  else if (client->stage == STAGE_GREETING)
+  else if (client->stage == CLIENT_GREETING)
     client_refuse(client, "bad_message", "the first message must be a hello");
   else if (!type)
     client_refuse(client, "bad_message", "a message must be a map with a type");
@@ -115,7 +115,7 @@ void client_received(void *owner, const char *data, size_t size) {
   Client *client = owner;
   client->server->bytes_received += size;
   framing_feed(&client->reader, data, size);
-  while (client->stage != STAGE_CLOSING) {
+  while (client->stage != CLIENT_CLOSING) {
     msgpack_unpacked message;
     Error error;
     Framed framed = framing_next(&client->reader, MAX_CLIENT_FRAME, &message, &error);
@@ -135,7 +135,7 @@ void client_received(void *owner, const char *data, size_t size) {
 
 void client_drained(void *owner) {
   Client *client = owner;
-  if (client->stage == STAGE_BEHIND)
+  if (client->stage == CLIENT_BEHIND)
     broadcast_snapshot(client);
 }
 
@@ -147,7 +147,7 @@ void client_check_pulse(Client *client) {
     client->heard_at = now;
   client->unsent_at_pulse = unsent;
   uint64_t silence = now - client->heard_at;
-  if (client->stage == STAGE_GREETING && silence >= GREETING_MS) {
+  if (client->stage == CLIENT_GREETING && silence >= GREETING_MS) {
     client_refuse(client, "timeout", "no hello within %d seconds", GREETING_MS / 1000);
   } else if (silence >= SILENCE_MS) {
     client_refuse(client, "timeout", "nothing heard for %d seconds", SILENCE_MS / 1000);

@@ -11,19 +11,19 @@ typedef struct Seat Seat;
 
 typedef enum Role { ROLE_PLAYER, ROLE_SPECTATOR, ROLE_HOST, ROLE_COUNT } Role;
 
-typedef enum Stage {
-  STAGE_GREETING,
-  STAGE_JOINING, // until the tick in which its player joins
-  STAGE_FOLLOWING,
-  STAGE_BEHIND, // until what it has been sent has gone out
-  STAGE_CLOSING,
-} Stage;
+typedef enum ClientStage {
+  CLIENT_GREETING,
+  CLIENT_JOINING, // until the tick in which its player joins
+  CLIENT_FOLLOWING,
+  CLIENT_BEHIND, // until what it has been sent has gone out
+  CLIENT_CLOSING,
+} ClientStage;
 
 typedef struct Client Client;
 struct Client {
   Server *server;
   Connection *connection;
-  Stage stage;
+  ClientStage stage;
   Role role;
   uint32_t language;
   bool has_host_key; // in whatever role
@@ -66,7 +66,7 @@ bool client_refuse(Client *client, const char *code, const char *format, ...) PR
 void client_check_pulse(Client *client);
 
 static inline bool client_is_greeted(const Client *client) {
-  return client->stage != STAGE_GREETING && client->stage != STAGE_CLOSING;
+  return client->stage != CLIENT_GREETING && client->stage != CLIENT_CLOSING;
 }
 
 // What a client's messages lead to. Strings are read into the server's `scratch`.

@@ -58,7 +58,7 @@ static Seat *claim_name(Client *client, const Hello *hello) {
     client_refuse(client, "full", "this session has had %d names already", MAX_NAMES);
   else if (!connection_may_claim(client->connection))
     client_refuse(client, "too_fast", "your address has joined under too many names");
-  if (client->stage == STAGE_CLOSING)
+  if (client->stage == CLIENT_CLOSING)
     return NULL;
   seat = seat_of_player(server, hello->name, true);
   memcpy(seat->token_hash, hello->token_hash, sizeof seat->token_hash);
@@ -117,7 +117,7 @@ void greet(Client *client, const Packed *packed) {
   if (!read_hello(client, packed, &hello) || !admit(client, &hello))
     return;
   const Seat *seat = client->seat;
-  client->stage = STAGE_JOINING;
+  client->stage = CLIENT_JOINING;
   client->welcomed = true;
   client_tell(client, json_pack("{sssissss*sIsi}", "type", "welcome", "version", WIRE_VERSION, "role",
                                 role_name(client->role), "name", client->eyes, "last_command",

@@ -106,7 +106,7 @@ void server_reset(Server *server, const State *state, Tick tick, bool new_schema
     client->needs_schema |= new_schema;
     client->language = schema_language(state->schema, client->language_tag);
     sight_free(&client->sight);
-    if (client->stage != STAGE_JOINING)
+    if (client->stage != CLIENT_JOINING)
       broadcast_snapshot(client);
   }
 }
@@ -138,7 +138,7 @@ void server_set_playback(Server *server, Playback playback) {
   EACH(client, server->clients) {
     if (client_is_greeted(*client))
       send_status(*client);
-    if ((*client)->stage == STAGE_JOINING && playback.paused)
+    if ((*client)->stage == CLIENT_JOINING && playback.paused)
       broadcast_snapshot(*client);
   }
 }
@@ -154,7 +154,7 @@ void server_warn(Server *server, const char *for_hosts, const char *for_others) 
   Lens lens = crowd_lens(CROWD_HOST, 0);
   EACH(client, server->clients) {
     Detail text = STRING_DETAIL("text", (*client)->has_host_key ? for_hosts : for_others);
-    if ((*client)->stage != STAGE_FOLLOWING || !text.string)
+    if ((*client)->stage != CLIENT_FOLLOWING || !text.string)
       continue;
     News news = {.count = 1};
     pack_event(&news.bytes, &(Event){.type = EVENT_WARNING, .details = {&text, 1}}, server->scene.state,
