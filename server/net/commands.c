@@ -1,5 +1,4 @@
 // A command's way from a client to the session, and its ack's way back.
-
 #include "proto/model/show.h"
 #include "proto/wire/json.h"
 #include "server/net/hub.h"
@@ -149,6 +148,19 @@ void take_command(Client *client, const Packed *message) {
     take_new(client, id, text);
 }
 
+void seat_call_off(Server *server, Seat *seat) {
+  EACH(ticket, seat->tickets) {
+    if (ticket->progress != TICKET_QUEUED)
+      continue;
+    settle(server, seat, ticket->id, ticket->text, "The host put you out.");
+    free(ticket->text);
+    ticket->text = NULL;
+  }
+  seat->queued = 0;
+  seat->called_off = true;
+  seat_stir(server, seat);
+}
+
 static bool may_send_next(const Seat *seat, uint64_t now) {
   return seat->queued && (seat->sender || rate_allows(&seat->commands, COMMAND_RATE, now));
 }
@@ -160,7 +172,7 @@ static bool should_be_present(const Seat *seat) {
 
 bool server_has_commands(const Server *server) {
   EACH(seat, server->seats.busy)
-    if (may_send_next(*seat, uv_now(server->loop)) || (*seat)->newcomer ||
+    if (may_send_next(*seat, uv_now(server->loop)) || (*seat)->newcomer || (*seat)->called_off ||
         (*seat)->present != should_be_present(*seat))
       return true;
   return false;
@@ -176,7 +188,6 @@ static void hand_over(Seats *seats, const Seat *seat, const char *text, int64_t 
 // For one who is present already, the session takes note of the language and repeats open choices.
 static void join(Server *server, Seat *seat) {
   const Schema *schema = server->scene.state->schema;
-
   const char *language =
       seat->language < schema->languages.count ? schema->languages.items[seat->language] : NULL;
   hand_over(&server->seats, seat,
@@ -187,6 +198,9 @@ static void join(Server *server, Seat *seat) {
 
 static void take_from(Server *server, Seat *seat) {
   uint64_t now = uv_now(server->loop);
+  if (seat->called_off && seat->open)
+    hand_over(&server->seats, seat, "stop", 0);
+  seat->called_off = false;
   if (seat->newcomer || (!seat->present && should_be_present(seat)))
     join(server, seat);
   uint32_t first = seat->tickets.count;

@@ -28,35 +28,43 @@ static Seat *named_seat(Server *server, const char *name, Error *error) {
   return seat;
 }
 
+static void put_out(Client *client, const char *code, const char *reason) {
+  seat_call_off(client->server, client->seat);
+  client_refuse(client, code, "%s", reason);
+}
+
 static bool kick(Client *client, const char *name, Error *error) {
   Seat *seat = named_seat(client->server, name, error);
   if (!seat)
     return false;
   if (!seat->client)
     return error_set(error, STATUS_BAD_INPUT, "%s is not connected.", seat->name);
-  client_refuse(seat->client, "kicked", "the host has put you out");
-  return true;
-}
-
-static bool set_banned(Server *server, const char *name, bool banned, Error *error) {
-  Seat *seat = named_seat(server, name, error);
-  if (!seat)
-    return false;
-  seat_set_banned(server, seat, banned);
-  seat_keep_claim(server, seat);
-  EACH(client, server->clients)
-    if (banned && (*client)->role == ROLE_PLAYER && (*client)->seat &&
-        strcmp((*client)->seat->token_hash, seat->token_hash) == 0)
-      client_refuse(*client, "banned", "the host has banned you");
+  put_out(seat->client, "kicked", "the host has put you out");
   return true;
 }
 
 static bool ban(Client *client, const char *name, Error *error) {
-  return set_banned(client->server, name, true, error);
+  Server *server = client->server;
+  Seat *seat = named_seat(server, name, error);
+  if (!seat)
+    return false;
+  seat_set_banned(server, seat, true);
+  seat_keep_claim(server, seat);
+  seat_call_off(server, seat);
+  EACH(other, server->clients)
+    if ((*other)->role == ROLE_PLAYER && (*other)->seat &&
+        strcmp((*other)->seat->token_hash, seat->token_hash) == 0)
+      put_out(*other, "banned", "the host has banned you");
+  return true;
 }
 
 static bool unban(Client *client, const char *name, Error *error) {
-  return set_banned(client->server, name, false, error);
+  Seat *seat = named_seat(client->server, name, error);
+  if (!seat)
+    return false;
+  seat_set_banned(client->server, seat, false);
+  seat_keep_claim(client->server, seat);
+  return true;
 }
 
 typedef struct Control {

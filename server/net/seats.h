@@ -21,9 +21,10 @@ struct Seat {
   bool banned;
   Client *client;
 
-  bool present;  // as far as the session knows
-  bool newcomer; // the session has not heard of its latest connection
-  bool listed;   // in `busy`
+  bool present;    // as far as the session knows
+  bool newcomer;   // the session has not heard of its latest connection
+  bool called_off; // the session is to drop what it has of its commands
+  bool listed;     // in `busy`
   uint32_t language;
   int64_t last_id;
   ARRAY(Ticket) tickets; // by id: those that are open, and the latest of the others
@@ -66,6 +67,8 @@ void seat_stir(Server *server, Seat *seat);
 void seats_find_present(Server *server);
 void seats_free(Seats *seats);
 
+// Refuses the commands that have not been carried out, so that a player who is put out leaves at once.
+void seat_call_off(Server *server, Seat *seat);
 // Holds the frame's acks back until server_stored.
 void seats_note_acks(Server *server, const Frame *frame);
 // The server's own commands for a host, and the feed's.

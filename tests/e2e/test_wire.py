@@ -299,7 +299,14 @@ def test_kick_ban_and_unban(inn):
     boss.command("kick Troll")
     assert troll.refusal()["code"] == "kicked"
     troll = player(inn, "troll")
+    troll.start("wait 600")
+    troll.start("ring")
+    troll.catch_up()
+    boss.command("step")
     boss.command("ban troll")
+    boss.command("step")
+    assert boss.entities["troll"]["away"] and "rung" not in boss.entities["world"]
+    boss.command("resume")
     assert troll.refusal()["code"] == "banned"
     assert Peer(inn).hello("goblin", token=token_of("troll")).refusal()["code"] == "banned"
     boss.command("unban troll")
