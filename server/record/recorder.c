@@ -110,7 +110,7 @@ static void hurry(Recorder *recorder) {
 
 static void queue_opening(Recorder *recorder, const Session *session, const char *reason,
                           const char *losses) {
-  int64_t started = cadence_clock();
+  int64_t started = cadence_stopwatch();
   Opening *opening = opening_new(session, reason, losses);
   cadence_restart(&recorder->cadence, started);
   pthread_mutex_lock(&recorder->lock);
@@ -231,7 +231,7 @@ bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t t
 
 static void queue_keyframe(Recorder *recorder, const Session *session) {
   Buffer parts = {0};
-  int64_t started = cadence_clock();
+  int64_t started = cadence_stopwatch();
   session_save(session, &parts);
   cadence_restart(&recorder->cadence, started);
   pthread_mutex_lock(&recorder->lock);

@@ -4,6 +4,8 @@
 
 enum {
   LEVEL = 6,
+  LARGE_BYTES = 2 << 20, // only the largest worlds have such blobs, and they have no time to spare
+  LARGE_LEVEL = 1,
   MAX_BLOB_BYTES = 1 << 30,
   MAX_RATIO = 1 << 15, // zstd can do no better, so a header that claims more is wrong
 };
@@ -12,7 +14,7 @@ Cell blob_compress(Buffer *out, const void *data, size_t size) {
   buffer_truncate(out, 0);
   buffer_reserve(out, ZSTD_compressBound(size));
   ZSTD_CCtx *context = ZSTD_createCCtx();
-  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, LEVEL);
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, size > LARGE_BYTES ? LARGE_LEVEL : LEVEL);
   ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
   out->size = ZSTD_compress2(context, out->data, ZSTD_compressBound(size), data, size);
   ZSTD_freeCCtx(context);

@@ -94,10 +94,11 @@ void batch_clear(Batch *batch) {
       buffer_free(&item->parts);
   }
   // The making of a large world, or a slow spell of the disk, must not hold on to its memory.
-  enum { KEPT_BYTES = 8 << 20 };
+  enum { KEPT_BYTES = 2 << 20 };
   if (batch->bytes > KEPT_BYTES) {
     ARRAY_FREE(batch->changes);
     buffer_free(&batch->events);
+    arena_free(&batch->arena);
   }
   batch->items.count = batch->changes.count = 0;
   batch->bytes = 0;

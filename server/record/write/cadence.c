@@ -9,20 +9,29 @@ enum {
   // A large world waits longer, so that keyframes stay a small part of its file and of its time.
   CHANGES_PER_ENTITY = 25,
   TIME_PER_TIME_SAVING = 33,
+  SAVING_PER_TICK = 300, // microseconds; so a save that makes its tick late comes in under 1% of ticks
   // Reading the clock costs more than an idle tick.
   TICKS_PER_LOOK = 64,
   CHANGES_WORTH_A_LOOK = 16,
 };
 
-int64_t cadence_clock(void) {
+static int64_t microseconds(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+int64_t cadence_stopwatch(void) {
+  return microseconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void cadence_restart(Cadence *cadence, int64_t started) {
-  int64_t now = cadence_clock();
-  *cadence = (Cadence){.due = now + GREATER(MOST_MICROSECONDS, (now - started) * TIME_PER_TIME_SAVING)};
+  int64_t saving = cadence_stopwatch() - started;
+  *cadence = (Cadence){
+      .least_ticks = saving / SAVING_PER_TICK,
+      .due =
+          microseconds(CLOCK_PROCESS_CPUTIME_ID) + GREATER(MOST_MICROSECONDS, saving * TIME_PER_TIME_SAVING),
+  };
 }
 
 bool cadence_tick(Cadence *cadence, const Sim *sim) {
@@ -34,5 +43,6 @@ bool cadence_tick(Cadence *cadence, const Sim *sim) {
       cadence->changes >= GREATER(MOST_CHANGES, CHANGES_PER_ENTITY * entities))
     return true;
   bool looks = cadence->ticks % TICKS_PER_LOOK == 0 || state->changes.count >= CHANGES_WORTH_A_LOOK;
-  return looks && cadence_clock() >= cadence->due;
+  return looks && cadence->ticks >= cadence->least_ticks &&
+         microseconds(CLOCK_PROCESS_CPUTIME_ID) >= cadence->due;
 }

@@ -6,12 +6,12 @@
 typedef struct Cadence {
   uint32_t ticks; // since the last keyframe, as are the changes
   uint64_t changes;
-  int64_t due; // on the clock
+  int64_t least_ticks;
+  int64_t due; // in the CPU time of all threads
 } Cadence;
 
-// The CPU time of all threads, in microseconds.
-int64_t cadence_clock(void);
-// A keyframe has been made, beginning at that time.
+int64_t cadence_stopwatch(void);
+// This thread has saved the session, beginning when the stopwatch showed `started`.
 void cadence_restart(Cadence *cadence, int64_t started);
 // Counts the tick just simulated, and says whether one is due.
 bool cadence_tick(Cadence *cadence, const Sim *sim);

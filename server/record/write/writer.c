@@ -91,6 +91,19 @@ static void seal(Writer *writer) {
   writer->sealed = writer->latest;
 }
 
+// For when all is sealed. A whole state, or the tick that makes one, leaves these larger than ticks need.
+static void release_scratch(Writer *writer) {
+  state_settle(writer->mirror);
+  ARRAY_FREE(writer->mirror->changes);
+  map_free(&writer->mirror->by_name); // the writer looks nothing up by name
+  state_packer_free(writer->packer);
+  writer->packer = state_packer_new();
+  events_free(&writer->events);
+  buffer_free(&writer->scratch);
+  free_block(&writer->pieces);
+  free_block(&writer->fresh);
+}
+
 static void add_texts(Writer *writer, const Item *item) {
   EACH(strings, item->texts)
     texts_add(&writer->mirror->texts, *strings);
@@ -118,6 +131,8 @@ static void store_opening(Writer *writer, const Item *item) {
   Error error;
   if (!make_mirror(writer, item, &error))
     database_damaged(writer->database, "%s", error.message);
+  else
+    release_scratch(writer);
 }
 
 static void apply_changes(Writer *writer, const TickCopy *copy, const Change *changes) {
@@ -175,6 +190,7 @@ static void store_keyframe(Writer *writer, const Item *item) {
   Keyframe keyframe = {.segment = writer->segment, .tick = item->tick, .hash = writer->mirror->hash};
   keyframe_store(writer->database, writer->session, keyframe, &state, &item->parts);
   buffer_free(&state);
+  release_scratch(writer);
 }
 
 static void store_memo(Writer *writer, const Memo *memo) {
