@@ -1,6 +1,9 @@
 // Grounds just the steps of a plan, and goes through them from the present.
 #include "server/ai/plan/explain.h"
 
+// How many steps may be gone through in looking for needless ones, and in finding all steps' purposes.
+enum { SKIPPING_EFFORT = 20 * 1000, PURPOSE_EFFORT = 10 * 1000 * 1000 };
+
 // Sets `values` to the present.
 static void rewind_values(Planner *planner) {
   const Grounder *grounder = &planner->grounder;
@@ -24,7 +27,8 @@ static const Need *first_failing(const Planner *planner, Range needs) {
 
 // Gives its cost.
 static int64_t take_step(Planner *planner, uint32_t index) {
-  const Grounder *grounder = &planner->grounder;
+  Grounder *grounder = &planner->grounder;
+  grounder->effort++;
   const Move *move = &grounder->moves.items[index];
   Valuation before = valuation_now(planner);
   int64_t cost = term_value(&before, move->cost);
@@ -95,7 +99,10 @@ PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, 
   if (!planner_ground(planner, request, GROUND_STEPS, steps, reads))
     return check;
   int64_t least = DEAD_END;
+  uint64_t end = planner->grounder.effort + steps.count + SKIPPING_EFFORT;
   for (uint32_t skip = 0; skip <= steps.count; skip++) {
+    if (planner->grounder.effort > end)
+      skip = steps.count;
     int64_t cost = rehearse(planner, skip, running);
     if (cost != DEAD_END && cost <= least) {
       least = cost;
@@ -131,6 +138,8 @@ const Purpose *plan_purposes(Planner *planner, const PlanRequest *request, Steps
   Purpose *purposes = ARENA_ARRAY(&planner->results, Purpose, steps.count);
   bool is_grounded = planner_ground(planner, request, GROUND_STEPS, steps, NULL);
   for (uint32_t i = 0; i < steps.count; i++)
-    purposes[i] = is_grounded ? purpose_of(planner, request, i) : (Purpose){"the goal", steps.count};
+    purposes[i] = is_grounded && planner->grounder.effort < PURPOSE_EFFORT
+                      ? purpose_of(planner, request, i)
+                      : (Purpose){"a part of it", steps.count};
   return purposes;
 }

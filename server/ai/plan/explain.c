@@ -237,16 +237,65 @@ static const char *shallow_reason(Planner *planner, const PlanRequest *request) 
   return take_text(planner);
 }
 
-const char *planner_reason(Planner *planner, const PlanRequest *request, uint64_t *work) {
-  if (request->search == SEARCH_SHALLOW)
-    return shallow_reason(planner, request);
-  Tracer tracer = trace(planner, request);
-  *work += planner->grounder.effort;
-  const char *reason = tracer.links.count ? last_line(&tracer) : NULL;
-  if (tracer.links.count > 1) {
-    Link above = tracer.links.items[tracer.links.count - 2];
-    reason = arena_format(&planner->results, "%s needs %s, and for that %s", above.who, above.need, reason);
+static void mark_decisive(void *context, uint32_t variable, Direction direction) {
+  (void)direction;
+  ((Grounder *)context)->variables.items[variable].is_decisive = true;
+}
+
+// Marks the variables of the facts that are out of reach and that stand between the present and the goal.
+static void mark_obstacles(const Tracer *tracer) {
+  Grounder *grounder = &tracer->planner->grounder;
+  const Relaxed *relaxed = tracer->relaxed;
+  const uint32_t *links = relaxed->links.items;
+  bool *is_listed = ARENA_ARRAY(&grounder->arena, bool, relaxed->facts.count);
+  uint32_t *listed = ARENA_ARRAY(&grounder->arena, uint32_t, relaxed->facts.count);
+  listed[0] = FACT_GOAL;
+  for (uint32_t at = 0, end = 1; at < end; at++) {
+    const Fact *fact = &relaxed->facts.items[listed[at]];
+    if (fact->type == FACT_TEST)
+      term_each_variable(grounder->terms.all.items, fact->term, UP, mark_decisive, grounder);
+    for (uint32_t i = fact->makers.first; i < fact->makers.first + fact->makers.count; i++) {
+      Range needs = relaxed->rules.items[links[i]].needs;
+      for (uint32_t j = needs.first; j < needs.first + needs.count; j++)
+        if (!tracer->reached[links[j]] && !is_listed[links[j]]) {
+          is_listed[links[j]] = true;
+          listed[end++] = links[j];
+        }
+    }
   }
+}
+
+// Leaves out the variables that could have any value, and the goal still be out of reach.
+static void collect_obstacles(const Tracer *tracer, Reads *reads) {
+  Grounder *grounder = &tracer->planner->grounder;
+  Survey *survey = &tracer->planner->survey;
+  mark_obstacles(tracer);
+  bool *is_ignored = ARENA_ARRAY(&grounder->arena, bool, grounder->questions.count);
+  EACH(variable, grounder->variables)
+    is_ignored[variable->asked] = !variable->is_decisive;
+  survey_begin(survey, tracer->request, reads);
+  for (uint32_t i = 0; i < grounder->questions.count; i++) {
+    survey->reads = is_ignored[i] ? NULL : reads;
+    survey_ask(survey, &grounder->questions.items[i]);
+  }
+}
+
+bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *result, Reads *reads) {
+  if (request->search == SEARCH_SHALLOW) {
+    result->reason = shallow_reason(planner, request);
+    return false;
+  }
+  Tracer tracer = trace(planner, request);
+  uint32_t count = tracer.links.count;
+  result->work += planner->grounder.effort;
+  if (count)
+    result->reason = last_line(&tracer);
+  if (count > 1)
+    result->reason =
+        arena_format(&planner->results, "%s needs %s, and for that %s", tracer.links.items[count - 2].who,
+                     tracer.links.items[count - 2].need, result->reason);
+  if (count && reads)
+    collect_obstacles(&tracer, reads);
   ARRAY_FREE(tracer.links);
-  return reason;
+  return count;
 }

@@ -62,6 +62,9 @@ void planner_pose(Planner *planner, const PlanRequest *request) {
 
 static PlanResult result_of(Planner *planner, const Search *search, PlanStatus status,
                             const Symbols *symbols) {
+  if (status == PLAN_FOUND &&
+      search->plan.count > GREATER(search->limit, PLAN_WORK_LIMIT) / WORK_PER_GROUNDING)
+    return (PlanResult){PLAN_TOO_HARD, .expanded = search->expanded, .reason = "its plan has too many steps"};
   PlanResult result = {.status = status, .expanded = search->expanded};
   if (status == PLAN_TOO_HARD && search->task->refusal)
     result.reason = search->task->refusal;
@@ -116,13 +119,11 @@ PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t all
   result.work = posing + search->work;
   if (status == PLAN_FOUND)
     return result;
-  if (reads)
+  bool has_obstacle = status == PLAN_IMPOSSIBLE && planner_explain(planner, request, &result, reads);
+  if (reads && !has_obstacle)
     collect_reads(planner, request, search->task, reads);
   if (status == PLAN_UNFINISHED)
     result.search = set_search_aside(planner);
-  const char *reason = status == PLAN_IMPOSSIBLE ? planner_reason(planner, request, &result.work) : NULL;
-  if (reason)
-    result.reason = reason;
   return result;
 }
 

@@ -29,8 +29,9 @@ Task *planner_task(Planner *planner, const PlanRequest *request);
 void planner_release(Planner *planner, const Task *task);
 // Sets the problem of the planner's search.
 void planner_pose(Planner *planner, const PlanRequest *request);
-// Why there is no plan, in `results`. Adds the work of finding out.
-const char *planner_reason(Planner *planner, const PlanRequest *request, uint64_t *work);
+// Sets the result's reason, and adds the work of finding it. If that is a need which nothing meets, it also
+// gives `reads` what could change that, and returns true.
+bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *result, Reads *reads);
 
 static inline uint64_t request_limit(const PlanRequest *request) {
   return request->limit ? request->limit : PLAN_WORK_LIMIT;

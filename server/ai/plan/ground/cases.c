@@ -45,7 +45,8 @@ static void push_span(Grounder *grounder, const Span *span, Type type) {
 }
 
 // For a variable that holds a word or an entity.
-static void push_possible_values(Grounder *grounder, Variable variable, const Kind *kind) {
+static void push_possible_values(Grounder *grounder, TermId term, const Kind *kind) {
+  Variable variable = *variable_of(grounder, term);
   Type type = variable.question.field->type;
   type.kind = narrower(kind_of_type(type), kind);
   if (grounder->breadth == GROUND_GENERAL) {
@@ -57,8 +58,12 @@ static void push_possible_values(Grounder *grounder, Variable variable, const Ki
     variable.present = ask(grounder, variable.question);
   }
   ARRAY_PUSH(grounder->scratch, variable.present);
-  EACH(source, variable.sources)
+  bool is_any = false;
+  EACH(source, variable.sources) {
     push_span(grounder, *source, type);
+    is_any |= (*source)->open && (!type.kind || ((*source)->kind && kind_is(type.kind, (*source)->kind)));
+  }
+  variable_of(grounder, term)->is_decisive |= !is_any;
 }
 
 static void push_case(Grounder *grounder, Value value, TermId condition, const Kind *kind) {
@@ -93,7 +98,7 @@ static void push_cases_given(Grounder *grounder, TermId id, TermId given, const 
   uint32_t first = grounder->scratch.count;
   ValueType type = term.op == EXPR_VARIABLE ? variable_of(grounder, id)->question.type : TYPE_INT;
   if (type == TYPE_ENTITY || type == TYPE_WORD)
-    push_possible_values(grounder, *variable_of(grounder, id), kind);
+    push_possible_values(grounder, id, kind);
   else if ((int64_t)term.most - term.least < MAX_NUMBER_CASES)
     push_every_value(grounder, (Type){.base = TYPE_INT}, term.least, term.most);
   else

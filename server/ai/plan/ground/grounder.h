@@ -42,6 +42,8 @@ typedef struct Variable {
   Direction wanted;  // the ways in which that might help
   Direction pursued; // those whose steps have been grounded
   bool read;
+  bool is_decisive; // its present value has ruled something out
+  uint32_t asked;   // unless the breadth is general: which of the questions gave that value
   int32_t last_update;
   LIST(const Span *) sources; // of what may be assigned to it, if it holds a word or an entity
   const Miss *miss;

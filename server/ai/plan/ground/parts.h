@@ -94,7 +94,7 @@ TermId existence_term(Grounder *grounder, Value symbol);
 TermId place_term(Grounder *grounder);
 TermId done_term(Grounder *grounder);
 // Whether it can hold that value now or after some steps.
-bool variable_may_hold(const Grounder *grounder, const Variable *variable, Value value);
+bool variable_may_hold(const Grounder *grounder, Variable *variable, Value value);
 
 // spans.c: what the actor's steps can reach, judged without grounding them.
 bool can_do(Grounder *grounder, const Action *action);

@@ -83,6 +83,7 @@ static TermId settle(Grounder *grounder, Variable variable) {
   if (grounder->breadth == GROUND_GENERAL &&
       (variable.movable || !may_be_folded(grounder, &variable.question)))
     return add_variable(grounder, variable);
+  variable.asked = grounder->questions.count;
   uint32_t start = ask_anew(grounder, variable.question);
   variable.present = grounder->survey->answers.items[start];
   if (variable.question.type == TYPE_BOOL && !(variable.movable & (variable.present ? DOWN : UP)))
@@ -150,7 +151,7 @@ TermId done_term(Grounder *grounder) {
   return variable_for(grounder, (Question){ASK_NOTHING, TYPE_BOOL, .key = false}, ASPECT_DONE, UP);
 }
 
-bool variable_may_hold(const Grounder *grounder, const Variable *variable, Value value) {
+bool variable_may_hold(const Grounder *grounder, Variable *variable, Value value) {
   const Question *question = &variable->question;
   if (question->ask != ASK_CELL || !value || (question->type != TYPE_ENTITY && question->type != TYPE_WORD))
     return true;
@@ -161,5 +162,6 @@ bool variable_may_hold(const Grounder *grounder, const Variable *variable, Value
   EACH(source, variable->sources)
     if (span_holds(grounder, *source, value))
       return true;
+  variable->is_decisive = true;
   return false;
 }
