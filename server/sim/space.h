@@ -33,7 +33,7 @@ typedef struct NearestQuery {
   bool to_be_used; // only what self can reach, and nobody else has claimed
 } NearestQuery;
 
-// Never self. Ties, and worlds without a map, go by order of creation.
+// Never self. Off the map, those in self's room come first. Ties go by order of creation.
 Entity space_nearest(Scope *scope, NearestQuery query);
 // How far from self the variable can be if the condition is to hold, by bounds that read none of `unbound`.
 // Without a scope, only constant bounds count.

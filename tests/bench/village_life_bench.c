@@ -1,9 +1,10 @@
 // How well the people of worlds/village do, and what `avoid` and `counts_on` are worth to them.
+//   village_life_bench [SEEDS]
 #include <stdio.h>
 
 #include "tests/support/village_study.h"
 
-enum { SEEDS = 20, TICKS = 10 * 60 * TICKS_PER_SECOND, VARIANTS = 3 };
+enum { DEFAULT_SEEDS = 20, TICKS = 10 * 60 * TICKS_PER_SECOND, VARIANTS = 3 };
 
 static double ratio(int64_t part, int64_t whole) {
   return whole ? (double)part / (double)whole : 0;
@@ -17,11 +18,12 @@ static double ratio(int64_t part, int64_t whole) {
     printf(" %s |\n", target);                                                     \
   } while (0)
 
-int main(void) {
+int main(int count, char **arguments) {
+  long seeds = count > 1 ? strtol(arguments[1], NULL, 10) : DEFAULT_SEEDS;
   VillageStudy studies[VARIANTS] = {0};
   for (VillageVariant variant = 0; variant < (VillageVariant)VARIANTS; variant++)
-    for (uint64_t seed = 1; seed <= SEEDS; seed++)
-      village_study(&studies[variant], variant, seed, TICKS);
+    for (long seed = 1; seed <= seeds; seed++)
+      village_study(&studies[variant], variant, (uint64_t)seed, TICKS);
   printf("| | as written | without `avoid` | without `counts_on` | target |\n|---|---:|---:|---:|---|\n");
   ROW("villages that reach 8 farmers, 5 soldiers and 3 houses", "most", "%d of %d", study->grown,
       study->runs);
@@ -40,9 +42,9 @@ int main(void) {
       100 * ratio(study->closing_steps, study->alert_steps));
   ROW("times that two soldiers share a tile", "0", "%lld in %lld steps", (long long)study->shared_tiles,
       (long long)study->soldier_steps);
-  printf("\nEach column is ten minutes of `worlds/village` under each of the seeds 1 to %d. The figures "
+  printf("\nEach column is ten minutes of `worlds/village` under each of the seeds 1 to %ld. The figures "
          "depend on "
          "the engine and the world, not on the machine.\n",
-         SEEDS);
+         seeds);
   return 0;
 }

@@ -20,6 +20,9 @@ static const char WORLD[] =
     "      light: {strength: 7, radius: 11, decay: 0}\n"
     "  ice: {is: thing, emits: {heat: {strength: -25, radius: 2, decay: 45}}}\n"
     "  walker: {is: thing, avoid: tile.heat}\n"
+    "goals:\n"
+    "  lurk: {for: walker, with: {it: nearest thing}, while: \"distance(self, it) <= 5\", want: it.size = "
+    "0}\n"
     "actions:\n"
     "  take: {by: walker, with: {it: nearest thing if it.size = 1}, effects: it.size = 0}\n";
 static const char *const KINDS[] = {"rock", "rock", "door", "fire", "ice", "walker", NULL};
@@ -278,10 +281,10 @@ static void nearest_matches_a_scan_and_wakes_its_readers(void **unused) {
   for (int32_t round = 0; round < 12; round++) {
     Sim *sim = crowded_map(&random, round % 2 * 33, round < 6 ? 12 : 400);
     NearestQuery query = {.loop = sim->world->actions.items[0].is.parameters.items[0].nearest->loop};
-    for (int32_t i = 0; i < 200; i++) {
-      Entity self = map_random_member(sim, &random, "thing");
+    for (int32_t i = 0; i < 600; i++) {
+      Entity self = map_random_member(sim, &random, i % 3 ? "walker" : "thing");
       query.within = i % 2 ? INT32_MAX : random_below(&random, 12);
-      query.to_be_used = i % 5 == 0;
+      query.to_be_used = i % 11 == 0;
       if (!plain_tile(sim, self))
         continue;
       reads.count = 0;
@@ -296,6 +299,20 @@ static void nearest_matches_a_scan_and_wakes_its_readers(void **unused) {
     map_close(sim);
   }
   ARRAY_FREE(reads);
+}
+
+static void without_a_map_the_nearest_is_in_the_same_room(void **unused) {
+  Sim *sim = map_open(
+      "kinds: {room: {}, tree: {}, cat: {}}\n"
+      "entities: {den: {kind: room}, yard: {kind: room}, oak: {kind: tree, at: den},\n"
+      "           elm: {kind: tree, at: yard}, ash: {kind: tree, at: yard}, tom: {kind: cat, at: yard}}\n",
+      1, 1);
+  NearestQuery query = {.loop = &(Loop){.variable = 1, .kind = map_kind(sim, "tree")}, .within = INT32_MAX};
+  Entity tom = state_find(sim->state, "tom");
+  assert_int_equal(nearest(sim, tom, query, NULL), state_find(sim->state, "elm"));
+  sim_set_builtin(sim, tom, FIELD_AT, NONE);
+  assert_int_equal(nearest(sim, tom, query, NULL), state_find(sim->state, "oak"));
+  map_close(sim);
 }
 
 static void a_change_of_influence_or_occupant_wakes_its_readers(void **unused) {
@@ -390,6 +407,7 @@ int main(void) {
       cmocka_unit_test(regions_tell_whether_there_is_a_way),
       cmocka_unit_test(routes_are_the_cheapest_alone_or_shared),
       cmocka_unit_test(nearest_matches_a_scan_and_wakes_its_readers),
+      cmocka_unit_test(without_a_map_the_nearest_is_in_the_same_room),
       cmocka_unit_test(a_change_of_influence_or_occupant_wakes_its_readers),
       cmocka_unit_test(near_fills_the_map_from_the_middle),
       cmocka_unit_test(scatter_honours_bounds_spacing_and_exclusions),

@@ -12,7 +12,7 @@ void aggregates_free(Aggregates *aggregates) {
     return;
   EACH(tally, aggregates->tallies) {
     ARRAY_FREE(tally->filters);
-    ARRAY_FREE(tally->shares);
+    map_free(&tally->shares);
     map_free(&tally->totals);
   }
   EACH(reading, aggregates->readings)
@@ -56,11 +56,16 @@ static void add_to_total(Tally *tally, Value group, int64_t amount) {
     map_put(&tally->totals, (uint32_t)group, map_get(&tally->totals, (uint32_t)group) + (uint64_t)amount);
 }
 
+static Share stored_share(const Tally *tally, Entity member) {
+  uint64_t stored = map_get(&tally->shares, (uint32_t)member);
+  return (Share){(Value)(stored >> 32), (Value)stored};
+}
+
 // Returns the share that it had.
 static Share swap_share(Tally *tally, const Record *member, Share share) {
-  Share before = tally->shares.items[member->slot];
+  Share before = stored_share(tally, member->id);
   if (before.group != share.group || before.amount != share.amount) {
-    tally->shares.items[member->slot] = share;
+    map_put(&tally->shares, (uint32_t)member->id, pair_key(share.group, share.amount));
     add_to_total(tally, before.group, -(int64_t)before.amount);
     add_to_total(tally, share.group, share.amount);
   }
@@ -83,13 +88,10 @@ void aggregates_notice(Sim *sim, const Record *record, const Change *change) {
     Tally *tally = &aggregates->tallies.items[index];
     if (!kind_is(record->kind, tally->aggregate->loop->kind))
       continue;
-    if (change->type == CHANGE_REMOVE) {
+    if (change->type == CHANGE_REMOVE)
       change_share(sim, index, record, (Share){0});
-      continue;
-    }
-    if (record->slot >= tally->shares.count)
-      ARRAY_RESIZE(tally->shares, record->slot + 1);
-    wake_now(sim, INBOX_AGGREGATES, (Sleeper){record->id, index});
+    else
+      wake_now(sim, INBOX_AGGREGATES, (Sleeper){record->id, index});
   }
 }
 
@@ -128,12 +130,8 @@ static int64_t read_total(Scope *scope, const Reading *reading) {
   Value group = reading->group ? evaluate(scope, reading->group) : 0;
   reads_add(scope->reads, total_topic(reading->tally, group));
   int64_t total = (int64_t)map_get(&tally->totals, (uint32_t)group);
-  const Record *excluded =
-      reading->excluded ? state_record(sim->state, evaluate(scope, reading->excluded)) : NULL;
-  if (excluded && kind_is(excluded->kind, tally->aggregate->loop->kind) &&
-      tally->shares.items[excluded->slot].group == group)
-    total -= tally->shares.items[excluded->slot].amount;
-  return total;
+  Share excluded = reading->excluded ? stored_share(tally, evaluate(scope, reading->excluded)) : (Share){0};
+  return excluded.group == group ? total - excluded.amount : total;
 }
 
 bool aggregates_lookup(Scope *scope, const Expr *aggregate, Value *out) {

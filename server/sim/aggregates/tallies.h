@@ -15,9 +15,9 @@ typedef struct Share {
 typedef struct Tally {
   const Expr *aggregate; // the first that needed it: its operator, loop variable, kind and term
   Exprs filters;
-  const Expr *group;   // may be NULL
-  ARRAY(Share) shares; // by slot
-  Map totals;          // by group
+  const Expr *group; // may be NULL
+  Map shares;        // by member, of those who add anything
+  Map totals;        // by group
 } Tally;
 
 // One aggregate in the world's text. None of these read the loop's variable.

@@ -134,23 +134,34 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_vigil) 
   return found;
 }
 
-// Without the index. What is not on the map is as far off as can be.
+// Of what is not on the map, that in the same room comes first.
+static int64_t remoteness(const Scope *scope, Value from, Entity entity) {
+  const Sim *sim = scope->sim;
+  Value tile = from ? space_tile_of(sim, entity, scope->reads) : NONE;
+  if (tile)
+    return squared_distance(from, tile);
+  Entity room = state_builtin(sim->state, scope->variables[SELF], FIELD_AT);
+  if (!room)
+    return INT64_MAX;
+  reads_add(scope->reads, topic_of(FIELD_AT, entity));
+  return state_builtin(sim->state, entity, FIELD_AT) == room ? INT64_MAX - 1 : INT64_MAX;
+}
+
+// Without the index.
 static Entity search_all(const Scope *outer, NearestQuery query) {
+  Scope scope = *outer; // a walk that is left early leaves its traces
+  Entity self = scope.variables[SELF];
+  int64_t reach = query.within < INT32_MAX ? squared_reach(query.within) : INT64_MAX;
+  int64_t unbeatable = query.from ? 0 : remoteness(&scope, NONE, self);
+  reads_add(scope.reads, topic_of(FIELD_AT, self));
   Entity found = NONE;
-  int64_t least = INT64_MAX;
-  Scope copy = *outer; // a walk that is left early leaves its traces
-  Scope *scope = &copy;
-  for (Walk walk = walk_begin(scope, query.loop); walk_next(&walk);) {
-    Entity entity = scope->variables[query.loop->variable];
-    Value tile = query.from ? space_tile_of(scope->sim, entity, scope->reads) : NONE;
-    int64_t squared = tile ? squared_distance(query.from, tile) : INT64_MAX;
-    if (entity == scope->variables[SELF] || (found && squared >= least) ||
-        space_distance(query.from, tile) > query.within || (query.to_be_used && !can_use(scope, entity)))
-      continue;
-    found = entity;
-    least = squared;
-    if (!query.from)
-      break;
+  for (Walk walk = walk_begin(&scope, query.loop); reach >= unbeatable && walk_next(&walk);) {
+    Entity entity = scope.variables[query.loop->variable];
+    int64_t how_far = remoteness(&scope, query.from, entity);
+    if (entity != self && how_far <= reach && (!query.to_be_used || can_use(&scope, entity))) {
+      found = entity;
+      reach = how_far - 1;
+    }
   }
   return found;
 }
@@ -191,7 +202,8 @@ Entity space_nearest(Scope *scope, NearestQuery query) {
     Value reach = space_reach(scope, query.loop->filter, variable, 1U << variable);
     query.within = LESSER(query.within, reach);
   }
-  Topic vigil = scope->reads && !query.from ? vigil_topic(sim, scope->variables[SELF], kind, query.within) : 0;
+  Topic vigil =
+      scope->reads && !query.from ? vigil_topic(sim, scope->variables[SELF], kind, query.within) : 0;
   if (vigil)
     reads_add(scope->reads, vigil);
   if (!query.from)

@@ -99,6 +99,7 @@ void moves_prepare(const Sim *sim, const Move *moves, uint32_t count) {
     if (!move->tile)
       continue;
     fetch_spots(space, move->tile);
+    wakeups_prefetch(sim, move->record);
     fetch(move->mover->route.items);
   }
 }

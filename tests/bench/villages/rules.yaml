@@ -158,8 +158,8 @@ actions:
 rules:
   die: {for: unit, when: hp = 0, effects: remove self}
   fell: {for: tree, when: wood = 0, effects: [remove self, spawn tree near self]}
-  feast: {for: town, when: food >= 30, effects: food -= 15}
-  bonfire: {for: town, when: wood >= 30, effects: wood -= 15}
+  feast: {for: town, when: food >= 40, effects: food -= 20}
+  bonfire: {for: town, when: wood >= 40, effects: wood -= 20}
   raid:
     for: camp
     every: (10 + random(20)) ticks
