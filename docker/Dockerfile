@@ -13,6 +13,7 @@ RUN --mount=from=build,source=/source/build,target=/built \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --home-dir /data --create-home --skel /dev/null troupe
 COPY --chmod=755 docker/healthcheck /usr/local/bin/healthcheck
+ENV XDG_STATE_HOME=/data/state
 USER 1000:1000
 WORKDIR /data
 VOLUME /data

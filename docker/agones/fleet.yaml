@@ -36,6 +36,8 @@ spec:
                 - --threads=2
                 - --idle-exit=300
               env:
+                # The keys of the links stay in the pod, away from the shared recordings.
+                - {name: XDG_STATE_HOME, value: /state}
                 - name: POD_NAME
                   valueFrom:
                     fieldRef:
@@ -50,7 +52,9 @@ spec:
                   drop: [ALL]
               volumeMounts:
                 - {name: recordings, mountPath: /data}
+                - {name: state, mountPath: /state}
           volumes:
+            - {name: state, emptyDir: {}}
             - name: recordings
               persistentVolumeClaim:
                 claimName: troupe-recordings

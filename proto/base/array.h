@@ -46,6 +46,10 @@
   (ARRAY_RESERVE(array, total), array_zero((array).items, (array).count, total, sizeof *(array).items), \
    (void)((array).count = (total)))
 
+// Empties it, and gives its memory back if that is far more than it has just needed.
+#define ARRAY_EMPTY(array) \
+  ((array).capacity > 4096 && (array).count < (array).capacity / 4 ? ARRAY_FREE(array) : (void)((array).count = 0))
+
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 #define ARRAY_SORT(array, compare) \
   ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)

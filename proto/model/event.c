@@ -44,8 +44,11 @@ void event_set_listeners(Events *events, Event *event, const Entity *players, ui
 }
 
 void events_clear(Events *events) {
-  events->all.count = 0;
-  arena_reset(&events->arena);
+  ARRAY_EMPTY(events->all);
+  if (events->all.items)
+    arena_reset(&events->arena);
+  else
+    arena_free(&events->arena);
 }
 
 void events_free(Events *events) {

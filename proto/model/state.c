@@ -127,7 +127,8 @@ const Record *state_add(State *state, Entity id, const Kind *kind, const char *n
   put_in_page(state, record);
   for (const Kind *ancestor = kind; ancestor; ancestor = ancestor->parent)
     population_add(&state->populations[ancestor->index], id);
-  map_put(&state->by_name, hash_string(name), (uint64_t)id);
+  if (!state->never_searched)
+    map_put(&state->by_name, hash_string(name), (uint64_t)id);
   state->last_id = GREATER(state->last_id, id);
   state->hash += record_hash(record);
   log_change(state, record, (Change){.entity = id, .type = CHANGE_ADD});
@@ -224,11 +225,7 @@ static void forget(State *state, Record *record) {
 }
 
 void state_settle(State *state) {
-  // The log of a whole world being made is far longer than any tick's.
-  enum { LONG_LOG = 1 << 18 };
-  if (state->changes.capacity > LONG_LOG && state->changes.count < state->changes.capacity / 8)
-    ARRAY_FREE(state->changes);
-  state->changes.count = 0;
+  ARRAY_EMPTY(state->changes);
   while (state->removed.count)
     forget(state, state->removed.items[--state->removed.count]);
 }

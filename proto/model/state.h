@@ -53,6 +53,7 @@ typedef struct State {
   uint64_t hash;         // of all entities and cells, kept up as they change
   Entity last_id;
   uint32_t slot_count; // every slot is below this
+  bool never_searched; // set by an owner that needs no state_find, to save its index
   // Called after each change, if set.
   void (*observer)(void *context, const Record *record, const Change *change);
   void *observer_context;

@@ -83,11 +83,26 @@ static void note_exception(Buffer *notes, Scope scope, const Expr *all) {
   }
 }
 
+static void note_members(Buffer *notes, Scope *scope, const Expr *test) {
+  enum { MOST_LISTED = 8 };
+  const State *state = scope->sim->state;
+  const Pairs *members = state_pairs(state, evaluate(scope, test->a), test->field);
+  begin_note(notes);
+  buffer_format(notes, "%s is [", test->field->name);
+  for (uint32_t i = 0; i < LESSER(members->count, MOST_LISTED); i++) {
+    buffer_add(notes, i ? ", " : "");
+    show_value(notes, state, test->field->key.base, members->items[i].key);
+  }
+  buffer_add(notes, members->count > MOST_LISTED ? ", …]" : "]");
+}
+
 static void note_values(Buffer *notes, Scope *scope, const Expr *expr) {
   if (!expr || expr->op == EXPR_CONSTANT || expr->op == EXPR_ENTITY)
     return;
   if (expr->op == EXPR_ALL) {
     note_exception(notes, *scope, expr);
+  } else if (expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET) {
+    note_members(notes, scope, expr);
   } else if (operator_is_pure(expr->op) || expr->op == EXPR_IS) {
     note_values(notes, scope, expr->a);
     note_values(notes, scope, expr->b);

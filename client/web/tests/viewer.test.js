@@ -150,11 +150,11 @@ scenario("a click on the map picks what stands there, and a layer is drawn", asy
 });
 
 scenario("a line's sound is fetched from the server, in the player's language", async (shop) => {
-  const page = await shop.open((await shop.serve("serve", world("factory"))).web_url, { locale: "de-DE" });
+  const { web_url, web_host_url } = await shop.serve("serve", world("factory"));
+  const page = await shop.open(web_url, { name: "uwe", locale: "de-DE" });
   const sound = page.waitForResponse(/\/audio\//);
-  await page.getByLabel("Your name").fill("uwe");
-  await page.keyboard.press("Enter");
   await shows(page, ".story", "Der Strom ist wieder da.");
+  await type(await shop.open(web_host_url), "set world.storm = 5");
   assert.ok((await sound).ok());
 });
 

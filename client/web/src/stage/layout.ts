@@ -37,6 +37,22 @@ function relax(point: Point, points: Point[], steps: number[]): void {
   if (sum.weight) Object.assign(point, { x: sum.x / sum.weight, y: sum.y / sum.weight });
 }
 
+/** Turns the points so that they spread most from left to right, as screens do. */
+function level(points: Point[]): void {
+  const mean = (value: (point: Point) => number) =>
+    points.reduce((sum, point) => sum + value(point), 0) / points.length;
+  const [x, y] = [mean((point) => point.x), mean((point) => point.y)];
+  const slant = mean((point) => (point.x - x) * (point.y - y));
+  const angle =
+    Math.atan2(
+      2 * slant,
+      mean((point) => (point.x - x) ** 2 - (point.y - y) ** 2),
+    ) / 2;
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  for (const point of points)
+    Object.assign(point, { x: point.x * cos + point.y * sin, y: point.y * cos - point.x * sin });
+}
+
 /** Places rooms about one unit apart for each door between them, keeping near to where they were before. */
 export function arrange(ids: number[], doors: Door[], before: Map<number, Point>): Map<number, Point> {
   const indexes = new Map(ids.map((id, index) => [id, index]));
@@ -54,5 +70,6 @@ export function arrange(ids: number[], doors: Door[], before: Map<number, Point>
   for (let round = 0; round < Math.min(MOST_ROUNDS, WORK / ids.length ** 2); round++) {
     steps.forEach((row, index) => relax(points[index] as Point, points, row));
   }
+  level(points);
   return new Map(ids.map((id, index) => [id, points[index] as Point]));
 }

@@ -15,12 +15,12 @@ interface Shape extends Mover {
 }
 
 // In units of the layout, whose rooms are one apart.
-const SPREAD = { x: 1.15, y: 0.82 };
-const ROOM_WIDTH = 0.82;
-const ROW = 0.115;
+const SPREAD = { x: 1.05, y: 0.95 };
+const ROOM_WIDTH = 0.88;
+const ROW = 0.15;
 const MOST_ROWS = 4;
-const MOVING_ROOM_OFFSET = { x: 0.9, y: 0.22 };
-const LARGEST_FIT = 230;
+const MOVING_ROOM_OFFSET = { x: 0.1, y: -0.62 };
+const LARGEST_FIT = 170;
 const SMALLEST_TEXT = 5;
 
 export class RoomScene implements Scene {
