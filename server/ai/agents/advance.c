@@ -2,7 +2,6 @@
 #include "server/ai/agents/mind.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/bindings.h"
-#include "server/sim/space.h"
 #include "server/sim/story.h"
 #include "server/sim/workers.h"
 
@@ -82,13 +81,13 @@ static void act_on_verdict(Agents *agents, const Thought *thought) {
   mind->thought = 0;
   if (verdict == VERDICT_UNDECIDED || verdict == VERDICT_STAY_JOINED)
     return;
-  space_set_idle(sim, mind->owner, verdict == VERDICT_IDLE);
+  mind_set_idle(sim, mind, verdict == VERDICT_IDLE);
   if (verdict == VERDICT_FOLLOW_PLAN && thought->talking)
     story_end_conversation(sim, mind->owner);
-  if (verdict != VERDICT_FOLLOW_PLAN || mind->waits)
-    actions_stop(sim, mind->owner);
-  else if (!plan_is_running(sim, mind))
+  if (thought->acts && verdict == VERDICT_FOLLOW_PLAN && !mind->waits)
     take_first_step(agents, mind);
+  else if (thought->acts)
+    actions_stop(sim, mind->owner);
 }
 
 static int compare_thoughts(const void *a, const void *b) {
@@ -101,9 +100,7 @@ static void act(Agents *agents) {
     act_on_notes(agents->sim, thought);
   EACH(thought, agents->thoughts)
     act_on_verdict(agents, thought);
-  agents->thoughts.count = 0;
-  for (uint32_t i = 0; i < workers_count(agents->sim->workers); i++)
-    arena_reset(&agents->thinkers[i].notes);
+  thoughts_clear(agents);
 }
 
 void agents_advance(Agents *agents) {

@@ -71,6 +71,7 @@ static bool adopt_plan(Thinker *thinker, Thought *thought, Pursuit *pursuit, Ste
   pursuit_stop_searching(thinker, thought, pursuit);
   pursuit->reported = false;
   pursue(thinker, thought, pursuit);
+  ARRAY_FIT(mind->plan, thinker->draft.count);
   EACH(step, thinker->draft)
     ARRAY_PUSH(mind->plan, *step);
   plan_put_in_order(thinker, mind, pursuit);
@@ -207,14 +208,28 @@ static Verdict choose(Thinker *thinker, Thought *thought) {
   return VERDICT_IDLE;
 }
 
+static bool is_talking(const Sim *sim, const Mind *mind) {
+  Entity talker = mind->addressed ? story_partner(sim, mind->owner, NULL) : NONE;
+  // It may do something together with the one who is talking to it.
+  return talker &&
+         (actions_stage(sim, mind->owner) != STAGE_JOINED || actions_partner(sim, mind->owner) != talker);
+}
+
+// Found out here, in parallel, so that the one thread that acts can pass over most thoughts.
+static bool calls_for_action(const Sim *sim, const Thought *thought) {
+  const Mind *mind = thought->mind;
+  if (thought->verdict == VERDICT_FOLLOW_PLAN && !mind->waits)
+    return !plan_is_running(sim, mind);
+  return actions_current(sim, mind->owner);
+}
+
 void choice_make(Thinker *thinker, Thought *thought) {
   const Sim *sim = thinker->sim;
-  Entity talker = story_partner(sim, thought->mind->owner, NULL);
-  bool with_talker = talker == actions_partner(sim, thought->mind->owner);
-  thought->talking = talker && !(with_talker && actions_stage(sim, thought->mind->owner) == STAGE_JOINED);
+  thought->talking = is_talking(sim, thought->mind);
   thought->wants_work = false;
   thought->alarm = 0;
   thought->verdict = (uint8_t)choose(thinker, thought);
+  thought->acts = calls_for_action(sim, thought);
   EACH(pursuit, thought->mind->pursuits)
     if (pursuit->standing == STANDING_ENDED)
       set_alarm(sim, thought, pursuit->not_before);

@@ -212,6 +212,10 @@ void goals_review(Thinker *thinker, Thought *thought) {
   EACH(goal, sim_traits(sim, record)->goals)
     if (subject_includes(sim, (*goal)->is.subject, record))
       goal_each_binding(&scope, *goal, consider, &(Review){thinker, thought, *goal});
-  story_partner(sim, mind->owner, &thinker->reads);
+  mind->addressed = story_partner(sim, mind->owner, &thinker->reads);
+  if (!mind->pursuits.count) {
+    ARRAY_FREE(mind->pursuits);
+    ARRAY_FREE(mind->plan);
+  }
   note_watch(thinker, thought, TAG_GOALS, &thinker->reads);
 }

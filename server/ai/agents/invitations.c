@@ -37,8 +37,10 @@ void invitations_answer(Agents *agents) {
     bool agreed = agrees(agents, partner, inviter, urgency);
     actions_settle_invitation(sim, inviter, agreed);
     Mind *mind = mind_of(agents, partner);
-    if (mind && agreed && actions_partner(sim, partner) == inviter)
+    if (mind && agreed && actions_partner(sim, partner) == inviter) {
       mind->urgency = urgency;
+      mind_set_idle(sim, mind, false);
+    }
     // The partner's own invitation may have been among those passed over.
     waiting_for_players = 0;
   }

@@ -7,6 +7,12 @@
 #include "server/ai/agents.h"
 #include "server/ai/plan/planner.h"
 
+// A mind's arrays are short and there are many, so they grow by no more than is needed.
+#define ARRAY_FIT(array, total)                                                                              \
+  ((total) > (array).capacity ? (void)((array).items = reallocate((array).items, (array).capacity = (total), \
+                                                                  sizeof *(array).items))                    \
+                              : (void)0)
+
 // What wakes a mind. Each pursuit has two tags from FIRST_PURSUIT_TAG on, for what its searches read.
 enum { TAG_GOALS, TAG_PLAN, FIRST_PURSUIT_TAG };
 
@@ -48,7 +54,7 @@ typedef struct Mind {
   ARRAY(Pursuit) pursuits; // in the order in which they began
   ARRAY(Step) plan;        // what is left of it, with the running step first
   ARRAY(Setback) setbacks;
-  Entity owner;     // NONE in an unused slot
+  Entity owner;     // NONE if it is unused
   uint32_t pursued; // the tag of a pursuit, or 0
   uint32_t last_tag;
   Value urgency;    // of the goal whose step it has joined
@@ -59,6 +65,9 @@ typedef struct Mind {
   bool waits : 1;   // for what it `counts_on`
   bool watching_plan : 1;
   bool queued : 1;
+  bool addressed : 1; // a player is talking to it
+  bool told_idle : 1; // these two are what the map was last told; neither, if that is not known
+  bool told_busy : 1;
 } Mind;
 
 typedef enum Verdict {
@@ -99,6 +108,7 @@ typedef struct Thought {
   bool reviews_goals;
   bool talking;
   bool wants_work;
+  bool acts; // the verdict calls for beginning or stopping a step
 } Thought;
 
 // One worker's scratch memory. It is padded so that no two workers write to one cache line.
@@ -117,9 +127,11 @@ struct Agents {
   Sim *sim;
   Domain *domain;
   Thinker *thinkers;
-  ARRAY(Mind) minds; // by slot
-  Entity newest;     // later entities have not been seen yet
-  Entities queue;    // those who want work, the longest wait first
+  ARRAY(Mind) minds;
+  ARRAY(uint32_t) unused;  // indexes of minds
+  ARRAY(uint32_t) by_slot; // 1 + the index of that entity's mind, or 0
+  Entity newest;           // later entities have not been seen yet
+  Entities queue;          // those who want work, the longest wait first
   AgentCounts counts;
 
   Sleepers woken;
@@ -130,9 +142,8 @@ struct Agents {
 // NULL if it has none: it is a player, or has no goals and does not roam.
 static inline Mind *mind_of(const Agents *agents, Entity actor) {
   const Record *record = state_record(agents->sim->state, actor);
-  if (!record || record->slot >= agents->minds.count || agents->minds.items[record->slot].owner != actor)
-    return NULL;
-  return &agents->minds.items[record->slot];
+  uint32_t number = record && record->slot < agents->by_slot.count ? agents->by_slot.items[record->slot] : 0;
+  return number ? &agents->minds.items[number - 1] : NULL;
 }
 
 // The one that has this tag or the one before it, or NULL.
@@ -154,6 +165,9 @@ static inline Steps mind_steps(const Mind *mind) {
 // minds.c
 // Gives a mind to each entity that is new and has use for one, and frees those of the removed.
 void minds_keep_up(Agents *agents, bool wake);
+void mind_set_idle(Sim *sim, Mind *mind, bool idle);
+// Empties the tick's thoughts and notes.
+void thoughts_clear(Agents *agents);
 void mind_wake(Sim *sim, Entity actor, uint32_t tag);
 // The index of the mind's thought in this tick, which it gets if it has none.
 uint32_t mind_thought(Agents *agents, Mind *mind);

@@ -1,6 +1,9 @@
 // Makes and frees minds, and keeps the notes of their thoughts.
 #include "server/ai/agents/mind.h"
+#include "server/sim/space.h"
 #include "server/sim/workers.h"
+
+enum { SPARE_THOUGHTS = 4096 };
 
 static void mind_free(Mind *mind) {
   EACH(pursuit, mind->pursuits)
@@ -37,6 +40,8 @@ void agents_free(Agents *agents) {
   free(agents->thinkers);
   domain_free(agents->domain);
   ARRAY_FREE(agents->minds);
+  ARRAY_FREE(agents->unused);
+  ARRAY_FREE(agents->by_slot);
   ARRAY_FREE(agents->queue);
   ARRAY_FREE(agents->woken);
   ARRAY_FREE(agents->thoughts);
@@ -62,22 +67,58 @@ void mind_wake(Sim *sim, Entity actor, uint32_t tag) {
   wake_now(sim, INBOX_AGENTS, (Sleeper){actor, tag});
 }
 
+static void take_mind_from(Agents *agents, const Record *record) {
+  uint32_t *number = record->slot < agents->by_slot.count ? &agents->by_slot.items[record->slot] : NULL;
+  if (!number || !*number)
+    return;
+  mind_free(&agents->minds.items[*number - 1]);
+  ARRAY_PUSH(agents->unused, *number - 1);
+  *number = 0;
+}
+
+static void give_mind_to(Agents *agents, const Record *record) {
+  if (agents->by_slot.count <= record->slot)
+    ARRAY_RESIZE(agents->by_slot, agents->sim->state->slot_count);
+  if (!agents->unused.count) {
+    ARRAY_PUSH(agents->unused, agents->minds.count);
+    ARRAY_PUSH(agents->minds, (Mind){0});
+  }
+  uint32_t index = agents->unused.items[--agents->unused.count];
+  agents->minds.items[index].owner = record->id;
+  agents->by_slot.items[record->slot] = index + 1;
+}
+
 void minds_keep_up(Agents *agents, bool wake) {
   const State *state = agents->sim->state;
   EACH(removed, state->removed)
-    if ((*removed)->slot < agents->minds.count &&
-        agents->minds.items[(*removed)->slot].owner == (*removed)->id)
-      mind_free(&agents->minds.items[(*removed)->slot]);
+    take_mind_from(agents, *removed);
   while (agents->newest < state->last_id) {
     const Record *record = state_record(state, ++agents->newest);
     if (!record || !needs_a_mind(agents->sim, record))
       continue;
-    if (agents->minds.count <= record->slot)
-      ARRAY_RESIZE(agents->minds, state->slot_count);
-    agents->minds.items[record->slot].owner = record->id;
+    give_mind_to(agents, record);
     if (wake)
       mind_wake(agents->sim, record->id, TAG_GOALS);
   }
+}
+
+void mind_set_idle(Sim *sim, Mind *mind, bool idle) {
+  if (!(idle ? mind->told_idle : mind->told_busy))
+    space_set_idle(sim, mind->owner, idle);
+  mind->told_idle = idle;
+  mind->told_busy = !idle;
+}
+
+void thoughts_clear(Agents *agents) {
+  // Everyone thinks in the first tick, and few in the others.
+  bool has_spare = agents->thoughts.capacity > SPARE_THOUGHTS + 4 * agents->thoughts.count;
+  agents->thoughts.count = 0;
+  if (has_spare) {
+    ARRAY_FREE(agents->thoughts);
+    ARRAY_FREE(agents->woken);
+  }
+  for (uint32_t i = 0; i < workers_count(agents->sim->workers); i++)
+    (has_spare ? arena_free : arena_reset)(&agents->thinkers[i].notes);
 }
 
 uint32_t mind_thought(Agents *agents, Mind *mind) {

@@ -40,6 +40,7 @@ static void set_aside(const Sim *sim, Mind *mind, const Step *step) {
   Tick length = last ? LESSER(2 * last, LONGEST_SETBACK) : FIRST_SETBACK;
   while (mind->setbacks.count >= REMEMBERED_SETBACKS && mind->setbacks.items->until <= sim->tick)
     ARRAY_REMOVE(mind->setbacks, 0);
+  ARRAY_FIT(mind->setbacks, mind->setbacks.count + 1);
   ARRAY_PUSH(mind->setbacks, (Setback){*step, sim->tick + length, length});
 }
 
@@ -76,8 +77,8 @@ static void learn(Sim *sim, Mind *mind, const Ending *ending) {
     return;
   if (ending->outcome == OUTCOME_FAILED)
     set_aside(sim, mind, &ending->step);
-  else
-    forget_setback(mind, &ending->step);
+  else if (forget_setback(mind, &ending->step) && !mind->setbacks.count)
+    ARRAY_FREE(mind->setbacks);
   if (!mind->plan.count || !steps_equal(mind->plan.items, &ending->step))
     return;
   ARRAY_REMOVE(mind->plan, 0);

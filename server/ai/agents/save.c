@@ -53,7 +53,8 @@ static void save_pursuit(Buffer *out, const Sim *sim, const Pursuit *pursuit) {
 static void save_mind(Buffer *out, const Sim *sim, const Mind *mind) {
   pack_array(out, MIND_ITEMS);
   pack_int(out, mind->owner);
-  pack_int(out, mind->planned | mind->doubts << 1 | mind->waits << 2 | mind->watching_plan << 3);
+  pack_int(out, mind->planned | mind->doubts << 1 | mind->waits << 2 | mind->watching_plan << 3 |
+                    mind->addressed << 4);
   pack_int(out, mind->pursued);
   pack_int(out, mind->last_tag);
   pack_int(out, mind->urgency);
@@ -74,7 +75,7 @@ static void save_mind(Buffer *out, const Sim *sim, const Mind *mind) {
 }
 
 static bool is_blank(const Mind *mind) {
-  return !mind->pursuits.count && !mind->setbacks.count && !mind->urgency && !mind->alarm;
+  return !mind->pursuits.count && !mind->setbacks.count && !mind->urgency && !mind->alarm && !mind->addressed;
 }
 
 void agents_save(const Agents *agents, Buffer *out) {
@@ -145,6 +146,8 @@ static void restore_plan(const Restorer *restorer, Mind *mind, const Packed *sav
   mind->alarm = saved_value(saved, MIND_ALARM);
   mind->doubts = flags & 1 << 1;
   mind->watching_plan = flags & 1 << 3;
+  mind->addressed = flags & 1 << 4;
+  ARRAY_FIT(mind->plan, packed_count(steps));
   for (uint32_t i = 0; i < packed_count(steps); i++) {
     Step step;
     if (!step_restore(restorer->agents->sim, restorer->action_names, packed_item(steps, i), &step)) {

@@ -17,6 +17,14 @@ typedef struct Expectation {
 } Expectation;
 typedef ARRAY(Expectation) Expectations;
 
+// A place in the line of those who claim one thing, in the order in which they began. An actor holds its
+// claims when it is first in all of its lines. It joins them all at once, so nobody waits in a circle or is
+// overtaken.
+typedef struct Claim {
+  Entity thing;
+  Entity next; // who stands behind, or NONE
+} Claim;
+
 // An actor's step, and how far it has come.
 typedef struct Activity {
   Step step;
@@ -28,15 +36,15 @@ typedef struct Activity {
   Entity destination;
   Entity partner;
   int64_t host_id; // or 0
-  Entities claims;
-  Expectations *expectations; // NULL until this actor first expects something
+  ARRAY(Claim) claims;
+  Expectations *expectations; // NULL until it is first needed
 } Activity;
 
 struct Actions {
-  ARRAY(Activity) activities; // by slot
-  // By slot: those who claim that entity, in the order in which they began. An actor holds its claims when
-  // it is first in all of its lines. It joins them all at once, so nobody waits in a circle or is overtaken.
-  ARRAY(Entities) lines;
+  ARRAY(Activity) activities;
+  ARRAY(uint32_t) unused;  // indexes of activities
+  ARRAY(uint32_t) by_slot; // 1 + the index of that entity's activity, or 0
+  Map lines;               // by thing: the first and the last who claim it, as a pair_key
   Entities inviters;
   Map by_host_id;
   int64_t last_host_id;
@@ -59,14 +67,16 @@ typedef struct Failure {
 // NULL if it has no step. Valid until activity_make is next called.
 static inline Activity *activity_of(const Sim *sim, Entity actor) {
   const Record *record = state_remains(sim->state, actor);
-  if (!record || record->slot >= sim->actions->activities.count)
-    return NULL;
-  Activity *activity = &sim->actions->activities.items[record->slot];
-  return activity->stage == STAGE_IDLE ? NULL : activity;
+  const Actions *actions = sim->actions;
+  uint32_t number =
+      record && record->slot < actions->by_slot.count ? actions->by_slot.items[record->slot] : 0;
+  return number ? &actions->activities.items[number - 1] : NULL;
 }
 
 // stages.c
 Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage);
+// Its contents stay as they are until activity_make is next called.
+void activity_release(Sim *sim, Entity actor);
 // Takes a step that is not yet running as far as it can go now.
 void activity_proceed(Sim *sim, Entity actor, Activity *activity);
 void activity_start(Sim *sim, Entity actor, Activity *activity);
@@ -90,7 +100,7 @@ void claims_release(Sim *sim, Entity actor, Activity *activity);
 // A thing for which another comes first, or NONE if the actor holds them all.
 Entity claims_awaited(const Sim *sim, Entity actor, const Activity *activity);
 Entity claims_first_in_line(const Sim *sim, Entity thing);
-void claims_forget(Sim *sim, Entity removed);
+Entity claims_next_in_line(const Sim *sim, Entity thing, Entity after);
 
 // expectations.c
 void expectations_form(Scope *scope, Activity *activity);

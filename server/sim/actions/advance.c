@@ -15,10 +15,10 @@ void actions_free(Actions *actions) {
       ARRAY_FREE(*activity->expectations);
     free(activity->expectations);
   }
-  EACH(line, actions->lines)
-    ARRAY_FREE(*line);
   ARRAY_FREE(actions->activities);
-  ARRAY_FREE(actions->lines);
+  ARRAY_FREE(actions->unused);
+  ARRAY_FREE(actions->by_slot);
+  map_free(&actions->lines);
   ARRAY_FREE(actions->inviters);
   map_free(&actions->by_host_id);
   ARRAY_FREE(actions->endings);

@@ -5,18 +5,24 @@ static Topic claim_topic(Entity thing) {
   return topic_of(CHANNEL_ACTIONS, thing);
 }
 
-// NULL if nobody claims it.
-static Entities *line_of(const Sim *sim, Entity thing) {
-  const Record *record = state_record(sim->state, thing);
-  if (!record || record->slot >= sim->actions->lines.count)
-    return NULL;
-  Entities *line = &sim->actions->lines.items[record->slot];
-  return line->count ? line : NULL;
+Entity claims_first_in_line(const Sim *sim, Entity thing) {
+  return (Entity)(map_get(&sim->actions->lines, (uint64_t)thing) >> 32);
 }
 
-Entity claims_first_in_line(const Sim *sim, Entity thing) {
-  const Entities *line = line_of(sim, thing);
-  return line ? line->items[0] : NONE;
+static Entity last_in_line(const Sim *sim, Entity thing) {
+  return (Entity)(uint32_t)map_get(&sim->actions->lines, (uint64_t)thing);
+}
+
+// NULL if the activity does not claim it.
+static Claim *claim_on(const Activity *activity, Entity thing) {
+  EACH(claim, activity->claims)
+    if (claim->thing == thing)
+      return claim;
+  return NULL;
+}
+
+Entity claims_next_in_line(const Sim *sim, Entity thing, Entity after) {
+  return claim_on(activity_of(sim, after), thing)->next;
 }
 
 bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads) {
@@ -26,54 +32,47 @@ bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads) {
 }
 
 Entity claims_awaited(const Sim *sim, Entity actor, const Activity *activity) {
-  EACH(thing, activity->claims)
-    if (actions_claimed(sim, *thing, actor, NULL))
-      return *thing;
+  EACH(claim, activity->claims)
+    if (actions_claimed(sim, claim->thing, actor, NULL))
+      return claim->thing;
   return NONE;
 }
 
 void claims_join_line(Sim *sim, Entity actor, Activity *activity, Entity thing) {
-  const Record *record = state_record(sim->state, thing);
-  if (!record)
+  if (!state_record(sim->state, thing) || claim_on(activity, thing))
     return;
-  EACH(claimed, activity->claims)
-    if (*claimed == thing)
-      return;
-  if (sim->actions->lines.count <= record->slot)
-    ARRAY_RESIZE(sim->actions->lines, sim->state->slot_count);
-  ARRAY_PUSH(sim->actions->lines.items[record->slot], actor);
-  ARRAY_PUSH(activity->claims, thing);
+  Entity first = claims_first_in_line(sim, thing);
+  if (first)
+    claim_on(activity_of(sim, last_in_line(sim, thing)), thing)->next = actor;
+  map_put(&sim->actions->lines, (uint64_t)thing, pair_key(first ? first : actor, actor));
+  ARRAY_PUSH(activity->claims, (Claim){thing, NONE});
 }
 
 void claims_announce(Sim *sim, Entity actor, const Activity *activity) {
-  EACH(thing, activity->claims)
-    if (claims_first_in_line(sim, *thing) == actor)
-      wakeups_announce(sim, claim_topic(*thing));
+  EACH(claim, activity->claims)
+    if (claims_first_in_line(sim, claim->thing) == actor)
+      wakeups_announce(sim, claim_topic(claim->thing));
 }
 
-static void leave_line(Sim *sim, Entity actor, Entity thing) {
-  Entities *line = line_of(sim, thing);
-  if (!line)
+static void leave_line(Sim *sim, Entity actor, Claim claim) {
+  Entity first = claims_first_in_line(sim, claim.thing);
+  Entity last = last_in_line(sim, claim.thing);
+  Entity ahead = NONE;
+  for (Entity waiter = first; waiter != actor; waiter = claims_next_in_line(sim, claim.thing, waiter))
+    ahead = waiter;
+  map_put(&sim->actions->lines, (uint64_t)claim.thing,
+          pair_key(ahead ? first : claim.next, claim.next ? last : ahead));
+  if (ahead) {
+    claim_on(activity_of(sim, ahead), claim.thing)->next = claim.next;
     return;
-  uint32_t place = 0;
-  while (line->items[place] != actor)
-    place++;
-  ARRAY_REMOVE(*line, place);
-  if (place)
-    return;
-  wakeups_announce(sim, claim_topic(thing));
-  if (line->count)
-    activity_wake_at(sim, line->items[0], sim->tick);
+  }
+  wakeups_announce(sim, claim_topic(claim.thing));
+  if (claim.next)
+    activity_wake_at(sim, claim.next, sim->tick);
 }
 
 void claims_release(Sim *sim, Entity actor, Activity *activity) {
-  EACH(thing, activity->claims)
-    leave_line(sim, actor, *thing);
+  EACH(claim, activity->claims)
+    leave_line(sim, actor, *claim);
   activity->claims.count = 0;
-}
-
-void claims_forget(Sim *sim, Entity removed) {
-  Entities *line = line_of(sim, removed);
-  if (line)
-    line->count = 0;
 }

@@ -15,7 +15,7 @@ static void vacate(Sim *sim, Entity actor, Activity *activity) {
     map_put(&sim->actions->by_host_id, (uint64_t)activity->host_id, 0);
   claims_release(sim, actor, activity);
   wake_on(sim, INBOX_ACTIONS, (Sleeper){actor, 0}, NULL);
-  activity->stage = STAGE_IDLE;
+  activity_release(sim, actor);
 }
 
 static void record_ending(Sim *sim, Ending ending) {
@@ -104,5 +104,4 @@ void actions_stop(Sim *sim, Entity actor) {
 // Steps that merely name it are watching its existence, and fail before the tick is over.
 void actions_forget(Sim *sim, Entity removed) {
   actions_stop(sim, removed);
-  claims_forget(sim, removed);
 }

@@ -85,6 +85,16 @@ static void save_entities(Buffer *out, const Entities *entities) {
     pack_int(out, *entity);
 }
 
+static void save_line(Buffer *out, const Sim *sim, Entity thing) {
+  size_t count = 0;
+  for (Entity actor = claims_first_in_line(sim, thing); actor; actor = claims_next_in_line(sim, thing, actor))
+    count++;
+  pack_int(out, thing);
+  pack_array(out, count);
+  for (Entity actor = claims_first_in_line(sim, thing); actor; actor = claims_next_in_line(sim, thing, actor))
+    pack_int(out, actor);
+}
+
 void actions_save(const Sim *sim, Buffer *out) {
   const Actions *actions = sim->actions;
   Buffer activities = {0};
@@ -98,8 +108,7 @@ void actions_save(const Sim *sim, Buffer *out) {
       activity_count++;
     }
     if (claims_first_in_line(sim, record->id)) {
-      pack_int(&lines, record->id);
-      save_entities(&lines, &actions->lines.items[record->slot]);
+      save_line(&lines, sim, record->id);
       line_count++;
     }
   }
@@ -218,7 +227,7 @@ void actions_restore(Sim *sim, const Packed *saved, bool same_world) {
     bool unlisted =
         activity->stage == STAGE_INVITING && together_place(sim, record->id) == actions->inviters.count;
     if (unlisted || !has_its_partner(sim, record->id, activity))
-      activity->stage = STAGE_IDLE;
+      activity_release(sim, record->id);
     else if (activity->host_id)
       map_put(&actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)record->id);
   }

@@ -14,14 +14,26 @@ Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration) {
 
 Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage) {
   Actions *actions = sim->actions;
-  if (actions->activities.count < sim->state->slot_count)
-    ARRAY_RESIZE(actions->activities, sim->state->slot_count);
-  Activity *activity = &actions->activities.items[state_record(sim->state, actor)->slot];
+  if (actions->by_slot.count < sim->state->slot_count)
+    ARRAY_RESIZE(actions->by_slot, sim->state->slot_count);
+  if (!actions->unused.count) {
+    ARRAY_PUSH(actions->unused, actions->activities.count);
+    ARRAY_PUSH(actions->activities, (Activity){0});
+  }
+  uint32_t index = actions->unused.items[--actions->unused.count];
+  actions->by_slot.items[state_record(sim->state, actor)->slot] = index + 1;
+  Activity *activity = &actions->activities.items[index];
   *activity = (Activity){.step = *step,
                          .stage = (uint8_t)stage,
                          .claims = activity->claims,
                          .expectations = activity->expectations};
   return activity;
+}
+
+void activity_release(Sim *sim, Entity actor) {
+  uint32_t *number = &sim->actions->by_slot.items[state_remains(sim->state, actor)->slot];
+  ARRAY_PUSH(sim->actions->unused, *number - 1);
+  *number = 0;
 }
 
 static bool is_gone(const Sim *sim, Entity entity, Reads *reads) {
@@ -36,8 +48,8 @@ bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads)
   for (uint32_t i = 0; i < parameters.count; i++)
     if (parameters.items[i].type.base == TYPE_ENTITY && is_gone(sim, activity->step.arguments[i], reads))
       return true;
-  EACH(thing, activity->claims)
-    if (is_gone(sim, *thing, reads))
+  EACH(claim, activity->claims)
+    if (is_gone(sim, claim->thing, reads))
       return true;
   return is_gone(sim, activity->destination, reads) || is_gone(sim, activity->partner, reads);
 }

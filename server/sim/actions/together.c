@@ -1,7 +1,6 @@
 // Steps for two. A player is asked here; for an NPC, its goals answer.
 #include "proto/model/show.h"
 #include "server/sim/actions/activity.h"
-#include "server/sim/space.h"
 
 const Entities *actions_inviters(const Sim *sim) {
   return &sim->actions->inviters;
@@ -88,7 +87,6 @@ void actions_settle_invitation(Sim *sim, Entity inviter, bool agrees) {
   Entity partner = activity->partner;
   together_withdraw(sim, inviter);
   actions_stop(sim, partner);
-  space_set_idle(sim, partner, false);
   activity_make(sim, partner, &step, STAGE_JOINED)->partner = inviter;
   sim_set_builtin(sim, partner, FIELD_DOING, step.action->word);
   report_publish(sim, report_step(sim, EVENT_START, partner, activity_of(sim, partner), NULL), partner, &step,
