@@ -103,10 +103,18 @@ static json_t *detail_json(const Detail *detail, const State *state, uint32_t la
   return json;
 }
 
+// Of an ack that has no actor.
+static const char *ack_sender(const Event *ack) {
+  const Detail *who = event_detail(ack, "who");
+  return who && who->type == DETAIL_STRING && who->string ? who->string : "host";
+}
+
 json_t *event_json(const Event *event, const State *state, Tick tick, uint32_t language) {
   json_t *json = json_pack("{siss}", "tick", tick, "event", event_type_name(event->type));
   if (event->actor)
     json_object_set_new(json, "actor", value_json(state, TYPE_ENTITY, event->actor, language));
+  else if (event->type == EVENT_ACK)
+    json_object_set_new(json, "actor", json_string(ack_sender(event)));
   EACH(detail, event->details)
     json_object_set_new(json, detail->key, detail_json(detail, state, language));
   return json;
@@ -149,7 +157,7 @@ void event_describe(Buffer *out, const Event *event, const State *state, Tick ti
   buffer_format(&line, "%6d  ", tick);
   const Record *actor = state_remains(state, event->actor);
   if (actor || event->type == EVENT_ACK)
-    buffer_format(&line, "%s ", actor ? actor->name : "host");
+    buffer_format(&line, "%s ", actor ? actor->name : ack_sender(event));
   for (const char *at = FORMS[event->type].sentence; *at; at++) {
     const Detail *detail = *at == '[' || *at == '{' ? next_detail(event, at) : NULL;
     if (*at == '{' && detail)

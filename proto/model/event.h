@@ -21,8 +21,8 @@ typedef enum EventType {
   EVENT_CHAT,    // text
   EVENT_SPAWN,   // entity, kind
   EVENT_REMOVE,  // entity, kind
-  EVENT_JOIN,
-  EVENT_LEAVE,
+  EVENT_JOIN,    // entity, kind, language
+  EVENT_LEAVE,   // entity, kind
   EVENT_RULE,    // rule
   EVENT_ACK,     // command, ok, id; error if not ok. Without an actor it answers the host
   EVENT_WARNING, // text

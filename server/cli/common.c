@@ -37,12 +37,28 @@ bool state_options_write(const Invocation *invocation, const State *state, Tick 
   return written;
 }
 
-void frame_print(const Frame *frame, uint32_t language, bool json) {
+static uint32_t language_for(Printer *printer, const Schema *schema, const Event *event) {
+  const Detail *joined = event->type == EVENT_JOIN ? event_detail(event, "language") : NULL;
+  if (joined && joined->type == DETAIL_STRING)
+    map_put(&printer->languages, (uint64_t)event->actor, schema_language(schema, joined->string));
+  const char *chosen = option_text(printer->invocation, "lang", NULL);
+  if (chosen)
+    return schema_language(schema, chosen);
+  uint64_t language = event->listeners.count == 1 ? map_get(&printer->languages, (uint64_t)event->listeners.items[0]) : 0;
+  return language < schema->languages.count ? (uint32_t)language : 0; // a reload may have dropped it
+}
+
+void printer_free(Printer *printer) {
+  map_free(&printer->languages);
+}
+
+void printer_print(Printer *printer, const Frame *frame) {
   Buffer lines = {0};
   EACH(event, frame->events->all) {
+    uint32_t language = language_for(printer, frame->state->schema, event);
     if (!event_in_language(event, language))
       continue;
-    if (json)
+    if (printer->invocation->json)
       json_append(&lines, event_json(event, frame->state, frame->tick, language));
     else
       event_describe(&lines, event, frame->state, frame->tick, language);

@@ -18,5 +18,13 @@ bool state_options_check(const Invocation *invocation, const Schema *schema, Err
 // Writes what they ask for. `world` is needed only for a layer.
 bool state_options_write(const Invocation *invocation, const State *state, Tick tick, const World *world,
                          Error *error);
-// All of a tick's events, to standard output.
-void frame_print(const Frame *frame, uint32_t language, bool json);
+
+// Prints events to standard output: in --lang if that is given, else what one player alone gets in theirs.
+// Start with {invocation}.
+typedef struct Printer {
+  const Invocation *invocation;
+  Map languages; // by player, from their `join`
+} Printer;
+
+void printer_print(Printer *printer, const Frame *frame);
+void printer_free(Printer *printer);

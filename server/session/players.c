@@ -136,6 +136,12 @@ void player_announce(Sim *sim, Event *event) {
   ARRAY_FREE(watchers);
 }
 
+static void announce_presence(Sim *sim, EventType type, const Seat *seat, Entity player) {
+  Detail details[] = {ENTITY_DETAIL("entity", player), STRING_DETAIL("kind", state_record(sim->state, player)->kind->name),
+                      STRING_DETAIL("language", sim->world->schema->languages.items[seat->language])};
+  player_announce(sim, events_add(&sim->events, type, player, details, type == EVENT_JOIN ? 3 : 2));
+}
+
 static Entity create_player(Sim *sim, const char *name) {
   Entity player = sim_create(sim, sim->world->player, name);
   sim_set_builtin(sim, player, FIELD_TITLE, texts_add_plain(&sim->state->texts, name));
@@ -157,7 +163,7 @@ bool seat_join(Session *session, Seat *seat, Error *error) {
     story_player_taken_over(sim, player);
     return true;
   }
-  player_announce(sim, events_add(&sim->events, EVENT_JOIN, player, NULL, 0));
+  announce_presence(sim, EVENT_JOIN, seat, player);
   story_player_joined(sim, player);
   return true;
 }
@@ -168,7 +174,7 @@ void seat_leave(Session *session, const Seat *seat) {
   if (!player || state_builtin(sim->state, player, FIELD_AWAY))
     return;
   actions_stop(sim, player);
-  player_announce(sim, events_add(&sim->events, EVENT_LEAVE, player, NULL, 0));
+  announce_presence(sim, EVENT_LEAVE, seat, player);
   sim_set_builtin(sim, player, FIELD_AWAY, true);
   story_player_left(sim, player);
 }

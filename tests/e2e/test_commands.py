@@ -68,6 +68,19 @@ def test_a_vague_command_is_asked_about_and_the_next_line_answers():
     assert result.entities["green"]["at"] == "ann"
 
 
+def test_what_a_verb_leaves_out_is_asked_for():
+    result = play("take", "red", "tip 2")
+    assert answers(result)[:2] == ["Which do you mean: the red apple, the green apple or a nail?", True]
+    assert "Did you mean" in answers(result)[2]
+
+
+def test_each_player_is_answered_in_their_own_language():
+    result = run(SHOP, 50, "0 ann join\n0 uwe join de\n0 ann take red\n30 ann take red\n30 uwe take red\n40 host kick uwe")
+    assert answers(result) == [True, "It is not lying here.", "Das liegt hier nicht.", True]
+    assert [ack["actor"] for ack in result.find("ack")] == ["ann", "ann", "uwe", "host"]
+    assert result.find("leave", entity="uwe", kind="person")
+
+
 def test_needs_settle_what_words_leave_open():
     result = play("take granny", "take apple", "take nail", "drop nail", "drop red", "drop")
     assert answers(result) == [True] * 6

@@ -28,7 +28,7 @@ def hosts_plays_and_replays(prefix):
         stdin="go security\n",
     )
     assert [event["ok"] for event in json_lines(played) if event["event"] == "ack"] == [True]
-    assert "ann walks to the security desk" in call(program, "replay", "troupe.db")
+    assert "the security desk" in call(program, "replay", "troupe.db")
     call(program, "replay", "troupe.db", "--verify")
 
 

@@ -21,16 +21,14 @@ static bool write_state(const Invocation *invocation, Replay *replay, Tick tick,
 }
 
 static bool print_events(const Invocation *invocation, Replay *replay, Tick start, Error *error) {
-  const char *language = option_text(invocation, "lang", NULL);
-  bool wanted = !option_given(invocation, "at");
-  for (bool read = replay_seek(replay, start, error); read; read = replay_next(replay, error)) {
-    if (wanted && replay->events.all.count)
-      frame_print(&replay->frame, schema_language(replay->schema, language), invocation->json);
-    if (replay->frame.tick == replay->recording->last)
-      return true;
-    wanted = true;
-  }
-  return false;
+  Printer printer = {.invocation = invocation};
+  bool read = replay_seek(replay, start, error);
+  if (read && !option_given(invocation, "at"))
+    printer_print(&printer, &replay->frame);
+  while (read && replay->frame.tick != replay->recording->last && (read = replay_next(replay, error)))
+    printer_print(&printer, &replay->frame);
+  printer_free(&printer);
+  return read;
 }
 
 static bool show_in_terminal(const Invocation *invocation, const Recording *recording, Error *error) {

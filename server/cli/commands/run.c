@@ -12,7 +12,7 @@ enum { DEFAULT_TICKS = 60 * TICKS_PER_SECOND, SECONDS_BETWEEN_REPORTS = 5 };
 typedef struct Run {
   const Invocation *invocation;
   int64_t last_tick;
-  uint32_t language;
+  Printer printer;
   Script script;
   uint32_t next_line;
   ARRAY(Command) commands; // of the tick
@@ -106,7 +106,7 @@ static bool simulate(Run *run, Error *error) {
         !recorder_add(run->recorder, run->session, run->commands.items, run->commands.count, error))
       return false;
     if (!quiet)
-      frame_print(&frame, run->language, run->invocation->json);
+      printer_print(&run->printer, &frame);
     judge_acks(run, frame.events);
     report_progress(run, &last_report);
   }
@@ -124,12 +124,12 @@ static bool simulate_and_record(Run *run, Error *error) {
 
 // A script's players read --lang, unless their `join` names another.
 static void choose_language(Run *run, const Schema *schema) {
-  run->language = schema_language(schema, option_text(run->invocation, "lang", NULL));
+  uint32_t chosen = schema_language(schema, option_text(run->invocation, "lang", NULL));
   EACH(line, run->script.lines) {
     const char *language = command_after(line->command.text, "join");
-    if (language && !*language && run->language)
+    if (language && !*language && chosen)
       line->command.text =
-          arena_format(&run->script.arena, "join %s", schema->languages.items[run->language]);
+          arena_format(&run->script.arena, "join %s", schema->languages.items[chosen]);
   }
 }
 
@@ -168,12 +168,13 @@ static bool read_script(Run *run, Error *error) {
 }
 
 static bool run_command(const Invocation *invocation, Error *error) {
-  Run run = {.invocation = invocation, .last_tick = DEFAULT_TICKS};
+  Run run = {.invocation = invocation, .last_tick = DEFAULT_TICKS, .printer.invocation = invocation};
   World *world = read_script(&run, error) ? world_open(invocation->arguments.items[0], error) : NULL;
   bool done = world && run_world(&run, world, error);
   if (world)
     world_free(world);
   script_free(&run.script);
+  printer_free(&run.printer);
   return done;
 }
 
@@ -187,7 +188,7 @@ const Program run_program = {
             {"ticks", "N", "stop after tick N; 20 are a second (default: 1200, or the script's last)"},
             {"seed", "N", "the seed of all that is random (default: 1)"},
             {"script", "FILE", "commands to give, in lines of TICK WHO COMMAND"},
-            {"lang", "LANG", "the language of the text (default: the world's first)"},
+            {"lang", "LANG", "the language of the text (default: its listener's, or the world's first)"},
             {"db", "FILE", "record the session in this file"},
             {"quiet", NULL, "print no events"},
             STATE_OPTIONS,

@@ -107,6 +107,20 @@ static Result expect(Turn *turn, const char *rest) {
   return RESULT_DEFERRED;
 }
 
+// A server acts on these itself, so they come here only from a script.
+static Result send_away(Turn *turn, const char *name) {
+  if (!player_named(turn->sim, name))
+    return unknown(turn, "player", name, names_nearest(&turn->session->players->by_name, name));
+  seat_leave(turn->session, players_seat(turn->session->players, name));
+  return RESULT_DONE;
+}
+
+static Result needs_server(Turn *turn, const char *rest) {
+  (void)rest;
+  turn_refuse(turn, "that command works only in `troupe serve`, which has a clock and watches files");
+  return RESULT_INVALID;
+}
+
 typedef struct HostCommand {
   const char *word;
   Result (*run)(Turn *turn, const char *rest);
@@ -114,6 +128,7 @@ typedef struct HostCommand {
 
 static const HostCommand HOST_COMMANDS[] = {
     {"set", set}, {"play", play}, {"done", report_done}, {"fail", report_failure}, {"expect", expect},
+{"kick", send_away}, {"ban", send_away}, {"pause", needs_server}, {"resume", needs_server}, {"step", needs_server}, {"speed", needs_server}, {"reload", needs_server},
 };
 
 Result read_as_host(Turn *turn, const char *text) {

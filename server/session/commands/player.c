@@ -186,9 +186,11 @@ static Result read_command(Turn *turn, const char *text) {
   Words words = words_split(turn->arena, text);
   if (!words.count)
     return turn_refuse(turn, "Type a command, or `help`.");
-  Result result = verbs_read(turn, words);
+  Result result = verbs_read(turn, words, false);
   if (result == RESULT_NOT_MINE)
     result = read_built_in(turn, text, words);
+  if (result == RESULT_NOT_MINE)
+    result = verbs_read(turn, words, true);
   return result == RESULT_NOT_MINE && turn->refusal ? RESULT_REFUSED : result;
 }
 

@@ -11,6 +11,7 @@ typedef struct Reading {
   const Action *action;
   const Verb *verb;
   Words phrases[MAX_PARAMETERS];
+  bool unfinished;
   Finder finder;
 } Reading;
 
@@ -71,9 +72,13 @@ static void try_phrases(Reading *reading) {
   named_values_free(named);
 }
 
+static bool ends_in_parameter(const Verb *verb, uint32_t index) {
+  return index > 0 && verb->parts.items[0].word && !ARRAY_LAST(verb->parts).word;
+}
+
 // Tries every way of laying the typed words over the verb's parts from `index` on.
 static void match_from(Reading *reading, uint32_t index, Words typed) {
-  if (index == reading->verb->parts.count) {
+  if (index == reading->verb->parts.count || (reading->unfinished && !typed.count && ends_in_parameter(reading->verb, index))) {
     if (!typed.count)
       try_phrases(reading);
     return;
@@ -84,6 +89,7 @@ static void match_from(Reading *reading, uint32_t index, Words typed) {
       reading->phrases[part->parameter] = words_slice(typed, 0, length);
       match_from(reading, index + 1, words_slice(typed, length, typed.count));
     }
+    reading->phrases[part->parameter] = (Words){0};
     return;
   }
   Words literal = words_split(reading->turn->arena, part->word);
@@ -120,8 +126,8 @@ static void match_verbs(Reading *reading, Words typed, uint32_t literals, bool i
 }
 
 // The player's own language comes first, and in it the verbs that spell out the most.
-Result verbs_read(Turn *turn, Words words) {
-  Reading reading = {.turn = turn};
+Result verbs_read(Turn *turn, Words words, bool unfinished) {
+  Reading reading = {.turn = turn, .unfinished = unfinished};
   for (int own = 1; own >= 0 && words.count <= MOST_WORDS; own--)
     for (uint32_t literals = words.count + 3; literals-- > 0 && !reading.finder.possible.count;)
       match_verbs(&reading, words, literals, own);

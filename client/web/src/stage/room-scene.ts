@@ -19,7 +19,16 @@ const SPREAD = { x: 1.05, y: 0.95 };
 const ROOM_WIDTH = 0.88;
 const ROW = 0.15;
 const MOST_ROWS = 4;
-const MOVING_ROOM_OFFSET = { x: 0.1, y: -0.62 };
+const BERTHS: Point[] = [
+  { x: 0, y: -0.65 },
+  { x: 0, y: 0.65 },
+  { x: -0.75, y: -0.6 },
+  { x: -0.75, y: 0.6 },
+  { x: 0.75, y: -0.6 },
+  { x: 0.75, y: 0.6 },
+  { x: 1, y: 0 },
+  { x: -1, y: 0 },
+];
 const LARGEST_FIT = 170;
 const SMALLEST_TEXT = 5;
 
@@ -95,12 +104,18 @@ export class RoomScene implements Scene {
     return [...this.shapes.values()].sort((a, b) => Number(b.isRoom) - Number(a.isRoom));
   }
 
+  /** A room that is in another, such as an elevator, lies beside it where there is most space. */
   private placeOf(room: Entity): Point {
+    const spread = ({ x, y }: Point) => ({ x: x * SPREAD.x, y: y * SPREAD.y });
     const holder = this.app.client.mirror.holder(room);
-    const { x, y } = holder ? this.placeOf(holder) : (this.places.get(room.id) ?? { x: 0, y: 0 });
-    return holder
-      ? { x: x + MOVING_ROOM_OFFSET.x, y: y + MOVING_ROOM_OFFSET.y }
-      : { x: x * SPREAD.x, y: y * SPREAD.y };
+    if (!holder) return spread(this.places.get(room.id) ?? { x: 0, y: 0 });
+    const { x, y } = this.placeOf(holder);
+    const others = [...this.places].filter(([id]) => id !== holder.id).map(([, place]) => spread(place));
+    const space = (berth: Point) =>
+      Math.min(1, ...others.map((other) => Math.hypot(other.x - berth.x, other.y - berth.y)));
+    return BERTHS.map((berth) => ({ x: x + berth.x, y: y + berth.y })).reduce((best, berth) =>
+      space(berth) > space(best) ? berth : best,
+    );
   }
 
   private addRoom(room: Entity, inside: Entity[], before: Map<number, Shape>): void {
