@@ -59,8 +59,8 @@ static const Form FIELD = {
         KEY("max", &INTEGER, "A number never rises above this."),
         KEY("drifts", &DRIFT, "Moves a number towards a resting value by itself."),
         KEY("seen_by", ONE_OF(SEEN_BY_WORDS), "Which clients get it. Default: all; self under `memories`."))};
-static const Form DERIVED = {"derived", "an expression, or a group of them", .scalar = SCALAR_ANY,
-                             .others = &DERIVED};
+static const Form DERIVED = {"derived", "an expression, a list of conditions, or a group of them",
+                             .scalar = SCALAR_ANY, .items = &EXPRESSION, .others = &DERIVED};
 static const Form EMISSION = {
     "emission", "a map with `strength` and `radius`",
     .keys =
@@ -188,7 +188,7 @@ static const Key TRIGGER[] = {
     KEY("with", &PARAMETERS, "Its parameters: it fires for each binding."),
     KEY("when", &EXPRESSIONS, "Alone, it fires when this turns true; else this must hold."),
     KEY("on", &NAME, "Fires for the doer: `ACTION`, `start ACTION`, `join`, `leave` or `talk`."),
-    KEY("on_seeing", &NAME, "Fires for those who see this action done by `actor`."),
+    KEY("on_seeing", &NAME, "Like `on`, for those who see `actor` do it."),
     KEY("every", &DURATION, "Fires at this interval."),
     KEY("fire", ONE_OF(WORDS("always", "once")), "With `once`, only once for each entity and binding."),
     KEY("cooldown", &DURATION, "The least time between firings."),

@@ -3,6 +3,7 @@
 #include "server/session/reload_starts.h"
 #include "server/session/save_transfer.h"
 #include "server/sim/space.h"
+#include "server/sim/story.h"
 #include "server/sim/workers.h"
 
 // Entities that fared alike share a line.
@@ -68,7 +69,8 @@ static bool add_old_entity(Carry *carry, const Record *old, Error *error) {
   bool is_declared = declared(carry->world, old->name);
   if (old->values[FIELD_IS_PLAYER] && is_declared && !was_declared)
     return error_set(error, STATUS_BAD_INPUT,
-                     "the edited world has an entity called %s, which is a player's name in this session", old->name);
+                     "the edited world has an entity called %s, which is a player's name in this session",
+                     old->name);
   const Kind *kind = blueprint_in(carry->world, old).kind;
   if (was_declared && !is_declared)
     lose(carry, old, NULL, old->kind->name, "is dropped: it is no longer in the world");
@@ -105,7 +107,8 @@ static void add_new_cells(Carry *carry, Entity entity, const Blueprint *blueprin
 static bool is_floor(const Terrain *terrain, Value position) {
   int32_t x = position_x(position);
   int32_t y = position_y(position);
-  return x < terrain->width && y < terrain->height && !(terrain->walls && terrain->walls[y * terrain->width + x]);
+  return x < terrain->width && y < terrain->height &&
+         !(terrain->walls && terrain->walls[y * terrain->width + x]);
 }
 
 // An entity as it was and as it will be.
@@ -117,7 +120,8 @@ typedef struct Passage {
 } Passage;
 
 // Whether the old world had the field; if so, how it started there.
-static bool old_start(const Carry *carry, const Passage *passage, const Field *origin, uint64_t *fingerprint) {
+static bool old_start(const Carry *carry, const Passage *passage, const Field *origin,
+                      uint64_t *fingerprint) {
   const Kind *kind = passage->old_blueprint.kind;
   const Field *field = kind ? kind_field(kind, origin->name) : NULL;
   if (field)
@@ -187,12 +191,14 @@ static void place_displaced(Carry *carry) {
   EACH(entity, carry->displaced) {
     const Record *old = state_record(carry->old_state, *entity);
     Value was = old->values[FIELD_POS];
-    Value position = terrain->width ? space_near(carry->sim, position_at(LESSER(position_x(was), terrain->width - 1),
-                                                                         LESSER(position_y(was), terrain->height - 1)))
-                                    : NONE;
+    Value position = terrain->width
+                         ? space_near(carry->sim, position_at(LESSER(position_x(was), terrain->width - 1),
+                                                              LESSER(position_y(was), terrain->height - 1)))
+                         : NONE;
     sim_set_builtin(carry->sim, *entity, FIELD_POS, position);
     lose(carry, old, schema_builtin(carry->world->schema, FIELD_POS), NULL,
-         position ? "moves to the nearest free tile: its own is gone" : "is dropped: there is no tile for it");
+         position ? "moves to the nearest free tile: its own is gone"
+                  : "is dropped: there is no tile for it");
   }
 }
 
@@ -214,8 +220,8 @@ static bool carry_state(Carry *carry, Error *error) {
   return true;
 }
 
-Session *session_carry_over(const Moment *moment, const World *edited, uint32_t threads, Buffer *losses,
-                            Error *error) {
+static Session *carry_moment(const Moment *moment, const World *edited, uint32_t threads, Buffer *losses,
+                             Error *error) {
   Session *session = session_new(edited, moment->seed, threads);
   if (moment->tick < 0)
     return session;
@@ -237,7 +243,11 @@ Session *session_carry_over(const Moment *moment, const World *edited, uint32_t 
   return session;
 }
 
-Session *session_reload(const Session *session, const World *edited, Buffer *losses, Error *error) {
+typedef Session *Carrier(const Moment *moment, const World *edited, uint32_t threads, Buffer *losses,
+                         Error *error);
+
+static Session *carry_session(const Session *session, const World *edited, Buffer *losses, Error *error,
+                              Carrier *carry) {
   const Sim *sim = session->sim;
   Buffer saved = {0};
   session_save(session, &saved);
@@ -245,11 +255,34 @@ Session *session_reload(const Session *session, const World *edited, Buffer *los
   Session *carried = NULL;
   if (unpack(saved.data, saved.size, &parts, error)) {
     Moment moment = {sim->state, sim->tick, sim->seed, &parts.data, sim->world};
-    carried = session_carry_over(&moment, edited, workers_count(sim->workers), losses, error);
+    carried = carry(&moment, edited, workers_count(sim->workers), losses, error);
   }
   msgpack_unpacked_destroy(&parts);
   buffer_free(&saved);
   return carried;
+}
+
+static bool cuts_an_after(const World *world, const World *edited) {
+  EACH(dialogue, world->dialogues)
+    if (dialogue->after.count && !names_get(&edited->dialogues_by_name, dialogue->trigger.is.name))
+      return true;
+  return false;
+}
+
+// An `after` that the edit takes away is run first, under the world that still has it.
+Session *session_carry_over(const Moment *moment, const World *edited, uint32_t threads, Buffer *losses,
+                            Error *error) {
+  if (!moment->world || !moment->parts || !cuts_an_after(moment->world, edited))
+    return carry_moment(moment, edited, threads, losses, error);
+  Session *closing = session_restore(moment, threads);
+  story_close_cut(closing->sim, edited);
+  Session *carried = carry_session(closing, edited, losses, error, carry_moment);
+  session_free(closing);
+  return carried;
+}
+
+Session *session_reload(const Session *session, const World *edited, Buffer *losses, Error *error) {
+  return carry_session(session, edited, losses, error, session_carry_over);
 }
 
 bool worlds_are_same(const World *first, const World *second) {
@@ -258,7 +291,8 @@ bool worlds_are_same(const World *first, const World *second) {
   for (uint32_t index = 0; index < first->sources.count; index++) {
     const Source *a = &first->sources.items[index];
     const Source *b = &second->sources.items[index];
-    if (strcmp(a->path, b->path) != 0 || a->size != b->size || (a->size && memcmp(a->data, b->data, a->size) != 0))
+    if (strcmp(a->path, b->path) != 0 || a->size != b->size ||
+        (a->size && memcmp(a->data, b->data, a->size) != 0))
       return false;
   }
   return true;

@@ -92,10 +92,17 @@ typedef enum Cue {
   CUE_JOIN,
   CUE_LEAVE,
   CUE_TALK,
+  CUE_SEEING_START,
+  CUE_SEEING_JOIN,
+  CUE_SEEING_LEAVE,
 } Cue;
 
+static inline bool cue_is_for_onlookers(Cue cue) {
+  return cue == CUE_SEEING || cue >= CUE_SEEING_START;
+}
+
 // How a rule or a dialogue fires. The first `given` of its parameters come from the cue: the
-// action's, then `actor` for CUE_SEEING; `other` for CUE_TALK. Those of its own `with` follow.
+// action's, then `actor` for onlookers; `other` for CUE_TALK. Those of its own `with` follow.
 typedef struct Trigger {
   Definition is;
   Cue cue;

@@ -7,7 +7,9 @@ static const char *why_never_cued(const Possible *possible, const Trigger *trigg
   bool of_player = trigger->cue == CUE_JOIN || trigger->cue == CUE_LEAVE;
   if (!possible->has_kinds[subject.kind->index])
     return arena_format(arena, "there is never an entity of kind `%s`", subject.kind->name);
-  if ((of_player || trigger->cue == CUE_TALK) && !player)
+  bool about_player =
+      trigger->cue == CUE_TALK || trigger->cue == CUE_SEEING_JOIN || trigger->cue == CUE_SEEING_LEAVE;
+  if ((of_player || about_player) && !player)
     return "the world has no `player`";
   if (of_player && (subject.entity != WHOLE_KIND || !kind_is(player->kind, subject.kind)))
     return arena_format(arena, "only players join and leave, and they are of kind `%s`", player->kind->name);

@@ -48,19 +48,36 @@ static bool read_event(Loader *loader, const Node *node, Trigger *trigger) {
     trigger->cue = CUE_DONE;
   }
   trigger->action = read_action(loader, name, node_place_of(node, (size_t)(name - node->text)));
+  return trigger->action;
+}
+
+static bool read_own_event(Loader *loader, const Node *node, Trigger *trigger) {
+  if (!read_event(loader, node, trigger))
+    return false;
   if (trigger->action)
     check_subjects_meet(loader, &trigger->is, &trigger->action->is, node->place);
-  return trigger->action;
+  return true;
+}
+
+static bool read_seen_event(Loader *loader, const Node *node, Trigger *trigger) {
+  static const Cue seen[] = {[CUE_DONE] = CUE_SEEING,
+                             [CUE_START] = CUE_SEEING_START,
+                             [CUE_JOIN] = CUE_SEEING_JOIN,
+                             [CUE_LEAVE] = CUE_SEEING_LEAVE,
+                             [CUE_TALK] = CUE_NONE};
+  if (!read_event(loader, node, trigger))
+    return false;
+  trigger->cue = seen[trigger->cue];
+  if (trigger->cue == CUE_NONE)
+    report_error(loader, node->place, "`talk` is only for the one who is addressed: write `on: talk`");
+  return trigger->cue != CUE_NONE;
 }
 
 static bool read_cue(Loader *loader, const Node *cue, Trigger *trigger) {
   if (strcmp(cue->key, "on") == 0)
-    return read_event(loader, cue, trigger);
-  if (strcmp(cue->key, "on_seeing") == 0) {
-    trigger->cue = CUE_SEEING;
-    trigger->action = read_action(loader, cue->text, cue->place);
-    return trigger->action;
-  }
+    return read_own_event(loader, cue, trigger);
+  if (strcmp(cue->key, "on_seeing") == 0)
+    return read_seen_event(loader, cue, trigger);
   trigger->cue = CUE_EVERY;
   return true;
 }
@@ -74,13 +91,12 @@ static void add_given_parameters(Loader *loader, const Trigger *trigger, Place p
       given.nearest = NULL;
       add_parameter(loader, given, place, parameters);
     }
-  if (trigger->cue == CUE_SEEING)
-    add_parameter(loader, (Parameter){.name = "actor", .type = ENTITY_TYPE(trigger->action->is.subject.kind)},
-                  place, parameters);
-  if (trigger->cue == CUE_TALK) {
-    Type player = world->player ? ENTITY_TYPE(world->player->kind) : ANY_ENTITY_TYPE(world->schema);
+  Type player = world->player ? ENTITY_TYPE(world->player->kind) : ANY_ENTITY_TYPE(world->schema);
+  Type doer = trigger->action ? ENTITY_TYPE(trigger->action->is.subject.kind) : player;
+  if (cue_is_for_onlookers(trigger->cue))
+    add_parameter(loader, (Parameter){.name = "actor", .type = doer}, place, parameters);
+  if (trigger->cue == CUE_TALK)
     add_parameter(loader, (Parameter){.name = "other", .type = player}, place, parameters);
-  }
 }
 
 bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *trigger) {

@@ -37,7 +37,7 @@ static bool can_witness(const Witnesses *witnesses, const Kind *kind) {
 }
 
 static void add_trigger(Witnesses *witnesses, const Trigger *trigger) {
-  if (trigger->cue == CUE_SEEING && !can_witness(witnesses, trigger->is.subject.kind))
+  if (cue_is_for_onlookers(trigger->cue) && !can_witness(witnesses, trigger->is.subject.kind))
     ARRAY_PUSH(witnesses->kinds, trigger->is.subject.kind);
 }
 

@@ -131,11 +131,13 @@ void story_player_taken_over(Sim *sim, Entity player) {
 void story_player_joined(Sim *sim, Entity player) {
   story_player_taken_over(sim, player);
   cues_add(sim, CUE_JOIN, NULL, player, NULL);
+  cues_add_for_onlookers(sim, CUE_SEEING_JOIN, player, NULL);
 }
 
 void story_player_left(Sim *sim, Entity player) {
   part(sim, player, true);
   cues_add(sim, CUE_LEAVE, NULL, player, NULL);
+  cues_add_for_onlookers(sim, CUE_SEEING_LEAVE, player, NULL);
 }
 
 // An answer that waits for the speaker to finish with someone else counts as about to be spoken.

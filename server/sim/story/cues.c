@@ -1,4 +1,5 @@
 // `on` and `on_seeing`: answers to what has happened.
+#include "server/sim/perception.h"
 #include "server/sim/story/internal.h"
 #include "server/sim/story/matches.h"
 
@@ -140,6 +141,25 @@ bool cues_add(Sim *sim, Cue cue, const Action *action, Entity self, const Value 
   return story->prompts.count > earlier;
 }
 
+static void cue_witnesses(Sim *sim, Cue cue, Entity actor, const Step *step, const Entities *witnesses) {
+  Value given[MAX_PARAMETERS + 1];
+  if (step)
+    memcpy(given, step->arguments, sizeof step->arguments);
+  given[step ? step->action->is.parameters.count : 0] = actor;
+  EACH(witness, *witnesses)
+    if (*witness != actor)
+      cues_add(sim, cue, step ? step->action : NULL, *witness, given);
+}
+
+void cues_add_for_onlookers(Sim *sim, Cue cue, Entity actor, const Step *step) {
+  if (!reactions_to(&sim->story->reactions, cue, step ? step->action : NULL))
+    return;
+  Entities witnesses = {0};
+  perception_witnesses(sim, actor, &witnesses);
+  cue_witnesses(sim, cue, actor, step, &witnesses);
+  ARRAY_FREE(witnesses);
+}
+
 // A step can be over before the story's phase comes round. If it was done, its dialogue gets that one chance.
 static void end_occasion(Sim *sim, Entity actor, Outcome outcome) {
   EACH(entry, mind_of(sim, actor)->plays) {
@@ -156,6 +176,9 @@ static void end_occasion(Sim *sim, Entity actor, Outcome outcome) {
 // Conditions are checked at once, before the step's own effects can get in between.
 bool story_action_started(Sim *sim, Entity actor, const Step *step) {
   Story *story = sim->story;
+  if (!story->reactions.cued.count)
+    return false;
+  cues_add_for_onlookers(sim, CUE_SEEING_START, actor, step);
   const ReactionList *reactions = reactions_to(&story->reactions, CUE_START, step->action);
   if (!reactions)
     return false;
@@ -180,14 +203,8 @@ void story_action_ended(Sim *sim, Entity actor, const Step *step, Outcome outcom
   if (outcome != OUTCOME_DONE)
     return;
   cues_add(sim, CUE_DONE, step->action, actor, step->arguments);
-  if (!witnesses || !witnesses->count)
-    return;
-  Value given[MAX_PARAMETERS + 1];
-  memcpy(given, step->arguments, sizeof step->arguments);
-  given[step->action->is.parameters.count] = actor;
-  EACH(witness, *witnesses)
-    if (*witness != actor)
-      cues_add(sim, CUE_SEEING, step->action, *witness, given);
+  if (witnesses)
+    cue_witnesses(sim, CUE_SEEING, actor, step, witnesses);
 }
 
 bool story_wants_witnesses(const Sim *sim, const Action *action) {

@@ -4,7 +4,7 @@
 #include "server/sim/story/matches.h"
 #include "server/sim/story/once.h"
 
-enum { WORD_BITS = 64 };
+enum { FEW_NEWCOMERS = 1024 };
 
 // A look at all of a reaction's bindings.
 typedef struct Survey {
@@ -14,17 +14,17 @@ typedef struct Survey {
 } Survey;
 
 bool edges_bit(const Story *story, const Record *record, const Reaction *reaction) {
-  const uint64_t *bits = story->truths.items[record->slot];
-  return bits && bits[reaction->bit / WORD_BITS] >> reaction->bit % WORD_BITS & 1;
+  const Dossier *dossier = story->dossiers.items[record->slot];
+  return dossier && dossier->truths[reaction->bit / WORD_BITS] >> reaction->bit % WORD_BITS & 1;
 }
 
 static inline void set_bit(Story *story, const Record *record, const Reaction *reaction, bool is_true) {
-  uint64_t **bits = &story->truths.items[record->slot];
-  if (!*bits && !is_true)
+  Dossier *dossier = story->dossiers.items[record->slot];
+  if (!dossier && !is_true)
     return;
-  if (!*bits)
-    *bits = NEW_ARRAY(uint64_t, story->reactions.bit_counts[record->kind->index] / WORD_BITS + 1);
-  uint64_t *word = &(*bits)[reaction->bit / WORD_BITS];
+  if (!dossier)
+    dossier = dossier_to_change(story, record);
+  uint64_t *word = &dossier->truths[reaction->bit / WORD_BITS];
   uint32_t shift = reaction->bit % WORD_BITS;
   *word = (*word & ~((uint64_t)1 << shift)) | (uint64_t)is_true << shift;
 }
@@ -230,6 +230,11 @@ void edges_find(Sim *sim) {
     look_at_newcomer(sim, *newcomer);
   EACH(suspect, story->suspects)
     look(sim, state_record(sim->state, suspect_entity(*suspect)), suspect_reaction(story, *suspect));
+  // A whole world is new only once.
+  if (story->newcomers.count > FEW_NEWCOMERS) {
+    ARRAY_FREE(story->newcomers);
+    ARRAY_FREE(story->suspects);
+  }
   story->newcomers.count = story->suspects.count = story->edges.count = 0;
   if (story->watchers.count)
     look_at_watchers(sim);

@@ -95,6 +95,9 @@ static void explain_cue(Buffer *out, const Sim *sim, const Firing *firing) {
       [CUE_JOIN] = "on join",
       [CUE_LEAVE] = "on leave",
       [CUE_TALK] = "on talk",
+      [CUE_SEEING_START] = "on seeing the start of",
+      [CUE_SEEING_JOIN] = "on seeing a player join",
+      [CUE_SEEING_LEAVE] = "on seeing a player leave",
   };
   const Trigger *trigger = firing->reaction->trigger;
   buffer_format(out, ". It fires %s", phrases[trigger->cue]);

@@ -8,7 +8,7 @@
 #include "server/sim/story/notes.h"
 #include "server/sim/story/thresholds.h"
 
-enum { SILENCE_TICKS = 30 * TICKS_PER_SECOND, NEVER = INT32_MAX };
+enum { SILENCE_TICKS = 30 * TICKS_PER_SECOND, NEVER = INT32_MAX, WORD_BITS = 64 };
 
 // How far a dialogue has come.
 typedef enum Beat {
@@ -62,6 +62,11 @@ typedef struct Mind {
   Tick hears_until; // this player is being spoken to until the story has reached this tick
 } Mind;
 
+typedef struct Dossier {
+  Mind *mind;        // NULL until needed
+  uint64_t truths[]; // the bit of each `when` that held when last looked at
+} Dossier;
+
 // A reaction to something that happened, waiting for the story's phase.
 typedef struct Prompt {
   Firing firing; // with the parameters that the cue gives
@@ -77,8 +82,7 @@ struct Story {
   Plays orphans; // whose `self` has been removed
   Thresholds thresholds;
   Reactions reactions;
-  ARRAY(uint64_t *) truths; // by slot: NULL, or the bit of each `when` that held when last looked at
-  ARRAY(Mind *) minds;      // by slot; NULL until needed
+  ARRAY(Dossier *) dossiers; // by slot; NULL until needed
   Value turns;
   Tick tick;       // at which the story last advanced
   uint32_t rounds; // of rules, in this tick
@@ -107,6 +111,7 @@ static inline Tick ticks_after(Tick tick, Tick ticks) {
 }
 
 // story.c
+Dossier *dossier_to_change(Story *story, const Record *record);
 // A blank one if the entity has none, or is gone.
 const Mind *mind_of(const Sim *sim, Entity entity);
 // The entity must exist.
@@ -141,6 +146,8 @@ void rounds_assume_fired(Sim *sim);
 void cues_answer(Sim *sim);
 // Returns whether anything might answer.
 bool cues_add(Sim *sim, Cue cue, const Action *action, Entity self, const Value *given);
+// Likewise for all who see the actor now. `step` is NULL for joining and leaving.
+void cues_add_for_onlookers(Sim *sim, Cue cue, Entity actor, const Step *step);
 
 // queue.c
 Play *queue_add(Sim *sim, const Firing *firing);
@@ -188,6 +195,11 @@ Tick lines_say(Sim *sim, Play *play);
 Tick lines_spread(Sim *sim, Play *play, Tick elapsed);
 // Tells those who hear the play that they are being spoken to for this long.
 void lines_hold_attention(Sim *sim, const Play *play, Tick ticks);
+
+// bookmarks.c
+// What the lines from the play's own onwards say, so that its place can be found after an edit.
+void bookmark_save(Buffer *out, const Play *play);
+void bookmark_find(Play *play, const Packed *bookmark);
 
 // choices.c
 // Whether what is on offer, or who waits for the answer, has to change.

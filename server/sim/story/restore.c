@@ -96,9 +96,14 @@ static void restore_mind(Sim *sim, const Packed *row) {
   queue_wake(sim, entity);
 }
 
-static void restore_offer(Sim *sim, Play *play, const Packed *names) {
+static bool holds_offer(const Packed *row) {
+  return packed_count(packed_item(row, PLAY_OFFERED)) || packed_bool(packed_item(row, PLAY_HOLDS_OFFER));
+}
+
+static void restore_offer(Sim *sim, Play *play, const Packed *row) {
+  const Packed *names = packed_item(row, PLAY_OFFERED);
   const Dialogue *dialogue = play_dialogue(play);
-  if (!packed_count(names) || play->beat != BEAT_CHOOSING || !state_record(sim->state, play->chooser) ||
+  if (!holds_offer(row) || play->beat != BEAT_CHOOSING || !state_record(sim->state, play->chooser) ||
       mind_of(sim, play->chooser)->offer)
     return;
   mind_to_change(sim, play->chooser)->offer = play;
@@ -108,7 +113,7 @@ static void restore_offer(Sim *sim, Play *play, const Packed *names) {
         ARRAY_PUSH(play->offered, index);
 }
 
-static void read_progress(const Sim *sim, Play *play, const Packed *row) {
+static void read_progress(const Sim *sim, Play *play, const Packed *row, bool same_world) {
   uint32_t line_count = play_dialogue(play)->lines[0].count;
   bool on_stage = packed_count(packed_item(row, PLAY_CAST));
   play->beat = (Beat)number_within(row, PLAY_BEAT, on_stage, BEAT_COUNT - 1);
@@ -117,6 +122,8 @@ static void read_progress(const Sim *sim, Play *play, const Packed *row) {
   play->began = number_within(row, PLAY_BEGAN, 0, on_stage ? sim->tick : play->span);
   play->spread = number_at(row, PLAY_SPREAD);
   play->until_met = number_at(row, PLAY_UNTIL_MET);
+  if (!same_world)
+    bookmark_find(play, packed_item(row, PLAY_BOOKMARK));
   // An edit may have taken away the line that it was at.
   if (play->beat != BEAT_QUEUED && play->line == line_count)
     play->beat = BEAT_CHOOSING;
@@ -137,7 +144,7 @@ static void restore_play(Restoring *restoring, const Packed *row, bool same_worl
   if (!restore_firing(restoring, row, &firing) || !firing.reaction->dialogue) {
     if (occasion == OCCASION_RUNNING && state_record(sim->state, firing.self))
       actions_dialogue_ended(sim, firing.self);
-    if (packed_count(packed_item(row, PLAY_OFFERED)))
+    if (holds_offer(row))
       void_offer(sim, number_at(row, PLAY_CHOOSER));
     return;
   }
@@ -152,11 +159,11 @@ static void restore_play(Restoring *restoring, const Packed *row, bool same_worl
   play->first_chance = number_at(row, PLAY_FIRST_CHANCE);
   play->chooser = number_at(row, PLAY_CHOOSER);
   play->dismissed = number_at(row, PLAY_DISMISSED);
-  read_progress(sim, play, row);
+  read_progress(sim, play, row, same_world);
   const Packed *cast = packed_item(row, PLAY_CAST);
   for (uint32_t i = 0; i < packed_count(cast); i++)
     play_engage(sim, play, number_at(cast, i));
-  restore_offer(sim, play, packed_item(row, PLAY_OFFERED));
+  restore_offer(sim, play, row);
   // Choices are offered anew, in their edited words.
   if (!same_world)
     play->offered.count = 0;

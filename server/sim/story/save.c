@@ -76,6 +76,8 @@ static void save_play(Saving *saving, const Play *play) {
   pack_array(out, play->offered.count);
   EACH(index, play->offered)
     pack_string(out, play_dialogue(play)->choices.items[*index].name);
+  pack_bool(out, mind_of(saving->sim, play->chooser)->offer == play);
+  bookmark_save(out, play);
 }
 
 static int compare_keys(const void *left, const void *right) {
@@ -132,10 +134,11 @@ void story_save(const Sim *sim, Buffer *out) {
   const Story *story = sim->story;
   Saving saving = {.sim = sim, .label_numbers = NEW_ARRAY(uint32_t, story->reactions.all.count)};
   EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    if (story->truths.items[record->slot])
+    const Dossier *dossier = story->dossiers.items[record->slot];
+    if (dossier)
       save_truths(&saving, record);
-    if (story->minds.items[record->slot])
-      save_mind(&saving, record->id, story->minds.items[record->slot]);
+    if (dossier && dossier->mind)
+      save_mind(&saving, record->id, dossier->mind);
   }
   EACH(play, story->orphans)
     save_play(&saving, *play);

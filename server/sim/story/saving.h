@@ -40,6 +40,8 @@ typedef enum PlayColumn {
   PLAY_CHOOSER,
   PLAY_DISMISSED,
   PLAY_CAST,
-  PLAY_OFFERED, // the names of choices
+  PLAY_OFFERED,     // the names of choices
+  PLAY_HOLDS_OFFER, // also true where an edit has emptied it, until it is made anew
+  PLAY_BOOKMARK,
   PLAY_COLUMNS,
 } PlayColumn;

@@ -17,19 +17,19 @@ static void free_plays(Plays *plays) {
 }
 
 static void clear_slot(Story *story, uint32_t slot) {
-  Mind *mind = story->minds.items[slot];
+  Dossier *dossier = story->dossiers.items[slot];
+  Mind *mind = dossier ? dossier->mind : NULL;
   if (mind) {
     free_plays(&mind->plays);
     notes_free(&mind->notes);
     free(mind);
   }
-  free(story->truths.items[slot]);
-  story->minds.items[slot] = NULL;
-  story->truths.items[slot] = NULL;
+  free(dossier);
+  story->dossiers.items[slot] = NULL;
 }
 
 void story_free(Story *story) {
-  for (uint32_t slot = 0; slot < story->minds.count; slot++)
+  for (uint32_t slot = 0; slot < story->dossiers.count; slot++)
     clear_slot(story, slot);
   free_plays(&story->orphans);
   thresholds_free(&story->thresholds);
@@ -37,8 +37,7 @@ void story_free(Story *story) {
   ARRAY_FREE(story->suspects);
   ARRAY_FREE(story->newcomers);
   ARRAY_FREE(story->prompts);
-  ARRAY_FREE(story->truths);
-  ARRAY_FREE(story->minds);
+  ARRAY_FREE(story->dossiers);
   ARRAY_FREE(story->edges);
   ARRAY_FREE(story->turned);
   ARRAY_FREE(story->watchers);
@@ -54,25 +53,31 @@ void story_free(Story *story) {
   free(story);
 }
 
+Dossier *dossier_to_change(Story *story, const Record *record) {
+  Dossier **dossier = &story->dossiers.items[record->slot];
+  uint32_t words = story->reactions.bit_counts[record->kind->index] / WORD_BITS + 1;
+  if (!*dossier)
+    *dossier = (Dossier *)NEW_ARRAY(char, sizeof(Dossier) + words * sizeof(uint64_t));
+  return *dossier;
+}
+
 const Mind *mind_of(const Sim *sim, Entity entity) {
   static const Mind blank;
   const Record *record = state_record(sim->state, entity);
-  const Mind *mind = record ? sim->story->minds.items[record->slot] : NULL;
-  return mind ? mind : &blank;
+  const Dossier *dossier = record ? sim->story->dossiers.items[record->slot] : NULL;
+  return dossier && dossier->mind ? dossier->mind : &blank;
 }
 
 Mind *mind_to_change(Sim *sim, Entity entity) {
-  Mind **mind = &sim->story->minds.items[state_record(sim->state, entity)->slot];
+  Mind **mind = &dossier_to_change(sim->story, state_record(sim->state, entity))->mind;
   if (!*mind)
     *mind = NEW(Mind);
   return *mind;
 }
 
 static void welcome(Story *story, const Record *record) {
-  if (record->slot >= story->minds.count) {
-    ARRAY_RESIZE(story->minds, record->slot + 1);
-    ARRAY_RESIZE(story->truths, record->slot + 1);
-  }
+  if (record->slot >= story->dossiers.count)
+    ARRAY_RESIZE(story->dossiers, record->slot + 1);
   ARRAY_PUSH(story->newcomers, record->id);
 }
 
@@ -111,6 +116,39 @@ void story_forget(Sim *sim, Entity removed) {
   EACH(play, mind->plays)
     ARRAY_PUSH(sim->story->orphans, *play);
   mind->plays.count = 0;
+}
+
+// Closing one runs effects, which can set others aside, so each search starts afresh.
+static Play *find_cut(const Sim *sim, Entity entity, const World *edited) {
+  Plays plays = entity ? mind_of(sim, entity)->plays : sim->story->orphans;
+  EACH(play, plays)
+    if ((*play)->beat != BEAT_QUEUED &&
+        !names_get(&edited->dialogues_by_name, play_dialogue(*play)->trigger.is.name))
+      return *play;
+  return NULL;
+}
+
+// The events of this session go nowhere, so the next one has to tell the chooser.
+static void close_for_edit(Sim *sim, Play *play) {
+  if (mind_of(sim, play->chooser)->offer == play)
+    mind_to_change(sim, play->chooser)->offer_is_void = true;
+  play_close(sim, play, false);
+}
+
+static void close_cut(Sim *sim, Entity entity, const World *edited) {
+  for (Play *play = find_cut(sim, entity, edited); play; play = find_cut(sim, entity, edited))
+    close_for_edit(sim, play);
+}
+
+void story_close_cut(Sim *sim, const World *edited) {
+  Entities speakers = {0};
+  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
+    if (mind_of(sim, record->id)->plays.count)
+      ARRAY_PUSH(speakers, record->id);
+  EACH(speaker, speakers)
+    close_cut(sim, *speaker, edited);
+  close_cut(sim, NONE, edited);
+  ARRAY_FREE(speakers);
 }
 
 void story_advance(Sim *sim) {
