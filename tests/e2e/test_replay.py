@@ -50,10 +50,11 @@ def test_another_build_plays_and_verifies_it_alike(name):
 def test_plain_lines_and_languages_are_those_of_run():
     Path("script.txt").write_text(SCRIPTS["factory"])
     arguments = ["run", WORLDS / "factory", "--ticks", 400, "--script", "script.txt"]
-    english = troupe(*arguments, "--db", "test.db").stdout
+    english = troupe(*arguments, "--db", "test.db", "--lang", "en").stdout
     german = troupe(*arguments, "--lang", "de").stdout
     assert english != german
-    assert troupe("replay", "test.db").stdout == english
+    assert troupe("replay", "test.db").stdout == troupe(*arguments).stdout
+    assert troupe("replay", "test.db", "--lang", "en").stdout == english
     assert troupe("replay", "test.db", "--lang", "de").stdout == german
 
 

@@ -92,7 +92,7 @@ const Program replay_program = {
         (const Option[]){
             SESSION_OPTION,
             {"at", "TICK", "the moment to start at, to end a --dump or --png at, or to verify"},
-            {"lang", "LANG", "the language of the text (default: the world's first)"},
+            {"lang", "LANG", "the language of the text (default: its listener's, or the world's first)"},
             {"verify", NULL, "simulate it again, and name the first tick and field that differ"},
             STATE_OPTIONS,
             THREADS_OPTION,
