@@ -58,6 +58,8 @@ const Step *actions_current(const Sim *sim, Entity actor);
 Stage actions_stage(const Sim *sim, Entity actor);
 // Whether its step has what it expects, or has lost what it needs, and so is about to end by itself.
 bool actions_is_decided(const Sim *sim, Entity actor);
+// Whether its step has run its course since actions_advance, and only waits for the next to be done.
+bool actions_is_finishing(const Sim *sim, Entity actor);
 // Whether someone other than `actor` holds it, or is next to.
 bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads);
 // Why a player cannot take this step now, in each language and giving away no secret; NULL if they can.

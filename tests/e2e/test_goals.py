@@ -292,3 +292,23 @@ goals: {sit: {for: dog, when: world.halt, keep: true}}
 def test_a_spawned_actor_pursues_its_goals_at_once():
     session = run(HOUSE + EAT, 110, "7 host set spawn person in room")
     assert ticks(session.find("met", actor="person_1")) == [107]
+
+
+def test_a_goal_that_waits_for_the_clock_starts_on_the_tick():
+    session = run(HOUSE.replace("needs: world.axe", "needs: world.seconds >= 2") + EAT, 50)
+    assert (ticks(session.find("stuck")), ticks(session.find("start"))) == ([0], [40])
+
+
+def test_a_step_that_has_been_spoken_is_done_though_its_dialogue_ends_the_goal():
+    world = HOUSE.replace("goals:", "  toast: {by: person, takes: dialogue, effects: naps += 1}\ngoals:")
+    world += """  cheer: {for: person, while: world.calm, do: toast}
+dialogue: {speech: {for: person, on: start toast, lines: [To us.], after: world.calm = false}}"""
+    session = run(world, 100)
+    assert session.entities["ned"]["naps"] == 1
+    assert not session.find("stop")
+
+
+def test_a_step_is_done_when_a_rule_brings_what_it_expects():
+    world = HOUSE.replace("goals:", "  order: {by: person, expects: fed = true, effects: worry += 1}\ngoals:")
+    world += EAT + "rules: {serve: {for: person, when: world.ring, effects: fed = true}}"
+    assert done(run(world, 20, "9 host set world.ring = true")) == [(10, "order")]

@@ -358,6 +358,33 @@ static void explanations_give_causes_with_values(void **unused) {
   world_free(world);
 }
 
+static void reloading_keeps_the_running_step_and_what_it_has_waited_for(void **unused) {
+  World *world = world_from_text("kinds: {person: {fields: {coins: int, thanks: int}}}\n"
+                                 "entities: {ned: {kind: person}}\n"
+                                 "actions: {beg: {by: person, expects: coins += 3, effects: thanks += 1}}\n"
+                                 "goals: {live: {for: person, want: thanks = 1}}\n");
+  World *edited = world_from_text("kinds: {person: {fields: {age: int, thanks: int, coins: int}}}\n"
+                                  "entities: {ned: {kind: person}}\n"
+                                  "actions:\n"
+                                  "  sit: {by: person}\n"
+                                  "  beg: {by: person, expects: coins += 3, effects: thanks += 1}\n"
+                                  "goals: {live: {for: person, want: thanks = 1}}\n");
+  Session *session = session_new(world, 1, 1);
+  session_run(session, 1);
+  session_command(session, "host", "set ned.coins = 2");
+  Buffer losses = {0};
+  Error error;
+  Session *reloaded = session_reload(session, edited, &losses, &error);
+  assert_int_equal(session_tick(reloaded, NULL, 0).events->all.count, 0);
+  session_command(reloaded, "host", "set ned.coins = 3");
+  assert_true(session_holds(reloaded, "ned.thanks = 1"));
+  buffer_free(&losses);
+  session_free(reloaded);
+  session_free(session);
+  world_free(edited);
+  world_free(world);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(restoring_at_every_tick_changes_nothing),
@@ -368,6 +395,7 @@ int main(void) {
       cmocka_unit_test(restoring_in_the_middle_of_a_search_changes_nothing),
       cmocka_unit_test(a_stuck_actor_costs_nothing_until_something_relevant_changes),
       cmocka_unit_test(explanations_give_causes_with_values),
+      cmocka_unit_test(reloading_keeps_the_running_step_and_what_it_has_waited_for),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,8 +2,13 @@
 #include "server/ai/agents/mind.h"
 #include "server/sim/story.h"
 
-// Where what a stuck goal reads never rests, it is searched for this often at most.
-enum { LONGEST_PAUSE = TICKS_PER_SECOND, LONGEST_PAUSE_IF_TOO_HARD = 16 * TICKS_PER_SECOND };
+// Where what a stuck goal reads never rests, its searches are spaced out until it uses no more than one
+// entity's share of RETRY_WORK_PER_TICK, but by no more than these pauses.
+enum {
+  RETRY_WORK_PER_TICK = 100 * 1000,
+  LONGEST_PAUSE = TICKS_PER_SECOND,
+  LONGEST_PAUSE_IF_TOO_HARD = 16 * TICKS_PER_SECOND,
+};
 
 // Pursuits lie in the order in which they began.
 static int compare_urgency(const void *a, const void *b) {
@@ -80,9 +85,17 @@ static bool adopt_plan(Thinker *thinker, Thought *thought, Pursuit *pursuit, Ste
   return plan_monitor(thinker, thought, pursuit, fresh);
 }
 
-static void give_up(Thinker *thinker, Thought *thought, Pursuit *pursuit, const PlanResult *result) {
+static uint64_t longest_pause(const Sim *sim, const PlanResult *result, bool fresh) {
+  if (result->status == PLAN_TOO_HARD)
+    return LONGEST_PAUSE_IF_TOO_HARD;
+  uint64_t entities = state_count(sim->state, sim->world->schema->kinds.items[ROOT_KIND]);
+  return fresh ? LESSER(result->work * entities / RETRY_WORK_PER_TICK, LONGEST_PAUSE) : LONGEST_PAUSE;
+}
+
+static void give_up(Thinker *thinker, Thought *thought, Pursuit *pursuit, const PlanResult *result,
+                    bool fresh) {
   bool waits = result->status == PLAN_FOUND;
-  uint32_t longest = result->status == PLAN_TOO_HARD ? LONGEST_PAUSE_IF_TOO_HARD : LONGEST_PAUSE;
+  uint64_t longest = longest_pause(thinker->sim, result, fresh);
   pursuit->standing = waits ? STANDING_WAITING : STANDING_STUCK;
   pursuit->release = setbacks_release(thinker->sim, thought->mind);
   pursuit->pause = (uint16_t)LESSER(pursuit->pause * 2U + 1, longest);
@@ -136,7 +149,7 @@ static bool search(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
     } else if (pursuit->restricted && !pursuit->probing) {
       pursuit->probing = true;
     } else {
-      give_up(thinker, thought, pursuit, &result);
+      give_up(thinker, thought, pursuit, &result, fresh);
     }
   }
   return false;
@@ -218,9 +231,11 @@ static bool is_talking(const Sim *sim, const Mind *mind) {
 // Found out here, in parallel, so that the one thread that acts can pass over most thoughts.
 static bool calls_for_action(const Sim *sim, const Thought *thought) {
   const Mind *mind = thought->mind;
-  if (thought->verdict == VERDICT_FOLLOW_PLAN && !mind->waits)
-    return !plan_is_running(sim, mind);
-  return actions_current(sim, mind->owner);
+  bool follows = thought->verdict == VERDICT_FOLLOW_PLAN && !mind->waits;
+  if (follows ? plan_is_running(sim, mind) : !actions_current(sim, mind->owner))
+    return false;
+  // A step that has run its course is left to end, which wakes the mind again.
+  return !actions_is_finishing(sim, mind->owner);
 }
 
 void choice_make(Thinker *thinker, Thought *thought) {

@@ -68,10 +68,15 @@ static void explain_stuck(Explainer *explainer, const Pursuit *pursuit) {
   } else if (result.status == PLAN_FOUND) {
     buffer_add(text, "It had no plan when it last looked, and will find one when it next does.");
   } else {
-    buffer_format(text, "It has no plan: %s", result.reason);
+    buffer_add(text, "It has no plan: ");
+    size_t lead_in = text->size;
+    buffer_add(text, result.reason);
+    // The chain, where there is one, tells the same in full.
     Chain chain = plan_obstacle(planner, &request);
+    if (chain.count)
+      buffer_truncate(text, lead_in);
     EACH(line, chain)
-      buffer_format(text, "%s%s", line == chain.items ? ". In full: " : "; ", *line + strspn(*line, " "));
+      buffer_format(text, "%s%s", line == chain.items ? "" : "; ", *line);
     buffer_add(text, ".");
   }
 }

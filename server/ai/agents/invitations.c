@@ -25,12 +25,12 @@ static bool agrees(const Agents *agents, Entity partner, Entity inviter, Value u
 void invitations_answer(Agents *agents) {
   Sim *sim = agents->sim;
   const Entities *inviters = actions_inviters(sim);
-  uint32_t waiting_for_players = 0;
-  while (waiting_for_players < inviters->count) {
-    Entity inviter = inviters->items[waiting_for_players];
+  uint32_t passed_over = 0;
+  while (passed_over < inviters->count) {
+    Entity inviter = inviters->items[passed_over];
     Entity partner = actions_partner(sim, inviter);
-    if (state_builtin(sim->state, partner, FIELD_IS_PLAYER)) {
-      waiting_for_players++;
+    if (state_builtin(sim->state, partner, FIELD_IS_PLAYER) || actions_is_finishing(sim, partner)) {
+      passed_over++;
       continue;
     }
     Value urgency = urgency_of(agents, inviter, 0);
@@ -42,6 +42,6 @@ void invitations_answer(Agents *agents) {
       mind_set_idle(sim, mind, false);
     }
     // The partner's own invitation may have been among those passed over.
-    waiting_for_players = 0;
+    passed_over = 0;
   }
 }

@@ -61,6 +61,14 @@ static bool is_due(const Sim *sim, const Activity *activity) {
          sim->tick >= activity->ends;
 }
 
+bool actions_is_finishing(const Sim *sim, Entity actor) {
+  const Activity *activity = activity_of(sim, actor);
+  if (activity && activity->stage == STAGE_JOINED)
+    activity = activity_of(sim, activity->partner);
+  return activity && activity->stage == STAGE_RUNNING && !activity->awaiting && sim->tick >= activity->ends &&
+         (!activity->expecting || expectations_met(sim, activity, NULL));
+}
+
 // Why it has waited too long, or NULL.
 static const char *timeout_reason(const Sim *sim, const Activity *activity) {
   if (sim->tick < activity->deadline)

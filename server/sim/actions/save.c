@@ -46,19 +46,26 @@ const void *definition_restore(const Names *by_name, const Packed *names, const 
   return definition;
 }
 
-static void save_expectations(Buffer *out, const Activity *activity) {
+static const char *expectation_name(const Sim *sim, const Expectation *expectation) {
+  const Schema *schema = sim->world->schema;
+  return expectation->test == TEST_SPAWNED ? schema->kinds.items[expectation->about]->name
+                                           : schema->fields.items[expectation->about]->name;
+}
+
+static void save_expectations(Buffer *out, const Sim *sim, const Activity *activity) {
   if (!activity->expecting) {
     pack_nil(out);
     return;
   }
   pack_array(out, activity->expectations->count);
   EACH(expectation, *activity->expectations) {
-    pack_array(out, 5);
+    pack_array(out, 6);
     pack_int(out, expectation->test);
     pack_int(out, expectation->about);
     pack_int(out, expectation->entity);
     pack_int(out, expectation->key);
     pack_int(out, expectation->value);
+    pack_string(out, expectation_name(sim, expectation));
   }
 }
 
@@ -76,7 +83,7 @@ static void save_activity(Buffer *out, const Sim *sim, Entity actor, const Activ
   pack_int(out, activity->deadline);
   pack_int(out, activity->partner);
   pack_int(out, activity->host_id);
-  save_expectations(out, activity);
+  save_expectations(out, sim, activity);
 }
 
 static void save_entities(Buffer *out, const Entities *entities) {
@@ -124,16 +131,38 @@ void actions_save(const Sim *sim, Buffer *out) {
   buffer_free(&lines);
 }
 
+static Expectation saved_expectation(const Packed *saved) {
+  return (Expectation){(Test)saved_value(saved, 0), (uint32_t)saved_value(saved, 1), saved_value(saved, 2),
+                       saved_value(saved, 3), saved_value(saved, 4)};
+}
+
 static void restore_expectations(Sim *sim, Activity *activity, const Packed *saved) {
   const Schema *schema = sim->world->schema;
   if (!activity->expectations)
     activity->expectations = NEW(Expectations);
+  activity->expectations->count = 0;
   for (uint32_t i = 0; i < packed_count(saved); i++) {
-    const Packed *item = packed_item(saved, i);
-    Expectation expectation = {(Test)saved_value(item, 0), (uint32_t)saved_value(item, 1),
-                               saved_value(item, 2), saved_value(item, 3), saved_value(item, 4)};
+    Expectation expectation = saved_expectation(packed_item(saved, i));
     if (expectation.about < (expectation.test == TEST_SPAWNED ? schema->kinds.count : schema->fields.count))
       ARRAY_PUSH(*activity->expectations, expectation);
+  }
+}
+
+// Under an edited world they are formed anew, but a change is still counted from the step's start.
+static void reform_expectations(Sim *sim, Entity actor, Activity *activity, const Packed *saved) {
+  Scope scope = step_scope(sim, actor, &activity->step);
+  expectations_form(&scope, activity);
+  for (uint32_t i = 0; i < packed_count(saved); i++) {
+    Expectation old = saved_expectation(packed_item(saved, i));
+    EACH(expectation, *activity->expectations) {
+      bool same_cell = old.entity == expectation->entity && old.key == expectation->key;
+      if (old.test == TEST_EQUAL || old.test != expectation->test ||
+          !(same_cell || old.test == TEST_SPAWNED) ||
+          !packed_equals(packed_item(packed_item(saved, i), 5), expectation_name(sim, expectation)))
+        continue;
+      expectation->entity = old.entity;
+      expectation->value = old.value;
+    }
   }
 }
 
@@ -156,12 +185,10 @@ static void restore_activity(Sim *sim, const Packed *names, const Packed *saved,
   activity->host_id = packed_int(packed_item(saved, ITEM_HOST_ID));
   const Packed *expectations = packed_item(saved, ITEM_EXPECTATIONS);
   activity->expecting = expectations && expectations->type == MSGPACK_OBJECT_ARRAY;
-  if (activity->expecting && same_world) {
+  if (activity->expecting && same_world)
     restore_expectations(sim, activity, expectations);
-  } else if (activity->expecting) {
-    Scope scope = step_scope(sim, actor, &step);
-    expectations_form(&scope, activity);
-  }
+  else if (activity->expecting)
+    reform_expectations(sim, actor, activity, expectations);
 }
 
 // Whether the other half of a step for two has been restored as well.
