@@ -31,6 +31,7 @@ typedef struct NearestQuery {
   Value from;      // a position; NONE is self's
   Value within;    // nothing further off counts; INT32_MAX for no limit
   bool to_be_used; // only what self can reach, and nobody else has claimed
+  Entity after;    // if set, only what is further off than this, or as far and younger
 } NearestQuery;
 
 // Never self. Off the map, those in self's room come first. Ties go by order of creation.

@@ -70,12 +70,18 @@ void wake_now(Sim *sim, Inbox inbox, Sleeper sleeper);
 // Says that a topic changed. Those of fields, existence, members, referrers and the tick are announced
 // already.
 void wakeups_announce(Sim *sim, Topic topic);
+// The same for many, whose look-ups then overlap.
+void wakeups_announce_all(Sim *sim, const Reads *topics);
+// Whether anyone watches a topic of the channel, other than the one about NONE.
+bool wakeups_heeded(const Sim *sim, uint32_t channel);
 // Replaces `out` with those who were woken and still exist, each once, by owner and then tag.
 void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out);
 bool wakeups_pending(const Sim *sim, Inbox inbox);
 
 // A hint that this entity is about to be written to, or to set a watch.
 void wakeups_prefetch(const Sim *sim, const Record *record);
+// A further one, for when the first has had time to arrive.
+void wakeups_prefetch_watch(const Sim *sim, const Record *record);
 void wakeups_notice(Sim *sim, const Record *record, const Change *change);
 void wakeups_begin_tick(Sim *sim);
 // Restoring replaces all watches, alarms and inboxes, and is only for the world that saved them.

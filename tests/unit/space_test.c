@@ -275,6 +275,20 @@ static Entity nearest(const Sim *sim, Entity self, NearestQuery query, Reads *re
   return space_nearest(&scope, query);
 }
 
+// Asking again and again for the one after lists them all, nearest first.
+static void check_listing(const Sim *sim, Entity self, NearestQuery query) {
+  int32_t unlisted = 0;
+  EACH_MEMBER(record, sim->state, map_kind(sim, "thing"))
+    unlisted += record->id != self && map_get_field(sim, record->id, "size") == 1;
+  query.to_be_used = false;
+  for (Value last = 0; (query.after = nearest(sim, self, query, NULL)); unlisted--) {
+    Value distance = space_distance(plain_tile(sim, self), plain_tile(sim, query.after));
+    assert_true(distance >= last && unlisted > 0);
+    last = distance;
+  }
+  assert_int_equal(unlisted, 0);
+}
+
 static void nearest_matches_a_scan_and_wakes_its_readers(void **unused) {
   Random random = {4};
   Reads reads = {0};
@@ -290,6 +304,8 @@ static void nearest_matches_a_scan_and_wakes_its_readers(void **unused) {
       reads.count = 0;
       Entity found = nearest(sim, self, query, &reads);
       assert_int_equal(found, plain_nearest(sim, self, query));
+      if (i % 50 == 1)
+        check_listing(sim, self, query);
       map_woken(sim);
       map_watch(sim, 0, &reads);
       stir(sim, &random);

@@ -40,6 +40,7 @@ void space_free(Space *space) {
   free(space->layers_consulted);
   ARRAY_FREE(space->woken);
   ARRAY_FREE(space->reads);
+  ARRAY_FREE(space->news);
   free(space);
 }
 
@@ -47,30 +48,34 @@ SpaceCounts space_counts(const Sim *sim) {
   return sim->space->counts;
 }
 
-static void announce_box(Sim *sim, uint32_t channel, Box box) {
-  Box squares = box_coarse(box, SQUARE_BITS);
-  for (int32_t y = squares.low.y; y <= squares.high.y; y++)
-    for (int32_t x = squares.low.x; x <= squares.high.x; x++)
-      wakeups_announce(sim, topic_of(channel, position_at(x, y)));
+static void add_news_of_kind(Sim *sim, const Kind *kind, Value from, Value to) {
+  for (uint32_t scale = 0; scale < SCALES; scale++) {
+    if (!wakeups_heeded(sim, kind_channel(kind, scale)))
+      continue;
+    Topic left = square_topic(kind_channel(kind, scale), scale_bits(scale), from);
+    Topic entered = square_topic(kind_channel(kind, scale), scale_bits(scale), to);
+    reads_add(&sim->space->news, left);
+    if (entered != left)
+      reads_add(&sim->space->news, entered);
+  }
 }
 
 // `from` and `to` are neighbours, or the same.
-static void announce_move(Sim *sim, const Record *record, Value from, Value to) {
-  const Terrain *terrain = sim->space->terrain;
+static void add_news(Sim *sim, const Record *record, Value from, Value to) {
+  Space *space = sim->space;
   EACH(emission, sim_traits(sim, record)->emits)
-    announce_box(
-        sim, CHANNEL_LAYERS + emission->layer,
-        box_union(box_around(terrain, from, emission->radius), box_around(terrain, to, emission->radius)));
+    if (wakeups_heeded(sim, CHANNEL_LAYERS + emission->layer))
+      reads_add_box(&space->news, CHANNEL_LAYERS + emission->layer, SQUARE_BITS,
+                    box_union(box_around(space->terrain, from, emission->radius),
+                              box_around(space->terrain, to, emission->radius)));
   vigils_notice_move(sim, record, from, to);
-  for (const Kind *kind = record->kind; kind; kind = kind->parent) {
-    for (uint32_t scale = 0; scale < SCALES; scale++) {
-      Topic left = square_topic(kind_channel(kind, scale), scale_bits(scale), from);
-      Topic entered = square_topic(kind_channel(kind, scale), scale_bits(scale), to);
-      wakeups_announce(sim, left);
-      if (entered != left)
-        wakeups_announce(sim, entered);
-    }
-  }
+  for (const Kind *kind = record->kind; kind; kind = kind->parent)
+    add_news_of_kind(sim, kind, from, to);
+}
+
+void news_announce(Sim *sim) {
+  wakeups_announce_all(sim, &sim->space->news);
+  sim->space->news.count = 0;
 }
 
 static void reblock(Sim *sim, Value tile) {
@@ -132,13 +137,15 @@ static void place(Sim *sim, const Record *record, Value to, bool standing) {
   file_body(sim, record, from);
   influence_move(&space->influence, record->kind, from, to);
   if (from && to && next_to(from, to)) {
-    announce_move(sim, record, from, to);
+    add_news(sim, record, from, to);
   } else {
     if (from)
-      announce_move(sim, record, from, from);
+      add_news(sim, record, from, from);
     if (to)
-      announce_move(sim, record, to, to);
+      add_news(sim, record, to, to);
   }
+  if (!space->influence.holding)
+    news_announce(sim);
   if (body->solid && from)
     reblock(sim, from);
   if (body->solid && to)

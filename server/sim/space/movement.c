@@ -293,6 +293,7 @@ static void make_moves(Sim *sim, const Moves *moves) {
     make_move(sim, &moves->items[i]);
   }
   influence_catch_up(&sim->space->influence, sim->workers);
+  news_announce(sim);
 }
 
 void space_advance(Sim *sim) {
@@ -304,8 +305,10 @@ void space_advance(Sim *sim) {
     wakeups_take(sim, INBOX_MOVEMENT, &sim->space->woken);
     ARRAY_RESERVE(*moves, sim->space->woken.count);
     moves->count = sim->space->woken.count;
-    workers_run(sim->workers, decide_batch, sim, (moves->count + MOVES_PER_BATCH - 1) / MOVES_PER_BATCH, BATCHES_PER_JOB);
+    workers_run(sim->workers, decide_batch, sim, (moves->count + MOVES_PER_BATCH - 1) / MOVES_PER_BATCH,
+                BATCHES_PER_JOB);
     routing_serve(sim, moves, &budget);
     make_moves(sim, moves);
+    ARRAY_EMPTY(*moves);
   }
 }

@@ -8,9 +8,9 @@ enum { FIRST_RADIUS = 6, FEW_CANDIDATES = 48 };
 // The squared distance, then the entity: both below 2^31.
 typedef uint64_t Candidate;
 
-// Those whose squared distance is above `beyond` and at most `reach`.
+// Those that come after `beyond`, and whose squared distance is at most `reach`.
 typedef struct Ring {
-  int64_t beyond;
+  Candidate beyond;
   int64_t reach;
   uint32_t count;
   Candidate few[FEW_CANDIDATES];
@@ -19,9 +19,9 @@ typedef struct Ring {
 
 static void ring_offer(Ring *ring, Value from, Entity entity, Value tile) {
   int64_t squared = squared_distance(from, tile);
-  if (squared <= ring->beyond || squared > ring->reach)
-    return;
   Candidate candidate = pair_key((int32_t)squared, entity);
+  if (candidate <= ring->beyond || squared > ring->reach)
+    return;
   for (uint32_t i = 0; ring->count == FEW_CANDIDATES && i < FEW_CANDIDATES; i++)
     ARRAY_PUSH(ring->many, ring->few[i]);
   if (ring->count < FEW_CANDIDATES)
@@ -114,15 +114,18 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_vigil) 
   int32_t limit = LESSER(query.within, terrain->width + terrain->height);
   Entity found = NONE;
   Ring ring;
+  Value start = space_tile_of(sim, query.after, scope->reads);
+  ring.beyond = start ? pair_key((int32_t)squared_distance(query.from, start), query.after) : 0;
   ring.reach = -1;
   memset(&ring.many, 0, sizeof ring.many);
-  for (int32_t radius = FIRST_RADIUS; !found && ring.reach < squared_reach(limit); radius *= 2) {
-    ring.beyond = ring.reach;
+  for (int32_t radius = FIRST_RADIUS + (start ? space_distance(query.from, start) : 0);
+       !found && ring.reach < squared_reach(limit); radius *= 2) {
     ring.reach = squared_reach(LESSER(radius, limit));
     ring.count = ring.many.count = 0;
     ring_fill(&ring, sim, query.loop->kind, query.from,
               box_around(terrain, query.from, LESSER(radius, limit)));
     found = first_that_fits(scope, query, &ring);
+    ring.beyond = pair_key((int32_t)LESSER(ring.reach, INT32_MAX), INT32_MAX);
     if (!found && query.to_be_used && radius > FIRST_RADIUS && radius < limit &&
         query.from == space_tile_of(sim, scope->variables[SELF], NULL))
       limit = limit_by_enclosure(scope, radius, limit);
@@ -154,11 +157,13 @@ static Entity search_all(const Scope *outer, NearestQuery query) {
   int64_t reach = query.within < INT32_MAX ? squared_reach(query.within) : INT64_MAX;
   int64_t unbeatable = query.from ? 0 : remoteness(&scope, NONE, self);
   reads_add(scope.reads, topic_of(FIELD_AT, self));
+  int64_t start = query.after ? remoteness(&scope, query.from, query.after) : -1;
   Entity found = NONE;
   for (Walk walk = walk_begin(&scope, query.loop); reach >= unbeatable && walk_next(&walk);) {
     Entity entity = scope.variables[query.loop->variable];
     int64_t how_far = remoteness(&scope, query.from, entity);
-    if (entity != self && how_far <= reach && (!query.to_be_used || can_use(&scope, entity))) {
+    bool is_later = how_far > start || (how_far == start && entity > query.after);
+    if (entity != self && is_later && how_far <= reach && (!query.to_be_used || can_use(&scope, entity))) {
       found = entity;
       reach = how_far - 1;
     }
@@ -210,7 +215,8 @@ Entity space_nearest(Scope *scope, NearestQuery query) {
     query.from = space_tile_of(sim, scope->variables[SELF], vigil ? NULL : scope->reads);
   if (query.within < 0 || (!query.from && query.within < INT32_MAX))
     return NONE;
-  if (!kind || !query.from || !on_map(sim->space->terrain, point_of(query.from)))
+  bool past_the_map = query.after && !space_tile_of(sim, query.after, NULL);
+  if (!kind || !query.from || past_the_map || !on_map(sim->space->terrain, point_of(query.from)))
     return search_all(scope, query);
   Entity found = search_outwards(scope, query, vigil != 0);
   return found || query.within < INT32_MAX || query.to_be_used ? found : search_all(scope, query);

@@ -25,13 +25,14 @@ struct Space {
   Movement *movement;
   Vigils vigils;
   uint32_t *layers_consulted; // by kind
-  ARRAY(Body) bodies; // by slot
-  uint32_t carried;   // entities that are `at` another
-  bool has_doors;     // some kind's `solid` can change
-  bool restoring;     // so what changes is no news
+  ARRAY(Body) bodies;         // by slot
+  uint32_t carried;           // entities that are `at` another
+  bool has_doors;             // some kind's `solid` can change
+  bool restoring;             // so what changes is no news
   SpaceCounts counts;
   Sleepers woken;
   Reads reads;
+  Reads news; // topics that moves have changed, held back while influence is
 };
 
 static inline Body *body_of(const Sim *sim, const Record *record) {
@@ -44,6 +45,7 @@ static inline bool is_door(const Traits *traits) {
 
 // Looks again at each `solid` that may have changed.
 void doors_settle(Sim *sim);
+void news_announce(Sim *sim);
 void body_set_solid(Sim *sim, const Record *record, bool solid);
 
 // For an answer that rests on there being no way between two tiles.

@@ -53,13 +53,14 @@ Topic vigil_topic(const Sim *sim, Entity entity, const Kind *sought, int32_t ran
 static void look_round(Sim *sim, const Vigil *vigil, Entity mover, bool is_watcher, Value from, Value to) {
   const Space *space = sim->space;
   const Kind *other = is_watcher ? vigil->sought : vigil->watcher;
-  Box box = box_union(box_around(space->terrain, from, vigil->range), box_around(space->terrain, to, vigil->range));
+  Box box =
+      box_union(box_around(space->terrain, from, vigil->range), box_around(space->terrain, to, vigil->range));
   for (Sweep sweep = sweep_begin(&space->grid, box, other); sweep_next(&sweep);) {
     const Spot *spot = sweep.spot;
     if (spot->entity == mover || (squared_distance(from, spot->tile) > squared_reach(vigil->range) &&
                                   squared_distance(to, spot->tile) > squared_reach(vigil->range)))
       continue;
-    wakeups_announce(sim, company_topic(space, vigil, is_watcher ? mover : spot->entity));
+    reads_add(&sim->space->news, company_topic(space, vigil, is_watcher ? mover : spot->entity));
     if (is_watcher)
       return;
   }

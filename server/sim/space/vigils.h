@@ -15,5 +15,5 @@ void vigils_survey(Vigils *vigils, const World *world);
 // The topic that changes whenever the entity or one of that kind moves while they are, or were, within that
 // range; or 0 if there is none.
 Topic vigil_topic(const Sim *sim, Entity entity, const Kind *sought, int32_t range);
-// `from` and `to` are neighbours, or the same.
+// Adds to the news. `from` and `to` are neighbours, or the same.
 void vigils_notice_move(Sim *sim, const Record *record, Value from, Value to);

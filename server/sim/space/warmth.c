@@ -102,4 +102,7 @@ void moves_prepare(const Sim *sim, const Move *moves, uint32_t count) {
     wakeups_prefetch(sim, move->record);
     fetch(move->mover->route.items);
   }
+  for (const Move *move = moves; move < moves + count; move++)
+    if (move->tile && move->mover->journey == JOURNEY_UNDER_WAY)
+      wakeups_prefetch_watch(sim, move->record);
 }

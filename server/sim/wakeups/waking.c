@@ -77,6 +77,19 @@ void wakeups_announce(Sim *sim, Topic topic) {
     wake_watch(wakeups, &wakeups->watches.items[wakeups->links.items[link].watch]);
 }
 
+bool wakeups_heeded(const Sim *sim, uint32_t channel) {
+  return *link_count(sim->wakeups, topic_of(channel, NONE + 1)) > 0;
+}
+
+void wakeups_announce_all(Sim *sim, const Reads *topics) {
+  const Map *known = &sim->wakeups->topics;
+  EACH(topic, *topics) {
+    if (topic_end - topic > LOOK_AHEAD && known->count)
+      __builtin_prefetch(&known->entries[map_home(known, topic[LOOK_AHEAD])]);
+    wakeups_announce(sim, *topic);
+  }
+}
+
 bool wakeups_pending(const Sim *sim, Inbox inbox) {
   return sim->wakeups->inboxes[inbox].sleepers.count > 0;
 }
@@ -102,7 +115,7 @@ void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
 static void notice_field(Sim *sim, const Record *record, const Field *field) {
   Wakeups *wakeups = sim->wakeups;
   const Owner *owner = &wakeups->owners.items[record->slot];
-  uint64_t bit = offset_bit(field->offset);
+  uint32_t bit = offset_bit(field->offset);
   if (owner->own_fields & bit && field->offset < MASK_BITS)
     for (uint32_t index = owner->near; index; index = wakeups->watches.items[index].next)
       if (wakeups->watches.items[index].own_fields & bit)
@@ -114,7 +127,7 @@ static void notice_field(Sim *sim, const Record *record, const Field *field) {
 }
 
 static void notice_removal(Sim *sim, const Record *record) {
-  uint64_t watched = sim->wakeups->owners.items[record->slot].watched_fields;
+  uint32_t watched = sim->wakeups->owners.items[record->slot].watched_fields;
   watches_end_all(sim->wakeups, record);
   EACH(field, record->kind->fields)
     if (watched & offset_bit((*field)->offset))
@@ -124,6 +137,10 @@ static void notice_removal(Sim *sim, const Record *record) {
 
 void wakeups_prefetch(const Sim *sim, const Record *record) {
   __builtin_prefetch(&sim->wakeups->owners.items[record->slot]);
+}
+
+void wakeups_prefetch_watch(const Sim *sim, const Record *record) {
+  __builtin_prefetch(&sim->wakeups->watches.items[sim->wakeups->owners.items[record->slot].near]);
 }
 
 void wakeups_notice(Sim *sim, const Record *record, const Change *change) {

@@ -74,10 +74,11 @@ static uint32_t watch_add(Wakeups *wakeups, Owner *owner, SleeperKey key, bool i
   }
   uint32_t *first = is_far ? &owner->far : &owner->near;
   wakeups->watches.items[index] = (Watch){.key = key, .next = *first, .is_far = is_far};
-  wakeups->watches.items[*first].previous = index;
-  *first = index;
-  if (is_far)
+  if (is_far) {
+    wakeups->watches.items[*first].previous = index;
     map_put(&wakeups->far_watches, key, index);
+  }
+  *first = index;
   return index;
 }
 
@@ -85,13 +86,16 @@ static void watch_remove(Wakeups *wakeups, Owner *owner, uint32_t index) {
   Watch *watch = &wakeups->watches.items[index];
   for (uint32_t link = watch->first_link; link;)
     link = link_remove(wakeups, link);
-  wakeups->watches.items[watch->next].previous = watch->previous;
-  if (watch->previous)
-    wakeups->watches.items[watch->previous].next = watch->next;
-  else
-    *(watch->is_far ? &owner->far : &owner->near) = watch->next;
-  if (watch->is_far)
+  if (watch->is_far) {
+    wakeups->watches.items[watch->next].previous = watch->previous;
+    *(watch->previous ? &wakeups->watches.items[watch->previous].next : &owner->far) = watch->next;
     map_put(&wakeups->far_watches, watch->key, 0);
+  } else {
+    uint32_t *place = &owner->near;
+    while (*place != index)
+      place = &wakeups->watches.items[*place].next;
+    *place = watch->next;
+  }
   *watch = (Watch){.next = wakeups->free_watch};
   wakeups->free_watch = index;
 }
@@ -115,7 +119,8 @@ static void split_reads(Sim *sim, Watch *watch, const Record *record, const Read
   const Schema *schema = sim->world->schema;
   Wakeups *wakeups = sim->wakeups;
   wakeups->wanted.count = 0;
-  watch->own_fields = 0;
+  if (!watch->is_far)
+    watch->own_fields = 0;
   EACH(topic, *reads) {
     bool is_own =
         !watch->is_far && (Entity)*topic == record->id && topic_channel(*topic) < schema->fields.count;
@@ -159,7 +164,7 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
   if (watch->signature == signature)
     return;
   watch->signature = signature;
-  uint64_t own_fields = watch->own_fields;
+  uint32_t own_fields = watch->own_fields;
   split_reads(sim, watch, record, reads);
   if (watch->own_fields != own_fields)
     gather_own_fields(wakeups, owner);
@@ -170,8 +175,8 @@ void watch_topics(const Sim *sim, const Watch *watch, Numbers *out, Numbers *spa
   const Record *owner = state_record(sim->state, key_sleeper(watch->key).owner);
   const Link *links = sim->wakeups->links.items;
   out->count = 0;
-  for (uint64_t fields = watch->own_fields; fields; fields &= fields - 1)
-    ARRAY_PUSH(*out, field_topic(owner->kind->fields.items[__builtin_ctzll(fields)], owner->id));
+  for (uint32_t fields = watch->is_far ? 0 : watch->own_fields; fields; fields &= fields - 1)
+    ARRAY_PUSH(*out, field_topic(owner->kind->fields.items[__builtin_ctz(fields)], owner->id));
   for (uint32_t link = watch->first_link; link; link = links[link].next_of_watch)
     ARRAY_PUSH(*out, links[link].topic);
   numbers_sort_unique(out, spare);

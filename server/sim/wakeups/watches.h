@@ -5,18 +5,20 @@
 
 // Most watches read mostly their owner's fields. An owner's first few keep those as a mask, which
 // costs no link and no look-up; with more, going through them at each change would cost too much.
-enum { MAX_NEAR_WATCHES = 8, MASK_BITS = 64, CHANNEL_COUNTERS = 1 << 16 };
+enum { MAX_NEAR_WATCHES = 8, MASK_BITS = 32, CHANNEL_COUNTERS = 1 << 16 };
 
 // The owner, inbox and tag in one number, which sorts as sleepers are taken.
 typedef uint64_t SleeperKey;
 
 typedef struct Watch {
   SleeperKey key;
-  uint64_t own_fields; // a bit per offset
-  uint64_t signature;  // of the reads that it was last given
-  uint32_t first_link; // they are in order of topic
-  uint32_t previous;   // among the owner's near or far watches
-  uint32_t next;
+  uint64_t signature; // of the reads that it was last given
+  union {
+    uint32_t own_fields; // of a near watch: a bit per offset
+    uint32_t previous;   // of a far one
+  };
+  uint32_t first_link;    // they are in order of topic
+  uint32_t next;          // among the owner's near or far watches
   uint32_t woken_in : 31; // that round of its inbox
   uint32_t is_far : 1;
 } Watch;
@@ -30,8 +32,8 @@ typedef struct Link {
 } Link;
 
 typedef struct Owner {
-  uint64_t watched_fields; // a bit for each offset, modulo MASK_BITS, that may have a link
-  uint64_t own_fields;     // of all its near watches
+  uint32_t watched_fields; // a bit for each offset, modulo MASK_BITS, that may have a link
+  uint32_t own_fields;     // of all its near watches
   uint32_t near;
   uint32_t far;
 } Owner;
@@ -82,8 +84,8 @@ static inline uint32_t *link_count(Wakeups *wakeups, Topic topic) {
   return &wakeups->links_by_channel[topic_channel(topic) % CHANNEL_COUNTERS][(uint32_t)topic != NONE];
 }
 
-static inline uint64_t offset_bit(uint32_t offset) {
-  return (uint64_t)1 << offset % MASK_BITS;
+static inline uint32_t offset_bit(uint32_t offset) {
+  return 1U << offset % MASK_BITS;
 }
 
 void watches_end_all(Wakeups *wakeups, const Record *owner);
