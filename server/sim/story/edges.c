@@ -4,8 +4,6 @@
 #include "server/sim/story/matches.h"
 #include "server/sim/story/once.h"
 
-enum { FEW_NEWCOMERS = 1024 };
-
 // A look at all of a reaction's bindings.
 typedef struct Survey {
   Sim *sim;
@@ -230,12 +228,11 @@ void edges_find(Sim *sim) {
     look_at_newcomer(sim, *newcomer);
   EACH(suspect, story->suspects)
     look(sim, state_record(sim->state, suspect_entity(*suspect)), suspect_reaction(story, *suspect));
-  // A whole world is new only once.
-  if (story->newcomers.count > FEW_NEWCOMERS) {
-    ARRAY_FREE(story->newcomers);
-    ARRAY_FREE(story->suspects);
+  if (story->newcomers.count) {
+    ARRAY_EMPTY(story->newcomers);
+    ARRAY_EMPTY(story->suspects);
   }
-  story->newcomers.count = story->suspects.count = story->edges.count = 0;
+  story->suspects.count = story->edges.count = 0;
   if (story->watchers.count)
     look_at_watchers(sim);
   list_edges(story);

@@ -119,11 +119,11 @@ static void read_progress(const Sim *sim, Play *play, const Packed *row, bool sa
   play->beat = (Beat)number_within(row, PLAY_BEAT, on_stage, BEAT_COUNT - 1);
   play->line = (uint32_t)number_within(row, PLAY_LINE, 0, (Value)line_count);
   play->span = number_within(row, PLAY_SPAN, 0, NEVER);
-  play->began = number_within(row, PLAY_BEGAN, 0, on_stage ? sim->tick : play->span);
   play->spread = number_at(row, PLAY_SPREAD);
   play->until_met = number_at(row, PLAY_UNTIL_MET);
   if (!same_world)
     bookmark_find(play, packed_item(row, PLAY_BOOKMARK));
+  play->began = number_within(row, PLAY_BEGAN, 0, on_stage ? sim->tick : play->span);
   // An edit may have taken away the line that it was at.
   if (play->beat != BEAT_QUEUED && play->line == line_count)
     play->beat = BEAT_CHOOSING;

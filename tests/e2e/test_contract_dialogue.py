@@ -1,0 +1,85 @@
+"""Dialogue across edits, and what onlookers can answer."""
+
+import pytest
+from peers import host
+from programs import run, troupe, write_world
+from recordings import entities_at, record, replayed, sessions
+from servers import Server
+
+LESSON = """
+kinds:
+  tutor: {fields: {locked: bool, ready: bool}}
+entities:
+  ada: {kind: tutor}
+dialogue:
+  lesson:
+    for: ada
+    when: true
+    fire: once
+    before: locked = true
+    after: locked = false
+    lines:
+      - {text: One., length: 5 ticks}
+      - {text: Two., length: 5 ticks}
+      - {text: Three., length: 5 ticks, until: ready}
+      - {text: Four., length: 5 ticks}
+"""
+ONE = "      - {text: One., length: 5 ticks}\n"
+TWO = "      - {text: Two., length: 5 ticks}\n"
+
+
+def edit_at(tick, old, new):
+    """Goes on for a second under the edit, and gives the lines said since, and Ada."""
+    assert old in LESSON
+    record(write_world(LESSON), tick)
+    troupe("fork", "test.db", "--at", tick, "--world", write_world(LESSON.replace(old, new)))
+    server = Server("serve", "--db", "test.db", "--resume")
+    director = host(server)
+    director.command("pause")
+    for _ in range(20):
+        director.command("step")
+    server.stop()
+    troupe("replay", "test.db", "--verify")
+    said = [event["text"] for event in replayed() if event["event"] == "say"]
+    return said, entities_at(sessions()[-1]["last_tick"])["ada"]
+
+
+@pytest.mark.parametrize(
+    ("tick", "old", "new", "rest"),
+    [
+        (7, ONE, "", ["Three."]),
+        (7, TWO, "", ["Three."]),
+        (7, ONE, "      - Zero.\n" + ONE, ["Three."]),
+        (7, "Two.", "Second.", ["Three."]),
+        (30, ONE + TWO, "", []),
+        (30, TWO, TWO + "      - And a half.\n", []),
+    ],
+)
+def test_an_edit_neither_repeats_a_line_nor_skips_an_until(tick, old, new, rest):
+    said, ada = edit_at(tick, old, new)
+    assert (said, ada["locked"]) == (rest, True)
+
+
+def test_a_dialogue_that_is_deleted_midway_still_runs_its_after():
+    said, ada = edit_at(7, LESSON[LESSON.index("dialogue:") :], "")
+    assert (said, ada["locked"]) == ([], False)
+
+
+def test_onlookers_answer_a_start_a_join_and_a_leave():
+    world = """
+world: {player: {kind: guest, at: hall}}
+kinds: {room: {}, guest: {}, guard: {}}
+entities: {hall: {kind: room}, near: {kind: guard, at: hall}, far: {kind: guard}}
+actions:
+  steal: {by: guest, with: {from: room}, takes: 5s, verbs: [rob $from]}
+dialogue:
+  hello: {for: guard, on_seeing: join, lines: [Hello $actor]}
+  halt: {for: guard, on_seeing: start steal, lines: [Not $from]}
+  goodbye: {for: guard, on_seeing: leave, lines: [Bye $actor]}
+"""
+    said = run(world, 300, "0 ann join\n50 ann rob hall\n200 ann leave\n").find("say")
+    assert [(e["tick"], e["actor"], e["text"]) for e in said] == [
+        (0, "near", "Hello ann"),
+        (50, "near", "Not hall"),
+        (200, "near", "Bye ann"),
+    ]
