@@ -80,6 +80,16 @@ static void a_walker_without_speed_waits_for_it(void **unused) {
   map_close(sim);
 }
 
+static void one_who_is_indoors_steps_out(void **unused) {
+  Sim *sim = map_open(FIELD, 1, 1);
+  Entity walker = map_spawn(sim, "walker", NONE);
+  sim_set_builtin(sim, walker, FIELD_AT, map_spawn(sim, "post", position_at(3, 3)));
+  space_go(sim, walker, map_spawn(sim, "post", position_at(9, 3)));
+  assert_int_equal(walk(sim, walker, JOURNEY_ARRIVED), 25);
+  assert_int_equal(map_position(sim, walker), position_at(8, 3));
+  map_close(sim);
+}
+
 static void a_moving_target_is_followed(void **unused) {
   Sim *sim = map_open(FIELD, 1, 1);
   Entity hunter = map_spawn(sim, "walker", position_at(0, 50));
@@ -226,6 +236,7 @@ int main(void) {
       cmocka_unit_test(steps_take_their_time_and_remainders_carry_over),
       cmocka_unit_test(a_player_steps_at_once_but_not_across_a_corner),
       cmocka_unit_test(a_walker_without_speed_waits_for_it),
+      cmocka_unit_test(one_who_is_indoors_steps_out),
       cmocka_unit_test(a_moving_target_is_followed),
       cmocka_unit_test(danger_that_turns_up_is_walked_round),
       cmocka_unit_test(danger_that_always_gets_in_the_way_only_delays),

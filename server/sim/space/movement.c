@@ -78,17 +78,17 @@ static void take_step(Sim *sim, const Record *record, uint32_t direction, int32_
   mover->remainder = time % speed;
   sim->space->counts.steps++;
   sim_set_builtin(sim, record->id, FIELD_POS,
-                  position_of(point_step(point_of(record->values[FIELD_POS]), direction)));
+                  position_of(point_step(point_of(body_of(sim, record)->tile), direction)));
 }
 
 Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy) {
   const Record *record = state_record(sim->state, actor);
   uint32_t direction = direction_of(COMPARE(dx, 0), COMPARE(dy, 0));
-  if (!record || !body_of(sim, record)->standing || direction == NO_DIRECTION)
+  if (!record || !body_of(sim, record)->tile || direction == NO_DIRECTION)
     return -1;
   doors_settle(sim);
   int32_t speed = speed_of(sim, record);
-  if (speed <= 0 || !ground_allows(&sim->space->ground, point_of(record->values[FIELD_POS]), direction))
+  if (speed <= 0 || !ground_allows(&sim->space->ground, point_of(body_of(sim, record)->tile), direction))
     return -1;
   take_step(sim, record, direction, speed);
   return mover_of(sim, record)->ready - sim->tick;
@@ -98,13 +98,13 @@ Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy) {
 static Journey journey_so_far(const Body *body, Value aim) {
   if (body->tile && aim ? next_to(body->tile, aim) : body->tile == aim)
     return JOURNEY_ARRIVED;
-  return body->standing && aim ? JOURNEY_UNDER_WAY : JOURNEY_NO_WAY;
+  return body->tile && aim ? JOURNEY_UNDER_WAY : JOURNEY_NO_WAY;
 }
 
 static bool can_set_out(const Sim *sim, const Record *record, Value aim) {
   const Expr *speed = sim_traits(sim, record)->speed;
   return !(speed && speed->op == EXPR_CONSTANT && speed->value <= 0) &&
-         ground_has_way(&sim->space->ground, PASSAGE_NOW, record->values[FIELD_POS], aim);
+         ground_has_way(&sim->space->ground, PASSAGE_NOW, body_of(sim, record)->tile, aim);
 }
 
 Journey space_go(Sim *sim, Entity actor, Entity target) {

@@ -72,4 +72,5 @@ void space_scatter(Sim *sim) {
       warn_of_shortfall(sim, scatter, placed);
   }
   ARRAY_FREE(tiles);
+  doors_settle(sim); // the first state may be planned from before any tick
 }
