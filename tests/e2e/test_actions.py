@@ -345,7 +345,7 @@ def test_a_player_is_asked_and_says_yes():
     assert session.entities["ann"]["danced"] == 1
 
 
-@pytest.mark.parametrize(("answer", "failed"), [("10 ann no", 10), ("", 60)])
+@pytest.mark.parametrize(("answer", "failed"), [("10 ann no", 10), ("10 ann leave", 10), ("", 60)])
 def test_a_player_is_never_made_to_join(answer, failed):
     session = play(answer, INVITATION, 70)
     assert ticks(session.find("fail", actor="fred"))[0] == failed

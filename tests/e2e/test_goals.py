@@ -312,3 +312,27 @@ def test_a_step_is_done_when_a_rule_brings_what_it_expects():
     world = HOUSE.replace("goals:", "  order: {by: person, expects: fed = true, effects: worry += 1}\ngoals:")
     world += EAT + "rules: {serve: {for: person, when: world.ring, effects: fed = true}}"
     assert done(run(world, 20, "9 host set world.ring = true")) == [(10, "order")]
+
+
+def test_a_goal_with_many_bindings_begins_once_for_each():
+    world = """
+kinds: {smith: {}, pot: {fields: {whole: bool}}}
+entities: {ned: {kind: smith}, pot: {kind: pot, count: 50}}
+actions: {mend: {by: smith, with: {pot: pot}, effects: pot.whole = true}}
+goals: {repair: {for: smith, with: {pot: pot}, want: pot.whole, cooldown: 1s}}
+"""
+    session = run(world, 60, "5 host set pot_1.whole = false")
+    pots = [f"pot_{number}" for number in [*range(1, 51), 1]]
+    assert [event["with"]["pot"] for event in session.find("goal")] == pots
+    assert [event["with"]["pot"] for event in session.find("met")] == pots
+    assert session.find("goal")[-1]["tick"] == 21
+
+
+@pytest.mark.threads
+def test_a_crowd_does_the_same_on_any_number_of_threads():
+    world = HOUSE.replace("ned: {kind: person,", "ned: {kind: person, count: 400,") + EAT + DOOR + REST
+    world = world.replace("takes: 1s}", "takes: (1 + random(9)) ticks}")
+    script = "9 host set world.ring = true\n12 host set world.axe = false\n25 host set world.axe = true"
+    alone, *others = [run(world, 60, script, "--threads", threads) for threads in (1, 2, 8)]
+    assert len(alone.find("met", goal="eat")) > 200
+    assert others == [alone, alone]

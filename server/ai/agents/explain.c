@@ -179,7 +179,7 @@ static const char *explain_rest(Explainer *explainer, Scope *scope, const Pursui
 static bool explain_binding(Scope *scope, void *context) {
   Explainer *explainer = context;
   const Goal *goal = explainer->goal;
-  const Pursuit *pursuit = goal_pursuit(explainer->mind, goal, scope);
+  const Pursuit *pursuit = goal_pursuit(explainer->thinker, explainer->mind, goal, scope);
   if (pursuit && pursuit->standing != STANDING_ENDED)
     return true;
   for (uint32_t i = 0; i < goal->is.parameters.count; i++)
@@ -193,6 +193,7 @@ static bool explain_binding(Scope *scope, void *context) {
 static void explain_other_goals(Explainer *explainer) {
   const Sim *sim = explainer->sim;
   const Record *record = state_record(sim->state, explainer->actor);
+  pursuits_index(explainer->thinker, explainer->mind);
   EACH(goal, sim_traits(sim, record)->goals) {
     if (!subject_includes(sim, (*goal)->is.subject, record))
       continue;

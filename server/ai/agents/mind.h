@@ -120,6 +120,7 @@ typedef struct Thinker {
   ARRAY(Pursuit *) ranking;
   ARRAY(Step) set_aside;
   ARRAY(Step) draft;
+  Map pursuits_by_identity; // 1 + an index, for a mind that has many
   char padding[64];
 } Thinker;
 
@@ -178,12 +179,18 @@ void note_event(Thinker *thinker, Thought *thought, EventType type, const Pursui
 // goals.c
 // Ends and begins goals, and works out their priorities.
 void goals_review(Thinker *thinker, Thought *thought);
+
+// goal_bindings.c
+// A bit for the variable of each `nearest`.
+uint32_t nearest_variables(const Goal *goal);
 // Calls `visit` for each binding of the goal's parameters that are not a `nearest`.
 bool goal_each_binding(Scope *scope, const Goal *goal, bool (*visit)(Scope *, void *), void *context);
 // Binds the others, or gives the first that has no value. `bounded` looks only as far as the goal could use.
 const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded);
-// The pursuit, ended or not, for the binding that goal_each_binding has made; or NULL.
-Pursuit *goal_pursuit(const Mind *mind, const Goal *goal, const Scope *scope);
+void pursuits_index(Thinker *thinker, const Mind *mind);
+// The pursuit, ended or not, for the binding that goal_each_binding has made, or NULL. It is found among
+// those that the mind had at the thinker's last pursuits_index.
+Pursuit *goal_pursuit(const Thinker *thinker, const Mind *mind, const Goal *goal, const Scope *scope);
 
 // choice.c
 // Fills the thinker's ranking with the goals that have begun, the most urgent first.

@@ -36,6 +36,7 @@ void agents_free(Agents *agents) {
     ARRAY_FREE(thinker->ranking);
     ARRAY_FREE(thinker->set_aside);
     ARRAY_FREE(thinker->draft);
+    map_free(&thinker->pursuits_by_identity);
   }
   free(agents->thinkers);
   domain_free(agents->domain);

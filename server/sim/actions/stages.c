@@ -43,6 +43,11 @@ static bool is_gone(const Sim *sim, Entity entity, Reads *reads) {
   return !state_record(sim->state, entity);
 }
 
+static bool is_away(const Sim *sim, Entity entity, Reads *reads) {
+  reads_add(reads, field_topic(schema_builtin(sim->world->schema, FIELD_AWAY), entity));
+  return state_builtin(sim->state, entity, FIELD_AWAY);
+}
+
 bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads) {
   Parameters parameters = activity->step.action->is.parameters;
   for (uint32_t i = 0; i < parameters.count; i++)
@@ -64,6 +69,10 @@ bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *rea
     return true;
   if (activity_names_gone(sim, activity, reads)) {
     activity_fail(sim, actor, activity, (Failure){.reason = "It is gone."});
+    return false;
+  }
+  if (activity->stage == STAGE_INVITING && is_away(sim, activity->partner, reads)) {
+    activity_fail(sim, actor, activity, (Failure){.reason = "There is nobody to do it with."});
     return false;
   }
   Scope scope = step_scope(sim, actor, &activity->step);

@@ -47,8 +47,7 @@ void together_invite(Sim *sim, Entity actor, Activity *activity) {
   const Action *action = activity->step.action;
   Scope scope = step_scope(sim, actor, &activity->step);
   Entity partner = evaluate(&scope, action->together);
-  if (partner == actor || !state_record(sim->state, partner) ||
-      state_builtin(sim->state, partner, FIELD_AWAY)) {
+  if (partner == actor || !state_record(sim->state, partner)) {
     activity_fail(sim, actor, activity, (Failure){.reason = "There is nobody to do it with."});
     return;
   }
