@@ -55,7 +55,7 @@ static void request(Trial *trial) {
 }
 
 static void pack(Trial *trial) {
-  planner_pose(trial->planner, &trial->request);
+  planner_pose(trial->planner, &trial->request, planner_task(trial->planner, &trial->request));
 }
 
 static void search(Trial *trial) {

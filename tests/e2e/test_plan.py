@@ -119,13 +119,13 @@ def test_actions_that_need_each_other_are_told_at_once(search):
     ("field", "want", "reason"),
     [
         ("wood: int", "wood = 5", "ran out of budget"),
-        ("wood: int", "wood < 0", "nothing can meet"),
         ("wood: {type: int, max: 40}", "wood > 40", "nothing can meet"),
         ("wood: {type: int, max: 40}", "wood = 5", "no order of steps"),
     ],
 )
 def test_an_impossible_number_ends_within_the_budget(search, field, want, reason):
-    path = world(field, {"chop": "effects: wood += 2"}, f"want: {want}")
+    actions = {"chop": "effects: wood += 2", "burn": "needs: wood >= 4, effects: wood -= 4"}
+    path = world(field, actions, f"want: {want}")
     found = plan(path, "--search", search, "--budget", 200_000, status=1)
     assert reason in found["reason"] and found["work"] < 250_000
 
@@ -172,6 +172,20 @@ def test_a_goal_can_want_a_count():
     assert sorted(step.split()[0] for step in steps(plan(path))) == ["build"] * 2 + ["fell"] * 3
 
 
+@pytest.mark.parametrize("search", [*COMPLETE_SEARCHES, "shallow"])
+@pytest.mark.parametrize("parameter", ["sword", "nearest sword"])
+def test_what_a_step_makes_can_be_worked_on(search, parameter):
+    actions = {
+        "dig": "effects: ore += 1",
+        "forge": "needs: ore >= 1, effects: [ore -= 1, spawn sword in self with edge = 3]",
+        "hone": f"with: {{sword: {parameter}}}, needs: sword.at = self, effects: sword.edge += 1",
+    }
+    goal = f"want: any(s.edge >= 5 for s in sword), search: {search}"
+    path = world("ore: int", actions, goal, rest="kinds: {sword: {fields: {edge: int}}}")
+    assert steps(plan(path)) == ["dig", "forge", "hone new sword 1", "hone new sword 1"]
+    assert [event["action"] for event in run(path, 10).find("done")] == ["dig", "forge", "hone", "hone"]
+
+
 def test_a_sum_over_a_crowd_is_not_spelled_out():
     rest = "entities: {citizen: {kind: person, count: 20000, coins: 1}}"
     path = world(
@@ -182,6 +196,13 @@ def test_a_sum_over_a_crowd_is_not_spelled_out():
     )
     found = plan(path)
     assert steps(found) == ["earn", "earn"] and found["work"] < 1000
+
+
+def test_an_effect_on_a_whole_crowd_is_worked_out_only_for_those_who_matter():
+    rest = "entities: {citizen: {kind: person, count: 20000}}"
+    actions = {"ring": "effects: p.awake = true for p in person"}
+    found = plan(world("awake: bool", actions, "want: citizen_7.awake", rest=rest))
+    assert steps(found) == ["ring"] and found["work"] < 1000
 
 
 def test_what_is_counted_on_is_not_fetched():
@@ -249,6 +270,19 @@ def test_nearest_stands_for_the_nearest_and_for_what_the_goal_names(want, expect
     ]
 
 
+@pytest.mark.parametrize("search", COMPLETE_SEARCHES)
+@pytest.mark.parametrize("use", ["remove bush", "bush.picked = true"])
+def test_the_next_nearest_stands_in_for_one_that_is_used_up(search, use):
+    pick = "with: {bush: nearest bush if not bush.picked}, needs: not bush.picked, goto: bush, claims: bush"
+    actions = {"pick": f"{pick}, effects: [berries += 2, {use}]"}
+    rest = field("W.A..N..B..B.F").replace("G: gate", "B: bush")
+    path = world("berries: int", actions, f"want: berries >= 5, search: {search}", rest=rest)
+    assert run(path, 100).entities["ann"]["berries"] == 6
+    assert search == "greedy" or steps(plan(path)) == ["pick near", "pick bush_1", "pick bush_2"]
+    path = world("berries: int", actions, f"want: berries >= 9, search: {search}", rest=rest)
+    assert plan(path, status=1)["steps"] == []
+
+
 def test_a_gate_that_bars_the_way_becomes_a_need():
     actions = {
         "draw": "goto: well, effects: water = true",
@@ -287,6 +321,12 @@ def test_shallow_keeps_what_the_rest_of_the_goal_needs():
     fields = "key: bool, warm: bool, up: bool, inside: bool"
     path = world(fields, actions, "want: [warm, inside], search: shallow, depth: 1", "key: true")
     assert run(path, 20).find("met")
+
+
+def test_shallow_delivers_what_it_carries_though_there_is_no_more():
+    actions = {"deliver": "needs: load > 0, effects: [stock += load, load = 0]"}
+    path = world("load: int, stock: int", actions, "want: stock >= 40, search: shallow", "load: 3, stock: 15")
+    assert steps(plan(path)) == ["deliver"]
 
 
 def test_shallow_has_no_plan_if_no_line_helps():

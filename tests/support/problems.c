@@ -1,5 +1,7 @@
 #include "tests/support/problems.h"
 
+#include <stdio.h>
+
 #include "server/load/load.h"
 #include "tests/support/random.h"
 #include "tests/support/worlds.h"
@@ -171,7 +173,8 @@ static void write_tall_tower(Buffer *out, int needed, Random random) {
   buffer_add(out,
              "entities:\n  lift: {kind: elevator, at: foyer_9, stop: foyer_9}\n  lobby: {kind: room, exits: "
              "[room_0]}\n"
-             "  meeting_room: {kind: room}\n  ada: {kind: staff, at: lobby}\n  the_plan: {kind: topic}\n");
+             "  meeting_room: {kind: room}\n  ada: {kind: staff, at: lobby}\n  the_plan: {kind: topic}\n"
+             "  the_signal: {kind: topic}\n");
   buffer_format(out, "  the_file: {kind: topic, filed_in: room_%d}\n", opened[needed]);
   for (int floor = 0; floor < FLOORS; floor++)
     write_floor(out, floor, locks);
@@ -205,8 +208,14 @@ World *problem_tall_tower(int locks, uint64_t seed) {
   sources[count] = (Source){"tall.yaml", texts[count].data, texts[count].size};
   Diagnostics diagnostics = {0};
   World *world = world_load_sources((Sources){sources, count + 1}, &diagnostics);
-  if (!world)
-    abort();
+  Buffer report = {0};
+  EACH(diagnostic, diagnostics.all)
+    diagnostic_describe(&report, diagnostic);
+  if (!world) {
+    fputs(buffer_string(&report), stderr);
+    _Exit(STATUS_BAD_INPUT);
+  }
+  buffer_free(&report);
   diagnostics_free(&diagnostics);
   for (uint32_t i = 0; i <= count; i++)
     buffer_free(&texts[i]);

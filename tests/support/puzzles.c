@@ -128,6 +128,7 @@ static const Production grammar[] = {
     {'L', 0, "bag += x for x in $T.neighbours"},
     {'L', 0, "held = x for x in thing if x.lit"},
     {'L', 0, "spawn coin with worth = n if count(coin) < 2"},
+    {'L', 0, "x.worth += 1 for x in coin"},
     // Costs.
     {'P', 0, "1"},
     {'P', 0, "1"},
@@ -219,7 +220,7 @@ void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
   buffer_add(
       out,
       "kinds:\n"
-      "  coin: {fields: {worth: int}}\n"
+      "  coin: {fields: {worth: {type: int, min: 0, max: 4}}}\n"
       "  bystander: {fields: {asleep: bool}}\n"
       "  thing:\n"
       "    fields: {lit: bool, size: {type: int, min: 0, max: 2}, link: thing, neighbours: set of thing}\n"
@@ -233,6 +234,11 @@ void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
       "actions:\n"
       "  wake: {by: solver, with: {x: bystander}, needs: x.asleep, effects: [x.asleep = false, a = true,\n"
       "    b = true, c = true, n += 1]}\n");
+  if (author.allowed[0] && chance(&author, 3))
+    expand(&author,
+           "  mint: {by: solver, needs: [count(coin) < 3, $B], effects: spawn coin with worth = 1}\n"
+           "  gild: {by: solver, with: {x: coin}, needs: x.worth < 3, effects: x.worth += 1}\n"
+           "  pay: {by: solver, with: {x: coin}, needs: x.worth > $D, effects: [x.worth = 0, '$F']}\n");
   int actions = 6 + random_below(&author.random, 10);
   for (int index = 0; index < actions; index++)
     write_action(&author, index, expects);

@@ -1,7 +1,7 @@
 // The planner against exhaustive search through the simulation's own conditions and effects.
 #include <stdio.h>
 
-#include "server/ai/plan/planner.h"
+#include "server/ai/plan/ground/survey.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/bindings.h"
 #include "server/sim/effects.h"
@@ -181,6 +181,12 @@ static int64_t cheapest_by_exhaustion(Puzzle *puzzle) {
   return UNDECIDED;
 }
 
+// Puzzles spawn one kind, which is only ever the first parameter.
+static void name_the_spawned(Entity last_of_world, Step *step) {
+  if (step->arguments[0] < 0)
+    step->arguments[0] = last_of_world + 1 + (-1 - step->arguments[0]) % UNBORN_PER_KIND;
+}
+
 // Takes the steps, checking the rest of the plan before each as an actor does.
 static void carry_out(const Puzzle *puzzle, Planner *planner, PlanRequest request, PlanResult result) {
   uint32_t count = result.steps.count + result.foreseen;
@@ -189,11 +195,14 @@ static void carry_out(const Puzzle *puzzle, Planner *planner, PlanRequest reques
     steps[i] = result.steps.items[i];
   Sim *sim = first_state(puzzle->world);
   request.sim = sim;
+  Entity last_of_world = sim->state->last_id;
   int64_t total = 0;
   for (uint32_t i = 0; i < count; i++) {
     require(puzzle, !i || goal_says(puzzle, sim, puzzle->goal->during), "a step breaks `while`");
-    require(puzzle, plan_check(planner, &request, (Steps){steps + i, count - i}, false, NULL).valid,
+    Steps rest = {steps + i, result.steps.count - i};
+    require(puzzle, i >= result.steps.count || plan_check(planner, &request, rest, false, NULL).valid,
             "the check refuses a good plan");
+    name_the_spawned(last_of_world, &steps[i]);
     int64_t cost = take(puzzle, sim, &steps[i]);
     require(puzzle, cost != NO_PLAN, "a step cannot be taken");
     total += cost;

@@ -74,7 +74,7 @@ static bool holds_for_real(const PlanRequest *request, const Step *step, Reads *
   return conditions_hold(&scope, step ? step->action->needs : request->goal->want);
 }
 
-// A line of `shallow` has only to be possible.
+// For steps that have only to be possible.
 static PlanCheck check_line(Planner *planner, const PlanRequest *request, Steps steps, bool running,
                             Reads *reads) {
   const Action *action = steps.items->action;
@@ -109,6 +109,9 @@ PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, 
       check = (PlanCheck){true, skip, false};
     }
   }
+  if (!check.valid && steps.count &&
+      domain_makes_usable(planner->domain, steps.items[steps.count - 1].action))
+    return check_line(planner, request, steps, running, reads);
   if (check.valid && request->goal->counts_on.count && (check.skip || !running))
     check.waits = !holds_for_real(request, check.skip < steps.count ? &steps.items[check.skip] : NULL, reads);
   return check;

@@ -14,6 +14,11 @@ static Direction direction_of(const Effect *effect) {
 }
 
 static void add_writer(Domain *domain, Writer writer) {
+  const Effect *effect = writer.effect;
+  writer.rank = (uint16_t)domain->by_action[writer.action->is.index].count;
+  writer.sweeps = effect->loop && effect->loop->kind && effect->target &&
+                  effect->target->a->op == EXPR_VARIABLE &&
+                  effect->target->a->value == effect->loop->variable;
   Writers *of_aspect = (Writers *)domain_writers(domain, writer.aspect);
   ARRAY_PUSH(*of_aspect, writer);
   ARRAY_PUSH(domain->by_action[writer.action->is.index], writer);
@@ -23,10 +28,10 @@ static void index_effect(Domain *domain, const Action *action, const Effect *eff
   uint32_t aspect = effect->type == EFFECT_REMOVE  ? ASPECT_EXISTENCE
                     : effect->type == EFFECT_SPAWN ? ASPECT_TALLY
                                                    : effect->target->field->index;
-  add_writer(domain, (Writer){action, effect, aspect, direction_of(effect), is_expected, false});
+  add_writer(domain, (Writer){action, effect, aspect, direction_of(effect), .is_expected = is_expected});
   if (domain->world->schema->terrain.width && (aspect == FIELD_AT || aspect == FIELD_POS))
     add_writer(domain, (Writer){action, effect, aspect == FIELD_AT ? FIELD_POS : FIELD_AT, BOTH_WAYS,
-                                is_expected, true});
+                                .is_expected = is_expected, .clears = true});
 }
 
 // Within one list, additions to a set come after removals.
@@ -69,6 +74,36 @@ static void find_restless(Domain *domain) {
   }
 }
 
+static void note_user(Domain *domain, const Action *action, const Kind *kind) {
+  EACH(spawner, domain->spawners)
+    if (kind && kind_is(spawner->effect->spawn->kind, kind)) {
+      ARRAY_PUSH(domain->users_of_spawns, (User){action, kind});
+      return;
+    }
+}
+
+static void find_users_of_spawns(Domain *domain) {
+  EACH(action, domain->world->actions) {
+    EACH(parameter, action->is.parameters)
+      note_user(domain, action, parameter->type.base == TYPE_ENTITY ? parameter->type.kind : NULL);
+    EACH(effect, action->effects)
+      note_user(domain, action, effect->loop ? effect->loop->kind : NULL);
+  }
+}
+
+bool domain_makes_usable(const Domain *domain, const Action *action) {
+  const Kind *actor = action->is.subject.kind;
+  EACH(writer, domain->by_action[action->is.index]) {
+    if (writer->aspect != ASPECT_TALLY)
+      continue;
+    EACH(user, domain->users_of_spawns)
+      if (kind_is(writer->effect->spawn->kind, user->kind) &&
+          kinds_overlap(actor, user->action->is.subject.kind))
+        return true;
+  }
+  return false;
+}
+
 Domain *domain_new(const World *world) {
   Domain *domain = NEW(Domain);
   domain->world = world;
@@ -82,6 +117,7 @@ Domain *domain_new(const World *world) {
       ARRAY_PUSH(domain->journeys, action);
   }
   find_restless(domain);
+  find_users_of_spawns(domain);
   for (uint32_t text = world->texts.all.count; text > 0; text--)
     map_put(&domain->texts, world->texts.all.items[text - 1].hash, text);
   return domain;
@@ -97,6 +133,7 @@ void domain_free(Domain *domain) {
   free(domain->restless);
   ARRAY_FREE(domain->removers);
   ARRAY_FREE(domain->spawners);
+  ARRAY_FREE(domain->users_of_spawns);
   ARRAY_FREE(domain->journeys);
   map_free(&domain->texts);
   free(domain);

@@ -18,16 +18,28 @@ static inline Direction direction_reversed(Direction direction) {
   return direction == UP ? DOWN : direction == DOWN ? UP : direction;
 }
 
+static inline bool kinds_overlap(const Kind *a, const Kind *b) {
+  return a && b && (kind_is(a, b) || kind_is(b, a));
+}
+
 // One effect of one action, or one that it expects.
 typedef struct Writer {
   const Action *action;
   const Effect *effect;
   uint32_t aspect;
   Direction direction;
+  uint16_t rank; // among its action's
+  bool sweeps;   // it changes each member of a loop over a kind
   bool is_expected;
   bool clears; // it sets `at` or `pos`, and `aspect` is the other
 } Writer;
 typedef ARRAY(Writer) Writers;
+
+// An action that works on entities of a kind, of which some action makes new ones.
+typedef struct User {
+  const Action *action;
+  const Kind *kind;
+} User;
 
 struct Domain {
   const World *world;
@@ -35,6 +47,7 @@ struct Domain {
   Writers *by_field;
   Writers removers;
   Writers spawners;
+  ARRAY(User) users_of_spawns;
   ARRAY(const Action *) journeys; // those with a `goto`, if there is a map
   bool *restless;                 // by field: whether anything but the host changes it
   bool has_doors;                 // some kind is solid only at times
@@ -51,5 +64,7 @@ static inline bool domain_walks(const Domain *domain, const Action *action) {
   return action->destination && domain->journeys.count;
 }
 
+// Whether a plan may stop after the action, to go on with what it makes.
+bool domain_makes_usable(const Domain *domain, const Action *action);
 // One number for all texts that compare equal, the same in every session.
 Value domain_text(const Domain *domain, const Texts *texts, Value text);

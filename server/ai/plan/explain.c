@@ -31,9 +31,18 @@ static const char *take_text(Planner *planner) {
   return text;
 }
 
+void plan_show_argument(Buffer *out, const Sim *sim, ValueType type, Value value) {
+  if (type != TYPE_ENTITY || value >= 0) {
+    show_value(out, sim->state, type, value);
+    return;
+  }
+  const Kind *kind = unborn_kind(sim->world, value);
+  buffer_format(out, "new %s %d", kind->name, unborn_entity(kind, 0) - value + 1);
+}
+
 static void show_symbol(Planner *planner, const PlanRequest *request, ValueType type, Value value) {
-  show_value(&planner->text, request->sim->state, type,
-             symbols_decode(&planner->survey.symbols, type, value));
+  plan_show_argument(&planner->text, request->sim, type,
+                     symbols_decode(&planner->survey.symbols, type, value));
 }
 
 static const char *source_text(Planner *planner, const Expr *expr) {

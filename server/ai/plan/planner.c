@@ -1,5 +1,8 @@
 #include "server/ai/plan/scratch.h"
 
+// The fraction of its work that a search has for finding a plan with only the nearest.
+enum { NARROW_SHARE = 25 };
+
 Planner *planner_new(const Domain *domain) {
   Planner *planner = NEW(Planner);
   planner->domain = planner->survey.domain = planner->grounder.domain = domain;
@@ -46,9 +49,9 @@ static void bar_steps(Search *search, Steps steps, const Symbols *symbols) {
   }
 }
 
-void planner_pose(Planner *planner, const PlanRequest *request) {
+void planner_pose(Planner *planner, const PlanRequest *request, const Task *task) {
   Search *search = planner->search;
-  const Task *task = search->task = planner_task(planner, request);
+  search->task = task;
   search->mode = request->search;
   search->limit = request_limit(request);
   search->barred.count = 0;
@@ -58,6 +61,20 @@ void planner_pose(Planner *planner, const PlanRequest *request) {
   if (request->set_aside.count)
     bar_steps(search, request->set_aside, &planner->survey.symbols);
   search_pose(search);
+}
+
+// How many can be taken before one would name an entity that does not exist yet.
+static uint32_t count_takeable(const Domain *domain, const Step *steps, uint32_t count) {
+  uint32_t made = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    Parameters parameters = steps[i].action->is.parameters;
+    for (uint32_t j = 0; j < parameters.count; j++)
+      if (parameters.items[j].type.base == TYPE_ENTITY && steps[i].arguments[j] < 0)
+        return made;
+    if (domain_makes_usable(domain, steps[i].action))
+      made = i + 1;
+  }
+  return count;
 }
 
 static PlanResult result_of(Planner *planner, const Search *search, PlanStatus status,
@@ -79,6 +96,8 @@ static PlanResult result_of(Planner *planner, const Search *search, PlanStatus s
     planner->steps.items[i] = step_of(&search->task->moves.items[search->plan.items[i]], symbols);
   result.steps.items = planner->steps.items;
   result.steps.count = search->mode == SEARCH_SHALLOW ? LESSER(search->plan.count, 1) : search->plan.count;
+  if (planner->domain->users_of_spawns.count)
+    result.steps.count = count_takeable(planner->domain, result.steps.items, result.steps.count);
   result.foreseen = search->plan.count - result.steps.count;
   result.cost = search->cost;
   result.optimal = search->optimal || !search->plan.count;
@@ -110,21 +129,39 @@ static uint64_t work_of_posing(const Task *task) {
   return task->breadth == GROUND_GENERAL ? asking : asking + task->effort;
 }
 
-PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads) {
-  planner_pose(planner, request);
+// Runs the planner's search as it has been posed. `is_final` tells whether no wider task could do better.
+static PlanResult attempt(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads,
+                          bool *is_final) {
   Search *search = planner->search;
   uint64_t posing = work_of_posing(search->task);
   PlanStatus status = search_run(search, allowance > posing ? allowance - posing : 0);
   PlanResult result = result_of(planner, search, status, &planner->survey.symbols);
   result.work = posing + search->work;
-  if (status == PLAN_FOUND)
-    return result;
-  bool has_obstacle = status == PLAN_IMPOSSIBLE && planner_explain(planner, request, &result, reads);
-  if (reads && !has_obstacle)
+  *is_final = result.status == PLAN_FOUND ||
+              (status == PLAN_IMPOSSIBLE && planner_explain(planner, request, &result, reads));
+  if (reads && !*is_final)
     collect_reads(planner, request, search->task, reads);
   if (status == PLAN_UNFINISHED)
     result.search = set_search_aside(planner);
   return result;
+}
+
+// Plans make do with the one nearest if they can. That is found out at once, while the world can still be
+// asked for more.
+PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads) {
+  const Task *task = planner_task(planner, request);
+  planner_pose(planner, request, task);
+  bool is_final;
+  if (!task->changes_nearest || request->search == SEARCH_SHALLOW)
+    return attempt(planner, request, allowance, reads, &is_final);
+  planner->search->limit = request_limit(request) / NARROW_SHARE;
+  PlanResult narrow = attempt(planner, request, UINT64_MAX, reads, &is_final);
+  if (is_final)
+    return narrow;
+  planner_pose(planner, request, planner_present_task(planner, request, GROUND_WIDE));
+  PlanResult wide = attempt(planner, request, allowance - LESSER(allowance, narrow.work), reads, &is_final);
+  wide.work += narrow.work;
+  return wide;
 }
 
 PlanResult plan_continue(Planner *planner, Search *search, uint64_t allowance) {

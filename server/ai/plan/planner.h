@@ -42,8 +42,9 @@ typedef enum PlanStatus {
 // What it points to, but for `search`, lasts until this Planner is next used.
 typedef struct PlanResult {
   PlanStatus status;
-  Steps steps;       // for `shallow`, only the first of its line
-  uint32_t foreseen; // how many more of that line follow it in `steps.items`
+  Steps steps; // those to take before planning again: for `shallow` one, else all up to the last spawn before
+               // a step that names what it makes
+  uint32_t foreseen; // how many more follow them in `steps.items`
   int64_t cost;
   bool optimal;
   uint64_t expanded;
@@ -51,6 +52,10 @@ typedef struct PlanResult {
   const char *reason; // without a plan: one line for `stuck`
   Search *search;
 } PlanResult;
+
+// In a step that is only foreseen, an entity below 0 is one that an earlier step is to make.
+// This shows it as `new sword 1`, and any other value as show_value does.
+void plan_show_argument(Buffer *out, const Sim *sim, ValueType type, Value value);
 
 // Makes ahead of time what this request shares with others of its goal, whatever the state, and gets
 // memory ready. Optional.
@@ -75,8 +80,8 @@ typedef struct PlanCheck {
 } PlanCheck;
 
 // `steps` is the rest of a plan, with the running step first if `running`. What a running step `expects`
-// may have come about in part. A plan of `shallow` need not meet the goal. `reads` (which may be NULL) gets
-// the topics that the answer relies on.
+// may have come about in part. A plan need not meet the goal if it is of `shallow`, or ends in making what
+// other steps can work on. `reads` (which may be NULL) gets the topics that the answer relies on.
 PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, bool running, Reads *reads);
 
 // What a step is for: the first later need, or part of the goal, that it helps to meet.

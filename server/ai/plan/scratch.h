@@ -11,7 +11,7 @@ struct Planner {
   Grounder grounder;
   Relaxer *relaxer;
   Shelf *shelves;     // by goal
-  Task *present_task; // of the latest request, unless a general one served
+  Task *present_task; // the latest that was not general
   Search *search;
   ARRAY(Step) steps;
   Values values;
@@ -25,10 +25,12 @@ bool planner_ground(Planner *planner, const PlanRequest *request, Breadth breadt
 bool planner_ground_surveyed(Planner *planner, const Goal *goal, Breadth breadth, uint64_t limit);
 // The task for a request, with the survey as it stands after asking its questions. The planner owns it.
 Task *planner_task(Planner *planner, const PlanRequest *request);
-// Takes a task that planner_task gave out of the planner's hands.
+// Likewise, but one that is made for the present.
+Task *planner_present_task(Planner *planner, const PlanRequest *request, Breadth breadth);
+// Takes a task that one of those gave out of the planner's hands.
 void planner_release(Planner *planner, const Task *task);
 // Sets the problem of the planner's search.
-void planner_pose(Planner *planner, const PlanRequest *request);
+void planner_pose(Planner *planner, const PlanRequest *request, const Task *task);
 // Sets the result's reason, and adds the work of finding it. If that is a need which nothing meets, it also
 // gives `reads` what could change that, and returns true.
 bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *result, Reads *reads);

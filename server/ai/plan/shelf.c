@@ -77,20 +77,21 @@ static Task *general_task(Planner *planner, const PlanRequest *request) {
   return task;
 }
 
+Task *planner_present_task(Planner *planner, const PlanRequest *request, Breadth breadth) {
+  task_free(planner->present_task);
+  return planner->present_task = make_task(planner, request, breadth);
+}
+
 Task *planner_task(Planner *planner, const PlanRequest *request) {
-  if (planner->present_task)
-    task_free(planner->present_task);
-  planner->present_task = NULL;
   Task *task = general_task(planner, request);
-  if (task->refusal)
-    task = planner->present_task = make_task(planner, request, GROUND_PRESENT);
-  return task;
+  return task->refusal ? planner_present_task(planner, request, GROUND_PRESENT) : task;
 }
 
 void plan_prepare(Planner *planner, const PlanRequest *request) {
-  if (general_task(planner, request)->refusal)
+  const Task *task = general_task(planner, request);
+  if (task->refusal)
     return;
-  planner_pose(planner, request);
+  planner_pose(planner, request, task);
   search_reserve(planner->search);
   ARRAY_RESIZE(planner->steps, USUAL_STEPS);
 }

@@ -10,6 +10,7 @@
 #include "server/load/load.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/bindings.h"
+#include "server/sim/space.h"
 
 // Someone who names a search is waiting for it, and no tick is.
 enum { PATIENT_LIMIT = 250 * PLAN_WORK_LIMIT };
@@ -31,7 +32,8 @@ typedef struct Inquiry {
 static double microseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+  int64_t eighths = (now.tv_sec * 1000000000 + now.tv_nsec) / 125; // which print exactly
+  return (double)eighths / 8;
 }
 
 static bool fail_unknown(Error *error, const char *what, const char *name, const Spelling *spelling) {
@@ -156,7 +158,13 @@ static json_t *arguments_json(const Sim *sim, const Definition *definition, cons
   json_t *with = json_object();
   for (uint32_t i = 0; i < definition->parameters.count; i++) {
     const Parameter *parameter = &definition->parameters.items[i];
-    json_object_set_new(with, parameter->name, value_json(sim->state, parameter->type.base, arguments[i], 0));
+    Buffer unborn = {0};
+    if (parameter->type.base == TYPE_ENTITY && arguments[i] < 0)
+      plan_show_argument(&unborn, sim, TYPE_ENTITY, arguments[i]);
+    json_object_set_new(with, parameter->name,
+                        unborn.size ? json_string(unborn.data)
+                                    : value_json(sim->state, parameter->type.base, arguments[i], 0));
+    buffer_free(&unborn);
   }
   return with;
 }
@@ -195,12 +203,22 @@ static void print_line(Buffer *line) {
   buffer_truncate(line, 0);
 }
 
+static void show_step(Buffer *out, const Sim *sim, const Step *step) {
+  Parameters parameters = step->action->is.parameters;
+  buffer_add(out, step->action->is.name);
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    buffer_add(out, i ? ", " : "(");
+    plan_show_argument(out, sim, parameters.items[i].type.base, step->arguments[i]);
+  }
+  buffer_add(out, parameters.count ? ")" : "");
+}
+
 static void print_steps(const Inquiry *inquiry, Steps steps, const Purpose *purposes, Buffer *line) {
   size_t column = 0;
   for (int printing = 0; printing <= 1; printing++)
     for (uint32_t i = 0; i < steps.count; i++) {
       buffer_format(line, "%3u. ", i + 1);
-      bindings_show(line, inquiry->request.sim, &steps.items[i].action->is, steps.items[i].arguments);
+      show_step(line, inquiry->request.sim, &steps.items[i]);
       column = GREATER(column, line->size);
       buffer_format(line, "%*s  for ", (int)(column - line->size), "");
       if (purposes[i].needed_by < steps.count)
@@ -282,6 +300,7 @@ static bool run(const Invocation *invocation, Error *error) {
   Sim *sim = sim_new(world, (uint64_t)seed, 1);
   sim_populate(sim);
   aggregates_refresh(sim);
+  space_advance(sim); // which finds out what is solid
   Inquiry inquiry = {.invocation = invocation, .request.sim = sim};
   bool found = find_actor_and_goal(&inquiry, error) && choose_search(&inquiry, error) &&
                choose_arguments(&inquiry, error) && find_plan(&inquiry, error);

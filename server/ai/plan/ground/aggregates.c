@@ -12,7 +12,7 @@ static bool push_reached(Grounder *grounder, const Writers *writers, const Kind 
     if (span->open)
       return false;
     EACH(value, span->values)
-      if (symbol_is(grounder, *value, kind))
+      if (symbol_is(grounder, *value, kind) && !is_unborn(grounder, *value))
         ARRAY_PUSH(grounder->scratch, *value);
   }
   return true;
@@ -88,22 +88,26 @@ static TermId tally_term(Grounder *grounder, const Binding *binding, const Expr 
   return variable_for(grounder, question, spawns ? ASPECT_TALLY : ASPECT_FIXED, movable);
 }
 
+static TermId later_contribution(Grounder *grounder, Binding *binding, const Expr *expr, Value member) {
+  bind_variable(binding, expr->loop->variable, TYPE_ENTITY, member);
+  TermId counts = existence_term(grounder, member);
+  if (expr->loop->filter)
+    counts = both(grounder, counts, translate(grounder, binding, expr->loop->filter));
+  return contribution(grounder, binding, expr, (Case){member, counts});
+}
+
 // What one member adds to a sum after some steps, less what it adds now.
 static TermId difference(Grounder *grounder, Binding *binding, const Expr *expr, Value member) {
-  Terms *terms = &grounder->terms;
-  const Expr *filter = expr->loop->filter;
-  bind_variable(binding, expr->loop->variable, TYPE_ENTITY, member);
+  TermId later = later_contribution(grounder, binding, expr, member);
   Question question = {ASK_VALUE, expr->a->type.base, .expr = expr->a, .binding = binding};
   TermId now = expr->a->op == EXPR_CONSTANT ? constant(grounder, expr->a->value)
                                             : variable_for(grounder, question, ASPECT_FIXED, STILL);
-  TermId counts = existence_term(grounder, member);
-  if (filter) {
+  if (expr->loop->filter) {
     question.type = TYPE_BOOL;
-    question.expr = filter;
-    now = term_if(terms, variable_for(grounder, question, ASPECT_FIXED, STILL), now, TERM_FALSE);
-    counts = both(grounder, counts, translate(grounder, binding, filter));
+    question.expr = expr->loop->filter;
+    now = term_if(&grounder->terms, variable_for(grounder, question, ASPECT_FIXED, STILL), now, TERM_FALSE);
   }
-  return term_apply(terms, EXPR_SUBTRACT, contribution(grounder, binding, expr, (Case){member, counts}), now);
+  return term_apply(&grounder->terms, EXPR_SUBTRACT, later, now);
 }
 
 TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr) {
@@ -115,6 +119,10 @@ TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *exp
   scratch_make_distinct(grounder, first);
   if (has_few_affected && (expr->op == EXPR_SUM || grounder->scratch.count == first)) {
     TermId total = tally_term(grounder, binding, expr, false);
+    EACH(symbol, grounder->unborn)
+      if (symbol_is(grounder, *symbol, loop->kind))
+        total = term_apply(&grounder->terms, joining(expr), total,
+                           later_contribution(grounder, binding, expr, *symbol));
     for (uint32_t i = first; i < grounder->scratch.count; i++)
       total = term_apply(&grounder->terms, EXPR_ADD, total,
                          difference(grounder, binding, expr, grounder->scratch.items[i]));
@@ -127,35 +135,4 @@ TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *exp
   TermId total = join_cases(grounder, binding, expr, members, grounder->cases.count);
   grounder->cases.count = members;
   return term_apply(&grounder->terms, joining(expr), total, spawned);
-}
-
-TermId tally_change(Grounder *grounder, const Variable *tally, TermId *amount) {
-  const Expr *expr = tally->question.expr;
-  Binding binding = *tally->question.binding;
-  bind_variable(&binding, expr->loop->variable, TYPE_ENTITY, NEW_SYMBOL);
-  TermId counts = expr->loop->filter ? translate(grounder, &binding, expr->loop->filter) : TERM_TRUE;
-  TermId value = translate(grounder, &binding, expr->a);
-  *amount = expr->op == EXPR_SUM ? value : expr->op == EXPR_ANY;
-  if (expr->op != EXPR_SUM)
-    counts = both(grounder, counts, expr->op == EXPR_ANY ? value : term_not(&grounder->terms, value));
-  return counts;
-}
-
-static Value start_symbol(Grounder *grounder, ValueType type, Value value) {
-  if (type == TYPE_TEXT)
-    return domain_text(grounder->domain, &grounder->domain->world->texts, value);
-  return type == TYPE_ENTITY && value ? ask_named(grounder, value - 1) : value;
-}
-
-TermId new_entity_cell(Grounder *grounder, const Field *field, Value key) {
-  const Spawn *spawn = grounder->spawning;
-  Binding *binding = grounder->spawning_binding;
-  TermId value = TERM_FALSE;
-  EACH(start, grounder->domain->world->traits[spawn->kind->index].starts)
-    if (start->field == field && start_symbol(grounder, field->key.base, start->key) == key)
-      value = constant(grounder, start_symbol(grounder, field->type.base, start->value));
-  if (field->index == FIELD_AT && spawn->inside)
-    value = translate(grounder, binding, spawn->inside);
-  return cell_after(grounder, binding, spawn->with,
-                    (Question){.about = NEW_SYMBOL, .key = key, .field = field}, value);
 }

@@ -8,16 +8,22 @@ static void push_answers(Grounder *grounder, Range items) {
     ARRAY_PUSH(grounder->scratch, grounder->survey->answers.items[items.first + i]);
 }
 
-static bool push_list(Grounder *grounder, Question question, bool few) {
+bool push_list(Grounder *grounder, Question question, bool few) {
   Range items;
   bool listed = ask_list(grounder, question, few, &items);
   push_answers(grounder, items);
   return listed;
 }
 
+static bool push_kind(Grounder *grounder, const Kind *kind, bool few) {
+  bool listed = push_list(grounder, (Question){ASK_MEMBERS, TYPE_ENTITY, .kind = kind}, few);
+  push_unborn(grounder, kind);
+  return listed;
+}
+
 bool push_every_value(Grounder *grounder, Type type, Value least, Value most) {
   if (type.base == TYPE_ENTITY)
-    return push_list(grounder, (Question){ASK_MEMBERS, TYPE_ENTITY, .kind = type.kind}, false);
+    return push_kind(grounder, type.kind, false);
   if (type.base == TYPE_WORD) {
     EACH(word, type.words)
       ARRAY_PUSH(grounder->scratch, *word);
@@ -50,9 +56,8 @@ static void push_possible_values(Grounder *grounder, TermId term, const Kind *ki
   Type type = variable.question.field->type;
   type.kind = narrower(kind_of_type(type), kind);
   if (grounder->breadth == GROUND_GENERAL) {
-    bool listed = type.base == TYPE_WORD
-                      ? type.words.count && push_every_value(grounder, type, 0, 0)
-                      : push_list(grounder, (Question){ASK_MEMBERS, TYPE_ENTITY, .kind = type.kind}, true);
+    bool listed = type.base == TYPE_WORD ? type.words.count && push_every_value(grounder, type, 0, 0)
+                                         : push_kind(grounder, type.kind, true);
     if (listed)
       return;
     variable.present = ask(grounder, variable.question);
@@ -137,9 +142,11 @@ static void push_keys(Grounder *grounder, Binding *binding, const Expr *set) {
   EACH(writer, grounder->domain->by_field[field->index])
     if (writer->effect->type != EFFECT_ERASE && can_do(grounder, writer->action))
       push_span(grounder, span_of(grounder, writer->action, writer->effect->target->b), field->key);
+  bool may_be_any = may_be_unborn(grounder, field->owner);
   EACH(write, grounder->goal->counts_on)
-    if (write->type < EFFECT_ERASE && write->target->field == field)
-      push_span(grounder, &(Span){.open = true}, field->key);
+    may_be_any |= write->type < EFFECT_ERASE && write->target->field == field;
+  if (may_be_any)
+    push_span(grounder, &(Span){.open = true}, field->key);
 }
 
 static bool is_variable(const Expr *expr, uint32_t variable) {
@@ -205,6 +212,14 @@ static TermId is_member(Grounder *grounder, Binding *binding, const Loop *loop, 
   return term_apply(&grounder->terms, EXPR_NOT_EQUAL, translate(grounder, binding, &cell), TERM_FALSE);
 }
 
+TermId visits(Grounder *grounder, Binding *binding, const Loop *loop, Value value) {
+  bind_variable(binding, loop->variable, loop_type(loop).base, value);
+  TermId condition = is_member(grounder, binding, loop, value);
+  if (loop->filter && condition != TERM_FALSE)
+    condition = both(grounder, condition, translate(grounder, binding, loop->filter));
+  return condition;
+}
+
 uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop) {
   uint32_t first_value = grounder->scratch.count;
   Type type = loop_type(loop);
@@ -222,11 +237,7 @@ uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop) {
   uint32_t first = grounder->cases.count;
   for (uint32_t i = first_value; i < grounder->scratch.count && spend(grounder, 1); i++) {
     Value value = grounder->scratch.items[i];
-    bind_variable(binding, loop->variable, type.base, value);
-    TermId condition = is_member(grounder, binding, loop, value);
-    if (loop->filter && condition != TERM_FALSE)
-      condition = both(grounder, condition, translate(grounder, binding, loop->filter));
-    push_case(grounder, value, condition, NULL);
+    push_case(grounder, value, visits(grounder, binding, loop, value), NULL);
   }
   grounder->scratch.count = first_value;
   return first;

@@ -48,7 +48,8 @@ static void ground_writer(Grounder *grounder, const Writer *writer, uint32_t ind
   uint32_t bound = 1U << SELF;
   bool fits;
   if (effect->type == EFFECT_SPAWN)
-    fits = kind_is(effect->spawn->kind, cell.expr->loop->kind) && can_do(grounder, action);
+    fits =
+        spawn_changes(grounder, effect->spawn, &grounder->variables.items[index]) && can_do(grounder, action);
   else if (!writer_reaches(grounder, writer, cell.about, cell.key))
     fits = false;
   else if (effect->type == EFFECT_REMOVE)
@@ -85,9 +86,14 @@ static void regress(Grounder *grounder, uint32_t index, Direction direction) {
       if (can_do(grounder, *action))
         ground_action(grounder, *action, &(Binding){1U << SELF, {ACTOR_SYMBOL}}, 1U << SELF, index, NULL);
   } else {
-    EACH(writer, *domain_writers(grounder->domain, aspect))
-      if ((aspect == ASPECT_TALLY ? grounder->variables.items[index].movable : writer->direction) & direction)
+    if (is_spawned(grounder, &grounder->variables.items[index]) &&
+        grounder->variables.items[index].movable & direction)
+      EACH(writer, grounder->domain->spawners)
         ground_writer(grounder, writer, index);
+    if (aspect != ASPECT_TALLY)
+      EACH(writer, *domain_writers(grounder->domain, aspect))
+        if (writer->direction & direction)
+          ground_writer(grounder, writer, index);
   }
 }
 
@@ -127,6 +133,10 @@ static void add_journeys(Grounder *grounder) {
   }
 }
 
+static bool comes_before(const Update *a, const Update *b) {
+  return a->variable != b->variable ? a->variable < b->variable : a->rank < b->rank;
+}
+
 // Drops the updates that nothing reads, and puts the rest by move and then by variable, else in order.
 static void arrange_updates(Grounder *grounder) {
   Update *made =
@@ -144,7 +154,7 @@ static void arrange_updates(Grounder *grounder) {
     Range *range = &grounder->moves.items[made[i].move].updates;
     Update *updates = grounder->updates.items + range->first;
     uint32_t at = range->count++;
-    for (; at && updates[at - 1].variable > made[i].variable; at--)
+    for (; at && comes_before(&made[i], &updates[at - 1]); at--)
       updates[at] = updates[at - 1];
     updates[at] = made[i];
   }
@@ -160,13 +170,15 @@ static void reset(Grounder *grounder) {
   grounder->refusal = NULL;
   grounder->questions.count = grounder->variables.count = grounder->moves.count = 0;
   grounder->arguments.count = grounder->needs.count = grounder->updates.count = 0;
-  grounder->earlier_update.count = grounder->tallies.count = grounder->removers.count = 0;
+  grounder->earlier_update.count = grounder->spawned.count = grounder->removers.count = 0;
+  grounder->nearest.count = grounder->holders.count = grounder->sweeping.count = 0;
   grounder->walks = false;
   EACH(remover, grounder->domain->removers)
     if (can_do(grounder, remover->action))
       ARRAY_PUSH(grounder->removers, remover);
   EACH(action, grounder->domain->journeys)
     grounder->walks |= can_do(grounder, *action);
+  find_unborn(grounder);
 }
 
 static void add_goal_need(Grounder *grounder, Need need) {
@@ -228,6 +240,10 @@ void grounder_free(Grounder *grounder) {
   ARRAY_FREE(grounder->scratch);
   ARRAY_FREE(grounder->earlier_update);
   ARRAY_FREE(grounder->pending);
-  ARRAY_FREE(grounder->tallies);
+  ARRAY_FREE(grounder->nearest);
+  ARRAY_FREE(grounder->holders);
+  ARRAY_FREE(grounder->sweeping);
+  ARRAY_FREE(grounder->unborn);
+  ARRAY_FREE(grounder->spawned);
   ARRAY_FREE(grounder->removers);
 }

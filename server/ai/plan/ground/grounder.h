@@ -8,7 +8,9 @@ typedef enum Breadth {
   GROUND_GENERAL,
   // For the present: all that this actor cannot change is folded in.
   GROUND_PRESENT,
-  // The same, without the short cuts that would hide why a step is out of the question.
+  // The same, with the next nearest standing in for a `nearest` that is used up.
+  GROUND_WIDE,
+  // As for the present, without the short cuts that would hide why a step is out of the question.
   GROUND_THOROUGH,
   // Only the given steps: move i is step i.
   GROUND_STEPS,
@@ -103,6 +105,7 @@ typedef struct Grounder {
   Values arguments;
   ARRAY(Need) needs;
   ARRAY(Update) updates; // in the end by move, then variable
+  Values nearest;        // the symbols that `nearest` parameters stand for
   Range wants;           // in `needs`
   TermId during;
   TermId estimate;
@@ -112,16 +115,20 @@ typedef struct Grounder {
   Map tried; // the bindings that have been, by a hash
   Map known; // whatever else is worked out only once, by a hash of what it is
   Binding goal_binding;
-  ARRAY(Case) cases;              // a stack
-  ARRAY(Need) open_needs;         // a stack: those of the step that is being bound
-  Values scratch;                 // a stack
-  Values earlier_update;          // by update: the one before it of its variable
-  Values pending;                 // variables that have come to be wanted
-  Values tallies;                 // variables
+  ARRAY(Case) cases;      // a stack
+  ARRAY(Need) open_needs; // a stack: those of the step that is being bound
+  Values scratch;         // a stack
+  Values earlier_update;  // by update: the one before it of its variable
+  Values pending;         // variables that have come to be wanted
+  Values unborn;          // the symbols of entities that steps may make and then work on
+  Values holders;         // a wanted variable for each entity and field that a loop over a kind may write
+  Values sweeping;        // the moves that have such a loop
+  Values spawned;         // the wanted variables that spawns change
   ARRAY(const Writer *) removers; // this actor's
   bool walks;                     // it has an action with a `goto`
   const Spawn *spawning;          // whose new entity is NEW_SYMBOL
   Binding *spawning_binding;
+  uint16_t rank;          // of the effect that is being translated
   const Effects *expects; // while translating the effects that follow these
   const Binding *expects_binding;
 } Grounder;

@@ -47,10 +47,6 @@ static inline TermId either(Grounder *grounder, TermId a, TermId b) {
   return term_apply(&grounder->terms, EXPR_OR, a, b);
 }
 
-static inline bool kinds_overlap(const Kind *a, const Kind *b) {
-  return a && b && (kind_is(a, b) || kind_is(b, a));
-}
-
 // NULL stands for anything, and only for what is not an entity.
 static inline const Kind *kind_of_type(Type type) {
   return type.base == TYPE_ENTITY ? type.kind : NULL;
@@ -72,6 +68,16 @@ static inline bool symbol_is(const Grounder *grounder, Value symbol, const Kind 
   return symbol > 0 && (uint32_t)symbol < symbols->count && kind_is(symbols->items[symbol].kind, kind);
 }
 
+static inline bool is_unborn(const Grounder *grounder, Value symbol) {
+  return symbols_decode(&grounder->survey->symbols, TYPE_ENTITY, symbol) < 0;
+}
+
+// Whether spawns change it: it is a tally, or belongs to an entity that does not exist yet.
+static inline bool is_spawned(const Grounder *grounder, const Variable *variable) {
+  return variable->aspect == ASPECT_TALLY ||
+         (variable->aspect < ASPECT_TALLY && is_unborn(grounder, variable->question.about));
+}
+
 // Counts effort. False once grounding has been refused.
 static inline bool spend(Grounder *grounder, uint32_t effort) {
   grounder->effort += effort;
@@ -83,8 +89,8 @@ static inline bool spend(Grounder *grounder, uint32_t effort) {
 // variables.c: questions, and the variables that stand for their answers.
 Value ask(Grounder *grounder, Question question);
 Value ask_named(Grounder *grounder, int32_t index);
-// Where the items are in the survey's answers. With `few`, a longer list than SMALL_LIST gives false;
-// otherwise one that is too long refuses the grounding.
+// Where the items are in the survey's answers. Unless the question has its own limit: with `few`, a longer
+// list than SMALL_LIST gives false; otherwise one that is too long refuses the grounding.
 bool ask_list(Grounder *grounder, Question question, bool few, Range *items);
 
 // A variable for the answer, or the answer itself if it may be folded in.
@@ -97,6 +103,8 @@ TermId done_term(Grounder *grounder);
 bool variable_may_hold(const Grounder *grounder, Variable *variable, Value value);
 
 // spans.c: what the actor's steps can reach, judged without grounding them.
+bool is_for_actor(Grounder *grounder, const Action *action);
+// The same, but of a plan that is being checked, only its own actions.
 bool can_do(Grounder *grounder, const Action *action);
 bool field_is_written(Grounder *grounder, const Field *field);
 // Whether no step changes it, and its present cells may be folded in.
@@ -117,11 +125,15 @@ void scratch_make_distinct(Grounder *grounder, uint32_t first);
 // cases.c. These push on `cases` and tell where they began; the caller pops. None is never a case.
 // Only entities of the kind count, if there is one.
 uint32_t push_cases(Grounder *grounder, TermId term, const Kind *kind);
+// Binds the loop's variable to the value, and gives when the loop visits it.
+TermId visits(Grounder *grounder, Binding *binding, const Loop *loop, Value value);
 uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop);
 // Pushes on `scratch` the only values of a variable with which the condition can hold, if it tells them
 // from the `bound` variables.
 bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, uint32_t variable,
                   uint32_t bound);
+// Pushes on `scratch` the items of ask_list.
+bool push_list(Grounder *grounder, Question question, bool few);
 bool push_every_value(Grounder *grounder, Type type, Value least, Value most);
 
 // translate.c
@@ -136,12 +148,21 @@ TermId plain_cell(Grounder *grounder, const Binding *binding, const Expr *expr);
 TermId equal(Grounder *grounder, TermId a, TermId b);
 // The entity if it is of the kind, else none.
 TermId narrowed(Grounder *grounder, TermId entity, const Kind *kind);
+TermId builtin_term(Grounder *grounder, TermId entity, BuiltinField field);
 TermId tile_term(Grounder *grounder, TermId entity, Ask ask);
 
 // aggregates.c
 TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr);
-// When the new entity changes a tally; and what it adds to a sum, or makes of an `all` or `any`.
-TermId tally_change(Grounder *grounder, const Variable *tally, TermId *amount);
+
+// spawns.c
+void find_unborn(Grounder *grounder);
+// Pushes on `scratch` those of the kind.
+void push_unborn(Grounder *grounder, const Kind *kind);
+bool may_be_unborn(const Grounder *grounder, const Kind *kind);
+// For a variable that is_spawned.
+bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const Variable *variable);
+void write_spawn(Grounder *grounder, uint32_t move, const Spawn *spawn, Binding *binding, TermId condition,
+                 uint32_t variable);
 TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
 
 // moves.c

@@ -1,15 +1,20 @@
 #include "server/ai/plan/ground/parts.h"
 
-bool can_do(Grounder *grounder, const Action *action) {
-  if (grounder->breadth == GROUND_STEPS) {
-    EACH(step, grounder->steps)
-      if (step->action == action)
-        return true;
-    return false;
-  }
+enum { MOST_NEAR = 100 };
+
+bool is_for_actor(Grounder *grounder, const Action *action) {
   Subject subject = action->is.subject;
   return symbol_is(grounder, ACTOR_SYMBOL, subject.kind) &&
          (subject.entity == WHOLE_KIND || ask_named(grounder, subject.entity) == ACTOR_SYMBOL);
+}
+
+bool can_do(Grounder *grounder, const Action *action) {
+  if (grounder->breadth != GROUND_STEPS)
+    return is_for_actor(grounder, action);
+  EACH(step, grounder->steps)
+    if (step->action == action)
+      return true;
+  return false;
 }
 
 static bool has_writer(Grounder *grounder, const Field *field) {
@@ -23,6 +28,8 @@ static bool has_writer(Grounder *grounder, const Field *field) {
 }
 
 bool field_is_written(Grounder *grounder, const Field *field) {
+  if (grounder->unborn.count && may_be_unborn(grounder, field->owner))
+    return true;
   if (!grounder->domain->restless[field->index] && field->index != FIELD_AT)
     return false;
   uint64_t key = memo_key(MEMO_WRITTEN, field->index, 0);
@@ -154,15 +161,22 @@ void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding 
   uint32_t first = grounder->scratch.count;
   const Kind *kind = parameter->type.kind;
   const Goal *goal = grounder->goal;
-  push_if_of_kind(
-      grounder,
-      ask(grounder, (Question){ASK_NEAREST, TYPE_ENTITY, .expr = parameter->nearest, .binding = binding}),
-      kind);
+  Question question = {ASK_NEAREST, TYPE_ENTITY, .expr = parameter->nearest, .binding = binding};
+  if (grounder->breadth == GROUND_WIDE) {
+    question.ask = ASK_NEAR;
+    question.key = MOST_NEAR;
+    push_list(grounder, question, true);
+  } else {
+    Value nearest = ask(grounder, question);
+    push_if_of_kind(grounder, nearest, kind);
+    ARRAY_PUSH(grounder->nearest, nearest);
+  }
   for (uint32_t variable = 1; variable <= goal->is.parameters.count; variable++)
     if (grounder->goal_binding.symbols >> variable & 1)
       push_if_of_kind(grounder, grounder->goal_binding.values[variable], kind);
   EACH(condition, goal->want)
     push_named(grounder, condition->expr, kind);
+  push_unborn(grounder, kind);
   scratch_make_distinct(grounder, first);
 }
 
@@ -201,7 +215,7 @@ static const Span *sifted_span(Grounder *grounder, const Action *action, uint32_
   Question all = {ASK_MEMBERS, TYPE_ENTITY,
                   .key = grounder->breadth == GROUND_GENERAL ? SMALL_LIST : MAX_LOOP / 4, .kind = type.kind};
   Range members;
-  if (!test_count || ask(grounder, all) == TOO_MANY || !ask_list(grounder, all, false, &members))
+  if (!test_count || !ask_list(grounder, all, true, &members))
     return open_span(grounder, type);
   uint32_t first = grounder->scratch.count;
   Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
@@ -232,7 +246,7 @@ static const Span *find_parameter_span(Grounder *grounder, const Action *action,
     push_nearest(grounder, parameter, &(Binding){1U << SELF, {ACTOR_SYMBOL}});
     return closed_span(grounder, first);
   }
-  if (parameter->nearest || grounder->removers.count)
+  if (parameter->nearest || grounder->removers.count || may_be_unborn(grounder, parameter->type.kind))
     return open_span(grounder, parameter->type);
   return sifted_span(grounder, action, index + 1, parameter->type);
 }
@@ -294,7 +308,8 @@ static bool may_denote(Grounder *grounder, const Action *action, const Expr *exp
 // Where a cell's holder and key are parameters, whether they pass the fixed relations between those two.
 static bool are_related(Grounder *grounder, const Action *action, const Expr *target, Value symbol,
                         Value key) {
-  if (target->a->op != EXPR_VARIABLE || target->b->op != EXPR_VARIABLE || grounder->breadth != GROUND_PRESENT)
+  if (target->a->op != EXPR_VARIABLE || target->b->op != EXPR_VARIABLE ||
+      grounder->breadth == GROUND_GENERAL || grounder->breadth >= GROUND_THOROUGH)
     return true;
   EACH(need, action->needs) {
     const Expr *test = need->expr;

@@ -38,11 +38,12 @@ Value survey_symbol(Survey *survey, Entity entity) {
   if (known)
     return (Value)known;
   const Record *record = state_record(survey->request->sim->state, entity);
-  if (!record)
+  if (!record && entity > 0)
     return NONE;
+  const Kind *kind = record ? record->kind : unborn_kind(survey->domain->world, entity);
   if (count >= FEW_SYMBOLS)
     map_put(&survey->by_entity, (uint64_t)entity, count);
-  ARRAY_PUSH(survey->symbols, (Symbol){entity, record->kind});
+  ARRAY_PUSH(survey->symbols, (Symbol){entity, kind});
   return (Value)count;
 }
 
@@ -156,6 +157,20 @@ static bool answer_count(Survey *survey, const Question *question, uint32_t coun
   return few;
 }
 
+static void list_near(Survey *survey, const Question *question) {
+  NearestQuery query = {.loop = question->expr->loop, .within = INT32_MAX, .to_be_used = true};
+  uint32_t count = survey->answers.count;
+  answer(survey, 0);
+  while (survey->answers.items[count] < question->key) {
+    Scope scope = scope_for(survey, question);
+    query.after = space_nearest(&scope, query);
+    if (!query.after)
+      return;
+    answer(survey, survey_symbol(survey, query.after));
+    survey->answers.items[count]++;
+  }
+}
+
 static void list_world(Survey *survey, const Question *question) {
   const Sim *sim = survey->request->sim;
   Entity about = entity_of(survey, question->about);
@@ -203,6 +218,8 @@ uint32_t survey_ask(Survey *survey, const Question *question) {
   uint32_t start = survey->answers.count;
   if (!survey->request)
     recall_answer(survey, question);
+  else if (question->ask == ASK_NEAR)
+    list_near(survey, question);
   else if (question->ask >= ASK_MEMBERS)
     list_world(survey, question);
   else

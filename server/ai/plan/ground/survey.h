@@ -7,6 +7,17 @@
 
 enum { ACTOR_SYMBOL = 1, MAX_SYMBOL = (1 << 20) - 1, TOO_MANY = -1 };
 
+// How many of a kind a plan can make and then work on.
+enum { UNBORN_PER_KIND = 3 };
+
+static inline Entity unborn_entity(const Kind *kind, int32_t number) {
+  return -1 - (kind->index * UNBORN_PER_KIND + number);
+}
+
+static inline const Kind *unborn_kind(const World *world, Entity entity) {
+  return world->schema->kinds.items[(-1 - entity) / UNBORN_PER_KIND];
+}
+
 typedef ARRAY(Value) Values;
 
 // The values of an expression's variables.
@@ -27,6 +38,7 @@ typedef enum Ask {
   ASK_BARRIER,  // on the way to `about`
   // These give a count and that many values, or TOO_MANY if there are more than `key`.
   ASK_MEMBERS,
+  ASK_NEAR,    // like ASK_NEAREST, with those that come next: never TOO_MANY
   ASK_KEYS,    // of a field of `about`
   ASK_HOLDERS, // those whose field is or holds `about`
 } Ask;

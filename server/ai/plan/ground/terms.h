@@ -78,6 +78,7 @@ typedef struct Update {
   TermId condition;
   TermId value;
   bool adds;     // else it assigns
+  uint16_t rank; // of its effect in the action; of two assignments the later wins
   bool is_later; // it is an effect that follows what the move expects
   Value min;
   Value max;

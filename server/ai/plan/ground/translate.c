@@ -128,7 +128,7 @@ static TermId read_field(Grounder *grounder, const Field *field, TermId holder, 
   return result;
 }
 
-static TermId builtin_term(Grounder *grounder, TermId entity, BuiltinField field) {
+TermId builtin_term(Grounder *grounder, TermId entity, BuiltinField field) {
   return read_field(grounder, schema_builtin(grounder->domain->world->schema, field), entity, TERM_FALSE);
 }
 

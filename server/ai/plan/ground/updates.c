@@ -16,6 +16,7 @@ void add_update(Grounder *grounder, uint32_t move, TermId target, TermId conditi
                    condition,
                    value,
                    adds,
+                   grounder->rank,
                    grounder->expects != NULL,
                    is_bounded ? question->field->min : INT32_MIN,
                    is_bounded ? question->field->max : INT32_MAX};
@@ -102,7 +103,7 @@ typedef struct Writing {
   uint32_t move;
   Binding *binding;
   TermId condition;
-  int32_t tally; // the only one to update, or NO_INDEX
+  int32_t variable; // for a spawn or a sweep: the only one on whose behalf it is written, or NO_INDEX
 } Writing;
 
 static void write_cell(Grounder *grounder, const Writing *writing, Case holder, Case key, TermId value) {
@@ -153,25 +154,6 @@ static void write_removal(Grounder *grounder, const Writing *writing) {
   grounder->cases.count = first;
 }
 
-static void write_tally(Grounder *grounder, const Writing *writing, Value variable) {
-  const Spawn *spawn = writing->writer->effect->spawn;
-  Variable tally = grounder->variables.items[variable];
-  if (!kind_is(spawn->kind, tally.question.expr->loop->kind))
-    return;
-  bind_variable(writing->binding, spawn->variable, TYPE_ENTITY, NONE);
-  TermId condition = writing->condition;
-  if (spawn->inside) {
-    TermId nowhere = equal(grounder, translate(grounder, writing->binding, spawn->inside), TERM_FALSE);
-    condition = both(grounder, condition, term_not(&grounder->terms, nowhere));
-  }
-  grounder->spawning = spawn;
-  grounder->spawning_binding = writing->binding;
-  TermId amount;
-  condition = both(grounder, condition, tally_change(grounder, &tally, &amount));
-  grounder->spawning = NULL;
-  add_update(grounder, writing->move, tally.term, condition, amount, tally.question.expr->op == EXPR_SUM);
-}
-
 static void write_once(Grounder *grounder, Writing writing) {
   const Effect *effect = writing.writer->effect;
   if (effect->condition)
@@ -183,51 +165,106 @@ static void write_once(Grounder *grounder, Writing writing) {
     write_removal(grounder, &writing);
   else if (effect->type != EFFECT_SPAWN)
     write_cells(grounder, &writing);
-  else if (writing.tally != NO_INDEX)
-    write_tally(grounder, &writing, writing.tally);
+  else if (writing.variable != NO_INDEX)
+    write_spawn(grounder, writing.move, effect->spawn, writing.binding, writing.condition,
+                (uint32_t)writing.variable);
   else
-    EACH(tally, grounder->tallies)
-      write_tally(grounder, &writing, *tally);
+    EACH(variable, grounder->spawned)
+      write_spawn(grounder, writing.move, effect->spawn, writing.binding, writing.condition,
+                  (uint32_t)*variable);
+}
+
+// A sweep is written only for the members whose cells are wanted, however large the crowd.
+static uint32_t push_swept(Grounder *grounder, const Writing *writing) {
+  uint32_t first = grounder->cases.count;
+  for (uint32_t i = 0; i < grounder->holders.count; i++) {
+    const Variable *variable = &grounder->variables.items[grounder->holders.items[i]];
+    Value holder = variable->question.about;
+    if (writing->variable == NO_INDEX ? variable->aspect != writing->writer->aspect
+                                      : writing->variable != grounder->holders.items[i])
+      continue;
+    TermId condition = visits(grounder, writing->binding, writing->writer->effect->loop, holder);
+    ARRAY_PUSH(grounder->cases, (Case){holder, condition});
+  }
+  spend(grounder, grounder->holders.count / 16);
+  return first;
 }
 
 static void write_effect(Grounder *grounder, Writing writing) {
-  const Action *action = writing.writer->action;
-  const Loop *loop = writing.writer->effect->loop;
-  grounder->expects = action->expects.count && !writing.writer->is_expected ? &action->expects : NULL;
+  const Writer *writer = writing.writer;
+  const Loop *loop = writer->effect->loop;
+  grounder->rank = writer->rank;
+  grounder->expects = writer->action->expects.count && !writer->is_expected ? &writer->action->expects : NULL;
   grounder->expects_binding = writing.binding;
-  uint32_t first = push_rounds(grounder, writing.binding, loop);
+  uint32_t first =
+      writer->sweeps ? push_swept(grounder, &writing) : push_rounds(grounder, writing.binding, loop);
   for (uint32_t i = first; i < grounder->cases.count && !grounder->refusal; i++) {
     if (loop)
       bind_member(writing.binding, loop, grounder->cases.items[i].value);
     writing.condition = grounder->cases.items[i].condition;
-    write_once(grounder, writing);
+    if (writing.condition != TERM_FALSE)
+      write_once(grounder, writing);
   }
   grounder->cases.count = first;
   grounder->expects = NULL;
 }
 
-static uint64_t tracking_key(uint32_t aspect) {
-  return memo_key(MEMO_TRACKED, aspect, 0);
+// With NONE for a holder, of all that is not a sweep.
+static uint64_t tracking_key(uint32_t aspect, Value holder) {
+  return memo_key(MEMO_TRACKED, aspect, (uint64_t)holder);
+}
+
+// False if it was already.
+static bool mark_tracked(Grounder *grounder, uint32_t aspect, Value holder) {
+  bool is_new = !map_get(&grounder->known, tracking_key(aspect, holder));
+  map_put(&grounder->known, tracking_key(aspect, holder), true);
+  return is_new;
 }
 
 void add_updates(Grounder *grounder, uint32_t move) {
   Binding binding = move_binding(grounder, &grounder->moves.items[move]);
-  EACH(writer, grounder->domain->by_action[grounder->moves.items[move].action->is.index])
-    if (map_get(&grounder->known, tracking_key(writer->aspect)))
+  bool sweeps = false;
+  EACH(writer, grounder->domain->by_action[grounder->moves.items[move].action->is.index]) {
+    sweeps |= writer->sweeps;
+    if (map_get(&grounder->known, tracking_key(writer->aspect, NONE)))
       write_effect(grounder, (Writing){writer, move, &binding, TERM_TRUE, NO_INDEX});
+  }
+  if (sweeps)
+    ARRAY_PUSH(grounder->sweeping, (Value)move);
+}
+
+static void write_aspect(Grounder *grounder, uint32_t move, uint32_t aspect, bool sweeps, uint32_t variable) {
+  EACH(writer, grounder->domain->by_action[grounder->moves.items[move].action->is.index])
+    if (writer->aspect == aspect && writer->sweeps == sweeps && spend(grounder, 1)) {
+      Binding binding = move_binding(grounder, &grounder->moves.items[move]);
+      write_effect(grounder, (Writing){writer, move, &binding, TERM_TRUE, (int32_t)variable});
+    }
+}
+
+static bool is_swept(const Grounder *grounder, uint32_t aspect) {
+  EACH(writer, *domain_writers(grounder->domain, aspect))
+    if (writer->sweeps)
+      return true;
+  return false;
 }
 
 void track(Grounder *grounder, uint32_t variable) {
   uint32_t aspect = grounder->variables.items[variable].aspect;
-  if (aspect > ASPECT_TALLY || (aspect < ASPECT_TALLY && map_get(&grounder->known, tracking_key(aspect))))
+  Value holder = grounder->variables.items[variable].question.about;
+  if (is_spawned(grounder, &grounder->variables.items[variable])) {
+    mark_tracked(grounder, ASPECT_TALLY, NONE);
+    ARRAY_PUSH(grounder->spawned, (Value)variable);
+    for (uint32_t move = 0; move < grounder->moves.count; move++)
+      write_aspect(grounder, move, ASPECT_TALLY, false, variable);
+  }
+  if (aspect >= ASPECT_TALLY)
     return;
-  map_put(&grounder->known, tracking_key(aspect), true);
-  if (aspect == ASPECT_TALLY)
-    ARRAY_PUSH(grounder->tallies, (Value)variable);
-  for (uint32_t move = 0; move < grounder->moves.count; move++)
-    EACH(writer, grounder->domain->by_action[grounder->moves.items[move].action->is.index])
-      if (writer->aspect == aspect && spend(grounder, 1)) {
-        Binding binding = move_binding(grounder, &grounder->moves.items[move]);
-        write_effect(grounder, (Writing){writer, move, &binding, TERM_TRUE, (int32_t)variable});
-      }
+  if (mark_tracked(grounder, aspect, NONE))
+    for (uint32_t move = 0; move < grounder->moves.count; move++)
+      write_aspect(grounder, move, aspect, false, variable);
+  if (is_swept(grounder, aspect) && mark_tracked(grounder, aspect, holder)) {
+    ARRAY_PUSH(grounder->holders, (Value)variable);
+    EACH(move, grounder->sweeping)
+      write_aspect(grounder, (uint32_t)*move, aspect, true, variable);
+  }
 }

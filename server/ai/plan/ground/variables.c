@@ -44,7 +44,8 @@ Value ask_named(Grounder *grounder, int32_t index) {
 }
 
 bool ask_list(Grounder *grounder, Question question, bool few, Range *items) {
-  question.key = few || grounder->breadth == GROUND_GENERAL ? SMALL_LIST : MAX_LOOP * 8;
+  if (!question.key)
+    question.key = few || grounder->breadth == GROUND_GENERAL ? SMALL_LIST : MAX_LOOP * 8;
   uint32_t start = ask_once(grounder, question);
   Value count = grounder->survey->answers.items[start];
   *items = (Range){start + 1, (uint32_t)GREATER(count, 0)};
@@ -106,7 +107,13 @@ static void find_writers(Grounder *grounder, Variable *variable) {
   const Writers *writers = domain_writers(grounder->domain, variable->aspect);
   bool is_named = cell->type == TYPE_ENTITY || cell->type == TYPE_WORD;
   if (is_named)
-    variable->sources.items = arena_take(&grounder->arena, writers->count * sizeof(Span *));
+    variable->sources.items = arena_take(&grounder->arena, (writers->count + 1) * sizeof(Span *));
+  if (is_unborn(grounder, cell->about)) {
+    static const Span anything = {.open = true};
+    variable->movable = BOTH_WAYS;
+    if (is_named)
+      variable->sources.items[variable->sources.count++] = &anything;
+  }
   EACH(writer, *writers) {
     if (!is_named && (variable->movable & writer->direction) == writer->direction)
       continue;
@@ -135,6 +142,9 @@ TermId cell_term(Grounder *grounder, const Field *field, Value symbol, Value key
 }
 
 TermId existence_term(Grounder *grounder, Value symbol) {
+  if (is_unborn(grounder, symbol))
+    return variable_for(grounder, (Question){ASK_NOTHING, TYPE_BOOL, symbol, .key = false}, ASPECT_EXISTENCE,
+                        BOTH_WAYS);
   EACH(remover, grounder->removers)
     if (symbol != NEW_SYMBOL && writer_reaches(grounder, *remover, symbol, 0))
       return variable_for(grounder, (Question){ASK_NOTHING, TYPE_BOOL, symbol, .key = true}, ASPECT_EXISTENCE,

@@ -81,6 +81,7 @@ bool sketch_choose(Search *search, const Valuation *valuation, bool only_there) 
     costs[fact] = UNREACHED;
     suppliers[fact] = NO_INDEX;
   }
+  sketch->where_supplied = *valuation;
   uint32_t end = sketch->holding = facts_that_hold(search, valuation, queue);
   for (uint32_t at = 0; at < end; at++)
     costs[queue[at]] = 0;
@@ -265,7 +266,8 @@ static void settle(Sketch *sketch, uint32_t supply) {
     Value at_hand = term_value(&sketch->valuation, relaxed->facts.items[rule->source].term);
     ask_for(sketch, rule->source, -(int64_t)at_hand, deficit - stock->covered);
     int32_t supplier = sketch->suppliers[rule->source];
-    gain = supplier == NO_INDEX ? gain : GREATER(gain, gain_of(sketch, &relaxed->rules.items[supplier]));
+    gain = term_value(&sketch->where_supplied, relaxed->facts.items[rule->source].term);
+    gain = GREATER(gain, supplier == NO_INDEX ? 1 : gain_of(sketch, &relaxed->rules.items[supplier]));
   }
   stock->covered = deficit;
   follow_rule(sketch, rule, divide_up(deficit, gain), rule->source);

@@ -34,7 +34,8 @@ struct Sketch {
   Moves short_supplies;
   const Task *task;
   Valuation valuation;
-  bool is_where_supplied; // the state is that for which the suppliers were chosen
+  Valuation where_supplied; // the state for which the suppliers were chosen, which must not have moved
+  bool is_where_supplied;
   Bill bill;
   uint32_t touched;
 };

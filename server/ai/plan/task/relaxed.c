@@ -233,9 +233,9 @@ static void achieve_supply(Relaxer *relaxer, uint32_t index) {
     const Update *update = update_of(relaxer, (uint32_t)variable.value, i);
     const Term *value = term_at(grounder, update->value);
     TermId moves = fact.direction == UP ? value->most > variable.least : value->least < variable.most;
-    if (update->adds)
+    if (grounder->variables.items[variable.value].question.type == TYPE_INT)
       moves = term_apply(&grounder->terms, fact.direction == UP ? EXPR_GREATER : EXPR_LESS, update->value,
-                         TERM_FALSE);
+                         update->adds ? TERM_FALSE : fact.term);
     achieve(relaxer, update, moves, index);
   }
 }

@@ -321,6 +321,9 @@ static void pack_variables(Packer *packer) {
     Slot slot = packer->slots[i];
     if (variable->read)
       inputs[task->inputs.count++] = (Input){keep_question(task, variable->question), i, slot};
+    EACH(symbol, grounder->nearest)
+      task->changes_nearest |=
+          slot.mask && variable->aspect < ASPECT_TALLY && variable->question.about == *symbol;
     Term *term = &terms[variable->term];
     if (slot.mask)
       *term = (Term){EXPR_FIELD, term->value, slot.word, slot.shift, slot.mask, term->least, term->most};

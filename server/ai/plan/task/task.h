@@ -87,7 +87,8 @@ typedef struct Task {
   Test want;
   TermId during;
   TermId estimate;
-  const Tiny *tiny; // may be NULL
+  bool changes_nearest; // a move changes what a `nearest` stands for, and so may use it up
+  const Tiny *tiny;     // may be NULL
 
   Relaxed relaxed; // in the arena
   // Each FACT_TEST is in one of these.
