@@ -32,13 +32,15 @@ static void say_hello(TroupeClient *client) {
   };
   Buffer *out = &client->transport.outgoing;
   buffer_append(out, WIRE_MAGIC, WIRE_MAGIC_SIZE);
-  size_t start = client_message_begin(out, "hello", LENGTH_OF(texts) + 2);
+  size_t start = client_message_begin(out, "hello", LENGTH_OF(texts) + 3);
   pack_string(out, "version");
   pack_int(out, WIRE_VERSION);
   for (size_t i = 0; i < LENGTH_OF(texts); i++) {
     pack_string(out, texts[i][0]);
     pack_string(out, texts[i][1]);
   }
+  pack_string(out, "mark_acks");
+  pack_bool(out, client->mark_acks);
   pack_string(out, "tick");
   if (client->received_tick < 0)
     pack_nil(out);
@@ -134,6 +136,7 @@ TroupeClient *troupe_connect(const TroupeOptions *options) {
   client->name = options->name ? string_copy(options->name) : NULL;
   client->language = options->language ? string_copy(options->language) : NULL;
   client->events_only = options->events_only;
+  client->mark_acks = options->mark_acks;
   client->give_up_ms = options->give_up_ms;
   client->status = (TroupeStatus){.problem = client->problem.message, .speed = 1};
   client->transport = (Transport){.link = &client->link, .socket = -1};

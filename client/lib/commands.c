@@ -28,27 +28,28 @@ static Notice *answer(TroupeClient *client, Order *order, const char *refusal) {
   return &ARRAY_LAST(client->notices);
 }
 
-static void refuse_here(TroupeClient *client, Order *order) {
+static void answer_here(TroupeClient *client, Order *order) {
   Buffer ack = {0};
   const char *const texts[][2] = {
-      {"actor", client->name}, {"command", order->body.data}, {"error", order->flaw}};
-  pack_map(&ack, LENGTH_OF(texts) + 1);
-  for (size_t i = 0; i < LENGTH_OF(texts); i++) {
+      {"actor", client->name}, {"command", buffer_string(&order->body)}, {"error", order->flaw}};
+  size_t count = LENGTH_OF(texts) - !order->flaw;
+  pack_map(&ack, count + 1);
+  for (size_t i = 0; i < count; i++) {
     pack_string(&ack, texts[i][0]);
     pack_string(&ack, texts[i][1]);
   }
   pack_string(&ack, "ok");
-  pack_bool(&ack, false);
+  pack_bool(&ack, !order->flaw);
   answer(client, order, order->flaw)->packed = ack;
 }
 
-// One that cannot be sent is refused when its turn comes, so that acks keep their order.
+// One that is not for sending is answered when its turn comes, so that acks keep their order.
 static void close_answered(TroupeClient *client) {
   Orders *orders = &client->orders;
   for (; orders->first_open < orders->all.count; orders->first_open++) {
     Order *order = &orders->all.items[orders->first_open];
-    if (order->flaw)
-      refuse_here(client, order);
+    if (order->stays_here)
+      answer_here(client, order);
     if (!order->answered)
       break;
   }
@@ -68,7 +69,7 @@ static void advance(TroupeClient *client) {
   Orders *orders = &client->orders;
   while (orders->first_unsent < orders->all.count && orders->in_flight < orders->window) {
     Order *order = &orders->all.items[orders->first_unsent++];
-    if (!order->answered && !order->flaw)
+    if (!order->answered && !order->stays_here)
       send_order(client, order);
   }
 }
@@ -79,20 +80,28 @@ void orders_resend(TroupeClient *client) {
   advance(client);
 }
 
+static Order *open_order(const Orders *orders, int64_t wire_id) {
+  for (uint32_t i = orders->first_open; wire_id && i < orders->all.count; i++)
+    if (orders->all.items[i].wire_id == wire_id && !orders->all.items[i].answered)
+      return &orders->all.items[i];
+  return NULL;
+}
+
 void orders_take_ack(TroupeClient *client, const Packed *ack) {
   Orders *orders = &client->orders;
-  int64_t wire_id = packed_int(packed_get(ack, "id"));
-  for (uint32_t i = orders->first_open; wire_id && i < orders->all.count; i++) {
-    Order *order = &orders->all.items[i];
-    if (order->wire_id != wire_id || order->answered)
-      continue;
-    const char *refusal = packed_string(packed_get(ack, "error"), &client->scratch);
-    refusal = refusal ? refusal : "refused";
-    answer(client, order, packed_bool(packed_get(ack, "ok")) ? NULL : refusal)->details = ack;
-    orders->in_flight -= i < orders->first_unsent;
-    advance(client);
+  Order *order = open_order(orders, packed_int(packed_get(ack, "id")));
+  if (!order)
     return;
-  }
+  const char *refusal = packed_string(packed_get(ack, "error"), &client->scratch);
+  refusal = refusal ? refusal : "refused";
+  answer(client, order, packed_bool(packed_get(ack, "ok")) ? NULL : refusal)->details = ack;
+  orders->in_flight -= order < orders->all.items + orders->first_unsent;
+  advance(client);
+}
+
+int64_t orders_id_of(const Orders *orders, int64_t wire_id) {
+  const Order *order = open_order(orders, wire_id);
+  return order ? order->id : 0;
 }
 
 void orders_free(Orders *orders) {
@@ -110,7 +119,8 @@ static void pack_text(Order *order, const char *text) {
 static int64_t place(TroupeClient *client, Order order, const char *wording) {
   if (order.body.size > MAX_BODY_BYTES)
     order.flaw = "That command is too long.";
-  if (order.flaw) {
+  order.stays_here |= order.flaw != NULL;
+  if (order.stays_here) {
     char start[QUOTED_BYTES];
     snprintf(start, sizeof start, "%s", wording);
     buffer_truncate(&order.body, 0);
@@ -124,7 +134,7 @@ static int64_t place(TroupeClient *client, Order order, const char *wording) {
 }
 
 int64_t troupe_command(TroupeClient *client, const char *text) {
-  Order order = {.key_count = 1};
+  Order order = {.key_count = 1, .stays_here = !*text};
   pack_string(&order.body, "text");
   pack_text(&order, text);
   return place(client, order, text);

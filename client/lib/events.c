@@ -52,8 +52,9 @@ static TroupeEventType type_named(const char *name) {
     const char *name;
     TroupeEventType type;
   } TYPES[] = {
-      {"start", TROUPE_START}, {"done", TROUPE_FINISH}, {"fail", TROUPE_FINISH}, {"stop", TROUPE_FINISH},
-      {"say", TROUPE_SAY},     {"tell", TROUPE_TELL},   {"chat", TROUPE_CHAT},   {"choices", TROUPE_CHOICES},
+      {"start", TROUPE_START}, {"done", TROUPE_FINISH},     {"fail", TROUPE_FINISH},
+      {"stop", TROUPE_FINISH}, {"say", TROUPE_SAY},         {"tell", TROUPE_TELL},
+      {"chat", TROUPE_CHAT},   {"choices", TROUPE_CHOICES}, {"ack_due", TROUPE_ACK_DUE},
   };
   for (size_t i = 0; i < LENGTH_OF(TYPES); i++)
     if (strcmp(name, TYPES[i].name) == 0)
@@ -67,6 +68,8 @@ static const TroupeEvent *next_world_event(TroupeClient *client) {
   event->type = type_named(event->name);
   if (event->type == TROUPE_START || event->type == TROUPE_FINISH)
     event->id = packed_int(packed_get(details, "id"));
+  else if (event->type == TROUPE_ACK_DUE)
+    event->id = orders_id_of(&client->orders, packed_int(packed_get(details, "id")));
   return event;
 }
 

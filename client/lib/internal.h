@@ -29,9 +29,10 @@ typedef struct Notice {
 typedef struct Order {
   int64_t id;      // the caller's
   int64_t wire_id; // 0 until it is first sent
-  Buffer body;     // its keys and values; or, if it has a flaw, how it starts
+  Buffer body;     // its keys and values; or, if it stays here, how it starts
   uint32_t key_count;
   const char *flaw; // why it cannot be sent, or NULL
+  bool stays_here;  // it has a flaw, or is empty and does nothing
   bool answered;
 } Order;
 
@@ -69,6 +70,7 @@ struct TroupeClient {
   char *language;
   char *token;
   bool events_only;
+  bool mark_acks;
   int give_up_ms;
 
   TroupeStatus status;
@@ -128,6 +130,8 @@ void client_free_events(TroupeClient *client);
 
 void orders_resend(TroupeClient *client);
 void orders_take_ack(TroupeClient *client, const Packed *ack);
+// The caller's id of an unanswered command, or 0.
+int64_t orders_id_of(const Orders *orders, int64_t wire_id);
 void orders_free(Orders *orders);
 
 // Returns the question, valid until the next is added, with its frame begun. Pack that many more keys

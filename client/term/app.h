@@ -18,6 +18,7 @@ typedef enum Voice {
   VOICE_NOTICE,
   VOICE_HEADING,
   VOICE_LOG,
+  VOICE_JUMP, // in time
 } Voice;
 
 typedef struct App App;

@@ -6,26 +6,74 @@
 #include "client/term/local_commands.h"
 #include "client/term/narrator.h"
 #include "client/term/text/line_reader.h"
+#include "proto/base/array.h"
 
 enum {
   MAX_READ_AHEAD = 1000,          // commands; more wait in the pipe
   UNATTENDED_PATIENCE_MS = 30000, // a script must not wait for ever for a server that is gone
 };
 
+// An ack comes later than the events that follow it, so its place in the output is kept free.
+typedef struct Place {
+  int64_t command; // whose ack is awaited; 0 once it has come
+  Buffer ack;
+  Buffer following;
+} Place;
+
 typedef struct Lines {
   App app;
   const Settings *settings;
   LineReader input;
+  ARRAY(Place) places; // never empty
+  Buffer *output;      // where lines go at the moment
+  int64_t last_placed;
   bool finished;
 } Lines;
 
 static void show(App *app, Voice voice, const char *speaker, const char *text) {
   const Lines *lines = (Lines *)app;
-  bool is_result = voice != VOICE_NOTICE;
-  if (is_result && lines->settings->json)
-    return;
-  fflush(is_result ? stderr : stdout);
-  fprintf(is_result ? stdout : stderr, "%s%s%s\n", speaker, *speaker ? ": " : "", text);
+  if (voice == VOICE_NOTICE)
+    fprintf(stderr, "%s\n", text);
+  else if (!lines->settings->json)
+    buffer_format(lines->output, "%s%s%s\n", speaker, *speaker ? ": " : "", text);
+}
+
+static void keep_place(Lines *lines, int64_t command) {
+  ARRAY_PUSH(lines->places, (Place){.command = command});
+  lines->output = &ARRAY_LAST(lines->places).following;
+}
+
+static void write_out(Buffer *text) {
+  fputs(buffer_string(text), stdout);
+  buffer_free(text);
+}
+
+// Up to the first place that is still empty, or all of it.
+static void write_places(Lines *lines, bool all) {
+  while (lines->places.count && (all || !lines->places.items[0].command)) {
+    write_out(&lines->places.items[0].ack);
+    write_out(&lines->places.items[0].following);
+    ARRAY_REMOVE(lines->places, 0);
+  }
+  if (!lines->places.count)
+    keep_place(lines, 0);
+  lines->output = &ARRAY_LAST(lines->places).following;
+}
+
+// A script's commands are numbered as its lines are, and their acks keep that order.
+static void keep_places_up_to(Lines *lines, int64_t command) {
+  narrate_new_room(&lines->app);
+  while (lines->last_placed < command)
+    keep_place(lines, ++lines->last_placed);
+}
+
+static void place_ack(Lines *lines, int64_t command) {
+  keep_places_up_to(lines, command);
+  EACH(place, lines->places)
+    if (place->command == command) {
+      lines->output = &place->ack;
+      place->command = 0;
+    }
 }
 
 static void list_choices(App *app, const TroupeEvent *event) {
@@ -34,24 +82,31 @@ static void list_choices(App *app, const TroupeEvent *event) {
 }
 
 static void on_event(App *app, const TroupeEvent *event) {
-  const Lines *lines = (Lines *)app;
-  if (lines->settings->json && *event->name) {
-    puts(troupe_event_json(event, ""));
+  Lines *lines = (Lines *)app;
+  if (event->type == TROUPE_ACK_DUE) {
+    keep_places_up_to(lines, event->id);
     return;
   }
-  narrate(app, event);
-  if (event->type == TROUPE_CHOICES)
-    list_choices(app, event);
+  if (event->type == TROUPE_ACK && !lines->settings->on_terminal)
+    place_ack(lines, event->id);
+  if (lines->settings->json && *event->name) {
+    buffer_format(lines->output, "%s\n", troupe_event_json(event, ""));
+  } else {
+    narrate(app, event);
+    if (event->type == TROUPE_CHOICES)
+      list_choices(app, event);
+  }
+  lines->output = &ARRAY_LAST(lines->places).following;
 }
 
 static void on_input(App *app) {
   Lines *lines = (Lines *)app;
   line_reader_fill(&lines->input);
   for (const char *line; (line = line_reader_next(&lines->input));)
-    if (lines->settings->on_terminal && !lines->settings->json)
-      enter_line(app, line);
-    else
+    if (!lines->settings->on_terminal || lines->settings->json)
       troupe_command(app->client, line);
+    else if (*line)
+      enter_line(app, line);
 }
 
 static int present(App *app) {
@@ -59,6 +114,7 @@ static int present(App *app) {
   uint32_t waiting = troupe_status(app->client)->unacknowledged;
   app->reading = app->has_joined && !lines->input.ended && waiting < MAX_READ_AHEAD;
   lines->finished = lines->input.ended && !waiting;
+  write_places(lines, false);
   app->leaving |= fflush(stdout) != 0 || lines->finished;
   return -1;
 }
@@ -68,10 +124,14 @@ static const Face FACE = {.show = show, .on_event = on_event, .on_input = on_inp
 bool lines_run(const Settings *settings, Error *error) {
   Settings own = *settings;
   own.connection.give_up_ms = settings->on_terminal ? 0 : UNATTENDED_PATIENCE_MS;
+  own.connection.mark_acks = !settings->on_terminal;
   Lines lines = {.app = {.face = &FACE}, .settings = settings, .input = {.descriptor = STDIN_FILENO}};
+  keep_place(&lines, 0);
   if (settings->on_terminal && settings->invitation)
     app_show(&lines.app, VOICE_NOTICE, "", settings->invitation);
   bool left = app_run(&lines.app, &own, error);
+  write_places(&lines, true);
+  ARRAY_FREE(lines.places);
   line_reader_free(&lines.input);
   if (lines.finished) // whatever became of the connection afterwards
     return true;

@@ -43,11 +43,14 @@ static void add_parameters(Buffer *out, const TroupeEvent *event) {
   json_t *details = json_loads(troupe_event_json(event, "with"), 0, NULL);
   const char *name;
   json_t *value;
+  const char *separator = "(";
   json_object_foreach(details, name, value) {
     char *other = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
-    buffer_format(out, " %s=%s", name, other ? other : json_string_value(value));
+    buffer_format(out, "%s%s", separator, other ? other : json_string_value(value));
+    separator = ", ";
     free(other);
   }
+  buffer_add(out, json_object_size(details) ? ")" : "");
   json_decref(details);
 }
 
@@ -59,10 +62,10 @@ typedef struct Deed {
 } Deed;
 
 static const Deed DEEDS[] = {
-    {"goal", "takes up the goal", "goal", false}, {"met", "has met the goal", "goal", false},
-    {"dropped", "drops the goal", "goal", false}, {"stuck", "is stuck on", "goal", false},
-    {"start", "starts", "action", true},          {"done", "has done", "action", true},
-    {"fail", "fails to", "action", true},         {"rule", "sets off the rule", "rule", true},
+    {"goal", "takes up", "goal", false},  {"met", "has met", "goal", true},
+    {"dropped", "drops", "goal", true},   {"stuck", "is stuck on", "goal", false},
+    {"start", "starts", "action", true},  {"done", "has done", "action", true},
+    {"fail", "fails to", "action", true}, {"rule", "sets off the rule", "rule", true},
 };
 
 static const Deed *deed_of(const TroupeEvent *event) {

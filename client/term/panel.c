@@ -161,14 +161,15 @@ static void add_subject(Panel *panel, const TroupeInfo *subject) {
   add_fields(panel, subject->id, "memories.");
 }
 
-// For those who watch: every place that has anything in it.
-static void add_all_rooms(Panel *panel) {
+// For those who watch: everything that has anything in it, and is itself in something or not.
+static void add_holders(Panel *panel, bool held) {
   TroupeClient *client = panel->app->client;
   Map seen = {0};
   for (TroupeEntity entity = 0; seen.count < MAX_SECTIONS && (entity = troupe_next(client, entity));) {
     TroupeEntity holder = troupe_holder(client, entity);
     TroupeInfo room;
-    if (!holder || map_get(&seen, (uint64_t)holder) || !troupe_info(client, holder, &room) || room.on_map)
+    if (!holder || map_get(&seen, (uint64_t)holder) || !troupe_info(client, holder, &room) || room.on_map ||
+        (room.at != 0) != held)
       continue;
     map_put(&seen, (uint64_t)holder, 1);
     begin(panel, room.title);
@@ -249,8 +250,10 @@ Panel panel_build(App *app, TroupeArea area) {
   }
   if (!in_room)
     add_surroundings(&panel, area, subject.id);
-  if (!has_subject)
-    add_all_rooms(&panel);
+  if (!has_subject) {
+    add_holders(&panel, false);
+    add_holders(&panel, true);
+  }
   drop_empty_section(&panel);
   return panel;
 }

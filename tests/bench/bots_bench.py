@@ -44,7 +44,8 @@ def row(world, count, crowded):
     print(
         f"| {count:,}, {'all in sight of each other' if crowded else 'spread over the map'} "
         f"| {ticks / seconds:.1f} | 20 | {quick['p50']:.0f} ms | {quick['p99']:.0f} ms | 150 ms "
-        f"| {report['commands'] / report['seconds']:,.0f} | {report['received_per_bot_second'] / 1000:.1f} kB/s "
+        f"| {report['commands'] / report['seconds']:,.0f} "
+        f"| {report['received_per_bot_second'] / 1000:.1f} kB/s "
         f"| {1000 * cpu / ticks:.1f} ms | {100 * report['cpu_seconds'] / report['seconds']:.0f}% |",
         flush=True,
     )
@@ -61,9 +62,10 @@ def main(counts):
         for crowded in (False, True):
             row(world, count, crowded)
     print(
-        f"\n`troupe bots` plays for {SECONDS} s against `troupe serve`, which simulates and records {NPCS:,} NPCs, "
-        "over loopback TCP. Latency is wall time from sending `inventory` to its acknowledgement, which waits for "
-        "the next tick and for the disk. The bots' CPU is a share of one core."
+        f"\n`troupe bots` plays for {SECONDS} s against `troupe serve`, which simulates and records "
+        f"{NPCS:,} NPCs, over loopback TCP. Latency is wall time from sending `inventory` to its "
+        "acknowledgement, which waits for the next tick and for the disk. "
+        "The bots' CPU is a share of one core."
     )
 
 

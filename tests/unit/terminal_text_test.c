@@ -139,7 +139,7 @@ static void reads_lines_however_they_were_saved(void **unused) {
     for (const char *line; (line = line_reader_next(&reader));)
       buffer_format(&lines, "[%s]", line);
   }
-  assert_string_equal(lines.data, "[look][go][say a\xFFz][last]");
+  assert_string_equal(lines.data, "[look][][go][say a\xFFz][last]");
   buffer_free(&lines);
   line_reader_free(&reader);
   close(ends[0]);

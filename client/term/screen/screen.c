@@ -41,7 +41,7 @@ static void on_event(App *app, const TroupeEvent *event) {
   else if (event->type == TROUPE_SAY || event->type == TROUPE_DELTA || event->type == TROUPE_SNAPSHOT)
     advance_time(view);
   if (event->type == TROUPE_SNAPSHOT && status->replay)
-    story_pane_rewind(&view->story, status->tick);
+    story_pane_jump(&view->story, status->tick);
   if (event->type == TROUPE_LAYER && !event->ok)
     buffer_truncate(&view->map.layer, 0);
   narrate(app, event);

@@ -1,5 +1,6 @@
 #include "client/term/screen/story_pane.h"
 
+#include "client/term/narrator.h"
 #include "client/term/text/columns.h"
 
 enum { MAX_PASSAGES = 10000, HANGING_INDENT = 2, ROOMY_HEIGHT = 10 };
@@ -18,6 +19,7 @@ static const Look LOOKS[] = {
     [VOICE_REFUSAL] = {{0}, {0, INK(COLOR_RED), 0}},
     [VOICE_NOTICE] = {{0}, {A_DIM, 0, 0}},
     [VOICE_HEADING] = {{0}, {A_BOLD, INK(COLOR_YELLOW), 0}},
+    [VOICE_JUMP] = {{0}, {0, INK(COLOR_CYAN), 0}},
     [VOICE_LOG] = {{0}, {A_DIM, 0, 0}},
 };
 
@@ -97,10 +99,23 @@ void story_pane_add(StoryPane *story, Passage passage) {
     story->scrolled += rows_of(story, story->passages.count - 1);
 }
 
-void story_pane_rewind(StoryPane *story, int32_t tick) {
+static void forget_after(StoryPane *story, int32_t tick) {
   for (; story->passages.count && ARRAY_LAST(story->passages).tick > tick; story->passages.count--)
     free(ARRAY_LAST(story->passages).text);
-  story->scrolled = 0;
+}
+
+void story_pane_jump(StoryPane *story, int32_t tick) {
+  story_pane_return(story);
+  forget_after(story, tick);
+  if (story->passages.count && ARRAY_LAST(story->passages).voice == VOICE_JUMP)
+    free(story->passages.items[--story->passages.count].text);
+  if (!story->passages.count || ARRAY_LAST(story->passages).tick == tick)
+    return;
+  Buffer mark = {0};
+  buffer_add(&mark, "— ");
+  format_clock(&mark, tick);
+  buffer_add(&mark, " —");
+  story_pane_add(story, (Passage){VOICE_JUMP, tick, 0, mark.data});
 }
 
 void story_pane_scroll(StoryPane *story, int pages) {
@@ -151,6 +166,6 @@ void story_pane_draw(StoryPane *story, Canvas *canvas, Box box) {
 }
 
 void story_pane_free(StoryPane *story) {
-  story_pane_rewind(story, INT32_MIN);
+  forget_after(story, INT32_MIN);
   ARRAY_FREE(story->passages);
 }

@@ -26,8 +26,8 @@ void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped)
 
 // Takes the passage over.
 void story_pane_add(StoryPane *story, Passage passage);
-// Forgets what a replay has gone back before.
-void story_pane_rewind(StoryPane *story, int32_t tick);
+// When a replay seeks: forgets what is now in the future, and marks the gap.
+void story_pane_jump(StoryPane *story, int32_t tick);
 // By pages; negative ones go back.
 void story_pane_scroll(StoryPane *story, int pages);
 // Has the answer that has just come shown from its start, however long it is.

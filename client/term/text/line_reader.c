@@ -7,6 +7,10 @@ enum { MAX_LINE_BYTES = 1 << 16 };
 
 static void keep(LineReader *reader, char byte) {
   bool ends_line = byte == '\n' || byte == '\r';
+  bool ends_crlf = byte == '\n' && reader->after_return;
+  reader->after_return = byte == '\r';
+  if (ends_crlf)
+    return;
   reader->unfinished = ends_line ? 0 : reader->unfinished + 1;
   if (ends_line)
     buffer_add(&reader->text, "\n");
@@ -22,7 +26,7 @@ void line_reader_fill(LineReader *reader) {
   for (ssize_t i = 0; i < size; i++)
     keep(reader, chunk[i]);
   reader->ended = size == 0 || (size < 0 && errno != EINTR && errno != EAGAIN);
-  if (reader->ended)
+  if (reader->ended && reader->unfinished)
     keep(reader, '\n');
 }
 
@@ -36,17 +40,12 @@ static char *trim(char *start, char *end) {
 }
 
 const char *line_reader_next(LineReader *reader) {
-  while (reader->taken < reader->text.size) {
-    char *start = reader->text.data + reader->taken;
-    char *end = strchr(start, '\n');
-    if (!end)
-      break;
-    reader->taken += (size_t)(end - start) + 1;
-    const char *line = trim(start, end);
-    if (*line)
-      return line;
-  }
-  return NULL;
+  char *start = reader->text.size ? reader->text.data + reader->taken : NULL;
+  char *end = start ? strchr(start, '\n') : NULL;
+  if (!end)
+    return NULL;
+  reader->taken += (size_t)(end - start) + 1;
+  return trim(start, end);
 }
 
 void line_reader_free(LineReader *reader) {

@@ -23,7 +23,8 @@ static int compare_latencies(const void *one, const void *other) {
 
 // By nearest rank. They are sorted, and there is at least one.
 static double percentile_ms(const Latencies *latencies, uint32_t percent) {
-  return latencies->items[((uint64_t)latencies->count * percent + 99) / 100 - 1] / 1000.0;
+  uint64_t rank = ((uint64_t)latencies->count * percent + 99) / 100;
+  return latencies->items[rank - 1] / 1000.0;
 }
 
 static double per_bot_second(const SwarmResult *result, uint64_t bytes) {

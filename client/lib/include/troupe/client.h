@@ -39,6 +39,7 @@ typedef struct TroupeOptions {
   const char *token;
   bool spectate;    // without a name, be a spectator even with the host link
   bool events_only; // keep no mirror, which makes a client much lighter
+  bool mark_acks;   // get TROUPE_ACK_DUE
   int give_up_ms;   // how long to go on trying to reconnect; 0 for ever
 } TroupeOptions;
 
@@ -91,6 +92,7 @@ typedef enum TroupeEventType {
   TROUPE_LAYER,       // troupe_layer_value has new values
   // From the world, with the details that `troupe run --json` prints.
   TROUPE_ACK,     // a command was carried out if `ok`; if not, `text` says why
+  TROUPE_ACK_DUE, // a command ended here among the events; its TROUPE_ACK waits for the server's disk
   TROUPE_SAY,     // a line of dialogue: "dialogue", "ticks", perhaps "audio"
   TROUPE_TELL,    // narration
   TROUPE_CHAT,    // what a player said
