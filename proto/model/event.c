@@ -115,6 +115,9 @@ json_t *event_json(const Event *event, const State *state, Tick tick, uint32_t l
     json_object_set_new(json, "actor", value_json(state, TYPE_ENTITY, event->actor, language));
   else if (event->type == EVENT_ACK)
     json_object_set_new(json, "actor", json_string(ack_sender(event)));
+  const Record *subject = event->type == EVENT_RULE ? state_remains(state, event->actor) : NULL;
+  if (subject)
+    json_object_update_new(json, json_pack("{ssss}", "entity", subject->name, "kind", subject->kind->name));
   EACH(detail, event->details)
     json_object_set_new(json, detail->key, detail_json(detail, state, language));
   return json;

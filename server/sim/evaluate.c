@@ -52,13 +52,23 @@ static bool narrow_to_referrers(Walk *walk, const Expr *reference, const Expr *t
 }
 
 static bool narrow(Walk *walk, const Expr *filter) {
+  if (!filter)
+    return false;
   if (filter->op == EXPR_AND)
     return narrow(walk, filter->a) || narrow(walk, filter->b);
-  return filter->op == EXPR_EQUAL &&
-         (narrow_to_referrers(walk, filter->a, filter->b) || narrow_to_referrers(walk, filter->b, filter->a));
+  if (filter->op == EXPR_EQUAL)
+    walk->by_referrers =
+        narrow_to_referrers(walk, filter->a, filter->b) || narrow_to_referrers(walk, filter->b, filter->a);
+  else if (state_count(walk->scope->sim->state, walk->loop->kind) > CROWD)
+    walk->by_map = nearby_begin(&walk->nearby, walk->scope, walk->loop, filter);
+  return walk->by_referrers || walk->by_map;
 }
 
 Walk walk_begin(Scope *scope, const Loop *loop) {
+  return walk_begin_for(scope, loop, NULL);
+}
+
+Walk walk_begin_for(Scope *scope, const Loop *loop, const Expr *wanted) {
   Walk walk = {.scope = scope, .loop = loop, .outer_salt = scope->salt};
   const State *state = scope->sim->state;
   scope->in_crowd &= ~(1U << loop->variable);
@@ -67,8 +77,7 @@ Walk walk_begin(Scope *scope, const Loop *loop) {
     walk.count = walk.pairs->count;
     return walk;
   }
-  walk.by_referrers = loop->filter && narrow(&walk, loop->filter);
-  if (!walk.by_referrers) {
+  if (!narrow(&walk, loop->filter) && !narrow(&walk, wanted)) {
     reads_add(scope->reads, topic_of(CHANNEL_MEMBERS, loop->kind->index));
     scope->in_crowd |= (uint32_t)(state_count(state, loop->kind) > CROWD) << loop->variable;
   }
@@ -80,6 +89,8 @@ static Value next_member(Walk *walk) {
   const State *state = walk->scope->sim->state;
   if (walk->pairs)
     return walk->cursor < walk->count ? walk->pairs->items[walk->cursor++].key : NONE;
+  if (walk->by_map)
+    return nearby_next(&walk->nearby, walk->scope->sim, walk->loop->kind);
   if (!walk->by_referrers) {
     const Record *record = state_next_member(state, walk->loop->kind, &walk->cursor);
     return record ? record->id : NONE;
@@ -119,7 +130,7 @@ static Value aggregate(Scope *scope, const Expr *expr) {
   if (loop->kind && aggregates_lookup(scope, expr, &kept))
     return kept;
   int64_t sum = 0;
-  for (Walk walk = walk_begin(scope, loop); walk_next(&walk);) {
+  for (Walk walk = walk_begin_for(scope, loop, expr->op == EXPR_ANY ? expr->a : NULL); walk_next(&walk);) {
     Value value = operand(scope, expr->a);
     if (expr->op == (value ? EXPR_ANY : EXPR_ALL)) {
       walk_end(&walk);

@@ -1,5 +1,6 @@
 // What expressions mean. Evaluating changes nothing, so workers may do it while the state is frozen.
 #pragma once
+#include "server/sim/space/nearby.h"
 #include "server/sim/wakeups.h"
 
 typedef struct Scope {
@@ -25,7 +26,8 @@ static inline bool conditions_hold(Scope *scope, Conditions conditions) {
 
 // Visits the members of a loop that pass its filter, in order, binding its variable:
 //   for (Walk walk = walk_begin(scope, loop); walk_next(&walk);)
-// The state must not change meanwhile. A filter `x.field = e` is answered from the referrers of e.
+// The state must not change meanwhile. A filter `x.field = e` is answered from the referrers of e,
+// and one that bounds `distance` or needs `sees` from the map's index.
 typedef struct Walk {
   Scope *scope;
   const Loop *loop;
@@ -34,8 +36,12 @@ typedef struct Walk {
   uint32_t cursor;
   uint32_t count;
   bool by_referrers;
+  bool by_map;
   uint32_t outer_salt;
+  Nearby nearby;
 } Walk;
 
 Walk walk_begin(Scope *scope, const Loop *loop);
+// It may also leave out members for which `wanted` does not hold.
+Walk walk_begin_for(Scope *scope, const Loop *loop, const Expr *wanted);
 bool walk_next(Walk *walk);

@@ -90,8 +90,10 @@ static bool check(const Invocation *invocation, Error *error) {
   return loaded;
 }
 
-const Program check_program = {.name = "troupe check",
-                               .arguments = "WORLD",
-                               .summary = "Loads a world, and prints every error and warning.",
-                               .example = "troupe check worlds/tower",
-                               .run = check};
+const Program check_program = {
+    .name = "troupe check",
+    .arguments = "WORLD",
+    .summary = "Loads a world, and prints every error and warning.",
+    .example = "troupe check worlds/tower",
+    .options = (const Option[]){{"threads", "N", "accepted as elsewhere; loading runs on one thread"}, {0}},
+    .run = check};

@@ -88,7 +88,7 @@ static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
   return NONE;
 }
 
-static void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radius) {
+void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radius) {
   uint32_t scale = 0;
   while (scale < SCALES - 1 && 1 << scale_bits(scale) < radius)
     scale++;

@@ -54,3 +54,6 @@ static inline void reads_add_openings(const Sim *sim, Value from, Value to, Read
   reads_add_box(reads, CHANNEL_CLEARED, SQUARE_BITS, box_around(sim->space->terrain, from, 1));
   reads_add_box(reads, CHANNEL_CLEARED, SQUARE_BITS, box_around(sim->space->terrain, to, 1));
 }
+
+// Watches for any of that kind to come, go or move within the radius.
+void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radius);

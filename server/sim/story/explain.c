@@ -162,6 +162,10 @@ static bool is_under_way(const Sim *sim, const Firing *firing, bool is_bound) {
 static bool explain_binding(Scope *scope, void *context) {
   Explaining *explaining = context;
   Firing firing = firing_in_scope(explaining->reaction, scope);
+  Cue cue = firing.reaction->trigger->cue;
+  bool names_player = cue == CUE_TALK || cue == CUE_SEEING_JOIN || cue == CUE_SEEING_LEAVE;
+  if (names_player && !state_builtin(explaining->sim->state, firing.arguments[0], FIELD_IS_PLAYER))
+    return true;
   if (explaining->bindings++ == MAX_BINDINGS_SHOWN) {
     buffer_format(explaining->out, "%s has more bindings than these.\n", firing.reaction->trigger->is.name);
     return false;
