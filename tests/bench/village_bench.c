@@ -54,7 +54,7 @@ static double bytes_allocated(void) {
 
 static void require(bool done, const Error *error) {
   if (!done)
-    exit(error_print(error));
+    exit((int)error_print(error));
 }
 
 static void time_phase(void *context, Phase phase) {

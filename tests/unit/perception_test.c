@@ -53,7 +53,8 @@ static Acquaintance stored_acquaintance(const Sim *sim, Entity viewer, Entity ta
   if (state_builtin(sim->state, viewer, FIELD_SEES_ALL_MAP) && map_position(sim, target) &&
       !state_builtin(sim->state, target, FIELD_HIDDEN))
     return IN_SIGHT;
-  return state_get(sim->state, viewer, schema_builtin(sim->world->schema, FIELD_PERCEIVES), target);
+  return (Acquaintance)state_get(sim->state, viewer, schema_builtin(sim->world->schema, FIELD_PERCEIVES),
+                                 target);
 }
 
 static void check_view(const Sim *sim, Entity player) {

@@ -56,7 +56,8 @@ static inline size_t tile_count(const Terrain *terrain) {
 }
 
 static inline size_t tile_index(const Terrain *terrain, Point point) {
-  return (size_t)((point.x & -STRIP) * terrain->height + point.y * STRIP + (point.x & (STRIP - 1)));
+  int32_t index = (point.x & -STRIP) * terrain->height + point.y * STRIP + (point.x & (STRIP - 1));
+  return (uint32_t)index;
 }
 
 static inline int64_t squared_distance(Value from, Value to) {
