@@ -70,8 +70,12 @@ static uint32_t merge_writes(Change *cells, uint32_t count) {
   return kept;
 }
 
-static Touched digest_entity(const State *state, Change *changes, Change *spare, uint32_t count) {
-  Touched touched = {.record = state_remains(state, changes->entity), .cells.items = changes};
+static bool is_engines(const Change *change) {
+  return change->field >= FIELD_IS_PLAYER && change->field < BUILTIN_FIELD_COUNT;
+}
+
+static Touched digest_entity(const Record *record, Change *changes, Change *spare, uint32_t count) {
+  Touched touched = {.record = record, .cells.items = changes};
   uint32_t writes = 0;
   for (uint32_t i = 0; i < count; i++) {
     touched.added |= changes[i].type == CHANGE_ADD;
@@ -84,7 +88,7 @@ static Touched digest_entity(const State *state, Change *changes, Change *spare,
     writes = merge_writes(changes, writes);
   }
   for (uint32_t i = 0; i < writes; i++) {
-    if (changes[i].field >= FIELD_IS_PLAYER && changes[i].field < BUILTIN_FIELD_COUNT)
+    if (is_engines(&changes[i]))
       spare[touched.engine_cell_count++] = changes[i];
     else
       changes[touched.cells.count++] = changes[i];
@@ -114,7 +118,12 @@ void digest_make(Digest *digest, const State *state, const Entities *marked) {
   for (uint32_t first = 0, end = 0; first < count; first = end) {
     while (end < count && sorted[end].entity == sorted[first].entity)
       end++;
-    Touched touched = digest_entity(state, sorted + first, spare, end - first);
+    const Record *record = state_remains(state, sorted[first].entity);
+    if (end == first + 1 && sorted[first].type == CHANGE_SET && !is_engines(&sorted[first])) {
+      ARRAY_PUSH(digest->entities, (Touched){.record = record, .cells = {sorted + first, 1}});
+      continue;
+    }
+    Touched touched = digest_entity(record, sorted + first, spare, end - first);
     if (touched.cells.count || touched.engine_cell_count || touched.added || touched.marked ||
         touched.record->removed)
       ARRAY_PUSH(digest->entities, touched);

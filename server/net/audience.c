@@ -1,4 +1,5 @@
 // Who gets which event.
+#include "proto/wire/json.h"
 #include "server/net/broadcast.h"
 #include "server/sim/actions.h"
 
@@ -57,11 +58,26 @@ static Lens lens_for(const Client *client, const State *state, Entity listener) 
   return lens;
 }
 
+// The ack itself waits for the disk, and later events may overtake it.
+static void mark_ack(Client *client, const Event *ack, Tick tick) {
+  const Detail *id = event_detail(ack, "id");
+  if (!client->marks_acks || client->stage == CLIENT_BEHIND || !id || !id->number)
+    return;
+  json_t *mark = json_pack("{sisssI}", "tick", tick, "event", "ack_due", "id", (json_int_t)id->number);
+  pack_json(&client->news.bytes, mark);
+  client->news.count++;
+  json_decref(mark);
+}
+
 static void deal_to(Client *client, Packing *packing, Entity listener) {
   const Event *event = packing->event;
   Tick tick = packing->frame->tick;
   bool is_player = client->role == ROLE_PLAYER;
-  if (!event_in_language(event, client->language) || (is_player && event->type == EVENT_ACK))
+  if (is_player && event->type == EVENT_ACK) {
+    mark_ack(client, event, tick);
+    return;
+  }
+  if (!event_in_language(event, client->language))
     return;
   const Buffer *bytes = packed_for(packing, lens_for(client, packing->frame->state, listener));
   if (client->stage != CLIENT_BEHIND)

@@ -52,9 +52,20 @@ static void send_delta(Client *client, const News *news, const Buffer *shared, c
   send_frame(client, start, &news->bytes, shared, own);
 }
 
-void broadcast_news(Client *client, const News *news) {
+static void send_news(Client *client, const News *news) {
   send_delta(client, news, &NOTHING, &NOTHING);
   flush(client->server);
+}
+
+void broadcast_notice(Client *client, EventType type, const char *text) {
+  if (client->stage != CLIENT_FOLLOWING)
+    return;
+  Lens lens = crowd_lens(CROWD_HOST, 0);
+  News news = {.count = 1};
+  Event event = {.type = type, .details = {&STRING_DETAIL("text", text), 1}};
+  pack_event(&news.bytes, &event, client->server->scene.state, client->server->tick, &lens);
+  send_news(client, &news);
+  buffer_free(&news.bytes);
 }
 
 static bool shares_patches(const Client *client) {
@@ -115,9 +126,9 @@ static void start_following(Client *client) {
     send_schema(client);
   send_snapshot(client);
   client->stage = CLIENT_FOLLOWING;
-  broadcast_news(client, &(News){client->missed.bytes, client->missed.events.count});
+  send_news(client, &(News){client->missed.bytes, client->missed.events.count});
   backlog_free(&client->missed);
-  broadcast_news(client, &client->news);
+  send_news(client, &client->news);
   if (client->delayed.size)
     client_write(client, &(uv_buf_t){client->delayed.data, client->delayed.size}, 1);
   buffer_free(&client->delayed);

@@ -6,8 +6,8 @@
 void broadcast_frame(Server *server, const Frame *frame, bool with_changes);
 // Sends all that the client sees, then what it has missed; or waits, if it is still behind.
 void broadcast_snapshot(Client *client);
-// Sends a delta of these events alone.
-void broadcast_news(Client *client, const News *news);
+// Sends an event of the server's own, which is no part of the session.
+void broadcast_notice(Client *client, EventType type, const char *text);
 
 // Sorts a frame's events into each client's `news` or backlog. The bulletins are made when asked for.
 void audience_deal(Server *server, const Frame *frame);

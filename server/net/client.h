@@ -27,6 +27,7 @@ struct Client {
   Role role;
   uint32_t language;
   bool has_host_key; // in whatever role
+  bool marks_acks;   // it wants to know where among the events each of its commands ended
   bool welcomed;
   bool needs_schema;
   char *eyes; // the name of the player whose view it has; NULL for the view of its role

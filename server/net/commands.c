@@ -66,7 +66,7 @@ static void close_ticket(Seat *seat, Ticket *ticket) {
 // For a command that does not get as far as the session. `refusal` may be NULL.
 static json_t *own_ack(const Server *server, const Seat *seat, int64_t id, const char *text,
                        const char *refusal) {
-  const char *actor = seat && !seat->sender ? seat->name : NULL;
+  const char *actor = seat ? seat->name : NULL;
   return json_pack("{sssIsiss*sssbso*}", "type", "ack", "id", (json_int_t)id, "tick", server->tick, "actor",
                    actor, "command", text, "ok", !refusal, "error", refusal_json(refusal));
 }

@@ -67,12 +67,27 @@ static bool unban(Client *client, const char *name, Error *error) {
   return true;
 }
 
+#define REPLAY_COMMANDS "pause, resume, step [N], speed N, seek TICK, next ACTOR, view [NAME]"
+#define LIVE_COMMANDS                                                                                        \
+  "set EFFECT, play DIALOGUE ENTITY, done ID, fail ID, expect CONDITION, pause, resume, step [N], speed N, " \
+  "reload, view [NAME], kick NAME, ban NAME, unban NAME"
+
+static bool help(Client *client, const char *argument, Error *error) {
+  (void)argument;
+  (void)error;
+  broadcast_notice(client, EVENT_TELL,
+                   server_session(client->server) ? "Commands: " LIVE_COMMANDS "."
+                                                  : "Commands: " REPLAY_COMMANDS ".");
+  return true;
+}
+
 typedef struct Control {
   const char *verb;
   bool (*run)(Client *client, const char *argument, Error *error);
 } Control;
 
-static const Control CONTROLS[] = {{"view", view}, {"kick", kick}, {"ban", ban}, {"unban", unban}};
+static const Control CONTROLS[] = {
+    {"view", view}, {"kick", kick}, {"ban", ban}, {"unban", unban}, {"help", help}};
 
 Verdict host_control(Client *client, const char *text, Error *error) {
   Server *server = client->server;
@@ -92,8 +107,6 @@ Verdict host_control(Client *client, const char *text, Error *error) {
   Verdict verdict = server->feed.control(server->feed.context, verb, argument, error);
   if (verdict != VERDICT_NOT_MINE || server_session(server))
     return verdict;
-  error_set(
-      error, STATUS_BAD_INPUT,
-      "This is a recording. It takes pause, resume, step, speed N, seek TICK, next ACTOR and view NAME.");
+  error_set(error, STATUS_BAD_INPUT, "This is a recording. It takes " REPLAY_COMMANDS ".");
   return VERDICT_REFUSED;
 }

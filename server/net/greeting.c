@@ -30,6 +30,7 @@ static bool read_hello(Client *client, const Packed *packed, Hello *hello) {
   hello->returning = tick && tick->type == MSGPACK_OBJECT_POSITIVE_INTEGER;
   hello->tick = hello->returning ? value_saturate(packed_int(tick)) : -1;
   const char *language = packed_string(packed_get(packed, "language"), arena);
+  client->marks_acks = packed_bool(packed_get(packed, "mark_acks"));
   client->language_tag = string_copy(language ? language : "");
   client->language = schema_language(client->server->scene.state->schema, language);
   return true;

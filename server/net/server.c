@@ -151,15 +151,7 @@ uint64_t server_attended_at(const Server *server) {
 }
 
 void server_warn(Server *server, const char *for_hosts, const char *for_others) {
-  Lens lens = crowd_lens(CROWD_HOST, 0);
-  EACH(client, server->clients) {
-    Detail text = STRING_DETAIL("text", (*client)->has_host_key ? for_hosts : for_others);
-    if ((*client)->stage != CLIENT_FOLLOWING || !text.string)
-      continue;
-    News news = {.count = 1};
-    pack_event(&news.bytes, &(Event){.type = EVENT_WARNING, .details = {&text, 1}}, server->scene.state,
-               server->tick, &lens);
-    broadcast_news(*client, &news);
-    buffer_free(&news.bytes);
-  }
+  EACH(client, server->clients)
+    if ((*client)->has_host_key || for_others)
+      broadcast_notice(*client, EVENT_WARNING, (*client)->has_host_key ? for_hosts : for_others);
 }

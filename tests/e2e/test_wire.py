@@ -37,6 +37,15 @@ def test_a_player_joins_acts_and_sees_the_outcome(tls, websocket):
         assert ann.refusal()["code"] == "stopping"
 
 
+def test_a_player_can_have_the_end_of_each_command_marked_among_the_events(inn):
+    ann = player(inn, "ann", {"mark_acks": True})
+    ann.catch_up()
+    ann.events.clear()
+    ann.start("look")
+    ann.command("inventory")
+    assert [e.get("id", e["event"]) for e in ann.events][-3:] == [1, "tell", 2]
+
+
 def test_each_gets_their_own_language(inn):
     ann, bert = player(inn, "ann"), player(inn, "bert", {"language": "de-AT"})
     bert.command("ring")
@@ -271,6 +280,7 @@ def test_the_host_pauses_steps_and_looks_through_a_players_eyes(inn):
     boss.until(lambda: any(m.get("id") == waiting and m["type"] == "ack" for m in boss.messages))
     assert newcomer.expect("snapshot")["you"]
 
+    assert boss.command("help")["actor"] == "host" and "set EFFECT" in boss.heard("tell")[-1]
     boss.command("view ann")
     ann.catch_up()
     assert boss.entities == ann.entities

@@ -2,21 +2,16 @@
 // compared with their views as worked out from the recording.
 #include "tests/support/test.h"
 
-#include <fcntl.h>
-#include <jansson.h>
-#include <limits.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
+#include <stdio.h>
 
 #include "client/lib/internal.h"
 #include "proto/base/file.h"
 #include "server/record/read/replay.h"
 #include "tests/support/bad_network.h"
+#include "tests/support/stage.h"
 #include "tests/support/true_view.h"
 
-enum { PATIENCE_SECONDS = 200, COMMANDS = 80 };
+enum { COMMANDS = 80 };
 
 typedef struct Sighting {
   Tick tick;
@@ -33,56 +28,6 @@ typedef struct Guest {
   int acknowledged;
   int carried_out;
 } Guest;
-
-typedef struct Stage {
-  char folder[32];
-  char db[64];
-  pid_t server;
-  int input; // the server stops when this closes
-  Link link;
-  Link host_link;
-  time_t deadline;
-} Stage;
-
-static void start_server(Stage *stage, const char *world, bool tls) {
-  snprintf(stage->db, sizeof stage->db, "%s/troupe.db", stage->folder);
-  setenv("XDG_STATE_HOME", stage->folder, true);
-  char program[PATH_MAX];
-  assert_non_null(realpath("/proc/self/exe", program));
-  memcpy(strrchr(program, '/'), "/../bin/troupe", sizeof "/../bin/troupe");
-  int input[2];
-  int output[2];
-  assert_true(pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input[0], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output[1], STDOUT_FILENO);
-  const char *arguments[] = {program,
-                             "serve",
-                             world,
-                             "--db",
-                             stage->db,
-                             "--listen",
-                             "127.0.0.1:0",
-                             "--seed=1",
-                             "--json",
-                             "--until-eof",
-                             tls ? "--tls" : NULL,
-                             NULL};
-  assert_int_equal(posix_spawn(&stage->server, program, &actions, NULL, (char **)arguments, environ), 0);
-  posix_spawn_file_actions_destroy(&actions);
-  close(input[0]);
-  close(output[1]);
-  stage->input = input[1];
-  json_t *line = json_loadfd(output[0], JSON_DISABLE_EOF_CHECK, NULL);
-  close(output[0]);
-  assert_non_null(line);
-  assert_true(link_parse(json_string_value(json_object_get(line, "url")), &stage->link, &(Error){0}));
-  assert_true(
-      link_parse(json_string_value(json_object_get(line, "host_url")), &stage->host_link, &(Error){0}));
-  json_decref(line);
-  stage->deadline = time(NULL) + PATIENCE_SECONDS;
-}
 
 static void join(Guest *guest, const Stage *stage, uint16_t port) {
   Link link = guest->reach == SEEN_BY_HOST ? stage->host_link : stage->link;
@@ -146,10 +91,7 @@ static void finish(Stage *stage, Guest *guests, size_t count,
                    void (*check_end)(const State *, const Guest *)) {
   for (size_t i = 0; i < count; i++)
     troupe_close(guests[i].client);
-  close(stage->input);
-  int status;
-  waitpid(stage->server, &status, 0);
-  assert_int_equal(status, 0);
+  stage_stop(stage);
   Recording recording;
   assert_true(recording_open(stage->db, ACCESS_READ, LATEST_SESSION, &recording, &(Error){0}));
   Replay *replay = replay_new(&recording);
@@ -162,15 +104,7 @@ static void finish(Stage *stage, Guest *guests, size_t count,
   }
   replay_free(replay);
   database_close(recording.database);
-  char command[64];
-  snprintf(command, sizeof command, "rm -r %s", stage->folder);
-  assert_int_equal(system(command), 0);
-}
-
-static Stage new_stage(void) {
-  Stage stage = {.folder = "/tmp/troupe-mirrors-XXXXXX"};
-  assert_non_null(mkdtemp(stage.folder));
-  return stage;
+  stage_remove(stage);
 }
 
 static void check_remembers(const State *state, const Guest *guest) {
@@ -180,8 +114,8 @@ static void check_remembers(const State *state, const Guest *guest) {
 }
 
 static void two_visitors_of_the_tower_hold_exactly_their_views(void **unused) {
-  Stage stage = new_stage();
-  start_server(&stage, TROUPE_SOURCE_DIR "/worlds/tower", false);
+  Stage stage = stage_new();
+  stage_start(&stage, TROUPE_SOURCE_DIR "/worlds/tower", false);
   Guest guests[] = {{"ann", SEEN_BY_SELF}, {"bob", SEEN_BY_SELF}, {NULL, SEEN_BY_HOST}, {NULL, SEEN_BY_ALL}};
   for (size_t i = 0; i < LENGTH_OF(guests); i++)
     join(&guests[i], &stage, stage.link.port);
@@ -227,11 +161,11 @@ static void check_rang_once_each(const State *state, const Guest *guest) {
 }
 
 static void play_through_bad_network(uint64_t seed, bool tls) {
-  Stage stage = new_stage();
+  Stage stage = stage_new();
   char world[64];
   snprintf(world, sizeof world, "%s/meadow.yaml", stage.folder);
   assert_true(file_write(world, MEADOW, strlen(MEADOW), &(Error){0}));
-  start_server(&stage, world, tls);
+  stage_start(&stage, world, tls);
   BadNetwork network = bad_network_open(stage.link.port, seed);
   Guest guests[] = {{NULL, SEEN_BY_HOST}, {"ann", SEEN_BY_SELF}, {"bob", SEEN_BY_SELF}, {NULL, SEEN_BY_ALL}};
   for (size_t i = 0; i < LENGTH_OF(guests); i++)

@@ -76,7 +76,8 @@ static bool may_show_reference(const Field *field) {
 static void find_outdated(const State *state, const Digest *digest, Entities *out) {
   Map flipped = {0};
   EACH(touched, digest->entities)
-    if (touched_before(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
+    if (touched->cells.count && touched->cells.items->field <= FIELD_HIDDEN &&
+        touched_before(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
       map_put(&flipped, (uint64_t)touched->record->id, true);
   if (!flipped.count)
     return;
