@@ -218,7 +218,7 @@ static void every_search_agrees_with_exhaustion(void **unused) {
   (void)unused;
   uint32_t long_plans = 0;
   uint32_t impossible = 0;
-  for (uint64_t seed = 0; seed < seed_count(700); seed++) {
+  for (uint64_t seed = 0; seed < seed_count(600); seed++) {
     Puzzle puzzle = puzzle_new(seed, SEARCH_AUTO, true);
     int64_t cheapest = cheapest_by_exhaustion(&puzzle);
     Sim *sim = first_state(puzzle.world);

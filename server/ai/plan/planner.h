@@ -18,7 +18,7 @@ void planner_free(Planner *planner);
 
 // A unit of work is some tens of nanoseconds. A search gives up after PLAN_WORK_LIMIT in all, and is refused
 // if it has more possible steps than one for each WORK_PER_GROUNDING of that.
-enum { PLAN_WORK_LIMIT = 4 * 1000 * 1000, WORK_PER_GROUNDING = 100 };
+enum { PLAN_WORK_LIMIT = 4 * 1000 * 1000, WORK_PER_GROUNDING = 200 };
 
 typedef LIST(const Step) Steps;
 

@@ -9,7 +9,9 @@ bool planner_ground_surveyed(Planner *planner, const Goal *goal, Breadth breadth
   Grounder *grounder = &planner->grounder;
   grounder->goal = goal;
   grounder->breadth = breadth;
-  grounder->effort_limit = breadth == GROUND_GENERAL ? GENERAL_EFFORT : LESSER(limit / 4, MOST_EFFORT);
+  grounder->effort_limit = breadth == GROUND_GENERAL
+                               ? GENERAL_EFFORT
+                               : LESSER(limit / (breadth == GROUND_THOROUGH ? 16 : 8), MOST_EFFORT);
   grounder->move_limit = breadth == GROUND_GENERAL
                              ? GENERAL_MOVES
                              : (uint32_t)LESSER(limit / WORK_PER_GROUNDING, MOST_GROUNDINGS);

@@ -2,7 +2,7 @@
 
 #include "server/ai/plan/search/phases.h"
 
-enum { UNREACHED = INT32_MAX, BUCKETS = 64 };
+enum { UNREACHED = INT32_MAX, BUCKETS = 64, LONGEST_ESTIMATE_SHARE = 32 };
 
 typedef struct Waiting {
   uint32_t fact;
@@ -297,8 +297,8 @@ int64_t cuts_estimate(Search *search, uint32_t index) {
   find_levels(search, &valuation);
   if (cuts->levels[FACT_GOAL] == UNREACHED)
     total = DEAD_END;
-  // One estimate of a large task can be more work than the phase or the search has left.
-  uint64_t end = LESSER(search->phase_end, search->limit);
+  // There is no pause within an estimate, so that of a huge task is cut short.
+  uint64_t end = LESSER(search->phase_end, search->work + search->limit / LONGEST_ESTIMATE_SHARE);
   while (total != DEAD_END && cuts->levels[FACT_GOAL] && search->work + cuts->touched / 8 < end) {
     const uint32_t *set = cut(cuts, &task->relaxed, task->moves.count);
     total += set[0];
