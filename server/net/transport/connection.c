@@ -45,8 +45,9 @@ void connection_send(Connection *connection, const uv_buf_t *parts, unsigned cou
 }
 
 size_t connection_unsent(const Connection *connection) {
-  return connection->carrier == CARRIER_TCP ? uv_stream_get_write_queue_size((uv_stream_t *)&connection->tcp)
-                                            : connection->outbox.size - connection->outbox_sent;
+  if (connection->carrier != CARRIER_TCP)
+    return connection->outbox.size - connection->outbox_sent;
+  return connection->writes ? uv_stream_get_write_queue_size((uv_stream_t *)&connection->tcp) : 0;
 }
 
 bool connection_is_encrypted(const Connection *connection) {

@@ -43,6 +43,7 @@ struct Connection {
   Admission admission;
   uint8_t magic_missing;
   int socket;
+  uint32_t writes;   // that libuv has yet to finish; mostly none, and then `tcp` need not be read
   uint32_t index;    // in the listener's list
   uint64_t deadline; // at which it is cut off, or 0
   Peer *peer;        // NULL on loopback

@@ -74,6 +74,7 @@ void tcp_start(Connection *connection) {
 static void on_written(uv_write_t *request, int status) {
   Connection *connection = request->handle->data;
   free(request);
+  connection->writes--;
   if (status < 0)
     connection_cut(connection);
   else if (!connection_unsent(connection))
@@ -90,7 +91,9 @@ static void send_later(Connection *connection, const uv_buf_t *parts, unsigned c
     if (sent < parts[i].len)
       next = mempcpy(next, parts[i].base + sent, parts[i].len - sent);
   }
+  connection->writes++;
   if (uv_write(&write->request, stream_of(connection), &(uv_buf_t){write->data, rest}, 1, on_written) != 0) {
+    connection->writes--;
     free(write);
     connection_cut(connection);
   }
