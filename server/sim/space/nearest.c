@@ -1,5 +1,6 @@
 // Candidates are tried strictly from the nearest outwards, so that what a search reads does not depend on
 // the order of the index.
+#include "proto/base/sort.h"
 #include "server/sim/actions.h"
 #include "server/sim/space/parts.h"
 
@@ -14,7 +15,9 @@ typedef struct Ring {
   int64_t reach;
   uint32_t count;
   Candidate few[FEW_CANDIDATES];
-  ARRAY(Candidate) many; // used instead once `few` is full
+  Numbers many; // used instead once `few` is full
+  Numbers spare;
+  bool has_unreachable;
 } Ring;
 
 static void ring_offer(Ring *ring, Value from, Entity entity, Value tile) {
@@ -42,16 +45,12 @@ static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, 
     ring_offer(ring, from, sweep.spot->entity, sweep.spot->tile);
 }
 
-static int compare_candidates(const void *a, const void *b) {
-  return COMPARE(*(const Candidate *)b, *(const Candidate *)a);
-}
-
 // Takes out the nearest. Most searches end at the first, so a few are not worth sorting.
 static Entity ring_take(Ring *ring) {
   if (ring->many.count == ring->count)
-    ARRAY_SORT(ring->many, compare_candidates);
+    numbers_sort_unique(&ring->many, &ring->spare);
   if (ring->many.count)
-    return (Entity)(uint32_t)ring->many.items[--ring->count];
+    return (Entity)(uint32_t)ring->many.items[ring->many.count - ring->count--];
   uint32_t nearest = 0;
   for (uint32_t i = 1; i < ring->count; i++)
     nearest = ring->few[i] < ring->few[nearest] ? i : nearest;
@@ -60,30 +59,38 @@ static Entity ring_take(Ring *ring) {
   return (Entity)(uint32_t)taken;
 }
 
-static bool can_use(Scope *scope, Entity entity) {
+static bool can_reach(Scope *scope, Entity entity) {
   const Sim *sim = scope->sim;
-  Entity self = scope->variables[SELF];
-  Value from = space_tile_of(sim, self, NULL);
-  if (actions_claimed(sim, entity, self, scope->reads))
-    return false;
-  if (!from)
-    return true;
+  Value from = space_tile_of(sim, scope->variables[SELF], NULL);
   Value tile = space_tile_of(sim, entity, NULL);
-  if (!tile)
-    return false;
+  if (!from || !tile)
+    return !from;
   if (ground_has_way(&sim->space->ground, PASSAGE_CLEARED, from, tile))
     return true;
   reads_add_openings(sim, from, tile, scope->reads);
   return false;
 }
 
+static bool is_claimed(Scope *scope, Entity entity) {
+  return actions_claimed(scope->sim, entity, scope->variables[SELF], scope->reads);
+}
+
 static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
+  // Who reads a good part of a kind had better watch its fields as a whole.
+  if (ring->count > GREATER(FEW_CANDIDATES, state_count(scope->sim->state, query.loop->kind) / 8))
+    scope->in_crowd |= 1U << query.loop->variable;
   while (ring->count) {
     Entity entity = ring_take(ring);
     scope->variables[query.loop->variable] = entity;
-    if (entity != scope->variables[SELF] && (!query.loop->filter || evaluate(scope, query.loop->filter)) &&
-        (!query.to_be_used || can_use(scope, entity)))
+    if (entity == scope->variables[SELF] || (query.loop->filter && !evaluate(scope, query.loop->filter)))
+      continue;
+    if (!query.to_be_used)
       return entity;
+    if (is_claimed(scope, entity))
+      continue;
+    if (can_reach(scope, entity))
+      return entity;
+    ring->has_unreachable = true;
   }
   return NONE;
 }
@@ -117,7 +124,9 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_vigil) 
   Value start = space_tile_of(sim, query.after, scope->reads);
   ring.beyond = start ? pair_key((int32_t)squared_distance(query.from, start), query.after) : 0;
   ring.reach = -1;
-  memset(&ring.many, 0, sizeof ring.many);
+  ring.many = ring.spare = (Numbers){0};
+  ring.has_unreachable = false;
+  uint32_t in_crowd = scope->in_crowd;
   for (int32_t radius = FIRST_RADIUS + (start ? space_distance(query.from, start) : 0);
        !found && ring.reach < squared_reach(limit); radius *= 2) {
     ring.reach = squared_reach(LESSER(radius, limit));
@@ -126,11 +135,13 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_vigil) 
               box_around(terrain, query.from, LESSER(radius, limit)));
     found = first_that_fits(scope, query, &ring);
     ring.beyond = pair_key((int32_t)LESSER(ring.reach, INT32_MAX), INT32_MAX);
-    if (!found && query.to_be_used && radius > FIRST_RADIUS && radius < limit &&
+    if (!found && ring.has_unreachable && radius < limit &&
         query.from == space_tile_of(sim, scope->variables[SELF], NULL))
       limit = limit_by_enclosure(scope, radius, limit);
   }
+  scope->in_crowd = in_crowd;
   ARRAY_FREE(ring.many);
+  ARRAY_FREE(ring.spare);
   if (scope->reads && !has_vigil)
     reads_add_members(scope, query.loop->kind, query.from,
                       found ? space_distance(query.from, space_tile_of(sim, found, NULL)) : limit);
@@ -163,7 +174,8 @@ static Entity search_all(const Scope *outer, NearestQuery query) {
     Entity entity = scope.variables[query.loop->variable];
     int64_t how_far = remoteness(&scope, query.from, entity);
     bool is_later = how_far > start || (how_far == start && entity > query.after);
-    if (entity != self && is_later && how_far <= reach && (!query.to_be_used || can_use(&scope, entity))) {
+    if (entity != self && is_later && how_far <= reach &&
+        (!query.to_be_used || (!is_claimed(&scope, entity) && can_reach(&scope, entity)))) {
       found = entity;
       reach = how_far - 1;
     }
