@@ -62,6 +62,13 @@ static void begin_note(Buffer *notes) {
 
 static void note_value(Buffer *notes, Scope *scope, const Expr *expr) {
   Buffer note = {0};
+  // Another entity's derived field names that entity's fields as if they were ours.
+  bool is_bare = expr->op == EXPR_FIELD && expr->source_length == strlen(expr->field->name) &&
+                 !strncmp(expr->source, expr->field->name, expr->source_length);
+  if (is_bare && evaluate(scope, expr->a) != scope->variables[SELF]) {
+    show_value(&note, scope->sim->state, TYPE_ENTITY, evaluate(scope, expr->a));
+    buffer_add(&note, ".");
+  }
   buffer_format(&note, "%.*s is ", (int)expr->source_length, expr->source);
   show_value(&note, scope->sim->state, expr->type.base, evaluate(scope, expr));
   if (expr->source_length && !strstr(buffer_string(notes), note.data)) {

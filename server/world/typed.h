@@ -13,5 +13,6 @@ typedef struct Typed {
   Arena *arena; // holds the result
 } Typed;
 
+// Each takes one, or a list such as `[a, b]`.
 bool typed_condition(Typed typed, const char *source, Conditions *out, Error *error);
 bool typed_effect(Typed typed, const char *source, Effects *out, Error *error);

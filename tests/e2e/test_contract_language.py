@@ -22,3 +22,19 @@ def test_a_derived_field_may_be_a_list_of_conditions():
 def test_a_fault_in_such_a_list_is_placed_in_its_item():
     errors = troupe("check", write_world(FIT.replace("hp > 0", "0 < hq")), status=2).stderr
     assert errors.startswith("world.yaml:8:15: unknown name `hq`")
+
+
+def test_the_host_sets_and_expects_lists():
+    script = """
+0 host set [ada.hp = min(bo.hp, 9), bo.hp = ada.hp, bo.title = "a, b]"]
+0 host expect [ada.hp = 1, bo.hp = 0, bo.title = "a, b]"]
+"""
+    run(FIT, 1, script)
+    failed = run(FIT, 1, "0 host expect [bo.fit, ada.fit]", status=1).find("ack")[0]["error"]
+    assert failed.startswith("this does not hold: ada.fit (") and "ada.hp is 0" in failed
+    run(FIT, 1, "0 host set [ada.hp = 1, bo.hp = 2", status=2)
+
+
+def test_a_rules_event_names_its_entity_also_when_it_removes_it():
+    (event,) = run(FIT.replace("when: fit", "when: fit, effects: remove self"), 1).find("rule")
+    assert (event["entity"], event["kind"], event["rule"]) == ("bo", "person", "go")

@@ -70,8 +70,11 @@ static Result wait_for(Turn *turn, const char *rest) {
 
 static Result walk(Turn *turn, const char *rest) {
   Words words = words_split(turn->arena, rest);
-  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && words.count == 1; i++) {
-    if (strcmp(words.items[0], DIRECTIONS[i].name) != 0 && strcmp(words.items[0], DIRECTIONS[i].letters) != 0)
+  if (!words.count || words.count > 2)
+    return RESULT_NOT_MINE;
+  const char *way = arena_format(turn->arena, "%s%s", words.items[0], words.count == 2 ? words.items[1] : "");
+  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS); i++) {
+    if (strcmp(way, DIRECTIONS[i].name) != 0 && strcmp(way, DIRECTIONS[i].letters) != 0)
       continue;
     if (!state_builtin(turn->sim->state, turn->player, FIELD_POS))
       return turn_refuse(turn, "There is no compass to go by here. Type `look` for the ways that there are.");
@@ -131,6 +134,7 @@ static const BuiltIn BUILT_INS[] = {
     {"inventory", NULL, look_at_inventory, NULL, "inventory"},
     {"i", NULL, look_at_inventory, NULL, NULL},
     {"talk", "to", NULL, talk, "talk to SOMEONE, a choice's number"},
+    {"talk", "with", NULL, talk, NULL},
     {"talk", NULL, NULL, talk, NULL},
     {"bye", NULL, bye, NULL, "bye"},
     {"yes", NULL, agree, NULL, NULL},
@@ -163,6 +167,8 @@ static Result read_built_in(Turn *turn, const char *text, Words words) {
       return built_in->alone(turn);
     if (rest && *rest && built_in->with)
       return built_in->with(turn, rest);
+    if (rest && !*rest && built_in->second)
+      return turn_refuse(turn, "Name someone or something after `%s %s`.", built_in->first, built_in->second);
   }
   return walk(turn, text);
 }

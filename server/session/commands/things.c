@@ -101,8 +101,9 @@ static Match match_entity(Namer *namer, Entity entity) {
     best = better(best, match_text(namer, alias->key));
   if (!is_numbered(record) || strstr(record->name, ARRAY_LAST(namer->typed)))
     best = better(best, match_string(namer, record->name));
-  for (const Kind *kind = record->kind; kind->parent && !best; kind = kind->parent)
-    best = match_string(namer, kind->name) ? MATCH_BEGINNINGS : MATCH_NONE;
+  for (const Kind *kind = record->kind; kind->parent && best < MATCH_BEGINNINGS; kind = kind->parent)
+    if (match_string(namer, kind->name) >= MATCH_BEGINNINGS)
+      best = MATCH_BEGINNINGS;
   bool is_me = namer->typed.count == 1 &&
                (!strcmp(namer->typed.items[0], "me") || !strcmp(namer->typed.items[0], "myself"));
   return is_me && entity == namer->turn->player ? MATCH_WHOLE : best;
@@ -118,7 +119,7 @@ void things_named(const Turn *turn, const Kind *kind, Words words, Values *out) 
   Values found = {0};
   if (words.count)
     list_known(turn, kind, KNOWN_BY_NAME, &found);
-  Match best = MATCH_BEGINNINGS;
+  Match best = MATCH_INSIDE;
   uint32_t kept = 0;
   EACH(entity, found) {
     Match match = match_entity(&namer, *entity);
@@ -141,7 +142,7 @@ bool value_is_named(const Turn *turn, ValueType type, Value value, Words words) 
   Match match = type == TYPE_ENTITY ? match_entity(&namer, value) : match_string(&namer, shown.data);
   buffer_free(&shown);
   namer_free(&namer);
-  return match >= (type == TYPE_INT ? MATCH_WHOLE : MATCH_BEGINNINGS);
+  return match >= (type == TYPE_INT ? MATCH_WHOLE : MATCH_INSIDE);
 }
 
 bool things_are_alike(const Turn *turn, Entity a, Entity b) {

@@ -2,12 +2,19 @@
 
 #include "proto/base/unicode.h"
 
+// In bytes, so that one Chinese or Japanese character is enough.
+enum { SHORTEST_INSIDE = 3 };
+
 Words words_split(Arena *arena, const char *text) {
   Buffer folded = {0};
   unicode_fold(&folded, text);
   char *copy = arena_string(arena, buffer_string(&folded));
   const char **items = ARENA_ARRAY(arena, const char *, folded.size / 2 + 1);
   buffer_free(&folded);
+  // A hyphen parts words, unless it begins one, as a minus sign does.
+  for (char *hyphen = strchr(copy, '-'); hyphen; hyphen = strchr(hyphen + 1, '-'))
+    if (hyphen > copy && hyphen[-1] != ' ')
+      *hyphen = ' ';
   uint32_t count = 0;
   for (char *word, *rest = copy; (word = strsep(&rest, " \t\r\n_.,;:!?\""));)
     if (*word)
@@ -32,8 +39,11 @@ static Match match_word(const char *typed, Words name) {
   EACH(word, name) {
     if (strcmp(*word, typed) == 0)
       return MATCH_PART;
-    if (strlen(typed) > 1 && !word_is_article(*word) && strstr(*word, typed) == *word)
+    const char *found = word_is_article(*word) ? NULL : strstr(*word, typed);
+    if (found == *word && strlen(typed) > 1)
       best = MATCH_BEGINNINGS;
+    else if (found && !best && strlen(typed) >= SHORTEST_INSIDE)
+      best = MATCH_INSIDE;
   }
   return best;
 }

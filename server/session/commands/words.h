@@ -6,7 +6,7 @@
 typedef LIST(const char *const) Words;
 
 // How well typed words name something.
-typedef enum Match { MATCH_NONE, MATCH_BEGINNINGS, MATCH_PART, MATCH_WHOLE } Match;
+typedef enum Match { MATCH_NONE, MATCH_INSIDE, MATCH_BEGINNINGS, MATCH_PART, MATCH_WHOLE } Match;
 
 Words words_split(Arena *arena, const char *text);
 bool word_is_article(const char *word);
