@@ -56,7 +56,9 @@ static void report_unknown_key(Loader *loader, const Node *entry, const Form *fo
       spelling_offer(&spelling, *language);
     if (!form->keys || looks_like_language(entry->key)) {
       report_error(loader, entry->key_place, "`%.200s` is not one of the world's `languages`%s", entry->key,
-                   spelling_hint(&loader->arena, &spelling));
+                   spelling.nearest && loader->world->schema->languages.count > 1
+                       ? spelling_hint(&loader->arena, &spelling)
+                       : "; list it there, as in `world: {languages: [en, de]}`");
       return;
     }
   }

@@ -1,5 +1,6 @@
 """Ways of writing things that authors expect to work, and mistakes that they make."""
 
+import pytest
 from programs import run, troupe, write_world
 
 FIT = """
@@ -38,3 +39,28 @@ def test_the_host_sets_and_expects_lists():
 def test_a_rules_event_names_its_entity_also_when_it_removes_it():
     (event,) = run(FIT.replace("when: fit", "when: fit, effects: remove self"), 1).find("rule")
     assert (event["entity"], event["kind"], event["rule"]) == ("bo", "person", "go")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("when: fit", "when: fit, effects: awake = false and hp = 1", "10:65: `and` does not join effects"),
+        ("when: fit", "when: fit, effects: hp = 2 and awake = true", "10:58: `and` does not join effects"),
+        ("when: fit", "when: hp in 1..5", "a range is only for `with`"),
+        ("hp: int", "hp: 10", "write `{type: int, start: 10}`"),
+        ("hp: 1}", "at: null}", "did you mean `none`?"),
+        ("hp: 1}", "title: {en: Bo, de: Bo}}", "list it there"),
+    ],
+)
+def test_a_common_mistake_is_told_its_remedy(old, new, message):
+    assert message in troupe("check", write_world(FIT.replace(old, new)), status=2).stderr
+
+
+def test_a_comparison_can_be_stored():
+    world = FIT.replace("when: fit", "when: fit, effects: awake = awake and hp = 2")
+    assert not run(world, 1).entities["bo"]["awake"]
+
+
+def test_a_dollar_sign_that_names_nothing_stays():
+    world = FIT + "dialogue: {d: {for: bo, when: true, lines: [Ke$ha has x$hp $USD or $5.]}}"
+    assert run(world, 1).find("say")[0]["text"] == "Ke$ha has x1 $USD or $5."

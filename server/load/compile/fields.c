@@ -173,8 +173,12 @@ static bool accept(TypeReader *reader, const char *text) {
 }
 
 static bool fail_type_syntax(const TypeReader *reader) {
-  report_error(reader->loader, token_place(reader),
-               "a type is `bool`, `int`, `text`, a kind, a list of words, `set of X` or `X per Y`");
+  if (token_at(reader->scalar->text).type == TOKEN_NUMBER)
+    report_error(reader->loader, token_place(reader),
+                 "a field needs its type; write `{type: int, start: %.20s}`", reader->scalar->text);
+  else
+    report_error(reader->loader, token_place(reader),
+                 "a type is `bool`, `int`, `text`, a kind, a list of words, `set of X` or `X per Y`");
   return false;
 }
 

@@ -106,6 +106,16 @@ static const Expr *check_assigned(Compiler *compiler, const Syntax *syntax, Type
   return make_if(compiler, fits, value, make_constant(compiler, type, NONE));
 }
 
+// `open = true and locked = false` would store a comparison, and leave `locked` as it is.
+static bool joins_two_effects(const Syntax *value, Type type) {
+  if (value->type != SYNTAX_OPERATOR || value->op != EXPR_AND || value->b->type != SYNTAX_OPERATOR ||
+      value->b->op != EXPR_EQUAL)
+    return false;
+  while (value->type == SYNTAX_OPERATOR && value->op == EXPR_AND)
+    value = value->a;
+  return type.base != TYPE_BOOL || span_is(value->span, "true") || span_is(value->span, "false");
+}
+
 static void change_cell(const Clause *clause, const Syntax *syntax, const Expr *cell) {
   Compiler *compiler = clause->compiler;
   Effect effect = clause->base;
@@ -116,6 +126,8 @@ static void change_cell(const Clause *clause, const Syntax *syntax, const Expr *
   if (effect.type != EFFECT_ASSIGN && cell->type.base != TYPE_INT)
     fail(compiler, syntax->span.start, "`+=` and `-=` are for numbers and sets, and `%s` is %s",
          cell->field->name, type_describe(&compiler->scratch, compiler->world->schema, cell->type));
+  if (joins_two_effects(syntax->b, cell->type))
+    fail(compiler, syntax->b->b->span.start, "`and` does not join effects; give several as a list: [a, b]");
   effect.value = check_assigned(compiler, syntax->b, cell->type);
   emit(clause, with_key_checked(compiler, effect, syntax->a->span));
 }

@@ -1,4 +1,6 @@
 // Text with `$name`, `$path.to.field` and `$(expression)` in it.
+#include <ctype.h>
+
 #include "server/world/check/check.h"
 
 // Scripts that put no space after a name, as in `$selfさん`, end it where its ASCII ends.
@@ -32,12 +34,26 @@ static const Expr *check_insertion(Compiler *compiler, const char **at) {
   return expr->op == EXPR_FIELD && expr->field->index == FIELD_TITLE ? expr->a : expr;
 }
 
+// Ke$ha and $USD are no slips of the pen, so there a name that means nothing is only text.
+static bool may_be_plain(const char *text, const char *dollar) {
+  return dollar[1] != '(' && ((dollar > text && isalpha((unsigned char)dollar[-1])) ||
+                              (isupper((unsigned char)dollar[1]) && !islower((unsigned char)dollar[2])));
+}
+
+static bool is_unknown(Compiler *compiler, const char *name) {
+  Span first = {name, name_end(name)};
+  check_named(compiler, &first);
+  bool unknown = compiler->fault.unknown != NULL;
+  compiler->fault = (Fault){0};
+  return unknown;
+}
+
 Template check_template(Compiler *compiler, const char *text) {
   ARRAY(Piece) pieces = {0};
   const char *literal = text;
   for (const char *at = text; !failed(compiler) && (at = strchr(at, '$'));) {
     const char *dollar = at++;
-    if (*at != '(' && name_end(at) == at)
+    if ((*at != '(' && name_end(at) == at) || (may_be_plain(text, dollar) && is_unknown(compiler, at)))
       continue;
     if (dollar > literal)
       ARRAY_PUSH(pieces,

@@ -67,6 +67,8 @@ static const char *const HABITS[][2] = {
     {";", "give several as a list: [a, b]"},
     {"+=", "that is an effect, where a value or condition belongs"},
     {"-=", "that is an effect, where a value or condition belongs"},
+    {"..", "a range is only for `with`; write `n >= 1 and n <= 5`"},
+    {"second", "the units are `ms`, `s`, `m`, `h` and `ticks`"},
     {"sec", "the units are `ms`, `s`, `m`, `h` and `ticks`"},
     {"seconds", "the units are `ms`, `s`, `m`, `h` and `ticks`"},
     {"min", "the units are `ms`, `s`, `m`, `h` and `ticks`"},
