@@ -336,3 +336,45 @@ def test_a_crowd_does_the_same_on_any_number_of_threads():
     alone, *others = [run(world, 60, script, "--threads", threads) for threads in (1, 2, 8)]
     assert len(alone.find("met", goal="eat")) > 200
     assert others == [alone, alone]
+
+
+@pytest.mark.parametrize(
+    ("narrowed", "plain"),
+    [
+        ("distance(self, thief) <= 3", "not distance(self, thief) > 3"),
+        ("thief.foe = self", "not thief.foe != self"),
+    ],
+)
+def test_bindings_found_through_an_index_are_those_that_trying_all_would_find(narrowed, plain):
+    world = """
+map: {size: [40, 40]}
+kinds:
+  guard: {speed: 7, roam: {}, fields: {n: int}}
+  thief: {speed: 9, roam: {}, fields: {foe: guard}}
+scatter:
+  - {kind: guard, count: 10, around: [20, 20], range: 19}
+  - {kind: thief, count: 50, around: [20, 20], range: 19}
+rules: {eye: {for: thief, every: 0.5s, effects: foe = nearest(guard)}}
+goals: {spot: {for: guard, with: {thief: thief}, while: "NEAR", want: n < 0}}
+"""
+    session = run(world.replace("NEAR", narrowed), 150)
+    assert len(session.find("dropped")) > 10
+    assert session == run(world.replace("NEAR", plain), 150)
+
+
+def test_a_crowd_of_hopeless_searches_holds_up_neither_easy_nor_middling_ones():
+    world = """
+kinds: {person: {fields: {wood: int, stone: int}}, dreamer: {is: person}}
+entities: {dreamer: {kind: dreamer, count: 30}, ned: {kind: person}, mason: {kind: person}}
+actions:
+  chop: {by: person, effects: wood += 2}
+  burn: {by: person, needs: wood >= 4, effects: [wood -= 4, stone += 1]}
+goals:
+  dream: {for: dreamer, want: [wood * wood = 5, stone >= 1]}
+  easy: {for: ned, want: stone >= 1}
+  middling: {for: mason, want: wood * stone = 1800}
+"""
+    session = run(world, 45)
+    assert session.find("start", actor="ned")[0]["tick"] <= 1
+    assert session.find("start", actor="mason")
+    assert 1 <= len(session.find("stuck")) < 30

@@ -77,7 +77,6 @@ static void act_on_verdict(Agents *agents, const Thought *thought) {
   Verdict verdict = thought->verdict;
   agents->counts.thoughts++;
   agents->counts.plans += thought->plans;
-  agents->counts.work += thought->spent;
   mind->thought = 0;
   if (verdict == VERDICT_UNDECIDED || verdict == VERDICT_STAY_JOINED)
     return;

@@ -50,7 +50,7 @@ void pursuit_stop_searching(Thinker *thinker, Thought *thought, Pursuit *pursuit
   }
   pursuit->search = NULL;
   pursuit->standing = STANDING_OPEN;
-  pursuit->watching = pursuit->changed = pursuit->probing = false;
+  pursuit->searching = pursuit->watching = pursuit->changed = pursuit->probing = false;
   pursuit->pause = 0;
 }
 
@@ -107,7 +107,7 @@ static void give_up(Thinker *thinker, Thought *thought, Pursuit *pursuit, const 
   note_event(thinker, thought, EVENT_STUCK, pursuit, result->reason);
 }
 
-static PlanResult begin_search(Thinker *thinker, Thought *thought, Pursuit *pursuit, uint32_t allowance) {
+static PlanResult begin_search(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
   PlanRequest request = pursuit_request(thinker->sim, thought->mind, pursuit);
   if (!pursuit->probing) {
     request.set_aside = setbacks_steps(thinker, thought->mind);
@@ -115,7 +115,7 @@ static PlanResult begin_search(Thinker *thinker, Thought *thought, Pursuit *purs
     pursuit->restricted = request.set_aside.count;
   }
   thinker->reads.count = 0;
-  PlanResult result = plan_begin(thinker->planner, &request, allowance, &thinker->reads);
+  PlanResult result = plan_begin(thinker->planner, &request, thought->turn, &thinker->reads);
   if (result.status != PLAN_FOUND) {
     note_watch(thinker, thought, pursuit->tag + pursuit->probing, &thinker->reads);
     pursuit->watching = true;
@@ -124,25 +124,27 @@ static PlanResult begin_search(Thinker *thinker, Thought *thought, Pursuit *purs
 }
 
 static bool wants_search(const Sim *sim, const Pursuit *pursuit) {
-  return pursuit->standing == STANDING_OPEN || pursuit->search || pursuit->probing ||
+  return pursuit->standing == STANDING_OPEN || pursuit->searching || pursuit->probing ||
          (pursuit->changed && sim->tick >= pursuit->not_before);
 }
 
 // Gives true once the pursuit has a plan, which is then the mind's.
 static bool search(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
-  // Another try at a stuck goal leaves some work for the goals that the actor pursues meanwhile.
-  uint32_t reserve = pursuit->standing == STANDING_STUCK ? thought->allowance / 2 : 0;
-  while (wants_search(thinker->sim, pursuit) && thought->allowance > reserve) {
+  while (wants_search(thinker->sim, pursuit) && pursuit->lane == thought->lane &&
+         thought->spent < thought->turn) {
     bool fresh = !pursuit->search;
-    uint32_t allowance = thought->allowance - reserve;
-    PlanResult result = fresh ? begin_search(thinker, thought, pursuit, allowance)
-                              : plan_continue(thinker->planner, pursuit->search, allowance);
-    uint32_t work = (uint32_t)GREATER(result.work, 1);
-    thought->allowance -= LESSER(work, allowance);
-    thought->spent += work;
-    pursuit->search = result.status == PLAN_UNFINISHED ? result.search : NULL;
-    if (pursuit->search)
+    PlanResult result = fresh ? begin_search(thinker, thought, pursuit)
+                              : plan_continue(thinker->planner, pursuit->search, thought->turn);
+    thought->spent += (uint32_t)GREATER(result.work, 1);
+    pursuit->searching = result.status == PLAN_UNFINISHED;
+    pursuit->search = pursuit->searching ? result.search : NULL;
+    if (pursuit->searching) {
+      pursuit->lane = LESSER(pursuit->lane + 1, LANE_LONG);
       break;
+    }
+    // Its next search is likely to be as hard.
+    pursuit->lane = fresh && result.work <= QUICK_WORK ? LANE_QUICK : LANE_SLOW;
+    thought->has_answer = true;
     if (result.status == PLAN_FOUND && !pursuit->probing) {
       if (adopt_plan(thinker, thought, pursuit, result.steps, fresh))
         return true;
@@ -177,7 +179,7 @@ static Verdict consider(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
     return VERDICT_FOLLOW_PLAN;
 
   if (wants_search(sim, pursuit))
-    thought->wants_work = true;
+    thought->wanted_lanes |= (uint8_t)(1U << pursuit->lane);
   else if (pursuit->changed)
     set_alarm(sim, thought, pursuit->not_before);
   if (pursuit->standing != STANDING_WAITING)
@@ -241,7 +243,7 @@ static bool calls_for_action(const Sim *sim, const Thought *thought) {
 void choice_make(Thinker *thinker, Thought *thought) {
   const Sim *sim = thinker->sim;
   thought->talking = is_talking(sim, thought->mind);
-  thought->wants_work = false;
+  thought->wanted_lanes = 0;
   thought->alarm = 0;
   thought->verdict = (uint8_t)choose(thinker, thought);
   thought->acts = calls_for_action(sim, thought);

@@ -200,7 +200,7 @@ static void explain_other_goals(Explainer *explainer) {
     Scope scope = scope_of(sim, explainer->actor, NULL, 0);
     explainer->goal = *goal;
     explainer->bindings_left = BINDINGS_SHOWN;
-    goal_each_binding(&scope, *goal, explain_binding, explainer);
+    goal_each_binding(&scope, *goal, false, explain_binding, explainer);
     bool has_binding = explainer->bindings_left < BINDINGS_SHOWN;
     EACH(pursuit, explainer->mind->pursuits)
       has_binding |= pursuit->goal == *goal;
@@ -302,7 +302,7 @@ static json_t *summary_json(Explainer *explainer) {
   } else if (pursued) {
     buffer_add(text, " pursues ");
     bindings_show(text, sim, &pursued->goal->is, pursued->arguments);
-  } else if (mind && mind->queued) {
+  } else if (mind && mind->lanes) {
     buffer_add(text, " is planning");
   } else {
     buffer_add(text, mind ? " has nothing that it can do" : " has no goals");

@@ -8,10 +8,29 @@ enum { FEW_PURSUITS = 16 }; // more are looked up by hash
 
 typedef struct Binder {
   const Goal *goal;
+  bool bounded;
   uint32_t next; // the first parameter that is still to be bound
   bool (*visit)(Scope *, void *);
   void *context;
 } Binder;
+
+// Begins a walk over a parameter's kind, narrowed if it can be by a condition on it and what is already
+// bound.
+static Walk walk_candidates(Scope *scope, const Goal *goal, const Loop *loop) {
+  uint32_t bound = ((2U << loop->variable) - 1) & ~nearest_variables(goal);
+  uint32_t reads_before = scope->reads->count;
+  for (uint32_t i = 0; i < goal->when.count + goal->during.count; i++) {
+    const Expr *condition =
+        i < goal->when.count ? goal->when.items[i].expr : goal->during.items[i - goal->when.count].expr;
+    if (condition->variables & ~bound || !(condition->variables >> loop->variable))
+      continue;
+    Walk walk = walk_begin_for(scope, loop, condition);
+    if (walk.by_map || walk.by_referrers)
+      return walk;
+    scope->reads->count = reads_before;
+  }
+  return walk_begin(scope, loop);
+}
 
 static bool bind_rest(Scope *scope, void *context) {
   Binder binder = *(Binder *)context;
@@ -22,11 +41,20 @@ static bool bind_rest(Scope *scope, void *context) {
   if (first == parameters.count)
     return binder.visit(scope, binder.context);
   binder.next = first + 1;
+  Type type = parameters.items[first].type;
+  if (binder.bounded && type.base == TYPE_ENTITY) {
+    Loop loop = {.variable = (uint8_t)(first + 1), .kind = type.kind};
+    for (Walk walk = walk_candidates(scope, binder.goal, &loop); walk_next(&walk);)
+      if (!bind_rest(scope, &binder))
+        return false;
+    return true;
+  }
   return bindings_each(scope, (Parameters){parameters.items, binder.next}, first, bind_rest, &binder);
 }
 
-bool goal_each_binding(Scope *scope, const Goal *goal, bool (*visit)(Scope *, void *), void *context) {
-  return bind_rest(scope, &(Binder){goal, 0, visit, context});
+bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visit)(Scope *, void *),
+                       void *context) {
+  return bind_rest(scope, &(Binder){goal, bounded, 0, visit, context});
 }
 
 uint32_t nearest_variables(const Goal *goal) {

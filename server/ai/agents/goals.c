@@ -144,7 +144,7 @@ void goals_review(Thinker *thinker, Thought *thought) {
   scope.reads = &thinker->reads;
   EACH(goal, sim_traits(sim, record)->goals)
     if (subject_includes(sim, (*goal)->is.subject, record))
-      goal_each_binding(&scope, *goal, consider, &(Review){thinker, thought, *goal});
+      goal_each_binding(&scope, *goal, true, consider, &(Review){thinker, thought, *goal});
   forget_ended(sim, mind);
   mind->addressed = story_partner(sim, mind->owner, &thinker->reads);
   note_watch(thinker, thought, TAG_GOALS, &thinker->reads);

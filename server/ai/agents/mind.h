@@ -23,6 +23,11 @@ typedef enum Standing {
   STANDING_ENDED, // kept for its cooldown, or because it has reported being stuck
 } Standing;
 
+// Searches wait for work in separate queues, so that hard ones never hold up easy ones. One that a turn does
+// not finish moves to the next.
+typedef enum Lane { LANE_QUICK, LANE_SLOW, LANE_LONG, LANE_COUNT } Lane;
+enum { QUICK_WORK = 8 * 1000 };
+
 // A goal with its parameters bound.
 typedef struct Pursuit {
   const Goal *goal;
@@ -34,6 +39,8 @@ typedef struct Pursuit {
   Tick release;    // while waiting: when the first step that was set aside is free again
   uint16_t pause;  // the ticks between searches, which grow while they find nothing
   uint8_t standing;
+  uint8_t lane;
+  bool searching : 1;    // it has no answer yet, even if its search had to be dropped
   bool holds : 1;        // a `keep` does
   bool accomplished : 1; // the action of a `do` has been done
   bool reported : 1;     // as stuck, and has had no plan since
@@ -60,11 +67,11 @@ typedef struct Mind {
   Value urgency;    // of the goal whose step it has joined
   Tick alarm;       // the latest that was set
   uint32_t thought; // 1 + its index among this tick's, or 0
+  uint8_t lanes;    // a bit for each that it is waiting in
   bool planned : 1; // `plan` is for the pursued goal; it is empty if `counts_on` alone will meet that
   bool doubts : 1;  // the plan must be checked
   bool waits : 1;   // for what it `counts_on`
   bool watching_plan : 1;
-  bool queued : 1;
   bool addressed : 1; // a player is talking to it
   bool told_idle : 1; // these two are what the map was last told; neither, if that is not known
   bool told_busy : 1;
@@ -100,15 +107,17 @@ typedef struct Thought {
   Mind *mind;
   Note *first_note;
   Note *last_note;
-  uint32_t allowance; // the work that it may still spend in this round
-  uint32_t spent;     // in this tick
+  uint32_t turn; // the work that it may spend in this round, in `lane`
+  uint32_t spent;
   uint32_t plans;
   Tick alarm; // when it must think again, or 0
   uint8_t verdict;
   bool reviews_goals;
   bool talking;
-  bool wants_work;
-  bool acts; // the verdict calls for beginning or stopping a step
+  uint8_t lane;
+  uint8_t wanted_lanes; // a bit for each
+  bool has_answer;      // a search has ended in this turn
+  bool acts;            // the verdict calls for beginning or stopping a step
 } Thought;
 
 // One worker's scratch memory. It is padded so that no two workers write to one cache line.
@@ -129,10 +138,10 @@ struct Agents {
   Domain *domain;
   Thinker *thinkers;
   ARRAY(Mind) minds;
-  ARRAY(uint32_t) unused;  // indexes of minds
-  ARRAY(uint32_t) by_slot; // 1 + the index of that entity's mind, or 0
-  Entity newest;           // later entities have not been seen yet
-  Entities queue;          // those who want work, the longest wait first
+  ARRAY(uint32_t) unused;     // indexes of minds
+  ARRAY(uint32_t) by_slot;    // 1 + the index of that entity's mind, or 0
+  Entity newest;              // later entities have not been seen yet
+  Entities lanes[LANE_COUNT]; // those who want work, the longest wait first
   AgentCounts counts;
 
   Sleepers woken;
@@ -183,8 +192,10 @@ void goals_review(Thinker *thinker, Thought *thought);
 // goal_bindings.c
 // A bit for the variable of each `nearest`.
 uint32_t nearest_variables(const Goal *goal);
-// Calls `visit` for each binding of the goal's parameters that are not a `nearest`.
-bool goal_each_binding(Scope *scope, const Goal *goal, bool (*visit)(Scope *, void *), void *context);
+// Calls `visit` for each binding of the goal's parameters that are not a `nearest`. `bounded` may leave out
+// those with which it cannot begin, and needs the scope's `reads`.
+bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visit)(Scope *, void *),
+                       void *context);
 // Binds the others, or gives the first that has no value. `bounded` looks only as far as the goal could use.
 const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded);
 void pursuits_index(Thinker *thinker, const Mind *mind);
@@ -195,7 +206,7 @@ Pursuit *goal_pursuit(const Thinker *thinker, const Mind *mind, const Goal *goal
 // choice.c
 // Fills the thinker's ranking with the goals that have begun, the most urgent first.
 void choice_rank(Thinker *thinker, const Mind *mind);
-// Reaches a verdict, searching as far as the thought's allowance goes. May be repeated.
+// Reaches a verdict, searching as far as the thought's turn goes. May be repeated.
 void choice_make(Thinker *thinker, Thought *thought);
 void pursuit_stop_searching(Thinker *thinker, Thought *thought, Pursuit *pursuit);
 

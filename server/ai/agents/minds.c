@@ -43,7 +43,8 @@ void agents_free(Agents *agents) {
   ARRAY_FREE(agents->minds);
   ARRAY_FREE(agents->unused);
   ARRAY_FREE(agents->by_slot);
-  ARRAY_FREE(agents->queue);
+  for (Lane lane = 0; lane < LANE_COUNT; lane++)
+    ARRAY_FREE(agents->lanes[lane]);
   ARRAY_FREE(agents->woken);
   ARRAY_FREE(agents->thoughts);
   ARRAY_FREE(agents->round);

@@ -2,7 +2,13 @@
 #include "server/ai/agents/mind.h"
 #include "server/sim/bindings.h"
 
-enum { SAVED_ACTION_NAMES, SAVED_GOAL_NAMES, SAVED_MINDS, SAVED_QUEUE, SAVED_PARTS };
+enum {
+  SAVED_ACTION_NAMES,
+  SAVED_GOAL_NAMES,
+  SAVED_MINDS,
+  SAVED_LANES,
+  SAVED_PARTS = SAVED_LANES + LANE_COUNT
+};
 
 enum {
   MIND_OWNER,
@@ -27,6 +33,7 @@ enum {
   PURSUIT_NOT_BEFORE,
   PURSUIT_RELEASE,
   PURSUIT_PAUSE,
+  PURSUIT_LANE,
   PURSUIT_SEARCH,
   PURSUIT_ITEMS,
 };
@@ -37,13 +44,14 @@ static void save_pursuit(Buffer *out, const Sim *sim, const Pursuit *pursuit) {
   bindings_save(out, sim, pursuit->goal->is.parameters, pursuit->arguments);
   pack_int(out, pursuit->holds | pursuit->accomplished << 1 | pursuit->reported << 2 |
                     pursuit->watching << 3 | pursuit->changed << 4 | pursuit->restricted << 5 |
-                    pursuit->probing << 6);
+                    pursuit->probing << 6 | pursuit->searching << 7);
   pack_int(out, pursuit->priority);
   pack_int(out, pursuit->tag);
   pack_int(out, pursuit->standing);
   pack_int(out, pursuit->not_before);
   pack_int(out, pursuit->release);
   pack_int(out, pursuit->pause);
+  pack_int(out, pursuit->lane);
   if (pursuit->search)
     search_save(pursuit->search, out);
   else
@@ -94,9 +102,11 @@ void agents_save(const Agents *agents, Buffer *out) {
     if (mind && !is_blank(mind))
       save_mind(out, sim, mind);
   }
-  pack_array(out, agents->queue.count);
-  EACH(actor, agents->queue)
-    pack_int(out, *actor);
+  for (Lane lane = 0; lane < LANE_COUNT; lane++) {
+    pack_array(out, agents->lanes[lane].count);
+    EACH(actor, agents->lanes[lane])
+      pack_int(out, *actor);
+  }
 }
 
 typedef struct Restorer {
@@ -133,6 +143,8 @@ static void restore_pursuit(const Restorer *restorer, Mind *mind, const Packed *
     pursuit.changed = flags & 1 << 4;
     pursuit.restricted = flags & 1 << 5;
     pursuit.probing = flags & 1 << 6;
+    pursuit.searching = flags & 1 << 7;
+    pursuit.lane = (uint8_t)((uint32_t)saved_value(saved, PURSUIT_LANE) % LANE_COUNT);
     const Packed *search = packed_item(saved, PURSUIT_SEARCH);
     if (search && search->type != MSGPACK_OBJECT_NIL)
       pursuit.search = search_restore(restorer->agents->thinkers->planner, sim, search);
@@ -182,6 +194,17 @@ static void restore_mind(const Restorer *restorer, const Packed *saved) {
   }
 }
 
+static void restore_lane(Agents *agents, Lane lane, const Packed *saved) {
+  for (uint32_t i = 0; i < packed_count(saved); i++) {
+    Mind *mind = mind_of(agents, saved_value(saved, i));
+    if (mind && mind->lanes >> lane & 1)
+      continue;
+    if (mind)
+      mind->lanes |= (uint8_t)(1U << lane);
+    ARRAY_PUSH(agents->lanes[lane], saved_value(saved, i));
+  }
+}
+
 void agents_restore(Agents *agents, const Packed *saved, bool same_world) {
   minds_keep_up(agents, !same_world);
   Restorer restorer = {agents, packed_item(saved, SAVED_ACTION_NAMES), packed_item(saved, SAVED_GOAL_NAMES),
@@ -189,13 +212,6 @@ void agents_restore(Agents *agents, const Packed *saved, bool same_world) {
   const Packed *minds = packed_item(saved, SAVED_MINDS);
   for (uint32_t i = 0; i < packed_count(minds); i++)
     restore_mind(&restorer, packed_item(minds, i));
-  const Packed *queue = same_world ? packed_item(saved, SAVED_QUEUE) : NULL;
-  for (uint32_t i = 0; i < packed_count(queue); i++) {
-    Mind *mind = mind_of(agents, saved_value(queue, i));
-    if (mind && mind->queued)
-      continue;
-    if (mind)
-      mind->queued = true;
-    ARRAY_PUSH(agents->queue, saved_value(queue, i));
-  }
+  for (Lane lane = 0; same_world && lane < LANE_COUNT; lane++)
+    restore_lane(agents, lane, packed_item(saved, SAVED_LANES + lane));
 }
