@@ -83,3 +83,40 @@ dialogue:
         (50, "near", "Not hall"),
         (200, "near", "Bye ann"),
     ]
+
+
+SHOP = """
+world: {player: {kind: guest, at: shop}}
+kinds: {room: {}, guest: {fields: {coins: int}}, clerk: {}, ware: {}}
+entities:
+  shop: {kind: room}
+  ada: {kind: clerk, at: shop}
+  boss: {kind: clerk, at: shop}
+  hat: {kind: ware, at: shop}
+  lamp: {kind: ware, at: shop}
+actions:
+  point: {by: guest, with: {ware: ware}, verbs: [point at $ware]}
+dialogue:
+  sold: {for: boss, lines: [The $ware is $other's.], after: other.coins -= 1}
+  sure: {for: clerk, heard_by: other, lines: [Sure?], choices: {yes: {text: Yes., then: sold}}}
+  pitch: {for: ada, on_seeing: point, heard_by: actor, lines: [Nice.], choices: {buy: {text: Buy., then: sure}}}
+  hello: {for: ada, on: talk, lines: [Hello.], choices: {a: {text: A., then: secret}, b: {text: B., then: muse}}}
+  secret: {for: clerk, fire: once, lines: [The other door.]}
+  muse: {for: guest, lines: [I am $self.]}
+"""
+
+
+def lines_in_shop(script):
+    result = run(SHOP, 400, "0 ann join\n0 bob join\n" + script)
+    return [(event["actor"], event["text"]) for event in result.find("say")], result.entities
+
+
+def test_a_sequel_uses_earlier_parameters_undeclared_and_may_have_another_speaker():
+    said, entities = lines_in_shop("0 bob point at lamp\n50 bob 1\n100 bob 1\n")
+    assert (said[-1], entities["bob"]["coins"]) == (("boss", "The lamp is bob's."), -1)
+    assert lines_in_shop("0 bob talk to ada\n0 bob 2\n")[0][-1] == ("bob", "I am bob.")
+
+
+def test_a_sequel_that_does_not_name_the_player_is_once_for_all():
+    said, _ = lines_in_shop("0 ann talk to ada\n0 ann 1\n100 ann bye\n110 bob talk to ada\n110 bob 1\n")
+    assert [text for _, text in said] == ["Hello.", "The other door.", "Hello."]

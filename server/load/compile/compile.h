@@ -100,11 +100,17 @@ void check_subjects_meet(Loader *loader, const Definition *own, const Definition
 typedef struct Entry {
   const Node *own;
   const Node *set;
+  bool is_sequel; // a `then` names it, and it has no way to fire by itself
+  Parameters inherited;
 } Entry;
 
 const Node *entry_get(Entry entry, const char *key);
 // False if it is not known whom it is for, or what it answers.
 bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *trigger);
+
+// sequels.c. `entries` are those of all dialogues.
+const Dialogue *choice_sequel(const Loader *loader, const Node *choice);
+void inherit_parameters(Loader *loader, const Entry *entries, Entry *entry, Parameters earlier);
 
 // lines.c: one list for each language.
 const Lines *read_lines(Loader *loader, const Node *node, const char *dialogue);

@@ -76,7 +76,11 @@ static void link_choices(Loader *loader, const Entry *entries, const Dialogue *d
       continue;
     const Definition *next = &then->trigger.is;
     Place place = node_get(node, "then")->place;
-    check_subjects_meet(loader, own, next, place);
+    // One that is for a named entity is spoken by that entity, and one for players by whoever chose.
+    const Blueprint *player = loader->world->player;
+    if (next->subject.entity == WHOLE_KIND &&
+        !(player && player->kind && kind_is(player->kind, next->subject.kind)))
+      check_subjects_meet(loader, own, next, place);
     EACH(parameter, next->parameters) {
       int index = find_parameter(own->parameters, parameter->name);
       if (index >= 0)
@@ -88,16 +92,56 @@ static void link_choices(Loader *loader, const Entry *entries, const Dialogue *d
   }
 }
 
+static void mark_sequels(const Loader *loader, Entry *entries) {
+  for (uint32_t i = 0; i < loader->world->dialogues.count; i++)
+    EACH_CHILD(choice, entry_get(entries[i], "choices")) {
+      const Dialogue *sequel = choice_sequel(loader, choice);
+      Entry *entry = sequel ? &entries[sequel->trigger.is.index] : NULL;
+      if (entry)
+        entry->is_sequel = !node_get(entry->own, "when") && !entry_get(*entry, "on") &&
+                           !entry_get(*entry, "on_seeing") && !entry_get(*entry, "every");
+    }
+}
+
+// Reads a dialogue and then its sequels, each after the first that leads to it.
+static void read_with_sequels(Loader *loader, Entry *entries, bool *is_read, uint32_t first) {
+  ARRAY(uint32_t) waiting = {0};
+  ARRAY_PUSH(waiting, first);
+  is_read[first] = true;
+  for (uint32_t next = 0; next < waiting.count; next++) {
+    Dialogue *dialogue = (Dialogue *)&loader->world->dialogues.items[waiting.items[next]];
+    read_dialogue(loader, entries[waiting.items[next]], dialogue);
+    EACH(choice, dialogue->choices) {
+      uint32_t index = choice->then ? choice->then->trigger.is.index : first;
+      if (is_read[index] || !entries[index].is_sequel)
+        continue;
+      is_read[index] = true;
+      inherit_parameters(loader, entries, &entries[index], dialogue->trigger.is.parameters);
+      ARRAY_PUSH(waiting, index);
+    }
+  }
+  ARRAY_FREE(waiting);
+}
+
 void compile_dialogues(Loader *loader) {
   const World *world = loader->world;
-  Entry *entries = ARENA_ARRAY(&loader->arena, Entry, world->dialogues.count);
+  uint32_t count = world->dialogues.count;
+  Entry *entries = ARENA_ARRAY(&loader->arena, Entry, count);
+  bool *is_read = ARENA_ARRAY(&loader->arena, bool, count);
   uint32_t index = 0;
   EACH_CHILD(node, node_get(loader->root, "dialogue")) {
     entries[index].own = node;
-    if (find_set(loader, &entries[index]))
-      read_dialogue(loader, entries[index], (Dialogue *)&world->dialogues.items[index]);
+    is_read[index] = !find_set(loader, &entries[index]);
     index++;
   }
+  mark_sequels(loader, entries);
+  for (index = 0; index < count; index++)
+    if (!is_read[index] && !entries[index].is_sequel)
+      read_with_sequels(loader, entries, is_read, index);
+  // What is left leads only to itself.
+  for (index = 0; index < count; index++)
+    if (!is_read[index])
+      read_with_sequels(loader, entries, is_read, index);
   EACH(dialogue, world->dialogues)
     link_choices(loader, entries, dialogue);
 }

@@ -111,6 +111,8 @@ bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *tri
   if (cue)
     add_given_parameters(loader, trigger, cue->place, &parameters);
   trigger->given = parameters.count;
+  EACH(parameter, entry.inherited)
+    add_parameter(loader, *parameter, entry.own->key_place, &parameters);
   finish_parameters(loader, &trigger->is, entry_get(entry, "with"), &parameters);
   if (cue && trigger->cue == CUE_EVERY) {
     trigger->interval = read_duration(loader, cue, NULL);

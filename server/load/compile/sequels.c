@@ -1,0 +1,97 @@
+// A dialogue that only a choice's `then` leads to may use the parameters of the one before it. It gets just
+// those that it names, since each one makes `once` and `cooldown` count per value.
+#include "server/load/compile/compile.h"
+
+enum { MOST_FOLLOWED = 256 };
+
+// With `bracketed`, it stops at the bracket that closes the first.
+static bool code_mentions(const char *code, const char *name, bool bracketed) {
+  int depth = 0;
+  bool is_member = false;
+  for (Token token = token_at(code); token.type != TOKEN_END; token = token_at(token.span.end)) {
+    if (token.type == TOKEN_NAME && !is_member &&
+        span_is((Span){token.span.start, name_end(token.span.start)}, name))
+      return true;
+    is_member = span_is(token.span, ".");
+    depth += span_is(token.span, "(") - span_is(token.span, ")");
+    if (bracketed && !depth)
+      break;
+  }
+  return false;
+}
+
+static bool prose_mentions(const char *text, const char *name) {
+  for (const char *at = strchr(text, '$'); at; at = strchr(at + 1, '$'))
+    if (at[1] == '(' ? code_mentions(at + 1, name, true) : span_is((Span){at + 1, name_end(at + 1)}, name))
+      return true;
+  return false;
+}
+
+static bool has_key(const Node *node, const char *key) {
+  return node->key && strcmp(node->key, key) == 0;
+}
+
+static bool mentions(const Node *node, const char *name, bool is_prose) {
+  if (!node || has_key(node, "then") || has_key(node, "for") || has_key(node, "set"))
+    return false;
+  if (has_key(node, "lines") || has_key(node, "text"))
+    is_prose = true;
+  else if (has_key(node, "until") || has_key(node, "speaker"))
+    is_prose = false;
+  if (node->type == NODE_SCALAR)
+    return prose_mentions(node->text, name) || (!is_prose && code_mentions(node->text, name, false));
+  EACH_CHILD(child, node)
+    if (mentions(child, name, is_prose))
+      return true;
+  return false;
+}
+
+const Dialogue *choice_sequel(const Loader *loader, const Node *choice) {
+  const Node *then = node_get(choice, "then");
+  return then ? names_get(&loader->world->dialogues_by_name, then->text) : NULL;
+}
+
+static bool entry_mentions(const Entry *entry, const char *name) {
+  return mentions(entry->own, name, false) || mentions(entry->set, name, false);
+}
+
+// Whether it names the parameter, or has to hand it on to a later one that does.
+static bool needs(const Loader *loader, const Entry *entries, const Entry *first, const char *name) {
+  const Entry *found[MOST_FOLLOWED] = {first};
+  uint32_t count = 1;
+  for (uint32_t next = 0; next < count; next++) {
+    if (entry_mentions(found[next], name))
+      return true;
+    EACH_CHILD(choice, entry_get(*found[next], "choices")) {
+      const Dialogue *sequel = choice_sequel(loader, choice);
+      const Entry *entry = sequel ? &entries[sequel->trigger.is.index] : NULL;
+      bool is_new = entry && entry->is_sequel && count < MOST_FOLLOWED;
+      for (uint32_t i = 0; is_new && i < count; i++)
+        is_new = found[i] != entry;
+      if (is_new)
+        found[count++] = entry;
+    }
+  }
+  return false;
+}
+
+void inherit_parameters(Loader *loader, const Entry *entries, Entry *entry, Parameters earlier) {
+  const World *world = loader->world;
+  const Node *declared = entry_get(*entry, "with");
+  ParameterArray inherited = {0};
+  EACH(parameter, earlier) {
+    bool is_other = strcmp(parameter->name, "other") == 0;
+    // Whoever chose is `other` anyway, so a player need not be handed on.
+    bool is_chooser = is_other && world->player && parameter->type.kind == world->player->kind;
+    if (node_find(declared, parameter->name) ||
+        !(is_chooser ? entry_mentions(entry, "other") : needs(loader, entries, entry, parameter->name)))
+      continue;
+    ARRAY_PUSH(inherited, *parameter);
+    ARRAY_LAST(inherited).nearest = NULL;
+  }
+  if (world->player && find_parameter(earlier, "other") < 0 && !node_find(declared, "other") &&
+      entry_mentions(entry, "other"))
+    ARRAY_PUSH(inherited, (Parameter){.name = "other", .type = ENTITY_TYPE(world->player->kind)});
+  ARENA_KEEP(&loader->arena, entry->inherited, inherited);
+  ARRAY_FREE(inherited);
+}
