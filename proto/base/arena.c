@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { SMALLEST_BLOCK = 512, LARGEST_DOUBLING = 16 << 20 };
+enum { SMALLEST_BLOCK = 512, LARGEST_DOUBLING = 4 << 20 };
 
 struct ArenaBlock {
   ArenaBlock *previous;

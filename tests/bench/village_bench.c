@@ -12,13 +12,7 @@
 #include "server/sim/space.h"
 #include "tests/support/villages.h"
 
-enum {
-  WARM_UP_TICKS = 200,
-  SETTLING_TICKS = 5,
-  DEFAULT_TICKS = 600,
-  DEFAULT_THREADS = 2,
-  RECORDING = PHASE_COUNT
-};
+enum { WARM_UP_TICKS = 200, DEFAULT_TICKS = 600, DEFAULT_THREADS = 2, RECORDING = PHASE_COUNT };
 
 typedef struct Figures {
   int32_t wanted;
@@ -33,7 +27,6 @@ typedef struct Figures {
   double slow_main_ms; // the same in the main thread's CPU time, which other programs disturb less
   double start_seconds;
   double map_bytes;
-  double scenery_bytes; // trees, sheep and buildings, with their part of the world and the recorder
   double other_bytes;
   AgentCounts agents;
   SpaceCounts space;
@@ -129,26 +122,6 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
   return remove(path);
 }
 
-static void measure_scenery(Figures *figures, const char *folder, const char *database) {
-  Error error;
-  double bytes_before = bytes_allocated();
-  World *world = world_open(folder, &error);
-  require(world, &error);
-  EACH(scatter, world->scatters)
-    if (kind_is(scatter->blueprint.kind, schema_kind(world->schema, "unit")))
-      ((Scatter *)scatter)->count = 0;
-  Session *session = session_new(world, 1, figures->threads);
-  Recorder *recorder = recorder_begin(database, session, &error);
-  require(recorder, &error);
-  for (int i = 0; i < SETTLING_TICKS; i++)
-    tick(session, recorder);
-  require(recorder_flush(recorder, &error), &error);
-  figures->scenery_bytes = bytes_allocated() - bytes_before - figures->map_bytes;
-  require(recorder_close(recorder, NULL, &error), &error);
-  session_free(session);
-  world_free(world);
-}
-
 static void measure(Figures *figures) {
   Error error;
   char folder[] = "/tmp/troupe-villages-XXXXXX";
@@ -177,7 +150,6 @@ static void measure(Figures *figures) {
   require(recorder_close(recorder, NULL, &error), &error);
   session_free(session);
   world_free(world);
-  measure_scenery(figures, folder, database.data);
   buffer_free(&database);
   nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
@@ -215,8 +187,8 @@ static void report(const Figures *runs, size_t count) {
   ROW("deaths a tick", "", "%.2f", (double)run->deaths / run->ticks);
   ROW("memory of the map's tiles, MB", "", "%.1f", run->map_bytes / 1e6);
   ROW("all other memory, bytes an NPC", "< 2048", "%.0f", run->other_bytes / run->npcs);
-  ROW("the same without the map's trees, sheep and buildings", "", "%.0f",
-      (run->other_bytes - run->scenery_bytes) / run->npcs);
+  ROW("the same, bytes an entity (with trees, sheep and buildings)", "", "%.0f",
+      run->other_bytes / run->entities);
   ROW("start-up, CPU s", "< 3", "%.2f", run->start_seconds);
   printf("\nOne map is tiled with villages of %d NPCs under the rules in `tests/bench/villages`, and "
          "recorded to "

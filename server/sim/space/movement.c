@@ -11,8 +11,8 @@ enum {
   MAX_DETOURS = 24, // after which a walker keeps to its route, so that it is sure to arrive
   WAIT_TICKS = 4,   // before one that cannot step looks again
   TILES_PER_TICK = 80000,
-  MOVES_PER_BATCH = 16,
-  BATCHES_PER_JOB = 16,
+  MOVES_PER_BATCH = WARM_BATCH,
+  BATCHES_PER_JOB = 8,
 };
 
 Movement *movement_new(void) {

@@ -102,7 +102,10 @@ void moves_prepare(const Sim *sim, const Move *moves, uint32_t count) {
     wakeups_prefetch(sim, move->record);
     fetch(move->mover->route.items);
   }
+  const Record *walkers[WARM_BATCH];
+  uint32_t walking = 0;
   for (const Move *move = moves; move < moves + count; move++)
     if (move->tile && move->mover->journey == JOURNEY_UNDER_WAY)
-      wakeups_prefetch_watch(sim, move->record);
+      walkers[walking++] = move->record;
+  wakeups_warm(sim, walkers, walking);
 }

@@ -94,6 +94,27 @@ bool wakeups_pending(const Sim *sim, Inbox inbox) {
   return sim->wakeups->inboxes[inbox].sleepers.count > 0;
 }
 
+// Goes down all their lists side by side, so that the cache misses overlap.
+void wakeups_warm(const Sim *sim, const Record *const *records, uint32_t count) {
+  const Wakeups *wakeups = sim->wakeups;
+  uint32_t cursors[WARM_BATCH];
+  for (uint32_t i = 0; i < count; i++) {
+    cursors[i] = wakeups->owners.items[records[i]->slot].near;
+    __builtin_prefetch(&wakeups->watches.items[cursors[i]]);
+  }
+  while (count) {
+    uint32_t unfinished = 0;
+    for (uint32_t i = 0; i < count; i++) {
+      uint32_t next = cursors[i] ? wakeups->watches.items[cursors[i]].next : 0;
+      __builtin_prefetch(&wakeups->watches.items[next]);
+      cursors[unfinished] = next;
+      unfinished += next != 0;
+    }
+    count = unfinished;
+  }
+  __asm__ volatile(""); // or GCC drops the call
+}
+
 void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
   Wakeups *wakeups = sim->wakeups;
   Mailbox *mailbox = &wakeups->inboxes[inbox];
@@ -101,11 +122,23 @@ void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
   if (!mailbox->sleepers.count)
     return;
   numbers_sort_unique(&mailbox->sleepers, &wakeups->spare);
+  const Record *batch[WARM_BATCH];
+  uint32_t batched = 0;
   EACH(key, mailbox->sleepers) {
     if (key_end - key > LOOK_AHEAD)
       __builtin_prefetch(state_remains(sim->state, key_sleeper(key[LOOK_AHEAD]).owner));
-    if (state_record(sim->state, key_sleeper(*key).owner))
-      ARRAY_PUSH(*out, key_sleeper(*key));
+    const Record *record = state_record(sim->state, key_sleeper(*key).owner);
+    if (!record)
+      continue;
+    ARRAY_PUSH(*out, key_sleeper(*key));
+    if (inbox == INBOX_MOVEMENT) // all others are about to set their watches again
+      continue;
+    wakeups_prefetch(sim, record);
+    batch[batched++] = record;
+    if (batched == WARM_BATCH) {
+      wakeups_warm(sim, batch, batched);
+      batched = 0;
+    }
   }
   mailbox->sleepers.count = 0;
   mailbox->round = mailbox->round % INT32_MAX + 1;
@@ -137,10 +170,6 @@ static void notice_removal(Sim *sim, const Record *record) {
 
 void wakeups_prefetch(const Sim *sim, const Record *record) {
   __builtin_prefetch(&sim->wakeups->owners.items[record->slot]);
-}
-
-void wakeups_prefetch_watch(const Sim *sim, const Record *record) {
-  __builtin_prefetch(&sim->wakeups->watches.items[sim->wakeups->owners.items[record->slot].near]);
 }
 
 void wakeups_notice(Sim *sim, const Record *record, const Change *change) {
