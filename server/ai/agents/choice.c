@@ -7,7 +7,7 @@
 enum {
   RETRY_WORK_PER_TICK = 100 * 1000,
   LONGEST_PAUSE = TICKS_PER_SECOND,
-  LONGEST_PAUSE_IF_TOO_HARD = 16 * TICKS_PER_SECOND,
+  LONGEST_PAUSE_IF_HARD = 16 * TICKS_PER_SECOND,
 };
 
 // Pursuits lie in the order in which they began.
@@ -86,10 +86,11 @@ static bool adopt_plan(Thinker *thinker, Thought *thought, Pursuit *pursuit, Ste
 }
 
 static uint64_t longest_pause(const Sim *sim, const PlanResult *result, bool fresh) {
-  if (result->status == PLAN_TOO_HARD)
-    return LONGEST_PAUSE_IF_TOO_HARD;
+  if (!fresh || result->status == PLAN_TOO_HARD)
+    return LONGEST_PAUSE_IF_HARD;
   uint64_t entities = state_count(sim->state, sim->world->schema->kinds.items[ROOT_KIND]);
-  return fresh ? LESSER(result->work * entities / RETRY_WORK_PER_TICK, LONGEST_PAUSE) : LONGEST_PAUSE;
+  uint64_t fair = result->work * entities / RETRY_WORK_PER_TICK;
+  return LESSER(fair, result->work <= QUICK_WORK ? LONGEST_PAUSE : LONGEST_PAUSE_IF_HARD);
 }
 
 static void give_up(Thinker *thinker, Thought *thought, Pursuit *pursuit, const PlanResult *result,
@@ -101,6 +102,9 @@ static void give_up(Thinker *thinker, Thought *thought, Pursuit *pursuit, const 
   pursuit->pause = (uint16_t)LESSER(pursuit->pause * 2U + 1, longest);
   pursuit->not_before = thinker->sim->tick + pursuit->pause;
   pursuit->probing = false;
+  // A costly try at a goal that had no plan must not hold up the goals that have one.
+  if (!waits && pursuit->lane == LANE_SLOW)
+    pursuit->lane = LANE_LONG;
   if (waits || pursuit->reported)
     return;
   pursuit->reported = true;
