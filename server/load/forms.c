@@ -121,6 +121,7 @@ static const Form WORLD = {
     .keys = KEYS(
         KEY("title", &TEXT_FORM, "The world's name."), KEY("description", &TEXT_FORM, "What it is about."),
         KEY("languages", &STRINGS, "Tags such as `en` or `pt-BR`; the first is the fallback. Default: en."),
+        KEY("phrases", NAMED(&TEXT_FORM), "The engine's own commands and answers, in other words."),
         KEY("player", &BLUEPRINT_FORM, "The entity that a joining player gets."),
         KEY("clock", ONE_OF(WORDS("real", "turns")), "With `turns`, time passes only while a player acts."),
         KEY("fields", &GROUP, "State that belongs to no one, read as `world.NAME`."),

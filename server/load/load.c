@@ -76,6 +76,7 @@ static void compile_world(Loader *loader) {
   compile_goals(loader);
   compile_rules(loader);
   compile_dialogues(loader);
+  compile_phrases(loader);
   list_abilities(loader);
 }
 

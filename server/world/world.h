@@ -283,6 +283,7 @@ typedef struct World {
   Names goals_by_name;
   Names rules_by_name;
   Names dialogues_by_name;
+  Names phrases_by_english; // to a string per language; see phrases.h
 } World;
 
 // The kind's own or inherited member of that name, or NULL.

@@ -1,7 +1,9 @@
 """Words that players really type."""
 
+import re
+
 import pytest
-from programs import run
+from programs import ROOT, run, troupe, write_world
 
 ATTIC = """
 world: {player: {kind: guest, pos: [1, 1]}}
@@ -43,3 +45,53 @@ def test_a_direction_may_be_two_words(command):
 def test_a_command_that_lacks_its_object_says_so():
     acks = run(ATTIC, 1, "0 ann join\n0 ann talk to\n0 ann talk with monkey\n").find("ack")
     assert [ack.get("error") for ack in acks] == ["Name someone or something after `talk to`.", None]
+
+
+GERMAN = ATTIC.replace("world: {", "world: {languages: [en, de], phrases: {%s}, ")
+
+
+def test_built_in_commands_and_answers_are_in_each_players_language():
+    phrases = """
+  south: {de: Süden}, talk_to: {de: sprich mit}, stop: {de: halt}, wait: {de: warte},
+  no_answer: {de: Keine Antwort.}, not_here: {en: "No $what.", de: "Kein $what, 100%s."},
+  not_talking: {de: Mit wem?}, stopped: {de: Halt.}"""
+    script = """
+0 ann join de
+0 bob join
+0 ann SÜDEN
+0 ann Sprich  mit monkey
+10 ann bye
+10 ann bye
+10 ann x hut
+10 bob x hat
+10 bob süden
+11 ann warte 9
+12 ann halt
+"""
+    result = run(GERMAN % phrases, 20, script)
+    assert result.entities["ann"]["pos"] == [1, 2]
+    assert [event["text"] for event in result.find("tell")] == ["Keine Antwort."]
+    errors = [ack["error"] for ack in result.find("ack", ok=False)]
+    assert errors[:3] + errors[4:] == ["Mit wem?", "Kein hut, 100%s.", "No hat.", "Halt."]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "message"),
+    [
+        ("you_sea: x", "did you mean `you_see`?"),
+        ("you_see: {de: Da.}", "`$what`"),
+        ("look: $what", "`$what`"),
+    ],
+)
+def test_a_wrong_phrase_is_refused(phrase, message):
+    assert message in troupe("check", write_world(GERMAN % phrase), status=2).stderr
+
+
+def test_every_phrase_is_one_that_the_engine_says_and_the_manual_lists():
+    table = ROOT / "server" / "world" / "phrases.c"
+    code = "".join(path.read_text() for path in (ROOT / "server").rglob("*.c") if path != table)
+    manual = (ROOT / "docs" / "phrases.md").read_text()
+    phrases = re.findall(r'\{"(\w+)",\s+(".*")\},', table.read_text())
+    assert len(phrases) > 50
+    assert {name for name, english in phrases if english not in code} <= {"it_needs"}
+    assert [name for name, _ in phrases if f"`{name}`" not in manual] == []

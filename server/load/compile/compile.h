@@ -22,6 +22,7 @@ void compile_actions(Loader *loader);
 void compile_goals(Loader *loader);
 void compile_rules(Loader *loader);
 void compile_dialogues(Loader *loader);
+void compile_phrases(Loader *loader);
 void list_abilities(Loader *loader);
 
 // values.c. Each reports what is wrong, and then gives its fallback, NULL or nothing.

@@ -3,6 +3,7 @@
 #include "server/session/commands/verbs.h"
 #include "server/sim/referrers.h"
 #include "server/sim/story.h"
+#include "server/world/phrases.h"
 
 enum { MOST_SHOWN = 16 };
 
@@ -27,36 +28,49 @@ static void tell(Turn *turn, Teller *teller, Entity subject) {
     tell_strings(turn, strings);
 }
 
-static void add_things(Buffer *out, const Turn *turn, const char *lead, const Values *things,
-                       uint32_t language) {
-  for (uint32_t i = 0; i < LESSER(things->count, MOST_SHOWN); i++) {
-    buffer_add(out, i ? ", " : lead);
-    thing_show(out, turn, TYPE_ENTITY, things->items[i], language, false);
-  }
-  buffer_add(out, things->count > MOST_SHOWN ? " and more." : things->count ? "." : "");
+// Puts what has been appended so far in the blank of a phrase, unless that is nothing.
+static void wrap(Buffer *out, const Turn *turn, const char *phrase, uint32_t language) {
+  if (!out->size)
+    return;
+  const char *what = arena_string(turn->arena, out->data);
+  buffer_truncate(out, 0);
+  phrase_fill(out, turn->sim->world, language, phrase, what);
 }
 
-static void add_commands(Buffer *out, const char *lead, Suggestions *commands) {
+static void add_things(Buffer *out, const Turn *turn, const char *phrase, const Values *things,
+                       uint32_t language) {
+  for (uint32_t i = 0; i < LESSER(things->count, MOST_SHOWN); i++) {
+    buffer_add(out, i ? ", " : "");
+    thing_show(out, turn, TYPE_ENTITY, things->items[i], language, false);
+  }
+  if (things->count > MOST_SHOWN)
+    wrap(out, turn, "$what and more", language);
+  wrap(out, turn, phrase, language);
+}
+
+static void add_commands(Buffer *out, Suggestions *commands) {
   EACH(command, *commands)
-    buffer_format(out, "%s%s", command == commands->items ? lead : ", ", *command);
-  buffer_add(out, commands->count ? "." : "");
+    buffer_format(out, "%s%s", command == commands->items ? "" : ", ", *command);
   ARRAY_FREE(*commands);
 }
 
 static void tell_title(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   const State *state = turn->sim->state;
   bool is_here = subject == state_builtin(state, turn->player, FIELD_AT);
-  buffer_add(out, is_here ? "You are in " : subject == turn->player ? "You are " : "This is ");
   thing_show(out, turn, TYPE_ENTITY, subject, language, false);
+  wrap(out, turn,
+       is_here                   ? "You are in $what."
+       : subject == turn->player ? "You are $what."
+                                 : "This is $what.",
+       language);
   const char *description =
       texts_get(&state->texts, state_builtin(state, subject, FIELD_DESCRIPTION), language);
-  buffer_format(out, ".%s%s", *description ? " " : "", description);
+  buffer_format(out, "%s%s", *description ? " " : "", description);
 }
 
 static void tell_position(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
-  buffer_add(out, "You are at ");
   thing_show(out, turn, TYPE_POSITION, state_builtin(turn->sim->state, subject, FIELD_POS), language, false);
-  buffer_add(out, ".");
+  wrap(out, turn, "You are at $what.", language);
 }
 
 static void tell_surroundings(Buffer *out, const Turn *turn, Entity room, uint32_t language) {
@@ -67,7 +81,7 @@ static void tell_surroundings(Buffer *out, const Turn *turn, Entity room, uint32
     if (*thing != turn->player && state_builtin(turn->sim->state, *thing, FIELD_AT) == room && *thing != room)
       things.items[kept++] = *thing;
   things.count = kept;
-  add_things(out, turn, "You see ", &things, language);
+  add_things(out, turn, "You see $what.", &things, language);
   ARRAY_FREE(things);
 }
 
@@ -78,9 +92,9 @@ static void tell_contents(Buffer *out, const Turn *turn, Entity holder, uint32_t
   EACH(thing, inside)
     if (thing->entity != turn->player && acquaintance_of(turn, thing->entity) == IN_SIGHT)
       ARRAY_PUSH(things, thing->entity);
-  add_things(out, turn, holder == turn->player ? "You carry " : "It holds ", &things, language);
+  add_things(out, turn, holder == turn->player ? "You carry $what." : "It holds $what.", &things, language);
   if (!things.count && holder == turn->player)
-    buffer_add(out, "You carry nothing.");
+    buffer_add(out, phrase_in(turn->sim->world, language, "You carry nothing."));
   ARRAY_FREE(things);
 }
 
@@ -128,6 +142,7 @@ static bool answers_talk(const Sim *sim, Entity entity) {
 }
 
 void list_deeds(const Turn *turn, uint32_t language, Suggestions *out) {
+  const World *world = turn->sim->world;
   verbs_suggest(turn, language, out);
   Values things = {0};
   Buffer command = {0};
@@ -136,15 +151,15 @@ void list_deeds(const Turn *turn, uint32_t language, Suggestions *out) {
     if (*thing == turn->player || !answers_talk(turn->sim, *thing))
       continue;
     buffer_truncate(&command, 0);
-    buffer_add(&command, "talk to ");
+    buffer_format(&command, "%s ", phrase_in(world, language, "talk to"));
     thing_show(&command, turn, TYPE_ENTITY, *thing, language, true);
     suggestions_add(out, arena_string(turn->arena, command.data));
   }
   if (story_partner(turn->sim, turn->player, NULL))
-    suggestions_add(out, "bye");
+    suggestions_add(out, phrase_in(world, language, "bye"));
   if (actions_asker(turn->sim, turn->player)) {
-    suggestions_add(out, "yes");
-    suggestions_add(out, "no");
+    suggestions_add(out, phrase_in(world, language, "yes"));
+    suggestions_add(out, phrase_in(world, language, "no"));
   }
   buffer_free(&command);
   ARRAY_FREE(things);
@@ -154,15 +169,17 @@ static void tell_deeds(Buffer *out, const Turn *turn, Entity subject, uint32_t l
   Suggestions deeds = {0};
   list_deeds(turn, language, &deeds);
   if (state_builtin(turn->sim->state, subject, FIELD_POS))
-    suggestions_add(&deeds, "walk by compass (n, ne, e, …)");
-  add_commands(out, "You can: ", &deeds);
+    suggestions_add(&deeds, phrase_in(turn->sim->world, language, "walk by compass (n, ne, e, …)"));
+  add_commands(out, &deeds);
+  wrap(out, turn, "You can: $what.", language);
 }
 
 static void tell_verbs(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   (void)subject;
   Suggestions verbs = {0};
   verbs_list(turn, language, &verbs);
-  add_commands(out, "In this world: ", &verbs);
+  add_commands(out, &verbs);
+  wrap(out, turn, "In this world: $what.", language);
 }
 
 Result look_around(Turn *turn) {
@@ -194,6 +211,6 @@ Result look_at_inventory(Turn *turn) {
 
 Result look_for_help(Turn *turn, const char *built_in) {
   tell(turn, tell_verbs, turn->player);
-  tell_strings(turn, turn_everywhere(turn, arena_format(turn->arena, "Anywhere: %s.", built_in)));
+  tell_strings(turn, phrase_everywhere(turn->arena, turn->sim->world, "Anywhere: $what.", built_in));
   return RESULT_DONE;
 }

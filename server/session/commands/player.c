@@ -34,7 +34,7 @@ static Entity one_thing(Turn *turn, const char *typed) {
     if (thing && *other != thing && !things_are_alike(turn, thing, *other))
       thing = NONE;
   if (!things.count)
-    turn_refuse(turn, "You see no \"%s\" here.", typed);
+    turn_refuse_about(turn, "You see no \"$what\" here.", typed);
   else if (!thing)
     things_ask_which(turn, TYPE_ENTITY, &things);
   ARRAY_FREE(things);
@@ -146,15 +146,44 @@ static const BuiltIn BUILT_INS[] = {
     {"help", NULL, help, NULL, "help"},
 };
 
+static const char *english_of(const Turn *turn, const BuiltIn *built_in) {
+  return built_in->second ? arena_format(turn->arena, "%s %s", built_in->first, built_in->second)
+                          : built_in->first;
+}
+
+static const char *usage_of(const Turn *turn, const BuiltIn *built_in) {
+  const char *english = english_of(turn, built_in);
+  const char *own = turn_phrase(turn, english);
+  if (strcmp(own, english) == 0)
+    return built_in->usage;
+  return built_in->alone ? own : arena_format(turn->arena, "%s …", own);
+}
+
+// A built-in command in the player's language, put into English.
+static const char *in_english(const Turn *turn, const char *text) {
+  for (size_t i = 0; i < LENGTH_OF(BUILT_INS) + LENGTH_OF(DIRECTIONS); i++) {
+    const char *english = i < LENGTH_OF(BUILT_INS) ? english_of(turn, &BUILT_INS[i])
+                                                   : DIRECTIONS[i - LENGTH_OF(BUILT_INS)].name;
+    const char *rest = turn_after_phrase(turn, text, english);
+    if (rest)
+      return arena_format(turn->arena, "%s %s", english, rest);
+  }
+  return text;
+}
+
 static Result help(Turn *turn) {
-  const char *list = turn->sim->world->schema->terrain.width ? "north, ne, east, …" : "";
+  const char *list =
+      turn->sim->world->schema->terrain.width
+          ? arena_format(turn->arena, "%s, ne, %s, …", turn_phrase(turn, "north"), turn_phrase(turn, "east"))
+          : "";
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
     if (BUILT_INS[i].usage)
-      list = arena_format(turn->arena, "%s%s%s", list, *list ? ", " : "", BUILT_INS[i].usage);
+      list = arena_format(turn->arena, "%s%s%s", list, *list ? ", " : "", usage_of(turn, &BUILT_INS[i]));
   return look_for_help(turn, list);
 }
 
-static Result read_built_in(Turn *turn, const char *text, Words words) {
+static Result read_built_in(Turn *turn, const char *text) {
+  Words words = words_split(turn->arena, text);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++) {
     const BuiltIn *built_in = &BUILT_INS[i];
     if (built_in->alone && !built_in->second && words.count == 1 &&
@@ -168,7 +197,8 @@ static Result read_built_in(Turn *turn, const char *text, Words words) {
     if (rest && *rest && built_in->with)
       return built_in->with(turn, rest);
     if (rest && !*rest && built_in->second)
-      return turn_refuse(turn, "Name someone or something after `%s %s`.", built_in->first, built_in->second);
+      return turn_refuse_about(turn, "Name someone or something after `$what`.",
+                               turn_phrase(turn, english_of(turn, built_in)));
   }
   return walk(turn, text);
 }
@@ -194,7 +224,7 @@ static Result read_command(Turn *turn, const char *text) {
     return turn_refuse(turn, "Type a command, or `help`.");
   Result result = verbs_read(turn, words, false);
   if (result == RESULT_NOT_MINE)
-    result = read_built_in(turn, text, words);
+    result = read_built_in(turn, in_english(turn, text));
   if (result == RESULT_NOT_MINE)
     result = verbs_read(turn, words, true);
   return result == RESULT_NOT_MINE && turn->refusal ? RESULT_REFUSED : result;
@@ -210,7 +240,7 @@ static Result refuse_unknown(Turn *turn, const char *text) {
   verbs_list(turn, turn->seat->language, &known);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
     if (BUILT_INS[i].usage)
-      ARRAY_PUSH(known, BUILT_INS[i].usage);
+      ARRAY_PUSH(known, usage_of(turn, &BUILT_INS[i]));
   Spelling first = {.typed = words.items[0]};
   const char *nearest = NULL;
   EACH(command, known) {
@@ -220,8 +250,8 @@ static Result refuse_unknown(Turn *turn, const char *text) {
   }
   ARRAY_FREE(known);
   if (whole.nearest || nearest)
-    return turn_refuse(turn, "I don't understand that. Did you mean `%s`?",
-                       whole.nearest ? whole.nearest : nearest);
+    return turn_refuse_about(turn, "I don't understand that. Did you mean `$what`?",
+                             whole.nearest ? whole.nearest : nearest);
   return turn_refuse(turn, "I don't understand that. Type `help` for the commands.");
 }
 
@@ -256,7 +286,7 @@ static void suggest_examining(const Turn *turn, Suggestions *out) {
   things_known(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], IN_SIGHT, MOST_TO_EXAMINE, &things);
   EACH(thing, things) {
     buffer_truncate(&command, 0);
-    buffer_add(&command, "examine ");
+    buffer_format(&command, "%s ", turn_phrase(turn, "examine"));
     thing_show(&command, turn, TYPE_ENTITY, *thing, turn->seat->language, true);
     suggestions_add(out, arena_string(turn->arena, command.data));
   }
@@ -274,9 +304,9 @@ void session_suggest(const Session *session, Entity player, Arena *arena, Sugges
     suggestions_add(out, arena_format(arena, "%u", number));
   list_deeds(&turn, seat->language, out);
   for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && record->values[FIELD_POS]; i++)
-    suggestions_add(out, DIRECTIONS[i].name);
+    suggestions_add(out, turn_phrase(&turn, DIRECTIONS[i].name));
   suggest_examining(&turn, out);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
     if (BUILT_INS[i].alone && BUILT_INS[i].usage && BUILT_INS[i].alone != bye)
-      suggestions_add(out, BUILT_INS[i].first);
+      suggestions_add(out, turn_phrase(&turn, BUILT_INS[i].first));
 }

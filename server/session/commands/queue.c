@@ -144,6 +144,7 @@ static void take_in(Session *session, Command command) {
     return;
   }
   const char *after_stop = command_after(command.text, "stop");
+  after_stop = after_stop ? after_stop : turn_after_phrase(&turn, command.text, "stop");
   if (after_stop && !*after_stop)
     call_off(session, seat);
   if (seat->queue.count - seat->first >= MAX_QUEUED_COMMANDS && !command_comes_or_goes(&command)) {

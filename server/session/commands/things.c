@@ -5,6 +5,7 @@
 #include "proto/model/show.h"
 #include "server/sim/prose.h"
 #include "server/sim/space.h"
+#include "server/world/phrases.h"
 
 enum { MOST_NAMED = 64, MOST_LISTED = 8 };
 
@@ -169,15 +170,23 @@ void thing_show(Buffer *out, const Turn *turn, ValueType type, Value value, uint
 
 Result things_ask_which(Turn *turn, ValueType type, const Values *values) {
   const char **strings = turn_strings(turn);
+  const World *world = turn->sim->world;
   Buffer question = {0};
   for (uint32_t language = 0; language < turn_language_count(turn); language++) {
     buffer_truncate(&question, 0);
-    buffer_add(&question, "Which do you mean: ");
     for (uint32_t i = 0; i < LESSER(values->count, MOST_LISTED); i++) {
-      buffer_add(&question, i == 0 ? "" : i + 1 < values->count ? ", " : " or ");
+      if (i > 0 && i + 1 == values->count)
+        buffer_format(&question, " %s ", phrase_in(world, language, "or"));
+      else if (i > 0)
+        buffer_add(&question, ", ");
       thing_show(&question, turn, type, values->items[i], language, false);
     }
-    buffer_add(&question, values->count > MOST_LISTED ? " or another?" : "?");
+    if (values->count > MOST_LISTED)
+      buffer_format(&question, " %s %s", phrase_in(world, language, "or"),
+                    phrase_in(world, language, "another"));
+    const char *options = arena_string(turn->arena, buffer_string(&question));
+    buffer_truncate(&question, 0);
+    phrase_fill(&question, world, language, "Which do you mean: $what?", options);
     strings[language] = arena_string(turn->arena, question.data);
   }
   buffer_free(&question);

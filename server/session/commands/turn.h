@@ -23,16 +23,20 @@ typedef struct Turn {
   const char *answers;        // to questions about this command, a line each; may be NULL
 } Turn;
 
-// Sets the refusal, the same in every language, and returns RESULT_REFUSED.
+// These set the refusal, translated if it is one of the engine's phrases, and return RESULT_REFUSED.
+Result turn_refuse_about(Turn *turn, const char *phrase, const char *what);
 Result turn_refuse(Turn *turn, const char *format, ...) PRINTF_LIKE(2, 3);
 // Begins the step, or refuses it with the need that does not hold.
 Result turn_take_step(Turn *turn, const Step *step);
 // Lets this many ticks pass before the ack.
 Result turn_wait(Turn *turn, Tick ticks);
-// Room for a string per language; and one string as each language's.
+// Room for a string per language.
 const char **turn_strings(const Turn *turn);
-const char *const *turn_everywhere(const Turn *turn, const char *string);
 uint32_t turn_language_count(const Turn *turn);
+// One of the engine's phrases in the player's language; and what follows it at the start of a command, or
+// NULL if it is not there or is not translated.
+const char *turn_phrase(const Turn *turn, const char *english);
+const char *turn_after_phrase(const Turn *turn, const char *text, const char *english);
 
 // The ways of reading a command.
 Result read_as_test(Turn *turn, const char *text);

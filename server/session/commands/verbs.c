@@ -47,9 +47,9 @@ static void refuse_phrase(Turn *turn, const Parameter *parameter, Words phrase) 
   if (parameter->type.base == TYPE_INT)
     turn_refuse(turn, "That takes a number from %d to %d.", parameter->least, parameter->most);
   else if (others.count || parameter->type.base == TYPE_WORD)
-    turn_refuse(turn, "You cannot do that with \"%s\".", typed);
+    turn_refuse_about(turn, "You cannot do that with \"$what\".", typed);
   else
-    turn_refuse(turn, "You see no \"%s\" here.", typed);
+    turn_refuse_about(turn, "You see no \"$what\" here.", typed);
   ARRAY_FREE(others);
 }
 
@@ -78,7 +78,8 @@ static bool ends_in_parameter(const Verb *verb, uint32_t index) {
 
 // Tries every way of laying the typed words over the verb's parts from `index` on.
 static void match_from(Reading *reading, uint32_t index, Words typed) {
-  if (index == reading->verb->parts.count || (reading->unfinished && !typed.count && ends_in_parameter(reading->verb, index))) {
+  if (index == reading->verb->parts.count ||
+      (reading->unfinished && !typed.count && ends_in_parameter(reading->verb, index))) {
     if (!typed.count)
       try_phrases(reading);
     return;

@@ -142,7 +142,7 @@ bool story_choose(Sim *sim, Entity player, uint32_t number, Error *error) {
   if (!count)
     return error_set(error, STATUS_BAD_INPUT, "There is nothing to choose.");
   if (number < 1 || number > count)
-    return error_set(error, STATUS_BAD_INPUT, "Choose a number from 1 to %u.", count);
+    return error_set(error, STATUS_BAD_INPUT, "There is no choice with that number.");
   Play *play = mind_of(sim, player)->offer;
   const Choice *choice = &play_dialogue(play)->choices.items[play->offered.items[number - 1]];
   Firing firing = play->firing;

@@ -1,7 +1,7 @@
 // Players coming, going, and talking to someone.
-#include "proto/model/show.h"
 #include "server/sim/perception.h"
 #include "server/sim/story/internal.h"
+#include "server/world/phrases.h"
 
 Entity story_partner(const Sim *sim, Entity entity, Reads *reads) {
   reads_add(reads, topic_of(CHANNEL_PARTNER, entity));
@@ -60,20 +60,9 @@ bool conversation_is_over(Sim *sim, Entity player, Reads *reads) {
 void conversation_report_no_answer(Sim *sim, Entity player, Entity other) {
   if (state_builtin(sim->state, other, FIELD_IS_PLAYER) || !state_record(sim->state, player))
     return;
-  uint32_t count = sim->world->schema->languages.count;
-  const char **texts = ARENA_ARRAY(&sim->events.arena, const char *, count);
-  for (uint32_t language = 0; language < count; language++)
-    texts[language] = "There is no answer.";
+  const char *const *texts = phrase_everywhere(&sim->events.arena, sim->world, "There is no answer.", NULL);
   Event *event = EVENTS_ADD(&sim->events, EVENT_TELL, player, TEXT_DETAIL("text", texts));
   event_set_listeners(&sim->events, event, &player, 1);
-}
-
-static bool refuse(const Sim *sim, Entity other, const char *reason, Error *error) {
-  Buffer title = {0};
-  show_title(&title, sim->state, other, 0);
-  error_set(error, STATUS_BAD_INPUT, "You cannot talk to %s: %s.", buffer_string(&title), reason);
-  buffer_free(&title);
-  return false;
 }
 
 bool story_talk(Sim *sim, Entity player, Entity other, Error *error) {
@@ -82,10 +71,10 @@ bool story_talk(Sim *sim, Entity player, Entity other, Error *error) {
   if (!state_record(sim->state, other))
     return error_set(error, STATUS_BAD_INPUT, "There is nobody to talk to.");
   if (!perception_sees(sim, player, other, NULL) || state_builtin(sim->state, other, FIELD_AWAY))
-    return refuse(sim, other, "not here", error);
+    return error_set(error, STATUS_BAD_INPUT, "That one is not here to talk to.");
   Entity partner = mind_of(sim, other)->partner;
   if (partner && partner != player)
-    return refuse(sim, other, "busy with someone else", error);
+    return error_set(error, STATUS_BAD_INPUT, "That one is busy with someone else.");
   if (!partner) {
     story_end_conversation(sim, player);
     set_partner(sim, player, other);
