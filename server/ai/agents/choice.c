@@ -10,6 +10,9 @@ enum {
   LONGEST_PAUSE_IF_HARD = 16 * TICKS_PER_SECOND,
 };
 
+// What it takes to act on a search's result, in the planner's units. In a crowd it is more than the search.
+enum { WORK_OF_ACTING = 200 };
+
 // Pursuits lie in the order in which they began.
 static int compare_urgency(const void *a, const void *b) {
   const Pursuit *first = *(Pursuit *const *)a;
@@ -139,7 +142,7 @@ static bool search(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
     bool fresh = !pursuit->search;
     PlanResult result = fresh ? begin_search(thinker, thought, pursuit)
                               : plan_continue(thinker->planner, pursuit->search, thought->turn);
-    thought->spent += (uint32_t)GREATER(result.work, 1);
+    thought->spent += (uint32_t)result.work + WORK_OF_ACTING;
     pursuit->searching = result.status == PLAN_UNFINISHED;
     pursuit->search = pursuit->searching ? result.search : NULL;
     if (pursuit->searching) {

@@ -1,4 +1,5 @@
 // Minds in a keyframe. Under an edited world, goals and setbacks are kept by name, and plans are made anew.
+#include "proto/base/sort.h"
 #include "server/ai/agents/mind.h"
 #include "server/sim/bindings.h"
 
@@ -93,15 +94,17 @@ void agents_save(const Agents *agents, Buffer *out) {
   pack_array(out, sim->world->goals.count);
   EACH(goal, sim->world->goals)
     pack_string(out, goal->is.name);
-  size_t count = 0;
-  EACH(mind, agents->minds)
-    count += !is_blank(mind);
-  pack_array(out, count);
-  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    const Mind *mind = mind_of(agents, record->id);
-    if (mind && !is_blank(mind))
-      save_mind(out, sim, mind);
-  }
+  Numbers by_owner = {0};
+  Numbers spare = {0};
+  for (uint32_t i = 0; i < agents->minds.count; i++)
+    if (!is_blank(&agents->minds.items[i]))
+      ARRAY_PUSH(by_owner, pair_key(agents->minds.items[i].owner, (int32_t)i));
+  numbers_sort_unique(&by_owner, &spare);
+  pack_array(out, by_owner.count);
+  EACH(key, by_owner)
+    save_mind(out, sim, &agents->minds.items[(uint32_t)*key]);
+  ARRAY_FREE(by_owner);
+  ARRAY_FREE(spare);
   for (Lane lane = 0; lane < LANE_COUNT; lane++) {
     pack_array(out, agents->lanes[lane].count);
     EACH(actor, agents->lanes[lane])

@@ -28,6 +28,7 @@ typedef struct Claim {
 // An actor's step, and how far it has come.
 typedef struct Activity {
   Step step;
+  Entity actor;     // NONE once it is released
   uint8_t stage;    // a Stage
   uint8_t awaiting; // an Awaiting
   bool expecting;   // until all of `expectations` have held at once
@@ -75,7 +76,7 @@ static inline Activity *activity_of(const Sim *sim, Entity actor) {
 
 // stages.c
 Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage);
-// Its contents stay as they are until activity_make is next called.
+// But for `actor`, its contents stay as they are until activity_make is next called.
 void activity_release(Sim *sim, Entity actor);
 // Takes a step that is not yet running as far as it can go now.
 void activity_proceed(Sim *sim, Entity actor, Activity *activity);
@@ -100,7 +101,8 @@ void claims_release(Sim *sim, Entity actor, Activity *activity);
 // A thing for which another comes first, or NONE if the actor holds them all.
 Entity claims_awaited(const Sim *sim, Entity actor, const Activity *activity);
 Entity claims_first_in_line(const Sim *sim, Entity thing);
-Entity claims_next_in_line(const Sim *sim, Entity thing, Entity after);
+// Appends those who claim it, of whom there is at least one.
+void claims_list_line(const Sim *sim, Entity thing, Entities *out);
 
 // expectations.c
 void expectations_form(Scope *scope, Activity *activity);

@@ -21,8 +21,14 @@ static Claim *claim_on(const Activity *activity, Entity thing) {
   return NULL;
 }
 
-Entity claims_next_in_line(const Sim *sim, Entity thing, Entity after) {
+static Entity next_in_line(const Sim *sim, Entity thing, Entity after) {
   return claim_on(activity_of(sim, after), thing)->next;
+}
+
+void claims_list_line(const Sim *sim, Entity thing, Entities *out) {
+  ARRAY_PUSH(*out, claims_first_in_line(sim, thing));
+  while (ARRAY_LAST(*out) != last_in_line(sim, thing))
+    ARRAY_PUSH(*out, next_in_line(sim, thing, ARRAY_LAST(*out)));
 }
 
 bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads) {
@@ -58,7 +64,7 @@ static void leave_line(Sim *sim, Entity actor, Claim claim) {
   Entity first = claims_first_in_line(sim, claim.thing);
   Entity last = last_in_line(sim, claim.thing);
   Entity ahead = NONE;
-  for (Entity waiter = first; waiter != actor; waiter = claims_next_in_line(sim, claim.thing, waiter))
+  for (Entity waiter = first; waiter != actor; waiter = next_in_line(sim, claim.thing, waiter))
     ahead = waiter;
   map_put(&sim->actions->lines, (uint64_t)claim.thing,
           pair_key(ahead ? first : claim.next, claim.next ? last : ahead));

@@ -1,4 +1,5 @@
 // Steps in a keyframe.
+#include "proto/base/sort.h"
 #include "server/sim/actions/activity.h"
 #include "server/sim/bindings.h"
 #include "server/sim/space.h"
@@ -69,10 +70,10 @@ static void save_expectations(Buffer *out, const Sim *sim, const Activity *activ
   }
 }
 
-static void save_activity(Buffer *out, const Sim *sim, Entity actor, const Activity *activity) {
+static void save_activity(Buffer *out, const Sim *sim, const Activity *activity) {
   bool plain = !activity->awaiting && !activity->partner && !activity->host_id && !activity->expecting;
   pack_array(out, plain ? ITEM_AWAITING : ITEM_COUNT);
-  pack_int(out, actor);
+  pack_int(out, activity->actor);
   step_save(out, sim, &activity->step);
   pack_int(out, activity->stage);
   pack_int(out, activity->ends);
@@ -92,43 +93,44 @@ static void save_entities(Buffer *out, const Entities *entities) {
     pack_int(out, *entity);
 }
 
-static void save_line(Buffer *out, const Sim *sim, Entity thing) {
-  size_t count = 0;
-  for (Entity actor = claims_first_in_line(sim, thing); actor; actor = claims_next_in_line(sim, thing, actor))
-    count++;
+static void save_line(Buffer *out, const Sim *sim, Entity thing, Entities *line) {
+  line->count = 0;
+  claims_list_line(sim, thing, line);
   pack_int(out, thing);
-  pack_array(out, count);
-  for (Entity actor = claims_first_in_line(sim, thing); actor; actor = claims_next_in_line(sim, thing, actor))
-    pack_int(out, actor);
+  save_entities(out, line);
 }
 
 void actions_save(const Sim *sim, Buffer *out) {
   const Actions *actions = sim->actions;
-  Buffer activities = {0};
-  Buffer lines = {0};
-  size_t activity_count = 0;
-  size_t line_count = 0;
-  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    const Activity *activity = activity_of(sim, record->id);
-    if (activity) {
-      save_activity(&activities, sim, record->id, activity);
-      activity_count++;
-    }
-    if (claims_first_in_line(sim, record->id)) {
-      save_line(&lines, sim, record->id);
-      line_count++;
-    }
-  }
+  Numbers by_actor = {0};
+  Numbers spare = {0};
+  for (uint32_t i = 0; i < actions->activities.count; i++)
+    if (actions->activities.items[i].actor)
+      ARRAY_PUSH(by_actor, pair_key(actions->activities.items[i].actor, (int32_t)i));
+  numbers_sort_unique(&by_actor, &spare);
+
   pack_array(out, SAVED_PARTS);
   step_save_names(out, sim);
   pack_int(out, actions->last_host_id);
-  pack_array(out, activity_count);
-  buffer_append(out, activities.data, activities.size);
-  pack_array(out, 2 * line_count);
-  buffer_append(out, lines.data, lines.size);
+  pack_array(out, by_actor.count);
+  Entities held = {0};
+  EACH(key, by_actor) {
+    const Activity *activity = &actions->activities.items[(uint32_t)*key];
+    save_activity(out, sim, activity);
+    EACH(claim, activity->claims)
+      if (claims_first_in_line(sim, claim->thing) == activity->actor)
+        ARRAY_PUSH(held, claim->thing);
+  }
+  entities_tidy(&held, NONE);
+  pack_array(out, 2 * (size_t)held.count);
+  Entities line = {0};
+  EACH(thing, held)
+    save_line(out, sim, *thing, &line);
   save_entities(out, &actions->inviters);
-  buffer_free(&activities);
-  buffer_free(&lines);
+  ARRAY_FREE(by_actor);
+  ARRAY_FREE(spare);
+  ARRAY_FREE(held);
+  ARRAY_FREE(line);
 }
 
 static Expectation saved_expectation(const Packed *saved) {

@@ -24,6 +24,7 @@ Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage) {
   actions->by_slot.items[state_record(sim->state, actor)->slot] = index + 1;
   Activity *activity = &actions->activities.items[index];
   *activity = (Activity){.step = *step,
+                         .actor = actor,
                          .stage = (uint8_t)stage,
                          .claims = activity->claims,
                          .expectations = activity->expectations};
@@ -32,6 +33,7 @@ Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage) {
 
 void activity_release(Sim *sim, Entity actor) {
   uint32_t *number = &sim->actions->by_slot.items[state_remains(sim->state, actor)->slot];
+  sim->actions->activities.items[*number - 1].actor = NONE;
   ARRAY_PUSH(sim->actions->unused, *number - 1);
   *number = 0;
 }
