@@ -30,7 +30,7 @@ void space_free(Space *space) {
   if (!space)
     return;
   EACH(body, space->bodies)
-    mover_free(body->mover);
+    mover_free(space->movement, body->mover);
   movement_free(space->movement);
   influence_free(&space->influence);
   ground_free(&space->ground);
@@ -186,7 +186,7 @@ static void add_body(Sim *sim, const Record *record) {
 static void remove_body(Sim *sim, const Record *record) {
   place(sim, record, NONE, false);
   sim->space->carried -= record->values[FIELD_AT] != NONE;
-  mover_free(body_of(sim, record)->mover);
+  mover_free(sim->space->movement, body_of(sim, record)->mover);
   *body_of(sim, record) = (Body){0};
 }
 

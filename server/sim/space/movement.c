@@ -9,8 +9,9 @@ enum {
   MAX_STEPS_PER_TICK = 20,
   LOOK_AHEAD = 4,   // steps of a route that are checked for new danger
   MAX_DETOURS = 24, // after which a walker keeps to its route, so that it is sure to arrive
+  STEADY_STEPS = 3, // that it takes after a detour before it considers another
   WAIT_TICKS = 4,   // before one that cannot step looks again
-  TILES_PER_TICK = 80000,
+  TILES_PER_TICK = 130000,
   MOVES_PER_BATCH = WARM_BATCH,
   BATCHES_PER_JOB = 8,
 };
@@ -24,22 +25,24 @@ Movement *movement_new(void) {
 void movement_free(Movement *movement) {
   routing_free(movement->routing);
   ARRAY_FREE(movement->moves);
+  pool_free(&movement->movers);
   free(movement);
 }
 
 Mover *mover_of(Sim *sim, const Record *record) {
   Body *body = body_of(sim, record);
   if (!body->mover) {
-    body->mover = NEW(Mover);
+    body->mover = pool_take(&sim->space->movement->movers, sizeof(Mover));
     *body->mover = (Mover){.due = NEVER, .asked = NEVER, .journey = JOURNEY_NO_WAY};
   }
   return body->mover;
 }
 
-void mover_free(Mover *mover) {
-  if (mover)
-    ARRAY_FREE(mover->route);
-  free(mover);
+void mover_free(Movement *movement, Mover *mover) {
+  if (!mover)
+    return;
+  ARRAY_FREE(mover->route);
+  pool_give_back(&movement->movers, mover, sizeof *mover);
 }
 
 void mover_wake_at(Sim *sim, const Record *record, Tick tick) {
@@ -121,7 +124,7 @@ Journey space_go(Sim *sim, Entity actor, Entity target) {
   mover->journey = (uint8_t)journey;
   mover->target = target;
   mover->asked = NEVER;
-  mover->route.count = mover->detours = 0;
+  mover->route.count = mover->detours = mover->steady = 0;
   if (journey == JOURNEY_UNDER_WAY)
     mover_wake_at(sim, record, mover->ready);
   return journey;
@@ -155,7 +158,8 @@ static bool danger_has_grown(const Mover *mover, Tolls *tolls) {
   for (uint32_t i = 1; i <= LESSER(mover->route.count, LOOK_AHEAD); i++) {
     RouteStep step = mover->route.items[mover->route.count - i];
     point = point_step(point, route_direction(step));
-    if (on_map(tolls->ground->terrain, point) && danger_of(toll_at(tolls, point)) > step >> DIRECTION_BITS)
+    uint32_t expected = step >> DIRECTION_BITS;
+    if (on_map(tolls->ground->terrain, point) && danger_of(toll_at(tolls, point)) > expected + (expected > 0))
       return true;
   }
   return false;
@@ -167,9 +171,10 @@ static bool route_serves(Mover *mover, Tolls *tolls, Value here, Value aim) {
       16 * squared_distance(aim, mover->route_aim) > squared_reach(mover->route.count) ||
       !ground_allows(tolls->ground, point_of(here), route_direction(ARRAY_LAST(mover->route))))
     return false;
-  if (!tolls->avoid || mover->detours >= MAX_DETOURS || !danger_has_grown(mover, tolls))
+  if (!tolls->avoid || mover->steady || mover->detours >= MAX_DETOURS || !danger_has_grown(mover, tolls))
     return true;
   mover->detours++;
+  mover->steady = STEADY_STEPS;
   return false;
 }
 
@@ -233,6 +238,8 @@ static void walk_on(Sim *sim, const Move *move) {
   }
   take_step(sim, move->record, direction, move->speed);
   mover->route.count--;
+  if (mover->steady)
+    mover->steady--;
   mover->route_start = move->record->values[FIELD_POS];
   mover->asked = NEVER;
   sim->space->counts.paths += move->rerouted;

@@ -16,6 +16,7 @@ struct Mover {
   int32_t remainder; // of the time that its steps have taken, in ticks times speed
   uint8_t journey;   // a Journey
   uint8_t detours;   // taken on this journey because of new danger
+  uint8_t steady;    // steps until it may take another
   bool idle;
 };
 
@@ -43,6 +44,7 @@ typedef ARRAY(Move) Moves;
 typedef struct Routing Routing;
 
 struct Movement {
+  Pool movers;
   Moves moves;
   Routing *routing;
 };
@@ -51,7 +53,7 @@ Movement *movement_new(void);
 void movement_free(Movement *movement);
 // Makes one if it has none.
 Mover *mover_of(Sim *sim, const Record *record);
-void mover_free(Mover *mover);
+void mover_free(Movement *movement, Mover *mover);
 void mover_wake_at(Sim *sim, const Record *record, Tick tick);
 Tolls tolls_of(const Sim *sim, const Record *record);
 

@@ -86,26 +86,33 @@ static inline int32_t node_toll(Pathfinder *finder, Node *node, Point point) {
   return node->toll - 1;
 }
 
-static void heap_push(Heap *heap, Opening opening) {
-  ARRAY_RESERVE(*heap, heap->count + 1);
-  uint32_t hole = heap->count++;
-  for (; hole && opening.key < heap->items[(hole - 1) / 2].key; hole = (hole - 1) / 2)
-    heap->items[hole] = heap->items[(hole - 1) / 2];
-  heap->items[hole] = opening;
+static inline void heap_rise(Opening *items, uint32_t hole, Opening opening) {
+  for (; hole && opening.key < items[(hole - 1) / 2].key; hole = (hole - 1) / 2)
+    items[hole] = items[(hole - 1) / 2];
+  items[hole] = opening;
 }
 
+static inline void heap_push(Heap *heap, Opening opening) {
+  ARRAY_RESERVE(*heap, heap->count + 1);
+  heap_rise(heap->items, heap->count++, opening);
+}
+
+// Sinks the hole all the way, which needs no branch that is hard to predict; the last item seldom rises far.
 static Value heap_pop(Heap *heap) {
-  Value top = heap->items[0].tile;
-  Opening last = heap->items[--heap->count];
+  Opening *items = heap->items;
+  Value top = items[0].tile;
+  uint32_t count = --heap->count;
   uint32_t hole = 0;
-  for (uint32_t child = 1; child < heap->count; child = 2 * hole + 1) {
-    child += heap->items[child + 1].key < heap->items[child].key; // at the end, that is `last` itself
-    if (last.key <= heap->items[child].key)
-      break;
-    heap->items[hole] = heap->items[child];
+  for (uint32_t child = 1; child + 1 < count; child = 2 * hole + 1) {
+    child += items[child + 1].key < items[child].key;
+    items[hole] = items[child];
     hole = child;
   }
-  heap->items[hole] = last;
+  if (2 * hole + 2 == count) {
+    items[hole] = items[count - 1];
+    hole = count - 1;
+  }
+  heap_rise(items, hole, items[count]);
   return top;
 }
 
@@ -127,17 +134,23 @@ static inline void open_tile(Pathfinder *finder, End end, Point point, int64_t c
   heap_push(&finder->heaps[end], (Opening){key, position_of(point)});
 }
 
+static inline bool improves(const Pathfinder *finder, End end, const Node *node, int64_t cost) {
+  return (node->rounds[end] != finder->rounds[end]) | (cost < node->costs[end]);
+}
+
+// Both ends pay a tile's toll as they enter it, so where they meet it has been paid twice.
 static inline void reach(Pathfinder *finder, End end, Point point, Node *node, int64_t cost,
                          uint32_t direction) {
-  if (node->rounds[end] == finder->rounds[end] && node->costs[end] <= cost)
-    return;
   node->rounds[end] = finder->rounds[end];
   node->costs[end] = cost;
   node->arrivals[end] = (uint8_t)direction;
   node->expanded[end] = false;
   open_tile(finder, end, point, cost);
-  if (node->rounds[!end] == finder->rounds[!end] && cost + node->costs[!end] < finder->best) {
-    finder->best = cost + node->costs[!end];
+  if (node->rounds[!end] != finder->rounds[!end])
+    return;
+  int64_t whole = cost + node->costs[!end] - STRAIGHT_COST * node_toll(finder, node, point);
+  if (whole < finder->best) {
+    finder->best = whole;
     finder->meeting = point;
   }
 }
@@ -156,14 +169,24 @@ static void expand(Pathfinder *finder, End end) {
     return;
   node->expanded[end] = true;
   finder->work++;
-  // A toll is paid on entering a tile, which seen from the target is on leaving it.
-  int64_t cost = node->costs[end] + (end == FROM_TARGET ? STRAIGHT_COST * node_toll(finder, node, point) : 0);
-  for (uint32_t steps = steps_from(finder->tolls, point); steps; steps &= steps - 1) {
-    uint32_t direction = (uint32_t)__builtin_ctz(steps);
+  // Which neighbours gain is as good as random, so they are first noted without a branch.
+  Node *neighbours[DIRECTIONS];
+  int64_t costs[DIRECTIONS];
+  uint32_t gaining = 0;
+  uint32_t steps = steps_from(finder->tolls, point);
+#pragma GCC unroll 8
+  for (uint32_t direction = 0; direction < DIRECTIONS; direction++) {
+    if (!(steps >> direction & 1))
+      continue;
     Point next = point_step(point, direction);
-    Node *neighbour = node_at(finder, next);
-    int32_t toll = end == FROM_ACTOR ? STRAIGHT_COST * node_toll(finder, neighbour, next) : 0;
-    reach(finder, end, next, neighbour, cost + step_cost(direction) + toll, direction);
+    neighbours[direction] = node_at(finder, next);
+    costs[direction] = node->costs[end] + step_cost(direction) +
+                       STRAIGHT_COST * node_toll(finder, neighbours[direction], next);
+    gaining |= (uint32_t)improves(finder, end, neighbours[direction], costs[direction]) << direction;
+  }
+  for (; gaining; gaining &= gaining - 1) {
+    uint32_t direction = (uint32_t)__builtin_ctz(gaining);
+    reach(finder, end, point_step(point, direction), neighbours[direction], costs[direction], direction);
   }
 }
 
@@ -179,7 +202,8 @@ void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Value target) {
   for (Point point = box.low; point.y <= box.high.y; point.y++)
     for (point.x = box.low.x; point.x <= box.high.x; point.x++)
       if (!(ground_at(tolls->ground, point) & passage_obstacles(tolls->passage)))
-        reach(finder, FROM_TARGET, point, node_at(finder, point), 0, NO_DIRECTION);
+        reach(finder, FROM_TARGET, point, node_at(finder, point), STRAIGHT_COST * toll_at(tolls, point),
+              NO_DIRECTION);
 }
 
 // Orders the target's open tiles for a new actor. No push overtakes the item that is being read.

@@ -13,6 +13,7 @@ typedef enum Saved {
   SAVED_TARGET,
   SAVED_ASKED,
   SAVED_DETOURS,
+  SAVED_STEADY,
   SAVED_ROUTE_START,
   SAVED_ROUTE_AIM,
   SAVED_ROUTE,
@@ -47,6 +48,7 @@ static void save_mover(Buffer *out, const Sim *sim, Entity entity, const Mover *
   pack_int(out, mover->target);
   pack_tick(out, sim, mover->asked);
   pack_int(out, mover->detours);
+  pack_int(out, mover->steady);
   pack_int(out, mover->route.count ? mover->route_start : NONE);
   pack_int(out, mover->route.count ? mover->route_aim : NONE);
   pack_bytes(out, mover->route.items, mover->route.count);
@@ -102,6 +104,7 @@ static void restore_mover(Sim *sim, const Packed *saved, bool same_world) {
   mover->due = packed_tick(sim, packed_item(saved, SAVED_DUE));
   mover->asked = packed_tick(sim, packed_item(saved, SAVED_ASKED));
   mover->detours = (uint8_t)saved_number(saved, SAVED_DETOURS, UINT8_MAX);
+  mover->steady = (uint8_t)saved_number(saved, SAVED_STEADY, UINT8_MAX);
   mover->route_start = saved_number(saved, SAVED_ROUTE_START, INT32_MAX);
   mover->route_aim = saved_number(saved, SAVED_ROUTE_AIM, INT32_MAX);
   const Packed *route = packed_item(saved, SAVED_ROUTE);
