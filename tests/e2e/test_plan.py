@@ -229,7 +229,8 @@ def test_texts_can_be_wanted():
 
 def test_one_goes_where_one_can_see():
     actions = {"walk": "with: {to: room}, effects: self.at = to"}
-    rest = "kinds: {room: {}, cat: {}}\nentities: {hall: {kind: room}, attic: {kind: room}, tom: {kind: cat, at: attic}}"
+    rest = "kinds: {room: {}, cat: {}}\n"
+    rest += "entities: {hall: {kind: room}, attic: {kind: room}, tom: {kind: cat, at: attic}}"
     assert steps(plan(world("", actions, "want: 'sees(self, tom)'", "at: hall", rest))) == ["walk attic"]
 
 
@@ -327,6 +328,21 @@ def test_shallow_delivers_what_it_carries_though_there_is_no_more():
     actions = {"deliver": "needs: load > 0, effects: [stock += load, load = 0]"}
     path = world("load: int, stock: int", actions, "want: stock >= 40, search: shallow", "load: 3, stock: 15")
     assert steps(plan(path)) == ["deliver"]
+
+
+@pytest.mark.parametrize("want", ["gold >= 2000", "gold >= 300 and vigour = 100"])
+def test_shallow_does_not_waver_between_places(want):
+    actions = {
+        "left": "needs: place != shop, effects: place = shop if place = mill else mill",
+        "right": "needs: place != school, effects: place = school if place = mill else mill",
+        "work": "needs: [place = mill, vigour >= 20], effects: [gold += 5 + skill, vigour -= 10]",
+        "train": "needs: [place = school, gold >= 12], effects: [skill += 1, gold -= 10]",
+        "buy": "needs: [place = shop, gold >= 2], effects: [food += 1, gold -= 2]",
+        "eat": "needs: food >= 1, effects: [food -= 1, vigour += 30]",
+    }
+    fields = "place: [shop, mill, school], gold: int, skill: int, food: int"
+    fields += ", vigour: {type: int, min: 0, max: 100, start: 100}"
+    assert run(world(fields, actions, f"want: {want}, search: shallow"), 1000).find("met")
 
 
 def test_shallow_has_no_plan_if_no_line_helps():

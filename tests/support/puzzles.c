@@ -179,7 +179,7 @@ static void write_entities(Author *author) {
   static const char *const truths[] = {"false", "false", "true"};
   Random *random = &author->random;
   expand(author, "entities:\n  agent: {kind: solver, n: $D, hue: $W, home: t2");
-  for (char name = 'a'; name <= 'e'; name++)
+  for (int name = 'a'; name <= 'e'; name++)
     buffer_format(author->out, ", %c: %s", name, truths[random_below(random, 3)]);
   buffer_add(author->out, chance(author, 2) ? ", held: t1, bag: [t3]}\n" : "}\n");
   for (int thing = 1; thing <= 3; thing++) {

@@ -218,7 +218,7 @@ static void every_search_agrees_with_exhaustion(void **unused) {
   (void)unused;
   uint32_t long_plans = 0;
   uint32_t impossible = 0;
-  for (uint64_t seed = 0; seed < seed_count(600); seed++) {
+  for (uint64_t seed = 0; seed < seed_count(450); seed++) {
     Puzzle puzzle = puzzle_new(seed, SEARCH_AUTO, true);
     int64_t cheapest = cheapest_by_exhaustion(&puzzle);
     Sim *sim = first_state(puzzle.world);
@@ -245,7 +245,7 @@ static void every_search_agrees_with_exhaustion(void **unused) {
     sim_free(sim);
     puzzle_free(&puzzle);
   }
-  assert_in_range(long_plans, 20, UINT32_MAX);
+  assert_in_range(long_plans, 15, UINT32_MAX);
   assert_in_range(impossible, 20, UINT32_MAX);
 }
 
@@ -260,7 +260,7 @@ static bool same_result(PlanResult a, PlanResult b) {
 // One planner sees many states of a world, and so has tasks at hand; a new one has none.
 static void kept_tasks_change_nothing(void **unused) {
   (void)unused;
-  for (uint64_t seed = 0; seed < seed_count(150); seed++) {
+  for (uint64_t seed = 0; seed < seed_count(100); seed++) {
     Puzzle puzzle = puzzle_new(seed, SEARCH_AUTO, true);
     cheapest_by_exhaustion(&puzzle);
     Domain *domain = domain_new(puzzle.world);

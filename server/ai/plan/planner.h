@@ -42,8 +42,9 @@ typedef enum PlanStatus {
 // What it points to, but for `search`, lasts until this Planner is next used.
 typedef struct PlanResult {
   PlanStatus status;
-  Steps steps; // those to take before planning again: for `shallow` one, else all up to the last spawn before
-               // a step that names what it makes
+  // Those to take before planning again. For `shallow` that is one, and a plan that works on what it spawns
+  // stops after the spawn.
+  Steps steps;
   uint32_t foreseen; // how many more follow them in `steps.items`
   int64_t cost;
   bool optimal;

@@ -2,7 +2,7 @@
 #include "server/ai/plan/scratch.h"
 
 // A general task holds for every state, so it is larger than one for the present; only small ones pay.
-enum { GENERAL_EFFORT = 6000, GENERAL_MOVES = 200, SHELF_SIZE = 16, USUAL_STEPS = 32 };
+enum { GENERAL_EFFORT = 6000, GENERAL_MOVES = 200, SHELF_SIZE = 32, USUAL_STEPS = 32 };
 enum { MOST_EFFORT = 50 * 1000 * 1000, MOST_GROUNDINGS = 2 * 1000 * 1000 };
 
 bool planner_ground_surveyed(Planner *planner, const Goal *goal, Breadth breadth, uint64_t limit) {

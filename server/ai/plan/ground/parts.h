@@ -162,7 +162,7 @@ bool may_be_unborn(const Grounder *grounder, const Kind *kind);
 // For a variable that is_spawned.
 bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const Variable *variable);
 void write_spawn(Grounder *grounder, uint32_t move, const Spawn *spawn, Binding *binding, TermId condition,
-                 uint32_t variable);
+                 uint32_t index);
 TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
 
 // moves.c

@@ -38,7 +38,7 @@ TermId term_variable(Terms *terms, uint32_t variable, Value least, Value most);
 // For operators of one operand, b is TERM_FALSE. Negations end up at the leaves, and comparisons as
 // `<`, `<=`, `=` or `!=`, the last two with any constant as b.
 TermId term_apply(Terms *terms, Operator op, TermId a, TermId b);
-TermId term_not(Terms *terms, TermId term);
+TermId term_not(Terms *terms, TermId id);
 TermId term_if(Terms *terms, TermId condition, TermId then, TermId otherwise);
 // The same, where `others` is 0 whenever the condition holds.
 TermId term_case(Terms *terms, TermId condition, TermId then, TermId others);
@@ -50,7 +50,7 @@ static inline bool term_is_boolean(const Term *term) {
 
 // Calls `visit` for each variable, with the way in which it must move for the term to move in `direction`.
 typedef void VariableVisitor(void *context, uint32_t variable, Direction direction);
-void term_each_variable(const Term *terms, TermId term, Direction direction, VariableVisitor *visit,
+void term_each_variable(const Term *terms, TermId id, Direction direction, VariableVisitor *visit,
                         void *context);
 
 typedef struct Valuation {

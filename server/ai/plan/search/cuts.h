@@ -7,8 +7,8 @@
 void cuts_begin(Search *search);
 void cuts_free(Cuts *cuts);
 // Sets the node's notes, and gives its estimate or DEAD_END. Its parent must have been estimated.
-int64_t cuts_estimate(Search *search, uint32_t node);
+int64_t cuts_estimate(Search *search, uint32_t index);
 // Sets its notes to what it inherits, and no more.
-void cuts_inherit(Search *search, uint32_t node);
+void cuts_inherit(Search *search, uint32_t index);
 // By move: how much of the `total` of the sets of the node it takes away. Valid until the next call.
-const int32_t *cuts_savings(Search *search, uint32_t node, int64_t *total);
+const int32_t *cuts_savings(Search *search, uint32_t index, int64_t *total);

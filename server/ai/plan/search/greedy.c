@@ -8,7 +8,8 @@
 enum { NOVELTY_BITS = 18, NO_NODE = MAX_NODES * 2 };
 // After progress the preferred moves have this many turns alone; estimates this close count as alike.
 enum { BOOST = 40, STAGE_WIDTH = 4 };
-// Once there is a plan, it tries for a cheaper one with this much work, and half of what the task took.
+// Once there is a plan, it tries for a cheaper one with this much work, and as much again as the task took to
+// make.
 enum { RETRY_WORK = 3000 };
 
 // An entry is a node and the first of its notes that is still to be tried.
@@ -178,7 +179,7 @@ static bool keep_plan(Search *search, uint32_t last) {
   trace_plan(search, last);
   polish_plan(search);
   if (!greedy->attempt)
-    greedy->end = LESSER(search->work + RETRY_WORK + search->task->effort / 2, search->limit / 2);
+    greedy->end = LESSER(search->work + RETRY_WORK + search->task->effort, search->limit / 2);
   if (!greedy->attempt || search->cost < greedy->cheapest_cost)
     swap_plans(search);
   return greedy->cheapest.count > 1 && search->work + (search->work - greedy->attempt_start) < greedy->end;

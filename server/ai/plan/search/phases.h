@@ -40,7 +40,7 @@ Valuation open_node(Search *search, uint32_t node);
 // The node of the draft, to which the move leads; that becomes the way to it unless it has a cheaper one.
 uint32_t node_reached(Search *search, uint32_t parent, uint32_t move);
 // Makes the way to the node the plan.
-void trace_plan(Search *search, uint32_t node);
+void trace_plan(Search *search, uint32_t last);
 // Writes the facts that hold to `facts`, which has room for one more than all, and counts them.
 uint32_t facts_that_hold(Search *search, const Valuation *valuation, uint32_t *facts);
 

@@ -4,9 +4,9 @@
 
 // What is left counts double, so that a line which gets on beats one which stops early.
 enum { EAGERNESS = 2 };
-// With the goal further off than the depth, it goes on to skip lines that start worse than the best so far:
-// after this much work, or at once where quantities are to be gathered and their order hardly matters.
-enum { THOROUGH_WORK = 1000 };
+// With the goal further off than the depth, after this much work it skips lines that start worse than the
+// best so far.
+enum { THOROUGH_WORK = 2000 };
 enum { MAX_DEPTH = 64, SHALLOW_SHARE = 64 }; // it may do this fraction of the work of another search
 
 typedef struct Dive {
@@ -70,6 +70,23 @@ static bool visit(Dive *dive, uint32_t index, Node reached) {
   return node->notes < dive->depth;
 }
 
+// Once the first steps have been tried: whether there is only one, or the best builds up a quantity that is
+// wanted. Looking further would then only put the same work in another order. Any other step, such as a walk,
+// might be undone by the next search if both were hasty.
+static bool is_choice_plain(const Dive *dive) {
+  const Search *search = dive->search;
+  const Relaxed *relaxed = &search->task->relaxed;
+  if (search->applicable.count == 1)
+    return true;
+  if (dive->best == ROOT_NODE || search->task->goal->estimate)
+    return false;
+  Range rules = relaxed->rules_by_move.items[search->nodes.all.items[dive->best].move];
+  for (uint32_t i = rules.first; i < rules.first + rules.count; i++)
+    if (relaxed->rules.items[i].gain != NO_INDEX)
+      return true;
+  return false;
+}
+
 // `open` is a stack here, with each node's successors in order of promise.
 static void descend(Dive *dive, uint32_t parent, uint32_t depth) {
   Search *search = dive->search;
@@ -89,6 +106,8 @@ static void descend(Dive *dive, uint32_t parent, uint32_t depth) {
       search->open.items[at] = search->open.items[at - 1];
     search->open.items[at] = entry;
   }
+  if (!depth && dive->thorough_until != UINT64_MAX && is_choice_plain(dive))
+    dive->thorough_until = 0;
   for (uint32_t i = first; i < search->open.count && search->work < search->pause; i++) {
     uint32_t index = search->open.items[i].item;
     const Node *node = &search->nodes.all.items[index];
@@ -116,7 +135,7 @@ PlanStatus search_shallowly(Search *search) {
     EACH(move, search->sketch->used)
       dive.premium = GREATER(dive.premium, search->sketch->weights[*move]);
     bool is_near = is_reachable && bill.steps <= dive.depth;
-    dive.thorough_until = is_near ? UINT64_MAX : task->relaxed.has_supplies ? 0 : THOROUGH_WORK;
+    dive.thorough_until = is_near ? UINT64_MAX : THOROUGH_WORK;
     root->estimate = bill.cost + dive.premium * bill.goal_steps;
   }
   search->pause = search->limit / SHALLOW_SHARE;

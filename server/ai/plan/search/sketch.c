@@ -148,6 +148,15 @@ static void ask_for(Sketch *sketch, uint32_t supply, int64_t lacking, int64_t sp
 
 static void follow_rule(Sketch *sketch, const Inference *rule, int64_t times, uint32_t passed_on);
 
+// Even if that holds, what other moves use up of it must be made good.
+static bool is_exact_quantity(const Sketch *sketch, const Fact *fact) {
+  const Relaxed *relaxed = &sketch->task->relaxed;
+  if (sketch->task->terms[fact->term].op != EXPR_EQUAL || !fact->makers.count)
+    return false;
+  const Inference *rule = &relaxed->rules.items[relaxed->links.items[fact->makers.first]];
+  return rule->move == NO_INDEX && relaxed->facts.items[relaxed->links.items[rule->needs.first]].supply;
+}
+
 static void want_fact(Sketch *sketch, uint32_t index) {
   const Relaxed *relaxed = &sketch->task->relaxed;
   const Fact *fact = &relaxed->facts.items[index];
@@ -159,7 +168,8 @@ static void want_fact(Sketch *sketch, uint32_t index) {
     ask_for(sketch, fact->supply, lack_of(sketch, fact), 0);
     return;
   }
-  if (sketch->is_where_supplied ? !sketch->costs[index] : term_value(&sketch->valuation, fact->term))
+  if ((sketch->is_where_supplied ? !sketch->costs[index] : term_value(&sketch->valuation, fact->term)) &&
+      !(relaxed->has_supplies && is_exact_quantity(sketch, fact)))
     return;
   if (sketch->suppliers[index] == NO_INDEX) {
     sketch->bill.is_spoiled |= !sketch->costs[index];
@@ -253,24 +263,40 @@ static int64_t gain_of(const Sketch *sketch, const Inference *rule) {
   return GREATER(llabs(gain != now ? gain - now : gain), 1);
 }
 
+// How often its supplier must be used to make up for all that is asked of it so far.
+static int64_t times_needed(const Sketch *sketch, uint32_t supply) {
+  const Relaxed *relaxed = &sketch->task->relaxed;
+  int64_t deficit = sketch->stocks[supply].lacking + sketch->stocks[supply].spent;
+  if (deficit <= sketch->stocks[supply].covered || sketch->suppliers[supply] == NO_INDEX)
+    return 0;
+  const Inference *rule = &relaxed->rules.items[sketch->suppliers[supply]];
+  int64_t gain;
+  if (rule->source) { // it passes on a load: the one at hand, or the next
+    int32_t loader = sketch->suppliers[rule->source];
+    gain = term_value(&sketch->where_supplied, relaxed->facts.items[rule->source].term);
+    int64_t next = loader == NO_INDEX ? 1 : gain_of(sketch, &relaxed->rules.items[loader]);
+    gain = GREATER(gain, next);
+  } else {
+    gain = gain_of(sketch, rule);
+  }
+  int64_t times = divide_up(deficit, gain);
+  return LESSER(times, MOST_TIMES);
+}
+
 static void settle(Sketch *sketch, uint32_t supply) {
   const Relaxed *relaxed = &sketch->task->relaxed;
   Stock *stock = &sketch->stocks[supply];
-  int64_t deficit = stock->lacking + stock->spent;
+  int64_t times = times_needed(sketch, supply);
   stock->is_listed = false;
-  if (deficit <= stock->covered || sketch->suppliers[supply] == NO_INDEX)
+  if (!times)
     return;
   const Inference *rule = &relaxed->rules.items[sketch->suppliers[supply]];
-  int64_t gain = gain_of(sketch, rule);
-  if (rule->source) {
-    Value at_hand = term_value(&sketch->valuation, relaxed->facts.items[rule->source].term);
-    ask_for(sketch, rule->source, -(int64_t)at_hand, deficit - stock->covered);
-    int32_t supplier = sketch->suppliers[rule->source];
-    gain = term_value(&sketch->where_supplied, relaxed->facts.items[rule->source].term);
-    gain = GREATER(gain, supplier == NO_INDEX ? 1 : gain_of(sketch, &relaxed->rules.items[supplier]));
-  }
-  stock->covered = deficit;
-  follow_rule(sketch, rule, divide_up(deficit, gain), rule->source);
+  int64_t uncovered = stock->lacking + stock->spent - stock->covered;
+  stock->covered += uncovered;
+  if (rule->source)
+    ask_for(sketch, rule->source,
+            -(int64_t)term_value(&sketch->valuation, relaxed->facts.items[rule->source].term), uncovered);
+  follow_rule(sketch, rule, times, rule->source);
 }
 
 Bill sketch_bill(Search *search, const Valuation *valuation, bool is_where_supplied) {
@@ -284,14 +310,11 @@ Bill sketch_bill(Search *search, const Valuation *valuation, bool is_where_suppl
   sketch->valuation = *valuation;
   sketch->is_where_supplied = is_where_supplied;
   follow_rule(sketch, &relaxed->rules.items[GOAL_RULE], 1, 0);
-  uint32_t of_goal = sketch->short_supplies.count;
+  EACH(supply, sketch->short_supplies)
+    sketch->bill.goal_steps += times_needed(sketch, *supply);
   // Supplies that feed each other would never be settled.
-  for (uint32_t i = 0; i < LESSER(sketch->short_supplies.count, SETTLING_ROUNDS * relaxed->facts.count);
-       i++) {
+  for (uint32_t i = 0; i < LESSER(sketch->short_supplies.count, SETTLING_ROUNDS * relaxed->facts.count); i++)
     settle(sketch, sketch->short_supplies.items[i]);
-    if (i + 1 == of_goal)
-      sketch->bill.goal_steps = sketch->bill.steps;
-  }
   search->work += 1 + sketch->touched / 4 + sketch->short_supplies.count / 2;
   return sketch->bill;
 }
