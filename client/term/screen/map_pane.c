@@ -117,7 +117,9 @@ static int heat_paper(const Canvas *canvas, int heat) {
   static const int OF_256[HEAT_LEVELS] = {17, 53, 89, 125, 160, 166};
   static const int OF_8[HEAT_LEVELS] = {COLOR_BLUE,    COLOR_BLUE, COLOR_MAGENTA,
                                         COLOR_MAGENTA, COLOR_RED,  COLOR_RED};
-  return heat && canvas->colors ? INK((canvas->colors >= 256 ? OF_256 : OF_8)[heat - 1]) : 0;
+  if (!heat || !canvas->colors)
+    return 0;
+  return INK(canvas->colors >= 256 ? OF_256[heat - 1] : OF_8[heat - 1]);
 }
 
 static void draw_heat(Canvas *canvas, Box cell, int heat) {
