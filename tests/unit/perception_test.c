@@ -223,11 +223,24 @@ static void unlimited_sight_on_open_ground_needs_no_cells(void **unused) {
   map_close(sim);
 }
 
+static void a_crowd_leaves_view_at_once(void **unused) {
+  Sim *sim =
+      open_with_players("map: {size: [40, 40]}\n"
+                        "kinds: {hero: {sight: 3}, tree: {}}\n"
+                        "entities: {ann: {kind: hero, pos: [0, 0]}, tree: {kind: tree, count: 600}}\n");
+  EACH_MEMBER(tree, sim->state, map_kind(sim, "tree"))
+    sim_set_builtin(sim, tree->id, FIELD_POS, position_at(tree->id % 40, tree->id / 40));
+  map_tick(sim);
+  check_view(sim, sim->players.items[0]);
+  map_close(sim);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(views_and_audiences_match_recomputation),
       cmocka_unit_test(a_change_of_sight_wakes_its_readers),
       cmocka_unit_test(rooms_show_their_contents_and_name_what_they_refer_to),
+      cmocka_unit_test(a_crowd_leaves_view_at_once),
       cmocka_unit_test(walls_and_distance_limit_sight),
       cmocka_unit_test(unlimited_sight_on_open_ground_needs_no_cells),
   };

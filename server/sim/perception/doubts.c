@@ -139,14 +139,28 @@ static void write_cell(Sim *sim, const View *view, BuiltinField field, Entity ke
   state_set(sim->state, view->outlook.viewer, schema_builtin(sim->world->schema, field), key, value);
 }
 
+// From the last, or each would shift all the player's other cells. Those doubts become NONE.
+static void drop_cells(Sim *sim, View *view, bool sees_all_map) {
+  Entities *doubts = &view->doubts;
+  entities_order(doubts, 0);
+  for (uint32_t i = doubts->count; i-- > 0;) {
+    if (cell_for(sim, &view->outlook, sees_all_map, doubts->items[i]) == UNKNOWN) {
+      write_cell(sim, view, FIELD_PERCEIVES, doubts->items[i], UNKNOWN);
+      doubts->items[i] = NONE;
+    }
+  }
+}
+
 void view_settle(Sim *sim, View *view) {
-  enum { MANY_DOUBTS = 1024 };
+  enum { MANY_DOUBTS = 256 };
   if (!view->built)
     build(sim, view);
   if (!view->doubts.count)
     return;
   bool sees_all_map = range_of(sim->perception->terrain, &view->outlook) == RANGE_ALL;
   write_cell(sim, view, FIELD_SEES_ALL_MAP, NONE, sees_all_map);
+  if (view->doubts.count > MANY_DOUBTS)
+    drop_cells(sim, view, sees_all_map);
   EACH(entity, view->doubts)
     write_cell(sim, view, FIELD_PERCEIVES, *entity,
                (Value)cell_for(sim, &view->outlook, sees_all_map, *entity));
