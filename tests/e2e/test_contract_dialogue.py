@@ -99,8 +99,10 @@ actions:
 dialogue:
   sold: {for: boss, lines: [The $ware is $other's.], after: other.coins -= 1}
   sure: {for: clerk, heard_by: other, lines: [Sure?], choices: {yes: {text: Yes., then: sold}}}
-  pitch: {for: ada, on_seeing: point, heard_by: actor, lines: [Nice.], choices: {buy: {text: Buy., then: sure}}}
-  hello: {for: ada, on: talk, lines: [Hello.], choices: {a: {text: A., then: secret}, b: {text: B., then: muse}}}
+  pitch: {for: ada, on_seeing: point, heard_by: actor, lines: [Nice.],
+          choices: {buy: {text: Buy., then: sure}}}
+  hello: {for: ada, on: talk, lines: [Hello.],
+          choices: {a: {text: A., then: secret}, b: {text: B., then: muse}}}
   secret: {for: clerk, fire: once, lines: [The other door.]}
   muse: {for: guest, lines: [I am $self.]}
 """
