@@ -337,7 +337,7 @@ INVITATION = BALLROOM.replace(
 
 def test_a_player_is_asked_and_says_yes():
     session = play("10 ann yes", INVITATION)
-    assert ticks(session.find("tell", asks=True)) == [0]
+    assert session.find("tell", tick=0, asks=True, text="fred asks you to join in: dance. Answer yes or no.")
     assert {(e["tick"], e["actor"]) for e in session.find("done", action="dance")} == {
         (50, "fred"),
         (50, "ann"),

@@ -133,6 +133,5 @@ void report_publish(Sim *sim, uint32_t event, Entity actor, const Step *step, co
 void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, uint32_t hidden);
 const char *const *failure_for_players(Scope *scope, Failure failure, Arena *arena);
 const char *failure_for_host(Scope *scope, Failure failure, Arena *arena);
-const char *const *in_every_language(const Sim *sim, const char *text, Arena *arena);
 // Sorts, and drops repeats and `unwanted`.
 void entities_tidy(Entities *entities, Entity unwanted);

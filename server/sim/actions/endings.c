@@ -98,7 +98,7 @@ void activity_fail(Sim *sim, Entity actor, Activity *activity, Failure failure) 
 void actions_stop(Sim *sim, Entity actor) {
   Activity *activity = activity_of(sim, actor);
   if (activity)
-    end_early(sim, actor, activity, OUTCOME_STOPPED, (Failure){.reason = "You stop."});
+    end_early(sim, actor, activity, OUTCOME_STOPPED, (Failure){.reason = "You stopped."});
 }
 
 // Steps that merely name it are watching its existence, and fail before the tick is over.

@@ -2,6 +2,7 @@
 #include "proto/model/show.h"
 #include "server/sim/actions/activity.h"
 #include "server/sim/bindings.h"
+#include "server/world/phrases.h"
 
 const Step *actions_current(const Sim *sim, Entity actor) {
   const Activity *activity = activity_of(sim, actor);
@@ -46,7 +47,7 @@ const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *ste
   for (uint32_t i = 0; i < action->parameters.count; i++)
     fits = fits && parameter_allows(sim, &action->parameters.items[i], step->arguments[i]);
   if (!fits)
-    return in_every_language(sim, "You cannot do that.", arena);
+    return phrase_everywhere(arena, sim->world, "You cannot do that now.", NULL);
   Scope scope = step_scope(sim, actor, step);
   const Condition *need = first_unmet(&scope, step->action->needs);
   return need ? failure_for_players(&scope, (Failure){.need = need}, arena) : NULL;

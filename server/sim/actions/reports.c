@@ -3,6 +3,7 @@
 #include "server/sim/bindings.h"
 #include "server/sim/perception.h"
 #include "server/sim/prose.h"
+#include "server/world/phrases.h"
 
 static int compare_entities(const void *a, const void *b) {
   return COMPARE(*(const Entity *)a, *(const Entity *)b);
@@ -96,26 +97,18 @@ void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, 
     report_address(sim, add_tell(sim, actor, step, action->tell), onlookers, !secret);
 }
 
-const char *const *in_every_language(const Sim *sim, const char *text, Arena *arena) {
-  uint32_t languages = sim->world->schema->languages.count;
-  const char **texts = ARENA_ARRAY(arena, const char *, languages);
-  for (uint32_t language = 0; language < languages; language++)
-    texts[language] = text;
-  return texts;
-}
-
 const char *const *failure_for_players(Scope *scope, Failure failure, Arena *arena) {
+  const World *world = scope->sim->world;
   if (!failure.need)
-    return in_every_language(scope->sim, failure.reason, arena);
+    return phrase_everywhere(arena, world, failure.reason, NULL);
   if (failure.need->otherwise)
     return prose_render(arena, scope, failure.need->otherwise);
   const Expr *need = failure.need->expr;
-  const char *text = "You cannot do that now.";
   Entity actor = scope->variables[SELF];
-  if (state_builtin(scope->sim->state, actor, FIELD_IS_PLAYER) && may_know_expr(scope, actor, need))
-    text =
-        arena_format(arena, "You cannot do that now: it needs %.*s.", (int)need->source_length, need->source);
-  return in_every_language(scope->sim, text, arena);
+  if (!state_builtin(scope->sim->state, actor, FIELD_IS_PLAYER) || !may_know_expr(scope, actor, need))
+    return phrase_everywhere(arena, world, "You cannot do that now.", NULL);
+  const char *source = arena_substring(arena, need->source, need->source_length);
+  return phrase_everywhere(arena, world, "You cannot do that now: it needs $what.", source);
 }
 
 const char *failure_for_host(Scope *scope, Failure failure, Arena *arena) {

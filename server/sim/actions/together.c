@@ -1,6 +1,8 @@
 // Steps for two. A player is asked here; for an NPC, its goals answer.
 #include "proto/model/show.h"
 #include "server/sim/actions/activity.h"
+#include "server/sim/prose.h"
+#include "server/world/phrases.h"
 
 const Entities *actions_inviters(const Sim *sim) {
   return &sim->actions->inviters;
@@ -19,15 +21,17 @@ Entity actions_asker(const Sim *sim, Entity player) {
 }
 
 static const char *question(Sim *sim, Entity inviter, const Action *action, uint32_t language) {
-  Buffer text = {0};
+  Buffer who = {0};
   if (state_builtin(sim->state, inviter, FIELD_HIDDEN))
-    buffer_add(&text, "Someone");
+    buffer_add(&who, phrase_in(sim->world, language, "Someone"));
   else
-    show_title(&text, sim->state, inviter, language);
-  buffer_add(&text, " asks you to join in: ");
-  for (const char *letter = action->is.name; *letter; letter++)
-    buffer_append(&text, *letter == '_' ? " " : letter, 1);
-  buffer_add(&text, ". Answer yes or no.");
+    show_title(&who, sim->state, inviter, language);
+  Buffer text = {0};
+  phrase_fill(&text, sim->world, language, "$what asks you to join in", buffer_string(&who));
+  buffer_add(&text, ": ");
+  prose_show_value(&text, sim->state, TYPE_WORD, action->word, language);
+  buffer_format(&text, ". %s", phrase_in(sim->world, language, "Answer yes or no."));
+  buffer_free(&who);
   const char *kept = arena_string(&sim->events.arena, text.data);
   buffer_free(&text);
   return kept;
