@@ -122,3 +122,12 @@ def test_a_sequel_uses_earlier_parameters_undeclared_and_may_have_another_speake
 def test_a_sequel_that_does_not_name_the_player_is_once_for_all():
     said, _ = lines_in_shop("0 ann talk to ada\n0 ann 1\n100 ann bye\n110 bob talk to ada\n110 bob 1\n")
     assert [text for _, text in said] == ["Hello.", "The other door.", "Hello."]
+
+
+def test_a_hundred_quick_deeds_each_get_their_line_and_reward():
+    world = (
+        SHOP + "  reward: {for: guest, on: point, lines: [{text: Oh., length: 1s}], after: coins += 1}\n"
+    ).replace("on_seeing: point", "on_seeing: join")
+    world = world.replace("The $ware is", "It is").replace("heard_by: actor, ", "")
+    result = run(world, 2100, "0 ann join\n" + "0 ann point at hat\n" * 100)
+    assert result.entities["ann"]["coins"] == len(result.find("say", dialogue="reward")) == 100

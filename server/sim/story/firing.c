@@ -4,8 +4,9 @@
 #include "server/sim/story/internal.h"
 #include "server/sim/story/once.h"
 
-// Keeps the queue of a listener who never returns from growing for ever.
-enum { MAX_WAITING_COPIES = 16 };
+// These keep a queue that fills faster than it is spoken from growing for ever. Chatter is cut short sooner
+// than what has effects, or what a player has brought about.
+enum { MAX_WAITING_CHATTER = 16, MAX_WAITING_COPIES = 256 };
 
 // A remark on walking should not come again for each new destination, so the action's parameters are
 // left out.
@@ -57,7 +58,10 @@ static bool queue_has_room(const Sim *sim, const Firing *firing) {
   EACH(play, mind_of(sim, firing->self)->plays)
     waiting += firings_equal(&(*play)->firing, firing) && !play_is_on_stage(*play) &&
                ((*play)->occasion != OCCASION_OVER || (*play)->beat != BEAT_QUEUED);
-  return waiting < (trigger->once || repeats ? 1 : MAX_WAITING_COPIES);
+  const Dialogue *dialogue = firing->reaction->dialogue;
+  bool matters = dialogue->before.count || dialogue->after.count ||
+                 state_builtin(sim->state, firing->self, FIELD_IS_PLAYER);
+  return waiting < (trigger->once || repeats ? 1 : matters ? MAX_WAITING_COPIES : MAX_WAITING_CHATTER);
 }
 
 bool firing_is_allowed(const Sim *sim, const Firing *firing) {
