@@ -343,3 +343,40 @@ def test_plain_mode_writes_no_control_codes(inn, options, term):
         ann.press(control("D"))
         assert ann.exit_status() == 0
         assert b"\x1b" not in ann.output
+
+
+def test_play_can_be_suspended_while_its_server_goes_on():
+    with Terminal("bash", "--norc", "+o", "history", "-i", PS1="shell: ", columns=120) as shell:
+        shell.enter(f"{TROUPE} play {write_world(INN)} --name ann")
+        link = shell.wait_until(lambda: re.search(r"troupe play (\S+) --name bob", shell.text))[1]
+        shell.wait_for("● connected")
+        shell.press(control("Z"))
+        shell.wait_for("Stopped")
+        assert LEAVES_FULL_SCREEN in shell.output
+        command(link, "say anyone there?", "--name", "bob")
+        shell.enter("fg; exit")
+        shell.wait_for("bob: anyone there?")
+        shell.enter("quit")
+        assert shell.exit_status() == 0
+
+
+def test_play_ends_when_its_server_dies():
+    with Terminal(TROUPE, "play", write_world(INN), "--name", "ann") as ann:
+        ann.wait_for("● connected")
+        server, client = Path(f"/proc/{ann.process.pid}/task/{ann.process.pid}/children").read_text().split()
+        assert "host=" not in Path(f"/proc/{client}/cmdline").read_text()
+        os.kill(int(server), signal.SIGKILL)
+        assert ann.exit_status() == 3
+        assert ann.modes() == ann.first_modes
+        assert b"the server was ended by a signal" in ann.output
+
+
+@pytest.mark.skipif(not os.environ.get("TROUPE_SOAK"), reason="waits out 15 seconds of silence")
+def test_a_silent_connection_is_given_up(inn):
+    with Relay(inn) as relay, join(relay.url) as ann:
+        relay.losing_answers = True
+        ann.wait_for("○ reconnecting", "does not answer")
+        relay.cut()
+        relay.mend()
+        ann.enter("beg")
+        ann.wait_for("● connected", "ann begs.")
