@@ -57,3 +57,6 @@ static inline uint32_t entities_rank(const Entities *sorted, Entity entity) {
   }
   return low;
 }
+
+// Sorts those from `first` on, and drops their repeats.
+void entities_order(Entities *entities, uint32_t first);

@@ -5,17 +5,11 @@
 #include "server/sim/prose.h"
 #include "server/world/phrases.h"
 
-static int compare_entities(const void *a, const void *b) {
-  return COMPARE(*(const Entity *)a, *(const Entity *)b);
-}
-
 void entities_tidy(Entities *entities, Entity unwanted) {
-  ARRAY_SORT(*entities, compare_entities);
-  uint32_t kept = 0;
-  EACH(entity, *entities)
-    if (*entity != unwanted && (!kept || entities->items[kept - 1] != *entity))
-      entities->items[kept++] = *entity;
-  entities->count = kept;
+  entities_order(entities, 0);
+  uint32_t rank = entities_rank(entities, unwanted);
+  if (rank < entities->count && entities->items[rank] == unwanted)
+    ARRAY_REMOVE(*entities, rank);
 }
 
 uint32_t report_step(Sim *sim, EventType type, Entity actor, const Activity *activity, const char *reason) {

@@ -45,6 +45,3 @@ static inline bool outlook_covers(const Terrain *terrain, const Outlook *outlook
 static inline bool sight_varies(const Traits *traits) {
   return traits->sight && traits->sight->op != EXPR_CONSTANT;
 }
-
-// Sorts those from `first` on, and drops their repeats.
-void entities_order(Entities *entities, uint32_t first);

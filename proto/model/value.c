@@ -1,0 +1,19 @@
+#include "proto/model/value.h"
+
+static int compare_entities(const void *a, const void *b) {
+  return COMPARE(*(const Entity *)a, *(const Entity *)b);
+}
+
+void entities_order(Entities *entities, uint32_t first) {
+  uint32_t ordered = first + 1;
+  while (ordered < entities->count && entities->items[ordered - 1] < entities->items[ordered])
+    ordered++;
+  if (ordered >= entities->count)
+    return;
+  qsort(entities->items + first, entities->count - first, sizeof(Entity), compare_entities);
+  uint32_t kept = first + 1;
+  for (uint32_t i = kept; i < entities->count; i++)
+    if (entities->items[i] != entities->items[kept - 1])
+      entities->items[kept++] = entities->items[i];
+  entities->count = kept;
+}
