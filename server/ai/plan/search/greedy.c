@@ -7,9 +7,9 @@
 
 enum { NOVELTY_BITS = 18, NO_NODE = MAX_NODES * 2 };
 // After progress the preferred moves have this many turns alone; estimates this close count as alike.
-enum { BOOST = 40, STAGE_WIDTH = 4 };
-// Once there is a plan, it tries for a cheaper one with this much work, and as much again as the task took to
-// make.
+enum { BOOST = 40, STAGE_WIDTH = 4, PATIENCE = 4 };
+// Once there is a plan, it tries for a cheaper one with this much work and as much again as the task took to
+// make. `auto`, which has spent some already, takes half of the latter.
 enum { RETRY_WORK = 3000 };
 
 // An entry is a node and the first of its notes that is still to be tried.
@@ -23,7 +23,8 @@ struct Greedy {
   ARRAY(uint64_t) seen; // a bit for each fact at each stage of progress, hashed
   int64_t best;
   uint32_t fewest_unmet;
-  uint32_t next; // the node to go on from at once, or NO_NODE
+  uint32_t next;     // the node to go on from at once, or NO_NODE
+  uint32_t patience; // how many more probes may follow each other without getting anywhere
   uint32_t serial;
   // Of the search as a whole; the rest is of one attempt.
   uint32_t attempt;
@@ -117,7 +118,11 @@ static void expand(Search *search, uint32_t index) {
   enqueue(search, index, standing);
 
   if (is_progress || standing.is_unheard)
-    greedy->next = probe_from(search, index);
+    greedy->patience = PATIENCE;
+  if (!greedy->patience)
+    return;
+  greedy->patience--;
+  greedy->next = probe_from(search, index);
 }
 
 // NO_NODE if nothing is left to try.
@@ -179,7 +184,9 @@ static bool keep_plan(Search *search, uint32_t last) {
   trace_plan(search, last);
   polish_plan(search);
   if (!greedy->attempt)
-    greedy->end = LESSER(search->work + RETRY_WORK + search->task->effort, search->limit / 2);
+    greedy->end =
+        LESSER(search->work + RETRY_WORK + search->task->effort / (search->mode == SEARCH_AUTO ? 2 : 1),
+               search->limit / 2);
   if (!greedy->attempt || search->cost < greedy->cheapest_cost)
     swap_plans(search);
   return greedy->cheapest.count > 1 && search->work + (search->work - greedy->attempt_start) < greedy->end;
@@ -188,6 +195,8 @@ static bool keep_plan(Search *search, uint32_t last) {
 // PLAN_UNFINISHED while there is more to do.
 static PlanStatus take_turn(Search *search) {
   Greedy *greedy = search->greedy;
+  if (greedy->next == NO_NODE)
+    greedy->patience = 0;
   uint32_t index = greedy->next != NO_NODE ? greedy->next : next_node(search);
   greedy->next = NO_NODE;
   if (index == NO_NODE || search->work >= greedy->end)

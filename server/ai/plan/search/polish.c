@@ -3,7 +3,7 @@
 
 // A try is given up after this many steps in a row that cannot be taken.
 enum { MOST_MISSES = 16 };
-// It may do this much work, and half of what the search took.
+// It may do this much work, and a quarter of what the search took.
 enum { POLISH_WORK = 10 * 1000 };
 
 typedef struct Polisher {
@@ -94,7 +94,7 @@ void polish_plan(Search *search) {
   uint64_t *states = NEW_ARRAY(uint64_t, 3 * width);
   Polisher polisher = {search,
                        {states, states + width, states + 2 * width},
-                       .end = search->work + LESSER(search->limit / 32, POLISH_WORK + search->work / 2)};
+                       .end = search->work + LESSER(search->limit / 32, POLISH_WORK + search->work / 4)};
   ARRAY_RESERVE(polisher.kept, search->plan.count);
   drop_needless_steps(&polisher, false);
   for (uint32_t before = UINT32_MAX; search->plan.count < before;) {

@@ -26,12 +26,14 @@ typedef enum Harm { HARMLESS, BORROWS, SPOILS } Harm;
 struct Probe {
   Arena arena;
   Reliance *reliances;  // by fact
-  int32_t *first_watch; // by variable: the facts that read it
+  int32_t *first_watch; // by trigger: the facts that it may turn
+  uint32_t trigger_count;
   ARRAY(Watch) watches;
   Moves pending; // rules
   Moves changed; // the facts that the step at hand would turn
   uint32_t mark;
   uint32_t node;
+
   uint64_t touched;
 };
 
@@ -41,7 +43,9 @@ void probe_begin(Search *search) {
   Probe *probe = search->probe;
   arena_reset(&probe->arena);
   probe->reliances = ARENA_ARRAY(&probe->arena, Reliance, search->task->relaxed.facts.count);
-  probe->first_watch = arena_take(&probe->arena, search->task->variable_count * sizeof(int32_t));
+  probe->trigger_count =
+      search->task->variable_count + (search->task->relaxed.has_value_triggers ? VALUE_TRIGGERS : 0);
+  probe->first_watch = arena_take(&probe->arena, probe->trigger_count * sizeof(int32_t));
   probe->mark = 0;
 }
 
@@ -66,8 +70,8 @@ static void rely_on_needs(Search *search, const Inference *rule) {
       continue;
     }
     *reliance = (Reliance){probe->mark, 1, 0, !search->sketch->costs[links[i]]};
-    Range variables = relaxed->facts.items[links[i]].variables;
-    for (uint32_t j = variables.first; j < variables.first + variables.count; j++) {
+    Range triggers = relaxed->facts.items[links[i]].triggers;
+    for (uint32_t j = triggers.first; j < triggers.first + triggers.count; j++) {
       ARRAY_PUSH(probe->watches, (Watch){links[i], probe->first_watch[links[j]]});
       probe->first_watch[links[j]] = (int32_t)probe->watches.count - 1;
     }
@@ -91,7 +95,7 @@ static void take_over_bill(Search *search) {
   const Inference *rules = search->task->relaxed.rules.items;
   probe->mark++;
   probe->watches.count = probe->pending.count = 0;
-  memset(probe->first_watch, NO_INDEX, search->task->variable_count * sizeof(int32_t));
+  memset(probe->first_watch, NO_INDEX, probe->trigger_count * sizeof(int32_t));
   rely_on_needs(search, &rules[GOAL_RULE]);
   EACH(rule, search->sketch->order) {
     ARRAY_PUSH(probe->pending, *rule);
@@ -111,8 +115,26 @@ static inline uint32_t first_lacking(const Search *search, const Inference *rule
   return FACT_ALWAYS;
 }
 
-// Drafts the state after the rule's move, and lists what changes. With `until_spoiled`, only that far.
-static Harm rehearse(Search *search, const Inference *rule, bool until_spoiled) {
+// Lists the facts of the trigger that the drafted state turns.
+static Harm note_turns(Search *search, uint32_t trigger, const Valuation *after) {
+  Probe *probe = search->probe;
+  const Fact *facts = search->task->relaxed.facts.items;
+  Harm harm = HARMLESS;
+  for (int32_t at = probe->first_watch[trigger]; at != NO_INDEX; at = probe->watches.items[at].next) {
+    uint32_t fact = probe->watches.items[at].fact;
+    const Reliance *reliance = &probe->reliances[fact];
+    probe->touched++;
+    if ((term_value(after, facts[fact].term) != 0) == reliance->holds)
+      continue;
+    ARRAY_PUSH(probe->changed, fact << 1 | !reliance->holds);
+    if (reliance->holds && reliance->needers && !facts[fact].supply)
+      harm = GREATER(harm, reliance->givers ? BORROWS : SPOILS);
+  }
+  return harm;
+}
+
+// Drafts the state after the rule's move, and lists what changes.
+static Harm rehearse(Search *search, const Inference *rule) {
   Probe *probe = search->probe;
   const Task *task = search->task;
   const PackedMove *move = &task->moves.items[rule->move];
@@ -120,29 +142,23 @@ static Harm rehearse(Search *search, const Inference *rule, bool until_spoiled) 
   Valuation before = valuation_of(search, nodes_state(&search->nodes, probe->node));
   Valuation after = valuation_of(search, nodes_draft(&search->nodes));
   task_apply(task, move, &before, nodes_draft(&search->nodes));
-  Harm harm = HARMLESS;
+  Harm worst = HARMLESS;
   probe->changed.count = 0;
   probe->touched += 4 + move->all_updates.count;
   count_needs(search, rule, (uint32_t)-1);
-  for (uint32_t i = 0; i < move->all_updates.count && !(until_spoiled && harm == SPOILS); i++) {
+  for (uint32_t i = 0; i < move->all_updates.count; i++) {
     const Update *update = &task->updates[move->all_updates.first + i];
-    if (term_value(&before, update->target) == term_value(&after, update->target))
-      continue;
-    for (int32_t at = probe->first_watch[update->variable]; at != NO_INDEX;
-         at = probe->watches.items[at].next) {
-      uint32_t fact = probe->watches.items[at].fact;
-      const Reliance *reliance = &probe->reliances[fact];
-      probe->touched++;
-      if ((until_spoiled && !reliance->holds) ||
-          (term_value(&after, task->relaxed.facts.items[fact].term) != 0) == reliance->holds)
-        continue;
-      ARRAY_PUSH(probe->changed, fact << 1 | !reliance->holds);
-      if (reliance->holds && reliance->needers && !task->relaxed.facts.items[fact].supply)
-        harm = GREATER(harm, reliance->givers ? BORROWS : SPOILS);
+    Value old = term_value(&before, update->target);
+    Value new = term_value(&after, update->target);
+    uint32_t triggers[] = {update->variable, value_trigger(task->variable_count, update->variable, old),
+                           value_trigger(task->variable_count, update->variable, new)};
+    for (size_t j = 0; old != new &&j < (task->relaxed.has_value_triggers ? LENGTH_OF(triggers) : 1); j++) {
+      Harm harm = note_turns(search, triggers[j], &after);
+      worst = GREATER(worst, harm);
     }
   }
   count_needs(search, rule, 1);
-  return harm;
+  return worst;
 }
 
 // False if the probe ends with that.
@@ -153,7 +169,7 @@ static bool take(Search *search, uint32_t position) {
   int32_t times = rule->gain == NO_INDEX ? 1 : LESSER(search->sketch->times[move], MOST_REPEATS);
   bool goes_on = true;
   for (; times > 0 && goes_on && first_lacking(search, rule) == FACT_ALWAYS; times--) {
-    rehearse(search, rule, false);
+    rehearse(search, rule);
     EACH(change, probe->changed)
       probe->reliances[*change >> 1].holds = *change & 1;
     probe->node = node_reached(search, probe->node, move);
@@ -182,29 +198,35 @@ static int32_t next_in_order(const Search *search) {
   return NO_INDEX;
 }
 
-uint32_t probe_from(Search *search, uint32_t node) {
+// False if the probe ends with one of them.
+static bool take_harmless_steps(Search *search, bool *has_borrowed) {
   Probe *probe = search->probe;
-  const Inference *rules = search->task->relaxed.rules.items;
-  probe->node = node;
-  take_over_bill(search);
-  bool goes_on = true;
-  bool has_borrowed = false;
-  while (goes_on) {
-    uint32_t before = probe->pending.count;
+  for (uint32_t before = UINT32_MAX; probe->pending.count < before;) {
+    before = probe->pending.count;
     probe->touched += before;
-    for (uint32_t position = 0; position < probe->pending.count && goes_on;) {
-      const Inference *rule = &rules[probe->pending.items[position]];
-      Harm harm = first_lacking(search, rule) == FACT_ALWAYS ? rehearse(search, rule, true) : SPOILS;
-      has_borrowed |= harm == BORROWS;
+    for (uint32_t position = 0; position < probe->pending.count;) {
+      const Inference *rule = &search->task->relaxed.rules.items[probe->pending.items[position]];
+      Harm harm = first_lacking(search, rule) == FACT_ALWAYS ? rehearse(search, rule) : SPOILS;
+      *has_borrowed |= harm == BORROWS;
       if (harm == SPOILS)
         position++;
-      else
-        goes_on = take(search, position);
+      else if (!take(search, position))
+        return false;
     }
-    if (probe->pending.count < before)
-      continue;
-    int32_t next = has_borrowed ? NO_INDEX : next_in_order(search);
-    goes_on = next != NO_INDEX && take(search, (uint32_t)next);
+  }
+
+  return true;
+}
+
+uint32_t probe_from(Search *search, uint32_t node) {
+  Probe *probe = search->probe;
+  probe->node = node;
+  take_over_bill(search);
+  bool has_borrowed = false;
+  while (take_harmless_steps(search, &has_borrowed) && !has_borrowed) {
+    int32_t next = next_in_order(search);
+    if (next == NO_INDEX || !take(search, (uint32_t)next))
+      break;
   }
   search->work += probe->touched / 8;
   return probe->node;

@@ -18,6 +18,7 @@ void relaxer_free(Relaxer *relaxer) {
   ARRAY_FREE(relaxer->supplies);
   ARRAY_FREE(relaxer->updates_of);
   ARRAY_FREE(relaxer->update_order);
+  ARRAY_FREE(relaxer->constants);
   ARRAY_FREE(relaxer->achievements);
   ARRAY_FREE(relaxer->by_move);
   ARRAY_FREE(relaxer->achievements_of);

@@ -6,6 +6,13 @@
 enum { FACT_ALWAYS, FACT_GOAL };
 enum { GOAL_RULE }; // needs the parts of the goal
 
+enum { VALUE_TRIGGERS = 1024 };
+
+// Stands for a variable's taking or leaving a value. These follow the variables, and several may share one.
+static inline uint32_t value_trigger(uint32_t variable_count, uint32_t variable, Value value) {
+  return variable_count + (variable * 331 + (uint32_t)value) % VALUE_TRIGGERS;
+}
+
 typedef enum FactType {
   FACT_TEST,    // a term that is looked up in the state
   FACT_DERIVED, // an `and` or an `or`, which follows from others
@@ -19,7 +26,7 @@ typedef struct Fact {
   uint32_t supply;     // of a comparison that only one variable can meet; else 0
   Range uses;          // in `links`: the rules that need it
   Range makers;        // and those that give it
-  Range variables;     // and those of its term that moves change
+  Range triggers;      // and what may turn it: variables that change, or value_triggers
 } Fact;
 
 typedef struct Inference {
@@ -45,6 +52,7 @@ typedef struct Relaxed {
   ARRAY(Range) drains_by_move;
   ARRAY(Range) rules_by_move;
   bool has_supplies;
+  bool has_value_triggers;
 } Relaxed;
 
 typedef struct Relaxer Relaxer;

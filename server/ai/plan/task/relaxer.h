@@ -1,6 +1,8 @@
-// What building the relaxed task and finding what it reaches have in common.
+// What the files that build the relaxed task, and find what it reaches, have in common.
 #pragma once
 #include "server/ai/plan/task/relaxed.h"
+
+#define NOT_CONSTANT UINT32_MAX
 
 typedef ARRAY(uint32_t) Indexes;
 
@@ -20,6 +22,7 @@ struct Relaxer {
   Indexes supplies;        // by variable, up and then down
   ARRAY(Range) updates_of; // by variable, in `update_order`
   Indexes update_order;
+  Indexes constants; // beside that: the term of the value, or NOT_CONSTANT
   ARRAY(Achievement) achievements;
   ARRAY(Achievement) by_move;
   ARRAY(Range) achievements_of; // by move
@@ -27,3 +30,14 @@ struct Relaxer {
   Values present;
   ARRAY(bool) reached;
 };
+
+// relaxed.c
+uint32_t relaxer_supply_for(Relaxer *relaxer, uint32_t variable, Direction direction);
+// Pushes on `stack` the fact of each part of the term that `and` joins, unless it is there from `first` on.
+void relaxer_push_parts(Relaxer *relaxer, TermId id, uint32_t first);
+// Pops its needs from `stack`. More that it gives may be pushed on `links` next.
+Inference *relaxer_add_rule(Relaxer *relaxer, int32_t move, uint32_t first, uint32_t gives);
+
+// makers.c
+// Adds rules without moves, and achievements; and the facts that those need.
+void relaxer_find_makers(Relaxer *relaxer, uint32_t fact);

@@ -250,6 +250,7 @@ static void pack_facts(Packer *packer, const Relaxed *relaxed) {
   ARENA_KEEP(arena, task->relaxed.drains_by_move, relaxed->drains_by_move);
   ARENA_KEEP(arena, task->relaxed.rules_by_move, relaxed->rules_by_move);
   task->relaxed.has_supplies = relaxed->has_supplies;
+  task->relaxed.has_value_triggers = relaxed->has_value_triggers;
   FactBits *bit_facts = arena_take(arena, relaxed->facts.count * sizeof(FactBits));
   uint32_t *term_facts = arena_take(arena, relaxed->facts.count * sizeof(uint32_t));
   uint32_t *settled_facts = arena_take(arena, relaxed->facts.count * sizeof(uint32_t));
