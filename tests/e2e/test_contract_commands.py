@@ -93,5 +93,5 @@ def test_every_phrase_is_one_that_the_engine_says_and_the_manual_lists():
     manual = (ROOT / "docs" / "phrases.md").read_text()
     phrases = re.findall(r'\{"(\w+)",\s+(".*")\},', table.read_text())
     assert len(phrases) > 50
-    assert {name for name, english in phrases if english not in code} <= {"it_needs"}
+    assert [name for name, english in phrases if english not in code] == []
     assert [name for name, _ in phrases if f"`{name}`" not in manual] == []
