@@ -65,10 +65,19 @@ static uint64_t cells_hash(const State *state, const Record *record) {
   return sum;
 }
 
-static inline void log_change(State *state, const Record *record, Change change) {
-  ARRAY_PUSH(state->changes, change);
+// Inlined, the change is written straight into the log. By way of the stack, reading it back would stall.
+__attribute__((always_inline)) static inline void log_change(State *state, const Record *record,
+                                                             Change change) {
+  ARRAY_RESERVE(state->changes, state->changes.count + 1);
+  Change *logged = &state->changes.items[state->changes.count++];
+  logged->entity = change.entity;
+  logged->type = change.type;
+  logged->field = change.field;
+  logged->key = change.key;
+  logged->before = change.before;
+  logged->after = change.after;
   if (state->observer)
-    state->observer(state->observer_context, record, &change);
+    state->observer(state->observer_context, record, logged);
 }
 
 static void population_add(Population *population, Entity id) {

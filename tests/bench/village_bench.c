@@ -25,6 +25,7 @@ typedef struct Figures {
   double median_ms;
   double slow_ms;      // the 99th percentile
   double slow_main_ms; // the same in the main thread's CPU time, which other programs disturb less
+  double slowest_main_ms;
   double start_seconds;
   double map_bytes;
   double other_bytes;
@@ -105,6 +106,7 @@ static void measure_ticks(Figures *figures, Session *session, Recorder *recorder
   figures->median_ms = percentile(wall, figures->ticks, 50);
   figures->slow_ms = percentile(wall, figures->ticks, 99);
   figures->slow_main_ms = percentile(on_main, figures->ticks, 99);
+  figures->slowest_main_ms = percentile(on_main, figures->ticks, 100);
   figures->agents = agents_counts(session->agents);
   figures->agents.plans -= agents.plans;
   figures->agents.steps_ended -= agents.steps_ended;
@@ -170,6 +172,7 @@ static void report(const Figures *runs, size_t count) {
   ROW("tick, median, ms", "", "%.2f", run->median_ms);
   ROW("tick, 99th percentile, ms", "< 50", "%.2f", run->slow_ms);
   ROW("the same in the main thread's CPU time, ms", "", "%.2f", run->slow_main_ms);
+  ROW("the slowest by that measure, which saves a keyframe, ms", "", "%.2f", run->slowest_main_ms);
   ROW("CPU time of all threads, ms a tick", "", "%.2f", run->cpu_ms);
   ROW("CPU time, ns an NPC and tick", "within 1.5x", "%.0f", run->cpu_ms * 1e6 / run->npcs);
   for (Phase phase = 0; phase <= (Phase)RECORDING; phase++) {
