@@ -37,6 +37,17 @@ bool state_options_write(const Invocation *invocation, const State *state, Tick 
   return written;
 }
 
+static uint64_t shared_language(const Printer *printer, const Event *event) {
+  uint64_t shared = 0;
+  EACH(listener, event->listeners) {
+    uint64_t language = map_get(&printer->languages, (uint64_t)*listener);
+    if (listener != event->listeners.items && language != shared)
+      return 0;
+    shared = language;
+  }
+  return shared;
+}
+
 static uint32_t language_for(Printer *printer, const Schema *schema, const Event *event) {
   const Detail *joined = event->type == EVENT_JOIN ? event_detail(event, "language") : NULL;
   if (joined && joined->type == DETAIL_STRING)
@@ -44,7 +55,7 @@ static uint32_t language_for(Printer *printer, const Schema *schema, const Event
   const char *chosen = option_text(printer->invocation, "lang", NULL);
   if (chosen)
     return schema_language(schema, chosen);
-  uint64_t language = event->listeners.count == 1 ? map_get(&printer->languages, (uint64_t)event->listeners.items[0]) : 0;
+  uint64_t language = shared_language(printer, event);
   return language < schema->languages.count ? (uint32_t)language : 0; // a reload may have dropped it
 }
 

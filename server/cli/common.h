@@ -19,7 +19,7 @@ bool state_options_check(const Invocation *invocation, const Schema *schema, Err
 bool state_options_write(const Invocation *invocation, const State *state, Tick tick, const World *world,
                          Error *error);
 
-// Prints events to standard output: in --lang if that is given, else what one player alone gets in theirs.
+// Prints events to standard output: in --lang if that is given, else in their listeners' if they agree.
 // Start with {invocation}.
 typedef struct Printer {
   const Invocation *invocation;

@@ -44,6 +44,9 @@ static void judge_acks(Run *run, const Events *events) {
 static void judge_unchecked(Run *run) {
   for (uint32_t i = 0; i < run->next_line; i++) {
     const Command *command = &run->script.lines.items[i].command;
+    if (command_after(command->text, "until") &&
+        session_command_pending(run->session, command->who, command->id))
+      fault(run, STATUS_DONE, command->id, "the run ends while this `until` is still waiting");
     if (command_after(command->text, "expect") &&
         session_command_pending(run->session, command->who, command->id))
       fault(run, STATUS_NO, command->id, "this `expect` is still waiting behind an earlier command");
@@ -128,8 +131,7 @@ static void choose_language(Run *run, const Schema *schema) {
   EACH(line, run->script.lines) {
     const char *language = command_after(line->command.text, "join");
     if (language && !*language && chosen)
-      line->command.text =
-          arena_format(&run->script.arena, "join %s", schema->languages.items[chosen]);
+      line->command.text = arena_format(&run->script.arena, "join %s", schema->languages.items[chosen]);
   }
 }
 

@@ -1,128 +1,151 @@
-# A market town whose people keep to the hours of the day. An hour is five seconds.
+# A market town. An hour lasts five seconds, and the first day begins at 5:00.
 world:
   title: Market Day
-  player: {kind: traveller, at: square, coins: 10}
-  fields:
-    hour: {type: int, start: 5}
-    day: {type: int, start: 1}
-    weather: [sun, rain]
+  languages: [en, de]
+  player: {kind: visitor, at: square, coins: 12}
   derived:
-    night: hour >= 22 or hour < 6
-    market_hours: hour >= 8 and hour < 17
+    hour: (5 + world.seconds / 5) % 24
+    day: 1 + (5 + world.seconds / 5) / 24
 
 kinds:
-  place: {fields: {exits: set of place}}
-  stall:
-    fields:
-      keeper: trader
-      sells: [fish, bread]
-      stock: {type: int, min: 0}
-      source: place
-    derived:
-      open: keeper.at = at and world.market_hours
-      price: 2 + (2 if stock <= 2 else 0) + (1 if world.weather = rain else 0)
+  place: {}
+  good:
+    fields: {base: int}
   person:
     fields:
       coins: {type: int, min: 0}
-      bag: int per [fish, bread]
       home: place
-  traveller: {is: person}
-  townsperson:
+      paid: int  # for narration, which reads the state after the sale
+      basket: int per good
+  stall:
+    fields:
+      keeper: trader
+      sells: good
+      stock: {type: int, min: 0, max: 8}
+      opens: int
+      closes: int
+      open: bool
+    derived:
+      due: world.hour >= opens and world.hour < closes
+      price: sells.base + (8 - stock) / 2  # the emptier, the dearer
+  trader:
+    is: person
+    fields: {stall: stall, flour: {type: int, min: 0, max: 4}}
+  miller:
+    is: person
+    fields: {sacks: {type: int, min: 0, max: 3}}
+  customer:
     is: person
     fields:
-      mood:
-        hunger: {type: int, min: 0, max: 100, drifts: {to: 100, by: 1, every: 1s}}
-  trader:
-    is: townsperson
+      likes: int per good  # the most that they will pay
+      wage: int
+  visitor:
+    is: person
     fields:
-      pitch: stall
-      crate: bool
-      memories: {regulars: int per person}
+      discount: int per stall
+      snubbed: set of stall
 
 entities:
-  square: {kind: place, exits: [quay, lane]}
-  quay: {kind: place, exits: [square]}
-  lane: {kind: place, exits: [square, cottage, bakehouse]}
-  cottage: {kind: place, exits: [lane]}
-  bakehouse: {kind: place, exits: [lane]}
-  fish_stall: {kind: stall, at: square, keeper: finn, sells: fish, source: quay}
-  bread_stall: {kind: stall, at: square, keeper: bess, sells: bread, source: bakehouse}
-  finn: {kind: trader, title: Finn, at: cottage, home: cottage, pitch: fish_stall, coins: 5}
-  bess: {kind: trader, title: Bess, at: bakehouse, home: bakehouse, pitch: bread_stall, coins: 5}
-  villager: {kind: townsperson, count: 3, at: cottage, home: cottage, coins: 20, mood: {hunger: 30}}
-
-rules:
-  clock:
-    for: world
-    every: 5s
-    effects: hour = (hour + 1) % 24
-  dawn:
-    for: world
-    when: hour = 4
-    effects:
-      - day += 1
-      - weather = rain if random(3) = 0 else sun
-      - s.stock = 0 for s in stall if s.sells = fish
+  square: {kind: place, title: the square}
+  mill: {kind: place, title: the mill}
+  bakery: {kind: place, title: the bakery}
+  cottages: {kind: place, title: the cottages}
+  bread: {kind: good, base: 2}
+  fish: {kind: good, base: 3}
+  bread_stall: {kind: stall, title: the bread stall, at: square, keeper: berta, sells: bread, opens: 8, closes: 18}
+  fish_stall: {kind: stall, title: the fish stall, at: square, keeper: finn, sells: fish, opens: 7, closes: 13}
+  berta: {kind: trader, title: Berta, at: bakery, home: bakery, stall: bread_stall, coins: 6}
+  finn: {kind: trader, title: Finn, at: cottages, home: cottages, stall: fish_stall}
+  milo: {kind: miller, title: Milo, at: mill, home: mill}
+  rosa: {kind: customer, title: Rosa, at: cottages, home: cottages, coins: 12, wage: 12, likes: {fish: 7, bread: 5}}
+  paul: {kind: customer, title: Paul, at: cottages, home: cottages, coins: 4, wage: 4, likes: {bread: 4, fish: 2}}
 
 actions:
   walk:
     by: person
     with: {to: place}
-    needs: to in at.exits
-    effects: at = to
-    takes: 1s
-    verbs: [go to $to]
-  fetch:
-    by: trader
-    needs: at = pitch.source
-    effects: crate = true
+    needs: {check: self.at != to, else: You are there already.}
+    effects: self.at = to
     takes: 2s
-  unpack:
+    verbs: [go to $to]
+    tell: $self walks to $to.
+  grind: {by: miller, needs: self.at = mill, effects: sacks += 1, takes: 4s}
+  buy_flour:
+    by: berta
+    needs: [self.at = milo.at, milo.sacks > 0, coins >= 2]
+    effects: [milo.sacks -= 1, flour += 1, coins -= 2, milo.coins += 2]
+    tell: $self buys a sack of flour.
+  bake: {by: berta, needs: [self.at = bakery, flour > 0], effects: [flour -= 1, "basket[bread] += 3"], takes: 2s}
+  angle: {by: finn, needs: self.at = mill, effects: "basket[fish] += 3", takes: 2s}
+  restock:
     by: trader
-    needs: [crate, at = pitch.at]
-    effects: [crate = false, pitch.stock += 6]
-  buy:
-    by: person
-    with: {stall: stall}
-    needs:
-      - at = stall.at
-      - {check: stall.open, else: $stall is closed.}
-      - {check: stall.stock > 0, else: Sold out.}
-      - {check: coins >= stall.price, else: That costs $stall.price.}
-    effects:
-      - coins -= stall.price
-      - stall.keeper.coins += stall.price
-      - stall.stock -= 1
-      - bag[stall.sells] += 1
-      - stall.keeper.memories.regulars[self] += 1
-    claims: stall
+    needs: [self.at = stall.at, "basket[stall.sells] > 0"]
+    effects: ["stall.stock += basket[stall.sells]", "basket[stall.sells] = 0"]
+  open_up: {by: trader, needs: [self.at = stall.at, stall.due], effects: stall.open = true, tell: $self opens $stall.}
+  shut: {by: trader, needs: self.at = stall.at, effects: stall.open = false, tell: $self closes $stall.}
+  shop:
+    by: customer
+    with: {s: stall}
+    needs: [self.at = s.at, s.open, s.stock > 0, coins >= s.price, "s.price <= likes[s.sells]"]
+    effects: [s.stock -= 1, "basket[s.sells] += 1", coins -= s.price, s.keeper.coins += s.price, paid = s.price]
     takes: 1s
-    verbs: [buy from $stall]
-    tell: $self buys $stall.sells.
-  eat:
-    by: townsperson
-    with: {food: [fish, bread]}
-    needs: bag[food] > 0
+    tell: $self buys $s.sells for $paid.
+  buy:
+    by: visitor
+    with: {g: good, s: stall}
+    needs:
+      - s.sells = g
+      - {check: self.at = s.at and s.open and s.keeper.at = s.at, else: {en: Nobody is selling that here now., de: Das verkauft hier gerade niemand.}}
+      - {check: s.stock > 0, else: {en: Sold out., de: Ausverkauft.}}
+      - {check: "coins >= s.price - discount[s]", else: {en: You cannot afford it., de: Zu teuer für dich.}}
     effects:
-      - bag[food] -= 1
-      - mood.hunger = 0
+      - s.stock -= 1
+      - basket[g] += 1
+      - coins -= s.price - discount[s]
+      - s.keeper.coins += s.price - discount[s]
+      - paid = s.price - discount[s]
+      - discount[s] = 0
+    verbs: [buy $g]
+    tell: $self buys $g for $paid.
 
 goals:
-  sleep: {for: townsperson, when: world.night, keep: at = home, priority: 5}
-  restock: {for: trader, when: pitch.stock = 0 and world.hour < 15, want: pitch.stock > 0, priority: 4}
-  dine: {for: townsperson, when: mood.hunger >= 50, want: mood.hunger < 10, priority: 3}
-  mind_stall: {for: trader, when: world.hour >= 7 and world.hour < 17, keep: at = pitch.at, priority: 2}
+  mill_flour: {for: miller, when: world.hour >= 5 and world.hour < 17, want: sacks >= 3}
+  close: {for: trader, when: not stall.due, want: not stall.open, priority: 4}
+  supply: {for: trader, when: stall.stock <= 1, while: world.hour >= 5 and world.hour < stall.closes - 2, want: stall.stock >= 6, priority: 3}
+  trade: {for: trader, when: stall.due, keep: [stall.open, self.at = stall.at], priority: 2}
+  errand:
+    for: customer
+    with: {s: stall}
+    while: [s.open, s.stock > 0, "s.price <= min(coins, likes[s.sells])"]
+    want: basket[s.sells] >= 1
+    priority: likes[s.sells]
+  rest: {for: person, want: self.at = home, priority: -1}
+
+rules:
+  supper: {for: customer, when: world.hour = 22, effects: ["basket[g] = 0 for g in good", coins += wage]}
+  forgive: {for: visitor, when: world.hour = 0, effects: "snubbed = []"}
 
 dialogue:
-  cry:
+  closed: {for: trader, on: talk, lines: ["Come to my stall between $stall.opens and $stall.closes."]}
+  sulk: {for: trader, on: talk, when: stall in other.snubbed, priority: 1, lines: [Full price for you.]}
+  pitch:
     for: trader
-    when: pitch.open and pitch.stock > 0
-    cooldown: 30s
-    lines:
-      - text: ["Fresh $pitch.sells!", "Only $pitch.price coins!"]
-  regular:
+    on: talk
+    when: stall.open and stall.stock > 0
+    lines: ["Fresh $stall.sells, $stall.price coins!"]
+    choices:
+      polite: {text: "Could you take one off?", when: stall.stock >= 3, effects: "other.discount[stall] = 1", then: counter}
+      rude: {text: "That is robbery!", effects: other.snubbed += stall, then: insulted}
+      browse: {text: Just looking.}
+  counter:
     for: trader
-    on_seeing: buy
-    when: stall = pitch and memories.regulars[actor] >= 2
-    fire: once
-    lines: ["Back again, $actor?"]
+    with: {other: visitor}
+    lines: ["For you, $(stall.price - other.discount[stall])."]
+    choices:
+      deal: {text: Deal.}
+      push: {text: "One less still?", effects: ["other.discount[stall] = 2 if stall.stock >= 5 else 0"], then: last_word}
+  last_word:
+    for: trader
+    with: {other: visitor}
+    lines: ["$(stall.price - other.discount[stall]), and that is my last word."]
+  insulted: {for: trader, lines: [Then shop elsewhere!]}
