@@ -127,3 +127,11 @@ def test_whatever_visitors_do_the_staff_settle_once_they_have_gone(seed):
     assert "the_file" in session.entities["ada"]["memories"]["knows"]
     assert in_meeting(session, *STAFF)
     assert session.events[-1]["tick"] < 5500
+
+
+def test_the_doors_wait_for_a_visitor_who_takes_five_seconds_to_type():
+    lines = follow("ann").splitlines()
+    script = [slow for line in lines for slow in ([line, "0 ann wait 5"] if "until" in line else [line])]
+    session = run(TOWER, 4 * MINUTE, "\n".join(script))
+    assert not session.find("ack", ok=False)
+    assert explained(session) == TOPICS
