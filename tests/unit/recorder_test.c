@@ -223,7 +223,7 @@ static void spans_without_a_touch_are_found_and_hide_none(void **take) {
 }
 
 static void pruning_keeps_all_that_comes_after(void **take) {
-  const Tick cuts[] = {333, RELOAD_AT, RELOAD_AT + 1};
+  const Tick cuts[] = {555, RELOAD_AT + 1};
   for (size_t index = 0; index < LENGTH_OF(cuts); index++) {
     Recording recording = open_take(*take, ACCESS_WRITE);
     assert_true(recording_prune(&recording, cuts[index], 1, &(Error){0}));

@@ -95,7 +95,6 @@ static void seal(Writer *writer) {
 static void release_scratch(Writer *writer) {
   state_settle(writer->mirror);
   ARRAY_FREE(writer->mirror->changes);
-  map_free(&writer->mirror->by_name); // the writer looks nothing up by name
   state_packer_free(writer->packer);
   writer->packer = state_packer_new();
   events_free(&writer->events);
@@ -118,6 +117,7 @@ static bool make_mirror(Writer *writer, const Item *item, Error *error) {
   if (!writer->schema)
     return false;
   writer->mirror = state_new(writer->schema);
+  writer->mirror->never_searched = true;
   add_texts(writer, item);
   return state_decode(opening->state.data, opening->state.size, writer->mirror, error);
 }
