@@ -16,6 +16,7 @@ typedef enum Voice {
   VOICE_TYPED,
   VOICE_REFUSAL,
   VOICE_NOTICE,
+  VOICE_WARNING,
   VOICE_HEADING,
   VOICE_LOG,
   VOICE_JUMP, // in time

@@ -32,7 +32,7 @@ typedef struct Lines {
 
 static void show(App *app, Voice voice, const char *speaker, const char *text) {
   const Lines *lines = (Lines *)app;
-  if (voice == VOICE_NOTICE)
+  if (voice == VOICE_NOTICE || voice == VOICE_WARNING)
     fprintf(stderr, "%s\n", text);
   else if (!lines->settings->json)
     buffer_format(lines->output, "%s%s%s\n", speaker, *speaker ? ": " : "", text);

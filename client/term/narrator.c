@@ -104,7 +104,7 @@ static void narrate_other(App *app, const TroupeEvent *event) {
   bool about_self = event->actor_id == troupe_status(app->client)->self;
   bool joins = strcmp(event->name, "join") == 0;
   if (strcmp(event->name, "warning") == 0)
-    app_show(app, VOICE_NOTICE, "", event->text);
+    app_show(app, VOICE_WARNING, "", event->text);
   else if ((joins || strcmp(event->name, "leave") == 0) && !about_self)
     app_say(app, VOICE_LOG, "%s has %s.", event->actor_title, joins ? "joined" : "left");
   else

@@ -159,7 +159,8 @@ static void draw_entity(const MapPane *map, App *app, Canvas *canvas, const Grid
     style.ink = INK(COLOR_WHITE);
   Box cell = cell_at(grid, info.x, info.y);
   canvas_fill(canvas, cell, (Style){.paper = style.paper}, " ");
-  draw_glyph(canvas, cell, style, glyph_of(&info));
+  bool is_self = entity == troupe_status(app->client)->self;
+  draw_glyph(canvas, cell, style, is_self && !*info.glyph ? "@" : glyph_of(&info));
 }
 
 void map_pane_draw(MapPane *map, App *app, Canvas *canvas, Box box) {

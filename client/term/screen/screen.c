@@ -49,6 +49,8 @@ static void on_event(App *app, const TroupeEvent *event) {
     story_pane_show_answer(&view->story);
     view->awaits_answer = status->unacknowledged > 0;
   }
+  if (strcmp(event->name, "warning") == 0) // such as the errors of a world that was just saved
+    story_pane_show_answer(&view->story);
   talk_pane_hear(&view->talk, app, event);
   timeline_hear(&view->timeline, app->client, event);
   prompt_hear(&view->prompt, app, event);

@@ -18,6 +18,7 @@ static const Look LOOKS[] = {
     [VOICE_TYPED] = {{A_BOLD, INK(COLOR_GREEN), 0}, {0, INK(COLOR_GREEN), 0}},
     [VOICE_REFUSAL] = {{0}, {0, INK(COLOR_RED), 0}},
     [VOICE_NOTICE] = {{0}, {A_DIM, 0, 0}},
+    [VOICE_WARNING] = {{0}, {0, INK(COLOR_YELLOW), 0}},
     [VOICE_HEADING] = {{0}, {A_BOLD, INK(COLOR_YELLOW), 0}},
     [VOICE_JUMP] = {{0}, {0, INK(COLOR_CYAN), 0}},
     [VOICE_LOG] = {{0}, {A_DIM, 0, 0}},
@@ -127,7 +128,8 @@ static int answer_rows(const StoryPane *story) {
   int rows = 0;
   for (uint32_t index = story->passages.count; index--;) {
     const Passage *passage = &story->passages.items[index];
-    bool belongs = passage->voice == VOICE_NARRATION || passage->voice == VOICE_REFUSAL;
+    bool belongs = passage->voice == VOICE_NARRATION || passage->voice == VOICE_REFUSAL ||
+                   passage->voice == VOICE_WARNING;
     belongs &= passage->tick == ARRAY_LAST(story->passages).tick;
     if (belongs || passage->voice == VOICE_TYPED)
       rows += passage_rows(passage, story->box.width);
