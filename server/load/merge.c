@@ -26,13 +26,29 @@ static Depth depth_in(const Node *child, Depth depth) {
   return depth;
 }
 
+// Needs that each have an `else` in other languages only add to those with the same `check`.
+static bool translates_needs(const Loader *loader, const Node *node) {
+  if (strcmp(node->key, "needs") != 0 || !node->count)
+    return false;
+  EACH_ITEM(need, node) {
+    const Node *texts = node_get(need, "else");
+    if (need->count != 2 || !node_get(need, "check") || !texts || texts->type != NODE_MAP || !texts->count)
+      return false;
+    EACH_CHILD(text, texts)
+      if (language_named(loader, text->key) <= 0)
+        return false;
+  }
+  return true;
+}
+
 // Moves them to a tree of their own, which is NULL if there are none. A map that this empties goes too.
 static Node *take_translations(Loader *loader, Node *map, Depth depth) {
   Node *taken = NULL;
   bool by_language = holds_text(map, depth);
   for (Node *child = node_take_children(map), *next; child; child = next) {
     next = child->next;
-    bool is_translation = by_language && language_named(loader, child->key) > 0;
+    bool is_translation =
+        (by_language && language_named(loader, child->key) > 0) || translates_needs(loader, child);
     Node *part = is_translation ? child : NULL;
     if (!is_translation && child->type == NODE_MAP)
       part = take_translations(loader, child, depth_in(child, depth));
@@ -62,11 +78,35 @@ static void report_clash(Loader *loader, const Node *first, const Node *second, 
     report_twice(loader, name, first->key_place, second->key_place);
 }
 
+static void merge_values(Loader *loader, const Node *parent, Node *into, Node *from, bool translating);
+
+static const char *check_of(const Node *need) {
+  const Node *first = node_first_item(node_get(need, "check"));
+  return first ? first->text : "";
+}
+
+static void merge_needs(Loader *loader, const Node *into, const Node *from) {
+  EACH_ITEM(translated, from) {
+    const Node *original = NULL;
+    EACH_ITEM(need, into)
+      if (!original && node_get(need, "else") && strcmp(check_of(need), check_of(translated)) == 0)
+        original = need;
+    if (original)
+      merge_values(loader, original, node_get(original, "else"), node_get(translated, "else"), true);
+    else
+      report_error(loader, translated->place,
+                   "there is no `else` to translate with exactly this `check` among the needs at %s:%u",
+                   shown_path(loader, into->place.file), into->place.line);
+  }
+}
+
 static void merge_values(Loader *loader, const Node *parent, Node *into, Node *from, bool translating) {
   if (node_is_blank(from))
     return;
   if (node_is_blank(into)) {
     node_become(into, from);
+  } else if (translating && translates_needs(loader, from)) {
+    merge_needs(loader, into, from);
   } else if (into->type == NODE_MAP && from->type == NODE_MAP) {
     merge_maps(loader, into, from, translating);
   } else if (parent == loader->root && into->type == NODE_LIST && from->type == NODE_LIST) {

@@ -46,6 +46,7 @@ const Phrase PHRASES[] = {
     {"not_now", "You cannot do that now."},
     {"it_needs", "You cannot do that now: it needs $what."},
     {"blocked", "The way is blocked."},
+    {"cannot_move", "You cannot move."},
     {"no_way", "There is no way there."},
     {"no_compass", "There is no compass to go by here. Type `look` for the ways that there are."},
     {"gone", "It is gone."},

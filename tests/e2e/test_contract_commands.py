@@ -95,3 +95,12 @@ def test_every_phrase_is_one_that_the_engine_says_and_the_manual_lists():
     assert len(phrases) > 50
     assert [name for name, english in phrases if english not in code] == []
     assert [name for name, _ in phrases if f"`{name}`" not in manual] == []
+
+
+def test_a_player_sees_and_steps_out_of_something_on_the_map_unless_held():
+    script = "0 ann join\n1 host set ann.at = t4\n2 ann look\n2 ann south\n"
+    result = run(ATTIC, 20, script)
+    assert any("the keyring" in event["text"] for event in result.find("tell") if "You see" in event["text"])
+    assert (result.entities["ann"]["at"], result.entities["ann"]["pos"]) == (None, [0, 1])
+    held = run(ATTIC.replace("guest: {}", "guest: {speed: 4 if self.at = none else 0}"), 20, script)
+    assert held.find("ack", ok=False)[0]["error"] == "You cannot move."

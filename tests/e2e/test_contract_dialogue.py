@@ -131,3 +131,10 @@ def test_a_hundred_quick_deeds_each_get_their_line_and_reward():
     world = world.replace("The $ware is", "It is").replace("heard_by: actor, ", "")
     result = run(world, 2100, "0 ann join\n" + "0 ann point at hat\n" * 100)
     assert result.entities["ann"]["coins"] == len(result.find("say", dialogue="reward")) == 100
+
+
+def test_why_does_not_credit_one_listener_with_what_another_heard():
+    world = SHOP.replace("on: talk,", "on: talk, fire: once,")
+    record(write_world(world), 99, "0 ann join\n0 bob join\n0 bob talk to ada\n50 bob bye\n")
+    answer = troupe("why", "test.db", "ada").stdout
+    assert "hello(ann) has not played" in answer and "hello(bob) has played once" in answer

@@ -64,3 +64,18 @@ def test_a_comparison_can_be_stored():
 def test_a_dollar_sign_that_names_nothing_stays():
     world = FIT + "dialogue: {d: {for: bo, when: true, lines: [Ke$ha has x$hp $USD or $5.]}}"
     assert run(world, 1).find("say")[0]["text"] == "Ke$ha has x1 $USD or $5."
+
+
+def test_another_file_translates_a_need_by_its_check():
+    write_world(
+        """
+world: {languages: [en, de], player: {kind: p}}
+kinds: {p: {fields: {a: bool, b: bool}}}
+actions: {x: {by: p, verbs: [x], needs: [not a, {check: not b, else: Has b.}, {check: a, else: No a.}]}}
+""",
+        "w/world.yaml",
+    )
+    german = write_world("actions: {x: {needs: [{check: a, else: {de: Kein a.}}]}}", "w/de.yaml")
+    assert run(german.parent, 1, "0 ann join de\n0 ann x\n").find("ack")[0]["error"] == "Kein a."
+    german.write_text("actions: {x: {needs: {check: b, else: {de: Kein b.}}}}")
+    assert "de.yaml:1:22: there is no `else` to translate" in troupe("check", "w", status=2).stderr

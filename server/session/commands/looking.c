@@ -2,6 +2,7 @@
 
 #include "server/session/commands/verbs.h"
 #include "server/sim/referrers.h"
+#include "server/sim/space.h"
 #include "server/sim/story.h"
 #include "server/world/phrases.h"
 
@@ -77,9 +78,11 @@ static void tell_surroundings(Buffer *out, const Turn *turn, Entity room, uint32
   Values things = {0};
   things_known(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], IN_SIGHT, MOST_CANDIDATES, &things);
   uint32_t kept = 0;
-  EACH(thing, things)
-    if (*thing != turn->player && state_builtin(turn->sim->state, *thing, FIELD_AT) == room && *thing != room)
+  EACH(thing, things) {
+    Entity holder = state_builtin(turn->sim->state, *thing, FIELD_AT);
+    if (*thing != turn->player && *thing != room && (holder == room || !holder))
       things.items[kept++] = *thing;
+  }
   things.count = kept;
   add_things(out, turn, "You see $what.", &things, language);
   ARRAY_FREE(things);
@@ -168,7 +171,7 @@ void list_deeds(const Turn *turn, uint32_t language, Suggestions *out) {
 static void tell_deeds(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   Suggestions deeds = {0};
   list_deeds(turn, language, &deeds);
-  if (state_builtin(turn->sim->state, subject, FIELD_POS))
+  if (space_tile_of(turn->sim, subject, NULL))
     suggestions_add(&deeds, phrase_in(turn->sim->world, language, "walk by compass (n, ne, e, …)"));
   add_commands(out, &deeds);
   wrap(out, turn, "You can: $what.", language);

@@ -68,6 +68,12 @@ static Result wait_for(Turn *turn, const char *rest) {
   return turn_wait(turn, (Tick)seconds * TICKS_PER_SECOND);
 }
 
+static bool can_move(const Turn *turn) {
+  const Expr *speed = sim_traits(turn->sim, state_record(turn->sim->state, turn->player))->speed;
+  Scope scope = scope_of(turn->sim, turn->player, NULL, 0);
+  return !speed || evaluate(&scope, speed) > 0;
+}
+
 static Result walk(Turn *turn, const char *rest) {
   Words words = words_split(turn->arena, rest);
   if (!words.count || words.count > 2)
@@ -76,8 +82,10 @@ static Result walk(Turn *turn, const char *rest) {
   for (size_t i = 0; i < LENGTH_OF(DIRECTIONS); i++) {
     if (strcmp(way, DIRECTIONS[i].name) != 0 && strcmp(way, DIRECTIONS[i].letters) != 0)
       continue;
-    if (!state_builtin(turn->sim->state, turn->player, FIELD_POS))
+    if (!space_tile_of(turn->sim, turn->player, NULL))
       return turn_refuse(turn, "There is no compass to go by here. Type `look` for the ways that there are.");
+    if (!can_move(turn))
+      return turn_refuse(turn, "You cannot move.");
     Tick ticks = space_step(turn->sim, turn->player, DIRECTIONS[i].dx, DIRECTIONS[i].dy);
     // The next command begins in the tick after the ack, which is when this step has ended.
     return ticks < 0 ? turn_refuse(turn, "The way is blocked.") : turn_wait(turn, ticks - 1);
@@ -303,7 +311,7 @@ void session_suggest(const Session *session, Entity player, Arena *arena, Sugges
   for (uint32_t number = 1; number <= story_choice_count(turn.sim, player); number++)
     suggestions_add(out, arena_format(arena, "%u", number));
   list_deeds(&turn, seat->language, out);
-  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && record->values[FIELD_POS]; i++)
+  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && space_tile_of(turn.sim, player, NULL); i++)
     suggestions_add(out, turn_phrase(&turn, DIRECTIONS[i].name));
   suggest_examining(&turn, out);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)

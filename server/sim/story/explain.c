@@ -73,15 +73,22 @@ static void explain_play(Buffer *out, const Sim *sim, const Play *play) {
   buffer_add(out, ".\n");
 }
 
-static void explain_history(Buffer *out, const Sim *sim, const Firing *firing) {
+// Plays are counted by speaker, not by binding.
+static void explain_history(Buffer *out, const Sim *sim, const Firing *firing, bool is_bound) {
   const Field *played = schema_builtin(sim->world->schema, FIELD_PLAYED);
   Value times = state_get(sim->state, firing->self, played, firing->reaction->dialogue->name_text);
+  const Trigger *trigger = firing->reaction->trigger;
+  bool is_one_of_several = is_bound && trigger->is.parameters.count;
+  if (is_one_of_several && trigger->once)
+    times = once_is_spent(sim, firing);
   if (times == 1)
     buffer_add(out, "has played once");
   else if (times)
     buffer_format(out, "has played %d times", times);
   else
     buffer_add(out, "has not played");
+  if (times && is_one_of_several && !trigger->once)
+    buffer_add(out, ", counting all its bindings");
 }
 
 static void explain_cue(Buffer *out, const Sim *sim, const Firing *firing) {
@@ -133,7 +140,7 @@ static void explain_rivals(Buffer *out, const Sim *sim, const Firing *firing) {
 static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool is_bound) {
   const Dialogue *dialogue = firing->reaction->dialogue;
   begin_sentence(out, sim, firing, is_bound);
-  explain_history(out, sim, firing);
+  explain_history(out, sim, firing, is_bound);
   if (is_bound && once_is_spent(sim, firing)) {
     buffer_add(out, ", and fires only once.\n");
     return;
