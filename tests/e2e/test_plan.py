@@ -136,6 +136,15 @@ def test_a_large_quantity_is_planned_and_explained():
     assert found["cost"] == 5000
 
 
+def test_greedy_does_not_eat_when_full():
+    actions = {
+        "work": "needs: vigour >= 10, effects: [gold += 1, vigour -= 10]",
+        "eat": "effects: vigour += 30",
+    }
+    path = world("gold: int, vigour: {type: int, min: 0, max: 90}", actions, "want: gold >= 900")
+    assert plan(path, "--search", "greedy")["cost"] <= 1250
+
+
 def test_a_step_may_be_taken_only_to_make_others_cheaper():
     actions = {"hone": "effects: sharp = true", "chop": "effects: wood += 1, cost: 1 if sharp else 4"}
     path = world("sharp: bool, wood: int", actions, "want: wood >= 2")

@@ -161,6 +161,19 @@ static Harm rehearse(Search *search, const Inference *rule) {
   return worst;
 }
 
+// Whether the drafted step loses more than half of what it is to add, as eating does for one who is full.
+static bool is_wasted(Search *search, const Inference *rule) {
+  if (rule->gain == NO_INDEX || !search->task->updates[rule->gain].adds)
+    return false;
+  const Update *update = &search->task->updates[rule->gain];
+  Valuation before = valuation_of(search, nodes_state(&search->nodes, search->probe->node));
+  Valuation after = valuation_of(search, nodes_draft(&search->nodes));
+  Value reached = term_value(&after, update->target);
+  int64_t moved = (int64_t)reached - term_value(&before, update->target);
+  return (reached == update->min || reached == update->max) &&
+         2 * llabs(moved) < llabs(term_value(&before, update->value));
+}
+
 // False if the probe ends with that.
 static bool take(Search *search, uint32_t position) {
   Probe *probe = search->probe;
@@ -170,6 +183,8 @@ static bool take(Search *search, uint32_t position) {
   bool goes_on = true;
   for (; times > 0 && goes_on && first_lacking(search, rule) == FACT_ALWAYS; times--) {
     rehearse(search, rule);
+    if (is_wasted(search, rule))
+      break;
     EACH(change, probe->changed)
       probe->reliances[*change >> 1].holds = *change & 1;
     probe->node = node_reached(search, probe->node, move);
