@@ -177,7 +177,8 @@ def test_dropping_a_session_leaves_its_fork_and_nothing_of_its_own():
 def test_a_recording_of_every_format_still_plays_and_goes_on(stored):
     shutil.copy(stored, "test.db")
     *events, last = json_lines(stored.with_suffix(".jsonl").read_text())
-    assert replayed() == events
+    for then, now in zip(events, replayed(), strict=True):
+        assert then.items() <= now.items()  # a later version may print more keys
     assert entities_at(last["tick"]) == last["entities"]
     assert sql("SELECT count(*) FROM lines") != [(0,)]
     troupe("why", "test.db", "keeper")

@@ -82,6 +82,21 @@ def test_a_later_change_does_not_count():
     assert "at tick 11, from 3 to 4. ann did it" in troupe("why", "test.db", "bo", "--field", "coins").stdout
 
 
+def test_one_cell_of_a_set():
+    record(write_world(SHOP), 100, SHOPPING + "70 host set bo.friends += bo\n")
+    assert answer("why", "test.db", "bo", "--field", "friends")["change"]["tick"] == 70
+    change = answer("why", "test.db", "bo", "--field", "friends[ann]")["change"]
+    assert {"key": "ann", "value": True, "tick": 11, "name": "pay"}.items() <= change.items()
+    assert "bo.friends[moth] is false" in troupe("why", "test.db", "bo", "--field", "friends[moth]").stdout
+    assert "no `nobody`" in troupe("why", "test.db", "bo", "--field", "friends[nobody]", status=2).stderr
+    assert "no set or table" in troupe("why", "test.db", "bo", "--field", "coins[ann]", status=2).stderr
+
+
+def test_a_derived_field_names_what_it_reads():
+    record(write_world(SHOP.replace("    speed: 10\n", "    derived: {rich: coins > 3}\n")), 5)
+    assert "derived from `coins > 3`" in troupe("why", "test.db", "bo", "--field", "rich", status=2).stderr
+
+
 def test_unknown_names_get_help():
     record(write_world(SHOP), 100, SHOPPING)
     assert "did you mean `moth`" in troupe("why", "test.db", "motth", status=2).stderr

@@ -7,8 +7,7 @@ typedef struct Owner {
 
 typedef struct Watch {
   const Sim *sim;
-  Entity entity;
-  const char *field;
+  Spot spot;
   Phase phase;
   bool born; // in this phase
   json_t *found;
@@ -78,18 +77,16 @@ static void note_engine(Watch *watch, const Field *field) {
 static void observe(void *context, const Record *record, const Change *change) {
   Watch *watch = context;
   watch->observer(watch->observer_context, record, change);
-  if (change->entity != watch->entity)
-    return;
-  watch->born |= change->type == CHANGE_ADD;
-  const Field *field = watch->sim->state->schema->fields.items[change->field];
-  if (change->type != CHANGE_SET || strcmp(field->name, watch->field) != 0)
+  const State *state = watch->sim->state;
+  watch->born |= change->type == CHANGE_ADD && change->entity == watch->spot.entity;
+  if (!spot_changed_by(&watch->spot, state, change))
     return;
   json_decref(watch->found);
   buffer_truncate(&watch->words, 0);
   if (watch->sim->cause.effect)
     note_effect(watch, watch->sim->cause.effect);
   else
-    note_engine(watch, field);
+    note_engine(watch, state->schema->fields.items[change->field]);
 }
 
 static void end_phase(void *context, Phase phase) {
@@ -98,13 +95,12 @@ static void end_phase(void *context, Phase phase) {
   watch->born = false;
 }
 
-bool find_cause(Rerun *rerun, Tick tick, Entity entity, const char *field, json_t *change, Buffer *sentence,
-                Error *error) {
+bool find_cause(Rerun *rerun, Tick tick, Spot spot, json_t *change, Buffer *sentence, Error *error) {
   if (!rerun_reach(rerun, keyframe_leading_to(rerun->recording, tick), tick - 1, error))
     return false;
   Session *session = rerun->session;
   State *state = session->sim->state;
-  Watch watch = {session->sim, entity, field, .observer = state->observer,
+  Watch watch = {session->sim, spot, .observer = state->observer,
                  .observer_context = state->observer_context};
   state->observer = observe;
   state->observer_context = session->phase_context = &watch;

@@ -1,14 +1,12 @@
 #include "proto/model/show.h"
 #include "server/record/ask/cause.h"
 #include "server/record/ask/questions.h"
-#include "server/record/read/cells.h"
 
 typedef enum Finding { FOUND_NOTHING, FOUND_CHANGE, FOUND_BIRTH, FOUND_RELOAD } Finding;
 
 typedef struct Hunt {
   Replay *replay;
-  Entity entity;
-  const char *field;
+  Spot spot;
   Buffer value; // at the tick that was asked about
   Finding finding;
   Tick tick;
@@ -35,16 +33,15 @@ static void describe_change(Buffer *out, const State *state, const Field *field,
 static void look_at_tick(Hunt *hunt) {
   const State *state = hunt->replay->state;
   EACH(change, state->changes) {
-    if (change->entity != hunt->entity)
+    if (change->entity != hunt->spot.entity)
       continue;
-    const Field *field = state->schema->fields.items[change->field];
     if (change->type == CHANGE_ADD) {
       hunt->finding = FOUND_BIRTH;
       hunt->tick = hunt->replay->frame.tick;
-    } else if (change->type == CHANGE_SET && strcmp(field->name, hunt->field) == 0) {
+    } else if (spot_changed_by(&hunt->spot, state, change)) {
       hunt->finding = FOUND_CHANGE;
       hunt->tick = hunt->replay->frame.tick;
-      describe_change(&hunt->how, state, field, change);
+      describe_change(&hunt->how, state, state->schema->fields.items[change->field], change);
     }
   }
 }
@@ -52,9 +49,12 @@ static void look_at_tick(Hunt *hunt) {
 // Shows nothing if the entity or the field is not there.
 static void show_present(const Hunt *hunt, Buffer *out) {
   const State *state = hunt->replay->state;
-  const Field *field = field_of(state, hunt->entity, hunt->field);
-  if (field)
-    show_cells(out, state, state_record(state, hunt->entity), field);
+  const Spot *spot = &hunt->spot;
+  const Field *field = field_of(state, spot->entity, spot->field);
+  if (field && spot->key)
+    show_value(out, state, field->type.base, spot_cell(spot, state, field));
+  else if (field)
+    show_cells(out, state, state_record(state, spot->entity), field);
 }
 
 static bool look_through(Hunt *hunt, Keyframe from, Tick end, Error *error) {
@@ -81,7 +81,7 @@ static bool hunt_backwards(Hunt *hunt, Error *error) {
   show_present(hunt, &hunt->value);
   for (Tick tick = hunt->replay->frame.tick; tick >= recording->first && !hunt->finding;) {
     TickSpan span;
-    if (!field_rests(hunt->replay, tick, hunt->entity, hunt->field, &span)) {
+    if (!field_rests(hunt->replay, tick, hunt->spot.entity, hunt->spot.field, &span)) {
       Keyframe from = keyframe_leading_to(recording, tick);
       if (!look_through(hunt, from, tick, error))
         return false;
@@ -109,21 +109,27 @@ static bool tell_finding(Inquiry *inquiry, const Hunt *hunt, json_t *change, Buf
     return true;
   }
   buffer_format(text, "It last changed at tick %d, %s.", hunt->tick, buffer_string(&hunt->how));
-  if (find_cause(inquiry->rerun, hunt->tick, hunt->entity, hunt->field, change, text, error))
+  if (find_cause(inquiry->rerun, hunt->tick, hunt->spot, change, text, error))
     return true;
   buffer_format(text, " Who did it cannot be told, as this engine does not do what the recorded one did: %s.",
                 error->message);
   return error->status == STATUS_NO;
 }
 
-json_t *explain_last_change(Inquiry *inquiry, Entity entity, const char *field, Error *error) {
-  Hunt hunt = {inquiry->replay, entity, .field = field};
+json_t *explain_last_change(Inquiry *inquiry, Spot spot, Error *error) {
+  Hunt hunt = {inquiry->replay, .spot = spot};
   const State *state = hunt.replay->state;
-  const Record *record = state_record(state, entity);
-  json_t *change = json_pack("{sssosnsn}", "field", field, "value",
-                             field_json(state, record, kind_field(record->kind, field), 0), "tick", "cause");
+  const Record *record = state_record(state, spot.entity);
+  const Field *field = kind_field(record->kind, spot.field);
+  json_t *value = spot.key ? value_json(state, field->type.base, spot_cell(&spot, state, field), 0)
+                           : field_json(state, record, field, 0);
+  json_t *change =
+      json_pack("{ssss*sosnsn}", "field", spot.field, "key", spot.key, "value", value, "tick", "cause");
   Buffer text = {0};
-  buffer_format(&text, "%s.%s is ", record->name, field);
+  buffer_format(&text, "%s.%s", record->name, spot.field);
+  if (spot.key)
+    buffer_format(&text, "[%s]", spot.key);
+  buffer_add(&text, " is ");
   show_present(&hunt, &text);
   buffer_add(&text, ". ");
   if (hunt_backwards(&hunt, error) && tell_finding(inquiry, &hunt, change, &text, error)) {

@@ -2,6 +2,7 @@
 #pragma once
 #include "server/record/file/touched.h"
 #include "server/record/inquiry.h"
+#include "server/record/read/cells.h"
 #include "server/record/read/rerun.h"
 
 struct Inquiry {
@@ -28,7 +29,7 @@ json_t *answer_history(Inquiry *inquiry, const Query *query, Error *error);
 json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error);
 json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error);
 // Who last changed the field of an entity of the replay's state, and when. Moves the replay.
-json_t *explain_last_change(Inquiry *inquiry, Entity entity, const char *field, Error *error);
+json_t *explain_last_change(Inquiry *inquiry, Spot spot, Error *error);
 
 // These suggest the nearest name if there is none such.
 const Record *actor_named(const State *state, Tick tick, const char *name, Error *error);

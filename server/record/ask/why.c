@@ -99,15 +99,68 @@ static json_t *explain_past(Inquiry *inquiry, const Query *query, Error *error) 
   return report;
 }
 
+// Derived fields and groups have no history of their own, and only the world knows of them.
+static void mention_derived(Inquiry *inquiry, const Record *actor, const char *name, Error *error) {
+  if (!rerun_load_world(inquiry->rerun, inquiry->replay->keyframe.segment, &(Error){0}))
+    return;
+  const World *world = inquiry->rerun->world;
+  const Kind *kind = schema_kind(world->schema, actor->kind->name);
+  const Member *member = kind ? world_member(world, kind, name) : NULL;
+  if (member && member->derived)
+    error_set(error, STATUS_BAD_INPUT, "%s.%s is derived from `%s`; ask about a field that it reads",
+              actor->name, name, member->derived);
+  else if (member && member->is_group)
+    error_set(error, STATUS_BAD_INPUT, "%s.%s is a group; ask about one of its fields", actor->name, name);
+}
+
+static bool check_key(const Replay *replay, const Field *field, const char *key, Error *error) {
+  if (field->shape == SHAPE_SINGLE)
+    return error_set(error, STATUS_BAD_INPUT, "`%s` is no set or table, so it takes no [key]", field->name);
+  if (field->key.base == TYPE_WORD && !schema_word(replay->schema, key))
+    return error_set(error, STATUS_BAD_INPUT, "`%s` has no key `%s`", field->name, key);
+  return true;
+}
+
+// Reads `field` or `field[key]`.
+static bool read_spot(Inquiry *inquiry, const Record *actor, const char *typed, Arena *arena, Spot *spot,
+                      Error *error) {
+  const Replay *replay = inquiry->replay;
+  char *text = arena_string(arena, typed);
+  char *bracket = strchr(text, '[');
+  char *last = text + strlen(text) - 1;
+  *spot = (Spot){actor->id, text, NULL};
+  if (bracket && *last == ']') {
+    *bracket = *last = 0;
+    spot->key = bracket + 1;
+  }
+  const Field *field = field_named(actor, text, error);
+  if (!field)
+    mention_derived(inquiry, actor, text, error);
+  if (!field || !spot->key)
+    return field;
+  if (!check_key(replay, field, spot->key, error))
+    return false;
+  if (field->key.base == TYPE_ENTITY) {
+    const Record *key = actor_named(replay->state, replay->frame.tick, spot->key, error);
+    spot->key = key ? arena_string(arena, key->name) : NULL;
+  }
+  return spot->key;
+}
+
 static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error) {
   Replay *replay = inquiry->replay;
   const Record *actor = replay_seek(replay, query->tick, error)
                             ? actor_named(replay->state, query->tick, query->actor, error)
                             : NULL;
-  if (!actor || !field_named(actor, query->field, error))
+  if (!actor)
     return NULL;
   json_t *report = json_pack("{sssi}", "actor", actor->name, "tick", query->tick);
-  json_t *change = explain_last_change(inquiry, actor->id, query->field, error);
+  Arena arena = {0};
+  Spot spot;
+  json_t *change = read_spot(inquiry, actor, query->field, &arena, &spot, error)
+                       ? explain_last_change(inquiry, spot, error)
+                       : NULL;
+  arena_free(&arena);
   if (!change) {
     json_decref(report);
     return NULL;

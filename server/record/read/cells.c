@@ -30,3 +30,26 @@ void show_cells(Buffer *out, const State *state, const Record *record, const Fie
   buffer_add(out, field->shape == SHAPE_SET ? "]" : "}");
   ARRAY_FREE(cells);
 }
+
+static bool has_key(const Spot *spot, const State *state, const Field *field, Value key) {
+  Buffer shown = {0};
+  show_value(&shown, state, field->key.base, key);
+  bool same = strcmp(buffer_string(&shown), spot->key) == 0;
+  buffer_free(&shown);
+  return same;
+}
+
+bool spot_changed_by(const Spot *spot, const State *state, const Change *change) {
+  if (change->type != CHANGE_SET || change->entity != spot->entity)
+    return false;
+  const Field *field = state->schema->fields.items[change->field];
+  return strcmp(field->name, spot->field) == 0 && (!spot->key || has_key(spot, state, field, change->key));
+}
+
+Value spot_cell(const Spot *spot, const State *state, const Field *field) {
+  if (field->shape != SHAPE_SINGLE)
+    EACH(pair, *state_pairs(state, spot->entity, field))
+      if (has_key(spot, state, field, pair->key))
+        return pair->value;
+  return 0;
+}

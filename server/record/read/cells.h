@@ -4,3 +4,14 @@
 
 // 3, [ada, bo] or {ada: 2}. The order depends on no numbering, so equal fields read alike.
 void show_cells(Buffer *out, const State *state, const Record *record, const Field *field);
+
+// A field of an entity, or one cell of a set or table, in terms that hold in any state.
+typedef struct Spot {
+  Entity entity;
+  const char *field;
+  const char *key; // as show_value writes it; NULL for the whole field
+} Spot;
+
+bool spot_changed_by(const Spot *spot, const State *state, const Change *change);
+// The value of its one cell.
+Value spot_cell(const Spot *spot, const State *state, const Field *field);

@@ -8,7 +8,7 @@ enum {
   MOST_MICROSECONDS = 400000,
   // A large world waits longer, so that keyframes stay a small part of its file and of its time.
   CHANGES_PER_ENTITY = 25,
-  TIME_PER_TIME_SAVING = 33,
+  TIME_PER_TIME_SAVING = 50,
   SAVING_PER_TICK = 300, // microseconds; so a save that makes its tick late comes in under 1% of ticks
   // Reading the clock costs more than an idle tick.
   TICKS_PER_LOOK = 64,
@@ -26,11 +26,12 @@ int64_t cadence_stopwatch(void) {
 }
 
 void cadence_restart(Cadence *cadence, int64_t started) {
-  int64_t saving = cadence_stopwatch() - started;
+  int64_t now = cadence_stopwatch();
+  int64_t saving = now - started;
   *cadence = (Cadence){
       .least_ticks = saving / SAVING_PER_TICK,
-      .due =
-          microseconds(CLOCK_PROCESS_CPUTIME_ID) + GREATER(MOST_MICROSECONDS, saving * TIME_PER_TIME_SAVING),
+      .affordable = now + saving * TIME_PER_TIME_SAVING,
+      .due = microseconds(CLOCK_PROCESS_CPUTIME_ID) + MOST_MICROSECONDS,
   };
 }
 
@@ -44,5 +45,5 @@ bool cadence_tick(Cadence *cadence, const Sim *sim) {
     return true;
   bool looks = cadence->ticks % TICKS_PER_LOOK == 0 || state->changes.count >= CHANGES_WORTH_A_LOOK;
   return looks && cadence->ticks >= cadence->least_ticks &&
-         microseconds(CLOCK_PROCESS_CPUTIME_ID) >= cadence->due;
+         microseconds(CLOCK_PROCESS_CPUTIME_ID) >= cadence->due && cadence_stopwatch() >= cadence->affordable;
 }

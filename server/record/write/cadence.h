@@ -7,7 +7,8 @@ typedef struct Cadence {
   uint32_t ticks; // since the last keyframe, as are the changes
   uint64_t changes;
   int64_t least_ticks;
-  int64_t due; // in the CPU time of all threads
+  int64_t affordable; // on the stopwatch
+  int64_t due;        // in the CPU time of all threads
 } Cadence;
 
 int64_t cadence_stopwatch(void);

@@ -8,6 +8,7 @@
 
 // Enough to compress well, and little enough that a seek reads little in vain.
 enum { BLOCK_BYTES = 256 << 10 };
+enum { LOOK_AHEAD = 16 };
 
 typedef struct Block {
   Strip events;
@@ -139,6 +140,8 @@ static void apply_changes(Writer *writer, const TickCopy *copy, const Change *ch
   const Birth *birth = copy->births;
   for (uint32_t index = 0; index < copy->change_count; index++) {
     const Change *change = &changes[index];
+    if (index + LOOK_AHEAD < copy->change_count) // in a large world, each record is a cache miss
+      __builtin_prefetch(state_remains(writer->mirror, changes[index + LOOK_AHEAD].entity), 1);
     if (change->type == CHANGE_SET) {
       state_set(writer->mirror, change->entity, writer->schema->fields.items[change->field], change->key,
                 change->after);
