@@ -100,6 +100,15 @@ static void log_deed(App *app, const TroupeEvent *event) {
   buffer_free(&line);
 }
 
+// The host also reads what each player alone is told, where "you" could be anyone.
+static void narrate_tell(App *app, const TroupeEvent *event) {
+  const TroupeStatus *status = troupe_status(app->client);
+  if (status->role == TROUPE_HOST && !status->self && !strcasestr(event->text, event->actor_title))
+    app_say(app, VOICE_NARRATION, "[%s] %s", event->actor_title, event->text);
+  else
+    app_show(app, VOICE_NARRATION, "", event->text);
+}
+
 static void narrate_other(App *app, const TroupeEvent *event) {
   bool about_self = event->actor_id == troupe_status(app->client)->self;
   bool joins = strcmp(event->name, "join") == 0;
@@ -126,7 +135,7 @@ void narrate(App *app, const TroupeEvent *event) {
     app_show(app, event->type == TROUPE_SAY ? VOICE_SPEECH : VOICE_CHAT, event->actor_title, event->text);
     break;
   case TROUPE_TELL:
-    app_show(app, VOICE_NARRATION, "", event->text);
+    narrate_tell(app, event);
     break;
   case TROUPE_WHY:
     app_show(app, event->ok ? VOICE_NARRATION : VOICE_REFUSAL, "", event->text);

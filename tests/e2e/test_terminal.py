@@ -240,6 +240,8 @@ def test_a_spectator_and_the_host_see_all_rooms(inn):
         )
         host.enter("set olga.at = porch")
         spectator.wait_until(lambda: "porch the lamp Olga" in " ".join(side_pane(spectator)))
+        command(inn.url, "inventory", "--name", "bob")
+        host.wait_for("[bob] You carry nothing.")
         host.press(" ")
         spectator.wait_for("paused at tick")
         assert "spectator" in spectator.rows[0]
