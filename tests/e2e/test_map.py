@@ -111,3 +111,10 @@ def test_a_crowd_moves_alike_on_any_number_of_threads():
     one, many = (run(world, 40, "", "--threads", threads) for threads in (1, 4))
     assert one.find("done")
     assert one == many
+
+
+def test_a_player_of_the_village_can_hunt_down_a_goblin():
+    script = "0 ann join\n0 ann until count(goblin) > 0\n0 ann fight goblin 1\n0 ann fight goblin 1\n"
+    result = run(WORLDS / "village", 520, script)
+    assert len(result.find("done", actor="ann", action="fight")) == 2
+    assert result.find("remove", entity="goblin_1")

@@ -42,7 +42,7 @@ struct Pathfinder {
   uint32_t work;
 };
 
-enum { TIE_BITS = 12 };
+enum { TIE_BITS = 12, PATCHES_KEPT = 2048 };
 
 Pathfinder *pathfinder_new(const Terrain *terrain) {
   Pathfinder *finder = NEW(Pathfinder);
@@ -193,6 +193,8 @@ static void expand(Pathfinder *finder, End end) {
 void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Value target) {
   while (finder->patches_used)
     finder->by_cell[finder->patches.items[--finder->patches_used]->cell] = NULL;
+  while (finder->patches.count > PATCHES_KEPT)
+    free(finder->patches.items[--finder->patches.count]);
   finder->tolls = tolls;
   finder->actor = finder->target = point_of(target);
   finder->heaps[FROM_TARGET].count = 0;

@@ -1,6 +1,6 @@
-# The rules of worlds/village for any number of villages: each unit has a home and works near it, stores are used up, felled
-# trees grow back and camps replace their dead, so that no goal is ever met for good.
-# tests/support/villages.c lays out the map.
+# The kinds, goals and actions of worlds/village for any number of villages, with some other numbers. Each unit
+# has a home and works near it, stores are used up, felled trees grow back and camps replace their dead, so
+# that no goal is ever met for good. tests/support/villages.c lays out the map.
 world:
   title: The Marches
   player: {kind: scout, pos: [14, 16]}
