@@ -127,7 +127,7 @@ static const Production grammar[] = {
     {'L', 0, "n += x.size for x in thing if x.lit"},
     {'L', 0, "bag += x for x in $T.neighbours"},
     {'L', 0, "held = x for x in thing if x.lit"},
-    {'L', 0, "spawn coin with worth = n if count(coin) < 2"},
+    {'L', 's', "spawn coin with worth = n if count(coin) < 2"},
     {'L', 0, "x.worth += 1 for x in coin"},
     // Costs.
     {'P', 0, "1"},
@@ -158,7 +158,9 @@ static void expand(Author *author, const char *text) {
     do
       production = &grammar[random_below(&author->random, LENGTH_OF(grammar))];
     while (production->letter != text[1] ||
-           (production->requires && !memchr(author->allowed, production->requires, 4)));
+           (production->requires && !memchr(author->allowed, production->requires, sizeof author->allowed)));
+    if (production->requires == 's') // plans tell apart only one new coin of each step
+      author->allowed[4] = 0;
     expand(author, production->text);
     text++;
   }
@@ -198,6 +200,7 @@ static void write_entities(Author *author) {
 static void write_action(Author *author, int index, bool expects) {
   bool is_rich = author->allowed[0];
   author->allowed[2] = is_rich && chance(author, 2) ? 'p' : 0;
+  author->allowed[4] = 's';
   author->allowed[3] = is_rich && chance(author, 5) ? 'k' : 0;
   buffer_format(author->out, "  act%d:\n    by: solver\n    with: {%s%s}\n", index,
                 author->allowed[2] ? "p: thing, " : "", author->allowed[3] ? "k: 1..2" : "");

@@ -19,6 +19,10 @@ static void add_writer(Domain *domain, Writer writer) {
   writer.sweeps = effect->loop && effect->loop->kind && effect->target &&
                   effect->target->a->op == EXPR_VARIABLE &&
                   effect->target->a->value == effect->loop->variable;
+  writer.is_single = effect->spawn && !effect->loop;
+  EACH(earlier, domain->by_action[writer.action->is.index])
+    if (writer.is_single && earlier->is_single && earlier->effect->spawn->kind == effect->spawn->kind)
+      writer.is_single = false;
   Writers *of_aspect = (Writers *)domain_writers(domain, writer.aspect);
   ARRAY_PUSH(*of_aspect, writer);
   ARRAY_PUSH(domain->by_action[writer.action->is.index], writer);

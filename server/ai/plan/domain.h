@@ -28,8 +28,9 @@ typedef struct Writer {
   const Effect *effect;
   uint32_t aspect;
   Direction direction;
-  uint16_t rank; // among its action's
-  bool sweeps;   // it changes each member of a loop over a kind
+  uint16_t rank;  // among its action's
+  bool sweeps;    // it changes each member of a loop over a kind
+  bool is_single; // it spawns one, the first of that kind in its action, which later steps can name
   bool is_expected;
   bool clears; // it sets `at` or `pos`, and `aspect` is the other
 } Writer;

@@ -161,7 +161,7 @@ void push_unborn(Grounder *grounder, const Kind *kind);
 bool may_be_unborn(const Grounder *grounder, const Kind *kind);
 // For a variable that is_spawned.
 bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const Variable *variable);
-void write_spawn(Grounder *grounder, uint32_t move, const Spawn *spawn, Binding *binding, TermId condition,
+void write_spawn(Grounder *grounder, uint32_t move, const Writer *writer, Binding *binding, TermId condition,
                  uint32_t index);
 TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
 

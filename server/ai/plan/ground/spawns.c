@@ -10,19 +10,6 @@ static bool is_worked_on(Grounder *grounder, const Kind *kind) {
   return false;
 }
 
-// A step that makes several at once could not tell them apart.
-static bool is_made_singly(Grounder *grounder, const Kind *kind) {
-  const Action *previous = NULL;
-  EACH(spawner, grounder->domain->spawners) {
-    if (spawner->effect->spawn->kind != kind || !is_for_actor(grounder, spawner->action))
-      continue;
-    if (spawner->effect->loop || spawner->action == previous)
-      return false;
-    previous = spawner->action;
-  }
-  return true;
-}
-
 static Value unborn_symbol(Grounder *grounder, const Kind *kind, int32_t number) {
   return ask(grounder, (Question){ASK_NOTHING, TYPE_ENTITY, .key = unborn_entity(kind, number)});
 }
@@ -38,8 +25,8 @@ void find_unborn(Grounder *grounder) {
   grounder->unborn.count = 0;
   EACH(spawner, grounder->domain->spawners) {
     const Kind *kind = spawner->effect->spawn->kind;
-    if (!can_do(grounder, spawner->action) || has_unborn(grounder, kind) || !is_worked_on(grounder, kind) ||
-        !is_made_singly(grounder, kind))
+    if (!spawner->is_single || !can_do(grounder, spawner->action) || has_unborn(grounder, kind) ||
+        !is_worked_on(grounder, kind))
       continue;
     for (int32_t number = 0; number < UNBORN_PER_KIND; number++) {
       Value symbol = unborn_symbol(grounder, kind, number);
@@ -120,19 +107,21 @@ static void write_tally(Grounder *grounder, uint32_t move, TermId condition, con
              expr->op == EXPR_SUM);
 }
 
-void write_spawn(Grounder *grounder, uint32_t move, const Spawn *spawn, Binding *binding, TermId condition,
+void write_spawn(Grounder *grounder, uint32_t move, const Writer *writer, Binding *binding, TermId condition,
                  uint32_t index) {
   Variable variable = grounder->variables.items[index];
-  if (!spawn_changes(grounder, spawn, &variable))
+  const Spawn *spawn = writer->effect->spawn;
+  bool is_tally = variable.aspect == ASPECT_TALLY;
+  if (!spawn_changes(grounder, spawn, &variable) || !(is_tally || writer->is_single))
     return;
   bind_variable(binding, spawn->variable, TYPE_ENTITY, NONE);
   if (spawn->inside) {
     TermId nowhere = equal(grounder, translate(grounder, binding, spawn->inside), TERM_FALSE);
     condition = both(grounder, condition, term_not(&grounder->terms, nowhere));
   }
-  bool is_tally = variable.aspect == ASPECT_TALLY;
-  condition =
-      both(grounder, condition, is_next(grounder, spawn->kind, is_tally ? NONE : variable.question.about));
+  if (writer->is_single)
+    condition =
+        both(grounder, condition, is_next(grounder, spawn->kind, is_tally ? NONE : variable.question.about));
   grounder->spawning = spawn;
   grounder->spawning_binding = binding;
   if (is_tally)

@@ -166,11 +166,11 @@ static void write_once(Grounder *grounder, Writing writing) {
   else if (effect->type != EFFECT_SPAWN)
     write_cells(grounder, &writing);
   else if (writing.variable != NO_INDEX)
-    write_spawn(grounder, writing.move, effect->spawn, writing.binding, writing.condition,
+    write_spawn(grounder, writing.move, writing.writer, writing.binding, writing.condition,
                 (uint32_t)writing.variable);
   else
     EACH(variable, grounder->spawned)
-      write_spawn(grounder, writing.move, effect->spawn, writing.binding, writing.condition,
+      write_spawn(grounder, writing.move, writing.writer, writing.binding, writing.condition,
                   (uint32_t)*variable);
 }
 

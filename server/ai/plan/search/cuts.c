@@ -2,7 +2,7 @@
 
 #include "server/ai/plan/search/phases.h"
 
-enum { UNREACHED = INT32_MAX, BUCKETS = 64, LONGEST_ESTIMATE_SHARE = 32 };
+enum { UNREACHED = 0x7F7F7F7F /* one byte over and over */, BUCKETS = 64, LONGEST_ESTIMATE_SHARE = 32 };
 
 typedef struct Waiting {
   uint32_t fact;
@@ -33,8 +33,7 @@ struct Cuts {
   uint32_t *zone_marks;
   uint32_t *zone;
   uint32_t mark;
-  Moves ready;     // facts of the level at hand, which need no sorting
-  uint64_t filled; // a bit for each bucket that has facts of that level
+  uint32_t *ready;
   uint32_t buckets[BUCKETS];
   ARRAY(Waiting) waiting; // [0] ends a bucket
   Heap later;             // those of higher levels
@@ -47,7 +46,7 @@ void cuts_free(Cuts *cuts) {
   arena_free(&cuts->arena);
   ARRAY_FREE(cuts->sets);
   ARRAY_FREE(cuts->notes);
-  ARRAY_FREE(cuts->ready);
+
   ARRAY_FREE(cuts->waiting);
   ARRAY_FREE(cuts->later);
   free(cuts);
@@ -71,7 +70,7 @@ void cuts_begin(Search *search) {
   cuts->levels = arena_take(arena, relaxed->facts.count * sizeof(int32_t));
   cuts->zone_marks = ARENA_ARRAY(arena, uint32_t, relaxed->facts.count);
   cuts->zone = arena_take(arena, relaxed->facts.count * sizeof(uint32_t));
-  ARRAY_RESERVE(cuts->ready, relaxed->facts.count + 1);
+  cuts->ready = arena_take(arena, (relaxed->facts.count + 1) * sizeof(uint32_t));
   ARRAY_RESERVE(cuts->waiting, relaxed->facts.count);
   ARRAY_RESERVE(cuts->sets, 4 * FEW_NODES);
   ARRAY_RESERVE(cuts->notes, 4 * FEW_NODES);
@@ -89,120 +88,144 @@ void cuts_begin(Search *search) {
   }
 }
 
+// What the loops over facts in order of level use most. It lives on the stack, so that it stays in registers.
+typedef struct Front {
+  Cuts *cuts;
+  const uint32_t *links;
+  const Inference *rules;
+  const int32_t *cost;
+  int32_t *levels;
+  uint32_t *ready; // facts of the level at hand, which need no sorting
+  uint32_t ready_count;
+  uint64_t filled; // a bit for each bucket that has facts of that level
+} Front;
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE Front front_of(Cuts *cuts, const Relaxed *relaxed) {
+  cuts->later.count = 0;
+  cuts->waiting.count = 1;
+  return (Front){cuts, relaxed->links.items, relaxed->rules.items, cuts->cost, cuts->levels, cuts->ready, 0,
+                 0};
+}
+
 // Lowers what the rule gives to what it costs now.
-static inline __attribute__((always_inline)) void offer(Cuts *cuts, const Relaxed *relaxed,
-                                                        const Inference *rule, int32_t level, int32_t now) {
-  level += cuts->cost[rule->move];
-  const uint32_t *gives = relaxed->links.items + rule->gives.first;
-  for (uint32_t i = 0; i < rule->gives.count; i++) {
-    uint32_t fact = gives[i];
-    if (cuts->levels[fact] <= level)
+ALWAYS_INLINE void offer(Front *front, uint32_t index, int32_t level, int32_t now) {
+  const Inference *rule = &front->rules[index];
+  Cuts *cuts = front->cuts;
+  level += front->cost[rule->move];
+  for (const uint32_t *fact = front->links + rule->gives.first, *end = fact + rule->gives.count; fact < end;
+       fact++) {
+    if (front->levels[*fact] <= level)
       continue;
-    cuts->levels[fact] = level;
+    front->levels[*fact] = level;
     if (level == now) {
-      cuts->ready.items[cuts->ready.count++] = fact;
+      front->ready[front->ready_count++] = *fact;
     } else if (level < BUCKETS) {
-      ARRAY_PUSH(cuts->waiting, (Waiting){fact, cuts->filled >> level & 1 ? cuts->buckets[level] : 0});
+      ARRAY_PUSH(cuts->waiting, (Waiting){*fact, front->filled >> level & 1 ? cuts->buckets[level] : 0});
       cuts->buckets[level] = cuts->waiting.count - 1;
-      cuts->filled |= (uint64_t)1 << level;
+      front->filled |= (uint64_t)1 << level;
     } else {
-      heap_push(&cuts->later, (HeapEntry){(uint64_t)level, .item = fact});
+      heap_push(&cuts->later, (HeapEntry){(uint64_t)level, .item = *fact});
     }
   }
 }
 
-// The next fact in order of level; false if there is none.
-static inline __attribute__((always_inline)) bool take_fact(Cuts *cuts, uint32_t *fact) {
-  if (cuts->ready.count) {
-    *fact = cuts->ready.items[--cuts->ready.count];
+// The next fact in order of level. False if there is none, or the goal's level is 0 and no other of use.
+ALWAYS_INLINE bool take_fact(Front *front, uint32_t *fact) {
+  Cuts *cuts = front->cuts;
+  if (!front->levels[FACT_GOAL])
+    return false;
+  if (front->ready_count) {
+    *fact = front->ready[--front->ready_count];
     return true;
   }
-  while (cuts->filled) {
-    int level = __builtin_ctzll(cuts->filled);
+  while (front->filled) {
+    int level = __builtin_ctzll(front->filled);
     Waiting first = cuts->waiting.items[cuts->buckets[level]];
     cuts->buckets[level] = first.next;
-    cuts->filled ^= (uint64_t)!first.next << level;
+    front->filled ^= (uint64_t)!first.next << level;
     *fact = first.fact;
-    if (cuts->levels[first.fact] == level)
+    if (front->levels[first.fact] == level)
       return true;
   }
-  cuts->waiting.count = 1;
   while (cuts->later.count) {
     HeapEntry entry = heap_pop(&cuts->later);
     *fact = entry.item;
-    if ((uint64_t)cuts->levels[entry.item] == entry.key)
+    if ((uint64_t)front->levels[entry.item] == entry.key)
       return true;
   }
   return false;
 }
 
-// A fact's level is the cost of the dearest chain of rules that it cannot do without. Once the goal's is 0,
-// no other is of use.
+// A fact's level is the cost of the dearest chain of rules that it cannot do without.
 static void find_levels(Search *search, const Valuation *valuation) {
   Cuts *cuts = search->cuts;
   const Relaxed *relaxed = &search->task->relaxed;
+  const Fact *facts = relaxed->facts.items;
   Standing *standings = memcpy(cuts->standings, cuts->fresh, relaxed->rules.count * sizeof(Standing));
-  for (uint32_t fact = 0; fact < relaxed->facts.count; fact++)
-    cuts->levels[fact] = UNREACHED;
-  cuts->filled = cuts->later.count = 0;
-  cuts->waiting.count = 1;
-  cuts->ready.count = facts_that_hold(search, valuation, cuts->ready.items);
-  EACH(fact, cuts->ready)
-    cuts->levels[*fact] = 0;
-  for (uint32_t fact; cuts->levels[FACT_GOAL] && take_fact(cuts, &fact);) {
-    int32_t level = cuts->levels[fact];
-    Range uses = relaxed->facts.items[fact].uses;
-    const uint32_t *rules = relaxed->links.items + uses.first;
-    cuts->touched += 4 + uses.count;
-    for (uint32_t i = 0; i < uses.count; i++) {
-      Standing *standing = &standings[rules[i]];
+  Front front = front_of(cuts, relaxed);
+  memset(front.levels, UNREACHED & UINT8_MAX, relaxed->facts.count * sizeof *front.levels);
+  front.ready_count = facts_that_hold(search, valuation, front.ready);
+  for (uint32_t i = 0; i < front.ready_count; i++)
+    front.levels[front.ready[i]] = 0;
+  uint32_t touched = 0;
+  for (uint32_t fact; take_fact(&front, &fact);) {
+    int32_t level = front.levels[fact];
+    Range uses = facts[fact].uses;
+    touched += 4 + uses.count;
+    for (const uint32_t *rule = front.links + uses.first, *end = rule + uses.count; rule < end; rule++) {
+      Standing *standing = &standings[*rule];
       if (--standing->missing)
         continue;
       standing->dearest = fact;
       standing->level = level;
-      offer(cuts, relaxed, &relaxed->rules.items[rules[i]], level, level);
+      offer(&front, *rule, level, level);
     }
   }
+  cuts->touched += touched;
 }
 
-static inline void find_dearest(const Cuts *cuts, const Relaxed *relaxed, const Inference *rule,
-                                Standing *standing) {
-  const uint32_t *needs = relaxed->links.items + rule->needs.first;
+// Tells whether the rule's level has fallen.
+ALWAYS_INLINE bool find_dearest(const Front *front, Range needs, Standing *standing) {
   uint32_t dearest = standing->dearest;
-  int32_t level = cuts->levels[dearest];
-  for (uint32_t i = 0; i < rule->needs.count; i++) {
-    int32_t other = cuts->levels[needs[i]];
-    dearest = other > level ? needs[i] : dearest;
+  int32_t level = front->levels[dearest];
+  for (const uint32_t *need = front->links + needs.first, *end = need + needs.count; need < end; need++) {
+    int32_t other = front->levels[*need];
+    dearest = other > level ? *need : dearest;
     level = GREATER(other, level);
   }
+  bool has_fallen = level < standing->level;
   standing->dearest = dearest;
   standing->level = level;
+  return has_fallen;
 }
 
 // After the set's moves have become cheaper.
 static void lower_levels(Cuts *cuts, const Relaxed *relaxed, const uint32_t *set) {
+  const Fact *facts = relaxed->facts.items;
+  Standing *standings = cuts->standings;
+  Front front = front_of(cuts, relaxed);
   for (uint32_t i = 0; i < set[1]; i++) {
     Range rules = relaxed->rules_by_move.items[set[2 + i]];
     for (uint32_t rule = rules.first; rule < rules.first + rules.count; rule++)
-      if (!cuts->standings[rule].missing)
-        offer(cuts, relaxed, &relaxed->rules.items[rule], cuts->standings[rule].level, NO_INDEX);
+      if (!standings[rule].missing)
+        offer(&front, rule, standings[rule].level, NO_INDEX);
   }
-  for (uint32_t fact; cuts->levels[FACT_GOAL] && take_fact(cuts, &fact);) {
-    Range uses = relaxed->facts.items[fact].uses;
-    const uint32_t *rules = relaxed->links.items + uses.first;
-    cuts->touched += 4 + uses.count;
-    for (uint32_t i = 0; i < uses.count; i++) {
-      Standing *standing = &cuts->standings[rules[i]];
+  uint32_t touched = 0;
+  for (uint32_t fact; take_fact(&front, &fact);) {
+    Range uses = facts[fact].uses;
+    touched += 4 + uses.count;
+    for (const uint32_t *rule = front.links + uses.first, *end = rule + uses.count; rule < end; rule++) {
+      Standing *standing = &standings[*rule];
       if (standing->dearest != fact || standing->missing)
         continue;
-      const Inference *rule = &relaxed->rules.items[rules[i]];
-      int32_t before = standing->level;
-      find_dearest(cuts, relaxed, rule, standing);
-      cuts->touched += 2;
-      if (standing->level < before)
-        offer(cuts, relaxed, rule, standing->level, cuts->levels[fact]);
+      touched += 2;
+      if (find_dearest(&front, front.rules[*rule].needs, standing))
+        offer(&front, *rule, standing->level, front.levels[fact]);
     }
   }
+  cuts->touched += touched;
 }
 
 // The zone is the facts from which the goal follows at no cost, along dearest needs.
@@ -256,22 +279,29 @@ static const uint32_t *cut(Cuts *cuts, const Relaxed *relaxed, uint32_t move_cou
   return set;
 }
 
-static int64_t inherit(Cuts *cuts, const Node *parent, uint32_t move) {
+// With `charges`, it also takes the sets' costs off their moves.
+static int64_t inherit(Cuts *cuts, const Node *parent, uint32_t move, bool charges) {
   int64_t total = 0;
+  int32_t *cost = cuts->cost;
   ARRAY_RESERVE(cuts->notes, cuts->notes.count + parent->note_count);
-  for (uint32_t note = parent->notes; note < parent->notes + parent->note_count; note++) {
-    const uint32_t *set = cuts->sets.items + cuts->notes.items[note];
-    bool is_spent = false;
-    for (uint32_t i = 0; i < set[1]; i++)
-      is_spent |= set[2 + i] == move;
+  const uint32_t *note = cuts->notes.items + parent->notes;
+  uint32_t *kept = cuts->notes.items + cuts->notes.count;
+  for (const uint32_t *last = note + parent->note_count; note < last; note++) {
+    const uint32_t *set = cuts->sets.items + *note;
+    const uint32_t *end = set + 2 + set[1];
+    const uint32_t *member = set + 2;
+    while (member < end && *member != move)
+      member++;
     cuts->touched += 1 + set[1] / 2;
-    if (is_spent)
+    if (member < end)
       continue;
-    for (uint32_t i = 0; i < set[1]; i++)
-      cuts->cost[set[2 + i]] -= (int32_t)set[0];
-    total += set[0];
-    cuts->notes.items[cuts->notes.count++] = cuts->notes.items[note];
+    int32_t share = (int32_t)set[0];
+    for (member = set + 2; charges && member < end; member++)
+      cost[*member] -= share;
+    total += share;
+    *kept++ = *note;
   }
+  cuts->notes.count = (uint32_t)(kept - cuts->notes.items);
   return total;
 }
 
@@ -280,7 +310,7 @@ void cuts_inherit(Search *search, uint32_t index) {
   Node *node = &search->nodes.all.items[index];
   node->notes = cuts->notes.count;
   cuts->touched = 0;
-  inherit(cuts, &search->nodes.all.items[node->parent], node->move);
+  inherit(cuts, &search->nodes.all.items[node->parent], node->move, false);
   node->note_count = cuts->notes.count - node->notes;
   search->work += cuts->touched / 8;
 }
@@ -292,7 +322,8 @@ int64_t cuts_estimate(Search *search, uint32_t index) {
   memcpy(cuts->cost, cuts->full_cost, task->moves.count * sizeof *cuts->cost);
   cuts->touched = task->relaxed.rules.count / 4;
   node->notes = cuts->notes.count;
-  int64_t total = index == ROOT_NODE ? 0 : inherit(cuts, &search->nodes.all.items[node->parent], node->move);
+  int64_t total =
+      index == ROOT_NODE ? 0 : inherit(cuts, &search->nodes.all.items[node->parent], node->move, true);
   Valuation valuation = valuation_of(search, nodes_state(&search->nodes, index));
   find_levels(search, &valuation);
   if (cuts->levels[FACT_GOAL] == UNREACHED)
