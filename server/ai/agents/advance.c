@@ -93,12 +93,27 @@ static int compare_thoughts(const void *a, const void *b) {
   return COMPARE(((const Thought *)a)->mind->owner, ((const Thought *)b)->mind->owner);
 }
 
+// At the start of each batch of thoughts, fetches their owners' watches together.
+static void warm_watches(const Agents *agents, const Thought *first) {
+  uint32_t index = (uint32_t)(first - agents->thoughts.items);
+  if (index % WARM_BATCH || agents->thoughts.count - index < WARM_BATCH)
+    return;
+  const Record *owners[WARM_BATCH];
+  for (uint32_t i = 0; i < WARM_BATCH; i++)
+    owners[i] = state_remains(agents->sim->state, first[i].mind->owner);
+  wakeups_warm(agents->sim, owners, WARM_BATCH);
+}
+
 static void act(Agents *agents) {
   // Every watch is set before any step begins, so that none misses what an earlier actor changes.
-  EACH(thought, agents->thoughts)
+  EACH(thought, agents->thoughts) {
+    warm_watches(agents, thought);
     act_on_notes(agents->sim, thought);
-  EACH(thought, agents->thoughts)
+  }
+  EACH(thought, agents->thoughts) {
+    warm_watches(agents, thought);
     act_on_verdict(agents, thought);
+  }
   thoughts_clear(agents);
 }
 

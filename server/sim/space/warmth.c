@@ -99,7 +99,7 @@ void moves_prepare(const Sim *sim, const Move *moves, uint32_t count) {
     if (!move->tile)
       continue;
     fetch_spots(space, move->tile);
-    wakeups_prefetch(sim, move->record);
+    wakeups_prefetch(sim, state_remains(sim->state, move->record->id)); // the write will look it up so
     fetch(move->mover->route.items);
   }
   const Record *walkers[WARM_BATCH];
