@@ -47,8 +47,9 @@
    (void)((array).count = (total)))
 
 // Empties it, and gives its memory back if that is far more than it has just needed.
-#define ARRAY_EMPTY(array) \
-  ((array).capacity > 4096 && (array).count < (array).capacity / 4 ? ARRAY_FREE(array) : (void)((array).count = 0))
+#define ARRAY_EMPTY(array)                                                             \
+  ((array).capacity > 4096 && (array).count < (array).capacity / 4 ? ARRAY_FREE(array) \
+                                                                   : (void)((array).count = 0))
 
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 #define ARRAY_SORT(array, compare) \

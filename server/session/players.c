@@ -137,7 +137,8 @@ void player_announce(Sim *sim, Event *event) {
 }
 
 static void announce_presence(Sim *sim, EventType type, const Seat *seat, Entity player) {
-  Detail details[] = {ENTITY_DETAIL("entity", player), STRING_DETAIL("kind", state_record(sim->state, player)->kind->name),
+  Detail details[] = {ENTITY_DETAIL("entity", player),
+                      STRING_DETAIL("kind", state_record(sim->state, player)->kind->name),
                       STRING_DETAIL("language", sim->world->schema->languages.items[seat->language])};
   player_announce(sim, events_add(&sim->events, type, player, details, type == EVENT_JOIN ? 3 : 2));
 }

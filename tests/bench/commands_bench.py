@@ -35,7 +35,7 @@ dialogue:
 
 
 def write_town(households):
-    """Each household has a home, a street and a bakery, and someone who walks there whenever they are hungry."""
+    """Each household has a home, a street, a bakery, and someone who walks there when hungry."""
     lines = ["entities:"]
     for n in range(households):
         neighbours = f"street_{(n + 1) % households}, street_{(n - 1) % households}"
@@ -60,7 +60,9 @@ def measure(arguments, stdin=""):
         with open("stdin") as source:
             start = time.monotonic()
             command = [TROUPE, *(str(word).replace("RUN", str(run)) for word in arguments)]
-            process = subprocess.Popen(command, stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen(
+                command, stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
             _, status, usage = os.wait4(process.pid, 0)
         assert status == 0, arguments
         runs.append((1000 * (time.monotonic() - start), usage.ru_maxrss / 1024))
@@ -103,8 +105,8 @@ def main():
         cells = [f"{column[label][0]:.0f} ms, {column[label][1]:.0f} MB" for column in columns]
         print(f"| {label} | {' | '.join(cells)} | {columns[-1][label][0] / columns[-2][label][0]:.1f}x |")
     print(
-        f"\nWall time and peak memory of the whole process, the best of {RUNS}, on a town of rooms that no other "
-        f"benchmark uses. A household is three rooms and an NPC who fetches bread; runs and recordings are {TICKS:,} "
+        f"\nWall time and peak memory of the whole process, the best of {RUNS}, on a town of rooms. "
+        f"A household is three rooms and an NPC who fetches bread; runs and recordings are {TICKS:,} "
         "ticks long. Memory below about 20 MB is that of the process that starts the command."
     )
 

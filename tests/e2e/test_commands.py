@@ -75,7 +75,8 @@ def test_what_a_verb_leaves_out_is_asked_for():
 
 
 def test_each_player_is_answered_in_their_own_language():
-    result = run(SHOP, 50, "0 ann join\n0 uwe join de\n0 ann take red\n30 ann take red\n30 uwe take red\n40 host kick uwe")
+    script = "0 ann join\n0 uwe join de\n0 ann take red\n30 ann take red\n30 uwe take red\n40 host kick uwe"
+    result = run(SHOP, 50, script)
     assert answers(result) == [True, "It is not lying here.", "Das liegt hier nicht.", True]
     assert [ack["actor"] for ack in result.find("ack")] == ["ann", "ann", "uwe", "host"]
     assert result.find("leave", entity="uwe", kind="person")

@@ -127,8 +127,18 @@ typedef struct HostCommand {
 } HostCommand;
 
 static const HostCommand HOST_COMMANDS[] = {
-    {"set", set}, {"play", play}, {"done", report_done}, {"fail", report_failure}, {"expect", expect},
-{"kick", send_away}, {"ban", send_away}, {"pause", needs_server}, {"resume", needs_server}, {"step", needs_server}, {"speed", needs_server}, {"reload", needs_server},
+    {"set", set},
+    {"play", play},
+    {"done", report_done},
+    {"fail", report_failure},
+    {"expect", expect},
+    {"kick", send_away},
+    {"ban", send_away},
+    {"pause", needs_server},
+    {"resume", needs_server},
+    {"step", needs_server},
+    {"speed", needs_server},
+    {"reload", needs_server},
 };
 
 Result read_as_host(Turn *turn, const char *text) {

@@ -4,7 +4,8 @@
 
 // RESULT_NOT_MINE if no verb fits. The turn then has a refusal if one would have, but for a thing that it
 // names.
-// If `unfinished`, the words may end before the verb does, as `take` does: the rest is filled in or asked for.
+// If `unfinished`, the words may end before the verb does, as `take` does: the rest is filled in or asked
+// for.
 Result verbs_read(Turn *turn, Words words, bool unfinished);
 // Appends a whole command for each step that the player could take now.
 void verbs_suggest(const Turn *turn, uint32_t language, Suggestions *out);
