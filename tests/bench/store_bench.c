@@ -221,7 +221,7 @@ int main(int argc, char **argv) {
     return STATUS_FAILED;
   }
   setvbuf(stdout, NULL, _IOLBF, 0);
-  Tick crowd_ticks = whole ? HOUR : HOUR / 20;
+  Tick crowd_ticks = whole ? HOUR : HOUR / 10;
   Tick village_ticks = whole ? HOUR : HOUR / 60;
   puts("| recording | measured | target |\n|---|---|---|");
   printf("| an hour of 10,000 entities, a quarter moving each tick | %.0f MB | under 200 MB |\n",

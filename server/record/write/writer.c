@@ -7,7 +7,7 @@
 #include "server/record/write/logs.h"
 
 // Enough to compress well, and little enough that a seek reads little in vain.
-enum { BLOCK_BYTES = 256 << 10 };
+enum { BLOCK_BYTES = 1 << 20 };
 enum { LOOK_AHEAD = 16 };
 
 typedef struct Block {
