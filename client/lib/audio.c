@@ -1,5 +1,4 @@
 // Audio comes in parts, and is kept in a file that its SHA-256 names.
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -7,7 +6,7 @@
 #include "proto/base/folders.h"
 #include "proto/base/hex.h"
 
-enum { HASH_LENGTH = 2 * SHA256_DIGEST_LENGTH, MAX_AUDIO_BYTES = 64 << 20 };
+enum { MAX_AUDIO_BYTES = 64 << 20 };
 
 static void ask_for_rest(TroupeClient *client, int64_t id, const char *hash, Buffer gathered) {
   Question *question = question_begin(client, id, TROUPE_AUDIO, "audio", 2);
@@ -23,9 +22,9 @@ static void ask_for_rest(TroupeClient *client, int64_t id, const char *hash, Buf
 // The server chose the hash, so it must not be able to lead out of the cache.
 static bool find_path(const char *hash, Buffer *path, Error *error) {
   size_t length = strspn(hash, "0123456789abcdef");
-  if (length != HASH_LENGTH || hash[length])
+  if (length != SHA256_HEX_LENGTH || hash[length])
     return error_set(error, STATUS_BAD_INPUT, "that is not the hash of a sound");
-  char name[sizeof "audio/" + HASH_LENGTH];
+  char name[sizeof "audio/" + SHA256_HEX_LENGTH];
   snprintf(name, sizeof name, "audio/%s", hash);
   return user_cache_path(path, name, error);
 }
@@ -46,10 +45,8 @@ int64_t troupe_ask_audio(TroupeClient *client, const char *audio) {
 
 // All servers share the cache, so none may put its own sound under another's hash.
 static bool check_hash(const Question *question, Error *error) {
-  unsigned char digest[SHA256_DIGEST_LENGTH] = {0};
-  char hash[HASH_LENGTH + 1];
-  SHA256((const unsigned char *)question->gathered.data, question->gathered.size, digest);
-  hex_encode(digest, sizeof digest, hash);
+  char hash[SHA256_HEX_LENGTH + 1];
+  sha256_hex(question->gathered.data, question->gathered.size, hash);
   return strcmp(hash, question->audio) == 0 ||
          error_set(error, STATUS_FAILED, "the sound does not match its hash");
 }

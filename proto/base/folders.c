@@ -3,16 +3,19 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-static bool make_folders_of(char *path, Error *error) {
-  for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-    *slash = 0;
-    bool there = mkdir(path, 0700) == 0 || errno == EEXIST ||
-                 error_set(error, STATUS_FAILED, "cannot make the folder %s: %s", path, strerror(errno));
-    *slash = '/';
-    if (!there)
-      return false;
+bool make_folders(const char *path, mode_t mode, Error *error) {
+  char *part = string_copy(path);
+  bool made = true;
+  for (size_t length = 1; made && length <= strlen(path); length++) {
+    if (path[length] && path[length] != '/')
+      continue;
+    part[length] = 0;
+    made = mkdir(part, mode) == 0 || errno == EEXIST ||
+           error_set(error, STATUS_BAD_INPUT, "cannot make the folder %s: %s", part, strerror(errno));
+    part[length] = path[length];
   }
-  return true;
+  free(part);
+  return made;
 }
 
 static bool user_path(Buffer *path, const char *variable, const char *under_home, const char *name,
@@ -25,7 +28,13 @@ static bool user_path(Buffer *path, const char *variable, const char *under_home
     buffer_format(path, "%s/%s/troupe/%s", home, under_home, name);
   else
     return error_set(error, STATUS_FAILED, "neither %s nor HOME is set", variable);
-  return make_folders_of(path->data, error);
+  char *last_slash = strrchr(path->data, '/');
+  *last_slash = 0;
+  bool made = make_folders(path->data, 0700, error);
+  *last_slash = '/';
+  if (!made)
+    error->status = STATUS_FAILED; // nothing that the user typed is at fault
+  return made;
 }
 
 bool user_state_path(Buffer *path, const char *name, Error *error) {

@@ -1,6 +1,7 @@
 #include "proto/base/hex.h"
 
 #include <errno.h>
+#include <openssl/sha.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,4 +16,9 @@ bool hex_random(char *out, size_t digits, Error *error) {
     return error_set(error, STATUS_FAILED, "cannot get random numbers: %s", strerror(errno));
   hex_encode(bytes, digits / 2, out);
   return true;
+}
+
+void sha256_hex(const void *data, size_t size, char out[SHA256_HEX_LENGTH + 1]) {
+  unsigned char digest[SHA256_DIGEST_LENGTH];
+  hex_encode(SHA256(data, size, digest), sizeof digest, out);
 }

@@ -1,11 +1,10 @@
 // Times loading, at a usual size and at ten times that.
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "proto/base/file.h"
 #include "server/load/load.h"
+#include "tests/support/machine.h"
 #include "tests/support/random.h"
 
 enum { REPEATS = 3, COUNTERS = 200 };
@@ -102,17 +101,6 @@ static void write_tiled_map(Folder *folder, int tiles) {
   write_file(folder, "map", 0, ".tmj");
 }
 
-static double cpu_milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-  (void)status, (void)type, (void)walk;
-  return remove(path);
-}
-
 static double time_loading(void (*write)(Folder *, int), int count) {
   Folder folder = {.path = "/tmp/troupe-load-XXXXXX"};
   if (!mkdtemp(folder.path))
@@ -121,15 +109,15 @@ static double time_loading(void (*write)(Folder *, int), int count) {
   double best = 1e9;
   for (int i = 0; i < REPEATS; i++) {
     Error error;
-    double start = cpu_milliseconds();
+    double start = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
     World *world = world_open(folder.path, &error);
-    double taken = cpu_milliseconds() - start;
+    double taken = clock_ms(CLOCK_PROCESS_CPUTIME_ID) - start;
     if (!world)
       exit(STATUS_FAILED);
     world_free(world);
     best = LESSER(best, taken);
   }
-  nftw(folder.path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  folder_remove(folder.path);
   buffer_free(&folder.text);
   return best;
 }

@@ -1,9 +1,7 @@
 // What recording costs, how large it is, and how quickly any moment of it is reached.
 // `store_bench --hour` runs whole hours, which takes many minutes.
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "proto/base/file.h"
@@ -12,6 +10,7 @@
 #include "server/record/read/replay.h"
 #include "server/record/read/revive.h"
 #include "server/record/recorder.h"
+#include "tests/support/machine.h"
 #include "tests/support/random.h"
 #include "tests/support/villages.h"
 
@@ -20,12 +19,6 @@ enum { HOUR = 3600 * TICKS_PER_SECOND, CROWD = 10000, SIDE = 256, PROBES = 6 };
 static void must(bool succeeded, const Error *error) {
   if (!succeeded)
     exit((int)error_print(error));
-}
-
-static double milliseconds(clockid_t clock) {
-  struct timespec now;
-  clock_gettime(clock, &now);
-  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 static double bytes_of(const char *path) {
@@ -135,16 +128,16 @@ static void record_village(Tick ticks) {
   Run run = run_begin("village", "village.db");
   double simulating = 0;
   double recording = 0;
-  double process = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
+  double process = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
   for (Tick tick = 0; tick <= ticks; tick++) {
-    double start = milliseconds(CLOCK_THREAD_CPUTIME_ID);
+    double start = clock_ms(CLOCK_THREAD_CPUTIME_ID);
     session_tick(run.session, NULL, 0);
-    double middle = milliseconds(CLOCK_THREAD_CPUTIME_ID);
+    double middle = clock_ms(CLOCK_THREAD_CPUTIME_ID);
     run_record(&run);
-    recording += milliseconds(CLOCK_THREAD_CPUTIME_ID) - middle;
+    recording += clock_ms(CLOCK_THREAD_CPUTIME_ID) - middle;
     simulating += middle - start;
   }
-  double writing = milliseconds(CLOCK_PROCESS_CPUTIME_ID) - process - simulating - recording;
+  double writing = clock_ms(CLOCK_PROCESS_CPUTIME_ID) - process - simulating - recording;
   run_end(&run);
   printf("| village: recording adds to the tick thread's %.2f ms | %.1f%% | under 5%% |\n",
          simulating / ticks, 100 * recording / simulating);
@@ -197,20 +190,13 @@ static void probe(const Recording *recording, const char *name, void (*reach)(co
   for (int index = 0; index < PROBES; index++) {
     Keyframe keyframe = keyframe_up_to(recording, (Tick)((int64_t)recording->last * index / PROBES));
     Tick tick = keyframe_after(recording, keyframe).tick - 1;
-    double start = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
+    double start = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
     reach(recording, tick);
-    double spent = milliseconds(CLOCK_PROCESS_CPUTIME_ID) - start;
+    double spent = clock_ms(CLOCK_PROCESS_CPUTIME_ID) - start;
     worst[2 * index / PROBES] = GREATER(worst[2 * index / PROBES], spent);
   }
   printf("| village: %s, worst in the first and second half | %.0f and %.0f ms | %s |\n", name, worst[0],
          worst[1], target);
-}
-
-static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *walk) {
-  (void)file;
-  (void)type;
-  (void)walk;
-  return remove(path);
 }
 
 int main(int argc, char **argv) {
@@ -241,5 +227,6 @@ int main(int argc, char **argv) {
          "sizes are scaled\n"
          "to an hour of %d. Each moment is the last tick before a keyframe, reached from nothing.\n",
          crowd_ticks, village_ticks, HOUR);
-  return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0 ? STATUS_DONE : STATUS_FAILED;
+  folder_remove(folder);
+  return STATUS_DONE;
 }

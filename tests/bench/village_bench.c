@@ -1,15 +1,14 @@
 // How a tick's cost grows from 1,000 to 100,000 NPCs that plan, walk and fight, while recording.
 //   village_bench [NPCS [TICKS [THREADS]]]
 //   village_bench --write FOLDER NPCS
-#include <ftw.h>
 #include <malloc.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "server/ai/agents.h"
 #include "server/load/load.h"
 #include "server/record/recorder.h"
 #include "server/sim/space.h"
+#include "tests/support/machine.h"
 #include "tests/support/villages.h"
 
 enum { WARM_UP_TICKS = 200, DEFAULT_TICKS = 600, DEFAULT_THREADS = 2, RECORDING = PHASE_COUNT };
@@ -34,12 +33,6 @@ typedef struct Figures {
   uint64_t deaths;
   double phase_began;
 } Figures;
-
-static double clock_ms(clockid_t clock) {
-  struct timespec now;
-  clock_gettime(clock, &now);
-  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
 
 static double bytes_allocated(void) {
   struct mallinfo2 info = mallinfo2();
@@ -119,11 +112,6 @@ static void measure_ticks(Figures *figures, Session *session, Recorder *recorder
   free(on_main);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-  (void)status, (void)type, (void)walk;
-  return remove(path);
-}
-
 static void measure(Figures *figures) {
   Error error;
   char folder[] = "/tmp/troupe-villages-XXXXXX";
@@ -153,7 +141,7 @@ static void measure(Figures *figures) {
   session_free(session);
   world_free(world);
   buffer_free(&database);
-  nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  folder_remove(folder);
 }
 
 #define ROW(label, target, format, ...)                        \

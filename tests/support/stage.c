@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/machine.h"
 #include "tests/support/test.h"
 
 enum { PATIENCE_SECONDS = 200 };
@@ -65,7 +66,5 @@ void stage_stop(const Stage *stage) {
 }
 
 void stage_remove(const Stage *stage) {
-  char command[64];
-  snprintf(command, sizeof command, "rm -r %s", stage->folder);
-  assert_int_equal(system(command), 0);
+  folder_remove(stage->folder);
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "proto/base/file.h"
+#include "proto/base/folders.h"
 #include "proto/base/program.h"
 #include "proto/base/unicode.h"
 #include "proto/model/show.h"
@@ -11,21 +12,6 @@
 
 extern const unsigned char starter_world[];
 extern const unsigned char starter_script[];
-
-static bool make_folders(const char *path, Error *error) {
-  char *part = string_copy(path);
-  bool made = true;
-  for (size_t length = 1; made && length <= strlen(path); length++) {
-    if (path[length] && path[length] != '/')
-      continue;
-    part[length] = 0;
-    made = mkdir(part, 0777) == 0 || errno == EEXIST ||
-           error_set(error, STATUS_BAD_INPUT, "cannot make the folder %s: %s", part, strerror(errno));
-    part[length] = path[length];
-  }
-  free(part);
-  return made;
-}
 
 // Hidden files, such as a repository's, may be there already.
 static bool check_empty(const char *path, Error *error) {
@@ -63,7 +49,7 @@ static bool write_files(const char *folder, Error *error) {
 
 static bool write_world(const Invocation *invocation, Error *error) {
   const char *folder = invocation->arguments.items[0];
-  if (!make_folders(folder, error) || !check_empty(folder, error) || !write_files(folder, error))
+  if (!make_folders(folder, 0777, error) || !check_empty(folder, error) || !write_files(folder, error))
     return false;
   Buffer shown = {0};
   unicode_printable(&shown, folder);

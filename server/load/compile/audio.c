@@ -1,7 +1,7 @@
-#include <openssl/sha.h>
 #include <sndfile.h>
 #include <stdio.h>
 
+#include "proto/base/hex.h"
 #include "server/load/compile/compile.h"
 
 // A source as a file for libsndfile, so that a recording's audio is measured just as a folder's is.
@@ -51,11 +51,8 @@ static Tick measure(const Source *source) {
 
 // Clients cache sounds from every server under this name, so it must be hard to forge.
 static const char *hash_of(Loader *loader, const Source *source) {
-  unsigned char digest[SHA256_DIGEST_LENGTH];
-  SHA256((const unsigned char *)source->data, source->size, digest);
-  char *hex = arena_zeroed(&loader->world->arena, 2 * sizeof digest + 1);
-  for (size_t i = 0; i < sizeof digest; i++)
-    snprintf(hex + 2 * i, 3, "%02x", digest[i]);
+  char *hex = arena_take(&loader->world->arena, SHA256_HEX_LENGTH + 1);
+  sha256_hex(source->data, source->size, hex);
   return hex;
 }
 

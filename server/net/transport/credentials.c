@@ -15,11 +15,6 @@
 
 enum { MAX_PEM_BYTES = 1 << 20, DAY_SECONDS = 24 * 60 * 60, VALID_DAYS = 825 };
 
-void sha256_hex(const void *data, size_t size, char out[SHA256_HEX_LENGTH + 1]) {
-  unsigned char digest[SHA256_DIGEST_LENGTH];
-  hex_encode(SHA256(data, size, digest), sizeof digest, out);
-}
-
 bool secret_matches(const char *given, const char *secret) {
   return given && strlen(given) == strlen(secret) && CRYPTO_memcmp(given, secret, strlen(secret)) == 0;
 }

@@ -1,8 +1,9 @@
 // The keys that go in the links, and the certificate.
 #pragma once
+#include "proto/base/hex.h"
 #include "proto/wire/link.h"
 
-enum { KEY_LENGTH = 32, SHA256_HEX_LENGTH = 64 };
+enum { KEY_LENGTH = 32 };
 
 typedef struct Credentials {
   char key[KEY_LENGTH + 1];
@@ -20,6 +21,5 @@ bool credentials_init(Credentials *credentials, bool tls, const char *saved_path
 bool credentials_save(const Credentials *credentials, const char *path, Error *error);
 void credentials_free(Credentials *credentials);
 
-void sha256_hex(const void *data, size_t size, char out[SHA256_HEX_LENGTH + 1]);
 // Takes as long wherever the two differ. `given` may be NULL.
 bool secret_matches(const char *given, const char *secret);

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "server/net/pacer.h"
+#include "tests/support/machine.h"
 #include "tests/support/random.h"
 #include "tests/support/worlds.h"
 
@@ -100,10 +101,7 @@ static void change_the_world(void *context, Phase phase) {
 }
 
 static Measures totals(const Run *run) {
-  struct timespec cpu;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
-  return (Measures){.cpu_ms = (double)cpu.tv_sec * 1e3 + (double)cpu.tv_nsec / 1e6,
-                    .bytes = (double)*run->bytes};
+  return (Measures){.cpu_ms = clock_ms(CLOCK_PROCESS_CPUTIME_ID), .bytes = (double)*run->bytes};
 }
 
 static bool tick(void *context) {

@@ -1,8 +1,7 @@
 #include "tests/bench/triggers/workload.h"
 
-#include <time.h>
-
 #include "proto/base/hash.h"
+#include "tests/support/machine.h"
 #include "tests/support/random.h"
 
 enum { HIGHEST_THRESHOLD = 40, STARTS_BELOW = 30 };
@@ -57,7 +56,5 @@ void tally_add(Tally *tally, uint32_t update, uint32_t trigger) {
 }
 
 double cpu_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+  return clock_ms(CLOCK_PROCESS_CPUTIME_ID) / 1e3;
 }
