@@ -29,8 +29,10 @@ static json_t *rows_json(Rows rows, const char *const *keys) {
 }
 
 json_t *list_segments(Database *database, int64_t session) {
-  Rows rows = SQL(database, "SELECT max(tick, 0), reason, engine, program, losses FROM segments WHERE session = ? ORDER BY id",
-                  sql_number(session));
+  Rows rows =
+      SQL(database,
+          "SELECT max(tick, 0), reason, engine, program, losses FROM segments WHERE session = ? ORDER BY id",
+          sql_number(session));
   json_t *segments = rows_json(rows, (const char *[]){"tick", "reason", "engine", "program", NULL});
   for (uint32_t index = 0; index < rows.count; index++)
     json_object_set_new(json_array_get(segments, index), "losses", lines_json(rows.items[index][4].data));
@@ -39,15 +41,18 @@ json_t *list_segments(Database *database, int64_t session) {
 
 static json_t *list_players(Database *database, int64_t session) {
   json_t *players = json_array();
-  Rows rows = SQL(database, "SELECT DISTINCT who FROM command_log WHERE session = ? AND who != 'host'", sql_number(session));
+  Rows rows = SQL(database, "SELECT DISTINCT who FROM command_log WHERE session = ? AND who != 'host'",
+                  sql_number(session));
   EACH(row, rows)
     json_array_append_new(players, cell_json((*row)[0]));
   return players;
 }
 
 json_t *list_sessions(Database *database) {
-  Rows rows = database_query(
-      database, "SELECT id, title, seed, started_at, first_tick, last_tick, parent, forked_at FROM sessions ORDER BY id", NULL, 0);
+  Rows rows = database_query(database,
+                             "SELECT id, title, seed, started_at, first_tick, last_tick, parent, forked_at "
+                             "FROM sessions ORDER BY id",
+                             NULL, 0);
   json_t *sessions = rows_json(rows, (const char *[]){"session", "title", "seed", "started_at", "first_tick",
                                                       "last_tick", "parent", "forked_at", NULL});
   for (size_t index = 0; index < json_array_size(sessions); index++) {

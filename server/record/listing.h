@@ -4,7 +4,8 @@
 
 #include "server/record/file/database.h"
 
-// [{session, title, seed, started_at, first_tick, last_tick, parent, forked_at, recording, players, segments}]
+// [{session, title, seed, started_at, first_tick, last_tick, parent, forked_at, recording, players,
+//   segments}]
 json_t *list_sessions(Database *database);
 // [{tick, reason, engine, program, losses: [line]}]
 json_t *list_segments(Database *database, int64_t session);

@@ -95,8 +95,7 @@ bool recording_prune(Recording *recording, Tick before, uint32_t threads, Error 
   Keyframe keyframe = keyframe_leading_to(recording, before);
   if (!keyframe.id)
     database_damaged(database, "a keyframe is missing");
-  // A writer still rewrites the blocks after its last keyframe, so under one the cut can only be at a
-  // keyframe.
+  // A writer still rewrites the blocks after its last keyframe, so those cannot be cut.
   bool free_to_cut =
       keyframe_after(recording, keyframe).id || database_claim(database, recording->number, error);
   Opening *opening = free_to_cut ? simulate_to(recording, keyframe, before - 1, threads) : NULL;

@@ -147,8 +147,8 @@ static void recorder_free(Recorder *recorder) {
   free(recorder);
 }
 
-// Ends the caller's transaction with the first opening, and starts the thread. Frees the recorder if it
-// fails.
+// Ends the caller's transaction with the first opening, and starts the thread.
+// Frees the recorder if it fails.
 static Recorder *start(Recorder *recorder, const Session *session, const char *reason, const char *losses,
                        Error *error) {
   queue_opening(recorder, session, reason, losses);

@@ -41,7 +41,8 @@ uint64_t starts_fingerprint(const World *world, const Blueprint *blueprint, cons
   uint64_t sum = 0;
   EACH(start, starts)
     if (start->field == field)
-      sum = (field->shape == SHAPE_SINGLE ? 0 : sum) + cell_fingerprint(&vocabulary, field, start->key, start->value);
+      sum = (field->shape == SHAPE_SINGLE ? 0 : sum) +
+            cell_fingerprint(&vocabulary, field, start->key, start->value);
   return sum;
 }
 

@@ -58,6 +58,8 @@ static bool replay_recording(const Invocation *invocation, Recording *recording,
   Tick tick = verifies || writes ? recording->last : recording->first;
   if (serves && (verifies || writes))
     return error_set(error, STATUS_BAD_INPUT, "--serve does not go with --verify, --dump or --png");
+  if (!serves && option_given(invocation, "listen"))
+    return error_set(error, STATUS_BAD_INPUT, "--listen goes with --serve");
   if (!option_tick(invocation, "at", &tick, error) || !recording_has_tick(recording, tick, error))
     return false;
   if (serves)

@@ -65,8 +65,8 @@ static int64_t skip_ahead(const Search *search, Tick tick) {
   return tick;
 }
 
-// Stops only between ticks, so it may find more than the limit. Moves `tick` to the first that it did not
-// read.
+// Stops only between ticks, so it may find more than the limit.
+// Moves `tick` to the first that it did not read.
 static bool search_stretch(Search *search, int64_t *tick, Error *error) {
   Replay *replay = search->replay;
   Tick end = stretch_end(replay->recording, (Tick)*tick, search->query->to);

@@ -178,7 +178,8 @@ static bool open_handle(Database *database, int flags, const char *parameters) {
     buffer_format(&uri, strchr("%?#", *letter) ? "%%%02X" : "%c", *letter);
   buffer_add(&uri, parameters);
   sqlite3_close(database->handle);
-  int result = sqlite3_open_v2(uri.data, &database->handle, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+  int result =
+      sqlite3_open_v2(uri.data, &database->handle, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
   buffer_free(&uri);
   return check(database, result);
 }
@@ -200,7 +201,8 @@ static bool connect(Database *database, Access wanted) {
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
   // Until the file is known to be ours, closing must not change it.
-  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, file_size(log_path(database)) > 0, NULL);
+  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, file_size(log_path(database)) > 0,
+                    NULL);
   database_wait_for_locks(database, LOCK_WAIT_SECONDS);
   return true;
 }
@@ -230,13 +232,15 @@ static int64_t stored_format(Database *database) {
 }
 
 static void migrate(Database *database) {
-  database_execute(database, "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+  database_execute(database,
+                   "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
   database_begin(database);
   // Read again, as another program may have come first.
   for (int64_t format = stored_format(database); !failed(database) && format < FORMAT; format++)
     database_execute(database, (const char *)MIGRATIONS[format]);
   char stamp[100];
-  snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, FORMAT);
+  snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
+           FORMAT);
   database_execute(database, stamp);
   database_commit(database, &(Error){0});
 }
@@ -250,10 +254,11 @@ static bool prepare_file(Database *database, Access wanted) {
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
   if (format < FORMAT)
     migrate(database);
-  database_execute(database, wanted == ACCESS_READ
-                                 ? "PRAGMA query_only = ON"
-                                 : "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
-                                   "PRAGMA journal_size_limit = 4000000");
+  database_execute(database,
+                   wanted == ACCESS_READ
+                       ? "PRAGMA query_only = ON"
+                       : "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
+                         "PRAGMA journal_size_limit = 4000000");
   return !failed(database);
 }
 

@@ -32,8 +32,9 @@ static Cell strip_blob(const Strip *strip, Buffer *out) {
 void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash, const Strip *events,
                  const Strip *deltas) {
   Buffer blobs[2] = {0};
-  SQL(database, "INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)", sql_number(session), sql_number(last_tick),
-      sql_number((int64_t)hash), strip_blob(events, &blobs[0]), strip_blob(deltas, &blobs[1]));
+  SQL(database, "INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)", sql_number(session),
+      sql_number(last_tick), sql_number((int64_t)hash), strip_blob(events, &blobs[0]),
+      strip_blob(deltas, &blobs[1]));
   buffer_free(&blobs[0]);
   buffer_free(&blobs[1]);
 }
@@ -43,7 +44,8 @@ static void load_block(Track *track, Tick tick) {
   Row row = first_row(SQL(recording->database,
                           "SELECT last_tick, hash, CASE WHEN ? THEN events ELSE deltas END FROM blocks "
                           "WHERE session = ? AND last_tick >= ? ORDER BY last_tick LIMIT 1",
-                          sql_number(track->column == COLUMN_EVENTS), sql_number(recording->number), sql_number(tick)));
+                          sql_number(track->column == COLUMN_EVENTS), sql_number(recording->number),
+                          sql_number(tick)));
   track_rewind(track);
   track->unread = (int64_t)(row ? value_saturate(row[0].number) : recording->last) + 1;
   track->has_hash = row;
@@ -78,7 +80,8 @@ void track_free(Track *track) {
 
 bool events_decode(const void *data, size_t size, uint32_t language_count, Events *out, Error *error) {
   msgpack_unpacked packed;
-  bool decoded = unpack(data, size, &packed, error) && unpack_events(&packed.data, out, language_count, error);
+  bool decoded =
+      unpack(data, size, &packed, error) && unpack_events(&packed.data, out, language_count, error);
   msgpack_unpacked_destroy(&packed);
   return decoded;
 }

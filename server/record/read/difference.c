@@ -20,7 +20,8 @@ static void show_entity(Buffer *out, const Record *record) {
     buffer_add(out, "absent");
 }
 
-static bool entity_differs(const State *recorded, const State *simulated, const Record *either, Difference *out) {
+static bool entity_differs(const State *recorded, const State *simulated, const Record *either,
+                           Difference *out) {
   const Record *then = state_record(recorded, either->id);
   const Record *now = state_record(simulated, either->id);
   clear(out);
@@ -72,7 +73,8 @@ static void show_event(Buffer *out, const Frame *frame, uint32_t index) {
 }
 
 bool events_differ(const Frame *recorded, const Frame *simulated, Difference *out) {
-  for (uint32_t index = 0; index < GREATER(recorded->events->all.count, simulated->events->all.count); index++) {
+  for (uint32_t index = 0; index < GREATER(recorded->events->all.count, simulated->events->all.count);
+       index++) {
     clear(out);
     show_event(&out->recorded, recorded, index);
     show_event(&out->simulated, simulated, index);

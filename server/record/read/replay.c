@@ -84,7 +84,8 @@ bool replay_skip(Replay *replay, Error *error) {
 bool replay_read_events(Replay *replay, Error *error) {
   Database *database = replay->recording->database;
   msgpack_object_bin bytes = track_at(&replay->event_track, replay->frame.tick);
-  if (bytes.size && !events_decode(bytes.ptr, bytes.size, replay->state->texts.language_count, &replay->events, error))
+  if (bytes.size &&
+      !events_decode(bytes.ptr, bytes.size, replay->state->texts.language_count, &replay->events, error))
     database_damaged(database, "tick %d: %s", replay->frame.tick, error->message);
   return database_ok(database, error);
 }

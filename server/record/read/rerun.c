@@ -46,7 +46,8 @@ static bool fail_at_difference(Rerun *rerun, Error *error) {
   Difference *difference = &rerun->difference;
   difference->tick = GREATER(rerun->session->sim->tick, 0);
   drop_session(rerun);
-  return error_set(error, STATUS_NO, "at tick %d, %s is %.300s in the recording, but %.300s when simulated again",
+  return error_set(error, STATUS_NO,
+                   "at tick %d, %s is %.300s in the recording, but %.300s when simulated again",
                    difference->tick, buffer_string(&difference->field), buffer_string(&difference->recorded),
                    buffer_string(&difference->simulated));
 }
@@ -65,10 +66,12 @@ static bool check_events(Rerun *rerun, const Frame *frame, Error *error) {
   if (events->all.count)
     pack_events(&rerun->scratch, events->all.items, events->all.count, frame->state->texts.language_count);
   msgpack_object_bin bytes = track_at(&rerun->replay->event_track, frame->tick);
-  if (bytes.size == rerun->scratch.size && (!bytes.size || memcmp(bytes.ptr, rerun->scratch.data, bytes.size) == 0))
+  if (bytes.size == rerun->scratch.size &&
+      (!bytes.size || memcmp(bytes.ptr, rerun->scratch.data, bytes.size) == 0))
     return true;
   return replay_read_events(rerun->replay, error) &&
-         (!events_differ(&rerun->replay->frame, frame, &rerun->difference) || fail_at_difference(rerun, error));
+         (!events_differ(&rerun->replay->frame, frame, &rerun->difference) ||
+          fail_at_difference(rerun, error));
 }
 
 static bool start(Rerun *rerun, Keyframe keyframe, Error *error) {
@@ -93,15 +96,17 @@ static void read_commands(Rerun *rerun, Tick from) {
   arena_reset(arena);
   rerun->commands.count = rerun->command_ticks.count = rerun->next_command = 0;
   rerun->commands_end = LESSER((int64_t)from + TICKS_PER_READ, (int64_t)recording->last + 1);
-  Rows rows = SQL(recording->database,
-                  "SELECT tick, who, text, id, trusted FROM command_log WHERE session = ? AND tick >= ? AND tick < ? "
-                  "ORDER BY tick, position",
-                  sql_number(recording->number), sql_number(from), sql_number(rerun->commands_end));
+  Rows rows =
+      SQL(recording->database,
+          "SELECT tick, who, text, id, trusted FROM command_log WHERE session = ? AND tick >= ? AND tick < ? "
+          "ORDER BY tick, position",
+          sql_number(recording->number), sql_number(from), sql_number(rerun->commands_end));
   EACH(row, rows) {
     const Cell *cells = *row;
     ARRAY_PUSH(rerun->command_ticks, (Tick)cells[0].number);
-    ARRAY_PUSH(rerun->commands, (Command){arena_string(arena, cells[1].data), arena_string(arena, cells[2].data),
-                                          cells[3].number, cells[4].number != 0});
+    ARRAY_PUSH(rerun->commands,
+               (Command){arena_string(arena, cells[1].data), arena_string(arena, cells[2].data),
+                         cells[3].number, cells[4].number != 0});
   }
 }
 
@@ -110,7 +115,8 @@ bool rerun_step(Rerun *rerun, Error *error) {
   if (tick >= rerun->commands_end)
     read_commands(rerun, tick);
   uint32_t first = rerun->next_command;
-  while (rerun->next_command < rerun->commands.count && rerun->command_ticks.items[rerun->next_command] == tick)
+  while (rerun->next_command < rerun->commands.count &&
+         rerun->command_ticks.items[rerun->next_command] == tick)
     rerun->next_command++;
   uint32_t count = rerun->next_command - first;
   if (!replay_skip(rerun->replay, error))
@@ -121,7 +127,8 @@ bool rerun_step(Rerun *rerun, Error *error) {
 
 bool rerun_reach(Rerun *rerun, Keyframe from, Tick tick, Error *error) {
   const Sim *sim = rerun->session ? rerun->session->sim : NULL;
-  bool on_the_way = sim && rerun->world_segment == from.segment && sim->tick >= from.tick && sim->tick <= tick;
+  bool on_the_way =
+      sim && rerun->world_segment == from.segment && sim->tick >= from.tick && sim->tick <= tick;
   if (!on_the_way && !start(rerun, from, error))
     return false;
   for (Tick reached = rerun->replay->frame.tick; reached < tick; reached++)

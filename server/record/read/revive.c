@@ -5,7 +5,8 @@
 #include "server/session/reload.h"
 
 // Without simulating. Only a keyframe knows more than the state.
-static bool carry_recorded(Rerun *rerun, Keyframe keyframe, Tick tick, const World *world, Revival *out, Error *error) {
+static bool carry_recorded(Rerun *rerun, Keyframe keyframe, Tick tick, const World *world, Revival *out,
+                           Error *error) {
   const Recording *recording = rerun->recording;
   Replay *replay = rerun->replay;
   bool at_keyframe = keyframe.tick == tick;
@@ -31,7 +32,8 @@ static bool make_session(Rerun *rerun, Tick tick, const World *edited, Revival *
   bool same_world = rerun->world && (!edited || worlds_are_same(rerun->world, edited));
   const World *world = edited ? edited : rerun->world;
   if (!same_engine)
-    buffer_format(&out->losses, "plans are made anew: the session was recorded by engine %lld, and this is engine %d\n",
+    buffer_format(&out->losses,
+                  "plans are made anew: the session was recorded by engine %lld, and this is engine %d\n",
                   (long long)keyframe.engine, ENGINE_VERSION);
   if (keyframe.tick == tick && !(same_engine && same_world))
     return carry_recorded(rerun, keyframe, tick, world, out, error);
@@ -50,7 +52,8 @@ static bool make_session(Rerun *rerun, Tick tick, const World *edited, Revival *
   return out->session;
 }
 
-bool revive(const Recording *recording, Tick tick, World *edited, uint32_t threads, Revival *out, Error *error) {
+bool revive(const Recording *recording, Tick tick, World *edited, uint32_t threads, Revival *out,
+            Error *error) {
   *out = (Revival){0};
   Rerun *rerun = rerun_new(recording, threads);
   bool made = make_session(rerun, tick, edited, out, error);

@@ -13,7 +13,8 @@ typedef struct Revival {
 } Revival;
 
 // The state is always the recorded one. `edited` may be NULL, and is taken over even if this fails.
-bool revive(const Recording *recording, Tick tick, World *edited, uint32_t threads, Revival *out, Error *error);
+bool revive(const Recording *recording, Tick tick, World *edited, uint32_t threads, Revival *out,
+            Error *error);
 // Writes its losses, safe for a terminal. `out` may be NULL.
 void revival_report(const Revival *revival, FILE *out);
 void revival_free(Revival *revival);

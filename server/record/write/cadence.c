@@ -10,6 +10,8 @@ enum {
   CHANGES_PER_ENTITY = 25,
   TIME_PER_TIME_SAVING = 50,
   SAVING_PER_TICK = 300, // microseconds; so a save that makes its tick late comes in under 1% of ticks
+  // What a host spends on waking up is not spent again in simulating, and must not fill an idle file.
+  IDLE_TICK_MICROSECONDS = 40,
   // Reading the clock costs more than an idle tick.
   TICKS_PER_LOOK = 64,
   CHANGES_WORTH_A_LOOK = 16,
@@ -40,6 +42,7 @@ bool cadence_tick(Cadence *cadence, const Sim *sim) {
   uint64_t entities = state_count(state, state->schema->kinds.items[ROOT_KIND]);
   cadence->ticks++;
   cadence->changes += state->changes.count;
+  cadence->due += state->changes.count ? 0 : IDLE_TICK_MICROSECONDS;
   if (cadence->ticks >= MOST_TICKS ||
       cadence->changes >= GREATER(MOST_CHANGES, CHANGES_PER_ENTITY * entities))
     return true;
