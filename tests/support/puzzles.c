@@ -5,8 +5,9 @@
 // A grammar: in a production, `$` and a letter stand for any production of that letter.
 typedef struct Production {
   char letter;
-  char requires; // `p` or `k` for a parameter of the action, `f` for anything beyond plain bools, `r` for
-                 // removals
+  // `p` or `k` for a parameter of the action, `f` for anything beyond plain bools, `r` for a removal, `s`
+  // for a spawn.
+  char requires;
   const char *text;
 } Production;
 
