@@ -3,7 +3,7 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
+
 #include <unistd.h>
 
 #include "proto/base/program.h"
@@ -11,6 +11,7 @@
 #include "server/load/load.h"
 #include "server/sim/aggregates.h"
 #include "tests/bench/plan/gpgoap.h"
+#include "tests/support/machine.h"
 #include "tests/support/problems.h"
 #include "tests/support/worlds.h"
 
@@ -27,9 +28,7 @@ typedef struct Trial {
 } Trial;
 
 static double processor_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+  return 1000 * clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
 // For one call, in the fastest of several batches.

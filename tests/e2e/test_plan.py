@@ -365,6 +365,30 @@ def test_an_estimate_steers_shallow():
     assert steps(plan(path)) == ["left"] * 4
 
 
+def town(streets, bakery):
+    """A ring of streets with one bakery. Ann lives in the first."""
+    actions = {
+        "walk": "with: {to: place}, needs: to in at.exits, effects: at = to",
+        "buy": "needs: at.loaves > 0, effects: [at.loaves -= 1, bread += 1]",
+    }
+    rest = "kinds: {place: {fields: {exits: set of place, loaves: int}}}\nentities:\n"
+    for n in range(streets):
+        exits = f"s{(n + 1) % streets}, s{(n - 1) % streets}"
+        rest += f"  s{n}: {{kind: place, exits: [{exits}], loaves: {int(n == bakery)}}}\n"
+    return world("bread: int", actions, "want: bread > 0", "at: s0", rest)
+
+
+def test_an_errand_nearby_takes_the_same_work_in_a_town_of_any_size():
+    small, large = (plan(town(streets, 3)) for streets in (1000, 20000))
+    assert steps(large) == ["walk s1", "walk s2", "walk s3", "buy"]
+    assert small["work"] == large["work"] < 5000
+
+
+@pytest.mark.parametrize("search", COMPLETE_SEARCHES)
+def test_an_errand_across_town_is_planned_too(search):
+    assert plan(town(1000, 400), "--search", search)["cost"] == 401
+
+
 def test_too_many_possible_steps_are_refused():
     actions = {"tie": "with: {a: knot, b: knot, c: knot}, effects: tied += 1"}
     path = world(

@@ -1,8 +1,9 @@
 // Grounds just the steps of a plan, and goes through them from the present.
 #include "server/ai/plan/explain.h"
 
-// How many steps may be gone through in looking for needless ones, and in finding all steps' purposes.
-enum { SKIPPING_EFFORT = 20 * 1000, PURPOSE_EFFORT = 10 * 1000 * 1000 };
+// How many steps and operations may be gone through in looking for needless ones, and in finding all steps'
+// purposes.
+enum { SKIPPING_EFFORT = 50 * 1000, PURPOSE_EFFORT = 40 * 1000 * 1000 };
 
 // Sets `values` to the present.
 static void rewind_values(Planner *planner) {
@@ -12,12 +13,13 @@ static void rewind_values(Planner *planner) {
     planner->values.items[i] = grounder->variables.items[i].present;
 }
 
-static Valuation valuation_now(const Planner *planner) {
-  return (Valuation){planner->grounder.terms.all.items, planner->values.items, NULL};
+static Valuation valuation_now(Planner *planner) {
+  return (Valuation){planner->grounder.terms.all.items, planner->values.items, NULL,
+                     &planner->grounder.effort};
 }
 
 // NULL if all hold.
-static const Need *first_failing(const Planner *planner, Range needs) {
+static const Need *first_failing(Planner *planner, Range needs) {
   Valuation now = valuation_now(planner);
   for (uint32_t i = needs.first; i < needs.first + needs.count; i++)
     if (!term_value(&now, planner->grounder.needs.items[i].term))
@@ -99,7 +101,7 @@ PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, 
   if (!planner_ground(planner, request, GROUND_STEPS, steps, reads))
     return check;
   int64_t least = DEAD_END;
-  uint64_t end = planner->grounder.effort + steps.count + SKIPPING_EFFORT;
+  uint64_t end = 2 * planner->grounder.effort + SKIPPING_EFFORT;
   for (uint32_t skip = 0; skip <= steps.count; skip++) {
     if (planner->grounder.effort > end)
       skip = steps.count;

@@ -2,6 +2,8 @@
 
 // The fraction of its work that a search has for finding a plan with only the nearest.
 enum { NARROW_SHARE = 25 };
+// Where a parameter ranges over more entities than this, plans are first sought in vicinities of these sizes.
+enum { LARGE_KIND = 400, FIRST_VICINITY = 32, LAST_VICINITY = 512, VICINITY_GROWTH = 4 };
 
 Planner *planner_new(const Domain *domain) {
   Planner *planner = NEW(Planner);
@@ -148,8 +150,8 @@ static PlanResult attempt(Planner *planner, const PlanRequest *request, uint64_t
 
 // Plans make do with the one nearest if they can. That is found out at once, while the world can still be
 // asked for more.
-PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads) {
-  const Task *task = planner_task(planner, request);
+static PlanResult plan_anywhere(Planner *planner, const PlanRequest *request, const Task *task,
+                                uint64_t allowance, Reads *reads) {
   planner_pose(planner, request, task);
   bool is_final;
   if (!task->changes_nearest || request->search == SEARCH_SHALLOW)
@@ -162,6 +164,51 @@ PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t all
   PlanResult wide = attempt(planner, request, allowance - LESSER(allowance, narrow.work), reads, &is_final);
   wide.work += narrow.work;
   return wide;
+}
+
+static uint32_t largest_parameter_kind(const PlanRequest *request) {
+  const State *state = request->sim->state;
+  const Record *actor = state_record(state, request->actor);
+  uint32_t largest = 0;
+  EACH(action, sim_traits(request->sim, actor)->actions)
+    EACH(parameter, (*action)->is.parameters)
+      if (parameter->type.base == TYPE_ENTITY && !parameter->nearest)
+        largest = GREATER(largest, state_count(state, parameter->type.kind));
+  return largest;
+}
+
+// Finds a plan that keeps to the actor's vicinity at once, or none.
+static PlanResult plan_nearby(Planner *planner, const PlanRequest *request) {
+  uint32_t largest = request->search == SEARCH_OPTIMAL ? 0 : largest_parameter_kind(request);
+  PlanRequest brief = *request;
+  brief.limit = GREATER(request_limit(request) / (request->search == SEARCH_SHALLOW ? 4 : NARROW_SHARE), 1);
+  PlanResult result = {.status = PLAN_IMPOSSIBLE};
+  for (uint32_t size = FIRST_VICINITY;
+       largest > LARGE_KIND && size <= LESSER(LAST_VICINITY, largest / 2) && result.status == PLAN_IMPOSSIBLE;
+       size *= VICINITY_GROWTH) {
+    uint64_t spent = result.work + size;
+    survey_find_vicinity(&planner->survey, request, size);
+    planner_pose(planner, &brief, planner_present_task(planner, request, GROUND_LOCAL));
+    Search *search = planner->search;
+    result = result_of(planner, search, search_run(search, UINT64_MAX), &planner->survey.symbols);
+    result.work = spent + work_of_posing(search->task) + search->work;
+    result.optimal = result.status == PLAN_FOUND && !result.cost && result.optimal;
+  }
+  return result;
+}
+
+PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads) {
+  const Task *task = planner_general_task(planner, request);
+  if (!task->refusal)
+    return plan_anywhere(planner, request, task, allowance, reads);
+  PlanResult nearby = plan_nearby(planner, request);
+  if (nearby.status == PLAN_FOUND)
+    return nearby;
+  task = planner_present_task(planner, request, GROUND_PRESENT);
+  PlanResult result =
+      plan_anywhere(planner, request, task, allowance - LESSER(allowance, nearby.work), reads);
+  result.work += nearby.work;
+  return result;
 }
 
 PlanResult plan_continue(Planner *planner, Search *search, uint64_t allowance) {

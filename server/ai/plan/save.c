@@ -62,7 +62,8 @@ static Task *restore_task(Planner *planner, const Packed *saved, uint64_t limit)
   Survey *survey = &planner->survey;
   uint64_t goal = number_at(saved, SAVED_GOAL);
   uint64_t breadth = number_at(saved, SAVED_BREADTH);
-  if (goal >= world->goals.count || breadth > GROUND_WIDE || !restore_symbols(survey, world->schema, saved))
+  if (goal >= world->goals.count || breadth > GROUND_WIDE || breadth == GROUND_LOCAL ||
+      !restore_symbols(survey, world->schema, saved))
     return NULL;
   const Packed *answers = packed_item(saved, SAVED_ANSWERS);
   planner->values.count = 0;

@@ -25,7 +25,8 @@ bool planner_ground(Planner *planner, const PlanRequest *request, Breadth breadt
 bool planner_ground_surveyed(Planner *planner, const Goal *goal, Breadth breadth, uint64_t limit);
 // The task for a request, with the survey as it stands after asking its questions. The planner owns it.
 Task *planner_task(Planner *planner, const PlanRequest *request);
-// Likewise, but one that is made for the present.
+// Likewise, but a general one though it be refused, or one that is made for the present.
+Task *planner_general_task(Planner *planner, const PlanRequest *request);
 Task *planner_present_task(Planner *planner, const PlanRequest *request, Breadth breadth);
 // Takes a task that one of those gave out of the planner's hands.
 void planner_release(Planner *planner, const Task *task);

@@ -66,7 +66,7 @@ static Task *make_task(Planner *planner, const PlanRequest *request, Breadth bre
   return task_new(&planner->grounder, planner->relaxer);
 }
 
-static Task *general_task(Planner *planner, const PlanRequest *request) {
+Task *planner_general_task(Planner *planner, const PlanRequest *request) {
   Shelf *shelf = &planner->shelves[request->goal->is.index];
   survey_begin(&planner->survey, request, NULL);
   Task *task = find_on_shelf(shelf, &planner->survey);
@@ -85,12 +85,12 @@ Task *planner_present_task(Planner *planner, const PlanRequest *request, Breadth
 }
 
 Task *planner_task(Planner *planner, const PlanRequest *request) {
-  Task *task = general_task(planner, request);
+  Task *task = planner_general_task(planner, request);
   return task->refusal ? planner_present_task(planner, request, GROUND_PRESENT) : task;
 }
 
 void plan_prepare(Planner *planner, const PlanRequest *request) {
-  const Task *task = general_task(planner, request);
+  const Task *task = planner_general_task(planner, request);
   if (task->refusal)
     return;
   planner_pose(planner, request, task);

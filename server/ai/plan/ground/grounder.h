@@ -8,7 +8,9 @@ typedef enum Breadth {
   GROUND_GENERAL,
   // For the present: all that this actor cannot change is folded in.
   GROUND_PRESENT,
-  // The same, with the next nearest standing in for a `nearest` that is used up.
+  // The same, with parameters of large kinds taking only what is in the vicinity.
+  GROUND_LOCAL,
+  // As for the present, with the next nearest standing in for a `nearest` that is used up.
   GROUND_WIDE,
   // As for the present, without the short cuts that would hide why a step is out of the question.
   GROUND_THOROUGH,

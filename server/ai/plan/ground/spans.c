@@ -246,6 +246,14 @@ static const Span *find_parameter_span(Grounder *grounder, const Action *action,
     push_nearest(grounder, parameter, &(Binding){1U << SELF, {ACTOR_SYMBOL}});
     return closed_span(grounder, first);
   }
+  Question members = {ASK_MEMBERS, TYPE_ENTITY, .kind = parameter->type.kind};
+  if (grounder->breadth == GROUND_LOCAL && !parameter->nearest &&
+      !ask_list(grounder, members, true, &(Range){0})) {
+    members.ask = ASK_NEARBY;
+    push_list(grounder, members, true);
+    push_unborn(grounder, members.kind);
+    return closed_span(grounder, first);
+  }
   if (parameter->nearest || grounder->removers.count || may_be_unborn(grounder, parameter->type.kind))
     return open_span(grounder, parameter->type);
   return sifted_span(grounder, action, index + 1, parameter->type);

@@ -26,6 +26,7 @@ void survey_free(Survey *survey) {
   ARRAY_FREE(survey->symbols);
   ARRAY_FREE(survey->answers);
   ARRAY_FREE(survey->assumed);
+  ARRAY_FREE(survey->vicinity);
   map_free(&survey->by_entity);
 }
 
@@ -171,6 +172,16 @@ static void list_near(Survey *survey, const Question *question) {
   }
 }
 
+static void list_nearby(Survey *survey, const Kind *kind) {
+  uint32_t count = survey->answers.count;
+  answer(survey, 0);
+  EACH(entity, survey->vicinity)
+    if (kind_is(state_record(survey->request->sim->state, *entity)->kind, kind)) {
+      answer(survey, survey_symbol(survey, *entity));
+      survey->answers.items[count]++;
+    }
+}
+
 static void list_world(Survey *survey, const Question *question) {
   const Sim *sim = survey->request->sim;
   Entity about = entity_of(survey, question->about);
@@ -218,6 +229,8 @@ uint32_t survey_ask(Survey *survey, const Question *question) {
   uint32_t start = survey->answers.count;
   if (!survey->request)
     recall_answer(survey, question);
+  else if (question->ask == ASK_NEARBY)
+    list_nearby(survey, question->kind);
   else if (question->ask == ASK_NEAR)
     list_near(survey, question);
   else if (question->ask >= ASK_MEMBERS)

@@ -39,6 +39,7 @@ typedef enum Ask {
   // These give a count and that many values, or TOO_MANY if there are more than `key`.
   ASK_MEMBERS,
   ASK_NEAR,    // like ASK_NEAREST, with those that come next: never TOO_MANY
+  ASK_NEARBY,  // the members in the vicinity: never TOO_MANY
   ASK_KEYS,    // of a field of `about`
   ASK_HOLDERS, // those whose field is or holds `about`
 } Ask;
@@ -69,6 +70,7 @@ typedef struct Survey {
   Symbols symbols; // [0] is none
   Map by_entity;   // those after the first few
   Values answers;
+  Entities vicinity;
   Writes assumed; // by `counts_on`
   LIST(const Value) recorded;
   bool damaged; // what was recorded does not fit the questions
@@ -76,6 +78,8 @@ typedef struct Survey {
 
 void survey_begin(Survey *survey, const PlanRequest *request, Reads *reads);
 void survey_free(Survey *survey);
+// Makes the vicinity that many entities: those with the fewest references between them and the actor.
+void survey_find_vicinity(Survey *survey, const PlanRequest *request, uint32_t size);
 // NONE for an entity that is gone.
 Value survey_symbol(Survey *survey, Entity entity);
 // For a question with one answer, which is not kept.

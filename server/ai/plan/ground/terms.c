@@ -234,6 +234,7 @@ void term_each_variable(const Term *terms, TermId id, Direction direction, Varia
 }
 
 Value term_compute(const Valuation *valuation, const Term *term) {
+  ++*valuation->operations;
   Value a = term_value(valuation, term->a);
   switch (term->op) {
   case EXPR_AND:

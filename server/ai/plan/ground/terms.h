@@ -53,10 +53,13 @@ typedef void VariableVisitor(void *context, uint32_t variable, Direction directi
 void term_each_variable(const Term *terms, TermId id, Direction direction, VariableVisitor *visit,
                         void *context);
 
+enum { OPERATIONS_PER_UNIT = 6 }; // of work
+
 typedef struct Valuation {
   const Term *terms;
   const Value *values;   // by variable
   const uint64_t *state; // if any are packed
+  uint64_t *operations;  // counts those that are worked out
 } Valuation;
 
 Value term_compute(const Valuation *valuation, const Term *term);

@@ -184,6 +184,22 @@ static TermId sight(Grounder *grounder, Binding *binding, const Expr *expr) {
   return both(grounder, in_view, term_not(&grounder->terms, builtin_term(grounder, seen, FIELD_HIDDEN)));
 }
 
+// `at.loaves > 0` becomes a case for each place, so that estimates see where to go.
+static TermId compare(Grounder *grounder, Operator op, TermId a, TermId b) {
+  Term left = *term_at(grounder, a);
+  Term right = *term_at(grounder, b);
+  bool splits_left = left.op == EXPR_IF && right.op != EXPR_IF;
+  if ((!splits_left && (right.op != EXPR_IF || left.op == EXPR_IF)) || !spend(grounder, 2))
+    return term_apply(&grounder->terms, op, a, b);
+  Term split = splits_left ? left : right;
+  TermId then = compare(grounder, op, splits_left ? split.b : a, splits_left ? b : split.b);
+  TermId otherwise = compare(grounder, op, splits_left ? split.c : a, splits_left ? b : split.c);
+  TermId of_zero =
+      term_apply(&grounder->terms, op, splits_left ? TERM_FALSE : a, splits_left ? b : TERM_FALSE);
+  return (split.value && of_zero == TERM_FALSE ? term_case : term_if)(&grounder->terms, split.a, then,
+                                                                      otherwise);
+}
+
 static TermId translate_pure(Grounder *grounder, Binding *binding, const Expr *expr) {
   TermId a = translate(grounder, binding, expr->a);
   if ((expr->op == EXPR_AND && a == TERM_FALSE) || (expr->op == EXPR_OR && a == TERM_TRUE))
@@ -193,6 +209,8 @@ static TermId translate_pure(Grounder *grounder, Binding *binding, const Expr *e
     return equal(grounder, a, b);
   if (expr->op == EXPR_NOT_EQUAL)
     return term_not(&grounder->terms, equal(grounder, a, b));
+  if (expr->op >= EXPR_LESS && expr->op <= EXPR_GREATER_EQUAL)
+    return compare(grounder, expr->op, a, b);
   return term_apply(&grounder->terms, expr->op, a, b);
 }
 

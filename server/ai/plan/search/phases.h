@@ -5,12 +5,18 @@
 // Memory for so many is there from the start.
 enum { FEW_NODES = 128 };
 
-static inline Valuation valuation_of(const Search *search, const uint64_t *state) {
-  return (Valuation){search->task->terms, search->values.items, state};
+static inline Valuation valuation_of(Search *search, const uint64_t *state) {
+  return (Valuation){search->task->terms, search->values.items, state, &search->operations};
 }
 
-static inline bool must_pause(const Search *search) {
-  return search->work >= search->pause || search->nodes.all.count >= MAX_NODES;
+static inline uint64_t work_so_far(Search *search) {
+  search->work += search->operations / OPERATIONS_PER_UNIT;
+  search->operations %= OPERATIONS_PER_UNIT;
+  return search->work;
+}
+
+static inline bool must_pause(Search *search) {
+  return work_so_far(search) >= search->pause || search->nodes.all.count >= MAX_NODES;
 }
 
 // No step but the last may make `while` false.

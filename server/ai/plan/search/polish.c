@@ -73,7 +73,7 @@ static void drop_needless_steps(Polisher *polisher, bool mends) {
   const Task *task = search->task;
   memcpy(polisher->states[0], search->start.items, task->width * sizeof(uint64_t));
   int64_t spent = 0;
-  for (uint32_t step = 0; step < search->plan.count && search->work < polisher->end;) {
+  for (uint32_t step = 0; step < search->plan.count && work_so_far(search) < polisher->end;) {
     int64_t rest = try_without(polisher, step, search->cost - spent, mends);
     if (rest != DEAD_END) {
       memcpy(search->plan.items + step, polisher->kept.items, polisher->kept.count * sizeof(uint32_t));

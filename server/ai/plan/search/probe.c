@@ -6,13 +6,14 @@
 #include "server/ai/plan/search/phases.h"
 #include "server/ai/plan/search/sketch.h"
 
-enum { MOST_REPEATS = 4096 };
+enum { MOST_REPEATS = 4096, LONGEST_PROBE_SHARE = 64 };
 
 // A fact that steps of the rough plan need.
 typedef struct Reliance {
   uint32_t mark; // the rest counts only if this is the probe's
   uint32_t needers;
   uint32_t givers;
+  uint32_t rehearsal; // the latest in which it was looked at
   bool holds;
 } Reliance;
 
@@ -32,9 +33,10 @@ struct Probe {
   Moves pending; // rules
   Moves changed; // the facts that the step at hand would turn
   uint32_t mark;
+  uint32_t rehearsal;
   uint32_t node;
-
   uint64_t touched;
+  uint64_t end; // of the work that it may do, since it cannot pause
 };
 
 void probe_begin(Search *search) {
@@ -69,7 +71,7 @@ static void rely_on_needs(Search *search, const Inference *rule) {
       reliance->needers++;
       continue;
     }
-    *reliance = (Reliance){probe->mark, 1, 0, !search->sketch->costs[links[i]]};
+    *reliance = (Reliance){probe->mark, 1, 0, 0, !search->sketch->costs[links[i]]};
     Range triggers = relaxed->facts.items[links[i]].triggers;
     for (uint32_t j = triggers.first; j < triggers.first + triggers.count; j++) {
       ARRAY_PUSH(probe->watches, (Watch){links[i], probe->first_watch[links[j]]});
@@ -94,6 +96,8 @@ static void take_over_bill(Search *search) {
   Probe *probe = search->probe;
   const Inference *rules = search->task->relaxed.rules.items;
   probe->mark++;
+  probe->rehearsal = 0;
+  probe->end = search->work + search->limit / LONGEST_PROBE_SHARE;
   probe->watches.count = probe->pending.count = 0;
   memset(probe->first_watch, NO_INDEX, probe->trigger_count * sizeof(int32_t));
   rely_on_needs(search, &rules[GOAL_RULE]);
@@ -122,9 +126,11 @@ static Harm note_turns(Search *search, uint32_t trigger, const Valuation *after)
   Harm harm = HARMLESS;
   for (int32_t at = probe->first_watch[trigger]; at != NO_INDEX; at = probe->watches.items[at].next) {
     uint32_t fact = probe->watches.items[at].fact;
-    const Reliance *reliance = &probe->reliances[fact];
+    Reliance *reliance = &probe->reliances[fact];
     probe->touched++;
-    if ((term_value(after, facts[fact].term) != 0) == reliance->holds)
+    bool is_repeat = reliance->rehearsal == probe->rehearsal;
+    reliance->rehearsal = probe->rehearsal;
+    if (is_repeat || (term_value(after, facts[fact].term) != 0) == reliance->holds)
       continue;
     ARRAY_PUSH(probe->changed, fact << 1 | !reliance->holds);
     if (reliance->holds && reliance->needers && !facts[fact].supply)
@@ -144,7 +150,8 @@ static Harm rehearse(Search *search, const Inference *rule) {
   task_apply(task, move, &before, nodes_draft(&search->nodes));
   Harm worst = HARMLESS;
   probe->changed.count = 0;
-  probe->touched += 4 + move->all_updates.count;
+  probe->rehearsal++;
+  probe->touched += task->width / 4 + 4 + move->all_updates.count;
   count_needs(search, rule, (uint32_t)-1);
   for (uint32_t i = 0; i < move->all_updates.count; i++) {
     const Update *update = &task->updates[move->all_updates.first + i];
@@ -189,7 +196,8 @@ static bool take(Search *search, uint32_t position) {
       probe->reliances[*change >> 1].holds = *change & 1;
     probe->node = node_reached(search, probe->node, move);
     Valuation now = valuation_of(search, nodes_state(&search->nodes, probe->node));
-    goes_on = may_go_on(search, &now) && !test_holds(&search->task->want, &now);
+    goes_on = may_go_on(search, &now) && !test_holds(&search->task->want, &now) &&
+              work_so_far(search) + probe->touched / 8 < probe->end;
     search->sketch->times[move] -= rule->gain != NO_INDEX && search->sketch->times[move] > 1;
     probe->touched += 16;
   }

@@ -53,7 +53,7 @@ void search_rewind(Search *search) {
                   : search->task->tiny            ? PHASE_BLIND
                                                   : PHASE_CHEAPEST;
   search->has_begun = search->optimal = false;
-  search->work = search->expanded = 0;
+  search->work = search->operations = search->expanded = 0;
   search->plan.count = search->nodes.all.count = 0;
   search->cost = 0;
 }
@@ -128,7 +128,7 @@ uint32_t facts_that_hold(Search *search, const Valuation *valuation, uint32_t *f
     facts[count] = *fact;
     count += term_value(valuation, task->relaxed.facts.items[*fact].term) != 0;
   }
-  search->work += task->bit_facts.count / 32 + task->term_facts.count / 4;
+  search->work += task->bit_facts.count / 32 + task->term_facts.count / 16;
   return count;
 }
 
@@ -180,6 +180,7 @@ PlanStatus search_run(Search *search, uint64_t pause) {
     return PLAN_TOO_HARD;
   for (;;) {
     PlanStatus status = run_phase(search, LESSER(pause, search->limit));
+    work_so_far(search);
     if (status != PLAN_UNFINISHED)
       return status;
     if (search->work >= search->limit || search->nodes.all.count >= MAX_NODES)

@@ -31,8 +31,9 @@ struct Search {
   SearchPhase phase;
   bool has_begun; // that phase
   uint64_t work;
-  uint64_t pause;     // the work at which to stop for now
-  uint64_t phase_end; // and that at which `auto` settles for a good plan
+  uint64_t operations; // in terms that were evaluated, and not yet counted as work
+  uint64_t pause;      // the work at which to stop for now
+  uint64_t phase_end;  // and that at which `auto` settles for a good plan
   uint64_t expanded;
   ARRAY(bool) is_barred;
   Moves settled; // the facts that hold in every state

@@ -108,7 +108,7 @@ static void descend(Dive *dive, uint32_t parent, uint32_t depth) {
   }
   if (!depth && dive->thorough_until != UINT64_MAX && is_choice_plain(dive))
     dive->thorough_until = 0;
-  for (uint32_t i = first; i < search->open.count && search->work < search->pause; i++) {
+  for (uint32_t i = first; i < search->open.count && work_so_far(search) < search->pause; i++) {
     uint32_t index = search->open.items[i].item;
     const Node *node = &search->nodes.all.items[index];
     if (node->parent == parent && !is_cut_off(dive, node))

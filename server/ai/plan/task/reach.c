@@ -39,7 +39,7 @@ const bool *relaxer_reach(Relaxer *relaxer) {
   Grounder *grounder = relaxer->grounder;
   for (uint32_t i = 0; i < grounder->variables.count; i++)
     relaxer->present.items[i] = grounder->variables.items[i].present;
-  Valuation now = {grounder->terms.all.items, relaxer->present.items, NULL};
+  Valuation now = {grounder->terms.all.items, relaxer->present.items, NULL, &relaxer->operations};
   relaxer->reached.count = 0;
   ARRAY_RESIZE(relaxer->reached, relaxed->facts.count);
   for (uint32_t fact = 0; fact < relaxed->facts.count; fact++)
@@ -55,7 +55,8 @@ const bool *relaxer_reach(Relaxer *relaxer) {
           reach(relaxer, relaxed->links.items[rule->gives.first + j]);
     }
   }
-  grounder->effort += relaxed->links.count / 16;
+  grounder->effort += relaxed->links.count / 16 + relaxer->operations / OPERATIONS_PER_UNIT;
+  relaxer->operations = 0;
   return relaxer->reached.items;
 }
 

@@ -168,7 +168,7 @@ static void reset(Relaxer *relaxer, Grounder *grounder) {
   relaxed->drains_by_move.count = relaxed->rules_by_move.count = 0;
   relaxed->has_supplies = relaxed->has_value_triggers = false;
   relaxer->fact_of_term.count = relaxer->supplies.count = relaxer->updates_of.count = 0;
-  relaxer->achievements.count = 0;
+  relaxer->operations = relaxer->achievements.count = 0;
   ARRAY_RESIZE(relaxer->supplies, 2 * grounder->variables.count);
   ARRAY_RESIZE(relaxer->present, grounder->variables.count);
   add_fact(relaxer, (Fact){FACT_TEST, .term = TERM_TRUE});

@@ -28,6 +28,7 @@ struct Relaxer {
   ARRAY(Range) achievements_of; // by move
   Indexes stack;
   Values present;
+  uint64_t operations; // in terms that were evaluated, and not yet charged
   ARRAY(bool) reached;
 };
 
