@@ -37,7 +37,7 @@ bool link_parse_address(const char *text, size_t length, Link *link, Error *erro
   const char *start = text + bracketed;
   const char *stop = memchr(start, bracketed ? ']' : ':', (size_t)(end - start));
   const char *rest = stop ? stop + bracketed : end;
-  if ((bracketed && !stop) ||
+  if ((bracketed && (!stop || !memchr(start, ':', (size_t)(stop - start)))) ||
       !copy_plain(link->address, sizeof link->address, start, (size_t)((stop ? stop : end) - start),
                   bracketed ? PLAIN_CHARACTERS ":%" : PLAIN_CHARACTERS))
     return error_set(error, STATUS_BAD_INPUT,
