@@ -115,6 +115,20 @@ static void a_goal_out_of_reach_waits_only_on_what_could_help(void **unused) {
   setting_free(&setting);
 }
 
+static void nor_does_it_wait_on_the_elevator_of_a_tall_tower(void **unused) {
+  (void)unused;
+  Setting setting = setting_new(problem_tall_tower(2, 1), "ada", "read_up", SEARCH_AUTO);
+  put(&setting, "card_1", "nowhere");
+  assert_int_equal(make_plan(&setting).status, PLAN_IMPOSSIBLE);
+  assert_true(has_read(&setting, "card_1", "at"));
+  assert_false(has_read(&setting, "lift", "doors"));
+  assert_false(has_read(&setting, "lift", "stop"));
+  assert_false(has_read(&setting, "lift", "requests"));
+  assert_false(has_read(&setting, "foyer_3", "button_lit"));
+  assert_false(has_read(&setting, "staff_100", "at"));
+  setting_free(&setting);
+}
+
 static void a_step_that_is_set_aside_is_not_used(void **unused) {
   (void)unused;
   Setting setting = setting_new(sample_world("tower"), "ada", "read_up", SEARCH_AUTO);
@@ -221,6 +235,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_check_finds_needless_and_broken_steps),
       cmocka_unit_test(a_goal_out_of_reach_waits_only_on_what_could_help),
+      cmocka_unit_test(nor_does_it_wait_on_the_elevator_of_a_tall_tower),
       cmocka_unit_test(a_step_that_is_set_aside_is_not_used),
       cmocka_unit_test(auto_gets_through_a_tall_tower_with_little_work),
       cmocka_unit_test(two_hands_carry_two_balls_a_trip),

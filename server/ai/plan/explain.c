@@ -251,6 +251,31 @@ static void mark_decisive(void *context, uint32_t variable, Direction direction)
   ((Grounder *)context)->variables.items[variable].is_decisive = true;
 }
 
+// Whether `variable = other` can come true by the variable's referring to what the other does now.
+static bool may_match(const Grounder *grounder, const Variable *variable, const Variable *other) {
+  return symbol_is(grounder, other->present, variable->question.field->type.kind);
+}
+
+static bool is_reference(const Grounder *grounder, TermId term) {
+  return term_at(grounder, term)->op == EXPR_VARIABLE &&
+         variable_of(grounder, term)->question.type == TYPE_ENTITY;
+}
+
+static void mark_test(Grounder *grounder, TermId id) {
+  const Term *test = term_at(grounder, id);
+  if (test->op != EXPR_EQUAL || !is_reference(grounder, test->a) || !is_reference(grounder, test->b)) {
+    term_each_variable(grounder->terms.all.items, id, UP, mark_decisive, grounder);
+    return;
+  }
+  // One that cannot match has to wait for the other to change first, and then all is looked at again.
+  Variable *a = variable_of(grounder, test->a);
+  Variable *b = variable_of(grounder, test->b);
+  bool by_a = may_match(grounder, a, b);
+  bool by_b = may_match(grounder, b, a);
+  a->is_decisive |= by_a || !by_b;
+  b->is_decisive |= by_b || !by_a;
+}
+
 // Marks the variables of the facts that are out of reach and that stand between the present and the goal.
 static void mark_obstacles(const Tracer *tracer) {
   Grounder *grounder = &tracer->planner->grounder;
@@ -262,7 +287,7 @@ static void mark_obstacles(const Tracer *tracer) {
   for (uint32_t at = 0, end = 1; at < end; at++) {
     const Fact *fact = &relaxed->facts.items[listed[at]];
     if (fact->type == FACT_TEST)
-      term_each_variable(grounder->terms.all.items, fact->term, UP, mark_decisive, grounder);
+      mark_test(grounder, fact->term);
     for (uint32_t i = fact->makers.first; i < fact->makers.first + fact->makers.count; i++) {
       Range needs = relaxed->rules.items[links[i]].needs;
       for (uint32_t j = needs.first; j < needs.first + needs.count; j++)
