@@ -4,7 +4,7 @@
 #include "server/sim/workers.h"
 
 // The budget is looked at between waves, whose sizes do not depend on the number of threads.
-enum { FIRST_WAVE = 8, LARGEST_WAVE = 256, PARTIES_PER_BATCH = 4 };
+enum { LEAST_WAVE = 8, WAVE_GROWTH = 16, PARTIES_PER_BATCH = 4 };
 
 typedef struct Request {
   uint64_t errand; // the same for a whole party
@@ -100,15 +100,17 @@ void routing_serve(Sim *sim, Moves *moves, int64_t *budget) {
   while (routing->parties.count && routing->finders.count < workers_count(sim->workers))
     ARRAY_PUSH(routing->finders, pathfinder_new(space->terrain));
   uint32_t served = 0;
-  for (uint32_t size = FIRST_WAVE; *budget > 0 && served < routing->parties.count;
-       size = LESSER(2 * size, LARGEST_WAVE)) {
-    uint32_t count = LESSER(size, routing->parties.count - served);
+  int64_t spent = 0;
+  while (*budget > spent && served < routing->parties.count) {
+    // As many as the rest of the budget is likely to cover, by what those so far have cost.
+    int64_t likely = LESSER(served * (*budget - spent) / (spent + 1), (int64_t)served * WAVE_GROWTH);
+    uint32_t count = (uint32_t)LESSER(GREATER(likely, LEAST_WAVE), routing->parties.count - served);
     routing->wave = routing->parties.items + served;
     workers_run(sim->workers, serve_party, sim, count, PARTIES_PER_BATCH);
-    for (uint32_t i = 0; i < count; i++) {
-      *budget -= routing->wave[i].work;
-      space->counts.tiles_searched += routing->wave[i].work;
-    }
+    for (uint32_t i = 0; i < count; i++)
+      spent += routing->wave[i].work;
     served += count;
   }
+  *budget -= spent;
+  space->counts.tiles_searched += (uint64_t)spent;
 }
