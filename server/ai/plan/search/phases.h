@@ -55,7 +55,7 @@ PlanStatus search_blindly(Search *search);
 PlanStatus search_cheapest(Search *search);
 PlanStatus search_greedily(Search *search);
 PlanStatus search_shallowly(Search *search);
-// Makes the plan cheaperby dropping steps.
+// Makes the plan cheaper by dropping steps.
 void polish_plan(Search *search);
 
 void blind_reserve(Search *search);
