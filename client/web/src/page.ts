@@ -12,7 +12,10 @@ import { stage } from "./stage/stage.js";
 
 export function sessionPage(client: Client): HTMLElement {
   const listeners: (() => void)[] = [];
-  const changed = () => listeners.forEach((listener) => listener());
+  // Before the first snapshot there is nothing to show, and the parts that pace themselves would then be late for it.
+  const changed = () => {
+    if (client.mirror.entities.size) listeners.forEach((listener) => listener());
+  };
   let selectedId: number | undefined;
   const app: App = {
     client,

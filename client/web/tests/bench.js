@@ -61,11 +61,7 @@ row(
 const crowd = await shop.open(
   (await shop.serve("serve", process.argv[2], "--db", "crowd.db", "--threads", 1)).web_host_url,
 );
-row(
-  "first screen of 10,000 NPCs, with their trees and sheep",
-  `${(await firstScreenMs(crowd)).toFixed(0)} ms`,
-  "",
-);
+row("first screen of villages with 10,000 entities", `${(await firstScreenMs(crowd)).toFixed(0)} ms`, "");
 row(
   "panning and zooming with all of them in view",
   `${(await framesPerSecond(crowd, 0)).toFixed(0)} frames/s`,

@@ -30,6 +30,7 @@ export function header(app: App, speech: Speech): HTMLElement {
     "snapshot",
     () => (document.title = (client.mirror.world?.fields.title as string | undefined) || "Troupe"),
   );
+  client.on("connection", update);
   app.onChange(update);
   update();
   return element(
