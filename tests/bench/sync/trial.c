@@ -9,7 +9,7 @@
 #include "tests/support/random.h"
 #include "tests/support/worlds.h"
 
-enum { SIDE = 256, WARM_TICKS = 10, TIMED_TICKS = 50, AHEAD = 8 };
+enum { SIDE = 256, WARM_TICKS = 30, TIMED_TICKS = 120, AHEAD = 8 };
 
 typedef enum Fate { FATE_STEPS = 1, FATE_HURT = 2 } Fate;
 
