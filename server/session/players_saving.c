@@ -61,8 +61,7 @@ static void restore_seat(Session *session, Seat *seat, const Packed *saved, Aren
     seat->waiting = (Waiting)waiting;
 }
 
-void players_restore(Session *session, const Packed *saved, bool same_world) {
-  (void)same_world;
+void players_restore(Session *session, const Packed *saved) {
   Arena arena = {0};
   for (uint32_t i = 0; i < packed_count(saved); i++) {
     const char *name = packed_string(packed_item(packed_item(saved, i), NAME), &arena);

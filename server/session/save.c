@@ -33,7 +33,7 @@ void session_restore_parts(Session *session, const Packed *parts, bool same_worl
   actions_restore(sim, packed_get(parts, "actions"), same_world);
   story_restore(sim, packed_get(parts, "story"), same_world);
   agents_restore(session->agents, packed_get(parts, "agents"), same_world);
-  players_restore(session, packed_get(parts, "players"), same_world);
+  players_restore(session, packed_get(parts, "players"));
   aggregates_restore(sim);
   state_settle(sim->state);
   events_clear(&sim->events);

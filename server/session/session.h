@@ -72,4 +72,4 @@ bool session_expect(const Session *session, const char *who, const char *conditi
 
 // Queued commands and languages, for a keyframe.
 void players_save(const Session *session, Buffer *out);
-void players_restore(Session *session, const Packed *saved, bool same_world);
+void players_restore(Session *session, const Packed *saved);

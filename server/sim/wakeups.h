@@ -17,7 +17,6 @@ typedef enum Channel {
   CHANNEL_AGGREGATE,
   CHANNEL_ACTIONS = CHANNEL_TICK + 16, // each part numbers its own from here
   CHANNEL_STORY = CHANNEL_TICK + 32,
-  CHANNEL_AGENTS = CHANNEL_TICK + 48,
   CHANNEL_SPACE = CHANNEL_TICK + 64,
 } Channel;
 

@@ -32,6 +32,21 @@ def hosts_plays_and_replays(prefix):
     call(program, "replay", "troupe.db", "--verify")
 
 
+def builds_against_the_library(prefix):
+    source = prefix / "share/troupe/examples/engine/engine.c"
+    (description,) = prefix.glob("**/troupe-client.pc")
+    call("cc", source, "-o", "engine", *call("pkg-config", "--cflags", "--libs", description).split())
+    Path("CMakeLists.txt").write_text(
+        f"""cmake_minimum_required(VERSION 3.22)
+        project(game C)
+        find_package(Troupe 0.1 REQUIRED)
+        add_executable(game {source})
+        target_link_libraries(game Troupe::client)"""
+    )
+    call("cmake", "-B", "game", f"-DCMAKE_PREFIX_PATH={prefix}")
+    call("cmake", "--build", "game")
+
+
 def test_cmake_install(tmp_path):
     prefix = tmp_path / "prefix"
     call("cmake", "--install", BUILD, "--prefix", prefix)
@@ -57,13 +72,7 @@ def test_the_debian_package(tmp_path):
     call("dpkg-deb", "--extract", package, "root")
     prefix = tmp_path / "root/usr"
     hosts_plays_and_replays(prefix)
-    for pattern in (
-        "include/troupe/client.h",
-        "**/libtroupe-client.so",
-        "**/pkgconfig/*.pc",
-        "**/cmake/Troupe/*",
-    ):
-        assert list(prefix.glob(pattern)), pattern
+    builds_against_the_library(prefix)
 
 
 @pytest.mark.skipif(not os.environ.get("TROUPE_SOAK"), reason="builds everything again")
