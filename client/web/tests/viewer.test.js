@@ -11,7 +11,7 @@ kinds:
   room: {}
   person: {fields: {mugs: int, memories: {secret: text}}}
 entities:
-  bar: {kind: room, title: the bar}
+  bar: {kind: room, title: the bar, description: Low beams.}
   mo: {kind: person, title: Mo, at: bar, memories: {secret: cellar key}}
 actions:
   drink: {by: person, effects: mugs += 1, takes: 1s, verbs: [drink], tell: $self has had $mugs.}
@@ -47,6 +47,7 @@ scenario("a player on a phone joins, acts and chooses by touch", async (shop) =>
     hasTouch: true,
     isMobile: true,
   });
+  await shows(page, ".story", "Low beams.");
   await page.getByRole("button", { name: "drink" }).tap();
   await shows(page, ".story", "ann has had 1.");
   await page.getByRole("button", { name: "talk to Mo" }).tap();

@@ -13,6 +13,7 @@ export class Story {
   private readonly lines = element("div", { role: "log", ariaLabel: "Story" });
   readonly view = element("div", "story", this.lines);
   private lastTick = 0;
+  private roomId?: number;
 
   constructor(private readonly app: App) {
     const { client } = app;
@@ -21,14 +22,28 @@ export class Story {
       for (const event of events.filter((event) => this.shows(event)).slice(-MOST_LINES_A_TICK))
         this.add(event.event, eventLine(event));
     });
+    client.on("tick", () => this.describeNewRoom());
     client.on("snapshot", () => {
       if (client.status.mode === "replay" && client.mirror.tick !== this.lastTick)
         this.lines.replaceChildren();
+      this.describeNewRoom();
     });
   }
 
   note(text: string, className: string): void {
     this.add(className, [text]);
+  }
+
+  private describeNewRoom(): void {
+    const { mirror } = this.app.client;
+    const room = mirror.you && mirror.holder(mirror.you);
+    if (room && room.id !== this.roomId)
+      this.add("room", [
+        element("b", {}, mirror.title(room)),
+        " ",
+        room.fields.description as string | undefined,
+      ]);
+    this.roomId = room?.id;
   }
 
   private shows(event: WorldEvent): boolean {

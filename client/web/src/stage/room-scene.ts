@@ -45,9 +45,13 @@ export class RoomScene implements Scene {
 
   update(): void {
     const { mirror } = this.app.client;
-    const rooms = this.rooms.list();
+    const known = this.rooms.list();
+    this.doors = this.rooms.doors(known);
+    // A player knows far more rooms by name than they can place.
+    const adjoining = new Set(this.doors.flat());
+    for (const room of known) if (room.fields.at) adjoining.add(room.fields.at as number);
+    const rooms = known.filter((room) => room.inSight || adjoining.has(room.id));
     const fixed = rooms.filter((room) => !room.fields.at).map(({ id }) => id);
-    this.doors = this.rooms.doors(rooms);
     const plan = `${fixed} ${this.doors}`;
     if (plan !== this.arrangedFor) this.places = arrange(fixed, this.doors, this.places);
     this.arrangedFor = plan;
