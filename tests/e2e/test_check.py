@@ -259,3 +259,8 @@ def keys_in(schema):
 def test_the_manual_names_every_key():
     manual = (ROOT / "docs" / "language.md").read_text()
     assert [key for key in keys_in(json.loads(SCHEMA.read_text())) if f"`{key}`" not in manual] == []
+
+
+def test_a_timeout_that_limits_nothing_is_pointed_out():
+    world = write_world("kinds: {p: {}}\nactions:\n  nap: {by: p, takes: 9s, timeout: 2s}")
+    assert ":3:36: warning: `timeout` limits only a wait" in troupe("check", world).stderr

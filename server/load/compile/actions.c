@@ -69,7 +69,11 @@ static void read_timing(Loader *loader, const Node *node, Action *action) {
   int special = takes ? word_index((const char *const[]){"dialogue", "host", NULL}, takes->text) : -1;
   action->takes = special < 0 ? TAKES_TIME : special == 0 ? TAKES_DIALOGUE : TAKES_HOST;
   action->duration = read_duration(loader, special < 0 ? takes : NULL, "1 tick");
-  action->timeout = read_duration(loader, node_get(node, "timeout"), "30s");
+  const Node *timeout = node_get(node, "timeout");
+  action->timeout = read_duration(loader, timeout, "30s");
+  if (timeout && action->takes != TAKES_HOST && !node_get(node, "expects") && !node_get(node, "together"))
+    report_warning(loader, timeout->place,
+                   "`timeout` limits only a wait: for `expects`, `together` or `takes: host`");
 }
 
 static void read_others(Loader *loader, const Node *node, Action *action) {

@@ -72,8 +72,8 @@ __attribute__((always_inline)) static inline bool sweep_next(Sweep *sweep) {
   for (;;) {
     while (sweep->next != sweep->end) {
       const Spot *spot = sweep->spot = sweep->next++;
-      if (!sweep->kind ||
-          (sweep->family & kind_bit(spot->kind) && kind_is(grid->schema->kinds.items[spot->kind], sweep->kind)))
+      if (!sweep->kind || (sweep->family & kind_bit(spot->kind) &&
+                           kind_is(grid->schema->kinds.items[spot->kind], sweep->kind)))
         return true;
     }
     if (++sweep->cell.x > sweep->cells.high.x)
