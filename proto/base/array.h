@@ -51,6 +51,19 @@
   ((array).capacity > 4096 && (array).count < (array).capacity / 4 ? ARRAY_FREE(array) \
                                                                    : (void)((array).count = 0))
 
+// Declares `rank` as the number of leading items for which `is_before` holds, by halving. That condition
+// reads `item`, a pointer to the one at hand, and must not hold for any after one for which it fails.
+#define ARRAY_RANK(rank, array, item, is_before)                      \
+  uint32_t rank = 0;                                                  \
+  for (uint32_t rank##_end = (array).count; rank < rank##_end;) {     \
+    uint32_t rank##_middle = (rank + rank##_end) / 2;                 \
+    __typeof__(*(array).items) *item = (array).items + rank##_middle; \
+    if (is_before)                                                    \
+      rank = rank##_middle + 1;                                       \
+    else                                                              \
+      rank##_end = rank##_middle;                                     \
+  }
+
 #define ARRAY_LAST(array) ((array).items[(array).count - 1])
 #define ARRAY_SORT(array, compare) \
   ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)

@@ -159,15 +159,8 @@ void state_remove(State *state, Entity entity) {
 }
 
 static uint32_t pairs_rank(const Pairs *pairs, Value key) {
-  uint32_t low = 0;
-  for (uint32_t high = pairs->count; low < high;) {
-    uint32_t middle = (low + high) / 2;
-    if (pairs->items[middle].key < key)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  ARRAY_RANK(before, *pairs, pair, pair->key < key);
+  return before;
 }
 
 Value pairs_get(const Pairs *pairs, Value key) {

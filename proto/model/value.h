@@ -46,16 +46,10 @@ static inline Value value_saturate(int64_t number) {
 
 // For entities in ascending order: how many are below this one.
 static inline uint32_t entities_rank(const Entities *sorted, Entity entity) {
-  uint32_t high = sorted->count;
-  uint32_t low = high && sorted->items[high - 1] < entity ? high : 0;
-  while (low < high) {
-    uint32_t middle = (low + high) / 2;
-    if (sorted->items[middle] < entity)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  if (sorted->count && ARRAY_LAST(*sorted) < entity)
+    return sorted->count;
+  ARRAY_RANK(below, *sorted, other, *other < entity);
+  return below;
 }
 
 // Sorts those from `first` on, and drops their repeats.

@@ -9,15 +9,8 @@ static uint32_t window_of(const Seat *seat) {
 
 // The place of the first ticket whose id is not below this one.
 static uint32_t ticket_rank(const Seat *seat, int64_t id) {
-  uint32_t low = 0;
-  for (uint32_t high = seat->tickets.count; low < high;) {
-    uint32_t middle = (low + high) / 2;
-    if (seat->tickets.items[middle].id < id)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  ARRAY_RANK(before, seat->tickets, ticket, ticket->id < id);
+  return before;
 }
 
 static Ticket *find_ticket(Seat *seat, int64_t id) {

@@ -30,16 +30,10 @@ ReferrerList referrers_of(const Sim *sim, Entity target) {
 }
 
 static uint32_t rank(ReferrerList list, Referrer referrer) {
-  uint32_t low = 0;
-  for (uint32_t high = list.count; low < high;) {
-    uint32_t middle = (low + high) / 2;
-    Referrer other = list.items[middle];
-    if (other.field < referrer.field || (other.field == referrer.field && other.entity < referrer.entity))
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  ARRAY_RANK(before, list, other,
+             other->field < referrer.field ||
+                 (other->field == referrer.field && other->entity < referrer.entity));
+  return before;
 }
 
 ReferrerList referrers_through(const Sim *sim, Entity target, const Field *field) {

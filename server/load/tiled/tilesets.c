@@ -33,15 +33,8 @@ static uint32_t unflipped(uint32_t gid) {
 }
 
 const Tileset *tileset_of(const Tiled *tiled, uint32_t gid) {
-  uint32_t low = 0;
-  for (uint32_t high = tiled->tilesets.count; low < high;) {
-    uint32_t middle = (low + high) / 2;
-    if (tiled->tilesets.items[middle].first_gid <= unflipped(gid))
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low && unflipped(gid) ? &tiled->tilesets.items[low - 1] : NULL;
+  ARRAY_RANK(begun, tiled->tilesets, tileset, tileset->first_gid <= unflipped(gid));
+  return begun && unflipped(gid) ? &tiled->tilesets.items[begun - 1] : NULL;
 }
 
 const json_t *tile_of(const Tileset *tileset, uint32_t gid) {

@@ -3,15 +3,8 @@
 #include "server/sim/referrers.h"
 
 static uint32_t view_rank(const Views *views, Entity player) {
-  uint32_t low = 0;
-  for (uint32_t high = views->count; low < high;) {
-    uint32_t middle = (low + high) / 2;
-    if (views->items[middle]->outlook.viewer < player)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  ARRAY_RANK(before, *views, view, (*view)->outlook.viewer < player);
+  return before;
 }
 
 // Every list is in the players' order, so that audiences seldom need sorting.

@@ -1,16 +1,8 @@
 #include "server/sim/story/notes.h"
 
 static uint32_t count_before(const Notes *notes, uint64_t heading) {
-  uint32_t low = 0;
-  uint32_t high = notes->count;
-  while (low < high) {
-    uint32_t middle = (low + high) / 2;
-    if (notes->items[middle].heading < heading)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  ARRAY_RANK(before, *notes, page, page->heading < heading);
+  return before;
 }
 
 static Page *find_page(const Notes *notes, uint64_t heading) {
