@@ -36,9 +36,9 @@ static TroupeEvent *begin_event(TroupeClient *client, const Packed *details) {
   const Packed *title = packed_get(details, "actor_title");
   TroupeEvent shown = {
       .name = string_of(packed_get(details, "event"), scratch),
-      .tick = tick ? value_saturate(packed_int(tick)) : client->status.tick,
+      .tick = tick ? packed_int32(tick) : client->status.tick,
       .actor = string_of(packed_get(details, "actor"), scratch),
-      .actor_id = value_saturate(packed_int(packed_get(details, "actor_id"))),
+      .actor_id = packed_int32(packed_get(details, "actor_id")),
       .text = string_of(packed_get(details, "text"), scratch),
       .ok = true,
   };

@@ -40,7 +40,7 @@ void watched_layer_ask(TroupeClient *client, int64_t now) {
 }
 
 static int32_t side(const Packed *rectangle, const char *name) {
-  return value_saturate(packed_int(packed_get(rectangle, name)));
+  return packed_int32(packed_get(rectangle, name));
 }
 
 void watched_layer_take(TroupeClient *client, int64_t question, const Packed *rectangle,
@@ -54,7 +54,7 @@ void watched_layer_take(TroupeClient *client, int64_t question, const Packed *re
   const Packed *values = packed_get(rectangle, "values");
   layer->values.count = 0;
   for (uint32_t i = 0; i < packed_count(values); i++)
-    ARRAY_PUSH(layer->values, value_saturate(packed_int(packed_item(values, i))));
+    ARRAY_PUSH(layer->values, packed_int32(packed_item(values, i)));
   if (refusal)
     troupe_watch_layer(client, NULL, layer->wanted);
   client_notify(client, TROUPE_LAYER, 0, !refusal, refusal);

@@ -8,7 +8,7 @@ static void refuse_message(TroupeClient *client, const char *cause) {
 }
 
 static int32_t tick_of(const Packed *number) {
-  return (int32_t)GREATER(value_saturate(packed_int(number)), 0);
+  return (int32_t)GREATER(packed_int32(number), 0);
 }
 
 static void reach_tick(TroupeClient *client, const Packed *tick) {
@@ -23,7 +23,7 @@ static void take_welcome(TroupeClient *client, const Packed *message) {
   Orders *orders = &client->orders;
   int64_t last = packed_int(packed_get(message, "last_command"));
   orders->last_wire_id = GREATER(orders->last_wire_id, LESSER(last, UINT32_MAX));
-  orders->window = (uint32_t)GREATER(value_saturate(packed_int(packed_get(message, "window"))), 1);
+  orders->window = (uint32_t)GREATER(packed_int32(packed_get(message, "window")), 1);
 }
 
 static void take_status(TroupeClient *client, const Packed *message) {
@@ -62,8 +62,8 @@ void client_forget_mirror(TroupeClient *client) {
 static void take_schema(TroupeClient *client, const Packed *message) {
   if (client->events_only) {
     const Packed *map = packed_get(packed_get(message, "schema"), "map");
-    client->terrain.width = value_saturate(packed_int(packed_get(map, "width")));
-    client->terrain.height = value_saturate(packed_int(packed_get(map, "height")));
+    client->terrain.width = packed_int32(packed_get(map, "width"));
+    client->terrain.height = packed_int32(packed_get(map, "height"));
     return;
   }
   Error error;
@@ -105,7 +105,7 @@ static void take_snapshot(TroupeClient *client, const Packed *message) {
     return;
   reach_tick(client, packed_get(message, "tick"));
   client->received_tick = client->status.tick;
-  client->status.self = value_saturate(packed_int(packed_get(message, "you")));
+  client->status.self = packed_int32(packed_get(message, "you"));
   if (!client_is_online(client)) {
     client->status.connection = TROUPE_ONLINE;
     client_notify(client, TROUPE_JOINED, 0, true, NULL);

@@ -2,6 +2,7 @@
 
 #include "proto/base/arena.h"
 #include "proto/base/unicode.h"
+#include "proto/model/value.h"
 
 static int write_to_buffer(void *out, const char *data, size_t size) {
   buffer_append(out, data, size);
@@ -111,6 +112,10 @@ int64_t packed_int(const Packed *packed) {
   return is(packed, MSGPACK_OBJECT_POSITIVE_INTEGER) || is(packed, MSGPACK_OBJECT_NEGATIVE_INTEGER)
              ? packed->via.i64
              : 0;
+}
+
+int32_t packed_int32(const Packed *packed) {
+  return value_saturate(packed_int(packed));
 }
 
 bool packed_bool(const Packed *packed) {

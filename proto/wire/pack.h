@@ -25,6 +25,7 @@ bool unpack(const void *data, size_t size, msgpack_unpacked *out, Error *error);
 
 // These take NULL or a value of another type, and give 0, false or NULL for it.
 int64_t packed_int(const Packed *packed);
+int32_t packed_int32(const Packed *packed); // saturates
 bool packed_bool(const Packed *packed);
 uint32_t packed_count(const Packed *array);
 const Packed *packed_item(const Packed *array, uint32_t index);

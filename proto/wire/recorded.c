@@ -56,7 +56,7 @@ bool pack_changes(StatePacker *packer, Buffer *out, const State *state) {
 bool unpack_state(const Packed *packed, State *state, Error *error) {
   Mirror mirror = {.state = state};
   bool applied = mirror_apply(&mirror, packed_item(packed, STATE_PATCH), error);
-  state->last_id = GREATER(state->last_id, value_saturate(packed_int(packed_item(packed, STATE_LAST_ID))));
+  state->last_id = GREATER(state->last_id, packed_int32(packed_item(packed, STATE_LAST_ID)));
   mirror.state = NULL;
   mirror_free(&mirror);
   return applied;
@@ -142,7 +142,7 @@ static bool read_tagged(const Packed *packed, Detail *detail, Arena *arena, uint
     return detail->strings != NULL;
   }
   detail->type = DETAIL_ENTITY;
-  detail->number = value_saturate(packed_int(packed_item(packed, 1)));
+  detail->number = packed_int32(packed_item(packed, 1));
   return tag == TAG_ENTITY;
 }
 
@@ -180,9 +180,9 @@ static bool read_event(const Packed *packed, Events *events, uint32_t language_c
   const Packed *packed_listeners = packed_item(packed, ITEM_LISTENERS);
   Entity *listeners = ARENA_ARRAY(&events->arena, Entity, packed_count(packed_listeners));
   for (uint32_t i = 0; i < packed_count(packed_listeners); i++)
-    listeners[i] = value_saturate(packed_int(packed_item(packed_listeners, i)));
+    listeners[i] = packed_int32(packed_item(packed_listeners, i));
   Event event = {.type = event_type_named(type),
-                 .actor = value_saturate(packed_int(packed_item(packed, ITEM_ACTOR))),
+                 .actor = packed_int32(packed_item(packed, ITEM_ACTOR)),
                  .for_spectators = packed_bool(packed_item(packed, ITEM_FOR_SPECTATORS)),
                  .language = (int32_t)language,
                  .listeners = {listeners, packed_count(packed_listeners)},

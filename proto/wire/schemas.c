@@ -193,9 +193,9 @@ static bool read_field(Schema *schema, const Packed *packed, Field *field) {
   field->shape = index_among(packed_get(packed, "shape"), SHAPES, LENGTH_OF(SHAPES));
   field->seen_by = index_among(packed_get(packed, "seen_by"), SEEN_BY, LENGTH_OF(SEEN_BY));
   if (packed_get(packed, "min"))
-    field->min = value_saturate(packed_int(packed_get(packed, "min")));
+    field->min = packed_int32(packed_get(packed, "min"));
   if (packed_get(packed, "max"))
-    field->max = value_saturate(packed_int(packed_get(packed, "max")));
+    field->max = packed_int32(packed_get(packed, "max"));
   return field->shape < LENGTH_OF(SHAPES) && field->seen_by < LENGTH_OF(SEEN_BY) &&
          read_type(schema, packed_get(packed, "type"), &field->type) &&
          (field->shape == SHAPE_SINGLE || read_type(schema, packed_get(packed, "key"), &field->key)) &&

@@ -28,7 +28,7 @@ static bool read_hello(Client *client, const Packed *packed, Hello *hello) {
   hello->name = packed_string(packed_get(packed, "name"), arena);
   const Packed *tick = packed_get(packed, "tick");
   hello->returning = tick && tick->type == MSGPACK_OBJECT_POSITIVE_INTEGER;
-  hello->tick = hello->returning ? value_saturate(packed_int(tick)) : -1;
+  hello->tick = hello->returning ? packed_int32(tick) : -1;
   const char *language = packed_string(packed_get(packed, "language"), arena);
   client->marks_acks = packed_bool(packed_get(packed, "mark_acks"));
   client->language_tag = string_copy(language ? language : "");

@@ -88,7 +88,7 @@ bool step_restore(const Sim *sim, const Packed *names, const Packed *saved, Step
 const void *definition_restore(const Names *by_name, const Packed *names, const Packed *index);
 
 static inline Value saved_value(const Packed *array, uint32_t index) {
-  return value_saturate(packed_int(packed_item(array, index)));
+  return packed_int32(packed_item(array, index));
 }
 
 Actions *actions_new(Sim *sim);

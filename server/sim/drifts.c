@@ -181,11 +181,11 @@ static int compare_appointments(const void *left, const void *right) {
 static void restore_lane(const Sim *sim, Lane *lane, const Packed *steps) {
   Entity entity = NONE;
   for (uint32_t i = 0; i + 1 < packed_count(steps); i += 2) {
-    entity = value_saturate((int64_t)entity + value_saturate(packed_int(packed_item(steps, i))));
+    entity = value_saturate((int64_t)entity + packed_int32(packed_item(steps, i)));
     const Record *record = state_record(sim->state, entity);
     if (!record || !kind_is(record->kind, lane->drift->field->owner))
       continue;
-    Tick wait = value_saturate(packed_int(packed_item(steps, i + 1)));
+    Tick wait = packed_int32(packed_item(steps, i + 1));
     Tick tick = value_saturate((int64_t)sim->tick + wait);
     if (tick > 0 && tick < lane->next_step.items[record->slot])
       book(lane, record, tick);

@@ -31,7 +31,7 @@ static void pack_tick(Buffer *out, const Sim *sim, Tick tick) {
 static Tick packed_tick(const Sim *sim, const Packed *packed) {
   if (!packed || packed->type == MSGPACK_OBJECT_NIL)
     return NEVER;
-  return value_saturate((int64_t)sim->tick + value_saturate(packed_int(packed)));
+  return value_saturate((int64_t)sim->tick + packed_int32(packed));
 }
 
 static void save_mover(Buffer *out, const Sim *sim, Entity entity, const Mover *mover) {

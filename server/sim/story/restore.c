@@ -10,12 +10,8 @@ typedef struct Restoring {
   ReactionList reactions; // by the number of their label; NULL for those that the world no longer has
 } Restoring;
 
-static Value number_at(const Packed *row, uint32_t column) {
-  return value_saturate(packed_int(packed_item(row, column)));
-}
-
 static Value number_within(const Packed *row, uint32_t column, Value least, Value most) {
-  Value number = number_at(row, column);
+  Value number = saved_value(row, column);
   return GREATER(least, LESSER(number, most));
 }
 
@@ -28,14 +24,14 @@ static void restore_labels(Restoring *restoring, const Packed *labels) {
 }
 
 static const Reaction *reaction_at(const Restoring *restoring, const Packed *row, uint32_t column) {
-  uint32_t number = (uint32_t)number_at(row, column);
+  uint32_t number = (uint32_t)saved_value(row, column);
   return number < restoring->reactions.count ? restoring->reactions.items[number] : NULL;
 }
 
 // A parameter that is new, or whose value no longer fits, is none.
 static bool restore_firing(Restoring *restoring, const Packed *row, Firing *firing) {
-  *firing =
-      (Firing){.reaction = reaction_at(restoring, row, FIRING_REACTION), .self = number_at(row, FIRING_SELF)};
+  *firing = (Firing){.reaction = reaction_at(restoring, row, FIRING_REACTION),
+                     .self = saved_value(row, FIRING_SELF)};
   if (!firing->reaction)
     return false;
   Parameters parameters = firing->reaction->trigger->is.parameters;
@@ -49,7 +45,7 @@ static bool restore_firing(Restoring *restoring, const Packed *row, Firing *firi
 static void restore_truths(const Restoring *restoring, const Packed *truths) {
   Sim *sim = restoring->sim;
   for (uint32_t i = 0; i + 1 < packed_count(truths); i += 2) {
-    const Record *record = state_record(sim->state, number_at(truths, i));
+    const Record *record = state_record(sim->state, saved_value(truths, i));
     const Packed *held = packed_item(truths, i + 1);
     for (uint32_t j = 0; record && j < packed_count(held); j++) {
       const Reaction *reaction = reaction_at(restoring, held, j);
@@ -64,7 +60,7 @@ static void restore_notes(Notes *notes, const Packed *pages) {
     uint64_t heading = (uint64_t)packed_int(packed_item(pages, i));
     const Packed *page = packed_item(pages, i + 1);
     for (uint32_t j = 0; j + 1 < packed_count(page); j += 2)
-      notes_put(notes, heading, (uint64_t)packed_int(packed_item(page, j)), number_at(page, j + 1));
+      notes_put(notes, heading, (uint64_t)packed_int(packed_item(page, j)), saved_value(page, j + 1));
   }
 }
 
@@ -76,22 +72,22 @@ static void void_offer(Sim *sim, Entity player) {
 }
 
 static void restore_mind(Sim *sim, const Packed *row) {
-  Entity entity = number_at(row, MIND_ENTITY);
+  Entity entity = saved_value(row, MIND_ENTITY);
   if (!state_record(sim->state, entity))
     return;
   Mind *mind = mind_to_change(sim, entity);
-  mind->hears_until = number_at(row, MIND_HEARS_UNTIL);
+  mind->hears_until = saved_value(row, MIND_HEARS_UNTIL);
   if (packed_bool(packed_item(row, MIND_OFFER_IS_VOID)))
     void_offer(sim, entity);
   restore_notes(&mind->notes, packed_item(row, MIND_NOTES));
 
   // The row of the one who began a conversation stands for both.
-  Entity partner = number_at(row, MIND_PARTNER);
-  if (!number_at(row, MIND_SILENT_AT) || mind->partner || partner == entity ||
+  Entity partner = saved_value(row, MIND_PARTNER);
+  if (!saved_value(row, MIND_SILENT_AT) || mind->partner || partner == entity ||
       !state_record(sim->state, partner) || mind_of(sim, partner)->partner)
     return;
   mind->partner = partner;
-  mind->silent_at = number_at(row, MIND_SILENT_AT);
+  mind->silent_at = saved_value(row, MIND_SILENT_AT);
   mind_to_change(sim, partner)->partner = entity;
   queue_wake(sim, entity);
 }
@@ -119,8 +115,8 @@ static void read_progress(const Sim *sim, Play *play, const Packed *row, bool sa
   play->beat = (Beat)number_within(row, PLAY_BEAT, on_stage, BEAT_COUNT - 1);
   play->line = (uint32_t)number_within(row, PLAY_LINE, 0, (Value)line_count);
   play->span = number_within(row, PLAY_SPAN, 0, NEVER);
-  play->spread = number_at(row, PLAY_SPREAD);
-  play->until_met = number_at(row, PLAY_UNTIL_MET);
+  play->spread = saved_value(row, PLAY_SPREAD);
+  play->until_met = saved_value(row, PLAY_UNTIL_MET);
   if (!same_world)
     bookmark_find(play, packed_item(row, PLAY_BOOKMARK));
   play->began = number_within(row, PLAY_BEGAN, 0, on_stage ? sim->tick : play->span);
@@ -145,24 +141,24 @@ static void restore_play(Restoring *restoring, const Packed *row, bool same_worl
     if (occasion == OCCASION_RUNNING && state_record(sim->state, firing.self))
       actions_dialogue_ended(sim, firing.self);
     if (holds_offer(row))
-      void_offer(sim, number_at(row, PLAY_CHOOSER));
+      void_offer(sim, saved_value(row, PLAY_CHOOSER));
     return;
   }
   Play *play = NEW(Play);
   play->firing = firing;
-  play->listener = number_at(row, PLAY_LISTENER);
-  play->addressee = number_at(row, PLAY_ADDRESSEE);
-  play->priority = number_at(row, PLAY_PRIORITY);
-  play->turn = number_at(row, PLAY_TURN);
-  play->follows = number_at(row, PLAY_FOLLOWS);
+  play->listener = saved_value(row, PLAY_LISTENER);
+  play->addressee = saved_value(row, PLAY_ADDRESSEE);
+  play->priority = saved_value(row, PLAY_PRIORITY);
+  play->turn = saved_value(row, PLAY_TURN);
+  play->follows = saved_value(row, PLAY_FOLLOWS);
   play->occasion = occasion;
-  play->first_chance = number_at(row, PLAY_FIRST_CHANCE);
-  play->chooser = number_at(row, PLAY_CHOOSER);
-  play->dismissed = number_at(row, PLAY_DISMISSED);
+  play->first_chance = saved_value(row, PLAY_FIRST_CHANCE);
+  play->chooser = saved_value(row, PLAY_CHOOSER);
+  play->dismissed = saved_value(row, PLAY_DISMISSED);
   read_progress(sim, play, row, same_world);
   const Packed *cast = packed_item(row, PLAY_CAST);
   for (uint32_t i = 0; i < packed_count(cast); i++)
-    play_engage(sim, play, number_at(cast, i));
+    play_engage(sim, play, saved_value(cast, i));
   restore_offer(sim, play, row);
   // Choices are offered anew, in their edited words.
   if (!same_world)
@@ -215,8 +211,8 @@ void story_restore(Sim *sim, const Packed *saved, bool same_world) {
     return;
   }
   Restoring restoring = {.sim = sim};
-  story->turns = value_saturate(packed_int(packed_get(saved, "turns")));
-  story->runaway = value_saturate(packed_int(packed_get(saved, "runaway")));
+  story->turns = packed_int32(packed_get(saved, "turns"));
+  story->runaway = packed_int32(packed_get(saved, "runaway"));
   restore_labels(&restoring, packed_get(saved, "labels"));
   restore_truths(&restoring, packed_get(saved, "truths"));
   const Packed *minds = packed_get(saved, "minds");
