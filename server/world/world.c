@@ -7,6 +7,21 @@ const Member *world_member(const World *world, const Kind *kind, const char *nam
   return member;
 }
 
+void world_each_effects(const World *world, void (*visit)(void *context, Effects effects), void *context) {
+  EACH(action, world->actions) {
+    visit(context, action->effects);
+    visit(context, action->expects);
+  }
+  EACH(rule, world->rules)
+    visit(context, rule->effects);
+  EACH(dialogue, world->dialogues) {
+    visit(context, dialogue->before);
+    visit(context, dialogue->after);
+    EACH(choice, dialogue->choices)
+      visit(context, choice->effects);
+  }
+}
+
 void world_free(World *world) {
   if (!world)
     return;

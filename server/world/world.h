@@ -288,4 +288,6 @@ typedef struct World {
 
 // The kind's own or inherited member of that name, or NULL.
 const Member *world_member(const World *world, const Kind *kind, const char *name);
+// Visits every list of effects that can come about: those of actions, rules, dialogues and choices.
+void world_each_effects(const World *world, void (*visit)(void *context, Effects effects), void *context);
 void world_free(World *world);

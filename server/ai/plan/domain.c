@@ -46,7 +46,8 @@ static void index_effects(Domain *domain, const Action *action, Effects effects,
         index_effect(domain, action, effect, is_expected);
 }
 
-static void mark_restless(Domain *domain, Effects effects) {
+static void mark_restless(void *context, Effects effects) {
+  Domain *domain = context;
   EACH(effect, effects)
     if (effect->type < EFFECT_REMOVE)
       domain->restless[effect->target->field->index] = true;
@@ -56,20 +57,9 @@ static void find_restless(Domain *domain) {
   const World *world = domain->world;
   for (uint32_t field = FIELD_POS; field < BUILTIN_FIELD_COUNT; field++)
     domain->restless[field] = true;
-  EACH(action, world->actions) {
-    mark_restless(domain, action->effects);
-    mark_restless(domain, action->expects);
-  }
+  world_each_effects(world, mark_restless, domain);
   EACH(goal, world->goals)
     mark_restless(domain, goal->counts_on);
-  EACH(rule, world->rules)
-    mark_restless(domain, rule->effects);
-  EACH(dialogue, world->dialogues) {
-    mark_restless(domain, dialogue->before);
-    mark_restless(domain, dialogue->after);
-    EACH(choice, dialogue->choices)
-      mark_restless(domain, choice->effects);
-  }
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
     const Traits *traits = &world->traits[kind];
     EACH(drift, traits->drifts)

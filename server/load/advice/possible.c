@@ -60,7 +60,8 @@ static void allow_change(Possible *possible, const Effect *effect) {
   allow_numbers(possible, field, reached);
 }
 
-static void allow_effects(Possible *possible, Effects effects) {
+static void allow_effects(void *context, Effects effects) {
+  Possible *possible = context;
   EACH(effect, effects) {
     if (effect->spawn) {
       allow_kind(possible, effect->spawn->kind);
@@ -68,21 +69,6 @@ static void allow_effects(Possible *possible, Effects effects) {
     } else if (effect->target) {
       allow_change(possible, effect);
     }
-  }
-}
-
-static void allow_definitions(Possible *possible, const World *world) {
-  EACH(action, world->actions) {
-    allow_effects(possible, action->effects);
-    allow_effects(possible, action->expects);
-  }
-  EACH(rule, world->rules)
-    allow_effects(possible, rule->effects);
-  EACH(dialogue, world->dialogues) {
-    allow_effects(possible, dialogue->before);
-    allow_effects(possible, dialogue->after);
-    EACH(choice, dialogue->choices)
-      allow_effects(possible, choice->effects);
   }
 }
 
@@ -107,7 +93,7 @@ Possible possible_in(const World *world) {
     allow_blueprint(&possible, &scatter->blueprint);
   if (world->player)
     allow_blueprint(&possible, world->player);
-  allow_definitions(&possible, world);
+  world_each_effects(world, allow_effects, &possible);
   return possible;
 }
 

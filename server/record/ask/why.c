@@ -45,12 +45,16 @@ json_t *inquiry_why_now(Session *session, const char *actor, Error *error) {
   return record ? answer_with(explain_session(session, record->id)) : NULL;
 }
 
+static const Record *seek_actor(Replay *replay, const Query *query, Error *error) {
+  if (!replay_seek(replay, query->tick, error))
+    return NULL;
+  return actor_named(replay->state, query->tick, query->actor, error);
+}
+
 // All that can be said without simulating: what the actor was last recorded doing.
 static json_t *explain_recorded(Inquiry *inquiry, const Query *query, const char *obstacle, Error *error) {
   Replay *replay = inquiry->replay;
-  const Record *actor = replay_seek(replay, query->tick, error)
-                            ? actor_named(replay->state, query->tick, query->actor, error)
-                            : NULL;
+  const Record *actor = seek_actor(replay, query, error);
   if (!actor)
     return NULL;
   Entity id = actor->id;
@@ -149,9 +153,7 @@ static bool read_spot(Inquiry *inquiry, const Record *actor, const char *typed, 
 
 static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error) {
   Replay *replay = inquiry->replay;
-  const Record *actor = replay_seek(replay, query->tick, error)
-                            ? actor_named(replay->state, query->tick, query->actor, error)
-                            : NULL;
+  const Record *actor = seek_actor(replay, query, error);
   if (!actor)
     return NULL;
   json_t *report = json_pack("{sssi}", "actor", actor->name, "tick", query->tick);
