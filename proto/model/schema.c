@@ -69,6 +69,7 @@ Kind *schema_add_kind(Schema *schema, const char *name, const Kind *parent) {
   Kind *kind = ARENA_NEW(&schema->arena, Kind);
   kind->name = arena_string(&schema->arena, name);
   kind->parent = parent;
+  kind->seen_as = parent && kind_is_disguised(parent) ? parent->seen_as : kind;
   kind->index = (uint16_t)schema->kinds.count;
   if (parent) {
     kind->depth = (uint16_t)(parent->depth + 1);

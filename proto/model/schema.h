@@ -62,7 +62,8 @@ enum { ROOT_KIND, WORLD_KIND, MAX_KIND_DEPTH = 16, MAX_KINDS = 20000, MAX_FIELDS
 
 struct Kind {
   const char *name;
-  const Kind *parent; // NULL only for the root, "entity"
+  const Kind *parent;  // NULL only for the root, "entity"
+  const Kind *seen_as; // itself, unless it is in disguise; it has a field of each name that this one shows
   uint16_t index;
   uint16_t depth;
   const Kind *lineage[MAX_KIND_DEPTH]; // from the root down to itself, then NULL
@@ -85,6 +86,7 @@ typedef struct Schema {
   ARRAY(const char *) languages; // the first is the fallback
   ARRAY(const char *) layers;    // of influence
   Terrain terrain;
+  const Kind *player_kind; // or NULL
   Names kinds_by_name;
   Names words_by_name;
 } Schema;
@@ -108,6 +110,10 @@ uint32_t schema_language(const Schema *schema, const char *tag);
 
 static inline const Field *schema_builtin(const Schema *schema, BuiltinField field) {
   return schema->fields.items[field];
+}
+
+static inline bool kind_is_disguised(const Kind *kind) {
+  return kind->seen_as != kind;
 }
 
 static inline bool kind_is(const Kind *kind, const Kind *ancestor) {

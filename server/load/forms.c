@@ -88,7 +88,9 @@ static const Key LOOKS[] = {KEY("title", &TEXT_FORM, "What players call it. Defa
 
 static const Form KIND = {
     "kind", "a map such as `{fields: …}`", .shared_keys = LOOKS,
-    .keys = KEYS(KEY("is", &NAME, "The kind that it inherits from."), KEY("fields", &GROUP, "Its state."),
+    .keys = KEYS(KEY("is", &NAME, "The kind that it inherits from."),
+                 KEY("seen_as", &NAME, "The kind that other players and spectators take it for."),
+                 KEY("fields", &GROUP, "Its state."),
                  KEY("derived", NAMED(&DERIVED), "Named expressions that are read like fields."),
                  KEY("start", &STARTS, "First values, also of inherited fields."),
                  KEY("speed", &EXPRESSION, "Tiles a second."),
@@ -164,6 +166,7 @@ static const Form ACTION = {
              KEY("claims", &EXPRESSIONS, "Entities that one actor at a time may hold."),
              KEY("together", &EXPRESSION, "Another actor who takes part."),
              KEY("verbs", &TEXTS, "What a player types, with `$parameter`."),
+             KEY("playable", &FLAG, "Whether players may do it, also with `do`. Default: if it has `verbs`."),
              KEY("tell", &TEXT_FORM, "What onlookers read when it ends."),
              KEY("tell_self", &TEXT_FORM, "What the doer reads. Default: `tell`."))};
 static const Form GOAL = {

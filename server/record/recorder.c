@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "server/record/read/revive.h"
 #include "server/record/write/cadence.h"
 #include "server/record/write/writer.h"
 #include "server/session/save.h"
@@ -202,15 +201,15 @@ static bool open_and_claim(const char *path, int64_t number, Recording *recordin
   return false;
 }
 
-bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t threads, FILE *report,
+bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *report,
                      Resumed *out, Error *error) {
   Recording recording;
   if (!open_and_claim(path, number, &recording, error)) {
-    world_free(edited);
+    world_free(edit.world);
     return false;
   }
   Revival revival;
-  if (!revive(&recording, recording.last, edited, threads, &revival, error)) {
+  if (!revive(&recording, recording.last, edit, threads, &revival, error)) {
     database_close(recording.database);
     return false;
   }

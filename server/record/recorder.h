@@ -3,7 +3,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "server/record/file/catalog.h"
+#include "server/record/read/revive.h"
 #include "server/session/session.h"
 
 typedef struct Recorder Recorder;
@@ -18,9 +18,9 @@ typedef struct Resumed {
   World *world;
 } Resumed;
 
-// Goes on with a stored session, under its own world or, if that is not NULL, under `edited`, which it
+// Goes on with a stored session, under its own world or else under the edit's, which it
 // takes over even if it fails. What cannot be carried over is written to `report` before the file changes.
-bool recorder_resume(const char *path, int64_t number, World *edited, uint32_t threads, FILE *report,
+bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *report,
                      Resumed *out, Error *error);
 
 // Stores what is queued and a last keyframe of the session, which may be NULL, and frees the recorder.

@@ -82,7 +82,7 @@ static Entity add(Sim *sim, const Kind *kind, const char *name) {
 }
 
 Entity sim_create(Sim *sim, const Blueprint *blueprint, const char *name) {
-  Entity entity = add(sim, blueprint->kind, name ? name : next_name(sim, blueprint->kind));
+  Entity entity = add(sim, blueprint->kind, name ? name : next_name(sim, blueprint->kind->seen_as));
   sim_apply_starts(sim, entity, blueprint, NULL);
   return entity;
 }

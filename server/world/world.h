@@ -57,6 +57,7 @@ typedef struct Action {
   LIST(const Expr *const) claims;
   const Expr *together;
   LIST(const Verb) verbs; // for every language, with fallbacks filled in
+  bool playable;
   const Prose *tell;
   const Prose *tell_self; // already defaulted to `tell`
 } Action;

@@ -179,7 +179,7 @@ static void why_untouched(const Recording *recording, Tick tick) {
 static void resume(const Recording *recording, Tick tick) {
   Error error;
   Revival revival;
-  must(revive(recording, tick, NULL, 1, &revival, &error), &error);
+  must(revive(recording, tick, (Edit){0}, 1, &revival, &error), &error);
   revival_free(&revival);
 }
 

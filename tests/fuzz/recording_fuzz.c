@@ -45,7 +45,7 @@ static void record(const char *path) {
   recorder_close(recorder, session, &error);
   session_free(session);
   Resumed resumed;
-  if (!recorder_resume(path, LATEST_SESSION, world, 1, NULL, &resumed, &error))
+  if (!recorder_resume(path, LATEST_SESSION, (Edit){world, true}, 1, NULL, &resumed, &error))
     abort();
   play(resumed.recorder, resumed.session, TICKS);
   recorder_close(resumed.recorder, NULL, &error);
@@ -118,7 +118,7 @@ static void read_all(const char *path) {
     recording_verify(&recording, &verification, &error);
     difference_free(&verification.difference);
     Revival revival;
-    if (revive(&recording, KEYFRAME_AT, NULL, 1, &revival, &error)) {
+    if (revive(&recording, KEYFRAME_AT, (Edit){0}, 1, &revival, &error)) {
       for (int tick = 0; tick < TICKS; tick++)
         session_tick(revival.session, NULL, 0);
       revival_free(&revival);

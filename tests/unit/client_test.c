@@ -5,23 +5,23 @@
 #include "tests/support/stage.h"
 #include "tests/support/test.h"
 
-static const char WORLD[] =
-    "world: {player: {kind: miner, pos: [1, 1]}}\n"
-    "map: {rows: ['...#', '...G', '....'], legend: {'.': floor, '#': wall, G: gem}}\n"
-    "kinds:\n"
-    "  thing: {}\n"
-    "  stone: {is: thing, emits: {glow: {strength: 80, radius: 1, decay: 50}}}\n"
-    "  person: {speed: 20}\n"
-    "  miner:\n"
-    "    is: person\n"
-    "    fields:\n"
-    "      depth: {type: int, min: 0, max: 9}\n"
-    "      stance: [upright, crouched]\n"
-    "      wants: int per thing\n"
-    "entities:\n"
-    "  gem: {kind: stone, title: the gem, color: red}\n"
-    "actions:\n"
-    "  covet: {by: miner, with: {what: thing, how: 1..5}, effects: 'self.wants[what] = how'}\n";
+static const char WORLD[] = "world: {player: {kind: miner, pos: [1, 1]}}\n"
+                            "map: {rows: ['...#', '...G', '....'], legend: {'.': floor, '#': wall, G: gem}}\n"
+                            "kinds:\n"
+                            "  thing: {}\n"
+                            "  stone: {is: thing, emits: {glow: {strength: 80, radius: 1, decay: 50}}}\n"
+                            "  person: {speed: 20}\n"
+                            "  miner:\n"
+                            "    is: person\n"
+                            "    fields:\n"
+                            "      depth: {type: int, min: 0, max: 9}\n"
+                            "      stance: [upright, crouched]\n"
+                            "      wants: int per thing\n"
+                            "entities:\n"
+                            "  gem: {kind: stone, title: the gem, color: red}\n"
+                            "actions:\n"
+                            "  covet: {by: miner, playable: true, with: {what: thing, how: 1..5}, effects: "
+                            "'self.wants[what] = how'}\n";
 
 typedef struct Visit {
   Stage stage;

@@ -27,7 +27,7 @@ static bool fork_recording(const Invocation *invocation, const Recording *parent
   const char *path = option_text(invocation, "world", NULL);
   World *edited = path ? world_open(path, error) : NULL;
   Revival revival;
-  if ((path && !edited) || !revive(parent, tick, edited, threads, &revival, error))
+  if ((path && !edited) || !revive(parent, tick, (Edit){.world = edited}, threads, &revival, error))
     return false;
   revival_report(&revival, stderr);
   int64_t number = recording_fork(parent, &revival, error);

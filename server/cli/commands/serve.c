@@ -78,8 +78,9 @@ static bool begin(Serving *serving, Error *error) {
 static bool resume(Serving *serving, Error *error) {
   Host *host = &serving->host;
   Resumed resumed = {0};
-  bool found = recorder_resume(serving->db_path, serving->session_number, host->world, serving->threads,
-                               stderr, &resumed, error);
+  Edit edit = {host->world, option_given(serving->invocation, "accept-losses")};
+  bool found = recorder_resume(serving->db_path, serving->session_number, edit, serving->threads, stderr,
+                               &resumed, error);
   host->world = NULL;
   if (!found)
     return false;
@@ -91,7 +92,7 @@ static bool resume(Serving *serving, Error *error) {
 }
 
 static void reload_saved(void *context) {
-  host_reload(context, &(Error){0}); // which reports what went wrong
+  host_reload(context, "", &(Error){0}); // which reports what went wrong
 }
 
 static void check_idle(uv_timer_t *timer) {
@@ -167,6 +168,7 @@ const Program serve_program = {
             {"seed", "N", "the seed of a new session (default: a random one)"},
             {"resume", NULL, "go on with a recorded session; under WORLD, if that is given"},
             {"session", "N", "which session to resume (default: the latest)"},
+            {"accept-losses", NULL, "resume under WORLD even if that loses played data"},
             {"watch", NULL, "reload the world whenever one of its files is saved"},
             THREADS_OPTION,
             {"idle-exit", "SECONDS", "stop this long after the last client has gone"},

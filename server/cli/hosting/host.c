@@ -47,7 +47,7 @@ static Verdict control(void *context, const char *verb, const char *argument, Er
   if ((reloads || strcmp(verb, "pause") == 0) && !host->pacer.paused && server_has_commands(host->server))
     tick_if_wanted(host);
   if (reloads)
-    return host_reload(host, error) ? VERDICT_DONE : VERDICT_REFUSED;
+    return host_reload(host, argument, error) ? VERDICT_DONE : VERDICT_REFUSED;
   Verdict verdict = pacer_control(&host->pacer, verb, argument, error);
   if (verdict == VERDICT_DONE)
     server_set_playback(host->server, (Playback){.paused = host->pacer.paused, .speed = host->pacer.speed});

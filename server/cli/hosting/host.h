@@ -28,6 +28,7 @@ void host_start(Host *host, const char *db_path);
 bool host_stop(Host *host, Error *error);
 
 // Goes on under the world's files as they are now. A world that does not load changes nothing.
-bool host_reload(Host *host, Error *error);
+// `argument` is what followed the host's `reload`.
+bool host_reload(Host *host, const char *argument, Error *error);
 // Makes this the session that is hosted.
 void host_show(Host *host, Session *session);

@@ -48,7 +48,9 @@ static void change_over(Host *host, World *world, Session *session, const Buffer
   fflush(stdout);
 }
 
-bool host_reload(Host *host, Error *error) {
+bool host_reload(Host *host, const char *argument, Error *error) {
+  if (*argument && strcasecmp(argument, "accept") != 0)
+    return error_set(error, STATUS_BAD_INPUT, "Write `reload`, or `reload accept`.");
   if (!host->world_path)
     return error_set(error, STATUS_BAD_INPUT,
                      "The world came from the recording; resume with WORLD to reload it.");

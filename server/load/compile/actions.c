@@ -101,6 +101,10 @@ static void read_whole_action(Loader *loader, const Node *node, Action *action) 
   read_timing(loader, node, action);
   read_others(loader, node, action);
   read_verbs(loader, node_get(node, "verbs"), action);
+  const Node *playable = node_get(node, "playable");
+  action->playable = playable ? read_flag(playable) : action->verbs.count > 0;
+  if (!action->playable && action->verbs.count)
+    report_error(loader, playable->place, "an action with `verbs` is playable; take out one of the two keys");
   action->tell = read_prose(loader, node_get(node, "tell"));
   action->tell_self = read_prose(loader, node_get(node, "tell_self"));
   if (!action->tell_self)

@@ -56,7 +56,14 @@ const Prose *read_prose(Loader *loader, const Node *node);
 
 // fields.c
 void declare_fields(Loader *loader, Kind *kind, const Node *node);
+// Gives a kind in disguise the fields that it lacks of the kind that it is seen as.
+void borrow_fields(Loader *loader, Kind *kind);
 void read_field_type(Loader *loader, const FieldEntry *entry);
+
+// disguises.c
+void check_disguise(Loader *loader, const Kind *kind);
+// Appends the first values that make a kind look like the one that it is seen as.
+void borrow_starts(Loader *loader, const Kind *kind, StartArray *out);
 
 // starts.c. `inherited` gives the first language of a text that is only translated here.
 void read_field_start(Loader *loader, const Field *field, const Node *node, Starts inherited,

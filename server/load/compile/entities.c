@@ -67,6 +67,7 @@ void declare_entities(Loader *loader) {
     declare_entity(loader, node);
   loader->player.node = node_get(world, "player");
   loader->player.blueprint.kind = read_own_kind(loader, loader->player.node);
+  loader->world->schema->player_kind = loader->player.blueprint.kind;
 }
 
 const char *add_placed_entity(Loader *loader, const char *name, const Node *node, Value position) {
@@ -76,10 +77,11 @@ const char *add_placed_entity(Loader *loader, const char *name, const Node *node
   if (!kind)
     return NULL;
   name = name ? keep_string(loader, name) : NULL;
-  for (uint64_t number = map_get(&loader->last_numbers, kind->index) + 1; !name; number++) {
-    name = arena_format(&loader->world->arena, "%s_%u", kind->name, (unsigned)number);
+  const Kind *shown = kind->seen_as; // a name must not give a disguise away
+  for (uint64_t number = map_get(&loader->last_numbers, shown->index) + 1; !name; number++) {
+    name = arena_format(&loader->world->arena, "%s_%u", shown->name, (unsigned)number);
     name = find_entry(loader, name) ? NULL : name;
-    map_put(&loader->last_numbers, kind->index, number);
+    map_put(&loader->last_numbers, shown->index, number);
   }
   add_entity(loader, (EntityEntry){{.name = name, .kind = kind, .place = node->place}, node, position, true});
   return name;

@@ -9,6 +9,7 @@ typedef struct Group {
   Kind *kind;
   const char *name; // NULL at the top
   SeenBy seen_by;
+  bool is_borrowed; // from another kind: those that this one has already are passed over
 } Group;
 
 static bool is_free_name(Loader *loader, Group group, const Node *node) {
@@ -34,6 +35,8 @@ static Member *add_member(Loader *loader, Group group, const Node *node, bool is
   const Member *known = world_member(world, group.kind, name);
   if (known && known->is_group && is_group)
     return (Member *)known;
+  if (known && group.is_borrowed)
+    return NULL;
   if (known && !known->owner->parent)
     report_error(loader, node->key_place, "every entity has `%s` already; choose another name", name);
   else if (known && known->owner != group.kind)
@@ -81,7 +84,7 @@ static void declare_group(Loader *loader, Group group, const Node *map) {
     SeenBy seen_by =
         strcmp(member->name, "memories") == 0 ? GREATER(group.seen_by, SEEN_BY_SELF) : group.seen_by;
     if (is_group) {
-      declare_group(loader, (Group){group.kind, member->name, seen_by}, node);
+      declare_group(loader, (Group){group.kind, member->name, seen_by, group.is_borrowed}, node);
     } else if (schema->fields.count == MAX_FIELDS) {
       report_error(loader, map->place, "a world is limited to %d fields", MAX_FIELDS);
       member->faulty = true;
@@ -137,6 +140,13 @@ static void declare_derived(Loader *loader, Group group, const Node *map) {
 void declare_fields(Loader *loader, Kind *kind, const Node *node) {
   declare_group(loader, (Group){.kind = kind}, node_get(node, "fields"));
   declare_derived(loader, (Group){.kind = kind}, node_get(node, "derived"));
+}
+
+void borrow_fields(Loader *loader, Kind *kind) {
+  for (uint32_t depth = 1; depth <= kind->seen_as->depth; depth++) {
+    const Node *lender = loader->kind_nodes.items[kind->seen_as->lineage[depth]->index];
+    declare_group(loader, (Group){.kind = kind, .is_borrowed = true}, node_get(lender, "fields"));
+  }
 }
 
 void check_derived_fields(Loader *loader) {

@@ -14,7 +14,7 @@ static void declare_built_in_fields(Loader *loader) {
   }
 }
 
-// The kinds whose declarations wait for their parent's.
+// The kinds whose declarations wait for those of the kinds that they name.
 typedef struct Descent Descent;
 struct Descent {
   const Node *node;
@@ -24,32 +24,39 @@ struct Descent {
 
 static const Kind *declare_kind(Loader *loader, const Node *node, const Descent *child);
 
-// After an error it is the root, so that the kind's own fields can still be checked.
-static const Kind *declare_parent(Loader *loader, const Descent *descent) {
-  const Node *is = node_get(descent->node, "is");
-  if (!is || strcmp(is->text, "entity") == 0)
-    return root_kind(loader);
+// Declares the kind that `is` or `seen_as` names. NULL after an error.
+static const Kind *declare_named(Loader *loader, const Descent *descent, const Node *name) {
   const Node *kinds = node_get(loader->root, "kinds");
-  const Node *node = node_find(kinds, is->text);
+  const Node *node = node_find(kinds, name->text);
   const Descent *circle = descent;
   while (circle && circle->node != node)
     circle = circle->child;
-  const Kind *parent = NULL;
-  if (strcmp(is->text, "world") == 0) {
-    report_error(loader, is->place, "there is one `world`, and no kind can inherit from it");
+  bool inherits = strcmp(name->key, "is") == 0;
+  if (strcmp(name->text, "world") == 0) {
+    report_error(loader, name->place, "there is one `world`, and no kind can %s it",
+                 inherits ? "inherit from" : "be seen as");
   } else if (!node) {
-    Spelling spelling = {.typed = is->text};
+    Spelling spelling = {.typed = name->text};
     for (const Node *kind = kinds->first; kind && !has_enough_errors(loader); kind = kind->next)
       spelling_offer(&spelling, kind->key);
-    report_unknown(loader, is->place, "unknown kind", &spelling);
+    report_unknown(loader, name->place, "unknown kind", &spelling);
   } else if (circle) {
-    report_error(loader, is->place, "`%.200s` inherits from itself", descent->node->key);
-  } else if (descent->length >= MAX_KIND_DEPTH ||
-             ((parent = declare_kind(loader, node, descent)) && parent->depth + 1 >= MAX_KIND_DEPTH)) {
-    report_error(loader, is->place, "kinds inherit through at most %d levels", MAX_KIND_DEPTH - 1);
-    parent = NULL;
+    report_error(loader, name->place, "`%.200s` %s itself", descent->node->key,
+                 inherits ? "inherits from" : "is seen as a kind that leads back to");
+  } else {
+    const Kind *kind = descent->length < MAX_KIND_DEPTH ? declare_kind(loader, node, descent) : NULL;
+    if (kind && !(inherits && kind->depth + 1 >= MAX_KIND_DEPTH))
+      return may_inherit(loader, kind->fields.count, name->place) ? kind : NULL;
+    report_error(loader, name->place, "kinds inherit through at most %d levels", MAX_KIND_DEPTH - 1);
   }
-  return parent && may_inherit(loader, parent->fields.count, is->place) ? parent : root_kind(loader);
+  return NULL;
+}
+
+// After an error it is the root, so that the kind's own fields can still be checked.
+static const Kind *declare_parent(Loader *loader, const Descent *descent) {
+  const Node *is = node_get(descent->node, "is");
+  const Kind *parent = is && strcmp(is->text, "entity") != 0 ? declare_named(loader, descent, is) : NULL;
+  return parent ? parent : root_kind(loader);
 }
 
 static const Kind *declare_kind(Loader *loader, const Node *node, const Descent *child) {
@@ -63,10 +70,17 @@ static const Kind *declare_kind(Loader *loader, const Node *node, const Descent 
     return known;
   if (!name_is_reserved(node->key))
     check_name(loader, node->key, node->key_place, "a kind");
-  const Kind *parent = declare_parent(loader, &(Descent){node, child, child ? child->length + 1 : 1});
+  const Descent descent = {node, child, child ? child->length + 1 : 1};
+  const Kind *parent = declare_parent(loader, &descent);
+  const Node *seen_as = node_get(node, "seen_as");
+  const Kind *disguise = seen_as ? declare_named(loader, &descent, seen_as) : NULL;
   Kind *kind = schema_add_kind(schema, node->key, parent);
   ARRAY_PUSH(loader->kind_nodes, node);
   declare_fields(loader, kind, node);
+  if (disguise) {
+    kind->seen_as = disguise->seen_as;
+    borrow_fields(loader, kind);
+  }
   return kind;
 }
 
@@ -86,4 +100,7 @@ void declare_kinds(Loader *loader) {
       declare_kind(loader, kind, NULL);
   EACH(entry, loader->fields)
     read_field_type(loader, entry);
+  EACH(kind, loader->world->schema->kinds)
+    if (kind_is_disguised(*kind))
+      check_disguise(loader, *kind);
 }

@@ -86,6 +86,9 @@ static void read_state(Loader *loader, const Kind *kind, const Node *node, uint3
     if (!loader->fields.items[*fields].member->faulty)
       read_own_field(loader, &loader->fields.items[*fields], &changes, &drifts);
   override_starts(&starts, &changes);
+  if (node_get(node, "seen_as"))
+    borrow_starts(loader, kind, &changes);
+  override_starts(&starts, &changes);
   Starts inherited = {starts.items, starts.count};
   const Node *given = node_get(node, "start");
   for (size_t i = 0; i < LENGTH_OF(LOOKS); i++) {

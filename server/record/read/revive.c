@@ -52,8 +52,8 @@ static bool make_session(Rerun *rerun, Tick tick, const World *edited, Revival *
   return out->session;
 }
 
-bool revive(const Recording *recording, Tick tick, World *edited, uint32_t threads, Revival *out,
-            Error *error) {
+bool revive(const Recording *recording, Tick tick, Edit edit, uint32_t threads, Revival *out, Error *error) {
+  World *edited = edit.world;
   *out = (Revival){0};
   Rerun *rerun = rerun_new(recording, threads);
   bool made = make_session(rerun, tick, edited, out, error);

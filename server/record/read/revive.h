@@ -12,9 +12,14 @@ typedef struct Revival {
   Buffer losses; // a line each
 } Revival;
 
-// The state is always the recorded one. `edited` may be NULL, and is taken over even if this fails.
-bool revive(const Recording *recording, Tick tick, World *edited, uint32_t threads, Revival *out,
-            Error *error);
+// Other files to go on under. A zeroed one means those that were recorded.
+typedef struct Edit {
+  World *world;
+  bool accepts_losses;
+} Edit;
+
+// The state is always the recorded one. The edit's world is taken over even if this fails.
+bool revive(const Recording *recording, Tick tick, Edit edit, uint32_t threads, Revival *out, Error *error);
 // Writes its losses, safe for a terminal. `out` may be NULL.
 void revival_report(const Revival *revival, FILE *out);
 void revival_free(Revival *revival);

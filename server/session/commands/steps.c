@@ -14,7 +14,8 @@ typedef struct Trial {
 } Trial;
 
 bool player_may(const Turn *turn, const Action *action) {
-  return subject_includes(turn->sim, action->is.subject, state_record(turn->sim->state, turn->player));
+  return action->playable &&
+         subject_includes(turn->sim, action->is.subject, state_record(turn->sim->state, turn->player));
 }
 
 void named_values_free(Values *named) {
