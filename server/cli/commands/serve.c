@@ -114,8 +114,7 @@ static bool run_host(Serving *serving, Error *error) {
   serving->idle_timer.data = serving;
   if (serving->idle_seconds)
     uv_timer_start(&serving->idle_timer, check_idle, IDLE_CHECK_MS, IDLE_CHECK_MS);
-  Agones *agones = agones_start(&host->loop, server_link(host->server, false),
-                                server_link(host->server, true), serving->options.public_name != NULL);
+  Agones *agones = agones_start(&host->loop, host->server, serving->options.public_name != NULL);
 
   serving_run(&host->loop, host->server, serving->invocation);
 

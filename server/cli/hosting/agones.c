@@ -139,13 +139,13 @@ static void on_time(uv_timer_t *timer) {
   uv_queue_work(timer->loop, &agones->work, work, after_work);
 }
 
-Agones *agones_start(uv_loop_t *loop, Link link, Link host_link, bool keep_address) {
+Agones *agones_start(uv_loop_t *loop, const Server *server, bool keep_address) {
   const char *port = getenv("AGONES_SDK_HTTP_PORT");
   if (!port || !*port)
     return NULL;
   Agones *agones = NEW(Agones);
-  *agones = (Agones){.link = link,
-                     .host_link = host_link,
+  *agones = (Agones){.link = server_link(server, false),
+                     .host_link = server_link(server, true),
                      .step = keep_address ? STEP_PUBLISH : STEP_LOCATE,
                      .work.data = agones};
   uv_ip4_addr("127.0.0.1", (int)strtol(port, NULL, 10), &agones->sidecar);
