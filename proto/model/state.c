@@ -175,6 +175,16 @@ static Value new_table(State *state) {
   return (Value)state->tables.count - 1;
 }
 
+// A table that was once large gives its memory back.
+static void remove_pair(Pairs *pairs, uint32_t index) {
+  enum { SMALL_TABLE = 8 };
+  ARRAY_REMOVE(*pairs, index);
+  if (pairs->capacity > SMALL_TABLE && pairs->count < pairs->capacity / 4) {
+    pairs->capacity /= 2;
+    pairs->items = reallocate(pairs->items, pairs->capacity, sizeof(Pair));
+  }
+}
+
 // Returns the value that the cell had.
 static Value swap_in_table(State *state, Value *table, Value key, Value value) {
   if (!*table && value)
@@ -190,7 +200,7 @@ static Value swap_in_table(State *state, Value *table, Value key, Value value) {
   if (value)
     pairs->items[index].value = value;
   else
-    ARRAY_REMOVE(*pairs, index);
+    remove_pair(pairs, index);
   return before;
 }
 
@@ -209,6 +219,28 @@ void state_set(State *state, Entity entity, const Field *field, Value key, Value
     return;
   state->hash += cell_hash(state, entity, field, key, value) - cell_hash(state, entity, field, key, before);
   log_change(state, record, (Change){entity, CHANGE_SET, field->index, key, before, value});
+}
+
+void state_set_lingering(State *state, Entity player, bool lingers) {
+  Record *record = (Record *)state_record(state, player);
+  if (!record)
+    return;
+  record->lingers = lingers;
+  Value away = record->values[FIELD_AWAY];
+  if (away && state->observer)
+    state->observer(state->observer_context, record,
+                    &(Change){player, CHANGE_SET, FIELD_AWAY, 0, away, away});
+}
+
+bool state_is_concealed(const State *state, Entity entity) {
+  const Record *link = state_remains(state, entity);
+  // Only a damaged recording has a chain of containers that is longer than this.
+  for (uint32_t links = 0; link && links < state->slot_count; links++) {
+    if (record_conceals(link))
+      return true;
+    link = state_remains(state, link->values[FIELD_AT]);
+  }
+  return false;
 }
 
 static void forget(State *state, Record *record) {

@@ -14,6 +14,7 @@ typedef struct Record {
   // restoring, so nothing that is simulated may depend on it.
   uint32_t slot;
   bool removed;   // this tick; its last values stay readable through state_remains
+  bool lingers;   // a player who left in this tick, and is not yet absent
   Value values[]; // by offset; read a set or table through record_pairs
 } Record;
 
@@ -78,6 +79,8 @@ const Record *state_add(State *state, Entity id, const Kind *kind, const char *n
 void state_remove(State *state, Entity entity);
 // The one setter. Clamps to the field's bounds; does nothing if the entity is gone or lacks the field.
 void state_set(State *state, Entity entity, const Field *field, Value key, Value value);
+// Tells the observer as if `away` had changed, but logs nothing: nobody lingers between ticks.
+void state_set_lingering(State *state, Entity player, bool lingers);
 // Starts a new tick's log, and forgets the entities that were removed.
 void state_settle(State *state);
 
@@ -93,6 +96,18 @@ static inline const Record *state_record(const State *state, Entity entity) {
   const Record *record = state_remains(state, entity);
   return record && !record->removed ? record : NULL;
 }
+
+static inline bool record_is_absent(const Record *record) {
+  return record->values[FIELD_AWAY] && !record->lingers;
+}
+
+// Whether others see neither it nor what it holds.
+static inline bool record_conceals(const Record *record) {
+  return record->values[FIELD_HIDDEN] || record_is_absent(record);
+}
+
+// Whether it conceals itself, or is in something that does, at any depth.
+bool state_is_concealed(const State *state, Entity entity);
 
 // The record must have the field, a set or table. Valid until the next write.
 static inline const Pairs *record_pairs(const State *state, const Record *record, const Field *field) {

@@ -1,5 +1,6 @@
 #include "proto/base/unicode.h"
 #include "server/net/hub.h"
+#include "server/sim/presence.h"
 
 static Seat *find_seat(Server *server, const char *key, const char *name, int64_t sender, bool create) {
   Seat *seat = names_get(&server->seats.by_key, key);
@@ -78,11 +79,9 @@ void seat_vacate(Client *client) {
 }
 
 void seats_find_present(Server *server) {
-  const State *state = server->scene.state;
-  EACH(player, server_session(server)->sim->players) {
-    const Record *record = state_record(state, *player);
-    if (!record || record->values[FIELD_AWAY])
-      continue;
+  const Sim *sim = server_session(server)->sim;
+  EACH(player, *presence_players(sim)) {
+    const Record *record = state_record(sim->state, *player);
     Seat *seat = seat_of_player(server, record->name, true);
     seat->present = true;
     seat_stir(server, seat);

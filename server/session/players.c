@@ -4,6 +4,7 @@
 
 #include "proto/base/unicode.h"
 #include "server/sim/perception.h"
+#include "server/sim/presence.h"
 #include "server/sim/story.h"
 
 Players *players_new(void) {
@@ -108,9 +109,7 @@ static bool resembles_another(const Sim *sim, const char *name) {
   unicode_fold(&folded, name);
   bool resembles = is_in_use(sim, name) || is_in_use(sim, buffer_string(&folded));
   buffer_free(&folded);
-  EACH(player, sim->players)
-    resembles = resembles || strcasecmp(state_record(sim->state, *player)->name, name) == 0;
-  return resembles;
+  return resembles || presence_namesake(sim, name);
 }
 
 bool session_accepts_name(const Session *session, const char *name, Error *error) {
@@ -132,7 +131,7 @@ void player_announce(Sim *sim, Event *event) {
   Entities watchers = {0};
   perception_watching_players(sim, event->actor, &watchers);
   event_set_listeners(&sim->events, event, watchers.items, watchers.count);
-  event->for_spectators = !state_builtin(sim->state, event->actor, FIELD_HIDDEN);
+  event->for_spectators = !state_is_concealed(sim->state, event->actor);
   ARRAY_FREE(watchers);
 }
 
@@ -158,7 +157,7 @@ bool seat_join(Session *session, Seat *seat, Error *error) {
   bool takes_over = player && !state_builtin(sim->state, player, FIELD_AWAY);
   if (!player)
     player = create_player(sim, seat->name);
-  sim_set_builtin(sim, player, FIELD_AWAY, false);
+  presence_return(sim, player);
   perception_refresh(sim, player);
   if (takes_over) {
     story_player_taken_over(sim, player);
@@ -176,6 +175,6 @@ void seat_leave(Session *session, const Seat *seat) {
     return;
   actions_stop(sim, player);
   announce_presence(sim, EVENT_LEAVE, seat, player);
-  sim_set_builtin(sim, player, FIELD_AWAY, true);
+  presence_leave(sim, player);
   story_player_left(sim, player);
 }

@@ -5,6 +5,7 @@
 #include "server/sim/aggregates.h"
 #include "server/sim/drifts.h"
 #include "server/sim/perception.h"
+#include "server/sim/presence.h"
 #include "server/sim/space.h"
 #include "server/sim/story.h"
 
@@ -63,6 +64,7 @@ Frame session_tick(Session *session, const Command *commands, uint32_t count) {
   agents_advance(session->agents);
   end_phase(session, PHASE_AGENTS);
 
+  presence_advance(sim);
   perception_advance(sim);
   commands_conclude(session);
   end_phase(session, PHASE_PERCEPTION);

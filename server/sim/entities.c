@@ -104,7 +104,7 @@ void sim_find_named(Sim *sim) {
 static void report(Sim *sim, EventType type, const Record *record) {
   Event *event = EVENTS_ADD(&sim->events, type, NONE, ENTITY_DETAIL("entity", record->id),
                             STRING_DETAIL("kind", record->kind->name));
-  event->for_spectators = !record->values[FIELD_HIDDEN];
+  event->for_spectators = !state_is_concealed(sim->state, record->id);
   Entities watchers = {0};
   perception_watching_players(sim, record->id, &watchers);
   event_set_listeners(&sim->events, event, watchers.items, watchers.count);
@@ -128,7 +128,7 @@ void sim_report_spawn(Sim *sim, Entity entity) {
 }
 
 static void clear_reference(Sim *sim, Referrer referrer, Entity target) {
-  const Field *field = sim->world->schema->fields.items[referrer.field];
+  const Field *field = referrer_field(sim->world->schema, referrer);
   if (field->shape == SHAPE_SINGLE || field->key.base == TYPE_ENTITY)
     state_set(sim->state, referrer.entity, field, field->shape == SHAPE_SINGLE ? 0 : target, NONE);
   if (field->shape != SHAPE_TABLE || field->type.base != TYPE_ENTITY)

@@ -2,7 +2,7 @@
 
 #include "server/sim/aggregates.h"
 #include "server/sim/perception.h"
-#include "server/sim/referrers.h"
+#include "server/sim/presence.h"
 #include "server/sim/space.h"
 
 enum { CROWD = 32 };
@@ -34,7 +34,7 @@ static inline Entity field_holder(Scope *scope, const Expr *expr) {
 
 static bool is_reference_of(const Expr *expr, uint8_t variable) {
   return expr->op == EXPR_FIELD && !expr->b && expr->field->type.base == TYPE_ENTITY &&
-         expr->field->seen_by != SEEN_BY_ENGINE && expr->a->op == EXPR_VARIABLE && expr->a->value == variable;
+         expr->field->seen_by != SEEN_BY_ENGINE && expr_is_variable(expr->a, variable);
 }
 
 static bool narrow_to_referrers(Walk *walk, const Expr *reference, const Expr *target) {
@@ -44,10 +44,9 @@ static bool narrow_to_referrers(Walk *walk, const Expr *reference, const Expr *t
   Entity entity = operand(walk->scope, target);
   if (!entity)
     return false;
-  ReferrerList referrers = referrers_through(walk->scope->sim, entity, reference->field);
+  walk->referrers = referrers_through(walk->scope->sim, entity, reference->field);
+  walk->absent = referrers_absent(walk->scope->sim, entity, reference->field);
   reads_add(walk->scope->reads, topic_of(CHANNEL_REFERRERS, entity));
-  walk->referrers = referrers.items;
-  walk->count = referrers.count;
   return true;
 }
 
@@ -74,32 +73,52 @@ Walk walk_begin_for(Scope *scope, const Loop *loop, const Expr *wanted) {
   scope->in_crowd &= ~(1U << loop->variable);
   if (!loop->kind) {
     walk.pairs = state_pairs(state, field_holder(scope, loop->set), loop->set->field);
-    walk.count = walk.pairs->count;
     return walk;
   }
   if (!narrow(&walk, loop->filter) && !narrow(&walk, wanted)) {
     reads_add(scope->reads, topic_of(CHANNEL_MEMBERS, loop->kind->index));
     scope->in_crowd |= (uint32_t)(state_count(state, loop->kind) > CROWD) << loop->variable;
   }
+  if (rules_out_away(loop->filter, loop->variable) || rules_out_away(wanted, loop->variable))
+    walk_skip_absent(&walk);
   return walk;
+}
+
+// The map and the referrers tell of a player's return by themselves.
+void walk_skip_absent(Walk *walk) {
+  const Kind *kind = walk->loop->kind;
+  walk->skips_absent = kind && kind_has_players(walk->scope->sim->world->schema, kind);
+  walk->absent.count = 0;
+  if (walk->skips_absent && !walk->by_referrers && !walk->by_map)
+    reads_add(walk->scope->reads, topic_of(FIELD_AWAY, NONE));
+}
+
+static Entity next_referrer(Walk *walk) {
+  ReferrerList *list = &walk->referrers;
+  if (walk->absent.count && (!list->count || walk->absent.items->entity < list->items->entity))
+    list = &walk->absent;
+  if (!list->count)
+    return NONE;
+  list->count--;
+  return (list->items++)->entity;
 }
 
 // NONE after the last.
 static Value next_member(Walk *walk) {
   const State *state = walk->scope->sim->state;
   if (walk->pairs)
-    return walk->cursor < walk->count ? walk->pairs->items[walk->cursor++].key : NONE;
+    return walk->cursor < walk->pairs->count ? walk->pairs->items[walk->cursor++].key : NONE;
   if (walk->by_map)
     return nearby_next(&walk->nearby, walk->scope->sim, walk->loop->kind);
   if (!walk->by_referrers) {
-    const Record *record = state_next_member(state, walk->loop->kind, &walk->cursor);
+    const Record *record = walk->skips_absent
+                               ? presence_next_member(walk->scope->sim, walk->loop->kind, &walk->cursor)
+                               : state_next_member(state, walk->loop->kind, &walk->cursor);
     return record ? record->id : NONE;
   }
-  while (walk->cursor < walk->count) {
-    Entity entity = walk->referrers[walk->cursor++].entity;
+  for (Entity entity; (entity = next_referrer(walk));)
     if (kind_is(state_remains(state, entity)->kind, walk->loop->kind))
       return entity;
-  }
   return NONE;
 }
 

@@ -1,5 +1,6 @@
 // What expressions mean. Evaluating changes nothing, so workers may do it while the state is frozen.
 #pragma once
+#include "server/sim/referrers.h"
 #include "server/sim/space/nearby.h"
 #include "server/sim/wakeups.h"
 
@@ -11,6 +12,19 @@ typedef struct Scope {
   uint32_t in_crowd; // a bit for each variable that ranges over too many entities to watch one by one
   Value variables[MAX_VARIABLES];
 } Scope;
+
+static inline bool expr_is_variable(const Expr *expr, uint32_t variable) {
+  return expr && expr->op == EXPR_VARIABLE && (uint32_t)expr->value == variable;
+}
+
+// Whether any part of it, outside loops' filters, is `VARIABLE.FIELD`.
+static inline bool reads_builtin_of(const Expr *expr, uint32_t variable, BuiltinField field) {
+  if (!expr || !(expr->variables >> variable & 1))
+    return false;
+  return (expr->op == EXPR_FIELD && expr->field->index == field && expr_is_variable(expr->a, variable)) ||
+         reads_builtin_of(expr->a, variable, field) || reads_builtin_of(expr->b, variable, field) ||
+         reads_builtin_of(expr->c, variable, field);
+}
 
 // `arguments` are the values of the first `count` parameters.
 Scope scope_of(const Sim *sim, Entity self, const Value *arguments, uint32_t count);
@@ -32,9 +46,10 @@ typedef struct Walk {
   Scope *scope;
   const Loop *loop;
   const Pairs *pairs;
-  const struct Referrer *referrers;
+  ReferrerList referrers; // that are still to be visited, as are the next
+  ReferrerList absent;
   uint32_t cursor;
-  uint32_t count;
+  bool skips_absent;
   bool by_referrers;
   bool by_map;
   uint32_t outer_salt;
@@ -44,4 +59,6 @@ typedef struct Walk {
 Walk walk_begin(Scope *scope, const Loop *loop);
 // It may also leave out members for which `wanted` does not hold.
 Walk walk_begin_for(Scope *scope, const Loop *loop, const Expr *wanted);
+// Makes a walk that has just begun leave out absent players. One whose filter rules them out does so anyway.
+void walk_skip_absent(Walk *walk);
 bool walk_next(Walk *walk);

@@ -36,11 +36,19 @@ static uint32_t rank(ReferrerList list, Referrer referrer) {
   return before;
 }
 
-ReferrerList referrers_through(const Sim *sim, Entity target, const Field *field) {
+static ReferrerList filed_under(const Sim *sim, Entity target, uint32_t field) {
   ReferrerList all = referrers_of(sim, target);
-  uint32_t first = rank(all, (Referrer){field->index, NONE});
-  uint32_t end = rank(all, (Referrer){field->index + 1U, NONE});
+  uint32_t first = rank(all, (Referrer){field, NONE});
+  uint32_t end = rank(all, (Referrer){field + 1, NONE});
   return all.count ? (ReferrerList){all.items + first, end - first} : all;
+}
+
+ReferrerList referrers_through(const Sim *sim, Entity target, const Field *field) {
+  return filed_under(sim, target, field->index);
+}
+
+ReferrerList referrers_absent(const Sim *sim, Entity target, const Field *field) {
+  return field->index == FIELD_AT ? filed_under(sim, target, AT_OF_ABSENT) : (ReferrerList){0};
 }
 
 static Cells *cells_of(Referrers *referrers, Entity target) {
@@ -73,10 +81,29 @@ static void refer(Sim *sim, Entity target, Referrer referrer, bool begins) {
   wakeups_announce(sim, topic_of(CHANNEL_REFERRERS, target));
 }
 
-static void notice_cell(Sim *sim, Entity entity, const Field *field, Value key, Value before, Value after) {
+static Referrer referrer_of(const Record *record, uint32_t field) {
+  return (Referrer){field == FIELD_AT && record_is_absent(record) ? AT_OF_ABSENT : field, record->id};
+}
+
+static void refile_place(Sim *sim, const Record *player) {
+  Entity place = player->values[FIELD_AT];
+  Referrer right = referrer_of(player, FIELD_AT);
+  Referrer wrong = {right.field == FIELD_AT ? AT_OF_ABSENT : FIELD_AT, player->id};
+  ReferrerList filed = filed_under(sim, place, wrong.field);
+  uint32_t index = rank(filed, wrong);
+  if (index < filed.count && filed.items[index].entity == player->id) {
+    refer(sim, place, right, true);
+    refer(sim, place, wrong, false);
+  }
+}
+
+static void notice_cell(Sim *sim, const Record *record, const Field *field, Value key, Value before,
+                        Value after) {
   if (field->seen_by == SEEN_BY_ENGINE)
     return;
-  Referrer referrer = {field->index, entity};
+  if (field->index == FIELD_AWAY)
+    refile_place(sim, record);
+  Referrer referrer = referrer_of(record, field->index);
   if (field->key.base == TYPE_ENTITY && !before != !after)
     refer(sim, key, referrer, after);
   if (field->type.base == TYPE_ENTITY) {
@@ -87,15 +114,15 @@ static void notice_cell(Sim *sim, Entity entity, const Field *field, Value key, 
 
 void referrers_notice(Sim *sim, const Record *record, const Change *change) {
   if (change->type == CHANGE_SET)
-    notice_cell(sim, record->id, sim->world->schema->fields.items[change->field], change->key, change->before,
+    notice_cell(sim, record, sim->world->schema->fields.items[change->field], change->key, change->before,
                 change->after);
   if (change->type != CHANGE_REMOVE)
     return;
   EACH(field, record->kind->fields) {
     if ((*field)->shape == SHAPE_SINGLE)
-      notice_cell(sim, record->id, *field, 0, record->values[(*field)->offset], 0);
+      notice_cell(sim, record, *field, 0, record->values[(*field)->offset], 0);
     else
       EACH(pair, *record_pairs(sim->state, record, *field))
-        notice_cell(sim, record->id, *field, pair->key, pair->value, 0);
+        notice_cell(sim, record, *field, pair->key, pair->value, 0);
   }
 }

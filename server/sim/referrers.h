@@ -9,8 +9,18 @@ typedef struct Referrer {
 } Referrer;
 typedef LIST(const Referrer) ReferrerList;
 
+// The `at` of absent players is filed under this, so that those who are there can be visited alone.
+enum { AT_OF_ABSENT = FIELD_AWAY };
+
+static inline const Field *referrer_field(const Schema *schema, Referrer referrer) {
+  return schema->fields.items[referrer.field == AT_OF_ABSENT ? FIELD_AT : referrer.field];
+}
+
 // Those whose field is, holds or has as a key `target`, in order of creation. Valid until the next write.
+// For `at`, it leaves out absent players.
 ReferrerList referrers_through(const Sim *sim, Entity target, const Field *field);
+// Those whom that leaves out.
+ReferrerList referrers_absent(const Sim *sim, Entity target, const Field *field);
 // Through any field.
 ReferrerList referrers_of(const Sim *sim, Entity target);
 

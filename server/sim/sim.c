@@ -6,23 +6,15 @@
 #include "server/sim/drifts.h"
 #include "server/sim/effects.h"
 #include "server/sim/perception.h"
+#include "server/sim/presence.h"
 #include "server/sim/referrers.h"
 #include "server/sim/space.h"
 #include "server/sim/story.h"
 #include "server/sim/workers.h"
 
-static void notice_player(Sim *sim, const Record *record) {
-  uint32_t index = entities_rank(&sim->players, record->id);
-  if (record->values[FIELD_IS_PLAYER] && !record->removed)
-    ARRAY_INSERT(sim->players, index, record->id);
-  else
-    ARRAY_REMOVE(sim->players, index);
-}
-
 static void notice(void *context, const Record *record, const Change *change) {
   Sim *sim = context;
-  if (change->type == CHANGE_SET ? change->field == FIELD_IS_PLAYER : record->values[FIELD_IS_PLAYER])
-    notice_player(sim, record);
+  presence_notice(sim, record, change);
   wakeups_notice(sim, record, change);
   referrers_notice(sim, record, change);
   space_notice(sim, record, change);
@@ -41,6 +33,7 @@ Sim *sim_new(const World *world, uint64_t seed, uint32_t threads) {
   sim->workers = workers_new(threads);
   sim->effect_scratch = effect_scratch_new();
   sim->wakeups = wakeups_new();
+  sim->presence = presence_new();
   sim->referrers = referrers_new();
   sim->space = space_new(sim);
   sim->aggregates = aggregates_new(sim);
@@ -63,12 +56,12 @@ void sim_free(Sim *sim) {
   aggregates_free(sim->aggregates);
   space_free(sim->space);
   referrers_free(sim->referrers);
+  presence_free(sim->presence);
   wakeups_free(sim->wakeups);
   effect_scratch_free(sim->effect_scratch);
   workers_free(sim->workers);
   events_free(&sim->events);
   state_free(sim->state);
-  ARRAY_FREE(sim->players);
   free(sim->named);
   free(sim);
 }

@@ -8,6 +8,7 @@ typedef struct Aggregates Aggregates;
 typedef struct Drifts Drifts;
 typedef struct EffectScratch EffectScratch;
 typedef struct Perception Perception;
+typedef struct Presence Presence;
 typedef struct Referrers Referrers;
 typedef struct Space Space;
 typedef struct Story Story;
@@ -27,15 +28,15 @@ typedef struct Sim {
   State *state;
   uint64_t seed;
   Tick tick;
-  Events events;    // of this tick
-  Entity *named;    // by index in world->entities; NONE once removed
-  Entities players; // in order of creation, whether away or not
-  uint32_t draws;   // lists of effects applied this tick, so that each draws other random numbers
+  Events events;  // of this tick
+  Entity *named;  // by index in world->entities; NONE once removed
+  uint32_t draws; // lists of effects applied this tick, so that each draws other random numbers
   Cause cause;
   Workers *workers;
   EffectScratch *effect_scratch;
 
   // Kept up with every write; made anew from the state when a session is restored.
+  Presence *presence;
   Referrers *referrers;
   Aggregates *aggregates;
   Perception *perception;

@@ -3,7 +3,7 @@
 #include "server/sim/evaluate.h"
 
 // Questions, safe to ask from workers. Each adds what its answer depends on to `reads`, which may be NULL.
-// Where it or its carrier stands, or NONE: in a session, or in any state.
+// Where it or its carrier stands, or NONE, as for an absent player: in a session, or in any state.
 Value space_tile_of(const Sim *sim, Entity entity, Reads *reads);
 Value space_locate(const State *state, Entity entity, Reads *reads);
 // INT32_MAX if either is NONE.
@@ -12,6 +12,10 @@ Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *rea
 bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *reads);
 // The closest empty walkable tile, or NONE.
 Value space_near(const Sim *sim, Value position);
+
+// Before an absent player returns: if something solid now stands on their tile, moves them to the closest
+// free one.
+void space_find_room(Sim *sim, Entity player);
 
 // A rectangle of tiles.
 typedef struct Area {

@@ -35,6 +35,12 @@ static inline void reads_add(Reads *reads, Topic topic) {
     ARRAY_PUSH(*reads, topic);
 }
 
+// For an answer that depends on whether the entity is absent.
+static inline void reads_add_presence(Reads *reads, const Record *record) {
+  if (reads && record && record->values[FIELD_IS_PLAYER])
+    ARRAY_PUSH(*reads, topic_of(FIELD_AWAY, record->id));
+}
+
 // Each is emptied by one phase of the tick.
 typedef enum Inbox {
   INBOX_ACTIONS,

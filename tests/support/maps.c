@@ -3,6 +3,7 @@
 #include "server/load/load.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/perception.h"
+#include "server/sim/presence.h"
 #include "server/sim/space.h"
 #include "tests/support/test.h"
 
@@ -46,6 +47,7 @@ void map_close(Sim *sim) {
 
 void map_tick(Sim *sim) {
   aggregates_refresh(sim);
+  presence_advance(sim);
   perception_advance(sim);
   state_settle(sim->state);
   events_clear(&sim->events);

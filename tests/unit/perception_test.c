@@ -1,5 +1,6 @@
 // Players' views, which are kept up change by change, against asking about every entity.
 #include "server/sim/perception.h"
+#include "server/sim/presence.h"
 #include "server/sim/space.h"
 #include "tests/support/maps.h"
 #include "tests/support/test.h"
@@ -40,7 +41,7 @@ static Acquaintance plain_acquaintance(const Sim *sim, Entity viewer, const Reco
     return IN_SIGHT;
   if (target->values[FIELD_HIDDEN])
     return UNKNOWN;
-  if (!target->values[FIELD_AT] && !target->values[FIELD_POS])
+  if (!target->values[FIELD_AT] && !target->values[FIELD_POS] && !record_is_absent(target))
     return KNOWN_BY_NAME;
   EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
     if (refers_to(sim, record, viewer, target->id) && perception_sees(sim, viewer, record->id, NULL))
@@ -51,7 +52,7 @@ static Acquaintance plain_acquaintance(const Sim *sim, Entity viewer, const Reco
 // As a client would work it out.
 static Acquaintance stored_acquaintance(const Sim *sim, Entity viewer, Entity target) {
   if (state_builtin(sim->state, viewer, FIELD_SEES_ALL_MAP) && map_position(sim, target) &&
-      !state_builtin(sim->state, target, FIELD_HIDDEN))
+      !state_is_concealed(sim->state, target))
     return IN_SIGHT;
   return (Acquaintance)state_get(sim->state, viewer, schema_builtin(sim->world->schema, FIELD_PERCEIVES),
                                  target);
@@ -93,8 +94,8 @@ static void change_something(Sim *sim, Random *random) {
     map_set_field(sim, thing, "hidden", 0, random_below(random, 5) == 0);
   else if (choice == 5)
     map_set_field(sim, hero, "range", 0, random_below(random, 12) * random_below(random, 12) - 1);
-  else if (choice == 6)
-    sim_set_builtin(sim, hero, FIELD_AWAY, random_below(random, 4) == 0);
+  else if (choice == 6 && state_builtin(sim->state, hero, FIELD_IS_PLAYER))
+    (random_below(random, 3) ? presence_return : presence_leave)(sim, hero);
   else if (choice == 7)
     sim_set_builtin(sim, hero, FIELD_IS_PLAYER, true);
   else if (choice == 8)
@@ -122,10 +123,10 @@ static void check_changes(uint64_t seed) {
       }
     }
     map_tick(sim);
-    EACH(player, sim->players)
-      check_view(sim, *player);
+    EACH_MEMBER(hero, sim->state, map_kind(sim, "hero"))
+      if (hero->values[FIELD_IS_PLAYER])
+        check_view(sim, hero->id);
   }
-  assert_true(sim->players.count > 0);
   map_close(sim);
 }
 
@@ -216,7 +217,7 @@ static void unlimited_sight_on_open_ground_needs_no_cells(void **unused) {
   Sim *sim = open_with_players("map: {size: [40, 40]}\n"
                                "kinds: {hero: {}, tree: {}}\n"
                                "scatter: [{kind: tree, count: 500}, {kind: hero, count: 1}]\n");
-  Entity hero = sim->players.items[0];
+  Entity hero = presence_players(sim)->items[0];
   assert_true(state_builtin(sim->state, hero, FIELD_SEES_ALL_MAP));
   assert_int_equal(state_pairs(sim->state, hero, schema_builtin(sim->world->schema, FIELD_PERCEIVES))->count,
                    2);
@@ -231,7 +232,7 @@ static void a_crowd_leaves_view_at_once(void **unused) {
   EACH_MEMBER(tree, sim->state, map_kind(sim, "tree"))
     sim_set_builtin(sim, tree->id, FIELD_POS, position_at(tree->id % 40, tree->id / 40));
   map_tick(sim);
-  check_view(sim, sim->players.items[0]);
+  check_view(sim, presence_players(sim)->items[0]);
   map_close(sim);
 }
 

@@ -19,6 +19,7 @@ typedef struct Binder {
 static Walk walk_candidates(Scope *scope, const Goal *goal, const Loop *loop) {
   uint32_t bound = ((2U << loop->variable) - 1) & ~nearest_variables(goal);
   uint32_t reads_before = scope->reads->count;
+  bool rules_out_absent = false;
   for (uint32_t i = 0; i < goal->when.count + goal->during.count; i++) {
     const Expr *condition =
         i < goal->when.count ? goal->when.items[i].expr : goal->during.items[i - goal->when.count].expr;
@@ -27,9 +28,13 @@ static Walk walk_candidates(Scope *scope, const Goal *goal, const Loop *loop) {
     Walk walk = walk_begin_for(scope, loop, condition);
     if (walk.by_map || walk.by_referrers)
       return walk;
+    rules_out_absent |= walk.skips_absent;
     scope->reads->count = reads_before;
   }
-  return walk_begin(scope, loop);
+  Walk walk = walk_begin(scope, loop);
+  if (rules_out_absent)
+    walk_skip_absent(&walk);
+  return walk;
 }
 
 static bool bind_rest(Scope *scope, void *context) {

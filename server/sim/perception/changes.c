@@ -51,8 +51,9 @@ void perception_moved(Sim *sim, const Record *record, Value from, Value to) {
   doubt_crossings(sim, &perception->far, record, from, to);
   if (!from || !to)
     doubt_crossings(sim, &perception->all_seeing, record, from, to);
-  if (record->values[FIELD_IS_PLAYER])
-    view_follow(sim, view_of(perception, record->id));
+  View *view = record->values[FIELD_IS_PLAYER] ? view_of(perception, record->id) : NULL;
+  if (view)
+    view_follow(sim, view);
 }
 
 static void visit_with_contents(const Sim *sim, View *view, void *record) {
@@ -77,16 +78,18 @@ static void visit_with_references(const Sim *sim, View *view, void *context) {
 }
 
 static void notice_player(Perception *perception, const Record *record, const Change *change) {
-  if (change->type == CHANGE_REMOVE || (change->field == FIELD_IS_PLAYER && !change->after))
+  View *view = view_of(perception, record->id);
+  bool is_player = record->values[FIELD_IS_PLAYER] && !record->removed;
+  if (view && !is_player)
     view_remove(perception, record->id);
-  else if (change->field == FIELD_IS_PLAYER)
+  else if (!view && is_player && !record->values[FIELD_AWAY])
     view_add(perception, record->id);
-  else if (change->field == FIELD_AT || change->field == FIELD_AWAY)
-    view_delist(perception, view_of(perception, record->id));
+  else if (view && (change->field == FIELD_AT || change->field == FIELD_AWAY))
+    view_delist(perception, view);
 }
 
 static bool may_change_being_nowhere(const Change *change) {
-  if (change->type != CHANGE_SET || change->field == FIELD_HIDDEN)
+  if (change->type != CHANGE_SET || change->field == FIELD_HIDDEN || change->field == FIELD_AWAY)
     return true;
   return (change->field == FIELD_AT || change->field == FIELD_POS) && !(change->before && change->after);
 }
@@ -100,6 +103,8 @@ static void cast_doubts(const Sim *sim, const Record *record, const Change *chan
     EACH(view, sim->perception->views)
       if ((*view)->built)
         view_doubt_with_contents(sim, *view, record);
+  } else if (change->field == FIELD_AWAY) {
+    views_overlooking(sim, record, visit_with_contents, (void *)record);
   } else if (change->field == FIELD_AT) {
     doubt_in_place(sim, change->before, record);
     doubt_in_place(sim, change->after, record);
@@ -150,26 +155,30 @@ void perception_refresh(Sim *sim, Entity player) {
   view_settle(sim, view);
 }
 
-// Returns whether the outlook can change without notice.
-static bool review_unsure(Sim *sim, View *view) {
-  const Record *player = state_record(sim->state, view->outlook.viewer);
-  if (player->values[FIELD_AWAY]) {
-    view_empty(sim, view);
-    return false;
+// Leaving made each of these views unsure.
+static void drop_views_of_absent(Sim *sim) {
+  Perception *perception = sim->perception;
+  for (uint32_t i = perception->unsure.count; i-- > 0;) {
+    View *view = perception->unsure.items[i];
+    if (state_builtin(sim->state, view->outlook.viewer, FIELD_AWAY)) {
+      view_empty(sim, view);
+      view_remove(perception, view->outlook.viewer);
+    }
   }
-  view_follow(sim, view);
-  view_settle(sim, view);
-  return sight_varies(sim_traits(sim, player));
 }
 
 void perception_advance(Sim *sim) {
   Perception *perception = sim->perception;
   update_nowhere(sim);
+  drop_views_of_absent(sim);
   uint32_t kept = 0;
-  EACH(view, perception->unsure) {
-    (*view)->unsure = review_unsure(sim, *view);
-    if ((*view)->unsure)
-      perception->unsure.items[kept++] = *view;
+  EACH(each, perception->unsure) {
+    View *view = *each;
+    view_follow(sim, view);
+    view_settle(sim, view);
+    view->unsure = sight_varies(sim_traits(sim, state_record(sim->state, view->outlook.viewer)));
+    if (view->unsure)
+      perception->unsure.items[kept++] = view;
   }
   perception->unsure.count = kept;
   EACH(view, perception->views)

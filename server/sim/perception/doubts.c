@@ -44,6 +44,8 @@ void view_doubt_with_contents(const Sim *sim, View *view, const Record *record) 
 static bool is_mentioned(const Sim *sim, const Outlook *outlook, Entity entity) {
   ReferrerList referrers = referrers_of(sim, entity);
   EACH(referrer, referrers) {
+    if (referrer->field == AT_OF_ABSENT)
+      continue;
     SeenBy seen_by = sim->world->schema->fields.items[referrer->field]->seen_by;
     if (seen_by == SEEN_BY_SELF
             ? referrer->entity == outlook->viewer
@@ -70,6 +72,24 @@ static void doubt_cells(const Sim *sim, View *view) {
     doubt_entity(view, cell->key);
 }
 
+// All cells but those of entities that are nowhere and known by name, which need no second look; and the
+// entities that are nowhere and have no cell.
+static void doubt_cells_and_nowhere(const Sim *sim, View *view) {
+  const Field *perceives = schema_builtin(sim->world->schema, FIELD_PERCEIVES);
+  const Entities *nowhere = &sim->perception->nowhere;
+  uint32_t next = 0;
+  EACH(cell, *state_pairs(sim->state, view->outlook.viewer, perceives)) {
+    while (next < nowhere->count && nowhere->items[next] < cell->key)
+      doubt_entity(view, nowhere->items[next++]);
+    bool is_common = next < nowhere->count && nowhere->items[next] == cell->key;
+    next += is_common;
+    if (!is_common || cell->value != KNOWN_BY_NAME)
+      doubt_entity(view, cell->key);
+  }
+  while (next < nowhere->count)
+    doubt_entity(view, nowhere->items[next++]);
+}
+
 static void doubt_map(const Sim *sim, View *view) {
   const Outlook *outlook = &view->outlook;
   const Terrain *terrain = sim->perception->terrain;
@@ -91,13 +111,11 @@ static void build(Sim *sim, View *view) {
   const Record *player = state_record(sim->state, view->outlook.viewer);
   view_enlist(sim->perception, view, outlook_of(sim, player, NULL));
   view_mark_unsure(sim->perception, view); // the tick's end tells whether it need stay so
-  doubt_cells(sim, view);
+  doubt_cells_and_nowhere(sim, view);
   doubt_map(sim, view);
   view_doubt_with_contents(sim, view, player);
   view_doubt_with_contents(sim, view, state_record(sim->state, view->outlook.room));
   view_doubt_with_contents(sim, view, state_record(sim->state, WORLD_ENTITY));
-  EACH(entity, sim->perception->nowhere)
-    doubt_entity(view, *entity);
   entities_order(&view->doubts, 0);
 }
 

@@ -3,6 +3,9 @@
 Outlook outlook_of(const Sim *sim, const Record *viewer, Reads *reads) {
   Outlook outlook = {viewer->id, viewer->values[FIELD_AT], space_tile_of(sim, viewer->id, reads),
                      UNLIMITED_SIGHT};
+  if (record_is_absent(viewer))
+    outlook.room = NONE;
+  reads_add_presence(reads, viewer);
   reads_add(reads, topic_of(FIELD_AT, viewer->id));
   const Expr *sight = sim_traits(sim, viewer)->sight;
   if (sight && outlook.tile) {
@@ -40,7 +43,8 @@ bool line_is_clear(const Terrain *terrain, Value from, Value to) {
   return true;
 }
 
-// Climbs from the target to whatever holds it. What something hidden holds is hidden too.
+// Climbs from the target to whatever holds it. What is in something hidden, or carried by an absent player,
+// is unseen too.
 bool outlook_sees(const Sim *sim, const Outlook *outlook, Entity target, Reads *reads) {
   const Terrain *terrain = &sim->world->schema->terrain;
   if (target == outlook->viewer || target == WORLD_ENTITY)
@@ -49,7 +53,8 @@ bool outlook_sees(const Sim *sim, const Outlook *outlook, Entity target, Reads *
   const Record *link = state_record(sim->state, target);
   for (uint32_t links = 0; link && links < sim->state->slot_count; links++) {
     reads_add(reads, topic_of(FIELD_HIDDEN, link->id));
-    if (link->values[FIELD_HIDDEN])
+    reads_add_presence(reads, link);
+    if (record_conceals(link))
       return false;
     if (link->id == outlook->room)
       return true;

@@ -41,7 +41,7 @@ struct Perception {
   Witnesses witnesses;
 };
 
-// NULL if the entity is no player.
+// NULL if the entity is no player, or has been absent since before this tick.
 View *view_of(const Perception *perception, Entity entity);
 void view_add(Perception *perception, Entity player);
 void view_remove(Perception *perception, Entity player);
@@ -78,7 +78,7 @@ void view_settle(Sim *sim, View *view);
 void view_empty(Sim *sim, View *view);
 
 static inline bool is_nowhere(const Record *record) {
-  return record && !record->values[FIELD_AT] && !record->values[FIELD_POS] && !record->values[FIELD_HIDDEN];
+  return record && !record->values[FIELD_AT] && !record->values[FIELD_POS] && !record_conceals(record);
 }
 
 static inline bool field_shows_entities(const Field *field) {

@@ -163,6 +163,10 @@ static void place(Sim *sim, const Record *record, Value to, bool standing) {
 
 static void follow_fields(Sim *sim, const Record *record) {
   Value position = record->values[FIELD_POS];
+  if (record_is_absent(record)) {
+    place(sim, record, NONE, false);
+    return;
+  }
   if (position) {
     bool fits = on_map(sim->space->terrain, point_of(position)); // an edit may have shrunk the map
     place(sim, record, fits ? position : NONE, fits);
@@ -170,6 +174,17 @@ static void follow_fields(Sim *sim, const Record *record) {
   }
   const Record *carrier = state_record(sim->state, record->values[FIELD_AT]);
   place(sim, record, carrier ? body_of(sim, carrier)->tile : NONE, false);
+}
+
+void space_find_room(Sim *sim, Entity player) {
+  const Record *record = state_record(sim->state, player);
+  Value position = record->values[FIELD_POS];
+  doors_settle(sim);
+  if (!position || !body_of(sim, record)->solid || !ground_at(&sim->space->ground, point_of(position)))
+    return;
+  Value free_tile = space_near(sim, position);
+  if (free_tile)
+    sim_set_builtin(sim, player, FIELD_POS, free_tile);
 }
 
 static void add_body(Sim *sim, const Record *record) {
@@ -195,7 +210,7 @@ void space_notice(Sim *sim, const Record *record, const Change *change) {
     add_body(sim, record);
   } else if (change->type == CHANGE_REMOVE) {
     remove_body(sim, record);
-  } else if (change->field == FIELD_POS) {
+  } else if (change->field == FIELD_POS || change->field == FIELD_AWAY) {
     follow_fields(sim, record);
   } else if (change->field == FIELD_AT) {
     sim->space->carried += (uint32_t)(!change->before - !change->after);

@@ -13,13 +13,9 @@ static bool is_steady(const Expr *expr, uint32_t variable) {
          is_steady(expr->a, variable) && is_steady(expr->b, variable) && is_steady(expr->c, variable);
 }
 
-static bool is_variable(const Expr *expr, uint32_t variable) {
-  return expr->op == EXPR_VARIABLE && (uint32_t)expr->value == variable;
-}
-
 // One who is inside something also sees what is not on the map.
 static bool bound_by_sight(Nearby *nearby, Scope *scope, uint32_t variable, const Expr *sees) {
-  if (!is_variable(sees->b, variable) || !is_steady(sees->a, variable))
+  if (!expr_is_variable(sees->b, variable) || !is_steady(sees->a, variable))
     return false;
   const Record *viewer = state_record(scope->sim->state, evaluate(scope, sees->a));
   if (!viewer)
@@ -37,7 +33,7 @@ static bool bound_by_distance(Nearby *nearby, Scope *scope, uint32_t variable, c
   bool is_from_first = is_steady(distance->a, variable);
   const Expr *centre = is_from_first ? distance->a : distance->b;
   const Expr *member = is_from_first ? distance->b : distance->a;
-  if (!is_steady(centre, variable) || member->op != EXPR_TILE || !is_variable(member->a, variable))
+  if (!is_steady(centre, variable) || member->op != EXPR_TILE || !expr_is_variable(member->a, variable))
     return false;
   nearby->centre = evaluate(scope, centre);
   nearby->reach = evaluate(scope, limit);

@@ -161,6 +161,12 @@ static int64_t remoteness(const Scope *scope, Value from, Entity entity) {
   return state_builtin(sim->state, entity, FIELD_AT) == room ? INT64_MAX - 1 : INT64_MAX;
 }
 
+static bool is_absent(const Scope *scope, Entity entity) {
+  const Record *record = state_record(scope->sim->state, entity);
+  reads_add_presence(scope->reads, record);
+  return record && record_is_absent(record);
+}
+
 // Without the index.
 static Entity search_all(const Scope *outer, NearestQuery query) {
   Scope scope = *outer; // a walk that is left early leaves its traces
@@ -170,8 +176,12 @@ static Entity search_all(const Scope *outer, NearestQuery query) {
   reads_add(scope.reads, topic_of(FIELD_AT, self));
   int64_t start = query.after ? remoteness(&scope, query.from, query.after) : -1;
   Entity found = NONE;
-  for (Walk walk = walk_begin(&scope, query.loop); reach >= unbeatable && walk_next(&walk);) {
+  Walk walk = walk_begin(&scope, query.loop);
+  walk_skip_absent(&walk);
+  while (reach >= unbeatable && walk_next(&walk)) {
     Entity entity = scope.variables[query.loop->variable];
+    if (is_absent(&scope, entity))
+      continue;
     int64_t how_far = remoteness(&scope, query.from, entity);
     bool is_later = how_far > start || (how_far == start && entity > query.after);
     if (entity != self && is_later && how_far <= reach &&
@@ -184,7 +194,7 @@ static Entity search_all(const Scope *outer, NearestQuery query) {
 }
 
 static bool is_tile_of(const Expr *expr, uint32_t variable) {
-  return expr->op == EXPR_TILE && expr->a->op == EXPR_VARIABLE && expr->a->value == (Value)variable;
+  return expr->op == EXPR_TILE && expr_is_variable(expr->a, variable);
 }
 
 static bool is_distance_to(const Expr *expr, uint32_t variable) {

@@ -7,7 +7,8 @@ Value space_locate(const State *state, Entity entity, Reads *reads) {
   // Only a damaged recording has a chain of carriers that is longer than this.
   for (uint32_t links = 0; links < state->slot_count; links++) {
     const Record *record = state_record(state, entity);
-    if (!record)
+    reads_add_presence(reads, record);
+    if (!record || record_is_absent(record))
       break;
     reads_add(reads, topic_of(FIELD_POS, entity));
     Value position = record->values[FIELD_POS];

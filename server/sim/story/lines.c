@@ -1,6 +1,7 @@
 // Words and who hears them. Only the first language decides anything here; the others follow along.
 #include "proto/base/unicode.h"
 #include "server/sim/perception.h"
+#include "server/sim/presence.h"
 #include "server/sim/prose.h"
 #include "server/sim/story/internal.h"
 #include "server/sim/story/variants.h"
@@ -46,7 +47,7 @@ static const Entities *find_audience(Sim *sim, const Play *play, Entity speaker)
     if (state_builtin(sim->state, play->listener, FIELD_IS_PLAYER))
       ARRAY_PUSH(*audience, play->listener);
   } else if (heard_by == HEARD_BY_ALL) {
-    EACH(player, sim->players)
+    EACH(player, *presence_players(sim))
       if (!state_builtin(sim->state, *player, FIELD_AWAY))
         ARRAY_PUSH(*audience, *player);
   } else if (speaker) {
@@ -86,9 +87,8 @@ static void add_say_event(Sim *sim, const Play *play, Entity speaker, const Utte
   const Entities *audience = find_audience(sim, play, speaker);
   Event *event = events_add(&sim->events, EVENT_SAY, speaker, details, LENGTH_OF(details) - !has_audio);
   event->language = language;
-  event->for_spectators =
-      dialogue->heard_by == HEARD_BY_ALL ||
-      (dialogue->heard_by == HEARD_HERE && !state_builtin(sim->state, speaker, FIELD_HIDDEN));
+  event->for_spectators = dialogue->heard_by == HEARD_BY_ALL ||
+                          (dialogue->heard_by == HEARD_HERE && !state_is_concealed(sim->state, speaker));
   event_set_listeners(&sim->events, event, audience->items, audience->count);
 }
 

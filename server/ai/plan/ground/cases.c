@@ -1,5 +1,6 @@
 // The values that a term, a loop's variable or a parameter can take.
 #include "server/ai/plan/ground/parts.h"
+#include "server/sim/presence.h"
 
 enum { MAX_NUMBER_CASES = 256 };
 
@@ -19,6 +20,11 @@ static bool push_kind(Grounder *grounder, const Kind *kind, bool few) {
   bool listed = push_list(grounder, (Question){ASK_MEMBERS, TYPE_ENTITY, .kind = kind}, few);
   push_unborn(grounder, kind);
   return listed;
+}
+
+void push_present(Grounder *grounder, const Kind *kind) {
+  push_list(grounder, (Question){ASK_MEMBERS, TYPE_ENTITY, .kind = kind, .skips_absent = true}, false);
+  push_unborn(grounder, kind);
 }
 
 bool push_every_value(Grounder *grounder, Type type, Value least, Value most) {
@@ -149,27 +155,27 @@ static void push_keys(Grounder *grounder, Binding *binding, const Expr *set) {
     push_span(grounder, &(Span){.open = true}, field->key);
 }
 
-static bool is_variable(const Expr *expr, uint32_t variable) {
-  return expr && expr->op == EXPR_VARIABLE && (uint32_t)expr->value == variable;
-}
-
 // Those whose field, which nothing changes, is or holds the entity.
-static bool push_holders(Grounder *grounder, Binding *binding, const Field *field, const Expr *held) {
+static bool push_holders(Grounder *grounder, Binding *binding, const Field *field, const Expr *held,
+                         Sought sought) {
   if (held->type.base != TYPE_ENTITY || field->seen_by == SEEN_BY_ENGINE || !field_is_fixed(grounder, field))
     return false;
   TermId term = pinned(grounder, translate(grounder, binding, held));
   Value symbol = term_at(grounder, term)->value;
   if (term_at(grounder, term)->op != EXPR_CONSTANT || !symbol)
     return false;
-  push_list(grounder, (Question){ASK_HOLDERS, TYPE_ENTITY, symbol, .field = field}, false);
+  push_list(grounder,
+            (Question){ASK_HOLDERS, TYPE_ENTITY, symbol, .field = field, .skips_absent = sought.skips_absent},
+            false);
   return true;
 }
 
 static bool push_equals(Grounder *grounder, Binding *binding, const Expr *side, const Expr *other,
-                        uint32_t variable) {
-  if (side->op == EXPR_FIELD && !side->b && is_variable(side->a, variable))
-    return push_holders(grounder, binding, side->field, other);
-  if (!is_variable(side, variable) || side->type.base != TYPE_ENTITY || grounder->breadth == GROUND_GENERAL)
+                        Sought sought) {
+  if (side->op == EXPR_FIELD && !side->b && expr_is_variable(side->a, sought.variable))
+    return push_holders(grounder, binding, side->field, other, sought);
+  if (!expr_is_variable(side, sought.variable) || side->type.base != TYPE_ENTITY ||
+      grounder->breadth == GROUND_GENERAL)
     return false;
   uint32_t first = push_cases(grounder, translate(grounder, binding, other), side->type.kind);
   for (uint32_t i = first; i < grounder->cases.count; i++)
@@ -178,25 +184,23 @@ static bool push_equals(Grounder *grounder, Binding *binding, const Expr *side, 
   return true;
 }
 
-bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, uint32_t variable,
-                  uint32_t bound) {
+bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, Sought sought) {
   const Expr *a = condition->a;
   const Expr *b = condition->b;
-  if (!b || !(condition->variables >> variable & 1))
+  if (!b || !(condition->variables >> sought.variable & 1))
     return false;
-  bool knows_a = !(a->variables & ~bound);
-  bool knows_b = !(b->variables & ~bound);
+  bool knows_a = !(a->variables & ~sought.bound);
+  bool knows_b = !(b->variables & ~sought.bound);
   if (condition->op == EXPR_AND)
-    return push_implied(grounder, binding, a, variable, bound) ||
-           push_implied(grounder, binding, b, variable, bound);
+    return push_implied(grounder, binding, a, sought) || push_implied(grounder, binding, b, sought);
   if (condition->op == EXPR_EQUAL)
-    return (knows_b && push_equals(grounder, binding, a, b, variable)) ||
-           (knows_a && push_equals(grounder, binding, b, a, variable));
+    return (knows_b && push_equals(grounder, binding, a, b, sought)) ||
+           (knows_a && push_equals(grounder, binding, b, a, sought));
   if (condition->op != EXPR_FIELD || condition->field->shape != SHAPE_SET)
     return false;
-  if (knows_b && is_variable(a, variable))
-    return push_holders(grounder, binding, condition->field, b);
-  if (!knows_a || !is_variable(b, variable) || !field_is_fixed(grounder, condition->field) ||
+  if (knows_b && expr_is_variable(a, sought.variable))
+    return push_holders(grounder, binding, condition->field, b, sought);
+  if (!knows_a || !expr_is_variable(b, sought.variable) || !field_is_fixed(grounder, condition->field) ||
       expr_varies(grounder, a))
     return false;
   push_keys(grounder, binding, condition);
@@ -223,12 +227,17 @@ TermId visits(Grounder *grounder, Binding *binding, const Loop *loop, Value valu
 uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop) {
   uint32_t first_value = grounder->scratch.count;
   Type type = loop_type(loop);
+  Sought sought = {loop->variable, ~(1U << loop->variable),
+                   .skips_absent = loop->kind &&
+                                   kind_has_players(grounder->domain->world->schema, loop->kind) &&
+                                   rules_out_away(loop->filter, loop->variable)};
   if (!loop->kind) {
     push_keys(grounder, binding, loop->set);
     scratch_make_distinct(grounder, first_value);
-  } else if (loop->filter &&
-             push_implied(grounder, binding, loop->filter, loop->variable, ~(1U << loop->variable))) {
+  } else if (loop->filter && push_implied(grounder, binding, loop->filter, sought)) {
     scratch_make_distinct(grounder, first_value);
+  } else if (sought.skips_absent) {
+    push_present(grounder, loop->kind);
   } else {
     push_every_value(grounder, type, 0, 0);
   }

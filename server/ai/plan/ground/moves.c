@@ -1,5 +1,6 @@
 // Binds an action's parameters one by one, and gives up on a binding as soon as a need rules it out.
 #include "server/ai/plan/ground/parts.h"
+#include "server/sim/presence.h"
 
 typedef struct Binder {
   Grounder *grounder;
@@ -159,6 +160,23 @@ static bool mark_tried(const Binder *binder, Memo memo, uint32_t bound) {
   return true;
 }
 
+// An NPC leaves absent players alone, unless its goal is about them or the action's needs ask for them.
+static bool skips_absent(const Binder *binder, uint32_t variable) {
+  const Kind *kind = kind_of_type(binder->action->is.parameters.items[variable - 1].type);
+  if (!kind || !kind_has_players(binder->grounder->domain->world->schema, kind))
+    return false;
+  EACH(need, binder->action->needs)
+    if (reads_builtin_of(need->expr, variable, FIELD_AWAY) && !rules_out_away(need->expr, variable))
+      return false;
+  return true;
+}
+
+static bool is_away(Grounder *grounder, Value symbol) {
+  const Schema *schema = grounder->domain->world->schema;
+  return symbol_is(grounder, symbol, schema->player_kind) &&
+         ask(grounder, (Question){ASK_CELL, TYPE_BOOL, symbol, .field = schema_builtin(schema, FIELD_AWAY)});
+}
+
 static bool push_implied_by_needs(const Binder *binder, uint32_t variable, uint32_t bound) {
   Grounder *grounder = binder->grounder;
   if (binder->action->is.parameters.items[variable - 1].type.base != TYPE_ENTITY ||
@@ -166,7 +184,8 @@ static bool push_implied_by_needs(const Binder *binder, uint32_t variable, uint3
     return false;
   uint32_t first = grounder->scratch.count;
   EACH(need, binder->action->needs)
-    if (push_implied(grounder, binder->binding, need->expr, variable, bound)) {
+    if (push_implied(grounder, binder->binding, need->expr,
+                     (Sought){variable, bound, skips_absent(binder, variable)})) {
       scratch_make_distinct(grounder, first);
       return true;
     }
@@ -199,7 +218,9 @@ static uint32_t choose_parameter(const Binder *binder, uint32_t bound, uint32_t 
     return variable;
   }
   const Parameter *parameter = &parameters.items[best - 1];
-  if (fewest->open)
+  if (fewest->open && skips_absent(binder, best))
+    push_present(grounder, parameter->type.kind);
+  else if (fewest->open)
     push_every_value(grounder, parameter->type, parameter->least, parameter->most);
   EACH(value, fewest->values)
     ARRAY_PUSH(grounder->scratch, *value);
@@ -219,11 +240,13 @@ static void bind_rest(const Binder *binder, uint32_t bound, uint32_t settled) {
   uint32_t variable = choose_parameter(binder, bound, settled);
   uint32_t bit = 1U << variable;
   const Span *span = parameter_span(grounder, binder->action, variable - 1);
+  bool must_be_present = !(bound & bit) && skips_absent(binder, variable);
   if (grounder->scratch.count == first)
     note_miss(binder, NULL, bound & ~bit);
   for (uint32_t i = first; i < grounder->scratch.count && spend(grounder, 1); i++) {
     Value value = grounder->scratch.items[i];
-    if (bound & bit && value != binder->binding->values[variable])
+    if (bound & bit ? value != binder->binding->values[variable]
+                    : must_be_present && is_away(grounder, value))
       continue;
     uint32_t open = grounder->open_needs.count;
     bind_variable(binder->binding, variable, parameters.items[variable - 1].type.base, value);

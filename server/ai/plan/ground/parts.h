@@ -128,10 +128,16 @@ uint32_t push_cases(Grounder *grounder, TermId term, const Kind *kind);
 // Binds the loop's variable to the value, and gives when the loop visits it.
 TermId visits(Grounder *grounder, Binding *binding, const Loop *loop, Value value);
 uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop);
-// Pushes on `scratch` the only values of a variable with which the condition can hold, if it tells them
-// from the `bound` variables.
-bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, uint32_t variable,
-                  uint32_t bound);
+// A variable whose values are to be found, given those that are bound.
+typedef struct Sought {
+  uint32_t variable;
+  uint32_t bound;
+  bool skips_absent;
+} Sought;
+// Pushes on `scratch` the only values with which the condition can hold, if it tells them.
+bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, Sought sought);
+// Pushes on `scratch` the members of a kind, but for absent players.
+void push_present(Grounder *grounder, const Kind *kind);
 // Pushes on `scratch` the items of ask_list.
 bool push_list(Grounder *grounder, Question question, bool few);
 bool push_every_value(Grounder *grounder, Type type, Value least, Value most);

@@ -1,7 +1,7 @@
 #include "server/ai/plan/ground/survey.h"
 
 #include "server/ai/plan/ground/terms.h"
-#include "server/sim/referrers.h"
+#include "server/sim/presence.h"
 
 enum { FEW_SYMBOLS = 8 };
 
@@ -182,12 +182,39 @@ static void list_nearby(Survey *survey, const Kind *kind) {
     }
 }
 
+static void list_present(Survey *survey, const Question *question) {
+  const Sim *sim = survey->request->sim;
+  reads_add(survey->reads, topic_of(FIELD_AWAY, NONE));
+  uint32_t count = 0;
+  for (uint32_t cursor = 0;
+       count <= (uint32_t)question->key && presence_next_member(sim, question->kind, &cursor);)
+    count++;
+  bool are_few = answer_count(survey, question, count);
+  for (uint32_t cursor = 0; are_few && count > 0; count--)
+    answer(survey, survey_symbol(survey, presence_next_member(sim, question->kind, &cursor)->id));
+}
+
+static void list_holders(Survey *survey, const Question *question, Entity held) {
+  const Sim *sim = survey->request->sim;
+  reads_add(survey->reads, topic_of(CHANNEL_REFERRERS, held));
+  ReferrerList lists[2] = {referrers_through(sim, held, question->field)};
+  if (!question->skips_absent)
+    lists[1] = referrers_absent(sim, held, question->field);
+  if (!answer_count(survey, question, lists[0].count + lists[1].count))
+    return;
+  for (size_t i = 0; i < LENGTH_OF(lists); i++)
+    EACH(holder, lists[i])
+      answer(survey, survey_symbol(survey, holder->entity));
+}
+
 static void list_world(Survey *survey, const Question *question) {
   const Sim *sim = survey->request->sim;
   Entity about = entity_of(survey, question->about);
   if (question->ask == ASK_MEMBERS) {
     reads_add(survey->reads, topic_of(CHANNEL_MEMBERS, question->kind->index));
-    if (answer_count(survey, question, state_count(sim->state, question->kind)))
+    if (question->skips_absent)
+      list_present(survey, question);
+    else if (answer_count(survey, question, state_count(sim->state, question->kind)))
       EACH_MEMBER(record, sim->state, question->kind)
         answer(survey, survey_symbol(survey, record->id));
   } else if (question->ask == ASK_KEYS) {
@@ -197,11 +224,7 @@ static void list_world(Survey *survey, const Question *question) {
       EACH(pair, *pairs)
         answer(survey, survey_encode(survey, question->type, pair->key));
   } else {
-    reads_add(survey->reads, topic_of(CHANNEL_REFERRERS, about));
-    ReferrerList holders = referrers_through(sim, about, question->field);
-    if (answer_count(survey, question, holders.count))
-      EACH(holder, holders)
-        answer(survey, survey_symbol(survey, holder->entity));
+    list_holders(survey, question, about);
   }
 }
 

@@ -55,6 +55,7 @@ typedef struct Question {
     const Expr *expr;
   };
   const Binding *binding;
+  bool skips_absent; // for ASK_MEMBERS and ASK_HOLDERS: absent players are left out
 } Question;
 
 typedef struct Symbol {

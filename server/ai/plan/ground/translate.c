@@ -181,7 +181,9 @@ static TermId sight(Grounder *grounder, Binding *binding, const Expr *expr) {
   in_view = either(grounder, in_view, equal(grounder, builtin_term(grounder, container, FIELD_AT), room));
   in_view = both(grounder, in_view, term_not(&grounder->terms, equal(grounder, room, TERM_FALSE)));
   in_view = either(grounder, in_view, equal(grounder, container, watcher));
-  return both(grounder, in_view, term_not(&grounder->terms, builtin_term(grounder, seen, FIELD_HIDDEN)));
+  TermId is_concealed =
+      either(grounder, builtin_term(grounder, seen, FIELD_HIDDEN), builtin_term(grounder, seen, FIELD_AWAY));
+  return both(grounder, in_view, term_not(&grounder->terms, is_concealed));
 }
 
 // `at.loaves > 0` becomes a case for each place, so that estimates see where to go.

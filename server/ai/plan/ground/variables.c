@@ -1,12 +1,12 @@
 #include "server/ai/plan/ground/parts.h"
 
 static uint64_t question_key(Memo memo, const Question *question) {
-  uint64_t key =
-      hash_combine((uintptr_t)question->field + question->ask, pair_key(question->about, question->key));
+  uint64_t what = ((uintptr_t)question->field + question->ask) * 2 + question->skips_absent;
+  uint64_t key = memo_key(memo, what, pair_key(question->about, question->key));
   if (question->binding)
     for (uint32_t left = question->expr->variables; left; left &= left - 1)
       key = hash_combine(key, (uint32_t)question->binding->values[__builtin_ctz(left)]);
-  return key + memo;
+  return key;
 }
 
 static Question kept(Grounder *grounder, Question question) {
