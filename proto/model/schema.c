@@ -126,6 +126,15 @@ const Field *kind_field(const Kind *kind, const char *name) {
   return NULL;
 }
 
+const Field *kind_counterpart(const Kind *kind, const Field *field) {
+  if (kind_is(kind, field->owner))
+    return field;
+  const Field *other = kind_field(kind, field->name);
+  bool is_alike = other && other->seen_by == field->seen_by && other->shape == field->shape &&
+                  other->type.base == field->type.base && other->key.base == field->key.base;
+  return is_alike ? other : NULL;
+}
+
 uint32_t schema_language(const Schema *schema, const char *tag) {
   char wanted[40] = "";
   for (size_t i = 0; tag && tag[i] && tag[i] != '.' && i + 1 < sizeof wanted; i++)

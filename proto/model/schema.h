@@ -104,6 +104,8 @@ const Kind *schema_kind(const Schema *schema, const char *name);
 // NONE if unknown.
 Value schema_word(const Schema *schema, const char *word);
 const Field *kind_field(const Kind *kind, const char *name);
+// The field of one kind that stands for a field of another where one is seen as the other, or NULL.
+const Field *kind_counterpart(const Kind *kind, const Field *field);
 // The index of the language that suits a tag: `pt-BR`, then `pt`, then the first. Takes NULL, and
 // `pt_BR.UTF-8`.
 uint32_t schema_language(const Schema *schema, const char *tag);

@@ -18,6 +18,16 @@ static inline bool lens_shows_field(const Lens *lens, Entity entity, const Field
   return field->seen_by <= lens->reach;
 }
 
+static inline const Kind *lens_kind(const Lens *lens, const Record *record) {
+  return lens->reach >= SEEN_BY_HOST || record->id == lens->self ? record->kind : record->kind->seen_as;
+}
+
+// Whether the reader may learn that the kind exists. Players know their own, even if it is in disguise.
+static inline bool lens_shows_kind(const Lens *lens, const Schema *schema, const Kind *kind) {
+  return lens->reach >= SEEN_BY_HOST || !kind_is_disguised(kind) ||
+         (lens->reach == SEEN_BY_SELF && schema->player_kind && kind_is(schema->player_kind, kind));
+}
+
 static inline bool lens_hides(const Lens *lens, const State *state, Entity entity) {
   if (lens->reach >= SEEN_BY_HOST || entity == lens->self)
     return false;

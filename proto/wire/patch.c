@@ -77,9 +77,9 @@ void patch_drop(PatchWriter *writer, int32_t slot) {
   writer->gone.count++;
 }
 
-static void put_name(Buffer *out, const Record *record) {
+static void put_name(Buffer *out, const Record *record, const Kind *kind) {
   const char *rest = record->name;
-  const char *stem = record->kind->name;
+  const char *stem = kind->name;
   for (; *stem && *rest == *stem; stem++)
     rest++;
   bool numbered = !*stem && rest[0] == '_' && rest[1] >= '1' && rest[1] <= '9';
@@ -95,12 +95,12 @@ static void put_name(Buffer *out, const Record *record) {
 }
 
 // Returns false, having written nothing, if there is no pair to show.
-static bool put_pairs(PatchWriter *writer, Buffer *out, const Record *record, const Field *field) {
+static bool put_pairs(PatchWriter *writer, Buffer *out, const Pairs *pairs, const Field *field) {
   size_t before = out->size;
   put_int(out, field->index);
   size_t start = open_array(out);
   uint32_t count = 0;
-  EACH(pair, *record_pairs(writer->state, record, field)) {
+  EACH(pair, *pairs) {
     if (shown(writer, &field->key, pair->key) != pair->key || !shown(writer, &field->type, pair->value))
       continue;
     put_value(writer, out, field->key.base, pair->key);
@@ -116,11 +116,12 @@ static bool put_pairs(PatchWriter *writer, Buffer *out, const Record *record, co
 }
 
 static bool put_field(PatchWriter *writer, Buffer *out, const Record *record, const Field *field) {
-  if (!lens_shows_field(&writer->lens, record->id, field))
+  const Field *own = record->kind->seen_as == record->kind ? field : kind_counterpart(record->kind, field);
+  if (!own || !record->values[own->offset] || !lens_shows_field(&writer->lens, record->id, field))
     return false;
   if (field->shape != SHAPE_SINGLE)
-    return put_pairs(writer, out, record, field);
-  Value value = shown(writer, &field->type, record->values[field->offset]);
+    return put_pairs(writer, out, record_pairs(writer->state, record, own), field);
+  Value value = shown(writer, &field->type, record->values[own->offset]);
   if (value) {
     put_int(out, field->index);
     put_value(writer, out, field->type.base, value);
@@ -136,13 +137,15 @@ void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquai
     pack_nil(out);
   else
     put_int(out, record->id);
-  put_int(out, record->kind->index);
-  put_name(out, record);
+  const Kind *kind = lens_kind(&writer->lens, record);
+  put_int(out, kind->index);
+  put_name(out, record, kind);
   put_int(out, sight);
   uint32_t count = ENTRY_FIELDS;
-  uint32_t offsets = sight == IN_SIGHT ? record->kind->fields.count : FIELD_TITLE + 1;
+  uint32_t offsets = sight == IN_SIGHT ? kind->fields.count : FIELD_TITLE + 1;
   for (uint32_t offset = 0; offset < offsets; offset++)
-    if (record->values[offset] && put_field(writer, out, record, record->kind->fields.items[offset]))
+    if ((kind != record->kind || record->values[offset]) &&
+        put_field(writer, out, record, kind->fields.items[offset]))
       count += 2;
   close_array(out, start, count);
   writer->entered.count++;
@@ -181,6 +184,28 @@ void patch_change(PatchWriter *writer, int32_t slot, const Change *cell) {
     patch_step(writer, slot, direction);
   else
     put_in_column(writer, slot, cell);
+}
+
+static int compare_cells(const void *first, const void *second) {
+  const Change *a = first;
+  const Change *b = second;
+  return a->field != b->field ? COMPARE(a->field, b->field) : COMPARE(a->key, b->key);
+}
+
+CellChanges patch_shown_cells(PatchWriter *writer, const Touched *touched) {
+  const Kind *kind = lens_kind(&writer->lens, touched->record);
+  if (kind == touched->record->kind)
+    return touched->cells;
+  writer->disguised.count = 0;
+  EACH(cell, touched->cells) {
+    const Field *field = kind_counterpart(kind, writer->state->schema->fields.items[cell->field]);
+    if (field) {
+      ARRAY_PUSH(writer->disguised, *cell);
+      ARRAY_LAST(writer->disguised).field = field->index;
+    }
+  }
+  ARRAY_SORT(writer->disguised, compare_cells);
+  return (CellChanges){writer->disguised.items, writer->disguised.count};
 }
 
 bool patch_is_empty(const PatchWriter *writer) {
@@ -232,35 +257,35 @@ void patch_writer_free(PatchWriter *writer) {
   ARRAY_FREE(writer->fields);
   ARRAY_FREE(writer->texts);
   ARRAY_FREE(writer->text_numbers);
+  ARRAY_FREE(writer->disguised);
 }
 
-static inline bool is_included(const Record *record, Includes includes) {
-  return !record->removed && (!includes || includes(record->values[FIELD_HIDDEN], record->values[FIELD_POS]));
+static inline bool is_included(const Record *record, Filter filter) {
+  return !record->removed && (!filter.includes || filter.includes(filter.context, record, NULL));
 }
 
-void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Includes includes) {
+void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Filter filter) {
   patch_begin(writer, state, lens);
   EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND])
-    if (is_included(record, includes))
+    if (is_included(record, filter))
       patch_enter(writer, record->id, record, IN_SIGHT);
 }
 
 static void patch_changes(PatchWriter *writer, const Touched *touched) {
-  EACH(cell, touched->cells)
+  CellChanges cells = patch_shown_cells(writer, touched);
+  EACH(cell, cells)
     patch_change(writer, touched->record->id, cell);
   if (writer->lens.reach == SEEN_BY_ENGINE)
     EACH(cell, engine_cells(touched))
       patch_change(writer, touched->record->id, cell);
 }
 
-void patch_delta(PatchWriter *writer, const State *state, Lens lens, Includes includes,
-                 const Digest *digest) {
+void patch_delta(PatchWriter *writer, const State *state, Lens lens, Filter filter, const Digest *digest) {
   patch_begin(writer, state, lens);
   EACH(touched, digest->entities) {
     const Record *record = touched->record;
-    bool is = is_included(record, includes);
-    bool was = !touched->added && (!includes || includes(touched_before(touched, FIELD_HIDDEN),
-                                                         touched_before(touched, FIELD_POS)));
+    bool is = is_included(record, filter);
+    bool was = !touched->added && (!filter.includes || filter.includes(filter.context, record, touched));
     if (is && (!was || (touched->marked && lens.reach < SEEN_BY_HOST)))
       patch_enter(writer, record->id, record, IN_SIGHT);
     else if (is)

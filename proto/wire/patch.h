@@ -46,6 +46,7 @@ typedef struct PatchWriter {
   ARRAY(uint16_t) fields; // whose columns are in use
   ARRAY(Value) texts;
   ARRAY(uint32_t) text_numbers; // by text; 0 until this patch uses it
+  Changes disguised;            // what patch_shown_cells last gave
 } PatchWriter;
 
 // Then call the next four with slots, from 1, in ascending order.
@@ -54,13 +55,20 @@ void patch_drop(PatchWriter *writer, int32_t slot);
 void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquaintance sight);
 void patch_change(PatchWriter *writer, int32_t slot, const Change *cell);
 void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction);
+// The changes to pass to patch_change: for an entity in disguise, those of the kind that it is seen as.
+CellChanges patch_shown_cells(PatchWriter *writer, const Touched *touched);
 bool patch_is_empty(const PatchWriter *writer);
 void patch_end(PatchWriter *writer, Buffer *out);
 void patch_writer_free(PatchWriter *writer);
 
-// These two begin a patch that keeps each entity in the slot of its id. `includes` says which entities
-// belong in it, given their `hidden` and `pos`; NULL takes all.
-typedef bool (*Includes)(Value hidden, Value position);
-void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Includes includes);
+// Which entities belong in a patch. A zeroed one takes all.
+typedef struct Filter {
+  // Whether the entity does now or, given its changes, did before them.
+  bool (*includes)(const void *context, const Record *record, const Touched *before);
+  const void *context;
+} Filter;
+
+// These two begin a patch that keeps each entity in the slot of its id.
+void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Filter filter);
 // A marked entity is sent whole again to those who see nothing hidden.
-void patch_delta(PatchWriter *writer, const State *state, Lens lens, Includes includes, const Digest *digest);
+void patch_delta(PatchWriter *writer, const State *state, Lens lens, Filter filter, const Digest *digest);

@@ -40,13 +40,13 @@ static void finish(PatchWriter *writer, Buffer *out, bool with_last_id) {
 }
 
 void pack_state(StatePacker *packer, Buffer *out, const State *state) {
-  patch_snapshot(&packer->writer, state, RECORDING_LENS, NULL);
+  patch_snapshot(&packer->writer, state, RECORDING_LENS, (Filter){0});
   finish(&packer->writer, out, true);
 }
 
 bool pack_changes(StatePacker *packer, Buffer *out, const State *state) {
   digest_make(&packer->digest, state, NULL);
-  patch_delta(&packer->writer, state, RECORDING_LENS, NULL, &packer->digest);
+  patch_delta(&packer->writer, state, RECORDING_LENS, (Filter){0}, &packer->digest);
   if (patch_is_empty(&packer->writer))
     return false;
   finish(&packer->writer, out, packer->writer.entered.count > 0);

@@ -1,5 +1,7 @@
 #include "proto/wire/schemas.h"
 
+#include <stdio.h>
+
 static const char *const BASES[] = {"bool", "int", "word", "text", "entity", "position"};
 static const char *const SHAPES[] = {"single", "set", "table"};
 static const char *const SEEN_BY[] = {"all", "self", "host", "engine"};
@@ -28,8 +30,11 @@ static void pack_type(Buffer *out, const char *key, const Type *type) {
     pack_int(out, *word);
 }
 
-static void pack_field(Buffer *out, const Field *field, const Lens *lens) {
-  bool shown = field->seen_by <= lens->reach;
+static bool is_shown(const Schema *schema, const Field *field, const Lens *lens) {
+  return field->seen_by <= lens->reach && lens_shows_kind(lens, schema, field->owner);
+}
+
+static void pack_field(Buffer *out, const Field *field, bool shown) {
   bool keyed = field->shape != SHAPE_SINGLE;
   pack_map(out, shown ? 5U + keyed + (field->min != INT32_MIN) + (field->max != INT32_MAX) : 1);
   pack_int_entry(out, "kind", field->owner->index);
@@ -52,7 +57,7 @@ static void pack_words(Buffer *out, const Schema *schema, const Lens *lens) {
   bool *listed = NEW_ARRAY(bool, schema->words.count);
   listed[NONE] = true;
   EACH(field, schema->fields) {
-    if ((*field)->seen_by > lens->reach)
+    if (!is_shown(schema, *field, lens))
       continue;
     EACH(word, (*field)->type.words)
       listed[*word] = true;
@@ -86,20 +91,34 @@ static void pack_terrain(Buffer *out, const Terrain *terrain) {
   free(bits);
 }
 
+static void pack_kind(Buffer *out, const Schema *schema, const Kind *kind, const Lens *lens) {
+  char withheld[16];
+  snprintf(withheld, sizeof withheld, "~withheld_%u", kind->index);
+  bool shown = lens_shows_kind(lens, schema, kind);
+  bool tells_disguise = kind_is_disguised(kind) && lens->reach >= SEEN_BY_HOST;
+  bool tells_players = kind == schema->player_kind && lens->reach == SEEN_BY_ENGINE;
+  pack_map(out, 1U + (kind->parent != NULL) + tells_disguise + tells_players);
+  pack_string_entry(out, "name", shown ? kind->name : withheld);
+  if (kind->parent)
+    pack_int_entry(out, "parent", kind->parent->index);
+  if (tells_disguise)
+    pack_int_entry(out, "seen_as", kind->seen_as->index);
+  if (tells_players) {
+    pack_string(out, "of_players");
+    pack_bool(out, true);
+  }
+}
+
 void pack_schema(Buffer *out, const Schema *schema, const Lens *lens) {
   pack_map(out, 6);
   pack_string(out, "kinds");
   pack_array(out, schema->kinds.count);
-  EACH(kind, schema->kinds) {
-    pack_map(out, (*kind)->parent ? 2 : 1);
-    pack_string_entry(out, "name", (*kind)->name);
-    if ((*kind)->parent)
-      pack_int_entry(out, "parent", (*kind)->parent->index);
-  }
+  EACH(kind, schema->kinds)
+    pack_kind(out, schema, *kind, lens);
   pack_string(out, "fields");
   pack_array(out, schema->fields.count);
   EACH(field, schema->fields)
-    pack_field(out, *field, lens);
+    pack_field(out, *field, is_shown(schema, *field, lens));
   pack_string(out, "words");
   pack_words(out, schema, lens);
   pack_string(out, "languages");
@@ -137,7 +156,12 @@ static bool add_kinds(Schema *schema, const Packed *kinds, uint32_t count) {
     if (!name || !is_index(parent, schema->kinds.count) ||
         schema->kinds.items[parent->via.u64]->depth + 1 >= MAX_KIND_DEPTH)
       return false;
-    schema_add_kind(schema, name, schema->kinds.items[parent->via.u64]);
+    Kind *added = schema_add_kind(schema, name, schema->kinds.items[parent->via.u64]);
+    const Packed *seen_as = packed_get(kind, "seen_as");
+    if (is_index(seen_as, added->index))
+      added->seen_as = schema->kinds.items[seen_as->via.u64]->seen_as;
+    if (packed_bool(packed_get(kind, "of_players")))
+      schema->player_kind = added;
   }
   return true;
 }

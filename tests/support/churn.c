@@ -46,6 +46,12 @@ Schema *churn_schema(void) {
   add_keyed(schema, player, "trust", entity, number, SEEN_BY_ALL);
   add_keyed(schema, player, "partner", entity, entity, SEEN_BY_ALL);
   add_keyed(schema, player, "skills", enum_of(schema, "cook", "ride"), flag, SEEN_BY_ALL);
+
+  Kind *mimic = schema_add_kind(schema, "mimic", schema->kinds.items[ROOT_KIND]);
+  mimic->seen_as = thing;
+  add_field(schema, mimic, "prey", entity, SEEN_BY_ALL);
+  add_field(schema, mimic, "owner", entity, SEEN_BY_ALL);
+  add_field(schema, mimic, "count", number, SEEN_BY_ALL);
   return schema;
 }
 
@@ -106,7 +112,9 @@ static void write_any(State *state, Random *random, const Record *record) {
   const Field *field = record->kind->fields.items[random_below(random, (int32_t)record->kind->fields.count)];
   if (random_below(random, 4) == 0)
     field = schema_builtin(state->schema, FIELD_POS);
-  bool keeps_world_plain = record->id == WORLD_ENTITY && field->index == FIELD_HIDDEN;
+  bool keeps_world_plain =
+      record->id == WORLD_ENTITY &&
+      (field->index == FIELD_HIDDEN || field->index == FIELD_AWAY || field->index == FIELD_AT);
   if (field->index == FIELD_IS_PLAYER || field->index == FIELD_PERCEIVES || keeps_world_plain)
     return;
   Value key = field->shape == SHAPE_SINGLE ? 0 : any_value(state, random, &field->key, 0);
@@ -140,7 +148,7 @@ static void remove_entity(State *state, Entity gone) {
 static void hide_the_hidden(State *state) {
   EACH_MEMBER(player, state, schema_kind(state->schema, "player"))
     EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND])
-      if (record->values[FIELD_HIDDEN])
+      if (record_conceals(record))
         state_set(state, player->id, schema_builtin(state->schema, FIELD_PERCEIVES), record->id, UNKNOWN);
 }
 
@@ -153,7 +161,7 @@ void churn(State *state, Random *random, int32_t most) {
     char name[32];
     snprintf(name, sizeof name, choice % 2 ? "thing_%d" : "thing_0%d", random_below(random, 30));
     if (choice < 6 && !state_find(state, name))
-      add(state, "thing", name);
+      add(state, choice < 2 ? "mimic" : "thing", name);
     else if (choice < 9 && record->id != WORLD_ENTITY)
       remove_entity(state, record->id);
     else if (choice < 10)

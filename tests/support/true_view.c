@@ -31,10 +31,14 @@ static uint64_t cell_hash(const Viewer *viewer, const Record *record, const Fiel
 }
 
 static uint64_t entity_hash(const Viewer *viewer, const Record *record, Acquaintance sight, bool in_full) {
-  uint64_t sum = hash_combine(hash_combine(hash_string(record->name), hash_string(record->kind->name)),
+  const Kind *kind =
+      viewer->reach < SEEN_BY_HOST && record->id != viewer->self ? record->kind->seen_as : record->kind;
+  uint64_t sum = hash_combine(hash_combine(hash_string(record->name), hash_string(kind->name)),
                               pair_key(record->id, (int32_t)sight));
-  EACH(place, record->kind->fields) {
-    const Field *field = *place;
+  EACH(place, kind->fields) {
+    const Field *field = kind_field(record->kind, (*place)->name);
+    if (!field)
+      continue;
     bool anothers =
         field->seen_by == SEEN_BY_SELF && viewer->reach == SEEN_BY_SELF && record->id != viewer->self;
     if (field->seen_by > viewer->reach || anothers || (!in_full && field->index != FIELD_TITLE))
@@ -50,10 +54,12 @@ static uint64_t entity_hash(const Viewer *viewer, const Record *record, Acquaint
 
 static Acquaintance sight_of(const Viewer *viewer, const Record *record) {
   const State *state = viewer->state;
-  if (is_secret(viewer, record->id))
+  if (is_secret(viewer, record->id) ||
+      (viewer->reach == SEEN_BY_ALL && state_is_concealed(state, record->id)))
     return UNKNOWN;
   if (viewer->reach != SEEN_BY_SELF || record->id == viewer->self || record->id == WORLD_ENTITY ||
-      (record->values[FIELD_POS] && state_builtin(state, viewer->self, FIELD_SEES_ALL_MAP)))
+      (record->values[FIELD_POS] && !record->values[FIELD_AWAY] &&
+       state_builtin(state, viewer->self, FIELD_SEES_ALL_MAP)))
     return IN_SIGHT;
   return (Acquaintance)state_get(state, viewer->self, schema_builtin(state->schema, FIELD_PERCEIVES),
                                  record->id);

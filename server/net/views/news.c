@@ -28,6 +28,12 @@ static void pack_shown_detail(Buffer *out, const Detail *detail, const State *st
   }
 }
 
+static Detail in_disguise(const Detail *detail, const Schema *schema) {
+  bool names_kind = detail->type == DETAIL_STRING && detail->string && strcmp(detail->key, "kind") == 0;
+  const Kind *kind = names_kind ? schema_kind(schema, detail->string) : NULL;
+  return kind ? STRING_DETAIL("kind", kind->seen_as->name) : *detail;
+}
+
 void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, const Lens *lens) {
   const Record *actor = shown_record(state, event->actor, lens);
   pack_map(out, (actor ? 5U : 2U) + event->details.count);
@@ -46,8 +52,10 @@ void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, 
     pack_string(out, buffer_string(&title));
     buffer_free(&title);
   }
-  EACH(detail, event->details)
-    pack_shown_detail(out, detail, state, lens);
+  EACH(detail, event->details) {
+    Detail shown = lens->reach < SEEN_BY_HOST ? in_disguise(detail, state->schema) : *detail;
+    pack_shown_detail(out, &shown, state, lens);
+  }
 }
 
 bool event_must_arrive(const Event *event) {

@@ -2,13 +2,31 @@
 
 #include "proto/wire/schemas.h"
 
-static bool is_not_hidden(Value hidden, Value position) {
-  (void)position;
-  return !hidden;
+static bool was_concealed(const Scene *scene, const Record *link) {
+  for (uint32_t links = 0; link && links < scene->state->slot_count; links++) {
+    const Touched *touched = scene_touched(scene, link->slot);
+    if (touched ? concealed_before(touched) : record_conceals(link))
+      return true;
+    link = state_remains(scene->state, touched ? touched_before(touched, FIELD_AT) : link->values[FIELD_AT]);
+  }
+  return false;
 }
 
-static const Includes INCLUDES[CROWD_TYPE_COUNT] = {
-    [CROWD_SPECTATORS] = is_not_hidden, [CROWD_MAP] = is_on_open_map};
+static bool spectators_see(const void *context, const Record *record, const Touched *before) {
+  const Scene *scene = context;
+  if (before)
+    return !was_concealed(scene, record);
+  return !record_conceals(record) && !state_is_concealed(scene->state, record->values[FIELD_AT]);
+}
+
+static bool map_shows(const void *context, const Record *record, const Touched *before) {
+  (void)context;
+  return before ? was_on_open_map(before) : is_on_open_map(record);
+}
+
+static Filter filter_of(const Scene *scene, CrowdType type) {
+  return (Filter){type == CROWD_SPECTATORS ? spectators_see : type == CROWD_MAP ? map_shows : NULL, scene};
+}
 
 Lens crowd_lens(CrowdType type, uint32_t language) {
   static const SeenBy REACH[] = {
@@ -44,6 +62,8 @@ void scene_free(Scene *scene) {
   ARRAY_FREE(scene->touched);
   ARRAY_FREE(scene->motions);
   ARRAY_FREE(scene->touched_slots);
+  ARRAY_FREE(scene->outdated);
+  ARRAY_FREE(scene->own_outdated);
   ARRAY_FREE(scene->crossed);
   ARRAY_FREE(scene->work);
 }
@@ -53,7 +73,16 @@ static bool refers_to(const Map *entities, const Field *field, Value key, Value 
          (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY && map_get(entities, (uint64_t)key));
 }
 
-static void find_referrers(const State *state, const Field *field, const Map *entities, Entities *out) {
+// Only those who see the field may be sent the entity again, or that would tell the others something.
+static void mark_outdated(Scene *scene, const Record *record, const Field *field) {
+  if (field->seen_by == SEEN_BY_ALL && kind_counterpart(record->kind->seen_as, field))
+    ARRAY_PUSH(scene->outdated, record->id);
+  else if (record->values[FIELD_IS_PLAYER])
+    ARRAY_PUSH(scene->own_outdated, record->id);
+}
+
+static void find_referrers(Scene *scene, const Field *field, const Map *entities) {
+  const State *state = scene->state;
   EACH_MEMBER(record, state, field->owner) {
     bool refers = false;
     if (field->shape == SHAPE_SINGLE)
@@ -62,7 +91,7 @@ static void find_referrers(const State *state, const Field *field, const Map *en
       EACH(pair, *record_pairs(state, record, field))
         refers |= refers_to(entities, field, pair->key, pair->value);
     if (refers)
-      ARRAY_PUSH(*out, record->id);
+      mark_outdated(scene, record, field);
   }
 }
 
@@ -73,9 +102,11 @@ static bool may_show_reference(const Field *field) {
 
 // When an entity hides or shows itself, references to it look different though they have not changed.
 // A recording has no index of references, so such a tick looks through the fields that can hold one.
-static void find_outdated(const State *state, const Digest *digest, Entities *out) {
+static void find_outdated(Scene *scene) {
+  const State *state = scene->state;
+  scene->outdated.count = scene->own_outdated.count = 0;
   Map flipped = {0};
-  EACH(touched, digest->entities)
+  EACH(touched, scene->digest.entities)
     if (touched->cells.count && touched->cells.items->field <= FIELD_HIDDEN &&
         touched_before(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
       map_put(&flipped, (uint64_t)touched->record->id, true);
@@ -83,13 +114,14 @@ static void find_outdated(const State *state, const Digest *digest, Entities *ou
     return;
   EACH(field, state->schema->fields)
     if (may_show_reference(*field))
-      find_referrers(state, *field, &flipped, out);
+      find_referrers(scene, *field, &flipped);
   EACH(change, state->changes) {
     const Field *field = state->schema->fields.items[change->field];
     if (change->type == CHANGE_SET && may_show_reference(field) &&
         refers_to(&flipped, field, change->key, change->before))
-      ARRAY_PUSH(*out, change->entity);
+      mark_outdated(scene, state_remains(state, change->entity), field);
   }
+  entities_order(&scene->own_outdated, 0);
   map_free(&flipped);
 }
 
@@ -99,11 +131,9 @@ void scene_digest(Scene *scene) {
   scene->digested = scene->moment;
   const State *state = scene->state;
   digest_make(&scene->digest, state, NULL);
-  Entities outdated = {0};
-  find_outdated(state, &scene->digest, &outdated);
-  if (outdated.count)
-    digest_make(&scene->digest, state, &outdated);
-  ARRAY_FREE(outdated);
+  find_outdated(scene);
+  if (scene->outdated.count)
+    digest_make(&scene->digest, state, &scene->outdated);
 
   EACH(slot, scene->touched_slots)
     scene->motions.items[*slot] = 0;
@@ -122,11 +152,7 @@ void scene_digest(Scene *scene) {
     uint32_t direction =
         is_plain && touched->cells.count == 1 ? step_direction(touched->cells.items) : NO_DIRECTION;
     scene->motions.items[record->slot] = (uint8_t)(1 + direction);
-    if (direction != NO_DIRECTION)
-      continue;
-    bool was = !touched->added &&
-               is_on_open_map(touched_before(touched, FIELD_HIDDEN), touched_before(touched, FIELD_POS));
-    if (was != (!record->removed && is_on_open_map(record->values[FIELD_HIDDEN], record->values[FIELD_POS])))
+    if (direction == NO_DIRECTION && was_on_open_map(touched) != is_on_open_map(record))
       ARRAY_PUSH(scene->crossed, record->id);
   }
 }
@@ -155,17 +181,47 @@ const Buffer *scene_schema(Scene *scene, CrowdType type, uint32_t language) {
 const Buffer *scene_snapshot(Scene *scene, CrowdType type, uint32_t language) {
   Shared *shared = &crowd_of(scene, type, language)->snapshot;
   if (is_due(shared, scene->moment)) {
-    patch_snapshot(&scene->writer, scene->state, crowd_lens(type, language), INCLUDES[type]);
+    patch_snapshot(&scene->writer, scene->state, crowd_lens(type, language), filter_of(scene, type));
     patch_end(&scene->writer, &shared->bytes);
   }
   return &shared->bytes;
+}
+
+static bool concealment_changed(const Scene *scene, const Record *record) {
+  return was_concealed(scene, record) != state_is_concealed(scene->state, record->id);
+}
+
+static bool some_concealment_changed(const Scene *scene) {
+  EACH(touched, scene->digest.entities)
+    EACH(cell, touched->cells)
+      if ((cell->field == FIELD_HIDDEN || cell->field == FIELD_AT || cell->field == FIELD_AWAY) &&
+          concealment_changed(scene, touched->record))
+        return true;
+  return false;
+}
+
+// Also lists what came into view or left it along with its container, and did not change itself.
+static void digest_with_contents(const Scene *scene, Digest *out) {
+  Entities marked = {0};
+  EACH(entity, scene->outdated)
+    ARRAY_PUSH(marked, *entity);
+  EACH_MEMBER(record, scene->state, scene->state->schema->kinds.items[ROOT_KIND])
+    if (record->values[FIELD_AT] && concealment_changed(scene, record))
+      ARRAY_PUSH(marked, record->id);
+  digest_make(out, scene->state, &marked);
+  ARRAY_FREE(marked);
 }
 
 const Buffer *scene_delta(Scene *scene, CrowdType type, uint32_t language) {
   Shared *shared = &crowd_of(scene, type, language)->delta;
   if (is_due(shared, scene->moment)) {
     scene_digest(scene);
-    patch_delta(&scene->writer, scene->state, crowd_lens(type, language), INCLUDES[type], &scene->digest);
+    Digest with_contents = {0};
+    if (type == CROWD_SPECTATORS && some_concealment_changed(scene))
+      digest_with_contents(scene, &with_contents);
+    patch_delta(&scene->writer, scene->state, crowd_lens(type, language), filter_of(scene, type),
+                with_contents.entities.count ? &with_contents : &scene->digest);
+    digest_free(&with_contents);
     if (!patch_is_empty(&scene->writer))
       patch_end(&scene->writer, &shared->bytes);
   }

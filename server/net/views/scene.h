@@ -33,8 +33,10 @@ typedef struct Scene {
   // alone.
   ARRAY(uint8_t) motions;
   ARRAY(uint32_t) touched_slots;
-  Entities crossed;     // came onto the open map, or left it
-  ARRAY(uint64_t) work; // scratch for a sight's update
+  Entities outdated;     // have a field that all see, and that refers to what has hidden or shown itself
+  Entities own_outdated; // the same for fields that only they themselves see, in order
+  Entities crossed;      // came onto the open map, or left it
+  ARRAY(uint64_t) work;  // scratch for a sight's update
 } Scene;
 
 // Takes the state after a tick or, with `new_schema` or without, any other.
@@ -50,6 +52,19 @@ Lens crowd_lens(CrowdType type, uint32_t language);
 // Makes the tick's digest, `touched` and `crossed` valid.
 void scene_digest(Scene *scene);
 
-static inline bool is_on_open_map(Value hidden, Value position) {
-  return position && !hidden;
+// What the tick did to the entity in that slot of the state, or NULL if no client can see a change.
+static inline const Touched *scene_touched(const Scene *scene, uint32_t slot) {
+  return scene->motions.items[slot] ? &scene->digest.entities.items[scene->touched.items[slot]] : NULL;
+}
+
+static inline bool is_on_open_map(const Record *record) {
+  return !record->removed && record->values[FIELD_POS] && !record_conceals(record);
+}
+
+static inline bool concealed_before(const Touched *touched) {
+  return touched_before(touched, FIELD_HIDDEN) || touched_before(touched, FIELD_AWAY);
+}
+
+static inline bool was_on_open_map(const Touched *touched) {
+  return !touched->added && touched_before(touched, FIELD_POS) && !concealed_before(touched);
 }

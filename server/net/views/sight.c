@@ -5,17 +5,13 @@ static const Record *find_player(const State *state, const char *name) {
   return record && record->values[FIELD_IS_PLAYER] ? record : NULL;
 }
 
-// The crowd is shown no reference to a hidden player, so such a one needs a map of their own.
+// The crowd is not shown a player who is hidden or in disguise as they are, so they need a map of their own.
 static bool joins_crowd(const Record *player) {
-  return player->values[FIELD_SEES_ALL_MAP] && !player->values[FIELD_HIDDEN];
-}
-
-static bool is_on_map(const Record *record) {
-  return !record->removed && is_on_open_map(record->values[FIELD_HIDDEN], record->values[FIELD_POS]);
+  return player->values[FIELD_SEES_ALL_MAP] && !record_conceals(player) && !kind_is_disguised(player->kind);
 }
 
 static bool crowd_has(const Sight *sight, const Record *record) {
-  return sight->beside_crowd && is_on_map(record);
+  return sight->beside_crowd && is_on_open_map(record);
 }
 
 static Acquaintance acquaintance(const Sight *sight, const Record *record, Value perceived) {
@@ -23,7 +19,7 @@ static Acquaintance acquaintance(const Sight *sight, const Record *record, Value
     return IN_SIGHT;
   if (record->removed || record->values[FIELD_HIDDEN] || crowd_has(sight, record))
     return UNKNOWN;
-  if (record->id == WORLD_ENTITY || (sight->sees_map && is_on_map(record)))
+  if (record->id == WORLD_ENTITY || (sight->sees_map && is_on_open_map(record)))
     return IN_SIGHT;
   return perceived == IN_SIGHT || perceived == KNOWN_BY_NAME ? (Acquaintance)perceived : UNKNOWN;
 }
@@ -73,15 +69,11 @@ static void list_work(const Sight *sight, Scene *scene, bool in_tick) {
     ARRAY_SORT(scene->work, compare_work);
 }
 
-static const Touched *touched_in(const Scene *scene, uint32_t state_slot) {
-  return scene->motions.items[state_slot] ? &scene->digest.entities.items[scene->touched.items[state_slot]]
-                                          : NULL;
-}
-
 static void send_changes(const Sight *sight, PatchWriter *writer, int32_t slot, const Held *held,
                          const Touched *touched) {
   bool shared = crowd_has(sight, touched->record); // true only of the player
-  EACH(cell, touched->cells) {
+  CellChanges cells = patch_shown_cells(writer, touched);
+  EACH(cell, cells) {
     if (shared ? writer->state->schema->fields.items[cell->field]->seen_by == SEEN_BY_SELF
                : held->sent == IN_SIGHT || cell->field == FIELD_TITLE)
       patch_change(writer, slot, cell);
@@ -90,9 +82,7 @@ static void send_changes(const Sight *sight, PatchWriter *writer, int32_t slot, 
 
 // Whether the crowd's patch has dropped the entity, or replaced it with a copy that lacks its secrets.
 static bool crowd_disturbed(const Sight *sight, const Touched *touched) {
-  return sight->beside_crowd &&
-         is_on_map(touched->record) !=
-             is_on_open_map(touched_before(touched, FIELD_HIDDEN), touched_before(touched, FIELD_POS));
+  return sight->beside_crowd && is_on_open_map(touched->record) != was_on_open_map(touched);
 }
 
 static void update(Sight *sight, Scene *scene, int32_t slot, Held *held, const Touched *touched) {
@@ -101,7 +91,8 @@ static void update(Sight *sight, Scene *scene, int32_t slot, Held *held, const T
     if (held->sent != UNKNOWN && !crowd_has(sight, record))
       patch_drop(&scene->writer, slot);
     release(sight, held);
-  } else if (held->sent != held->wanted || touched->marked || crowd_disturbed(sight, touched)) {
+  } else if (held->sent != held->wanted || (touched->marked && held->sent == IN_SIGHT) ||
+             crowd_disturbed(sight, touched)) {
     held->sent = held->wanted;
     patch_enter(&scene->writer, slot, record, held->sent);
   } else {
@@ -121,7 +112,7 @@ static void write_patch(Sight *sight, Scene *scene, uint32_t language, bool in_t
     if (stays_in_sight && scene->motions.items[held->state_slot] != 1 + NO_DIRECTION)
       patch_step(&scene->writer, slot, scene->motions.items[held->state_slot] - 1U);
     else
-      update(sight, scene, slot, held, in_tick ? touched_in(scene, held->state_slot) : NULL);
+      update(sight, scene, slot, held, in_tick ? scene_touched(scene, held->state_slot) : NULL);
   }
 }
 
@@ -140,7 +131,7 @@ void sight_snapshot(Sight *sight, Scene *scene, const char *name, uint32_t langu
   consider(sight, state, WORLD_ENTITY, IN_SIGHT);
   if (sight->sees_map && !sight->beside_crowd)
     EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND])
-      if (is_on_map(record))
+      if (is_on_open_map(record))
         consider(sight, state, record->id, IN_SIGHT);
   write_patch(sight, scene, language, false);
   patch_end(&scene->writer, out);
@@ -180,6 +171,10 @@ void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
   if (sight->sees_map)
     EACH(entity, scene->crossed)
       consider(sight, state, *entity, state_get(state, sight->self, perceives, *entity));
+  uint32_t rank = entities_rank(&scene->own_outdated, sight->self);
+  // Taking the client's copy for a mere name has it sent whole again.
+  if (rank < scene->own_outdated.count && scene->own_outdated.items[rank] == sight->self)
+    sight->held.items[map_get(&sight->places, (uint64_t)sight->self) - 1].sent = KNOWN_BY_NAME;
   write_patch(sight, scene, language, true);
   if (!patch_is_empty(&scene->writer))
     patch_end(&scene->writer, out);
