@@ -109,6 +109,13 @@ static const char *ack_sender(const Event *ack) {
   return who && who->type == DETAIL_STRING && who->string ? who->string : "host";
 }
 
+static json_t *listeners_json(const Event *event, const State *state) {
+  json_t *names = json_array();
+  EACH(listener, event->listeners)
+    json_array_append_new(names, value_json(state, TYPE_ENTITY, *listener, 0));
+  return names;
+}
+
 json_t *event_json(const Event *event, const State *state, Tick tick, uint32_t language) {
   json_t *json = json_pack("{siss}", "tick", tick, "event", event_type_name(event->type));
   if (event->actor)
@@ -120,6 +127,8 @@ json_t *event_json(const Event *event, const State *state, Tick tick, uint32_t l
     json_object_update_new(json, json_pack("{ssss}", "entity", subject->name, "kind", subject->kind->name));
   EACH(detail, event->details)
     json_object_set_new(json, detail->key, detail_json(detail, state, language));
+  if (event->type == EVENT_SAY || event->type == EVENT_TELL)
+    json_object_set_new(json, "listeners", listeners_json(event, state));
   return json;
 }
 

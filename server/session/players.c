@@ -9,6 +9,7 @@
 
 Players *players_new(void) {
   Players *players = NEW(Players);
+  players->lexicon = lexicon_new();
   players_seat(players, "host");
   return players;
 }
@@ -28,6 +29,7 @@ void players_free(Players *players) {
   ARRAY_FREE(players->busy);
   ARRAY_FREE(players->expectations);
   names_free(&players->by_name);
+  lexicon_free(players->lexicon);
   free(players);
 }
 

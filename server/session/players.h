@@ -1,5 +1,6 @@
 // The players and the host, each with the commands that they have given and that are not yet over.
 #pragma once
+#include "server/session/commands/lexicon.h"
 #include "server/session/session.h"
 
 // What the first command of a queue is waiting for.
@@ -31,6 +32,7 @@ typedef struct Expectation {
 struct Players {
   ARRAY(Seat *) seats; // [0] is the host's
   Names by_name;
+  Lexicon *lexicon;
   ARRAY(Seat *) busy;              // those with commands, the longest waiting first
   ARRAY(Expectation) expectations; // to check when this tick ends
 };

@@ -1,6 +1,7 @@
 #include "server/sim/evaluate.h"
 
 #include "server/sim/aggregates.h"
+#include "server/sim/knowledge.h"
 #include "server/sim/perception.h"
 #include "server/sim/presence.h"
 #include "server/sim/space.h"
@@ -71,6 +72,10 @@ Walk walk_begin_for(Scope *scope, const Loop *loop, const Expr *wanted) {
   Walk walk = {.scope = scope, .loop = loop, .outer_salt = scope->salt};
   const State *state = scope->sim->state;
   scope->in_crowd &= ~(1U << loop->variable);
+  if (scope->knowledge) {
+    knowledge_begin_walk(&walk);
+    return walk;
+  }
   if (!loop->kind) {
     walk.pairs = state_pairs(state, field_holder(scope, loop->set), loop->set->field);
     return walk;
@@ -106,6 +111,8 @@ static Entity next_referrer(Walk *walk) {
 // NONE after the last.
 static Value next_member(Walk *walk) {
   const State *state = walk->scope->sim->state;
+  if (walk->scope->knowledge)
+    return knowledge_next_member(walk);
   if (walk->pairs)
     return walk->cursor < walk->pairs->count ? walk->pairs->items[walk->cursor++].key : NONE;
   if (walk->by_map)
@@ -141,12 +148,13 @@ bool walk_next(Walk *walk) {
 
 static Value aggregate(Scope *scope, const Expr *expr) {
   const Loop *loop = expr->loop;
-  if (expr->op == EXPR_SUM && loop->kind && !loop->filter && expr->a->op == EXPR_CONSTANT) {
+  bool is_of_whole_kind = loop->kind && !scope->knowledge;
+  if (expr->op == EXPR_SUM && is_of_whole_kind && !loop->filter && expr->a->op == EXPR_CONSTANT) {
     reads_add(scope->reads, topic_of(CHANNEL_MEMBERS, loop->kind->index));
     return operator_apply(EXPR_MULTIPLY, state_count(scope->sim->state, loop->kind), expr->a->value);
   }
   Value kept;
-  if (loop->kind && aggregates_lookup(scope, expr, &kept))
+  if (is_of_whole_kind && aggregates_lookup(scope, expr, &kept))
     return kept;
   int64_t sum = 0;
   for (Walk walk = walk_begin_for(scope, loop, expr->op == EXPR_ANY ? expr->a : NULL); walk_next(&walk);) {
@@ -208,6 +216,9 @@ static Value evaluate_question(Scope *scope, const Expr *expr) {
 }
 
 Value evaluate(Scope *scope, const Expr *expr) {
+  Value known;
+  if (scope->knowledge && knowledge_evaluate(scope, expr, &known))
+    return known;
   switch (expr->op) {
   case EXPR_CONSTANT:
     return expr->value;

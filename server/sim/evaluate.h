@@ -4,12 +4,15 @@
 #include "server/sim/space/nearby.h"
 #include "server/sim/wakeups.h"
 
+typedef struct Knowledge Knowledge;
+
 typedef struct Scope {
   const Sim *sim;
-  Reads *reads;      // if set, gets every topic that the result depends on
-  uint32_t salt;     // for `random`
-  bool planning;     // `random` gives its middle value
-  uint32_t in_crowd; // a bit for each variable that ranges over too many entities to watch one by one
+  Knowledge *knowledge; // if set, only what that player can tell is read
+  Reads *reads;         // if set, gets every topic that the result depends on
+  uint32_t salt;        // for `random`
+  bool planning;        // `random` gives its middle value
+  uint32_t in_crowd;    // a bit for each variable that ranges over too many entities to watch one by one
   Value variables[MAX_VARIABLES];
 } Scope;
 
@@ -24,6 +27,14 @@ static inline bool reads_builtin_of(const Expr *expr, uint32_t variable, Builtin
   return (expr->op == EXPR_FIELD && expr->field->index == field && expr_is_variable(expr->a, variable)) ||
          reads_builtin_of(expr->a, variable, field) || reads_builtin_of(expr->b, variable, field) ||
          reads_builtin_of(expr->c, variable, field);
+}
+
+// Whether the condition is `VARIABLE.FIELD`, or has that as a part joined by `and`.
+static inline bool expr_requires(const Expr *condition, uint32_t variable, BuiltinField field) {
+  if (condition->op == EXPR_AND)
+    return expr_requires(condition->a, variable, field) || expr_requires(condition->b, variable, field);
+  return condition->op == EXPR_FIELD && condition->field->index == field &&
+         expr_is_variable(condition->a, variable);
 }
 
 // `arguments` are the values of the first `count` parameters.

@@ -10,6 +10,13 @@ void perception_witnesses(const Sim *sim, Entity target, Entities *out);
 // Brings one player's view up to date, so that a command sees what happened earlier in the tick.
 void perception_refresh(Sim *sim, Entity player);
 
+// The entities that are nowhere, which every player knows by name, as of the last refresh; in order of
+// creation.
+const Entities *perception_nowhere(const Sim *sim);
+// Appends those that have come to be nowhere or have got another name there since the last call. False if
+// they were too many to keep track of.
+bool perception_take_renamed(Sim *sim, Entities *out);
+
 Perception *perception_new(Sim *sim);
 void perception_free(Perception *perception);
 void perception_notice(Sim *sim, const Record *record, const Change *change);

@@ -56,6 +56,30 @@ const char *const *prose_render(Arena *arena, Scope *scope, const Prose *prose) 
   return strings;
 }
 
+static void list_names(Scope *scope, const Expr *expr, Entities *out) {
+  while (expr->op == EXPR_IF)
+    expr = evaluate(scope, expr->a) ? expr->b : expr->c;
+  const Field *field = expr->op == EXPR_FIELD ? expr->field : NULL;
+  if (expr->op == EXPR_FORMAT) {
+    prose_list_names(scope, expr->text, out);
+  } else if (field && (field->index == FIELD_TITLE || field->index == FIELD_ALIASES)) {
+    ARRAY_PUSH(*out, evaluate(scope, expr->a));
+  } else if (field && field->shape != SHAPE_SINGLE && !expr->b) {
+    EACH(member, *state_pairs(scope->sim->state, evaluate(scope, expr->a), field))
+      if (field->key.base == TYPE_ENTITY)
+        ARRAY_PUSH(*out, member->key);
+  } else if (expr->type.base == TYPE_ENTITY) {
+    ARRAY_PUSH(*out, evaluate(scope, expr));
+  }
+}
+
+void prose_list_names(Scope *scope, const Prose *prose, Entities *out) {
+  for (uint32_t language = 0; language < scope->sim->state->texts.language_count; language++)
+    EACH(piece, prose->by_language[language])
+      if (piece->expr)
+        list_names(scope, piece->expr, out);
+}
+
 static void begin_note(Buffer *notes) {
   buffer_add(notes, notes->size ? ", " : "");
 }

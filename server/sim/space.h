@@ -40,6 +40,8 @@ typedef struct NearestQuery {
 
 // Never self. Off the map, those in self's room come first. Ties go by order of creation.
 Entity space_nearest(Scope *scope, NearestQuery query);
+// Whether self can reach it, and nobody else has claimed it.
+bool space_can_use(Scope *scope, Entity entity);
 // How far from self the variable can be if the condition is to hold, by bounds that read none of `unbound`.
 // Without a scope, only constant bounds count.
 Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32_t unbound);

@@ -93,7 +93,8 @@ def test_the_story_scrolls_back_and_holds_still(inn):
         ann.press(PAGE_UP * 5)
         ann.wait_for("line 0.", "more below")
         command(inn.url, "say newest", "--name", "bob")
-        ann.wait_until(lambda: "bob away" in side_pane(ann))
+        command(inn.host_url, "set ann.coins = 77", "--host")
+        ann.wait_until(lambda: "coins 77" in side_pane(ann))
         assert "line 0." in ann.text
         ann.press(PAGE_DOWN * 6)
         ann.wait_for("bob: newest")

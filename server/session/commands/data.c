@@ -12,11 +12,13 @@ static bool read_argument(const Turn *turn, const Parameter *parameter, const js
     *value = state_find(turn->sim->state, name);
   else
     return false;
-  return parameter_allows(turn->sim, parameter, *value) &&
-         (parameter->type.base != TYPE_ENTITY || acquaintance_of(turn, *value));
+  if (parameter->type.base != TYPE_ENTITY)
+    return parameter_allows(turn->sim, parameter, *value);
+  return knowledge_of(turn->knowledge, *value) &&
+         knowledge_may_be(turn->knowledge, state_record(turn->sim->state, *value), parameter->type.kind);
 }
 
-static Result read_arguments(Turn *turn, const Action *action, json_t *with, Values *named) {
+static Result read_arguments(Turn *turn, const Action *action, json_t *with, ValueList *named) {
   Parameters parameters = action->is.parameters;
   const char *key;
   const json_t *json;
@@ -29,20 +31,19 @@ static Result read_arguments(Turn *turn, const Action *action, json_t *with, Val
       return turn_refuse(turn, "`%s` has no parameter `%s`.", action->is.name, key);
     if (!read_argument(turn, &parameters.items[index], json, &value))
       return turn_refuse(turn, "You know of nothing like that for `%s`.", key);
-    ARRAY_PUSH(named[index], value);
+    named[index] = (ValueList){arena_copy(turn->arena, &value, sizeof value), 1};
   }
   return RESULT_DONE;
 }
 
 static Result do_action(Turn *turn, const Action *action, json_t *with) {
-  Values named[MAX_PARAMETERS] = {0};
+  ValueList named[MAX_PARAMETERS] = {0};
   Result result = read_arguments(turn, action, with, named);
   if (result == RESULT_DONE) {
     Finder finder = {0};
-    finder_try(&finder, turn, action, named, MOST_CANDIDATES);
+    finder_try(&finder, turn, action, named);
     result = finder_conclude(&finder, turn);
   }
-  named_values_free(named);
   return result == RESULT_NOT_MINE ? turn_refuse(turn, "There is nothing to do that with.") : result;
 }
 

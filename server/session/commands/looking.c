@@ -76,14 +76,13 @@ static void tell_position(Buffer *out, const Turn *turn, Entity subject, uint32_
 
 static void tell_surroundings(Buffer *out, const Turn *turn, Entity room, uint32_t language) {
   Values things = {0};
-  things_known(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], IN_SIGHT, MOST_CANDIDATES, &things);
-  uint32_t kept = 0;
-  EACH(thing, things) {
+  EACH(thing, *knowledge_seen(turn->knowledge)) {
     Entity holder = state_builtin(turn->sim->state, *thing, FIELD_AT);
     if (*thing != turn->player && *thing != room && (holder == room || !holder))
-      things.items[kept++] = *thing;
+      ARRAY_PUSH(things, *thing);
+    if (things.count > MOST_SHOWN)
+      break;
   }
-  things.count = kept;
   add_things(out, turn, "You see $what.", &things, language);
   ARRAY_FREE(things);
 }
@@ -93,7 +92,7 @@ static void tell_contents(Buffer *out, const Turn *turn, Entity holder, uint32_t
   ReferrerList inside =
       referrers_through(turn->sim, holder, schema_builtin(turn->sim->world->schema, FIELD_AT));
   EACH(thing, inside)
-    if (thing->entity != turn->player && acquaintance_of(turn, thing->entity) == IN_SIGHT)
+    if (thing->entity != turn->player && knowledge_of(turn->knowledge, thing->entity) == IN_SIGHT)
       ARRAY_PUSH(things, thing->entity);
   add_things(out, turn, holder == turn->player ? "You carry $what." : "It holds $what.", &things, language);
   if (!things.count && holder == turn->player)
@@ -102,7 +101,7 @@ static void tell_contents(Buffer *out, const Turn *turn, Entity holder, uint32_t
 }
 
 static bool is_shown(const Turn *turn, ValueType type, Value value) {
-  return type != TYPE_ENTITY || acquaintance_of(turn, value);
+  return type != TYPE_ENTITY || knowledge_of(turn->knowledge, value);
 }
 
 static void add_cells(Buffer *out, const Turn *turn, Entity subject, const Field *field, uint32_t language) {
@@ -122,55 +121,78 @@ static void tell_fields(Buffer *out, const Turn *turn, Entity subject, uint32_t 
   const Record *record = state_record(turn->sim->state, subject);
   SeenBy most = subject == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
   Buffer shown = {0};
-  for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < record->kind->fields.count; offset++) {
-    const Field *field = record->kind->fields.items[offset];
-    Value value = record->values[offset];
+  const Kind *kind = knowledge_kind(turn->knowledge, record);
+  for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < kind->fields.count; offset++) {
+    const Field *field = kind_counterpart(record->kind, kind->fields.items[offset]);
+    if (!field || field->seen_by > most)
+      continue;
+    Value value = record->values[field->offset];
     buffer_truncate(&shown, 0);
     if (field->shape != SHAPE_SINGLE)
       add_cells(&shown, turn, subject, field, language);
     else if (value && is_shown(turn, field->type.base, value))
       thing_show(&shown, turn, field->type.base, value, language, false);
-    if (shown.size && field->seen_by <= most)
+    if (shown.size)
       buffer_format(out, "%s%s: %s", out->size ? "; " : "", field->name, shown.data);
   }
   buffer_free(&shown);
 }
 
-static bool answers_talk(const Sim *sim, Entity entity) {
-  EACH(dialogue, sim->world->dialogues)
-    if (dialogue->trigger.cue == CUE_TALK &&
-        subject_includes(sim, dialogue->trigger.is.subject, state_record(sim->state, entity)))
+typedef ARRAY(Subject) Subjects;
+
+static bool seems_to_be_among(const Sim *sim, const Record *record, const Subjects *subjects) {
+  EACH(subject, *subjects)
+    if (subject->entity == WHOLE_KIND ? kind_is(record->kind->seen_as, subject->kind)
+                                      : subject_includes(sim, *subject, record))
       return true;
   return false;
 }
 
-void list_deeds(const Turn *turn, uint32_t language, Suggestions *out) {
-  const World *world = turn->sim->world;
-  verbs_suggest(turn, language, out);
-  Values things = {0};
+static void list_talkers(const World *world, Subjects *out) {
+  EACH(dialogue, world->dialogues) {
+    Subject subject = dialogue->trigger.is.subject;
+    bool is_repeat =
+        out->count && ARRAY_LAST(*out).kind == subject.kind && ARRAY_LAST(*out).entity == subject.entity;
+    if (dialogue->trigger.cue == CUE_TALK && !is_repeat)
+      ARRAY_PUSH(*out, subject);
+  }
+}
+
+static void suggest_talking(const Turn *turn, uint32_t language, Suggestions *out) {
+  Subjects talkers = {0};
+  list_talkers(turn->sim->world, &talkers);
+  uint32_t count = 0;
   Buffer command = {0};
-  things_known(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], IN_SIGHT, MOST_SHOWN, &things);
-  EACH(thing, things) {
-    if (*thing == turn->player || !answers_talk(turn->sim, *thing))
+  EACH(thing, *knowledge_seen(turn->knowledge)) {
+    if (*thing == turn->player ||
+        !seems_to_be_among(turn->sim, state_record(turn->sim->state, *thing), &talkers))
       continue;
     buffer_truncate(&command, 0);
-    buffer_format(&command, "%s ", phrase_in(world, language, "talk to"));
+    buffer_format(&command, "%s ", phrase_in(turn->sim->world, language, "talk to"));
     thing_show(&command, turn, TYPE_ENTITY, *thing, language, true);
     suggestions_add(out, arena_string(turn->arena, command.data));
+    if (++count == MOST_SHOWN)
+      break;
   }
+  buffer_free(&command);
+  ARRAY_FREE(talkers);
+}
+
+void list_deeds(const Turn *turn, uint32_t language, bool with_patterns, Suggestions *out) {
+  const World *world = turn->sim->world;
+  verbs_suggest(turn, language, with_patterns, out);
+  suggest_talking(turn, language, out);
   if (story_partner(turn->sim, turn->player, NULL))
     suggestions_add(out, phrase_in(world, language, "bye"));
   if (actions_asker(turn->sim, turn->player)) {
     suggestions_add(out, phrase_in(world, language, "yes"));
     suggestions_add(out, phrase_in(world, language, "no"));
   }
-  buffer_free(&command);
-  ARRAY_FREE(things);
 }
 
 static void tell_deeds(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   Suggestions deeds = {0};
-  list_deeds(turn, language, &deeds);
+  list_deeds(turn, language, true, &deeds);
   if (space_tile_of(turn->sim, subject, NULL))
     suggestions_add(&deeds, phrase_in(turn->sim->world, language, "walk by compass (n, ne, e, …)"));
   add_commands(out, &deeds);
@@ -187,7 +209,7 @@ static void tell_verbs(Buffer *out, const Turn *turn, Entity subject, uint32_t l
 
 Result look_around(Turn *turn) {
   Entity room = state_builtin(turn->sim->state, turn->player, FIELD_AT);
-  if (acquaintance_of(turn, room))
+  if (knowledge_of(turn->knowledge, room))
     tell(turn, tell_title, room);
   else
     tell(turn, state_builtin(turn->sim->state, turn->player, FIELD_POS) ? tell_position : tell_title,
@@ -198,7 +220,7 @@ Result look_around(Turn *turn) {
 }
 
 Result look_at(Turn *turn, Entity thing) {
-  if (acquaintance_of(turn, thing) != IN_SIGHT)
+  if (knowledge_of(turn->knowledge, thing) != IN_SIGHT)
     return turn_refuse(turn, "You cannot see that from here.");
   tell(turn, tell_title, thing);
   tell(turn, tell_fields, thing);

@@ -7,5 +7,5 @@ Result look_at(Turn *turn, Entity thing);
 Result look_at_inventory(Turn *turn);
 // `built_in` lists the commands that every world has.
 Result look_for_help(Turn *turn, const char *built_in);
-// What the player could do here and now, beside looking.
-void list_deeds(const Turn *turn, uint32_t language, Suggestions *out);
+// What the player could do here and now, beside looking. See verbs_suggest.
+void list_deeds(const Turn *turn, uint32_t language, bool with_patterns, Suggestions *out);

@@ -25,19 +25,23 @@ static Result outcome(Turn *turn, bool done, const Error *error) {
 
 // NONE after refusing.
 static Entity one_thing(Turn *turn, const char *typed) {
+  ValueList named =
+      things_named(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], words_split(turn->arena, typed));
   Values things = {0};
-  things_named(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], words_split(turn->arena, typed),
-               &things);
-  answers_narrow(turn, TYPE_ENTITY, &things);
-  Entity thing = things.count ? things.items[0] : NONE;
-  EACH(other, things)
-    if (thing && *other != thing && !things_are_alike(turn, thing, *other))
-      thing = NONE;
-  if (!things.count)
+  EACH(thing, named)
+    ARRAY_PUSH(things, *thing);
+  things_narrow(turn, TYPE_ENTITY, &things);
+  Values options = {0};
+  for (uint32_t i = 0; i < things.count && options.count <= MOST_LISTED; i++)
+    if (thing_differs_from_all(turn, TYPE_ENTITY, things.items[i], &options))
+      ARRAY_PUSH(options, things.items[i]);
+  Entity thing = options.count == 1 ? options.items[0] : NONE;
+  if (!options.count)
     turn_refuse_about(turn, "You see no \"$what\" here.", typed);
   else if (!thing)
-    things_ask_which(turn, TYPE_ENTITY, &things);
+    things_ask_which(turn, TYPE_ENTITY, &options);
   ARRAY_FREE(things);
+  ARRAY_FREE(options);
   return thing;
 }
 
@@ -238,10 +242,12 @@ static Result read_command(Turn *turn, const char *text) {
   return result == RESULT_NOT_MINE && turn->refusal ? RESULT_REFUSED : result;
 }
 
+static void suggest(const Turn *turn, bool with_patterns, Suggestions *out);
+
 static Result refuse_unknown(Turn *turn, const char *text) {
   Words words = words_split(turn->arena, text);
   Suggestions known = {0};
-  session_suggest(turn->session, turn->player, turn->arena, &known);
+  suggest(turn, true, &known);
   Spelling whole = {.typed = words_join(turn->arena, words)};
   EACH(command, known)
     spelling_offer(&whole, *command);
@@ -263,25 +269,32 @@ static Result refuse_unknown(Turn *turn, const char *text) {
   return turn_refuse(turn, "I don't understand that. Type `help` for the commands.");
 }
 
-// Reads the vague command again, with one more answer.
-static Result read_answer(Turn *turn, const char *question, const char *answers, const char *text) {
-  turn->answers = arena_format(turn->arena, "%s\n%s", answers, text);
-  return read_command(turn, question);
+// Reads the vague command again, with its answers, a line each.
+static Result read_answered(Turn *turn, const char *question, const char *answers) {
+  ARRAY(Words) all = {0};
+  char *lines = arena_string(turn->arena, answers);
+  for (char *line; (line = strsep(&lines, "\n"));)
+    if (*line)
+      ARRAY_PUSH(all, words_split(turn->arena, line));
+  ARENA_KEEP(turn->arena, turn->answers, all);
+  ARRAY_FREE(all);
+  Result result = read_command(turn, question);
+  turn->answers.count = 0;
+  return result;
 }
 
 Result read_as_player(Turn *turn, const char *text) {
   Seat *seat = turn->seat;
   const char *question = seat->question ? arena_string(turn->arena, seat->question) : NULL;
-  const char *answers = seat->question ? arena_string(turn->arena, seat->answers) : "";
+  const char *answers = question ? arena_format(turn->arena, "%s\n%s", seat->answers, text) : "";
   seat_forget_question(seat);
   Result result = read_command(turn, text);
-  if (result == RESULT_NOT_MINE && question)
-    result = read_answer(turn, question, answers, text);
-  else
-    question = text;
+  bool is_answer = result == RESULT_NOT_MINE && question && strlen(answers) <= MAX_COMMAND_BYTES;
+  if (is_answer)
+    result = read_answered(turn, question, answers);
   if (turn->asks) {
-    seat->question = string_copy(question);
-    seat->answers = string_copy(turn->answers ? turn->answers : "");
+    seat->question = string_copy(is_answer ? question : text);
+    seat->answers = string_copy(is_answer ? answers : "");
   }
   if (result == RESULT_NOT_MINE)
     result = read_choice(turn, words_split(turn->arena, text));
@@ -289,17 +302,27 @@ Result read_as_player(Turn *turn, const char *text) {
 }
 
 static void suggest_examining(const Turn *turn, Suggestions *out) {
-  Values things = {0};
+  const Entities *things = knowledge_seen(turn->knowledge);
   Buffer command = {0};
-  things_known(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], IN_SIGHT, MOST_TO_EXAMINE, &things);
-  EACH(thing, things) {
+  for (uint32_t i = 0; i < LESSER(things->count, MOST_TO_EXAMINE); i++) {
     buffer_truncate(&command, 0);
     buffer_format(&command, "%s ", turn_phrase(turn, "examine"));
-    thing_show(&command, turn, TYPE_ENTITY, *thing, turn->seat->language, true);
+    thing_show(&command, turn, TYPE_ENTITY, things->items[i], turn->seat->language, true);
     suggestions_add(out, arena_string(turn->arena, command.data));
   }
   buffer_free(&command);
-  ARRAY_FREE(things);
+}
+
+static void suggest(const Turn *turn, bool with_patterns, Suggestions *out) {
+  for (uint32_t number = 1; number <= story_choice_count(turn->sim, turn->player); number++)
+    suggestions_add(out, arena_format(turn->arena, "%u", number));
+  list_deeds(turn, turn->seat->language, with_patterns, out);
+  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && space_tile_of(turn->sim, turn->player, NULL); i++)
+    suggestions_add(out, turn_phrase(turn, DIRECTIONS[i].name));
+  suggest_examining(turn, out);
+  for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
+    if (BUILT_INS[i].alone && BUILT_INS[i].usage && BUILT_INS[i].alone != bye)
+      suggestions_add(out, turn_phrase(turn, BUILT_INS[i].first));
 }
 
 void session_suggest(const Session *session, Entity player, Arena *arena, Suggestions *out) {
@@ -307,14 +330,8 @@ void session_suggest(const Session *session, Entity player, Arena *arena, Sugges
   Seat *seat = record ? names_get(&session->players->by_name, record->name) : NULL;
   if (!seat)
     return;
-  const Turn turn = {(Session *)session, session->sim, seat, player, .arena = arena};
-  for (uint32_t number = 1; number <= story_choice_count(turn.sim, player); number++)
-    suggestions_add(out, arena_format(arena, "%u", number));
-  list_deeds(&turn, seat->language, out);
-  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && space_tile_of(turn.sim, player, NULL); i++)
-    suggestions_add(out, turn_phrase(&turn, DIRECTIONS[i].name));
-  suggest_examining(&turn, out);
-  for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
-    if (BUILT_INS[i].alone && BUILT_INS[i].usage && BUILT_INS[i].alone != bye)
-      suggestions_add(out, turn_phrase(&turn, BUILT_INS[i].first));
+  Knowledge knowledge = {.sim = session->sim, .player = player};
+  suggest(&(Turn){(Session *)session, session->sim, seat, player, arena, .knowledge = &knowledge}, false,
+          out);
+  knowledge_free(&knowledge);
 }

@@ -95,8 +95,18 @@ static Result begin_for_player(Turn *turn, const Command *command) {
   if (state_builtin(turn->sim->state, turn->player, FIELD_AWAY))
     return turn_refuse(turn, "You have left; join again first.");
   perception_refresh(turn->sim, turn->player);
+  Knowledge knowledge = {.sim = turn->sim, .player = turn->player};
+  Names phrases = {0};
+  turn->knowledge = &knowledge;
+  turn->phrases = &phrases;
   Result result = read_as_data(turn, command->text);
-  return result == RESULT_NOT_MINE ? read_as_player(turn, command->text) : result;
+  if (result == RESULT_NOT_MINE)
+    result = read_as_player(turn, command->text);
+  turn->knowledge = NULL;
+  turn->phrases = NULL;
+  knowledge_free(&knowledge);
+  names_free(&phrases);
+  return result;
 }
 
 static Result begin(Turn *turn, const Command *command) {

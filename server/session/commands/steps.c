@@ -1,117 +1,122 @@
 #include "server/session/commands/steps.h"
 
-#include "server/sim/space.h"
+#include "server/sim/aggregates/walk.h"
 
-enum { MOST_TRIES = 20000 };
-
-typedef struct Trial {
-  Finder *finder;
-  const Turn *turn;
-  const Values *named;
-  uint32_t limit;
-  uint32_t tries;
-  Step step;
-} Trial;
+// The steps that fail are only looked at for the wording of the refusal, so a sample will do.
+enum { MOST_TRIES = 50000, MOST_STEPS = 1024, FAILURES_PER_PARAMETER = 16, MOST_FAILURES = 256 };
 
 bool player_may(const Turn *turn, const Action *action) {
   return action->playable &&
          subject_includes(turn->sim, action->is.subject, state_record(turn->sim->state, turn->player));
 }
 
-void named_values_free(Values *named) {
-  for (uint32_t i = 0; i < MAX_PARAMETERS; i++)
-    ARRAY_FREE(named[i]);
+static bool note_if_secret(const Expr *expr, void *reads_secret) {
+  *(bool *)reads_secret |=
+      expr->op == EXPR_FIELD && expr->field->seen_by != SEEN_BY_ALL && !expr_is_variable(expr->a, SELF);
+  return true;
 }
 
-static void weigh(Trial *trial) {
-  Finder *finder = trial->finder;
-  const Action *action = trial->step.action;
-  Scope scope = step_scope(trial->turn->sim, trial->turn->player, &trial->step);
-  const Condition *unmet = first_unmet(&scope, action->needs);
-  uint32_t met = unmet ? (uint32_t)(unmet - action->needs.items) : 0;
-  if (!unmet && (!finder->possible.count || finder->possible.items[0].action == action)) {
-    ARRAY_PUSH(finder->possible, trial->step);
-  } else if (unmet && (!finder->closest.action || met > finder->needs_met)) {
-    finder->closest = trial->step;
-    finder->needs_met = met;
+static bool may_be_implied(const Action *action, uint32_t index) {
+  bool reads_secret = false;
+  EACH(need, action->needs)
+    if (need->expr->variables >> (index + 1) & 1)
+      expr_each(need->expr, note_if_secret, &reads_secret);
+  return !reads_secret && parameter_is_implied(action, index);
+}
+
+// The first entity that the player has not heard of, and with which the step could be taken; or NONE.
+static Entity find_implied(const Turn *turn, const Step *step, uint32_t index) {
+  const Action *action = step->action;
+  Scope scope = step_scope(turn->sim, turn->player, step);
+  Loop loop = {.variable = (uint8_t)(index + 1), .kind = action->is.parameters.items[index].type.kind};
+  bool seeks_hidden = parameter_seeks_hidden(action, index);
+  for (Walk walk = walk_begin(&scope, &loop); walk_next(&walk); turn->knowledge->work++) {
+    Entity entity = scope.variables[loop.variable];
+    if (!knowledge_of(turn->knowledge, entity) &&
+        (seeks_hidden || !state_is_concealed(turn->sim->state, entity)) &&
+        conditions_hold(&scope, action->needs))
+      return entity;
+  }
+  return NONE;
+}
+
+// A verb may imply something that the player has never heard of: the bell that a rope rings. That is no
+// choice of theirs, so the world fills it in. False if it cannot.
+static bool fill_in_implied(const Turn *turn, Step *step) {
+  uint32_t count = step->action->is.parameters.count;
+  for (uint32_t index = 0; index < count; index++)
+    if (step->arguments[index] == STRANGER &&
+        step->action->is.parameters.items[index].type.base == TYPE_ENTITY &&
+        !(step->arguments[index] = find_implied(turn, step, index)))
+      return false;
+  return true;
+}
+
+static void search_into(Finder *finder, const StepSearch *search, Steps *steps) {
+  if (!steps->count || steps->items[0].action == search->action)
+    finder->gave_up |= !steps_search(search, steps);
+}
+
+// Tries again with a STRANGER for each parameter that the verbs imply.
+static void try_implied(Finder *finder, StepSearch search) {
+  static const Value stranger = STRANGER;
+  ValueList named[MAX_PARAMETERS];
+  for (uint32_t index = 0; index < search.action->is.parameters.count && !finder->likely.count; index++) {
+    if (search.named[index].count || !may_be_implied(search.action, index))
+      continue;
+    memcpy(named, search.named, sizeof named);
+    named[index] = (ValueList){&stranger, 1};
+    StepSearch with_stranger = search;
+    with_stranger.named = named;
+    with_stranger.least = parameter_seeks_hidden(search.action, index) ? IMPOSSIBLE : DOUBTFUL;
+    Steps steps = {0};
+    steps_search(&with_stranger, &steps);
+    EACH(step, steps)
+      if (fill_in_implied(search.turn, step))
+        ARRAY_PUSH(finder->likely, *step);
+    ARRAY_FREE(steps);
   }
 }
 
-static void list_entities(const Trial *trial, const Parameter *parameter, Values *out) {
-  const Turn *turn = trial->turn;
-  if (parameter->nearest) {
-    Scope scope = step_scope(turn->sim, turn->player, &trial->step);
-    NearestQuery query = {.loop = parameter->nearest->loop, .within = INT32_MAX, .to_be_used = true};
-    Entity nearest = space_nearest(&scope, query);
-    if (nearest)
-      ARRAY_PUSH(*out, nearest);
-    return;
+static void find_closest(Finder *finder, StepSearch search) {
+  search.least = IMPOSSIBLE;
+  search.most_values = FAILURES_PER_PARAMETER;
+  search.most_steps = MOST_FAILURES;
+  Steps steps = {0};
+  steps_search(&search, &steps);
+  Conditions needs = search.action->needs;
+  EACH(step, steps) {
+    Scope scope = step_scope(search.turn->sim, search.turn->player, step);
+    uint32_t met = 0;
+    while (met < needs.count &&
+           knowledge_judge(search.turn->knowledge, scope, needs.items[met].expr) != IMPOSSIBLE)
+      met++;
+    if (met < needs.count && (!finder->closest.action || met > finder->needs_met)) {
+      finder->closest = *step;
+      finder->needs_met = met;
+    }
   }
-  things_known(turn, parameter->type.kind, KNOWN_BY_NAME, trial->limit, out);
-  // A verb may imply something that the player has never heard of: the bell that a rope rings.
-  if (state_count(turn->sim->state, parameter->type.kind) <= trial->limit)
-    EACH_MEMBER(record, turn->sim->state, parameter->type.kind)
-      if (!acquaintance_of(turn, record->id))
-        ARRAY_PUSH(*out, record->id);
+  ARRAY_FREE(steps);
 }
 
-static void list_candidates(const Trial *trial, const Parameter *parameter, Values *out) {
-  if (parameter->type.base == TYPE_ENTITY)
-    list_entities(trial, parameter, out);
-  EACH(word, parameter->type.words)
-    ARRAY_PUSH(*out, *word);
-  for (int64_t number = parameter->least;
-       parameter->type.base == TYPE_INT && number <= parameter->most && out->count < trial->limit; number++)
-    ARRAY_PUSH(*out, (Value)number);
-}
-
-static void try_from(Trial *trial, uint32_t index) {
-  Parameters parameters = trial->step.action->is.parameters;
-  if (++trial->tries > MOST_TRIES)
-    return;
-  if (index == parameters.count) {
-    weigh(trial);
-    return;
-  }
-  Values filled = {0};
-  const Values *values = trial->named[index].count ? &trial->named[index] : &filled;
-  if (!values->count)
-    list_candidates(trial, &parameters.items[index], &filled);
-  EACH(value, *values) {
-    trial->step.arguments[index] = *value;
-    try_from(trial, index + 1);
-  }
-  ARRAY_FREE(filled);
-}
-
-void finder_try(Finder *finder, const Turn *turn, const Action *action, const Values *named, uint32_t limit) {
-  try_from(&(Trial){finder, turn, named, limit, .step.action = action}, 0);
-}
-
-void answers_narrow(const Turn *turn, ValueType type, Values *values) {
-  char *lines = arena_string(turn->arena, turn->answers ? turn->answers : "");
-  for (char *line; (line = strsep(&lines, "\n"));) {
-    Words words = words_split(turn->arena, line);
-    uint32_t kept = 0;
-    EACH(value, *values)
-      if (words.count && value_is_named(turn, type, *value, words))
-        values->items[kept++] = *value;
-    values->count = kept ? kept : values->count;
-  }
-}
-
-static bool is_listed(const Turn *turn, ValueType type, const Values *values, Value value) {
-  EACH(other, *values)
-    if (*other == value || (type == TYPE_ENTITY && things_are_alike(turn, *other, value)))
-      return true;
-  return false;
+void finder_try(Finder *finder, const Turn *turn, const Action *action, const ValueList *named) {
+  StepSearch search = {turn, action, named, LIKELY, MOST_LISTED + 1, MOST_STEPS, MOST_TRIES, false};
+  search_into(finder, &search, &finder->likely);
+  if (!finder->likely.count)
+    try_implied(finder, search);
+  search.least = DOUBTFUL;
+  if (!finder->likely.count)
+    search_into(finder, &search, &finder->doubtful);
+  if (!finder->likely.count && !finder->doubtful.count)
+    find_closest(finder, search);
 }
 
 // The values of one parameter that the player could choose between.
 static void list_options(const Turn *turn, const Steps *steps, uint32_t index, ValueType type, Values *out) {
   EACH(step, *steps) {
     Value value = step->arguments[index];
-    if ((type != TYPE_ENTITY || acquaintance_of(turn, value)) && !is_listed(turn, type, out, value))
+    if ((type != TYPE_ENTITY || knowledge_of(turn->knowledge, value)) &&
+        thing_differs_from_all(turn, type, value, out))
       ARRAY_PUSH(*out, value);
   }
   if (!out->count)
@@ -126,7 +131,7 @@ static Result choose(Turn *turn, Steps *steps) {
     ValueType type = parameters.items[index].type.base;
     options.count = 0;
     list_options(turn, steps, index, type, &options);
-    answers_narrow(turn, type, &options);
+    things_narrow(turn, type, &options);
     if (options.count > 1)
       result = things_ask_which(turn, type, &options);
     uint32_t kept = 0;
@@ -141,10 +146,13 @@ static Result choose(Turn *turn, Steps *steps) {
 
 Result finder_conclude(Finder *finder, Turn *turn) {
   Result result = RESULT_NOT_MINE;
-  if (finder->possible.count)
-    result = choose(turn, &finder->possible);
+  if (finder->gave_up)
+    result = turn_refuse(turn, "That could mean too many things. Name each of them.");
+  else if (finder->likely.count || finder->doubtful.count)
+    result = choose(turn, finder->likely.count ? &finder->likely : &finder->doubtful);
   else if (finder->closest.action)
     result = turn_take_step(turn, &finder->closest);
-  ARRAY_FREE(finder->possible);
+  ARRAY_FREE(finder->likely);
+  ARRAY_FREE(finder->doubtful);
   return result;
 }

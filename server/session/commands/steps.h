@@ -1,25 +1,21 @@
 // Finds the step that a player means, among those whose parameters have the values that they named.
 #pragma once
-#include "server/session/commands/things.h"
 
-typedef ARRAY(Step) Steps;
+#include "server/session/commands/search.h"
 
-// A zeroed one has found nothing.
+// The readings of one command that have been tried. A zeroed one has found nothing.
 typedef struct Finder {
-  Steps possible; // all of one action
-  Step closest;   // if none is possible, the one that meets the most needs; its action may be NULL
+  Steps likely;   // all of one action, as are the next
+  Steps doubtful; // by what is out of the player's sight
+  Step closest;   // if there is neither, the one that meets the most needs; its action may be NULL
   uint32_t needs_met;
+  bool gave_up; // some reading had too many ways to fill in what was left out
 } Finder;
 
-// Tries an action with `named[i]` for each parameter. One that has no values there is left to be filled
-// in, from at most `limit` candidates.
-void finder_try(Finder *finder, const Turn *turn, const Action *action, const Values *named, uint32_t limit);
+// Tries an action with `named[i]` for each parameter. One that has no values there is filled in.
+void finder_try(Finder *finder, const Turn *turn, const Action *action, const ValueList *named);
 // Takes the step, asks which was meant, or says why it cannot be taken; RESULT_NOT_MINE if nothing was found.
 // Frees the finder.
 Result finder_conclude(Finder *finder, Turn *turn);
-// Narrows values down by those of the answers that the player has given which fit any.
-void answers_narrow(const Turn *turn, ValueType type, Values *values);
-bool player_may(const Turn *turn, const Action *action);
-void named_values_free(Values *named);
 
-enum { MOST_CANDIDATES = 256 };
+bool player_may(const Turn *turn, const Action *action);

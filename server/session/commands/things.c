@@ -1,159 +1,124 @@
 #include "server/session/commands/things.h"
 
-#include "proto/base/sort.h"
-#include "proto/base/unicode.h"
 #include "proto/model/show.h"
+#include "server/session/commands/lexicon.h"
+#include "server/sim/perception.h"
 #include "server/sim/prose.h"
-#include "server/sim/space.h"
 #include "server/world/phrases.h"
 
-enum { MOST_NAMED = 64, MOST_LISTED = 8 };
-
-static const Field *builtin(const Turn *turn, BuiltinField field) {
-  return schema_builtin(turn->sim->world->schema, field);
-}
-
-Acquaintance acquaintance_of(const Turn *turn, Entity entity) {
-  const State *state = turn->sim->state;
-  if (state_builtin(state, turn->player, FIELD_SEES_ALL_MAP) && space_tile_of(turn->sim, entity, NULL) &&
-      !state_builtin(state, entity, FIELD_HIDDEN))
-    return IN_SIGHT;
-  return (Acquaintance)state_get(state, turn->player, builtin(turn, FIELD_PERCEIVES), entity);
-}
-
-static void list_known(const Turn *turn, const Kind *kind, Acquaintance least, Values *out) {
-  const State *state = turn->sim->state;
-  if (state_builtin(state, turn->player, FIELD_SEES_ALL_MAP)) {
-    EACH_MEMBER(record, state, kind)
-      if (record->id != WORLD_ENTITY && acquaintance_of(turn, record->id) >= least)
-        ARRAY_PUSH(*out, record->id);
-    return;
-  }
-  EACH(known, *state_pairs(state, turn->player, builtin(turn, FIELD_PERCEIVES))) {
-    const Record *record = state_record(state, known->key);
-    if (record && record->id != WORLD_ENTITY && known->value >= (Value)least && kind_is(record->kind, kind))
-      ARRAY_PUSH(*out, record->id);
-  }
-}
-
-static void keep_nearest(const Turn *turn, const Values *found, uint32_t limit, Values *out) {
-  Value here = space_tile_of(turn->sim, turn->player, NULL);
-  Numbers order = {0};
-  Numbers spare = {0};
-  EACH(entity, *found)
-    ARRAY_PUSH(order, pair_key(space_distance(here, space_tile_of(turn->sim, *entity, NULL)), *entity));
-  numbers_sort_unique(&order, &spare);
-  for (uint32_t i = 0; i < LESSER(order.count, limit); i++)
-    ARRAY_PUSH(*out, (Entity)order.items[i]);
-  ARRAY_FREE(order);
-  ARRAY_FREE(spare);
-}
-
-void things_known(const Turn *turn, const Kind *kind, Acquaintance least, uint32_t limit, Values *out) {
-  Values known = {0};
-  list_known(turn, kind, least, &known);
-  keep_nearest(turn, &known, limit, out);
-  ARRAY_FREE(known);
-}
-
-typedef struct Namer {
-  const Turn *turn;
+typedef struct Naming {
   Words typed;
-  Map matches; // 1 + the Match of each string, by address: a crowd shares a few titles
-  Arena arena;
-} Namer;
+  Match best;
+} Naming;
 
-static Match match_string(Namer *namer, const char *string) {
-  // Folding is slow, and most names in a crowd can be ruled out without it.
-  bool is_ascii = unicode_length(string) == strlen(string);
-  if (is_ascii && !strcasestr(string, ARRAY_LAST(namer->typed)))
-    return MATCH_NONE;
-  uint64_t known = map_get(&namer->matches, (uintptr_t)string);
-  if (!known) {
-    known = 1U + words_match(namer->typed, words_split(&namer->arena, string));
-    map_put(&namer->matches, (uintptr_t)string, known);
-    arena_reset(&namer->arena);
-  }
-  return (Match)(known - 1);
+// A kind's name never beats an entity's own.
+static void match_name(void *context, Words name, bool is_of_kind) {
+  Naming *naming = context;
+  Match match = words_match(naming->typed, name);
+  if (is_of_kind)
+    match = match >= MATCH_BEGINNINGS ? MATCH_BEGINNINGS : MATCH_NONE;
+  naming->best = GREATER(naming->best, match);
 }
 
-static Match better(Match a, Match b) {
-  return GREATER(a, b);
+static Match match_entity(const Turn *turn, const Record *record, Words typed) {
+  if (record->id == turn->player && typed.count == 1 && word_means_oneself(typed.items[0]))
+    return MATCH_WHOLE;
+  Naming naming = {.typed = typed};
+  lexicon_each_name(turn->session->players->lexicon, turn->sim->state, record,
+                    knowledge_kind(turn->knowledge, record), match_name, &naming);
+  return naming.best;
 }
 
-static Match match_text(Namer *namer, Value text) {
-  Match best = MATCH_NONE;
-  for (uint32_t language = 0; text && language < turn_language_count(namer->turn); language++)
-    best = better(best, match_string(namer, texts_get(&namer->turn->sim->state->texts, text, language)));
-  return best;
+// All that the words may name, in the order of things_named.
+static void list_candidates(const Turn *turn, Words words, Entities *out) {
+  EACH(entity, *knowledge_seen(turn->knowledge))
+    ARRAY_PUSH(*out, *entity);
+  uint32_t first = out->count;
+  lexicon_find(turn->session->players->lexicon, words, out);
+  uint32_t kept = first;
+  for (uint32_t i = first; i < out->count; i++)
+    if (knowledge_of(turn->knowledge, out->items[i]) == KNOWN_BY_NAME)
+      out->items[kept++] = out->items[i];
+  out->count = kept;
+  knowledge_list_names(turn->knowledge, perception_nowhere(turn->sim), out);
+  entities_order(out, first);
 }
 
-// Whether its name is only its kind's and a number.
-static bool is_numbered(const Record *record) {
-  size_t length = strlen(record->kind->name);
-  return strncmp(record->name, record->kind->name, length) == 0 && record->name[length] == '_' &&
-         !record->name[length + 1 + strspn(record->name + length + 1, "0123456789")];
-}
-
-static Match match_entity(Namer *namer, Entity entity) {
-  const Record *record = state_record(namer->turn->sim->state, entity);
-  Match best = match_text(namer, record->values[FIELD_TITLE]);
-  EACH(alias, *state_pairs(namer->turn->sim->state, entity, builtin(namer->turn, FIELD_ALIASES)))
-    best = better(best, match_text(namer, alias->key));
-  if (!is_numbered(record) || strstr(record->name, ARRAY_LAST(namer->typed)))
-    best = better(best, match_string(namer, record->name));
-  for (const Kind *kind = record->kind; kind->parent && best < MATCH_BEGINNINGS; kind = kind->parent)
-    if (match_string(namer, kind->name) >= MATCH_BEGINNINGS)
-      best = MATCH_BEGINNINGS;
-  bool is_me = namer->typed.count == 1 &&
-               (!strcmp(namer->typed.items[0], "me") || !strcmp(namer->typed.items[0], "myself"));
-  return is_me && entity == namer->turn->player ? MATCH_WHOLE : best;
-}
-
-static void namer_free(Namer *namer) {
-  map_free(&namer->matches);
-  arena_free(&namer->arena);
-}
-
-void things_named(const Turn *turn, const Kind *kind, Words words, Values *out) {
-  Namer namer = {.turn = turn, .typed = words};
-  Values found = {0};
-  if (words.count)
-    list_known(turn, kind, KNOWN_BY_NAME, &found);
+static ValueList find_named(const Turn *turn, const Kind *kind, Words words) {
+  Entities found = {0};
+  lexicon_refresh(turn->session->players->lexicon, turn->sim);
+  list_candidates(turn, words, &found);
   Match best = MATCH_INSIDE;
   uint32_t kept = 0;
   EACH(entity, found) {
-    Match match = match_entity(&namer, *entity);
+    const Record *record = state_record(turn->sim->state, *entity);
+    Match match =
+        knowledge_may_be(turn->knowledge, record, kind) ? match_entity(turn, record, words) : MATCH_NONE;
+    turn->knowledge->work += match != MATCH_NONE;
     if (match > best)
       kept = 0;
     if (match >= best)
       found.items[kept++] = *entity;
-    best = better(best, match);
+    best = GREATER(best, match);
   }
   found.count = kept;
-  keep_nearest(turn, &found, MOST_NAMED, out);
+  ValueList named;
+  ARENA_KEEP(turn->arena, named, found);
   ARRAY_FREE(found);
-  namer_free(&namer);
+  return named;
 }
 
-bool value_is_named(const Turn *turn, ValueType type, Value value, Words words) {
-  Namer namer = {.turn = turn, .typed = words};
-  Buffer shown = {0};
-  show_value(&shown, turn->sim->state, type, value);
-  Match match = type == TYPE_ENTITY ? match_entity(&namer, value) : match_string(&namer, shown.data);
-  buffer_free(&shown);
-  namer_free(&namer);
-  return match >= (type == TYPE_INT ? MATCH_WHOLE : MATCH_INSIDE);
+// One command is laid over many verbs in many ways, which ask for the same few phrases.
+ValueList things_named(const Turn *turn, const Kind *kind, Words words) {
+  words = words_without_repeats(turn->arena, words);
+  const char *key = arena_format(turn->arena, "%u %s", kind->index, words_join(turn->arena, words));
+  const ValueList *known = names_get(turn->phrases, key);
+  if (known)
+    return *known;
+  ValueList named = words.count ? find_named(turn, kind, words) : (ValueList){0};
+  names_put(turn->phrases, key, arena_copy(turn->arena, &named, sizeof named));
+  return named;
 }
 
-bool things_are_alike(const Turn *turn, Entity a, Entity b) {
+static bool value_is_named(const Turn *turn, ValueType type, Value value, Words words) {
+  if (type == TYPE_ENTITY)
+    return value != STRANGER &&
+           match_entity(turn, state_record(turn->sim->state, value), words) >= MATCH_INSIDE;
+  if (type == TYPE_WORD)
+    return words_match(words, words_split(turn->arena, turn->sim->world->schema->words.items[value])) >=
+           MATCH_INSIDE;
+  Value number;
+  return words_are_number(words, &number) && number == value;
+}
+
+void things_narrow(const Turn *turn, ValueType type, Values *values) {
+  EACH(answer, turn->answers) {
+    uint32_t kept = 0;
+    EACH(value, *values)
+      if (value_is_named(turn, type, *value, *answer))
+        values->items[kept++] = *value;
+    turn->knowledge->work += values->count;
+    values->count = kept ? kept : values->count;
+  }
+}
+
+static bool are_alike(const Turn *turn, Entity a, Entity b) {
   const Record *first = state_record(turn->sim->state, a);
   const Record *second = state_record(turn->sim->state, b);
+  if (!first || !second)
+    return false;
   const Text *texts = turn->sim->state->texts.all.items;
   uint64_t title = texts[first->values[FIELD_TITLE]].hash;
   if (title || texts[second->values[FIELD_TITLE]].hash)
     return title == texts[second->values[FIELD_TITLE]].hash;
-  return first->kind == second->kind && is_numbered(first) && is_numbered(second);
+  return first->kind->seen_as == second->kind->seen_as && name_number(first) && name_number(second);
+}
+
+bool thing_differs_from_all(const Turn *turn, ValueType type, Value value, const Values *others) {
+  EACH(other, *others)
+    if (*other == value || (type == TYPE_ENTITY && are_alike(turn, *other, value)))
+      return false;
+  return true;
 }
 
 void thing_show(Buffer *out, const Turn *turn, ValueType type, Value value, uint32_t language,

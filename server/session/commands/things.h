@@ -1,18 +1,25 @@
 // The things that a player can name, and what to call them.
 #pragma once
+
 #include "server/session/commands/turn.h"
 #include "server/session/commands/words.h"
 
 typedef ARRAY(Value) Values;
+typedef LIST(const Value) ValueList;
 
-Acquaintance acquaintance_of(const Turn *turn, Entity entity);
-// Appends those of a kind that the player knows at least that well: at most `limit`, the nearest first.
-void things_known(const Turn *turn, const Kind *kind, Acquaintance least, uint32_t limit, Values *out);
-// Appends those of the known that the words name best, in any language, the nearest first.
-void things_named(const Turn *turn, const Kind *kind, Words words, Values *out);
-// Whether a player could not tell them apart by name, so that the nearest will do.
-bool things_are_alike(const Turn *turn, Entity a, Entity b);
-bool value_is_named(const Turn *turn, ValueType type, Value value, Words words);
+// A question lists so many things, and then says that there are more.
+enum { MOST_LISTED = 8 };
+
+// Those of a kind that the player knows and that the words name best, in any language: the nearest first,
+// and last those known only by name. They last as long as the turn.
+ValueList things_named(const Turn *turn, const Kind *kind, Words words);
+// Whether a player could tell it from each of the others by name. Of those that are alike, the nearest will
+// do.
+bool thing_differs_from_all(const Turn *turn, ValueType type, Value value, const Values *others);
+// Keeps those values that the player's answers to "Which do you mean?" name. An answer that fits none is
+// ignored.
+void things_narrow(const Turn *turn, ValueType type, Values *values);
+
 // Appends what a player reads for a value or, `as_typed`, would type for it.
 void thing_show(Buffer *out, const Turn *turn, ValueType type, Value value, uint32_t language, bool as_typed);
 // Refuses with "Which do you mean: …?", and lets the next command answer.

@@ -1,7 +1,9 @@
 // One command being carried out.
 #pragma once
+#include "server/session/commands/words.h"
 #include "server/session/players.h"
 #include "server/sim/actions.h"
+#include "server/sim/knowledge.h"
 
 typedef enum Result {
   RESULT_DONE,
@@ -20,7 +22,10 @@ typedef struct Turn {
   Arena *arena;               // this tick's
   const char *const *refusal; // a string per language
   bool asks;                  // the refusal is a question
-  const char *answers;        // to questions about this command, a line each; may be NULL
+  LIST(const Words) answers;  // to questions about this command
+  // These are set while a player's command is read.
+  Knowledge *knowledge;
+  Names *phrases; // what things_named has found
 } Turn;
 
 // These set the refusal, translated if it is one of the engine's phrases, and return RESULT_REFUSED.

@@ -4,7 +4,7 @@
 
 #include "server/sim/bindings.h"
 
-enum { MOST_WORDS = 24, MOST_SUGGESTED = 16 };
+enum { MOST_WORDS = 24, MOST_SUGGESTED = 16, MOST_TRIES_TO_SUGGEST = 4096 };
 
 typedef struct Reading {
   Turn *turn;
@@ -19,61 +19,72 @@ static const Traits *traits_of(const Turn *turn) {
   return sim_traits(turn->sim, state_record(turn->sim->state, turn->player));
 }
 
-static void find_values(const Turn *turn, const Parameter *parameter, Words phrase, Values *out) {
-  if (parameter->type.base == TYPE_ENTITY) {
-    things_named(turn, parameter->type.kind, phrase, out);
-    return;
-  }
+static ValueList find_words(const Turn *turn, const Parameter *parameter, Words phrase) {
+  Value *found = ARENA_ARRAY(turn->arena, Value, parameter->type.words.count);
+  uint32_t count = 0;
   Match best = MATCH_BEGINNINGS;
   EACH(word, parameter->type.words) {
-    Match match = words_match(phrase, words_split(turn->arena, turn->sim->world->schema->words.items[*word]));
+    Match match = words_match(
+        phrase, lexicon_split(turn->session->players->lexicon, turn->sim->world->schema->words.items[*word]));
     if (match > best)
-      out->count = 0;
+      count = 0;
     if (match >= best)
-      ARRAY_PUSH(*out, *word);
+      found[count++] = *word;
     best = GREATER(best, match);
   }
-  char *end;
-  Value number = value_saturate(strtoll(phrase.items[0], &end, 10));
-  if (parameter->type.base == TYPE_INT && phrase.count == 1 && !*end &&
-      parameter_allows(turn->sim, parameter, number))
-    ARRAY_PUSH(*out, number);
+  turn->knowledge->work += parameter->type.words.count;
+  return (ValueList){found, count};
+}
+
+static ValueList find_values(const Turn *turn, const Parameter *parameter, Words phrase) {
+  if (parameter->type.base == TYPE_ENTITY)
+    return things_named(turn, parameter->type.kind, phrase);
+  if (parameter->type.base == TYPE_WORD)
+    return find_words(turn, parameter, phrase);
+  Value number;
+  bool fits = words_are_number(phrase, &number) && parameter_allows(turn->sim, parameter, number);
+  return fits ? (ValueList){arena_copy(turn->arena, &number, sizeof number), 1} : (ValueList){0};
 }
 
 static void refuse_phrase(Turn *turn, const Parameter *parameter, Words phrase) {
   const char *typed = words_join(turn->arena, phrase);
-  Values others = {0};
-  things_named(turn, turn->sim->world->schema->kinds.items[ROOT_KIND], phrase, &others);
+  const Kind *any_kind = turn->sim->world->schema->kinds.items[ROOT_KIND];
   if (parameter->type.base == TYPE_INT)
     turn_refuse(turn, "That takes a number from %d to %d.", parameter->least, parameter->most);
-  else if (others.count || parameter->type.base == TYPE_WORD)
+  else if (parameter->type.base == TYPE_WORD || things_named(turn, any_kind, phrase).count)
     turn_refuse_about(turn, "You cannot do that with \"$what\".", typed);
   else
     turn_refuse_about(turn, "You see no \"$what\" here.", typed);
-  ARRAY_FREE(others);
 }
 
 static void try_phrases(Reading *reading) {
   Parameters parameters = reading->action->is.parameters;
-  Values named[MAX_PARAMETERS] = {0};
+  ValueList named[MAX_PARAMETERS] = {0};
   bool found = true;
   for (uint32_t i = 0; i < parameters.count && found; i++) {
     if (!reading->phrases[i].count)
       continue;
-    find_values(reading->turn, &parameters.items[i], reading->phrases[i], &named[i]);
+    named[i] = find_values(reading->turn, &parameters.items[i], reading->phrases[i]);
     found = named[i].count > 0;
     if (!found && !reading->turn->refusal)
       refuse_phrase(reading->turn, &parameters.items[i], reading->phrases[i]);
   }
   if (found)
-    finder_try(&reading->finder, reading->turn, reading->action, named, MOST_CANDIDATES);
+    finder_try(&reading->finder, reading->turn, reading->action, named);
   if (found && !reading->turn->refusal)
     turn_refuse(reading->turn, "There is nothing to do that with.");
-  named_values_free(named);
 }
 
 static bool ends_in_parameter(const Verb *verb, uint32_t index) {
   return index > 0 && verb->parts.items[0].word && !ARRAY_LAST(verb->parts).word;
+}
+
+// More words name no more things. Until there is a refusal, even a phrase that names nothing is tried, to
+// word one.
+static bool is_dead_end(const Reading *reading, uint32_t index, Words phrase) {
+  const Parameter *parameter = &reading->action->is.parameters.items[index];
+  bool may_go_on = phrase.count == 1 && word_is_article(phrase.items[0]);
+  return reading->turn->refusal && !may_go_on && !find_values(reading->turn, parameter, phrase).count;
 }
 
 // Tries every way of laying the typed words over the verb's parts from `index` on.
@@ -88,12 +99,15 @@ static void match_from(Reading *reading, uint32_t index, Words typed) {
   if (!part->word) {
     for (uint32_t length = 1; length <= typed.count; length++) {
       reading->phrases[part->parameter] = words_slice(typed, 0, length);
+      reading->turn->knowledge->work++;
+      if (is_dead_end(reading, part->parameter, reading->phrases[part->parameter]))
+        break;
       match_from(reading, index + 1, words_slice(typed, length, typed.count));
     }
     reading->phrases[part->parameter] = (Words){0};
     return;
   }
-  Words literal = words_split(reading->turn->arena, part->word);
+  Words literal = lexicon_split(reading->turn->session->players->lexicon, part->word);
   uint32_t same = 0;
   while (same < literal.count && same < typed.count && strcmp(literal.items[same], typed.items[same]) == 0)
     same++;
@@ -130,7 +144,7 @@ static void match_verbs(Reading *reading, Words typed, uint32_t literals, bool i
 Result verbs_read(Turn *turn, Words words, bool unfinished) {
   Reading reading = {.turn = turn, .unfinished = unfinished};
   for (int own = 1; own >= 0 && words.count <= MOST_WORDS; own--)
-    for (uint32_t literals = words.count + 3; literals-- > 0 && !reading.finder.possible.count;)
+    for (uint32_t literals = words.count + 3; literals-- > 0 && !reading.finder.likely.count;)
       match_verbs(&reading, words, literals, own);
   return finder_conclude(&reading.finder, turn);
 }
@@ -149,26 +163,24 @@ static const Verb *verb_to_show(const Action *action, uint32_t language) {
   return best;
 }
 
-// With no step, the parameters are shown by name. NULL if it would name what the player does not know.
+// With no step, the parameters are shown by name.
 static const char *spell_out(const Turn *turn, const Action *action, const Verb *verb, const Step *step) {
   Buffer command = {0};
-  bool known = true;
   EACH(part, verb->parts) {
     const Parameter *parameter = part->word ? NULL : &action->is.parameters.items[part->parameter];
     buffer_add(&command, command.size ? " " : "");
     if (!parameter) {
       buffer_add(&command, part->word);
     } else if (step) {
-      Value value = step->arguments[part->parameter];
-      known = known && (parameter->type.base != TYPE_ENTITY || acquaintance_of(turn, value));
-      thing_show(&command, turn, parameter->type.base, value, verb->language, true);
+      thing_show(&command, turn, parameter->type.base, step->arguments[part->parameter], verb->language,
+                 true);
     } else {
       const char *name = parameter->type.kind ? parameter->type.kind->name : parameter->name;
       for (; *name; name++)
         buffer_format(&command, "%c", toupper((unsigned char)*name));
     }
   }
-  const char *text = known ? arena_string(turn->arena, buffer_string(&command)) : NULL;
+  const char *text = arena_string(turn->arena, buffer_string(&command));
   buffer_free(&command);
   return text;
 }
@@ -180,19 +192,33 @@ void suggestions_add(Suggestions *suggestions, const char *command) {
   ARRAY_PUSH(*suggestions, command);
 }
 
-void verbs_suggest(const Turn *turn, uint32_t language, Suggestions *out) {
-  const Values unnamed[MAX_PARAMETERS] = {0};
+static bool names_a_number(const Action *action, const Verb *verb) {
+  EACH(part, verb->parts)
+    if (!part->word && action->is.parameters.items[part->parameter].type.base == TYPE_INT)
+      return true;
+  return false;
+}
+
+static void suggest_action(const Turn *turn, const Action *action, const Verb *verb, bool with_patterns,
+                           Suggestions *out) {
+  const ValueList unnamed[MAX_PARAMETERS] = {0};
+  StepSearch search = {
+      turn, action, unnamed, LIKELY, MOST_SUGGESTED + 1, MOST_SUGGESTED + 1, MOST_TRIES_TO_SUGGEST, true};
+  Steps steps = {0};
+  bool has_more = !steps_search(&search, &steps) || steps.count > MOST_SUGGESTED;
+  bool is_count = with_patterns && has_more && names_a_number(action, verb); // 0, 1, 2, … would tell nothing
+  for (uint32_t i = 0; !is_count && i < LESSER(steps.count, MOST_SUGGESTED); i++)
+    suggestions_add(out, spell_out(turn, action, verb, &steps.items[i]));
+  if (with_patterns && has_more)
+    suggestions_add(out, spell_out(turn, action, verb, NULL));
+  ARRAY_FREE(steps);
+}
+
+void verbs_suggest(const Turn *turn, uint32_t language, bool with_patterns, Suggestions *out) {
   EACH(action, traits_of(turn)->actions) {
     const Verb *verb = verb_to_show(*action, language);
-    Finder finder = {0};
     if (verb && player_may(turn, *action))
-      finder_try(&finder, turn, *action, unnamed, MOST_CANDIDATES);
-    for (uint32_t i = 0; i < LESSER(finder.possible.count, MOST_SUGGESTED); i++) {
-      const char *command = spell_out(turn, *action, verb, &finder.possible.items[i]);
-      if (command)
-        suggestions_add(out, command);
-    }
-    ARRAY_FREE(finder.possible);
+      suggest_action(turn, *action, verb, with_patterns, out);
   }
 }
 

@@ -7,9 +7,10 @@
 // If `unfinished`, the words may end before the verb does, as `take` does: the rest is filled in or asked
 // for.
 Result verbs_read(Turn *turn, Words words, bool unfinished);
-// Appends a whole command for each step that the player could take now.
-void verbs_suggest(const Turn *turn, uint32_t language, Suggestions *out);
-// Appends each verb with its parameters' names, such as `go to TO`.
+// Appends whole commands for the steps that the player could take now, as far as they can tell: the first few
+// of each action. With `with_patterns`, the verb with its parameters' names stands for the rest.
+void verbs_suggest(const Turn *turn, uint32_t language, bool with_patterns, Suggestions *out);
+// Appends each verb with its parameters' names, such as `go to ROOM`.
 void verbs_list(const Turn *turn, uint32_t language, Suggestions *out);
 // Appends it unless it is there already.
 void suggestions_add(Suggestions *suggestions, const char *command);

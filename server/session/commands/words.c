@@ -1,6 +1,7 @@
 #include "server/session/commands/words.h"
 
 #include "proto/base/unicode.h"
+#include "proto/model/value.h"
 
 // In bytes, so that one Chinese or Japanese character is enough.
 enum { SHORTEST_INSIDE = 3 };
@@ -34,15 +35,42 @@ bool word_is_article(const char *word) {
   return false;
 }
 
+bool word_means_oneself(const char *word) {
+  return strcmp(word, "me") == 0 || strcmp(word, "myself") == 0;
+}
+
+bool words_are_number(Words words, int32_t *number) {
+  if (words.count != 1)
+    return false;
+  char *end;
+  *number = value_saturate(strtoll(words.items[0], &end, 10));
+  return !*end;
+}
+
+Words words_without_repeats(Arena *arena, Words words) {
+  const char **kept = ARENA_ARRAY(arena, const char *, words.count);
+  uint32_t count = 0;
+  EACH(word, words) {
+    uint32_t same = 0;
+    while (same < count && strcmp(kept[same], *word) != 0)
+      same++;
+    if (same == count)
+      kept[count++] = *word;
+  }
+  return (Words){kept, count};
+}
+
 static Match match_word(const char *typed, Words name) {
   Match best = MATCH_NONE;
   EACH(word, name) {
     if (strcmp(*word, typed) == 0)
       return MATCH_PART;
-    const char *found = word_is_article(*word) ? NULL : strstr(*word, typed);
-    if (found == *word && strlen(typed) > 1)
+    const char *found = typed[1] ? strstr(*word, typed) : NULL;
+    if (!found || word_is_article(*word))
+      continue;
+    if (found == *word)
       best = MATCH_BEGINNINGS;
-    else if (found && !best && strlen(typed) >= SHORTEST_INSIDE)
+    else if (!best && strlen(typed) >= SHORTEST_INSIDE)
       best = MATCH_INSIDE;
   }
   return best;
@@ -56,9 +84,11 @@ static bool leaves_out_a_word(Words typed, Words name) {
 }
 
 Match words_match(Words typed, Words name) {
+  if (!typed.count || !match_word(ARRAY_LAST(typed), name))
+    return MATCH_NONE;
   if (typed.count > 1 && word_is_article(typed.items[0]) && match_word(typed.items[0], name) != MATCH_PART)
     typed = words_slice(typed, 1, typed.count);
-  Match match = typed.count ? MATCH_PART : MATCH_NONE;
+  Match match = MATCH_PART;
   EACH(word, typed) {
     Match of_word = match_word(*word, name);
     match = LESSER(match, of_word);
@@ -69,8 +99,12 @@ Match words_match(Words typed, Words name) {
 }
 
 const char *words_join(Arena *arena, Words words) {
-  const char *joined = "";
-  EACH(word, words)
-    joined = arena_format(arena, "%s%s%s", joined, *joined ? " " : "", *word);
-  return joined;
+  Buffer joined = {0};
+  EACH(word, words) {
+    buffer_add(&joined, joined.size ? " " : "");
+    buffer_add(&joined, *word);
+  }
+  const char *kept = arena_string(arena, buffer_string(&joined));
+  buffer_free(&joined);
+  return kept;
 }

@@ -10,6 +10,11 @@ typedef enum Match { MATCH_NONE, MATCH_INSIDE, MATCH_BEGINNINGS, MATCH_PART, MAT
 
 Words words_split(Arena *arena, const char *text);
 bool word_is_article(const char *word);
+bool word_means_oneself(const char *word);
+// Whether they are one word, which is a whole number.
+bool words_are_number(Words words, int32_t *number);
+// They match the same names, but for a doubled article.
+Words words_without_repeats(Arena *arena, Words words);
 Match words_match(Words typed, Words name);
 // Joined by spaces.
 const char *words_join(Arena *arena, Words words);

@@ -48,6 +48,7 @@ void activity_complete(Sim *sim, Entity actor, Activity *activity) {
   actions->onlookers.count = actions->audience.count = actions->witnesses.count = 0;
   gather_onlookers(sim, actor, &step);
   uint32_t hidden = hidden_variables(sim, actor, &step);
+  uint32_t first_change = sim->state->changes.count;
   Scope scope = step_scope(sim, actor, &step);
   effects_apply(sim, &scope, step.action->effects);
   gather_onlookers(sim, actor, &step);
@@ -55,7 +56,7 @@ void activity_complete(Sim *sim, Entity actor, Activity *activity) {
     hidden &= hidden_variables(sim, actor, &step);
 
   report_address(sim, done, &actions->audience, !hidden);
-  report_tell(sim, actor, &step, &actions->onlookers, hidden);
+  report_tell(sim, actor, &step, &actions->onlookers, first_change);
   record_ending(sim, (Ending){.actor = actor, .step = step, .outcome = OUTCOME_DONE});
   if (joined)
     record_ending(sim, (Ending){.actor = partner, .leader = actor, .step = step, .outcome = OUTCOME_DONE});

@@ -2,6 +2,7 @@
 #include "proto/model/show.h"
 #include "server/sim/actions/activity.h"
 #include "server/sim/bindings.h"
+#include "server/sim/knowledge.h"
 #include "server/world/phrases.h"
 
 const Step *actions_current(const Sim *sim, Entity actor) {
@@ -41,15 +42,28 @@ void actions_list_host_steps(const Sim *sim, Tick after, Events *out) {
   ARRAY_FREE(steps);
 }
 
+// Giving this reason first keeps a step that cannot be taken anyway from testing a secret.
+static const Condition *plainly_unmet(Scope *scope, Conditions needs) {
+  Knowledge knowledge = {.sim = scope->sim, .player = scope->variables[SELF]};
+  const Condition *found = NULL;
+  EACH(need, needs)
+    if (!found && knowledge_judge(&knowledge, *scope, need->expr) == IMPOSSIBLE &&
+        !evaluate(scope, need->expr))
+      found = need;
+  knowledge_free(&knowledge);
+  return found;
+}
+
 const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *step, Arena *arena) {
   const Definition *action = &step->action->is;
+  Scope scope = step_scope(sim, actor, step);
+  const Condition *need = plainly_unmet(&scope, step->action->needs);
   bool fits = subject_includes(sim, action->subject, state_record(sim->state, actor));
   for (uint32_t i = 0; i < action->parameters.count; i++)
     fits = fits && parameter_allows(sim, &action->parameters.items[i], step->arguments[i]);
-  if (!fits)
+  if (!fits && !need)
     return phrase_everywhere(arena, sim->world, "You cannot do that now.", NULL);
-  Scope scope = step_scope(sim, actor, step);
-  const Condition *need = first_unmet(&scope, step->action->needs);
+  need = need ? need : first_unmet(&scope, step->action->needs);
   return need ? failure_for_players(&scope, (Failure){.need = need}, arena) : NULL;
 }
 

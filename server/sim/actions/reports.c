@@ -1,5 +1,6 @@
 // The events that tell of steps, and who gets them.
 #include "server/sim/actions/activity.h"
+#include "server/sim/actions/secrets.h"
 #include "server/sim/bindings.h"
 #include "server/sim/perception.h"
 #include "server/sim/prose.h"
@@ -58,14 +59,6 @@ void report_publish(Sim *sim, uint32_t event, Entity actor, const Step *step, co
                  !hidden_variables(sim, actor, step) && may_know_expr(&scope, NONE, shown));
 }
 
-static bool mentions(const Sim *sim, const Prose *prose, uint32_t variables) {
-  for (uint32_t language = 0; language < sim->world->schema->languages.count; language++)
-    EACH(piece, prose->by_language[language])
-      if (piece->expr && piece->expr->variables & variables)
-        return true;
-  return false;
-}
-
 static uint32_t add_tell(Sim *sim, Entity actor, const Step *step, const Prose *prose) {
   Scope scope = step_scope(sim, actor, step);
   const char *const *texts = prose_render(&sim->events.arena, &scope, prose);
@@ -73,13 +66,27 @@ static uint32_t add_tell(Sim *sim, Entity actor, const Step *step, const Prose *
   return sim->events.all.count - 1;
 }
 
-void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, uint32_t hidden) {
+// Leaves only those who may read the text, and returns whether spectators may.
+static bool screen_onlookers(Sim *sim, Entity actor, const Step *step, Entities *onlookers,
+                             uint32_t first_change) {
+  Scope scope = step_scope(sim, actor, step);
+  Entities secrets = {0};
+  list_secret_names(&scope, step->action->tell, first_change, &secrets);
+  uint32_t kept = 0;
+  EACH(onlooker, *onlookers)
+    if (may_know_all(sim, *onlooker, &secrets))
+      onlookers->items[kept++] = *onlooker;
+  onlookers->count = kept;
+  bool is_public = !secrets.count && !stayed_secret(sim->state, actor, first_change);
+  ARRAY_FREE(secrets);
+  return is_public;
+}
+
+void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, uint32_t first_change) {
   const Action *action = step->action;
   if (!action->tell_self && !action->tell)
     return;
-  bool secret = action->tell && (hidden & 1U << SELF || mentions(sim, action->tell, hidden));
-  if (secret)
-    onlookers->count = 0;
+  bool is_public = action->tell && screen_onlookers(sim, actor, step, onlookers, first_change);
   entities_tidy(onlookers, actor);
   if (state_remains(sim->state, actor)->values[FIELD_IS_PLAYER]) {
     if (action->tell_self == action->tell)
@@ -88,7 +95,7 @@ void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, 
       report_address(sim, add_tell(sim, actor, step, action->tell_self), &(Entities){&actor, 1, 1}, false);
   }
   if (action->tell)
-    report_address(sim, add_tell(sim, actor, step, action->tell), onlookers, !secret);
+    report_address(sim, add_tell(sim, actor, step, action->tell), onlookers, is_public);
 }
 
 const char *const *failure_for_players(Scope *scope, Failure failure, Arena *arena) {

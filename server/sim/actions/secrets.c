@@ -1,18 +1,47 @@
-// What a player or a spectator may learn from a step's arguments, or from why it failed.
+// What a player or a spectator may learn from a step: its arguments, its narration, or why it failed.
+#include "server/sim/actions/secrets.h"
+
 #include "server/sim/actions/activity.h"
 #include "server/sim/perception.h"
+#include "server/sim/prose.h"
 
-static bool is_hidden(const Sim *sim, Entity entity) {
-  const Record *record = state_remains(sim->state, entity);
-  return record && record->values[FIELD_HIDDEN];
+static Value value_before(const State *state, const Record *record, BuiltinField field,
+                          uint32_t first_change) {
+  for (uint32_t i = first_change; i < state->changes.count; i++) {
+    const Change *change = &state->changes.items[i];
+    if (change->type == CHANGE_SET && change->entity == record->id && change->field == field)
+      return change->before;
+  }
+  return record->values[field];
+}
+
+static bool was_secret(const State *state, Entity entity, uint32_t first_change) {
+  const Record *link = state_remains(state, entity);
+  for (uint32_t links = 0; link && links < state->slot_count; links++) {
+    if (value_before(state, link, FIELD_HIDDEN, first_change))
+      return true;
+    link = state_remains(state, value_before(state, link, FIELD_AT, first_change));
+  }
+  return false;
+}
+
+static bool is_secret(const State *state, Entity entity) {
+  return was_secret(state, entity, state->changes.count);
+}
+
+bool stayed_secret(const State *state, Entity entity, uint32_t first_change) {
+  return is_secret(state, entity) && was_secret(state, entity, first_change);
 }
 
 static Acquaintance acquaintance(const Sim *sim, Entity viewer, Entity entity) {
   if (!entity || entity == viewer || entity == WORLD_ENTITY)
     return IN_SIGHT;
-  if (is_hidden(sim, entity))
+  if (!viewer)
+    return is_secret(sim->state, entity) ? UNKNOWN : IN_SIGHT;
+  const Record *record = state_remains(sim->state, entity);
+  if (record && record->values[FIELD_HIDDEN])
     return UNKNOWN;
-  if (!viewer || perception_sees(sim, viewer, entity, NULL))
+  if (perception_sees(sim, viewer, entity, NULL))
     return IN_SIGHT;
   bool known = state_get(sim->state, viewer, schema_builtin(sim->world->schema, FIELD_PERCEIVES), entity);
   return known ? KNOWN_BY_NAME : UNKNOWN;
@@ -26,25 +55,60 @@ bool may_know_step(const Sim *sim, Entity viewer, const Step *step) {
   return true;
 }
 
+bool may_know_all(const Sim *sim, Entity viewer, const Entities *entities) {
+  EACH(entity, *entities)
+    if (!acquaintance(sim, viewer, *entity))
+      return false;
+  return true;
+}
+
+static bool is_disguised_to(const Sim *sim, Entity viewer, Entity entity) {
+  const Record *record = state_remains(sim->state, entity);
+  return record && entity != viewer && kind_is_disguised(record->kind);
+}
+
+// An explanation lists the members of a set.
+static bool may_know_members(const Sim *sim, Entity viewer, Entity owner, const Field *field) {
+  if (field->shape == SHAPE_SET && field->key.base == TYPE_ENTITY)
+    EACH(member, *state_pairs(sim->state, owner, field))
+      if (!acquaintance(sim, viewer, member->key))
+        return false;
+  return true;
+}
+
 static bool may_know_cell(Scope *scope, Entity viewer, const Expr *cell) {
+  const Sim *sim = scope->sim;
+  const Field *field = cell->field;
   Entity owner = evaluate(scope, cell->a);
-  if (cell->field->seen_by == SEEN_BY_SELF)
-    return viewer && owner == viewer;
-  return cell->field->seen_by == SEEN_BY_ALL && acquaintance(scope->sim, viewer, owner) == IN_SIGHT;
+  bool is_own = viewer && owner == viewer;
+  bool is_public = field->seen_by == SEEN_BY_ALL && !kind_is_disguised(field->owner) &&
+                   acquaintance(sim, viewer, owner) == IN_SIGHT;
+  if (is_public && is_disguised_to(sim, viewer, owner)) {
+    const Kind *kind = state_remains(sim->state, owner)->kind;
+    is_public = kind_is(kind, field->owner) == kind_is(kind->seen_as, field->owner);
+  }
+  return (is_own ? field->seen_by <= SEEN_BY_SELF : is_public) && may_know_members(sim, viewer, owner, field);
+}
+
+// Whether the operator itself gives nothing away, whatever its operands do.
+static bool may_know_operator(Scope *scope, Entity viewer, const Expr *expr) {
+  switch (expr->op) {
+  case EXPR_FIELD:
+    return may_know_cell(scope, viewer, expr);
+  case EXPR_IS:
+    return !kind_is_disguised(expr->kind) && !is_disguised_to(scope->sim, viewer, evaluate(scope, expr->a));
+  case EXPR_TILE:
+    return acquaintance(scope->sim, viewer, evaluate(scope, expr->a)) == IN_SIGHT;
+  default: // a loop, like the map's other questions, ranges over entities that the viewer may not perceive
+    return expr->op <= EXPR_IF || expr->op == EXPR_DISTANCE;
+  }
 }
 
 bool may_know_expr(Scope *scope, Entity viewer, const Expr *expr) {
   if (!expr)
     return true;
-  // A loop, like the map's questions, ranges over entities that the viewer may not perceive.
-  bool ranges = expr->op > EXPR_IF && expr->op != EXPR_DISTANCE;
-  if (expr->op == EXPR_TILE) {
-    if (acquaintance(scope->sim, viewer, evaluate(scope, expr->a)) != IN_SIGHT)
-      return false;
-  } else if (ranges || (expr->op == EXPR_FIELD && !may_know_cell(scope, viewer, expr))) {
-    return false;
-  }
-  if (expr->type.base == TYPE_ENTITY && !acquaintance(scope->sim, viewer, evaluate(scope, expr)))
+  if (!may_know_operator(scope, viewer, expr) ||
+      (expr->type.base == TYPE_ENTITY && !acquaintance(scope->sim, viewer, evaluate(scope, expr))))
     return false;
   return may_know_expr(scope, viewer, expr->a) && may_know_expr(scope, viewer, expr->b) &&
          may_know_expr(scope, viewer, expr->c);
@@ -52,9 +116,18 @@ bool may_know_expr(Scope *scope, Entity viewer, const Expr *expr) {
 
 uint32_t hidden_variables(const Sim *sim, Entity actor, const Step *step) {
   Parameters parameters = step->action->is.parameters;
-  uint32_t hidden = is_hidden(sim, actor) ? 1U << SELF : 0;
+  uint32_t hidden = is_secret(sim->state, actor) ? 1U << SELF : 0;
   for (uint32_t i = 0; i < parameters.count; i++)
-    if (parameters.items[i].type.base == TYPE_ENTITY && is_hidden(sim, step->arguments[i]))
+    if (parameters.items[i].type.base == TYPE_ENTITY && is_secret(sim->state, step->arguments[i]))
       hidden |= 1U << (i + 1);
   return hidden;
+}
+
+void list_secret_names(Scope *scope, const Prose *prose, uint32_t first_change, Entities *out) {
+  Entities named = {0};
+  prose_list_names(scope, prose, &named);
+  EACH(entity, named)
+    if (stayed_secret(scope->sim->state, *entity, first_change))
+      ARRAY_PUSH(*out, *entity);
+  ARRAY_FREE(named);
 }

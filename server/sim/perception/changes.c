@@ -25,6 +25,7 @@ void perception_free(Perception *perception) {
   witnesses_free(&perception->witnesses);
   ARRAY_FREE(perception->nowhere);
   ARRAY_FREE(perception->replaced);
+  ARRAY_FREE(perception->renamed);
   free(perception);
 }
 
@@ -113,8 +114,38 @@ static void cast_doubts(const Sim *sim, const Record *record, const Change *chan
     views_overlooking(sim, record, visit_with_references, (void *)change);
 }
 
+static bool is_listed_as_nowhere(const Perception *perception, Entity entity) {
+  uint32_t rank = entities_rank(&perception->nowhere, entity);
+  return rank < perception->nowhere.count && perception->nowhere.items[rank] == entity;
+}
+
+static void note_renamed(Perception *perception, Entity entity) {
+  if (perception->renamed.count > perception->nowhere.count) {
+    perception->lost_track = true;
+    perception->renamed.count = 0;
+  }
+  ARRAY_PUSH(perception->renamed, entity);
+}
+
+bool perception_take_renamed(Sim *sim, Entities *out) {
+  Perception *perception = sim->perception;
+  EACH(entity, perception->renamed)
+    ARRAY_PUSH(*out, *entity);
+  bool is_whole = !perception->lost_track;
+  perception->renamed.count = 0;
+  perception->lost_track = false;
+  return is_whole;
+}
+
+const Entities *perception_nowhere(const Sim *sim) {
+  return &sim->perception->nowhere;
+}
+
 void perception_notice(Sim *sim, const Record *record, const Change *change) {
   Perception *perception = sim->perception;
+  if (change->type == CHANGE_SET && (change->field == FIELD_TITLE || change->field == FIELD_ALIASES) &&
+      is_listed_as_nowhere(perception, record->id))
+    note_renamed(perception, record->id);
   if (may_change_being_nowhere(change) &&
       !(perception->replaced.count && ARRAY_LAST(perception->replaced) == record->id))
     ARRAY_PUSH(perception->replaced, record->id);
@@ -135,10 +166,12 @@ static void update_nowhere(Sim *sim) {
     bool was = rank < nowhere->count && nowhere->items[rank] == *entity;
     if (was == is_nowhere(state_record(sim->state, *entity)))
       continue;
-    if (was)
+    if (was) {
       ARRAY_REMOVE(*nowhere, rank);
-    else
+    } else {
       ARRAY_INSERT(*nowhere, rank, *entity);
+      note_renamed(perception, *entity);
+    }
     EACH(view, perception->views)
       if ((*view)->built)
         ARRAY_PUSH((*view)->doubts, *entity);

@@ -38,6 +38,8 @@ struct Perception {
   Views unsure;      // whose outlook may be out of date: not built, or with a sight that varies
   Entities nowhere;  // sorted: those that everyone knows by name
   Entities replaced; // may have come to be nowhere, or ceased to
+  Entities renamed;  // for perception_take_renamed
+  bool lost_track;
   Witnesses witnesses;
 };
 

@@ -75,6 +75,10 @@ static bool is_claimed(Scope *scope, Entity entity) {
   return actions_claimed(scope->sim, entity, scope->variables[SELF], scope->reads);
 }
 
+bool space_can_use(Scope *scope, Entity entity) {
+  return !is_claimed(scope, entity) && can_reach(scope, entity);
+}
+
 static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
   // Who reads a good part of a kind had better watch its fields as a whole.
   if (ring->count > GREATER(FEW_CANDIDATES, state_count(scope->sim->state, query.loop->kind) / 8))
@@ -185,7 +189,7 @@ static Entity search_all(const Scope *outer, NearestQuery query) {
     int64_t how_far = remoteness(&scope, query.from, entity);
     bool is_later = how_far > start || (how_far == start && entity > query.after);
     if (entity != self && is_later && how_far <= reach &&
-        (!query.to_be_used || (!is_claimed(&scope, entity) && can_reach(&scope, entity)))) {
+        (!query.to_be_used || space_can_use(&scope, entity))) {
       found = entity;
       reach = how_far - 1;
     }
