@@ -144,7 +144,8 @@ TroupeClient *troupe_connect(const TroupeOptions *options) {
   Error error;
   if (link_parse(options->link ? options->link : "", &client->link, &error) &&
       check_name(options->name, &error) && choose_token(client, options, &error) && look_up(client, &error)) {
-    TroupeRole watcher = client->link.is_host && !options->spectate ? TROUPE_HOST : TROUPE_SPECTATOR;
+    TroupeRole watcher =
+        client->link.role == ROLE_HOST && !options->spectate ? TROUPE_HOST : TROUPE_SPECTATOR;
     client->status.role = options->name ? TROUPE_PLAYER : watcher;
     dial(client);
   } else {

@@ -25,9 +25,9 @@ static bool choose_role(const Invocation *invocation, TroupeOptions *options, Er
   bool host = option_given(invocation, "host");
   if ((options->name != NULL) + options->spectate + host > 1)
     return error_set(error, STATUS_BAD_INPUT, "give only one of --name, --spectate and --host");
-  if (host && !link.is_host)
+  if (host && link.role != ROLE_HOST)
     return error_set(error, STATUS_BAD_INPUT, "--host needs the host link, which the server prints");
-  if (!options->name && !options->spectate && !link.is_host)
+  if (!options->name && !options->spectate && link.role == ROLE_PLAYER)
     options->name = default_player_name();
   return true;
 }

@@ -126,17 +126,13 @@ static void add_fields(Panel *panel, TroupeEntity entity, const char *group) {
   }
 }
 
-static const char *activity(Panel *panel, const TroupeInfo *info) {
-  return info->away ? "away" : spaced(panel, info->doing);
-}
-
 static void add_contents(Panel *panel, TroupeEntity holder, TroupeEntity except) {
   TroupeClient *client = panel->app->client;
   TroupeInfo info;
   for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));)
     if (troupe_holder(client, entity) == holder && entity != except && has_room(panel) &&
-        troupe_info(client, entity, &info))
-      add(panel, (Row){.color = info.color, .label = info.title, .value = activity(panel, &info)});
+        troupe_info(client, entity, &info) && !info.away)
+      add(panel, (Row){.color = info.color, .label = info.title, .value = spaced(panel, info.doing)});
 }
 
 static void add_room(Panel *panel, const TroupeInfo *room, TroupeEntity subject) {
@@ -151,7 +147,7 @@ static void add_subject(Panel *panel, const TroupeInfo *subject) {
   if (subject->on_map)
     add(panel, (Row){.label = "at", .value = arena_format(&panel->arena, "%d, %d", subject->x, subject->y)});
   if (*subject->doing)
-    add(panel, (Row){.label = "doing", .value = activity(panel, subject)});
+    add(panel, (Row){.label = "doing", .value = spaced(panel, subject->doing)});
   add_fields(panel, subject->id, "");
   begin(panel, "carrying");
   add_contents(panel, subject->id, 0);
@@ -169,7 +165,7 @@ static void add_holders(Panel *panel, bool held) {
     TroupeEntity holder = troupe_holder(client, entity);
     TroupeInfo room;
     if (!holder || map_get(&seen, (uint64_t)holder) || !troupe_info(client, holder, &room) || room.on_map ||
-        (room.at != 0) != held)
+        room.away || (room.at != 0) != held)
       continue;
     map_put(&seen, (uint64_t)holder, 1);
     begin(panel, room.title);
@@ -213,7 +209,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
   TroupeInfo info;
   for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));) {
     if (entity == subject || !troupe_position(client, entity, &info.x, &info.y) ||
-        !area_holds(area, info.x, info.y) || !troupe_info(client, entity, &info))
+        !area_holds(area, info.x, info.y) || !troupe_info(client, entity, &info) || info.away)
       continue;
     Crowd *crowd = names_get(&crowds, info.kind);
     if (!crowd) {
@@ -227,9 +223,10 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
   add_crowds(panel, &crowds);
   begin(panel, "busy");
   EACH(one, busy)
-    add(panel,
-        (Row){
-            .glyph = glyph_of(one), .color = one->color, .label = one->title, .value = activity(panel, one)});
+    add(panel, (Row){.glyph = glyph_of(one),
+                     .color = one->color,
+                     .label = one->title,
+                     .value = spaced(panel, one->doing)});
   ARRAY_FREE(busy);
   names_free(&crowds);
 }

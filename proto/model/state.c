@@ -1,5 +1,7 @@
 #include "proto/model/state.h"
 
+enum { GARBAGE_BYTES_PER_ENTITY = 64 };
+
 State *state_new(const Schema *schema) {
   State *state = NEW(State);
   state->schema = schema;
@@ -258,10 +260,35 @@ static void forget(State *state, Record *record) {
   pool_give_back(&state->record_memory, record, record_size(record->kind, record->name));
 }
 
+static void mark_texts(const State *state, const Field *field, bool *held) {
+  EACH_MEMBER(record, state, field->owner) {
+    if (field->shape == SHAPE_SINGLE) {
+      held[record->values[field->offset]] = true;
+      continue;
+    }
+    EACH(pair, *record_pairs(state, record, field)) {
+      held[field->key.base == TYPE_TEXT ? pair->key : NONE] = true;
+      held[field->type.base == TYPE_TEXT ? pair->value : NONE] = true;
+    }
+  }
+}
+
+static void collect_texts(State *state) {
+  bool *held = NEW_ARRAY(bool, state->texts.all.count);
+  EACH(field, state->schema->fields)
+    if ((*field)->type.base == TYPE_TEXT || (*field)->key.base == TYPE_TEXT)
+      mark_texts(state, *field, held);
+  texts_sweep(&state->texts, held);
+  free(held);
+}
+
 void state_settle(State *state) {
   ARRAY_EMPTY(state->changes);
   while (state->removed.count)
     forget(state, state->removed.items[--state->removed.count]);
+  // Marking visits every entity, so a large world waits for more garbage.
+  if (texts_want_sweep(&state->texts, (size_t)state->slot_count * GARBAGE_BYTES_PER_ENTITY))
+    collect_texts(state);
 }
 
 const Pairs *state_pairs(const State *state, Entity entity, const Field *field) {

@@ -81,7 +81,9 @@ void state_remove(State *state, Entity entity);
 void state_set(State *state, Entity entity, const Field *field, Value key, Value value);
 // Tells the observer as if `away` had changed, but logs nothing: nobody lingers between ticks.
 void state_set_lingering(State *state, Entity player, bool lingers);
-// Starts a new tick's log, and forgets the entities that were removed.
+// Starts a new tick's log, and forgets the entities that were removed. Now and then it also frees the texts
+// that no cell holds, so nothing else may keep a text's number or strings past this, unless the text is
+// pinned.
 void state_settle(State *state);
 
 // The record of an entity that exists or was removed since state_settle, else NULL.

@@ -1,5 +1,9 @@
 #include "proto/model/texts.h"
 
+#include <string.h>
+
+enum { LEAST_GARBAGE_BYTES = 64 << 10, OVERHEAD_BYTES = 64 };
+
 // `step` is 1 for a string per language, and 0 for one string that stands for all.
 typedef struct Wording {
   const char *const *strings;
@@ -29,33 +33,58 @@ static uint64_t key_of(const Texts *texts, Wording wording) {
   return key;
 }
 
+static bool has_own_string(Wording wording, uint32_t language) {
+  return !language || strcmp(in_language(wording, language), wording.strings[0]) != 0;
+}
+
+static size_t size_of(const Texts *texts, Wording wording) {
+  size_t size = texts->language_count * sizeof(char *);
+  for (uint32_t language = 0; language < texts->language_count; language++)
+    size += has_own_string(wording, language) ? strlen(in_language(wording, language)) + 1 : 0;
+  return size;
+}
+
+// One block holds the pointers and then the strings.
+static Text text_of(const Texts *texts, Wording wording) {
+  const char **strings = allocate(1, size_of(texts, wording));
+  char *next = (char *)(strings + texts->language_count);
+  for (uint32_t language = 0; language < texts->language_count; language++) {
+    strings[language] = has_own_string(wording, language) ? next : strings[0];
+    if (strings[language] == next)
+      next = stpcpy(next, in_language(wording, language)) + 1;
+  }
+  return (Text){strings, *strings[0] ? hash_string(strings[0]) : 0};
+}
+
 static Value add(Texts *texts, Wording wording) {
   uint64_t key = key_of(texts, wording);
   uint64_t found = map_get(&texts->by_content, key);
   if (found)
     return (Value)(found - 1);
-  const char *first = wording.strings[0];
-  Text text = {ARENA_ARRAY(&texts->arena, const char *, texts->language_count),
-               *first ? hash_string(first) : 0};
-  for (uint32_t language = 0; language < texts->language_count; language++) {
-    const char *string = in_language(wording, language);
-    text.strings[language] =
-        language && string == first ? text.strings[0] : arena_string(&texts->arena, string);
+  if (!texts->free_numbers.count) {
+    ARRAY_PUSH(texts->free_numbers, (Value)texts->all.count);
+    ARRAY_PUSH(texts->all, (Text){0});
   }
-  ARRAY_PUSH(texts->all, text);
-  map_put(&texts->by_content, key, texts->all.count);
-  return (Value)texts->all.count - 1;
+  Value text = texts->free_numbers.items[--texts->free_numbers.count];
+  texts->all.items[text] = text_of(texts, wording);
+  map_put(&texts->by_content, key, (uint64_t)text + 1);
+  ARRAY_PUSH(texts->added, text);
+  texts->added_bytes += OVERHEAD_BYTES + size_of(texts, wording);
+  return text;
 }
 
 void texts_init(Texts *texts, uint32_t language_count) {
-  *texts = (Texts){.language_count = GREATER(language_count, 1)};
+  *texts = (Texts){.language_count = GREATER(language_count, 1), .pinned = 1};
   texts_add_plain(texts, "");
 }
 
 void texts_free(Texts *texts) {
+  EACH(text, texts->all)
+    free(text->strings);
   ARRAY_FREE(texts->all);
+  ARRAY_FREE(texts->free_numbers);
+  ARRAY_FREE(texts->added);
   map_free(&texts->by_content);
-  arena_free(&texts->arena);
 }
 
 Value texts_add(Texts *texts, const char *const *strings) {
@@ -69,4 +98,40 @@ Value texts_add_plain(Texts *texts, const char *string) {
 Value texts_find_plain(const Texts *texts, const char *string) {
   uint64_t found = map_get(&texts->by_content, key_of(texts, (Wording){&string, 0}));
   return found ? (Value)(found - 1) : NONE;
+}
+
+void texts_put(Texts *texts, Value text, const char *const *strings) {
+  texts->pinned = UINT32_MAX;
+  if ((uint32_t)text >= texts->all.count)
+    ARRAY_RESIZE(texts->all, (uint32_t)text + 1);
+  Text *place = &texts->all.items[text];
+  uint64_t key = place->strings ? key_of(texts, (Wording){place->strings, 1}) : 0;
+  if (map_get(&texts->by_content, key) == (uint64_t)text + 1)
+    map_put(&texts->by_content, key, 0);
+  free(place->strings);
+  *place = text_of(texts, (Wording){strings, 1});
+  map_put(&texts->by_content, key_of(texts, (Wording){strings, 1}), (uint64_t)text + 1);
+}
+
+bool texts_want_sweep(const Texts *texts, size_t allowance) {
+  return texts->pinned < texts->all.count &&
+         texts->added_bytes > texts->kept_bytes + allowance + LEAST_GARBAGE_BYTES;
+}
+
+void texts_sweep(Texts *texts, const bool *held) {
+  texts->sweeps++;
+  texts->kept_bytes = texts->added_bytes = 0;
+  texts->added.count = texts->free_numbers.count = 0;
+  map_clear(&texts->by_content);
+  for (uint32_t number = texts->all.count; number-- > 0;) {
+    Text *text = &texts->all.items[number];
+    if (number < texts->pinned || held[number]) {
+      map_put(&texts->by_content, key_of(texts, (Wording){text->strings, 1}), number + 1);
+      texts->kept_bytes += OVERHEAD_BYTES + size_of(texts, (Wording){text->strings, 1});
+    } else {
+      free(text->strings);
+      *text = (Text){0};
+      ARRAY_PUSH(texts->free_numbers, (Value)number);
+    }
+  }
 }

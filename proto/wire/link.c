@@ -6,6 +6,7 @@
 #define DIGITS "0123456789"
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "-_."
 #define BLANKS " \t\r\n"
+#define FOR_SPECTATORS "role=spectator"
 
 typedef struct Scheme {
   const char *prefix;
@@ -57,10 +58,12 @@ static bool read_parameter(const char *text, size_t length, Link *link, Error *e
   bool for_host = strncmp(text, "host=", 5) == 0;
   if (for_host || strncmp(text, "key=", 4) == 0) {
     size_t skipped = for_host ? 5 : 4;
-    link->is_host = for_host;
+    link->role = for_host ? ROLE_HOST : link->role;
     return copy_plain(link->key, sizeof link->key, text + skipped, length - skipped, PLAIN_CHARACTERS) ||
            error_set(error, STATUS_BAD_INPUT, "the link's key is damaged; copy the whole link again");
   }
+  if (length == strlen(FOR_SPECTATORS) && strncmp(text, FOR_SPECTATORS, length) == 0)
+    link->role = ROLE_SPECTATOR;
   if (strncmp(text, "pin=", 4) != 0)
     return true;
   if (length - 4 != PIN_LENGTH ||
@@ -93,10 +96,16 @@ bool link_parse(const char *text, Link *link, Error *error) {
 static void format(Buffer *out, const Link *link, const char *scheme, const char *separator) {
   buffer_format(out, strchr(link->address, ':') ? "%s%s://[%s]:%u" : "%s%s://%s:%u", scheme,
                 link->tls ? "s" : "", link->address, link->port);
-  if (*link->key)
-    buffer_format(out, "%s%s=%s", separator, link->is_host ? "host" : "key", link->key);
+  if (*link->key) {
+    buffer_format(out, "%s%s=%s", separator, link->role == ROLE_HOST ? "host" : "key", link->key);
+    separator = "&";
+  }
+  if (link->role == ROLE_SPECTATOR) {
+    buffer_format(out, "%s" FOR_SPECTATORS, separator);
+    separator = "&";
+  }
   if (*link->pin)
-    buffer_format(out, "%spin=%s", *link->key ? "&" : separator, link->pin);
+    buffer_format(out, "%spin=%s", separator, link->pin);
 }
 
 void link_format(Buffer *out, const Link *link) {

@@ -5,11 +5,14 @@
 
 enum { DEFAULT_PORT = 7420, MAX_KEY_LENGTH = 128, PIN_LENGTH = 64 };
 
+// As whom a client joins, and whose link it is.
+typedef enum Role { ROLE_PLAYER, ROLE_SPECTATOR, ROLE_HOST, ROLE_COUNT } Role;
+
 typedef struct Link {
   char address[256]; // a name or a number; IPv6 without its brackets
   uint16_t port;
   bool tls;
-  bool is_host;                 // the key is the host's
+  Role role;
   char key[MAX_KEY_LENGTH + 1]; // or empty
   char pin[PIN_LENGTH + 1];     // the SHA-256 of the certificate in lower-case hex, or empty
 } Link;

@@ -103,10 +103,14 @@ static void take_message(Client *client, const Packed *message) {
                                   "tick", client->server->tick));
 }
 
+bool client_has_too_much_unread(const Client *client) {
+  return connection_unsent(client->connection) + client->delayed.size > client->lag_limit + UNREAD_BYTES;
+}
+
 static bool keeps_within_limits(Client *client) {
   if (client->role != ROLE_HOST && !rate_take(&client->messages, MESSAGE_RATE, uv_now(client->server->loop)))
     return client_refuse(client, "too_fast", "more than %g messages a second", MESSAGE_RATE.per_second);
-  if (connection_unsent(client->connection) + client->delayed.size > client->lag_limit + UNREAD_BYTES)
+  if (client_has_too_much_unread(client))
     return client_refuse(client, "too_fast", "the client sends more than it reads");
   return true;
 }
@@ -167,6 +171,7 @@ void client_closed(void *owner) {
   Client *moved = server->clients.items[--server->clients.count];
   server->clients.items[client->index] = moved;
   moved->index = client->index;
+  questions_forget(client);
   sight_free(&client->sight);
   buffer_free(&client->news.bytes);
   backlog_free(&client->missed);

@@ -9,8 +9,6 @@
 
 typedef struct Seat Seat;
 
-typedef enum Role { ROLE_PLAYER, ROLE_SPECTATOR, ROLE_HOST, ROLE_COUNT } Role;
-
 typedef enum ClientStage {
   CLIENT_GREETING,
   CLIENT_JOINING, // until the tick in which its player joins
@@ -49,6 +47,7 @@ struct Client {
   size_t unsent_at_pulse;
   Rate messages;
   Rate questions;
+  ARRAY(json_t *) unanswered; // its questions that wait for their turn, the oldest first
 };
 
 // The listener's handlers.
@@ -63,6 +62,7 @@ void client_write(Client *client, const uv_buf_t *parts, unsigned count);
 void client_tell(Client *client, json_t *message);
 // Sends an error, and closes the connection. Returns false.
 bool client_refuse(Client *client, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+bool client_has_too_much_unread(const Client *client);
 // Pings it, or drops it, if the time has come.
 void client_check_pulse(Client *client);
 
@@ -74,6 +74,9 @@ static inline bool client_is_greeted(const Client *client) {
 void greet(Client *client, const Packed *packed);
 void take_command(Client *client, const Packed *message);
 void take_question(Client *client, const Packed *message);
+
+// Drops its questions that wait.
+void questions_forget(Client *client);
 
 // Releases the message.
 void frame_json(Buffer *out, json_t *message);

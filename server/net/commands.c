@@ -154,6 +154,17 @@ void seat_call_off(Server *server, Seat *seat) {
   seat_stir(server, seat);
 }
 
+// A refused command is stored as a command, and quoted in its ack and in the reason.
+static uint32_t stake_of(const char *text) {
+  enum { ROW_BYTES = 250, COPIES = 4 };
+  return ROW_BYTES + COPIES * (uint32_t)strlen(text);
+}
+
+// Refusals count only once they have happened, so those that may yet happen are held to a burst's worth.
+static bool stakes_are_high(const Seat *seat, const Ticket *next) {
+  return seat->stakes >= REFUSAL_RATE.burst && stake_of(next->text) > REFUSAL_RATE.burst / PLAYER_WINDOW;
+}
+
 static bool may_send_next(const Seat *seat, uint64_t now) {
   return seat->queued && (seat->sender || rate_allows(&seat->commands, COMMAND_RATE, now));
 }
@@ -203,10 +214,15 @@ static void take_from(Server *server, Seat *seat) {
     Ticket *ticket = &seat->tickets.items[i];
     if (ticket->progress != TICKET_QUEUED)
       continue;
+    if (stakes_are_high(seat, ticket))
+      break;
     rate_take(&seat->commands, COMMAND_RATE, now);
     hand_over(&server->seats, seat, ticket->text, ticket->id);
+    ARRAY_LAST(server->seats.taken).expendable = !rate_allows(&seat->refusals, REFUSAL_RATE, now);
+    uint32_t stake = seat->sender ? 0 : stake_of(ticket->text);
     free(ticket->text);
-    *ticket = (Ticket){.id = ticket->id, .progress = TICKET_RUNNING};
+    *ticket = (Ticket){.id = ticket->id, .progress = TICKET_RUNNING, .stake = stake};
+    seat->stakes += stake;
     seat->queued--;
   }
   if (seat->present && !should_be_present(seat)) {
@@ -251,6 +267,9 @@ void seats_note_acks(Server *server, const Frame *frame) {
     if (ticket->progress != TICKET_RUNNING)
       continue;
     json_t *ack = event_json(event, frame->state, frame->tick, seat->client ? seat->client->language : 0);
+    if (event_detail(event, "error") && !event_detail(event, "unrecorded"))
+      rate_charge(&seat->refusals, REFUSAL_RATE, ticket->stake, uv_now(server->loop));
+    seat->stakes -= ticket->stake;
     json_object_del(ack, "event");
     json_object_set_new(ack, "type", json_string("ack"));
     json_object_set_new(ack, "id", json_integer(id));

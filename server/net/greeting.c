@@ -94,20 +94,32 @@ static void seat_host(Client *client, const Hello *hello) {
     audience_recall_steps(client, hello->tick);
 }
 
-bool server_admits(const Server *server, const char *key) {
-  return !server->keyed || secret_matches(key, server->credentials.key) ||
-         secret_matches(key, server->credentials.host_key);
+// A recording has no players, so there the players' link is for watching too.
+bool server_admits(const Server *server, const char *key, Role role) {
+  const Credentials *credentials = &server->credentials;
+  if (secret_matches(key, credentials->keys[ROLE_HOST]) || secret_matches(key, credentials->keys[role]))
+    return true;
+  return role != ROLE_HOST &&
+         (!server->keyed || (!server_session(server) && secret_matches(key, credentials->keys[ROLE_PLAYER])));
+}
+
+static const char *why_denied(const Server *server, const char *key, Role role) {
+  if (role == ROLE_HOST)
+    return "only the host's link lets one in as host";
+  if (server_admits(server, key, ROLE_PLAYER))
+    return "this link is for playing; ask the host for the spectators' link";
+  if (server_admits(server, key, ROLE_SPECTATOR))
+    return "this link is for watching; ask the host for the players' link";
+  return "this server admits only holders of its link; ask the host for it";
 }
 
 static bool admit(Client *client, const Hello *hello) {
   Server *server = client->server;
-  client->has_host_key = secret_matches(hello->key, server->credentials.host_key);
-  if (hello->role == ROLE_HOST && !client->has_host_key)
-    return client_refuse(client, "denied", "only the host's link lets one in as host");
-  if (!server_admits(server, hello->key))
-    return client_refuse(client, "denied",
-                         "this server admits only holders of its link; ask the host for it");
-  client->role = hello->role == ROLE_PLAYER && !server_session(server) ? ROLE_SPECTATOR : hello->role;
+  Role role = hello->role == ROLE_PLAYER && !server_session(server) ? ROLE_SPECTATOR : hello->role;
+  if (!server_admits(server, hello->key, role))
+    return client_refuse(client, "denied", "%s", why_denied(server, hello->key, role));
+  client->has_host_key = server_admits(server, hello->key, ROLE_HOST);
+  client->role = role;
   if (client->role == ROLE_HOST)
     seat_host(client, hello);
   return client->role != ROLE_PLAYER || seat_player(client, hello);

@@ -17,6 +17,7 @@ typedef struct Parcel {
 struct Server {
   uv_loop_t *loop;
   uv_timer_t pulse;
+  uv_idle_t answering; // runs while questions wait
   Feed feed;
   Listener *listener;
   Credentials credentials;
@@ -24,6 +25,7 @@ struct Server {
   bool keyed; // players and spectators need the key
 
   ARRAY(Client *) clients;
+  ARRAY(Client *) askers; // those with questions, in the order of their turns
   uint64_t client_serial;
   uint64_t attended_at;
   Seats seats;
@@ -51,8 +53,8 @@ static inline const Session *server_session(const Server *server) {
   return server->feed.session ? server->feed.session(server->feed.context) : NULL;
 }
 
-// Whether the key admits a player or spectator.
-bool server_admits(const Server *server, const char *key);
+// Whether the key lets one in in that role.
+bool server_admits(const Server *server, const char *key, Role role);
 void send_status(Client *client);
 // The listener's handler for HTTP.
 void respond_with_page(void *context, const Request *request, Response *response);

@@ -100,7 +100,8 @@ void respond_with_page(void *context, const Request *request, Response *response
     refuse(response, FORBIDDEN, "Use the link that the server printed.");
   else if (strncmp(path, AUDIO, strlen(AUDIO)) != 0)
     serve_viewer(strcmp(path, "/") == 0 ? "index.html" : path + (*path == '/'), response);
-  else if (server_admits(server, request->key))
+  else if (server_admits(server, request->key, ROLE_PLAYER) ||
+           server_admits(server, request->key, ROLE_SPECTATOR))
     serve_sound(server, path + strlen(AUDIO), response);
   else
     refuse(response, FORBIDDEN, "Add ?key= and the link's key.");

@@ -1,91 +1,159 @@
-// Answers what clients ask, or passes it on to the feed.
+// Answers what clients ask, or passes it on to the feed. Clients take turns, a question each, and the loop
+// gets a turn every millisecond, so that no flood of questions can hold up a tick or another client.
 #include "proto/wire/json.h"
 #include "server/net/hub.h"
 
-static void send_answer(Client *client, json_t *id, json_t *value, const char *refusal) {
-  client_tell(client, json_pack("{ssso?so*so*}", "type", "answer", "id", id, "value", value, "error",
-                                refusal_json(refusal)));
+enum { SLICE_NANOSECONDS = 1000000 };
+
+static const char *string_at(const json_t *arguments, const char *key) {
+  const char *string = json_string_value(json_object_get(arguments, key));
+  return string ? string : "";
 }
 
-static json_t *id_of(const Packed *message) {
-  return packed_json(packed_get(message, "id"));
+static void send_answer(Client *client, const json_t *arguments, json_t *value, const char *refusal) {
+  client_tell(client, json_pack("{sssO?so*so*}", "type", "answer", "id", json_object_get(arguments, "id"),
+                                "value", value, "error", refusal_json(refusal)));
 }
 
-static void suggest(Client *client, const Packed *message) {
+static void send_packed_answer(Client *client, const json_t *arguments, const Buffer *value) {
+  Buffer head = {0};
+  size_t start = framing_begin(&head);
+  const json_t *id = json_object_get(arguments, "id");
+  pack_map(&head, 3);
+  pack_string(&head, "type");
+  pack_string(&head, "answer");
+  pack_string(&head, "id");
+  pack_json(&head, id ? id : json_null());
+  pack_string(&head, "value");
+  framing_end_before(&head, start, value->size);
+  client_write(client, (uv_buf_t[]){{head.data, head.size}, {value->data, value->size}}, 2);
+  buffer_free(&head);
+}
+
+static void suggest(Client *client, const json_t *arguments) {
   const Session *session = server_session(client->server);
   Suggestions suggestions = {0};
+  arena_reset(&client->server->scratch);
   if (session && client->role == ROLE_PLAYER && state_record(session->sim->state, client->sight.self))
     session_suggest(session, client->sight.self, &client->server->scratch, &suggestions);
   json_t *list = json_array();
   EACH(suggestion, suggestions)
     json_array_append_new(list, json_string(*suggestion));
   ARRAY_FREE(suggestions);
-  send_answer(client, id_of(message), list, NULL);
+  send_answer(client, arguments, list, NULL);
 }
 
-static void send_audio(Client *client, const Packed *message) {
-  Server *server = client->server;
-  const char *hash = packed_string(packed_get(message, "hash"), &server->scratch);
+static void send_audio(Client *client, const json_t *arguments) {
+  const Feed *feed = &client->server->feed;
   size_t size = 0;
-  const char *sound = hash ? server->feed.audio(server->feed.context, hash, &size) : NULL;
-  uint64_t offset = (uint64_t)packed_int(packed_get(message, "offset"));
-  json_t *id = id_of(message);
+  const char *sound = feed->audio(feed->context, string_at(arguments, "hash"), &size);
+  uint64_t offset = (uint64_t)json_integer_value(json_object_get(arguments, "offset"));
   if (!sound || offset > size) {
-    send_answer(client, id, NULL, sound ? "the offset is beyond the sound's end" : "there is no such sound");
+    send_answer(client, arguments, NULL,
+                sound ? "the offset is beyond the sound's end" : "there is no such sound");
     return;
   }
-  Buffer frame = {0};
-  size_t start = framing_begin(&frame);
-  pack_map(&frame, 3);
-  pack_string(&frame, "type");
-  pack_string(&frame, "answer");
-  pack_string(&frame, "id");
-  pack_json(&frame, id);
-  pack_string(&frame, "value");
-  pack_map(&frame, 2);
-  pack_string(&frame, "size");
-  pack_int(&frame, (int64_t)size);
-  pack_string(&frame, "data");
-  pack_bytes(&frame, sound + offset, LESSER(size - offset, AUDIO_CHUNK_BYTES));
-  framing_end(&frame, start);
-  client_write(client, &(uv_buf_t){frame.data, frame.size}, 1);
-  buffer_free(&frame);
-  json_decref(id);
+  Buffer value = {0};
+  pack_map(&value, 2);
+  pack_string(&value, "size");
+  pack_int(&value, (int64_t)size);
+  pack_string(&value, "data");
+  pack_bytes(&value, sound + offset, LESSER(size - offset, AUDIO_CHUNK_BYTES));
+  send_packed_answer(client, arguments, &value);
+  buffer_free(&value);
 }
 
-static void ask_feed(Client *client, const Packed *message) {
+static void ask_feed(Client *client, json_t *arguments) {
   Server *server = client->server;
   Question *question = NEW(Question);
-  *question = (Question){.arguments = packed_json(message),
-                         .sees_hidden = client->has_host_key,
-                         .server = server,
-                         .asker = client->serial};
-  const char *what = json_string_value(json_object_get(question->arguments, "what"));
-  question->what = what ? what : "";
+  *question = (Question){string_at(arguments, "what"), json_incref(arguments), client->has_host_key, server,
+                         client->serial};
   server->feed.ask(server->feed.context, question);
 }
 
-void take_question(Client *client, const Packed *message) {
-  const Packed *what = packed_get(message, "what");
-  if (!rate_take(&client->questions, QUESTION_RATE, uv_now(client->server->loop)))
-    send_answer(client, id_of(message), NULL, "too many questions; ask again in a moment");
-  else if (packed_equals(what, "suggest"))
-    suggest(client, message);
-  else if (packed_equals(what, "audio"))
-    send_audio(client, message);
-  else if (client->has_host_key ||
-           (packed_equals(what, "layer") && (!client->eyes || client->sight.sees_map)))
-    ask_feed(client, message);
+static void answer(Client *client, json_t *arguments) {
+  const char *what = string_at(arguments, "what");
+  if (client_has_too_much_unread(client))
+    client_refuse(client, "too_fast", "the client asks more than it reads");
+  else if (strcmp(what, "suggest") == 0)
+    suggest(client, arguments);
+  else if (strcmp(what, "audio") == 0)
+    send_audio(client, arguments);
+  else if (client->has_host_key || (strcmp(what, "layer") == 0 && (!client->eyes || client->sight.sees_map)))
+    ask_feed(client, arguments);
   else
-    send_answer(client, id_of(message), NULL, "that question needs the host's link");
+    send_answer(client, arguments, NULL, "that question needs the host's link");
+}
+
+static void answer_next(Server *server) {
+  Client *client = server->askers.items[0];
+  json_t *arguments = client->unanswered.items[0];
+  ARRAY_REMOVE(server->askers, 0);
+  ARRAY_REMOVE(client->unanswered, 0);
+  if (client->unanswered.count)
+    ARRAY_PUSH(server->askers, client);
+  if (client_is_greeted(client))
+    answer(client, arguments);
+  json_decref(arguments);
+}
+
+static void answer_some(uv_idle_t *idle) {
+  Server *server = idle->data;
+  for (uint64_t start = uv_hrtime(); server->askers.count && uv_hrtime() - start < SLICE_NANOSECONDS;)
+    answer_next(server);
+  if (!server->askers.count)
+    uv_idle_stop(idle);
+}
+
+void take_question(Client *client, const Packed *message) {
+  Server *server = client->server;
+  json_t *arguments = packed_json(message);
+  if (client->unanswered.count >= MAX_UNANSWERED ||
+      !rate_take(&client->questions, QUESTION_RATE, uv_now(server->loop))) {
+    send_answer(client, arguments, NULL, "too many questions; ask again in a moment");
+    json_decref(arguments);
+    return;
+  }
+  if (!client->unanswered.count)
+    ARRAY_PUSH(server->askers, client);
+  ARRAY_PUSH(client->unanswered, arguments);
+  uv_idle_start(&server->answering, answer_some);
+}
+
+void questions_forget(Client *client) {
+  Server *server = client->server;
+  for (uint32_t i = 0; client->unanswered.count && i < server->askers.count; i++)
+    if (server->askers.items[i] == client)
+      ARRAY_REMOVE(server->askers, i);
+  EACH(arguments, client->unanswered)
+    json_decref(*arguments);
+  ARRAY_FREE(client->unanswered);
+}
+
+// NULL if it has gone.
+static Client *asker_of(const Question *question) {
+  EACH(client, question->server->clients)
+    if ((*client)->serial == question->asker)
+      return *client;
+  return NULL;
+}
+
+static void question_free(Question *question) {
+  json_decref(question->arguments);
+  free(question);
 }
 
 void server_answer(Question *question, json_t *value, const Error *error) {
-  EACH(client, question->server->clients)
-    if ((*client)->serial == question->asker)
-      send_answer(*client, json_incref(json_object_get(question->arguments, "id")), json_incref(value),
-                  value ? NULL : error->message);
+  Client *client = asker_of(question);
+  if (client)
+    send_answer(client, question->arguments, json_incref(value), value ? NULL : error->message);
   json_decref(value);
-  json_decref(question->arguments);
-  free(question);
+  question_free(question);
+}
+
+void server_answer_packed(Question *question, const Buffer *value) {
+  Client *client = asker_of(question);
+  if (client)
+    send_packed_answer(client, question->arguments, value);
+  question_free(question);
 }

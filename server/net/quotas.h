@@ -14,7 +14,8 @@ enum {
   GREETING_MS = 10000,
   PING_MS = 5000,
   SILENCE_MS = 30000,
-  FAREWELL_MS = 1000, // for a client to read why it is being closed
+  KEEPING_MS = 10 * 60 * 1000, // of a departed client's last acks and lines
+  FAREWELL_MS = 1000,          // for a client to read why it is being closed
 
   // A client with this much unsent, beyond twice its snapshot, gets no more deltas.
   LAG_BYTES = 256 << 10,
@@ -24,11 +25,14 @@ enum {
   HOST_BACKLOG_BYTES = 64 << 20, // with a step for each actor of a large world
   RECENT_BYTES = 16 << 10,       // of the lines kept for a player whose connection may be dead
   AUDIO_CHUNK_BYTES = 64 << 10,
+  MAX_UNANSWERED = 256,
 };
 
 #define CONNECTION_RATE ((RateLimit){.per_second = 10, .burst = 100})
 #define NEW_NAME_RATE ((RateLimit){.per_second = 0.1, .burst = 32})
 #define MESSAGE_RATE ((RateLimit){.per_second = 400, .burst = 1000})
 #define COMMAND_RATE ((RateLimit){.per_second = 40, .burst = 200})
+// In bytes of the recording, for a player's commands that are refused: under 30 MB a day.
+#define REFUSAL_RATE ((RateLimit){.per_second = 300, .burst = 32 << 10})
 #define CHAT_RATE ((RateLimit){.per_second = 2, .burst = 20})
 #define QUESTION_RATE ((RateLimit){.per_second = 50, .burst = 200})

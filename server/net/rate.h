@@ -17,10 +17,16 @@ static inline bool rate_allows(const Rate *rate, RateLimit limit, uint64_t now) 
   return rate->paid_off <= (double)now + (limit.burst - 1) * 1000 / limit.per_second;
 }
 
+// Takes so much, even if that leaves a debt.
+static inline void rate_charge(Rate *rate, RateLimit limit, double amount, uint64_t now) {
+  rate->paid_off =
+      (rate->paid_off > (double)now ? rate->paid_off : (double)now) + amount * 1000 / limit.per_second;
+}
+
 static inline bool rate_take(Rate *rate, RateLimit limit, uint64_t now) {
   if (!rate_allows(rate, limit, now))
     return false;
-  rate->paid_off = (rate->paid_off > (double)now ? rate->paid_off : (double)now) + 1000 / limit.per_second;
+  rate_charge(rate, limit, 1, now);
   return true;
 }
 

@@ -75,6 +75,8 @@ void seat_vacate(Client *client) {
     return;
   client->seat = NULL;
   seat->client = NULL;
+  seat->vacated_at = uv_now(client->server->loop);
+  ARRAY_PUSH(client->server->seats.departures, (Departure){seat, seat->vacated_at});
   seat_stir(client->server, seat);
 }
 
@@ -88,15 +90,33 @@ void seats_find_present(Server *server) {
   }
 }
 
+static void drop_kept(Seat *seat) {
+  EACH(ticket, seat->tickets) {
+    free(ticket->text);
+    buffer_free(&ticket->ack);
+  }
+  ARRAY_FREE(seat->tickets);
+  backlog_free(&seat->recent);
+}
+
+void seats_tidy(Seats *seats, uint64_t now) {
+  uint32_t kept = 0;
+  EACH(departure, seats->departures) {
+    Seat *seat = departure->seat;
+    if (seat->client || seat->vacated_at != departure->at)
+      continue;
+    if (seat->open || now - departure->at < KEEPING_MS)
+      seats->departures.items[kept++] = *departure;
+    else
+      drop_kept(seat);
+  }
+  seats->departures.count = kept;
+}
+
 void seats_free(Seats *seats) {
   EACH(entry, seats->by_key.entries) {
     Seat *seat = (Seat *)entry->value;
-    EACH(ticket, seat->tickets) {
-      free(ticket->text);
-      buffer_free(&ticket->ack);
-    }
-    ARRAY_FREE(seat->tickets);
-    backlog_free(&seat->recent);
+    drop_kept(seat);
 
     free(seat->name);
     free(seat->key);
@@ -106,6 +126,7 @@ void seats_free(Seats *seats) {
   ARRAY_FREE(seats->busy);
   ARRAY_FREE(seats->banned);
   ARRAY_FREE(seats->unstored);
+  ARRAY_FREE(seats->departures);
   ARRAY_FREE(seats->taken);
   arena_free(&seats->taken_texts);
 }

@@ -8,8 +8,9 @@ typedef enum Progress { TICKET_QUEUED, TICKET_RUNNING, TICKET_UNSTORED, TICKET_A
 typedef struct Ticket {
   int64_t id;
   Progress progress;
-  char *text; // while it is queued
-  Buffer ack; // a whole frame, once there is one
+  char *text;     // while it is queued
+  uint32_t stake; // while it is running: the bytes that its refusal would take in the recording
+  Buffer ack;     // a whole frame, once there is one
 } Ticket;
 
 struct Seat {
@@ -32,8 +33,11 @@ struct Seat {
   uint32_t queued;
   Rate commands;
   Rate chat;
+  Rate refusals;
+  uint32_t stakes; // of all its tickets
 
   Backlog recent; // lines that a dead connection may have swallowed
+  uint64_t vacated_at;
 };
 
 typedef struct Unstored {
@@ -42,11 +46,17 @@ typedef struct Unstored {
   Tick tick;
 } Unstored;
 
+typedef struct Departure {
+  Seat *seat;
+  uint64_t at;
+} Departure;
+
 typedef struct Seats {
   Names by_key;
   ARRAY(Seat *) busy; // have something to tell the session, in order of arrival
   ARRAY(Seat *) banned;
   ARRAY(Unstored) unstored;
+  ARRAY(Departure) departures; // the oldest first
   ARRAY(Command) taken;
   Arena taken_texts;
 } Seats;
@@ -65,6 +75,8 @@ void seat_vacate(Client *client);
 void seat_stir(Server *server, Seat *seat);
 // Gives a seat to each player whom the session holds to be present, so that they can be seen off.
 void seats_find_present(Server *server);
+// Lets go of the acks and lines that were kept for those who have not come back in time.
+void seats_tidy(Seats *seats, uint64_t now);
 void seats_free(Seats *seats);
 
 // Refuses the commands that have not been carried out, so that a player who is put out leaves at once.

@@ -7,6 +7,7 @@ static void pulse(uv_timer_t *timer) {
   Server *server = timer->data;
   EACH(client, server->clients)
     client_check_pulse(*client);
+  seats_tidy(&server->seats, uv_now(server->loop));
   if (server_has_commands(server)) // some that had to wait their turn
     server->feed.commands_waiting(server->feed.context);
 }
@@ -42,7 +43,8 @@ Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *f
   Server *server = NEW(Server);
   *server = (Server){.loop = loop, .feed = *feed, .playback.speed = 1};
   uv_timer_init(loop, &server->pulse);
-  server->pulse.data = server;
+  uv_idle_init(loop, &server->answering);
+  server->pulse.data = server->answering.data = server;
   uv_timer_start(&server->pulse, pulse, PULSE_MS, PULSE_MS);
   if (start_listening(server, options, error))
     return server;
@@ -57,6 +59,7 @@ void server_close(Server *server) {
   EACH(client, server->clients)
     client_refuse(*client, "stopping", "the server is stopping");
   uv_close((uv_handle_t *)&server->pulse, NULL);
+  uv_close((uv_handle_t *)&server->answering, NULL);
   if (server->listener)
     listener_close(server->listener);
 }
@@ -66,6 +69,7 @@ void server_free(Server *server) {
     listener_free(server->listener);
   credentials_free(&server->credentials);
   ARRAY_FREE(server->clients);
+  ARRAY_FREE(server->askers);
   seats_free(&server->seats);
   scene_free(&server->scene);
   EACH(bulletin, server->bulletins)
@@ -81,11 +85,11 @@ void server_free(Server *server) {
   free(server);
 }
 
-Link server_link(const Server *server, bool for_host) {
+Link server_link(const Server *server, Role role) {
   Link link = server->link;
-  link.is_host = for_host;
-  if (for_host || server->keyed)
-    memcpy(link.key, for_host ? server->credentials.host_key : server->credentials.key, KEY_LENGTH);
+  link.role = role;
+  if (role == ROLE_HOST || server->keyed)
+    memcpy(link.key, server->credentials.keys[role], KEY_LENGTH);
   return link;
 }
 

@@ -73,7 +73,7 @@ Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *f
 // Says goodbye to the clients. Run the loop until it ends, then free the server.
 void server_close(Server *server);
 void server_free(Server *server);
-Link server_link(const Server *server, bool for_host);
+Link server_link(const Server *server, Role role);
 // The loop's time at which a client was last there; 0 until one has been.
 uint64_t server_attended_at(const Server *server);
 // Writes the keys and the self-made certificate to a file that only this user can read.
@@ -90,6 +90,8 @@ void server_announce(Server *server, const Frame *frame);
 void server_set_playback(Server *server, Playback playback);
 // Takes over the value, or if that is NULL sends the error. Frees the question.
 void server_answer(Question *question, json_t *value, const Error *error);
+// The same for a value that is one piece of msgpack.
+void server_answer_packed(Question *question, const Buffer *value);
 // Sends a `warning` event that is not part of the session: one text to those with the host's key, and the
 // other, unless it is NULL, to everyone else.
 void server_warn(Server *server, const char *for_hosts, const char *for_others);

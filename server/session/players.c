@@ -58,6 +58,7 @@ static int64_t *last_id_of(const Seat *seat, int64_t sender) {
 
 void seat_enqueue(Players *players, Seat *seat, Command command) {
   command.who = seat->name;
+  command.expendable = false;
   command.text = string_copy(command.text);
   ARRAY_PUSH(seat->queue, command);
   if (!seat->is_busy)

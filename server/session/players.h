@@ -19,7 +19,9 @@ typedef struct Seat {
   Waiting waiting;
   Tick until;
   bool is_busy;
-  char *question; // a command that was too vague, which the next may answer
+  bool was_held;    // in this tick, as all the work for commands was spent
+  int64_t paid_off; // all its work so far, were it spread out at an even share of each tick
+  char *question;   // a command that was too vague, which the next may answer
   char *answers;
   ARRAY(int64_t) last_ids; // one for each sender
 } Seat;
@@ -35,6 +37,8 @@ struct Players {
   Lexicon *lexicon;
   ARRAY(Seat *) busy;              // those with commands, the longest waiting first
   ARRAY(Expectation) expectations; // to check when this tick ends
+  uint64_t work;                   // on this tick's commands
+  uint64_t spare_work; // on those that were refused without a trace, which must not hold up others
 };
 
 Players *players_new(void);

@@ -1,8 +1,8 @@
 // The seats in a keyframe: those that are busy first, so that they are restored in their order.
-#include "server/session/players.h"
+#include "server/session/commands/shares.h"
 #include "server/sim/actions.h"
 
-enum { NAME, LANGUAGE, WAITING, UNTIL, QUESTION, ANSWERS, LAST_IDS, QUEUE, SEAT_PARTS };
+enum { NAME, LANGUAGE, WAITING, UNTIL, QUESTION, ANSWERS, LAST_IDS, QUEUE, PAID_OFF, SEAT_PARTS };
 enum { TEXT, ID, TRUSTED, COMMAND_PARTS };
 
 static void save_seat(const Session *session, const Seat *seat, Buffer *out) {
@@ -23,6 +23,7 @@ static void save_seat(const Session *session, const Seat *seat, Buffer *out) {
     pack_int(out, seat->queue.items[i].id);
     pack_bool(out, seat->queue.items[i].trusted);
   }
+  pack_int(out, seat->paid_off);
 }
 
 void players_save(const Session *session, Buffer *out) {
@@ -38,6 +39,7 @@ static void restore_seat(Session *session, Seat *seat, const Packed *saved, Aren
   seat->language =
       schema_language(session->sim->world->schema, packed_string(packed_item(saved, LANGUAGE), arena));
   seat->until = saved_value(saved, UNTIL);
+  seat->paid_off = LESSER(packed_int(packed_item(saved, PAID_OFF)), shares_most_paid_off(session->sim->tick));
   const char *question = packed_string(packed_item(saved, QUESTION), arena);
   const char *answers = packed_string(packed_item(saved, ANSWERS), arena);
   if (question && answers && !seat->question) {

@@ -20,6 +20,9 @@ typedef struct Command {
   const char *text;
   int64_t id;   // the sender's own number, given back in the ack
   bool trusted; // from a script or the server itself, not from a client
+  // It begins at once or is refused. If it is refused without a trace, its ack has `unrecorded`, and the
+  // session goes on as if it had never been given; otherwise it does what it would have without this flag.
+  bool expendable;
 } Command;
 
 typedef enum Phase {

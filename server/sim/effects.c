@@ -4,7 +4,7 @@
 #include "server/sim/prose.h"
 #include "server/sim/space.h"
 
-enum { FEW_CELLS = 16 };
+enum { FEW_CELLS = 16, MAX_TEXT_BYTES = 64 << 10, MAX_TRANSLATION_BYTES = 4 * MAX_TEXT_BYTES, TOO_LONG = -1 };
 
 // All that one list of effects does to one cell.
 typedef struct Cell {
@@ -39,13 +39,45 @@ typedef struct Resolver {
   Sim *writable; // if set, text is filled in and added to its state
 } Resolver;
 
+// At most once a minute for each field, as a rule may try again on every tick.
+static void warn_of_long_text(Sim *sim, const Effect *effect) {
+  enum { QUIET_TICKS = 60 * TICKS_PER_SECOND };
+  Arena *arena = &sim->events.arena;
+  const char *name = effect->target->field->name;
+  const Field *marks = schema_builtin(sim->world->schema, FIELD_MARKS);
+  Value key = texts_add_plain(&sim->state->texts, arena_format(arena, "too long %s", name));
+  if (sim->tick < state_get(sim->state, WORLD_ENTITY, marks, key))
+    return;
+  state_set(sim->state, WORLD_ENTITY, marks, key, value_saturate((int64_t)sim->tick + QUIET_TICKS));
+  const char *text =
+      arena_format(arena, "`%s` is left out: it would make `%s` longer than the limit of %d bytes",
+                   effect->source, name, MAX_TEXT_BYTES);
+  EVENTS_ADD(&sim->events, EVENT_WARNING, NONE, STRING_DETAIL("text", text));
+}
+
+// Only the first language may decide what happens, so a translation that is too long falls back to it.
+static Value fill_in(Sim *sim, Scope *scope, const Prose *prose) {
+  const char **strings = (const char **)prose_render(&sim->events.arena, scope, prose);
+  if (strlen(strings[0]) > MAX_TEXT_BYTES)
+    return TOO_LONG;
+  for (uint32_t language = 1; language < sim->state->texts.language_count; language++)
+    if (strlen(strings[language]) > MAX_TRANSLATION_BYTES)
+      strings[language] = NULL;
+  return texts_add(&sim->state->texts, strings);
+}
+
 static Value resolve_value(Resolver resolver, const Expr *expr) {
   while (expr->op == EXPR_IF)
     expr = evaluate(resolver.scope, expr->a) ? expr->b : expr->c;
   if (expr->op != EXPR_FORMAT || !resolver.writable)
     return evaluate(resolver.scope, expr);
-  Sim *sim = resolver.writable;
-  return texts_add(&sim->state->texts, prose_render(&sim->events.arena, resolver.scope, expr->text));
+  return fill_in(resolver.writable, resolver.scope, expr->text);
+}
+
+static bool is_too_long(const Write *write) {
+  const Field *field = write->effect->target->field;
+  return (field->type.base == TYPE_TEXT && write->value == TOO_LONG) ||
+         (field->key.base == TYPE_TEXT && write->key == TOO_LONG);
 }
 
 static void resolve_list(Resolver resolver, Effects effects, bool of_spawn);
@@ -127,6 +159,10 @@ static Cell *cell_for(Sim *sim, Entity entity, const Field *field, Value key) {
 }
 
 static void gather(Sim *sim, Entity entity, Write write) {
+  if (is_too_long(&write)) {
+    warn_of_long_text(sim, write.effect);
+    return;
+  }
   Cell *cell = cell_for(sim, entity, write.effect->target->field, write.key);
   if (write.effect->type == EFFECT_ADD)
     cell->added += write.value;

@@ -29,6 +29,7 @@ Sim *sim_new(const World *world, uint64_t seed, uint32_t threads) {
   *sim = (Sim){.world = world, .state = state_new(world->schema), .seed = seed, .tick = -1};
   EACH(text, world->texts.all)
     texts_add(&sim->state->texts, text->strings);
+  sim->state->texts.pinned = sim->state->texts.all.count; // expressions name them by number
   sim->named = NEW_ARRAY(Entity, world->entities.count);
   sim->workers = workers_new(threads);
   sim->effect_scratch = effect_scratch_new();

@@ -30,6 +30,11 @@ void space_read_layer(const Sim *sim, uint32_t layer, Area area, int32_t *out);
 // The same for a state of that world which no Sim holds, such as a recording's. Visits every emitter.
 void space_compute_layer(const World *world, const State *state, uint32_t layer, Area area, int32_t *out);
 
+// Makes those values what the entities that can be seen would give, were they what they are seen as. With the
+// Sim that holds the state, which may be NULL, it visits only what is around the area.
+void space_censor_layer(const World *world, const State *state, const Sim *sim, uint32_t layer, Area area,
+                        int32_t *values);
+
 typedef struct NearestQuery {
   const Loop *loop;
   Value from;      // a position; NONE is self's

@@ -72,6 +72,9 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads);
 // a wake-up that it no longer needs.
 void wake_at(Sim *sim, Inbox inbox, Sleeper sleeper, Tick tick);
 void wake_now(Sim *sim, Inbox inbox, Sleeper sleeper);
+// That tick or, if it is far off, one within the next minute. An owner whose reason to wake may go away sets
+// its alarm for this and then sets it again, so that needless alarms do not pile up.
+Tick wakeups_horizon(const Sim *sim, Entity owner, Tick tick);
 // Says that a topic changed. Those of fields, existence, members, referrers and the tick are announced
 // already.
 void wakeups_announce(Sim *sim, Topic topic);

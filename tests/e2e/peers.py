@@ -208,7 +208,7 @@ def player(server, name, hello=None, **connecting):
 
 
 def spectator(server, **connecting):
-    return Peer(server, **connecting).enter(role="spectator")
+    return Peer(server, **connecting).enter(role="spectator", key=server.spectator_key)
 
 
 def host(server, token=None, **connecting):

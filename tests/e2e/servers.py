@@ -38,6 +38,8 @@ class Server:
         self.web_url, self.web_host_url = line["web_url"], line["web_host_url"]
         self.address, self.port = listen.rsplit(":", 1)[0], urlsplit(self.url).port
         self.key = parse_qs(urlsplit(self.url).query).get("key", [None])[0]
+        self.spectator_url, self.web_spectator_url = line["spectator_url"], line["web_spectator_url"]
+        self.spectator_key = parse_qs(urlsplit(self.spectator_url).query).get("key", [None])[0]
         self.host_key = parse_qs(urlsplit(self.host_url).query)["host"][0]
 
     def next_line(self):

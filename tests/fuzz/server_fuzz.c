@@ -35,7 +35,7 @@ static void keep_claim(void *context, const NameClaim *claim) {
 }
 
 static int connect_and_send(const Server *server, const uint8_t *data, size_t size) {
-  Link link = server_link(server, true);
+  Link link = server_link(server, ROLE_HOST);
   Buffer bytes = {0};
   if (data[0] % 3) {
     buffer_add(&bytes, WIRE_MAGIC);

@@ -153,7 +153,9 @@ static void draw_entity(const MapPane *map, App *app, Canvas *canvas, const Grid
   if (!troupe_position(app->client, entity, &info.x, &info.y) || !area_holds(grid->area, info.x, info.y))
     return;
   troupe_info(app->client, entity, &info);
-  Style style = {info.away ? A_DIM : attributes, canvas_ink(canvas, info.color),
+  if (info.away)
+    return;
+  Style style = {attributes, canvas_ink(canvas, info.color),
                  heat_paper(canvas, heat_at(map, app->client, info.x, info.y))};
   if (style.paper && (!style.ink || style.ink == INK(COLOR_RED) || canvas->colors < 256))
     style.ink = INK(COLOR_WHITE);

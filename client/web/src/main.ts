@@ -2,6 +2,7 @@ import { Client, parseLink } from "troupe-client";
 import { button, element, form } from "./dom.js";
 import { sessionPage } from "./page.js";
 
+const LINK = parseLink(location.href);
 const FIRST_LANGUAGE = new URLSearchParams(location.hash.slice(1)).get("lang") ?? navigator.language;
 
 function tokenFor(name: string): string {
@@ -22,6 +23,15 @@ function join(name: string): void {
   document.body.replaceChildren(sessionPage(client));
 }
 
+/** The players' link is not for watching, unless the server asks for no key. */
+function mayWatch(): boolean {
+  return LINK.isHost || LINK.isSpectator || !LINK.key;
+}
+
+function mayPlay(): boolean {
+  return !LINK.isSpectator || !LINK.key;
+}
+
 function askName(problem: string): void {
   sessionStorage.removeItem("joined");
   const name = element("input", { required: true, maxLength: 32, value: localStorage.getItem("name") ?? "" });
@@ -35,14 +45,14 @@ function askName(problem: string): void {
       play,
       element("h1", {}, "Troupe"),
       problem && element("p", { className: "refusal", role: "alert" }, problem),
-      element("label", {}, "Your name", name),
-      element("button", "primary", "Play"),
-      button(parseLink(location.href).isHost ? "Inspect" : "Watch", () => join("")),
+      mayPlay() && element("label", {}, "Your name", name),
+      mayPlay() && element("button", "primary", "Play"),
+      mayWatch() && button(LINK.isHost ? "Inspect" : "Watch", () => join("")),
     ),
   );
   name.focus();
 }
 
-const joined = sessionStorage.getItem("joined") ?? (parseLink(location.href).isHost ? "" : null);
+const joined = sessionStorage.getItem("joined") ?? (LINK.isHost || LINK.isSpectator ? "" : null);
 if (joined === null) askName("");
 else join(joined);

@@ -53,9 +53,10 @@ static void act_on_notes(Sim *sim, const Thought *thought) {
     else
       wake_on(sim, INBOX_AGENTS, (Sleeper){mind->owner, note->watch.tag}, &note->watch.reads);
   }
-  if (thought->alarm && thought->alarm != mind->alarm) {
-    mind->alarm = thought->alarm;
-    wake_at(sim, INBOX_AGENTS, (Sleeper){mind->owner, TAG_GOALS}, thought->alarm);
+  Tick alarm = wakeups_horizon(sim, mind->owner, thought->alarm);
+  if (alarm && alarm != mind->alarm) {
+    mind->alarm = alarm;
+    wake_at(sim, INBOX_AGENTS, (Sleeper){mind->owner, TAG_GOALS}, alarm);
   }
 }
 

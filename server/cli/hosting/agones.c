@@ -13,9 +13,8 @@ struct Agones {
   uv_timer_t timer;
   uv_work_t work;
   struct sockaddr_in sidecar;
-  Link link;
-  Link host_link;
-  json_t *links;
+  Link links[ROLE_COUNT];
+  json_t *annotations;
   Step step;
   uint32_t rounds;
   uint64_t health_due;
@@ -71,21 +70,20 @@ static bool locate(Agones *agones) {
   int port = 0;
   json_unpack(game_server, "{s{sss[{si}]}}", "status", "address", &address, "ports", "port", &port);
   bool found = *address && port;
-  Link *links[] = {&agones->link, &agones->host_link};
-  for (size_t i = 0; found && i < LENGTH_OF(links); i++) {
-    snprintf(links[i]->address, sizeof links[i]->address, "%s", address);
-    links[i]->port = (uint16_t)port;
+  for (Link *link = agones->links; found && link < agones->links + ROLE_COUNT; link++) {
+    snprintf(link->address, sizeof link->address, "%s", address);
+    link->port = (uint16_t)port;
   }
   json_decref(game_server);
   return found;
 }
 
 static bool publish(Agones *agones) {
-  if (!agones->links)
-    agones->links = serving_links(agones->link, agones->host_link);
+  if (!agones->annotations)
+    agones->annotations = serving_links(agones->links);
   const char *key;
   json_t *link;
-  json_object_foreach(agones->links, key, link) {
+  json_object_foreach(agones->annotations, key, link) {
     if (!tell(agones, "PUT /metadata/annotation", json_pack("{sssO}", "key", key, "value", link)))
       return false;
   }
@@ -99,7 +97,7 @@ static bool confirm(Agones *agones) {
   bool confirmed = true;
   const char *key;
   json_t *link;
-  json_object_foreach(agones->links, key, link) {
+  json_object_foreach(agones->annotations, key, link) {
     char name[64];
     snprintf(name, sizeof name, "agones.dev/sdk-%s", key);
     confirmed &= json_equal(json_object_get(annotations, name), link);
@@ -144,10 +142,9 @@ Agones *agones_start(uv_loop_t *loop, const Server *server, bool keep_address) {
   if (!port || !*port)
     return NULL;
   Agones *agones = NEW(Agones);
-  *agones = (Agones){.link = server_link(server, false),
-                     .host_link = server_link(server, true),
-                     .step = keep_address ? STEP_PUBLISH : STEP_LOCATE,
-                     .work.data = agones};
+  *agones = (Agones){.step = keep_address ? STEP_PUBLISH : STEP_LOCATE, .work.data = agones};
+  for (Role role = 0; role < ROLE_COUNT; role++)
+    agones->links[role] = server_link(server, role);
   uv_ip4_addr("127.0.0.1", (int)strtol(port, NULL, 10), &agones->sidecar);
   uv_timer_init(loop, &agones->timer);
   agones->timer.data = agones;
@@ -164,6 +161,6 @@ void agones_finish(Agones *agones) {
   if (!agones)
     return;
   tell(agones, "POST /shutdown", json_object());
-  json_decref(agones->links);
+  json_decref(agones->annotations);
   free(agones);
 }

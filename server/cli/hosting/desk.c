@@ -48,26 +48,32 @@ static Area area_asked(const json_t *arguments, const Terrain *terrain) {
   return area;
 }
 
-static bool emits(const World *world, const Kind *kind) {
-  const Kind *same = schema_kind(world->schema, kind->name); // a recording has a schema of its own
-  return same && world->traits[same->index].emits.count;
+static void read_layer(Showing showing, uint32_t layer, Area area, bool sees_hidden, int32_t *values) {
+  const Sim *live = showing.live ? showing.live->sim : NULL;
+  if (live)
+    space_read_layer(live, layer, area, values);
+  else
+    space_compute_layer(showing.world, showing.state, layer, area, values);
+  if (!sees_hidden)
+    space_censor_layer(showing.world, showing.state, live, layer, area, values);
 }
 
-// Takes hidden entities out of a layer by showing it for a state that lacks them.
-static void compute_open_layer(Showing showing, uint32_t layer, Area area, int32_t *values) {
-  const Schema *schema = showing.state->schema;
-  State *open = state_new(schema);
-  EACH_MEMBER(record, showing.state, schema->kinds.items[ROOT_KIND]) {
-    if (record->values[FIELD_HIDDEN] || !record->values[FIELD_POS] || !emits(showing.world, record->kind))
-      continue;
-    state_add(open, record->id, record->kind, record->name);
-    state_set(open, record->id, schema_builtin(schema, FIELD_POS), 0, record->values[FIELD_POS]);
+static void pack_layer(Buffer *out, Area area, const int32_t *values) {
+  const char *const keys[] = {"x", "y", "width", "height"};
+  const int32_t numbers[] = {area.x, area.y, area.width, area.height};
+  pack_map(out, LENGTH_OF(keys) + 1);
+  for (size_t i = 0; i < LENGTH_OF(keys); i++) {
+    pack_string(out, keys[i]);
+    pack_int(out, numbers[i]);
   }
-  space_compute_layer(showing.world, open, layer, area, values);
-  state_free(open);
+  size_t tiles = (size_t)area.width * (size_t)area.height;
+  pack_string(out, "values");
+  pack_array(out, tiles);
+  for (size_t i = 0; i < tiles; i++)
+    pack_int(out, values[i]);
 }
 
-static json_t *answer_layer(const Question *question, Showing showing, Error *error) {
+static void answer_layer(Question *question, Showing showing) {
   const Schema *schema = showing.state->schema;
   const char *name = json_string_value(json_object_get(question->arguments, "name"));
   uint32_t layer = 0;
@@ -75,27 +81,22 @@ static json_t *answer_layer(const Question *question, Showing showing, Error *er
     layer++;
   Area area = area_asked(question->arguments, &schema->terrain);
   int64_t tiles = (int64_t)area.width * area.height;
-  if (!name || layer == schema->layers.count || !showing.world) {
-    error_set(error, STATUS_BAD_INPUT, "there is no such layer");
-    return NULL;
-  }
-  if (tiles > MAX_LAYER_TILES) {
-    error_set(error, STATUS_BAD_INPUT, "ask for at most %d tiles at a time", MAX_LAYER_TILES);
-    return NULL;
+  Error error = {0};
+  if (!name || layer == schema->layers.count || !showing.world)
+    error_set(&error, STATUS_BAD_INPUT, "there is no such layer");
+  else if (tiles > MAX_LAYER_TILES)
+    error_set(&error, STATUS_BAD_INPUT, "ask for at most %d tiles at a time", MAX_LAYER_TILES);
+  if (error.status) {
+    server_answer(question, NULL, &error);
+    return;
   }
   int32_t *values = NEW_ARRAY(int32_t, (size_t)tiles + 1);
-  if (!question->sees_hidden)
-    compute_open_layer(showing, layer, area, values);
-  else if (showing.live)
-    space_read_layer(showing.live->sim, layer, area, values);
-  else
-    space_compute_layer(showing.world, showing.state, layer, area, values);
-  json_t *list = json_array();
-  for (int64_t i = 0; i < tiles; i++)
-    json_array_append_new(list, json_integer(values[i]));
+  Buffer packed = {0};
+  read_layer(showing, layer, area, question->sees_hidden, values);
+  pack_layer(&packed, area, values);
+  server_answer_packed(question, &packed);
+  buffer_free(&packed);
   free(values);
-  return json_pack("{sisisisiso}", "x", area.x, "y", area.y, "width", area.width, "height", area.height,
-                   "values", list);
 }
 
 static void work(uv_work_t *request) {
@@ -141,7 +142,7 @@ bool desk_needs_file(const Question *question) {
 void desk_ask(Desk *desk, Question *question, Showing showing) {
   Error error;
   if (strcmp(question->what, "layer") == 0) {
-    server_answer(question, answer_layer(question, showing, &error), &error);
+    answer_layer(question, showing);
   } else if (showing.live && !desk_needs_file(question)) {
     const char *actor = json_string_value(json_object_get(question->arguments, "actor"));
     server_answer(question, inquiry_why_now(showing.live, actor ? actor : "", &error), &error);

@@ -40,17 +40,23 @@ bool serving_options(const Invocation *invocation, Arena *arena, ServerOptions *
   return valid;
 }
 
-json_t *serving_links(Link link, Link host_link) {
-  Buffer texts[4] = {0};
-  link_format(&texts[0], &link);
-  link_format(&texts[1], &host_link);
-  link_format_for_browser(&texts[2], &link);
-  link_format_for_browser(&texts[3], &host_link);
-  json_t *links = json_pack("{ssssssss}", "url", texts[0].data, "host_url", texts[1].data, "web_url",
-                            texts[2].data, "web_host_url", texts[3].data);
-  for (size_t i = 0; i < LENGTH_OF(texts); i++)
-    buffer_free(&texts[i]);
-  return links;
+static void add_link(json_t *links, const char *key, void (*format)(Buffer *, const Link *),
+                     const Link *link) {
+  Buffer text = {0};
+  format(&text, link);
+  json_object_set_new(links, key, json_string(text.data));
+  buffer_free(&text);
+}
+
+json_t *serving_links(const Link *links) {
+  static const char *const KEYS[ROLE_COUNT][2] = {
+      {"url", "web_url"}, {"spectator_url", "web_spectator_url"}, {"host_url", "web_host_url"}};
+  json_t *all = json_object();
+  for (Role role = 0; role < ROLE_COUNT; role++) {
+    add_link(all, KEYS[role][0], link_format, &links[role]);
+    add_link(all, KEYS[role][1], link_format_for_browser, &links[role]);
+  }
+  return all;
 }
 
 static const char *string_at(const json_t *object, const char *key) {
@@ -59,16 +65,22 @@ static const char *string_at(const json_t *object, const char *key) {
 
 static void announce(const Server *server, bool json) {
   json_t *line = json_pack("{ss}", "event", "listening");
-  json_object_update_new(line, serving_links(server_link(server, false), server_link(server, true)));
+  Link links[ROLE_COUNT];
+  for (Role role = 0; role < ROLE_COUNT; role++)
+    links[role] = server_link(server, role);
+  json_object_update_new(line, serving_links(links));
   if (json)
     json_print_line(json_incref(line));
   else
     printf("Play:     troupe play '%s'\n"
            "          %s\n"
+           "Watch:    troupe play '%s'\n"
+           "          %s\n"
            "As host:  troupe play '%s'\n"
            "          %s\n"
            "Keep the host's links to yourself. Ctrl-C stops the server.\n",
-           string_at(line, "url"), string_at(line, "web_url"), string_at(line, "host_url"),
+           string_at(line, "url"), string_at(line, "web_url"), string_at(line, "spectator_url"),
+           string_at(line, "web_spectator_url"), string_at(line, "host_url"),
            string_at(line, "web_host_url"));
   fflush(stdout);
   json_decref(line);

@@ -18,8 +18,8 @@
 
 // What the options point to is in the arena or the invocation.
 bool serving_options(const Invocation *invocation, Arena *arena, ServerOptions *options, Error *error);
-// {url, host_url, web_url, web_host_url}
-json_t *serving_links(Link link, Link host_link);
+// From a link for each role: `url`, `spectator_url` and `host_url`, and the same with `web_` for browsers.
+json_t *serving_links(const Link *links);
 // Prints the links, then runs the loop until SIGTERM, SIGINT, SIGHUP or uv_stop.
 void serving_run(uv_loop_t *loop, const Server *server, const Invocation *invocation);
 // Closes and frees the server, unless that is NULL, and closes the loop. Close your own handles first.

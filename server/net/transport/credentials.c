@@ -94,16 +94,18 @@ static bool examine_files(Credentials *credentials, Error *error) {
 
 static bool load(Credentials *credentials, const char *path, Error *error) {
   json_t *saved = json_load_file(path, 0, NULL);
-  const char *key;
-  const char *host_key;
+  const char *keys[ROLE_COUNT] = {0};
   const char *certificate;
   const char *private_key;
-  bool sound = json_unpack(saved, "{ssssssss}", "key", &key, "host_key", &host_key, "certificate",
-                           &certificate, "private_key", &private_key) == 0 &&
-               strlen(key) == KEY_LENGTH && strlen(host_key) == KEY_LENGTH;
+  bool sound = json_unpack(saved, "{sss?sssssss}", "key", &keys[ROLE_PLAYER], "spectator_key",
+                           &keys[ROLE_SPECTATOR], "host_key", &keys[ROLE_HOST], "certificate", &certificate,
+                           "private_key", &private_key) == 0;
+  for (Role role = 0; sound && role < ROLE_COUNT; role++) {
+    sound = !keys[role] || strlen(keys[role]) == KEY_LENGTH;
+    if (sound && keys[role])
+      memcpy(credentials->keys[role], keys[role], KEY_LENGTH);
+  }
   if (sound) {
-    memcpy(credentials->key, key, KEY_LENGTH);
-    memcpy(credentials->host_key, host_key, KEY_LENGTH);
     buffer_add(&credentials->certificate, certificate);
     buffer_add(&credentials->private_key, private_key);
   }
@@ -113,9 +115,9 @@ static bool load(Credentials *credentials, const char *path, Error *error) {
 }
 
 bool credentials_init(Credentials *credentials, bool tls, const char *saved_path, Error *error) {
-  if (!hex_random(credentials->key, KEY_LENGTH, error) ||
-      !hex_random(credentials->host_key, KEY_LENGTH, error))
-    return false;
+  for (Role role = 0; role < ROLE_COUNT; role++)
+    if (!hex_random(credentials->keys[role], KEY_LENGTH, error))
+      return false;
   if (saved_path && access(saved_path, F_OK) == 0 && !load(credentials, saved_path, error))
     return false;
   if (!tls)
@@ -128,7 +130,8 @@ bool credentials_init(Credentials *credentials, bool tls, const char *saved_path
 }
 
 bool credentials_save(const Credentials *credentials, const char *path, Error *error) {
-  json_t *saved = json_pack("{ssssssss}", "key", credentials->key, "host_key", credentials->host_key,
+  json_t *saved = json_pack("{ssssssssss}", "key", credentials->keys[ROLE_PLAYER], "spectator_key",
+                            credentials->keys[ROLE_SPECTATOR], "host_key", credentials->keys[ROLE_HOST],
                             "certificate", buffer_string(&credentials->certificate), "private_key",
                             buffer_string(&credentials->private_key));
   Buffer draft = {0};

@@ -6,8 +6,7 @@
 enum { KEY_LENGTH = 32 };
 
 typedef struct Credentials {
-  char key[KEY_LENGTH + 1];
-  char host_key[KEY_LENGTH + 1];
+  char keys[ROLE_COUNT][KEY_LENGTH + 1];
   char pin[SHA256_HEX_LENGTH + 1]; // empty unless the certificate is self-signed
   // The operator's files, or else a self-made pair as PEM; neither if there is no TLS.
   const char *certificate_path;

@@ -106,7 +106,7 @@ static void read_commands(Rerun *rerun, Tick from) {
     ARRAY_PUSH(rerun->command_ticks, (Tick)cells[0].number);
     ARRAY_PUSH(rerun->commands,
                (Command){arena_string(arena, cells[1].data), arena_string(arena, cells[2].data),
-                         cells[3].number, cells[4].number != 0});
+                         cells[3].number, .trusted = cells[4].number != 0});
   }
 }
 

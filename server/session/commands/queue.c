@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "proto/base/unicode.h"
+#include "server/session/commands/shares.h"
 #include "server/session/commands/turn.h"
 #include "server/sim/perception.h"
 #include "server/sim/story.h"
@@ -29,13 +30,15 @@ static Turn turn_of(Session *session, Seat *seat) {
 }
 
 static void acknowledge(Turn *turn, const Command *command, Result result) {
-  Detail details[6] = {STRING_DETAIL("command", arena_string(turn->arena, command->text)),
+  Detail details[7] = {STRING_DETAIL("command", arena_string(turn->arena, command->text)),
                        BOOL_DETAIL("ok", result == RESULT_DONE), NUMBER_DETAIL("id", command->id)};
   uint32_t count = 3;
   if (result != RESULT_DONE)
     details[count++] = TEXT_DETAIL("error", turn->refusal);
   if (result == RESULT_INVALID)
     details[count++] = BOOL_DETAIL("invalid", true);
+  if (command->expendable)
+    details[count++] = BOOL_DETAIL("unrecorded", true);
   if (!turn->player && !seat_is_host(turn->session, turn->seat))
     details[count++] = STRING_DETAIL("who", turn->seat->name);
   Event *event = events_add(&turn->sim->events, EVENT_ACK, turn->player, details, count);
@@ -102,6 +105,7 @@ static Result begin_for_player(Turn *turn, const Command *command) {
   Result result = read_as_data(turn, command->text);
   if (result == RESULT_NOT_MINE)
     result = read_as_player(turn, command->text);
+  turn->work = knowledge.work;
   turn->knowledge = NULL;
   turn->phrases = NULL;
   knowledge_free(&knowledge);
@@ -117,14 +121,57 @@ static Result begin(Turn *turn, const Command *command) {
   return is_host ? read_as_host(turn, command->text) : begin_for_player(turn, command);
 }
 
+// Scripts and the host are not held to a share.
+static bool is_rationed(const Session *session, const Seat *seat, const Command *command) {
+  return !command->trusted && !seat_is_host(session, seat);
+}
+
 static void run_queue(Session *session, Seat *seat) {
   while (seat->first < seat->queue.count && seat->waiting == WAITING_TO_BEGIN) {
+    const Command *command = &seat->queue.items[seat->first];
+    bool rationed = is_rationed(session, seat, command);
+    if (rationed && !shares_allow(session, seat)) {
+      seat->was_held = shares_are_spent(session->players->work);
+      return;
+    }
     Turn turn = turn_of(session, seat);
-    Result result = begin(&turn, &seat->queue.items[seat->first]);
+    Result result = begin(&turn, command);
+    if (rationed)
+      shares_charge(session, seat, turn.work);
     if (result == RESULT_WAITING)
       return;
     conclude_first(&turn, result);
   }
+}
+
+// The player's open question is put back if the command leaves no other trace.
+static void try_expendable(Session *session, Seat *seat, Command command) {
+  const Sim *sim = session->sim;
+  Turn turn = turn_of(session, seat);
+  if (seat->first < seat->queue.count || !shares_allow(session, seat) ||
+      shares_are_spent(session->players->spare_work)) {
+    acknowledge(&turn, &command,
+                turn_refuse(&turn, "Too many of your commands were refused. Give one at a time for now."));
+    return;
+  }
+  char *question = seat->question ? string_copy(seat->question) : NULL;
+  char *answers = seat->question ? string_copy(seat->answers) : NULL;
+  uint32_t traces = sim->state->changes.count + sim->events.all.count;
+  Result result = begin(&turn, &command);
+  if (result == RESULT_REFUSED && traces == sim->state->changes.count + sim->events.all.count) {
+    seat_forget_question(seat);
+    seat->question = question;
+    seat->answers = answers;
+    session->players->spare_work += shares_cost(turn.work);
+    acknowledge(&turn, &command, result);
+    return;
+  }
+  free(question);
+  free(answers);
+  shares_charge(session, seat, turn.work);
+  seat_enqueue(session->players, seat, command);
+  if (result != RESULT_WAITING)
+    conclude_first(&turn, result);
 }
 
 // `stop` would be of no use if it waited its turn. It calls off all before it, up to a script's own lines.
@@ -155,8 +202,14 @@ static void take_in(Session *session, Command command) {
   }
   const char *after_stop = command_after(command.text, "stop");
   after_stop = after_stop ? after_stop : turn_after_phrase(&turn, command.text, "stop");
-  if (after_stop && !*after_stop)
+  if (after_stop && !*after_stop) {
     call_off(session, seat);
+    command.expendable = false;
+  }
+  if (command.expendable) {
+    try_expendable(session, seat, command);
+    return;
+  }
   if (seat->queue.count - seat->first >= MAX_QUEUED_COMMANDS && !command_comes_or_goes(&command)) {
     acknowledge(&turn, &command, turn_refuse(&turn, "%d commands are waiting already.", MAX_QUEUED_COMMANDS));
     return;
@@ -166,6 +219,7 @@ static void take_in(Session *session, Command command) {
 }
 
 void commands_advance(Session *session, const Command *commands, uint32_t count) {
+  session->players->work = session->players->spare_work = 0;
   EACH(seat, session->players->busy)
     run_queue(session, *seat);
   for (uint32_t i = 0; i < count; i++)
@@ -229,6 +283,7 @@ void commands_conclude(Session *session) {
   if (!players->busy.count)
     return;
   Map endings = players_endings(session->sim);
+  shares_put_held_first(players);
   uint32_t kept = 0;
   EACH(seat, players->busy) {
     conclude_seat(session, *seat, &endings);

@@ -23,6 +23,7 @@ typedef struct Turn {
   const char *const *refusal; // a string per language
   bool asks;                  // the refusal is a question
   LIST(const Words) answers;  // to questions about this command
+  uint64_t work;              // that reading it took
   // These are set while a player's command is read.
   Knowledge *knowledge;
   Names *phrases; // what things_named has found

@@ -41,17 +41,19 @@ void view_doubt_with_contents(const Sim *sim, View *view, const Record *record) 
   ARRAY_FREE(holders);
 }
 
+static bool is_shown(const Sim *sim, const Outlook *outlook, Referrer referrer) {
+  const Field *field = sim->world->schema->fields.items[referrer.field];
+  if (referrer.entity == outlook->viewer)
+    return field->seen_by <= SEEN_BY_SELF;
+  return field->seen_by == SEEN_BY_ALL && outlook_sees(sim, outlook, referrer.entity, NULL) &&
+         kind_counterpart(state_record(sim->state, referrer.entity)->kind->seen_as, field);
+}
+
 static bool is_mentioned(const Sim *sim, const Outlook *outlook, Entity entity) {
   ReferrerList referrers = referrers_of(sim, entity);
-  EACH(referrer, referrers) {
-    if (referrer->field == AT_OF_ABSENT)
-      continue;
-    SeenBy seen_by = sim->world->schema->fields.items[referrer->field]->seen_by;
-    if (seen_by == SEEN_BY_SELF
-            ? referrer->entity == outlook->viewer
-            : seen_by == SEEN_BY_ALL && outlook_sees(sim, outlook, referrer->entity, NULL))
+  EACH(referrer, referrers)
+    if (referrer->field != AT_OF_ABSENT && is_shown(sim, outlook, *referrer))
       return true;
-  }
   return false;
 }
 

@@ -21,7 +21,7 @@ Space *space_new(Sim *sim) {
   grid_init(&space->grid, world->schema);
   vigils_survey(&space->vigils, world);
   ground_init(&space->ground, space->terrain, can_be_loose);
-  influence_init(&space->influence, world);
+  influence_init(&space->influence, world, true);
   space->movement = movement_new();
   return space;
 }

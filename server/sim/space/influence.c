@@ -162,12 +162,12 @@ void influence_move(Influence *influence, const Kind *kind, Value from, Value to
   }
 }
 
-void influence_init(Influence *influence, const World *world) {
+void influence_init(Influence *influence, const World *world, bool with_layers) {
   const Schema *schema = world->schema;
   influence->world = world;
   influence->kernels = NEW_ARRAY(Kernel *, schema->kinds.count);
   influence->layers = NEW_ARRAY(uint32_t *, schema->layers.count);
-  for (uint32_t layer = 0; layer < schema->layers.count; layer++)
+  for (uint32_t layer = 0; with_layers && layer < schema->layers.count; layer++)
     influence->layers[layer] = NEW_ARRAY(uint32_t, tile_count(&schema->terrain));
 }
 
@@ -185,30 +185,18 @@ void influence_free(Influence *influence) {
   free(influence->kernels);
 }
 
-static void add_to_area(const Kernel *kernel, Value source, Box box, Area area, uint32_t *values) {
-  for (int32_t y = GREATER(box.low.y, area.y); y <= box.high.y && y - area.y < area.height; y++)
-    for (int32_t x = GREATER(box.low.x, area.x); x <= box.high.x && x - area.x < area.width; x++)
-      values[(ptrdiff_t)(y - area.y) * area.width + x - area.x] += *weight_at(kernel, source, (Point){x, y});
-}
-
-static void add_kind_to_area(const State *state, const Kind *kind, const Emission *emission, Area area,
-                             uint32_t *values) {
-  Kernel kernel = kernel_of(emission);
-  EACH_MEMBER(record, state, kind) {
-    Value tile = record->kind == kind ? space_locate(state, record->id, NULL) : NONE;
-    if (tile)
-      add_to_area(&kernel, tile, box_around(&state->schema->terrain, tile, emission->radius), area, values);
-  }
-  free(kernel.weights);
-}
-
-void space_compute_layer(const World *world, const State *state, uint32_t layer, Area area, int32_t *out) {
-  memset(out, 0, (size_t)area.width * (size_t)area.height * sizeof *out);
-  EACH(kind, world->schema->kinds) {
-    // A recording's state has its own copy of the schema.
-    const Kind *same = schema_kind(state->schema, (*kind)->name);
-    EACH(emission, world->traits[(*kind)->index].emits)
-      if (same && emission->layer == layer)
-        add_kind_to_area(state, same, emission, area, (uint32_t *)out);
+void influence_add_to_area(Influence *influence, const Kind *kind, Value tile, uint32_t layer, int32_t sign,
+                           Area area, int32_t *values) {
+  const Traits *traits = &influence->world->traits[kind->index];
+  uint32_t *sums = (uint32_t *)values;
+  for (uint32_t i = 0; i < traits->emits.count; i++) {
+    if (traits->emits.items[i].layer != layer)
+      continue;
+    const Kernel *kernel = &kernels_of(influence, kind)[i];
+    Box box = box_around(&influence->world->schema->terrain, tile, kernel->emission->radius);
+    for (int32_t y = GREATER(box.low.y, area.y); y <= box.high.y && y - area.y < area.height; y++)
+      for (int32_t x = GREATER(box.low.x, area.x); x <= box.high.x && x - area.x < area.width; x++)
+        sums[(ptrdiff_t)(y - area.y) * area.width + x - area.x] +=
+            (uint32_t)sign * *weight_at(kernel, tile, (Point){x, y});
   }
 }

@@ -20,13 +20,18 @@ typedef struct Influence {
   uint32_t shares; // into which the held work is divided
 } Influence;
 
-void influence_init(Influence *influence, const World *world);
+void influence_init(Influence *influence, const World *world, bool with_layers);
 void influence_free(Influence *influence);
 // `from` or `to` is NONE for one that enters or leaves the map.
 void influence_move(Influence *influence, const Kind *kind, Value from, Value to);
 // Puts off the work of moves until catching up, when it is done on all threads. Layers are stale meanwhile.
 void influence_hold(Influence *influence);
 void influence_catch_up(Influence *influence, Workers *workers);
+
+// Adds to an area's values, row by row, what one of a kind on that tile emits into a layer, times `sign`.
+// The Influence needs no layers for this.
+void influence_add_to_area(Influence *influence, const Kind *kind, Value tile, uint32_t layer, int32_t sign,
+                           Area area, int32_t *values);
 
 static inline Value influence_at(const Influence *influence, uint32_t layer, Point point) {
   return (Value)influence->layers[layer][tile_index(&influence->world->schema->terrain, point)];

@@ -36,16 +36,6 @@ Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *rea
   return influence_at(&sim->space->influence, layer, point_of(position));
 }
 
-void space_read_layer(const Sim *sim, uint32_t layer, Area area, int32_t *out) {
-  const Space *space = sim->space;
-  for (int32_t row = 0; row < area.height; row++) {
-    for (int32_t column = 0; column < area.width; column++) {
-      Point point = {area.x + column, area.y + row};
-      *out++ = on_map(space->terrain, point) ? influence_at(&space->influence, layer, point) : 0;
-    }
-  }
-}
-
 bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *reads) {
   if (!position || !on_map(sim->space->terrain, point_of(position)))
     return false;

@@ -1,8 +1,5 @@
 #include "server/sim/story/deadlines.h"
 
-// Alarms cannot be called off. Setting none further ahead than this keeps them from piling up.
-enum { HORIZON = 1024 };
-
 typedef ARRAY(const Expr *) Comparisons;
 
 // Questions about the map may read it through a kind's `sight` or `solid`.
@@ -95,8 +92,7 @@ void deadlines_replace_tick(Sim *sim, const Firing *firing, Reads *reads) {
   if (kept == reads->count)
     return;
   reads->count = kept;
-  // Entities reach their horizons at different ticks.
-  Tick next = value_saturate((int64_t)sim->tick + HORIZON - ((int64_t)sim->tick + firing->self) % HORIZON);
+  Tick next = wakeups_horizon(sim, firing->self, INT32_MAX);
   EACH(comparison, firing->reaction->deadlines)
     next = next_turn(sim, firing->self, *comparison, next);
   if (next > sim->tick)

@@ -22,11 +22,16 @@ static void save_key(Saver *saver, SleeperKey key) {
   saver->owner = sleeper.owner;
 }
 
-static void save_sleepers(Saver *saver, const Numbers *sleepers) {
+// Leaves out those who are gone, whether or not they have been tidied away.
+static void sort_sleepers(Saver *saver, const State *state, const Numbers *sleepers) {
   saver->sorted.count = 0;
   EACH(key, *sleepers)
-    ARRAY_PUSH(saver->sorted, *key);
+    if (state_record(state, key_sleeper(*key).owner))
+      ARRAY_PUSH(saver->sorted, *key);
   numbers_sort_unique(&saver->sorted, &saver->spare);
+}
+
+static void save_sorted(Saver *saver) {
   save_number(saver, saver->sorted.count);
   EACH(key, saver->sorted)
     save_key(saver, *key);
@@ -53,15 +58,17 @@ static void save_watches(Saver *saver, const Sim *sim, uint32_t first) {
   }
 }
 
-static void save_alarms(Saver *saver, const Wakeups *wakeups) {
+static void save_alarms(Saver *saver, const Sim *sim) {
+  const Wakeups *wakeups = sim->wakeups;
   Numbers ticks = {0};
-  for (uint32_t i = 0; i < wakeups->alarms.capacity; i++)
-    if (wakeups->alarms.entries[i].value)
-      ARRAY_PUSH(ticks, wakeups->alarms.entries[i].key);
+  alarms_list_ticks(wakeups, &ticks);
   numbers_sort_unique(&ticks, &saver->spare);
   EACH(tick, ticks) {
+    sort_sleepers(saver, sim->state, &wakeups->due.items[map_get(&wakeups->alarms, *tick) - 1]);
+    if (!saver->sorted.count)
+      continue;
     save_number(saver, (Tick)*tick);
-    save_sleepers(saver, &wakeups->due.items[map_get(&wakeups->alarms, *tick) - 1]);
+    save_sorted(saver);
   }
   ARRAY_FREE(ticks);
 }
@@ -75,10 +82,12 @@ void wakeups_save(const Sim *sim, Buffer *out) {
     save_watches(&saver, sim, wakeups->owners.items[record->slot].far);
   }
   end_array(&saver, out);
-  save_alarms(&saver, wakeups);
+  save_alarms(&saver, sim);
   end_array(&saver, out);
-  for (int inbox = 0; inbox < INBOX_COUNT; inbox++)
-    save_sleepers(&saver, &wakeups->inboxes[inbox].sleepers);
+  for (int inbox = 0; inbox < INBOX_COUNT; inbox++) {
+    sort_sleepers(&saver, sim->state, &wakeups->inboxes[inbox].sleepers);
+    save_sorted(&saver);
+  }
   end_array(&saver, out);
   buffer_free(&saver.numbers);
   ARRAY_FREE(saver.sorted);

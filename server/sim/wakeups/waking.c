@@ -1,7 +1,7 @@
 // Turns changes and the passing of ticks into full inboxes.
 #include "server/sim/wakeups/watches.h"
 
-enum { LOOK_AHEAD = 12 };
+enum { LOOK_AHEAD = 12, HORIZON = 1024, FEW_REMOVALS = 256 };
 
 Wakeups *wakeups_new(void) {
   Wakeups *wakeups = NEW(Wakeups);
@@ -62,6 +62,45 @@ static Numbers *due_at(Wakeups *wakeups, Tick tick) {
 void wake_at(Sim *sim, Inbox inbox, Sleeper sleeper, Tick tick) {
   Numbers *sleepers = tick > sim->tick ? due_at(sim->wakeups, tick) : &sim->wakeups->inboxes[inbox].sleepers;
   ARRAY_PUSH(*sleepers, sleeper_key(inbox, sleeper));
+}
+
+// Owners reach their horizons at different ticks.
+Tick wakeups_horizon(const Sim *sim, Entity owner, Tick tick) {
+  int64_t now = sim->tick;
+  return tick - now <= HORIZON ? tick : value_saturate(now + HORIZON - (now + owner) % HORIZON);
+}
+
+static void release_due(Wakeups *wakeups, Tick tick, uint32_t index) {
+  ARRAY_FREE(wakeups->due.items[index]);
+  ARRAY_PUSH(wakeups->free_due, index);
+  map_put(&wakeups->alarms, (uint64_t)tick, 0);
+}
+
+// Drops the alarms of entities that are gone.
+static void tidy_alarms(Sim *sim) {
+  Wakeups *wakeups = sim->wakeups;
+  Numbers ticks = {0};
+  alarms_list_ticks(wakeups, &ticks);
+  wakeups->removals = wakeups->alarms_kept = 0;
+  EACH(tick, ticks) {
+    uint32_t index = (uint32_t)map_get(&wakeups->alarms, *tick) - 1;
+    Numbers *due = &wakeups->due.items[index];
+    uint32_t kept = 0;
+    EACH(key, *due)
+      if (state_record(sim->state, key_sleeper(*key).owner))
+        due->items[kept++] = *key;
+    due->count = kept;
+    wakeups->alarms_kept += kept;
+    if (!kept)
+      release_due(wakeups, (Tick)*tick, index);
+  }
+  ARRAY_FREE(ticks);
+}
+
+void alarms_list_ticks(const Wakeups *wakeups, Numbers *out) {
+  for (uint32_t i = 0; i < wakeups->alarms.capacity; i++)
+    if (wakeups->alarms.entries[i].value)
+      ARRAY_PUSH(*out, wakeups->alarms.entries[i].key);
 }
 
 void wakeups_announce(Sim *sim, Topic topic) {
@@ -162,6 +201,7 @@ static void notice_field(Sim *sim, const Record *record, const Field *field) {
 static void notice_removal(Sim *sim, const Record *record) {
   uint32_t watched = sim->wakeups->owners.items[record->slot].watched_fields;
   watches_end_all(sim->wakeups, record);
+  sim->wakeups->removals++;
   EACH(field, record->kind->fields)
     if (watched & offset_bit((*field)->offset))
       wakeups_announce(sim, field_topic(*field, record->id));
@@ -188,12 +228,12 @@ void wakeups_notice(Sim *sim, const Record *record, const Change *change) {
 void wakeups_begin_tick(Sim *sim) {
   Wakeups *wakeups = sim->wakeups;
   wakeups_announce(sim, topic_of(CHANNEL_TICK, 0));
+  if (wakeups->removals > FEW_REMOVALS + wakeups->alarms_kept)
+    tidy_alarms(sim);
   uint64_t found = map_get(&wakeups->alarms, (uint64_t)sim->tick);
   if (!found)
     return;
   EACH(key, wakeups->due.items[found - 1])
     deliver(wakeups, *key);
-  ARRAY_FREE(wakeups->due.items[found - 1]);
-  ARRAY_PUSH(wakeups->free_due, (uint32_t)found - 1);
-  map_put(&wakeups->alarms, (uint64_t)sim->tick, 0);
+  release_due(wakeups, sim->tick, (uint32_t)found - 1);
 }

@@ -58,6 +58,8 @@ struct Wakeups {
   Map alarms; // by tick: 1 + an index into `due`
   ARRAY(Numbers) due;
   ARRAY(uint32_t) free_due;
+  uint32_t removals;    // of entities, since the alarms were last rid of theirs
+  uint32_t alarms_kept; // at that time
   Numbers wanted;
   Numbers spare;
 };
@@ -88,6 +90,8 @@ static inline uint32_t offset_bit(uint32_t offset) {
   return 1U << offset % MASK_BITS;
 }
 
+// Appends those for which an alarm is set, in no order.
+void alarms_list_ticks(const Wakeups *wakeups, Numbers *out);
 void watches_end_all(Wakeups *wakeups, const Record *owner);
 // All that a watch is woken by, in order.
 void watch_topics(const Sim *sim, const Watch *watch, Numbers *out, Numbers *spare);

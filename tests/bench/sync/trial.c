@@ -161,7 +161,7 @@ static Link start_server(Run *run) {
   if (!run->server)
     exit((int)error_print(&error));
   server_reset(run->server, first.state, first.tick, true);
-  return server_link(run->server, false);
+  return server_link(run->server, ROLE_PLAYER);
 }
 
 static void accept_socket(uv_stream_t *listener, int status) {

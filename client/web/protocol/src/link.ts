@@ -3,6 +3,7 @@ export interface Link {
   origin: string;
   key?: string;
   isHost: boolean;
+  isSpectator: boolean;
 }
 
 /** Reads any of the links that a server prints. */
@@ -15,5 +16,5 @@ export function parseLink(text: string): Link {
   );
   const parameters = new URLSearchParams(`${url.search}&${url.hash.slice(1)}`);
   const key = parameters.get("host") ?? parameters.get("key") ?? undefined;
-  return { origin: url.origin, key, isHost: parameters.has("host") };
+  return { origin: url.origin, key, isHost: parameters.has("host"), isSpectator: parameters.get("role") === "spectator" };
 }

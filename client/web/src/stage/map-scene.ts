@@ -38,6 +38,10 @@ function newLook(glyph: string, color: string): Look {
   return { color, picture, sprites: [] };
 }
 
+function isOnMap(entity: Entity): boolean {
+  return !!entity.fields.pos && !entity.fields.away;
+}
+
 export class MapScene implements Scene {
   private sprites = new Map<number, Sprite>();
   private readonly looks = new Map<string, Look>();
@@ -58,9 +62,9 @@ export class MapScene implements Scene {
   update(): void {
     const { entities } = this.app.client.mirror;
     let regroup = false;
-    for (const entity of entities.values()) if (entity.fields.pos) regroup = this.place(entity) || regroup;
+    for (const entity of entities.values()) if (isOnMap(entity)) regroup = this.place(entity) || regroup;
     for (const [id, { entity }] of this.sprites)
-      if (!entities.has(id) || !entity.fields.pos) regroup = this.sprites.delete(id);
+      if (!entities.has(id) || !isOnMap(entity)) regroup = this.sprites.delete(id);
     if (regroup) this.groupByLook();
   }
 

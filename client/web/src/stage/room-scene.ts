@@ -58,7 +58,7 @@ export class RoomScene implements Scene {
 
     const inside = new Map(rooms.map(({ id }): [unknown, Entity[]] => [id, []]));
     for (const entity of mirror.entities.values())
-      if (!inside.has(entity.id)) inside.get(entity.fields.at)?.push(entity);
+      if (!inside.has(entity.id) && !entity.fields.away) inside.get(entity.fields.at)?.push(entity);
     const before = this.shapes;
     this.shapes = new Map();
     for (const room of rooms) this.addRoom(room, inside.get(room.id) ?? [], before);
