@@ -1,5 +1,5 @@
 -- Format 1 of a recording. A later format is a further file, 002_NAME.sql, that turns this one into it;
--- server/record/CMakeLists.txt embeds it and server/record/file/database.c lists it.
+-- server/record/CMakeLists.txt embeds it and server/record/file/open.c lists it.
 -- A BLOB is zstd. docs/recordings.md says what is inside.
 
 CREATE TABLE sessions (

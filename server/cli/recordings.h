@@ -7,6 +7,11 @@
 #define SESSION_OPTION \
   { "session", "N", "the session, as `troupe sessions` numbers them (default: the latest)" }
 
+#define KEEP_OPTION \
+  { "keep", "DURATION", "drop what is older than this in game time, such as 90s, 30m, 2h or 7d" }
+
+// In ticks; 0 unless --keep is given.
+bool option_keep(const Invocation *invocation, Tick *ticks, Error *error);
 // LATEST_SESSION unless --session is given.
 bool option_session(const Invocation *invocation, int64_t *number, Error *error);
 // Leaves `tick` as it is if the option was not given.

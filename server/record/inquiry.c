@@ -69,7 +69,8 @@ static Query read_query(const Recording *recording, const json_t *arguments) {
   };
 }
 
-json_t *inquiry_answer(Inquiry *inquiry, const char *question, const json_t *arguments, Error *error) {
+static json_t *answer_question(Inquiry *inquiry, const char *question, const json_t *arguments,
+                               Error *error) {
   Recording *recording = &inquiry->recording;
   const Form *form = FORMS;
   while (form < FORMS + LENGTH_OF(FORMS) && strcmp(form->name, question) != 0)
@@ -90,4 +91,11 @@ json_t *inquiry_answer(Inquiry *inquiry, const char *question, const json_t *arg
     return answer;
   json_decref(answer);
   return NULL;
+}
+
+json_t *inquiry_answer(Inquiry *inquiry, const char *question, const json_t *arguments, Error *error) {
+  database_begin_read(inquiry->recording.database);
+  json_t *answer = answer_question(inquiry, question, arguments, error);
+  database_end_read(inquiry->recording.database);
+  return answer;
 }

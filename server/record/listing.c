@@ -1,5 +1,7 @@
 #include "server/record/listing.h"
 
+#include "server/record/file/custody.h"
+
 json_t *lines_json(const char *text) {
   json_t *lines = json_array();
   while (*text) {

@@ -1,5 +1,7 @@
 #include "server/record/prune.h"
 
+#include "server/record/file/counts.h"
+#include "server/record/file/custody.h"
 #include "server/record/read/rerun.h"
 #include "server/record/write/opening.h"
 #include "server/session/save.h"
@@ -11,6 +13,7 @@ static void delete_up_to(const Recording *recording, int64_t tick, int64_t first
   SQL(database, "DELETE FROM blocks WHERE session = ? AND last_tick <= ?", session, sql_number(tick));
   SQL(database, "DELETE FROM command_log WHERE session = ? AND tick <= ?", session, sql_number(tick));
   SQL(database, "DELETE FROM event_log WHERE session = ? AND tick <= ?", session, sql_number(tick));
+  counts_delete_up_to(recording, tick);
   SQL(database, "DELETE FROM keyframes WHERE session = ? AND (tick, segment) < (?, ?)", session,
       sql_number(tick), segment);
   SQL(database,
@@ -100,9 +103,31 @@ bool recording_prune(Recording *recording, Tick before, uint32_t threads, Error 
       keyframe_after(recording, keyframe).id || database_claim(database, recording->number, error);
   Opening *opening = free_to_cut ? simulate_to(recording, keyframe, before - 1, threads) : NULL;
   database_begin(database);
-  if (opening || keyframe.tick >= recording->first)
+  // A server may have pruned further meanwhile.
+  if (recording_find(database, recording->number, recording, error) &&
+      (opening ? opening->tick : keyframe.tick) >= recording->first)
     cut_at(recording, keyframe, opening);
   if (opening)
     opening_free(opening);
   return commit_and_shrink(database, error);
+}
+
+// New ticks use the freed pages again, so only a surplus goes back to the disk.
+static void release_spare_pages(Database *database) {
+  Rows rows = database_query(
+      database, "SELECT freelist_count > page_count / 2 FROM pragma_freelist_count, pragma_page_count", NULL,
+      0);
+  if (first_number(rows, 0))
+    database_execute(database, "PRAGMA incremental_vacuum(2000)");
+}
+
+void recording_prune_step(Database *database, int64_t session, Tick kept) {
+  Recording recording;
+  if (!recording_find(database, session, &recording, &(Error){0}))
+    return;
+  Keyframe next = keyframe_after(&recording, keyframe_first(&recording));
+  if (!next.id || recording.last - next.tick <= kept)
+    return;
+  cut_at(&recording, keyframe_up_to(&recording, next.tick), NULL);
+  release_spare_pages(database);
 }

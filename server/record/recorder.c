@@ -3,7 +3,10 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "server/record/file/custody.h"
+#include "server/record/prune.h"
 #include "server/record/write/cadence.h"
+#include "server/record/write/salvage.h"
 #include "server/record/write/writer.h"
 #include "server/session/save.h"
 
@@ -16,16 +19,16 @@ enum {
 struct Recorder {
   Database *database;
   int64_t session;
-  Arena arena;
-  Memos memos;
 
   // The tick's thread has these to itself.
+  MemoLog memos;
   Sent sent;
   Cadence cadence;
 
   // The writer's thread has these to itself.
   Writer *writer;
   Batch writing;
+  Arena paths;
 
   pthread_t thread;
   pthread_mutex_t lock; // guards the rest
@@ -35,6 +38,10 @@ struct Recorder {
   Tick last_added;
   Tick last_stored;
   size_t bytes_being_written;
+  Tick kept;
+  const char *path;
+  uint64_t rounds_begun; // see write_round
+  uint64_t rounds_ended;
   bool urgent;
   bool closing;
   Error failure;
@@ -52,8 +59,6 @@ static bool has_unstored(const Recorder *recorder) {
 }
 
 static void wait_for_work(Recorder *recorder) {
-  while (!has_unstored(recorder) && !recorder->closing)
-    pthread_cond_wait(&recorder->work_waits, &recorder->lock);
   struct timespec deadline;
   clock_gettime(CLOCK_MONOTONIC, &deadline);
   deadline.tv_sec++;
@@ -61,41 +66,77 @@ static void wait_for_work(Recorder *recorder) {
     late = pthread_cond_timedwait(&recorder->work_waits, &recorder->lock, &deadline);
 }
 
+// Pruning takes a step for each new keyframe, and one more to catch up.
+static void prune_behind(Recorder *recorder, Tick kept) {
+  recording_prune_step(recorder->database, recorder->session, kept);
+  EACH(item, recorder->writing.items)
+    if (item->type == ITEM_KEYFRAME || item->type == ITEM_OPENING)
+      recording_prune_step(recorder->database, recorder->session, kept);
+}
+
+static bool commit_batch(Recorder *recorder, Tick last, Tick kept, Error *error) {
+  database_begin(recorder->database);
+  writer_store(recorder->writer, &recorder->writing, last);
+  if (kept)
+    prune_behind(recorder, kept);
+  batch_clear(&recorder->writing);
+  return database_commit(recorder->database, error);
+}
+
+// Goes on in a copy, and changes `path`, if the file is no longer there.
+static bool keep_hold_of_file(Recorder *recorder, const char **path, Error *error) {
+  Database *database = recorder->database;
+  if (!database_is_displaced(database))
+    return true;
+  if (!database_rescue(database, recorder->session, error))
+    return false;
+  database_wait_for_locks(database, LOCK_WAIT_SECONDS);
+  fprintf(stderr, "warning: " RECORDING_MOVED "\n", *path, database_real_path(database));
+  *path = arena_string(&recorder->paths, database_real_path(database));
+  return true;
+}
+
+// Commits what is queued, which counts as stored once the file is seen to be still in its place.
 // Called with the lock, which it lets go of while it writes.
-static void commit_queued(Recorder *recorder) {
+static void write_round(Recorder *recorder) {
+  bool has_work = has_unstored(recorder);
   Batch emptied = recorder->writing;
   recorder->writing = recorder->queued;
   recorder->queued = emptied;
   recorder->bytes_being_written = recorder->writing.bytes;
   recorder->urgent = false;
+  recorder->rounds_begun++;
   Tick last = recorder->last_added;
+  Tick kept = recorder->kept;
+  const char *path = recorder->path;
   pthread_mutex_unlock(&recorder->lock);
 
   Error error;
-  database_begin(recorder->database);
-  writer_store(recorder->writer, &recorder->writing, last);
-  bool stored = database_commit(recorder->database, &error);
-  batch_clear(&recorder->writing);
+  has_work |= database_is_overwritten(recorder->database); // so that the commit says so
+  bool stored =
+      (!has_work || commit_batch(recorder, last, kept, &error)) && keep_hold_of_file(recorder, &path, &error);
 
   pthread_mutex_lock(&recorder->lock);
+  bool has_news = has_work || !stored || path != recorder->path;
   recorder->bytes_being_written = 0;
+  recorder->rounds_ended++;
+  recorder->path = path;
   if (stored)
     recorder->last_stored = last;
   else
     recorder->failure = error;
   pthread_cond_broadcast(&recorder->progress);
-  if (recorder->notify)
+  if (has_news && recorder->notify)
     recorder->notify(recorder->notify_context);
 }
 
 static void *write_until_closed(void *context) {
   Recorder *recorder = context;
   pthread_mutex_lock(&recorder->lock);
-  while (!has_failed(recorder)) {
+  for (bool last_round = false; !last_round && !has_failed(recorder);) {
     wait_for_work(recorder);
-    if (!has_unstored(recorder))
-      break;
-    commit_queued(recorder);
+    last_round = recorder->closing;
+    write_round(recorder);
   }
   pthread_mutex_unlock(&recorder->lock);
   return NULL;
@@ -122,6 +163,7 @@ static Recorder *recorder_new(Database *database, int64_t number, Tick tick) {
   Recorder *recorder = NEW(Recorder);
   recorder->database = database;
   recorder->session = number;
+  recorder->path = arena_string(&recorder->paths, database_real_path(database));
   recorder->writer = writer_new(database, number);
   recorder->last_added = recorder->last_stored = tick;
   pthread_condattr_t steady;
@@ -139,7 +181,8 @@ static void recorder_free(Recorder *recorder) {
   database_close(recorder->database);
   batch_free(&recorder->queued);
   batch_free(&recorder->writing);
-  arena_free(&recorder->arena);
+  memos_free(&recorder->memos);
+  arena_free(&recorder->paths);
   pthread_cond_destroy(&recorder->work_waits);
   pthread_cond_destroy(&recorder->progress);
   pthread_mutex_destroy(&recorder->lock);
@@ -177,19 +220,6 @@ Recorder *recorder_begin(const char *path, const Session *session, Error *error)
   return NULL;
 }
 
-static void read_memos(Recorder *recorder) {
-  Arena *arena = &recorder->arena;
-  Rows rows = SQL(recorder->database, "SELECT topic, name, value FROM memos WHERE session = ?",
-                  sql_number(recorder->session));
-  Memo *memos = ARENA_ARRAY(arena, Memo, rows.count);
-  for (uint32_t index = 0; index < rows.count; index++) {
-    Row row = rows.items[index];
-    memos[index] = (Memo){arena_string(arena, row[0].data), arena_string(arena, row[1].data),
-                          arena_string(arena, row[2].data)};
-  }
-  recorder->memos = (Memos){memos, rows.count};
-}
-
 // Once it is claimed the session cannot grow, so its end is read again.
 static bool open_and_claim(const char *path, int64_t number, Recording *recording, Error *error) {
   if (!recording_open(path, ACCESS_WRITE, number, recording, error))
@@ -215,7 +245,7 @@ bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threa
   }
   revival_report(&revival, report);
   Recorder *recorder = recorder_new(recording.database, recording.number, recording.last);
-  read_memos(recorder);
+  memos_read(&recorder->memos, recording.database, recording.number);
   database_begin(recording.database);
   recorder = start(recorder, revival.session, revival.exact ? NULL : "resume", buffer_string(&revival.losses),
                    error);
@@ -228,6 +258,12 @@ bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threa
   return recorder;
 }
 
+void recorder_keep(Recorder *recorder, Tick ticks) {
+  pthread_mutex_lock(&recorder->lock);
+  recorder->kept = ticks;
+  pthread_mutex_unlock(&recorder->lock);
+}
+
 static void queue_keyframe(Recorder *recorder, const Session *session) {
   Buffer parts = {0};
   int64_t started = cadence_stopwatch();
@@ -235,7 +271,6 @@ static void queue_keyframe(Recorder *recorder, const Session *session) {
   cadence_restart(&recorder->cadence, started);
   pthread_mutex_lock(&recorder->lock);
   batch_add_keyframe(&recorder->queued, session->sim->tick, parts);
-  pthread_cond_signal(&recorder->work_waits);
   pthread_mutex_unlock(&recorder->lock);
 }
 
@@ -254,6 +289,8 @@ bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
   pthread_mutex_unlock(&recorder->lock);
   pthread_join(recorder->thread, NULL);
   bool stored = is_well(recorder, error);
+  if (!stored && session && database_is_overwritten(recorder->database))
+    salvage(recorder->database, session, &recorder->memos, error);
   recorder_free(recorder);
   return stored;
 }
@@ -277,8 +314,6 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
     pthread_cond_wait(&recorder->progress, &recorder->lock);
   bool well = is_well(recorder, error);
   if (well) {
-    if (!has_unstored(recorder))
-      pthread_cond_signal(&recorder->work_waits);
     if (count || sim->state->changes.count || sim->events.all.count)
       batch_add_tick(&recorder->queued, sim, commands, count, &recorder->sent);
     recorder->last_added = sim->tick;
@@ -286,19 +321,28 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
       hurry(recorder);
   }
   pthread_mutex_unlock(&recorder->lock);
-  if (well && cadence_tick(&recorder->cadence, sim))
+  if (well && cadence_tick(&recorder->cadence, sim, recorder->kept))
     queue_keyframe(recorder, session);
   return well;
 }
 
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses) {
+  if (!recorder)
+    return;
   queue_opening(recorder, session, "reload", losses);
   recorder_flush(recorder, &(Error){0}); // a failure comes out at the next tick
 }
 
+void recorder_count_refusal(Recorder *recorder, const char *who, Tick tick) {
+  pthread_mutex_lock(&recorder->lock);
+  batch_add_refusal(&recorder->queued, who, tick);
+  pthread_mutex_unlock(&recorder->lock);
+}
+
 RecorderStatus recorder_status(Recorder *recorder) {
   pthread_mutex_lock(&recorder->lock);
-  RecorderStatus status = {recorder->last_stored, queued_bytes(recorder), has_failed(recorder)};
+  RecorderStatus status = {recorder->last_stored, queued_bytes(recorder), has_failed(recorder),
+                           recorder->path};
   pthread_mutex_unlock(&recorder->lock);
   return status;
 }
@@ -317,10 +361,10 @@ void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), voi
 
 bool recorder_flush(Recorder *recorder, Error *error) {
   pthread_mutex_lock(&recorder->lock);
-  while (has_unstored(recorder) && !has_failed(recorder)) {
-    hurry(recorder);
+  uint64_t awaited = recorder->rounds_begun + 1;
+  hurry(recorder);
+  while (recorder->rounds_ended < awaited && !has_failed(recorder))
     pthread_cond_wait(&recorder->progress, &recorder->lock);
-  }
   bool well = is_well(recorder, error);
   pthread_mutex_unlock(&recorder->lock);
   return well;
@@ -331,6 +375,7 @@ int64_t recorder_session(const Recorder *recorder) {
 }
 
 void recorder_remember(Recorder *recorder, Memo memo) {
+  memos_add(&recorder->memos, memo);
   pthread_mutex_lock(&recorder->lock);
   batch_add_memo(&recorder->queued, memo);
   hurry(recorder);
@@ -338,5 +383,5 @@ void recorder_remember(Recorder *recorder, Memo memo) {
 }
 
 Memos recorder_memos(const Recorder *recorder) {
-  return recorder->memos;
+  return (Memos){recorder->memos.all.items, recorder->memos.all.count};
 }

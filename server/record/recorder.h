@@ -23,6 +23,9 @@ typedef struct Resumed {
 bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *report,
                      Resumed *out, Error *error);
 
+// From now on drops what is older than this many ticks, a keyframe at a time. 0 keeps all.
+void recorder_keep(Recorder *recorder, Tick ticks);
+
 // Stores what is queued and a last keyframe of the session, which may be NULL, and frees the recorder.
 // False if anything that it was given is not on disk.
 bool recorder_close(Recorder *recorder, const Session *session, Error *error);
@@ -33,20 +36,31 @@ bool recorder_close(Recorder *recorder, const Session *session, Error *error);
 bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
                   Error *error);
 // Call after session_reload, with the new session and its losses. Returns when they are on disk.
+// The recorder may be NULL.
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses);
+
+// Counts a refused command that is in no tick, for the view `unstored_refusals`. Committed within a second.
+void recorder_count_refusal(Recorder *recorder, const char *who, Tick tick);
 
 typedef struct RecorderStatus {
   Tick stored;         // all up to this tick is on disk, so its acks may go out
   size_t queued_bytes; // waiting for the disk
   bool failed;         // recorder_add and recorder_close say why
+  // Absolute, and valid as long as the recorder. It becomes another string when the file is deleted, moved or
+  // replaced: the recorder then goes on in a copy, and says so on standard error.
+  const char *path;
 } RecorderStatus;
+
+// The warning about that, as a format for the old path and the new.
+#define RECORDING_MOVED \
+  "%s or its -wal or -shm was deleted, moved or replaced. Nothing is lost: the whole recording is now in %s"
 
 RecorderStatus recorder_status(Recorder *recorder);
 // So much is waiting for the disk that a host should put off its next tick.
 bool recorder_is_behind(Recorder *recorder);
 // `notify` is called on the recorder's thread after each commit, and when a write fails.
 void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), void *context);
-// Waits until all that was added is on disk.
+// Waits until all that was added is on disk, in a file that is still at the status's `path`.
 bool recorder_flush(Recorder *recorder, Error *error);
 // The session's number in its file.
 int64_t recorder_session(const Recorder *recorder);
@@ -62,5 +76,5 @@ typedef LIST(const Memo) Memos;
 
 // Copies it, and commits it at once, before any later tick. A NULL value forgets it. Forks inherit memos.
 void recorder_remember(Recorder *recorder, Memo memo);
-// Those that the session had when it was resumed.
+// Those that the session had when it was resumed. Ask before adding any.
 Memos recorder_memos(const Recorder *recorder);

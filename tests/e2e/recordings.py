@@ -1,11 +1,13 @@
 """Makes recordings, and looks inside them."""
 
 import json
+import os
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from programs import WORLDS, json_lines, troupe
+from programs import TROUPE, WORLDS, json_lines, troupe
 
 TOWER = WORLDS / "tower"
 VISIT = """\
@@ -45,3 +47,24 @@ def sessions(db="test.db"):
 def sql(statement, *arguments, db="test.db"):
     with closing(sqlite3.connect(db)) as connection, connection:
         return connection.execute(statement, arguments).fetchall()
+
+
+def bound_by_permissions(*arguments, status=0):
+    """Root may write to any file, unless it gives that up."""
+    prefix = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    done = subprocess.run(
+        [*prefix, TROUPE, *map(str, arguments)], capture_output=True, text=True, timeout=120
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def ticking_world(rule="every: 1s, effects: n += 1", npcs=100):
+    """NPCs under one rule, and a hall in which players can dig."""
+    return f"""
+world: {{player: {{kind: visitor, at: hall}}}}
+kinds: {{room: {{}}, visitor: {{fields: {{coins: int}}}}, npc: {{fields: {{n: int}}}}}}
+entities: {{hall: {{kind: room}}, ada: {{kind: npc}}, npc: {{kind: npc, count: {npcs - 1}}}}}
+actions: {{dig: {{by: visitor, verbs: [dig], effects: coins += 1}}}}
+rules: {{beat: {{for: npc, {rule}}}}}
+"""

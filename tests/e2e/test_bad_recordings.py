@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from programs import TROUPE, WORLDS, troupe
-from recordings import TOWER, VISIT, record, replayed, sessions, sql
+from recordings import TOWER, VISIT, bound_by_permissions, record, replayed, sessions, sql
 
 READERS = [
     ["sessions", "test.db"],
@@ -102,16 +102,6 @@ def test_a_locked_file_can_be_played_but_not_written():
         assert "another program has locked" in troupe(*RECORDERS[0], status=3).stderr
         assert replayed() == events
     assert len(sessions()) == 1
-
-
-def bound_by_permissions(*arguments, status=0):
-    """Root may write to any file, unless it gives that up."""
-    prefix = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    done = subprocess.run(
-        [*prefix, TROUPE, *map(str, arguments)], capture_output=True, text=True, timeout=120
-    )
-    assert done.returncode == status, done.stderr
-    return done
 
 
 @pytest.mark.parametrize("protected", ["test.db", "."])

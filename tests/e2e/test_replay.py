@@ -16,7 +16,6 @@ SCRIPTS = {
     "factory": "0 ann join de\n90 ann mine\n150 ann mine\n",
     "village": "0 ann join\n3 ann north\n",
 }
-GOLDEN = ROOT / "tests" / "golden" / "recordings"
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
@@ -171,22 +170,3 @@ def test_dropping_a_session_leaves_its_fork_and_nothing_of_its_own():
     assert entities_at(200) == forked
     assert sql("SELECT count(*) FROM files") == [(len(list(TOWER.glob("**/*.yaml"))),)]
     assert b"hello there" not in Path("test.db").read_bytes()
-
-
-@pytest.mark.parametrize("stored", sorted(GOLDEN.glob("*.db")), ids=lambda path: path.name)
-def test_a_recording_of_every_format_still_plays_and_goes_on(stored):
-    shutil.copy(stored, "test.db")
-    *events, last = json_lines(stored.with_suffix(".jsonl").read_text())
-    for then, now in zip(events, replayed(), strict=True):
-        assert then.items() <= now.items()  # a later version may print more keys
-    assert entities_at(last["tick"]) == last["entities"]
-    assert sql("SELECT count(*) FROM lines") != [(0,)]
-    troupe("why", "test.db", "keeper")
-    troupe("fork", "test.db", "--at", last["tick"])
-    assert entities_at(last["tick"])["ann"]["coins"] == last["entities"]["ann"]["coins"]
-
-
-def test_the_present_format_has_a_stored_recording():
-    record(TOWER, 1)
-    [(version,)] = sql("PRAGMA user_version")
-    assert (GOLDEN / f"format_{version}.db").exists()

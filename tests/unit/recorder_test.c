@@ -73,11 +73,11 @@ static void advance(Take *take) {
     fail_msg("%s", error.message);
 }
 
-static Take *take_begin(void) {
+static Take *take_begin(const char *world) {
   Take *take = NEW(Take);
   *take = (Take){"/tmp/recorder_test.XXXXXX", .crowd = {.random = {7}}};
   close(mkstemp(take->path));
-  take->world = world_from_text(WORLD);
+  take->world = world_from_text(world);
   take->session = session_new(take->world, 5, 1);
   take->recorder = recorder_begin(take->path, take->session, &(Error){0});
   assert_non_null(take->recorder);
@@ -96,7 +96,7 @@ static void take_free(Take *take) {
 
 // The tests read it while its recorder is still open.
 static int record_with_a_reload(void **state) {
-  Take *take = *state = take_begin();
+  Take *take = *state = take_begin(WORLD);
   Error error;
   while (take->session->sim->tick < TICKS) {
     advance(take);
@@ -232,9 +232,59 @@ static void pruning_keeps_all_that_comes_after(void **take) {
   }
 }
 
+static void assert_refusals(const Take *take, const char *expected) {
+  sqlite3 *reader;
+  sqlite3_stmt *rows;
+  assert_int_equal(sqlite3_open(take->path, &reader), SQLITE_OK);
+  assert_int_equal(sqlite3_prepare_v2(reader,
+                                      "SELECT format('%d %d %s %d;', session, tick, who, count) "
+                                      "FROM unstored_refusals ORDER BY tick, who",
+                                      -1, &rows, NULL),
+                   SQLITE_OK);
+  Buffer found = {0};
+  while (sqlite3_step(rows) == SQLITE_ROW)
+    buffer_add(&found, (const char *)sqlite3_column_text(rows, 0));
+  assert_string_equal(buffer_string(&found), expected);
+  buffer_free(&found);
+  sqlite3_finalize(rows);
+  sqlite3_close(reader);
+}
+
+static void idle_until(Take *take, Tick tick) {
+  while (take->session->sim->tick < tick) {
+    session_tick(take->session, NULL, 0);
+    assert_true(recorder_add(take->recorder, take->session, NULL, 0, &(Error){0}));
+  }
+  assert_true(recorder_flush(take->recorder, &(Error){0}));
+}
+
+static void unstored_refusals_add_up_by_player_and_hour_and_are_pruned(void **unused) {
+  (void)unused;
+  enum { HOUR = 3600 * TICKS_PER_SECOND };
+  Take *take = take_begin("kinds: {room: {}}\nentities: {hall: {kind: room}}\n");
+  for (Tick tick = 10; tick < 20; tick++) {
+    idle_until(take, tick);
+    recorder_count_refusal(take->recorder, "ann", tick);
+    recorder_count_refusal(take->recorder, "ann", tick);
+  }
+  recorder_count_refusal(take->recorder, "bob", 19);
+  idle_until(take, HOUR + 5);
+  recorder_count_refusal(take->recorder, "ann", HOUR + 5);
+  idle_until(take, HOUR + HOUR / 2);
+  assert_refusals(take, "1 10 ann 20;1 19 bob 1;1 72005 ann 1;");
+  Recording recording = open_take(take, ACCESS_WRITE);
+  assert_true(recording_prune(&recording, HOUR + 100, 1, &(Error){0}));
+  database_close(recording.database);
+  assert_refusals(take, "1 72005 ann 1;");
+  recorder_keep(take->recorder, 1000);
+  idle_until(take, 2 * HOUR + HOUR / 2);
+  assert_refusals(take, "");
+  take_free(take);
+}
+
 static void a_stalled_disk_holds_back_acks_and_then_ticks(void **unused) {
   (void)unused;
-  Take *take = take_begin();
+  Take *take = take_begin(WORLD);
   sqlite3 *other;
   assert_int_equal(sqlite3_open(take->path, &other), SQLITE_OK);
   assert_int_equal(sqlite3_exec(other, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
@@ -257,6 +307,7 @@ int main(void) {
       cmocka_unit_test(questions_reach_across_keyframes_and_reloads),
       cmocka_unit_test(spans_without_a_touch_are_found_and_hide_none),
       cmocka_unit_test(pruning_keeps_all_that_comes_after),
+      cmocka_unit_test(unstored_refusals_add_up_by_player_and_hour_and_are_pruned),
       cmocka_unit_test(a_stalled_disk_holds_back_acks_and_then_ticks),
   };
   return cmocka_run_group_tests(tests, record_with_a_reload, clean_up);

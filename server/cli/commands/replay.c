@@ -3,6 +3,7 @@
 #include "server/cli/common.h"
 #include "server/cli/hosting/serving.h"
 #include "server/cli/launcher.h"
+#include "server/cli/outputs.h"
 #include "server/cli/recordings.h"
 #include "server/cli/replaying/theatre.h"
 #include "server/cli/replaying/verifying.h"
@@ -55,6 +56,11 @@ static bool replay_recording(const Invocation *invocation, Recording *recording,
   bool serves = option_given(invocation, "serve");
   bool writes = option_given(invocation, "dump") || option_given(invocation, "png") ||
                 option_given(invocation, "layer");
+  if (verifies || writes) { // a server may be pruning it
+    database_begin_read(recording->database);
+    if (!recording_find(recording->database, recording->number, recording, error))
+      return false;
+  }
   Tick tick = verifies || writes ? recording->last : recording->first;
   if (serves && (verifies || writes))
     return error_set(error, STATUS_BAD_INPUT, "--serve does not go with --verify, --dump or --png");
@@ -78,7 +84,8 @@ static bool replay_recording(const Invocation *invocation, Recording *recording,
 
 static bool run(const Invocation *invocation, Error *error) {
   Recording recording;
-  if (!open_chosen_recording(invocation, ACCESS_READ, &recording, error))
+  if (!outputs_check(invocation, (CommandFiles){.recording = invocation->arguments.items[0]}, error) ||
+      !open_chosen_recording(invocation, ACCESS_READ, &recording, error))
     return false;
   bool done = replay_recording(invocation, &recording, error);
   database_close(recording.database);

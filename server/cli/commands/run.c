@@ -3,6 +3,8 @@
 
 #include "proto/base/file.h"
 #include "server/cli/common.h"
+#include "server/cli/outputs.h"
+#include "server/cli/recordings.h"
 #include "server/cli/script.h"
 #include "server/load/load.h"
 #include "server/record/recorder.h"
@@ -12,6 +14,7 @@ enum { DEFAULT_TICKS = 60 * TICKS_PER_SECOND, SECONDS_BETWEEN_REPORTS = 5 };
 typedef struct Run {
   const Invocation *invocation;
   int64_t last_tick;
+  Tick kept;
   Printer printer;
   Script script;
   uint32_t next_line;
@@ -121,6 +124,8 @@ static bool simulate_and_record(Run *run, Error *error) {
   const char *path = option_text(run->invocation, "db", NULL);
   if (path && !(run->recorder = recorder_begin(path, run->session, error)))
     return false;
+  if (path)
+    recorder_keep(run->recorder, run->kept);
   bool simulated = simulate(run, error);
   return (!path || recorder_close(run->recorder, run->session, error)) && simulated;
 }
@@ -139,7 +144,12 @@ static bool run_world(Run *run, const World *world, Error *error) {
   const Invocation *invocation = run->invocation;
   int64_t seed = 1;
   uint32_t threads;
-  if (!option_number(invocation, "seed", 0, INT64_MAX, &seed, error) ||
+  CommandFiles files = {option_text(invocation, "db", NULL), invocation->arguments.items[0], world,
+                        .prints_events = !option_given(invocation, "quiet")};
+  if (option_given(invocation, "keep") && !files.recording)
+    return error_set(error, STATUS_BAD_INPUT, "--keep goes with --db FILE");
+  if (!option_keep(invocation, &run->kept, error) || !outputs_check(invocation, files, error) ||
+      !option_number(invocation, "seed", 0, INT64_MAX, &seed, error) ||
       !option_threads(invocation, &threads, error) ||
       !option_number(invocation, "ticks", 0, INT32_MAX / 2, &run->last_tick, error) ||
       !state_options_check(invocation, world->schema, error))
@@ -192,6 +202,7 @@ const Program run_program = {
             {"script", "FILE", "commands to give, in lines of TICK WHO COMMAND"},
             {"lang", "LANG", "the language of the text (default: its listener's, or the world's first)"},
             {"db", "FILE", "record the session in this file"},
+            KEEP_OPTION,
             {"quiet", NULL, "print no events"},
             STATE_OPTIONS,
             THREADS_OPTION,

@@ -1,18 +1,19 @@
-#include <limits.h>
-
-#include "proto/base/folders.h"
 #include "server/cli/common.h"
 #include "server/cli/hosting/agones.h"
 #include "server/cli/hosting/host.h"
+#include "server/cli/hosting/links.h"
 #include "server/cli/hosting/serving.h"
 #include "server/cli/hosting/watcher.h"
+#include "server/cli/outputs.h"
+#include "server/cli/recordings.h"
 #include "server/load/load.h"
 
 enum { IDLE_CHECK_MS = 250 };
 
 typedef struct Serving {
   const Invocation *invocation;
-  const char *db_path;
+  const char *db_path; // NULL under --no-record
+  Tick kept;
   int64_t seed;
   uint32_t threads;
   int64_t session_number;
@@ -24,6 +25,17 @@ typedef struct Serving {
   Watcher watcher;
   uv_timer_t idle_timer;
 } Serving;
+
+static bool read_recording_options(Serving *serving, Error *error) {
+  static const char *const NEED_A_RECORDING[] = {"db", "keep", "resume", "session"};
+  const Invocation *invocation = serving->invocation;
+  bool records = !option_given(invocation, "no-record");
+  for (size_t i = 0; !records && i < LENGTH_OF(NEED_A_RECORDING); i++)
+    if (option_given(invocation, NEED_A_RECORDING[i]))
+      return error_set(error, STATUS_BAD_INPUT, "--no-record does not go with --%s", NEED_A_RECORDING[i]);
+  serving->db_path = records ? option_text(invocation, "db", "troupe.db") : NULL;
+  return option_keep(invocation, &serving->kept, error);
+}
 
 static bool read_options(Serving *serving, Error *error) {
   const Invocation *invocation = serving->invocation;
@@ -38,25 +50,11 @@ static bool read_options(Serving *serving, Error *error) {
   uv_random(NULL, NULL, &seed, sizeof seed, 0, NULL);
   serving->seed = seed;
 
-  serving->db_path = option_text(invocation, "db", "troupe.db");
   return option_number(invocation, "seed", 0, INT64_MAX, &serving->seed, error) &&
          option_threads(invocation, &serving->threads, error) &&
          option_number(invocation, "session", 1, INT32_MAX, &serving->session_number, error) &&
          option_number(invocation, "idle-exit", 1, INT32_MAX, &serving->idle_seconds, error) &&
          serving_options(invocation, &serving->arena, &serving->options, error);
-}
-
-// The recording is for passing around, so a session's keys are kept apart from it.
-static const char *secrets_path(Serving *serving, Error *error) {
-  char db_path[PATH_MAX];
-  const char *name = arena_format(
-      &serving->arena, "servers/%016lx-%ld.json",
-      (unsigned long)hash_string(realpath(serving->db_path, db_path) ? db_path : serving->db_path),
-      (long)recorder_session(serving->host.recorder));
-  Buffer path = {0};
-  const char *found = user_state_path(&path, name, error) ? arena_string(&serving->arena, path.data) : NULL;
-  buffer_free(&path);
-  return found;
 }
 
 static bool open_server(Serving *serving, Error *error) {
@@ -71,6 +69,8 @@ static bool begin(Serving *serving, Error *error) {
   if (!open_server(serving, error))
     return false;
   host->session = session_new(host->world, (uint64_t)serving->seed, serving->threads);
+  if (!serving->db_path)
+    return true;
   host->recorder = recorder_begin(serving->db_path, host->session, error);
   return host->recorder != NULL;
 }
@@ -87,7 +87,7 @@ static bool resume(Serving *serving, Error *error) {
   host->world = resumed.world;
   host->session = resumed.session;
   host->recorder = resumed.recorder;
-  serving->options.secrets_path = secrets_path(serving, error);
+  serving->options.secrets_path = links_path(host->recorder, &serving->arena, error);
   return open_server(serving, error);
 }
 
@@ -104,10 +104,9 @@ static void check_idle(uv_timer_t *timer) {
 
 static bool run_host(Serving *serving, Error *error) {
   Host *host = &serving->host;
-  const char *path = secrets_path(serving, error);
-  if (!path || !server_keep_secrets(host->server, path, error))
-    fprintf(stderr, "warning: --resume will make new links, as these cannot be kept: %s\n", error->message);
-  host_start(host, serving->db_path);
+  if (host->recorder)
+    recorder_keep(host->recorder, serving->kept);
+  host_start(host);
   if (option_given(serving->invocation, "watch"))
     watcher_start(&serving->watcher, &host->loop, host->world_path, serving->fingerprint, reload_saved, host);
   uv_timer_init(&host->loop, &serving->idle_timer);
@@ -133,6 +132,9 @@ static bool load_and_host(Serving *serving, Error *error) {
     serving->fingerprint = watcher_fingerprint(host->world_path);
   if (host->world_path && !(host->world = world_open(host->world_path, error)))
     return false;
+  if (!outputs_check(serving->invocation,
+                     (CommandFiles){serving->db_path, host->world_path, .world = host->world}, error))
+    return false;
   uv_loop_init(&host->loop);
   if ((option_given(serving->invocation, "resume") ? resume : begin)(serving, error))
     return run_host(serving, error);
@@ -147,7 +149,8 @@ static bool serve(const Invocation *invocation, Error *error) {
       .invocation = invocation,
       .host = {.world_path = invocation->arguments.count ? invocation->arguments.items[0] : NULL,
                .json = invocation->json}};
-  bool done = read_options(&serving, error) && load_and_host(&serving, error);
+  bool done = read_recording_options(&serving, error) && read_options(&serving, error) &&
+              load_and_host(&serving, error);
   if (serving.host.session)
     session_free(serving.host.session);
   if (serving.host.world)
@@ -164,6 +167,8 @@ const Program serve_program = {
     .options =
         (const Option[]){
             {"db", "FILE", "the recording to add the session to (default troupe.db)"},
+            KEEP_OPTION,
+            {"no-record", NULL, "write no recording"},
             {"seed", "N", "the seed of a new session (default: a random one)"},
             {"resume", NULL, "go on with a recorded session; under WORLD, if that is given"},
             {"session", "N", "which session to resume (default: the latest)"},

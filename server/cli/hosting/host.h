@@ -9,11 +9,12 @@ typedef struct Host {
   bool json;
   World *world;
   Session *session;
-  Recorder *recorder;
+  Recorder *recorder; // NULL if the session is not recorded
 
   uv_loop_t loop;
   Server *server;
   Desk *desk;
+  const char *desk_path; // the recorder's, when the desk was made
   Pacer pacer;
   uv_async_t progress; // of the recorder
   Meter meter;
@@ -23,7 +24,7 @@ typedef struct Host {
 // For the server, which needs it before the host can start.
 Feed host_feed(Host *host);
 // With world, session, recorder and server in place: runs tick 0 of a new session, and starts the clock.
-void host_start(Host *host, const char *db_path);
+void host_start(Host *host);
 // Stores the last keyframe, lets out the last acks and closes the host's handles.
 bool host_stop(Host *host, Error *error);
 

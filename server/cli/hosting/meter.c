@@ -56,6 +56,8 @@ void meter_report(const Meter *meter, const Session *session, Recorder *recorder
                state_count(state, state->schema->kinds.items[ROOT_KIND]));
   metric_counter(out, "plans_total", "Plans made.",
                  (double)(meter->earlier_plans + agents_counts(session->agents).plans));
+  if (!recorder)
+    return;
   RecorderStatus status = recorder_status(recorder);
   metric_gauge(out, "store_lag_ticks", "Ticks that are not yet on disk.", session->sim->tick - status.stored);
   metric_gauge(out, "store_queued_bytes", "Bytes that wait for the disk.", (double)status.queued_bytes);

@@ -20,4 +20,5 @@ void meter_begin_tick(Meter *meter);
 // Fits Session.phase_ended.
 void meter_end_phase(void *context, Phase phase);
 void meter_end_tick(Meter *meter);
+// The recorder may be NULL.
 void meter_report(const Meter *meter, const Session *session, Recorder *recorder, Buffer *out);

@@ -47,8 +47,7 @@ static bool give_up(Theatre *theatre, const Error *error) {
   return false;
 }
 
-static bool play_tick(void *context) {
-  Theatre *theatre = context;
+static bool play_next(Theatre *theatre) {
   Replay *replay = theatre->replay;
   Error error;
   if (replay->frame.tick >= theatre->recording->last || theatre->failure.status)
@@ -72,8 +71,8 @@ static bool jump(Theatre *theatre, Tick tick, Error *error) {
   return true;
 }
 
-static void look_for_more(uv_timer_t *timer) {
-  Theatre *theatre = timer->data;
+// Takes in what a server has added or pruned meanwhile.
+static void follow(Theatre *theatre) {
   Recording *recording = theatre->recording;
   Recording known = *recording;
   Error error;
@@ -81,10 +80,38 @@ static void look_for_more(uv_timer_t *timer) {
     give_up(theatre, &error);
   } else if (recording->first != known.first || recording->last != known.last) {
     tell_status(theatre);
-    if (theatre->replay->frame.tick < recording->first) // it was pruned meanwhile
+    if (theatre->replay->frame.tick < recording->first)
       jump(theatre, recording->first, &error);
     pacer_wake(&theatre->pacer);
   }
+}
+
+// Until database_end_read, the ticks from `first` to `last` are there to be read.
+static void hold_recording(Theatre *theatre) {
+  database_begin_read(theatre->recording->database);
+  follow(theatre);
+}
+
+static void look_for_more(uv_timer_t *timer) {
+  Theatre *theatre = timer->data;
+  hold_recording(theatre);
+  database_end_read(theatre->recording->database);
+}
+
+static bool play_tick(void *context) {
+  Theatre *theatre = context;
+  hold_recording(theatre);
+  bool played = play_next(theatre);
+  database_end_read(theatre->recording->database);
+  return played;
+}
+
+static bool jump_near(Theatre *theatre, int64_t tick, Error *error) {
+  const Recording *recording = theatre->recording;
+  hold_recording(theatre);
+  bool jumped = jump(theatre, (Tick)LESSER(GREATER(tick, recording->first), recording->last), error);
+  database_end_read(recording->database);
+  return jumped;
 }
 
 static bool seek(Theatre *theatre, const char *argument, Error *error) {
@@ -92,8 +119,7 @@ static bool seek(Theatre *theatre, const char *argument, Error *error) {
   long long tick = strtoll(argument, &end, 10);
   if (end == argument || *end)
     return error_set(error, STATUS_BAD_INPUT, "say which tick, as in `seek 400`");
-  return jump(theatre, (Tick)LESSER(GREATER(tick, theatre->recording->first), theatre->recording->last),
-              error);
+  return jump_near(theatre, tick, error);
 }
 
 static bool next_event(Theatre *theatre, const char *actor, Error *error) {
@@ -110,7 +136,7 @@ static bool next_event(Theatre *theatre, const char *actor, Error *error) {
     from = json_integer_value(json_object_get(answer, "next"));
     json_decref(answer);
     if (found >= 0)
-      return jump(theatre, found, error);
+      return jump_near(theatre, found, error);
   }
   return error_set(error, STATUS_NO, "%s has no later event", actor);
 }

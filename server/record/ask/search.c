@@ -1,5 +1,6 @@
 #include "proto/base/unicode.h"
 #include "server/record/ask/questions.h"
+#include "server/record/file/counts.h"
 #include "server/record/listing.h"
 #include "server/record/write/logs.h"
 
@@ -45,18 +46,33 @@ static void collect(Search *search) {
     search->actor = state_find(frame->state, search->query->actor);
 }
 
+static int64_t next_logged(const Search *search, Tick tick, int64_t to) {
+  const Recording *recording = search->replay->recording;
+  const Query *query = search->query;
+  return first_number(
+      SQL(recording->database,
+          "SELECT tick FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 AND event = ?4 "
+          "AND (?5 IS NULL OR actor = ?5) ORDER BY tick LIMIT 1",
+          sql_number(recording->number), sql_number(tick), sql_number(to), sql_text(query->event),
+          sql_text(query->actor)),
+      INT32_MAX);
+}
+
+// Format 1 logged rule events, and later ones count them. A resumed session may have both.
+static Tick next_rule(const Search *search, Tick tick) {
+  int64_t counted = next_counted_rule(search->replay->recording, tick);
+  int64_t logged = next_logged(search, tick, LESSER(counted, search->query->to));
+  return value_saturate(LESSER(counted, logged));
+}
+
 // The first tick from this one on that may hold a match, as far as can be told without playing.
 static int64_t skip_ahead(const Search *search, Tick tick) {
   const Recording *recording = search->replay->recording;
   const Query *query = search->query;
   if (query->event && always_logged(search->type))
-    return first_number(
-        SQL(recording->database,
-            "SELECT tick FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 AND event = ?4 "
-            "AND (?5 IS NULL OR actor = ?5) ORDER BY tick LIMIT 1",
-            sql_number(recording->number), sql_number(tick), sql_number(query->to), sql_text(query->event),
-            sql_text(query->actor)),
-        INT32_MAX);
+    return next_logged(search, tick, query->to);
+  if (search->type == EVENT_RULE)
+    tick = next_rule(search, tick);
   TickSpan span;
   while (search->actor && tick <= query->to &&
          untouched_span(recording->database, search->replay->keyframe.segment, tick, TOUCHED_BY_EVENT,
@@ -105,22 +121,26 @@ json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error) {
   return answer;
 }
 
+static void add_marks(const Recording *recording, Tick from, Tick to, json_t *marks) {
+  RuleCount rules = rules_counted(recording, from, to);
+  Rows rows = SQL(recording->database,
+                  "SELECT min(tick), event, sum(count) FROM (SELECT * FROM (SELECT tick, event, 1 AS count "
+                  "FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 LIMIT ?4) "
+                  "UNION ALL SELECT ?5, 'rule', ?6 WHERE ?6) GROUP BY event ORDER BY 1, 2",
+                  sql_number(recording->number), sql_number(from), sql_number(to),
+                  sql_number(EVENTS_PER_MARK), sql_number(rules.first), sql_number(rules.count));
+  EACH(row, rows)
+    json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event",
+                                           (*row)[1].data, "count", (json_int_t)(*row)[2].number));
+}
+
 json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error) {
   (void)error;
   const Recording *recording = &inquiry->recording;
   int64_t width = GREATER((int64_t)query->to - query->from, 0) / TIMELINE_MARKS + 1;
   json_t *marks = json_array();
-  for (int64_t from = query->from; from <= query->to; from += width) {
-    Rows rows =
-        SQL(recording->database,
-            "SELECT min(tick), event, count(*) FROM (SELECT tick, event FROM event_log WHERE session = ? "
-            "AND tick BETWEEN ? AND ? LIMIT ?) GROUP BY event ORDER BY 1, 2",
-            sql_number(recording->number), sql_number(from), sql_number(LESSER(from + width - 1, query->to)),
-            sql_number(EVENTS_PER_MARK));
-    EACH(row, rows)
-      json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event",
-                                             (*row)[1].data, "count", (json_int_t)(*row)[2].number));
-  }
+  for (int64_t from = query->from; from <= query->to; from += width)
+    add_marks(recording, (Tick)from, (Tick)LESSER(from + width - 1, query->to), marks);
   return json_pack("{sisisoso}", "first", recording->first, "last", recording->last, "segments",
                    list_segments(recording->database, recording->number), "marks", marks);
 }

@@ -7,19 +7,27 @@
 #include "proto/base/error.h"
 
 typedef struct Database Database;
-typedef enum Access { ACCESS_READ, ACCESS_WRITE, ACCESS_CREATE } Access;
+typedef enum Access { ACCESS_READ, ACCESS_WRITE, ACCESS_CREATE, ACCESS_RECOVER } Access;
 
-// Refuses, untouched, a file that is not a whole recording in this format or an older one.
+// The first that has the tables rule_counts, refusal_counts and successors.
+enum { FORMAT_WITH_COUNTS = 2 };
+
+// Refuses, untouched, a file that is not a whole recording in this format or an older one. An older format
+// stays as it is until a transaction writes to the file. ACCESS_RECOVER also admits a part of a recording.
 Database *database_open(const char *path, Access access, Error *error);
 void database_close(Database *database);
+// Makes a file that is refused as only a part of a recording open with what it holds.
+bool database_recover(const char *path, bool *was_partial, Error *error);
 const char *database_path(const Database *database);
+// Absolute, and without symbolic links.
+const char *database_real_path(const Database *database);
+int64_t database_format(Database *database);
 bool database_ok(const Database *database, Error *error);
+// Fails the database. Returns false.
+bool database_refuse(Database *database, Status status, const char *format, ...) PRINTF_LIKE(3, 4);
 // Fails the database because of what was read from it. Returns false.
 bool database_damaged(Database *database, const char *format, ...) PRINTF_LIKE(2, 3);
 
-// Makes this the session's only writer, until it is closed or its process dies.
-bool database_claim(Database *database, int64_t session, Error *error);
-bool database_is_claimed(Database *database, int64_t session);
 void database_wait_for_locks(Database *database, int seconds);
 
 typedef enum CellType { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_BLOB } CellType;
@@ -66,3 +74,6 @@ void database_execute(Database *database, const char *sql);
 void database_begin(Database *database);
 // Rolls back instead if anything has failed.
 bool database_commit(Database *database, Error *error);
+// Between these two, which may nest, all reads see the same commit, whatever a server adds or prunes.
+void database_begin_read(Database *database);
+void database_end_read(Database *database);

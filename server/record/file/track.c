@@ -42,10 +42,13 @@ void block_store(Database *database, int64_t session, Tick last_tick, uint64_t h
 static void load_block(Track *track, Tick tick) {
   const Recording *recording = track->recording;
   Row row = first_row(SQL(recording->database,
-                          "SELECT last_tick, hash, CASE WHEN ? THEN events ELSE deltas END FROM blocks "
+                          "SELECT last_tick, hash, CASE WHEN ? THEN events ELSE deltas END, "
+                          "(SELECT first_tick FROM sessions WHERE id = session) FROM blocks "
                           "WHERE session = ? AND last_tick >= ? ORDER BY last_tick LIMIT 1",
                           sql_number(track->column == COLUMN_EVENTS), sql_number(recording->number),
                           sql_number(tick)));
+  if (row && tick < row[3].number)
+    database_refuse(recording->database, STATUS_FAILED, "tick %d was pruned while it was being read", tick);
   track_rewind(track);
   track->unread = (int64_t)(row ? value_saturate(row[0].number) : recording->last) + 1;
   track->has_hash = row;

@@ -86,6 +86,10 @@ void batch_add_memo(Batch *batch, Memo memo) {
   add(batch, (Item){ITEM_MEMO, .memo = copy}, 0);
 }
 
+void batch_add_refusal(Batch *batch, const char *who, Tick tick) {
+  add(batch, (Item){ITEM_REFUSAL, tick, .refused = copy_string(batch, who)}, 0);
+}
+
 void batch_clear(Batch *batch) {
   EACH(item, batch->items) {
     if (item->type == ITEM_OPENING)

@@ -15,7 +15,7 @@ typedef struct TickCopy {
   const Birth *births; // one for each CHANGE_ADD
 } TickCopy;
 
-typedef enum ItemType { ITEM_OPENING, ITEM_TICK, ITEM_KEYFRAME, ITEM_MEMO } ItemType;
+typedef enum ItemType { ITEM_OPENING, ITEM_TICK, ITEM_KEYFRAME, ITEM_MEMO, ITEM_REFUSAL } ItemType;
 
 typedef struct Item {
   ItemType type;
@@ -27,6 +27,7 @@ typedef struct Item {
     TickCopy copy;
     Buffer parts;
     Memo memo;
+    const char *refused; // who was
   };
 } Item;
 
@@ -50,5 +51,6 @@ void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint3
 // Takes over the buffer.
 void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts);
 void batch_add_memo(Batch *batch, Memo memo);
+void batch_add_refusal(Batch *batch, const char *who, Tick tick);
 void batch_clear(Batch *batch);
 void batch_free(Batch *batch);

@@ -12,6 +12,7 @@ enum {
   SAVING_PER_TICK = 300, // microseconds; so a save that makes its tick late comes in under 1% of ticks
   // What a host spends on waking up is not spent again in simulating, and must not fill an idle file.
   IDLE_TICK_MICROSECONDS = 40,
+  KEYFRAMES_PER_KEPT = 4, // history is dropped at keyframes, so up to a quarter more is kept
   // Reading the clock costs more than an idle tick.
   TICKS_PER_LOOK = 64,
   CHANGES_WORTH_A_LOOK = 16,
@@ -37,7 +38,7 @@ void cadence_restart(Cadence *cadence, int64_t started) {
   };
 }
 
-bool cadence_tick(Cadence *cadence, const Sim *sim) {
+bool cadence_tick(Cadence *cadence, const Sim *sim, Tick kept) {
   const State *state = sim->state;
   uint64_t entities = state_count(state, state->schema->kinds.items[ROOT_KIND]);
   cadence->ticks++;
@@ -45,6 +46,9 @@ bool cadence_tick(Cadence *cadence, const Sim *sim) {
   cadence->due += state->changes.count ? 0 : IDLE_TICK_MICROSECONDS;
   if (cadence->ticks >= MOST_TICKS ||
       cadence->changes >= GREATER(MOST_CHANGES, CHANGES_PER_ENTITY * entities))
+    return true;
+  if (kept && cadence->ticks >= GREATER(kept / KEYFRAMES_PER_KEPT, cadence->least_ticks) &&
+      cadence->ticks >= TICKS_PER_SECOND)
     return true;
   bool looks = cadence->ticks % TICKS_PER_LOOK == 0 || state->changes.count >= CHANGES_WORTH_A_LOOK;
   return looks && cadence->ticks >= cadence->least_ticks &&

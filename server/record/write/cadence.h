@@ -14,5 +14,5 @@ typedef struct Cadence {
 int64_t cadence_stopwatch(void);
 // This thread has saved the session, beginning when the stopwatch showed `started`.
 void cadence_restart(Cadence *cadence, int64_t started);
-// Counts the tick just simulated, and says whether one is due.
-bool cadence_tick(Cadence *cadence, const Sim *sim);
+// Counts the tick just simulated, and says whether one is due. `kept` is as in recorder_keep, or 0.
+bool cadence_tick(Cadence *cadence, const Sim *sim, Tick kept);

@@ -1,6 +1,7 @@
 #include "server/record/write/logs.h"
 
 #include "proto/model/show.h"
+#include "server/record/file/counts.h"
 
 // Coming and going get no ack, so they count as done when they arrive.
 void log_commands(Database *database, int64_t session, Tick tick, const Command *commands, uint32_t count) {
@@ -13,26 +14,44 @@ void log_commands(Database *database, int64_t session, Tick tick, const Command 
   }
 }
 
-static void log_outcome(Database *database, int64_t session, Tick tick, const json_t *ack) {
-  const char *who = json_string_value(json_object_get(ack, json_object_get(ack, "who") ? "who" : "actor"));
-  SQL(database,
-      "UPDATE command_log SET ack_tick = ?4, error = ?5 WHERE session = ?1 AND (tick, position) = "
-      "(SELECT tick, position FROM command_log INDEXED BY commands_unanswered "
-      "WHERE session = ?1 AND who = ?2 AND id = ?3 AND ack_tick IS NULL ORDER BY tick, position LIMIT 1)",
-      sql_number(session), sql_text(who ? who : "host"),
-      sql_number(json_integer_value(json_object_get(ack, "id"))), sql_number(tick),
-      sql_text(json_string_value(json_object_get(ack, "error"))));
+// Whether the command's row has all that the ack's details have.
+static bool only_repeats(const json_t *details, const char *command) {
+  const char *named = json_string_value(json_object_get(details, "command"));
+  bool ok = json_is_true(json_object_get(details, "ok"));
+  bool has_error = json_is_string(json_object_get(details, "error"));
+  return named && strcmp(named, command) == 0 && ok != has_error &&
+         json_object_size(details) == 3U + has_error;
+}
+
+// Completes the command's row. Takes the ack's details, and gives what event_log is to hold in their place.
+static json_t *log_outcome(Database *database, int64_t session, Tick tick, const char *actor,
+                           json_t *details) {
+  const char *who = json_string_value(json_object_get(details, "who"));
+  Row command = first_row(
+      SQL(database,
+          "UPDATE command_log SET ack_tick = ?4, error = ?5 WHERE session = ?1 AND (tick, position) = "
+          "(SELECT tick, position FROM command_log INDEXED BY commands_unanswered "
+          "WHERE session = ?1 AND who = coalesce(?2, 'host') AND id = ?3 AND ack_tick IS NULL "
+          "ORDER BY tick, position LIMIT 1) RETURNING tick, position, text",
+          sql_number(session), sql_text(who ? who : actor),
+          sql_number(json_integer_value(json_object_get(details, "id"))), sql_number(tick),
+          sql_text(json_string_value(json_object_get(details, "error")))));
+  if (!command || command[0].number != tick || !only_repeats(details, command[2].data))
+    return details;
+  json_decref(details);
+  return json_integer(command[1].number);
 }
 
 bool always_logged(EventType type) {
   return type != EVENT_GOAL && type != EVENT_MET && type != EVENT_DROPPED && type != EVENT_START &&
-         type != EVENT_DONE && type != EVENT_FAIL && type != EVENT_STOP;
+         type != EVENT_DONE && type != EVENT_FAIL && type != EVENT_STOP && type != EVENT_RULE;
 }
 
-// Its text by language, or NULL if it has none.
+// Its text by language, or NULL if it is not one of the view `lines`.
 static json_t *texts_json(const Event *event, const Schema *schema) {
   const Detail *text = event_detail(event, "text");
-  if (!text || (text->type != DETAIL_TEXT && text->type != DETAIL_STRING))
+  bool is_line = event->type == EVENT_SAY || event->type == EVENT_CHAT;
+  if (!is_line || !text || (text->type != DETAIL_TEXT && text->type != DETAIL_STRING))
     return NULL;
   json_t *texts = json_object();
   for (uint32_t language = 0; language < schema->languages.count; language++)
@@ -60,22 +79,29 @@ static Cell json_cell(Buffer *out, json_t *value) {
 
 void log_events(Database *database, int64_t session, const Frame *frame) {
   Buffer cells[3] = {0};
+  uint32_t rules = 0;
   EACH(event, frame->events->all) {
+    if (event->type == EVENT_RULE) {
+      rules++;
+      continue;
+    }
     const Record *actor = state_remains(frame->state, event->actor);
     if (!always_logged(event->type) && !(actor && actor->values[FIELD_IS_PLAYER]))
       continue;
     json_t *details = event_json(event, frame->state, frame->tick, (uint32_t)GREATER(event->language, 0));
-    if (event->type == EVENT_ACK)
-      log_outcome(database, session, frame->tick, details);
     json_object_del(details, "tick");
     json_object_del(details, "event");
     json_object_del(details, "actor");
+    if (event->type == EVENT_ACK)
+      details = log_outcome(database, session, frame->tick, actor ? actor->name : NULL, details);
     SQL(database, "INSERT INTO event_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", sql_number(session),
         sql_number(frame->tick), sql_number(event - frame->events->all.items),
         sql_text(event_type_name(event->type)), sql_text(actor ? actor->name : NULL),
         json_cell(&cells[0], details), json_cell(&cells[1], texts_json(event, frame->state->schema)),
         json_cell(&cells[2], listeners_json(event, frame->state)));
   }
+  if (rules)
+    count_rules(database, session, frame->tick, rules);
   for (size_t index = 0; index < LENGTH_OF(cells); index++)
     buffer_free(&cells[index]);
 }

@@ -1,5 +1,5 @@
 // The rows that plain SQL can query: every command with its outcome, and every event but the flood of
-// NPCs' goals and steps.
+// NPCs' goals and steps, and of rules, which are only counted.
 #pragma once
 #include "server/record/file/database.h"
 #include "server/session/session.h"

@@ -2,9 +2,11 @@
 
 #include "proto/wire/recorded.h"
 #include "proto/wire/schemas.h"
+#include "server/record/file/counts.h"
 #include "server/record/file/touched.h"
 #include "server/record/file/track.h"
 #include "server/record/write/logs.h"
+#include "server/record/write/memos.h"
 
 // Enough to compress well, and little enough that a seek reads little in vain.
 enum { BLOCK_BYTES = 1 << 20 };
@@ -196,15 +198,6 @@ static void store_keyframe(Writer *writer, const Item *item) {
   release_scratch(writer);
 }
 
-static void store_memo(Writer *writer, const Memo *memo) {
-  if (memo->value)
-    SQL(writer->database, "INSERT OR REPLACE INTO memos VALUES (?, ?, ?, ?)", sql_number(writer->session),
-        sql_text(memo->topic), sql_text(memo->name), sql_text(memo->value));
-  else
-    SQL(writer->database, "DELETE FROM memos WHERE session = ? AND topic = ? AND name = ?",
-        sql_number(writer->session), sql_text(memo->topic), sql_text(memo->name));
-}
-
 void writer_store(Writer *writer, const Batch *batch, Tick last_tick) {
   uint32_t changes = 0;
   size_t events = 0;
@@ -226,7 +219,10 @@ void writer_store(Writer *writer, const Batch *batch, Tick last_tick) {
       store_keyframe(writer, item);
       break;
     case ITEM_MEMO:
-      store_memo(writer, &item->memo);
+      memo_store(writer->database, writer->session, item->memo);
+      break;
+    case ITEM_REFUSAL:
+      count_refusal(writer->database, writer->session, item->tick, item->refused);
       break;
     }
   }

@@ -1,0 +1,154 @@
+#include "server/cli/outputs.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "proto/base/arena.h"
+
+enum { MOST_LINKS = 40 };
+
+// SQLite keeps these beside a database.
+static const char *const SIDE_FILES[] = {"-wal", "-shm", "-journal"};
+
+typedef struct File {
+  const char *label; // for the user
+  const char *path;  // see real_path
+  bool exists;
+  struct stat status;
+} File;
+
+typedef struct Files {
+  ARRAY(File) all;
+  Arena arena;
+} Files;
+
+static const char *folder_of(Arena *arena, const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? arena_substring(arena, path, (size_t)(slash + 1 - path)) : "./";
+}
+
+// Like realpath, but also for a file that writing to the path would make.
+static const char *real_path(Arena *arena, const char *path) {
+  char found[PATH_MAX];
+  for (int links = 0; links < MOST_LINKS; links++) {
+    ssize_t length = readlink(path, found, sizeof found);
+    if (length < 0)
+      break;
+    path = arena_format(arena, "%s%.*s", found[0] == '/' ? "" : folder_of(arena, path), (int)length, found);
+  }
+  const char *slash = strrchr(path, '/');
+  return realpath(folder_of(arena, path), found)
+             ? arena_format(arena, "%s/%s", found, slash ? slash + 1 : path)
+             : path;
+}
+
+static File file_at(Files *files, const char *what, const char *path) {
+  File file = {arena_format(&files->arena, "%s %s", what, path), .path = real_path(&files->arena, path)};
+  file.exists = stat(path, &file.status) == 0;
+  return file;
+}
+
+// Writing to a device or a pipe replaces nothing.
+static bool are_same(const File *a, const File *b) {
+  if (!a->exists || !b->exists)
+    return strcmp(a->path, b->path) == 0;
+  return S_ISREG(a->status.st_mode) && a->status.st_dev == b->status.st_dev &&
+         a->status.st_ino == b->status.st_ino;
+}
+
+static bool starts_with(const char *path, const char *bytes, size_t size) {
+  struct stat status;
+  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+  char start[16];
+  bool same = file && fread(start, 1, size, file) == size && memcmp(start, bytes, size) == 0;
+  if (file)
+    fclose(file);
+  return same;
+}
+
+// Any of SQLite's counts, as a recording's main file may be blank while all of it is in its WAL.
+static bool is_database(const char *path) {
+  static const char MAGIC[] = "SQLite format 3";
+  return starts_with(path, MAGIC, sizeof MAGIC);
+}
+
+static bool is_side_file(Arena *arena, const char *path) {
+  static const char WAL_MAGIC[] = "\x37\x7f\x06";
+  const char *suffix = strrchr(path, '-');
+  for (size_t index = 0; suffix && index < LENGTH_OF(SIDE_FILES); index++)
+    if (strcmp(suffix, SIDE_FILES[index]) == 0 &&
+        is_database(arena_substring(arena, path, (size_t)(suffix - path))))
+      return true;
+  return starts_with(path, WAL_MAGIC, strlen(WAL_MAGIC));
+}
+
+static void add_input(Files *files, const char *what, const char *path) {
+  if (path)
+    ARRAY_PUSH(files->all, file_at(files, what, path));
+}
+
+static void add_world(Files *files, const char *path, const World *world) {
+  struct stat status;
+  bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+  const char *folder = is_folder ? arena_format(&files->arena, "%s/", path) : folder_of(&files->arena, path);
+  EACH(source, world->sources)
+    add_input(files, "the world's file", arena_format(&files->arena, "%s%s", folder, source->path));
+}
+
+static bool refuse(const File *output, const char *victim, Error *error) {
+  return error_set(error, STATUS_BAD_INPUT, "%s would overwrite %s; name another file", output->label,
+                   victim);
+}
+
+static bool add_output(Files *files, File output, Error *error) {
+  EACH(file, files->all)
+    if (are_same(file, &output))
+      return refuse(&output, file->label, error);
+  ARRAY_PUSH(files->all, output);
+  return true;
+}
+
+static bool add_recording(Files *files, const char *path, Error *error) {
+  File recording = file_at(files, "the recording", path);
+  if (is_side_file(&files->arena, recording.path))
+    return refuse(&recording, "a part of another recording", error);
+  if (!add_output(files, recording, error))
+    return false;
+  for (size_t index = 0; index < LENGTH_OF(SIDE_FILES); index++) {
+    File side = file_at(files, "the recording's",
+                        arena_format(&files->arena, "%s%s", recording.path, SIDE_FILES[index]));
+    if (is_database(side.path))
+      return refuse(&side, "another recording", error);
+    if (!add_output(files, side, error))
+      return false;
+  }
+  return true;
+}
+
+static bool add_state_output(Files *files, const char *option, const char *path, Error *error) {
+  if (!path || strcmp(path, "-") == 0)
+    return true;
+  File output = file_at(files, option, path);
+  if (!add_output(files, output, error))
+    return false;
+  return !(is_database(output.path) || is_side_file(&files->arena, output.path)) ||
+         refuse(&output, "a recording or another database", error);
+}
+
+bool outputs_check(const Invocation *invocation, CommandFiles given, Error *error) {
+  Files files = {0};
+  add_input(&files, "the script", option_text(invocation, "script", NULL));
+  add_input(&files, "the certificate", option_text(invocation, "cert", NULL));
+  add_input(&files, "the key", option_text(invocation, "cert-key", NULL));
+  add_input(&files, "the events printed to", given.prints_events ? "/dev/stdout" : NULL);
+  if (given.world)
+    add_world(&files, given.world_path, given.world);
+  bool safe = (!given.recording || add_recording(&files, given.recording, error)) &&
+              add_state_output(&files, "--png", option_text(invocation, "png", NULL), error) &&
+              add_state_output(&files, "--dump", option_text(invocation, "dump", NULL), error);
+  ARRAY_FREE(files.all);
+  arena_free(&files.arena);
+  return safe;
+}

@@ -1,0 +1,38 @@
+// The inside of a Database, for the files of this folder that call SQLite.
+#pragma once
+#include <sqlite3.h>
+#include <sys/stat.h>
+
+#include "proto/base/map.h"
+#include "server/record/file/database.h"
+
+typedef enum Part { PART_MAIN, PART_WAL, PART_SHM, PART_COUNT } Part;
+
+struct Database {
+  sqlite3 *handle;
+  char *path;
+  Error failure;
+  bool is_current; // known to have the present format
+  ARRAY(sqlite3_stmt *) statements;
+  Map statements_by_sql; // to 1 + the index
+  ARRAY(Row) rows;
+  Arena cells;
+
+  int claims_file;               // the WAL, on which sessions are claimed; or -1
+  struct stat parts[PART_COUNT]; // as they were at the claim
+  int wal_pages;                 // after the last commit
+  int wal_pages_left;            // by the last checkpoint
+  uint32_t seen_cookie;          // in the main file; 0 until that is seen to be marked; see wal.c
+};
+
+static inline bool database_failed(const Database *database) {
+  return database->failure.status != STATUS_DONE;
+}
+
+// Fails the database and returns false, unless the result is SQLITE_OK.
+bool database_check(Database *database, int result);
+
+// Brings the file to the present format, within the caller's transaction.
+void database_migrate(Database *database);
+// Opens the handle, in place of any other.
+bool database_connect(Database *database, int flags, const char *parameters);

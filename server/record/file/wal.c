@@ -1,0 +1,131 @@
+// The main file carries a mark, and the WAL holds the commit that takes the mark off. So whoever has both
+// files sees none, and neither does a file into which any SQLite has folded its WAL, as after a crash. Only
+// a main file that was parted from its WAL shows it. To keep this so, a checkpoint is three steps: commit the
+// mark, copy the WAL into the main file, and commit the mark's removal.
+//
+// The mark is in the schema cookie, as the backup API and VACUUM INTO give their copy another cookie, so such
+// a copy is whole even if it is made between those steps. See sqlite.org/fileformat2.html#schema_cookie.
+//
+// The cookie also holds a generation, which starts at random and which each of those commits raises. A main
+// file whose generation jumps has been written over, with another recording or an older copy of itself.
+#include "server/record/file/wal.h"
+
+#include <endian.h>
+#include <stdio.h>
+
+enum {
+  COOKIE_OFFSET = 40, // in the file's header
+  // A cookie is IS_OURS + generation * STATES + state. SQLite adds 1 at each change of the schema.
+  IS_OURS = 1 << 30,
+  STATES = 1 << 10,
+  GENERATIONS = IS_OURS / STATES,
+  UNMARKED = 0,
+  MARKED = STATES - 16,
+  MOST_GENERATIONS_UNSEEN = 1000, // that other writers may add between two looks
+  CHECKPOINT_PAGES = 1000,
+};
+
+const char *wal_path(const Database *database) {
+  return sqlite3_filename_wal(sqlite3_db_filename(database->handle, "main"));
+}
+
+off_t wal_size(const Database *database) {
+  struct stat file;
+  return stat(wal_path(database), &file) == 0 ? file.st_size : 0;
+}
+
+static bool is_marked(uint32_t cookie) {
+  return cookie >= IS_OURS && cookie % STATES == MARKED;
+}
+
+static uint32_t committed_cookie(Database *database) {
+  return (uint32_t)first_number(database_query(database, "PRAGMA schema_version", NULL, 0), 0);
+}
+
+// Reads through SQLite's own descriptor, as closing a second one would drop its locks.
+static uint32_t main_file_cookie(const Database *database) {
+  sqlite3_file *file;
+  sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+  uint32_t cookie = 0;
+  file->pMethods->xRead(file, &cookie, sizeof cookie, COOKIE_OFFSET);
+  return be32toh(cookie);
+}
+
+static uint32_t generation_of(uint32_t cookie) {
+  return cookie / STATES % GENERATIONS;
+}
+
+static void commit_cookie(Database *database, uint32_t state) {
+  database_execute(database, "BEGIN IMMEDIATE");
+  uint32_t cookie = committed_cookie(database);
+  if (cookie < IS_OURS)
+    sqlite3_randomness(sizeof cookie, &cookie);
+  char sql[64];
+  snprintf(sql, sizeof sql, "PRAGMA schema_version = %u; COMMIT",
+           IS_OURS + generation_of(cookie + STATES) * STATES + state);
+  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DEFENSIVE, 0, NULL);
+  database_execute(database, sql);
+  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+}
+
+void wal_unmark(Database *database) {
+  commit_cookie(database, UNMARKED);
+}
+
+void main_file_note(Database *database) {
+  uint32_t cookie = main_file_cookie(database);
+  if (is_marked(cookie))
+    database->seen_cookie = cookie;
+}
+
+// Readers or a full disk may stop it half way, which leaves the rest in the WAL for the next.
+static void checkpoint(Database *database) {
+  commit_cookie(database, MARKED);
+  if (!database_failed(database))
+    sqlite3_wal_checkpoint(database->handle, "main");
+  wal_unmark(database);
+  database->wal_pages_left = database->wal_pages;
+  main_file_note(database);
+}
+
+static int note_commit(void *context, sqlite3 *handle, const char *name, int pages) {
+  (void)handle;
+  (void)name;
+  Database *database = context;
+  database->wal_pages = pages;
+  database->wal_pages_left = LESSER(database->wal_pages_left, pages);
+  return SQLITE_OK;
+}
+
+void wal_manage(Database *database) {
+  sqlite3_wal_hook(database->handle, note_commit, database);
+}
+
+// Another program's checkpoint unmarks the main file, and a writer's death in a checkpoint leaves both
+// marked.
+void wal_after_commit(Database *database) {
+  if (!is_marked(main_file_cookie(database)) || is_marked(committed_cookie(database)) ||
+      database->wal_pages - database->wal_pages_left >= CHECKPOINT_PAGES)
+    checkpoint(database);
+}
+
+bool wal_is_missing(Database *database) {
+  return is_marked(committed_cookie(database)) && wal_size(database) == 0;
+}
+
+// A writer that died between the steps of a checkpoint left the mark on.
+bool wal_may_be_folded(Database *database) {
+  return !main_file_is_overwritten(database) &&
+         !(wal_size(database) && is_marked(committed_cookie(database)));
+}
+
+bool main_file_is_overwritten(Database *database) {
+  if (!database->seen_cookie)
+    return false;
+  uint32_t cookie = main_file_cookie(database);
+  uint32_t added = (generation_of(cookie) - generation_of(database->seen_cookie)) % GENERATIONS;
+  if (cookie < IS_OURS || added > MOST_GENERATIONS_UNSEEN)
+    return true;
+  database->seen_cookie = cookie;
+  return false;
+}
