@@ -145,7 +145,7 @@ def test_it_follows_a_session_that_is_being_recorded_through_a_reload():
 
 def test_on_a_terminal_it_opens_the_client():
     record(TOWER, 900, VISIT)
-    with Terminal(TROUPE, "replay", "test.db", "--at", 59) as terminal:
+    with Terminal(TROUPE, "replay", "test.db", "--at", 59, rows=100) as terminal:
         terminal.wait_for("The Tower", "paused")
         terminal.press(".")
         terminal.wait_for("hello there")
