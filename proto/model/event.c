@@ -109,7 +109,7 @@ static const char *ack_sender(const Event *ack) {
   return who && who->type == DETAIL_STRING && who->string ? who->string : "host";
 }
 
-static json_t *listeners_json(const Event *event, const State *state) {
+json_t *event_listeners_json(const Event *event, const State *state) {
   json_t *names = json_array();
   EACH(listener, event->listeners)
     json_array_append_new(names, value_json(state, TYPE_ENTITY, *listener, 0));
@@ -128,7 +128,7 @@ json_t *event_json(const Event *event, const State *state, Tick tick, uint32_t l
   EACH(detail, event->details)
     json_object_set_new(json, detail->key, detail_json(detail, state, language));
   if (event->type == EVENT_SAY || event->type == EVENT_TELL)
-    json_object_set_new(json, "listeners", listeners_json(event, state));
+    json_object_set_new(json, "listeners", event_listeners_json(event, state));
   return json;
 }
 

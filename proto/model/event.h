@@ -91,6 +91,7 @@ EventType event_type_named(const char *name);
 // NULL if it has none of that name.
 const Detail *event_detail(const Event *event, const char *key);
 bool event_in_language(const Event *event, uint32_t language);
+json_t *event_listeners_json(const Event *event, const State *state);
 json_t *event_json(const Event *event, const State *state, Tick tick, uint32_t language);
 // Appends one line of a log, without its line break, safe for a terminal.
 void event_describe(Buffer *out, const Event *event, const State *state, Tick tick, uint32_t language);

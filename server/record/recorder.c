@@ -333,12 +333,6 @@ void recorder_reloaded(Recorder *recorder, const Session *session, const char *l
   recorder_flush(recorder, &(Error){0}); // a failure comes out at the next tick
 }
 
-void recorder_count_refusal(Recorder *recorder, const char *who, Tick tick) {
-  pthread_mutex_lock(&recorder->lock);
-  batch_add_refusal(&recorder->queued, who, tick);
-  pthread_mutex_unlock(&recorder->lock);
-}
-
 RecorderStatus recorder_status(Recorder *recorder) {
   pthread_mutex_lock(&recorder->lock);
   RecorderStatus status = {recorder->last_stored, queued_bytes(recorder), has_failed(recorder),

@@ -39,9 +39,6 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
 // The recorder may be NULL.
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses);
 
-// Counts a refused command that is in no tick, for the view `unstored_refusals`. Committed within a second.
-void recorder_count_refusal(Recorder *recorder, const char *who, Tick tick);
-
 typedef struct RecorderStatus {
   Tick stored;         // all up to this tick is on disk, so its acks may go out
   size_t queued_bytes; // waiting for the disk

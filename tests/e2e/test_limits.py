@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from peers import Peer, connect, frame, host, player, request, token_of, upgrade_headers
+from peers import Peer, connect, frame, host, player, request, spectator, token_of, upgrade_headers
 from servers import serve, wait_until
 
 INN = Path(__file__).with_name("inn.yaml")
@@ -166,8 +166,8 @@ def serve_outside_loopback():
         assert Peer(server).hello("eve", key=None).refusal()["code"] == "denied"
         guests = [player(server, f"guest{i}") for i in range(32)]
         assert "names" in Peer(server).hello("guest32").refusal()["message"]
-        guests += [Peer(server).enter(role="spectator") for _ in range(30)]
-        extra = [Peer(server).hello(role="spectator") for _ in range(5)]
+        guests += [spectator(server) for _ in range(30)]
+        extra = [Peer(server).hello(role="spectator", key=server.spectator_key) for _ in range(5)]
         assert "64 connections" in extra[-1].refusal()["message"]
         for peer in guests + extra:
             peer.close()

@@ -224,7 +224,7 @@ def test_under_agones_it_publishes_its_links_then_is_ready_healthy_and_shuts_dow
         sidecar.shutdown()
     outside = {
         f"agones.dev/sdk-{key}": getattr(server, key).replace(f"127.0.0.1:{server.port}", "203.0.113.9:7654")
-        for key in ("url", "host_url", "web_url", "web_host_url")
+        for key in ("url", "spectator_url", "host_url", "web_url", "web_spectator_url", "web_host_url")
     }
     assert sidecar.when_ready == outside and sidecar.calls.count("POST /ready") == 1
     assert sidecar.calls[-1] == "POST /shutdown" and sidecar.was_stored

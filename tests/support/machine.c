@@ -1,12 +1,23 @@
 #include "tests/support/machine.h"
 
 #include <ftw.h>
+#include <malloc.h>
 #include <stdio.h>
 
 double clock_ms(clockid_t clock) {
   struct timespec now;
   clock_gettime(clock, &now);
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+// The sanitizers have a heap of their own.
+size_t __sanitizer_get_current_allocated_bytes(void)
+    __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
+
+size_t heap_bytes(void) {
+  struct mallinfo2 heap = mallinfo2();
+  return __sanitizer_get_current_allocated_bytes ? __sanitizer_get_current_allocated_bytes()
+                                                 : heap.uordblks + heap.hblkhd;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {

@@ -54,6 +54,8 @@ void stage_start(Stage *stage, const char *world, bool tls) {
   assert_true(link_parse(json_string_value(json_object_get(line, "url")), &stage->link, &(Error){0}));
   assert_true(
       link_parse(json_string_value(json_object_get(line, "host_url")), &stage->host_link, &(Error){0}));
+  assert_true(link_parse(json_string_value(json_object_get(line, "spectator_url")), &stage->spectator_link,
+                         &(Error){0}));
   json_decref(line);
   stage->deadline = time(NULL) + PATIENCE_SECONDS;
 }

@@ -11,6 +11,7 @@ typedef struct Stage {
   pid_t server;
   int input; // the server stops when this closes
   Link link;
+  Link spectator_link;
   Link host_link;
   time_t deadline; // after which a test should stop waiting
 } Stage;

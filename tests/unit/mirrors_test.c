@@ -30,7 +30,9 @@ typedef struct Guest {
 } Guest;
 
 static void join(Guest *guest, const Stage *stage, uint16_t port) {
-  Link link = guest->reach == SEEN_BY_HOST ? stage->host_link : stage->link;
+  Link link = guest->reach == SEEN_BY_HOST ? stage->host_link
+              : guest->name                ? stage->link
+                                           : stage->spectator_link;
   link.port = port;
   Buffer text = {0};
   link_format(&text, &link);

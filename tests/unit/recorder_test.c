@@ -258,18 +258,25 @@ static void idle_until(Take *take, Tick tick) {
   assert_true(recorder_flush(take->recorder, &(Error){0}));
 }
 
+static void give(Take *take, const Command *commands, uint32_t count) {
+  session_tick(take->session, commands, count);
+  assert_true(recorder_add(take->recorder, take->session, commands, count, &(Error){0}));
+}
+
 static void unstored_refusals_add_up_by_player_and_hour_and_are_pruned(void **unused) {
   (void)unused;
   enum { HOUR = 3600 * TICKS_PER_SECOND };
-  Take *take = take_begin("kinds: {room: {}}\nentities: {hall: {kind: room}}\n");
-  for (Tick tick = 10; tick < 20; tick++) {
-    idle_until(take, tick);
-    recorder_count_refusal(take->recorder, "ann", tick);
-    recorder_count_refusal(take->recorder, "ann", tick);
-  }
-  recorder_count_refusal(take->recorder, "bob", 19);
-  idle_until(take, HOUR + 5);
-  recorder_count_refusal(take->recorder, "ann", HOUR + 5);
+  Take *take = take_begin("world: {player: {kind: guest}}\nkinds: {guest: {}}\n");
+  const Command junk[] = {{"ann", "juggle", 1, .expendable = true},
+                          {"bob", "look", 1, .expendable = true},
+                          {"ann", "juggle", 2, .expendable = true},
+                          {"bob", "juggle", 2, .expendable = true}};
+  give(take, (Command[]){{"ann", "join", .trusted = true}, {"bob", "join", .trusted = true}}, 2);
+  idle_until(take, 9);
+  for (Tick tick = 10; tick < 20; tick++)
+    give(take, junk, tick < 19 ? 3 : 4);
+  idle_until(take, HOUR + 4);
+  give(take, junk, 1);
   idle_until(take, HOUR + HOUR / 2);
   assert_refusals(take, "1 10 ann 20;1 19 bob 1;1 72005 ann 1;");
   Recording recording = open_take(take, ACCESS_WRITE);

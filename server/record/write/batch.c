@@ -14,18 +14,23 @@ static void add(Batch *batch, Item item, size_t bytes) {
   batch->bytes += sizeof item + bytes;
 }
 
+// After a sweep, any number may stand for another text, so all are copied.
 static void copy_new_texts(Batch *batch, Item *item, const Texts *texts, Sent *sent) {
-  uint32_t count = texts->all.count - sent->texts;
-  const char *const **copies = ARENA_ARRAY(&batch->arena, const char *const *, count);
+  bool copies_all = item->type == ITEM_OPENING || sent->sweeps != texts->sweeps;
+  uint32_t count = copies_all ? texts->all.count : texts->added.count - sent->texts;
+  TextCopy *copies = ARENA_ARRAY(&batch->arena, TextCopy, count);
+  item->texts.items = copies;
   for (uint32_t index = 0; index < count; index++) {
+    Value number = copies_all ? (Value)index : texts->added.items[sent->texts + index];
+    if (!texts->all.items[number].strings)
+      continue;
     const char **strings = ARENA_ARRAY(&batch->arena, const char *, texts->language_count);
     for (uint32_t language = 0; language < texts->language_count; language++)
-      strings[language] = copy_string(batch, texts_get(texts, (Value)sent->texts, language));
-    copies[index] = strings;
-    sent->texts++;
+      strings[language] = copy_string(batch, texts_get(texts, number, language));
+    copies[item->texts.count++] = (TextCopy){number, strings};
   }
-  item->texts.items = copies;
-  item->texts.count = count;
+  sent->sweeps = texts->sweeps;
+  sent->texts = texts->added.count;
 }
 
 void batch_add_opening(Batch *batch, Opening *opening, const State *state, Sent *sent) {
@@ -38,14 +43,49 @@ void batch_add_opening(Batch *batch, Opening *opening, const State *state, Sent 
   add(batch, item, bytes);
 }
 
-static void copy_commands(Batch *batch, TickCopy *copy, const Command *commands, uint32_t count) {
-  Command *copies = arena_copy(&batch->arena, commands, count * sizeof(Command));
-  for (uint32_t index = 0; index < count; index++) {
-    copies[index].who = copy_string(batch, commands[index].who);
-    copies[index].text = copy_string(batch, commands[index].text);
-  }
+static bool is_unrecorded(const Event *event) {
+  return event->type == EVENT_ACK && event_detail(event, "unrecorded");
+}
+
+// The acks that are unrecorded come in the order of their commands. `next` is where to look for one.
+static bool was_refused_without_trace(const Sim *sim, const Command *command, uint32_t *next) {
+  const Events *events = &sim->events;
+  while (command->expendable && *next < events->all.count && !is_unrecorded(&events->all.items[*next]))
+    ++*next;
+  const Event *ack = command->expendable && *next < events->all.count ? &events->all.items[*next] : NULL;
+  const Detail *who = ack ? event_detail(ack, "who") : NULL;
+  bool is_its_ack =
+      ack && event_detail(ack, "id")->number == command->id &&
+      strcmp(who ? who->string : state_remains(sim->state, ack->actor)->name, command->who) == 0;
+  *next += is_its_ack;
+  return is_its_ack;
+}
+
+static void copy_commands(Batch *batch, TickCopy *copy, const Sim *sim, const Command *commands,
+                          uint32_t count) {
+  Command *copies = ARENA_ARRAY(&batch->arena, Command, count);
   copy->commands.items = copies;
-  copy->commands.count = count;
+  uint32_t next_event = 0;
+  for (const Command *command = commands; count > 0; command++, count--) {
+    const char *who = copy_string(batch, command->who);
+    if (was_refused_without_trace(sim, command, &next_event))
+      add(batch, (Item){ITEM_REFUSAL, sim->tick, .refused = who}, 0);
+    else
+      copies[copy->commands.count++] =
+          (Command){who, copy_string(batch, command->text), command->id, .trusted = command->trusted};
+  }
+}
+
+static void copy_events(Batch *batch, const Sim *sim, bool has_unrecorded) {
+  ARRAY(Event) recorded = {0};
+  for (uint32_t i = 0; has_unrecorded && i < sim->events.all.count; i++)
+    if (!is_unrecorded(&sim->events.all.items[i]))
+      ARRAY_PUSH(recorded, sim->events.all.items[i]);
+  uint32_t count = has_unrecorded ? recorded.count : sim->events.all.count;
+  if (count)
+    pack_events(&batch->events, has_unrecorded ? recorded.items : sim->events.all.items, count,
+                sim->state->texts.language_count);
+  ARRAY_FREE(recorded);
 }
 
 static const Birth *copy_births(Batch *batch, const State *state, Sent *sent) {
@@ -61,7 +101,7 @@ void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint3
   const State *state = sim->state;
   Item item = {ITEM_TICK, sim->tick, .copy = {.change_count = state->changes.count}};
   copy_new_texts(batch, &item, &state->texts, sent);
-  copy_commands(batch, &item.copy, commands, count);
+  copy_commands(batch, &item.copy, sim, commands, count);
   item.copy.births = copy_births(batch, state, sent);
 
   size_t change_bytes = state->changes.count * sizeof(Change);
@@ -71,8 +111,7 @@ void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint3
     batch->changes.count += state->changes.count;
   }
   size_t before = batch->events.size;
-  if (sim->events.all.count)
-    pack_events(&batch->events, sim->events.all.items, sim->events.all.count, state->texts.language_count);
+  copy_events(batch, sim, item.copy.commands.count < count);
   item.copy.event_bytes = batch->events.size - before;
   add(batch, item, change_bytes + item.copy.event_bytes + count * sizeof(Command));
 }
@@ -84,10 +123,6 @@ void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts) {
 void batch_add_memo(Batch *batch, Memo memo) {
   Memo copy = {copy_string(batch, memo.topic), copy_string(batch, memo.name), copy_string(batch, memo.value)};
   add(batch, (Item){ITEM_MEMO, .memo = copy}, 0);
-}
-
-void batch_add_refusal(Batch *batch, const char *who, Tick tick) {
-  add(batch, (Item){ITEM_REFUSAL, tick, .refused = copy_string(batch, who)}, 0);
 }
 
 void batch_clear(Batch *batch) {

@@ -8,6 +8,11 @@ typedef struct Birth {
   const char *name;
 } Birth;
 
+typedef struct TextCopy {
+  Value number;
+  const char *const *strings;
+} TextCopy;
+
 typedef struct TickCopy {
   uint32_t change_count; // its share of the batch's changes and events
   size_t event_bytes;
@@ -21,7 +26,7 @@ typedef struct Item {
   ItemType type;
   Tick tick;
   // Those that the session has added since the item before, so that the writer can number them alike.
-  LIST(const char *const *const) texts;
+  LIST(const TextCopy) texts;
   union {
     Opening *opening;
     TickCopy copy;
@@ -42,15 +47,16 @@ typedef struct Batch {
 
 // How many of the session's texts and entities are in this batch or an earlier one.
 typedef struct Sent {
-  uint32_t texts;
+  uint32_t sweeps;
+  uint32_t texts; // of those added since that sweep
   Entity last_id;
 } Sent;
 
 void batch_add_opening(Batch *batch, Opening *opening, const State *state, Sent *sent);
+// A command that was refused without a trace is only counted.
 void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count, Sent *sent);
 // Takes over the buffer.
 void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts);
 void batch_add_memo(Batch *batch, Memo memo);
-void batch_add_refusal(Batch *batch, const char *who, Tick tick);
 void batch_clear(Batch *batch);
 void batch_free(Batch *batch);

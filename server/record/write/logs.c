@@ -61,13 +61,6 @@ static json_t *texts_json(const Event *event, const Schema *schema) {
   return texts;
 }
 
-static json_t *listeners_json(const Event *event, const State *state) {
-  json_t *listeners = json_array();
-  EACH(listener, event->listeners)
-    json_array_append_new(listeners, value_json(state, TYPE_ENTITY, *listener, 0));
-  return listeners;
-}
-
 // Releases the value, which may be NULL.
 static Cell json_cell(Buffer *out, json_t *value) {
   buffer_truncate(out, 0);
@@ -92,13 +85,14 @@ void log_events(Database *database, int64_t session, const Frame *frame) {
     json_object_del(details, "tick");
     json_object_del(details, "event");
     json_object_del(details, "actor");
+    json_object_del(details, "listeners");
     if (event->type == EVENT_ACK)
       details = log_outcome(database, session, frame->tick, actor ? actor->name : NULL, details);
     SQL(database, "INSERT INTO event_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", sql_number(session),
         sql_number(frame->tick), sql_number(event - frame->events->all.items),
         sql_text(event_type_name(event->type)), sql_text(actor ? actor->name : NULL),
         json_cell(&cells[0], details), json_cell(&cells[1], texts_json(event, frame->state->schema)),
-        json_cell(&cells[2], listeners_json(event, frame->state)));
+        json_cell(&cells[2], event_listeners_json(event, frame->state)));
   }
   if (rules)
     count_rules(database, session, frame->tick, rules);

@@ -107,8 +107,8 @@ static void release_scratch(Writer *writer) {
 }
 
 static void add_texts(Writer *writer, const Item *item) {
-  EACH(strings, item->texts)
-    texts_add(&writer->mirror->texts, *strings);
+  EACH(text, item->texts)
+    texts_put(&writer->mirror->texts, text->number, text->strings);
 }
 
 static bool make_mirror(Writer *writer, const Item *item, Error *error) {

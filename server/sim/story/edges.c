@@ -9,6 +9,7 @@ typedef struct Survey {
   Sim *sim;
   const Reaction *reaction;
   const Map *held; // the bindings that held before; NULL if that does not matter
+  Tick first_cool; // the end of the first cooldown that keeps a binding from firing, or 0
 } Survey;
 
 bool edges_bit(const Story *story, const Record *record, const Reaction *reaction) {
@@ -78,11 +79,14 @@ static void look_and_watch(Sim *sim, const Record *record, const Reaction *react
 }
 
 static void survey_binding(Scope *scope, void *context) {
-  const Survey *survey = context;
+  Survey *survey = context;
   Story *story = survey->sim->story;
   Firing firing = firing_in_scope(survey->reaction, scope);
-  if (firing_cools_until(survey->sim, &firing))
+  Tick until = firing_cools_until(survey->sim, &firing);
+  if (until) {
+    survey->first_cool = survey->first_cool ? LESSER(survey->first_cool, until) : until;
     return;
+  }
   uint64_t key = firing_fingerprint(survey->sim, &firing, 0);
   if (survey->held && map_get(survey->held, key)) {
     ARRAY_PUSH(story->still_held, key);
@@ -95,12 +99,14 @@ static void survey_binding(Scope *scope, void *context) {
 static void look_at_bindings(Sim *sim, Entity entity, const Reaction *reaction) {
   Story *story = sim->story;
   uint64_t heading = note_heading(reaction, NOTE_HOLDS);
-  Survey survey = {sim, reaction, notes_under(&mind_of(sim, entity)->notes, heading)};
+  Survey survey = {sim, reaction, .held = notes_under(&mind_of(sim, entity)->notes, heading)};
   Scope scope = scope_of(sim, entity, NULL, 0);
   scope.reads = &story->reads;
   story->reads.count = story->still_held.count = 0;
   matches_each(&scope, reaction, survey_binding, &survey);
   wake_on(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, &story->reads);
+  if (survey.first_cool)
+    firing_wake_when_cool(sim, entity, reaction, survey.first_cool);
   if (story->still_held.count == survey.held->count)
     return;
   Map held = {0};
@@ -126,7 +132,7 @@ static void look_at_clock(Sim *sim, Entity entity, const Reaction *reaction) {
   wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, next);
   Scope scope = scope_of(sim, entity, NULL, 0);
   if (due)
-    matches_each(&scope, reaction, survey_binding, &(Survey){sim, reaction, NULL});
+    matches_each(&scope, reaction, survey_binding, &(Survey){sim, reaction, .held = NULL});
 }
 
 void edges_shorten_intervals(Sim *sim) {
@@ -159,6 +165,8 @@ static inline void look(Sim *sim, const Record *record, const Reaction *reaction
 
 // A restored entity may have notes whose alarms were not kept.
 static void set_alarms(Sim *sim, Entity entity, const Reaction *reaction) {
+  if (reaction->trigger->cue == CUE_WHEN && !reaction->has_bit) // looking at it sets them
+    return;
   NoteType type = reaction->trigger->cue == CUE_EVERY ? NOTE_NEXT_TIME : NOTE_COOLS_UNTIL;
   const Map *times = notes_under(&mind_of(sim, entity)->notes, note_heading(reaction, type));
   for (uint32_t i = 0; i < times->capacity; i++)

@@ -10,9 +10,23 @@ enum { MAX_WAITING_CHATTER = 16, MAX_WAITING_COPIES = 256 };
 
 // A remark on walking should not come again for each new destination, so the action's parameters are
 // left out.
-static uint64_t cooldown_key(const Sim *sim, const Firing *firing) {
+static uint32_t first_cooling(const Firing *firing) {
   const Action *action = firing->reaction->trigger->action;
-  return firing_fingerprint(sim, firing, action ? action->is.parameters.count : 0);
+  return action ? action->is.parameters.count : 0;
+}
+
+static uint64_t cooldown_key(const Sim *sim, const Firing *firing) {
+  return firing_fingerprint(sim, firing, first_cooling(firing));
+}
+
+// The older ones are finite, so they cannot make cooldowns pile up.
+static Entity youngest_cooling(const Firing *firing) {
+  Parameters parameters = firing->reaction->trigger->is.parameters;
+  Entity youngest = NONE;
+  for (uint32_t i = first_cooling(firing); i < parameters.count; i++)
+    if (parameters.items[i].type.base == TYPE_ENTITY)
+      youngest = GREATER(youngest, firing->arguments[i]);
+  return youngest;
 }
 
 Tick firing_cools_until(const Sim *sim, const Firing *firing) {
@@ -24,15 +38,27 @@ Tick firing_cools_until(const Sim *sim, const Firing *firing) {
 }
 
 // Doing so only when their number has doubled keeps the cost of a firing constant.
-static void forget_past_cooldowns(const Sim *sim, Notes *notes, uint64_t heading) {
-  const Map *all = notes_under(notes, heading);
+static void forget_needless_cooldowns(const Sim *sim, Notes *notes, const Reaction *reaction) {
+  const Map *all = notes_under(notes, note_heading(reaction, NOTE_COOLS_UNTIL));
   if (all->count < 2 || all->count & (all->count - 1))
     return;
   Map running = {0};
-  for (uint32_t i = 0; i < all->capacity; i++)
-    if ((Tick)all->entries[i].value > sim->tick)
-      map_put(&running, all->entries[i].key, all->entries[i].value);
-  notes_replace(notes, heading, running);
+  Map subjects = {0};
+  for (const MapEntry *entry = all->entries; entry < all->entries + all->capacity; entry++) {
+    Entity about = notes_get(notes, note_heading(reaction, NOTE_COOLS_ABOUT), entry->key);
+    if ((Tick)entry->value <= sim->tick || (about && !state_record(sim->state, about)))
+      continue;
+    map_put(&running, entry->key, entry->value);
+    map_put(&subjects, entry->key, (uint32_t)about);
+  }
+  notes_replace(notes, note_heading(reaction, NOTE_COOLS_UNTIL), running);
+  notes_replace(notes, note_heading(reaction, NOTE_COOLS_ABOUT), subjects);
+}
+
+void firing_wake_when_cool(Sim *sim, Entity self, const Reaction *reaction, Tick until) {
+  if (reaction->trigger->cue == CUE_WHEN)
+    wake_at(sim, INBOX_TRIGGERS, (Sleeper){self, reaction->number},
+            reaction->has_bit ? until : wakeups_horizon(sim, self, until));
 }
 
 static void begin_cooldown(Sim *sim, const Firing *firing) {
@@ -42,12 +68,12 @@ static void begin_cooldown(Sim *sim, const Firing *firing) {
   if (ticks <= 0)
     return;
   Notes *notes = &mind_to_change(sim, firing->self)->notes;
-  uint64_t heading = note_heading(reaction, NOTE_COOLS_UNTIL);
+  uint64_t key = cooldown_key(sim, firing);
   Tick until = ticks_after(sim->tick, ticks);
-  forget_past_cooldowns(sim, notes, heading);
-  notes_put(notes, heading, cooldown_key(sim, firing), until);
-  if (reaction->trigger->cue == CUE_WHEN)
-    wake_at(sim, INBOX_TRIGGERS, (Sleeper){firing->self, reaction->number}, until);
+  forget_needless_cooldowns(sim, notes, reaction);
+  notes_put(notes, note_heading(reaction, NOTE_COOLS_UNTIL), key, until);
+  notes_put(notes, note_heading(reaction, NOTE_COOLS_ABOUT), key, youngest_cooling(firing));
+  firing_wake_when_cool(sim, firing->self, reaction, until);
 }
 
 // What fires again by itself, as time passes, need not wait in line twice.

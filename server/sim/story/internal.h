@@ -120,6 +120,8 @@ Mind *mind_to_change(Sim *sim, Entity entity);
 // firing.c
 // 0 if it is not cooling down.
 Tick firing_cools_until(const Sim *sim, const Firing *firing);
+// Has a `when` looked at by then. One with parameters may be looked at sooner, and must then ask again.
+void firing_wake_when_cool(Sim *sim, Entity self, const Reaction *reaction, Tick until);
 // Whether `once`, the cooldown and the queue let it fire.
 bool firing_is_allowed(const Sim *sim, const Firing *firing);
 // Queues a dialogue, and returns its play; or carries out a rule.
