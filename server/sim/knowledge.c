@@ -3,6 +3,7 @@
 #include "server/sim/knowledge.h"
 
 #include "proto/base/sort.h"
+#include "server/sim/perception.h"
 #include "server/sim/space.h"
 
 // The `at` of something out of sight. It cannot be anything in sight, as its contents would be too.
@@ -11,6 +12,7 @@ enum { ELSEWHERE = STRANGER - 1 };
 void knowledge_free(Knowledge *knowledge) {
   ARRAY_FREE(knowledge->near_misses);
   ARRAY_FREE(knowledge->seen);
+  ARRAY_FREE(knowledge->mentioned);
 }
 
 static const Pairs *perceived(const Knowledge *knowledge) {
@@ -80,7 +82,8 @@ const Entities *knowledge_seen(Knowledge *knowledge) {
   return &knowledge->seen;
 }
 
-void knowledge_list_names(const Knowledge *knowledge, const Entities *unwanted, Entities *out) {
+// `unwanted` is sorted.
+static void list_names(const Knowledge *knowledge, const Entities *unwanted, Entities *out) {
   uint32_t next = 0;
   EACH(cell, *perceived(knowledge)) {
     while (next < unwanted->count && unwanted->items[next] < cell->key)
@@ -89,6 +92,17 @@ void knowledge_list_names(const Knowledge *knowledge, const Entities *unwanted, 
     if (is_wanted && cell->value == KNOWN_BY_NAME && state_record(knowledge->sim->state, cell->key))
       ARRAY_PUSH(*out, cell->key);
   }
+}
+
+void knowledge_list_names(const Knowledge *knowledge, Entities *out) {
+  list_names(knowledge, &(Entities){0}, out);
+}
+
+const Entities *knowledge_mentioned(Knowledge *knowledge) {
+  if (!knowledge->has_mentioned)
+    list_names(knowledge, perception_nowhere(knowledge->sim), &knowledge->mentioned);
+  knowledge->has_mentioned = true;
+  return &knowledge->mentioned;
 }
 
 // Lowers the certainty, and gives the value that is then assumed.

@@ -25,6 +25,8 @@ struct Knowledge {
   Certainty certainty; // of the expression at hand
   bool is_listed;
   Entities seen;
+  bool has_mentioned;
+  Entities mentioned;
 };
 
 void knowledge_free(Knowledge *knowledge);
@@ -36,8 +38,10 @@ const Kind *knowledge_kind(const Knowledge *knowledge, const Record *record);
 bool knowledge_may_be(const Knowledge *knowledge, const Record *record, const Kind *kind);
 // All that is in sight but the world: the nearest first, then in order of creation.
 const Entities *knowledge_seen(Knowledge *knowledge);
-// Appends those known only by name, in order of creation, unless they are among the sorted `unwanted`.
-void knowledge_list_names(const Knowledge *knowledge, const Entities *unwanted, Entities *out);
+// Appends those known only by name, in order of creation.
+void knowledge_list_names(const Knowledge *knowledge, Entities *out);
+// Those of them that are somewhere, and so are known only because a field refers to them.
+const Entities *knowledge_mentioned(Knowledge *knowledge);
 
 typedef enum Likelihood { IMPOSSIBLE, DOUBTFUL, LIKELY } Likelihood;
 // How likely the player finds it that a condition holds. One that turns on a secret is LIKELY.

@@ -78,8 +78,7 @@ static bool can_move(const Turn *turn) {
   return !speed || evaluate(&scope, speed) > 0;
 }
 
-static Result walk(Turn *turn, const char *rest) {
-  Words words = words_split(turn->arena, rest);
+static Result walk_by_words(Turn *turn, Words words) {
   if (!words.count || words.count > 2)
     return RESULT_NOT_MINE;
   const char *way = arena_format(turn->arena, "%s%s", words.items[0], words.count == 2 ? words.items[1] : "");
@@ -95,6 +94,10 @@ static Result walk(Turn *turn, const char *rest) {
     return ticks < 0 ? turn_refuse(turn, "The way is blocked.") : turn_wait(turn, ticks - 1);
   }
   return RESULT_NOT_MINE;
+}
+
+static Result walk(Turn *turn, const char *rest) {
+  return walk_by_words(turn, words_split(turn->arena, rest));
 }
 
 static Result wait_a_moment(Turn *turn) {
@@ -194,8 +197,10 @@ static Result help(Turn *turn) {
   return look_for_help(turn, list);
 }
 
-static Result read_built_in(Turn *turn, const char *text) {
-  Words words = words_split(turn->arena, text);
+static Result read_built_in(Turn *turn, const char *typed, Words words) {
+  const char *text = in_english(turn, typed);
+  if (text != typed)
+    words = words_split(turn->arena, text);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++) {
     const BuiltIn *built_in = &BUILT_INS[i];
     if (built_in->alone && !built_in->second && words.count == 1 &&
@@ -212,7 +217,7 @@ static Result read_built_in(Turn *turn, const char *text) {
       return turn_refuse_about(turn, "Name someone or something after `$what`.",
                                turn_phrase(turn, english_of(turn, built_in)));
   }
-  return walk(turn, text);
+  return walk_by_words(turn, words);
 }
 
 // A number typed ahead waits for the lines that come before its choices.
@@ -230,13 +235,12 @@ static Result read_choice(Turn *turn, Words words) {
 }
 
 // A world's verb wins over a built-in command of the same wording.
-static Result read_command(Turn *turn, const char *text) {
-  Words words = words_split(turn->arena, text);
+static Result read_command(Turn *turn, const char *text, Words words) {
   if (!words.count)
     return turn_refuse(turn, "Type a command, or `help`.");
   Result result = verbs_read(turn, words, false);
   if (result == RESULT_NOT_MINE)
-    result = read_built_in(turn, in_english(turn, text));
+    result = read_built_in(turn, text, words);
   if (result == RESULT_NOT_MINE)
     result = verbs_read(turn, words, true);
   return result == RESULT_NOT_MINE && turn->refusal ? RESULT_REFUSED : result;
@@ -244,8 +248,7 @@ static Result read_command(Turn *turn, const char *text) {
 
 static void suggest(const Turn *turn, bool with_patterns, Suggestions *out);
 
-static Result refuse_unknown(Turn *turn, const char *text) {
-  Words words = words_split(turn->arena, text);
+static Result refuse_unknown(Turn *turn, Words words) {
   Suggestions known = {0};
   suggest(turn, true, &known);
   Spelling whole = {.typed = words_join(turn->arena, words)};
@@ -278,7 +281,7 @@ static Result read_answered(Turn *turn, const char *question, const char *answer
       ARRAY_PUSH(all, words_split(turn->arena, line));
   ARENA_KEEP(turn->arena, turn->answers, all);
   ARRAY_FREE(all);
-  Result result = read_command(turn, question);
+  Result result = read_command(turn, question, words_split(turn->arena, question));
   turn->answers.count = 0;
   return result;
 }
@@ -288,7 +291,8 @@ Result read_as_player(Turn *turn, const char *text) {
   const char *question = seat->question ? arena_string(turn->arena, seat->question) : NULL;
   const char *answers = question ? arena_format(turn->arena, "%s\n%s", seat->answers, text) : "";
   seat_forget_question(seat);
-  Result result = read_command(turn, text);
+  Words words = words_split(turn->arena, text);
+  Result result = read_command(turn, text, words);
   bool is_answer = result == RESULT_NOT_MINE && question && strlen(answers) <= MAX_COMMAND_BYTES;
   if (is_answer)
     result = read_answered(turn, question, answers);
@@ -297,8 +301,8 @@ Result read_as_player(Turn *turn, const char *text) {
     seat->answers = string_copy(is_answer ? answers : "");
   }
   if (result == RESULT_NOT_MINE)
-    result = read_choice(turn, words_split(turn->arena, text));
-  return result == RESULT_NOT_MINE ? refuse_unknown(turn, text) : result;
+    result = read_choice(turn, words);
+  return result == RESULT_NOT_MINE ? refuse_unknown(turn, words) : result;
 }
 
 static void suggest_examining(const Turn *turn, Suggestions *out) {

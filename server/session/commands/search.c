@@ -55,7 +55,7 @@ static void list_known_by_name(Searcher *searcher, uint32_t index, Values *out) 
   searcher->step.arguments[index] = STRANGER;
   knowledge->near_misses.count = 0;
   if (needs_seem_met(searcher, index + 1))
-    knowledge_list_names(knowledge, &(Entities){0}, &names);
+    knowledge_list_names(knowledge, &names);
   else
     EACH(entity, knowledge->near_misses)
       if (knowledge_of(knowledge, *entity) == KNOWN_BY_NAME)

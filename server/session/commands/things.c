@@ -2,7 +2,6 @@
 
 #include "proto/model/show.h"
 #include "server/session/commands/lexicon.h"
-#include "server/sim/perception.h"
 #include "server/sim/prose.h"
 #include "server/world/phrases.h"
 
@@ -40,7 +39,8 @@ static void list_candidates(const Turn *turn, Words words, Entities *out) {
     if (knowledge_of(turn->knowledge, out->items[i]) == KNOWN_BY_NAME)
       out->items[kept++] = out->items[i];
   out->count = kept;
-  knowledge_list_names(turn->knowledge, perception_nowhere(turn->sim), out);
+  EACH(entity, *knowledge_mentioned(turn->knowledge))
+    ARRAY_PUSH(*out, *entity);
   entities_order(out, first);
 }
 
