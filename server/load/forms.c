@@ -35,9 +35,22 @@ static const Form TEXTS = {"texts",
 static const Form VALUE = {"value", "a value", .scalar = SCALAR_ANY, .items = &VALUE, .others = &VALUE};
 static const Form STARTS = {"starts", "a map of fields to their values", .others = &VALUE};
 
+// Renaming.
+#define WAS_HELP "Its former name, or a list of them, so that saved sessions follow a renaming."
+static const Form FORMER_NAMES = {"former_names", "a former name, or a list of them", .scalar = SCALAR_ANY,
+                                  .items = &NAME};
+static const Form FORMER_WORDS = {"former_words", "a former name, or a map of words to their former names",
+                                  .scalar = SCALAR_ANY, .others = &FORMER_NAMES};
+static const Form FIELD_WAS = {"field_was",
+                               "a former name, a map of words to their former names, or a list of these",
+                               .scalar = SCALAR_ANY, .items = &FORMER_WORDS, .others = &FORMER_NAMES};
+static const Form WORD = {"word", "a word", .scalar = SCALAR_ANY,
+                          .others = FORM(.expected = "a map such as `{was: done}`",
+                                         .keys = KEYS(REQUIRED("was", &FORMER_NAMES, WAS_HELP)))};
+
 // Kinds.
 static const Form TYPE = {"type", "a type such as `int`, or a list of words", .scalar = SCALAR_ANY,
-                          .items = &NAME};
+                          .items = &WORD};
 static const Form DRIFT = {"drift", "a map with `to`, `by` and `every`",
                            .keys = KEYS(KEY("to", &INTEGER, "The resting value. Default: the field's start."),
                                         KEY("by", &INTEGER, "The size of a step. Default: 1."),
@@ -45,12 +58,14 @@ static const Form DRIFT = {"drift", "a map with `to`, `by` and `every`",
 static const Form FIELD;
 static const Form GROUP = {
     "fields", "a map of fields to their types", .others = &FIELD,
-    .keys = KEYS(KEY("seen_by", ONE_OF(SEEN_BY_WORDS), "The default for the fields of this group."))};
+    .keys = KEYS(KEY("seen_by", ONE_OF(SEEN_BY_WORDS), "The default for the fields of this group."),
+                 KEY("was", &FIELD,
+                     "The former names of this group, with commas between them. With a type, a field."))};
 static const Form FIELD = {
     "field",
     "a type, a map with `type`, or a group of fields",
     .scalar = SCALAR_ANY,
-    .items = &NAME,
+    .items = &WORD,
     .marker = "type",
     .unmarked = &GROUP,
     .keys = KEYS(
@@ -58,7 +73,9 @@ static const Form FIELD = {
         KEY("start", &VALUE, "Its first value."), KEY("min", &INTEGER, "A number never falls below this."),
         KEY("max", &INTEGER, "A number never rises above this."),
         KEY("drifts", &DRIFT, "Moves a number towards a resting value by itself."),
-        KEY("seen_by", ONE_OF(SEEN_BY_WORDS), "Which clients get it. Default: all; self under `memories`."))};
+        KEY("seen_by", ONE_OF(SEEN_BY_WORDS), "Which clients get it. Default: all; self under `memories`."),
+        KEY("was", &FIELD_WAS,
+            "Its former name, a map of its words to their former names, or a list of these."))};
 static const Form DERIVED = {"derived", "an expression, a list of conditions, or a group of them",
                              .scalar = SCALAR_ANY, .items = &EXPRESSION, .others = &DERIVED};
 static const Form EMISSION = {
@@ -88,7 +105,7 @@ static const Key LOOKS[] = {KEY("title", &TEXT_FORM, "What players call it. Defa
 
 static const Form KIND = {
     "kind", "a map such as `{fields: …}`", .shared_keys = LOOKS,
-    .keys = KEYS(KEY("is", &NAME, "The kind that it inherits from."),
+    .keys = KEYS(KEY("is", &NAME, "The kind that it inherits from."), KEY("was", &FORMER_NAMES, WAS_HELP),
                  KEY("seen_as", &NAME, "The kind that other players and spectators take it for."),
                  KEY("fields", &GROUP, "Its state."),
                  KEY("derived", NAMED(&DERIVED), "Named expressions that are read like fields."),
@@ -108,7 +125,8 @@ const Form BLUEPRINT_FORM = {"blueprint", "a map with `kind`", .keys = KEYS(BLUE
                              .shared_keys = LOOKS, .others = &VALUE};
 static const Form ENTITY = {
     "entity", "a map with `kind`", .shared_keys = LOOKS, .others = &VALUE,
-    .keys = KEYS(BLUEPRINT_KEYS, KEY("count", &VALUE, "Makes so many, named NAME_1, NAME_2 and so on."))};
+    .keys = KEYS(BLUEPRINT_KEYS, KEY("count", &VALUE, "Makes so many, named NAME_1, NAME_2 and so on."),
+                 KEY("was", &VALUE, WAS_HELP))};
 static const Form SCATTER = {
     "scatter", "a map with `kind` and `count`", .shared_keys = LOOKS, .others = &VALUE,
     .keys = KEYS(
@@ -143,7 +161,7 @@ static const Form MAP = {
 static const Form PARAMETERS = {"parameters", "a map of parameters to kinds",
                                 .others =
                                     FORM(.expected = "a kind, a list of words, a range or `nearest KIND`",
-                                         .scalar = SCALAR_ANY, .items = &NAME)};
+                                         .scalar = SCALAR_ANY, .items = &WORD)};
 static const Key NEED_KEYS[] = {REQUIRED("check", &EXPRESSIONS, "The condition."),
                                 KEY("else", &TEXT_FORM, "What a player reads when it does not hold."),
                                 {0}};
@@ -197,8 +215,9 @@ static const Key TRIGGER[] = {
     KEY("fire", ONE_OF(WORDS("always", "once")), "With `once`, only once for each entity and binding."),
     KEY("cooldown", &DURATION, "The least time between firings."),
     {0}};
-static const Form RULE = {"rule", "a map with `for` and `effects`", .shared_keys = TRIGGER,
-                          .keys = KEYS(KEY("effects", &EXPRESSIONS, "What happens."))};
+static const Form RULE = {
+    "rule", "a map with `for` and `effects`", .shared_keys = TRIGGER,
+    .keys = KEYS(KEY("effects", &EXPRESSIONS, "What happens."), KEY("was", &FORMER_NAMES, WAS_HELP))};
 static const Form LINE = {
     "line",
     "text, or a map with `text`",
@@ -237,7 +256,7 @@ static const Form DIALOGUE = {
     "dialogue", "a map with `for` and `lines`", .shared_keys = TRIGGER,
     .keys =
         KEYS(SPEECH_KEYS, KEY("set", &NAME, "The entry of `dialogue_sets` that it takes its defaults from."),
-             KEY("lines", &LINES, "What is said."))};
+             KEY("lines", &LINES, "What is said."), KEY("was", &FORMER_NAMES, WAS_HELP))};
 
 const Form DOCUMENT_FORM = {
     NULL, "a map with keys such as `kinds` and `entities`",

@@ -11,9 +11,10 @@ enum {
   MAX_WORDS_IN_A_LIST = 4096,
   MAX_ALIASES = 100,
   MAX_ENTITIES = 2000000,
-  MAX_CELLS = 200000000,    // fields and starting values of all entities together
-  MAX_INHERITED = 4000000,  // fields, starting values, actions and goals of all kinds together
-  MAX_RANGE_SIZE = 1000000, // of a parameter
+  MAX_CELLS = 200000000,      // fields and starting values of all entities together
+  MAX_INHERITED = 4000000,    // fields, starting values, actions and goals of all kinds together
+  MAX_RANGE_SIZE = 1000000,   // of a parameter
+  MAX_FORMER_NAMES = 4000000, // with those that counts and groups pass on
   MAX_TILES = 64 << 20,
   MAX_TILED_WORK = 8 * MAX_TILES, // tiles of all layers together
   MAX_TILED_VALUES = 20000000,

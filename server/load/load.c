@@ -26,6 +26,7 @@ static void loader_free(Loader *loader) {
   ARRAY_FREE(loader->entities);
   ARRAY_FREE(loader->sounds);
   names_free(&loader->given);
+  names_free(&loader->claimants);
   names_free(&loader->sources_by_path);
   names_free(&loader->clips_by_path);
   names_free(&loader->sound_hashes);

@@ -16,8 +16,6 @@ typedef struct FieldEntry {
 typedef struct EntityEntry {
   Blueprint blueprint;
   const Node *node; // with its starting values; several may share one
-  Value position;   // from the map
-  bool from_map;    // rather than from `entities`
 } EntityEntry;
 
 struct Loader {
@@ -56,6 +54,8 @@ struct Loader {
   bool is_full; // of entities
   uint64_t inherited_count;
   uint64_t cell_count;
+  Names claimants; // of former names
+  uint64_t former_name_count;
   ARRAY(Sound) sounds;
   Names clips_by_path;
   Names sound_hashes;

@@ -1,6 +1,6 @@
 #include "server/session/save.h"
 
-#include "server/ai/agents.h"
+#include "server/ai/agents/carry_over.h"
 #include "server/session/save_transfer.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/drifts.h"
@@ -24,15 +24,18 @@ void session_save(const Session *session, Buffer *out) {
   players_save(session, part(out, "players"));
 }
 
-void session_restore_parts(Session *session, const Packed *parts, bool same_world) {
+void session_restore_parts(Session *session, const Packed *parts, const Earlier *earlier) {
   Sim *sim = session->sim;
-  if (same_world)
+  if (!earlier)
     wakeups_restore(sim, packed_get(parts, "wakeups"));
-  drifts_restore(sim, packed_get(parts, "drifts"), same_world);
-  space_restore(sim, packed_get(parts, "space"), same_world);
-  actions_restore(sim, packed_get(parts, "actions"), same_world);
-  story_restore(sim, packed_get(parts, "story"), same_world);
-  agents_restore(session->agents, packed_get(parts, "agents"), same_world);
+  drifts_restore(sim, packed_get(parts, "drifts"), earlier);
+  space_restore(sim, packed_get(parts, "space"), !earlier);
+  actions_restore(sim, packed_get(parts, "actions"), earlier);
+  story_restore(sim, packed_get(parts, "story"), earlier);
+  if (earlier)
+    agents_carry_over(session->agents, packed_get(parts, "agents"), earlier);
+  else
+    agents_restore(session->agents, packed_get(parts, "agents"), true);
   players_restore(session, packed_get(parts, "players"));
   aggregates_restore(sim);
   state_settle(sim->state);
@@ -43,30 +46,10 @@ Session *session_restore(const Moment *moment, uint32_t threads) {
   Session *session = session_new(moment->world, moment->seed, threads);
   if (moment->tick < 0)
     return session;
-  State *state = session->sim->state;
   session->sim->tick = moment->tick;
-  const Kind *everything = moment->state->schema->kinds.items[ROOT_KIND];
-  EACH_MEMBER(old, moment->state, everything) {
-    const Kind *kind = schema_kind(state->schema, old->kind->name);
-    if (kind)
-      state_add(state, old->id, kind, old->name);
-  }
-  state->last_id = moment->state->last_id;
+  transfer_entities(moment->state, session->sim->state);
   sim_find_named(session->sim);
-
-  Transfer *transfer = transfer_new(moment->state, state);
-  EACH_MEMBER(old, moment->state, everything) {
-    const Record *record = state_record(state, old->id);
-    if (!record)
-      continue;
-    const Field *const *origins = transfer_origins(transfer, old->kind, record->kind);
-    EACH(field, record->kind->fields) {
-      const Field *origin = origins[(*field)->offset];
-      if (origin && old->values[origin->offset])
-        transfer_cells(transfer, old, origin, *field);
-    }
-  }
-  transfer_free(transfer);
-  session_restore_parts(session, moment->parts, true);
+  transfer_cells(moment->state, session->sim->state);
+  session_restore_parts(session, moment->parts, NULL);
   return session;
 }

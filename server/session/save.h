@@ -1,6 +1,7 @@
 // A whole session to and from a keyframe, and over to an edited world.
 #pragma once
 #include "server/session/session.h"
+#include "server/sim/earlier.h"
 
 // Goes up with every change that makes the same world, seed and commands give another session, or
 // that changes what a part saves.
@@ -21,4 +22,4 @@ void session_save(const Session *session, Buffer *out);
 Session *session_restore(const Moment *moment, uint32_t threads);
 
 // The last step of restoring and of carrying over, once the state is in place.
-void session_restore_parts(Session *session, const Packed *parts, bool same_world);
+void session_restore_parts(Session *session, const Packed *parts, const Earlier *earlier);

@@ -44,12 +44,13 @@ void transfer_adopt_translations(Transfer *transfer) {
       map_put(&transfer->texts_by_hash, texts->all.items[text].hash, text);
 }
 
-static bool same_form(const Field *first, const Field *second) {
+bool fields_are_alike(const Field *first, const Field *second) {
   return first->shape == second->shape && first->type.base == second->type.base &&
          (first->shape == SHAPE_SINGLE || first->key.base == second->key.base);
 }
 
-const Field *const *transfer_origins(Transfer *transfer, const Kind *old_kind, const Kind *new_kind) {
+// By offset in the new kind: the old kind's field of the same name, shape and types, or NULL.
+static const Field *const *transfer_origins(Transfer *transfer, const Kind *old_kind, const Kind *new_kind) {
   uint64_t key = pair_key(old_kind->index, new_kind->index);
   uint64_t known = map_get(&transfer->origins_by_kinds, key);
   if (known)
@@ -57,14 +58,14 @@ const Field *const *transfer_origins(Transfer *transfer, const Kind *old_kind, c
   const Field **origins = ARENA_ARRAY(&transfer->arena, const Field *, new_kind->fields.count);
   EACH(field, new_kind->fields) {
     const Field *origin = kind_field(old_kind, (*field)->name);
-    origins[(*field)->offset] = origin && same_form(origin, *field) ? origin : NULL;
+    origins[(*field)->offset] = origin && fields_are_alike(origin, *field) ? origin : NULL;
   }
   ARRAY_PUSH(transfer->origins, origins);
   map_put(&transfer->origins_by_kinds, key, transfer->origins.count);
   return origins;
 }
 
-static Value transfer_text(Transfer *transfer, const Field *field, Value text) {
+Value transfer_text(Transfer *transfer, const Field *field, Value text) {
   const Text *old = &transfer->from->texts.all.items[text];
   Texts *texts = &transfer->to->texts;
   if (field->seen_by == SEEN_BY_ENGINE) // these are names, which no translation may touch
@@ -105,21 +106,38 @@ static bool transfer_value(Transfer *transfer, const Field *field, const Type *t
   return type->base != TYPE_ENTITY || allows_entity(transfer, type, *value);
 }
 
-static Fit transfer_cell(Transfer *transfer, Entity entity, const Field *field, Pair cell) {
-  if (!transfer_value(transfer, field, &field->key, &cell.key) ||
-      !transfer_value(transfer, field, &field->type, &cell.value))
-    return FIT_LOST;
-  state_set(transfer->to, entity, field, cell.key, cell.value);
-  return cell.value < field->min || cell.value > field->max ? FIT_CLAMPED : FIT_EXACT;
+static void transfer_cell(Transfer *transfer, Entity entity, const Field *field, Pair cell) {
+  if (transfer_value(transfer, field, &field->key, &cell.key) &&
+      transfer_value(transfer, field, &field->type, &cell.value))
+    state_set(transfer->to, entity, field, cell.key, cell.value);
 }
 
-Fit transfer_cells(Transfer *transfer, const Record *old, const Field *origin, const Field *field) {
-  if (field->shape == SHAPE_SINGLE)
-    return transfer_cell(transfer, old->id, field, (Pair){0, old->values[origin->offset]});
-  Fit worst = FIT_EXACT;
-  EACH(pair, *record_pairs(transfer->from, old, origin)) {
-    Fit fit = transfer_cell(transfer, old->id, field, *pair);
-    worst = GREATER(worst, fit);
+static void transfer_record(Transfer *transfer, const Record *old, const Record *record) {
+  const Field *const *origins = transfer_origins(transfer, old->kind, record->kind);
+  EACH(field, record->kind->fields) {
+    const Field *origin = origins[(*field)->offset];
+    if (!origin || !old->values[origin->offset])
+      continue;
+    if (origin->shape == SHAPE_SINGLE)
+      transfer_cell(transfer, old->id, *field, (Pair){0, old->values[origin->offset]});
+    else
+      EACH(pair, *record_pairs(transfer->from, old, origin))
+        transfer_cell(transfer, old->id, *field, *pair);
   }
-  return worst;
+}
+
+void transfer_entities(const State *from, State *to) {
+  EACH_MEMBER(old, from, from->schema->kinds.items[ROOT_KIND]) {
+    const Kind *kind = schema_kind(to->schema, old->kind->name);
+    if (kind)
+      state_add(to, old->id, kind, old->name);
+  }
+  to->last_id = from->last_id;
+}
+
+void transfer_cells(const State *from, State *to) {
+  Transfer *transfer = transfer_new(from, to);
+  EACH_MEMBER(record, to, to->schema->kinds.items[ROOT_KIND])
+    transfer_record(transfer, state_record(from, record->id), record);
+  transfer_free(transfer);
 }

@@ -1,5 +1,6 @@
 // Carries out steps, for players and NPCs alike. An actor has at most one.
 #pragma once
+#include "server/sim/earlier.h"
 #include "server/sim/evaluate.h"
 
 typedef struct Step {
@@ -83,7 +84,8 @@ bool actions_answer(Sim *sim, Entity player, bool agrees);
 // world. Restoring gives false if it no longer fits.
 void step_save_names(Buffer *out, const Sim *sim);
 void step_save(Buffer *out, const Sim *sim, const Step *step);
-bool step_restore(const Sim *sim, const Packed *names, const Packed *saved, Step *step);
+bool step_restore(const Sim *sim, const Packed *names, const Packed *saved, const Earlier *earlier,
+                  Step *step);
 // The definition whose name stands at `index` in `names`, or NULL.
 const void *definition_restore(const Names *by_name, const Packed *names, const Packed *index);
 
@@ -101,5 +103,14 @@ void actions_advance(Sim *sim);
 // that is gone. agents_advance calls it once actors have given up the steps that they no longer want.
 void actions_start_waiting(Sim *sim);
 void actions_save(const Sim *sim, Buffer *out);
-// The state is already restored. Under an edited world, `same_world` is false and no wake-ups were kept.
-void actions_restore(Sim *sim, const Packed *saved, bool same_world);
+// The state is already restored. Under an edited world no wake-ups were kept.
+void actions_restore(Sim *sim, const Packed *saved, const Earlier *earlier);
+
+// The host's steps that do not carry over to an edited world end with a `stop` at the next tick.
+// For a session whose events will not be sent: those that have just ended are among them.
+void actions_keep_unsent_endings(Sim *sim);
+// For a session that knows no more than its state: all that ran at an earlier keyframe, whose state this is,
+// are among them.
+void actions_recall_keyframe(Sim *sim, const Packed *saved, const State *state);
+// Then, for each tick since: so are those that it started, and no longer those that it ended.
+void actions_follow_recording(Sim *sim, const Events *events, const State *state);

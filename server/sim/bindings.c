@@ -91,19 +91,31 @@ void bindings_save(Buffer *out, const Sim *sim, Parameters parameters, const Val
   }
 }
 
-static Value restore_word(const Sim *sim, const Parameter *parameter, const Packed *saved) {
-  EACH(word, parameter->type.words)
-    if (packed_equals(saved, sim->world->schema->words.items[*word]))
+static Value saved_word(const Schema *schema, Type list, const Packed *saved) {
+  EACH(word, list.words)
+    if (packed_equals(saved, schema->words.items[*word]))
       return *word;
   return NONE;
 }
 
-bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved, Value *arguments) {
+static Value restore_word(const Sim *sim, const Parameter *parameter, const Packed *saved,
+                          Rebinding rebinding) {
+  const Parameter *old =
+      rebinding.definition ? parameters_find(rebinding.definition->parameters, parameter->name) : NULL;
+  if (!old || old->type.base != TYPE_WORD)
+    return saved_word(sim->world->schema, parameter->type, saved);
+  Renames *renames = rebinding.earlier->renames;
+  Value word = saved_word(renames->old->schema, old->type, saved);
+  return rename_word(renames, old->type, parameter->type, &word) ? word : NONE;
+}
+
+bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved, Rebinding rebinding,
+                      Value *arguments) {
   for (uint32_t i = 0; i < parameters.count; i++) {
     const Parameter *parameter = &parameters.items[i];
     const Packed *value = packed_get(saved, parameter->name);
-    arguments[i] =
-        parameter->type.base == TYPE_WORD ? restore_word(sim, parameter, value) : (Value)packed_int(value);
+    arguments[i] = parameter->type.base == TYPE_WORD ? restore_word(sim, parameter, value, rebinding)
+                                                     : (Value)packed_int(value);
     // What holds a binding may outlast an entity in it, and must then be restored as it was.
     bool is_gone = parameter->type.base == TYPE_ENTITY && !state_record(sim->state, arguments[i]);
     if (!value || !(is_gone || parameter_allows(sim, parameter, arguments[i])))

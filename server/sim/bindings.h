@@ -1,5 +1,6 @@
 // The values of a definition's parameters.
 #pragma once
+#include "server/sim/earlier.h"
 #include "server/sim/evaluate.h"
 
 // Binds the scope's parameters from `first` on to each combination of values in turn, and calls `visit`
@@ -13,6 +14,14 @@ bool parameter_allows(const Sim *sim, const Parameter *parameter, Value value);
 Detail bindings_detail(Sim *sim, Parameters parameters, const Value *arguments);
 // Appends `name(a, b)`, or just the name if it has no parameters.
 void bindings_show(Buffer *out, const Sim *sim, const Definition *definition, const Value *arguments);
+
+// What saved values were bound to before an edit. A zeroed one takes their words as they are.
+typedef struct Rebinding {
+  const Earlier *earlier;
+  const Definition *definition;
+} Rebinding;
+
 // Saved by name, so that they can be read under an edited world: false if they no longer fit.
 void bindings_save(Buffer *out, const Sim *sim, Parameters parameters, const Value *arguments);
-bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved, Value *arguments);
+bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved, Rebinding rebinding,
+                      Value *arguments);

@@ -161,16 +161,6 @@ void drifts_save(const Sim *sim, Buffer *out) {
   }
 }
 
-static const Packed *saved_steps(const Packed *saved, const Field *field) {
-  for (uint32_t i = 0; i < packed_count(saved); i++) {
-    const Packed *lane = packed_item(saved, i);
-    if (packed_equals(packed_item(lane, 0), field->owner->name) &&
-        packed_equals(packed_item(lane, 1), field->name))
-      return packed_item(lane, 2);
-  }
-  return NULL;
-}
-
 static int compare_appointments(const void *left, const void *right) {
   const Appointment *a = left;
   const Appointment *b = right;
@@ -178,23 +168,32 @@ static int compare_appointments(const void *left, const void *right) {
 }
 
 // Reading the state in has given a whole interval to all that drifts. This moves their steps forward.
-static void restore_lane(const Sim *sim, Lane *lane, const Packed *steps) {
+static void restore_lane(const Sim *sim, const Packed *saved, const Earlier *earlier, Arena *arena) {
+  const char *owner_name = packed_string(packed_item(saved, 0), arena);
+  const char *name = packed_string(packed_item(saved, 1), arena);
+  const Packed *steps = packed_item(saved, 2);
+  const Kind *owner = owner_name ? schema_kind(sim->world->schema, owner_name) : NULL;
+  const Field *same_field = owner && name ? kind_field(owner, name) : NULL;
   Entity entity = NONE;
   for (uint32_t i = 0; i + 1 < packed_count(steps); i += 2) {
     entity = value_saturate((int64_t)entity + packed_int32(packed_item(steps, i)));
     const Record *record = state_record(sim->state, entity);
-    if (!record || !kind_is(record->kind, lane->drift->field->owner))
+    const Field *field = earlier ? field_after_edit(earlier, sim->state, entity, name) : same_field;
+    Lane *lane = field ? lane_of(sim->drifts, field->index) : NULL;
+    if (!record || !lane || !kind_is(record->kind, field->owner))
       continue;
     Tick wait = packed_int32(packed_item(steps, i + 1));
     Tick tick = value_saturate((int64_t)sim->tick + wait);
     if (tick > 0 && tick < lane->next_step.items[record->slot])
       book(lane, record, tick);
   }
-  ARRAY_SORT(lane->queue, compare_appointments);
 }
 
-void drifts_restore(Sim *sim, const Packed *saved, bool same_world) {
-  (void)same_world; // all is by name
+void drifts_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
+  Arena arena = {0};
+  for (uint32_t i = 0; i < packed_count(saved); i++)
+    restore_lane(sim, packed_item(saved, i), earlier, &arena);
+  arena_free(&arena);
   EACH(lane, sim->drifts->lanes)
-    restore_lane(sim, lane, saved_steps(saved, lane->drift->field));
+    ARRAY_SORT(lane->queue, compare_appointments);
 }

@@ -1,5 +1,6 @@
 // Fields that move towards a resting value by themselves. One that is at rest costs nothing.
 #pragma once
+#include "server/sim/earlier.h"
 #include "server/sim/wakeups.h"
 
 Drifts *drifts_new(Sim *sim);
@@ -7,4 +8,4 @@ void drifts_free(Drifts *drifts);
 void drifts_notice(Sim *sim, const Record *record, const Change *change);
 void drifts_advance(Sim *sim);
 void drifts_save(const Sim *sim, Buffer *out);
-void drifts_restore(Sim *sim, const Packed *saved, bool same_world);
+void drifts_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

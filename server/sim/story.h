@@ -41,4 +41,4 @@ void story_advance(Sim *sim);
 // Ends the dialogues under way that the edited world lacks, while their `after` can still be run.
 void story_close_cut(Sim *sim, const World *edited);
 void story_save(const Sim *sim, Buffer *out);
-void story_restore(Sim *sim, const Packed *saved, bool same_world);
+void story_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

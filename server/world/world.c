@@ -7,6 +7,13 @@ const Member *world_member(const World *world, const Kind *kind, const char *nam
   return member;
 }
 
+const Parameter *parameters_find(Parameters parameters, const char *name) {
+  EACH(parameter, parameters)
+    if (strcmp(parameter->name, name) == 0)
+      return parameter;
+  return NULL;
+}
+
 void world_each_effects(const World *world, void (*visit)(void *context, Effects effects), void *context) {
   EACH(action, world->actions) {
     visit(context, action->effects);
@@ -32,6 +39,7 @@ void world_free(World *world) {
   names_free(&world->goals_by_name);
   names_free(&world->rules_by_name);
   names_free(&world->dialogues_by_name);
+  names_free(&world->renamed_words);
   names_free(&world->phrases_by_english);
   texts_free(&world->texts);
   schema_free(world->schema);

@@ -6,6 +6,27 @@
 
 enum { WHOLE_KIND = -1, MAX_PARAMETERS = 10 };
 
+// How sure it is that something had a name. The surer ones are tried first.
+typedef enum Certainty {
+  FORMER_STATED,   // by its own `was`
+  FORMER_BY_GROUP, // it has kept its name in a group that was renamed
+  FORMER_GUESSED,  // another reading of a `was`, for what nothing else has a claim to
+} Certainty;
+
+typedef struct FormerName {
+  const char *name;
+  Certainty certainty;
+} FormerName;
+typedef LIST(const FormerName) FormerNames;
+
+// The `was` of a word in one list.
+typedef struct RenamedWord RenamedWord;
+struct RenamedWord {
+  const Value *list; // the items of that type's words
+  FormerNames was;
+  const RenamedWord *next; // of the same word
+};
+
 // Whom `by` or `for` names.
 typedef struct Subject {
   const Kind *kind;
@@ -106,6 +127,7 @@ static inline bool cue_is_for_onlookers(Cue cue) {
 // action's, then `actor` for onlookers; `other` for CUE_TALK. Those of its own `with` follow.
 typedef struct Trigger {
   Definition is;
+  FormerNames was;
   Cue cue;
   const Action *action;
   uint32_t given;
@@ -170,12 +192,23 @@ typedef struct Start {
 } Start;
 typedef LIST(const Start) Starts;
 
+// How the map has an entity. All is zero for one that it does not place.
+typedef struct Placement {
+  Value position;
+  uint32_t object;  // Tiled's id, if the map makes it from an object
+  uint32_t symbol;  // the hash of its character, if `rows` makes it
+  bool is_made;     // by the map, rather than by `entities`
+  bool is_numbered; // its name only says that it is the map's nth of its kind
+} Placement;
+
 // Its starts come after its kind's; those for a set or table replace the kind's cells.
 typedef struct Blueprint {
   const char *name; // NULL for the player's
   const Kind *kind;
   Starts starts;
   Place place;
+  FormerNames was;
+  Placement placement;
 } Blueprint;
 
 typedef struct Drift {
@@ -216,6 +249,7 @@ struct Member {
   bool is_group;
   bool faulty; // only while loading: its error has been reported, so its uses report none
   Place place;
+  FormerNames was;
   const Member *next; // of the same name, in another kind
 };
 
@@ -232,6 +266,7 @@ typedef struct Traits {
   const Expr *avoid;
   const Roam *roam;
   LIST(const Emission) emits;
+  FormerNames was; // its own
 } Traits;
 
 typedef struct Exclusion {
@@ -284,11 +319,14 @@ typedef struct World {
   Names goals_by_name;
   Names rules_by_name;
   Names dialogues_by_name;
+  Names renamed_words;      // to the first RenamedWord
   Names phrases_by_english; // to a string per language; see phrases.h
 } World;
 
 // The kind's own or inherited member of that name, or NULL.
 const Member *world_member(const World *world, const Kind *kind, const char *name);
+// NULL if there is none of that name.
+const Parameter *parameters_find(Parameters parameters, const char *name);
 // Visits every list of effects that can come about: those of actions, rules, dialogues and choices.
 void world_each_effects(const World *world, void (*visit)(void *context, Effects effects), void *context);
 void world_free(World *world);

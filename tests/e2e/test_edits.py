@@ -39,13 +39,17 @@ EVENING = """\
 """
 
 
-def fork_under(*edits, world=INN, script=EVENING):
+def fork_under(*edits, world=INN, script=EVENING, loses=False):
     """Gives the entities after the edits, each (old text, new text), and the losses."""
     record(write_world(world), 10, script)
     for old, new in edits:
         assert old in world
         world = world.replace(old, new)
-    forked = answer("fork", "test.db", "--at", 10, "--world", write_world(world))
+    fork = ["fork", "test.db", "--at", 10, "--world", write_world(world)]
+    if loses:
+        troupe(*fork, status=2)
+        fork.append("--accept-losses")
+    forked = answer(*fork)
     assert sessions()[-1]["segments"][0]["losses"] == forked["losses"]
     return entities_at(10), "\n".join(forked["losses"])
 
@@ -103,10 +107,41 @@ def test_presentation_follows_the_files_unless_play_changed_it():
     assert losses == "cy.title keeps its value: its edited start is for new sessions"
 
 
-def test_an_edited_start_leaves_the_value_and_says_so():
-    entities, losses = fork_under(("start: 50", "start: 99"))
-    assert entities["bo"]["mood"]["cheer"] == 50
-    assert losses == "bo.mood.cheer (and 1 more) keeps its value: its edited start is for new sessions"
+def test_an_edited_start_is_taken_unless_play_has_changed_the_value():
+    entities, losses = fork_under(("start: 3", "start: 7"), ("title: Cy,", "title: Cy, hidden: true,"))
+    assert [entities[name]["coins"] for name in ("ann", "bo", "cy")] == [7, 40, 7]
+    assert entities["cy"]["hidden"]
+    assert losses == "bo.coins keeps its value: its edited start is for new sessions"
+
+
+def test_sets_are_merged_cell_by_cell():
+    world = INN.replace("title: Cy,", "title: Cy, skills: [cook],")
+    entities, _ = fork_under(
+        ("exits: [yard]}", "exits: []}"),
+        ("title: the yard", "title: the yard, exits: [bar]"),
+        ("skills: [cook]", "skills: [cook, ride]"),
+        world=world,
+        script="1 host set bar.exits += bar\n1 host set cy.skills -= cook\n",
+    )
+    assert (entities["bar"]["exits"], entities["yard"]["exits"]) == (["bar"], ["bar"])
+    assert entities["cy"]["skills"] == ["ride"]
+
+
+def test_places_follow_the_files_but_players_stay():
+    entities, _ = fork_under(("person, at: bar", "person, at: yard"), ("Cy, at: bar", "Cy, at: yard"))
+    assert (entities["ann"]["at"], entities["cy"]["at"]) == ("bar", "yard")
+
+
+def test_nothing_follows_into_itself_or_into_what_was_removed():
+    entities, losses = fork_under(
+        ("Bo, at: bar", "Bo, at: cy"),
+        ("rat, at: yard", "rat, at: bar"),
+        ("di: {kind: rat, at: bar}", "di: {kind: rat, at: yard}"),
+        world=INN + "  di: {kind: rat, at: bar}\n",
+        script="1 host set cy.at = bo\n1 host set remove yard\n",
+    )
+    assert [entities[name]["at"] for name in ("bo", "cy", "old_rat", "di")] == ["bar", "bo", "bar", "bar"]
+    assert "inside itself" in losses and "removed in play" in losses
 
 
 def test_values_that_no_longer_fit_are_listed():
@@ -117,6 +152,7 @@ def test_values_that_no_longer_fit_are_listed():
         ("{cheer: {type: int, start: 50}}", "{cheer: bool}"),
         ("      motto: text\n", ""),
         (", motto: {en: Cheers, de: Prost}", ""),
+        loses=True,
     )
     bo = entities["bo"]
     assert (bo["coins"], bo["pose"], bo["skills"], bo["mood"]) == (10, "standing", ["ride"], {"cheer": False})
@@ -137,6 +173,7 @@ def test_entities_and_kinds_that_are_gone_take_their_references_along():
         ("home: yard", "home: bar"),
         ("  rat: {}\n", ""),
         ("  old_rat: {kind: rat, at: yard}\n", ""),
+        loses=True,
     )
     assert sorted(entities) == ["ann", "bar", "bo", "cy", "world"]
     assert (entities["bar"]["exits"], entities["bo"]["home"]) == ([], "bar")

@@ -1,5 +1,6 @@
 // Minds in a keyframe. Under an edited world, goals and setbacks are kept by name, and plans are made anew.
 #include "proto/base/sort.h"
+#include "server/ai/agents/carry_over.h"
 #include "server/ai/agents/mind.h"
 #include "server/sim/bindings.h"
 
@@ -117,7 +118,13 @@ typedef struct Restorer {
   const Packed *action_names;
   const Packed *goal_names;
   bool same_world;
+  const Earlier *earlier; // may be NULL
 } Restorer;
+
+static Rebinding goal_rebinding(const Earlier *earlier, const Goal *goal) {
+  return (Rebinding){earlier,
+                     earlier ? names_get(&earlier->renames->old->goals_by_name, goal->is.name) : NULL};
+}
 
 static void restore_pursuit(const Restorer *restorer, Mind *mind, const Packed *saved) {
   const Sim *sim = restorer->agents->sim;
@@ -135,7 +142,8 @@ static void restore_pursuit(const Restorer *restorer, Mind *mind, const Packed *
                      .reported = flags & 1 << 2};
   if (!goal || tag < FIRST_PURSUIT_TAG || tag > MAX_TAG || tag % 2 ||
       !subject_includes(sim, goal->is.subject, state_record(sim->state, mind->owner)) ||
-      !bindings_restore(sim, goal->is.parameters, packed_item(saved, PURSUIT_ARGUMENTS), pursuit.arguments))
+      !bindings_restore(sim, goal->is.parameters, packed_item(saved, PURSUIT_ARGUMENTS),
+                        goal_rebinding(restorer->earlier, goal), pursuit.arguments))
     return;
   if (restorer->same_world) {
     pursuit.standing = (uint8_t)(standing & STANDING_ENDED);
@@ -165,7 +173,7 @@ static void restore_plan(const Restorer *restorer, Mind *mind, const Packed *sav
   ARRAY_FIT(mind->plan, packed_count(steps));
   for (uint32_t i = 0; i < packed_count(steps); i++) {
     Step step;
-    if (!step_restore(restorer->agents->sim, restorer->action_names, packed_item(steps, i), &step)) {
+    if (!step_restore(restorer->agents->sim, restorer->action_names, packed_item(steps, i), NULL, &step)) {
       mind->plan.count = 0;
       return;
     }
@@ -192,7 +200,8 @@ static void restore_mind(const Restorer *restorer, const Packed *saved) {
   for (uint32_t i = 0; i < packed_count(setbacks); i++) {
     const Packed *item = packed_item(setbacks, i);
     Setback setback = {.until = saved_value(item, 1), .length = saved_value(item, 2)};
-    if (step_restore(restorer->agents->sim, restorer->action_names, packed_item(item, 0), &setback.step))
+    if (step_restore(restorer->agents->sim, restorer->action_names, packed_item(item, 0), restorer->earlier,
+                     &setback.step))
       ARRAY_PUSH(mind->setbacks, setback);
   }
 }
@@ -208,13 +217,21 @@ static void restore_lane(Agents *agents, Lane lane, const Packed *saved) {
   }
 }
 
-void agents_restore(Agents *agents, const Packed *saved, bool same_world) {
+static void restore(Agents *agents, const Packed *saved, bool same_world, const Earlier *earlier) {
   minds_keep_up(agents, !same_world);
   Restorer restorer = {agents, packed_item(saved, SAVED_ACTION_NAMES), packed_item(saved, SAVED_GOAL_NAMES),
-                       same_world};
+                       same_world, earlier};
   const Packed *minds = packed_item(saved, SAVED_MINDS);
   for (uint32_t i = 0; i < packed_count(minds); i++)
     restore_mind(&restorer, packed_item(minds, i));
   for (Lane lane = 0; same_world && lane < LANE_COUNT; lane++)
     restore_lane(agents, lane, packed_item(saved, SAVED_LANES + lane));
+}
+
+void agents_restore(Agents *agents, const Packed *saved, bool same_world) {
+  restore(agents, saved, same_world, NULL);
+}
+
+void agents_carry_over(Agents *agents, const Packed *saved, const Earlier *earlier) {
+  restore(agents, saved, false, earlier);
 }

@@ -26,8 +26,9 @@ static bool fork_recording(const Invocation *invocation, const Recording *parent
     return false;
   const char *path = option_text(invocation, "world", NULL);
   World *edited = path ? world_open(path, error) : NULL;
+  Edit edit = {edited, option_given(invocation, "accept-losses")};
   Revival revival;
-  if ((path && !edited) || !revive(parent, tick, (Edit){.world = edited}, threads, &revival, error))
+  if ((path && !edited) || !revive(parent, tick, edit, threads, &revival, error))
     return false;
   revival_report(&revival, stderr);
   int64_t number = recording_fork(parent, &revival, error);
@@ -53,10 +54,12 @@ const Program fork_program = {
     .arguments = "DB",
     .summary = "Adds a session that goes on from a recorded moment.",
     .example = "troupe fork troupe.db --at 400 --world worlds/tower",
-    .options = (const Option[]){{"at", "TICK", "the moment: after all that happened in this tick"},
-                                {"world", "WORLD", "go on under this world, not the recorded one"},
-                                SESSION_OPTION,
-                                THREADS_OPTION,
-                                {0}},
+    .options =
+        (const Option[]){{"at", "TICK", "the moment: after all that happened in this tick"},
+                         {"world", "WORLD", "go on under this world, not the recorded one"},
+                         {"accept-losses", NULL, "go on under that world even if it loses played data"},
+                         SESSION_OPTION,
+                         THREADS_OPTION,
+                         {0}},
     .run = run,
 };

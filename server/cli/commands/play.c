@@ -11,6 +11,7 @@
 #define SERVER_OPTIONS                                                                      \
   {"db", "FILE", "with a world: where to record (default: troupe.db)"},                     \
   {"resume", NULL, "with a world: go on with the latest session in that file"},             \
+  {"accept-losses", NULL, "with --resume: even if the edited world loses played data"},     \
   {"seed", "N", "with a world: the seed of its randomness (default: a random one)"},        \
   {"listen", "HOST:PORT", "with a world: where friends connect (default: a free local port)"}, \
   {"threads", "N", "with a world: how many workers simulate it"}

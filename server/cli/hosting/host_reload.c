@@ -48,6 +48,22 @@ static void change_over(Host *host, World *world, Session *session, const Buffer
   fflush(stdout);
 }
 
+#define WAYS_ON "Mark what was renamed with `was: OLD_NAME`, or go on without that data with `reload accept`."
+
+static void report_refusal(Host *host, Buffer *details, Error *error) {
+  if (error->status != STATUS_NO) {
+    buffer_format(details, "%s\n", error->message);
+    report(host, "The edited world cannot take this session, so it was not reloaded.", details);
+    return;
+  }
+  const char *first = buffer_string(details);
+  size_t length = strcspn(first, "\n");
+  error_set(error, STATUS_BAD_INPUT, "The edit would lose played data: %.*s%s. " WAYS_ON, (int)length, first,
+            length + 1 < details->size ? "; the warning lists the rest" : "");
+  buffer_add(details, WAYS_ON "\n");
+  report(host, "The edit would lose played data, so the world was not reloaded.", details);
+}
+
 bool host_reload(Host *host, const char *argument, Error *error) {
   if (*argument && strcasecmp(argument, "accept") != 0)
     return error_set(error, STATUS_BAD_INPUT, "Write `reload`, or `reload accept`.");
@@ -62,14 +78,14 @@ bool host_reload(Host *host, const char *argument, Error *error) {
     return true;
   }
   Buffer details = {0};
-  Session *session = session_reload(host->session, world, &details, error);
+  Session *session =
+      (*argument ? session_reload : session_reload_whole)(host->session, world, &details, error);
   if (session) {
     if (details.size)
       report(host, "The world is reloaded, but not everything carries over.", &details);
     change_over(host, world, session, &details);
   } else {
-    buffer_format(&details, "%s\n", error->message);
-    report(host, "The edited world cannot take this session, so it was not reloaded.", &details);
+    report_refusal(host, &details, error);
     world_free(world);
   }
   buffer_free(&details);

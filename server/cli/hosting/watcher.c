@@ -8,6 +8,8 @@
 
 // Looking again and again copes with editors that replace files, and with new folders, on any file system.
 enum { LOOK_MS = 200, SETTLE_MS = 40 };
+// A file that is emptied or gone is most often in the middle of being saved or checked out.
+enum { ABSENCE_MS = 3000 };
 
 static bool is_content(const char *name) {
   static const char *const ENDINGS[] = {".yaml", ".yml", ".ron",  ".tmj", ".tsj",
@@ -19,7 +21,8 @@ static bool is_content(const char *name) {
   return false;
 }
 
-uint64_t watcher_fingerprint(const char *path) {
+// Also puts the hash of the path of each file that is not empty in `files`.
+static uint64_t survey(const char *path, Map *files) {
   uint64_t sum = 0;
   FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, NULL);
   for (FTSENT *entry; tree && (entry = fts_read(tree));) {
@@ -27,6 +30,7 @@ uint64_t watcher_fingerprint(const char *path) {
       fts_set(tree, entry, FTS_SKIP);
     } else if (entry->fts_info == FTS_F && (entry->fts_level == 0 || is_content(entry->fts_name))) {
       const struct stat *about = entry->fts_statp;
+      map_put(files, hash_string(entry->fts_path), about->st_size > 0);
       uint64_t hash = hash_combine(hash_string(entry->fts_path), (uint64_t)about->st_size);
       sum +=
           hash_combine(hash_combine(hash, (uint64_t)about->st_mtim.tv_sec), (uint64_t)about->st_mtim.tv_nsec);
@@ -37,27 +41,53 @@ uint64_t watcher_fingerprint(const char *path) {
   return sum;
 }
 
+uint64_t watcher_fingerprint(const char *path) {
+  Map files = {0};
+  uint64_t fingerprint = survey(path, &files);
+  map_free(&files);
+  return fingerprint;
+}
+
+static bool lacks_any(const Map *files, const Map *earlier) {
+  for (uint32_t i = 0; i < earlier->capacity; i++)
+    if (earlier->entries[i].value && !map_get(files, earlier->entries[i].key))
+      return true;
+  return false;
+}
+
 static void look(uv_timer_t *timer) {
   Watcher *watcher = timer->data;
+  uint64_t now = uv_now(timer->loop);
   uint64_t before = watcher->latest;
-  watcher->latest = watcher_fingerprint(watcher->path);
-  uv_timer_start(timer, look, watcher->latest == before ? LOOK_MS : SETTLE_MS, 0);
-  if (watcher->latest == before && watcher->latest != watcher->reported) {
-    watcher->reported = watcher->latest;
-    watcher->saved(watcher->context);
+  Map files = {0};
+  watcher->latest = survey(watcher->path, &files);
+  bool is_at_rest = watcher->latest == before;
+  if (!is_at_rest)
+    watcher->changed_at = now;
+  uv_timer_start(timer, look, is_at_rest ? LOOK_MS : SETTLE_MS, 0);
+  if (!is_at_rest || watcher->latest == watcher->reported ||
+      (now - watcher->changed_at < ABSENCE_MS && lacks_any(&files, &watcher->files))) {
+    map_free(&files);
+    return;
   }
+  map_free(&watcher->files);
+  watcher->files = files;
+  watcher->reported = watcher->latest;
+  watcher->saved(watcher->context);
 }
 
 void watcher_start(Watcher *watcher, uv_loop_t *loop, const char *path, uint64_t fingerprint,
                    void (*saved)(void *context), void *context) {
   *watcher = (Watcher){
       .path = path, .saved = saved, .context = context, .reported = fingerprint, .latest = fingerprint};
+  survey(path, &watcher->files);
   uv_timer_init(loop, &watcher->timer);
   watcher->timer.data = watcher;
   uv_timer_start(&watcher->timer, look, LOOK_MS, 0);
 }
 
 void watcher_close(Watcher *watcher) {
+  map_free(&watcher->files);
   if (watcher->saved)
     uv_close((uv_handle_t *)&watcher->timer, NULL);
 }

@@ -2,6 +2,8 @@
 #pragma once
 #include <uv.h>
 
+#include "proto/base/map.h"
+
 typedef struct Watcher {
   uv_timer_t timer;
   const char *path;
@@ -9,11 +11,14 @@ typedef struct Watcher {
   void *context;
   uint64_t reported; // fingerprints of the files' names, sizes and times
   uint64_t latest;
+  uint64_t changed_at; // in the loop's milliseconds
+  Map files;           // those that were not empty at the last report
 } Watcher;
 
 // Take it before the world is loaded, so that no edit slips through.
 uint64_t watcher_fingerprint(const char *path);
-// Calls `saved` once the files differ from the fingerprint and have come to rest.
+// Calls `saved` once the files differ from the fingerprint and have come to rest. That takes
+// some seconds if one has been emptied or taken away.
 void watcher_start(Watcher *watcher, uv_loop_t *loop, const char *path, uint64_t fingerprint,
                    void (*saved)(void *context), void *context);
 void watcher_close(Watcher *watcher);

@@ -60,6 +60,18 @@ void declare_fields(Loader *loader, Kind *kind, const Node *node);
 void borrow_fields(Loader *loader, Kind *kind);
 void read_field_type(Loader *loader, const FieldEntry *entry);
 
+// former_names.c. Each reports a name that another thing of its scope, such as "rule", has had too.
+FormerNames read_former_names(Loader *loader, const char *scope, const char *name, const Node *was);
+FormerNames read_former_kind_names(Loader *loader, const Kind *kind, const Node *was);
+// `copy` is the entity's number among those of a `count`, or 0.
+FormerNames read_former_entity_names(Loader *loader, const char *name, Value copy, const Node *was);
+// Full names, with their groups, for the field or group that `node` declares. `group` is NULL at the top.
+FormerNames read_former_member_names(Loader *loader, const Member *group, const Member *member,
+                                     const Node *node, const Node *was);
+void read_former_words(Loader *loader, Type list, Value word, const Node *was);
+// From the maps in a field's `was`.
+void read_former_field_words(Loader *loader, const Field *field, const Node *was);
+
 // disguises.c
 void check_disguise(Loader *loader, const Kind *kind);
 // Appends the first values that make a kind look like the one that it is seen as.
@@ -73,8 +85,9 @@ void read_start(Loader *loader, const Kind *kind, const Node *entry, Starts inhe
 
 // entities.c
 // Adds an entity that the map places, and gives its name, or NULL after an error. Without a name it
-// gets the next of `kind_1`, `kind_2`, ….
-const char *add_placed_entity(Loader *loader, const char *name, const Node *node, Value position);
+// gets the next of `kind_1`, `kind_2`, …. `object` is its id in Tiled, or 0.
+const char *add_placed_entity(Loader *loader, const char *name, const Node *node, Value position,
+                              uint32_t object);
 // The kind of the entity that `entities` declares under this name, or of "player"; else NULL.
 const Kind *placeable_kind(const Loader *loader, const char *name);
 // Gives such an entity its position, and the values in a node that stands where the map says so.

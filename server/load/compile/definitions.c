@@ -57,10 +57,8 @@ bool enter_definition(Loader *loader, Definition *definition, const Node *subjec
 }
 
 int find_parameter(Parameters parameters, const char *name) {
-  for (uint32_t i = 0; i < parameters.count; i++)
-    if (strcmp(parameters.items[i].name, name) == 0)
-      return (int)i;
-  return -1;
+  const Parameter *parameter = parameters_find(parameters, name);
+  return parameter ? (int)(parameter - parameters.items) : -1;
 }
 
 // One whose type could not be read is an entity of no kind.

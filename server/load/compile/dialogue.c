@@ -26,6 +26,8 @@ static const Node *find_subject(Loader *loader, Entry entry) {
 }
 
 static void read_audience(Loader *loader, Entry entry, Dialogue *dialogue) {
+  dialogue->trigger.was =
+      read_former_names(loader, "dialogue", dialogue->trigger.is.name, node_get(entry.own, "was"));
   const Node *node = entry_get(entry, "heard_by");
   const char *text = node ? node->text : entry.own->from_ron ? "self" : "here";
   dialogue->heard_by = strcmp(text, "here") == 0  ? HEARD_HERE

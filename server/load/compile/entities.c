@@ -2,7 +2,6 @@
 #include "server/load/compile/compile.h"
 
 static const char *const NO_KEYS[] = {NULL};
-static const char *const COUNT_KEY[] = {"count", NULL};
 
 static EntityEntry *find_entry(const Loader *loader, const char *name) {
   const uint32_t *index = names_get(&loader->world->entities_by_name, name);
@@ -39,21 +38,24 @@ static void add_entity(Loader *loader, EntityEntry entry) {
 }
 
 // A kind's own field of that name comes first.
-static bool count_is_a_key(const Loader *loader, const Kind *kind) {
-  return !kind || !world_member(loader->world, kind, "count");
+static bool is_a_key(const Loader *loader, const Kind *kind, const char *name) {
+  return !kind || !world_member(loader->world, kind, name);
 }
 
 static void declare_entity(Loader *loader, const Node *node) {
   if (!check_name(loader, node->key, node->key_place, "an entity"))
     return;
   EntityEntry entry = {{.kind = read_own_kind(loader, node), .place = node->key_place}, .node = node};
-  const Node *count = count_is_a_key(loader, entry.blueprint.kind) ? node_get(node, "count") : NULL;
+  const Node *count = is_a_key(loader, entry.blueprint.kind, "count") ? node_get(node, "count") : NULL;
+  const Node *was = is_a_key(loader, entry.blueprint.kind, "was") ? node_get(node, "was") : NULL;
   Value copies = read_integer(loader, count, 0, MAX_ENTITIES, 1);
   if (!has_room_for(loader, (uint32_t)copies, node->key_place))
     return;
   for (Value number = 1; number <= copies && !has_enough_errors(loader); number++) {
     entry.blueprint.name = count ? arena_format(&loader->world->arena, "%s_%d", node->key, number)
                                  : keep_string(loader, node->key);
+    if (was)
+      entry.blueprint.was = read_former_entity_names(loader, entry.blueprint.name, count ? number : 0, was);
     add_entity(loader, entry);
   }
 }
@@ -70,12 +72,18 @@ void declare_entities(Loader *loader) {
   loader->world->schema->player_kind = loader->player.blueprint.kind;
 }
 
-const char *add_placed_entity(Loader *loader, const char *name, const Node *node, Value position) {
+const char *add_placed_entity(Loader *loader, const char *name, const Node *node, Value position,
+                              uint32_t object) {
   if (has_enough_errors(loader) || !has_room_for(loader, 1, node->place))
     return NULL;
   const Kind *kind = read_own_kind(loader, node);
   if (!kind)
     return NULL;
+  Placement placement = {.position = position,
+                         .object = object,
+                         .symbol = node->key ? (uint32_t)hash_string(node->key) : 0,
+                         .is_made = true,
+                         .is_numbered = !name};
   name = name ? keep_string(loader, name) : NULL;
   const Kind *shown = kind->seen_as; // a name must not give a disguise away
   for (uint64_t number = map_get(&loader->last_numbers, shown->index) + 1; !name; number++) {
@@ -83,7 +91,8 @@ const char *add_placed_entity(Loader *loader, const char *name, const Node *node
     name = find_entry(loader, name) ? NULL : name;
     map_put(&loader->last_numbers, shown->index, number);
   }
-  add_entity(loader, (EntityEntry){{.name = name, .kind = kind, .place = node->place}, node, position, true});
+  add_entity(loader,
+             (EntityEntry){{.name = name, .kind = kind, .place = node->place, .placement = placement}, node});
   return name;
 }
 
@@ -91,7 +100,7 @@ static EntityEntry *find_placeable(const Loader *loader, const char *name) {
   EntityEntry *entry = find_entry(loader, name);
   if (!entry && strcmp(name, "player") == 0)
     entry = (EntityEntry *)&loader->player;
-  return entry && entry->node && !entry->from_map ? entry : NULL;
+  return entry && entry->node && !entry->blueprint.placement.is_made ? entry : NULL;
 }
 
 const Kind *placeable_kind(const Loader *loader, const char *name) {
@@ -116,14 +125,14 @@ static const Node *with_values(Loader *loader, const Node *node, const Node *val
 void place_named_entity(Loader *loader, const char *name, Value position, const Node *values) {
   EntityEntry *entry = find_placeable(loader, name);
   const Node *written = node_get(entry->node, node_get(entry->node, "pos") ? "pos" : "at");
-  if (entry->position)
+  if (entry->blueprint.placement.position)
     report_error(loader, values->place,
                  "`%s` is on the map more than once; for several of a kind, name the kind", name);
   else if (written)
     report_twice(loader, arena_format(&loader->arena, "%s.pos", name), written->key_place, values->place);
   else if (values->count)
     entry->node = with_values(loader, entry->node, values);
-  entry->position = position;
+  entry->blueprint.placement.position = position;
 }
 
 void list_entities(Loader *loader) {
@@ -210,6 +219,16 @@ static void check_containers(Loader *loader) {
   }
 }
 
+static Starts read_own_starts(Loader *loader, const Blueprint *entity, const Node *node) {
+  const char *keys[3] = {0};
+  size_t count = 0;
+  if (is_a_key(loader, entity->kind, "count"))
+    keys[count++] = "count";
+  if (is_a_key(loader, entity->kind, "was") && !entity->placement.is_made)
+    keys[count++] = "was";
+  return read_starts(loader, entity->kind, node, keys);
+}
+
 void compile_entities(Loader *loader) {
   World *world = loader->world;
   Map first_of_node = {0}; // to the starts that entities with one node share
@@ -218,20 +237,20 @@ void compile_entities(Loader *loader) {
     EntityEntry *entry = &loader->entities.items[i];
     if (!entity->kind)
       continue;
+    Value position = entity->placement.position;
     bool is_copy = entry->node == entry[-1].node;
-    uint64_t first = is_copy ? i - 1 : entry->position ? map_get(&first_of_node, (uintptr_t)entry->node) : 0;
-    entry->blueprint.starts = first ? loader->entities.items[first].blueprint.starts
-                                    : read_starts(loader, entity->kind, entry->node,
-                                                  count_is_a_key(loader, entity->kind) ? COUNT_KEY : NO_KEYS);
-    if (entry->position && !first)
+    uint64_t first = is_copy ? i - 1 : position ? map_get(&first_of_node, (uintptr_t)entry->node) : 0;
+    entry->blueprint.starts =
+        first ? loader->entities.items[first].blueprint.starts : read_own_starts(loader, entity, entry->node);
+    if (position && !first)
       map_put(&first_of_node, (uintptr_t)entry->node, i);
     count_cells(loader, &entry->blueprint, 1);
-    entity->starts = with_position(loader, entry->blueprint.starts, entry->position);
+    entity->starts = with_position(loader, entry->blueprint.starts, position);
   }
   map_free(&first_of_node);
   if (loader->player.blueprint.kind) {
     Blueprint player = read_blueprint(loader, loader->player.node, NO_KEYS);
-    player.starts = with_position(loader, player.starts, loader->player.position);
+    player.starts = with_position(loader, player.starts, loader->player.blueprint.placement.position);
     world->player = arena_copy(&world->arena, &player, sizeof player);
   }
   if (!loader->error_count)

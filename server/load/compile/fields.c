@@ -7,15 +7,15 @@ static const char *const WORLD_WORDS[] = {"tick", "seconds"};
 // Where the fields that are being declared go.
 typedef struct Group {
   Kind *kind;
-  const char *name; // NULL at the top
+  const Member *member; // NULL at the top
   SeenBy seen_by;
   bool is_borrowed; // from another kind: those that this one has already are passed over
 } Group;
 
 static bool is_free_name(Loader *loader, Group group, const Node *node) {
-  if (group.name && name_is_reserved(node->key))
+  if (group.member && name_is_reserved(node->key))
     return true;
-  for (size_t i = 0; !group.name && i < LENGTH_OF(OWN_WORDS); i++)
+  for (size_t i = 0; !group.member && i < LENGTH_OF(OWN_WORDS); i++)
     if (strcmp(node->key, OWN_WORDS[i]) == 0 ||
         (group.kind->index == WORLD_KIND && strcmp(node->key, WORLD_WORDS[i]) == 0)) {
       report_error(loader, node->key_place, "`%s` is built in; choose another name for this field",
@@ -30,8 +30,8 @@ static Member *add_member(Loader *loader, Group group, const Node *node, bool is
   World *world = loader->world;
   if (!is_free_name(loader, group, node))
     return NULL;
-  const char *name = group.name ? arena_format(&world->arena, "%s.%s", group.name, node->key)
-                                : keep_string(loader, node->key);
+  const char *name = group.member ? arena_format(&world->arena, "%s.%s", group.member->name, node->key)
+                                  : keep_string(loader, node->key);
   const Member *known = world_member(world, group.kind, name);
   if (known && known->is_group && is_group)
     return (Member *)known;
@@ -62,8 +62,36 @@ static SeenBy read_seen_by(const Node *map, SeenBy fallback) {
   return word ? (SeenBy)read_word(word, SEEN_BY_WORDS) : fallback;
 }
 
-// `{start: 3, max: 9}` is hardly meant as a group of two fields.
-static bool lacks_type(const Node *map) {
+static bool is_type_name(const Loader *loader, const char *text) {
+  static const char *const NAMES[] = {"bool", "int", "text", "entity", "world"};
+  for (size_t i = 0; i < LENGTH_OF(NAMES); i++)
+    if (strcmp(text, NAMES[i]) == 0)
+      return true;
+  return node_find(node_get(loader->root, "kinds"), text);
+}
+
+// In a group, `was` with a type after it is a field like any other, and a list is a type. So a group's former
+// names have commas between them. Gives them as a list, or NULL.
+static const Node *former_group_names(Loader *loader, const Node *group) {
+  const Node *was = node_get(group, "was");
+  if (!was || was->type != NODE_SCALAR)
+    return NULL;
+  Node *names = node_new(loader, NODE_LIST, was->place);
+  for (const char *at = was->text + strspn(was->text, ", \n"); *at; at += strspn(at, ", \n")) {
+    char *name = arena_substring(&loader->arena, at, strcspn(at, ", \n"));
+    at += strlen(name);
+    char next = at[strspn(at, " \n")];
+    if (strchr(name, '[') || (next && next != ','))
+      return NULL;
+    node_append(loader, names, node_scalar(loader, name, was->place));
+  }
+  return names->count == 1 && is_type_name(loader, names->first->text) ? NULL : names;
+}
+
+// `{start: 3, max: 9}` is hardly meant as a group of two fields, nor `{was: trust}` as one of none.
+static bool lacks_type(Loader *loader, const Node *map) {
+  if (map->count == 1 && former_group_names(loader, map))
+    return true;
   int64_t number;
   EACH_CHILD(entry, map)
     if (parse_integer(entry->text, &number) || parse_bool(entry->text) >= 0)
@@ -74,17 +102,21 @@ static bool lacks_type(const Node *map) {
 static void declare_group(Loader *loader, Group group, const Node *map) {
   Schema *schema = loader->world->schema;
   group.seen_by = read_seen_by(map, group.seen_by);
+  bool is_renamed = group.member && former_group_names(loader, map);
   EACH_CHILD(node, map) {
-    if (strcmp(node->key, "seen_by") == 0)
+    if (strcmp(node->key, "seen_by") == 0 || (is_renamed && strcmp(node->key, "was") == 0))
       continue;
-    bool is_group = node->type == NODE_MAP && !node_find(node, "type") && !lacks_type(node);
+    bool is_group = node->type == NODE_MAP && !node_find(node, "type") && !lacks_type(loader, node);
     Member *member = add_member(loader, group, node, is_group);
     if (!member)
       continue;
     SeenBy seen_by =
         strcmp(member->name, "memories") == 0 ? GREATER(group.seen_by, SEEN_BY_SELF) : group.seen_by;
+    member->was =
+        read_former_member_names(loader, group.member, member, node,
+                                 is_group ? former_group_names(loader, node) : node_get(node, "was"));
     if (is_group) {
-      declare_group(loader, (Group){group.kind, member->name, seen_by, group.is_borrowed}, node);
+      declare_group(loader, (Group){group.kind, member, seen_by, group.is_borrowed}, node);
     } else if (schema->fields.count == MAX_FIELDS) {
       report_error(loader, map->place, "a world is limited to %d fields", MAX_FIELDS);
       member->faulty = true;
@@ -128,7 +160,7 @@ static void declare_derived(Loader *loader, Group group, const Node *map) {
   EACH_CHILD(node, map) {
     Member *member = add_member(loader, group, node, node->type == NODE_MAP);
     if (member && member->is_group) {
-      declare_derived(loader, (Group){.kind = group.kind, .name = member->name}, node);
+      declare_derived(loader, (Group){.kind = group.kind, .member = member}, node);
     } else if (member) {
       member->derived = derived_source(loader, node);
       member->faulty = node->faulty;
@@ -288,6 +320,8 @@ void read_field_type(Loader *loader, const FieldEntry *entry) {
     report_missing(loader, node,
                    node->type == NODE_MAP ? "a `type`, such as `type: int`" : "a type, such as `int`");
   entry->member->faulty = node_is_blank(type) || !read_type(loader, type, entry->field);
-  if (!entry->member->faulty)
-    read_bounds(loader, node, entry->field);
+  if (entry->member->faulty)
+    return;
+  read_bounds(loader, node, entry->field);
+  read_former_field_words(loader, entry->field, node_get(node, "was"));
 }

@@ -90,7 +90,7 @@ static bool read_tile(Loader *loader, const Node *legend, const char *character,
   if (!meaning)
     return false;
   if (entry && entry->type == NODE_MAP)
-    add_placed_entity(loader, NULL, entry, position_at(x, y));
+    add_placed_entity(loader, NULL, entry, position_at(x, y), 0);
   else if (strcmp(meaning, "wall") == 0)
     set_wall(loader, x, y);
   else if (strcmp(meaning, "floor") != 0)

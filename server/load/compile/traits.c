@@ -179,6 +179,7 @@ void compile_traits(Loader *loader) {
     const Node *node = loader->kind_nodes.items[index];
     Traits *traits = &world->traits[index];
     *traits = world->traits[kind->parent->index];
+    traits->was = read_former_kind_names(loader, kind, node_get(node, "was"));
     compiler_enter(&loader->compiler, kind, kind->name);
     read_state(loader, kind, node, &fields, traits);
     compiler_enter(&loader->compiler, kind, kind->name);

@@ -130,6 +130,7 @@ bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *tri
 }
 
 static void read_rule(Loader *loader, const Node *node, Rule *rule) {
+  rule->trigger.was = read_former_names(loader, "rule", rule->trigger.is.name, node_get(node, "was"));
   if (!read_trigger(loader, (Entry){.own = node}, node_get(node, "for"), &rule->trigger))
     return;
   if (rule->trigger.cue == CUE_NONE)

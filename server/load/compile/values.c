@@ -115,6 +115,20 @@ static bool is_literal(const char *word) {
   return false;
 }
 
+// The item is the word, or `{WORD: {was: …}}`.
+static void add_word(Loader *loader, const Node *item, Type *type) {
+  const char *name = item->type == NODE_MAP ? item->first->key : item->text;
+  if ((!is_name(name) || is_literal(name)) && !check_name(loader, name, item->place, "a word in a list"))
+    return;
+  Value word = schema_add_word(loader->world->schema, name);
+  if (type->words.count && type_has_word(*type, word))
+    report_error(loader, item->place, "`%s` is in this list twice", name);
+  else
+    type->words.items[type->words.count++] = word;
+  if (item->type == NODE_MAP)
+    read_former_words(loader, *type, word, node_get(item->first, "was"));
+}
+
 Type read_word_list(Loader *loader, const Node *list) {
   Schema *schema = loader->world->schema;
   Type type = {.base = TYPE_WORD};
@@ -124,14 +138,10 @@ Type read_word_list(Loader *loader, const Node *list) {
   }
   type.words.items = ARENA_ARRAY(&schema->arena, Value, list->count);
   EACH_CHILD(item, list) {
-    if (item->faulty || ((!is_name(item->text) || is_literal(item->text)) &&
-                         !check_name(loader, item->text, item->place, "a word in a list")))
-      continue;
-    Value word = schema_add_word(schema, item->text);
-    if (type.words.count && type_has_word(type, word))
-      report_error(loader, item->place, "`%s` is in this list twice", item->text);
-    else
-      type.words.items[type.words.count++] = word;
+    if (!item->faulty && item->type == NODE_MAP && (item->count != 1 || item->first->type != NODE_MAP))
+      report_error(loader, item->place, "a renamed word is written as in `{finished: {was: done}}`");
+    else if (!item->faulty)
+      add_word(loader, item, &type);
   }
   return type;
 }

@@ -159,7 +159,8 @@ static void add_entity(Tiled *tiled, const Object *object, Node *node, Value pos
   bool is_free = is_free_name(tiled, name);
   if (*written && (!is_free || strcmp(name, written) != 0) && !node_find(node, "title"))
     node_put(loader, node, "title", node_scalar(loader, written, object->place));
-  name = add_placed_entity(loader, is_free ? name : NULL, node, position);
+  name = add_placed_entity(loader, is_free ? name : NULL, node, position,
+                           (uint32_t)integer_at(object->merged, "id"));
   if (name)
     note_name(tiled, object, name);
 }

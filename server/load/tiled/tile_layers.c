@@ -107,7 +107,7 @@ static void read_block(Tiled *tiled, Layer layer, const json_t *block) {
     int32_t x = (int32_t)(left + (int64_t)i % width);
     int32_t y = (int32_t)(top + (int64_t)i / width);
     if (meaning.entity)
-      add_placed_entity(loader, NULL, meaning.entity, position_at(x, y));
+      add_placed_entity(loader, NULL, meaning.entity, position_at(x, y), 0);
     else if (meaning.is_wall || layer.of_walls)
       set_wall(loader, x, y);
   }

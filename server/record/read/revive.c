@@ -3,9 +3,58 @@
 #include "proto/base/unicode.h"
 #include "server/record/read/rerun.h"
 #include "server/session/reload.h"
+#include "server/sim/actions.h"
+
+// Safe for a terminal.
+static void write_lines(const char *text, const char *prefix, FILE *out) {
+  char *lines = string_copy(text);
+  Buffer shown = {0};
+  char *rest = NULL;
+  for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    buffer_truncate(&shown, 0);
+    unicode_printable(&shown, line);
+    fprintf(out, "%s%s\n", prefix, buffer_string(&shown));
+  }
+  buffer_free(&shown);
+  free(lines);
+}
+
+// Takes the outcome of carrying over, and frees its losses.
+static bool take_carried(Session *session, Buffer *losses, Revival *out, Error *error) {
+  out->session = session;
+  if (session) {
+    buffer_add(&out->losses, buffer_string(losses));
+  } else if (error->status == STATUS_NO) {
+    write_lines(buffer_string(losses), "", stderr);
+    error_set(
+        error, STATUS_BAD_INPUT,
+        "this world would lose the played data above. Mark what was renamed with `was: OLD_NAME`, or go on "
+        "without that data with --accept-losses");
+  }
+  buffer_free(losses);
+  return session;
+}
+
+// The steps that the host has been given ids for are known from the keyframe and the events since.
+static bool end_host_steps(Rerun *rerun, Keyframe keyframe, Sim *sim, Error *error) {
+  Replay *replay = rerun->replay;
+  if (!replay_load(replay, keyframe, error))
+    return false;
+  Unpacked parts = {0};
+  actions_recall_keyframe(sim,
+                          packed_get(keyframe_parts(rerun->recording->database, keyframe, &parts), "actions"),
+                          replay->state);
+  unpacked_free(&parts);
+  while (replay->frame.tick < sim->tick) {
+    if (!replay_next(replay, error))
+      return false;
+    actions_follow_recording(sim, &replay->events, replay->state);
+  }
+  return true;
+}
 
 // Without simulating. Only a keyframe knows more than the state.
-static bool carry_recorded(Rerun *rerun, Keyframe keyframe, Tick tick, const World *world, Revival *out,
+static bool carry_recorded(Rerun *rerun, Keyframe keyframe, Tick tick, Edit edit, Revival *out,
                            Error *error) {
   const Recording *recording = rerun->recording;
   Replay *replay = rerun->replay;
@@ -15,13 +64,18 @@ static bool carry_recorded(Rerun *rerun, Keyframe keyframe, Tick tick, const Wor
   Unpacked parts = {0};
   Moment moment = {replay->state, tick, recording->seed,
                    at_keyframe ? keyframe_parts(recording->database, keyframe, &parts) : NULL, rerun->world};
-  if (database_ok(recording->database, error))
-    out->session = session_carry_over(&moment, world, rerun->threads, &out->losses, error);
+  if (database_ok(recording->database, error)) {
+    Buffer losses = {0};
+    Session *session = (edit.accepts_losses ? session_carry_over : session_carry_over_whole)(
+        &moment, edit.world, rerun->threads, &losses, error);
+    take_carried(session, &losses, out, error);
+  }
   unpacked_free(&parts);
-  return out->session;
+  return out->session && (at_keyframe || end_host_steps(rerun, keyframe, out->session->sim, error));
 }
 
-static bool make_session(Rerun *rerun, Tick tick, const World *edited, Revival *out, Error *error) {
+static bool make_session(Rerun *rerun, Tick tick, Edit edit, Revival *out, Error *error) {
+  const World *edited = edit.world;
   Keyframe keyframe = keyframe_up_to(rerun->recording, tick);
   if (!rerun_load_world(rerun, keyframe.segment, error) && (error->status != STATUS_NO || !edited)) {
     Error cause = *error;
@@ -30,33 +84,39 @@ static bool make_session(Rerun *rerun, Tick tick, const World *edited, Revival *
   }
   bool same_engine = keyframe.engine == ENGINE_VERSION;
   bool same_world = rerun->world && (!edited || worlds_are_same(rerun->world, edited));
-  const World *world = edited ? edited : rerun->world;
+  // What only the engine changes is nobody's choice, and so is never refused.
+  edit = (Edit){edited ? edit.world : rerun->world, edit.accepts_losses || same_world};
   if (!same_engine)
     buffer_format(&out->losses,
                   "plans are made anew: the session was recorded by engine %lld, and this is engine %d\n",
                   (long long)keyframe.engine, ENGINE_VERSION);
   if (keyframe.tick == tick && !(same_engine && same_world))
-    return carry_recorded(rerun, keyframe, tick, world, out, error);
+    return carry_recorded(rerun, keyframe, tick, edit, out, error);
 
   if (!rerun_reach(rerun, keyframe, tick, error)) {
     if (error->status != STATUS_NO)
       return false;
     buffer_format(&out->losses, "running steps, timers, and queued dialogue and commands are dropped: %s\n",
                   error->message);
-    return carry_recorded(rerun, keyframe, tick, world, out, error);
+    return carry_recorded(rerun, keyframe, tick, edit, out, error);
   }
   out->exact = same_engine && same_world;
-  out->session = out->exact ? rerun->session : session_reload(rerun->session, world, &out->losses, error);
-  if (out->exact)
+  if (out->exact) {
+    out->session = rerun->session;
     rerun->session = NULL;
-  return out->session;
+    return true;
+  }
+  Buffer losses = {0};
+  Session *session = (edit.accepts_losses ? session_reload : session_reload_whole)(rerun->session, edit.world,
+                                                                                   &losses, error);
+  return take_carried(session, &losses, out, error);
 }
 
 bool revive(const Recording *recording, Tick tick, Edit edit, uint32_t threads, Revival *out, Error *error) {
   World *edited = edit.world;
   *out = (Revival){0};
   Rerun *rerun = rerun_new(recording, threads);
-  bool made = make_session(rerun, tick, edited, out, error);
+  bool made = make_session(rerun, tick, edit, out, error);
   if (edited && !out->exact) {
     out->world = edited;
   } else {
@@ -71,16 +131,8 @@ bool revive(const Recording *recording, Tick tick, Edit edit, uint32_t threads, 
 }
 
 void revival_report(const Revival *revival, FILE *out) {
-  char *lines = string_copy(buffer_string(&revival->losses));
-  Buffer shown = {0};
-  char *rest = NULL;
-  for (char *line = strtok_r(lines, "\n", &rest); line && out; line = strtok_r(NULL, "\n", &rest)) {
-    buffer_truncate(&shown, 0);
-    unicode_printable(&shown, line);
-    fprintf(out, "warning: %s\n", buffer_string(&shown));
-  }
-  buffer_free(&shown);
-  free(lines);
+  if (out)
+    write_lines(buffer_string(&revival->losses), "warning: ", out);
 }
 
 void revival_free(Revival *revival) {

@@ -18,7 +18,8 @@ typedef struct Edit {
   bool accepts_losses;
 } Edit;
 
-// The state is always the recorded one. The edit's world is taken over even if this fails.
+// The state is always the recorded one. The edit's world is taken over even if this fails. If it fails
+// because played data would be lost, that is listed on standard error.
 bool revive(const Recording *recording, Tick tick, Edit edit, uint32_t threads, Revival *out, Error *error);
 // Writes its losses, safe for a terminal. `out` may be NULL.
 void revival_report(const Revival *revival, FILE *out);

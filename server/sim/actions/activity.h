@@ -41,6 +41,14 @@ typedef struct Activity {
   Expectations *expectations; // NULL until it is first needed
 } Activity;
 
+// A step with an id that an edit has taken away, until the host has been told.
+typedef struct CutStep {
+  int64_t id;
+  Entity actor;
+  const char *actor_name; // for when it is gone
+  const char *action;
+} CutStep;
+
 struct Actions {
   ARRAY(Activity) activities;
   ARRAY(uint32_t) unused;  // indexes of activities
@@ -49,6 +57,8 @@ struct Actions {
   Entities inviters;
   Map by_host_id;
   int64_t last_host_id;
+  ARRAY(CutStep) cut_steps; // by id
+  Arena cut_names;
   ARRAY(Ending) endings;
 
   Sleepers woken;
@@ -92,6 +102,13 @@ Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration);
 // endings.c
 void activity_complete(Sim *sim, Entity actor, Activity *activity);
 void activity_fail(Sim *sim, Entity actor, Activity *activity, Failure failure);
+
+// cut_steps.c
+// Copies the names. Does nothing for an id that is 0, or that it has already.
+void cut_steps_add(Sim *sim, CutStep cut);
+void cut_steps_report(Sim *sim);
+void cut_steps_save(const Sim *sim, Buffer *out);
+void cut_steps_restore(Sim *sim, const Packed *saved);
 
 // claims.c
 void claims_join_line(Sim *sim, Entity actor, Activity *activity, Entity thing);

@@ -21,6 +21,8 @@ void actions_free(Actions *actions) {
   map_free(&actions->lines);
   ARRAY_FREE(actions->inviters);
   map_free(&actions->by_host_id);
+  ARRAY_FREE(actions->cut_steps);
+  arena_free(&actions->cut_names);
   ARRAY_FREE(actions->endings);
   ARRAY_FREE(actions->woken);
   ARRAY_FREE(actions->reads);
@@ -33,6 +35,8 @@ void actions_free(Actions *actions) {
 
 void actions_begin_tick(Sim *sim) {
   sim->actions->endings.count = 0;
+  if (sim->actions->cut_steps.count)
+    cut_steps_report(sim);
 }
 
 bool actions_report(Sim *sim, int64_t id, bool done) {

@@ -4,7 +4,16 @@
 #include "server/sim/bindings.h"
 #include "server/sim/space.h"
 
-enum { SAVED_NAMES, SAVED_LAST_HOST_ID, SAVED_ACTIVITIES, SAVED_LINES, SAVED_INVITERS, SAVED_PARTS };
+// Engine 1 did not write SAVED_CUT_STEPS.
+enum {
+  SAVED_NAMES,
+  SAVED_LAST_HOST_ID,
+  SAVED_ACTIVITIES,
+  SAVED_LINES,
+  SAVED_INVITERS,
+  SAVED_CUT_STEPS,
+  SAVED_PARTS
+};
 
 // The items of a saved activity. Most have no use for those from ITEM_AWAITING on, and leave them out.
 enum {
@@ -33,10 +42,15 @@ void step_save(Buffer *out, const Sim *sim, const Step *step) {
   bindings_save(out, sim, step->action->is.parameters, step->arguments);
 }
 
-bool step_restore(const Sim *sim, const Packed *names, const Packed *saved, Step *step) {
+bool step_restore(const Sim *sim, const Packed *names, const Packed *saved, const Earlier *earlier,
+                  Step *step) {
   *step = (Step){.action = definition_restore(&sim->world->actions_by_name, names, packed_item(saved, 0))};
-  return step->action &&
-         bindings_restore(sim, step->action->is.parameters, packed_item(saved, 1), step->arguments);
+  if (!step->action)
+    return false;
+  Rebinding rebinding = {
+      earlier, earlier ? names_get(&earlier->renames->old->actions_by_name, step->action->is.name) : NULL};
+  return bindings_restore(sim, step->action->is.parameters, packed_item(saved, 1), rebinding,
+                          step->arguments);
 }
 
 const void *definition_restore(const Names *by_name, const Packed *names, const Packed *index) {
@@ -127,6 +141,7 @@ void actions_save(const Sim *sim, Buffer *out) {
   EACH(thing, held)
     save_line(out, sim, *thing, &line);
   save_entities(out, &actions->inviters);
+  cut_steps_save(sim, out);
   ARRAY_FREE(by_actor);
   ARRAY_FREE(spare);
   ARRAY_FREE(held);
@@ -150,31 +165,55 @@ static void restore_expectations(Sim *sim, Activity *activity, const Packed *sav
   }
 }
 
-// Under an edited world they are formed anew, but a change is still counted from the step's start.
-static void reform_expectations(Sim *sim, Entity actor, Activity *activity, const Packed *saved) {
-  Scope scope = step_scope(sim, actor, &activity->step);
-  expectations_form(&scope, activity);
-  for (uint32_t i = 0; i < packed_count(saved); i++) {
-    Expectation old = saved_expectation(packed_item(saved, i));
-    EACH(expectation, *activity->expectations) {
-      bool same_cell = old.entity == expectation->entity && old.key == expectation->key;
-      if (old.test == TEST_EQUAL || old.test != expectation->test ||
-          !(same_cell || old.test == TEST_SPAWNED) ||
-          !packed_equals(packed_item(packed_item(saved, i), 5), expectation_name(sim, expectation)))
-        continue;
-      expectation->entity = old.entity;
-      expectation->value = old.value;
-    }
+// Gives it the edited world's kind, or field and key. False if they are gone.
+static bool rename_expectation(const Sim *sim, const Earlier *earlier, const char *name, Expectation *old) {
+  if (old->test == TEST_SPAWNED) {
+    const Kind *origin = schema_kind(earlier->state->schema, name);
+    const Kind *kind = origin ? renamed_kind(earlier->renames, origin) : NULL;
+    old->about = kind ? kind->index : 0;
+    return kind;
   }
+  const Field *field = field_after_edit(earlier, sim->state, old->entity, name);
+  if (!field)
+    return false;
+  old->about = field->index;
+  const Field *origin = kind_field(state_record(earlier->state, old->entity)->kind, name);
+  if (origin->key.base != TYPE_WORD || field->key.base != TYPE_WORD)
+    return true;
+  return (uint32_t)old->key < earlier->state->schema->words.count &&
+         rename_word(earlier->renames, origin->key, field->key, &old->key);
 }
 
-static void restore_activity(Sim *sim, const Packed *names, const Packed *saved, bool same_world) {
+// Under an edited world they are formed anew, but a change is still counted from the step's start.
+static void reform_expectations(Sim *sim, Entity actor, Activity *activity, const Packed *saved,
+                                const Earlier *earlier) {
+  Scope scope = step_scope(sim, actor, &activity->step);
+  expectations_form(&scope, activity);
+  Arena arena = {0};
+  for (uint32_t i = 0; i < packed_count(saved); i++) {
+    Expectation old = saved_expectation(packed_item(saved, i));
+    const char *name = packed_string(packed_item(packed_item(saved, i), 5), &arena);
+    if (old.test == TEST_EQUAL || !name || !rename_expectation(sim, earlier, name, &old))
+      continue;
+    EACH(expectation, *activity->expectations) {
+      bool same_cell = old.entity == expectation->entity && old.key == expectation->key;
+      if (old.test == expectation->test && old.about == expectation->about &&
+          (same_cell || old.test == TEST_SPAWNED))
+        *expectation = old;
+    }
+  }
+  arena_free(&arena);
+}
+
+static void restore_activity(Sim *sim, const Packed *names, const Packed *saved, const Earlier *earlier) {
   Entity actor = saved_value(saved, ITEM_ACTOR);
   const Record *record = state_record(sim->state, actor);
   Value stage = saved_value(saved, ITEM_STAGE);
   Step step;
   if (!record || activity_of(sim, actor) || stage <= STAGE_IDLE || stage > STAGE_JOINED ||
-      !step_restore(sim, names, packed_item(saved, ITEM_STEP), &step))
+      !step_restore(sim, names, packed_item(saved, ITEM_STEP), earlier, &step))
+    return;
+  if (saved_value(saved, ITEM_AWAITING) == AWAITING_HOST && step.action->takes != TAKES_HOST)
     return;
   if (stage != STAGE_JOINED && !subject_includes(sim, step.action->is.subject, record))
     return;
@@ -187,10 +226,10 @@ static void restore_activity(Sim *sim, const Packed *names, const Packed *saved,
   activity->host_id = packed_int(packed_item(saved, ITEM_HOST_ID));
   const Packed *expectations = packed_item(saved, ITEM_EXPECTATIONS);
   activity->expecting = expectations && expectations->type == MSGPACK_OBJECT_ARRAY;
-  if (activity->expecting && same_world)
+  if (activity->expecting && !earlier)
     restore_expectations(sim, activity, expectations);
   else if (activity->expecting)
-    reform_expectations(sim, actor, activity, expectations);
+    reform_expectations(sim, actor, activity, expectations, earlier);
 }
 
 // Whether the other half of a step for two has been restored as well.
@@ -233,13 +272,40 @@ static void adopt(Sim *sim, Entity actor, Activity *activity) {
   activity_wake_at(sim, actor, activity->deadline);
 }
 
-void actions_restore(Sim *sim, const Packed *saved, bool same_world) {
+// `state` is the one that they were saved with.
+static void cut_lost_host_steps(Sim *sim, const Packed *saved, const State *state) {
+  const Packed *activities = packed_item(saved, SAVED_ACTIVITIES);
+  Arena arena = {0};
+  for (uint32_t i = 0; i < packed_count(activities); i++) {
+    const Packed *row = packed_item(activities, i);
+    int64_t id = packed_int(packed_item(row, ITEM_HOST_ID));
+    const Record *actor = state_record(state, saved_value(row, ITEM_ACTOR));
+    if (!id || !actor || map_get(&sim->actions->by_host_id, (uint64_t)id))
+      continue;
+    const Packed *action =
+        packed_item(packed_item(saved, SAVED_NAMES), (uint32_t)saved_value(packed_item(row, ITEM_STEP), 0));
+    cut_steps_add(sim, (CutStep){id, actor->id, actor->name, packed_string(action, &arena)});
+  }
+  arena_free(&arena);
+}
+
+static void restore_host_ids(Sim *sim, const Packed *saved) {
+  sim->actions->last_host_id = packed_int(packed_item(saved, SAVED_LAST_HOST_ID));
+  cut_steps_restore(sim, packed_item(saved, SAVED_CUT_STEPS));
+}
+
+void actions_recall_keyframe(Sim *sim, const Packed *saved, const State *state) {
+  restore_host_ids(sim, saved);
+  cut_lost_host_steps(sim, saved, state);
+}
+
+void actions_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   Actions *actions = sim->actions;
   const Kind *everything = sim->world->schema->kinds.items[ROOT_KIND];
-  actions->last_host_id = packed_int(packed_item(saved, SAVED_LAST_HOST_ID));
+  restore_host_ids(sim, saved);
   const Packed *activities = packed_item(saved, SAVED_ACTIVITIES);
   for (uint32_t i = 0; i < packed_count(activities); i++)
-    restore_activity(sim, packed_item(saved, SAVED_NAMES), packed_item(activities, i), same_world);
+    restore_activity(sim, packed_item(saved, SAVED_NAMES), packed_item(activities, i), earlier);
 
   const Packed *inviters = packed_item(saved, SAVED_INVITERS);
   for (uint32_t i = 0; i < packed_count(inviters); i++) {
@@ -261,7 +327,9 @@ void actions_restore(Sim *sim, const Packed *saved, bool same_world) {
       map_put(&actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)record->id);
   }
   restore_lines(sim, packed_item(saved, SAVED_LINES));
-  if (!same_world)
-    EACH_MEMBER(record, sim->state, everything)
-      adopt(sim, record->id, activity_of(sim, record->id));
+  if (!earlier)
+    return;
+  cut_lost_host_steps(sim, saved, earlier->state);
+  EACH_MEMBER(record, sim->state, everything)
+    adopt(sim, record->id, activity_of(sim, record->id));
 }

@@ -1,13 +1,16 @@
 // Reading the state in has made every entity a newcomer, so the next tick sets all watches again.
 #include "server/sim/bindings.h"
+#include "server/sim/story/first_names.h"
 #include "server/sim/story/internal.h"
 #include "server/sim/story/once.h"
 #include "server/sim/story/saving.h"
 
 typedef struct Restoring {
   Sim *sim;
+  const Earlier *earlier;
   Arena arena;
   ReactionList reactions; // by the number of their label; NULL for those that the world no longer has
+  ARRAY(const Definition *) origins; // likewise: what they were before an edit, if that is known
 } Restoring;
 
 static Value number_within(const Packed *row, uint32_t column, Value least, Value most) {
@@ -15,11 +18,31 @@ static Value number_within(const Packed *row, uint32_t column, Value least, Valu
   return GREATER(least, LESSER(number, most));
 }
 
+// Gives the label's new spelling, or NULL if it is gone.
+static const char *rename_label(Restoring *restoring, const char *label, const Definition **origin) {
+  const Renames *renames = restoring->earlier->renames;
+  const char *space = strchr(label, ' ');
+  if (!space || !renames->knows_old_files)
+    return label;
+  bool is_rule = strncmp(label, "rule ", strlen("rule ")) == 0;
+  const Pairing *pairing = is_rule ? &renames->rules : &renames->dialogues;
+  *origin = names_get(is_rule ? &renames->old->rules_by_name : &renames->old->dialogues_by_name, space + 1);
+  int32_t successor = *origin ? pairing->successors[(*origin)->index] : UNPAIRED;
+  if (successor == UNPAIRED)
+    return NULL;
+  return arena_format(&restoring->arena, "%.*s %s", (int)(space - label), label,
+                      pairing->edited.items[successor].name);
+}
+
 static void restore_labels(Restoring *restoring, const Packed *labels) {
   for (uint32_t i = 0; i < packed_count(labels); i++) {
     const char *label = packed_string(packed_item(labels, i), &restoring->arena);
+    const Definition *origin = NULL;
+    if (label && restoring->earlier)
+      label = rename_label(restoring, label, &origin);
     const Reaction *reaction = label ? names_get(&restoring->sim->story->reactions.by_label, label) : NULL;
     ARRAY_PUSH(restoring->reactions, reaction);
+    ARRAY_PUSH(restoring->origins, origin);
   }
 }
 
@@ -35,9 +58,10 @@ static bool restore_firing(Restoring *restoring, const Packed *row, Firing *firi
   if (!firing->reaction)
     return false;
   Parameters parameters = firing->reaction->trigger->is.parameters;
+  Rebinding rebinding = {restoring->earlier, restoring->origins.items[saved_value(row, FIRING_REACTION)]};
   for (uint32_t i = 0; i < parameters.count; i++)
     if (!bindings_restore(restoring->sim, (Parameters){&parameters.items[i], 1},
-                          packed_item(row, FIRING_ARGUMENTS), &firing->arguments[i]))
+                          packed_item(row, FIRING_ARGUMENTS), rebinding, &firing->arguments[i]))
       firing->arguments[i] = NONE;
   return true;
 }
@@ -133,8 +157,9 @@ static void file_play(Sim *sim, Play *play) {
     queue_wake(sim, self);
 }
 
-static void restore_play(Restoring *restoring, const Packed *row, bool same_world) {
+static void restore_play(Restoring *restoring, const Packed *row) {
   Sim *sim = restoring->sim;
+  bool same_world = !restoring->earlier;
   Firing firing;
   Occasion occasion = (Occasion)number_within(row, PLAY_OCCASION, 0, OCCASION_COUNT - 1);
   if (!restore_firing(restoring, row, &firing) || !firing.reaction->dialogue) {
@@ -200,8 +225,16 @@ static void revive_unfinished(Sim *sim, const Record *record) {
   }
 }
 
-void story_restore(Sim *sim, const Packed *saved, bool same_world) {
+static void restore_first_names(Sim *sim) {
+  Map first_names = first_names_read(sim->state);
+  EACH(reaction, sim->story->reactions.all)
+    reaction->label_hash = first_name_hash(&first_names, LABEL_SCOPE, reaction->label_hash);
+  map_free(&first_names);
+}
+
+void story_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   Story *story = sim->story;
+  restore_first_names(sim);
   story->tick = sim->tick;
   story->suspects.count = 0;
   if (!packed_get(saved, "labels")) {
@@ -210,7 +243,7 @@ void story_restore(Sim *sim, const Packed *saved, bool same_world) {
       revive_unfinished(sim, record);
     return;
   }
-  Restoring restoring = {.sim = sim};
+  Restoring restoring = {.sim = sim, .earlier = earlier};
   story->turns = packed_int32(packed_get(saved, "turns"));
   story->runaway = packed_int32(packed_get(saved, "runaway"));
   restore_labels(&restoring, packed_get(saved, "labels"));
@@ -220,13 +253,14 @@ void story_restore(Sim *sim, const Packed *saved, bool same_world) {
     restore_mind(sim, packed_item(minds, i));
   const Packed *plays = packed_get(saved, "plays");
   for (uint32_t i = 0; i < packed_count(plays); i++)
-    restore_play(&restoring, packed_item(plays, i), same_world);
+    restore_play(&restoring, packed_item(plays, i));
   const Packed *prompts = packed_get(saved, "prompts");
   bool first = true;
   for (uint32_t i = 0; i < packed_count(prompts); i++)
     restore_prompt(&restoring, packed_item(prompts, i), &first);
-  if (!same_world)
+  if (earlier)
     edges_shorten_intervals(sim);
   ARRAY_FREE(restoring.reactions);
+  ARRAY_FREE(restoring.origins);
   arena_free(&restoring.arena);
 }

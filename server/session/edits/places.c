@@ -1,0 +1,168 @@
+// Merges `at` and `pos`, which are one value: where an entity is. Those that stay are placed first, as they
+// cannot be inside themselves; then the new ones, and then those that follow the files.
+#include "server/session/edits/carry.h"
+#include "server/session/reload_starts.h"
+#include "server/sim/space.h"
+
+typedef struct Whereabouts {
+  Entity at;
+  Value pos;
+} Whereabouts;
+
+typedef ARRAY(const Transit *) Transits;
+
+typedef struct Placing {
+  Carry *carry;
+  Transits followers;
+  Transits standing;  // on tiles that play has chosen
+  Transits displaced; // from tiles that are gone, walled up or taken
+  Map taken;          // the tiles to which the edit brings something solid
+} Placing;
+
+static Whereabouts whereabouts_in(const Value *values) {
+  return (Whereabouts){values[FIELD_AT], values[FIELD_POS]};
+}
+
+static bool are_same(Whereabouts a, Whereabouts b) {
+  return a.at == b.at && a.pos == b.pos;
+}
+
+static Whereabouts start_of(Carry *carry, const Transit *transit) {
+  find_start_values(carry->world, transit->to, carry->sim->named, &carry->starts);
+  return whereabouts_in(carry->starts.items);
+}
+
+static bool starts_in_removed(const Carry *carry, const Transit *transit, Whereabouts start) {
+  Starts starts = starts_for(carry->world, transit->to, schema_builtin(carry->world->schema, FIELD_AT));
+  EACH(given, starts)
+    if (given->field->index == FIELD_AT && given->value)
+      return !start.at && !start.pos;
+  return false;
+}
+
+static void note(Carry *carry, const Transit *transit, BuiltinField field, const char *what, bool is_played) {
+  const Record *record = transit->old ? transit->old : transit->record;
+  losses_add(&carry->losses,
+             loss_of_field(record, schema_builtin(carry->world->schema, field), what, is_played));
+}
+
+// False if it would be inside itself.
+static bool put(Carry *carry, const Transit *transit, Whereabouts where) {
+  const Field *field = schema_builtin(carry->world->schema, where.at ? FIELD_AT : FIELD_POS);
+  return sim_write(carry->sim, transit->record->id, field, 0, where.at ? where.at : where.pos);
+}
+
+static bool is_wall(const World *world, Value tile) {
+  const Terrain *terrain = &world->schema->terrain;
+  return terrain->walls && terrain->walls[position_y(tile) * terrain->width + position_x(tile)];
+}
+
+static void stay_on_tile(Placing *placing, const Transit *transit, Value tile, bool is_played) {
+  Carry *carry = placing->carry;
+  if (!tile || (is_wall(carry->world, tile) && !is_wall(carry->old_world, transit->old->values[FIELD_POS]))) {
+    ARRAY_PUSH(placing->displaced, transit);
+    return;
+  }
+  put(carry, transit, (Whereabouts){.pos = tile});
+  if (is_played)
+    ARRAY_PUSH(placing->standing, transit);
+}
+
+// Where players begin says nothing about those who have begun.
+static void stay_or_follow(Placing *placing, const Transit *transit) {
+  Carry *carry = placing->carry;
+  Whereabouts now = whereabouts_in(transit->old->values);
+  Whereabouts start = start_of(carry, transit);
+  find_start_values(carry->old_world, transit->from, carry->old_named, &carry->old_starts);
+  Whereabouts old_start = whereabouts_in(carry->old_starts.items);
+  bool has_moved = !carry->renames->knows_old_files || !are_same(now, old_start);
+  bool is_held = has_moved || transit->old->values[FIELD_IS_PLAYER];
+  if (!is_held && !are_same(now, start)) {
+    if (!starts_in_removed(carry, transit, start)) {
+      ARRAY_PUSH(placing->followers, transit);
+      return;
+    }
+    note(carry, transit, FIELD_AT, "keeps its value: its edited start was removed in play", false);
+    is_held = true;
+  }
+  if (now.at ? !state_record(carry->sim->state, now.at)
+             : now.pos && !aligned_neighbour(&carry->alignment, now.pos)) {
+    note(carry, transit, now.at ? FIELD_AT : FIELD_POS, "starts anew: its place is gone", has_moved);
+    ARRAY_PUSH(placing->followers, transit);
+  } else if (now.pos) {
+    stay_on_tile(placing, transit, is_held ? aligned_tile(&carry->alignment, now.pos) : now.pos, is_held);
+  } else {
+    put(carry, transit, now);
+  }
+}
+
+// In its old container, or else in the innermost one around that which can still take it.
+static void put_back(Carry *carry, const Transit *transit) {
+  note(carry, transit, FIELD_AT, "does not follow its edited start, which would put it inside itself", false);
+  const Record *inner = transit->old;
+  for (uint32_t depth = 0; inner && depth < carry->old_state->slot_count; depth++) {
+    Whereabouts where = whereabouts_in(inner->values);
+    where.pos = aligned_neighbour(&carry->alignment, where.pos);
+    if ((!where.at || state_record(carry->sim->state, where.at)) && put(carry, transit, where))
+      return;
+    inner = state_record(carry->old_state, where.at);
+  }
+}
+
+static void follow_files(Carry *carry, const Transit *transit) {
+  Whereabouts start = start_of(carry, transit);
+  if (!put(carry, transit, start))
+    put_back(carry, transit);
+  else if (starts_in_removed(carry, transit, start))
+    note(carry, transit, FIELD_AT, "is none: its start was removed in play", false);
+}
+
+static bool is_solid(const Sim *sim, const Record *record) {
+  const Expr *solid = sim_traits(sim, record)->solid;
+  Scope scope = scope_of(sim, record->id, NULL, 0);
+  return solid && evaluate(&scope, solid);
+}
+
+// What the files bring to a tile gets it, and what play had left there makes way.
+static void make_way(Placing *placing) {
+  Carry *carry = placing->carry;
+  EACH(transit, carry->transits) {
+    Value tile = transit->record->values[FIELD_POS];
+    Value old_tile = transit->old ? aligned_tile(&carry->alignment, transit->old->values[FIELD_POS]) : NONE;
+    if (tile && tile != old_tile && is_solid(carry->sim, transit->record))
+      map_put(&placing->taken, (uint32_t)tile, true);
+  }
+  EACH(transit, placing->standing) {
+    const Record *record = (*transit)->record;
+    if (map_get(&placing->taken, (uint32_t)record->values[FIELD_POS]) && is_solid(carry->sim, record))
+      ARRAY_PUSH(placing->displaced, *transit);
+  }
+}
+
+static void place_displaced(Carry *carry, const Transit *transit) {
+  Value tile = space_near(carry->sim, aligned_neighbour(&carry->alignment, transit->old->values[FIELD_POS]));
+  put(carry, transit, (Whereabouts){.pos = tile});
+  note(carry, transit, FIELD_POS,
+       tile ? "moves to the nearest free tile: its own is gone or taken"
+            : "is dropped: there is no tile for it",
+       !tile);
+}
+
+void carry_places(Carry *carry) {
+  Placing placing = {.carry = carry};
+  EACH(transit, carry->transits) {
+    if (transit->old)
+      stay_or_follow(&placing, transit);
+    else
+      follow_files(carry, transit);
+  }
+  EACH(transit, placing.followers)
+    follow_files(carry, *transit);
+  make_way(&placing);
+  EACH(transit, placing.displaced)
+    place_displaced(carry, *transit);
+  ARRAY_FREE(placing.followers);
+  ARRAY_FREE(placing.standing);
+  ARRAY_FREE(placing.displaced);
+  map_free(&placing.taken);
+}

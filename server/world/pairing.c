@@ -1,0 +1,112 @@
+#include "server/world/pairing.h"
+
+#include "proto/base/spelling.h"
+
+// A guess looks this far either way from the old thing's place in the files.
+enum { GUESS_REACH = 200 };
+
+static int32_t *unpaired_array(uint32_t count) {
+  int32_t *array = NEW_ARRAY(int32_t, count);
+  for (uint32_t i = 0; i < count; i++)
+    array[i] = UNPAIRED;
+  return array;
+}
+
+void pairing_begin(Pairing *pairing) {
+  pairing->origins = unpaired_array(pairing->edited.count);
+  pairing->successors = unpaired_array(pairing->old.count);
+  EACH(old, pairing->old)
+    names_put(&pairing->old_by_name, old->name, old);
+}
+
+void pairing_join(Pairing *pairing, uint32_t old, uint32_t edited) {
+  pairing->successors[old] = (int32_t)edited;
+  pairing->origins[edited] = (int32_t)old;
+}
+
+int32_t pairing_find_old(const Pairing *pairing, const char *name) {
+  const Naming *old = names_get(&pairing->old_by_name, name);
+  return old ? (int32_t)(old - pairing->old.items) : UNPAIRED;
+}
+
+static bool old_thing_was(const Pairing *pairing, const char *name, const char *former_name) {
+  const Naming *old = names_get(&pairing->old_by_name, name);
+  if (old)
+    EACH(former, old->was)
+      if (former->certainty != FORMER_GUESSED && strcmp(former->name, former_name) == 0)
+        return true;
+  return false;
+}
+
+// Whether the old world had made this renaming already, so that what has the name there is something else.
+static bool is_applied(const Pairing *pairing, const Naming *thing, const FormerName *former) {
+  if (old_thing_was(pairing, thing->name, former->name))
+    return true;
+  EACH(other, thing->was)
+    if (other->certainty != FORMER_GUESSED && other->certainty >= former->certainty &&
+        old_thing_was(pairing, other->name, former->name))
+      return true;
+  return false;
+}
+
+static bool is_free(const Pairing *pairing, int32_t old) {
+  return old != UNPAIRED && pairing->successors[old] == UNPAIRED;
+}
+
+static void match_former_names(Pairing *pairing, Certainty certainty) {
+  for (uint32_t edited = 0; edited < pairing->edited.count; edited++) {
+    const Naming *thing = &pairing->edited.items[edited];
+    EACH(former, thing->was) {
+      if (former->certainty != certainty || pairing->origins[edited] != UNPAIRED)
+        continue;
+      int32_t old = pairing_find_old(pairing, former->name);
+      if (is_free(pairing, old) && !is_applied(pairing, thing, former))
+        pairing_join(pairing, (uint32_t)old, edited);
+    }
+  }
+}
+
+static void match_same_names(Pairing *pairing) {
+  for (uint32_t edited = 0; edited < pairing->edited.count; edited++) {
+    const Naming *thing = &pairing->edited.items[edited];
+    if (thing->is_numbered || pairing->origins[edited] != UNPAIRED)
+      continue;
+    int32_t old = pairing_find_old(pairing, thing->name);
+    if (is_free(pairing, old) && !pairing->old.items[old].is_numbered)
+      pairing_join(pairing, (uint32_t)old, edited);
+  }
+}
+
+void pairing_match_names(Pairing *pairing, bool knows_old_was) {
+  if (!knows_old_was)
+    match_same_names(pairing);
+  match_former_names(pairing, FORMER_STATED);
+  match_former_names(pairing, FORMER_BY_GROUP);
+  match_same_names(pairing);
+  match_former_names(pairing, FORMER_GUESSED);
+}
+
+const char *pairing_guess(const Pairing *pairing, uint32_t old,
+                          bool (*fits)(const void *context, uint32_t edited), const void *context) {
+  Spelling spelling = {.typed = pairing->old.items[old].name};
+  const char *closest = NULL;
+  int64_t place = LESSER(old, pairing->edited.count);
+  for (int64_t step = 0; step <= 2 * (int64_t)GUESS_REACH; step++) {
+    int64_t edited = place + (step % 2 ? -(step + 1) / 2 : step / 2);
+    const char *name =
+        edited >= 0 && edited < pairing->edited.count ? pairing->edited.items[edited].name : NULL;
+    if (!name || pairing->origins[edited] != UNPAIRED || (fits && !fits(context, (uint32_t)edited)))
+      continue;
+    closest = closest ? closest : name;
+    spelling_offer(&spelling, name);
+  }
+  return spelling.nearest ? spelling.nearest : closest;
+}
+
+void pairing_free(Pairing *pairing) {
+  ARRAY_FREE(pairing->old);
+  ARRAY_FREE(pairing->edited);
+  free(pairing->origins);
+  free(pairing->successors);
+  names_free(&pairing->old_by_name);
+}
