@@ -14,7 +14,9 @@ typedef struct Transit {
   const Blueprint *from; // what it was made from, in the old files
   const Blueprint *to;
   const Record *record;
+  Entity at; // chosen before it is written
 } Transit;
+typedef ARRAY(Transit *) Transits;
 
 // The entities that one entry of `scatter` has made.
 typedef struct Scattering {
@@ -46,7 +48,9 @@ typedef struct Carry {
   Pairing entities;              // of the two worlds
   Entity *old_named;             // like Sim's `named`
   ARRAY(Scattering) scatterings; // in order of creation
-  ARRAY(Transit) transits;       // likewise
+  ARRAY(Transit) transits;       // likewise, and so by slot
+  Transits standing;             // on tiles that play has chosen
+  Transits displaced;            // from tiles that are gone, walled up or taken
 
   Value *mark_keys; // by old text: its new number, once that is known
   Traces *rule_traces;
@@ -87,13 +91,17 @@ void find_start_cells(const World *world, const Blueprint *blueprint, const Enti
                       Pairs *out);
 
 // values.c
-// All but `at` and `pos`.
+// All but `pos`. The index of references is quickest to fill in order of entities and fields, so `at` is
+// among them.
 void carry_values(Carry *carry, const Transit *transit);
 // Whether play has left its mark on the entity. Where it stands counts only if `with_position`.
 bool is_changed_by_play(Carry *carry, const Record *old, const Blueprint *from, bool with_position);
 
 // places.c
-void carry_places(Carry *carry);
+// Writes `pos`, and chooses each transit's `at`.
+void choose_places(Carry *carry);
+// Once all values are written: finds tiles for those who have lost theirs.
+void make_way(Carry *carry);
 
 // marks.c
 // Its `played` counts and its marks.

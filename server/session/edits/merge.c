@@ -75,9 +75,10 @@ static bool merge_state(Carry *carry, Error *error) {
     return false;
   store_scatterings(carry);
   first_names_follow(carry->sim->state, carry->renames, carry->sim->tick);
+  choose_places(carry);
   EACH(transit, carry->transits)
     carry_values(carry, transit);
-  carry_places(carry);
+  make_way(carry);
   list_lost_triggers(carry);
   if (!carry->renames->knows_old_files)
     losses_add(&carry->losses,
@@ -100,6 +101,8 @@ static void carry_free(Carry *carry) {
   pairing_free(&carry->entities);
   ARRAY_FREE(carry->scatterings);
   ARRAY_FREE(carry->transits);
+  ARRAY_FREE(carry->standing);
+  ARRAY_FREE(carry->displaced);
   ARRAY_FREE(carry->old_starts);
   ARRAY_FREE(carry->starts);
   ARRAY_FREE(carry->old_cells);

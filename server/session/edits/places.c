@@ -9,16 +9,6 @@ typedef struct Whereabouts {
   Value pos;
 } Whereabouts;
 
-typedef ARRAY(const Transit *) Transits;
-
-typedef struct Placing {
-  Carry *carry;
-  Transits followers;
-  Transits standing;  // on tiles that play has chosen
-  Transits displaced; // from tiles that are gone, walled up or taken
-  Map taken;          // the tiles to which the edit brings something solid
-} Placing;
-
 static Whereabouts whereabouts_in(const Value *values) {
   return (Whereabouts){values[FIELD_AT], values[FIELD_POS]};
 }
@@ -46,10 +36,19 @@ static void note(Carry *carry, const Transit *transit, BuiltinField field, const
              loss_of_field(record, schema_builtin(carry->world->schema, field), what, is_played));
 }
 
+static bool is_within(const Carry *carry, Entity entity, Entity container) {
+  while (entity && entity != container)
+    entity = carry->transits.items[state_record(carry->sim->state, entity)->slot].at;
+  return entity != NONE;
+}
+
 // False if it would be inside itself.
-static bool put(Carry *carry, const Transit *transit, Whereabouts where) {
-  const Field *field = schema_builtin(carry->world->schema, where.at ? FIELD_AT : FIELD_POS);
-  return sim_write(carry->sim, transit->record->id, field, 0, where.at ? where.at : where.pos);
+static bool put(Carry *carry, Transit *transit, Whereabouts where) {
+  if (is_within(carry, where.at, transit->record->id))
+    return false;
+  transit->at = where.at;
+  sim_set_builtin(carry->sim, transit->record->id, FIELD_POS, where.pos);
+  return true;
 }
 
 static bool is_wall(const World *world, Value tile) {
@@ -57,20 +56,18 @@ static bool is_wall(const World *world, Value tile) {
   return terrain->walls && terrain->walls[position_y(tile) * terrain->width + position_x(tile)];
 }
 
-static void stay_on_tile(Placing *placing, const Transit *transit, Value tile, bool is_played) {
-  Carry *carry = placing->carry;
+static void stay_on_tile(Carry *carry, Transit *transit, Value tile, bool is_played) {
   if (!tile || (is_wall(carry->world, tile) && !is_wall(carry->old_world, transit->old->values[FIELD_POS]))) {
-    ARRAY_PUSH(placing->displaced, transit);
+    ARRAY_PUSH(carry->displaced, transit);
     return;
   }
   put(carry, transit, (Whereabouts){.pos = tile});
   if (is_played)
-    ARRAY_PUSH(placing->standing, transit);
+    ARRAY_PUSH(carry->standing, transit);
 }
 
-// Where players begin says nothing about those who have begun.
-static void stay_or_follow(Placing *placing, const Transit *transit) {
-  Carry *carry = placing->carry;
+// False if it is to follow the files. Where players begin says nothing about those who have begun.
+static bool stay(Carry *carry, Transit *transit) {
   Whereabouts now = whereabouts_in(transit->old->values);
   Whereabouts start = start_of(carry, transit);
   find_start_values(carry->old_world, transit->from, carry->old_named, &carry->old_starts);
@@ -78,26 +75,25 @@ static void stay_or_follow(Placing *placing, const Transit *transit) {
   bool has_moved = !carry->renames->knows_old_files || !are_same(now, old_start);
   bool is_held = has_moved || transit->old->values[FIELD_IS_PLAYER];
   if (!is_held && !are_same(now, start)) {
-    if (!starts_in_removed(carry, transit, start)) {
-      ARRAY_PUSH(placing->followers, transit);
-      return;
-    }
+    if (!starts_in_removed(carry, transit, start))
+      return false;
     note(carry, transit, FIELD_AT, "keeps its value: its edited start was removed in play", false);
     is_held = true;
   }
   if (now.at ? !state_record(carry->sim->state, now.at)
              : now.pos && !aligned_neighbour(&carry->alignment, now.pos)) {
     note(carry, transit, now.at ? FIELD_AT : FIELD_POS, "starts anew: its place is gone", has_moved);
-    ARRAY_PUSH(placing->followers, transit);
-  } else if (now.pos) {
-    stay_on_tile(placing, transit, is_held ? aligned_tile(&carry->alignment, now.pos) : now.pos, is_held);
-  } else {
-    put(carry, transit, now);
+    return false;
   }
+  if (now.pos)
+    stay_on_tile(carry, transit, is_held ? aligned_tile(&carry->alignment, now.pos) : now.pos, is_held);
+  else
+    put(carry, transit, now);
+  return true;
 }
 
 // In its old container, or else in the innermost one around that which can still take it.
-static void put_back(Carry *carry, const Transit *transit) {
+static void put_back(Carry *carry, Transit *transit) {
   note(carry, transit, FIELD_AT, "does not follow its edited start, which would put it inside itself", false);
   const Record *inner = transit->old;
   for (uint32_t depth = 0; inner && depth < carry->old_state->slot_count; depth++) {
@@ -109,7 +105,7 @@ static void put_back(Carry *carry, const Transit *transit) {
   }
 }
 
-static void follow_files(Carry *carry, const Transit *transit) {
+static void follow_files(Carry *carry, Transit *transit) {
   Whereabouts start = start_of(carry, transit);
   if (!put(carry, transit, start))
     put_back(carry, transit);
@@ -123,23 +119,20 @@ static bool is_solid(const Sim *sim, const Record *record) {
   return solid && evaluate(&scope, solid);
 }
 
-// What the files bring to a tile gets it, and what play had left there makes way.
-static void make_way(Placing *placing) {
-  Carry *carry = placing->carry;
+void choose_places(Carry *carry) {
+  Transits followers = {0};
   EACH(transit, carry->transits) {
-    Value tile = transit->record->values[FIELD_POS];
-    Value old_tile = transit->old ? aligned_tile(&carry->alignment, transit->old->values[FIELD_POS]) : NONE;
-    if (tile && tile != old_tile && is_solid(carry->sim, transit->record))
-      map_put(&placing->taken, (uint32_t)tile, true);
+    if (!transit->old)
+      follow_files(carry, transit);
+    else if (!stay(carry, transit))
+      ARRAY_PUSH(followers, transit);
   }
-  EACH(transit, placing->standing) {
-    const Record *record = (*transit)->record;
-    if (map_get(&placing->taken, (uint32_t)record->values[FIELD_POS]) && is_solid(carry->sim, record))
-      ARRAY_PUSH(placing->displaced, *transit);
-  }
+  EACH(transit, followers)
+    follow_files(carry, *transit);
+  ARRAY_FREE(followers);
 }
 
-static void place_displaced(Carry *carry, const Transit *transit) {
+static void place_displaced(Carry *carry, Transit *transit) {
   Value tile = space_near(carry->sim, aligned_neighbour(&carry->alignment, transit->old->values[FIELD_POS]));
   put(carry, transit, (Whereabouts){.pos = tile});
   note(carry, transit, FIELD_POS,
@@ -148,21 +141,21 @@ static void place_displaced(Carry *carry, const Transit *transit) {
        !tile);
 }
 
-void carry_places(Carry *carry) {
-  Placing placing = {.carry = carry};
+// Something solid that the files bring to a tile gets it, and what play had left there makes way.
+void make_way(Carry *carry) {
+  Map taken = {0};
   EACH(transit, carry->transits) {
-    if (transit->old)
-      stay_or_follow(&placing, transit);
-    else
-      follow_files(carry, transit);
+    Value tile = transit->record->values[FIELD_POS];
+    Value old_tile = transit->old ? aligned_tile(&carry->alignment, transit->old->values[FIELD_POS]) : NONE;
+    if (tile && tile != old_tile && is_solid(carry->sim, transit->record))
+      map_put(&taken, (uint32_t)tile, true);
   }
-  EACH(transit, placing.followers)
-    follow_files(carry, *transit);
-  make_way(&placing);
-  EACH(transit, placing.displaced)
+  EACH(transit, carry->standing) {
+    const Record *record = (*transit)->record;
+    if (map_get(&taken, (uint32_t)record->values[FIELD_POS]) && is_solid(carry->sim, record))
+      ARRAY_PUSH(carry->displaced, *transit);
+  }
+  map_free(&taken);
+  EACH(transit, carry->displaced)
     place_displaced(carry, *transit);
-  ARRAY_FREE(placing.followers);
-  ARRAY_FREE(placing.standing);
-  ARRAY_FREE(placing.displaced);
-  map_free(&placing.taken);
 }

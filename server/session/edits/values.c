@@ -217,6 +217,8 @@ static void merge_fields(Carry *carry, const Transit *transit) {
 }
 
 void carry_values(Carry *carry, const Transit *transit) {
+  state_set(carry->sim->state, transit->record->id, schema_builtin(carry->world->schema, FIELD_AT), 0,
+            transit->at);
   find_start_values(carry->world, transit->to, carry->sim->named, &carry->starts);
   if (transit->old) {
     merge_fields(carry, transit);
