@@ -38,4 +38,4 @@ AgentCounts agents_counts(const Agents *agents);
 json_t *agents_explain(Agents *agents, Entity actor);
 
 void agents_save(const Agents *agents, Buffer *out);
-void agents_restore(Agents *agents, const Packed *saved, bool same_world);
+void agents_restore(Agents *agents, const Packed *saved, const Earlier *earlier);

@@ -70,7 +70,7 @@ static bool unban(Client *client, const char *name, Error *error) {
 #define REPLAY_COMMANDS "pause, resume, step [N], speed N, seek TICK, next ACTOR, view [NAME]"
 #define LIVE_COMMANDS                                                                                        \
   "set EFFECT, play DIALOGUE ENTITY, done ID, fail ID, expect CONDITION, pause, resume, step [N], speed N, " \
-  "reload, view [NAME], kick NAME, ban NAME, unban NAME"
+  "reload [accept], view [NAME], kick NAME, ban NAME, unban NAME"
 
 static bool help(Client *client, const char *argument, Error *error) {
   (void)argument;

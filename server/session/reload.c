@@ -38,15 +38,15 @@ static bool find_kept_dialogues(const World *world, const World *edited, Names *
 }
 
 // An `after` that the edit takes away is run first, under the world that still has it.
-static Session *carry_moment(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
-                             Buffer *losses, Error *error) {
+Session *session_carry_over(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
+                            Buffer *losses, Error *error) {
   if (moment->tick < 0)
     return session_new(edited, moment->seed, threads);
   Names kept = {0};
   Session *carried;
   if (moment->world && moment->parts && find_kept_dialogues(moment->world, edited, &kept)) {
     Session *closing = session_restore(moment, threads);
-    story_close_cut(closing->sim, &(World){.dialogues_by_name = kept});
+    story_close_cut(closing->sim, &kept);
     actions_keep_unsent_endings(closing->sim);
     carried = carry_session(closing, edited, accepts_losses, losses, error, merge_moment);
     session_free(closing);
@@ -57,22 +57,9 @@ static Session *carry_moment(const Moment *moment, const World *edited, bool acc
   return carried;
 }
 
-Session *session_carry_over(const Moment *moment, const World *edited, uint32_t threads, Buffer *losses,
-                            Error *error) {
-  return carry_moment(moment, edited, true, threads, losses, error);
-}
-
-Session *session_reload(const Session *session, const World *edited, Buffer *losses, Error *error) {
-  return carry_session(session, edited, true, losses, error, carry_moment);
-}
-
-Session *session_carry_over_whole(const Moment *moment, const World *edited, uint32_t threads, Buffer *losses,
-                                  Error *error) {
-  return carry_moment(moment, edited, false, threads, losses, error);
-}
-
-Session *session_reload_whole(const Session *session, const World *edited, Buffer *losses, Error *error) {
-  return carry_session(session, edited, false, losses, error, carry_moment);
+Session *session_reload(const Session *session, const World *edited, bool accepts_losses, Buffer *losses,
+                        Error *error) {
+  return carry_session(session, edited, accepts_losses, losses, error, session_carry_over);
 }
 
 bool worlds_are_same(const World *first, const World *second) {

@@ -1,6 +1,6 @@
 #include "server/session/save.h"
 
-#include "server/ai/agents/carry_over.h"
+#include "server/ai/agents.h"
 #include "server/session/save_transfer.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/drifts.h"
@@ -32,10 +32,7 @@ void session_restore_parts(Session *session, const Packed *parts, const Earlier 
   space_restore(sim, packed_get(parts, "space"), !earlier);
   actions_restore(sim, packed_get(parts, "actions"), earlier);
   story_restore(sim, packed_get(parts, "story"), earlier);
-  if (earlier)
-    agents_carry_over(session->agents, packed_get(parts, "agents"), earlier);
-  else
-    agents_restore(session->agents, packed_get(parts, "agents"), true);
+  agents_restore(session->agents, packed_get(parts, "agents"), earlier);
   players_restore(session, packed_get(parts, "players"));
   aggregates_restore(sim);
   state_settle(sim->state);

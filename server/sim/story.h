@@ -38,7 +38,7 @@ void story_free(Story *story);
 void story_notice(Sim *sim, const Record *record, const Change *change);
 void story_forget(Sim *sim, Entity removed);
 void story_advance(Sim *sim);
-// Ends the dialogues under way that the edited world lacks, while their `after` can still be run.
-void story_close_cut(Sim *sim, const World *edited);
+// Ends the dialogues under way that are not among those kept, while their `after` can still be run.
+void story_close_cut(Sim *sim, const Names *kept);
 void story_save(const Sim *sim, Buffer *out);
 void story_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

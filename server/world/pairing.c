@@ -33,7 +33,7 @@ static bool old_thing_was(const Pairing *pairing, const char *name, const char *
   const Naming *old = names_get(&pairing->old_by_name, name);
   if (old)
     EACH(former, old->was)
-      if (former->certainty != FORMER_GUESSED && strcmp(former->name, former_name) == 0)
+      if (former->evidence != FORMER_GUESSED && strcmp(former->name, former_name) == 0)
         return true;
   return false;
 }
@@ -43,7 +43,7 @@ static bool is_applied(const Pairing *pairing, const Naming *thing, const Former
   if (old_thing_was(pairing, thing->name, former->name))
     return true;
   EACH(other, thing->was)
-    if (other->certainty != FORMER_GUESSED && other->certainty >= former->certainty &&
+    if (other->evidence != FORMER_GUESSED && other->evidence >= former->evidence &&
         old_thing_was(pairing, other->name, former->name))
       return true;
   return false;
@@ -53,11 +53,11 @@ static bool is_free(const Pairing *pairing, int32_t old) {
   return old != UNPAIRED && pairing->successors[old] == UNPAIRED;
 }
 
-static void match_former_names(Pairing *pairing, Certainty certainty) {
+static void match_former_names(Pairing *pairing, Evidence evidence) {
   for (uint32_t edited = 0; edited < pairing->edited.count; edited++) {
     const Naming *thing = &pairing->edited.items[edited];
     EACH(former, thing->was) {
-      if (former->certainty != certainty || pairing->origins[edited] != UNPAIRED)
+      if (former->evidence != evidence || pairing->origins[edited] != UNPAIRED)
         continue;
       int32_t old = pairing_find_old(pairing, former->name);
       if (is_free(pairing, old) && !is_applied(pairing, thing, former))

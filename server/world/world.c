@@ -46,3 +46,10 @@ void world_free(World *world) {
   arena_free(&world->arena);
   free(world);
 }
+
+Starts starts_for(const World *world, const Blueprint *blueprint, const Field *field) {
+  EACH(start, blueprint->starts)
+    if (start->field == field)
+      return blueprint->starts;
+  return world->traits[blueprint->kind->index].starts;
+}

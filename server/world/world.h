@@ -6,16 +6,16 @@
 
 enum { WHOLE_KIND = -1, MAX_PARAMETERS = 10 };
 
-// How sure it is that something had a name. The surer ones are tried first.
-typedef enum Certainty {
+// What says that something had a name. The surer sorts are tried first.
+typedef enum Evidence {
   FORMER_STATED,   // by its own `was`
   FORMER_BY_GROUP, // it has kept its name in a group that was renamed
   FORMER_GUESSED,  // another reading of a `was`, for what nothing else has a claim to
-} Certainty;
+} Evidence;
 
 typedef struct FormerName {
   const char *name;
-  Certainty certainty;
+  Evidence evidence;
 } FormerName;
 typedef LIST(const FormerName) FormerNames;
 
@@ -329,4 +329,6 @@ const Member *world_member(const World *world, const Kind *kind, const char *nam
 const Parameter *parameters_find(Parameters parameters, const char *name);
 // Visits every list of effects that can come about: those of actions, rules, dialogues and choices.
 void world_each_effects(const World *world, void (*visit)(void *context, Effects effects), void *context);
+// The list that gives the field its starts: the blueprint's, or else its kind's.
+Starts starts_for(const World *world, const Blueprint *blueprint, const Field *field);
 void world_free(World *world);

@@ -44,12 +44,18 @@ def test_a_departed_player_is_not_there():
 
 def test_only_the_host_is_sent_departed_players():
     with serve(CORRIDOR) as server:
-        ann, bob, watcher, boss = player(server, "ann"), player(server, "bob"), spectator(server), host(server)
+        ann, bob, watcher, boss = (
+            player(server, "ann"),
+            player(server, "bob"),
+            spectator(server),
+            host(server),
+        )
         boss.command("set lamp.at = ann")
         ann.close()
         for peer in bob, watcher:
             peer.until(lambda peer=peer: peer.heard("leave"))
-            assert not {"ann", "lamp"} & peer.entities.keys()
+            assert "lamp" not in peer.entities and "pos" not in peer.entities.get("ann", {})
+            peer.until(lambda peer=peer: "ann" not in peer.entities)  # once the wolf no longer names her
         boss.until(lambda: boss.entities["ann"].get("away"))
         player(server, "ann")
         for peer in bob, watcher:
@@ -75,7 +81,10 @@ goals:
   tidy: {for: clerk, want: files >= 1, when: world.tick > 5}
 """
     guests = run(world, 60, "0 ann join\n1 ann leave\n30 bob join\n").entities
-    assert [(guests[name]["taxed"], guests[name]["filed"]) for name in ("ann", "bob")] == [(False, True), (True, False)]
+    assert [(guests[name]["taxed"], guests[name]["filed"]) for name in ("ann", "bob")] == [
+        (False, True),
+        (True, False),
+    ]
 
 
 def test_a_text_stops_at_its_limit_and_says_so():
@@ -101,12 +110,18 @@ rules:
     result = run(world, 2000, "", "--quiet", "--db", "long.db")
     assert result.entities["crier_7"]["first"] == "crier 7 cries 200 over the roofs"
     troupe("replay", "long.db", "--verify")
-    assert '"crier 7 cries 300 over the roofs"' in troupe("replay", "long.db", "--at", 1234, "--dump", "-").stdout
+    assert (
+        '"crier 7 cries 300 over the roofs"'
+        in troupe("replay", "long.db", "--at", 1234, "--dump", "-").stdout
+    )
     assert "roofs" in troupe("why", "long.db", "crier_7", "--field", "first").stdout
 
 
 def town(rooms):
-    streets = "".join(f"  r{i}: {{kind: room, title: {'the street' if i % 2 else f'Room {i}'}, exits: [r{(i + 1) % rooms}]}}\n" for i in range(rooms))
+    streets = "".join(
+        f"  r{i}: {{kind: room, title: {'the street' if i % 2 else f'Room {i}'}, exits: [r{(i + 1) % rooms}]}}\n"
+        for i in range(rooms)
+    )
     return f"""
 world: {{player: {{kind: person, at: r{rooms - 4}}}}}
 kinds: {{room: {{fields: {{exits: set of room}}}}, item: {{}}, person: {{}}}}

@@ -113,7 +113,11 @@ def test_a_verb_may_imply_what_the_player_has_not_heard_of():
 
 def test_only_playable_actions_are_a_players():
     result = play("do draw_wages {}", 'do tip {"whom": "maid"}', 'do tip {"whom": "ghost"}')
-    assert answers(result) == ["You have no action `draw_wages`.", "ok", "You know of nothing like that for `whom`."]
+    assert answers(result) == [
+        "You have no action `draw_wages`.",
+        "ok",
+        "You know of nothing like that for `whom`.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -182,10 +186,16 @@ def test_a_disguise_does_not_show_on_the_wire():
         assert ann.heard("tell") == ["This is chest 2. Oak.", "gold: 4; lid: shut"]
         for peer in ann, watcher:
             peer.until(lambda peer=peer: "chest_3" in peer.entities)
-            real, fake = ({k: v for k, v in peer.entities[n].items() if k not in ("id", "name", "pos")} for n in ("chest_1", "chest_3"))
+            real, fake = (
+                {k: v for k, v in peer.entities[n].items() if k not in ("id", "name", "pos")}
+                for n in ("chest_1", "chest_3")
+            )
             assert real == fake
             assert peer.ask("layer", name="danger")["value"]["values"] == [0] * 4
-            assert not any(word in peer.received.replace(b"examine mimic", b"").replace(b'"mimic"', b"") for word in (b"mimic", b"appetite", b"ravenous"))
+            assert not any(
+                word in peer.received.replace(b"examine mimic", b"").replace(b'"mimic"', b"")
+                for word in (b"mimic", b"appetite", b"ravenous")
+            )
         assert boss.entities["chest_2"]["kind"] == "mimic"
     with Server("replay", "troupe.db", "--serve") as replay:
         assert b"mimic" not in spectator(replay).received

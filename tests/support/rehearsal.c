@@ -102,7 +102,7 @@ void rehearsal_restore_bare(Rehearsal *rehearsal) {
   Buffer losses = {0};
   Error error;
   Moment moment = moment_of(rehearsal, NULL);
-  replace_session(rehearsal, session_carry_over(&moment, rehearsal->world, 1, &losses, &error));
+  replace_session(rehearsal, session_carry_over(&moment, rehearsal->world, true, 1, &losses, &error));
   buffer_free(&losses);
 }
 
@@ -110,7 +110,7 @@ void rehearsal_edit(Rehearsal *rehearsal, const char *yaml) {
   World *edited = world_from_text(yaml);
   Buffer losses = {0};
   Error error;
-  replace_session(rehearsal, session_reload(rehearsal->session, edited, &losses, &error));
+  replace_session(rehearsal, session_reload(rehearsal->session, edited, true, &losses, &error));
   world_free(rehearsal->world);
   rehearsal->world = edited;
   buffer_free(&losses);

@@ -102,7 +102,7 @@ static int record_with_a_reload(void **state) {
     advance(take);
     if (take->session->sim->tick != RELOAD_AT)
       continue;
-    Session *reloaded = session_reload(take->session, take->world, &(Buffer){0}, &error);
+    Session *reloaded = session_reload(take->session, take->world, true, &(Buffer){0}, &error);
     session_free(take->session);
     take->session = reloaded;
     recorder_reloaded(take->recorder, reloaded, "");

@@ -41,6 +41,12 @@ static const char TEMPLATE[] =
     "@rat}\n"
     "  @bond: {^bond, for: @person, with: {p: @guest}, when: '@trust[p] > 0', fire: once, effects: @coins += "
     "5}\n"
+    "  @learnt: {^learnt, for: @person, with: {how: [@open, @taken]}, when: how in @skills, fire: once,\n"
+    "            effects: @coins += 1}\n"
+    "  @boast: {^boast, for: @person, with: {how: [@open, @taken]}, when: how in @skills, cooldown: 2s,\n"
+    "           effects: @coins += 1}\n"
+    "  @proud: {^proud, for: @person, with: {how: [@open, @taken]}, when: how in @skills, effects: @coins += "
+    "1}\n"
     "dialogue:\n"
     "  @chat: {^chat, for: @olga, every: 13 ticks, after: @debts += played(@chat),\n"
     "          lines: [{text: [a, b, c, d], length: 9 ticks}, {text: e, length: 9 ticks}]}\n"
@@ -117,7 +123,7 @@ static void assert_same_events(const Events *plain, const Events *renamed) {
 static void reload(Session **session, const World *world) {
   Buffer losses = {0};
   Error error;
-  Session *reloaded = session_reload_whole(*session, world, &losses, &error);
+  Session *reloaded = session_reload(*session, world, false, &losses, &error);
   assert_string_equal(buffer_string(&losses), "");
   buffer_free(&losses);
   session_free(*session);

@@ -71,7 +71,7 @@ static void run_trial(Trial trial) {
     if (trial.with_reloads && !random_below(&chance, 100)) {
       Buffer losses = {0};
       Error error;
-      replace(&straight, session_reload(straight, trial.world, &losses, &error));
+      replace(&straight, session_reload(straight, trial.world, true, &losses, &error));
       assert_string_equal(buffer_string(&losses), "");
       replace(&twin, stop_and_restore(straight));
     } else if (!random_below(&chance, trial.stop_one_in)) {

@@ -1,6 +1,5 @@
 // Minds in a keyframe. Under an edited world, goals and setbacks are kept by name, and plans are made anew.
 #include "proto/base/sort.h"
-#include "server/ai/agents/carry_over.h"
 #include "server/ai/agents/mind.h"
 #include "server/sim/bindings.h"
 
@@ -217,7 +216,8 @@ static void restore_lane(Agents *agents, Lane lane, const Packed *saved) {
   }
 }
 
-static void restore(Agents *agents, const Packed *saved, bool same_world, const Earlier *earlier) {
+void agents_restore(Agents *agents, const Packed *saved, const Earlier *earlier) {
+  bool same_world = !earlier;
   minds_keep_up(agents, !same_world);
   Restorer restorer = {agents, packed_item(saved, SAVED_ACTION_NAMES), packed_item(saved, SAVED_GOAL_NAMES),
                        same_world, earlier};
@@ -226,12 +226,4 @@ static void restore(Agents *agents, const Packed *saved, bool same_world, const 
     restore_mind(&restorer, packed_item(minds, i));
   for (Lane lane = 0; same_world && lane < LANE_COUNT; lane++)
     restore_lane(agents, lane, packed_item(saved, SAVED_LANES + lane));
-}
-
-void agents_restore(Agents *agents, const Packed *saved, bool same_world) {
-  restore(agents, saved, same_world, NULL);
-}
-
-void agents_carry_over(Agents *agents, const Packed *saved, const Earlier *earlier) {
-  restore(agents, saved, false, earlier);
 }

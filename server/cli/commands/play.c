@@ -10,6 +10,8 @@
 // clang-format off
 #define SERVER_OPTIONS                                                                      \
   {"db", "FILE", "with a world: where to record (default: troupe.db)"},                     \
+  {"keep", "DURATION", "with a world: record only that much of the past, such as 30m"},     \
+  {"no-record", NULL, "with a world: record nothing"},                                      \
   {"resume", NULL, "with a world: go on with the latest session in that file"},             \
   {"accept-losses", NULL, "with --resume: even if the edited world loses played data"},     \
   {"seed", "N", "with a world: the seed of its randomness (default: a random one)"},        \
@@ -51,7 +53,7 @@ static bool host_and_play(const Invocation *invocation, Arguments *server, Argum
   add(client, NULL);
   if (!launch_served(server->words.items, "host_url", client->words.items, error))
     return false;
-  if (isatty(STDERR_FILENO))
+  if (isatty(STDERR_FILENO) && !option_given(invocation, "no-record"))
     fprintf(stderr, "Watch it again with: troupe replay %s\n", option_text(invocation, "db", "troupe.db"));
   return true;
 }

@@ -78,8 +78,7 @@ bool host_reload(Host *host, const char *argument, Error *error) {
     return true;
   }
   Buffer details = {0};
-  Session *session =
-      (*argument ? session_reload : session_reload_whole)(host->session, world, &details, error);
+  Session *session = session_reload(host->session, world, *argument != 0, &details, error);
   if (session) {
     if (details.size)
       report(host, "The world is reloaded, but not everything carries over.", &details);

@@ -9,12 +9,12 @@ typedef struct Claimant {
   Place place;
 } Claimant;
 
-static void add_former_name(Loader *loader, FormerNameArray *names, const char *name, Certainty certainty,
+static void add_former_name(Loader *loader, FormerNameArray *names, const char *name, Evidence evidence,
                             Place place) {
   if (loader->former_name_count++ == MAX_FORMER_NAMES)
     report_error(loader, place, "a world is limited to %d former names", MAX_FORMER_NAMES);
   if (loader->former_name_count <= MAX_FORMER_NAMES)
-    ARRAY_PUSH(*names, (FormerName){keep_string(loader, name), certainty});
+    ARRAY_PUSH(*names, (FormerName){keep_string(loader, name), evidence});
 }
 
 static FormerNames keep_former_names(Loader *loader, FormerNameArray *names) {
@@ -25,7 +25,7 @@ static FormerNames keep_former_names(Loader *loader, FormerNameArray *names) {
 }
 
 static const char *claim_key(Loader *loader, const char *scope, FormerName former) {
-  return arena_format(&loader->arena, "%s %d %s", scope, former.certainty, former.name);
+  return arena_format(&loader->arena, "%s %d %s", scope, former.evidence, former.name);
 }
 
 static void check_unclaimed(Loader *loader, const char *scope, Claimant claimant, FormerName former) {
@@ -38,7 +38,7 @@ static void check_unclaimed(Loader *loader, const char *scope, Claimant claimant
 
 static void claim(Loader *loader, const char *scope, Claimant claimant, FormerNames names) {
   EACH(former, names) {
-    if (former->certainty == FORMER_GUESSED)
+    if (former->evidence == FORMER_GUESSED)
       continue;
     check_unclaimed(loader, scope, claimant, *former);
     names_put(&loader->claimants, claim_key(loader, scope, *former),
@@ -97,11 +97,11 @@ FormerNames read_former_entity_names(Loader *loader, const char *name, Value cop
 }
 
 static void add_in_former_groups(Loader *loader, FormerNameArray *names, FormerNames groups, const char *key,
-                                 Certainty certainty, Place place) {
+                                 Evidence evidence, Place place) {
   EACH(group, groups)
     if (loader->former_name_count <= MAX_FORMER_NAMES)
       add_former_name(loader, names, arena_format(&loader->arena, "%s.%s", group->name, key),
-                      group->certainty == FORMER_GUESSED ? FORMER_GUESSED : certainty, place);
+                      group->evidence == FORMER_GUESSED ? FORMER_GUESSED : evidence, place);
 }
 
 // A name without a dot is from the member's own group, or failing that from outside all groups.
@@ -123,7 +123,7 @@ FormerNames read_former_member_names(Loader *loader, const Member *group, const 
                                      const Node *node, const Node *was) {
   FormerNameArray names = {0};
   EACH(inherited, member->was)
-    add_former_name(loader, &names, inherited->name, inherited->certainty, node->key_place);
+    add_former_name(loader, &names, inherited->name, inherited->evidence, node->key_place);
   EACH_ITEM(item, was)
     if (item->type != NODE_MAP && is_former_name(loader, item))
       add_member_name(loader, &names, group, node, item);

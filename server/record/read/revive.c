@@ -66,8 +66,8 @@ static bool carry_recorded(Rerun *rerun, Keyframe keyframe, Tick tick, Edit edit
                    at_keyframe ? keyframe_parts(recording->database, keyframe, &parts) : NULL, rerun->world};
   if (database_ok(recording->database, error)) {
     Buffer losses = {0};
-    Session *session = (edit.accepts_losses ? session_carry_over : session_carry_over_whole)(
-        &moment, edit.world, rerun->threads, &losses, error);
+    Session *session =
+        session_carry_over(&moment, edit.world, edit.accepts_losses, rerun->threads, &losses, error);
     take_carried(session, &losses, out, error);
   }
   unpacked_free(&parts);
@@ -107,8 +107,7 @@ static bool make_session(Rerun *rerun, Tick tick, Edit edit, Revival *out, Error
     return true;
   }
   Buffer losses = {0};
-  Session *session = (edit.accepts_losses ? session_reload : session_reload_whole)(rerun->session, edit.world,
-                                                                                   &losses, error);
+  Session *session = session_reload(rerun->session, edit.world, edit.accepts_losses, &losses, error);
   return take_carried(session, &losses, out, error);
 }
 

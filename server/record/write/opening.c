@@ -5,7 +5,6 @@
 
 #include "proto/wire/recorded.h"
 #include "proto/wire/schemas.h"
-#include "server/session/reload_starts.h"
 #include "server/session/save.h"
 
 static void copy_sources(Opening *opening, const World *world) {

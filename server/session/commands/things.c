@@ -5,14 +5,14 @@
 #include "server/sim/prose.h"
 #include "server/world/phrases.h"
 
-typedef struct Naming {
+typedef struct NameMatch {
   Words typed;
   Match best;
-} Naming;
+} NameMatch;
 
 // A kind's name never beats an entity's own.
 static void match_name(void *context, Words name, bool is_of_kind) {
-  Naming *naming = context;
+  NameMatch *naming = context;
   Match match = words_match(naming->typed, name);
   if (is_of_kind)
     match = match >= MATCH_BEGINNINGS ? MATCH_BEGINNINGS : MATCH_NONE;
@@ -22,7 +22,7 @@ static void match_name(void *context, Words name, bool is_of_kind) {
 static Match match_entity(const Turn *turn, const Record *record, Words typed) {
   if (record->id == turn->player && typed.count == 1 && word_means_oneself(typed.items[0]))
     return MATCH_WHOLE;
-  Naming naming = {.typed = typed};
+  NameMatch naming = {.typed = typed};
   lexicon_each_name(turn->session->players->lexicon, turn->sim->state, record,
                     knowledge_kind(turn->knowledge, record), match_name, &naming);
   return naming.best;

@@ -158,7 +158,7 @@ static bool take_removal(Carry *carry, const char *name) {
 static void add_new_entity(Carry *carry, const Blueprint *entity) {
   bool was_removed = !entity->placement.is_numbered && take_removal(carry, entity->name);
   EACH(former, entity->was)
-    was_removed |= former->certainty == FORMER_STATED && take_removal(carry, former->name);
+    was_removed |= former->evidence == FORMER_STATED && take_removal(carry, former->name);
   if (was_removed)
     losses_add(&carry->losses, (Loss){entity->name, .what = "does not appear: it was removed in play"});
   else

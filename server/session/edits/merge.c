@@ -1,7 +1,6 @@
 #include "server/session/edits/merge.h"
 
 #include "server/session/edits/carry.h"
-#include "server/session/reload_starts.h"
 #include "server/sim/story/first_names.h"
 
 // Stands in for files that no longer load: it declares all that exists, and gives nothing a first value.

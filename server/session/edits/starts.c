@@ -1,5 +1,4 @@
 #include "server/session/edits/carry.h"
-#include "server/session/reload_starts.h"
 
 static Value in_session(const Entity *named, Type type, Value value) {
   return type.base == TYPE_ENTITY && value ? named[value - 1] : value;

@@ -131,13 +131,6 @@ void together_invite(Sim *sim, Entity actor, Activity *activity);
 uint32_t together_place(const Sim *sim, Entity inviter);
 void together_withdraw(Sim *sim, Entity inviter);
 
-// secrets.c. A viewer of NONE is a spectator.
-bool may_know_step(const Sim *sim, Entity viewer, const Step *step);
-// Whether the expression names and reads only what the viewer is allowed to see.
-bool may_know_expr(Scope *scope, Entity viewer, const Expr *expr);
-// A bit for each variable of the step that is a hidden entity.
-uint32_t hidden_variables(const Sim *sim, Entity actor, const Step *step);
-
 // reports.c
 // Adds a `start`, `done`, `fail` or `stop` event, for the host alone so far, and returns its index.
 uint32_t report_step(Sim *sim, EventType type, Entity actor, const Activity *activity, const char *reason);
@@ -147,7 +140,7 @@ void report_find_audience(Sim *sim, Entity actor, const Step *step, Entities *on
 void report_address(Sim *sim, uint32_t event, Entities *audience, bool for_spectators);
 // The event for those who perceive the actor now. With a need, only for those who may know all of it.
 void report_publish(Sim *sim, uint32_t event, Entity actor, const Step *step, const Condition *need);
-void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, uint32_t hidden);
+void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, uint32_t first_change);
 const char *const *failure_for_players(Scope *scope, Failure failure, Arena *arena);
 const char *failure_for_host(Scope *scope, Failure failure, Arena *arena);
 // Sorts, and drops repeats and `unwanted`.

@@ -1,5 +1,6 @@
 // The three ways in which a step ends: done, failed and stopped.
 #include "server/sim/actions/activity.h"
+#include "server/sim/actions/secrets.h"
 #include "server/sim/effects.h"
 #include "server/sim/perception.h"
 #include "server/sim/space.h"

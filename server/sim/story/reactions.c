@@ -1,6 +1,8 @@
 #include "server/sim/story/reactions.h"
 
 #include "server/sim/story/deadlines.h"
+#include "server/sim/story/first_names.h"
+#include "server/sim/story/internal.h"
 #include "server/sim/story/matches.h"
 
 static uint64_t cue_key(Cue cue, const Action *action) {
@@ -66,6 +68,7 @@ void reactions_free(Reactions *reactions) {
     ARRAY_FREE(*list);
   ARRAY_FREE(reactions->cued);
   map_free(&reactions->by_cue);
+  map_free(&reactions->first_names);
   names_free(&reactions->by_label);
   arena_free(&reactions->arena);
 }
@@ -98,7 +101,9 @@ uint64_t firing_fingerprint(const Sim *sim, const Firing *firing, uint32_t first
     Value value = firing->arguments[i];
     uint64_t meaning = (uint32_t)value;
     if (parameters.items[i].type.base == TYPE_WORD)
-      meaning = hash_string(sim->world->schema->words.items[value]);
+      meaning = first_name_hash(&sim->story->reactions.first_names,
+                                word_scope(firing->reaction->label_hash, parameters.items[i].name),
+                                hash_string(sim->world->schema->words.items[value]));
     sum += hash_combine(hash_string(parameters.items[i].name), meaning);
   }
   return sum;

@@ -42,6 +42,7 @@ typedef struct Reactions {
   Arena arena;
   LIST(Reaction) all;
   Names by_label;
+  Map first_names;       // see first_names.h
   ReactionList *watched; // by kind, without what it inherits: those that fire by `when` or `every`
   uint32_t *bit_counts;  // by kind, with what it inherits
   Map by_cue;            // to 1 + an index in `cued`

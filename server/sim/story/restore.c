@@ -226,10 +226,10 @@ static void revive_unfinished(Sim *sim, const Record *record) {
 }
 
 static void restore_first_names(Sim *sim) {
-  Map first_names = first_names_read(sim->state);
-  EACH(reaction, sim->story->reactions.all)
-    reaction->label_hash = first_name_hash(&first_names, LABEL_SCOPE, reaction->label_hash);
-  map_free(&first_names);
+  Reactions *reactions = &sim->story->reactions;
+  reactions->first_names = first_names_read(sim->state);
+  EACH(reaction, reactions->all)
+    reaction->label_hash = first_name_hash(&reactions->first_names, LABEL_SCOPE, reaction->label_hash);
 }
 
 void story_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {

@@ -119,11 +119,10 @@ void story_forget(Sim *sim, Entity removed) {
 }
 
 // Closing one runs effects, which can set others aside, so each search starts afresh.
-static Play *find_cut(const Sim *sim, Entity entity, const World *edited) {
+static Play *find_cut(const Sim *sim, Entity entity, const Names *kept) {
   Plays plays = entity ? mind_of(sim, entity)->plays : sim->story->orphans;
   EACH(play, plays)
-    if ((*play)->beat != BEAT_QUEUED &&
-        !names_get(&edited->dialogues_by_name, play_dialogue(*play)->trigger.is.name))
+    if ((*play)->beat != BEAT_QUEUED && !names_get(kept, play_dialogue(*play)->trigger.is.name))
       return *play;
   return NULL;
 }
@@ -135,19 +134,19 @@ static void close_for_edit(Sim *sim, Play *play) {
   play_close(sim, play, false);
 }
 
-static void close_cut(Sim *sim, Entity entity, const World *edited) {
-  for (Play *play = find_cut(sim, entity, edited); play; play = find_cut(sim, entity, edited))
+static void close_cut(Sim *sim, Entity entity, const Names *kept) {
+  for (Play *play = find_cut(sim, entity, kept); play; play = find_cut(sim, entity, kept))
     close_for_edit(sim, play);
 }
 
-void story_close_cut(Sim *sim, const World *edited) {
+void story_close_cut(Sim *sim, const Names *kept) {
   Entities speakers = {0};
   EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
     if (mind_of(sim, record->id)->plays.count)
       ARRAY_PUSH(speakers, record->id);
   EACH(speaker, speakers)
-    close_cut(sim, *speaker, edited);
-  close_cut(sim, NONE, edited);
+    close_cut(sim, *speaker, kept);
+  close_cut(sim, NONE, kept);
   ARRAY_FREE(speakers);
 }
 
