@@ -118,9 +118,9 @@ rules:
 
 
 def town(rooms):
+    titles = ["the street" if i % 2 else f"Room {i}" for i in range(rooms)]
     streets = "".join(
-        f"  r{i}: {{kind: room, title: {'the street' if i % 2 else f'Room {i}'}, exits: [r{(i + 1) % rooms}]}}\n"
-        for i in range(rooms)
+        f"  r{i}: {{kind: room, title: {titles[i]}, exits: [r{(i + 1) % rooms}]}}\n" for i in range(rooms)
     )
     return f"""
 world: {{player: {{kind: person, at: r{rooms - 4}}}}}

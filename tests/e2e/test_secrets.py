@@ -33,7 +33,8 @@ entities:
   rumour: {kind: report, hidden: true, accused: maid, witnesses: [maid]}
 actions:
   take:
-    {by: sleuth, with: {thing: item}, needs: thing.at = self.at, effects: thing.at = self, verbs: [take $thing, grab]}
+    {by: sleuth, with: {thing: item}, needs: thing.at = self.at, effects: thing.at = self,
+     verbs: [take $thing, grab]}
   dial:
     by: sleuth
     with: {n: 0..999}
@@ -49,8 +50,8 @@ actions:
     verbs: [go $to]
   ring: {by: sleuth, with: {bell: bell}, effects: bell.rung += 1, verbs: [pull rope]}
   search:
-    {by: sleuth, with: {thing: item}, needs: [thing.hidden, thing.at = self.at], effects: thing.hidden = false,
-     verbs: [search], tell: $self finds $thing.}
+    {by: sleuth, with: {thing: item}, needs: [thing.hidden, thing.at = self.at],
+     effects: thing.hidden = false, verbs: [search], tell: $self finds $thing.}
   draw_wages: {by: person, effects: coins += 100}
   tip: {by: person, playable: true, with: {whom: person}, effects: whom.coins += 1}
 """
