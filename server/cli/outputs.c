@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -127,12 +128,21 @@ static bool add_recording(Files *files, const char *path, Error *error) {
   return true;
 }
 
+// A dump under such a name would replace a world's file, or be taken for one.
+static bool has_world_suffix(const char *path) {
+  const char *dot = strrchr(path, '.');
+  return dot && (!strcasecmp(dot, ".yaml") || !strcasecmp(dot, ".yml") || !strcasecmp(dot, ".ron"));
+}
+
 static bool add_state_output(Files *files, const char *option, const char *path, Error *error) {
   if (!path || strcmp(path, "-") == 0)
     return true;
   File output = file_at(files, option, path);
   if (!add_output(files, output, error))
     return false;
+  if (has_world_suffix(output.path))
+    return error_set(error, STATUS_BAD_INPUT, "%s is named like a world's file; name another file",
+                     output.label);
   return !(is_database(output.path) || is_side_file(&files->arena, output.path)) ||
          refuse(&output, "a recording or another database", error);
 }

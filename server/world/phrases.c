@@ -42,6 +42,7 @@ const Phrase PHRASES[] = {
     {"not_here", "You see no \"$what\" here."},
     {"not_with_that", "You cannot do that with \"$what\"."},
     {"nothing_fits", "There is nothing to do that with."},
+    {"nothing_found", "You find nothing."},
     {"too_vague", "That could mean too many things. Name each of them."},
     {"too_many_refused", "Too many of your commands were refused. Give one at a time for now."},
     {"out_of_sight", "You cannot see that from here."},

@@ -123,18 +123,17 @@ def main():
     print("\n| | measured | target |\n|---|--:|--:|")
     with serve(PASTURE, "--db", "pasture.db") as server:
         ms = question_ms(server, spectator(server), "layer", name="smell", x=400, y=400, width=40, height=25)
-    print(f"| a spectator's heat map of 40 by 25 tiles, among 100,000 entities | {ms:.3f} ms | under 0.2 |")
+    print(f"| a spectator's heat map of 1,000 tiles, among 100,000 entities | {ms:.3f} ms | under 0.2 |")
     print(f"| a day of one player's refused commands, on disk | {refusals_mb_a_day():.0f} MB | under 50 |")
     print(
-        f"| 100 NPCs rewrite a text each second, for 1 and 10 hours | {hours[0]:.0f}, {hours[1]:.0f} MB | flat |"
+        f"| 100 NPCs' texts, new each second, at 1 and 10 hours | {hours[0]:.0f}, {hours[1]:.0f} MB | flat |"
     )
-    print(
-        f"| an hour of the tower that 10,000 players join and leave | {seconds:.1f} s, {megabytes:.0f} MB | |"
-    )
+    print(f"| an hour of the tower, left by 10,000 players | {seconds:.1f} s, {megabytes:.0f} MB | |")
     print(
         "\nThe town has an item for every 15 rooms and a trader for every 30. A command's time is the server's"
         " `commands` phase, and a question's is the CPU time of the whole server. A flood is the longest of"
-        " these commands at the rate limit. Memory below about 20 MB is that of the process that starts the run."
+        " these commands at the rate limit. Memory below about 20 MB is that of the process that starts the"
+        " run."
     )
 
 

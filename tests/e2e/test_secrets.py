@@ -207,3 +207,46 @@ def test_a_disguise_needs_fields_that_match():
     with open("bad.yaml", "w") as file:
         file.write(world)
     assert "its `gold` must have the same type as there" in troupe("check", "bad.yaml", status=2).stderr
+
+
+FRISKING = """
+world: {player: {kind: sleuth, at: hall}, fields: {code: {type: int, start: 42, seen_by: host}}}
+kinds: {room: {}, sleuth: {}, suspect: {}, item: {}}
+entities:
+  hall: {kind: room}
+  butler: {kind: suspect, at: hall}
+  maid: {kind: suspect, at: hall}
+  candle: {kind: item, at: hall}
+  knife: {kind: item, at: butler, hidden: true}
+actions:
+  frisk:
+    by: sleuth
+    with: {s: suspect, i: item}
+    needs: [i.hidden, i.at = s]
+    effects: i.hidden = false
+    verbs: [frisk $s]
+  dial: {by: sleuth, with: {n: 0..99}, needs: n = world.code, verbs: [dial $n], tell: $self dials.}
+"""
+
+
+def test_a_search_does_not_pick_the_one_who_hides_something():
+    result = run(FRISKING, 10, "0 ann join\n0 ann frisk\n0 ann maid\n0 ann frisk butler\n")
+    errors = [ack.get("error") for ack in result.find("ack", actor="ann")]
+    assert errors == ["Which do you mean: butler or maid?", "You find nothing.", None]
+    assert not result.entities["knife"]["hidden"]
+
+
+def test_onlookers_do_not_learn_a_code_that_is_dialled():
+    with serve(FRISKING) as server:
+        ann, bob, watcher = player(server, "ann"), player(server, "bob"), spectator(server)
+        ann.command("dial 42")
+        assert ann.heard("done")
+        for peer in bob, watcher:
+            peer.until(lambda peer=peer: peer.heard("tell") == ["ann dials."])
+            assert not peer.heard("start") and not peer.heard("done")
+
+
+def test_a_dump_is_not_written_under_the_name_of_a_world():
+    run(FRISKING, 1, "", "--db", "k.db")
+    assert "named like a world" in troupe("replay", "k.db", "--dump", "world.yaml", status=2).stderr
+    troupe("check", "world.yaml")

@@ -11,7 +11,9 @@ static bool recover(const Invocation *invocation, Error *error) {
   if (invocation->json)
     json_print_line(json_pack("{sb}", "recovered", was_partial));
   else if (was_partial)
-    puts("The file now opens, without its newest ticks. `troupe sessions` shows how far it goes.");
+    puts("The file now opens, without the ticks that were only in its -wal. In a short session that may be "
+         "all of "
+         "them: `troupe sessions` shows how far it goes.");
   else
     puts("The file is whole, and needs no recovery.");
   return true;

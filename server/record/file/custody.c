@@ -86,7 +86,7 @@ static bool create_beside(const char *like, mode_t mode, Buffer *path, Error *er
   for (int number = 1;; number++) {
     buffer_truncate(path, 0);
     buffer_format(path, "%.*s-rescued-%d.db", (int)(end - like), like, number);
-    if (is_taken(path->data))
+    if (is_taken(path->data) || strcmp(path->data, like) == 0)
       continue;
     int file = open(path->data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (file >= 0)

@@ -37,7 +37,8 @@ static bool needs_seem_met(const Searcher *searcher, uint32_t bound) {
     return true;
   Scope scope = step_scope(search->turn->sim, search->turn->player, &searcher->step);
   EACH(need, search->action->needs) {
-    bool is_due = (need->expr->variables | 1U << SELF) >> bound == 1;
+    bool is_due =
+        (need->expr->variables | 1U << SELF) >> bound == 1 && !(need->expr->variables & search->unseen);
     if (is_due && knowledge_judge(searcher->knowledge, scope, need->expr) < search->least)
       return false;
   }

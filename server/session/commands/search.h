@@ -13,6 +13,7 @@ typedef struct StepSearch {
   uint32_t most_values;   // of one parameter that the player can tell apart, given the earlier ones
   uint32_t most_steps;
   uint32_t most_tries;
+  uint32_t unseen;   // a bit for each variable that is to be something hidden; its needs are not judged
   bool is_for_offer; // a parameter that no verb names may then be STRANGER
 } StepSearch;
 

@@ -1,6 +1,7 @@
 #include "server/session/commands/steps.h"
 
 #include "server/sim/aggregates/walk.h"
+#include "server/sim/prose.h"
 
 // The steps that fail are only looked at for the wording of the refusal, so a sample will do.
 enum { MOST_TRIES = 50000, MOST_STEPS = 1024, FAILURES_PER_PARAMETER = 16, MOST_FAILURES = 256 };
@@ -61,20 +62,16 @@ static void search_into(Finder *finder, const StepSearch *search, Steps *steps) 
 static void try_implied(Finder *finder, StepSearch search) {
   static const Value stranger = STRANGER;
   ValueList named[MAX_PARAMETERS];
-  for (uint32_t index = 0; index < search.action->is.parameters.count && !finder->likely.count; index++) {
+  for (uint32_t index = 0; index < search.action->is.parameters.count; index++) {
     if (search.named[index].count || !may_be_implied(search.action, index))
       continue;
     memcpy(named, search.named, sizeof named);
     named[index] = (ValueList){&stranger, 1};
     StepSearch with_stranger = search;
     with_stranger.named = named;
-    with_stranger.least = parameter_seeks_hidden(search.action, index) ? IMPOSSIBLE : DOUBTFUL;
-    Steps steps = {0};
-    steps_search(&with_stranger, &steps);
-    EACH(step, steps)
-      if (fill_in_implied(search.turn, step))
-        ARRAY_PUSH(finder->likely, *step);
-    ARRAY_FREE(steps);
+    with_stranger.least = DOUBTFUL;
+    with_stranger.unseen = parameter_seeks_hidden(search.action, index) ? 1U << (index + 1) : 0;
+    search_into(finder, &with_stranger, &finder->implied);
   }
 }
 
@@ -100,7 +97,7 @@ static void find_closest(Finder *finder, StepSearch search) {
 }
 
 void finder_try(Finder *finder, const Turn *turn, const Action *action, const ValueList *named) {
-  StepSearch search = {turn, action, named, LIKELY, MOST_LISTED + 1, MOST_STEPS, MOST_TRIES, false};
+  StepSearch search = {turn, action, named, LIKELY, MOST_LISTED + 1, MOST_STEPS, .most_tries = MOST_TRIES};
   search_into(finder, &search, &finder->likely);
   if (!finder->likely.count)
     try_implied(finder, search);
@@ -123,6 +120,7 @@ static void list_options(const Turn *turn, const Steps *steps, uint32_t index, V
     ARRAY_PUSH(*out, steps->items[0].arguments[index]);
 }
 
+// Leaves the one that is meant as the first, and gives RESULT_NOT_MINE; or asks which that is.
 static Result choose(Turn *turn, Steps *steps) {
   Parameters parameters = steps->items[0].action->is.parameters;
   Result result = RESULT_NOT_MINE;
@@ -141,18 +139,57 @@ static Result choose(Turn *turn, Steps *steps) {
     steps->count = kept;
   }
   ARRAY_FREE(options);
+  return result;
+}
+
+static Result take_chosen(Turn *turn, Steps *steps) {
+  Result result = choose(turn, steps);
   return result == RESULT_NOT_MINE ? turn_take_step(turn, steps->items) : result;
 }
 
-Result finder_conclude(Finder *finder, Turn *turn) {
-  Result result = RESULT_NOT_MINE;
+// The `else` of a need about what was sought says best that it is not there.
+static Result refuse_search(Turn *turn, Step step, uint32_t index) {
+  step.arguments[index] = NONE;
+  Scope scope = step_scope(turn->sim, turn->player, &step);
+  EACH(need, step.action->needs)
+    if (need->otherwise && need->expr->variables >> (index + 1) & 1) {
+      turn->refusal = prose_render(turn->arena, &scope, need->otherwise);
+      return RESULT_REFUSED;
+    }
+  return turn_refuse(turn, "You find nothing.");
+}
+
+// The player's part is chosen before the world fills in the rest, so that no choice rests on a secret.
+static Result take_implied(Turn *turn, Steps *steps) {
+  Result result = choose(turn, steps);
+  if (result != RESULT_NOT_MINE)
+    return result;
+  Step step = steps->items[0];
+  if (fill_in_implied(turn, &step))
+    return turn_take_step(turn, &step);
+  for (uint32_t index = 0; index < step.action->is.parameters.count; index++)
+    if (!step.arguments[index] && parameter_seeks_hidden(step.action, index))
+      return refuse_search(turn, step, index);
+  return RESULT_NOT_MINE;
+}
+
+static Result conclude(Finder *finder, Turn *turn) {
   if (finder->gave_up)
-    result = turn_refuse(turn, "That could mean too many things. Name each of them.");
-  else if (finder->likely.count || finder->doubtful.count)
-    result = choose(turn, finder->likely.count ? &finder->likely : &finder->doubtful);
-  else if (finder->closest.action)
-    result = turn_take_step(turn, &finder->closest);
+    return turn_refuse(turn, "That could mean too many things. Name each of them.");
+  if (finder->likely.count)
+    return take_chosen(turn, &finder->likely);
+  Result result = finder->implied.count ? take_implied(turn, &finder->implied) : RESULT_NOT_MINE;
+  if (result != RESULT_NOT_MINE)
+    return result;
+  if (finder->doubtful.count)
+    return take_chosen(turn, &finder->doubtful);
+  return finder->closest.action ? turn_take_step(turn, &finder->closest) : RESULT_NOT_MINE;
+}
+
+Result finder_conclude(Finder *finder, Turn *turn) {
+  Result result = conclude(finder, turn);
   ARRAY_FREE(finder->likely);
+  ARRAY_FREE(finder->implied);
   ARRAY_FREE(finder->doubtful);
   return result;
 }

@@ -175,7 +175,7 @@ static const char *spell_out(const Turn *turn, const Action *action, const Verb 
       thing_show(&command, turn, parameter->type.base, step->arguments[part->parameter], verb->language,
                  true);
     } else {
-      const char *name = parameter->type.kind ? parameter->type.kind->name : parameter->name;
+      const char *name = parameter->type.kind ? parameter->type.kind->seen_as->name : parameter->name;
       for (; *name; name++)
         buffer_format(&command, "%c", toupper((unsigned char)*name));
     }
@@ -202,8 +202,14 @@ static bool names_a_number(const Action *action, const Verb *verb) {
 static void suggest_action(const Turn *turn, const Action *action, const Verb *verb, bool with_patterns,
                            Suggestions *out) {
   const ValueList unnamed[MAX_PARAMETERS] = {0};
-  StepSearch search = {
-      turn, action, unnamed, LIKELY, MOST_SUGGESTED + 1, MOST_SUGGESTED + 1, MOST_TRIES_TO_SUGGEST, true};
+  StepSearch search = {turn,
+                       action,
+                       unnamed,
+                       LIKELY,
+                       MOST_SUGGESTED + 1,
+                       MOST_SUGGESTED + 1,
+                       MOST_TRIES_TO_SUGGEST,
+                       .is_for_offer = true};
   Steps steps = {0};
   bool has_more = !steps_search(&search, &steps) || steps.count > MOST_SUGGESTED;
   bool is_count = with_patterns && has_more && names_a_number(action, verb); // 0, 1, 2, … would tell nothing

@@ -82,6 +82,8 @@ const Scattering *scattering_of(const Carry *carry, Entity entity);
 
 // entities.c: adds them with no values, and fills `transits`. False if the edited world cannot take them.
 bool carry_entities(Carry *carry, Error *error);
+// The name that an entity of the old files may have been given without a `was`, or NULL.
+const char *guess_successor(const Carry *carry, const Blueprint *from);
 
 // starts.c. Entities are given as their ids in the session, or NONE if they are gone.
 // The first values of the single fields, by offset. A later `at` or `pos` has cleared the other.

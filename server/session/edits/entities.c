@@ -41,7 +41,7 @@ static bool could_succeed(const void *context, uint32_t index) {
   return !entity->placement.is_made && (!missing->kind || kinds_are_related(missing->kind, entity->kind));
 }
 
-static const char *guess_successor(const Carry *carry, const Blueprint *from) {
+const char *guess_successor(const Carry *carry, const Blueprint *from) {
   Missing missing = {carry, renamed_kind(carry->renames, from->kind)};
   return pairing_guess(&carry->entities, index_in(carry->old_world, from), could_succeed, &missing);
 }

@@ -77,6 +77,13 @@ static const char *guess_word(const Merge *merge, Type old_type, Type type, Valu
              : NULL;
 }
 
+static void hint_at_entity(Carry *carry, Loss loss, Type type, Entity entity) {
+  const Record *old = type.base == TYPE_ENTITY ? state_record(carry->old_state, entity) : NULL;
+  const Blueprint *from = old ? names_get(&carry->old_world->entities_by_name, old->name) : NULL;
+  if (from && !state_record(carry->sim->state, entity))
+    losses_hint(&carry->losses, loss, guess_successor(carry, from), old->name);
+}
+
 static void lose_cell(const Merge *merge, Pair cell) {
   Carry *carry = merge->carry;
   const Field *field = merge->field;
@@ -86,6 +93,8 @@ static void lose_cell(const Merge *merge, Pair cell) {
                             true);
   if (!losses_add(&carry->losses, loss))
     return;
+  hint_at_entity(carry, loss, merge->origin->key, cell.key);
+  hint_at_entity(carry, loss, merge->origin->type, cell.value);
   const char *for_key = guess_word(merge, merge->origin->key, field->key, cell.key);
   const char *successor = for_key ? for_key : guess_word(merge, merge->origin->type, field->type, cell.value);
   if (successor)

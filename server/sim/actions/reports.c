@@ -32,7 +32,7 @@ void report_find_audience(Sim *sim, Entity actor, const Step *step, Entities *on
   uint32_t first = onlookers->count;
   perception_watching_players(sim, actor, onlookers);
   for (uint32_t i = first; i < onlookers->count; i++)
-    if (may_know_step(sim, onlookers->items[i], step))
+    if (may_know_step(sim, onlookers->items[i], actor, step))
       ARRAY_PUSH(*audience, onlookers->items[i]);
 }
 
@@ -52,7 +52,7 @@ void report_publish(Sim *sim, uint32_t event, Entity actor, const Step *step, co
   const Expr *shown = need ? need->expr : NULL;
   uint32_t kept = 0;
   EACH(player, *watchers)
-    if (may_know_step(sim, *player, step) && may_know_expr(&scope, *player, shown))
+    if (may_know_step(sim, *player, actor, step) && may_know_expr(&scope, *player, shown))
       watchers->items[kept++] = *player;
   watchers->count = kept;
   report_address(sim, event, watchers,

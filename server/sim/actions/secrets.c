@@ -2,6 +2,7 @@
 #include "server/sim/actions/secrets.h"
 
 #include "server/sim/actions/activity.h"
+#include "server/sim/aggregates/walk.h"
 #include "server/sim/perception.h"
 #include "server/sim/prose.h"
 
@@ -47,10 +48,25 @@ static Acquaintance acquaintance(const Sim *sim, Entity viewer, Entity entity) {
   return known ? KNOWN_BY_NAME : UNKNOWN;
 }
 
-bool may_know_step(const Sim *sim, Entity viewer, const Step *step) {
+static bool note_if_private(const Expr *expr, void *is_private) {
+  *(bool *)is_private |= expr->op == EXPR_FIELD && expr->field->seen_by != SEEN_BY_ALL;
+  return true;
+}
+
+// A number or word that has to match a secret, as the code of a lock does, would give that secret away.
+static bool is_password(const Action *action, uint32_t index) {
+  bool is_private = false;
+  EACH(need, action->needs)
+    if (need->expr->variables >> (index + 1) & 1)
+      expr_each(need->expr, note_if_private, &is_private);
+  return is_private;
+}
+
+bool may_know_step(const Sim *sim, Entity viewer, Entity actor, const Step *step) {
   Parameters parameters = step->action->is.parameters;
   for (uint32_t i = 0; i < parameters.count; i++)
-    if (parameters.items[i].type.base == TYPE_ENTITY && !acquaintance(sim, viewer, step->arguments[i]))
+    if (parameters.items[i].type.base == TYPE_ENTITY ? !acquaintance(sim, viewer, step->arguments[i])
+                                                     : viewer != actor && is_password(step->action, i))
       return false;
   return true;
 }
@@ -118,7 +134,8 @@ uint32_t hidden_variables(const Sim *sim, Entity actor, const Step *step) {
   Parameters parameters = step->action->is.parameters;
   uint32_t hidden = is_secret(sim->state, actor) ? 1U << SELF : 0;
   for (uint32_t i = 0; i < parameters.count; i++)
-    if (parameters.items[i].type.base == TYPE_ENTITY && is_secret(sim->state, step->arguments[i]))
+    if (parameters.items[i].type.base == TYPE_ENTITY ? is_secret(sim->state, step->arguments[i])
+                                                     : is_password(step->action, i))
       hidden |= 1U << (i + 1);
   return hidden;
 }

@@ -3,10 +3,10 @@
 
 #include "server/sim/actions.h"
 
-bool may_know_step(const Sim *sim, Entity viewer, const Step *step);
+bool may_know_step(const Sim *sim, Entity viewer, Entity actor, const Step *step);
 // Whether the expression names and reads only what the viewer is allowed to see.
 bool may_know_expr(Scope *scope, Entity viewer, const Expr *expr);
-// A bit for each variable of the step that is a hidden entity.
+// A bit for each variable of the step that is a hidden entity, or gives a secret away.
 uint32_t hidden_variables(const Sim *sim, Entity actor, const Step *step);
 // Whether it is hidden or in something hidden, and was so before the change of this index in the tick's log.
 bool stayed_secret(const State *state, Entity entity, uint32_t first_change);
