@@ -9,7 +9,10 @@ include(cmake/layers.cmake)
 # Each folder is a library that links only those before it, so the linker keeps includes one-way.
 foreach(layer IN ITEMS
     proto
-    server/world server/sim server/ai server/session server/load server/record server/net server/cli
+    server/lang server/world server/planner server/sim
+    server/space server/perception server/effects server/actions server/triggers server/dialogue server/agents
+    server/systems
+    server/session server/load server/record server/net server/cli
     client/lib client/term)
   add_subdirectory(${layer})
 endforeach()

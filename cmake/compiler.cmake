@@ -22,3 +22,10 @@ if(TROUPE_SANITIZE)
   add_compile_options(-fsanitize=${TROUPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g -O1)
   add_link_options(-fsanitize=${TROUPE_SANITIZE})
 endif()
+
+# Assertions are on wherever there is a sanitizer, as in the tests and the fuzzers.
+string(COMPARE NOTEQUAL "${TROUPE_SANITIZE}" "" sanitized)
+option(TROUPE_ASSERTIONS "Check what must stay true" ${sanitized})
+if(NOT TROUPE_ASSERTIONS)
+  add_compile_definitions(NDEBUG)
+endif()

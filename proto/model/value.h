@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <assert.h>
+
 #include "proto/base/array.h"
 
 typedef int32_t Value;

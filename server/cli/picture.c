@@ -4,7 +4,7 @@
 
 #include "proto/base/file.h"
 #include "proto/model/color.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
 
 enum { CHANNELS = 3, LARGEST_TILE = 16, WANTED_SIDE = 2048 };
 enum { FLOOR = 0x1E2420, OTHER_FLOOR = 0x222924, WALL = 0x6B6F76, PLAIN = 0xDDDDDD, OUTLINE = 0x000000 };

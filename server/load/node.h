@@ -1,6 +1,6 @@
 // What every format is read into: a tree of scalars, lists and maps that knows where it was written.
 #pragma once
-#include "server/world/expression.h"
+#include "server/lang/effects.h"
 
 typedef struct Loader Loader;
 

@@ -1,7 +1,7 @@
 // Who gets which event.
 #include "proto/wire/json.h"
+#include "server/actions/actions.h"
 #include "server/net/broadcast.h"
-#include "server/sim/actions.h"
 
 // An event that is packed again only when the next reader would see it differently.
 typedef struct Packing {

@@ -1,1 +1,1 @@
-troupe_layer(troupe_session troupe_ai)
+troupe_layer(troupe_session troupe_systems)

@@ -3,9 +3,10 @@
 #include <strings.h>
 
 #include "proto/base/unicode.h"
-#include "server/sim/perception.h"
+#include "server/dialogue/dialogue.h"
+#include "server/perception/perception.h"
 #include "server/sim/presence.h"
-#include "server/sim/story.h"
+#include "server/space/space.h"
 
 Players *players_new(void) {
   Players *players = NEW(Players);
@@ -160,14 +161,15 @@ bool seat_join(Session *session, Seat *seat, Error *error) {
   bool takes_over = player && !state_builtin(sim->state, player, FIELD_AWAY);
   if (!player)
     player = create_player(sim, seat->name);
-  presence_return(sim, player);
+  space_find_room(sim, player);
+  sim_set_builtin(sim, player, FIELD_AWAY, false);
   perception_refresh(sim, player);
   if (takes_over) {
-    story_player_taken_over(sim, player);
+    dialogue_player_taken_over(sim, player);
     return true;
   }
   announce_presence(sim, EVENT_JOIN, seat, player);
-  story_player_joined(sim, player);
+  dialogue_player_joined(sim, player);
   return true;
 }
 
@@ -179,5 +181,5 @@ void seat_leave(Session *session, const Seat *seat) {
   actions_stop(sim, player);
   announce_presence(sim, EVENT_LEAVE, seat, player);
   presence_leave(sim, player);
-  story_player_left(sim, player);
+  dialogue_player_left(sim, player);
 }

@@ -1,6 +1,6 @@
 // The seats in a keyframe: those that are busy first, so that they are restored in their order.
+#include "server/actions/actions.h"
 #include "server/session/commands/shares.h"
-#include "server/sim/actions.h"
 
 enum { NAME, LANGUAGE, WAITING, UNTIL, QUESTION, ANSWERS, LAST_IDS, QUEUE, PAID_OFF, SEAT_PARTS };
 enum { TEXT, ID, TRUSTED, COMMAND_PARTS };

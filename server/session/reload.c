@@ -1,7 +1,7 @@
 #include "server/session/reload.h"
 
+#include "server/dialogue/dialogue.h"
 #include "server/session/edits/merge.h"
-#include "server/sim/story.h"
 #include "server/sim/workers.h"
 
 typedef Session *Carrier(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
@@ -46,7 +46,7 @@ Session *session_carry_over(const Moment *moment, const World *edited, bool acce
   Session *carried;
   if (moment->world && moment->parts && find_kept_dialogues(moment->world, edited, &kept)) {
     Session *closing = session_restore(moment, threads);
-    story_close_cut(closing->sim, &kept);
+    dialogue_close_cut(closing->sim, &kept);
     actions_keep_unsent_endings(closing->sim);
     carried = carry_session(closing, edited, accepts_losses, losses, error, merge_moment);
     session_free(closing);

@@ -1,40 +1,21 @@
 #include "server/session/save.h"
 
-#include "server/ai/agents.h"
+#include "server/session/migration.h"
 #include "server/session/save_transfer.h"
-#include "server/sim/aggregates.h"
-#include "server/sim/drifts.h"
-#include "server/sim/space.h"
-#include "server/sim/story.h"
-
-static Buffer *part(Buffer *out, const char *name) {
-  pack_string(out, name);
-  return out;
-}
 
 void session_save(const Session *session, Buffer *out) {
-  const Sim *sim = session->sim;
-  pack_map(out, 7);
-  wakeups_save(sim, part(out, "wakeups"));
-  drifts_save(sim, part(out, "drifts"));
-  space_save(sim, part(out, "space"));
-  actions_save(sim, part(out, "actions"));
-  story_save(sim, part(out, "story"));
-  agents_save(session->agents, part(out, "agents"));
-  players_save(session, part(out, "players"));
+  pack_map(out, systems_saved_count() + 1);
+  systems_save(session->sim, out);
+  pack_string(out, "players");
+  players_save(session, out);
 }
 
 void session_restore_parts(Session *session, const Packed *parts, const Earlier *earlier) {
   Sim *sim = session->sim;
-  if (!earlier)
-    wakeups_restore(sim, packed_get(parts, "wakeups"));
-  drifts_restore(sim, packed_get(parts, "drifts"), earlier);
-  space_restore(sim, packed_get(parts, "space"), !earlier);
-  actions_restore(sim, packed_get(parts, "actions"), earlier);
-  story_restore(sim, packed_get(parts, "story"), earlier);
-  agents_restore(session->agents, packed_get(parts, "agents"), earlier);
+  Arena arena = {0};
+  systems_restore(sim, parts_migrated(parts, &arena), earlier);
+  arena_free(&arena);
   players_restore(session, packed_get(parts, "players"));
-  aggregates_restore(sim);
   state_settle(sim->state);
   events_clear(&sim->events);
 }

@@ -1,18 +1,17 @@
 #include "server/session/session.h"
 
-#include "server/ai/agents.h"
+#include "server/agents/agents.h"
+#include "server/dialogue/dialogue.h"
+#include "server/perception/perception.h"
 #include "server/session/players.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/drifts.h"
-#include "server/sim/perception.h"
 #include "server/sim/presence.h"
-#include "server/sim/space.h"
-#include "server/sim/story.h"
+#include "server/space/space.h"
 
 Session *session_new(const World *world, uint64_t seed, uint32_t threads) {
   Session *session = NEW(Session);
   session->sim = sim_new(world, seed, threads);
-  session->agents = agents_new(session->sim);
   session->players = players_new();
   return session;
 }
@@ -21,7 +20,6 @@ void session_free(Session *session) {
   if (!session)
     return;
   players_free(session->players);
-  agents_free(session->agents);
   sim_free(session->sim);
   free(session);
 }
@@ -58,10 +56,10 @@ Frame session_tick(Session *session, const Command *commands, uint32_t count) {
   drifts_advance(sim);
   end_phase(session, PHASE_MOVEMENT);
 
-  story_advance(sim);
+  dialogue_advance(sim);
   end_phase(session, PHASE_STORY);
 
-  agents_advance(session->agents);
+  agents_advance(sim->agents);
   end_phase(session, PHASE_AGENTS);
 
   presence_advance(sim);

@@ -3,8 +3,8 @@
 #pragma once
 #include "proto/model/frame.h"
 #include "server/sim/wakeups.h"
+#include "server/systems/systems.h"
 
-typedef struct Agents Agents;
 typedef struct Players Players;
 
 enum { MAX_COMMAND_BYTES = 2000, MAX_NAME_LENGTH = 32, MAX_QUEUED_COMMANDS = 10000 };
@@ -37,7 +37,6 @@ typedef enum Phase {
 
 typedef struct Session {
   Sim *sim; // its tick is the last one simulated: -1 at first
-  Agents *agents;
   Players *players;
   // If set, called as each phase ends, so that whoever has a clock can time them.
   void (*phase_ended)(void *context, Phase phase);

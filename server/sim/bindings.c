@@ -26,8 +26,10 @@ static bool bind_from(const Binder *binder, uint32_t index) {
   }
   if (parameter->type.base == TYPE_ENTITY) {
     reads_add(binder->scope->reads, topic_of(CHANNEL_MEMBERS, parameter->type.kind->index));
-    EACH_MEMBER(record, binder->scope->sim->state, parameter->type.kind)
-      if (!bind_to(binder, index, record->id))
+    const View *view = binder->scope->view;
+    uint32_t cursor = 0;
+    for (Entity member; (member = view->member(view, parameter->type.kind, &cursor, false));)
+      if (!bind_to(binder, index, member))
         return false;
   } else if (parameter->type.base == TYPE_WORD) {
     EACH(word, parameter->type.words)

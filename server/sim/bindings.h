@@ -1,7 +1,7 @@
 // The values of a definition's parameters.
 #pragma once
 #include "server/sim/earlier.h"
-#include "server/sim/evaluate.h"
+#include "server/sim/wakeups.h"
 
 // Binds the scope's parameters from `first` on to each combination of values in turn, and calls `visit`
 // until it returns false. A `nearest` has one value or none. The state must not change meanwhile.

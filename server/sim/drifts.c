@@ -20,9 +20,9 @@ struct Drifts {
   Pairs cells;
 };
 
-Drifts *drifts_new(Sim *sim) {
+void drifts_open(Sim *sim) {
   const Schema *schema = sim->world->schema;
-  Drifts *drifts = NEW(Drifts);
+  Drifts *drifts = sim->drifts = NEW(Drifts);
   drifts->lane_numbers = NEW_ARRAY(uint32_t, schema->fields.count);
   for (uint32_t kind = 0; kind < schema->kinds.count; kind++)
     EACH(drift, sim->world->traits[kind].drifts) {
@@ -31,10 +31,10 @@ Drifts *drifts_new(Sim *sim) {
       ARRAY_PUSH(drifts->lanes, (Lane){.drift = drift});
       drifts->lane_numbers[drift->field->index] = drifts->lanes.count;
     }
-  return drifts;
 }
 
-void drifts_free(Drifts *drifts) {
+void drifts_close(Sim *sim) {
+  Drifts *drifts = sim->drifts;
   EACH(lane, drifts->lanes) {
     ARRAY_FREE(lane->queue);
     ARRAY_FREE(lane->next_step);

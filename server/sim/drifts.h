@@ -3,8 +3,8 @@
 #include "server/sim/earlier.h"
 #include "server/sim/wakeups.h"
 
-Drifts *drifts_new(Sim *sim);
-void drifts_free(Drifts *drifts);
+void drifts_open(Sim *sim);
+void drifts_close(Sim *sim);
 void drifts_notice(Sim *sim, const Record *record, const Change *change);
 void drifts_advance(Sim *sim);
 void drifts_save(const Sim *sim, Buffer *out);

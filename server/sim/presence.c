@@ -2,9 +2,6 @@
 
 #include <ctype.h>
 
-#include "server/sim/evaluate.h"
-#include "server/sim/space.h"
-
 struct Presence {
   Entities present; // both in order of creation
   Entities absent;
@@ -12,11 +9,12 @@ struct Presence {
   Map by_caseless_name;
 };
 
-Presence *presence_new(void) {
-  return NEW(Presence);
+void presence_open(Sim *sim) {
+  sim->presence = NEW(Presence);
 }
 
-void presence_free(Presence *presence) {
+void presence_close(Sim *sim) {
+  Presence *presence = sim->presence;
   ARRAY_FREE(presence->present);
   ARRAY_FREE(presence->absent);
   ARRAY_FREE(presence->lingering);
@@ -59,12 +57,6 @@ void presence_leave(Sim *sim, Entity player) {
   sim_set_builtin(sim, player, FIELD_AWAY, true);
 }
 
-void presence_return(Sim *sim, Entity player) {
-  if (record_is_absent(state_record(sim->state, player)))
-    space_find_room(sim, player);
-  sim_set_builtin(sim, player, FIELD_AWAY, false);
-}
-
 void presence_advance(Sim *sim) {
   EACH(player, sim->presence->lingering)
     state_set_lingering(sim->state, *player, false);
@@ -96,14 +88,4 @@ const Record *presence_next_member(const Sim *sim, const Kind *kind, uint32_t *c
       *cursor += absent_run(members, *cursor - 1, &sim->presence->absent) - 1;
   }
   return record;
-}
-
-bool rules_out_away(const Expr *condition, uint32_t variable) {
-  if (!condition)
-    return false;
-  if (condition->op == EXPR_AND)
-    return rules_out_away(condition->a, variable) || rules_out_away(condition->b, variable);
-  const Expr *read = condition->op == EXPR_NOT ? condition->a : NULL;
-  return read && read->op == EXPR_FIELD && read->field->index == FIELD_AWAY &&
-         expr_is_variable(read->a, variable);
 }

@@ -10,11 +10,12 @@ struct Referrers {
   ARRAY(uint32_t) free_lists;
 };
 
-Referrers *referrers_new(void) {
-  return NEW(Referrers);
+void referrers_open(Sim *sim) {
+  sim->referrers = NEW(Referrers);
 }
 
-void referrers_free(Referrers *referrers) {
+void referrers_close(Sim *sim) {
+  Referrers *referrers = sim->referrers;
   EACH(list, referrers->lists)
     ARRAY_FREE(*list);
   ARRAY_FREE(referrers->lists);

@@ -3,12 +3,6 @@
 #pragma once
 #include "server/sim/sim.h"
 
-typedef struct Referrer {
-  uint32_t field; // its index
-  Entity entity;  // which has the field
-} Referrer;
-typedef LIST(const Referrer) ReferrerList;
-
 // The `at` of absent players is filed under this, so that those who are there can be visited alone.
 enum { AT_OF_ABSENT = FIELD_AWAY };
 
@@ -24,6 +18,6 @@ ReferrerList referrers_absent(const Sim *sim, Entity target, const Field *field)
 // Through any field.
 ReferrerList referrers_of(const Sim *sim, Entity target);
 
-Referrers *referrers_new(void);
-void referrers_free(Referrers *referrers);
+void referrers_open(Sim *sim);
+void referrers_close(Sim *sim);
 void referrers_notice(Sim *sim, const Record *record, const Change *change);

@@ -1,17 +1,21 @@
-// A world in motion: its state, and the parts that act on it. Nothing here has a clock, a socket or a file.
+// A world in motion: its state, and the systems that act on it. Nothing here has a clock, a socket or a file.
 #pragma once
 #include "proto/model/event.h"
+#include "server/lang/evaluate.h"
 #include "server/world/world.h"
 
 typedef struct Actions Actions;
+typedef struct Agents Agents;
 typedef struct Aggregates Aggregates;
+typedef struct Dialogues Dialogues;
 typedef struct Drifts Drifts;
 typedef struct EffectScratch EffectScratch;
 typedef struct Perception Perception;
 typedef struct Presence Presence;
 typedef struct Referrers Referrers;
 typedef struct Space Space;
-typedef struct Story Story;
+typedef struct System System;
+typedef struct Triggers Triggers;
 typedef struct Wakeups Wakeups;
 typedef struct Workers Workers;
 
@@ -32,6 +36,8 @@ typedef struct Sim {
   Entity *named;  // by index in world->entities; NONE once removed
   uint32_t draws; // lists of effects applied this tick, so that each draws other random numbers
   Cause cause;
+  View truth;
+  const System *everyone; // see system.h
   Workers *workers;
   EffectScratch *effect_scratch;
 
@@ -46,14 +52,23 @@ typedef struct Sim {
   Drifts *drifts;
   Space *space;
   Actions *actions;
-  Story *story;
+  Triggers *triggers;
+  Dialogues *dialogue;
+  Agents *agents;
 } Sim;
 
-// Has no entities yet. The world must outlive it. `threads` counts the caller's.
-Sim *sim_new(const World *world, uint64_t seed, uint32_t threads);
-void sim_free(Sim *sim);
-// Makes the world's own entities, then the scattered ones.
-void sim_populate(Sim *sim);
+// A scope in which expressions read the truth.
+static inline Scope scope_of(const Sim *sim, Entity self, const Value *arguments, uint32_t count) {
+  return scope_in(&sim->truth, self, arguments, count);
+}
+
+// The Sim behind a scope's view.
+static inline const Sim *scope_sim(const Scope *scope) {
+  return scope->view->source;
+}
+
+// Makes the entities that the world's files name.
+void sim_create_named(Sim *sim);
 // Sets `named` from the names of the entities that exist, after a state has been read in.
 void sim_find_named(Sim *sim);
 
@@ -64,14 +79,8 @@ bool sim_write(Sim *sim, Entity entity, const Field *field, Value key, Value val
 // Makes an entity with its starting values, and no event. Without a name it gets the next of `kind_1`,
 // `kind_2`, ….
 Entity sim_create(Sim *sim, const Blueprint *blueprint, const char *name);
-// Makes one of a kind. NONE, with a warning, if there are MAX_LIVING_ENTITIES already.
-Entity sim_spawn(Sim *sim, const Kind *kind);
-// Once it has its place and fields, which decide who sees it appear.
-void sim_report_spawn(Sim *sim, Entity entity);
 // Gives an entity its kind's and its blueprint's starting values: all of them, or `only` one field's.
 void sim_apply_starts(Sim *sim, Entity entity, const Blueprint *blueprint, const Field *only);
-// Clears every reference to it, and reports it.
-void sim_remove(Sim *sim, Entity entity);
 
 static inline void sim_set_builtin(Sim *sim, Entity entity, BuiltinField field, Value value) {
   sim_write(sim, entity, schema_builtin(sim->world->schema, field), 0, value);
@@ -86,5 +95,6 @@ static inline bool subject_includes(const Sim *sim, Subject subject, const Recor
                                       : sim->named[subject.entity] == record->id;
 }
 
-// A number below `limit`, or 0, that depends only on the seed, the tick and the arguments.
-Value sim_random(const Sim *sim, Entity entity, uint64_t draw, Value limit);
+static inline Tick ticks_after(Tick tick, Tick ticks) {
+  return value_saturate((int64_t)tick + ticks);
+}

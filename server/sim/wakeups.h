@@ -2,44 +2,8 @@
 // This is why no part of a tick scans all entities.
 #pragma once
 #include "proto/wire/pack.h"
+#include "server/sim/earlier.h"
 #include "server/sim/sim.h"
-
-// Something that can change: a channel, and which entity, kind or area it is about.
-typedef uint64_t Topic;
-typedef ARRAY(Topic) Reads; // may hold repeats
-
-// Channels below these are the indexes of fields. All cells of a set or table share one topic.
-typedef enum Channel {
-  CHANNEL_TICK = MAX_FIELDS,
-  CHANNEL_EXISTENCE, // of an entity: it was removed
-  CHANNEL_MEMBERS,   // of a kind: one was added or removed
-  CHANNEL_REFERRERS, // of an entity: a cell began or ceased to refer to it
-  CHANNEL_AGGREGATE,
-  CHANNEL_ACTIONS = CHANNEL_TICK + 16, // each part numbers its own from here
-  CHANNEL_STORY = CHANNEL_TICK + 32,
-  CHANNEL_SPACE = CHANNEL_TICK + 64,
-} Channel;
-
-static inline Topic topic_of(uint32_t channel, int32_t about) {
-  return pair_key((int32_t)channel, about);
-}
-
-// That field of that entity, or with NONE of any entity.
-static inline Topic field_topic(const Field *field, Entity entity) {
-  return topic_of(field->index, entity);
-}
-
-// `reads` may be NULL.
-static inline void reads_add(Reads *reads, Topic topic) {
-  if (reads)
-    ARRAY_PUSH(*reads, topic);
-}
-
-// For an answer that depends on whether the entity is absent.
-static inline void reads_add_presence(Reads *reads, const Record *record) {
-  if (reads && record && record->values[FIELD_IS_PLAYER])
-    ARRAY_PUSH(*reads, topic_of(FIELD_AWAY, record->id));
-}
 
 // Each is emptied by one phase of the tick.
 typedef enum Inbox {
@@ -62,8 +26,8 @@ typedef struct Sleeper {
 } Sleeper;
 typedef ARRAY(Sleeper) Sleepers;
 
-Wakeups *wakeups_new(void);
-void wakeups_free(Wakeups *wakeups);
+void wakeups_open(Sim *sim);
+void wakeups_close(Sim *sim);
 
 // Wakes the sleeper each time that one of these changes, instead of what it watched before.
 // NULL or no reads ends the watch, as does the owner's removal. Setting the same again is cheap.
@@ -93,6 +57,6 @@ enum { WARM_BATCH = 32 };
 void wakeups_warm(const Sim *sim, const Record *const *records, uint32_t count);
 void wakeups_notice(Sim *sim, const Record *record, const Change *change);
 void wakeups_begin_tick(Sim *sim);
-// Restoring replaces all watches, alarms and inboxes, and is only for the world that saved them.
+// Restoring replaces all watches, alarms and inboxes. Under an edited world none are kept.
 void wakeups_save(const Sim *sim, Buffer *out);
-void wakeups_restore(Sim *sim, const Packed *saved);
+void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

@@ -1,1 +1,1 @@
-troupe_layer(troupe_world troupe_proto)
+troupe_layer(troupe_world troupe_lang)

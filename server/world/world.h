@@ -2,7 +2,7 @@
 // A pointer may be NULL, and a list empty, where the author gave nothing and no default is named.
 #pragma once
 #include "proto/model/texts.h"
-#include "server/world/expression.h"
+#include "server/lang/effects.h"
 
 enum { WHOLE_KIND = -1, MAX_PARAMETERS = 10 };
 
@@ -82,6 +82,17 @@ typedef struct Action {
   const Prose *tell;
   const Prose *tell_self; // already defaulted to `tell`
 } Action;
+
+// An action with its parameters filled in.
+typedef struct Step {
+  const Action *action;
+  Value arguments[MAX_PARAMETERS];
+} Step;
+
+static inline bool steps_equal(const Step *a, const Step *b) {
+  return a->action == b->action &&
+         !memcmp(a->arguments, b->arguments, a->action->is.parameters.count * sizeof(Value));
+}
 
 typedef enum GoalForm { GOAL_WANT, GOAL_DO, GOAL_KEEP } GoalForm;
 typedef enum SearchMode { SEARCH_AUTO, SEARCH_OPTIMAL, SEARCH_GREEDY, SEARCH_SHALLOW } SearchMode;
@@ -304,6 +315,8 @@ typedef struct World {
   Sources sources; // with maps and audio: enough to load it again
   LIST(const Sound) sounds;
   bool turn_based;
+  // Set by tests before a session begins. Indexes and caches are then passed over, which must change nothing.
+  bool shuns_fast_paths;
   const Blueprint *player;
   Traits *traits;                 // by kind
   LIST(const Blueprint) entities; // [0] is the world itself; a `count` is spelled out

@@ -130,7 +130,7 @@ def main():
     )
     print(f"| an hour of the tower, left by 10,000 players | {seconds:.1f} s, {megabytes:.0f} MB | |")
     print(
-        "\nThe town has an item for every 15 rooms and a trader for every 30. A command's time is the server's"
+        "\nThe town has an item for every 15 rooms and a trader for every 30. A command's time is the"
         " `commands` phase, and a question's is the CPU time of the whole server. A flood is the longest of"
         " these commands at the rate limit. Memory below about 20 MB is that of the process that starts the"
         " run."

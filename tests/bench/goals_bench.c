@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "server/ai/agents.h"
+#include "server/agents/agents.h"
 #include "tests/support/problems.h"
 #include "tests/support/worlds.h"
 
@@ -27,7 +27,7 @@ static void measure(const char *name, World *world, const char *visitor, Tick ti
     total += took;
     slowest = GREATER(slowest, took);
   }
-  AgentCounts counts = agents_counts(session->agents);
+  AgentCounts counts = agents_counts(session->sim->agents);
   printf("| %s | %d | %llu | %llu | %.0f | %.1f | %s |\n", name, ticks, (unsigned long long)counts.plans,
          (unsigned long long)counts.steps_ended, total, slowest, target);
   session_free(session);

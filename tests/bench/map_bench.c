@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "server/sim/aggregates.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
 #include "tests/support/maps.h"
 
 static double cpu_ms(void) {

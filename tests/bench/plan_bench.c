@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "proto/base/program.h"
-#include "server/ai/plan/scratch.h"
 #include "server/load/load.h"
+#include "server/planner/scratch.h"
 #include "server/sim/aggregates.h"
 #include "tests/bench/plan/gpgoap.h"
 #include "tests/support/machine.h"
@@ -77,7 +77,7 @@ static Trial trial_new(World *world, const char *actor, const char *goal, Search
   sim_populate(trial.sim);
   aggregates_refresh(trial.sim);
   trial.planner = planner_new(trial.domain);
-  trial.request = (PlanRequest){trial.sim, state_find(trial.sim->state, actor), .search = mode};
+  trial.request = (PlanRequest){&trial.sim->truth, state_find(trial.sim->state, actor), .search = mode};
   trial.request.limit = mode == SEARCH_OPTIMAL || mode == SEARCH_GREEDY ? PATIENT_LIMIT : 0;
   EACH(candidate, world->goals)
     if (!strcmp(candidate->is.name, goal))

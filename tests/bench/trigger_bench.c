@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "server/sim/story.h"
+#include "server/dialogue/dialogue.h"
 #include "tests/bench/triggers/workload.h"
 #include "tests/support/worlds.h"
 
@@ -47,7 +47,7 @@ static Tally run_in_troupe(const World *world, const Workload *workload, bool wi
   Sim *sim = sim_new(world, 1, 1);
   sim->tick = 0;
   sim_populate(sim);
-  story_advance(sim);
+  dialogue_advance(sim);
   end_tick(sim);
   const Kind *kind = schema_kind(world->schema, "character");
   const Field *const *counters = kind->fields.items + kind_field(kind, "memories.c0")->offset;
@@ -58,7 +58,7 @@ static Tally run_in_troupe(const World *world, const Workload *workload, bool wi
     Entity character = first + workload->updates[i].character;
     const Field *counter = counters[workload->updates[i].counter];
     state_set(sim->state, character, counter, 0, state_get(sim->state, character, counter, 0) + 1);
-    story_advance(sim);
+    dialogue_advance(sim);
     if (with_checksum)
       EACH(event, sim->events.all)
         tally_add(&tally, i, (uint32_t)strtoul(event_detail(event, "rule")->string + 1, NULL, 10));

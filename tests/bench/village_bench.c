@@ -4,10 +4,10 @@
 #include <malloc.h>
 #include <stdio.h>
 
-#include "server/ai/agents.h"
+#include "server/agents/agents.h"
 #include "server/load/load.h"
 #include "server/record/recorder.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
 #include "tests/support/machine.h"
 #include "tests/support/villages.h"
 
@@ -79,7 +79,7 @@ static void count_frame(Figures *figures, Frame frame) {
 static void measure_ticks(Figures *figures, Session *session, Recorder *recorder) {
   double *wall = NEW_ARRAY(double, (size_t)figures->ticks);
   double *on_main = NEW_ARRAY(double, (size_t)figures->ticks);
-  AgentCounts agents = agents_counts(session->agents);
+  AgentCounts agents = agents_counts(session->sim->agents);
   SpaceCounts space = space_counts(session->sim);
   session->phase_ended = time_phase;
   session->phase_context = figures;
@@ -100,7 +100,7 @@ static void measure_ticks(Figures *figures, Session *session, Recorder *recorder
   figures->slow_ms = percentile(wall, figures->ticks, 99);
   figures->slow_main_ms = percentile(on_main, figures->ticks, 99);
   figures->slowest_main_ms = percentile(on_main, figures->ticks, 100);
-  figures->agents = agents_counts(session->agents);
+  figures->agents = agents_counts(session->sim->agents);
   figures->agents.plans -= agents.plans;
   figures->agents.steps_ended -= agents.steps_ended;
   figures->space = space_counts(session->sim);

@@ -1,5 +1,5 @@
 // The input is tried as a condition and as an effect, and what compiles is carried out.
-#include "server/sim/effects.h"
+#include "server/effects/effects.h"
 #include "server/world/typed.h"
 #include "tests/support/worlds.h"
 

@@ -1,10 +1,12 @@
 #include "tests/support/maps.h"
 
+#include "server/effects/effects.h"
 #include "server/load/load.h"
+#include "server/perception/perception.h"
 #include "server/sim/aggregates.h"
-#include "server/sim/perception.h"
 #include "server/sim/presence.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
+#include "server/systems/systems.h"
 #include "tests/support/test.h"
 
 Sim *map_open(const char *yaml, uint64_t seed, uint32_t threads) {
@@ -124,7 +126,7 @@ void map_stir(Sim *sim, Random *random, const char *const *kinds) {
   if (!entity || choice < 2)
     map_spawn(sim, kind, map_random_tile(sim, random));
   else if (choice < 4)
-    sim_remove(sim, entity);
+    effects_remove(sim, entity);
   else if (choice < 7)
     sim_set_builtin(sim, entity, FIELD_POS, map_random_tile(sim, random));
   else if (choice < 9)

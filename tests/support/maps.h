@@ -1,6 +1,6 @@
 // A Sim on its own, without actions or goals, for testing the map, perception and aggregates.
 #pragma once
-#include "server/sim/evaluate.h"
+#include "server/sim/wakeups.h"
 #include "tests/support/random.h"
 
 // At the end of tick 0. Fails the test if the world does not load.

@@ -1,9 +1,9 @@
 #include "tests/support/village_study.h"
 
+#include "server/actions/actions.h"
 #include "server/load/load.h"
 #include "server/session/session.h"
-#include "server/sim/actions.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
 #include "tests/support/maps.h"
 #include "tests/support/test.h"
 
@@ -90,7 +90,7 @@ static void watch_growth(Watch *watch) {
 static Value distance_to_goblins(const Sim *sim, Value tile) {
   Value least = INT32_MAX;
   EACH_MEMBER(goblin, sim->state, map_kind(sim, "goblin"))
-    least = LESSER(least, space_distance(tile, goblin->values[FIELD_POS]));
+    least = LESSER(least, tile_distance(tile, goblin->values[FIELD_POS]));
   return least;
 }
 

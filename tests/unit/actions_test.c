@@ -1,5 +1,5 @@
 // Who is told of a step, and how much.
-#include "server/sim/actions.h"
+#include "server/actions/actions.h"
 
 #include "tests/support/test.h"
 #include "tests/support/worlds.h"

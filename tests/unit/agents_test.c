@@ -1,6 +1,6 @@
-#include "server/ai/agents.h"
+#include "server/agents/agents.h"
 
-#include "server/ai/plan/planner.h"
+#include "server/planner/planner.h"
 #include "server/session/reload.h"
 #include "server/session/save.h"
 #include "tests/support/random.h"
@@ -133,7 +133,7 @@ static void restoring_at_every_tick_changes_nothing(void **unused) {
       uint32_t count = random_below(&random, 4) == 0;
       assert_same_frame(session_tick(steady, &command, count), session_tick(stopping, &command, count));
     }
-    assert_true(agents_counts(steady->agents).steps_ended > 10);
+    assert_true(agents_counts(steady->sim->agents).steps_ended > 10);
     session_free(steady);
     session_free(stopping);
   }
@@ -143,7 +143,7 @@ static void restoring_at_every_tick_changes_nothing(void **unused) {
 
 // A string of the goal's entry in the actor's explanation. The caller frees it.
 static char *goal_detail(Session *session, const char *actor, const char *goal, const char *key) {
-  json_t *explanation = agents_explain(session->agents, state_find(session->sim->state, actor));
+  json_t *explanation = agents_explain(session->sim->agents, state_find(session->sim->state, actor));
   const json_t *goals = json_object_get(explanation, "goals");
   char *found = NULL;
   for (size_t i = 0; !found && i < json_array_size(goals); i++)
@@ -222,7 +222,7 @@ static void damaged_saves_do_no_harm(void **unused) {
     pack_string(&saved, "actions");
     actions_save(session->sim, &saved);
     pack_string(&saved, "agents");
-    agents_save(session->agents, &saved);
+    agents_save(session->sim, &saved);
     char *byte = &saved.data[random_below(&random, (int32_t)saved.size)];
     *byte = (char)(*byte >= 0 ? random_below(&random, 12) : *byte);
     Session *copy = restored(session, &saved);
@@ -266,9 +266,10 @@ static void threads_change_nothing(void **unused) {
     Frame alone = session_tick(sessions[0], NULL, 0);
     assert_same_frame(alone, session_tick(sessions[1], NULL, 0));
     assert_same_frame(alone, session_tick(sessions[2], NULL, 0));
-    assert_int_equal(agents_counts(sessions[0]->agents).work, agents_counts(sessions[2]->agents).work);
+    assert_int_equal(agents_counts(sessions[0]->sim->agents).work,
+                     agents_counts(sessions[2]->sim->agents).work);
   }
-  assert_true(agents_counts(sessions[0]->agents).plans > 1000);
+  assert_true(agents_counts(sessions[0]->sim->agents).plans > 1000);
   for (size_t i = 0; i < LENGTH_OF(sessions); i++)
     session_free(sessions[i]);
   world_free(world);
@@ -280,7 +281,7 @@ static void a_hard_search_spans_ticks_and_holds_nobody_up(void **unused) {
   uint64_t work = 0;
   for (Tick tick = 0; tick < 10; tick++) {
     session_tick(session, NULL, 0);
-    uint64_t spent = agents_counts(session->agents).work - work;
+    uint64_t spent = agents_counts(session->sim->agents).work - work;
     assert_in_range(spent, 1, PLAN_WORK_LIMIT / 5);
     work += spent;
   }
@@ -300,8 +301,8 @@ static void restoring_in_the_middle_of_a_search_changes_nothing(void **unused) {
       stop_and_restore(&stopping);
   }
   Buffer saved[2] = {{0}, {0}};
-  agents_save(steady->agents, &saved[0]);
-  agents_save(stopping->agents, &saved[1]);
+  agents_save(steady->sim, &saved[0]);
+  agents_save(stopping->sim, &saved[1]);
   assert_int_equal(saved[0].size, saved[1].size);
   assert_memory_equal(saved[0].data, saved[1].data, saved[0].size);
   assert_true(goal_says(stopping, "sage", "ponder", "state", "planning"));
@@ -327,10 +328,10 @@ static void a_stuck_actor_costs_nothing_until_something_relevant_changes(void **
   World *world = world_from_text(LOCKED_OUT);
   Session *session = session_new(world, 1, 1);
   session_run(session, 5);
-  uint64_t thoughts = agents_counts(session->agents).thoughts;
+  uint64_t thoughts = agents_counts(session->sim->agents).thoughts;
   for (int i = 0; i < 100; i++)
     session_command(session, "host", "set world.noise += 1");
-  assert_int_equal(agents_counts(session->agents).thoughts, thoughts);
+  assert_int_equal(agents_counts(session->sim->agents).thoughts, thoughts);
   session_command(session, "host", "set world.key = true");
   assert_true(session_holds(session, "ned.doing = enter"));
   session_free(session);
@@ -347,7 +348,7 @@ static void explanations_give_causes_with_values(void **unused) {
   session_command(session, "host", "set world.key = true");
   session_command(session, "host", "set ned.fear = 50");
   assert_true(goal_says(session, "ned", "flee", "text", "shelter is more urgent"));
-  json_t *explanation = agents_explain(session->agents, state_find(session->sim->state, "ned"));
+  json_t *explanation = agents_explain(session->sim->agents, state_find(session->sim->state, "ned"));
   const json_t *first = json_array_get(json_object_get(explanation, "plan"), 0);
   assert_string_equal(json_string_value(json_object_get(first, "serves")), "inside, for bask");
   assert_string_equal(json_string_value(json_object_get(first, "progress")), "running until tick 21");

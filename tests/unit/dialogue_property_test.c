@@ -228,7 +228,8 @@ static void a_damaged_keyframe_leaves_newcomers_unharmed(void **state) {
     for (Tick tick = 0; tick < TICKS; tick++) {
       rehearsal_tick(&rehearsal, tick ? random_commands(&random) : "ann join");
       if (!random_below(&random, 8))
-        rehearsal_restore_damaged(&rehearsal, tick % 4 ? "story" : "drifts", &random);
+        rehearsal_restore_damaged(&rehearsal, tick % 4 ? (tick % 8 > 3 ? "triggers" : "dialogue") : "drifts",
+                                  &random);
     }
     rehearsal_tick(&rehearsal, "host set remove p for p in person");
     buffer_truncate(&rehearsal.transcript, 0);

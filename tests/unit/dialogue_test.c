@@ -1,6 +1,6 @@
 // Who hears dialogue, and what becomes of it when a session is restored or its world edited.
+#include "server/dialogue/dialogue.h"
 #include "server/load/load.h"
-#include "server/sim/story.h"
 #include "tests/support/rehearsal.h"
 #include "tests/support/test.h"
 #include "tests/support/worlds.h"
@@ -207,7 +207,7 @@ static void clocks_keep_running_through_an_edit(void **state) {
 
 static size_t bookkeeping_size(const Sim *sim) {
   Buffer saved = {0};
-  story_save(sim, &saved);
+  dialogue_save(sim, &saved);
   size_t size = saved.size + sim->state->texts.all.count;
   buffer_free(&saved);
   EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
@@ -248,7 +248,7 @@ static void why_gives_each_condition_or_what_is_waited_for(void **state) {
                     "  visit: {for: ada, with: {r: room}, when: r.hidden, lines: [i]}\n");
   rehearsal_run_to(&r, 15);
   Buffer text = {0};
-  story_explain(r.session->sim, state_find(r.session->sim->state, "ada"), &text);
+  dialogue_explain(r.session->sim, state_find(r.session->sim->state, "ada"), &text);
   assert_string_equal(
       text.data,
       "lesson waits after line 1 of 2 for its `until`: n > 4 (n is 0) does not hold.\n"

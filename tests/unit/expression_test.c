@@ -1,5 +1,5 @@
 // What the language's strings mean, from their text to the state.
-#include "server/sim/effects.h"
+#include "server/effects/effects.h"
 #include "server/world/typed.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"

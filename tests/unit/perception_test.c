@@ -1,9 +1,14 @@
 // Players' views, which are kept up change by change, against asking about every entity.
-#include "server/sim/perception.h"
+#include "server/perception/perception.h"
 #include "server/sim/presence.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
 #include "tests/support/maps.h"
 #include "tests/support/test.h"
+
+static void bring_back(Sim *sim, Entity player) {
+  space_find_room(sim, player);
+  sim_set_builtin(sim, player, FIELD_AWAY, false);
+}
 
 static const char WORLD[] = "world: {fields: {star: thing}}\n"
                             "kinds:\n"
@@ -95,7 +100,7 @@ static void change_something(Sim *sim, Random *random) {
   else if (choice == 5)
     map_set_field(sim, hero, "range", 0, random_below(random, 12) * random_below(random, 12) - 1);
   else if (choice == 6 && state_builtin(sim->state, hero, FIELD_IS_PLAYER))
-    (random_below(random, 3) ? presence_return : presence_leave)(sim, hero);
+    (random_below(random, 3) ? bring_back : presence_leave)(sim, hero);
   else if (choice == 7)
     sim_set_builtin(sim, hero, FIELD_IS_PLAYER, true);
   else if (choice == 8)

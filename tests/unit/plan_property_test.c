@@ -1,10 +1,10 @@
 // The planner against exhaustive search through the simulation's own conditions and effects.
 #include <stdio.h>
 
-#include "server/ai/plan/ground/survey.h"
+#include "server/effects/effects.h"
+#include "server/planner/ground/survey.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/bindings.h"
-#include "server/sim/effects.h"
 #include "tests/support/puzzles.h"
 #include "tests/support/test.h"
 #include "tests/support/worlds.h"
@@ -194,7 +194,7 @@ static void carry_out(const Puzzle *puzzle, Planner *planner, PlanRequest reques
   for (uint32_t i = 0; i < count; i++)
     steps[i] = result.steps.items[i];
   Sim *sim = first_state(puzzle->world);
-  request.sim = sim;
+  request.view = &sim->truth;
   Entity last_of_world = sim->state->last_id;
   int64_t total = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -225,7 +225,7 @@ static void every_search_agrees_with_exhaustion(void **unused) {
     Domain *domain = domain_new(puzzle.world);
     Planner *planner = planner_new(domain);
     for (SearchMode search = SEARCH_AUTO; search <= SEARCH_SHALLOW; search++) {
-      PlanRequest request = {sim, puzzle.agent, puzzle.goal, NULL, search};
+      PlanRequest request = {&sim->truth, puzzle.agent, puzzle.goal, NULL, search};
       PlanResult result = plan_begin(planner, &request, UINT64_MAX, NULL);
       bool found = result.status == PLAN_FOUND;
       if (search != SEARCH_SHALLOW && cheapest != UNDECIDED)
@@ -268,7 +268,7 @@ static void kept_tasks_change_nothing(void **unused) {
     for (uint32_t visit = 0; visit < puzzle.visits.count; visit += 1 + visit / 4) {
       Sim *sim = state_of(&puzzle, visit);
       Planner *novice = planner_new(domain);
-      PlanRequest request = {sim, puzzle.agent, puzzle.goal, NULL, (SearchMode)(visit % 4)};
+      PlanRequest request = {&sim->truth, puzzle.agent, puzzle.goal, NULL, (SearchMode)(visit % 4)};
       PlanResult expected = plan_begin(novice, &request, UINT64_MAX, NULL);
       PlanResult actual = plan_begin(veteran, &request, UINT64_MAX, NULL);
       require(&puzzle, same_result(expected, actual) && expected.work == actual.work, "a kept task shows");
@@ -288,7 +288,7 @@ static Search *saved_and_restored(Planner *planner, const Sim *sim, Search *sear
   msgpack_unpacked unpacked;
   Error error;
   assert_true(unpack(saved.data, saved.size, &unpacked, &error));
-  search = search_restore(planner, sim, &unpacked.data);
+  search = search_restore(planner, &unpacked.data);
   msgpack_unpacked_destroy(&unpacked);
   buffer_free(&saved);
   return search;
@@ -303,7 +303,7 @@ static void pausing_and_restoring_change_nothing(void **unused) {
     Domain *domain = domain_new(puzzle.world);
     Planner *steady = planner_new(domain);
     Planner *halting = planner_new(domain);
-    PlanRequest request = {sim, puzzle.agent, puzzle.goal, NULL, (SearchMode)(seed % 3)};
+    PlanRequest request = {&sim->truth, puzzle.agent, puzzle.goal, NULL, (SearchMode)(seed % 3)};
     PlanResult expected = plan_begin(steady, &request, UINT64_MAX, NULL);
     PlanResult actual = plan_begin(halting, &request, 1, NULL);
     for (uint64_t allowance = 1; actual.status == PLAN_UNFINISHED; allowance *= 2, pauses++) {
@@ -336,7 +336,7 @@ static void actors_meet_their_goals_without_a_failure(void **unused) {
     Sim *sim = first_state(puzzle.world);
     Domain *domain = domain_new(puzzle.world);
     Planner *planner = planner_new(domain);
-    PlanRequest request = {sim, puzzle.agent, puzzle.goal, NULL, puzzle.goal->search};
+    PlanRequest request = {&sim->truth, puzzle.agent, puzzle.goal, NULL, puzzle.goal->search};
     PlanResult result = plan_begin(planner, &request, UINT64_MAX, NULL);
     // A goal does not begin unless its `while` holds.
     if (result.steps.count && goal_says(&puzzle, sim, puzzle.goal->during)) {

@@ -1,7 +1,7 @@
 // What actors ask of the planner beside plans, and plans for large problems.
-#include "server/ai/plan/planner.h"
+#include "server/effects/effects.h"
+#include "server/planner/planner.h"
 #include "server/sim/aggregates.h"
-#include "server/sim/effects.h"
 #include "tests/support/problems.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
@@ -22,7 +22,8 @@ static Setting setting_new(World *world, const char *actor, const char *goal, Se
   sim_populate(setting.sim);
   aggregates_refresh(setting.sim);
   setting.planner = planner_new(setting.domain);
-  setting.request = (PlanRequest){setting.sim, state_find(setting.sim->state, actor), .search = search};
+  setting.request =
+      (PlanRequest){&setting.sim->truth, state_find(setting.sim->state, actor), .search = search};
   EACH(candidate, world->goals)
     if (!strcmp(candidate->is.name, goal))
       setting.request.goal = candidate;
@@ -198,7 +199,7 @@ static Search *restore_bytes(const Setting *setting, const Buffer *saved) {
   msgpack_unpacked unpacked;
   Error error;
   bool is_readable = unpack(saved->data, saved->size, &unpacked, &error);
-  Search *search = is_readable ? search_restore(setting->planner, setting->sim, &unpacked.data) : NULL;
+  Search *search = is_readable ? search_restore(setting->planner, &unpacked.data) : NULL;
   msgpack_unpacked_destroy(&unpacked);
   return search;
 }
@@ -225,7 +226,7 @@ static void a_damaged_search_is_refused_or_runs_safely(void **unused) {
       *byte = original;
     }
     assert_in_range(refused, 1, 399);
-    assert_null(search_restore(setting.planner, setting.sim, NULL));
+    assert_null(search_restore(setting.planner, NULL));
     buffer_free(&saved);
     setting_free(&setting);
   }

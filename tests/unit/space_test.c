@@ -1,8 +1,8 @@
 // The map's incremental answers against plain recomputation.
 #include <math.h>
 
-#include "server/sim/space/parts.h"
-#include "server/sim/space/paths.h"
+#include "server/space/parts.h"
+#include "server/space/paths.h"
 #include "tests/support/maps.h"
 #include "tests/support/test.h"
 
@@ -282,7 +282,7 @@ static void check_listing(const Sim *sim, Entity self, NearestQuery query) {
     unlisted += record->id != self && map_get_field(sim, record->id, "size") == 1;
   query.to_be_used = false;
   for (Value last = 0; (query.after = nearest(sim, self, query, NULL)); unlisted--) {
-    Value distance = space_distance(plain_tile(sim, self), plain_tile(sim, query.after));
+    Value distance = tile_distance(plain_tile(sim, self), plain_tile(sim, query.after));
     assert_true(distance >= last && unlisted > 0);
     last = distance;
   }

@@ -1,8 +1,8 @@
 // Indexed triggers fire exactly when checking every condition on every tick would.
 #include <stdio.h>
 
+#include "server/effects/effects.h"
 #include "server/sim/bindings.h"
-#include "server/sim/effects.h"
 #include "tests/support/random.h"
 #include "tests/support/rehearsal.h"
 #include "tests/support/test.h"

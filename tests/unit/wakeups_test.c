@@ -1,6 +1,7 @@
 // Wake-ups, referrers and the hash, each against working it out from scratch.
-#include "server/sim/evaluate.h"
+#include "server/effects/effects.h"
 #include "server/sim/referrers.h"
+#include "server/sim/wakeups.h"
 #include "server/world/typed.h"
 #include "tests/support/random.h"
 #include "tests/support/test.h"
@@ -59,9 +60,9 @@ static void change_something(Fixture *fixture) {
   Entity b = 2 + random_below(&fixture->random, sim->state->last_id - 1);
   int32_t choice = random_below(&fixture->random, 40);
   if (choice == 0)
-    sim_remove(sim, a);
+    effects_remove(sim, a);
   else if (choice == 1)
-    look_at_all(fixture, sim_spawn(sim, fixture->node));
+    look_at_all(fixture, effects_spawn(sim, fixture->node));
   else if (choice < 16)
     sim_write(sim, a, kind_field(fixture->node, "n"), 0, choice % 4);
   else if (choice < 30)
@@ -76,7 +77,7 @@ static void save_and_restore(Sim *sim) {
   msgpack_unpacked unpacked;
   Error error;
   assert_true(unpack(saved.data, saved.size, &unpacked, &error));
-  wakeups_restore(sim, &unpacked.data);
+  wakeups_restore(sim, &unpacked.data, NULL);
   msgpack_unpacked_destroy(&unpacked);
   buffer_free(&saved);
 }

@@ -1,5 +1,5 @@
 // Journeys, roaming and doors.
-#include "server/sim/space.h"
+#include "server/space/space.h"
 #include "tests/support/maps.h"
 #include "tests/support/test.h"
 
@@ -99,7 +99,7 @@ static void a_moving_target_is_followed(void **unused) {
   space_go(sim, hunter, quarry);
   walk(sim, hunter, JOURNEY_ARRIVED);
   assert_int_equal(space_journey(sim, quarry), JOURNEY_UNDER_WAY);
-  assert_in_range(space_distance(map_position(sim, hunter), map_position(sim, quarry)), 0, 2);
+  assert_in_range(tile_distance(map_position(sim, hunter), map_position(sim, quarry)), 0, 2);
   map_close(sim);
 }
 
@@ -225,8 +225,7 @@ static void roamers_close_in_without_treading_on_each_other(void **unused) {
     }
   }
   EACH_MEMBER(guard, sim->state, map_kind(sim, "guard"))
-    assert_true(guard->id == still ||
-                space_distance(guard->values[FIELD_POS], map_position(sim, wolf)) <= 12);
+    assert_true(guard->id == still || tile_distance(guard->values[FIELD_POS], map_position(sim, wolf)) <= 12);
   assert_int_equal(map_position(sim, still), position_at(119, 59));
   map_close(sim);
 }

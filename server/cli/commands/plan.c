@@ -5,12 +5,13 @@
 #include "proto/base/spelling.h"
 #include "proto/base/unicode.h"
 #include "proto/model/show.h"
-#include "server/ai/plan/planner.h"
 #include "server/cli/common.h"
 #include "server/load/load.h"
+#include "server/planner/planner.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/bindings.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
+#include "server/systems/systems.h"
 
 // Someone who names a search is waiting for it, and no tick is.
 enum { PATIENT_LIMIT = 250 * PLAN_WORK_LIMIT };
@@ -19,6 +20,7 @@ static const char *const search_names[] = {"auto", "optimal", "greedy", "shallow
 
 typedef struct Inquiry {
   const Invocation *invocation;
+  const Sim *sim;
   PlanRequest request;
   Value arguments[MAX_PARAMETERS];
   int merit; // of those arguments; 0 until some are found
@@ -45,7 +47,7 @@ static bool fail_unknown(Error *error, const char *what, const char *name, const
 
 static bool find_actor_and_goal(Inquiry *inquiry, Error *error) {
   PlanRequest *request = &inquiry->request;
-  const Sim *sim = request->sim;
+  const Sim *sim = inquiry->sim;
   const char *actor = inquiry->invocation->arguments.items[1];
   const char *goal = inquiry->invocation->arguments.items[2];
   request->actor = state_find(sim->state, actor);
@@ -110,7 +112,7 @@ static bool fits_options(const Inquiry *inquiry, const Scope *scope) {
       continue;
     uint32_t index = parameter_named(parameters, option->value);
     buffer_truncate(&shown, 0);
-    show_value(&shown, scope->sim->state, parameters.items[index].type.base, scope->variables[index + 1]);
+    show_value(&shown, scope->view->state, parameters.items[index].type.base, scope->variables[index + 1]);
     fits = fits && !strcmp(buffer_string(&shown), strchr(option->value, '=') + 1);
   }
   buffer_free(&shown);
@@ -142,7 +144,7 @@ static bool choose_arguments(Inquiry *inquiry, Error *error) {
         parameter_named(goal->parameters, option->value) == goal->parameters.count)
       return error_set(error, STATUS_BAD_INPUT, "--with takes NAME=VALUE for a parameter of `%s`, not `%s`",
                        goal->name, option->value);
-  Scope scope = scope_of(request->sim, request->actor, NULL, 0);
+  Scope scope = scope_of(inquiry->sim, request->actor, NULL, 0);
   bindings_each(&scope, goal->parameters, 0, weigh_arguments, inquiry);
   request->arguments = inquiry->arguments;
   if (inquiry->merit)
@@ -160,7 +162,7 @@ static json_t *arguments_json(const Sim *sim, const Definition *definition, cons
     const Parameter *parameter = &definition->parameters.items[i];
     Buffer unborn = {0};
     if (parameter->type.base == TYPE_ENTITY && arguments[i] < 0)
-      plan_show_argument(&unborn, sim, TYPE_ENTITY, arguments[i]);
+      plan_show_argument(&unborn, sim->state, TYPE_ENTITY, arguments[i]);
     json_object_set_new(with, parameter->name,
                         unborn.size ? json_string(unborn.data)
                                     : value_json(sim->state, parameter->type.base, arguments[i], 0));
@@ -177,7 +179,7 @@ static void print_json(const Inquiry *inquiry, Steps line, const Purpose *purpos
     const Definition *action = &line.items[i].action->is;
     json_t *step =
         json_pack("{s:s, s:o, s:s}", "action", action->name, "with",
-                  arguments_json(request->sim, action, line.items[i].arguments), "serves", purposes[i].need);
+                  arguments_json(inquiry->sim, action, line.items[i].arguments), "serves", purposes[i].need);
     if (purposes[i].needed_by < line.count)
       json_object_set_new(step, "needed_by", json_integer(purposes[i].needed_by));
     json_array_append_new(steps, step);
@@ -191,7 +193,7 @@ static void print_json(const Inquiry *inquiry, Steps line, const Purpose *purpos
                             result->optimal, "steps", steps, "expanded", (json_int_t)result->expanded,
                             "search_us", inquiry->search_us, "prepare_us", inquiry->prepare_us, "work",
                             (json_int_t)result->work, "search", search_names[request->search], "with",
-                            arguments_json(request->sim, &request->goal->is, request->arguments), "reason",
+                            arguments_json(inquiry->sim, &request->goal->is, request->arguments), "reason",
                             result->reason, "chain", obstacle));
 }
 
@@ -208,7 +210,7 @@ static void show_step(Buffer *out, const Sim *sim, const Step *step) {
   buffer_add(out, step->action->is.name);
   for (uint32_t i = 0; i < parameters.count; i++) {
     buffer_add(out, i ? ", " : "(");
-    plan_show_argument(out, sim, parameters.items[i].type.base, step->arguments[i]);
+    plan_show_argument(out, sim->state, parameters.items[i].type.base, step->arguments[i]);
   }
   buffer_add(out, parameters.count ? ")" : "");
 }
@@ -218,7 +220,7 @@ static void print_steps(const Inquiry *inquiry, Steps steps, const Purpose *purp
   for (int printing = 0; printing <= 1; printing++)
     for (uint32_t i = 0; i < steps.count; i++) {
       buffer_format(line, "%3u. ", i + 1);
-      show_step(line, inquiry->request.sim, &steps.items[i]);
+      show_step(line, inquiry->sim, &steps.items[i]);
       column = GREATER(column, line->size);
       buffer_format(line, "%*s  for ", (int)(column - line->size), "");
       if (purposes[i].needed_by < steps.count)
@@ -236,7 +238,7 @@ static void print_text(const Inquiry *inquiry, Steps steps, const Purpose *purpo
   const PlanResult *result = &inquiry->result;
   Buffer line = {0};
   buffer_format(&line, "%s, ", inquiry->invocation->arguments.items[1]);
-  bindings_show(&line, request->sim, &request->goal->is, request->arguments);
+  bindings_show(&line, inquiry->sim, &request->goal->is, request->arguments);
   if (result->status != PLAN_FOUND)
     buffer_format(&line, ": no plan%s%s", chain.count ? "" : ": ", chain.count ? "" : result->reason);
   else if (!steps.count)
@@ -275,7 +277,7 @@ static bool report(Inquiry *inquiry, Error *error) {
 
 static bool find_plan(Inquiry *inquiry, Error *error) {
   double start = microseconds();
-  Domain *domain = domain_new(inquiry->request.sim->world);
+  Domain *domain = domain_new(inquiry->sim->world);
   inquiry->planner = planner_new(domain);
   plan_prepare(inquiry->planner, &inquiry->request);
   double prepared = microseconds();
@@ -301,7 +303,7 @@ static bool run(const Invocation *invocation, Error *error) {
   sim_populate(sim);
   aggregates_refresh(sim);
   space_advance(sim); // which finds out what is solid
-  Inquiry inquiry = {.invocation = invocation, .request.sim = sim};
+  Inquiry inquiry = {.invocation = invocation, .sim = sim, .request.view = &sim->truth};
   bool found = find_actor_and_goal(&inquiry, error) && choose_search(&inquiry, error) &&
                choose_arguments(&inquiry, error) && find_plan(&inquiry, error);
   sim_free(sim);

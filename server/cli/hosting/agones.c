@@ -6,7 +6,7 @@
 
 enum { HEALTH_MS = 2000, RETRY_MS = 100, TIMEOUT_SECONDS = 2, MAX_REPLY_BYTES = 1 << 20, PATIENCE = 100 };
 
-typedef enum Step { STEP_LOCATE, STEP_PUBLISH, STEP_CONFIRM, STEP_READY, STEP_SERVING } Step;
+typedef enum SdkStep { STEP_LOCATE, STEP_PUBLISH, STEP_CONFIRM, STEP_READY, STEP_SERVING } SdkStep;
 
 // During a round of work, all but the timer belongs to the worker.
 struct Agones {
@@ -15,7 +15,7 @@ struct Agones {
   struct sockaddr_in sidecar;
   Link links[ROLE_COUNT];
   json_t *annotations;
-  Step step;
+  SdkStep step;
   uint32_t rounds;
   uint64_t health_due;
 };

@@ -1,7 +1,7 @@
 #include "server/cli/hosting/desk.h"
 
 #include "server/record/inquiry.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
 
 enum { MAX_WAITING = 64, MAX_LAYER_TILES = 512 * 512 };
 

@@ -1,5 +1,5 @@
 #include "proto/model/show.h"
-#include "server/ai/agents.h"
+#include "server/agents/agents.h"
 #include "server/cli/hosting/host.h"
 #include "server/load/load.h"
 #include "server/session/reload.h"
@@ -34,7 +34,7 @@ static World *load_again(Host *host, Error *error) {
 static void change_over(Host *host, World *world, Session *session, const Buffer *losses) {
   Session *old_session = host->session;
   World *old_world = host->world;
-  host->meter.earlier_plans += agents_counts(old_session->agents).plans;
+  host->meter.earlier_plans += agents_counts(old_session->sim->agents).plans;
   recorder_reloaded(host->recorder, session, buffer_string(losses));
   host->world = world;
   host_show(host, session);

@@ -2,7 +2,7 @@
 
 #include <uv.h>
 
-#include "server/ai/agents.h"
+#include "server/agents/agents.h"
 #include "server/net/metrics.h"
 
 static const double BUCKET_SECONDS[TICK_BUCKET_COUNT] = {0.0001, 0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5};
@@ -55,7 +55,7 @@ void meter_report(const Meter *meter, const Session *session, Recorder *recorder
   metric_gauge(out, "entities", "Entities that exist.",
                state_count(state, state->schema->kinds.items[ROOT_KIND]));
   metric_counter(out, "plans_total", "Plans made.",
-                 (double)(meter->earlier_plans + agents_counts(session->agents).plans));
+                 (double)(meter->earlier_plans + agents_counts(session->sim->agents).plans));
   if (!recorder)
     return;
   RecorderStatus status = recorder_status(recorder);

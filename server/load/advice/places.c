@@ -1,5 +1,6 @@
 #include "server/load/advice/advice.h"
 #include "server/sim/sim.h"
+#include "server/systems/systems.h"
 
 static void check_standing(Loader *loader, const Blueprint *blueprint) {
   const Terrain *terrain = &loader->world->schema->terrain;

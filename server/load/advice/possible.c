@@ -2,17 +2,15 @@
 
 enum { MOST_BOUNDS = 64 };
 
-static const Range ANY_NUMBER = {INT32_MIN, INT32_MAX};
-
-static Range hull(Range a, Range b) {
-  return (Range){LESSER(a.least, b.least), GREATER(a.most, b.most)};
+static Interval hull(Interval a, Interval b) {
+  return (Interval){LESSER(a.least, b.least), GREATER(a.most, b.most)};
 }
 
-static Range overlap(Range a, Range b) {
-  return (Range){GREATER(a.least, b.least), LESSER(a.most, b.most)};
+static Interval overlap(Interval a, Interval b) {
+  return (Interval){GREATER(a.least, b.least), LESSER(a.most, b.most)};
 }
 
-static void allow_numbers(Possible *possible, const Field *field, Range range) {
+static void allow_numbers(Possible *possible, const Field *field, Interval range) {
   range.least = GREATER(LESSER(range.least, field->max), field->min);
   range.most = GREATER(LESSER(range.most, field->max), field->min);
   possible->ranges[field->index] = hull(possible->ranges[field->index], range);
@@ -24,7 +22,7 @@ static void allow_word(Possible *possible, const Field *field, Value word) {
 
 static void allow_starts(Possible *possible, Starts starts) {
   EACH(start, starts) {
-    allow_numbers(possible, start->field, (Range){start->value, start->value});
+    allow_numbers(possible, start->field, (Interval){start->value, start->value});
     bool is_set = start->field->shape == SHAPE_SET;
     if ((is_set ? start->field->key : start->field->type).base == TYPE_WORD)
       allow_word(possible, start->field, is_set ? start->key : start->value);
@@ -43,31 +41,36 @@ static void allow_blueprint(Possible *possible, const Blueprint *blueprint) {
 
 static void allow_change(Possible *possible, const Effect *effect) {
   const Field *field = effect->target->field;
-  const Expr *value = effect->type == EFFECT_INSERT ? effect->target->b : effect->value;
+  const Expr *value = field->shape == SHAPE_SET ? effect->target->b : effect->value;
   bool known = value->op == EXPR_CONSTANT;
-  if (effect->type == EFFECT_ERASE)
+  Direction direction = effect_direction(effect);
+  if (field->shape == SHAPE_SET && direction == DOWN)
     return;
   if (known && value->type.base == TYPE_WORD)
     allow_word(possible, field, value->value);
   possible->any_word[field->index] |= !known;
-  Range reached = ANY_NUMBER;
-  if (known && effect->type == EFFECT_ASSIGN) {
-    reached = (Range){value->value, value->value};
-  } else if (known && effect->type != EFFECT_INSERT) {
-    Value end = (value->value > 0) == (effect->type == EFFECT_ADD) ? INT32_MAX : INT32_MIN;
-    reached = (Range){end, end};
-  }
-  allow_numbers(possible, field, reached);
+  Value end = direction == UP ? INT32_MAX : INT32_MIN;
+  if (effect->value->op != EXPR_CONSTANT)
+    allow_numbers(possible, field, ANY_VALUE);
+  else if (merging_adds(effect_merging(effect)))
+    allow_numbers(possible, field, (Interval){end, end});
+  else
+    allow_numbers(possible, field, (Interval){effect->value->value, effect->value->value});
 }
 
 static void allow_effects(void *context, Effects effects) {
   Possible *possible = context;
   EACH(effect, effects) {
-    if (effect->spawn) {
+    switch (effect_outcome(effect)) {
+    case WRITES_CELL:
+      allow_change(possible, effect);
+      break;
+    case SPAWNS_ENTITY:
       allow_kind(possible, effect->spawn->kind);
       allow_effects(possible, effect->spawn->with);
-    } else if (effect->target) {
-      allow_change(possible, effect);
+      break;
+    case REMOVES_ENTITY:
+      break;
     }
   }
 }
@@ -75,17 +78,17 @@ static void allow_effects(void *context, Effects effects) {
 Possible possible_in(const World *world) {
   const Schema *schema = world->schema;
   Possible possible = {.world = world,
-                       .ranges = NEW_ARRAY(Range, schema->fields.count),
+                       .ranges = NEW_ARRAY(Interval, schema->fields.count),
                        .any_word = NEW_ARRAY(bool, schema->fields.count),
                        .has_kinds = NEW_ARRAY(bool, schema->kinds.count)};
   for (uint32_t field = 0; field < BUILTIN_FIELD_COUNT; field++) {
-    possible.ranges[field] = (Range){0, INT32_MAX};
+    possible.ranges[field] = (Interval){0, INT32_MAX};
     possible.any_word[field] = true;
   }
   for (uint32_t kind = 0; kind < schema->kinds.count; kind++) {
     allow_starts(&possible, world->traits[kind].starts);
     EACH(drift, world->traits[kind].drifts)
-      allow_numbers(&possible, drift->field, (Range){drift->to, drift->to});
+      allow_numbers(&possible, drift->field, (Interval){drift->to, drift->to});
   }
   EACH(entity, world->entities)
     allow_blueprint(&possible, entity);
@@ -114,57 +117,43 @@ static bool never_has(const Possible *possible, const Expr *cell, const Expr *wo
 }
 
 // The numbers that stand in this relation to `value`, or more.
-static Range satisfying(Operator op, Range value) {
+static Interval satisfying(Operator op, Interval value) {
   switch (op) {
   case EXPR_EQUAL:
     return value;
   case EXPR_LESS:
   case EXPR_LESS_EQUAL:
-    return (Range){INT32_MIN, value.most - (op == EXPR_LESS)};
+    return (Interval){INT32_MIN, value_saturate((int64_t)value.most - (op == EXPR_LESS))};
   case EXPR_GREATER:
   case EXPR_GREATER_EQUAL:
-    return (Range){value.least + (op == EXPR_GREATER), INT32_MAX};
+    return (Interval){value_saturate((int64_t)value.least + (op == EXPR_GREATER)), INT32_MAX};
   default:
-    return ANY_NUMBER;
+    return ANY_VALUE;
   }
 }
 
-static bool is_empty(Range range) {
+static bool is_empty(Interval range) {
   return range.least > range.most;
 }
 
-static Range range_of(const Possible *possible, const Expr *expr);
+static Interval range_of(const Possible *possible, const Expr *expr);
 
-static Range range_of_operator(const Possible *possible, const Expr *expr) {
-  Range a = range_of(possible, expr->a);
-  Range b = expr->b ? range_of(possible, expr->b) : a;
-  switch (expr->op) {
-  case EXPR_NOT:
-    return (Range){!a.most, !a.least};
-  case EXPR_ADD:
-  case EXPR_MIN:
-  case EXPR_MAX:
-  case EXPR_AND:
-  case EXPR_OR:
-    return (Range){operator_apply(expr->op, a.least, b.least), operator_apply(expr->op, a.most, b.most)};
-  default:
-    if (expr->type.base != TYPE_BOOL)
-      return ANY_NUMBER;
-    if (expr->op == EXPR_EQUAL &&
-        (never_has(possible, expr->a, expr->b) || never_has(possible, expr->b, expr->a)))
-      return (Range){0, 0};
-    return (Range){0, !is_empty(overlap(a, satisfying(expr->op, b)))};
-  }
+static Interval range_of_operator(const Possible *possible, const Expr *expr) {
+  if (expr->op == EXPR_EQUAL &&
+      (never_has(possible, expr->a, expr->b) || never_has(possible, expr->b, expr->a)))
+    return (Interval){0, 0};
+  return operator_bounds(expr->op, range_of(possible, expr->a),
+                         expr->b ? range_of(possible, expr->b) : (Interval){0});
 }
 
-static Range range_of(const Possible *possible, const Expr *expr) {
+static Interval range_of(const Possible *possible, const Expr *expr) {
   if (expr->type.base != TYPE_BOOL && expr->type.base != TYPE_INT)
-    return ANY_NUMBER;
-  Range all = expr->type.base == TYPE_BOOL ? (Range){0, 1} : ANY_NUMBER;
+    return ANY_VALUE;
+  Interval all = expr->type.base == TYPE_BOOL ? (Interval){0, 1} : ANY_VALUE;
   if (expr->op == EXPR_CONSTANT)
-    return (Range){expr->value, expr->value};
+    return (Interval){expr->value, expr->value};
   if (expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET && never_has(possible, expr, expr->b))
-    return (Range){0, 0};
+    return (Interval){0, 0};
   if (expr->op == EXPR_FIELD)
     return overlap(all, possible->ranges[expr->field->index]);
   return operator_is_pure(expr->op) ? range_of_operator(possible, expr) : all;
@@ -173,7 +162,7 @@ static Range range_of(const Possible *possible, const Expr *expr) {
 // What the conditions so far ask of one cell.
 typedef struct Bound {
   const Expr *cell;
-  Range range;
+  Interval range;
 } Bound;
 
 typedef struct Bounds {
@@ -191,7 +180,7 @@ static bool same_cell(const Expr *a, const Expr *b) {
   return (a->op == EXPR_CONSTANT || a->op == EXPR_VARIABLE || a->op == EXPR_ENTITY) && a->value == b->value;
 }
 
-static bool narrow(Bounds *bounds, const Expr *cell, Range range) {
+static bool narrow(Bounds *bounds, const Expr *cell, Interval range) {
   for (uint32_t i = 0; i < bounds->count; i++)
     if (same_cell(bounds->items[i].cell, cell)) {
       bounds->items[i].range = overlap(bounds->items[i].range, range);
@@ -207,12 +196,12 @@ static bool agrees(Bounds *bounds, const Expr *expr) {
   if (expr->op == EXPR_AND)
     return agrees(bounds, expr->a) && agrees(bounds, expr->b);
   if (expr->op == EXPR_FIELD)
-    return narrow(bounds, expr, (Range){1, 1});
+    return narrow(bounds, expr, (Interval){1, 1});
   if (expr->op == EXPR_NOT)
-    return narrow(bounds, expr->a, (Range){0, 0});
-  if (!operator_is_pure(expr->op) || expr->b->op != EXPR_CONSTANT || expr->b->type.base == TYPE_TEXT)
+    return narrow(bounds, expr->a, (Interval){0, 0});
+  if (!operator_has(expr->op, OP_COMPARES) || expr->b->op != EXPR_CONSTANT || expr->b->type.base == TYPE_TEXT)
     return true;
-  return narrow(bounds, expr->a, satisfying(expr->op, (Range){expr->b->value, expr->b->value}));
+  return narrow(bounds, expr->a, satisfying(expr->op, (Interval){expr->b->value, expr->b->value}));
 }
 
 const Condition *first_impossible(const Possible *possible, Conditions conditions) {

@@ -2,17 +2,12 @@
 #pragma once
 #include "server/world/world.h"
 
-typedef struct Range {
-  int64_t least;
-  int64_t most;
-} Range;
-
 typedef struct Possible {
   const World *world;
-  Range *ranges;   // by field: the numbers that it can hold
-  bool *any_word;  // by field: whether it can hold, or have as a member, a word that `words` lacks
-  Map words;       // of a field's index and a word
-  bool *has_kinds; // by kind: whether there is ever an entity of it
+  Interval *ranges; // by field: the numbers that it can hold
+  bool *any_word;   // by field: whether it can hold, or have as a member, a word that `words` lacks
+  Map words;        // of a field's index and a word
+  bool *has_kinds;  // by kind: whether there is ever an entity of it
 } Possible;
 
 Possible possible_in(const World *world);

@@ -1,9 +1,9 @@
 #include "proto/base/unicode.h"
-#include "server/ai/agents.h"
+#include "server/agents/agents.h"
+#include "server/dialogue/dialogue.h"
 #include "server/record/ask/questions.h"
 #include "server/record/listing.h"
 #include "server/session/save.h"
-#include "server/sim/story.h"
 
 enum { RECORDED_EVENTS_SHOWN = 10, EVENTS_SEARCHED_FOR_REMOVAL = 200000 };
 
@@ -12,9 +12,9 @@ static void add_line(json_t *report, json_t *line) {
 }
 
 static json_t *explain_session(Session *session, Entity actor) {
-  json_t *report = agents_explain(session->agents, actor);
+  json_t *report = agents_explain(session->sim->agents, actor);
   Buffer lines = {0};
-  story_explain(session->sim, actor, &lines);
+  dialogue_explain(session->sim, actor, &lines);
   json_t *dialogue = lines_json(buffer_string(&lines));
   buffer_free(&lines);
   if (json_array_size(dialogue))

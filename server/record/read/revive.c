@@ -1,9 +1,9 @@
 #include "server/record/read/revive.h"
 
 #include "proto/base/unicode.h"
+#include "server/actions/actions.h"
 #include "server/record/read/rerun.h"
 #include "server/session/reload.h"
-#include "server/sim/actions.h"
 
 // Safe for a terminal.
 static void write_lines(const char *text, const char *prefix, FILE *out) {

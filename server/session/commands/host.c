@@ -1,9 +1,9 @@
 // The host's commands that change the world, and the conditions that scripts test.
 #include "proto/base/spelling.h"
+#include "server/dialogue/dialogue.h"
+#include "server/effects/effects.h"
+#include "server/lang/prose.h"
 #include "server/session/commands/turn.h"
-#include "server/sim/effects.h"
-#include "server/sim/prose.h"
-#include "server/sim/story.h"
 #include "server/world/typed.h"
 
 static Result invalid(Turn *turn, const Error *error) {
@@ -81,8 +81,8 @@ static Result play(Turn *turn, const char *rest) {
   if (!speaker)
     return unknown(turn, "entity", speaker_name, names_nearest(&world->entities_by_name, speaker_name));
   Error error;
-  return story_play(turn->sim, dialogue, speaker, &error) ? RESULT_DONE
-                                                          : turn_refuse(turn, "%s", error.message);
+  return dialogue_play(turn->sim, dialogue, speaker, &error) ? RESULT_DONE
+                                                             : turn_refuse(turn, "%s", error.message);
 }
 
 static Result report(Turn *turn, const char *rest, bool done) {

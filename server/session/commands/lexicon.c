@@ -2,7 +2,7 @@
 // words that hold what was typed. Entries are only ever added; once too many are stale, it starts anew.
 #include "server/session/commands/lexicon.h"
 
-#include "server/sim/perception.h"
+#include "server/perception/perception.h"
 
 enum { SPARE_ENTRIES = 4096, SPLITS_PER_ENTITY = 4, MOST_WORDS_IN_A_KIND = 15 };
 

@@ -1,9 +1,9 @@
 #include "server/session/commands/looking.h"
 
+#include "server/dialogue/dialogue.h"
 #include "server/session/commands/verbs.h"
 #include "server/sim/referrers.h"
-#include "server/sim/space.h"
-#include "server/sim/story.h"
+#include "server/space/space.h"
 #include "server/world/phrases.h"
 
 enum { MOST_SHOWN = 16 };
@@ -182,7 +182,7 @@ void list_deeds(const Turn *turn, uint32_t language, bool with_patterns, Suggest
   const World *world = turn->sim->world;
   verbs_suggest(turn, language, with_patterns, out);
   suggest_talking(turn, language, out);
-  if (story_partner(turn->sim, turn->player, NULL))
+  if (dialogue_partner(turn->sim, turn->player, NULL))
     suggestions_add(out, phrase_in(world, language, "bye"));
   if (actions_asker(turn->sim, turn->player)) {
     suggestions_add(out, phrase_in(world, language, "yes"));

@@ -1,20 +1,20 @@
 // Reads what a player typed: one of the world's verbs, a command that every world has, or an answer.
 #include "proto/base/spelling.h"
+#include "server/dialogue/dialogue.h"
 #include "server/session/commands/looking.h"
 #include "server/session/commands/verbs.h"
-#include "server/sim/space.h"
-#include "server/sim/story.h"
+#include "server/space/space.h"
 
 enum { LONGEST_WAIT_IN_SECONDS = 3600, MOST_TO_EXAMINE = 16 };
 
-typedef struct Direction {
+typedef struct CompassPoint {
   const char *name;
   const char *letters;
   int32_t dx;
   int32_t dy;
-} Direction;
+} CompassPoint;
 
-static const Direction DIRECTIONS[] = {
+static const CompassPoint COMPASS[] = {
     {"north", "n", 0, -1}, {"northeast", "ne", 1, -1}, {"east", "e", 1, 0},  {"southeast", "se", 1, 1},
     {"south", "s", 0, 1},  {"southwest", "sw", -1, 1}, {"west", "w", -1, 0}, {"northwest", "nw", -1, -1},
 };
@@ -53,14 +53,15 @@ static Result examine(Turn *turn, const char *rest) {
 static Result talk(Turn *turn, const char *rest) {
   Entity other = one_thing(turn, rest);
   Error error;
-  return other ? outcome(turn, story_talk(turn->sim, turn->player, other, &error), &error) : RESULT_REFUSED;
+  return other ? outcome(turn, dialogue_talk(turn->sim, turn->player, other, &error), &error)
+               : RESULT_REFUSED;
 }
 
 static Result say(Turn *turn, const char *rest) {
   const char *text = arena_string(turn->arena, rest);
   player_announce(turn->sim,
                   EVENTS_ADD(&turn->sim->events, EVENT_CHAT, turn->player, STRING_DETAIL("text", text)));
-  story_player_spoke(turn->sim, turn->player);
+  dialogue_player_spoke(turn->sim, turn->player);
   return RESULT_DONE;
 }
 
@@ -82,14 +83,14 @@ static Result walk_by_words(Turn *turn, Words words) {
   if (!words.count || words.count > 2)
     return RESULT_NOT_MINE;
   const char *way = arena_format(turn->arena, "%s%s", words.items[0], words.count == 2 ? words.items[1] : "");
-  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS); i++) {
-    if (strcmp(way, DIRECTIONS[i].name) != 0 && strcmp(way, DIRECTIONS[i].letters) != 0)
+  for (size_t i = 0; i < LENGTH_OF(COMPASS); i++) {
+    if (strcmp(way, COMPASS[i].name) != 0 && strcmp(way, COMPASS[i].letters) != 0)
       continue;
     if (!space_tile_of(turn->sim, turn->player, NULL))
       return turn_refuse(turn, "There is no compass to go by here. Type `look` for the ways that there are.");
     if (!can_move(turn))
       return turn_refuse(turn, "You cannot move.");
-    Tick ticks = space_step(turn->sim, turn->player, DIRECTIONS[i].dx, DIRECTIONS[i].dy);
+    Tick ticks = space_step(turn->sim, turn->player, COMPASS[i].dx, COMPASS[i].dy);
     // The next command begins in the tick after the ack, which is when this step has ended.
     return ticks < 0 ? turn_refuse(turn, "The way is blocked.") : turn_wait(turn, ticks - 1);
   }
@@ -111,7 +112,7 @@ static Result stop(Turn *turn) {
 
 static Result bye(Turn *turn) {
   Error error;
-  return outcome(turn, story_bye(turn->sim, turn->player, &error), &error);
+  return outcome(turn, dialogue_bye(turn->sim, turn->player, &error), &error);
 }
 
 static Result answer(Turn *turn, bool agrees) {
@@ -176,9 +177,9 @@ static const char *usage_of(const Turn *turn, const BuiltIn *built_in) {
 
 // A built-in command in the player's language, put into English.
 static const char *in_english(const Turn *turn, const char *text) {
-  for (size_t i = 0; i < LENGTH_OF(BUILT_INS) + LENGTH_OF(DIRECTIONS); i++) {
-    const char *english = i < LENGTH_OF(BUILT_INS) ? english_of(turn, &BUILT_INS[i])
-                                                   : DIRECTIONS[i - LENGTH_OF(BUILT_INS)].name;
+  for (size_t i = 0; i < LENGTH_OF(BUILT_INS) + LENGTH_OF(COMPASS); i++) {
+    const char *english =
+        i < LENGTH_OF(BUILT_INS) ? english_of(turn, &BUILT_INS[i]) : COMPASS[i - LENGTH_OF(BUILT_INS)].name;
     const char *rest = turn_after_phrase(turn, text, english);
     if (rest)
       return arena_format(turn->arena, "%s %s", english, rest);
@@ -226,12 +227,12 @@ static Result read_choice(Turn *turn, Words words) {
   long number = strtol(words.items[0], &end, 10);
   if (words.count != 1 || *end)
     return RESULT_NOT_MINE;
-  if (!story_choice_count(turn->sim, turn->player) && story_is_speaking_to(turn->sim, turn->player))
+  if (!dialogue_choice_count(turn->sim, turn->player) && dialogue_is_speaking_to(turn->sim, turn->player))
     return RESULT_WAITING;
   Error error;
-  return outcome(turn,
-                 story_choose(turn->sim, turn->player, (uint32_t)GREATER(value_saturate(number), 0), &error),
-                 &error);
+  return outcome(
+      turn, dialogue_choose(turn->sim, turn->player, (uint32_t)GREATER(value_saturate(number), 0), &error),
+      &error);
 }
 
 // A world's verb wins over a built-in command of the same wording.
@@ -318,11 +319,11 @@ static void suggest_examining(const Turn *turn, Suggestions *out) {
 }
 
 static void suggest(const Turn *turn, bool with_patterns, Suggestions *out) {
-  for (uint32_t number = 1; number <= story_choice_count(turn->sim, turn->player); number++)
+  for (uint32_t number = 1; number <= dialogue_choice_count(turn->sim, turn->player); number++)
     suggestions_add(out, arena_format(turn->arena, "%u", number));
   list_deeds(turn, turn->seat->language, with_patterns, out);
-  for (size_t i = 0; i < LENGTH_OF(DIRECTIONS) && space_tile_of(turn->sim, turn->player, NULL); i++)
-    suggestions_add(out, turn_phrase(turn, DIRECTIONS[i].name));
+  for (size_t i = 0; i < LENGTH_OF(COMPASS) && space_tile_of(turn->sim, turn->player, NULL); i++)
+    suggestions_add(out, turn_phrase(turn, COMPASS[i].name));
   suggest_examining(turn, out);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
     if (BUILT_INS[i].alone && BUILT_INS[i].usage && BUILT_INS[i].alone != bye)

@@ -2,10 +2,10 @@
 #include <ctype.h>
 
 #include "proto/base/unicode.h"
+#include "server/dialogue/dialogue.h"
+#include "server/perception/perception.h"
 #include "server/session/commands/shares.h"
 #include "server/session/commands/turn.h"
-#include "server/sim/perception.h"
-#include "server/sim/story.h"
 
 // Characters who never stop talking must not make a turn endless.
 enum { LONGEST_SPEECH = 120 * TICKS_PER_SECOND };
@@ -257,7 +257,7 @@ static void conclude_seat(Session *session, Seat *seat, const Map *endings) {
   else if (seat->waiting == WAITING_FOR_TIME && turn.sim->tick >= seat->until)
     conclude_first(&turn, RESULT_DONE);
   if (seat->waiting == WAITING_FOR_SILENCE &&
-      (turn.sim->tick >= seat->until || !turn.player || !story_is_speaking_to(turn.sim, turn.player)))
+      (turn.sim->tick >= seat->until || !turn.player || !dialogue_is_speaking_to(turn.sim, turn.player)))
     end_first(&turn, RESULT_DONE);
   seat->is_busy = seat->first < seat->queue.count;
 }

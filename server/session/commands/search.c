@@ -3,7 +3,7 @@
 // and if that fails, only the entities that it was compared with can do better.
 #include "server/session/commands/search.h"
 
-#include "server/sim/space.h"
+#include "server/space/space.h"
 
 typedef struct Searcher {
   const StepSearch *search;

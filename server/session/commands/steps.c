@@ -1,7 +1,7 @@
 #include "server/session/commands/steps.h"
 
-#include "server/sim/aggregates/walk.h"
-#include "server/sim/prose.h"
+#include "server/lang/prose.h"
+#include "server/world/traversal.h"
 
 // The steps that fail are only looked at for the wording of the refusal, so a sample will do.
 enum { MOST_TRIES = 50000, MOST_STEPS = 1024, FAILURES_PER_PARAMETER = 16, MOST_FAILURES = 256 };

@@ -1,8 +1,8 @@
 #include "server/session/commands/things.h"
 
 #include "proto/model/show.h"
+#include "server/lang/prose.h"
 #include "server/session/commands/lexicon.h"
-#include "server/sim/prose.h"
 #include "server/world/phrases.h"
 
 typedef struct NameMatch {

@@ -1,9 +1,9 @@
 // One command being carried out.
 #pragma once
+#include "server/actions/actions.h"
+#include "server/perception/perception.h"
 #include "server/session/commands/words.h"
 #include "server/session/players.h"
-#include "server/sim/actions.h"
-#include "server/sim/knowledge.h"
 
 typedef enum Result {
   RESULT_DONE,

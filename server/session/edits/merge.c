@@ -1,7 +1,7 @@
 #include "server/session/edits/merge.h"
 
 #include "server/session/edits/carry.h"
-#include "server/sim/story/first_names.h"
+#include "server/triggers/triggers.h"
 
 // Stands in for files that no longer load: it declares all that exists, and gives nothing a first value.
 static World *world_of_state(const State *state) {

@@ -1,7 +1,7 @@
 // Merges `at` and `pos`, which are one value: where an entity is. Those that stay are placed first, as they
 // cannot be inside themselves; then the new ones, and then those that follow the files.
 #include "server/session/edits/carry.h"
-#include "server/sim/space.h"
+#include "server/space/space.h"
 
 typedef struct Whereabouts {
   Entity at;

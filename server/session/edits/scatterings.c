@@ -1,6 +1,7 @@
 // Which entities each entry of `scatter` has made. That happens only once, so at a session's first edit it is
 // found by scattering again under the old files, and from then on the world entity's marks hold it.
 #include "server/session/edits/carry.h"
+#include "server/systems/systems.h"
 
 static const char IS_STORED[] = "scatterings";
 

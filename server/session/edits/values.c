@@ -2,12 +2,12 @@
 #include "server/session/edits/carry.h"
 
 // A field of one entity, before and after.
-typedef struct Merge {
+typedef struct FieldMerge {
   Carry *carry;
   const Transit *transit;
   const Field *origin;
   const Field *field;
-} Merge;
+} FieldMerge;
 
 static bool is_place(const Field *field) {
   return field->index == FIELD_AT || field->index == FIELD_POS;
@@ -49,7 +49,7 @@ bool is_changed_by_play(Carry *carry, const Record *old, const Blueprint *from, 
 }
 
 // False if the type cannot hold it.
-static bool translate(const Merge *merge, Type old_type, Type type, Value *value) {
+static bool translate(const FieldMerge *merge, Type old_type, Type type, Value *value) {
   Carry *carry = merge->carry;
   if (type.base == TYPE_WORD)
     return rename_word(carry->renames, old_type, type, value);
@@ -61,13 +61,13 @@ static bool translate(const Merge *merge, Type old_type, Type type, Value *value
   return record && kind_is(record->kind, type.kind);
 }
 
-static bool translate_cell(const Merge *merge, Pair *cell) {
+static bool translate_cell(const FieldMerge *merge, Pair *cell) {
   return (!cell->key || translate(merge, merge->origin->key, merge->field->key, &cell->key)) &&
          translate(merge, merge->origin->type, merge->field->type, &cell->value);
 }
 
 // For a word that is gone; else NULL.
-static const char *guess_word(const Merge *merge, Type old_type, Type type, Value word) {
+static const char *guess_word(const FieldMerge *merge, Type old_type, Type type, Value word) {
   if (type.base != TYPE_WORD)
     return NULL;
   const Pairing *words = renames_of_words(merge->carry->renames, old_type, type);
@@ -84,7 +84,7 @@ static void hint_at_entity(Carry *carry, Loss loss, Type type, Entity entity) {
     losses_hint(&carry->losses, loss, guess_successor(carry, from), old->name);
 }
 
-static void lose_cell(const Merge *merge, Pair cell) {
+static void lose_cell(const FieldMerge *merge, Pair cell) {
   Carry *carry = merge->carry;
   const Field *field = merge->field;
   Loss loss = loss_of_field(merge->transit->old, merge->origin,
@@ -103,7 +103,7 @@ static void lose_cell(const Merge *merge, Pair cell) {
 }
 
 // Writes a cell that play has changed. False if it is lost.
-static bool keep_cell(const Merge *merge, Pair old) {
+static bool keep_cell(const FieldMerge *merge, Pair old) {
   const Field *field = merge->field;
   Pair cell = old;
   if (!translate_cell(merge, &cell)) {
@@ -130,7 +130,7 @@ static void start_field(Carry *carry, const Transit *transit, const Field *field
 }
 
 // An author who edits a start and sees no change should learn why.
-static void note_overruled_start(const Merge *merge, Value old_start) {
+static void note_overruled_start(const FieldMerge *merge, Value old_start) {
   Carry *carry = merge->carry;
   const Field *field = merge->field;
   Value start = carry->starts.items[field->offset];
@@ -142,7 +142,7 @@ static void note_overruled_start(const Merge *merge, Value old_start) {
                                              "keeps its value: its edited start is for new sessions", false));
 }
 
-static void merge_single(const Merge *merge) {
+static void merge_single(const FieldMerge *merge) {
   Carry *carry = merge->carry;
   Value value = merge->transit->old->values[merge->origin->offset];
   Value old_start = carry->old_starts.items[merge->origin->offset];
@@ -153,7 +153,7 @@ static void merge_single(const Merge *merge) {
 }
 
 // A cell that play has cleared stays so.
-static void clear_cell(const Merge *merge, Value old_key) {
+static void clear_cell(const FieldMerge *merge, Value old_key) {
   Value key = old_key;
   if (translate(merge, merge->origin->key, merge->field->key, &key))
     state_set(merge->carry->sim->state, merge->transit->record->id, merge->field, key, NONE);
@@ -161,7 +161,7 @@ static void clear_cell(const Merge *merge, Value old_key) {
     lose_cell(merge, (Pair){old_key, NONE});
 }
 
-static void merge_cells(const Merge *merge) {
+static void merge_cells(const FieldMerge *merge) {
   Carry *carry = merge->carry;
   const Pairs *cells = record_pairs(carry->old_state, merge->transit->old, merge->origin);
   if (carry->renames->knows_old_files)
@@ -176,7 +176,7 @@ static void merge_cells(const Merge *merge) {
       keep_cell(merge, *cell);
 }
 
-static void merge_field(const Merge *merge) {
+static void merge_field(const FieldMerge *merge) {
   const Field *field = merge->field;
   if (field->index == FIELD_PLAYED || field->index == FIELD_MARKS)
     return;
@@ -187,7 +187,7 @@ static void merge_field(const Merge *merge) {
 }
 
 static bool could_take_over(const void *context, uint32_t offset) {
-  const Merge *merge = context;
+  const FieldMerge *merge = context;
   return fields_are_alike(merge->origin, merge->transit->record->kind->fields.items[offset]);
 }
 
@@ -200,7 +200,7 @@ static void lose_field(Carry *carry, const Transit *transit, const Pairing *fiel
   if (losses_add(&carry->losses, loss) && is_gone)
     losses_hint(
         &carry->losses, loss,
-        pairing_guess(fields, origin->offset, could_take_over, &(Merge){carry, transit, origin, NULL}),
+        pairing_guess(fields, origin->offset, could_take_over, &(FieldMerge){carry, transit, origin, NULL}),
         origin->name);
 }
 
@@ -214,7 +214,7 @@ static void merge_fields(Carry *carry, const Transit *transit) {
     if (is_place(*field))
       continue;
     if (offset != UNPAIRED && fields_are_alike(old_kind->fields.items[offset], *field))
-      merge_field(&(Merge){carry, transit, old_kind->fields.items[offset], *field});
+      merge_field(&(FieldMerge){carry, transit, old_kind->fields.items[offset], *field});
     else
       start_field(carry, transit, *field);
   }

@@ -1,17 +1,5 @@
 #include "server/sim/aggregates/tallies.h"
-#include "server/sim/aggregates/walk.h"
-
-static bool note_if_restless(const Expr *expr, void *restless) {
-  *(bool *)restless |= expr->op == EXPR_RANDOM || expr->op == EXPR_TICK;
-  return true;
-}
-
-// Whether it can have another value although no cell has changed.
-static bool is_restless(const Expr *expr) {
-  bool restless = false;
-  expr_each(expr, note_if_restless, &restless);
-  return restless;
-}
+#include "server/world/traversal.h"
 
 static bool reads_only(const Expr *expr, uint32_t variable) {
   return !(expr->variables & ~(1U << variable));
@@ -88,10 +76,11 @@ static uint32_t share_tally(Aggregates *aggregates, Tally tally) {
 }
 
 static bool is_worth_keeping(const Expr *expr) {
-  if ((expr->op != EXPR_SUM && expr->op != EXPR_ANY && expr->op != EXPR_ALL) || !expr->loop->kind)
+  if (!operator_has(expr->op, OP_AGGREGATES) || !expr->loop->kind)
     return false;
   bool is_population = !expr->loop->filter && expr->a->op == EXPR_CONSTANT; // which the state keeps
-  return !is_population && reads_only(expr->a, expr->loop->variable) && !is_restless(expr);
+  return !is_population && reads_only(expr->a, expr->loop->variable) &&
+         !expr_has(expr, OP_READS_TIME | OP_READS_CHANCE);
 }
 
 static bool consider(const Expr *expr, void *context) {

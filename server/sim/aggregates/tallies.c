@@ -1,15 +1,13 @@
 // Each member watches what its share depends on, and readers watch only their total.
 #include "server/sim/aggregates/tallies.h"
 
-Aggregates *aggregates_new(Sim *sim) {
-  Aggregates *aggregates = NEW(Aggregates);
+void aggregates_open(Sim *sim) {
+  Aggregates *aggregates = sim->aggregates = NEW(Aggregates);
   aggregates_survey(aggregates, sim->world);
-  return aggregates;
 }
 
-void aggregates_free(Aggregates *aggregates) {
-  if (!aggregates)
-    return;
+void aggregates_close(Sim *sim) {
+  Aggregates *aggregates = sim->aggregates;
   EACH(tally, aggregates->tallies) {
     ARRAY_FREE(tally->filters);
     map_free(&tally->shares);
@@ -114,7 +112,8 @@ void aggregates_refresh(Sim *sim) {
   aggregates->counting = false;
 }
 
-void aggregates_restore(Sim *sim) {
+void aggregates_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
+  (void)saved, (void)earlier;
   Aggregates *aggregates = sim->aggregates;
   aggregates->counting = true;
   EACH(tally, aggregates->tallies)
@@ -125,7 +124,7 @@ void aggregates_restore(Sim *sim) {
 }
 
 static int64_t read_total(Scope *scope, const Reading *reading) {
-  const Sim *sim = scope->sim;
+  const Sim *sim = scope_sim(scope);
   const Tally *tally = &sim->aggregates->tallies.items[reading->tally];
   Value group = reading->group ? evaluate(scope, reading->group) : 0;
   reads_add(scope->reads, total_topic(reading->tally, group));
@@ -135,9 +134,15 @@ static int64_t read_total(Scope *scope, const Reading *reading) {
 }
 
 bool aggregates_lookup(Scope *scope, const Expr *aggregate, Value *out) {
-  const Aggregates *aggregates = scope->sim->aggregates;
+  const Loop *loop = aggregate->loop;
+  if (aggregate->op == EXPR_SUM && !loop->filter && aggregate->a->op == EXPR_CONSTANT) {
+    reads_add(scope->reads, topic_of(CHANNEL_MEMBERS, loop->kind->index));
+    *out = operator_apply(EXPR_MULTIPLY, view_count(scope->view, loop->kind), aggregate->a->value);
+    return true;
+  }
+  const Aggregates *aggregates = scope_sim(scope)->aggregates;
   uint64_t number = map_get(&aggregates->readings_by_expr, (uintptr_t)aggregate);
-  if (!number || aggregates->counting || wakeups_pending(scope->sim, INBOX_AGGREGATES))
+  if (!number || aggregates->counting || wakeups_pending(scope_sim(scope), INBOX_AGGREGATES))
     return false;
   const Reading *reading = &aggregates->readings.items[number - 1];
   int64_t total = all_hold(scope, &reading->gates) ? read_total(scope, reading) : 0;

@@ -121,9 +121,11 @@ static void restore_sleepers(Sim *sim, Restorer *restorer, Tick tick) {
   }
 }
 
-void wakeups_restore(Sim *sim, const Packed *saved) {
-  wakeups_free(sim->wakeups);
-  sim->wakeups = wakeups_new();
+void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
+  if (earlier)
+    return;
+  wakeups_close(sim);
+  wakeups_open(sim);
   ARRAY_RESIZE(sim->wakeups->owners, sim->state->slot_count);
   Reads reads = {0};
   for (Restorer watches = {.numbers = packed_item(saved, 0)}; has_more(&watches);) {

@@ -3,17 +3,17 @@
 
 enum { LOOK_AHEAD = 12, HORIZON = 1024, FEW_REMOVALS = 256 };
 
-Wakeups *wakeups_new(void) {
-  Wakeups *wakeups = NEW(Wakeups);
+void wakeups_open(Sim *sim) {
+  Wakeups *wakeups = sim->wakeups = NEW(Wakeups);
   ARRAY_PUSH(wakeups->watches, (Watch){0});
   ARRAY_PUSH(wakeups->links, (Link){0});
   wakeups->epoch = 1;
   for (int inbox = 0; inbox < INBOX_COUNT; inbox++)
     wakeups->inboxes[inbox].round = 1;
-  return wakeups;
 }
 
-void wakeups_free(Wakeups *wakeups) {
+void wakeups_close(Sim *sim) {
+  Wakeups *wakeups = sim->wakeups;
   for (int inbox = 0; inbox < INBOX_COUNT; inbox++)
     ARRAY_FREE(wakeups->inboxes[inbox].sleepers);
   EACH(sleepers, wakeups->due)

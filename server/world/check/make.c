@@ -1,12 +1,9 @@
 #include "server/world/check/check.h"
 
-static bool has_loop(Operator op) {
-  return op >= EXPR_ALL && op <= EXPR_NEAREST;
-}
-
 const Expr *make(Compiler *compiler, Expr expr) {
-  const Loop *loop = has_loop(expr.op) ? expr.loop : NULL;
+  const Loop *loop = operator_has(expr.op, OP_LOOPS) ? expr.loop : NULL;
   const Expr *parts[] = {expr.a, expr.b, expr.c, loop ? loop->set : NULL, loop ? loop->filter : NULL};
+  assert((expr.c ? 3 : expr.b ? 2 : expr.a != NULL) <= operator_row(expr.op)->operands);
   uint32_t size = 1;
   uint32_t depth = 1;
   for (size_t i = 0; i < LENGTH_OF(parts); i++) {
@@ -54,7 +51,7 @@ static bool is_foldable(const Expr *expr) {
 }
 
 const Expr *make_operator(Compiler *compiler, Operator op, const Expr *a, const Expr *b) {
-  Type type = op == EXPR_NOT || op >= EXPR_EQUAL ? BOOL_TYPE : INT_TYPE;
+  Type type = operator_has(op, OP_GIVES_BOOL) ? BOOL_TYPE : INT_TYPE;
   if (is_foldable(a) && (!b || is_foldable(b)))
     return make_constant(compiler, type, operator_apply(op, a->value, b ? b->value : 0));
   if ((op == EXPR_AND || op == EXPR_OR) && (is_foldable(a) || is_foldable(b))) {

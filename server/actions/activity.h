@@ -1,0 +1,148 @@
+// What the files that carry out steps share.
+#pragma once
+#include "server/actions/actions.h"
+
+// What a running step waits for, beside its time and what it expects.
+typedef enum Awaiting { AWAITING_NOTHING, AWAITING_DIALOGUE, AWAITING_HOST } Awaiting;
+
+typedef enum Test { TEST_EQUAL, TEST_AT_LEAST, TEST_AT_MOST, TEST_GONE, TEST_SPAWNED } Test;
+
+// One thing that a step `expects`, with its operands as they were at the start.
+typedef struct Expectation {
+  Test test;
+  uint32_t about; // the index of a field, or for TEST_SPAWNED of a kind
+  Entity entity;  // for TEST_SPAWNED, the last that was made before the step
+  Value key;
+  Value value;
+} Expectation;
+typedef ARRAY(Expectation) Expectations;
+
+// A place in the line of those who claim one thing, in the order in which they began. An actor holds its
+// claims when it is first in all of its lines. It joins them all at once, so nobody waits in a circle or is
+// overtaken.
+typedef struct Claim {
+  Entity thing;
+  Entity next; // who stands behind, or NONE
+} Claim;
+
+// An actor's step, and how far it has come.
+typedef struct Activity {
+  Step step;
+  Entity actor;     // NONE once it is released
+  uint8_t stage;    // a Stage
+  uint8_t awaiting; // an Awaiting
+  bool expecting;   // until all of `expectations` have held at once
+  Tick ends;        // no sooner than this; while it is `awaiting`, the tick of its start
+  Tick deadline;    // for a partner, the host, or what it expects
+  Entity destination;
+  Entity partner;
+  int64_t host_id; // or 0
+  ARRAY(Claim) claims;
+  Expectations *expectations; // NULL until it is first needed
+} Activity;
+
+// A step with an id that an edit has taken away, until the host has been told.
+typedef struct CutStep {
+  int64_t id;
+  Entity actor;
+  const char *actor_name; // for when it is gone
+  const char *action;
+} CutStep;
+
+struct Actions {
+  ARRAY(Activity) activities;
+  ARRAY(uint32_t) unused;  // indexes of activities
+  ARRAY(uint32_t) by_slot; // 1 + the index of that entity's activity, or 0
+  Map lines;               // by thing: the first and the last who claim it, as a pair_key
+  Entities inviters;
+  Map by_host_id;
+  int64_t last_host_id;
+  bool *is_witnessed;       // by action: whether an `on_seeing` names it
+  ARRAY(CutStep) cut_steps; // by id
+  Arena cut_names;
+  ARRAY(Ending) endings;
+
+  Sleepers woken;
+  Reads reads;
+  Entities watchers;
+  Entities audience;
+  Entities onlookers;
+  Entities witnesses;
+};
+
+// Why a step fails.
+typedef struct Failure {
+  const char *reason;    // if not for a need; names nothing secret
+  const Condition *need; // or NULL
+} Failure;
+
+// NULL if it has no step. Valid until activity_make is next called.
+static inline Activity *activity_of(const Sim *sim, Entity actor) {
+  const Record *record = state_remains(sim->state, actor);
+  const Actions *actions = sim->actions;
+  uint32_t number =
+      record && record->slot < actions->by_slot.count ? actions->by_slot.items[record->slot] : 0;
+  return number ? &actions->activities.items[number - 1] : NULL;
+}
+
+// stages.c
+Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage);
+// But for `actor`, its contents stay as they are until activity_make is next called.
+void activity_release(Sim *sim, Entity actor);
+// Takes a step that is not yet running as far as it can go now.
+void activity_proceed(Sim *sim, Entity actor, Activity *activity);
+void activity_start(Sim *sim, Entity actor, Activity *activity);
+// Fails it and gives false if a need is broken or it names something gone.
+bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *reads);
+// The same; and if it goes on, watches all that it relies on or expects.
+bool activity_review(Sim *sim, Entity actor, Activity *activity);
+bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads);
+void activity_wake_at(Sim *sim, Entity actor, Tick tick);
+Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration);
+
+// endings.c
+void activity_complete(Sim *sim, Entity actor, Activity *activity);
+void activity_fail(Sim *sim, Entity actor, Activity *activity, Failure failure);
+
+// cut_steps.c
+// Copies the names. Does nothing for an id that is 0, or that it has already.
+void cut_steps_add(Sim *sim, CutStep cut);
+void cut_steps_report(Sim *sim);
+void cut_steps_save(const Sim *sim, Buffer *out);
+void cut_steps_restore(Sim *sim, const Packed *saved);
+
+// claims.c
+void claims_join_line(Sim *sim, Entity actor, Activity *activity, Entity thing);
+// Wakes those who had found free what the actor has just claimed.
+void claims_announce(Sim *sim, Entity actor, const Activity *activity);
+void claims_release(Sim *sim, Entity actor, Activity *activity);
+// A thing for which another comes first, or NONE if the actor holds them all.
+Entity claims_awaited(const Sim *sim, Entity actor, const Activity *activity);
+Entity claims_first_in_line(const Sim *sim, Entity thing);
+// Appends those who claim it, of whom there is at least one.
+void claims_list_line(const Sim *sim, Entity thing, Entities *out);
+
+// expectations.c
+void expectations_form(Scope *scope, Activity *activity);
+bool expectations_met(const Sim *sim, const Activity *activity, Reads *reads);
+
+// together.c
+void together_invite(Sim *sim, Entity actor, Activity *activity);
+// Its index among the inviters, or their number if it is not one.
+uint32_t together_place(const Sim *sim, Entity inviter);
+void together_withdraw(Sim *sim, Entity inviter);
+
+// reports.c
+// Adds a `start`, `done`, `fail` or `stop` event, for the host alone so far, and returns its index.
+uint32_t report_step(Sim *sim, EventType type, Entity actor, const Activity *activity, const char *reason);
+// Adds the players who perceive the actor now to `onlookers`, and those of them who may know its step to
+// `audience`.
+void report_find_audience(Sim *sim, Entity actor, const Step *step, Entities *onlookers, Entities *audience);
+void report_address(Sim *sim, uint32_t event, Entities *audience, bool for_spectators);
+// The event for those who perceive the actor now. With a need, only for those who may know all of it.
+void report_publish(Sim *sim, uint32_t event, Entity actor, const Step *step, const Condition *need);
+void report_tell(Sim *sim, Entity actor, const Step *step, Entities *onlookers, uint32_t first_change);
+const char *const *failure_for_players(Scope *scope, Failure failure, Arena *arena);
+const char *failure_for_host(Scope *scope, Failure failure, Arena *arena);
+// Sorts, and drops repeats and `unwanted`.
+void entities_tidy(Entities *entities, Entity unwanted);

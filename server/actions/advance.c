@@ -1,0 +1,185 @@
+// The phase of a tick in which steps end, and the news from outside that makes them.
+#include "server/actions/activity.h"
+#include "server/sim/aggregates.h"
+#include "server/space/space.h"
+
+static void note_if_witnessed(Actions *actions, const Trigger *trigger) {
+  if (trigger->cue == CUE_SEEING)
+    actions->is_witnessed[trigger->action->is.index] = true;
+}
+
+void actions_open(Sim *sim) {
+  Actions *actions = sim->actions = NEW(Actions);
+  actions->is_witnessed = NEW_ARRAY(bool, sim->world->actions.count);
+  EACH(rule, sim->world->rules)
+    note_if_witnessed(actions, &rule->trigger);
+  EACH(dialogue, sim->world->dialogues)
+    note_if_witnessed(actions, &dialogue->trigger);
+}
+
+void actions_close(Sim *sim) {
+  Actions *actions = sim->actions;
+  EACH(activity, actions->activities) {
+    ARRAY_FREE(activity->claims);
+    if (activity->expectations)
+      ARRAY_FREE(*activity->expectations);
+    free(activity->expectations);
+  }
+  ARRAY_FREE(actions->activities);
+  ARRAY_FREE(actions->unused);
+  ARRAY_FREE(actions->by_slot);
+  map_free(&actions->lines);
+  ARRAY_FREE(actions->inviters);
+  map_free(&actions->by_host_id);
+  ARRAY_FREE(actions->cut_steps);
+  arena_free(&actions->cut_names);
+  ARRAY_FREE(actions->endings);
+  ARRAY_FREE(actions->woken);
+  ARRAY_FREE(actions->reads);
+  ARRAY_FREE(actions->watchers);
+  ARRAY_FREE(actions->audience);
+  ARRAY_FREE(actions->onlookers);
+  ARRAY_FREE(actions->witnesses);
+  free(actions->is_witnessed);
+  free(actions);
+}
+
+void actions_begin_tick(Sim *sim) {
+  sim->actions->endings.count = 0;
+  if (sim->actions->cut_steps.count)
+    cut_steps_report(sim);
+}
+
+bool actions_report(Sim *sim, int64_t id, bool done) {
+  Entity actor = (Entity)map_get(&sim->actions->by_host_id, (uint64_t)id);
+  Activity *activity = activity_of(sim, actor);
+  if (!activity || activity->awaiting != AWAITING_HOST)
+    return false;
+  activity->awaiting = AWAITING_NOTHING;
+  if (done)
+    activity_wake_at(sim, actor, sim->tick);
+  else
+    activity_fail(sim, actor, activity, (Failure){.reason = "The host says that it failed."});
+  return true;
+}
+
+void actions_dialogue_queued(Sim *sim, Entity actor) {
+  Activity *activity = activity_of(sim, actor);
+  assert(activity && activity->stage == STAGE_RUNNING);
+  if (activity->step.action->takes == TAKES_DIALOGUE)
+    activity->awaiting = AWAITING_DIALOGUE;
+}
+
+void actions_dialogue_ended(Sim *sim, Entity actor) {
+  Activity *activity = activity_of(sim, actor);
+  if (!activity || activity->awaiting != AWAITING_DIALOGUE)
+    return;
+  activity->awaiting = AWAITING_NOTHING;
+  activity_wake_at(sim, actor, sim->tick);
+}
+
+static bool is_due(const Sim *sim, const Activity *activity) {
+  return activity->stage == STAGE_RUNNING && !activity->awaiting && !activity->expecting &&
+         sim->tick >= activity->ends;
+}
+
+bool actions_is_finishing(const Sim *sim, Entity actor) {
+  const Activity *activity = activity_of(sim, actor);
+  if (activity && activity->stage == STAGE_JOINED)
+    activity = activity_of(sim, activity->partner);
+  return activity && activity->stage == STAGE_RUNNING && !activity->awaiting && sim->tick >= activity->ends &&
+         (!activity->expecting || expectations_met(sim, activity, NULL));
+}
+
+// Why it has waited too long, or NULL.
+static const char *timeout_reason(const Sim *sim, const Activity *activity) {
+  if (sim->tick < activity->deadline)
+    return NULL;
+  if (activity->stage == STAGE_INVITING)
+    return state_builtin(sim->state, activity->partner, FIELD_IS_PLAYER) ? "No answer came in time." : NULL;
+  if (activity->awaiting == AWAITING_HOST)
+    return "The host did not report it in time.";
+  return activity->expecting && !activity->awaiting ? "What it waited for did not happen in time." : NULL;
+}
+
+static bool can_proceed(const Sim *sim, Entity actor, const Activity *activity) {
+  if (activity->stage == STAGE_IN_LINE)
+    return !claims_awaited(sim, actor, activity);
+  return activity->stage == STAGE_WALKING && space_journey(sim, actor) != JOURNEY_UNDER_WAY;
+}
+
+// Adds those who have been woken meanwhile to those who still have a step. False if there are none.
+static bool gather_woken(Sim *sim) {
+  aggregates_refresh(sim);
+  if (!wakeups_pending(sim, INBOX_ACTIONS))
+    return false;
+  EACH(sleeper, sim->actions->woken)
+    if (activity_of(sim, sleeper->owner))
+      wake_now(sim, INBOX_ACTIONS, *sleeper);
+  wakeups_take(sim, INBOX_ACTIONS, &sim->actions->woken);
+  return true;
+}
+
+static void end_if_due(Sim *sim, Entity actor) {
+  Activity *activity = activity_of(sim, actor);
+  if (activity && is_due(sim, activity) && activity_is_possible(sim, actor, activity, NULL))
+    activity_complete(sim, actor, activity);
+}
+
+static void look_at_expectations(Sim *sim, Entity actor) {
+  Activity *activity = activity_of(sim, actor);
+  if (!activity || !activity->expecting || !expectations_met(sim, activity, NULL))
+    return;
+  activity->expecting = false;
+  end_if_due(sim, actor);
+}
+
+static void look_at_needs(Sim *sim, Entity actor) {
+  Activity *activity = activity_of(sim, actor);
+  if (!activity || activity->stage == STAGE_JOINED || !activity_review(sim, actor, activity))
+    return;
+  const char *timeout = timeout_reason(sim, activity);
+  if (timeout)
+    activity_fail(sim, actor, activity, (Failure){.reason = timeout});
+  else if (can_proceed(sim, actor, activity))
+    activity_wake_at(sim, actor, sim->tick);
+}
+
+void actions_advance(Sim *sim) {
+  Sleepers *woken = &sim->actions->woken;
+  woken->count = 0;
+  if (!gather_woken(sim))
+    return;
+  EACH(sleeper, *woken)
+    end_if_due(sim, sleeper->owner);
+  gather_woken(sim);
+  do {
+    EACH(sleeper, *woken)
+      look_at_expectations(sim, sleeper->owner);
+  } while (gather_woken(sim));
+  EACH(sleeper, *woken)
+    look_at_needs(sim, sleeper->owner);
+}
+
+static void start_if_ready(Sim *sim, Entity actor) {
+  Activity *activity = activity_of(sim, actor);
+  if (!activity || activity->stage == STAGE_JOINED)
+    return;
+  if (can_proceed(sim, actor, activity)) {
+    if (activity_review(sim, actor, activity))
+      activity_proceed(sim, actor, activity);
+    return;
+  }
+  // A failure's event must name what is gone before this tick forgets it. All else waits for its phase.
+  bool expected = activity->expecting && expectations_met(sim, activity, NULL);
+  if (expected || !activity_names_gone(sim, activity, NULL) || activity_review(sim, actor, activity))
+    activity_wake_at(sim, actor, sim->tick);
+}
+
+void actions_start_waiting(Sim *sim) {
+  Sleepers *woken = &sim->actions->woken;
+  woken->count = 0;
+  gather_woken(sim);
+  EACH(sleeper, *woken)
+    start_if_ready(sim, sleeper->owner);
+}

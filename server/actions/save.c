@@ -1,0 +1,338 @@
+// Steps in a keyframe.
+#include "proto/base/sort.h"
+#include "server/actions/activity.h"
+#include "server/sim/bindings.h"
+#include "server/space/space.h"
+
+// Engine 1 did not write SAVED_CUT_STEPS.
+enum {
+  SAVED_NAMES,
+  SAVED_LAST_HOST_ID,
+  SAVED_ACTIVITIES,
+  SAVED_LINES,
+  SAVED_INVITERS,
+  SAVED_CUT_STEPS,
+  SAVED_PARTS
+};
+
+// The items of a saved activity. Most have no use for those from ITEM_AWAITING on, and leave them out.
+enum {
+  ITEM_ACTOR,
+  ITEM_STEP,
+  ITEM_STAGE,
+  ITEM_ENDS,
+  ITEM_DESTINATION,
+  ITEM_AWAITING,
+  ITEM_DEADLINE,
+  ITEM_PARTNER,
+  ITEM_HOST_ID,
+  ITEM_EXPECTATIONS,
+  ITEM_COUNT,
+};
+
+// clang-format off
+#define EXPECTATION_COLUMNS(COLUMN, expectation) \
+  COLUMN((expectation)->test) COLUMN((expectation)->about) COLUMN((expectation)->entity) \
+  COLUMN((expectation)->key) COLUMN((expectation)->value)
+// clang-format on
+
+void step_save_names(Buffer *out, const Sim *sim) {
+  pack_array(out, sim->world->actions.count);
+  EACH(action, sim->world->actions)
+    pack_string(out, action->is.name);
+}
+
+void step_save(Buffer *out, const Sim *sim, const Step *step) {
+  pack_array(out, 2);
+  pack_int(out, step->action->is.index);
+  bindings_save(out, sim, step->action->is.parameters, step->arguments);
+}
+
+bool step_restore(const Sim *sim, const Packed *names, const Packed *saved, const Earlier *earlier,
+                  Step *step) {
+  *step = (Step){.action = definition_restore(&sim->world->actions_by_name, names, packed_item(saved, 0))};
+  if (!step->action)
+    return false;
+  Rebinding rebinding = {
+      earlier, earlier ? names_get(&earlier->renames->old->actions_by_name, step->action->is.name) : NULL};
+  return bindings_restore(sim, step->action->is.parameters, packed_item(saved, 1), rebinding,
+                          step->arguments);
+}
+
+const void *definition_restore(const Names *by_name, const Packed *names, const Packed *index) {
+  Arena arena = {0};
+  const char *name = index ? packed_string(packed_item(names, (uint32_t)packed_int(index)), &arena) : NULL;
+  const void *definition = name ? names_get(by_name, name) : NULL;
+  arena_free(&arena);
+  return definition;
+}
+
+static const char *expectation_name(const Sim *sim, const Expectation *expectation) {
+  const Schema *schema = sim->world->schema;
+  return expectation->test == TEST_SPAWNED ? schema->kinds.items[expectation->about]->name
+                                           : schema->fields.items[expectation->about]->name;
+}
+
+static void save_expectations(Buffer *out, const Sim *sim, const Activity *activity) {
+  if (!activity->expecting) {
+    pack_nil(out);
+    return;
+  }
+  pack_array(out, activity->expectations->count);
+  EACH(expectation, *activity->expectations) {
+    pack_array(out, COLUMN_COUNT(EXPECTATION_COLUMNS) + 1);
+    SAVE_COLUMNS(out, EXPECTATION_COLUMNS, expectation);
+    pack_string(out, expectation_name(sim, expectation));
+  }
+}
+
+static void save_activity(Buffer *out, const Sim *sim, const Activity *activity) {
+  bool plain = !activity->awaiting && !activity->partner && !activity->host_id && !activity->expecting;
+  pack_array(out, plain ? ITEM_AWAITING : ITEM_COUNT);
+  pack_int(out, activity->actor);
+  step_save(out, sim, &activity->step);
+  pack_int(out, activity->stage);
+  pack_int(out, activity->ends);
+  pack_int(out, activity->destination);
+  if (plain)
+    return;
+  pack_int(out, activity->awaiting);
+  pack_int(out, activity->deadline);
+  pack_int(out, activity->partner);
+  pack_int(out, activity->host_id);
+  save_expectations(out, sim, activity);
+}
+
+static void save_entities(Buffer *out, const Entities *entities) {
+  pack_array(out, entities->count);
+  EACH(entity, *entities)
+    pack_int(out, *entity);
+}
+
+static void save_line(Buffer *out, const Sim *sim, Entity thing, Entities *line) {
+  line->count = 0;
+  claims_list_line(sim, thing, line);
+  pack_int(out, thing);
+  save_entities(out, line);
+}
+
+void actions_save(const Sim *sim, Buffer *out) {
+  const Actions *actions = sim->actions;
+  Numbers by_actor = {0};
+  Numbers spare = {0};
+  for (uint32_t i = 0; i < actions->activities.count; i++)
+    if (actions->activities.items[i].actor)
+      ARRAY_PUSH(by_actor, pair_key(actions->activities.items[i].actor, (int32_t)i));
+  numbers_sort_unique(&by_actor, &spare);
+
+  pack_array(out, SAVED_PARTS);
+  step_save_names(out, sim);
+  pack_int(out, actions->last_host_id);
+  pack_array(out, by_actor.count);
+  Entities held = {0};
+  EACH(key, by_actor) {
+    const Activity *activity = &actions->activities.items[(uint32_t)*key];
+    save_activity(out, sim, activity);
+    EACH(claim, activity->claims)
+      if (claims_first_in_line(sim, claim->thing) == activity->actor)
+        ARRAY_PUSH(held, claim->thing);
+  }
+  entities_tidy(&held, NONE);
+  pack_array(out, 2 * (size_t)held.count);
+  Entities line = {0};
+  EACH(thing, held)
+    save_line(out, sim, *thing, &line);
+  save_entities(out, &actions->inviters);
+  cut_steps_save(sim, out);
+  ARRAY_FREE(by_actor);
+  ARRAY_FREE(spare);
+  ARRAY_FREE(held);
+  ARRAY_FREE(line);
+}
+
+static Expectation saved_expectation(const Packed *saved) {
+  Expectation expectation;
+  RESTORE_COLUMNS(saved, 0, EXPECTATION_COLUMNS, &expectation);
+  return expectation;
+}
+
+static void restore_expectations(Sim *sim, Activity *activity, const Packed *saved) {
+  const Schema *schema = sim->world->schema;
+  if (!activity->expectations)
+    activity->expectations = NEW(Expectations);
+  activity->expectations->count = 0;
+  for (uint32_t i = 0; i < packed_count(saved); i++) {
+    Expectation expectation = saved_expectation(packed_item(saved, i));
+    if (expectation.about < (expectation.test == TEST_SPAWNED ? schema->kinds.count : schema->fields.count))
+      ARRAY_PUSH(*activity->expectations, expectation);
+  }
+}
+
+// Gives it the edited world's kind, or field and key. False if they are gone.
+static bool rename_expectation(const Sim *sim, const Earlier *earlier, const char *name, Expectation *old) {
+  if (old->test == TEST_SPAWNED) {
+    const Kind *origin = schema_kind(earlier->state->schema, name);
+    const Kind *kind = origin ? renamed_kind(earlier->renames, origin) : NULL;
+    old->about = kind ? kind->index : 0;
+    return kind;
+  }
+  const Field *field = field_after_edit(earlier, sim->state, old->entity, name);
+  if (!field)
+    return false;
+  old->about = field->index;
+  const Field *origin = kind_field(state_record(earlier->state, old->entity)->kind, name);
+  if (origin->key.base != TYPE_WORD || field->key.base != TYPE_WORD)
+    return true;
+  return (uint32_t)old->key < earlier->state->schema->words.count &&
+         rename_word(earlier->renames, origin->key, field->key, &old->key);
+}
+
+// Under an edited world they are formed anew, but a change is still counted from the step's start.
+static void reform_expectations(Sim *sim, Entity actor, Activity *activity, const Packed *saved,
+                                const Earlier *earlier) {
+  Scope scope = step_scope(sim, actor, &activity->step);
+  expectations_form(&scope, activity);
+  Arena arena = {0};
+  for (uint32_t i = 0; i < packed_count(saved); i++) {
+    Expectation old = saved_expectation(packed_item(saved, i));
+    const char *name = packed_string(packed_item(packed_item(saved, i), 5), &arena);
+    if (old.test == TEST_EQUAL || !name || !rename_expectation(sim, earlier, name, &old))
+      continue;
+    EACH(expectation, *activity->expectations) {
+      bool same_cell = old.entity == expectation->entity && old.key == expectation->key;
+      if (old.test == expectation->test && old.about == expectation->about &&
+          (same_cell || old.test == TEST_SPAWNED))
+        *expectation = old;
+    }
+  }
+  arena_free(&arena);
+}
+
+static void restore_activity(Sim *sim, const Packed *names, const Packed *saved, const Earlier *earlier) {
+  Entity actor = saved_value(saved, ITEM_ACTOR);
+  const Record *record = state_record(sim->state, actor);
+  Value stage = saved_value(saved, ITEM_STAGE);
+  Step step;
+  if (!record || activity_of(sim, actor) || stage <= STAGE_IDLE || stage > STAGE_JOINED ||
+      !step_restore(sim, names, packed_item(saved, ITEM_STEP), earlier, &step))
+    return;
+  if (saved_value(saved, ITEM_AWAITING) == AWAITING_HOST && step.action->takes != TAKES_HOST)
+    return;
+  if (stage != STAGE_JOINED && !subject_includes(sim, step.action->is.subject, record))
+    return;
+  Activity *activity = activity_make(sim, actor, &step, (Stage)stage);
+  activity->ends = saved_value(saved, ITEM_ENDS);
+  activity->destination = saved_value(saved, ITEM_DESTINATION);
+  activity->awaiting = (uint8_t)saved_value(saved, ITEM_AWAITING);
+  activity->deadline = saved_value(saved, ITEM_DEADLINE);
+  activity->partner = saved_value(saved, ITEM_PARTNER);
+  activity->host_id = packed_int(packed_item(saved, ITEM_HOST_ID));
+  const Packed *expectations = packed_item(saved, ITEM_EXPECTATIONS);
+  activity->expecting = expectations && expectations->type == MSGPACK_OBJECT_ARRAY;
+  if (activity->expecting && !earlier)
+    restore_expectations(sim, activity, expectations);
+  else if (activity->expecting)
+    reform_expectations(sim, actor, activity, expectations, earlier);
+}
+
+// Whether the other half of a step for two has been restored as well.
+static bool has_its_partner(const Sim *sim, Entity actor, const Activity *activity) {
+  if (activity->stage == STAGE_INVITING)
+    return activity->step.action->together && state_record(sim->state, activity->partner);
+  if (!activity->partner)
+    return activity->stage != STAGE_JOINED;
+  const Activity *other = activity_of(sim, activity->partner);
+  return other && other->partner == actor && other->stage + activity->stage == STAGE_RUNNING + STAGE_JOINED;
+}
+
+static void restore_lines(Sim *sim, const Packed *saved) {
+  for (uint32_t i = 0; i + 1 < packed_count(saved); i += 2) {
+    const Packed *line = packed_item(saved, i + 1);
+    for (uint32_t place = 0; place < packed_count(line); place++) {
+      Entity actor = saved_value(line, place);
+      Activity *activity = activity_of(sim, actor);
+      if (activity)
+        claims_join_line(sim, actor, activity, saved_value(saved, i));
+    }
+  }
+}
+
+// Sets again what an edited world's wake-ups and `doing` have lost. The next tick checks the needs.
+static void adopt(Sim *sim, Entity actor, Activity *activity) {
+  bool doing = activity && activity->stage != STAGE_IN_LINE;
+  if (activity && activity->stage == STAGE_WALKING) {
+    space_halt(sim, actor);
+    Scope scope = step_scope(sim, actor, &activity->step);
+    const Expr *destination = activity->step.action->destination;
+    activity->destination = destination ? evaluate(&scope, destination) : NONE;
+    activity->stage = STAGE_IN_LINE;
+  }
+  sim_set_builtin(sim, actor, FIELD_DOING, doing ? activity->step.action->word : NONE);
+  if (!activity)
+    return;
+  activity_wake_at(sim, actor, sim->tick);
+  activity_wake_at(sim, actor, activity->ends);
+  activity_wake_at(sim, actor, activity->deadline);
+}
+
+// `state` is the one that they were saved with.
+static void cut_lost_host_steps(Sim *sim, const Packed *saved, const State *state) {
+  const Packed *activities = packed_item(saved, SAVED_ACTIVITIES);
+  Arena arena = {0};
+  for (uint32_t i = 0; i < packed_count(activities); i++) {
+    const Packed *row = packed_item(activities, i);
+    int64_t id = packed_int(packed_item(row, ITEM_HOST_ID));
+    const Record *actor = state_record(state, saved_value(row, ITEM_ACTOR));
+    if (!id || !actor || map_get(&sim->actions->by_host_id, (uint64_t)id))
+      continue;
+    const Packed *action =
+        packed_item(packed_item(saved, SAVED_NAMES), (uint32_t)saved_value(packed_item(row, ITEM_STEP), 0));
+    cut_steps_add(sim, (CutStep){id, actor->id, actor->name, packed_string(action, &arena)});
+  }
+  arena_free(&arena);
+}
+
+static void restore_host_ids(Sim *sim, const Packed *saved) {
+  sim->actions->last_host_id = packed_int(packed_item(saved, SAVED_LAST_HOST_ID));
+  cut_steps_restore(sim, packed_item(saved, SAVED_CUT_STEPS));
+}
+
+void actions_recall_keyframe(Sim *sim, const Packed *saved, const State *state) {
+  restore_host_ids(sim, saved);
+  cut_lost_host_steps(sim, saved, state);
+}
+
+void actions_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
+  Actions *actions = sim->actions;
+  const Kind *everything = sim->world->schema->kinds.items[ROOT_KIND];
+  restore_host_ids(sim, saved);
+  const Packed *activities = packed_item(saved, SAVED_ACTIVITIES);
+  for (uint32_t i = 0; i < packed_count(activities); i++)
+    restore_activity(sim, packed_item(saved, SAVED_NAMES), packed_item(activities, i), earlier);
+
+  const Packed *inviters = packed_item(saved, SAVED_INVITERS);
+  for (uint32_t i = 0; i < packed_count(inviters); i++) {
+    Entity inviter = saved_value(inviters, i);
+    const Activity *activity = activity_of(sim, inviter);
+    if (activity && activity->stage == STAGE_INVITING && has_its_partner(sim, inviter, activity) &&
+        together_place(sim, inviter) == actions->inviters.count)
+      ARRAY_PUSH(actions->inviters, inviter);
+  }
+  EACH_MEMBER(record, sim->state, everything) {
+    Activity *activity = activity_of(sim, record->id);
+    if (!activity)
+      continue;
+    bool unlisted =
+        activity->stage == STAGE_INVITING && together_place(sim, record->id) == actions->inviters.count;
+    if (unlisted || !has_its_partner(sim, record->id, activity))
+      activity_release(sim, record->id);
+    else if (activity->host_id)
+      map_put(&actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)record->id);
+  }
+  restore_lines(sim, packed_item(saved, SAVED_LINES));
+  if (!earlier)
+    return;
+  cut_lost_host_steps(sim, saved, earlier->state);
+  EACH_MEMBER(record, sim->state, everything)
+    adopt(sim, record->id, activity_of(sim, record->id));
+}

@@ -1,0 +1,179 @@
+// A step's way from being begun to running.
+#include "server/actions/activity.h"
+#include "server/sim/system.h"
+#include "server/space/space.h"
+
+void activity_wake_at(Sim *sim, Entity actor, Tick tick) {
+  wake_at(sim, INBOX_ACTIONS, (Sleeper){actor, 0}, tick);
+}
+
+Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration) {
+  Value ticks = evaluate(scope, duration);
+  return value_saturate((int64_t)sim->tick + GREATER(ticks, 0));
+}
+
+Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage) {
+  Actions *actions = sim->actions;
+  if (actions->by_slot.count < sim->state->slot_count)
+    ARRAY_RESIZE(actions->by_slot, sim->state->slot_count);
+  if (!actions->unused.count) {
+    ARRAY_PUSH(actions->unused, actions->activities.count);
+    ARRAY_PUSH(actions->activities, (Activity){0});
+  }
+  uint32_t index = actions->unused.items[--actions->unused.count];
+  actions->by_slot.items[state_record(sim->state, actor)->slot] = index + 1;
+  Activity *activity = &actions->activities.items[index];
+  *activity = (Activity){.step = *step,
+                         .actor = actor,
+                         .stage = (uint8_t)stage,
+                         .claims = activity->claims,
+                         .expectations = activity->expectations};
+  return activity;
+}
+
+void activity_release(Sim *sim, Entity actor) {
+  uint32_t *number = &sim->actions->by_slot.items[state_remains(sim->state, actor)->slot];
+  sim->actions->activities.items[*number - 1].actor = NONE;
+  ARRAY_PUSH(sim->actions->unused, *number - 1);
+  *number = 0;
+}
+
+static bool is_gone(const Sim *sim, Entity entity, Reads *reads) {
+  if (!entity)
+    return false;
+  reads_add(reads, topic_of(CHANNEL_EXISTENCE, entity));
+  return !state_record(sim->state, entity);
+}
+
+static bool is_away(const Sim *sim, Entity entity, Reads *reads) {
+  reads_add(reads, field_topic(schema_builtin(sim->world->schema, FIELD_AWAY), entity));
+  return state_builtin(sim->state, entity, FIELD_AWAY);
+}
+
+bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads) {
+  Parameters parameters = activity->step.action->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++)
+    if (parameters.items[i].type.base == TYPE_ENTITY && is_gone(sim, activity->step.arguments[i], reads))
+      return true;
+  EACH(claim, activity->claims)
+    if (is_gone(sim, claim->thing, reads))
+      return true;
+  return is_gone(sim, activity->destination, reads) || is_gone(sim, activity->partner, reads);
+}
+
+// Once what was expected has come about, the needs have done their job: it may well have undone them.
+static bool needs_apply(const Activity *activity) {
+  return activity->stage != STAGE_RUNNING || activity->expecting || !activity->step.action->expects.count;
+}
+
+bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *reads) {
+  if (!needs_apply(activity))
+    return true;
+  if (activity_names_gone(sim, activity, reads)) {
+    activity_fail(sim, actor, activity, (Failure){.reason = "It is gone."});
+    return false;
+  }
+  if (activity->stage == STAGE_INVITING && is_away(sim, activity->partner, reads)) {
+    activity_fail(sim, actor, activity, (Failure){.reason = "There is nobody to do it with."});
+    return false;
+  }
+  Scope scope = step_scope(sim, actor, &activity->step);
+  scope.reads = reads;
+  const Condition *need = first_unmet(&scope, activity->step.action->needs);
+  if (need)
+    activity_fail(sim, actor, activity, (Failure){.need = need});
+  return !need;
+}
+
+bool activity_review(Sim *sim, Entity actor, Activity *activity) {
+  Reads *reads = &sim->actions->reads;
+  reads->count = 0;
+  if (!activity_is_possible(sim, actor, activity, reads))
+    return false;
+  if (activity->expecting)
+    expectations_met(sim, activity, reads);
+  wake_on(sim, INBOX_ACTIONS, (Sleeper){actor, 0}, reads);
+  return true;
+}
+
+bool actions_is_decided(const Sim *sim, Entity actor) {
+  const Activity *activity = activity_of(sim, actor);
+  if (!activity || activity->stage == STAGE_JOINED)
+    return false;
+  if (!needs_apply(activity) || activity_names_gone(sim, activity, NULL))
+    return true;
+  Scope scope = step_scope(sim, actor, &activity->step);
+  return (activity->expecting && expectations_met(sim, activity, NULL)) ||
+         !conditions_hold(&scope, activity->step.action->needs);
+}
+
+void activity_start(Sim *sim, Entity actor, Activity *activity) {
+  Actions *actions = sim->actions;
+  const Action *action = activity->step.action;
+  Scope scope = step_scope(sim, actor, &activity->step);
+  activity->stage = STAGE_RUNNING;
+  if (action->takes == TAKES_HOST) {
+    activity->awaiting = AWAITING_HOST;
+    activity->host_id = ++actions->last_host_id;
+    map_put(&actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)actor);
+  }
+  report_publish(sim, report_step(sim, EVENT_START, actor, activity, NULL), actor, &activity->step, NULL);
+  sim->everyone->step_started(sim, actor, &activity->step);
+
+  activity->ends = activity->awaiting ? sim->tick : tick_after(sim, &scope, action->duration);
+  if (!activity->awaiting)
+    activity_wake_at(sim, actor, activity->ends);
+  if (action->expects.count || action->takes == TAKES_HOST) {
+    Tick timeout = tick_after(sim, &scope, action->timeout);
+    activity->deadline = GREATER(timeout, activity->ends);
+    activity_wake_at(sim, actor, activity->deadline);
+  }
+  if (action->expects.count) {
+    expectations_form(&scope, activity);
+    // They may hold already, so that no change will come to wake it.
+    activity_wake_at(sim, actor, sim->tick);
+    activity_review(sim, actor, activity);
+  }
+}
+
+void activity_proceed(Sim *sim, Entity actor, Activity *activity) {
+  const Action *action = activity->step.action;
+  Journey journey = JOURNEY_ARRIVED;
+  if (activity->stage == STAGE_IN_LINE) {
+    if (claims_awaited(sim, actor, activity))
+      return;
+    sim_set_builtin(sim, actor, FIELD_DOING, action->word);
+    activity->stage = STAGE_WALKING;
+    if (action->destination)
+      journey = activity->destination ? space_go(sim, actor, activity->destination) : JOURNEY_NO_WAY;
+  } else {
+    journey = space_journey(sim, actor);
+  }
+  if (journey == JOURNEY_UNDER_WAY)
+    return;
+  if (journey == JOURNEY_NO_WAY) {
+    activity_fail(sim, actor, activity, (Failure){.reason = "There is no way there."});
+    return;
+  }
+  if (action->destination)
+    space_halt(sim, actor);
+  if (action->together)
+    together_invite(sim, actor, activity);
+  else
+    activity_start(sim, actor, activity);
+}
+
+void actions_begin(Sim *sim, Entity actor, const Step *step) {
+  Step wanted = {.action = step->action};
+  memcpy(wanted.arguments, step->arguments, step->action->is.parameters.count * sizeof(Value));
+  actions_stop(sim, actor);
+  Activity *activity = activity_make(sim, actor, &wanted, STAGE_IN_LINE);
+  Scope scope = step_scope(sim, actor, &wanted);
+  if (wanted.action->destination)
+    activity->destination = evaluate(&scope, wanted.action->destination);
+  EACH(claim, wanted.action->claims)
+    claims_join_line(sim, actor, activity, evaluate(&scope, *claim));
+  claims_announce(sim, actor, activity);
+  if (activity_review(sim, actor, activity))
+    activity_proceed(sim, actor, activity);
+}

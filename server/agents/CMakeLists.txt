@@ -1,0 +1,1 @@
+troupe_layer(troupe_agents troupe_dialogue troupe_planner)

@@ -1,0 +1,125 @@
+// Deals out a tick's planning work. Who takes a turn in a round is fixed before it starts, by the work that
+// earlier rounds have spent, so the outcome does not depend on the number of threads or on their speed.
+#include "server/agents/mind.h"
+#include "server/sim/workers.h"
+
+enum { WORK_PER_TICK = 600 * 1000, FIRST_ROUND = 4 };
+
+typedef struct LaneRules {
+  uint32_t turn;    // the work that one mind gets at a time
+  uint32_t holders; // how many at the front keep an unfinished search, which takes memory; others start again
+  uint32_t batch;   // so few are done sooner than another thread wakes
+} LaneRules;
+
+static const LaneRules RULES[LANE_COUNT] = {
+    [LANE_QUICK] = {QUICK_WORK, 0, 4},
+    [LANE_SLOW] = {200 * 1000, 32, 1},
+    [LANE_LONG] = {200 * 1000, 2, 1},
+};
+
+// What a lane has had in this tick.
+typedef struct Tally {
+  uint64_t spent;
+  uint32_t turns;
+} Tally;
+
+static void drop_searches(Mind *mind, Lane lane) {
+  EACH(pursuit, mind->pursuits) {
+    if (pursuit->search && pursuit->lane == lane) {
+      search_free(pursuit->search);
+      pursuit->search = NULL;
+    }
+  }
+}
+
+static void join_lanes(Agents *agents, const Thought *thought) {
+  Mind *mind = thought->mind;
+  for (Lane lane = 0; thought->wanted_lanes >> lane; lane++) {
+    if (!((thought->wanted_lanes & ~mind->lanes) >> lane & 1))
+      continue;
+    if (agents->lanes[lane].count >= RULES[lane].holders)
+      drop_searches(mind, lane);
+    ARRAY_PUSH(agents->lanes[lane], mind->owner);
+  }
+  mind->lanes |= thought->wanted_lanes;
+}
+
+static void take_turn(void *context, uint32_t index, uint32_t worker) {
+  Agents *agents = context;
+  choice_make(&agents->thinkers[worker], &agents->thoughts.items[agents->round.items[index]]);
+}
+
+// Takes the first `count` out of the lane, and makes their thoughts the round.
+static void deal(Agents *agents, Lane lane, uint32_t count) {
+  Entities *queue = &agents->lanes[lane];
+  agents->round.count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    Mind *mind = mind_of(agents, queue->items[i]);
+    if (!mind)
+      continue;
+    uint32_t index = mind_thought(agents, mind);
+    Thought *thought = &agents->thoughts.items[index];
+    thought->lane = (uint8_t)lane;
+    thought->turn = RULES[lane].turn;
+    thought->spent = 0;
+    thought->has_answer = false;
+    ARRAY_PUSH(agents->round, index);
+  }
+  queue->count -= count;
+  memmove(queue->items, queue->items + count, queue->count * sizeof(Entity));
+}
+
+static void run_round(Agents *agents, Lane lane, uint32_t count, Tally *tally) {
+  count = LESSER(count, agents->lanes[lane].count);
+  if (!count)
+    return;
+  deal(agents, lane, count);
+  workers_run(agents->sim->workers, take_turn, agents, agents->round.count, RULES[lane].batch);
+  tally->turns += count;
+  uint32_t staying = 0;
+  EACH(index, agents->round) {
+    Thought *thought = &agents->thoughts.items[*index];
+    tally->spent += thought->spent;
+    agents->counts.work += thought->spent;
+    // Long searches run to their end a few at a time, so that some end soon and their memory is bounded.
+    if (lane == LANE_LONG && thought->wanted_lanes >> lane & 1 && !thought->has_answer) {
+      ARRAY_INSERT(agents->lanes[lane], staying, thought->mind->owner);
+      staying++;
+    } else {
+      drop_searches(thought->mind, lane);
+      thought->mind->lanes &= (uint8_t) ~(1U << lane);
+    }
+  }
+  EACH(index, agents->round)
+    join_lanes(agents, &agents->thoughts.items[*index]);
+}
+
+// Setting a search up cannot be cut short, so rounds start small and grow while turns prove cheap.
+static uint32_t round_size(Lane lane, Tally tally, uint64_t left) {
+  uint64_t usual = tally.turns ? tally.spent / tally.turns : 0;
+  uint64_t affordable = left / GREATER(usual, RULES[lane].turn);
+  return (uint32_t)LESSER(GREATER(affordable, 1), FIRST_ROUND + 3 * tally.turns);
+}
+
+void budget_spend(Agents *agents) {
+  const Entities *quick = &agents->lanes[LANE_QUICK];
+  const Entities *slow = &agents->lanes[LANE_SLOW];
+  EACH(thought, agents->thoughts)
+    join_lanes(agents, thought);
+  Tally tallies[LANE_COUNT] = {{0}};
+  run_round(agents, LANE_LONG, quick->count || slow->count ? 1 : RULES[LANE_LONG].holders,
+            &tallies[LANE_LONG]);
+  while (quick->count || slow->count) {
+    uint64_t spent = tallies[LANE_QUICK].spent + tallies[LANE_SLOW].spent + tallies[LANE_LONG].spent;
+    // The lane that has had less goes next, and each gets a round in every tick.
+    bool slow_is_due = !quick->count || (slow->count && tallies[LANE_SLOW].spent < tallies[LANE_QUICK].spent);
+    Lane lane = slow_is_due ? LANE_SLOW : LANE_QUICK;
+    if (spent + RULES[lane].turn > WORK_PER_TICK && tallies[lane].turns) {
+      lane = LANE_QUICK;
+      if (!quick->count || spent + RULES[lane].turn > WORK_PER_TICK)
+        return;
+    }
+    uint64_t left = WORK_PER_TICK - LESSER(spent, WORK_PER_TICK);
+    run_round(agents, lane, round_size(lane, tallies[lane], left), &tallies[lane]);
+  }
+}

@@ -1,0 +1,151 @@
+// When goals begin and end.
+#include "server/agents/mind.h"
+#include "server/dialogue/dialogue.h"
+
+typedef struct Review {
+  Thinker *thinker;
+  Thought *thought;
+  const Goal *goal;
+} Review;
+
+// A bit for each variable whose entity has been removed.
+static uint32_t gone_variables(const Sim *sim, const Pursuit *pursuit, Reads *reads) {
+  Parameters parameters = pursuit->goal->is.parameters;
+  uint32_t gone = 0;
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    if (parameters.items[i].type.base != TYPE_ENTITY)
+      continue;
+    reads_add(reads, topic_of(CHANNEL_EXISTENCE, pursuit->arguments[i]));
+    if (!view_kind(actor_view(sim), pursuit->arguments[i]))
+      gone |= 1U << (i + 1);
+  }
+  return gone;
+}
+
+static void weigh(Scope *scope, Pursuit *pursuit) {
+  pursuit->priority = evaluate(scope, pursuit->goal->priority);
+  pursuit->holds = pursuit->goal->form == GOAL_KEEP && conditions_hold(scope, pursuit->goal->want);
+  if (pursuit->holds)
+    pursuit->reported = false;
+}
+
+static void end_pursuit(Thinker *thinker, Thought *thought, Pursuit *pursuit, bool met) {
+  Mind *mind = thought->mind;
+  note_event(thinker, thought, met ? EVENT_MET : EVENT_DROPPED, pursuit, NULL);
+  pursuit_stop_searching(thinker, thought, pursuit);
+  if (mind->pursued == pursuit->tag) {
+    plan_drop(thinker, thought);
+    mind->pursued = 0;
+  }
+  Scope scope = pursuit_scope(thinker->sim, mind, pursuit);
+  Value cooldown = pursuit->goal->cooldown ? evaluate(&scope, pursuit->goal->cooldown) : 0;
+  pursuit->standing = STANDING_ENDED;
+  pursuit->not_before = value_saturate((int64_t)thinker->sim->tick + cooldown);
+  if (met)
+    pursuit->reported = false;
+}
+
+static void review_pursuit(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
+  const Goal *goal = pursuit->goal;
+  Scope scope = pursuit_scope(thinker->sim, thought->mind, pursuit);
+  uint32_t reads_before = thinker->reads.count;
+  scope.reads = &thinker->reads;
+  bool met = goal->form == GOAL_WANT ? conditions_hold(&scope, goal->want) : pursuit->accomplished;
+  if (met || gone_variables(thinker->sim, pursuit, scope.reads) || !conditions_hold(&scope, goal->during)) {
+    thinker->reads.count = reads_before;
+    end_pursuit(thinker, thought, pursuit, met);
+  } else {
+    weigh(&scope, pursuit);
+  }
+}
+
+static bool is_worth_keeping(const Sim *sim, const Pursuit *pursuit) {
+  if (pursuit->standing != STANDING_ENDED)
+    return true;
+  uint32_t gone = gone_variables(sim, pursuit, NULL);
+  return (pursuit->reported && !gone) ||
+         (sim->tick < pursuit->not_before && !(gone & ~nearest_variables(pursuit->goal)));
+}
+
+// Whether the conditions hold that read one of these variables, or with `reading` false, that read none.
+static bool some_hold(Scope *scope, Conditions conditions, uint32_t variables, bool reading) {
+  EACH(condition, conditions)
+    if (((condition->expr->variables & variables) != 0) == reading && !evaluate(scope, condition->expr))
+      return false;
+  return true;
+}
+
+// Finding the nearest costs the most and is woken the most, so all else is asked first.
+static bool can_begin(Scope *scope, const Goal *goal) {
+  uint32_t nearest = nearest_variables(goal);
+  if (!some_hold(scope, goal->when, nearest, false) || !some_hold(scope, goal->during, nearest, false))
+    return false;
+  if (nearest && (goal_bind_nearest(scope, goal, true) || !some_hold(scope, goal->when, nearest, true) ||
+                  !some_hold(scope, goal->during, nearest, true)))
+    return false;
+  return goal->form != GOAL_WANT || !conditions_hold(scope, goal->want);
+}
+
+static uint32_t next_tag(Mind *mind) {
+  bool start_again = !mind->pursuits.count || mind->last_tag + 3 > MAX_TAG;
+  mind->last_tag = start_again ? FIRST_PURSUIT_TAG : mind->last_tag + 2;
+  return mind->last_tag;
+}
+
+static bool consider(Scope *scope, void *context) {
+  const Review *review = context;
+  const Goal *goal = review->goal;
+  Mind *mind = review->thought->mind;
+  Pursuit *earlier = goal_pursuit(review->thinker, mind, goal, scope);
+  if (earlier && (earlier->standing != STANDING_ENDED || scope_sim(scope)->tick < earlier->not_before))
+    return true;
+  if (!can_begin(scope, goal))
+    return true;
+  Pursuit pursuit = {.goal = goal, .tag = next_tag(mind)};
+  memcpy(pursuit.arguments, &scope->variables[1], goal->is.parameters.count * sizeof(Value));
+  if (earlier) {
+    pursuit.reported =
+        earlier->reported && !memcmp(earlier->arguments, pursuit.arguments, sizeof pursuit.arguments);
+    earlier->reported = false; // and so no longer worth keeping
+  }
+  gone_variables(scope_sim(scope), &pursuit, scope->reads);
+  weigh(scope, &pursuit);
+  if (earlier && earlier == &ARRAY_LAST(mind->pursuits))
+    *earlier = pursuit;
+  else
+    ARRAY_PUSH(mind->pursuits, pursuit);
+  note_event(review->thinker, review->thought, EVENT_GOAL, &pursuit, NULL);
+  return true;
+}
+
+static void forget_ended(const Sim *sim, Mind *mind) {
+  uint32_t kept = 0;
+  EACH(pursuit, mind->pursuits)
+    if (is_worth_keeping(sim, pursuit))
+      mind->pursuits.items[kept++] = *pursuit;
+  mind->pursuits.count = kept;
+  if (!kept) {
+    ARRAY_FREE(mind->pursuits);
+    ARRAY_FREE(mind->plan);
+  }
+}
+
+void goals_review(Thinker *thinker, Thought *thought) {
+  const Sim *sim = thinker->sim;
+  Mind *mind = thought->mind;
+  thinker->reads.count = 0;
+  EACH(pursuit, mind->pursuits)
+    if (pursuit->standing != STANDING_ENDED)
+      review_pursuit(thinker, thought, pursuit);
+
+  pursuits_index(thinker, mind);
+  const Record *record = state_record(sim->state, mind->owner);
+  Scope scope = scope_in(actor_view(sim), mind->owner, NULL, 0);
+  scope.reads = &thinker->reads;
+  EACH(goal, sim_traits(sim, record)->goals)
+    if (subject_includes(sim, (*goal)->is.subject, record))
+      goal_each_binding(&scope, *goal, true, consider, &(Review){thinker, thought, *goal});
+  forget_ended(sim, mind);
+  mind->addressed = dialogue_partner(sim, mind->owner, &thinker->reads);
+  note_watch(thinker, thought, TAG_GOALS, &thinker->reads);
+}

@@ -1,0 +1,247 @@
+// What an actor wants and intends, and what the files that think for it share.
+//
+// A tick has three parts. Minds that were woken think, in parallel and against the frozen state. Those that
+// need a plan then get a share of the tick's budget, likewise. A thought changes only its own mind, and
+// leaves notes; last, one thread acts on the notes and verdicts, in order of creation.
+#pragma once
+#include "server/agents/agents.h"
+#include "server/planner/planner.h"
+
+// A mind's arrays are short and there are many, so they grow by no more than is needed.
+#define ARRAY_FIT(array, total)                                                                              \
+  ((total) > (array).capacity ? (void)((array).items = reallocate((array).items, (array).capacity = (total), \
+                                                                  sizeof *(array).items))                    \
+                              : (void)0)
+
+// What wakes a mind. Each pursuit has two tags from FIRST_PURSUIT_TAG on, for what its searches read.
+enum { TAG_GOALS, TAG_PLAN, FIRST_PURSUIT_TAG };
+
+typedef enum Standing {
+  STANDING_OPEN,    // it has a plan, or will look for one when its turn comes
+  STANDING_WAITING, // its only plans use a step that is set aside
+  STANDING_STUCK,
+  STANDING_ENDED, // kept for its cooldown, or because it has reported being stuck
+} Standing;
+
+// Searches wait for work in separate queues, so that hard ones never hold up easy ones. One that a turn does
+// not finish moves to the next.
+typedef enum Lane { LANE_QUICK, LANE_SLOW, LANE_LONG, LANE_COUNT } Lane;
+enum { QUICK_WORK = 8 * 1000 };
+
+// A goal with its parameters bound.
+typedef struct Pursuit {
+  const Goal *goal;
+  Search *search; // one that has not finished, or NULL
+  Value arguments[MAX_PARAMETERS];
+  Value priority;
+  uint32_t tag;
+  Tick not_before; // when it may search again or, once ended, begin again
+  Tick release;    // while waiting: when the first step that was set aside is free again
+  uint16_t pause;  // the ticks between searches, which grow while they find nothing
+  uint8_t standing;
+  uint8_t lane;
+  bool searching : 1;    // it has no answer yet, even if its search had to be dropped
+  bool holds : 1;        // a `keep` does
+  bool accomplished : 1; // the action of a `do` has been done
+  bool reported : 1;     // as stuck, and has had no plan since
+  bool watching : 1;     // what its last search read
+  bool changed : 1;      // some of that, since
+  bool restricted : 1;   // its last search had to leave out steps that were set aside
+  bool probing : 1;      // its search may use those, to tell waiting from being stuck
+} Pursuit;
+
+// A step that has failed.
+typedef struct Setback {
+  Step step;
+  Tick until;
+  Tick length;
+} Setback;
+
+typedef struct Mind {
+  ARRAY(Pursuit) pursuits; // in the order in which they began
+  ARRAY(Step) plan;        // what is left of it, with the running step first
+  ARRAY(Setback) setbacks;
+  Entity owner;     // NONE if it is unused
+  uint32_t pursued; // the tag of a pursuit, or 0
+  uint32_t last_tag;
+  Value urgency;    // of the goal whose step it has joined
+  Tick alarm;       // the latest that was set
+  uint32_t thought; // 1 + its index among this tick's, or 0
+  uint8_t lanes;    // a bit for each that it is waiting in
+  bool planned : 1; // `plan` is for the pursued goal; it is empty if `counts_on` alone will meet that
+  bool doubts : 1;  // the plan must be checked
+  bool waits : 1;   // for what it `counts_on`
+  bool watching_plan : 1;
+  bool addressed : 1; // a player is talking to it
+  bool told_idle : 1; // these two are what the map was last told; neither, if that is not known
+  bool told_busy : 1;
+} Mind;
+
+typedef enum Verdict {
+  VERDICT_UNDECIDED, // until a search has finished
+  VERDICT_IDLE,
+  VERDICT_STAY, // take no step, and do not roam
+  VERDICT_FOLLOW_PLAN,
+  VERDICT_STAY_JOINED,
+} Verdict;
+
+// A watch to set or, with a goal, an event to report.
+typedef struct Note {
+  struct Note *next;
+  const Goal *goal;
+  union {
+    struct {
+      uint32_t tag;
+      Reads reads;
+    } watch;
+    struct {
+      EventType type;
+      const Value *arguments;
+      const char *reason;
+    } event;
+  };
+} Note;
+
+// One mind's thinking in one tick.
+typedef struct Thought {
+  Mind *mind;
+  Note *first_note;
+  Note *last_note;
+  uint32_t turn; // the work that it may spend in this round, in `lane`
+  uint32_t spent;
+  uint32_t plans;
+  Tick alarm; // when it must think again, or 0
+  uint8_t verdict;
+  bool reviews_goals;
+  bool talking;
+  uint8_t lane;
+  uint8_t wanted_lanes; // a bit for each
+  bool has_answer;      // a search has ended in this turn
+  bool acts;            // the verdict calls for beginning or stopping a step
+} Thought;
+
+// One worker's scratch memory. It is padded so that no two workers write to one cache line.
+typedef struct Thinker {
+  const Sim *sim;
+  Planner *planner;
+  Arena notes;
+  Reads reads;
+  ARRAY(Pursuit *) ranking;
+  ARRAY(Step) set_aside;
+  ARRAY(Step) draft;
+  Map pursuits_by_identity; // 1 + an index, for a mind that has many
+  char padding[64];
+} Thinker;
+
+struct Agents {
+  Sim *sim;
+  Domain *domain;
+  Thinker *thinkers;
+  ARRAY(Mind) minds;
+  ARRAY(uint32_t) unused;     // indexes of minds
+  ARRAY(uint32_t) by_slot;    // 1 + the index of that entity's mind, or 0
+  Entity newest;              // later entities have not been seen yet
+  Entities lanes[LANE_COUNT]; // those who want work, the longest wait first
+  AgentCounts counts;
+
+  Sleepers woken;
+  ARRAY(Thought) thoughts;
+  ARRAY(uint32_t) round; // the indexes of the thoughts that are getting work
+};
+
+// NULL if it has none: it is a player, or has no goals and does not roam.
+static inline Mind *mind_of(const Agents *agents, Entity actor) {
+  const Record *record = state_record(agents->sim->state, actor);
+  uint32_t number = record && record->slot < agents->by_slot.count ? agents->by_slot.items[record->slot] : 0;
+  return number ? &agents->minds.items[number - 1] : NULL;
+}
+
+// The one that has this tag or the one before it, or NULL.
+static inline Pursuit *mind_pursuit(const Mind *mind, uint32_t tag) {
+  EACH(pursuit, mind->pursuits)
+    if (pursuit->tag == (tag & ~1U))
+      return pursuit;
+  return NULL;
+}
+
+// The world as an actor takes it to be. All its thinking reads through this.
+static inline const View *actor_view(const Sim *sim) {
+  return &sim->truth;
+}
+
+static inline Scope pursuit_scope(const Sim *sim, const Mind *mind, const Pursuit *pursuit) {
+  return scope_in(actor_view(sim), mind->owner, pursuit->arguments, pursuit->goal->is.parameters.count);
+}
+
+static inline Steps mind_steps(const Mind *mind) {
+  return (Steps){mind->plan.items, mind->plan.count};
+}
+
+// minds.c
+// Gives a mind to each entity that is new and has use for one, and frees those of the removed.
+void minds_keep_up(Agents *agents, bool wake);
+void mind_set_idle(Sim *sim, Mind *mind, bool idle);
+// Empties the tick's thoughts and notes.
+void thoughts_clear(Agents *agents);
+void mind_wake(Sim *sim, Entity actor, uint32_t tag);
+// The index of the mind's thought in this tick, which it gets if it has none.
+uint32_t mind_thought(Agents *agents, Mind *mind);
+void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *reads);
+void note_event(Thinker *thinker, Thought *thought, EventType type, const Pursuit *pursuit,
+                const char *reason);
+
+// goals.c
+// Ends and begins goals, and works out their priorities.
+void goals_review(Thinker *thinker, Thought *thought);
+
+// goal_bindings.c
+// A bit for the variable of each `nearest`.
+uint32_t nearest_variables(const Goal *goal);
+// Calls `visit` for each binding of the goal's parameters that are not a `nearest`. `bounded` may leave out
+// those with which it cannot begin, and needs the scope's `reads`.
+bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visit)(Scope *, void *),
+                       void *context);
+// Binds the others, or gives the first that has no value. `bounded` looks only as far as the goal could use.
+const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded);
+void pursuits_index(Thinker *thinker, const Mind *mind);
+// The pursuit, ended or not, for the binding that goal_each_binding has made, or NULL. It is found among
+// those that the mind had at the thinker's last pursuits_index.
+Pursuit *goal_pursuit(const Thinker *thinker, const Mind *mind, const Goal *goal, const Scope *scope);
+
+// choice.c
+// Fills the thinker's ranking with the goals that have begun, the most urgent first.
+void choice_rank(Thinker *thinker, const Mind *mind);
+// Reaches a verdict, searching as far as the thought's turn goes. May be repeated.
+void choice_make(Thinker *thinker, Thought *thought);
+void pursuit_stop_searching(Thinker *thinker, Thought *thought, Pursuit *pursuit);
+
+// monitor.c
+PlanRequest pursuit_request(const Sim *sim, const Mind *mind, const Pursuit *pursuit);
+void plan_drop(Thinker *thinker, Thought *thought);
+// Checks the plan if it is in doubt, and drops it if it is broken. A `fresh` one was made from this state.
+bool plan_monitor(Thinker *thinker, Thought *thought, const Pursuit *pursuit, bool fresh);
+// Whether the first step of its plan is the actor's current one.
+bool plan_is_running(const Sim *sim, const Mind *mind);
+// Binds each `nearest` of a first step that has `claims` again. True if that changed the plan.
+bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit);
+
+// order.c
+void plan_put_in_order(Thinker *thinker, Mind *mind, const Pursuit *pursuit);
+
+// outcomes.c
+// Tells minds of the steps that have ended, from the one of index `first` on. Returns how many there are.
+uint32_t outcomes_learn(Agents *agents, uint32_t first);
+// The steps that are set aside now, in the thinker's memory.
+Steps setbacks_steps(Thinker *thinker, const Mind *mind);
+// When the first of those is free again.
+Tick setbacks_release(const Sim *sim, const Mind *mind);
+
+// budget.c
+// Deals out the tick's work among those who want some.
+void budget_spend(Agents *agents);
+
+// invitations.c
+void invitations_answer(Agents *agents);
+
+// layout.c
+json_t *explanation_lines(const json_t *explanation);

@@ -1,0 +1,137 @@
+// Keeps a plan true to the world while it is carried out.
+#include "server/agents/mind.h"
+
+PlanRequest pursuit_request(const Sim *sim, const Mind *mind, const Pursuit *pursuit) {
+  return (PlanRequest){.view = actor_view(sim),
+                       .actor = mind->owner,
+                       .goal = pursuit->goal,
+                       .arguments = pursuit->arguments,
+                       .search = pursuit->goal->search};
+}
+
+static void watch_plan(Thinker *thinker, Thought *thought, const Reads *reads) {
+  bool watches = reads && reads->count;
+  if (watches || thought->mind->watching_plan)
+    note_watch(thinker, thought, TAG_PLAN, reads);
+  thought->mind->watching_plan = watches;
+}
+
+void plan_drop(Thinker *thinker, Thought *thought) {
+  Mind *mind = thought->mind;
+  mind->plan.count = 0;
+  mind->planned = mind->doubts = mind->waits = false;
+  watch_plan(thinker, thought, NULL);
+}
+
+bool plan_is_running(const Sim *sim, const Mind *mind) {
+  const Step *current = actions_current(sim, mind->owner);
+  return current && mind->plan.count && steps_equal(current, mind->plan.items) &&
+         actions_stage(sim, mind->owner) != STAGE_JOINED;
+}
+
+// Whether a part of the expression that no loop binds stands for the entity.
+static bool expr_names(Scope *scope, const Expr *expr, uint32_t bound, Entity entity) {
+  if (!expr || expr->op == EXPR_NEAREST)
+    return false;
+  if (expr->type.base == TYPE_ENTITY && !(expr->variables & ~bound) && evaluate(scope, expr) == entity)
+    return true;
+  return expr_names(scope, expr->a, bound, entity) || expr_names(scope, expr->b, bound, entity) ||
+         expr_names(scope, expr->c, bound, entity);
+}
+
+static bool goal_names(const Sim *sim, const Mind *mind, const Pursuit *pursuit, Entity entity) {
+  Parameters parameters = pursuit->goal->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++)
+    if (parameters.items[i].type.base == TYPE_ENTITY && pursuit->arguments[i] == entity)
+      return true;
+  Scope scope = pursuit_scope(sim, mind, pursuit);
+  EACH(condition, pursuit->goal->want)
+    if (expr_names(&scope, condition->expr, (2U << parameters.count) - 1, entity))
+      return true;
+  return false;
+}
+
+// Puts one entity in the place of another wherever the plan has it as a `nearest`, if the plan still works.
+static bool substitute(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Entity planned, Entity nearest) {
+  thinker->draft.count = 0;
+  EACH(original, mind->plan) {
+    Step step = *original;
+    for (uint32_t i = 0; i < step.action->is.parameters.count; i++)
+      if (step.action->is.parameters.items[i].nearest && step.arguments[i] == planned)
+        step.arguments[i] = nearest;
+    ARRAY_PUSH(thinker->draft, step);
+  }
+  Steps set_aside = setbacks_steps(thinker, mind);
+  EACH(step, set_aside)
+    if (steps_equal(step, thinker->draft.items))
+      return false;
+  PlanRequest request = pursuit_request(thinker->sim, mind, pursuit);
+  Steps steps = {thinker->draft.items, thinker->draft.count};
+  PlanCheck check = plan_check(thinker->planner, &request, steps, false, NULL);
+  if (!check.valid || check.skip || check.waits)
+    return false;
+  memcpy(mind->plan.items, steps.items, steps.count * sizeof(Step));
+  return true;
+}
+
+bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit) {
+  const Step *step = mind->plan.items;
+  Parameters parameters = step->action->is.parameters;
+  bool changed = false;
+  for (uint32_t i = 0; step->action->claims.count && i < parameters.count; i++) {
+    if (!parameters.items[i].nearest || goal_names(thinker->sim, mind, pursuit, step->arguments[i]))
+      continue;
+    Scope scope = scope_in(actor_view(thinker->sim), mind->owner, step->arguments, parameters.count);
+    NearestQuery query = {.loop = parameters.items[i].nearest->loop, .within = INT32_MAX, .to_be_used = true};
+    Entity nearest = scope.view->nearest(&scope, query);
+    if (nearest && nearest != step->arguments[i])
+      changed |= substitute(thinker, mind, pursuit, step->arguments[i], nearest);
+  }
+  return changed;
+}
+
+static bool can_take_first_step(const Sim *sim, const Mind *mind) {
+  if (!mind->plan.count)
+    return false;
+  const Step *step = mind->plan.items;
+  Scope scope = scope_in(actor_view(sim), mind->owner, step->arguments, step->action->is.parameters.count);
+  return conditions_hold(&scope, step->action->needs);
+}
+
+bool plan_monitor(Thinker *thinker, Thought *thought, const Pursuit *pursuit, bool fresh) {
+  const Sim *sim = thinker->sim;
+  Mind *mind = thought->mind;
+  if (!mind->doubts)
+    return true;
+  bool running = plan_is_running(sim, mind);
+  // How such a step ends is for the next tick to say: it may be done, though its needs are broken.
+  if (running && actions_is_decided(sim, mind->owner))
+    return true;
+  mind->doubts = mind->waits = false;
+  if (mind->plan.count && !fresh && !running)
+    plan_bind_again(thinker, mind, pursuit);
+
+  // A shallow plan is one step, and a step watches its own needs.
+  if (pursuit->goal->search == SEARCH_SHALLOW && (running || (fresh && can_take_first_step(sim, mind)))) {
+    watch_plan(thinker, thought, NULL);
+    return true;
+  }
+  Reads *reads = &thinker->reads;
+  reads->count = 0;
+  PlanRequest request = pursuit_request(sim, mind, pursuit);
+  PlanCheck check = plan_check(thinker->planner, &request, mind_steps(mind), running, reads);
+  if (!fresh && (!check.valid || (check.skip == mind->plan.count && !check.waits))) {
+    plan_drop(thinker, thought);
+    return false;
+  }
+  if (!fresh && check.skip) {
+    mind->plan.count -= check.skip;
+    memmove(mind->plan.items, mind->plan.items + check.skip, mind->plan.count * sizeof(Step));
+    // The step that is now first is checked, and bound again, as any other before it is taken.
+    mind->doubts = true;
+    return plan_monitor(thinker, thought, pursuit, false);
+  }
+  mind->waits = !mind->plan.count || (check.waits && !running);
+  watch_plan(thinker, thought, reads);
+  return true;
+}

@@ -1,1 +1,0 @@
-troupe_layer(troupe_ai troupe_sim)

@@ -1,6 +1,0 @@
-// Needs in words.
-#pragma once
-#include "server/ai/plan/scratch.h"
-
-// For a need of the planner's latest grounding; in `results`.
-const char *need_text(Planner *planner, const PlanRequest *request, const Need *need);

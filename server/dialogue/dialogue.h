@@ -1,0 +1,40 @@
+// Plays dialogues: their queue, lines and choices, and the conversations in which players hear them.
+#pragma once
+#include "server/actions/actions.h"
+
+// These also cue `on: join` and `on: leave`.
+void dialogue_player_joined(Sim *sim, Entity player);
+// A new connection has taken over a player who never left. It is no cue, but their choices are sent again.
+void dialogue_player_taken_over(Sim *sim, Entity player);
+void dialogue_player_left(Sim *sim, Entity player);
+// Chat keeps the player's conversation from falling silent.
+void dialogue_player_spoke(Sim *sim, Entity player);
+
+// Commands. An error's message is for the player or host who gave the command.
+bool dialogue_talk(Sim *sim, Entity player, Entity other, Error *error);
+bool dialogue_bye(Sim *sim, Entity player, Error *error);
+// `number` counts from 1 among the choices on offer.
+bool dialogue_choose(Sim *sim, Entity player, uint32_t number, Error *error);
+bool dialogue_play(Sim *sim, const Dialogue *dialogue, Entity speaker, Error *error);
+uint32_t dialogue_choice_count(const Sim *sim, Entity player);
+// Whether a line is being spoken that this player hears, or is about to be.
+bool dialogue_is_speaking_to(const Sim *sim, Entity player);
+
+// The player who is talking to this entity, or whom this player is talking to; else NONE.
+Entity dialogue_partner(const Sim *sim, Entity entity, Reads *reads);
+void dialogue_end_conversation(Sim *sim, Entity entity);
+
+// Sentences for `why`, a line each: which of the entity's dialogues fired, wait or cannot fire, and why.
+void dialogue_explain(const Sim *sim, Entity entity, Buffer *out);
+
+void dialogue_open(Sim *sim);
+void dialogue_close(Sim *sim);
+void dialogue_notice(Sim *sim, const Record *record, const Change *change);
+void dialogue_forget(Sim *sim, Entity removed);
+void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses);
+// The story phase of a tick: triggers fire and dialogues move on, in turns, until neither has more to do.
+void dialogue_advance(Sim *sim);
+// Ends the dialogues under way that are not among those kept, while their `after` can still be run.
+void dialogue_close_cut(Sim *sim, const Names *kept);
+void dialogue_save(const Sim *sim, Buffer *out);
+void dialogue_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

@@ -1,0 +1,118 @@
+#include "server/lang/evaluate.h"
+
+#include "server/lang/tiles.h"
+
+Scope scope_in(const View *view, Entity self, const Value *arguments, uint32_t count) {
+  assert(count < MAX_VARIABLES);
+  Scope scope = {.view = view, .variables = {self}};
+  for (uint32_t i = 0; i < count; i++)
+    scope.variables[i + 1] = arguments[i];
+  return scope;
+}
+
+static Value aggregate(Scope *scope, const Expr *expr) {
+  Value total;
+  if (expr->loop->kind && scope->view->total && scope->view->total(scope, expr, &total))
+    return total;
+  int64_t sum = 0;
+  const Expr *wanted = expr->op == EXPR_ANY ? expr->a : NULL;
+  for (Walk walk = walk_begin_for(scope, expr->loop, wanted); walk_next(&walk);) {
+    Value value = evaluate_operand(scope, expr->a);
+    if (expr->op == (value ? EXPR_ANY : EXPR_ALL)) {
+      walk_end(&walk);
+      return value != 0;
+    }
+    sum += value;
+  }
+  return expr->op == EXPR_SUM ? value_saturate(sum) : expr->op == EXPR_ALL;
+}
+
+static Value random_below(Scope *scope, const Expr *expr) {
+  Value limit = evaluate_operand(scope, expr->a);
+  if (scope->planning)
+    return GREATER(limit, 0) / 2;
+  return view_random(scope->view, scope->variables[SELF], pair_key(expr->value, (int32_t)scope->salt), limit);
+}
+
+static Value apply(Scope *scope, const Expr *expr) {
+  Value a = evaluate_operand(scope, expr->a);
+  Value b = expr->b ? evaluate_operand(scope, expr->b) : 0;
+  if (expr->a->type.base != TYPE_TEXT)
+    return operator_apply(expr->op, a, b);
+  const Text *texts = scope->view->state->texts.all.items;
+  return operator_apply(expr->op, texts[a].hash == texts[b].hash, true);
+}
+
+static Value named_entity(Scope *scope, const Expr *expr) {
+  Entity entity = scope->view->named[expr->value];
+  if (entity)
+    reads_add(scope->reads, topic_of(CHANNEL_EXISTENCE, entity));
+  return entity;
+}
+
+static Value relate(Scope *scope, const Expr *expr) {
+  Value a = evaluate_operand(scope, expr->a);
+  Value b = evaluate_operand(scope, expr->b);
+  return expr->op == EXPR_SEES ? scope->view->sees(scope->view, a, b, scope->reads) : tile_distance(a, b);
+}
+
+Value evaluate(Scope *scope, const Expr *expr) {
+  const View *view = scope->view;
+  Value intercepted;
+  if (view->intercept && view->intercept(scope, expr, &intercepted))
+    return intercepted;
+  switch (expr->op) {
+    PURE_OPERATORS(OPERATOR_CASE)
+    return apply(scope, expr);
+  case EXPR_AND:
+    return evaluate(scope, expr->a) && evaluate(scope, expr->b);
+  case EXPR_OR:
+    return evaluate(scope, expr->a) || evaluate(scope, expr->b);
+  case EXPR_CONSTANT:
+    return expr->value;
+  case EXPR_VARIABLE:
+    return scope->variables[expr->value];
+  case EXPR_ENTITY:
+    return named_entity(scope, expr);
+  case EXPR_FIELD: {
+    Entity entity = evaluate_holder(scope, expr);
+    return view_cell(view, entity, expr->field, expr->b ? evaluate_operand(scope, expr->b) : 0);
+  }
+  case EXPR_IS: {
+    const Kind *kind = view_kind(view, evaluate_operand(scope, expr->a));
+    return kind && kind_is(kind, expr->kind);
+  }
+  case EXPR_TICK:
+    reads_add(scope->reads, topic_of(CHANNEL_TICK, 0));
+    return GREATER(*view->tick, 0);
+  case EXPR_IF:
+    return evaluate(scope, evaluate(scope, expr->a) ? expr->b : expr->c);
+  case EXPR_ALL:
+  case EXPR_ANY:
+  case EXPR_SUM:
+    return aggregate(scope, expr);
+  case EXPR_NEAREST:
+    return view->nearest(scope, (NearestQuery){.loop = expr->loop, .within = INT32_MAX});
+  case EXPR_TILE:
+    return view->tile(view, evaluate_operand(scope, expr->a), scope->reads);
+  case EXPR_INFLUENCE:
+    return view->influence(view, (uint32_t)expr->value, evaluate_operand(scope, expr->a), scope->reads);
+  case EXPR_OCCUPIED:
+    return view->occupied(view, expr->kind, evaluate_operand(scope, expr->a), scope->reads);
+  case EXPR_DISTANCE:
+  case EXPR_SEES:
+    return relate(scope, expr);
+  case EXPR_RANDOM:
+    return random_below(scope, expr);
+  case EXPR_FORMAT:
+    break;
+  }
+  return NONE;
+}
+
+const Condition *first_unmet(Scope *scope, Conditions conditions) {
+  EACH(condition, conditions)
+    if (!evaluate(scope, condition->expr))
+      return condition;
+  return NULL;
+}

@@ -1,0 +1,69 @@
+#include "server/lang/expression.h"
+
+void expr_each(const Expr *expr, ExprVisit *visit, void *context) {
+  if (!expr || !visit(expr, context))
+    return;
+  if (operator_has(expr->op, OP_LOOPS)) {
+    expr_each(expr->loop->set, visit, context);
+    expr_each(expr->loop->filter, visit, context);
+  }
+  expr_each(expr->a, visit, context);
+  expr_each(expr->b, visit, context);
+  expr_each(expr->c, visit, context);
+}
+
+static bool gather_traits(const Expr *expr, void *traits) {
+  *(uint32_t *)traits |= operator_row(expr->op)->traits;
+  return true;
+}
+
+bool expr_has(const Expr *expr, uint32_t traits) {
+  uint32_t found = 0;
+  expr_each(expr, gather_traits, &found);
+  return found & traits;
+}
+
+typedef struct FieldSearch {
+  uint32_t field;
+  uint32_t holders; // a bit for each variable that counts as the holder, or 0 for any expression
+  bool found;
+} FieldSearch;
+
+static bool look_for_field(const Expr *expr, void *context) {
+  FieldSearch *search = context;
+  if (expr->op == EXPR_FIELD && expr->field->index == search->field)
+    search->found |=
+        !search->holders || (expr->a->op == EXPR_VARIABLE && search->holders & expr->a->variables);
+  return !search->found;
+}
+
+bool expr_reads_field(const Expr *expr, const Field *field) {
+  FieldSearch search = {.field = field->index};
+  expr_each(expr, look_for_field, &search);
+  return search.found;
+}
+
+bool expr_reads_builtin(const Expr *expr, uint32_t variable, BuiltinField field) {
+  FieldSearch search = {field, .holders = 1U << variable};
+  expr_each(expr, look_for_field, &search);
+  return search.found;
+}
+
+static bool has_conjunct(const Expr *condition, uint32_t variable, BuiltinField field, bool is_negated) {
+  if (!condition)
+    return false;
+  if (condition->op == EXPR_AND)
+    return has_conjunct(condition->a, variable, field, is_negated) ||
+           has_conjunct(condition->b, variable, field, is_negated);
+  const Expr *read = condition->op == EXPR_NOT ? condition->a : condition;
+  return (read != condition) == is_negated && read->op == EXPR_FIELD && read->field->index == field &&
+         expr_is_variable(read->a, variable);
+}
+
+bool expr_requires(const Expr *condition, uint32_t variable, BuiltinField field) {
+  return has_conjunct(condition, variable, field, false);
+}
+
+bool expr_rules_out(const Expr *condition, uint32_t variable, BuiltinField field) {
+  return has_conjunct(condition, variable, field, true);
+}

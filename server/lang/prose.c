@@ -1,0 +1,152 @@
+#include "server/lang/prose.h"
+
+#include "proto/model/show.h"
+
+void prose_show_value(Buffer *out, const State *state, ValueType type, Value value, uint32_t language) {
+  size_t start = out->size;
+  if (type == TYPE_ENTITY)
+    show_title(out, state, value, language);
+  else if (type == TYPE_TEXT)
+    buffer_add(out, texts_get(&state->texts, value, language));
+  else
+    show_value(out, state, type, value);
+  for (size_t i = start; type == TYPE_WORD && i < out->size; i++)
+    if (out->data[i] == '_')
+      out->data[i] = ' ';
+}
+
+static void render_expr(Buffer *out, Scope *scope, const Expr *expr, uint32_t language) {
+  const State *state = scope->view->state;
+  while (expr->op == EXPR_IF)
+    expr = evaluate(scope, expr->a) ? expr->b : expr->c;
+  if (expr->op == EXPR_FORMAT) {
+    template_render(out, scope, expr->text->by_language[language], language);
+  } else if (expr->op == EXPR_FIELD && expr->field->index == FIELD_TITLE) {
+    show_title(out, state, evaluate(scope, expr->a), language);
+  } else if (expr->op == EXPR_FIELD && expr->field->shape != SHAPE_SINGLE && !expr->b) {
+    const Pairs *members = state_pairs(state, evaluate(scope, expr->a), expr->field);
+    EACH(member, *members) {
+      buffer_add(out, member == members->items ? "" : ", ");
+      prose_show_value(out, state, expr->field->key.base, member->key, language);
+    }
+  } else {
+    prose_show_value(out, state, expr->type.base, evaluate(scope, expr), language);
+  }
+}
+
+void template_render(Buffer *out, Scope *scope, Template template, uint32_t language) {
+  EACH(piece, template) {
+    if (piece->expr)
+      render_expr(out, scope, piece->expr, language);
+    else
+      buffer_add(out, piece->literal);
+  }
+}
+
+const char *const *prose_render(Arena *arena, Scope *scope, const Prose *prose) {
+  uint32_t count = scope->view->state->texts.language_count;
+  const char **strings = ARENA_ARRAY(arena, const char *, count);
+  Buffer text = {0};
+  for (uint32_t language = 0; language < count; language++) {
+    buffer_truncate(&text, 0);
+    template_render(&text, scope, prose->by_language[language], language);
+    strings[language] = arena_string(arena, buffer_string(&text));
+  }
+  buffer_free(&text);
+  return strings;
+}
+
+static void list_names(Scope *scope, const Expr *expr, Entities *out) {
+  while (expr->op == EXPR_IF)
+    expr = evaluate(scope, expr->a) ? expr->b : expr->c;
+  const Field *field = expr->op == EXPR_FIELD ? expr->field : NULL;
+  if (expr->op == EXPR_FORMAT) {
+    prose_list_names(scope, expr->text, out);
+  } else if (field && (field->index == FIELD_TITLE || field->index == FIELD_ALIASES)) {
+    ARRAY_PUSH(*out, evaluate(scope, expr->a));
+  } else if (field && field->shape != SHAPE_SINGLE && !expr->b) {
+    EACH(member, *state_pairs(scope->view->state, evaluate(scope, expr->a), field))
+      if (field->key.base == TYPE_ENTITY)
+        ARRAY_PUSH(*out, member->key);
+  } else if (expr->type.base == TYPE_ENTITY) {
+    ARRAY_PUSH(*out, evaluate(scope, expr));
+  }
+}
+
+void prose_list_names(Scope *scope, const Prose *prose, Entities *out) {
+  for (uint32_t language = 0; language < scope->view->state->texts.language_count; language++)
+    EACH(piece, prose->by_language[language])
+      if (piece->expr)
+        list_names(scope, piece->expr, out);
+}
+
+static void begin_note(Buffer *notes) {
+  buffer_add(notes, notes->size ? ", " : "");
+}
+
+static void note_value(Buffer *notes, Scope *scope, const Expr *expr) {
+  Buffer note = {0};
+  // Another entity's derived field names that entity's fields as if they were ours.
+  bool is_bare = expr->op == EXPR_FIELD && expr->source_length == strlen(expr->field->name) &&
+                 !strncmp(expr->source, expr->field->name, expr->source_length);
+  if (is_bare && evaluate(scope, expr->a) != scope->variables[SELF]) {
+    show_value(&note, scope->view->state, TYPE_ENTITY, evaluate(scope, expr->a));
+    buffer_add(&note, ".");
+  }
+  buffer_format(&note, "%.*s is ", (int)expr->source_length, expr->source);
+  show_value(&note, scope->view->state, expr->type.base, evaluate(scope, expr));
+  if (expr->source_length && !strstr(buffer_string(notes), note.data)) {
+    begin_note(notes);
+    buffer_add(notes, note.data);
+  }
+  buffer_free(&note);
+}
+
+static void note_exception(Buffer *notes, Scope scope, const Expr *all) {
+  for (Walk walk = walk_begin(&scope, all->loop); walk_next(&walk);) {
+    if (evaluate(&scope, all->a))
+      continue;
+    begin_note(notes);
+    buffer_add(notes, "not for ");
+    ValueType type = all->loop->kind ? TYPE_ENTITY : all->loop->set->field->key.base;
+    show_value(notes, scope.view->state, type, scope.variables[all->loop->variable]);
+    return;
+  }
+}
+
+static void note_members(Buffer *notes, Scope *scope, const Expr *test) {
+  enum { MOST_LISTED = 8 };
+  const State *state = scope->view->state;
+  const Pairs *members = state_pairs(state, evaluate(scope, test->a), test->field);
+  begin_note(notes);
+  buffer_format(notes, "%s is [", test->field->name);
+  for (uint32_t i = 0; i < LESSER(members->count, MOST_LISTED); i++) {
+    buffer_add(notes, i ? ", " : "");
+    show_value(notes, state, test->field->key.base, members->items[i].key);
+  }
+  buffer_add(notes, members->count > MOST_LISTED ? ", …]" : "]");
+}
+
+static void note_values(Buffer *notes, Scope *scope, const Expr *expr) {
+  if (!expr || expr->op == EXPR_CONSTANT || expr->op == EXPR_ENTITY)
+    return;
+  if (expr->op == EXPR_ALL) {
+    note_exception(notes, *scope, expr);
+  } else if (expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET) {
+    note_members(notes, scope, expr);
+  } else if (operator_is_pure(expr->op) || expr->op == EXPR_IS) {
+    note_values(notes, scope, expr->a);
+    note_values(notes, scope, expr->b);
+  } else {
+    note_value(notes, scope, expr);
+  }
+}
+
+void expr_explain(Buffer *out, Scope *scope, const Expr *expr) {
+  Buffer notes = {0};
+  note_values(&notes, scope, expr);
+  buffer_append(out, expr->source, expr->source_length);
+  if (notes.size)
+    buffer_format(out, " (%s)", notes.data);
+  buffer_free(&notes);
+}

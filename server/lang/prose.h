@@ -1,0 +1,14 @@
+// Fills in text for players, and explains conditions to authors.
+#pragma once
+#include "server/lang/evaluate.h"
+
+// Appends a value as players read it: an entity by its title, a word with spaces.
+void prose_show_value(Buffer *out, const State *state, ValueType type, Value value, uint32_t language);
+void template_render(Buffer *out, Scope *scope, Template template, uint32_t language);
+// A string per language, in the arena.
+const char *const *prose_render(Arena *arena, Scope *scope, const Prose *prose);
+// Appends the entities that the text calls by name when it is filled in, in any language.
+void prose_list_names(Scope *scope, const Prose *prose, Entities *out);
+
+// Appends its source, and then the values that it reads: `mood.fear >= 40 (mood.fear is 10)`.
+void expr_explain(Buffer *out, Scope *scope, const Expr *expr);

@@ -1,0 +1,115 @@
+// A view is all that expressions, agents and the planner can read of a world. The truth is one view, what a
+// player knows is another, and what a goal counts on a third. A view that differs from another in a few ways
+// starts as a copy of it, and replaces those functions.
+//
+// Reading changes nothing, so workers may do it while the state is frozen. Each function that takes `reads`,
+// which may be NULL, adds what its answer depends on.
+#pragma once
+
+#include "server/lang/expression.h"
+#include "server/lang/reads.h"
+
+typedef struct View View;
+typedef struct Scope Scope;
+
+// A cell that refers to some entity.
+typedef struct Referrer {
+  uint32_t field; // its index
+  Entity entity;  // which has the field
+} Referrer;
+typedef LIST(const Referrer) ReferrerList;
+
+typedef struct NearestQuery {
+  const Loop *loop;
+  Value from;      // a position; NONE is self's
+  Value within;    // nothing further off counts; INT32_MAX for no limit
+  bool to_be_used; // only what self can reach, and nobody else has claimed
+  Entity after;    // if set, only what is further off than this, or as far and younger
+} NearestQuery;
+
+enum { NEARBY_BATCH = 24 };
+
+// The members of a kind around a tile. They are taken in order of creation, a batch at a time, so that
+// nothing is allocated.
+typedef struct Nearby {
+  Value centre;
+  int32_t reach;
+  Entity last; // that was taken
+  uint32_t count;
+  uint32_t taken;
+  Entity batch[NEARBY_BATCH];
+} Nearby;
+
+struct View {
+  const State *state;  // which entities exist, their kinds and names, and the texts
+  const Entity *named; // by number among the world's own entities; NONE once removed
+  const Tick *tick;
+  uint64_t seed;
+  const void *source; // for the functions below
+  bool is_indexed;    // loops may be narrowed through `referrers` and `begin_nearby`
+
+  // If set, it may give an expression's value in place of the evaluator, and then returns true.
+  bool (*intercept)(Scope *scope, const Expr *expr, Value *out);
+  // If these are NULL, the state's own are meant.
+  Value (*cell)(const View *view, Entity entity, const Field *field, Value key);
+  const Pairs *(*cells)(const View *view, Entity entity, const Field *field);
+
+  // The next of a kind from `*cursor` on, which starts at 0; or NONE.
+  Entity (*member)(const View *view, const Kind *kind, uint32_t *cursor, bool skips_absent);
+  // Those whose field is, holds or has as a key `target`, in order of creation. Players who are absent and
+  // `at` it are a list of their own.
+  ReferrerList (*referrers)(const View *view, Entity target, const Field *field, bool absent);
+  // Finds the members that may pass a condition such as `sees(a, x)` or `distance(a, x) <= n`. False if it is
+  // of another form.
+  bool (*begin_nearby)(Nearby *nearby, Scope *scope, const Loop *loop, const Expr *condition);
+  Entity (*next_nearby)(const View *view, Nearby *nearby, const Kind *kind);
+  // If set, it may give an aggregate over a kind without visiting the members, and then returns true.
+  bool (*total)(Scope *scope, const Expr *aggregate, Value *out);
+
+  // Never self. Off the map, those in self's room come first. Ties go by order of creation.
+  Entity (*nearest)(Scope *scope, NearestQuery query);
+  // Where it or its carrier stands, or NONE.
+  Value (*tile)(const View *view, Entity entity, Reads *reads);
+  Value (*influence)(const View *view, uint32_t layer, Value position, Reads *reads);
+  bool (*occupied)(const View *view, const Kind *kind, Value position, Reads *reads);
+  bool (*sees)(const View *view, Entity viewer, Entity target, Reads *reads);
+  // The entity, one whose `solid` can change, that bars the only way to the target; else NONE.
+  Entity (*barrier)(const View *view, Entity actor, Entity target, Reads *reads);
+  // Whether someone other than `actor` has claimed it.
+  bool (*claimed)(const View *view, Entity thing, Entity actor, Reads *reads);
+};
+
+// NULL if it does not exist.
+static inline const Kind *view_kind(const View *view, Entity entity) {
+  const Record *record = state_record(view->state, entity);
+  return record ? record->kind : NULL;
+}
+
+static inline uint32_t view_count(const View *view, const Kind *kind) {
+  return state_count(view->state, kind);
+}
+
+// 0 if the entity is gone or lacks the field.
+static inline Value view_cell(const View *view, Entity entity, const Field *field, Value key) {
+  return view->cell ? view->cell(view, entity, field, key) : state_get(view->state, entity, field, key);
+}
+
+static inline Value view_builtin(const View *view, Entity entity, BuiltinField field) {
+  return view_cell(view, entity, schema_builtin(view->state->schema, field), 0);
+}
+
+// All of a set's or a table's.
+static inline const Pairs *view_cells(const View *view, Entity entity, const Field *field) {
+  return view->cells ? view->cells(view, entity, field) : state_pairs(view->state, entity, field);
+}
+
+// A number below `limit`, or 0, that depends only on the seed, the tick and the arguments.
+static inline Value view_random(const View *view, Entity entity, uint64_t draw, Value limit) {
+  uint64_t hash = hash_combine(hash_combine(view->seed, pair_key(*view->tick, entity)), draw);
+  return limit > 0 ? (Value)((hash >> 32) * (uint64_t)limit >> 32) : 0;
+}
+
+// Whether players are of this kind.
+static inline bool kind_has_players(const Schema *schema, const Kind *kind) {
+  return schema->player_kind && kind_is(schema->player_kind, kind);
+}

@@ -1,0 +1,1 @@
+troupe_layer(troupe_perception troupe_space)

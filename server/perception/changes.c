@@ -1,0 +1,219 @@
+// Tells the views of the changes that concern them.
+#include "server/perception/views.h"
+
+void perception_open(Sim *sim) {
+  const Schema *schema = sim->world->schema;
+  Perception *perception = sim->perception = NEW(Perception);
+  perception->schema = schema;
+  perception->terrain = &schema->terrain;
+  perception->references = NEW_ARRAY(FieldList, schema->kinds.count);
+  EACH(kind, schema->kinds)
+    EACH(field, (*kind)->fields)
+      if (field_shows_entities(*field))
+        ARRAY_PUSH(perception->references[(*kind)->index], *field);
+  witnesses_init(&perception->witnesses, sim->world);
+}
+
+void perception_close(Sim *sim) {
+  Perception *perception = sim->perception;
+  for (uint32_t kind = 0; kind < perception->schema->kinds.count; kind++)
+    ARRAY_FREE(perception->references[kind]);
+  free(perception->references);
+  views_free(perception);
+  witnesses_free(&perception->witnesses);
+  ARRAY_FREE(perception->nowhere);
+  ARRAY_FREE(perception->replaced);
+  ARRAY_FREE(perception->renamed);
+  free(perception);
+}
+
+static void doubt_crossings(const Sim *sim, const PlayerViews *views, const Record *record, Value from,
+                            Value to) {
+  const Terrain *terrain = sim->perception->terrain;
+  EACH(each, *views) {
+    PlayerView *view = *each;
+    if (terrain->walls
+            ? outlook_covers(terrain, &view->outlook, from) != outlook_covers(terrain, &view->outlook, to)
+            : circle_holds(view->circle, from) != circle_holds(view->circle, to))
+      view_doubt(sim, view, record);
+  }
+}
+
+void perception_moved(Sim *sim, const Record *record, Value from, Value to) {
+  Perception *perception = sim->perception;
+  if (!perception->built)
+    return;
+  const PlayerViews *left = views_near(perception, from);
+  const PlayerViews *entered = views_near(perception, to);
+  doubt_crossings(sim, left, record, from, to);
+  if (entered != left)
+    doubt_crossings(sim, entered, record, from, to);
+  doubt_crossings(sim, &perception->far, record, from, to);
+  if (!from || !to)
+    doubt_crossings(sim, &perception->all_seeing, record, from, to);
+  PlayerView *view = record->values[FIELD_IS_PLAYER] ? view_of(perception, record->id) : NULL;
+  if (view)
+    view_follow(sim, view);
+}
+
+static void visit_with_contents(const Sim *sim, PlayerView *view, void *record) {
+  view_doubt_with_contents(sim, view, record);
+}
+
+static void doubt_in_place(const Sim *sim, Entity place, const Record *record) {
+  const Record *holder = state_record(sim->state, place);
+  if (holder)
+    views_overlooking(sim, holder, visit_with_contents, (void *)record);
+}
+
+static void visit_with_references(const Sim *sim, PlayerView *view, void *context) {
+  const Change *change = context;
+  const Field *field = sim->world->schema->fields.items[change->field];
+  if (field->type.base == TYPE_ENTITY) {
+    ARRAY_PUSH(view->doubts, change->before);
+    ARRAY_PUSH(view->doubts, change->after);
+  }
+  if (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY)
+    ARRAY_PUSH(view->doubts, change->key);
+}
+
+static void notice_player(Perception *perception, const Record *record, const Change *change) {
+  PlayerView *view = view_of(perception, record->id);
+  bool is_player = record->values[FIELD_IS_PLAYER] && !record->removed;
+  if (view && !is_player)
+    view_remove(perception, record->id);
+  else if (!view && is_player && !record->values[FIELD_AWAY])
+    view_add(perception, record->id);
+  else if (view && (change->field == FIELD_AT || change->field == FIELD_AWAY))
+    view_delist(perception, view);
+}
+
+static bool may_change_being_nowhere(const Change *change) {
+  if (change->type != CHANGE_SET || change->field == FIELD_HIDDEN || change->field == FIELD_AWAY)
+    return true;
+  return (change->field == FIELD_AT || change->field == FIELD_POS) && !(change->before && change->after);
+}
+
+static void cast_doubts(const Sim *sim, const Record *record, const Change *change) {
+  if (change->type == CHANGE_REMOVE) {
+    doubt_in_place(sim, record->values[FIELD_AT], record);
+    return;
+  }
+  if (change->field == FIELD_HIDDEN) {
+    EACH(view, sim->perception->views)
+      if ((*view)->built)
+        view_doubt_with_contents(sim, *view, record);
+  } else if (change->field == FIELD_AWAY) {
+    views_overlooking(sim, record, visit_with_contents, (void *)record);
+  } else if (change->field == FIELD_AT) {
+    doubt_in_place(sim, change->before, record);
+    doubt_in_place(sim, change->after, record);
+  }
+  if (field_shows_entities(sim->world->schema->fields.items[change->field]))
+    views_overlooking(sim, record, visit_with_references, (void *)change);
+}
+
+static bool is_listed_as_nowhere(const Perception *perception, Entity entity) {
+  uint32_t rank = entities_rank(&perception->nowhere, entity);
+  return rank < perception->nowhere.count && perception->nowhere.items[rank] == entity;
+}
+
+static void note_renamed(Perception *perception, Entity entity) {
+  if (perception->renamed.count > perception->nowhere.count) {
+    perception->lost_track = true;
+    perception->renamed.count = 0;
+  }
+  ARRAY_PUSH(perception->renamed, entity);
+}
+
+bool perception_take_renamed(Sim *sim, Entities *out) {
+  Perception *perception = sim->perception;
+  EACH(entity, perception->renamed)
+    ARRAY_PUSH(*out, *entity);
+  bool is_whole = !perception->lost_track;
+  perception->renamed.count = 0;
+  perception->lost_track = false;
+  return is_whole;
+}
+
+const Entities *perception_nowhere(const Sim *sim) {
+  return &sim->perception->nowhere;
+}
+
+void perception_notice(Sim *sim, const Record *record, const Change *change) {
+  Perception *perception = sim->perception;
+  if (change->type == CHANGE_SET && (change->field == FIELD_TITLE || change->field == FIELD_ALIASES) &&
+      is_listed_as_nowhere(perception, record->id))
+    note_renamed(perception, record->id);
+  if (may_change_being_nowhere(change) &&
+      !(perception->replaced.count && ARRAY_LAST(perception->replaced) == record->id))
+    ARRAY_PUSH(perception->replaced, record->id);
+  if (change->type == CHANGE_ADD)
+    return;
+  if (record->values[FIELD_IS_PLAYER] || change->field == FIELD_IS_PLAYER)
+    notice_player(perception, record, change);
+  if (perception->built)
+    cast_doubts(sim, record, change);
+}
+
+// Put off until views are needed, as every new entity is nowhere for a moment.
+static void update_nowhere(Sim *sim) {
+  Perception *perception = sim->perception;
+  Entities *nowhere = &perception->nowhere;
+  EACH(entity, perception->replaced) {
+    uint32_t rank = entities_rank(nowhere, *entity);
+    bool was = rank < nowhere->count && nowhere->items[rank] == *entity;
+    if (was == is_nowhere(state_record(sim->state, *entity)))
+      continue;
+    if (was) {
+      ARRAY_REMOVE(*nowhere, rank);
+    } else {
+      ARRAY_INSERT(*nowhere, rank, *entity);
+      note_renamed(perception, *entity);
+    }
+    EACH(view, perception->views)
+      if ((*view)->built)
+        ARRAY_PUSH((*view)->doubts, *entity);
+  }
+  perception->replaced.count = 0;
+}
+
+void perception_refresh(Sim *sim, Entity player) {
+  PlayerView *view = view_of(sim->perception, player);
+  if (!view)
+    return;
+  update_nowhere(sim);
+  view_follow(sim, view);
+  view_settle(sim, view);
+}
+
+// Leaving made each of these views unsure.
+static void drop_views_of_absent(Sim *sim) {
+  Perception *perception = sim->perception;
+  for (uint32_t i = perception->unsure.count; i-- > 0;) {
+    PlayerView *view = perception->unsure.items[i];
+    if (state_builtin(sim->state, view->outlook.viewer, FIELD_AWAY)) {
+      view_empty(sim, view);
+      view_remove(perception, view->outlook.viewer);
+    }
+  }
+}
+
+void perception_advance(Sim *sim) {
+  Perception *perception = sim->perception;
+  update_nowhere(sim);
+  drop_views_of_absent(sim);
+  uint32_t kept = 0;
+  EACH(each, perception->unsure) {
+    PlayerView *view = *each;
+    view_follow(sim, view);
+    view_settle(sim, view);
+    view->unsure = sight_varies(sim_traits(sim, state_record(sim->state, view->outlook.viewer)));
+    if (view->unsure)
+      perception->unsure.items[kept++] = view;
+  }
+  perception->unsure.count = kept;
+  EACH(view, perception->views)
+    if ((*view)->built)
+      view_settle(sim, *view);
+}

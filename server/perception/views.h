@@ -1,0 +1,89 @@
+// The players' views, and how to find those that a change may concern.
+// A change only casts doubt on some entities in some views. A doubt is settled later, by asking afresh what
+// that player knows of that entity, so a view depends on the state alone and never on its history.
+#pragma once
+#include "server/perception/audience.h"
+#include "server/perception/sight.h"
+
+typedef struct PlayerView {
+  Circle circle; // of the outlook
+  Outlook outlook;
+  bool built;      // else it is in no list below, gets no doubts, and is made anew when next needed
+  bool unsure;     // it is in that list
+  Entities doubts; // may hold repeats
+} PlayerView;
+typedef ARRAY(PlayerView *) PlayerViews;
+
+// How a view is found from a tile.
+typedef enum Range {
+  RANGE_NONE,
+  RANGE_NEAR, // through the squares that it covers
+  RANGE_FAR,  // covers too many for that
+  RANGE_ALL,  // the whole map, with FIELD_SEES_ALL_MAP
+} Range;
+
+enum { VIEW_SQUARE_BITS = 4, FURTHEST_NEAR_SIGHT = 64 };
+
+typedef ARRAY(const Field *) FieldList;
+
+struct Perception {
+  const Schema *schema;
+  const Terrain *terrain;
+  FieldList *references; // by kind: the fields through which a player may learn of another entity
+  PlayerViews views;     // in order of the players' creation
+  uint32_t built;        // how many of them are
+  PlayerViews *squares;  // row by row; made when first needed
+  PlayerViews far;
+  PlayerViews all_seeing;
+  PlayerViews unsure; // whose outlook may be out of date: not built, or with a sight that varies
+  Entities nowhere;   // sorted: those that everyone knows by name
+  Entities replaced;  // may have come to be nowhere, or ceased to
+  Entities renamed;   // for perception_take_renamed
+  bool lost_track;
+  Witnesses witnesses;
+};
+
+// NULL if the entity is no player, or has been absent since before this tick.
+PlayerView *view_of(const Perception *perception, Entity entity);
+void view_add(Perception *perception, Entity player);
+void view_remove(Perception *perception, Entity player);
+void views_free(Perception *perception);
+
+Range range_of(const Terrain *terrain, const Outlook *outlook);
+void view_enlist(Perception *perception, PlayerView *view, Outlook outlook);
+void view_delist(Perception *perception, PlayerView *view);
+// For a built view, and an outlook of the same Range.
+void view_relist(Perception *perception, PlayerView *view, Outlook outlook);
+void view_mark_unsure(Perception *perception, PlayerView *view);
+
+// Those of RANGE_NEAR that may cover the tile.
+static inline const PlayerViews *views_near(const Perception *perception, Value tile) {
+  static const PlayerViews none;
+  if (!perception->squares || !tile)
+    return &none;
+  int32_t columns = (perception->terrain->width >> VIEW_SQUARE_BITS) + 1;
+  return &perception->squares[(position_y(tile) >> VIEW_SQUARE_BITS) * columns +
+                              (position_x(tile) >> VIEW_SQUARE_BITS)];
+}
+
+// Visits, some more than once, at least those built views that see the entity or what is in it.
+typedef void PlayerViewVisit(const Sim *sim, PlayerView *view, void *context);
+void views_overlooking(const Sim *sim, const Record *record, PlayerViewVisit *visit, void *context);
+
+// Doubts the entity and all that it refers to; or that, and the same for all that it holds.
+void view_doubt(const Sim *sim, PlayerView *view, const Record *record);
+void view_doubt_with_contents(const Sim *sim, PlayerView *view, const Record *record);
+// Takes in the player's present tile and sight.
+void view_follow(Sim *sim, PlayerView *view);
+// Brings the player's cells up to date.
+void view_settle(Sim *sim, PlayerView *view);
+void view_empty(Sim *sim, PlayerView *view);
+
+static inline bool is_nowhere(const Record *record) {
+  return record && !record->values[FIELD_AT] && !record->values[FIELD_POS] && !record_conceals(record);
+}
+
+static inline bool field_shows_entities(const Field *field) {
+  return field->seen_by <= SEEN_BY_SELF && (field->type.base == TYPE_ENTITY ||
+                                            (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY));
+}

@@ -1,0 +1,137 @@
+#include "server/planner/domain.h"
+
+static void add_writer(Domain *domain, Writer writer) {
+  const Effect *effect = writer.effect;
+  writer.rank = (uint16_t)domain->by_action[writer.action->is.index].count;
+  writer.sweeps = effect->loop && effect->loop->kind && effect->target &&
+                  effect->target->a->op == EXPR_VARIABLE &&
+                  effect->target->a->value == effect->loop->variable;
+  writer.is_single = effect->spawn && !effect->loop;
+  EACH(earlier, domain->by_action[writer.action->is.index])
+    if (writer.is_single && earlier->is_single && earlier->effect->spawn->kind == effect->spawn->kind)
+      writer.is_single = false;
+  Writers *of_aspect = (Writers *)domain_writers(domain, writer.aspect);
+  ARRAY_PUSH(*of_aspect, writer);
+  ARRAY_PUSH(domain->by_action[writer.action->is.index], writer);
+}
+
+static uint32_t aspect_of(const Effect *effect) {
+  switch (effect_outcome(effect)) {
+  case SPAWNS_ENTITY:
+    return ASPECT_TALLY;
+  case REMOVES_ENTITY:
+    return ASPECT_EXISTENCE;
+  case WRITES_CELL:
+    break;
+  }
+  return effect_field(effect)->index;
+}
+
+static void index_effect(Domain *domain, const Action *action, const Effect *effect, bool is_expected) {
+  uint32_t aspect = aspect_of(effect);
+  add_writer(domain, (Writer){action, effect, aspect, effect_direction(effect), .is_expected = is_expected});
+  if (domain->world->schema->terrain.width && (aspect == FIELD_AT || aspect == FIELD_POS))
+    add_writer(domain, (Writer){action, effect, aspect == FIELD_AT ? FIELD_POS : FIELD_AT, BOTH_WAYS,
+                                .is_expected = is_expected, .clears = true});
+}
+
+// Those that prevail come last, so that updates need only replace each other in order.
+static void index_effects(Domain *domain, const Action *action, Effects effects, bool is_expected) {
+  for (int prevailing = 0; prevailing <= 1; prevailing++)
+    EACH(effect, effects)
+      if ((effect_merging(effect) == MERGE_PREVAILS) == prevailing)
+        index_effect(domain, action, effect, is_expected);
+}
+
+static void mark_restless(void *context, Effects effects) {
+  Domain *domain = context;
+  EACH(effect, effects)
+    if (effect_field(effect))
+      domain->restless[effect_field(effect)->index] = true;
+}
+
+static void find_restless(Domain *domain) {
+  const World *world = domain->world;
+  for (uint32_t field = FIELD_POS; field < BUILTIN_FIELD_COUNT; field++)
+    domain->restless[field] = true;
+  world_each_effects(world, mark_restless, domain);
+  EACH(goal, world->goals)
+    mark_restless(domain, goal->counts_on);
+  for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
+    const Traits *traits = &world->traits[kind];
+    EACH(drift, traits->drifts)
+      domain->restless[drift->field->index] = true;
+    domain->has_doors |= traits->solid && traits->solid->op != EXPR_CONSTANT;
+  }
+}
+
+static void note_user(Domain *domain, const Action *action, const Kind *kind) {
+  EACH(spawner, domain->spawners)
+    if (kind && kind_is(spawner->effect->spawn->kind, kind)) {
+      ARRAY_PUSH(domain->users_of_spawns, (User){action, kind});
+      return;
+    }
+}
+
+static void find_users_of_spawns(Domain *domain) {
+  EACH(action, domain->world->actions) {
+    EACH(parameter, action->is.parameters)
+      note_user(domain, action, parameter->type.base == TYPE_ENTITY ? parameter->type.kind : NULL);
+    EACH(effect, action->effects)
+      note_user(domain, action, effect->loop ? effect->loop->kind : NULL);
+  }
+}
+
+bool domain_makes_usable(const Domain *domain, const Action *action) {
+  const Kind *actor = action->is.subject.kind;
+  EACH(writer, domain->by_action[action->is.index]) {
+    if (writer->aspect != ASPECT_TALLY)
+      continue;
+    EACH(user, domain->users_of_spawns)
+      if (kind_is(writer->effect->spawn->kind, user->kind) &&
+          kinds_overlap(actor, user->action->is.subject.kind))
+        return true;
+  }
+  return false;
+}
+
+Domain *domain_new(const World *world) {
+  Domain *domain = NEW(Domain);
+  domain->world = world;
+  domain->by_action = NEW_ARRAY(Writers, world->actions.count + 1);
+  domain->by_field = NEW_ARRAY(Writers, world->schema->fields.count);
+  domain->restless = NEW_ARRAY(bool, world->schema->fields.count);
+  EACH(action, world->actions) {
+    index_effects(domain, action, action->expects, true);
+    index_effects(domain, action, action->effects, false);
+    if (action->destination && world->schema->terrain.width)
+      ARRAY_PUSH(domain->journeys, action);
+  }
+  find_restless(domain);
+  find_users_of_spawns(domain);
+  for (uint32_t text = world->texts.all.count; text > 0; text--)
+    map_put(&domain->texts, world->texts.all.items[text - 1].hash, text);
+  return domain;
+}
+
+void domain_free(Domain *domain) {
+  for (uint32_t i = 0; i < domain->world->actions.count; i++)
+    ARRAY_FREE(domain->by_action[i]);
+  for (uint32_t i = 0; i < domain->world->schema->fields.count; i++)
+    ARRAY_FREE(domain->by_field[i]);
+  free(domain->by_action);
+  free(domain->by_field);
+  free(domain->restless);
+  ARRAY_FREE(domain->removers);
+  ARRAY_FREE(domain->spawners);
+  ARRAY_FREE(domain->users_of_spawns);
+  ARRAY_FREE(domain->journeys);
+  map_free(&domain->texts);
+  free(domain);
+}
+
+Value domain_text(const Domain *domain, const Texts *texts, Value text) {
+  uint64_t hash = texts->all.items[text].hash;
+  uint64_t known = map_get(&domain->texts, hash);
+  return known ? (Value)(known - 1) : -1 - (Value)(hash >> 34);
+}

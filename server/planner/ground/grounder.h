@@ -1,0 +1,140 @@
+// Works back from a goal to the steps and the variables that can matter to it.
+#pragma once
+#include "server/planner/ground/survey.h"
+#include "server/planner/ground/terms.h"
+
+typedef enum Breadth {
+  // For any state: only what never changes in this world is folded in. For small tasks, which are kept.
+  GROUND_GENERAL,
+  // For the present: all that this actor cannot change is folded in.
+  GROUND_PRESENT,
+  // The same, with parameters of large kinds taking only what is in the vicinity.
+  GROUND_LOCAL,
+  // As for the present, with the next nearest standing in for a `nearest` that is used up.
+  GROUND_WIDE,
+  // As for the present, without the short cuts that would hide why a step is out of the question.
+  GROUND_THOROUGH,
+  // Only the given steps: move i is step i.
+  GROUND_STEPS,
+} Breadth;
+
+enum { NO_INDEX = -1 };
+
+// The values that an expression of an action may ever have.
+typedef struct Span {
+  bool open;                // any of its type
+  const Kind *kind;         // of an open span of entities
+  LIST(const Value) values; // else these, ascending
+} Span;
+
+// A way to change a variable that was ruled out, and by which need; NULL if a parameter had no value.
+typedef struct Miss {
+  const struct Miss *earlier;
+  const Action *action;
+  const Effect *effect; // NULL unless it would have changed a cell
+  const Expr *need;
+  uint32_t bound; // a bit for each variable that had a value
+  Binding binding;
+} Miss;
+
+typedef struct Variable {
+  Question question; // for its first value
+  uint32_t aspect;
+  TermId term;
+  Value present;     // unless the breadth is general
+  Direction movable; // the ways in which this actor's steps might move it
+  Direction wanted;  // the ways in which that might help
+  Direction pursued; // those whose steps have been grounded
+  bool read;
+  bool is_decisive; // its present value has ruled something out
+  uint32_t asked;   // unless the breadth is general: which of the questions gave that value
+  int32_t last_update;
+  LIST(const Span *) sources; // of what may be assigned to it, if it holds a word or an entity
+  const Miss *miss;
+} Variable;
+
+typedef struct Need {
+  TermId term;
+  const Expr *source;  // NULL for one that the author did not write
+  const char *meaning; // of such a one, after the name of `about` if there is one
+  Value about;
+} Need;
+
+typedef struct Range {
+  uint32_t first;
+  uint32_t count;
+} Range;
+
+// Turns counts into empty ranges that follow each other from `*next` on.
+static inline void range_lay_out(Range *range, uint32_t *next) {
+  range->first = *next;
+  *next += range->count;
+  range->count = 0;
+}
+
+// A step that the actor might take.
+typedef struct Move {
+  const Action *action;
+  uint32_t arguments; // in `arguments`
+  Range needs;
+  Range updates; // once grounding is over
+  TermId cost;
+  TermId waypoint; // the tile of its `goto`
+} Move;
+
+// One of the values that a term may have, and when it does.
+typedef struct Case {
+  Value value;
+  TermId condition;
+} Case;
+
+typedef struct Grounder {
+  const Domain *domain;
+  Survey *survey;
+  const Goal *goal;
+  Breadth breadth;
+  Steps steps;
+  uint64_t effort_limit;
+  uint32_t move_limit;
+
+  // What comes of it.
+  uint64_t effort;
+  const char *refusal; // the limit that was passed
+  Terms terms;
+  ARRAY(Question) questions; // those whose answers were folded in
+  ARRAY(Variable) variables;
+  ARRAY(Move) moves;
+  Values arguments;
+  ARRAY(Need) needs;
+  ARRAY(Update) updates; // in the end by move, then variable
+  Values nearest;        // the symbols that `nearest` parameters stand for
+  Range wants;           // in `needs`
+  TermId during;
+  TermId estimate;
+
+  Arena arena;
+  Map cells; // 1 + the term of each that has come up
+  Map tried; // the bindings that have been, by a hash
+  Map known; // whatever else is worked out only once, by a hash of what it is
+  Binding goal_binding;
+  ARRAY(Case) cases;      // a stack
+  ARRAY(Need) open_needs; // a stack: those of the step that is being bound
+  Values scratch;         // a stack
+  Values earlier_update;  // by update: the one before it of its variable
+  Values pending;         // variables that have come to be wanted
+  Values unborn;          // the symbols of entities that steps may make and then work on
+  Values holders;         // a wanted variable for each entity and field that a loop over a kind may write
+  Values sweeping;        // the moves that have such a loop
+  Values spawned;         // the wanted variables that spawns change
+  ARRAY(const Writer *) removers; // this actor's
+  bool walks;                     // it has an action with a `goto`
+  const Spawn *spawning;          // whose new entity is NEW_SYMBOL
+  Binding *spawning_binding;
+  uint16_t rank;          // of the effect that is being translated
+  const Effects *expects; // while translating the effects that follow these
+  const Binding *expects_binding;
+} Grounder;
+
+// The survey must have begun, and the fields up to `move_limit` be set. False if it was refused.
+bool ground(Grounder *grounder);
+void grounder_free(Grounder *grounder);

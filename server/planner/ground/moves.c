@@ -1,0 +1,282 @@
+// Binds an action's parameters one by one, and gives up on a binding as soon as a need rules it out.
+#include "server/planner/ground/parts.h"
+
+typedef struct Binder {
+  Grounder *grounder;
+  const Action *action;
+  Binding *binding;
+
+  int32_t variable;    // on whose behalf
+  uint32_t first_need; // in `open_needs`
+  const Effect *effect;
+} Binder;
+
+Binding move_binding(const Grounder *grounder, const Move *move) {
+  Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
+  Parameters parameters = move->action->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++)
+    bind_variable(&binding, i + 1, parameters.items[i].type.base,
+                  grounder->arguments.items[move->arguments + i]);
+  return binding;
+}
+
+// Whether it only compares parameters, as `other != self` does.
+static bool is_formality(const Expr *expr) {
+  if (!expr || expr->op == EXPR_VARIABLE || expr->op == EXPR_CONSTANT || expr->op == EXPR_ENTITY)
+    return true;
+  return operator_is_pure(expr->op) && is_formality(expr->a) && is_formality(expr->b);
+}
+
+static void note_miss(const Binder *binder, const Expr *need, uint32_t bound) {
+  Grounder *grounder = binder->grounder;
+  if (grounder->breadth != GROUND_THOROUGH || (need && is_formality(need)))
+    return;
+  Variable *variable = &grounder->variables.items[binder->variable];
+  Miss miss = {variable->miss, binder->action, binder->effect, need, bound, *binder->binding};
+  variable->miss = arena_copy(&grounder->arena, &miss, sizeof miss);
+  spend(grounder, 4);
+}
+
+// False if it can never hold. The steps of a plan that is being checked are kept all the same.
+static bool open_need(Grounder *grounder, Need need) {
+  if (need.term != TERM_TRUE)
+    ARRAY_PUSH(grounder->open_needs, need);
+  return need.term != TERM_FALSE || grounder->breadth == GROUND_STEPS;
+}
+
+// Opens the needs that `bound` is enough for and `before` was not.
+static bool open_needs(const Binder *binder, uint32_t before, uint32_t bound) {
+  EACH(need, binder->action->needs) {
+    uint32_t reads = need->expr->variables | 1U << SELF;
+    if (reads & ~bound || !(reads & ~before))
+      continue;
+    TermId term = translate(binder->grounder, binder->binding, need->expr);
+    if (!open_need(binder->grounder, (Need){.term = term, .source = need->expr})) {
+      note_miss(binder, need->expr, bound);
+      return false;
+    }
+  }
+  return true;
+}
+
+static TermId is_someone(Grounder *grounder, TermId entity) {
+  return term_not(&grounder->terms, equal(grounder, entity, TERM_FALSE));
+}
+
+// Where a door bars the only way, it must not be solid.
+static bool open_way(Grounder *grounder, TermId destination) {
+  bool possible = true;
+  uint32_t first = push_cases(grounder, destination, NULL);
+  for (uint32_t i = first; i < grounder->cases.count && possible; i++) {
+    Case one = grounder->cases.items[i];
+    Value barrier = ask(grounder, (Question){ASK_BARRIER, TYPE_ENTITY, .about = one.value});
+    const Kind *kind = grounder->survey->symbols.items[barrier].kind;
+    const Expr *solid = kind ? grounder->domain->world->traits[kind->index].solid : NULL;
+    if (!solid)
+      continue;
+    TermId bars = translate(grounder, &(Binding){1U << SELF, {barrier}}, solid);
+    bars = both(grounder, one.condition, both(grounder, bars, existence_term(grounder, barrier)));
+    possible = open_need(grounder, (Need){term_not(&grounder->terms, bars), .about = barrier,
+                                          .meaning = "must not be solid, as it bars the way"});
+  }
+  grounder->cases.count = first;
+  return possible;
+}
+
+static bool open_unwritten_needs(const Binder *binder, Move *move) {
+  Grounder *grounder = binder->grounder;
+  const Action *action = binder->action;
+  Binding *binding = binder->binding;
+  for (uint32_t variable = 0; variable <= action->is.parameters.count; variable++) {
+    Value symbol = binding->values[variable];
+    if (binding->symbols >> variable & 1 &&
+        !open_need(grounder, (Need){symbol ? existence_term(grounder, symbol) : TERM_FALSE, .about = symbol,
+                                    .meaning = "must still exist"}))
+      return false;
+  }
+  if (action->together) {
+    TermId partner = translate(grounder, binding, action->together);
+    TermId is_other = term_not(&grounder->terms, equal(grounder, partner, ACTOR_SYMBOL));
+    if (!open_need(grounder, (Need){both(grounder, is_other, is_someone(grounder, partner)),
+                                    .meaning = "someone to do it together with"}))
+      return false;
+  }
+  if (!domain_walks(grounder->domain, action))
+    return true;
+  TermId destination = translate(grounder, binding, action->destination);
+  move->waypoint = tile_term(grounder, destination, ASK_WAYPOINT);
+  return open_need(grounder, (Need){is_someone(grounder, destination), .meaning = "somewhere to go to"}) &&
+         (!grounder->domain->has_doors || open_way(grounder, destination));
+}
+
+static bool fulfils_goal(const Binder *binder) {
+  const Goal *goal = binder->grounder->goal;
+  if (goal->action != binder->action)
+    return false;
+  for (uint32_t i = 0; i < binder->action->is.parameters.count; i++) {
+    uint8_t variable = goal->action_arguments[i];
+    if (variable != SELF && binder->grounder->goal_binding.values[variable] != binder->binding->values[i + 1])
+      return false;
+  }
+  return true;
+}
+
+static void add_move(const Binder *binder) {
+  Grounder *grounder = binder->grounder;
+  const Action *action = binder->action;
+  Move move = {
+      .action = action, .arguments = grounder->arguments.count, .needs.first = grounder->needs.count};
+  if (!open_unwritten_needs(binder, &move))
+    return;
+  for (uint32_t i = 0; i < action->is.parameters.count; i++)
+    ARRAY_PUSH(grounder->arguments, binder->binding->values[i + 1]);
+  for (uint32_t i = binder->first_need; i < grounder->open_needs.count; i++, move.needs.count++) {
+    ARRAY_PUSH(grounder->needs, grounder->open_needs.items[i]);
+    want(grounder, grounder->open_needs.items[i].term, UP);
+  }
+  move.cost =
+      term_apply(&grounder->terms, EXPR_MAX, translate(grounder, binder->binding, action->cost), TERM_FALSE);
+  want(grounder, move.cost, DOWN);
+  want(grounder, move.waypoint, BOTH_WAYS);
+  uint32_t index = grounder->moves.count;
+  ARRAY_PUSH(grounder->moves, move);
+  spend(grounder, 4);
+  if (index >= grounder->move_limit)
+    grounder->refusal = "it has too many possible steps to look at";
+  add_updates(grounder, index);
+  if (fulfils_goal(binder))
+    add_update(grounder, index, done_term(grounder), TERM_TRUE, TERM_TRUE, false);
+}
+
+// False if it was so already.
+static bool mark_tried(const Binder *binder, Memo memo, uint32_t bound) {
+  uint64_t key = memo_key(memo, binder->action->is.index, bound);
+  for (uint32_t left = bound & ~(1U << SELF); left; left &= left - 1)
+    key = hash_combine(key, (uint32_t)binder->binding->values[__builtin_ctz(left)]);
+  if (map_get(&binder->grounder->tried, key))
+    return false;
+  map_put(&binder->grounder->tried, key, true);
+  return true;
+}
+
+// An NPC leaves absent players alone, unless its goal is about them or the action's needs ask for them.
+static bool skips_absent(const Binder *binder, uint32_t variable) {
+  const Kind *kind = kind_of_type(binder->action->is.parameters.items[variable - 1].type);
+  if (!kind || !kind_has_players(binder->grounder->domain->world->schema, kind))
+    return false;
+  EACH(need, binder->action->needs)
+    if (expr_reads_builtin(need->expr, variable, FIELD_AWAY) &&
+        !expr_rules_out(need->expr, variable, FIELD_AWAY))
+      return false;
+  return true;
+}
+
+static bool is_away(Grounder *grounder, Value symbol) {
+  const Schema *schema = grounder->domain->world->schema;
+  return symbol_is(grounder, symbol, schema->player_kind) &&
+         ask(grounder, (Question){ASK_CELL, TYPE_BOOL, symbol, .field = schema_builtin(schema, FIELD_AWAY)});
+}
+
+static bool push_implied_by_needs(const Binder *binder, uint32_t variable, uint32_t bound) {
+  Grounder *grounder = binder->grounder;
+  if (binder->action->is.parameters.items[variable - 1].type.base != TYPE_ENTITY ||
+      grounder->breadth == GROUND_THOROUGH)
+    return false;
+  uint32_t first = grounder->scratch.count;
+  EACH(need, binder->action->needs)
+    if (push_implied(grounder, binder->binding, need->expr,
+                     (Sought){variable, bound, skips_absent(binder, variable)})) {
+      scratch_make_distinct(grounder, first);
+      return true;
+    }
+  return false;
+}
+
+// The parameter to bind next, whose candidates are pushed on `scratch`: one that is given, or that the needs
+// tell from the others, or else the one with the fewest values.
+static uint32_t choose_parameter(const Binder *binder, uint32_t bound, uint32_t settled) {
+  Grounder *grounder = binder->grounder;
+  Parameters parameters = binder->action->is.parameters;
+  uint32_t best = 0;
+  const Span *fewest = NULL;
+  for (uint32_t variable = 1; variable <= parameters.count; variable++) {
+    const Parameter *parameter = &parameters.items[variable - 1];
+    if (settled >> variable & 1 || (parameter->nearest && parameter->nearest->variables & ~bound))
+      continue;
+    const Span *span = parameter_span(grounder, binder->action, variable - 1);
+    if (parameter->nearest && span->open)
+      push_nearest(grounder, parameter, binder->binding);
+    else if (bound >> variable & 1)
+      ARRAY_PUSH(grounder->scratch, binder->binding->values[variable]);
+    else if (parameter->nearest || !push_implied_by_needs(binder, variable, bound)) {
+      if (!fewest || (!span->open && (fewest->open || span->values.count < fewest->values.count))) {
+        best = variable;
+        fewest = span;
+      }
+      continue;
+    }
+    return variable;
+  }
+  const Parameter *parameter = &parameters.items[best - 1];
+  if (fewest->open && skips_absent(binder, best))
+    push_present(grounder, parameter->type.kind);
+  else if (fewest->open)
+    push_every_value(grounder, parameter->type, parameter->least, parameter->most);
+  EACH(value, fewest->values)
+    ARRAY_PUSH(grounder->scratch, *value);
+  return best;
+}
+
+// `settled` is those of the `bound` that have been held against what their parameters allow.
+static void bind_rest(const Binder *binder, uint32_t bound, uint32_t settled) {
+  Grounder *grounder = binder->grounder;
+  Parameters parameters = binder->action->is.parameters;
+  if (settled == (2U << parameters.count) - 1) {
+    if (mark_tried(binder, MEMO_MOVE, bound))
+      add_move(binder);
+    return;
+  }
+  uint32_t first = grounder->scratch.count;
+  uint32_t variable = choose_parameter(binder, bound, settled);
+  uint32_t bit = 1U << variable;
+  const Span *span = parameter_span(grounder, binder->action, variable - 1);
+  bool must_be_present = !(bound & bit) && skips_absent(binder, variable);
+  if (grounder->scratch.count == first)
+    note_miss(binder, NULL, bound & ~bit);
+  for (uint32_t i = first; i < grounder->scratch.count && spend(grounder, 1); i++) {
+    Value value = grounder->scratch.items[i];
+    if (bound & bit ? value != binder->binding->values[variable]
+                    : must_be_present && is_away(grounder, value))
+      continue;
+    uint32_t open = grounder->open_needs.count;
+    bind_variable(binder->binding, variable, parameters.items[variable - 1].type.base, value);
+    if (span_holds(grounder, span, value) && open_needs(binder, bound, bound | bit))
+      bind_rest(binder, bound | bit, settled | bit);
+    grounder->open_needs.count = open;
+  }
+  grounder->scratch.count = first;
+}
+
+void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,
+                   uint32_t variable, const Effect *effect) {
+  Binder binder = {grounder, action, binding, (int32_t)variable, grounder->open_needs.count, effect};
+  if ((mark_tried(&binder, MEMO_BOUND, bound) || grounder->breadth == GROUND_THOROUGH) &&
+      open_needs(&binder, 0, bound))
+    bind_rest(&binder, bound, 1U << SELF);
+  grounder->open_needs.count = binder.first_need;
+}
+
+void ground_step(Grounder *grounder, const Step *step) {
+  Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
+  Parameters parameters = step->action->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    ValueType type = parameters.items[i].type.base;
+    bind_variable(&binding, i + 1, type, survey_encode(grounder->survey, type, step->arguments[i]));
+    if (type == TYPE_ENTITY)
+      reads_add(grounder->survey->reads, topic_of(CHANNEL_EXISTENCE, step->arguments[i]));
+  }
+  Binder binder = {grounder, step->action, &binding, NO_INDEX, grounder->open_needs.count, NULL};
+  open_needs(&binder, 0, UINT32_MAX);
+  add_move(&binder);
+  grounder->open_needs.count = binder.first_need;
+}

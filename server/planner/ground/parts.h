@@ -1,0 +1,193 @@
+// What the parts of the grounder ask of each other.
+#pragma once
+#include "server/planner/ground/grounder.h"
+
+// The entity that a spawn is about to make.
+enum { NEW_SYMBOL = MAX_SYMBOL, MAX_LOOP = 4096, SMALL_LIST = 64 };
+
+// Keeps apart the keys of `known`.
+typedef enum Memo {
+  MEMO_ANSWER,
+
+  MEMO_READING,
+  MEMO_VARIABLE,
+  MEMO_SPAN,
+  MEMO_PARAMETER,
+  MEMO_WRITTEN,
+  MEMO_TRACKED,
+  MEMO_BOUND,
+  MEMO_MOVE,
+} Memo;
+
+static inline uint64_t memo_key(Memo memo, uint64_t a, uint64_t b) {
+  return hash_combine(a << 4 | memo, b);
+}
+
+static inline uint64_t cell_key(const Field *field, Value symbol, Value key) {
+  return pair_key(symbol, key) + field->index * 0x9E3779B97F4A7C15U;
+}
+
+static inline const Term *term_at(const Grounder *grounder, TermId term) {
+  return &grounder->terms.all.items[term];
+}
+
+static inline Variable *variable_of(const Grounder *grounder, TermId term) {
+  return &grounder->variables.items[term_at(grounder, term)->value];
+}
+
+static inline TermId constant(Grounder *grounder, Value value) {
+  return term_constant(&grounder->terms, value);
+}
+
+static inline TermId both(Grounder *grounder, TermId a, TermId b) {
+  return a == TERM_TRUE ? b : term_apply(&grounder->terms, EXPR_AND, a, b);
+}
+
+static inline TermId either(Grounder *grounder, TermId a, TermId b) {
+  return term_apply(&grounder->terms, EXPR_OR, a, b);
+}
+
+// NULL stands for anything, and only for what is not an entity.
+static inline const Kind *kind_of_type(Type type) {
+  return type.base == TYPE_ENTITY ? type.kind : NULL;
+}
+
+static inline Type loop_type(const Loop *loop) {
+  return loop->kind ? (Type){.base = TYPE_ENTITY, .kind = loop->kind} : loop->set->field->key;
+}
+
+static inline void bind_variable(Binding *binding, uint32_t variable, ValueType type, Value value) {
+  binding->values[variable] = value;
+  binding->symbols = (binding->symbols & ~(1U << variable)) | (uint32_t)(type == TYPE_ENTITY) << variable;
+}
+
+static inline bool symbol_is(const Grounder *grounder, Value symbol, const Kind *kind) {
+  const Symbols *symbols = &grounder->survey->symbols;
+  if (symbol == NEW_SYMBOL)
+    return grounder->spawning && kind_is(grounder->spawning->kind, kind);
+  return symbol > 0 && (uint32_t)symbol < symbols->count && kind_is(symbols->items[symbol].kind, kind);
+}
+
+static inline bool is_unborn(const Grounder *grounder, Value symbol) {
+  return symbols_decode(&grounder->survey->symbols, TYPE_ENTITY, symbol) < 0;
+}
+
+// Whether spawns change it: it is a tally, or belongs to an entity that does not exist yet.
+static inline bool is_spawned(const Grounder *grounder, const Variable *variable) {
+  return variable->aspect == ASPECT_TALLY ||
+         (variable->aspect < ASPECT_TALLY && is_unborn(grounder, variable->question.about));
+}
+
+// Counts effort. False once grounding has been refused.
+static inline bool spend(Grounder *grounder, uint32_t effort) {
+  grounder->effort += effort;
+  if (grounder->effort > grounder->effort_limit && !grounder->refusal)
+    grounder->refusal = "it has too many possible steps to look at";
+  return !grounder->refusal;
+}
+
+// variables.c: questions, and the variables that stand for their answers.
+Value ask(Grounder *grounder, Question question);
+Value ask_named(Grounder *grounder, int32_t index);
+// Where the items are in the survey's answers. Unless the question has its own limit: with `few`, a longer
+// list than SMALL_LIST gives false; otherwise one that is too long refuses the grounding.
+bool ask_list(Grounder *grounder, Question question, bool few, Range *items);
+
+// A variable for the answer, or the answer itself if it may be folded in.
+TermId variable_for(Grounder *grounder, Question question, uint32_t aspect, Direction movable);
+TermId cell_term(Grounder *grounder, const Field *field, Value symbol, Value key);
+TermId existence_term(Grounder *grounder, Value symbol);
+TermId place_term(Grounder *grounder);
+TermId done_term(Grounder *grounder);
+// Whether it can hold that value now or after some steps.
+bool variable_may_hold(const Grounder *grounder, Variable *variable, Value value);
+
+// spans.c: what the actor's steps can reach, judged without grounding them.
+bool is_for_actor(Grounder *grounder, const Action *action);
+// The same, but of a plan that is being checked, only its own actions.
+bool can_do(Grounder *grounder, const Action *action);
+bool field_is_written(Grounder *grounder, const Field *field);
+// Whether no step changes it, and its present cells may be folded in.
+bool field_is_fixed(Grounder *grounder, const Field *field);
+// Whether it may be removed or spawned, by the list of writers.
+bool kind_is_touched(Grounder *grounder, const Writers *writers, const Kind *kind);
+// Whether steps can change its value other than by removing entities.
+bool expr_varies(Grounder *grounder, const Expr *expr);
+const Span *span_of(Grounder *grounder, const Action *action, const Expr *expr);
+const Span *parameter_span(Grounder *grounder, const Action *action, uint32_t index);
+bool span_holds(const Grounder *grounder, const Span *span, Value value);
+bool writer_reaches(Grounder *grounder, const Writer *writer, Value symbol, Value key);
+// Pushes on `scratch` the values of a `nearest` parameter.
+void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding *binding);
+// Sorts the values on `scratch` from `first` on, and drops repeats.
+void scratch_make_distinct(Grounder *grounder, uint32_t first);
+
+// cases.c. These push on `cases` and tell where they began; the caller pops. None is never a case.
+// Only entities of the kind count, if there is one.
+uint32_t push_cases(Grounder *grounder, TermId term, const Kind *kind);
+// Binds the loop's variable to the value, and gives when the loop visits it.
+TermId visits(Grounder *grounder, Binding *binding, const Loop *loop, Value value);
+uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop);
+// A variable whose values are to be found, given those that are bound.
+typedef struct Sought {
+  uint32_t variable;
+  uint32_t bound;
+  bool skips_absent;
+} Sought;
+// Pushes on `scratch` the only values with which the condition can hold, if it tells them.
+bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, Sought sought);
+// Pushes on `scratch` the members of a kind, but for absent players.
+void push_present(Grounder *grounder, const Kind *kind);
+// Pushes on `scratch` the items of ask_list.
+bool push_list(Grounder *grounder, Question question, bool few);
+bool push_every_value(Grounder *grounder, Type type, Value least, Value most);
+
+// translate.c
+TermId translate(Grounder *grounder, Binding *binding, const Expr *expr);
+// Whether it is `x.field`, or `x.field[y]` for an entity y, with nothing to complicate reading or writing it.
+static inline bool is_plain_cell(const Grounder *grounder, const Expr *expr) {
+  bool has_plain_key = expr->b ? expr->b->op == EXPR_VARIABLE && expr->field->key.base == TYPE_ENTITY
+                               : expr->field->shape == SHAPE_SINGLE;
+  return expr->a->op == EXPR_VARIABLE && has_plain_key && !grounder->removers.count && !grounder->expects;
+}
+TermId plain_cell(Grounder *grounder, const Binding *binding, const Expr *expr);
+TermId equal(Grounder *grounder, TermId a, TermId b);
+// The entity if it is of the kind, else none.
+TermId narrowed(Grounder *grounder, TermId entity, const Kind *kind);
+TermId builtin_term(Grounder *grounder, TermId entity, BuiltinField field);
+TermId tile_term(Grounder *grounder, TermId entity, Ask ask);
+
+// aggregates.c
+TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr);
+
+// spawns.c
+void find_unborn(Grounder *grounder);
+// Pushes on `scratch` those of the kind.
+void push_unborn(Grounder *grounder, const Kind *kind);
+bool may_be_unborn(const Grounder *grounder, const Kind *kind);
+// For a variable that is_spawned.
+bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const Variable *variable);
+void write_spawn(Grounder *grounder, uint32_t move, const Writer *writer, Binding *binding, TermId condition,
+                 uint32_t index);
+TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
+
+// moves.c
+// Grounds the action for every value of the parameters that are not `bound`. Ruled-out ones are noted on
+// the variable that their effect would have changed.
+void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,
+                   uint32_t variable, const Effect *effect);
+void ground_step(Grounder *grounder, const Step *step);
+Binding move_binding(const Grounder *grounder, const Move *move);
+
+// updates.c
+// The term for a cell after the effects, given that for it before them.
+TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, Question cell, TermId before);
+// Gives a new move its updates of all that is tracked.
+void add_updates(Grounder *grounder, uint32_t move);
+// Gives all moves their updates of the variable's aspect, unless they have them.
+void track(Grounder *grounder, uint32_t variable);
+void add_update(Grounder *grounder, uint32_t move, TermId target, TermId condition, TermId value, bool adds);
+
+// grounder.c
+void want(Grounder *grounder, TermId term, Direction direction);
+void want_operands(Grounder *grounder, const Update *update);

@@ -1,0 +1,102 @@
+// Finds the steps that take one actor to one goal, and checks plans against the present.
+// It reads the world only through a view. While the state is frozen, each worker may call any function with
+// its own Planner. Results and the work charged depend only on the state and the request.
+#pragma once
+#include "proto/wire/pack.h"
+#include "server/lang/evaluate.h"
+#include "server/world/world.h"
+
+// What is prepared once per world. It is never changed, so all workers share it.
+typedef struct Domain Domain;
+// One worker's scratch memory.
+typedef struct Planner Planner;
+// A search that has used up its allowance. It reads no view, so it may go on in a later tick.
+typedef struct Search Search;
+
+Domain *domain_new(const World *world);
+void domain_free(Domain *domain);
+Planner *planner_new(const Domain *domain);
+void planner_free(Planner *planner);
+
+// A unit of work is some tens of nanoseconds. A search gives up after PLAN_WORK_LIMIT in all, and is refused
+// if it has more possible steps than one for each WORK_PER_GROUNDING of that.
+enum { PLAN_WORK_LIMIT = 4 * 1000 * 1000, WORK_PER_GROUNDING = 200 };
+
+typedef LIST(const Step) Steps;
+
+typedef struct PlanRequest {
+  const View *view; // the world as the actor takes it to be
+  Entity actor;
+  const Goal *goal;
+  const Value *arguments; // of the goal's parameters
+  SearchMode search;      // usually the goal's
+  Steps set_aside;        // steps that the plan must not use; unused arguments are 0
+  uint64_t limit;         // of work in all; 0 is PLAN_WORK_LIMIT
+} PlanRequest;
+
+typedef enum PlanStatus {
+  PLAN_FOUND,      // without steps if the goal holds already, or will by `counts_on` alone
+  PLAN_IMPOSSIBLE, // or, for `shallow`, no line helps
+  PLAN_TOO_HARD,   // it ran out of budget, or has too many groundings
+  PLAN_UNFINISHED, // give `search` to plan_continue or search_free
+} PlanStatus;
+
+// What it points to, but for `search`, lasts until this Planner is next used.
+typedef struct PlanResult {
+  PlanStatus status;
+  // Those to take before planning again. For `shallow` that is one, and a plan that works on what it spawns
+  // stops after the spawn.
+  Steps steps;
+  uint32_t foreseen; // how many more follow them in `steps.items`
+  int64_t cost;
+  bool optimal;
+  uint64_t expanded;
+  uint64_t work;      // spent by this call
+  const char *reason; // without a plan: one line for `stuck`
+  Search *search;
+} PlanResult;
+
+// In a step that is only foreseen, an entity below 0 is one that an earlier step is to make.
+// This shows it as `new sword 1`, and any other value as show_value does.
+void plan_show_argument(Buffer *out, const State *state, ValueType type, Value value);
+
+// Makes ahead of time what this request shares with others of its goal, whatever the state, and gets
+// memory ready. Optional.
+void plan_prepare(Planner *planner, const PlanRequest *request);
+// Works until it has an answer or has spent about `allowance`. Without a plan, `reads` (which may be NULL)
+// gets the topics after whose change it is worth trying again; it gets them with PLAN_UNFINISHED too,
+// since plan_continue cannot tell them.
+PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads);
+// Any worker's Planner will do. Unless the result is PLAN_UNFINISHED again, the search has been freed.
+// How the work is cut into allowances changes no result. Check a plan that comes of it before using it.
+PlanResult plan_continue(Planner *planner, Search *search, uint64_t allowance);
+void search_free(Search *search);
+// One value: what the search was told of the world, and the work spent.
+void search_save(const Search *search, Buffer *out);
+// For the same world only. Runs the search again as far as it had got; NULL if the data is damaged.
+Search *search_restore(Planner *planner, const Packed *saved);
+
+typedef struct PlanCheck {
+  bool valid;    // taken in order from now, the steps can all be taken and meet the goal
+  uint32_t skip; // how many at the front have become needless; `valid` and `waits` are of the rest
+  bool waits;    // the next step's needs hold only by `counts_on`, or with no step left, the goal does
+} PlanCheck;
+
+// `steps` is the rest of a plan, with the running step first if `running`. What a running step `expects`
+// may have come about in part. A plan need not meet the goal if it is of `shallow`, or ends in making what
+// other steps can work on. `reads` (which may be NULL) gets the topics that the answer relies on.
+PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, bool running, Reads *reads);
+
+// What a step is for: the first later need, or part of the goal, that it helps to meet.
+typedef struct Purpose {
+  const char *need;   // as its author wrote it
+  uint32_t needed_by; // the index of a step, or the number of steps for the goal
+} Purpose;
+
+// One for each step. Like the chain below, they last until this Planner is next used.
+const Purpose *plan_purposes(Planner *planner, const PlanRequest *request, Steps steps);
+
+// For a goal without a plan: lines that lead from the goal down to the need that nothing meets. Empty if
+// each need can be met by itself.
+typedef LIST(const char *const) Chain;
+Chain plan_obstacle(Planner *planner, const PlanRequest *request);

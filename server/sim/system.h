@@ -1,0 +1,28 @@
+// What a system does beside its phase of the tick. Each has a row of these in server/systems/systems.c, and
+// leaves out what it has no use for. A system calls only those below it; news for those above goes through
+// `sim->everyone`, which passes it to every row in turn.
+#pragma once
+
+#include "proto/wire/pack.h"
+#include "server/sim/earlier.h"
+#include "server/sim/sim.h"
+
+struct System {
+  const char *name; // of its part of a keyframe
+  void (*open)(Sim *sim);
+  void (*close)(Sim *sim);
+  // Appends one value.
+  void (*save)(const Sim *sim, Buffer *out);
+  // The state is already in place, and was noticed as it was written. `saved` may be NULL, or damaged.
+  void (*restore)(Sim *sim, const Packed *saved, const Earlier *earlier);
+
+  // After each change of the state.
+  void (*notice)(Sim *sim, const Record *record, const Change *change);
+  // An entity's tile, its own or its carrier's, has changed. Either may be NONE.
+  void (*moved)(Sim *sim, const Record *record, Value from, Value to);
+  // Before an entity is removed, while all that refers to it still does.
+  void (*removing)(Sim *sim, Entity entity);
+  void (*step_started)(Sim *sim, Entity actor, const Step *step);
+  // For every step that was started, however it ended. `witnesses` is NULL unless it was done.
+  void (*step_ended)(Sim *sim, Entity actor, const Step *step, const Entities *witnesses);
+};

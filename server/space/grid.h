@@ -1,0 +1,89 @@
+// The spatial index: everything that is on the map, by cells of 8 by 8 tiles.
+// The order within a cell depends on history, so nothing that is simulated may depend on it.
+#pragma once
+#include "server/lang/tiles.h"
+
+enum { CELL_BITS = 3, CELL_SIDE = 1 << CELL_BITS };
+
+typedef struct Spot {
+  Entity entity;
+  Value tile;
+  uint32_t slot;
+  uint16_t kind;  // its index
+  bool standing;  // else it is carried
+  uint8_t blocks; // an Obstacle, or 0
+} Spot;
+typedef ARRAY(Spot) Spots;
+
+// A bit for each kind's index, modulo 64, so that a search can pass over a cell without reading its spots.
+typedef uint64_t KindMask;
+
+typedef struct GridCell {
+  Spots spots;
+  KindMask kinds;
+} GridCell;
+
+typedef struct Grid {
+  const Schema *schema;
+  KindMask *families; // by kind: itself and its descendants
+  GridCell *cells;    // row by row
+  int32_t columns;
+  int32_t rows;
+  ARRAY(uint32_t) ranks; // by slot: where in its cell the entity's spot is
+} Grid;
+
+void grid_init(Grid *grid, const Schema *schema);
+void grid_free(Grid *grid);
+// `from` or the spot's tile is NONE for an entity that enters or leaves the map.
+void grid_move(Grid *grid, Value from, Spot spot);
+
+static inline GridCell *grid_cell(const Grid *grid, Value tile) {
+  return &grid->cells[(position_y(tile) >> CELL_BITS) * grid->columns + (position_x(tile) >> CELL_BITS)];
+}
+
+static inline KindMask kind_bit(uint32_t kind) {
+  return (KindMask)1 << kind % 64;
+}
+
+// Visits each spot of a kind, or with NULL of any, in the cells that a box touches, so also some outside it:
+//   for (Sweep sweep = sweep_begin(grid, box, kind); sweep_next(&sweep);)
+typedef struct Sweep {
+  const Spot *spot;
+  const Spot *next;
+  const Spot *end;
+  const Grid *grid;
+  const Kind *kind;
+  KindMask family;
+  Box cells;
+  Point cell;
+} Sweep;
+
+static inline Sweep sweep_begin(const Grid *grid, Box box, const Kind *kind) {
+  Box cells = box_coarse(box, CELL_BITS);
+  return (Sweep){.grid = grid,
+                 .kind = kind,
+                 .family = grid->families[kind ? kind->index : ROOT_KIND],
+                 .cells = cells,
+                 .cell = {cells.low.x - 1, cells.low.y}};
+}
+
+__attribute__((always_inline)) static inline bool sweep_next(Sweep *sweep) {
+  const Grid *grid = sweep->grid;
+  for (;;) {
+    while (sweep->next != sweep->end) {
+      const Spot *spot = sweep->spot = sweep->next++;
+      if (!sweep->kind || (sweep->family & kind_bit(spot->kind) &&
+                           kind_is(grid->schema->kinds.items[spot->kind], sweep->kind)))
+        return true;
+    }
+    if (++sweep->cell.x > sweep->cells.high.x)
+      sweep->cell = (Point){sweep->cells.low.x, sweep->cell.y + 1};
+    if (sweep->cell.y > sweep->cells.high.y)
+      return false;
+    const GridCell *cell = &grid->cells[sweep->cell.y * grid->columns + sweep->cell.x];
+    if (cell->kinds & sweep->family) {
+      sweep->next = cell->spots.items;
+      sweep->end = sweep->next + cell->spots.count;
+    }
+  }
+}

@@ -1,0 +1,82 @@
+// Which tiles are blocked, and which of the others are joined by a way, kept up as obstacles come and go.
+#pragma once
+#include "server/lang/tiles.h"
+
+typedef enum Obstacle {
+  OBSTACLE_WALL = 1,
+  OBSTACLE_FIXED = 2, // always solid, and without a speed: a tree
+  OBSTACLE_LOOSE = 4, // may open or walk away
+} Obstacle;
+
+// Whether to take the map as it is, or as it would be without its loose obstacles.
+typedef enum Passage { PASSAGE_NOW, PASSAGE_CLEARED, PASSAGES } Passage;
+
+typedef struct Ground {
+  const Terrain *terrain;
+  uint8_t *obstacles;
+  // Open tiles have the same number if there is a way between them. The numbers depend on history.
+  // Where no obstacle can be loose, PASSAGE_CLEARED shares those of PASSAGE_NOW.
+  uint32_t *regions[PASSAGES];
+  uint32_t last_region;
+} Ground;
+
+void ground_init(Ground *ground, const Terrain *terrain, bool can_be_loose);
+void ground_free(Ground *ground);
+// Replaces what blocks a tile, but for a wall. Returns whether that joined two regions.
+bool ground_set(Ground *ground, Value tile, uint8_t obstacles);
+// Whether there is a way to the target or a tile next to it. What blocks `from` does not matter.
+bool ground_has_way(const Ground *ground, Passage passage, Value from, Value target);
+// If at most `most` tiles can be reached with PASSAGE_CLEARED, a distance within which they all lie; else -1.
+int32_t ground_enclosure(const Ground *ground, Value from, uint32_t most);
+
+static inline uint8_t passage_obstacles(Passage passage) {
+  return OBSTACLE_WALL | OBSTACLE_FIXED | (passage == PASSAGE_NOW ? OBSTACLE_LOOSE : 0);
+}
+
+// The map's edge is a wall.
+static inline uint8_t ground_at(const Ground *ground, Point point) {
+  return on_map(ground->terrain, point) ? ground->obstacles[tile_index(ground->terrain, point)]
+                                        : OBSTACLE_WALL;
+}
+
+// A bit for each direction in which the neighbour has none of these obstacles.
+static inline uint32_t ground_open_around(const Ground *ground, Point point, uint8_t obstacles) {
+  const Terrain *terrain = ground->terrain;
+  uint32_t open = 0;
+  if (point.x < 1 || point.y < 1 || point.x >= terrain->width - 1 || point.y >= terrain->height - 1) {
+    for (uint32_t direction = 0; direction < DIRECTIONS; direction++)
+      open |= (uint32_t) !(ground_at(ground, point_step(point, direction)) & obstacles) << direction;
+    return open;
+  }
+  const uint8_t *west = &ground->obstacles[tile_index(terrain, (Point){point.x - 1, point.y})];
+  const uint8_t *here = &ground->obstacles[tile_index(terrain, point)];
+  const uint8_t *east = &ground->obstacles[tile_index(terrain, (Point){point.x + 1, point.y})];
+  uint8_t around[DIRECTIONS] = {here[-STRIP], east[-STRIP], east[0], east[STRIP],
+                                here[STRIP],  west[STRIP],  west[0], west[-STRIP]};
+#pragma GCC unroll 8
+  for (uint32_t direction = 0; direction < DIRECTIONS; direction++)
+    open |= (uint32_t) !(around[direction] & obstacles) << direction;
+  return open;
+}
+
+// Of such bits, those of the steps that cut no corner.
+static inline uint32_t uncut_steps(uint32_t open) {
+  enum { STRAIGHT_BITS = 0x55 };
+  return STRAIGHT_BITS | (open << 1 & (open >> 1 | open << (DIRECTIONS - 1)));
+}
+
+// A bit for each direction in which one can step.
+static inline uint32_t ground_steps(const Ground *ground, Point point) {
+  uint32_t open = ground_open_around(ground, point, passage_obstacles(PASSAGE_NOW));
+  return open & uncut_steps(open);
+}
+
+static inline bool ground_allows(const Ground *ground, Point from, uint32_t direction) {
+  Point to = point_step(from, direction);
+  return !ground_at(ground, to) && (direction % 2 == 0 || (!ground_at(ground, (Point){from.x, to.y}) &&
+                                                           !ground_at(ground, (Point){to.x, from.y})));
+}
+
+static inline bool next_to(Value a, Value b) {
+  return squared_distance(a, b) <= squared_reach(1);
+}

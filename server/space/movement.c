@@ -1,0 +1,322 @@
+#include "server/space/movement.h"
+
+#include "server/sim/workers.h"
+#include "server/space/influence.h"
+#include "server/space/roam.h"
+#include "server/space/warmth.h"
+
+enum {
+  DEFAULT_SPEED = 4,
+  MAX_STEPS_PER_TICK = 20,
+  LOOK_AHEAD = 4,   // steps of a route that are checked for new danger
+  MAX_DETOURS = 24, // after which a walker keeps to its route, so that it is sure to arrive
+  STEADY_STEPS = 3, // that it takes after a detour before it considers another
+  WAIT_TICKS = 4,   // before one that cannot step looks again
+  TILES_PER_TICK = 130000,
+  MOVES_PER_BATCH = WARM_BATCH,
+  BATCHES_PER_JOB = 8,
+};
+
+Movement *movement_new(void) {
+  Movement *movement = NEW(Movement);
+  movement->routing = routing_new();
+  return movement;
+}
+
+void movement_free(Movement *movement) {
+  routing_free(movement->routing);
+  ARRAY_FREE(movement->moves);
+  pool_free(&movement->movers);
+  free(movement);
+}
+
+Mover *mover_of(Sim *sim, const Record *record) {
+  Body *body = body_of(sim, record);
+  if (!body->mover) {
+    body->mover = pool_take(&sim->space->movement->movers, sizeof(Mover));
+    *body->mover = (Mover){.due = NEVER, .asked = NEVER, .journey = JOURNEY_NO_WAY};
+  }
+  return body->mover;
+}
+
+void mover_free(Movement *movement, Mover *mover) {
+  if (!mover)
+    return;
+  ARRAY_FREE(mover->route);
+  pool_give_back(&movement->movers, mover, sizeof *mover);
+}
+
+void mover_wake_at(Sim *sim, const Record *record, Tick tick) {
+  Mover *mover = mover_of(sim, record);
+  tick = GREATER(tick, sim->tick);
+  if (mover->due <= tick)
+    return;
+  mover->due = tick;
+  wake_at(sim, INBOX_MOVEMENT, (Sleeper){record->id, 0}, tick);
+}
+
+static Mover *existing_mover(const Sim *sim, Entity actor) {
+  const Record *record = state_record(sim->state, actor);
+  return record ? body_of(sim, record)->mover : NULL;
+}
+
+Tolls tolls_of(const Sim *sim, const Record *record) {
+  return (Tolls){&sim->space->ground, PASSAGE_NOW, sim_traits(sim, record)->avoid,
+                 scope_of(sim, record->id, NULL, 0)};
+}
+
+static int32_t speed_of(const Sim *sim, const Record *record) {
+  const Expr *speed = sim_traits(sim, record)->speed;
+  if (!speed || speed->op == EXPR_CONSTANT)
+    return speed ? speed->value : DEFAULT_SPEED;
+  Scope scope = scope_of(sim, record->id, NULL, 0);
+  return evaluate(&scope, speed);
+}
+
+static void take_step(Sim *sim, const Record *record, uint32_t direction, int32_t speed) {
+  Mover *mover = mover_of(sim, record);
+  speed = LESSER(speed, MAX_STEPS_PER_TICK * TICKS_PER_SECOND);
+  int32_t time =
+      LESSER(mover->remainder, speed - 1) + step_cost(direction) * TICKS_PER_SECOND / STRAIGHT_COST;
+  mover->ready = GREATER(mover->ready, sim->tick) + time / speed;
+  mover->remainder = time % speed;
+  sim->space->counts.steps++;
+  sim_set_builtin(sim, record->id, FIELD_POS,
+                  position_of(point_step(point_of(body_of(sim, record)->tile), direction)));
+}
+
+Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy) {
+  const Record *record = state_record(sim->state, actor);
+  uint32_t direction = direction_of(COMPARE(dx, 0), COMPARE(dy, 0));
+  if (!record || !body_of(sim, record)->tile || direction == NO_DIRECTION)
+    return -1;
+  doors_settle(sim);
+  int32_t speed = speed_of(sim, record);
+  if (speed <= 0 || !ground_allows(&sim->space->ground, point_of(body_of(sim, record)->tile), direction))
+    return -1;
+  take_step(sim, record, direction, speed);
+  return mover_of(sim, record)->ready - sim->tick;
+}
+
+// As far as can be told without looking at the ground. Where neither is on a map there is nothing to walk.
+static Journey journey_so_far(const Body *body, Value aim) {
+  if (body->tile && aim ? next_to(body->tile, aim) : body->tile == aim)
+    return JOURNEY_ARRIVED;
+  return body->tile && aim ? JOURNEY_UNDER_WAY : JOURNEY_NO_WAY;
+}
+
+static bool can_set_out(const Sim *sim, const Record *record, Value aim) {
+  const Expr *speed = sim_traits(sim, record)->speed;
+  return !(speed && speed->op == EXPR_CONSTANT && speed->value <= 0) &&
+         ground_has_way(&sim->space->ground, PASSAGE_NOW, body_of(sim, record)->tile, aim);
+}
+
+Journey space_go(Sim *sim, Entity actor, Entity target) {
+  const Record *record = state_record(sim->state, actor);
+  if (!record)
+    return JOURNEY_NO_WAY;
+  doors_settle(sim);
+  Value aim = space_tile_of(sim, target, NULL);
+  Journey journey =
+      state_record(sim->state, target) ? journey_so_far(body_of(sim, record), aim) : JOURNEY_NO_WAY;
+  if (journey == JOURNEY_UNDER_WAY && !can_set_out(sim, record, aim))
+    journey = JOURNEY_NO_WAY;
+  Mover *mover = mover_of(sim, record);
+  mover->journey = (uint8_t)journey;
+  mover->target = target;
+  mover->asked = NEVER;
+  mover->route.count = mover->detours = mover->steady = 0;
+  if (journey == JOURNEY_UNDER_WAY)
+    mover_wake_at(sim, record, mover->ready);
+  return journey;
+}
+
+Journey space_journey(const Sim *sim, Entity actor) {
+  const Mover *mover = existing_mover(sim, actor);
+  return mover ? mover->journey : JOURNEY_NO_WAY;
+}
+
+void space_halt(Sim *sim, Entity actor) {
+  Mover *mover = existing_mover(sim, actor);
+  if (!mover)
+    return;
+  mover->journey = JOURNEY_NO_WAY;
+  mover->route.count = 0;
+}
+
+void space_set_idle(Sim *sim, Entity actor, bool idle) {
+  const Record *record = state_record(sim->state, actor);
+  if (!record || !sim_traits(sim, record)->roam || record->values[FIELD_IS_PLAYER])
+    return;
+  Mover *mover = mover_of(sim, record);
+  if (idle && !mover->idle)
+    mover_wake_at(sim, record, mover->ready);
+  mover->idle = idle;
+}
+
+static bool danger_has_grown(const Mover *mover, Tolls *tolls) {
+  Point point = point_of(mover->route_start);
+  for (uint32_t i = 1; i <= LESSER(mover->route.count, LOOK_AHEAD); i++) {
+    RouteStep step = mover->route.items[mover->route.count - i];
+    point = point_step(point, route_direction(step));
+    uint32_t expected = step >> DIRECTION_BITS;
+    if (on_map(tolls->ground->terrain, point) && danger_of(toll_at(tolls, point)) > expected + (expected > 0))
+      return true;
+  }
+  return false;
+}
+
+// The further off a target is, the further it may stray before the route is worth finding anew.
+static bool route_serves(Mover *mover, Tolls *tolls, Value here, Value aim) {
+  if (!mover->route.count || mover->route_start != here ||
+      16 * squared_distance(aim, mover->route_aim) > squared_reach(mover->route.count) ||
+      !ground_allows(tolls->ground, point_of(here), route_direction(ARRAY_LAST(mover->route))))
+    return false;
+  if (!tolls->avoid || mover->steady || mover->detours >= MAX_DETOURS || !danger_has_grown(mover, tolls))
+    return true;
+  mover->detours++;
+  mover->steady = STEADY_STEPS;
+  return false;
+}
+
+static Decision decide_journey(const Sim *sim, Move *move) {
+  Mover *mover = move->mover;
+  const Body *body = body_of(sim, move->record);
+  Value aim = space_tile_of(sim, mover->target, NULL);
+  Journey journey = journey_so_far(body, aim);
+  // Arriving is told a tick early, as actions hear of it only in the next.
+  if (journey != JOURNEY_UNDER_WAY && sim->tick + 1 >= mover->ready)
+    return journey == JOURNEY_ARRIVED ? DECIDED_ARRIVED : DECIDED_NO_WAY;
+  if (sim->tick < mover->ready || move->speed <= 0)
+    return DECIDED_TO_WAIT;
+  Tolls tolls = tolls_of(sim, move->record);
+  if (route_serves(mover, &tolls, body->tile, aim))
+    return DECIDED_TO_STEP;
+  move->rerouted = true;
+  mover->route_start = body->tile;
+  mover->route_aim = aim;
+  if (route_straight(&tolls, body->tile, aim, &mover->route))
+    return DECIDED_TO_STEP;
+  return ground_has_way(tolls.ground, PASSAGE_NOW, body->tile, aim) ? DECIDED_TO_SEARCH : DECIDED_NO_WAY;
+}
+
+static Decision decide_roaming(const Sim *sim, Move *move) {
+  if (!move->mover->idle || !sim_traits(sim, move->record)->roam)
+    return DECIDED_NOTHING;
+  if (sim->tick < move->mover->ready || move->speed <= 0 || !body_of(sim, move->record)->standing)
+    return DECIDED_TO_WAIT;
+  move->direction = (uint8_t)roam_choose(sim, move->record);
+  return move->direction == NO_DIRECTION ? DECIDED_TO_WAIT : DECIDED_TO_STEP;
+}
+
+static void decide(const Sim *sim, Move *move) {
+  if (!move->mover || move->mover->due > sim->tick)
+    return;
+  move->mover->due = NEVER;
+  move->speed = speed_of(sim, move->record);
+  bool walking = move->mover->journey == JOURNEY_UNDER_WAY;
+  move->decision = (uint8_t)(walking ? decide_journey(sim, move) : decide_roaming(sim, move));
+}
+
+// Writes only to its moves and their movers.
+static void decide_batch(void *context, uint32_t batch, uint32_t worker) {
+  (void)worker;
+  const Sim *sim = context;
+  Moves *moves = &sim->space->movement->moves;
+  uint32_t first = batch * MOVES_PER_BATCH;
+  uint32_t count = LESSER(moves->count - first, MOVES_PER_BATCH);
+  moves_find(sim, sim->space->woken.items + first, moves->items + first, count);
+  for (uint32_t i = first; i < first + count; i++)
+    decide(sim, &moves->items[i]);
+}
+
+static void walk_on(Sim *sim, const Move *move) {
+  Mover *mover = move->mover;
+  uint32_t direction = route_direction(ARRAY_LAST(mover->route));
+  if (!ground_allows(&sim->space->ground, point_of(mover->route_start), direction)) {
+    mover_wake_at(sim, move->record, sim->tick + 1); // someone solid got there first
+    return;
+  }
+  take_step(sim, move->record, direction, move->speed);
+  mover->route.count--;
+  if (mover->steady)
+    mover->steady--;
+  mover->route_start = move->record->values[FIELD_POS];
+  mover->asked = NEVER;
+  sim->space->counts.paths += move->rerouted;
+  mover_wake_at(sim, move->record, mover->ready - !mover->route.count);
+}
+
+// Those who moved earlier in this tick may have spoilt the tile that it chose.
+static void roam_on(Sim *sim, const Move *move) {
+  Point here = point_of(move->record->values[FIELD_POS]);
+  uint32_t direction = move->direction;
+  if (!ground_allows(&sim->space->ground, here, direction) ||
+      roam_skips(sim, move->record, position_of(point_step(here, direction))))
+    direction = roam_choose(sim, move->record);
+  if (direction != NO_DIRECTION)
+    take_step(sim, move->record, direction, move->speed);
+  mover_wake_at(sim, move->record, direction == NO_DIRECTION ? sim->tick + WAIT_TICKS : move->mover->ready);
+}
+
+static void end_journey(Sim *sim, const Move *move, Journey journey) {
+  move->mover->journey = (uint8_t)journey;
+  move->mover->route.count = 0;
+  wake_now(sim, INBOX_ACTIONS, (Sleeper){move->record->id, 0});
+  if (move->mover->idle)
+    mover_wake_at(sim, move->record, sim->tick + 1);
+}
+
+static void make_move(Sim *sim, const Move *move) {
+  Mover *mover = move->mover;
+  switch ((Decision)move->decision) {
+  case DECIDED_NOTHING:
+    break;
+  case DECIDED_TO_WAIT:
+    mover_wake_at(sim, move->record, mover->ready > sim->tick ? mover->ready : sim->tick + WAIT_TICKS);
+    break;
+  case DECIDED_TO_STEP:
+    if (mover->journey == JOURNEY_UNDER_WAY)
+      walk_on(sim, move);
+    else
+      roam_on(sim, move);
+    break;
+  case DECIDED_TO_SEARCH:
+    mover_wake_at(sim, move->record, sim->tick + 1);
+    break;
+  case DECIDED_ARRIVED:
+    end_journey(sim, move, JOURNEY_ARRIVED);
+    break;
+  case DECIDED_NO_WAY:
+    end_journey(sim, move, JOURNEY_NO_WAY);
+    break;
+  }
+}
+
+static void make_moves(Sim *sim, const Moves *moves) {
+  influence_hold(&sim->space->influence);
+  for (uint32_t i = 0; i < moves->count; i++) {
+    if (i % MOVES_PER_BATCH == 0)
+      moves_prepare(sim, moves->items + i, LESSER(moves->count - i, MOVES_PER_BATCH));
+    make_move(sim, &moves->items[i]);
+  }
+  influence_catch_up(&sim->space->influence, sim->workers);
+  news_announce(sim);
+}
+
+void space_advance(Sim *sim) {
+  Moves *moves = &sim->space->movement->moves;
+  int64_t budget = TILES_PER_TICK;
+  doors_settle(sim);
+  // One that is faster than a tile a tick is due again at once.
+  while (wakeups_pending(sim, INBOX_MOVEMENT)) {
+    wakeups_take(sim, INBOX_MOVEMENT, &sim->space->woken);
+    ARRAY_RESERVE(*moves, sim->space->woken.count);
+    moves->count = sim->space->woken.count;
+    workers_run(sim->workers, decide_batch, sim, (moves->count + MOVES_PER_BATCH - 1) / MOVES_PER_BATCH,
+                BATCHES_PER_JOB);
+    routing_serve(sim, moves, &budget);
+    make_moves(sim, moves);
+    ARRAY_EMPTY(*moves);
+  }
+}

@@ -1,0 +1,248 @@
+// Candidates are tried strictly from the nearest outwards, so that what a search reads does not depend on
+// the order of the index.
+#include "proto/base/sort.h"
+#include "server/space/parts.h"
+
+enum { FIRST_RADIUS = 6, FEW_CANDIDATES = 48 };
+
+// The squared distance, then the entity: both below 2^31.
+typedef uint64_t Candidate;
+
+// Those that come after `beyond`, and whose squared distance is at most `reach`.
+typedef struct Ring {
+  Candidate beyond;
+  int64_t reach;
+  uint32_t count;
+  Candidate few[FEW_CANDIDATES];
+  Numbers many; // used instead once `few` is full
+  Numbers spare;
+  bool has_unreachable;
+} Ring;
+
+static void ring_offer(Ring *ring, Value from, Entity entity, Value tile) {
+  int64_t squared = squared_distance(from, tile);
+  Candidate candidate = pair_key((int32_t)squared, entity);
+  if (candidate <= ring->beyond || squared > ring->reach)
+    return;
+  for (uint32_t i = 0; ring->count == FEW_CANDIDATES && i < FEW_CANDIDATES; i++)
+    ARRAY_PUSH(ring->many, ring->few[i]);
+  if (ring->count < FEW_CANDIDATES)
+    ring->few[ring->count] = candidate;
+  else
+    ARRAY_PUSH(ring->many, candidate);
+  ring->count++;
+}
+
+static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, Box box) {
+  if (box_size(box_coarse(box, CELL_BITS)) > state_count(sim->state, kind)) {
+    EACH_MEMBER(record, sim->state, kind)
+      if (body_of(sim, record)->tile)
+        ring_offer(ring, from, record->id, body_of(sim, record)->tile);
+    return;
+  }
+  for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
+    ring_offer(ring, from, sweep.spot->entity, sweep.spot->tile);
+}
+
+// Takes out the nearest. Most searches end at the first, so a few are not worth sorting.
+static Entity ring_take(Ring *ring) {
+  if (ring->many.count == ring->count)
+    numbers_sort_unique(&ring->many, &ring->spare);
+  if (ring->many.count)
+    return (Entity)(uint32_t)ring->many.items[ring->many.count - ring->count--];
+  uint32_t nearest = 0;
+  for (uint32_t i = 1; i < ring->count; i++)
+    nearest = ring->few[i] < ring->few[nearest] ? i : nearest;
+  Candidate taken = ring->few[nearest];
+  ring->few[nearest] = ring->few[--ring->count];
+  return (Entity)(uint32_t)taken;
+}
+
+static bool can_reach(Scope *scope, Entity entity) {
+  const Sim *sim = scope_sim(scope);
+  Value from = space_tile_of(sim, scope->variables[SELF], NULL);
+  Value tile = space_tile_of(sim, entity, NULL);
+  if (!from || !tile)
+    return !from;
+  if (ground_has_way(&sim->space->ground, PASSAGE_CLEARED, from, tile))
+    return true;
+  reads_add_openings(sim, from, tile, scope->reads);
+  return false;
+}
+
+static bool is_claimed(Scope *scope, Entity entity) {
+  return scope->view->claimed(scope->view, entity, scope->variables[SELF], scope->reads);
+}
+
+bool space_can_use(Scope *scope, Entity entity) {
+  return !is_claimed(scope, entity) && can_reach(scope, entity);
+}
+
+static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
+  // Who reads a good part of a kind had better watch its fields as a whole.
+  if (ring->count > GREATER(FEW_CANDIDATES, state_count(scope->view->state, query.loop->kind) / 8))
+    scope->in_crowd |= 1U << query.loop->variable;
+  while (ring->count) {
+    Entity entity = ring_take(ring);
+    scope->variables[query.loop->variable] = entity;
+    if (entity == scope->variables[SELF] || (query.loop->filter && !evaluate(scope, query.loop->filter)))
+      continue;
+    if (!query.to_be_used)
+      return entity;
+    if (is_claimed(scope, entity))
+      continue;
+    if (can_reach(scope, entity))
+      return entity;
+    ring->has_unreachable = true;
+  }
+  return NONE;
+}
+
+void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radius) {
+  uint32_t scale = 0;
+  while (scale < SCALES - 1 && 1 << scale_bits(scale) < radius)
+    scale++;
+  reads_add_box(scope->reads, kind_channel(kind, scale), scale_bits(scale),
+                box_around(&scope->view->state->schema->terrain, from, radius));
+}
+
+// One who is shut in need not look further than its walls. The effort to find out grows with the search.
+static int32_t limit_by_enclosure(Scope *scope, int32_t searched, int32_t limit) {
+  const Sim *sim = scope_sim(scope);
+  Value from = space_tile_of(sim, scope->variables[SELF], NULL);
+  int32_t radius = ground_enclosure(&sim->space->ground, from, (uint32_t)(squared_reach(searched) / 16));
+  if (radius < 0)
+    return limit;
+  reads_add(scope->reads, topic_of(CHANNEL_JOINED, NONE));
+  reads_add_box(scope->reads, CHANNEL_CLEARED, SQUARE_BITS, box_around(sim->space->terrain, from, radius));
+  return LESSER(limit, radius + 2);
+}
+
+static Entity search_outwards(Scope *scope, NearestQuery query, bool has_vigil) {
+  const Sim *sim = scope_sim(scope);
+  const Terrain *terrain = sim->space->terrain;
+  int32_t limit = LESSER(query.within, terrain->width + terrain->height);
+  Entity found = NONE;
+  Ring ring;
+  Value start = space_tile_of(sim, query.after, scope->reads);
+  ring.beyond = start ? pair_key((int32_t)squared_distance(query.from, start), query.after) : 0;
+  ring.reach = -1;
+  ring.many = ring.spare = (Numbers){0};
+  ring.has_unreachable = false;
+  uint32_t in_crowd = scope->in_crowd;
+  for (int32_t radius = FIRST_RADIUS + (start ? tile_distance(query.from, start) : 0);
+       !found && ring.reach < squared_reach(limit); radius *= 2) {
+    ring.reach = squared_reach(LESSER(radius, limit));
+    ring.count = ring.many.count = 0;
+    ring_fill(&ring, sim, query.loop->kind, query.from,
+              box_around(terrain, query.from, LESSER(radius, limit)));
+    found = first_that_fits(scope, query, &ring);
+    ring.beyond = pair_key((int32_t)LESSER(ring.reach, INT32_MAX), INT32_MAX);
+    if (!found && ring.has_unreachable && radius < limit &&
+        query.from == space_tile_of(sim, scope->variables[SELF], NULL))
+      limit = limit_by_enclosure(scope, radius, limit);
+  }
+  scope->in_crowd = in_crowd;
+  ARRAY_FREE(ring.many);
+  ARRAY_FREE(ring.spare);
+  if (scope->reads && !has_vigil)
+    reads_add_members(scope, query.loop->kind, query.from,
+                      found ? tile_distance(query.from, space_tile_of(sim, found, NULL)) : limit);
+  return found;
+}
+
+// Of what is not on the map, that in the same room comes first.
+static int64_t remoteness(const Scope *scope, Value from, Entity entity) {
+  const Sim *sim = scope_sim(scope);
+  Value tile = from ? space_tile_of(sim, entity, scope->reads) : NONE;
+  if (tile)
+    return squared_distance(from, tile);
+  Entity room = state_builtin(sim->state, scope->variables[SELF], FIELD_AT);
+  if (!room)
+    return INT64_MAX;
+  reads_add(scope->reads, topic_of(FIELD_AT, entity));
+  return state_builtin(sim->state, entity, FIELD_AT) == room ? INT64_MAX - 1 : INT64_MAX;
+}
+
+static bool is_absent(const Scope *scope, Entity entity) {
+  const Record *record = state_record(scope->view->state, entity);
+  reads_add_presence(scope->reads, record);
+  return record && record_is_absent(record);
+}
+
+// Without the index.
+static Entity search_all(const Scope *outer, NearestQuery query) {
+  Scope scope = *outer; // a walk that is left early leaves its traces
+  Entity self = scope.variables[SELF];
+  int64_t reach = query.within < INT32_MAX ? squared_reach(query.within) : INT64_MAX;
+  int64_t unbeatable = query.from ? 0 : remoteness(&scope, NONE, self);
+  reads_add(scope.reads, topic_of(FIELD_AT, self));
+  int64_t start = query.after ? remoteness(&scope, query.from, query.after) : -1;
+  Entity found = NONE;
+  Walk walk = walk_begin(&scope, query.loop);
+  walk_skip_absent(&walk);
+  while (reach >= unbeatable && walk_next(&walk)) {
+    Entity entity = scope.variables[query.loop->variable];
+    if (is_absent(&scope, entity))
+      continue;
+    int64_t how_far = remoteness(&scope, query.from, entity);
+    bool is_later = how_far > start || (how_far == start && entity > query.after);
+    if (entity != self && is_later && how_far <= reach &&
+        (!query.to_be_used || space_can_use(&scope, entity))) {
+      found = entity;
+      reach = how_far - 1;
+    }
+  }
+  return found;
+}
+
+static bool is_tile_of(const Expr *expr, uint32_t variable) {
+  return expr->op == EXPR_TILE && expr_is_variable(expr->a, variable);
+}
+
+static bool is_distance_to(const Expr *expr, uint32_t variable) {
+  return expr->op == EXPR_DISTANCE && ((is_tile_of(expr->a, SELF) && is_tile_of(expr->b, variable)) ||
+                                       (is_tile_of(expr->b, SELF) && is_tile_of(expr->a, variable)));
+}
+
+Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32_t unbound) {
+  Operator op = condition->op;
+  if (op == EXPR_AND) {
+    Value first = space_reach(scope, condition->a, variable, unbound);
+    Value second = space_reach(scope, condition->b, variable, unbound);
+    return LESSER(first, second);
+  }
+  if (!operator_has(op, OP_ORDERS))
+    return INT32_MAX;
+  bool less = op == EXPR_LESS || op == EXPR_LESS_EQUAL;
+  const Expr *limit = less ? condition->b : condition->a;
+  if (!is_distance_to(less ? condition->a : condition->b, variable) || limit->variables & unbound)
+    return INT32_MAX;
+  if (!scope && limit->op != EXPR_CONSTANT)
+    return INT32_MAX;
+  Value reach = scope ? evaluate(scope, limit) : limit->value;
+  return GREATER(reach, 0);
+}
+
+Entity space_nearest(Scope *scope, NearestQuery query) {
+  const Sim *sim = scope_sim(scope);
+  const Kind *kind = query.loop->kind;
+  uint32_t variable = query.loop->variable;
+  if (!query.from && query.loop->filter) {
+    Value reach = space_reach(scope, query.loop->filter, variable, 1U << variable);
+    query.within = LESSER(query.within, reach);
+  }
+  Topic vigil =
+      scope->reads && !query.from ? vigil_topic(sim, scope->variables[SELF], kind, query.within) : 0;
+  if (vigil)
+    reads_add(scope->reads, vigil);
+  if (!query.from)
+    query.from = space_tile_of(sim, scope->variables[SELF], vigil ? NULL : scope->reads);
+  if (query.within < 0 || (!query.from && query.within < INT32_MAX))
+    return NONE;
+  bool past_the_map = query.after && !space_tile_of(sim, query.after, NULL);
+  if (!kind || !query.from || past_the_map || !on_map(sim->space->terrain, point_of(query.from)))
+    return search_all(scope, query);
+  Entity found = search_outwards(scope, query, vigil != 0);
+  return found || query.within < INT32_MAX || query.to_be_used ? found : search_all(scope, query);
+}

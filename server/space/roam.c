@@ -1,0 +1,147 @@
+// All eight neighbours are scored in one pass over an expression, so that what does not depend on the
+// tile, such as `nearest(farmer)`, is worked out once.
+#include "server/space/roam.h"
+
+typedef struct Scores {
+  Value at[DIRECTIONS];
+} Scores;
+
+typedef struct Neighbours {
+  Scope scope;
+  Value here;
+  Scores tiles; // the actor's own stands in where it cannot step
+} Neighbours;
+
+static void bind_tile(Scope *scope, Value tile) {
+  scope->variables[TILE_VARIABLE] = tile;
+  scope->salt = (uint32_t)tile;
+}
+
+static bool is_scored_tile(const Expr *expr) {
+  return expr->op == EXPR_VARIABLE && expr->value == TILE_VARIABLE;
+}
+
+static Scores score_influence(const Neighbours *neighbours, uint32_t layer) {
+  Scores scores;
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    scores.at[i] = influence_at(&scope_sim(&neighbours->scope)->space->influence, layer,
+                                point_of(neighbours->tiles.at[i]));
+  return scores;
+}
+
+static Scores score_occupied(const Neighbours *neighbours, const Kind *kind) {
+  const Space *space = scope_sim(&neighbours->scope)->space;
+  Scores scores = {0};
+  for (Sweep sweep = sweep_begin(&space->grid, box_around(space->terrain, neighbours->here, 1), kind);
+       sweep_next(&sweep);)
+    for (uint32_t i = 0; i < DIRECTIONS; i++)
+      scores.at[i] |= sweep.spot->standing & (sweep.spot->tile == neighbours->tiles.at[i]);
+  return scores;
+}
+
+// With a constant operator, the compiler makes a loop for just that one.
+__attribute__((always_inline)) static inline Scores each_of(Operator op, Scores a, Scores b) {
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    a.at[i] = op == EXPR_DISTANCE ? tile_distance(a.at[i], b.at[i]) : operator_apply(op, a.at[i], b.at[i]);
+  return a;
+}
+
+static Scores combine(Operator op, Scores a, Scores b) {
+  switch (op) {
+  case EXPR_ADD:
+    return each_of(EXPR_ADD, a, b);
+  case EXPR_SUBTRACT:
+    return each_of(EXPR_SUBTRACT, a, b);
+  case EXPR_MULTIPLY:
+    return each_of(EXPR_MULTIPLY, a, b);
+  case EXPR_GREATER:
+    return each_of(EXPR_GREATER, a, b);
+  default:
+    return each_of(op, a, b);
+  }
+}
+
+// The answer is right for the directions in `wanted`.
+static Scores score(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
+  Scope *scope = &neighbours->scope;
+  if (is_scored_tile(expr))
+    return neighbours->tiles;
+  if (expr->op == EXPR_INFLUENCE && is_scored_tile(expr->a))
+    return score_influence(neighbours, (uint32_t)expr->value);
+  if (expr->op == EXPR_OCCUPIED && is_scored_tile(expr->a))
+    return score_occupied(neighbours, expr->kind);
+  if (expr->op == EXPR_DISTANCE || (operator_is_pure(expr->op) && expr->a->type.base != TYPE_TEXT)) {
+    Scores a = score(neighbours, expr->a, wanted);
+    return combine(expr->op, a, expr->b ? score(neighbours, expr->b, wanted) : a);
+  }
+  if (expr->variables >> TILE_VARIABLE & 1 || expr->op == EXPR_RANDOM || expr->op == EXPR_IF) {
+    Scores scores = {0};
+    for (; wanted; wanted &= wanted - 1) {
+      int direction = __builtin_ctz(wanted);
+      bind_tile(scope, neighbours->tiles.at[direction]);
+      scores.at[direction] = evaluate(scope, expr);
+    }
+    return scores;
+  }
+  Value same = evaluate(scope, expr);
+  return (Scores){{same, same, same, same, same, same, same, same}};
+}
+
+static uint32_t those_scoring(const Scores *scores, Value value) {
+  uint32_t directions = 0;
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    directions |= (uint32_t)(scores->at[i] == value) << i;
+  return directions;
+}
+
+static uint32_t those_meeting(Neighbours *neighbours, Conditions conditions, uint32_t among) {
+  for (uint32_t i = 0; among && i < conditions.count; i++) {
+    Scores holds = score(neighbours, conditions.items[i].expr, among);
+    among &= ~those_scoring(&holds, false);
+  }
+  return among;
+}
+
+static uint32_t those_best(Neighbours *neighbours, const Preference *preference, uint32_t among) {
+  if (!preference->score)
+    return among;
+  Scores scores = score(neighbours, preference->score, among);
+  Value best = scores.at[__builtin_ctz(among)];
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    if (among >> i & 1)
+      best = preference->lowest ? LESSER(best, scores.at[i]) : GREATER(best, scores.at[i]);
+  return among & those_scoring(&scores, best);
+}
+
+uint32_t roam_choose(const Sim *sim, const Record *record) {
+  const Roam *roam = sim_traits(sim, record)->roam;
+  Value here = record->values[FIELD_POS];
+  uint32_t choices = ground_steps(&sim->space->ground, point_of(here));
+  Neighbours neighbours = {.scope = scope_of(sim, record->id, NULL, 0), .here = here};
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    neighbours.tiles.at[i] = choices >> i & 1 ? position_of(point_step(point_of(here), i)) : here;
+  if (roam->skip.count)
+    choices &= ~those_meeting(&neighbours, roam->skip, choices);
+  if (!choices)
+    return NO_DIRECTION;
+  EACH(preference, roam->prefer) {
+    uint32_t passing = those_meeting(&neighbours, preference->where, choices);
+    if (passing) {
+      choices = those_best(&neighbours, preference, passing);
+      break;
+    }
+  }
+  for (Value passed = view_random(&sim->truth, record->id, (uint64_t)here, __builtin_popcount(choices));
+       passed; passed--)
+    choices &= choices - 1;
+  return (uint32_t)__builtin_ctz(choices);
+}
+
+bool roam_skips(const Sim *sim, const Record *record, Value tile) {
+  Conditions skip = sim_traits(sim, record)->roam->skip;
+  if (!skip.count)
+    return false;
+  Scope scope = scope_of(sim, record->id, NULL, 0);
+  bind_tile(&scope, tile);
+  return conditions_hold(&scope, skip);
+}

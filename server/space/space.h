@@ -1,0 +1,79 @@
+// The map: who stands where, influence, and walking.
+#pragma once
+#include "server/sim/earlier.h"
+#include "server/sim/wakeups.h"
+#include "server/space/grid.h"
+
+// Questions, safe to ask from workers. Each adds what its answer depends on to `reads`, which may be NULL.
+// Where it or its carrier stands, or NONE, as for an absent player: in a session, or in any state.
+Value space_tile_of(const Sim *sim, Entity entity, Reads *reads);
+Value space_locate(const State *state, Entity entity, Reads *reads);
+// Everything that is on the map, to sweep over.
+const Grid *space_grid(const Sim *sim);
+// Watches for any of that kind to come, go or move within the radius.
+void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radius);
+Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *reads);
+bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *reads);
+// The closest empty walkable tile, or NONE.
+Value space_near(const Sim *sim, Value position);
+
+// Before an absent player returns: if something solid now stands on their tile, moves them to the closest
+// free one.
+void space_find_room(Sim *sim, Entity player);
+
+// A rectangle of tiles.
+typedef struct Area {
+  int32_t x;
+  int32_t y;
+  int32_t width;
+  int32_t height;
+} Area;
+
+// Copies a layer's values for an area, row by row. Those off the map are 0.
+void space_read_layer(const Sim *sim, uint32_t layer, Area area, int32_t *out);
+// The same for a state of that world which no Sim holds, such as a recording's. Visits every emitter.
+void space_compute_layer(const World *world, const State *state, uint32_t layer, Area area, int32_t *out);
+
+// Makes those values what the entities that can be seen would give, were they what they are seen as. With the
+// Sim that holds the state, which may be NULL, it visits only what is around the area.
+void space_censor_layer(const World *world, const State *state, const Sim *sim, uint32_t layer, Area area,
+                        int32_t *values);
+
+// The truth's `nearest`; see View.
+Entity space_nearest(Scope *scope, NearestQuery query);
+// Whether self can reach it, and nobody else has claimed it.
+bool space_can_use(Scope *scope, Entity entity);
+// How far from self the variable can be if the condition is to hold, by bounds that read none of `unbound`.
+// Without a scope, only constant bounds count.
+Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32_t unbound);
+
+typedef enum Journey { JOURNEY_UNDER_WAY, JOURNEY_ARRIVED, JOURNEY_NO_WAY } Journey;
+
+// Starts walking next to the target. When a journey that is under way ends, the actor is woken in
+// INBOX_ACTIONS with tag 0.
+Journey space_go(Sim *sim, Entity actor, Entity target);
+Journey space_journey(const Sim *sim, Entity actor);
+void space_halt(Sim *sim, Entity actor);
+// The solid entity, one whose `solid` can change, that bars the only way there; else NONE.
+Entity space_barrier(const Sim *sim, Entity actor, Entity target, Reads *reads);
+// An actor that has nothing to do roams, if its kind does. None does until this is called.
+void space_set_idle(Sim *sim, Entity actor, bool idle);
+// A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.
+Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
+
+// Work done since space_new, for metrics and benchmarks.
+typedef struct SpaceCounts {
+  uint64_t steps;
+  uint64_t paths;
+  uint64_t tiles_searched;
+} SpaceCounts;
+
+SpaceCounts space_counts(const Sim *sim);
+
+void space_open(Sim *sim);
+void space_close(Sim *sim);
+void space_scatter(Sim *sim);
+void space_notice(Sim *sim, const Record *record, const Change *change);
+void space_advance(Sim *sim);
+void space_save(const Sim *sim, Buffer *out);
+void space_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

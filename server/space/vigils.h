@@ -1,0 +1,23 @@
+// A goal such as "while a goblin is next to me" would wake its actor at each of its own steps, nearly always
+// in vain. Instead the map looks round whoever has moved, and wakes only those who have company.
+#pragma once
+#include "proto/model/state.h"
+#include "server/lang/reads.h"
+#include "server/lang/tiles.h"
+#include "server/sim/sim.h"
+#include "server/world/world.h"
+
+typedef struct Vigil {
+  const Kind *watcher;
+  const Kind *sought;
+  int32_t range;
+} Vigil;
+typedef ARRAY(Vigil) Vigils;
+
+// Finds the goals whose `nearest` matters only at a short, fixed distance.
+void vigils_survey(Vigils *vigils, const World *world);
+// The topic that changes whenever the entity or one of that kind moves while they are, or were, within that
+// range; or 0 if there is none.
+Topic vigil_topic(const Sim *sim, Entity entity, const Kind *sought, int32_t range);
+// Adds to the news. `from` and `to` are neighbours, or the same.
+void vigils_notice_move(Sim *sim, const Record *record, Value from, Value to);

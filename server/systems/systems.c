@@ -1,0 +1,116 @@
+#include "server/systems/systems.h"
+
+#include "server/agents/agents.h"
+#include "server/dialogue/dialogue.h"
+#include "server/effects/effects.h"
+#include "server/perception/perception.h"
+#include "server/sim/aggregates.h"
+#include "server/sim/drifts.h"
+#include "server/sim/presence.h"
+#include "server/sim/referrers.h"
+#include "server/sim/workers.h"
+#include "server/space/space.h"
+#include "server/systems/truth.h"
+#include "server/triggers/triggers.h"
+
+#define SYSTEM(prefix) .name = #prefix, .open = prefix##_open, .close = prefix##_close
+#define SAVED(prefix) .save = prefix##_save, .restore = prefix##_restore
+
+// They are opened, told and restored in this order. Aggregates are last, as they count the finished state.
+static const System SYSTEMS[] = {
+    {SYSTEM(presence), .notice = presence_notice},
+    {SYSTEM(wakeups), SAVED(wakeups), .notice = wakeups_notice},
+    {SYSTEM(referrers), .notice = referrers_notice},
+    {SYSTEM(drifts), SAVED(drifts), .notice = drifts_notice},
+    {SYSTEM(space), SAVED(space), .notice = space_notice},
+    {SYSTEM(perception), .notice = perception_notice, .moved = perception_moved},
+    {SYSTEM(effects)},
+    {SYSTEM(actions), SAVED(actions), .removing = actions_stop},
+    {SYSTEM(triggers), SAVED(triggers), .notice = triggers_notice, .removing = triggers_forget,
+     .step_started = triggers_step_started, .step_ended = triggers_step_ended},
+    {SYSTEM(dialogue), SAVED(dialogue), .notice = dialogue_notice, .removing = dialogue_forget,
+     .step_ended = dialogue_step_ended},
+    {SYSTEM(agents), SAVED(agents)},
+    {SYSTEM(aggregates), .restore = aggregates_restore, .notice = aggregates_notice},
+};
+
+// Unrolled over the constant table, this is a plain call for each system that has the function.
+#define TELL_EVERYONE(function, ...)                                                                \
+  _Pragma("GCC unroll 16") for (size_t i = 0; i < LENGTH_OF(SYSTEMS); i++) if (SYSTEMS[i].function) \
+      SYSTEMS[i]                                                                                    \
+          .function(__VA_ARGS__)
+
+static void notice(void *sim, const Record *record, const Change *change) {
+  TELL_EVERYONE(notice, sim, record, change);
+}
+
+static void moved(Sim *sim, const Record *record, Value from, Value to) {
+  TELL_EVERYONE(moved, sim, record, from, to);
+}
+
+static void removing(Sim *sim, Entity entity) {
+  TELL_EVERYONE(removing, sim, entity);
+}
+
+static void step_started(Sim *sim, Entity actor, const Step *step) {
+  TELL_EVERYONE(step_started, sim, actor, step);
+}
+
+static void step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses) {
+  TELL_EVERYONE(step_ended, sim, actor, step, witnesses);
+}
+
+static const System EVERYONE = {
+    .moved = moved, .removing = removing, .step_started = step_started, .step_ended = step_ended};
+
+Sim *sim_new(const World *world, uint64_t seed, uint32_t threads) {
+  Sim *sim = NEW(Sim);
+  *sim = (Sim){.world = world, .state = state_new(world->schema), .seed = seed, .tick = -1};
+  EACH(text, world->texts.all)
+    texts_add(&sim->state->texts, text->strings);
+  sim->state->texts.pinned = sim->state->texts.all.count; // expressions name them by number
+  sim->named = NEW_ARRAY(Entity, world->entities.count);
+  sim->workers = workers_new(threads);
+  sim->truth = truth_of(sim);
+  sim->everyone = &EVERYONE;
+  TELL_EVERYONE(open, sim);
+  sim->state->observer = notice;
+  sim->state->observer_context = sim;
+  return sim;
+}
+
+void sim_free(Sim *sim) {
+  if (!sim)
+    return;
+  for (size_t i = LENGTH_OF(SYSTEMS); i-- > 0;)
+    SYSTEMS[i].close(sim);
+  workers_free(sim->workers);
+  events_free(&sim->events);
+  state_free(sim->state);
+  free(sim->named);
+  free(sim);
+}
+
+void sim_populate(Sim *sim) {
+  sim_create_named(sim);
+  space_scatter(sim);
+}
+
+uint32_t systems_saved_count(void) {
+  uint32_t count = 0;
+  for (size_t i = 0; i < LENGTH_OF(SYSTEMS); i++)
+    count += SYSTEMS[i].save != NULL;
+  return count;
+}
+
+void systems_save(const Sim *sim, Buffer *out) {
+  for (size_t i = 0; i < LENGTH_OF(SYSTEMS); i++)
+    if (SYSTEMS[i].save) {
+      pack_string(out, SYSTEMS[i].name);
+      SYSTEMS[i].save(sim, out);
+    }
+}
+
+void systems_restore(Sim *sim, const Packed *parts, const Earlier *earlier) {
+  TELL_EVERYONE(restore, sim, packed_get(parts, SYSTEMS[i].name), earlier);
+}

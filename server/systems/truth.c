@@ -1,0 +1,68 @@
+#include "server/systems/truth.h"
+
+#include "server/actions/actions.h"
+#include "server/perception/perception.h"
+#include "server/sim/aggregates.h"
+#include "server/sim/presence.h"
+#include "server/sim/referrers.h"
+#include "server/space/space.h"
+
+static Entity member(const View *view, const Kind *kind, uint32_t *cursor, bool skips_absent) {
+  const Record *record = skips_absent ? presence_next_member(view->source, kind, cursor)
+                                      : state_next_member(view->state, kind, cursor);
+  return record ? record->id : NONE;
+}
+
+static ReferrerList referrers(const View *view, Entity target, const Field *field, bool absent) {
+  return (absent ? referrers_absent : referrers_through)(view->source, target, field);
+}
+
+static Entity next_nearby(const View *view, Nearby *nearby, const Kind *kind) {
+  return nearby_next(nearby, view->source, kind);
+}
+
+static Value tile(const View *view, Entity entity, Reads *reads) {
+  return space_tile_of(view->source, entity, reads);
+}
+
+static Value influence(const View *view, uint32_t layer, Value position, Reads *reads) {
+  return space_influence(view->source, layer, position, reads);
+}
+
+static bool occupied(const View *view, const Kind *kind, Value position, Reads *reads) {
+  return space_occupied(view->source, kind, position, reads);
+}
+
+static bool sees(const View *view, Entity viewer, Entity target, Reads *reads) {
+  return perception_sees(view->source, viewer, target, reads);
+}
+
+static Entity barrier(const View *view, Entity actor, Entity target, Reads *reads) {
+  return space_barrier(view->source, actor, target, reads);
+}
+
+static bool claimed(const View *view, Entity thing, Entity actor, Reads *reads) {
+  return actions_claimed(view->source, thing, actor, reads);
+}
+
+View truth_of(const Sim *sim) {
+  bool is_fast = !sim->world->shuns_fast_paths;
+  return (View){.state = sim->state,
+                .named = sim->named,
+                .tick = &sim->tick,
+                .seed = sim->seed,
+                .source = sim,
+                .is_indexed = is_fast,
+                .member = member,
+                .referrers = referrers,
+                .begin_nearby = nearby_begin,
+                .next_nearby = next_nearby,
+                .total = is_fast ? aggregates_lookup : NULL,
+                .nearest = space_nearest,
+                .tile = tile,
+                .influence = influence,
+                .occupied = occupied,
+                .sees = sees,
+                .barrier = barrier,
+                .claimed = claimed};
+}

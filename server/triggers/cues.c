@@ -1,0 +1,190 @@
+// `on` and `on_seeing`: answers to what has happened.
+#include "server/perception/perception.h"
+#include "server/triggers/internal.h"
+#include "server/triggers/matches.h"
+
+// A dialogue's claim to be the one that answers.
+typedef struct Bid {
+  Firing firing;
+  Value priority;
+  uint32_t conditions;
+  Value last_turn;
+} Bid;
+
+typedef struct Matching {
+  Sim *sim;
+  const Reaction *reaction;
+  Bid best;
+  Prompts *rules; // gets each binding of a rule that holds
+} Matching;
+
+static uint32_t count_conjuncts(const Expr *expr) {
+  return expr->op == EXPR_AND ? count_conjuncts(expr->a) + count_conjuncts(expr->b) : 1;
+}
+
+static bool outbids(const Bid *a, const Bid *b) {
+  if (a->priority != b->priority)
+    return a->priority > b->priority;
+  return a->conditions != b->conditions ? a->conditions > b->conditions : a->last_turn < b->last_turn;
+}
+
+static void make_bid(Matching *matching, Scope *scope, const Firing *firing) {
+  const Dialogue *dialogue = firing->reaction->dialogue;
+  if (!conditions_hold(scope, dialogue->during) || !firing_is_allowed(matching->sim, firing))
+    return;
+  const Notes *notes = triggers_notes(matching->sim, firing->self);
+  Bid bid = {.firing = *firing, .priority = evaluate(scope, dialogue->priority)};
+  bid.last_turn = notes_get(notes, note_heading(firing->reaction, NOTE_LAST_TURN), 0);
+  EACH(condition, dialogue->trigger.when)
+    bid.conditions += count_conjuncts(condition->expr);
+  if (!matching->best.firing.reaction || outbids(&bid, &matching->best))
+    matching->best = bid;
+}
+
+static void match_binding(Scope *scope, void *context) {
+  Matching *matching = context;
+  Firing firing = firing_in_scope(matching->reaction, scope);
+  if (matching->reaction->rule)
+    ARRAY_PUSH(*matching->rules, (Prompt){firing, .first = true, .checked = true});
+  else
+    make_bid(matching, scope, &firing);
+}
+
+static void match(Matching *matching, const Firing *prompted) {
+  if (!state_record(matching->sim->state, prompted->self))
+    return;
+  Scope scope = firing_scope(matching->sim, prompted);
+  matching->reaction = prompted->reaction;
+  matches_each(&scope, prompted->reaction, match_binding, matching);
+}
+
+// Queues the best of the dialogues among one event's prompts, and tells whether any fits.
+static bool play_best(Sim *sim, const Prompt *prompts, uint32_t count) {
+  Matching matching = {.sim = sim};
+  for (uint32_t i = 0; i < count; i++)
+    if (prompts[i].firing.reaction->dialogue)
+      match(&matching, &prompts[i].firing);
+  const Firing *best = &matching.best.firing;
+  if (!best->reaction)
+    return false;
+  Value turn = firing_fire(sim, best);
+  Notes *notes = triggers_notes_to_change(sim, best->self);
+  notes_put(notes, note_heading(best->reaction, NOTE_LAST_TURN), 0, turn);
+  return true;
+}
+
+static void fire_if_allowed(Sim *sim, const Firing *firing) {
+  if (state_record(sim->state, firing->self) && firing_is_allowed(sim, firing))
+    firing_fire(sim, firing);
+}
+
+static void fire_rule(Sim *sim, const Prompt *prompt) {
+  if (prompt->checked) {
+    fire_if_allowed(sim, &prompt->firing);
+    return;
+  }
+  Prompts bound = {0};
+  match(&(Matching){.sim = sim, .rules = &bound}, &prompt->firing);
+  EACH(binding, bound) {
+    // The effects for an earlier binding may have taken its reason away.
+    Scope scope = firing_scope(sim, &binding->firing);
+    if (binding == bound.items || conditions_hold(&scope, binding->firing.reaction->trigger->when))
+      fire_if_allowed(sim, &binding->firing);
+  }
+  ARRAY_FREE(bound);
+}
+
+// All that answer one event. Dialogues see the world as it is before the rules.
+static void answer(Sim *sim, const Prompt *prompts, uint32_t count) {
+  uint32_t events = sim->events.all.count;
+  bool has_played = play_best(sim, prompts, count);
+  for (uint32_t i = 0; i < count; i++)
+    if (prompts[i].firing.reaction->rule)
+      fire_rule(sim, &prompts[i]);
+  const Firing *first = &prompts->firing;
+  if (first->reaction->trigger->cue == CUE_TALK && !has_played && sim->events.all.count == events)
+    sim->triggers->responder->no_answer(sim, first->arguments[0], first->self);
+}
+
+void triggers_answer_cues(Sim *sim) {
+  sim->triggers->rounds = 0;
+  if (!sim->triggers->prompts.count)
+    return;
+  Prompts prompts = sim->triggers->prompts;
+  sim->triggers->prompts = (Prompts){0};
+  for (uint32_t first = 0, next = 1; first < prompts.count; next++) {
+    if (next < prompts.count && !prompts.items[next].first)
+      continue;
+    answer(sim, prompts.items + first, next - first);
+    first = next;
+  }
+  ARRAY_FREE(prompts);
+}
+
+static void prompt_all(const Sim *sim, const ReactionList *reactions, Entity self, const Value *given,
+                       Prompts *out) {
+  const Record *record = state_record(sim->state, self);
+  if (!reactions || !record)
+    return;
+  uint32_t first = out->count;
+  EACH(reaction, *reactions) {
+    if (!subject_includes(sim, (*reaction)->subject, record))
+      continue;
+    Prompt prompt = {.firing = {.reaction = *reaction, .self = self}, .first = out->count == first};
+    for (uint32_t i = 0; i < (*reaction)->trigger->given; i++)
+      prompt.firing.arguments[i] = given[i];
+    ARRAY_PUSH(*out, prompt);
+  }
+}
+
+bool triggers_cue(Sim *sim, Cue cue, const Action *action, Entity self, const Value *given) {
+  Triggers *triggers = sim->triggers;
+  uint32_t earlier = triggers->prompts.count;
+  prompt_all(sim, reactions_to(&triggers->reactions, cue, action), self, given, &triggers->prompts);
+  return triggers->prompts.count > earlier;
+}
+
+static void cue_witnesses(Sim *sim, Cue cue, Entity actor, const Step *step, const Entities *witnesses) {
+  Value given[MAX_PARAMETERS + 1];
+  if (step)
+    memcpy(given, step->arguments, sizeof step->arguments);
+  given[step ? step->action->is.parameters.count : 0] = actor;
+  EACH(witness, *witnesses)
+    if (*witness != actor)
+      triggers_cue(sim, cue, step ? step->action : NULL, *witness, given);
+}
+
+void triggers_cue_onlookers(Sim *sim, Cue cue, Entity actor, const Step *step) {
+  if (!reactions_to(&sim->triggers->reactions, cue, step ? step->action : NULL))
+    return;
+  Entities witnesses = {0};
+  perception_witnesses(sim, actor, &witnesses);
+  cue_witnesses(sim, cue, actor, step, &witnesses);
+  ARRAY_FREE(witnesses);
+}
+
+// Conditions are checked at once, before the step's own effects can get in between.
+void triggers_step_started(Sim *sim, Entity actor, const Step *step) {
+  Triggers *triggers = sim->triggers;
+  if (!triggers->reactions.cued.count)
+    return;
+  triggers_cue_onlookers(sim, CUE_SEEING_START, actor, step);
+  const ReactionList *reactions = reactions_to(&triggers->reactions, CUE_START, step->action);
+  if (!reactions)
+    return;
+  Prompts prompts = {0};
+  prompt_all(sim, reactions, actor, step->arguments, &prompts);
+  if (play_best(sim, prompts.items, prompts.count))
+    triggers->responder->answers_step(sim, actor);
+  EACH(prompt, prompts)
+    if (prompt->firing.reaction->rule)
+      match(&(Matching){.sim = sim, .rules = &triggers->prompts}, &prompt->firing);
+  ARRAY_FREE(prompts);
+}
+
+void triggers_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses) {
+  if (!witnesses || !sim->triggers->reactions.cued.count)
+    return;
+  triggers_cue(sim, CUE_DONE, step->action, actor, step->arguments);
+  cue_witnesses(sim, CUE_SEEING, actor, step, witnesses);
+}
