@@ -12,6 +12,7 @@ typedef int32_t Tick;
 // Counts up from 1 in order of creation and is never used again, so a stale one finds nothing.
 typedef int32_t Entity;
 typedef ARRAY(Entity) Entities;
+typedef ARRAY(Value) Values;
 
 enum {
   NONE = 0,

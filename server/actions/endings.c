@@ -36,6 +36,7 @@ static void gather_onlookers(Sim *sim, Entity actor, const Step *step) {
 
 void activity_complete(Sim *sim, Entity actor, Activity *activity) {
   Actions *actions = sim->actions;
+  assert(activity->stage == STAGE_RUNNING && !activity->awaiting && !activity->expecting);
   Step step = activity->step;
   Entity partner = activity->partner;
   uint32_t done = report_step(sim, EVENT_DONE, actor, activity, NULL);

@@ -14,6 +14,7 @@ Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration) {
 
 Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage) {
   Actions *actions = sim->actions;
+  assert(state_record(sim->state, actor) && !activity_of(sim, actor) && stage != STAGE_IDLE);
   if (actions->by_slot.count < sim->state->slot_count)
     ARRAY_RESIZE(actions->by_slot, sim->state->slot_count);
   if (!actions->unused.count) {
@@ -33,6 +34,7 @@ Activity *activity_make(Sim *sim, Entity actor, const Step *step, Stage stage) {
 
 void activity_release(Sim *sim, Entity actor) {
   uint32_t *number = &sim->actions->by_slot.items[state_remains(sim->state, actor)->slot];
+  assert(*number && !sim->actions->activities.items[*number - 1].claims.count);
   sim->actions->activities.items[*number - 1].actor = NONE;
   ARRAY_PUSH(sim->actions->unused, *number - 1);
   *number = 0;
@@ -111,6 +113,7 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
   Actions *actions = sim->actions;
   const Action *action = activity->step.action;
   Scope scope = step_scope(sim, actor, &activity->step);
+  assert(activity->stage < STAGE_RUNNING);
   activity->stage = STAGE_RUNNING;
   if (action->takes == TAKES_HOST) {
     activity->awaiting = AWAITING_HOST;

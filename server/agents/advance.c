@@ -17,13 +17,13 @@ static void gather_woken(Agents *agents) {
     if (sleeper->tag == TAG_GOALS) {
       agents->thoughts.items[thought].reviews_goals = true;
     } else if (sleeper->tag == TAG_PLAN) {
-      mind->doubts = true;
+      mind->must_check = true;
     } else {
       // One change is reason enough to search again; more need not wake it.
       wake_on(agents->sim, INBOX_AGENTS, *sleeper, NULL);
-      Pursuit *pursuit = mind_pursuit(mind, sleeper->tag);
-      if (pursuit)
-        pursuit->changed = true;
+      ActiveGoal *active = mind_goal(mind, sleeper->tag);
+      if (active)
+        active->changed = true;
     }
   }
 }
@@ -62,11 +62,12 @@ static void act_on_notes(Sim *sim, const Thought *thought) {
 
 static void take_first_step(Agents *agents, Mind *mind) {
   Sim *sim = agents->sim;
+  assert(mind->plan.count);
   agents->counts.steps_begun++;
   actions_begin(sim, mind->owner, mind->plan.items);
   // Another may have claimed its `nearest` earlier in this very tick.
   if (actions_stage(sim, mind->owner) == STAGE_IN_LINE &&
-      plan_bind_again(agents->thinkers, mind, mind_pursuit(mind, mind->pursued))) {
+      plan_bind_again(agents->thinkers, mind, mind_goal(mind, mind->pursued))) {
     actions_begin(sim, mind->owner, mind->plan.items);
     mind_wake(sim, mind->owner, TAG_PLAN);
   }
@@ -95,24 +96,24 @@ static int compare_thoughts(const void *a, const void *b) {
 }
 
 // At the start of each batch of thoughts, fetches their owners' watches together.
-static void warm_watches(const Agents *agents, const Thought *first) {
+static void prefetch_watches(const Agents *agents, const Thought *first) {
   uint32_t index = (uint32_t)(first - agents->thoughts.items);
-  if (index % WARM_BATCH || agents->thoughts.count - index < WARM_BATCH)
+  if (index % PREFETCH_BATCH || agents->thoughts.count - index < PREFETCH_BATCH)
     return;
-  const Record *owners[WARM_BATCH];
-  for (uint32_t i = 0; i < WARM_BATCH; i++)
+  const Record *owners[PREFETCH_BATCH];
+  for (uint32_t i = 0; i < PREFETCH_BATCH; i++)
     owners[i] = state_remains(agents->sim->state, first[i].mind->owner);
-  wakeups_warm(agents->sim, owners, WARM_BATCH);
+  wakeups_prefetch_watches(agents->sim, owners, PREFETCH_BATCH);
 }
 
 static void act(Agents *agents) {
   // Every watch is set before any step begins, so that none misses what an earlier actor changes.
   EACH(thought, agents->thoughts) {
-    warm_watches(agents, thought);
+    prefetch_watches(agents, thought);
     act_on_notes(agents->sim, thought);
   }
   EACH(thought, agents->thoughts) {
-    warm_watches(agents, thought);
+    prefetch_watches(agents, thought);
     act_on_verdict(agents, thought);
   }
   thoughts_clear(agents);
@@ -120,6 +121,7 @@ static void act(Agents *agents) {
 
 void agents_advance(Agents *agents) {
   Sim *sim = agents->sim;
+  assert(!agents->thoughts.count);
   aggregates_refresh(sim);
   minds_keep_up(agents, true);
   uint32_t learned = outcomes_learn(agents, 0);

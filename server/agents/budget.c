@@ -18,16 +18,16 @@ static const LaneRules RULES[LANE_COUNT] = {
 };
 
 // What a lane has had in this tick.
-typedef struct Tally {
+typedef struct LaneUse {
   uint64_t spent;
   uint32_t turns;
-} Tally;
+} LaneUse;
 
 static void drop_searches(Mind *mind, Lane lane) {
-  EACH(pursuit, mind->pursuits) {
-    if (pursuit->search && pursuit->lane == lane) {
-      search_free(pursuit->search);
-      pursuit->search = NULL;
+  EACH(active, mind->goals) {
+    if (active->search && active->lane == lane) {
+      search_free(active->search);
+      active->search = NULL;
     }
   }
 }
@@ -69,7 +69,7 @@ static void deal(Agents *agents, Lane lane, uint32_t count) {
   memmove(queue->items, queue->items + count, queue->count * sizeof(Entity));
 }
 
-static void run_round(Agents *agents, Lane lane, uint32_t count, Tally *tally) {
+static void run_round(Agents *agents, Lane lane, uint32_t count, LaneUse *tally) {
   count = LESSER(count, agents->lanes[lane].count);
   if (!count)
     return;
@@ -95,7 +95,7 @@ static void run_round(Agents *agents, Lane lane, uint32_t count, Tally *tally) {
 }
 
 // Setting a search up cannot be cut short, so rounds start small and grow while turns prove cheap.
-static uint32_t round_size(Lane lane, Tally tally, uint64_t left) {
+static uint32_t round_size(Lane lane, LaneUse tally, uint64_t left) {
   uint64_t usual = tally.turns ? tally.spent / tally.turns : 0;
   uint64_t affordable = left / GREATER(usual, RULES[lane].turn);
   return (uint32_t)LESSER(GREATER(affordable, 1), FIRST_ROUND + 3 * tally.turns);
@@ -106,7 +106,7 @@ void budget_spend(Agents *agents) {
   const Entities *slow = &agents->lanes[LANE_SLOW];
   EACH(thought, agents->thoughts)
     join_lanes(agents, thought);
-  Tally tallies[LANE_COUNT] = {{0}};
+  LaneUse tallies[LANE_COUNT] = {{0}};
   run_round(agents, LANE_LONG, quick->count || slow->count ? 1 : RULES[LANE_LONG].holders,
             &tallies[LANE_LONG]);
   while (quick->count || slow->count) {

@@ -13,10 +13,10 @@ enum {
 // What it takes to act on a search's result, in the planner's units. In a crowd it is more than the search.
 enum { WORK_OF_ACTING = 200 };
 
-// Pursuits lie in the order in which they began.
+// Active goals lie in the order in which they began.
 static int compare_urgency(const void *a, const void *b) {
-  const Pursuit *first = *(Pursuit *const *)a;
-  const Pursuit *second = *(Pursuit *const *)b;
+  const ActiveGoal *first = *(ActiveGoal *const *)a;
+  const ActiveGoal *second = *(ActiveGoal *const *)b;
   return first->priority != second->priority ? COMPARE(second->priority, first->priority)
                                              : COMPARE(first, second);
 }
@@ -24,68 +24,68 @@ static int compare_urgency(const void *a, const void *b) {
 void choice_rank(Thinker *thinker, const Mind *mind) {
   bool sorted = true;
   thinker->ranking.count = 0;
-  EACH(pursuit, mind->pursuits) {
-    if (pursuit->standing == STANDING_ENDED)
+  EACH(active, mind->goals) {
+    if (active->standing == STANDING_ENDED)
       continue;
-    if (thinker->ranking.count && ARRAY_LAST(thinker->ranking)->priority < pursuit->priority)
+    if (thinker->ranking.count && ARRAY_LAST(thinker->ranking)->priority < active->priority)
       sorted = false;
-    ARRAY_PUSH(thinker->ranking, pursuit);
+    ARRAY_PUSH(thinker->ranking, active);
   }
   if (!sorted)
     ARRAY_SORT(thinker->ranking, compare_urgency);
   // The one that it is pursuing wins its ties.
-  Pursuit **ranking = thinker->ranking.items;
+  ActiveGoal **ranking = thinker->ranking.items;
   for (uint32_t i = thinker->ranking.count; i-- > 1;) {
-    Pursuit *pursuit = ranking[i];
-    if (pursuit->tag == mind->pursued && ranking[i - 1]->priority == pursuit->priority) {
+    ActiveGoal *active = ranking[i];
+    if (active->tag == mind->pursued && ranking[i - 1]->priority == active->priority) {
       ranking[i] = ranking[i - 1];
-      ranking[i - 1] = pursuit;
+      ranking[i - 1] = active;
     }
   }
 }
 
-void pursuit_stop_searching(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
-  if (pursuit->search)
-    search_free(pursuit->search);
-  if (pursuit->watching) {
-    note_watch(thinker, thought, pursuit->tag, NULL);
-    note_watch(thinker, thought, pursuit->tag + 1, NULL);
+void active_goal_stop_searching(Thinker *thinker, Thought *thought, ActiveGoal *active) {
+  if (active->search)
+    search_free(active->search);
+  if (active->watching) {
+    note_watch(thinker, thought, active->tag, NULL);
+    note_watch(thinker, thought, active->tag + 1, NULL);
   }
-  pursuit->search = NULL;
-  pursuit->standing = STANDING_OPEN;
-  pursuit->searching = pursuit->watching = pursuit->changed = pursuit->probing = false;
-  pursuit->pause = 0;
+  active->search = NULL;
+  active->standing = STANDING_OPEN;
+  active->searching = active->watching = active->changed = active->ignores_backoffs = false;
+  active->pause = 0;
 }
 
-static void pursue(Thinker *thinker, Thought *thought, const Pursuit *pursuit) {
+static void pursue(Thinker *thinker, Thought *thought, const ActiveGoal *active) {
   plan_drop(thinker, thought);
-  thought->mind->pursued = pursuit->tag;
+  thought->mind->pursued = active->tag;
 }
 
-static bool adopt_plan(Thinker *thinker, Thought *thought, Pursuit *pursuit, Steps steps, bool fresh) {
+static bool adopt_plan(Thinker *thinker, Thought *thought, ActiveGoal *active, Steps steps, bool fresh) {
   Mind *mind = thought->mind;
   // Checking uses the planner, which holds the steps.
   thinker->draft.count = 0;
   EACH(step, steps)
     ARRAY_PUSH(thinker->draft, *step);
   if (!fresh) {
-    PlanRequest request = pursuit_request(thinker->sim, mind, pursuit);
+    PlanRequest request = active_goal_request(thinker->sim, mind, active);
     if (!plan_check(thinker->planner, &request, (Steps){thinker->draft.items, steps.count}, false, NULL)
              .valid) {
-      pursuit->changed = true;
+      active->changed = true;
       return false;
     }
   }
-  pursuit_stop_searching(thinker, thought, pursuit);
-  pursuit->reported = false;
-  pursue(thinker, thought, pursuit);
+  active_goal_stop_searching(thinker, thought, active);
+  active->reported = false;
+  pursue(thinker, thought, active);
   ARRAY_FIT(mind->plan, thinker->draft.count);
   EACH(step, thinker->draft)
     ARRAY_PUSH(mind->plan, *step);
-  plan_put_in_order(thinker, mind, pursuit);
-  mind->planned = mind->doubts = true;
+  plan_put_in_order(thinker, mind, active);
+  mind->planned = mind->must_check = true;
   thought->plans++;
-  return plan_monitor(thinker, thought, pursuit, fresh);
+  return plan_monitor(thinker, thought, active, fresh);
 }
 
 static uint64_t longest_pause(const Sim *sim, const PlanResult *result, bool fresh) {
@@ -96,69 +96,69 @@ static uint64_t longest_pause(const Sim *sim, const PlanResult *result, bool fre
   return LESSER(fair, result->work <= QUICK_WORK ? LONGEST_PAUSE : LONGEST_PAUSE_IF_HARD);
 }
 
-static void give_up(Thinker *thinker, Thought *thought, Pursuit *pursuit, const PlanResult *result,
+static void give_up(Thinker *thinker, Thought *thought, ActiveGoal *active, const PlanResult *result,
                     bool fresh) {
   bool waits = result->status == PLAN_FOUND;
   uint64_t longest = longest_pause(thinker->sim, result, fresh);
-  pursuit->standing = waits ? STANDING_WAITING : STANDING_STUCK;
-  pursuit->release = setbacks_release(thinker->sim, thought->mind);
-  pursuit->pause = (uint16_t)LESSER(pursuit->pause * 2U + 1, longest);
-  pursuit->not_before = thinker->sim->tick + pursuit->pause;
-  pursuit->probing = false;
+  active->standing = waits ? STANDING_WAITING : STANDING_STUCK;
+  active->release = backoffs_release(thinker->sim, thought->mind);
+  active->pause = (uint16_t)LESSER(active->pause * 2U + 1, longest);
+  active->not_before = thinker->sim->tick + active->pause;
+  active->ignores_backoffs = false;
   // A costly try at a goal that had no plan must not hold up the goals that have one.
-  if (!waits && pursuit->lane == LANE_SLOW)
-    pursuit->lane = LANE_LONG;
-  if (waits || pursuit->reported)
+  if (!waits && active->lane == LANE_SLOW)
+    active->lane = LANE_LONG;
+  if (waits || active->reported)
     return;
-  pursuit->reported = true;
-  note_event(thinker, thought, EVENT_STUCK, pursuit, result->reason);
+  active->reported = true;
+  note_event(thinker, thought, EVENT_STUCK, active, result->reason);
 }
 
-static PlanResult begin_search(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
-  PlanRequest request = pursuit_request(thinker->sim, thought->mind, pursuit);
-  if (!pursuit->probing) {
-    request.set_aside = setbacks_steps(thinker, thought->mind);
-    pursuit->changed = false;
-    pursuit->restricted = request.set_aside.count;
+static PlanResult begin_search(Thinker *thinker, Thought *thought, ActiveGoal *active) {
+  PlanRequest request = active_goal_request(thinker->sim, thought->mind, active);
+  if (!active->ignores_backoffs) {
+    request.set_aside = backoffs_steps(thinker, thought->mind);
+    active->changed = false;
+    active->restricted = request.set_aside.count;
   }
   thinker->reads.count = 0;
   PlanResult result = plan_begin(thinker->planner, &request, thought->turn, &thinker->reads);
   if (result.status != PLAN_FOUND) {
-    note_watch(thinker, thought, pursuit->tag + pursuit->probing, &thinker->reads);
-    pursuit->watching = true;
+    note_watch(thinker, thought, active->tag + active->ignores_backoffs, &thinker->reads);
+    active->watching = true;
   }
   return result;
 }
 
-static bool wants_search(const Sim *sim, const Pursuit *pursuit) {
-  return pursuit->standing == STANDING_OPEN || pursuit->searching || pursuit->probing ||
-         (pursuit->changed && sim->tick >= pursuit->not_before);
+static bool wants_search(const Sim *sim, const ActiveGoal *active) {
+  return active->standing == STANDING_OPEN || active->searching || active->ignores_backoffs ||
+         (active->changed && sim->tick >= active->not_before);
 }
 
-// Gives true once the pursuit has a plan, which is then the mind's.
-static bool search(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
-  while (wants_search(thinker->sim, pursuit) && pursuit->lane == thought->lane &&
+// Gives true once the active goal has a plan, which is then the mind's.
+static bool search(Thinker *thinker, Thought *thought, ActiveGoal *active) {
+  while (wants_search(thinker->sim, active) && active->lane == thought->lane &&
          thought->spent < thought->turn) {
-    bool fresh = !pursuit->search;
-    PlanResult result = fresh ? begin_search(thinker, thought, pursuit)
-                              : plan_continue(thinker->planner, pursuit->search, thought->turn);
+    bool fresh = !active->search;
+    PlanResult result = fresh ? begin_search(thinker, thought, active)
+                              : plan_continue(thinker->planner, active->search, thought->turn);
     thought->spent += (uint32_t)result.work + WORK_OF_ACTING;
-    pursuit->searching = result.status == PLAN_UNFINISHED;
-    pursuit->search = pursuit->searching ? result.search : NULL;
-    if (pursuit->searching) {
-      pursuit->lane = LESSER(pursuit->lane + 1, LANE_LONG);
+    active->searching = result.status == PLAN_UNFINISHED;
+    active->search = active->searching ? result.search : NULL;
+    if (active->searching) {
+      active->lane = LESSER(active->lane + 1, LANE_LONG);
       break;
     }
     // Its next search is likely to be as hard.
-    pursuit->lane = fresh && result.work <= QUICK_WORK ? LANE_QUICK : LANE_SLOW;
+    active->lane = fresh && result.work <= QUICK_WORK ? LANE_QUICK : LANE_SLOW;
     thought->has_answer = true;
-    if (result.status == PLAN_FOUND && !pursuit->probing) {
-      if (adopt_plan(thinker, thought, pursuit, result.steps, fresh))
+    if (result.status == PLAN_FOUND && !active->ignores_backoffs) {
+      if (adopt_plan(thinker, thought, active, result.steps, fresh))
         return true;
-    } else if (pursuit->restricted && !pursuit->probing) {
-      pursuit->probing = true;
+    } else if (active->restricted && !active->ignores_backoffs) {
+      active->ignores_backoffs = true;
     } else {
-      give_up(thinker, thought, pursuit, &result, fresh);
+      give_up(thinker, thought, active, &result, fresh);
     }
   }
   return false;
@@ -170,36 +170,36 @@ static void set_alarm(const Sim *sim, Thought *thought, Tick tick) {
 }
 
 // Gives VERDICT_IDLE if less urgent goals may have their turn.
-static Verdict consider(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
+static Verdict consider(Thinker *thinker, Thought *thought, ActiveGoal *active) {
   const Sim *sim = thinker->sim;
   Mind *mind = thought->mind;
-  if (pursuit->holds) {
-    pursuit_stop_searching(thinker, thought, pursuit);
-    pursue(thinker, thought, pursuit);
+  if (active->holds) {
+    active_goal_stop_searching(thinker, thought, active);
+    pursue(thinker, thought, active);
     return VERDICT_STAY;
   }
-  if (pursuit->tag == mind->pursued && mind->planned && plan_monitor(thinker, thought, pursuit, false))
+  if (active->tag == mind->pursued && mind->planned && plan_monitor(thinker, thought, active, false))
     return VERDICT_FOLLOW_PLAN;
-  if (pursuit->standing == STANDING_WAITING && sim->tick >= pursuit->release)
-    pursuit_stop_searching(thinker, thought, pursuit);
-  if (search(thinker, thought, pursuit))
+  if (active->standing == STANDING_WAITING && sim->tick >= active->release)
+    active_goal_stop_searching(thinker, thought, active);
+  if (search(thinker, thought, active))
     return VERDICT_FOLLOW_PLAN;
 
-  if (wants_search(sim, pursuit))
-    thought->wanted_lanes |= (uint8_t)(1U << pursuit->lane);
-  else if (pursuit->changed)
-    set_alarm(sim, thought, pursuit->not_before);
-  if (pursuit->standing != STANDING_WAITING)
-    return pursuit->standing == STANDING_OPEN ? VERDICT_UNDECIDED : VERDICT_IDLE;
-  set_alarm(sim, thought, pursuit->release);
-  pursue(thinker, thought, pursuit);
+  if (wants_search(sim, active))
+    thought->wanted_lanes |= (uint8_t)(1U << active->lane);
+  else if (active->changed)
+    set_alarm(sim, thought, active->not_before);
+  if (active->standing != STANDING_WAITING)
+    return active->standing == STANDING_OPEN ? VERDICT_UNDECIDED : VERDICT_IDLE;
+  set_alarm(sim, thought, active->release);
+  pursue(thinker, thought, active);
   return VERDICT_STAY;
 }
 
 // While a more urgent goal is being planned, the actor goes on with the plan that it has.
 static Verdict meanwhile(Thinker *thinker, Thought *thought) {
   Mind *mind = thought->mind;
-  const Pursuit *pursued = mind_pursuit(mind, mind->pursued);
+  const ActiveGoal *pursued = mind_goal(mind, mind->pursued);
   if (!pursued || (thought->talking && !pursued->goal->pressing))
     return VERDICT_STAY;
   return mind->planned && plan_monitor(thinker, thought, pursued, false) ? VERDICT_FOLLOW_PLAN
@@ -254,7 +254,7 @@ void choice_make(Thinker *thinker, Thought *thought) {
   thought->alarm = 0;
   thought->verdict = (uint8_t)choose(thinker, thought);
   thought->acts = calls_for_action(sim, thought);
-  EACH(pursuit, thought->mind->pursuits)
-    if (pursuit->standing == STANDING_ENDED)
-      set_alarm(sim, thought, pursuit->not_before);
+  EACH(active, thought->mind->goals)
+    if (active->standing == STANDING_ENDED)
+      set_alarm(sim, thought, active->not_before);
 }

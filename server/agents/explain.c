@@ -52,10 +52,10 @@ static void add_goal(Explainer *explainer, const Goal *goal, const Value *argume
   json_array_append_new(explainer->goals, entry);
 }
 
-static void explain_stuck(Explainer *explainer, const Pursuit *pursuit) {
+static void explain_stuck(Explainer *explainer, const ActiveGoal *active) {
   Planner *planner = explainer->thinker->planner;
   Buffer *text = &explainer->text;
-  PlanRequest request = pursuit_request(explainer->sim, explainer->mind, pursuit);
+  PlanRequest request = active_goal_request(explainer->sim, explainer->mind, active);
   if (!explainer->work_left) {
     buffer_add(text, "It has no plan.");
     return;
@@ -82,38 +82,38 @@ static void explain_stuck(Explainer *explainer, const Pursuit *pursuit) {
 }
 
 // Returns its state.
-static const char *explain_pursuit(Explainer *explainer, const Pursuit *pursuit, bool outranked) {
+static const char *explain_goal(Explainer *explainer, const ActiveGoal *active, bool outranked) {
   const Mind *mind = explainer->mind;
   Buffer *text = &explainer->text;
   Entity talker = dialogue_partner(explainer->sim, explainer->actor, NULL);
-  bool pursued = pursuit->tag == mind->pursued;
-  if (talker && !pursuit->goal->pressing) {
+  bool pursued = active->tag == mind->pursued;
+  if (talker && !active->goal->pressing) {
     buffer_format(text, "It is not pressing, and waits for the conversation with %s to end.",
                   state_remains(explainer->sim->state, talker)->name);
     return "paused";
   }
-  if (pursuit->standing == STANDING_STUCK && !(outranked && pursuit->changed)) {
-    explain_stuck(explainer, pursuit);
+  if (active->standing == STANDING_STUCK && !(outranked && active->changed)) {
+    explain_stuck(explainer, active);
     return "stuck";
   }
-  if (actions_stage(explainer->sim, explainer->actor) == STAGE_JOINED && pursuit->priority <= mind->urgency) {
+  if (actions_stage(explainer->sim, explainer->actor) == STAGE_JOINED && active->priority <= mind->urgency) {
     buffer_add(text, "It is no more urgent than the step that the actor has joined.");
     return "outranked";
   }
   if (outranked) {
-    const Pursuit *winner = mind_pursuit(mind, mind->pursued);
+    const ActiveGoal *winner = mind_goal(mind, mind->pursued);
     bindings_show(text, explainer->sim, &winner->goal->is, winner->arguments);
     buffer_add(text,
-               winner->priority > pursuit->priority ? " is more urgent." : " is as urgent, and came first.");
+               winner->priority > active->priority ? " is more urgent." : " is as urgent, and came first.");
     return "outranked";
   }
-  if (pursued && pursuit->holds) {
+  if (pursued && active->holds) {
     buffer_add(text, "It holds, so the actor stays as it is.");
     return "holding";
   }
-  if (pursuit->standing == STANDING_WAITING) {
+  if (active->standing == STANDING_WAITING) {
     buffer_format(text, "Its only way is by a step that has failed. It tries again at tick %d.",
-                  pursuit->release);
+                  active->release);
     return "waiting";
   }
   if (!pursued || !mind->planned) {
@@ -127,14 +127,14 @@ static const char *explain_pursuit(Explainer *explainer, const Pursuit *pursuit,
   return "pursued";
 }
 
-static void explain_pursuits(Explainer *explainer) {
+static void explain_active_goals(Explainer *explainer) {
   choice_rank(explainer->thinker, explainer->mind);
   bool outranked = false;
   EACH(ranked, explainer->thinker->ranking) {
-    const Pursuit *pursuit = *ranked;
-    const char *state = explain_pursuit(explainer, pursuit, outranked);
-    add_goal(explainer, pursuit->goal, pursuit->arguments, pursuit->priority, state);
-    outranked |= pursuit->tag == explainer->mind->pursued;
+    const ActiveGoal *active = *ranked;
+    const char *state = explain_goal(explainer, active, outranked);
+    add_goal(explainer, active->goal, active->arguments, active->priority, state);
+    outranked |= active->tag == explainer->mind->pursued;
   }
 }
 
@@ -149,7 +149,7 @@ static bool explain_unmet(Explainer *explainer, Scope *scope, Conditions conditi
 }
 
 // Why a goal has not begun. Returns its state.
-static const char *explain_rest(Explainer *explainer, Scope *scope, const Pursuit *ended) {
+static const char *explain_rest(Explainer *explainer, Scope *scope, const ActiveGoal *ended) {
   const Goal *goal = explainer->goal;
   Buffer *text = &explainer->text;
   const Parameter *missing = goal_bind_nearest(scope, goal, false);
@@ -179,13 +179,13 @@ static const char *explain_rest(Explainer *explainer, Scope *scope, const Pursui
 static bool explain_binding(Scope *scope, void *context) {
   Explainer *explainer = context;
   const Goal *goal = explainer->goal;
-  const Pursuit *pursuit = goal_pursuit(explainer->thinker, explainer->mind, goal, scope);
-  if (pursuit && pursuit->standing != STANDING_ENDED)
+  const ActiveGoal *active = goal_find_active(explainer->thinker, explainer->mind, goal, scope);
+  if (active && active->standing != STANDING_ENDED)
     return true;
   for (uint32_t i = 0; i < goal->is.parameters.count; i++)
     if (goal->is.parameters.items[i].nearest)
       scope->variables[i + 1] = NONE;
-  const char *state = explain_rest(explainer, scope, pursuit);
+  const char *state = explain_rest(explainer, scope, active);
   add_goal(explainer, goal, &scope->variables[1], evaluate(scope, goal->priority), state);
   return --explainer->bindings_left;
 }
@@ -193,7 +193,7 @@ static bool explain_binding(Scope *scope, void *context) {
 static void explain_other_goals(Explainer *explainer) {
   const Sim *sim = explainer->sim;
   const Record *record = state_record(sim->state, explainer->actor);
-  pursuits_index(explainer->thinker, explainer->mind);
+  goals_index(explainer->thinker, explainer->mind);
   EACH(goal, sim_traits(sim, record)->goals) {
     if (!subject_includes(sim, (*goal)->is.subject, record))
       continue;
@@ -202,8 +202,8 @@ static void explain_other_goals(Explainer *explainer) {
     explainer->bindings_left = BINDINGS_SHOWN;
     goal_each_binding(&scope, *goal, false, explain_binding, explainer);
     bool has_binding = explainer->bindings_left < BINDINGS_SHOWN;
-    EACH(pursuit, explainer->mind->pursuits)
-      has_binding |= pursuit->goal == *goal;
+    EACH(active, explainer->mind->goals)
+      has_binding |= active->goal == *goal;
     if (has_binding)
       continue;
     scope = scope_in(actor_view(sim), explainer->actor, NULL, 0);
@@ -233,8 +233,8 @@ static json_t *step_json(const Sim *sim, const Step *step) {
 
 static json_t *planned_steps_json(Explainer *explainer) {
   const Mind *mind = explainer->mind;
-  const Pursuit *pursuit = mind_pursuit(mind, mind->pursued);
-  PlanRequest request = pursuit_request(explainer->sim, mind, pursuit);
+  const ActiveGoal *active = mind_goal(mind, mind->pursued);
+  PlanRequest request = active_goal_request(explainer->sim, mind, active);
   const Purpose *purposes = plan_purposes(explainer->thinker->planner, &request, mind_steps(mind));
   json_t *steps = json_array();
   for (uint32_t i = 0; i < mind->plan.count; i++) {
@@ -275,11 +275,11 @@ static json_t *set_aside_json(const Explainer *explainer) {
   json_t *steps = json_array();
   if (!explainer->mind)
     return steps;
-  EACH(setback, explainer->mind->setbacks) {
-    if (setback->until <= explainer->sim->tick)
+  EACH(backoff, explainer->mind->backoffs) {
+    if (backoff->until <= explainer->sim->tick)
       continue;
-    json_t *entry = call_json(explainer->sim, "action", &setback->step.action->is, setback->step.arguments);
-    json_object_set_new(entry, "until", json_integer(setback->until));
+    json_t *entry = call_json(explainer->sim, "action", &backoff->step.action->is, backoff->step.arguments);
+    json_object_set_new(entry, "until", json_integer(backoff->until));
     json_array_append_new(steps, entry);
   }
   return steps;
@@ -289,7 +289,7 @@ static json_t *summary_json(Explainer *explainer) {
   const Sim *sim = explainer->sim;
   const Record *record = state_record(sim->state, explainer->actor);
   const Mind *mind = explainer->mind;
-  const Pursuit *pursued = mind ? mind_pursuit(mind, mind->pursued) : NULL;
+  const ActiveGoal *pursued = mind ? mind_goal(mind, mind->pursued) : NULL;
   Entity talker = dialogue_partner(sim, record->id, NULL);
   Buffer *text = &explainer->text;
   buffer_add(text, record->name);
@@ -320,7 +320,7 @@ json_t *agents_explain(Agents *agents, Entity actor) {
                          .work_left = WORK_PER_ANSWER,
                          .goals = json_array()};
   if (explainer.mind) {
-    explain_pursuits(&explainer);
+    explain_active_goals(&explainer);
     explain_other_goals(&explainer);
   }
   json_t *answer = json_pack("{ss}", "actor", state_record(agents->sim->state, actor)->name);

@@ -4,15 +4,15 @@
 #include "server/sim/bindings.h"
 #include "server/space/space.h"
 
-enum { FEW_PURSUITS = 16 }; // more are looked up by hash
+enum { FEW_GOALS = 16 }; // more are looked up by hash
 
-typedef struct Binder {
+typedef struct GoalBinder {
   const Goal *goal;
   bool bounded;
   uint32_t next; // the first parameter that is still to be bound
   bool (*visit)(Scope *, void *);
   void *context;
-} Binder;
+} GoalBinder;
 
 // Begins a walk over a parameter's kind, narrowed if it can be by a condition on it and what is already
 // bound.
@@ -38,7 +38,7 @@ static Walk walk_candidates(Scope *scope, const Goal *goal, const Loop *loop) {
 }
 
 static bool bind_rest(Scope *scope, void *context) {
-  Binder binder = *(Binder *)context;
+  GoalBinder binder = *(GoalBinder *)context;
   Parameters parameters = binder.goal->is.parameters;
   uint32_t first = binder.next;
   while (first < parameters.count && parameters.items[first].nearest)
@@ -59,7 +59,7 @@ static bool bind_rest(Scope *scope, void *context) {
 
 bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visit)(Scope *, void *),
                        void *context) {
-  return bind_rest(scope, &(Binder){goal, bounded, 0, visit, context});
+  return bind_rest(scope, &(GoalBinder){goal, bounded, 0, visit, context});
 }
 
 uint32_t nearest_variables(const Goal *goal) {
@@ -108,36 +108,36 @@ static uint64_t identity_of(const Goal *goal, const Value *arguments) {
   return hash;
 }
 
-static bool is_pursuit_of(const Pursuit *pursuit, const Goal *goal, const Value *arguments) {
-  bool same = pursuit->goal == goal;
+static bool is_binding_of(const ActiveGoal *active, const Goal *goal, const Value *arguments) {
+  bool same = active->goal == goal;
   for (uint32_t i = 0; same && i < goal->is.parameters.count; i++)
-    same = goal->is.parameters.items[i].nearest || pursuit->arguments[i] == arguments[i];
+    same = goal->is.parameters.items[i].nearest || active->arguments[i] == arguments[i];
   return same;
 }
 
-void pursuits_index(Thinker *thinker, const Mind *mind) {
-  Map *index = &thinker->pursuits_by_identity;
+void goals_index(Thinker *thinker, const Mind *mind) {
+  Map *index = &thinker->goals_by_identity;
   if (index->count)
     map_free(index);
-  for (uint32_t i = 0; mind->pursuits.count > FEW_PURSUITS && i < mind->pursuits.count; i++) {
-    uint64_t hash = identity_of(mind->pursuits.items[i].goal, mind->pursuits.items[i].arguments);
+  for (uint32_t i = 0; mind->goals.count > FEW_GOALS && i < mind->goals.count; i++) {
+    uint64_t hash = identity_of(mind->goals.items[i].goal, mind->goals.items[i].arguments);
     while (map_get(index, hash))
       hash++;
     map_put(index, hash, i + 1);
   }
 }
 
-Pursuit *goal_pursuit(const Thinker *thinker, const Mind *mind, const Goal *goal, const Scope *scope) {
-  const Map *index = &thinker->pursuits_by_identity;
+ActiveGoal *goal_find_active(const Thinker *thinker, const Mind *mind, const Goal *goal, const Scope *scope) {
+  const Map *index = &thinker->goals_by_identity;
   const Value *arguments = &scope->variables[1];
   if (!index->count) {
-    for (uint32_t i = 0; i < LESSER(mind->pursuits.count, FEW_PURSUITS); i++)
-      if (is_pursuit_of(&mind->pursuits.items[i], goal, arguments))
-        return &mind->pursuits.items[i];
+    for (uint32_t i = 0; i < LESSER(mind->goals.count, FEW_GOALS); i++)
+      if (is_binding_of(&mind->goals.items[i], goal, arguments))
+        return &mind->goals.items[i];
     return NULL;
   }
   for (uint64_t hash = identity_of(goal, arguments), found; (found = map_get(index, hash)); hash++)
-    if (is_pursuit_of(&mind->pursuits.items[found - 1], goal, arguments))
-      return &mind->pursuits.items[found - 1];
+    if (is_binding_of(&mind->goals.items[found - 1], goal, arguments))
+      return &mind->goals.items[found - 1];
   return NULL;
 }

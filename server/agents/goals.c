@@ -9,62 +9,62 @@ typedef struct Review {
 } Review;
 
 // A bit for each variable whose entity has been removed.
-static uint32_t gone_variables(const Sim *sim, const Pursuit *pursuit, Reads *reads) {
-  Parameters parameters = pursuit->goal->is.parameters;
+static uint32_t gone_variables(const Sim *sim, const ActiveGoal *active, Reads *reads) {
+  Parameters parameters = active->goal->is.parameters;
   uint32_t gone = 0;
   for (uint32_t i = 0; i < parameters.count; i++) {
     if (parameters.items[i].type.base != TYPE_ENTITY)
       continue;
-    reads_add(reads, topic_of(CHANNEL_EXISTENCE, pursuit->arguments[i]));
-    if (!view_kind(actor_view(sim), pursuit->arguments[i]))
+    reads_add(reads, topic_of(CHANNEL_EXISTENCE, active->arguments[i]));
+    if (!view_kind(actor_view(sim), active->arguments[i]))
       gone |= 1U << (i + 1);
   }
   return gone;
 }
 
-static void weigh(Scope *scope, Pursuit *pursuit) {
-  pursuit->priority = evaluate(scope, pursuit->goal->priority);
-  pursuit->holds = pursuit->goal->form == GOAL_KEEP && conditions_hold(scope, pursuit->goal->want);
-  if (pursuit->holds)
-    pursuit->reported = false;
+static void weigh(Scope *scope, ActiveGoal *active) {
+  active->priority = evaluate(scope, active->goal->priority);
+  active->holds = active->goal->form == GOAL_KEEP && conditions_hold(scope, active->goal->want);
+  if (active->holds)
+    active->reported = false;
 }
 
-static void end_pursuit(Thinker *thinker, Thought *thought, Pursuit *pursuit, bool met) {
+static void end_goal(Thinker *thinker, Thought *thought, ActiveGoal *active, bool met) {
   Mind *mind = thought->mind;
-  note_event(thinker, thought, met ? EVENT_MET : EVENT_DROPPED, pursuit, NULL);
-  pursuit_stop_searching(thinker, thought, pursuit);
-  if (mind->pursued == pursuit->tag) {
+  note_event(thinker, thought, met ? EVENT_MET : EVENT_DROPPED, active, NULL);
+  active_goal_stop_searching(thinker, thought, active);
+  if (mind->pursued == active->tag) {
     plan_drop(thinker, thought);
     mind->pursued = 0;
   }
-  Scope scope = pursuit_scope(thinker->sim, mind, pursuit);
-  Value cooldown = pursuit->goal->cooldown ? evaluate(&scope, pursuit->goal->cooldown) : 0;
-  pursuit->standing = STANDING_ENDED;
-  pursuit->not_before = value_saturate((int64_t)thinker->sim->tick + cooldown);
+  Scope scope = active_goal_scope(thinker->sim, mind, active);
+  Value cooldown = active->goal->cooldown ? evaluate(&scope, active->goal->cooldown) : 0;
+  active->standing = STANDING_ENDED;
+  active->not_before = value_saturate((int64_t)thinker->sim->tick + cooldown);
   if (met)
-    pursuit->reported = false;
+    active->reported = false;
 }
 
-static void review_pursuit(Thinker *thinker, Thought *thought, Pursuit *pursuit) {
-  const Goal *goal = pursuit->goal;
-  Scope scope = pursuit_scope(thinker->sim, thought->mind, pursuit);
+static void review_goal(Thinker *thinker, Thought *thought, ActiveGoal *active) {
+  const Goal *goal = active->goal;
+  Scope scope = active_goal_scope(thinker->sim, thought->mind, active);
   uint32_t reads_before = thinker->reads.count;
   scope.reads = &thinker->reads;
-  bool met = goal->form == GOAL_WANT ? conditions_hold(&scope, goal->want) : pursuit->accomplished;
-  if (met || gone_variables(thinker->sim, pursuit, scope.reads) || !conditions_hold(&scope, goal->during)) {
+  bool met = goal->form == GOAL_WANT ? conditions_hold(&scope, goal->want) : active->accomplished;
+  if (met || gone_variables(thinker->sim, active, scope.reads) || !conditions_hold(&scope, goal->during)) {
     thinker->reads.count = reads_before;
-    end_pursuit(thinker, thought, pursuit, met);
+    end_goal(thinker, thought, active, met);
   } else {
-    weigh(&scope, pursuit);
+    weigh(&scope, active);
   }
 }
 
-static bool is_worth_keeping(const Sim *sim, const Pursuit *pursuit) {
-  if (pursuit->standing != STANDING_ENDED)
+static bool is_worth_keeping(const Sim *sim, const ActiveGoal *active) {
+  if (active->standing != STANDING_ENDED)
     return true;
-  uint32_t gone = gone_variables(sim, pursuit, NULL);
-  return (pursuit->reported && !gone) ||
-         (sim->tick < pursuit->not_before && !(gone & ~nearest_variables(pursuit->goal)));
+  uint32_t gone = gone_variables(sim, active, NULL);
+  return (active->reported && !gone) ||
+         (sim->tick < active->not_before && !(gone & ~nearest_variables(active->goal)));
 }
 
 // Whether the conditions hold that read one of these variables, or with `reading` false, that read none.
@@ -87,8 +87,8 @@ static bool can_begin(Scope *scope, const Goal *goal) {
 }
 
 static uint32_t next_tag(Mind *mind) {
-  bool start_again = !mind->pursuits.count || mind->last_tag + 3 > MAX_TAG;
-  mind->last_tag = start_again ? FIRST_PURSUIT_TAG : mind->last_tag + 2;
+  bool start_again = !mind->goals.count || mind->last_tag + 3 > MAX_TAG;
+  mind->last_tag = start_again ? FIRST_GOAL_TAG : mind->last_tag + 2;
   return mind->last_tag;
 }
 
@@ -96,36 +96,36 @@ static bool consider(Scope *scope, void *context) {
   const Review *review = context;
   const Goal *goal = review->goal;
   Mind *mind = review->thought->mind;
-  Pursuit *earlier = goal_pursuit(review->thinker, mind, goal, scope);
+  ActiveGoal *earlier = goal_find_active(review->thinker, mind, goal, scope);
   if (earlier && (earlier->standing != STANDING_ENDED || scope_sim(scope)->tick < earlier->not_before))
     return true;
   if (!can_begin(scope, goal))
     return true;
-  Pursuit pursuit = {.goal = goal, .tag = next_tag(mind)};
-  memcpy(pursuit.arguments, &scope->variables[1], goal->is.parameters.count * sizeof(Value));
+  ActiveGoal active = {.goal = goal, .tag = next_tag(mind)};
+  memcpy(active.arguments, &scope->variables[1], goal->is.parameters.count * sizeof(Value));
   if (earlier) {
-    pursuit.reported =
-        earlier->reported && !memcmp(earlier->arguments, pursuit.arguments, sizeof pursuit.arguments);
+    active.reported =
+        earlier->reported && !memcmp(earlier->arguments, active.arguments, sizeof active.arguments);
     earlier->reported = false; // and so no longer worth keeping
   }
-  gone_variables(scope_sim(scope), &pursuit, scope->reads);
-  weigh(scope, &pursuit);
-  if (earlier && earlier == &ARRAY_LAST(mind->pursuits))
-    *earlier = pursuit;
+  gone_variables(scope_sim(scope), &active, scope->reads);
+  weigh(scope, &active);
+  if (earlier && earlier == &ARRAY_LAST(mind->goals))
+    *earlier = active;
   else
-    ARRAY_PUSH(mind->pursuits, pursuit);
-  note_event(review->thinker, review->thought, EVENT_GOAL, &pursuit, NULL);
+    ARRAY_PUSH(mind->goals, active);
+  note_event(review->thinker, review->thought, EVENT_GOAL, &active, NULL);
   return true;
 }
 
 static void forget_ended(const Sim *sim, Mind *mind) {
   uint32_t kept = 0;
-  EACH(pursuit, mind->pursuits)
-    if (is_worth_keeping(sim, pursuit))
-      mind->pursuits.items[kept++] = *pursuit;
-  mind->pursuits.count = kept;
+  EACH(active, mind->goals)
+    if (is_worth_keeping(sim, active))
+      mind->goals.items[kept++] = *active;
+  mind->goals.count = kept;
   if (!kept) {
-    ARRAY_FREE(mind->pursuits);
+    ARRAY_FREE(mind->goals);
     ARRAY_FREE(mind->plan);
   }
 }
@@ -134,11 +134,11 @@ void goals_review(Thinker *thinker, Thought *thought) {
   const Sim *sim = thinker->sim;
   Mind *mind = thought->mind;
   thinker->reads.count = 0;
-  EACH(pursuit, mind->pursuits)
-    if (pursuit->standing != STANDING_ENDED)
-      review_pursuit(thinker, thought, pursuit);
+  EACH(active, mind->goals)
+    if (active->standing != STANDING_ENDED)
+      review_goal(thinker, thought, active);
 
-  pursuits_index(thinker, mind);
+  goals_index(thinker, mind);
   const Record *record = state_record(sim->state, mind->owner);
   Scope scope = scope_in(actor_view(sim), mind->owner, NULL, 0);
   scope.reads = &thinker->reads;

@@ -7,8 +7,8 @@ static Value urgency_of(const Agents *agents, Entity actor, Value without_a_goal
   const Mind *mind = mind_of(agents, actor);
   if (mind && actions_stage(agents->sim, actor) == STAGE_JOINED)
     return mind->urgency;
-  const Pursuit *pursuit = mind ? mind_pursuit(mind, mind->pursued) : NULL;
-  return pursuit ? pursuit->priority : without_a_goal;
+  const ActiveGoal *active = mind ? mind_goal(mind, mind->pursued) : NULL;
+  return active ? active->priority : without_a_goal;
 }
 
 static bool agrees(const Agents *agents, Entity partner, Entity inviter, Value urgency) {

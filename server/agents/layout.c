@@ -35,7 +35,7 @@ static void add_step(json_t *lines, size_t index, const json_t *step) {
     json_array_append_new(lines, json_sprintf("       serves  %s", string_at(step, "serves")));
 }
 
-static void add_setback(json_t *lines, size_t index, const json_t *step) {
+static void add_backoff(json_t *lines, size_t index, const json_t *step) {
   (void)index;
   json_array_append_new(
       lines, json_sprintf("  %s, until tick %lld", string_at(step, "label"), number_at(step, "until")));
@@ -54,6 +54,6 @@ json_t *explanation_lines(const json_t *explanation) {
   json_array_append(lines, json_object_get(explanation, "summary"));
   add_section(lines, "Goals:", json_object_get(explanation, "goals"), add_goal);
   add_section(lines, "Plan:", json_object_get(explanation, "plan"), add_step);
-  add_section(lines, "Set aside after failing:", json_object_get(explanation, "set_aside"), add_setback);
+  add_section(lines, "Set aside after failing:", json_object_get(explanation, "set_aside"), add_backoff);
   return lines;
 }

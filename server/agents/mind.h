@@ -13,8 +13,8 @@
                                                                   sizeof *(array).items))                    \
                               : (void)0)
 
-// What wakes a mind. Each pursuit has two tags from FIRST_PURSUIT_TAG on, for what its searches read.
-enum { TAG_GOALS, TAG_PLAN, FIRST_PURSUIT_TAG };
+// What wakes a mind. Each active goal has two tags from FIRST_GOAL_TAG on, for what its searches read.
+enum { TAG_GOALS, TAG_PLAN, FIRST_GOAL_TAG };
 
 typedef enum Standing {
   STANDING_OPEN,    // it has a plan, or will look for one when its turn comes
@@ -29,7 +29,7 @@ typedef enum Lane { LANE_QUICK, LANE_SLOW, LANE_LONG, LANE_COUNT } Lane;
 enum { QUICK_WORK = 8 * 1000 };
 
 // A goal with its parameters bound.
-typedef struct Pursuit {
+typedef struct ActiveGoal {
   const Goal *goal;
   Search *search; // one that has not finished, or NULL
   Value arguments[MAX_PARAMETERS];
@@ -40,37 +40,37 @@ typedef struct Pursuit {
   uint16_t pause;  // the ticks between searches, which grow while they find nothing
   uint8_t standing;
   uint8_t lane;
-  bool searching : 1;    // it has no answer yet, even if its search had to be dropped
-  bool holds : 1;        // a `keep` does
-  bool accomplished : 1; // the action of a `do` has been done
-  bool reported : 1;     // as stuck, and has had no plan since
-  bool watching : 1;     // what its last search read
-  bool changed : 1;      // some of that, since
-  bool restricted : 1;   // its last search had to leave out steps that were set aside
-  bool probing : 1;      // its search may use those, to tell waiting from being stuck
-} Pursuit;
+  bool searching : 1;        // it has no answer yet, even if its search had to be dropped
+  bool holds : 1;            // a `keep` does
+  bool accomplished : 1;     // the action of a `do` has been done
+  bool reported : 1;         // as stuck, and has had no plan since
+  bool watching : 1;         // what its last search read
+  bool changed : 1;          // some of that, since
+  bool restricted : 1;       // its last search had to leave out steps that were set aside
+  bool ignores_backoffs : 1; // its search may use those, to tell waiting from being stuck
+} ActiveGoal;
 
 // A step that has failed.
-typedef struct Setback {
+typedef struct Backoff {
   Step step;
   Tick until;
   Tick length;
-} Setback;
+} Backoff;
 
 typedef struct Mind {
-  ARRAY(Pursuit) pursuits; // in the order in which they began
+  ARRAY(ActiveGoal) goals; // in the order in which they began
   ARRAY(Step) plan;        // what is left of it, with the running step first
-  ARRAY(Setback) setbacks;
+  ARRAY(Backoff) backoffs;
   Entity owner;     // NONE if it is unused
-  uint32_t pursued; // the tag of a pursuit, or 0
+  uint32_t pursued; // the tag of an active goal, or 0
   uint32_t last_tag;
-  Value urgency;    // of the goal whose step it has joined
-  Tick alarm;       // the latest that was set
-  uint32_t thought; // 1 + its index among this tick's, or 0
-  uint8_t lanes;    // a bit for each that it is waiting in
-  bool planned : 1; // `plan` is for the pursued goal; it is empty if `counts_on` alone will meet that
-  bool doubts : 1;  // the plan must be checked
-  bool waits : 1;   // for what it `counts_on`
+  Value urgency;       // of the goal whose step it has joined
+  Tick alarm;          // the latest that was set
+  uint32_t thought;    // 1 + its index among this tick's, or 0
+  uint8_t lanes;       // a bit for each that it is waiting in
+  bool planned : 1;    // `plan` is for the pursued goal; it is empty if `counts_on` alone will meet that
+  bool must_check : 1; // the plan must be checked
+  bool waits : 1;      // for what it `counts_on`
   bool watching_plan : 1;
   bool addressed : 1; // a player is talking to it
   bool told_idle : 1; // these two are what the map was last told; neither, if that is not known
@@ -126,10 +126,10 @@ typedef struct Thinker {
   Planner *planner;
   Arena notes;
   Reads reads;
-  ARRAY(Pursuit *) ranking;
+  ARRAY(ActiveGoal *) ranking;
   ARRAY(Step) set_aside;
   ARRAY(Step) draft;
-  Map pursuits_by_identity; // 1 + an index, for a mind that has many
+  Map goals_by_identity; // 1 + an index, for a mind that has many
   char padding[64];
 } Thinker;
 
@@ -157,10 +157,10 @@ static inline Mind *mind_of(const Agents *agents, Entity actor) {
 }
 
 // The one that has this tag or the one before it, or NULL.
-static inline Pursuit *mind_pursuit(const Mind *mind, uint32_t tag) {
-  EACH(pursuit, mind->pursuits)
-    if (pursuit->tag == (tag & ~1U))
-      return pursuit;
+static inline ActiveGoal *mind_goal(const Mind *mind, uint32_t tag) {
+  EACH(active, mind->goals)
+    if (active->tag == (tag & ~1U))
+      return active;
   return NULL;
 }
 
@@ -169,8 +169,8 @@ static inline const View *actor_view(const Sim *sim) {
   return &sim->truth;
 }
 
-static inline Scope pursuit_scope(const Sim *sim, const Mind *mind, const Pursuit *pursuit) {
-  return scope_in(actor_view(sim), mind->owner, pursuit->arguments, pursuit->goal->is.parameters.count);
+static inline Scope active_goal_scope(const Sim *sim, const Mind *mind, const ActiveGoal *active) {
+  return scope_in(actor_view(sim), mind->owner, active->arguments, active->goal->is.parameters.count);
 }
 
 static inline Steps mind_steps(const Mind *mind) {
@@ -187,7 +187,7 @@ void mind_wake(Sim *sim, Entity actor, uint32_t tag);
 // The index of the mind's thought in this tick, which it gets if it has none.
 uint32_t mind_thought(Agents *agents, Mind *mind);
 void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *reads);
-void note_event(Thinker *thinker, Thought *thought, EventType type, const Pursuit *pursuit,
+void note_event(Thinker *thinker, Thought *thought, EventType type, const ActiveGoal *active,
                 const char *reason);
 
 // goals.c
@@ -203,38 +203,39 @@ bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visi
                        void *context);
 // Binds the others, or gives the first that has no value. `bounded` looks only as far as the goal could use.
 const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded);
-void pursuits_index(Thinker *thinker, const Mind *mind);
-// The pursuit, ended or not, for the binding that goal_each_binding has made, or NULL. It is found among
-// those that the mind had at the thinker's last pursuits_index.
-Pursuit *goal_pursuit(const Thinker *thinker, const Mind *mind, const Goal *goal, const Scope *scope);
+void goals_index(Thinker *thinker, const Mind *mind);
+// The active goal, ended or not, for the binding that goal_each_binding has made, or NULL. It is found among
+// those that the mind had at the thinker's last goals_index.
+ActiveGoal *goal_find_active(const Thinker *thinker, const Mind *mind, const Goal *goal, const Scope *scope);
 
 // choice.c
 // Fills the thinker's ranking with the goals that have begun, the most urgent first.
 void choice_rank(Thinker *thinker, const Mind *mind);
 // Reaches a verdict, searching as far as the thought's turn goes. May be repeated.
 void choice_make(Thinker *thinker, Thought *thought);
-void pursuit_stop_searching(Thinker *thinker, Thought *thought, Pursuit *pursuit);
+void active_goal_stop_searching(Thinker *thinker, Thought *thought, ActiveGoal *active);
 
 // monitor.c
-PlanRequest pursuit_request(const Sim *sim, const Mind *mind, const Pursuit *pursuit);
+PlanRequest active_goal_request(const Sim *sim, const Mind *mind, const ActiveGoal *active);
 void plan_drop(Thinker *thinker, Thought *thought);
-// Checks the plan if it is in doubt, and drops it if it is broken. A `fresh` one was made from this state.
-bool plan_monitor(Thinker *thinker, Thought *thought, const Pursuit *pursuit, bool fresh);
+// Checks the plan if it may have changed, and drops it if it is broken. A `fresh` one was made from this
+// state.
+bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, bool fresh);
 // Whether the first step of its plan is the actor's current one.
 bool plan_is_running(const Sim *sim, const Mind *mind);
 // Binds each `nearest` of a first step that has `claims` again. True if that changed the plan.
-bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit);
+bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active);
 
 // order.c
-void plan_put_in_order(Thinker *thinker, Mind *mind, const Pursuit *pursuit);
+void plan_put_in_order(Thinker *thinker, Mind *mind, const ActiveGoal *active);
 
 // outcomes.c
 // Tells minds of the steps that have ended, from the one of index `first` on. Returns how many there are.
 uint32_t outcomes_learn(Agents *agents, uint32_t first);
 // The steps that are set aside now, in the thinker's memory.
-Steps setbacks_steps(Thinker *thinker, const Mind *mind);
+Steps backoffs_steps(Thinker *thinker, const Mind *mind);
 // When the first of those is free again.
-Tick setbacks_release(const Sim *sim, const Mind *mind);
+Tick backoffs_release(const Sim *sim, const Mind *mind);
 
 // budget.c
 // Deals out the tick's work among those who want some.

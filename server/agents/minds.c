@@ -6,12 +6,12 @@
 enum { SPARE_THOUGHTS = 4096 };
 
 static void mind_free(Mind *mind) {
-  EACH(pursuit, mind->pursuits)
-    if (pursuit->search)
-      search_free(pursuit->search);
-  ARRAY_FREE(mind->pursuits);
+  EACH(active, mind->goals)
+    if (active->search)
+      search_free(active->search);
+  ARRAY_FREE(mind->goals);
   ARRAY_FREE(mind->plan);
-  ARRAY_FREE(mind->setbacks);
+  ARRAY_FREE(mind->backoffs);
   *mind = (Mind){0};
 }
 
@@ -36,7 +36,7 @@ void agents_close(Sim *sim) {
     ARRAY_FREE(thinker->ranking);
     ARRAY_FREE(thinker->set_aside);
     ARRAY_FREE(thinker->draft);
-    map_free(&thinker->pursuits_by_identity);
+    map_free(&thinker->goals_by_identity);
   }
   free(agents->thinkers);
   domain_free(agents->domain);
@@ -145,11 +145,11 @@ void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *r
     ARENA_KEEP(&thinker->notes, note->watch.reads, *reads);
 }
 
-void note_event(Thinker *thinker, Thought *thought, EventType type, const Pursuit *pursuit,
+void note_event(Thinker *thinker, Thought *thought, EventType type, const ActiveGoal *active,
                 const char *reason) {
   Note *note = note_new(thinker, thought);
-  note->goal = pursuit->goal;
+  note->goal = active->goal;
   note->event.type = type;
-  note->event.arguments = arena_copy(&thinker->notes, pursuit->arguments, sizeof pursuit->arguments);
+  note->event.arguments = arena_copy(&thinker->notes, active->arguments, sizeof active->arguments);
   note->event.reason = reason ? arena_string(&thinker->notes, reason) : NULL;
 }

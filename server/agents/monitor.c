@@ -1,12 +1,12 @@
 // Keeps a plan true to the world while it is carried out.
 #include "server/agents/mind.h"
 
-PlanRequest pursuit_request(const Sim *sim, const Mind *mind, const Pursuit *pursuit) {
+PlanRequest active_goal_request(const Sim *sim, const Mind *mind, const ActiveGoal *active) {
   return (PlanRequest){.view = actor_view(sim),
                        .actor = mind->owner,
-                       .goal = pursuit->goal,
-                       .arguments = pursuit->arguments,
-                       .search = pursuit->goal->search};
+                       .goal = active->goal,
+                       .arguments = active->arguments,
+                       .search = active->goal->search};
 }
 
 static void watch_plan(Thinker *thinker, Thought *thought, const Reads *reads) {
@@ -19,7 +19,7 @@ static void watch_plan(Thinker *thinker, Thought *thought, const Reads *reads) {
 void plan_drop(Thinker *thinker, Thought *thought) {
   Mind *mind = thought->mind;
   mind->plan.count = 0;
-  mind->planned = mind->doubts = mind->waits = false;
+  mind->planned = mind->must_check = mind->waits = false;
   watch_plan(thinker, thought, NULL);
 }
 
@@ -39,20 +39,21 @@ static bool expr_names(Scope *scope, const Expr *expr, uint32_t bound, Entity en
          expr_names(scope, expr->c, bound, entity);
 }
 
-static bool goal_names(const Sim *sim, const Mind *mind, const Pursuit *pursuit, Entity entity) {
-  Parameters parameters = pursuit->goal->is.parameters;
+static bool goal_names(const Sim *sim, const Mind *mind, const ActiveGoal *active, Entity entity) {
+  Parameters parameters = active->goal->is.parameters;
   for (uint32_t i = 0; i < parameters.count; i++)
-    if (parameters.items[i].type.base == TYPE_ENTITY && pursuit->arguments[i] == entity)
+    if (parameters.items[i].type.base == TYPE_ENTITY && active->arguments[i] == entity)
       return true;
-  Scope scope = pursuit_scope(sim, mind, pursuit);
-  EACH(condition, pursuit->goal->want)
+  Scope scope = active_goal_scope(sim, mind, active);
+  EACH(condition, active->goal->want)
     if (expr_names(&scope, condition->expr, (2U << parameters.count) - 1, entity))
       return true;
   return false;
 }
 
 // Puts one entity in the place of another wherever the plan has it as a `nearest`, if the plan still works.
-static bool substitute(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Entity planned, Entity nearest) {
+static bool substitute(Thinker *thinker, Mind *mind, const ActiveGoal *active, Entity planned,
+                       Entity nearest) {
   thinker->draft.count = 0;
   EACH(original, mind->plan) {
     Step step = *original;
@@ -61,11 +62,11 @@ static bool substitute(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Ent
         step.arguments[i] = nearest;
     ARRAY_PUSH(thinker->draft, step);
   }
-  Steps set_aside = setbacks_steps(thinker, mind);
+  Steps set_aside = backoffs_steps(thinker, mind);
   EACH(step, set_aside)
     if (steps_equal(step, thinker->draft.items))
       return false;
-  PlanRequest request = pursuit_request(thinker->sim, mind, pursuit);
+  PlanRequest request = active_goal_request(thinker->sim, mind, active);
   Steps steps = {thinker->draft.items, thinker->draft.count};
   PlanCheck check = plan_check(thinker->planner, &request, steps, false, NULL);
   if (!check.valid || check.skip || check.waits)
@@ -74,18 +75,18 @@ static bool substitute(Thinker *thinker, Mind *mind, const Pursuit *pursuit, Ent
   return true;
 }
 
-bool plan_bind_again(Thinker *thinker, Mind *mind, const Pursuit *pursuit) {
+bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active) {
   const Step *step = mind->plan.items;
   Parameters parameters = step->action->is.parameters;
   bool changed = false;
   for (uint32_t i = 0; step->action->claims.count && i < parameters.count; i++) {
-    if (!parameters.items[i].nearest || goal_names(thinker->sim, mind, pursuit, step->arguments[i]))
+    if (!parameters.items[i].nearest || goal_names(thinker->sim, mind, active, step->arguments[i]))
       continue;
     Scope scope = scope_in(actor_view(thinker->sim), mind->owner, step->arguments, parameters.count);
     NearestQuery query = {.loop = parameters.items[i].nearest->loop, .within = INT32_MAX, .to_be_used = true};
     Entity nearest = scope.view->nearest(&scope, query);
     if (nearest && nearest != step->arguments[i])
-      changed |= substitute(thinker, mind, pursuit, step->arguments[i], nearest);
+      changed |= substitute(thinker, mind, active, step->arguments[i], nearest);
   }
   return changed;
 }
@@ -98,27 +99,27 @@ static bool can_take_first_step(const Sim *sim, const Mind *mind) {
   return conditions_hold(&scope, step->action->needs);
 }
 
-bool plan_monitor(Thinker *thinker, Thought *thought, const Pursuit *pursuit, bool fresh) {
+bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, bool fresh) {
   const Sim *sim = thinker->sim;
   Mind *mind = thought->mind;
-  if (!mind->doubts)
+  if (!mind->must_check)
     return true;
   bool running = plan_is_running(sim, mind);
   // How such a step ends is for the next tick to say: it may be done, though its needs are broken.
   if (running && actions_is_decided(sim, mind->owner))
     return true;
-  mind->doubts = mind->waits = false;
+  mind->must_check = mind->waits = false;
   if (mind->plan.count && !fresh && !running)
-    plan_bind_again(thinker, mind, pursuit);
+    plan_bind_again(thinker, mind, active);
 
   // A shallow plan is one step, and a step watches its own needs.
-  if (pursuit->goal->search == SEARCH_SHALLOW && (running || (fresh && can_take_first_step(sim, mind)))) {
+  if (active->goal->search == SEARCH_SHALLOW && (running || (fresh && can_take_first_step(sim, mind)))) {
     watch_plan(thinker, thought, NULL);
     return true;
   }
   Reads *reads = &thinker->reads;
   reads->count = 0;
-  PlanRequest request = pursuit_request(sim, mind, pursuit);
+  PlanRequest request = active_goal_request(sim, mind, active);
   PlanCheck check = plan_check(thinker->planner, &request, mind_steps(mind), running, reads);
   if (!fresh && (!check.valid || (check.skip == mind->plan.count && !check.waits))) {
     plan_drop(thinker, thought);
@@ -128,8 +129,8 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const Pursuit *pursuit, bo
     mind->plan.count -= check.skip;
     memmove(mind->plan.items, mind->plan.items + check.skip, mind->plan.count * sizeof(Step));
     // The step that is now first is checked, and bound again, as any other before it is taken.
-    mind->doubts = true;
-    return plan_monitor(thinker, thought, pursuit, false);
+    mind->must_check = true;
+    return plan_monitor(thinker, thought, active, false);
   }
   mind->waits = !mind->plan.count || (check.waits && !running);
   watch_plan(thinker, thought, reads);

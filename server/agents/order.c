@@ -63,10 +63,10 @@ static void keep_current_step(Thinker *thinker, Mind *mind, const PlanRequest *r
     try_move(thinker, mind, request, index, 0);
 }
 
-void plan_put_in_order(Thinker *thinker, Mind *mind, const Pursuit *pursuit) {
+void plan_put_in_order(Thinker *thinker, Mind *mind, const ActiveGoal *active) {
   if (mind->plan.count < 2)
     return;
-  PlanRequest request = pursuit_request(thinker->sim, mind, pursuit);
+  PlanRequest request = active_goal_request(thinker->sim, mind, active);
   postpone_preparations(thinker, mind, &request);
   keep_current_step(thinker, mind, &request);
 }

@@ -1,4 +1,4 @@
-// Minds in a keyframe. Under an edited world, goals and setbacks are kept by name, and plans are made anew.
+// Minds in a keyframe. Under an edited world, goals and backoffs are kept by name, and plans are made anew.
 #include "proto/base/sort.h"
 #include "server/agents/mind.h"
 #include "server/sim/bindings.h"
@@ -13,44 +13,44 @@ enum {
 
 // clang-format off
 #define MIND_FLAGS(FLAG, mind) \
-  FLAG((mind)->planned) FLAG((mind)->doubts) FLAG((mind)->waits) FLAG((mind)->watching_plan) FLAG((mind)->addressed)
+  FLAG((mind)->planned) FLAG((mind)->must_check) FLAG((mind)->waits) FLAG((mind)->watching_plan) FLAG((mind)->addressed)
 #define MIND_COLUMNS(COLUMN, mind) \
   COLUMN((mind)->pursued) COLUMN((mind)->last_tag) COLUMN((mind)->urgency) COLUMN((mind)->alarm)
-#define PURSUIT_FLAGS(FLAG, pursuit) \
-  FLAG((pursuit)->holds) FLAG((pursuit)->accomplished) FLAG((pursuit)->reported) FLAG((pursuit)->watching) \
-  FLAG((pursuit)->changed) FLAG((pursuit)->restricted) FLAG((pursuit)->probing) FLAG((pursuit)->searching)
-#define PURSUIT_COLUMNS(COLUMN, pursuit) \
-  COLUMN((pursuit)->priority) COLUMN((pursuit)->tag) COLUMN((pursuit)->standing) COLUMN((pursuit)->not_before) \
-  COLUMN((pursuit)->release) COLUMN((pursuit)->pause) COLUMN((pursuit)->lane)
+#define GOAL_FLAGS(FLAG, active) \
+  FLAG((active)->holds) FLAG((active)->accomplished) FLAG((active)->reported) FLAG((active)->watching) \
+  FLAG((active)->changed) FLAG((active)->restricted) FLAG((active)->ignores_backoffs) FLAG((active)->searching)
+#define GOAL_COLUMNS(COLUMN, active) \
+  COLUMN((active)->priority) COLUMN((active)->tag) COLUMN((active)->standing) COLUMN((active)->not_before) \
+  COLUMN((active)->release) COLUMN((active)->pause) COLUMN((active)->lane)
 // clang-format on
 
 enum {
   MIND_OWNER,
   MIND_BITS,
   MIND_NUMBERS,
-  MIND_PURSUITS = MIND_NUMBERS + COLUMN_COUNT(MIND_COLUMNS),
+  MIND_GOALS = MIND_NUMBERS + COLUMN_COUNT(MIND_COLUMNS),
   MIND_PLAN,
-  MIND_SETBACKS,
+  MIND_BACKOFFS,
   MIND_ITEMS,
 };
 
 enum {
-  PURSUIT_GOAL,
-  PURSUIT_ARGUMENTS,
-  PURSUIT_BITS,
-  PURSUIT_NUMBERS,
-  PURSUIT_SEARCH = PURSUIT_NUMBERS + COLUMN_COUNT(PURSUIT_COLUMNS),
-  PURSUIT_ITEMS,
+  GOAL_GOAL,
+  GOAL_ARGUMENTS,
+  GOAL_BITS,
+  GOAL_NUMBERS,
+  GOAL_SEARCH = GOAL_NUMBERS + COLUMN_COUNT(GOAL_COLUMNS),
+  GOAL_ITEMS,
 };
 
-static void save_pursuit(Buffer *out, const Sim *sim, const Pursuit *pursuit) {
-  pack_array(out, PURSUIT_ITEMS);
-  pack_int(out, pursuit->goal->is.index);
-  bindings_save(out, sim, pursuit->goal->is.parameters, pursuit->arguments);
-  SAVE_FLAGS(out, PURSUIT_FLAGS, pursuit);
-  SAVE_COLUMNS(out, PURSUIT_COLUMNS, pursuit);
-  if (pursuit->search)
-    search_save(pursuit->search, out);
+static void save_goal(Buffer *out, const Sim *sim, const ActiveGoal *active) {
+  pack_array(out, GOAL_ITEMS);
+  pack_int(out, active->goal->is.index);
+  bindings_save(out, sim, active->goal->is.parameters, active->arguments);
+  SAVE_FLAGS(out, GOAL_FLAGS, active);
+  SAVE_COLUMNS(out, GOAL_COLUMNS, active);
+  if (active->search)
+    search_save(active->search, out);
   else
     pack_nil(out);
 }
@@ -60,23 +60,23 @@ static void save_mind(Buffer *out, const Sim *sim, const Mind *mind) {
   pack_int(out, mind->owner);
   SAVE_FLAGS(out, MIND_FLAGS, mind);
   SAVE_COLUMNS(out, MIND_COLUMNS, mind);
-  pack_array(out, mind->pursuits.count);
-  EACH(pursuit, mind->pursuits)
-    save_pursuit(out, sim, pursuit);
+  pack_array(out, mind->goals.count);
+  EACH(active, mind->goals)
+    save_goal(out, sim, active);
   pack_array(out, mind->plan.count);
   EACH(step, mind->plan)
     step_save(out, sim, step);
-  pack_array(out, mind->setbacks.count);
-  EACH(setback, mind->setbacks) {
+  pack_array(out, mind->backoffs.count);
+  EACH(backoff, mind->backoffs) {
     pack_array(out, 3);
-    step_save(out, sim, &setback->step);
-    pack_int(out, setback->until);
-    pack_int(out, setback->length);
+    step_save(out, sim, &backoff->step);
+    pack_int(out, backoff->until);
+    pack_int(out, backoff->length);
   }
 }
 
 static bool is_blank(const Mind *mind) {
-  return !mind->pursuits.count && !mind->setbacks.count && !mind->urgency && !mind->alarm && !mind->addressed;
+  return !mind->goals.count && !mind->backoffs.count && !mind->urgency && !mind->alarm && !mind->addressed;
 }
 
 void agents_save(const Sim *sim, Buffer *out) {
@@ -104,12 +104,12 @@ void agents_save(const Sim *sim, Buffer *out) {
   }
 }
 
-typedef struct Restorer {
+typedef struct MindRestorer {
   Agents *agents;
   const Packed *action_names;
   const Packed *goal_names;
   const Earlier *earlier; // may be NULL
-} Restorer;
+} MindRestorer;
 
 static Rebinding goal_rebinding(const Earlier *earlier, const Goal *goal) {
   return (Rebinding){earlier,
@@ -117,39 +117,39 @@ static Rebinding goal_rebinding(const Earlier *earlier, const Goal *goal) {
 }
 
 // Under an edited world, what its searches found no longer counts.
-static Pursuit without_searches(const Pursuit *pursuit) {
-  return (Pursuit){.goal = pursuit->goal,
-                   .priority = pursuit->priority,
-                   .tag = pursuit->tag,
-                   .not_before = pursuit->not_before,
-                   .standing = pursuit->standing == STANDING_ENDED ? STANDING_ENDED : STANDING_OPEN,
-                   .accomplished = pursuit->accomplished,
-                   .reported = pursuit->reported};
+static ActiveGoal without_searches(const ActiveGoal *active) {
+  return (ActiveGoal){.goal = active->goal,
+                      .priority = active->priority,
+                      .tag = active->tag,
+                      .not_before = active->not_before,
+                      .standing = active->standing == STANDING_ENDED ? STANDING_ENDED : STANDING_OPEN,
+                      .accomplished = active->accomplished,
+                      .reported = active->reported};
 }
 
-static void restore_pursuit(const Restorer *restorer, Mind *mind, const Packed *saved) {
+static void restore_goal(const MindRestorer *restorer, Mind *mind, const Packed *saved) {
   const Sim *sim = restorer->agents->sim;
   const Goal *goal =
-      definition_restore(&sim->world->goals_by_name, restorer->goal_names, packed_item(saved, PURSUIT_GOAL));
-  Pursuit pursuit = {.goal = goal};
-  RESTORE_FLAGS(saved_value(saved, PURSUIT_BITS), PURSUIT_FLAGS, &pursuit);
-  RESTORE_COLUMNS(saved, PURSUIT_NUMBERS, PURSUIT_COLUMNS, &pursuit);
-  pursuit.standing = LESSER(pursuit.standing, STANDING_ENDED);
-  pursuit.lane %= LANE_COUNT;
+      definition_restore(&sim->world->goals_by_name, restorer->goal_names, packed_item(saved, GOAL_GOAL));
+  ActiveGoal active = {.goal = goal};
+  RESTORE_FLAGS(saved_value(saved, GOAL_BITS), GOAL_FLAGS, &active);
+  RESTORE_COLUMNS(saved, GOAL_NUMBERS, GOAL_COLUMNS, &active);
+  active.standing = LESSER(active.standing, STANDING_ENDED);
+  active.lane %= LANE_COUNT;
   if (restorer->earlier)
-    pursuit = without_searches(&pursuit);
-  if (!goal || pursuit.tag < FIRST_PURSUIT_TAG || pursuit.tag > MAX_TAG || pursuit.tag % 2 ||
+    active = without_searches(&active);
+  if (!goal || active.tag < FIRST_GOAL_TAG || active.tag > MAX_TAG || active.tag % 2 ||
       !subject_includes(sim, goal->is.subject, state_record(sim->state, mind->owner)) ||
-      !bindings_restore(sim, goal->is.parameters, packed_item(saved, PURSUIT_ARGUMENTS),
-                        goal_rebinding(restorer->earlier, goal), pursuit.arguments))
+      !bindings_restore(sim, goal->is.parameters, packed_item(saved, GOAL_ARGUMENTS),
+                        goal_rebinding(restorer->earlier, goal), active.arguments))
     return;
-  const Packed *search = packed_item(saved, PURSUIT_SEARCH);
+  const Packed *search = packed_item(saved, GOAL_SEARCH);
   if (!restorer->earlier && search && search->type != MSGPACK_OBJECT_NIL)
-    pursuit.search = search_restore(restorer->agents->thinkers->planner, search);
-  ARRAY_PUSH(mind->pursuits, pursuit);
+    active.search = search_restore(restorer->agents->thinkers->planner, search);
+  ARRAY_PUSH(mind->goals, active);
 }
 
-static void restore_plan(const Restorer *restorer, Mind *mind, const Packed *saved) {
+static void restore_plan(const MindRestorer *restorer, Mind *mind, const Packed *saved) {
   const Packed *steps = packed_item(saved, MIND_PLAN);
   RESTORE_FLAGS(saved_value(saved, MIND_BITS), MIND_FLAGS, mind);
   ARRAY_FIT(mind->plan, packed_count(steps));
@@ -165,28 +165,28 @@ static void restore_plan(const Restorer *restorer, Mind *mind, const Packed *sav
   mind->waits |= mind->planned && !mind->plan.count;
 }
 
-static void restore_mind(const Restorer *restorer, const Packed *saved) {
+static void restore_mind(const MindRestorer *restorer, const Packed *saved) {
   Mind *mind = mind_of(restorer->agents, saved_value(saved, MIND_OWNER));
   if (!mind)
     return;
   RESTORE_COLUMNS(saved, MIND_NUMBERS, MIND_COLUMNS, mind);
   mind->last_tag &= MAX_TAG & ~1U;
-  const Packed *pursuits = packed_item(saved, MIND_PURSUITS);
-  for (uint32_t i = 0; i < packed_count(pursuits); i++)
-    restore_pursuit(restorer, mind, packed_item(pursuits, i));
-  const Pursuit *pursued = mind_pursuit(mind, mind->pursued);
+  const Packed *goals = packed_item(saved, MIND_GOALS);
+  for (uint32_t i = 0; i < packed_count(goals); i++)
+    restore_goal(restorer, mind, packed_item(goals, i));
+  const ActiveGoal *pursued = mind_goal(mind, mind->pursued);
   mind->pursued = pursued ? pursued->tag : 0;
   if (restorer->earlier)
     mind->alarm = 0; // no wake-ups were kept
   else
     restore_plan(restorer, mind, saved);
-  const Packed *setbacks = packed_item(saved, MIND_SETBACKS);
-  for (uint32_t i = 0; i < packed_count(setbacks); i++) {
-    const Packed *item = packed_item(setbacks, i);
-    Setback setback = {.until = saved_value(item, 1), .length = saved_value(item, 2)};
+  const Packed *backoffs = packed_item(saved, MIND_BACKOFFS);
+  for (uint32_t i = 0; i < packed_count(backoffs); i++) {
+    const Packed *item = packed_item(backoffs, i);
+    Backoff backoff = {.until = saved_value(item, 1), .length = saved_value(item, 2)};
     if (step_restore(restorer->agents->sim, restorer->action_names, packed_item(item, 0), restorer->earlier,
-                     &setback.step))
-      ARRAY_PUSH(mind->setbacks, setback);
+                     &backoff.step))
+      ARRAY_PUSH(mind->backoffs, backoff);
   }
 }
 
@@ -204,8 +204,8 @@ static void restore_lane(Agents *agents, Lane lane, const Packed *saved) {
 void agents_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   Agents *agents = sim->agents;
   minds_keep_up(agents, earlier != NULL);
-  Restorer restorer = {agents, packed_item(saved, SAVED_ACTION_NAMES), packed_item(saved, SAVED_GOAL_NAMES),
-                       earlier};
+  MindRestorer restorer = {agents, packed_item(saved, SAVED_ACTION_NAMES),
+                           packed_item(saved, SAVED_GOAL_NAMES), earlier};
   const Packed *minds = packed_item(saved, SAVED_MINDS);
   for (uint32_t i = 0; i < packed_count(minds); i++)
     restore_mind(&restorer, packed_item(minds, i));

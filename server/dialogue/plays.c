@@ -64,6 +64,7 @@ static void begin_line(Sim *sim, Play *play, uint32_t line) {
 
 // The queue comes back to it in its next pass, once rules have seen what `before` did.
 void play_take_stage(Sim *sim, Play *play) {
+  assert(!play_is_on_stage(play));
   Entities cast = {0};
   play_find_cast(sim, play, NULL, &cast);
   EACH(member, cast)

@@ -1,3 +1,5 @@
+// Applies a list of effects in two passes: all operands are worked out against the state as it is, and only
+// then is anything written.
 #include "server/effects/effects.h"
 
 #include "server/lang/prose.h"

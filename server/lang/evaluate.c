@@ -1,3 +1,5 @@
+// A tree walk over the compiled expressions. With `reads` it also lists what the value depends on, which is
+// how goals, steps and triggers come to sleep until it can change.
 #include "server/lang/evaluate.h"
 
 #include "server/lang/tiles.h"

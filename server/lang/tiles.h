@@ -15,7 +15,7 @@ enum { STRAIGHT_COST = 5, DIAGONAL_COST = 7 };
 enum { DIRECTIONS = 8, NO_DIRECTION = DIRECTIONS };
 
 // The empty statement keeps GCC from dropping calls of functions that do nothing else.
-static inline void fetch(const void *memory) {
+static inline void prefetch(const void *memory) {
   __builtin_prefetch(memory);
   __asm__ volatile("");
 }

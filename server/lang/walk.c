@@ -43,6 +43,7 @@ Walk walk_begin(Scope *scope, const Loop *loop) {
 }
 
 Walk walk_begin_for(Scope *scope, const Loop *loop, const Expr *wanted) {
+  assert(loop->variable > SELF && loop->variable < MAX_VARIABLES && !loop->kind != !loop->set);
   Walk walk = {.scope = scope, .loop = loop, .outer_salt = scope->salt};
   scope->in_crowd &= ~(1U << loop->variable);
   if (!loop->kind) {

@@ -10,8 +10,8 @@ typedef struct Audience {
 
 static void admit_if_sure(const Sim *sim, PlayerView *view, void *context) {
   Audience *audience = context;
-  if (!view->unsure && outlook_sees(sim, &view->outlook, audience->target, NULL))
-    ARRAY_PUSH(*audience->players, view->outlook.viewer);
+  if (!view->unsure && viewpoint_sees(sim, &view->viewpoint, audience->target, NULL))
+    ARRAY_PUSH(*audience->players, view->viewpoint.viewer);
 }
 
 void perception_watching_players(const Sim *sim, Entity target, Entities *out) {
@@ -22,7 +22,7 @@ void perception_watching_players(const Sim *sim, Entity target, Entities *out) {
   uint32_t first = out->count;
   views_overlooking(sim, record, admit_if_sure, &(Audience){target, out});
   EACH(view, perception->unsure) {
-    Entity player = (*view)->outlook.viewer;
+    Entity player = (*view)->viewpoint.viewer;
     if (!state_builtin(sim->state, player, FIELD_AWAY) && perception_sees(sim, player, target, NULL))
       ARRAY_PUSH(*out, player);
   }

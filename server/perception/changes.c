@@ -27,15 +27,15 @@ void perception_close(Sim *sim) {
   free(perception);
 }
 
-static void doubt_crossings(const Sim *sim, const PlayerViews *views, const Record *record, Value from,
+static void dirty_crossings(const Sim *sim, const PlayerViews *views, const Record *record, Value from,
                             Value to) {
   const Terrain *terrain = sim->perception->terrain;
   EACH(each, *views) {
     PlayerView *view = *each;
-    if (terrain->walls
-            ? outlook_covers(terrain, &view->outlook, from) != outlook_covers(terrain, &view->outlook, to)
-            : circle_holds(view->circle, from) != circle_holds(view->circle, to))
-      view_doubt(sim, view, record);
+    if (terrain->walls ? viewpoint_covers(terrain, &view->viewpoint, from) !=
+                             viewpoint_covers(terrain, &view->viewpoint, to)
+                       : circle_holds(view->circle, from) != circle_holds(view->circle, to))
+      view_dirty(sim, view, record);
   }
 }
 
@@ -45,22 +45,22 @@ void perception_moved(Sim *sim, const Record *record, Value from, Value to) {
     return;
   const PlayerViews *left = views_near(perception, from);
   const PlayerViews *entered = views_near(perception, to);
-  doubt_crossings(sim, left, record, from, to);
+  dirty_crossings(sim, left, record, from, to);
   if (entered != left)
-    doubt_crossings(sim, entered, record, from, to);
-  doubt_crossings(sim, &perception->far, record, from, to);
+    dirty_crossings(sim, entered, record, from, to);
+  dirty_crossings(sim, &perception->far, record, from, to);
   if (!from || !to)
-    doubt_crossings(sim, &perception->all_seeing, record, from, to);
+    dirty_crossings(sim, &perception->all_seeing, record, from, to);
   PlayerView *view = record->values[FIELD_IS_PLAYER] ? view_of(perception, record->id) : NULL;
   if (view)
     view_follow(sim, view);
 }
 
 static void visit_with_contents(const Sim *sim, PlayerView *view, void *record) {
-  view_doubt_with_contents(sim, view, record);
+  view_dirty_with_contents(sim, view, record);
 }
 
-static void doubt_in_place(const Sim *sim, Entity place, const Record *record) {
+static void dirty_in_place(const Sim *sim, Entity place, const Record *record) {
   const Record *holder = state_record(sim->state, place);
   if (holder)
     views_overlooking(sim, holder, visit_with_contents, (void *)record);
@@ -70,11 +70,11 @@ static void visit_with_references(const Sim *sim, PlayerView *view, void *contex
   const Change *change = context;
   const Field *field = sim->world->schema->fields.items[change->field];
   if (field->type.base == TYPE_ENTITY) {
-    ARRAY_PUSH(view->doubts, change->before);
-    ARRAY_PUSH(view->doubts, change->after);
+    ARRAY_PUSH(view->dirty, change->before);
+    ARRAY_PUSH(view->dirty, change->after);
   }
   if (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY)
-    ARRAY_PUSH(view->doubts, change->key);
+    ARRAY_PUSH(view->dirty, change->key);
 }
 
 static void notice_player(Perception *perception, const Record *record, const Change *change) {
@@ -94,20 +94,20 @@ static bool may_change_being_nowhere(const Change *change) {
   return (change->field == FIELD_AT || change->field == FIELD_POS) && !(change->before && change->after);
 }
 
-static void cast_doubts(const Sim *sim, const Record *record, const Change *change) {
+static void dirty_views(const Sim *sim, const Record *record, const Change *change) {
   if (change->type == CHANGE_REMOVE) {
-    doubt_in_place(sim, record->values[FIELD_AT], record);
+    dirty_in_place(sim, record->values[FIELD_AT], record);
     return;
   }
   if (change->field == FIELD_HIDDEN) {
     EACH(view, sim->perception->views)
       if ((*view)->built)
-        view_doubt_with_contents(sim, *view, record);
+        view_dirty_with_contents(sim, *view, record);
   } else if (change->field == FIELD_AWAY) {
     views_overlooking(sim, record, visit_with_contents, (void *)record);
   } else if (change->field == FIELD_AT) {
-    doubt_in_place(sim, change->before, record);
-    doubt_in_place(sim, change->after, record);
+    dirty_in_place(sim, change->before, record);
+    dirty_in_place(sim, change->after, record);
   }
   if (field_shows_entities(sim->world->schema->fields.items[change->field]))
     views_overlooking(sim, record, visit_with_references, (void *)change);
@@ -153,7 +153,7 @@ void perception_notice(Sim *sim, const Record *record, const Change *change) {
   if (record->values[FIELD_IS_PLAYER] || change->field == FIELD_IS_PLAYER)
     notice_player(perception, record, change);
   if (perception->built)
-    cast_doubts(sim, record, change);
+    dirty_views(sim, record, change);
 }
 
 // Put off until views are needed, as every new entity is nowhere for a moment.
@@ -173,7 +173,7 @@ static void update_nowhere(Sim *sim) {
     }
     EACH(view, perception->views)
       if ((*view)->built)
-        ARRAY_PUSH((*view)->doubts, *entity);
+        ARRAY_PUSH((*view)->dirty, *entity);
   }
   perception->replaced.count = 0;
 }
@@ -192,9 +192,9 @@ static void drop_views_of_absent(Sim *sim) {
   Perception *perception = sim->perception;
   for (uint32_t i = perception->unsure.count; i-- > 0;) {
     PlayerView *view = perception->unsure.items[i];
-    if (state_builtin(sim->state, view->outlook.viewer, FIELD_AWAY)) {
+    if (state_builtin(sim->state, view->viewpoint.viewer, FIELD_AWAY)) {
       view_empty(sim, view);
-      view_remove(perception, view->outlook.viewer);
+      view_remove(perception, view->viewpoint.viewer);
     }
   }
 }
@@ -208,7 +208,7 @@ void perception_advance(Sim *sim) {
     PlayerView *view = *each;
     view_follow(sim, view);
     view_settle(sim, view);
-    view->unsure = sight_varies(sim_traits(sim, state_record(sim->state, view->outlook.viewer)));
+    view->unsure = sight_varies(sim_traits(sim, state_record(sim->state, view->viewpoint.viewer)));
     if (view->unsure)
       perception->unsure.items[kept++] = view;
   }

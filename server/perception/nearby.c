@@ -20,10 +20,10 @@ static bool bound_by_sight(Nearby *nearby, Scope *scope, uint32_t variable, cons
   const Record *viewer = state_record(scope->view->state, evaluate(scope, sees->a));
   if (!viewer)
     return false;
-  Outlook outlook = outlook_of(scope_sim(scope), viewer, scope->reads);
-  nearby->centre = outlook.tile;
-  nearby->reach = outlook.sight;
-  return !outlook.room;
+  Viewpoint viewpoint = viewpoint_of(scope_sim(scope), viewer, scope->reads);
+  nearby->centre = viewpoint.tile;
+  nearby->reach = viewpoint.sight;
+  return !viewpoint.room;
 }
 
 static bool bound_by_distance(Nearby *nearby, Scope *scope, uint32_t variable, const Expr *distance,

@@ -1,21 +1,21 @@
 #include "server/perception/sight.h"
 #include "server/space/space.h"
 
-Outlook outlook_of(const Sim *sim, const Record *viewer, Reads *reads) {
-  Outlook outlook = {viewer->id, viewer->values[FIELD_AT], space_tile_of(sim, viewer->id, reads),
-                     UNLIMITED_SIGHT};
+Viewpoint viewpoint_of(const Sim *sim, const Record *viewer, Reads *reads) {
+  Viewpoint viewpoint = {viewer->id, viewer->values[FIELD_AT], space_tile_of(sim, viewer->id, reads),
+                         UNLIMITED_SIGHT};
   if (record_is_absent(viewer))
-    outlook.room = NONE;
+    viewpoint.room = NONE;
   reads_add_presence(reads, viewer);
   reads_add(reads, topic_of(FIELD_AT, viewer->id));
   const Expr *sight = sim_traits(sim, viewer)->sight;
-  if (sight && outlook.tile) {
+  if (sight && viewpoint.tile) {
     Scope scope = scope_of(sim, viewer->id, NULL, 0);
     scope.reads = reads;
     Value range = evaluate(&scope, sight);
-    outlook.sight = LESSER(GREATER(range, -1), UNLIMITED_SIGHT);
+    viewpoint.sight = LESSER(GREATER(range, -1), UNLIMITED_SIGHT);
   }
-  return outlook;
+  return viewpoint;
 }
 
 static bool is_wall(const Terrain *terrain, int32_t x, int32_t y) {
@@ -46,9 +46,9 @@ bool line_is_clear(const Terrain *terrain, Value from, Value to) {
 
 // Climbs from the target to whatever holds it. What is in something hidden, or carried by an absent player,
 // is unseen too.
-bool outlook_sees(const Sim *sim, const Outlook *outlook, Entity target, Reads *reads) {
+bool viewpoint_sees(const Sim *sim, const Viewpoint *viewpoint, Entity target, Reads *reads) {
   const Terrain *terrain = &sim->world->schema->terrain;
-  if (target == outlook->viewer || target == WORLD_ENTITY)
+  if (target == viewpoint->viewer || target == WORLD_ENTITY)
     return true;
   reads_add(reads, topic_of(CHANNEL_EXISTENCE, target));
   const Record *link = state_record(sim->state, target);
@@ -57,15 +57,15 @@ bool outlook_sees(const Sim *sim, const Outlook *outlook, Entity target, Reads *
     reads_add_presence(reads, link);
     if (record_conceals(link))
       return false;
-    if (link->id == outlook->room)
+    if (link->id == viewpoint->room)
       return true;
     reads_add(reads, topic_of(FIELD_POS, link->id));
     Value position = link->values[FIELD_POS];
     if (position)
-      return on_map(terrain, point_of(position)) && outlook_covers(terrain, outlook, position);
+      return on_map(terrain, point_of(position)) && viewpoint_covers(terrain, viewpoint, position);
     reads_add(reads, topic_of(FIELD_AT, link->id));
     Entity holder = link->values[FIELD_AT];
-    if (holder && (holder == outlook->viewer || holder == outlook->room))
+    if (holder && (holder == viewpoint->viewer || holder == viewpoint->room))
       return true;
     link = state_record(sim->state, holder);
   }
@@ -76,6 +76,6 @@ bool perception_sees(const Sim *sim, Entity viewer, Entity target, Reads *reads)
   const Record *record = state_record(sim->state, viewer);
   if (!record)
     return false;
-  Outlook outlook = outlook_of(sim, record, reads);
-  return outlook_sees(sim, &outlook, target, reads);
+  Viewpoint viewpoint = viewpoint_of(sim, record, reads);
+  return viewpoint_sees(sim, &viewpoint, target, reads);
 }

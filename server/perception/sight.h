@@ -4,30 +4,30 @@
 #include "server/perception/perception.h"
 
 // All that seeing depends on, on the viewer's side.
-typedef struct Outlook {
+typedef struct Viewpoint {
   Entity viewer;
   Entity room;
   Value tile;
   int32_t sight; // from -1 to UNLIMITED_SIGHT
-} Outlook;
+} Viewpoint;
 
 enum { UNLIMITED_SIGHT = 2 * MAX_MAP_SIDE };
 
-Outlook outlook_of(const Sim *sim, const Record *viewer, Reads *reads);
-bool outlook_sees(const Sim *sim, const Outlook *outlook, Entity target, Reads *reads);
+Viewpoint viewpoint_of(const Sim *sim, const Record *viewer, Reads *reads);
+bool viewpoint_sees(const Sim *sim, const Viewpoint *viewpoint, Entity target, Reads *reads);
 // Whether no wall lies between two tiles. The answer is the same both ways.
 bool line_is_clear(const Terrain *terrain, Value from, Value to);
 
-// An outlook's part of the map, in the form that is quickest to test.
+// A viewpoint's part of the map, in the form that is quickest to test.
 typedef struct Circle {
   int64_t x;
   int64_t y;
   int64_t reach; // squared
 } Circle;
 
-static inline Circle circle_of(const Outlook *outlook) {
-  return (Circle){position_x(outlook->tile), position_y(outlook->tile),
-                  outlook->tile ? squared_reach(outlook->sight) : -1};
+static inline Circle circle_of(const Viewpoint *viewpoint) {
+  return (Circle){position_x(viewpoint->tile), position_y(viewpoint->tile),
+                  viewpoint->tile ? squared_reach(viewpoint->sight) : -1};
 }
 
 // Without a branch: whether a tile is in range is as good as random.
@@ -37,9 +37,9 @@ static inline bool circle_holds(Circle circle, Value tile) {
   return (dx * dx + dy * dy <= circle.reach) & (tile != NONE);
 }
 
-static inline bool outlook_covers(const Terrain *terrain, const Outlook *outlook, Value tile) {
-  return circle_holds(circle_of(outlook), tile) &&
-         (!terrain->walls || line_is_clear(terrain, outlook->tile, tile));
+static inline bool viewpoint_covers(const Terrain *terrain, const Viewpoint *viewpoint, Value tile) {
+  return circle_holds(circle_of(viewpoint), tile) &&
+         (!terrain->walls || line_is_clear(terrain, viewpoint->tile, tile));
 }
 
 static inline bool sight_varies(const Traits *traits) {

@@ -3,25 +3,25 @@
 #include "server/sim/referrers.h"
 
 static uint32_t view_rank(const PlayerViews *views, Entity player) {
-  ARRAY_RANK(before, *views, view, (*view)->outlook.viewer < player);
+  ARRAY_RANK(before, *views, view, (*view)->viewpoint.viewer < player);
   return before;
 }
 
 // Every list is in the players' order, so that audiences seldom need sorting.
 static void views_add(PlayerViews *views, PlayerView *view) {
-  uint32_t rank = view_rank(views, view->outlook.viewer);
+  uint32_t rank = view_rank(views, view->viewpoint.viewer);
   ARRAY_INSERT(*views, rank, view);
 }
 
 static void views_drop(PlayerViews *views, PlayerView *view) {
-  uint32_t rank = view_rank(views, view->outlook.viewer);
+  uint32_t rank = view_rank(views, view->viewpoint.viewer);
   ARRAY_REMOVE(*views, rank);
 }
 
 PlayerView *view_of(const Perception *perception, Entity entity) {
   const PlayerViews *views = &perception->views;
   uint32_t rank = view_rank(views, entity);
-  return rank < views->count && views->items[rank]->outlook.viewer == entity ? views->items[rank] : NULL;
+  return rank < views->count && views->items[rank]->viewpoint.viewer == entity ? views->items[rank] : NULL;
 }
 
 void view_mark_unsure(Perception *perception, PlayerView *view) {
@@ -32,13 +32,13 @@ void view_mark_unsure(Perception *perception, PlayerView *view) {
 
 void view_add(Perception *perception, Entity player) {
   PlayerView *view = NEW(PlayerView);
-  view->outlook.viewer = player;
+  view->viewpoint.viewer = player;
   views_add(&perception->views, view);
   view_mark_unsure(perception, view);
 }
 
 static void view_free(PlayerView *view) {
-  ARRAY_FREE(view->doubts);
+  ARRAY_FREE(view->dirty);
   free(view);
 }
 
@@ -67,23 +67,23 @@ void views_free(Perception *perception) {
   ARRAY_FREE(perception->unsure);
 }
 
-Range range_of(const Terrain *terrain, const Outlook *outlook) {
-  if (!outlook->tile || outlook->sight < 0)
+SightRange range_of(const Terrain *terrain, const Viewpoint *viewpoint) {
+  if (!viewpoint->tile || viewpoint->sight < 0)
     return RANGE_NONE;
-  if (!terrain->walls && outlook->sight >= terrain->width + terrain->height)
+  if (!terrain->walls && viewpoint->sight >= terrain->width + terrain->height)
     return RANGE_ALL;
-  return outlook->sight <= FURTHEST_NEAR_SIGHT ? RANGE_NEAR : RANGE_FAR;
+  return viewpoint->sight <= FURTHEST_NEAR_SIGHT ? RANGE_NEAR : RANGE_FAR;
 }
 
-static Box squares_covered(const Terrain *terrain, const Outlook *outlook) {
-  return box_coarse(box_around(terrain, outlook->tile, outlook->sight), VIEW_SQUARE_BITS);
+static Box squares_covered(const Terrain *terrain, const Viewpoint *viewpoint) {
+  return box_coarse(box_around(terrain, viewpoint->tile, viewpoint->sight), VIEW_SQUARE_BITS);
 }
 
 static void change_squares(Perception *perception, PlayerView *view,
                            void (*change)(PlayerViews *, PlayerView *)) {
   if (!perception->squares)
     perception->squares = NEW_ARRAY(PlayerViews, square_count(perception->terrain));
-  Box box = squares_covered(perception->terrain, &view->outlook);
+  Box box = squares_covered(perception->terrain, &view->viewpoint);
   for (int32_t y = box.low.y; y <= box.high.y; y++)
     for (int32_t x = box.low.x; x <= box.high.x; x++)
       change((PlayerViews *)views_near(perception, position_at(x << VIEW_SQUARE_BITS, y << VIEW_SQUARE_BITS)),
@@ -92,16 +92,16 @@ static void change_squares(Perception *perception, PlayerView *view,
 
 static void change_lists(Perception *perception, PlayerView *view,
                          void (*change)(PlayerViews *, PlayerView *)) {
-  Range range = range_of(perception->terrain, &view->outlook);
+  SightRange range = range_of(perception->terrain, &view->viewpoint);
   if (range == RANGE_NEAR)
     change_squares(perception, view, change);
   else if (range != RANGE_NONE)
     change(range == RANGE_FAR ? &perception->far : &perception->all_seeing, view);
 }
 
-void view_enlist(Perception *perception, PlayerView *view, Outlook outlook) {
-  view->outlook = outlook;
-  view->circle = circle_of(&outlook);
+void view_enlist(Perception *perception, PlayerView *view, Viewpoint viewpoint) {
+  view->viewpoint = viewpoint;
+  view->circle = circle_of(&viewpoint);
   view->built = true;
   perception->built++;
   change_lists(perception, view, views_add);
@@ -113,21 +113,21 @@ void view_delist(Perception *perception, PlayerView *view) {
     return;
   change_lists(perception, view, views_drop);
   view->built = false;
-  view->doubts.count = 0;
+  view->dirty.count = 0;
   perception->built--;
 }
 
-void view_relist(Perception *perception, PlayerView *view, Outlook outlook) {
+void view_relist(Perception *perception, PlayerView *view, Viewpoint viewpoint) {
   bool moves = false;
-  if (range_of(perception->terrain, &outlook) == RANGE_NEAR) {
-    Box before = squares_covered(perception->terrain, &view->outlook);
-    Box after = squares_covered(perception->terrain, &outlook);
+  if (range_of(perception->terrain, &viewpoint) == RANGE_NEAR) {
+    Box before = squares_covered(perception->terrain, &view->viewpoint);
+    Box after = squares_covered(perception->terrain, &viewpoint);
     moves = memcmp(&before, &after, sizeof before) != 0;
   }
   if (moves)
     change_squares(perception, view, views_drop);
-  view->outlook = outlook;
-  view->circle = circle_of(&outlook);
+  view->viewpoint = viewpoint;
+  view->circle = circle_of(&viewpoint);
   if (moves)
     change_squares(perception, view, views_add);
 }
@@ -142,7 +142,7 @@ static void visit_those_inside(const Sim *sim, Entity room, PlayerViewVisit *vis
   ReferrerList inside = referrers_through(sim, room, schema_builtin(sim->world->schema, FIELD_AT));
   if (inside.count > perception->views.count) {
     EACH(view, perception->views)
-      if ((*view)->outlook.room == room)
+      if ((*view)->viewpoint.room == room)
         visit_if_built(sim, *view, visit, context);
     return;
   }
@@ -154,7 +154,7 @@ static void visit_those_inside(const Sim *sim, Entity room, PlayerViewVisit *vis
 static void visit_those_covering(const Sim *sim, const PlayerViews *views, Value tile, PlayerViewVisit *visit,
                                  void *context) {
   EACH(view, *views)
-    if (outlook_covers(sim->perception->terrain, &(*view)->outlook, tile))
+    if (viewpoint_covers(sim->perception->terrain, &(*view)->viewpoint, tile))
       visit(sim, *view, context);
 }
 

@@ -1,26 +1,28 @@
 // The players' views, and how to find those that a change may concern.
-// A change only casts doubt on some entities in some views. A doubt is settled later, by asking afresh what
-// that player knows of that entity, so a view depends on the state alone and never on its history.
+//
+// Each view has a dirty set. A change only adds entities to the sets of some views. The set is settled later,
+// by asking afresh what that player knows of each entity in it. So a view depends on the state alone, and
+// never on the order in which things changed.
 #pragma once
 #include "server/perception/audience.h"
 #include "server/perception/sight.h"
 
 typedef struct PlayerView {
-  Circle circle; // of the outlook
-  Outlook outlook;
-  bool built;      // else it is in no list below, gets no doubts, and is made anew when next needed
-  bool unsure;     // it is in that list
-  Entities doubts; // may hold repeats
+  Circle circle; // of the viewpoint
+  Viewpoint viewpoint;
+  bool built;     // else it is in no list below, has no dirty set, and is made anew when next needed
+  bool unsure;    // it is in that list
+  Entities dirty; // may hold repeats
 } PlayerView;
 typedef ARRAY(PlayerView *) PlayerViews;
 
 // How a view is found from a tile.
-typedef enum Range {
+typedef enum SightRange {
   RANGE_NONE,
   RANGE_NEAR, // through the squares that it covers
   RANGE_FAR,  // covers too many for that
   RANGE_ALL,  // the whole map, with FIELD_SEES_ALL_MAP
-} Range;
+} SightRange;
 
 enum { VIEW_SQUARE_BITS = 4, FURTHEST_NEAR_SIGHT = 64 };
 
@@ -35,7 +37,7 @@ struct Perception {
   PlayerViews *squares;  // row by row; made when first needed
   PlayerViews far;
   PlayerViews all_seeing;
-  PlayerViews unsure; // whose outlook may be out of date: not built, or with a sight that varies
+  PlayerViews unsure; // whose viewpoint may be out of date: not built, or with a sight that varies
   Entities nowhere;   // sorted: those that everyone knows by name
   Entities replaced;  // may have come to be nowhere, or ceased to
   Entities renamed;   // for perception_take_renamed
@@ -49,11 +51,11 @@ void view_add(Perception *perception, Entity player);
 void view_remove(Perception *perception, Entity player);
 void views_free(Perception *perception);
 
-Range range_of(const Terrain *terrain, const Outlook *outlook);
-void view_enlist(Perception *perception, PlayerView *view, Outlook outlook);
+SightRange range_of(const Terrain *terrain, const Viewpoint *viewpoint);
+void view_enlist(Perception *perception, PlayerView *view, Viewpoint viewpoint);
 void view_delist(Perception *perception, PlayerView *view);
-// For a built view, and an outlook of the same Range.
-void view_relist(Perception *perception, PlayerView *view, Outlook outlook);
+// For a built view, and a viewpoint of the same SightRange.
+void view_relist(Perception *perception, PlayerView *view, Viewpoint viewpoint);
 void view_mark_unsure(Perception *perception, PlayerView *view);
 
 // Those of RANGE_NEAR that may cover the tile.
@@ -70,9 +72,9 @@ static inline const PlayerViews *views_near(const Perception *perception, Value 
 typedef void PlayerViewVisit(const Sim *sim, PlayerView *view, void *context);
 void views_overlooking(const Sim *sim, const Record *record, PlayerViewVisit *visit, void *context);
 
-// Doubts the entity and all that it refers to; or that, and the same for all that it holds.
-void view_doubt(const Sim *sim, PlayerView *view, const Record *record);
-void view_doubt_with_contents(const Sim *sim, PlayerView *view, const Record *record);
+// Marks as dirty the entity and all that it refers to; or that, and the same for all that it holds.
+void view_dirty(const Sim *sim, PlayerView *view, const Record *record);
+void view_dirty_with_contents(const Sim *sim, PlayerView *view, const Record *record);
 // Takes in the player's present tile and sight.
 void view_follow(Sim *sim, PlayerView *view);
 // Brings the player's cells up to date.

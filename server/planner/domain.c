@@ -1,6 +1,6 @@
 #include "server/planner/domain.h"
 
-static void add_writer(Domain *domain, Writer writer) {
+static void add_writer(Domain *domain, EffectWriter writer) {
   const Effect *effect = writer.effect;
   writer.rank = (uint16_t)domain->by_action[writer.action->is.index].count;
   writer.sweeps = effect->loop && effect->loop->kind && effect->target &&
@@ -10,7 +10,7 @@ static void add_writer(Domain *domain, Writer writer) {
   EACH(earlier, domain->by_action[writer.action->is.index])
     if (writer.is_single && earlier->is_single && earlier->effect->spawn->kind == effect->spawn->kind)
       writer.is_single = false;
-  Writers *of_aspect = (Writers *)domain_writers(domain, writer.aspect);
+  EffectWriters *of_aspect = (EffectWriters *)domain_writers(domain, writer.aspect);
   ARRAY_PUSH(*of_aspect, writer);
   ARRAY_PUSH(domain->by_action[writer.action->is.index], writer);
 }
@@ -29,10 +29,11 @@ static uint32_t aspect_of(const Effect *effect) {
 
 static void index_effect(Domain *domain, const Action *action, const Effect *effect, bool is_expected) {
   uint32_t aspect = aspect_of(effect);
-  add_writer(domain, (Writer){action, effect, aspect, effect_direction(effect), .is_expected = is_expected});
+  add_writer(domain,
+             (EffectWriter){action, effect, aspect, effect_direction(effect), .is_expected = is_expected});
   if (domain->world->schema->terrain.width && (aspect == FIELD_AT || aspect == FIELD_POS))
-    add_writer(domain, (Writer){action, effect, aspect == FIELD_AT ? FIELD_POS : FIELD_AT, BOTH_WAYS,
-                                .is_expected = is_expected, .clears = true});
+    add_writer(domain, (EffectWriter){action, effect, aspect == FIELD_AT ? FIELD_POS : FIELD_AT, BOTH_WAYS,
+                                      .is_expected = is_expected, .clears = true});
 }
 
 // Those that prevail come last, so that updates need only replace each other in order.
@@ -43,24 +44,24 @@ static void index_effects(Domain *domain, const Action *action, Effects effects,
         index_effect(domain, action, effect, is_expected);
 }
 
-static void mark_restless(void *context, Effects effects) {
+static void mark_mutable(void *context, Effects effects) {
   Domain *domain = context;
   EACH(effect, effects)
     if (effect_field(effect))
-      domain->restless[effect_field(effect)->index] = true;
+      domain->is_mutable[effect_field(effect)->index] = true;
 }
 
-static void find_restless(Domain *domain) {
+static void find_mutable(Domain *domain) {
   const World *world = domain->world;
   for (uint32_t field = FIELD_POS; field < BUILTIN_FIELD_COUNT; field++)
-    domain->restless[field] = true;
-  world_each_effects(world, mark_restless, domain);
+    domain->is_mutable[field] = true;
+  world_each_effects(world, mark_mutable, domain);
   EACH(goal, world->goals)
-    mark_restless(domain, goal->counts_on);
+    mark_mutable(domain, goal->counts_on);
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
     const Traits *traits = &world->traits[kind];
     EACH(drift, traits->drifts)
-      domain->restless[drift->field->index] = true;
+      domain->is_mutable[drift->field->index] = true;
     domain->has_doors |= traits->solid && traits->solid->op != EXPR_CONSTANT;
   }
 }
@@ -98,16 +99,16 @@ bool domain_makes_usable(const Domain *domain, const Action *action) {
 Domain *domain_new(const World *world) {
   Domain *domain = NEW(Domain);
   domain->world = world;
-  domain->by_action = NEW_ARRAY(Writers, world->actions.count + 1);
-  domain->by_field = NEW_ARRAY(Writers, world->schema->fields.count);
-  domain->restless = NEW_ARRAY(bool, world->schema->fields.count);
+  domain->by_action = NEW_ARRAY(EffectWriters, world->actions.count + 1);
+  domain->by_field = NEW_ARRAY(EffectWriters, world->schema->fields.count);
+  domain->is_mutable = NEW_ARRAY(bool, world->schema->fields.count);
   EACH(action, world->actions) {
     index_effects(domain, action, action->expects, true);
     index_effects(domain, action, action->effects, false);
     if (action->destination && world->schema->terrain.width)
       ARRAY_PUSH(domain->journeys, action);
   }
-  find_restless(domain);
+  find_mutable(domain);
   find_users_of_spawns(domain);
   for (uint32_t text = world->texts.all.count; text > 0; text--)
     map_put(&domain->texts, world->texts.all.items[text - 1].hash, text);
@@ -121,7 +122,7 @@ void domain_free(Domain *domain) {
     ARRAY_FREE(domain->by_field[i]);
   free(domain->by_action);
   free(domain->by_field);
-  free(domain->restless);
+  free(domain->is_mutable);
   ARRAY_FREE(domain->removers);
   ARRAY_FREE(domain->spawners);
   ARRAY_FREE(domain->users_of_spawns);

@@ -16,7 +16,7 @@ static inline bool kinds_overlap(const Kind *a, const Kind *b) {
 }
 
 // One effect of one action, or one that it expects.
-typedef struct Writer {
+typedef struct EffectWriter {
   const Action *action;
   const Effect *effect;
   uint32_t aspect;
@@ -26,8 +26,8 @@ typedef struct Writer {
   bool is_single; // it spawns one, the first of that kind in its action, which later steps can name
   bool is_expected;
   bool clears; // it sets `at` or `pos`, and `aspect` is the other
-} Writer;
-typedef ARRAY(Writer) Writers;
+} EffectWriter;
+typedef ARRAY(EffectWriter) EffectWriters;
 
 // An action that works on entities of a kind, of which some action makes new ones.
 typedef struct User {
@@ -37,18 +37,18 @@ typedef struct User {
 
 struct Domain {
   const World *world;
-  Writers *by_action; // in the order in which they take effect
-  Writers *by_field;
-  Writers removers;
-  Writers spawners;
+  EffectWriters *by_action; // in the order in which they take effect
+  EffectWriters *by_field;
+  EffectWriters removers;
+  EffectWriters spawners;
   ARRAY(User) users_of_spawns;
   ARRAY(const Action *) journeys; // those with a `goto`, if there is a map
-  bool *restless;                 // by field: whether anything but the host changes it
+  bool *is_mutable;               // by field: whether anything but the host changes it
   bool has_doors;                 // some kind is solid only at times
   Map texts;                      // from a hash to the first of the world's texts that has it
 };
 
-static inline const Writers *domain_writers(const Domain *domain, uint32_t aspect) {
+static inline const EffectWriters *domain_writers(const Domain *domain, uint32_t aspect) {
   if (aspect < ASPECT_EXISTENCE)
     return &domain->by_field[aspect];
   return aspect == ASPECT_EXISTENCE ? &domain->removers : &domain->spawners;

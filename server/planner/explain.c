@@ -3,15 +3,15 @@
 
 #include "proto/model/show.h"
 #include "server/lang/prose.h"
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
 // Who needs what.
-typedef struct Link {
+typedef struct NeedLink {
   const char *who;
   const char *need;
   const Expr *source; // of the need, if all its variables have values
   Binding binding;
-} Link;
+} NeedLink;
 
 typedef struct Tracer {
   Planner *planner;
@@ -19,7 +19,7 @@ typedef struct Tracer {
   const Relaxed *relaxed;
   const bool *reached;
   bool *visited; // by fact
-  ARRAY(Link) links;
+  ARRAY(NeedLink) links;
   bool is_circular;
   TermId bottom;    // the test that nothing meets
   const Miss *miss; // the way to it that got furthest
@@ -42,7 +42,7 @@ void plan_show_argument(Buffer *out, const State *state, ValueType type, Value v
 
 static void show_symbol(Planner *planner, const PlanRequest *request, ValueType type, Value value) {
   plan_show_argument(&planner->text, request->view->state, type,
-                     symbols_decode(&planner->survey.symbols, type, value));
+                     symbols_decode(&planner->query.symbols, type, value));
 }
 
 static const char *source_text(Planner *planner, const Expr *expr) {
@@ -150,7 +150,7 @@ static uint32_t descend(Tracer *tracer, uint32_t fact) {
     Binding binding = move_binding(grounder, move);
     const char *who = step_text(tracer, move->action, &binding, UINT32_MAX);
     ARRAY_PUSH(tracer->links,
-               (Link){who, need_text(tracer->planner, tracer->request, need), need->source, binding});
+               (NeedLink){who, need_text(tracer->planner, tracer->request, need), need->source, binding});
     return next;
   }
   // A variable that can take a value does not help a test whose other side nothing moves there.
@@ -169,11 +169,11 @@ static void add_miss(Tracer *tracer) {
   const Parameter *lacking =
       &miss->action->is.parameters.items[miss->need ? 0 : __builtin_ctz(~miss->bound) - 1];
   ARRAY_PUSH(tracer->links,
-             (Link){who,
-                    miss->need         ? source_text(planner, miss->need)
-                    : lacking->nearest ? source_text(planner, lacking->nearest)
-                                       : arena_format(&planner->results, "some %s", lacking->name),
-                    miss->need, miss->binding});
+             (NeedLink){who,
+                        miss->need         ? source_text(planner, miss->need)
+                        : lacking->nearest ? source_text(planner, lacking->nearest)
+                                           : arena_format(&planner->results, "some %s", lacking->name),
+                        miss->need, miss->binding});
 }
 
 // Leaves no links if everything is within reach.
@@ -191,8 +191,8 @@ static Tracer trace(Planner *planner, const PlanRequest *request) {
   const Need *need = first_unreached(&tracer, grounder->wants, &fact);
   if (!need)
     return tracer;
-  ARRAY_PUSH(tracer.links, (Link){request->goal->is.name, need_text(planner, request, need), need->source,
-                                  grounder->goal_binding});
+  ARRAY_PUSH(tracer.links, (NeedLink){request->goal->is.name, need_text(planner, request, need), need->source,
+                                      grounder->goal_binding});
   while (fact != FACT_ALWAYS && !tracer.visited[fact])
     fact = descend(&tracer, fact);
   tracer.is_circular = fact != FACT_ALWAYS;
@@ -204,11 +204,11 @@ static Tracer trace(Planner *planner, const PlanRequest *request) {
 // With the values that its need reads now.
 static const char *last_line(const Tracer *tracer) {
   Planner *planner = tracer->planner;
-  const Link *last = &ARRAY_LAST(tracer->links);
+  const NeedLink *last = &ARRAY_LAST(tracer->links);
   Scope scope = {.view = tracer->request->view, .planning = true};
   for (uint32_t i = 0; i < MAX_VARIABLES; i++)
     scope.variables[i] =
-        symbols_decode(&planner->survey.symbols, last->binding.symbols >> i & 1 ? TYPE_ENTITY : TYPE_INT,
+        symbols_decode(&planner->query.symbols, last->binding.symbols >> i & 1 ? TYPE_ENTITY : TYPE_INT,
                        last->binding.values[i]);
   buffer_format(&planner->text, "%s needs ", last->who);
   if (last->source)
@@ -253,7 +253,7 @@ static void mark_decisive(void *context, uint32_t variable, Direction direction)
 }
 
 // Whether `variable = other` can come true by the variable's referring to what the other does now.
-static bool may_match(const Grounder *grounder, const Variable *variable, const Variable *other) {
+static bool may_match(const Grounder *grounder, const TaskVariable *variable, const TaskVariable *other) {
   return symbol_is(grounder, other->present, variable->question.field->type.kind);
 }
 
@@ -269,8 +269,8 @@ static void mark_test(Grounder *grounder, TermId id) {
     return;
   }
   // One that cannot match has to wait for the other to change first, and then all is looked at again.
-  Variable *a = variable_of(grounder, test->a);
-  Variable *b = variable_of(grounder, test->b);
+  TaskVariable *a = variable_of(grounder, test->a);
+  TaskVariable *b = variable_of(grounder, test->b);
   bool by_a = may_match(grounder, a, b);
   bool by_b = may_match(grounder, b, a);
   a->is_decisive |= by_a || !by_b;
@@ -303,15 +303,15 @@ static void mark_obstacles(const Tracer *tracer) {
 // Leaves out the variables that could have any value, and the goal still be out of reach.
 static void collect_obstacles(const Tracer *tracer, Reads *reads) {
   Grounder *grounder = &tracer->planner->grounder;
-  Survey *survey = &tracer->planner->survey;
+  WorldQuery *query = &tracer->planner->query;
   mark_obstacles(tracer);
   bool *is_ignored = ARENA_ARRAY(&grounder->arena, bool, grounder->questions.count);
   EACH(variable, grounder->variables)
     is_ignored[variable->asked] = !variable->is_decisive;
-  survey_begin(survey, tracer->request, reads);
+  query_begin(query, tracer->request, reads);
   for (uint32_t i = 0; i < grounder->questions.count; i++) {
-    survey->reads = is_ignored[i] ? NULL : reads;
-    survey_ask(survey, &grounder->questions.items[i]);
+    query->reads = is_ignored[i] ? NULL : reads;
+    query_ask(query, &grounder->questions.items[i]);
   }
 }
 

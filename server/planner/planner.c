@@ -1,4 +1,4 @@
-#include "server/planner/scratch.h"
+#include "server/planner/internal.h"
 
 // The fraction of its work that a search has for finding a plan with only the nearest.
 enum { NARROW_SHARE = 25 };
@@ -7,26 +7,26 @@ enum { LARGE_KIND = 400, FIRST_VICINITY = 32, LAST_VICINITY = 512, VICINITY_GROW
 
 Planner *planner_new(const Domain *domain) {
   Planner *planner = NEW(Planner);
-  planner->domain = planner->survey.domain = planner->grounder.domain = domain;
-  planner->grounder.survey = &planner->survey;
+  planner->domain = planner->query.domain = planner->grounder.domain = domain;
+  planner->grounder.query = &planner->query;
   planner->relaxer = relaxer_new();
-  planner->shelves = NEW_ARRAY(Shelf, domain->world->goals.count + 1);
+  planner->caches = NEW_ARRAY(TaskCache, domain->world->goals.count + 1);
   planner->search = search_new();
   return planner;
 }
 
 void planner_free(Planner *planner) {
   for (uint32_t goal = 0; goal < planner->domain->world->goals.count; goal++) {
-    EACH(task, planner->shelves[goal])
+    EACH(task, planner->caches[goal])
       task_free(*task);
-    ARRAY_FREE(planner->shelves[goal]);
+    ARRAY_FREE(planner->caches[goal]);
   }
-  free(planner->shelves);
+  free(planner->caches);
   task_free(planner->present_task);
   search_free(planner->search);
   relaxer_free(planner->relaxer);
   grounder_free(&planner->grounder);
-  survey_free(&planner->survey);
+  query_free(&planner->query);
   ARRAY_FREE(planner->steps);
   ARRAY_FREE(planner->values);
   buffer_free(&planner->text);
@@ -59,9 +59,9 @@ void planner_pose(Planner *planner, const PlanRequest *request, const Task *task
   search->barred.count = 0;
   ARRAY_RESERVE(search->values, task->variable_count);
   EACH(input, task->inputs)
-    search->values.items[input->variable] = survey_read(&planner->survey, &input->question);
+    search->values.items[input->variable] = query_read(&planner->query, &input->question);
   if (request->set_aside.count)
-    bar_steps(search, request->set_aside, &planner->survey.symbols);
+    bar_steps(search, request->set_aside, &planner->query.symbols);
   search_pose(search);
 }
 
@@ -107,11 +107,11 @@ static PlanResult result_of(Planner *planner, const Search *search, PlanStatus s
 }
 
 static void collect_reads(Planner *planner, const PlanRequest *request, const Task *task, Reads *reads) {
-  survey_begin(&planner->survey, request, reads);
+  query_begin(&planner->query, request, reads);
   EACH(question, task->questions)
-    survey_ask(&planner->survey, question);
+    query_ask(&planner->query, question);
   EACH(input, task->inputs)
-    survey_read(&planner->survey, &input->question);
+    query_read(&planner->query, &input->question);
 }
 
 // The search leaves with all that it reads, and the planner gets another.
@@ -119,7 +119,7 @@ static Search *set_search_aside(Planner *planner) {
   Search *search = planner->search;
   planner_release(planner, search->task);
   search->own_task = (Task *)search->task;
-  EACH(symbol, planner->survey.symbols)
+  EACH(symbol, planner->query.symbols)
     ARRAY_PUSH(search->symbols, *symbol);
   planner->search = search_new();
   return search;
@@ -137,7 +137,7 @@ static PlanResult attempt(Planner *planner, const PlanRequest *request, uint64_t
   Search *search = planner->search;
   uint64_t posing = work_of_posing(search->task);
   PlanStatus status = search_run(search, allowance > posing ? allowance - posing : 0);
-  PlanResult result = result_of(planner, search, status, &planner->survey.symbols);
+  PlanResult result = result_of(planner, search, status, &planner->query.symbols);
   result.work = posing + search->work;
   *is_final = result.status == PLAN_FOUND ||
               (status == PLAN_IMPOSSIBLE && planner_explain(planner, request, &result, reads));
@@ -186,10 +186,10 @@ static PlanResult plan_nearby(Planner *planner, const PlanRequest *request) {
        largest > LARGE_KIND && size <= LESSER(LAST_VICINITY, largest / 2) && result.status == PLAN_IMPOSSIBLE;
        size *= VICINITY_GROWTH) {
     uint64_t spent = result.work + size;
-    survey_find_vicinity(&planner->survey, request, size);
+    query_find_vicinity(&planner->query, request, size);
     planner_pose(planner, &brief, planner_present_task(planner, request, GROUND_LOCAL));
     Search *search = planner->search;
-    result = result_of(planner, search, search_run(search, UINT64_MAX), &planner->survey.symbols);
+    result = result_of(planner, search, search_run(search, UINT64_MAX), &planner->query.symbols);
     result.work = spent + work_of_posing(search->task) + search->work;
     result.optimal = result.status == PLAN_FOUND && !result.cost && result.optimal;
   }

@@ -1,5 +1,11 @@
-// Finds the steps that take one actor to one goal, and checks plans against the present.
-// It reads the world only through a view. While the state is frozen, each worker may call any function with
+// Goal-oriented action planning (Orkin, 2006): finds the steps that take one actor to one goal, and checks
+// plans against the present.
+//
+// A request goes through three stages. ground/ works back from the goal to the steps and variables that can
+// matter. task/ packs those into states of a few words, and builds the delete relaxation. search/ looks for a
+// plan in that task.
+//
+// The world is read only through a view. While the state is frozen, each worker may call any function with
 // its own Planner. Results and the work charged depend only on the state and the request.
 #pragma once
 #include "proto/wire/pack.h"

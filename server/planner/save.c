@@ -1,5 +1,5 @@
 // A search is saved as the answers from which its task was made, its first values, and the work spent.
-#include "server/planner/scratch.h"
+#include "server/planner/internal.h"
 
 typedef enum SavedItem {
   SAVED_GOAL,
@@ -44,39 +44,38 @@ static uint64_t number_at(const Packed *array, uint32_t index) {
   return (uint64_t)packed_int(packed_item(array, index));
 }
 
-static bool restore_symbols(Survey *survey, const Schema *schema, const Packed *saved) {
+static bool restore_symbols(WorldQuery *query, const Schema *schema, const Packed *saved) {
   const Packed *entities = packed_item(saved, SAVED_ENTITIES);
-  survey->symbols.count = 0;
-  ARRAY_PUSH(survey->symbols, (Symbol){0});
+  query->symbols.count = 0;
+  ARRAY_PUSH(query->symbols, (Symbol){0});
   for (uint32_t i = 0; i < packed_count(entities); i++) {
     uint64_t kind = number_at(packed_item(saved, SAVED_KINDS), i);
     if (kind >= schema->kinds.count)
       return false;
-    ARRAY_PUSH(survey->symbols, (Symbol){(Entity)number_at(entities, i), schema->kinds.items[kind]});
+    ARRAY_PUSH(query->symbols, (Symbol){(Entity)number_at(entities, i), schema->kinds.items[kind]});
   }
-  return survey->symbols.count > ACTOR_SYMBOL;
+  return query->symbols.count > ACTOR_SYMBOL;
 }
 
 static Task *restore_task(Planner *planner, const Packed *saved, uint64_t limit) {
   const World *world = planner->domain->world;
-  Survey *survey = &planner->survey;
+  WorldQuery *query = &planner->query;
   uint64_t goal = number_at(saved, SAVED_GOAL);
   uint64_t breadth = number_at(saved, SAVED_BREADTH);
   if (goal >= world->goals.count || breadth > GROUND_WIDE || breadth == GROUND_LOCAL ||
-      !restore_symbols(survey, world->schema, saved))
+      !restore_symbols(query, world->schema, saved))
     return NULL;
   const Packed *answers = packed_item(saved, SAVED_ANSWERS);
   planner->values.count = 0;
   for (uint32_t i = 0; i < packed_count(answers); i++)
     ARRAY_PUSH(planner->values, (Value)number_at(answers, i));
-  survey->request = NULL;
-  survey->reads = NULL;
-  survey->answers.count = 0;
-  survey->recorded.items = planner->values.items;
-  survey->recorded.count = planner->values.count;
-  survey->damaged = false;
-  if (!planner_ground_surveyed(planner, &world->goals.items[goal], (Breadth)breadth, limit) ||
-      survey->damaged)
+  query->request = NULL;
+  query->reads = NULL;
+  query->answers.count = 0;
+  query->recorded.items = planner->values.items;
+  query->recorded.count = planner->values.count;
+  query->damaged = false;
+  if (!planner_ground_queried(planner, &world->goals.items[goal], (Breadth)breadth, limit) || query->damaged)
     return NULL;
   return task_new(&planner->grounder, planner->relaxer);
 }
@@ -110,7 +109,7 @@ Search *search_restore(Planner *planner, const Packed *saved) {
   search->task = search->own_task = task;
   search->mode = (SearchMode)mode;
   search->limit = limit;
-  EACH(symbol, planner->survey.symbols)
+  EACH(symbol, planner->query.symbols)
     ARRAY_PUSH(search->symbols, *symbol);
   if (restore_problem(search, saved) && search_run(search, work) == PLAN_UNFINISHED && search->work == work)
     return search;

@@ -26,18 +26,18 @@ typedef struct Seat {
   ARRAY(int64_t) last_ids; // one for each sender
 } Seat;
 
-typedef struct Expectation {
+typedef struct ScriptExpectation {
   Seat *seat;
   Command command;
-} Expectation;
+} ScriptExpectation;
 
 struct Players {
   ARRAY(Seat *) seats; // [0] is the host's
   Names by_name;
   Lexicon *lexicon;
-  ARRAY(Seat *) busy;              // those with commands, the longest waiting first
-  ARRAY(Expectation) expectations; // to check when this tick ends
-  uint64_t work;                   // on this tick's commands
+  ARRAY(Seat *) busy;                    // those with commands, the longest waiting first
+  ARRAY(ScriptExpectation) expectations; // to check when this tick ends
+  uint64_t work;                         // on this tick's commands
   uint64_t spare_work; // on those that were refused without a trace, which must not hold up others
 };
 

@@ -66,6 +66,7 @@ Frame session_tick(Session *session, const Command *commands, uint32_t count) {
   perception_advance(sim);
   commands_conclude(session);
   end_phase(session, PHASE_PERCEPTION);
+  assert(!sim->cause.effect && !wakeups_pending(sim, INBOX_AGGREGATES));
   return (Frame){sim->tick, sim->state, &sim->events};
 }
 

@@ -1,3 +1,5 @@
+// Each drifting field has a queue of the entities whose next step is booked. One that is at rest is in no
+// queue.
 #include "server/sim/drifts.h"
 
 typedef struct Appointment {
@@ -7,15 +9,15 @@ typedef struct Appointment {
 
 // One drifting field. All its steps are equally far apart, so they fall due in the order in which they
 // were booked, and a plain queue does for a timer.
-typedef struct Lane {
+typedef struct DriftLane {
   const Drift *drift;
   ARRAY(Appointment) queue; // may hold some that `next_step` no longer confirms
   uint32_t head;
   ARRAY(Tick) next_step; // by slot; 0 while at rest
-} Lane;
+} DriftLane;
 
 struct Drifts {
-  ARRAY(Lane) lanes;
+  ARRAY(DriftLane) lanes;
   uint32_t *lane_numbers; // by field: 1 + the index of its lane, or 0
   Pairs cells;
 };
@@ -28,7 +30,7 @@ void drifts_open(Sim *sim) {
     EACH(drift, sim->world->traits[kind].drifts) {
       if (drifts->lane_numbers[drift->field->index])
         continue;
-      ARRAY_PUSH(drifts->lanes, (Lane){.drift = drift});
+      ARRAY_PUSH(drifts->lanes, (DriftLane){.drift = drift});
       drifts->lane_numbers[drift->field->index] = drifts->lanes.count;
     }
 }
@@ -45,7 +47,7 @@ void drifts_close(Sim *sim) {
   free(drifts);
 }
 
-static Lane *lane_of(const Drifts *drifts, uint32_t field) {
+static DriftLane *lane_of(const Drifts *drifts, uint32_t field) {
   uint32_t number = drifts->lane_numbers[field];
   return number ? &drifts->lanes.items[number - 1] : NULL;
 }
@@ -66,17 +68,17 @@ static bool is_at_rest(const Sim *sim, const Record *record, const Drift *drift)
   return true;
 }
 
-static Tick one_step_from_now(const Sim *sim, const Lane *lane) {
+static Tick one_step_from_now(const Sim *sim, const DriftLane *lane) {
   return value_saturate((int64_t)GREATER(sim->tick, 0) + lane->drift->every);
 }
 
-static void book(Lane *lane, const Record *record, Tick tick) {
+static void book(DriftLane *lane, const Record *record, Tick tick) {
   lane->next_step.items[record->slot] = tick;
   ARRAY_PUSH(lane->queue, (Appointment){record->id, tick});
 }
 
 // The clock starts when a field leaves its rest, and other writes do not set it back.
-static void reconsider(const Sim *sim, Lane *lane, const Record *record) {
+static void reconsider(const Sim *sim, DriftLane *lane, const Record *record) {
   if (is_at_rest(sim, record, lane->drift))
     lane->next_step.items[record->slot] = 0;
   else if (!lane->next_step.items[record->slot])
@@ -85,12 +87,12 @@ static void reconsider(const Sim *sim, Lane *lane, const Record *record) {
 
 void drifts_notice(Sim *sim, const Record *record, const Change *change) {
   if (change->type == CHANGE_SET) {
-    Lane *lane = lane_of(sim->drifts, change->field);
+    DriftLane *lane = lane_of(sim->drifts, change->field);
     if (lane)
       reconsider(sim, lane, record);
   } else if (change->type == CHANGE_ADD) {
     EACH(drift, sim_traits(sim, record)->drifts) {
-      Lane *lane = lane_of(sim->drifts, drift->field->index);
+      DriftLane *lane = lane_of(sim->drifts, drift->field->index);
       if (record->slot >= lane->next_step.count)
         ARRAY_RESIZE(lane->next_step, record->slot + 1);
       lane->next_step.items[record->slot] = 0;
@@ -113,7 +115,7 @@ static void take_step(Sim *sim, const Record *record, const Drift *drift) {
     state_set(sim->state, record->id, field, cell->key, stepped(drift, cell->value));
 }
 
-static void advance_lane(Sim *sim, Lane *lane) {
+static void advance_lane(Sim *sim, DriftLane *lane) {
   while (lane->head < lane->queue.count && lane->queue.items[lane->head].tick <= sim->tick) {
     Appointment due = lane->queue.items[lane->head++];
     const Record *record = state_record(sim->state, due.entity);
@@ -179,7 +181,7 @@ static void restore_lane(const Sim *sim, const Packed *saved, const Earlier *ear
     entity = value_saturate((int64_t)entity + packed_int32(packed_item(steps, i)));
     const Record *record = state_record(sim->state, entity);
     const Field *field = earlier ? field_after_edit(earlier, sim->state, entity, name) : same_field;
-    Lane *lane = field ? lane_of(sim->drifts, field->index) : NULL;
+    DriftLane *lane = field ? lane_of(sim->drifts, field->index) : NULL;
     if (!record || !lane || !kind_is(record->kind, field->owner))
       continue;
     Tick wait = packed_int32(packed_item(steps, i + 1));

@@ -74,6 +74,7 @@ static const char *next_name(Sim *sim, const Kind *kind) {
 }
 
 static Entity add(Sim *sim, const Kind *kind, const char *name) {
+  assert(!state_find(sim->state, name));
   return state_add(sim->state, sim->state->last_id + 1, kind, name)->id;
 }
 

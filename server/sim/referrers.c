@@ -71,6 +71,7 @@ static void refer(Sim *sim, Entity target, Referrer referrer, bool begins) {
   Referrers *referrers = sim->referrers;
   Cells *cells = cells_of(referrers, target);
   uint32_t index = rank((ReferrerList){cells->items, cells->count}, referrer);
+  assert(begins || (index < cells->count && cells->items[index].entity == referrer.entity));
   if (begins)
     ARRAY_INSERT(*cells, index, referrer);
   else

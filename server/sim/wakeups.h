@@ -52,9 +52,9 @@ bool wakeups_pending(const Sim *sim, Inbox inbox);
 
 // A hint that this entity is about to be written to, or to set a watch.
 void wakeups_prefetch(const Sim *sim, const Record *record);
-// The same for the watches of a batch of at most WARM_BATCH.
-enum { WARM_BATCH = 32 };
-void wakeups_warm(const Sim *sim, const Record *const *records, uint32_t count);
+// The same for the watches of a batch of at most PREFETCH_BATCH.
+enum { PREFETCH_BATCH = 32 };
+void wakeups_prefetch_watches(const Sim *sim, const Record *const *records, uint32_t count);
 void wakeups_notice(Sim *sim, const Record *record, const Change *change);
 void wakeups_begin_tick(Sim *sim);
 // Restoring replaces all watches, alarms and inboxes. Under an edited world none are kept.

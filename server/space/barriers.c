@@ -1,5 +1,5 @@
 // Finds the door that stands between an actor and its target.
-#include "server/space/parts.h"
+#include "server/space/internal.h"
 #include "server/space/paths.h"
 
 static Entity door_at(const Sim *sim, Value tile) {

@@ -1,7 +1,7 @@
 // Keeps the index, the ground and the influence in step with where entities are.
 #include "server/sim/referrers.h"
 #include "server/sim/system.h"
-#include "server/space/warmth.h"
+#include "server/space/prefetch.h"
 
 static bool is_loose(const Traits *traits) {
   return is_door(traits) || traits->speed || traits->roam;
@@ -19,7 +19,7 @@ void space_open(Sim *sim) {
   }
   space->terrain = &world->schema->terrain;
   grid_init(&space->grid, world->schema);
-  vigils_survey(&space->vigils, world);
+  proximity_find_triggers(&space->proximities, world);
   ground_init(&space->ground, space->terrain, can_be_loose);
   influence_init(&space->influence, world, true);
   space->movement = movement_new();
@@ -34,7 +34,7 @@ void space_close(Sim *sim) {
   ground_free(&space->ground);
   grid_free(&space->grid);
   ARRAY_FREE(space->bodies);
-  ARRAY_FREE(space->vigils);
+  ARRAY_FREE(space->proximities);
   free(space->layers_consulted);
   ARRAY_FREE(space->woken);
   ARRAY_FREE(space->reads);
@@ -70,7 +70,7 @@ static void add_news(Sim *sim, const Record *record, Value from, Value to) {
       reads_add_box(&space->news, CHANNEL_LAYERS + emission->layer, SQUARE_BITS,
                     box_union(box_around(space->terrain, from, emission->radius),
                               box_around(space->terrain, to, emission->radius)));
-  vigils_notice_move(sim, record, from, to);
+  proximity_notice_move(sim, record, from, to);
   for (const Kind *kind = record->kind; kind; kind = kind->parent)
     add_news_of_kind(sim, kind, from, to);
 }
@@ -132,6 +132,7 @@ static void place(Sim *sim, const Record *record, Value to, bool standing) {
   Space *space = sim->space;
   Body *body = body_of(sim, record);
   Value from = body->tile;
+  assert(to ? on_map(space->terrain, point_of(to)) : !standing);
   if (from == to && body->standing == standing)
     return;
   body->tile = to;

@@ -1,6 +1,6 @@
 // Whole areas of a layer of influence, for heat maps and pictures.
 #include "server/space/influence.h"
-#include "server/space/parts.h"
+#include "server/space/internal.h"
 
 void space_read_layer(const Sim *sim, uint32_t layer, Area area, int32_t *out) {
   const Space *space = sim->space;

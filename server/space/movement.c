@@ -2,8 +2,8 @@
 
 #include "server/sim/workers.h"
 #include "server/space/influence.h"
+#include "server/space/prefetch.h"
 #include "server/space/roam.h"
-#include "server/space/warmth.h"
 
 enum {
   DEFAULT_SPEED = 4,
@@ -13,7 +13,7 @@ enum {
   STEADY_STEPS = 3, // that it takes after a detour before it considers another
   WAIT_TICKS = 4,   // before one that cannot step looks again
   TILES_PER_TICK = 130000,
-  MOVES_PER_BATCH = WARM_BATCH,
+  MOVES_PER_BATCH = PREFETCH_BATCH,
   BATCHES_PER_JOB = 8,
 };
 
@@ -75,6 +75,7 @@ static int32_t speed_of(const Sim *sim, const Record *record) {
 
 static void take_step(Sim *sim, const Record *record, uint32_t direction, int32_t speed) {
   Mover *mover = mover_of(sim, record);
+  assert(speed > 0 && ground_allows(&sim->space->ground, point_of(body_of(sim, record)->tile), direction));
   speed = LESSER(speed, MAX_STEPS_PER_TICK * TICKS_PER_SECOND);
   int32_t time =
       LESSER(mover->remainder, speed - 1) + step_cost(direction) * TICKS_PER_SECOND / STRAIGHT_COST;
@@ -179,7 +180,7 @@ static bool route_serves(Mover *mover, Tolls *tolls, Value here, Value aim) {
   return false;
 }
 
-static Decision decide_journey(const Sim *sim, Move *move) {
+static Decision decide_journey(const Sim *sim, Stride *move) {
   Mover *mover = move->mover;
   const Body *body = body_of(sim, move->record);
   Value aim = space_tile_of(sim, mover->target, NULL);
@@ -200,7 +201,7 @@ static Decision decide_journey(const Sim *sim, Move *move) {
   return ground_has_way(tolls.ground, PASSAGE_NOW, body->tile, aim) ? DECIDED_TO_SEARCH : DECIDED_NO_WAY;
 }
 
-static Decision decide_roaming(const Sim *sim, Move *move) {
+static Decision decide_roaming(const Sim *sim, Stride *move) {
   if (!move->mover->idle || !sim_traits(sim, move->record)->roam)
     return DECIDED_NOTHING;
   if (sim->tick < move->mover->ready || move->speed <= 0 || !body_of(sim, move->record)->standing)
@@ -209,7 +210,7 @@ static Decision decide_roaming(const Sim *sim, Move *move) {
   return move->direction == NO_DIRECTION ? DECIDED_TO_WAIT : DECIDED_TO_STEP;
 }
 
-static void decide(const Sim *sim, Move *move) {
+static void decide(const Sim *sim, Stride *move) {
   if (!move->mover || move->mover->due > sim->tick)
     return;
   move->mover->due = NEVER;
@@ -222,7 +223,7 @@ static void decide(const Sim *sim, Move *move) {
 static void decide_batch(void *context, uint32_t batch, uint32_t worker) {
   (void)worker;
   const Sim *sim = context;
-  Moves *moves = &sim->space->movement->moves;
+  Strides *moves = &sim->space->movement->moves;
   uint32_t first = batch * MOVES_PER_BATCH;
   uint32_t count = LESSER(moves->count - first, MOVES_PER_BATCH);
   moves_find(sim, sim->space->woken.items + first, moves->items + first, count);
@@ -230,7 +231,7 @@ static void decide_batch(void *context, uint32_t batch, uint32_t worker) {
     decide(sim, &moves->items[i]);
 }
 
-static void walk_on(Sim *sim, const Move *move) {
+static void walk_on(Sim *sim, const Stride *move) {
   Mover *mover = move->mover;
   uint32_t direction = route_direction(ARRAY_LAST(mover->route));
   if (!ground_allows(&sim->space->ground, point_of(mover->route_start), direction)) {
@@ -248,7 +249,7 @@ static void walk_on(Sim *sim, const Move *move) {
 }
 
 // Those who moved earlier in this tick may have spoilt the tile that it chose.
-static void roam_on(Sim *sim, const Move *move) {
+static void roam_on(Sim *sim, const Stride *move) {
   Point here = point_of(move->record->values[FIELD_POS]);
   uint32_t direction = move->direction;
   if (!ground_allows(&sim->space->ground, here, direction) ||
@@ -259,7 +260,7 @@ static void roam_on(Sim *sim, const Move *move) {
   mover_wake_at(sim, move->record, direction == NO_DIRECTION ? sim->tick + WAIT_TICKS : move->mover->ready);
 }
 
-static void end_journey(Sim *sim, const Move *move, Journey journey) {
+static void end_journey(Sim *sim, const Stride *move, Journey journey) {
   move->mover->journey = (uint8_t)journey;
   move->mover->route.count = 0;
   wake_now(sim, INBOX_ACTIONS, (Sleeper){move->record->id, 0});
@@ -267,7 +268,7 @@ static void end_journey(Sim *sim, const Move *move, Journey journey) {
     mover_wake_at(sim, move->record, sim->tick + 1);
 }
 
-static void make_move(Sim *sim, const Move *move) {
+static void make_move(Sim *sim, const Stride *move) {
   Mover *mover = move->mover;
   switch ((Decision)move->decision) {
   case DECIDED_NOTHING:
@@ -293,11 +294,11 @@ static void make_move(Sim *sim, const Move *move) {
   }
 }
 
-static void make_moves(Sim *sim, const Moves *moves) {
+static void make_moves(Sim *sim, const Strides *moves) {
   influence_hold(&sim->space->influence);
   for (uint32_t i = 0; i < moves->count; i++) {
     if (i % MOVES_PER_BATCH == 0)
-      moves_prepare(sim, moves->items + i, LESSER(moves->count - i, MOVES_PER_BATCH));
+      moves_prefetch(sim, moves->items + i, LESSER(moves->count - i, MOVES_PER_BATCH));
     make_move(sim, &moves->items[i]);
   }
   influence_catch_up(&sim->space->influence, sim->workers);
@@ -305,7 +306,7 @@ static void make_moves(Sim *sim, const Moves *moves) {
 }
 
 void space_advance(Sim *sim) {
-  Moves *moves = &sim->space->movement->moves;
+  Strides *moves = &sim->space->movement->moves;
   int64_t budget = TILES_PER_TICK;
   doors_settle(sim);
   // One that is faster than a tile a tick is due again at once.

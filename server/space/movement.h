@@ -1,6 +1,6 @@
 // Those who walk. Workers decide each one's next move against the frozen state; one thread makes them.
 #pragma once
-#include "server/space/parts.h"
+#include "server/space/internal.h"
 #include "server/space/paths.h"
 
 enum { NEVER = INT32_MAX };
@@ -29,7 +29,7 @@ typedef enum Decision {
   DECIDED_NO_WAY,
 } Decision;
 
-typedef struct Move {
+typedef struct Stride {
   const Record *record;
   Mover *mover;
   uint32_t slot;
@@ -38,14 +38,14 @@ typedef struct Move {
   uint8_t decision;  // a Decision
   uint8_t direction; // of one that roams
   bool rerouted;
-} Move;
-typedef ARRAY(Move) Moves;
+} Stride;
+typedef ARRAY(Stride) Strides;
 
 typedef struct Routing Routing;
 
 struct Movement {
   Pool movers;
-  Moves moves;
+  Strides moves;
   Routing *routing;
 };
 
@@ -61,4 +61,4 @@ Routing *routing_new(void);
 void routing_free(Routing *routing);
 // Finds routes for the moves that are DECIDED_TO_SEARCH, longest wait first, until `*budget` tiles have
 // been searched. Those that get their answer are decided anew.
-void routing_serve(Sim *sim, Moves *moves, int64_t *budget);
+void routing_serve(Sim *sim, Strides *moves, int64_t *budget);

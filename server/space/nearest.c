@@ -1,19 +1,19 @@
 // Candidates are tried strictly from the nearest outwards, so that what a search reads does not depend on
 // the order of the index.
 #include "proto/base/sort.h"
-#include "server/space/parts.h"
+#include "server/space/internal.h"
 
 enum { FIRST_RADIUS = 6, FEW_CANDIDATES = 48 };
 
 // The squared distance, then the entity: both below 2^31.
-typedef uint64_t Candidate;
+typedef uint64_t RingCandidate;
 
 // Those that come after `beyond`, and whose squared distance is at most `reach`.
 typedef struct Ring {
-  Candidate beyond;
+  RingCandidate beyond;
   int64_t reach;
   uint32_t count;
-  Candidate few[FEW_CANDIDATES];
+  RingCandidate few[FEW_CANDIDATES];
   Numbers many; // used instead once `few` is full
   Numbers spare;
   bool has_unreachable;
@@ -21,7 +21,7 @@ typedef struct Ring {
 
 static void ring_offer(Ring *ring, Value from, Entity entity, Value tile) {
   int64_t squared = squared_distance(from, tile);
-  Candidate candidate = pair_key((int32_t)squared, entity);
+  RingCandidate candidate = pair_key((int32_t)squared, entity);
   if (candidate <= ring->beyond || squared > ring->reach)
     return;
   for (uint32_t i = 0; ring->count == FEW_CANDIDATES && i < FEW_CANDIDATES; i++)
@@ -53,7 +53,7 @@ static Entity ring_take(Ring *ring) {
   uint32_t nearest = 0;
   for (uint32_t i = 1; i < ring->count; i++)
     nearest = ring->few[i] < ring->few[nearest] ? i : nearest;
-  Candidate taken = ring->few[nearest];
+  RingCandidate taken = ring->few[nearest];
   ring->few[nearest] = ring->few[--ring->count];
   return (Entity)(uint32_t)taken;
 }
@@ -118,7 +118,7 @@ static int32_t limit_by_enclosure(Scope *scope, int32_t searched, int32_t limit)
   return LESSER(limit, radius + 2);
 }
 
-static Entity search_outwards(Scope *scope, NearestQuery query, bool has_vigil) {
+static Entity search_outwards(Scope *scope, NearestQuery query, bool has_trigger) {
   const Sim *sim = scope_sim(scope);
   const Terrain *terrain = sim->space->terrain;
   int32_t limit = LESSER(query.within, terrain->width + terrain->height);
@@ -145,7 +145,7 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_vigil) 
   scope->in_crowd = in_crowd;
   ARRAY_FREE(ring.many);
   ARRAY_FREE(ring.spare);
-  if (scope->reads && !has_vigil)
+  if (scope->reads && !has_trigger)
     reads_add_members(scope, query.loop->kind, query.from,
                       found ? tile_distance(query.from, space_tile_of(sim, found, NULL)) : limit);
   return found;
@@ -232,17 +232,18 @@ Entity space_nearest(Scope *scope, NearestQuery query) {
     Value reach = space_reach(scope, query.loop->filter, variable, 1U << variable);
     query.within = LESSER(query.within, reach);
   }
-  Topic vigil =
-      scope->reads && !query.from ? vigil_topic(sim, scope->variables[SELF], kind, query.within) : 0;
-  if (vigil)
-    reads_add(scope->reads, vigil);
+  Topic proximity =
+      scope->reads && !query.from ? proximity_topic(sim, scope->variables[SELF], kind, query.within) : 0;
+  if (proximity)
+    reads_add(scope->reads, proximity);
   if (!query.from)
-    query.from = space_tile_of(sim, scope->variables[SELF], vigil ? NULL : scope->reads);
+    query.from = space_tile_of(sim, scope->variables[SELF], proximity ? NULL : scope->reads);
   if (query.within < 0 || (!query.from && query.within < INT32_MAX))
     return NONE;
   bool past_the_map = query.after && !space_tile_of(sim, query.after, NULL);
-  if (!kind || !query.from || past_the_map || !on_map(sim->space->terrain, point_of(query.from)))
+  if (!kind || !query.from || past_the_map || sim->world->shuns_fast_paths ||
+      !on_map(sim->space->terrain, point_of(query.from)))
     return search_all(scope, query);
-  Entity found = search_outwards(scope, query, vigil != 0);
+  Entity found = search_outwards(scope, query, proximity != 0);
   return found || query.within < INT32_MAX || query.to_be_used ? found : search_all(scope, query);
 }

@@ -7,25 +7,25 @@
 
 typedef enum End { FROM_ACTOR, FROM_TARGET, ENDS } End;
 
-typedef struct Node {
+typedef struct TileNode {
   int64_t costs[ENDS];    // from each end
   uint32_t rounds[ENDS];  // a cost counts only if this is its end's
   int32_t toll;           // plus one; 0 until it is known
   uint8_t arrivals[ENDS]; // the direction in which each end came here
   bool expanded[ENDS];
-} Node;
+} TileNode;
 
 // The nodes of one cell, made when a search first gets there.
 typedef struct Patch {
-  Node nodes[CELL_SIDE * CELL_SIDE];
+  TileNode nodes[CELL_SIDE * CELL_SIDE];
   size_t cell;
 } Patch;
 
-typedef struct Opening {
+typedef struct OpenTile {
   int64_t key;
   Value tile;
-} Opening;
-typedef ARRAY(Opening) Heap;
+} OpenTile;
+typedef ARRAY(OpenTile) TileHeap;
 
 struct Pathfinder {
   Patch **by_cell;
@@ -35,7 +35,7 @@ struct Pathfinder {
   Tolls *tolls;
   Point actor;
   Point target;
-  Heap heaps[ENDS];
+  TileHeap heaps[ENDS];
   uint32_t rounds[ENDS];
   int64_t best; // the cost of the cheapest way so far, which leads through `meeting`
   Point meeting;
@@ -73,33 +73,33 @@ static void add_patch(Pathfinder *finder, size_t cell) {
   finder->by_cell[cell] = patch;
 }
 
-static inline Node *node_at(Pathfinder *finder, Point point) {
+static inline TileNode *node_at(Pathfinder *finder, Point point) {
   size_t cell = (size_t)(point.y >> CELL_BITS) * finder->columns + (size_t)(point.x >> CELL_BITS);
   if (!finder->by_cell[cell])
     add_patch(finder, cell);
   return &finder->by_cell[cell]->nodes[(point.y & (CELL_SIDE - 1)) * CELL_SIDE + (point.x & (CELL_SIDE - 1))];
 }
 
-static inline int32_t node_toll(Pathfinder *finder, Node *node, Point point) {
+static inline int32_t node_toll(Pathfinder *finder, TileNode *node, Point point) {
   if (!node->toll)
     node->toll = toll_at(finder->tolls, point) + 1;
   return node->toll - 1;
 }
 
-static inline void heap_rise(Opening *items, uint32_t hole, Opening opening) {
+static inline void heap_rise(OpenTile *items, uint32_t hole, OpenTile opening) {
   for (; hole && opening.key < items[(hole - 1) / 2].key; hole = (hole - 1) / 2)
     items[hole] = items[(hole - 1) / 2];
   items[hole] = opening;
 }
 
-static inline void heap_push(Heap *heap, Opening opening) {
+static inline void heap_push(TileHeap *heap, OpenTile opening) {
   ARRAY_RESERVE(*heap, heap->count + 1);
   heap_rise(heap->items, heap->count++, opening);
 }
 
 // Sinks the hole all the way, which needs no branch that is hard to predict; the last item seldom rises far.
-static Value heap_pop(Heap *heap) {
-  Opening *items = heap->items;
+static Value heap_pop(TileHeap *heap) {
+  OpenTile *items = heap->items;
   Value top = items[0].tile;
   uint32_t count = --heap->count;
   uint32_t hole = 0;
@@ -131,15 +131,15 @@ static inline void open_tile(Pathfinder *finder, End end, Point point, int64_t c
   int32_t ahead = end == FROM_ACTOR ? to_target : to_actor;
   int32_t behind = end == FROM_ACTOR ? to_actor : to_target;
   int64_t key = (2 * cost + ahead - behind) * (1 << TIE_BITS) + LESSER(ahead, (1 << TIE_BITS) - 1);
-  heap_push(&finder->heaps[end], (Opening){key, position_of(point)});
+  heap_push(&finder->heaps[end], (OpenTile){key, position_of(point)});
 }
 
-static inline bool improves(const Pathfinder *finder, End end, const Node *node, int64_t cost) {
+static inline bool improves(const Pathfinder *finder, End end, const TileNode *node, int64_t cost) {
   return (node->rounds[end] != finder->rounds[end]) | (cost < node->costs[end]);
 }
 
 // Both ends pay a tile's toll as they enter it, so where they meet it has been paid twice.
-static inline void reach(Pathfinder *finder, End end, Point point, Node *node, int64_t cost,
+static inline void reach(Pathfinder *finder, End end, Point point, TileNode *node, int64_t cost,
                          uint32_t direction) {
   node->rounds[end] = finder->rounds[end];
   node->costs[end] = cost;
@@ -164,13 +164,13 @@ static uint32_t steps_from(const Tolls *tolls, Point point) {
 
 static void expand(Pathfinder *finder, End end) {
   Point point = point_of(heap_pop(&finder->heaps[end]));
-  Node *node = node_at(finder, point);
+  TileNode *node = node_at(finder, point);
   if (node->expanded[end])
     return;
   node->expanded[end] = true;
   finder->work++;
   // Which neighbours gain is as good as random, so they are first noted without a branch.
-  Node *neighbours[DIRECTIONS];
+  TileNode *neighbours[DIRECTIONS];
   int64_t costs[DIRECTIONS];
   uint32_t gaining = 0;
   uint32_t steps = steps_from(finder->tolls, point);
@@ -210,19 +210,19 @@ void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Value target) {
 
 // Orders the target's open tiles for a new actor. No push overtakes the item that is being read.
 static void aim_at_actor(Pathfinder *finder) {
-  Heap *heap = &finder->heaps[FROM_TARGET];
+  TileHeap *heap = &finder->heaps[FROM_TARGET];
   uint32_t count = heap->count;
   heap->count = 0;
   for (uint32_t i = 0; i < count; i++) {
     Point point = point_of(heap->items[i].tile);
-    const Node *node = node_at(finder, point);
+    const TileNode *node = node_at(finder, point);
     if (!node->expanded[FROM_TARGET])
       open_tile(finder, FROM_TARGET, point, node->costs[FROM_TARGET]);
   }
 }
 
 static bool may_improve(const Pathfinder *finder) {
-  const Heap *heaps = finder->heaps;
+  const TileHeap *heaps = finder->heaps;
   return heaps[FROM_ACTOR].count && heaps[FROM_TARGET].count &&
          ((heaps[FROM_ACTOR].items[0].key >> TIE_BITS) + (heaps[FROM_TARGET].items[0].key >> TIE_BITS)) / 2 <
              finder->best;
@@ -266,7 +266,7 @@ bool pathfinder_route(Pathfinder *finder, Value from, uint32_t others, Route *ro
   finder->best = INT64_MAX;
   finder->rounds[FROM_ACTOR]++;
   finder->heaps[FROM_ACTOR].count = 0;
-  Node *start = node_at(finder, finder->actor);
+  TileNode *start = node_at(finder, finder->actor);
   reach(finder, FROM_ACTOR, finder->actor, start, 0, NO_DIRECTION);
   if (!start->expanded[FROM_TARGET]) {
     aim_at_actor(finder);

@@ -1,6 +1,6 @@
 // Cheapest ways to a tile next to a target.
 #pragma once
-#include "server/space/parts.h"
+#include "server/space/internal.h"
 
 // A step's direction, and above that how dangerous its tile looked: see danger_of.
 typedef uint8_t RouteStep;

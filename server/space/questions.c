@@ -1,7 +1,7 @@
 // What expressions and clients ask of the map.
 #include <math.h>
 
-#include "server/space/parts.h"
+#include "server/space/internal.h"
 
 Value space_locate(const State *state, Entity entity, Reads *reads) {
   // Only a damaged recording has a chain of carriers that is longer than this.

@@ -61,9 +61,21 @@ static Scores combine(Operator op, Scores a, Scores b) {
   }
 }
 
+static Scores score_each(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
+  Scores scores = {0};
+  for (; wanted; wanted &= wanted - 1) {
+    int direction = __builtin_ctz(wanted);
+    bind_tile(&neighbours->scope, neighbours->tiles.at[direction]);
+    scores.at[direction] = evaluate(&neighbours->scope, expr);
+  }
+  return scores;
+}
+
 // The answer is right for the directions in `wanted`.
 static Scores score(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
   Scope *scope = &neighbours->scope;
+  if (scope_sim(scope)->world->shuns_fast_paths)
+    return score_each(neighbours, expr, wanted);
   if (is_scored_tile(expr))
     return neighbours->tiles;
   if (expr->op == EXPR_INFLUENCE && is_scored_tile(expr->a))
@@ -74,15 +86,8 @@ static Scores score(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
     Scores a = score(neighbours, expr->a, wanted);
     return combine(expr->op, a, expr->b ? score(neighbours, expr->b, wanted) : a);
   }
-  if (expr->variables >> TILE_VARIABLE & 1 || expr->op == EXPR_RANDOM || expr->op == EXPR_IF) {
-    Scores scores = {0};
-    for (; wanted; wanted &= wanted - 1) {
-      int direction = __builtin_ctz(wanted);
-      bind_tile(scope, neighbours->tiles.at[direction]);
-      scores.at[direction] = evaluate(scope, expr);
-    }
-    return scores;
-  }
+  if (expr->variables >> TILE_VARIABLE & 1 || expr->op == EXPR_RANDOM || expr->op == EXPR_IF)
+    return score_each(neighbours, expr, wanted);
   Value same = evaluate(scope, expr);
   return (Scores){{same, same, same, same, same, same, same, same}};
 }

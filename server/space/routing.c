@@ -6,20 +6,20 @@
 // The budget is looked at between waves, whose sizes do not depend on the number of threads.
 enum { LEAST_WAVE = 8, WAVE_GROWTH = 16, PARTIES_PER_BATCH = 4 };
 
-typedef struct Request {
+typedef struct RouteRequest {
   uint64_t errand; // the same for a whole party
-  Move *move;
-} Request;
+  Stride *move;
+} RouteRequest;
 
 typedef struct Party {
-  const Request *requests;
+  const RouteRequest *requests;
   uint32_t count;
   Tick asked; // the earliest of its members'
   uint32_t work;
 } Party;
 
 struct Routing {
-  ARRAY(Request) requests;
+  ARRAY(RouteRequest) requests;
   ARRAY(Party) parties;
   Party *wave;
   ARRAY(Pathfinder *) finders; // by worker
@@ -38,7 +38,7 @@ void routing_free(Routing *routing) {
   free(routing);
 }
 
-static uint64_t errand_of(const Sim *sim, const Move *move) {
+static uint64_t errand_of(const Sim *sim, const Stride *move) {
   const Expr *avoid = sim_traits(sim, move->record)->avoid;
   int32_t tolls = 0;
   if (avoid)
@@ -47,8 +47,8 @@ static uint64_t errand_of(const Sim *sim, const Move *move) {
 }
 
 static int compare_requests(const void *first, const void *second) {
-  const Request *a = first;
-  const Request *b = second;
+  const RouteRequest *a = first;
+  const RouteRequest *b = second;
   return a->errand != b->errand ? COMPARE(a->errand, b->errand) : COMPARE(a->move, b->move);
 }
 
@@ -58,12 +58,12 @@ static int compare_parties(const void *first, const void *second) {
   return a->asked != b->asked ? COMPARE(a->asked, b->asked) : COMPARE(a->requests, b->requests);
 }
 
-static void form_parties(const Sim *sim, Routing *routing, Moves *moves) {
+static void form_parties(const Sim *sim, Routing *routing, Strides *moves) {
   routing->requests.count = routing->parties.count = 0;
   EACH(move, *moves) {
     if (move->decision == DECIDED_TO_SEARCH) {
       move->mover->asked = LESSER(move->mover->asked, sim->tick);
-      ARRAY_PUSH(routing->requests, (Request){errand_of(sim, move), move});
+      ARRAY_PUSH(routing->requests, (RouteRequest){errand_of(sim, move), move});
     }
   }
   ARRAY_SORT(routing->requests, compare_requests);
@@ -85,7 +85,7 @@ static void serve_party(void *context, uint32_t index, uint32_t worker) {
   Tolls tolls = tolls_of(sim, party->requests->move->record);
   pathfinder_begin(finder, &tolls, party->requests->move->mover->route_aim);
   for (uint32_t i = 0; i < party->count; i++) {
-    Move *move = party->requests[i].move;
+    Stride *move = party->requests[i].move;
     bool found =
         pathfinder_route(finder, move->mover->route_start, party->count - i - 1, &move->mover->route);
     move->decision = found ? DECIDED_TO_STEP : DECIDED_NO_WAY;
@@ -93,7 +93,7 @@ static void serve_party(void *context, uint32_t index, uint32_t worker) {
   party->work = pathfinder_work(finder);
 }
 
-void routing_serve(Sim *sim, Moves *moves, int64_t *budget) {
+void routing_serve(Sim *sim, Strides *moves, int64_t *budget) {
   Space *space = sim->space;
   Routing *routing = space->movement->routing;
   form_parties(sim, routing, moves);

@@ -1,7 +1,7 @@
 // Places the entities of a world's `scatter` entries.
-#include "server/space/parts.h"
+#include "server/space/internal.h"
 
-typedef ARRAY(Value) Tiles;
+typedef ARRAY(Value) FreeTiles;
 
 static bool is_excluded(const Sim *sim, const Exclusion *exclusion, Value tile) {
   const Space *space = sim->space;
@@ -26,7 +26,7 @@ static bool is_free(const Sim *sim, const Scatter *scatter, Value tile) {
 }
 
 // Those in range whose coordinates are multiples of the spacing.
-static void list_tiles(const Sim *sim, const Scatter *scatter, Tiles *tiles) {
+static void list_tiles(const Sim *sim, const Scatter *scatter, FreeTiles *tiles) {
   Value centre =
       scatter->around >= 0 ? space_tile_of(sim, sim->named[scatter->around], NULL) : scatter->position;
   if (!centre && scatter->around >= 0)
@@ -53,7 +53,7 @@ static void warn_of_shortfall(Sim *sim, const Scatter *scatter, int32_t placed) 
 }
 
 void space_scatter(Sim *sim) {
-  Tiles tiles = {0};
+  FreeTiles tiles = {0};
   uint64_t draw = 0;
   EACH(scatter, sim->world->scatters) {
     tiles.count = 0;

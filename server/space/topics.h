@@ -4,13 +4,13 @@
 #include "server/lang/tiles.h"
 
 // Where a kind's members are is told at several scales, so that a wide look needs few topics too.
-enum { SCALES = 4, KIND_CHANNELS = 512, SQUARE_BITS = 3, MAX_VIGILS = 64 };
+enum { SCALES = 4, KIND_CHANNELS = 512, SQUARE_BITS = 3, MAX_PROXIMITY_TRIGGERS = 64 };
 
 enum {
   CHANNEL_JOINED = CHANNEL_SPACE, // two parts of the map that had no way between them have one
   CHANNEL_CLEARED,                // a tile ceased to be blocked
   CHANNEL_LAYERS = CHANNEL_SPACE + 16,
-  CHANNEL_VIGILS = CHANNEL_SPACE + 384,
+  CHANNEL_PROXIMITY = CHANNEL_SPACE + 384,
   CHANNEL_KINDS = CHANNEL_SPACE + 512,
 };
 

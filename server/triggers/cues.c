@@ -15,7 +15,7 @@ typedef struct Matching {
   Sim *sim;
   const Reaction *reaction;
   Bid best;
-  Prompts *rules; // gets each binding of a rule that holds
+  Cueings *rules; // gets each binding of a rule that holds
 } Matching;
 
 static uint32_t count_conjuncts(const Expr *expr) {
@@ -45,7 +45,7 @@ static void match_binding(Scope *scope, void *context) {
   Matching *matching = context;
   Firing firing = firing_in_scope(matching->reaction, scope);
   if (matching->reaction->rule)
-    ARRAY_PUSH(*matching->rules, (Prompt){firing, .first = true, .checked = true});
+    ARRAY_PUSH(*matching->rules, (Cueing){firing, .first = true, .checked = true});
   else
     make_bid(matching, scope, &firing);
 }
@@ -59,7 +59,7 @@ static void match(Matching *matching, const Firing *prompted) {
 }
 
 // Queues the best of the dialogues among one event's prompts, and tells whether any fits.
-static bool play_best(Sim *sim, const Prompt *prompts, uint32_t count) {
+static bool play_best(Sim *sim, const Cueing *prompts, uint32_t count) {
   Matching matching = {.sim = sim};
   for (uint32_t i = 0; i < count; i++)
     if (prompts[i].firing.reaction->dialogue)
@@ -78,12 +78,12 @@ static void fire_if_allowed(Sim *sim, const Firing *firing) {
     firing_fire(sim, firing);
 }
 
-static void fire_rule(Sim *sim, const Prompt *prompt) {
+static void fire_rule(Sim *sim, const Cueing *prompt) {
   if (prompt->checked) {
     fire_if_allowed(sim, &prompt->firing);
     return;
   }
-  Prompts bound = {0};
+  Cueings bound = {0};
   match(&(Matching){.sim = sim, .rules = &bound}, &prompt->firing);
   EACH(binding, bound) {
     // The effects for an earlier binding may have taken its reason away.
@@ -95,7 +95,7 @@ static void fire_rule(Sim *sim, const Prompt *prompt) {
 }
 
 // All that answer one event. Dialogues see the world as it is before the rules.
-static void answer(Sim *sim, const Prompt *prompts, uint32_t count) {
+static void answer(Sim *sim, const Cueing *prompts, uint32_t count) {
   uint32_t events = sim->events.all.count;
   bool has_played = play_best(sim, prompts, count);
   for (uint32_t i = 0; i < count; i++)
@@ -110,8 +110,8 @@ void triggers_answer_cues(Sim *sim) {
   sim->triggers->rounds = 0;
   if (!sim->triggers->prompts.count)
     return;
-  Prompts prompts = sim->triggers->prompts;
-  sim->triggers->prompts = (Prompts){0};
+  Cueings prompts = sim->triggers->prompts;
+  sim->triggers->prompts = (Cueings){0};
   for (uint32_t first = 0, next = 1; first < prompts.count; next++) {
     if (next < prompts.count && !prompts.items[next].first)
       continue;
@@ -122,7 +122,7 @@ void triggers_answer_cues(Sim *sim) {
 }
 
 static void prompt_all(const Sim *sim, const ReactionList *reactions, Entity self, const Value *given,
-                       Prompts *out) {
+                       Cueings *out) {
   const Record *record = state_record(sim->state, self);
   if (!reactions || !record)
     return;
@@ -130,7 +130,7 @@ static void prompt_all(const Sim *sim, const ReactionList *reactions, Entity sel
   EACH(reaction, *reactions) {
     if (!subject_includes(sim, (*reaction)->subject, record))
       continue;
-    Prompt prompt = {.firing = {.reaction = *reaction, .self = self}, .first = out->count == first};
+    Cueing prompt = {.firing = {.reaction = *reaction, .self = self}, .first = out->count == first};
     for (uint32_t i = 0; i < (*reaction)->trigger->given; i++)
       prompt.firing.arguments[i] = given[i];
     ARRAY_PUSH(*out, prompt);
@@ -172,7 +172,7 @@ void triggers_step_started(Sim *sim, Entity actor, const Step *step) {
   const ReactionList *reactions = reactions_to(&triggers->reactions, CUE_START, step->action);
   if (!reactions)
     return;
-  Prompts prompts = {0};
+  Cueings prompts = {0};
   prompt_all(sim, reactions, actor, step->arguments, &prompts);
   if (play_best(sim, prompts.items, prompts.count))
     triggers->responder->answers_step(sim, actor);

@@ -1,29 +1,33 @@
 // Finds each `when` that has turned true since the last look, and each `every` that is due.
+//
+// A `when` without parameters has a bit for whether it last held, and one with them a set of the bindings
+// that did. A reaction is looked at only when it is a suspect: the threshold index names it, or something
+// that it read has changed.
 #include "server/triggers/deadlines.h"
 #include "server/triggers/internal.h"
 #include "server/triggers/matches.h"
 #include "server/triggers/once.h"
 
 // A look at all of a reaction's bindings.
-typedef struct Survey {
+typedef struct BindingScan {
   Sim *sim;
   const Reaction *reaction;
   const Map *held; // the bindings that held before; NULL if that does not matter
   Tick first_cool; // the end of the first cooldown that keeps a binding from firing, or 0
-} Survey;
+} BindingScan;
 
 bool edges_bit(const Triggers *triggers, const Record *record, const Reaction *reaction) {
-  const Dossier *dossier = triggers->dossiers.items[record->slot];
-  return dossier && dossier->truths[reaction->bit / WORD_BITS] >> reaction->bit % WORD_BITS & 1;
+  const TriggerMemory *memory = triggers->memories.items[record->slot];
+  return memory && memory->truths[reaction->bit / WORD_BITS] >> reaction->bit % WORD_BITS & 1;
 }
 
 static inline void set_bit(Triggers *triggers, const Record *record, const Reaction *reaction, bool is_true) {
-  Dossier *dossier = triggers->dossiers.items[record->slot];
-  if (!dossier && !is_true)
+  TriggerMemory *memory = triggers->memories.items[record->slot];
+  if (!memory && !is_true)
     return;
-  if (!dossier)
-    dossier = dossier_to_change(triggers, record);
-  uint64_t *word = &dossier->truths[reaction->bit / WORD_BITS];
+  if (!memory)
+    memory = memory_to_change(triggers, record);
+  uint64_t *word = &memory->truths[reaction->bit / WORD_BITS];
   uint32_t shift = reaction->bit % WORD_BITS;
   *word = (*word & ~((uint64_t)1 << shift)) | (uint64_t)is_true << shift;
 }
@@ -78,17 +82,17 @@ static void look_and_watch(Sim *sim, const Record *record, const Reaction *react
   compare_with_bit(triggers, record, reaction, is_true && !is_spent);
 }
 
-static void survey_binding(Scope *scope, void *context) {
-  Survey *survey = context;
-  Triggers *triggers = survey->sim->triggers;
-  Firing firing = firing_in_scope(survey->reaction, scope);
-  Tick until = firing_cools_until(survey->sim, &firing);
+static void scan_binding(Scope *scope, void *context) {
+  BindingScan *scan = context;
+  Triggers *triggers = scan->sim->triggers;
+  Firing firing = firing_in_scope(scan->reaction, scope);
+  Tick until = firing_cools_until(scan->sim, &firing);
   if (until) {
-    survey->first_cool = survey->first_cool ? LESSER(survey->first_cool, until) : until;
+    scan->first_cool = scan->first_cool ? LESSER(scan->first_cool, until) : until;
     return;
   }
-  uint64_t key = firing_fingerprint(survey->sim, &firing, 0);
-  if (survey->held && map_get(survey->held, key)) {
+  uint64_t key = firing_fingerprint(scan->sim, &firing, 0);
+  if (scan->held && map_get(scan->held, key)) {
     ARRAY_PUSH(triggers->still_held, key);
   } else {
     ARRAY_PUSH(triggers->bindings, firing);
@@ -99,15 +103,15 @@ static void survey_binding(Scope *scope, void *context) {
 static void look_at_bindings(Sim *sim, Entity entity, const Reaction *reaction) {
   Triggers *triggers = sim->triggers;
   uint64_t heading = note_heading(reaction, NOTE_HOLDS);
-  Survey survey = {sim, reaction, .held = notes_under(triggers_notes(sim, entity), heading)};
+  BindingScan scan = {sim, reaction, .held = notes_under(triggers_notes(sim, entity), heading)};
   Scope scope = scope_of(sim, entity, NULL, 0);
   scope.reads = &triggers->reads;
   triggers->reads.count = triggers->still_held.count = 0;
-  matches_each(&scope, reaction, survey_binding, &survey);
+  matches_each(&scope, reaction, scan_binding, &scan);
   wake_on(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, &triggers->reads);
-  if (survey.first_cool)
-    firing_wake_when_cool(sim, entity, reaction, survey.first_cool);
-  if (triggers->still_held.count == survey.held->count)
+  if (scan.first_cool)
+    firing_wake_when_cool(sim, entity, reaction, scan.first_cool);
+  if (triggers->still_held.count == scan.held->count)
     return;
   Map held = {0};
   EACH(key, triggers->still_held)
@@ -132,7 +136,7 @@ static void look_at_clock(Sim *sim, Entity entity, const Reaction *reaction) {
   wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, next);
   Scope scope = scope_of(sim, entity, NULL, 0);
   if (due)
-    matches_each(&scope, reaction, survey_binding, &(Survey){sim, reaction, .held = NULL});
+    matches_each(&scope, reaction, scan_binding, &(BindingScan){sim, reaction, .held = NULL});
 }
 
 void edges_shorten_intervals(Sim *sim) {

@@ -92,6 +92,7 @@ static void carry_out(Sim *sim, const Firing *firing) {
 }
 
 Value firing_fire(Sim *sim, const Firing *firing) {
+  assert(state_record(sim->state, firing->self) && firing_is_allowed(sim, firing));
   if (firing->reaction->trigger->cooldown)
     begin_cooldown(sim, firing);
   if (firing->reaction->dialogue)

@@ -11,26 +11,26 @@
 enum { WORD_BITS = 64 };
 
 // What the triggers remember of one entity.
-typedef struct Dossier {
+typedef struct TriggerMemory {
   Notes notes;
   uint64_t truths[]; // the bit of each `when` that held when last looked at
-} Dossier;
+} TriggerMemory;
 
 // A reaction to something that happened, waiting for triggers_answer_cues.
-typedef struct Prompt {
+typedef struct Cueing {
   Firing firing; // with the parameters that the cue gives
   bool first;    // of those for one entity and event
   bool checked;  // every parameter has its value, and `when` held
-} Prompt;
-typedef ARRAY(Prompt) Prompts;
+} Cueing;
+typedef ARRAY(Cueing) Cueings;
 
 struct Triggers {
   Suspects suspects;
   Entities newcomers; // to be looked at whole
-  Prompts prompts;
+  Cueings prompts;
   Thresholds thresholds;
   Reactions reactions;
-  ARRAY(Dossier *) dossiers; // by slot; NULL until needed
+  ARRAY(TriggerMemory *) memories; // by slot; NULL until needed
   const Responder *responder;
   uint32_t rounds; // of rules, in this tick
   Tick runaway;    // 1 + the last tick at which rules were cut short
@@ -47,7 +47,7 @@ struct Triggers {
 };
 
 // triggers.c
-Dossier *dossier_to_change(Triggers *triggers, const Record *record);
+TriggerMemory *memory_to_change(Triggers *triggers, const Record *record);
 
 // firing.c
 // A `when` is looked at again once its cooldown is over.

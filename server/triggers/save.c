@@ -63,11 +63,11 @@ void triggers_save(const Sim *sim, Buffer *out) {
   const Triggers *triggers = sim->triggers;
   TriggerWriter writer = {.labels = labels_begin(sim)};
   EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    const Dossier *dossier = triggers->dossiers.items[record->slot];
-    if (dossier)
+    const TriggerMemory *memory = triggers->memories.items[record->slot];
+    if (memory)
       save_truths(&writer, triggers, record);
-    if (dossier && dossier->notes.count)
-      save_notes(&writer, record->id, &dossier->notes);
+    if (memory && memory->notes.count)
+      save_notes(&writer, record->id, &memory->notes);
   }
   EACH(prompt, triggers->prompts) {
     Buffer *row = rows_add(&writer.prompts);
@@ -123,7 +123,7 @@ static void restore_prompts(Triggers *triggers, const LabelReader *labels, const
   for (uint32_t i = 0; i < packed_count(rows); i++) {
     const Packed *row = packed_item(rows, i);
     first |= packed_bool(packed_item(row, PROMPT_FIRST));
-    Prompt prompt = {.first = first, .checked = packed_bool(packed_item(row, PROMPT_CHECKED))};
+    Cueing prompt = {.first = first, .checked = packed_bool(packed_item(row, PROMPT_CHECKED))};
     if (!labels_restore_firing(labels, row, &prompt.firing) || !is_cued(prompt.firing.reaction->trigger))
       continue;
     first = false;

@@ -15,12 +15,12 @@ typedef struct Threshold {
   int64_t level;
 } Threshold;
 
-typedef struct Indexing {
+typedef struct ThresholdIndexing {
   Thresholds *thresholds;
   ARRAY(Threshold) found;
   Reaction *reaction;
   uint32_t bound_count;
-} Indexing;
+} ThresholdIndexing;
 
 static int64_t level_of(Value key, int64_t value) {
   return key * ((int64_t)1 << 32) + (value - INT32_MIN);
@@ -77,13 +77,13 @@ static bool as_comparison(const Expr *expr, Comparison *out) {
   return true;
 }
 
-static void add_threshold(Indexing *indexing, const Comparison *comparison, int64_t value) {
+static void add_threshold(ThresholdIndexing *indexing, const Comparison *comparison, int64_t value) {
   if (value > INT32_MIN && value <= INT32_MAX)
     ARRAY_PUSH(indexing->found, (Threshold){comparison->field->index, indexing->reaction->number,
                                             level_of(comparison->key, value)});
 }
 
-static void index_expression(Indexing *indexing, const Expr *expr) {
+static void index_expression(ThresholdIndexing *indexing, const Expr *expr) {
   Comparison comparison;
   if (!expr)
     return;
@@ -108,7 +108,7 @@ static void index_expression(Indexing *indexing, const Expr *expr) {
 }
 
 // False unless the whole expression is a few bounds on single fields.
-static bool gather_bounds(Indexing *indexing, const Expr *expr) {
+static bool gather_bounds(ThresholdIndexing *indexing, const Expr *expr) {
   if (expr->op == EXPR_AND)
     return gather_bounds(indexing, expr->a) && gather_bounds(indexing, expr->b);
   Comparison found;
@@ -128,7 +128,7 @@ static bool can_be_indexed(const Reaction *reaction) {
   return reaction->has_bit;
 }
 
-static void index_reaction(Indexing *indexing, Reaction *reaction) {
+static void index_reaction(ThresholdIndexing *indexing, Reaction *reaction) {
   indexing->reaction = reaction;
   indexing->bound_count = 0;
   reaction->indexed = true;
@@ -162,7 +162,7 @@ void thresholds_init(Thresholds *thresholds, Reactions *reactions, const World *
   const Schema *schema = world->schema;
   thresholds->fields.count = schema->fields.count;
   thresholds->fields.items = NEW_ARRAY(FieldIndex, schema->fields.count);
-  Indexing indexing = {.thresholds = thresholds};
+  ThresholdIndexing indexing = {.thresholds = thresholds};
   EACH(reaction, reactions->all)
     if (can_be_indexed(reaction) && !world->shuns_fast_paths)
       index_reaction(&indexing, reaction);

@@ -1,5 +1,8 @@
 // The index from a change of an entity's own field to the few conditions that it can have turned.
-// One index serves all entities, so it holds nothing for any of them.
+//
+// The constants that conditions compare a field with cut its values into intervals. A change can only turn
+// those whose constant lies between the old value and the new, and two binary searches find them. Unlike a
+// Rete network (Forgy, 1982), it holds nothing for any entity, so one index serves them all.
 #pragma once
 #include "proto/base/sort.h"
 #include "server/triggers/reactions.h"

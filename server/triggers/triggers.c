@@ -7,23 +7,23 @@ void triggers_open(Sim *sim) {
 }
 
 static void clear_slot(Triggers *triggers, uint32_t slot) {
-  Dossier *dossier = triggers->dossiers.items[slot];
-  if (dossier)
-    notes_free(&dossier->notes);
-  free(dossier);
-  triggers->dossiers.items[slot] = NULL;
+  TriggerMemory *memory = triggers->memories.items[slot];
+  if (memory)
+    notes_free(&memory->notes);
+  free(memory);
+  triggers->memories.items[slot] = NULL;
 }
 
 void triggers_close(Sim *sim) {
   Triggers *triggers = sim->triggers;
-  for (uint32_t slot = 0; slot < triggers->dossiers.count; slot++)
+  for (uint32_t slot = 0; slot < triggers->memories.count; slot++)
     clear_slot(triggers, slot);
   thresholds_free(&triggers->thresholds);
   reactions_free(&triggers->reactions);
   ARRAY_FREE(triggers->suspects);
   ARRAY_FREE(triggers->newcomers);
   ARRAY_FREE(triggers->prompts);
-  ARRAY_FREE(triggers->dossiers);
+  ARRAY_FREE(triggers->memories);
   ARRAY_FREE(triggers->edges);
   ARRAY_FREE(triggers->turned);
   ARRAY_FREE(triggers->watchers);
@@ -43,29 +43,29 @@ const Reactions *triggers_reactions(const Sim *sim) {
   return &sim->triggers->reactions;
 }
 
-Dossier *dossier_to_change(Triggers *triggers, const Record *record) {
-  Dossier **dossier = &triggers->dossiers.items[record->slot];
+TriggerMemory *memory_to_change(Triggers *triggers, const Record *record) {
+  TriggerMemory **memory = &triggers->memories.items[record->slot];
   uint32_t words = triggers->reactions.bit_counts[record->kind->index] / WORD_BITS + 1;
-  if (!*dossier)
-    *dossier = (Dossier *)NEW_ARRAY(char, sizeof(Dossier) + words * sizeof(uint64_t));
-  return *dossier;
+  if (!*memory)
+    *memory = (TriggerMemory *)NEW_ARRAY(char, sizeof(TriggerMemory) + words * sizeof(uint64_t));
+  return *memory;
 }
 
 const Notes *triggers_notes(const Sim *sim, Entity entity) {
   static const Notes blank;
   const Record *record = state_record(sim->state, entity);
-  const Dossier *dossier = record ? sim->triggers->dossiers.items[record->slot] : NULL;
-  return dossier ? &dossier->notes : &blank;
+  const TriggerMemory *memory = record ? sim->triggers->memories.items[record->slot] : NULL;
+  return memory ? &memory->notes : &blank;
 }
 
 Notes *triggers_notes_to_change(Sim *sim, Entity entity) {
   assert(state_record(sim->state, entity));
-  return &dossier_to_change(sim->triggers, state_record(sim->state, entity))->notes;
+  return &memory_to_change(sim->triggers, state_record(sim->state, entity))->notes;
 }
 
 static void welcome(Triggers *triggers, const Record *record) {
-  if (record->slot >= triggers->dossiers.count)
-    ARRAY_RESIZE(triggers->dossiers, record->slot + 1);
+  if (record->slot >= triggers->memories.count)
+    ARRAY_RESIZE(triggers->memories, record->slot + 1);
   ARRAY_PUSH(triggers->newcomers, record->id);
 }
 

@@ -3,7 +3,7 @@
 #include "server/world/compiler.h"
 #include "server/world/lexer.h"
 
-typedef ARRAY(const char *) Items;
+typedef ARRAY(const char *) TypedItems;
 
 static Compiler start(Typed typed, const char *source) {
   Compiler compiler = {
@@ -19,8 +19,8 @@ static bool finish(Compiler *compiler, Error *error) {
 }
 
 // The items of `[a, b]`, or else the whole source as one.
-static Items split_list(Arena *arena, const char *source) {
-  Items items = {0};
+static TypedItems split_list(Arena *arena, const char *source) {
+  TypedItems items = {0};
   Token token = token_at(source);
   const char *start = token.span.end;
   for (int depth = span_is(token.span, "["); depth && token.type != TOKEN_END;) {
@@ -41,7 +41,7 @@ static Items split_list(Arena *arena, const char *source) {
 
 bool typed_condition(Typed typed, const char *source, Conditions *out, Error *error) {
   Compiler compiler = start(typed, source);
-  Items items = split_list(typed.arena, source);
+  TypedItems items = split_list(typed.arena, source);
   Condition *conditions = ARENA_ARRAY(typed.arena, Condition, items.count);
   for (uint32_t i = 0; i < items.count && !compiler.fault.at; i++)
     conditions[i].expr = compile_value(&compiler, token_at(items.items[i]).span.start, BOOL_TYPE);
@@ -53,7 +53,7 @@ bool typed_condition(Typed typed, const char *source, Conditions *out, Error *er
 bool typed_effect(Typed typed, const char *source, Effects *out, Error *error) {
   Compiler compiler = start(typed, source);
   EffectArray effects = {0};
-  Items items = split_list(typed.arena, source);
+  TypedItems items = split_list(typed.arena, source);
   EACH(item, items)
     if (!compile_effect(&compiler, *item, (Place){0}, &effects)) {
       effects.count = 0;

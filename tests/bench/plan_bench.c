@@ -8,7 +8,7 @@
 
 #include "proto/base/program.h"
 #include "server/load/load.h"
-#include "server/planner/scratch.h"
+#include "server/planner/internal.h"
 #include "server/sim/aggregates.h"
 #include "tests/bench/plan/gpgoap.h"
 #include "tests/support/machine.h"

@@ -44,10 +44,11 @@ static uint64_t hash_of_run(World *world, uint64_t seed, Tick ticks) {
   return hash;
 }
 
-static void list_folder(Buffer *out, const char *path) {
+static void list_folder(Buffer *out, const char *path, bool shuns_fast_paths) {
   Diagnostics diagnostics = {0};
   World *world = world_load(path, &diagnostics);
   assert_non_null(world);
+  world->shuns_fast_paths = shuns_fast_paths;
   for (uint64_t seed = 1; seed <= 2; seed++)
     buffer_format(out, "%016" PRIx64 " %s, seed %" PRIu64 "\n", hash_of_run(world, seed, LONG_RUN),
                   path + strlen(TROUPE_SOURCE_DIR "/"), seed);
@@ -55,12 +56,13 @@ static void list_folder(Buffer *out, const char *path) {
   diagnostics_free(&diagnostics);
 }
 
-static void list_puzzles(Buffer *out, SearchMode search) {
+static void list_puzzles(Buffer *out, SearchMode search, bool shuns_fast_paths) {
   uint64_t hash = 0;
   for (uint64_t seed = 1; seed <= PUZZLES; seed++) {
     Buffer text = {0};
     puzzle_write(&text, seed, search, seed % 2);
     World *world = world_from_text(text.data);
+    world->shuns_fast_paths = shuns_fast_paths;
     hash = hash_combine(hash, hash_of_run(world, seed, PUZZLE_TICKS));
     world_free(world);
     buffer_free(&text);
@@ -68,17 +70,17 @@ static void list_puzzles(Buffer *out, SearchMode search) {
   buffer_format(out, "%016" PRIx64 " random worlds, search mode %d\n", hash, search);
 }
 
-static Buffer list_hashes(void) {
+static Buffer list_hashes(bool shuns_fast_paths) {
   Buffer out = {0};
   buffer_format(&out, "engine %d\n", ENGINE_VERSION);
   glob_t folders;
   const char *pattern = TROUPE_SOURCE_DIR "/{worlds/*,tests/worlds/*,examples/engine}";
   assert_int_equal(glob(pattern, GLOB_BRACE | GLOB_ONLYDIR, NULL, &folders), 0);
   for (size_t i = 0; i < folders.gl_pathc; i++)
-    list_folder(&out, folders.gl_pathv[i]);
+    list_folder(&out, folders.gl_pathv[i], shuns_fast_paths);
   globfree(&folders);
   for (SearchMode search = SEARCH_AUTO; search <= SEARCH_SHALLOW; search++)
-    list_puzzles(&out, search);
+    list_puzzles(&out, search, shuns_fast_paths);
   return out;
 }
 
@@ -104,9 +106,8 @@ static void pin(const Buffer *hashes) {
   buffer_free(&pins);
 }
 
-static void sessions_are_as_pinned(void **state) {
-  (void)state;
-  Buffer hashes = list_hashes();
+static void check(bool shuns_fast_paths) {
+  Buffer hashes = list_hashes(shuns_fast_paths);
   if (getenv("TROUPE_PIN"))
     pin(&hashes);
   Buffer pins = read_pins();
@@ -115,7 +116,18 @@ static void sessions_are_as_pinned(void **state) {
   buffer_free(&hashes);
 }
 
+static void sessions_are_as_pinned(void **state) {
+  (void)state;
+  check(false);
+}
+
+static void they_are_the_same_without_fast_paths(void **state) {
+  (void)state;
+  check(true);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(sessions_are_as_pinned)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(sessions_are_as_pinned),
+                                     cmocka_unit_test(they_are_the_same_without_fast_paths)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "server/effects/effects.h"
-#include "server/planner/ground/survey.h"
+#include "server/planner/ground/world_query.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/bindings.h"
 #include "tests/support/puzzles.h"

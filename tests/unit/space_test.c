@@ -1,7 +1,7 @@
 // The map's incremental answers against plain recomputation.
 #include <math.h>
 
-#include "server/space/parts.h"
+#include "server/space/internal.h"
 #include "server/space/paths.h"
 #include "tests/support/maps.h"
 #include "tests/support/test.h"

@@ -160,15 +160,15 @@ static Interval range_of(const Possible *possible, const Expr *expr) {
 }
 
 // What the conditions so far ask of one cell.
-typedef struct Bound {
+typedef struct CellBound {
   const Expr *cell;
   Interval range;
-} Bound;
+} CellBound;
 
-typedef struct Bounds {
-  Bound items[MOST_BOUNDS];
+typedef struct CellBounds {
+  CellBound items[MOST_BOUNDS];
   uint32_t count;
-} Bounds;
+} CellBounds;
 
 static bool same_cell(const Expr *a, const Expr *b) {
   if (!a || !b)
@@ -180,19 +180,19 @@ static bool same_cell(const Expr *a, const Expr *b) {
   return (a->op == EXPR_CONSTANT || a->op == EXPR_VARIABLE || a->op == EXPR_ENTITY) && a->value == b->value;
 }
 
-static bool narrow(Bounds *bounds, const Expr *cell, Interval range) {
+static bool narrow(CellBounds *bounds, const Expr *cell, Interval range) {
   for (uint32_t i = 0; i < bounds->count; i++)
     if (same_cell(bounds->items[i].cell, cell)) {
       bounds->items[i].range = overlap(bounds->items[i].range, range);
       return !is_empty(bounds->items[i].range);
     }
   if (bounds->count < MOST_BOUNDS)
-    bounds->items[bounds->count++] = (Bound){cell, range};
+    bounds->items[bounds->count++] = (CellBound){cell, range};
   return true;
 }
 
 // False if the condition contradicts the bounds, which it adds to.
-static bool agrees(Bounds *bounds, const Expr *expr) {
+static bool agrees(CellBounds *bounds, const Expr *expr) {
   if (expr->op == EXPR_AND)
     return agrees(bounds, expr->a) && agrees(bounds, expr->b);
   if (expr->op == EXPR_FIELD)
@@ -205,7 +205,7 @@ static bool agrees(Bounds *bounds, const Expr *expr) {
 }
 
 const Condition *first_impossible(const Possible *possible, Conditions conditions) {
-  Bounds bounds;
+  CellBounds bounds;
   bounds.count = 0;
   EACH(condition, conditions)
     if (!range_of(possible, condition->expr).most || !agrees(&bounds, condition->expr))

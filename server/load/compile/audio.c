@@ -5,21 +5,21 @@
 #include "server/load/compile/compile.h"
 
 // A source as a file for libsndfile, so that a recording's audio is measured just as a folder's is.
-typedef struct Cursor {
+typedef struct AudioCursor {
   const Source *source;
   sf_count_t at;
-} Cursor;
+} AudioCursor;
 
 static sf_count_t cursor_size(void *data) {
-  return (sf_count_t)((Cursor *)data)->source->size;
+  return (sf_count_t)((AudioCursor *)data)->source->size;
 }
 
 static sf_count_t cursor_tell(void *data) {
-  return ((Cursor *)data)->at;
+  return ((AudioCursor *)data)->at;
 }
 
 static sf_count_t cursor_seek(sf_count_t offset, int whence, void *data) {
-  Cursor *cursor = data;
+  AudioCursor *cursor = data;
   sf_count_t size = cursor_size(data);
   sf_count_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? cursor->at : size;
   cursor->at = base + GREATER(-base, LESSER(offset, size - base));
@@ -27,7 +27,7 @@ static sf_count_t cursor_seek(sf_count_t offset, int whence, void *data) {
 }
 
 static sf_count_t cursor_read(void *out, sf_count_t count, void *data) {
-  Cursor *cursor = data;
+  AudioCursor *cursor = data;
   count = GREATER(0, LESSER(count, cursor_size(data) - cursor->at));
   memcpy(out, cursor->source->data + cursor->at, (size_t)count);
   cursor->at += count;
@@ -39,7 +39,7 @@ static Tick measure(const Source *source) {
   SF_VIRTUAL_IO io = {
       .get_filelen = cursor_size, .seek = cursor_seek, .read = cursor_read, .tell = cursor_tell};
   SF_INFO info = {0};
-  Cursor cursor = {.source = source};
+  AudioCursor cursor = {.source = source};
   SNDFILE *file = sf_open_virtual(&io, SFM_READ, &info, &cursor);
   if (!file)
     return 0;

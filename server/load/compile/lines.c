@@ -2,13 +2,13 @@
 #include "server/load/compile/compile.h"
 #include "server/load/formats/formats.h"
 
-typedef struct Script {
+typedef struct LineScript {
   Loader *loader;
   const char *dialogue;
   const Node *node; // `lines`
   Lines *by_language;
   uint32_t first_draw;
-} Script;
+} LineScript;
 
 // A line is its text, a map of that by language, or a map with `text`.
 static const Node *text_of(const Node *line) {
@@ -52,7 +52,7 @@ static Line read_line(Loader *loader, const Node *node, uint32_t text_language) 
   return line;
 }
 
-static Line *new_lines(const Script *script, uint32_t language, const Node *list) {
+static Line *new_lines(const LineScript *script, uint32_t language, const Node *list) {
   Line *lines = ARENA_ARRAY(&script->loader->world->arena, Line, GREATER(list->count, 1));
   script->by_language[language].items = lines;
   script->loader->compiler.draw = script->first_draw;
@@ -60,7 +60,7 @@ static Line *new_lines(const Script *script, uint32_t language, const Node *list
   return lines;
 }
 
-static void read_original(const Script *script, const Node *list) {
+static void read_original(const LineScript *script, const Node *list) {
   Loader *loader = script->loader;
   Line *lines = new_lines(script, 0, list);
   EACH_ITEM(node, list) {
@@ -72,13 +72,13 @@ static void read_original(const Script *script, const Node *list) {
   }
 }
 
-static void report_line(const Script *script, const Node *node, uint32_t index, uint32_t language) {
+static void report_line(const LineScript *script, const Node *node, uint32_t index, uint32_t language) {
   report_untranslated(script->loader, node->place, language,
                       arena_format(&script->loader->arena, "line %u of `%s`", index + 1, script->dialogue));
 }
 
 // A blank line falls back, and one for one with the original it keeps that line's speaker.
-static void read_translated_list(const Script *script, const Node *list, uint32_t language) {
+static void read_translated_list(const LineScript *script, const Node *list, uint32_t language) {
   Loader *loader = script->loader;
   Lines original = script->by_language[0];
   Lines fallback = script->by_language[fallback_language(loader, language)];
@@ -100,14 +100,14 @@ static void read_translated_list(const Script *script, const Node *list, uint32_
     script->by_language[language] = fallback;
 }
 
-static bool has_own_text(const Script *script, const Node *list, uint32_t language) {
+static bool has_own_text(const LineScript *script, const Node *list, uint32_t language) {
   EACH_ITEM(node, list)
     if (given_in_language(script->loader, text_of(node), language))
       return true;
   return false;
 }
 
-static void read_translated_texts(const Script *script, const Node *list, uint32_t language) {
+static void read_translated_texts(const LineScript *script, const Node *list, uint32_t language) {
   Loader *loader = script->loader;
   Lines fallback = script->by_language[fallback_language(loader, language)];
   if (fallback.count != script->by_language[0].count)
@@ -123,7 +123,7 @@ static void read_translated_texts(const Script *script, const Node *list, uint32
   }
 }
 
-static void read_translation(const Script *script, const Node *original, uint32_t language) {
+static void read_translation(const LineScript *script, const Node *original, uint32_t language) {
   Loader *loader = script->loader;
   if (!language || script->by_language[language].items)
     return;
@@ -145,8 +145,9 @@ static void read_translation(const Script *script, const Node *original, uint32_
 
 const Lines *read_lines(Loader *loader, const Node *node, const char *dialogue) {
   const Schema *schema = loader->world->schema;
-  Script script = {loader, dialogue, node, ARENA_ARRAY(&loader->world->arena, Lines, schema->languages.count),
-                   loader->compiler.draw};
+  LineScript script = {loader, dialogue, node,
+                       ARENA_ARRAY(&loader->world->arena, Lines, schema->languages.count),
+                       loader->compiler.draw};
   const Node *original = given_in_language(loader, node, 0);
   if (!original && node_count(node))
     report_missing(

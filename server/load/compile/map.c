@@ -2,11 +2,11 @@
 #include "server/load/tiled/tiled.h"
 
 // One row of characters, and where it is in its scalar.
-typedef struct Row {
+typedef struct MapRow {
   const Node *scalar;
   Span text;
-} Row;
-typedef ARRAY(Row) Rows;
+} MapRow;
+typedef ARRAY(MapRow) MapRows;
 
 bool set_map_size(Loader *loader, int64_t width, int64_t height, Place place) {
   if (width < 1 || height < 1 || width > MAX_MAP_SIDE || height > MAX_MAP_SIDE ||
@@ -35,22 +35,22 @@ static void read_size(Loader *loader, const Node *size) {
                  size->place);
 }
 
-static Rows split_rows(Loader *loader, const Node *node) {
-  Rows rows = {0};
+static MapRows split_rows(Loader *loader, const Node *node) {
+  MapRows rows = {0};
   EACH_ITEM(scalar, node) {
     if (!*scalar->text && !scalar->faulty)
       report_error(loader, scalar->place,
                    "this row is empty; put each row in quotes, as YAML reads `#` as a comment");
     for (const char *at = scalar->text + strspn(scalar->text, "\n"); *at && rows.count <= MAX_MAP_SIDE;) {
       const char *end = strchrnul(at, '\n');
-      ARRAY_PUSH(rows, (Row){scalar, {at, end}});
+      ARRAY_PUSH(rows, (MapRow){scalar, {at, end}});
       at = end + strspn(end, "\n");
     }
   }
   return rows;
 }
 
-static Place place_in_row(const Row *row, const char *at) {
+static Place place_in_row(const MapRow *row, const char *at) {
   return node_place_of(row->scalar, (size_t)(at - row->scalar->text));
 }
 
@@ -98,7 +98,7 @@ static bool read_tile(Loader *loader, const Node *legend, const char *character,
   return true;
 }
 
-static void read_row(Loader *loader, Node *legend, const Row *row, int32_t y) {
+static void read_row(Loader *loader, Node *legend, const MapRow *row, int32_t y) {
   int32_t width = loader->world->schema->terrain.width;
   int32_t x = 0;
   for (const char *at = row->text.start, *next; at < row->text.end; at = next, x++) {
@@ -117,7 +117,7 @@ static void read_row(Loader *loader, Node *legend, const Row *row, int32_t y) {
 }
 
 static void read_rows(Loader *loader, const Node *node, Node *legend) {
-  Rows rows = split_rows(loader, node);
+  MapRows rows = split_rows(loader, node);
   int64_t width = 0;
   for (const char *at = rows.count ? rows.items[0].text.start : NULL; at && at < rows.items[0].text.end;
        width++)

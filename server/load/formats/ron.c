@@ -6,13 +6,13 @@
 #include "server/load/formats/formats.h"
 #include "server/load/forms.h"
 
-typedef struct Reader {
+typedef struct RonReader {
   Loader *loader;
   const char *at;
   const char *measured; // how far `place` has been brought
   Place place;
   bool failed;
-} Reader;
+} RonReader;
 
 static const char *const SPACES[] = {"\xC2\x85", "\u200E", "\u200F", "\u2028", "\u2029"};
 static const char *const EXTENSIONS[] = {"unwrap_newtypes", "implicit_some", "unwrap_variant_newtypes",
@@ -20,7 +20,7 @@ static const char *const EXTENSIONS[] = {"unwrap_newtypes", "implicit_some", "un
 static const char *const SUFFIXES[] = {"i8",  "i16", "i32", "i64",  "i128", "u8",
                                        "u16", "u32", "u64", "u128", "f32",  "f64"};
 
-static Place here(Reader *reader) {
+static Place here(RonReader *reader) {
   if (reader->at > reader->measured) {
     reader->place = place_after(reader->place, reader->measured, reader->at);
     reader->measured = reader->at;
@@ -29,7 +29,7 @@ static Place here(Reader *reader) {
 }
 
 // Reports the first fault, and skips the rest of the file.
-static Node *fail(Reader *reader, Place place, const char *message) {
+static Node *fail(RonReader *reader, Place place, const char *message) {
   if (!reader->failed)
     report_error(reader->loader, place, "%s", message);
   reader->failed = true;
@@ -37,7 +37,7 @@ static Node *fail(Reader *reader, Place place, const char *message) {
   return node_new(reader->loader, NODE_SCALAR, place);
 }
 
-static Node *fail_expecting(Reader *reader, const char *wanted) {
+static Node *fail_expecting(RonReader *reader, const char *wanted) {
   Arena *arena = &reader->loader->arena;
   Span found = token_at(reader->at).span;
   return fail(reader, here(reader),
@@ -45,13 +45,13 @@ static Node *fail_expecting(Reader *reader, const char *wanted) {
                           : arena_format(arena, "expected %s, but the file ends here", wanted));
 }
 
-static bool take(Reader *reader, const char *text) {
+static bool take(RonReader *reader, const char *text) {
   bool found = *reader->at == *text && strncmp(reader->at, text, strlen(text)) == 0;
   reader->at += found ? strlen(text) : 0;
   return found;
 }
 
-static void skip_block_comment(Reader *reader) {
+static void skip_block_comment(RonReader *reader) {
   Place start = here(reader);
   for (size_t depth = 0; *reader->at;) {
     if (take(reader, "/*"))
@@ -64,7 +64,7 @@ static void skip_block_comment(Reader *reader) {
   fail(reader, start, "this comment is never closed");
 }
 
-static void skip_space(Reader *reader) {
+static void skip_space(RonReader *reader) {
   for (const char *before = NULL; before != reader->at;) {
     before = reader->at;
     reader->at += strspn(reader->at, " \t\n\r\v\f");
@@ -77,18 +77,18 @@ static void skip_space(Reader *reader) {
   }
 }
 
-static bool accept(Reader *reader, const char *text) {
+static bool accept(RonReader *reader, const char *text) {
   skip_space(reader);
   return take(reader, text);
 }
 
-static void expect(Reader *reader, const char *text) {
+static void expect(RonReader *reader, const char *text) {
   if (!accept(reader, text))
     fail_expecting(reader, arena_format(&reader->loader->arena, "`%s`", text));
 }
 
 // NULL if there is none here.
-static const char *read_identifier(Reader *reader) {
+static const char *read_identifier(RonReader *reader) {
   skip_space(reader);
   bool raw = reader->at[0] == 'r' && reader->at[1] == '#' && reader->at[2] != '#' && reader->at[2] != '"';
   const char *start = reader->at + (raw ? 2 : 0);
@@ -101,7 +101,7 @@ static const char *read_identifier(Reader *reader) {
   return arena_substring(&reader->loader->arena, start, (size_t)(end - start));
 }
 
-static int32_t read_hex(Reader *reader, int least, int most) {
+static int32_t read_hex(RonReader *reader, int least, int most) {
   char digits[8] = "";
   int count = 0;
   while (count < most && isxdigit((unsigned char)*reader->at))
@@ -109,7 +109,7 @@ static int32_t read_hex(Reader *reader, int least, int most) {
   return count < least ? -1 : (int32_t)strtol(digits, NULL, 16);
 }
 
-static void read_escape(Reader *reader, Buffer *out) {
+static void read_escape(RonReader *reader, Buffer *out) {
   Place start = here(reader);
   reader->at++;
   static const char LETTERS[] = "'\"\\nrt0";
@@ -141,7 +141,7 @@ static bool ends_string(const char *at, char quote, size_t hashes) {
 }
 
 // From its opening quote, or the `r` of a raw one.
-static Node *read_string(Reader *reader, Place place, bool of_bytes) {
+static Node *read_string(RonReader *reader, Place place, bool of_bytes) {
   bool raw = take(reader, "r");
   size_t hashes = strspn(reader->at, "#");
   char quote = reader->at[hashes];
@@ -210,7 +210,7 @@ static bool starts_number(const char *at) {
 }
 
 // A range has no meaning in a world, so it is kept only as its text.
-static Node *read_number(Reader *reader, Place place) {
+static Node *read_number(RonReader *reader, Place place) {
   Arena *arena = &reader->loader->arena;
   const char *text = "";
   for (int end = 0; end < 2; end++) {
@@ -232,9 +232,9 @@ static Node *read_number(Reader *reader, Place place) {
   return node;
 }
 
-static Node *read_value(Reader *reader, uint32_t depth);
+static Node *read_value(RonReader *reader, uint32_t depth);
 
-static void add_entry(Reader *reader, Node *map, const Node *key, uint32_t depth) {
+static void add_entry(RonReader *reader, Node *map, const Node *key, uint32_t depth) {
   expect(reader, ":");
   Node *value = read_value(reader, depth + 1);
   const Node *earlier = node_find(map, key->text);
@@ -249,7 +249,7 @@ static void add_entry(Reader *reader, Node *map, const Node *key, uint32_t depth
 
 // Reads up to the closer, with the opener already taken. In `( )`, the first item decides between a
 // struct and a tuple.
-static Node *read_items(Reader *reader, Node *node, const char *closer, uint32_t depth) {
+static Node *read_items(RonReader *reader, Node *node, const char *closer, uint32_t depth) {
   while (!reader->failed && !accept(reader, closer)) {
     Node *item = read_value(reader, depth + 1);
     skip_space(reader);
@@ -267,7 +267,7 @@ static Node *read_items(Reader *reader, Node *node, const char *closer, uint32_t
   return node;
 }
 
-static Node *read_named(Reader *reader, const char *name, Place place, uint32_t depth) {
+static Node *read_named(RonReader *reader, const char *name, Place place, uint32_t depth) {
   if (!accept(reader, "(")) {
     Node *word = node_scalar(reader->loader, strcmp(name, "None") == 0 ? "" : name, place);
     word->plain = true;
@@ -281,7 +281,7 @@ static Node *read_named(Reader *reader, const char *name, Place place, uint32_t 
                                                      : fail(reader, place, "`Some` holds one value");
 }
 
-static Node *read_value(Reader *reader, uint32_t depth) {
+static Node *read_value(RonReader *reader, uint32_t depth) {
   Loader *loader = reader->loader;
   skip_space(reader);
   Place place = here(reader);
@@ -305,7 +305,7 @@ static Node *read_value(Reader *reader, uint32_t depth) {
 }
 
 // Dialogue has no place where an extension would change what is meant, so they are only checked.
-static void read_extension_names(Reader *reader) {
+static void read_extension_names(RonReader *reader) {
   do {
     skip_space(reader);
     Place place = here(reader);
@@ -315,7 +315,7 @@ static void read_extension_names(Reader *reader) {
   } while (accept(reader, ","));
 }
 
-static void read_attributes(Reader *reader) {
+static void read_attributes(RonReader *reader) {
   while (accept(reader, "#")) {
     expect(reader, "!");
     expect(reader, "[");
@@ -343,7 +343,7 @@ static const char *text_end(const char *at) {
 
 Node *read_ron(Loader *loader, const Source *source) {
   const char *text = source_text(source);
-  Reader reader = {.loader = loader, .at = text, .measured = text, .place = {source->path, 1, 1}};
+  RonReader reader = {.loader = loader, .at = text, .measured = text, .place = {source->path, 1, 1}};
   const char *end = text_end(text);
   if (end < source->data + source->size)
     fail(&reader, place_after(reader.place, text, end),

@@ -2,7 +2,7 @@
 
 #include "server/load/formats/formats.h"
 
-typedef struct Reader {
+typedef struct YamlReader {
   Loader *loader;
   const Source *source;
   yaml_parser_t parser;
@@ -12,9 +12,9 @@ typedef struct Reader {
   const char *text;
   const char *cursor;
   size_t cursor_index;
-} Reader;
+} YamlReader;
 
-static Place place_of(const Reader *reader, yaml_mark_t mark) {
+static Place place_of(const YamlReader *reader, yaml_mark_t mark) {
   return (Place){reader->source->path, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
@@ -23,7 +23,7 @@ static bool continues_character(char byte) {
 }
 
 // NULL in a file that libyaml decodes from UTF-16.
-static const char *pointer_to(Reader *reader, yaml_mark_t mark) {
+static const char *pointer_to(YamlReader *reader, yaml_mark_t mark) {
   if (reader->parser.encoding != YAML_UTF8_ENCODING)
     return NULL;
   for (; reader->cursor_index < mark.index && *reader->cursor; reader->cursor_index++)
@@ -35,12 +35,12 @@ static const char *pointer_to(Reader *reader, yaml_mark_t mark) {
   return reader->cursor;
 }
 
-static const char *trap_at(Reader *reader, yaml_mark_t mark) {
+static const char *trap_at(YamlReader *reader, yaml_mark_t mark) {
   const char *at = pointer_to(reader, mark);
   return at ? explain_yaml_trap(reader->loader, reader->text, at) : NULL;
 }
 
-static void report_problem(Reader *reader) {
+static void report_problem(YamlReader *reader) {
   Loader *loader = reader->loader;
   const yaml_parser_t *parser = &reader->parser;
   if (parser->error == YAML_READER_ERROR || parser->error == YAML_MEMORY_ERROR) {
@@ -63,7 +63,7 @@ static void report_problem(Reader *reader) {
 }
 
 // Moves to the next event, and gives false if there is none.
-static bool advance(Reader *reader) {
+static bool advance(YamlReader *reader) {
   yaml_event_delete(&reader->event);
   if (!reader->stopped && !yaml_parser_parse(&reader->parser, &reader->event)) {
     report_problem(reader);
@@ -72,7 +72,7 @@ static bool advance(Reader *reader) {
   return !reader->stopped;
 }
 
-static Node *stop(Reader *reader, const char *what, int limit) {
+static Node *stop(YamlReader *reader, const char *what, int limit) {
   Place place = place_of(reader, reader->event.start_mark);
   report_error(reader->loader, place, "this is past the limit of %d %s", limit, what);
   reader->stopped = true;
@@ -87,7 +87,7 @@ static bool is_decorated(const yaml_event_t *event) {
   return event->type == YAML_ALIAS_EVENT || event->data.mapping_start.anchor || event->data.mapping_start.tag;
 }
 
-static void report_decoration(Reader *reader) {
+static void report_decoration(YamlReader *reader) {
   bool may_be_prose = reader->event.type == YAML_SCALAR_EVENT || reader->event.type == YAML_ALIAS_EVENT;
   const char *trap = may_be_prose ? trap_at(reader, reader->event.start_mark) : NULL;
   report_error(
@@ -96,7 +96,7 @@ static void report_decoration(Reader *reader) {
 }
 
 // Fills in the node from the current event, a scalar.
-static void fill_scalar(Reader *reader, Node *node) {
+static void fill_scalar(YamlReader *reader, Node *node) {
   const yaml_event_t *event = &reader->event;
   const char *value = (const char *)event->data.scalar.value;
   size_t length = event->data.scalar.length;
@@ -109,7 +109,7 @@ static void fill_scalar(Reader *reader, Node *node) {
     node->raw_length = (uint32_t)(pointer_to(reader, event->end_mark) - node->raw);
 }
 
-static Node *read_node(Reader *reader, uint32_t depth);
+static Node *read_node(YamlReader *reader, uint32_t depth);
 
 static bool is_plain_text(const Node *node) {
   return node && node->type == NODE_SCALAR && node->plain && node->raw && *node->text;
@@ -123,13 +123,13 @@ static bool has_open_bracket(const char *text) {
 }
 
 // Reports a scalar that a comma split, and mends it so that no other error follows.
-static void rejoin(Reader *reader, Node *scalar, const char *rest, bool in_map) {
+static void rejoin(YamlReader *reader, Node *scalar, const char *rest, bool in_map) {
   report_comma_in_text(reader->loader, scalar, in_map);
   if (strlen(scalar->text) < LONGEST_NAME)
     scalar->text = arena_format(&reader->loader->arena, "%s, %s", scalar->text, rest);
 }
 
-static void read_list(Reader *reader, Node *list, uint32_t depth) {
+static void read_list(YamlReader *reader, Node *list, uint32_t depth) {
   bool in_brackets = reader->event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
   while (advance(reader) && reader->event.type != YAML_SEQUENCE_END_EVENT) {
     Node *item = read_node(reader, depth + 1);
@@ -146,13 +146,13 @@ static bool lacks_colon(const Node *key) {
   return after[strspn(after, " \t\r\n")] != ':';
 }
 
-static void report_joined_key(Reader *reader, Node *map, const Node *key) {
+static void report_joined_key(YamlReader *reader, Node *map, const Node *key) {
   Span name = {key->text, name_end(key->text)};
   report_error(reader->loader, key->place, "`%.*s:` needs a plain space after it", SHOW_SPAN(name));
   map->faulty = true;
 }
 
-static void read_map(Reader *reader, Node *map, uint32_t depth) {
+static void read_map(YamlReader *reader, Node *map, uint32_t depth) {
   Loader *loader = reader->loader;
   while (advance(reader) && reader->event.type != YAML_MAPPING_END_EVENT) {
     Node key = {.place = place_of(reader, reader->event.start_mark)};
@@ -182,7 +182,7 @@ static void read_map(Reader *reader, Node *map, uint32_t depth) {
 }
 
 // Reads what starts at the current event.
-static Node *read_node(Reader *reader, uint32_t depth) {
+static Node *read_node(YamlReader *reader, uint32_t depth) {
   if (depth > MAX_NESTING)
     return stop(reader, "levels of nesting", MAX_NESTING);
   if (reader->loader->node_count >= MAX_NODES)
@@ -205,7 +205,7 @@ static Node *read_node(Reader *reader, uint32_t depth) {
 }
 
 Node *read_yaml(Loader *loader, const Source *source) {
-  Reader reader = {
+  YamlReader reader = {
       .loader = loader, .source = source, .text = source_text(source), .cursor = source_text(source)};
   yaml_parser_initialize(&reader.parser);
   yaml_parser_set_input_string(&reader.parser, (const unsigned char *)source->data, source->size);

@@ -70,7 +70,7 @@ static Node *value_node(Tiled *tiled, const json_t *value, const char *type, Pla
   if (strcmp(type, "color") == 0 && strlen(node->text) == strlen("#AARRGGBB"))
     node->text = arena_format(&loader->arena, "#%s", node->text + strlen("#AA"));
   if (strcmp(type, "object") == 0)
-    ARRAY_PUSH(tiled->links, (Link){node, strtoll(node->text, NULL, 10)});
+    ARRAY_PUSH(tiled->links, (TiledLink){node, strtoll(node->text, NULL, 10)});
   return node;
 }
 

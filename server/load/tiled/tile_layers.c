@@ -6,23 +6,23 @@
 
 enum { GID_BYTES = 4 };
 
-static Meaning find_meaning(Tiled *tiled, const json_t *tile) {
+static TiledMeaning find_meaning(Tiled *tiled, const json_t *tile) {
   Node *entity = new_blueprint_node(tiled, class_of(tiled, tile), tile);
   if (entity) {
     add_properties(tiled, schema_kind(tiled->loader->world->schema, entity->first->text), tile, entity);
-    return (Meaning){.entity = entity};
+    return (TiledMeaning){.entity = entity};
   }
   int mark = wall_mark(tiled, tile);
   bool collides = json_array_size(json_object_get(json_object_get(tile, "objectgroup"), "objects")) > 0;
-  return (Meaning){.is_wall = mark < 0 ? collides : mark};
+  return (TiledMeaning){.is_wall = mark < 0 ? collides : mark};
 }
 
-static Meaning meaning_of(Tiled *tiled, uint32_t gid) {
+static TiledMeaning meaning_of(Tiled *tiled, uint32_t gid) {
   const json_t *tile = tile_of(tileset_of(tiled, gid), gid);
   if (!tile)
-    return (Meaning){0};
+    return (TiledMeaning){0};
   if (!map_get(&tiled->meanings_by_tile, (uintptr_t)tile)) {
-    Meaning meaning = find_meaning(tiled, tile);
+    TiledMeaning meaning = find_meaning(tiled, tile);
     ARRAY_PUSH(tiled->meanings, meaning);
     map_put(&tiled->meanings_by_tile, (uintptr_t)tile, tiled->meanings.count);
   }
@@ -98,7 +98,7 @@ static void read_block(Tiled *tiled, Layer layer, const json_t *block) {
                  string_at(layer.json, "name"), count);
     count = 0;
   }
-  Meaning meaning = {0};
+  TiledMeaning meaning = {0};
   for (size_t i = 0; i < count; i++) {
     if (!gids[i])
       continue;

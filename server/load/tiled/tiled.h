@@ -11,16 +11,16 @@ typedef struct Tileset {
 } Tileset;
 
 // A property that names another object, until that has its entity's name.
-typedef struct Link {
+typedef struct TiledLink {
   Node *scalar;
   int64_t object_id;
-} Link;
+} TiledLink;
 
 // What a tile of a tileset puts on the map.
-typedef struct Meaning {
+typedef struct TiledMeaning {
   bool is_wall;
   const Node *entity;
-} Meaning;
+} TiledMeaning;
 
 // An object or a property counts as so many tiles.
 enum { PROPERTY_WORK = 100 };
@@ -39,11 +39,11 @@ typedef struct Tiled {
   int64_t left; // the column and row of Tiled's that are 0 in the world
   int64_t top;
   int64_t work; // tiles visited
-  ARRAY(Meaning) meanings;
+  ARRAY(TiledMeaning) meanings;
   Map meanings_by_tile; // to indexes in `meanings`, from 1
   ARRAY(const char *) object_names;
   Map names_by_object; // to indexes in `object_names`, from 1
-  ARRAY(Link) links;
+  ARRAY(TiledLink) links;
 } Tiled;
 
 // What a layer has from the groups around it.

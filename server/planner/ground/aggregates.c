@@ -1,14 +1,14 @@
 // `all`, `any`, `sum` and `count`. A crowd is spelled out only as far as steps can change its members.
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
 // Pushes on `scratch` the entities that the writers can reach; false if that may be any.
-static bool push_reached(Grounder *grounder, const Writers *writers, const Kind *kind) {
+static bool push_reached(Grounder *grounder, const EffectWriters *writers, const Kind *kind) {
   EACH(writer, *writers) {
     const Expr *target =
         writer->aspect == ASPECT_EXISTENCE ? writer->effect->value : writer->effect->target->a;
     if (!kinds_overlap(target->type.kind, kind) || !can_do(grounder, writer->action))
       continue;
-    const Span *span = span_of(grounder, writer->action, target);
+    const ValueSpan *span = span_of(grounder, writer->action, target);
     if (span->open)
       return false;
     EACH(value, span->values)
@@ -29,7 +29,7 @@ static bool is_counted_on(const Grounder *grounder, const Field *field) {
 static bool push_affected(Grounder *grounder, const Loop *loop, const Expr *expr) {
   if (!expr)
     return true;
-  const Writers *removers = &grounder->domain->removers;
+  const EffectWriters *removers = &grounder->domain->removers;
   if (expr->op != EXPR_VARIABLE && kind_is_touched(grounder, removers, kind_of_type(expr->type)))
     return false;
   if (expr->op == EXPR_FIELD && expr->a->op == EXPR_VARIABLE && expr->a->value == loop->variable) {
@@ -81,8 +81,8 @@ static TermId tally_term(Grounder *grounder, const Binding *binding, const Expr 
   bool spawns = kind_is_touched(grounder, &grounder->domain->spawners, expr->loop->kind);
   if (of_new_only && !spawns)
     return expr->op == EXPR_ALL;
-  Question question = {of_new_only ? ASK_NOTHING : ASK_VALUE, expr->type.base, .key = expr->op == EXPR_ALL,
-                       .expr = expr, .binding = binding};
+  WorldQuestion question = {of_new_only ? ASK_NOTHING : ASK_VALUE, expr->type.base,
+                            .key = expr->op == EXPR_ALL, .expr = expr, .binding = binding};
   bool only_grows = expr->op == EXPR_ANY || (expr->a->op == EXPR_CONSTANT && expr->a->value > 0);
   Direction movable = !spawns ? STILL : expr->op == EXPR_ALL ? DOWN : only_grows ? UP : BOTH_WAYS;
   return variable_for(grounder, question, spawns ? ASPECT_TALLY : ASPECT_FIXED, movable);
@@ -99,7 +99,7 @@ static TermId later_contribution(Grounder *grounder, Binding *binding, const Exp
 // What one member adds to a sum after some steps, less what it adds now.
 static TermId difference(Grounder *grounder, Binding *binding, const Expr *expr, Value member) {
   TermId later = later_contribution(grounder, binding, expr, member);
-  Question question = {ASK_VALUE, expr->a->type.base, .expr = expr->a, .binding = binding};
+  WorldQuestion question = {ASK_VALUE, expr->a->type.base, .expr = expr->a, .binding = binding};
   TermId now = expr->a->op == EXPR_CONSTANT ? constant(grounder, expr->a->value)
                                             : variable_for(grounder, question, ASPECT_FIXED, STILL);
   if (expr->loop->filter) {

@@ -1,14 +1,14 @@
 // The values that a term, a loop's variable or a parameter can take.
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
 enum { MAX_NUMBER_CASES = 256 };
 
 static void push_answers(Grounder *grounder, Range items) {
   for (uint32_t i = 0; i < items.count; i++)
-    ARRAY_PUSH(grounder->scratch, grounder->survey->answers.items[items.first + i]);
+    ARRAY_PUSH(grounder->scratch, grounder->query->answers.items[items.first + i]);
 }
 
-bool push_list(Grounder *grounder, Question question, bool few) {
+bool push_list(Grounder *grounder, WorldQuestion question, bool few) {
   Range items;
   bool listed = ask_list(grounder, question, few, &items);
   push_answers(grounder, items);
@@ -16,13 +16,13 @@ bool push_list(Grounder *grounder, Question question, bool few) {
 }
 
 static bool push_kind(Grounder *grounder, const Kind *kind, bool few) {
-  bool listed = push_list(grounder, (Question){ASK_MEMBERS, TYPE_ENTITY, .kind = kind}, few);
+  bool listed = push_list(grounder, (WorldQuestion){ASK_MEMBERS, TYPE_ENTITY, .kind = kind}, few);
   push_unborn(grounder, kind);
   return listed;
 }
 
 void push_present(Grounder *grounder, const Kind *kind) {
-  push_list(grounder, (Question){ASK_MEMBERS, TYPE_ENTITY, .kind = kind, .skips_absent = true}, false);
+  push_list(grounder, (WorldQuestion){ASK_MEMBERS, TYPE_ENTITY, .kind = kind, .skips_absent = true}, false);
   push_unborn(grounder, kind);
 }
 
@@ -43,7 +43,7 @@ static const Kind *narrower(const Kind *a, const Kind *b) {
   return !a || (b && kind_is(b, a)) ? b : a;
 }
 
-static void push_span(Grounder *grounder, const Span *span, Type type) {
+static void push_span(Grounder *grounder, const ValueSpan *span, Type type) {
   EACH(value, span->values)
     ARRAY_PUSH(grounder->scratch, *value);
   if (!span->open || (span->kind && !kinds_overlap(span->kind, type.kind)))
@@ -57,7 +57,7 @@ static void push_span(Grounder *grounder, const Span *span, Type type) {
 
 // For a variable that holds a word or an entity.
 static void push_possible_values(Grounder *grounder, TermId term, const Kind *kind) {
-  Variable variable = *variable_of(grounder, term);
+  TaskVariable variable = *variable_of(grounder, term);
   Type type = variable.question.field->type;
   type.kind = narrower(kind_of_type(type), kind);
   if (grounder->breadth == GROUND_GENERAL) {
@@ -146,7 +146,8 @@ static void push_keys(Grounder *grounder, Binding *binding, const Expr *set) {
   const Field *field = set->field;
   uint32_t first = push_cases(grounder, translate(grounder, binding, set->a), field->owner);
   for (uint32_t i = first; i < grounder->cases.count; i++)
-    push_list(grounder, (Question){ASK_KEYS, field->key.base, grounder->cases.items[i].value, .field = field},
+    push_list(grounder,
+              (WorldQuestion){ASK_KEYS, field->key.base, grounder->cases.items[i].value, .field = field},
               false);
   grounder->cases.count = first;
   EACH(writer, grounder->domain->by_field[field->index])
@@ -156,7 +157,7 @@ static void push_keys(Grounder *grounder, Binding *binding, const Expr *set) {
   EACH(write, grounder->goal->counts_on)
     may_be_any |= effect_field(write) == field && may_fill(write);
   if (may_be_any)
-    push_span(grounder, &(Span){.open = true}, field->key);
+    push_span(grounder, &(ValueSpan){.open = true}, field->key);
 }
 
 // Those whose field, which nothing changes, is or holds the entity.
@@ -168,9 +169,10 @@ static bool push_holders(Grounder *grounder, Binding *binding, const Field *fiel
   Value symbol = term_at(grounder, term)->value;
   if (term_at(grounder, term)->op != EXPR_CONSTANT || !symbol)
     return false;
-  push_list(grounder,
-            (Question){ASK_HOLDERS, TYPE_ENTITY, symbol, .field = field, .skips_absent = sought.skips_absent},
-            false);
+  push_list(
+      grounder,
+      (WorldQuestion){ASK_HOLDERS, TYPE_ENTITY, symbol, .field = field, .skips_absent = sought.skips_absent},
+      false);
   return true;
 }
 

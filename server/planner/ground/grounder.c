@@ -1,8 +1,8 @@
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
 static void want_variable(void *context, uint32_t index, Direction direction) {
   Grounder *grounder = context;
-  Variable *variable = &grounder->variables.items[index];
+  TaskVariable *variable = &grounder->variables.items[index];
   grounder->effort++;
   variable->read = true;
   if (variable->movable && direction & ~variable->wanted)
@@ -40,8 +40,8 @@ static bool unify(const Action *action, const Expr *expr, Value value, Binding *
   return allowed;
 }
 
-static void ground_writer(Grounder *grounder, const Writer *writer, uint32_t index) {
-  Question cell = grounder->variables.items[index].question;
+static void ground_writer(Grounder *grounder, const EffectWriter *writer, uint32_t index) {
+  WorldQuestion cell = grounder->variables.items[index].question;
   const Action *action = writer->action;
   const Effect *effect = writer->effect;
   Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
@@ -105,7 +105,7 @@ static void regress(Grounder *grounder, uint32_t index, Direction direction) {
 static void pursue_pending(Grounder *grounder) {
   for (uint32_t i = 0; i < grounder->pending.count && !grounder->refusal; i++) {
     uint32_t index = (uint32_t)grounder->pending.items[i];
-    Variable *variable = &grounder->variables.items[index];
+    TaskVariable *variable = &grounder->variables.items[index];
     Direction fresh = variable->wanted & ~variable->pursued;
     bool is_new = !variable->pursued;
     if (!fresh)
@@ -197,7 +197,7 @@ static void translate_goal(Grounder *grounder) {
   *binding = (Binding){1U << SELF, {ACTOR_SYMBOL}};
   for (uint32_t i = 0; i < goal->is.parameters.count; i++) {
     ValueType type = goal->is.parameters.items[i].type.base;
-    bind_variable(binding, i + 1, type, ask(grounder, (Question){ASK_ARGUMENT, type, .key = (Value)i}));
+    bind_variable(binding, i + 1, type, ask(grounder, (WorldQuestion){ASK_ARGUMENT, type, .key = (Value)i}));
   }
   Binding scope = *binding;
   if (goal->form == GOAL_DO)
@@ -223,6 +223,7 @@ bool ground(Grounder *grounder) {
   pursue_pending(grounder);
   if (grounder->refusal)
     return false;
+  assert(!grounder->cases.count && !grounder->scratch.count && !grounder->open_needs.count);
   add_journeys(grounder);
   arrange_updates(grounder);
   return true;

@@ -1,7 +1,11 @@
-// Works back from a goal to the steps and the variables that can matter to it.
+// Grounding: turns actions with parameters into moves over numbered variables, by regression from the goal.
+//
+// Each variable that the goal reads is wanted in some direction. Only effects that can move it that way are
+// bound to entities, and the needs of those moves make further variables wanted. Whatever no move can change
+// is folded in as a constant. So the size of a task follows the goal, not the world.
 #pragma once
-#include "server/planner/ground/survey.h"
 #include "server/planner/ground/terms.h"
+#include "server/planner/ground/world_query.h"
 
 typedef enum Breadth {
   // For any state: only what never changes in this world is folded in. For small tasks, which are kept.
@@ -21,11 +25,11 @@ typedef enum Breadth {
 enum { NO_INDEX = -1 };
 
 // The values that an expression of an action may ever have.
-typedef struct Span {
+typedef struct ValueSpan {
   bool open;                // any of its type
   const Kind *kind;         // of an open span of entities
   LIST(const Value) values; // else these, ascending
-} Span;
+} ValueSpan;
 
 // A way to change a variable that was ruled out, and by which need; NULL if a parameter had no value.
 typedef struct Miss {
@@ -37,8 +41,8 @@ typedef struct Miss {
   Binding binding;
 } Miss;
 
-typedef struct Variable {
-  Question question; // for its first value
+typedef struct TaskVariable {
+  WorldQuestion question; // for its first value
   uint32_t aspect;
   TermId term;
   Value present;     // unless the breadth is general
@@ -49,9 +53,9 @@ typedef struct Variable {
   bool is_decisive; // its present value has ruled something out
   uint32_t asked;   // unless the breadth is general: which of the questions gave that value
   int32_t last_update;
-  LIST(const Span *) sources; // of what may be assigned to it, if it holds a word or an entity
+  LIST(const ValueSpan *) sources; // of what may be assigned to it, if it holds a word or an entity
   const Miss *miss;
-} Variable;
+} TaskVariable;
 
 typedef struct Need {
   TermId term;
@@ -90,7 +94,7 @@ typedef struct Case {
 
 typedef struct Grounder {
   const Domain *domain;
-  Survey *survey;
+  WorldQuery *query;
   const Goal *goal;
   Breadth breadth;
   Steps steps;
@@ -101,8 +105,8 @@ typedef struct Grounder {
   uint64_t effort;
   const char *refusal; // the limit that was passed
   Terms terms;
-  ARRAY(Question) questions; // those whose answers were folded in
-  ARRAY(Variable) variables;
+  ARRAY(WorldQuestion) questions; // those whose answers were folded in
+  ARRAY(TaskVariable) variables;
   ARRAY(Move) moves;
   Values arguments;
   ARRAY(Need) needs;
@@ -126,15 +130,15 @@ typedef struct Grounder {
   Values holders;         // a wanted variable for each entity and field that a loop over a kind may write
   Values sweeping;        // the moves that have such a loop
   Values spawned;         // the wanted variables that spawns change
-  ARRAY(const Writer *) removers; // this actor's
-  bool walks;                     // it has an action with a `goto`
-  const Spawn *spawning;          // whose new entity is NEW_SYMBOL
+  ARRAY(const EffectWriter *) removers; // this actor's
+  bool walks;                           // it has an action with a `goto`
+  const Spawn *spawning;                // whose new entity is NEW_SYMBOL
   Binding *spawning_binding;
   uint16_t rank;          // of the effect that is being translated
   const Effects *expects; // while translating the effects that follow these
   const Binding *expects_binding;
 } Grounder;
 
-// The survey must have begun, and the fields up to `move_limit` be set. False if it was refused.
+// The world query must have begun, and the fields up to `move_limit` be set. False if it was refused.
 bool ground(Grounder *grounder);
 void grounder_free(Grounder *grounder);

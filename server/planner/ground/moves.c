@@ -1,7 +1,7 @@
 // Binds an action's parameters one by one, and gives up on a binding as soon as a need rules it out.
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
-typedef struct Binder {
+typedef struct ActionBinder {
   Grounder *grounder;
   const Action *action;
   Binding *binding;
@@ -9,7 +9,7 @@ typedef struct Binder {
   int32_t variable;    // on whose behalf
   uint32_t first_need; // in `open_needs`
   const Effect *effect;
-} Binder;
+} ActionBinder;
 
 Binding move_binding(const Grounder *grounder, const Move *move) {
   Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
@@ -27,11 +27,11 @@ static bool is_formality(const Expr *expr) {
   return operator_is_pure(expr->op) && is_formality(expr->a) && is_formality(expr->b);
 }
 
-static void note_miss(const Binder *binder, const Expr *need, uint32_t bound) {
+static void note_miss(const ActionBinder *binder, const Expr *need, uint32_t bound) {
   Grounder *grounder = binder->grounder;
   if (grounder->breadth != GROUND_THOROUGH || (need && is_formality(need)))
     return;
-  Variable *variable = &grounder->variables.items[binder->variable];
+  TaskVariable *variable = &grounder->variables.items[binder->variable];
   Miss miss = {variable->miss, binder->action, binder->effect, need, bound, *binder->binding};
   variable->miss = arena_copy(&grounder->arena, &miss, sizeof miss);
   spend(grounder, 4);
@@ -45,7 +45,7 @@ static bool open_need(Grounder *grounder, Need need) {
 }
 
 // Opens the needs that `bound` is enough for and `before` was not.
-static bool open_needs(const Binder *binder, uint32_t before, uint32_t bound) {
+static bool open_needs(const ActionBinder *binder, uint32_t before, uint32_t bound) {
   EACH(need, binder->action->needs) {
     uint32_t reads = need->expr->variables | 1U << SELF;
     if (reads & ~bound || !(reads & ~before))
@@ -69,8 +69,8 @@ static bool open_way(Grounder *grounder, TermId destination) {
   uint32_t first = push_cases(grounder, destination, NULL);
   for (uint32_t i = first; i < grounder->cases.count && possible; i++) {
     Case one = grounder->cases.items[i];
-    Value barrier = ask(grounder, (Question){ASK_BARRIER, TYPE_ENTITY, .about = one.value});
-    const Kind *kind = grounder->survey->symbols.items[barrier].kind;
+    Value barrier = ask(grounder, (WorldQuestion){ASK_BARRIER, TYPE_ENTITY, .about = one.value});
+    const Kind *kind = grounder->query->symbols.items[barrier].kind;
     const Expr *solid = kind ? grounder->domain->world->traits[kind->index].solid : NULL;
     if (!solid)
       continue;
@@ -83,7 +83,7 @@ static bool open_way(Grounder *grounder, TermId destination) {
   return possible;
 }
 
-static bool open_unwritten_needs(const Binder *binder, Move *move) {
+static bool open_unwritten_needs(const ActionBinder *binder, Move *move) {
   Grounder *grounder = binder->grounder;
   const Action *action = binder->action;
   Binding *binding = binder->binding;
@@ -109,7 +109,7 @@ static bool open_unwritten_needs(const Binder *binder, Move *move) {
          (!grounder->domain->has_doors || open_way(grounder, destination));
 }
 
-static bool fulfils_goal(const Binder *binder) {
+static bool fulfils_goal(const ActionBinder *binder) {
   const Goal *goal = binder->grounder->goal;
   if (goal->action != binder->action)
     return false;
@@ -121,7 +121,7 @@ static bool fulfils_goal(const Binder *binder) {
   return true;
 }
 
-static void add_move(const Binder *binder) {
+static void add_move(const ActionBinder *binder) {
   Grounder *grounder = binder->grounder;
   const Action *action = binder->action;
   Move move = {
@@ -149,7 +149,7 @@ static void add_move(const Binder *binder) {
 }
 
 // False if it was so already.
-static bool mark_tried(const Binder *binder, Memo memo, uint32_t bound) {
+static bool mark_tried(const ActionBinder *binder, GroundMemo memo, uint32_t bound) {
   uint64_t key = memo_key(memo, binder->action->is.index, bound);
   for (uint32_t left = bound & ~(1U << SELF); left; left &= left - 1)
     key = hash_combine(key, (uint32_t)binder->binding->values[__builtin_ctz(left)]);
@@ -160,7 +160,7 @@ static bool mark_tried(const Binder *binder, Memo memo, uint32_t bound) {
 }
 
 // An NPC leaves absent players alone, unless its goal is about them or the action's needs ask for them.
-static bool skips_absent(const Binder *binder, uint32_t variable) {
+static bool skips_absent(const ActionBinder *binder, uint32_t variable) {
   const Kind *kind = kind_of_type(binder->action->is.parameters.items[variable - 1].type);
   if (!kind || !kind_has_players(binder->grounder->domain->world->schema, kind))
     return false;
@@ -174,10 +174,11 @@ static bool skips_absent(const Binder *binder, uint32_t variable) {
 static bool is_away(Grounder *grounder, Value symbol) {
   const Schema *schema = grounder->domain->world->schema;
   return symbol_is(grounder, symbol, schema->player_kind) &&
-         ask(grounder, (Question){ASK_CELL, TYPE_BOOL, symbol, .field = schema_builtin(schema, FIELD_AWAY)});
+         ask(grounder,
+             (WorldQuestion){ASK_CELL, TYPE_BOOL, symbol, .field = schema_builtin(schema, FIELD_AWAY)});
 }
 
-static bool push_implied_by_needs(const Binder *binder, uint32_t variable, uint32_t bound) {
+static bool push_implied_by_needs(const ActionBinder *binder, uint32_t variable, uint32_t bound) {
   Grounder *grounder = binder->grounder;
   if (binder->action->is.parameters.items[variable - 1].type.base != TYPE_ENTITY ||
       grounder->breadth == GROUND_THOROUGH)
@@ -194,16 +195,16 @@ static bool push_implied_by_needs(const Binder *binder, uint32_t variable, uint3
 
 // The parameter to bind next, whose candidates are pushed on `scratch`: one that is given, or that the needs
 // tell from the others, or else the one with the fewest values.
-static uint32_t choose_parameter(const Binder *binder, uint32_t bound, uint32_t settled) {
+static uint32_t choose_parameter(const ActionBinder *binder, uint32_t bound, uint32_t settled) {
   Grounder *grounder = binder->grounder;
   Parameters parameters = binder->action->is.parameters;
   uint32_t best = 0;
-  const Span *fewest = NULL;
+  const ValueSpan *fewest = NULL;
   for (uint32_t variable = 1; variable <= parameters.count; variable++) {
     const Parameter *parameter = &parameters.items[variable - 1];
     if (settled >> variable & 1 || (parameter->nearest && parameter->nearest->variables & ~bound))
       continue;
-    const Span *span = parameter_span(grounder, binder->action, variable - 1);
+    const ValueSpan *span = parameter_span(grounder, binder->action, variable - 1);
     if (parameter->nearest && span->open)
       push_nearest(grounder, parameter, binder->binding);
     else if (bound >> variable & 1)
@@ -228,7 +229,7 @@ static uint32_t choose_parameter(const Binder *binder, uint32_t bound, uint32_t 
 }
 
 // `settled` is those of the `bound` that have been held against what their parameters allow.
-static void bind_rest(const Binder *binder, uint32_t bound, uint32_t settled) {
+static void bind_rest(const ActionBinder *binder, uint32_t bound, uint32_t settled) {
   Grounder *grounder = binder->grounder;
   Parameters parameters = binder->action->is.parameters;
   if (settled == (2U << parameters.count) - 1) {
@@ -239,7 +240,7 @@ static void bind_rest(const Binder *binder, uint32_t bound, uint32_t settled) {
   uint32_t first = grounder->scratch.count;
   uint32_t variable = choose_parameter(binder, bound, settled);
   uint32_t bit = 1U << variable;
-  const Span *span = parameter_span(grounder, binder->action, variable - 1);
+  const ValueSpan *span = parameter_span(grounder, binder->action, variable - 1);
   bool must_be_present = !(bound & bit) && skips_absent(binder, variable);
   if (grounder->scratch.count == first)
     note_miss(binder, NULL, bound & ~bit);
@@ -259,7 +260,7 @@ static void bind_rest(const Binder *binder, uint32_t bound, uint32_t settled) {
 
 void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,
                    uint32_t variable, const Effect *effect) {
-  Binder binder = {grounder, action, binding, (int32_t)variable, grounder->open_needs.count, effect};
+  ActionBinder binder = {grounder, action, binding, (int32_t)variable, grounder->open_needs.count, effect};
   if ((mark_tried(&binder, MEMO_BOUND, bound) || grounder->breadth == GROUND_THOROUGH) &&
       open_needs(&binder, 0, bound))
     bind_rest(&binder, bound, 1U << SELF);
@@ -271,11 +272,11 @@ void ground_step(Grounder *grounder, const Step *step) {
   Parameters parameters = step->action->is.parameters;
   for (uint32_t i = 0; i < parameters.count; i++) {
     ValueType type = parameters.items[i].type.base;
-    bind_variable(&binding, i + 1, type, survey_encode(grounder->survey, type, step->arguments[i]));
+    bind_variable(&binding, i + 1, type, query_encode(grounder->query, type, step->arguments[i]));
     if (type == TYPE_ENTITY)
-      reads_add(grounder->survey->reads, topic_of(CHANNEL_EXISTENCE, step->arguments[i]));
+      reads_add(grounder->query->reads, topic_of(CHANNEL_EXISTENCE, step->arguments[i]));
   }
-  Binder binder = {grounder, step->action, &binding, NO_INDEX, grounder->open_needs.count, NULL};
+  ActionBinder binder = {grounder, step->action, &binding, NO_INDEX, grounder->open_needs.count, NULL};
   open_needs(&binder, 0, UINT32_MAX);
   add_move(&binder);
   grounder->open_needs.count = binder.first_need;

@@ -1,4 +1,7 @@
-#include "server/planner/ground/parts.h"
+// What an actor's steps can reach, judged without grounding them. A span is an over-approximation of the
+// values of a parameter or an expression. It decides which cells are variables and which are constants, so it
+// must never leave out a value that can occur.
+#include "server/planner/ground/internal.h"
 
 enum { MOST_NEAR = 100 };
 
@@ -30,7 +33,7 @@ static bool has_writer(Grounder *grounder, const Field *field) {
 bool field_is_written(Grounder *grounder, const Field *field) {
   if (grounder->unborn.count && may_be_unborn(grounder, field->owner))
     return true;
-  if (!grounder->domain->restless[field->index] && field->index != FIELD_AT)
+  if (!grounder->domain->is_mutable[field->index] && field->index != FIELD_AT)
     return false;
   uint64_t key = memo_key(MEMO_WRITTEN, field->index, 0);
   uint64_t known = map_get(&grounder->known, key);
@@ -42,11 +45,11 @@ bool field_is_written(Grounder *grounder, const Field *field) {
 }
 
 bool field_is_fixed(Grounder *grounder, const Field *field) {
-  return !(grounder->breadth == GROUND_GENERAL && grounder->domain->restless[field->index]) &&
+  return !(grounder->breadth == GROUND_GENERAL && grounder->domain->is_mutable[field->index]) &&
          !field_is_written(grounder, field);
 }
 
-bool kind_is_touched(Grounder *grounder, const Writers *writers, const Kind *kind) {
+bool kind_is_touched(Grounder *grounder, const EffectWriters *writers, const Kind *kind) {
   EACH(writer, *writers) {
     const Effect *effect = writer->effect;
     bool touches = effect->spawn ? kind && kind_is(effect->spawn->kind, kind)
@@ -103,9 +106,9 @@ void scratch_make_distinct(Grounder *grounder, uint32_t first) {
 }
 
 // Pops its values from `scratch`.
-static const Span *closed_span(Grounder *grounder, uint32_t first) {
+static const ValueSpan *closed_span(Grounder *grounder, uint32_t first) {
   scratch_make_distinct(grounder, first);
-  Span *span = ARENA_NEW(&grounder->arena, Span);
+  ValueSpan *span = ARENA_NEW(&grounder->arena, ValueSpan);
   span->values.count = grounder->scratch.count - first;
   if (span->values.count)
     span->values.items =
@@ -114,14 +117,14 @@ static const Span *closed_span(Grounder *grounder, uint32_t first) {
   return span;
 }
 
-static const Span *span_of_one(Grounder *grounder, Value value) {
+static const ValueSpan *span_of_one(Grounder *grounder, Value value) {
   ARRAY_PUSH(grounder->scratch, value);
   return closed_span(grounder, grounder->scratch.count - 1);
 }
 
-static const Span *open_span(Grounder *grounder, Type type) {
-  Span *span = ARENA_NEW(&grounder->arena, Span);
-  *span = (Span){.open = true, .kind = kind_of_type(type)};
+static const ValueSpan *open_span(Grounder *grounder, Type type) {
+  ValueSpan *span = ARENA_NEW(&grounder->arena, ValueSpan);
+  *span = (ValueSpan){.open = true, .kind = kind_of_type(type)};
   return span;
 }
 
@@ -140,16 +143,17 @@ static void push_named(Grounder *grounder, const Expr *expr, const Kind *kind) {
       kinds_overlap(kind_of_type(expr->type), kind) &&
       (expr->op == EXPR_ENTITY || !expr_varies(grounder, expr)) &&
       (expr->op == EXPR_ENTITY || expr->field->shape == SHAPE_SINGLE || expr->b))
-    push_if_of_kind(
-        grounder,
-        ask(grounder, (Question){ASK_VALUE, TYPE_ENTITY, .expr = expr, .binding = &grounder->goal_binding}),
-        kind);
+    push_if_of_kind(grounder,
+                    ask(grounder, (WorldQuestion){ASK_VALUE, TYPE_ENTITY, .expr = expr,
+                                                  .binding = &grounder->goal_binding}),
+                    kind);
   if (operator_has(expr->op, OP_AGGREGATES)) {
     Range members;
     if (kinds_overlap(expr->loop->kind, kind) &&
-        ask_list(grounder, (Question){ASK_MEMBERS, TYPE_ENTITY, .kind = expr->loop->kind}, true, &members))
+        ask_list(grounder, (WorldQuestion){ASK_MEMBERS, TYPE_ENTITY, .kind = expr->loop->kind}, true,
+                 &members))
       for (uint32_t i = 0; i < members.count; i++)
-        push_if_of_kind(grounder, grounder->survey->answers.items[members.first + i], kind);
+        push_if_of_kind(grounder, grounder->query->answers.items[members.first + i], kind);
     push_named(grounder, expr->loop->filter, kind);
   }
   push_named(grounder, expr->a, kind);
@@ -161,7 +165,7 @@ void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding 
   uint32_t first = grounder->scratch.count;
   const Kind *kind = parameter->type.kind;
   const Goal *goal = grounder->goal;
-  Question question = {ASK_NEAREST, TYPE_ENTITY, .expr = parameter->nearest, .binding = binding};
+  WorldQuestion question = {ASK_NEAREST, TYPE_ENTITY, .expr = parameter->nearest, .binding = binding};
   if (grounder->breadth == GROUND_WIDE) {
     question.ask = ASK_NEAR;
     question.key = MOST_NEAR;
@@ -198,29 +202,30 @@ static bool passes(Grounder *grounder, Binding *binding, const Expr *need, uint3
   Value symbol = binding->values[variable];
   if ((need->variables & ~(1U << SELF)) != 1U << variable) { // whether it is related to anything
     Ask related = (uint32_t)need->a->value == variable ? ASK_KEYS : ASK_HOLDERS;
-    return ask(grounder, (Question){related, TYPE_ENTITY, symbol, .field = need->field}) == TOO_MANY;
+    return ask(grounder, (WorldQuestion){related, TYPE_ENTITY, symbol, .field = need->field}) == TOO_MANY;
   }
   if (need->op == EXPR_FIELD && !need->b && need->a->op == EXPR_VARIABLE)
     return cell_term(grounder, need->field, symbol, 0) != TERM_FALSE;
-  return ask(grounder, (Question){ASK_VALUE, TYPE_BOOL, .expr = need, .binding = binding});
+  return ask(grounder, (WorldQuestion){ASK_VALUE, TYPE_BOOL, .expr = need, .binding = binding});
 }
 
 // The entities that can pass the needs which nothing changes, whatever the other parameters are.
-static const Span *sifted_span(Grounder *grounder, const Action *action, uint32_t variable, Type type) {
+static const ValueSpan *sifted_span(Grounder *grounder, const Action *action, uint32_t variable, Type type) {
   const Expr *tests[MAX_PARAMETERS];
   uint32_t test_count = 0;
   EACH(need, action->needs)
     if (test_count < LENGTH_OF(tests) && is_fixed_test_of(grounder, need->expr, variable))
       tests[test_count++] = need->expr;
-  Question all = {ASK_MEMBERS, TYPE_ENTITY,
-                  .key = grounder->breadth == GROUND_GENERAL ? SMALL_LIST : MAX_LOOP / 4, .kind = type.kind};
+  WorldQuestion all = {ASK_MEMBERS, TYPE_ENTITY,
+                       .key = grounder->breadth == GROUND_GENERAL ? SMALL_LIST : MAX_LOOP / 4,
+                       .kind = type.kind};
   Range members;
   if (!test_count || !ask_list(grounder, all, true, &members))
     return open_span(grounder, type);
   uint32_t first = grounder->scratch.count;
   Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
   for (uint32_t i = 0; i < members.count; i++) {
-    bind_variable(&binding, variable, TYPE_ENTITY, grounder->survey->answers.items[members.first + i]);
+    bind_variable(&binding, variable, TYPE_ENTITY, grounder->query->answers.items[members.first + i]);
     uint32_t passed = 0;
     while (passed < test_count && passes(grounder, &binding, tests[passed], variable))
       passed++;
@@ -230,14 +235,14 @@ static const Span *sifted_span(Grounder *grounder, const Action *action, uint32_
   return closed_span(grounder, first);
 }
 
-static const Span *find_parameter_span(Grounder *grounder, const Action *action, uint32_t index) {
+static const ValueSpan *find_parameter_span(Grounder *grounder, const Action *action, uint32_t index) {
   const Parameter *parameter = &action->is.parameters.items[index];
   uint32_t first = grounder->scratch.count;
   if (grounder->breadth == GROUND_STEPS) {
     EACH(step, grounder->steps)
       if (step->action == action)
         ARRAY_PUSH(grounder->scratch,
-                   survey_encode(grounder->survey, parameter->type.base, step->arguments[index]));
+                   query_encode(grounder->query, parameter->type.base, step->arguments[index]));
     return closed_span(grounder, first);
   }
   if (grounder->breadth == GROUND_THOROUGH || parameter->type.base != TYPE_ENTITY)
@@ -246,7 +251,7 @@ static const Span *find_parameter_span(Grounder *grounder, const Action *action,
     push_nearest(grounder, parameter, &(Binding){1U << SELF, {ACTOR_SYMBOL}});
     return closed_span(grounder, first);
   }
-  Question members = {ASK_MEMBERS, TYPE_ENTITY, .kind = parameter->type.kind};
+  WorldQuestion members = {ASK_MEMBERS, TYPE_ENTITY, .kind = parameter->type.kind};
   if (grounder->breadth == GROUND_LOCAL && !parameter->nearest &&
       !ask_list(grounder, members, true, &(Range){0})) {
     members.ask = ASK_NEARBY;
@@ -259,10 +264,10 @@ static const Span *find_parameter_span(Grounder *grounder, const Action *action,
   return sifted_span(grounder, action, index + 1, parameter->type);
 }
 
-const Span *parameter_span(Grounder *grounder, const Action *action, uint32_t index) {
+const ValueSpan *parameter_span(Grounder *grounder, const Action *action, uint32_t index) {
   uint64_t key = memo_key(MEMO_PARAMETER, action->is.index, index);
-  const Span *span =
-      (const Span *)(uintptr_t)map_get(&grounder->known, key); // NOLINT(performance-no-int-to-ptr)
+  const ValueSpan *span =
+      (const ValueSpan *)(uintptr_t)map_get(&grounder->known, key); // NOLINT(performance-no-int-to-ptr)
   if (!span) {
     span = find_parameter_span(grounder, action, index);
     map_put(&grounder->known, key, (uintptr_t)span);
@@ -270,7 +275,7 @@ const Span *parameter_span(Grounder *grounder, const Action *action, uint32_t in
   return span;
 }
 
-static const Span *find_span(Grounder *grounder, const Expr *expr) {
+static const ValueSpan *find_span(Grounder *grounder, const Expr *expr) {
   bool is_named = expr->type.base == TYPE_ENTITY || expr->type.base == TYPE_WORD;
   if (expr->op == EXPR_CONSTANT && expr->type.base != TYPE_TEXT)
     return span_of_one(grounder, expr->value);
@@ -279,20 +284,20 @@ static const Span *find_span(Grounder *grounder, const Expr *expr) {
   if (!is_named || expr->variables > 1U << SELF || expr->op != EXPR_FIELD || expr_varies(grounder, expr))
     return open_span(grounder, expr->type);
   Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
-  return span_of_one(
-      grounder, ask(grounder, (Question){ASK_VALUE, expr->type.base, .expr = expr, .binding = &binding}));
+  return span_of_one(grounder, ask(grounder, (WorldQuestion){ASK_VALUE, expr->type.base, .expr = expr,
+                                                             .binding = &binding}));
 }
 
-const Span *span_of(Grounder *grounder, const Action *action, const Expr *expr) {
+const ValueSpan *span_of(Grounder *grounder, const Action *action, const Expr *expr) {
   static const Value actor = ACTOR_SYMBOL;
-  static const Span only_the_actor = {.values = {&actor, 1}};
+  static const ValueSpan only_the_actor = {.values = {&actor, 1}};
   if (expr->op == EXPR_VARIABLE && expr->value == SELF)
     return &only_the_actor;
   if (expr->op == EXPR_VARIABLE && (uint32_t)expr->value <= action->is.parameters.count)
     return parameter_span(grounder, action, (uint32_t)expr->value - 1);
   uint64_t key = memo_key(MEMO_SPAN, 0, (uintptr_t)expr);
-  const Span *span =
-      (const Span *)(uintptr_t)map_get(&grounder->known, key); // NOLINT(performance-no-int-to-ptr)
+  const ValueSpan *span =
+      (const ValueSpan *)(uintptr_t)map_get(&grounder->known, key); // NOLINT(performance-no-int-to-ptr)
   if (!span) {
     span = find_span(grounder, expr);
     map_put(&grounder->known, key, (uintptr_t)span);
@@ -300,7 +305,7 @@ const Span *span_of(Grounder *grounder, const Action *action, const Expr *expr) 
   return span;
 }
 
-bool span_holds(const Grounder *grounder, const Span *span, Value value) {
+bool span_holds(const Grounder *grounder, const ValueSpan *span, Value value) {
   if (span->open)
     return !span->kind || symbol_is(grounder, value, span->kind);
   return span->values.count &&
@@ -332,7 +337,7 @@ static bool are_related(Grounder *grounder, const Action *action, const Expr *ta
   return true;
 }
 
-bool writer_reaches(Grounder *grounder, const Writer *writer, Value symbol, Value key) {
+bool writer_reaches(Grounder *grounder, const EffectWriter *writer, Value symbol, Value key) {
   const Action *action = writer->action;
   const Expr *target = writer->effect->target;
   spend(grounder, 1);

@@ -1,6 +1,6 @@
 // Entities that steps make. The first few of a kind that other steps can work on are in the task from the
 // start, as entities that do not exist yet. The rest only add to tallies.
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
 // Whether an action of the actor's takes one of the kind as a parameter, or changes all of them.
 static bool is_worked_on(Grounder *grounder, const Kind *kind) {
@@ -11,12 +11,12 @@ static bool is_worked_on(Grounder *grounder, const Kind *kind) {
 }
 
 static Value unborn_symbol(Grounder *grounder, const Kind *kind, int32_t number) {
-  return ask(grounder, (Question){ASK_NOTHING, TYPE_ENTITY, .key = unborn_entity(kind, number)});
+  return ask(grounder, (WorldQuestion){ASK_NOTHING, TYPE_ENTITY, .key = unborn_entity(kind, number)});
 }
 
 static bool has_unborn(const Grounder *grounder, const Kind *kind) {
   EACH(symbol, grounder->unborn)
-    if (grounder->survey->symbols.items[*symbol].kind == kind)
+    if (grounder->query->symbols.items[*symbol].kind == kind)
       return true;
   return false;
 }
@@ -49,17 +49,17 @@ bool may_be_unborn(const Grounder *grounder, const Kind *kind) {
   return false;
 }
 
-bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const Variable *variable) {
+bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const TaskVariable *variable) {
   if (variable->aspect == ASPECT_TALLY)
     return kind_is(spawn->kind, variable->question.expr->loop->kind);
-  return grounder->survey->symbols.items[variable->question.about].kind == spawn->kind;
+  return grounder->query->symbols.items[variable->question.about].kind == spawn->kind;
 }
 
 // That a spawn of the kind makes this one: the first that does not exist. With NONE, that it makes another.
 static TermId is_next(Grounder *grounder, const Kind *kind, Value symbol) {
   TermId all_exist = TERM_TRUE;
   EACH(unborn, grounder->unborn) {
-    if (grounder->survey->symbols.items[*unborn].kind != kind)
+    if (grounder->query->symbols.items[*unborn].kind != kind)
       continue;
     TermId exists = existence_term(grounder, *unborn);
     if (*unborn == symbol)
@@ -91,10 +91,10 @@ TermId new_entity_cell(Grounder *grounder, const Field *field, Value key) {
     value = term_if(&grounder->terms, equal(grounder, room, TERM_FALSE), neighbour, room);
   }
   return cell_after(grounder, binding, spawn->with,
-                    (Question){.about = NEW_SYMBOL, .key = key, .field = field}, value);
+                    (WorldQuestion){.about = NEW_SYMBOL, .key = key, .field = field}, value);
 }
 
-static void write_tally(Grounder *grounder, uint32_t move, TermId condition, const Variable *tally) {
+static void write_tally(Grounder *grounder, uint32_t move, TermId condition, const TaskVariable *tally) {
   const Expr *expr = tally->question.expr;
   Binding binding = *tally->question.binding;
   bind_variable(&binding, expr->loop->variable, TYPE_ENTITY, NEW_SYMBOL);
@@ -107,9 +107,9 @@ static void write_tally(Grounder *grounder, uint32_t move, TermId condition, con
              expr->op == EXPR_SUM);
 }
 
-void write_spawn(Grounder *grounder, uint32_t move, const Writer *writer, Binding *binding, TermId condition,
-                 uint32_t index) {
-  Variable variable = grounder->variables.items[index];
+void write_spawn(Grounder *grounder, uint32_t move, const EffectWriter *writer, Binding *binding,
+                 TermId condition, uint32_t index) {
+  TaskVariable variable = grounder->variables.items[index];
   const Spawn *spawn = writer->effect->spawn;
   bool is_tally = variable.aspect == ASPECT_TALLY;
   if (!spawn_changes(grounder, spawn, &variable) || !(is_tally || writer->is_single))

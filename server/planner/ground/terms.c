@@ -23,6 +23,7 @@ void terms_free(Terms *terms) {
 }
 
 static TermId append(Terms *terms, Term term) {
+  assert(term.least <= term.most);
   ARRAY_PUSH(terms->all, term);
   return terms->all.count - 1;
 }
@@ -118,6 +119,7 @@ static TermId arithmetic(Terms *terms, Operator op, TermId a, TermId b) {
 }
 
 TermId term_apply(Terms *terms, Operator op, TermId a, TermId b) {
+  assert(operator_is_pure(op) && a < terms->all.count && b < terms->all.count);
   const Term *left = &terms->all.items[a];
   const Term *right = &terms->all.items[b];
   if (left->op == EXPR_CONSTANT && right->op == EXPR_CONSTANT)

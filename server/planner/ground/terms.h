@@ -1,5 +1,7 @@
-// Expressions with their entities filled in, over numbered variables. Equal terms share one number, and
-// whatever can be worked out as a term is made, is.
+// Terms: expressions with their entities filled in, over numbered variables.
+//
+// They are hash-consed, so equal terms share one number. Each carries bounds on its value, and is simplified
+// as it is made. Constants fold by the language's own operator_apply.
 #pragma once
 #include "server/lang/tiles.h"
 #include "server/planner/domain.h"

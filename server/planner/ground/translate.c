@@ -1,5 +1,6 @@
-// From an expression and the values of its variables to a term.
-#include "server/planner/ground/parts.h"
+// From an expression and the values of its variables to a term: partial evaluation. Where the holder of a
+// field is itself a variable, as in `self.at.loaves`, the term has a case for each entity that it can be.
+#include "server/planner/ground/internal.h"
 
 TermId equal(Grounder *grounder, TermId a, TermId b) {
   Term left = *term_at(grounder, a);
@@ -53,8 +54,8 @@ static TermId as_expected(Grounder *grounder, const Field *field, Value holder, 
   const Effects *expects = grounder->expects;
   grounder->expects = NULL;
   Binding binding = *grounder->expects_binding;
-  value = cell_after(grounder, &binding, *expects, (Question){.about = holder, .key = key, .field = field},
-                     value);
+  value = cell_after(grounder, &binding, *expects,
+                     (WorldQuestion){.about = holder, .key = key, .field = field}, value);
   grounder->expects = expects;
   return value;
 }
@@ -94,9 +95,9 @@ static uint32_t push_holder_cases(Grounder *grounder, const Field *field, TermId
   uint32_t first = grounder->cases.count;
   Range holders;
   Value held = term_at(grounder, key)->value;
-  ask_list(grounder, (Question){ASK_HOLDERS, TYPE_ENTITY, held, .field = field}, false, &holders);
+  ask_list(grounder, (WorldQuestion){ASK_HOLDERS, TYPE_ENTITY, held, .field = field}, false, &holders);
   for (uint32_t i = 0; i < LESSER(holders.count, MAX_LOOP); i++) {
-    Value symbol = grounder->survey->answers.items[holders.first + i];
+    Value symbol = grounder->query->answers.items[holders.first + i];
     map_put(&grounder->cells, cell_key(field, symbol, held), TERM_TRUE + 1);
     TermId condition = equal(grounder, holder, constant(grounder, symbol));
     ARRAY_PUSH(grounder->cases, (Case){symbol, condition});
@@ -136,12 +137,13 @@ static TermId tile_of(Grounder *grounder, Value symbol, Ask ask_as) {
   if (symbol == ACTOR_SYMBOL && grounder->walks) {
     if (ask_as == ASK_TILE) // where it stands now may decide whether there is a plan
       want(grounder,
-           variable_for(grounder, (Question){ASK_TILE, TYPE_POSITION, .about = symbol}, ASPECT_FIXED, STILL),
+           variable_for(grounder, (WorldQuestion){ASK_TILE, TYPE_POSITION, .about = symbol}, ASPECT_FIXED,
+                        STILL),
            BOTH_WAYS);
     return place_term(grounder);
   }
   TermId now =
-      variable_for(grounder, (Question){ask_as, TYPE_POSITION, .about = symbol}, ASPECT_FIXED, STILL);
+      variable_for(grounder, (WorldQuestion){ask_as, TYPE_POSITION, .about = symbol}, ASPECT_FIXED, STILL);
   const Field *pos = schema_builtin(grounder->domain->world->schema, FIELD_POS);
   bool is_placed = false;
   EACH(writer, grounder->domain->by_field[FIELD_POS])
@@ -164,7 +166,7 @@ TermId tile_term(Grounder *grounder, TermId entity, Ask ask_as) {
 }
 
 static TermId as_it_is_now(Grounder *grounder, const Binding *binding, const Expr *expr) {
-  return variable_for(grounder, (Question){ASK_VALUE, expr->type.base, .expr = expr, .binding = binding},
+  return variable_for(grounder, (WorldQuestion){ASK_VALUE, expr->type.base, .expr = expr, .binding = binding},
                       ASPECT_FIXED, STILL);
 }
 

@@ -1,14 +1,14 @@
 // From effects to updates. Only what some wanted variable is part of is worked out.
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
 void add_update(Grounder *grounder, uint32_t move, TermId target, TermId condition, TermId value, bool adds) {
   if (term_at(grounder, target)->op != EXPR_VARIABLE || condition == TERM_FALSE ||
       (adds && value == TERM_FALSE))
     return;
-  Variable *variable = variable_of(grounder, target);
+  TaskVariable *variable = variable_of(grounder, target);
   if (!variable->movable)
     return;
-  const Question *question = &variable->question;
+  const WorldQuestion *question = &variable->question;
   bool is_bounded = question->ask == ASK_CELL && question->type == TYPE_INT;
   Update update = {move,
                    (uint32_t)term_at(grounder, target)->value,
@@ -53,7 +53,7 @@ static void bind_member(Binding *binding, const Loop *loop, Value member) {
   bind_variable(binding, loop->variable, loop_type(loop).base, member);
 }
 
-static TermId hits(Grounder *grounder, Binding *binding, const Effect *effect, Question cell) {
+static TermId hits(Grounder *grounder, Binding *binding, const Effect *effect, WorldQuestion cell) {
   const Expr *target = effect->target;
   TermId hit = effect->condition ? translate(grounder, binding, effect->condition) : TERM_TRUE;
   if (cell.about != NEW_SYMBOL)
@@ -66,7 +66,7 @@ static TermId hits(Grounder *grounder, Binding *binding, const Effect *effect, Q
 }
 
 // The rule of server/lang/merge.h, as a term.
-TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, Question cell, TermId before) {
+TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, WorldQuestion cell, TermId before) {
   Terms *terms = &grounder->terms;
   TermId base = before;
   TermId added = TERM_FALSE;
@@ -105,7 +105,7 @@ TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, Questio
 
 // One effect of one move, for one member of its loop.
 typedef struct Writing {
-  const Writer *writer;
+  const EffectWriter *writer;
   uint32_t move;
   Binding *binding;
   TermId condition;
@@ -194,7 +194,7 @@ static void write_once(Grounder *grounder, Writing writing) {
 static uint32_t push_swept(Grounder *grounder, const Writing *writing) {
   uint32_t first = grounder->cases.count;
   for (uint32_t i = 0; i < grounder->holders.count; i++) {
-    const Variable *variable = &grounder->variables.items[grounder->holders.items[i]];
+    const TaskVariable *variable = &grounder->variables.items[grounder->holders.items[i]];
     Value holder = variable->question.about;
     if (writing->variable == NO_INDEX ? variable->aspect != writing->writer->aspect
                                       : writing->variable != grounder->holders.items[i])
@@ -207,7 +207,7 @@ static uint32_t push_swept(Grounder *grounder, const Writing *writing) {
 }
 
 static void write_effect(Grounder *grounder, Writing writing) {
-  const Writer *writer = writing.writer;
+  const EffectWriter *writer = writing.writer;
   const Loop *loop = writer->effect->loop;
   grounder->rank = writer->rank;
   grounder->expects = writer->action->expects.count && !writer->is_expected ? &writer->action->expects : NULL;

@@ -1,6 +1,6 @@
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
-static uint64_t question_key(Memo memo, const Question *question) {
+static uint64_t question_key(GroundMemo memo, const WorldQuestion *question) {
   uint64_t what = ((uintptr_t)question->field + question->ask) * 2 + question->skips_absent;
   uint64_t key = memo_key(memo, what, pair_key(question->about, question->key));
   if (question->binding)
@@ -9,22 +9,22 @@ static uint64_t question_key(Memo memo, const Question *question) {
   return key;
 }
 
-static Question kept(Grounder *grounder, Question question) {
+static WorldQuestion kept(Grounder *grounder, WorldQuestion question) {
   if (question.binding)
     question.binding = arena_copy(&grounder->arena, question.binding, sizeof(Binding));
   return question;
 }
 
-static uint32_t ask_anew(Grounder *grounder, Question question) {
+static uint32_t ask_anew(Grounder *grounder, WorldQuestion question) {
   ARRAY_PUSH(grounder->questions, kept(grounder, question));
-  uint32_t start = survey_ask(grounder->survey, &question);
-  spend(grounder, 1 + grounder->survey->answers.count - start);
-  if (grounder->survey->symbols.count >= MAX_SYMBOL / 2)
+  uint32_t start = query_ask(grounder->query, &question);
+  spend(grounder, 1 + grounder->query->answers.count - start);
+  if (grounder->query->symbols.count >= MAX_SYMBOL / 2)
     grounder->refusal = "it involves too many entities";
   return start;
 }
 
-static uint32_t ask_once(Grounder *grounder, Question question) {
+static uint32_t ask_once(Grounder *grounder, WorldQuestion question) {
   uint64_t key = question_key(MEMO_ANSWER, &question);
   uint64_t known = map_get(&grounder->known, key);
   if (!known) {
@@ -34,28 +34,28 @@ static uint32_t ask_once(Grounder *grounder, Question question) {
   return (uint32_t)known - 1;
 }
 
-Value ask(Grounder *grounder, Question question) {
+Value ask(Grounder *grounder, WorldQuestion question) {
   uint32_t start = ask_once(grounder, question);
-  return grounder->survey->answers.items[start];
+  return grounder->query->answers.items[start];
 }
 
 Value ask_named(Grounder *grounder, int32_t index) {
-  return ask(grounder, (Question){ASK_NAMED, TYPE_ENTITY, .key = index});
+  return ask(grounder, (WorldQuestion){ASK_NAMED, TYPE_ENTITY, .key = index});
 }
 
-bool ask_list(Grounder *grounder, Question question, bool few, Range *items) {
+bool ask_list(Grounder *grounder, WorldQuestion question, bool few, Range *items) {
   if (!question.key)
     question.key = few || grounder->breadth == GROUND_GENERAL ? SMALL_LIST : MAX_LOOP * 8;
   uint32_t start = ask_once(grounder, question);
-  Value count = grounder->survey->answers.items[start];
+  Value count = grounder->query->answers.items[start];
   *items = (Range){start + 1, (uint32_t)GREATER(count, 0)};
   if (count == TOO_MANY && !few)
     grounder->refusal = "it ranges over too many entities";
   return count != TOO_MANY;
 }
 
-static TermId add_variable(Grounder *grounder, Variable variable) {
-  const Question *question = &variable.question;
+static TermId add_variable(Grounder *grounder, TaskVariable variable) {
+  const WorldQuestion *question = &variable.question;
   Value least = question->type == TYPE_INT || question->type == TYPE_TEXT ? INT32_MIN : 0;
   Value most = question->type == TYPE_BOOL     ? 1
                : question->type == TYPE_ENTITY ? MAX_SYMBOL
@@ -73,43 +73,43 @@ static TermId add_variable(Grounder *grounder, Variable variable) {
 }
 
 // Numbers are what most often differs between actors of a kind, so a general task takes them as given.
-static bool may_be_folded(const Grounder *grounder, const Question *question) {
+static bool may_be_folded(const Grounder *grounder, const WorldQuestion *question) {
   if (grounder->breadth != GROUND_GENERAL || question->ask == ASK_NOTHING)
     return true;
-  return question->ask == ASK_CELL && !grounder->domain->restless[question->field->index] &&
+  return question->ask == ASK_CELL && !grounder->domain->is_mutable[question->field->index] &&
          (question->type != TYPE_INT || question->field->shape != SHAPE_SINGLE);
 }
 
-static TermId settle(Grounder *grounder, Variable variable) {
+static TermId settle(Grounder *grounder, TaskVariable variable) {
   if (grounder->breadth == GROUND_GENERAL &&
       (variable.movable || !may_be_folded(grounder, &variable.question)))
     return add_variable(grounder, variable);
   variable.asked = grounder->questions.count;
   uint32_t start = ask_anew(grounder, variable.question);
-  variable.present = grounder->survey->answers.items[start];
+  variable.present = grounder->query->answers.items[start];
   if (variable.question.type == TYPE_BOOL && !(variable.movable & (variable.present ? DOWN : UP)))
     variable.movable = STILL;
   return variable.movable ? add_variable(grounder, variable) : constant(grounder, variable.present);
 }
 
-TermId variable_for(Grounder *grounder, Question question, uint32_t aspect, Direction movable) {
+TermId variable_for(Grounder *grounder, WorldQuestion question, uint32_t aspect, Direction movable) {
   uint64_t key = question_key(MEMO_VARIABLE, &question) + ((uint64_t)aspect << 4);
   uint64_t known = map_get(&grounder->known, key);
   if (!known) {
-    known = settle(grounder, (Variable){kept(grounder, question), aspect, .movable = movable}) + 1;
+    known = settle(grounder, (TaskVariable){kept(grounder, question), aspect, .movable = movable}) + 1;
     map_put(&grounder->known, key, known);
   }
   return (TermId)known - 1;
 }
 
-static void find_writers(Grounder *grounder, Variable *variable) {
-  const Question *cell = &variable->question;
-  const Writers *writers = domain_writers(grounder->domain, variable->aspect);
+static void find_writers(Grounder *grounder, TaskVariable *variable) {
+  const WorldQuestion *cell = &variable->question;
+  const EffectWriters *writers = domain_writers(grounder->domain, variable->aspect);
   bool is_named = cell->type == TYPE_ENTITY || cell->type == TYPE_WORD;
   if (is_named)
-    variable->sources.items = arena_take(&grounder->arena, (writers->count + 1) * sizeof(Span *));
+    variable->sources.items = arena_take(&grounder->arena, (writers->count + 1) * sizeof(ValueSpan *));
   if (is_unborn(grounder, cell->about)) {
-    static const Span anything = {.open = true};
+    static const ValueSpan anything = {.open = true};
     variable->movable = BOTH_WAYS;
     if (is_named)
       variable->sources.items[variable->sources.count++] = &anything;
@@ -132,8 +132,8 @@ TermId cell_term(Grounder *grounder, const Field *field, Value symbol, Value key
   uint64_t memo = cell_key(field, symbol, key);
   uint64_t known = map_get(&grounder->cells, memo);
   if (!known) {
-    Variable variable = {.question = {ASK_CELL, field->type.base, symbol, key, .field = field},
-                         .aspect = field->index};
+    TaskVariable variable = {.question = {ASK_CELL, field->type.base, symbol, key, .field = field},
+                             .aspect = field->index};
     find_writers(grounder, &variable);
     known = settle(grounder, variable) + 1;
     map_put(&grounder->cells, memo, known);
@@ -143,26 +143,26 @@ TermId cell_term(Grounder *grounder, const Field *field, Value symbol, Value key
 
 TermId existence_term(Grounder *grounder, Value symbol) {
   if (is_unborn(grounder, symbol))
-    return variable_for(grounder, (Question){ASK_NOTHING, TYPE_BOOL, symbol, .key = false}, ASPECT_EXISTENCE,
-                        BOTH_WAYS);
+    return variable_for(grounder, (WorldQuestion){ASK_NOTHING, TYPE_BOOL, symbol, .key = false},
+                        ASPECT_EXISTENCE, BOTH_WAYS);
   EACH(remover, grounder->removers)
     if (symbol != NEW_SYMBOL && writer_reaches(grounder, *remover, symbol, 0))
-      return variable_for(grounder, (Question){ASK_NOTHING, TYPE_BOOL, symbol, .key = true}, ASPECT_EXISTENCE,
-                          DOWN);
+      return variable_for(grounder, (WorldQuestion){ASK_NOTHING, TYPE_BOOL, symbol, .key = true},
+                          ASPECT_EXISTENCE, DOWN);
   return TERM_TRUE;
 }
 
 TermId place_term(Grounder *grounder) {
-  return variable_for(grounder, (Question){ASK_WAYPOINT, TYPE_POSITION, .about = ACTOR_SYMBOL}, ASPECT_PLACE,
-                      BOTH_WAYS);
+  return variable_for(grounder, (WorldQuestion){ASK_WAYPOINT, TYPE_POSITION, .about = ACTOR_SYMBOL},
+                      ASPECT_PLACE, BOTH_WAYS);
 }
 
 TermId done_term(Grounder *grounder) {
-  return variable_for(grounder, (Question){ASK_NOTHING, TYPE_BOOL, .key = false}, ASPECT_DONE, UP);
+  return variable_for(grounder, (WorldQuestion){ASK_NOTHING, TYPE_BOOL, .key = false}, ASPECT_DONE, UP);
 }
 
-bool variable_may_hold(const Grounder *grounder, Variable *variable, Value value) {
-  const Question *question = &variable->question;
+bool variable_may_hold(const Grounder *grounder, TaskVariable *variable, Value value) {
+  const WorldQuestion *question = &variable->question;
   if (question->ask != ASK_CELL || !value || (question->type != TYPE_ENTITY && question->type != TYPE_WORD))
     return true;
   if (question->type == TYPE_ENTITY && !symbol_is(grounder, value, question->field->type.kind))

@@ -1,6 +1,6 @@
 // The part of a large world that lies around an actor: breadth first along references, and into what is
 // there.
-#include "server/planner/ground/survey.h"
+#include "server/planner/ground/world_query.h"
 
 // So that one crowd, or one long set, does not fill it.
 enum { MOST_PER_FIELD = 16 };
@@ -38,15 +38,15 @@ static void reach_from(Explorer *explorer, Entity entity) {
     reach(explorer, contents.items[i].entity);
 }
 
-void survey_find_vicinity(Survey *survey, const PlanRequest *request, uint32_t size) {
-  Explorer explorer = {request->view, &survey->vicinity, .size = size};
+void query_find_vicinity(WorldQuery *query, const PlanRequest *request, uint32_t size) {
+  Explorer explorer = {request->view, &query->vicinity, .size = size};
   Parameters parameters = request->goal->is.parameters;
-  survey->vicinity.count = 0;
+  query->vicinity.count = 0;
   reach(&explorer, request->actor);
   for (uint32_t i = 0; i < parameters.count; i++)
     if (parameters.items[i].type.base == TYPE_ENTITY)
       reach(&explorer, request->arguments[i]);
-  for (uint32_t i = 0; i < survey->vicinity.count && survey->vicinity.count < size; i++)
-    reach_from(&explorer, survey->vicinity.items[i]);
+  for (uint32_t i = 0; i < query->vicinity.count && query->vicinity.count < size; i++)
+    reach_from(&explorer, query->vicinity.items[i]);
   map_free(&explorer.is_found);
 }

@@ -1,9 +1,10 @@
-// Greedy best-first search. A state is estimated only when its turn comes. Its rough plan is then followed
-// as far as it goes, and the moves in that plan are preferred to the others. Turns alternate between the
-// states that seem nearest and those that show something new, which gets across flat estimates.
+// Greedy best-first search with deferred evaluation and preferred moves, as in LAMA (Richter and Westphal,
+// 2010). A state is estimated only when its turn comes, and its relaxed plan is then followed as far as it
+// goes. Turns alternate between the states that seem nearest and those that make a fact true for the first
+// time (novelty; Lipovetzky and Geffner, 2017), which gets across plateaus.
+#include "server/planner/search/lookahead.h"
 #include "server/planner/search/phases.h"
-#include "server/planner/search/probe.h"
-#include "server/planner/search/sketch.h"
+#include "server/planner/search/relaxed_plan.h"
 
 enum { NOVELTY_BITS = 18, NO_NODE = MAX_NODES * 2 };
 // After progress the preferred moves have this many turns alone; estimates this close count as alike.
@@ -46,45 +47,45 @@ void greedy_free(Greedy *greedy) {
   free(greedy);
 }
 
-typedef struct Standing {
+typedef struct NodeStanding {
   int64_t estimate;
   uint32_t unmet;  // parts of the goal
   bool is_novel;   // it has a fact that no state of the same estimate and `unmet` had
   bool is_unheard; // or that no state at all had
-} Standing;
+} NodeStanding;
 
-static Standing standing_of(Search *search, const Valuation *valuation) {
+static NodeStanding standing_of(Search *search, const Valuation *valuation) {
   Greedy *greedy = search->greedy;
-  const Sketch *sketch = search->sketch;
+  const RelaxedPlan *relaxed_plan = search->relaxed_plan;
   const Relaxed *relaxed = &search->task->relaxed;
-  Standing standing = {.estimate = sketch_bill(search, valuation, true).cost};
+  NodeStanding standing = {.estimate = relaxed_plan_extract(search, valuation, true).cost};
   if (search->task->goal->estimate)
     standing.estimate = GREATER(term_value(valuation, search->task->estimate), 0);
   Range wants = relaxed->rules.items[GOAL_RULE].needs;
   for (uint32_t i = wants.first; i < wants.first + wants.count; i++)
-    standing.unmet += sketch->costs[relaxed->links.items[i]] != 0;
-  uint64_t stage = hash_combine(standing.unmet,
-                                (uint64_t)standing.estimate / (uint64_t)(STAGE_WIDTH * search->sketch->unit));
+    standing.unmet += relaxed_plan->costs[relaxed->links.items[i]] != 0;
+  uint64_t stage = hash_combine(standing.unmet, (uint64_t)standing.estimate /
+                                                    (uint64_t)(STAGE_WIDTH * search->relaxed_plan->unit));
   uint64_t last_bit = (uint64_t)greedy->seen.count * 64 - 1;
-  for (uint32_t i = 0; i < sketch->holding; i++) {
-    uint32_t fact = sketch->queue[i];
+  for (uint32_t i = 0; i < relaxed_plan->holding; i++) {
+    uint32_t fact = relaxed_plan->queue[i];
     uint64_t bit = (stage + fact) & last_bit;
     standing.is_novel |= !(greedy->seen.items[bit / 64] >> bit % 64 & 1);
     standing.is_unheard |= !greedy->is_known.items[fact];
     greedy->seen.items[bit / 64] |= (uint64_t)1 << bit % 64;
     greedy->is_known.items[fact] = true;
   }
-  search->work += sketch->holding / 8;
+  search->work += relaxed_plan->holding / 8;
   return standing;
 }
 
-static void enqueue(Search *search, uint32_t index, Standing standing) {
+static void enqueue(Search *search, uint32_t index, NodeStanding standing) {
   Greedy *greedy = search->greedy;
   uint32_t first = greedy->successors.count;
   for (int preferred = 1; preferred >= 0; preferred--) {
     uint32_t start = greedy->successors.count;
     EACH(move, search->applicable)
-      if ((search->sketch->times[*move] > 0) == preferred)
+      if ((search->relaxed_plan->times[*move] > 0) == preferred)
         ARRAY_PUSH(greedy->successors, *move);
     bool has_any = greedy->successors.count > start;
     ARRAY_PUSH(greedy->successors, NO_NODE);
@@ -106,9 +107,9 @@ static void enqueue(Search *search, uint32_t index, Standing standing) {
 static void expand(Search *search, uint32_t index) {
   Greedy *greedy = search->greedy;
   Valuation valuation = open_node(search, index);
-  if (!sketch_choose(search, &valuation, true))
+  if (!relaxed_plan_choose(search, &valuation, true))
     return;
-  Standing standing = standing_of(search, &valuation);
+  NodeStanding standing = standing_of(search, &valuation);
   search->expanded++;
   bool is_progress = standing.estimate < greedy->best || standing.unmet < greedy->fewest_unmet;
   for (Queue queue = 0; queue < QUEUE_COUNT && is_progress; queue++)
@@ -122,7 +123,7 @@ static void expand(Search *search, uint32_t index) {
   if (!greedy->patience)
     return;
   greedy->patience--;
-  greedy->next = probe_from(search, index);
+  greedy->next = lookahead_from(search, index);
 }
 
 // NO_NODE if nothing is left to try.
@@ -164,8 +165,8 @@ static void begin_attempt(Search *search, uint32_t attempt) {
   greedy->attempt = attempt;
   greedy->attempt_start = search->work;
   plant_root(search);
-  sketch_begin(search, attempt > 0, attempt);
-  probe_begin(search);
+  relaxed_plan_begin(search, attempt > 0, attempt);
+  lookahead_begin(search);
   search->work += 8 + (facts + search->task->relaxed.rules.count) / 8;
 }
 

@@ -5,7 +5,7 @@
 enum { ROOT_NODE, MAX_NODES = 1 << 24 };
 #define DEAD_END INT64_MAX
 
-typedef struct Node {
+typedef struct SearchNode {
   int64_t cost; // of the way to it; DEAD_END until it has one
   int64_t estimate;
   uint32_t parent;
@@ -13,11 +13,11 @@ typedef struct Node {
   uint32_t notes; // where the search keeps what else it knows of it
   uint32_t note_count;
   uint32_t trust; // for A*: how many nodes in a row, down to this one, go without an estimate of their own
-} Node;
+} SearchNode;
 
 typedef struct Nodes {
   uint32_t width;
-  ARRAY(Node) all;
+  ARRAY(SearchNode) all;
   ARRAY(uint64_t) states;
   ARRAY(uint32_t) table; // 1 + a node
 } Nodes;
@@ -41,7 +41,7 @@ static inline void nodes_reserve(Nodes *nodes, uint32_t more) {
   ARRAY_RESERVE(nodes->states, nodes->states.count + (more + 1) * nodes->width);
 }
 
-static inline uint32_t *nodes_probe(const Nodes *nodes, const uint64_t *state) {
+static inline uint32_t *nodes_lookahead(const Nodes *nodes, const uint64_t *state) {
   uint64_t hash = 0;
   for (uint32_t word = 0; word < nodes->width; word++)
     hash = (hash ^ hash >> 29 ^ state[word]) * 0x9E3779B97F4A7C15U;
@@ -61,10 +61,10 @@ static inline uint32_t *nodes_probe(const Nodes *nodes, const uint64_t *state) {
 
 // The node of the draft, which is added if it is new.
 static inline uint32_t nodes_intern(Nodes *nodes) {
-  uint32_t *entry = nodes_probe(nodes, nodes_draft(nodes));
+  uint32_t *entry = nodes_lookahead(nodes, nodes_draft(nodes));
   if (*entry)
     return *entry - 1;
-  nodes->all.items[nodes->all.count] = (Node){.cost = DEAD_END};
+  nodes->all.items[nodes->all.count] = (SearchNode){.cost = DEAD_END};
   nodes->states.count += nodes->width;
   *entry = ++nodes->all.count;
   if (nodes->all.count * 2 > nodes->table.count)

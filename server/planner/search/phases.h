@@ -52,7 +52,7 @@ uint32_t facts_that_hold(Search *search, const Valuation *valuation, uint32_t *f
 
 // Each of these gives PLAN_UNFINISHED when it must pause; the blind one, when it gives up.
 PlanStatus search_blindly(Search *search);
-PlanStatus search_cheapest(Search *search);
+PlanStatus search_astar(Search *search);
 PlanStatus search_greedily(Search *search);
 PlanStatus search_shallowly(Search *search);
 // Makes the plan cheaper by dropping steps.

@@ -1,4 +1,5 @@
-// Makes a plan that was found greedily cheaper.
+// Makes a greedy plan cheaper by action elimination (Nakhost and Müller, 2010): drops a step and all that
+// depended on it, and keeps the result if it still meets the goal.
 #include "server/planner/search/phases.h"
 
 // A try is given up after this many steps in a row that cannot be taken.

@@ -1,7 +1,7 @@
-#include "server/planner/search/cuts.h"
+#include "server/planner/search/lm_cut.h"
+#include "server/planner/search/lookahead.h"
 #include "server/planner/search/phases.h"
-#include "server/planner/search/probe.h"
-#include "server/planner/search/sketch.h"
+#include "server/planner/search/relaxed_plan.h"
 
 // How long `auto` tries for the cheapest plan.
 enum { AUTO_WORK = 80 * 1000 };
@@ -25,10 +25,10 @@ void search_free(Search *search) {
   ARRAY_FREE(search->plan);
   nodes_free(&search->nodes);
   free(search->blind);
-  cuts_free(search->cuts);
+  lm_cut_free(search->lm_cut);
   greedy_free(search->greedy);
-  probe_free(search->probe);
-  sketch_free(search->sketch);
+  lookahead_free(search->lookahead);
+  relaxed_plan_free(search->relaxed_plan);
   free(search);
 }
 
@@ -51,7 +51,7 @@ void search_rewind(Search *search) {
   search->phase = search->mode == SEARCH_SHALLOW  ? PHASE_SHALLOW
                   : search->mode == SEARCH_GREEDY ? PHASE_GREEDY
                   : search->task->tiny            ? PHASE_BLIND
-                                                  : PHASE_CHEAPEST;
+                                                  : PHASE_ASTAR;
   search->has_begun = search->optimal = false;
   search->work = search->operations = search->expanded = 0;
   search->plan.count = search->nodes.all.count = 0;
@@ -92,7 +92,7 @@ uint32_t node_reached(Search *search, uint32_t parent, uint32_t move) {
   Valuation before = valuation_of(search, nodes_state(&search->nodes, parent));
   int64_t cost = search->nodes.all.items[parent].cost + move_cost(search, move, &before);
   uint32_t index = nodes_intern(&search->nodes);
-  Node *node = &search->nodes.all.items[index];
+  SearchNode *node = &search->nodes.all.items[index];
   if (cost < node->cost) {
     node->cost = cost;
     node->parent = parent;
@@ -102,7 +102,7 @@ uint32_t node_reached(Search *search, uint32_t parent, uint32_t move) {
 }
 
 void trace_plan(Search *search, uint32_t last) {
-  const Node *nodes = search->nodes.all.items;
+  const SearchNode *nodes = search->nodes.all.items;
   uint32_t length = 0;
   for (uint32_t node = last; node != ROOT_NODE; node = nodes[node].parent)
     length++;
@@ -145,7 +145,7 @@ static void begin_phase(Search *search) {
     if (term_value(&start, task->relaxed.facts.items[*fact].term))
       ARRAY_PUSH(search->settled, *fact);
   plant_root(search);
-  search->phase_end = search->mode == SEARCH_AUTO && search->phase == PHASE_CHEAPEST
+  search->phase_end = search->mode == SEARCH_AUTO && search->phase == PHASE_ASTAR
                           ? search->work + LESSER(AUTO_WORK, search->limit / 2)
                           : UINT64_MAX;
 }
@@ -159,9 +159,9 @@ void search_reserve(Search *search) {
   begin_phase(search);
   nodes_reserve(&search->nodes, FEW_NODES);
   ARRAY_RESIZE(search->open, FEW_NODES);
-  memset(search->nodes.all.items, 0, FEW_NODES * sizeof(Node));
-  if (search->phase == PHASE_CHEAPEST)
-    cuts_begin(search);
+  memset(search->nodes.all.items, 0, FEW_NODES * sizeof(SearchNode));
+  if (search->phase == PHASE_ASTAR)
+    lm_cut_begin(search);
 }
 
 static PlanStatus run_phase(Search *search, uint64_t pause) {
@@ -170,8 +170,8 @@ static PlanStatus run_phase(Search *search, uint64_t pause) {
   if (!search->has_begun)
     begin_phase(search);
   search->pause = LESSER(pause, search->phase_end);
-  if (search->phase == PHASE_CHEAPEST)
-    return search_cheapest(search);
+  if (search->phase == PHASE_ASTAR)
+    return search_astar(search);
   return search->phase == PHASE_GREEDY ? search_greedily(search) : search_shallowly(search);
 }
 

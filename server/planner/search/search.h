@@ -7,13 +7,13 @@
 typedef ARRAY(uint32_t) Moves;
 
 // `optimal` goes through the first two, `greedy` is the third, and `auto` takes all three until one answers.
-typedef enum SearchPhase { PHASE_BLIND, PHASE_CHEAPEST, PHASE_GREEDY, PHASE_SHALLOW } SearchPhase;
+typedef enum SearchPhase { PHASE_BLIND, PHASE_ASTAR, PHASE_GREEDY, PHASE_SHALLOW } SearchPhase;
 
 typedef struct Blind Blind;
-typedef struct Cuts Cuts;
+typedef struct LmCut LmCut;
 typedef struct Greedy Greedy;
-typedef struct Probe Probe;
-typedef struct Sketch Sketch;
+typedef struct Lookahead Lookahead;
+typedef struct RelaxedPlan RelaxedPlan;
 
 struct Search {
   // The problem.
@@ -41,10 +41,10 @@ struct Search {
   Heap open;
   Moves applicable;
   Blind *blind;
-  Cuts *cuts;
+  LmCut *lm_cut;
   Greedy *greedy;
-  Probe *probe;
-  Sketch *sketch;
+  Lookahead *lookahead;
+  RelaxedPlan *relaxed_plan;
 
   // Its answer.
   Moves plan;

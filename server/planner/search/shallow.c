@@ -1,6 +1,6 @@
 // Depth first to the goal's `depth`, for the line that leaves least to do for what it costs.
 #include "server/planner/search/phases.h"
-#include "server/planner/search/sketch.h"
+#include "server/planner/search/relaxed_plan.h"
 
 // What is left counts double, so that a line which gets on beats one which stops early.
 enum { EAGERNESS = 2 };
@@ -20,22 +20,22 @@ typedef struct Dive {
 } Dive;
 
 // A node's `note_count` says whether the way to the goal seems spoiled there.
-static void estimate(const Dive *dive, Node *node, const Valuation *valuation) {
+static void estimate(const Dive *dive, SearchNode *node, const Valuation *valuation) {
   Search *search = dive->search;
   if (search->task->goal->estimate) {
     node->estimate = term_value(valuation, search->task->estimate);
     return;
   }
-  Bill bill = sketch_bill(search, valuation, false);
-  node->estimate = bill.cost + dive->premium * bill.goal_steps;
-  node->note_count = bill.is_spoiled;
+  RelaxedCost total = relaxed_plan_extract(search, valuation, false);
+  node->estimate = total.cost + dive->premium * total.goal_steps;
+  node->note_count = total.is_spoiled;
 }
 
-static int64_t score_of(const Node *node) {
+static int64_t score_of(const SearchNode *node) {
   return node->cost + EAGERNESS * node->estimate + ((int64_t)node->note_count << 60);
 }
 
-static bool is_cut_off(const Dive *dive, const Node *node) {
+static bool is_cut_off(const Dive *dive, const SearchNode *node) {
   if (dive->best_is_goal)
     return node->cost >= dive->best_score;
   return dive->search->work >= dive->thorough_until && dive->best != ROOT_NODE &&
@@ -43,9 +43,9 @@ static bool is_cut_off(const Dive *dive, const Node *node) {
 }
 
 // A node's notes are the depth at which it was reached. Tells whether it is worth going on from.
-static bool visit(Dive *dive, uint32_t index, Node reached) {
+static bool visit(Dive *dive, uint32_t index, SearchNode reached) {
   Search *search = dive->search;
-  Node *node = &search->nodes.all.items[index];
+  SearchNode *node = &search->nodes.all.items[index];
   Valuation valuation = valuation_of(search, nodes_state(&search->nodes, index));
   bool is_new = node->cost == DEAD_END;
   if (reached.cost > node->cost || (reached.cost == node->cost && reached.notes >= node->notes))
@@ -98,7 +98,7 @@ static void descend(Dive *dive, uint32_t parent, uint32_t depth) {
   EACH(move, search->applicable) {
     int64_t cost = search->nodes.all.items[parent].cost + move_cost(search, *move, &before);
     uint32_t index = node_after(search, *move, &before);
-    if (!visit(dive, index, (Node){cost, .parent = parent, .move = *move, .notes = depth + 1}))
+    if (!visit(dive, index, (SearchNode){cost, .parent = parent, .move = *move, .notes = depth + 1}))
       continue;
     HeapEntry entry = {(uint64_t)score_of(&search->nodes.all.items[index]) + INT64_MAX, .item = index};
     uint32_t at = search->open.count++;
@@ -110,7 +110,7 @@ static void descend(Dive *dive, uint32_t parent, uint32_t depth) {
     dive->thorough_until = 0;
   for (uint32_t i = first; i < search->open.count && work_so_far(search) < search->pause; i++) {
     uint32_t index = search->open.items[i].item;
-    const Node *node = &search->nodes.all.items[index];
+    const SearchNode *node = &search->nodes.all.items[index];
     if (node->parent == parent && !is_cut_off(dive, node))
       descend(dive, index, depth + 1);
   }
@@ -124,19 +124,19 @@ PlanStatus search_shallowly(Search *search) {
   if (test_holds(&task->want, &start))
     return PLAN_FOUND;
   Dive dive = {search, (uint32_t)LESSER(GREATER(task->goal->depth, 1), MAX_DEPTH), .best_score = INT64_MAX};
-  Node *root = &search->nodes.all.items[ROOT_NODE];
+  SearchNode *root = &search->nodes.all.items[ROOT_NODE];
   if (task->goal->estimate) {
     estimate(&dive, root, &start);
     dive.thorough_until = THOROUGH_WORK;
   } else {
-    sketch_begin(search, true, 0);
-    bool is_reachable = sketch_choose(search, &start, false);
-    Bill bill = sketch_bill(search, &start, true);
-    EACH(move, search->sketch->used)
-      dive.premium = GREATER(dive.premium, search->sketch->weights[*move]);
-    bool is_near = is_reachable && bill.steps <= dive.depth;
+    relaxed_plan_begin(search, true, 0);
+    bool is_reachable = relaxed_plan_choose(search, &start, false);
+    RelaxedCost total = relaxed_plan_extract(search, &start, true);
+    EACH(move, search->relaxed_plan->used)
+      dive.premium = GREATER(dive.premium, search->relaxed_plan->weights[*move]);
+    bool is_near = is_reachable && total.steps <= dive.depth;
     dive.thorough_until = is_near ? UINT64_MAX : THOROUGH_WORK;
-    root->estimate = bill.cost + dive.premium * bill.goal_steps;
+    root->estimate = total.cost + dive.premium * total.goal_steps;
   }
   search->pause = search->limit / SHALLOW_SHARE;
   descend(&dive, ROOT_NODE, 0);

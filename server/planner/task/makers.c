@@ -1,19 +1,19 @@
 // Finds what can make each fact true: other facts, or the updates of moves.
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 #include "server/planner/task/relaxer.h"
 
 // The variables of a term.
-typedef struct Census {
+typedef struct TermCensus {
   Relaxer *relaxer;
   uint32_t moving; // one that some move changes
   Direction direction;
   bool has_moving;
   bool has_other_moving;
   bool has_still;
-} Census;
+} TermCensus;
 
 static void count_variable(void *context, uint32_t variable, Direction direction) {
-  Census *census = context;
+  TermCensus *census = context;
   if (!census->relaxer->updates_of.items[variable].count) {
     census->has_still = true;
     return;
@@ -42,9 +42,9 @@ static bool push_value_triggers(Relaxer *relaxer, TermId id) {
 }
 
 // Also lists the fact's triggers.
-static Census take_census(Relaxer *relaxer, Fact *fact) {
+static TermCensus take_census(Relaxer *relaxer, Fact *fact) {
   Relaxed *relaxed = &relaxer->relaxed;
-  Census census = {.relaxer = relaxer};
+  TermCensus census = {.relaxer = relaxer};
   uint32_t first = relaxed->links.count;
   term_each_variable(relaxer->grounder->terms.all.items, fact->term, UP, count_variable, &census);
   fact->triggers = (Range){first, relaxed->links.count - first};
@@ -219,7 +219,7 @@ static void connect_test(Relaxer *relaxer, uint32_t fact) {
   Grounder *grounder = relaxer->grounder;
   TermId id = relaxer->relaxed.facts.items[fact].term;
   Term term = *term_at(grounder, id);
-  Census census = take_census(relaxer, &relaxer->relaxed.facts.items[fact]);
+  TermCensus census = take_census(relaxer, &relaxer->relaxed.facts.items[fact]);
   if (!census.has_moving)
     return;
   bool is_comparison = term.op == EXPR_LESS || term.op == EXPR_LESS_EQUAL;

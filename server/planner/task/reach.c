@@ -1,5 +1,5 @@
 // What the relaxed task can reach from the present.
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 #include "server/planner/task/relaxer.h"
 
 Relaxer *relaxer_new(void) {

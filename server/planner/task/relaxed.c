@@ -1,4 +1,4 @@
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 #include "server/planner/task/relaxer.h"
 
 static uint32_t add_fact(Relaxer *relaxer, Fact fact) {

@@ -1,5 +1,7 @@
-// The task as it would be if what once holds went on holding: facts, and rules that lead from some to
-// others. Every estimate is worked out on it, and what it cannot reach no plan can.
+// The delete relaxation of a task (Bonet and Geffner, 2001): what once holds goes on holding. It has facts,
+// and rules that lead from some to others. A comparison of numbers needs a supply, the fact that a variable
+// moves up or down, as in Metric-FF (Hoffmann, 2003). Every heuristic is worked out on it, and what it cannot
+// reach no plan can.
 #pragma once
 #include "server/planner/ground/grounder.h"
 

@@ -1,12 +1,12 @@
 #include "server/planner/task/task.h"
 
-#include "server/planner/ground/parts.h"
+#include "server/planner/ground/internal.h"
 
 typedef struct Packer {
   Grounder *grounder;
   Task *task;
   Slot *slots;
-  ARRAY(Bits) bits; // of the test or the writes at hand
+  ARRAY(StateBits) bits; // of the test or the writes at hand
   TermId rest;
   TermId guard;
 } Packer;
@@ -39,13 +39,13 @@ static void lay_out_state(Packer *packer) {
   }
 }
 
-static Bits bits_of(Slot slot, Value value) {
-  return (Bits){(uint64_t)slot.mask << slot.shift, (uint64_t)((uint32_t)value & slot.mask) << slot.shift,
-                slot.word};
+static StateBits bits_of(Slot slot, Value value) {
+  return (StateBits){(uint64_t)slot.mask << slot.shift, (uint64_t)((uint32_t)value & slot.mask) << slot.shift,
+                     slot.word};
 }
 
 // Whether the term says that a packed variable has one value.
-static bool as_bits(const Packer *packer, TermId id, Bits *bits) {
+static bool as_bits(const Packer *packer, TermId id, StateBits *bits) {
   const Term *term = term_at(packer->grounder, id);
   Value value = term->op != EXPR_NOT;
   if (term->op == EXPR_EQUAL && term_at(packer->grounder, term->b)->op == EXPR_CONSTANT)
@@ -59,25 +59,25 @@ static bool as_bits(const Packer *packer, TermId id, Bits *bits) {
   return true;
 }
 
-typedef struct Motion {
+typedef struct TermMotion {
   const Slot *slots;
   bool moves;
-} Motion;
+} TermMotion;
 
 static void note_motion(void *context, uint32_t variable, Direction direction) {
   (void)direction;
-  Motion *motion = context;
+  TermMotion *motion = context;
   motion->moves |= motion->slots[variable].mask != 0;
 }
 
 static bool term_moves(const Packer *packer, TermId term) {
-  Motion motion = {packer->slots, false};
+  TermMotion motion = {packer->slots, false};
   term_each_variable(packer->grounder->terms.all.items, term, UP, note_motion, &motion);
   return motion.moves;
 }
 
 // False if it contradicts what is there.
-static bool merge_bits(Packer *packer, Bits bits) {
+static bool merge_bits(Packer *packer, StateBits bits) {
   EACH(other, packer->bits)
     if (other->word == bits.word) {
       bool agrees = !((other->value ^ bits.value) & other->mask & bits.mask);
@@ -99,7 +99,7 @@ static BitsList keep_bits(Packer *packer) {
 static void add_need(Packer *packer, TermId id) {
   Grounder *grounder = packer->grounder;
   Term term = *term_at(grounder, id);
-  Bits bits;
+  StateBits bits;
   if (term.op == EXPR_AND) {
     add_need(packer, term.a);
     add_need(packer, term.b);
@@ -113,11 +113,11 @@ static void add_need(Packer *packer, TermId id) {
   }
 }
 
-static Test pack_test(Packer *packer, Range needs) {
+static PackedTest pack_test(Packer *packer, Range needs) {
   packer->rest = packer->guard = TERM_TRUE;
   for (uint32_t i = 0; i < needs.count; i++)
     add_need(packer, packer->grounder->needs.items[needs.first + i].term);
-  return (Test){keep_bits(packer), packer->rest};
+  return (PackedTest){keep_bits(packer), packer->rest};
 }
 
 static void pack_updates(Packer *packer, Range range, PackedMove *packed) {
@@ -177,12 +177,12 @@ typedef struct Gating {
 typedef ARRAY(Gating) Gatings;
 
 // Pushes the values of one variable of which the term needs one; false if it is not of that form.
-static bool push_gates(const Packer *packer, TermId id, Bits *shared, uint32_t move, Gatings *gatings) {
+static bool push_gates(const Packer *packer, TermId id, StateBits *shared, uint32_t move, Gatings *gatings) {
   const Term *term = term_at(packer->grounder, id);
   if (term->op == EXPR_OR)
     return push_gates(packer, term->a, shared, move, gatings) &&
            push_gates(packer, term->b, shared, move, gatings);
-  Bits bits;
+  StateBits bits;
   if (!as_bits(packer, id, &bits) || !bits.value ||
       (shared->mask && (bits.mask != shared->mask || bits.word != shared->word)))
     return false;
@@ -200,7 +200,7 @@ static bool push_gates_of_need(const Packer *packer, TermId id, uint32_t move, G
     return push_gates_of_need(packer, term->a, move, gatings) ||
            push_gates_of_need(packer, term->b, move, gatings);
   uint32_t before = gatings->count;
-  if (push_gates(packer, id, &(Bits){0}, move, gatings))
+  if (push_gates(packer, id, &(StateBits){0}, move, gatings))
     return true;
   gatings->count = before;
   return false;
@@ -256,7 +256,7 @@ static void pack_facts(Packer *packer, const Relaxed *relaxed) {
   uint32_t *settled_facts = arena_take(arena, relaxed->facts.count * sizeof(uint32_t));
   for (uint32_t fact = 0; fact < relaxed->facts.count; fact++) {
     TermId term = relaxed->facts.items[fact].term;
-    Bits bits;
+    StateBits bits;
     if (relaxed->facts.items[fact].type != FACT_TEST)
       continue;
     if (as_bits(packer, term, &bits))
@@ -271,8 +271,8 @@ static void pack_facts(Packer *packer, const Relaxed *relaxed) {
   task->settled_facts.items = settled_facts;
 }
 
-static Bits only_bits(BitsList list) {
-  return list.count ? list.items[0] : (Bits){0};
+static StateBits only_bits(BitsList list) {
+  return list.count ? list.items[0] : (StateBits){0};
 }
 
 static bool is_tiny(const Task *task) {
@@ -290,7 +290,7 @@ static const Tiny *pack_tiny(Task *task) {
   tiny->least_cost = TINY_COST;
   for (uint32_t index = 0; index < task->moves.count; index++) {
     const PackedMove *move = &task->moves.items[index];
-    Bits needs = only_bits(move->needs.bits);
+    StateBits needs = only_bits(move->needs.bits);
     tiny->keep[index] = ~only_bits(move->writes).mask;
     tiny->set[index] = only_bits(move->writes).value;
     tiny->cost[index] = (uint8_t)task->terms[move->cost].value;
@@ -306,7 +306,7 @@ static const Tiny *pack_tiny(Task *task) {
   return tiny;
 }
 
-static Question keep_question(Task *task, Question question) {
+static WorldQuestion keep_question(Task *task, WorldQuestion question) {
   if (question.binding)
     question.binding = arena_copy(&task->arena, question.binding, sizeof(Binding));
   return question;
@@ -318,7 +318,7 @@ static void pack_variables(Packer *packer) {
   Input *inputs = arena_take(&task->arena, grounder->variables.count * sizeof(Input));
   Term *terms = arena_copy(&task->arena, grounder->terms.all.items, grounder->terms.all.count * sizeof(Term));
   for (uint32_t i = 0; i < grounder->variables.count; i++) {
-    const Variable *variable = &grounder->variables.items[i];
+    const TaskVariable *variable = &grounder->variables.items[i];
     Slot slot = packer->slots[i];
     if (variable->read)
       inputs[task->inputs.count++] = (Input){keep_question(task, variable->question), i, slot};
@@ -334,13 +334,13 @@ static void pack_variables(Packer *packer) {
   task->variable_count = grounder->variables.count;
 }
 
-static void keep_survey(Task *task, const Grounder *grounder) {
-  Question *questions = arena_take(&task->arena, grounder->questions.count * sizeof(Question));
+static void keep_query(Task *task, const Grounder *grounder) {
+  WorldQuestion *questions = arena_take(&task->arena, grounder->questions.count * sizeof(WorldQuestion));
   EACH(question, grounder->questions)
     questions[task->questions.count++] = keep_question(task, *question);
   task->questions.items = questions;
-  ARENA_KEEP(&task->arena, task->answers, grounder->survey->answers);
-  ARENA_KEEP(&task->arena, task->symbols, grounder->survey->symbols);
+  ARENA_KEEP(&task->arena, task->answers, grounder->query->answers);
+  ARENA_KEEP(&task->arena, task->symbols, grounder->query->symbols);
 }
 
 static void pack(Task *task, Grounder *grounder, const Relaxed *relaxed) {
@@ -374,7 +374,7 @@ Task *task_new(Grounder *grounder, Relaxer *relaxer) {
     }
     pack(task, grounder, relaxed);
   }
-  keep_survey(task, grounder);
+  keep_query(task, grounder);
   task->effort = grounder->effort;
   return task;
 }

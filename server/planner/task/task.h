@@ -4,20 +4,20 @@
 
 enum { NIBBLES = 16, TINY_MOVES = 64, TINY_COST = 63 };
 
-typedef struct Bits {
+typedef struct StateBits {
   uint64_t mask;
   uint64_t value;
   uint32_t word;
-} Bits;
-typedef LIST(const Bits) BitsList;
+} StateBits;
+typedef LIST(const StateBits) BitsList;
 
-typedef struct Test {
+typedef struct PackedTest {
   BitsList bits;
   TermId rest;
-} Test;
+} PackedTest;
 
 typedef struct PackedMove {
-  Test needs;
+  PackedTest needs;
   BitsList writes;
   LIST(const Update) updates; // those that depend on the state
   Range all_updates;          // among the task's
@@ -36,19 +36,19 @@ typedef struct Slot {
 } Slot;
 
 typedef struct Input {
-  Question question;
+  WorldQuestion question;
   uint32_t variable;
   Slot slot;
 } Input;
 
 // Moves that need these bits, so that most are never looked at.
 typedef struct Gate {
-  Bits bits;
+  StateBits bits;
   Range moves; // in `gated`
 } Gate;
 
 typedef struct FactBits {
-  Bits bits;
+  StateBits bits;
   uint32_t fact;
 } FactBits;
 
@@ -60,7 +60,7 @@ typedef struct Tiny {
   uint64_t set[TINY_MOVES];
   uint8_t cost[TINY_MOVES];
   uint32_t least_cost;
-  Bits goal;
+  StateBits goal;
 } Tiny;
 
 typedef struct Task {
@@ -68,7 +68,7 @@ typedef struct Task {
   // For which requests it holds.
   const Goal *goal;
   Breadth breadth;
-  LIST(const Question) questions;
+  LIST(const WorldQuestion) questions;
   LIST(const Value) answers;
   LIST(const Symbol) symbols; // only their kinds count
   const char *refusal;        // if set, there is nothing below
@@ -84,7 +84,7 @@ typedef struct Task {
   LIST(const uint32_t) guarded; // the moves that have a guard
   LIST(const Gate) gates;
   const uint32_t *gated;
-  Test want;
+  PackedTest want;
   TermId during;
   TermId estimate;
   bool changes_nearest; // a move changes what a `nearest` stands for, and so may use it up
@@ -101,11 +101,11 @@ typedef struct Task {
 Task *task_new(Grounder *grounder, Relaxer *relaxer);
 void task_free(Task *task);
 
-static inline bool bits_hold(const Bits *bits, const uint64_t *state) {
+static inline bool bits_hold(const StateBits *bits, const uint64_t *state) {
   return (state[bits->word] & bits->mask) == bits->value;
 }
 
-static inline bool test_holds(const Test *test, const Valuation *valuation) {
+static inline bool test_holds(const PackedTest *test, const Valuation *valuation) {
   for (uint32_t i = 0; i < test->bits.count; i++)
     if (!bits_hold(&test->bits.items[i], valuation->state))
       return false;
@@ -122,7 +122,7 @@ static inline void task_apply(const Task *task, const PackedMove *move, const Va
   for (uint32_t word = 0; word < task->width; word++)
     after[word] = before->state[word];
   for (uint32_t i = 0; i < move->writes.count; i++) {
-    const Bits *bits = &move->writes.items[i];
+    const StateBits *bits = &move->writes.items[i];
     after[bits->word] = (after[bits->word] & ~bits->mask) | bits->value;
   }
   if (!move->updates.count)

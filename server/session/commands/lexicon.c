@@ -6,16 +6,16 @@
 
 enum { SPARE_ENTRIES = 4096, SPLITS_PER_ENTITY = 4, MOST_WORDS_IN_A_KIND = 15 };
 
-typedef struct Entry {
+typedef struct Posting {
   size_t offset; // of its word in the vocabulary
   Entities entities;
-} Entry;
+} Posting;
 
 struct Lexicon {
   Arena arena;
   Names splits; // to Words
   Buffer vocabulary;
-  ARRAY(Entry) entries;
+  ARRAY(Posting) entries;
   Names entries_by_word; // to the index
   uint32_t indexed;      // how many times an entity was taken in
   Entities renamed;
@@ -91,13 +91,13 @@ void lexicon_each_name(Lexicon *lexicon, const State *state, const Record *recor
     visit(context, lexicon_split(lexicon, kind->name), true);
 }
 
-static Entry *entry_for(Lexicon *lexicon, const char *word) {
+static Posting *entry_for(Lexicon *lexicon, const char *word) {
   const uint32_t *index = names_get(&lexicon->entries_by_word, word);
   if (index)
     return &lexicon->entries.items[*index];
   names_put(&lexicon->entries_by_word, arena_string(&lexicon->arena, word),
             arena_copy(&lexicon->arena, &lexicon->entries.count, sizeof(uint32_t)));
-  ARRAY_PUSH(lexicon->entries, (Entry){.offset = lexicon->vocabulary.size});
+  ARRAY_PUSH(lexicon->entries, (Posting){.offset = lexicon->vocabulary.size});
   buffer_append(&lexicon->vocabulary, word, strlen(word) + 1);
   return &ARRAY_LAST(lexicon->entries);
 }

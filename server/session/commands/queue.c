@@ -55,7 +55,7 @@ static void end_first(Turn *turn, Result result) {
     seat->first = 0;
   }
   if (result == RESULT_DEFERRED) {
-    ARRAY_PUSH(turn->session->players->expectations, (Expectation){seat, command});
+    ARRAY_PUSH(turn->session->players->expectations, (ScriptExpectation){seat, command});
     return;
   }
   if (!command_comes_or_goes(&command) || result != RESULT_DONE)
@@ -262,7 +262,7 @@ static void conclude_seat(Session *session, Seat *seat, const Map *endings) {
   seat->is_busy = seat->first < seat->queue.count;
 }
 
-static void check_expectation(Session *session, const Expectation *expectation) {
+static void check_expectation(Session *session, const ScriptExpectation *expectation) {
   Turn turn = turn_of(session, expectation->seat);
   const Command *command = &expectation->command;
   Error error;

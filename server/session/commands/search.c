@@ -8,7 +8,7 @@
 typedef struct Searcher {
   const StepSearch *search;
   Knowledge *knowledge;
-  Steps *found;
+  StepArray *found;
   uint32_t most_found;
   uint32_t tries;
   Step step;
@@ -172,7 +172,7 @@ static bool search_from(Searcher *searcher, uint32_t index) {
   return found;
 }
 
-bool steps_search(const StepSearch *search, Steps *out) {
+bool steps_search(const StepSearch *search, StepArray *out) {
   Searcher searcher = {search, search->turn->knowledge, out, out->count + search->most_steps,
                        .step.action = search->action};
   if (needs_seem_met(&searcher, 0))

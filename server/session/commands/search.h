@@ -3,7 +3,7 @@
 
 #include "server/session/commands/things.h"
 
-typedef ARRAY(Step) Steps;
+typedef ARRAY(Step) StepArray;
 
 typedef struct StepSearch {
   const Turn *turn;
@@ -18,7 +18,7 @@ typedef struct StepSearch {
 } StepSearch;
 
 // Appends steps, those with the nearest things first. False if it ran out of tries.
-bool steps_search(const StepSearch *search, Steps *out);
+bool steps_search(const StepSearch *search, StepArray *out);
 
 // Whether the action has verbs and none of them names the parameter, so that it is not the player's to
 // choose.

@@ -53,7 +53,7 @@ static bool fill_in_implied(const Turn *turn, Step *step) {
   return true;
 }
 
-static void search_into(Finder *finder, const StepSearch *search, Steps *steps) {
+static void search_into(Finder *finder, const StepSearch *search, StepArray *steps) {
   if (!steps->count || steps->items[0].action == search->action)
     finder->gave_up |= !steps_search(search, steps);
 }
@@ -79,7 +79,7 @@ static void find_closest(Finder *finder, StepSearch search) {
   search.least = IMPOSSIBLE;
   search.most_values = FAILURES_PER_PARAMETER;
   search.most_steps = MOST_FAILURES;
-  Steps steps = {0};
+  StepArray steps = {0};
   steps_search(&search, &steps);
   Conditions needs = search.action->needs;
   EACH(step, steps) {
@@ -109,7 +109,8 @@ void finder_try(Finder *finder, const Turn *turn, const Action *action, const Va
 }
 
 // The values of one parameter that the player could choose between.
-static void list_options(const Turn *turn, const Steps *steps, uint32_t index, ValueType type, Values *out) {
+static void list_options(const Turn *turn, const StepArray *steps, uint32_t index, ValueType type,
+                         Values *out) {
   EACH(step, *steps) {
     Value value = step->arguments[index];
     if ((type != TYPE_ENTITY || knowledge_of(turn->knowledge, value)) &&
@@ -121,7 +122,7 @@ static void list_options(const Turn *turn, const Steps *steps, uint32_t index, V
 }
 
 // Leaves the one that is meant as the first, and gives RESULT_NOT_MINE; or asks which that is.
-static Result choose(Turn *turn, Steps *steps) {
+static Result choose(Turn *turn, StepArray *steps) {
   Parameters parameters = steps->items[0].action->is.parameters;
   Result result = RESULT_NOT_MINE;
   Values options = {0};
@@ -142,7 +143,7 @@ static Result choose(Turn *turn, Steps *steps) {
   return result;
 }
 
-static Result take_chosen(Turn *turn, Steps *steps) {
+static Result take_chosen(Turn *turn, StepArray *steps) {
   Result result = choose(turn, steps);
   return result == RESULT_NOT_MINE ? turn_take_step(turn, steps->items) : result;
 }
@@ -160,7 +161,7 @@ static Result refuse_search(Turn *turn, Step step, uint32_t index) {
 }
 
 // The player's part is chosen before the world fills in the rest, so that no choice rests on a secret.
-static Result take_implied(Turn *turn, Steps *steps) {
+static Result take_implied(Turn *turn, StepArray *steps) {
   Result result = choose(turn, steps);
   if (result != RESULT_NOT_MINE)
     return result;

@@ -5,10 +5,10 @@
 
 // The readings of one command that have been tried. A zeroed one has found nothing.
 typedef struct Finder {
-  Steps likely;   // all of one action, as are the next
-  Steps implied;  // with a STRANGER for the world to fill in
-  Steps doubtful; // by what is out of the player's sight
-  Step closest;   // if there is none of those, the one that meets the most needs; its action may be NULL
+  StepArray likely;   // all of one action, as are the next
+  StepArray implied;  // with a STRANGER for the world to fill in
+  StepArray doubtful; // by what is out of the player's sight
+  Step closest;       // if there is none of those, the one that meets the most needs; its action may be NULL
   uint32_t needs_met;
   bool gave_up; // some reading had too many ways to fill in what was left out
 } Finder;

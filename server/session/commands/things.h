@@ -4,7 +4,6 @@
 #include "server/session/commands/turn.h"
 #include "server/session/commands/words.h"
 
-typedef ARRAY(Value) Values;
 typedef LIST(const Value) ValueList;
 
 // A question lists so many things, and then says that there are more.

@@ -6,14 +6,14 @@
 
 enum { MOST_WORDS = 24, MOST_SUGGESTED = 16, MOST_TRIES_TO_SUGGEST = 4096 };
 
-typedef struct Reading {
+typedef struct VerbReading {
   Turn *turn;
   const Action *action;
   const Verb *verb;
   Words phrases[MAX_PARAMETERS];
   bool unfinished;
   Finder finder;
-} Reading;
+} VerbReading;
 
 static const Traits *traits_of(const Turn *turn) {
   return sim_traits(turn->sim, state_record(turn->sim->state, turn->player));
@@ -57,7 +57,7 @@ static void refuse_phrase(Turn *turn, const Parameter *parameter, Words phrase) 
     turn_refuse_about(turn, "You see no \"$what\" here.", typed);
 }
 
-static void try_phrases(Reading *reading) {
+static void try_phrases(VerbReading *reading) {
   Parameters parameters = reading->action->is.parameters;
   ValueList named[MAX_PARAMETERS] = {0};
   bool found = true;
@@ -81,14 +81,14 @@ static bool ends_in_parameter(const Verb *verb, uint32_t index) {
 
 // More words name no more things. Until there is a refusal, even a phrase that names nothing is tried, to
 // word one.
-static bool is_dead_end(const Reading *reading, uint32_t index, Words phrase) {
+static bool is_dead_end(const VerbReading *reading, uint32_t index, Words phrase) {
   const Parameter *parameter = &reading->action->is.parameters.items[index];
   bool may_go_on = phrase.count == 1 && word_is_article(phrase.items[0]);
   return reading->turn->refusal && !may_go_on && !find_values(reading->turn, parameter, phrase).count;
 }
 
 // Tries every way of laying the typed words over the verb's parts from `index` on.
-static void match_from(Reading *reading, uint32_t index, Words typed) {
+static void match_from(VerbReading *reading, uint32_t index, Words typed) {
   if (index == reading->verb->parts.count ||
       (reading->unfinished && !typed.count && ends_in_parameter(reading->verb, index))) {
     if (!typed.count)
@@ -126,7 +126,7 @@ static uint32_t literal_count(const Verb *verb) {
   return count;
 }
 
-static void match_verbs(Reading *reading, Words typed, uint32_t literals, bool in_own_language) {
+static void match_verbs(VerbReading *reading, Words typed, uint32_t literals, bool in_own_language) {
   EACH(action, traits_of(reading->turn)->actions) {
     EACH(verb, (*action)->verbs) {
       if ((verb->language == reading->turn->seat->language) != in_own_language ||
@@ -142,7 +142,7 @@ static void match_verbs(Reading *reading, Words typed, uint32_t literals, bool i
 
 // The player's own language comes first, and in it the verbs that spell out the most.
 Result verbs_read(Turn *turn, Words words, bool unfinished) {
-  Reading reading = {.turn = turn, .unfinished = unfinished};
+  VerbReading reading = {.turn = turn, .unfinished = unfinished};
   for (int own = 1; own >= 0 && words.count <= MOST_WORDS; own--)
     for (uint32_t literals = words.count + 3; literals-- > 0 && !reading.finder.likely.count;)
       match_verbs(&reading, words, literals, own);
@@ -210,7 +210,7 @@ static void suggest_action(const Turn *turn, const Action *action, const Verb *v
                        MOST_SUGGESTED + 1,
                        MOST_TRIES_TO_SUGGEST,
                        .is_for_offer = true};
-  Steps steps = {0};
+  StepArray steps = {0};
   bool has_more = !steps_search(&search, &steps) || steps.count > MOST_SUGGESTED;
   bool is_count = with_patterns && has_more && names_a_number(action, verb); // 0, 1, 2, … would tell nothing
   for (uint32_t i = 0; !is_count && i < LESSER(steps.count, MOST_SUGGESTED); i++)

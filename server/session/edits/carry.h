@@ -32,8 +32,6 @@ typedef struct Traces {
   bool was_played;
 } Traces;
 
-typedef ARRAY(Value) Values;
-
 typedef struct Carry {
   const State *old_state; // under the old world's schema, with its numbers for texts
   const World *old_world;

@@ -1,9 +1,10 @@
-// Each member watches what its share depends on, and readers watch only their total.
+// Incremental view maintenance for sums and counts. Each member watches what its share depends on, and adds
+// the difference to its group's total when that changes. Readers watch only the total.
 #include "server/sim/aggregates/tallies.h"
 
 void aggregates_open(Sim *sim) {
   Aggregates *aggregates = sim->aggregates = NEW(Aggregates);
-  aggregates_survey(aggregates, sim->world);
+  aggregates_analyse(aggregates, sim->world);
 }
 
 void aggregates_close(Sim *sim) {
@@ -123,7 +124,7 @@ void aggregates_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   aggregates_refresh(sim); // where no watches were kept, sets them
 }
 
-static int64_t read_total(Scope *scope, const Reading *reading) {
+static int64_t read_total(Scope *scope, const TallyReading *reading) {
   const Sim *sim = scope_sim(scope);
   const Tally *tally = &sim->aggregates->tallies.items[reading->tally];
   Value group = reading->group ? evaluate(scope, reading->group) : 0;
@@ -144,7 +145,7 @@ bool aggregates_lookup(Scope *scope, const Expr *aggregate, Value *out) {
   uint64_t number = map_get(&aggregates->readings_by_expr, (uintptr_t)aggregate);
   if (!number || aggregates->counting || wakeups_pending(scope_sim(scope), INBOX_AGGREGATES))
     return false;
-  const Reading *reading = &aggregates->readings.items[number - 1];
+  const TallyReading *reading = &aggregates->readings.items[number - 1];
   int64_t total = all_hold(scope, &reading->gates) ? read_total(scope, reading) : 0;
   *out = aggregate->op == EXPR_SUM ? value_saturate(total) : (total != 0) == (aggregate->op == EXPR_ANY);
   return true;

@@ -21,16 +21,16 @@ typedef struct Tally {
 } Tally;
 
 // One aggregate in the world's text. None of these read the loop's variable.
-typedef struct Reading {
+typedef struct TallyReading {
   uint32_t tally;
   const Expr *group;    // the total that it wants; may be NULL
   const Expr *excluded; // a member that it leaves out; may be NULL
   Exprs gates;          // unless all hold, no member counts
-} Reading;
+} TallyReading;
 
 struct Aggregates {
   ARRAY(Tally) tallies;
-  ARRAY(Reading) readings;
+  ARRAY(TallyReading) readings;
   Map readings_by_expr; // to the index plus one
   bool counting;        // totals are being changed, so a nested aggregate cannot trust them
   Sleepers woken;
@@ -38,4 +38,4 @@ struct Aggregates {
 };
 
 // Finds the aggregates in the world that can be kept.
-void aggregates_survey(Aggregates *aggregates, const World *world);
+void aggregates_analyse(Aggregates *aggregates, const World *world);

@@ -94,27 +94,27 @@ void wakeups_save(const Sim *sim, Buffer *out) {
   ARRAY_FREE(saver.spare);
 }
 
-typedef struct Restorer {
+typedef struct WatchRestorer {
   const Packed *numbers;
   uint32_t next;
   uint32_t owner;
-} Restorer;
+} WatchRestorer;
 
-static bool has_more(const Restorer *restorer) {
+static bool has_more(const WatchRestorer *restorer) {
   return restorer->next < packed_count(restorer->numbers);
 }
 
-static uint32_t next_number(Restorer *restorer) {
+static uint32_t next_number(WatchRestorer *restorer) {
   return (uint32_t)packed_int(packed_item(restorer->numbers, restorer->next++));
 }
 
-static SleeperKey next_key(Restorer *restorer) {
+static SleeperKey next_key(WatchRestorer *restorer) {
   restorer->owner += next_number(restorer);
   uint32_t code = next_number(restorer);
   return sleeper_key((Inbox)(code % INBOX_COUNT), (Sleeper){(Entity)restorer->owner, code / INBOX_COUNT});
 }
 
-static void restore_sleepers(Sim *sim, Restorer *restorer, Tick tick) {
+static void restore_sleepers(Sim *sim, WatchRestorer *restorer, Tick tick) {
   for (uint32_t left = next_number(restorer); left && has_more(restorer); left--) {
     SleeperKey key = next_key(restorer);
     wake_at(sim, key_inbox(key), key_sleeper(key), tick);
@@ -128,7 +128,7 @@ void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   wakeups_open(sim);
   ARRAY_RESIZE(sim->wakeups->owners, sim->state->slot_count);
   Reads reads = {0};
-  for (Restorer watches = {.numbers = packed_item(saved, 0)}; has_more(&watches);) {
+  for (WatchRestorer watches = {.numbers = packed_item(saved, 0)}; has_more(&watches);) {
     SleeperKey key = next_key(&watches);
     reads.count = 0;
     for (uint32_t left = next_number(&watches); left && has_more(&watches); left--) {
@@ -138,10 +138,10 @@ void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
     wake_on(sim, key_inbox(key), key_sleeper(key), &reads);
   }
   ARRAY_FREE(reads);
-  for (Restorer alarms = {.numbers = packed_item(saved, 1)}; has_more(&alarms);) {
+  for (WatchRestorer alarms = {.numbers = packed_item(saved, 1)}; has_more(&alarms);) {
     Tick tick = (Tick)next_number(&alarms);
     restore_sleepers(sim, &alarms, tick);
   }
-  for (Restorer inboxes = {.numbers = packed_item(saved, 2)}; has_more(&inboxes);)
+  for (WatchRestorer inboxes = {.numbers = packed_item(saved, 2)}; has_more(&inboxes);)
     restore_sleepers(sim, &inboxes, sim->tick);
 }

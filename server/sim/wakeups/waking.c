@@ -6,7 +6,7 @@ enum { LOOK_AHEAD = 12, HORIZON = 1024, FEW_REMOVALS = 256 };
 void wakeups_open(Sim *sim) {
   Wakeups *wakeups = sim->wakeups = NEW(Wakeups);
   ARRAY_PUSH(wakeups->watches, (Watch){0});
-  ARRAY_PUSH(wakeups->links, (Link){0});
+  ARRAY_PUSH(wakeups->links, (WatchLink){0});
   wakeups->epoch = 1;
   for (int inbox = 0; inbox < INBOX_COUNT; inbox++)
     wakeups->inboxes[inbox].round = 1;
@@ -60,6 +60,7 @@ static Numbers *due_at(Wakeups *wakeups, Tick tick) {
 }
 
 void wake_at(Sim *sim, Inbox inbox, Sleeper sleeper, Tick tick) {
+  assert(inbox < INBOX_COUNT && sleeper.tag <= MAX_TAG);
   Numbers *sleepers = tick > sim->tick ? due_at(sim->wakeups, tick) : &sim->wakeups->inboxes[inbox].sleepers;
   ARRAY_PUSH(*sleepers, sleeper_key(inbox, sleeper));
 }
@@ -134,9 +135,9 @@ bool wakeups_pending(const Sim *sim, Inbox inbox) {
 }
 
 // Goes down all their lists side by side, so that the cache misses overlap.
-void wakeups_warm(const Sim *sim, const Record *const *records, uint32_t count) {
+void wakeups_prefetch_watches(const Sim *sim, const Record *const *records, uint32_t count) {
   const Wakeups *wakeups = sim->wakeups;
-  uint32_t cursors[WARM_BATCH];
+  uint32_t cursors[PREFETCH_BATCH];
   for (uint32_t i = 0; i < count; i++) {
     cursors[i] = wakeups->owners.items[records[i]->slot].near;
     __builtin_prefetch(&wakeups->watches.items[cursors[i]]);
@@ -161,7 +162,7 @@ void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
   if (!mailbox->sleepers.count)
     return;
   numbers_sort_unique(&mailbox->sleepers, &wakeups->spare);
-  const Record *batch[WARM_BATCH];
+  const Record *batch[PREFETCH_BATCH];
   uint32_t batched = 0;
   EACH(key, mailbox->sleepers) {
     if (key_end - key > LOOK_AHEAD)
@@ -174,8 +175,8 @@ void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
       continue;
     wakeups_prefetch(sim, record);
     batch[batched++] = record;
-    if (batched == WARM_BATCH) {
-      wakeups_warm(sim, batch, batched);
+    if (batched == PREFETCH_BATCH) {
+      wakeups_prefetch_watches(sim, batch, batched);
       batched = 0;
     }
   }

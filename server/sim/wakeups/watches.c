@@ -12,10 +12,10 @@ static uint32_t link_add(Sim *sim, uint32_t watch, Topic topic, uint32_t next_of
     wakeups->free_link = wakeups->links.items[index].next;
   } else {
     index = wakeups->links.count;
-    ARRAY_PUSH(wakeups->links, (Link){0});
+    ARRAY_PUSH(wakeups->links, (WatchLink){0});
   }
   uint32_t next = first_link(wakeups, topic);
-  wakeups->links.items[index] = (Link){topic, watch, next_of_watch, 0, next};
+  wakeups->links.items[index] = (WatchLink){topic, watch, next_of_watch, 0, next};
   wakeups->links.items[next].previous = index;
   map_put(&wakeups->topics, topic, index);
   ++*link_count(wakeups, topic);
@@ -30,7 +30,7 @@ static uint32_t link_add(Sim *sim, uint32_t watch, Topic topic, uint32_t next_of
 
 // Returns the watch's next link.
 static uint32_t link_remove(Wakeups *wakeups, uint32_t index) {
-  Link link = wakeups->links.items[index];
+  WatchLink link = wakeups->links.items[index];
   wakeups->links.items[link.next].previous = link.previous;
   if (link.previous)
     wakeups->links.items[link.previous].next = link.next;
@@ -173,7 +173,7 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
 
 void watch_topics(const Sim *sim, const Watch *watch, Numbers *out, Numbers *spare) {
   const Record *owner = state_record(sim->state, key_sleeper(watch->key).owner);
-  const Link *links = sim->wakeups->links.items;
+  const WatchLink *links = sim->wakeups->links.items;
   out->count = 0;
   for (uint32_t fields = watch->is_far ? 0 : watch->own_fields; fields; fields &= fields - 1)
     ARRAY_PUSH(*out, field_topic(owner->kind->fields.items[__builtin_ctz(fields)], owner->id));

@@ -23,13 +23,13 @@ typedef struct Watch {
   uint32_t is_far : 1;
 } Watch;
 
-typedef struct Link {
+typedef struct WatchLink {
   Topic topic;
   uint32_t watch;
   uint32_t next_of_watch;
   uint32_t previous; // on the topic
   uint32_t next;
-} Link;
+} WatchLink;
 
 typedef struct Owner {
   uint32_t watched_fields; // a bit for each offset, modulo MASK_BITS, that may have a link
@@ -46,7 +46,7 @@ typedef struct Mailbox {
 // Watches and links refer to each other by index, with 0 for none.
 struct Wakeups {
   ARRAY(Watch) watches;
-  ARRAY(Link) links;
+  ARRAY(WatchLink) links;
   uint32_t free_watch;
   uint32_t free_link;
   ARRAY(Owner) owners; // by slot

@@ -3,14 +3,14 @@
 #include "server/planner/search/search.h"
 
 // The general tasks of one goal, for actors in different circumstances, those in most use first.
-typedef ARRAY(Task *) Shelf;
+typedef ARRAY(Task *) TaskCache;
 
 struct Planner {
   const Domain *domain;
-  Survey survey;
+  WorldQuery query;
   Grounder grounder;
   Relaxer *relaxer;
-  Shelf *shelves;     // by goal
+  TaskCache *caches;  // by goal
   Task *present_task; // the latest that was not general
   Search *search;
   ARRAY(Step) steps;
@@ -19,11 +19,11 @@ struct Planner {
   Arena results;
 };
 
-// Begins a survey, and grounds the goal, or only these steps of it. False if that was refused.
+// Begins a world query, and grounds the goal, or only these steps of it. False if that was refused.
 bool planner_ground(Planner *planner, const PlanRequest *request, Breadth breadth, Steps steps, Reads *reads);
-// The same for a survey that has begun.
-bool planner_ground_surveyed(Planner *planner, const Goal *goal, Breadth breadth, uint64_t limit);
-// The task for a request, with the survey as it stands after asking its questions. The planner owns it.
+// The same for a world query that has begun.
+bool planner_ground_queried(Planner *planner, const Goal *goal, Breadth breadth, uint64_t limit);
+// The task for a request, with the world query as it stands after asking its questions. The planner owns it.
 Task *planner_task(Planner *planner, const PlanRequest *request);
 // Likewise, but a general one though it be refused, or one that is made for the present.
 Task *planner_general_task(Planner *planner, const PlanRequest *request);

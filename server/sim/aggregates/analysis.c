@@ -1,3 +1,5 @@
+// Finds the aggregates of a world that can be kept up incrementally, and splits each into a tally and a
+// reading.
 #include "server/sim/aggregates/tallies.h"
 #include "server/world/traversal.h"
 
@@ -11,7 +13,7 @@ static bool ignores(const Expr *expr, uint32_t variable) {
 
 // For `member = other` or `member != other`.
 static bool split_comparison(Operator op, const Expr *member, const Expr *other, Tally *tally,
-                             Reading *reading) {
+                             TallyReading *reading) {
   uint32_t variable = tally->aggregate->loop->variable;
   if (!reads_only(member, variable) || !ignores(other, variable) || member->type.base == TYPE_TEXT)
     return false;
@@ -27,7 +29,7 @@ static bool split_comparison(Operator op, const Expr *member, const Expr *other,
   return false;
 }
 
-static bool split_filter(const Expr *filter, Tally *tally, Reading *reading) {
+static bool split_filter(const Expr *filter, Tally *tally, TallyReading *reading) {
   uint32_t variable = tally->aggregate->loop->variable;
   if (filter->op == EXPR_AND)
     return split_filter(filter->a, tally, reading) && split_filter(filter->b, tally, reading);
@@ -90,7 +92,7 @@ static bool consider(const Expr *expr, void *context) {
   if (map_get(&aggregates->readings_by_expr, (uintptr_t)expr))
     return false;
   Tally tally = {.aggregate = expr};
-  Reading reading = {0};
+  TallyReading reading = {0};
   if (expr->loop->filter && !split_filter(expr->loop->filter, &tally, &reading)) {
     ARRAY_FREE(tally.filters);
     ARRAY_FREE(reading.gates);
@@ -102,6 +104,6 @@ static bool consider(const Expr *expr, void *context) {
   return true;
 }
 
-void aggregates_survey(Aggregates *aggregates, const World *world) {
+void aggregates_analyse(Aggregates *aggregates, const World *world) {
   world_each_expr(world, consider, aggregates);
 }

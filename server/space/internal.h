@@ -3,9 +3,9 @@
 #include "server/space/grid.h"
 #include "server/space/ground.h"
 #include "server/space/influence.h"
+#include "server/space/proximity.h"
 #include "server/space/space.h"
 #include "server/space/topics.h"
-#include "server/space/vigils.h"
 
 typedef struct Mover Mover;
 typedef struct Movement Movement;
@@ -24,7 +24,7 @@ struct Space {
   Ground ground;
   Influence influence;
   Movement *movement;
-  Vigils vigils;
+  ProximityTriggers proximities;
   uint32_t *layers_consulted; // by kind
   ARRAY(Body) bodies;         // by slot
   uint32_t carried;           // entities that are `at` another

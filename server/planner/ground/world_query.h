@@ -1,6 +1,8 @@
-// The planner's only window on the world. Entities are answered as symbols, numbered as they first come
-// up, so two actors in like circumstances give like answers and can share a task. Asking a task's questions
-// again tells whether it still fits, and what it depends on; keeping the answers is enough to make it anew.
+// All that the planner reads of the world, as questions to its view.
+//
+// Entities are answered as symbols, numbered as they first come up, so two actors in like circumstances give
+// like answers and can share a task. Asking a task's questions again tells whether it still fits, and what it
+// depends on. The answers alone are enough to make it anew, which is how a search is saved.
 #pragma once
 #include "server/lang/assumption.h"
 #include "server/planner/domain.h"
@@ -17,8 +19,6 @@ static inline Entity unborn_entity(const Kind *kind, int32_t number) {
 static inline const Kind *unborn_kind(const Schema *schema, Entity entity) {
   return schema->kinds.items[(-1 - entity) / UNBORN_PER_KIND];
 }
-
-typedef ARRAY(Value) Values;
 
 // The values of an expression's variables.
 typedef struct Binding {
@@ -44,7 +44,7 @@ typedef enum Ask {
   ASK_HOLDERS, // those whose field is or holds `about`
 } Ask;
 
-typedef struct Question {
+typedef struct WorldQuestion {
   Ask ask;
   ValueType type; // of the answer
   Value about;
@@ -56,7 +56,7 @@ typedef struct Question {
   };
   const Binding *binding;
   bool skips_absent; // for ASK_MEMBERS and ASK_HOLDERS: absent players are left out
-} Question;
+} WorldQuestion;
 
 typedef struct Symbol {
   Entity entity;
@@ -64,7 +64,7 @@ typedef struct Symbol {
 } Symbol;
 typedef ARRAY(Symbol) Symbols;
 
-typedef struct Survey {
+typedef struct WorldQuery {
   const Domain *domain;
   const PlanRequest *request; // NULL when the answers come from `recorded`
   Reads *reads;
@@ -76,20 +76,20 @@ typedef struct Survey {
   Assumption assumption;
   LIST(const Value) recorded;
   bool damaged; // what was recorded does not fit the questions
-} Survey;
+} WorldQuery;
 
-void survey_begin(Survey *survey, const PlanRequest *request, Reads *reads);
-void survey_free(Survey *survey);
+void query_begin(WorldQuery *query, const PlanRequest *request, Reads *reads);
+void query_free(WorldQuery *query);
 // Makes the vicinity that many entities: those with the fewest references between them and the actor.
-void survey_find_vicinity(Survey *survey, const PlanRequest *request, uint32_t size);
+void query_find_vicinity(WorldQuery *query, const PlanRequest *request, uint32_t size);
 // NONE for an entity that is gone.
-Value survey_symbol(Survey *survey, Entity entity);
+Value query_symbol(WorldQuery *query, Entity entity);
 // For a question with one answer, which is not kept.
-Value survey_read(Survey *survey, const Question *question);
+Value query_read(WorldQuery *query, const WorldQuestion *question);
 // Appends the answer to `answers`, and tells where it starts.
-uint32_t survey_ask(Survey *survey, const Question *question);
+uint32_t query_ask(WorldQuery *query, const WorldQuestion *question);
 // A value of the world as tasks know it, and back.
-Value survey_encode(Survey *survey, ValueType type, Value value);
+Value query_encode(WorldQuery *query, ValueType type, Value value);
 
 static inline Value symbols_decode(const Symbols *symbols, ValueType type, Value value) {
   if (type != TYPE_ENTITY)

@@ -1,5 +1,6 @@
-// A*. A node waits in the open list with what it inherits, and is estimated only when its turn comes.
-#include "server/planner/search/cuts.h"
+// A* (Hart, Nilsson and Raphael, 1968) with LM-cut, for the cheapest plan. Evaluation is lazy: a node waits
+// in the open list with the landmarks that it inherits, and gets its own estimate only when it comes first.
+#include "server/planner/search/lm_cut.h"
 #include "server/planner/search/phases.h"
 
 enum { NOT_ESTIMATED = -1, ESTIMATE_BITS = 20 };
@@ -8,29 +9,29 @@ enum { FEWEST_ESTIMATES = 24 };
 // Where only one move is promising there is nothing to choose, so an estimate is put off, up to this often.
 enum { MOST_TRUST = 8 };
 
-static uint64_t open_key(const Node *node) {
+static uint64_t open_key(const SearchNode *node) {
   uint64_t total = LESSER((uint64_t)(node->cost + node->estimate), UINT64_MAX >> ESTIMATE_BITS);
   return total << ESTIMATE_BITS | LESSER((uint64_t)node->estimate, (1U << ESTIMATE_BITS) - 1);
 }
 
 static void push(Search *search, uint32_t index) {
-  const Node *node = &search->nodes.all.items[index];
+  const SearchNode *node = &search->nodes.all.items[index];
   heap_push(&search->open, (HeapEntry){open_key(node), index, (uint32_t)node->cost});
 }
 
 static void expand(Search *search, uint32_t parent) {
   Valuation before = open_node(search, parent);
   int64_t inherited;
-  const int32_t *savings = cuts_savings(search, parent, &inherited);
-  Node *nodes = search->nodes.all.items;
+  const int32_t *savings = lm_cut_savings(search, parent, &inherited);
+  SearchNode *nodes = search->nodes.all.items;
   search->expanded++;
   search->work += search->applicable.count * (uint64_t)(2 + search->task->width / 8);
-  Node *promising = NULL;
+  SearchNode *promising = NULL;
   uint32_t promising_count = 0;
   EACH(move, search->applicable) {
     int64_t price = move_cost(search, *move, &before);
     uint32_t index = node_after(search, *move, &before);
-    Node *node = &nodes[index];
+    SearchNode *node = &nodes[index];
     if (node->cost <= nodes[parent].cost + price || node->estimate == DEAD_END)
       continue;
     if (node->cost == DEAD_END)
@@ -53,12 +54,12 @@ static void expand(Search *search, uint32_t parent) {
 
 // Whether it is still the node's turn afterwards.
 static bool estimate(Search *search, uint32_t index) {
-  Node *node = &search->nodes.all.items[index];
+  SearchNode *node = &search->nodes.all.items[index];
   if (node->trust) {
-    cuts_inherit(search, index);
+    lm_cut_inherit(search, index);
     return true;
   }
-  int64_t estimate = cuts_estimate(search, index);
+  int64_t estimate = lm_cut_estimate(search, index);
   if (estimate <= node->estimate)
     return true;
   node->estimate = estimate;
@@ -67,10 +68,10 @@ static bool estimate(Search *search, uint32_t index) {
   return false;
 }
 
-PlanStatus search_cheapest(Search *search) {
+PlanStatus search_astar(Search *search) {
   if (!search->has_begun) {
     search->has_begun = true;
-    cuts_begin(search);
+    lm_cut_begin(search);
     // Before any pause, so that a need which nothing meets is told at once.
     uint64_t end = search->phase_end;
     if (end != UINT64_MAX)
@@ -85,7 +86,7 @@ PlanStatus search_cheapest(Search *search) {
     if (must_pause(search))
       return PLAN_UNFINISHED;
     HeapEntry entry = heap_pop(&search->open);
-    Node *node = &search->nodes.all.items[entry.item];
+    SearchNode *node = &search->nodes.all.items[entry.item];
     search->work++;
     if (entry.detail != (uint32_t)node->cost || node->estimate == DEAD_END)
       continue;

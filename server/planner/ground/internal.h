@@ -6,7 +6,7 @@
 enum { NEW_SYMBOL = MAX_SYMBOL, MAX_LOOP = 4096, SMALL_LIST = 64 };
 
 // Keeps apart the keys of `known`.
-typedef enum Memo {
+typedef enum GroundMemo {
   MEMO_ANSWER,
 
   MEMO_READING,
@@ -17,9 +17,9 @@ typedef enum Memo {
   MEMO_TRACKED,
   MEMO_BOUND,
   MEMO_MOVE,
-} Memo;
+} GroundMemo;
 
-static inline uint64_t memo_key(Memo memo, uint64_t a, uint64_t b) {
+static inline uint64_t memo_key(GroundMemo memo, uint64_t a, uint64_t b) {
   return hash_combine(a << 4 | memo, b);
 }
 
@@ -31,7 +31,7 @@ static inline const Term *term_at(const Grounder *grounder, TermId term) {
   return &grounder->terms.all.items[term];
 }
 
-static inline Variable *variable_of(const Grounder *grounder, TermId term) {
+static inline TaskVariable *variable_of(const Grounder *grounder, TermId term) {
   return &grounder->variables.items[term_at(grounder, term)->value];
 }
 
@@ -62,18 +62,18 @@ static inline void bind_variable(Binding *binding, uint32_t variable, ValueType 
 }
 
 static inline bool symbol_is(const Grounder *grounder, Value symbol, const Kind *kind) {
-  const Symbols *symbols = &grounder->survey->symbols;
+  const Symbols *symbols = &grounder->query->symbols;
   if (symbol == NEW_SYMBOL)
     return grounder->spawning && kind_is(grounder->spawning->kind, kind);
   return symbol > 0 && (uint32_t)symbol < symbols->count && kind_is(symbols->items[symbol].kind, kind);
 }
 
 static inline bool is_unborn(const Grounder *grounder, Value symbol) {
-  return symbols_decode(&grounder->survey->symbols, TYPE_ENTITY, symbol) < 0;
+  return symbols_decode(&grounder->query->symbols, TYPE_ENTITY, symbol) < 0;
 }
 
 // Whether spawns change it: it is a tally, or belongs to an entity that does not exist yet.
-static inline bool is_spawned(const Grounder *grounder, const Variable *variable) {
+static inline bool is_spawned(const Grounder *grounder, const TaskVariable *variable) {
   return variable->aspect == ASPECT_TALLY ||
          (variable->aspect < ASPECT_TALLY && is_unborn(grounder, variable->question.about));
 }
@@ -87,20 +87,20 @@ static inline bool spend(Grounder *grounder, uint32_t effort) {
 }
 
 // variables.c: questions, and the variables that stand for their answers.
-Value ask(Grounder *grounder, Question question);
+Value ask(Grounder *grounder, WorldQuestion question);
 Value ask_named(Grounder *grounder, int32_t index);
-// Where the items are in the survey's answers. Unless the question has its own limit: with `few`, a longer
-// list than SMALL_LIST gives false; otherwise one that is too long refuses the grounding.
-bool ask_list(Grounder *grounder, Question question, bool few, Range *items);
+// Where the items are in the world query's answers. Unless the question has its own limit: with `few`, a
+// longer list than SMALL_LIST gives false; otherwise one that is too long refuses the grounding.
+bool ask_list(Grounder *grounder, WorldQuestion question, bool few, Range *items);
 
 // A variable for the answer, or the answer itself if it may be folded in.
-TermId variable_for(Grounder *grounder, Question question, uint32_t aspect, Direction movable);
+TermId variable_for(Grounder *grounder, WorldQuestion question, uint32_t aspect, Direction movable);
 TermId cell_term(Grounder *grounder, const Field *field, Value symbol, Value key);
 TermId existence_term(Grounder *grounder, Value symbol);
 TermId place_term(Grounder *grounder);
 TermId done_term(Grounder *grounder);
 // Whether it can hold that value now or after some steps.
-bool variable_may_hold(const Grounder *grounder, Variable *variable, Value value);
+bool variable_may_hold(const Grounder *grounder, TaskVariable *variable, Value value);
 
 // spans.c: what the actor's steps can reach, judged without grounding them.
 bool is_for_actor(Grounder *grounder, const Action *action);
@@ -110,13 +110,13 @@ bool field_is_written(Grounder *grounder, const Field *field);
 // Whether no step changes it, and its present cells may be folded in.
 bool field_is_fixed(Grounder *grounder, const Field *field);
 // Whether it may be removed or spawned, by the list of writers.
-bool kind_is_touched(Grounder *grounder, const Writers *writers, const Kind *kind);
+bool kind_is_touched(Grounder *grounder, const EffectWriters *writers, const Kind *kind);
 // Whether steps can change its value other than by removing entities.
 bool expr_varies(Grounder *grounder, const Expr *expr);
-const Span *span_of(Grounder *grounder, const Action *action, const Expr *expr);
-const Span *parameter_span(Grounder *grounder, const Action *action, uint32_t index);
-bool span_holds(const Grounder *grounder, const Span *span, Value value);
-bool writer_reaches(Grounder *grounder, const Writer *writer, Value symbol, Value key);
+const ValueSpan *span_of(Grounder *grounder, const Action *action, const Expr *expr);
+const ValueSpan *parameter_span(Grounder *grounder, const Action *action, uint32_t index);
+bool span_holds(const Grounder *grounder, const ValueSpan *span, Value value);
+bool writer_reaches(Grounder *grounder, const EffectWriter *writer, Value symbol, Value key);
 // Pushes on `scratch` the values of a `nearest` parameter.
 void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding *binding);
 // Sorts the values on `scratch` from `first` on, and drops repeats.
@@ -139,7 +139,7 @@ bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, S
 // Pushes on `scratch` the members of a kind, but for absent players.
 void push_present(Grounder *grounder, const Kind *kind);
 // Pushes on `scratch` the items of ask_list.
-bool push_list(Grounder *grounder, Question question, bool few);
+bool push_list(Grounder *grounder, WorldQuestion question, bool few);
 bool push_every_value(Grounder *grounder, Type type, Value least, Value most);
 
 // translate.c
@@ -166,9 +166,9 @@ void find_unborn(Grounder *grounder);
 void push_unborn(Grounder *grounder, const Kind *kind);
 bool may_be_unborn(const Grounder *grounder, const Kind *kind);
 // For a variable that is_spawned.
-bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const Variable *variable);
-void write_spawn(Grounder *grounder, uint32_t move, const Writer *writer, Binding *binding, TermId condition,
-                 uint32_t index);
+bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const TaskVariable *variable);
+void write_spawn(Grounder *grounder, uint32_t move, const EffectWriter *writer, Binding *binding,
+                 TermId condition, uint32_t index);
 TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
 
 // moves.c
@@ -181,7 +181,7 @@ Binding move_binding(const Grounder *grounder, const Move *move);
 
 // updates.c
 // The term for a cell after the effects, given that for it before them.
-TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, Question cell, TermId before);
+TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, WorldQuestion cell, TermId before);
 // Gives a new move its updates of all that is tracked.
 void add_updates(Grounder *grounder, uint32_t move);
 // Gives all moves their updates of the variable's aspect, unless they have them.
