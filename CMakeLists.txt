@@ -9,7 +9,7 @@ include(cmake/layers.cmake)
 # Each folder is a library that links only those before it, so the linker keeps includes one-way.
 foreach(layer IN ITEMS
     proto
-    server/world server/sim server/ai server/session server/load server/record server/net server/cli
+    server/world server/sim server/ai server/session server/load server/record server/net server/host server/cli
     client/lib client/term)
   add_subdirectory(${layer})
 endforeach()

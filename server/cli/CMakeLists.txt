@@ -1,4 +1,4 @@
-troupe_layer(troupe_cli troupe_net troupe_record troupe_load troupe_client PkgConfig::stb)
+troupe_layer(troupe_cli troupe_host troupe_client PkgConfig::stb)
 troupe_program(troupe troupe_cli)
 
 # commands/NAME.c defines `const Program NAME_program`; adding the file adds the command.

@@ -48,9 +48,7 @@ Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *f
   uv_timer_start(&server->pulse, pulse, PULSE_MS, PULSE_MS);
   if (start_listening(server, options, error))
     return server;
-  server_close(server);
-  uv_run(loop, UV_RUN_DEFAULT);
-  server_free(server);
+  server_shut_down(server);
   return NULL;
 }
 
@@ -83,6 +81,12 @@ void server_free(Server *server) {
   buffer_free(&server->own_patch);
   buffer_free(&server->event);
   free(server);
+}
+
+void server_shut_down(Server *server) {
+  server_close(server);
+  uv_run(server->loop, UV_RUN_DEFAULT);
+  server_free(server);
 }
 
 Link server_link(const Server *server, Role role) {

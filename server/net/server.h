@@ -73,6 +73,8 @@ Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *f
 // Says goodbye to the clients. Run the loop until it ends, then free the server.
 void server_close(Server *server);
 void server_free(Server *server);
+// Does all three. It returns only once the loop's other handles are closed too.
+void server_shut_down(Server *server);
 Link server_link(const Server *server, Role role);
 // The loop's time at which a client was last there; 0 until one has been.
 uint64_t server_attended_at(const Server *server);

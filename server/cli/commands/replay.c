@@ -1,12 +1,12 @@
 #include <unistd.h>
 
 #include "server/cli/common.h"
-#include "server/cli/hosting/serving.h"
 #include "server/cli/launcher.h"
 #include "server/cli/outputs.h"
 #include "server/cli/recordings.h"
-#include "server/cli/replaying/theatre.h"
-#include "server/cli/replaying/verifying.h"
+#include "server/cli/serving.h"
+#include "server/cli/verifying.h"
+#include "server/host/replay_server.h"
 #include "server/record/read/replay.h"
 
 static bool write_state(const Invocation *invocation, Replay *replay, Tick tick, Error *error) {
@@ -51,6 +51,25 @@ static bool show_in_terminal(const Invocation *invocation, const Recording *reco
                        error);
 }
 
+static bool serve_recording(const Invocation *invocation, Recording *recording, Tick start, Error *error) {
+  Arena arena = {0};
+  ServerOptions options;
+  uv_loop_t loop;
+  uv_loop_init(&loop);
+  ReplayServer *replayer = NULL;
+  if (serving_options(invocation, &arena, &options, error))
+    replayer = replay_server_open(&loop, recording, start, &options, error);
+  if (replayer) {
+    if (!option_given(invocation, "at"))
+      replay_server_autoplay(replayer);
+    serving_run(&loop, replay_server_listener(replayer), invocation);
+  }
+  bool served = replayer && replay_server_close(replayer, error);
+  uv_loop_close(&loop);
+  arena_free(&arena);
+  return served;
+}
+
 static bool replay_recording(const Invocation *invocation, Recording *recording, Error *error) {
   bool verifies = option_given(invocation, "verify");
   bool serves = option_given(invocation, "serve");
@@ -69,7 +88,7 @@ static bool replay_recording(const Invocation *invocation, Recording *recording,
   if (!option_tick(invocation, "at", &tick, error) || !recording_has_tick(recording, tick, error))
     return false;
   if (serves)
-    return theatre_serve(invocation, recording, tick, error);
+    return serve_recording(invocation, recording, tick, error);
   if (verifies && !verify_and_report(invocation, recording, tick, error))
     return false;
   if (verifies && !writes)

@@ -1,8 +1,8 @@
-#include "server/cli/hosting/agones.h"
+#include "server/cli/agones.h"
 
 #include <unistd.h>
 
-#include "server/cli/hosting/serving.h"
+#include "server/host/links.h"
 
 enum { HEALTH_MS = 2000, RETRY_MS = 100, TIMEOUT_SECONDS = 2, MAX_REPLY_BYTES = 1 << 20, PATIENCE = 100 };
 
@@ -80,7 +80,7 @@ static bool locate(Agones *agones) {
 
 static bool publish(Agones *agones) {
   if (!agones->annotations)
-    agones->annotations = serving_links(agones->links);
+    agones->annotations = links_json(agones->links);
   const char *key;
   json_t *link;
   json_object_foreach(agones->annotations, key, link) {

@@ -1,11 +1,11 @@
-#include "server/cli/hosting/desk.h"
+#include "server/host/query_worker.h"
 
 #include "server/record/inquiry.h"
 #include "server/sim/space.h"
 
 enum { MAX_WAITING = 64, MAX_LAYER_TILES = 512 * 512 };
 
-struct Desk {
+struct QueryWorker {
   uv_loop_t *loop;
   char *path;
   int64_t session_number;
@@ -14,25 +14,25 @@ struct Desk {
 
   // The worker's, until it is done.
   uv_work_t work;
-  Question *in_hand;
+  Question *current;
   Inquiry *inquiry;
   json_t *answer;
   Error error;
 };
 
-Desk *desk_new(uv_loop_t *loop, const char *path, int64_t session_number) {
-  Desk *desk = NEW(Desk);
-  *desk =
-      (Desk){.loop = loop, .path = string_copy(path), .session_number = session_number, .work.data = desk};
-  return desk;
+QueryWorker *query_worker_new(uv_loop_t *loop, const char *path, int64_t session_number) {
+  QueryWorker *worker = NEW(QueryWorker);
+  *worker = (QueryWorker){
+      .loop = loop, .path = string_copy(path), .session_number = session_number, .work.data = worker};
+  return worker;
 }
 
-static void desk_free(Desk *desk) {
-  if (desk->inquiry)
-    inquiry_close(desk->inquiry);
-  ARRAY_FREE(desk->waiting);
-  free(desk->path);
-  free(desk);
+static void query_worker_free(QueryWorker *worker) {
+  if (worker->inquiry)
+    inquiry_close(worker->inquiry);
+  ARRAY_FREE(worker->waiting);
+  free(worker->path);
+  free(worker);
 }
 
 static int32_t number_at(const json_t *arguments, const char *key, int32_t fallback) {
@@ -48,14 +48,14 @@ static Area area_asked(const json_t *arguments, const Terrain *terrain) {
   return area;
 }
 
-static void read_layer(Showing showing, uint32_t layer, Area area, bool sees_hidden, int32_t *values) {
-  const Sim *live = showing.live ? showing.live->sim : NULL;
+static void read_layer(QueryContext context, uint32_t layer, Area area, bool sees_hidden, int32_t *values) {
+  const Sim *live = context.live ? context.live->sim : NULL;
   if (live)
     space_read_layer(live, layer, area, values);
   else
-    space_compute_layer(showing.world, showing.state, layer, area, values);
+    space_compute_layer(context.world, context.state, layer, area, values);
   if (!sees_hidden)
-    space_censor_layer(showing.world, showing.state, live, layer, area, values);
+    space_censor_layer(context.world, context.state, live, layer, area, values);
 }
 
 static void pack_layer(Buffer *out, Area area, const int32_t *values) {
@@ -73,8 +73,8 @@ static void pack_layer(Buffer *out, Area area, const int32_t *values) {
     pack_int(out, values[i]);
 }
 
-static void answer_layer(Question *question, Showing showing) {
-  const Schema *schema = showing.state->schema;
+static void answer_layer(Question *question, QueryContext context) {
+  const Schema *schema = context.state->schema;
   const char *name = json_string_value(json_object_get(question->arguments, "name"));
   uint32_t layer = 0;
   while (name && layer < schema->layers.count && strcmp(schema->layers.items[layer], name) != 0)
@@ -82,7 +82,7 @@ static void answer_layer(Question *question, Showing showing) {
   Area area = area_asked(question->arguments, &schema->terrain);
   int64_t tiles = (int64_t)area.width * area.height;
   Error error = {0};
-  if (!name || layer == schema->layers.count || !showing.world)
+  if (!name || layer == schema->layers.count || !context.world)
     error_set(&error, STATUS_BAD_INPUT, "there is no such layer");
   else if (tiles > MAX_LAYER_TILES)
     error_set(&error, STATUS_BAD_INPUT, "ask for at most %d tiles at a time", MAX_LAYER_TILES);
@@ -92,7 +92,7 @@ static void answer_layer(Question *question, Showing showing) {
   }
   int32_t *values = NEW_ARRAY(int32_t, (size_t)tiles + 1);
   Buffer packed = {0};
-  read_layer(showing, layer, area, question->sees_hidden, values);
+  read_layer(context, layer, area, question->sees_hidden, values);
   pack_layer(&packed, area, values);
   server_answer_packed(question, &packed);
   buffer_free(&packed);
@@ -100,30 +100,30 @@ static void answer_layer(Question *question, Showing showing) {
 }
 
 static void work(uv_work_t *request) {
-  Desk *desk = request->data;
-  if (!desk->inquiry)
-    desk->inquiry = inquiry_open(desk->path, desk->session_number, &desk->error);
-  desk->answer = desk->inquiry ? inquiry_answer(desk->inquiry, desk->in_hand->what, desk->in_hand->arguments,
-                                                &desk->error)
-                               : NULL;
+  QueryWorker *worker = request->data;
+  if (!worker->inquiry)
+    worker->inquiry = inquiry_open(worker->path, worker->session_number, &worker->error);
+  worker->answer = worker->inquiry ? inquiry_answer(worker->inquiry, worker->current->what,
+                                                    worker->current->arguments, &worker->error)
+                                   : NULL;
 }
 
-static void take_next(Desk *desk);
+static void take_next(QueryWorker *worker);
 
 static void after_work(uv_work_t *request, int status) {
   (void)status;
-  Desk *desk = request->data;
-  server_answer(desk->in_hand, desk->answer, &desk->error);
-  ARRAY_REMOVE(desk->waiting, 0);
-  if (desk->waiting.count)
-    take_next(desk);
-  else if (desk->closed)
-    desk_free(desk);
+  QueryWorker *worker = request->data;
+  server_answer(worker->current, worker->answer, &worker->error);
+  ARRAY_REMOVE(worker->waiting, 0);
+  if (worker->waiting.count)
+    take_next(worker);
+  else if (worker->closed)
+    query_worker_free(worker);
 }
 
-static void take_next(Desk *desk) {
-  desk->in_hand = desk->waiting.items[0];
-  uv_queue_work(desk->loop, &desk->work, work, after_work);
+static void take_next(QueryWorker *worker) {
+  worker->current = worker->waiting.items[0];
+  uv_queue_work(worker->loop, &worker->work, work, after_work);
 }
 
 static bool is_given(const Question *question, const char *key) {
@@ -135,35 +135,35 @@ static bool is_about_now(const Question *question) {
   return strcmp(question->what, "why") == 0 && !is_given(question, "tick");
 }
 
-bool desk_needs_file(const Question *question) {
+bool question_needs_file(const Question *question) {
   return strcmp(question->what, "layer") != 0 && (!is_about_now(question) || is_given(question, "field"));
 }
 
-void desk_ask(Desk *desk, Question *question, Showing showing) {
+void query_worker_ask(QueryWorker *worker, Question *question, QueryContext context) {
   Error error;
   if (strcmp(question->what, "layer") == 0) {
-    answer_layer(question, showing);
-  } else if (showing.live && !desk_needs_file(question)) {
+    answer_layer(question, context);
+  } else if (context.live && !question_needs_file(question)) {
     const char *actor = json_string_value(json_object_get(question->arguments, "actor"));
-    server_answer(question, inquiry_why_now(showing.live, actor ? actor : "", &error), &error);
-  } else if (desk->waiting.count >= MAX_WAITING) {
+    server_answer(question, inquiry_why_now(context.live, actor ? actor : "", &error), &error);
+  } else if (worker->waiting.count >= MAX_WAITING) {
     error_set(&error, STATUS_FAILED, "%d questions are waiting already; ask again in a moment", MAX_WAITING);
     server_answer(question, NULL, &error);
   } else {
-    if (!showing.live && is_about_now(question))
-      json_object_set_new(question->arguments, "tick", json_integer(showing.tick));
-    ARRAY_PUSH(desk->waiting, question);
-    if (desk->waiting.count == 1)
-      take_next(desk);
+    if (!context.live && is_about_now(question))
+      json_object_set_new(question->arguments, "tick", json_integer(context.tick));
+    ARRAY_PUSH(worker->waiting, question);
+    if (worker->waiting.count == 1)
+      take_next(worker);
   }
 }
 
-void desk_close(Desk *desk) {
+void query_worker_close(QueryWorker *worker) {
   Error error;
   error_set(&error, STATUS_FAILED, "the server is stopping");
-  while (desk->waiting.count > 1)
-    server_answer(desk->waiting.items[--desk->waiting.count], NULL, &error);
-  desk->closed = true;
-  if (!desk->waiting.count)
-    desk_free(desk);
+  while (worker->waiting.count > 1)
+    server_answer(worker->waiting.items[--worker->waiting.count], NULL, &error);
+  worker->closed = true;
+  if (!worker->waiting.count)
+    query_worker_free(worker);
 }

@@ -18,9 +18,5 @@
 
 // What the options point to is in the arena or the invocation.
 bool serving_options(const Invocation *invocation, Arena *arena, ServerOptions *options, Error *error);
-// From a link for each role: `url`, `spectator_url` and `host_url`, and the same with `web_` for browsers.
-json_t *serving_links(const Link *links);
 // Prints the links, then runs the loop until SIGTERM, SIGINT, SIGHUP or uv_stop.
 void serving_run(uv_loop_t *loop, const Server *server, const Invocation *invocation);
-// Closes and frees the server, unless that is NULL, and closes the loop. Close your own handles first.
-void serving_finish(uv_loop_t *loop, Server *server);

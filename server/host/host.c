@@ -1,25 +1,29 @@
-#include "server/cli/hosting/host.h"
+// Each tick takes the clients' commands from the server, simulates, queues the result for the recorder and
+// sends it to the clients. Acks are held back until the recorder's thread reports that their tick is on disk,
+// so an acknowledged command survives a crash. The server calls back into this file through a Feed.
+#include <assert.h>
 
-#include "server/cli/hosting/links.h"
+#include "server/host/internal.h"
+#include "server/host/links.h"
 
 static void fail(Host *host) {
   host->failed = true;
-  uv_stop(&host->loop);
+  uv_stop(host->loop);
 }
 
 static void run_tick(Host *host) {
-  meter_begin_tick(&host->meter);
+  tick_metrics_begin_tick(&host->metrics);
   CommandList commands = server_take_commands(host->server);
   Frame frame = session_tick(host->session, commands.items, commands.count);
   if (host->recorder &&
       !recorder_add(host->recorder, host->session, commands.items, commands.count, &(Error){0}))
     fail(host);
-  meter_end_phase(&host->meter, (Phase)PHASE_RECORDING);
+  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
   server_publish(host->server, &frame);
   if (!host->recorder)
     server_stored(host->server, frame.tick);
-  meter_end_phase(&host->meter, (Phase)PHASE_SENDING);
-  meter_end_tick(&host->meter);
+  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_SENDING);
+  tick_metrics_end_tick(&host->metrics);
 }
 
 static bool disk_is_behind(const Host *host) {
@@ -42,19 +46,19 @@ static void signal_progress(void *context) {
 
 // Points the questions and the kept links at the file that the recorder writes to.
 static void use_file(Host *host, const char *path) {
-  host->desk_path = path;
-  host->desk = desk_new(&host->loop, path, recorder_session(host->recorder));
-  links_keep(host->server, host->recorder);
+  host->file_path = path;
+  host->queries = query_worker_new(host->loop, path, recorder_session(host->recorder));
+  links_keep(host->server, host->recorder, host->options.log);
 }
 
 static void follow_recorder(Host *host) {
   RecorderStatus status = recorder_status(host->recorder);
-  if (status.path != host->desk_path) {
+  if (status.path != host->file_path) {
     Buffer warning = {0};
-    buffer_format(&warning, RECORDING_MOVED, host->desk_path, status.path);
+    buffer_format(&warning, RECORDING_MOVED, host->file_path, status.path);
     server_warn(host->server, warning.data, NULL);
     buffer_free(&warning);
-    desk_close(host->desk);
+    query_worker_close(host->queries);
     use_file(host, status.path);
   }
   server_stored(host->server, status.stored);
@@ -98,14 +102,15 @@ static void ask(void *context, Question *question) {
   Host *host = context;
   const Sim *sim = host->session->sim;
   Error error;
-  if (desk_needs_file(question) && !host->recorder) {
+  if (question_needs_file(question) && !host->recorder) {
     error_set(&error, STATUS_BAD_INPUT, "that needs a recording, and this server runs with --no-record");
     server_answer(question, NULL, &error);
     return;
   }
-  if (desk_needs_file(question) && !disk_is_behind(host))
+  if (question_needs_file(question) && !disk_is_behind(host))
     store_all(host, &error);
-  desk_ask(host->desk, question, (Showing){host->world, sim->state, sim->tick, host->session});
+  query_worker_ask(host->queries, question,
+                   (QueryContext){host->world, sim->state, sim->tick, host->session});
 }
 
 static const char *find_audio(void *context, const char *hash, size_t *size) {
@@ -121,7 +126,7 @@ static const char *find_audio(void *context, const char *hash, size_t *size) {
 
 static void report_metrics(void *context, Buffer *out) {
   Host *host = context;
-  meter_report(&host->meter, host->session, host->recorder, out);
+  tick_metrics_report(&host->metrics, host->session, host->recorder, out);
 }
 
 static const Session *session_of(void *context) {
@@ -158,46 +163,109 @@ static void restore_claims(Host *host) {
   }
 }
 
-Feed host_feed(Host *host) {
-  return (Feed){.context = host,
-                .control = control,
-                .ask = ask,
-                .audio = find_audio,
-                .metrics = report_metrics,
-                .session = session_of,
-                .commands_waiting = wake,
-                .keep_claim = keep_claim};
+static bool open_server(Host *host, const ServerOptions *options, Error *error) {
+  Feed feed = {.context = host,
+               .control = control,
+               .ask = ask,
+               .audio = find_audio,
+               .metrics = report_metrics,
+               .session = session_of,
+               .commands_waiting = wake,
+               .keep_claim = keep_claim};
+  host->server = server_open(host->loop, options, &feed, error);
+  return host->server != NULL;
 }
 
-void host_show(Host *host, Session *session) {
+void host_set_session(Host *host, Session *session) {
   host->session = session;
-  session->phase_ended = meter_end_phase;
-  session->phase_context = &host->meter;
+  session->phase_ended = tick_metrics_end_phase;
+  session->phase_context = &host->metrics;
   server_reset(host->server, session->sim->state, session->sim->tick, true);
 }
 
-void host_start(Host *host) {
-  uv_async_init(&host->loop, &host->progress, on_progress);
+// Listening comes first, so that a port in use adds no empty session to the file.
+static bool begin_session(Host *host, Error *error) {
+  const HostOptions *options = &host->options;
+  if (!open_server(host, &options->server, error))
+    return false;
+  host->session = session_new(host->world, options->seed, options->threads);
+  if (!options->recording_path)
+    return true;
+  host->recorder = recorder_begin(options->recording_path, host->session, error);
+  return host->recorder != NULL;
+}
+
+// Here listening comes last, since the session's number tells where its links were kept.
+static bool resume_session(Host *host, Error *error) {
+  const HostOptions *options = &host->options;
+  Edit edit = {host->world, options->accepts_losses};
+  host->world = NULL; // recorder_resume owns it now
+  Resumed resumed;
+  if (!recorder_resume(options->recording_path, options->session_number, edit, options->threads, options->log,
+                       &resumed, error))
+    return false;
+  host->world = resumed.world;
+  host->session = resumed.session;
+  host->recorder = resumed.recorder;
+  Arena arena = {0};
+  ServerOptions with_old_links = options->server;
+  with_old_links.secrets_path = links_path(host->recorder, &arena, error);
+  bool opened = open_server(host, &with_old_links, error);
+  arena_free(&arena);
+  return opened;
+}
+
+static void start_ticking(Host *host) {
+  uv_async_init(host->loop, &host->progress, on_progress);
   host->progress.data = host;
-  pacer_start(&host->pacer, &host->loop, tick_if_wanted, host);
+  pacer_start(&host->pacer, host->loop, tick_if_wanted, host);
   if (host->recorder) {
+    recorder_keep(host->recorder, host->options.kept);
     use_file(host, recorder_status(host->recorder).path);
     recorder_on_progress(host->recorder, signal_progress, &host->progress);
     restore_claims(host);
   } else {
-    host->desk = desk_new(&host->loop, "", 0); // for the questions that need no file
+    host->queries = query_worker_new(host->loop, "", 0); // for the questions that need no file
   }
-  host_show(host, host->session);
+  host_set_session(host, host->session);
   if (host->session->sim->tick < 0)
     run_tick(host);
 }
 
-bool host_stop(Host *host, Error *error) {
+static void host_free(Host *host) {
+  session_free(host->session);
+  world_free(host->world);
+  free(host);
+}
+
+Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error *error) {
+  assert(options->resumes ? options->recording_path != NULL : world != NULL);
+  Host *host = NEW(Host);
+  *host = (Host){.options = *options, .world = world, .loop = loop};
+  if ((options->resumes ? resume_session : begin_session)(host, error)) {
+    start_ticking(host);
+    return host;
+  }
+  if (host->recorder)
+    recorder_close(host->recorder, NULL, &(Error){0});
+  if (host->server)
+    server_shut_down(host->server);
+  host_free(host);
+  return NULL;
+}
+
+const Server *host_server(const Host *host) {
+  return host->server;
+}
+
+bool host_close(Host *host, Error *error) {
   store_all(host, error); // closing says why if this fails
   bool closed = !host->recorder || recorder_close(host->recorder, host->session, error);
   host->recorder = NULL;
   pacer_close(&host->pacer);
   uv_close((uv_handle_t *)&host->progress, NULL);
-  desk_close(host->desk);
+  query_worker_close(host->queries);
+  server_shut_down(host->server);
+  host_free(host);
   return closed;
 }

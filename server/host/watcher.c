@@ -1,4 +1,4 @@
-#include "server/cli/hosting/watcher.h"
+#include "server/host/watcher.h"
 
 #include <fts.h>
 #include <strings.h>
@@ -22,7 +22,7 @@ static bool is_content(const char *name) {
 }
 
 // Also puts the hash of the path of each file that is not empty in `files`.
-static uint64_t survey(const char *path, Map *files) {
+static uint64_t scan_files(const char *path, Map *files) {
   uint64_t sum = 0;
   FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, NULL);
   for (FTSENT *entry; tree && (entry = fts_read(tree));) {
@@ -43,7 +43,7 @@ static uint64_t survey(const char *path, Map *files) {
 
 uint64_t watcher_fingerprint(const char *path) {
   Map files = {0};
-  uint64_t fingerprint = survey(path, &files);
+  uint64_t fingerprint = scan_files(path, &files);
   map_free(&files);
   return fingerprint;
 }
@@ -56,16 +56,16 @@ static bool lacks_any(const Map *files, const Map *earlier) {
 }
 
 static void look(uv_timer_t *timer) {
-  Watcher *watcher = timer->data;
+  FileWatcher *watcher = timer->data;
   uint64_t now = uv_now(timer->loop);
   uint64_t before = watcher->latest;
   Map files = {0};
-  watcher->latest = survey(watcher->path, &files);
-  bool is_at_rest = watcher->latest == before;
-  if (!is_at_rest)
+  watcher->latest = scan_files(watcher->path, &files);
+  bool is_stable = watcher->latest == before;
+  if (!is_stable)
     watcher->changed_at = now;
-  uv_timer_start(timer, look, is_at_rest ? LOOK_MS : SETTLE_MS, 0);
-  if (!is_at_rest || watcher->latest == watcher->reported ||
+  uv_timer_start(timer, look, is_stable ? LOOK_MS : SETTLE_MS, 0);
+  if (!is_stable || watcher->latest == watcher->reported ||
       (now - watcher->changed_at < ABSENCE_MS && lacks_any(&files, &watcher->files))) {
     map_free(&files);
     return;
@@ -76,17 +76,17 @@ static void look(uv_timer_t *timer) {
   watcher->saved(watcher->context);
 }
 
-void watcher_start(Watcher *watcher, uv_loop_t *loop, const char *path, uint64_t fingerprint,
+void watcher_start(FileWatcher *watcher, uv_loop_t *loop, const char *path, uint64_t fingerprint,
                    void (*saved)(void *context), void *context) {
-  *watcher = (Watcher){
+  *watcher = (FileWatcher){
       .path = path, .saved = saved, .context = context, .reported = fingerprint, .latest = fingerprint};
-  survey(path, &watcher->files);
+  scan_files(path, &watcher->files);
   uv_timer_init(loop, &watcher->timer);
   watcher->timer.data = watcher;
   uv_timer_start(&watcher->timer, look, LOOK_MS, 0);
 }
 
-void watcher_close(Watcher *watcher) {
+void watcher_close(FileWatcher *watcher) {
   map_free(&watcher->files);
   if (watcher->saved)
     uv_close((uv_handle_t *)&watcher->timer, NULL);

@@ -1,9 +1,10 @@
-#include "server/cli/hosting/serving.h"
+#include "server/cli/serving.h"
 
 #include <signal.h>
 #include <unistd.h>
 
 #include "proto/model/show.h"
+#include "server/host/links.h"
 
 enum { MOST_CLIENTS = 1000000 };
 
@@ -40,25 +41,6 @@ bool serving_options(const Invocation *invocation, Arena *arena, ServerOptions *
   return valid;
 }
 
-static void add_link(json_t *links, const char *key, void (*format)(Buffer *, const Link *),
-                     const Link *link) {
-  Buffer text = {0};
-  format(&text, link);
-  json_object_set_new(links, key, json_string(text.data));
-  buffer_free(&text);
-}
-
-json_t *serving_links(const Link *links) {
-  static const char *const KEYS[ROLE_COUNT][2] = {
-      {"url", "web_url"}, {"spectator_url", "web_spectator_url"}, {"host_url", "web_host_url"}};
-  json_t *all = json_object();
-  for (Role role = 0; role < ROLE_COUNT; role++) {
-    add_link(all, KEYS[role][0], link_format, &links[role]);
-    add_link(all, KEYS[role][1], link_format_for_browser, &links[role]);
-  }
-  return all;
-}
-
 static const char *string_at(const json_t *object, const char *key) {
   return json_string_value(json_object_get(object, key));
 }
@@ -68,7 +50,7 @@ static void announce(const Server *server, bool json) {
   Link links[ROLE_COUNT];
   for (Role role = 0; role < ROLE_COUNT; role++)
     links[role] = server_link(server, role);
-  json_object_update_new(line, serving_links(links));
+  json_object_update_new(line, links_json(links));
   if (json)
     json_print_line(json_incref(line));
   else
@@ -86,11 +68,11 @@ static void announce(const Server *server, bool json) {
   json_decref(line);
 }
 
-typedef struct Stoppers {
+typedef struct StopHandles {
   uv_signal_t signals[3];
   uv_poll_t input;
   int open;
-} Stoppers;
+} StopHandles;
 
 static void on_signal(uv_signal_t *handle, int number) {
   (void)number;
@@ -105,46 +87,37 @@ static void on_input(uv_poll_t *handle, int status, int events) {
 }
 
 static void on_closed(uv_handle_t *handle) {
-  Stoppers *stoppers = handle->data;
-  if (--stoppers->open == 0)
-    free(stoppers);
+  StopHandles *handles = handle->data;
+  if (--handles->open == 0)
+    free(handles);
 }
 
-static void close_stopper(Stoppers *stoppers, uv_handle_t *handle) {
-  handle->data = stoppers;
-  stoppers->open++;
+static void close_handle(StopHandles *handles, uv_handle_t *handle) {
+  handle->data = handles;
+  handles->open++;
   uv_close(handle, on_closed);
 }
 
 void serving_run(uv_loop_t *loop, const Server *server, const Invocation *invocation) {
   static const int SIGNALS[] = {SIGTERM, SIGINT, SIGHUP};
-  Stoppers *stoppers = NEW(Stoppers);
+  StopHandles *handles = NEW(StopHandles);
   for (size_t i = 0; i < LENGTH_OF(SIGNALS); i++) {
-    uv_signal_init(loop, &stoppers->signals[i]);
+    uv_signal_init(loop, &handles->signals[i]);
     struct sigaction before;
     sigaction(SIGNALS[i], NULL, &before);
     if (SIGNALS[i] != SIGHUP || before.sa_handler != SIG_IGN) // as under nohup
-      uv_signal_start(&stoppers->signals[i], on_signal, SIGNALS[i]);
+      uv_signal_start(&handles->signals[i], on_signal, SIGNALS[i]);
   }
   bool watches_input =
-      option_given(invocation, "until-eof") && uv_poll_init(loop, &stoppers->input, STDIN_FILENO) == 0;
+      option_given(invocation, "until-eof") && uv_poll_init(loop, &handles->input, STDIN_FILENO) == 0;
   if (watches_input)
-    uv_poll_start(&stoppers->input, UV_READABLE, on_input);
+    uv_poll_start(&handles->input, UV_READABLE, on_input);
   announce(server, invocation->json);
   uv_run(loop, UV_RUN_DEFAULT);
   for (size_t i = 0; i < LENGTH_OF(SIGNALS); i++) {
-    close_stopper(stoppers, (uv_handle_t *)&stoppers->signals[i]);
+    close_handle(handles, (uv_handle_t *)&handles->signals[i]);
     signal(SIGNALS[i], SIG_IGN); // one that comes twice must not cut the last writes short
   }
   if (watches_input)
-    close_stopper(stoppers, (uv_handle_t *)&stoppers->input);
-}
-
-void serving_finish(uv_loop_t *loop, Server *server) {
-  if (server)
-    server_close(server);
-  uv_run(loop, UV_RUN_DEFAULT);
-  if (server)
-    server_free(server);
-  uv_loop_close(loop);
+    close_handle(handles, (uv_handle_t *)&handles->input);
 }

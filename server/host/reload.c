@@ -1,6 +1,8 @@
-#include "proto/model/show.h"
+// Carries a live session over to its world's edited files.
+#include <strings.h>
+
 #include "server/ai/agents.h"
-#include "server/cli/hosting/host.h"
+#include "server/host/internal.h"
 #include "server/load/load.h"
 #include "server/session/reload.h"
 
@@ -8,7 +10,7 @@
 static void report(Host *host, const char *headline, const Buffer *details) {
   Buffer text = {0};
   buffer_format(&text, "%s\n%s", headline, buffer_string(details));
-  fputs(text.data, stderr);
+  fputs(text.data, host->options.log);
   buffer_truncate(&text, text.size - 1);
   server_warn(host->server, text.data, headline);
   buffer_free(&text);
@@ -16,7 +18,7 @@ static void report(Host *host, const char *headline, const Buffer *details) {
 
 static World *load_again(Host *host, Error *error) {
   Diagnostics diagnostics = {0};
-  World *world = world_load(host->world_path, &diagnostics);
+  World *world = world_load(host->options.world_path, &diagnostics);
   Buffer errors = {0};
   EACH(diagnostic, diagnostics.all)
     if (diagnostic->is_error)
@@ -31,21 +33,18 @@ static World *load_again(Host *host, Error *error) {
   return world;
 }
 
-static void change_over(Host *host, World *world, Session *session, const Buffer *losses) {
+static void switch_session(Host *host, World *world, Session *session, const Buffer *losses) {
   Session *old_session = host->session;
   World *old_world = host->world;
-  host->meter.earlier_plans += agents_counts(old_session->agents).plans;
+  host->metrics.earlier_plans += agents_counts(old_session->agents).plans;
   recorder_reloaded(host->recorder, session, buffer_string(losses));
   host->world = world;
-  host_show(host, session);
+  host_set_session(host, session);
   session_free(old_session);
   world_free(old_world);
   pacer_wake(&host->pacer);
-  if (host->json)
-    json_print_line(json_pack("{sssi}", "event", "reloaded", "tick", session->sim->tick));
-  else
-    printf("Reloaded at tick %d.\n", session->sim->tick);
-  fflush(stdout);
+  if (host->options.reloaded)
+    host->options.reloaded(host->options.context, session->sim->tick);
 }
 
 #define WAYS_ON "Mark what was renamed with `was: OLD_NAME`, or go on without that data with `reload accept`."
@@ -67,7 +66,7 @@ static void report_refusal(Host *host, Buffer *details, Error *error) {
 bool host_reload(Host *host, const char *argument, Error *error) {
   if (*argument && strcasecmp(argument, "accept") != 0)
     return error_set(error, STATUS_BAD_INPUT, "Write `reload`, or `reload accept`.");
-  if (!host->world_path)
+  if (!host->options.world_path)
     return error_set(error, STATUS_BAD_INPUT,
                      "The world came from the recording; resume with WORLD to reload it.");
   World *world = load_again(host, error);
@@ -82,7 +81,7 @@ bool host_reload(Host *host, const char *argument, Error *error) {
   if (session) {
     if (details.size)
       report(host, "The world is reloaded, but not everything carries over.", &details);
-    change_over(host, world, session, &details);
+    switch_session(host, world, session, &details);
   } else {
     report_refusal(host, &details, error);
     world_free(world);

@@ -3,22 +3,22 @@
 #include "server/record/recorder.h"
 
 // These follow the session's own phases.
-enum { PHASE_RECORDING = PHASE_COUNT, PHASE_SENDING, METERED_PHASE_COUNT };
+enum { PHASE_RECORDING = PHASE_COUNT, PHASE_SENDING, TIMED_PHASE_COUNT };
 enum { TICK_BUCKET_COUNT = 8 };
 
 // A zeroed one is ready.
-typedef struct Meter {
+typedef struct TickMetrics {
   uint64_t tick_began;
   uint64_t phase_began;
-  uint64_t phase_nanoseconds[METERED_PHASE_COUNT];
+  uint64_t phase_nanoseconds[TIMED_PHASE_COUNT];
   uint64_t ticks;
   uint64_t ticks_within[TICK_BUCKET_COUNT];
   uint64_t earlier_plans; // of the sessions that reloads have replaced
-} Meter;
+} TickMetrics;
 
-void meter_begin_tick(Meter *meter);
+void tick_metrics_begin_tick(TickMetrics *metrics);
 // Fits Session.phase_ended.
-void meter_end_phase(void *context, Phase phase);
-void meter_end_tick(Meter *meter);
+void tick_metrics_end_phase(void *context, Phase phase);
+void tick_metrics_end_tick(TickMetrics *metrics);
 // The recorder may be NULL.
-void meter_report(const Meter *meter, const Session *session, Recorder *recorder, Buffer *out);
+void tick_metrics_report(const TickMetrics *metrics, const Session *session, Recorder *recorder, Buffer *out);

@@ -4,7 +4,7 @@
 
 #include "proto/base/map.h"
 
-typedef struct Watcher {
+typedef struct FileWatcher {
   uv_timer_t timer;
   const char *path;
   void (*saved)(void *context);
@@ -13,12 +13,12 @@ typedef struct Watcher {
   uint64_t latest;
   uint64_t changed_at; // in the loop's milliseconds
   Map files;           // those that were not empty at the last report
-} Watcher;
+} FileWatcher;
 
 // Take it before the world is loaded, so that no edit slips through.
 uint64_t watcher_fingerprint(const char *path);
 // Calls `saved` once the files differ from the fingerprint and have come to rest. That takes
 // some seconds if one has been emptied or taken away.
-void watcher_start(Watcher *watcher, uv_loop_t *loop, const char *path, uint64_t fingerprint,
+void watcher_start(FileWatcher *watcher, uv_loop_t *loop, const char *path, uint64_t fingerprint,
                    void (*saved)(void *context), void *context);
-void watcher_close(Watcher *watcher);
+void watcher_close(FileWatcher *watcher);

@@ -1,4 +1,4 @@
-#include "server/cli/replaying/verifying.h"
+#include "server/cli/verifying.h"
 
 #include <time.h>
 

@@ -1,0 +1,1 @@
+troupe_layer(troupe_host troupe_net troupe_record troupe_load)

@@ -1,0 +1,37 @@
+// A live session with its clock, its recording and its listener, on a libuv loop that the caller runs.
+#pragma once
+#include <stdio.h>
+
+#include "server/net/server.h"
+
+typedef struct Host Host;
+
+// Whatever these point to must outlive the host.
+typedef struct HostOptions {
+  const char *world_path;     // what `reload` reads; NULL if the world comes from the recording
+  const char *recording_path; // NULL records nothing
+  Tick kept;                  // how many ticks of history the recording keeps; 0 keeps all
+  uint32_t threads;
+  uint64_t seed; // of a new session
+
+  bool resumes;           // go on with a session of the recording, and do not start a new one
+  int64_t session_number; // which one; 0 is the latest
+  bool accepts_losses;    // resume even if the given world drops played data
+
+  ServerOptions server;
+  FILE *log;                                  // for warnings, and the reasons why a reload was refused
+  void (*reloaded)(void *context, Tick tick); // may be NULL
+  void *context;
+} HostOptions;
+
+// Starts or resumes the session, listens, and starts the clock. Call it before adding other handles to the
+// loop. It owns `world` even if it fails; NULL resumes under the recorded world.
+Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error *error);
+const Server *host_server(const Host *host);
+// Carries the session over to the world's files as they are now. If that fails, nothing changes.
+// `argument` is "", or "accept" to go on even if played data is lost.
+bool host_reload(Host *host, const char *argument, Error *error);
+// Stores a last keyframe, sends the last acks, runs the loop until all clients are closed, and frees the
+// host. Close your own handles first. False if the recording failed, which also stops the loop when it
+// happens.
+bool host_close(Host *host, Error *error);
