@@ -1,41 +1,47 @@
+// `troupe play WORLD` is three processes: this one, a server and the terminal client. The server is started
+// first, and the client once the server's first line has given its links. When either ends, the other is
+// stopped. The server's standard input is a pipe from here, so it stops even if this process is killed.
 #include "server/cli/launcher.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
-#include <poll.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "client/term/options.h"
 #include "proto/base/array.h"
 #include "proto/base/buffer.h"
-#include "proto/base/signals.h"
 
-enum { READ_END, WRITE_END, MAX_HELD_BYTES = 1 << 16 };
+enum { STDIO_COUNT = 3, MAX_HELD_BYTES = 1 << 16 };
 
-typedef ARRAY(const char *) Words;
+static const int CAUGHT_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGPIPE, SIGCHLD};
 
-typedef struct Launch {
+typedef ARRAY(const char *) ArgumentList;
+
+typedef struct ChildProcess {
+  uv_process_t process; // first, so that its callback can cast it to the child
+  bool running;
+  int64_t exit_status;
+  int end_signal; // or 0
+} ChildProcess;
+
+typedef struct Launcher {
+  uv_loop_t loop;
   char *self;
   bool on_terminal;
-  int signals;
-  pid_t server; // each 0 unless running
-  pid_t client;
-  int server_status; // as from waitpid
-  int client_status;
-  int server_input; // closing it stops the server, as our death does
-  int server_output;
-  int server_errors;
+  uv_signal_t signals[LENGTH_OF(CAUGHT_SIGNALS)];
+  ChildProcess server;
+  ChildProcess client;
+  uv_pipe_t server_pipes[STDIO_COUNT]; // by the server's descriptor
+  char read_buffer[4096];
   Buffer first_line;
-  Buffer complaints; // the server's latest, held back while the client has the terminal
-} Launch;
+  Buffer held_errors; // the server's latest, held back while the client has the terminal
+} Launcher;
 
-static void add_words(Words *words, const char *const *more) {
+static void add_arguments(ArgumentList *list, const char *const *more) {
   for (; more && *more; more++)
-    ARRAY_PUSH(*words, *more);
+    ARRAY_PUSH(*list, *more);
 }
 
 static char *own_path(Error *error) {
@@ -45,14 +51,15 @@ static char *own_path(Error *error) {
   return path;
 }
 
-// The link goes by the environment, where other users cannot read its key.
-static Words client_words(const char *self, Buffer *path, const char *link, const char *const *arguments) {
+// The link is passed in the environment, where other users cannot read its key.
+static ArgumentList client_command(const char *self, Buffer *path, const char *link,
+                                   const char *const *arguments) {
   setenv(LINK_VARIABLE, link, true);
   buffer_format(path, "%.*s/troupe-client", (int)(strrchr(self, '/') - self), self);
-  Words words = {0};
-  ARRAY_PUSH(words, path->data);
-  add_words(&words, arguments);
-  return words;
+  ArgumentList command = {0};
+  ARRAY_PUSH(command, path->data);
+  add_arguments(&command, arguments);
+  return command;
 }
 
 static bool cannot_start(const char *path, int cause, Error *error) {
@@ -64,67 +71,86 @@ bool launch_client(const char *link, const char *const *client_arguments, Error 
   if (!self)
     return false;
   Buffer path = {0};
-  Words words = client_words(self, &path, link, client_arguments);
-  ARRAY_PUSH(words, NULL);
-  execv(path.data, (char *const *)words.items);
+  ArgumentList command = client_command(self, &path, link, client_arguments);
+  ARRAY_PUSH(command, NULL);
+  execv(path.data, (char *const *)command.items);
   cannot_start(path.data, errno, error);
-  ARRAY_FREE(words);
+  ARRAY_FREE(command);
   buffer_free(&path);
   free(self);
   return false;
 }
 
-// The child gets one end of a new pipe as its descriptor `number`, and we keep the other.
-typedef struct Pipe {
-  int number;
-  int childs_end;
-  int *ours;
-} Pipe;
-
-// Frees the words.
-static bool spawn(Words *words, const Pipe *pipes, size_t count, short flags, pid_t *child, Error *error) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  ARRAY(int) theirs = {0};
-  int failure = 0;
-  for (size_t i = 0; i < count && !failure; i++) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-      failure = errno;
-      break;
-    }
-    ARRAY_PUSH(theirs, ends[pipes[i].childs_end]);
-    *pipes[i].ours = ends[!pipes[i].childs_end];
-    fcntl(*pipes[i].ours, F_SETFL, O_NONBLOCK);
-    posix_spawn_file_actions_adddup2(&files, ARRAY_LAST(theirs), pipes[i].number);
-  }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, (short)(flags | POSIX_SPAWN_SETSIGMASK)); // to none blocked
-  ARRAY_PUSH(*words, NULL);
-  if (!failure)
-    failure = posix_spawn(child, words->items[0], &files, &attributes, (char *const *)words->items, environ);
-  if (failure)
-    cannot_start(words->items[0], failure, error);
-  EACH(end, theirs)
-    close(*end);
-  ARRAY_FREE(theirs);
-  ARRAY_FREE(*words);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return !failure;
+static void on_child_exit(uv_process_t *process, int64_t exit_status, int end_signal) {
+  ChildProcess *child = (ChildProcess *)process;
+  child->running = false;
+  child->exit_status = exit_status;
+  child->end_signal = end_signal;
 }
 
-// In a process group of its own, so that Ctrl-C and Ctrl-Z are the client's alone.
-static bool start_server(Launch *launch, const char *const *arguments, Error *error) {
-  Words words = {0};
-  ARRAY_PUSH(words, launch->self);
-  add_words(&words, arguments);
-  add_words(&words, (const char *[]){"--json", "--until-eof", NULL});
-  const Pipe pipes[] = {{STDIN_FILENO, READ_END, &launch->server_input},
-                        {STDOUT_FILENO, WRITE_END, &launch->server_output},
-                        {STDERR_FILENO, WRITE_END, &launch->server_errors}};
-  return spawn(&words, pipes, LENGTH_OF(pipes), POSIX_SPAWN_SETPGROUP, &launch->server, error);
+// Frees the command.
+static bool spawn(uv_loop_t *loop, ChildProcess *child, ArgumentList *command, uv_stdio_container_t *stdio,
+                  unsigned flags, Error *error) {
+  ARRAY_PUSH(*command, NULL);
+  uv_process_options_t options = {.exit_cb = on_child_exit,
+                                  .file = command->items[0],
+                                  .args = (char **)command->items,
+                                  .flags = flags,
+                                  .stdio_count = STDIO_COUNT,
+                                  .stdio = stdio};
+  int failure = uv_spawn(loop, &child->process, &options);
+  child->running = !failure || cannot_start(options.file, -failure, error);
+  ARRAY_FREE(*command);
+  return child->running;
+}
+
+static bool is_listening(const Launcher *launcher) {
+  return strchr(buffer_string(&launcher->first_line), '\n') != NULL;
+}
+
+static void offer_buffer(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer) {
+  (void)suggested;
+  Launcher *launcher = pipe->loop->data;
+  *buffer = uv_buf_init(launcher->read_buffer, sizeof launcher->read_buffer);
+}
+
+static void on_server_output(uv_stream_t *pipe, ssize_t size, const uv_buf_t *buffer) {
+  Launcher *launcher = pipe->loop->data;
+  if (size < 0)
+    uv_read_stop(pipe);
+  else if (!is_listening(launcher))
+    buffer_append(&launcher->first_line, buffer->base, (size_t)size);
+}
+
+static void on_server_errors(uv_stream_t *pipe, ssize_t size, const uv_buf_t *buffer) {
+  Launcher *launcher = pipe->loop->data;
+  if (size < 0) {
+    uv_read_stop(pipe);
+  } else if (launcher->client.running && launcher->on_terminal) {
+    if (launcher->held_errors.size > MAX_HELD_BYTES)
+      buffer_truncate(&launcher->held_errors, 0);
+    buffer_append(&launcher->held_errors, buffer->base, (size_t)size);
+  } else {
+    fwrite(buffer->base, 1, (size_t)size, stderr);
+  }
+}
+
+// It is detached from the terminal, so that Ctrl-C and Ctrl-Z reach only the client.
+static bool start_server(Launcher *launcher, const char *const *arguments, Error *error) {
+  ArgumentList command = {0};
+  ARRAY_PUSH(command, launcher->self);
+  add_arguments(&command, arguments);
+  add_arguments(&command, (const char *[]){"--json", "--until-eof", NULL});
+  uv_stdio_container_t stdio[STDIO_COUNT];
+  for (int i = 0; i < STDIO_COUNT; i++)
+    stdio[i] =
+        (uv_stdio_container_t){UV_CREATE_PIPE | (i == STDIN_FILENO ? UV_READABLE_PIPE : UV_WRITABLE_PIPE),
+                               .data.stream = (uv_stream_t *)&launcher->server_pipes[i]};
+  if (!spawn(&launcher->loop, &launcher->server, &command, stdio, UV_PROCESS_DETACHED, error))
+    return false;
+  uv_read_start(stdio[STDOUT_FILENO].data.stream, offer_buffer, on_server_output);
+  uv_read_start(stdio[STDERR_FILENO].data.stream, offer_buffer, on_server_errors);
+  return true;
 }
 
 static void set_invitation(const json_t *links) {
@@ -148,135 +174,106 @@ static void set_invitation(const json_t *links) {
   buffer_free(&text);
 }
 
-static bool start_client(Launch *launch, const char *link_key, const char *const *arguments, Error *error) {
-  json_t *links = json_loads(launch->first_line.data, JSON_DISABLE_EOF_CHECK, NULL);
+static bool start_client(Launcher *launcher, const char *link_key, const char *const *arguments,
+                         Error *error) {
+  json_t *links = json_loads(launcher->first_line.data, JSON_DISABLE_EOF_CHECK, NULL);
   const char *link = json_string_value(json_object_get(links, link_key));
   bool started = link || error_set(error, STATUS_FAILED, "the server did not say where it listens");
   if (started) {
     set_invitation(links);
     Buffer path = {0};
-    Words words = client_words(launch->self, &path, link, arguments);
-    started = spawn(&words, NULL, 0, 0, &launch->client, error);
+    ArgumentList command = client_command(launcher->self, &path, link, arguments);
+    uv_stdio_container_t stdio[STDIO_COUNT];
+    for (int i = 0; i < STDIO_COUNT; i++)
+      stdio[i] = (uv_stdio_container_t){UV_INHERIT_FD, .data.fd = i};
+    started = spawn(&launcher->loop, &launcher->client, &command, stdio, 0, error);
     buffer_free(&path);
   }
   json_decref(links);
   return started;
 }
 
-static void close_once(int *descriptor) {
-  if (*descriptor >= 0)
-    close(*descriptor);
-  *descriptor = -1;
+// libuv reports only that a child has ended, not that it has been suspended.
+static bool was_suspended(const ChildProcess *child) {
+  siginfo_t info = {0};
+  return child->running && waitid(P_PID, (id_t)child->process.pid, &info, WSTOPPED | WNOHANG) == 0 &&
+         info.si_pid;
 }
 
-static size_t read_some(int *descriptor, char *chunk, size_t capacity) {
-  ssize_t size = read(*descriptor, chunk, capacity);
-  if (size == 0 || (size < 0 && errno != EAGAIN))
-    close_once(descriptor);
-  return (size_t)GREATER(size, 0);
-}
-
-static bool is_listening(const Launch *launch) {
-  return strchr(buffer_string(&launch->first_line), '\n') != NULL;
-}
-
-static void relay_errors(Launch *launch, const char *chunk, size_t size) {
-  if (launch->complaints.size > MAX_HELD_BYTES)
-    buffer_truncate(&launch->complaints, 0);
-  if (launch->client && launch->on_terminal)
-    buffer_append(&launch->complaints, chunk, size);
-  else
-    fwrite(chunk, 1, size, stderr);
-}
-
-static void reap(Launch *launch) {
-  int status;
-  for (pid_t child; (child = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;)
-    if (WIFSTOPPED(status)) {
-      if (child == launch->client) // only now has it given the terminal back, for the shell to take
-        raise(SIGSTOP);
-    } else if (child == launch->client) {
-      launch->client = 0;
-      launch->client_status = status;
-    } else if (child == launch->server) {
-      launch->server = 0;
-      launch->server_status = status;
-    }
-}
-
-static void take_signal(Launch *launch) {
-  int number = signals_next(launch->signals);
-  pid_t foremost = launch->client ? launch->client : launch->server;
-  if (number == SIGCHLD)
-    reap(launch);
-  else if (number != SIGTSTP && number != SIGPIPE && foremost)
-    kill(foremost, SIGTERM);
-}
-
-static void attend(Launch *launch) {
-  struct pollfd sources[] = {{.fd = launch->server_output, .events = POLLIN},
-                             {.fd = launch->server_errors, .events = POLLIN},
-                             {.fd = launch->signals, .events = POLLIN}};
-  char chunk[4096];
-  if (poll(sources, LENGTH_OF(sources), -1) <= 0)
-    return;
-  if (sources[1].revents) {
-    relay_errors(launch, chunk, read_some(&launch->server_errors, chunk, sizeof chunk));
-  } else if (sources[0].revents) {
-    size_t size = read_some(&launch->server_output, chunk, sizeof chunk);
-    buffer_append(&launch->first_line, chunk, is_listening(launch) ? 0 : size);
-  } else {
-    take_signal(launch);
+// Ctrl-Z suspends this process only after the client, which must first restore the terminal for the shell.
+static void on_signal(uv_signal_t *handle, int number) {
+  Launcher *launcher = handle->loop->data;
+  ChildProcess *foreground = launcher->client.running ? &launcher->client : &launcher->server;
+  if (number == SIGCHLD) {
+    if (was_suspended(&launcher->client))
+      raise(SIGSTOP);
+  } else if (number != SIGTSTP && number != SIGPIPE && foreground->running) {
+    uv_process_kill(&foreground->process, SIGTERM);
   }
 }
 
-static bool ended_well(const char *what, int status, Error *error) {
-  if (WIFSIGNALED(status))
-    return error_set(error, STATUS_FAILED, "the %s was ended by a signal: %s", what,
-                     strsignal(WTERMSIG(status)));
-  *error = (Error){.status = (Status)LESSER(WEXITSTATUS(status), STATUS_FAILED)};
-  return WEXITSTATUS(status) == 0;
+static void open_handles(Launcher *launcher) {
+  uv_loop_init(&launcher->loop);
+  launcher->loop.data = launcher;
+  for (size_t i = 0; i < LENGTH_OF(CAUGHT_SIGNALS); i++) {
+    uv_signal_init(&launcher->loop, &launcher->signals[i]);
+    uv_signal_start(&launcher->signals[i], on_signal, CAUGHT_SIGNALS[i]);
+    uv_unref((uv_handle_t *)&launcher->signals[i]);
+  }
+  for (int i = 0; i < STDIO_COUNT; i++)
+    uv_pipe_init(&launcher->loop, &launcher->server_pipes[i], false);
 }
 
-// Returns when the server is running and the client is not, or neither is.
-static bool run_both(Launch *launch, const char *link_key, const char *const *client_arguments,
-                     Error *error) {
-  while (launch->server && !is_listening(launch))
-    attend(launch);
-  if (!launch->server)
+static void close_handle(uv_handle_t *handle, void *unused) {
+  (void)unused;
+  uv_close(handle, NULL);
+}
+
+// Closing its input stops the server. The loop runs until it has ended and all its output has been read.
+static void stop_server_and_close(Launcher *launcher) {
+  uv_close((uv_handle_t *)&launcher->server_pipes[STDIN_FILENO], NULL);
+  uv_run(&launcher->loop, UV_RUN_DEFAULT);
+  uv_walk(&launcher->loop, close_handle, NULL);
+  uv_run(&launcher->loop, UV_RUN_DEFAULT);
+  uv_loop_close(&launcher->loop);
+}
+
+static bool ended_well(const char *what, const ChildProcess *child, Error *error) {
+  if (child->end_signal)
+    return error_set(error, STATUS_FAILED, "the %s was ended by a signal: %s", what,
+                     strsignal(child->end_signal));
+  *error = (Error){.status = (Status)LESSER(child->exit_status, STATUS_FAILED)};
+  return child->exit_status == 0;
+}
+
+// Returns once the client has ended, or if the server ends before the client starts.
+static bool run_client(Launcher *launcher, const char *link_key, const char *const *arguments, Error *error) {
+  while (launcher->server.running && !is_listening(launcher))
+    uv_run(&launcher->loop, UV_RUN_ONCE);
+  if (!launcher->server.running)
     return true;
-  if (!start_client(launch, link_key, client_arguments, error))
+  if (!start_client(launcher, link_key, arguments, error))
     return false;
-  while (launch->client && launch->server)
-    attend(launch);
-  if (launch->client)
-    kill(launch->client, SIGTERM);
-  while (launch->client)
-    attend(launch);
-  fputs(buffer_string(&launch->complaints), stderr);
+  while (launcher->client.running && launcher->server.running)
+    uv_run(&launcher->loop, UV_RUN_ONCE);
+  if (launcher->client.running)
+    uv_process_kill(&launcher->client.process, SIGTERM);
+  while (launcher->client.running)
+    uv_run(&launcher->loop, UV_RUN_ONCE);
+  fputs(buffer_string(&launcher->held_errors), stderr);
   return true;
 }
 
 bool launch_served(const char *const *server_arguments, const char *link_key,
                    const char *const *client_arguments, Error *error) {
-  static const int CAUGHT[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGPIPE, SIGCHLD, 0};
-  Launch launch = {.self = own_path(error),
-                   .on_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO),
-                   .signals = signals_catch(CAUGHT, error),
-                   .server_input = -1,
-                   .server_output = -1,
-                   .server_errors = -1};
-  bool ran = launch.self && launch.signals >= 0 && start_server(&launch, server_arguments, error) &&
-             run_both(&launch, link_key, client_arguments, error);
-  close_once(&launch.server_input);
-  while (launch.server)
-    attend(&launch);
-  int *open[] = {&launch.server_output, &launch.server_errors, &launch.signals};
-  for (size_t i = 0; i < LENGTH_OF(open); i++)
-    close_once(open[i]);
-  buffer_free(&launch.first_line);
-  buffer_free(&launch.complaints);
-  free(launch.self);
-  return ran && ended_well("server", launch.server_status, error) &&
-         ended_well("client", launch.client_status, error);
+  Launcher launcher = {.self = own_path(error), .on_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)};
+  open_handles(&launcher);
+  bool ran = launcher.self && start_server(&launcher, server_arguments, error) &&
+             run_client(&launcher, link_key, client_arguments, error);
+  stop_server_and_close(&launcher);
+  buffer_free(&launcher.first_line);
+  buffer_free(&launcher.held_errors);
+  free(launcher.self);
+  return ran && ended_well("server", &launcher.server, error) &&
+         ended_well("client", &launcher.client, error);
 }

@@ -50,6 +50,12 @@ def test_each_line_gets_one_ack_in_order():
     assert "ann begs." in troupe("replay", "troupe.db").stdout
 
 
+@pytest.mark.parametrize(("closing", "status"), [("<&-", 0), (">&-", 3), ("2>&-", 0)])
+def test_play_copes_with_a_closed_standard_stream(closing, status):
+    command = ["sh", "-c", f'"$0" play "$1" --name ann {closing}', TROUPE, write_world(INN)]
+    assert subprocess.run(command, input=b"look\n", timeout=PATIENCE).returncode == status
+
+
 def test_acks_stand_where_their_commands_ended(inn):
     events = play(inn.url, "fly\nsay one\nswim\nsay two\n" * 5)
     told = [event.get("command") or event["text"] for event in events if event["event"] in ("ack", "chat")]
