@@ -1,63 +1,29 @@
+// A timer starts rounds of blocking calls on libuv's thread pool. Each round gets as far through the steps of
+// starting up as the sidecar allows, and reports health if that is due.
 #include "server/cli/agones.h"
 
-#include <unistd.h>
-
 #include "server/host/links.h"
+#include "server/net/transport/http_client.h"
 
-enum { HEALTH_MS = 2000, RETRY_MS = 100, TIMEOUT_SECONDS = 2, MAX_REPLY_BYTES = 1 << 20, PATIENCE = 100 };
+enum { HEALTH_MS = 2000, RETRY_MS = 100, ROUNDS_BEFORE_WARNING = 100 };
 
-typedef enum Step { STEP_LOCATE, STEP_PUBLISH, STEP_CONFIRM, STEP_READY, STEP_SERVING } Step;
+typedef enum AgonesStep { STEP_LOCATE, STEP_PUBLISH, STEP_CONFIRM, STEP_READY, STEP_SERVING } AgonesStep;
 
-// During a round of work, all but the timer belongs to the worker.
+// While a round runs on the thread pool, the loop's thread may touch only the timer.
 struct Agones {
   uv_timer_t timer;
   uv_work_t work;
-  struct sockaddr_in sidecar;
+  uint16_t port; // the sidecar's
   Link links[ROLE_COUNT];
   json_t *annotations;
-  Step step;
+  AgonesStep step;
   uint32_t rounds;
   uint64_t health_due;
 };
 
-static void exchange(const Agones *agones, const Buffer *request, Buffer *reply) {
-  int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  struct timeval timeout = {.tv_sec = TIMEOUT_SECONDS};
-  setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
-  setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
-  if (connect(connection, (const struct sockaddr *)&agones->sidecar, sizeof agones->sidecar) == 0 &&
-      send(connection, request->data, request->size, MSG_NOSIGNAL) > 0) {
-    char bytes[4096];
-    for (ssize_t size; reply->size < MAX_REPLY_BYTES && (size = read(connection, bytes, sizeof bytes)) > 0;)
-      buffer_append(reply, bytes, (size_t)size);
-  }
-  close(connection);
-}
-
-// HTTP/1.0, so that the reply is never chunked. Takes over the body; gives the reply's, or NULL on failure.
-static json_t *call(const Agones *agones, const char *method_and_path, json_t *body) {
-  char *text = json_dumps(body, 0);
-  Buffer request = {0};
-  Buffer reply = {0};
-  buffer_format(
-      &request,
-      "%s HTTP/1.0\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
-      method_and_path, text ? strlen(text) : 0, text ? text : "");
-  exchange(agones, &request, &reply);
-  const char *status = strchr(buffer_string(&reply), ' ');
-  const char *content = strstr(buffer_string(&reply), "\r\n\r\n");
-  json_t *answer = NULL;
-  if (status && content && strncmp(status, " 200", 4) == 0 && !(answer = json_loads(content, 0, NULL)))
-    answer = json_object();
-  buffer_free(&request);
-  buffer_free(&reply);
-  free(text);
-  json_decref(body);
-  return answer;
-}
-
-static bool tell(const Agones *agones, const char *method_and_path, json_t *body) {
-  json_t *answer = call(agones, method_and_path, body);
+// Releases the body.
+static bool tell(const Agones *agones, const char *method, const char *path, json_t *body) {
+  json_t *answer = http_call_local(agones->port, method, path, body);
   bool done = answer != NULL;
   json_decref(answer);
   return done;
@@ -65,7 +31,7 @@ static bool tell(const Agones *agones, const char *method_and_path, json_t *body
 
 // The address is empty until the pod has been placed on a node.
 static bool locate(Agones *agones) {
-  json_t *game_server = call(agones, "GET /gameserver", NULL);
+  json_t *game_server = http_call_local(agones->port, "GET", "/gameserver", NULL);
   const char *address = "";
   int port = 0;
   json_unpack(game_server, "{s{sss[{si}]}}", "status", "address", &address, "ports", "port", &port);
@@ -84,7 +50,7 @@ static bool publish(Agones *agones) {
   const char *key;
   json_t *link;
   json_object_foreach(agones->annotations, key, link) {
-    if (!tell(agones, "PUT /metadata/annotation", json_pack("{sssO}", "key", key, "value", link)))
+    if (!tell(agones, "PUT", "/metadata/annotation", json_pack("{sssO}", "key", key, "value", link)))
       return false;
   }
   return true;
@@ -92,7 +58,7 @@ static bool publish(Agones *agones) {
 
 // The sidecar writes annotations in its own time, and an allocation must not come before they are there.
 static bool confirm(Agones *agones) {
-  json_t *game_server = call(agones, "GET /gameserver", NULL);
+  json_t *game_server = http_call_local(agones->port, "GET", "/gameserver", NULL);
   const json_t *annotations = json_object_get(json_object_get(game_server, "object_meta"), "annotations");
   bool confirmed = true;
   const char *key;
@@ -107,7 +73,7 @@ static bool confirm(Agones *agones) {
 }
 
 static bool report_ready(Agones *agones) {
-  return tell(agones, "POST /ready", json_object());
+  return tell(agones, "POST", "/ready", json_object());
 }
 
 static void work(uv_work_t *request) {
@@ -115,10 +81,10 @@ static void work(uv_work_t *request) {
   Agones *agones = request->data;
   while (agones->step != STEP_SERVING && STEPS[agones->step](agones))
     agones->step++;
-  if (agones->step != STEP_SERVING && ++agones->rounds == PATIENCE)
-    fprintf(stderr, "still waiting for the Agones sidecar on port %u\n", ntohs(agones->sidecar.sin_port));
+  if (agones->step != STEP_SERVING && ++agones->rounds == ROUNDS_BEFORE_WARNING)
+    fprintf(stderr, "still waiting for the Agones sidecar on port %u\n", agones->port);
   uint64_t now = uv_hrtime() / 1000000;
-  if (now >= agones->health_due && tell(agones, "POST /health", json_object()))
+  if (now >= agones->health_due && tell(agones, "POST", "/health", json_object()))
     agones->health_due = now + HEALTH_MS / 2;
 }
 
@@ -145,7 +111,7 @@ Agones *agones_start(uv_loop_t *loop, const Server *server, bool keep_address) {
   *agones = (Agones){.step = keep_address ? STEP_PUBLISH : STEP_LOCATE, .work.data = agones};
   for (Role role = 0; role < ROLE_COUNT; role++)
     agones->links[role] = server_link(server, role);
-  uv_ip4_addr("127.0.0.1", (int)strtol(port, NULL, 10), &agones->sidecar);
+  agones->port = (uint16_t)strtol(port, NULL, 10);
   uv_timer_init(loop, &agones->timer);
   agones->timer.data = agones;
   uv_timer_start(&agones->timer, on_time, 0, 0);
@@ -160,7 +126,7 @@ void agones_close(Agones *agones) {
 void agones_finish(Agones *agones) {
   if (!agones)
     return;
-  tell(agones, "POST /shutdown", json_object());
+  tell(agones, "POST", "/shutdown", json_object());
   json_decref(agones->annotations);
   free(agones);
 }

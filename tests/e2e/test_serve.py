@@ -5,6 +5,7 @@ import json
 import os
 import resource
 import shutil
+import socket
 import ssl
 import subprocess
 import threading
@@ -192,6 +193,7 @@ class Sidecar(BaseHTTPRequestHandler):
             reply = {
                 "object_meta": {"annotations": dict(state.annotations)},
                 "status": status if placed else {},
+                "spec": "longer than one read " * 1000,
             }
             state.annotations |= state.unwritten
         elif call == "PUT /metadata/annotation":
@@ -201,8 +203,15 @@ class Sidecar(BaseHTTPRequestHandler):
         elif call == "POST /shutdown":
             state.was_stored = not Path("troupe.db-wal").exists()
         self.send_response(503 if len(state.calls) == 1 else 200)
+        content = json.dumps(reply).encode()
+        if state.framing == "length":
+            self.send_header("Content-Length", str(len(content)))
+        elif state.framing == "chunks":
+            self.send_header("Transfer-Encoding", "chunked")
+            chunks = (content[:1], content[1:], b"")
+            content = b"".join(b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in chunks)
         self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
+        self.wfile.write(content)
 
     do_GET = do_POST = do_PUT = answer
 
@@ -211,13 +220,18 @@ class Sidecar(BaseHTTPRequestHandler):
 
 
 @pytest.mark.threads
-def test_under_agones_it_publishes_its_links_then_is_ready_healthy_and_shuts_down():
-    with HTTPServer(("127.0.0.1", 0), Sidecar) as sidecar:
+@pytest.mark.parametrize("framing", ["close", "length", "chunks"])
+def test_under_agones_it_publishes_its_links_then_is_ready_healthy_and_shuts_down(framing):
+    with HTTPServer(("127.0.0.1", 0), Sidecar) as sidecar, socket.socket() as dead_proxy:
+        dead_proxy.bind(("127.0.0.1", 0))
+        environment = os.environ | {
+            "AGONES_SDK_HTTP_PORT": str(sidecar.server_port),
+            "http_proxy": f"127.0.0.1:{dead_proxy.getsockname()[1]}",
+        }
+        sidecar.framing = framing
         sidecar.calls, sidecar.annotations, sidecar.unwritten = [], {}, {}
         threading.Thread(target=sidecar.serve_forever, args=[0.01], daemon=True).start()
-        with serve(
-            INN, "--tls", env=os.environ | {"AGONES_SDK_HTTP_PORT": str(sidecar.server_port)}
-        ) as server:
+        with serve(INN, "--tls", env=environment) as server:
             wait_until(lambda: "POST /ready" in sidecar.calls)
             reports = sidecar.calls.count("POST /health")
             wait_until(lambda: sidecar.calls.count("POST /health") > reports)
@@ -228,3 +242,14 @@ def test_under_agones_it_publishes_its_links_then_is_ready_healthy_and_shuts_dow
     }
     assert sidecar.when_ready == outside and sidecar.calls.count("POST /ready") == 1
     assert sidecar.calls[-1] == "POST /shutdown" and sidecar.was_stored
+
+
+@pytest.mark.parametrize("listens", [False, True])
+def test_an_absent_or_silent_sidecar_does_not_keep_the_server_from_stopping(listens):
+    with socket.socket() as sidecar:
+        sidecar.bind(("127.0.0.1", 0))
+        if listens:
+            sidecar.listen()
+        with serve(INN, env=os.environ | {"AGONES_SDK_HTTP_PORT": str(sidecar.getsockname()[1])}) as server:
+            assert server.get("/healthz") == b"ok\n"
+            assert server.stop() == 0
