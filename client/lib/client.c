@@ -64,7 +64,7 @@ static void give_up(TroupeClient *client, const char *reason) {
   client_end(client, client->transport.distrusts, error.message);
 }
 
-// Spread out, so that the clients of a server that restarts do not all knock at once.
+// The delay is jittered, so that the clients of a restarted server do not all reconnect at once.
 static int64_t retry_delay(const TroupeClient *client, int64_t now) {
   uint64_t delay = (uint64_t)FIRST_RETRY_MS << LESSER(client->failures, MAX_RETRY_DOUBLINGS);
   return (int64_t)(delay + hash_combine(hash_string(client->token), (uint64_t)now) % delay / 2);

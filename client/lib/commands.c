@@ -43,7 +43,7 @@ static void answer_here(TroupeClient *client, Order *order) {
   answer(client, order, order->flaw)->packed = ack;
 }
 
-// One that is not for sending is answered when its turn comes, so that acks keep their order.
+// A command that is never sent gets its ack here when its turn comes, so that acks stay in order.
 static void close_answered(TroupeClient *client) {
   Orders *orders = &client->orders;
   for (; orders->first_open < orders->all.count; orders->first_open++) {

@@ -29,10 +29,10 @@ typedef struct Notice {
 typedef struct Order {
   int64_t id;      // the caller's
   int64_t wire_id; // 0 until it is first sent
-  Buffer body;     // its keys and values; or, if it stays here, how it starts
+  Buffer body;     // its packed keys and values; if it is never sent, the start of its text
   uint32_t key_count;
   const char *flaw; // why it cannot be sent, or NULL
-  bool stays_here;  // it has a flaw, or is empty and does nothing
+  bool stays_here;  // it is never sent: it has a problem, or is empty
   bool answered;
 } Order;
 

@@ -25,7 +25,8 @@ static bool tls_failure(Transport *transport, Error *error) {
                    reason ? reason : "the server closed the connection");
 }
 
-// TLS works on memory and we on the socket, as OpenSSL's own writes could raise SIGPIPE in a game.
+// OpenSSL works on memory buffers, and this file does the socket I/O, because OpenSSL's own writes could
+// raise SIGPIPE in the game.
 static bool start_tls(Transport *transport, Error *error) {
   const Link *link = transport->link;
   SSL_CTX *context = SSL_CTX_new(TLS_client_method());
@@ -126,7 +127,7 @@ static bool unseal(Transport *transport, char *chunk, int size, FrameReader *fra
   ERR_clear_error();
   while ((size = SSL_read(transport->tls, chunk, CHUNK_SIZE)) > 0)
     framing_feed(frames, chunk, (size_t)size);
-  // A goodbye is noticed when the socket closes, after what came before it has been read.
+  // A TLS close_notify is no error. The end is noticed when the socket closes, after all data has been read.
   return wants_more(transport, size) || SSL_get_error(transport->tls, size) == SSL_ERROR_ZERO_RETURN ||
          tls_failure(transport, error);
 }

@@ -7,7 +7,7 @@
 #include "proto/base/signals.h"
 #include "proto/base/unicode.h"
 
-// A flood of news must not keep the keyboard waiting.
+// A flood of events must not keep the keyboard waiting.
 enum { MAX_EVENTS_AT_ONCE = 20000 };
 
 void app_show(App *app, Voice voice, const char *speaker, const char *text) {

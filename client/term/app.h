@@ -1,5 +1,5 @@
-// One visit to a session: the connection, the loop that waits on it and on the keyboard, and what both
-// faces of the client share.
+// One connection to a session, the loop that waits on it and on the keyboard, and what the client's two
+// frontends share.
 #pragma once
 #include <troupe/client.h>
 
@@ -7,7 +7,7 @@
 #include "proto/base/buffer.h"
 #include "proto/base/error.h"
 
-// How a line of the story is meant, from which a face takes its look.
+// What kind of line of the story this is, from which a frontend chooses its style.
 typedef enum Voice {
   VOICE_NARRATION,
   VOICE_SPEECH,
@@ -41,7 +41,7 @@ typedef struct Face {
   void (*on_resize)(App *app); // may be NULL
   // Brings the output up to date before each sleep. Returns how many milliseconds that may last, or -1.
   int (*present)(App *app);
-  const LocalCommand *commands; // beside those that both faces have; may be NULL
+  const LocalCommand *commands; // in addition to those that both frontends have; may be NULL
 } Face;
 
 typedef struct Settings {

@@ -13,7 +13,8 @@ enum {
   UNATTENDED_PATIENCE_MS = 30000, // a script must not wait for ever for a server that is gone
 };
 
-// An ack comes later than the events that follow it, so its place in the output is kept free.
+// An ack waits for the disk, so it arrives after events that happened later. A slot keeps its position in the
+// output, and holds back what follows until it comes.
 typedef struct Place {
   int64_t command; // whose ack is awaited; 0 once it has come
   Buffer ack;
@@ -48,7 +49,7 @@ static void write_out(Buffer *text) {
   buffer_free(text);
 }
 
-// Up to the first place that is still empty, or all of it.
+// Writes the output up to the first slot that still awaits its ack, or with `all`, everything.
 static void write_places(Lines *lines, bool all) {
   while (lines->places.count && (all || !lines->places.items[0].command)) {
     write_out(&lines->places.items[0].ack);

@@ -80,7 +80,7 @@ static const LocalCommand COMMANDS[] = {
     {0},
 };
 
-// The face's commands come after the shared ones. NULL starts and ends the walk.
+// Iterates over the shared commands and then the frontend's. Pass NULL to start; NULL is returned at the end.
 static const LocalCommand *next_command(const App *app, const LocalCommand *previous) {
   const LocalCommand *next = previous ? previous + 1 : COMMANDS;
   if (next == &COMMANDS[LENGTH_OF(COMMANDS) - 1])

@@ -11,7 +11,7 @@ void format_clock(Buffer *out, int32_t tick) {
     buffer_format(out, "%d:%02d", seconds / 60, seconds % 60);
 }
 
-// The heading waits until the tick has told how the subject came there.
+// A room's heading is held back until the tick's events have told how the subject came there.
 static void notice_room(App *app) {
   TroupeEntity room = troupe_holder(app->client, app_subject(app));
   TroupeInfo info;

@@ -98,8 +98,8 @@ static int32_t greatest_in_group(const TroupeClient *client, TroupeEntity entity
   return greatest;
 }
 
-// `group` is "mood.", "memories.", or "" for all the other fields. A number with an upper bound gets a
-// bar; in a group the others do too, measured against the greatest.
+// `group` is "mood.", "memories.", or "" for all the other fields. A number with an upper bound gets a bar.
+// In a group, so do the other numbers, scaled to the greatest of them.
 static void add_fields(Panel *panel, TroupeEntity entity, const char *group) {
   const TroupeClient *client = panel->app->client;
   int32_t greatest = greatest_in_group(client, entity, group);
@@ -157,7 +157,8 @@ static void add_subject(Panel *panel, const TroupeInfo *subject) {
   add_fields(panel, subject->id, "memories.");
 }
 
-// For those who watch: everything that has anything in it, and is itself in something or not.
+// For spectators: lists the entities that contain others. `held` picks those that are themselves inside
+// something, or those that are not.
 static void add_holders(Panel *panel, bool held) {
   TroupeClient *client = panel->app->client;
   Map seen = {0};

@@ -10,7 +10,7 @@ static void grow(Map *map) {
   *map = grown;
 }
 
-// Later entries move back into the gap, so that no probe ends early.
+// Deletion under linear probing: later entries move back into the gap, so that no probe stops early.
 static void close_gap(Map *map, uint32_t gap) {
   uint32_t mask = map->capacity - 1;
   for (uint32_t i = (gap + 1) & mask; map->entries[i].value; i = (i + 1) & mask) {

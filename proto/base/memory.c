@@ -16,7 +16,8 @@ static void *or_exit(void *memory) {
   return memory;
 }
 
-// A large world is read all over, and its ticks are a tenth faster on huge pages.
+// Asks for huge pages for a large block. A large world is accessed at random, and its ticks are a tenth
+// faster with them.
 static void *advised(void *memory, size_t size) {
   if (size >= LARGE_BLOCK) {
     size_t before = (uintptr_t)memory % (size_t)getpagesize();

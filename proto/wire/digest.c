@@ -1,3 +1,6 @@
+// The log lists writes in the order in which they were made. A stable radix sort groups them by entity, and a
+// second sort orders each entity's by field and key. Writes to one cell are then adjacent and still in order,
+// so they merge into one change from the first value to the last, which is dropped if those are equal.
 #include "proto/wire/digest.h"
 
 enum { CHANGE_MARK = CHANGE_REMOVE + 1, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW = 24 };
@@ -103,7 +106,7 @@ void digest_make(Digest *digest, const State *state, const Entities *marked) {
   digest->entities.count = 0;
   if (!count)
     return;
-  if (digest->cells.capacity / 64 > count + DIGITS) // a world's first log is far longer than the rest
+  if (digest->cells.capacity / 64 > count + DIGITS) // frees what a world's huge first tick needed
     digest_free(digest);
   ARRAY_RESERVE(digest->cells, count);
   ARRAY_RESERVE(digest->spare, count);

@@ -1,4 +1,4 @@
-// What a tick's log of changes comes to, entity by entity: each cell once, with its first and last value.
+// A tick's net changes, grouped by entity: each cell once, with its value before and after the tick.
 #pragma once
 #include "proto/model/state.h"
 
@@ -7,8 +7,8 @@ typedef LIST(const Change) CellChanges;
 typedef struct Touched {
   const Record *record; // says whether it was removed
   CellChanges cells;    // by field, then key; none whose value ended as it began
-  // So many cells of the engine's own fields follow those. A player in a crowd has thousands, which
-  // everyone who sees them must not have to look through.
+  // The number of changes to the engine's own fields, which are stored after `cells`. They are kept apart
+  // because a player in a busy place has thousands, and other clients' patches should not have to skip them.
   uint32_t engine_cell_count;
   bool added;
   bool marked; // named by the caller of digest_make

@@ -1,6 +1,7 @@
 #include "proto/wire/framing.h"
 
 #include <arpa/inet.h>
+#include <assert.h>
 
 enum { LARGE_BUFFER = 1 << 20 };
 
@@ -14,6 +15,7 @@ void framing_end(Buffer *out, size_t start) {
 }
 
 void framing_end_before(Buffer *out, size_t start, size_t rest) {
+  assert(start >= FRAME_LENGTH_SIZE && start <= out->size);
   uint32_t length = htonl((uint32_t)(out->size - start + rest));
   memcpy(out->data + start - FRAME_LENGTH_SIZE, &length, FRAME_LENGTH_SIZE);
 }

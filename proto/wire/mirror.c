@@ -1,3 +1,5 @@
+// Decodes what patch.c encodes. The bytes may come from any server or file, so every index, slot and value is
+// checked against the schema and the state before it is used.
 #include "proto/wire/mirror.h"
 
 #include "proto/wire/patch.h"
@@ -38,7 +40,7 @@ static inline bool read_gap(const Packed *gap, int32_t *slot) {
   return gap->type == MSGPACK_OBJECT_POSITIVE_INTEGER && advance(slot, gap->via.u64);
 }
 
-// A server uses either ids as slots or numbers of its own, which may now and then equal the id.
+// A slot is the entity's id, unless `ids` maps it to another.
 static inline const Record *record_in(const Mirror *mirror, int32_t slot) {
   uint64_t id = map_get(&mirror->ids, (uint64_t)slot);
   return state_record(mirror->state, id ? (Entity)id : slot);

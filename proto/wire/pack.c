@@ -43,8 +43,9 @@ void pack_map(Buffer *out, size_t count) {
   msgpack_pack_map(PACKER(out), count);
 }
 
-// What follows each first byte from 0xC0 on: a length of `length_bytes`, then `fixed_bytes`, then
-// as many bytes or, if `per_entry` is set, that many values for each of the length.
+// The layout of each msgpack type whose first byte is 0xC0 or more. That byte is followed by a length of
+// `length_bytes`, and then by `fixed_bytes`. After those come `length` bytes, or if `per_entry` is not 0,
+// `length * per_entry` values.
 typedef struct Header {
   uint8_t length_bytes;
   uint8_t fixed_bytes;
@@ -77,7 +78,8 @@ static uint64_t skip_header(const uint8_t *data, size_t size, size_t *at) {
   return length * header.per_entry;
 }
 
-// msgpack-c reserves whatever a header claims, so five bytes could ask for gigabytes.
+// Checks that the data holds all that its headers announce. msgpack-c allocates what a header claims before
+// reading on, so five bytes could ask for gigabytes.
 static bool scan(const uint8_t *data, size_t size, Error *error) {
   uint64_t missing[MAX_PACKED_DEPTH + 1] = {1};
   size_t at = 0;

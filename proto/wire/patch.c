@@ -1,4 +1,11 @@
+// Delta encoding, arranged so that nearly every number fits in one byte of msgpack. A client keeps each
+// entity in a numbered slot, and each list names slots in ascending order by the gap from the one before.
+// Changes are grouped into a column for each field, and an integer is sent as its difference. A step to a
+// neighbouring tile, the commonest change, is one number: gap * 8 + direction. Each text is sent once in a
+// patch. The lens leaves out whatever the reader may not see.
 #include "proto/wire/patch.h"
+
+#include <assert.h>
 
 #include "proto/wire/translations.h"
 
@@ -13,6 +20,7 @@ static inline void put_int(Buffer *out, int64_t number) {
 }
 
 static inline int64_t gap_to(GapList *list, int32_t slot) {
+  assert(slot > 0 && slot >= list->slot);
   int64_t gap = slot - list->slot;
   list->slot = slot;
   return gap;
@@ -64,6 +72,7 @@ static inline Value shown(const PatchWriter *writer, const Type *type, Value val
 }
 
 void patch_begin(PatchWriter *writer, const State *state, Lens lens) {
+  assert(patch_is_empty(writer));
   writer->state = state;
   writer->lens = lens;
   if (writer->columns.count < state->schema->fields.count)
@@ -152,6 +161,7 @@ void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquai
 }
 
 void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction) {
+  assert(direction < DIRECTIONS);
   put_int(&writer->steps.items, gap_to(&writer->steps, slot) * DIRECTIONS + direction);
   writer->steps.count++;
 }

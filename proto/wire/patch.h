@@ -28,7 +28,7 @@ static inline uint32_t step_direction(const Change *cell) {
   return tile - (tile > MIDDLE_TILE);
 }
 
-// A list in the making, whose entries name slots in ascending order.
+// A list that is being written, whose entries name slots in ascending order.
 typedef struct GapList {
   Buffer items;
   uint32_t count;
@@ -63,12 +63,12 @@ void patch_writer_free(PatchWriter *writer);
 
 // Which entities belong in a patch. A zeroed one takes all.
 typedef struct Filter {
-  // Whether the entity does now or, given its changes, did before them.
+  // Whether the entity belongs now, or if `before` is given, whether it did before those changes.
   bool (*includes)(const void *context, const Record *record, const Touched *before);
   const void *context;
 } Filter;
 
 // These two begin a patch that keeps each entity in the slot of its id.
 void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Filter filter);
-// A marked entity is sent whole again to those who see nothing hidden.
+// An entity that the digest marks is sent whole again, unless the lens sees hidden things.
 void patch_delta(PatchWriter *writer, const State *state, Lens lens, Filter filter, const Digest *digest);

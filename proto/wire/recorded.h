@@ -11,7 +11,7 @@ StatePacker *state_packer_new(void);
 void state_packer_free(StatePacker *packer);
 
 void pack_state(StatePacker *packer, Buffer *out, const State *state);
-// What `state->changes` come to. Appends nothing, and returns false, if that is nothing.
+// Packs the net effect of `state->changes`. If there is none, it appends nothing and returns false.
 bool pack_changes(StatePacker *packer, Buffer *out, const State *state);
 // Applies either of these through the setter: a whole state to a new State, or changes to the
 // settled state that they followed. An entity that came and went within the tick does so again.

@@ -147,7 +147,8 @@ static bool is_index(const Packed *packed, uint32_t count) {
   return packed && packed->type == MSGPACK_OBJECT_POSITIVE_INTEGER && packed->via.u64 < count;
 }
 
-// A kind is added only once a field needs it, by when its parent has all of its own.
+// Adds the kinds up to `count`. Each is added only when a field first needs it, since by then its parent has
+// all the fields that it inherits.
 static bool add_kinds(Schema *schema, const Packed *kinds, uint32_t count) {
   while (schema->kinds.count < count) {
     const Packed *kind = packed_item(kinds, schema->kinds.count);
@@ -177,7 +178,7 @@ static bool add_fields(Schema *schema, const Packed *kinds, const Packed *fields
   }
   if (!add_kinds(schema, kinds, packed_count(kinds)))
     return false;
-  // A kind that gained a field after it had a child would put the two at odds over an offset.
+  // If a kind gained a field after its child was added, two fields would share one offset.
   EACH(kind, schema->kinds) {
     const Kind *parent = (*kind)->parent;
     if (parent && ((*kind)->fields.count < parent->fields.count ||
@@ -223,7 +224,8 @@ static bool read_field(Schema *schema, const Packed *packed, Field *field) {
   return field->shape < LENGTH_OF(SHAPES) && field->seen_by < LENGTH_OF(SEEN_BY) &&
          read_type(schema, packed_get(packed, "type"), &field->type) &&
          (field->shape == SHAPE_SINGLE || read_type(schema, packed_get(packed, "key"), &field->key)) &&
-         // Clamping must not make an index out of a value that was checked.
+         // The bounds of any other type must include 0, or clamping could turn a checked value into an index
+         // that is out of range.
          (field->type.base == TYPE_INT || (field->min <= 0 && field->max >= 0));
 }
 

@@ -56,7 +56,8 @@ static bool publish(Agones *agones) {
   return true;
 }
 
-// The sidecar writes annotations in its own time, and an allocation must not come before they are there.
+// The sidecar writes annotations asynchronously. They must be there before the server is ready to be
+// allocated.
 static bool confirm(Agones *agones) {
   json_t *game_server = http_call_local(agones->port, "GET", "/gameserver", NULL);
   const json_t *annotations = json_object_get(json_object_get(game_server, "object_meta"), "annotations");

@@ -4,7 +4,7 @@
 
 // Arguments end in NULL and leave out the program's name.
 
-// Becomes the client, so it returns only if that fails.
+// Replaces this process with the client, so it returns only on failure.
 bool launch_client(const char *link, const char *const *client_arguments, Error *error);
 // Runs `troupe SERVER_ARGUMENTS --json --until-eof` for as long as the client runs. The client gets the
 // link that the server's first line has under `link_key`. If either fails and has said why, this fails

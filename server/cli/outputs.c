@@ -68,7 +68,7 @@ static bool starts_with(const char *path, const char *bytes, size_t size) {
   return same;
 }
 
-// Any of SQLite's counts, as a recording's main file may be blank while all of it is in its WAL.
+// Any SQLite file counts, since a recording's main file may be blank while all its data is in the WAL.
 static bool is_database(const char *path) {
   static const char MAGIC[] = "SQLite format 3";
   return starts_with(path, MAGIC, sizeof MAGIC);

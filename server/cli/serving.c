@@ -116,7 +116,7 @@ void serving_run(uv_loop_t *loop, const Server *server, const Invocation *invoca
   uv_run(loop, UV_RUN_DEFAULT);
   for (size_t i = 0; i < LENGTH_OF(SIGNALS); i++) {
     close_handle(handles, (uv_handle_t *)&handles->signals[i]);
-    signal(SIGNALS[i], SIG_IGN); // one that comes twice must not cut the last writes short
+    signal(SIGNALS[i], SIG_IGN); // a second signal must not interrupt the last writes
   }
   if (watches_input)
     close_handle(handles, (uv_handle_t *)&handles->input);

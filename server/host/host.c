@@ -12,6 +12,7 @@ static void fail(Host *host) {
 }
 
 static void run_tick(Host *host) {
+  assert(!host->failed);
   tick_metrics_begin_tick(&host->metrics);
   CommandList commands = server_take_commands(host->server);
   Frame frame = session_tick(host->session, commands.items, commands.count);
@@ -30,7 +31,7 @@ static bool disk_is_behind(const Host *host) {
   return host->recorder && recorder_is_behind(host->recorder);
 }
 
-// A slow disk stops the clock, and the recorder's progress starts it again.
+// While the disk is behind, no tick runs and the pacer sleeps. on_progress wakes it again.
 static bool tick_if_wanted(void *context) {
   Host *host = context;
   if (host->failed || disk_is_behind(host) ||
@@ -44,7 +45,7 @@ static void signal_progress(void *context) {
   uv_async_send(context);
 }
 
-// Points the questions and the kept links at the file that the recorder writes to.
+// Makes the query worker and the stored links refer to the file that the recorder now writes to.
 static void use_file(Host *host, const char *path) {
   host->file_path = path;
   host->queries = query_worker_new(host->loop, path, recorder_session(host->recorder));
@@ -84,13 +85,14 @@ static bool store_all(Host *host, Error *error) {
 static Verdict control(void *context, const char *verb, const char *argument, Error *error) {
   Host *host = context;
   bool reloads = strcmp(verb, "reload") == 0;
-  // What was sent before must not be left waiting, or be read under other rules.
+  // Commands that came before a pause or reload run first, so that none is left waiting or is read under the
+  // new rules.
   if ((reloads || strcmp(verb, "pause") == 0) && !host->pacer.paused && server_has_commands(host->server))
     tick_if_wanted(host);
   if (reloads)
     return host_reload(host, argument, error) && store_all(host, error) ? VERDICT_DONE : VERDICT_REFUSED;
   Verdict verdict = pacer_control(&host->pacer, verb, argument, error);
-  // A host who is told that the clock stands takes its tick for stored.
+  // Once `pause` is acknowledged, the host may fork at this tick, so it must be on disk by then.
   if (verdict == VERDICT_DONE && host->pacer.paused && !store_all(host, error))
     return VERDICT_REFUSED;
   if (verdict == VERDICT_DONE)
@@ -137,7 +139,7 @@ static void wake(void *context) {
   pacer_wake(&((Host *)context)->pacer);
 }
 
-// A claim is kept as the token's hash, followed by this if the player is banned.
+// A player's claim to a name is stored as the hash of their token, followed by BANNED if they are banned.
 static const char CLAIM_TOPIC[] = "claim";
 static const char BANNED[] = " banned";
 
@@ -148,7 +150,7 @@ static void keep_claim(void *context, const NameClaim *claim) {
   char value[TOKEN_HASH_LENGTH + sizeof BANNED];
   snprintf(value, sizeof value, "%s%s", claim->token_hash, claim->banned ? BANNED : "");
   recorder_remember(host->recorder, (Memo){CLAIM_TOPIC, claim->name, value});
-  if (claim->banned) // `ban` is acknowledged next
+  if (claim->banned) // the ack of `ban` promises that it is stored
     recorder_flush(host->recorder, &(Error){0});
 }
 

@@ -1,5 +1,7 @@
 #include "server/host/query_worker.h"
 
+#include <assert.h>
+
 #include "server/record/inquiry.h"
 #include "server/sim/space.h"
 
@@ -10,9 +12,9 @@ struct QueryWorker {
   char *path;
   int64_t session_number;
   bool closed;
-  ARRAY(Question *) waiting; // the first is being worked on
+  ARRAY(Question *) waiting; // the first is the one that is running
 
-  // The worker's, until it is done.
+  // While a question runs, only the pool's thread may touch these.
   uv_work_t work;
   Question *current;
   Inquiry *inquiry;
@@ -122,6 +124,7 @@ static void after_work(uv_work_t *request, int status) {
 }
 
 static void take_next(QueryWorker *worker) {
+  assert(worker->waiting.count > 0 && !worker->closed);
   worker->current = worker->waiting.items[0];
   uv_queue_work(worker->loop, &worker->work, work, after_work);
 }

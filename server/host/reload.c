@@ -6,7 +6,8 @@
 #include "server/load/load.h"
 #include "server/session/reload.h"
 
-// Tells the terminal and the clients. Only those with the host's key get details, which quote the files.
+// Writes to the log and warns the clients. The details quote the world's files, so only clients with the
+// host's key get them.
 static void report(Host *host, const char *headline, const Buffer *details) {
   Buffer text = {0};
   buffer_format(&text, "%s\n%s", headline, buffer_string(details));

@@ -1,3 +1,6 @@
+// A pacer steps a Replay tick by tick, and each frame goes to the same Server that a live session uses. A
+// seek, or the start of a new segment, sends a fresh snapshot. Another process may be adding or pruning
+// ticks, so each read is one transaction that begins by looking up the session's range again.
 #include "server/host/replay_server.h"
 
 #include "server/host/query_worker.h"
@@ -38,7 +41,7 @@ static void send_snapshot(ReplayServer *replayer) {
   server_announce(replayer->server, &replay->frame);
 }
 
-// The replay may have let go of the state that the server was showing, so that is replaced even now.
+// A failed read may have freed the state that the server points to, so it must be given the current one.
 static bool fail(ReplayServer *replayer, const Error *error) {
   replayer->failure = *error;
   send_snapshot(replayer);
@@ -70,7 +73,7 @@ static bool jump(ReplayServer *replayer, Tick tick, Error *error) {
   return true;
 }
 
-// Takes in what a server has added or pruned meanwhile.
+// Catches up with the ticks that a recording server has added or pruned.
 static void follow(ReplayServer *replayer) {
   Recording *recording = replayer->recording;
   Recording known = *recording;
@@ -85,7 +88,7 @@ static void follow(ReplayServer *replayer) {
   }
 }
 
-// Until database_end_read, the ticks from `first` to `last` are there to be read.
+// Until database_end_read, no tick from `first` to `last` can be pruned from under us.
 static void begin_read(ReplayServer *replayer) {
   database_begin_read(replayer->recording->database);
   follow(replayer);

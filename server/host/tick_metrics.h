@@ -2,7 +2,7 @@
 #pragma once
 #include "server/record/recorder.h"
 
-// These follow the session's own phases.
+// The host's own two phases, numbered after the session's.
 enum { PHASE_RECORDING = PHASE_COUNT, PHASE_SENDING, TIMED_PHASE_COUNT };
 enum { TICK_BUCKET_COUNT = 8 };
 
@@ -17,7 +17,7 @@ typedef struct TickMetrics {
 } TickMetrics;
 
 void tick_metrics_begin_tick(TickMetrics *metrics);
-// Fits Session.phase_ended.
+// Has the signature of Session.phase_ended.
 void tick_metrics_end_phase(void *context, Phase phase);
 void tick_metrics_end_tick(TickMetrics *metrics);
 // The recorder may be NULL.

@@ -6,7 +6,7 @@
 #include "proto/base/hash.h"
 #include "proto/base/memory.h"
 
-// Looking again and again copes with editors that replace files, and with new folders, on any file system.
+// Polling works on any file system, and copes with new folders and with editors that replace files.
 enum { LOOK_MS = 200, SETTLE_MS = 40 };
 // A file that is emptied or gone is most often in the middle of being saved or checked out.
 enum { ABSENCE_MS = 3000 };
@@ -21,7 +21,7 @@ static bool is_content(const char *name) {
   return false;
 }
 
-// Also puts the hash of the path of each file that is not empty in `files`.
+// Returns the fingerprint. `files` gets the hash of the path of each file that is not empty.
 static uint64_t scan_files(const char *path, Map *files) {
   uint64_t sum = 0;
   FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, NULL);

@@ -15,10 +15,10 @@ typedef struct FileWatcher {
   Map files;           // those that were not empty at the last report
 } FileWatcher;
 
-// Take it before the world is loaded, so that no edit slips through.
+// A hash of the files' names, sizes and times. Take it before the world is loaded, so that no edit is missed.
 uint64_t watcher_fingerprint(const char *path);
-// Calls `saved` once the files differ from the fingerprint and have come to rest. That takes
-// some seconds if one has been emptied or taken away.
+// Calls `saved` once the files differ from the fingerprint and have stopped changing. If one was emptied or
+// deleted, it waits a few seconds longer for it to come back.
 void watcher_start(FileWatcher *watcher, uv_loop_t *loop, const char *path, uint64_t fingerprint,
                    void (*saved)(void *context), void *context);
 void watcher_close(FileWatcher *watcher);

@@ -1,9 +1,12 @@
-// Who gets which event.
+// Decides which clients get each event of a tick. An event names the players who perceive it, and a map from
+// player to clients finds who has each one's view, so the cost follows the listeners and not the clients.
+// Hosts and spectators share one packed list for each language. A client that is behind gets only the events
+// that must arrive, in its backlog.
 #include "proto/wire/json.h"
 #include "server/net/broadcast.h"
 #include "server/sim/actions.h"
 
-// An event that is packed again only when the next reader would see it differently.
+// Caches an event's bytes, which are packed again only for a client that would see it differently.
 typedef struct Packing {
   const Frame *frame;
   const Event *event;
@@ -51,14 +54,15 @@ const News *audience_bulletin(Server *server, const Frame *frame, CrowdType type
   return &bulletin->news;
 }
 
-// Only a hidden player sees an event differently from the others, as they alone may see themselves in it.
+// Players all see an event alike, except a hidden player, who is the only one to see their own name in it.
 static Lens lens_for(const Client *client, const State *state, Entity listener) {
   Lens lens = crowd_lens(CROWD_MAP, client->language);
   lens.self = lens_hides(&lens, state, listener) ? listener : NONE;
   return lens;
 }
 
-// The ack itself waits for the disk, and later events may overtake it.
+// Sends `ack_due`, which marks where among the events a command ended. The ack itself comes later, once the
+// tick is on disk.
 static void mark_ack(Client *client, const Event *ack, Tick tick) {
   const Detail *id = event_detail(ack, "id");
   if (!client->marks_acks || client->stage == CLIENT_BEHIND || !id || !id->number)

@@ -1,3 +1,7 @@
+// A client's delta has up to three parts: its events, the patch of a view that it shares with others, and a
+// patch of its own. Shared parts are encoded once a tick. A client that has too much unsent is marked as
+// behind and gets no more deltas; when its socket has drained, it gets a new snapshot and then the events
+// that it must not miss.
 #include "server/net/broadcast.h"
 
 enum { SMALL_FRAME = 2048, MAX_GATHERED = 64 << 10 };
@@ -17,9 +21,9 @@ static void flush(Server *server) {
   server->outgoing.size = server->parcels.count = 0;
 }
 
-// Ends the frame that was begun in `outgoing` with these parts. Small frames are gathered and then written
-// back to back: taking turns with the kernel would push the state out of the cache, and let readers fall
-// asleep.
+// Completes the frame that was begun in `outgoing` with these parts. Small frames are collected and then
+// written in one run, because a system call between one client's encoding and the next would evict the state
+// from the CPU cache.
 static void send_frame(Client *client, size_t start, const Buffer *first, const Buffer *second,
                        const Buffer *third) {
   Server *server = client->server;

@@ -9,13 +9,13 @@ void broadcast_snapshot(Client *client);
 // Sends an event of the server's own, which is no part of the session.
 void broadcast_notice(Client *client, EventType type, const char *text);
 
-// Sorts a frame's events into each client's `news` or backlog. The bulletins are made when asked for.
+// Adds each of a frame's events to the `events` or the backlog of the clients with a player's view of it.
 void audience_deal(Server *server, const Frame *frame);
-// Adds to what a host has missed the steps that began after that tick and still wait for one.
+// Puts in a host's backlog the `takes: host` steps that began after that tick and are still unanswered.
 void audience_recall_steps(Client *client, Tick after);
 const News *audience_bulletin(Server *server, const Frame *frame, CrowdType type, uint32_t language);
 
-// Whose schema a client gets, and whose patches if it shares them.
+// The shared view whose schema a client gets, and whose patches too unless it has only its own.
 static inline CrowdType crowd_of_client(const Client *client) {
   if (client->eyes)
     return CROWD_MAP;

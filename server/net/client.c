@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "proto/base/unicode.h"
 #include "proto/wire/json.h"
 #include "server/net/broadcast.h"
@@ -145,7 +147,8 @@ void client_drained(void *owner) {
 
 void client_check_pulse(Client *client) {
   uint64_t now = uv_now(client->server->loop);
-  // A ping cannot overtake a long snapshot, so reading one is a sign of life too.
+  // A ping would be queued behind a long snapshot, so progress in reading that also shows that the client is
+  // alive.
   size_t unsent = connection_unsent(client->connection);
   if (unsent < client->unsent_at_pulse)
     client->heard_at = now;
@@ -166,6 +169,7 @@ void client_closed(void *owner) {
   Client *client = owner;
   Server *server = client->server;
   seat_vacate(client);
+  assert(server->clients.items[client->index] == client);
   if (client->welcomed)
     server->attended_at = uv_now(server->loop);
   Client *moved = server->clients.items[--server->clients.count];

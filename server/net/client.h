@@ -13,7 +13,7 @@ typedef enum ClientStage {
   CLIENT_GREETING,
   CLIENT_JOINING, // until the tick in which its player joins
   CLIENT_FOLLOWING,
-  CLIENT_BEHIND, // until what it has been sent has gone out
+  CLIENT_BEHIND, // it gets no deltas until its socket has drained
   CLIENT_CLOSING,
 } ClientStage;
 
@@ -36,8 +36,8 @@ struct Client {
   uint64_t sent_at;
 
   Seat *seat;     // NULL for a spectator
-  Backlog missed; // while it is not following
-  Buffer delayed; // acks, which must not overtake what was missed
+  Backlog missed; // events kept for it while it gets no deltas
+  Buffer delayed; // acks that must be sent after `missed`
   char *language_tag;
   FrameReader reader;
   uint64_t serial;
@@ -70,7 +70,7 @@ static inline bool client_is_greeted(const Client *client) {
   return client->stage != CLIENT_GREETING && client->stage != CLIENT_CLOSING;
 }
 
-// What a client's messages lead to. Strings are read into the server's `scratch`.
+// The handlers for each type of message. They read strings into the server's `scratch`.
 void greet(Client *client, const Packed *packed);
 void take_command(Client *client, const Packed *message);
 void take_question(Client *client, const Packed *message);
@@ -80,5 +80,5 @@ void questions_forget(Client *client);
 
 // Releases the message.
 void frame_json(Buffer *out, json_t *message);
-// A reason may have been cut off in the middle of a character, which JSON would refuse. NULL for NULL.
+// A reason as a JSON string, or NULL for NULL. It mends a reason that was cut off inside a UTF-8 character.
 json_t *refusal_json(const char *reason);

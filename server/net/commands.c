@@ -1,4 +1,9 @@
-// A command's way from a client to the session, and its ack's way back.
+// Carries a command from a client to the session, and its ack back. Each command has a ticket in its sender's
+// seat, which goes from queued, to running in the session, to waiting for the disk, to acknowledged. A client
+// numbers its commands in ascending order and resends those without an ack. An id that the seat has seen is
+// never run again, and is answered with the stored ack, so each command runs exactly once.
+#include <assert.h>
+
 #include "proto/model/show.h"
 #include "proto/wire/json.h"
 #include "server/net/hub.h"
@@ -19,7 +24,7 @@ static Ticket *find_ticket(Seat *seat, int64_t id) {
                                                                             : NULL;
 }
 
-// No client can be missing more than a window of acks, so older ones are dropped.
+// A client has at most one window of commands without an ack, so it can never need an older ack again.
 static void drop_old_tickets(Seat *seat) {
   uint32_t closed = seat->tickets.count - seat->open;
   if (closed < 2 * window_of(seat))
@@ -35,6 +40,7 @@ static void drop_old_tickets(Seat *seat) {
 }
 
 static Ticket *open_ticket(Seat *seat, int64_t id) {
+  assert(!find_ticket(seat, id));
   drop_old_tickets(seat);
   uint32_t place = ticket_rank(seat, id);
   ARRAY_INSERT(seat->tickets, place, (Ticket){.id = id, .progress = TICKET_RUNNING});
@@ -51,12 +57,13 @@ static void send_ack(Client *client, const Buffer *ack) {
 }
 
 static void close_ticket(Seat *seat, Ticket *ticket) {
+  assert(seat->open > 0 && ticket->progress != TICKET_ACKNOWLEDGED);
   ticket->progress = TICKET_ACKNOWLEDGED;
   seat->open--;
   send_ack(seat->client, &ticket->ack);
 }
 
-// For a command that does not get as far as the session. `refusal` may be NULL.
+// The ack of a command that the server answers itself, without the session. `refusal` is NULL for success.
 static json_t *own_ack(const Server *server, const Seat *seat, int64_t id, const char *text,
                        const char *refusal) {
   const char *actor = seat ? seat->name : NULL;
@@ -154,13 +161,15 @@ void seat_call_off(Server *server, Seat *seat) {
   seat_stir(server, seat);
 }
 
-// A refused command is stored as a command, and quoted in its ack and in the reason.
+// An estimate of the bytes that a refusal adds to the recording, where the text is stored as the command and
+// quoted in its ack and its reason.
 static uint32_t stake_of(const char *text) {
   enum { ROW_BYTES = 250, COPIES = 4 };
   return ROW_BYTES + COPIES * (uint32_t)strlen(text);
 }
 
-// Refusals count only once they have happened, so those that may yet happen are held to a burst's worth.
+// A refusal is charged to the quota only after it has happened. So that a flood of long commands cannot
+// overshoot the quota meanwhile, they wait while those that are running could use up a whole burst.
 static bool stakes_are_high(const Seat *seat, const Ticket *next) {
   return seat->stakes >= REFUSAL_RATE.burst && stake_of(next->text) > REFUSAL_RATE.burst / PLAYER_WINDOW;
 }
@@ -169,7 +178,7 @@ static bool may_send_next(const Seat *seat, uint64_t now) {
   return seat->queued && (seat->sender || rate_allows(&seat->commands, COMMAND_RATE, now));
 }
 
-// A player who drops leaves only after all that they had sent.
+// A player who disconnects stays in the session until their queued commands have been handed to it.
 static bool should_be_present(const Seat *seat) {
   return !seat->sender && (seat->client || seat->queued);
 }
@@ -189,7 +198,7 @@ static void hand_over(Seats *seats, const Seat *seat, const char *text, int64_t 
                                      .trusted = !id});
 }
 
-// For one who is present already, the session takes note of the language and repeats open choices.
+// If the player is in the session already, `join` only updates their language and repeats their open choices.
 static void join(Server *server, Seat *seat) {
   const Schema *schema = server->scene.state->schema;
   const char *language =
@@ -201,6 +210,7 @@ static void join(Server *server, Seat *seat) {
 }
 
 static void take_from(Server *server, Seat *seat) {
+  assert(seat->queued <= seat->open && seat->open <= seat->tickets.count);
   uint64_t now = uv_now(server->loop);
   if (seat->called_off && seat->open)
     hand_over(&server->seats, seat, "stop", 0);

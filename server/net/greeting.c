@@ -1,4 +1,4 @@
-// Answers a hello: who may come in, and as what.
+// Answers a client's hello: checks its key for the role that it asks for, and its token for the name.
 #include "server/net/broadcast.h"
 
 typedef struct Hello {
@@ -83,7 +83,8 @@ static bool seat_player(Client *client, const Hello *hello) {
   return true;
 }
 
-// The upper half of the senders' numbers is for hosts with a token, and the lower for those without.
+// A host with a token gets a sender number from the token's hash, so that it finds its seat again after
+// reconnecting. Those are in the upper half of the range, and hosts without a token use the lower.
 static void seat_host(Client *client, const Hello *hello) {
   enum { HALF = 1 << (SENDER_BITS - 1) };
   Server *server = client->server;

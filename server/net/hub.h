@@ -8,7 +8,7 @@ typedef struct Bulletin {
   News news;
 } Bulletin;
 
-// A frame in `outgoing`, and whose it is.
+// The client and size of one frame in `outgoing`.
 typedef struct Parcel {
   Client *client;
   size_t size;
@@ -53,7 +53,7 @@ static inline const Session *server_session(const Server *server) {
   return server->feed.session ? server->feed.session(server->feed.context) : NULL;
 }
 
-// Whether the key lets one in in that role.
+// Whether the key admits a client in that role.
 bool server_admits(const Server *server, const char *key, Role role);
 void send_status(Client *client);
 // The listener's handler for HTTP.

@@ -6,7 +6,7 @@
 enum {
   MILLISECOND = 1000000,
   TICK_NANOSECONDS = 1000 * MILLISECOND / TICKS_PER_SECOND,
-  // After a longer hold-up, time is given up and not made up.
+  // If ticks are later than this, the lost time is skipped and not made up.
   MAX_ARREARS = 250 * MILLISECOND,
   // Ticks that are overdue run back to back for this long, and then the sockets get a turn.
   MAX_BURST = 10 * MILLISECOND,

@@ -1,5 +1,5 @@
-// Calls for ticks at 20 a second times a speed, without drift, and obeys the host's pause, resume,
-// step and speed.
+// The clock: calls `tick` 20 times a second, times a speed, and obeys the host's pause, resume, step and
+// speed. Each tick is due a fixed time after the last was due, so lateness does not add up.
 #pragma once
 #include "server/net/server.h"
 

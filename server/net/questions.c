@@ -1,5 +1,7 @@
 // Answers what clients ask, or passes it on to the feed. Clients take turns, a question each, and the loop
 // gets a turn every millisecond, so that no flood of questions can hold up a tick or another client.
+#include <assert.h>
+
 #include "proto/wire/json.h"
 #include "server/net/hub.h"
 
@@ -87,6 +89,7 @@ static void answer(Client *client, json_t *arguments) {
 
 static void answer_next(Server *server) {
   Client *client = server->askers.items[0];
+  assert(client->unanswered.count > 0);
   json_t *arguments = client->unanswered.items[0];
   ARRAY_REMOVE(server->askers, 0);
   ARRAY_REMOVE(client->unanswered, 0);

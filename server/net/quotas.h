@@ -14,12 +14,12 @@ enum {
   GREETING_MS = 10000,
   PING_MS = 5000,
   SILENCE_MS = 30000,
-  KEEPING_MS = 10 * 60 * 1000, // of a departed client's last acks and lines
+  KEEPING_MS = 10 * 60 * 1000, // how long a disconnected client's last acks and lines are kept
   FAREWELL_MS = 1000,          // for a client to read why it is being closed
 
   // A client with this much unsent, beyond twice its snapshot, gets no more deltas.
   LAG_BYTES = 256 << 10,
-  // What it may have waiting on top of that, such as answers that it asks for and does not read.
+  // With this much more unsent, such as answers that it asks for and never reads, it is disconnected.
   UNREAD_BYTES = 4 << 20,
   BACKLOG_BYTES = 1 << 20,       // of the lines that it misses meanwhile
   HOST_BACKLOG_BYTES = 64 << 20, // with a step for each actor of a large world

@@ -1,4 +1,4 @@
-// Limits how often something may happen, while allowing a burst.
+// A token bucket: limits how often something may happen, while allowing a burst.
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -8,7 +8,7 @@ typedef struct RateLimit {
   double burst;
 } RateLimit;
 
-// The time, in milliseconds, at which all that was taken is paid off. A zeroed one has its whole burst.
+// The bucket is stored as the time, in milliseconds, at which it will be full again. A zeroed one is full.
 typedef struct Rate {
   double paid_off;
 } Rate;
@@ -17,7 +17,7 @@ static inline bool rate_allows(const Rate *rate, RateLimit limit, uint64_t now) 
   return rate->paid_off <= (double)now + (limit.burst - 1) * 1000 / limit.per_second;
 }
 
-// Takes so much, even if that leaves a debt.
+// Takes that many tokens, even if the bucket has fewer.
 static inline void rate_charge(Rate *rate, RateLimit limit, double amount, uint64_t now) {
   rate->paid_off =
       (rate->paid_off > (double)now ? rate->paid_off : (double)now) + amount * 1000 / limit.per_second;

@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "proto/base/unicode.h"
 #include "server/net/hub.h"
 #include "server/sim/presence.h"
@@ -73,6 +75,7 @@ void seat_vacate(Client *client) {
   Seat *seat = client->seat;
   if (!seat)
     return;
+  assert(seat->client == client);
   client->seat = NULL;
   seat->client = NULL;
   seat->vacated_at = uv_now(client->server->loop);

@@ -1,5 +1,5 @@
-// A seat is a player's name or a host's token. It outlasts connections, and sees that each of its
-// commands is carried out once and acknowledged.
+// A seat is what the server keeps for one player's name, or one host's token, from one connection to the
+// next. Its tickets make sure that each command is carried out once and acknowledged; see commands.c.
 #pragma once
 #include "server/net/client.h"
 
@@ -16,15 +16,16 @@ typedef struct Ticket {
 struct Seat {
   char *name; // "host" for a host
   char *key;  // what it is found by
-  // Hosts share one name in the session, so this goes above the low 32 bits of their commands' ids.
+  // 0 for a player. All hosts are "host" to the session, so this number tells them apart: it is put in the
+  // upper 32 bits of their commands' ids.
   int64_t sender;
   char token_hash[TOKEN_HASH_LENGTH + 1]; // empty if no one has claimed the name
   bool banned;
   Client *client;
 
   bool present;    // as far as the session knows
-  bool newcomer;   // the session has not heard of its latest connection
-  bool called_off; // the session is to drop what it has of its commands
+  bool newcomer;   // it has a new connection, for which `join` is yet to be sent
+  bool called_off; // `stop` is yet to be sent, to drop its commands in the session
   bool listed;     // in `busy`
   uint32_t language;
   int64_t last_id;
@@ -36,7 +37,7 @@ struct Seat {
   Rate refusals;
   uint32_t stakes; // of all its tickets
 
-  Backlog recent; // lines that a dead connection may have swallowed
+  Backlog recent; // the latest lines, sent again if the connection turns out to be dead
   uint64_t vacated_at;
 };
 
@@ -53,7 +54,7 @@ typedef struct Departure {
 
 typedef struct Seats {
   Names by_key;
-  ARRAY(Seat *) busy; // have something to tell the session, in order of arrival
+  ARRAY(Seat *) busy; // those with something to send to the session, in order of arrival
   ARRAY(Seat *) banned;
   ARRAY(Unstored) unstored;
   ARRAY(Departure) departures; // the oldest first
@@ -68,20 +69,21 @@ Seat *seat_of_player(Server *server, const char *name, bool create);
 Seat *seat_of_host(Server *server, int64_t sender);
 void seat_set_banned(Server *server, Seat *seat, bool banned);
 void seat_keep_claim(Server *server, const Seat *seat);
-// Puts out whoever sat there.
+// Disconnects any client that had the seat before.
 void seat_take(Seat *seat, Client *client);
 void seat_vacate(Client *client);
-// Has server_take_commands look at the seat.
+// Puts the seat in `busy`, where server_take_commands looks, and wakes the feed.
 void seat_stir(Server *server, Seat *seat);
-// Gives a seat to each player whom the session holds to be present, so that they can be seen off.
+// After resuming, makes a seat for each player in the session, so that those who do not reconnect are made to
+// leave.
 void seats_find_present(Server *server);
-// Lets go of the acks and lines that were kept for those who have not come back in time.
+// Frees the acks and lines that were kept for clients who have not reconnected in time.
 void seats_tidy(Seats *seats, uint64_t now);
 void seats_free(Seats *seats);
 
-// Refuses the commands that have not been carried out, so that a player who is put out leaves at once.
+// Refuses the seat's queued commands, so that a player who is kicked or banned leaves at once.
 void seat_call_off(Server *server, Seat *seat);
 // Holds the frame's acks back until server_stored.
 void seats_note_acks(Server *server, const Frame *frame);
-// The server's own commands for a host, and the feed's.
+// Runs a host's command if it belongs to the server or the feed. VERDICT_NOT_MINE leaves it to the session.
 Verdict host_control(Client *client, const char *text, Error *error);

@@ -20,7 +20,7 @@ static bool start_listening(Server *server, const ServerOptions *options, Error 
   if (!address_resolve(server->loop, options->listen, &listening.address, error))
     return false;
   listening.tls = options->tls || options->certificate || !address_is_loopback(&listening.address);
-  // With a public name on loopback, a proxy lets the world in.
+  // A public name on loopback means that a proxy lets outsiders in, so the key is needed.
   listening.keyed = server->keyed = listening.tls || options->public_name;
   server->credentials.certificate_path = options->certificate;
   server->credentials.private_key_path = options->private_key;

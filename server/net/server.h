@@ -18,7 +18,8 @@ typedef struct NameClaim {
 
 typedef enum Verdict { VERDICT_DONE, VERDICT_REFUSED, VERDICT_NOT_MINE } Verdict;
 
-// Layer, why, history, search or timeline. Only the first may come from one without the host's key.
+// A question for the feed: layer, why, history, search or timeline. Only `layer` can be asked without the
+// host's key.
 typedef struct Question {
   const char *what;
   json_t *arguments; // the whole message
@@ -46,7 +47,7 @@ typedef struct Feed {
   const Session *(*session)(void *context);
   // There is something new for server_take_commands.
   void (*commands_waiting)(void *context);
-  // To be on disk no later than the next tick's commands.
+  // Stores who owns a name. It must be on disk no later than the next tick's commands.
   void (*keep_claim)(void *context, const NameClaim *claim);
 } Feed;
 
@@ -70,13 +71,13 @@ typedef struct Playback {
 
 // Listens. Open it before any other handle of the loop, and call server_reset before the loop runs.
 Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *feed, Error *error);
-// Says goodbye to the clients. Run the loop until it ends, then free the server.
+// Tells the clients that it is stopping. Run the loop until it ends, then free the server.
 void server_close(Server *server);
 void server_free(Server *server);
 // Does all three. It returns only once the loop's other handles are closed too.
 void server_shut_down(Server *server);
 Link server_link(const Server *server, Role role);
-// The loop's time at which a client was last there; 0 until one has been.
+// The loop's time at which a client was last connected; 0 if none has been.
 uint64_t server_attended_at(const Server *server);
 // Writes the keys and the self-made certificate to a file that only this user can read.
 bool server_keep_secrets(const Server *server, const char *path, Error *error);
@@ -103,7 +104,7 @@ typedef LIST(const Command) CommandList;
 bool server_has_commands(const Server *server);
 // The next tick's commands, valid until the next call.
 CommandList server_take_commands(Server *server);
-// Lets out the acks of the ticks up to this one.
+// Sends the acks of the ticks up to this one, which are now on disk.
 void server_stored(Server *server, Tick tick);
-// Gives a resumed session's names back to their tokens.
+// For a resumed session: restores a claim that Feed.keep_claim stored.
 void server_restore_claim(Server *server, const NameClaim *claim);

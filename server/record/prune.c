@@ -1,3 +1,5 @@
+// A recording must begin with a keyframe. To cut at another tick, the session is simulated to there and saved
+// as a new keyframe, and the block that spans the cut is rewritten. Rows before the cut are then deleted.
 #include "server/record/prune.h"
 
 #include "server/record/file/counts.h"
@@ -64,7 +66,7 @@ static void trim_block(const Recording *recording, Tick cut) {
   }
 }
 
-// A keyframe's worth for the tick, or NULL if this engine cannot make one.
+// What a keyframe at that tick would hold, or NULL if this engine cannot simulate to it.
 static Opening *simulate_to(const Recording *recording, Keyframe from, Tick tick, uint32_t threads) {
   if (from.engine != ENGINE_VERSION || from.tick == tick)
     return NULL;
@@ -112,7 +114,7 @@ bool recording_prune(Recording *recording, Tick before, uint32_t threads, Error 
   return commit_and_shrink(database, error);
 }
 
-// New ticks use the freed pages again, so only a surplus goes back to the disk.
+// New ticks reuse the freed pages, so the file is shrunk only when more than half of it is free.
 static void release_spare_pages(Database *database) {
   Rows rows = database_query(
       database, "SELECT freelist_count > page_count / 2 FROM pragma_freelist_count, pragma_page_count", NULL,

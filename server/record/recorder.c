@@ -1,5 +1,10 @@
+// Two batches are swapped between two threads. The tick's thread appends plain copies to `queued`. The
+// writer's thread wakes once a second, or at once when a command needs its ack, takes that batch and commits
+// it in one transaction. So many ticks share one fsync, and a tick waits for the disk only when the queue is
+// very long.
 #include "server/record/recorder.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <time.h>
 
@@ -11,8 +16,8 @@
 #include "server/session/save.h"
 
 enum {
-  BATCH_BYTES = 1 << 20,   // the writer does not wait out its second with this much queued
-  BEHIND_BYTES = 32 << 20, // and at twice this, recorder_add waits
+  BATCH_BYTES = 1 << 20,   // with this much queued, the writer starts at once
+  BEHIND_BYTES = 32 << 20, // see recorder_is_behind; at twice this, recorder_add blocks
   LOCK_WAIT_SECONDS = 30,  // for another program that writes to the file
 };
 
@@ -101,6 +106,7 @@ static bool keep_hold_of_file(Recorder *recorder, const char **path, Error *erro
 static void write_round(Recorder *recorder) {
   bool has_work = has_unstored(recorder);
   Batch emptied = recorder->writing;
+  assert(emptied.items.count == 0);
   recorder->writing = recorder->queued;
   recorder->queued = emptied;
   recorder->bytes_being_written = recorder->writing.bytes;
@@ -112,7 +118,7 @@ static void write_round(Recorder *recorder) {
   pthread_mutex_unlock(&recorder->lock);
 
   Error error;
-  has_work |= database_is_overwritten(recorder->database); // so that the commit says so
+  has_work |= database_is_overwritten(recorder->database); // the commit then fails with the right error
   bool stored =
       (!has_work || commit_batch(recorder, last, kept, &error)) && keep_hold_of_file(recorder, &path, &error);
 
@@ -189,7 +195,7 @@ static void recorder_free(Recorder *recorder) {
   free(recorder);
 }
 
-// Ends the caller's transaction with the first opening, and starts the thread.
+// Stores the start of the first segment, commits the caller's transaction, and starts the writer's thread.
 // Frees the recorder if it fails.
 static Recorder *start(Recorder *recorder, const Session *session, const char *reason, const char *losses,
                        Error *error) {
@@ -220,7 +226,7 @@ Recorder *recorder_begin(const char *path, const Session *session, Error *error)
   return NULL;
 }
 
-// Once it is claimed the session cannot grow, so its end is read again.
+// Another server may add ticks until the session is claimed, so its last tick is read again afterwards.
 static bool open_and_claim(const char *path, int64_t number, Recording *recording, Error *error) {
   if (!recording_open(path, ACCESS_WRITE, number, recording, error))
     return false;
@@ -314,6 +320,7 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
     pthread_cond_wait(&recorder->progress, &recorder->lock);
   bool well = is_well(recorder, error);
   if (well) {
+    assert(sim->tick > recorder->last_added);
     if (count || sim->state->changes.count || sim->events.all.count)
       batch_add_tick(&recorder->queued, sim, commands, count, &recorder->sent);
     recorder->last_added = sim->tick;

@@ -10,7 +10,7 @@ typedef struct Verification {
   void (*progress)(void *context, Tick tick, Tick last); // may be NULL
   void *progress_context;
 
-  int64_t engine;        // one that recorded a part that was checked, and is not this one if there is such
+  int64_t engine;        // ENGINE_VERSION, unless another engine recorded some of the checked ticks
   Difference difference; // its field is empty unless there was one
 } Verification;
 

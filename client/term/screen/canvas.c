@@ -15,7 +15,8 @@ static void give_terminal_back(void) {
     endwin();
 }
 
-// Not safe in a handler, but the process is lost anyway, and the user's shell need not be.
+// This is not async-signal-safe, but the process is crashing anyway, and the user's shell should be left
+// usable.
 static void on_crash(int signal_number) {
   give_terminal_back(); // NOLINT(bugprone-signal-handler)
   raise(signal_number);

@@ -36,7 +36,7 @@ static void advance_time(View *view) {
 static void on_event(App *app, const TroupeEvent *event) {
   View *view = (View *)app;
   const TroupeStatus *status = troupe_status(app->client);
-  if (event->type == TROUPE_STATUS) // the time before it passed at another speed
+  if (event->type == TROUPE_STATUS) // the speed may have changed
     view->advanced_at = clock_ms();
   else if (event->type == TROUPE_SAY || event->type == TROUPE_DELTA || event->type == TROUPE_SNAPSHOT)
     advance_time(view);

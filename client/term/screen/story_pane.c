@@ -37,8 +37,8 @@ Passage passage_new(Voice voice, int32_t tick, const char *speaker, const char *
   return (Passage){voice, tick, speaker_size, whole.data};
 }
 
-// Later rows of a speech are set in, so that nobody's words can pass for a line of their own; and so are
-// those of a line that is itself set in.
+// The wrapped rows of a speech are indented, so that nobody can fake a line by another speaker. So are those
+// of a line that starts indented.
 static int indent_of(const Passage *passage, int row, int width) {
   int own = (int)strspn(passage->text, " ");
   return row && (own || passage->speaker_size) ? LESSER(own + HANGING_INDENT, width / 3) : 0;

@@ -1,12 +1,12 @@
-// The host's hold on time: pausing, stepping and speed, and in a replay, seeking.
+// The host's controls for time: pausing, stepping and speed, and in a replay, seeking.
 #pragma once
 #include "client/term/app.h"
 #include "client/term/screen/canvas.h"
 
 typedef struct Timeline {
-  double tick;       // runs on between news, since a quiet stretch of a replay sends none
+  double tick;       // estimated between deltas, since a quiet stretch of a replay sends none
   int64_t seek;      // the command under way, or 0
-  int32_t target;    // where the keys want to be, meanwhile
+  int32_t target;    // the tick that the user has asked for meanwhile
   int32_t requested; // where that command goes
 } Timeline;
 

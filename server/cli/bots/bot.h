@@ -8,7 +8,7 @@
 
 typedef ARRAY(uint32_t) Latencies; // in microseconds
 
-// What all bots have met with.
+// Totals for all bots.
 typedef struct Tally {
   Latencies joins;
   Latencies one_tick; // commands that take no time in the world

@@ -15,7 +15,8 @@ enum {
   JOINING_AT_ONCE = 50,
   SPARE_DESCRIPTORS = 16,
   MOST_READY = 512,
-  // A server that had to wake us for each write would pay for it. Latencies are longer by this at most.
+  // The loop sleeps this long and does not block on the sockets, because waking it would cost the server time
+  // on each write. Measured latencies are up to this much too long.
   NAP_US = 2000,
   SIGNALS = INT32_MAX, // in place of a bot's number
   GRACE_US = 5000000,  // for the last commands to be answered
@@ -96,7 +97,7 @@ static bool join_all(Swarm *swarm, Error *error) {
                    tally->joins.count, tally->ended ? tally->problem.message : "interrupted");
 }
 
-// Adds (1) or takes off (-1) the totals so far.
+// Adds the running totals to the result (sign 1) or subtracts them (-1), which leaves the difference.
 static void meter(const Swarm *swarm, SwarmResult *result, int sign) {
   result->seconds += sign * (double)clock_us() / 1e6;
   result->cpu_seconds += sign * (double)clock() / CLOCKS_PER_SEC;

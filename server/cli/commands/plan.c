@@ -12,7 +12,7 @@
 #include "server/sim/bindings.h"
 #include "server/sim/space.h"
 
-// Someone who names a search is waiting for it, and no tick is.
+// A search that the user names gets a far larger budget, since no tick is waiting for it.
 enum { PATIENT_LIMIT = 250 * PLAN_WORK_LIMIT };
 
 static const char *const search_names[] = {"auto", "optimal", "greedy", "shallow"};
@@ -28,7 +28,7 @@ typedef struct Inquiry {
   double search_us;
 } Inquiry;
 
-// Of processor time, so that a busy machine does not show.
+// CPU time, so that other programs on the machine do not affect the figure.
 static double microseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -91,7 +91,7 @@ static bool choose_search(Inquiry *inquiry, Error *error) {
   return valid;
 }
 
-// Which parameter a `--with NAME=VALUE` is for; their number if for none.
+// The index of the parameter that a `--with NAME=VALUE` names, or the number of parameters if it names none.
 static uint32_t parameter_named(Parameters parameters, const char *assignment) {
   size_t length = strcspn(assignment, "=");
   uint32_t index = 0;
@@ -117,7 +117,8 @@ static bool fits_options(const Inquiry *inquiry, const Scope *scope) {
   return fits;
 }
 
-// Best are the first arguments with which the goal would begin, then those with which it is not met.
+// Picks the goal's arguments: the first with which the goal would begin, or failing that, the first with
+// which it is not yet met.
 static bool weigh_arguments(Scope *scope, void *context) {
   enum { POSSIBLE = 1, UNMET, BEGINS };
   Inquiry *inquiry = context;

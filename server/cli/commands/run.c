@@ -33,7 +33,8 @@ static void fault(Run *run, Status status, int64_t line, const char *cause) {
   run->verdict = GREATER(run->verdict, status);
 }
 
-// A player's command may well be refused; one that cannot be read, or an `expect`, is the script's fault.
+// A player's command may be refused without failing the run. A failed `expect`, or a command that cannot be
+// read, does fail it.
 static void judge_acks(Run *run, const Events *events) {
   EACH(event, events->all) {
     const Detail *cause = event->type == EVENT_ACK ? event_detail(event, "error") : NULL;

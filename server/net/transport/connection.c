@@ -1,5 +1,7 @@
 #include "server/net/transport/connection.h"
 
+#include <assert.h>
+
 #include "proto/wire/framing.h"
 
 static uint64_t now(const Connection *connection) {
@@ -32,7 +34,7 @@ void connection_drained(Connection *connection) {
     connection->listener->handlers.drained(connection->owner);
 }
 
-// Whoever reads the socket then finds it ended, and closes it in the usual way.
+// The transport's next read then finds the socket ended, and closes the connection in the usual way.
 void connection_cut(Connection *connection) {
   connection->closing = true;
   if (connection->socket >= 0)
@@ -73,6 +75,8 @@ bool connection_may_claim(Connection *connection) {
 
 void connection_ended(Connection *connection) {
   Listener *listener = connection->listener;
+  assert(listener->connections.items[connection->index] == connection);
+  assert(listener->clients >= connection->counted);
   connection->closing = true;
   if (connection->owner)
     listener->handlers.closed(connection->owner);

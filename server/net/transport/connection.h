@@ -1,5 +1,5 @@
-// What the listener and its two ways of talking share. Plain TCP stays on libuv, which is the cheapest;
-// everything else is handed to libwebsockets.
+// What the listener and its two transports share. Plain TCP stays on libuv, which costs least (tcp.c).
+// Everything else is handed to libwebsockets (web.c).
 #pragma once
 #include "proto/base/map.h"
 #include "server/net/quotas.h"
@@ -7,7 +7,7 @@
 
 enum { READ_BUFFER_BYTES = 64 << 10 };
 
-// A machine that connects from outside.
+// The quotas of one remote address.
 typedef struct Peer {
   uint64_t key;
   uint32_t connections;
@@ -43,7 +43,7 @@ struct Connection {
   Admission admission;
   uint8_t magic_missing;
   int socket;
-  uint32_t writes;   // that libuv has yet to finish; mostly none, and then `tcp` need not be read
+  uint32_t writes;   // pending in libuv; if none, the large `tcp` need not be read
   uint32_t index;    // in the listener's list
   uint64_t deadline; // at which it is cut off, or 0
   Peer *peer;        // NULL on loopback
@@ -54,7 +54,7 @@ struct Connection {
   size_t outbox_sent;
 };
 
-// For the carriers to call.
+// For tcp.c and web.c to call.
 void connection_opened(Connection *connection, Carrier carrier);
 void connection_received(Connection *connection, const char *data, size_t size);
 void connection_drained(Connection *connection);

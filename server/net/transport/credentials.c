@@ -53,7 +53,7 @@ static bool make_certificate(Credentials *credentials, Error *error) {
                            ERR_error_string(ERR_get_error(), (char[256]){0}));
 }
 
-// Checks the pair, and pins a certificate that no authority vouches for.
+// Checks that the key fits the certificate. If that is self-signed, its hash becomes the pin in the links.
 static bool examine(Credentials *credentials, const Buffer *chain, const Buffer *private_key,
                     const char *chain_path, const char *key_path, Error *error) {
   BIO *chain_memory = BIO_new_mem_buf(buffer_string(chain), (int)chain->size);

@@ -20,5 +20,5 @@ bool credentials_init(Credentials *credentials, bool tls, const char *saved_path
 bool credentials_save(const Credentials *credentials, const char *path, Error *error);
 void credentials_free(Credentials *credentials);
 
-// Takes as long wherever the two differ. `given` may be NULL.
+// Compares in constant time. `given` may be NULL.
 bool secret_matches(const char *given, const char *secret);

@@ -13,7 +13,7 @@ typedef struct Header {
   char text[HEADER_BYTES];
 } Header;
 
-// Empty if it is missing. One that is too long reads as something that nothing matches.
+// Empty if it is missing, and "?" if it is too long, which then matches no origin or host.
 static Header header(struct lws *wsi, enum lws_token_indexes which) {
   Header found = {""};
   return lws_hdr_copy(wsi, found.text, sizeof found.text, which) < 0 ? (Header){"?"} : found;
@@ -26,7 +26,7 @@ static bool is_listed(const ListenerOptions *options, const char *origin) {
   return false;
 }
 
-// A page elsewhere can point its own name at 127.0.0.1, and so pass for one of ours.
+// Guards against DNS rebinding, in which another site points its own name at 127.0.0.1 to reach this server.
 static bool names_loopback(const char *host) {
   Link link = {0};
   struct sockaddr_storage address;

@@ -14,7 +14,7 @@ enum {
   SPARE_PER_ADDRESS = 16,
   SPARE_FILES = SPARE_CONNECTIONS + 64,
   MANY_FILES = 65536,
-  // The kernel would otherwise hoard megabytes of stale deltas for a slow client.
+  // Otherwise the kernel would buffer megabytes of stale deltas for a slow client.
   KERNEL_UNSENT_BYTES = 256 << 10,
 };
 
@@ -25,7 +25,7 @@ bool address_is_loopback(const struct sockaddr_storage *address) {
   return IN6_IS_ADDR_LOOPBACK(six) || (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == IN_LOOPBACKNET);
 }
 
-// A whole IPv6 network of 64 bits counts as one address, as anyone has that many.
+// An IPv6 /64 network counts as one address, since a single user commonly has a whole one.
 static uint64_t peer_key(const struct sockaddr_storage *address) {
   if (address->ss_family == AF_INET)
     return hash_bytes(&((const struct sockaddr_in *)address)->sin_addr, 4);
@@ -109,7 +109,8 @@ static void sweep(uv_timer_t *timer) {
   }
 }
 
-// libwebsockets sizes its tables by this limit, so one that is needlessly high is lowered too.
+// Sets the limit on open files to suit that many clients, and returns how many fit. libwebsockets sizes its
+// tables by the limit, so a needlessly high one is lowered.
 static uint32_t make_room_for(uint32_t clients) {
   struct rlimit files;
   getrlimit(RLIMIT_NOFILE, &files);

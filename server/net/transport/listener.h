@@ -11,7 +11,7 @@ typedef struct Connection Connection;
 typedef struct Request {
   const char *path;
   const char *key; // from the query, or NULL
-  bool admitted;   // false for plain HTTP where there should be TLS, and for a page that poses as us
+  bool admitted;   // false for plain HTTP where TLS is required, and for DNS rebinding
 } Request;
 
 typedef struct Response {
@@ -30,7 +30,7 @@ typedef struct Handlers {
   // so, and closed.
   void *(*opened)(void *context, Connection *connection, Admission admission);
   void (*received)(void *owner, const char *data, size_t size);
-  // All that had to wait has been sent.
+  // Everything that was queued for sending has been sent.
   void (*drained)(void *owner);
   void (*closed)(void *owner);
   void (*respond)(void *context, const Request *request, Response *response);
@@ -39,7 +39,7 @@ typedef struct Handlers {
 typedef struct ListenerOptions {
   struct sockaddr_storage address;
   bool tls;
-  bool keyed; // otherwise anyone who reaches the port gets in, so pages must name it as loopback
+  bool keyed; // clients need a key; if not, an HTTP request's Host must be loopback
   const Credentials *credentials;
   LIST(const char *const) origins;
   uint32_t max_clients;

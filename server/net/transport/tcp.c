@@ -1,4 +1,6 @@
-// Tells from a connection's first byte what it speaks, and carries plain TCP.
+// Every connection starts here. Its first byte is peeked at, and left in the socket. If it begins WIRE_MAGIC,
+// the connection is plain TCP and stays on libuv. Anything else is TLS or HTTP: the descriptor is duplicated,
+// libuv's handle is closed, and libwebsockets adopts the copy.
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -47,7 +49,8 @@ static void sniff(Connection *connection) {
   }
 }
 
-// Offering no room at first leaves the bytes in the socket, for whoever turns out to need them.
+// Until the protocol is known, the buffer is empty. libuv then reports UV_ENOBUFS and leaves the bytes
+// unread.
 static void offer_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room) {
   (void)suggested;
   Connection *connection = handle->data;
@@ -99,7 +102,7 @@ static void send_later(Connection *connection, const uv_buf_t *parts, unsigned c
   }
 }
 
-// Quicker than uv_try_write, whose write() first goes through the kernel's layer for files.
+// Faster than uv_try_write, whose write() has to pass through the kernel's file layer.
 static ssize_t send_now(int socket, const uv_buf_t *parts, unsigned count) {
   struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
   ssize_t sent = count == 1 ? send(socket, parts->base, parts->len, 0) : sendmsg(socket, &message, 0);
@@ -122,7 +125,8 @@ static void on_shut_down(uv_shutdown_t *request, int status) {
   free(request);
 }
 
-// Reading goes on until the client closes: unread bytes would reset the connection, and lose our last words.
+// Closes only the sending side. Closing a socket with unread input would reset the connection, and the client
+// could lose the error that was just sent to it.
 void tcp_finish(Connection *connection) {
   uv_shutdown_t *request = NEW(uv_shutdown_t);
   if (uv_shutdown(request, stream_of(connection), on_shut_down) != 0) {

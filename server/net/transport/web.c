@@ -1,4 +1,7 @@
-// Carries TLS, WebSocket and HTTP, on libwebsockets.
+// Carries TLS, WebSocket and HTTP on libwebsockets, which runs on the server's loop and adopts sockets from
+// tcp.c. Under TLS, a client that does not speak HTTP falls back to the library's raw mode, which is the
+// plain protocol. Data is written at once, in chunks of one TLS record. Once the library has to buffer a
+// chunk, the rest waits in the connection's outbox until the socket is writable.
 #include "server/net/transport/http.h"
 
 enum {
@@ -39,7 +42,7 @@ static size_t fill_chunk(Connection *connection, const uv_buf_t *parts, unsigned
   return size;
 }
 
-// Writing at once, and not when told that we may, saves two system calls for each client and tick.
+// Writing without waiting for the writable callback saves two system calls for each client and tick.
 void web_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
   for (size_t offset = 0, size; (size = fill_chunk(connection, parts, count, offset)); offset += size) {
     if (connection_unsent(connection) || lws_partial_buffered(connection->wsi)) {

@@ -1,4 +1,10 @@
+// Encodes the views that many clients share: the host's, the spectators' and the whole map. Each schema,
+// snapshot and delta is made for the first client that needs it, and cached until the state changes. A delta
+// comes from the tick's digest and a filter that says whether an entity was in the view before and is now, so
+// no copy of the last state is kept.
 #include "server/net/views/scene.h"
+
+#include <assert.h>
 
 #include "proto/wire/schemas.h"
 
@@ -73,7 +79,8 @@ static bool refers_to(const Map *entities, const Field *field, Value key, Value 
          (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY && map_get(entities, (uint64_t)key));
 }
 
-// Only those who see the field may be sent the entity again, or that would tell the others something.
+// Has the entity sent again, but only to those who see the field. Others could tell from the resending that a
+// secret had changed.
 static void mark_outdated(Scene *scene, const Record *record, const Field *field) {
   if (field->seen_by == SEEN_BY_ALL && kind_counterpart(record->kind->seen_as, field))
     ARRAY_PUSH(scene->outdated, record->id);
@@ -100,8 +107,9 @@ static bool may_show_reference(const Field *field) {
                                            (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY));
 }
 
-// When an entity hides or shows itself, references to it look different though they have not changed.
-// A recording has no index of references, so such a tick looks through the fields that can hold one.
+// A reference to a hidden entity is sent as none, so when one hides or reappears, all that refer to it must
+// be sent again. A replay has no index of references, so in such a tick every field that can hold one is
+// scanned.
 static void find_outdated(Scene *scene) {
   const State *state = scene->state;
   scene->outdated.count = scene->own_outdated.count = 0;
@@ -158,10 +166,11 @@ void scene_digest(Scene *scene) {
 }
 
 static Crowd *crowd_of(Scene *scene, CrowdType type, uint32_t language) {
+  assert(language * CROWD_TYPE_COUNT + type < scene->crowds.count);
   return &scene->crowds.items[language * CROWD_TYPE_COUNT + type];
 }
 
-// True if the caller is to make the bytes.
+// Empties bytes that are out of date, and returns whether the caller must make them again.
 static bool is_due(Shared *shared, uint64_t moment) {
   if (shared->moment == moment)
     return false;
@@ -200,7 +209,8 @@ static bool some_concealment_changed(const Scene *scene) {
   return false;
 }
 
-// Also lists what came into view or left it along with its container, and did not change itself.
+// Like the tick's digest, but also lists the entities that entered or left the view only because their
+// container did.
 static void digest_with_contents(const Scene *scene, Digest *out) {
   Entities marked = {0};
   EACH(entity, scene->outdated)

@@ -1,11 +1,12 @@
-// What each client sees of the state, and how it is sent. Those who see the same share one encoding.
+// The state that is being served, with what changed in its latest tick and the views that many clients share.
+// sight.h has the view of a single player.
 #pragma once
 #include "proto/wire/patch.h"
 
 // The views that many can share. CROWD_MAP is all that is on the map, for players whose sight has no limit.
 typedef enum CrowdType { CROWD_HOST, CROWD_SPECTATORS, CROWD_MAP, CROWD_TYPE_COUNT } CrowdType;
 
-// Bytes that are made for the first client that needs them, and serve until the state moves on.
+// An encoding, and the generation of the state that it was made from.
 typedef struct Shared {
   Buffer bytes;
   uint64_t moment;
@@ -19,7 +20,7 @@ typedef struct Crowd {
 
 typedef struct Scene {
   const State *state;
-  uint64_t moment; // counts the states that have been shown
+  uint64_t moment; // goes up with each scene_show
   uint64_t schema_moment;
   ARRAY(Crowd) crowds; // by language, then type
   PatchWriter writer;
@@ -28,18 +29,19 @@ typedef struct Scene {
   uint64_t digested;
   Digest digest;
   ARRAY(uint32_t) touched; // by the state's slot: the entity's place in the digest, if it is there at all
-  // By slot too: 0 if no client can see a change, 1 + the direction if all that the entity did was step, else
-  // 1 + NO_DIRECTION. Most changes are steps, and many sights can then pass one on from this small array
-  // alone.
+  // Also by slot: 0 if nothing visible changed, 1 + the direction if the entity only took a step, and
+  // otherwise 1 + NO_DIRECTION. Most changes are steps, which each player's patch can then take from this
+  // small array without reading the entity.
   ARRAY(uint8_t) motions;
   ARRAY(uint32_t) touched_slots;
-  Entities outdated;     // have a field that all see, and that refers to what has hidden or shown itself
-  Entities own_outdated; // the same for fields that only they themselves see, in order
+  Entities outdated;     // have a public field that refers to what just hid or reappeared
+  Entities own_outdated; // players with such a private field, sorted
   Entities crossed;      // came onto the open map, or left it
   ARRAY(uint64_t) work;  // scratch for a sight's update
 } Scene;
 
-// Takes the state after a tick or, with `new_schema` or without, any other.
+// Sets the state to serve: the one after the next tick, or any other. `new_schema` says that its schema has
+// changed.
 void scene_show(Scene *scene, const State *state, bool new_schema);
 void scene_free(Scene *scene);
 

@@ -1,11 +1,18 @@
+// Interest management for one player. For each entity that the client holds, an entry says what it has been
+// sent (the whole entity, or only its name) and what it should have. Changes to the player's FIELD_PERCEIVES
+// update the second. A tick's patch then visits only the entries in which the two differ or whose entity
+// changed. A player who sees the whole map gets that from the shared view, and only the rest from here.
 #include "server/net/views/sight.h"
+
+#include <assert.h>
 
 static const Record *find_player(const State *state, const char *name) {
   const Record *record = state_record(state, state_find(state, name));
   return record && record->values[FIELD_IS_PLAYER] ? record : NULL;
 }
 
-// The crowd is not shown a player who is hidden or in disguise as they are, so they need a map of their own.
+// Whether the player can use the shared view of the map. One who is hidden or disguised cannot, since that
+// view does not show them as they really are.
 static bool joins_crowd(const Record *player) {
   return player->values[FIELD_SEES_ALL_MAP] && !record_conceals(player) && !kind_is_disguised(player->kind);
 }
@@ -43,6 +50,7 @@ static void consider(Sight *sight, const State *state, Entity entity, Value perc
 }
 
 static void release(Sight *sight, Held *held) {
+  assert(held->entity != NONE);
   map_put(&sight->places, (uint64_t)held->entity, 0);
   ARRAY_PUSH(sight->free_places, (uint32_t)(held - sight->held.items) + 1);
   *held = (Held){0};
@@ -52,8 +60,8 @@ static int compare_work(const void *first, const void *second) {
   return COMPARE(*(const uint64_t *)first, *(const uint64_t *)second);
 }
 
-// Lists, as (slot, index in `held`) and by slot, the entities that may have something to send. Which
-// those are is a toss-up, so the loop has no branch.
+// Lists the entries that may have something to send, as (slot, index in `held`) in order of slot. The loop is
+// branchless because the CPU cannot predict which those are.
 static void list_work(const Sight *sight, Scene *scene, bool in_tick) {
   ARRAY_RESERVE(scene->work, sight->held.count + 1);
   uint64_t *work = scene->work.items;
@@ -80,7 +88,8 @@ static void send_changes(const Sight *sight, PatchWriter *writer, int32_t slot, 
   }
 }
 
-// Whether the crowd's patch has dropped the entity, or replaced it with a copy that lacks its secrets.
+// Whether the shared patch has just dropped the entity, or replaced it with a copy that lacks its private
+// fields.
 static bool crowd_disturbed(const Sight *sight, const Touched *touched) {
   return sight->beside_crowd && is_on_open_map(touched->record) != was_on_open_map(touched);
 }
@@ -140,7 +149,8 @@ void sight_snapshot(Sight *sight, Scene *scene, const char *name, uint32_t langu
 bool sight_can_follow(const Sight *sight, const State *state, const char *name) {
   if (!sight->self)
     return !find_player(state, name);
-  // What is left of a crowd's worth of slots would go on costing time, memory and wide gaps.
+  // After a player leaves a busy place, most slots are empty but still cost time, memory and bytes. A
+  // snapshot renumbers them.
   enum { MANY_SLOTS = 512 };
   if (sight->held.count > MANY_SLOTS && sight->places.count < sight->held.count / 4)
     return false;
@@ -149,7 +159,7 @@ bool sight_can_follow(const Sight *sight, const State *state, const char *name) 
          sight->beside_crowd == joins_crowd(player);
 }
 
-// Those of the player's engine fields, among which are the changes of what they perceive.
+// This tick's changes to the player's engine fields, which include FIELD_PERCEIVES.
 static CellChanges own_changes(const Sight *sight, const Scene *scene) {
   const Record *self = state_record(scene->state, sight->self);
   uint32_t place = self && scene->digested == scene->moment ? scene->touched.items[self->slot] : UINT32_MAX;
@@ -172,7 +182,7 @@ void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
     EACH(entity, scene->crossed)
       consider(sight, state, *entity, state_get(state, sight->self, perceives, *entity));
   uint32_t rank = entities_rank(&scene->own_outdated, sight->self);
-  // Taking the client's copy for a mere name has it sent whole again.
+  // Pretending that the client has only the player's name makes the patch send the whole entity again.
   if (rank < scene->own_outdated.count && scene->own_outdated.items[rank] == sight->self)
     sight->held.items[map_get(&sight->places, (uint64_t)sight->self) - 1].sent = KNOWN_BY_NAME;
   write_patch(sight, scene, language, true);

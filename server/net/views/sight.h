@@ -13,8 +13,8 @@ typedef struct Held {
 typedef struct Sight {
   Entity self;
   bool sees_map;
-  // The map comes from CROWD_MAP, and this holds only the rest. Slots are then ids, as they are there;
-  // otherwise they are places in `held`, from 1, which keeps the gaps between them small.
+  // If true, the map comes from CROWD_MAP and this holds only the rest. Slots are then entity ids, as in that
+  // view. If false, a slot is 1 + an index in `held`, which keeps the gaps in a patch small.
   bool beside_crowd;
   ARRAY(Held) held;
   Map places; // by entity: 1 + its index in `held`
@@ -27,6 +27,7 @@ void sight_snapshot(Sight *sight, Scene *scene, const char *name, uint32_t langu
 bool sight_can_follow(const Sight *sight, const State *state, const char *name);
 // Appends the tick's patch, unless it is empty. Call it for every tick since the snapshot.
 void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out);
-// Each sight is read once a tick and is cold by then, so ask for it a client ahead.
+// A sight is read once a tick, so it is never in the CPU cache. Prefetch the next client's while encoding
+// this one's.
 void sight_prefetch(const Sight *sight, const Scene *scene);
 void sight_free(Sight *sight);

@@ -1,3 +1,7 @@
+// Recordings store what changed but not why. To find out, the session is simulated up to the tick before, and
+// that tick is then run with an observer on the state's setter. At the last write to the field, the
+// simulation's `cause` names the running effect, or else the field and the phase tell which part of the
+// engine it was.
 #include "server/record/ask/cause.h"
 
 typedef struct Owner {

@@ -1,7 +1,10 @@
+// A field's values over a range of ticks. The index of touched.h skips the spans in which the field did not
+// change, and the others are played. If that takes too much work, the rest is sampled at keyframes, and the
+// answer says that it is not complete.
 #include "proto/model/show.h"
 #include "server/record/ask/questions.h"
 
-// Work is counted in changes played. Past its budget, a history is filled in from keyframes alone.
+// Work is counted in changes played.
 enum { WORK_BUDGET = 4000000, WORK_OF_AN_ENTITY = 8, SAMPLED_KEYFRAMES = 24 };
 
 typedef struct History {
@@ -17,7 +20,7 @@ static Tick tick_of(const json_t *point) {
   return (Tick)json_integer_value(json_array_get(point, 0));
 }
 
-// Keeps the first point, and the last in each of `limit` equal shares of the time.
+// Reduces the points to the limit: the first, and the last in each of that many equal intervals.
 static void thin(History *history) {
   const Query *query = history->query;
   size_t count = json_array_size(history->points);

@@ -1,3 +1,6 @@
+// Finds the last change of a field by searching backwards, from one keyframe to the one before. The index of
+// touched.h skips the spans in which it did not change. Any other span is played forwards, and the last write
+// in it is the answer. cause.h then finds who made it.
 #include "proto/model/show.h"
 #include "server/record/ask/cause.h"
 #include "server/record/ask/questions.h"
@@ -65,7 +68,7 @@ static bool look_through(Hunt *hunt, Keyframe from, Tick end, Error *error) {
       return false;
     look_at_tick(hunt);
   }
-  // No later tick changed it, so only a new segment can have.
+  // No later tick wrote to it, so if the value here is not the one asked about, a reload changed it.
   Buffer value = {0};
   show_present(hunt, &value);
   if (strcmp(buffer_string(&value), buffer_string(&hunt->value)) != 0) {

@@ -1,3 +1,6 @@
+// Searches a recording's events, and counts them for the timeline. The SQL event log and the index of
+// touched.h give the next tick that can match; from there the recording is played up to the next keyframe.
+// One answer plays only a few such stretches, and says from which tick to go on.
 #include "proto/base/unicode.h"
 #include "server/record/ask/questions.h"
 #include "server/record/file/counts.h"
@@ -7,7 +10,7 @@
 enum {
   STRETCHES_PER_ANSWER = 6, // from one keyframe to the next; this many take half a second at worst
   TIMELINE_MARKS = 400,
-  EVENTS_PER_MARK = 500, // are looked at, so that a crowded hour takes no longer than a quiet one
+  EVENTS_PER_MARK = 500, // at most, so that a busy hour takes no longer than a quiet one
 };
 
 typedef struct Search {

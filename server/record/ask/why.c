@@ -1,3 +1,6 @@
+// Explains an actor at a past tick. Goals and plans are not recorded, so the session is simulated again from
+// the keyframe before, and then asked as a live one would be. If this engine does not reproduce the
+// recording, only the actor's recorded events are shown.
 #include "proto/base/unicode.h"
 #include "server/ai/agents.h"
 #include "server/record/ask/questions.h"

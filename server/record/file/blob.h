@@ -3,7 +3,7 @@
 #include "proto/wire/pack.h"
 #include "server/record/file/database.h"
 
-// Replaces `out` with the data under zstd and a checksum, and gives it as an argument.
+// Compresses the data into `out`, with zstd and a checksum, and returns it as an argument for SQL.
 Cell blob_compress(Buffer *out, const void *data, size_t size);
 
 static inline Cell blob_of(Buffer *out, const Buffer *bytes) {

@@ -19,7 +19,7 @@ struct Database {
   Arena cells;
 
   int claims_file;               // the WAL, on which sessions are claimed; or -1
-  struct stat parts[PART_COUNT]; // as they were at the claim
+  struct stat parts[PART_COUNT]; // each file's identity when the session was claimed
   int wal_pages;                 // after the last commit
   int wal_pages_left;            // by the last checkpoint
   uint32_t seen_cookie;          // in the main file; 0 until that is seen to be marked; see wal.c

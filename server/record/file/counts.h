@@ -5,7 +5,7 @@
 // These are for the caller's transaction.
 void count_rules(Database *database, int64_t session, Tick tick, uint32_t count);
 void count_refusal(Database *database, int64_t session, Tick tick, const char *who);
-// Keeps those that may also count later ticks.
+// A row that also covers later ticks is kept.
 void counts_delete_up_to(const Recording *recording, int64_t tick);
 
 // The first tick from this one on that may have a counted rule event, or INT32_MAX.
@@ -16,5 +16,5 @@ typedef struct RuleCount {
   int64_t count;
 } RuleCount;
 
-// Each second's events count as being at the first of them.
+// Counts are by the second, so all of a second's events are taken to be at the tick of its first.
 RuleCount rules_counted(const Recording *recording, Tick from, Tick to);

@@ -1,3 +1,7 @@
+// A deleted or moved file stays usable through its open descriptors, but would be lost on closing. So the
+// inodes of the database, its -wal and its -shm are noted when a session is claimed, and compared with those
+// at their paths after each commit. If one differs, SQLite's backup API copies everything to a new file, and
+// the Database is switched over to that.
 #include "server/record/file/custody.h"
 
 #include <errno.h>
@@ -17,8 +21,9 @@ static bool stat_part(const char *path, Part part, struct stat *out) {
   return found;
 }
 
-// A claim is a lock on one byte of the WAL. That file lasts as long as any connection, and SQLite keeps no
-// locks on it, which closing a second descriptor would drop.
+// A claim is a lock on the byte of the WAL whose offset is the session's number. The WAL is used because it
+// exists as long as any connection does, and because closing a second descriptor of the main file would drop
+// SQLite's own locks.
 static bool lock_session(Database *database, int64_t session, int command, struct flock *lock) {
   if (database->claims_file < 0)
     database->claims_file = open(wal_path(database), O_RDWR | O_CLOEXEC);
@@ -59,7 +64,7 @@ bool database_is_overwritten(Database *database) {
   return main_file_is_overwritten(database);
 }
 
-// SQLite would apply them to whatever file comes to have the old name.
+// Left behind, the -wal and -shm would be applied to any new database that is given the old name.
 static void remove_side_files(const Database *database) {
   for (Part part = PART_WAL; part < PART_COUNT; part++) {
     Buffer name = {0};
@@ -136,7 +141,8 @@ static Database *open_successor(Database *database, bool copies, Error *error) {
   return successor;
 }
 
-// If this fails, the old file still has its mark, and is refused for want of its WAL.
+// Writes the successor's path into the old file. If this fails, the old file is still refused, because it is
+// marked as needing its WAL (see wal.c).
 static void retire(Database *old, const char *successor) {
   database_wait_for_locks(old, 1);
   SQL(old, "INSERT INTO successors VALUES (?)", sql_text(successor));

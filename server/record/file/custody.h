@@ -1,4 +1,5 @@
-// A recorder's hold on its file: no other may record its session, and it outlives the file's removal.
+// A recorder's ownership of its file: no other process may record the same session, and the recording
+// survives if the file is deleted or moved.
 #pragma once
 #include "server/record/file/database.h"
 
@@ -16,5 +17,5 @@ bool database_rescue(Database *database, int64_t session, Error *error);
 
 // Whether something has written over the file, so that what it held is gone and every commit fails.
 bool database_is_overwritten(Database *database);
-// Gives up such a file, and opens a new and empty one in its stead.
+// Abandons an overwritten file, and opens a new, empty one beside it.
 Database *database_start_over(Database *database, Error *error);

@@ -46,7 +46,8 @@ static bool open_file(Database *database, Access wanted) {
   free(folder);
   if (read_only && wanted != ACCESS_READ)
     return database_check(database, SQLITE_READONLY);
-  // Without a log there is no writer, and SQLite would need to make one, and could not remove it again.
+  // A read-only file without a WAL has no writer. It is opened as immutable, or SQLite would create a WAL
+  // that it could not remove.
   if (read_only && access(wal_path(database), F_OK) != 0 &&
       !database_connect(database, SQLITE_OPEN_READONLY, "?immutable=1"))
     return false;

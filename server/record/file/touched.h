@@ -1,6 +1,7 @@
-// Which entities acted in an event, or had each field changed, within spans of ticks. It lets a search pass
-// over the spans that cannot hold what it looks for. Those of level 0 run from one keyframe to the next,
-// and each level's are 16 times as long as the one's below, so that few are read however long the session.
+// An index that lets searches skip time. For a span of ticks it has one bitmap of entities for each field, of
+// those in which it changed, and one of those that acted in an event. A span of level 0 runs from one
+// keyframe to the next, and a span of each higher level is the union of 16 below it, so a search reads few
+// however long the session is.
 #pragma once
 #include "server/record/file/catalog.h"
 

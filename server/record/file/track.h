@@ -1,4 +1,5 @@
-// One column of a session's blocks, deltas or events: [tick, bytes, tick, bytes, …] in order of ticks.
+// Ticks are stored in compressed blocks, with one column for deltas and one for events. This writes and reads
+// such a column, which is [tick, bytes, tick, bytes, …] in order of ticks.
 #pragma once
 #include "proto/model/event.h"
 #include "server/record/file/catalog.h"

@@ -1,13 +1,15 @@
-// The main file carries a mark, and the WAL holds the commit that takes the mark off. So whoever has both
-// files sees none, and neither does a file into which any SQLite has folded its WAL, as after a crash. Only
-// a main file that was parted from its WAL shows it. To keep this so, a checkpoint is three steps: commit the
-// mark, copy the WAL into the main file, and commit the mark's removal.
+// Detects a database that was copied without its write-ahead log (WAL), which SQLite would open without
+// complaint and without the newest ticks. The main file carries a mark, and the WAL holds a commit that
+// removes it. So the mark is seen only when the main file is read without its WAL. To keep this true, a
+// checkpoint has three steps: commit the mark, copy the WAL into the main file, and commit the mark's
+// removal.
 //
-// The mark is in the schema cookie, as the backup API and VACUUM INTO give their copy another cookie, so such
-// a copy is whole even if it is made between those steps. See sqlite.org/fileformat2.html#schema_cookie.
+// The mark is in the schema cookie, because the backup API and VACUUM INTO give their copy a new cookie, so
+// such a copy is accepted even if it is made between those steps. See
+// sqlite.org/fileformat2.html#schema_cookie.
 //
-// The cookie also holds a generation, which starts at random and which each of those commits raises. A main
-// file whose generation jumps has been written over, with another recording or an older copy of itself.
+// The cookie also holds a generation, which starts at random and goes up with each of those commits. If the
+// main file's generation jumps, it was overwritten with another recording or an older copy of itself.
 #include "server/record/file/wal.h"
 
 #include <endian.h>
@@ -78,7 +80,7 @@ void main_file_note(Database *database) {
     database->seen_cookie = cookie;
 }
 
-// Readers or a full disk may stop it half way, which leaves the rest in the WAL for the next.
+// Readers or a full disk may stop a checkpoint half way. The rest then stays in the WAL for the next one.
 static void checkpoint(Database *database) {
   commit_cookie(database, MARKED);
   if (!database_failed(database))
@@ -101,8 +103,8 @@ void wal_manage(Database *database) {
   sqlite3_wal_hook(database->handle, note_commit, database);
 }
 
-// Another program's checkpoint unmarks the main file, and a writer's death in a checkpoint leaves both
-// marked.
+// Two states need repair: another program's checkpoint has removed the main file's mark, or a writer died
+// during a checkpoint and left the mark committed.
 void wal_after_commit(Database *database) {
   if (!is_marked(main_file_cookie(database)) || is_marked(committed_cookie(database)) ||
       database->wal_pages - database->wal_pages_left >= CHECKPOINT_PAGES)

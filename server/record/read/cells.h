@@ -5,7 +5,8 @@
 // 3, [ada, bo] or {ada: 2}. The order depends on no numbering, so equal fields read alike.
 void show_cells(Buffer *out, const State *state, const Record *record, const Field *field);
 
-// A field of an entity, or one cell of a set or table, in terms that hold in any state.
+// A field of an entity, or one cell of a set or table. It goes by names, so it stays valid across a change of
+// schema.
 typedef struct Spot {
   Entity entity;
   const char *field;

@@ -1,3 +1,7 @@
+// Seeking loads the latest keyframe before the tick and applies the deltas from there, or goes on from the
+// current tick if that lies between the two. Events are decoded only for the tick that is sought. The state's
+// hash is checked at the end of each block, and crossing into another segment loads its schema and first
+// keyframe.
 #include "server/record/read/replay.h"
 
 #include "server/session/save.h"

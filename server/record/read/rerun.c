@@ -52,7 +52,8 @@ static bool fail_at_difference(Rerun *rerun, Error *error) {
                    buffer_string(&difference->simulated));
 }
 
-// Equal hashes settle it. Unequal ones need not, as another engine may number its words in another way.
+// Equal hashes mean equal states. Unequal ones prove nothing, since another engine may number its words
+// differently, so the states are then compared by name.
 static bool check_state(Rerun *rerun, Error *error) {
   const State *recorded = rerun->replay->state;
   const State *simulated = rerun->session->sim->state;

@@ -1,3 +1,7 @@
+// Tries three ways, the most faithful first. Under the same world and engine, simulating from the last
+// keyframe gives the exact session. Under an edited world or another engine, that session is then carried
+// over as in a reload. If simulating does not reproduce the recording, the recorded state alone is carried
+// over, and running steps, timers and queues are listed as lost.
 #include "server/record/read/revive.h"
 
 #include "proto/base/unicode.h"
@@ -19,7 +23,7 @@ static void write_lines(const char *text, const char *prefix, FILE *out) {
   free(lines);
 }
 
-// Takes the outcome of carrying over, and frees its losses.
+// Stores the result of carrying a session over, which is NULL if that was refused. Frees `losses`.
 static bool take_carried(Session *session, Buffer *losses, Revival *out, Error *error) {
   out->session = session;
   if (session) {
@@ -35,7 +39,8 @@ static bool take_carried(Session *session, Buffer *losses, Revival *out, Error *
   return session;
 }
 
-// The steps that the host has been given ids for are known from the keyframe and the events since.
+// Ends the `takes: host` steps that were running, so that a game engine does not wait on them. They are found
+// from the keyframe and the events since.
 static bool end_host_steps(Rerun *rerun, Keyframe keyframe, Sim *sim, Error *error) {
   Replay *replay = rerun->replay;
   if (!replay_load(replay, keyframe, error))
@@ -53,7 +58,8 @@ static bool end_host_steps(Rerun *rerun, Keyframe keyframe, Sim *sim, Error *err
   return true;
 }
 
-// Without simulating. Only a keyframe knows more than the state.
+// Carries the recorded state over without simulating. Plans, timers and queues survive only if the tick is a
+// keyframe's.
 static bool carry_recorded(Rerun *rerun, Keyframe keyframe, Tick tick, Edit edit, Revival *out,
                            Error *error) {
   const Recording *recording = rerun->recording;
@@ -84,7 +90,8 @@ static bool make_session(Rerun *rerun, Tick tick, Edit edit, Revival *out, Error
   }
   bool same_engine = keyframe.engine == ENGINE_VERSION;
   bool same_world = rerun->world && (!edited || worlds_are_same(rerun->world, edited));
-  // What only the engine changes is nobody's choice, and so is never refused.
+  // If the world is the same, any loss comes from a new engine. The user cannot avoid that, so it is
+  // accepted.
   edit = (Edit){edited ? edit.world : rerun->world, edit.accepts_losses || same_world};
   if (!same_engine)
     buffer_format(&out->losses,

@@ -1,4 +1,4 @@
-// Brings a recorded moment back to life, for resuming and forking.
+// Makes a running session from a recorded tick, for resuming and forking.
 #pragma once
 #include <stdio.h>
 

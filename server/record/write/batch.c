@@ -1,5 +1,7 @@
 #include "server/record/write/batch.h"
 
+#include <assert.h>
+
 #include "proto/wire/recorded.h"
 
 static const char *copy_string(Batch *batch, const char *string) {
@@ -14,7 +16,8 @@ static void add(Batch *batch, Item item, size_t bytes) {
   batch->bytes += sizeof item + bytes;
 }
 
-// After a sweep, any number may stand for another text, so all are copied.
+// Copies the texts that the writer does not have yet. A sweep frees unused texts and reuses their numbers, so
+// after one, all are copied.
 static void copy_new_texts(Batch *batch, Item *item, const Texts *texts, Sent *sent) {
   bool copies_all = item->type == ITEM_OPENING || sent->sweeps != texts->sweeps;
   uint32_t count = copies_all ? texts->all.count : texts->added.count - sent->texts;
@@ -47,7 +50,8 @@ static bool is_unrecorded(const Event *event) {
   return event->type == EVENT_ACK && event_detail(event, "unrecorded");
 }
 
-// The acks that are unrecorded come in the order of their commands. `next` is where to look for one.
+// Whether the command was refused over the player's quota, so that it is only counted. Such acks come in the
+// order of their commands; `next` is the event at which to go on looking.
 static bool was_refused_without_trace(const Sim *sim, const Command *command, uint32_t *next) {
   const Events *events = &sim->events;
   while (command->expendable && *next < events->all.count && !is_unrecorded(&events->all.items[*next]))
@@ -89,6 +93,7 @@ static void copy_events(Batch *batch, const Sim *sim, bool has_unrecorded) {
 }
 
 static const Birth *copy_births(Batch *batch, const State *state, Sent *sent) {
+  assert(sent->last_id <= state->last_id);
   Birth *births = ARENA_ARRAY(&batch->arena, Birth, state->last_id - sent->last_id);
   for (Birth *birth = births; sent->last_id < state->last_id; birth++) {
     const Record *record = state_remains(state, ++sent->last_id);
@@ -132,7 +137,7 @@ void batch_clear(Batch *batch) {
     if (item->type == ITEM_KEYFRAME)
       buffer_free(&item->parts);
   }
-  // The making of a large world, or a slow spell of the disk, must not hold on to its memory.
+  // A batch that grew large, at a large world's first tick or while the disk was slow, gives its memory back.
   enum { KEPT_BYTES = 2 << 20 };
   if (batch->bytes > KEPT_BYTES) {
     ARRAY_FREE(batch->changes);

@@ -25,14 +25,14 @@ typedef enum ItemType { ITEM_OPENING, ITEM_TICK, ITEM_KEYFRAME, ITEM_MEMO, ITEM_
 typedef struct Item {
   ItemType type;
   Tick tick;
-  // Those that the session has added since the item before, so that the writer can number them alike.
+  // The texts that are new since the item before, with their numbers, for the writer's mirror.
   LIST(const TextCopy) texts;
   union {
     Opening *opening;
     TickCopy copy;
     Buffer parts;
     Memo memo;
-    const char *refused; // who was
+    const char *refused; // the player whose command was refused
   };
 } Item;
 
@@ -53,7 +53,7 @@ typedef struct Sent {
 } Sent;
 
 void batch_add_opening(Batch *batch, Opening *opening, const State *state, Sent *sent);
-// A command that was refused without a trace is only counted.
+// A command whose ack is `unrecorded` is counted, and not copied.
 void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count, Sent *sent);
 // Takes over the buffer.
 void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts);

@@ -1,3 +1,7 @@
+// A seek plays the deltas since the last keyframe, and `why` simulates those ticks again, so the distance
+// between keyframes bounds the time of both. One is due after MOST_TICKS, MOST_CHANGES or MOST_MICROSECONDS
+// of CPU time, whichever comes first. Saving a large world is slow, so the last two limits grow with its size
+// and with the time that the last save took.
 #include "server/record/write/cadence.h"
 
 #include <time.h>
@@ -10,10 +14,11 @@ enum {
   CHANGES_PER_ENTITY = 25,
   TIME_PER_TIME_SAVING = 50,
   SAVING_PER_TICK = 300, // microseconds; so a save that makes its tick late comes in under 1% of ticks
-  // What a host spends on waking up is not spent again in simulating, and must not fill an idle file.
+  // The CPU time allowed for waking up for an idle tick. It is not counted, because simulating again does not
+  // spend it, and an idle session would otherwise fill its file with keyframes.
   IDLE_TICK_MICROSECONDS = 40,
   KEYFRAMES_PER_KEPT = 4, // history is dropped at keyframes, so up to a quarter more is kept
-  // Reading the clock costs more than an idle tick.
+  // Reading the CPU clock costs more than an idle tick, so it is read only this often, or after a busy tick.
   TICKS_PER_LOOK = 64,
   CHANGES_WORTH_A_LOOK = 16,
 };

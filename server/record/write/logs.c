@@ -3,7 +3,7 @@
 #include "proto/model/show.h"
 #include "server/record/file/counts.h"
 
-// Coming and going get no ack, so they count as done when they arrive.
+// `join` and `leave` get no ack, so they are logged as answered in their own tick.
 void log_commands(Database *database, int64_t session, Tick tick, const Command *commands, uint32_t count) {
   for (uint32_t position = 0; position < count; position++) {
     const Command *command = &commands[position];
@@ -23,7 +23,8 @@ static bool only_repeats(const json_t *details, const char *command) {
          json_object_size(details) == 3U + has_error;
 }
 
-// Completes the command's row. Takes the ack's details, and gives what event_log is to hold in their place.
+// Writes an ack's outcome into its command's row. Takes over the details, and returns what event_log should
+// hold: the details, or just the command's position if its row now says the same.
 static json_t *log_outcome(Database *database, int64_t session, Tick tick, const char *actor,
                            json_t *details) {
   const char *who = json_string_value(json_object_get(details, "who"));

@@ -68,7 +68,7 @@ int64_t session_store(Database *database, const Session *session, int64_t parent
                       0);
 }
 
-// A sound is filed under the hash that clients ask for it by.
+// A sound is stored under the hash by which clients ask for it.
 static void store_source(const Opening *opening, Database *database, int64_t segment, uint32_t position) {
   const Source *source = &opening->sources.items[position];
   XXH128_hash_t sum = XXH3_128bits(source->data, source->size);

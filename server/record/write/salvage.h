@@ -1,4 +1,5 @@
-// What can be saved when another program has written over a recording: the present.
+// When another program has overwritten a recording, its history is lost, but the running session can still be
+// saved.
 #pragma once
 #include "server/record/write/memos.h"
 

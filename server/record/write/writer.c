@@ -1,4 +1,10 @@
+// Runs on the recorder's thread. Each tick's changes are applied to a mirror of the state, from which deltas
+// and keyframes are encoded. Every commit stores its ticks as a small block, so that all that is on disk can
+// be played. Small blocks compress badly, so when they add up to BLOCK_BYTES, or a keyframe comes, they are
+// sealed: deleted, and stored again as one block.
 #include "server/record/write/writer.h"
+
+#include <assert.h>
 
 #include "proto/wire/recorded.h"
 #include "proto/wire/schemas.h"
@@ -8,7 +14,7 @@
 #include "server/record/write/logs.h"
 #include "server/record/write/memos.h"
 
-// Enough to compress well, and little enough that a seek reads little in vain.
+// Large enough to compress well, and small enough that a seek does not decompress much that it does not need.
 enum { BLOCK_BYTES = 1 << 20 };
 enum { LOOK_AHEAD = 16 };
 
@@ -17,8 +23,6 @@ typedef struct Block {
   Strip deltas;
 } Block;
 
-// Every commit stores its ticks as a small block, so that all that is on disk can be played. Once these
-// pieces add up to a full block, that replaces them.
 struct Writer {
   Database *database;
   int64_t session;
@@ -29,10 +33,10 @@ struct Writer {
   StatePacker *packer;
   Buffer scratch;
   Touched touched;
-  Block pieces;
-  Block fresh; // not stored yet
-  Tick sealed; // the pieces come after this tick
-  Tick latest; // with anything in it
+  Block pieces; // stored as small blocks since the last seal
+  Block fresh;  // not stored yet
+  Tick sealed;  // the last tick of the last sealed block
+  Tick latest;  // the last tick that had any changes, commands or events
 };
 
 Writer *writer_new(Database *database, int64_t session) {
@@ -94,8 +98,10 @@ static void seal(Writer *writer) {
   writer->sealed = writer->latest;
 }
 
-// For when all is sealed. A whole state, or the tick that makes one, leaves these larger than ticks need.
+// Call only after sealing. Encoding a whole state leaves these buffers far larger than an ordinary tick
+// needs.
 static void release_scratch(Writer *writer) {
+  assert(!block_bytes(&writer->pieces) && !block_bytes(&writer->fresh));
   state_settle(writer->mirror);
   ARRAY_FREE(writer->mirror->changes);
   state_packer_free(writer->packer);
@@ -172,6 +178,7 @@ static void store_events(Writer *writer, Tick tick, const char *bytes, size_t si
 
 static void store_tick(Writer *writer, const Item *item, const Change *changes, const char *events) {
   const TickCopy *copy = &item->copy;
+  assert(writer->mirror && item->tick > writer->latest);
   state_settle(writer->mirror);
   add_texts(writer, item);
   apply_changes(writer, copy, changes);
