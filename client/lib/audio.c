@@ -9,7 +9,7 @@
 enum { MAX_AUDIO_BYTES = 64 << 20 };
 
 static void ask_for_rest(TroupeClient *client, int64_t id, const char *hash, Buffer gathered) {
-  Question *question = question_begin(client, id, TROUPE_AUDIO, "audio", 2);
+  PendingQuestion *question = question_begin(client, id, TROUPE_AUDIO, "audio", 2);
   question->audio = string_copy(hash);
   question->gathered = gathered;
   pack_string(&question->frame, "hash");
@@ -44,14 +44,14 @@ int64_t troupe_ask_audio(TroupeClient *client, const char *audio) {
 }
 
 // All servers share the cache, so none may put its own sound under another's hash.
-static bool check_hash(const Question *question, Error *error) {
+static bool check_hash(const PendingQuestion *question, Error *error) {
   char hash[SHA256_HEX_LENGTH + 1];
   sha256_hex(question->gathered.data, question->gathered.size, hash);
   return strcmp(hash, question->audio) == 0 ||
          error_set(error, STATUS_FAILED, "the sound does not match its hash");
 }
 
-static void keep(TroupeClient *client, const Question *question) {
+static void keep(TroupeClient *client, const PendingQuestion *question) {
   Buffer path = {0};
   Error error;
   bool kept = check_hash(question, &error) && find_path(question->audio, &path, &error) &&
@@ -60,7 +60,7 @@ static void keep(TroupeClient *client, const Question *question) {
   buffer_free(&path);
 }
 
-void audio_take_part(TroupeClient *client, Question *question, const Packed *part) {
+void audio_take_part(TroupeClient *client, PendingQuestion *question, const Packed *part) {
   const Packed *data = packed_get(part, "data");
   int64_t size = packed_int(packed_get(part, "size"));
   if (!data || data->type != MSGPACK_OBJECT_BIN || !data->via.bin.size || size > MAX_AUDIO_BYTES) {

@@ -167,7 +167,7 @@ void troupe_close(TroupeClient *client) {
   framing_free(&client->frames);
   client_free_events(client);
   client_forget_mirror(client);
-  orders_free(&client->orders);
+  commands_free(&client->commands);
   EACH(question, client->questions)
     question_free(question);
   ARRAY_FREE(client->questions);

@@ -69,7 +69,7 @@ static const TroupeEvent *next_world_event(TroupeClient *client) {
   if (event->type == TROUPE_START || event->type == TROUPE_FINISH)
     event->id = packed_int(packed_get(details, "id"));
   else if (event->type == TROUPE_ACK_DUE)
-    event->id = orders_id_of(&client->orders, packed_int(packed_get(details, "id")));
+    event->id = commands_id_of(&client->commands, packed_int(packed_get(details, "id")));
   return event;
 }
 

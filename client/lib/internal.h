@@ -26,33 +26,33 @@ typedef struct Notice {
   Buffer packed;
 } Notice;
 
-typedef struct Order {
+typedef struct PendingCommand {
   int64_t id;      // the caller's
   int64_t wire_id; // 0 until it is first sent
   Buffer body;     // its packed keys and values; if it is never sent, the start of its text
   uint32_t key_count;
-  const char *flaw; // why it cannot be sent, or NULL
-  bool stays_here;  // it is never sent: it has a problem, or is empty
+  const char *problem; // why it cannot be sent, or NULL
+  bool is_local;       // it is never sent: it has a problem, or is empty
   bool answered;
-} Order;
+} PendingCommand;
 
-typedef struct Orders {
-  ARRAY(Order) all;
+typedef struct CommandQueue {
+  ARRAY(PendingCommand) all;
   uint32_t first_open;
   uint32_t first_unsent;
   uint32_t in_flight;
   uint32_t window;
   int64_t last_wire_id;
-} Orders;
+} CommandQueue;
 
-typedef struct Question {
+typedef struct PendingQuestion {
   int64_t id;
   TroupeEventType answer;
   Buffer frame;
   size_t frame_start;
   char *audio;     // its hash
   Buffer gathered; // of the audio
-} Question;
+} PendingQuestion;
 
 typedef struct WatchedLayer {
   char *name; // NULL while none is watched
@@ -104,8 +104,8 @@ struct TroupeClient {
   Mirror mirror;
 
   int64_t last_id;
-  Orders orders;
-  ARRAY(Question) questions;
+  CommandQueue commands;
+  ARRAY(PendingQuestion) questions;
   WatchedLayer layer;
 };
 
@@ -128,22 +128,22 @@ const TroupeEvent *client_next_event(TroupeClient *client);
 bool client_has_event(const TroupeClient *client);
 void client_free_events(TroupeClient *client);
 
-void orders_resend(TroupeClient *client);
-void orders_take_ack(TroupeClient *client, const Packed *ack);
+void commands_resend(TroupeClient *client);
+void commands_take_ack(TroupeClient *client, const Packed *ack);
 // The caller's id of an unanswered command, or 0.
-int64_t orders_id_of(const Orders *orders, int64_t wire_id);
-void orders_free(Orders *orders);
+int64_t commands_id_of(const CommandQueue *commands, int64_t wire_id);
+void commands_free(CommandQueue *commands);
 
 // Returns the question, valid until the next is added, with its frame begun. Pack that many more keys
 // into the frame, and call question_send.
-Question *question_begin(TroupeClient *client, int64_t id, TroupeEventType answer, const char *what,
-                         uint32_t key_count);
-int64_t question_send(TroupeClient *client, Question *question);
+PendingQuestion *question_begin(TroupeClient *client, int64_t id, TroupeEventType answer, const char *what,
+                                uint32_t key_count);
+int64_t question_send(TroupeClient *client, PendingQuestion *question);
 void questions_resend(TroupeClient *client);
 void questions_take_answer(TroupeClient *client, const Packed *answer);
-void question_free(Question *question);
+void question_free(PendingQuestion *question);
 
-void audio_take_part(TroupeClient *client, Question *question, const Packed *part);
+void audio_take_part(TroupeClient *client, PendingQuestion *question, const Packed *part);
 
 void watched_layer_take(TroupeClient *client, int64_t question, const Packed *rectangle, const char *refusal);
 int64_t watched_layer_due(const WatchedLayer *layer);

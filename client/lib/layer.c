@@ -27,7 +27,8 @@ void watched_layer_ask(TroupeClient *client, int64_t now) {
   static const char *const SIDES[] = {"x", "y", "width", "height"};
   WatchedLayer *layer = &client->layer;
   const int32_t sides[] = {layer->wanted.x, layer->wanted.y, layer->wanted.width, layer->wanted.height};
-  Question *question = question_begin(client, ++client->last_id, TROUPE_LAYER, "layer", LENGTH_OF(SIDES) + 1);
+  PendingQuestion *question =
+      question_begin(client, ++client->last_id, TROUPE_LAYER, "layer", LENGTH_OF(SIDES) + 1);
   pack_string(&question->frame, "name");
   pack_string(&question->frame, layer->name);
   for (size_t i = 0; i < LENGTH_OF(SIDES); i++) {

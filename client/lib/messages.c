@@ -20,10 +20,10 @@ static void take_welcome(TroupeClient *client, const Packed *message) {
   const Packed *role = packed_get(message, "role");
   TroupeRole watcher = packed_equals(role, "host") ? TROUPE_HOST : TROUPE_SPECTATOR;
   client->status.role = packed_equals(role, "player") ? TROUPE_PLAYER : watcher;
-  Orders *orders = &client->orders;
+  CommandQueue *commands = &client->commands;
   int64_t last = packed_int(packed_get(message, "last_command"));
-  orders->last_wire_id = GREATER(orders->last_wire_id, LESSER(last, UINT32_MAX));
-  orders->window = (uint32_t)GREATER(packed_int32(packed_get(message, "window")), 1);
+  commands->last_wire_id = GREATER(commands->last_wire_id, LESSER(last, UINT32_MAX));
+  commands->window = (uint32_t)GREATER(packed_int32(packed_get(message, "window")), 1);
 }
 
 static void take_status(TroupeClient *client, const Packed *message) {
@@ -109,7 +109,7 @@ static void take_snapshot(TroupeClient *client, const Packed *message) {
   if (!client_is_online(client)) {
     client->status.connection = TROUPE_ONLINE;
     client_notify(client, TROUPE_JOINED, 0, true, NULL);
-    orders_resend(client);
+    commands_resend(client);
     questions_resend(client);
   }
   if (!client->events_only)
@@ -153,7 +153,7 @@ static const struct {
   const char *type;
   void (*take)(TroupeClient *client, const Packed *message);
 } TAKERS[] = {
-    {"ack", orders_take_ack},    {"answer", questions_take_answer},
+    {"ack", commands_take_ack},  {"answer", questions_take_answer},
     {"ping", take_ping},         {"status", take_status},
     {"snapshot", take_snapshot}, {"schema", take_schema},
     {"welcome", take_welcome},   {"error", take_error},

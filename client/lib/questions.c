@@ -4,10 +4,10 @@
 
 enum { MAX_SUBJECT_BYTES = 1000 };
 
-Question *question_begin(TroupeClient *client, int64_t id, TroupeEventType answer, const char *what,
-                         uint32_t key_count) {
-  ARRAY_PUSH(client->questions, (Question){.id = id, .answer = answer});
-  Question *question = &ARRAY_LAST(client->questions);
+PendingQuestion *question_begin(TroupeClient *client, int64_t id, TroupeEventType answer, const char *what,
+                                uint32_t key_count) {
+  ARRAY_PUSH(client->questions, (PendingQuestion){.id = id, .answer = answer});
+  PendingQuestion *question = &ARRAY_LAST(client->questions);
   question->frame_start = client_message_begin(&question->frame, "ask", key_count + 2);
   pack_string(&question->frame, "id");
   pack_int(&question->frame, id);
@@ -16,11 +16,11 @@ Question *question_begin(TroupeClient *client, int64_t id, TroupeEventType answe
   return question;
 }
 
-static void ask(TroupeClient *client, const Question *question) {
+static void ask(TroupeClient *client, const PendingQuestion *question) {
   buffer_append(&client->transport.outgoing, question->frame.data, question->frame.size);
 }
 
-int64_t question_send(TroupeClient *client, Question *question) {
+int64_t question_send(TroupeClient *client, PendingQuestion *question) {
   framing_end(&question->frame, question->frame_start);
   if (client_is_online(client))
     ask(client, question);
@@ -32,13 +32,13 @@ void questions_resend(TroupeClient *client) {
     ask(client, question);
 }
 
-void question_free(Question *question) {
+void question_free(PendingQuestion *question) {
   buffer_free(&question->frame);
   buffer_free(&question->gathered);
   free(question->audio);
 }
 
-static void deliver(TroupeClient *client, Question *question, const Packed *answer) {
+static void deliver(TroupeClient *client, PendingQuestion *question, const Packed *answer) {
   const Packed *value = packed_get(answer, "value");
   const char *refusal = packed_string(packed_get(answer, "error"), &client->scratch);
   if (question->answer == TROUPE_LAYER) {
@@ -54,7 +54,7 @@ static void deliver(TroupeClient *client, Question *question, const Packed *answ
 void questions_take_answer(TroupeClient *client, const Packed *answer) {
   int64_t id = packed_int(packed_get(answer, "id"));
   for (uint32_t i = 0; i < client->questions.count; i++) {
-    Question question = client->questions.items[i];
+    PendingQuestion question = client->questions.items[i];
     if (question.id == id) {
       ARRAY_REMOVE(client->questions, i);
       deliver(client, &question, answer);
@@ -78,7 +78,7 @@ int64_t troupe_ask_why(TroupeClient *client, const char *actor, const char *fiel
     client_notify(client, TROUPE_WHY, id, false, "that is not a name: it is too long, or not UTF-8");
     return id;
   }
-  Question *question = question_begin(client, id, TROUPE_WHY, "why", tick < 0 ? 2 : 3);
+  PendingQuestion *question = question_begin(client, id, TROUPE_WHY, "why", tick < 0 ? 2 : 3);
   pack_string(&question->frame, "actor");
   pack_string(&question->frame, actor);
   pack_string(&question->frame, "field");

@@ -70,7 +70,7 @@ static bool wants_more(const Transport *transport, int result) {
 }
 
 // Nothing of the caller's, such as the key, is sent before the server has proved who it is.
-static bool shake_hands(Transport *transport, Error *error) {
+static bool tls_handshake(Transport *transport, Error *error) {
   if (transport->secured)
     return true;
   ERR_clear_error();
@@ -84,7 +84,7 @@ static bool shake_hands(Transport *transport, Error *error) {
 }
 
 static bool seal(Transport *transport, Error *error) {
-  if (!shake_hands(transport, error))
+  if (!tls_handshake(transport, error))
     return false;
   if (transport->secured && transport->outgoing.size) {
     size_t written;
@@ -94,7 +94,7 @@ static bool seal(Transport *transport, Error *error) {
   }
   char *bytes;
   long size = BIO_get_mem_data(SSL_get_wbio(transport->tls), &bytes);
-  buffer_append(&transport->sealed, bytes, (size_t)size);
+  buffer_append(&transport->encrypted, bytes, (size_t)size);
   (void)BIO_reset(SSL_get_wbio(transport->tls));
   return true;
 }
@@ -106,7 +106,7 @@ static bool would_block(void) {
 bool transport_send(Transport *transport, Error *error) {
   if (transport->tls && !seal(transport, error))
     return false;
-  Buffer *ready = transport->tls ? &transport->sealed : &transport->outgoing;
+  Buffer *ready = transport->tls ? &transport->encrypted : &transport->outgoing;
   if (!ready->size)
     return true;
   ssize_t sent = send(transport->socket, ready->data, ready->size, MSG_NOSIGNAL);
@@ -120,7 +120,7 @@ bool transport_send(Transport *transport, Error *error) {
 
 static bool unseal(Transport *transport, char *chunk, int size, FrameReader *frames, Error *error) {
   BIO_write(SSL_get_rbio(transport->tls), chunk, size);
-  if (!shake_hands(transport, error))
+  if (!tls_handshake(transport, error))
     return false;
   if (!transport->secured)
     return true;
@@ -151,7 +151,7 @@ Received transport_receive(Transport *transport, FrameReader *frames, Error *err
 
 short transport_interest(const Transport *transport) {
   bool can_send = transport->outgoing.size && (!transport->tls || transport->secured);
-  return can_send || transport->sealed.size || !transport->reached ? POLLIN | POLLOUT : POLLIN;
+  return can_send || transport->encrypted.size || !transport->reached ? POLLIN | POLLOUT : POLLIN;
 }
 
 void transport_close(Transport *transport) {
@@ -159,7 +159,7 @@ void transport_close(Transport *transport) {
     close(transport->socket);
   SSL_free(transport->tls);
   buffer_free(&transport->outgoing);
-  buffer_free(&transport->sealed);
+  buffer_free(&transport->encrypted);
   *transport = (Transport){.link = transport->link,
                            .socket = -1,
                            .bytes_sent = transport->bytes_sent,

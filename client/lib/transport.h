@@ -13,8 +13,8 @@ typedef struct Transport {
   bool distrusts; // it failed because of the server's certificate
   SSL *tls;
   bool secured;
-  Buffer outgoing; // what the caller wants sent
-  Buffer sealed;   // under TLS, what is ready for the socket
+  Buffer outgoing;  // what the caller wants sent
+  Buffer encrypted; // under TLS, what is ready for the socket
   uint64_t bytes_sent;
   uint64_t bytes_received;
 } Transport;

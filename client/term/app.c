@@ -52,7 +52,7 @@ static bool take_events(App *app) {
     const TroupeEvent *event = troupe_poll(app->client);
     if (!event)
       return true;
-    sound_hear(&app->sound, app->client, event);
+    sound_on_event(&app->sound, app->client, event);
     app->face->on_event(app, event);
     app->has_joined |= event->type == TROUPE_JOINED;
     app->leaving |= event->type == TROUPE_ENDED;

@@ -55,7 +55,7 @@ typedef struct Settings {
 struct App {
   const Face *face;
   TroupeClient *client;
-  Sound sound;
+  AudioPlayer sound;
   Buffer followed;   // the name of the entity that is shown in place of the player, or ""
   TroupeEntity room; // the last one announced
   Buffer new_room;   // a title that is yet to be announced

@@ -15,33 +15,33 @@ enum {
 
 // An ack waits for the disk, so it arrives after events that happened later. A slot keeps its position in the
 // output, and holds back what follows until it comes.
-typedef struct Place {
+typedef struct AckSlot {
   int64_t command; // whose ack is awaited; 0 once it has come
   Buffer ack;
   Buffer following;
-} Place;
+} AckSlot;
 
-typedef struct Lines {
+typedef struct PlainOutput {
   App app;
   const Settings *settings;
   LineReader input;
-  ARRAY(Place) places; // never empty
-  Buffer *output;      // where lines go at the moment
+  ARRAY(AckSlot) slots; // never empty
+  Buffer *output;       // where lines go at the moment
   int64_t last_placed;
   bool finished;
-} Lines;
+} PlainOutput;
 
 static void show(App *app, Voice voice, const char *speaker, const char *text) {
-  const Lines *lines = (Lines *)app;
+  const PlainOutput *lines = (PlainOutput *)app;
   if (voice == VOICE_NOTICE || voice == VOICE_WARNING)
     fprintf(stderr, "%s\n", text);
   else if (!lines->settings->json)
     buffer_format(lines->output, "%s%s%s\n", speaker, *speaker ? ": " : "", text);
 }
 
-static void keep_place(Lines *lines, int64_t command) {
-  ARRAY_PUSH(lines->places, (Place){.command = command});
-  lines->output = &ARRAY_LAST(lines->places).following;
+static void keep_place(PlainOutput *lines, int64_t command) {
+  ARRAY_PUSH(lines->slots, (AckSlot){.command = command});
+  lines->output = &ARRAY_LAST(lines->slots).following;
 }
 
 static void write_out(Buffer *text) {
@@ -50,30 +50,30 @@ static void write_out(Buffer *text) {
 }
 
 // Writes the output up to the first slot that still awaits its ack, or with `all`, everything.
-static void write_places(Lines *lines, bool all) {
-  while (lines->places.count && (all || !lines->places.items[0].command)) {
-    write_out(&lines->places.items[0].ack);
-    write_out(&lines->places.items[0].following);
-    ARRAY_REMOVE(lines->places, 0);
+static void write_slots(PlainOutput *lines, bool all) {
+  while (lines->slots.count && (all || !lines->slots.items[0].command)) {
+    write_out(&lines->slots.items[0].ack);
+    write_out(&lines->slots.items[0].following);
+    ARRAY_REMOVE(lines->slots, 0);
   }
-  if (!lines->places.count)
+  if (!lines->slots.count)
     keep_place(lines, 0);
-  lines->output = &ARRAY_LAST(lines->places).following;
+  lines->output = &ARRAY_LAST(lines->slots).following;
 }
 
 // A script's commands are numbered as its lines are, and their acks keep that order.
-static void keep_places_up_to(Lines *lines, int64_t command) {
+static void add_slots_up_to(PlainOutput *lines, int64_t command) {
   narrate_new_room(&lines->app);
   while (lines->last_placed < command)
     keep_place(lines, ++lines->last_placed);
 }
 
-static void place_ack(Lines *lines, int64_t command) {
-  keep_places_up_to(lines, command);
-  EACH(place, lines->places)
-    if (place->command == command) {
-      lines->output = &place->ack;
-      place->command = 0;
+static void place_ack(PlainOutput *lines, int64_t command) {
+  add_slots_up_to(lines, command);
+  EACH(slot, lines->slots)
+    if (slot->command == command) {
+      lines->output = &slot->ack;
+      slot->command = 0;
     }
 }
 
@@ -83,9 +83,9 @@ static void list_choices(App *app, const TroupeEvent *event) {
 }
 
 static void on_event(App *app, const TroupeEvent *event) {
-  Lines *lines = (Lines *)app;
+  PlainOutput *lines = (PlainOutput *)app;
   if (event->type == TROUPE_ACK_DUE) {
-    keep_places_up_to(lines, event->id);
+    add_slots_up_to(lines, event->id);
     return;
   }
   if (event->type == TROUPE_ACK && !lines->settings->on_terminal)
@@ -97,11 +97,11 @@ static void on_event(App *app, const TroupeEvent *event) {
     if (event->type == TROUPE_CHOICES)
       list_choices(app, event);
   }
-  lines->output = &ARRAY_LAST(lines->places).following;
+  lines->output = &ARRAY_LAST(lines->slots).following;
 }
 
 static void on_input(App *app) {
-  Lines *lines = (Lines *)app;
+  PlainOutput *lines = (PlainOutput *)app;
   line_reader_fill(&lines->input);
   for (const char *line; (line = line_reader_next(&lines->input));)
     if (!lines->settings->on_terminal || lines->settings->json)
@@ -111,11 +111,11 @@ static void on_input(App *app) {
 }
 
 static int present(App *app) {
-  Lines *lines = (Lines *)app;
+  PlainOutput *lines = (PlainOutput *)app;
   uint32_t waiting = troupe_status(app->client)->unacknowledged;
   app->reading = app->has_joined && !lines->input.ended && waiting < MAX_READ_AHEAD;
   lines->finished = lines->input.ended && !waiting;
-  write_places(lines, false);
+  write_slots(lines, false);
   app->leaving |= fflush(stdout) != 0 || lines->finished;
   return -1;
 }
@@ -126,13 +126,13 @@ bool lines_run(const Settings *settings, Error *error) {
   Settings own = *settings;
   own.connection.give_up_ms = settings->on_terminal ? 0 : UNATTENDED_PATIENCE_MS;
   own.connection.mark_acks = !settings->on_terminal;
-  Lines lines = {.app = {.face = &FACE}, .settings = settings, .input = {.descriptor = STDIN_FILENO}};
+  PlainOutput lines = {.app = {.face = &FACE}, .settings = settings, .input = {.descriptor = STDIN_FILENO}};
   keep_place(&lines, 0);
   if (settings->on_terminal && settings->invitation)
     app_show(&lines.app, VOICE_NOTICE, "", settings->invitation);
   bool left = app_run(&lines.app, &own, error);
-  write_places(&lines, true);
-  ARRAY_FREE(lines.places);
+  write_slots(&lines, true);
+  ARRAY_FREE(lines.slots);
   line_reader_free(&lines.input);
   if (lines.finished) // whatever became of the connection afterwards
     return true;

@@ -54,43 +54,44 @@ static void add_parameters(Buffer *out, const TroupeEvent *event) {
   json_decref(details);
 }
 
-typedef struct Deed {
+typedef struct EventWording {
   const char *event;
   const char *wording;
   const char *detail;
   bool routine; // too frequent to tell of anyone but the followed actor
-} Deed;
+} EventWording;
 
-static const Deed DEEDS[] = {
+static const EventWording WORDINGS[] = {
     {"goal", "takes up", "goal", false},  {"met", "has met", "goal", true},
     {"dropped", "drops", "goal", true},   {"stuck", "is stuck on", "goal", false},
     {"start", "starts", "action", true},  {"done", "has done", "action", true},
     {"fail", "fails to", "action", true}, {"rule", "sets off the rule", "rule", true},
 };
 
-static const Deed *deed_of(const TroupeEvent *event) {
-  for (size_t i = 0; i < LENGTH_OF(DEEDS); i++)
-    if (strcmp(event->name, DEEDS[i].event) == 0)
-      return &DEEDS[i];
+static const EventWording *deed_of(const TroupeEvent *event) {
+  for (size_t i = 0; i < LENGTH_OF(WORDINGS); i++)
+    if (strcmp(event->name, WORDINGS[i].event) == 0)
+      return &WORDINGS[i];
   return NULL;
 }
 
-static bool worth_logging(const App *app, const TroupeEvent *event, const Deed *deed) {
+static bool worth_logging(const App *app, const TroupeEvent *event, const EventWording *wording) {
   if (app->followed.size)
     return strcmp(event->actor, app->followed.data) == 0;
   if (event->type == TROUPE_START && event->id)
     return troupe_status(app->client)->role == TROUPE_HOST;
   // On a map there are crowds, and the story has only a few rows.
-  return !troupe_status(app->client)->self && !deed->routine && !app_has_map(app);
+  return !troupe_status(app->client)->self && !wording->routine && !app_has_map(app);
 }
 
 static void log_deed(App *app, const TroupeEvent *event) {
-  const Deed *deed = deed_of(event);
-  if (!deed || !worth_logging(app, event, deed))
+  const EventWording *wording = deed_of(event);
+  if (!wording || !worth_logging(app, event, wording))
     return;
   Buffer line = {0};
   format_clock(&line, event->tick);
-  buffer_format(&line, " %s %s %s", event->actor, deed->wording, troupe_event_string(event, deed->detail));
+  buffer_format(&line, " %s %s %s", event->actor, wording->wording,
+                troupe_event_string(event, wording->detail));
   add_parameters(&line, event);
   if (*troupe_event_string(event, "reason"))
     buffer_format(&line, ": %s", troupe_event_string(event, "reason"));

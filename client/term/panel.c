@@ -29,7 +29,7 @@ static bool has_room(Panel *panel) {
   return section->rows.count < MAX_ROWS;
 }
 
-static void add(Panel *panel, Row row) {
+static void add(Panel *panel, PanelRow row) {
   row.glyph = row.glyph ? row.glyph : "";
   row.color = row.color ? row.color : "";
   if (has_room(panel))
@@ -109,8 +109,8 @@ static void add_fields(Panel *panel, TroupeEntity entity, const char *group) {
     if (*group ? !in_group(field.name, group) : grouped)
       continue;
     const char *leaf = strrchr(field.name, '.');
-    Row row = {.label = spaced(panel, leaf ? leaf + 1 : field.name),
-               .value = field_text(panel, entity, &field)};
+    PanelRow row = {.label = spaced(panel, leaf ? leaf + 1 : field.name),
+                    .value = field_text(panel, entity, &field)};
     if (is_number(&field)) {
       int32_t number = troupe_get(client, entity, field.name).number;
       bool bounded = field.max != INT32_MAX;
@@ -132,7 +132,7 @@ static void add_contents(Panel *panel, TroupeEntity holder, TroupeEntity except)
   for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));)
     if (troupe_holder(client, entity) == holder && entity != except && has_room(panel) &&
         troupe_info(client, entity, &info) && !info.away)
-      add(panel, (Row){.color = info.color, .label = info.title, .value = spaced(panel, info.doing)});
+      add(panel, (PanelRow){.color = info.color, .label = info.title, .value = spaced(panel, info.doing)});
 }
 
 static void add_room(Panel *panel, const TroupeInfo *room, TroupeEntity subject) {
@@ -145,9 +145,10 @@ static void add_room(Panel *panel, const TroupeInfo *room, TroupeEntity subject)
 static void add_subject(Panel *panel, const TroupeInfo *subject) {
   begin(panel, subject->title);
   if (subject->on_map)
-    add(panel, (Row){.label = "at", .value = arena_format(&panel->arena, "%d, %d", subject->x, subject->y)});
+    add(panel,
+        (PanelRow){.label = "at", .value = arena_format(&panel->arena, "%d, %d", subject->x, subject->y)});
   if (*subject->doing)
-    add(panel, (Row){.label = "doing", .value = spaced(panel, subject->doing)});
+    add(panel, (PanelRow){.label = "doing", .value = spaced(panel, subject->doing)});
   add_fields(panel, subject->id, "");
   begin(panel, "carrying");
   add_contents(panel, subject->id, 0);
@@ -175,10 +176,10 @@ static void add_holders(Panel *panel, bool held) {
   map_free(&seen);
 }
 
-typedef struct Crowd {
+typedef struct LegendGroup {
   TroupeInfo first;
   uint32_t count;
-} Crowd;
+} LegendGroup;
 
 static const char *numbers_of(Panel *panel, TroupeEntity entity) {
   const char *text = "";
@@ -191,45 +192,45 @@ static const char *numbers_of(Panel *panel, TroupeEntity entity) {
 }
 
 // The map's legend. One of a kind is shown by its title, with its numbers.
-static void add_crowds(Panel *panel, const Names *crowds) {
+static void add_legend(Panel *panel, const Names *groups) {
   begin(panel, "in view");
-  EACH(entry, crowds->entries) {
-    const Crowd *crowd = entry->value;
-    Row row = {.glyph = glyph_of(&crowd->first), .color = crowd->first.color};
-    row.label = crowd->count > 1 ? spaced(panel, crowd->first.kind) : crowd->first.title;
-    row.value = crowd->count > 1 ? arena_format(&panel->arena, "%u", crowd->count)
-                                 : numbers_of(panel, crowd->first.id);
+  EACH(entry, groups->entries) {
+    const LegendGroup *group = entry->value;
+    PanelRow row = {.glyph = glyph_of(&group->first), .color = group->first.color};
+    row.label = group->count > 1 ? spaced(panel, group->first.kind) : group->first.title;
+    row.value = group->count > 1 ? arena_format(&panel->arena, "%u", group->count)
+                                 : numbers_of(panel, group->first.id);
     add(panel, row);
   }
 }
 
 static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject) {
   TroupeClient *client = panel->app->client;
-  Names crowds = {0};
+  Names groups = {0};
   ARRAY(TroupeInfo) busy = {0};
   TroupeInfo info;
   for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));) {
     if (entity == subject || !troupe_position(client, entity, &info.x, &info.y) ||
         !area_holds(area, info.x, info.y) || !troupe_info(client, entity, &info) || info.away)
       continue;
-    Crowd *crowd = names_get(&crowds, info.kind);
-    if (!crowd) {
-      crowd = arena_copy(&panel->arena, &(Crowd){.first = info}, sizeof *crowd);
-      names_put(&crowds, info.kind, crowd);
+    LegendGroup *group = names_get(&groups, info.kind);
+    if (!group) {
+      group = arena_copy(&panel->arena, &(LegendGroup){.first = info}, sizeof *group);
+      names_put(&groups, info.kind, group);
     }
-    crowd->count++;
+    group->count++;
     if (*info.doing && busy.count < MAX_BUSY)
       ARRAY_PUSH(busy, info);
   }
-  add_crowds(panel, &crowds);
+  add_legend(panel, &groups);
   begin(panel, "busy");
   EACH(one, busy)
-    add(panel, (Row){.glyph = glyph_of(one),
-                     .color = one->color,
-                     .label = one->title,
-                     .value = spaced(panel, one->doing)});
+    add(panel, (PanelRow){.glyph = glyph_of(one),
+                          .color = one->color,
+                          .label = one->title,
+                          .value = spaced(panel, one->doing)});
   ARRAY_FREE(busy);
-  names_free(&crowds);
+  names_free(&groups);
 }
 
 Panel panel_build(App *app, TroupeArea area) {

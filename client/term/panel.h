@@ -5,18 +5,18 @@
 #include "proto/base/arena.h"
 #include "proto/base/array.h"
 
-typedef struct Row {
+typedef struct PanelRow {
   const char *glyph; // these four are never NULL
   const char *color;
   const char *label;
   const char *value;
   bool has_bar;
   double fill; // from 0 to 1
-} Row;
+} PanelRow;
 
 typedef struct Section {
   const char *heading;
-  ARRAY(Row) rows;
+  ARRAY(PanelRow) rows;
   uint32_t omitted; // rows past the most that any screen could show
 } Section;
 

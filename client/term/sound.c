@@ -38,13 +38,13 @@ static pid_t spawn_player(const char *const *words, const char *path) {
   return failure ? 0 : player;
 }
 
-static void play(Sound *sound, const char *path) {
+static void play(AudioPlayer *sound, const char *path) {
   sound_stop(sound);
   for (size_t i = 0; i < LENGTH_OF(PLAYERS) && !sound->player; i++)
     sound->player = spawn_player(PLAYERS[i], path);
 }
 
-void sound_hear(Sound *sound, TroupeClient *client, const TroupeEvent *event) {
+void sound_on_event(AudioPlayer *sound, TroupeClient *client, const TroupeEvent *event) {
   if (sound->muted)
     return;
   if (event->type == TROUPE_SAY && *troupe_event_string(event, "audio"))
@@ -55,12 +55,12 @@ void sound_hear(Sound *sound, TroupeClient *client, const TroupeEvent *event) {
     sound_stop(sound);
 }
 
-void sound_reap(Sound *sound) {
+void sound_reap(AudioPlayer *sound) {
   if (sound->player && waitpid(sound->player, NULL, WNOHANG) != 0)
     sound->player = 0;
 }
 
-void sound_stop(Sound *sound) {
+void sound_stop(AudioPlayer *sound) {
   if (sound->player) {
     kill(sound->player, SIGKILL);
     waitpid(sound->player, NULL, 0);

@@ -3,13 +3,13 @@
 #include <sys/types.h>
 #include <troupe/client.h>
 
-typedef struct Sound {
+typedef struct AudioPlayer {
   bool muted;
   int64_t awaited; // the request for the latest line's audio
   pid_t player;    // or 0
-} Sound;
+} AudioPlayer;
 
-void sound_hear(Sound *sound, TroupeClient *client, const TroupeEvent *event);
+void sound_on_event(AudioPlayer *sound, TroupeClient *client, const TroupeEvent *event);
 // Call when a child process has ended.
-void sound_reap(Sound *sound);
-void sound_stop(Sound *sound);
+void sound_reap(AudioPlayer *sound);
+void sound_stop(AudioPlayer *sound);

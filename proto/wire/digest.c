@@ -77,8 +77,8 @@ static bool is_engines(const Change *change) {
   return change->field >= FIELD_IS_PLAYER && change->field < BUILTIN_FIELD_COUNT;
 }
 
-static Touched digest_entity(const Record *record, Change *changes, Change *spare, uint32_t count) {
-  Touched touched = {.record = record, .cells.items = changes};
+static EntityChanges digest_entity(const Record *record, Change *changes, Change *spare, uint32_t count) {
+  EntityChanges touched = {.record = record, .cells.items = changes};
   uint32_t writes = 0;
   for (uint32_t i = 0; i < count; i++) {
     touched.added |= changes[i].type == CHANGE_ADD;
@@ -123,17 +123,17 @@ void digest_make(Digest *digest, const State *state, const Entities *marked) {
       end++;
     const Record *record = state_remains(state, sorted[first].entity);
     if (end == first + 1 && sorted[first].type == CHANGE_SET && !is_engines(&sorted[first])) {
-      ARRAY_PUSH(digest->entities, (Touched){.record = record, .cells = {sorted + first, 1}});
+      ARRAY_PUSH(digest->entities, (EntityChanges){.record = record, .cells = {sorted + first, 1}});
       continue;
     }
-    Touched touched = digest_entity(record, sorted + first, spare, end - first);
+    EntityChanges touched = digest_entity(record, sorted + first, spare, end - first);
     if (touched.cells.count || touched.engine_cell_count || touched.added || touched.marked ||
         touched.record->removed)
       ARRAY_PUSH(digest->entities, touched);
   }
 }
 
-Value touched_before(const Touched *touched, BuiltinField field) {
+Value value_before_tick(const EntityChanges *touched, BuiltinField field) {
   EACH(cell, touched->cells)
     if (cell->field >= field)
       return cell->field == field ? cell->before : touched->record->values[field];

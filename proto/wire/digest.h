@@ -4,7 +4,7 @@
 
 typedef LIST(const Change) CellChanges;
 
-typedef struct Touched {
+typedef struct EntityChanges {
   const Record *record; // says whether it was removed
   CellChanges cells;    // by field, then key; none whose value ended as it began
   // The number of changes to the engine's own fields, which are stored after `cells`. They are kept apart
@@ -12,9 +12,9 @@ typedef struct Touched {
   uint32_t engine_cell_count;
   bool added;
   bool marked; // named by the caller of digest_make
-} Touched;
+} EntityChanges;
 
-static inline CellChanges engine_cells(const Touched *touched) {
+static inline CellChanges engine_cells(const EntityChanges *touched) {
   return (CellChanges){touched->cells.items + touched->cells.count, touched->engine_cell_count};
 }
 
@@ -22,7 +22,7 @@ typedef ARRAY(Change) Changes;
 
 // A zeroed one is empty.
 typedef struct Digest {
-  ARRAY(Touched) entities; // in order of creation
+  ARRAY(EntityChanges) entities; // in order of creation
   Changes cells;
   Changes spare;
 } Digest;
@@ -30,5 +30,5 @@ typedef struct Digest {
 // Valid until the state is settled. `marked`, which may be NULL, names entities to list even if unchanged.
 void digest_make(Digest *digest, const State *state, const Entities *marked);
 // The value that a built-in single field had before the tick.
-Value touched_before(const Touched *touched, BuiltinField field);
+Value value_before_tick(const EntityChanges *touched, BuiltinField field);
 void digest_free(Digest *digest);

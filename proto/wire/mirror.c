@@ -5,19 +5,20 @@
 #include "proto/wire/patch.h"
 #include "proto/wire/translations.h"
 
-typedef struct Reading {
+typedef struct PatchReader {
   Mirror *mirror;
   State *state;
   ARRAY(Value) texts; // by their number in the patch
   Arena arena;
   Buffer name;
-} Reading;
+} PatchReader;
 
-typedef LIST(const Packed) Items;
+typedef LIST(const Packed) PackedItems;
 
-static inline Items items_of(const Packed *array) {
-  return array && array->type == MSGPACK_OBJECT_ARRAY ? (Items){array->via.array.ptr, array->via.array.size}
-                                                      : (Items){0};
+static inline PackedItems items_of(const Packed *array) {
+  return array && array->type == MSGPACK_OBJECT_ARRAY
+             ? (PackedItems){array->via.array.ptr, array->via.array.size}
+             : (PackedItems){0};
 }
 
 static inline bool is_up_to(const Packed *number, uint64_t most) {
@@ -46,25 +47,25 @@ static inline const Record *record_in(const Mirror *mirror, int32_t slot) {
   return state_record(mirror->state, id ? (Entity)id : slot);
 }
 
-static inline bool read_value(const Reading *reading, const Packed *packed, ValueType type, Value *value) {
+static inline bool read_value(const PatchReader *reader, const Packed *packed, ValueType type, Value *value) {
   switch (type) {
   case TYPE_BOOL:
     *value = packed_bool(packed);
     return packed->type == MSGPACK_OBJECT_BOOLEAN;
   case TYPE_POSITION: {
-    Items xy = items_of(packed);
+    PackedItems xy = items_of(packed);
     bool given =
         xy.count == 2 && is_up_to(&xy.items[0], MAX_MAP_SIDE - 1) && is_up_to(&xy.items[1], MAX_MAP_SIDE - 1);
     *value = given ? position_at((int32_t)xy.items[0].via.u64, (int32_t)xy.items[1].via.u64) : NONE;
     return given || packed->type == MSGPACK_OBJECT_NIL;
   }
   case TYPE_TEXT:
-    if (!is_up_to(packed, reading->texts.count - 1))
+    if (!is_up_to(packed, reader->texts.count - 1))
       return false;
-    *value = reading->texts.items[packed->via.u64];
+    *value = reader->texts.items[packed->via.u64];
     return true;
   default: {
-    int64_t most = type == TYPE_WORD ? reading->state->schema->words.count - 1 : INT32_MAX;
+    int64_t most = type == TYPE_WORD ? reader->state->schema->words.count - 1 : INT32_MAX;
     if (!is_within(packed, type == TYPE_INT ? INT32_MIN : 0, most))
       return false;
     *value = (Value)packed->via.i64;
@@ -73,19 +74,19 @@ static inline bool read_value(const Reading *reading, const Packed *packed, Valu
   }
 }
 
-static inline const Field *read_field(const Reading *reading, const Packed *index) {
-  const Schema *schema = reading->state->schema;
+static inline const Field *read_field(const PatchReader *reader, const Packed *index) {
+  const Schema *schema = reader->state->schema;
   return is_up_to(index, schema->fields.count - 1) ? schema->fields.items[index->via.u64] : NULL;
 }
 
-static bool read_texts(Reading *reading, Items texts) {
-  ARRAY_PUSH(reading->texts, NONE);
+static bool read_texts(PatchReader *reader, PackedItems texts) {
+  ARRAY_PUSH(reader->texts, NONE);
   EACH(text, texts) {
     const char *const *strings =
-        packed_translations(text, reading->state->texts.language_count, &reading->arena);
+        packed_translations(text, reader->state->texts.language_count, &reader->arena);
     if (!strings)
       return false;
-    ARRAY_PUSH(reading->texts, texts_add(&reading->state->texts, strings));
+    ARRAY_PUSH(reader->texts, texts_add(&reader->state->texts, strings));
   }
   return true;
 }
@@ -96,7 +97,7 @@ static void drop(Mirror *mirror, Entity entity) {
   state_remove(mirror->state, entity);
 }
 
-static bool read_gone(Mirror *mirror, Items gaps) {
+static bool read_gone(Mirror *mirror, PackedItems gaps) {
   int32_t slot = 0;
   EACH(gap, gaps) {
     const Record *record = read_gap(gap, &slot) ? record_in(mirror, slot) : NULL;
@@ -109,30 +110,30 @@ static bool read_gone(Mirror *mirror, Items gaps) {
   return true;
 }
 
-static bool read_whole_field(const Reading *reading, Entity entity, const Field *field,
+static bool read_whole_field(const PatchReader *reader, Entity entity, const Field *field,
                              const Packed *packed) {
   Value value = 1;
   if (field->shape == SHAPE_SINGLE) {
-    if (!read_value(reading, packed, field->type.base, &value))
+    if (!read_value(reader, packed, field->type.base, &value))
       return false;
-    state_set(reading->state, entity, field, 0, value);
+    state_set(reader->state, entity, field, 0, value);
     return true;
   }
-  Items pairs = items_of(packed);
+  PackedItems pairs = items_of(packed);
   uint32_t width = field->shape == SHAPE_TABLE ? 2 : 1;
   for (uint32_t i = 0; i + width <= pairs.count; i += width) {
     Value key;
-    if (!read_value(reading, &pairs.items[i], field->key.base, &key) ||
-        (width == 2 && !read_value(reading, &pairs.items[i + 1], field->type.base, &value)))
+    if (!read_value(reader, &pairs.items[i], field->key.base, &key) ||
+        (width == 2 && !read_value(reader, &pairs.items[i + 1], field->type.base, &value)))
       return false;
-    state_set(reading->state, entity, field, key, value);
+    state_set(reader->state, entity, field, key, value);
   }
   return true;
 }
 
-static const char *read_name(Reading *reading, const Packed *name, const Kind *kind) {
+static const char *read_name(PatchReader *reader, const Packed *name, const Kind *kind) {
   if (!is_up_to(name, INT32_MAX))
-    return packed_string(name, &reading->arena);
+    return packed_string(name, &reader->arena);
   // By hand, as printf would take a third of the time that a keyframe needs.
   char digits[12];
   char *first = digits + sizeof digits;
@@ -141,15 +142,15 @@ static const char *read_name(Reading *reading, const Packed *name, const Kind *k
     *--first = (char)('0' + number % 10);
   while (number /= 10);
   *--first = '_';
-  reading->name.size = 0;
-  buffer_add(&reading->name, kind->name);
-  buffer_append(&reading->name, first, (size_t)(digits + sizeof digits - first));
-  return reading->name.data;
+  reader->name.size = 0;
+  buffer_add(&reader->name, kind->name);
+  buffer_append(&reader->name, first, (size_t)(digits + sizeof digits - first));
+  return reader->name.data;
 }
 
-static bool read_entry(Reading *reading, Items entry, int32_t *slot) {
-  Mirror *mirror = reading->mirror;
-  const Schema *schema = reading->state->schema;
+static bool read_entry(PatchReader *reader, PackedItems entry, int32_t *slot) {
+  Mirror *mirror = reader->mirror;
+  const Schema *schema = reader->state->schema;
   if (entry.count < ENTRY_FIELDS || !read_gap(&entry.items[ENTRY_GAP], slot) ||
       !is_up_to(&entry.items[ENTRY_KIND], schema->kinds.count - 1) ||
       !is_up_to(&entry.items[ENTRY_SIGHT], IN_SIGHT))
@@ -157,17 +158,17 @@ static bool read_entry(Reading *reading, Items entry, int32_t *slot) {
   bool has_id = is_up_to(&entry.items[ENTRY_ID], INT32_MAX);
   Entity id = has_id ? (Entity)entry.items[ENTRY_ID].via.u64 : *slot;
   const Kind *kind = schema->kinds.items[entry.items[ENTRY_KIND].via.u64];
-  const char *name = read_name(reading, &entry.items[ENTRY_NAME], kind);
+  const char *name = read_name(reader, &entry.items[ENTRY_NAME], kind);
   if (!id || !name)
     return false;
   // An entity keeps its slot while it is held, and a slot is given up before it is used again.
   drop(mirror, id);
   if (has_id || mirror->ids.count)
     map_put(&mirror->ids, (uint64_t)*slot, has_id ? (uint64_t)id : 0);
-  state_add(reading->state, id, kind, name);
+  state_add(reader->state, id, kind, name);
   for (uint32_t i = ENTRY_FIELDS; i + 1 < entry.count; i += 2) {
-    const Field *field = read_field(reading, &entry.items[i]);
-    if (!field || !read_whole_field(reading, id, field, &entry.items[i + 1]))
+    const Field *field = read_field(reader, &entry.items[i]);
+    if (!field || !read_whole_field(reader, id, field, &entry.items[i + 1]))
       return false;
   }
   if (entry.items[ENTRY_SIGHT].via.u64 == KNOWN_BY_NAME)
@@ -177,15 +178,15 @@ static bool read_entry(Reading *reading, Items entry, int32_t *slot) {
   return true;
 }
 
-static bool read_entered(Reading *reading, Items entries) {
+static bool read_entered(PatchReader *reader, PackedItems entries) {
   int32_t slot = 0;
   EACH(entry, entries)
-    if (!read_entry(reading, items_of(entry), &slot))
+    if (!read_entry(reader, items_of(entry), &slot))
       return false;
   return true;
 }
 
-static bool read_steps(const Mirror *mirror, Items steps) {
+static bool read_steps(const Mirror *mirror, PackedItems steps) {
   const Field *position = schema_builtin(mirror->state->schema, FIELD_POS);
   int32_t slot = 0;
   EACH(step, steps) {
@@ -205,47 +206,47 @@ static bool read_steps(const Mirror *mirror, Items steps) {
   return true;
 }
 
-static bool read_column(const Reading *reading, const Field *field, Items cells) {
+static bool read_column(const PatchReader *reader, const Field *field, PackedItems cells) {
   bool keyed = field->shape != SHAPE_SINGLE;
   uint32_t width = keyed ? 3 : 2;
   int32_t slot = 0;
   for (uint32_t i = 0; i + width <= cells.count; i += width) {
-    const Record *record = read_gap(&cells.items[i], &slot) ? record_in(reading->mirror, slot) : NULL;
+    const Record *record = read_gap(&cells.items[i], &slot) ? record_in(reader->mirror, slot) : NULL;
     const Packed *packed = &cells.items[i + width - 1];
     Value key = 0;
     Value value;
     if (!record || !kind_is(record->kind, field->owner) ||
-        (keyed && !read_value(reading, &cells.items[i + 1], field->key.base, &key)))
+        (keyed && !read_value(reader, &cells.items[i + 1], field->key.base, &key)))
       return false;
     if (!keyed && field->type.base == TYPE_INT && is_within(packed, -(int64_t)UINT32_MAX, UINT32_MAX))
       value = value_saturate(record->values[field->offset] + packed->via.i64);
-    else if (!read_value(reading, packed, field->type.base, &value))
+    else if (!read_value(reader, packed, field->type.base, &value))
       return false;
-    state_set(reading->state, record->id, field, key, value);
+    state_set(reader->state, record->id, field, key, value);
   }
   return cells.count % width == 0;
 }
 
-static bool read_columns(const Reading *reading, Items columns) {
+static bool read_columns(const PatchReader *reader, PackedItems columns) {
   for (uint32_t i = 0; i + 1 < columns.count; i += 2) {
-    const Field *field = read_field(reading, &columns.items[i]);
-    if (!field || !read_column(reading, field, items_of(&columns.items[i + 1])))
+    const Field *field = read_field(reader, &columns.items[i]);
+    if (!field || !read_column(reader, field, items_of(&columns.items[i + 1])))
       return false;
   }
   return columns.count % 2 == 0;
 }
 
 bool mirror_apply(Mirror *mirror, const Packed *patch, Error *error) {
-  Reading reading = {.mirror = mirror, .state = mirror->state};
-  Items parts = items_of(patch);
-  bool valid = parts.count >= PART_COUNT && read_texts(&reading, items_of(&parts.items[PART_TEXTS])) &&
+  PatchReader reader = {.mirror = mirror, .state = mirror->state};
+  PackedItems parts = items_of(patch);
+  bool valid = parts.count >= PART_COUNT && read_texts(&reader, items_of(&parts.items[PART_TEXTS])) &&
                read_gone(mirror, items_of(&parts.items[PART_GONE])) &&
-               read_entered(&reading, items_of(&parts.items[PART_ENTERED])) &&
+               read_entered(&reader, items_of(&parts.items[PART_ENTERED])) &&
                read_steps(mirror, items_of(&parts.items[PART_STEPS])) &&
-               read_columns(&reading, items_of(&parts.items[PART_COLUMNS]));
-  ARRAY_FREE(reading.texts);
-  arena_free(&reading.arena);
-  buffer_free(&reading.name);
+               read_columns(&reader, items_of(&parts.items[PART_COLUMNS]));
+  ARRAY_FREE(reader.texts);
+  arena_free(&reader.arena);
+  buffer_free(&reader.name);
   return valid ||
          error_set(error, STATUS_BAD_INPUT, "a patch is damaged, or does not fit the state before it");
 }

@@ -46,13 +46,13 @@ void pack_map(Buffer *out, size_t count) {
 // The layout of each msgpack type whose first byte is 0xC0 or more. That byte is followed by a length of
 // `length_bytes`, and then by `fixed_bytes`. After those come `length` bytes, or if `per_entry` is not 0,
 // `length * per_entry` values.
-typedef struct Header {
+typedef struct MsgpackHeader {
   uint8_t length_bytes;
   uint8_t fixed_bytes;
   uint8_t per_entry;
-} Header;
+} MsgpackHeader;
 
-static const Header HEADERS[32] = {
+static const MsgpackHeader HEADERS[32] = {
     {0, 0, 0},  {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {4, 0, 0}, {1, 1, 0},
     {2, 1, 0},  {4, 1, 0}, {0, 4, 0}, {0, 8, 0}, {0, 1, 0}, {0, 2, 0}, {0, 4, 0}, {0, 8, 0},
     {0, 1, 0},  {0, 2, 0}, {0, 4, 0}, {0, 8, 0}, {0, 2, 0}, {0, 3, 0}, {0, 5, 0}, {0, 9, 0},
@@ -70,7 +70,7 @@ static uint64_t skip_header(const uint8_t *data, size_t size, size_t *at) {
     *at += first & 0x1FU;
     return 0;
   }
-  Header header = HEADERS[first - 0xC0];
+  MsgpackHeader header = HEADERS[first - 0xC0];
   uint64_t length = 0;
   for (uint8_t i = 0; i < header.length_bytes; i++, (*at)++)
     length = length << 8 | (*at < size ? data[*at] : 0);

@@ -202,7 +202,7 @@ static int compare_cells(const void *first, const void *second) {
   return a->field != b->field ? COMPARE(a->field, b->field) : COMPARE(a->key, b->key);
 }
 
-CellChanges patch_shown_cells(PatchWriter *writer, const Touched *touched) {
+CellChanges patch_shown_cells(PatchWriter *writer, const EntityChanges *touched) {
   const Kind *kind = lens_kind(&writer->lens, touched->record);
   if (kind == touched->record->kind)
     return touched->cells;
@@ -281,7 +281,7 @@ void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Filter f
       patch_enter(writer, record->id, record, IN_SIGHT);
 }
 
-static void patch_changes(PatchWriter *writer, const Touched *touched) {
+static void patch_changes(PatchWriter *writer, const EntityChanges *touched) {
   CellChanges cells = patch_shown_cells(writer, touched);
   EACH(cell, cells)
     patch_change(writer, touched->record->id, cell);

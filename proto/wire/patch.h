@@ -56,7 +56,7 @@ void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquai
 void patch_change(PatchWriter *writer, int32_t slot, const Change *cell);
 void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction);
 // The changes to pass to patch_change: for an entity in disguise, those of the kind that it is seen as.
-CellChanges patch_shown_cells(PatchWriter *writer, const Touched *touched);
+CellChanges patch_shown_cells(PatchWriter *writer, const EntityChanges *touched);
 bool patch_is_empty(const PatchWriter *writer);
 void patch_end(PatchWriter *writer, Buffer *out);
 void patch_writer_free(PatchWriter *writer);
@@ -64,7 +64,7 @@ void patch_writer_free(PatchWriter *writer);
 // Which entities belong in a patch. A zeroed one takes all.
 typedef struct Filter {
   // Whether the entity belongs now, or if `before` is given, whether it did before those changes.
-  bool (*includes)(const void *context, const Record *record, const Touched *before);
+  bool (*includes)(const void *context, const Record *record, const EntityChanges *before);
   const void *context;
 } Filter;
 

@@ -9,12 +9,12 @@
 enum { CHANNELS = 3, LARGEST_TILE = 16, WANTED_SIDE = 2048 };
 enum { FLOOR = 0x1E2420, OTHER_FLOOR = 0x222924, WALL = 0x6B6F76, PLAIN = 0xDDDDDD, OUTLINE = 0x000000 };
 
-typedef struct Canvas {
+typedef struct Image {
   uint8_t *pixels;
   int32_t width; // in pixels, as is the rest
   int32_t height;
   int32_t tile;
-} Canvas;
+} Image;
 
 static int32_t layer_number(const Schema *schema, const char *name) {
   for (uint32_t i = 0; i < schema->layers.count; i++)
@@ -55,14 +55,14 @@ static uint32_t heat(uint32_t floor, double strength) {
   return blend(WARM, HOT, 2 * strength - 1);
 }
 
-static void paint(Canvas *canvas, int32_t x, int32_t y, uint32_t color) {
-  uint8_t *pixel = canvas->pixels + ((size_t)y * (size_t)canvas->width + (size_t)x) * CHANNELS;
+static void paint(Image *image, int32_t x, int32_t y, uint32_t color) {
+  uint8_t *pixel = image->pixels + ((size_t)y * (size_t)image->width + (size_t)x) * CHANNELS;
   for (int i = 0; i < CHANNELS; i++)
     pixel[i] = (uint8_t)(color >> 8 * (CHANNELS - 1 - i));
 }
 
 // `values` may be NULL.
-static void draw_ground(Canvas *canvas, const Terrain *terrain, const int32_t *values) {
+static void draw_ground(Image *image, const Terrain *terrain, const int32_t *values) {
   size_t count = (size_t)terrain->width * (size_t)terrain->height;
   int64_t peak = 1;
   for (size_t i = 0; values && i < count; i++)
@@ -75,34 +75,34 @@ static void draw_ground(Canvas *canvas, const Terrain *terrain, const int32_t *v
       color = WALL;
     else if (values && values[i])
       color = heat(FLOOR, values[i] / (double)peak);
-    for (int32_t row = 0; row < canvas->tile; row++)
-      for (int32_t column = 0; column < canvas->tile; column++)
-        paint(canvas, x * canvas->tile + column, y * canvas->tile + row, color);
+    for (int32_t row = 0; row < image->tile; row++)
+      for (int32_t column = 0; column < image->tile; column++)
+        paint(image, x * image->tile + column, y * image->tile + row, color);
   }
 }
 
 // A disc, with an outline where there is room, so that it shows on a layer of its own colour.
-static void draw_entity(Canvas *canvas, Value position, uint32_t color) {
-  int32_t size = canvas->tile;
+static void draw_entity(Image *image, Value position, uint32_t color) {
+  int32_t size = image->tile;
   int32_t inner = size >= LARGEST_TILE / 2 ? size - 3 : size;
   for (int32_t row = 0; row < size; row++) {
     for (int32_t column = 0; column < size; column++) {
       int32_t dx = 2 * column + 1 - size; // in half pixels from the middle
       int32_t dy = 2 * row + 1 - size;
       if (dx * dx + dy * dy <= size * size)
-        paint(canvas, position_x(position) * size + column, position_y(position) * size + row,
+        paint(image, position_x(position) * size + column, position_y(position) * size + row,
               dx * dx + dy * dy <= inner * inner ? color : OUTLINE);
     }
   }
 }
 
-static void draw_entities(Canvas *canvas, const State *state) {
+static void draw_entities(Image *image, const State *state) {
   EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND]) {
     if (!record->values[FIELD_POS] || record->values[FIELD_HIDDEN] || !space_locate(state, record->id, NULL))
       continue;
     Color color;
     bool has_color = color_parse(texts_get(&state->texts, record->values[FIELD_COLOR], 0), &color);
-    draw_entity(canvas, record->values[FIELD_POS], has_color ? color.rgb : PLAIN);
+    draw_entity(image, record->values[FIELD_POS], has_color ? color.rgb : PLAIN);
   }
 }
 
@@ -120,19 +120,19 @@ bool picture_write(const char *path, const State *state, const World *world, con
     space_compute_layer(world, state, (uint32_t)layer_number(world->schema, layer),
                         (Area){0, 0, terrain->width, terrain->height}, values);
   int32_t fitting = WANTED_SIDE / GREATER(terrain->width, terrain->height);
-  Canvas canvas = {.tile = LESSER(GREATER(fitting, 1), LARGEST_TILE)};
-  canvas.width = terrain->width * canvas.tile;
-  canvas.height = terrain->height * canvas.tile;
-  canvas.pixels = allocate((size_t)canvas.width * (size_t)canvas.height, CHANNELS);
-  draw_ground(&canvas, terrain, values);
-  draw_entities(&canvas, state);
+  Image image = {.tile = LESSER(GREATER(fitting, 1), LARGEST_TILE)};
+  image.width = terrain->width * image.tile;
+  image.height = terrain->height * image.tile;
+  image.pixels = allocate((size_t)image.width * (size_t)image.height, CHANNELS);
+  draw_ground(&image, terrain, values);
+  draw_entities(&image, state);
   Buffer png = {0};
   bool written =
-      stbi_write_png_to_func(append_bytes, &png, canvas.width, canvas.height, CHANNELS, canvas.pixels, 0)
+      stbi_write_png_to_func(append_bytes, &png, image.width, image.height, CHANNELS, image.pixels, 0)
           ? file_write(path, png.data, png.size, error)
           : error_set(error, STATUS_FAILED, "%s: the picture is too large for memory", path);
   buffer_free(&png);
-  free(canvas.pixels);
+  free(image.pixels);
   free(values);
   return written;
 }

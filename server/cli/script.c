@@ -4,15 +4,15 @@
 
 #include "proto/base/unicode.h"
 
-typedef struct Reader {
+typedef struct ScriptReader {
   Script *script;
   const char *path;
   int64_t number;
   const char *line;
   Error *error;
-} Reader;
+} ScriptReader;
 
-static bool refuse(const Reader *reader, const char *at, const char *cause) {
+static bool refuse(const ScriptReader *reader, const char *at, const char *cause) {
   return error_set(reader->error, STATUS_BAD_INPUT, "%s:%d:%d: %s", reader->path, (int)reader->number,
                    (int)(at - reader->line) + 1, cause);
 }
@@ -44,7 +44,7 @@ static void cut_comment(char *command) {
   *end = 0;
 }
 
-static bool read_line(Reader *reader, char *line, size_t size) {
+static bool read_line(ScriptReader *reader, char *line, size_t size) {
   reader->line = line;
   if (strlen(line) != size || !unicode_valid(line, size))
     return refuse(reader, line, "this is not UTF-8 text; save the script as UTF-8");
@@ -104,7 +104,7 @@ static bool resolve_names(Script *script, const char *path, Error *error) {
 }
 
 bool script_parse(Script *script, const char *path, const char *text, size_t size, Error *error) {
-  Reader reader = {script, path, .error = error};
+  ScriptReader reader = {script, path, .error = error};
   char *line = arena_substring(&script->arena, text, size);
   const char *last = line + size;
   if (strncmp(line, "\uFEFF", 3) == 0)

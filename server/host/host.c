@@ -149,13 +149,13 @@ static void keep_claim(void *context, const NameClaim *claim) {
     return;
   char value[TOKEN_HASH_LENGTH + sizeof BANNED];
   snprintf(value, sizeof value, "%s%s", claim->token_hash, claim->banned ? BANNED : "");
-  recorder_remember(host->recorder, (Memo){CLAIM_TOPIC, claim->name, value});
+  recorder_remember(host->recorder, (SessionMemo){CLAIM_TOPIC, claim->name, value});
   if (claim->banned) // the ack of `ban` promises that it is stored
     recorder_flush(host->recorder, &(Error){0});
 }
 
 static void restore_claims(Host *host) {
-  Memos memos = recorder_memos(host->recorder);
+  SessionMemos memos = recorder_memos(host->recorder);
   EACH(memo, memos) {
     if (strcmp(memo->topic, CLAIM_TOPIC) != 0)
       continue;

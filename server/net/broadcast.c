@@ -14,11 +14,11 @@ static uv_buf_t part_of(const Buffer *buffer) {
 
 static void flush(Server *server) {
   char *next = server->outgoing.data;
-  EACH(parcel, server->parcels) {
-    client_write(parcel->client, &(uv_buf_t){next, parcel->size}, 1);
-    next += parcel->size;
+  EACH(frame, server->outgoing_frames) {
+    client_write(frame->client, &(uv_buf_t){next, frame->size}, 1);
+    next += frame->size;
   }
-  server->outgoing.size = server->parcels.count = 0;
+  server->outgoing.size = server->outgoing_frames.count = 0;
 }
 
 // Completes the frame that was begun in `outgoing` with these parts. Small frames are collected and then
@@ -40,24 +40,24 @@ static void send_frame(Client *client, size_t start, const Buffer *first, const 
   }
   for (size_t i = 1; i < LENGTH_OF(parts); i++)
     buffer_append(outgoing, parts[i].base, parts[i].len);
-  ARRAY_PUSH(server->parcels, (Parcel){client, outgoing->size - offset});
+  ARRAY_PUSH(server->outgoing_frames, (OutgoingFrame){client, outgoing->size - offset});
   if (outgoing->size > MAX_GATHERED)
     flush(server);
 }
 
-static void send_delta(Client *client, const News *news, const Buffer *shared, const Buffer *own) {
+static void send_delta(Client *client, const PackedEvents *events, const Buffer *shared, const Buffer *own) {
   Server *server = client->server;
-  if (!news->count && !shared->size && !own->size)
+  if (!events->count && !shared->size && !own->size)
     return;
   size_t start = framing_begin(&server->outgoing);
   pack_array(&server->outgoing, 2U + (shared->size > 0) + (own->size > 0));
   pack_int(&server->outgoing, server->tick);
-  pack_array(&server->outgoing, news->count);
-  send_frame(client, start, &news->bytes, shared, own);
+  pack_array(&server->outgoing, events->count);
+  send_frame(client, start, &events->bytes, shared, own);
 }
 
-static void send_news(Client *client, const News *news) {
-  send_delta(client, news, &NOTHING, &NOTHING);
+static void send_events(Client *client, const PackedEvents *events) {
+  send_delta(client, events, &NOTHING, &NOTHING);
   flush(client->server);
 }
 
@@ -65,15 +65,15 @@ void broadcast_notice(Client *client, EventType type, const char *text) {
   if (client->stage != CLIENT_FOLLOWING)
     return;
   Lens lens = crowd_lens(CROWD_HOST, 0);
-  News news = {.count = 1};
+  PackedEvents events = {.count = 1};
   Event event = {.type = type, .details = {&STRING_DETAIL("text", text), 1}};
-  pack_event(&news.bytes, &event, client->server->scene.state, client->server->tick, &lens);
-  send_news(client, &news);
-  buffer_free(&news.bytes);
+  pack_event(&events.bytes, &event, client->server->scene.state, client->server->tick, &lens);
+  send_events(client, &events);
+  buffer_free(&events.bytes);
 }
 
 static bool shares_patches(const Client *client) {
-  return !client->eyes || client->sight.beside_crowd;
+  return !client->viewed_player || client->sight.beside_crowd;
 }
 
 static void send_schema(Client *client) {
@@ -91,8 +91,8 @@ static void send_schema(Client *client) {
 static void send_snapshot(Client *client) {
   Server *server = client->server;
   Buffer own = {0};
-  if (client->eyes)
-    sight_snapshot(&client->sight, &server->scene, client->eyes, client->language, &own);
+  if (client->viewed_player)
+    sight_snapshot(&client->sight, &server->scene, client->viewed_player, client->language, &own);
   else
     sight_free(&client->sight);
   const Buffer *shared = &NOTHING;
@@ -130,9 +130,9 @@ static void start_following(Client *client) {
     send_schema(client);
   send_snapshot(client);
   client->stage = CLIENT_FOLLOWING;
-  send_news(client, &(News){client->missed.bytes, client->missed.events.count});
+  send_events(client, &(PackedEvents){client->missed.bytes, client->missed.events.count});
   backlog_free(&client->missed);
-  send_news(client, &client->news);
+  send_events(client, &client->events);
   if (client->delayed.size)
     client_write(client, &(uv_buf_t){client->delayed.data, client->delayed.size}, 1);
   buffer_free(&client->delayed);
@@ -149,32 +149,33 @@ void broadcast_snapshot(Client *client) {
 static void send_tick(Client *client, const Frame *frame, bool with_changes) {
   Server *server = client->server;
   if (client->stage == CLIENT_JOINING ||
-      (client->eyes && !sight_can_follow(&client->sight, frame->state, client->eyes))) {
+      (client->viewed_player && !sight_can_follow(&client->sight, frame->state, client->viewed_player))) {
     start_following(client);
     return;
   }
   CrowdType crowd = crowd_of_client(client);
-  const News *news = client->eyes ? &client->news : audience_bulletin(server, frame, crowd, client->language);
+  const PackedEvents *events =
+      client->viewed_player ? &client->events : shared_events_for(server, frame, crowd, client->language);
   const Buffer *shared = &NOTHING;
   server->own_patch.size = 0;
   if (with_changes && shares_patches(client))
     shared = scene_delta(&server->scene, crowd, client->language);
-  if (with_changes && client->eyes)
+  if (with_changes && client->viewed_player)
     sight_delta(&client->sight, &server->scene, client->language, &server->own_patch);
-  send_delta(client, news, shared, &server->own_patch);
+  send_delta(client, events, shared, &server->own_patch);
 }
 
 void broadcast_frame(Server *server, const Frame *frame, bool with_changes) {
   EACH(client, server->clients)
-    if (client_is_greeted(*client))
+    if (client_is_admitted(*client))
       check_lag(*client);
-  audience_deal(server, frame);
+  route_events(server, frame);
   EACH(client, server->clients) {
     if (client + 1 != client_end)
       sight_prefetch(&client[1]->sight, &server->scene);
-    if (client_is_greeted(*client) && (*client)->stage != CLIENT_BEHIND)
+    if (client_is_admitted(*client) && (*client)->stage != CLIENT_BEHIND)
       send_tick(*client, frame, with_changes);
-    news_clear(&(*client)->news);
+    packed_events_clear(&(*client)->events);
   }
   flush(server);
 }

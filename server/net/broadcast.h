@@ -1,6 +1,6 @@
 // Sends each client its share of a tick, in one write.
 #pragma once
-#include "server/net/hub.h"
+#include "server/net/internal.h"
 
 // Sends the frame's events and, if `with_changes`, what it changed.
 void broadcast_frame(Server *server, const Frame *frame, bool with_changes);
@@ -10,14 +10,14 @@ void broadcast_snapshot(Client *client);
 void broadcast_notice(Client *client, EventType type, const char *text);
 
 // Adds each of a frame's events to the `events` or the backlog of the clients with a player's view of it.
-void audience_deal(Server *server, const Frame *frame);
+void route_events(Server *server, const Frame *frame);
 // Puts in a host's backlog the `takes: host` steps that began after that tick and are still unanswered.
-void audience_recall_steps(Client *client, Tick after);
-const News *audience_bulletin(Server *server, const Frame *frame, CrowdType type, uint32_t language);
+void resend_host_steps(Client *client, Tick after);
+const PackedEvents *shared_events_for(Server *server, const Frame *frame, CrowdType type, uint32_t language);
 
 // The shared view whose schema a client gets, and whose patches too unless it has only its own.
 static inline CrowdType crowd_of_client(const Client *client) {
-  if (client->eyes)
+  if (client->viewed_player)
     return CROWD_MAP;
   return client->role == ROLE_HOST ? CROWD_HOST : CROWD_SPECTATORS;
 }

@@ -90,9 +90,9 @@ void *client_opened(void *context, Connection *connection, Admission admission) 
 
 static void take_message(Client *client, const Packed *message) {
   const Packed *type = packed_get(message, "type");
-  if (client->stage == CLIENT_GREETING && packed_equals(type, "hello"))
-    greet(client, message);
-  else if (client->stage == CLIENT_GREETING)
+  if (client->stage == CLIENT_HANDSHAKING && packed_equals(type, "hello"))
+    take_hello(client, message);
+  else if (client->stage == CLIENT_HANDSHAKING)
     client_refuse(client, "bad_message", "the first message must be a hello");
   else if (!type)
     client_refuse(client, "bad_message", "a message must be a map with a type");
@@ -145,20 +145,20 @@ void client_drained(void *owner) {
     broadcast_snapshot(client);
 }
 
-void client_check_pulse(Client *client) {
+void client_heartbeat(Client *client) {
   uint64_t now = uv_now(client->server->loop);
   // A ping would be queued behind a long snapshot, so progress in reading that also shows that the client is
   // alive.
   size_t unsent = connection_unsent(client->connection);
-  if (unsent < client->unsent_at_pulse)
+  if (unsent < client->unsent_at_heartbeat)
     client->heard_at = now;
-  client->unsent_at_pulse = unsent;
+  client->unsent_at_heartbeat = unsent;
   uint64_t silence = now - client->heard_at;
-  if (client->stage == CLIENT_GREETING && silence >= GREETING_MS) {
-    client_refuse(client, "timeout", "no hello within %d seconds", GREETING_MS / 1000);
+  if (client->stage == CLIENT_HANDSHAKING && silence >= HANDSHAKE_MS) {
+    client_refuse(client, "timeout", "no hello within %d seconds", HANDSHAKE_MS / 1000);
   } else if (silence >= SILENCE_MS) {
     client_refuse(client, "timeout", "nothing heard for %d seconds", SILENCE_MS / 1000);
-  } else if (client_is_greeted(client) && now - LESSER(client->heard_at, client->sent_at) >= PING_MS &&
+  } else if (client_is_admitted(client) && now - LESSER(client->heard_at, client->sent_at) >= PING_MS &&
              now - client->pinged_at >= PING_MS) {
     client->pinged_at = now;
     client_tell(client, json_pack("{sssi}", "type", "ping", "tick", client->server->tick));
@@ -171,17 +171,17 @@ void client_closed(void *owner) {
   seat_vacate(client);
   assert(server->clients.items[client->index] == client);
   if (client->welcomed)
-    server->attended_at = uv_now(server->loop);
+    server->last_client_at = uv_now(server->loop);
   Client *moved = server->clients.items[--server->clients.count];
   server->clients.items[client->index] = moved;
   moved->index = client->index;
   questions_forget(client);
   sight_free(&client->sight);
-  buffer_free(&client->news.bytes);
+  buffer_free(&client->events.bytes);
   backlog_free(&client->missed);
   buffer_free(&client->delayed);
   framing_free(&client->reader);
-  free(client->eyes);
+  free(client->viewed_player);
   free(client->language_tag);
   free(client);
 }

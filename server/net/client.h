@@ -7,10 +7,10 @@
 #include "server/net/views/news.h"
 #include "server/net/views/sight.h"
 
-typedef struct Seat Seat;
+typedef struct ClientSeat ClientSeat;
 
 typedef enum ClientStage {
-  CLIENT_GREETING,
+  CLIENT_HANDSHAKING,
   CLIENT_JOINING, // until the tick in which its player joins
   CLIENT_FOLLOWING,
   CLIENT_BEHIND, // it gets no deltas until its socket has drained
@@ -28,23 +28,23 @@ struct Client {
   bool marks_acks;   // it wants to know where among the events each of its commands ended
   bool welcomed;
   bool needs_schema;
-  char *eyes; // the name of the player whose view it has; NULL for the view of its role
+  char *viewed_player; // the name of the player whose view it has; NULL for the view of its role
   Sight sight;
-  News news;             // this tick's, if it has a player's view
-  Client *next_onlooker; // with the same player's view
+  PackedEvents events; // this tick's, if it has a player's view
+  Client *next_viewer; // with the same player's view
   size_t lag_limit;
   uint64_t sent_at;
 
-  Seat *seat;     // NULL for a spectator
-  Backlog missed; // events kept for it while it gets no deltas
-  Buffer delayed; // acks that must be sent after `missed`
+  ClientSeat *seat; // NULL for a spectator
+  Backlog missed;   // events kept for it while it gets no deltas
+  Buffer delayed;   // acks that must be sent after `missed`
   char *language_tag;
   FrameReader reader;
   uint64_t serial;
   uint32_t index; // in the server's list
   uint64_t heard_at;
   uint64_t pinged_at;
-  size_t unsent_at_pulse;
+  size_t unsent_at_heartbeat;
   Rate messages;
   Rate questions;
   ARRAY(json_t *) unanswered; // its questions that wait for their turn, the oldest first
@@ -64,14 +64,14 @@ void client_tell(Client *client, json_t *message);
 bool client_refuse(Client *client, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 bool client_has_too_much_unread(const Client *client);
 // Pings it, or drops it, if the time has come.
-void client_check_pulse(Client *client);
+void client_heartbeat(Client *client);
 
-static inline bool client_is_greeted(const Client *client) {
-  return client->stage != CLIENT_GREETING && client->stage != CLIENT_CLOSING;
+static inline bool client_is_admitted(const Client *client) {
+  return client->stage != CLIENT_HANDSHAKING && client->stage != CLIENT_CLOSING;
 }
 
 // The handlers for each type of message. They read strings into the server's `scratch`.
-void greet(Client *client, const Packed *packed);
+void take_hello(Client *client, const Packed *packed);
 void take_command(Client *client, const Packed *message);
 void take_question(Client *client, const Packed *message);
 

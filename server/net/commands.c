@@ -6,26 +6,26 @@
 
 #include "proto/model/show.h"
 #include "proto/wire/json.h"
-#include "server/net/hub.h"
+#include "server/net/internal.h"
 
-static uint32_t window_of(const Seat *seat) {
+static uint32_t window_of(const ClientSeat *seat) {
   return seat->sender ? HOST_WINDOW : PLAYER_WINDOW;
 }
 
 // The place of the first ticket whose id is not below this one.
-static uint32_t ticket_rank(const Seat *seat, int64_t id) {
+static uint32_t ticket_rank(const ClientSeat *seat, int64_t id) {
   ARRAY_RANK(before, seat->tickets, ticket, ticket->id < id);
   return before;
 }
 
-static Ticket *find_ticket(Seat *seat, int64_t id) {
+static Ticket *find_ticket(ClientSeat *seat, int64_t id) {
   uint32_t place = ticket_rank(seat, id);
   return place < seat->tickets.count && seat->tickets.items[place].id == id ? &seat->tickets.items[place]
                                                                             : NULL;
 }
 
 // A client has at most one window of commands without an ack, so it can never need an older ack again.
-static void drop_old_tickets(Seat *seat) {
+static void drop_old_tickets(ClientSeat *seat) {
   uint32_t closed = seat->tickets.count - seat->open;
   if (closed < 2 * window_of(seat))
     return;
@@ -39,7 +39,7 @@ static void drop_old_tickets(Seat *seat) {
   seat->tickets.count = kept;
 }
 
-static Ticket *open_ticket(Seat *seat, int64_t id) {
+static Ticket *open_ticket(ClientSeat *seat, int64_t id) {
   assert(!find_ticket(seat, id));
   drop_old_tickets(seat);
   uint32_t place = ticket_rank(seat, id);
@@ -56,7 +56,7 @@ static void send_ack(Client *client, const Buffer *ack) {
     buffer_append(&client->delayed, ack->data, ack->size);
 }
 
-static void close_ticket(Seat *seat, Ticket *ticket) {
+static void close_ticket(ClientSeat *seat, Ticket *ticket) {
   assert(seat->open > 0 && ticket->progress != TICKET_ACKNOWLEDGED);
   ticket->progress = TICKET_ACKNOWLEDGED;
   seat->open--;
@@ -64,21 +64,22 @@ static void close_ticket(Seat *seat, Ticket *ticket) {
 }
 
 // The ack of a command that the server answers itself, without the session. `refusal` is NULL for success.
-static json_t *own_ack(const Server *server, const Seat *seat, int64_t id, const char *text,
+static json_t *own_ack(const Server *server, const ClientSeat *seat, int64_t id, const char *text,
                        const char *refusal) {
   const char *actor = seat ? seat->name : NULL;
   return json_pack("{sssIsiss*sssbso*}", "type", "ack", "id", (json_int_t)id, "tick", server->tick, "actor",
                    actor, "command", text, "ok", !refusal, "error", refusal_json(refusal));
 }
 
-static void settle(Server *server, Seat *seat, int64_t id, const char *text, const char *refusal) {
+static void acknowledge_locally(Server *server, ClientSeat *seat, int64_t id, const char *text,
+                                const char *refusal) {
   Ticket *ticket = find_ticket(seat, id);
   frame_json(&ticket->ack, own_ack(server, seat, id, text, refusal));
   close_ticket(seat, ticket);
 }
 
 static void take_again(Client *client, int64_t id, const char *text) {
-  Seat *seat = client->seat;
+  ClientSeat *seat = client->seat;
   const Session *session = server_session(client->server);
   const Ticket *ticket = find_ticket(seat, id);
   if (ticket && ticket->progress == TICKET_ACKNOWLEDGED)
@@ -108,7 +109,7 @@ static const char *command_text(const Packed *message, Arena *arena) {
 
 static void take_new(Client *client, int64_t id, const char *text) {
   Server *server = client->server;
-  Seat *seat = client->seat;
+  ClientSeat *seat = client->seat;
   open_ticket(seat, id);
   Error error;
   Verdict verdict = VERDICT_REFUSED;
@@ -121,18 +122,18 @@ static void take_new(Client *client, int64_t id, const char *text) {
   else
     verdict = VERDICT_NOT_MINE;
   if (verdict != VERDICT_NOT_MINE) {
-    settle(server, seat, id, text, verdict == VERDICT_REFUSED ? error.message : NULL);
+    acknowledge_locally(server, seat, id, text, verdict == VERDICT_REFUSED ? error.message : NULL);
     return;
   }
   Ticket *ticket = find_ticket(seat, id);
   ticket->progress = TICKET_QUEUED;
   ticket->text = string_copy(text);
   seat->queued++;
-  seat_stir(server, seat);
+  seat_mark_busy(server, seat);
 }
 
 void take_command(Client *client, const Packed *message) {
-  Seat *seat = client->seat;
+  ClientSeat *seat = client->seat;
   int64_t id = packed_int(packed_get(message, "id"));
   const char *text = command_text(message, &client->server->scratch);
   if (id < 1 || id > UINT32_MAX || !text)
@@ -148,50 +149,51 @@ void take_command(Client *client, const Packed *message) {
     take_new(client, id, text);
 }
 
-void seat_call_off(Server *server, Seat *seat) {
+void seat_cancel_commands(Server *server, ClientSeat *seat) {
   EACH(ticket, seat->tickets) {
     if (ticket->progress != TICKET_QUEUED)
       continue;
-    settle(server, seat, ticket->id, ticket->text, "The host put you out.");
+    acknowledge_locally(server, seat, ticket->id, ticket->text, "The host put you out.");
     free(ticket->text);
     ticket->text = NULL;
   }
   seat->queued = 0;
-  seat->called_off = true;
-  seat_stir(server, seat);
+  seat->needs_stop = true;
+  seat_mark_busy(server, seat);
 }
 
 // An estimate of the bytes that a refusal adds to the recording, where the text is stored as the command and
 // quoted in its ack and its reason.
-static uint32_t stake_of(const char *text) {
+static uint32_t refusal_size(const char *text) {
   enum { ROW_BYTES = 250, COPIES = 4 };
   return ROW_BYTES + COPIES * (uint32_t)strlen(text);
 }
 
 // A refusal is charged to the quota only after it has happened. So that a flood of long commands cannot
 // overshoot the quota meanwhile, they wait while those that are running could use up a whole burst.
-static bool stakes_are_high(const Seat *seat, const Ticket *next) {
-  return seat->stakes >= REFUSAL_RATE.burst && stake_of(next->text) > REFUSAL_RATE.burst / PLAYER_WINDOW;
+static bool may_overshoot_quota(const ClientSeat *seat, const Ticket *next) {
+  return seat->pending_refusal_bytes >= REFUSAL_RATE.burst &&
+         refusal_size(next->text) > REFUSAL_RATE.burst / PLAYER_WINDOW;
 }
 
-static bool may_send_next(const Seat *seat, uint64_t now) {
+static bool may_send_next(const ClientSeat *seat, uint64_t now) {
   return seat->queued && (seat->sender || rate_allows(&seat->commands, COMMAND_RATE, now));
 }
 
 // A player who disconnects stays in the session until their queued commands have been handed to it.
-static bool should_be_present(const Seat *seat) {
+static bool should_be_present(const ClientSeat *seat) {
   return !seat->sender && (seat->client || seat->queued);
 }
 
 bool server_has_commands(const Server *server) {
   EACH(seat, server->seats.busy)
-    if (may_send_next(*seat, uv_now(server->loop)) || (*seat)->newcomer || (*seat)->called_off ||
+    if (may_send_next(*seat, uv_now(server->loop)) || (*seat)->needs_join || (*seat)->needs_stop ||
         (*seat)->present != should_be_present(*seat))
       return true;
   return false;
 }
 
-static void hand_over(Seats *seats, const Seat *seat, const char *text, int64_t id) {
+static void submit(Seats *seats, const ClientSeat *seat, const char *text, int64_t id) {
   ARRAY_PUSH(seats->taken, (Command){.who = seat->name,
                                      .text = arena_string(&seats->taken_texts, text),
                                      .id = id ? seat->sender << SENDER_SHIFT | id : 0,
@@ -199,23 +201,23 @@ static void hand_over(Seats *seats, const Seat *seat, const char *text, int64_t 
 }
 
 // If the player is in the session already, `join` only updates their language and repeats their open choices.
-static void join(Server *server, Seat *seat) {
+static void join(Server *server, ClientSeat *seat) {
   const Schema *schema = server->scene.state->schema;
   const char *language =
       seat->language < schema->languages.count ? schema->languages.items[seat->language] : NULL;
-  hand_over(&server->seats, seat,
-            language ? arena_format(&server->seats.taken_texts, "join %s", language) : "join", 0);
+  submit(&server->seats, seat,
+         language ? arena_format(&server->seats.taken_texts, "join %s", language) : "join", 0);
   seat->present = true;
-  seat->newcomer = false;
+  seat->needs_join = false;
 }
 
-static void take_from(Server *server, Seat *seat) {
+static void take_from(Server *server, ClientSeat *seat) {
   assert(seat->queued <= seat->open && seat->open <= seat->tickets.count);
   uint64_t now = uv_now(server->loop);
-  if (seat->called_off && seat->open)
-    hand_over(&server->seats, seat, "stop", 0);
-  seat->called_off = false;
-  if (seat->newcomer || (!seat->present && should_be_present(seat)))
+  if (seat->needs_stop && seat->open)
+    submit(&server->seats, seat, "stop", 0);
+  seat->needs_stop = false;
+  if (seat->needs_join || (!seat->present && should_be_present(seat)))
     join(server, seat);
   uint32_t first = seat->tickets.count;
   for (uint32_t missing = seat->queued; missing;)
@@ -224,19 +226,19 @@ static void take_from(Server *server, Seat *seat) {
     Ticket *ticket = &seat->tickets.items[i];
     if (ticket->progress != TICKET_QUEUED)
       continue;
-    if (stakes_are_high(seat, ticket))
+    if (may_overshoot_quota(seat, ticket))
       break;
     rate_take(&seat->commands, COMMAND_RATE, now);
-    hand_over(&server->seats, seat, ticket->text, ticket->id);
+    submit(&server->seats, seat, ticket->text, ticket->id);
     ARRAY_LAST(server->seats.taken).expendable = !rate_allows(&seat->refusals, REFUSAL_RATE, now);
-    uint32_t stake = seat->sender ? 0 : stake_of(ticket->text);
+    uint32_t refusal_bytes = seat->sender ? 0 : refusal_size(ticket->text);
     free(ticket->text);
-    *ticket = (Ticket){.id = ticket->id, .progress = TICKET_RUNNING, .stake = stake};
-    seat->stakes += stake;
+    *ticket = (Ticket){.id = ticket->id, .progress = TICKET_RUNNING, .refusal_bytes = refusal_bytes};
+    seat->pending_refusal_bytes += refusal_bytes;
     seat->queued--;
   }
   if (seat->present && !should_be_present(seat)) {
-    hand_over(&server->seats, seat, "leave", 0);
+    submit(&server->seats, seat, "leave", 0);
     seat->present = false;
   }
 }
@@ -256,7 +258,7 @@ CommandList server_take_commands(Server *server) {
   return (CommandList){seats->taken.items, seats->taken.count};
 }
 
-static Seat *seat_answered(Server *server, const Frame *frame, const Event *ack, int64_t sender) {
+static ClientSeat *seat_answered(Server *server, const Frame *frame, const Event *ack, int64_t sender) {
   if (sender)
     return seat_of_host(server, sender);
   const Detail *who = event_detail(ack, "who");
@@ -268,7 +270,7 @@ void seats_note_acks(Server *server, const Frame *frame) {
   EACH(event, frame->events->all) {
     const Detail *tagged = event->type == EVENT_ACK ? event_detail(event, "id") : NULL;
     int64_t id = tagged ? tagged->number & UINT32_MAX : 0;
-    Seat *seat = id ? seat_answered(server, frame, event, tagged->number >> SENDER_SHIFT) : NULL;
+    ClientSeat *seat = id ? seat_answered(server, frame, event, tagged->number >> SENDER_SHIFT) : NULL;
     if (!seat)
       continue;
     Ticket *ticket = find_ticket(seat, id);
@@ -278,8 +280,8 @@ void seats_note_acks(Server *server, const Frame *frame) {
       continue;
     json_t *ack = event_json(event, frame->state, frame->tick, seat->client ? seat->client->language : 0);
     if (event_detail(event, "error") && !event_detail(event, "unrecorded"))
-      rate_charge(&seat->refusals, REFUSAL_RATE, ticket->stake, uv_now(server->loop));
-    seat->stakes -= ticket->stake;
+      rate_charge(&seat->refusals, REFUSAL_RATE, ticket->refusal_bytes, uv_now(server->loop));
+    seat->pending_refusal_bytes -= ticket->refusal_bytes;
     json_object_del(ack, "event");
     json_object_set_new(ack, "type", json_string("ack"));
     json_object_set_new(ack, "id", json_integer(id));

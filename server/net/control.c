@@ -7,20 +7,20 @@
 
 static bool view(Client *client, const char *name, Error *error) {
   const State *state = client->server->scene.state;
-  const Seat *seat = seat_of_player(client->server, name, false);
+  const ClientSeat *seat = seat_of_player(client->server, name, false);
   const Record *player = state_record(state, state_find(state, seat ? seat->name : name));
   if (*name && (!player || !player->values[FIELD_IS_PLAYER]))
     return error_set(error, STATUS_BAD_INPUT, "There is no player called %s at this tick.", name);
-  free(client->eyes);
-  client->eyes = player ? string_copy(player->name) : NULL;
+  free(client->viewed_player);
+  client->viewed_player = player ? string_copy(player->name) : NULL;
   client->needs_schema = true;
   send_status(client);
   broadcast_snapshot(client);
   return true;
 }
 
-static Seat *named_seat(Server *server, const char *name, Error *error) {
-  Seat *seat = seat_of_player(server, name, false);
+static ClientSeat *named_seat(Server *server, const char *name, Error *error) {
+  ClientSeat *seat = seat_of_player(server, name, false);
   if (!seat && *name)
     error_set(error, STATUS_BAD_INPUT, "No one has joined as %s.", name);
   else if (!seat)
@@ -28,38 +28,38 @@ static Seat *named_seat(Server *server, const char *name, Error *error) {
   return seat;
 }
 
-static void put_out(Client *client, const char *code, const char *reason) {
-  seat_call_off(client->server, client->seat);
+static void disconnect_player(Client *client, const char *code, const char *reason) {
+  seat_cancel_commands(client->server, client->seat);
   client_refuse(client, code, "%s", reason);
 }
 
 static bool kick(Client *client, const char *name, Error *error) {
-  Seat *seat = named_seat(client->server, name, error);
+  ClientSeat *seat = named_seat(client->server, name, error);
   if (!seat)
     return false;
   if (!seat->client)
     return error_set(error, STATUS_BAD_INPUT, "%s is not connected.", seat->name);
-  put_out(seat->client, "kicked", "the host has put you out");
+  disconnect_player(seat->client, "kicked", "the host has put you out");
   return true;
 }
 
 static bool ban(Client *client, const char *name, Error *error) {
   Server *server = client->server;
-  Seat *seat = named_seat(server, name, error);
+  ClientSeat *seat = named_seat(server, name, error);
   if (!seat)
     return false;
   seat_set_banned(server, seat, true);
   seat_keep_claim(server, seat);
-  seat_call_off(server, seat);
+  seat_cancel_commands(server, seat);
   EACH(other, server->clients)
     if ((*other)->role == ROLE_PLAYER && (*other)->seat &&
         strcmp((*other)->seat->token_hash, seat->token_hash) == 0)
-      put_out(*other, "banned", "the host has banned you");
+      disconnect_player(*other, "banned", "the host has banned you");
   return true;
 }
 
 static bool unban(Client *client, const char *name, Error *error) {
-  Seat *seat = named_seat(client->server, name, error);
+  ClientSeat *seat = named_seat(client->server, name, error);
   if (!seat)
     return false;
   seat_set_banned(client->server, seat, false);

@@ -7,7 +7,7 @@ enum {
   MILLISECOND = 1000000,
   TICK_NANOSECONDS = 1000 * MILLISECOND / TICKS_PER_SECOND,
   // If ticks are later than this, the lost time is skipped and not made up.
-  MAX_ARREARS = 250 * MILLISECOND,
+  MAX_CATCH_UP = 250 * MILLISECOND,
   // Ticks that are overdue run back to back for this long, and then the sockets get a turn.
   MAX_BURST = 10 * MILLISECOND,
   MAX_STEPS = 1000,
@@ -26,7 +26,7 @@ static void schedule(Pacer *pacer) {
 static void on_time(uv_timer_t *timer) {
   Pacer *pacer = timer->data;
   uint64_t start = uv_hrtime();
-  if (pacer->due + MAX_ARREARS < start)
+  if (pacer->due + MAX_CATCH_UP < start)
     pacer->due = start;
   uint64_t now;
   do {

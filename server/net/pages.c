@@ -1,5 +1,5 @@
 // What the server serves over HTTP.
-#include "server/net/hub.h"
+#include "server/net/internal.h"
 #include "server/net/metrics.h"
 #include "viewer_files.h"
 
@@ -40,12 +40,12 @@ static const char *sound_type(const char *sound, size_t size) {
   return "audio/mpeg";
 }
 
-static void refuse(Response *response, unsigned status, const char *reason) {
+static void refuse(HttpResponse *response, unsigned status, const char *reason) {
   response->status = status;
   buffer_format(&response->body, "%s\n", reason);
 }
 
-static void serve_viewer(const char *name, Response *response) {
+static void serve_viewer(const char *name, HttpResponse *response) {
   for (const ViewerFile *file = VIEWER; file->name; file++) {
     if (strcmp(file->name, name) == 0) {
       response->type = type_of(name);
@@ -56,7 +56,7 @@ static void serve_viewer(const char *name, Response *response) {
   refuse(response, NOT_FOUND, "There is no such page.");
 }
 
-static void serve_sound(Server *server, const char *hash, Response *response) {
+static void serve_sound(Server *server, const char *hash, HttpResponse *response) {
   size_t size;
   const char *sound = server->feed.audio(server->feed.context, hash, &size);
   if (!sound) {
@@ -68,12 +68,12 @@ static void serve_sound(Server *server, const char *hash, Response *response) {
   buffer_append(&response->body, sound, size);
 }
 
-static void serve_metrics(Server *server, Response *response) {
+static void serve_metrics(Server *server, HttpResponse *response) {
   Buffer *out = &response->body;
   response->type = "text/plain; version=0.0.4; charset=utf-8";
   uint32_t counts[ROLE_COUNT] = {0};
   EACH(client, server->clients)
-    counts[(*client)->role] += client_is_greeted(*client);
+    counts[(*client)->role] += client_is_admitted(*client);
   metric_describe(out, "clients", "gauge", "Connected clients.");
   for (Role role = 0; role < ROLE_COUNT; role++)
     buffer_format(out, "troupe_clients{role=\"%s\"} %u\n", role_name(role), counts[role]);
@@ -87,7 +87,7 @@ static void serve_metrics(Server *server, Response *response) {
     server->feed.metrics(server->feed.context, out);
 }
 
-void respond_with_page(void *context, const Request *request, Response *response) {
+void respond_with_page(void *context, const HttpRequest *request, HttpResponse *response) {
   static const char AUDIO[] = "/audio/";
   Server *server = context;
   const char *path = request->path;

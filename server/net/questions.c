@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "proto/wire/json.h"
-#include "server/net/hub.h"
+#include "server/net/internal.h"
 
 enum { SLICE_NANOSECONDS = 1000000 };
 
@@ -81,7 +81,8 @@ static void answer(Client *client, json_t *arguments) {
     suggest(client, arguments);
   else if (strcmp(what, "audio") == 0)
     send_audio(client, arguments);
-  else if (client->has_host_key || (strcmp(what, "layer") == 0 && (!client->eyes || client->sight.sees_map)))
+  else if (client->has_host_key ||
+           (strcmp(what, "layer") == 0 && (!client->viewed_player || client->sight.sees_map)))
     ask_feed(client, arguments);
   else
     send_answer(client, arguments, NULL, "that question needs the host's link");
@@ -95,7 +96,7 @@ static void answer_next(Server *server) {
   ARRAY_REMOVE(client->unanswered, 0);
   if (client->unanswered.count)
     ARRAY_PUSH(server->askers, client);
-  if (client_is_greeted(client))
+  if (client_is_admitted(client))
     answer(client, arguments);
   json_decref(arguments);
 }

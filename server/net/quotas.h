@@ -11,11 +11,11 @@ enum {
   PLAYER_WINDOW = 64,
   HOST_WINDOW = 4096,
 
-  GREETING_MS = 10000,
+  HANDSHAKE_MS = 10000,
   PING_MS = 5000,
   SILENCE_MS = 30000,
-  KEEPING_MS = 10 * 60 * 1000, // how long a disconnected client's last acks and lines are kept
-  FAREWELL_MS = 1000,          // for a client to read why it is being closed
+  RECONNECT_WINDOW_MS = 10 * 60 * 1000, // how long a disconnected client's last acks and lines are kept
+  LINGER_MS = 1000,                     // for a client to read why it is being closed
 
   // A client with this much unsent, beyond twice its snapshot, gets no more deltas.
   LAG_BYTES = 256 << 10,

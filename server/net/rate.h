@@ -10,17 +10,17 @@ typedef struct RateLimit {
 
 // The bucket is stored as the time, in milliseconds, at which it will be full again. A zeroed one is full.
 typedef struct Rate {
-  double paid_off;
+  double full_at;
 } Rate;
 
 static inline bool rate_allows(const Rate *rate, RateLimit limit, uint64_t now) {
-  return rate->paid_off <= (double)now + (limit.burst - 1) * 1000 / limit.per_second;
+  return rate->full_at <= (double)now + (limit.burst - 1) * 1000 / limit.per_second;
 }
 
 // Takes that many tokens, even if the bucket has fewer.
 static inline void rate_charge(Rate *rate, RateLimit limit, double amount, uint64_t now) {
-  rate->paid_off =
-      (rate->paid_off > (double)now ? rate->paid_off : (double)now) + amount * 1000 / limit.per_second;
+  rate->full_at =
+      (rate->full_at > (double)now ? rate->full_at : (double)now) + amount * 1000 / limit.per_second;
 }
 
 static inline bool rate_take(Rate *rate, RateLimit limit, uint64_t now) {
@@ -30,6 +30,6 @@ static inline bool rate_take(Rate *rate, RateLimit limit, uint64_t now) {
   return true;
 }
 
-static inline bool rate_is_rested(const Rate *rate, uint64_t now) {
-  return rate->paid_off <= (double)now;
+static inline bool rate_is_full(const Rate *rate, uint64_t now) {
+  return rate->full_at <= (double)now;
 }

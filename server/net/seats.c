@@ -1,14 +1,14 @@
 #include <assert.h>
 
 #include "proto/base/unicode.h"
-#include "server/net/hub.h"
+#include "server/net/internal.h"
 #include "server/sim/presence.h"
 
-static Seat *find_seat(Server *server, const char *key, const char *name, int64_t sender, bool create) {
-  Seat *seat = names_get(&server->seats.by_key, key);
+static ClientSeat *find_seat(Server *server, const char *key, const char *name, int64_t sender, bool create) {
+  ClientSeat *seat = names_get(&server->seats.by_key, key);
   if (seat || !create)
     return seat;
-  seat = NEW(Seat);
+  seat = NEW(ClientSeat);
   seat->name = string_copy(name);
   seat->key = string_copy(key);
   seat->sender = sender;
@@ -18,22 +18,22 @@ static Seat *find_seat(Server *server, const char *key, const char *name, int64_
   return seat;
 }
 
-Seat *seat_of_player(Server *server, const char *name, bool create) {
+ClientSeat *seat_of_player(Server *server, const char *name, bool create) {
   Buffer key = {0};
   buffer_add(&key, "player ");
   unicode_fold(&key, name);
-  Seat *seat = find_seat(server, key.data, name, 0, create);
+  ClientSeat *seat = find_seat(server, key.data, name, 0, create);
   buffer_free(&key);
   return seat;
 }
 
-Seat *seat_of_host(Server *server, int64_t sender) {
+ClientSeat *seat_of_host(Server *server, int64_t sender) {
   char key[32];
   snprintf(key, sizeof key, "host %ld", (long)sender);
   return find_seat(server, key, "host", sender, true);
 }
 
-void seat_set_banned(Server *server, Seat *seat, bool banned) {
+void seat_set_banned(Server *server, ClientSeat *seat, bool banned) {
   for (uint32_t i = 0; i < server->seats.banned.count; i++)
     if (server->seats.banned.items[i] == seat)
       ARRAY_REMOVE(server->seats.banned, i);
@@ -42,17 +42,17 @@ void seat_set_banned(Server *server, Seat *seat, bool banned) {
     ARRAY_PUSH(server->seats.banned, seat);
 }
 
-void seat_keep_claim(Server *server, const Seat *seat) {
+void seat_keep_claim(Server *server, const ClientSeat *seat) {
   server->feed.keep_claim(server->feed.context, &(NameClaim){seat->name, seat->token_hash, seat->banned});
 }
 
 void server_restore_claim(Server *server, const NameClaim *claim) {
-  Seat *seat = seat_of_player(server, claim->name, true);
+  ClientSeat *seat = seat_of_player(server, claim->name, true);
   snprintf(seat->token_hash, sizeof seat->token_hash, "%s", claim->token_hash);
   seat_set_banned(server, seat, claim->banned);
 }
 
-void seat_stir(Server *server, Seat *seat) {
+void seat_mark_busy(Server *server, ClientSeat *seat) {
   if (!server->feed.commands_waiting)
     return;
   if (!seat->listed)
@@ -61,18 +61,18 @@ void seat_stir(Server *server, Seat *seat) {
   server->feed.commands_waiting(server->feed.context);
 }
 
-void seat_take(Seat *seat, Client *client) {
+void seat_take(ClientSeat *seat, Client *client) {
   if (seat->client)
     client_refuse(seat->client, "replaced", "another connection has taken over");
   seat->client = client;
   client->seat = seat;
-  seat->newcomer = !seat->sender;
+  seat->needs_join = !seat->sender;
   seat->language = client->language;
-  seat_stir(client->server, seat);
+  seat_mark_busy(client->server, seat);
 }
 
 void seat_vacate(Client *client) {
-  Seat *seat = client->seat;
+  ClientSeat *seat = client->seat;
   if (!seat)
     return;
   assert(seat->client == client);
@@ -80,20 +80,20 @@ void seat_vacate(Client *client) {
   seat->client = NULL;
   seat->vacated_at = uv_now(client->server->loop);
   ARRAY_PUSH(client->server->seats.departures, (Departure){seat, seat->vacated_at});
-  seat_stir(client->server, seat);
+  seat_mark_busy(client->server, seat);
 }
 
 void seats_find_present(Server *server) {
   const Sim *sim = server_session(server)->sim;
   EACH(player, *presence_players(sim)) {
     const Record *record = state_record(sim->state, *player);
-    Seat *seat = seat_of_player(server, record->name, true);
+    ClientSeat *seat = seat_of_player(server, record->name, true);
     seat->present = true;
-    seat_stir(server, seat);
+    seat_mark_busy(server, seat);
   }
 }
 
-static void drop_kept(Seat *seat) {
+static void drop_kept(ClientSeat *seat) {
   EACH(ticket, seat->tickets) {
     free(ticket->text);
     buffer_free(&ticket->ack);
@@ -105,10 +105,10 @@ static void drop_kept(Seat *seat) {
 void seats_tidy(Seats *seats, uint64_t now) {
   uint32_t kept = 0;
   EACH(departure, seats->departures) {
-    Seat *seat = departure->seat;
+    ClientSeat *seat = departure->seat;
     if (seat->client || seat->vacated_at != departure->at)
       continue;
-    if (seat->open || now - departure->at < KEEPING_MS)
+    if (seat->open || now - departure->at < RECONNECT_WINDOW_MS)
       seats->departures.items[kept++] = *departure;
     else
       drop_kept(seat);
@@ -118,7 +118,7 @@ void seats_tidy(Seats *seats, uint64_t now) {
 
 void seats_free(Seats *seats) {
   EACH(entry, seats->by_key.entries) {
-    Seat *seat = (Seat *)entry->value;
+    ClientSeat *seat = (ClientSeat *)entry->value;
     drop_kept(seat);
 
     free(seat->name);

@@ -8,12 +8,12 @@ typedef enum Progress { TICKET_QUEUED, TICKET_RUNNING, TICKET_UNSTORED, TICKET_A
 typedef struct Ticket {
   int64_t id;
   Progress progress;
-  char *text;     // while it is queued
-  uint32_t stake; // while it is running: the bytes that its refusal would take in the recording
-  Buffer ack;     // a whole frame, once there is one
+  char *text;             // while it is queued
+  uint32_t refusal_bytes; // while it is running: the bytes that its refusal would take in the recording
+  Buffer ack;             // a whole frame, once there is one
 } Ticket;
 
-struct Seat {
+struct ClientSeat {
   char *name; // "host" for a host
   char *key;  // what it is found by
   // 0 for a player. All hosts are "host" to the session, so this number tells them apart: it is put in the
@@ -24,8 +24,8 @@ struct Seat {
   Client *client;
 
   bool present;    // as far as the session knows
-  bool newcomer;   // it has a new connection, for which `join` is yet to be sent
-  bool called_off; // `stop` is yet to be sent, to drop its commands in the session
+  bool needs_join; // it has a new connection, for which `join` is yet to be sent
+  bool needs_stop; // `stop` is yet to be sent, to drop its commands in the session
   bool listed;     // in `busy`
   uint32_t language;
   int64_t last_id;
@@ -35,27 +35,27 @@ struct Seat {
   Rate commands;
   Rate chat;
   Rate refusals;
-  uint32_t stakes; // of all its tickets
+  uint32_t pending_refusal_bytes; // of all its tickets
 
   Backlog recent; // the latest lines, sent again if the connection turns out to be dead
   uint64_t vacated_at;
 };
 
 typedef struct Unstored {
-  Seat *seat;
+  ClientSeat *seat;
   int64_t id;
   Tick tick;
 } Unstored;
 
 typedef struct Departure {
-  Seat *seat;
+  ClientSeat *seat;
   uint64_t at;
 } Departure;
 
 typedef struct Seats {
   Names by_key;
-  ARRAY(Seat *) busy; // those with something to send to the session, in order of arrival
-  ARRAY(Seat *) banned;
+  ARRAY(ClientSeat *) busy; // those with something to send to the session, in order of arrival
+  ARRAY(ClientSeat *) banned;
   ARRAY(Unstored) unstored;
   ARRAY(Departure) departures; // the oldest first
   ARRAY(Command) taken;
@@ -65,15 +65,15 @@ typedef struct Seats {
 enum { SENDER_SHIFT = 32, SENDER_BITS = 20 };
 
 // Names that differ only in letter case or normal form are the same.
-Seat *seat_of_player(Server *server, const char *name, bool create);
-Seat *seat_of_host(Server *server, int64_t sender);
-void seat_set_banned(Server *server, Seat *seat, bool banned);
-void seat_keep_claim(Server *server, const Seat *seat);
+ClientSeat *seat_of_player(Server *server, const char *name, bool create);
+ClientSeat *seat_of_host(Server *server, int64_t sender);
+void seat_set_banned(Server *server, ClientSeat *seat, bool banned);
+void seat_keep_claim(Server *server, const ClientSeat *seat);
 // Disconnects any client that had the seat before.
-void seat_take(Seat *seat, Client *client);
+void seat_take(ClientSeat *seat, Client *client);
 void seat_vacate(Client *client);
 // Puts the seat in `busy`, where server_take_commands looks, and wakes the feed.
-void seat_stir(Server *server, Seat *seat);
+void seat_mark_busy(Server *server, ClientSeat *seat);
 // After resuming, makes a seat for each player in the session, so that those who do not reconnect are made to
 // leave.
 void seats_find_present(Server *server);
@@ -82,7 +82,7 @@ void seats_tidy(Seats *seats, uint64_t now);
 void seats_free(Seats *seats);
 
 // Refuses the seat's queued commands, so that a player who is kicked or banned leaves at once.
-void seat_call_off(Server *server, Seat *seat);
+void seat_cancel_commands(Server *server, ClientSeat *seat);
 // Holds the frame's acks back until server_stored.
 void seats_note_acks(Server *server, const Frame *frame);
 // Runs a host's command if it belongs to the server or the feed. VERDICT_NOT_MINE leaves it to the session.

@@ -1,12 +1,12 @@
 #include "server/net/address.h"
 #include "server/net/broadcast.h"
 
-enum { PULSE_MS = 1000 };
+enum { HEARTBEAT_MS = 1000 };
 
-static void pulse(uv_timer_t *timer) {
+static void heartbeat(uv_timer_t *timer) {
   Server *server = timer->data;
   EACH(client, server->clients)
-    client_check_pulse(*client);
+    client_heartbeat(*client);
   seats_tidy(&server->seats, uv_now(server->loop));
   if (server_has_commands(server)) // some that had to wait their turn
     server->feed.commands_waiting(server->feed.context);
@@ -42,10 +42,10 @@ static bool start_listening(Server *server, const ServerOptions *options, Error 
 Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *feed, Error *error) {
   Server *server = NEW(Server);
   *server = (Server){.loop = loop, .feed = *feed, .playback.speed = 1};
-  uv_timer_init(loop, &server->pulse);
+  uv_timer_init(loop, &server->heartbeat);
   uv_idle_init(loop, &server->answering);
-  server->pulse.data = server->answering.data = server;
-  uv_timer_start(&server->pulse, pulse, PULSE_MS, PULSE_MS);
+  server->heartbeat.data = server->answering.data = server;
+  uv_timer_start(&server->heartbeat, heartbeat, HEARTBEAT_MS, HEARTBEAT_MS);
   if (start_listening(server, options, error))
     return server;
   server_shut_down(server);
@@ -56,7 +56,7 @@ void server_close(Server *server) {
   server->feed.commands_waiting = NULL;
   EACH(client, server->clients)
     client_refuse(*client, "stopping", "the server is stopping");
-  uv_close((uv_handle_t *)&server->pulse, NULL);
+  uv_close((uv_handle_t *)&server->heartbeat, NULL);
   uv_close((uv_handle_t *)&server->answering, NULL);
   if (server->listener)
     listener_close(server->listener);
@@ -70,14 +70,14 @@ void server_free(Server *server) {
   ARRAY_FREE(server->askers);
   seats_free(&server->seats);
   scene_free(&server->scene);
-  EACH(bulletin, server->bulletins)
-    buffer_free(&bulletin->news.bytes);
-  ARRAY_FREE(server->bulletins);
-  map_free(&server->onlookers);
+  EACH(shared, server->shared_events)
+    buffer_free(&shared->events.bytes);
+  ARRAY_FREE(server->shared_events);
+  map_free(&server->viewers);
 
   arena_free(&server->scratch);
   buffer_free(&server->outgoing);
-  ARRAY_FREE(server->parcels);
+  ARRAY_FREE(server->outgoing_frames);
   buffer_free(&server->own_patch);
   buffer_free(&server->event);
   free(server);
@@ -109,7 +109,7 @@ void server_reset(Server *server, const State *state, Tick tick, bool new_schema
     seats_find_present(server);
   EACH(place, server->clients) {
     Client *client = *place;
-    if (!client_is_greeted(client))
+    if (!client_is_admitted(client))
       continue;
     client->needs_schema |= new_schema;
     client->language = schema_language(state->schema, client->language_tag);
@@ -138,24 +138,24 @@ void send_status(Client *client) {
   client_tell(client, json_pack("{sssssbsfsisisiss?}", "type", "status", "mode", live ? "live" : "replay",
                                 "paused", playback->paused, "speed", playback->speed, "tick", server->tick,
                                 "first", playback->first, "last", live ? server->tick : playback->last,
-                                "view", client->role == ROLE_HOST ? client->eyes : NULL));
+                                "view", client->role == ROLE_HOST ? client->viewed_player : NULL));
 }
 
 void server_set_playback(Server *server, Playback playback) {
   server->playback = playback;
   EACH(client, server->clients) {
-    if (client_is_greeted(*client))
+    if (client_is_admitted(*client))
       send_status(*client);
     if ((*client)->stage == CLIENT_JOINING && playback.paused)
       broadcast_snapshot(*client);
   }
 }
 
-uint64_t server_attended_at(const Server *server) {
+uint64_t server_last_client_at(const Server *server) {
   EACH(client, server->clients)
-    if (client_is_greeted(*client))
+    if (client_is_admitted(*client))
       return uv_now(server->loop);
-  return server->attended_at;
+  return server->last_client_at;
 }
 
 void server_warn(Server *server, const char *for_hosts, const char *for_others) {

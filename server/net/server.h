@@ -78,7 +78,7 @@ void server_free(Server *server);
 void server_shut_down(Server *server);
 Link server_link(const Server *server, Role role);
 // The loop's time at which a client was last connected; 0 if none has been.
-uint64_t server_attended_at(const Server *server);
+uint64_t server_last_client_at(const Server *server);
 // Writes the keys and the self-made certificate to a file that only this user can read.
 bool server_keep_secrets(const Server *server, const char *path, Error *error);
 

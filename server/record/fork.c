@@ -1,15 +1,15 @@
 #include "server/record/fork.h"
 
-#include "server/record/write/opening.h"
+#include "server/record/write/segment_start.h"
 
 int64_t recording_fork(const Recording *parent, const Revival *revival, Error *error) {
   Database *database = parent->database;
-  Opening *opening = opening_new(revival->session, "fork", buffer_string(&revival->losses));
+  SegmentStart *segment_start = segment_start_new(revival->session, "fork", buffer_string(&revival->losses));
   database_begin(database);
   int64_t number = session_store(database, revival->session, parent->number);
-  opening_store(opening, database, number);
+  segment_start_store(segment_start, database, number);
   SQL(database, "INSERT INTO memos SELECT ?, topic, name, value FROM memos WHERE session = ?",
       sql_number(number), sql_number(parent->number));
-  opening_free(opening);
+  segment_start_free(segment_start);
   return database_commit(database, error) ? number : 0;
 }

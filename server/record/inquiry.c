@@ -4,14 +4,14 @@
 
 enum { DEFAULT_LIMIT = 200, MAX_LIMIT = 10000 };
 
-typedef struct Form {
+typedef struct QuestionType {
   const char *name;
   json_t *(*answer)(Inquiry *inquiry, const Query *query, Error *error);
   bool needs_actor;
   bool needs_field;
-} Form;
+} QuestionType;
 
-static const Form FORMS[] = {
+static const QuestionType QUESTION_TYPES[] = {
     {"why", answer_why, true, false},
     {"history", answer_history, true, true},
     {"search", answer_search, false, false},
@@ -72,21 +72,21 @@ static Query read_query(const Recording *recording, const json_t *arguments) {
 static json_t *answer_question(Inquiry *inquiry, const char *question, const json_t *arguments,
                                Error *error) {
   Recording *recording = &inquiry->recording;
-  const Form *form = FORMS;
-  while (form < FORMS + LENGTH_OF(FORMS) && strcmp(form->name, question) != 0)
-    form++;
-  if (form == FORMS + LENGTH_OF(FORMS)) {
+  const QuestionType *type = QUESTION_TYPES;
+  while (type < QUESTION_TYPES + LENGTH_OF(QUESTION_TYPES) && strcmp(type->name, question) != 0)
+    type++;
+  if (type == QUESTION_TYPES + LENGTH_OF(QUESTION_TYPES)) {
     error_set(error, STATUS_BAD_INPUT, "there is no question `%s`", question);
     return NULL;
   }
   if (!recording_find(recording->database, recording->number, recording, error))
     return NULL;
   Query asked = read_query(recording, arguments);
-  if ((form->needs_actor && !asked.actor) || (form->needs_field && !asked.field)) {
+  if ((type->needs_actor && !asked.actor) || (type->needs_field && !asked.field)) {
     error_set(error, STATUS_BAD_INPUT, "`%s` needs %s", question, asked.actor ? "a `field`" : "an `actor`");
     return NULL;
   }
-  json_t *answer = form->answer(inquiry, &asked, error);
+  json_t *answer = type->answer(inquiry, &asked, error);
   if (database_ok(recording->database, error))
     return answer;
   json_decref(answer);

@@ -1,6 +1,6 @@
 #include "server/record/listing.h"
 
-#include "server/record/file/custody.h"
+#include "server/record/file/ownership.h"
 
 json_t *lines_json(const char *text) {
   json_t *lines = json_array();
@@ -19,7 +19,7 @@ static json_t *cell_json(Cell cell) {
   return json ? json : json_null();
 }
 
-static json_t *rows_json(Rows rows, const char *const *keys) {
+static json_t *rows_json(SqlRows rows, const char *const *keys) {
   json_t *list = json_array();
   EACH(row, rows) {
     json_t *object = json_object();
@@ -31,7 +31,7 @@ static json_t *rows_json(Rows rows, const char *const *keys) {
 }
 
 json_t *list_segments(Database *database, int64_t session) {
-  Rows rows =
+  SqlRows rows =
       SQL(database,
           "SELECT max(tick, 0), reason, engine, program, losses FROM segments WHERE session = ? ORDER BY id",
           sql_number(session));
@@ -43,18 +43,19 @@ json_t *list_segments(Database *database, int64_t session) {
 
 static json_t *list_players(Database *database, int64_t session) {
   json_t *players = json_array();
-  Rows rows = SQL(database, "SELECT DISTINCT who FROM command_log WHERE session = ? AND who != 'host'",
-                  sql_number(session));
+  SqlRows rows = SQL(database, "SELECT DISTINCT who FROM command_log WHERE session = ? AND who != 'host'",
+                     sql_number(session));
   EACH(row, rows)
     json_array_append_new(players, cell_json((*row)[0]));
   return players;
 }
 
 json_t *list_sessions(Database *database) {
-  Rows rows = database_query(database,
-                             "SELECT id, title, seed, started_at, first_tick, last_tick, parent, forked_at "
-                             "FROM sessions ORDER BY id",
-                             NULL, 0);
+  SqlRows rows =
+      database_query(database,
+                     "SELECT id, title, seed, started_at, first_tick, last_tick, parent, forked_at "
+                     "FROM sessions ORDER BY id",
+                     NULL, 0);
   json_t *sessions = rows_json(rows, (const char *[]){"session", "title", "seed", "started_at", "first_tick",
                                                       "last_tick", "parent", "forked_at", NULL});
   for (size_t index = 0; index < json_array_size(sessions); index++) {

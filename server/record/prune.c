@@ -3,9 +3,9 @@
 #include "server/record/prune.h"
 
 #include "server/record/file/counts.h"
-#include "server/record/file/custody.h"
+#include "server/record/file/ownership.h"
 #include "server/record/read/rerun.h"
-#include "server/record/write/opening.h"
+#include "server/record/write/segment_start.h"
 #include "server/session/save.h"
 
 static void delete_up_to(const Recording *recording, int64_t tick, int64_t first_kept_segment) {
@@ -48,41 +48,41 @@ bool recording_drop(const Recording *recording, Error *error) {
 
 // Stores the block that holds the tick after `cut` again, without what came before.
 static void trim_block(const Recording *recording, Tick cut) {
-  Track tracks[] = {{recording, .column = COLUMN_EVENTS}, {recording, .column = COLUMN_DELTAS}};
-  Strip strips[LENGTH_OF(tracks)] = {0};
-  for (size_t index = 0; index < LENGTH_OF(tracks); index++) {
+  ColumnReader readers[] = {{recording, .column = COLUMN_EVENTS}, {recording, .column = COLUMN_DELTAS}};
+  ColumnWriter columns[LENGTH_OF(readers)] = {0};
+  for (size_t index = 0; index < LENGTH_OF(readers); index++) {
     Tick tick = cut;
     do {
-      msgpack_object_bin bytes = track_at(&tracks[index], ++tick);
-      strip_add(&strips[index], tick, bytes.ptr, bytes.size);
-    } while (tick + 1 < tracks[index].unread && tick < recording->last);
+      msgpack_object_bin bytes = column_reader_at(&readers[index], ++tick);
+      column_add(&columns[index], tick, bytes.ptr, bytes.size);
+    } while (tick + 1 < readers[index].unread && tick < recording->last);
   }
-  if (tracks[0].has_hash)
-    block_store(recording->database, recording->number, (Tick)(tracks[0].unread - 1), tracks[0].hash,
-                &strips[0], &strips[1]);
-  for (size_t index = 0; index < LENGTH_OF(tracks); index++) {
-    track_free(&tracks[index]);
-    buffer_free(&strips[index].entries);
+  if (readers[0].has_hash)
+    block_store(recording->database, recording->number, (Tick)(readers[0].unread - 1), readers[0].hash,
+                &columns[0], &columns[1]);
+  for (size_t index = 0; index < LENGTH_OF(readers); index++) {
+    column_reader_free(&readers[index]);
+    buffer_free(&columns[index].entries);
   }
 }
 
 // What a keyframe at that tick would hold, or NULL if this engine cannot simulate to it.
-static Opening *simulate_to(const Recording *recording, Keyframe from, Tick tick, uint32_t threads) {
+static SegmentStart *simulate_to(const Recording *recording, Keyframe from, Tick tick, uint32_t threads) {
   if (from.engine != ENGINE_VERSION || from.tick == tick)
     return NULL;
   Rerun *rerun = rerun_new(recording, threads);
-  Opening *opening =
-      rerun_reach(rerun, from, tick, &(Error){0}) ? opening_new(rerun->session, NULL, "") : NULL;
+  SegmentStart *segment_start =
+      rerun_reach(rerun, from, tick, &(Error){0}) ? segment_start_new(rerun->session, NULL, "") : NULL;
   rerun_free(rerun);
-  return opening;
+  return segment_start;
 }
 
-static void cut_at(Recording *recording, Keyframe keyframe, const Opening *opening) {
+static void cut_at(Recording *recording, Keyframe keyframe, const SegmentStart *segment_start) {
   Database *database = recording->database;
-  if (opening) {
-    keyframe.tick = opening->tick;
-    keyframe.hash = opening->hash;
-    keyframe_store(database, recording->number, keyframe, &opening->state, &opening->parts);
+  if (segment_start) {
+    keyframe.tick = segment_start->tick;
+    keyframe.hash = segment_start->hash;
+    keyframe_store(database, recording->number, keyframe, &segment_start->state, &segment_start->parts);
     trim_block(recording, keyframe.tick);
   }
   delete_up_to(recording, keyframe.tick, keyframe.segment);
@@ -103,20 +103,20 @@ bool recording_prune(Recording *recording, Tick before, uint32_t threads, Error 
   // A writer still rewrites the blocks after its last keyframe, so those cannot be cut.
   bool free_to_cut =
       keyframe_after(recording, keyframe).id || database_claim(database, recording->number, error);
-  Opening *opening = free_to_cut ? simulate_to(recording, keyframe, before - 1, threads) : NULL;
+  SegmentStart *segment_start = free_to_cut ? simulate_to(recording, keyframe, before - 1, threads) : NULL;
   database_begin(database);
   // A server may have pruned further meanwhile.
   if (recording_find(database, recording->number, recording, error) &&
-      (opening ? opening->tick : keyframe.tick) >= recording->first)
-    cut_at(recording, keyframe, opening);
-  if (opening)
-    opening_free(opening);
+      (segment_start ? segment_start->tick : keyframe.tick) >= recording->first)
+    cut_at(recording, keyframe, segment_start);
+  if (segment_start)
+    segment_start_free(segment_start);
   return commit_and_shrink(database, error);
 }
 
 // New ticks reuse the freed pages, so the file is shrunk only when more than half of it is free.
 static void release_spare_pages(Database *database) {
-  Rows rows = database_query(
+  SqlRows rows = database_query(
       database, "SELECT freelist_count > page_count / 2 FROM pragma_freelist_count, pragma_page_count", NULL,
       0);
   if (first_number(rows, 0))

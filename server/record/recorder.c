@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "server/record/file/custody.h"
+#include "server/record/file/ownership.h"
 #include "server/record/prune.h"
 #include "server/record/write/cadence.h"
 #include "server/record/write/salvage.h"
@@ -27,11 +27,11 @@ struct Recorder {
 
   // The tick's thread has these to itself.
   MemoLog memos;
-  Sent sent;
+  CopyProgress sent;
   Cadence cadence;
 
   // The writer's thread has these to itself.
-  Writer *writer;
+  RecordWriter *writer;
   Batch writing;
   Arena paths;
 
@@ -75,7 +75,7 @@ static void wait_for_work(Recorder *recorder) {
 static void prune_behind(Recorder *recorder, Tick kept) {
   recording_prune_step(recorder->database, recorder->session, kept);
   EACH(item, recorder->writing.items)
-    if (item->type == ITEM_KEYFRAME || item->type == ITEM_OPENING)
+    if (item->type == ITEM_KEYFRAME || item->type == ITEM_SEGMENT_START)
       recording_prune_step(recorder->database, recorder->session, kept);
 }
 
@@ -89,7 +89,7 @@ static bool commit_batch(Recorder *recorder, Tick last, Tick kept, Error *error)
 }
 
 // Goes on in a copy, and changes `path`, if the file is no longer there.
-static bool keep_hold_of_file(Recorder *recorder, const char **path, Error *error) {
+static bool rescue_if_displaced(Recorder *recorder, const char **path, Error *error) {
   Database *database = recorder->database;
   if (!database_is_displaced(database))
     return true;
@@ -119,8 +119,8 @@ static void write_round(Recorder *recorder) {
 
   Error error;
   has_work |= database_is_overwritten(recorder->database); // the commit then fails with the right error
-  bool stored =
-      (!has_work || commit_batch(recorder, last, kept, &error)) && keep_hold_of_file(recorder, &path, &error);
+  bool stored = (!has_work || commit_batch(recorder, last, kept, &error)) &&
+                rescue_if_displaced(recorder, &path, &error);
 
   pthread_mutex_lock(&recorder->lock);
   bool has_news = has_work || !stored || path != recorder->path;
@@ -148,20 +148,20 @@ static void *write_until_closed(void *context) {
   return NULL;
 }
 
-static void hurry(Recorder *recorder) {
+static void wake_writer(Recorder *recorder) {
   if (!recorder->urgent)
     pthread_cond_signal(&recorder->work_waits);
   recorder->urgent = true;
 }
 
-static void queue_opening(Recorder *recorder, const Session *session, const char *reason,
-                          const char *losses) {
+static void queue_segment_start(Recorder *recorder, const Session *session, const char *reason,
+                                const char *losses) {
   int64_t started = cadence_stopwatch();
-  Opening *opening = opening_new(session, reason, losses);
+  SegmentStart *segment_start = segment_start_new(session, reason, losses);
   cadence_restart(&recorder->cadence, started);
   pthread_mutex_lock(&recorder->lock);
-  batch_add_opening(&recorder->queued, opening, session->sim->state, &recorder->sent);
-  hurry(recorder);
+  batch_add_segment_start(&recorder->queued, segment_start, session->sim->state, &recorder->sent);
+  wake_writer(recorder);
   pthread_mutex_unlock(&recorder->lock);
 }
 
@@ -199,7 +199,7 @@ static void recorder_free(Recorder *recorder) {
 // Frees the recorder if it fails.
 static Recorder *start(Recorder *recorder, const Session *session, const char *reason, const char *losses,
                        Error *error) {
-  queue_opening(recorder, session, reason, losses);
+  queue_segment_start(recorder, session, reason, losses);
   writer_store(recorder->writer, &recorder->queued, recorder->last_added);
   batch_clear(&recorder->queued);
   recorder->urgent = false;
@@ -280,7 +280,7 @@ static void queue_keyframe(Recorder *recorder, const Session *session) {
   pthread_mutex_unlock(&recorder->lock);
 }
 
-static bool is_well(const Recorder *recorder, Error *error) {
+static bool check_failure(const Recorder *recorder, Error *error) {
   if (has_failed(recorder))
     *error = recorder->failure;
   return !has_failed(recorder);
@@ -294,7 +294,7 @@ bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
   pthread_cond_signal(&recorder->work_waits);
   pthread_mutex_unlock(&recorder->lock);
   pthread_join(recorder->thread, NULL);
-  bool stored = is_well(recorder, error);
+  bool stored = check_failure(recorder, error);
   if (!stored && session && database_is_overwritten(recorder->database))
     salvage(recorder->database, session, &recorder->memos, error);
   recorder_free(recorder);
@@ -318,14 +318,14 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
   pthread_mutex_lock(&recorder->lock);
   while (queued_bytes(recorder) > 2 * (size_t)BEHIND_BYTES && !has_failed(recorder))
     pthread_cond_wait(&recorder->progress, &recorder->lock);
-  bool well = is_well(recorder, error);
+  bool well = check_failure(recorder, error);
   if (well) {
     assert(sim->tick > recorder->last_added);
     if (count || sim->state->changes.count || sim->events.all.count)
       batch_add_tick(&recorder->queued, sim, commands, count, &recorder->sent);
     recorder->last_added = sim->tick;
     if (count || recorder->queued.bytes >= BATCH_BYTES || has_ack(&sim->events))
-      hurry(recorder);
+      wake_writer(recorder);
   }
   pthread_mutex_unlock(&recorder->lock);
   if (well && cadence_tick(&recorder->cadence, sim, recorder->kept))
@@ -336,7 +336,7 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses) {
   if (!recorder)
     return;
-  queue_opening(recorder, session, "reload", losses);
+  queue_segment_start(recorder, session, "reload", losses);
   recorder_flush(recorder, &(Error){0}); // a failure comes out at the next tick
 }
 
@@ -363,10 +363,10 @@ void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), voi
 bool recorder_flush(Recorder *recorder, Error *error) {
   pthread_mutex_lock(&recorder->lock);
   uint64_t awaited = recorder->rounds_begun + 1;
-  hurry(recorder);
+  wake_writer(recorder);
   while (recorder->rounds_ended < awaited && !has_failed(recorder))
     pthread_cond_wait(&recorder->progress, &recorder->lock);
-  bool well = is_well(recorder, error);
+  bool well = check_failure(recorder, error);
   pthread_mutex_unlock(&recorder->lock);
   return well;
 }
@@ -375,14 +375,14 @@ int64_t recorder_session(const Recorder *recorder) {
   return recorder->session;
 }
 
-void recorder_remember(Recorder *recorder, Memo memo) {
+void recorder_remember(Recorder *recorder, SessionMemo memo) {
   memos_add(&recorder->memos, memo);
   pthread_mutex_lock(&recorder->lock);
   batch_add_memo(&recorder->queued, memo);
-  hurry(recorder);
+  wake_writer(recorder);
   pthread_mutex_unlock(&recorder->lock);
 }
 
-Memos recorder_memos(const Recorder *recorder) {
-  return (Memos){recorder->memos.all.items, recorder->memos.all.count};
+SessionMemos recorder_memos(const Recorder *recorder) {
+  return (SessionMemos){recorder->memos.all.items, recorder->memos.all.count};
 }

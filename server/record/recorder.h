@@ -64,14 +64,14 @@ int64_t recorder_session(const Recorder *recorder);
 
 // What a host must remember across restarts, such as who owns a name and who is banned. The file is
 // meant to be passed around, so a value is never a secret itself, only the hash of one.
-typedef struct Memo {
+typedef struct SessionMemo {
   const char *topic;
   const char *name;
   const char *value;
-} Memo;
-typedef LIST(const Memo) Memos;
+} SessionMemo;
+typedef LIST(const SessionMemo) SessionMemos;
 
 // Copies it, and commits it at once, before any later tick. A NULL value forgets it. Forks inherit memos.
-void recorder_remember(Recorder *recorder, Memo memo);
+void recorder_remember(Recorder *recorder, SessionMemo memo);
 // Those that the session had when it was resumed. Ask before adding any.
-Memos recorder_memos(const Recorder *recorder);
+SessionMemos recorder_memos(const Recorder *recorder);

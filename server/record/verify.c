@@ -18,17 +18,17 @@ static bool check_keyframe(const Replay *played, Keyframe keyframe, Error *error
 }
 
 static bool verify_from(Rerun *rerun, Keyframe keyframe, Verification *verification, Error *error) {
-  Keyframe opening = keyframe;
+  Keyframe segment_start = keyframe;
   do {
-    if (keyframe.segment != opening.segment)
-      opening = keyframe;
+    if (keyframe.segment != segment_start.segment)
+      segment_start = keyframe;
     if (keyframe.engine != ENGINE_VERSION)
       verification->engine = keyframe.engine;
     keyframe = keyframe_after(rerun->recording, keyframe);
     Tick end = keyframe.id ? LESSER(keyframe.tick, verification->to) : verification->to;
-    if (!rerun_reach(rerun, opening, end, error))
+    if (!rerun_reach(rerun, segment_start, end, error))
       return false;
-    if (keyframe.segment == opening.segment && keyframe.tick == end &&
+    if (keyframe.segment == segment_start.segment && keyframe.tick == end &&
         !check_keyframe(rerun->replay, keyframe, error))
       return false;
     if (verification->progress)

@@ -22,7 +22,7 @@ static void on_crash(int signal_number) {
   raise(signal_number);
 }
 
-void canvas_open(Canvas *canvas) {
+void canvas_open(TermCanvas *canvas) {
   static const int CRASHES[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT,
                                 SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
   for (size_t i = 0; i < LENGTH_OF(CRASHES); i++)
@@ -41,7 +41,7 @@ void canvas_open(Canvas *canvas) {
     canvas->colors = COLORS > 256 ? 8 : COLORS; // past 256, numbers are not those of the usual palette
 }
 
-void canvas_close(Canvas *canvas) {
+void canvas_close(TermCanvas *canvas) {
   give_terminal_back();
   buffer_free(&canvas->scratch);
 }
@@ -53,24 +53,26 @@ void canvas_resize(void) {
   clearok(curscr, true);
 }
 
-static void use_style(const Canvas *canvas, Style style) {
-  int pair = canvas->colors && (style.ink || style.paper) ? alloc_pair(style.ink - 1, style.paper - 1) : 0;
+static void use_style(const TermCanvas *canvas, Style style) {
+  int pair = canvas->colors && (style.foreground || style.background)
+                 ? alloc_pair(style.foreground - 1, style.background - 1)
+                 : 0;
   pair = GREATER(pair, 0);
   attr_set(style.attributes, 0, &pair);
 }
 
-static const char *printable(Canvas *canvas, const char *text) {
+static const char *printable(TermCanvas *canvas, const char *text) {
   buffer_truncate(&canvas->scratch, 0);
   unicode_printable(&canvas->scratch, text);
   return buffer_string(&canvas->scratch);
 }
 
-int canvas_measure(Canvas *canvas, const char *text) {
+int canvas_measure(TermCanvas *canvas, const char *text) {
   text = printable(canvas, text);
   return columns_of(text, canvas->scratch.size);
 }
 
-void canvas_text(Canvas *canvas, Box *row, Style style, const char *text) {
+void canvas_text(TermCanvas *canvas, ScreenRect *row, Style style, const char *text) {
   if (row->width <= 0 || row->height <= 0)
     return;
   int columns = canvas_measure(canvas, text);
@@ -85,19 +87,19 @@ void canvas_text(Canvas *canvas, Box *row, Style style, const char *text) {
   cut_left(row, columns);
 }
 
-void canvas_span(Canvas *canvas, Box *row, Style style, const char *text, size_t size) {
+void canvas_span(TermCanvas *canvas, ScreenRect *row, Style style, const char *text, size_t size) {
   Buffer span = {0};
   buffer_append(&span, text, size);
   canvas_text(canvas, row, style, span.data);
   buffer_free(&span);
 }
 
-void canvas_text_right(Canvas *canvas, Box *row, Style style, const char *text) {
-  Box right = cut_right(row, canvas_measure(canvas, text));
+void canvas_text_right(TermCanvas *canvas, ScreenRect *row, Style style, const char *text) {
+  ScreenRect right = cut_right(row, canvas_measure(canvas, text));
   canvas_text(canvas, &right, style, text);
 }
 
-void canvas_fill(Canvas *canvas, Box box, Style style, const char *character) {
+void canvas_fill(TermCanvas *canvas, ScreenRect box, Style style, const char *character) {
   use_style(canvas, style);
   for (int y = box.y; y < box.y + box.height; y++)
     for (int x = box.x; x < box.x + box.width; x++)
@@ -110,7 +112,7 @@ static int cube_level(uint32_t channel) {
   return value < 48 ? 0 : GREATER((value - 35) / 40, 1);
 }
 
-int canvas_ink(const Canvas *canvas, const char *color) {
+int canvas_color(const TermCanvas *canvas, const char *color) {
   Color parsed;
   if (!canvas->colors || !color_parse(color, &parsed))
     return 0;
@@ -121,39 +123,39 @@ int canvas_ink(const Canvas *canvas, const char *color) {
   if (parsed.palette == COLOR_BLACK || parsed.palette == COLOR_WHITE)
     return 0;
   if (parsed.palette != NO_PALETTE_COLOR && (parsed.palette != COLOR_BLUE || canvas->colors < 256))
-    return INK(parsed.palette);
+    return TERM_COLOR(parsed.palette);
   if (canvas->colors >= 256)
-    return INK(16 + 36 * red + 6 * green + blue);
+    return TERM_COLOR(16 + 36 * red + 6 * green + blue);
   int nearest = (red > 1 ? COLOR_RED : 0) | (green > 1 ? COLOR_GREEN : 0) | (blue > 1 ? COLOR_BLUE : 0);
-  return nearest == COLOR_BLACK || nearest == COLOR_WHITE ? 0 : INK(nearest);
+  return nearest == COLOR_BLACK || nearest == COLOR_WHITE ? 0 : TERM_COLOR(nearest);
 }
 
 static int within(int wanted, int most) {
   return GREATER(LESSER(wanted, most), 0);
 }
 
-Box cut_top(Box *box, int height) {
-  Box part = {box->x, box->y, box->width, within(height, box->height)};
+ScreenRect cut_top(ScreenRect *box, int height) {
+  ScreenRect part = {box->x, box->y, box->width, within(height, box->height)};
   box->y += part.height;
   box->height -= part.height;
   return part;
 }
 
-Box cut_bottom(Box *box, int height) {
+ScreenRect cut_bottom(ScreenRect *box, int height) {
   height = within(height, box->height);
   box->height -= height;
-  return (Box){box->x, box->y + box->height, box->width, height};
+  return (ScreenRect){box->x, box->y + box->height, box->width, height};
 }
 
-Box cut_left(Box *box, int width) {
-  Box part = {box->x, box->y, within(width, box->width), box->height};
+ScreenRect cut_left(ScreenRect *box, int width) {
+  ScreenRect part = {box->x, box->y, within(width, box->width), box->height};
   box->x += part.width;
   box->width -= part.width;
   return part;
 }
 
-Box cut_right(Box *box, int width) {
+ScreenRect cut_right(ScreenRect *box, int width) {
   width = within(width, box->width);
   box->width -= width;
-  return (Box){box->x + box->width, box->y, width, box->height};
+  return (ScreenRect){box->x + box->width, box->y, width, box->height};
 }

@@ -20,7 +20,7 @@ enum {
 
 // With no name, goes on to the next layer, and after the last to none.
 static void choose_layer(App *app, const char *name) {
-  Buffer *shown = &((View *)app)->map.layer;
+  Buffer *shown = &((ScreenView *)app)->map.layer;
   size_t index = 0;
   const char *sought = *name ? name : buffer_string(shown);
   const char *layer;
@@ -37,7 +37,7 @@ static void choose_layer(App *app, const char *name) {
 
 static void zoom(App *app, const char *unused) {
   (void)unused;
-  MapPane *map = &((View *)app)->map;
+  MapPane *map = &((ScreenView *)app)->map;
   int32_t width;
   int32_t height;
   troupe_map_size(app->client, &width, &height);
@@ -66,7 +66,7 @@ static void list_keys(App *app, const char *unused) {
 
 static void invite(App *app, const char *unused) {
   (void)unused;
-  View *view = (View *)app;
+  ScreenView *view = (ScreenView *)app;
   view->inviting = view->invitation != NULL;
   if (!view->invitation)
     app_say(app, VOICE_NARRATION, "Others can join with the link that the server printed.");
@@ -80,7 +80,7 @@ const LocalCommand SCREEN_COMMANDS[] = {
     {0},
 };
 
-const char *view_key_hints(const View *view) {
+const char *view_key_hints(const ScreenView *view) {
   const TroupeStatus *status = troupe_status(view->app.client);
   if (status->replay && status->role == TROUPE_HOST)
     return "Space pause · ← → seek · . step · + - speed · Tab commands · F1 keys";
@@ -92,7 +92,7 @@ const char *view_key_hints(const View *view) {
   return app_has_map(&view->app) ? "arrows walk · F2 layers · F1 keys" : "F1 keys";
 }
 
-static void run_line(View *view, const char *line) {
+static void run_line(ScreenView *view, const char *line) {
   TroupeEntity subject = app_subject(&view->app);
   app_show(&view->app, VOICE_TYPED, "", line);
   story_pane_return(&view->story);
@@ -103,7 +103,7 @@ static void run_line(View *view, const char *line) {
 }
 
 // A held key repeats faster than anyone walks, and the player must stop soon after it is let go.
-static void walk(View *view, const char *heading) {
+static void walk(ScreenView *view, const char *heading) {
   const TroupeStatus *status = troupe_status(view->app.client);
   uint32_t most = heading == view->heading ? MAX_STEPS_AHEAD : 2 * MAX_STEPS_AHEAD;
   if (status->connection == TROUPE_ONLINE && status->unacknowledged < most)
@@ -112,7 +112,7 @@ static void walk(View *view, const char *heading) {
   view->map.panned = false;
 }
 
-static bool steer_map(View *view, int key) {
+static bool steer_map(ScreenView *view, int key) {
   static const struct {
     int key;
     int shifted;
@@ -144,7 +144,7 @@ static bool steer_map(View *view, int key) {
   return false;
 }
 
-static void go_to_next_event(View *view) {
+static void go_to_next_event(ScreenView *view) {
   Buffer command = {0};
   buffer_format(&command, "next %s", buffer_string(&view->app.followed));
   if (view->app.followed.size)
@@ -154,7 +154,7 @@ static void go_to_next_event(View *view) {
   buffer_free(&command);
 }
 
-static bool steer_replay(View *view, int key) {
+static bool steer_replay(ScreenView *view, int key) {
   static const struct {
     int key;
     int64_t ticks;
@@ -179,7 +179,7 @@ static bool steer_replay(View *view, int key) {
   return key == '>';
 }
 
-static bool steer_time(View *view, int key) {
+static bool steer_time(ScreenView *view, int key) {
   TroupeClient *client = view->app.client;
   const TroupeStatus *status = troupe_status(client);
   if (status->role != TROUPE_HOST)
@@ -198,8 +198,8 @@ static bool steer_time(View *view, int key) {
 static bool edit(Editor *editor, int key) {
   static const struct {
     int keys[3];
-    void (*act)(Editor *editor, Motion motion);
-    Motion motion;
+    void (*act)(Editor *editor, CursorMotion motion);
+    CursorMotion motion;
   } EDITS[] = {
       {{NAMED(KEY_LEFT), CONTROL('B')}, editor_move, MOTION_LEFT},
       {{NAMED(KEY_RIGHT), CONTROL('F')}, editor_move, MOTION_RIGHT},
@@ -222,13 +222,13 @@ static bool edit(Editor *editor, int key) {
   return false;
 }
 
-static void dismiss(View *view) {
+static void dismiss(ScreenView *view) {
   editor_replace(&view->prompt.editor, "");
   story_pane_return(&view->story);
   view->map.panned = false;
 }
 
-static void press(View *view, int key) {
+static void press(ScreenView *view, int key) {
   Editor *editor = &view->prompt.editor;
   const char *line;
   if (key == '\r' || key == '\n' || key == NAMED(KEY_ENTER)) {
@@ -278,8 +278,8 @@ static int after_escape(void) {
   return NAMED(0);
 }
 
-void view_take_keys(View *view) {
-  Prompt *prompt = &view->prompt;
+void view_take_keys(ScreenView *view) {
+  CommandPrompt *prompt = &view->prompt;
   for (int key; !view->app.leaving && (key = next_key());) {
     key = key == ESCAPE ? after_escape() : key;
     view->inviting &= key == NAMED(KEY_RESIZE);

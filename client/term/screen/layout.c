@@ -42,11 +42,11 @@ static void add_connection(Buffer *out, const TroupeStatus *status) {
   buffer_format(out, " %s ", STATES[status->connection]);
 }
 
-static void draw_header(View *view, Box row) {
-  Canvas *canvas = &view->canvas;
+static void draw_header(ScreenView *view, ScreenRect row) {
+  TermCanvas *canvas = &view->canvas;
   const TroupeStatus *status = troupe_status(view->app.client);
   Style bar = {.attributes = A_REVERSE,
-               .ink = status->connection == TROUPE_RECONNECTING ? INK(COLOR_YELLOW) : 0};
+               .foreground = status->connection == TROUPE_RECONNECTING ? TERM_COLOR(COLOR_YELLOW) : 0};
   canvas_fill(canvas, row, bar, " ");
   Buffer text = {0};
   add_connection(&text, status);
@@ -54,15 +54,15 @@ static void draw_header(View *view, Box row) {
   cut_left(&row, 1);
   TroupeInfo world = {.title = "Troupe"};
   troupe_info(view->app.client, TROUPE_WORLD, &world);
-  canvas_text(canvas, &row, (Style){A_REVERSE | A_BOLD, bar.ink, 0}, world.title);
+  canvas_text(canvas, &row, (Style){A_REVERSE | A_BOLD, bar.foreground, 0}, world.title);
   buffer_truncate(&text, 0);
   add_role(&text, &view->app);
   canvas_text(canvas, &row, bar, buffer_string(&text));
   buffer_free(&text);
 }
 
-static void draw_hints(View *view, Box row) {
-  const Prompt *prompt = &view->prompt;
+static void draw_hints(ScreenView *view, ScreenRect row) {
+  const CommandPrompt *prompt = &view->prompt;
   bool typing = prompt->editor.line.size;
   if (!typing) {
     canvas_text_right(&view->canvas, &row, FAINT, view_key_hints(view));
@@ -72,19 +72,19 @@ static void draw_hints(View *view, Box row) {
     prompt_draw_matches(prompt, &view->canvas, row);
 }
 
-static Box inset(Box box) {
+static ScreenRect inset(ScreenRect box) {
   cut_left(&box, 1);
   cut_right(&box, 1);
   return box;
 }
 
-static int story_height_under_map(const View *view, int height) {
+static int story_height_under_map(const ScreenView *view, int height) {
   int wanted = view->story.scrolled ? height : GREATER(height / 5, view->story.answer_rows);
   return GREATER(LESSER(wanted, height * 3 / 4), LEAST_STORY_HEIGHT);
 }
 
 // Returns the row of the rule under the map, or -1.
-static int draw_main(View *view, Box box) {
+static int draw_main(ScreenView *view, ScreenRect box) {
   int32_t width;
   int32_t height;
   if (!troupe_map_size(view->app.client, &width, &height)) {
@@ -94,7 +94,7 @@ static int draw_main(View *view, Box box) {
   // A small map leaves the rest to the story.
   int story_height = GREATER(story_height_under_map(view, box.height), box.height - height - 1);
   story_pane_draw(&view->story, &view->canvas, inset(cut_bottom(&box, story_height)));
-  Box rule = cut_bottom(&box, 1);
+  ScreenRect rule = cut_bottom(&box, 1);
   map_pane_draw(&view->map, &view->app, &view->canvas, inset(box));
   canvas_fill(&view->canvas, rule, FAINT, "─");
   cut_right(&rule, 1);
@@ -103,30 +103,30 @@ static int draw_main(View *view, Box box) {
 }
 
 // As wide as the screen, so that links can be copied from it.
-static void draw_invitation(View *view, Box *box) {
+static void draw_invitation(ScreenView *view, ScreenRect *box) {
   for (const char *rest = view->invitation; *rest; rest += *rest == '\n') {
     size_t size = LESSER(strcspn(rest, "\n"), columns_wrap(rest, inset(*box).width));
-    Box row = inset(cut_top(box, 1));
+    ScreenRect row = inset(cut_top(box, 1));
     canvas_span(&view->canvas, &row, FAINT, rest, size);
     rest = columns_next_row(rest, size);
   }
-  Box rule = cut_top(box, 1);
+  ScreenRect rule = cut_top(box, 1);
   canvas_fill(&view->canvas, rule, FAINT, "─");
   cut_right(&rule, 1);
   canvas_text_right(&view->canvas, &rule, FAINT, " /invite shows this again ");
 }
 
-static void draw_body(View *view, Box box) {
-  Canvas *canvas = &view->canvas;
-  Box rule = cut_bottom(&box, 1);
+static void draw_body(ScreenView *view, ScreenRect box) {
+  TermCanvas *canvas = &view->canvas;
+  ScreenRect rule = cut_bottom(&box, 1);
   canvas_fill(canvas, rule, FAINT, "─");
   int side_width = GREATER(LESSER(box.width / 3, MOST_SIDE_WIDTH), LEAST_SIDE_WIDTH);
-  Box side = cut_right(&box, box.width >= LEAST_WIDTH_FOR_SIDE ? side_width : 0);
-  Box divider = cut_right(&box, side.width > 0);
+  ScreenRect side = cut_right(&box, box.width >= LEAST_WIDTH_FOR_SIDE ? side_width : 0);
+  ScreenRect divider = cut_right(&box, side.width > 0);
   int map_rule = draw_main(view, box);
   canvas_fill(canvas, divider, FAINT, "│");
-  canvas_fill(canvas, (Box){divider.x, rule.y, divider.width, rule.height}, FAINT, "┴");
-  canvas_fill(canvas, (Box){divider.x, map_rule, divider.width, map_rule >= 0}, FAINT, "┤");
+  canvas_fill(canvas, (ScreenRect){divider.x, rule.y, divider.width, rule.height}, FAINT, "┴");
+  canvas_fill(canvas, (ScreenRect){divider.x, map_rule, divider.width, map_rule >= 0}, FAINT, "┤");
   cut_left(&rule, 1);
   if (view->story.scrolled)
     canvas_text(canvas, &rule, STRONG, " more below: PgDn ");
@@ -137,13 +137,13 @@ static void draw_body(View *view, Box box) {
   panel_free(&panel);
 }
 
-void view_draw(View *view) {
-  Canvas *canvas = &view->canvas;
+void view_draw(ScreenView *view) {
+  TermCanvas *canvas = &view->canvas;
   const TroupeStatus *status = troupe_status(view->app.client);
   erase();
-  Box box = {0, 0, COLS, LINES};
+  ScreenRect box = {0, 0, COLS, LINES};
   draw_hints(view, inset(cut_bottom(&box, LINES >= LEAST_HEIGHT_FOR_HINTS)));
-  Box prompt = inset(cut_bottom(&box, 1));
+  ScreenRect prompt = inset(cut_bottom(&box, 1));
   draw_header(view, cut_top(&box, 1));
   if (status->replay)
     timeline_draw(&view->timeline, status, canvas, inset(cut_bottom(&box, 1)));

@@ -8,15 +8,15 @@
 enum { HEAT_LEVELS = 6, LAYER_MARGIN = 8, MOST_LAYER_SIDE = 512 };
 
 // How tiles lie on the screen. A cell is one tile of two columns, or when zoomed out, several in one.
-typedef struct Grid {
-  Box box;
+typedef struct TileLayout {
+  ScreenRect box;
   int cell_columns;
   int32_t tiles_across; // in a cell
   int32_t tiles_down;
   TroupeArea area;
   int32_t map_width;
   int32_t map_height;
-} Grid;
+} TileLayout;
 
 void map_pane_pan(MapPane *map, int east, int south) {
   map->x += east * GREATER(map->area.width / 4, 1);
@@ -62,9 +62,9 @@ static int32_t first_tile(int32_t *middle, int32_t shown, int32_t size, int32_t 
   return first / per_cell * per_cell;
 }
 
-static Grid lay_out(MapPane *map, const TroupeClient *client, Box box) {
-  Grid grid = {box, map->zoom ? 1 : TILE_COLUMNS, GREATER((1 << map->zoom) / 2, 1), 1 << map->zoom, {0}, 0,
-               0};
+static TileLayout lay_out(MapPane *map, const TroupeClient *client, ScreenRect box) {
+  TileLayout grid = {
+      box, map->zoom ? 1 : TILE_COLUMNS, GREATER((1 << map->zoom) / 2, 1), 1 << map->zoom, {0}, 0, 0};
   troupe_map_size(client, &grid.map_width, &grid.map_height);
   grid.area.width = box.width / grid.cell_columns * grid.tiles_across;
   grid.area.height = box.height * grid.tiles_down;
@@ -73,13 +73,13 @@ static Grid lay_out(MapPane *map, const TroupeClient *client, Box box) {
   return grid;
 }
 
-static Box cell_at(const Grid *grid, int32_t x, int32_t y) {
-  return (Box){grid->box.x + (x - grid->area.x) / grid->tiles_across * grid->cell_columns,
-               grid->box.y + (y - grid->area.y) / grid->tiles_down, grid->cell_columns, 1};
+static ScreenRect cell_at(const TileLayout *grid, int32_t x, int32_t y) {
+  return (ScreenRect){grid->box.x + (x - grid->area.x) / grid->tiles_across * grid->cell_columns,
+                      grid->box.y + (y - grid->area.y) / grid->tiles_down, grid->cell_columns, 1};
 }
 
 // The part of the map that is shown, and so far beyond it.
-static TroupeArea shown_of_map(const Grid *grid, int32_t margin) {
+static TroupeArea shown_of_map(const TileLayout *grid, int32_t margin) {
   int32_t x = GREATER(grid->area.x - margin, 0);
   int32_t y = GREATER(grid->area.y - margin, 0);
   return (TroupeArea){x, y, LESSER(grid->area.x + grid->area.width + margin, grid->map_width) - x,
@@ -87,7 +87,7 @@ static TroupeArea shown_of_map(const Grid *grid, int32_t margin) {
 }
 
 // A little more than is shown, so that walking never runs off it, but no more than a server will send.
-static TroupeArea layer_area(const Grid *grid) {
+static TroupeArea layer_area(const TileLayout *grid) {
   TroupeArea area = shown_of_map(grid, LAYER_MARGIN);
   int32_t width = LESSER(area.width, MOST_LAYER_SIDE);
   int32_t height = LESSER(area.height, MOST_LAYER_SIDE);
@@ -113,26 +113,27 @@ static int heat_at(const MapPane *map, const TroupeClient *client, int32_t x, in
 }
 
 // Dark enough for any glyph to be read on.
-static int heat_paper(const Canvas *canvas, int heat) {
+static int heat_background(const TermCanvas *canvas, int heat) {
   static const int OF_256[HEAT_LEVELS] = {17, 53, 89, 125, 160, 166};
   static const int OF_8[HEAT_LEVELS] = {COLOR_BLUE,    COLOR_BLUE, COLOR_MAGENTA,
                                         COLOR_MAGENTA, COLOR_RED,  COLOR_RED};
   if (!heat || !canvas->colors)
     return 0;
-  return INK(canvas->colors >= 256 ? OF_256[heat - 1] : OF_8[heat - 1]);
+  return TERM_COLOR(canvas->colors >= 256 ? OF_256[heat - 1] : OF_8[heat - 1]);
 }
 
-static void draw_heat(Canvas *canvas, Box cell, int heat) {
+static void draw_heat(TermCanvas *canvas, ScreenRect cell, int heat) {
   static const char *const SHADES[HEAT_LEVELS] = {"░", "░", "▒", "▒", "▓", "▓"};
-  canvas_fill(canvas, cell, (Style){.paper = heat_paper(canvas, heat)},
+  canvas_fill(canvas, cell, (Style){.background = heat_background(canvas, heat)},
               canvas->colors ? " " : SHADES[heat - 1]);
 }
 
-static void draw_ground(const MapPane *map, const TroupeClient *client, Canvas *canvas, const Grid *grid) {
+static void draw_ground(const MapPane *map, const TroupeClient *client, TermCanvas *canvas,
+                        const TileLayout *grid) {
   TroupeArea shown = shown_of_map(grid, 0);
   for (int32_t y = shown.y; y < shown.y + shown.height; y += grid->tiles_down)
     for (int32_t x = shown.x; x < shown.x + shown.width; x += grid->tiles_across) {
-      Box cell = cell_at(grid, x, y);
+      ScreenRect cell = cell_at(grid, x, y);
       int heat = heat_at(map, client, x, y);
       if (troupe_is_wall(client, x, y) || troupe_is_wall(client, x, y + grid->tiles_down / 2))
         canvas_fill(canvas, cell, FAINT, "█");
@@ -143,33 +144,34 @@ static void draw_ground(const MapPane *map, const TroupeClient *client, Canvas *
     }
 }
 
-void draw_glyph(Canvas *canvas, Box cell, Style style, const char *glyph) {
+void draw_glyph(TermCanvas *canvas, ScreenRect cell, Style style, const char *glyph) {
   canvas_span(canvas, &cell, style, glyph, character_size(glyph));
 }
 
-static void draw_entity(const MapPane *map, App *app, Canvas *canvas, const Grid *grid, TroupeEntity entity,
-                        attr_t attributes) {
+static void draw_entity(const MapPane *map, App *app, TermCanvas *canvas, const TileLayout *grid,
+                        TroupeEntity entity, attr_t attributes) {
   TroupeInfo info;
   if (!troupe_position(app->client, entity, &info.x, &info.y) || !area_holds(grid->area, info.x, info.y))
     return;
   troupe_info(app->client, entity, &info);
   if (info.away)
     return;
-  Style style = {attributes, canvas_ink(canvas, info.color),
-                 heat_paper(canvas, heat_at(map, app->client, info.x, info.y))};
-  if (style.paper && (!style.ink || style.ink == INK(COLOR_RED) || canvas->colors < 256))
-    style.ink = INK(COLOR_WHITE);
-  Box cell = cell_at(grid, info.x, info.y);
-  canvas_fill(canvas, cell, (Style){.paper = style.paper}, " ");
+  Style style = {attributes, canvas_color(canvas, info.color),
+                 heat_background(canvas, heat_at(map, app->client, info.x, info.y))};
+  if (style.background &&
+      (!style.foreground || style.foreground == TERM_COLOR(COLOR_RED) || canvas->colors < 256))
+    style.foreground = TERM_COLOR(COLOR_WHITE);
+  ScreenRect cell = cell_at(grid, info.x, info.y);
+  canvas_fill(canvas, cell, (Style){.background = style.background}, " ");
   bool is_self = entity == troupe_status(app->client)->self;
   draw_glyph(canvas, cell, style, is_self && !*info.glyph ? "@" : glyph_of(&info));
 }
 
-void map_pane_draw(MapPane *map, App *app, Canvas *canvas, Box box) {
+void map_pane_draw(MapPane *map, App *app, TermCanvas *canvas, ScreenRect box) {
   if (box.width < TILE_COLUMNS || !box.height)
     return;
   aim(map, app);
-  Grid grid = lay_out(map, app->client, box);
+  TileLayout grid = lay_out(map, app->client, box);
   map->area = grid.area;
   troupe_watch_layer(app->client, map->layer.size ? map->layer.data : NULL, layer_area(&grid));
   map->hottest = map->layer.size ? hottest_in(app->client, shown_of_map(&grid, 0)) : 0;
@@ -179,7 +181,7 @@ void map_pane_draw(MapPane *map, App *app, Canvas *canvas, Box box) {
   draw_entity(map, app, canvas, &grid, app_subject(app), A_BOLD | A_REVERSE);
 }
 
-void map_pane_draw_key(const MapPane *map, Canvas *canvas, Box *row) {
+void map_pane_draw_key(const MapPane *map, TermCanvas *canvas, ScreenRect *row) {
   if (!map->layer.size)
     return;
   char most[16];

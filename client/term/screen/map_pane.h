@@ -18,8 +18,8 @@ typedef struct MapPane {
 
 // By a quarter of the pane.
 void map_pane_pan(MapPane *map, int east, int south);
-void map_pane_draw(MapPane *map, App *app, Canvas *canvas, Box box);
+void map_pane_draw(MapPane *map, App *app, TermCanvas *canvas, ScreenRect box);
 // Says what the heat map's shades stand for, at the right of a row.
-void map_pane_draw_key(const MapPane *map, Canvas *canvas, Box *row);
+void map_pane_draw_key(const MapPane *map, TermCanvas *canvas, ScreenRect *row);
 // Draws the glyph's first character.
-void draw_glyph(Canvas *canvas, Box cell, Style style, const char *glyph);
+void draw_glyph(TermCanvas *canvas, ScreenRect cell, Style style, const char *glyph);

@@ -17,7 +17,7 @@ static void suggest_layers(const App *app, const char *typed, Phrases *out) {
     phrases_add(out, arena_format(&out->arena, "%slayer %s", *typed == '/' ? "/" : "", layer));
 }
 
-void prompt_edited(Prompt *prompt, App *app) {
+void prompt_edited(CommandPrompt *prompt, App *app) {
   const char *typed = buffer_string(&prompt->editor.line);
   prompt->picked = 0;
   phrases_clear(&prompt->matches);
@@ -31,7 +31,7 @@ void prompt_edited(Prompt *prompt, App *app) {
   phrases_free(&local);
 }
 
-static void take_suggestions(Prompt *prompt, const TroupeEvent *event) {
+static void take_suggestions(CommandPrompt *prompt, const TroupeEvent *event) {
   prompt->question = 0;
   phrases_clear(&prompt->possible);
   for (size_t i = 0; i < troupe_event_count(event, ""); i++) {
@@ -41,7 +41,7 @@ static void take_suggestions(Prompt *prompt, const TroupeEvent *event) {
   }
 }
 
-void prompt_hear(Prompt *prompt, App *app, const TroupeEvent *event) {
+void prompt_on_event(CommandPrompt *prompt, App *app, const TroupeEvent *event) {
   // On a map something changes at every tick, so there the answer matters only while one types.
   bool change_matters = prompt->editor.line.size || !app_has_map(app);
   prompt->stale |= event->type == TROUPE_SNAPSHOT || event->type == TROUPE_ACK ||
@@ -52,7 +52,7 @@ void prompt_hear(Prompt *prompt, App *app, const TroupeEvent *event) {
     prompt_edited(prompt, app);
 }
 
-int prompt_refresh(Prompt *prompt, App *app, int64_t now) {
+int prompt_refresh(CommandPrompt *prompt, App *app, int64_t now) {
   if (!prompt->stale || prompt->question || troupe_status(app->client)->role != TROUPE_PLAYER)
     return -1;
   if (now < prompt->asked_at + ASK_INTERVAL_MS)
@@ -63,7 +63,7 @@ int prompt_refresh(Prompt *prompt, App *app, int64_t now) {
   return -1;
 }
 
-static bool extend_to_shared_start(Prompt *prompt) {
+static bool extend_to_shared_start(CommandPrompt *prompt) {
   Buffer shared = {0};
   completion_shared_start(&prompt->matches, &shared);
   bool longer = shared.size > prompt->editor.line.size &&
@@ -74,7 +74,7 @@ static bool extend_to_shared_start(Prompt *prompt) {
   return longer;
 }
 
-void prompt_complete(Prompt *prompt, int direction) {
+void prompt_complete(CommandPrompt *prompt, int direction) {
   uint32_t count = prompt->matches.all.count;
   if (!count || (!prompt->picked && extend_to_shared_start(prompt)))
     return;
@@ -86,7 +86,7 @@ void prompt_complete(Prompt *prompt, int direction) {
 }
 
 // The rest of the first match, if that goes on from the cursor.
-static const char *ghost_of(const Prompt *prompt) {
+static const char *inline_completion(const CommandPrompt *prompt) {
   const Buffer *line = &prompt->editor.line;
   if (!line->size || prompt->editor.cursor < line->size || prompt->picked || !prompt->matches.all.count)
     return "";
@@ -94,15 +94,15 @@ static const char *ghost_of(const Prompt *prompt) {
   return strncasecmp(match, line->data, line->size) == 0 ? match + line->size : "";
 }
 
-bool prompt_accept(Prompt *prompt) {
-  bool has_ghost = *ghost_of(prompt);
+bool prompt_accept(CommandPrompt *prompt) {
+  bool has_ghost = *inline_completion(prompt);
   if (has_ghost)
     editor_replace(&prompt->editor, prompt->matches.all.items[0]);
   return has_ghost;
 }
 
-void prompt_draw(const Prompt *prompt, Canvas *canvas, Box row) {
-  canvas_text(canvas, &row, (Style){A_BOLD, INK(COLOR_GREEN), 0}, "> ");
+void prompt_draw(const CommandPrompt *prompt, TermCanvas *canvas, ScreenRect row) {
+  canvas_text(canvas, &row, (Style){A_BOLD, TERM_COLOR(COLOR_GREEN), 0}, "> ");
   const char *line = buffer_string(&prompt->editor.line);
   const char *cursor = line + prompt->editor.cursor;
   int before = columns_of(line, prompt->editor.cursor);
@@ -113,12 +113,12 @@ void prompt_draw(const Prompt *prompt, Canvas *canvas, Box row) {
   }
   int x = row.x + before;
   canvas_text(canvas, &row, PLAIN, line);
-  canvas_text(canvas, &row, FAINT, ghost_of(prompt));
+  canvas_text(canvas, &row, FAINT, inline_completion(prompt));
   move(row.y, x);
 }
 
 // Starts late enough for the picked match to be seen.
-static uint32_t first_match_shown(const Prompt *prompt, Canvas *canvas, int width) {
+static uint32_t first_match_shown(const CommandPrompt *prompt, TermCanvas *canvas, int width) {
   uint32_t first = prompt->picked;
   for (; first; first--) {
     width -= canvas_measure(canvas, prompt->matches.all.items[first - 1]) + canvas_measure(canvas, SEPARATOR);
@@ -128,7 +128,7 @@ static uint32_t first_match_shown(const Prompt *prompt, Canvas *canvas, int widt
   return first;
 }
 
-void prompt_draw_matches(const Prompt *prompt, Canvas *canvas, Box row) {
+void prompt_draw_matches(const CommandPrompt *prompt, TermCanvas *canvas, ScreenRect row) {
   uint32_t first = first_match_shown(prompt, canvas, row.width);
   for (uint32_t i = first; i < prompt->matches.all.count && row.width; i++) {
     const char *match = prompt->matches.all.items[i];
@@ -144,7 +144,7 @@ void prompt_draw_matches(const Prompt *prompt, Canvas *canvas, Box row) {
   }
 }
 
-void prompt_free(Prompt *prompt) {
+void prompt_free(CommandPrompt *prompt) {
   editor_free(&prompt->editor);
   phrases_free(&prompt->possible);
   phrases_free(&prompt->matches);

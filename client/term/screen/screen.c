@@ -20,12 +20,12 @@ bool screen_is_possible(void) {
 }
 
 static void show(App *app, Voice voice, const char *speaker, const char *text) {
-  View *view = (View *)app;
+  ScreenView *view = (ScreenView *)app;
   story_pane_add(&view->story, passage_new(voice, troupe_status(app->client)->tick, speaker, text));
   view->changed = true;
 }
 
-static void advance_time(View *view) {
+static void advance_time(ScreenView *view) {
   const TroupeStatus *status = troupe_status(view->app.client);
   int64_t now = clock_ms();
   double ticks = timeline_advance(&view->timeline, status, now - view->advanced_at);
@@ -34,7 +34,7 @@ static void advance_time(View *view) {
 }
 
 static void on_event(App *app, const TroupeEvent *event) {
-  View *view = (View *)app;
+  ScreenView *view = (ScreenView *)app;
   const TroupeStatus *status = troupe_status(app->client);
   if (event->type == TROUPE_STATUS) // the speed may have changed
     view->advanced_at = clock_ms();
@@ -51,30 +51,30 @@ static void on_event(App *app, const TroupeEvent *event) {
   }
   if (strcmp(event->name, "warning") == 0) // such as the errors of a world that was just saved
     story_pane_show_answer(&view->story);
-  talk_pane_hear(&view->talk, app, event);
-  timeline_hear(&view->timeline, app->client, event);
-  prompt_hear(&view->prompt, app, event);
+  talk_pane_on_event(&view->talk, app, event);
+  timeline_on_event(&view->timeline, app->client, event);
+  prompt_on_event(&view->prompt, app, event);
   view->changed = true;
 }
 
-static void redraw_at_once(View *view) {
+static void redraw_at_once(ScreenView *view) {
   view->changed = true;
   view->drawn_at = 0;
 }
 
 static void on_input(App *app) {
-  advance_time((View *)app);
-  view_take_keys((View *)app);
-  redraw_at_once((View *)app);
+  advance_time((ScreenView *)app);
+  view_take_keys((ScreenView *)app);
+  redraw_at_once((ScreenView *)app);
 }
 
 static void on_resize(App *app) {
   canvas_resize();
-  redraw_at_once((View *)app);
+  redraw_at_once((ScreenView *)app);
 }
 
 // With nothing being said and no replay playing, there is no timer at all.
-static int time_until_stale(const View *view) {
+static int time_until_stale(const ScreenView *view) {
   const TroupeStatus *status = troupe_status(view->app.client);
   if (status->paused)
     return -1;
@@ -85,7 +85,7 @@ static int time_until_stale(const View *view) {
 }
 
 static int present(App *app) {
-  View *view = (View *)app;
+  ScreenView *view = (ScreenView *)app;
   advance_time(view);
   int64_t now = view->advanced_at;
   int timeout = sooner_timeout(prompt_refresh(&view->prompt, app, now), time_until_stale(view));
@@ -103,11 +103,11 @@ static int present(App *app) {
 static const Face FACE = {show, on_event, on_input, on_resize, present, SCREEN_COMMANDS};
 
 bool screen_run(const Settings *settings, Error *error) {
-  View view = {.app = {.face = &FACE},
-               .invitation = settings->invitation,
-               .inviting = settings->invitation != NULL,
-               .changed = true,
-               .advanced_at = clock_ms()};
+  ScreenView view = {.app = {.face = &FACE},
+                     .invitation = settings->invitation,
+                     .inviting = settings->invitation != NULL,
+                     .changed = true,
+                     .advanced_at = clock_ms()};
   canvas_open(&view.canvas);
   bool left = app_run(&view.app, settings, error);
   canvas_close(&view.canvas);

@@ -8,29 +8,29 @@
 
 enum { INDENT = 1, NUMBER_WIDTH = 4, MAX_WRAPPED_ROWS = 4 };
 
-static void draw_bar(Canvas *canvas, Box box, double fill) {
+static void draw_bar(TermCanvas *canvas, ScreenRect box, double fill) {
   int halves = (int)(fill * 2 * box.width + 0.5);
   halves = fill > 0 ? GREATER(halves, 1) : 0;
-  Style full = {.ink = INK(COLOR_CYAN)};
+  Style full = {.foreground = TERM_COLOR(COLOR_CYAN)};
   canvas_fill(canvas, cut_left(&box, halves / 2), full, "█");
   canvas_fill(canvas, cut_left(&box, halves % 2), full, "▌");
   canvas_fill(canvas, box, FAINT, "·");
 }
 
-static void draw_gauge(const Row *row, Canvas *canvas, Box line) {
-  Box label = cut_left(&line, line.width * 4 / 9);
+static void draw_gauge(const PanelRow *row, TermCanvas *canvas, ScreenRect line) {
+  ScreenRect label = cut_left(&line, line.width * 4 / 9);
   cut_left(&line, 1);
-  Box number = cut_right(&line, GREATER(NUMBER_WIDTH, canvas_measure(canvas, row->value) + 1));
+  ScreenRect number = cut_right(&line, GREATER(NUMBER_WIDTH, canvas_measure(canvas, row->value) + 1));
   canvas_text(canvas, &label, PLAIN, row->label);
   canvas_text_right(canvas, &number, PLAIN, row->value);
   draw_bar(canvas, line, row->fill);
 }
 
-static int glyph_width(const Row *row) {
+static int glyph_width(const PanelRow *row) {
   return *row->glyph ? TILE_COLUMNS : 0;
 }
 
-static bool fits_one_line(const Row *row, Canvas *canvas, int width) {
+static bool fits_one_line(const PanelRow *row, TermCanvas *canvas, int width) {
   return row->has_bar || !*row->value ||
          glyph_width(row) + canvas_measure(canvas, row->label) + 1 + canvas_measure(canvas, row->value) <=
              width;
@@ -38,7 +38,7 @@ static bool fits_one_line(const Row *row, Canvas *canvas, int width) {
 
 // A value that does not fit beside its label goes under it. Returns the rows used; a box of no height
 // only counts them.
-static int draw_wrapped(const char *value, Canvas *canvas, Box box) {
+static int draw_wrapped(const char *value, TermCanvas *canvas, ScreenRect box) {
   Buffer text = {0};
   unicode_printable(&text, value);
   cut_left(&box, INDENT);
@@ -47,7 +47,7 @@ static int draw_wrapped(const char *value, Canvas *canvas, Box box) {
     size_t size = columns_wrap(rest, box.width);
     const char *comma = rest[size] ? memrchr(rest, ',', size) : NULL;
     size = comma ? (size_t)(comma - rest) + 1 : size;
-    Box line = cut_top(&box, 1);
+    ScreenRect line = cut_top(&box, 1);
     bool is_last = !box.height || rows == MAX_WRAPPED_ROWS - 1;
     canvas_span(canvas, &line, FAINT, rest, is_last ? strlen(rest) : size);
     rest = columns_next_row(rest, size);
@@ -56,14 +56,14 @@ static int draw_wrapped(const char *value, Canvas *canvas, Box box) {
   return rows;
 }
 
-static int draw_row(const Row *row, Canvas *canvas, Box box) {
+static int draw_row(const PanelRow *row, TermCanvas *canvas, ScreenRect box) {
   bool one_line = fits_one_line(row, canvas, box.width);
-  Box line = cut_top(&box, 1);
+  ScreenRect line = cut_top(&box, 1);
   if (row->has_bar) {
     draw_gauge(row, canvas, line);
     return 1;
   }
-  Style own = {.ink = canvas_ink(canvas, row->color)};
+  Style own = {.foreground = canvas_color(canvas, row->color)};
   draw_glyph(canvas, cut_left(&line, glyph_width(row)), own, row->glyph);
   canvas_text(canvas, &line, *row->glyph ? PLAIN : own, row->label);
   cut_left(&line, 1);
@@ -72,15 +72,15 @@ static int draw_row(const Row *row, Canvas *canvas, Box box) {
   return one_line ? 1 : 1 + draw_wrapped(row->value, canvas, box);
 }
 
-static int height_of(const Section *section, Canvas *canvas, int width) {
+static int height_of(const Section *section, TermCanvas *canvas, int width) {
   int height = 1 + (section->omitted > 0);
   EACH(row, section->rows)
-    height += draw_row(row, canvas, (Box){.width = width - INDENT});
+    height += draw_row(row, canvas, (ScreenRect){.width = width - INDENT});
   return height;
 }
 
-static void draw_section(const Section *section, Canvas *canvas, Box box) {
-  Box heading = cut_top(&box, 1);
+static void draw_section(const Section *section, TermCanvas *canvas, ScreenRect box) {
+  ScreenRect heading = cut_top(&box, 1);
   cut_left(&box, INDENT);
   uint32_t drawn = 0;
   for (; drawn < section->rows.count && box.height; drawn++)
@@ -98,7 +98,7 @@ static void draw_section(const Section *section, Canvas *canvas, Box box) {
 }
 
 // Each section gets its heading and a row, in order, and then one more row in turn while there are any.
-void side_pane_draw(const Panel *panel, Canvas *canvas, Box box) {
+void side_pane_draw(const Panel *panel, TermCanvas *canvas, ScreenRect box) {
   uint32_t count = LESSER(panel->sections.count, (uint32_t)box.height / 2);
   int *wanted = NEW_ARRAY(int, count + 1);
   int *given = NEW_ARRAY(int, count + 1);

@@ -3,4 +3,4 @@
 #include "client/term/panel.h"
 #include "client/term/screen/canvas.h"
 
-void side_pane_draw(const Panel *panel, Canvas *canvas, Box box);
+void side_pane_draw(const Panel *panel, TermCanvas *canvas, ScreenRect box);

@@ -12,15 +12,15 @@ typedef struct Look {
 
 static const Look LOOKS[] = {
     [VOICE_NARRATION] = {{0}, {0}},
-    [VOICE_SPEECH] = {{A_BOLD, INK(COLOR_CYAN), 0}, {0}},
-    [VOICE_CHAT] = {{A_BOLD, INK(COLOR_MAGENTA), 0}, {0}},
-    [VOICE_CHOICE] = {{A_BOLD, INK(COLOR_GREEN), 0}, {0}},
-    [VOICE_TYPED] = {{A_BOLD, INK(COLOR_GREEN), 0}, {0, INK(COLOR_GREEN), 0}},
-    [VOICE_REFUSAL] = {{0}, {0, INK(COLOR_RED), 0}},
+    [VOICE_SPEECH] = {{A_BOLD, TERM_COLOR(COLOR_CYAN), 0}, {0}},
+    [VOICE_CHAT] = {{A_BOLD, TERM_COLOR(COLOR_MAGENTA), 0}, {0}},
+    [VOICE_CHOICE] = {{A_BOLD, TERM_COLOR(COLOR_GREEN), 0}, {0}},
+    [VOICE_TYPED] = {{A_BOLD, TERM_COLOR(COLOR_GREEN), 0}, {0, TERM_COLOR(COLOR_GREEN), 0}},
+    [VOICE_REFUSAL] = {{0}, {0, TERM_COLOR(COLOR_RED), 0}},
     [VOICE_NOTICE] = {{0}, {A_DIM, 0, 0}},
-    [VOICE_WARNING] = {{0}, {0, INK(COLOR_YELLOW), 0}},
-    [VOICE_HEADING] = {{0}, {A_BOLD, INK(COLOR_YELLOW), 0}},
-    [VOICE_JUMP] = {{0}, {0, INK(COLOR_CYAN), 0}},
+    [VOICE_WARNING] = {{0}, {0, TERM_COLOR(COLOR_YELLOW), 0}},
+    [VOICE_HEADING] = {{0}, {A_BOLD, TERM_COLOR(COLOR_YELLOW), 0}},
+    [VOICE_JUMP] = {{0}, {0, TERM_COLOR(COLOR_CYAN), 0}},
     [VOICE_LOG] = {{0}, {A_DIM, 0, 0}},
 };
 
@@ -51,7 +51,7 @@ int passage_rows(const Passage *passage, int width) {
   return rows;
 }
 
-void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped) {
+void passage_draw(const Passage *passage, TermCanvas *canvas, ScreenRect *box, int skipped) {
   const Look *look = &LOOKS[passage->voice];
   const char *rest = passage->text;
   for (int index = 0; (!index || *rest) && box->height; index++) {
@@ -59,7 +59,7 @@ void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped)
     if (index >= skipped) {
       size_t offset = (size_t)(rest - passage->text);
       size_t of_speaker = offset < passage->speaker_size ? LESSER(passage->speaker_size - offset, size) : 0;
-      Box row = cut_top(box, 1);
+      ScreenRect row = cut_top(box, 1);
       cut_left(&row, indent_of(passage, index, box->width));
       canvas_span(canvas, &row, look->speaker, rest, of_speaker);
       canvas_span(canvas, &row, look->text, rest + of_speaker, size - of_speaker);
@@ -148,7 +148,7 @@ void story_pane_return(StoryPane *story) {
   story->scrolled = story->answer_rows = 0;
 }
 
-void story_pane_draw(StoryPane *story, Canvas *canvas, Box box) {
+void story_pane_draw(StoryPane *story, TermCanvas *canvas, ScreenRect box) {
   story->box = box;
   if (story->starts_at_answer)
     story->scrolled = GREATER(story->answer_rows - box.height, story->scrolled);

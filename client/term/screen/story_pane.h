@@ -16,13 +16,13 @@ typedef struct StoryPane {
   int scrolled;    // rows back from the end
   int answer_rows; // how tall the pane would like to be, for that answer
   bool starts_at_answer;
-  Box box; // as last drawn
+  ScreenRect box; // as last drawn
 } StoryPane;
 
 Passage passage_new(Voice voice, int32_t tick, const char *speaker, const char *text);
 int passage_rows(const Passage *passage, int width);
 // Draws its rows from the `skipped`th on, taking them off the top of the box.
-void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped);
+void passage_draw(const Passage *passage, TermCanvas *canvas, ScreenRect *box, int skipped);
 
 // Takes the passage over.
 void story_pane_add(StoryPane *story, Passage passage);
@@ -34,5 +34,5 @@ void story_pane_scroll(StoryPane *story, int pages);
 void story_pane_show_answer(StoryPane *story);
 // Goes back to the end.
 void story_pane_return(StoryPane *story);
-void story_pane_draw(StoryPane *story, Canvas *canvas, Box box);
+void story_pane_draw(StoryPane *story, TermCanvas *canvas, ScreenRect box);
 void story_pane_free(StoryPane *story);

@@ -49,7 +49,7 @@ static void offer_choices(TalkPane *talk, const App *app, const TroupeEvent *eve
   }
 }
 
-void talk_pane_hear(TalkPane *talk, const App *app, const TroupeEvent *event) {
+void talk_pane_on_event(TalkPane *talk, const App *app, const TroupeEvent *event) {
   if (event->type == TROUPE_SAY)
     add_subtitle(talk, event);
   else if (event->type == TROUPE_CHOICES)
@@ -93,18 +93,18 @@ int talk_pane_rows(const TalkPane *talk, int width) {
 }
 
 // When they do not fit one under another, they go in columns and are cut short.
-static void draw_crowded_choices(const TalkPane *talk, Canvas *canvas, Box box) {
+static void draw_crowded_choices(const TalkPane *talk, TermCanvas *canvas, ScreenRect box) {
   int columns = ((int)talk->choices.count + box.height - 1) / box.height;
   for (int i = 0; i < (int)talk->choices.count; i++) {
     int width = box.width / columns;
-    Box cell = {box.x + i / box.height * width, box.y + i % box.height, width - 1, 1};
+    ScreenRect cell = {box.x + i / box.height * width, box.y + i % box.height, width - 1, 1};
     canvas_text(canvas, &cell, PLAIN, talk->choices.items[i].text);
   }
 }
 
-void talk_pane_draw(const TalkPane *talk, Canvas *canvas, Box box) {
+void talk_pane_draw(const TalkPane *talk, TermCanvas *canvas, ScreenRect box) {
   int wanted = choice_rows(talk, box.width);
-  Box choices = cut_bottom(&box, wanted);
+  ScreenRect choices = cut_bottom(&box, wanted);
   EACH(subtitle, talk->subtitles)
     passage_draw(&subtitle->passage, canvas, &box, 0);
   if (choices.height && choices.height < wanted) {

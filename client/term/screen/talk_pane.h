@@ -14,11 +14,11 @@ typedef struct TalkPane {
   ARRAY(Passage) choices;
 } TalkPane;
 
-void talk_pane_hear(TalkPane *talk, const App *app, const TroupeEvent *event);
+void talk_pane_on_event(TalkPane *talk, const App *app, const TroupeEvent *event);
 // Lets that many ticks pass, and returns whether a subtitle has ended.
 bool talk_pane_advance(TalkPane *talk, double ticks, int32_t now);
 // In ticks; negative if there is no subtitle.
 double talk_pane_next_end(const TalkPane *talk);
 int talk_pane_rows(const TalkPane *talk, int width);
-void talk_pane_draw(const TalkPane *talk, Canvas *canvas, Box box);
+void talk_pane_draw(const TalkPane *talk, TermCanvas *canvas, ScreenRect box);
 void talk_pane_free(TalkPane *talk);

@@ -18,7 +18,7 @@ static void send_seek(Timeline *timeline, TroupeClient *client) {
   timeline->seek = troupe_command(client, command);
 }
 
-void timeline_hear(Timeline *timeline, TroupeClient *client, const TroupeEvent *event) {
+void timeline_on_event(Timeline *timeline, TroupeClient *client, const TroupeEvent *event) {
   if (event->type == TROUPE_SNAPSHOT || event->type == TROUPE_DELTA || event->type == TROUPE_STATUS)
     timeline->tick = troupe_status(client)->tick;
   if (event->type != TROUPE_ACK || event->id != timeline->seek)
@@ -52,7 +52,7 @@ void timeline_change_speed(TroupeClient *client, int direction) {
   troupe_command(client, command);
 }
 
-void timeline_draw(const Timeline *timeline, const TroupeStatus *status, Canvas *canvas, Box row) {
+void timeline_draw(const Timeline *timeline, const TroupeStatus *status, TermCanvas *canvas, ScreenRect row) {
   int32_t tick = shown_tick(timeline);
   Buffer text = {0};
   buffer_format(&text, "%-7s %g× ", status->paused ? "paused" : "playing", status->speed);
@@ -66,7 +66,7 @@ void timeline_draw(const Timeline *timeline, const TroupeStatus *status, Canvas 
   canvas_text_right(canvas, &row, PLAIN, text.data);
   buffer_free(&text);
   int64_t length = GREATER((int64_t)status->last_tick - status->first_tick, 1);
-  Style played = {.ink = INK(COLOR_CYAN)};
+  Style played = {.foreground = TERM_COLOR(COLOR_CYAN)};
   canvas_fill(canvas, cut_left(&row, (int)(((int64_t)tick - status->first_tick) * (row.width - 1) / length)),
               played, "━");
   canvas_fill(canvas, cut_left(&row, 1), played, "●");

@@ -12,8 +12,8 @@ typedef struct Timeline {
 
 // Returns how many ticks that is.
 double timeline_advance(Timeline *timeline, const TroupeStatus *status, int64_t milliseconds);
-void timeline_hear(Timeline *timeline, TroupeClient *client, const TroupeEvent *event);
+void timeline_on_event(Timeline *timeline, TroupeClient *client, const TroupeEvent *event);
 // One seek is under way at a time, so that a held key does not queue them up.
 void timeline_skip(Timeline *timeline, TroupeClient *client, int64_t ticks);
 void timeline_change_speed(TroupeClient *client, int direction);
-void timeline_draw(const Timeline *timeline, const TroupeStatus *status, Canvas *canvas, Box row);
+void timeline_draw(const Timeline *timeline, const TroupeStatus *status, TermCanvas *canvas, ScreenRect row);

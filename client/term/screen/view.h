@@ -6,13 +6,13 @@
 #include "client/term/screen/talk_pane.h"
 #include "client/term/screen/timeline.h"
 
-typedef struct View {
+typedef struct ScreenView {
   App app;
-  Canvas canvas;
+  TermCanvas canvas;
   StoryPane story;
   MapPane map;
   TalkPane talk;
-  Prompt prompt;
+  CommandPrompt prompt;
   Timeline timeline;
   bool awaits_answer;
   const char *heading;    // the compass direction of the latest arrow key
@@ -21,11 +21,11 @@ typedef struct View {
   bool changed;
   int64_t drawn_at;
   int64_t advanced_at;
-} View;
+} ScreenView;
 
-void view_draw(View *view);
-void view_take_keys(View *view);
+void view_draw(ScreenView *view);
+void view_take_keys(ScreenView *view);
 // What the keys do at the moment, in a few words.
-const char *view_key_hints(const View *view);
+const char *view_key_hints(const ScreenView *view);
 
 extern const LocalCommand SCREEN_COMMANDS[];

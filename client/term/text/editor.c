@@ -27,7 +27,7 @@ void editor_type(Editor *editor, wchar_t character) {
   buffer_free(&printable);
 }
 
-static size_t destination(const Editor *editor, Motion motion) {
+static size_t destination(const Editor *editor, CursorMotion motion) {
   const char *line = buffer_string(&editor->line);
   size_t at = editor->cursor;
   switch (motion) {
@@ -51,11 +51,11 @@ static size_t destination(const Editor *editor, Motion motion) {
   }
 }
 
-void editor_move(Editor *editor, Motion motion) {
+void editor_move(Editor *editor, CursorMotion motion) {
   editor->cursor = destination(editor, motion);
 }
 
-void editor_erase(Editor *editor, Motion motion) {
+void editor_erase(Editor *editor, CursorMotion motion) {
   size_t other = destination(editor, motion);
   splice(editor, LESSER(editor->cursor, other), GREATER(editor->cursor, other), "");
 }

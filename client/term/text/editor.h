@@ -13,20 +13,20 @@ typedef struct Editor {
   Buffer draft;      // the new line, while an old one is shown
 } Editor;
 
-typedef enum Motion {
+typedef enum CursorMotion {
   MOTION_LEFT,
   MOTION_RIGHT,
   MOTION_WORD_LEFT,
   MOTION_WORD_RIGHT,
   MOTION_START,
   MOTION_END,
-} Motion;
+} CursorMotion;
 
 // Ignores control characters, and whatever would make the line longer than a command may be.
 void editor_type(Editor *editor, wchar_t character);
-void editor_move(Editor *editor, Motion motion);
+void editor_move(Editor *editor, CursorMotion motion);
 // Erases from the cursor to where the motion leads.
-void editor_erase(Editor *editor, Motion motion);
+void editor_erase(Editor *editor, CursorMotion motion);
 void editor_replace(Editor *editor, const char *text);
 void editor_recall_older(Editor *editor);
 void editor_recall_newer(Editor *editor);

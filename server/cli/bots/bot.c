@@ -31,13 +31,13 @@ static void send_command(Bot *bot, const char *command, Latencies *timed) {
   bot->timed = timed;
 }
 
-static void pick_suggestion(Bot *bot, Tally *tally) {
+static void pick_suggestion(Bot *bot, BotStats *stats) {
   bot->picks_left--;
   send_command(bot, bot->possible.count ? bot->possible.items[draw(bot, bot->possible.count)] : "wait",
-               &tally->others);
+               &stats->others);
 }
 
-static void act(Bot *bot, Tally *tally) {
+static void act(Bot *bot, BotStats *stats) {
   static const char *const COMPASS[] = {"north", "northeast", "east", "southeast",
                                         "south", "southwest", "west", "northwest"};
   int32_t width;
@@ -45,11 +45,11 @@ static void act(Bot *bot, Tally *tally) {
   uint64_t roll = draw(bot, 100);
   bot->acts_at = INT64_MAX;
   if (roll < ONE_TICK_PERCENT)
-    send_command(bot, "inventory", &tally->one_tick);
+    send_command(bot, "inventory", &stats->one_tick);
   else if (roll < ONE_TICK_PERCENT + WALK_PERCENT && troupe_map_size(bot->client, &width, &height))
-    send_command(bot, COMPASS[draw(bot, LENGTH_OF(COMPASS))], &tally->others);
+    send_command(bot, COMPASS[draw(bot, LENGTH_OF(COMPASS))], &stats->others);
   else if (bot->picks_left)
-    pick_suggestion(bot, tally);
+    pick_suggestion(bot, stats);
   else
     troupe_ask_suggestions(bot->client);
 }
@@ -66,35 +66,35 @@ static void learn(Bot *bot, const TroupeEvent *event) {
   bot->picks_left = PICKS_PER_ASKING;
 }
 
-static void hear(Bot *bot, const TroupeEvent *event, bool may_act, Tally *tally) {
+static void on_event(Bot *bot, const TroupeEvent *event, bool may_act, BotStats *stats) {
   if (event->type == TROUPE_JOINED && !bot->joined) {
     bot->joined = true;
-    rest(bot, &tally->joins);
+    rest(bot, &stats->joins);
   } else if (event->type == TROUPE_ACK) {
-    tally->refused += !event->ok;
+    stats->refused += !event->ok;
     bot->picks_left *= event->ok;
     rest(bot, bot->timed);
   } else if (event->type == TROUPE_SUGGESTIONS && may_act) {
     learn(bot, event);
-    pick_suggestion(bot, tally);
+    pick_suggestion(bot, stats);
   } else if (event->type == TROUPE_CHOICES) {
     bot->picks_left = 0;
   } else if (event->type == TROUPE_DROPPED) {
-    tally->reconnections++;
+    stats->reconnections++;
   } else if (event->type == TROUPE_ENDED) {
-    if (!tally->ended++)
-      error_set(&tally->problem, troupe_status(bot->client)->refused ? STATUS_BAD_INPUT : STATUS_FAILED, "%s",
+    if (!stats->ended++)
+      error_set(&stats->problem, troupe_status(bot->client)->refused ? STATUS_BAD_INPUT : STATUS_FAILED, "%s",
                 event->text);
     bot->acts_at = INT64_MAX;
     bot->timed = NULL;
   }
 }
 
-void bot_attend(Bot *bot, bool may_act, Tally *tally) {
+void bot_poll(Bot *bot, bool may_act, BotStats *stats) {
   if (may_act && clock_us() >= bot->acts_at)
-    act(bot, tally);
+    act(bot, stats);
   for (const TroupeEvent *event; (event = troupe_poll(bot->client));)
-    hear(bot, event, may_act, tally);
+    on_event(bot, event, may_act, stats);
 }
 
 void bot_free(Bot *bot) {

@@ -9,7 +9,7 @@
 typedef ARRAY(uint32_t) Latencies; // in microseconds
 
 // Totals for all bots.
-typedef struct Tally {
+typedef struct BotStats {
   Latencies joins;
   Latencies one_tick; // commands that take no time in the world
   Latencies others;
@@ -17,7 +17,7 @@ typedef struct Tally {
   uint32_t reconnections;
   uint32_t ended;
   Error problem; // of the first that ended
-} Tally;
+} BotStats;
 
 typedef struct Bot {
   TroupeClient *client;
@@ -34,5 +34,5 @@ typedef struct Bot {
 
 void bot_start(Bot *bot, const TroupeOptions *options, uint64_t seed, int64_t pause_us);
 // Takes in what has arrived, and sends its next command if it is time and `may_act`.
-void bot_attend(Bot *bot, bool may_act, Tally *tally);
+void bot_poll(Bot *bot, bool may_act, BotStats *stats);
 void bot_free(Bot *bot);

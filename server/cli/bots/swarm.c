@@ -17,23 +17,23 @@ enum {
   MOST_READY = 512,
   // The loop sleeps this long and does not block on the sockets, because waking it would cost the server time
   // on each write. Measured latencies are up to this much too long.
-  NAP_US = 2000,
+  SLEEP_US = 2000,
   SIGNALS = INT32_MAX, // in place of a bot's number
   GRACE_US = 5000000,  // for the last commands to be answered
 };
 
-typedef struct Post {
+typedef struct BotSlot {
   Bot bot;
   TroupeWait watched; // as epoll knows it
   int64_t due;        // when its client wants polling in any case
-} Post;
+} BotSlot;
 
 typedef struct Swarm {
   const SwarmPlan *plan;
-  Tally *tally;
+  BotStats *stats;
   int epoll;
   int signals;
-  ARRAY(Post) posts;
+  ARRAY(BotSlot) slots;
   bool may_act;
   bool interrupted;
 } Swarm;
@@ -45,15 +45,15 @@ static void watch(const Swarm *swarm, int descriptor, short events, uint32_t ind
     epoll_ctl(swarm->epoll, EPOLL_CTL_ADD, descriptor, &event);
 }
 
-static void attend(Swarm *swarm, uint32_t index) {
-  Post *post = &swarm->posts.items[index];
-  bool was_online = troupe_status(post->bot.client)->connection == TROUPE_ONLINE;
-  bot_attend(&post->bot, swarm->may_act, swarm->tally);
-  TroupeWait wait = troupe_waiting_for(post->bot.client);
-  if (!was_online || wait.descriptor != post->watched.descriptor || wait.events != post->watched.events)
+static void poll_bot(Swarm *swarm, uint32_t index) {
+  BotSlot *slot = &swarm->slots.items[index];
+  bool was_online = troupe_status(slot->bot.client)->connection == TROUPE_ONLINE;
+  bot_poll(&slot->bot, swarm->may_act, swarm->stats);
+  TroupeWait wait = troupe_waiting_for(slot->bot.client);
+  if (!was_online || wait.descriptor != slot->watched.descriptor || wait.events != slot->watched.events)
     watch(swarm, wait.descriptor, wait.events, index);
-  post->watched = wait;
-  post->due = wait.timeout_ms < 0 ? INT64_MAX : clock_us() + wait.timeout_ms * INT64_C(1000);
+  slot->watched = wait;
+  slot->due = wait.timeout_ms < 0 ? INT64_MAX : clock_us() + wait.timeout_ms * INT64_C(1000);
 }
 
 static void run_round(Swarm *swarm) {
@@ -63,68 +63,68 @@ static void run_round(Swarm *swarm) {
     if (ready[i].data.u32 == SIGNALS)
       swarm->interrupted = signals_next(swarm->signals);
     else
-      attend(swarm, ready[i].data.u32);
+      poll_bot(swarm, ready[i].data.u32);
   int64_t now = clock_us();
-  for (uint32_t i = 0; i < swarm->posts.count; i++)
-    if (swarm->posts.items[i].due <= now || (swarm->may_act && swarm->posts.items[i].bot.acts_at <= now))
-      attend(swarm, i);
+  for (uint32_t i = 0; i < swarm->slots.count; i++)
+    if (swarm->slots.items[i].due <= now || (swarm->may_act && swarm->slots.items[i].bot.acts_at <= now))
+      poll_bot(swarm, i);
   if (count < MOST_READY)
-    usleep(NAP_US);
+    usleep(SLEEP_US);
 }
 
 static void add_bot(Swarm *swarm) {
   const SwarmPlan *plan = swarm->plan;
-  uint32_t index = swarm->posts.count;
+  uint32_t index = swarm->slots.count;
   Buffer name = {0};
   buffer_format(&name, "%s%u", plan->prefix, index + 1);
-  ARRAY_RESIZE(swarm->posts, index + 1);
-  bot_start(&swarm->posts.items[index].bot,
+  ARRAY_RESIZE(swarm->slots, index + 1);
+  bot_start(&swarm->slots.items[index].bot,
             &(TroupeOptions){.link = plan->link, .name = name.data, .events_only = !plan->mirrors},
             hash_combine((uint64_t)plan->seed, index), plan->pause_ms * 1000);
   buffer_free(&name);
-  attend(swarm, index);
+  poll_bot(swarm, index);
 }
 
 static bool join_all(Swarm *swarm, Error *error) {
-  const Tally *tally = swarm->tally;
-  while (tally->joins.count < swarm->plan->count && !tally->ended && !swarm->interrupted)
-    if (swarm->posts.count < swarm->plan->count && swarm->posts.count - tally->joins.count < JOINING_AT_ONCE)
+  const BotStats *stats = swarm->stats;
+  while (stats->joins.count < swarm->plan->count && !stats->ended && !swarm->interrupted)
+    if (swarm->slots.count < swarm->plan->count && swarm->slots.count - stats->joins.count < JOINING_AT_ONCE)
       add_bot(swarm);
     else
       run_round(swarm);
-  return tally->joins.count == swarm->plan->count ||
-         error_set(error, tally->ended ? tally->problem.status : STATUS_FAILED, "%u of the bots joined: %s",
-                   tally->joins.count, tally->ended ? tally->problem.message : "interrupted");
+  return stats->joins.count == swarm->plan->count ||
+         error_set(error, stats->ended ? stats->problem.status : STATUS_FAILED, "%u of the bots joined: %s",
+                   stats->joins.count, stats->ended ? stats->problem.message : "interrupted");
 }
 
 // Adds the running totals to the result (sign 1) or subtracts them (-1), which leaves the difference.
-static void meter(const Swarm *swarm, SwarmResult *result, int sign) {
+static void add_totals(const Swarm *swarm, SwarmResult *result, int sign) {
   result->seconds += sign * (double)clock_us() / 1e6;
   result->cpu_seconds += sign * (double)clock() / CLOCKS_PER_SEC;
-  EACH(post, swarm->posts) {
-    result->bytes_received += (uint64_t)sign * troupe_status(post->bot.client)->bytes_received;
-    result->bytes_sent += (uint64_t)sign * troupe_status(post->bot.client)->bytes_sent;
+  EACH(slot, swarm->slots) {
+    result->bytes_received += (uint64_t)sign * troupe_status(slot->bot.client)->bytes_received;
+    result->bytes_sent += (uint64_t)sign * troupe_status(slot->bot.client)->bytes_sent;
   }
 }
 
 static uint32_t count_waiting(const Swarm *swarm) {
   uint32_t count = 0;
-  EACH(post, swarm->posts)
-    count += post->bot.timed != NULL;
+  EACH(slot, swarm->slots)
+    count += slot->bot.timed != NULL;
   return count;
 }
 
 static void play(Swarm *swarm, SwarmResult *result) {
   int64_t start = clock_us();
-  for (uint32_t i = 0; i < swarm->posts.count; i++) // spread out, not all at the first tick
-    swarm->posts.items[i].bot.acts_at = start + swarm->plan->pause_ms * 1000 * i / swarm->posts.count;
+  for (uint32_t i = 0; i < swarm->slots.count; i++) // spread out, not all at the first tick
+    swarm->slots.items[i].bot.acts_at = start + swarm->plan->pause_ms * 1000 * i / swarm->slots.count;
   int64_t end = start + swarm->plan->seconds * 1000000;
-  meter(swarm, result, -1);
+  add_totals(swarm, result, -1);
   swarm->may_act = true;
-  while (clock_us() < end && !swarm->interrupted && swarm->tally->ended < swarm->posts.count)
+  while (clock_us() < end && !swarm->interrupted && swarm->stats->ended < swarm->slots.count)
     run_round(swarm);
   swarm->may_act = swarm->interrupted = false;
-  meter(swarm, result, 1);
+  add_totals(swarm, result, 1);
   end = clock_us() + GRACE_US;
   while ((result->unanswered = count_waiting(swarm)) && clock_us() < end && !swarm->interrupted)
     run_round(swarm);
@@ -144,23 +144,23 @@ bool swarm_run(const SwarmPlan *plan, SwarmResult *result, Error *error) {
   int signals = signals_catch((const int[]){SIGINT, SIGTERM, 0}, error);
   if (signals < 0)
     return false;
-  Swarm swarm = {.plan = plan, .tally = &result->tally, .epoll = epoll_create1(0), .signals = signals};
+  Swarm swarm = {.plan = plan, .stats = &result->stats, .epoll = epoll_create1(0), .signals = signals};
   watch(&swarm, signals, POLLIN, SIGNALS);
   bool joined =
       (swarm.epoll >= 0 || error_set(error, STATUS_FAILED, "cannot wait on sockets: %s", strerror(errno))) &&
       allow_descriptors(plan->count, error) && join_all(&swarm, error);
   if (joined)
     play(&swarm, result);
-  EACH(post, swarm.posts)
-    bot_free(&post->bot);
-  ARRAY_FREE(swarm.posts);
+  EACH(slot, swarm.slots)
+    bot_free(&slot->bot);
+  ARRAY_FREE(swarm.slots);
   close(swarm.epoll);
   close(signals);
   return joined;
 }
 
 void swarm_result_free(SwarmResult *result) {
-  ARRAY_FREE(result->tally.joins);
-  ARRAY_FREE(result->tally.one_tick);
-  ARRAY_FREE(result->tally.others);
+  ARRAY_FREE(result->stats.joins);
+  ARRAY_FREE(result->stats.one_tick);
+  ARRAY_FREE(result->stats.others);
 }

@@ -14,7 +14,7 @@ typedef struct SwarmPlan {
 
 // All but the joins are of the time in which they played.
 typedef struct SwarmResult {
-  Tally tally;
+  BotStats stats;
   uint32_t unanswered;
   double seconds;
   double cpu_seconds;

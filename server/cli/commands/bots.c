@@ -28,19 +28,19 @@ static double percentile_ms(const Latencies *latencies, uint32_t percent) {
 }
 
 static double per_bot_second(const SwarmResult *result, uint64_t bytes) {
-  return (double)bytes / result->tally.joins.count / result->seconds;
+  return (double)bytes / result->stats.joins.count / result->seconds;
 }
 
-static uint32_t commands_of(const Tally *tally) {
-  return tally->one_tick.count + tally->others.count;
+static uint32_t commands_of(const BotStats *stats) {
+  return stats->one_tick.count + stats->others.count;
 }
 
 static void print_json(const SwarmResult *result, const Series *series) {
-  const Tally *tally = &result->tally;
+  const BotStats *stats = &result->stats;
   json_t *report =
-      json_pack("{sisfsisisisisisfsfsf}", "bots", tally->joins.count, "seconds", result->seconds, "commands",
-                commands_of(tally), "refused", tally->refused, "unanswered", result->unanswered,
-                "reconnections", tally->reconnections, "lost", tally->ended, "received_per_bot_second",
+      json_pack("{sisfsisisisisisfsfsf}", "bots", stats->joins.count, "seconds", result->seconds, "commands",
+                commands_of(stats), "refused", stats->refused, "unanswered", result->unanswered,
+                "reconnections", stats->reconnections, "lost", stats->ended, "received_per_bot_second",
                 per_bot_second(result, result->bytes_received), "sent_per_bot_second",
                 per_bot_second(result, result->bytes_sent), "cpu_seconds", result->cpu_seconds);
   for (; series->key; series++) {
@@ -54,10 +54,10 @@ static void print_json(const SwarmResult *result, const Series *series) {
 }
 
 static void print_table(const SwarmResult *result, const Series *series) {
-  const Tally *tally = &result->tally;
+  const BotStats *stats = &result->stats;
   printf("%u bots played for %.1f s: %u commands, %u refused, %u unanswered, %u reconnections.\n\n",
-         tally->joins.count, result->seconds, commands_of(tally), tally->refused, result->unanswered,
-         tally->reconnections);
+         stats->joins.count, result->seconds, commands_of(stats), stats->refused, result->unanswered,
+         stats->reconnections);
   printf("%-20s%8s", "latency in ms", "count");
   for (size_t i = 0; i < LENGTH_OF(PERCENTILES); i++)
     printf("%9s", PERCENTILES[i].name);
@@ -72,16 +72,16 @@ static void print_table(const SwarmResult *result, const Series *series) {
 }
 
 static bool report(SwarmResult *result, bool json, Error *error) {
-  Tally *tally = &result->tally;
-  const Series series[] = {{"join_ms", "joining", &tally->joins},
-                           {"one_tick_ms", "one-tick commands", &tally->one_tick},
-                           {"other_ms", "other commands", &tally->others},
+  BotStats *stats = &result->stats;
+  const Series series[] = {{"join_ms", "joining", &stats->joins},
+                           {"one_tick_ms", "one-tick commands", &stats->one_tick},
+                           {"other_ms", "other commands", &stats->others},
                            {0}};
   for (const Series *one = series; one->key; one++)
     ARRAY_SORT(*one->latencies, compare_latencies);
   (json ? print_json : print_table)(result, series);
-  return !tally->ended || error_set(error, STATUS_FAILED, "%u of the bots were lost: %s", tally->ended,
-                                    tally->problem.message);
+  return !stats->ended || error_set(error, STATUS_FAILED, "%u of the bots were lost: %s", stats->ended,
+                                    stats->problem.message);
 }
 
 static bool run_bots(const Invocation *invocation, Error *error) {

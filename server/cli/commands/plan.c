@@ -13,11 +13,11 @@
 #include "server/sim/space.h"
 
 // A search that the user names gets a far larger budget, since no tick is waiting for it.
-enum { PATIENT_LIMIT = 250 * PLAN_WORK_LIMIT };
+enum { NAMED_SEARCH_LIMIT = 250 * PLAN_WORK_LIMIT };
 
 static const char *const search_names[] = {"auto", "optimal", "greedy", "shallow"};
 
-typedef struct Inquiry {
+typedef struct PlanCommand {
   const Invocation *invocation;
   PlanRequest request;
   Value arguments[MAX_PARAMETERS];
@@ -26,7 +26,7 @@ typedef struct Inquiry {
   PlanResult result;
   double prepare_us;
   double search_us;
-} Inquiry;
+} PlanCommand;
 
 // CPU time, so that other programs on the machine do not affect the figure.
 static double microseconds(void) {
@@ -43,11 +43,11 @@ static bool fail_unknown(Error *error, const char *what, const char *name, const
   return error_set(error, STATUS_BAD_INPUT, "there is no %s `%s`", what, name);
 }
 
-static bool find_actor_and_goal(Inquiry *inquiry, Error *error) {
-  PlanRequest *request = &inquiry->request;
+static bool find_actor_and_goal(PlanCommand *command, Error *error) {
+  PlanRequest *request = &command->request;
   const Sim *sim = request->sim;
-  const char *actor = inquiry->invocation->arguments.items[1];
-  const char *goal = inquiry->invocation->arguments.items[2];
+  const char *actor = command->invocation->arguments.items[1];
+  const char *goal = command->invocation->arguments.items[2];
   request->actor = state_find(sim->state, actor);
   if (!request->actor) {
     Spelling spelling = {.typed = actor};
@@ -73,9 +73,9 @@ static bool find_actor_and_goal(Inquiry *inquiry, Error *error) {
   return true;
 }
 
-static bool choose_search(Inquiry *inquiry, Error *error) {
-  PlanRequest *request = &inquiry->request;
-  const char *name = option_text(inquiry->invocation, "search", search_names[request->goal->search]);
+static bool choose_search(PlanCommand *command, Error *error) {
+  PlanRequest *request = &command->request;
+  const char *name = option_text(command->invocation, "search", search_names[request->goal->search]);
   uint32_t mode = 0;
   while (mode < LENGTH_OF(search_names) && strcmp(search_names[mode], name) != 0)
     mode++;
@@ -84,9 +84,9 @@ static bool choose_search(Inquiry *inquiry, Error *error) {
                      name);
   request->search = (SearchMode)mode;
   bool is_patient =
-      option_given(inquiry->invocation, "search") && (mode == SEARCH_OPTIMAL || mode == SEARCH_GREEDY);
-  int64_t limit = is_patient ? PATIENT_LIMIT : PLAN_WORK_LIMIT;
-  bool valid = option_number(inquiry->invocation, "budget", 1, INT64_MAX / 2, &limit, error);
+      option_given(command->invocation, "search") && (mode == SEARCH_OPTIMAL || mode == SEARCH_GREEDY);
+  int64_t limit = is_patient ? NAMED_SEARCH_LIMIT : PLAN_WORK_LIMIT;
+  bool valid = option_number(command->invocation, "budget", 1, INT64_MAX / 2, &limit, error);
   request->limit = (uint64_t)limit;
   return valid;
 }
@@ -101,11 +101,11 @@ static uint32_t parameter_named(Parameters parameters, const char *assignment) {
   return index;
 }
 
-static bool fits_options(const Inquiry *inquiry, const Scope *scope) {
-  Parameters parameters = inquiry->request.goal->is.parameters;
+static bool fits_options(const PlanCommand *command, const Scope *scope) {
+  Parameters parameters = command->request.goal->is.parameters;
   Buffer shown = {0};
   bool fits = true;
-  EACH(option, inquiry->invocation->options) {
+  EACH(option, command->invocation->options) {
     if (strcmp(option->name, "with") != 0)
       continue;
     uint32_t index = parameter_named(parameters, option->value);
@@ -121,34 +121,34 @@ static bool fits_options(const Inquiry *inquiry, const Scope *scope) {
 // which it is not yet met.
 static bool weigh_arguments(Scope *scope, void *context) {
   enum { POSSIBLE = 1, UNMET, BEGINS };
-  Inquiry *inquiry = context;
-  const Goal *goal = inquiry->request.goal;
-  if (!fits_options(inquiry, scope))
+  PlanCommand *command = context;
+  const Goal *goal = command->request.goal;
+  if (!fits_options(command, scope))
     return true;
   int merit = POSSIBLE;
   if (goal->form == GOAL_DO || !conditions_hold(scope, goal->want))
     merit = conditions_hold(scope, goal->when) && conditions_hold(scope, goal->during) ? BEGINS : UNMET;
-  if (merit > inquiry->merit) {
-    inquiry->merit = merit;
-    memcpy(inquiry->arguments, scope->variables + 1, sizeof inquiry->arguments);
+  if (merit > command->merit) {
+    command->merit = merit;
+    memcpy(command->arguments, scope->variables + 1, sizeof command->arguments);
   }
   return merit < BEGINS;
 }
 
-static bool choose_arguments(Inquiry *inquiry, Error *error) {
-  PlanRequest *request = &inquiry->request;
+static bool choose_arguments(PlanCommand *command, Error *error) {
+  PlanRequest *request = &command->request;
   const Definition *goal = &request->goal->is;
-  EACH(option, inquiry->invocation->options)
+  EACH(option, command->invocation->options)
     if (!strcmp(option->name, "with") &&
         parameter_named(goal->parameters, option->value) == goal->parameters.count)
       return error_set(error, STATUS_BAD_INPUT, "--with takes NAME=VALUE for a parameter of `%s`, not `%s`",
                        goal->name, option->value);
   Scope scope = scope_of(request->sim, request->actor, NULL, 0);
-  bindings_each(&scope, goal->parameters, 0, weigh_arguments, inquiry);
-  request->arguments = inquiry->arguments;
-  if (inquiry->merit)
+  bindings_each(&scope, goal->parameters, 0, weigh_arguments, command);
+  request->arguments = command->arguments;
+  if (command->merit)
     return true;
-  if (option_given(inquiry->invocation, "with"))
+  if (option_given(command->invocation, "with"))
     return error_set(error, STATUS_BAD_INPUT, "--with gives `%s` a value that its parameter cannot have",
                      goal->name);
   return error_set(error, STATUS_NO, "in the world's first state, nothing fits the parameters of `%s`",
@@ -170,9 +170,9 @@ static json_t *arguments_json(const Sim *sim, const Definition *definition, cons
   return with;
 }
 
-static void print_json(const Inquiry *inquiry, Steps line, const Purpose *purposes, Chain chain) {
-  const PlanRequest *request = &inquiry->request;
-  const PlanResult *result = &inquiry->result;
+static void print_json(const PlanCommand *command, Steps line, const Purpose *purposes, Chain chain) {
+  const PlanRequest *request = &command->request;
+  const PlanResult *result = &command->result;
   json_t *steps = json_array();
   for (uint32_t i = 0; i < line.count; i++) {
     const Definition *action = &line.items[i].action->is;
@@ -190,7 +190,7 @@ static void print_json(const Inquiry *inquiry, Steps line, const Purpose *purpos
   json_print_line(json_pack("{s:b, s:o, s:b, s:o, s:I, s:f, s:f, s:I, s:s, s:o, s:s*, s:o*}", "found", found,
                             "cost", found ? json_integer(result->cost) : json_null(), "optimal",
                             result->optimal, "steps", steps, "expanded", (json_int_t)result->expanded,
-                            "search_us", inquiry->search_us, "prepare_us", inquiry->prepare_us, "work",
+                            "search_us", command->search_us, "prepare_us", command->prepare_us, "work",
                             (json_int_t)result->work, "search", search_names[request->search], "with",
                             arguments_json(request->sim, &request->goal->is, request->arguments), "reason",
                             result->reason, "chain", obstacle));
@@ -214,12 +214,12 @@ static void show_step(Buffer *out, const Sim *sim, const Step *step) {
   buffer_add(out, parameters.count ? ")" : "");
 }
 
-static void print_steps(const Inquiry *inquiry, Steps steps, const Purpose *purposes, Buffer *line) {
+static void print_steps(const PlanCommand *command, Steps steps, const Purpose *purposes, Buffer *line) {
   size_t column = 0;
   for (int printing = 0; printing <= 1; printing++)
     for (uint32_t i = 0; i < steps.count; i++) {
       buffer_format(line, "%3u. ", i + 1);
-      show_step(line, inquiry->request.sim, &steps.items[i]);
+      show_step(line, command->request.sim, &steps.items[i]);
       column = GREATER(column, line->size);
       buffer_format(line, "%*s  for ", (int)(column - line->size), "");
       if (purposes[i].needed_by < steps.count)
@@ -232,11 +232,11 @@ static void print_steps(const Inquiry *inquiry, Steps steps, const Purpose *purp
     }
 }
 
-static void print_text(const Inquiry *inquiry, Steps steps, const Purpose *purposes, Chain chain) {
-  const PlanRequest *request = &inquiry->request;
-  const PlanResult *result = &inquiry->result;
+static void print_text(const PlanCommand *command, Steps steps, const Purpose *purposes, Chain chain) {
+  const PlanRequest *request = &command->request;
+  const PlanResult *result = &command->result;
   Buffer line = {0};
-  buffer_format(&line, "%s, ", inquiry->invocation->arguments.items[1]);
+  buffer_format(&line, "%s, ", command->invocation->arguments.items[1]);
   bindings_show(&line, request->sim, &request->goal->is, request->arguments);
   if (result->status != PLAN_FOUND)
     buffer_format(&line, ": no plan%s%s", chain.count ? "" : ": ", chain.count ? "" : result->reason);
@@ -247,7 +247,7 @@ static void print_text(const Inquiry *inquiry, Steps steps, const Purpose *purpo
   else
     buffer_format(&line, ": cost %" PRId64 "%s", result->cost, result->optimal ? ", the cheapest" : "");
   print_line(&line);
-  print_steps(inquiry, steps, purposes, &line);
+  print_steps(command, steps, purposes, &line);
   EACH(link, chain) {
     buffer_format(&line, "  %s", *link);
     print_line(&line);
@@ -255,16 +255,16 @@ static void print_text(const Inquiry *inquiry, Steps steps, const Purpose *purpo
   buffer_free(&line);
 }
 
-static bool report(Inquiry *inquiry, Error *error) {
-  PlanResult *result = &inquiry->result;
+static bool report(PlanCommand *command, Error *error) {
+  PlanResult *result = &command->result;
   Arena kept = {0};
   Steps steps = {.count = result->steps.count + result->foreseen};
   steps.items = arena_copy(&kept, result->steps.items, steps.count * sizeof(Step));
   result->reason = result->reason ? arena_string(&kept, result->reason) : NULL;
-  const Purpose *purposes = steps.count ? plan_purposes(inquiry->planner, &inquiry->request, steps) : NULL;
+  const Purpose *purposes = steps.count ? plan_purposes(command->planner, &command->request, steps) : NULL;
   Chain chain =
-      result->status == PLAN_IMPOSSIBLE ? plan_obstacle(inquiry->planner, &inquiry->request) : (Chain){0};
-  (inquiry->invocation->json ? print_json : print_text)(inquiry, steps, purposes, chain);
+      result->status == PLAN_IMPOSSIBLE ? plan_obstacle(command->planner, &command->request) : (Chain){0};
+  (command->invocation->json ? print_json : print_text)(command, steps, purposes, chain);
   arena_free(&kept);
   if (result->status != PLAN_FOUND)
     return error_set(error, STATUS_NO, "%s", "");
@@ -274,17 +274,17 @@ static bool report(Inquiry *inquiry, Error *error) {
   return true;
 }
 
-static bool find_plan(Inquiry *inquiry, Error *error) {
+static bool find_plan(PlanCommand *command, Error *error) {
   double start = microseconds();
-  Domain *domain = domain_new(inquiry->request.sim->world);
-  inquiry->planner = planner_new(domain);
-  plan_prepare(inquiry->planner, &inquiry->request);
+  Domain *domain = domain_new(command->request.sim->world);
+  command->planner = planner_new(domain);
+  plan_prepare(command->planner, &command->request);
   double prepared = microseconds();
-  inquiry->result = plan_begin(inquiry->planner, &inquiry->request, UINT64_MAX, NULL);
-  inquiry->search_us = microseconds() - prepared;
-  inquiry->prepare_us = prepared - start;
-  bool found = report(inquiry, error);
-  planner_free(inquiry->planner);
+  command->result = plan_begin(command->planner, &command->request, UINT64_MAX, NULL);
+  command->search_us = microseconds() - prepared;
+  command->prepare_us = prepared - start;
+  bool found = report(command, error);
+  planner_free(command->planner);
   domain_free(domain);
   return found;
 }
@@ -302,9 +302,9 @@ static bool run(const Invocation *invocation, Error *error) {
   sim_populate(sim);
   aggregates_refresh(sim);
   space_advance(sim); // which finds out what is solid
-  Inquiry inquiry = {.invocation = invocation, .request.sim = sim};
-  bool found = find_actor_and_goal(&inquiry, error) && choose_search(&inquiry, error) &&
-               choose_arguments(&inquiry, error) && find_plan(&inquiry, error);
+  PlanCommand command = {.invocation = invocation, .request.sim = sim};
+  bool found = find_actor_and_goal(&command, error) && choose_search(&command, error) &&
+               choose_arguments(&command, error) && find_plan(&command, error);
   sim_free(sim);
   world_free(world);
   return found;

@@ -29,7 +29,8 @@ static void add(Arguments *arguments, const char *word) {
 }
 
 // Returns the first option that was given, or NULL.
-static const char *hand_on(const Invocation *invocation, const Option *options, Arguments *arguments) {
+static const char *forward_options(const Invocation *invocation, const Option *options,
+                                   Arguments *arguments) {
   const char *first = NULL;
   for (const Option *option = options; option->name; option++) {
     const char *value = option_text(invocation, option->name, NULL);
@@ -64,8 +65,8 @@ static bool play(const Invocation *invocation, Error *error) {
   Arguments client = {0};
   add(&server, "serve");
   add(&server, *where == '-' ? arena_format(&server.arena, "./%s", where) : where);
-  const char *for_server = hand_on(invocation, (const Option[]){SERVER_OPTIONS, {0}}, &server);
-  hand_on(invocation, (const Option[]){CLIENT_OPTIONS, {.name = "json"}, {0}}, &client);
+  const char *for_server = forward_options(invocation, (const Option[]){SERVER_OPTIONS, {0}}, &server);
+  forward_options(invocation, (const Option[]){CLIENT_OPTIONS, {.name = "json"}, {0}}, &client);
   bool played;
   if (!link_is_meant(where)) {
     played = host_and_play(invocation, &server, &client, error);

@@ -77,7 +77,7 @@ static void reload_saved(void *context) {
 
 static void check_idle(uv_timer_t *timer) {
   ServeCommand *command = timer->data;
-  uint64_t last_client = server_attended_at(host_server(command->host));
+  uint64_t last_client = server_last_client_at(host_server(command->host));
   if (last_client && uv_now(timer->loop) - last_client >= (uint64_t)command->idle_seconds * 1000)
     uv_stop(timer->loop);
 }

@@ -8,11 +8,11 @@ static uint64_t now(const Connection *connection) {
   return uv_now(connection->listener->socket.loop);
 }
 
-void connection_opened(Connection *connection, Carrier carrier) {
+void connection_opened(Connection *connection, ConnectionProtocol protocol) {
   Listener *listener = connection->listener;
-  connection->carrier = carrier;
+  connection->protocol = protocol;
   connection->deadline = 0;
-  connection->magic_missing = carrier == CARRIER_WEBSOCKET ? 0 : WIRE_MAGIC_SIZE;
+  connection->magic_missing = protocol == PROTOCOL_WEBSOCKET ? 0 : WIRE_MAGIC_SIZE;
   if (connection->admission == ADMITTED && listener->clients >= listener->options.max_clients)
     connection->admission = TOO_MANY_CLIENTS;
   connection->counted = connection->admission == ADMITTED;
@@ -35,7 +35,7 @@ void connection_drained(Connection *connection) {
 }
 
 // The transport's next read then finds the socket ended, and closes the connection in the usual way.
-void connection_cut(Connection *connection) {
+void connection_abort(Connection *connection) {
   connection->closing = true;
   if (connection->socket >= 0)
     shutdown(connection->socket, SHUT_RDWR);
@@ -43,11 +43,11 @@ void connection_cut(Connection *connection) {
 
 void connection_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
   if (!connection->closing)
-    (connection->carrier == CARRIER_TCP ? tcp_send : web_send)(connection, parts, count);
+    (connection->protocol == PROTOCOL_TCP ? tcp_send : web_send)(connection, parts, count);
 }
 
 size_t connection_unsent(const Connection *connection) {
-  if (connection->carrier != CARRIER_TCP)
+  if (connection->protocol != PROTOCOL_TCP)
     return connection->outbox.size - connection->outbox_sent;
   return connection->writes ? uv_stream_get_write_queue_size((uv_stream_t *)&connection->tcp) : 0;
 }
@@ -60,13 +60,13 @@ void connection_close(Connection *connection) {
   if (connection->closing)
     return;
   connection->closing = true;
-  connection->deadline = now(connection) + FAREWELL_MS;
-  if (connection->carrier == CARRIER_TCP)
+  connection->deadline = now(connection) + LINGER_MS;
+  if (connection->protocol == PROTOCOL_TCP)
     tcp_finish(connection);
-  else if (connection->carrier == CARRIER_TLS || connection->carrier == CARRIER_WEBSOCKET)
+  else if (connection->protocol == PROTOCOL_TLS || connection->protocol == PROTOCOL_WEBSOCKET)
     web_finish(connection);
   else
-    connection_cut(connection);
+    connection_abort(connection);
 }
 
 bool connection_may_claim(Connection *connection) {

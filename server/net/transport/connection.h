@@ -31,12 +31,18 @@ struct Listener {
   char read_buffer[READ_BUFFER_BYTES];
 };
 
-typedef enum Carrier { CARRIER_UNKNOWN, CARRIER_TCP, CARRIER_HTTP, CARRIER_TLS, CARRIER_WEBSOCKET } Carrier;
+typedef enum ConnectionProtocol {
+  PROTOCOL_UNKNOWN,
+  PROTOCOL_TCP,
+  PROTOCOL_HTTP,
+  PROTOCOL_TLS,
+  PROTOCOL_WEBSOCKET
+} ConnectionProtocol;
 
 struct Connection {
   Listener *listener;
   void *owner;
-  Carrier carrier;
+  ConnectionProtocol protocol;
   bool closing;
   bool encrypted;
   bool counted;
@@ -55,10 +61,10 @@ struct Connection {
 };
 
 // For tcp.c and web.c to call.
-void connection_opened(Connection *connection, Carrier carrier);
+void connection_opened(Connection *connection, ConnectionProtocol protocol);
 void connection_received(Connection *connection, const char *data, size_t size);
 void connection_drained(Connection *connection);
-void connection_cut(Connection *connection);
+void connection_abort(Connection *connection);
 void connection_ended(Connection *connection);
 
 void tcp_start(Connection *connection);

@@ -9,14 +9,14 @@ enum { HEADER_BYTES = 512, ALL_HEADERS_BYTES = 2048 };
   "img-src 'self' data: blob:; media-src 'self' blob:; base-uri 'none'; form-action 'none'; "      \
   "frame-ancestors 'none'"
 
-typedef struct Header {
+typedef struct HttpHeader {
   char text[HEADER_BYTES];
-} Header;
+} HttpHeader;
 
 // Empty if it is missing, and "?" if it is too long, which then matches no origin or host.
-static Header header(struct lws *wsi, enum lws_token_indexes which) {
-  Header found = {""};
-  return lws_hdr_copy(wsi, found.text, sizeof found.text, which) < 0 ? (Header){"?"} : found;
+static HttpHeader header(struct lws *wsi, enum lws_token_indexes which) {
+  HttpHeader found = {""};
+  return lws_hdr_copy(wsi, found.text, sizeof found.text, which) < 0 ? (HttpHeader){"?"} : found;
 }
 
 static bool is_listed(const ListenerOptions *options, const char *origin) {
@@ -44,7 +44,7 @@ static bool is_admitted(const Connection *connection) {
 }
 
 bool http_allow_upgrade(Connection *connection) {
-  Header origin = header(connection->wsi, WSI_TOKEN_ORIGIN);
+  HttpHeader origin = header(connection->wsi, WSI_TOKEN_ORIGIN);
   const char *scheme_end = strstr(origin.text, "://");
   bool is_ours = scheme_end && strcasecmp(scheme_end + 3, header(connection->wsi, WSI_TOKEN_HOST).text) == 0;
   if (is_admitted(connection) &&
@@ -54,8 +54,8 @@ bool http_allow_upgrade(Connection *connection) {
   return false;
 }
 
-static bool send_headers(const Connection *connection, const Response *response) {
-  Header origin = header(connection->wsi, WSI_TOKEN_ORIGIN);
+static bool send_headers(const Connection *connection, const HttpResponse *response) {
+  HttpHeader origin = header(connection->wsi, WSI_TOKEN_ORIGIN);
   const char *const extras[][2] = {
       {"content-security-policy:", CONTENT_POLICY},
       {"x-content-type-options:", "nosniff"},
@@ -83,9 +83,9 @@ static bool send_headers(const Connection *connection, const Response *response)
 bool http_respond(Connection *connection, const char *path) {
   const Handlers *handlers = &connection->listener->handlers;
   char key[MAX_KEY_LENGTH + sizeof "key="];
-  Request request = {path, lws_get_urlarg_by_name(connection->wsi, "key=", key, sizeof key),
-                     is_admitted(connection)};
-  Response response = {.status = HTTP_STATUS_OK, .type = "text/plain; charset=utf-8"};
+  HttpRequest request = {path, lws_get_urlarg_by_name(connection->wsi, "key=", key, sizeof key),
+                         is_admitted(connection)};
+  HttpResponse response = {.status = HTTP_STATUS_OK, .type = "text/plain; charset=utf-8"};
   bool wants_body = lws_hdr_total_length(connection->wsi, WSI_TOKEN_GET_URI) > 0;
   if (!wants_body && !lws_hdr_total_length(connection->wsi, WSI_TOKEN_HEAD_URI))
     response.status = HTTP_STATUS_METHOD_NOT_ALLOWED;

@@ -7,7 +7,7 @@
 enum {
   SWEEP_MS = 1000,
   CLOSING_SWEEP_MS = 10,
-  LAST_WORDS_MS = 200,
+  SHUTDOWN_LINGER_MS = 200,
   BACKLOG = 4096,
   // Beyond a limit, this many more connections are kept for long enough to be told why, or to ask for a page.
   SPARE_CONNECTIONS = 256,
@@ -43,14 +43,14 @@ static Peer *find_peer(Listener *listener, uint64_t key) {
   return ARRAY_LAST(listener->peers);
 }
 
-static void forget_rested_peers(Listener *listener, uint64_t now) {
+static void forget_idle_peers(Listener *listener, uint64_t now) {
   uint32_t kept = 0;
   EACH(place, listener->peers) {
     Peer *peer = *place;
-    bool rested =
-        !peer->connections && rate_is_rested(&peer->connecting, now) && rate_is_rested(&peer->claiming, now);
-    map_put(&listener->peers_by_key, peer->key, rested ? 0 : kept + 1);
-    if (rested)
+    bool idle =
+        !peer->connections && rate_is_full(&peer->connecting, now) && rate_is_full(&peer->claiming, now);
+    map_put(&listener->peers_by_key, peer->key, idle ? 0 : kept + 1);
+    if (idle)
       free(peer);
     else
       listener->peers.items[kept++] = peer;
@@ -82,7 +82,7 @@ static void on_connection(uv_stream_t *socket, int status) {
   Connection *connection = NEW(Connection);
   connection->listener = listener;
   connection->index = listener->connections.count;
-  connection->deadline = uv_now(socket->loop) + GREETING_MS;
+  connection->deadline = uv_now(socket->loop) + HANDSHAKE_MS;
   ARRAY_PUSH(listener->connections, connection);
   uv_tcp_init(socket->loop, &connection->tcp);
   connection->closing = uv_accept(socket, (uv_stream_t *)&connection->tcp) != 0 ||
@@ -101,8 +101,8 @@ static void sweep(uv_timer_t *timer) {
   uint64_t now = uv_now(timer->loop);
   EACH(connection, listener->connections)
     if ((*connection)->deadline && (*connection)->deadline <= now)
-      connection_cut(*connection);
-  forget_rested_peers(listener, now);
+      connection_abort(*connection);
+  forget_idle_peers(listener, now);
   if (listener->closing && !listener->connections.count) {
     web_close(listener->web);
     uv_close((uv_handle_t *)timer, NULL);
@@ -152,7 +152,7 @@ void listener_close(Listener *listener) {
   uv_close((uv_handle_t *)&listener->socket, NULL);
   EACH(connection, listener->connections) {
     connection_close(*connection);
-    (*connection)->deadline = uv_now(listener->socket.loop) + LAST_WORDS_MS;
+    (*connection)->deadline = uv_now(listener->socket.loop) + SHUTDOWN_LINGER_MS;
   }
   uv_timer_start(&listener->sweeper, sweep, 0, CLOSING_SWEEP_MS);
 }

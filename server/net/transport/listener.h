@@ -8,18 +8,18 @@
 typedef struct Listener Listener;
 typedef struct Connection Connection;
 
-typedef struct Request {
+typedef struct HttpRequest {
   const char *path;
   const char *key; // from the query, or NULL
   bool admitted;   // false for plain HTTP where TLS is required, and for DNS rebinding
-} Request;
+} HttpRequest;
 
-typedef struct Response {
+typedef struct HttpResponse {
   unsigned status;
   const char *type;
   bool immutable;
   Buffer body;
-} Response;
+} HttpResponse;
 
 typedef enum Admission { ADMITTED, TOO_MANY_CLIENTS, TOO_MANY_FROM_ADDRESS, TOO_OFTEN } Admission;
 
@@ -33,7 +33,7 @@ typedef struct Handlers {
   // Everything that was queued for sending has been sent.
   void (*drained)(void *owner);
   void (*closed)(void *owner);
-  void (*respond)(void *context, const Request *request, Response *response);
+  void (*respond)(void *context, const HttpRequest *request, HttpResponse *response);
 } Handlers;
 
 typedef struct ListenerOptions {

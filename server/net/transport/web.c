@@ -24,7 +24,7 @@ static unsigned char *chunk_of(const Connection *connection) {
 }
 
 static bool write_chunk(Connection *connection, size_t size) {
-  enum lws_write_protocol as = connection->carrier == CARRIER_WEBSOCKET ? LWS_WRITE_BINARY : LWS_WRITE_HTTP;
+  enum lws_write_protocol as = connection->protocol == PROTOCOL_WEBSOCKET ? LWS_WRITE_BINARY : LWS_WRITE_HTTP;
   return lws_write(connection->wsi, chunk_of(connection), size, as) >= 0;
 }
 
@@ -49,7 +49,7 @@ void web_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
       buffer_append(&connection->outbox, chunk_of(connection), size);
       lws_callback_on_writable(connection->wsi);
     } else if (!write_chunk(connection, size)) {
-      connection_cut(connection);
+      connection_abort(connection);
       return;
     }
   }
@@ -60,9 +60,9 @@ void web_finish(Connection *connection) {
 }
 
 static int on_writable(Connection *connection) {
-  bool is_page = connection->carrier == CARRIER_HTTP;
+  bool is_page = connection->protocol == PROTOCOL_HTTP;
   if (!connection_unsent(connection) && (is_page || connection->closing)) {
-    if (connection->carrier == CARRIER_WEBSOCKET)
+    if (connection->protocol == PROTOCOL_WEBSOCKET)
       lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
     return HANG_UP;
   }
@@ -99,10 +99,10 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
   case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
     return http_allow_upgrade(connection) ? KEEP_OPEN : HANG_UP;
   case LWS_CALLBACK_ESTABLISHED:
-    connection_opened(connection, CARRIER_WEBSOCKET);
+    connection_opened(connection, PROTOCOL_WEBSOCKET);
     return KEEP_OPEN;
   case LWS_CALLBACK_RAW_ADOPT: // what came through TLS was not HTTP
-    connection_opened(connection, CARRIER_TLS);
+    connection_opened(connection, PROTOCOL_TLS);
     return KEEP_OPEN;
   case LWS_CALLBACK_RECEIVE:
   case LWS_CALLBACK_RAW_RX:
@@ -115,7 +115,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
   case LWS_CALLBACK_CLOSED:
   case LWS_CALLBACK_RAW_CLOSE:
     connection->closing = true;
-    connection->deadline = uv_now(connection->listener->socket.loop) + FAREWELL_MS;
+    connection->deadline = uv_now(connection->listener->socket.loop) + LINGER_MS;
     return KEEP_OPEN;
   case LWS_CALLBACK_WSI_DESTROY:
     connection_ended(connection);

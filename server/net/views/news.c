@@ -64,16 +64,16 @@ bool event_must_arrive(const Event *event) {
          event->type == EVENT_CHOICES || concerns_host_step;
 }
 
-void news_add(News *news, const Buffer *event) {
-  buffer_append(&news->bytes, event->data, event->size);
-  news->count++;
+void packed_events_add(PackedEvents *events, const Buffer *event) {
+  buffer_append(&events->bytes, event->data, event->size);
+  events->count++;
 }
 
-void news_clear(News *news) {
-  enum { LARGE_NEWS = 16 << 10 };
-  if (news->bytes.capacity > LARGE_NEWS && news->bytes.size < news->bytes.capacity / 4)
-    buffer_free(&news->bytes);
-  news->bytes.size = news->count = 0;
+void packed_events_clear(PackedEvents *events) {
+  enum { LARGE_BYTES = 16 << 10 };
+  if (events->bytes.capacity > LARGE_BYTES && events->bytes.size < events->bytes.capacity / 4)
+    buffer_free(&events->bytes);
+  events->bytes.size = events->count = 0;
 }
 
 void backlog_add(Backlog *backlog, const Buffer *event, Tick tick, size_t limit) {
@@ -85,9 +85,10 @@ void backlog_add(Backlog *backlog, const Buffer *event, Tick tick, size_t limit)
       size += backlog->events.items[count++].size;
     buffer_drop_front(&backlog->bytes, size);
     backlog->events.count -= count;
-    memmove(backlog->events.items, backlog->events.items + count, backlog->events.count * sizeof(Kept));
+    memmove(backlog->events.items, backlog->events.items + count,
+            backlog->events.count * sizeof(BacklogEntry));
   }
-  ARRAY_PUSH(backlog->events, (Kept){tick, event->size});
+  ARRAY_PUSH(backlog->events, (BacklogEntry){tick, event->size});
   buffer_append(&backlog->bytes, event->data, event->size);
 }
 

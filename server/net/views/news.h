@@ -3,19 +3,19 @@
 #include "proto/wire/lens.h"
 
 // Packed events, one after another. A zeroed one is empty.
-typedef struct News {
+typedef struct PackedEvents {
   Buffer bytes;
   uint32_t count;
-} News;
+} PackedEvents;
 
-typedef struct Kept {
+typedef struct BacklogEntry {
   Tick tick;
   size_t size;
-} Kept;
+} BacklogEntry;
 
 // Packed events that are kept to be sent later. A zeroed one is empty.
 typedef struct Backlog {
-  ARRAY(Kept) events;
+  ARRAY(BacklogEntry) events;
   Buffer bytes;
 } Backlog;
 
@@ -23,8 +23,8 @@ void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, 
 // Whether a client that skips ticks must still get it.
 bool event_must_arrive(const Event *event);
 
-void news_add(News *news, const Buffer *event);
-void news_clear(News *news);
+void packed_events_add(PackedEvents *events, const Buffer *event);
+void packed_events_clear(PackedEvents *events);
 
 // Past `limit` bytes, the oldest go.
 void backlog_add(Backlog *backlog, const Buffer *event, Tick tick, size_t limit);

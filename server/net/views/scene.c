@@ -10,22 +10,23 @@
 
 static bool was_concealed(const Scene *scene, const Record *link) {
   for (uint32_t links = 0; link && links < scene->state->slot_count; links++) {
-    const Touched *touched = scene_touched(scene, link->slot);
+    const EntityChanges *touched = scene_touched(scene, link->slot);
     if (touched ? concealed_before(touched) : record_conceals(link))
       return true;
-    link = state_remains(scene->state, touched ? touched_before(touched, FIELD_AT) : link->values[FIELD_AT]);
+    link =
+        state_remains(scene->state, touched ? value_before_tick(touched, FIELD_AT) : link->values[FIELD_AT]);
   }
   return false;
 }
 
-static bool spectators_see(const void *context, const Record *record, const Touched *before) {
+static bool spectators_see(const void *context, const Record *record, const EntityChanges *before) {
   const Scene *scene = context;
   if (before)
     return !was_concealed(scene, record);
   return !record_conceals(record) && !state_is_concealed(scene->state, record->values[FIELD_AT]);
 }
 
-static bool map_shows(const void *context, const Record *record, const Touched *before) {
+static bool map_shows(const void *context, const Record *record, const EntityChanges *before) {
   (void)context;
   return before ? was_on_open_map(before) : is_on_open_map(record);
 }
@@ -51,10 +52,10 @@ static void free_crowds(Scene *scene) {
 
 void scene_show(Scene *scene, const State *state, bool new_schema) {
   scene->state = state;
-  scene->moment++;
+  scene->generation++;
   if (new_schema) {
     free_crowds(scene);
-    scene->schema_moment = scene->moment;
+    scene->schema_generation = scene->generation;
     ARRAY_RESIZE(scene->crowds, state->texts.language_count * CROWD_TYPE_COUNT);
   }
   EACH(crowd, scene->crowds)
@@ -116,7 +117,7 @@ static void find_outdated(Scene *scene) {
   Map flipped = {0};
   EACH(touched, scene->digest.entities)
     if (touched->cells.count && touched->cells.items->field <= FIELD_HIDDEN &&
-        touched_before(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
+        value_before_tick(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
       map_put(&flipped, (uint64_t)touched->record->id, true);
   if (!flipped.count)
     return;
@@ -134,9 +135,9 @@ static void find_outdated(Scene *scene) {
 }
 
 void scene_digest(Scene *scene) {
-  if (scene->digested == scene->moment)
+  if (scene->digested == scene->generation)
     return;
-  scene->digested = scene->moment;
+  scene->digested = scene->generation;
   const State *state = scene->state;
   digest_make(&scene->digest, state, NULL);
   find_outdated(scene);
@@ -171,25 +172,25 @@ static Crowd *crowd_of(Scene *scene, CrowdType type, uint32_t language) {
 }
 
 // Empties bytes that are out of date, and returns whether the caller must make them again.
-static bool is_due(Shared *shared, uint64_t moment) {
-  if (shared->moment == moment)
+static bool is_due(CachedEncoding *shared, uint64_t generation) {
+  if (shared->generation == generation)
     return false;
-  shared->moment = moment;
+  shared->generation = generation;
   shared->bytes.size = 0;
   return true;
 }
 
 const Buffer *scene_schema(Scene *scene, CrowdType type, uint32_t language) {
-  Shared *shared = &crowd_of(scene, type, language)->schema;
+  CachedEncoding *shared = &crowd_of(scene, type, language)->schema;
   Lens lens = crowd_lens(type, language);
-  if (is_due(shared, scene->schema_moment))
+  if (is_due(shared, scene->schema_generation))
     pack_schema(&shared->bytes, scene->state->schema, &lens);
   return &shared->bytes;
 }
 
 const Buffer *scene_snapshot(Scene *scene, CrowdType type, uint32_t language) {
-  Shared *shared = &crowd_of(scene, type, language)->snapshot;
-  if (is_due(shared, scene->moment)) {
+  CachedEncoding *shared = &crowd_of(scene, type, language)->snapshot;
+  if (is_due(shared, scene->generation)) {
     patch_snapshot(&scene->writer, scene->state, crowd_lens(type, language), filter_of(scene, type));
     patch_end(&scene->writer, &shared->bytes);
   }
@@ -223,8 +224,8 @@ static void digest_with_contents(const Scene *scene, Digest *out) {
 }
 
 const Buffer *scene_delta(Scene *scene, CrowdType type, uint32_t language) {
-  Shared *shared = &crowd_of(scene, type, language)->delta;
-  if (is_due(shared, scene->moment)) {
+  CachedEncoding *shared = &crowd_of(scene, type, language)->delta;
+  if (is_due(shared, scene->generation)) {
     scene_digest(scene);
     Digest with_contents = {0};
     if (type == CROWD_SPECTATORS && some_concealment_changed(scene))

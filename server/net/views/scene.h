@@ -7,21 +7,21 @@
 typedef enum CrowdType { CROWD_HOST, CROWD_SPECTATORS, CROWD_MAP, CROWD_TYPE_COUNT } CrowdType;
 
 // An encoding, and the generation of the state that it was made from.
-typedef struct Shared {
+typedef struct CachedEncoding {
   Buffer bytes;
-  uint64_t moment;
-} Shared;
+  uint64_t generation;
+} CachedEncoding;
 
 typedef struct Crowd {
-  Shared schema;
-  Shared snapshot;
-  Shared delta;
+  CachedEncoding schema;
+  CachedEncoding snapshot;
+  CachedEncoding delta;
 } Crowd;
 
 typedef struct Scene {
   const State *state;
-  uint64_t moment; // goes up with each scene_show
-  uint64_t schema_moment;
+  uint64_t generation; // goes up with each scene_show
+  uint64_t schema_generation;
   ARRAY(Crowd) crowds; // by language, then type
   PatchWriter writer;
 
@@ -55,7 +55,7 @@ Lens crowd_lens(CrowdType type, uint32_t language);
 void scene_digest(Scene *scene);
 
 // What the tick did to the entity in that slot of the state, or NULL if no client can see a change.
-static inline const Touched *scene_touched(const Scene *scene, uint32_t slot) {
+static inline const EntityChanges *scene_touched(const Scene *scene, uint32_t slot) {
   return scene->motions.items[slot] ? &scene->digest.entities.items[scene->touched.items[slot]] : NULL;
 }
 
@@ -63,10 +63,10 @@ static inline bool is_on_open_map(const Record *record) {
   return !record->removed && record->values[FIELD_POS] && !record_conceals(record);
 }
 
-static inline bool concealed_before(const Touched *touched) {
-  return touched_before(touched, FIELD_HIDDEN) || touched_before(touched, FIELD_AWAY);
+static inline bool concealed_before(const EntityChanges *touched) {
+  return value_before_tick(touched, FIELD_HIDDEN) || value_before_tick(touched, FIELD_AWAY);
 }
 
-static inline bool was_on_open_map(const Touched *touched) {
-  return !touched->added && touched_before(touched, FIELD_POS) && !concealed_before(touched);
+static inline bool was_on_open_map(const EntityChanges *touched) {
+  return !touched->added && value_before_tick(touched, FIELD_POS) && !concealed_before(touched);
 }

@@ -39,21 +39,21 @@ static void consider(Sight *sight, const State *state, Entity entity, Value perc
   uint32_t place = (uint32_t)map_get(&sight->places, (uint64_t)entity);
   if (!place && wanted != UNKNOWN) {
     if (!sight->free_places.count)
-      ARRAY_PUSH(sight->held, (Held){0});
+      ARRAY_PUSH(sight->held, (SightEntry){0});
     place =
         sight->free_places.count ? sight->free_places.items[--sight->free_places.count] : sight->held.count;
-    sight->held.items[place - 1] = (Held){.entity = entity, .state_slot = record->slot};
+    sight->held.items[place - 1] = (SightEntry){.entity = entity, .state_slot = record->slot};
     map_put(&sight->places, (uint64_t)entity, place);
   }
   if (place)
     sight->held.items[place - 1].wanted = (uint8_t)wanted;
 }
 
-static void release(Sight *sight, Held *held) {
+static void release(Sight *sight, SightEntry *held) {
   assert(held->entity != NONE);
   map_put(&sight->places, (uint64_t)held->entity, 0);
   ARRAY_PUSH(sight->free_places, (uint32_t)(held - sight->held.items) + 1);
-  *held = (Held){0};
+  *held = (SightEntry){0};
 }
 
 static int compare_work(const void *first, const void *second) {
@@ -67,7 +67,7 @@ static void list_work(const Sight *sight, Scene *scene, bool in_tick) {
   uint64_t *work = scene->work.items;
   uint32_t count = 0;
   for (uint32_t i = 0; i < sight->held.count; i++) {
-    const Held *held = &sight->held.items[i];
+    const SightEntry *held = &sight->held.items[i];
     work[count] = pair_key(sight->beside_crowd ? held->entity : (int32_t)i + 1, (int32_t)i);
     bool touched = in_tick && scene->motions.items[held->state_slot];
     count += (uint32_t)(held->entity != NONE) & (uint32_t)(touched | (held->sent != held->wanted));
@@ -77,8 +77,8 @@ static void list_work(const Sight *sight, Scene *scene, bool in_tick) {
     ARRAY_SORT(scene->work, compare_work);
 }
 
-static void send_changes(const Sight *sight, PatchWriter *writer, int32_t slot, const Held *held,
-                         const Touched *touched) {
+static void send_changes(const Sight *sight, PatchWriter *writer, int32_t slot, const SightEntry *held,
+                         const EntityChanges *touched) {
   bool shared = crowd_has(sight, touched->record); // true only of the player
   CellChanges cells = patch_shown_cells(writer, touched);
   EACH(cell, cells) {
@@ -90,11 +90,11 @@ static void send_changes(const Sight *sight, PatchWriter *writer, int32_t slot, 
 
 // Whether the shared patch has just dropped the entity, or replaced it with a copy that lacks its private
 // fields.
-static bool crowd_disturbed(const Sight *sight, const Touched *touched) {
+static bool crowd_disturbed(const Sight *sight, const EntityChanges *touched) {
   return sight->beside_crowd && is_on_open_map(touched->record) != was_on_open_map(touched);
 }
 
-static void update(Sight *sight, Scene *scene, int32_t slot, Held *held, const Touched *touched) {
+static void update(Sight *sight, Scene *scene, int32_t slot, SightEntry *held, const EntityChanges *touched) {
   const Record *record = touched ? touched->record : state_remains(scene->state, held->entity);
   if (held->wanted == UNKNOWN || record->removed) {
     if (held->sent != UNKNOWN && !crowd_has(sight, record))
@@ -115,7 +115,7 @@ static void write_patch(Sight *sight, Scene *scene, uint32_t language, bool in_t
   patch_begin(&scene->writer, scene->state, lens);
   list_work(sight, scene, in_tick);
   EACH(work, scene->work) {
-    Held *held = &sight->held.items[(uint32_t)*work];
+    SightEntry *held = &sight->held.items[(uint32_t)*work];
     int32_t slot = (int32_t)(*work >> 32);
     bool stays_in_sight = held->sent == IN_SIGHT && held->wanted == IN_SIGHT && !sight->beside_crowd;
     if (stays_in_sight && scene->motions.items[held->state_slot] != 1 + NO_DIRECTION)
@@ -162,7 +162,8 @@ bool sight_can_follow(const Sight *sight, const State *state, const char *name) 
 // This tick's changes to the player's engine fields, which include FIELD_PERCEIVES.
 static CellChanges own_changes(const Sight *sight, const Scene *scene) {
   const Record *self = state_record(scene->state, sight->self);
-  uint32_t place = self && scene->digested == scene->moment ? scene->touched.items[self->slot] : UINT32_MAX;
+  uint32_t place =
+      self && scene->digested == scene->generation ? scene->touched.items[self->slot] : UINT32_MAX;
   bool is_touched =
       place < scene->digest.entities.count && scene->digest.entities.items[place].record == self;
   return is_touched ? engine_cells(&scene->digest.entities.items[place]) : (CellChanges){0};
@@ -191,7 +192,7 @@ void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out) {
 }
 
 void sight_prefetch(const Sight *sight, const Scene *scene) {
-  enum { PER_CACHE_LINE = 64 / sizeof(Held), MOST = 256 };
+  enum { PER_CACHE_LINE = 64 / sizeof(SightEntry), MOST = 256 };
   for (uint32_t i = 0; i < LESSER(sight->held.count, MOST); i += PER_CACHE_LINE)
     __builtin_prefetch(&sight->held.items[i]);
   CellChanges own = own_changes(sight, scene);

@@ -2,12 +2,12 @@
 #pragma once
 #include "server/net/views/scene.h"
 
-typedef struct Held {
+typedef struct SightEntry {
   Entity entity; // NONE in a free place
   uint32_t state_slot;
   uint8_t sent; // an Acquaintance: what the client has
   uint8_t wanted;
-} Held;
+} SightEntry;
 
 // A zeroed one sees nothing.
 typedef struct Sight {
@@ -16,7 +16,7 @@ typedef struct Sight {
   // If true, the map comes from CROWD_MAP and this holds only the rest. Slots are then entity ids, as in that
   // view. If false, a slot is 1 + an index in `held`, which keeps the gaps in a patch small.
   bool beside_crowd;
-  ARRAY(Held) held;
+  ARRAY(SightEntry) held;
   Map places; // by entity: 1 + its index in `held`
   ARRAY(uint32_t) free_places;
 } Sight;

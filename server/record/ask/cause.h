@@ -7,4 +7,4 @@
 
 // Sets `cause` in `change` to action, rule, dialogue, choice, host, start, command, movement, drift or step,
 // with `by`, `name`, `effect` and `place` where they apply, and appends it to the sentence.
-bool find_cause(Rerun *rerun, Tick tick, Spot spot, json_t *change, Buffer *sentence, Error *error);
+bool find_cause(Rerun *rerun, Tick tick, FieldRef ref, json_t *change, Buffer *sentence, Error *error);

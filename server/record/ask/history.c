@@ -97,7 +97,7 @@ static bool trace(History *history, Error *error) {
     return false;
   for (Tick tick = query->from + 1; tick <= query->to;) {
     TickSpan span;
-    if (!field_rests(replay, tick, history->entity, query->field, &span)) {
+    if (!field_is_unchanged(replay, tick, history->entity, query->field, &span)) {
       if (history->work > WORK_BUDGET)
         return sample_keyframes(history, tick, error);
       span.until = stretch_end(replay->recording, tick, query->to);

@@ -44,7 +44,7 @@ Tick stretch_end(const Recording *recording, Tick tick, Tick limit) {
   return next.id ? LESSER(GREATER(next.tick, tick), limit) : limit;
 }
 
-bool field_rests(const Replay *replay, Tick tick, Entity entity, const char *name, TickSpan *span) {
+bool field_is_unchanged(const Replay *replay, Tick tick, Entity entity, const char *name, TickSpan *span) {
   const Field *field = field_of(replay->state, entity, name);
   return field && untouched_span(replay->recording->database, replay->keyframe.segment, tick,
                                  touched_column(field->index), entity, span);

@@ -29,7 +29,7 @@ json_t *answer_history(Inquiry *inquiry, const Query *query, Error *error);
 json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error);
 json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error);
 // Who last changed the field of an entity of the replay's state, and when. Moves the replay.
-json_t *explain_last_change(Inquiry *inquiry, Spot spot, Error *error);
+json_t *explain_last_change(Inquiry *inquiry, FieldRef ref, Error *error);
 
 // These suggest the nearest name if there is none such.
 const Record *actor_named(const State *state, Tick tick, const char *name, Error *error);
@@ -40,4 +40,4 @@ const Field *field_of(const State *state, Entity entity, const char *name);
 // The tick of the first keyframe from this one on, but no later than `limit`.
 Tick stretch_end(const Recording *recording, Tick tick, Tick limit);
 // Whether the field is known not to change around the tick. Only ticks of the replay's segment are known.
-bool field_rests(const Replay *replay, Tick tick, Entity entity, const char *name, TickSpan *span);
+bool field_is_unchanged(const Replay *replay, Tick tick, Entity entity, const char *name, TickSpan *span);

@@ -13,7 +13,7 @@ enum {
   EVENTS_PER_MARK = 500, // at most, so that a busy hour takes no longer than a quiet one
 };
 
-typedef struct Search {
+typedef struct EventSearch {
   const Query *query;
   Replay *replay;
   EventType type; // EVENT_TYPE_COUNT for any
@@ -22,9 +22,9 @@ typedef struct Search {
   Buffer line;
   Buffer folded;
   json_t *events;
-} Search;
+} EventSearch;
 
-static bool matches(Search *search, const Event *event, uint32_t language) {
+static bool matches(EventSearch *search, const Event *event, uint32_t language) {
   const Frame *frame = &search->replay->frame;
   const Record *actor = state_remains(frame->state, event->actor);
   if ((search->query->event && event->type != search->type) || !event_in_language(event, language) ||
@@ -39,7 +39,7 @@ static bool matches(Search *search, const Event *event, uint32_t language) {
   return strstr(buffer_string(&search->folded), buffer_string(&search->wanted));
 }
 
-static void collect(Search *search) {
+static void collect(EventSearch *search) {
   const Frame *frame = &search->replay->frame;
   uint32_t language = schema_language(frame->state->schema, search->query->language);
   EACH(event, frame->events->all)
@@ -49,7 +49,7 @@ static void collect(Search *search) {
     search->actor = state_find(frame->state, search->query->actor);
 }
 
-static int64_t next_logged(const Search *search, Tick tick, int64_t to) {
+static int64_t next_logged(const EventSearch *search, Tick tick, int64_t to) {
   const Recording *recording = search->replay->recording;
   const Query *query = search->query;
   return first_number(
@@ -62,14 +62,14 @@ static int64_t next_logged(const Search *search, Tick tick, int64_t to) {
 }
 
 // Format 1 logged rule events, and later ones count them. A resumed session may have both.
-static Tick next_rule(const Search *search, Tick tick) {
+static Tick next_rule(const EventSearch *search, Tick tick) {
   int64_t counted = next_counted_rule(search->replay->recording, tick);
   int64_t logged = next_logged(search, tick, LESSER(counted, search->query->to));
   return value_saturate(LESSER(counted, logged));
 }
 
 // The first tick from this one on that may hold a match, as far as can be told without playing.
-static int64_t skip_ahead(const Search *search, Tick tick) {
+static int64_t skip_ahead(const EventSearch *search, Tick tick) {
   const Recording *recording = search->replay->recording;
   const Query *query = search->query;
   if (query->event && always_logged(search->type))
@@ -86,7 +86,7 @@ static int64_t skip_ahead(const Search *search, Tick tick) {
 
 // Stops only between ticks, so it may find more than the limit.
 // Moves `tick` to the first that it did not read.
-static bool search_stretch(Search *search, int64_t *tick, Error *error) {
+static bool search_stretch(EventSearch *search, int64_t *tick, Error *error) {
   Replay *replay = search->replay;
   Tick end = stretch_end(replay->recording, (Tick)*tick, search->query->to);
   for (bool read = replay_seek(replay, (Tick)*tick, error); read; read = replay_next(replay, error)) {
@@ -99,7 +99,7 @@ static bool search_stretch(Search *search, int64_t *tick, Error *error) {
 }
 
 json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error) {
-  Search search = {query, inquiry->replay, .type = event_type_named(query->event ? query->event : "")};
+  EventSearch search = {query, inquiry->replay, .type = event_type_named(query->event ? query->event : "")};
   if (query->event && search.type == EVENT_TYPE_COUNT) {
     error_set(error, STATUS_BAD_INPUT, "there is no event `%s`", query->event);
     return NULL;
@@ -126,12 +126,13 @@ json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error) {
 
 static void add_marks(const Recording *recording, Tick from, Tick to, json_t *marks) {
   RuleCount rules = rules_counted(recording, from, to);
-  Rows rows = SQL(recording->database,
-                  "SELECT min(tick), event, sum(count) FROM (SELECT * FROM (SELECT tick, event, 1 AS count "
-                  "FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 LIMIT ?4) "
-                  "UNION ALL SELECT ?5, 'rule', ?6 WHERE ?6) GROUP BY event ORDER BY 1, 2",
-                  sql_number(recording->number), sql_number(from), sql_number(to),
-                  sql_number(EVENTS_PER_MARK), sql_number(rules.first), sql_number(rules.count));
+  SqlRows rows =
+      SQL(recording->database,
+          "SELECT min(tick), event, sum(count) FROM (SELECT * FROM (SELECT tick, event, 1 AS count "
+          "FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 LIMIT ?4) "
+          "UNION ALL SELECT ?5, 'rule', ?6 WHERE ?6) GROUP BY event ORDER BY 1, 2",
+          sql_number(recording->number), sql_number(from), sql_number(to), sql_number(EVENTS_PER_MARK),
+          sql_number(rules.first), sql_number(rules.count));
   EACH(row, rows)
     json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event",
                                            (*row)[1].data, "count", (json_int_t)(*row)[2].number));

@@ -129,29 +129,29 @@ static bool check_key(const Replay *replay, const Field *field, const char *key,
 }
 
 // Reads `field` or `field[key]`.
-static bool read_spot(Inquiry *inquiry, const Record *actor, const char *typed, Arena *arena, Spot *spot,
-                      Error *error) {
+static bool read_field_ref(Inquiry *inquiry, const Record *actor, const char *typed, Arena *arena,
+                           FieldRef *ref, Error *error) {
   const Replay *replay = inquiry->replay;
   char *text = arena_string(arena, typed);
   char *bracket = strchr(text, '[');
   char *last = text + strlen(text) - 1;
-  *spot = (Spot){actor->id, text, NULL};
+  *ref = (FieldRef){actor->id, text, NULL};
   if (bracket && *last == ']') {
     *bracket = *last = 0;
-    spot->key = bracket + 1;
+    ref->key = bracket + 1;
   }
   const Field *field = field_named(actor, text, error);
   if (!field)
     mention_derived(inquiry, actor, text, error);
-  if (!field || !spot->key)
+  if (!field || !ref->key)
     return field;
-  if (!check_key(replay, field, spot->key, error))
+  if (!check_key(replay, field, ref->key, error))
     return false;
   if (field->key.base == TYPE_ENTITY) {
-    const Record *key = actor_named(replay->state, replay->frame.tick, spot->key, error);
-    spot->key = key ? arena_string(arena, key->name) : NULL;
+    const Record *key = actor_named(replay->state, replay->frame.tick, ref->key, error);
+    ref->key = key ? arena_string(arena, key->name) : NULL;
   }
-  return spot->key;
+  return ref->key;
 }
 
 static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error) {
@@ -161,9 +161,9 @@ static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error)
     return NULL;
   json_t *report = json_pack("{sssi}", "actor", actor->name, "tick", query->tick);
   Arena arena = {0};
-  Spot spot;
-  json_t *change = read_spot(inquiry, actor, query->field, &arena, &spot, error)
-                       ? explain_last_change(inquiry, spot, error)
+  FieldRef ref;
+  json_t *change = read_field_ref(inquiry, actor, query->field, &arena, &ref, error)
+                       ? explain_last_change(inquiry, ref, error)
                        : NULL;
   arena_free(&arena);
   if (!change) {
@@ -177,7 +177,7 @@ static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error)
 
 // Says so if the actor is missing because it was removed.
 static void mention_removal(const Recording *recording, const Query *query, Error *error) {
-  Rows rows = SQL(
+  SqlRows rows = SQL(
       recording->database,
       "SELECT tick FROM (SELECT tick, event, details FROM event_log WHERE session = ? AND tick <= ? "
       "ORDER BY tick DESC LIMIT ?) WHERE event = 'remove' AND json_extract(details, '$.entity') = ? LIMIT 1",

@@ -47,7 +47,7 @@ bool recording_has_tick(const Recording *recording, int64_t tick, Error *error) 
   "SELECT keyframes.id, segment, keyframes.tick, hash, engine FROM keyframes " \
   "CROSS JOIN segments ON segments.id = segment WHERE keyframes.session = ? AND keyframes.tick >= -1 "
 
-static Keyframe read_keyframe(Rows rows) {
+static Keyframe read_keyframe(SqlRows rows) {
   Row row = first_row(rows);
   if (!row)
     return (Keyframe){0};
@@ -79,13 +79,13 @@ Keyframe keyframe_first(const Recording *recording) {
 }
 
 Tick segment_end(const Recording *recording, int64_t segment) {
-  Rows rows =
+  SqlRows rows =
       SQL(recording->database, "SELECT tick FROM segments WHERE id > ? AND session = ? ORDER BY id LIMIT 1",
           sql_number(segment), sql_number(recording->number));
   return value_saturate(first_number(rows, INT32_MAX));
 }
 
-static const Packed *unpack_first(Database *database, Rows rows, Unpacked *out) {
+static const Packed *unpack_first(Database *database, SqlRows rows, Unpacked *out) {
   if (rows.count)
     return blob_unpack(database, rows.items[0][0], out);
   database_damaged(database, "a keyframe is missing");
@@ -128,7 +128,7 @@ const Packed *keyframe_parts(Database *database, Keyframe keyframe, Unpacked *ou
 }
 
 static Sources read_sources(Database *database, int64_t segment, Arena *arena) {
-  Rows rows =
+  SqlRows rows =
       SQL(database,
           "SELECT path, data FROM sources LEFT JOIN files ON hash = file WHERE segment = ? ORDER BY position",
           sql_number(segment));

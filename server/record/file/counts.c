@@ -25,7 +25,7 @@ void counts_delete_up_to(const Recording *recording, int64_t tick) {
 int64_t next_counted_rule(const Recording *recording, Tick from) {
   if (database_format(recording->database) < FORMAT_WITH_COUNTS)
     return INT32_MAX;
-  Rows rows =
+  SqlRows rows =
       SQL(recording->database,
           "SELECT first_tick FROM rule_counts WHERE session = ? AND second >= ? ORDER BY second LIMIT 1",
           sql_number(recording->number), sql_number(from / TICKS_PER_SECOND));

@@ -104,12 +104,12 @@ static Cell read_cell(sqlite3_stmt *statement, int column, Arena *arena) {
                 .data = size ? arena_substring(arena, data, size) : "", .size = size};
 }
 
-Rows database_query(Database *database, const char *sql, const Cell *arguments, size_t count) {
+SqlRows database_query(Database *database, const char *sql, const Cell *arguments, size_t count) {
   sqlite3_stmt *statement = database_failed(database) ? NULL : prepare(database, sql);
   for (size_t index = 0; statement && index < count; index++)
     database_check(database, bind(statement, (int)index + 1, arguments[index]));
   if (database_failed(database))
-    return (Rows){0};
+    return (SqlRows){0};
   database->rows.count = 0;
   arena_reset(&database->cells);
   int result;
@@ -124,7 +124,7 @@ Rows database_query(Database *database, const char *sql, const Cell *arguments, 
     fail(database, result);
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
-  return database_failed(database) ? (Rows){0} : (Rows){database->rows.items, database->rows.count};
+  return database_failed(database) ? (SqlRows){0} : (SqlRows){database->rows.items, database->rows.count};
 }
 
 void database_execute(Database *database, const char *sql) {

@@ -40,7 +40,7 @@ typedef struct Cell {
   size_t size;
 } Cell;
 typedef const Cell *Row;
-typedef LIST(const Row) Rows;
+typedef LIST(const Row) SqlRows;
 
 static inline Cell sql_number(int64_t number) {
   return (Cell){CELL_NUMBER, .number = number};
@@ -56,16 +56,16 @@ static inline Cell sql_blob(const Buffer *bytes) {
 
 // The statement is a literal, as it is prepared once and found again by its address. Rows are valid until
 // the next statement.
-Rows database_query(Database *database, const char *sql, const Cell *arguments, size_t count);
+SqlRows database_query(Database *database, const char *sql, const Cell *arguments, size_t count);
 #define SQL(database, sql, ...) \
   database_query(database, "" sql, (Cell[]){__VA_ARGS__}, LENGTH_OF(((Cell[]){__VA_ARGS__})))
 
-static inline Row first_row(Rows rows) {
+static inline Row first_row(SqlRows rows) {
   return rows.count ? rows.items[0] : NULL;
 }
 
 // The first column of the first row, if it is a number.
-static inline int64_t first_number(Rows rows, int64_t fallback) {
+static inline int64_t first_number(SqlRows rows, int64_t fallback) {
   return rows.count && rows.items[0][0].type == CELL_NUMBER ? rows.items[0][0].number : fallback;
 }
 

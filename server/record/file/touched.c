@@ -11,7 +11,7 @@ void touched_restart(Touched *touched, Tick since) {
 static uint8_t *bytes_of(TouchedLevel *level, uint32_t column, uint32_t at_least) {
   if (column >= level->columns.count)
     ARRAY_RESIZE(level->columns, column + 1);
-  Bits *bits = &level->columns.items[column];
+  EntityBitmap *bits = &level->columns.items[column];
   if (at_least > bits->count)
     ARRAY_RESIZE(*bits, at_least);
   return bits->items;
@@ -24,7 +24,7 @@ void touched_mark(Touched *touched, uint32_t column, Entity entity) {
 
 static void merge(TouchedLevel *into, const TouchedLevel *level) {
   for (uint32_t column = 0; column < level->columns.count; column++) {
-    const Bits *bits = &level->columns.items[column];
+    const EntityBitmap *bits = &level->columns.items[column];
     uint8_t *merged = bytes_of(into, column, bits->count);
     for (uint32_t byte = 0; byte < bits->count; byte++)
       merged[byte] |= bits->items[byte];

@@ -11,11 +11,11 @@ static inline uint32_t touched_column(uint32_t field) {
   return field + 1;
 }
 
-typedef ARRAY(uint8_t) Bits; // by entity
+typedef ARRAY(uint8_t) EntityBitmap; // by entity
 
 typedef struct TouchedLevel {
   Tick since;
-  ARRAY(Bits) columns;
+  ARRAY(EntityBitmap) columns;
 } TouchedLevel;
 
 // A zeroed one is empty.

@@ -5,21 +5,21 @@
 #include "server/record/file/catalog.h"
 
 // A block's column as it is being written. A zeroed one is empty.
-typedef struct Strip {
+typedef struct ColumnWriter {
   Buffer entries;
   uint32_t count;
-} Strip;
+} ColumnWriter;
 
-void strip_add(Strip *strip, Tick tick, const void *data, size_t size);
-void strip_append(Strip *strip, const Strip *more);
-void strip_clear(Strip *strip);
-void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash, const Strip *events,
-                 const Strip *deltas);
+void column_add(ColumnWriter *column, Tick tick, const void *data, size_t size);
+void column_append(ColumnWriter *column, const ColumnWriter *more);
+void column_clear(ColumnWriter *column);
+void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash,
+                 const ColumnWriter *events, const ColumnWriter *deltas);
 
 typedef enum Column { COLUMN_DELTAS, COLUMN_EVENTS } Column;
 
 // Reads a column from earlier ticks to later ones. Start with {recording, column}.
-typedef struct Track {
+typedef struct ColumnReader {
   const Recording *recording;
   Column column;
   Unpacked block;
@@ -27,13 +27,13 @@ typedef struct Track {
   int64_t unread; // the first tick that lies beyond the block; 0 if none is loaded
   bool has_hash;
   uint64_t hash; // of the state at the block's last tick
-} Track;
+} ColumnReader;
 
 // Empty if the tick has nothing.
-msgpack_object_bin track_at(Track *track, Tick tick);
+msgpack_object_bin column_reader_at(ColumnReader *reader, Tick tick);
 // To be called before asking for an earlier tick.
-void track_rewind(Track *track);
-void track_free(Track *track);
+void column_reader_rewind(ColumnReader *reader);
+void column_reader_free(ColumnReader *reader);
 
 // Adds the events that an entry of the events column holds.
 bool events_decode(const void *data, size_t size, uint32_t language_count, Events *out, Error *error);

@@ -31,25 +31,25 @@ void show_cells(Buffer *out, const State *state, const Record *record, const Fie
   ARRAY_FREE(cells);
 }
 
-static bool has_key(const Spot *spot, const State *state, const Field *field, Value key) {
+static bool has_key(const FieldRef *ref, const State *state, const Field *field, Value key) {
   Buffer shown = {0};
   show_value(&shown, state, field->key.base, key);
-  bool same = strcmp(buffer_string(&shown), spot->key) == 0;
+  bool same = strcmp(buffer_string(&shown), ref->key) == 0;
   buffer_free(&shown);
   return same;
 }
 
-bool spot_changed_by(const Spot *spot, const State *state, const Change *change) {
-  if (change->type != CHANGE_SET || change->entity != spot->entity)
+bool field_ref_changed_by(const FieldRef *ref, const State *state, const Change *change) {
+  if (change->type != CHANGE_SET || change->entity != ref->entity)
     return false;
   const Field *field = state->schema->fields.items[change->field];
-  return strcmp(field->name, spot->field) == 0 && (!spot->key || has_key(spot, state, field, change->key));
+  return strcmp(field->name, ref->field) == 0 && (!ref->key || has_key(ref, state, field, change->key));
 }
 
-Value spot_cell(const Spot *spot, const State *state, const Field *field) {
+Value field_ref_value(const FieldRef *ref, const State *state, const Field *field) {
   if (field->shape != SHAPE_SINGLE)
-    EACH(pair, *state_pairs(state, spot->entity, field))
-      if (has_key(spot, state, field, pair->key))
+    EACH(pair, *state_pairs(state, ref->entity, field))
+      if (has_key(ref, state, field, pair->key))
         return pair->value;
   return 0;
 }

@@ -7,12 +7,12 @@ void show_cells(Buffer *out, const State *state, const Record *record, const Fie
 
 // A field of an entity, or one cell of a set or table. It goes by names, so it stays valid across a change of
 // schema.
-typedef struct Spot {
+typedef struct FieldRef {
   Entity entity;
   const char *field;
   const char *key; // as show_value writes it; NULL for the whole field
-} Spot;
+} FieldRef;
 
-bool spot_changed_by(const Spot *spot, const State *state, const Change *change);
+bool field_ref_changed_by(const FieldRef *ref, const State *state, const Change *change);
 // The value of its one cell.
-Value spot_cell(const Spot *spot, const State *state, const Field *field);
+Value field_ref_value(const FieldRef *ref, const State *state, const Field *field);

@@ -10,8 +10,8 @@ Replay *replay_new(const Recording *recording) {
   Replay *replay = NEW(Replay);
   replay->recording = recording;
   replay->frame.events = &replay->events;
-  replay->deltas = (Track){recording, .column = COLUMN_DELTAS};
-  replay->event_track = (Track){recording, .column = COLUMN_EVENTS};
+  replay->deltas = (ColumnReader){recording, .column = COLUMN_DELTAS};
+  replay->event_reader = (ColumnReader){recording, .column = COLUMN_EVENTS};
   return replay;
 }
 
@@ -21,8 +21,8 @@ void replay_free(Replay *replay) {
   state_free(replay->state);
   schema_free(replay->schema);
   events_free(&replay->events);
-  track_free(&replay->deltas);
-  track_free(&replay->event_track);
+  column_reader_free(&replay->deltas);
+  column_reader_free(&replay->event_reader);
   free(replay);
 }
 
@@ -49,22 +49,22 @@ bool replay_load(Replay *replay, Keyframe keyframe, Error *error) {
   replay->frame.tick = keyframe.tick;
   replay->keyframe = keyframe;
   events_clear(&replay->events);
-  track_rewind(&replay->deltas);
-  track_rewind(&replay->event_track);
+  column_reader_rewind(&replay->deltas);
+  column_reader_rewind(&replay->event_reader);
   find_segment_end(replay);
   return database_ok(database, error);
 }
 
 static void apply_delta(Replay *replay, Tick tick) {
   Database *database = replay->recording->database;
-  msgpack_object_bin bytes = track_at(&replay->deltas, tick);
+  msgpack_object_bin bytes = column_reader_at(&replay->deltas, tick);
   Error error;
   if (bytes.size && !state_decode(bytes.ptr, bytes.size, replay->state, &error))
     database_damaged(database, "tick %d: %s", tick, error.message);
   // Another engine may hash in another way.
-  const Track *track = &replay->deltas;
-  if (track->has_hash && track->unread == (int64_t)tick + 1 && replay->keyframe.engine == ENGINE_VERSION &&
-      track->hash != replay->state->hash)
+  const ColumnReader *reader = &replay->deltas;
+  if (reader->has_hash && reader->unread == (int64_t)tick + 1 && replay->keyframe.engine == ENGINE_VERSION &&
+      reader->hash != replay->state->hash)
     database_damaged(database, "the state at tick %d does not match its hash", tick);
 }
 
@@ -87,7 +87,7 @@ bool replay_skip(Replay *replay, Error *error) {
 
 bool replay_read_events(Replay *replay, Error *error) {
   Database *database = replay->recording->database;
-  msgpack_object_bin bytes = track_at(&replay->event_track, replay->frame.tick);
+  msgpack_object_bin bytes = column_reader_at(&replay->event_reader, replay->frame.tick);
   if (bytes.size &&
       !events_decode(bytes.ptr, bytes.size, replay->state->texts.language_count, &replay->events, error))
     database_damaged(database, "tick %d: %s", replay->frame.tick, error->message);

@@ -14,8 +14,8 @@ typedef struct Replay {
   Events events;
   Tick segment_end; // as far as was known when the recording ended at `checked_last`
   Tick checked_last;
-  Track deltas;
-  Track event_track;
+  ColumnReader deltas;
+  ColumnReader event_reader;
 } Replay;
 
 // The recording must outlive it, and may be brought up to date meanwhile.

@@ -66,7 +66,7 @@ static bool check_events(Rerun *rerun, const Frame *frame, Error *error) {
   buffer_truncate(&rerun->scratch, 0);
   if (events->all.count)
     pack_events(&rerun->scratch, events->all.items, events->all.count, frame->state->texts.language_count);
-  msgpack_object_bin bytes = track_at(&rerun->replay->event_track, frame->tick);
+  msgpack_object_bin bytes = column_reader_at(&rerun->replay->event_reader, frame->tick);
   if (bytes.size == rerun->scratch.size &&
       (!bytes.size || memcmp(bytes.ptr, rerun->scratch.data, bytes.size) == 0))
     return true;
@@ -97,7 +97,7 @@ static void read_commands(Rerun *rerun, Tick from) {
   arena_reset(arena);
   rerun->commands.count = rerun->command_ticks.count = rerun->next_command = 0;
   rerun->commands_end = LESSER((int64_t)from + TICKS_PER_READ, (int64_t)recording->last + 1);
-  Rows rows =
+  SqlRows rows =
       SQL(recording->database,
           "SELECT tick, who, text, id, trusted FROM command_log WHERE session = ? AND tick >= ? AND tick < ? "
           "ORDER BY tick, position",

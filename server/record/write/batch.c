@@ -18,8 +18,8 @@ static void add(Batch *batch, Item item, size_t bytes) {
 
 // Copies the texts that the writer does not have yet. A sweep frees unused texts and reuses their numbers, so
 // after one, all are copied.
-static void copy_new_texts(Batch *batch, Item *item, const Texts *texts, Sent *sent) {
-  bool copies_all = item->type == ITEM_OPENING || sent->sweeps != texts->sweeps;
+static void copy_new_texts(Batch *batch, Item *item, const Texts *texts, CopyProgress *sent) {
+  bool copies_all = item->type == ITEM_SEGMENT_START || sent->sweeps != texts->sweeps;
   uint32_t count = copies_all ? texts->all.count : texts->added.count - sent->texts;
   TextCopy *copies = ARENA_ARRAY(&batch->arena, TextCopy, count);
   item->texts.items = copies;
@@ -36,12 +36,13 @@ static void copy_new_texts(Batch *batch, Item *item, const Texts *texts, Sent *s
   sent->texts = texts->added.count;
 }
 
-void batch_add_opening(Batch *batch, Opening *opening, const State *state, Sent *sent) {
-  Item item = {ITEM_OPENING, opening->tick, .opening = opening};
-  *sent = (Sent){.last_id = state->last_id};
+void batch_add_segment_start(Batch *batch, SegmentStart *segment_start, const State *state,
+                             CopyProgress *sent) {
+  Item item = {ITEM_SEGMENT_START, segment_start->tick, .segment_start = segment_start};
+  *sent = (CopyProgress){.last_id = state->last_id};
   copy_new_texts(batch, &item, &state->texts, sent);
-  size_t bytes = opening->state.size + opening->parts.size;
-  EACH(source, opening->sources)
+  size_t bytes = segment_start->state.size + segment_start->parts.size;
+  EACH(source, segment_start->sources)
     bytes += source->size;
   add(batch, item, bytes);
 }
@@ -52,7 +53,7 @@ static bool is_unrecorded(const Event *event) {
 
 // Whether the command was refused over the player's quota, so that it is only counted. Such acks come in the
 // order of their commands; `next` is the event at which to go on looking.
-static bool was_refused_without_trace(const Sim *sim, const Command *command, uint32_t *next) {
+static bool is_only_counted(const Sim *sim, const Command *command, uint32_t *next) {
   const Events *events = &sim->events;
   while (command->expendable && *next < events->all.count && !is_unrecorded(&events->all.items[*next]))
     ++*next;
@@ -72,7 +73,7 @@ static void copy_commands(Batch *batch, TickCopy *copy, const Sim *sim, const Co
   uint32_t next_event = 0;
   for (const Command *command = commands; count > 0; command++, count--) {
     const char *who = copy_string(batch, command->who);
-    if (was_refused_without_trace(sim, command, &next_event))
+    if (is_only_counted(sim, command, &next_event))
       add(batch, (Item){ITEM_REFUSAL, sim->tick, .refused = who}, 0);
     else
       copies[copy->commands.count++] =
@@ -92,22 +93,23 @@ static void copy_events(Batch *batch, const Sim *sim, bool has_unrecorded) {
   ARRAY_FREE(recorded);
 }
 
-static const Birth *copy_births(Batch *batch, const State *state, Sent *sent) {
+static const SpawnCopy *copy_spawns(Batch *batch, const State *state, CopyProgress *sent) {
   assert(sent->last_id <= state->last_id);
-  Birth *births = ARENA_ARRAY(&batch->arena, Birth, state->last_id - sent->last_id);
-  for (Birth *birth = births; sent->last_id < state->last_id; birth++) {
+  SpawnCopy *spawns = ARENA_ARRAY(&batch->arena, SpawnCopy, state->last_id - sent->last_id);
+  for (SpawnCopy *spawn = spawns; sent->last_id < state->last_id; spawn++) {
     const Record *record = state_remains(state, ++sent->last_id);
-    *birth = (Birth){record->kind->index, copy_string(batch, record->name)};
+    *spawn = (SpawnCopy){record->kind->index, copy_string(batch, record->name)};
   }
-  return births;
+  return spawns;
 }
 
-void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count, Sent *sent) {
+void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count,
+                    CopyProgress *sent) {
   const State *state = sim->state;
   Item item = {ITEM_TICK, sim->tick, .copy = {.change_count = state->changes.count}};
   copy_new_texts(batch, &item, &state->texts, sent);
   copy_commands(batch, &item.copy, sim, commands, count);
-  item.copy.births = copy_births(batch, state, sent);
+  item.copy.spawns = copy_spawns(batch, state, sent);
 
   size_t change_bytes = state->changes.count * sizeof(Change);
   if (change_bytes) {
@@ -125,15 +127,16 @@ void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts) {
   add(batch, (Item){ITEM_KEYFRAME, tick, .parts = parts}, parts.size);
 }
 
-void batch_add_memo(Batch *batch, Memo memo) {
-  Memo copy = {copy_string(batch, memo.topic), copy_string(batch, memo.name), copy_string(batch, memo.value)};
+void batch_add_memo(Batch *batch, SessionMemo memo) {
+  SessionMemo copy = {copy_string(batch, memo.topic), copy_string(batch, memo.name),
+                      copy_string(batch, memo.value)};
   add(batch, (Item){ITEM_MEMO, .memo = copy}, 0);
 }
 
 void batch_clear(Batch *batch) {
   EACH(item, batch->items) {
-    if (item->type == ITEM_OPENING)
-      opening_free(item->opening);
+    if (item->type == ITEM_SEGMENT_START)
+      segment_start_free(item->segment_start);
     if (item->type == ITEM_KEYFRAME)
       buffer_free(&item->parts);
   }

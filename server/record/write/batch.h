@@ -1,12 +1,12 @@
 // What the tick's thread hands to the writer's: plain copies, which cost little to make.
 #pragma once
 #include "server/record/recorder.h"
-#include "server/record/write/opening.h"
+#include "server/record/write/segment_start.h"
 
-typedef struct Birth {
+typedef struct SpawnCopy {
   uint16_t kind;
   const char *name;
-} Birth;
+} SpawnCopy;
 
 typedef struct TextCopy {
   Value number;
@@ -17,10 +17,10 @@ typedef struct TickCopy {
   uint32_t change_count; // its share of the batch's changes and events
   size_t event_bytes;
   LIST(const Command) commands;
-  const Birth *births; // one for each CHANGE_ADD
+  const SpawnCopy *spawns; // one for each CHANGE_ADD
 } TickCopy;
 
-typedef enum ItemType { ITEM_OPENING, ITEM_TICK, ITEM_KEYFRAME, ITEM_MEMO, ITEM_REFUSAL } ItemType;
+typedef enum ItemType { ITEM_SEGMENT_START, ITEM_TICK, ITEM_KEYFRAME, ITEM_MEMO, ITEM_REFUSAL } ItemType;
 
 typedef struct Item {
   ItemType type;
@@ -28,10 +28,10 @@ typedef struct Item {
   // The texts that are new since the item before, with their numbers, for the writer's mirror.
   LIST(const TextCopy) texts;
   union {
-    Opening *opening;
+    SegmentStart *segment_start;
     TickCopy copy;
     Buffer parts;
-    Memo memo;
+    SessionMemo memo;
     const char *refused; // the player whose command was refused
   };
 } Item;
@@ -46,17 +46,19 @@ typedef struct Batch {
 } Batch;
 
 // How many of the session's texts and entities are in this batch or an earlier one.
-typedef struct Sent {
+typedef struct CopyProgress {
   uint32_t sweeps;
   uint32_t texts; // of those added since that sweep
   Entity last_id;
-} Sent;
+} CopyProgress;
 
-void batch_add_opening(Batch *batch, Opening *opening, const State *state, Sent *sent);
+void batch_add_segment_start(Batch *batch, SegmentStart *segment_start, const State *state,
+                             CopyProgress *sent);
 // A command whose ack is `unrecorded` is counted, and not copied.
-void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count, Sent *sent);
+void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count,
+                    CopyProgress *sent);
 // Takes over the buffer.
 void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts);
-void batch_add_memo(Batch *batch, Memo memo);
+void batch_add_memo(Batch *batch, SessionMemo memo);
 void batch_clear(Batch *batch);
 void batch_free(Batch *batch);

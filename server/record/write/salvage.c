@@ -1,16 +1,16 @@
 #include "server/record/write/salvage.h"
 
-#include "server/record/file/custody.h"
-#include "server/record/write/opening.h"
+#include "server/record/file/ownership.h"
+#include "server/record/write/segment_start.h"
 
 static bool store_present(Database *database, const Session *session, const MemoLog *memos, Error *error) {
-  Opening *opening = opening_new(session, "start", "");
+  SegmentStart *segment_start = segment_start_new(session, "start", "");
   database_begin(database);
   int64_t number = session_store(database, session, 0);
-  opening_store(opening, database, number);
+  segment_start_store(segment_start, database, number);
   EACH(memo, memos->all)
     memo_store(database, number, *memo);
-  opening_free(opening);
+  segment_start_free(segment_start);
   return database_commit(database, error);
 }
 

@@ -19,11 +19,11 @@ enum { BLOCK_BYTES = 1 << 20 };
 enum { LOOK_AHEAD = 16 };
 
 typedef struct Block {
-  Strip events;
-  Strip deltas;
+  ColumnWriter events;
+  ColumnWriter deltas;
 } Block;
 
-struct Writer {
+struct RecordWriter {
   Database *database;
   int64_t session;
   int64_t segment;
@@ -39,8 +39,8 @@ struct Writer {
   Tick latest;  // the last tick that had any changes, commands or events
 };
 
-Writer *writer_new(Database *database, int64_t session) {
-  Writer *writer = NEW(Writer);
+RecordWriter *writer_new(Database *database, int64_t session) {
+  RecordWriter *writer = NEW(RecordWriter);
   writer->database = database;
   writer->session = session;
   writer->packer = state_packer_new();
@@ -52,14 +52,14 @@ static void free_block(Block *block) {
   buffer_free(&block->deltas.entries);
 }
 
-static void free_mirror(Writer *writer) {
+static void free_mirror(RecordWriter *writer) {
   state_free(writer->mirror);
   schema_free(writer->schema);
   writer->mirror = NULL;
   writer->schema = NULL;
 }
 
-void writer_free(Writer *writer) {
+void writer_free(RecordWriter *writer) {
   free_mirror(writer);
   touched_free(&writer->touched);
   free_block(&writer->pieces);
@@ -74,33 +74,33 @@ static size_t block_bytes(const Block *block) {
   return block->events.entries.size + block->deltas.entries.size;
 }
 
-static void store_block(Writer *writer, const Block *block) {
+static void store_block(RecordWriter *writer, const Block *block) {
   if (block_bytes(block))
     block_store(writer->database, writer->session, writer->latest, writer->mirror->hash, &block->events,
                 &block->deltas);
 }
 
-static void add_fresh_to_pieces(Writer *writer) {
-  strip_append(&writer->pieces.events, &writer->fresh.events);
-  strip_append(&writer->pieces.deltas, &writer->fresh.deltas);
-  strip_clear(&writer->fresh.events);
-  strip_clear(&writer->fresh.deltas);
+static void add_fresh_to_pieces(RecordWriter *writer) {
+  column_append(&writer->pieces.events, &writer->fresh.events);
+  column_append(&writer->pieces.deltas, &writer->fresh.deltas);
+  column_clear(&writer->fresh.events);
+  column_clear(&writer->fresh.deltas);
 }
 
-static void seal(Writer *writer) {
+static void seal(RecordWriter *writer) {
   if (block_bytes(&writer->pieces))
     SQL(writer->database, "DELETE FROM blocks WHERE session = ? AND last_tick > ?",
         sql_number(writer->session), sql_number(writer->sealed));
   add_fresh_to_pieces(writer);
   store_block(writer, &writer->pieces);
-  strip_clear(&writer->pieces.events);
-  strip_clear(&writer->pieces.deltas);
+  column_clear(&writer->pieces.events);
+  column_clear(&writer->pieces.deltas);
   writer->sealed = writer->latest;
 }
 
 // Call only after sealing. Encoding a whole state leaves these buffers far larger than an ordinary tick
 // needs.
-static void release_scratch(Writer *writer) {
+static void release_scratch(RecordWriter *writer) {
   assert(!block_bytes(&writer->pieces) && !block_bytes(&writer->fresh));
   state_settle(writer->mirror);
   ARRAY_FREE(writer->mirror->changes);
@@ -112,15 +112,15 @@ static void release_scratch(Writer *writer) {
   free_block(&writer->fresh);
 }
 
-static void add_texts(Writer *writer, const Item *item) {
+static void add_texts(RecordWriter *writer, const Item *item) {
   EACH(text, item->texts)
     texts_put(&writer->mirror->texts, text->number, text->strings);
 }
 
-static bool make_mirror(Writer *writer, const Item *item, Error *error) {
-  const Opening *opening = item->opening;
+static bool make_mirror(RecordWriter *writer, const Item *item, Error *error) {
+  const SegmentStart *segment_start = item->segment_start;
   msgpack_unpacked packed;
-  if (unpack(opening->schema.data, opening->schema.size, &packed, error))
+  if (unpack(segment_start->schema.data, segment_start->schema.size, &packed, error))
     writer->schema = unpack_schema(&packed.data, error);
   msgpack_unpacked_destroy(&packed);
   if (!writer->schema)
@@ -128,15 +128,15 @@ static bool make_mirror(Writer *writer, const Item *item, Error *error) {
   writer->mirror = state_new(writer->schema);
   writer->mirror->never_searched = true;
   add_texts(writer, item);
-  return state_decode(opening->state.data, opening->state.size, writer->mirror, error);
+  return state_decode(segment_start->state.data, segment_start->state.size, writer->mirror, error);
 }
 
-static void store_opening(Writer *writer, const Item *item) {
+static void store_segment_start(RecordWriter *writer, const Item *item) {
   seal(writer);
   free_mirror(writer);
   touched_restart(&writer->touched, item->tick);
   writer->sealed = writer->latest = item->tick;
-  writer->segment = opening_store(item->opening, writer->database, writer->session);
+  writer->segment = segment_start_store(item->segment_start, writer->database, writer->session);
   Error error;
   if (!make_mirror(writer, item, &error))
     database_damaged(writer->database, "%s", error.message);
@@ -144,8 +144,8 @@ static void store_opening(Writer *writer, const Item *item) {
     release_scratch(writer);
 }
 
-static void apply_changes(Writer *writer, const TickCopy *copy, const Change *changes) {
-  const Birth *birth = copy->births;
+static void apply_changes(RecordWriter *writer, const TickCopy *copy, const Change *changes) {
+  const SpawnCopy *spawn = copy->spawns;
   for (uint32_t index = 0; index < copy->change_count; index++) {
     const Change *change = &changes[index];
     if (index + LOOK_AHEAD < copy->change_count) // in a large world, each record is a cache miss
@@ -155,18 +155,18 @@ static void apply_changes(Writer *writer, const TickCopy *copy, const Change *ch
                 change->after);
       touched_mark(&writer->touched, touched_column(change->field), change->entity);
     } else if (change->type == CHANGE_ADD) {
-      state_add(writer->mirror, change->entity, writer->schema->kinds.items[birth->kind], birth->name);
-      EACH(field, writer->schema->kinds.items[birth->kind]->fields)
+      state_add(writer->mirror, change->entity, writer->schema->kinds.items[spawn->kind], spawn->name);
+      EACH(field, writer->schema->kinds.items[spawn->kind]->fields)
         touched_mark(&writer->touched, touched_column((*field)->index), change->entity);
-      birth++;
+      spawn++;
     } else {
       state_remove(writer->mirror, change->entity);
     }
   }
 }
 
-static void store_events(Writer *writer, Tick tick, const char *bytes, size_t size) {
-  strip_add(&writer->fresh.events, tick, bytes, size);
+static void store_events(RecordWriter *writer, Tick tick, const char *bytes, size_t size) {
+  column_add(&writer->fresh.events, tick, bytes, size);
   events_clear(&writer->events);
   Error error;
   if (!events_decode(bytes, size, writer->mirror->texts.language_count, &writer->events, &error))
@@ -176,7 +176,7 @@ static void store_events(Writer *writer, Tick tick, const char *bytes, size_t si
   log_events(writer->database, writer->session, &(Frame){tick, writer->mirror, &writer->events});
 }
 
-static void store_tick(Writer *writer, const Item *item, const Change *changes, const char *events) {
+static void store_tick(RecordWriter *writer, const Item *item, const Change *changes, const char *events) {
   const TickCopy *copy = &item->copy;
   assert(writer->mirror && item->tick > writer->latest);
   state_settle(writer->mirror);
@@ -184,7 +184,7 @@ static void store_tick(Writer *writer, const Item *item, const Change *changes, 
   apply_changes(writer, copy, changes);
   buffer_truncate(&writer->scratch, 0);
   pack_changes(writer->packer, &writer->scratch, writer->mirror);
-  strip_add(&writer->fresh.deltas, item->tick, writer->scratch.data, writer->scratch.size);
+  column_add(&writer->fresh.deltas, item->tick, writer->scratch.data, writer->scratch.size);
   log_commands(writer->database, writer->session, item->tick, copy->commands.items, copy->commands.count);
   if (copy->event_bytes)
     store_events(writer, item->tick, events, copy->event_bytes);
@@ -193,7 +193,7 @@ static void store_tick(Writer *writer, const Item *item, const Change *changes, 
     seal(writer);
 }
 
-static void store_keyframe(Writer *writer, const Item *item) {
+static void store_keyframe(RecordWriter *writer, const Item *item) {
   seal(writer);
   Buffer state = {0};
   state_settle(writer->mirror);
@@ -205,7 +205,7 @@ static void store_keyframe(Writer *writer, const Item *item) {
   release_scratch(writer);
 }
 
-void writer_store(Writer *writer, const Batch *batch, Tick last_tick) {
+void writer_store(RecordWriter *writer, const Batch *batch, Tick last_tick) {
   uint32_t changes = 0;
   size_t events = 0;
   Error error;
@@ -213,8 +213,8 @@ void writer_store(Writer *writer, const Batch *batch, Tick last_tick) {
     if (!database_ok(writer->database, &error))
       return;
     switch (item->type) {
-    case ITEM_OPENING:
-      store_opening(writer, item);
+    case ITEM_SEGMENT_START:
+      store_segment_start(writer, item);
       break;
     case ITEM_TICK:
       store_tick(writer, item, item->copy.change_count ? &batch->changes.items[changes] : NULL,

@@ -7,26 +7,26 @@
 #include "server/sim/actions.h"
 
 // Caches an event's bytes, which are packed again only for a client that would see it differently.
-typedef struct Packing {
+typedef struct EventCache {
   const Frame *frame;
   const Event *event;
   Buffer *bytes;
   Lens lens;
-} Packing;
+} EventCache;
 
-static const Buffer *packed_for(Packing *packing, Lens lens) {
-  if (!packing->bytes->size || packing->lens.reach != lens.reach || packing->lens.language != lens.language ||
-      packing->lens.self != lens.self) {
-    packing->bytes->size = 0;
-    packing->lens = lens;
-    pack_event(packing->bytes, packing->event, packing->frame->state, packing->frame->tick, &lens);
+static const Buffer *packed_for(EventCache *cache, Lens lens) {
+  if (!cache->bytes->size || cache->lens.reach != lens.reach || cache->lens.language != lens.language ||
+      cache->lens.self != lens.self) {
+    cache->bytes->size = 0;
+    cache->lens = lens;
+    pack_event(cache->bytes, cache->event, cache->frame->state, cache->frame->tick, &lens);
   }
-  return packing->bytes;
+  return cache->bytes;
 }
 
-static Packing packing_of(Server *server, const Frame *frame, const Event *event) {
+static EventCache cache_for(Server *server, const Frame *frame, const Event *event) {
   server->event.size = 0;
-  return (Packing){frame, event, &server->event, {0}};
+  return (EventCache){frame, event, &server->event, {0}};
 }
 
 static bool crowd_gets(const Event *event, CrowdType type, uint32_t language) {
@@ -35,23 +35,23 @@ static bool crowd_gets(const Event *event, CrowdType type, uint32_t language) {
   return type == CROWD_HOST ? event->type != EVENT_ACK || event->actor : event->for_spectators;
 }
 
-const News *audience_bulletin(Server *server, const Frame *frame, CrowdType type, uint32_t language) {
+const PackedEvents *shared_events_for(Server *server, const Frame *frame, CrowdType type, uint32_t language) {
   uint32_t index = language * CROWD_TYPE_COUNT + type;
-  if (index >= server->bulletins.count)
-    ARRAY_RESIZE(server->bulletins, index + 1);
-  Bulletin *bulletin = &server->bulletins.items[index];
-  if (bulletin->moment == server->broadcasts)
-    return &bulletin->news;
-  bulletin->moment = server->broadcasts;
-  news_clear(&bulletin->news);
+  if (index >= server->shared_events.count)
+    ARRAY_RESIZE(server->shared_events, index + 1);
+  SharedEvents *shared = &server->shared_events.items[index];
+  if (shared->generation == server->broadcasts)
+    return &shared->events;
+  shared->generation = server->broadcasts;
+  packed_events_clear(&shared->events);
   Lens lens = crowd_lens(type, language);
   EACH(event, frame->events->all) {
     if (crowd_gets(event, type, language)) {
-      pack_event(&bulletin->news.bytes, event, frame->state, frame->tick, &lens);
-      bulletin->news.count++;
+      pack_event(&shared->events.bytes, event, frame->state, frame->tick, &lens);
+      shared->events.count++;
     }
   }
-  return &bulletin->news;
+  return &shared->events;
 }
 
 // Players all see an event alike, except a hidden player, who is the only one to see their own name in it.
@@ -68,14 +68,14 @@ static void mark_ack(Client *client, const Event *ack, Tick tick) {
   if (!client->marks_acks || client->stage == CLIENT_BEHIND || !id || !id->number)
     return;
   json_t *mark = json_pack("{sisssI}", "tick", tick, "event", "ack_due", "id", (json_int_t)id->number);
-  pack_json(&client->news.bytes, mark);
-  client->news.count++;
+  pack_json(&client->events.bytes, mark);
+  client->events.count++;
   json_decref(mark);
 }
 
-static void deal_to(Client *client, Packing *packing, Entity listener) {
-  const Event *event = packing->event;
-  Tick tick = packing->frame->tick;
+static void route_to_client(Client *client, EventCache *cache, Entity listener) {
+  const Event *event = cache->event;
+  Tick tick = cache->frame->tick;
   bool is_player = client->role == ROLE_PLAYER;
   if (is_player && event->type == EVENT_ACK) {
     mark_ack(client, event, tick);
@@ -83,9 +83,9 @@ static void deal_to(Client *client, Packing *packing, Entity listener) {
   }
   if (!event_in_language(event, client->language))
     return;
-  const Buffer *bytes = packed_for(packing, lens_for(client, packing->frame->state, listener));
+  const Buffer *bytes = packed_for(cache, lens_for(client, cache->frame->state, listener));
   if (client->stage != CLIENT_BEHIND)
-    news_add(&client->news, bytes);
+    packed_events_add(&client->events, bytes);
   else if (event_must_arrive(event))
     backlog_add(&client->missed, bytes, tick, BACKLOG_BYTES);
   bool is_personal = event->type == EVENT_TELL && event->listeners.count == 1;
@@ -93,58 +93,58 @@ static void deal_to(Client *client, Packing *packing, Entity listener) {
     backlog_add(&client->seat->recent, bytes, tick, RECENT_BYTES);
 }
 
-static Client *first_onlooker(const Server *server, Entity player) {
-  uint64_t place = map_get(&server->onlookers, (uint64_t)player);
+static Client *first_viewer(const Server *server, Entity player) {
+  uint64_t place = map_get(&server->viewers, (uint64_t)player);
   return place ? server->clients.items[place - 1] : NULL;
 }
 
-static void find_onlookers(Server *server, const State *state) {
-  map_clear(&server->onlookers);
+static void find_viewers(Server *server, const State *state) {
+  map_clear(&server->viewers);
   EACH(place, server->clients) {
     Client *client = *place;
-    if (!client->eyes || !client_is_greeted(client))
+    if (!client->viewed_player || !client_is_admitted(client))
       continue;
     // A player who was removed in this tick still hears of it.
-    Entity player =
-        state_remains(state, client->sight.self) ? client->sight.self : state_find(state, client->eyes);
-    client->next_onlooker = first_onlooker(server, player);
-    map_put(&server->onlookers, (uint64_t)player, client->index + 1);
+    Entity player = state_remains(state, client->sight.self) ? client->sight.self
+                                                             : state_find(state, client->viewed_player);
+    client->next_viewer = first_viewer(server, player);
+    map_put(&server->viewers, (uint64_t)player, client->index + 1);
   }
 }
 
-static void keep_for_crowd_member(Server *server, const Frame *frame, Client *client) {
+static void add_shared_to_backlog(Server *server, const Frame *frame, Client *client) {
   CrowdType type = crowd_of_client(client);
   EACH(event, frame->events->all) {
     if (crowd_gets(event, type, client->language) && event_must_arrive(event)) {
-      Packing packing = packing_of(server, frame, event);
-      backlog_add(&client->missed, packed_for(&packing, crowd_lens(type, client->language)), frame->tick,
+      EventCache cache = cache_for(server, frame, event);
+      backlog_add(&client->missed, packed_for(&cache, crowd_lens(type, client->language)), frame->tick,
                   type == CROWD_HOST ? HOST_BACKLOG_BYTES : BACKLOG_BYTES);
     }
   }
 }
 
-void audience_recall_steps(Client *client, Tick after) {
+void resend_host_steps(Client *client, Tick after) {
   Server *server = client->server;
   const Sim *sim = server_session(server)->sim;
   Events steps = {0};
   actions_list_host_steps(sim, after, &steps);
-  keep_for_crowd_member(server, &(Frame){sim->tick, sim->state, &steps}, client);
+  add_shared_to_backlog(server, &(Frame){sim->tick, sim->state, &steps}, client);
   events_free(&steps);
 }
 
-void audience_deal(Server *server, const Frame *frame) {
+void route_events(Server *server, const Frame *frame) {
   server->broadcasts++;
   if (!frame->events->all.count)
     return;
-  find_onlookers(server, frame->state);
+  find_viewers(server, frame->state);
   EACH(event, frame->events->all) {
 
-    Packing packing = packing_of(server, frame, event);
+    EventCache cache = cache_for(server, frame, event);
     EACH(listener, event->listeners)
-      for (Client *client = first_onlooker(server, *listener); client; client = client->next_onlooker)
-        deal_to(client, &packing, *listener);
+      for (Client *client = first_viewer(server, *listener); client; client = client->next_viewer)
+        route_to_client(client, &cache, *listener);
   }
   EACH(client, server->clients)
-    if ((*client)->stage == CLIENT_BEHIND && !(*client)->eyes)
-      keep_for_crowd_member(server, frame, *client);
+    if ((*client)->stage == CLIENT_BEHIND && !(*client)->viewed_player)
+      add_shared_to_backlog(server, frame, *client);
 }

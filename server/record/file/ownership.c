@@ -2,7 +2,7 @@
 // inodes of the database, its -wal and its -shm are noted when a session is claimed, and compared with those
 // at their paths after each commit. If one differs, SQLite's backup API copies everything to a new file, and
 // the Database is switched over to that.
-#include "server/record/file/custody.h"
+#include "server/record/file/ownership.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -43,9 +43,9 @@ static bool is_banned(const Server *server, const char *token_hash) {
   return false;
 }
 
-static Seat *claim_name(Client *client, const Hello *hello) {
+static ClientSeat *claim_name(Client *client, const Hello *hello) {
   Server *server = client->server;
-  Seat *seat = seat_of_player(server, hello->name, false);
+  ClientSeat *seat = seat_of_player(server, hello->name, false);
   Error error;
   if ((seat && seat->banned) || is_banned(server, hello->token_hash))
     client_refuse(client, "banned", "the host has banned you");
@@ -72,11 +72,11 @@ static bool seat_player(Client *client, const Hello *hello) {
     return client_refuse(client, "bad_name", "a player needs a name, in UTF-8");
   if (!*hello->token_hash)
     return client_refuse(client, "bad_message", "a player needs a token");
-  Seat *seat = claim_name(client, hello);
+  ClientSeat *seat = claim_name(client, hello);
   if (!seat)
     return false;
   seat_take(seat, client);
-  client->eyes = string_copy(seat->name);
+  client->viewed_player = string_copy(seat->name);
   if (hello->returning)
     backlog_copy(&seat->recent, hello->tick, &client->missed);
 
@@ -92,7 +92,7 @@ static void seat_host(Client *client, const Hello *hello) {
       *hello->token_hash ? HALF + hash_string(hello->token_hash) % HALF : 1 + client->serial % (HALF - 1);
   seat_take(seat_of_host(server, (int64_t)sender), client);
   if (server_session(server))
-    audience_recall_steps(client, hello->tick);
+    resend_host_steps(client, hello->tick);
 }
 
 // A recording has no players, so there the players' link is for watching too.
@@ -126,15 +126,15 @@ static bool admit(Client *client, const Hello *hello) {
   return client->role != ROLE_PLAYER || seat_player(client, hello);
 }
 
-void greet(Client *client, const Packed *packed) {
+void take_hello(Client *client, const Packed *packed) {
   Hello hello = {0};
   if (!read_hello(client, packed, &hello) || !admit(client, &hello))
     return;
-  const Seat *seat = client->seat;
+  const ClientSeat *seat = client->seat;
   client->stage = CLIENT_JOINING;
   client->welcomed = true;
   client_tell(client, json_pack("{sssissss*sIsi}", "type", "welcome", "version", WIRE_VERSION, "role",
-                                role_name(client->role), "name", client->eyes, "last_command",
+                                role_name(client->role), "name", client->viewed_player, "last_command",
                                 (json_int_t)(seat ? seat->last_id : 0), "window",
                                 client->role == ROLE_HOST ? HOST_WINDOW : PLAYER_WINDOW));
   send_status(client);

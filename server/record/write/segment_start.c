@@ -1,4 +1,4 @@
-#include "server/record/write/opening.h"
+#include "server/record/write/segment_start.h"
 
 #include <stdio.h>
 #include <xxhash.h>
@@ -7,45 +7,45 @@
 #include "proto/wire/schemas.h"
 #include "server/session/save.h"
 
-static void copy_sources(Opening *opening, const World *world) {
-  Arena *arena = &opening->arena;
+static void copy_sources(SegmentStart *segment_start, const World *world) {
+  Arena *arena = &segment_start->arena;
   Source *copies = ARENA_ARRAY(arena, Source, world->sources.count);
   for (uint32_t index = 0; index < world->sources.count; index++) {
     const Source *source = &world->sources.items[index];
     copies[index] = (Source){arena_string(arena, source->path), arena_copy(arena, source->data, source->size),
                              source->size};
   }
-  opening->sources = (Sources){copies, world->sources.count};
+  segment_start->sources = (Sources){copies, world->sources.count};
   Names sounds = {0};
   EACH(sound, world->sounds)
     names_put(&sounds, sound->source->path, arena_string(arena, sound->hash));
-  opening->sound_hashes = ARENA_ARRAY(arena, const char *, world->sources.count);
+  segment_start->sound_hashes = ARENA_ARRAY(arena, const char *, world->sources.count);
   for (uint32_t index = 0; index < world->sources.count; index++)
-    opening->sound_hashes[index] = names_get(&sounds, copies[index].path);
+    segment_start->sound_hashes[index] = names_get(&sounds, copies[index].path);
   names_free(&sounds);
 }
 
-Opening *opening_new(const Session *session, const char *reason, const char *losses) {
+SegmentStart *segment_start_new(const Session *session, const char *reason, const char *losses) {
   const Sim *sim = session->sim;
-  Opening *opening = NEW(Opening);
-  *opening = (Opening){.reason = reason, .tick = sim->tick, .hash = sim->state->hash};
-  opening->losses = arena_string(&opening->arena, losses);
+  SegmentStart *segment_start = NEW(SegmentStart);
+  *segment_start = (SegmentStart){.reason = reason, .tick = sim->tick, .hash = sim->state->hash};
+  segment_start->losses = arena_string(&segment_start->arena, losses);
   if (reason)
-    copy_sources(opening, sim->world);
-  pack_schema(&opening->schema, sim->state->schema, &RECORDING_LENS);
+    copy_sources(segment_start, sim->world);
+  pack_schema(&segment_start->schema, sim->state->schema, &RECORDING_LENS);
   StatePacker *packer = state_packer_new();
-  pack_state(packer, &opening->state, sim->state);
+  pack_state(packer, &segment_start->state, sim->state);
   state_packer_free(packer);
-  session_save(session, &opening->parts);
-  return opening;
+  session_save(session, &segment_start->parts);
+  return segment_start;
 }
 
-void opening_free(Opening *opening) {
-  buffer_free(&opening->schema);
-  buffer_free(&opening->state);
-  buffer_free(&opening->parts);
-  arena_free(&opening->arena);
-  free(opening);
+void segment_start_free(SegmentStart *segment_start) {
+  buffer_free(&segment_start->schema);
+  buffer_free(&segment_start->state);
+  buffer_free(&segment_start->parts);
+  arena_free(&segment_start->arena);
+  free(segment_start);
 }
 
 static const char *world_title(const World *world) {
@@ -69,13 +69,14 @@ int64_t session_store(Database *database, const Session *session, int64_t parent
 }
 
 // A sound is stored under the hash by which clients ask for it.
-static void store_source(const Opening *opening, Database *database, int64_t segment, uint32_t position) {
-  const Source *source = &opening->sources.items[position];
+static void store_source(const SegmentStart *segment_start, Database *database, int64_t segment,
+                         uint32_t position) {
+  const Source *source = &segment_start->sources.items[position];
   XXH128_hash_t sum = XXH3_128bits(source->data, source->size);
   char digits[33];
   snprintf(digits, sizeof digits, "%016llx%016llx", (unsigned long long)sum.high64,
            (unsigned long long)sum.low64);
-  const char *hash = opening->sound_hashes[position] ? opening->sound_hashes[position] : digits;
+  const char *hash = segment_start->sound_hashes[position] ? segment_start->sound_hashes[position] : digits;
   if (!SQL(database, "SELECT 1 FROM files WHERE hash = ?", sql_text(hash)).count) {
     Buffer blob = {0};
     SQL(database, "INSERT INTO files VALUES (?, ?)", sql_text(hash),
@@ -86,25 +87,25 @@ static void store_source(const Opening *opening, Database *database, int64_t seg
       sql_text(source->path), sql_text(hash), sql_number(hash != digits));
 }
 
-int64_t opening_store(const Opening *opening, Database *database, int64_t session) {
+int64_t segment_start_store(const SegmentStart *segment_start, Database *database, int64_t session) {
   int64_t segment;
-  if (opening->reason) {
+  if (segment_start->reason) {
     Buffer blob = {0};
-    segment =
-        first_number(SQL(database, "INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                         sql_number(session), sql_number(opening->tick), sql_text(opening->reason),
-                         sql_number(ENGINE_VERSION), sql_text(TROUPE_VERSION), sql_text(opening->losses),
-                         blob_of(&blob, &opening->schema)),
-                     0);
+    segment = first_number(
+        SQL(database, "INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            sql_number(session), sql_number(segment_start->tick), sql_text(segment_start->reason),
+            sql_number(ENGINE_VERSION), sql_text(TROUPE_VERSION), sql_text(segment_start->losses),
+            blob_of(&blob, &segment_start->schema)),
+        0);
     buffer_free(&blob);
   } else {
     segment =
         first_number(SQL(database, "SELECT max(id) FROM segments WHERE session = ?", sql_number(session)), 0);
   }
-  for (uint32_t position = 0; position < opening->sources.count; position++)
-    store_source(opening, database, segment, position);
-  Keyframe keyframe = {.segment = segment, .tick = opening->tick, .hash = opening->hash};
-  keyframe_store(database, session, keyframe, &opening->state, &opening->parts);
+  for (uint32_t position = 0; position < segment_start->sources.count; position++)
+    store_source(segment_start, database, segment, position);
+  Keyframe keyframe = {.segment = segment, .tick = segment_start->tick, .hash = segment_start->hash};
+  keyframe_store(database, session, keyframe, &segment_start->state, &segment_start->parts);
   return segment;
 }
 

@@ -3,7 +3,7 @@
 #include "server/record/file/catalog.h"
 #include "server/session/session.h"
 
-typedef struct Opening {
+typedef struct SegmentStart {
   Arena arena;
   const char *reason; // start, reload, resume or fork; NULL goes on with the stored segment
   const char *losses;
@@ -14,16 +14,16 @@ typedef struct Opening {
   Buffer schema;
   Buffer state;
   Buffer parts;
-} Opening;
+} SegmentStart;
 
-Opening *opening_new(const Session *session, const char *reason, const char *losses);
-void opening_free(Opening *opening);
+SegmentStart *segment_start_new(const Session *session, const char *reason, const char *losses);
+void segment_start_free(SegmentStart *segment_start);
 
 // These are for the caller's transaction.
 // Adds a session that begins at the session's tick, or at 0, and gives its number. `parent` may be 0.
 int64_t session_store(Database *database, const Session *session, int64_t parent);
 // Gives the segment's id.
-int64_t opening_store(const Opening *opening, Database *database, int64_t session);
+int64_t segment_start_store(const SegmentStart *segment_start, Database *database, int64_t session);
 // Does nothing if the segment has one at that tick.
 void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state,
                     const Buffer *parts);

@@ -3,20 +3,20 @@
 #include "server/net/seats.h"
 
 // A tick's events for the host or for spectators, in one language.
-typedef struct Bulletin {
-  uint64_t moment;
-  News news;
-} Bulletin;
+typedef struct SharedEvents {
+  uint64_t generation;
+  PackedEvents events;
+} SharedEvents;
 
 // The client and size of one frame in `outgoing`.
-typedef struct Parcel {
+typedef struct OutgoingFrame {
   Client *client;
   size_t size;
-} Parcel;
+} OutgoingFrame;
 
 struct Server {
   uv_loop_t *loop;
-  uv_timer_t pulse;
+  uv_timer_t heartbeat;
   uv_idle_t answering; // runs while questions wait
   Feed feed;
   Listener *listener;
@@ -27,19 +27,19 @@ struct Server {
   ARRAY(Client *) clients;
   ARRAY(Client *) askers; // those with questions, in the order of their turns
   uint64_t client_serial;
-  uint64_t attended_at;
+  uint64_t last_client_at;
   Seats seats;
 
   Tick tick;
   Playback playback;
   Scene scene;
   uint64_t broadcasts;
-  ARRAY(Bulletin) bulletins; // by language, then CrowdType
-  Map onlookers;             // by player: 1 + the index of the first client with that view
+  ARRAY(SharedEvents) shared_events; // by language, then CrowdType
+  Map viewers;                       // by player: 1 + the index of the first client with that view
 
   Arena scratch;   // emptied for each message
   Buffer outgoing; // frames that are about to be written
-  ARRAY(Parcel) parcels;
+  ARRAY(OutgoingFrame) outgoing_frames;
   Buffer own_patch;
   Buffer event;
 
@@ -57,4 +57,4 @@ static inline const Session *server_session(const Server *server) {
 bool server_admits(const Server *server, const char *key, Role role);
 void send_status(Client *client);
 // The listener's handler for HTTP.
-void respond_with_page(void *context, const Request *request, Response *response);
+void respond_with_page(void *context, const HttpRequest *request, HttpResponse *response);
