@@ -12,7 +12,7 @@ foreach(layer IN ITEMS
     server/lang server/world server/planner server/sim
     server/space server/perception server/effects server/actions server/triggers server/dialogue server/agents
     server/systems
-    server/session server/load server/record server/net server/cli
+    server/session server/load server/record server/net server/host server/cli
     client/lib client/term)
   add_subdirectory(${layer})
 endforeach()

@@ -45,12 +45,12 @@ static bool read_secret(Buffer *secret, Error *error) {
 }
 
 // The port is left out, since a resumed session may get another.
-static const char *server_of(const Link *link) {
+static const char *server_of(const ServerLink *link) {
   bool here = strcmp(link->address, "127.0.0.1") == 0 || strcmp(link->address, "::1") == 0;
   return here ? "localhost" : link->address;
 }
 
-bool token_for(const Link *link, const char *name, char token[TOKEN_LENGTH + 1], Error *error) {
+bool token_for(const ServerLink *link, const char *name, char token[TOKEN_LENGTH + 1], Error *error) {
   Buffer secret = {0};
   Buffer subject = {0};
   unicode_fold(&subject, server_of(link));

@@ -7,10 +7,10 @@
 #include "proto/base/signals.h"
 #include "proto/base/unicode.h"
 
-// A flood of news must not keep the keyboard waiting.
+// A flood of events must not keep the keyboard waiting.
 enum { MAX_EVENTS_AT_ONCE = 20000 };
 
-void app_show(App *app, Voice voice, const char *speaker, const char *text) {
+void app_show(App *app, LineKind line_kind, const char *speaker, const char *text) {
   Buffer name = {0};
   Buffer line = {0};
   unicode_printable(&name, speaker);
@@ -18,20 +18,20 @@ void app_show(App *app, Voice voice, const char *speaker, const char *text) {
   for (char *rest = copy; rest && (rest == copy || *rest);) {
     buffer_truncate(&line, 0);
     unicode_printable(&line, strsep(&rest, "\n"));
-    app->face->show(app, voice, buffer_string(&name), buffer_string(&line));
+    app->frontend->show(app, line_kind, buffer_string(&name), buffer_string(&line));
   }
   free(copy);
   buffer_free(&line);
   buffer_free(&name);
 }
 
-void app_say(App *app, Voice voice, const char *format, ...) {
+void app_say(App *app, LineKind line_kind, const char *format, ...) {
   Buffer text = {0};
   va_list arguments;
   va_start(arguments, format);
   buffer_vformat(&text, format, arguments);
   va_end(arguments);
-  app_show(app, voice, "", buffer_string(&text));
+  app_show(app, line_kind, "", buffer_string(&text));
   buffer_free(&text);
 }
 
@@ -52,8 +52,8 @@ static bool take_events(App *app) {
     const TroupeEvent *event = troupe_poll(app->client);
     if (!event)
       return true;
-    sound_hear(&app->sound, app->client, event);
-    app->face->on_event(app, event);
+    sound_on_event(&app->sound, app->client, event);
+    app->frontend->on_event(app, event);
     app->has_joined |= event->type == TROUPE_JOINED;
     app->leaving |= event->type == TROUPE_ENDED;
   }
@@ -66,8 +66,8 @@ static void take_signal(App *app, int signals) {
     sound_reap(&app->sound);
   else if (number != SIGWINCH && number != SIGCONT)
     app->leaving = true;
-  else if (app->face->on_resize)
-    app->face->on_resize(app);
+  else if (app->frontend->on_resize)
+    app->frontend->on_resize(app);
 }
 
 int sooner_timeout(int timeout, int other) {
@@ -87,7 +87,7 @@ static void wait_for_anything(App *app, int signals, int timeout) {
   if (sources[SIGNALS].revents)
     take_signal(app, signals);
   if (sources[INPUT].revents)
-    app->face->on_input(app);
+    app->frontend->on_input(app);
 }
 
 bool app_run(App *app, const Settings *settings, Error *error) {
@@ -100,7 +100,7 @@ bool app_run(App *app, const Settings *settings, Error *error) {
   while (!app->leaving) {
     bool all_taken = take_events(app);
     narrate_new_room(app);
-    int timeout = app->face->present(app);
+    int timeout = app->frontend->present(app);
     if (!app->leaving)
       wait_for_anything(app, signals, all_taken ? timeout : 0);
   }

@@ -1,5 +1,5 @@
-// One visit to a session: the connection, the loop that waits on it and on the keyboard, and what both
-// faces of the client share.
+// One connection to a session, the loop that waits on it and on the keyboard, and what the client's two
+// frontends share.
 #pragma once
 #include <troupe/client.h>
 
@@ -7,20 +7,20 @@
 #include "proto/base/buffer.h"
 #include "proto/base/error.h"
 
-// How a line of the story is meant, from which a face takes its look.
-typedef enum Voice {
-  VOICE_NARRATION,
-  VOICE_SPEECH,
-  VOICE_CHAT,
-  VOICE_CHOICE, // its number stands in for the speaker
-  VOICE_TYPED,
-  VOICE_REFUSAL,
-  VOICE_NOTICE,
-  VOICE_WARNING,
-  VOICE_HEADING,
-  VOICE_LOG,
-  VOICE_JUMP, // in time
-} Voice;
+// What kind of line of the story this is, from which a frontend chooses its style.
+typedef enum LineKind {
+  LINE_NARRATION,
+  LINE_SPEECH,
+  LINE_CHAT,
+  LINE_CHOICE, // its number stands in for the speaker
+  LINE_TYPED,
+  LINE_REFUSAL,
+  LINE_NOTICE,
+  LINE_WARNING,
+  LINE_HEADING,
+  LINE_LOG,
+  LINE_JUMP, // in time
+} LineKind;
 
 typedef struct App App;
 
@@ -33,16 +33,16 @@ typedef struct LocalCommand {
 } LocalCommand;
 
 // The full screen, or plain lines. Each is a struct that starts with its App.
-typedef struct Face {
+typedef struct Frontend {
   // One printable line. `speaker` may be "".
-  void (*show)(App *app, Voice voice, const char *speaker, const char *text);
+  void (*show)(App *app, LineKind line_kind, const char *speaker, const char *text);
   void (*on_event)(App *app, const TroupeEvent *event);
   void (*on_input)(App *app);
   void (*on_resize)(App *app); // may be NULL
   // Brings the output up to date before each sleep. Returns how many milliseconds that may last, or -1.
   int (*present)(App *app);
-  const LocalCommand *commands; // beside those that both faces have; may be NULL
-} Face;
+  const LocalCommand *commands; // in addition to those that both frontends have; may be NULL
+} Frontend;
 
 typedef struct Settings {
   TroupeOptions connection;
@@ -53,9 +53,9 @@ typedef struct Settings {
 } Settings;
 
 struct App {
-  const Face *face;
+  const Frontend *frontend;
   TroupeClient *client;
-  Sound sound;
+  AudioPlayer sound;
   Buffer followed;   // the name of the entity that is shown in place of the player, or ""
   TroupeEntity room; // the last one announced
   Buffer new_room;   // a title that is yet to be announced
@@ -69,8 +69,8 @@ struct App {
 bool app_run(App *app, const Settings *settings, Error *error);
 
 // Shows text of any origin, line by line.
-void app_show(App *app, Voice voice, const char *speaker, const char *text);
-void app_say(App *app, Voice voice, const char *format, ...) PRINTF_LIKE(3, 4);
+void app_show(App *app, LineKind line_kind, const char *speaker, const char *text);
+void app_say(App *app, LineKind line_kind, const char *format, ...) PRINTF_LIKE(3, 4);
 // The entity that the panes are about: the followed one, else the player; 0 if neither is in view.
 TroupeEntity app_subject(const App *app);
 bool app_has_map(const App *app);

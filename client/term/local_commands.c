@@ -33,18 +33,18 @@ static const char *name_meant(App *app, const char *typed) {
 static void follow(App *app, const char *typed) {
   const char *name = *typed ? name_meant(app, typed) : "";
   if (!name) {
-    app_say(app, VOICE_REFUSAL, "Nothing in view is called “%s”.", typed);
+    app_say(app, LINE_REFUSAL, "Nothing in view is called “%s”.", typed);
     return;
   }
   buffer_truncate(&app->followed, 0);
   buffer_add(&app->followed, name);
-  app_say(app, VOICE_NOTICE, "Following %s.", *name ? name : "nobody");
+  app_say(app, LINE_NOTICE, "Following %s.", *name ? name : "nobody");
 }
 
 static void ask_why(App *app, const char *typed) {
   const char *name = *typed ? name_meant(app, typed) : buffer_string(&app->followed);
   if (name && !*name)
-    app_say(app, VOICE_REFUSAL, "Name an actor, or follow one first.");
+    app_say(app, LINE_REFUSAL, "Name an actor, or follow one first.");
   else
     troupe_ask_why(app->client, name ? name : typed, NULL, -1);
 }
@@ -52,7 +52,7 @@ static void ask_why(App *app, const char *typed) {
 static void recite_status(App *app, const char *unused) {
   (void)unused;
   Panel panel = panel_build(app, (TroupeArea){0, 0, INT32_MAX, INT32_MAX});
-  panel_recite(&panel);
+  panel_print(&panel);
   panel_free(&panel);
 }
 
@@ -60,7 +60,7 @@ static void toggle_sound(App *app, const char *unused) {
   (void)unused;
   sound_stop(&app->sound);
   app->sound.muted = !app->sound.muted;
-  app_say(app, VOICE_NOTICE, "Sound is %s.", app->sound.muted ? "off" : "on");
+  app_say(app, LINE_NOTICE, "Sound is %s.", app->sound.muted ? "off" : "on");
 }
 
 static void quit(App *app, const char *unused) {
@@ -80,18 +80,18 @@ static const LocalCommand COMMANDS[] = {
     {0},
 };
 
-// The face's commands come after the shared ones. NULL starts and ends the walk.
+// Iterates over the shared commands and then the frontend's. Pass NULL to start; NULL is returned at the end.
 static const LocalCommand *next_command(const App *app, const LocalCommand *previous) {
   const LocalCommand *next = previous ? previous + 1 : COMMANDS;
   if (next == &COMMANDS[LENGTH_OF(COMMANDS) - 1])
-    next = app->face->commands;
+    next = app->frontend->commands;
   return next && next->name ? next : NULL;
 }
 
 static void list_commands(App *app, const char *unused) {
   (void)unused;
   for (const LocalCommand *command = NULL; (command = next_command(app, command));)
-    app_say(app, VOICE_NARRATION, "/%s %-*s %s", command->name, 13 - (int)strlen(command->name),
+    app_say(app, LINE_NARRATION, "/%s %-*s %s", command->name, 13 - (int)strlen(command->name),
             command->argument, command->help);
 }
 
@@ -125,9 +125,9 @@ void enter_line(App *app, const char *line) {
   else if (!slashed)
     troupe_command(app->client, line);
   else if (spelling.nearest)
-    app_say(app, VOICE_REFUSAL, "There is no /%s. Did you mean /%s?", spelling.typed, spelling.nearest);
+    app_say(app, LINE_REFUSAL, "There is no /%s. Did you mean /%s?", spelling.typed, spelling.nearest);
   else
-    app_say(app, VOICE_REFUSAL, "There is no /%s. Try /help.", spelling.typed);
+    app_say(app, LINE_REFUSAL, "There is no /%s. Try /help.", spelling.typed);
   free(words);
 }
 

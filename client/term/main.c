@@ -17,7 +17,7 @@ static const char *locale_language(void) {
 }
 
 static bool choose_role(const Invocation *invocation, TroupeOptions *options, Error *error) {
-  Link link;
+  ServerLink link;
   if (!link_parse(options->link, &link, error))
     return false;
   options->name = option_text(invocation, "name", NULL);

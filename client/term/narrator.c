@@ -11,7 +11,7 @@ void format_clock(Buffer *out, int32_t tick) {
     buffer_format(out, "%d:%02d", seconds / 60, seconds % 60);
 }
 
-// The heading waits until the tick has told how the subject came there.
+// A room's heading is held back until the tick's events have told how the subject came there.
 static void notice_room(App *app) {
   TroupeEntity room = troupe_holder(app->client, app_subject(app));
   TroupeInfo info;
@@ -24,9 +24,9 @@ static void notice_room(App *app) {
 
 void narrate_new_room(App *app) {
   if (app->new_room.size)
-    app_show(app, VOICE_HEADING, "", app->new_room.data);
+    app_show(app, LINE_HEADING, "", app->new_room.data);
   if (app->new_room_description.size)
-    app_show(app, VOICE_NARRATION, "", app->new_room_description.data);
+    app_show(app, LINE_NARRATION, "", app->new_room_description.data);
   buffer_free(&app->new_room);
   buffer_free(&app->new_room_description);
 }
@@ -34,9 +34,9 @@ void narrate_new_room(App *app) {
 static void welcome(App *app) {
   TroupeInfo world;
   if (app->has_joined)
-    app_say(app, VOICE_NOTICE, "Connected again.");
+    app_say(app, LINE_NOTICE, "Connected again.");
   else if (troupe_info(app->client, TROUPE_WORLD, &world) && *world.description)
-    app_show(app, VOICE_NARRATION, "", world.description);
+    app_show(app, LINE_NARRATION, "", world.description);
 }
 
 static void add_parameters(Buffer *out, const TroupeEvent *event) {
@@ -54,49 +54,50 @@ static void add_parameters(Buffer *out, const TroupeEvent *event) {
   json_decref(details);
 }
 
-typedef struct Deed {
+typedef struct EventWording {
   const char *event;
   const char *wording;
   const char *detail;
   bool routine; // too frequent to tell of anyone but the followed actor
-} Deed;
+} EventWording;
 
-static const Deed DEEDS[] = {
+static const EventWording WORDINGS[] = {
     {"goal", "takes up", "goal", false},  {"met", "has met", "goal", true},
     {"dropped", "drops", "goal", true},   {"stuck", "is stuck on", "goal", false},
     {"start", "starts", "action", true},  {"done", "has done", "action", true},
     {"fail", "fails to", "action", true}, {"rule", "sets off the rule", "rule", true},
 };
 
-static const Deed *deed_of(const TroupeEvent *event) {
-  for (size_t i = 0; i < LENGTH_OF(DEEDS); i++)
-    if (strcmp(event->name, DEEDS[i].event) == 0)
-      return &DEEDS[i];
+static const EventWording *deed_of(const TroupeEvent *event) {
+  for (size_t i = 0; i < LENGTH_OF(WORDINGS); i++)
+    if (strcmp(event->name, WORDINGS[i].event) == 0)
+      return &WORDINGS[i];
   return NULL;
 }
 
-static bool worth_logging(const App *app, const TroupeEvent *event, const Deed *deed) {
+static bool worth_logging(const App *app, const TroupeEvent *event, const EventWording *wording) {
   if (app->followed.size)
     return strcmp(event->actor, app->followed.data) == 0;
   if (event->type == TROUPE_START && event->id)
     return troupe_status(app->client)->role == TROUPE_HOST;
   // On a map there are crowds, and the story has only a few rows.
-  return !troupe_status(app->client)->self && !deed->routine && !app_has_map(app);
+  return !troupe_status(app->client)->self && !wording->routine && !app_has_map(app);
 }
 
 static void log_deed(App *app, const TroupeEvent *event) {
-  const Deed *deed = deed_of(event);
-  if (!deed || !worth_logging(app, event, deed))
+  const EventWording *wording = deed_of(event);
+  if (!wording || !worth_logging(app, event, wording))
     return;
   Buffer line = {0};
   format_clock(&line, event->tick);
-  buffer_format(&line, " %s %s %s", event->actor, deed->wording, troupe_event_string(event, deed->detail));
+  buffer_format(&line, " %s %s %s", event->actor, wording->wording,
+                troupe_event_string(event, wording->detail));
   add_parameters(&line, event);
   if (*troupe_event_string(event, "reason"))
     buffer_format(&line, ": %s", troupe_event_string(event, "reason"));
   if (event->type == TROUPE_START && event->id)
     buffer_format(&line, ", and waits for `done %lld`", (long long)event->id);
-  app_show(app, VOICE_LOG, "", line.data);
+  app_show(app, LINE_LOG, "", line.data);
   buffer_free(&line);
 }
 
@@ -104,18 +105,18 @@ static void log_deed(App *app, const TroupeEvent *event) {
 static void narrate_tell(App *app, const TroupeEvent *event) {
   const TroupeStatus *status = troupe_status(app->client);
   if (status->role == TROUPE_HOST && !status->self && !strcasestr(event->text, event->actor_title))
-    app_say(app, VOICE_NARRATION, "[%s] %s", event->actor_title, event->text);
+    app_say(app, LINE_NARRATION, "[%s] %s", event->actor_title, event->text);
   else
-    app_show(app, VOICE_NARRATION, "", event->text);
+    app_show(app, LINE_NARRATION, "", event->text);
 }
 
 static void narrate_other(App *app, const TroupeEvent *event) {
   bool about_self = event->actor_id == troupe_status(app->client)->self;
   bool joins = strcmp(event->name, "join") == 0;
   if (strcmp(event->name, "warning") == 0)
-    app_show(app, VOICE_WARNING, "", event->text);
+    app_show(app, LINE_WARNING, "", event->text);
   else if ((joins || strcmp(event->name, "leave") == 0) && !about_self)
-    app_say(app, VOICE_LOG, "%s has %s.", event->actor_title, joins ? "joined" : "left");
+    app_say(app, LINE_LOG, "%s has %s.", event->actor_title, joins ? "joined" : "left");
   else
     log_deed(app, event);
 }
@@ -128,22 +129,22 @@ void narrate(App *app, const TroupeEvent *event) {
     welcome(app);
     break;
   case TROUPE_DROPPED:
-    app_say(app, VOICE_NOTICE, "The connection is lost: %s. Trying again…", event->text);
+    app_say(app, LINE_NOTICE, "The connection is lost: %s. Trying again…", event->text);
     break;
   case TROUPE_SAY:
   case TROUPE_CHAT:
-    app_show(app, event->type == TROUPE_SAY ? VOICE_SPEECH : VOICE_CHAT, event->actor_title, event->text);
+    app_show(app, event->type == TROUPE_SAY ? LINE_SPEECH : LINE_CHAT, event->actor_title, event->text);
     break;
   case TROUPE_TELL:
     narrate_tell(app, event);
     break;
   case TROUPE_WHY:
-    app_show(app, event->ok ? VOICE_NARRATION : VOICE_REFUSAL, "", event->text);
+    app_show(app, event->ok ? LINE_NARRATION : LINE_REFUSAL, "", event->text);
     break;
   case TROUPE_ACK:
   case TROUPE_LAYER:
     if (!event->ok)
-      app_show(app, VOICE_REFUSAL, "", event->text);
+      app_show(app, LINE_REFUSAL, "", event->text);
     break;
   case TROUPE_START:
   case TROUPE_FINISH:

@@ -5,18 +5,18 @@
 #include "proto/base/arena.h"
 #include "proto/base/array.h"
 
-typedef struct Row {
+typedef struct PanelRow {
   const char *glyph; // these four are never NULL
   const char *color;
   const char *label;
   const char *value;
   bool has_bar;
   double fill; // from 0 to 1
-} Row;
+} PanelRow;
 
 typedef struct Section {
   const char *heading;
-  ARRAY(Row) rows;
+  ARRAY(PanelRow) rows;
   uint32_t omitted; // rows past the most that any screen could show
 } Section;
 
@@ -29,7 +29,7 @@ typedef struct Panel {
 // On a map, it tells of what is within `area`.
 Panel panel_build(App *app, TroupeArea area);
 // Tells it all as lines of the story.
-void panel_recite(const Panel *panel);
+void panel_print(const Panel *panel);
 void panel_free(Panel *panel);
 
 bool area_holds(TroupeArea area, int32_t x, int32_t y);

@@ -32,7 +32,7 @@ static bool copy_plain(char *out, size_t capacity, const char *text, size_t leng
   return strspn(out, allowed) == length;
 }
 
-bool link_parse_address(const char *text, size_t length, Link *link, Error *error) {
+bool link_parse_address(const char *text, size_t length, ServerLink *link, Error *error) {
   const char *end = text + length;
   bool bracketed = length && *text == '[';
   const char *start = text + bracketed;
@@ -54,7 +54,7 @@ bool link_parse_address(const char *text, size_t length, Link *link, Error *erro
   return true;
 }
 
-static bool read_parameter(const char *text, size_t length, Link *link, Error *error) {
+static bool read_parameter(const char *text, size_t length, ServerLink *link, Error *error) {
   bool for_host = strncmp(text, "host=", 5) == 0;
   if (for_host || strncmp(text, "key=", 4) == 0) {
     size_t skipped = for_host ? 5 : 4;
@@ -74,13 +74,13 @@ static bool read_parameter(const char *text, size_t length, Link *link, Error *e
   return true;
 }
 
-bool link_parse(const char *text, Link *link, Error *error) {
+bool link_parse(const char *text, ServerLink *link, Error *error) {
   text += strspn(text, BLANKS);
   const Scheme *scheme = SCHEMES;
   while (strncasecmp(text, scheme->prefix, strlen(scheme->prefix)) != 0)
     if (++scheme == SCHEMES + LENGTH_OF(SCHEMES))
       return error_set(error, STATUS_BAD_INPUT, "a link starts with troupe:// or troupes://");
-  *link = (Link){.tls = scheme->tls, .port = scheme->port};
+  *link = (ServerLink){.tls = scheme->tls, .port = scheme->port};
   text += strlen(scheme->prefix);
   size_t length = strcspn(text, "/?#" BLANKS);
   if (!link_parse_address(text, length, link, error))
@@ -93,7 +93,7 @@ bool link_parse(const char *text, Link *link, Error *error) {
   return true;
 }
 
-static void format(Buffer *out, const Link *link, const char *scheme, const char *separator) {
+static void format(Buffer *out, const ServerLink *link, const char *scheme, const char *separator) {
   buffer_format(out, strchr(link->address, ':') ? "%s%s://[%s]:%u" : "%s%s://%s:%u", scheme,
                 link->tls ? "s" : "", link->address, link->port);
   if (*link->key) {
@@ -108,11 +108,11 @@ static void format(Buffer *out, const Link *link, const char *scheme, const char
     buffer_format(out, "%spin=%s", separator, link->pin);
 }
 
-void link_format(Buffer *out, const Link *link) {
+void link_format(Buffer *out, const ServerLink *link) {
   format(out, link, "troupe", "/?");
 }
 
 // A browser keeps what follows the # to itself, so the key stays out of proxies' logs.
-void link_format_for_browser(Buffer *out, const Link *link) {
+void link_format_for_browser(Buffer *out, const ServerLink *link) {
   format(out, link, "http", "/#");
 }

@@ -1,4 +1,11 @@
+// Delta encoding, arranged so that nearly every number fits in one byte of msgpack. A client keeps each
+// entity in a numbered slot, and each list names slots in ascending order by the gap from the one before.
+// Changes are grouped into a column for each field, and an integer is sent as its difference. A step to a
+// neighbouring tile, the commonest change, is one number: gap * 8 + direction. Each text is sent once in a
+// patch. The lens leaves out whatever the reader may not see.
 #include "proto/wire/patch.h"
+
+#include <assert.h>
 
 #include "proto/wire/translations.h"
 
@@ -13,6 +20,7 @@ static inline void put_int(Buffer *out, int64_t number) {
 }
 
 static inline int64_t gap_to(GapList *list, int32_t slot) {
+  assert(slot > 0 && slot >= list->slot);
   int64_t gap = slot - list->slot;
   list->slot = slot;
   return gap;
@@ -64,6 +72,7 @@ static inline Value shown(const PatchWriter *writer, const Type *type, Value val
 }
 
 void patch_begin(PatchWriter *writer, const State *state, Lens lens) {
+  assert(patch_is_empty(writer));
   writer->state = state;
   writer->lens = lens;
   if (writer->columns.count < state->schema->fields.count)
@@ -152,6 +161,7 @@ void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquai
 }
 
 void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction) {
+  assert(direction < DIRECTIONS);
   put_int(&writer->steps.items, gap_to(&writer->steps, slot) * DIRECTIONS + direction);
   writer->steps.count++;
 }
@@ -192,7 +202,7 @@ static int compare_cells(const void *first, const void *second) {
   return a->field != b->field ? COMPARE(a->field, b->field) : COMPARE(a->key, b->key);
 }
 
-CellChanges patch_shown_cells(PatchWriter *writer, const Touched *touched) {
+CellChanges patch_shown_cells(PatchWriter *writer, const EntityChanges *touched) {
   const Kind *kind = lens_kind(&writer->lens, touched->record);
   if (kind == touched->record->kind)
     return touched->cells;
@@ -271,7 +281,7 @@ void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Filter f
       patch_enter(writer, record->id, record, IN_SIGHT);
 }
 
-static void patch_changes(PatchWriter *writer, const Touched *touched) {
+static void patch_changes(PatchWriter *writer, const EntityChanges *touched) {
   CellChanges cells = patch_shown_cells(writer, touched);
   EACH(cell, cells)
     patch_change(writer, touched->record->id, cell);

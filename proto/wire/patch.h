@@ -28,7 +28,7 @@ static inline uint32_t step_direction(const Change *cell) {
   return tile - (tile > MIDDLE_TILE);
 }
 
-// A list in the making, whose entries name slots in ascending order.
+// A list that is being written, whose entries name slots in ascending order.
 typedef struct GapList {
   Buffer items;
   uint32_t count;
@@ -56,19 +56,19 @@ void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquai
 void patch_change(PatchWriter *writer, int32_t slot, const Change *cell);
 void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction);
 // The changes to pass to patch_change: for an entity in disguise, those of the kind that it is seen as.
-CellChanges patch_shown_cells(PatchWriter *writer, const Touched *touched);
+CellChanges patch_shown_cells(PatchWriter *writer, const EntityChanges *touched);
 bool patch_is_empty(const PatchWriter *writer);
 void patch_end(PatchWriter *writer, Buffer *out);
 void patch_writer_free(PatchWriter *writer);
 
 // Which entities belong in a patch. A zeroed one takes all.
 typedef struct Filter {
-  // Whether the entity does now or, given its changes, did before them.
-  bool (*includes)(const void *context, const Record *record, const Touched *before);
+  // Whether the entity belongs now, or if `before` is given, whether it did before those changes.
+  bool (*includes)(const void *context, const Record *record, const EntityChanges *before);
   const void *context;
 } Filter;
 
 // These two begin a patch that keeps each entity in the slot of its id.
 void patch_snapshot(PatchWriter *writer, const State *state, Lens lens, Filter filter);
-// A marked entity is sent whole again to those who see nothing hidden.
+// An entity that the digest marks is sent whole again, unless the lens sees hidden things.
 void patch_delta(PatchWriter *writer, const State *state, Lens lens, Filter filter, const Digest *digest);

@@ -76,7 +76,7 @@ static void take_first_step(Agents *agents, Mind *mind) {
 static void act_on_verdict(Agents *agents, const Thought *thought) {
   Sim *sim = agents->sim;
   Mind *mind = thought->mind;
-  Verdict verdict = thought->verdict;
+  GoalVerdict verdict = thought->verdict;
   agents->counts.thoughts++;
   agents->counts.plans += thought->plans;
   mind->thought = 0;

@@ -170,7 +170,7 @@ static void set_alarm(const Sim *sim, Thought *thought, Tick tick) {
 }
 
 // Gives VERDICT_IDLE if less urgent goals may have their turn.
-static Verdict consider(Thinker *thinker, Thought *thought, ActiveGoal *active) {
+static GoalVerdict consider(Thinker *thinker, Thought *thought, ActiveGoal *active) {
   const Sim *sim = thinker->sim;
   Mind *mind = thought->mind;
   if (active->holds) {
@@ -197,7 +197,7 @@ static Verdict consider(Thinker *thinker, Thought *thought, ActiveGoal *active) 
 }
 
 // While a more urgent goal is being planned, the actor goes on with the plan that it has.
-static Verdict meanwhile(Thinker *thinker, Thought *thought) {
+static GoalVerdict meanwhile(Thinker *thinker, Thought *thought) {
   Mind *mind = thought->mind;
   const ActiveGoal *pursued = mind_goal(mind, mind->pursued);
   if (!pursued || (thought->talking && !pursued->goal->pressing))
@@ -206,7 +206,7 @@ static Verdict meanwhile(Thinker *thinker, Thought *thought) {
                                                                          : VERDICT_UNDECIDED;
 }
 
-static Verdict choose(Thinker *thinker, Thought *thought) {
+static GoalVerdict choose(Thinker *thinker, Thought *thought) {
   Mind *mind = thought->mind;
   bool joined = actions_stage(thinker->sim, mind->owner) == STAGE_JOINED && !thought->talking;
   choice_rank(thinker, mind);
@@ -215,7 +215,7 @@ static Verdict choose(Thinker *thinker, Thought *thought) {
       break;
     if (thought->talking && !(*ranked)->goal->pressing)
       continue;
-    Verdict verdict = consider(thinker, thought, *ranked);
+    GoalVerdict verdict = consider(thinker, thought, *ranked);
     if (verdict == VERDICT_UNDECIDED)
       return joined ? VERDICT_STAY_JOINED : meanwhile(thinker, thought);
     if (verdict != VERDICT_IDLE)

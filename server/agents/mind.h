@@ -77,13 +77,13 @@ typedef struct Mind {
   bool told_busy : 1;
 } Mind;
 
-typedef enum Verdict {
+typedef enum GoalVerdict {
   VERDICT_UNDECIDED, // until a search has finished
   VERDICT_IDLE,
   VERDICT_STAY, // take no step, and do not roam
   VERDICT_FOLLOW_PLAN,
   VERDICT_STAY_JOINED,
-} Verdict;
+} GoalVerdict;
 
 // A watch to set or, with a goal, an event to report.
 typedef struct Note {

@@ -4,15 +4,15 @@
 
 #include "proto/base/unicode.h"
 
-typedef struct Reader {
-  Script *script;
+typedef struct ScriptReader {
+  CommandScript *script;
   const char *path;
   int64_t number;
   const char *line;
   Error *error;
-} Reader;
+} ScriptReader;
 
-static bool refuse(const Reader *reader, const char *at, const char *cause) {
+static bool refuse(const ScriptReader *reader, const char *at, const char *cause) {
   return error_set(reader->error, STATUS_BAD_INPUT, "%s:%d:%d: %s", reader->path, (int)reader->number,
                    (int)(at - reader->line) + 1, cause);
 }
@@ -44,7 +44,7 @@ static void cut_comment(char *command) {
   *end = 0;
 }
 
-static bool read_line(Reader *reader, char *line, size_t size) {
+static bool read_line(ScriptReader *reader, char *line, size_t size) {
   reader->line = line;
   if (strlen(line) != size || !unicode_valid(line, size))
     return refuse(reader, line, "this is not UTF-8 text; save the script as UTF-8");
@@ -78,7 +78,7 @@ static int compare_lines(const void *a, const void *b) {
 }
 
 // Every line gets the name as it was written on joining, whatever its own letter case.
-static bool resolve_names(Script *script, const char *path, Error *error) {
+static bool resolve_names(CommandScript *script, const char *path, Error *error) {
   Names joined = {0};
   names_put(&joined, "host", "host");
   Buffer folded = {0};
@@ -103,8 +103,8 @@ static bool resolve_names(Script *script, const char *path, Error *error) {
   return resolved;
 }
 
-bool script_parse(Script *script, const char *path, const char *text, size_t size, Error *error) {
-  Reader reader = {script, path, .error = error};
+bool script_parse(CommandScript *script, const char *path, const char *text, size_t size, Error *error) {
+  ScriptReader reader = {script, path, .error = error};
   char *line = arena_substring(&script->arena, text, size);
   const char *last = line + size;
   if (strncmp(line, "\uFEFF", 3) == 0)
@@ -124,7 +124,7 @@ bool script_parse(Script *script, const char *path, const char *text, size_t siz
   return resolve_names(script, path, error);
 }
 
-void script_free(Script *script) {
+void script_free(CommandScript *script) {
   ARRAY_FREE(script->lines);
   arena_free(&script->arena);
 }

@@ -11,11 +11,11 @@ typedef struct ScriptLine {
 } ScriptLine;
 
 // A zeroed one is empty.
-typedef struct Script {
+typedef struct CommandScript {
   ARRAY(ScriptLine) lines; // by tick, then as written
   Arena arena;
-} Script;
+} CommandScript;
 
 // `path` only names the script in an error.
-bool script_parse(Script *script, const char *path, const char *text, size_t size, Error *error);
-void script_free(Script *script);
+bool script_parse(CommandScript *script, const char *path, const char *text, size_t size, Error *error);
+void script_free(CommandScript *script);

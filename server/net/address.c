@@ -3,7 +3,7 @@
 #include "proto/wire/link.h"
 
 bool address_resolve(uv_loop_t *loop, const char *text, struct sockaddr_storage *address, Error *error) {
-  Link link = {.port = DEFAULT_PORT};
+  ServerLink link = {.port = DEFAULT_PORT};
   Error cause;
   if (!link_parse_address(text, strlen(text), &link, &cause))
     return error_set(error, STATUS_BAD_INPUT, "--listen %s: %s", text, cause.message);

@@ -1,6 +1,6 @@
 // Sends each client its share of a tick, in one write.
 #pragma once
-#include "server/net/hub.h"
+#include "server/net/internal.h"
 
 // Sends the frame's events and, if `with_changes`, what it changed.
 void broadcast_frame(Server *server, const Frame *frame, bool with_changes);
@@ -9,15 +9,16 @@ void broadcast_snapshot(Client *client);
 // Sends an event of the server's own, which is no part of the session.
 void broadcast_notice(Client *client, EventType type, const char *text);
 
-// Sorts a frame's events into each client's `news` or backlog. The bulletins are made when asked for.
-void audience_deal(Server *server, const Frame *frame);
-// Adds to what a host has missed the steps that began after that tick and still wait for one.
-void audience_recall_steps(Client *client, Tick after);
-const News *audience_bulletin(Server *server, const Frame *frame, CrowdType type, uint32_t language);
+// Adds each of a frame's events to the `events` or the backlog of the clients with a player's view of it.
+void route_events(Server *server, const Frame *frame);
+// Puts in a host's backlog the `takes: host` steps that began after that tick and are still unanswered.
+void resend_host_steps(Client *client, Tick after);
+const PackedEvents *shared_events_for(Server *server, const Frame *frame, SharedViewType type,
+                                      uint32_t language);
 
-// Whose schema a client gets, and whose patches if it shares them.
-static inline CrowdType crowd_of_client(const Client *client) {
-  if (client->eyes)
-    return CROWD_MAP;
-  return client->role == ROLE_HOST ? CROWD_HOST : CROWD_SPECTATORS;
+// The shared view whose schema a client gets, and whose patches too unless it has only its own.
+static inline SharedViewType shared_view_of_client(const Client *client) {
+  if (client->viewed_player)
+    return SHARED_VIEW_MAP;
+  return client->role == ROLE_HOST ? SHARED_VIEW_HOST : SHARED_VIEW_SPECTATORS;
 }

@@ -1,7 +1,9 @@
 // Answers what clients ask, or passes it on to the feed. Clients take turns, a question each, and the loop
 // gets a turn every millisecond, so that no flood of questions can hold up a tick or another client.
+#include <assert.h>
+
 #include "proto/wire/json.h"
-#include "server/net/hub.h"
+#include "server/net/internal.h"
 
 enum { SLICE_NANOSECONDS = 1000000 };
 
@@ -65,9 +67,9 @@ static void send_audio(Client *client, const json_t *arguments) {
 
 static void ask_feed(Client *client, json_t *arguments) {
   Server *server = client->server;
-  Question *question = NEW(Question);
-  *question = (Question){string_at(arguments, "what"), json_incref(arguments), client->has_host_key, server,
-                         client->serial};
+  ClientQuestion *question = NEW(ClientQuestion);
+  *question = (ClientQuestion){string_at(arguments, "what"), json_incref(arguments), client->has_host_key,
+                               server, client->serial};
   server->feed.ask(server->feed.context, question);
 }
 
@@ -79,7 +81,8 @@ static void answer(Client *client, json_t *arguments) {
     suggest(client, arguments);
   else if (strcmp(what, "audio") == 0)
     send_audio(client, arguments);
-  else if (client->has_host_key || (strcmp(what, "layer") == 0 && (!client->eyes || client->sight.sees_map)))
+  else if (client->has_host_key ||
+           (strcmp(what, "layer") == 0 && (!client->viewed_player || client->sight.sees_map)))
     ask_feed(client, arguments);
   else
     send_answer(client, arguments, NULL, "that question needs the host's link");
@@ -87,12 +90,13 @@ static void answer(Client *client, json_t *arguments) {
 
 static void answer_next(Server *server) {
   Client *client = server->askers.items[0];
+  assert(client->unanswered.count > 0);
   json_t *arguments = client->unanswered.items[0];
   ARRAY_REMOVE(server->askers, 0);
   ARRAY_REMOVE(client->unanswered, 0);
   if (client->unanswered.count)
     ARRAY_PUSH(server->askers, client);
-  if (client_is_greeted(client))
+  if (client_is_admitted(client))
     answer(client, arguments);
   json_decref(arguments);
 }
@@ -131,19 +135,19 @@ void questions_forget(Client *client) {
 }
 
 // NULL if it has gone.
-static Client *asker_of(const Question *question) {
+static Client *asker_of(const ClientQuestion *question) {
   EACH(client, question->server->clients)
     if ((*client)->serial == question->asker)
       return *client;
   return NULL;
 }
 
-static void question_free(Question *question) {
+static void question_free(ClientQuestion *question) {
   json_decref(question->arguments);
   free(question);
 }
 
-void server_answer(Question *question, json_t *value, const Error *error) {
+void server_answer(ClientQuestion *question, json_t *value, const Error *error) {
   Client *client = asker_of(question);
   if (client)
     send_answer(client, question->arguments, json_incref(value), value ? NULL : error->message);
@@ -151,7 +155,7 @@ void server_answer(Question *question, json_t *value, const Error *error) {
   question_free(question);
 }
 
-void server_answer_packed(Question *question, const Buffer *value) {
+void server_answer_packed(ClientQuestion *question, const Buffer *value) {
   Client *client = asker_of(question);
   if (client)
     send_packed_answer(client, question->arguments, value);

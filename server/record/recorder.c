@@ -1,9 +1,14 @@
+// Two batches are swapped between two threads. The tick's thread appends plain copies to `queued`. The
+// writer's thread wakes once a second, or at once when a command needs its ack, takes that batch and commits
+// it in one transaction. So many ticks share one fsync, and a tick waits for the disk only when the queue is
+// very long.
 #include "server/record/recorder.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <time.h>
 
-#include "server/record/file/custody.h"
+#include "server/record/file/ownership.h"
 #include "server/record/prune.h"
 #include "server/record/write/cadence.h"
 #include "server/record/write/salvage.h"
@@ -11,8 +16,8 @@
 #include "server/session/save.h"
 
 enum {
-  BATCH_BYTES = 1 << 20,   // the writer does not wait out its second with this much queued
-  BEHIND_BYTES = 32 << 20, // and at twice this, recorder_add waits
+  BATCH_BYTES = 1 << 20,   // with this much queued, the writer starts at once
+  BEHIND_BYTES = 32 << 20, // see recorder_is_behind; at twice this, recorder_add blocks
   LOCK_WAIT_SECONDS = 30,  // for another program that writes to the file
 };
 
@@ -22,11 +27,11 @@ struct Recorder {
 
   // The tick's thread has these to itself.
   MemoLog memos;
-  Sent sent;
+  CopyProgress sent;
   Cadence cadence;
 
   // The writer's thread has these to itself.
-  Writer *writer;
+  RecordWriter *writer;
   Batch writing;
   Arena paths;
 
@@ -70,7 +75,7 @@ static void wait_for_work(Recorder *recorder) {
 static void prune_behind(Recorder *recorder, Tick kept) {
   recording_prune_step(recorder->database, recorder->session, kept);
   EACH(item, recorder->writing.items)
-    if (item->type == ITEM_KEYFRAME || item->type == ITEM_OPENING)
+    if (item->type == ITEM_KEYFRAME || item->type == ITEM_SEGMENT_START)
       recording_prune_step(recorder->database, recorder->session, kept);
 }
 
@@ -84,7 +89,7 @@ static bool commit_batch(Recorder *recorder, Tick last, Tick kept, Error *error)
 }
 
 // Goes on in a copy, and changes `path`, if the file is no longer there.
-static bool keep_hold_of_file(Recorder *recorder, const char **path, Error *error) {
+static bool rescue_if_displaced(Recorder *recorder, const char **path, Error *error) {
   Database *database = recorder->database;
   if (!database_is_displaced(database))
     return true;
@@ -101,6 +106,7 @@ static bool keep_hold_of_file(Recorder *recorder, const char **path, Error *erro
 static void write_round(Recorder *recorder) {
   bool has_work = has_unstored(recorder);
   Batch emptied = recorder->writing;
+  assert(emptied.items.count == 0);
   recorder->writing = recorder->queued;
   recorder->queued = emptied;
   recorder->bytes_being_written = recorder->writing.bytes;
@@ -112,9 +118,9 @@ static void write_round(Recorder *recorder) {
   pthread_mutex_unlock(&recorder->lock);
 
   Error error;
-  has_work |= database_is_overwritten(recorder->database); // so that the commit says so
-  bool stored =
-      (!has_work || commit_batch(recorder, last, kept, &error)) && keep_hold_of_file(recorder, &path, &error);
+  has_work |= database_is_overwritten(recorder->database); // the commit then fails with the right error
+  bool stored = (!has_work || commit_batch(recorder, last, kept, &error)) &&
+                rescue_if_displaced(recorder, &path, &error);
 
   pthread_mutex_lock(&recorder->lock);
   bool has_news = has_work || !stored || path != recorder->path;
@@ -142,20 +148,20 @@ static void *write_until_closed(void *context) {
   return NULL;
 }
 
-static void hurry(Recorder *recorder) {
+static void wake_writer(Recorder *recorder) {
   if (!recorder->urgent)
     pthread_cond_signal(&recorder->work_waits);
   recorder->urgent = true;
 }
 
-static void queue_opening(Recorder *recorder, const Session *session, const char *reason,
-                          const char *losses) {
+static void queue_segment_start(Recorder *recorder, const Session *session, const char *reason,
+                                const char *losses) {
   int64_t started = cadence_stopwatch();
-  Opening *opening = opening_new(session, reason, losses);
+  SegmentStart *segment_start = segment_start_new(session, reason, losses);
   cadence_restart(&recorder->cadence, started);
   pthread_mutex_lock(&recorder->lock);
-  batch_add_opening(&recorder->queued, opening, session->sim->state, &recorder->sent);
-  hurry(recorder);
+  batch_add_segment_start(&recorder->queued, segment_start, session->sim->state, &recorder->sent);
+  wake_writer(recorder);
   pthread_mutex_unlock(&recorder->lock);
 }
 
@@ -189,11 +195,11 @@ static void recorder_free(Recorder *recorder) {
   free(recorder);
 }
 
-// Ends the caller's transaction with the first opening, and starts the thread.
+// Stores the start of the first segment, commits the caller's transaction, and starts the writer's thread.
 // Frees the recorder if it fails.
 static Recorder *start(Recorder *recorder, const Session *session, const char *reason, const char *losses,
                        Error *error) {
-  queue_opening(recorder, session, reason, losses);
+  queue_segment_start(recorder, session, reason, losses);
   writer_store(recorder->writer, &recorder->queued, recorder->last_added);
   batch_clear(&recorder->queued);
   recorder->urgent = false;
@@ -220,7 +226,7 @@ Recorder *recorder_begin(const char *path, const Session *session, Error *error)
   return NULL;
 }
 
-// Once it is claimed the session cannot grow, so its end is read again.
+// Another server may add ticks until the session is claimed, so its last tick is read again afterwards.
 static bool open_and_claim(const char *path, int64_t number, Recording *recording, Error *error) {
   if (!recording_open(path, ACCESS_WRITE, number, recording, error))
     return false;
@@ -238,22 +244,22 @@ bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threa
     world_free(edit.world);
     return false;
   }
-  Revival revival;
-  if (!revive(&recording, recording.last, edit, threads, &revival, error)) {
+  RestoredSession restored;
+  if (!recording_restore(&recording, recording.last, edit, threads, &restored, error)) {
     database_close(recording.database);
     return false;
   }
-  revival_report(&revival, report);
+  restored_session_report(&restored, report);
   Recorder *recorder = recorder_new(recording.database, recording.number, recording.last);
   memos_read(&recorder->memos, recording.database, recording.number);
   database_begin(recording.database);
-  recorder = start(recorder, revival.session, revival.exact ? NULL : "resume", buffer_string(&revival.losses),
-                   error);
+  recorder = start(recorder, restored.session, restored.exact ? NULL : "resume",
+                   buffer_string(&restored.losses), error);
   if (recorder) {
-    *out = (Resumed){recorder, revival.session, revival.world};
-    buffer_free(&revival.losses);
+    *out = (Resumed){recorder, restored.session, restored.world};
+    buffer_free(&restored.losses);
   } else {
-    revival_free(&revival);
+    restored_session_free(&restored);
   }
   return recorder;
 }
@@ -274,7 +280,7 @@ static void queue_keyframe(Recorder *recorder, const Session *session) {
   pthread_mutex_unlock(&recorder->lock);
 }
 
-static bool is_well(const Recorder *recorder, Error *error) {
+static bool check_failure(const Recorder *recorder, Error *error) {
   if (has_failed(recorder))
     *error = recorder->failure;
   return !has_failed(recorder);
@@ -288,7 +294,7 @@ bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
   pthread_cond_signal(&recorder->work_waits);
   pthread_mutex_unlock(&recorder->lock);
   pthread_join(recorder->thread, NULL);
-  bool stored = is_well(recorder, error);
+  bool stored = check_failure(recorder, error);
   if (!stored && session && database_is_overwritten(recorder->database))
     salvage(recorder->database, session, &recorder->memos, error);
   recorder_free(recorder);
@@ -312,13 +318,14 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
   pthread_mutex_lock(&recorder->lock);
   while (queued_bytes(recorder) > 2 * (size_t)BEHIND_BYTES && !has_failed(recorder))
     pthread_cond_wait(&recorder->progress, &recorder->lock);
-  bool well = is_well(recorder, error);
+  bool well = check_failure(recorder, error);
   if (well) {
+    assert(sim->tick > recorder->last_added);
     if (count || sim->state->changes.count || sim->events.all.count)
       batch_add_tick(&recorder->queued, sim, commands, count, &recorder->sent);
     recorder->last_added = sim->tick;
     if (count || recorder->queued.bytes >= BATCH_BYTES || has_ack(&sim->events))
-      hurry(recorder);
+      wake_writer(recorder);
   }
   pthread_mutex_unlock(&recorder->lock);
   if (well && cadence_tick(&recorder->cadence, sim, recorder->kept))
@@ -329,7 +336,7 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses) {
   if (!recorder)
     return;
-  queue_opening(recorder, session, "reload", losses);
+  queue_segment_start(recorder, session, "reload", losses);
   recorder_flush(recorder, &(Error){0}); // a failure comes out at the next tick
 }
 
@@ -356,10 +363,10 @@ void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), voi
 bool recorder_flush(Recorder *recorder, Error *error) {
   pthread_mutex_lock(&recorder->lock);
   uint64_t awaited = recorder->rounds_begun + 1;
-  hurry(recorder);
+  wake_writer(recorder);
   while (recorder->rounds_ended < awaited && !has_failed(recorder))
     pthread_cond_wait(&recorder->progress, &recorder->lock);
-  bool well = is_well(recorder, error);
+  bool well = check_failure(recorder, error);
   pthread_mutex_unlock(&recorder->lock);
   return well;
 }
@@ -368,14 +375,14 @@ int64_t recorder_session(const Recorder *recorder) {
   return recorder->session;
 }
 
-void recorder_remember(Recorder *recorder, Memo memo) {
+void recorder_remember(Recorder *recorder, SessionMemo memo) {
   memos_add(&recorder->memos, memo);
   pthread_mutex_lock(&recorder->lock);
   batch_add_memo(&recorder->queued, memo);
-  hurry(recorder);
+  wake_writer(recorder);
   pthread_mutex_unlock(&recorder->lock);
 }
 
-Memos recorder_memos(const Recorder *recorder) {
-  return (Memos){recorder->memos.all.items, recorder->memos.all.count};
+SessionMemos recorder_memos(const Recorder *recorder) {
+  return (SessionMemos){recorder->memos.all.items, recorder->memos.all.count};
 }

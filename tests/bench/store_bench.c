@@ -8,7 +8,7 @@
 #include "server/load/load.h"
 #include "server/record/inquiry.h"
 #include "server/record/read/replay.h"
-#include "server/record/read/revive.h"
+#include "server/record/read/restore.h"
 #include "server/record/recorder.h"
 #include "tests/support/machine.h"
 #include "tests/support/random.h"
@@ -178,9 +178,9 @@ static void why_untouched(const Recording *recording, Tick tick) {
 
 static void resume(const Recording *recording, Tick tick) {
   Error error;
-  Revival revival;
-  must(revive(recording, tick, (Edit){0}, 1, &revival, &error), &error);
-  revival_free(&revival);
+  RestoredSession restored;
+  must(recording_restore(recording, tick, (Edit){0}, 1, &restored, &error), &error);
+  restored_session_free(&restored);
 }
 
 // The worst places are just before a keyframe. These are spread over the session.

@@ -10,9 +10,9 @@
 enum { MOST_BYTES = 1 << 16 };
 
 // The one thing that must never happen to text on its way to a terminal.
-static void check_line(App *app, Voice voice, const char *speaker, const char *text) {
+static void check_line(App *app, LineKind line_kind, const char *speaker, const char *text) {
   (void)app;
-  (void)voice;
+  (void)line_kind;
   for (const char *const *part = (const char *[]){speaker, text, NULL}; *part; part++)
     for (const unsigned char *byte = (const unsigned char *)*part; *byte; byte++)
       if (*byte < ' ' || *byte == 0x7F || (byte[0] == 0xC2 && byte[1] < 0xA0))
@@ -22,12 +22,12 @@ static void check_line(App *app, Voice voice, const char *speaker, const char *t
 static void read_everything(App *app, const TroupeEvent *event) {
   narrate(app, event);
   narrate_new_room(app);
-  check_line(app, VOICE_LOG, "", troupe_event_json(event, ""));
+  check_line(app, LINE_LOG, "", troupe_event_json(event, ""));
   TroupeChange change;
   for (size_t i = 0; troupe_change(app->client, i, &change); i++)
     troupe_layer_value(app->client, change.after.x, change.after.y);
   Panel panel = panel_build(app, (TroupeArea){0, 0, INT32_MAX, INT32_MAX});
-  panel_recite(&panel);
+  panel_print(&panel);
   panel_free(&panel);
 }
 
@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   int ends[2];
   if (size > MOST_BYTES || socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) != 0)
     return -1;
-  App app = {.face = &(Face){.show = check_line}, .client = client_on(ends[0])};
+  App app = {.frontend = &(Frontend){.show = check_line}, .client = client_on(ends[0])};
   app.client->address = &(struct addrinfo){0};
   app.client->give_up_ms = -1; // at once, so that it never dials
   framing_feed(&app.client->frames, data, size);

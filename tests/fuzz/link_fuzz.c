@@ -4,7 +4,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Buffer texts[3] = {0};
   buffer_append(&texts[0], data, size);
-  Link link;
+  ServerLink link;
   if (link_parse(texts[0].data, &link, &(Error){0})) {
     link_format(&texts[1], &link);
     if (!link_parse(texts[1].data, &link, &(Error){0}))

@@ -10,7 +10,7 @@
 #include "server/record/inquiry.h"
 #include "server/record/listing.h"
 #include "server/record/read/replay.h"
-#include "server/record/read/revive.h"
+#include "server/record/read/restore.h"
 #include "server/record/recorder.h"
 #include "server/record/verify.h"
 #include "tests/support/playing.h"
@@ -66,12 +66,12 @@ static void damage_column(const char *path, Target target, const uint8_t *edits,
   snprintf(update, sizeof update, "UPDATE %s SET %s = ? WHERE rowid = ?", target.table, target.column);
   Database *database = database_open(path, ACCESS_WRITE, &(Error){0});
   database_execute(database, "PRAGMA synchronous = OFF");
-  Row row = first_row(database_query(database, select, NULL, 0));
+  SqlRow row = first_row(database_query(database, select, NULL, 0));
   Buffer bytes = {0};
   Buffer blob = {0};
   blob_expand(database, row[0], &bytes);
   damage(&bytes, edits, size);
-  database_query(database, update, (Cell[]){blob_of(&blob, &bytes), row[1]}, 2);
+  database_query(database, update, (SqlValue[]){blob_of(&blob, &bytes), row[1]}, 2);
   if (size % 2) // another engine's hashes are not checked, so more gets through
     database_execute(database, "UPDATE segments SET engine = 0");
   buffer_free(&bytes);
@@ -117,11 +117,11 @@ static void read_all(const char *path) {
     Verification verification = {recording.last, recording.last, .threads = 1};
     recording_verify(&recording, &verification, &error);
     difference_free(&verification.difference);
-    Revival revival;
-    if (revive(&recording, KEYFRAME_AT, (Edit){0}, 1, &revival, &error)) {
+    RestoredSession restored;
+    if (recording_restore(&recording, KEYFRAME_AT, (Edit){0}, 1, &restored, &error)) {
       for (int tick = 0; tick < TICKS; tick++)
-        session_tick(revival.session, NULL, 0);
-      revival_free(&revival);
+        session_tick(restored.session, NULL, 0);
+      restored_session_free(&restored);
     }
   }
   database_close(recording.database);

@@ -18,7 +18,7 @@ static const char WORLD[] =
     "dialogue: {hello: {for: person, on: talk, lines: [Hi], choices: {a: {text: A}}}}\n";
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  Script script = {0};
+  CommandScript script = {0};
   Error error;
   if (script_parse(&script, "script", (const char *)data, size, &error) && script.lines.count) {
     World *world = world_from_text(WORLD);

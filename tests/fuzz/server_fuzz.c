@@ -15,7 +15,7 @@ static Verdict control(void *context, const char *verb, const char *argument, Er
   return VERDICT_NOT_MINE;
 }
 
-static void ask(void *context, Question *question) {
+static void ask(void *context, ClientQuestion *question) {
   server_answer(question, json_string(question->what), NULL);
 }
 
@@ -35,7 +35,7 @@ static void keep_claim(void *context, const NameClaim *claim) {
 }
 
 static int connect_and_send(const Server *server, const uint8_t *data, size_t size) {
-  Link link = server_link(server, ROLE_HOST);
+  ServerLink link = server_link(server, ROLE_HOST);
   Buffer bytes = {0};
   if (data[0] % 3) {
     buffer_add(&bytes, WIRE_MAGIC);

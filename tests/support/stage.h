@@ -10,9 +10,9 @@ typedef struct Stage {
   char db[64];
   pid_t server;
   int input; // the server stops when this closes
-  Link link;
-  Link spectator_link;
-  Link host_link;
+  ServerLink link;
+  ServerLink spectator_link;
+  ServerLink host_link;
   time_t deadline; // after which a test should stop waiting
 } Stage;
 

@@ -201,7 +201,7 @@ static void spans_without_a_touch_are_found_and_hide_none(void **take) {
   const Tick touches[] = {5, 3333};
   Database *database = open_take(*take, ACCESS_WRITE).database;
   database_begin(database);
-  Touched touched = {0};
+  TouchedIndex touched = {0};
   for (Tick tick = 1; tick <= SPAN * SPANS; tick++) {
     touched_mark(&touched, COLUMN, tick == touches[0] || tick == touches[1] ? ENTITY : ENTITY + 1);
     if (tick % SPAN == 0)

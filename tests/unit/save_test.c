@@ -3,7 +3,7 @@
 #include "server/session/save.h"
 
 #include "proto/wire/recorded.h"
-#include "server/record/file/track.h"
+#include "server/record/file/columns.h"
 #include "server/record/read/difference.h"
 #include "server/session/reload.h"
 #include "tests/support/playing.h"

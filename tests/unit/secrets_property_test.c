@@ -3,7 +3,7 @@
 #include "tests/support/test.h"
 
 #include "proto/wire/schemas.h"
-#include "server/net/views/news.h"
+#include "server/net/views/packed_events.h"
 #include "server/net/views/sight.h"
 #include "tests/support/random.h"
 #include "tests/support/worlds.h"
@@ -185,16 +185,17 @@ static void send_state(Side *side, const Frame *frame) {
     sight_snapshot(&side->sight, scene, "ann", 0, &side->sent);
   else
     sight_delta(&side->sight, scene, 0, &side->sent);
-  const Buffer *parts[] = {
-      is_snapshot ? scene_schema(scene, CROWD_MAP, 0) : NULL,
-      side->sight.beside_crowd ? (is_snapshot ? scene_snapshot : scene_delta)(scene, CROWD_MAP, 0) : NULL};
+  const Buffer *parts[] = {is_snapshot ? scene_schema(scene, SHARED_VIEW_MAP, 0) : NULL,
+                           side->sight.uses_shared_map
+                               ? (is_snapshot ? scene_snapshot : scene_delta)(scene, SHARED_VIEW_MAP, 0)
+                               : NULL};
   for (size_t i = 0; i < LENGTH_OF(parts); i++)
     if (parts[i])
       buffer_append(&side->sent, parts[i]->data, parts[i]->size);
 }
 
 static void send_events(Side *side, const Frame *frame) {
-  Lens lens = crowd_lens(CROWD_MAP, 0);
+  Lens lens = shared_view_lens(SHARED_VIEW_MAP, 0);
   side->has_begun_probe = false;
   EACH(event, frame->events->all) {
     if (event->listeners.count)

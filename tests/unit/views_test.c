@@ -10,7 +10,7 @@
 #include "tests/support/true_view.h"
 
 typedef struct Onlooker {
-  CrowdType crowd;
+  SharedViewType crowd;
   const char *player;
   uint32_t language;
   Sight sight;
@@ -43,13 +43,13 @@ static void join(Onlooker *onlooker, Scene *scene, Buffer *own) {
   onlooker->mirror.state = state_new(onlooker->schema);
   if (onlooker->player)
     sight_snapshot(&onlooker->sight, scene, onlooker->player, onlooker->language, own);
-  if (!onlooker->player || onlooker->sight.beside_crowd)
+  if (!onlooker->player || onlooker->sight.uses_shared_map)
     apply(onlooker, scene_snapshot(scene, onlooker->crowd, onlooker->language));
 }
 
 static void follow(Onlooker *onlooker, Scene *scene, Buffer *own) {
   state_settle(onlooker->mirror.state);
-  if (!onlooker->player || onlooker->sight.beside_crowd)
+  if (!onlooker->player || onlooker->sight.uses_shared_map)
     apply(onlooker, scene_delta(scene, onlooker->crowd, onlooker->language));
   if (onlooker->player)
     sight_delta(&onlooker->sight, scene, onlooker->language, own);
@@ -63,7 +63,7 @@ static void check(Onlooker *onlooker, Scene *scene, bool rejoins, const char *pl
     follow(onlooker, scene, &own);
   apply(onlooker, &own);
   buffer_free(&own);
-  SeenBy reach = crowd_lens(onlooker->crowd, 0).reach;
+  SeenBy reach = shared_view_lens(onlooker->crowd, 0).reach;
   if (mirrored_view(&onlooker->mirror) !=
       true_view(scene->state, reach, onlooker->player, onlooker->language))
     fail_msg("%s: the mirror of %s (crowd %d) is wrong", place, onlooker->player, onlooker->crowd);
@@ -76,13 +76,13 @@ static void every_mirror_equals_its_view_at_every_tick(void **unused) {
     Random random = {seed};
     State *state = churn_state(schema);
     Scene scene = {0};
-    Onlooker onlookers[] = {{CROWD_HOST},
-                            {CROWD_SPECTATORS},
-                            {CROWD_SPECTATORS, NULL, 1},
-                            {CROWD_MAP, "player_1"},
-                            {CROWD_MAP, "player_1", 1},
-                            {CROWD_MAP, "player_2"},
-                            {CROWD_MAP, "player_3", 1}};
+    Onlooker onlookers[] = {{SHARED_VIEW_HOST},
+                            {SHARED_VIEW_SPECTATORS},
+                            {SHARED_VIEW_SPECTATORS, NULL, 1},
+                            {SHARED_VIEW_MAP, "player_1"},
+                            {SHARED_VIEW_MAP, "player_1", 1},
+                            {SHARED_VIEW_MAP, "player_2"},
+                            {SHARED_VIEW_MAP, "player_3", 1}};
     for (Tick tick = 0; tick < 400; tick++) {
       churn(state, &random, tick % 40 ? 12 : 200);
       scene_show(&scene, state, tick == 0);
@@ -124,8 +124,8 @@ static void a_tick_that_changes_only_secrets_sends_nothing(void **unused) {
   scene_show(&scene, state, false);
   sight_delta(&sight, &scene, 0, &own);
   assert_int_equal(own.size, 0);
-  assert_int_equal(scene_delta(&scene, CROWD_SPECTATORS, 0)->size, 0);
-  assert_true(scene_delta(&scene, CROWD_HOST, 0)->size > 0);
+  assert_int_equal(scene_delta(&scene, SHARED_VIEW_SPECTATORS, 0)->size, 0);
+  assert_true(scene_delta(&scene, SHARED_VIEW_HOST, 0)->size > 0);
   buffer_free(&own);
   sight_free(&sight);
   scene_free(&scene);

@@ -255,7 +255,7 @@ static void links_are_read_as_people_paste_them(void **unused) {
       {"troupes://h/?key=", NULL},
   };
   for (size_t i = 0; i < LENGTH_OF(CASES); i++) {
-    Link link;
+    ServerLink link;
     assert_int_equal(link_parse(CASES[i][0], &link, &(Error){0}), CASES[i][1] != NULL);
     if (!CASES[i][1])
       continue;

@@ -11,55 +11,55 @@ typedef struct Look {
 } Look;
 
 static const Look LOOKS[] = {
-    [VOICE_NARRATION] = {{0}, {0}},
-    [VOICE_SPEECH] = {{A_BOLD, INK(COLOR_CYAN), 0}, {0}},
-    [VOICE_CHAT] = {{A_BOLD, INK(COLOR_MAGENTA), 0}, {0}},
-    [VOICE_CHOICE] = {{A_BOLD, INK(COLOR_GREEN), 0}, {0}},
-    [VOICE_TYPED] = {{A_BOLD, INK(COLOR_GREEN), 0}, {0, INK(COLOR_GREEN), 0}},
-    [VOICE_REFUSAL] = {{0}, {0, INK(COLOR_RED), 0}},
-    [VOICE_NOTICE] = {{0}, {A_DIM, 0, 0}},
-    [VOICE_WARNING] = {{0}, {0, INK(COLOR_YELLOW), 0}},
-    [VOICE_HEADING] = {{0}, {A_BOLD, INK(COLOR_YELLOW), 0}},
-    [VOICE_JUMP] = {{0}, {0, INK(COLOR_CYAN), 0}},
-    [VOICE_LOG] = {{0}, {A_DIM, 0, 0}},
+    [LINE_NARRATION] = {{0}, {0}},
+    [LINE_SPEECH] = {{A_BOLD, TERM_COLOR(COLOR_CYAN), 0}, {0}},
+    [LINE_CHAT] = {{A_BOLD, TERM_COLOR(COLOR_MAGENTA), 0}, {0}},
+    [LINE_CHOICE] = {{A_BOLD, TERM_COLOR(COLOR_GREEN), 0}, {0}},
+    [LINE_TYPED] = {{A_BOLD, TERM_COLOR(COLOR_GREEN), 0}, {0, TERM_COLOR(COLOR_GREEN), 0}},
+    [LINE_REFUSAL] = {{0}, {0, TERM_COLOR(COLOR_RED), 0}},
+    [LINE_NOTICE] = {{0}, {A_DIM, 0, 0}},
+    [LINE_WARNING] = {{0}, {0, TERM_COLOR(COLOR_YELLOW), 0}},
+    [LINE_HEADING] = {{0}, {A_BOLD, TERM_COLOR(COLOR_YELLOW), 0}},
+    [LINE_JUMP] = {{0}, {0, TERM_COLOR(COLOR_CYAN), 0}},
+    [LINE_LOG] = {{0}, {A_DIM, 0, 0}},
 };
 
-Passage passage_new(Voice voice, int32_t tick, const char *speaker, const char *text) {
+StoryEntry passage_new(LineKind line_kind, int32_t tick, const char *speaker, const char *text) {
   Buffer whole = {0};
-  if (voice == VOICE_TYPED)
+  if (line_kind == LINE_TYPED)
     buffer_add(&whole, "> ");
   else if (*speaker)
-    buffer_format(&whole, "%s%s ", speaker, voice == VOICE_CHOICE ? "." : ":");
+    buffer_format(&whole, "%s%s ", speaker, line_kind == LINE_CHOICE ? "." : ":");
   size_t speaker_size = whole.size;
   buffer_add(&whole, text);
-  if (voice == VOICE_HEADING)
+  if (line_kind == LINE_HEADING)
     capitalize(&whole);
-  return (Passage){voice, tick, speaker_size, whole.data};
+  return (StoryEntry){line_kind, tick, speaker_size, whole.data};
 }
 
-// Later rows of a speech are set in, so that nobody's words can pass for a line of their own; and so are
-// those of a line that is itself set in.
-static int indent_of(const Passage *passage, int row, int width) {
+// The wrapped rows of a speech are indented, so that nobody can fake a line by another speaker. So are those
+// of a line that starts indented.
+static int indent_of(const StoryEntry *passage, int row, int width) {
   int own = (int)strspn(passage->text, " ");
   return row && (own || passage->speaker_size) ? LESSER(own + HANGING_INDENT, width / 3) : 0;
 }
 
-int passage_rows(const Passage *passage, int width) {
+int passage_rows(const StoryEntry *passage, int width) {
   int rows = 0;
   for (const char *rest = passage->text; !rows || *rest; rows++)
     rest = columns_next_row(rest, columns_wrap(rest, width - indent_of(passage, rows, width)));
   return rows;
 }
 
-void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped) {
-  const Look *look = &LOOKS[passage->voice];
+void passage_draw(const StoryEntry *passage, TermCanvas *canvas, ScreenRect *box, int skipped) {
+  const Look *look = &LOOKS[passage->line_kind];
   const char *rest = passage->text;
   for (int index = 0; (!index || *rest) && box->height; index++) {
     size_t size = columns_wrap(rest, box->width - indent_of(passage, index, box->width));
     if (index >= skipped) {
       size_t offset = (size_t)(rest - passage->text);
       size_t of_speaker = offset < passage->speaker_size ? LESSER(passage->speaker_size - offset, size) : 0;
-      Box row = cut_top(box, 1);
+      ScreenRect row = cut_top(box, 1);
       cut_left(&row, indent_of(passage, index, box->width));
       canvas_span(canvas, &row, look->speaker, rest, of_speaker);
       canvas_span(canvas, &row, look->text, rest + of_speaker, size - of_speaker);
@@ -69,8 +69,8 @@ void passage_draw(const Passage *passage, Canvas *canvas, Box *box, int skipped)
 }
 
 static int gap_before(const StoryPane *story, uint32_t index) {
-  Voice voice = story->passages.items[index].voice;
-  return index && story->box.height >= ROOMY_HEIGHT && (voice == VOICE_TYPED || voice == VOICE_HEADING);
+  LineKind line_kind = story->passages.items[index].line_kind;
+  return index && story->box.height >= ROOMY_HEIGHT && (line_kind == LINE_TYPED || line_kind == LINE_HEADING);
 }
 
 static int rows_of(const StoryPane *story, uint32_t index) {
@@ -78,12 +78,12 @@ static int rows_of(const StoryPane *story, uint32_t index) {
 }
 
 // Walking into a wall is refused at every repeat of the key.
-static bool repeats_refusal(const StoryPane *story, const Passage *passage) {
-  return passage->voice == VOICE_REFUSAL && story->passages.count &&
+static bool repeats_refusal(const StoryPane *story, const StoryEntry *passage) {
+  return passage->line_kind == LINE_REFUSAL && story->passages.count &&
          strcmp(ARRAY_LAST(story->passages).text, passage->text) == 0;
 }
 
-void story_pane_add(StoryPane *story, Passage passage) {
+void story_pane_add(StoryPane *story, StoryEntry passage) {
   if (repeats_refusal(story, &passage)) {
     free(passage.text);
     return;
@@ -108,7 +108,7 @@ static void forget_after(StoryPane *story, int32_t tick) {
 void story_pane_jump(StoryPane *story, int32_t tick) {
   story_pane_return(story);
   forget_after(story, tick);
-  if (story->passages.count && ARRAY_LAST(story->passages).voice == VOICE_JUMP)
+  if (story->passages.count && ARRAY_LAST(story->passages).line_kind == LINE_JUMP)
     free(story->passages.items[--story->passages.count].text);
   if (!story->passages.count || ARRAY_LAST(story->passages).tick == tick)
     return;
@@ -116,7 +116,7 @@ void story_pane_jump(StoryPane *story, int32_t tick) {
   buffer_add(&mark, "— ");
   format_clock(&mark, tick);
   buffer_add(&mark, " —");
-  story_pane_add(story, (Passage){VOICE_JUMP, tick, 0, mark.data});
+  story_pane_add(story, (StoryEntry){LINE_JUMP, tick, 0, mark.data});
 }
 
 void story_pane_scroll(StoryPane *story, int pages) {
@@ -127,11 +127,11 @@ void story_pane_scroll(StoryPane *story, int pages) {
 static int answer_rows(const StoryPane *story) {
   int rows = 0;
   for (uint32_t index = story->passages.count; index--;) {
-    const Passage *passage = &story->passages.items[index];
-    bool belongs = passage->voice == VOICE_NARRATION || passage->voice == VOICE_REFUSAL ||
-                   passage->voice == VOICE_WARNING;
+    const StoryEntry *passage = &story->passages.items[index];
+    bool belongs = passage->line_kind == LINE_NARRATION || passage->line_kind == LINE_REFUSAL ||
+                   passage->line_kind == LINE_WARNING;
     belongs &= passage->tick == ARRAY_LAST(story->passages).tick;
-    if (belongs || passage->voice == VOICE_TYPED)
+    if (belongs || passage->line_kind == LINE_TYPED)
       rows += passage_rows(passage, story->box.width);
     if (!belongs)
       break;
@@ -148,7 +148,7 @@ void story_pane_return(StoryPane *story) {
   story->scrolled = story->answer_rows = 0;
 }
 
-void story_pane_draw(StoryPane *story, Canvas *canvas, Box box) {
+void story_pane_draw(StoryPane *story, TermCanvas *canvas, ScreenRect box) {
   story->box = box;
   if (story->starts_at_answer)
     story->scrolled = GREATER(story->answer_rows - box.height, story->scrolled);

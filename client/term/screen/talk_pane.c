@@ -7,12 +7,12 @@
 
 enum { MAX_SUBTITLES = 2 };
 
-static Passage printable_passage(Voice voice, const char *speaker, const char *text) {
+static StoryEntry printable_passage(LineKind line_kind, const char *speaker, const char *text) {
   Buffer name = {0};
   Buffer line = {0};
   unicode_printable(&name, speaker);
   unicode_printable(&line, text);
-  Passage passage = passage_new(voice, 0, buffer_string(&name), buffer_string(&line));
+  StoryEntry passage = passage_new(line_kind, 0, buffer_string(&name), buffer_string(&line));
   buffer_free(&line);
   buffer_free(&name);
   return passage;
@@ -30,7 +30,7 @@ static void add_subtitle(TalkPane *talk, const TroupeEvent *event) {
   if (talk->subtitles.count == MAX_SUBTITLES)
     drop_subtitle(talk, 0);
   int32_t ticks = (int32_t)GREATER(LESSER(troupe_event_number(event, "ticks"), INT32_MAX), 0);
-  ARRAY_PUSH(talk->subtitles, (Subtitle){printable_passage(VOICE_SPEECH, event->actor_title, event->text),
+  ARRAY_PUSH(talk->subtitles, (Subtitle){printable_passage(LINE_SPEECH, event->actor_title, event->text),
                                          event->actor_id, (int64_t)event->tick + ticks, ticks});
 }
 
@@ -45,11 +45,11 @@ static void offer_choices(TalkPane *talk, const App *app, const TroupeEvent *eve
   for (size_t i = 0; i < choice_count(app, event); i++) {
     char number[24];
     snprintf(number, sizeof number, "%zu", i + 1);
-    ARRAY_PUSH(talk->choices, printable_passage(VOICE_CHOICE, number, choice_text(event, i)));
+    ARRAY_PUSH(talk->choices, printable_passage(LINE_CHOICE, number, choice_text(event, i)));
   }
 }
 
-void talk_pane_hear(TalkPane *talk, const App *app, const TroupeEvent *event) {
+void talk_pane_on_event(TalkPane *talk, const App *app, const TroupeEvent *event) {
   if (event->type == TROUPE_SAY)
     add_subtitle(talk, event);
   else if (event->type == TROUPE_CHOICES)
@@ -93,18 +93,18 @@ int talk_pane_rows(const TalkPane *talk, int width) {
 }
 
 // When they do not fit one under another, they go in columns and are cut short.
-static void draw_crowded_choices(const TalkPane *talk, Canvas *canvas, Box box) {
+static void draw_crowded_choices(const TalkPane *talk, TermCanvas *canvas, ScreenRect box) {
   int columns = ((int)talk->choices.count + box.height - 1) / box.height;
   for (int i = 0; i < (int)talk->choices.count; i++) {
     int width = box.width / columns;
-    Box cell = {box.x + i / box.height * width, box.y + i % box.height, width - 1, 1};
+    ScreenRect cell = {box.x + i / box.height * width, box.y + i % box.height, width - 1, 1};
     canvas_text(canvas, &cell, PLAIN, talk->choices.items[i].text);
   }
 }
 
-void talk_pane_draw(const TalkPane *talk, Canvas *canvas, Box box) {
+void talk_pane_draw(const TalkPane *talk, TermCanvas *canvas, ScreenRect box) {
   int wanted = choice_rows(talk, box.width);
-  Box choices = cut_bottom(&box, wanted);
+  ScreenRect choices = cut_bottom(&box, wanted);
   EACH(subtitle, talk->subtitles)
     passage_draw(&subtitle->passage, canvas, &box, 0);
   if (choices.height && choices.height < wanted) {

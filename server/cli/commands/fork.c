@@ -7,12 +7,12 @@
 #include "server/record/listing.h"
 
 static void print_fork(const Invocation *invocation, const Recording *parent, int64_t number,
-                       const Revival *revival) {
-  Tick tick = revival->session->sim->tick;
+                       const RestoredSession *restored) {
+  Tick tick = restored->session->sim->tick;
   if (invocation->json)
     json_print_line(json_pack("{sIsIsisbso}", "session", (json_int_t)number, "parent",
-                              (json_int_t)parent->number, "tick", tick, "exact", revival->exact, "losses",
-                              lines_json(buffer_string(&revival->losses))));
+                              (json_int_t)parent->number, "tick", tick, "exact", restored->exact, "losses",
+                              lines_json(buffer_string(&restored->losses))));
   else
     printf("Session %lld goes on from tick %d of session %lld. Host it with `troupe serve --resume`.\n",
            (long long)number, tick, (long long)parent->number);
@@ -27,14 +27,14 @@ static bool fork_recording(const Invocation *invocation, const Recording *parent
   const char *path = option_text(invocation, "world", NULL);
   World *edited = path ? world_open(path, error) : NULL;
   Edit edit = {edited, option_given(invocation, "accept-losses")};
-  Revival revival;
-  if ((path && !edited) || !revive(parent, tick, edit, threads, &revival, error))
+  RestoredSession restored;
+  if ((path && !edited) || !recording_restore(parent, tick, edit, threads, &restored, error))
     return false;
-  revival_report(&revival, stderr);
-  int64_t number = recording_fork(parent, &revival, error);
+  restored_session_report(&restored, stderr);
+  int64_t number = recording_fork(parent, &restored, error);
   if (number)
-    print_fork(invocation, parent, number, &revival);
-  revival_free(&revival);
+    print_fork(invocation, parent, number, &restored);
+  restored_session_free(&restored);
   return number != 0;
 }
 

@@ -13,12 +13,12 @@
 #include "server/space/space.h"
 #include "server/systems/systems.h"
 
-// Someone who names a search is waiting for it, and no tick is.
-enum { PATIENT_LIMIT = 250 * PLAN_WORK_LIMIT };
+// A search that the user names gets a far larger budget, since no tick is waiting for it.
+enum { NAMED_SEARCH_LIMIT = 250 * PLAN_WORK_LIMIT };
 
 static const char *const search_names[] = {"auto", "optimal", "greedy", "shallow"};
 
-typedef struct Inquiry {
+typedef struct PlanCommand {
   const Invocation *invocation;
   const Sim *sim;
   PlanRequest request;
@@ -28,9 +28,9 @@ typedef struct Inquiry {
   PlanResult result;
   double prepare_us;
   double search_us;
-} Inquiry;
+} PlanCommand;
 
-// Of processor time, so that a busy machine does not show.
+// CPU time, so that other programs on the machine do not affect the figure.
 static double microseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -45,11 +45,11 @@ static bool fail_unknown(Error *error, const char *what, const char *name, const
   return error_set(error, STATUS_BAD_INPUT, "there is no %s `%s`", what, name);
 }
 
-static bool find_actor_and_goal(Inquiry *inquiry, Error *error) {
-  PlanRequest *request = &inquiry->request;
-  const Sim *sim = inquiry->sim;
-  const char *actor = inquiry->invocation->arguments.items[1];
-  const char *goal = inquiry->invocation->arguments.items[2];
+static bool find_actor_and_goal(PlanCommand *command, Error *error) {
+  PlanRequest *request = &command->request;
+  const Sim *sim = command->sim;
+  const char *actor = command->invocation->arguments.items[1];
+  const char *goal = command->invocation->arguments.items[2];
   request->actor = state_find(sim->state, actor);
   if (!request->actor) {
     Spelling spelling = {.typed = actor};
@@ -75,9 +75,9 @@ static bool find_actor_and_goal(Inquiry *inquiry, Error *error) {
   return true;
 }
 
-static bool choose_search(Inquiry *inquiry, Error *error) {
-  PlanRequest *request = &inquiry->request;
-  const char *name = option_text(inquiry->invocation, "search", search_names[request->goal->search]);
+static bool choose_search(PlanCommand *command, Error *error) {
+  PlanRequest *request = &command->request;
+  const char *name = option_text(command->invocation, "search", search_names[request->goal->search]);
   uint32_t mode = 0;
   while (mode < LENGTH_OF(search_names) && strcmp(search_names[mode], name) != 0)
     mode++;
@@ -86,14 +86,14 @@ static bool choose_search(Inquiry *inquiry, Error *error) {
                      name);
   request->search = (SearchMode)mode;
   bool is_patient =
-      option_given(inquiry->invocation, "search") && (mode == SEARCH_OPTIMAL || mode == SEARCH_GREEDY);
-  int64_t limit = is_patient ? PATIENT_LIMIT : PLAN_WORK_LIMIT;
-  bool valid = option_number(inquiry->invocation, "budget", 1, INT64_MAX / 2, &limit, error);
+      option_given(command->invocation, "search") && (mode == SEARCH_OPTIMAL || mode == SEARCH_GREEDY);
+  int64_t limit = is_patient ? NAMED_SEARCH_LIMIT : PLAN_WORK_LIMIT;
+  bool valid = option_number(command->invocation, "budget", 1, INT64_MAX / 2, &limit, error);
   request->limit = (uint64_t)limit;
   return valid;
 }
 
-// Which parameter a `--with NAME=VALUE` is for; their number if for none.
+// The index of the parameter that a `--with NAME=VALUE` names, or the number of parameters if it names none.
 static uint32_t parameter_named(Parameters parameters, const char *assignment) {
   size_t length = strcspn(assignment, "=");
   uint32_t index = 0;
@@ -103,11 +103,11 @@ static uint32_t parameter_named(Parameters parameters, const char *assignment) {
   return index;
 }
 
-static bool fits_options(const Inquiry *inquiry, const Scope *scope) {
-  Parameters parameters = inquiry->request.goal->is.parameters;
+static bool fits_options(const PlanCommand *command, const Scope *scope) {
+  Parameters parameters = command->request.goal->is.parameters;
   Buffer shown = {0};
   bool fits = true;
-  EACH(option, inquiry->invocation->options) {
+  EACH(option, command->invocation->options) {
     if (strcmp(option->name, "with") != 0)
       continue;
     uint32_t index = parameter_named(parameters, option->value);
@@ -119,37 +119,38 @@ static bool fits_options(const Inquiry *inquiry, const Scope *scope) {
   return fits;
 }
 
-// Best are the first arguments with which the goal would begin, then those with which it is not met.
+// Picks the goal's arguments: the first with which the goal would begin, or failing that, the first with
+// which it is not yet met.
 static bool weigh_arguments(Scope *scope, void *context) {
   enum { POSSIBLE = 1, UNMET, BEGINS };
-  Inquiry *inquiry = context;
-  const Goal *goal = inquiry->request.goal;
-  if (!fits_options(inquiry, scope))
+  PlanCommand *command = context;
+  const Goal *goal = command->request.goal;
+  if (!fits_options(command, scope))
     return true;
   int merit = POSSIBLE;
   if (goal->form == GOAL_DO || !conditions_hold(scope, goal->want))
     merit = conditions_hold(scope, goal->when) && conditions_hold(scope, goal->during) ? BEGINS : UNMET;
-  if (merit > inquiry->merit) {
-    inquiry->merit = merit;
-    memcpy(inquiry->arguments, scope->variables + 1, sizeof inquiry->arguments);
+  if (merit > command->merit) {
+    command->merit = merit;
+    memcpy(command->arguments, scope->variables + 1, sizeof command->arguments);
   }
   return merit < BEGINS;
 }
 
-static bool choose_arguments(Inquiry *inquiry, Error *error) {
-  PlanRequest *request = &inquiry->request;
+static bool choose_arguments(PlanCommand *command, Error *error) {
+  PlanRequest *request = &command->request;
   const Definition *goal = &request->goal->is;
-  EACH(option, inquiry->invocation->options)
+  EACH(option, command->invocation->options)
     if (!strcmp(option->name, "with") &&
         parameter_named(goal->parameters, option->value) == goal->parameters.count)
       return error_set(error, STATUS_BAD_INPUT, "--with takes NAME=VALUE for a parameter of `%s`, not `%s`",
                        goal->name, option->value);
-  Scope scope = scope_of(inquiry->sim, request->actor, NULL, 0);
-  bindings_each(&scope, goal->parameters, 0, weigh_arguments, inquiry);
-  request->arguments = inquiry->arguments;
-  if (inquiry->merit)
+  Scope scope = scope_of(command->sim, request->actor, NULL, 0);
+  bindings_each(&scope, goal->parameters, 0, weigh_arguments, command);
+  request->arguments = command->arguments;
+  if (command->merit)
     return true;
-  if (option_given(inquiry->invocation, "with"))
+  if (option_given(command->invocation, "with"))
     return error_set(error, STATUS_BAD_INPUT, "--with gives `%s` a value that its parameter cannot have",
                      goal->name);
   return error_set(error, STATUS_NO, "in the world's first state, nothing fits the parameters of `%s`",
@@ -171,15 +172,15 @@ static json_t *arguments_json(const Sim *sim, const Definition *definition, cons
   return with;
 }
 
-static void print_json(const Inquiry *inquiry, Steps line, const Purpose *purposes, Chain chain) {
-  const PlanRequest *request = &inquiry->request;
-  const PlanResult *result = &inquiry->result;
+static void print_json(const PlanCommand *command, Steps line, const Purpose *purposes, Chain chain) {
+  const PlanRequest *request = &command->request;
+  const PlanResult *result = &command->result;
   json_t *steps = json_array();
   for (uint32_t i = 0; i < line.count; i++) {
     const Definition *action = &line.items[i].action->is;
     json_t *step =
         json_pack("{s:s, s:o, s:s}", "action", action->name, "with",
-                  arguments_json(inquiry->sim, action, line.items[i].arguments), "serves", purposes[i].need);
+                  arguments_json(command->sim, action, line.items[i].arguments), "serves", purposes[i].need);
     if (purposes[i].needed_by < line.count)
       json_object_set_new(step, "needed_by", json_integer(purposes[i].needed_by));
     json_array_append_new(steps, step);
@@ -191,9 +192,9 @@ static void print_json(const Inquiry *inquiry, Steps line, const Purpose *purpos
   json_print_line(json_pack("{s:b, s:o, s:b, s:o, s:I, s:f, s:f, s:I, s:s, s:o, s:s*, s:o*}", "found", found,
                             "cost", found ? json_integer(result->cost) : json_null(), "optimal",
                             result->optimal, "steps", steps, "expanded", (json_int_t)result->expanded,
-                            "search_us", inquiry->search_us, "prepare_us", inquiry->prepare_us, "work",
+                            "search_us", command->search_us, "prepare_us", command->prepare_us, "work",
                             (json_int_t)result->work, "search", search_names[request->search], "with",
-                            arguments_json(inquiry->sim, &request->goal->is, request->arguments), "reason",
+                            arguments_json(command->sim, &request->goal->is, request->arguments), "reason",
                             result->reason, "chain", obstacle));
 }
 
@@ -215,12 +216,12 @@ static void show_step(Buffer *out, const Sim *sim, const Step *step) {
   buffer_add(out, parameters.count ? ")" : "");
 }
 
-static void print_steps(const Inquiry *inquiry, Steps steps, const Purpose *purposes, Buffer *line) {
+static void print_steps(const PlanCommand *command, Steps steps, const Purpose *purposes, Buffer *line) {
   size_t column = 0;
   for (int printing = 0; printing <= 1; printing++)
     for (uint32_t i = 0; i < steps.count; i++) {
       buffer_format(line, "%3u. ", i + 1);
-      show_step(line, inquiry->sim, &steps.items[i]);
+      show_step(line, command->sim, &steps.items[i]);
       column = GREATER(column, line->size);
       buffer_format(line, "%*s  for ", (int)(column - line->size), "");
       if (purposes[i].needed_by < steps.count)
@@ -233,12 +234,12 @@ static void print_steps(const Inquiry *inquiry, Steps steps, const Purpose *purp
     }
 }
 
-static void print_text(const Inquiry *inquiry, Steps steps, const Purpose *purposes, Chain chain) {
-  const PlanRequest *request = &inquiry->request;
-  const PlanResult *result = &inquiry->result;
+static void print_text(const PlanCommand *command, Steps steps, const Purpose *purposes, Chain chain) {
+  const PlanRequest *request = &command->request;
+  const PlanResult *result = &command->result;
   Buffer line = {0};
-  buffer_format(&line, "%s, ", inquiry->invocation->arguments.items[1]);
-  bindings_show(&line, inquiry->sim, &request->goal->is, request->arguments);
+  buffer_format(&line, "%s, ", command->invocation->arguments.items[1]);
+  bindings_show(&line, command->sim, &request->goal->is, request->arguments);
   if (result->status != PLAN_FOUND)
     buffer_format(&line, ": no plan%s%s", chain.count ? "" : ": ", chain.count ? "" : result->reason);
   else if (!steps.count)
@@ -248,7 +249,7 @@ static void print_text(const Inquiry *inquiry, Steps steps, const Purpose *purpo
   else
     buffer_format(&line, ": cost %" PRId64 "%s", result->cost, result->optimal ? ", the cheapest" : "");
   print_line(&line);
-  print_steps(inquiry, steps, purposes, &line);
+  print_steps(command, steps, purposes, &line);
   EACH(link, chain) {
     buffer_format(&line, "  %s", *link);
     print_line(&line);
@@ -256,16 +257,16 @@ static void print_text(const Inquiry *inquiry, Steps steps, const Purpose *purpo
   buffer_free(&line);
 }
 
-static bool report(Inquiry *inquiry, Error *error) {
-  PlanResult *result = &inquiry->result;
+static bool report(PlanCommand *command, Error *error) {
+  PlanResult *result = &command->result;
   Arena kept = {0};
   Steps steps = {.count = result->steps.count + result->foreseen};
   steps.items = arena_copy(&kept, result->steps.items, steps.count * sizeof(Step));
   result->reason = result->reason ? arena_string(&kept, result->reason) : NULL;
-  const Purpose *purposes = steps.count ? plan_purposes(inquiry->planner, &inquiry->request, steps) : NULL;
+  const Purpose *purposes = steps.count ? plan_purposes(command->planner, &command->request, steps) : NULL;
   Chain chain =
-      result->status == PLAN_IMPOSSIBLE ? plan_obstacle(inquiry->planner, &inquiry->request) : (Chain){0};
-  (inquiry->invocation->json ? print_json : print_text)(inquiry, steps, purposes, chain);
+      result->status == PLAN_IMPOSSIBLE ? plan_obstacle(command->planner, &command->request) : (Chain){0};
+  (command->invocation->json ? print_json : print_text)(command, steps, purposes, chain);
   arena_free(&kept);
   if (result->status != PLAN_FOUND)
     return error_set(error, STATUS_NO, "%s", "");
@@ -275,17 +276,17 @@ static bool report(Inquiry *inquiry, Error *error) {
   return true;
 }
 
-static bool find_plan(Inquiry *inquiry, Error *error) {
+static bool find_plan(PlanCommand *command, Error *error) {
   double start = microseconds();
-  Domain *domain = domain_new(inquiry->sim->world);
-  inquiry->planner = planner_new(domain);
-  plan_prepare(inquiry->planner, &inquiry->request);
+  Domain *domain = domain_new(command->sim->world);
+  command->planner = planner_new(domain);
+  plan_prepare(command->planner, &command->request);
   double prepared = microseconds();
-  inquiry->result = plan_begin(inquiry->planner, &inquiry->request, UINT64_MAX, NULL);
-  inquiry->search_us = microseconds() - prepared;
-  inquiry->prepare_us = prepared - start;
-  bool found = report(inquiry, error);
-  planner_free(inquiry->planner);
+  command->result = plan_begin(command->planner, &command->request, UINT64_MAX, NULL);
+  command->search_us = microseconds() - prepared;
+  command->prepare_us = prepared - start;
+  bool found = report(command, error);
+  planner_free(command->planner);
   domain_free(domain);
   return found;
 }
@@ -303,9 +304,9 @@ static bool run(const Invocation *invocation, Error *error) {
   sim_populate(sim);
   aggregates_refresh(sim);
   space_advance(sim); // which finds out what is solid
-  Inquiry inquiry = {.invocation = invocation, .sim = sim, .request.view = &sim->truth};
-  bool found = find_actor_and_goal(&inquiry, error) && choose_search(&inquiry, error) &&
-               choose_arguments(&inquiry, error) && find_plan(&inquiry, error);
+  PlanCommand command = {.invocation = invocation, .sim = sim, .request.view = &sim->truth};
+  bool found = find_actor_and_goal(&command, error) && choose_search(&command, error) &&
+               choose_arguments(&command, error) && find_plan(&command, error);
   sim_free(sim);
   world_free(world);
   return found;

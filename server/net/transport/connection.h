@@ -1,5 +1,5 @@
-// What the listener and its two ways of talking share. Plain TCP stays on libuv, which is the cheapest;
-// everything else is handed to libwebsockets.
+// What the listener and its two transports share. Plain TCP stays on libuv, which costs least (tcp.c).
+// Everything else is handed to libwebsockets (web.c).
 #pragma once
 #include "proto/base/map.h"
 #include "server/net/quotas.h"
@@ -7,7 +7,7 @@
 
 enum { READ_BUFFER_BYTES = 64 << 10 };
 
-// A machine that connects from outside.
+// The quotas of one remote address.
 typedef struct Peer {
   uint64_t key;
   uint32_t connections;
@@ -31,19 +31,25 @@ struct Listener {
   char read_buffer[READ_BUFFER_BYTES];
 };
 
-typedef enum Carrier { CARRIER_UNKNOWN, CARRIER_TCP, CARRIER_HTTP, CARRIER_TLS, CARRIER_WEBSOCKET } Carrier;
+typedef enum ConnectionProtocol {
+  PROTOCOL_UNKNOWN,
+  PROTOCOL_TCP,
+  PROTOCOL_HTTP,
+  PROTOCOL_TLS,
+  PROTOCOL_WEBSOCKET
+} ConnectionProtocol;
 
 struct Connection {
   Listener *listener;
   void *owner;
-  Carrier carrier;
+  ConnectionProtocol protocol;
   bool closing;
   bool encrypted;
   bool counted;
   Admission admission;
   uint8_t magic_missing;
   int socket;
-  uint32_t writes;   // that libuv has yet to finish; mostly none, and then `tcp` need not be read
+  uint32_t writes;   // pending in libuv; if none, the large `tcp` need not be read
   uint32_t index;    // in the listener's list
   uint64_t deadline; // at which it is cut off, or 0
   Peer *peer;        // NULL on loopback
@@ -54,11 +60,11 @@ struct Connection {
   size_t outbox_sent;
 };
 
-// For the carriers to call.
-void connection_opened(Connection *connection, Carrier carrier);
+// For tcp.c and web.c to call.
+void connection_opened(Connection *connection, ConnectionProtocol protocol);
 void connection_received(Connection *connection, const char *data, size_t size);
 void connection_drained(Connection *connection);
-void connection_cut(Connection *connection);
+void connection_abort(Connection *connection);
 void connection_ended(Connection *connection);
 
 void tcp_start(Connection *connection);

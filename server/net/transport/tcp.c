@@ -1,4 +1,6 @@
-// Tells from a connection's first byte what it speaks, and carries plain TCP.
+// Every connection starts here. Its first byte is peeked at, and left in the socket. If it begins WIRE_MAGIC,
+// the connection is plain TCP and stays on libuv. Anything else is TLS or HTTP: the descriptor is duplicated,
+// libuv's handle is closed, and libwebsockets adopts the copy.
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,10 +10,10 @@
 
 enum { TLS_HANDSHAKE = 0x16 };
 
-typedef struct Write {
+typedef struct PendingWrite {
   uv_write_t request;
   char data[];
-} Write;
+} PendingWrite;
 
 static uv_stream_t *stream_of(Connection *connection) {
   return (uv_stream_t *)&connection->tcp;
@@ -19,7 +21,7 @@ static uv_stream_t *stream_of(Connection *connection) {
 
 static void on_closed(uv_handle_t *handle) {
   Connection *connection = handle->data;
-  if (connection->carrier == CARRIER_HTTP)
+  if (connection->protocol == PROTOCOL_HTTP)
     web_adopt(connection);
   else
     connection_ended(connection);
@@ -36,23 +38,24 @@ static void sniff(Connection *connection) {
   if (recv(connection->socket, &first, 1, MSG_PEEK) != 1) {
     end(connection);
   } else if (first == WIRE_MAGIC[0]) {
-    connection_opened(connection, CARRIER_TCP);
+    connection_opened(connection, PROTOCOL_TCP);
   } else if (first == TLS_HANDSHAKE && !connection->listener->options.tls) {
     end(connection);
   } else {
     connection->encrypted = first == TLS_HANDSHAKE;
     connection->socket = fcntl(connection->socket, F_DUPFD_CLOEXEC, 0);
-    connection->carrier = connection->socket >= 0 ? CARRIER_HTTP : CARRIER_UNKNOWN;
+    connection->protocol = connection->socket >= 0 ? PROTOCOL_HTTP : PROTOCOL_UNKNOWN;
     uv_close((uv_handle_t *)&connection->tcp, on_closed);
   }
 }
 
-// Offering no room at first leaves the bytes in the socket, for whoever turns out to need them.
+// Until the protocol is known, the buffer is empty. libuv then reports UV_ENOBUFS and leaves the bytes
+// unread.
 static void offer_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room) {
   (void)suggested;
   Connection *connection = handle->data;
   *room = uv_buf_init(connection->listener->read_buffer,
-                      connection->carrier == CARRIER_TCP ? READ_BUFFER_BYTES : 0);
+                      connection->protocol == PROTOCOL_TCP ? READ_BUFFER_BYTES : 0);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
@@ -76,14 +79,14 @@ static void on_written(uv_write_t *request, int status) {
   free(request);
   connection->writes--;
   if (status < 0)
-    connection_cut(connection);
+    connection_abort(connection);
   else if (!connection_unsent(connection))
     connection_drained(connection);
 }
 
 static void send_later(Connection *connection, const uv_buf_t *parts, unsigned count, size_t skipped,
                        size_t rest) {
-  Write *write = reallocate(NULL, 1, sizeof(Write) + rest);
+  PendingWrite *write = reallocate(NULL, 1, sizeof(PendingWrite) + rest);
   char *next = write->data;
   for (unsigned i = 0; i < count; i++) {
     size_t sent = LESSER(skipped, parts[i].len);
@@ -95,11 +98,11 @@ static void send_later(Connection *connection, const uv_buf_t *parts, unsigned c
   if (uv_write(&write->request, stream_of(connection), &(uv_buf_t){write->data, rest}, 1, on_written) != 0) {
     connection->writes--;
     free(write);
-    connection_cut(connection);
+    connection_abort(connection);
   }
 }
 
-// Quicker than uv_try_write, whose write() first goes through the kernel's layer for files.
+// Faster than uv_try_write, whose write() has to pass through the kernel's file layer.
 static ssize_t send_now(int socket, const uv_buf_t *parts, unsigned count) {
   struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
   ssize_t sent = count == 1 ? send(socket, parts->base, parts->len, 0) : sendmsg(socket, &message, 0);
@@ -112,7 +115,7 @@ void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
     size += parts[i].len;
   ssize_t sent = connection_unsent(connection) ? 0 : send_now(connection->socket, parts, count);
   if (sent < 0)
-    connection_cut(connection);
+    connection_abort(connection);
   else if ((size_t)sent < size)
     send_later(connection, parts, count, (size_t)sent, size - (size_t)sent);
 }
@@ -122,11 +125,12 @@ static void on_shut_down(uv_shutdown_t *request, int status) {
   free(request);
 }
 
-// Reading goes on until the client closes: unread bytes would reset the connection, and lose our last words.
+// Closes only the sending side. Closing a socket with unread input would reset the connection, and the client
+// could lose the error that was just sent to it.
 void tcp_finish(Connection *connection) {
   uv_shutdown_t *request = NEW(uv_shutdown_t);
   if (uv_shutdown(request, stream_of(connection), on_shut_down) != 0) {
     free(request);
-    connection_cut(connection);
+    connection_abort(connection);
   }
 }

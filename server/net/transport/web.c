@@ -1,4 +1,7 @@
-// Carries TLS, WebSocket and HTTP, on libwebsockets.
+// Carries TLS, WebSocket and HTTP on libwebsockets, which runs on the server's loop and adopts sockets from
+// tcp.c. Under TLS, a client that does not speak HTTP falls back to the library's raw mode, which is the
+// plain protocol. Data is written at once, in chunks of one TLS record. Once the library has to buffer a
+// chunk, the rest waits in the connection's outbox until the socket is writable.
 #include "server/net/transport/http.h"
 
 enum {
@@ -21,7 +24,7 @@ static unsigned char *chunk_of(const Connection *connection) {
 }
 
 static bool write_chunk(Connection *connection, size_t size) {
-  enum lws_write_protocol as = connection->carrier == CARRIER_WEBSOCKET ? LWS_WRITE_BINARY : LWS_WRITE_HTTP;
+  enum lws_write_protocol as = connection->protocol == PROTOCOL_WEBSOCKET ? LWS_WRITE_BINARY : LWS_WRITE_HTTP;
   return lws_write(connection->wsi, chunk_of(connection), size, as) >= 0;
 }
 
@@ -39,14 +42,14 @@ static size_t fill_chunk(Connection *connection, const uv_buf_t *parts, unsigned
   return size;
 }
 
-// Writing at once, and not when told that we may, saves two system calls for each client and tick.
+// Writing without waiting for the writable callback saves two system calls for each client and tick.
 void web_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
   for (size_t offset = 0, size; (size = fill_chunk(connection, parts, count, offset)); offset += size) {
     if (connection_unsent(connection) || lws_partial_buffered(connection->wsi)) {
       buffer_append(&connection->outbox, chunk_of(connection), size);
       lws_callback_on_writable(connection->wsi);
     } else if (!write_chunk(connection, size)) {
-      connection_cut(connection);
+      connection_abort(connection);
       return;
     }
   }
@@ -57,9 +60,9 @@ void web_finish(Connection *connection) {
 }
 
 static int on_writable(Connection *connection) {
-  bool is_page = connection->carrier == CARRIER_HTTP;
+  bool is_page = connection->protocol == PROTOCOL_HTTP;
   if (!connection_unsent(connection) && (is_page || connection->closing)) {
-    if (connection->carrier == CARRIER_WEBSOCKET)
+    if (connection->protocol == PROTOCOL_WEBSOCKET)
       lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
     return HANG_UP;
   }
@@ -96,10 +99,10 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
   case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
     return http_allow_upgrade(connection) ? KEEP_OPEN : HANG_UP;
   case LWS_CALLBACK_ESTABLISHED:
-    connection_opened(connection, CARRIER_WEBSOCKET);
+    connection_opened(connection, PROTOCOL_WEBSOCKET);
     return KEEP_OPEN;
   case LWS_CALLBACK_RAW_ADOPT: // what came through TLS was not HTTP
-    connection_opened(connection, CARRIER_TLS);
+    connection_opened(connection, PROTOCOL_TLS);
     return KEEP_OPEN;
   case LWS_CALLBACK_RECEIVE:
   case LWS_CALLBACK_RAW_RX:
@@ -112,7 +115,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
   case LWS_CALLBACK_CLOSED:
   case LWS_CALLBACK_RAW_CLOSE:
     connection->closing = true;
-    connection->deadline = uv_now(connection->listener->socket.loop) + FAREWELL_MS;
+    connection->deadline = uv_now(connection->listener->socket.loop) + LINGER_MS;
     return KEEP_OPEN;
   case LWS_CALLBACK_WSI_DESTROY:
     connection_ended(connection);

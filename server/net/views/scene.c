@@ -1,62 +1,73 @@
+// Encodes the views that many clients share: the host's, the spectators' and the whole map. Each schema,
+// snapshot and delta is made for the first client that needs it, and cached until the state changes. A delta
+// comes from the tick's digest and a filter that says whether an entity was in the view before and is now, so
+// no copy of the last state is kept.
 #include "server/net/views/scene.h"
+
+#include <assert.h>
 
 #include "proto/wire/schemas.h"
 
 static bool was_concealed(const Scene *scene, const Record *link) {
   for (uint32_t links = 0; link && links < scene->state->slot_count; links++) {
-    const Touched *touched = scene_touched(scene, link->slot);
+    const EntityChanges *touched = scene_touched(scene, link->slot);
     if (touched ? concealed_before(touched) : record_conceals(link))
       return true;
-    link = state_remains(scene->state, touched ? touched_before(touched, FIELD_AT) : link->values[FIELD_AT]);
+    link =
+        state_remains(scene->state, touched ? value_before_tick(touched, FIELD_AT) : link->values[FIELD_AT]);
   }
   return false;
 }
 
-static bool spectators_see(const void *context, const Record *record, const Touched *before) {
+static bool spectators_see(const void *context, const Record *record, const EntityChanges *before) {
   const Scene *scene = context;
   if (before)
     return !was_concealed(scene, record);
   return !record_conceals(record) && !state_is_concealed(scene->state, record->values[FIELD_AT]);
 }
 
-static bool map_shows(const void *context, const Record *record, const Touched *before) {
+static bool map_shows(const void *context, const Record *record, const EntityChanges *before) {
   (void)context;
   return before ? was_on_open_map(before) : is_on_open_map(record);
 }
 
-static Filter filter_of(const Scene *scene, CrowdType type) {
-  return (Filter){type == CROWD_SPECTATORS ? spectators_see : type == CROWD_MAP ? map_shows : NULL, scene};
+static Filter filter_of(const Scene *scene, SharedViewType type) {
+  return (Filter){type == SHARED_VIEW_SPECTATORS ? spectators_see
+                  : type == SHARED_VIEW_MAP      ? map_shows
+                                                 : NULL,
+                  scene};
 }
 
-Lens crowd_lens(CrowdType type, uint32_t language) {
-  static const SeenBy REACH[] = {
-      [CROWD_HOST] = SEEN_BY_HOST, [CROWD_SPECTATORS] = SEEN_BY_ALL, [CROWD_MAP] = SEEN_BY_SELF};
+Lens shared_view_lens(SharedViewType type, uint32_t language) {
+  static const SeenBy REACH[] = {[SHARED_VIEW_HOST] = SEEN_BY_HOST,
+                                 [SHARED_VIEW_SPECTATORS] = SEEN_BY_ALL,
+                                 [SHARED_VIEW_MAP] = SEEN_BY_SELF};
   return (Lens){.reach = REACH[type], .language = (int32_t)language};
 }
 
-static void free_crowds(Scene *scene) {
-  EACH(crowd, scene->crowds) {
-    buffer_free(&crowd->schema.bytes);
-    buffer_free(&crowd->snapshot.bytes);
-    buffer_free(&crowd->delta.bytes);
+static void free_shared_views(Scene *scene) {
+  EACH(view, scene->shared_views) {
+    buffer_free(&view->schema.bytes);
+    buffer_free(&view->snapshot.bytes);
+    buffer_free(&view->delta.bytes);
   }
-  ARRAY_FREE(scene->crowds);
+  ARRAY_FREE(scene->shared_views);
 }
 
 void scene_show(Scene *scene, const State *state, bool new_schema) {
   scene->state = state;
-  scene->moment++;
+  scene->generation++;
   if (new_schema) {
-    free_crowds(scene);
-    scene->schema_moment = scene->moment;
-    ARRAY_RESIZE(scene->crowds, state->texts.language_count * CROWD_TYPE_COUNT);
+    free_shared_views(scene);
+    scene->schema_generation = scene->generation;
+    ARRAY_RESIZE(scene->shared_views, state->texts.language_count * SHARED_VIEW_TYPE_COUNT);
   }
-  EACH(crowd, scene->crowds)
-    buffer_free(&crowd->snapshot.bytes);
+  EACH(view, scene->shared_views)
+    buffer_free(&view->snapshot.bytes);
 }
 
 void scene_free(Scene *scene) {
-  free_crowds(scene);
+  free_shared_views(scene);
   patch_writer_free(&scene->writer);
   digest_free(&scene->digest);
   ARRAY_FREE(scene->touched);
@@ -73,7 +84,8 @@ static bool refers_to(const Map *entities, const Field *field, Value key, Value 
          (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY && map_get(entities, (uint64_t)key));
 }
 
-// Only those who see the field may be sent the entity again, or that would tell the others something.
+// Has the entity sent again, but only to those who see the field. Others could tell from the resending that a
+// secret had changed.
 static void mark_outdated(Scene *scene, const Record *record, const Field *field) {
   if (field->seen_by == SEEN_BY_ALL && kind_counterpart(record->kind->seen_as, field))
     ARRAY_PUSH(scene->outdated, record->id);
@@ -100,15 +112,16 @@ static bool may_show_reference(const Field *field) {
                                            (field->shape != SHAPE_SINGLE && field->key.base == TYPE_ENTITY));
 }
 
-// When an entity hides or shows itself, references to it look different though they have not changed.
-// A recording has no index of references, so such a tick looks through the fields that can hold one.
+// A reference to a hidden entity is sent as none, so when one hides or reappears, all that refer to it must
+// be sent again. A replay has no index of references, so in such a tick every field that can hold one is
+// scanned.
 static void find_outdated(Scene *scene) {
   const State *state = scene->state;
   scene->outdated.count = scene->own_outdated.count = 0;
   Map flipped = {0};
   EACH(touched, scene->digest.entities)
     if (touched->cells.count && touched->cells.items->field <= FIELD_HIDDEN &&
-        touched_before(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
+        value_before_tick(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
       map_put(&flipped, (uint64_t)touched->record->id, true);
   if (!flipped.count)
     return;
@@ -126,9 +139,9 @@ static void find_outdated(Scene *scene) {
 }
 
 void scene_digest(Scene *scene) {
-  if (scene->digested == scene->moment)
+  if (scene->digested == scene->generation)
     return;
-  scene->digested = scene->moment;
+  scene->digested = scene->generation;
   const State *state = scene->state;
   digest_make(&scene->digest, state, NULL);
   find_outdated(scene);
@@ -157,31 +170,32 @@ void scene_digest(Scene *scene) {
   }
 }
 
-static Crowd *crowd_of(Scene *scene, CrowdType type, uint32_t language) {
-  return &scene->crowds.items[language * CROWD_TYPE_COUNT + type];
+static SharedView *shared_view(Scene *scene, SharedViewType type, uint32_t language) {
+  assert(language * SHARED_VIEW_TYPE_COUNT + type < scene->shared_views.count);
+  return &scene->shared_views.items[language * SHARED_VIEW_TYPE_COUNT + type];
 }
 
-// True if the caller is to make the bytes.
-static bool is_due(Shared *shared, uint64_t moment) {
-  if (shared->moment == moment)
+// Empties bytes that are out of date, and returns whether the caller must make them again.
+static bool is_due(CachedEncoding *shared, uint64_t generation) {
+  if (shared->generation == generation)
     return false;
-  shared->moment = moment;
+  shared->generation = generation;
   shared->bytes.size = 0;
   return true;
 }
 
-const Buffer *scene_schema(Scene *scene, CrowdType type, uint32_t language) {
-  Shared *shared = &crowd_of(scene, type, language)->schema;
-  Lens lens = crowd_lens(type, language);
-  if (is_due(shared, scene->schema_moment))
+const Buffer *scene_schema(Scene *scene, SharedViewType type, uint32_t language) {
+  CachedEncoding *shared = &shared_view(scene, type, language)->schema;
+  Lens lens = shared_view_lens(type, language);
+  if (is_due(shared, scene->schema_generation))
     pack_schema(&shared->bytes, scene->state->schema, &lens);
   return &shared->bytes;
 }
 
-const Buffer *scene_snapshot(Scene *scene, CrowdType type, uint32_t language) {
-  Shared *shared = &crowd_of(scene, type, language)->snapshot;
-  if (is_due(shared, scene->moment)) {
-    patch_snapshot(&scene->writer, scene->state, crowd_lens(type, language), filter_of(scene, type));
+const Buffer *scene_snapshot(Scene *scene, SharedViewType type, uint32_t language) {
+  CachedEncoding *shared = &shared_view(scene, type, language)->snapshot;
+  if (is_due(shared, scene->generation)) {
+    patch_snapshot(&scene->writer, scene->state, shared_view_lens(type, language), filter_of(scene, type));
     patch_end(&scene->writer, &shared->bytes);
   }
   return &shared->bytes;
@@ -200,7 +214,8 @@ static bool some_concealment_changed(const Scene *scene) {
   return false;
 }
 
-// Also lists what came into view or left it along with its container, and did not change itself.
+// Like the tick's digest, but also lists the entities that entered or left the view only because their
+// container did.
 static void digest_with_contents(const Scene *scene, Digest *out) {
   Entities marked = {0};
   EACH(entity, scene->outdated)
@@ -212,14 +227,14 @@ static void digest_with_contents(const Scene *scene, Digest *out) {
   ARRAY_FREE(marked);
 }
 
-const Buffer *scene_delta(Scene *scene, CrowdType type, uint32_t language) {
-  Shared *shared = &crowd_of(scene, type, language)->delta;
-  if (is_due(shared, scene->moment)) {
+const Buffer *scene_delta(Scene *scene, SharedViewType type, uint32_t language) {
+  CachedEncoding *shared = &shared_view(scene, type, language)->delta;
+  if (is_due(shared, scene->generation)) {
     scene_digest(scene);
     Digest with_contents = {0};
-    if (type == CROWD_SPECTATORS && some_concealment_changed(scene))
+    if (type == SHARED_VIEW_SPECTATORS && some_concealment_changed(scene))
       digest_with_contents(scene, &with_contents);
-    patch_delta(&scene->writer, scene->state, crowd_lens(type, language), filter_of(scene, type),
+    patch_delta(&scene->writer, scene->state, shared_view_lens(type, language), filter_of(scene, type),
                 with_contents.entities.count ? &with_contents : &scene->digest);
     digest_free(&with_contents);
     if (!patch_is_empty(&scene->writer))

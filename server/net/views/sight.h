@@ -2,21 +2,21 @@
 #pragma once
 #include "server/net/views/scene.h"
 
-typedef struct Held {
+typedef struct SightEntry {
   Entity entity; // NONE in a free place
   uint32_t state_slot;
   uint8_t sent; // an Acquaintance: what the client has
   uint8_t wanted;
-} Held;
+} SightEntry;
 
 // A zeroed one sees nothing.
 typedef struct Sight {
   Entity self;
   bool sees_map;
-  // The map comes from CROWD_MAP, and this holds only the rest. Slots are then ids, as they are there;
-  // otherwise they are places in `held`, from 1, which keeps the gaps between them small.
-  bool beside_crowd;
-  ARRAY(Held) held;
+  // If true, the map comes from SHARED_VIEW_MAP and this holds only the rest. Slots are then entity ids, as
+  // in that view. If false, a slot is 1 + an index in `held`, which keeps the gaps in a patch small.
+  bool uses_shared_map;
+  ARRAY(SightEntry) held;
   Map places; // by entity: 1 + its index in `held`
   ARRAY(uint32_t) free_places;
 } Sight;
@@ -27,6 +27,7 @@ void sight_snapshot(Sight *sight, Scene *scene, const char *name, uint32_t langu
 bool sight_can_follow(const Sight *sight, const State *state, const char *name);
 // Appends the tick's patch, unless it is empty. Call it for every tick since the snapshot.
 void sight_delta(Sight *sight, Scene *scene, uint32_t language, Buffer *out);
-// Each sight is read once a tick and is cold by then, so ask for it a client ahead.
+// A sight is read once a tick, so it is never in the CPU cache. Prefetch the next client's while encoding
+// this one's.
 void sight_prefetch(const Sight *sight, const Scene *scene);
 void sight_free(Sight *sight);

@@ -10,7 +10,7 @@ enum {
   MAX_RATIO = 1 << 15, // zstd can do no better, so a header that claims more is wrong
 };
 
-Cell blob_compress(Buffer *out, const void *data, size_t size) {
+SqlValue blob_compress(Buffer *out, const void *data, size_t size) {
   buffer_truncate(out, 0);
   buffer_reserve(out, ZSTD_compressBound(size));
   ZSTD_CCtx *context = ZSTD_createCCtx();
@@ -24,7 +24,7 @@ Cell blob_compress(Buffer *out, const void *data, size_t size) {
   return sql_blob(out);
 }
 
-bool blob_expand(Database *database, Cell blob, Buffer *out) {
+bool blob_expand(Database *database, SqlValue blob, Buffer *out) {
   buffer_truncate(out, 0);
   unsigned long long size = ZSTD_getFrameContentSize(blob.data, blob.size);
   if (size > MAX_BLOB_BYTES || size > blob.size * MAX_RATIO)
@@ -38,7 +38,7 @@ bool blob_expand(Database *database, Cell blob, Buffer *out) {
   return true;
 }
 
-const Packed *blob_unpack(Database *database, Cell blob, Unpacked *out) {
+const Packed *blob_unpack(Database *database, SqlValue blob, Unpacked *out) {
   msgpack_unpacked_destroy(&out->value);
   if (!blob_expand(database, blob, &out->bytes))
     return NULL;

@@ -3,15 +3,15 @@
 #include "proto/wire/pack.h"
 #include "server/record/file/database.h"
 
-// Replaces `out` with the data under zstd and a checksum, and gives it as an argument.
-Cell blob_compress(Buffer *out, const void *data, size_t size);
+// Compresses the data into `out`, with zstd and a checksum, and returns it as an argument for SQL.
+SqlValue blob_compress(Buffer *out, const void *data, size_t size);
 
-static inline Cell blob_of(Buffer *out, const Buffer *bytes) {
+static inline SqlValue blob_of(Buffer *out, const Buffer *bytes) {
   return blob_compress(out, bytes->data, bytes->size);
 }
 
 // Replaces `out`. These fail the database if the blob is damaged.
-bool blob_expand(Database *database, Cell blob, Buffer *out);
+bool blob_expand(Database *database, SqlValue blob, Buffer *out);
 
 // A blob that holds one msgpack value. A zeroed one is empty.
 typedef struct Unpacked {
@@ -20,5 +20,5 @@ typedef struct Unpacked {
 } Unpacked;
 
 // Replaces `out`, and gives its value or NULL.
-const Packed *blob_unpack(Database *database, Cell blob, Unpacked *out);
+const Packed *blob_unpack(Database *database, SqlValue blob, Unpacked *out);
 void unpacked_free(Unpacked *unpacked);

@@ -6,10 +6,10 @@
 #include "server/session/save.h"
 
 bool recording_find(Database *database, int64_t number, Recording *out, Error *error) {
-  Row row = first_row(SQL(database,
-                          "SELECT id, seed, first_tick, last_tick FROM sessions "
-                          "WHERE id = coalesce(nullif(?1, 0), (SELECT max(id) FROM sessions))",
-                          sql_number(number)));
+  SqlRow row = first_row(SQL(database,
+                             "SELECT id, seed, first_tick, last_tick FROM sessions "
+                             "WHERE id = coalesce(nullif(?1, 0), (SELECT max(id) FROM sessions))",
+                             sql_number(number)));
   if (row && (row[2].number < 0 || row[3].number < row[2].number - 1 || row[3].number >= INT32_MAX))
     database_damaged(database, "a session ends before it begins");
   if (!database_ok(database, error))
@@ -47,8 +47,8 @@ bool recording_has_tick(const Recording *recording, int64_t tick, Error *error) 
   "SELECT keyframes.id, segment, keyframes.tick, hash, engine FROM keyframes " \
   "CROSS JOIN segments ON segments.id = segment WHERE keyframes.session = ? AND keyframes.tick >= -1 "
 
-static Keyframe read_keyframe(Rows rows) {
-  Row row = first_row(rows);
+static Keyframe read_keyframe(SqlRows rows) {
+  SqlRow row = first_row(rows);
   if (!row)
     return (Keyframe){0};
   return (Keyframe){row[0].number, row[1].number, value_saturate(row[2].number), (uint64_t)row[3].number,
@@ -79,13 +79,13 @@ Keyframe keyframe_first(const Recording *recording) {
 }
 
 Tick segment_end(const Recording *recording, int64_t segment) {
-  Rows rows =
+  SqlRows rows =
       SQL(recording->database, "SELECT tick FROM segments WHERE id > ? AND session = ? ORDER BY id LIMIT 1",
           sql_number(segment), sql_number(recording->number));
   return value_saturate(first_number(rows, INT32_MAX));
 }
 
-static const Packed *unpack_first(Database *database, Rows rows, Unpacked *out) {
+static const Packed *unpack_first(Database *database, SqlRows rows, Unpacked *out) {
   if (rows.count)
     return blob_unpack(database, rows.items[0][0], out);
   database_damaged(database, "a keyframe is missing");
@@ -128,14 +128,14 @@ const Packed *keyframe_parts(Database *database, Keyframe keyframe, Unpacked *ou
 }
 
 static Sources read_sources(Database *database, int64_t segment, Arena *arena) {
-  Rows rows =
+  SqlRows rows =
       SQL(database,
           "SELECT path, data FROM sources LEFT JOIN files ON hash = file WHERE segment = ? ORDER BY position",
           sql_number(segment));
   Source *sources = ARENA_ARRAY(arena, Source, rows.count);
   Buffer data = {0};
   for (uint32_t index = 0; index < rows.count; index++) {
-    Row row = rows.items[index];
+    SqlRow row = rows.items[index];
     blob_expand(database, row[1], &data);
     sources[index] = (Source){arena_string(arena, row[0].data),
                               arena_substring(arena, buffer_string(&data), data.size), data.size};
@@ -166,10 +166,10 @@ World *segment_world(Database *database, int64_t segment, Error *error) {
 }
 
 bool stored_sound(Database *database, const char *hash, Buffer *out) {
-  Row row = first_row(SQL(database,
-                          "SELECT data FROM files WHERE hash = ? AND EXISTS (SELECT 1 FROM sources WHERE "
-                          "file = hash AND is_sound)",
-                          sql_text(hash)));
+  SqlRow row = first_row(SQL(database,
+                             "SELECT data FROM files WHERE hash = ? AND EXISTS (SELECT 1 FROM sources WHERE "
+                             "file = hash AND is_sound)",
+                             sql_text(hash)));
   Buffer data = {0};
   bool found = row && blob_expand(database, row[0], &data);
   buffer_append(out, data.data, data.size);

@@ -15,11 +15,11 @@ struct Database {
   bool is_current; // known to have the present format
   ARRAY(sqlite3_stmt *) statements;
   Map statements_by_sql; // to 1 + the index
-  ARRAY(Row) rows;
+  ARRAY(SqlRow) rows;
   Arena cells;
 
   int claims_file;               // the WAL, on which sessions are claimed; or -1
-  struct stat parts[PART_COUNT]; // as they were at the claim
+  struct stat parts[PART_COUNT]; // each file's identity when the session was claimed
   int wal_pages;                 // after the last commit
   int wal_pages_left;            // by the last checkpoint
   uint32_t seen_cookie;          // in the main file; 0 until that is seen to be marked; see wal.c

@@ -25,7 +25,7 @@ void counts_delete_up_to(const Recording *recording, int64_t tick) {
 int64_t next_counted_rule(const Recording *recording, Tick from) {
   if (database_format(recording->database) < FORMAT_WITH_COUNTS)
     return INT32_MAX;
-  Rows rows =
+  SqlRows rows =
       SQL(recording->database,
           "SELECT first_tick FROM rule_counts WHERE session = ? AND second >= ? ORDER BY second LIMIT 1",
           sql_number(recording->number), sql_number(from / TICKS_PER_SECOND));
@@ -36,10 +36,10 @@ int64_t next_counted_rule(const Recording *recording, Tick from) {
 RuleCount rules_counted(const Recording *recording, Tick from, Tick to) {
   if (database_format(recording->database) < FORMAT_WITH_COUNTS)
     return (RuleCount){0};
-  Row row = first_row(SQL(recording->database,
-                          "SELECT min(first_tick), sum(count) FROM rule_counts WHERE session = ?1 "
-                          "AND second BETWEEN ?2 / ?4 AND ?3 / ?4 AND first_tick BETWEEN ?2 AND ?3",
-                          sql_number(recording->number), sql_number(from), sql_number(to),
-                          sql_number(TICKS_PER_SECOND)));
+  SqlRow row = first_row(SQL(recording->database,
+                             "SELECT min(first_tick), sum(count) FROM rule_counts WHERE session = ?1 "
+                             "AND second BETWEEN ?2 / ?4 AND ?3 / ?4 AND first_tick BETWEEN ?2 AND ?3",
+                             sql_number(recording->number), sql_number(from), sql_number(to),
+                             sql_number(TICKS_PER_SECOND)));
   return row ? (RuleCount){value_saturate(row[0].number), row[1].number} : (RuleCount){0};
 }

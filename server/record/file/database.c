@@ -78,44 +78,44 @@ static sqlite3_stmt *prepare(Database *database, const char *sql) {
 }
 
 // Copies the value, which may be a cell of the previous result.
-static int bind(sqlite3_stmt *statement, int index, Cell cell) {
+static int bind(sqlite3_stmt *statement, int index, SqlValue cell) {
   sqlite3_destructor_type copy = SQLITE_TRANSIENT; // NOLINT(performance-no-int-to-ptr)
   switch (cell.type) {
-  case CELL_NUMBER:
+  case SQL_VALUE_NUMBER:
     return sqlite3_bind_int64(statement, index, cell.number);
-  case CELL_TEXT:
+  case SQL_VALUE_TEXT:
     return sqlite3_bind_text64(statement, index, cell.data, cell.size, copy, SQLITE_UTF8);
-  case CELL_BLOB:
+  case SQL_VALUE_BLOB:
     return sqlite3_bind_blob64(statement, index, cell.data, cell.size, copy);
   default:
     return sqlite3_bind_null(statement, index);
   }
 }
 
-static Cell read_cell(sqlite3_stmt *statement, int column, Arena *arena) {
+static SqlValue read_cell(sqlite3_stmt *statement, int column, Arena *arena) {
   int type = sqlite3_column_type(statement, column);
   if (type == SQLITE_INTEGER)
-    return (Cell){CELL_NUMBER, .number = sqlite3_column_int64(statement, column), .data = ""};
+    return (SqlValue){SQL_VALUE_NUMBER, .number = sqlite3_column_int64(statement, column), .data = ""};
   if (type == SQLITE_NULL)
-    return (Cell){CELL_NULL, .data = ""};
+    return (SqlValue){SQL_VALUE_NULL, .data = ""};
   const char *data = sqlite3_column_blob(statement, column);
   size_t size = (size_t)sqlite3_column_bytes(statement, column);
-  return (Cell){type == SQLITE_BLOB ? CELL_BLOB : CELL_TEXT,
-                .data = size ? arena_substring(arena, data, size) : "", .size = size};
+  return (SqlValue){type == SQLITE_BLOB ? SQL_VALUE_BLOB : SQL_VALUE_TEXT,
+                    .data = size ? arena_substring(arena, data, size) : "", .size = size};
 }
 
-Rows database_query(Database *database, const char *sql, const Cell *arguments, size_t count) {
+SqlRows database_query(Database *database, const char *sql, const SqlValue *arguments, size_t count) {
   sqlite3_stmt *statement = database_failed(database) ? NULL : prepare(database, sql);
   for (size_t index = 0; statement && index < count; index++)
     database_check(database, bind(statement, (int)index + 1, arguments[index]));
   if (database_failed(database))
-    return (Rows){0};
+    return (SqlRows){0};
   database->rows.count = 0;
   arena_reset(&database->cells);
   int result;
   while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
     int columns = sqlite3_column_count(statement);
-    Cell *row = ARENA_ARRAY(&database->cells, Cell, columns);
+    SqlValue *row = ARENA_ARRAY(&database->cells, SqlValue, columns);
     for (int column = 0; column < columns; column++)
       row[column] = read_cell(statement, column, &database->cells);
     ARRAY_PUSH(database->rows, row);
@@ -124,7 +124,7 @@ Rows database_query(Database *database, const char *sql, const Cell *arguments, 
     fail(database, result);
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
-  return database_failed(database) ? (Rows){0} : (Rows){database->rows.items, database->rows.count};
+  return database_failed(database) ? (SqlRows){0} : (SqlRows){database->rows.items, database->rows.count};
 }
 
 void database_execute(Database *database, const char *sql) {

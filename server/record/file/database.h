@@ -30,43 +30,44 @@ bool database_damaged(Database *database, const char *format, ...) PRINTF_LIKE(2
 
 void database_wait_for_locks(Database *database, int seconds);
 
-typedef enum CellType { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_BLOB } CellType;
+typedef enum SqlValueType { SQL_VALUE_NULL, SQL_VALUE_NUMBER, SQL_VALUE_TEXT, SQL_VALUE_BLOB } SqlValueType;
 
 // An argument or a result. A result's `data` is never NULL, and is followed by a NUL.
-typedef struct Cell {
-  CellType type;
+typedef struct SqlValue {
+  SqlValueType type;
   int64_t number;
   const char *data;
   size_t size;
-} Cell;
-typedef const Cell *Row;
-typedef LIST(const Row) Rows;
+} SqlValue;
+typedef const SqlValue *SqlRow;
+typedef LIST(const SqlRow) SqlRows;
 
-static inline Cell sql_number(int64_t number) {
-  return (Cell){CELL_NUMBER, .number = number};
+static inline SqlValue sql_number(int64_t number) {
+  return (SqlValue){SQL_VALUE_NUMBER, .number = number};
 }
 
-static inline Cell sql_text(const char *text) {
-  return text ? (Cell){CELL_TEXT, .data = text, .size = strlen(text)} : (Cell){.type = CELL_NULL};
+static inline SqlValue sql_text(const char *text) {
+  return text ? (SqlValue){SQL_VALUE_TEXT, .data = text, .size = strlen(text)}
+              : (SqlValue){.type = SQL_VALUE_NULL};
 }
 
-static inline Cell sql_blob(const Buffer *bytes) {
-  return (Cell){CELL_BLOB, .data = buffer_string(bytes), .size = bytes->size};
+static inline SqlValue sql_blob(const Buffer *bytes) {
+  return (SqlValue){SQL_VALUE_BLOB, .data = buffer_string(bytes), .size = bytes->size};
 }
 
 // The statement is a literal, as it is prepared once and found again by its address. Rows are valid until
 // the next statement.
-Rows database_query(Database *database, const char *sql, const Cell *arguments, size_t count);
+SqlRows database_query(Database *database, const char *sql, const SqlValue *arguments, size_t count);
 #define SQL(database, sql, ...) \
-  database_query(database, "" sql, (Cell[]){__VA_ARGS__}, LENGTH_OF(((Cell[]){__VA_ARGS__})))
+  database_query(database, "" sql, (SqlValue[]){__VA_ARGS__}, LENGTH_OF(((SqlValue[]){__VA_ARGS__})))
 
-static inline Row first_row(Rows rows) {
+static inline SqlRow first_row(SqlRows rows) {
   return rows.count ? rows.items[0] : NULL;
 }
 
 // The first column of the first row, if it is a number.
-static inline int64_t first_number(Rows rows, int64_t fallback) {
-  return rows.count && rows.items[0][0].type == CELL_NUMBER ? rows.items[0][0].number : fallback;
+static inline int64_t first_number(SqlRows rows, int64_t fallback) {
+  return rows.count && rows.items[0][0].type == SQL_VALUE_NUMBER ? rows.items[0][0].number : fallback;
 }
 
 // Any number of statements, without arguments.

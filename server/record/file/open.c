@@ -46,7 +46,8 @@ static bool open_file(Database *database, Access wanted) {
   free(folder);
   if (read_only && wanted != ACCESS_READ)
     return database_check(database, SQLITE_READONLY);
-  // Without a log there is no writer, and SQLite would need to make one, and could not remove it again.
+  // A read-only file without a WAL has no writer. It is opened as immutable, or SQLite would create a WAL
+  // that it could not remove.
   if (read_only && access(wal_path(database), F_OK) != 0 &&
       !database_connect(database, SQLITE_OPEN_READONLY, "?immutable=1"))
     return false;
@@ -62,11 +63,12 @@ static bool open_file(Database *database, Access wanted) {
 // 0 for a file that holds nothing yet.
 static int64_t stored_format(Database *database) {
   off_t size = file_size(database->path);
-  Row row = first_row(database_query(database,
-                                     "SELECT application_id, user_version, page_size, (SELECT count(*) FROM "
-                                     "sqlite_schema) FROM pragma_application_id, pragma_user_version, "
-                                     "pragma_page_size",
-                                     NULL, 0));
+  SqlRow row =
+      first_row(database_query(database,
+                               "SELECT application_id, user_version, page_size, (SELECT count(*) FROM "
+                               "sqlite_schema) FROM pragma_application_id, pragma_user_version, "
+                               "pragma_page_size",
+                               NULL, 0));
   if (!row)
     return 0;
   int64_t format = row[1].number;
@@ -110,7 +112,7 @@ static void refuse_if_partial(Database *database, int64_t format) {
         database->path);
   if (format < FORMAT_WITH_COUNTS)
     return;
-  Row successor = first_row(database_query(database, "SELECT path FROM successors", NULL, 0));
+  SqlRow successor = first_row(database_query(database, "SELECT path FROM successors", NULL, 0));
   if (!successor)
     return;
   Buffer shown = {0};
@@ -184,7 +186,7 @@ bool database_recover(const char *path, bool *was_partial, Error *error) {
   Database *database = database_open(path, ACCESS_RECOVER, error);
   if (!database)
     return false;
-  Row verdict = first_row(database_query(database, "PRAGMA quick_check(1)", NULL, 0));
+  SqlRow verdict = first_row(database_query(database, "PRAGMA quick_check(1)", NULL, 0));
   if (verdict && strcmp(verdict[0].data, "ok") != 0)
     database_damaged(database, "its pages do not fit together");
   *was_partial = wal_is_missing(database);

@@ -2,7 +2,7 @@
 
 enum { SPANS_PER_LEVEL = 16 };
 
-void touched_restart(Touched *touched, Tick since) {
+void touched_restart(TouchedIndex *touched, Tick since) {
   touched_free(touched);
   for (int level = 0; level < TOUCHED_LEVELS; level++)
     touched->levels[level].since = since;
@@ -11,20 +11,20 @@ void touched_restart(Touched *touched, Tick since) {
 static uint8_t *bytes_of(TouchedLevel *level, uint32_t column, uint32_t at_least) {
   if (column >= level->columns.count)
     ARRAY_RESIZE(level->columns, column + 1);
-  Bits *bits = &level->columns.items[column];
+  EntityBitmap *bits = &level->columns.items[column];
   if (at_least > bits->count)
     ARRAY_RESIZE(*bits, at_least);
   return bits->items;
 }
 
-void touched_mark(Touched *touched, uint32_t column, Entity entity) {
+void touched_mark(TouchedIndex *touched, uint32_t column, Entity entity) {
   uint32_t byte = (uint32_t)entity / 8;
   bytes_of(&touched->levels[0], column, byte + 1)[byte] |= (uint8_t)(1U << entity % 8);
 }
 
 static void merge(TouchedLevel *into, const TouchedLevel *level) {
   for (uint32_t column = 0; column < level->columns.count; column++) {
-    const Bits *bits = &level->columns.items[column];
+    const EntityBitmap *bits = &level->columns.items[column];
     uint8_t *merged = bytes_of(into, column, bits->count);
     for (uint32_t byte = 0; byte < bits->count; byte++)
       merged[byte] |= bits->items[byte];
@@ -46,7 +46,7 @@ static void store_level(TouchedLevel *level, int number, Database *database, int
   buffer_free(&blob);
 }
 
-void touched_store(Touched *touched, Database *database, int64_t segment, Tick until) {
+void touched_store(TouchedIndex *touched, Database *database, int64_t segment, Tick until) {
   uint32_t spans = ++touched->spans;
   for (int level = 0; level < TOUCHED_LEVELS; level++, spans /= SPANS_PER_LEVEL) {
     if (level + 1 < TOUCHED_LEVELS)
@@ -57,7 +57,7 @@ void touched_store(Touched *touched, Database *database, int64_t segment, Tick u
   }
 }
 
-void touched_free(Touched *touched) {
+void touched_free(TouchedIndex *touched) {
   for (int level = 0; level < TOUCHED_LEVELS; level++) {
     EACH(bits, touched->levels[level].columns)
       ARRAY_FREE(*bits);
@@ -66,7 +66,7 @@ void touched_free(Touched *touched) {
   touched->spans = 0;
 }
 
-static bool is_marked(Database *database, Cell marks, uint32_t column, Entity entity) {
+static bool is_marked(Database *database, SqlValue marks, uint32_t column, Entity entity) {
   Unpacked blob = {0};
   const Packed *bits = packed_item(blob_unpack(database, marks, &blob), column);
   uint32_t byte = (uint32_t)entity / 8;
@@ -80,7 +80,7 @@ bool untouched_span(Database *database, int64_t segment, Tick tick, uint32_t col
                     TickSpan *out) {
   bool found = false;
   for (int level = 0; level < TOUCHED_LEVELS; level++) {
-    Row row = first_row(
+    SqlRow row = first_row(
         SQL(database,
             "SELECT since, until, marks FROM touches WHERE segment = ? AND level = ? AND until >= ? "
             "ORDER BY until LIMIT 1",

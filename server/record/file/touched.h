@@ -1,6 +1,7 @@
-// Which entities acted in an event, or had each field changed, within spans of ticks. It lets a search pass
-// over the spans that cannot hold what it looks for. Those of level 0 run from one keyframe to the next,
-// and each level's are 16 times as long as the one's below, so that few are read however long the session.
+// An index that lets searches skip time. For a span of ticks it has one bitmap of entities for each field, of
+// those in which it changed, and one of those that acted in an event. A span of level 0 runs from one
+// keyframe to the next, and a span of each higher level is the union of 16 below it, so a search reads few
+// however long the session is.
 #pragma once
 #include "server/record/file/catalog.h"
 
@@ -10,25 +11,25 @@ static inline uint32_t touched_column(uint32_t field) {
   return field + 1;
 }
 
-typedef ARRAY(uint8_t) Bits; // by entity
+typedef ARRAY(uint8_t) EntityBitmap; // by entity
 
 typedef struct TouchedLevel {
   Tick since;
-  ARRAY(Bits) columns;
+  ARRAY(EntityBitmap) columns;
 } TouchedLevel;
 
 // A zeroed one is empty.
-typedef struct Touched {
+typedef struct TouchedIndex {
   TouchedLevel levels[TOUCHED_LEVELS];
   uint32_t spans; // of level 0, so far
-} Touched;
+} TouchedIndex;
 
 // Forgets all, and begins after the tick.
-void touched_restart(Touched *touched, Tick since);
-void touched_mark(Touched *touched, uint32_t column, Entity entity);
+void touched_restart(TouchedIndex *touched, Tick since);
+void touched_mark(TouchedIndex *touched, uint32_t column, Entity entity);
 // Ends a span of level 0, and any longer ones that end with it.
-void touched_store(Touched *touched, Database *database, int64_t segment, Tick until);
-void touched_free(Touched *touched);
+void touched_store(TouchedIndex *touched, Database *database, int64_t segment, Tick until);
+void touched_free(TouchedIndex *touched);
 
 // The ticks after `since`, up to `until`.
 typedef struct TickSpan {

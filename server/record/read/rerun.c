@@ -52,7 +52,8 @@ static bool fail_at_difference(Rerun *rerun, Error *error) {
                    buffer_string(&difference->simulated));
 }
 
-// Equal hashes settle it. Unequal ones need not, as another engine may number its words in another way.
+// Equal hashes mean equal states. Unequal ones prove nothing, since another engine may number its words
+// differently, so the states are then compared by name.
 static bool check_state(Rerun *rerun, Error *error) {
   const State *recorded = rerun->replay->state;
   const State *simulated = rerun->session->sim->state;
@@ -65,7 +66,7 @@ static bool check_events(Rerun *rerun, const Frame *frame, Error *error) {
   buffer_truncate(&rerun->scratch, 0);
   if (events->all.count)
     pack_events(&rerun->scratch, events->all.items, events->all.count, frame->state->texts.language_count);
-  msgpack_object_bin bytes = track_at(&rerun->replay->event_track, frame->tick);
+  msgpack_object_bin bytes = column_reader_at(&rerun->replay->event_reader, frame->tick);
   if (bytes.size == rerun->scratch.size &&
       (!bytes.size || memcmp(bytes.ptr, rerun->scratch.data, bytes.size) == 0))
     return true;
@@ -96,13 +97,13 @@ static void read_commands(Rerun *rerun, Tick from) {
   arena_reset(arena);
   rerun->commands.count = rerun->command_ticks.count = rerun->next_command = 0;
   rerun->commands_end = LESSER((int64_t)from + TICKS_PER_READ, (int64_t)recording->last + 1);
-  Rows rows =
+  SqlRows rows =
       SQL(recording->database,
           "SELECT tick, who, text, id, trusted FROM command_log WHERE session = ? AND tick >= ? AND tick < ? "
           "ORDER BY tick, position",
           sql_number(recording->number), sql_number(from), sql_number(rerun->commands_end));
   EACH(row, rows) {
-    const Cell *cells = *row;
+    const SqlValue *cells = *row;
     ARRAY_PUSH(rerun->command_ticks, (Tick)cells[0].number);
     ARRAY_PUSH(rerun->commands,
                (Command){arena_string(arena, cells[1].data), arena_string(arena, cells[2].data),

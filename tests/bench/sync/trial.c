@@ -139,7 +139,7 @@ static void wake(void *context) {
 static void keep_no_claim(void *context, const NameClaim *claim) {
 }
 
-static Link start_server(Run *run) {
+static ServerLink start_server(Run *run) {
   Buffer yaml = {0};
   buffer_format(&yaml,
                 "world: {player: {kind: avatar, pos: [0, 0]}}\nmap: {size: [%d, %d]}\n"
@@ -172,7 +172,7 @@ static void accept_socket(uv_stream_t *listener, int status) {
   uv_tcp_nodelay(ARRAY_LAST(run->sockets), true);
 }
 
-static Link start_bare_listener(Run *run) {
+static ServerLink start_bare_listener(Run *run) {
   struct sockaddr_in address;
   uv_ip4_addr("127.0.0.1", 0, &address);
   uv_tcp_init(&run->loop, &run->listener);
@@ -180,14 +180,14 @@ static Link start_bare_listener(Run *run) {
   uv_tcp_bind(&run->listener, (struct sockaddr *)&address, 0);
   uv_listen((uv_stream_t *)&run->listener, run->trial.clients, accept_socket);
   uv_tcp_getsockname(&run->listener, (struct sockaddr *)&address, &(int){sizeof address});
-  return (Link){.port = ntohs(address.sin_port)};
+  return (ServerLink){.port = ntohs(address.sin_port)};
 }
 
 Measures trial_run(Trial trial) {
   Run run = {.trial = trial, .random = {1}};
   run.bytes = mmap(NULL, sizeof *run.bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   uv_loop_init(&run.loop);
-  Link link = trial.carriage == LIBUV_ALONE ? start_bare_listener(&run) : start_server(&run);
+  ServerLink link = trial.carriage == LIBUV_ALONE ? start_bare_listener(&run) : start_server(&run);
   pacer_start(&run.pacer, &run.loop, tick, &run);
   pid_t readers = readers_start(trial, link.port, link.key, run.bytes);
   uv_run(&run.loop, UV_RUN_DEFAULT);

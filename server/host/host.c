@@ -1,0 +1,273 @@
+// Each tick takes the clients' commands from the server, simulates, queues the result for the recorder and
+// sends it to the clients. Acks are held back until the recorder's thread reports that their tick is on disk,
+// so an acknowledged command survives a crash. The server calls back into this file through a Feed.
+#include <assert.h>
+
+#include "server/host/internal.h"
+#include "server/host/links.h"
+
+static void fail(Host *host) {
+  host->failed = true;
+  uv_stop(host->loop);
+}
+
+static void run_tick(Host *host) {
+  assert(!host->failed);
+  tick_metrics_begin_tick(&host->metrics);
+  CommandList commands = server_take_commands(host->server);
+  Frame frame = session_tick(host->session, commands.items, commands.count);
+  if (host->recorder &&
+      !recorder_add(host->recorder, host->session, commands.items, commands.count, &(Error){0}))
+    fail(host);
+  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
+  server_publish(host->server, &frame);
+  if (!host->recorder)
+    server_stored(host->server, frame.tick);
+  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_SENDING);
+  tick_metrics_end_tick(&host->metrics);
+}
+
+static bool disk_is_behind(const Host *host) {
+  return host->recorder && recorder_is_behind(host->recorder);
+}
+
+// While the disk is behind, no tick runs and the pacer sleeps. on_progress wakes it again.
+static bool tick_if_wanted(void *context) {
+  Host *host = context;
+  if (host->failed || disk_is_behind(host) ||
+      !(session_wants_tick(host->session) || server_has_commands(host->server)))
+    return false;
+  run_tick(host);
+  return true;
+}
+
+static void signal_progress(void *context) {
+  uv_async_send(context);
+}
+
+// Makes the query worker and the stored links refer to the file that the recorder now writes to.
+static void use_file(Host *host, const char *path) {
+  host->file_path = path;
+  host->queries = query_worker_new(host->loop, path, recorder_session(host->recorder));
+  links_keep(host->server, host->recorder, host->options.log);
+}
+
+static void follow_recorder(Host *host) {
+  RecorderStatus status = recorder_status(host->recorder);
+  if (status.path != host->file_path) {
+    Buffer warning = {0};
+    buffer_format(&warning, RECORDING_MOVED, host->file_path, status.path);
+    server_warn(host->server, warning.data, NULL);
+    buffer_free(&warning);
+    query_worker_close(host->queries);
+    use_file(host, status.path);
+  }
+  server_stored(host->server, status.stored);
+}
+
+static void on_progress(uv_async_t *progress) {
+  Host *host = progress->data;
+  follow_recorder(host);
+  if (recorder_status(host->recorder).failed)
+    fail(host);
+  pacer_wake(&host->pacer);
+}
+
+// Waits until all ticks so far are on disk.
+static bool store_all(Host *host, Error *error) {
+  if (!host->recorder)
+    return true;
+  bool stored = recorder_flush(host->recorder, error);
+  follow_recorder(host);
+  return stored;
+}
+
+static Verdict control(void *context, const char *verb, const char *argument, Error *error) {
+  Host *host = context;
+  bool reloads = strcmp(verb, "reload") == 0;
+  // Commands that came before a pause or reload run first, so that none is left waiting or is read under the
+  // new rules.
+  if ((reloads || strcmp(verb, "pause") == 0) && !host->pacer.paused && server_has_commands(host->server))
+    tick_if_wanted(host);
+  if (reloads)
+    return host_reload(host, argument, error) && store_all(host, error) ? VERDICT_DONE : VERDICT_REFUSED;
+  Verdict verdict = pacer_control(&host->pacer, verb, argument, error);
+  // Once `pause` is acknowledged, the host may fork at this tick, so it must be on disk by then.
+  if (verdict == VERDICT_DONE && host->pacer.paused && !store_all(host, error))
+    return VERDICT_REFUSED;
+  if (verdict == VERDICT_DONE)
+    server_set_playback(host->server, (Playback){.paused = host->pacer.paused, .speed = host->pacer.speed});
+  return verdict;
+}
+
+static void ask(void *context, ClientQuestion *question) {
+  Host *host = context;
+  const Sim *sim = host->session->sim;
+  Error error;
+  if (question_needs_file(question) && !host->recorder) {
+    error_set(&error, STATUS_BAD_INPUT, "that needs a recording, and this server runs with --no-record");
+    server_answer(question, NULL, &error);
+    return;
+  }
+  if (question_needs_file(question) && !disk_is_behind(host))
+    store_all(host, &error);
+  query_worker_ask(host->queries, question,
+                   (QueryContext){host->world, sim->state, sim->tick, host->session});
+}
+
+static const char *find_audio(void *context, const char *hash, size_t *size) {
+  const Host *host = context;
+  EACH(sound, host->world->sounds) {
+    if (strcmp(sound->hash, hash) == 0) {
+      *size = sound->source->size;
+      return sound->source->data;
+    }
+  }
+  return NULL;
+}
+
+static void report_metrics(void *context, Buffer *out) {
+  Host *host = context;
+  tick_metrics_report(&host->metrics, host->session, host->recorder, out);
+}
+
+static const Session *session_of(void *context) {
+  return ((const Host *)context)->session;
+}
+
+static void wake(void *context) {
+  pacer_wake(&((Host *)context)->pacer);
+}
+
+// A player's claim to a name is stored as the hash of their token, followed by BANNED if they are banned.
+static const char CLAIM_TOPIC[] = "claim";
+static const char BANNED[] = " banned";
+
+static void keep_claim(void *context, const NameClaim *claim) {
+  Host *host = context;
+  if (!host->recorder)
+    return;
+  char value[TOKEN_HASH_LENGTH + sizeof BANNED];
+  snprintf(value, sizeof value, "%s%s", claim->token_hash, claim->banned ? BANNED : "");
+  recorder_remember(host->recorder, (SessionMemo){CLAIM_TOPIC, claim->name, value});
+  if (claim->banned) // the ack of `ban` promises that it is stored
+    recorder_flush(host->recorder, &(Error){0});
+}
+
+static void restore_claims(Host *host) {
+  SessionMemos memos = recorder_memos(host->recorder);
+  EACH(memo, memos) {
+    if (strcmp(memo->topic, CLAIM_TOPIC) != 0)
+      continue;
+    char hash[TOKEN_HASH_LENGTH + 1];
+    snprintf(hash, sizeof hash, "%.*s", (int)strcspn(memo->value, " "), memo->value);
+    server_restore_claim(host->server, &(NameClaim){memo->name, hash, strstr(memo->value, BANNED) != NULL});
+  }
+}
+
+static bool open_server(Host *host, const ServerOptions *options, Error *error) {
+  Feed feed = {.context = host,
+               .control = control,
+               .ask = ask,
+               .audio = find_audio,
+               .metrics = report_metrics,
+               .session = session_of,
+               .commands_waiting = wake,
+               .keep_claim = keep_claim};
+  host->server = server_open(host->loop, options, &feed, error);
+  return host->server != NULL;
+}
+
+void host_set_session(Host *host, Session *session) {
+  host->session = session;
+  session->phase_ended = tick_metrics_end_phase;
+  session->phase_context = &host->metrics;
+  server_reset(host->server, session->sim->state, session->sim->tick, true);
+}
+
+// Listening comes first, so that a port in use adds no empty session to the file.
+static bool begin_session(Host *host, Error *error) {
+  const HostOptions *options = &host->options;
+  if (!open_server(host, &options->server, error))
+    return false;
+  host->session = session_new(host->world, options->seed, options->threads);
+  if (!options->recording_path)
+    return true;
+  host->recorder = recorder_begin(options->recording_path, host->session, error);
+  return host->recorder != NULL;
+}
+
+// Here listening comes last, since the session's number tells where its links were kept.
+static bool resume_session(Host *host, Error *error) {
+  const HostOptions *options = &host->options;
+  Edit edit = {host->world, options->accepts_losses};
+  host->world = NULL; // recorder_resume owns it now
+  Resumed resumed;
+  if (!recorder_resume(options->recording_path, options->session_number, edit, options->threads, options->log,
+                       &resumed, error))
+    return false;
+  host->world = resumed.world;
+  host->session = resumed.session;
+  host->recorder = resumed.recorder;
+  Arena arena = {0};
+  ServerOptions with_old_links = options->server;
+  with_old_links.secrets_path = links_path(host->recorder, &arena, error);
+  bool opened = open_server(host, &with_old_links, error);
+  arena_free(&arena);
+  return opened;
+}
+
+static void start_ticking(Host *host) {
+  uv_async_init(host->loop, &host->progress, on_progress);
+  host->progress.data = host;
+  pacer_start(&host->pacer, host->loop, tick_if_wanted, host);
+  if (host->recorder) {
+    recorder_keep(host->recorder, host->options.kept);
+    use_file(host, recorder_status(host->recorder).path);
+    recorder_on_progress(host->recorder, signal_progress, &host->progress);
+    restore_claims(host);
+  } else {
+    host->queries = query_worker_new(host->loop, "", 0); // for the questions that need no file
+  }
+  host_set_session(host, host->session);
+  if (host->session->sim->tick < 0)
+    run_tick(host);
+}
+
+static void host_free(Host *host) {
+  session_free(host->session);
+  world_free(host->world);
+  free(host);
+}
+
+Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error *error) {
+  assert(options->resumes ? options->recording_path != NULL : world != NULL);
+  Host *host = NEW(Host);
+  *host = (Host){.options = *options, .world = world, .loop = loop};
+  if ((options->resumes ? resume_session : begin_session)(host, error)) {
+    start_ticking(host);
+    return host;
+  }
+  if (host->recorder)
+    recorder_close(host->recorder, NULL, &(Error){0});
+  if (host->server)
+    server_shut_down(host->server);
+  host_free(host);
+  return NULL;
+}
+
+const Server *host_server(const Host *host) {
+  return host->server;
+}
+
+bool host_close(Host *host, Error *error) {
+  store_all(host, error); // closing says why if this fails
+  bool closed = !host->recorder || recorder_close(host->recorder, host->session, error);
+  host->recorder = NULL;
+  pacer_close(&host->pacer);
+  uv_close((uv_handle_t *)&host->progress, NULL);
+  query_worker_close(host->queries);
+  server_shut_down(host->server);
+  host_free(host);
+  return closed;
+}

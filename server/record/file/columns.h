@@ -1,0 +1,41 @@
+// Ticks are stored in compressed blocks, with one column for deltas and one for events. This writes and reads
+// such a column, which is [tick, bytes, tick, bytes, …] in order of ticks.
+#pragma once
+#include "proto/model/event.h"
+#include "server/record/file/catalog.h"
+
+// A block's column as it is being written. A zeroed one is empty.
+typedef struct ColumnWriter {
+  Buffer entries;
+  uint32_t count;
+} ColumnWriter;
+
+void column_add(ColumnWriter *column, Tick tick, const void *data, size_t size);
+void column_append(ColumnWriter *column, const ColumnWriter *more);
+void column_clear(ColumnWriter *column);
+void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash,
+                 const ColumnWriter *events, const ColumnWriter *deltas);
+
+typedef enum Column { COLUMN_DELTAS, COLUMN_EVENTS } Column;
+
+// Reads a column from earlier ticks to later ones. Start with {recording, column}.
+typedef struct ColumnReader {
+  const Recording *recording;
+  Column column;
+  Unpacked block;
+  uint32_t next;  // in the block
+  int64_t unread; // the first tick that lies beyond the block; 0 if none is loaded
+  bool has_hash;
+  uint64_t hash; // of the state at the block's last tick
+} ColumnReader;
+
+// Empty if the tick has nothing.
+msgpack_object_bin column_reader_at(ColumnReader *reader, Tick tick);
+// To be called before asking for an earlier tick.
+void column_reader_rewind(ColumnReader *reader);
+void column_reader_free(ColumnReader *reader);
+
+// Adds the events that an entry of the events column holds.
+bool events_decode(const void *data, size_t size, uint32_t language_count, Events *out, Error *error);
+// Applies an entry of the deltas column, or a whole state.
+bool state_decode(const void *data, size_t size, State *state, Error *error);

@@ -1,0 +1,120 @@
+#include "server/record/write/segment_start.h"
+
+#include <stdio.h>
+#include <xxhash.h>
+
+#include "proto/wire/recorded.h"
+#include "proto/wire/schemas.h"
+#include "server/session/save.h"
+
+static void copy_sources(SegmentStart *segment_start, const World *world) {
+  Arena *arena = &segment_start->arena;
+  Source *copies = ARENA_ARRAY(arena, Source, world->sources.count);
+  for (uint32_t index = 0; index < world->sources.count; index++) {
+    const Source *source = &world->sources.items[index];
+    copies[index] = (Source){arena_string(arena, source->path), arena_copy(arena, source->data, source->size),
+                             source->size};
+  }
+  segment_start->sources = (Sources){copies, world->sources.count};
+  Names sounds = {0};
+  EACH(sound, world->sounds)
+    names_put(&sounds, sound->source->path, arena_string(arena, sound->hash));
+  segment_start->sound_hashes = ARENA_ARRAY(arena, const char *, world->sources.count);
+  for (uint32_t index = 0; index < world->sources.count; index++)
+    segment_start->sound_hashes[index] = names_get(&sounds, copies[index].path);
+  names_free(&sounds);
+}
+
+SegmentStart *segment_start_new(const Session *session, const char *reason, const char *losses) {
+  const Sim *sim = session->sim;
+  SegmentStart *segment_start = NEW(SegmentStart);
+  *segment_start = (SegmentStart){.reason = reason, .tick = sim->tick, .hash = sim->state->hash};
+  segment_start->losses = arena_string(&segment_start->arena, losses);
+  if (reason)
+    copy_sources(segment_start, sim->world);
+  pack_schema(&segment_start->schema, sim->state->schema, &RECORDING_LENS);
+  StatePacker *packer = state_packer_new();
+  pack_state(packer, &segment_start->state, sim->state);
+  state_packer_free(packer);
+  session_save(session, &segment_start->parts);
+  return segment_start;
+}
+
+void segment_start_free(SegmentStart *segment_start) {
+  buffer_free(&segment_start->schema);
+  buffer_free(&segment_start->state);
+  buffer_free(&segment_start->parts);
+  arena_free(&segment_start->arena);
+  free(segment_start);
+}
+
+static const char *world_title(const World *world) {
+  const Field *field = schema_builtin(world->schema, FIELD_TITLE);
+  Starts starts = starts_for(world, &world->entities.items[0], field);
+  Value title = NONE;
+  EACH(start, starts)
+    if (start->field == field)
+      title = start->value;
+  return texts_get(&world->texts, title, 0);
+}
+
+int64_t session_store(Database *database, const Session *session, int64_t parent) {
+  const Sim *sim = session->sim;
+  return first_number(SQL(database,
+                          "INSERT INTO sessions (title, seed, first_tick, last_tick, parent, forked_at) "
+                          "VALUES (?1, ?2, max(?3, 0), ?3, nullif(?4, 0), iif(?4, ?3, NULL)) RETURNING id",
+                          sql_text(world_title(sim->world)), sql_number((int64_t)sim->seed),
+                          sql_number(sim->tick), sql_number(parent)),
+                      0);
+}
+
+// A sound is stored under the hash by which clients ask for it.
+static void store_source(const SegmentStart *segment_start, Database *database, int64_t segment,
+                         uint32_t position) {
+  const Source *source = &segment_start->sources.items[position];
+  XXH128_hash_t sum = XXH3_128bits(source->data, source->size);
+  char digits[33];
+  snprintf(digits, sizeof digits, "%016llx%016llx", (unsigned long long)sum.high64,
+           (unsigned long long)sum.low64);
+  const char *hash = segment_start->sound_hashes[position] ? segment_start->sound_hashes[position] : digits;
+  if (!SQL(database, "SELECT 1 FROM files WHERE hash = ?", sql_text(hash)).count) {
+    Buffer blob = {0};
+    SQL(database, "INSERT INTO files VALUES (?, ?)", sql_text(hash),
+        blob_compress(&blob, source->data, source->size));
+    buffer_free(&blob);
+  }
+  SQL(database, "INSERT INTO sources VALUES (?, ?, ?, ?, ?)", sql_number(segment), sql_number(position),
+      sql_text(source->path), sql_text(hash), sql_number(hash != digits));
+}
+
+int64_t segment_start_store(const SegmentStart *segment_start, Database *database, int64_t session) {
+  int64_t segment;
+  if (segment_start->reason) {
+    Buffer blob = {0};
+    segment = first_number(
+        SQL(database, "INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            sql_number(session), sql_number(segment_start->tick), sql_text(segment_start->reason),
+            sql_number(ENGINE_VERSION), sql_text(TROUPE_VERSION), sql_text(segment_start->losses),
+            blob_of(&blob, &segment_start->schema)),
+        0);
+    buffer_free(&blob);
+  } else {
+    segment =
+        first_number(SQL(database, "SELECT max(id) FROM segments WHERE session = ?", sql_number(session)), 0);
+  }
+  for (uint32_t position = 0; position < segment_start->sources.count; position++)
+    store_source(segment_start, database, segment, position);
+  Keyframe keyframe = {.segment = segment, .tick = segment_start->tick, .hash = segment_start->hash};
+  keyframe_store(database, session, keyframe, &segment_start->state, &segment_start->parts);
+  return segment;
+}
+
+void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state,
+                    const Buffer *parts) {
+  Buffer blobs[2] = {0};
+  SQL(database, "INSERT OR IGNORE INTO keyframes VALUES (NULL, ?, ?, ?, ?, ?, ?)", sql_number(session),
+      sql_number(keyframe.segment), sql_number(keyframe.tick), sql_number((int64_t)keyframe.hash),
+      blob_of(&blobs[0], state), blob_of(&blobs[1], parts));
+  buffer_free(&blobs[0]);
+  buffer_free(&blobs[1]);
+}
