@@ -18,56 +18,48 @@ Viewpoint viewpoint_of(const Sim *sim, const Record *viewer, Reads *reads) {
   return viewpoint;
 }
 
-static bool is_wall(const Terrain *terrain, int32_t x, int32_t y) {
-  return terrain->walls[(ptrdiff_t)y * terrain->width + x];
-}
+typedef struct SeenLink {
+  const Terrain *terrain;
+  const Viewpoint *viewpoint;
+  const Record *record;
+  Reads *reads;
+} SeenLink;
 
-// Bresenham's line, always drawn from the same end.
-bool line_is_clear(const Terrain *terrain, Value from, Value to) {
-  Point here = point_of(LESSER(from, to));
-  Point end = point_of(GREATER(from, to));
-  int32_t width = abs(end.x - here.x);
-  int32_t height = end.y - here.y;
-  int32_t across = COMPARE(end.x, here.x);
-  int32_t error = width - height;
-  for (int32_t left = GREATER(width, height); left > 0; left--) {
-    bool sideways = 2 * error >= -height;
-    bool down = 2 * error <= width;
-    Point next = {here.x + (sideways ? across : 0), here.y + down};
-    if (sideways && down && is_wall(terrain, here.x, next.y) && is_wall(terrain, next.x, here.y))
-      return false;
-    if (left > 1 && is_wall(terrain, next.x, next.y))
-      return false;
-    error += (down ? width : 0) - (sideways ? height : 0);
-    here = next;
+static inline Value link_field(void *context, BuiltinField field) {
+  SeenLink *link = context;
+  if (field == FIELD_AWAY) {
+    reads_add_presence(link->reads, link->record);
+    return record_is_absent(link->record);
   }
-  return true;
+  reads_add(link->reads, topic_of(field, link->record->id));
+  return link->record->values[field];
 }
 
-// Climbs from the target to whatever holds it. What is in something hidden, or carried by an absent player,
-// is unseen too.
-bool viewpoint_sees(const Sim *sim, const Viewpoint *viewpoint, Entity target, Reads *reads) {
-  const Terrain *terrain = &sim->world->schema->terrain;
+static inline Value link_apply(void *context, Operator op, Value a, Value b) {
+  (void)context;
+  return operator_apply(op, a, b);
+}
+
+static inline Value link_covers(void *context, Value position) {
+  SeenLink *link = context;
+  return position && on_map(link->terrain, point_of(position)) &&
+         viewpoint_covers(link->terrain, link->viewpoint, position);
+}
+
+// Flattened, the rule's calls through its logic come down to plain tests.
+__attribute__((flatten)) bool viewpoint_sees(const Sim *sim, const Viewpoint *viewpoint, Entity target,
+                                             Reads *reads) {
+  static const SightLogic ON_VALUES = {link_field, link_apply, link_covers};
   if (target == viewpoint->viewer || target == WORLD_ENTITY)
     return true;
   reads_add(reads, topic_of(CHANNEL_EXISTENCE, target));
-  const Record *link = state_record(sim->state, target);
-  for (uint32_t links = 0; link && links < sim->state->slot_count; links++) {
-    reads_add(reads, topic_of(FIELD_HIDDEN, link->id));
-    reads_add_presence(reads, link);
-    if (record_conceals(link))
-      return false;
-    if (link->id == viewpoint->room)
-      return true;
-    reads_add(reads, topic_of(FIELD_POS, link->id));
-    Value position = link->values[FIELD_POS];
-    if (position)
-      return on_map(terrain, point_of(position)) && viewpoint_covers(terrain, viewpoint, position);
-    reads_add(reads, topic_of(FIELD_AT, link->id));
-    Entity holder = link->values[FIELD_AT];
-    if (holder && (holder == viewpoint->viewer || holder == viewpoint->room))
-      return true;
-    link = state_record(sim->state, holder);
+  SeenLink link = {&sim->world->schema->terrain, viewpoint, state_record(sim->state, target), reads};
+  // Only a damaged recording has a chain of holders that is longer than this.
+  for (uint32_t links = 0; link.record && links < sim->state->slot_count; links++) {
+    Sighting sighting = sight_of_link(&ON_VALUES, &link, link.record->id, viewpoint->viewer, viewpoint->room);
+    if (sighting.is_seen || !sighting.may_be_seen)
+      return sighting.is_seen;
+    link.record = state_record(sim->state, sighting.holder);
   }
   return false;
 }

@@ -1,6 +1,6 @@
 // What one entity can see.
 #pragma once
-#include "server/lang/tiles.h"
+#include "server/lang/sight.h"
 #include "server/perception/perception.h"
 
 // All that seeing depends on, on the viewer's side.
@@ -11,12 +11,8 @@ typedef struct Viewpoint {
   int32_t sight; // from -1 to UNLIMITED_SIGHT
 } Viewpoint;
 
-enum { UNLIMITED_SIGHT = 2 * MAX_MAP_SIDE };
-
 Viewpoint viewpoint_of(const Sim *sim, const Record *viewer, Reads *reads);
 bool viewpoint_sees(const Sim *sim, const Viewpoint *viewpoint, Entity target, Reads *reads);
-// Whether no wall lies between two tiles. The answer is the same both ways.
-bool line_is_clear(const Terrain *terrain, Value from, Value to);
 
 // A viewpoint's part of the map, in the form that is quickest to test.
 typedef struct Circle {

@@ -15,7 +15,7 @@ static void rewind_values(Planner *planner) {
 
 static Valuation valuation_now(Planner *planner) {
   return (Valuation){planner->grounder.terms.all.items, planner->values.items, NULL,
-                     &planner->grounder.effort};
+                     &planner->grounder.effort, planner->grounder.terms.terrain};
 }
 
 // NULL if all hold.
@@ -105,7 +105,8 @@ PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, 
     if (planner->grounder.effort > end)
       skip = steps.count;
     int64_t cost = rehearse(planner, skip, running);
-    if (cost != DEAD_END && cost <= least) {
+    if (cost != DEAD_END && cost <= least &&
+        (skip < steps.count || query_goal_holds(&planner->query, request, reads))) {
       least = cost;
       check = (PlanCheck){true, skip, false};
     }

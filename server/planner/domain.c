@@ -63,6 +63,8 @@ static void find_mutable(Domain *domain) {
     EACH(drift, traits->drifts)
       domain->is_mutable[drift->field->index] = true;
     domain->has_doors |= traits->solid && traits->solid->op != EXPR_CONSTANT;
+    if (traits->sight && traits->sight->op != EXPR_CONSTANT)
+      ARRAY_PUSH(domain->sight_ranges, traits->sight);
   }
 }
 
@@ -96,6 +98,27 @@ bool domain_makes_usable(const Domain *domain, const Action *action) {
   return false;
 }
 
+// `x.at = y.at` names no kind, and puts x where something is already.
+static bool puts_into(const Effect *effect, const Kind *kind) {
+  const Kind *container = effect->value->type.kind;
+  return effect_field(effect)->index == FIELD_AT && container->parent && kinds_overlap(container, kind);
+}
+
+bool domain_may_enclose(const Domain *domain, const EffectWriter *writer) {
+  const Effect *effect = writer->effect;
+  if (effect_field(effect)->index != FIELD_AT)
+    return false;
+  bool may_enclose = false;
+  EACH(other, domain->by_field[FIELD_AT]) {
+    // Where one list moves several things, one move may make room for another.
+    if (other->action == writer->action && other->effect != effect)
+      return false;
+    may_enclose |= puts_into(effect, other->effect->target->a->type.kind) &&
+                   puts_into(other->effect, effect->target->a->type.kind);
+  }
+  return may_enclose;
+}
+
 Domain *domain_new(const World *world) {
   Domain *domain = NEW(Domain);
   domain->world = world;
@@ -127,6 +150,7 @@ void domain_free(Domain *domain) {
   ARRAY_FREE(domain->spawners);
   ARRAY_FREE(domain->users_of_spawns);
   ARRAY_FREE(domain->journeys);
+  ARRAY_FREE(domain->sight_ranges);
   map_free(&domain->texts);
   free(domain);
 }

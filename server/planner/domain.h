@@ -42,10 +42,11 @@ struct Domain {
   EffectWriters removers;
   EffectWriters spawners;
   ARRAY(User) users_of_spawns;
-  ARRAY(const Action *) journeys; // those with a `goto`, if there is a map
-  bool *is_mutable;               // by field: whether anything but the host changes it
-  bool has_doors;                 // some kind is solid only at times
-  Map texts;                      // from a hash to the first of the world's texts that has it
+  ARRAY(const Action *) journeys;   // those with a `goto`, if there is a map
+  ARRAY(const Expr *) sight_ranges; // those that are not constant
+  bool *is_mutable;                 // by field: whether anything but the host changes it
+  bool has_doors;                   // some kind is solid only at times
+  Map texts;                        // from a hash to the first of the world's texts that has it
 };
 
 static inline const EffectWriters *domain_writers(const Domain *domain, uint32_t aspect) {
@@ -60,5 +61,9 @@ static inline bool domain_walks(const Domain *domain, const Action *action) {
 
 // Whether a plan may stop after the action, to go on with what it makes.
 bool domain_makes_usable(const Domain *domain, const Action *action);
+// Whether the effect sets an `at`, and by the kinds involved might put an entity into something that it
+// holds.
+bool domain_may_enclose(const Domain *domain, const EffectWriter *writer);
+
 // One number for all texts that compare equal, the same in every session.
 Value domain_text(const Domain *domain, const Texts *texts, Value text);

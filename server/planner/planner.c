@@ -9,6 +9,7 @@ Planner *planner_new(const Domain *domain) {
   Planner *planner = NEW(Planner);
   planner->domain = planner->query.domain = planner->grounder.domain = domain;
   planner->grounder.query = &planner->query;
+  planner->grounder.terms.terrain = &domain->world->schema->terrain;
   planner->relaxer = relaxer_new();
   planner->caches = NEW_ARRAY(TaskCache, domain->world->goals.count + 1);
   planner->search = search_new();
@@ -196,7 +197,7 @@ static PlanResult plan_nearby(Planner *planner, const PlanRequest *request) {
   return result;
 }
 
-PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads) {
+static PlanResult find_plan(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads) {
   const Task *task = planner_general_task(planner, request);
   if (!task->refusal)
     return plan_anywhere(planner, request, task, allowance, reads);
@@ -208,6 +209,15 @@ PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t all
       plan_anywhere(planner, request, task, allowance - LESSER(allowance, nearby.work), reads);
   result.work += nearby.work;
   return result;
+}
+
+// An actor with an empty plan waits, so the evaluator has the last word on whether nothing is left to do.
+PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads) {
+  PlanResult result = find_plan(planner, request, allowance, reads);
+  if (result.status != PLAN_FOUND || result.steps.count || query_goal_holds(&planner->query, request, reads))
+    return result;
+  return (PlanResult){PLAN_IMPOSSIBLE, .work = result.work,
+                      .reason = "it does not hold, and plans cannot foresee what would change that"};
 }
 
 PlanResult plan_continue(Planner *planner, Search *search, uint64_t allowance) {

@@ -378,3 +378,42 @@ goals:
     assert session.find("start", actor="ned")[0]["tick"] <= 1
     assert session.find("start", actor="mason")
     assert 1 <= len(session.find("stuck")) < 30
+
+
+ATTIC = """
+kinds: {room: {}, thing: {}, npc: {fields: {fed: bool}}}
+entities:
+  hall: {kind: room}
+  attic: {kind: room}
+  chest: {kind: thing, at: attic, hidden: %s}
+  purse: {kind: thing, at: chest}
+  coin: {kind: thing, at: purse}
+  ann: {kind: npc, at: hall}
+actions:
+  walk: {by: npc, with: {to: room}, effects: self.at = to}
+  eat: {by: npc, effects: fed = true}
+goals:
+  lunch: {for: npc, want: fed, priority: -1}
+  find: {for: npc, want: 'sees(self, coin)'}
+"""
+
+
+def test_a_plan_sees_into_nested_containers():
+    assert actions(run(ATTIC % "false", 20), "ann") == ["walk", "eat"]
+
+
+def test_a_goal_to_see_into_a_hidden_container_is_stuck():
+    session = run(ATTIC % "true", 20)
+    assert actions(session, "ann") == ["eat"]
+    assert session.find("stuck", goal="find")
+
+
+def test_a_plan_walks_round_a_wall_to_see():
+    world = """
+map: {rows: ["a.#..", "..#.c", "....."], legend: {a: ann, c: coin}}
+kinds: {thing: {}, npc: {sight: 3}}
+entities: {ann: {kind: npc}, coin: {kind: thing}}
+actions: {approach: {by: npc, with: {it: thing}, goto: it}}
+goals: {find: {for: npc, want: 'sees(self, coin)'}}
+"""
+    assert run(world, 60).find("met", goal="find")

@@ -6,7 +6,8 @@
 typedef struct Production {
   char letter;
   // `p` or `k` for a parameter of the action, `f` for anything beyond plain bools, `r` for a removal, `s`
-  // for a spawn.
+  // for a spawn, `w` for whereabouts and sight, `g` for a map, and `v` or `u` for a move between holders or
+  // on the map.
   char requires;
   const char *text;
 } Production;
@@ -98,7 +99,41 @@ static const Production grammar[] = {
     {'A', 0, "all(x.lit for x in bag)"},
     {'A', 0, "all(x.size > 0 for x in thing if x != $T)"},
     {'A', 0, "any(x.worth > 1 for x in coin)"},
+    {'C', 'w', "$S"},
+    {'C', 'w', "$S"},
+    {'C', 'w', "$S"},
+    {'C', 'w', "$S"},
+    {'C', 'w', "not $S"},
+    {'C', 'w', "not $S"},
+    {'S', 0, "sees(self, $T)"},
+    {'S', 0, "sees(self, $T)"},
+    {'S', 0, "sees($T, $H)"},
+    {'S', 0, "$T.at = $H"},
+    {'S', 0, "$T.hidden"},
+    {'S', 0, "all(sees(self, x) for x in thing)"},
+    {'S', 0, "count(x for x in thing if sees(self, x)) = $D"},
+    {'S', 'g', "distance(self, $T) <= $D"},
+    {'S', 'g', "$T.tile.x > $D"},
+    {'H', 0, "$T"},
+    {'H', 0, "$T"},
+    {'H', 0, "self"},
+    {'H', 0, "hall"},
+    {'H', 0, "attic"},
+    {'G', 0, "[0, 0]"},
+    {'G', 0, "[1, 2]"},
+    {'G', 0, "[3, 0]"},
+    {'G', 0, "[4, 2]"},
     // Effects.
+    {'E', 'v', "$T.at = $H"},
+    {'E', 'v', "$T.at = $H"},
+    {'E', 'v', "$T.at = $H"},
+    {'E', 'v', "self.at = hall"},
+    {'E', 'v', "self.at = attic"},
+    {'E', 'u', "self.pos = $G"},
+    {'E', 'u', "self.pos = $G"},
+    {'E', 'u', "$T.pos = $G"},
+    {'E', 'w', "$T.hidden = false"},
+    {'E', 'w', "$T.hidden = true"},
     {'E', 0, "$B = true"},
     {'E', 0, "$B = true"},
     {'E', 0, "$B = false"},
@@ -142,7 +177,7 @@ static const Production grammar[] = {
 typedef struct Author {
   Buffer *out;
   Random random;
-  char allowed[5];
+  bool allows['z' + 1];
 } Author;
 
 static bool chance(Author *author, int32_t one_in) {
@@ -159,9 +194,12 @@ static void expand(Author *author, const char *text) {
     do
       production = &grammar[random_below(&author->random, LENGTH_OF(grammar))];
     while (production->letter != text[1] ||
-           (production->requires && !memchr(author->allowed, production->requires, sizeof author->allowed)));
+           (production->requires && !author->allows[(int)production->requires]));
     if (production->requires == 's') // plans tell apart only one new coin of each step
-      author->allowed[4] = 0;
+      author->allows['s'] = false;
+    if (production->requires == 'v' ||
+        production->requires == 'u') // and foresee a refused move only if it is alone
+      author->allows['v'] = author->allows['u'] = false;
     expand(author, production->text);
     text++;
   }
@@ -178,19 +216,34 @@ static void write_list(Author *author, const char *key, const char *item, int32_
   }
 }
 
+static void write_place(Author *author, int thing) {
+  if (thing > 1 && chance(author, 2))
+    buffer_format(author->out, ", at: t%d", thing - 1);
+  else if (author->allows['g'])
+    expand(author, ", pos: $G");
+  else
+    buffer_add(author->out, chance(author, 2) ? ", at: hall" : ", at: attic");
+  buffer_add(author->out, chance(author, 4) ? ", hidden: true" : "");
+}
+
 static void write_entities(Author *author) {
   static const char *const truths[] = {"false", "false", "true"};
   Random *random = &author->random;
   expand(author, "entities:\n  agent: {kind: solver, n: $D, hue: $W, home: t2");
   for (int name = 'a'; name <= 'e'; name++)
     buffer_format(author->out, ", %c: %s", name, truths[random_below(random, 3)]);
+  if (author->allows['w'])
+    expand(author, author->allows['g'] ? ", pos: $G" : ", at: hall");
   buffer_add(author->out, chance(author, 2) ? ", held: t1, bag: [t3]}\n" : "}\n");
+  buffer_add(author->out, "  hall: {kind: room}\n  attic: {kind: room}\n");
   for (int thing = 1; thing <= 3; thing++) {
     buffer_format(author->out, "  t%d: {kind: thing, lit: %s", thing, truths[random_below(random, 3)]);
     buffer_format(author->out, ", size: %d", random_below(random, 3));
     buffer_format(author->out, ", neighbours: [t%d]", 1 + random_below(random, 3));
     if (!chance(author, 3))
       buffer_format(author->out, ", link: t%d", 1 + random_below(random, 3));
+    if (author->allows['w'])
+      write_place(author, thing);
     buffer_add(author->out, "}\n");
   }
   // So many that a task which ranges over them is made for the present alone.
@@ -199,12 +252,14 @@ static void write_entities(Author *author) {
 }
 
 static void write_action(Author *author, int index, bool expects) {
-  bool is_rich = author->allowed[0];
-  author->allowed[2] = is_rich && chance(author, 2) ? 'p' : 0;
-  author->allowed[4] = 's';
-  author->allowed[3] = is_rich && chance(author, 5) ? 'k' : 0;
+  bool is_rich = author->allows['f'];
+  author->allows['p'] = is_rich && chance(author, 2);
+  author->allows['k'] = is_rich && chance(author, 5);
+  author->allows['s'] = true;
+  author->allows['v'] = author->allows['w'];
+  author->allows['u'] = author->allows['g'];
   buffer_format(author->out, "  act%d:\n    by: solver\n    with: {%s%s}\n", index,
-                author->allowed[2] ? "p: thing, " : "", author->allowed[3] ? "k: 1..2" : "");
+                author->allows['p'] ? "p: thing, " : "", author->allows['k'] ? "k: 1..2" : "");
   write_list(author, "needs", "$C", !chance(author, 6), 1 + chance(author, 4));
   if (expects && chance(author, 6)) {
     write_list(author, "expects", chance(author, 2) || !is_rich ? "$B = true" : "$V += 1", 1, 1);
@@ -213,14 +268,18 @@ static void write_action(Author *author, int index, bool expects) {
     write_list(author, "effects", "$E", 1, 3);
   }
   expand(author, "    cost: $P\n");
-  author->allowed[2] = author->allowed[3] = 0;
+  author->allows['p'] = author->allows['k'] = false;
 }
 
 void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
   static const char *const searches[] = {"auto", "optimal", "greedy", "shallow"};
   Author author = {out, {seed}, {0}};
-  author.allowed[0] = chance(&author, 6) ? 0 : 'f';
-  author.allowed[1] = author.allowed[0] && chance(&author, 3) ? 'r' : 0;
+  author.allows['f'] = !chance(&author, 6);
+  author.allows['r'] = author.allows['f'] && chance(&author, 3);
+  author.allows['w'] = author.allows['f'] && chance(&author, 2);
+  author.allows['g'] = author.allows['w'] && chance(&author, 2);
+  if (author.allows['g'])
+    buffer_add(out, "map: {rows: ['..#..', '..#..', '.....']}\n");
   buffer_add(
       out,
       "kinds:\n"
@@ -228,7 +287,9 @@ void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
       "  bystander: {fields: {asleep: bool}}\n"
       "  thing:\n"
       "    fields: {lit: bool, size: {type: int, min: 0, max: 2}, link: thing, neighbours: set of thing}\n"
+      "  room: {}\n"
       "  solver:\n"
+      "    sight: n + 1\n"
       "    fields: {a: bool, b: bool, c: bool, d: bool, e: bool, hue: [red, green, blue], held: thing,\n"
       "      home: thing, bag: set of thing, n: {type: int, min: 0, max: 4},\n"
       "      m: {type: int, min: -2, max: 2}, trust: {type: int per thing, min: 0, max: 2}}\n");
@@ -238,7 +299,7 @@ void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
       "actions:\n"
       "  wake: {by: solver, with: {x: bystander}, needs: x.asleep, effects: [x.asleep = false, a = true,\n"
       "    b = true, c = true, n += 1]}\n");
-  if (author.allowed[0] && chance(&author, 3))
+  if (author.allows['f'] && chance(&author, 3))
     expand(&author,
            "  mint: {by: solver, needs: [count(coin) < 3, $B], effects: spawn coin with worth = 1}\n"
            "  gild: {by: solver, with: {x: coin}, needs: x.worth < 3, effects: x.worth += 1}\n"

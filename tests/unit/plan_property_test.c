@@ -249,6 +249,33 @@ static void every_search_agrees_with_exhaustion(void **unused) {
   assert_in_range(impossible, 20, UINT32_MAX);
 }
 
+static bool never_sees(const View *view, Entity viewer, Entity target, Reads *reads) {
+  (void)view, (void)viewer, (void)target, (void)reads;
+  return false;
+}
+
+static void an_empty_plan_whose_goal_is_false_is_no_plan(void **unused) {
+  (void)unused;
+  World *world = world_from_text("kinds: {room: {}, npc: {}}\n"
+                                 "entities: {hall: {kind: room}, ann: {kind: npc, at: hall}}\n"
+                                 "actions: {walk: {by: npc, with: {to: room}, effects: self.at = to}}\n"
+                                 "goals: {look: {for: npc, want: 'sees(self, hall)'}}\n");
+  Sim *sim = first_state(world);
+  View blind = sim->truth;
+  blind.sees = never_sees;
+  Domain *domain = domain_new(world);
+  Planner *planner = planner_new(domain);
+  PlanRequest request = {&sim->truth, state_find(sim->state, "ann"), world->goals.items};
+  assert_int_equal(plan_begin(planner, &request, UINT64_MAX, NULL).status, PLAN_FOUND);
+  request.view = &blind;
+  assert_int_equal(plan_begin(planner, &request, UINT64_MAX, NULL).status, PLAN_IMPOSSIBLE);
+  assert_false(plan_check(planner, &request, (Steps){0}, false, NULL).valid);
+  planner_free(planner);
+  domain_free(domain);
+  sim_free(sim);
+  world_free(world);
+}
+
 static bool same_result(PlanResult a, PlanResult b) {
   bool same =
       a.status == b.status && a.cost == b.cost && a.expanded == b.expanded && a.steps.count == b.steps.count;
@@ -363,6 +390,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_search_agrees_with_exhaustion),
       cmocka_unit_test(kept_tasks_change_nothing),
+      cmocka_unit_test(an_empty_plan_whose_goal_is_false_is_no_plan),
       cmocka_unit_test(pausing_and_restoring_change_nothing),
       cmocka_unit_test(actors_meet_their_goals_without_a_failure),
   };

@@ -43,7 +43,7 @@ static bool push_affected(Grounder *grounder, const Loop *loop, const Expr *expr
       (field_is_written(grounder, expr->field) || kind_is_touched(grounder, removers, expr->a->type.kind) ||
        (expr->b && kind_is_touched(grounder, removers, kind_of_type(expr->field->key)))))
     return false;
-  if (operator_has(expr->op, OP_AGGREGATES) && grounder->removers.count)
+  if (operator_has(expr->op, OP_AGGREGATES | OP_READS_MAP) && grounder->removers.count)
     return false;
   if (operator_has(expr->op, OP_LOOPS | OP_READS_MAP | OP_READS_CHANCE))
     return !expr_varies(grounder, expr);

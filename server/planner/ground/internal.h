@@ -155,7 +155,16 @@ TermId equal(Grounder *grounder, TermId a, TermId b);
 // The entity if it is of the kind, else none.
 TermId narrowed(Grounder *grounder, TermId entity, const Kind *kind);
 TermId builtin_term(Grounder *grounder, TermId entity, BuiltinField field);
-TermId tile_term(Grounder *grounder, TermId entity, Ask ask);
+// term_apply, split into cases where that lets estimates see more.
+TermId apply_operator(Grounder *grounder, Operator op, TermId a, TermId b);
+
+// places.c
+TermId tile_term(Grounder *grounder, TermId entity);
+// The tile that a `goto` heads for.
+TermId waypoint_term(Grounder *grounder, TermId entity);
+// Whether the entity is the container, or inside it at any depth.
+TermId within_term(Grounder *grounder, TermId entity, Value container);
+TermId sight_term(Grounder *grounder, TermId viewer, TermId target);
 
 // aggregates.c
 TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr);

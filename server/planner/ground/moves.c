@@ -104,7 +104,7 @@ static bool open_unwritten_needs(const ActionBinder *binder, Move *move) {
   if (!domain_walks(grounder->domain, action))
     return true;
   TermId destination = translate(grounder, binding, action->destination);
-  move->waypoint = tile_term(grounder, destination, ASK_WAYPOINT);
+  move->waypoint = waypoint_term(grounder, destination);
   return open_need(grounder, (Need){is_someone(grounder, destination), .meaning = "somewhere to go to"}) &&
          (!grounder->domain->has_doors || open_way(grounder, destination));
 }

@@ -60,6 +60,23 @@ bool kind_is_touched(Grounder *grounder, const EffectWriters *writers, const Kin
   return false;
 }
 
+static bool builtin_is_written(Grounder *grounder, BuiltinField field) {
+  return field_is_written(grounder, schema_builtin(grounder->domain->world->schema, field));
+}
+
+static bool moves_things(Grounder *grounder) {
+  return builtin_is_written(grounder, FIELD_AT) || builtin_is_written(grounder, FIELD_POS);
+}
+
+static bool changes_sight(Grounder *grounder) {
+  if (grounder->walks || moves_things(grounder) || builtin_is_written(grounder, FIELD_HIDDEN))
+    return true;
+  EACH(range, grounder->domain->sight_ranges)
+    if (expr_varies(grounder, *range))
+      return true;
+  return false;
+}
+
 // With `in_any_state`, also whether it can differ when a general task is used again.
 static bool varies(Grounder *grounder, const Expr *expr, bool in_any_state) {
   if (!expr)
@@ -70,12 +87,13 @@ static bool varies(Grounder *grounder, const Expr *expr, bool in_any_state) {
   bool asks_the_world = operator_has(expr->op, OP_READS_TIME | OP_LOOPS | OP_READS_MAP);
   if (asks_the_world && in_any_state && grounder->breadth == GROUND_GENERAL)
     return true;
+  if (expr->op == EXPR_TILE && moves_things(grounder))
+    return true;
   if (expr->op == EXPR_TILE && (grounder->walks || varies(grounder, expr->a, in_any_state)))
     return expr->a->op != EXPR_VARIABLE || expr->a->value == SELF;
   if (expr->op == EXPR_INFLUENCE || expr->op == EXPR_OCCUPIED || expr->op == EXPR_NEAREST)
     return false;
-  if (expr->op == EXPR_SEES &&
-      field_is_written(grounder, schema_builtin(grounder->domain->world->schema, FIELD_AT)))
+  if (expr->op == EXPR_SEES && changes_sight(grounder))
     return true;
   if (operator_has(expr->op, OP_AGGREGATES) &&
       (kind_is_touched(grounder, &grounder->domain->spawners, expr->loop->kind) ||

@@ -1,5 +1,7 @@
 #include "server/planner/ground/terms.h"
 
+#include "server/lang/sight.h"
+
 enum { SMALL_NUMBERS = 1024, SMALL_MAP = 512 };
 
 void map_recycle(Map *map) {
@@ -178,6 +180,21 @@ TermId term_distance(Terms *terms, TermId from, TermId to, Value if_nowhere) {
   return intern(terms, (Term){EXPR_DISTANCE, if_nowhere, from, to, .most = INT32_MAX});
 }
 
+static bool is_clear_between(const Terrain *terrain, Value from, Value to) {
+  // What a search is restored from may be damaged.
+  return on_map(terrain, point_of(from)) && on_map(terrain, point_of(to)) && line_is_clear(terrain, from, to);
+}
+
+TermId term_clear_line(Terms *terms, TermId from, TermId to) {
+  const Term *a = &terms->all.items[from];
+  const Term *b = &terms->all.items[to];
+  if (!terms->terrain->walls)
+    return TERM_TRUE;
+  if (a->op == EXPR_CONSTANT && b->op == EXPR_CONSTANT)
+    return is_clear_between(terms->terrain, a->value, b->value);
+  return intern(terms, (Term){EXPR_SEES, .a = from, .b = to, .most = 1});
+}
+
 void term_each_variable(const Term *terms, TermId id, Direction direction, VariableVisitor *visit,
                         void *context) {
   const Term *term = &terms[id];
@@ -205,6 +222,8 @@ Value term_compute(const Valuation *valuation, const Term *term) {
     return term_value(valuation, a ? term->b : term->c);
   case EXPR_DISTANCE:
     return distance_between(a, term_value(valuation, term->b), term->value);
+  case EXPR_SEES:
+    return is_clear_between(valuation->terrain, a, term_value(valuation, term->b));
   default:
     return operator_apply(term->op, a, term_value(valuation, term->b));
   }

@@ -14,6 +14,7 @@ enum { TERM_FALSE, TERM_TRUE }; // also the numbers 0 and 1
 //   EXPR_FIELD     a variable of a packed state: word a, shifted by b, masked by c
 //   EXPR_IF        with `value` set, c is 0 whenever a holds
 //   EXPR_DISTANCE  `value` if either position is none
+//   EXPR_SEES      no wall lies between two positions, and neither is none
 typedef struct Term {
   Operator op;
   Value value;
@@ -25,6 +26,7 @@ typedef struct Term {
 } Term;
 
 typedef struct Terms {
+  const Terrain *terrain;
   ARRAY(Term) all;
   Map by_content;
   ARRAY(TermId) small_numbers;
@@ -45,6 +47,7 @@ TermId term_if(Terms *terms, TermId condition, TermId then, TermId otherwise);
 // The same, where `others` is 0 whenever the condition holds.
 TermId term_case(Terms *terms, TermId condition, TermId then, TermId others);
 TermId term_distance(Terms *terms, TermId from, TermId to, Value if_nowhere);
+TermId term_clear_line(Terms *terms, TermId from, TermId to);
 
 static inline bool term_is_boolean(const Term *term) {
   return term->least >= 0 && term->most <= 1;
@@ -62,6 +65,7 @@ typedef struct Valuation {
   const Value *values;   // by variable
   const uint64_t *state; // if any are packed
   uint64_t *operations;  // counts those that are worked out
+  const Terrain *terrain;
 } Valuation;
 
 Value term_compute(const Valuation *valuation, const Term *term);

@@ -133,59 +133,9 @@ TermId builtin_term(Grounder *grounder, TermId entity, BuiltinField field) {
   return read_field(grounder, schema_builtin(grounder->domain->world->schema, field), entity, TERM_FALSE);
 }
 
-static TermId tile_of(Grounder *grounder, Value symbol, Ask ask_as) {
-  if (symbol == ACTOR_SYMBOL && grounder->walks) {
-    if (ask_as == ASK_TILE) // where it stands now may decide whether there is a plan
-      want(grounder,
-           variable_for(grounder, (WorldQuestion){ASK_TILE, TYPE_POSITION, .about = symbol}, ASPECT_FIXED,
-                        STILL),
-           BOTH_WAYS);
-    return place_term(grounder);
-  }
-  TermId now =
-      variable_for(grounder, (WorldQuestion){ask_as, TYPE_POSITION, .about = symbol}, ASPECT_FIXED, STILL);
-  const Field *pos = schema_builtin(grounder->domain->world->schema, FIELD_POS);
-  bool is_placed = false;
-  EACH(writer, grounder->domain->by_field[FIELD_POS])
-    is_placed |= !writer->clears && symbol != NEW_SYMBOL && writer_reaches(grounder, writer, symbol, 0);
-  if (!is_placed)
-    return now;
-  TermId placed = cell_term(grounder, pos, symbol, 0);
-  return term_if(&grounder->terms, equal(grounder, placed, TERM_FALSE), now, placed);
-}
-
-TermId tile_term(Grounder *grounder, TermId entity, Ask ask_as) {
-  TermId result = TERM_FALSE;
-  uint32_t first = push_cases(grounder, entity, NULL);
-  for (uint32_t i = first; i < grounder->cases.count; i++) {
-    Case one = grounder->cases.items[i];
-    result = term_case(&grounder->terms, one.condition, tile_of(grounder, one.value, ask_as), result);
-  }
-  grounder->cases.count = first;
-  return result;
-}
-
 static TermId as_it_is_now(Grounder *grounder, const Binding *binding, const Expr *expr) {
   return variable_for(grounder, (WorldQuestion){ASK_VALUE, expr->type.base, .expr = expr, .binding = binding},
                       ASPECT_FIXED, STILL);
-}
-
-// Between rooms, one sees its room, what is in it, and what is carried there. Sight on a map stays as it is.
-static TermId sight(Grounder *grounder, Binding *binding, const Expr *expr) {
-  if (grounder->domain->world->schema->terrain.width || !expr_varies(grounder, expr))
-    return as_it_is_now(grounder, binding, expr);
-  TermId watcher = translate(grounder, binding, expr->a);
-  TermId seen = translate(grounder, binding, expr->b);
-  TermId room = builtin_term(grounder, watcher, FIELD_AT);
-  TermId container = builtin_term(grounder, seen, FIELD_AT);
-  TermId in_view = equal(grounder, seen, room);
-  in_view = either(grounder, in_view, equal(grounder, container, room));
-  in_view = either(grounder, in_view, equal(grounder, builtin_term(grounder, container, FIELD_AT), room));
-  in_view = both(grounder, in_view, term_not(&grounder->terms, equal(grounder, room, TERM_FALSE)));
-  in_view = either(grounder, in_view, equal(grounder, container, watcher));
-  TermId is_concealed =
-      either(grounder, builtin_term(grounder, seen, FIELD_HIDDEN), builtin_term(grounder, seen, FIELD_AWAY));
-  return both(grounder, in_view, term_not(&grounder->terms, is_concealed));
 }
 
 // `at.loaves > 0` becomes a case for each place, so that estimates see where to go.
@@ -204,18 +154,21 @@ static TermId compare(Grounder *grounder, Operator op, TermId a, TermId b) {
                                                                       otherwise);
 }
 
+TermId apply_operator(Grounder *grounder, Operator op, TermId a, TermId b) {
+  if (op == EXPR_EQUAL)
+    return equal(grounder, a, b);
+  if (op == EXPR_NOT_EQUAL)
+    return term_not(&grounder->terms, equal(grounder, a, b));
+  if (operator_has(op, OP_ORDERS))
+    return compare(grounder, op, a, b);
+  return term_apply(&grounder->terms, op, a, b);
+}
+
 static TermId translate_pure(Grounder *grounder, Binding *binding, const Expr *expr) {
   TermId a = translate(grounder, binding, expr->a);
   if ((expr->op == EXPR_AND && a == TERM_FALSE) || (expr->op == EXPR_OR && a == TERM_TRUE))
     return a;
-  TermId b = expr->b ? translate(grounder, binding, expr->b) : TERM_FALSE;
-  if (expr->op == EXPR_EQUAL)
-    return equal(grounder, a, b);
-  if (expr->op == EXPR_NOT_EQUAL)
-    return term_not(&grounder->terms, equal(grounder, a, b));
-  if (operator_has(expr->op, OP_ORDERS))
-    return compare(grounder, expr->op, a, b);
-  return term_apply(&grounder->terms, expr->op, a, b);
+  return apply_operator(grounder, expr->op, a, expr->b ? translate(grounder, binding, expr->b) : TERM_FALSE);
 }
 
 static TermId translate_if(Grounder *grounder, Binding *binding, const Expr *expr) {
@@ -235,7 +188,9 @@ static TermId translate_of_operand(Grounder *grounder, Binding *binding, const E
   case EXPR_IS:
     return term_not(terms, equal(grounder, narrowed(grounder, a, expr->kind), TERM_FALSE));
   case EXPR_TILE:
-    return tile_term(grounder, a, ASK_TILE);
+    return tile_term(grounder, a);
+  case EXPR_SEES:
+    return sight_term(grounder, a, b);
   case EXPR_DISTANCE:
     return term_distance(terms, a, b, INT32_MAX);
   default: // the middle value of `random`
@@ -282,7 +237,10 @@ TermId translate(Grounder *grounder, Binding *binding, const Expr *expr) {
   case EXPR_SUM:
     return translate_aggregate(grounder, binding, expr);
   case EXPR_SEES:
-    return sight(grounder, binding, expr);
+    if (!expr_varies(grounder, expr) && !grounder->removers.count && !grounder->unborn.count &&
+        !grounder->spawning)
+      break;
+    return spend(grounder, 1) ? translate_of_operand(grounder, binding, expr) : TERM_FALSE;
   case EXPR_NEAREST:
     return surviving(grounder, as_it_is_now(grounder, binding, expr), expr->type.kind);
     PURE_OPERATORS(OPERATOR_CASE)

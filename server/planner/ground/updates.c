@@ -119,6 +119,9 @@ static void write_cell(Grounder *grounder, const Writing *writing, Case holder, 
   if (effect->target->field->index == FIELD_AT && term_at(grounder, value)->op == EXPR_CONSTANT &&
       term_at(grounder, value)->value == holder.value)
     return; // nothing goes inside itself
+  if (domain_may_enclose(grounder->domain, writing->writer))
+    condition =
+        both(grounder, condition, term_not(&grounder->terms, within_term(grounder, value, holder.value)));
   if (writing->writer->clears) {
     condition = both(grounder, condition, term_not(&grounder->terms, equal(grounder, value, TERM_FALSE)));
     value = TERM_FALSE;

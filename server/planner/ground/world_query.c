@@ -22,6 +22,12 @@ void query_begin(WorldQuery *query, const PlanRequest *request, Reads *reads) {
   }
 }
 
+bool query_goal_holds(const WorldQuery *query, const PlanRequest *request, Reads *reads) {
+  Scope scope = scope_in(query->view, request->actor, request->arguments, request->goal->is.parameters.count);
+  scope.reads = reads;
+  return conditions_hold(&scope, request->goal->want);
+}
+
 void query_free(WorldQuery *query) {
   ARRAY_FREE(query->symbols);
   ARRAY_FREE(query->answers);

@@ -80,6 +80,9 @@ typedef struct WorldQuery {
 
 void query_begin(WorldQuery *query, const PlanRequest *request, Reads *reads);
 void query_free(WorldQuery *query);
+// Whether the goal's conditions hold now, given what it `counts_on`. The query must have begun with the
+// request.
+bool query_goal_holds(const WorldQuery *query, const PlanRequest *request, Reads *reads);
 // Makes the vicinity that many entities: those with the fewest references between them and the actor.
 void query_find_vicinity(WorldQuery *query, const PlanRequest *request, uint32_t size);
 // NONE for an entity that is gone.

@@ -6,7 +6,8 @@
 enum { FEW_NODES = 128 };
 
 static inline Valuation valuation_of(Search *search, const uint64_t *state) {
-  return (Valuation){search->task->terms, search->values.items, state, &search->operations};
+  return (Valuation){search->task->terms, search->values.items, state, &search->operations,
+                     search->task->terrain};
 }
 
 static inline uint64_t work_so_far(Search *search) {

@@ -110,9 +110,9 @@ static TermId needed_before(Relaxer *relaxer, TermId id, const Update *update) {
   const Term *test = term_at(grounder, id);
   if (value->op == EXPR_CONSTANT) {
     relaxer->present.items[update->variable] = update_clamp(update, value->value);
-    return term_value(
-               &(Valuation){grounder->terms.all.items, relaxer->present.items, NULL, &relaxer->operations},
-               id) != 0;
+    return term_value(&(Valuation){grounder->terms.all.items, relaxer->present.items, NULL,
+                                   &relaxer->operations, grounder->terms.terrain},
+                      id) != 0;
   }
   if (value->least < update->min || value->most > update->max)
     return TERM_TRUE;

@@ -39,7 +39,8 @@ const bool *relaxer_reach(Relaxer *relaxer) {
   Grounder *grounder = relaxer->grounder;
   for (uint32_t i = 0; i < grounder->variables.count; i++)
     relaxer->present.items[i] = grounder->variables.items[i].present;
-  Valuation now = {grounder->terms.all.items, relaxer->present.items, NULL, &relaxer->operations};
+  Valuation now = {grounder->terms.all.items, relaxer->present.items, NULL, &relaxer->operations,
+                   grounder->terms.terrain};
   relaxer->reached.count = 0;
   ARRAY_RESIZE(relaxer->reached, relaxed->facts.count);
   for (uint32_t fact = 0; fact < relaxed->facts.count; fact++)

@@ -331,6 +331,7 @@ static void pack_variables(Packer *packer) {
   }
   task->inputs.items = inputs;
   task->terms = terms;
+  task->terrain = grounder->terms.terrain;
   task->variable_count = grounder->variables.count;
 }
 

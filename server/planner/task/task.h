@@ -79,6 +79,7 @@ typedef struct Task {
   uint32_t width; // of a state, in words
   const Slot *slots;
   const Term *terms;
+  const Terrain *terrain;
   const Update *updates; // all of them
   LIST(const PackedMove) moves;
   LIST(const uint32_t) guarded; // the moves that have a guard
