@@ -1,5 +1,6 @@
 // The mirror, as the caller reads it. It holds one language, so that is number 0.
 #include "client/lib/internal.h"
+#include "proto/model/number.h"
 #include "proto/model/show.h"
 
 static const Record *record_of(const TroupeClient *client, TroupeEntity entity) {
@@ -43,8 +44,9 @@ bool troupe_is(const TroupeClient *client, TroupeEntity entity, const char *kind
 
 static TroupeType public_type(ValueType type) {
   static const TroupeType TYPES[] = {
-      [TYPE_BOOL] = TROUPE_BOOL, [TYPE_INT] = TROUPE_INT,       [TYPE_WORD] = TROUPE_WORD,
-      [TYPE_TEXT] = TROUPE_TEXT, [TYPE_ENTITY] = TROUPE_ENTITY, [TYPE_POSITION] = TROUPE_POSITION,
+      [TYPE_BOOL] = TROUPE_BOOL,     [TYPE_INT] = TROUPE_INT,       [TYPE_WORD] = TROUPE_WORD,
+      [TYPE_TEXT] = TROUPE_TEXT,     [TYPE_ENTITY] = TROUPE_ENTITY, [TYPE_POSITION] = TROUPE_POSITION,
+      [TYPE_NUMBER] = TROUPE_NUMBER,
   };
   return TYPES[type];
 }
@@ -53,7 +55,9 @@ static TroupeValue public_value(const State *state, ValueType type, Value value)
   TroupeValue shown = {.type = public_type(type), .text = ""};
   if (type == TYPE_BOOL || type == TYPE_INT || type == TYPE_ENTITY)
     shown.number = value;
-  if (type == TYPE_BOOL || type == TYPE_INT)
+  if (type == TYPE_NUMBER)
+    shown.real = (float)number_real(value);
+  if (type == TYPE_BOOL || type_is_numeric(type))
     return shown;
   if (value == NONE) {
     shown.type = TROUPE_NONE;
@@ -107,7 +111,11 @@ bool troupe_field(const TroupeClient *client, TroupeEntity entity, size_t index,
     if (own->seen_by == SEEN_BY_ENGINE || index--)
       continue;
     ValueType type = own->shape == SHAPE_SET ? own->key.base : own->type.base;
-    *field = (TroupeField){own->name, SHAPES[own->shape], public_type(type), own->min, own->max};
+    *field = (TroupeField){own->name, SHAPES[own->shape], public_type(type), {own->min}, {own->max}};
+    if (type == TYPE_NUMBER) {
+      field->real_min = (float)number_real(own->min);
+      field->real_max = (float)number_real(own->max);
+    }
     return true;
   }
   return false;

@@ -1,3 +1,5 @@
+#include <float.h>
+
 #include "client/lib/internal.h"
 #include "proto/wire/json.h"
 
@@ -145,7 +147,7 @@ const char *troupe_event_json(const TroupeEvent *event, const char *path) {
   json_t *json = packed_json(detail_at(event, path));
   if (event->type == TROUPE_ACK && !*path)
     json = ack_json(event, json);
-  char *dumped = json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY);
+  char *dumped = json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
   Buffer escaped = {0};
   escape_controls(&escaped, dumped ? dumped : "null");
   const char *text = arena_string(((const ClientEvent *)event)->scratch, escaped.data);

@@ -1,6 +1,7 @@
 #include "client/term/panel.h"
 
 #include "proto/base/names.h"
+#include "proto/model/number.h"
 
 enum { MAX_ROWS = 100, MAX_SECTIONS = 100, MAX_MEMBERS = 30, MAX_BUSY = 12, LEAST_FULL_BAR = 10 };
 
@@ -43,6 +44,14 @@ static const char *spaced(Panel *panel, const char *name) {
   return words;
 }
 
+static const char *number_text(Panel *panel, float real) {
+  Buffer shown = {0};
+  number_show_rounded(&shown, real);
+  const char *text = arena_string(&panel->arena, shown.data);
+  buffer_free(&shown);
+  return text;
+}
+
 static const char *value_text(Panel *panel, TroupeValue value) {
   TroupeInfo info;
   switch (value.type) {
@@ -50,6 +59,8 @@ static const char *value_text(Panel *panel, TroupeValue value) {
     return value.number ? "yes" : "";
   case TROUPE_INT:
     return arena_format(&panel->arena, "%d", value.number);
+  case TROUPE_NUMBER:
+    return number_text(panel, value.real);
   case TROUPE_WORD:
     return spaced(panel, value.text);
   case TROUPE_ENTITY:
@@ -86,15 +97,33 @@ static bool in_group(const char *name, const char *group) {
 }
 
 static bool is_number(const TroupeField *field) {
-  return field->shape == TROUPE_SINGLE && field->type == TROUPE_INT;
+  return field->shape == TROUPE_SINGLE && (field->type == TROUPE_INT || field->type == TROUPE_NUMBER);
 }
 
-static int32_t greatest_in_group(const TroupeClient *client, TroupeEntity entity, const char *group) {
-  int32_t greatest = LEAST_FULL_BAR;
+// A number and its bounds, of either type.
+typedef struct Gauge {
+  double value;
+  double least; // 0 if it has none
+  double most;
+  bool has_most;
+} Gauge;
+
+static Gauge gauge_of(const TroupeClient *client, TroupeEntity entity, const TroupeField *field) {
+  TroupeValue value = troupe_get(client, entity, field->name);
+  if (field->type == TROUPE_NUMBER)
+    return (Gauge){value.real, field->real_min == -FLT_MAX ? 0 : field->real_min, field->real_max,
+                   field->real_max != FLT_MAX};
+  return (Gauge){value.number, field->min == INT32_MIN ? 0 : field->min, field->max, field->max != INT32_MAX};
+}
+
+static double greatest_in_group(const TroupeClient *client, TroupeEntity entity, const char *group) {
+  double greatest = LEAST_FULL_BAR;
   TroupeField field;
-  for (size_t i = 0; troupe_field(client, entity, i, &field); i++)
-    if (in_group(field.name, group) && is_number(&field) && field.max == INT32_MAX)
-      greatest = GREATER(greatest, troupe_get(client, entity, field.name).number);
+  for (size_t i = 0; troupe_field(client, entity, i, &field); i++) {
+    Gauge gauge = gauge_of(client, entity, &field);
+    if (in_group(field.name, group) && is_number(&field) && !gauge.has_most)
+      greatest = GREATER(greatest, gauge.value);
+  }
   return greatest;
 }
 
@@ -102,7 +131,7 @@ static int32_t greatest_in_group(const TroupeClient *client, TroupeEntity entity
 // In a group, so do the other numbers, scaled to the greatest of them.
 static void add_fields(Panel *panel, TroupeEntity entity, const char *group) {
   const TroupeClient *client = panel->app->client;
-  int32_t greatest = greatest_in_group(client, entity, group);
+  double greatest = greatest_in_group(client, entity, group);
   TroupeField field;
   for (size_t i = 0; troupe_field(client, entity, i, &field); i++) {
     bool grouped = in_group(field.name, "mood.") || in_group(field.name, "memories.");
@@ -112,14 +141,12 @@ static void add_fields(Panel *panel, TroupeEntity entity, const char *group) {
     PanelRow row = {.label = spaced(panel, leaf ? leaf + 1 : field.name),
                     .value = field_text(panel, entity, &field)};
     if (is_number(&field)) {
-      int32_t number = troupe_get(client, entity, field.name).number;
-      bool bounded = field.max != INT32_MAX;
-      if (!number && !bounded && strcmp(group, "memories.") == 0)
+      Gauge gauge = gauge_of(client, entity, &field);
+      if (gauge.value == 0 && !gauge.has_most && strcmp(group, "memories.") == 0)
         continue; // what has not been met yet is not given away
-      double least = field.min == INT32_MIN ? 0 : field.min;
-      double most = bounded ? field.max : greatest;
-      row.has_bar = (bounded || grouped) && most > least;
-      row.fill = row.has_bar ? GREATER((number - least) / (most - least), 0) : 0;
+      double range = (gauge.has_most ? gauge.most : greatest) - gauge.least;
+      row.has_bar = (gauge.has_most || grouped) && range > 0;
+      row.fill = row.has_bar ? GREATER((gauge.value - gauge.least) / range, 0) : 0;
     }
     if (*row.value)
       add(panel, row);

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "proto/model/number.h"
+
 static const char *entity_name(const State *state, Entity entity) {
   const Record *record = state_remains(state, entity);
   return record ? record->name : NULL;
@@ -23,6 +25,8 @@ void show_value(Buffer *out, const State *state, ValueType type, Value value) {
     buffer_add(out, value ? "true" : "false");
   else if (type == TYPE_INT)
     buffer_format(out, "%d", value);
+  else if (type == TYPE_NUMBER)
+    buffer_format(out, "%.*g", DBL_DIG, number_decimal(value));
   else if (type == TYPE_WORD)
     buffer_add(out, state->schema->words.items[value]);
   else if (type == TYPE_TEXT)
@@ -39,6 +43,8 @@ json_t *value_json(const State *state, ValueType type, Value value, uint32_t lan
     return json_boolean(value);
   case TYPE_INT:
     return json_integer(value);
+  case TYPE_NUMBER:
+    return json_real(number_decimal(value));
   case TYPE_WORD:
     return value ? json_string(state->schema->words.items[value]) : json_null();
   case TYPE_TEXT:
@@ -119,7 +125,7 @@ static int append_json(const char *data, size_t size, void *out) {
 }
 
 void json_append(Buffer *out, json_t *value) {
-  json_dump_callback(value, append_json, out, JSON_COMPACT | JSON_ENCODE_ANY);
+  json_dump_callback(value, append_json, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
   json_decref(value);
 }
 

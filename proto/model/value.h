@@ -29,7 +29,12 @@ typedef enum ValueType {
   TYPE_TEXT, // an index into the state's texts
   TYPE_ENTITY,
   TYPE_POSITION, // see position_at
+  TYPE_NUMBER,   // see number.h
 } ValueType;
+
+static inline bool type_is_numeric(ValueType type) {
+  return type == TYPE_INT || type == TYPE_NUMBER;
+}
 
 static inline Value position_at(int32_t x, int32_t y) {
   return (y << POSITION_BITS | x) + 1;

@@ -59,6 +59,9 @@ static inline bool read_value(const PatchReader *reader, const Packed *packed, V
     *value = given ? position_at((int32_t)xy.items[0].via.u64, (int32_t)xy.items[1].via.u64) : NONE;
     return given || packed->type == MSGPACK_OBJECT_NIL;
   }
+  case TYPE_NUMBER:
+    *value = packed_number(packed);
+    return packed->type == MSGPACK_OBJECT_FLOAT32;
   case TYPE_TEXT:
     if (!is_up_to(packed, reader->texts.count - 1))
       return false;

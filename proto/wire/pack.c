@@ -2,7 +2,7 @@
 
 #include "proto/base/arena.h"
 #include "proto/base/unicode.h"
-#include "proto/model/value.h"
+#include "proto/model/number.h"
 
 static int write_to_buffer(void *out, const char *data, size_t size) {
   buffer_append(out, data, size);
@@ -22,6 +22,10 @@ void pack_bool(Buffer *out, bool value) {
 // Flattened, so that the packer's callback becomes plain stores.
 __attribute__((flatten)) void pack_int(Buffer *out, int64_t value) {
   msgpack_pack_int64(PACKER(out), value);
+}
+
+void pack_number(Buffer *out, int32_t number) {
+  msgpack_pack_float(PACKER(out), (float)number_real(number));
 }
 
 void pack_string(Buffer *out, const char *string) {
@@ -118,6 +122,10 @@ int64_t packed_int(const Packed *packed) {
 
 int32_t packed_int32(const Packed *packed) {
   return value_saturate(packed_int(packed));
+}
+
+int32_t packed_number(const Packed *packed) {
+  return packed && packed->type == MSGPACK_OBJECT_FLOAT32 ? number_of(packed->via.f64) : 0;
 }
 
 bool packed_bool(const Packed *packed) {

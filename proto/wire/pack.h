@@ -8,6 +8,8 @@
 void pack_nil(Buffer *out);
 void pack_bool(Buffer *out, bool value);
 void pack_int(Buffer *out, int64_t value);
+// A `number`, as a float.
+void pack_number(Buffer *out, int32_t number);
 // NULL packs as nil.
 void pack_string(Buffer *out, const char *string);
 void pack_bytes(Buffer *out, const void *data, size_t size);
@@ -25,7 +27,8 @@ bool unpack(const void *data, size_t size, msgpack_unpacked *out, Error *error);
 
 // These take NULL or a value of another type, and give 0, false or NULL for it.
 int64_t packed_int(const Packed *packed);
-int32_t packed_int32(const Packed *packed); // saturates
+int32_t packed_int32(const Packed *packed);  // saturates
+int32_t packed_number(const Packed *packed); // from a float
 bool packed_bool(const Packed *packed);
 uint32_t packed_count(const Packed *array);
 const Packed *packed_item(const Packed *array, uint32_t index);

@@ -55,6 +55,8 @@ static uint32_t text_number(PatchWriter *writer, Value text) {
 static inline void put_value(PatchWriter *writer, Buffer *out, ValueType type, Value value) {
   if (type == TYPE_BOOL) {
     pack_bool(out, value);
+  } else if (type == TYPE_NUMBER) {
+    pack_number(out, value);
   } else if (type != TYPE_POSITION) {
     put_int(out, type == TYPE_TEXT ? (int64_t)text_number(writer, value) : value);
   } else if (value) {

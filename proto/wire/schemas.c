@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static const char *const BASES[] = {"bool", "int", "word", "text", "entity", "position"};
+static const char *const BASES[] = {"bool", "int", "word", "text", "entity", "position", "number"};
 static const char *const SHAPES[] = {"single", "set", "table"};
 static const char *const SEEN_BY[] = {"all", "self", "host", "engine"};
 
@@ -34,6 +34,14 @@ static bool is_shown(const Schema *schema, const Field *field, const Lens *lens)
   return field->seen_by <= lens->reach && lens_shows_kind(lens, schema, field->owner);
 }
 
+static void pack_bound(Buffer *out, const char *key, const Field *field, Value bound) {
+  pack_string(out, key);
+  if (field->type.base == TYPE_NUMBER)
+    pack_number(out, bound);
+  else
+    pack_int(out, bound);
+}
+
 static void pack_field(Buffer *out, const Field *field, bool shown) {
   bool keyed = field->shape != SHAPE_SINGLE;
   pack_map(out, shown ? 5U + keyed + (field->min != INT32_MIN) + (field->max != INT32_MAX) : 1);
@@ -47,9 +55,9 @@ static void pack_field(Buffer *out, const Field *field, bool shown) {
   if (keyed)
     pack_type(out, "key", &field->key);
   if (field->min != INT32_MIN)
-    pack_int_entry(out, "min", field->min);
+    pack_bound(out, "min", field, field->min);
   if (field->max != INT32_MAX)
-    pack_int_entry(out, "max", field->max);
+    pack_bound(out, "max", field, field->max);
 }
 
 // The words of a secret field would give it away, so only those that a shown field lists are sent.
@@ -209,6 +217,11 @@ static bool read_type(Schema *schema, const Packed *packed, Type *type) {
          read_words_allowed(schema, packed, type);
 }
 
+static void read_bound(const Packed *packed, Value *bound) {
+  if (packed)
+    *bound = packed->type == MSGPACK_OBJECT_FLOAT32 ? packed_number(packed) : packed_int32(packed);
+}
+
 static bool read_field(Schema *schema, const Packed *packed, Field *field) {
   if (field->index < BUILTIN_FIELD_COUNT)
     return read_words_allowed(schema, packed_get(packed, "type"), &field->type);
@@ -217,16 +230,14 @@ static bool read_field(Schema *schema, const Packed *packed, Field *field) {
     return true;
   field->shape = index_among(packed_get(packed, "shape"), SHAPES, LENGTH_OF(SHAPES));
   field->seen_by = index_among(packed_get(packed, "seen_by"), SEEN_BY, LENGTH_OF(SEEN_BY));
-  if (packed_get(packed, "min"))
-    field->min = packed_int32(packed_get(packed, "min"));
-  if (packed_get(packed, "max"))
-    field->max = packed_int32(packed_get(packed, "max"));
+  read_bound(packed_get(packed, "min"), &field->min);
+  read_bound(packed_get(packed, "max"), &field->max);
   return field->shape < LENGTH_OF(SHAPES) && field->seen_by < LENGTH_OF(SEEN_BY) &&
          read_type(schema, packed_get(packed, "type"), &field->type) &&
          (field->shape == SHAPE_SINGLE || read_type(schema, packed_get(packed, "key"), &field->key)) &&
          // The bounds of any other type must include 0, or clamping could turn a checked value into an index
          // that is out of range.
-         (field->type.base == TYPE_INT || (field->min <= 0 && field->max >= 0));
+         (type_is_numeric(field->type.base) || (field->min <= 0 && field->max >= 0));
 }
 
 static bool read_names(Schema *schema, const Packed *packed) {

@@ -26,7 +26,7 @@ static void expect_cell(const Sim *sim, Expectations *expectations, const Writes
                         const Write *write) {
   const Field *field = effect_field(write->effect);
   Value present = state_get(sim->state, write->entity, field, write->key);
-  Merge merge = {.base = present};
+  Merge merge = merge_begin(field->type.base, present);
   bool adds = false;
   EACH(other, *writes)
     if (writes_same_cell(other, write)) {

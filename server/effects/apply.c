@@ -84,8 +84,9 @@ static PendingCell *cell_for(Sim *sim, Entity entity, const Field *field, Value 
         return &scratch->cells.items[found - 1];
     map_put(&scratch->cells_by_hash, hash, scratch->cells.count + 1);
   }
-  ARRAY_PUSH(scratch->cells,
-             (PendingCell){field, entity, key, .merge.base = state_get(sim->state, entity, field, key)});
+  ARRAY_PUSH(scratch->cells, (PendingCell){field, entity, key,
+                                           .merge = merge_begin(field->type.base,
+                                                                state_get(sim->state, entity, field, key))});
   return &ARRAY_LAST(scratch->cells);
 }
 

@@ -1,1 +1,1 @@
-troupe_layer(troupe_lang troupe_proto m)
+troupe_layer(troupe_lang troupe_proto)

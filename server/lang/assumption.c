@@ -6,7 +6,7 @@ static const Assumption *assumption_of(const View *view) {
 
 static Value assumed_cell(const View *view, Entity entity, const Field *field, Value key) {
   const Assumption *assumption = assumption_of(view);
-  Merge merge = {.base = view_cell(assumption->base, entity, field, key)};
+  Merge merge = merge_begin(field->type.base, view_cell(assumption->base, entity, field, key));
   bool is_written = false;
   EACH(write, assumption->writes)
     if (entity && write->entity == entity && write->key == key && effect_field(write->effect) == field) {

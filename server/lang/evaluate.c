@@ -29,6 +29,13 @@ static Value aggregate(Scope *scope, const Expr *expr) {
   return expr->op == EXPR_SUM ? value_saturate(sum) : expr->op == EXPR_ALL;
 }
 
+static Value sum_of_numbers(Scope *scope, const Expr *expr) {
+  Value sum = 0;
+  for (Walk walk = walk_begin(scope, expr->loop); walk_next(&walk);)
+    sum = operator_apply(EXPR_NUMBER_ADD, sum, evaluate_operand(scope, expr->a));
+  return sum;
+}
+
 static Value random_below(Scope *scope, const Expr *expr) {
   Value limit = evaluate_operand(scope, expr->a);
   if (scope->planning)
@@ -93,6 +100,8 @@ Value evaluate(Scope *scope, const Expr *expr) {
   case EXPR_ANY:
   case EXPR_SUM:
     return aggregate(scope, expr);
+  case EXPR_NUMBER_SUM:
+    return sum_of_numbers(scope, expr);
   case EXPR_NEAREST:
     return view->nearest(scope, (NearestQuery){.loop = expr->loop, .within = INT32_MAX});
   case EXPR_TILE:

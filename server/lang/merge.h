@@ -6,12 +6,16 @@
 
 typedef enum Merging { MERGE_REPLACES, MERGE_PREVAILS, MERGE_ADDS, MERGE_SUBTRACTS } Merging;
 
-// Start with the cell's present value as `base`.
 typedef struct Merge {
   Value base;
+  bool of_numbers;
   bool has_prevailed;
   int64_t added;
 } Merge;
+
+static inline Merge merge_begin(ValueType type, Value present) {
+  return (Merge){present, .of_numbers = type == TYPE_NUMBER};
+}
 
 static inline bool merging_adds(Merging merging) {
   return merging == MERGE_ADDS || merging == MERGE_SUBTRACTS;
@@ -25,14 +29,17 @@ static inline void merge_write(Merge *merge, Merging merging, Value value) {
     merge->has_prevailed |= merging == MERGE_PREVAILS;
     break;
   case MERGE_ADDS:
-    merge->added += value;
+  case MERGE_SUBTRACTS: {
+    int64_t amount = merging == MERGE_ADDS ? value : -(int64_t)value;
+    merge->added =
+        merge->of_numbers ? operator_apply(EXPR_NUMBER_ADD, merge->added, amount) : merge->added + amount;
     break;
-  case MERGE_SUBTRACTS:
-    merge->added -= value;
-    break;
+  }
   }
 }
 
 static inline Value merge_result(const Merge *merge, Value min, Value max) {
-  return (Value)GREATER(min, LESSER(max, merge->base + merge->added));
+  int64_t sum = merge->of_numbers ? operator_apply(EXPR_NUMBER_ADD, merge->base, merge->added)
+                                  : merge->base + merge->added;
+  return (Value)GREATER(min, LESSER(max, sum));
 }

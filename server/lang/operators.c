@@ -20,6 +20,15 @@ static Interval of_modulo(Interval a, Interval b) {
   return b.least >= 0 ? (Interval){0, GREATER(b.most - 1, 0)} : ANY_VALUE;
 }
 
+// Over less than one period it rises, unless it has wrapped round.
+static Interval of_number_modulo(Interval a, Interval b) {
+  if (b.least <= 0)
+    return ANY_VALUE;
+  Interval ends = {number_modulo(a.least, b.least), number_modulo(a.most, b.least)};
+  bool is_short = b.least == b.most && number_real(a.most) - number_real(a.least) < number_real(b.least) / 2;
+  return is_short && ends.least <= ends.most ? ends : (Interval){0, b.most};
+}
+
 static Interval of_equality(Operator op, Interval a, Interval b) {
   bool is_decided = a.most < b.least || b.most < a.least || (a.least == a.most && b.least == b.most);
   return is_decided ? by_corners(op, a, b) : (Interval){false, true};
@@ -28,6 +37,10 @@ static Interval of_equality(Operator op, Interval a, Interval b) {
 Interval operator_bounds(Operator op, Interval a, Interval b) {
   assert(operator_is_pure(op) && a.least <= a.most && b.least <= b.most);
   const OperatorRow *row = operator_row(op);
+  if (a.least == a.most && b.least == b.most)
+    return by_corners(op, a, b);
+  if (op == EXPR_NUMBER_MODULO)
+    return of_number_modulo(a, b);
   if (op == EXPR_ABS)
     return of_abs(a);
   if (op == EXPR_MODULO)

@@ -2,7 +2,7 @@
 // rely on the order of its rows. What a pure operator gives is in operator_apply; the rest are in evaluate.c.
 #pragma once
 
-#include "proto/model/value.h"
+#include "proto/model/number.h"
 
 typedef enum OperatorTrait {
   OP_ATOM = 1 << 0,       // it has no operands and reads nothing of the world
@@ -15,10 +15,16 @@ typedef enum OperatorTrait {
   OP_READS_MAP = 1 << 7,  // and with that, perhaps whatever a kind's `sight` or `solid` reads
   OP_READS_TIME = 1 << 8,
   OP_READS_CHANCE = 1 << 9,
+  OP_GIVES_NUMBER = 1 << 10, // of the pure ones, whatever the operands are
+  OP_KEEPS_TYPE = 1 << 11,   // it gives a number if its operands are numbers
+  OP_IN_ORDER = 1 << 12,     // an aggregate that cannot be kept up by adding and taking away members
+  OP_ON_NUMBERS = OP_PURE | OP_GIVES_NUMBER,
+  OP_ON_EITHER = OP_PURE | OP_KEEPS_TYPE,
   OP_LOGICAL = OP_PURE | OP_GIVES_BOOL,
   OP_EQUALITY = OP_LOGICAL | OP_COMPARES,
   OP_INEQUALITY = OP_EQUALITY | OP_ORDERS,
   OP_AGGREGATE = OP_LOOPS | OP_AGGREGATES,
+  OP_FOLD = OP_AGGREGATE | OP_IN_ORDER,
 } OperatorTrait;
 
 // How a result moves when one operand rises. For a bool, up is towards true.
@@ -30,24 +36,33 @@ typedef enum Slope {
 } Slope;
 
 // clang-format off
-//  name           operands  traits         slopes of a and b
-#define PURE_OPERATORS(ROW)                                  \
-  ROW(NOT,           1,      OP_LOGICAL,    FALLS,  RISES)   \
-  ROW(NEGATE,        1,      OP_PURE,       FALLS,  RISES)   \
-  ROW(ABS,           1,      OP_PURE,       VARIES, VARIES)  \
-  ROW(ADD,           2,      OP_PURE,       RISES,  RISES)   \
-  ROW(SUBTRACT,      2,      OP_PURE,       RISES,  FALLS)   \
-  ROW(MULTIPLY,      2,      OP_PURE,       WITH_SIGN, WITH_SIGN)  \
-  ROW(DIVIDE,        2,      OP_PURE,       WITH_SIGN, VARIES)  \
-  ROW(MODULO,        2,      OP_PURE,       VARIES, VARIES)  \
-  ROW(MIN,           2,      OP_PURE,       RISES,  RISES)   \
-  ROW(MAX,           2,      OP_PURE,       RISES,  RISES)   \
-  ROW(EQUAL,         2,      OP_EQUALITY,   VARIES, VARIES)  /* texts are equal if their first languages are */ \
-  ROW(NOT_EQUAL,     2,      OP_EQUALITY,   VARIES, VARIES)  \
-  ROW(LESS,          2,      OP_INEQUALITY, FALLS,  RISES)   \
-  ROW(LESS_EQUAL,    2,      OP_INEQUALITY, FALLS,  RISES)   \
-  ROW(GREATER,       2,      OP_INEQUALITY, RISES,  FALLS)   \
-  ROW(GREATER_EQUAL, 2,      OP_INEQUALITY, RISES,  FALLS)
+//  name             operands  traits         slopes of a and b
+#define PURE_OPERATORS(ROW)                                        \
+  ROW(NOT,             1,      OP_LOGICAL,    FALLS,     RISES)     \
+  ROW(NEGATE,          1,      OP_ON_EITHER,  FALLS,     RISES)     \
+  ROW(ABS,             1,      OP_ON_EITHER,  VARIES,    VARIES)    \
+  ROW(MIN,             2,      OP_ON_EITHER,  RISES,     RISES)     \
+  ROW(MAX,             2,      OP_ON_EITHER,  RISES,     RISES)     \
+  ROW(ADD,             2,      OP_PURE,       RISES,     RISES)     \
+  ROW(SUBTRACT,        2,      OP_PURE,       RISES,     FALLS)     \
+  ROW(MULTIPLY,        2,      OP_PURE,       WITH_SIGN, WITH_SIGN) \
+  ROW(DIVIDE,          2,      OP_PURE,       WITH_SIGN, VARIES)    \
+  ROW(MODULO,          2,      OP_PURE,       VARIES,    VARIES)    \
+  ROW(NUMBER_ADD,      2,      OP_ON_NUMBERS, RISES,     RISES)     \
+  ROW(NUMBER_SUBTRACT, 2,      OP_ON_NUMBERS, RISES,     FALLS)     \
+  ROW(NUMBER_MULTIPLY, 2,      OP_ON_NUMBERS, WITH_SIGN, WITH_SIGN) \
+  ROW(NUMBER_DIVIDE,   2,      OP_ON_NUMBERS, WITH_SIGN, VARIES)    \
+  ROW(NUMBER_MODULO,   2,      OP_ON_NUMBERS, VARIES,    VARIES)    \
+  ROW(SQRT,            1,      OP_ON_NUMBERS, RISES,     RISES)     \
+  ROW(WIDEN,           1,      OP_ON_NUMBERS, RISES,     RISES)     /* an int as a number */ \
+  ROW(ROUND,           1,      OP_PURE,       RISES,     RISES)     /* a number as an int, as is the next */ \
+  ROW(FLOOR,           1,      OP_PURE,       RISES,     RISES)     \
+  ROW(EQUAL,           2,      OP_EQUALITY,   VARIES,    VARIES)    /* texts are equal if their first languages are */ \
+  ROW(NOT_EQUAL,       2,      OP_EQUALITY,   VARIES,    VARIES)    \
+  ROW(LESS,            2,      OP_INEQUALITY, FALLS,     RISES)     \
+  ROW(LESS_EQUAL,      2,      OP_INEQUALITY, FALLS,     RISES)     \
+  ROW(GREATER,         2,      OP_INEQUALITY, RISES,     FALLS)     \
+  ROW(GREATER_EQUAL,   2,      OP_INEQUALITY, RISES,     FALLS)
 
 // These skip b if a decides.
 #define JUNCTIONS(ROW)                                       \
@@ -65,6 +80,7 @@ typedef enum Slope {
   ROW(ALL,           1,      OP_AGGREGATE,            VARIES, VARIES) \
   ROW(ANY,           1,      OP_AGGREGATE,            VARIES, VARIES) \
   ROW(SUM,           1,      OP_AGGREGATE,            VARIES, VARIES) /* `count` is a sum of the constant 1 */ \
+  ROW(NUMBER_SUM,    1,      OP_FOLD,                 VARIES, VARIES) \
   ROW(NEAREST,       0,      OP_LOOPS | OP_READS_MAP, VARIES, VARIES) /* the member nearest to self */ \
   ROW(TILE,          1,      OP_READS_MAP,            VARIES, VARIES) /* the position of entity a, or of its carrier */ \
   ROW(DISTANCE,      2,      0,                       VARIES, VARIES) /* between positions a and b */ \
@@ -109,6 +125,26 @@ static inline int64_t divide_down(int64_t a, int64_t b) {
   return b ? a / b - (a % b != 0 && (a < 0) != (b < 0)) : 0;
 }
 
+// The operator that does this one's arithmetic on operands of the type.
+static inline Operator operator_for(Operator op, ValueType type) {
+  static const uint8_t ON_NUMBERS[] = {
+      [EXPR_ADD] = EXPR_NUMBER_ADD,           [EXPR_SUBTRACT] = EXPR_NUMBER_SUBTRACT,
+      [EXPR_MULTIPLY] = EXPR_NUMBER_MULTIPLY, [EXPR_DIVIDE] = EXPR_NUMBER_DIVIDE,
+      [EXPR_MODULO] = EXPR_NUMBER_MODULO,     [EXPR_SUM] = EXPR_NUMBER_SUM};
+  return type == TYPE_NUMBER && op < LENGTH_OF(ON_NUMBERS) && ON_NUMBERS[op] ? ON_NUMBERS[op] : op;
+}
+
+// With the divisor's sign, as for ints.
+static inline Value number_modulo(Value a, Value b) {
+  double rest = fmod(number_real(a), number_real(b));
+  Value result = number_of(rest != 0 && (a < 0) != (b < 0) ? rest + number_real(b) : rest);
+  return result == b ? 0 : result; // a tiny rest can round up to the divisor
+}
+// `whole` has no fraction.
+static inline Value saturated_int(double whole) {
+  return (Value)GREATER(INT32_MIN, LESSER(whole, INT32_MAX));
+}
+
 // The meaning of the pure operators, for the evaluator, the folding of constants and the planner alike.
 // Those of one operand ignore b.
 static inline Value operator_apply(Operator op, int64_t a, int64_t b) {
@@ -129,6 +165,24 @@ static inline Value operator_apply(Operator op, int64_t a, int64_t b) {
     return value_saturate(divide_down(a, b));
   case EXPR_MODULO:
     return b ? (Value)(a - divide_down(a, b) * b) : 0;
+  case EXPR_NUMBER_ADD:
+    return number_of(number_real((Value)a) + number_real((Value)b));
+  case EXPR_NUMBER_SUBTRACT:
+    return number_of(number_real((Value)a) - number_real((Value)b));
+  case EXPR_NUMBER_MULTIPLY:
+    return number_of(number_real((Value)a) * number_real((Value)b));
+  case EXPR_NUMBER_DIVIDE:
+    return b ? number_of(number_real((Value)a) / number_real((Value)b)) : 0;
+  case EXPR_NUMBER_MODULO:
+    return b ? number_modulo((Value)a, (Value)b) : 0;
+  case EXPR_SQRT:
+    return a > 0 ? number_of(sqrt(number_real((Value)a))) : 0;
+  case EXPR_WIDEN:
+    return number_of((double)a);
+  case EXPR_ROUND:
+    return saturated_int(round(number_real((Value)a)));
+  case EXPR_FLOOR:
+    return saturated_int(floor(number_real((Value)a)));
   case EXPR_MIN:
     return (Value)LESSER(a, b);
   case EXPR_MAX:

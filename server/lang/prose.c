@@ -6,6 +6,8 @@ void prose_show_value(Buffer *out, const State *state, ValueType type, Value val
   size_t start = out->size;
   if (type == TYPE_ENTITY)
     show_title(out, state, value, language);
+  else if (type == TYPE_NUMBER)
+    number_show_rounded(out, number_real(value));
   else if (type == TYPE_TEXT)
     buffer_add(out, texts_get(&state->texts, value, language));
   else

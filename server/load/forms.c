@@ -17,6 +17,7 @@ const char *const SEARCH_WORDS[] = {"auto", "optimal", "greedy", "shallow", NULL
 static const Form NAME = {"name", "a name", .scalar = SCALAR_ANY};
 static const Form STRING = {"string", "text", .scalar = SCALAR_ANY};
 static const Form INTEGER = {"integer", "a whole number", .scalar = SCALAR_INTEGER};
+static const Form NUMBER = {"number", "a number", .scalar = SCALAR_ANY};
 static const Form FLAG = {"flag", "`true` or `false`", .scalar = SCALAR_BOOL};
 static const Form EXPRESSION = {"expression", "an expression", .scalar = SCALAR_ANY};
 static const Form DURATION = {"duration", "a duration such as `2s`", .scalar = SCALAR_ANY};
@@ -69,9 +70,9 @@ static const Form FIELD = {
     .marker = "type",
     .unmarked = &GROUP,
     .keys = KEYS(
-        REQUIRED("type", &TYPE, "bool, int, text, a kind, a list of words, `set of X` or `X per Y`."),
-        KEY("start", &VALUE, "Its first value."), KEY("min", &INTEGER, "A number never falls below this."),
-        KEY("max", &INTEGER, "A number never rises above this."),
+        REQUIRED("type", &TYPE, "bool, int, number, text, a kind, a list of words, `set of X` or `X per Y`."),
+        KEY("start", &VALUE, "Its first value."), KEY("min", &NUMBER, "A number never falls below this."),
+        KEY("max", &NUMBER, "A number never rises above this."),
         KEY("drifts", &DRIFT, "Moves a number towards a resting value by itself."),
         KEY("seen_by", ONE_OF(SEEN_BY_WORDS), "Which clients get it. Default: all; self under `memories`."),
         KEY("was", &FIELD_WAS,

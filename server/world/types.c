@@ -64,7 +64,9 @@ const char *type_describe(Arena *arena, const Schema *schema, Type type) {
   case TYPE_BOOL:
     return "true or false";
   case TYPE_INT:
-    return "a number";
+    return "a whole number";
+  case TYPE_NUMBER:
+    return "a number with a fraction";
   case TYPE_WORD:
     return describe_words(arena, schema, type);
   case TYPE_TEXT:

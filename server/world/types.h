@@ -4,6 +4,7 @@
 
 #define BOOL_TYPE ((Type){.base = TYPE_BOOL})
 #define INT_TYPE ((Type){.base = TYPE_INT})
+#define NUMBER_TYPE ((Type){.base = TYPE_NUMBER})
 #define TEXT_TYPE ((Type){.base = TYPE_TEXT})
 #define POSITION_TYPE ((Type){.base = TYPE_POSITION})
 #define ENTITY_TYPE(of) ((Type){.base = TYPE_ENTITY, .kind = (of)})
@@ -17,6 +18,10 @@ static inline bool kinds_meet(const Kind *a, const Kind *b) {
 bool type_has_word(Type type, Value word);
 // Whether a value can be of both.
 bool types_meet(Type a, Type b);
+// The same, or one is an int and the other a number.
+static inline bool types_compare(Type a, Type b) {
+  return types_meet(a, b) || (type_is_numeric(a.base) && type_is_numeric(b.base));
+}
 // Whether every value of `part` is one of `whole`.
 bool type_covers(Type whole, Type part);
 // The narrowest type that covers two of one base.

@@ -36,7 +36,7 @@ actions:
       - all(person)
       - random(3) = 1
       - min(1) = 1
-      - coins > 1.5
+      - random(1.5)
       - coins > 99999999999
       - world.seconds > 3s
       - self.pos = [1, 2]

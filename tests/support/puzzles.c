@@ -87,6 +87,24 @@ static const Production grammar[] = {
     {'C', 'f', "$A"},
     {'A', 0, "($C or $C)"},
     {'A', 0, "not ($C and $C)"},
+    {'A', 0, "$R $O $X"},
+    {'A', 0, "$R $O $X"},
+    {'A', 0, "$R $O $N"},
+    {'X', 0, "0.5"},
+    {'X', 0, "0.75"},
+    {'X', 0, "1.5"},
+    {'R', 0, "level"},
+    {'R', 0, "level"},
+    {'R', 0, "level"},
+    {'R', 0, "($X * $V - level)"},
+    {'R', 0, "sqrt(level + n)"},
+    {'R', 0, "(level % $X)"},
+    {'R', 0, "sum(x.size * 0.5 for x in thing)"},
+    {'Q', 0, "round($R)"},
+    {'F', 0, "level += $X"},
+    {'F', 0, "level += $X"},
+    {'F', 0, "level -= $X"},
+    {'F', 0, "level = $V / 2"},
     {'A', 0, "hue = $W"},
     {'A', 0, "hue != $W"},
     {'A', 0, "held = $T"},
@@ -291,6 +309,7 @@ void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
       "  solver:\n"
       "    sight: n + 1\n"
       "    fields: {a: bool, b: bool, c: bool, d: bool, e: bool, hue: [red, green, blue], held: thing,\n"
+      "      level: {type: number, min: -0.5, max: 2},\n"
       "      home: thing, bag: set of thing, n: {type: int, min: 0, max: 4},\n"
       "      m: {type: int, min: -2, max: 2}, trust: {type: int per thing, min: 0, max: 2}}\n");
   write_entities(&author);

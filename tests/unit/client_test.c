@@ -1,4 +1,5 @@
 // The C API, through its public header alone, against a real server.
+#include <float.h>
 #include <troupe/client.h>
 
 #include "proto/base/file.h"
@@ -8,7 +9,7 @@
 static const char WORLD[] = "world: {player: {kind: miner, pos: [1, 1]}}\n"
                             "map: {rows: ['...#', '...G', '....'], legend: {'.': floor, '#': wall, G: gem}}\n"
                             "kinds:\n"
-                            "  thing: {}\n"
+                            "  thing: {fields: {carat: {type: number, max: 2.5}}}\n"
                             "  stone: {is: thing, emits: {glow: {strength: 80, radius: 1, decay: 50}}}\n"
                             "  person: {speed: 20}\n"
                             "  miner:\n"
@@ -135,6 +136,12 @@ static void a_delta_lists_its_changes(void **state) {
   TroupeChange change = await_change(visit->ann, TROUPE_CHANGED);
   assert_string_equal(change.field, "depth");
   assert_true(change.before.number == 0 && change.after.number == 7);
+  carry_out(visit->host, troupe_command(visit->host, "set gem.carat = 9.5"));
+  change = await_change(visit->ann, TROUPE_CHANGED);
+  assert_true(change.after.type == TROUPE_NUMBER && change.after.real == 2.5F);
+  TroupeField carat;
+  assert_true(troupe_field(visit->ann, change.entity, 0, &carat));
+  assert_true(carat.real_min == -FLT_MAX && carat.real_max == 2.5F);
   carry_out(visit->host, troupe_command(visit->host, "set remove gem"));
   TroupeInfo gone;
   assert_true(troupe_info(visit->ann, await_change(visit->ann, TROUPE_LEFT).entity, &gone));

@@ -147,7 +147,7 @@ static Interval range_of_operator(const Possible *possible, const Expr *expr) {
 }
 
 static Interval range_of(const Possible *possible, const Expr *expr) {
-  if (expr->type.base != TYPE_BOOL && expr->type.base != TYPE_INT)
+  if (expr->type.base != TYPE_BOOL && !type_is_numeric(expr->type.base))
     return ANY_VALUE;
   Interval all = expr->type.base == TYPE_BOOL ? (Interval){0, 1} : ANY_VALUE;
   if (expr->op == EXPR_CONSTANT)

@@ -31,6 +31,7 @@ const char *keep_string(Loader *loader, const char *string);
 // Whether expressions can use it as the name of `what`, such as "a field".
 bool check_name(Loader *loader, const char *name, Place place, const char *what);
 Value read_integer(Loader *loader, const Node *node, Value least, Value most, Value fallback);
+Value read_number(Loader *loader, const Node *node, Value least, Value most, Value fallback);
 bool read_flag(const Node *node);
 // Its index among the words, or 0.
 int read_word(const Node *node, const char *const *words);
@@ -58,6 +59,7 @@ const Prose *read_prose(Loader *loader, const Node *node);
 void declare_fields(Loader *loader, Kind *kind, const Node *node);
 // Gives a kind in disguise the fields that it lacks of the kind that it is seen as.
 void borrow_fields(Loader *loader, Kind *kind);
+// field_types.c
 void read_field_type(Loader *loader, const FieldEntry *entry);
 
 // former_names.c. Each reports a name that another thing of its scope, such as "rule", has had too.

@@ -63,7 +63,7 @@ static SeenBy read_seen_by(const Node *map, SeenBy fallback) {
 }
 
 static bool is_type_name(const Loader *loader, const char *text) {
-  static const char *const NAMES[] = {"bool", "int", "text", "entity", "world"};
+  static const char *const NAMES[] = {"bool", "int", "number", "text", "entity", "world"};
   for (size_t i = 0; i < LENGTH_OF(NAMES); i++)
     if (strcmp(text, NAMES[i]) == 0)
       return true;
@@ -92,9 +92,9 @@ static const Node *former_group_names(Loader *loader, const Node *group) {
 static bool lacks_type(Loader *loader, const Node *map) {
   if (map->count == 1 && former_group_names(loader, map))
     return true;
-  int64_t number;
+  Value number;
   EACH_CHILD(entry, map)
-    if (parse_integer(entry->text, &number) || parse_bool(entry->text) >= 0)
+    if (number_parse(entry->text, &number) || parse_bool(entry->text) >= 0)
       return word_index((const char *const[]){"start", "min", "max", NULL}, entry->key) >= 0;
   return false;
 }
@@ -191,137 +191,4 @@ void check_derived_fields(Loader *loader) {
     }
   }
   loader->compiler.allows_random = false;
-}
-
-// Reads a type such as `set of [cook, ride]` from a scalar.
-typedef struct TypeReader {
-  Loader *loader;
-  const Node *scalar;
-  Token token;
-} TypeReader;
-
-static Place token_place(const TypeReader *reader) {
-  return node_place_of(reader->scalar, (size_t)(reader->token.span.start - reader->scalar->text));
-}
-
-static const char *take_token(TypeReader *reader) {
-  Span span = reader->token.span;
-  reader->token = token_at(span.end);
-  return arena_substring(&reader->loader->arena, span.start, (size_t)(span.end - span.start));
-}
-
-static bool accept(TypeReader *reader, const char *text) {
-  return span_is(reader->token.span, text) && take_token(reader);
-}
-
-static bool fail_type_syntax(const TypeReader *reader) {
-  if (token_at(reader->scalar->text).type == TOKEN_NUMBER)
-    report_error(reader->loader, token_place(reader),
-                 "a field needs its type; write `{type: int, start: %.20s}`", reader->scalar->text);
-  else
-    report_error(reader->loader, token_place(reader),
-                 "a type is `bool`, `int`, `text`, a kind, a list of words, `set of X` or `X per Y`");
-  return false;
-}
-
-static bool read_bracketed_words(TypeReader *reader, Type *type) {
-  Node *list = node_new(reader->loader, NODE_LIST, reader->scalar->place);
-  while (reader->token.type == TOKEN_NAME && list->count <= MAX_WORDS_IN_A_LIST) {
-    node_append(reader->loader, list, node_scalar(reader->loader, take_token(reader), list->place));
-    if (!accept(reader, ","))
-      break;
-  }
-  if (list->count <= MAX_WORDS_IN_A_LIST && !accept(reader, "]"))
-    return fail_type_syntax(reader);
-  *type = read_word_list(reader->loader, list);
-  return type->words.count > 0;
-}
-
-static bool read_simple_type(TypeReader *reader, Type *type) {
-  static const char *const NAMES[] = {[TYPE_BOOL] = "bool", [TYPE_INT] = "int", [TYPE_TEXT] = "text"};
-  static const char *const HABITS[][2] = {{"string", "text"}, {"str", "text"},  {"integer", "int"},
-                                          {"number", "int"},  {"float", "int"}, {"boolean", "bool"}};
-  if (accept(reader, "["))
-    return read_bracketed_words(reader, type);
-  if (reader->token.type != TOKEN_NAME)
-    return fail_type_syntax(reader);
-  Place place = token_place(reader);
-  Spelling spelling = {.typed = take_token(reader)};
-  for (size_t base = 0; base < LENGTH_OF(NAMES); base++)
-    if (NAMES[base] && strcmp(spelling.typed, NAMES[base]) == 0) {
-      *type = (Type){.base = (ValueType)base};
-      return true;
-    }
-  const Schema *schema = reader->loader->world->schema;
-  *type = ENTITY_TYPE(schema_kind(schema, spelling.typed));
-  if (type->kind)
-    return true;
-  if (reader->token.type == TOKEN_NAME && !span_is(reader->token.span, "per"))
-    return fail_type_syntax(reader);
-  for (size_t base = 0; base < LENGTH_OF(NAMES); base++)
-    if (NAMES[base])
-      spelling_offer(&spelling, NAMES[base]);
-  if (!has_enough_errors(reader->loader))
-    spelling_offer_names(&spelling, &schema->kinds_by_name);
-  for (size_t i = 0; i < LENGTH_OF(HABITS); i++)
-    if (strcmp(spelling.typed, HABITS[i][0]) == 0)
-      spelling.nearest = HABITS[i][1];
-  report_unknown(reader->loader, place, "unknown type or kind", &spelling);
-  return false;
-}
-
-static bool read_key_type(TypeReader *reader, Field *field, Shape shape) {
-  Place place = token_place(reader);
-  field->shape = shape;
-  if (!read_simple_type(reader, &field->key))
-    return false;
-  bool has_none = field->key.base == TYPE_WORD && type_has_word(field->key, NONE);
-  if (field->key.base != TYPE_BOOL && field->key.base != TYPE_TEXT && !has_none)
-    return true;
-  report_error(reader->loader, place, "this must be a kind, `int`, or a list of words without `none`");
-  return false;
-}
-
-static bool read_type(Loader *loader, const Node *node, Field *field) {
-  if (node->type == NODE_LIST) {
-    field->type = read_word_list(loader, node);
-    return field->type.words.count > 0;
-  }
-  TypeReader reader = {loader, node, token_at(node->text)};
-  bool read;
-  if (span_is(token_at(reader.token.span.end).span, "of") && accept(&reader, "set") &&
-      accept(&reader, "of")) {
-    field->type = BOOL_TYPE;
-    read = read_key_type(&reader, field, SHAPE_SET);
-  } else {
-    read = read_simple_type(&reader, &field->type) &&
-           (!accept(&reader, "per") || read_key_type(&reader, field, SHAPE_TABLE));
-  }
-  return read && (reader.token.type == TOKEN_END || fail_type_syntax(&reader));
-}
-
-static void read_bounds(Loader *loader, const Node *node, Field *field) {
-  const Node *min = node_get(node, "min");
-  const Node *max = node_get(node, "max");
-  if ((min || max) && field->type.base != TYPE_INT) {
-    report_error(loader, (min ? min : max)->key_place, "only an `int` has `min` and `max`");
-    return;
-  }
-  // What a table has not been given is 0, so that must be within its bounds.
-  bool is_table = field->shape == SHAPE_TABLE;
-  field->min = read_integer(loader, min, INT32_MIN, is_table ? 0 : INT32_MAX, INT32_MIN);
-  field->max = read_integer(loader, max, is_table ? 0 : field->min, INT32_MAX, INT32_MAX);
-}
-
-void read_field_type(Loader *loader, const FieldEntry *entry) {
-  const Node *node = entry->node;
-  const Node *type = node->type == NODE_MAP ? node_get(node, "type") : node;
-  if (node_is_blank(type) && !node_find(node, "type"))
-    report_missing(loader, node,
-                   node->type == NODE_MAP ? "a `type`, such as `type: int`" : "a type, such as `int`");
-  entry->member->faulty = node_is_blank(type) || !read_type(loader, type, entry->field);
-  if (entry->member->faulty)
-    return;
-  read_bounds(loader, node, entry->field);
-  read_former_field_words(loader, entry->field, node_get(node, "was"));
 }

@@ -91,8 +91,8 @@ static Value read_listed_word(Loader *loader, const Node *node, Type type) {
   return NONE;
 }
 
-// A number may also be a duration, which counts in ticks.
-static Value read_number(Loader *loader, const Node *node, Value least, Value most) {
+// An int may also be a duration, which counts in ticks.
+static Value read_int(Loader *loader, const Node *node, Value least, Value most) {
   Token amount = token_at(node->text);
   if (amount.type != TOKEN_NUMBER || token_at(amount.span.end).type != TOKEN_NAME)
     return read_integer(loader, node, least, most, 0);
@@ -114,7 +114,9 @@ static Value read_value(Loader *loader, const Node *node, Type type, Value least
   if (type.base == TYPE_BOOL)
     return read_flag(node);
   if (type.base == TYPE_INT)
-    return read_number(loader, node, least, most);
+    return read_int(loader, node, least, most);
+  if (type.base == TYPE_NUMBER)
+    return read_number(loader, node, least, most, 0);
   return type.base == TYPE_WORD ? read_listed_word(loader, node, type)
                                 : read_reference(loader, node->text, node->place, type.kind);
 }

@@ -45,6 +45,26 @@ Value read_integer(Loader *loader, const Node *node, Value least, Value most, Va
   return fallback;
 }
 
+static const char *show_bound(Loader *loader, const char *words, Value bound) {
+  return arena_format(&loader->arena, "%s %.*g", words, DBL_DIG, number_decimal(bound));
+}
+
+Value read_number(Loader *loader, const Node *node, Value least, Value most, Value fallback) {
+  Value number;
+  if (node_is_blank(node))
+    return fallback;
+  if (node->type != NODE_SCALAR || !number_parse(node->text, &number))
+    report_error(loader, node->place, "expected a number such as `1.5`, within ±3.4e38%s%.100s%s",
+                 *node->text ? ", not `" : "", node->text, *node->text ? "`" : "");
+  else if (number < least || number > most)
+    report_error(loader, node->place, "this must be %s, not %.30s",
+                 number < least ? show_bound(loader, "at least", least) : show_bound(loader, "at most", most),
+                 node->text);
+  else
+    return number;
+  return fallback;
+}
+
 bool read_flag(const Node *node) {
   return node && parse_bool(node->text) > 0;
 }

@@ -169,6 +169,9 @@ TermId sight_term(Grounder *grounder, TermId viewer, TermId target);
 // aggregates.c
 TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr);
 
+// folds.c
+TermId translate_fold(Grounder *grounder, Binding *binding, const Expr *expr);
+
 // spawns.c
 void find_unborn(Grounder *grounder);
 // Pushes on `scratch` those of the kind.

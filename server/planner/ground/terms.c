@@ -55,8 +55,9 @@ TermId term_constant(Terms *terms, Value value) {
   return terms->small_numbers.items[value];
 }
 
-TermId term_variable(Terms *terms, uint32_t variable, Value least, Value most) {
-  return append(terms, (Term){EXPR_VARIABLE, (Value)variable, .least = least, .most = most});
+TermId term_variable(Terms *terms, uint32_t variable, ValueType type, Value least, Value most) {
+  return append(terms, (Term){EXPR_VARIABLE, (Value)variable, .least = least, .most = most,
+                              .is_number = type == TYPE_NUMBER});
 }
 
 TermId term_not(Terms *terms, TermId id) {
@@ -111,12 +112,15 @@ static Interval bounds_of(const Term *term) {
 static TermId arithmetic(Terms *terms, Operator op, TermId a, TermId b) {
   const Term *left = &terms->all.items[a];
   const Term *right = &terms->all.items[b];
-  if ((op == EXPR_ADD || op == EXPR_SUBTRACT) && b == TERM_FALSE)
+  bool adds = op == EXPR_ADD || op == EXPR_NUMBER_ADD;
+  if ((adds || op == EXPR_SUBTRACT) && b == TERM_FALSE)
     return a;
-  if (op == EXPR_ADD && a == TERM_FALSE)
+  if (adds && a == TERM_FALSE)
     return b;
   Interval bounds = operator_bounds(op, bounds_of(left), bounds_of(right));
   Term term = {op, .a = a, .b = b, .least = bounds.least, .most = bounds.most};
+  term.is_number = operator_has(op, OP_GIVES_NUMBER) ||
+                   (operator_has(op, OP_KEEPS_TYPE) && (left->is_number || right->is_number));
   return term.least == term.most ? term_constant(terms, term.least) : intern(terms, term);
 }
 
@@ -152,7 +156,7 @@ static TermId choice(Terms *terms, TermId condition, TermId then, TermId otherwi
   Term c = terms->all.items[otherwise];
   if (!term_is_boolean(&b) || !term_is_boolean(&c))
     return intern(terms, (Term){EXPR_IF, exclusive, condition, then, otherwise, LESSER(b.least, c.least),
-                                GREATER(b.most, c.most)});
+                                GREATER(b.most, c.most), b.is_number || c.is_number});
   if (!exclusive && then != TERM_TRUE && otherwise != TERM_FALSE)
     otherwise = junction(terms, EXPR_AND, term_not(terms, condition), otherwise);
   return junction(terms, EXPR_OR, junction(terms, EXPR_AND, condition, then), otherwise);

@@ -23,6 +23,7 @@ typedef struct Term {
   TermId c;
   Value least;
   Value most;
+  bool is_number; // as far as is known: a constant has no type
 } Term;
 
 typedef struct Terms {
@@ -38,7 +39,7 @@ void terms_free(Terms *terms);
 void map_recycle(Map *map);
 
 TermId term_constant(Terms *terms, Value value);
-TermId term_variable(Terms *terms, uint32_t variable, Value least, Value most);
+TermId term_variable(Terms *terms, uint32_t variable, ValueType type, Value least, Value most);
 // For operators of one operand, b is TERM_FALSE. Negations end up at the leaves, and comparisons as
 // `<`, `<=`, `=` or `!=`, the last two with any constant as b.
 TermId term_apply(Terms *terms, Operator op, TermId a, TermId b);
@@ -79,6 +80,13 @@ static inline Value term_value(const Valuation *valuation, TermId id) {
   return term->op == EXPR_VARIABLE ? valuation->values[term->value] : term_compute(valuation, term);
 }
 
+// Estimates count an int in ones, and a number in parts of this size.
+enum { PARTS_OF_ONE = 1024 };
+
+static inline int64_t quantity_of(Value value, bool is_number) {
+  return is_number ? saturated_int(round(number_real(value) * PARTS_OF_ONE)) : value;
+}
+
 // What a move does to one variable if the condition holds.
 typedef struct Update {
   uint32_t move;
@@ -101,10 +109,11 @@ static inline Value update_clamp(const Update *update, int64_t value) {
 static inline Value updates_combine(const Valuation *before, const Update **cursor, const Update *end) {
   const Update *first = *cursor;
   const Update *update = first;
-  Merge merge = {.base = term_value(before, first->target)};
+  bool of_numbers = before->terms[first->target].is_number;
+  Merge merge = {term_value(before, first->target), .of_numbers = of_numbers};
   for (; update < end && update->variable == first->variable; update++) {
     if (update > first && update->is_later != update[-1].is_later)
-      merge = (Merge){.base = merge_result(&merge, first->min, first->max)};
+      merge = (Merge){merge_result(&merge, first->min, first->max), .of_numbers = of_numbers};
     if (update->condition == TERM_TRUE || term_value(before, update->condition))
       merge_write(&merge, update->adds ? MERGE_ADDS : MERGE_REPLACES, term_value(before, update->value));
   }

@@ -171,6 +171,12 @@ static TermId translate_pure(Grounder *grounder, Binding *binding, const Expr *e
   return apply_operator(grounder, expr->op, a, expr->b ? translate(grounder, binding, expr->b) : TERM_FALSE);
 }
 
+// Whether no step can change it.
+static bool is_settled(Grounder *grounder, const Expr *expr) {
+  return !expr_varies(grounder, expr) && !grounder->removers.count && !grounder->unborn.count &&
+         !grounder->spawning;
+}
+
 static TermId translate_if(Grounder *grounder, Binding *binding, const Expr *expr) {
   TermId condition = translate(grounder, binding, expr->a);
   TermId then = condition == TERM_FALSE ? TERM_FALSE : translate(grounder, binding, expr->b);
@@ -236,9 +242,12 @@ TermId translate(Grounder *grounder, Binding *binding, const Expr *expr) {
   case EXPR_ANY:
   case EXPR_SUM:
     return translate_aggregate(grounder, binding, expr);
+  case EXPR_NUMBER_SUM:
+    if (is_settled(grounder, expr))
+      break;
+    return translate_fold(grounder, binding, expr);
   case EXPR_SEES:
-    if (!expr_varies(grounder, expr) && !grounder->removers.count && !grounder->unborn.count &&
-        !grounder->spawning)
+    if (is_settled(grounder, expr))
       break;
     return spend(grounder, 1) ? translate_of_operand(grounder, binding, expr) : TERM_FALSE;
   case EXPR_NEAREST:

@@ -9,7 +9,7 @@ void add_update(Grounder *grounder, uint32_t move, TermId target, TermId conditi
   if (!variable->movable)
     return;
   const WorldQuestion *question = &variable->question;
-  bool is_bounded = question->ask == ASK_CELL && question->type == TYPE_INT;
+  bool is_bounded = question->ask == ASK_CELL && type_is_numeric(question->type);
   Update update = {move,
                    (uint32_t)term_at(grounder, target)->value,
                    target,
@@ -68,6 +68,7 @@ static TermId hits(Grounder *grounder, Binding *binding, const Effect *effect, W
 // The rule of server/lang/merge.h, as a term.
 TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, WorldQuestion cell, TermId before) {
   Terms *terms = &grounder->terms;
+  Operator plus = operator_for(EXPR_ADD, cell.field->type.base);
   TermId base = before;
   TermId added = TERM_FALSE;
   TermId inserted = TERM_FALSE;
@@ -87,7 +88,7 @@ TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, WorldQu
         break;
       case MERGE_ADDS:
       case MERGE_SUBTRACTS:
-        added = term_apply(terms, EXPR_ADD, added, term_if(terms, hit, value, TERM_FALSE));
+        added = term_apply(terms, plus, added, term_if(terms, hit, value, TERM_FALSE));
         break;
       case MERGE_REPLACES:
         base = term_if(terms, hit, value, base);
@@ -96,8 +97,8 @@ TermId cell_after(Grounder *grounder, Binding *binding, Effects effects, WorldQu
     }
     grounder->cases.count = first;
   }
-  TermId after = term_if(terms, inserted, TERM_TRUE, term_apply(terms, EXPR_ADD, base, added));
-  if (after == before || cell.field->type.base != TYPE_INT)
+  TermId after = term_if(terms, inserted, TERM_TRUE, term_apply(terms, plus, base, added));
+  if (after == before || !type_is_numeric(cell.field->type.base))
     return after;
   after = term_apply(terms, EXPR_MAX, after, constant(grounder, cell.field->min));
   return term_apply(terms, EXPR_MIN, after, constant(grounder, cell.field->max));

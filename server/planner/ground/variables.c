@@ -56,16 +56,16 @@ bool ask_list(Grounder *grounder, WorldQuestion question, bool few, Range *items
 
 static TermId add_variable(Grounder *grounder, TaskVariable variable) {
   const WorldQuestion *question = &variable.question;
-  Value least = question->type == TYPE_INT || question->type == TYPE_TEXT ? INT32_MIN : 0;
+  Value least = type_is_numeric(question->type) || question->type == TYPE_TEXT ? INT32_MIN : 0;
   Value most = question->type == TYPE_BOOL     ? 1
                : question->type == TYPE_ENTITY ? MAX_SYMBOL
                : question->type == TYPE_WORD ? GREATER((Value)grounder->domain->world->schema->words.count, 2)
                                              : INT32_MAX;
-  if (question->ask == ASK_CELL && question->type == TYPE_INT) {
+  if (question->ask == ASK_CELL && type_is_numeric(question->type)) {
     least = LESSER(question->field->min, 0);
     most = GREATER(question->field->max, 0);
   }
-  variable.term = term_variable(&grounder->terms, grounder->variables.count, least, most);
+  variable.term = term_variable(&grounder->terms, grounder->variables.count, question->type, least, most);
   variable.last_update = NO_INDEX;
   ARRAY_PUSH(grounder->variables, variable);
   spend(grounder, 4);
@@ -77,7 +77,7 @@ static bool may_be_folded(const Grounder *grounder, const WorldQuestion *questio
   if (grounder->breadth != GROUND_GENERAL || question->ask == ASK_NOTHING)
     return true;
   return question->ask == ASK_CELL && !grounder->domain->is_mutable[question->field->index] &&
-         (question->type != TYPE_INT || question->field->shape != SHAPE_SINGLE);
+         (!type_is_numeric(question->type) || question->field->shape != SHAPE_SINGLE);
 }
 
 static TermId settle(Grounder *grounder, TaskVariable variable) {

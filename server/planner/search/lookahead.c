@@ -176,9 +176,11 @@ static bool is_wasted(Search *search, const Inference *rule) {
   Valuation before = valuation_of(search, nodes_state(&search->nodes, search->lookahead->node));
   Valuation after = valuation_of(search, nodes_draft(&search->nodes));
   Value reached = term_value(&after, update->target);
-  int64_t moved = (int64_t)reached - term_value(&before, update->target);
+  bool is_number = search->task->terms[update->target].is_number;
+  int64_t moved =
+      quantity_of(reached, is_number) - quantity_of(term_value(&before, update->target), is_number);
   return (reached == update->min || reached == update->max) &&
-         2 * llabs(moved) < llabs(term_value(&before, update->value));
+         2 * llabs(moved) < llabs(quantity_of(term_value(&before, update->value), is_number));
 }
 
 // False if the lookahead ends with that.

@@ -129,10 +129,21 @@ static int64_t divide_up(int64_t a, int64_t b) {
   return b == 1 ? a : -divide_down(-a, b);
 }
 
+// A term's value, in the units of `like`.
+static int64_t quantity_at(const Valuation *valuation, TermId term, TermId like) {
+  return quantity_of(term_value(valuation, term), valuation->terms[like].is_number);
+}
+
 // By how much a comparison fails; 0 or less if it holds.
 static int64_t gap_of(const RelaxedPlan *relaxed_plan, const Term *test) {
-  return (int64_t)term_value(&relaxed_plan->valuation, test->a) -
-         term_value(&relaxed_plan->valuation, test->b) + (test->op == EXPR_LESS);
+  const Valuation *valuation = &relaxed_plan->valuation;
+  Value a = term_value(valuation, test->a);
+  Value b = term_value(valuation, test->b);
+  int64_t gap = (int64_t)a - b + (test->op == EXPR_LESS);
+  if (!valuation->terms[test->a].is_number && !valuation->terms[test->b].is_number)
+    return gap;
+  int64_t parts = quantity_of(a, true) - quantity_of(b, true);
+  return gap > 0 ? GREATER(parts, 1) : parts;
 }
 
 // For a comparison that has a supply of its own.
@@ -215,7 +226,8 @@ static void count_move(RelaxedPlan *relaxed_plan, uint32_t move, int64_t times) 
   for (uint32_t i = drains.first; i < drains.first + drains.count; i++) {
     const Drain *drain = &relaxed->drains.items[i];
     const Fact *need = &relaxed->facts.items[drain->need];
-    int64_t amount = term_value(&relaxed_plan->valuation, drain->amount);
+    int64_t amount =
+        quantity_at(&relaxed_plan->valuation, drain->amount, relaxed->facts.items[need->supply].term);
     if (relaxed->facts.items[need->supply].direction == UP)
       amount = -amount;
     if (amount <= 0)
@@ -261,8 +273,8 @@ static void follow_rule(RelaxedPlan *relaxed_plan, const Inference *rule, int64_
 // How far one use of the rule moves its supply.
 static int64_t gain_of(const RelaxedPlan *relaxed_plan, const Inference *rule) {
   const Update *update = &relaxed_plan->task->updates[rule->gain];
-  int64_t gain = term_value(&relaxed_plan->valuation, update->value);
-  int64_t now = update->adds ? 0 : term_value(&relaxed_plan->valuation, update->target);
+  int64_t gain = quantity_at(&relaxed_plan->valuation, update->value, update->target);
+  int64_t now = update->adds ? 0 : quantity_at(&relaxed_plan->valuation, update->target, update->target);
   return GREATER(llabs(gain != now ? gain - now : gain), 1);
 }
 
@@ -276,7 +288,8 @@ static int64_t times_needed(const RelaxedPlan *relaxed_plan, uint32_t supply) {
   int64_t gain;
   if (rule->source) { // it passes on a load: the one at hand, or the next
     int32_t loader = relaxed_plan->suppliers[rule->source];
-    gain = term_value(&relaxed_plan->where_supplied, relaxed->facts.items[rule->source].term);
+    TermId load = relaxed->facts.items[rule->source].term;
+    gain = quantity_at(&relaxed_plan->where_supplied, load, load);
     int64_t next = loader == NO_INDEX ? 1 : gain_of(relaxed_plan, &relaxed->rules.items[loader]);
     gain = GREATER(gain, next);
   } else {
@@ -296,10 +309,9 @@ static void settle(RelaxedPlan *relaxed_plan, uint32_t supply) {
   const Inference *rule = &relaxed->rules.items[relaxed_plan->suppliers[supply]];
   int64_t uncovered = stock->lacking + stock->spent - stock->covered;
   stock->covered += uncovered;
+  TermId load = relaxed->facts.items[rule->source].term;
   if (rule->source)
-    ask_for(relaxed_plan, rule->source,
-            -(int64_t)term_value(&relaxed_plan->valuation, relaxed->facts.items[rule->source].term),
-            uncovered);
+    ask_for(relaxed_plan, rule->source, -quantity_at(&relaxed_plan->valuation, load, load), uncovered);
   follow_rule(relaxed_plan, rule, times, rule->source);
 }
 

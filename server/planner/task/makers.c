@@ -94,8 +94,12 @@ static void achieve(Relaxer *relaxer, const Update *update, TermId given, uint32
   relaxer->stack.count = 0;
 }
 
+static bool is_quantity(const Grounder *grounder, uint32_t variable) {
+  return type_is_numeric(grounder->variables.items[variable].question.type);
+}
+
 static bool is_only_assigned(const Relaxer *relaxer, uint32_t variable) {
-  if (relaxer->grounder->variables.items[variable].question.type != TYPE_INT)
+  if (!is_quantity(relaxer->grounder, variable))
     return true;
   for (uint32_t i = 0; i < relaxer->updates_of.items[variable].count; i++)
     if (update_of(relaxer, variable, i)->adds)
@@ -125,8 +129,7 @@ static TermId needed_before(Relaxer *relaxer, TermId id, const Update *update) {
 static void achieve_by_assigning(Relaxer *relaxer, uint32_t fact, uint32_t variable) {
   TermId id = relaxer->relaxed.facts.items[fact].term;
   Term test = *term_at(relaxer->grounder, id);
-  bool is_name = test.op == EXPR_EQUAL &&
-                 relaxer->grounder->variables.items[variable].question.type != TYPE_INT &&
+  bool is_name = test.op == EXPR_EQUAL && !is_quantity(relaxer->grounder, variable) &&
                  term_at(relaxer->grounder, test.a)->op == EXPR_VARIABLE;
   uint32_t count = relaxer->updates_of.items[variable].count;
   const TermId *constants = relaxer->constants.items + relaxer->updates_of.items[variable].first;
@@ -156,20 +159,33 @@ static void achieve_sameness(Relaxer *relaxer, uint32_t fact, TermId x, TermId y
   grounder->effort += count / 2;
 }
 
-// By how much the term grows with the variable, where that is plain to see; else 0.
+// By how much the term's quantity grows with the variable's, where that is plain to see; else 0.
 static int64_t slope(const Term *terms, TermId id, TermId variable) {
   const Term *term = &terms[id];
-  if (id == variable)
-    return 1;
-  if (term->op == EXPR_ADD)
+  switch (term->op) {
+  case EXPR_ADD:
+  case EXPR_NUMBER_ADD:
     return slope(terms, term->a, variable) + slope(terms, term->b, variable);
-  if (term->op == EXPR_SUBTRACT || term->op == EXPR_LESS || term->op == EXPR_LESS_EQUAL)
+  case EXPR_SUBTRACT:
+  case EXPR_NUMBER_SUBTRACT:
+  case EXPR_LESS:
+  case EXPR_LESS_EQUAL:
     return slope(terms, term->a, variable) - slope(terms, term->b, variable);
-  if (term->op != EXPR_MULTIPLY || (terms[term->a].op != EXPR_CONSTANT && terms[term->b].op != EXPR_CONSTANT))
-    return 0;
-  bool a_is_factor = terms[term->a].op == EXPR_CONSTANT;
-  return value_saturate((int64_t)terms[a_is_factor ? term->a : term->b].value *
-                        value_saturate(slope(terms, a_is_factor ? term->b : term->a, variable)));
+  case EXPR_WIDEN:
+    return value_saturate(PARTS_OF_ONE * slope(terms, term->a, variable));
+  case EXPR_MULTIPLY:
+  case EXPR_NUMBER_MULTIPLY: {
+    bool a_is_factor = terms[term->a].op == EXPR_CONSTANT;
+    const Term *factor = &terms[a_is_factor ? term->a : term->b];
+    if (factor->op != EXPR_CONSTANT)
+      return 0;
+    int64_t rest = value_saturate(slope(terms, a_is_factor ? term->b : term->a, variable));
+    return value_saturate(quantity_of(factor->value, term->is_number) * rest /
+                          (term->is_number ? PARTS_OF_ONE : 1));
+  }
+  default:
+    return id == variable;
+  }
 }
 
 typedef struct Supplied {
@@ -203,7 +219,7 @@ static void achieve_supply(Relaxer *relaxer, uint32_t index) {
     const Update *update = update_of(relaxer, (uint32_t)variable.value, i);
     const Term *value = term_at(grounder, update->value);
     TermId moves = fact.direction == UP ? value->most > variable.least : value->least < variable.most;
-    if (grounder->variables.items[variable.value].question.type == TYPE_INT)
+    if (is_quantity(grounder, (uint32_t)variable.value))
       moves = term_apply(&grounder->terms, fact.direction == UP ? EXPR_GREATER : EXPR_LESS, update->value,
                          update->adds ? TERM_FALSE : fact.term);
     achieve(relaxer, update, moves, index);
@@ -212,7 +228,7 @@ static void achieve_supply(Relaxer *relaxer, uint32_t index) {
 
 static bool is_name_variable(const Grounder *grounder, TermId term) {
   return term_at(grounder, term)->op == EXPR_VARIABLE &&
-         variable_of(grounder, term)->question.type != TYPE_INT;
+         !type_is_numeric(variable_of(grounder, term)->question.type);
 }
 
 static void connect_test(Relaxer *relaxer, uint32_t fact) {

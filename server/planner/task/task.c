@@ -327,7 +327,8 @@ static void pack_variables(Packer *packer) {
           slot.mask && variable->aspect < ASPECT_TALLY && variable->question.about == *symbol;
     Term *term = &terms[variable->term];
     if (slot.mask)
-      *term = (Term){EXPR_FIELD, term->value, slot.word, slot.shift, slot.mask, term->least, term->most};
+      *term = (Term){EXPR_FIELD, term->value, slot.word,  slot.shift,
+                     slot.mask,  term->least, term->most, term->is_number};
   }
   task->inputs.items = inputs;
   task->terms = terms;

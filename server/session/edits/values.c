@@ -51,6 +51,8 @@ bool is_changed_by_play(Carry *carry, const Record *old, const Blueprint *from, 
 // False if the type cannot hold it.
 static bool translate(const FieldMerge *merge, Type old_type, Type type, Value *value) {
   Carry *carry = merge->carry;
+  if (old_type.base == TYPE_INT && type.base == TYPE_NUMBER)
+    *value = operator_apply(EXPR_WIDEN, *value, 0);
   if (type.base == TYPE_WORD)
     return rename_word(carry->renames, old_type, type, value);
   if (*value && type.base == TYPE_TEXT)
@@ -186,9 +188,17 @@ static void merge_field(const FieldMerge *merge) {
     merge_cells(merge);
 }
 
+// An int that has become a number keeps its value.
+static bool can_carry(const Field *origin, const Field *field) {
+  Field widened = *origin;
+  if (origin->type.base == TYPE_INT && field->type.base == TYPE_NUMBER)
+    widened.type = field->type;
+  return fields_are_alike(&widened, field);
+}
+
 static bool could_take_over(const void *context, uint32_t offset) {
   const FieldMerge *merge = context;
-  return fields_are_alike(merge->origin, merge->transit->record->kind->fields.items[offset]);
+  return can_carry(merge->origin, merge->transit->record->kind->fields.items[offset]);
 }
 
 static void lose_field(Carry *carry, const Transit *transit, const Pairing *fields, const Field *origin) {
@@ -213,14 +223,14 @@ static void merge_fields(Carry *carry, const Transit *transit) {
     int32_t offset = fields->origins[(*field)->offset];
     if (is_place(*field))
       continue;
-    if (offset != UNPAIRED && fields_are_alike(old_kind->fields.items[offset], *field))
+    if (offset != UNPAIRED && can_carry(old_kind->fields.items[offset], *field))
       merge_field(&(FieldMerge){carry, transit, old_kind->fields.items[offset], *field});
     else
       start_field(carry, transit, *field);
   }
   EACH(origin, old_kind->fields) {
     int32_t offset = fields->successors[(*origin)->offset];
-    if (offset == UNPAIRED || !fields_are_alike(*origin, kind->fields.items[offset]))
+    if (offset == UNPAIRED || !can_carry(*origin, kind->fields.items[offset]))
       lose_field(carry, transit, fields, *origin);
   }
 }

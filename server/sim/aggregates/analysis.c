@@ -78,7 +78,7 @@ static uint32_t share_tally(Aggregates *aggregates, Tally tally) {
 }
 
 static bool is_worth_keeping(const Expr *expr) {
-  if (!operator_has(expr->op, OP_AGGREGATES) || !expr->loop->kind)
+  if (!operator_has(expr->op, OP_AGGREGATES) || operator_has(expr->op, OP_IN_ORDER) || !expr->loop->kind)
     return false;
   bool is_population = !expr->loop->filter && expr->a->op == EXPR_CONSTANT; // which the state keeps
   return !is_population && reads_only(expr->a, expr->loop->variable) &&

@@ -8,7 +8,8 @@ struct Function {
   uint32_t least_arguments;
   uint32_t most_arguments;
   const char *usage;
-  const Expr *(*check)(Compiler *compiler, const Function *function, const Syntax *arguments);
+  const Expr *(*check)(Compiler *compiler, const Function *function, const Syntax *arguments,
+                       const Type *hint);
 };
 
 uint8_t open_variable(Compiler *compiler, const char *name, Type type) {
@@ -77,7 +78,9 @@ static const Expr *make_aggregate(Compiler *compiler, Operator op, Loop loop, co
   close_loop(compiler, &loop);
   do {
     const Loop *kept = keep_loop(compiler, loop, next_alternative(&sets));
-    const Expr *part = make(compiler, (Expr){.op = op, .type = body->type, .a = body, .loop = kept});
+    const Expr *part =
+        make(compiler,
+             (Expr){.op = operator_for(op, body->type.base), .type = body->type, .a = body, .loop = kept});
     total = total ? make_operator(compiler, join, total, part) : part;
   } while (sets);
   return total;
@@ -89,13 +92,18 @@ static bool is_its_variable(const Syntax *loop) {
   return (size_t)(body.end - body.start) == length && memcmp(body.start, loop->name.start, length) == 0;
 }
 
-static const Expr *check_aggregate(Compiler *compiler, const Function *function, const Syntax *argument) {
+static const Expr *check_aggregate(Compiler *compiler, const Function *function, const Syntax *argument,
+                                   const Type *hint) {
   if (argument->type != SYNTAX_FOR)
     return fail_usage(compiler, function);
   Loop loop = open_loop(compiler, argument);
-  const Expr *body = function->op == EXPR_ANY && is_its_variable(argument)
-                         ? make_constant(compiler, BOOL_TYPE, true)
-                         : check_as(compiler, argument->a, function->op == EXPR_SUM ? INT_TYPE : BOOL_TYPE);
+  const Expr *body;
+  if (function->op == EXPR_SUM)
+    body = check_numeric(compiler, argument->a, hint);
+  else if (function->op == EXPR_ANY && is_its_variable(argument))
+    body = make_constant(compiler, BOOL_TYPE, true);
+  else
+    body = check_as(compiler, argument->a, BOOL_TYPE);
   return make_aggregate(compiler, function->op, loop, body);
 }
 
@@ -111,12 +119,16 @@ static Loop open_selection(Compiler *compiler, const Syntax *argument) {
   return loop;
 }
 
-static const Expr *check_count(Compiler *compiler, const Function *function, const Syntax *argument) {
+static const Expr *check_count(Compiler *compiler, const Function *function, const Syntax *argument,
+                               const Type *hint) {
+  (void)hint;
   Loop loop = open_selection(compiler, argument);
   return make_aggregate(compiler, function->op, loop, make_constant(compiler, INT_TYPE, 1));
 }
 
-static const Expr *check_nearest(Compiler *compiler, const Function *function, const Syntax *argument) {
+static const Expr *check_nearest(Compiler *compiler, const Function *function, const Syntax *argument,
+                                 const Type *hint) {
+  (void)hint;
   Loop loop = open_selection(compiler, argument);
   close_loop(compiler, &loop);
   if (!loop.kind)
@@ -128,16 +140,26 @@ static const Expr *check_nearest(Compiler *compiler, const Function *function, c
   return make_nearest(compiler, keep_loop(compiler, loop, NULL));
 }
 
-static const Expr *check_arithmetic(Compiler *compiler, const Function *function, const Syntax *arguments) {
-  const Expr *result = check_as(compiler, arguments, INT_TYPE);
-  if (!arguments->next)
-    return make_operator(compiler, function->op, result, NULL);
-  for (const Syntax *argument = arguments->next; argument; argument = argument->next)
-    result = make_operator(compiler, function->op, result, check_as(compiler, argument, INT_TYPE));
+static const Expr *check_on_numbers(Compiler *compiler, const Function *function, const Syntax *arguments,
+                                    const Type *hint) {
+  const Expr *result = check_arithmetic(compiler, function->op, arguments, arguments->next, hint);
+  for (const Syntax *argument = arguments->next; argument && (argument = argument->next);)
+    result = make_operator(compiler, function->op, result,
+                           check_numeric(compiler, argument, hint ? hint : &result->type));
   return result;
 }
 
-static const Expr *check_relation(Compiler *compiler, const Function *function, const Syntax *arguments) {
+static const Expr *check_on_fraction(Compiler *compiler, const Function *function, const Syntax *argument,
+                                     const Type *hint) {
+  (void)hint;
+  const Expr *operand = check_numeric(compiler, argument, &NUMBER_TYPE);
+  bool is_whole = operand->type.base == TYPE_INT && !operator_has(function->op, OP_GIVES_NUMBER);
+  return is_whole ? operand : make_operator(compiler, function->op, make_widened(compiler, operand), NULL);
+}
+
+static const Expr *check_relation(Compiler *compiler, const Function *function, const Syntax *arguments,
+                                  const Type *hint) {
+  (void)hint;
   bool is_distance = function->op == EXPR_DISTANCE;
   Type operand = is_distance ? POSITION_TYPE : ANY_ENTITY_TYPE(compiler->world->schema);
   const Expr *a = check_as(compiler, arguments, operand);
@@ -146,7 +168,9 @@ static const Expr *check_relation(Compiler *compiler, const Function *function, 
               (Expr){.op = function->op, .type = is_distance ? INT_TYPE : BOOL_TYPE, .a = a, .b = b});
 }
 
-static const Expr *check_random(Compiler *compiler, const Function *function, const Syntax *argument) {
+static const Expr *check_random(Compiler *compiler, const Function *function, const Syntax *argument,
+                                const Type *hint) {
+  (void)hint;
   if (!compiler->allows_random)
     return fail(compiler, compiler->span.start, "`random` is only for effects, durations, movement and text");
   const Expr *limit = check_as(compiler, argument, INT_TYPE);
@@ -156,7 +180,9 @@ static const Expr *check_random(Compiler *compiler, const Function *function, co
       (Expr){.op = function->op, .type = INT_TYPE, .a = limit, .value = draw, .variables = 1U << SELF});
 }
 
-static const Expr *check_played(Compiler *compiler, const Function *function, const Syntax *argument) {
+static const Expr *check_played(Compiler *compiler, const Function *function, const Syntax *argument,
+                                const Type *hint) {
+  (void)hint;
   (void)function;
   const World *world = compiler->world;
   Spelling spelling = {.typed = argument->type == SYNTAX_STRING ? unquote(compiler, argument->name)
@@ -177,16 +203,19 @@ static const Function FUNCTIONS[] = {
     {"sum", EXPR_SUM, 1, 1, "sum(NUMBER for x in KIND)", check_aggregate},
     {"count", EXPR_SUM, 1, 1, "count(x for x in KIND if CONDITION)", check_count},
     {"nearest", EXPR_NEAREST, 1, 1, "nearest(KIND)", check_nearest},
-    {"min", EXPR_MIN, 2, UINT32_MAX, "min(a, b)", check_arithmetic},
-    {"max", EXPR_MAX, 2, UINT32_MAX, "max(a, b)", check_arithmetic},
-    {"abs", EXPR_ABS, 1, 1, "abs(a)", check_arithmetic},
+    {"min", EXPR_MIN, 2, UINT32_MAX, "min(a, b)", check_on_numbers},
+    {"max", EXPR_MAX, 2, UINT32_MAX, "max(a, b)", check_on_numbers},
+    {"abs", EXPR_ABS, 1, 1, "abs(a)", check_on_numbers},
+    {"round", EXPR_ROUND, 1, 1, "round(a)", check_on_fraction},
+    {"floor", EXPR_FLOOR, 1, 1, "floor(a)", check_on_fraction},
+    {"sqrt", EXPR_SQRT, 1, 1, "sqrt(a)", check_on_fraction},
     {"distance", EXPR_DISTANCE, 2, 2, "distance(a, b)", check_relation},
     {"sees", EXPR_SEES, 2, 2, "sees(a, b)", check_relation},
     {"random", EXPR_RANDOM, 1, 1, "random(n)", check_random},
     {"played", EXPR_FIELD, 1, 1, "played(DIALOGUE)", check_played},
 };
 
-const Expr *check_call(Compiler *compiler, const Syntax *syntax) {
+const Expr *check_call(Compiler *compiler, const Syntax *syntax, const Type *hint) {
   uint32_t count = 0;
   for (const Syntax *argument = syntax->a; argument; argument = argument->next)
     count++;
@@ -195,7 +224,7 @@ const Expr *check_call(Compiler *compiler, const Syntax *syntax) {
       continue;
     if (count < function->least_arguments || count > function->most_arguments)
       return fail_usage(compiler, function);
-    return function->check(compiler, function, syntax->a);
+    return function->check(compiler, function, syntax->a, hint);
   }
   Spelling spelling = {.typed = span_string(compiler, syntax->name)};
   for (size_t i = 0; i < LENGTH_OF(FUNCTIONS); i++)

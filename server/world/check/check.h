@@ -8,6 +8,8 @@ const Expr *make(Compiler *compiler, Expr expr);
 const Expr *make_constant(Compiler *compiler, Type type, Value value);
 const Expr *make_variable(Compiler *compiler, uint32_t variable);
 const Expr *make_operator(Compiler *compiler, Operator op, const Expr *a, const Expr *b);
+// An int as a number; anything else as it is.
+const Expr *make_widened(Compiler *compiler, const Expr *expr);
 const Expr *make_if(Compiler *compiler, const Expr *condition, const Expr *then, const Expr *otherwise);
 const Expr *make_field(Compiler *compiler, const Expr *owner, const Field *field, const Expr *key);
 const Expr *make_is(Compiler *compiler, const Expr *entity, const Kind *kind);
@@ -23,6 +25,20 @@ const Expr *next_alternative(const Expr **chain);
 const Field *collection_of(const Expr *expr);
 // The type of its members or keys.
 Type collection_key(Compiler *compiler, const Expr *collection);
+
+// numbers.c. Where the hint is a number, or the other operand is one, `/` keeps the fraction.
+const Expr *check_literal(Compiler *compiler, const Syntax *syntax, int64_t sign);
+const Expr *check_duration(Compiler *compiler, const Syntax *syntax);
+// An int or a number.
+const Expr *check_numeric(Compiler *compiler, const Syntax *syntax, const Type *hint);
+// For an operator on ints or numbers. `right` may be NULL.
+const Expr *check_arithmetic(Compiler *compiler, Operator op, const Syntax *left, const Syntax *right,
+                             const Type *hint);
+// What has been checked as `expr` from `draw` on, to stand beside `other`.
+const Expr *check_beside(Compiler *compiler, const Syntax *syntax, const Expr *expr, const Expr *other,
+                         uint32_t draw);
+// For what has a meaning of its own, such as a derived field, whose `/` does not depend on its use.
+const Type *hint_without_fractions(const Type *hint);
 
 // values.c
 // May give a whole set or table.
@@ -67,7 +83,7 @@ const Expr *check_derived(Compiler *compiler, const Member *member, const Expr *
 Span take_name(Span *path);
 
 // calls.c
-const Expr *check_call(Compiler *compiler, const Syntax *syntax);
+const Expr *check_call(Compiler *compiler, const Syntax *syntax, const Type *hint);
 // Declares the variable of a SYNTAX_FOR until close_loop. The result's `set` may be a chain.
 Loop open_loop(Compiler *compiler, const Syntax *syntax);
 // The same for an unnamed variable over a set.

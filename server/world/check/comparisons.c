@@ -33,12 +33,13 @@ const Expr *check_equality(Compiler *compiler, Operator op, const Syntax *left, 
                       make_is(compiler, owner, check_kind(compiler, right->span)));
   // A bare name on the left is read again once the right side has a type.
   const Expr *name = peek_name(compiler, left, NULL);
+  uint32_t draw = compiler->draw;
   const Expr *a = name ? name : check_single(compiler, left, NULL);
   const Expr *b = check_single(compiler, right, &a->type);
   if (name)
     a = check_single(compiler, left, &b->type);
-  if (types_meet(a->type, b->type))
-    return make_operator(compiler, op, a, b);
+  if (types_compare(a->type, b->type))
+    return make_operator(compiler, op, check_beside(compiler, left, a, b, draw), b);
   if (a->op == EXPR_CONSTANT && b->op != EXPR_CONSTANT)
     return fail_type(compiler, left->span, a->type, b->type);
   return fail_type(compiler, right->span, b->type, a->type);

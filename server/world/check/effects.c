@@ -123,7 +123,7 @@ static void change_cell(const Clause *clause, const Syntax *syntax, const Expr *
   effect.type = syntax->op == EXPR_EQUAL ? EFFECT_ASSIGN
                 : syntax->op == EXPR_ADD ? EFFECT_ADD
                                          : EFFECT_SUBTRACT;
-  if (effect.type != EFFECT_ASSIGN && cell->type.base != TYPE_INT)
+  if (effect.type != EFFECT_ASSIGN && !type_is_numeric(cell->type.base))
     fail(compiler, syntax->span.start, "`+=` and `-=` are for numbers and sets, and `%s` is %s",
          cell->field->name, type_describe(&compiler->scratch, compiler->world->schema, cell->type));
   if (joins_two_effects(syntax->b, cell->type))

@@ -50,8 +50,34 @@ static bool is_foldable(const Expr *expr) {
   return expr->op == EXPR_CONSTANT && expr->type.base != TYPE_TEXT;
 }
 
+const Expr *make_widened(Compiler *compiler, const Expr *expr) {
+  if (expr->type.base != TYPE_INT)
+    return expr;
+  Span outer = compiler->span;
+  compiler->span = (Span){expr->source, expr->source + expr->source_length};
+  expr = make_operator(compiler, EXPR_WIDEN, expr, NULL);
+  compiler->span = outer;
+  return expr;
+}
+
+static void widen_to_match(Compiler *compiler, const Expr **a, const Expr **b) {
+  if (!*b || ((*a)->type.base != TYPE_NUMBER && (*b)->type.base != TYPE_NUMBER))
+    return;
+  *a = make_widened(compiler, *a);
+  *b = make_widened(compiler, *b);
+}
+
+static Type result_type(Operator op, const Expr *a) {
+  if (operator_has(op, OP_GIVES_BOOL))
+    return BOOL_TYPE;
+  bool keeps_number = operator_has(op, OP_KEEPS_TYPE) && a->type.base == TYPE_NUMBER;
+  return keeps_number || operator_has(op, OP_GIVES_NUMBER) ? NUMBER_TYPE : INT_TYPE;
+}
+
 const Expr *make_operator(Compiler *compiler, Operator op, const Expr *a, const Expr *b) {
-  Type type = operator_has(op, OP_GIVES_BOOL) ? BOOL_TYPE : INT_TYPE;
+  widen_to_match(compiler, &a, &b);
+  op = operator_for(op, a->type.base);
+  Type type = result_type(op, a);
   if (is_foldable(a) && (!b || is_foldable(b)))
     return make_constant(compiler, type, operator_apply(op, a->value, b ? b->value : 0));
   if ((op == EXPR_AND || op == EXPR_OR) && (is_foldable(a) || is_foldable(b))) {
@@ -66,6 +92,7 @@ const Expr *make_operator(Compiler *compiler, Operator op, const Expr *a, const 
 const Expr *make_if(Compiler *compiler, const Expr *condition, const Expr *then, const Expr *otherwise) {
   if (failed(compiler))
     return fail_quietly(compiler, compiler->span.start);
+  widen_to_match(compiler, &then, &otherwise);
   if (is_foldable(condition))
     return condition->value ? then : otherwise;
   Type type = types_join(compiler->arena, then->type, otherwise->type);

@@ -39,7 +39,8 @@ const Expr *check_derived(Compiler *compiler, const Member *member, const Expr *
   Inlining inlining = {member, arena_copy(compiler->arena, &narrowed, sizeof narrowed),
                        compiler->variable_count, compiler->inlining};
   compiler->inlining = &inlining;
-  const Expr *expr = check_any(compiler, parse_expression(compiler, member->derived), hint);
+  const Expr *expr =
+      check_any(compiler, parse_expression(compiler, member->derived), hint_without_fractions(hint));
   compiler->inlining = inlining.outer;
   return expr;
 }
@@ -66,6 +67,8 @@ static const Expr *inline_derived(Compiler *compiler, const Member *member, cons
 static bool same_sort(const Expr *a, const Expr *b) {
   const Field *a_field = collection_of(a);
   const Field *b_field = collection_of(b);
+  if (!a_field && !b_field && types_compare(a->type, b->type))
+    return true;
   if (a->type.base != b->type.base || !a_field != !b_field)
     return false;
   return !a_field ||

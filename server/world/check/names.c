@@ -38,7 +38,7 @@ static const Expr *as_literal(Compiler *compiler, const char *name, Span *path, 
     return make_constant(compiler, BOOL_TYPE, *name == 't');
   if (strcmp(name, "none") != 0)
     return NULL;
-  bool takes_none = hint && hint->base != TYPE_BOOL && hint->base != TYPE_INT;
+  bool takes_none = hint && hint->base != TYPE_BOOL && !type_is_numeric(hint->base);
   return make_constant(compiler, takes_none ? *hint : ANY_ENTITY_TYPE(compiler->world->schema), NONE);
 }
 
@@ -91,7 +91,7 @@ static bool fits(const Expr *expr, bool has_more, const Type *hint) {
       !collection_of(expr) && (expr->type.base == TYPE_ENTITY || expr->type.base == TYPE_POSITION);
   if (has_more || (hint && hint->base == TYPE_POSITION))
     return has_fields;
-  return !hint || (types_meet(expr->type, *hint) && !collection_of(expr));
+  return !hint || (types_compare(expr->type, *hint) && !collection_of(expr));
 }
 
 // Takes the first name, or a field with its groups, off the path. If no meaning fits, it gives the

@@ -1,55 +1,5 @@
 #include "server/world/check/check.h"
 
-enum { TICK_MILLISECONDS = 1000 / TICKS_PER_SECOND };
-
-// In millionths, and at most about 10^10, which no caller accepts.
-static int64_t read_decimal(Span digits) {
-  int64_t whole = 0;
-  const char *at = digits.start;
-  for (; at < digits.end && *at != '.'; at++)
-    whole = LESSER(whole * 10 + (*at - '0'), 10000000000);
-  int64_t millionths = whole * 1000000;
-  for (int64_t unit = 100000; ++at < digits.end; unit /= 10)
-    millionths += (*at - '0') * unit;
-  return millionths;
-}
-
-static const Expr *check_number(Compiler *compiler, const Syntax *syntax, int64_t sign) {
-  Span digits = syntax->name;
-  int64_t number = sign * (read_decimal(digits) / 1000000);
-  if (memchr(digits.start, '.', (size_t)(digits.end - digits.start)))
-    return fail(compiler, digits.start,
-                "`%.*s` is not a whole number; only a duration, such as `0.5s`, has a fraction",
-                SHOW_SPAN(digits));
-  if (number != value_saturate(number))
-    return fail(compiler, digits.start, "`%.*s` is past the largest number, %d", SHOW_SPAN(digits),
-                INT32_MAX);
-  return make_constant(compiler, INT_TYPE, (Value)number);
-}
-
-// Rounds to the nearest tick, but never down to none.
-static const Expr *check_duration(Compiler *compiler, const Syntax *syntax) {
-  compiler->saw_unit = true;
-  if (syntax->a->type == SYNTAX_NUMBER) {
-    const int64_t tick = (int64_t)TICK_MILLISECONDS * 1000000;
-    int64_t millionths = read_decimal(syntax->a->name);
-    if (millionths > INT32_MAX * tick / syntax->milliseconds)
-      return fail(compiler, syntax->span.start, "`%.*s` is longer than the limit of %d ticks",
-                  SHOW_SPAN(syntax->span), INT32_MAX);
-    int64_t ticks = (millionths * syntax->milliseconds + tick / 2) / tick;
-    return make_constant(compiler, INT_TYPE, value_saturate(GREATER(ticks, millionths > 0)));
-  }
-  const Expr *amount = check_as(compiler, syntax->a, INT_TYPE);
-  if (syntax->milliseconds == TICK_MILLISECONDS)
-    return amount;
-  if (syntax->milliseconds > TICK_MILLISECONDS)
-    return make_operator(compiler, EXPR_MULTIPLY, amount,
-                         make_constant(compiler, INT_TYPE, syntax->milliseconds / TICK_MILLISECONDS));
-  amount =
-      make_operator(compiler, EXPR_ADD, amount, make_constant(compiler, INT_TYPE, TICK_MILLISECONDS / 2));
-  return make_operator(compiler, EXPR_DIVIDE, amount, make_constant(compiler, INT_TYPE, TICK_MILLISECONDS));
-}
-
 static const Expr *check_position(Compiler *compiler, const Syntax *list) {
   if (!list->a || !list->a->next || list->a->next->next || list->a->type != SYNTAX_NUMBER)
     return fail(compiler, list->span.start,
@@ -90,7 +40,7 @@ static void refuse_mixed_units(Compiler *compiler, const Syntax *clock, const Sy
          SHOW_SPAN(duration->span));
 }
 
-static const Expr *check_operator(Compiler *compiler, const Syntax *syntax) {
+static const Expr *check_operator(Compiler *compiler, const Syntax *syntax, const Type *hint) {
   Operator op = syntax->op;
   if (syntax->b) {
     refuse_mixed_units(compiler, syntax->a, syntax->b);
@@ -99,10 +49,11 @@ static const Expr *check_operator(Compiler *compiler, const Syntax *syntax) {
   if (op == EXPR_EQUAL || op == EXPR_NOT_EQUAL)
     return check_equality(compiler, op, syntax->a, syntax->b);
   if (op == EXPR_NEGATE && syntax->a->type == SYNTAX_NUMBER)
-    return check_number(compiler, syntax->a, -1);
-  Type operand = op == EXPR_NOT || op == EXPR_AND || op == EXPR_OR ? BOOL_TYPE : INT_TYPE;
-  const Expr *a = check_as(compiler, syntax->a, operand);
-  return make_operator(compiler, op, a, syntax->b ? check_as(compiler, syntax->b, operand) : NULL);
+    return check_literal(compiler, syntax->a, -1);
+  if (op != EXPR_NOT && op != EXPR_AND && op != EXPR_OR)
+    return check_arithmetic(compiler, op, syntax->a, syntax->b, hint);
+  const Expr *a = check_as(compiler, syntax->a, BOOL_TYPE);
+  return make_operator(compiler, op, a, syntax->b ? check_as(compiler, syntax->b, BOOL_TYPE) : NULL);
 }
 
 static const Expr *check_if(Compiler *compiler, const Syntax *syntax, const Type *hint) {
@@ -111,7 +62,7 @@ static const Expr *check_if(Compiler *compiler, const Syntax *syntax, const Type
   const Expr *otherwise = check_single(compiler, syntax->c, hint ? hint : &then->type);
   if (!hint && span_is(syntax->b->span, "none"))
     then = check_single(compiler, syntax->b, &otherwise->type);
-  if (then->type.base != otherwise->type.base)
+  if (then->type.base != otherwise->type.base && !types_compare(then->type, otherwise->type))
     return fail_type(compiler, syntax->c->span, otherwise->type, then->type);
   return make_if(compiler, condition, then, otherwise);
 }
@@ -119,7 +70,7 @@ static const Expr *check_if(Compiler *compiler, const Syntax *syntax, const Type
 static const Expr *check_by_type(Compiler *compiler, const Syntax *syntax, const Type *hint) {
   switch (syntax->type) {
   case SYNTAX_NUMBER:
-    return check_number(compiler, syntax, 1);
+    return check_literal(compiler, syntax, 1);
   case SYNTAX_STRING: {
     const Expr *text = check_string(compiler, syntax);
     if (text->op == EXPR_FORMAT)
@@ -134,11 +85,11 @@ static const Expr *check_by_type(Compiler *compiler, const Syntax *syntax, const
   case SYNTAX_INDEX:
     return check_index(compiler, syntax);
   case SYNTAX_CALL:
-    return check_call(compiler, syntax);
+    return check_call(compiler, syntax, hint);
   case SYNTAX_LIST:
     return check_position(compiler, syntax);
   case SYNTAX_OPERATOR:
-    return check_operator(compiler, syntax);
+    return check_operator(compiler, syntax, hint);
   case SYNTAX_IN:
     return check_membership(compiler, syntax);
   case SYNTAX_IF:
@@ -187,6 +138,8 @@ const Expr *check_as(Compiler *compiler, const Syntax *syntax, Type type) {
     expr = make_tile(compiler, expr);
     compiler->span = outer;
   }
+  if (type.base == TYPE_NUMBER)
+    expr = make_widened(compiler, expr);
   return types_meet(expr->type, type) ? expr : fail_type(compiler, syntax->span, expr->type, type);
 }
 
@@ -195,8 +148,12 @@ const Expr *fail_type(Compiler *compiler, Span span, Type found, Type wanted) {
     return fail_quietly(compiler, span.start);
   const Schema *schema = compiler->world->schema;
   const char *advice = "";
-  if (wanted.base == TYPE_BOOL && (found.base == TYPE_INT || found.base == TYPE_ENTITY))
-    advice = found.base == TYPE_INT ? "; compare it, as with `> 0`" : "; compare it, as with `!= none`";
+  if (wanted.base == TYPE_BOOL && type_is_numeric(found.base))
+    advice = "; compare it, as with `> 0`";
+  else if (wanted.base == TYPE_BOOL && found.base == TYPE_ENTITY)
+    advice = "; compare it, as with `!= none`";
+  else if (wanted.base == TYPE_INT && found.base == TYPE_NUMBER)
+    advice = "; use `round` or `floor`";
   return fail(compiler, span.start, "`%.*s` is %s, but this must be %s%s", SHOW_SPAN(span),
               type_describe(&compiler->scratch, schema, found),
               type_describe(&compiler->scratch, schema, wanted), advice);

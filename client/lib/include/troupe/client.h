@@ -203,11 +203,15 @@ typedef enum TroupeType {
   TROUPE_TEXT,
   TROUPE_ENTITY,
   TROUPE_POSITION,
+  TROUPE_NUMBER,
 } TroupeType;
 
 typedef struct TroupeValue {
-  TroupeType type;  // TROUPE_NONE for `none`, and for a field that is unknown here
-  int32_t number;   // a bool, an int or an entity
+  TroupeType type; // TROUPE_NONE for `none`, and for a field that is unknown here
+  union {
+    int32_t number; // a bool, an int or an entity
+    float real;     // a TROUPE_NUMBER
+  };
   const char *text; // a word, a text, or an entity's name if it is in view; else ""
   int32_t x;
   int32_t y;
@@ -219,8 +223,14 @@ typedef struct TroupeField {
   const char *name; // with its groups, as in "mood.fear"
   TroupeShape shape;
   TroupeType type; // of its value, a set's members or a table's values
-  int32_t min;
-  int32_t max;
+  union {
+    int32_t min;    // INT32_MIN without a bound
+    float real_min; // of a TROUPE_NUMBER; -FLT_MAX without a bound
+  };
+  union {
+    int32_t max;
+    float real_max;
+  };
 } TroupeField;
 
 // The fields that the world gives an entity, beside those in TroupeInfo. False past the last.

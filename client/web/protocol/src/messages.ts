@@ -3,7 +3,7 @@
 export type Role = "player" | "spectator" | "host";
 
 export interface ValueType {
-  base: "bool" | "int" | "word" | "text" | "entity" | "position";
+  base: "bool" | "int" | "number" | "word" | "text" | "entity" | "position";
   kind?: number;
   words?: number[];
 }

@@ -5,6 +5,7 @@ import { button, type Child, element } from "../dom.js";
 const SHOWN_ELSEWHERE = new Set(["title", "description", "aliases", "glyph", "color"]);
 const SHOWN_IF_SET = new Set(["hidden", "at", "pos", "doing", "away"]);
 const MOST_ITEMS = 40;
+const FLOAT_DIGITS = 6;
 
 export function entityLink(app: App, entity: Entity): HTMLElement {
   const { id } = entity;
@@ -14,11 +15,16 @@ export function entityLink(app: App, entity: Entity): HTMLElement {
   );
 }
 
+export function isNumeric(type: ValueType): boolean {
+  return type.base === "int" || type.base === "number";
+}
+
 function cellView(app: App, type: ValueType, cell: Cell | undefined): Child {
   const entity = type.base === "entity" && app.client.mirror.entities.get(cell as number);
   if (entity) return entityLink(app, entity);
   if (type.base === "entity") return cell ? "something unseen" : "none";
   if (type.base === "int") return `${cell ?? 0}`;
+  if (type.base === "number") return `${Number(((cell ?? 0) as number).toPrecision(FLOAT_DIGITS))}`;
   if (type.base === "bool") return cell ? "yes" : "no";
   return Array.isArray(cell)
     ? cell.join(", ")
@@ -30,7 +36,7 @@ function valueView(app: App, field: Field, entity: Entity): Child[] {
   if (field.shape === "single") {
     const { min = 0, max } = field;
     const bar =
-      field.type.base === "int" &&
+      isNumeric(field.type) &&
       max !== undefined &&
       element("meter", { min, max, value: (value ?? 0) as number });
     return [bar, cellView(app, field.type, value as Cell)];

@@ -1,7 +1,7 @@
 import type { Client, Entity, Field } from "troupe-client";
 import { type Child, element } from "../dom.js";
 import { clockTime, TICKS_PER_SECOND } from "../pace.js";
-import { section } from "./fields.js";
+import { isNumeric, section } from "./fields.js";
 
 type Sample = [tick: number, value: number];
 
@@ -38,7 +38,7 @@ export async function moodCharts(client: Client, entity: Entity): Promise<Child[
   const from = Math.max(to - SPAN, client.status.first);
   const moods = client.mirror
     .fieldsOf(entity)
-    .filter(({ name, shape, type }) => name.startsWith("mood.") && shape === "single" && type.base === "int");
+    .filter(({ name, shape, type }) => name.startsWith("mood.") && shape === "single" && isNumeric(type));
   const charts = moods.slice(0, MOST_CHARTS).map(async (field) => {
     const isLive = client.status.mode === "live"; // its latest ticks are not stored yet
     const { points } = await client.ask<{ points: [number, number | null][] }>("history", {
