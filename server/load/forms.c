@@ -79,6 +79,11 @@ static const Form FIELD = {
             "Its former name, a map of its words to their former names, or a list of these."))};
 static const Form DERIVED = {"derived", "an expression, a list of conditions, or a group of them",
                              .scalar = SCALAR_ANY, .items = &EXPRESSION, .others = &DERIVED};
+static const Form FUNCTION = {
+    "function", "a map with `is`",
+    .keys = KEYS(KEY("with", NAMED(&TYPE), "Its parameters, in order, with their types."),
+                 REQUIRED("is", &EXPRESSIONS, "What it gives: an expression, or a list of conditions."))};
+
 static const Form EMISSION = {
     "emission", "a map with `strength` and `radius`",
     .keys =
@@ -264,6 +269,7 @@ const Form DOCUMENT_FORM = {
     .keys = KEYS(KEY("world", &WORLD, "What concerns the whole world."),
                  KEY("kinds", NAMED(&KIND), "The sorts of entities, and their fields."),
                  KEY("entities", NAMED(&ENTITY), "What exists at the start."),
+                 KEY("functions", NAMED(&FUNCTION), "Named expressions with parameters."),
                  KEY("actions", NAMED(&ACTION), "What characters and players can do."),
                  KEY("goals", NAMED(&GOAL), "What characters want."),
                  KEY("rules", NAMED(&RULE), "What happens by itself."),

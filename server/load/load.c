@@ -67,7 +67,10 @@ static void compile_world(Loader *loader) {
   compile_map(loader);
   list_entities(loader);
   declare_definitions(loader);
+  declare_functions(loader);
   respell_ron_names(loader);
+
+  check_functions(loader);
 
   check_derived_fields(loader);
   compile_traits(loader);

@@ -65,6 +65,16 @@ bool compile_derived(Compiler *compiler, const Member *member) {
   return !failed(compiler);
 }
 
+bool compile_function(Compiler *compiler, const Function *function) {
+  compiler_enter(compiler, compiler->world->schema->kinds.items[ROOT_KIND], function->name);
+  begin(compiler, function->source);
+  const Expr *arguments[MAX_PARAMETERS];
+  for (uint32_t i = 0; i < function->parameters.count; i++)
+    arguments[i] = make_variable(compiler, open_variable(compiler, "", function->parameters.items[i].type));
+  check_function(compiler, function, arguments, NULL);
+  return !failed(compiler);
+}
+
 bool compile_effect(Compiler *compiler, const char *source, Place place, EffectArray *out) {
   begin(compiler, source);
   bool allowed_random = compiler->allows_random;

@@ -37,7 +37,7 @@ typedef struct Compiler {
   Fault fault;
   Arena scratch;
   Span span;                // of what is being checked
-  const Inlining *inlining; // the derived field that is being read
+  const Inlining *inlining; // or NULL
   const Expr *last_derived;
   uint32_t depth;
   uint32_t steps;
@@ -58,8 +58,9 @@ const Expr *compile_value(Compiler *compiler, const char *source, Type type);
 const Expr *compile_duration(Compiler *compiler, const char *source);
 // The entity of the latest variable's kind that is nearest, of those for which `filter` (or NULL) holds.
 const Expr *compile_nearest(Compiler *compiler, const char *source, const char *filter);
-// Only checks it: each use is compiled where it stands.
+// These only check it: each use is compiled where it stands.
 bool compile_derived(Compiler *compiler, const Member *member);
+bool compile_function(Compiler *compiler, const Function *function);
 // Appends one or more.
 bool compile_effect(Compiler *compiler, const char *source, Place place, EffectArray *out);
 bool compile_template(Compiler *compiler, const char *source, Template *out);

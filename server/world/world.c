@@ -34,6 +34,7 @@ void world_free(World *world) {
     return;
   names_free(&world->members_by_name);
   names_free(&world->layers_by_name);
+  names_free(&world->functions_by_name);
   names_free(&world->entities_by_name);
   names_free(&world->actions_by_name);
   names_free(&world->goals_by_name);

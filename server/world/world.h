@@ -264,6 +264,13 @@ struct Member {
   const Member *next; // of the same name, in another kind
 };
 
+typedef struct Function {
+  const char *name;
+  Parameters parameters; // of any single type
+  const char *source;    // of its expression
+  bool faulty;           // as for a Member
+} Function;
+
 // What a kind has beside its fields, with all that it inherits.
 typedef struct Traits {
   Starts starts;
@@ -326,6 +333,7 @@ typedef struct World {
   LIST(const Rule) rules;
   LIST(const Dialogue) dialogues;
   Names members_by_name;
+  Names functions_by_name;
   Names layers_by_name; // to their places in schema->layers
   Names entities_by_name;
   Names actions_by_name;

@@ -36,7 +36,7 @@ actions:
       - all(person)
       - random(3) = 1
       - min(1) = 1
-      - random(1.5)
+      - sqrt(coins)
       - coins > 99999999999
       - world.seconds > 3s
       - self.pos = [1, 2]

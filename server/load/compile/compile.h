@@ -14,6 +14,8 @@ void declare_entities(Loader *loader);
 void compile_map(Loader *loader);
 void list_entities(Loader *loader);
 void declare_definitions(Loader *loader);
+void declare_functions(Loader *loader);
+void check_functions(Loader *loader);
 void check_derived_fields(Loader *loader);
 void compile_traits(Loader *loader);
 void compile_entities(Loader *loader);
@@ -55,11 +57,17 @@ Effects read_effects(Loader *loader, const Node *node);
 Template read_template(Loader *loader, const Node *scalar);
 const Prose *read_prose(Loader *loader, const Node *node);
 
+// Of a derived field or a function, in which a list of conditions means all of them.
+const char *read_inlined_source(Loader *loader, const Node *node);
+void report_inlined_fault(Loader *loader, const Node *node, const char *source);
+
 // fields.c
 void declare_fields(Loader *loader, Kind *kind, const Node *node);
 // Gives a kind in disguise the fields that it lacks of the kind that it is seen as.
 void borrow_fields(Loader *loader, Kind *kind);
 // field_types.c
+// Any type but a set or a table. False after an error.
+bool read_single_type(Loader *loader, const Node *node, Type *type);
 void read_field_type(Loader *loader, const FieldEntry *entry);
 
 // former_names.c. Each reports a name that another thing of its scope, such as "rule", has had too.

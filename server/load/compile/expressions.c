@@ -118,3 +118,29 @@ const Prose *read_prose(Loader *loader, const Node *node) {
   loader->compiler.draw = next_draw;
   return arena_copy(&loader->world->arena, &(Prose){by_language}, sizeof(Prose));
 }
+
+const char *read_inlined_source(Loader *loader, const Node *node) {
+  if (node->type != NODE_LIST)
+    return keep_string(loader, node->text);
+  Buffer all = {0};
+  EACH_CHILD(item, node)
+    buffer_format(&all, "%s(%s)", all.size ? " and " : "", item->text);
+  const char *source = keep_string(loader, all.size ? all.data : "true");
+  buffer_free(&all);
+  return source;
+}
+
+void report_inlined_fault(Loader *loader, const Node *node, const char *source) {
+  if (node->type != NODE_LIST) {
+    report_fault(loader, node, source);
+    return;
+  }
+  EACH_CHILD(item, node) {
+    const char *next = source + strlen("() and ") + strlen(item->text);
+    if (!item->next || (uintptr_t)loader->compiler.fault.at < (uintptr_t)next) {
+      report_fault(loader, item, source + 1);
+      return;
+    }
+    source = next;
+  }
+}

@@ -114,6 +114,16 @@ static bool read_type(Loader *loader, const Node *node, Field *field) {
   return read && (reader.token.type == TOKEN_END || fail_type_syntax(&reader));
 }
 
+bool read_single_type(Loader *loader, const Node *node, Type *type) {
+  Field field = {0};
+  if (node->faulty || !read_type(loader, node, &field))
+    return false;
+  if (field.shape != SHAPE_SINGLE)
+    report_error(loader, node->place, "this holds one value; pass the entity that has the set or table");
+  *type = field.type;
+  return field.shape == SHAPE_SINGLE;
+}
+
 static void read_bounds(Loader *loader, const Node *node, Field *field) {
   const Node *min = node_get(node, "min");
   const Node *max = node_get(node, "max");

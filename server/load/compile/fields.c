@@ -129,40 +129,13 @@ static void declare_group(Loader *loader, Group group, const Node *map) {
   }
 }
 
-// A list of conditions means all of them.
-static const char *derived_source(Loader *loader, const Node *node) {
-  if (node->type != NODE_LIST)
-    return keep_string(loader, node->text);
-  Buffer all = {0};
-  EACH_CHILD(item, node)
-    buffer_format(&all, "%s(%s)", all.size ? " and " : "", item->text);
-  const char *source = keep_string(loader, all.size ? all.data : "true");
-  buffer_free(&all);
-  return source;
-}
-
-static void report_derived(Loader *loader, const Node *node, const char *source) {
-  if (node->type != NODE_LIST) {
-    report_fault(loader, node, source);
-    return;
-  }
-  EACH_CHILD(item, node) {
-    const char *next = source + strlen("() and ") + strlen(item->text);
-    if (!item->next || (uintptr_t)loader->compiler.fault.at < (uintptr_t)next) {
-      report_fault(loader, item, source + 1);
-      return;
-    }
-    source = next;
-  }
-}
-
 static void declare_derived(Loader *loader, Group group, const Node *map) {
   EACH_CHILD(node, map) {
     Member *member = add_member(loader, group, node, node->type == NODE_MAP);
     if (member && member->is_group) {
       declare_derived(loader, (Group){.kind = group.kind, .member = member}, node);
     } else if (member) {
-      member->derived = derived_source(loader, node);
+      member->derived = read_inlined_source(loader, node);
       member->faulty = node->faulty;
       ARRAY_PUSH(loader->derived, (FieldEntry){.member = member, .node = node});
     }
@@ -186,7 +159,7 @@ void check_derived_fields(Loader *loader) {
   EACH(entry, loader->derived) {
     Member *member = entry->member;
     if (!member->faulty && !has_enough_errors(loader) && !compile_derived(&loader->compiler, member)) {
-      report_derived(loader, entry->node, member->derived);
+      report_inlined_fault(loader, entry->node, member->derived);
       member->faulty = true;
     }
   }

@@ -1,73 +1,18 @@
-// The language's functions, and the loops that some of them take.
+// The language's own functions.
 #include "server/world/check/check.h"
 
-typedef struct Function Function;
-struct Function {
+typedef struct Builtin Builtin;
+struct Builtin {
   const char *name;
   Operator op;
   uint32_t least_arguments;
   uint32_t most_arguments;
   const char *usage;
-  const Expr *(*check)(Compiler *compiler, const Function *function, const Syntax *arguments,
+  const Expr *(*check)(Compiler *compiler, const Builtin *function, const Syntax *arguments,
                        const Type *hint);
 };
 
-uint8_t open_variable(Compiler *compiler, const char *name, Type type) {
-  if (compiler->variable_count == MAX_VARIABLES) {
-    fail(compiler, compiler->span.start, "this needs more than the limit of %d parameters and loops at once",
-         MAX_VARIABLES - 1);
-    return MAX_VARIABLES;
-  }
-  compiler_declare(compiler, (Variable){.name = name, .type = type});
-  return (uint8_t)(compiler->variable_count - 1);
-}
-
-void close_loop(Compiler *compiler, const Loop *loop) {
-  compiler->variable_count = loop->variable;
-}
-
-static Loop open_named(Compiler *compiler, const char *name, Loop loop) {
-  Type type = loop.set ? collection_key(compiler, loop.set) : ENTITY_TYPE(loop.kind);
-  if (type.base == TYPE_TEXT)
-    fail(compiler, compiler->span.start,
-         "aliases differ by language, so they cannot be counted or gone through");
-  loop.variable = open_variable(compiler, name, type);
-  return loop;
-}
-
-Loop open_loop_over(Compiler *compiler, const Expr *set) {
-  return open_named(compiler, "", (Loop){.set = set});
-}
-
-// A loop without a variable over the kind or set that the syntax names.
-static Loop check_source(Compiler *compiler, const Syntax *syntax) {
-  const Kind *kind = peek_kind(compiler, syntax);
-  const Expr *named = peek_name(compiler, syntax, NULL);
-  if (kind && !(named && collection_of(named)))
-    return (Loop){.kind = kind};
-  const Expr *set = check_any(compiler, syntax, NULL);
-  if (collection_of(set))
-    return (Loop){.set = set};
-  fail(compiler, syntax->span.start, "`%.*s` is neither a kind nor a set", SHOW_SPAN(syntax->span));
-  return (Loop){.kind = compiler->world->schema->kinds.items[ROOT_KIND]};
-}
-
-Loop open_loop(Compiler *compiler, const Syntax *syntax) {
-  const char *name = span_string(compiler, syntax->name);
-  if (name_is_reserved(name) || strchr(name, '.'))
-    fail(compiler, syntax->name.start, "`%.200s` cannot be the name of a variable", name);
-  Loop loop = open_named(compiler, name, check_source(compiler, syntax->b));
-  if (syntax->c)
-    loop.filter = check_as(compiler, syntax->c, BOOL_TYPE);
-  return loop;
-}
-
-const Loop *keep_loop(Compiler *compiler, Loop loop, const Expr *set) {
-  loop.set = set;
-  return arena_copy(compiler->arena, &loop, sizeof loop);
-}
-
-static const Expr *fail_usage(Compiler *compiler, const Function *function) {
+static const Expr *fail_usage(Compiler *compiler, const Builtin *function) {
   return fail(compiler, compiler->span.start, "`%s` is written `%s`", function->name, function->usage);
 }
 
@@ -92,7 +37,7 @@ static bool is_its_variable(const Syntax *loop) {
   return (size_t)(body.end - body.start) == length && memcmp(body.start, loop->name.start, length) == 0;
 }
 
-static const Expr *check_aggregate(Compiler *compiler, const Function *function, const Syntax *argument,
+static const Expr *check_aggregate(Compiler *compiler, const Builtin *function, const Syntax *argument,
                                    const Type *hint) {
   if (argument->type != SYNTAX_FOR)
     return fail_usage(compiler, function);
@@ -110,7 +55,7 @@ static const Expr *check_aggregate(Compiler *compiler, const Function *function,
 // For `kind`, `set`, `p for p in … if …`, and `CONDITION for p in …`.
 static Loop open_selection(Compiler *compiler, const Syntax *argument) {
   if (argument->type != SYNTAX_FOR)
-    return open_named(compiler, "", check_source(compiler, argument));
+    return open_loop_in(compiler, argument);
   Loop loop = open_loop(compiler, argument);
   if (!is_its_variable(argument)) {
     const Expr *condition = check_as(compiler, argument->a, BOOL_TYPE);
@@ -119,14 +64,14 @@ static Loop open_selection(Compiler *compiler, const Syntax *argument) {
   return loop;
 }
 
-static const Expr *check_count(Compiler *compiler, const Function *function, const Syntax *argument,
+static const Expr *check_count(Compiler *compiler, const Builtin *function, const Syntax *argument,
                                const Type *hint) {
   (void)hint;
   Loop loop = open_selection(compiler, argument);
   return make_aggregate(compiler, function->op, loop, make_constant(compiler, INT_TYPE, 1));
 }
 
-static const Expr *check_nearest(Compiler *compiler, const Function *function, const Syntax *argument,
+static const Expr *check_nearest(Compiler *compiler, const Builtin *function, const Syntax *argument,
                                  const Type *hint) {
   (void)hint;
   Loop loop = open_selection(compiler, argument);
@@ -140,7 +85,7 @@ static const Expr *check_nearest(Compiler *compiler, const Function *function, c
   return make_nearest(compiler, keep_loop(compiler, loop, NULL));
 }
 
-static const Expr *check_on_numbers(Compiler *compiler, const Function *function, const Syntax *arguments,
+static const Expr *check_on_numbers(Compiler *compiler, const Builtin *function, const Syntax *arguments,
                                     const Type *hint) {
   const Expr *result = check_arithmetic(compiler, function->op, arguments, arguments->next, hint);
   for (const Syntax *argument = arguments->next; argument && (argument = argument->next);)
@@ -149,7 +94,7 @@ static const Expr *check_on_numbers(Compiler *compiler, const Function *function
   return result;
 }
 
-static const Expr *check_on_fraction(Compiler *compiler, const Function *function, const Syntax *argument,
+static const Expr *check_on_fraction(Compiler *compiler, const Builtin *function, const Syntax *argument,
                                      const Type *hint) {
   (void)hint;
   const Expr *operand = check_numeric(compiler, argument, &NUMBER_TYPE);
@@ -157,7 +102,7 @@ static const Expr *check_on_fraction(Compiler *compiler, const Function *functio
   return is_whole ? operand : make_operator(compiler, function->op, make_widened(compiler, operand), NULL);
 }
 
-static const Expr *check_relation(Compiler *compiler, const Function *function, const Syntax *arguments,
+static const Expr *check_relation(Compiler *compiler, const Builtin *function, const Syntax *arguments,
                                   const Type *hint) {
   (void)hint;
   bool is_distance = function->op == EXPR_DISTANCE;
@@ -168,7 +113,7 @@ static const Expr *check_relation(Compiler *compiler, const Function *function, 
               (Expr){.op = function->op, .type = is_distance ? INT_TYPE : BOOL_TYPE, .a = a, .b = b});
 }
 
-static const Expr *check_random(Compiler *compiler, const Function *function, const Syntax *argument,
+static const Expr *check_random(Compiler *compiler, const Builtin *function, const Syntax *argument,
                                 const Type *hint) {
   (void)hint;
   if (!compiler->allows_random)
@@ -180,7 +125,7 @@ static const Expr *check_random(Compiler *compiler, const Function *function, co
       (Expr){.op = function->op, .type = INT_TYPE, .a = limit, .value = draw, .variables = 1U << SELF});
 }
 
-static const Expr *check_played(Compiler *compiler, const Function *function, const Syntax *argument,
+static const Expr *check_played(Compiler *compiler, const Builtin *function, const Syntax *argument,
                                 const Type *hint) {
   (void)hint;
   (void)function;
@@ -197,7 +142,7 @@ static const Expr *check_played(Compiler *compiler, const Function *function, co
                     make_constant(compiler, TEXT_TYPE, dialogue->name_text));
 }
 
-static const Function FUNCTIONS[] = {
+static const Builtin BUILTINS[] = {
     {"all", EXPR_ALL, 1, 1, "all(CONDITION for x in KIND)", check_aggregate},
     {"any", EXPR_ANY, 1, 1, "any(CONDITION for x in KIND)", check_aggregate},
     {"sum", EXPR_SUM, 1, 1, "sum(NUMBER for x in KIND)", check_aggregate},
@@ -216,18 +161,22 @@ static const Function FUNCTIONS[] = {
 };
 
 const Expr *check_call(Compiler *compiler, const Syntax *syntax, const Type *hint) {
+  Spelling spelling = {.typed = span_string(compiler, syntax->name)};
+  const Function *own = names_get(&compiler->world->functions_by_name, spelling.typed);
+  if (own)
+    return check_own_call(compiler, own, syntax, hint);
   uint32_t count = 0;
   for (const Syntax *argument = syntax->a; argument; argument = argument->next)
     count++;
-  for (const Function *function = FUNCTIONS; function < FUNCTIONS + LENGTH_OF(FUNCTIONS); function++) {
+  for (const Builtin *function = BUILTINS; function < BUILTINS + LENGTH_OF(BUILTINS); function++) {
     if (!span_is(syntax->name, function->name))
       continue;
     if (count < function->least_arguments || count > function->most_arguments)
       return fail_usage(compiler, function);
     return function->check(compiler, function, syntax->a, hint);
   }
-  Spelling spelling = {.typed = span_string(compiler, syntax->name)};
-  for (size_t i = 0; i < LENGTH_OF(FUNCTIONS); i++)
-    spelling_offer(&spelling, FUNCTIONS[i].name);
+  spelling_offer_names(&spelling, &compiler->world->functions_by_name);
+  for (size_t i = 0; i < LENGTH_OF(BUILTINS); i++)
+    spelling_offer(&spelling, BUILTINS[i].name);
   return fail_unknown(compiler, syntax->name.start, "unknown function", &spelling);
 }

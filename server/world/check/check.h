@@ -68,22 +68,38 @@ const Kind *peek_kind(Compiler *compiler, const Syntax *syntax);
 // Fails if there is none.
 const Kind *check_kind(Compiler *compiler, Span name);
 
-// members.c
+// inlining.c
+// The derived field or the function whose source is being checked.
 struct Inlining {
-  const Member *member;
+  const char *name;
+  const char *source;
+  const Kind *owner; // whose fields a bare name may mean
   const Expr *self;
+  const Function *function; // or NULL
+  const Expr *const *arguments;
   uint32_t first_variable; // those before it are hidden
   const Inlining *outer;
 };
 
+const Expr *check_derived(Compiler *compiler, const Member *member, const Expr *self, const Type *hint);
+const Expr *check_function(Compiler *compiler, const Function *function, const Expr **arguments,
+                           const Type *hint);
+const Expr *check_own_call(Compiler *compiler, const Function *function, const Syntax *call,
+                           const Type *hint);
+// What was passed for that parameter of the function that is being checked, or NULL.
+const Expr *find_argument(Compiler *compiler, const char *name);
+
+// members.c
 // Reads a field, with its groups, off the front of the path.
 const Expr *check_member(Compiler *compiler, const Expr *owner, Span *path, const Type *hint);
-const Expr *check_derived(Compiler *compiler, const Member *member, const Expr *self, const Type *hint);
 // Splits off the path's first name.
 Span take_name(Span *path);
 
 // calls.c
 const Expr *check_call(Compiler *compiler, const Syntax *syntax, const Type *hint);
+// loops.c
+// A loop without a variable over the kind or set that the syntax names.
+Loop open_loop_in(Compiler *compiler, const Syntax *syntax);
 // Declares the variable of a SYNTAX_FOR until close_loop. The result's `set` may be a chain.
 Loop open_loop(Compiler *compiler, const Syntax *syntax);
 // The same for an unnamed variable over a set.

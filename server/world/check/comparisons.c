@@ -87,7 +87,7 @@ static const Expr *check_in_collection(Compiler *compiler, const Syntax *syntax,
 
 static const Expr *check_on_tile(Compiler *compiler, const Syntax *syntax, const Expr *tile) {
   const Kind *kind = peek_kind(compiler, syntax);
-  if (kind && find_variable(compiler, syntax->name) < 0)
+  if (kind && find_variable(compiler, syntax->name) < 0 && !find_argument(compiler, kind->name))
     return make(compiler, (Expr){.op = EXPR_OCCUPIED, .type = BOOL_TYPE, .a = tile, .kind = kind});
   const Expr *entity = check_as(compiler, syntax, ANY_ENTITY_TYPE(compiler->world->schema));
   const Expr *same = make_operator(compiler, EXPR_EQUAL, make_tile(compiler, entity), tile);

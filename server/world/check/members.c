@@ -28,23 +28,6 @@ static bool may_be_group(const Compiler *compiler, const char *name, const Kind 
   return false;
 }
 
-const Expr *check_derived(Compiler *compiler, const Member *member, const Expr *self, const Type *hint) {
-  for (const Inlining *outer = compiler->inlining; outer; outer = outer->outer)
-    if (outer->member == member)
-      return fail(compiler, compiler->span.start, "`%s` is derived from itself", member->name);
-  spend_on_source(compiler, member->derived);
-  Expr narrowed = *self;
-  if (!kind_is(self->type.kind, member->owner))
-    narrowed.type.kind = member->owner;
-  Inlining inlining = {member, arena_copy(compiler->arena, &narrowed, sizeof narrowed),
-                       compiler->variable_count, compiler->inlining};
-  compiler->inlining = &inlining;
-  const Expr *expr =
-      check_any(compiler, parse_expression(compiler, member->derived), hint_without_fractions(hint));
-  compiler->inlining = inlining.outer;
-  return expr;
-}
-
 static const Expr *inline_derived(Compiler *compiler, const Member *member, const Expr *owner,
                                   const Type *hint) {
   const char *use = compiler->span.start;

@@ -27,7 +27,7 @@ const Expr *current_self(Compiler *compiler) {
 }
 
 static const Kind *self_kind(const Compiler *compiler) {
-  return compiler->inlining ? compiler->inlining->member->owner : compiler->variables[SELF].type.kind;
+  return compiler->inlining ? compiler->inlining->owner : compiler->variables[SELF].type.kind;
 }
 
 static const Expr *as_literal(Compiler *compiler, const char *name, Span *path, const Type *hint) {
@@ -43,11 +43,11 @@ static const Expr *as_literal(Compiler *compiler, const char *name, Span *path, 
 }
 
 static const Expr *as_variable(Compiler *compiler, const char *name, Span *path, const Type *hint) {
-  (void)name, (void)hint;
+  (void)hint;
   Span span = take_name(path);
   int variable = find_variable(compiler, span);
   if (variable < 0)
-    return NULL;
+    return find_argument(compiler, name);
   return compiler->variables[variable].faulty ? fail_quietly(compiler, span.start)
                                               : make_variable(compiler, (uint32_t)variable);
 }
@@ -125,6 +125,9 @@ static void offer_visible_names(Compiler *compiler, Spelling *spelling, const Ty
       spelling_offer(spelling, world->schema->words.items[*word]);
   for (uint32_t i = first_visible(compiler); i < compiler->variable_count; i++)
     spelling_offer(spelling, compiler->variables[i].name);
+  if (compiler->inlining && compiler->inlining->function)
+    EACH(parameter, compiler->inlining->function->parameters)
+      spelling_offer(spelling, parameter->name);
   EACH(entry, world->members_by_name.entries)
     if (world_member(world, self_kind(compiler), entry->name)) {
       const char *last = strrchr(entry->name, '.');
@@ -154,6 +157,11 @@ static const Expr *fail_name(Compiler *compiler, Span span, const Type *hint) {
   const Member *member = names_get(&world->members_by_name, name);
   if (member && member->owner->index == WORLD_KIND)
     return fail(compiler, span.start, "`%s` belongs to the world; write `world.%s`", name, name);
+  if (member && compiler->inlining && compiler->inlining->function)
+    return fail(compiler, span.start, "`%s` is a field of `%s`; in a function, say whose: `self.%s`", name,
+                member->owner->name, name);
+  if (names_get(&world->functions_by_name, name))
+    return fail(compiler, span.start, "`%s` is a function; call it as `%s(…)`", name, name);
   if (member)
     return fail(compiler, span.start, "`%s` is a field of `%s`, but `self` is of kind `%s`", name,
                 member->owner->name, self_kind(compiler)->name);
