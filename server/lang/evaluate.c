@@ -36,6 +36,19 @@ static Value sum_of_numbers(Scope *scope, const Expr *expr) {
   return sum;
 }
 
+static Value extreme(Scope *scope, const Expr *expr) {
+  Value member = NONE;
+  Value record = 0;
+  for (Walk walk = walk_begin(scope, expr->loop); walk_next(&walk);) {
+    Value score = evaluate_operand(scope, expr->a);
+    if (member && (expr->op == EXPR_LOWEST ? score >= record : score <= record))
+      continue;
+    member = scope->variables[expr->loop->variable];
+    record = score;
+  }
+  return expr->op == EXPR_BEST ? member : record;
+}
+
 static Value random_below(Scope *scope, const Expr *expr) {
   Value limit = evaluate_operand(scope, expr->a);
   if (scope->planning)
@@ -102,6 +115,10 @@ Value evaluate(Scope *scope, const Expr *expr) {
     return aggregate(scope, expr);
   case EXPR_NUMBER_SUM:
     return sum_of_numbers(scope, expr);
+  case EXPR_HIGHEST:
+  case EXPR_LOWEST:
+  case EXPR_BEST:
+    return extreme(scope, expr);
   case EXPR_NEAREST:
     return view->nearest(scope, (NearestQuery){.loop = expr->loop, .within = INT32_MAX});
   case EXPR_TILE:

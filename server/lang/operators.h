@@ -81,6 +81,9 @@ typedef enum Slope {
   ROW(ANY,           1,      OP_AGGREGATE,            VARIES, VARIES) \
   ROW(SUM,           1,      OP_AGGREGATE,            VARIES, VARIES) /* `count` is a sum of the constant 1 */ \
   ROW(NUMBER_SUM,    1,      OP_FOLD,                 VARIES, VARIES) \
+  ROW(HIGHEST,       1,      OP_FOLD,                 VARIES, VARIES) /* 0 without members, as are the next two */ \
+  ROW(LOWEST,        1,      OP_FOLD,                 VARIES, VARIES) \
+  ROW(BEST,          1,      OP_FOLD,                 VARIES, VARIES) /* the first member whose a is highest */ \
   ROW(NEAREST,       0,      OP_LOOPS | OP_READS_MAP, VARIES, VARIES) /* the member nearest to self */ \
   ROW(TILE,          1,      OP_READS_MAP,            VARIES, VARIES) /* the position of entity a, or of its carrier */ \
   ROW(DISTANCE,      2,      0,                       VARIES, VARIES) /* between positions a and b */ \

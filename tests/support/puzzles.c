@@ -101,6 +101,9 @@ static const Production grammar[] = {
     {'R', 0, "(level % $X)"},
     {'R', 0, "sum(x.size * 0.5 for x in thing)"},
     {'Q', 0, "round($R)"},
+    {'Q', 0, "max(x.size for x in thing if x.lit)"},
+    {'Q', 0, "min(x.size - m for x in bag)"},
+    {'T', 0, "best(y for y in thing if not y.lit by y.size + trust[y])"},
     {'F', 0, "level += $X"},
     {'F', 0, "level += $X"},
     {'F', 0, "level -= $X"},
@@ -320,7 +323,7 @@ void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
       "    b = true, c = true, n += 1]}\n");
   if (author.allows['f'] && chance(&author, 3))
     expand(&author,
-           "  mint: {by: solver, needs: [count(coin) < 3, $B], effects: spawn coin with worth = 1}\n"
+           "  mint: {by: solver, needs: [count(coin) < 3, '$B'], effects: spawn coin with worth = 1}\n"
            "  gild: {by: solver, with: {x: coin}, needs: x.worth < 3, effects: x.worth += 1}\n"
            "  pay: {by: solver, with: {x: coin}, needs: x.worth > $D, effects: [x.worth = 0, '$F']}\n");
   int actions = 6 + random_below(&author.random, 10);

@@ -243,6 +243,9 @@ TermId translate(Grounder *grounder, Binding *binding, const Expr *expr) {
   case EXPR_SUM:
     return translate_aggregate(grounder, binding, expr);
   case EXPR_NUMBER_SUM:
+  case EXPR_HIGHEST:
+  case EXPR_LOWEST:
+  case EXPR_BEST:
     if (is_settled(grounder, expr))
       break;
     return translate_fold(grounder, binding, expr);

@@ -85,8 +85,67 @@ static const Expr *check_nearest(Compiler *compiler, const Builtin *function, co
   return make_nearest(compiler, keep_loop(compiler, loop, NULL));
 }
 
+// Over whichever of the sets the holder has, if several kinds declare it.
+static const Expr *make_extreme(Compiler *compiler, Expr expr, Loop loop) {
+  const Expr *sets = loop.set;
+  if (sets && sets->op == EXPR_IF) {
+    loop.set = sets->b;
+    const Expr *then = make_extreme(compiler, expr, loop);
+    loop.set = sets->c;
+    return make_if(compiler, sets->a, then, make_extreme(compiler, expr, loop));
+  }
+  close_loop(compiler, &loop);
+  expr.loop = keep_loop(compiler, loop, sets);
+  return make(compiler, expr);
+}
+
+static const Expr *make_best(Compiler *compiler, Loop loop, const Expr *score) {
+  if (failed(compiler))
+    return score;
+  return make_extreme(compiler,
+                      (Expr){EXPR_BEST, .a = score, .type = compiler->variables[loop.variable].type}, loop);
+}
+
+static const Expr *check_best(Compiler *compiler, const Builtin *function, const Syntax *argument,
+                              const Type *hint) {
+  (void)hint;
+  if (argument->type != SYNTAX_FOR || !argument->score || !is_its_variable(argument))
+    return fail_usage(compiler, function);
+  Syntax members = *argument;
+  members.score = NULL;
+  Loop loop = open_loop(compiler, &members);
+  return make_best(compiler, loop, check_numeric(compiler, argument->score, &NUMBER_TYPE));
+}
+
+static const Expr *make_random(Compiler *compiler, const Builtin *function, const Expr *limit) {
+  if (!compiler->allows_random)
+    return fail(compiler, compiler->span.start, "`%s` is only for effects, durations, movement and text",
+                function->name);
+  Value draw = (Value)(compiler->draw++ & INT32_MAX);
+  return make(
+      compiler,
+      (Expr){.op = EXPR_RANDOM, .type = INT_TYPE, .a = limit, .value = draw, .variables = 1U << SELF});
+}
+
+// Each member draws a lot of its own.
+static const Expr *check_pick(Compiler *compiler, const Builtin *function, const Syntax *argument,
+                              const Type *hint) {
+  (void)hint;
+  Loop loop = open_selection(compiler, argument);
+  return make_best(compiler, loop,
+                   make_random(compiler, function, make_constant(compiler, INT_TYPE, INT32_MAX)));
+}
+
 static const Expr *check_on_numbers(Compiler *compiler, const Builtin *function, const Syntax *arguments,
                                     const Type *hint) {
+  if (function->op != EXPR_ABS && !arguments->next) {
+    if (arguments->type != SYNTAX_FOR)
+      return fail_usage(compiler, function);
+    Loop loop = open_loop(compiler, arguments);
+    const Expr *score = check_numeric(compiler, arguments->a, hint);
+    Operator op = function->op == EXPR_MAX ? EXPR_HIGHEST : EXPR_LOWEST;
+    return make_extreme(compiler, (Expr){op, .a = score, .type = score->type}, loop);
+  }
   const Expr *result = check_arithmetic(compiler, function->op, arguments, arguments->next, hint);
   for (const Syntax *argument = arguments->next; argument && (argument = argument->next);)
     result = make_operator(compiler, function->op, result,
@@ -116,13 +175,7 @@ static const Expr *check_relation(Compiler *compiler, const Builtin *function, c
 static const Expr *check_random(Compiler *compiler, const Builtin *function, const Syntax *argument,
                                 const Type *hint) {
   (void)hint;
-  if (!compiler->allows_random)
-    return fail(compiler, compiler->span.start, "`random` is only for effects, durations, movement and text");
-  const Expr *limit = check_as(compiler, argument, INT_TYPE);
-  Value draw = (Value)(compiler->draw++ & INT32_MAX);
-  return make(
-      compiler,
-      (Expr){.op = function->op, .type = INT_TYPE, .a = limit, .value = draw, .variables = 1U << SELF});
+  return make_random(compiler, function, check_as(compiler, argument, INT_TYPE));
 }
 
 static const Expr *check_played(Compiler *compiler, const Builtin *function, const Syntax *argument,
@@ -148,8 +201,10 @@ static const Builtin BUILTINS[] = {
     {"sum", EXPR_SUM, 1, 1, "sum(NUMBER for x in KIND)", check_aggregate},
     {"count", EXPR_SUM, 1, 1, "count(x for x in KIND if CONDITION)", check_count},
     {"nearest", EXPR_NEAREST, 1, 1, "nearest(KIND)", check_nearest},
-    {"min", EXPR_MIN, 2, UINT32_MAX, "min(a, b)", check_on_numbers},
-    {"max", EXPR_MAX, 2, UINT32_MAX, "max(a, b)", check_on_numbers},
+    {"best", EXPR_BEST, 1, 1, "best(x for x in KIND by NUMBER)", check_best},
+    {"pick", EXPR_BEST, 1, 1, "pick(x for x in KIND if CONDITION)", check_pick},
+    {"min", EXPR_MIN, 1, UINT32_MAX, "min(a, b)` or `min(NUMBER for x in KIND)", check_on_numbers},
+    {"max", EXPR_MAX, 1, UINT32_MAX, "max(a, b)` or `max(NUMBER for x in KIND)", check_on_numbers},
     {"abs", EXPR_ABS, 1, 1, "abs(a)", check_on_numbers},
     {"round", EXPR_ROUND, 1, 1, "round(a)", check_on_fraction},
     {"floor", EXPR_FLOOR, 1, 1, "floor(a)", check_on_fraction},

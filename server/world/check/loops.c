@@ -49,6 +49,8 @@ Loop open_loop(Compiler *compiler, const Syntax *syntax) {
   const char *name = span_string(compiler, syntax->name);
   if (name_is_reserved(name) || strchr(name, '.'))
     fail(compiler, syntax->name.start, "`%.200s` cannot be the name of a variable", name);
+  if (syntax->score)
+    fail(compiler, syntax->score->span.start, "`by` fits only in `best(x for x in KIND by NUMBER)`");
   Loop loop = open_named(compiler, name, check_source(compiler, syntax->b));
   if (syntax->c)
     loop.filter = check_as(compiler, syntax->c, BOOL_TYPE);

@@ -96,7 +96,7 @@ static const Expr *check_by_type(Compiler *compiler, const Syntax *syntax, const
     return check_if(compiler, syntax, hint);
   default:
     return fail(compiler, syntax->span.start,
-                "`for` fits only in `all`, `any`, `sum`, `count`, `nearest` and effects");
+                "`for` fits only in effects, and alone in a function such as `all`, `sum` or `max`");
   }
 }
 

@@ -136,6 +136,8 @@ static Syntax *loop_around(Parser *parser, Syntax *body) {
   loop.b = operation(parser, LEVEL_SIGN);
   if (accept(parser, "if"))
     loop.c = operation(parser, LEVEL_OR);
+  if (accept(parser, "by"))
+    loop.score = expression(parser);
   if (sees(parser, "for"))
     fail(parser->compiler, parser->token.span.start, "only one `for` fits here; nest `any`, `all` or `sum`");
   return finish(parser, body->span.start, loop);

@@ -14,7 +14,7 @@ typedef enum SyntaxType {
   SYNTAX_OPERATOR, // `op` of a, or of a and b
   SYNTAX_IN,       // a in b
   SYNTAX_IF,       // b if a else c; an effect has no c
-  SYNTAX_FOR,      // a for `name` in b if c
+  SYNTAX_FOR,      // a for `name` in b if c by `score`
   SYNTAX_CHANGE,   // a = b, a += b or a -= b, as `op` is EXPR_EQUAL, EXPR_ADD or EXPR_SUBTRACT
   SYNTAX_REMOVE,   // a
   SYNTAX_SPAWN,    // `name` near a, or in b, with the changes c, c->next, …
@@ -30,6 +30,7 @@ struct Syntax {
   Syntax *a;
   Syntax *b;
   Syntax *c;
+  Syntax *score;
   Syntax *next;
 };
 
