@@ -133,12 +133,18 @@ static Entity spawn(Sim *sim, Write write) {
 }
 
 // Makes the entity of the spawn at `index`, with the writes of its `with`, which follow it.
-static void spawn_whole(Sim *sim, const Writes *writes, uint32_t index, uint32_t end) {
+static Entity spawn_whole(Sim *sim, const Writes *writes, uint32_t index, uint32_t end) {
   Entity entity = spawn(sim, writes->items[index]);
   while (++index < end && !writes->items[index].entity && !writes->items[index].effect->spawn)
     gather(sim, entity, writes->items[index]);
   write_gathered(sim);
-  effects_report_spawn(sim, entity);
+  return entity;
+}
+
+static Entity make_entity(void *context, uint32_t first) {
+  Sim *sim = context;
+  const Writes *writes = &sim->effect_scratch->writes;
+  return spawn_whole(sim, writes, first, writes->count);
 }
 
 // A removal can set off other effects, which grow `writes`, so they are reached by index.
@@ -150,7 +156,9 @@ static void carry_out(Sim *sim, const Writes *writes, uint32_t index, uint32_t e
       gather(sim, write.entity, write);
     break;
   case SPAWNS_ENTITY:
-    spawn_whole(sim, writes, index, end);
+    // One with a name is reported only now, as the cells may have hidden or moved it.
+    effects_report_spawn(sim,
+                         write.effect->spawn->is_named ? write.entity : spawn_whole(sim, writes, index, end));
     break;
   case REMOVES_ENTITY:
     sim->cause.effect = write.effect;
@@ -168,7 +176,7 @@ void effects_apply(Sim *sim, Scope *scope, Effects effects) {
   sim->cause.actor = scope->variables[SELF];
   Scope drawing = *scope;
   drawing.salt += ++sim->draws << 8;
-  effects_resolve((Resolver){&drawing, writes, make_text, sim}, effects);
+  effects_resolve((Resolver){&drawing, writes, make_text, make_entity, sim}, effects);
   uint32_t end = writes->count;
   for (EffectOutcome outcome = 0; outcome <= LAST_OUTCOME; outcome++) {
     for (uint32_t i = first; i < end; i++)

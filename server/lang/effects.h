@@ -33,13 +33,14 @@ typedef enum EffectType { EFFECTS(EFFECT_NAME) } EffectType;
 typedef struct Effect Effect;
 typedef LIST(const Effect) Effects;
 
-typedef struct Spawn {
+struct Spawn {
   const Kind *kind;
   const Expr *near;   // a position; may be NULL
   const Expr *inside; // an entity; may be NULL
   uint8_t variable;   // which names the new entity in the targets of `with`
+  bool is_named;      // by `as`: later effects of the list read that variable too
   Effects with;
-} Spawn;
+};
 
 struct Effect {
   EffectType type;

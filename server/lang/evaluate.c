@@ -93,6 +93,7 @@ Value evaluate(Scope *scope, const Expr *expr) {
   case EXPR_CONSTANT:
     return expr->value;
   case EXPR_VARIABLE:
+  case EXPR_NEWBORN:
     return scope->variables[expr->value];
   case EXPR_ENTITY:
     return named_entity(scope, expr);

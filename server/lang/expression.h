@@ -16,6 +16,7 @@ typedef struct Place {
 
 typedef struct Expr Expr;
 typedef struct Prose Prose;
+typedef struct Spawn Spawn;
 
 // `for VARIABLE in SOURCE if FILTER`
 typedef struct Loop {
@@ -36,6 +37,7 @@ struct Expr {
     const Kind *kind;
     const Loop *loop;
     const Prose *text;
+    const Spawn *spawn;
   };
   Type type;
   uint32_t variables; // a bit for each that it reads and does not bind itself

@@ -72,6 +72,7 @@ typedef enum Slope {
 #define WORLDLY_OPERATORS(ROW)                                       \
   ROW(CONSTANT,      0,      OP_ATOM,                 VARIES, VARIES) /* `value`; a text is one of the world's */ \
   ROW(VARIABLE,      0,      OP_ATOM,                 VARIES, VARIES) /* number `value` */ \
+  ROW(NEWBORN,       0,      0,                       VARIES, VARIES) /* what `spawn` has made, which is in variable `value` */ \
   ROW(ENTITY,        0,      0,                       VARIES, VARIES) /* the world's entity number `value`; none once removed */ \
   ROW(FIELD,         2,      0,                       VARIES, VARIES) /* a.field, or with b a.field[b] and `b in a.field` */ \
   ROW(IS,            1,      0,                       VARIES, VARIES) /* a is of `kind` */ \

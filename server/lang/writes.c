@@ -26,9 +26,16 @@ static void resolve_spawn(Resolver resolver, const Effect *effect) {
     write.key = room_near(resolver.scope, spawn->near);
   if (spawn->inside)
     write.key = evaluate(resolver.scope, spawn->inside);
+  uint32_t first = resolver.out->count;
   ARRAY_PUSH(*resolver.out, write);
   resolver.scope->variables[spawn->variable] = NONE;
   resolve_list(resolver, spawn->with, true);
+  if (!spawn->is_named)
+    return;
+  assert(resolver.make_entity); // the loader allows no name in what is only expected
+  Entity entity = resolver.make_entity(resolver.context, first);
+  resolver.scope->variables[spawn->variable] = resolver.out->items[first].entity = entity;
+  resolver.out->count = first + 1;
 }
 
 static void resolve_write(Resolver resolver, const Effect *effect, bool of_spawn) {
@@ -48,8 +55,11 @@ static void resolve_removal(Resolver resolver, const Effect *effect) {
 }
 
 static void resolve_one(Resolver resolver, const Effect *effect, bool of_spawn) {
-  if (effect->condition && !evaluate(resolver.scope, effect->condition))
+  if (effect->condition && !evaluate(resolver.scope, effect->condition)) {
+    if (effect->spawn)
+      resolver.scope->variables[effect->spawn->variable] = NONE;
     return;
+  }
   switch (effect_outcome(effect)) {
   case WRITES_CELL:
     resolve_write(resolver, effect, of_spawn);

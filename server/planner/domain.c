@@ -80,8 +80,10 @@ static void find_users_of_spawns(Domain *domain) {
   EACH(action, domain->world->actions) {
     EACH(parameter, action->is.parameters)
       note_user(domain, action, parameter->type.base == TYPE_ENTITY ? parameter->type.kind : NULL);
-    EACH(effect, action->effects)
+    EACH(effect, action->effects) {
       note_user(domain, action, effect->loop ? effect->loop->kind : NULL);
+      note_user(domain, action, effect->spawn && effect->spawn->is_named ? effect->spawn->kind : NULL);
+    }
   }
 }
 

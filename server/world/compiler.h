@@ -18,6 +18,7 @@ typedef struct Variable {
   const char *name;
   Type type;
   bool faulty;
+  const Spawn *spawn; // if it is the name of a new entity
 } Variable;
 
 typedef struct Inlining Inlining;
@@ -61,7 +62,7 @@ const Expr *compile_nearest(Compiler *compiler, const char *source, const char *
 // These only check it: each use is compiled where it stands.
 bool compile_derived(Compiler *compiler, const Member *member);
 bool compile_function(Compiler *compiler, const Function *function);
-// Appends one or more.
+// Appends one or more. `spawn … as NAME` declares a variable, which the caller drops after the list.
 bool compile_effect(Compiler *compiler, const char *source, Place place, EffectArray *out);
 bool compile_template(Compiler *compiler, const char *source, Template *out);
 

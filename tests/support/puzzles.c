@@ -6,8 +6,8 @@
 typedef struct Production {
   char letter;
   // `p` or `k` for a parameter of the action, `f` for anything beyond plain bools, `r` for a removal, `s`
-  // for a spawn, `w` for whereabouts and sight, `g` for a map, and `v` or `u` for a move between holders or
-  // on the map.
+  // for a spawn, `c` for coins to work on, `w` for whereabouts and sight, `g` for a map, and `v` or `u` for a
+  // move between holders or on the map.
   char requires;
   const char *text;
 } Production;
@@ -90,6 +90,8 @@ static const Production grammar[] = {
     {'A', 0, "$R $O $X"},
     {'A', 0, "$R $O $X"},
     {'A', 0, "$R $O $N"},
+    {'C', 'c', "purse.worth $O $D"},
+    {'C', 'c', "purse != none"},
     {'X', 0, "0.5"},
     {'X', 0, "0.75"},
     {'X', 0, "1.5"},
@@ -312,7 +314,7 @@ void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
       "  solver:\n"
       "    sight: n + 1\n"
       "    fields: {a: bool, b: bool, c: bool, d: bool, e: bool, hue: [red, green, blue], held: thing,\n"
-      "      level: {type: number, min: -0.5, max: 2},\n"
+      "      purse: coin, level: {type: number, min: -0.5, max: 2},\n"
       "      home: thing, bag: set of thing, n: {type: int, min: 0, max: 4},\n"
       "      m: {type: int, min: -2, max: 2}, trust: {type: int per thing, min: 0, max: 2}}\n");
   write_entities(&author);
@@ -321,7 +323,13 @@ void puzzle_write(Buffer *out, uint64_t seed, SearchMode search, bool expects) {
       "actions:\n"
       "  wake: {by: solver, with: {x: bystander}, needs: x.asleep, effects: [x.asleep = false, a = true,\n"
       "    b = true, c = true, n += 1]}\n");
-  if (author.allows['f'] && chance(&author, 3))
+  author.allows['c'] = author.allows['f'] && chance(&author, 3);
+  if (author.allows['c'] && chance(&author, 2))
+    expand(
+        &author,
+        "  strike: {by: solver, needs: count(coin) < 3, effects: ['spawn coin as it with worth = n if $B',\n"
+        "    'it.worth += $D', purse = it, m += it.worth]}\n");
+  if (author.allows['c'])
     expand(&author,
            "  mint: {by: solver, needs: [count(coin) < 3, '$B'], effects: spawn coin with worth = 1}\n"
            "  gild: {by: solver, with: {x: coin}, needs: x.worth < 3, effects: x.worth += 1}\n"

@@ -94,7 +94,7 @@ static void read_whole_action(Loader *loader, const Node *node, Action *action) 
   finish_parameters(loader, &action->is, node_get(node, "with"), &(ParameterArray){0});
   action->needs = read_conditions(loader, node_get(node, "needs"));
   action->effects = read_effects(loader, node_get(node, "effects"));
-  action->expects = read_effects(loader, node_get(node, "expects"));
+  action->expects = read_expected_effects(loader, node_get(node, "expects"));
   action->cost = read_expression(loader, node_get(node, "cost"), INT_TYPE, "1");
   if (action->cost && action->cost->op == EXPR_CONSTANT && action->cost->value < 0)
     report_error(loader, node_get(node, "cost")->place, "`cost` cannot be negative");

@@ -54,6 +54,8 @@ Tick read_fixed_duration(Loader *loader, const Node *node, Tick fallback);
 void append_conditions(Loader *loader, const Node *node, ConditionArray *out);
 Conditions read_conditions(Loader *loader, const Node *node);
 Effects read_effects(Loader *loader, const Node *node);
+// Those that are only taken to come about, and so make no entity that could be named.
+Effects read_expected_effects(Loader *loader, const Node *node);
 Template read_template(Loader *loader, const Node *scalar);
 const Prose *read_prose(Loader *loader, const Node *node);
 

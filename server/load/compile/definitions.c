@@ -73,7 +73,8 @@ void add_parameter(Loader *loader, Parameter parameter, Place place, ParameterAr
     report_error(loader, place, "there is a parameter `%s` already, from what this answers", parameter.name);
   } else {
     ARRAY_PUSH(*parameters, parameter);
-    compiler_declare(&loader->compiler, (Variable){parameter.name, parameter.type, is_faulty(&parameter)});
+    compiler_declare(&loader->compiler,
+                     (Variable){parameter.name, parameter.type, .faulty = is_faulty(&parameter)});
   }
 }
 

@@ -72,14 +72,25 @@ Conditions read_conditions(Loader *loader, const Node *node) {
 
 Effects read_effects(Loader *loader, const Node *node) {
   EffectArray all = {0};
+  uint32_t variable_count = loader->compiler.variable_count;
   EACH_ITEM(item, node) {
     const char *source = keep_source(loader, item);
     if (is_worth_compiling(loader, item) && !compile_effect(&loader->compiler, source, item->place, &all))
       report_fault(loader, item, source);
   }
+  loader->compiler.variable_count = variable_count;
   Effects effects;
   ARENA_KEEP(&loader->world->arena, effects, all);
   ARRAY_FREE(all);
+  return effects;
+}
+
+Effects read_expected_effects(Loader *loader, const Node *node) {
+  Effects effects = read_effects(loader, node);
+  EACH(effect, effects)
+    if (effect->spawn && effect->spawn->is_named)
+      report_error(loader, effect->place, "`%s` makes nothing itself, so a spawn in it takes no `as`",
+                   node->key);
   return effects;
 }
 

@@ -49,7 +49,7 @@ static void read_goal(Loader *loader, const Node *node, Goal *goal) {
   goal->priority = read_expression(loader, node_get(node, "priority"), INT_TYPE, "0");
   goal->cooldown = read_duration(loader, node_get(node, "cooldown"), NULL);
   goal->pressing = read_flag(node_get(node, "pressing"));
-  goal->counts_on = read_effects(loader, node_get(node, "counts_on"));
+  goal->counts_on = read_expected_effects(loader, node_get(node, "counts_on"));
   goal->search = (SearchMode)read_word(node_get(node, "search"), SEARCH_WORDS);
   goal->depth = read_integer(loader, node_get(node, "depth"), 1, MAX_DEPTH, DEFAULT_DEPTH);
   goal->estimate = read_expression(loader, node_get(node, "estimate"), INT_TYPE, NULL);

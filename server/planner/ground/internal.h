@@ -181,6 +181,8 @@ bool may_be_unborn(const Grounder *grounder, const Kind *kind);
 bool spawn_changes(const Grounder *grounder, const Spawn *spawn, const TaskVariable *variable);
 void write_spawn(Grounder *grounder, uint32_t move, const EffectWriter *writer, Binding *binding,
                  TermId condition, uint32_t index);
+// For an EXPR_NEWBORN: the entity, or none if the step does not make it.
+TermId newborn_term(Grounder *grounder, Binding *binding, const Spawn *spawn);
 TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
 
 // moves.c

@@ -107,6 +107,27 @@ static void write_tally(Grounder *grounder, uint32_t move, TermId condition, con
              expr->op == EXPR_SUM);
 }
 
+static TermId has_room(Grounder *grounder, Binding *binding, const Spawn *spawn) {
+  if (!spawn->inside)
+    return TERM_TRUE;
+  return apply_operator(grounder, EXPR_NOT_EQUAL, translate(grounder, binding, spawn->inside), TERM_FALSE);
+}
+
+TermId newborn_term(Grounder *grounder, Binding *binding, const Spawn *spawn) {
+  const EffectWriter *writer = grounder->domain->spawners.items;
+  while (writer->effect->spawn != spawn)
+    writer++;
+  TermId happens = has_room(grounder, binding, spawn);
+  if (writer->effect->condition)
+    happens = both(grounder, happens, translate(grounder, binding, writer->effect->condition));
+  TermId entity = TERM_FALSE;
+  EACH(symbol, grounder->unborn)
+    if (writer->is_single && grounder->query->symbols.items[*symbol].kind == spawn->kind)
+      entity = term_case(&grounder->terms, both(grounder, happens, is_next(grounder, spawn->kind, *symbol)),
+                         constant(grounder, *symbol), entity);
+  return entity;
+}
+
 void write_spawn(Grounder *grounder, uint32_t move, const EffectWriter *writer, Binding *binding,
                  TermId condition, uint32_t index) {
   TaskVariable variable = grounder->variables.items[index];
@@ -115,10 +136,7 @@ void write_spawn(Grounder *grounder, uint32_t move, const EffectWriter *writer, 
   if (!spawn_changes(grounder, spawn, &variable) || !(is_tally || writer->is_single))
     return;
   bind_variable(binding, spawn->variable, TYPE_ENTITY, NONE);
-  if (spawn->inside) {
-    TermId nowhere = equal(grounder, translate(grounder, binding, spawn->inside), TERM_FALSE);
-    condition = both(grounder, condition, term_not(&grounder->terms, nowhere));
-  }
+  condition = both(grounder, condition, has_room(grounder, binding, spawn));
   if (writer->is_single)
     condition =
         both(grounder, condition, is_next(grounder, spawn->kind, is_tally ? NONE : variable.question.about));

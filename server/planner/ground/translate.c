@@ -62,7 +62,7 @@ static TermId as_expected(Grounder *grounder, const Field *field, Value holder, 
 
 static TermId read_cell(Grounder *grounder, const Field *field, Value holder, Value key) {
   TermId value = cell_term(grounder, field, holder, key);
-  if (grounder->expects)
+  if (grounder->expects && holder != NEW_SYMBOL)
     value = as_expected(grounder, field, holder, key, value);
   if (!grounder->removers.count)
     return value;
@@ -184,13 +184,27 @@ static TermId translate_if(Grounder *grounder, Binding *binding, const Expr *exp
   return term_if(&grounder->terms, condition, then, otherwise);
 }
 
+// A field of what this very step spawns has its first value, which no variable holds yet.
+static TermId read_newborn(Grounder *grounder, Binding *binding, const Expr *expr, TermId newborn,
+                           TermId key) {
+  const Spawn *outer = grounder->spawning;
+  Binding *outer_binding = grounder->spawning_binding;
+  grounder->spawning = expr->a->spawn;
+  grounder->spawning_binding = binding;
+  TermId value = read_field(grounder, expr->field, constant(grounder, NEW_SYMBOL), key);
+  grounder->spawning = outer;
+  grounder->spawning_binding = outer_binding;
+  return term_if(&grounder->terms, equal(grounder, newborn, TERM_FALSE), TERM_FALSE, value);
+}
+
 static TermId translate_of_operand(Grounder *grounder, Binding *binding, const Expr *expr) {
   Terms *terms = &grounder->terms;
   TermId a = translate(grounder, binding, expr->a);
   TermId b = expr->b ? translate(grounder, binding, expr->b) : TERM_FALSE;
   switch (expr->op) {
   case EXPR_FIELD:
-    return read_field(grounder, expr->field, a, b);
+    return expr->a->op == EXPR_NEWBORN ? read_newborn(grounder, binding, expr, a, b)
+                                       : read_field(grounder, expr->field, a, b);
   case EXPR_IS:
     return term_not(terms, equal(grounder, narrowed(grounder, a, expr->kind), TERM_FALSE));
   case EXPR_TILE:
@@ -219,6 +233,8 @@ TermId translate(Grounder *grounder, Binding *binding, const Expr *expr) {
   switch (expr->op) {
   case EXPR_VARIABLE:
     return constant(grounder, binding->values[expr->value]);
+  case EXPR_NEWBORN:
+    return newborn_term(grounder, binding, expr->spawn);
   case EXPR_CONSTANT:
     return constant(grounder, expr->type.base == TYPE_TEXT
                                   ? domain_text(domain, &domain->world->texts, expr->value)

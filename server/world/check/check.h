@@ -105,6 +105,8 @@ Loop open_loop(Compiler *compiler, const Syntax *syntax);
 // The same for an unnamed variable over a set.
 Loop open_loop_over(Compiler *compiler, const Expr *set);
 void close_loop(Compiler *compiler, const Loop *loop);
+// Fails unless it can be one.
+const char *check_variable_name(Compiler *compiler, Span name);
 // Declares a variable, unless there are too many.
 uint8_t open_variable(Compiler *compiler, const char *name, Type type);
 // A lasting copy of the loop over one alternative of its set.

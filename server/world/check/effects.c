@@ -184,6 +184,19 @@ static const Expr *check_new_field(Compiler *compiler, const Syntax *syntax, con
   return make_field(compiler, newcomer, field->field, check_as(compiler, syntax->b, field->field->key));
 }
 
+// After a fault the name is still declared, so that its uses report none.
+static void name_spawn(const Clause *clause, Span alias, Spawn *spawn) {
+  Compiler *compiler = clause->compiler;
+  const char *name = check_variable_name(compiler, alias);
+  if (clause->loop)
+    fail(compiler, alias.start, "`as` names one entity, and `for` makes many; set their fields with `with`");
+  if (find_variable(compiler, alias) >= 0)
+    fail(compiler, alias.start, "`%s` already names something here", name);
+  spawn->is_named = true;
+  if (spawn->variable < MAX_VARIABLES)
+    compiler_declare(compiler, (Variable){name, ENTITY_TYPE(spawn->kind), failed(compiler), spawn});
+}
+
 static void check_spawn(const Clause *clause, const Syntax *syntax) {
   Compiler *compiler = clause->compiler;
   Spawn *spawn = ARENA_NEW(compiler->arena, Spawn);
@@ -205,6 +218,8 @@ static void check_spawn(const Clause *clause, const Syntax *syntax) {
     change_target(&inner, change, target);
   }
   compiler->variable_count = spawn->variable;
+  if (syntax->alias.start)
+    name_spawn(clause, syntax->alias, spawn);
   ARENA_KEEP(compiler->arena, spawn->with, with);
   ARRAY_FREE(with);
   Effect effect = clause->base;

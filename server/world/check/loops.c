@@ -45,10 +45,15 @@ Loop open_loop_in(Compiler *compiler, const Syntax *syntax) {
   return open_named(compiler, "", check_source(compiler, syntax));
 }
 
-Loop open_loop(Compiler *compiler, const Syntax *syntax) {
-  const char *name = span_string(compiler, syntax->name);
+const char *check_variable_name(Compiler *compiler, Span span) {
+  const char *name = arena_substring(compiler->arena, span.start, (size_t)(span.end - span.start));
   if (name_is_reserved(name) || strchr(name, '.'))
-    fail(compiler, syntax->name.start, "`%.200s` cannot be the name of a variable", name);
+    fail(compiler, span.start, "`%.200s` cannot be the name of a variable", name);
+  return name;
+}
+
+Loop open_loop(Compiler *compiler, const Syntax *syntax) {
+  const char *name = check_variable_name(compiler, syntax->name);
   if (syntax->score)
     fail(compiler, syntax->score->span.start, "`by` fits only in `best(x for x in KIND by NUMBER)`");
   Loop loop = open_named(compiler, name, check_source(compiler, syntax->b));

@@ -39,7 +39,9 @@ const Expr *make_constant(Compiler *compiler, Type type, Value value) {
 }
 
 const Expr *make_variable(Compiler *compiler, uint32_t variable) {
-  return make(compiler, (Expr){.op = EXPR_VARIABLE,
+  const Spawn *spawn = compiler->variables[variable].spawn;
+  return make(compiler, (Expr){.op = spawn ? EXPR_NEWBORN : EXPR_VARIABLE,
+                               .spawn = spawn,
                                .type = compiler->variables[variable].type,
                                .value = (Value)variable,
                                .variables = 1U << variable});

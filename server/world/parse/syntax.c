@@ -291,17 +291,26 @@ static Syntax *change(Parser *parser, bool in_spawn) {
   return finish(parser, start, syntax);
 }
 
+static void accept_alias(Parser *parser, Syntax *spawn) {
+  if (!spawn->alias.start && accept(parser, "as"))
+    spawn->alias = expect_name(parser, "a name for the new entity");
+}
+
+// `as NAME` may follow any part.
 static Syntax *spawn(Parser *parser, const char *start) {
   Syntax syntax = {.type = SYNTAX_SPAWN, .name = expect_name(parser, "a kind")};
+  accept_alias(parser, &syntax);
   if (accept(parser, "near"))
     syntax.a = postfixed(parser);
   else if (accept(parser, "in"))
     syntax.b = postfixed(parser);
+  accept_alias(parser, &syntax);
   if (accept(parser, "with")) {
     syntax.c = change(parser, true);
     for (Syntax *last = syntax.c; accept(parser, "and"); last = last->next)
       last->next = change(parser, true);
   }
+  accept_alias(parser, &syntax);
   return finish(parser, start, syntax);
 }
 

@@ -17,7 +17,7 @@ typedef enum SyntaxType {
   SYNTAX_FOR,      // a for `name` in b if c by `score`
   SYNTAX_CHANGE,   // a = b, a += b or a -= b, as `op` is EXPR_EQUAL, EXPR_ADD or EXPR_SUBTRACT
   SYNTAX_REMOVE,   // a
-  SYNTAX_SPAWN,    // `name` near a, or in b, with the changes c, c->next, …
+  SYNTAX_SPAWN,    // `name` near a, or in b, as `alias`, with the changes c, c->next, …
 } SyntaxType;
 
 typedef struct Syntax Syntax;
@@ -27,6 +27,7 @@ struct Syntax {
   int32_t milliseconds;
   Span span;
   Span name;
+  Span alias;
   Syntax *a;
   Syntax *b;
   Syntax *c;
