@@ -34,7 +34,7 @@ typedef struct Activity {
   bool expecting;   // until all of `expectations` have held at once
   Tick ends;        // no sooner than this; while it is `awaiting`, the tick of its start
   Tick deadline;    // for a partner, the host, or what it expects
-  Entity destination;
+  Destination destination;
   Entity partner;
   int64_t host_id; // or 0
   ARRAY(Claim) claims;
@@ -96,6 +96,8 @@ void activity_start(Sim *sim, Entity actor, Activity *activity);
 bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *reads);
 // The same; and if it goes on, watches all that it relies on or expects.
 bool activity_review(Sim *sim, Entity actor, Activity *activity);
+// NONE if the step has no `goto`.
+Destination activity_destination(const Sim *sim, Entity actor, const Activity *activity);
 bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads);
 void activity_wake_at(Sim *sim, Entity actor, Tick tick);
 Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration);

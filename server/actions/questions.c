@@ -102,7 +102,9 @@ void actions_describe(Buffer *out, const Sim *sim, Entity actor) {
     break;
   }
   case STAGE_WALKING:
-    add_name(out, sim, "walking to ", activity->destination);
+    buffer_add(out, "walking to ");
+    show_value(out, sim->state, activity->destination < 0 ? TYPE_POSITION : TYPE_ENTITY,
+               operator_apply(EXPR_ABS, activity->destination, 0));
     break;
   case STAGE_INVITING:
     add_name(out, sim, "waiting for an answer from ", activity->partner);

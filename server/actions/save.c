@@ -262,9 +262,7 @@ static void adopt(Sim *sim, Entity actor, Activity *activity) {
   bool doing = activity && activity->stage != STAGE_IN_LINE;
   if (activity && activity->stage == STAGE_WALKING) {
     space_halt(sim, actor);
-    Scope scope = step_scope(sim, actor, &activity->step);
-    const Expr *destination = activity->step.action->destination;
-    activity->destination = destination ? evaluate(&scope, destination) : NONE;
+    activity->destination = activity_destination(sim, actor, activity);
     activity->stage = STAGE_IN_LINE;
   }
   sim_set_builtin(sim, actor, FIELD_DOING, doing ? activity->step.action->word : NONE);

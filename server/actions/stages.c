@@ -41,7 +41,7 @@ void activity_release(Sim *sim, Entity actor) {
 }
 
 static bool is_gone(const Sim *sim, Entity entity, Reads *reads) {
-  if (!entity)
+  if (entity <= NONE) // a destination may be a position
     return false;
   reads_add(reads, topic_of(CHANNEL_EXISTENCE, entity));
   return !state_record(sim->state, entity);
@@ -50,6 +50,14 @@ static bool is_gone(const Sim *sim, Entity entity, Reads *reads) {
 static bool is_away(const Sim *sim, Entity entity, Reads *reads) {
   reads_add(reads, field_topic(schema_builtin(sim->world->schema, FIELD_AWAY), entity));
   return state_builtin(sim->state, entity, FIELD_AWAY);
+}
+
+Destination activity_destination(const Sim *sim, Entity actor, const Activity *activity) {
+  const Expr *destination = activity->step.action->destination;
+  if (!destination)
+    return NONE;
+  Scope scope = step_scope(sim, actor, &activity->step);
+  return destination_of(destination->type.base, evaluate(&scope, destination));
 }
 
 bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads) {
@@ -172,8 +180,7 @@ void actions_begin(Sim *sim, Entity actor, const Step *step) {
   actions_stop(sim, actor);
   Activity *activity = activity_make(sim, actor, &wanted, STAGE_IN_LINE);
   Scope scope = step_scope(sim, actor, &wanted);
-  if (wanted.action->destination)
-    activity->destination = evaluate(&scope, wanted.action->destination);
+  activity->destination = activity_destination(sim, actor, activity);
   EACH(claim, wanted.action->claims)
     claims_join_line(sim, actor, activity, evaluate(&scope, *claim));
   claims_announce(sim, actor, activity);

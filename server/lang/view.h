@@ -19,6 +19,13 @@ typedef struct Referrer {
 } Referrer;
 typedef LIST(const Referrer) ReferrerList;
 
+// Where a `goto` leads: an entity, or with a minus sign a position.
+typedef Value Destination;
+
+static inline Destination destination_of(ValueType type, Value value) {
+  return type == TYPE_POSITION ? -value : value;
+}
+
 typedef struct NearestQuery {
   const Loop *loop;
   Value from;      // a position; NONE is self's
@@ -74,7 +81,7 @@ struct View {
   bool (*occupied)(const View *view, const Kind *kind, Value position, Reads *reads);
   bool (*sees)(const View *view, Entity viewer, Entity target, Reads *reads);
   // The entity, one whose `solid` can change, that bars the only way to the target; else NONE.
-  Entity (*barrier)(const View *view, Entity actor, Entity target, Reads *reads);
+  Entity (*barrier)(const View *view, Entity actor, Destination target, Reads *reads);
   // Whether someone other than `actor` has claimed it.
   bool (*claimed)(const View *view, Entity thing, Entity actor, Reads *reads);
 };

@@ -70,7 +70,8 @@ static const Form FIELD = {
     .marker = "type",
     .unmarked = &GROUP,
     .keys = KEYS(
-        REQUIRED("type", &TYPE, "bool, int, number, text, a kind, a list of words, `set of X` or `X per Y`."),
+        REQUIRED("type", &TYPE,
+                 "bool, int, number, text, position, a kind, a list of words, `set of X` or `X per Y`."),
         KEY("start", &VALUE, "Its first value."), KEY("min", &NUMBER, "A number never falls below this."),
         KEY("max", &NUMBER, "A number never rises above this."),
         KEY("drifts", &DRIFT, "Moves a number towards a resting value by itself."),
@@ -164,10 +165,10 @@ static const Form MAP = {
                  KEY("tiled", &STRING, "A map that Tiled saved as JSON."))};
 
 // Actions and goals.
-static const Form PARAMETERS = {"parameters", "a map of parameters to kinds",
-                                .others =
-                                    FORM(.expected = "a kind, a list of words, a range or `nearest KIND`",
-                                         .scalar = SCALAR_ANY, .items = &WORD)};
+static const Form PARAMETERS = {
+    "parameters", "a map of parameters to kinds",
+    .others = FORM(.expected = "a kind, a list of words, a range, `position` or `nearest KIND`",
+                   .scalar = SCALAR_ANY, .items = &WORD)};
 static const Key NEED_KEYS[] = {REQUIRED("check", &EXPRESSIONS, "The condition."),
                                 KEY("else", &TEXT_FORM, "What a player reads when it does not hold."),
                                 {0}};
@@ -186,7 +187,7 @@ static const Form ACTION = {
              KEY("cost", &EXPRESSION, "What the planner weighs. Default: 1."),
              KEY("takes", &DURATION, "A duration, `dialogue` or `host`. Default: one tick."),
              KEY("timeout", &DURATION, "When waiting for `expects` or the host fails. Default: 30s."),
-             KEY("goto", &EXPRESSION, "The entity to walk to first."),
+             KEY("goto", &EXPRESSIONS, "The entity or position to walk to first."),
              KEY("claims", &EXPRESSIONS, "Entities that one actor at a time may hold."),
              KEY("together", &EXPRESSION, "Another actor who takes part."),
              KEY("verbs", &TEXTS, "What a player types, with `$parameter`."),

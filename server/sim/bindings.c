@@ -1,6 +1,7 @@
 #include "server/sim/bindings.h"
 
 #include "proto/model/show.h"
+#include "server/lang/tiles.h"
 
 typedef struct Binder {
   Scope *scope;
@@ -16,6 +17,18 @@ static bool bind_to(const Binder *binder, uint32_t index, Value value) {
   return bind_from(binder, index + 1);
 }
 
+static bool bind_position(const Binder *binder, uint32_t index, const Expr *among) {
+  Scope *scope = binder->scope;
+  if (among->op != EXPR_FIELD || among->field->shape != SHAPE_SET) {
+    Value position = evaluate(scope, among);
+    return !position || bind_to(binder, index, position);
+  }
+  EACH(member, *view_cells(scope->view, evaluate_holder(scope, among), among->field))
+    if (!bind_to(binder, index, member->key))
+      return false;
+  return true;
+}
+
 static bool bind_from(const Binder *binder, uint32_t index) {
   if (index >= binder->parameters.count)
     return binder->visit(binder->scope, binder->context);
@@ -24,6 +37,8 @@ static bool bind_from(const Binder *binder, uint32_t index) {
     Entity nearest = evaluate(binder->scope, parameter->nearest);
     return !nearest || bind_to(binder, index, nearest);
   }
+  if (parameter->type.base == TYPE_POSITION)
+    return !parameter->among || bind_position(binder, index, parameter->among);
   if (parameter->type.base == TYPE_ENTITY) {
     reads_add(binder->scope->reads, topic_of(CHANNEL_MEMBERS, parameter->type.kind->index));
     const View *view = binder->scope->view;
@@ -53,10 +68,17 @@ bool parameter_allows(const Sim *sim, const Parameter *parameter, Value value) {
     const Record *record = state_record(sim->state, value);
     return record && kind_is(record->kind, parameter->type.kind);
   }
+  if (parameter->type.base == TYPE_POSITION)
+    return value > 0 && on_map(&sim->world->schema->terrain, point_of(value));
   EACH(word, parameter->type.words)
     if (*word == value)
       return true;
   return parameter->type.base != TYPE_WORD && value >= parameter->least && value <= parameter->most;
+}
+
+static Detail position_detail(Sim *sim, const char *name, Value position) {
+  Detail xy[] = {NUMBER_DETAIL(NULL, position_x(position)), NUMBER_DETAIL(NULL, position_y(position))};
+  return (Detail){name, DETAIL_LIST, LENGTH_OF(xy), .items = arena_copy(&sim->events.arena, xy, sizeof xy)};
 }
 
 Detail bindings_detail(Sim *sim, Parameters parameters, const Value *arguments) {
@@ -67,6 +89,8 @@ Detail bindings_detail(Sim *sim, Parameters parameters, const Value *arguments) 
       items[i] = ENTITY_DETAIL(parameter->name, arguments[i]);
     else if (parameter->type.base == TYPE_WORD)
       items[i] = STRING_DETAIL(parameter->name, sim->world->schema->words.items[arguments[i]]);
+    else if (parameter->type.base == TYPE_POSITION)
+      items[i] = position_detail(sim, parameter->name, arguments[i]);
     else
       items[i] = NUMBER_DETAIL(parameter->name, arguments[i]);
   }

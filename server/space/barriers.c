@@ -28,16 +28,16 @@ static Entity first_door(const Sim *sim, Value from, Value to) {
 }
 
 // A way that is open adds no reads: should a door shut on it, the journey fails there.
-Entity space_barrier(const Sim *sim, Entity actor, Entity target, Reads *reads) {
+Entity space_barrier(const Sim *sim, Entity actor, Destination target, Reads *reads) {
   const Space *space = sim->space;
   if (!space->has_doors)
     return NONE;
   Value from = space_tile_of(sim, actor, NULL);
-  Value to = space_tile_of(sim, target, NULL);
+  Value to = space_aim(sim, target, NULL);
   if (!from || !to || ground_has_way(&space->ground, PASSAGE_NOW, from, to))
     return NONE;
   space_tile_of(sim, actor, reads);
-  space_tile_of(sim, target, reads);
+  space_aim(sim, target, reads);
   reads_add_openings(sim, from, to, reads);
   return ground_has_way(&space->ground, PASSAGE_CLEARED, from, to) ? first_door(sim, from, to) : NONE;
 }

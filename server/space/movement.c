@@ -99,8 +99,23 @@ Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy) {
   return mover_of(sim, record)->ready - sim->tick;
 }
 
-// As far as can be told without looking at the ground. Where neither is on a map there is nothing to walk.
-static Journey journey_so_far(const Body *body, Value aim) {
+// Routes end next to their aim. This is the way on from there, round a corner if need be, or NO_DIRECTION.
+static uint32_t step_onto(const Ground *ground, Value from, Value aim) {
+  Point here = point_of(from);
+  uint32_t direct = direction_of(position_x(aim) - here.x, position_y(aim) - here.y);
+  if (direct == NO_DIRECTION || ground_allows(ground, here, direct))
+    return direct;
+  if (direct % 2 == 0 || ground_at(ground, point_of(aim)))
+    return NO_DIRECTION;
+  uint32_t side = ground_allows(ground, here, direct - 1) ? direct - 1 : (direct + 1) % DIRECTIONS;
+  return ground_allows(ground, here, side) ? side : NO_DIRECTION;
+}
+
+// As far as can be told without a search. Where neither is on a map there is nothing to walk.
+static Journey journey_so_far(const Sim *sim, const Body *body, Destination target, Value aim) {
+  if (target < 0 && body->tile && aim && next_to(body->tile, aim) &&
+      step_onto(&sim->space->ground, body->tile, aim) != NO_DIRECTION)
+    return JOURNEY_UNDER_WAY;
   if (body->tile && aim ? next_to(body->tile, aim) : body->tile == aim)
     return JOURNEY_ARRIVED;
   return body->tile && aim ? JOURNEY_UNDER_WAY : JOURNEY_NO_WAY;
@@ -112,14 +127,14 @@ static bool can_set_out(const Sim *sim, const Record *record, Value aim) {
          ground_has_way(&sim->space->ground, PASSAGE_NOW, body_of(sim, record)->tile, aim);
 }
 
-Journey space_go(Sim *sim, Entity actor, Entity target) {
+Journey space_go(Sim *sim, Entity actor, Destination target) {
   const Record *record = state_record(sim->state, actor);
   if (!record)
     return JOURNEY_NO_WAY;
   doors_settle(sim);
-  Value aim = space_tile_of(sim, target, NULL);
-  Journey journey =
-      state_record(sim->state, target) ? journey_so_far(body_of(sim, record), aim) : JOURNEY_NO_WAY;
+  Value aim = space_aim(sim, target, NULL);
+  bool exists = target < 0 ? aim != NONE : state_record(sim->state, target) != NULL;
+  Journey journey = exists ? journey_so_far(sim, body_of(sim, record), target, aim) : JOURNEY_NO_WAY;
   if (journey == JOURNEY_UNDER_WAY && !can_set_out(sim, record, aim))
     journey = JOURNEY_NO_WAY;
   Mover *mover = mover_of(sim, record);
@@ -183,8 +198,8 @@ static bool route_serves(Mover *mover, Tolls *tolls, Value here, Value aim) {
 static Decision decide_journey(const Sim *sim, Stride *move) {
   Mover *mover = move->mover;
   const Body *body = body_of(sim, move->record);
-  Value aim = space_tile_of(sim, mover->target, NULL);
-  Journey journey = journey_so_far(body, aim);
+  Value aim = space_aim(sim, mover->target, NULL);
+  Journey journey = journey_so_far(sim, body, mover->target, aim);
   // Arriving is told a tick early, as actions hear of it only in the next.
   if (journey != JOURNEY_UNDER_WAY && sim->tick + 1 >= mover->ready)
     return journey == JOURNEY_ARRIVED ? DECIDED_ARRIVED : DECIDED_NO_WAY;
@@ -196,6 +211,11 @@ static Decision decide_journey(const Sim *sim, Stride *move) {
   move->rerouted = true;
   mover->route_start = body->tile;
   mover->route_aim = aim;
+  if (next_to(body->tile, aim)) {
+    mover->route.count = 0;
+    ARRAY_PUSH(mover->route, (RouteStep)step_onto(tolls.ground, body->tile, aim));
+    return DECIDED_TO_STEP;
+  }
   if (route_straight(&tolls, body->tile, aim, &mover->route))
     return DECIDED_TO_STEP;
   return ground_has_way(tolls.ground, PASSAGE_NOW, body->tile, aim) ? DECIDED_TO_SEARCH : DECIDED_NO_WAY;

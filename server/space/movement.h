@@ -9,7 +9,7 @@ struct Mover {
   Route route;
   Value route_start; // the tile from which the rest of the route leads
   Value route_aim;   // where the target was when the route was found
-  Entity target;
+  Destination target;
   Tick ready;        // when its last step is over
   Tick due;          // when it is next looked at; any other alarm is stale
   Tick asked;        // since when it has waited for a route, or NEVER

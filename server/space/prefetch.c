@@ -77,7 +77,7 @@ void moves_find(const Sim *sim, const Sleeper *sleepers, Stride *moves, uint32_t
       continue;
     }
     prefetch(move->mover->route.items);
-    const Record *target = state_remains(sim->state, move->mover->target);
+    const Record *target = state_remains(sim->state, GREATER(move->mover->target, NONE));
     if (target)
       prefetch_record(target);
   }

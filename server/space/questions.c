@@ -24,6 +24,13 @@ Value space_tile_of(const Sim *sim, Entity entity, Reads *reads) {
   return sim->space->terrain->width ? space_locate(sim->state, entity, reads) : NONE;
 }
 
+Value space_aim(const Sim *sim, Destination target, Reads *reads) {
+  if (target >= 0)
+    return space_tile_of(sim, target, reads);
+  Value position = operator_apply(EXPR_NEGATE, target, 0);
+  return on_map(sim->space->terrain, point_of(position)) ? position : NONE;
+}
+
 Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *reads) {
   if (!position || !on_map(sim->space->terrain, point_of(position)))
     return 0;

@@ -84,7 +84,7 @@ static void restore_mover(Sim *sim, const Packed *saved, bool same_world) {
   mover->remainder = saved_number(saved, SAVED_REMAINDER, INT32_MAX);
   mover->idle = packed_bool(packed_item(saved, SAVED_IDLE));
   mover->journey = (uint8_t)saved_number(saved, SAVED_JOURNEY, JOURNEY_NO_WAY);
-  mover->target = saved_number(saved, SAVED_TARGET, INT32_MAX);
+  mover->target = packed_int32(packed_item(saved, SAVED_TARGET));
   if (!same_world) {
     mover_wake_at(sim, record, mover->ready);
     return;

@@ -8,6 +8,7 @@
 // Where it or its carrier stands, or NONE, as for an absent player: in a session, or in any state.
 Value space_tile_of(const Sim *sim, Entity entity, Reads *reads);
 Value space_locate(const State *state, Entity entity, Reads *reads);
+Value space_aim(const Sim *sim, Destination target, Reads *reads);
 // Everything that is on the map, to sweep over.
 const Grid *space_grid(const Sim *sim);
 // Watches for any of that kind to come, go or move within the radius.
@@ -49,13 +50,13 @@ Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32
 
 typedef enum Journey { JOURNEY_UNDER_WAY, JOURNEY_ARRIVED, JOURNEY_NO_WAY } Journey;
 
-// Starts walking next to the target. When a journey that is under way ends, the actor is woken in
-// INBOX_ACTIONS with tag 0.
-Journey space_go(Sim *sim, Entity actor, Entity target);
+// Starts walking next to an entity, or onto a position if that is free. When a journey that is under way
+// ends, the actor is woken in INBOX_ACTIONS with tag 0.
+Journey space_go(Sim *sim, Entity actor, Destination target);
 Journey space_journey(const Sim *sim, Entity actor);
 void space_halt(Sim *sim, Entity actor);
 // The solid entity, one whose `solid` can change, that bars the only way there; else NONE.
-Entity space_barrier(const Sim *sim, Entity actor, Entity target, Reads *reads);
+Entity space_barrier(const Sim *sim, Entity actor, Destination target, Reads *reads);
 // An actor that has nothing to do roams, if its kind does. None does until this is called.
 void space_set_idle(Sim *sim, Entity actor, bool idle);
 // A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.

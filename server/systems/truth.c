@@ -37,7 +37,7 @@ static bool sees(const View *view, Entity viewer, Entity target, Reads *reads) {
   return perception_sees(view->source, viewer, target, reads);
 }
 
-static Entity barrier(const View *view, Entity actor, Entity target, Reads *reads) {
+static Entity barrier(const View *view, Entity actor, Destination target, Reads *reads) {
   return space_barrier(view->source, actor, target, reads);
 }
 

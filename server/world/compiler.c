@@ -34,6 +34,17 @@ const Expr *compile_value(Compiler *compiler, const char *source, Type type) {
   return unless_failed(compiler, check_as(compiler, parse_expression(compiler, source), type));
 }
 
+const Expr *compile_destination(Compiler *compiler, const char *source) {
+  begin(compiler, source);
+  Type entity = ANY_ENTITY_TYPE(compiler->world->schema);
+  const Syntax *syntax = parse_expression(compiler, source);
+  const Expr *expr = check_single(compiler, syntax, syntax->type == SYNTAX_LIST ? &POSITION_TYPE : &entity);
+  if (expr->type.base != TYPE_ENTITY && expr->type.base != TYPE_POSITION)
+    fail(compiler, syntax->span.start, "`%.*s` is %s, but this must be an entity or a position",
+         SHOW_SPAN(syntax->span), type_describe(&compiler->scratch, compiler->world->schema, expr->type));
+  return unless_failed(compiler, expr);
+}
+
 const Expr *compile_duration(Compiler *compiler, const char *source) {
   const Expr *expr = compile_value(compiler, source, INT_TYPE);
   if (!expr)

@@ -56,6 +56,8 @@ void compiler_free(Compiler *compiler);
 
 // These give NULL or false, and set `fault`, if the source is wrong.
 const Expr *compile_value(Compiler *compiler, const char *source, Type type);
+// An entity or a position.
+const Expr *compile_destination(Compiler *compiler, const char *source);
 const Expr *compile_duration(Compiler *compiler, const char *source);
 // The entity of the latest variable's kind that is nearest, of those for which `filter` (or NULL) holds.
 const Expr *compile_nearest(Compiler *compiler, const char *source, const char *filter);

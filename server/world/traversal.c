@@ -19,7 +19,7 @@ static void walk_effects(const Visitor *visitor, Effects effects) {
 }
 
 static void walk_definition(const Visitor *visitor, const Definition *definition) {
-  EACH(parameter, definition->parameters)
+  EACH(parameter, definition->parameters) // an `among` is a part of a condition
     walk_expr(visitor, parameter->nearest);
 }
 

@@ -35,10 +35,11 @@ typedef struct Subject {
 
 typedef struct Parameter {
   const char *name;
-  Type type; // an entity of a kind, one of some words, or an int from `least` to `most`
+  Type type; // an entity of a kind, one of some words, a position, or an int from `least` to `most`
   Value least;
   Value most;
   const Expr *nearest; // an EXPR_NEAREST whose loop's variable is this parameter
+  const Expr *among;   // of a goal's or a trigger's position: that position, or a whole set of them
 } Parameter;
 typedef LIST(const Parameter) Parameters; // parameter i is variable i + 1
 
@@ -74,7 +75,7 @@ typedef struct Action {
   Takes takes;
   const Expr *duration;    // in ticks, as are all durations; never NULL
   const Expr *timeout;     // never NULL
-  const Expr *destination; // `goto`: an entity
+  const Expr *destination; // `goto`: an entity or a position
   LIST(const Expr *const) claims;
   const Expr *together;
   LIST(const Verb) verbs; // for every language, with fallbacks filled in

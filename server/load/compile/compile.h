@@ -50,6 +50,7 @@ bool may_inherit(Loader *loader, uint64_t count, Place place);
 // expressions.c: in the compiler's current scope. A `fallback` is the source of a default, or NULL.
 const Expr *read_expression(Loader *loader, const Node *node, Type type, const char *fallback);
 const Expr *read_duration(Loader *loader, const Node *node, const char *fallback);
+const Expr *read_destination(Loader *loader, const Node *node);
 Tick read_fixed_duration(Loader *loader, const Node *node, Tick fallback);
 void append_conditions(Loader *loader, const Node *node, ConditionArray *out);
 Conditions read_conditions(Loader *loader, const Node *node);
@@ -127,6 +128,10 @@ void check_passed(Loader *loader, const Parameter *from, const Parameter *to, co
 const Action *read_action(Loader *loader, const char *name, Place place);
 // Reports unless some entity can be both.
 void check_subjects_meet(Loader *loader, const Definition *own, const Definition *other, Place place);
+
+// position_parameters.c: sets `among` for the parameters from `first` on.
+void find_position_sources(Loader *loader, const Definition *definition, uint32_t first,
+                           Conditions conditions, Conditions more);
 
 // triggers.c
 // A rule or dialogue, and the set that gives it defaults or NULL.

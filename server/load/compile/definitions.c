@@ -89,7 +89,7 @@ static void read_range(Loader *loader, const Node *node, Parameter *parameter) {
            most - least >= MAX_RANGE_SIZE)
     report_error(loader, node->place, "a range goes upwards, through at most %d numbers", MAX_RANGE_SIZE);
   else
-    *parameter = (Parameter){parameter->name, INT_TYPE, (Value)least, (Value)most, NULL};
+    *parameter = (Parameter){parameter->name, INT_TYPE, .least = (Value)least, .most = (Value)most};
 }
 
 static const Kind *read_kind_at(Loader *loader, const Node *node, const char *source, Span name) {
@@ -108,9 +108,9 @@ static void read_entity_parameter(Loader *loader, const Node *node, Parameter pa
   Token after = token_at(kind.span.end);
   bool filtered = nearest && span_is(after.span, "if");
   if (kind.type != TOKEN_NAME || (after.type != TOKEN_END && !filtered) || span_is(kind.span, "int"))
-    report_error(
-        loader, node->place,
-        "a parameter is a kind, a list of words, a range such as `1..5`, or `nearest KIND if CONDITION`");
+    report_error(loader, node->place,
+                 "a parameter is a kind, a list of words, a range such as `1..5`, `position`, or `nearest "
+                 "KIND if CONDITION`");
   else
     parameter.type.kind = read_kind_at(loader, node, source, kind.span);
   uint32_t index = parameters->count;
@@ -131,6 +131,8 @@ static void read_parameter(Loader *loader, const Node *node, ParameterArray *par
     parameter.type = read_word_list(loader, node);
   } else if (strstr(node->text, "..") && token_at(node->text).type != TOKEN_NAME) {
     read_range(loader, node, &parameter);
+  } else if (strcmp(node->text, "position") == 0 && !schema_kind(loader->world->schema, node->text)) {
+    parameter.type = POSITION_TYPE;
   } else if (!node->faulty) {
     read_entity_parameter(loader, node, parameter, parameters);
     return;

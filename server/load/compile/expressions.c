@@ -43,6 +43,25 @@ const Expr *read_duration(Loader *loader, const Node *node, const char *fallback
   return expr;
 }
 
+const Expr *read_destination(Loader *loader, const Node *node) {
+  if (!is_worth_compiling(loader, node))
+    return NULL;
+  // YAML reads an unquoted `[x, y]` as a list.
+  if (node->type == NODE_LIST) {
+    const char *items = "";
+    if (node->count == 2)
+      items = arena_format(&loader->arena, "%s, %s", node->first->text, node->last->text);
+    node = node_scalar(loader, arena_format(&loader->arena, "[%s]", items), node->place);
+  }
+  const char *source = keep_source(loader, node);
+  loader->compiler.allows_random = true;
+  const Expr *expr = compile_destination(&loader->compiler, source);
+  loader->compiler.allows_random = false;
+  if (!expr)
+    report_fault(loader, node, source);
+  return expr;
+}
+
 Tick read_fixed_duration(Loader *loader, const Node *node, Tick fallback) {
   const Expr *expr = read_duration(loader, node, NULL);
   if (expr && expr->op != EXPR_CONSTANT)

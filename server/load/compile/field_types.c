@@ -29,9 +29,9 @@ static bool fail_type_syntax(const TypeReader *reader) {
                  "a field needs its type; write `{type: %s, start: %.20s}`",
                  strchr(reader->scalar->text, '.') ? "number" : "int", reader->scalar->text);
   else
-    report_error(
-        reader->loader, token_place(reader),
-        "a type is `bool`, `int`, `number`, `text`, a kind, a list of words, `set of X` or `X per Y`");
+    report_error(reader->loader, token_place(reader),
+                 "a type is `bool`, `int`, `number`, `text`, `position`, a kind, a list of words, `set of X` "
+                 "or `X per Y`");
   return false;
 }
 
@@ -49,8 +49,11 @@ static bool read_bracketed_words(TypeReader *reader, Type *type) {
 }
 
 static bool read_simple_type(TypeReader *reader, Type *type) {
-  static const char *const NAMES[] = {
-      [TYPE_BOOL] = "bool", [TYPE_INT] = "int", [TYPE_TEXT] = "text", [TYPE_NUMBER] = "number"};
+  static const char *const NAMES[] = {[TYPE_BOOL] = "bool",
+                                      [TYPE_INT] = "int",
+                                      [TYPE_TEXT] = "text",
+                                      [TYPE_POSITION] = "position",
+                                      [TYPE_NUMBER] = "number"};
   static const char *const HABITS[][2] = {{"string", "text"},   {"str", "text"},     {"integer", "int"},
                                           {"double", "number"}, {"float", "number"}, {"boolean", "bool"}};
   if (accept(reader, "["))
@@ -92,7 +95,8 @@ static bool read_key_type(TypeReader *reader, Field *field, Shape shape) {
   if (field->key.base != TYPE_BOOL && field->key.base != TYPE_TEXT && field->key.base != TYPE_NUMBER &&
       !has_none)
     return true;
-  report_error(reader->loader, place, "this must be a kind, `int`, or a list of words without `none`");
+  report_error(reader->loader, place,
+               "this must be a kind, `int`, `position`, or a list of words without `none`");
   return false;
 }
 

@@ -63,7 +63,7 @@ static SeenBy read_seen_by(const Node *map, SeenBy fallback) {
 }
 
 static bool is_type_name(const Loader *loader, const char *text) {
-  static const char *const NAMES[] = {"bool", "int", "number", "text", "entity", "world"};
+  static const char *const NAMES[] = {"bool", "int", "number", "text", "position", "entity", "world"};
   for (size_t i = 0; i < LENGTH_OF(NAMES); i++)
     if (strcmp(text, NAMES[i]) == 0)
       return true;

@@ -124,6 +124,8 @@ bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *tri
   append_conditions(loader, node_get(entry.own, "when"), &when);
   ARENA_KEEP(&loader->world->arena, trigger->when, when);
   ARRAY_FREE(when);
+  if (trigger->cue != CUE_NONE && !entry.is_sequel)
+    find_position_sources(loader, &trigger->is, trigger->given, trigger->when, (Conditions){0});
   trigger->once = read_word(entry_get(entry, "fire"), (const char *const[]){"always", "once", NULL});
   trigger->cooldown = read_duration(loader, entry_get(entry, "cooldown"), NULL);
   return true;

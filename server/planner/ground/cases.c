@@ -112,8 +112,9 @@ static void push_cases_given(Grounder *grounder, TermId id, TermId given, const 
   else if ((int64_t)term.most - term.least < MAX_NUMBER_CASES)
     push_every_value(grounder, (Type){.base = TYPE_INT}, term.least, term.most);
   else
-    grounder->refusal = "a set or table is looked up by a number that its steps change, and that has no "
-                        "`min` and `max` within 256 of each other";
+    grounder->refusal =
+        "a set or table is looked up by a position or number that its steps change, and that has no "
+        "`min` and `max` within 256 of each other";
   scratch_make_distinct(grounder, first);
   for (uint32_t i = first; i < grounder->scratch.count && spend(grounder, 2); i++) {
     Value value = grounder->scratch.items[i];

@@ -148,7 +148,8 @@ TermId translate(Grounder *grounder, Binding *binding, const Expr *expr);
 static inline bool is_plain_cell(const Grounder *grounder, const Expr *expr) {
   bool has_plain_key = expr->b ? expr->b->op == EXPR_VARIABLE && expr->field->key.base == TYPE_ENTITY
                                : expr->field->shape == SHAPE_SINGLE;
-  return expr->a->op == EXPR_VARIABLE && has_plain_key && !grounder->removers.count && !grounder->expects;
+  return expr->a->op == EXPR_VARIABLE && has_plain_key && expr->field->index != FIELD_POS &&
+         !grounder->removers.count && !grounder->expects;
 }
 TermId plain_cell(Grounder *grounder, const Binding *binding, const Expr *expr);
 TermId equal(Grounder *grounder, TermId a, TermId b);
@@ -165,6 +166,9 @@ TermId waypoint_term(Grounder *grounder, TermId entity);
 // Whether the entity is the container, or inside it at any depth.
 TermId within_term(Grounder *grounder, TermId entity, Value container);
 TermId sight_term(Grounder *grounder, TermId viewer, TermId target);
+
+// positions.c: pushes on `scratch` the values for a parameter of the action, given those that are `bound`.
+void push_positions(Grounder *grounder, const Action *action, const Binding *binding, uint32_t bound);
 
 // aggregates.c
 TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr);

@@ -64,20 +64,32 @@ static TermId is_someone(Grounder *grounder, TermId entity) {
 }
 
 // Where a door bars the only way, it must not be solid.
-static bool open_way(Grounder *grounder, TermId destination) {
+static bool open_way(Grounder *grounder, WorldQuestion question, TermId is_taken) {
+  Value barrier = ask(grounder, question);
+  const Kind *kind = grounder->query->symbols.items[barrier].kind;
+  const Expr *solid = kind ? grounder->domain->world->traits[kind->index].solid : NULL;
+  if (!solid)
+    return true;
+  TermId bars = translate(grounder, &(Binding){1U << SELF, {barrier}}, solid);
+  bars = both(grounder, is_taken, both(grounder, bars, existence_term(grounder, barrier)));
+  return open_need(grounder, (Need){term_not(&grounder->terms, bars), .about = barrier,
+                                    .meaning = "must not be solid, as it bars the way"});
+}
+
+static bool open_ways(const ActionBinder *binder, TermId destination) {
+  Grounder *grounder = binder->grounder;
+  const Expr *expr = binder->action->destination;
+  if (expr->type.base == TYPE_POSITION) {
+    Value position =
+        ask(grounder, (WorldQuestion){ASK_VALUE, TYPE_POSITION, .expr = expr, .binding = binder->binding});
+    return open_way(grounder, (WorldQuestion){ASK_BARRIER, TYPE_ENTITY, .key = position}, TERM_TRUE);
+  }
   bool possible = true;
   uint32_t first = push_cases(grounder, destination, NULL);
   for (uint32_t i = first; i < grounder->cases.count && possible; i++) {
     Case one = grounder->cases.items[i];
-    Value barrier = ask(grounder, (WorldQuestion){ASK_BARRIER, TYPE_ENTITY, .about = one.value});
-    const Kind *kind = grounder->query->symbols.items[barrier].kind;
-    const Expr *solid = kind ? grounder->domain->world->traits[kind->index].solid : NULL;
-    if (!solid)
-      continue;
-    TermId bars = translate(grounder, &(Binding){1U << SELF, {barrier}}, solid);
-    bars = both(grounder, one.condition, both(grounder, bars, existence_term(grounder, barrier)));
-    possible = open_need(grounder, (Need){term_not(&grounder->terms, bars), .about = barrier,
-                                          .meaning = "must not be solid, as it bars the way"});
+    possible =
+        open_way(grounder, (WorldQuestion){ASK_BARRIER, TYPE_ENTITY, .about = one.value}, one.condition);
   }
   grounder->cases.count = first;
   return possible;
@@ -104,9 +116,10 @@ static bool open_unwritten_needs(const ActionBinder *binder, Move *move) {
   if (!domain_walks(grounder->domain, action))
     return true;
   TermId destination = translate(grounder, binding, action->destination);
-  move->waypoint = waypoint_term(grounder, destination);
+  move->waypoint =
+      action->destination->type.base == TYPE_POSITION ? destination : waypoint_term(grounder, destination);
   return open_need(grounder, (Need){is_someone(grounder, destination), .meaning = "somewhere to go to"}) &&
-         (!grounder->domain->has_doors || open_way(grounder, destination));
+         (!grounder->domain->has_doors || open_ways(binder, destination));
 }
 
 static bool fulfils_goal(const ActionBinder *binder) {
@@ -194,16 +207,22 @@ static bool push_implied_by_needs(const ActionBinder *binder, uint32_t variable,
 }
 
 // The parameter to bind next, whose candidates are pushed on `scratch`: one that is given, or that the needs
-// tell from the others, or else the one with the fewest values.
+// tell from the others, or else the one with the fewest values. Positions come last, as the others may name
+// them.
 static uint32_t choose_parameter(const ActionBinder *binder, uint32_t bound, uint32_t settled) {
   Grounder *grounder = binder->grounder;
   Parameters parameters = binder->action->is.parameters;
   uint32_t best = 0;
+  uint32_t position = 0;
   const ValueSpan *fewest = NULL;
   for (uint32_t variable = 1; variable <= parameters.count; variable++) {
     const Parameter *parameter = &parameters.items[variable - 1];
     if (settled >> variable & 1 || (parameter->nearest && parameter->nearest->variables & ~bound))
       continue;
+    if (parameter->type.base == TYPE_POSITION && !(bound >> variable & 1)) {
+      position = position ? position : variable;
+      continue;
+    }
     const ValueSpan *span = parameter_span(grounder, binder->action, variable - 1);
     if (parameter->nearest && span->open)
       push_nearest(grounder, parameter, binder->binding);
@@ -217,6 +236,10 @@ static uint32_t choose_parameter(const ActionBinder *binder, uint32_t bound, uin
       continue;
     }
     return variable;
+  }
+  if (!fewest) {
+    push_positions(grounder, binder->action, binder->binding, bound);
+    return position;
   }
   const Parameter *parameter = &parameters.items[best - 1];
   if (fewest->open && skips_absent(binder, best))

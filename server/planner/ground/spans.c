@@ -84,6 +84,9 @@ static bool varies(Grounder *grounder, const Expr *expr, bool in_any_state) {
   if (expr->op == EXPR_FIELD &&
       (in_any_state ? !field_is_fixed(grounder, expr->field) : field_is_written(grounder, expr->field)))
     return true;
+  if (expr->op == EXPR_FIELD && expr->field->index == FIELD_POS && grounder->walks &&
+      expr_is_variable(expr->a, SELF))
+    return true;
   bool asks_the_world = operator_has(expr->op, OP_READS_TIME | OP_LOOPS | OP_READS_MAP);
   if (asks_the_world && in_any_state && grounder->breadth == GROUND_GENERAL)
     return true;

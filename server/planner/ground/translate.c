@@ -62,6 +62,9 @@ static TermId as_expected(Grounder *grounder, const Field *field, Value holder, 
 
 static TermId read_cell(Grounder *grounder, const Field *field, Value holder, Value key) {
   TermId value = cell_term(grounder, field, holder, key);
+  bool is_written = term_at(grounder, value)->op == EXPR_VARIABLE && variable_of(grounder, value)->movable;
+  if (field->index == FIELD_POS && holder == ACTOR_SYMBOL && grounder->walks && !is_written)
+    value = tile_term(grounder, ACTOR_SYMBOL);
   if (grounder->expects && holder != NEW_SYMBOL)
     value = as_expected(grounder, field, holder, key, value);
   if (!grounder->removers.count)
@@ -72,11 +75,29 @@ static TermId read_cell(Grounder *grounder, const Field *field, Value holder, Va
   return term_if(&grounder->terms, exists, surviving(grounder, value, kind_of_type(field->type)), TERM_FALSE);
 }
 
+// For `self.tile in posts`: the positions that the set has, rather than all where the actor may stand.
+static uint32_t push_key_cases(Grounder *grounder, const Field *field, Value holder, TermId key) {
+  if (field->key.base != TYPE_POSITION || term_at(grounder, key)->op == EXPR_CONSTANT ||
+      field_is_written(grounder, field))
+    return push_cases(grounder, key, kind_of_type(field->key));
+  uint32_t first = grounder->cases.count;
+  Range keys;
+  ask_list(grounder, (WorldQuestion){ASK_KEYS, TYPE_POSITION, holder, .field = field}, false, &keys);
+  for (uint32_t i = 0; i < LESSER(keys.count, MAX_LOOP); i++) {
+    Value position = grounder->query->answers.items[keys.first + i];
+    TermId condition = equal(grounder, key, constant(grounder, position));
+    ARRAY_PUSH(grounder->cases, (Case){position, condition});
+  }
+  if (keys.count > MAX_LOOP)
+    grounder->refusal = "it looks for a position in a set of more than 4096";
+  return first;
+}
+
 static TermId read_keys(Grounder *grounder, const Field *field, Value holder, TermId key) {
   if (field->shape == SHAPE_SINGLE)
     return read_cell(grounder, field, holder, 0);
   TermId result = TERM_FALSE;
-  uint32_t first = push_cases(grounder, key, kind_of_type(field->key));
+  uint32_t first = push_key_cases(grounder, field, holder, key);
   for (uint32_t i = first; i < grounder->cases.count; i++) {
     Case one = grounder->cases.items[i];
     result =

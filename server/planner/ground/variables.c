@@ -72,12 +72,14 @@ static TermId add_variable(Grounder *grounder, TaskVariable variable) {
   return variable.term;
 }
 
-// Numbers are what most often differs between actors of a kind, so a general task takes them as given.
+// Numbers and positions are what most often differs between actors of a kind, so a general task takes them as
+// given.
 static bool may_be_folded(const Grounder *grounder, const WorldQuestion *question) {
   if (grounder->breadth != GROUND_GENERAL || question->ask == ASK_NOTHING)
     return true;
+  bool often_differs = type_is_numeric(question->type) || question->type == TYPE_POSITION;
   return question->ask == ASK_CELL && !grounder->domain->is_mutable[question->field->index] &&
-         (!type_is_numeric(question->type) || question->field->shape != SHAPE_SINGLE);
+         (!often_differs || question->field->shape != SHAPE_SINGLE);
 }
 
 static TermId settle(Grounder *grounder, TaskVariable variable) {

@@ -110,7 +110,10 @@ static Value read_world(const WorldQuery *query, const WorldQuestion *question) 
     return query->view->tile(query->view, entity_of(query, question->about),
                              question->ask == ASK_TILE ? query->reads : NULL);
   case ASK_BARRIER:
-    return query->view->barrier(query->view, request->actor, entity_of(query, question->about), query->reads);
+    return query->view->barrier(query->view, request->actor,
+                                question->about ? entity_of(query, question->about)
+                                                : destination_of(TYPE_POSITION, question->key),
+                                query->reads);
   default:
     return question->key;
   }

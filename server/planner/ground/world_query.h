@@ -35,7 +35,7 @@ typedef enum Ask {
   ASK_NEAREST,  // for the parameter whose `nearest` is `expr`
   ASK_TILE,     // of `about`
   ASK_WAYPOINT, // the same for a cost, which cannot make a plan possible
-  ASK_BARRIER,  // on the way to `about`
+  ASK_BARRIER,  // on the way to `about`, or if that is none to the position `key`
   // These give a count and that many values, or TOO_MANY if there are more than `key`.
   ASK_MEMBERS,
   ASK_NEAR,    // like ASK_NEAREST, with those that come next: never TOO_MANY

@@ -2,10 +2,21 @@
 #include "server/session/commands/steps.h"
 #include "server/sim/bindings.h"
 
+// `[3, 4]`, also as a string. NONE if it is no position.
+static Value read_position(const Turn *turn, const json_t *json) {
+  char *list = json_dumps(json, JSON_ENCODE_ANY);
+  Value position = NONE;
+  words_are_position(words_split(turn->arena, list), &position);
+  free(list);
+  return position;
+}
+
 static bool read_argument(const Turn *turn, const Parameter *parameter, const json_t *json, Value *value) {
   const char *name = json_string_value(json);
   if (parameter->type.base == TYPE_INT && json_is_integer(json))
     *value = value_saturate(json_integer_value(json));
+  else if (parameter->type.base == TYPE_POSITION)
+    *value = read_position(turn, json);
   else if (parameter->type.base == TYPE_WORD && name)
     *value = schema_word(turn->sim->world->schema, name);
   else if (parameter->type.base == TYPE_ENTITY && name)

@@ -88,7 +88,7 @@ static bool value_is_named(const Turn *turn, ValueType type, Value value, Words 
     return words_match(words, words_split(turn->arena, turn->sim->world->schema->words.items[value])) >=
            MATCH_INSIDE;
   Value number;
-  return words_are_number(words, &number) && number == value;
+  return (type == TYPE_POSITION ? words_are_position : words_are_number)(words, &number) && number == value;
 }
 
 void things_narrow(const Turn *turn, ValueType type, Values *values) {

@@ -42,7 +42,9 @@ static ValueList find_values(const Turn *turn, const Parameter *parameter, Words
   if (parameter->type.base == TYPE_WORD)
     return find_words(turn, parameter, phrase);
   Value number;
-  bool fits = words_are_number(phrase, &number) && parameter_allows(turn->sim, parameter, number);
+  bool fits =
+      (parameter->type.base == TYPE_POSITION ? words_are_position : words_are_number)(phrase, &number) &&
+      parameter_allows(turn->sim, parameter, number);
   return fits ? (ValueList){arena_copy(turn->arena, &number, sizeof number), 1} : (ValueList){0};
 }
 
@@ -51,7 +53,7 @@ static void refuse_phrase(Turn *turn, const Parameter *parameter, Words phrase) 
   const Kind *any_kind = turn->sim->world->schema->kinds.items[ROOT_KIND];
   if (parameter->type.base == TYPE_INT)
     turn_refuse(turn, "That takes a number from %d to %d.", parameter->least, parameter->most);
-  else if (parameter->type.base == TYPE_WORD || things_named(turn, any_kind, phrase).count)
+  else if (parameter->type.base != TYPE_ENTITY || things_named(turn, any_kind, phrase).count)
     turn_refuse_about(turn, "You cannot do that with \"$what\".", typed);
   else
     turn_refuse_about(turn, "You see no \"$what\" here.", typed);
@@ -83,7 +85,8 @@ static bool ends_in_parameter(const Verb *verb, uint32_t index) {
 // word one.
 static bool is_dead_end(const VerbReading *reading, uint32_t index, Words phrase) {
   const Parameter *parameter = &reading->action->is.parameters.items[index];
-  bool may_go_on = phrase.count == 1 && word_is_article(phrase.items[0]);
+  bool may_go_on =
+      phrase.count == 1 && (word_is_article(phrase.items[0]) || parameter->type.base == TYPE_POSITION);
   return reading->turn->refusal && !may_go_on && !find_values(reading->turn, parameter, phrase).count;
 }
 
@@ -192,9 +195,9 @@ void suggestions_add(Suggestions *suggestions, const char *command) {
   ARRAY_PUSH(*suggestions, command);
 }
 
-static bool names_a_number(const Action *action, const Verb *verb) {
+static bool names_type(const Action *action, const Verb *verb, ValueType type) {
   EACH(part, verb->parts)
-    if (!part->word && action->is.parameters.items[part->parameter].type.base == TYPE_INT)
+    if (!part->word && action->is.parameters.items[part->parameter].type.base == type)
       return true;
   return false;
 }
@@ -212,10 +215,11 @@ static void suggest_action(const Turn *turn, const Action *action, const Verb *v
                        .is_for_offer = true};
   StepArray steps = {0};
   bool has_more = !steps_search(&search, &steps) || steps.count > MOST_SUGGESTED;
-  bool is_count = with_patterns && has_more && names_a_number(action, verb); // 0, 1, 2, … would tell nothing
+  bool is_count =
+      with_patterns && has_more && names_type(action, verb, TYPE_INT); // 0, 1, 2, … would tell nothing
   for (uint32_t i = 0; !is_count && i < LESSER(steps.count, MOST_SUGGESTED); i++)
     suggestions_add(out, spell_out(turn, action, verb, &steps.items[i]));
-  if (with_patterns && has_more)
+  if (with_patterns && (has_more || names_type(action, verb, TYPE_POSITION)))
     suggestions_add(out, spell_out(turn, action, verb, NULL));
   ARRAY_FREE(steps);
 }

@@ -47,6 +47,21 @@ bool words_are_number(Words words, int32_t *number) {
   return !*end;
 }
 
+bool words_are_position(Words words, int32_t *position) {
+  uint64_t xy[2];
+  for (uint32_t i = 0; i < LENGTH_OF(xy); i++) {
+    if (words.count != LENGTH_OF(xy))
+      return false;
+    const char *digits = words.items[i] + strspn(words.items[i], "[(");
+    char *end;
+    xy[i] = strtoull(digits, &end, 10);
+    if (end == digits || end[strspn(end, "])")] || xy[i] >= MAX_MAP_SIDE)
+      return false;
+  }
+  *position = position_at((int32_t)xy[0], (int32_t)xy[1]);
+  return true;
+}
+
 Words words_without_repeats(Arena *arena, Words words) {
   const char **kept = ARENA_ARRAY(arena, const char *, words.count);
   uint32_t count = 0;

@@ -13,6 +13,8 @@ bool word_is_article(const char *word);
 bool word_means_oneself(const char *word);
 // Whether they are one word, which is a whole number.
 bool words_are_number(Words words, int32_t *number);
+// `3 4`, `3,4` or `[3, 4]`.
+bool words_are_position(Words words, int32_t *position);
 // They match the same names, but for a doubled article.
 Words words_without_repeats(Arena *arena, Words words);
 Match words_match(Words typed, Words name);

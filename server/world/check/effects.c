@@ -66,6 +66,16 @@ static void change_members_of(Clause clause, EffectType type, const Expr *set, c
   close_loop(compiler, &loop);
 }
 
+// `[3, 4]` is one member of a set of positions.
+static bool lists_members(Compiler *compiler, const Syntax *value, Type key) {
+  if (value->type != SYNTAX_LIST || key.base != TYPE_POSITION || !value->a)
+    return value->type == SYNTAX_LIST;
+  uint32_t draw = compiler->draw;
+  bool is_coordinate = type_is_numeric(check_single(compiler, value->a, &key)->type.base);
+  compiler->draw = draw;
+  return !is_coordinate;
+}
+
 static void change_set(const Clause *clause, const Syntax *syntax, const Expr *set) {
   Compiler *compiler = clause->compiler;
   const Syntax *value = syntax->b;
@@ -73,7 +83,7 @@ static void change_set(const Clause *clause, const Syntax *syntax, const Expr *s
   EffectType type = syntax->op == EXPR_SUBTRACT ? EFFECT_ERASE : EFFECT_INSERT;
   if (syntax->op == EXPR_EQUAL)
     change_members_of(*clause, EFFECT_ERASE, set, set, syntax->span);
-  if (value->type == SYNTAX_LIST) {
+  if (lists_members(compiler, value, key)) {
     for (const Syntax *item = value->a; item; item = item->next)
       change_member(clause, type, set, check_as(compiler, item, key), item->span);
     return;

@@ -1,20 +1,36 @@
+#include "server/lang/tiles.h"
 #include "server/world/check/check.h"
 
-static const Expr *check_position(Compiler *compiler, const Syntax *list) {
-  if (!list->a || !list->a->next || list->a->next->next || list->a->type != SYNTAX_NUMBER)
+static const Expr *make_clamped(Compiler *compiler, const Expr *coordinate, int32_t size) {
+  const Expr *above = make_operator(compiler, EXPR_MAX, coordinate, make_constant(compiler, INT_TYPE, 0));
+  return make_operator(compiler, EXPR_MIN, above, make_constant(compiler, INT_TYPE, size - 1));
+}
+
+// The arithmetic of position_at, stopping at the map's edges.
+static const Expr *make_position(Compiler *compiler, const Expr *x, const Expr *y) {
+  const Terrain *terrain = &compiler->world->schema->terrain;
+  const Expr *row = make_operator(compiler, EXPR_MULTIPLY, make_clamped(compiler, y, terrain->height),
+                                  make_constant(compiler, INT_TYPE, MAX_MAP_SIDE));
+  const Expr *offset = make_operator(compiler, EXPR_ADD, row, make_clamped(compiler, x, terrain->width));
+  Expr position = *make_operator(compiler, EXPR_ADD, offset, make_constant(compiler, INT_TYPE, 1));
+  position.type = POSITION_TYPE;
+  return make_renamed(compiler, &position);
+}
+
+static const Expr *check_position(Compiler *compiler, const Syntax *list, const Type *hint) {
+  bool is_pair = list->a && list->a->next && !list->a->next->next;
+  if (!is_pair || (hint && hint->base != TYPE_POSITION && list->a->type != SYNTAX_NUMBER))
     return fail(compiler, list->span.start,
                 "a list fits only after `in`, in an effect on a set, or as a position such as [3, 4]");
   const Expr *x = check_as(compiler, list->a, INT_TYPE);
   const Expr *y = check_as(compiler, list->a->next, INT_TYPE);
   const Terrain *terrain = &compiler->world->schema->terrain;
-  if (y->op != EXPR_CONSTANT)
-    return fail(compiler, list->span.start, "a position is two plain numbers, such as [3, 4]");
   if (!terrain->width)
     return fail(compiler, list->span.start, "a position needs a `map`, and this world has none");
-  if (x->value >= terrain->width || y->value < 0 || y->value >= terrain->height)
+  if (x->op == EXPR_CONSTANT && y->op == EXPR_CONSTANT && !on_map(terrain, (Point){x->value, y->value}))
     return fail(compiler, list->span.start, "[%d, %d] is off the map, which is %d by %d", x->value, y->value,
                 terrain->width, terrain->height);
-  return make_constant(compiler, POSITION_TYPE, position_at(x->value, y->value));
+  return make_position(compiler, x, y);
 }
 
 static const Expr *cell_of(Compiler *compiler, const Expr *table, const Expr *key) {
@@ -87,7 +103,7 @@ static const Expr *check_by_type(Compiler *compiler, const Syntax *syntax, const
   case SYNTAX_CALL:
     return check_call(compiler, syntax, hint);
   case SYNTAX_LIST:
-    return check_position(compiler, syntax);
+    return check_position(compiler, syntax, hint);
   case SYNTAX_OPERATOR:
     return check_operator(compiler, syntax, hint);
   case SYNTAX_IN:

@@ -145,7 +145,8 @@ const TroupeEvent *troupe_wait(TroupeClient *client, int timeout_ms);
 // TROUPE_ACK with the id returned here. The host's and a replay's controls are commands as well.
 int64_t troupe_command(TroupeClient *client, const char *text);
 
-// An action's parameter: an entity's name or a word, or else, if `text` is NULL, a number.
+// An action's parameter: an entity's name, a word or a position such as "3, 4"; or else, if `text` is NULL, a
+// number.
 typedef struct TroupeParameter {
   const char *name;
   const char *text;

@@ -147,7 +147,8 @@ export class Mirror {
 
   private setCell(entity: Entity, field: Field, key: unknown, value: unknown): void {
     const cells = (entity.fields[field.name] ??= new Map()) as Map<Cell, Cell>;
-    const member = this.cell(defined(field.key, "a key"), key);
+    const cell = this.cell(defined(field.key, "a key"), key);
+    const member = Array.isArray(cell) ? cell.join() : cell; // a Map would tell equal positions apart
     if (value) cells.set(member, this.cell(field.type, value));
     else cells.delete(member);
   }
