@@ -2,6 +2,7 @@
 // how goals, steps and triggers come to sleep until it can change.
 #include "server/lang/evaluate.h"
 
+#include "server/lang/clock.h"
 #include "server/lang/tiles.h"
 
 Scope scope_in(const View *view, Entity self, const Value *arguments, uint32_t count) {
@@ -57,6 +58,8 @@ static Value random_below(Scope *scope, const Expr *expr) {
 }
 
 static Value apply(Scope *scope, const Expr *expr) {
+  if (expr->clock_parts && scope->reads)
+    return evaluate_on_clock(scope, expr);
   Value a = evaluate_operand(scope, expr->a);
   Value b = expr->b ? evaluate_operand(scope, expr->b) : 0;
   if (expr->a->type.base != TYPE_TEXT)
@@ -106,7 +109,7 @@ Value evaluate(Scope *scope, const Expr *expr) {
     return kind && kind_is(kind, expr->kind);
   }
   case EXPR_TICK:
-    reads_add(scope->reads, topic_of(CHANNEL_TICK, 0));
+    reads_add(scope->reads, topic_of(CHANNEL_TICK, EVERY_TICK));
     return GREATER(*view->tick, 0);
   case EXPR_IF:
     return evaluate(scope, evaluate(scope, expr->a) ? expr->b : expr->c);

@@ -6,7 +6,13 @@
 #include "server/lang/operators.h"
 
 // Variable 0 is `self`; parameters follow in order, then the variables of loops.
-enum { SELF = 0, MAX_VARIABLES = 24, MAX_EXPRESSION_SIZE = 20000, MAX_EXPRESSION_DEPTH = 400 };
+enum {
+  SELF = 0,
+  MAX_VARIABLES = 24,
+  MAX_EXPRESSION_SIZE = 20000,
+  MAX_EXPRESSION_DEPTH = 400,
+  MAX_CLOCK_PARTS = 48
+};
 
 typedef struct Place {
   const char *file; // its path inside the world
@@ -40,6 +46,9 @@ struct Expr {
     const Spawn *spawn;
   };
   Type type;
+  // For the tick, and arithmetic or a comparison on it: those nodes, plus one for each other operand. It is 0
+  // for anything else, and past MAX_CLOCK_PARTS.
+  uint8_t clock_parts;
   uint32_t variables; // a bit for each that it reads and does not bind itself
   const char *source; // as the author wrote it; not NUL-terminated
   uint32_t source_length;

@@ -9,15 +9,17 @@ typedef ARRAY(Topic) Reads; // may hold repeats
 
 // Channels below these are the indexes of fields. All cells of a set or table share one topic.
 typedef enum Channel {
-  CHANNEL_TICK = MAX_FIELDS,
-  CHANNEL_EXISTENCE, // of an entity: it was removed
-  CHANNEL_MEMBERS,   // of a kind: one was added or removed
-  CHANNEL_REFERRERS, // of an entity: a cell began or ceased to refer to it
+  CHANNEL_TICK = MAX_FIELDS, // about a tick, or EVERY_TICK: it has begun
+  CHANNEL_EXISTENCE,         // of an entity: it was removed
+  CHANNEL_MEMBERS,           // of a kind: one was added or removed
+  CHANNEL_REFERRERS,         // of an entity: a cell began or ceased to refer to it
   CHANNEL_AGGREGATE,
   CHANNEL_ACTIONS = CHANNEL_TICK + 16, // each system numbers its own from here
   CHANNEL_DIALOGUE = CHANNEL_TICK + 32,
   CHANNEL_SPACE = CHANNEL_TICK + 64,
 } Channel;
+
+enum { EVERY_TICK = 0 };
 
 static inline Topic topic_of(uint32_t channel, int32_t about) {
   return pair_key((int32_t)channel, about);

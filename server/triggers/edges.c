@@ -3,7 +3,6 @@
 // A `when` without parameters has a bit for whether it last held, and one with them a set of the bindings
 // that did. A reaction is looked at only when it is a suspect: the threshold index names it, or something
 // that it read has changed.
-#include "server/triggers/deadlines.h"
 #include "server/triggers/internal.h"
 #include "server/triggers/matches.h"
 #include "server/triggers/once.h"
@@ -76,8 +75,6 @@ static void look_and_watch(Sim *sim, const Record *record, const Reaction *react
   triggers->reads.count = 0;
   bool is_true = edges_holds(sim, &firing, &triggers->reads);
   bool is_spent = is_true && once_is_spent(sim, &firing);
-  if (reaction->deadlines.count && !is_spent)
-    deadlines_replace_tick(sim, &firing, &triggers->reads);
   wake_on(sim, INBOX_TRIGGERS, (Sleeper){record->id, reaction->number}, is_spent ? NULL : &triggers->reads);
   compare_with_bit(triggers, record, reaction, is_true && !is_spent);
 }

@@ -1,6 +1,5 @@
 #include "server/triggers/reactions.h"
 
-#include "server/triggers/deadlines.h"
 #include "server/triggers/first_names.h"
 #include "server/triggers/internal.h"
 #include "server/triggers/matches.h"
@@ -27,9 +26,7 @@ static Reaction *add_reaction(Reactions *reactions, const Trigger *trigger, cons
   reaction->has_bit = trigger->cue == CUE_WHEN && !trigger->is.parameters.count;
   reaction->label = arena_format(&reactions->arena, "%s %s", sort, trigger->is.name);
   reaction->label_hash = hash_string(reaction->label);
-  if (reaction->has_bit)
-    deadlines_prepare(reaction, &reactions->arena);
-  else
+  if (!reaction->has_bit)
     matches_prepare(reaction, &reactions->arena);
   names_put(&reactions->by_label, reaction->label, reaction);
   if (trigger->cue == CUE_WHEN || trigger->cue == CUE_EVERY)

@@ -26,7 +26,6 @@ typedef struct Reaction {
   const char *label;        // "rule NAME" or "dialogue NAME"
   uint64_t label_hash;
   const Loop *sieves; // by variable: where to find its values, and what they must pass; see matches.h
-  LIST(const Expr *) deadlines; // comparisons with the time; see deadlines.h
 } Reaction;
 typedef ARRAY(const Reaction *) ReactionList;
 

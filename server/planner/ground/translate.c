@@ -185,17 +185,25 @@ TermId apply_operator(Grounder *grounder, Operator op, TermId a, TermId b) {
   return term_apply(&grounder->terms, op, a, b);
 }
 
-static TermId translate_pure(Grounder *grounder, Binding *binding, const Expr *expr) {
-  TermId a = translate(grounder, binding, expr->a);
-  if ((expr->op == EXPR_AND && a == TERM_FALSE) || (expr->op == EXPR_OR && a == TERM_TRUE))
-    return a;
-  return apply_operator(grounder, expr->op, a, expr->b ? translate(grounder, binding, expr->b) : TERM_FALSE);
+static bool names_entities(const Expr *expr) {
+  return expr && (!operator_is_pure(expr->op) ? expr->op != EXPR_CONSTANT && expr->op != EXPR_TICK
+                                              : names_entities(expr->a) || names_entities(expr->b));
 }
 
 // Whether no step can change it.
 static bool is_settled(Grounder *grounder, const Expr *expr) {
-  return !expr_varies(grounder, expr) && !grounder->removers.count && !grounder->unborn.count &&
-         !grounder->spawning;
+  bool has_turnover = grounder->removers.count || grounder->unborn.count || grounder->spawning;
+  return !expr_varies(grounder, expr) && !(has_turnover && names_entities(expr));
+}
+
+static TermId translate_pure(Grounder *grounder, Binding *binding, const Expr *expr) {
+  // Asked as a whole, it wakes the plan only when it changes, and not on every tick.
+  if (expr->clock_parts && is_settled(grounder, expr))
+    return as_it_is_now(grounder, binding, expr);
+  TermId a = translate(grounder, binding, expr->a);
+  if ((expr->op == EXPR_AND && a == TERM_FALSE) || (expr->op == EXPR_OR && a == TERM_TRUE))
+    return a;
+  return apply_operator(grounder, expr->op, a, expr->b ? translate(grounder, binding, expr->b) : TERM_FALSE);
 }
 
 static TermId translate_if(Grounder *grounder, Binding *binding, const Expr *expr) {

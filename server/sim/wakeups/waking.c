@@ -228,7 +228,8 @@ void wakeups_notice(Sim *sim, const Record *record, const Change *change) {
 
 void wakeups_begin_tick(Sim *sim) {
   Wakeups *wakeups = sim->wakeups;
-  wakeups_announce(sim, topic_of(CHANNEL_TICK, 0));
+  wakeups_announce(sim, topic_of(CHANNEL_TICK, EVERY_TICK));
+  wakeups_announce(sim, topic_of(CHANNEL_TICK, sim->tick));
   if (wakeups->removals > FEW_REMOVALS + wakeups->alarms_kept)
     tidy_alarms(sim);
   uint64_t found = map_get(&wakeups->alarms, (uint64_t)sim->tick);

@@ -1,5 +1,15 @@
 #include "server/world/check/check.h"
 
+// `and` and `or` are left out, as they may skip an operand, and what that reads need not be watched.
+static uint8_t count_clock_parts(const Expr *expr) {
+  if (!operator_is_pure(expr->op) || expr->op == EXPR_AND || expr->op == EXPR_OR)
+    return expr->op == EXPR_TICK;
+  uint32_t of_a = expr->a->clock_parts;
+  uint32_t of_b = expr->b ? expr->b->clock_parts : 0;
+  uint32_t count = 1 + GREATER(of_a, 1) + GREATER(of_b, expr->b != NULL);
+  return (of_a || of_b) && count <= MAX_CLOCK_PARTS ? (uint8_t)count : 0;
+}
+
 const Expr *make(Compiler *compiler, Expr expr) {
   const Loop *loop = operator_has(expr.op, OP_LOOPS) ? expr.loop : NULL;
   const Expr *parts[] = {expr.a, expr.b, expr.c, loop ? loop->set : NULL, loop ? loop->filter : NULL};
@@ -19,6 +29,7 @@ const Expr *make(Compiler *compiler, Expr expr) {
                 MAX_EXPRESSION_SIZE, MAX_EXPRESSION_DEPTH);
   if (loop)
     expr.variables &= ~(1U << loop->variable);
+  expr.clock_parts = count_clock_parts(&expr);
   expr.size = (uint16_t)size;
   expr.depth = (uint16_t)depth;
   return make_renamed(compiler, &expr);

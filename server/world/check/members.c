@@ -38,7 +38,9 @@ static const Expr *inline_derived(Compiler *compiler, const Member *member, cons
   }
   bool is_own = compiler->inlining ? owner == compiler->inlining->self
                                    : owner->op == EXPR_VARIABLE && owner->value == SELF;
-  if (!collection_of(expr) && !(is_own && kind_is(owner->type.kind, member->owner))) {
+  bool is_named = owner->op == EXPR_ENTITY || owner->op == EXPR_CONSTANT;
+  bool is_lasting = is_own || (is_named && owner->type.kind->index == WORLD_KIND);
+  if (!collection_of(expr) && !(is_lasting && kind_is(owner->type.kind, member->owner))) {
     const Expr *exists = make_is(compiler, owner, member->owner);
     expr = expr->type.base == TYPE_BOOL
                ? make_operator(compiler, EXPR_AND, exists, expr)
