@@ -145,6 +145,10 @@ static void describe_detail(Buffer *out, const Detail *detail, const State *stat
       describe_detail(out, item, state, language);
     }
     buffer_add(out, ")");
+  } else if (detail->type == DETAIL_LIST && detail->count == 2 &&
+             detail->items->type == DETAIL_NUMBER) { // a position
+    buffer_format(out, "[%lld, %lld]", (long long)detail->items[0].number,
+                  (long long)detail->items[1].number);
   } else if (detail->type == DETAIL_LIST) {
     buffer_add(out, detail->count ? "" : "nothing");
     for (uint32_t i = 0; i < detail->count; i++) {

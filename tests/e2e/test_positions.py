@@ -94,9 +94,10 @@ def test_a_rule_has_a_binding_for_each_position_that_it_names():
     }
 
 
-def test_a_walk_goes_on_from_a_keyframe():
+def test_a_recorded_walk_shows_its_position():
     world = write_world(WORLD + WALK + "goals: {g: {for: ann, want: tile = home}}")
-    troupe("run", world, "--ticks", 8, "--db", "test.db")
+    printed = troupe("run", world, "--ticks", 80, "--db", "test.db").stdout
+    assert "ann has done walk([5, 2])" in printed
     troupe("replay", "test.db", "--verify")
     assert "walking to [5, 2]" in troupe("why", "test.db", "ann", "--at", 8).stdout
 
