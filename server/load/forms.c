@@ -53,9 +53,10 @@ static const Form WORD = {"word", "a word", .scalar = SCALAR_ANY,
 static const Form TYPE = {"type", "a type such as `int`, or a list of words", .scalar = SCALAR_ANY,
                           .items = &WORD};
 static const Form DRIFT = {"drift", "a map with `to`, `by` and `every`",
-                           .keys = KEYS(KEY("to", &INTEGER, "The resting value. Default: the field's start."),
-                                        KEY("by", &INTEGER, "The size of a step. Default: 1."),
-                                        KEY("every", &DURATION, "The time between steps. Default: 1s."))};
+                           .keys =
+                               KEYS(KEY("to", &EXPRESSION, "The resting value. Default: the field's start."),
+                                    KEY("by", &EXPRESSION, "The size of a step; 0 pauses. Default: 1."),
+                                    KEY("every", &DURATION, "The time between steps. Default: 1s."))};
 static const Form FIELD;
 static const Form GROUP = {
     "fields", "a map of fields to their types", .others = &FIELD,

@@ -1,16 +1,27 @@
-// Each drifting field has a queue of the entities whose next step is booked. One that is at rest is in no
-// queue.
+// A field that drifts has its next step booked, unless it is at rest. If its `to`, `by` and `every` are
+// constants, steps fall due in the order in which they were booked, and a plain queue does for a timer.
+// Otherwise the entity sleeps on an alarm and on what those expressions read.
 #include "server/sim/drifts.h"
+
+#include "server/sim/aggregates.h"
 
 typedef struct Appointment {
   Entity entity;
   Tick tick;
 } Appointment;
 
-// One drifting field. All its steps are equally far apart, so they fall due in the order in which they
-// were booked, and a plain queue does for a timer.
+// A drift's expressions, worked out.
+typedef struct DriftPace {
+  Value to;
+  Value by;
+  Tick every;
+} DriftPace;
+
+// One drifting field.
 typedef struct DriftLane {
   const Drift *drift;
+  bool is_constant;
+  DriftPace pace;           // if it is constant, as are the next two
   ARRAY(Appointment) queue; // may hold some that `next_step` no longer confirms
   uint32_t head;
   ARRAY(Tick) next_step; // by slot; 0 while at rest
@@ -20,7 +31,15 @@ struct Drifts {
   ARRAY(DriftLane) lanes;
   uint32_t *lane_numbers; // by field: 1 + the index of its lane, or 0
   Pairs cells;
+  Sleepers woken;
+  Reads reads;
 };
+
+static DriftLane lane_for(const Drift *drift) {
+  bool is_constant =
+      drift->to->op == EXPR_CONSTANT && drift->by->op == EXPR_CONSTANT && drift->every->op == EXPR_CONSTANT;
+  return (DriftLane){drift, is_constant, .pace = {drift->to->value, drift->by->value, drift->every->value}};
+}
 
 void drifts_open(Sim *sim) {
   const Schema *schema = sim->world->schema;
@@ -30,7 +49,7 @@ void drifts_open(Sim *sim) {
     EACH(drift, sim->world->traits[kind].drifts) {
       if (drifts->lane_numbers[drift->field->index])
         continue;
-      ARRAY_PUSH(drifts->lanes, (DriftLane){.drift = drift});
+      ARRAY_PUSH(drifts->lanes, lane_for(drift));
       drifts->lane_numbers[drift->field->index] = drifts->lanes.count;
     }
 }
@@ -43,6 +62,8 @@ void drifts_close(Sim *sim) {
   }
   ARRAY_FREE(drifts->lanes);
   ARRAY_FREE(drifts->cells);
+  ARRAY_FREE(drifts->woken);
+  ARRAY_FREE(drifts->reads);
   free(drifts->lane_numbers);
   free(drifts);
 }
@@ -52,37 +73,47 @@ static DriftLane *lane_of(const Drifts *drifts, uint32_t field) {
   return number ? &drifts->lanes.items[number - 1] : NULL;
 }
 
-static Value stepped(const Drift *drift, Value value) {
-  if (value < drift->to)
-    return (Value)LESSER((int64_t)value + drift->by, drift->to);
-  return (Value)GREATER((int64_t)value - drift->by, drift->to);
+static Value stepped(const Field *field, DriftPace pace, Value value) {
+  bool rises = value < pace.to;
+  Value next = field->type.base == TYPE_NUMBER
+                   ? operator_apply(EXPR_NUMBER_ADD, value, rises ? pace.by : -pace.by)
+                   : operator_apply(EXPR_ADD, value, rises ? pace.by : -pace.by);
+  return rises ? LESSER(next, pace.to) : GREATER(next, pace.to);
 }
 
 // Of a table, the cells that are not 0 drift.
-static bool is_at_rest(const Sim *sim, const Record *record, const Drift *drift) {
-  if (drift->field->shape == SHAPE_SINGLE)
-    return record->values[drift->field->offset] == drift->to;
-  EACH(cell, *record_pairs(sim->state, record, drift->field))
-    if (cell->value != drift->to)
+static bool is_at_rest(const Sim *sim, const Record *record, const Field *field, Value to) {
+  if (field->shape == SHAPE_SINGLE)
+    return record->values[field->offset] == to;
+  EACH(cell, *record_pairs(sim->state, record, field))
+    if (cell->value != to)
       return false;
   return true;
 }
 
-static Tick one_step_from_now(const Sim *sim, const DriftLane *lane) {
-  return value_saturate((int64_t)GREATER(sim->tick, 0) + lane->drift->every);
+static Sleeper sleeper_of(const Sim *sim, const DriftLane *lane, const Record *record) {
+  return (Sleeper){record->id, (uint32_t)(lane - sim->drifts->lanes.items)};
 }
 
-static void book(DriftLane *lane, const Record *record, Tick tick) {
+static void book(Sim *sim, DriftLane *lane, const Record *record, Tick tick) {
   lane->next_step.items[record->slot] = tick;
-  ARRAY_PUSH(lane->queue, (Appointment){record->id, tick});
+  if (lane->is_constant)
+    ARRAY_PUSH(lane->queue, (Appointment){record->id, tick});
+  else
+    wake_at(sim, INBOX_DRIFTS, sleeper_of(sim, lane, record), tick);
 }
 
 // The clock starts when a field leaves its rest, and other writes do not set it back.
-static void reconsider(const Sim *sim, DriftLane *lane, const Record *record) {
-  if (is_at_rest(sim, record, lane->drift))
-    lane->next_step.items[record->slot] = 0;
-  else if (!lane->next_step.items[record->slot])
-    book(lane, record, one_step_from_now(sim, lane));
+static void reconsider(Sim *sim, DriftLane *lane, const Record *record) {
+  Tick *next_step = &lane->next_step.items[record->slot];
+  if (!lane->is_constant) {
+    if (!*next_step) // expressions wait until the writes of this moment are over
+      wake_now(sim, INBOX_DRIFTS, sleeper_of(sim, lane, record));
+  } else if (is_at_rest(sim, record, lane->drift->field, lane->pace.to)) {
+    *next_step = 0;
+  } else if (!*next_step) {
+    book(sim, lane, record, ticks_after(GREATER(sim->tick, 0), lane->pace.every));
+  }
 }
 
 void drifts_notice(Sim *sim, const Record *record, const Change *change) {
@@ -101,10 +132,9 @@ void drifts_notice(Sim *sim, const Record *record, const Change *change) {
   }
 }
 
-static void take_step(Sim *sim, const Record *record, const Drift *drift) {
-  const Field *field = drift->field;
+static void take_step(Sim *sim, const Record *record, const Field *field, DriftPace pace) {
   if (field->shape == SHAPE_SINGLE) {
-    state_set(sim->state, record->id, field, 0, stepped(drift, record->values[field->offset]));
+    state_set(sim->state, record->id, field, 0, stepped(field, pace, record->values[field->offset]));
     return;
   }
   Pairs *cells = &sim->drifts->cells;
@@ -112,7 +142,7 @@ static void take_step(Sim *sim, const Record *record, const Drift *drift) {
   EACH(cell, *record_pairs(sim->state, record, field))
     ARRAY_PUSH(*cells, *cell);
   EACH(cell, *cells)
-    state_set(sim->state, record->id, field, cell->key, stepped(drift, cell->value));
+    state_set(sim->state, record->id, field, cell->key, stepped(field, pace, cell->value));
 }
 
 static void advance_lane(Sim *sim, DriftLane *lane) {
@@ -123,7 +153,7 @@ static void advance_lane(Sim *sim, DriftLane *lane) {
       continue;
     // The write is noticed, which books the next step.
     lane->next_step.items[record->slot] = 0;
-    take_step(sim, record, lane->drift);
+    take_step(sim, record, lane->drift->field, lane->pace);
   }
   if (lane->head > lane->queue.count / 2) {
     lane->queue.count -= lane->head;
@@ -132,9 +162,47 @@ static void advance_lane(Sim *sim, DriftLane *lane) {
   }
 }
 
+static DriftPace pace_of(Sim *sim, const Drift *drift, const Record *record) {
+  aggregates_refresh(sim);
+  Scope scope = scope_of(sim, record->id, NULL, 0);
+  scope.reads = &sim->drifts->reads;
+  scope.reads->count = 0;
+  Value to = evaluate(&scope, drift->to);
+  Value by = evaluate(&scope, drift->by);
+  Tick every = evaluate(&scope, drift->every);
+  return (DriftPace){LESSER(GREATER(to, drift->field->min), drift->field->max), by, GREATER(every, 1)};
+}
+
+// Takes the step if it is due, and books the next. A shorter `every` brings a booked step forward, unless it
+// is drawn at random.
+static void look_at(Sim *sim, DriftLane *lane, const Record *record) {
+  const Drift *drift = lane->drift;
+  Tick *next_step = &lane->next_step.items[record->slot];
+  DriftPace pace = pace_of(sim, drift, record);
+  if (*next_step && *next_step <= sim->tick) {
+    if (pace.by > 0)
+      take_step(sim, record, drift->field, pace);
+    *next_step = 0;
+    pace = pace_of(sim, drift, record);
+  }
+  wake_on(sim, INBOX_DRIFTS, sleeper_of(sim, lane, record), &sim->drifts->reads);
+  Tick due = ticks_after(sim->tick, pace.every);
+  if (*next_step ? due < *next_step && !expr_has(drift->every, OP_READS_CHANCE)
+                 : pace.by > 0 && !is_at_rest(sim, record, drift->field, pace.to))
+    book(sim, lane, record, due);
+}
+
 void drifts_advance(Sim *sim) {
-  EACH(lane, sim->drifts->lanes)
+  Drifts *drifts = sim->drifts;
+  EACH(lane, drifts->lanes)
     advance_lane(sim, lane);
+  wakeups_take(sim, INBOX_DRIFTS, &drifts->woken);
+  EACH(sleeper, drifts->woken) {
+    const Record *record = state_record(sim->state, sleeper->owner);
+    DriftLane *lane = sleeper->tag < drifts->lanes.count ? &drifts->lanes.items[sleeper->tag] : NULL;
+    if (lane && kind_is(record->kind, lane->drift->field->owner)) // else it is from a damaged keyframe
+      look_at(sim, lane, record);
+  }
 }
 
 // A list of [kind, field, [gap to the next entity that drifts, ticks until its step, …]].
@@ -169,8 +237,9 @@ static int compare_appointments(const void *left, const void *right) {
   return a->tick != b->tick ? COMPARE(a->tick, b->tick) : COMPARE(a->entity, b->entity);
 }
 
-// Reading the state in has given a whole interval to all that drifts. This moves their steps forward.
-static void restore_lane(const Sim *sim, const Packed *saved, const Earlier *earlier, Arena *arena) {
+// Reading the state in has given a whole interval to what drifts by constants. This moves their steps
+// forward.
+static void restore_lane(Sim *sim, const Packed *saved, const Earlier *earlier, Arena *arena) {
   const char *owner_name = packed_string(packed_item(saved, 0), arena);
   const char *name = packed_string(packed_item(saved, 1), arena);
   const Packed *steps = packed_item(saved, 2);
@@ -186,8 +255,8 @@ static void restore_lane(const Sim *sim, const Packed *saved, const Earlier *ear
       continue;
     Tick wait = packed_int32(packed_item(steps, i + 1));
     Tick tick = value_saturate((int64_t)sim->tick + wait);
-    if (tick > 0 && tick < lane->next_step.items[record->slot])
-      book(lane, record, tick);
+    if (tick > 0 && (!lane->is_constant || tick < lane->next_step.items[record->slot]))
+      book(sim, lane, record, tick);
   }
 }
 

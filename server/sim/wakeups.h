@@ -14,6 +14,7 @@ typedef enum Inbox {
   INBOX_DIALOGUE,
   INBOX_AGENTS,
   INBOX_AGGREGATES,
+  INBOX_DRIFTS,
   INBOX_COUNT,
 } Inbox;
 

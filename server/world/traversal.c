@@ -72,6 +72,11 @@ static void walk_dialogue(const Visitor *visitor, const Dialogue *dialogue) {
 
 void traits_each_expr(const Traits *traits, ExprVisit *visit, void *context) {
   const Visitor *visitor = &(Visitor){visit, context};
+  EACH(drift, traits->drifts) {
+    walk_expr(visitor, drift->to);
+    walk_expr(visitor, drift->by);
+    walk_expr(visitor, drift->every);
+  }
   walk_expr(visitor, traits->speed);
   walk_expr(visitor, traits->solid);
   walk_expr(visitor, traits->sight);

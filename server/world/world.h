@@ -225,9 +225,9 @@ typedef struct Blueprint {
 
 typedef struct Drift {
   const Field *field;
-  Value to;
-  Value by;
-  Tick every;
+  const Expr *to;
+  const Expr *by; // at 0 or less it pauses
+  const Expr *every;
 } Drift;
 
 typedef struct Emission {

@@ -99,6 +99,6 @@ static void stopping_changes_nothing(void **name) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {IN_WORLD("tower"), IN_WORLD("factory"), IN_WORLD("village"),
-                                     IN_WORLD("../tests/worlds/castle")};
+                                     IN_WORLD("../tests/worlds/castle"), IN_WORLD("../tests/worlds/camp")};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

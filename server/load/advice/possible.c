@@ -88,7 +88,9 @@ Possible possible_in(const World *world) {
   for (uint32_t kind = 0; kind < schema->kinds.count; kind++) {
     allow_starts(&possible, world->traits[kind].starts);
     EACH(drift, world->traits[kind].drifts)
-      allow_numbers(&possible, drift->field, (Interval){drift->to, drift->to});
+      allow_numbers(&possible, drift->field,
+                    drift->to->op == EXPR_CONSTANT ? (Interval){drift->to->value, drift->to->value}
+                                                   : ANY_VALUE);
   }
   EACH(entity, world->entities)
     allow_blueprint(&possible, entity);

@@ -40,20 +40,31 @@ static void override_starts(StartArray *starts, StartArray *changes) {
   map_free(&changed);
 }
 
+static bool is_outside(const Expr *expr, Value least, Value most) {
+  return expr && expr->op == EXPR_CONSTANT && (expr->value < least || expr->value > most);
+}
+
 static void read_drift(Loader *loader, const FieldEntry *entry, Value start, DriftArray *out) {
   const Field *field = entry->field;
   const Node *node = node_get(entry->node, "drifts");
   if (!node)
     return;
-  if (field->type.base != TYPE_INT) {
-    report_error(loader, node->key_place, "only an `int` drifts");
+  if (!type_is_numeric(field->type.base)) {
+    report_error(loader, node->key_place, "only an `int` or a `number` drifts");
     return;
   }
   Drift drift = {.field = field};
-  drift.to = read_integer(loader, node_get(node, "to"), field->min, field->max, start);
-  drift.by = read_integer(loader, node_get(node, "by"), 1, INT32_MAX, 1);
-  drift.every = read_fixed_duration(loader, node_get(node, "every"), TICKS_PER_SECOND);
-  if (!drift.every)
+  drift.to = read_expression(loader, node_get(node, "to"), field->type, NULL);
+  if (is_outside(drift.to, field->min, field->max))
+    report_error(loader, node_get(node, "to")->place, "`to` must be within the field's `min` and `max`");
+  if (!drift.to)
+    drift.to = arena_copy(&loader->world->arena,
+                          &(Expr){EXPR_CONSTANT, start, .type = field->type, .source = ""}, sizeof(Expr));
+  drift.by = read_expression(loader, node_get(node, "by"), field->type, "1");
+  if (is_outside(drift.by, 1, INT32_MAX))
+    report_error(loader, node_get(node, "by")->place, "`by` must be above 0; the field moves towards `to`");
+  drift.every = read_duration(loader, node_get(node, "every"), "1s");
+  if (is_outside(drift.every, 1, INT32_MAX))
     report_error(loader, node_get(node, "every")->place, "`every` is at least one tick");
   ARRAY_PUSH(*out, drift);
 }

@@ -210,6 +210,7 @@ static Syntax *prefixed(Parser *parser, Level level) {
     syntax.op = EXPR_NEGATE;
     syntax.a = operation(parser, LEVEL_SIGN);
   } else {
+    accept(parser, "+");
     return postfixed(parser);
   }
   return finish(parser, start, syntax);
