@@ -95,7 +95,7 @@ def test_a_rule_has_a_binding_for_each_position_that_it_names():
 
 
 def test_a_recorded_walk_shows_its_position():
-    world = write_world(WORLD + WALK + "goals: {g: {for: ann, want: tile = home}}")
+    world = write_world(WORLD + WALK + "goals: {g: {for: ann, want: 'dug[home] > 0'}}")
     printed = troupe("run", world, "--ticks", 80, "--db", "test.db").stdout
     assert "ann has done walk([5, 2])" in printed
     troupe("replay", "test.db", "--verify")

@@ -29,7 +29,7 @@ void blind_reserve(Search *search) {
   memset(search->blind->nodes, 0, 2 * FEW_NODES * sizeof(BlindNode));
 }
 
-static inline uint32_t lookahead(const Blind *blind, uint64_t state) {
+static inline uint32_t probe(const Blind *blind, uint64_t state) {
   uint32_t entry = (uint32_t)(state * 0x9E3779B97F4A7C15U >> (64 - blind->bits));
   while (blind->table[entry] && blind->nodes[blind->table[entry]].state != state)
     entry = (entry + 1) & ((1U << blind->bits) - 1);
@@ -46,7 +46,7 @@ static void grow_table(Blind *blind, uint32_t count) {
   blind->bits = LESSER(blind->bits + 3, LAST_TABLE_BITS);
   for (uint32_t index = 1; index < count; index++) {
     BlindNode *node = &blind->nodes[index];
-    node->entry = (uint16_t)lookahead(blind, node->state);
+    node->entry = (uint16_t)probe(blind, node->state);
     blind->table[node->entry] = (uint16_t)index;
   }
 }
@@ -80,7 +80,7 @@ PlanStatus search_blindly(Search *search) {
     moves &= ~((uint64_t)1 << *move);
   uint64_t start = search->start.items[0];
   blind->bits = FIRST_TABLE_BITS;
-  nodes[1] = (BlindNode){start, .entry = (uint16_t)lookahead(blind, start)};
+  nodes[1] = (BlindNode){start, .entry = (uint16_t)probe(blind, start)};
   blind->table[nodes[1].entry] = blind->buckets[0] = 1;
   BlindNode best = {.cost = (start & tiny->goal.mask) == tiny->goal.value ? 0 : UINT32_MAX};
   uint32_t count = 2;
@@ -110,7 +110,7 @@ PlanStatus search_blindly(Search *search) {
           best = (BlindNode){next, total, index, .move = move};
         continue;
       }
-      uint32_t entry = lookahead(blind, next);
+      uint32_t entry = probe(blind, next);
       BlindNode *known = &nodes[blind->table[entry]];
       if (known != nodes && known->cost <= total)
         continue;

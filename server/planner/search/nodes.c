@@ -19,5 +19,5 @@ void nodes_grow(Nodes *nodes) {
   nodes->table.count = 0;
   ARRAY_RESIZE(nodes->table, size);
   for (uint32_t node = 0; node < nodes->all.count; node++)
-    *nodes_lookahead(nodes, nodes_state(nodes, node)) = node + 1;
+    *nodes_probe(nodes, nodes_state(nodes, node)) = node + 1;
 }

@@ -41,7 +41,7 @@ static inline void nodes_reserve(Nodes *nodes, uint32_t more) {
   ARRAY_RESERVE(nodes->states, nodes->states.count + (more + 1) * nodes->width);
 }
 
-static inline uint32_t *nodes_lookahead(const Nodes *nodes, const uint64_t *state) {
+static inline uint32_t *nodes_probe(const Nodes *nodes, const uint64_t *state) {
   uint64_t hash = 0;
   for (uint32_t word = 0; word < nodes->width; word++)
     hash = (hash ^ hash >> 29 ^ state[word]) * 0x9E3779B97F4A7C15U;
@@ -61,7 +61,7 @@ static inline uint32_t *nodes_lookahead(const Nodes *nodes, const uint64_t *stat
 
 // The node of the draft, which is added if it is new.
 static inline uint32_t nodes_intern(Nodes *nodes) {
-  uint32_t *entry = nodes_lookahead(nodes, nodes_draft(nodes));
+  uint32_t *entry = nodes_probe(nodes, nodes_draft(nodes));
   if (*entry)
     return *entry - 1;
   nodes->all.items[nodes->all.count] = (SearchNode){.cost = DEAD_END};
