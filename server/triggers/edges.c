@@ -49,15 +49,6 @@ bool edges_holds(const Sim *sim, const Firing *firing, Reads *reads) {
   return conditions_hold(&scope, firing->reaction->trigger->when);
 }
 
-static bool within_bounds(const Reaction *reaction, const Record *record) {
-  bool within = true;
-  for (const Bound *bound = reaction->bounds; bound < reaction->bounds + MAX_BOUNDS; bound++) {
-    Value value = record->values[bound->offset];
-    within &= (value >= bound->least) & (value <= bound->most);
-  }
-  return within;
-}
-
 // A bit is set only by firing, so an edge that has to wait is found again. Whether it is true cannot be
 // predicted, so nothing branches on that.
 static inline void compare_with_bit(Triggers *triggers, const Record *record, const Reaction *reaction,
@@ -155,9 +146,7 @@ static inline void look(Sim *sim, const Record *record, const Reaction *reaction
   Triggers *triggers = sim->triggers;
   if (!record || !subject_includes(sim, reaction->subject, record))
     return;
-  if (reaction->bounded)
-    compare_with_bit(triggers, record, reaction, within_bounds(reaction, record));
-  else if (reaction->indexed)
+  if (reaction->indexed)
     compare_with_bit(triggers, record, reaction,
                      edges_holds(sim, &(Firing){.reaction = reaction, .self = record->id}, NULL));
   else

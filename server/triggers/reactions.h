@@ -2,15 +2,6 @@
 #pragma once
 #include "server/sim/wakeups.h"
 
-// `least <= self.FIELD <= most`, where the field is at this offset.
-typedef struct Bound {
-  uint32_t offset;
-  Value least;
-  Value most;
-} Bound;
-
-enum { MAX_BOUNDS = 3 };
-
 // A rule or a dialogue. What is needed to look at it comes first.
 typedef struct Reaction {
   Subject subject;
@@ -18,8 +9,6 @@ typedef struct Reaction {
   uint32_t bit;    // for a `when` without parameters: its place among those of its kind
   bool has_bit;
   bool indexed; // reads only self's own fields, so the threshold index watches it
-  bool bounded; // its whole condition is `bounds`, of which spare ones allow any value
-  Bound bounds[MAX_BOUNDS];
   const Trigger *trigger;
   const Dialogue *dialogue; // NULL for a rule
   const Rule *rule;         // NULL for a dialogue

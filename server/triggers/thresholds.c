@@ -19,7 +19,6 @@ typedef struct ThresholdIndexing {
   Thresholds *thresholds;
   ARRAY(Threshold) found;
   Reaction *reaction;
-  uint32_t bound_count;
 } ThresholdIndexing;
 
 static int64_t level_of(Value key, int64_t value) {
@@ -107,20 +106,6 @@ static void index_expression(ThresholdIndexing *indexing, const Expr *expr) {
   index_expression(indexing, expr->c);
 }
 
-// False unless the whole expression is a few bounds on single fields.
-static bool gather_bounds(ThresholdIndexing *indexing, const Expr *expr) {
-  if (expr->op == EXPR_AND)
-    return gather_bounds(indexing, expr->a) && gather_bounds(indexing, expr->b);
-  Comparison found;
-  if (indexing->bound_count == MAX_BOUNDS || !as_comparison(expr, &found) || found.outside ||
-      found.least > found.most || found.field->shape != SHAPE_SINGLE ||
-      !kind_is(indexing->reaction->subject.kind, found.field->owner))
-    return false;
-  indexing->reaction->bounds[indexing->bound_count++] =
-      (Bound){found.field->offset, (Value)found.least, (Value)found.most};
-  return true;
-}
-
 static bool can_be_indexed(const Reaction *reaction) {
   EACH(condition, reaction->trigger->when)
     if (!reads_only_self(condition->expr))
@@ -130,15 +115,9 @@ static bool can_be_indexed(const Reaction *reaction) {
 
 static void index_reaction(ThresholdIndexing *indexing, Reaction *reaction) {
   indexing->reaction = reaction;
-  indexing->bound_count = 0;
   reaction->indexed = true;
-  reaction->bounded = !reaction->trigger->cooldown;
-  for (int i = 0; i < MAX_BOUNDS; i++)
-    reaction->bounds[i] = (Bound){0, INT32_MIN, INT32_MAX};
-  EACH(condition, reaction->trigger->when) {
+  EACH(condition, reaction->trigger->when)
     index_expression(indexing, condition->expr);
-    reaction->bounded = reaction->bounded && gather_bounds(indexing, condition->expr);
-  }
 }
 
 static int compare_thresholds(const void *left, const void *right) {

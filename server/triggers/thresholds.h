@@ -29,7 +29,7 @@ static inline Suspect suspect_of(Entity entity, uint32_t reaction) {
   return pair_key(entity, (int32_t)reaction);
 }
 
-// Sets `indexed`, `bounded` and `bounds` of the reactions that it takes on.
+// Sets `indexed` of the reactions that it takes on.
 void thresholds_init(Thresholds *thresholds, Reactions *reactions, const World *world);
 void thresholds_free(Thresholds *thresholds);
 // Appends the reactions that a CHANGE_SET may have turned, for whatever kind they are.
