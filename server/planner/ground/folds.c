@@ -2,28 +2,28 @@
 // that later steps can name.
 #include "server/planner/ground/internal.h"
 
-typedef struct Candidate {
+typedef struct FoldMember {
   Value member;
   TermId counts;
   TermId score;
-} Candidate;
+} FoldMember;
 
-typedef LIST(Candidate) Candidates;
+typedef LIST(FoldMember) FoldMembers;
 
-static Candidates list_candidates(Grounder *grounder, Binding *binding, const Expr *expr) {
+static FoldMembers list_members(Grounder *grounder, Binding *binding, const Expr *expr) {
   uint32_t first = push_members(grounder, binding, expr->loop);
-  Candidates all = {ARENA_ARRAY(&grounder->arena, Candidate, grounder->cases.count - first), 0};
+  FoldMembers all = {ARENA_ARRAY(&grounder->arena, FoldMember, grounder->cases.count - first), 0};
   for (uint32_t i = first; i < grounder->cases.count; i++) {
     Case member = grounder->cases.items[i];
     bind_variable(binding, expr->loop->variable, loop_type(expr->loop).base, member.value);
     all.items[all.count++] =
-        (Candidate){member.value, member.condition, translate(grounder, binding, expr->a)};
+        (FoldMember){member.value, member.condition, translate(grounder, binding, expr->a)};
   }
   grounder->cases.count = first;
   return all;
 }
 
-static TermId sum_term(Terms *terms, Candidates all) {
+static TermId sum_term(Terms *terms, FoldMembers all) {
   TermId sum = TERM_FALSE;
   EACH(one, all)
     sum = term_apply(terms, EXPR_NUMBER_ADD, sum, term_if(terms, one->counts, one->score, TERM_FALSE));
@@ -31,7 +31,7 @@ static TermId sum_term(Terms *terms, Candidates all) {
 }
 
 // `op` is EXPR_MAX or EXPR_MIN.
-static TermId extreme_term(Grounder *grounder, Candidates all, Operator op) {
+static TermId extreme_term(Grounder *grounder, FoldMembers all, Operator op) {
   Terms *terms = &grounder->terms;
   TermId neutral = constant(grounder, op == EXPR_MAX ? INT32_MIN : INT32_MAX);
   TermId extreme = neutral;
@@ -44,13 +44,13 @@ static TermId extreme_term(Grounder *grounder, Candidates all, Operator op) {
 }
 
 // A member wins if it beats each one before it, and none after it beats it.
-static TermId best_term(Grounder *grounder, Candidates all) {
+static TermId best_term(Grounder *grounder, FoldMembers all) {
   Terms *terms = &grounder->terms;
   TermId best = TERM_FALSE;
   EACH(one, all) {
     TermId wins = one->counts;
     for (uint32_t i = 0; i < all.count && wins != TERM_FALSE && spend(grounder, 1); i++) {
-      const Candidate *rival = &all.items[i];
+      const FoldMember *rival = &all.items[i];
       if (rival == one)
         continue;
       TermId beats =
@@ -63,7 +63,7 @@ static TermId best_term(Grounder *grounder, Candidates all) {
 }
 
 TermId translate_fold(Grounder *grounder, Binding *binding, const Expr *expr) {
-  Candidates all = list_candidates(grounder, binding, expr);
+  FoldMembers all = list_members(grounder, binding, expr);
   if (expr->op == EXPR_NUMBER_SUM)
     return sum_term(&grounder->terms, all);
   if (expr->op == EXPR_BEST)

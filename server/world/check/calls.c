@@ -1,18 +1,18 @@
 // The language's own functions.
 #include "server/world/check/check.h"
 
-typedef struct Builtin Builtin;
-struct Builtin {
+typedef struct BuiltinFunction BuiltinFunction;
+struct BuiltinFunction {
   const char *name;
   Operator op;
   uint32_t least_arguments;
   uint32_t most_arguments;
   const char *usage;
-  const Expr *(*check)(Compiler *compiler, const Builtin *function, const Syntax *arguments,
+  const Expr *(*check)(Compiler *compiler, const BuiltinFunction *function, const Syntax *arguments,
                        const Type *hint);
 };
 
-static const Expr *fail_usage(Compiler *compiler, const Builtin *function) {
+static const Expr *fail_usage(Compiler *compiler, const BuiltinFunction *function) {
   return fail(compiler, compiler->span.start, "`%s` is written `%s`", function->name, function->usage);
 }
 
@@ -37,8 +37,8 @@ static bool is_its_variable(const Syntax *loop) {
   return (size_t)(body.end - body.start) == length && memcmp(body.start, loop->name.start, length) == 0;
 }
 
-static const Expr *check_aggregate(Compiler *compiler, const Builtin *function, const Syntax *argument,
-                                   const Type *hint) {
+static const Expr *check_aggregate(Compiler *compiler, const BuiltinFunction *function,
+                                   const Syntax *argument, const Type *hint) {
   if (argument->type != SYNTAX_FOR)
     return fail_usage(compiler, function);
   Loop loop = open_loop(compiler, argument);
@@ -64,14 +64,14 @@ static Loop open_selection(Compiler *compiler, const Syntax *argument) {
   return loop;
 }
 
-static const Expr *check_count(Compiler *compiler, const Builtin *function, const Syntax *argument,
+static const Expr *check_count(Compiler *compiler, const BuiltinFunction *function, const Syntax *argument,
                                const Type *hint) {
   (void)hint;
   Loop loop = open_selection(compiler, argument);
   return make_aggregate(compiler, function->op, loop, make_constant(compiler, INT_TYPE, 1));
 }
 
-static const Expr *check_nearest(Compiler *compiler, const Builtin *function, const Syntax *argument,
+static const Expr *check_nearest(Compiler *compiler, const BuiltinFunction *function, const Syntax *argument,
                                  const Type *hint) {
   (void)hint;
   Loop loop = open_selection(compiler, argument);
@@ -106,7 +106,7 @@ static const Expr *make_best(Compiler *compiler, Loop loop, const Expr *score) {
                       (Expr){EXPR_BEST, .a = score, .type = compiler->variables[loop.variable].type}, loop);
 }
 
-static const Expr *check_best(Compiler *compiler, const Builtin *function, const Syntax *argument,
+static const Expr *check_best(Compiler *compiler, const BuiltinFunction *function, const Syntax *argument,
                               const Type *hint) {
   (void)hint;
   if (argument->type != SYNTAX_FOR || !argument->score || !is_its_variable(argument))
@@ -117,7 +117,7 @@ static const Expr *check_best(Compiler *compiler, const Builtin *function, const
   return make_best(compiler, loop, check_numeric(compiler, argument->score, &NUMBER_TYPE));
 }
 
-static const Expr *make_random(Compiler *compiler, const Builtin *function, const Expr *limit) {
+static const Expr *make_random(Compiler *compiler, const BuiltinFunction *function, const Expr *limit) {
   if (!compiler->allows_random)
     return fail(compiler, compiler->span.start, "`%s` is only for effects, durations, movement and text",
                 function->name);
@@ -128,7 +128,7 @@ static const Expr *make_random(Compiler *compiler, const Builtin *function, cons
 }
 
 // Each member draws a lot of its own.
-static const Expr *check_pick(Compiler *compiler, const Builtin *function, const Syntax *argument,
+static const Expr *check_pick(Compiler *compiler, const BuiltinFunction *function, const Syntax *argument,
                               const Type *hint) {
   (void)hint;
   Loop loop = open_selection(compiler, argument);
@@ -136,8 +136,8 @@ static const Expr *check_pick(Compiler *compiler, const Builtin *function, const
                    make_random(compiler, function, make_constant(compiler, INT_TYPE, INT32_MAX)));
 }
 
-static const Expr *check_on_numbers(Compiler *compiler, const Builtin *function, const Syntax *arguments,
-                                    const Type *hint) {
+static const Expr *check_on_numbers(Compiler *compiler, const BuiltinFunction *function,
+                                    const Syntax *arguments, const Type *hint) {
   if (function->op != EXPR_ABS && !arguments->next) {
     if (arguments->type != SYNTAX_FOR)
       return fail_usage(compiler, function);
@@ -153,16 +153,16 @@ static const Expr *check_on_numbers(Compiler *compiler, const Builtin *function,
   return result;
 }
 
-static const Expr *check_on_fraction(Compiler *compiler, const Builtin *function, const Syntax *argument,
-                                     const Type *hint) {
+static const Expr *check_on_fraction(Compiler *compiler, const BuiltinFunction *function,
+                                     const Syntax *argument, const Type *hint) {
   (void)hint;
   const Expr *operand = check_numeric(compiler, argument, &NUMBER_TYPE);
   bool is_whole = operand->type.base == TYPE_INT && !operator_has(function->op, OP_GIVES_NUMBER);
   return is_whole ? operand : make_operator(compiler, function->op, make_widened(compiler, operand), NULL);
 }
 
-static const Expr *check_relation(Compiler *compiler, const Builtin *function, const Syntax *arguments,
-                                  const Type *hint) {
+static const Expr *check_relation(Compiler *compiler, const BuiltinFunction *function,
+                                  const Syntax *arguments, const Type *hint) {
   (void)hint;
   bool is_distance = function->op == EXPR_DISTANCE;
   Type operand = is_distance ? POSITION_TYPE : ANY_ENTITY_TYPE(compiler->world->schema);
@@ -172,13 +172,13 @@ static const Expr *check_relation(Compiler *compiler, const Builtin *function, c
               (Expr){.op = function->op, .type = is_distance ? INT_TYPE : BOOL_TYPE, .a = a, .b = b});
 }
 
-static const Expr *check_random(Compiler *compiler, const Builtin *function, const Syntax *argument,
+static const Expr *check_random(Compiler *compiler, const BuiltinFunction *function, const Syntax *argument,
                                 const Type *hint) {
   (void)hint;
   return make_random(compiler, function, check_as(compiler, argument, INT_TYPE));
 }
 
-static const Expr *check_played(Compiler *compiler, const Builtin *function, const Syntax *argument,
+static const Expr *check_played(Compiler *compiler, const BuiltinFunction *function, const Syntax *argument,
                                 const Type *hint) {
   (void)hint;
   (void)function;
@@ -195,7 +195,7 @@ static const Expr *check_played(Compiler *compiler, const Builtin *function, con
                     make_constant(compiler, TEXT_TYPE, dialogue->name_text));
 }
 
-static const Builtin BUILTINS[] = {
+static const BuiltinFunction BUILTINS[] = {
     {"all", EXPR_ALL, 1, 1, "all(CONDITION for x in KIND)", check_aggregate},
     {"any", EXPR_ANY, 1, 1, "any(CONDITION for x in KIND)", check_aggregate},
     {"sum", EXPR_SUM, 1, 1, "sum(NUMBER for x in KIND)", check_aggregate},
@@ -223,7 +223,7 @@ const Expr *check_call(Compiler *compiler, const Syntax *syntax, const Type *hin
   uint32_t count = 0;
   for (const Syntax *argument = syntax->a; argument; argument = argument->next)
     count++;
-  for (const Builtin *function = BUILTINS; function < BUILTINS + LENGTH_OF(BUILTINS); function++) {
+  for (const BuiltinFunction *function = BUILTINS; function < BUILTINS + LENGTH_OF(BUILTINS); function++) {
     if (!span_is(syntax->name, function->name))
       continue;
     if (count < function->least_arguments || count > function->most_arguments)
