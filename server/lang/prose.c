@@ -129,6 +129,14 @@ static void note_members(Buffer *notes, Scope *scope, const Expr *test) {
   buffer_add(notes, members->count > MOST_LISTED ? ", …]" : "]");
 }
 
+// `world.seconds` and `home.x` are arithmetic that the author did not write, whose parts have no names of
+// their own.
+static bool is_shorthand(const Expr *expr) {
+  const Expr *part = expr->b;
+  return expr->type.base != TYPE_BOOL && part && part->source == expr->source &&
+         part->source_length == expr->source_length;
+}
+
 static void note_values(Buffer *notes, Scope *scope, const Expr *expr) {
   if (!expr || expr->op == EXPR_CONSTANT || expr->op == EXPR_ENTITY)
     return;
@@ -136,7 +144,7 @@ static void note_values(Buffer *notes, Scope *scope, const Expr *expr) {
     note_exception(notes, *scope, expr);
   } else if (expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET) {
     note_members(notes, scope, expr);
-  } else if (operator_is_pure(expr->op) || expr->op == EXPR_IS) {
+  } else if ((operator_is_pure(expr->op) && !is_shorthand(expr)) || expr->op == EXPR_IS) {
     note_values(notes, scope, expr->a);
     note_values(notes, scope, expr->b);
   } else {

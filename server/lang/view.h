@@ -79,6 +79,8 @@ struct View {
   Value (*tile)(const View *view, Entity entity, Reads *reads);
   Value (*influence)(const View *view, uint32_t layer, Value position, Reads *reads);
   bool (*occupied)(const View *view, const Kind *kind, Value position, Reads *reads);
+  // Whether a wall or something solid is there.
+  bool (*blocked)(const View *view, Value position, Reads *reads);
   bool (*sees)(const View *view, Entity viewer, Entity target, Reads *reads);
   // The entity, one whose `solid` can change, that bars the only way to the target; else NONE.
   Entity (*barrier)(const View *view, Entity actor, Destination target, Reads *reads);

@@ -49,6 +49,14 @@ bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *rea
   return false;
 }
 
+bool space_blocked(const Sim *sim, Value position, Reads *reads) {
+  if (!position || !ground_at(&sim->space->ground, point_of(position)))
+    return false;
+  space_occupied(sim, sim->world->schema->kinds.items[ROOT_KIND], position, reads);
+  reads_add_openings(sim, position, position, reads);
+  return true;
+}
+
 // Positions are ordered by y and then x.
 static bool is_closer(Value centre, Value tile, Value best) {
   if (!best)

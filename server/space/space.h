@@ -15,6 +15,7 @@ const Grid *space_grid(const Sim *sim);
 void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radius);
 Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *reads);
 bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *reads);
+bool space_blocked(const Sim *sim, Value position, Reads *reads);
 // The closest empty walkable tile, or NONE.
 Value space_near(const Sim *sim, Value position);
 

@@ -33,6 +33,10 @@ static bool occupied(const View *view, const Kind *kind, Value position, Reads *
   return space_occupied(view->source, kind, position, reads);
 }
 
+static bool blocked(const View *view, Value position, Reads *reads) {
+  return space_blocked(view->source, position, reads);
+}
+
 static bool sees(const View *view, Entity viewer, Entity target, Reads *reads) {
   return perception_sees(view->source, viewer, target, reads);
 }
@@ -62,6 +66,7 @@ View truth_of(const Sim *sim) {
                 .tile = tile,
                 .influence = influence,
                 .occupied = occupied,
+                .blocked = blocked,
                 .sees = sees,
                 .barrier = barrier,
                 .claimed = claimed};

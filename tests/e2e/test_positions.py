@@ -41,6 +41,7 @@ def test_a_position_is(expression, value):
 
 def test_a_pair_is_one_member_of_a_set():
     assert after("spots += [n, 0]", "spots -= [[4, 0], home]")["spots"] == [[2, 0], [0, 2]]
+    assert [0, 0] in after("spots += self")["spots"]
 
 
 @pytest.mark.parametrize(
@@ -131,3 +132,39 @@ def test_a_player_names_one():
 )
 def test_a_mistake_is_named(text, message):
     assert message in troupe("check", write_world(WORLD + text), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("goto", "want"), [("door_1", "tile = door_1.tile"), ("[2, 1]", "self.pos = [2, 1]")]
+)
+def test_a_walk_that_ends_beside_the_wanted_tile_is_not_repeated(goto, want):
+    session = run(
+        WORLD + f"actions: {{go: {{by: ann, goto: {goto}}}}}\ngoals: {{g: {{for: ann, want: '{want}'}}}}", 200
+    )
+    assert len(session.find("done")) <= 1
+    assert len(session.find("stuck")) == 1
+
+
+def test_a_plan_takes_effects_to_happen_where_the_walk_ends():
+    world = WORLD + "actions: {settle: {by: ann, goto: [4, 0], effects: home = tile}}\n"
+    assert run(world + "goals: {g: {for: ann, want: 'home = [4, 0]'}}", 60).find("met")
+
+
+def test_a_stored_position_is_shifted_with_the_map():
+    world = "map: {rows: ['%s#.#.']}\nworld: {fields: {mark: position, marks: set of position}}"
+    run(world % "", 2, "1 host set [mark = [1, 0], marks += [3, 0]]", "--db", "test.db")
+    troupe("fork", "test.db", "--at", 2, "--world", write_world(world % "..", "wider.yaml"))
+    forked = json.loads(troupe("replay", "test.db", "--at", 2, "--dump", "-").stdout)["entities"]["world"]
+    assert (forked["mark"], forked["marks"]) == ([3, 0], [[5, 0]])
+
+
+def test_an_explanation_shows_seconds_and_coordinates_as_they_are_read():
+    failed = troupe(
+        "run",
+        write_world(WORLD),
+        "--script",
+        "/dev/stdin",
+        stdin="200 host expect world.seconds = ann.home.x\n",
+        status=1,
+    )
+    assert "(world.seconds is 10, ann.home.x is 5)" in failed.stderr

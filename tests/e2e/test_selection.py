@@ -73,3 +73,10 @@ def test_a_rule_wakes_when_the_best_changes():
 def test_a_mistake_is_named(condition, message):
     world = write_world(WORLD + f"rules: {{r: {{for: ann, when: '{condition}'}}}}")
     assert message in troupe("check", world, status=2).stderr
+
+
+def test_pick_takes_a_list():
+    effects = "['pick([ann, bo, cy]).x += 1', 'tastes += pick([tea, ale])']"
+    people = run(WORLD + f"rules: {{r: {{for: di, every: 1 tick, effects: {effects}}}}}", 300).entities
+    assert all(70 < people[name]["x"] < 130 for name in ("ann", "bo", "cy"))
+    assert people["di"]["tastes"] == ["tea", "ale"]

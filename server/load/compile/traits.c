@@ -62,7 +62,9 @@ static void read_drift(Loader *loader, const FieldEntry *entry, Value start, Dri
                           &(Expr){EXPR_CONSTANT, start, .type = field->type, .source = ""}, sizeof(Expr));
   drift.by = read_expression(loader, node_get(node, "by"), field->type, "1");
   if (is_outside(drift.by, 1, INT32_MAX))
-    report_error(loader, node_get(node, "by")->place, "`by` must be above 0; the field moves towards `to`");
+    report_error(loader, node_get(node, "by")->place, "`by` must be above 0%s",
+                 drift.by->value ? "; the field moves towards `to`"
+                                 : "; for less than 1, use a `number` or a longer `every`");
   drift.every = read_duration(loader, node_get(node, "every"), "1s");
   if (is_outside(drift.every, 1, INT32_MAX))
     report_error(loader, node_get(node, "every")->place, "`every` is at least one tick");

@@ -131,7 +131,9 @@ static void add_journeys(Grounder *grounder) {
       continue;
     TermId place = place_term(grounder);
     variable_of(grounder, place)->read = true;
-    add_update(grounder, i, place, TERM_TRUE, waypoint, false);
+    bool matters = variable_of(grounder, place)->wanted; // to more than the cost
+    add_update(grounder, i, place, TERM_TRUE,
+               matters ? arrival_term(grounder, &grounder->moves.items[i]) : waypoint, false);
     TermId way = term_distance(terms, place, waypoint, 0);
     if (grounder->breadth != GROUND_STEPS)
       grounder->moves.items[i].cost = term_apply(terms, EXPR_ADD, grounder->moves.items[i].cost, way);
@@ -225,6 +227,7 @@ bool ground(Grounder *grounder) {
     return false;
   assert(!grounder->cases.count && !grounder->scratch.count && !grounder->open_needs.count);
   add_journeys(grounder);
+  grounder->pending.count = 0;
   arrange_updates(grounder);
   return true;
 }

@@ -134,6 +134,7 @@ typedef struct Grounder {
   bool walks;                           // it has an action with a `goto`
   const Spawn *spawning;                // whose new entity is NEW_SYMBOL
   Binding *spawning_binding;
+  TermId arrival;         // while translating effects: the waypoint of their move
   uint16_t rank;          // of the effect that is being translated
   const Effects *expects; // while translating the effects that follow these
   const Binding *expects_binding;

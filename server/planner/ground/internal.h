@@ -163,6 +163,8 @@ TermId apply_operator(Grounder *grounder, Operator op, TermId a, TermId b);
 TermId tile_term(Grounder *grounder, TermId entity);
 // The tile that a `goto` heads for.
 TermId waypoint_term(Grounder *grounder, TermId entity);
+// Where the move's `goto` leaves the actor.
+TermId arrival_term(Grounder *grounder, const Move *move);
 // Whether the entity is the container, or inside it at any depth.
 TermId within_term(Grounder *grounder, TermId entity, Value container);
 TermId sight_term(Grounder *grounder, TermId viewer, TermId target);

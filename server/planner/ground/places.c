@@ -86,7 +86,7 @@ static TermId read_tile(Climb *climb) {
   if (climb->link == ACTOR_SYMBOL && grounder->walks) {
     want(grounder, present_tile(grounder, ACTOR_SYMBOL, ASK_TILE),
          BOTH_WAYS); // may decide whether there is a plan
-    return place_term(grounder);
+    return first_not_none(grounder, grounder->arrival, place_term(grounder));
   }
   TermId carried = climb_to(climb, field_of_link(climb, FIELD_AT));
   TermId tile = first_not_none(grounder, field_of_link(climb, FIELD_POS), carried);
@@ -112,6 +112,24 @@ static TermId read_waypoint(Climb *climb) {
 
 TermId waypoint_term(Grounder *grounder, TermId entity) {
   return climb_to(&(Climb){grounder, .read = read_waypoint}, entity);
+}
+
+// A walk ends beside an entity or a blocked tile, and which side is not known beforehand, so the target's own
+// tile stands in. But an actor who is beside it already knows: it stays where it is. Without this, one whose
+// goal needs that very tile would plan the same walk for ever.
+TermId arrival_term(Grounder *grounder, const Move *move) {
+  Terms *terms = &grounder->terms;
+  const Expr *destination = move->action->destination;
+  TermId here = present_tile(grounder, ACTOR_SYMBOL, ASK_TILE);
+  TermId stays = term_apply(terms, EXPR_LESS_EQUAL, term_distance(terms, here, move->waypoint, INT32_MAX),
+                            constant(grounder, 1));
+  if (destination->type.base == TYPE_POSITION && stays != TERM_FALSE) {
+    Binding binding = move_binding(grounder, move);
+    WorldQuestion question = {ASK_BLOCKED, TYPE_BOOL, .expr = destination, .binding = &binding};
+    stays = both(grounder, stays, variable_for(grounder, question, ASPECT_FIXED, STILL));
+  }
+  want(grounder, stays, BOTH_WAYS);
+  return term_if(terms, stays, here, move->waypoint);
 }
 
 static TermId read_containment(Climb *climb) {

@@ -13,6 +13,11 @@ static Value value_now(const PositionFinder *finder, const Expr *expr) {
              (WorldQuestion){ASK_VALUE, expr->type.base, .expr = expr, .binding = finder->binding});
 }
 
+static void push_position(Grounder *grounder, Value position) {
+  if (position)
+    ARRAY_PUSH(grounder->scratch, position);
+}
+
 static bool push_named(const Expr *expr, void *context) {
   const PositionFinder *finder = context;
   bool is_keyed = expr->op == EXPR_FIELD && expr->field->shape != SHAPE_SINGLE;
@@ -20,13 +25,15 @@ static bool push_named(const Expr *expr, void *context) {
     push_list(finder->grounder,
               (WorldQuestion){ASK_KEYS, TYPE_POSITION, value_now(finder, expr->a), .field = expr->field},
               false);
+  if (expr->op == EXPR_SEES && expr_is_variable(expr->a, SELF) && !(expr->b->variables & ~finder->bound))
+    push_position(
+        finder->grounder,
+        ask(finder->grounder, (WorldQuestion){ASK_TILE, TYPE_POSITION, .about = value_now(finder, expr->b)}));
   bool is_own_tile = expr->op == EXPR_TILE && expr_is_variable(expr->a, SELF);
   if (expr->type.base != TYPE_POSITION || expr->variables & ~finder->bound || (is_keyed && !expr->b) ||
       is_own_tile)
     return true;
-  Value position = value_now(finder, expr);
-  if (position)
-    ARRAY_PUSH(finder->grounder->scratch, position);
+  push_position(finder->grounder, value_now(finder, expr));
   return true;
 }
 

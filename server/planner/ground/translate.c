@@ -134,7 +134,7 @@ static TermId read_field(Grounder *grounder, const Field *field, TermId holder, 
     return symbol_is(grounder, of->value, field->owner) ? read_keys(grounder, field, of->value, key)
                                                         : TERM_FALSE;
   uint64_t memo = memo_key(MEMO_READING, field->index, pair_key((int32_t)holder, (int32_t)key));
-  bool is_usual = !grounder->spawning && !grounder->expects;
+  bool is_usual = !grounder->spawning && !grounder->expects && field->index != FIELD_POS;
   uint64_t known = is_usual ? map_get(&grounder->known, memo) : 0;
   if (known)
     return (TermId)known - 1;

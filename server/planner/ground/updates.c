@@ -214,6 +214,7 @@ static void write_effect(Grounder *grounder, Writing writing) {
   const EffectWriter *writer = writing.writer;
   const Loop *loop = writer->effect->loop;
   grounder->rank = writer->rank;
+  grounder->arrival = grounder->moves.items[writing.move].waypoint;
   grounder->expects = writer->action->expects.count && !writer->is_expected ? &writer->action->expects : NULL;
   grounder->expects_binding = writing.binding;
   uint32_t first =
@@ -227,6 +228,7 @@ static void write_effect(Grounder *grounder, Writing writing) {
   }
   grounder->cases.count = first;
   grounder->expects = NULL;
+  grounder->arrival = TERM_FALSE;
 }
 
 // With NONE for a holder, of all that is not a sweep.

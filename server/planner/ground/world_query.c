@@ -105,6 +105,8 @@ static Value read_world(const WorldQuery *query, const WorldQuestion *question) 
   case ASK_VALUE:
   case ASK_NEAREST:
     return read_expression(query, question);
+  case ASK_BLOCKED:
+    return query->view->blocked(query->view, read_expression(query, question), query->reads);
   case ASK_TILE:
   case ASK_WAYPOINT:
     return query->view->tile(query->view, entity_of(query, question->about),

@@ -36,6 +36,7 @@ typedef enum Ask {
   ASK_TILE,     // of `about`
   ASK_WAYPOINT, // the same for a cost, which cannot make a plan possible
   ASK_BARRIER,  // on the way to `about`, or if that is none to the position `key`
+  ASK_BLOCKED,  // whether the position that `expr` gives is
   // These give a count and that many values, or TOO_MANY if there are more than `key`.
   ASK_MEMBERS,
   ASK_NEAR,    // like ASK_NEAREST, with those that come next: never TOO_MANY

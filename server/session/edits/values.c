@@ -1,5 +1,4 @@
 // Merges an entity's fields, cell by cell.
-#include "server/lang/tiles.h"
 #include "server/session/edits/carry.h"
 
 // A field of one entity, before and after.
@@ -56,8 +55,10 @@ static bool translate(const FieldMerge *merge, Type old_type, Type type, Value *
     *value = operator_apply(EXPR_WIDEN, *value, 0);
   if (type.base == TYPE_WORD)
     return rename_word(carry->renames, old_type, type, value);
-  if (*value && type.base == TYPE_POSITION)
-    return on_map(&carry->world->schema->terrain, point_of(*value));
+  if (*value && type.base == TYPE_POSITION) {
+    *value = aligned_neighbour(&carry->alignment, *value);
+    return *value != NONE;
+  }
   if (*value && type.base == TYPE_TEXT)
     *value = transfer_text(carry->transfer, merge->field, *value);
   if (!*value || type.base != TYPE_ENTITY)

@@ -127,10 +127,36 @@ static const Expr *make_random(Compiler *compiler, const BuiltinFunction *functi
       (Expr){.op = EXPR_RANDOM, .type = INT_TYPE, .a = limit, .value = draw, .variables = 1U << SELF});
 }
 
-// Each member draws a lot of its own.
+// The next `count` items, of which `draw` picks one by its number. Halving keeps a long list shallow.
+static const Expr *pick_item(Compiler *compiler, const Expr *draw, const Syntax **items, Interval numbers,
+                             const Type *hint) {
+  if (numbers.least == numbers.most) {
+    const Syntax *item = *items;
+    *items = item->next;
+    return hint && hint->base == TYPE_POSITION ? check_as(compiler, item, *hint)
+                                               : check_single(compiler, item, hint);
+  }
+  Value middle = (numbers.least + numbers.most) / 2;
+  const Expr *lower = pick_item(compiler, draw, items, (Interval){numbers.least, middle}, hint);
+  Span span = (*items)->span;
+  const Expr *upper = pick_item(compiler, draw, items, (Interval){middle + 1, numbers.most}, hint);
+  if (lower->type.base != upper->type.base && !types_compare(lower->type, upper->type))
+    return fail_type(compiler, span, upper->type, lower->type);
+  return make_if(compiler,
+                 make_operator(compiler, EXPR_LESS_EQUAL, draw, make_constant(compiler, INT_TYPE, middle)),
+                 lower, upper);
+}
+
 static const Expr *check_pick(Compiler *compiler, const BuiltinFunction *function, const Syntax *argument,
                               const Type *hint) {
-  (void)hint;
+  if (argument->type == SYNTAX_LIST && argument->a) {
+    Value count = 0;
+    for (const Syntax *item = argument->a; item; item = item->next)
+      count++;
+    const Expr *draw = make_random(compiler, function, make_constant(compiler, INT_TYPE, count));
+    return pick_item(compiler, draw, &(const Syntax *){argument->a}, (Interval){0, count - 1}, hint);
+  }
+  // Each member draws a lot of its own.
   Loop loop = open_selection(compiler, argument);
   return make_best(compiler, loop,
                    make_random(compiler, function, make_constant(compiler, INT_TYPE, INT32_MAX)));

@@ -91,6 +91,8 @@ static void change_set(const Clause *clause, const Syntax *syntax, const Expr *s
   if (syntax->op == EXPR_EQUAL && span_is(value->span, "none"))
     return;
   const Expr *source = check_any(compiler, value, &key);
+  if (key.base == TYPE_POSITION && source->type.base == TYPE_ENTITY && !collection_of(source))
+    source = make_tile(compiler, source);
   if (collection_of(source))
     change_members_of(*clause, type, set, source, value->span);
   else if (!types_meet(source->type, key))
