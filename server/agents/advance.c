@@ -127,6 +127,7 @@ void agents_advance(Agents *agents) {
   uint32_t learned = outcomes_learn(agents, 0);
   gather_woken(agents);
   uint32_t woken = agents->thoughts.count;
+  aggregates_expect_readers(sim, woken);
   workers_run(sim->workers, think, agents, woken, THOUGHTS_PER_BATCH);
   budget_spend(agents);
   if (agents->thoughts.count > woken)

@@ -13,10 +13,7 @@ Scope scope_in(const View *view, Entity self, const Value *arguments, uint32_t c
   return scope;
 }
 
-static Value aggregate(Scope *scope, const Expr *expr) {
-  Value total;
-  if (expr->loop->kind && scope->view->total && scope->view->total(scope, expr, &total))
-    return total;
+static Value add_up(Scope *scope, const Expr *expr) {
   int64_t sum = 0;
   const Expr *wanted = expr->op == EXPR_ANY ? expr->a : NULL;
   for (Walk walk = walk_begin_for(scope, expr->loop, wanted); walk_next(&walk);) {
@@ -48,6 +45,15 @@ static Value extreme(Scope *scope, const Expr *expr) {
     record = score;
   }
   return expr->op == EXPR_BEST ? member : record;
+}
+
+static Value aggregate(Scope *scope, const Expr *expr) {
+  Value total;
+  if (expr->loop->kind && scope->view->total && scope->view->total(scope, expr, &total))
+    return total;
+  if (!operator_has(expr->op, OP_IN_ORDER))
+    return add_up(scope, expr);
+  return expr->op == EXPR_NUMBER_SUM ? sum_of_numbers(scope, expr) : extreme(scope, expr);
 }
 
 static Value random_below(Scope *scope, const Expr *expr) {
@@ -116,13 +122,11 @@ Value evaluate(Scope *scope, const Expr *expr) {
   case EXPR_ALL:
   case EXPR_ANY:
   case EXPR_SUM:
-    return aggregate(scope, expr);
   case EXPR_NUMBER_SUM:
-    return sum_of_numbers(scope, expr);
   case EXPR_HIGHEST:
   case EXPR_LOWEST:
   case EXPR_BEST:
-    return extreme(scope, expr);
+    return aggregate(scope, expr);
   case EXPR_NEAREST:
     return view->nearest(scope, (NearestQuery){.loop = expr->loop, .within = INT32_MAX});
   case EXPR_TILE:

@@ -3,7 +3,7 @@
 #include "server/sim/earlier.h"
 #include "server/sim/wakeups.h"
 
-// The value of an EXPR_SUM, EXPR_ANY or EXPR_ALL, or false if that one is not kept. Safe from workers.
+// The value of an aggregate over a kind, or false if that one is not kept. Safe from workers.
 bool aggregates_lookup(Scope *scope, const Expr *aggregate, Value *out);
 
 void aggregates_open(Sim *sim);
@@ -11,5 +11,7 @@ void aggregates_close(Sim *sim);
 void aggregates_notice(Sim *sim, const Record *record, const Change *change);
 // Called whenever writing pauses, and last in a tick. Until then lookups fail. Cheap if nothing is to do.
 void aggregates_refresh(Sim *sim);
+// Called before so many entities read a state that holds still meanwhile.
+void aggregates_expect_readers(Sim *sim, uint32_t count);
 // Counts everything anew, and wakes nobody.
 void aggregates_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

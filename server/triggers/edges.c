@@ -3,6 +3,7 @@
 // A `when` without parameters has a bit for whether it last held, and one with them a set of the bindings
 // that did. A reaction is looked at only when it is a suspect: the threshold index names it, or something
 // that it read has changed.
+#include "server/sim/aggregates.h"
 #include "server/triggers/internal.h"
 #include "server/triggers/matches.h"
 #include "server/triggers/once.h"
@@ -231,6 +232,7 @@ void edges_find(Sim *sim) {
     ARRAY_EMPTY(triggers->suspects);
   }
   triggers->suspects.count = triggers->edges.count = 0;
+  aggregates_expect_readers(sim, triggers->watchers.count);
   if (triggers->watchers.count)
     look_at_watchers(sim);
   list_edges(triggers);

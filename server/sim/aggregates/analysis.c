@@ -87,6 +87,11 @@ static bool is_worth_keeping(const Expr *expr) {
 
 static bool consider(const Expr *expr, void *context) {
   Aggregates *aggregates = context;
+  if (operator_has(expr->op, OP_IN_ORDER) && expr->loop->kind && !expr->variables &&
+      !map_get(&aggregates->folds_by_expr, (uintptr_t)expr)) {
+    ARRAY_PUSH(aggregates->folds, (SharedFold){.expr = expr});
+    map_put(&aggregates->folds_by_expr, (uintptr_t)expr, aggregates->folds.count);
+  }
   if (!is_worth_keeping(expr))
     return true;
   if (map_get(&aggregates->readings_by_expr, (uintptr_t)expr))

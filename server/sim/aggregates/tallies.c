@@ -16,6 +16,10 @@ void aggregates_close(Sim *sim) {
   }
   EACH(reading, aggregates->readings)
     ARRAY_FREE(reading->gates);
+  EACH(fold, aggregates->folds)
+    ARRAY_FREE(fold->reads);
+  ARRAY_FREE(aggregates->folds);
+  map_free(&aggregates->folds_by_expr);
   ARRAY_FREE(aggregates->tallies);
   ARRAY_FREE(aggregates->readings);
   map_free(&aggregates->readings_by_expr);
@@ -135,6 +139,8 @@ static int64_t read_total(Scope *scope, const TallyReading *reading) {
 }
 
 bool aggregates_lookup(Scope *scope, const Expr *aggregate, Value *out) {
+  if (operator_has(aggregate->op, OP_IN_ORDER))
+    return folds_lookup(scope, aggregate, out);
   const Loop *loop = aggregate->loop;
   if (aggregate->op == EXPR_SUM && !loop->filter && aggregate->a->op == EXPR_CONSTANT) {
     reads_add(scope->reads, topic_of(CHANNEL_MEMBERS, loop->kind->index));

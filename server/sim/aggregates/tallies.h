@@ -28,7 +28,17 @@ typedef struct TallyReading {
   Exprs gates;          // unless all hold, no member counts
 } TallyReading;
 
+// An aggregate that is OP_IN_ORDER, and reads no variable from outside it.
+typedef struct SharedFold {
+  const Expr *expr;
+  bool is_known; // unless INBOX_FOLDS says that something that it read has changed
+  Value value;
+  Reads reads;
+} SharedFold;
+
 struct Aggregates {
+  ARRAY(SharedFold) folds;
+  Map folds_by_expr; // to the index plus one
   ARRAY(Tally) tallies;
   ARRAY(TallyReading) readings;
   Map readings_by_expr; // to the index plus one
@@ -36,6 +46,8 @@ struct Aggregates {
   Sleepers woken;
   Reads reads;
 };
+
+bool folds_lookup(Scope *scope, const Expr *expr, Value *out);
 
 // Finds the aggregates in the world that can be kept.
 void aggregates_analyse(Aggregates *aggregates, const World *world);

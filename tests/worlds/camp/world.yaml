@@ -19,6 +19,7 @@ kinds:
   berry:
     fields:
       ripeness: {type: number, max: 3, drifts: {to: 3, by: 0.125, every: (4 + random(8)) ticks}}
+  moth: {fields: {charm: number, is_queen: bool}}
   camper:
     sight: 4
     fields:
@@ -32,6 +33,7 @@ kinds:
 
 entities:
   ida: {kind: camper, pos: [0, 0], bed: [2, 2], patches: [[8, 1], [5, 3]], appetite: 1.25}
+  moths: {kind: moth, count: 40}
   tom: {kind: camper, pos: [9, 4], bed: [4, 2], patches: [[0, 4]], appetite: 0.7}
 
 actions:
@@ -56,6 +58,8 @@ goals:
   sleep: {for: camper, while: world.night, want: asleep, priority: 20}
 
 rules:
+  flutter: {for: world, every: 7 ticks, effects: pick(moth).charm += 0.25}
+  crown: {for: moth, when: "self = best(m for m in moth by m.charm)", effects: [is_queen = true, charm -= 0.5]}
   dawn:
     for: camper
     when: world.hour = 5
