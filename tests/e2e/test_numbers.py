@@ -89,7 +89,8 @@ def test_a_mistake_is_named(text, message):
 
 
 def test_a_kind_called_number_wins():
-    world = "kinds: {number: {}, p: {fields: {lucky: number}}}\nentities: {six: {kind: number}, a: {kind: p, lucky: six}}"
+    world = "kinds: {number: {}, p: {fields: {lucky: number}}}\n"
+    world += "entities: {six: {kind: number}, a: {kind: p, lucky: six}}"
     assert run(world, 1).entities["a"]["lucky"] == "six"
 
 
@@ -108,7 +109,8 @@ goals: {feast: {for: cook, want: soup >= 20}}
 
 
 def test_a_recording_keeps_numbers_and_an_int_may_become_one():
-    world = "world: {fields: {a: %s, b: number}}\nrules: {r: {for: world, every: 1 tick, effects: [a += 1, b += 0.1]}}"
+    world = "world: {fields: {a: %s, b: number}}\n"
+    world += "rules: {r: {for: world, every: 1 tick, effects: [a += 1, b += 0.1]}}"
     live = run(world % "int", 10, "", "--db", "test.db").entities["world"]
     troupe("replay", "test.db", "--verify")
     assert (

@@ -16,7 +16,9 @@ kinds:
 entities:
   ann: {kind: person, pos: [0, 0], home: [5, 2], spots: [[4, 0], [0, 2]]}
 """
-WALK = "actions: {walk: {by: person, with: {to: position}, goto: to, verbs: march to $to, effects: 'dug[to] += 1'}}\n"
+WALK = """actions:
+  walk: {by: person, with: {to: position}, goto: to, verbs: march to $to, effects: 'dug[to] += 1'}
+"""
 
 
 def after(*effects):

@@ -8,7 +8,9 @@ from programs import run, troupe, write_world
 
 WORLD = """
 kinds:
-  person: {fields: {coins: int, x: number, friends: set of person, idol: person, tastes: "set of [tea, ale]", note: text}}
+  person:
+    fields: {coins: int, x: number, friends: set of person, idol: person,
+      tastes: "set of [tea, ale]", note: text}
   club: {fields: {friends: set of person}}
 entities:
   ann: {kind: person, coins: -1, friends: [bo], tastes: [ale], at: inn}

@@ -16,5 +16,10 @@ export function parseLink(text: string): Link {
   );
   const parameters = new URLSearchParams(`${url.search}&${url.hash.slice(1)}`);
   const key = parameters.get("host") ?? parameters.get("key") ?? undefined;
-  return { origin: url.origin, key, isHost: parameters.has("host"), isSpectator: parameters.get("role") === "spectator" };
+  return {
+    origin: url.origin,
+    key,
+    isHost: parameters.has("host"),
+    isSpectator: parameters.get("role") === "spectator",
+  };
 }
