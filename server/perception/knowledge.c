@@ -3,7 +3,6 @@
 #include "server/perception/perception.h"
 
 #include "proto/base/sort.h"
-#include "server/perception/perception.h"
 #include "server/space/space.h"
 
 // The `at` of something out of sight. It cannot be anything in sight, as its contents would be too.

@@ -11,6 +11,7 @@ double clock_ms(clockid_t clock) {
 }
 
 // The sanitizers have a heap of their own.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizers chose the name
 size_t __sanitizer_get_current_allocated_bytes(void)
     __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
 

@@ -106,7 +106,7 @@ Loop open_loop(Compiler *compiler, const Syntax *syntax);
 Loop open_loop_over(Compiler *compiler, const Expr *set);
 void close_loop(Compiler *compiler, const Loop *loop);
 // Fails unless it can be one.
-const char *check_variable_name(Compiler *compiler, Span name);
+const char *check_variable_name(Compiler *compiler, Span span);
 // Declares a variable, unless there are too many.
 uint8_t open_variable(Compiler *compiler, const char *name, Type type);
 // A lasting copy of the loop over one alternative of its set.
