@@ -109,3 +109,14 @@ def test_rule_events_are_found_on_both_sides_of_resuming_and_then_pruned(printed
 def test_the_present_format_has_a_stored_recording():
     record(TOWER, 1)
     assert sql("PRAGMA user_version") == PRESENT
+
+
+# format_1.db is older than the first release, whose `join` events have more keys.
+@pytest.mark.parametrize(
+    "recording", [GOLDEN.parent / "engine_1.db", *STORED[1:]], ids=lambda path: path.name
+)
+def test_a_stored_recording_is_the_same_when_simulated_again(recording):
+    shutil.copy(recording, "test.db")
+    assert "Ticks 0 to 200 of session 1 are the same" in troupe("replay", "test.db", "--verify").stdout
+    troupe("fork", "test.db", "--at", 100)
+    assert entities_at(100) == entities_at(100, "--session", 1)
