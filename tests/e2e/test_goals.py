@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from programs import run
+from programs import run, troupe, write_world
 
 HOUSE = """
 world:
@@ -417,3 +417,15 @@ actions: {approach: {by: npc, with: {it: thing}, goto: it}}
 goals: {find: {for: npc, want: 'sees(self, coin)'}}
 """
     assert run(world, 60).find("met", goal="find")
+
+
+def test_sight_may_depend_on_what_another_kind_sees_but_not_on_itself():
+    world = """
+map: {size: [9, 9]}
+kinds: {owl: {}, npc: {sight: "9 if sees(%s, self) else 1", fields: {n: int}}}
+entities: {hoot: {kind: owl, pos: [5, 5]}, ann: {kind: npc, pos: [0, 0]}}
+actions: {count: {by: npc, effects: n += 1}}
+goals: {find: {for: npc, want: [n > 0, 'sees(self, hoot)']}}
+"""
+    assert run(world % "hoot", 5).find("met", goal="find")
+    assert "`sight` cannot use `sees`" in troupe("check", write_world(world % "ann"), status=2).stderr

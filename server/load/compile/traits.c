@@ -183,6 +183,35 @@ static void read_movement(Loader *loader, const Node *node, Traits *traits) {
   compiler->allows_random = false;
 }
 
+typedef struct ViewerSearch {
+  const World *world;
+  bool is_circular;
+} ViewerSearch;
+
+static bool note_seeing(const Expr *expr, void *sees) {
+  *(bool *)sees |= expr->op == EXPR_SEES;
+  return true;
+}
+
+static bool check_viewer(const Expr *expr, void *context) {
+  ViewerSearch *search = context;
+  if (expr->op == EXPR_SEES)
+    EACH(kind, search->world->schema->kinds)
+      if (kind_is(*kind, expr->a->type.kind))
+        expr_each(search->world->traits[(*kind)->index].sight, note_seeing, &search->is_circular);
+  return !search->is_circular;
+}
+
+// `sees` needs the viewer's `sight`, so working that out must not lead to another `sees`.
+static void check_sight(Loader *loader, uint32_t kind) {
+  const Node *node = node_get(loader->kind_nodes.items[kind], "sight");
+  ViewerSearch search = {.world = loader->world};
+  expr_each(loader->world->traits[kind].sight, check_viewer, &search);
+  if (node && search.is_circular)
+    report_error(loader, node->place,
+                 "`sight` cannot use `sees` with a viewer whose own `sight` uses it; try `distance`");
+}
+
 void compile_traits(Loader *loader) {
   World *world = loader->world;
   world->traits = ARENA_ARRAY(&world->arena, Traits, world->schema->kinds.count);
@@ -199,6 +228,9 @@ void compile_traits(Loader *loader) {
     read_emissions(loader, node_get(node, "emits"), traits);
     read_movement(loader, node, traits);
   }
+  for (uint32_t index = WORLD_KIND; index < world->schema->kinds.count && world->schema->terrain.width;
+       index++)
+    check_sight(loader, index);
 }
 
 static bool is_for(const Definition *definition, const Kind *kind) {

@@ -72,7 +72,7 @@ static bool changes_sight(Grounder *grounder) {
   if (grounder->walks || moves_things(grounder) || builtin_is_written(grounder, FIELD_HIDDEN))
     return true;
   EACH(range, grounder->domain->sight_ranges)
-    if (expr_varies(grounder, *range))
+    if (expr_has(*range, OP_READS_MAP) || expr_varies(grounder, *range))
       return true;
   return false;
 }
