@@ -19,7 +19,7 @@ kinds:
   berry:
     fields:
       ripeness: {type: number, max: 3, drifts: {to: 3, by: 0.125, every: (4 + random(8)) ticks}}
-  moth: {fields: {charm: number, is_queen: bool}}
+  moth: {fields: {charm: number, reigns: int}}
   camper:
     sight: 4
     fields:
@@ -59,7 +59,7 @@ goals:
 
 rules:
   flutter: {for: world, every: 7 ticks, effects: pick(moth).charm += 0.25}
-  crown: {for: moth, when: "self = best(m for m in moth by m.charm)", effects: [is_queen = true, charm -= 0.5]}
+  crown: {for: moth, when: "self = best(m for m in moth by m.charm)", effects: reigns += 1}
   dawn:
     for: camper
     when: world.hour = 5
