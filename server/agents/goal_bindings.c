@@ -17,7 +17,7 @@ typedef struct GoalBinder {
 // Begins a walk over a parameter's kind, narrowed if it can be by a condition on it and what is already
 // bound.
 static Walk walk_candidates(Scope *scope, const Goal *goal, const Loop *loop) {
-  uint32_t bound = ((2U << loop->variable) - 1) & ~nearest_variables(goal);
+  uint32_t bound = ((2U << loop->variable) - 1) & ~nearest_variables(goal->is.parameters);
   uint32_t reads_before = scope->reads->count;
   bool rules_out_absent = false;
   for (uint32_t i = 0; i < goal->when.count + goal->during.count; i++) {
@@ -62,14 +62,6 @@ bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visi
   return bind_rest(scope, &(GoalBinder){goal, bounded, 0, visit, context});
 }
 
-uint32_t nearest_variables(const Goal *goal) {
-  uint32_t variables = 0;
-  for (uint32_t i = 0; i < goal->is.parameters.count; i++)
-    if (goal->is.parameters.items[i].nearest)
-      variables |= 1U << (i + 1);
-  return variables;
-}
-
 static Value reach_of_all(Scope *scope, Conditions conditions, uint32_t variable, uint32_t unbound) {
   Value least = INT32_MAX;
   EACH(condition, conditions) {
@@ -80,7 +72,7 @@ static Value reach_of_all(Scope *scope, Conditions conditions, uint32_t variable
 }
 
 const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded) {
-  uint32_t unbound = nearest_variables(goal);
+  uint32_t unbound = nearest_variables(goal->is.parameters);
   for (uint32_t variable = 1; unbound; variable++) {
     const Parameter *parameter = &goal->is.parameters.items[variable - 1];
     if (!parameter->nearest)

@@ -64,7 +64,7 @@ static bool is_worth_keeping(const Sim *sim, const ActiveGoal *active) {
     return true;
   uint32_t gone = gone_variables(sim, active, NULL);
   return (active->reported && !gone) ||
-         (sim->tick < active->not_before && !(gone & ~nearest_variables(active->goal)));
+         (sim->tick < active->not_before && !(gone & ~nearest_variables(active->goal->is.parameters)));
 }
 
 // Whether the conditions hold that read one of these variables, or with `reading` false, that read none.
@@ -77,7 +77,7 @@ static bool some_hold(Scope *scope, Conditions conditions, uint32_t variables, b
 
 // Finding the nearest costs the most and is woken the most, so all else is asked first.
 static bool can_begin(Scope *scope, const Goal *goal) {
-  uint32_t nearest = nearest_variables(goal);
+  uint32_t nearest = nearest_variables(goal->is.parameters);
   if (!some_hold(scope, goal->when, nearest, false) || !some_hold(scope, goal->during, nearest, false))
     return false;
   if (nearest && (goal_bind_nearest(scope, goal, true) || !some_hold(scope, goal->when, nearest, true) ||

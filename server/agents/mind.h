@@ -195,8 +195,6 @@ void note_event(Thinker *thinker, Thought *thought, EventType type, const Active
 void goals_review(Thinker *thinker, Thought *thought);
 
 // goal_bindings.c
-// A bit for the variable of each `nearest`.
-uint32_t nearest_variables(const Goal *goal);
 // Calls `visit` for each binding of the goal's parameters that are not a `nearest`. `bounded` may leave out
 // those with which it cannot begin, and needs the scope's `reads`.
 bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visit)(Scope *, void *),

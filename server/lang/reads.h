@@ -1,11 +1,12 @@
 // Read sets: what an answer depends on, so that whoever asked can sleep until one of those things changes.
 #pragma once
 
+#include "proto/base/sort.h"
 #include "proto/model/state.h"
 
 // Something that can change: a channel, and which entity, kind or area it is about.
 typedef uint64_t Topic;
-typedef ARRAY(Topic) Reads; // may hold repeats
+typedef Numbers Reads; // topics; may hold repeats
 
 // Channels below these are the indexes of fields. All cells of a set or table share one topic.
 typedef enum Channel {

@@ -7,6 +7,14 @@ const Member *world_member(const World *world, const Kind *kind, const char *nam
   return member;
 }
 
+uint32_t nearest_variables(Parameters parameters) {
+  uint32_t variables = 0;
+  for (uint32_t i = 0; i < parameters.count; i++)
+    if (parameters.items[i].nearest)
+      variables |= 1U << (i + 1);
+  return variables;
+}
+
 const Parameter *parameters_find(Parameters parameters, const char *name) {
   EACH(parameter, parameters)
     if (strcmp(parameter->name, name) == 0)

@@ -349,6 +349,8 @@ typedef struct World {
 const Member *world_member(const World *world, const Kind *kind, const char *name);
 // NULL if there is none of that name.
 const Parameter *parameters_find(Parameters parameters, const char *name);
+// A bit for the variable of each that is a `nearest`.
+uint32_t nearest_variables(Parameters parameters);
 // Visits every list of effects that can come about: those of actions, rules, dialogues and choices.
 void world_each_effects(const World *world, void (*visit)(void *context, Effects effects), void *context);
 // The list that gives the field its starts: the blueprint's, or else its kind's.

@@ -23,9 +23,7 @@ static const Expr *find_source(Loader *loader, const Expr *test, uint32_t variab
 
 void find_position_sources(Loader *loader, const Definition *definition, uint32_t first,
                            Conditions conditions, Conditions more) {
-  uint32_t nearest = 0;
-  for (uint32_t i = 0; i < definition->parameters.count; i++)
-    nearest |= definition->parameters.items[i].nearest ? 2U << i : 0;
+  uint32_t nearest = nearest_variables(definition->parameters);
   for (uint32_t i = first; i < definition->parameters.count; i++) {
     Parameter *parameter = (Parameter *)&definition->parameters.items[i];
     if (parameter->type.base != TYPE_POSITION)

@@ -227,7 +227,6 @@ bool ground(Grounder *grounder) {
     return false;
   assert(!grounder->cases.count && !grounder->scratch.count && !grounder->open_needs.count);
   add_journeys(grounder);
-  grounder->pending.count = 0;
   arrange_updates(grounder);
   return true;
 }

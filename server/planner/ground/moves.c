@@ -60,7 +60,7 @@ static bool open_needs(const ActionBinder *binder, uint32_t before, uint32_t bou
 }
 
 static TermId is_someone(Grounder *grounder, TermId entity) {
-  return term_not(&grounder->terms, equal(grounder, entity, TERM_FALSE));
+  return apply_operator(grounder, EXPR_NOT_EQUAL, entity, TERM_FALSE);
 }
 
 // Where a door bars the only way, it must not be solid.

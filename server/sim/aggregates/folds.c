@@ -15,26 +15,19 @@ void aggregates_expect_readers(Sim *sim, uint32_t count) {
   EACH(sleeper, aggregates->woken)
     if (sleeper->tag < aggregates->folds.count)
       aggregates->folds.items[sleeper->tag].is_known = false;
-  Numbers topics = {0};
   Numbers spare = {0};
   EACH(fold, aggregates->folds) {
     if (fold->is_known)
       continue;
     Scope scope = scope_of(sim, NONE, NULL, 0);
     scope.reads = &fold->reads;
-    fold->reads.count = topics.count = 0;
-    fold->value = evaluate(&scope, fold->expr);
-    EACH(topic, fold->reads)
-      ARRAY_PUSH(topics, *topic);
-    numbers_sort_unique(&topics, &spare);
     fold->reads.count = 0;
-    EACH(topic, topics)
-      ARRAY_PUSH(fold->reads, *topic);
+    fold->value = evaluate(&scope, fold->expr);
+    numbers_sort_unique(&fold->reads, &spare);
     fold->is_known = true;
     wake_on(sim, INBOX_FOLDS, (Sleeper){WORLD_ENTITY, (uint32_t)(fold - aggregates->folds.items)},
             &fold->reads);
   }
-  ARRAY_FREE(topics);
   ARRAY_FREE(spare);
 }
 
