@@ -156,7 +156,7 @@ void activity_proceed(Sim *sim, Entity actor, Activity *activity) {
     sim_set_builtin(sim, actor, FIELD_DOING, action->word);
     activity->stage = STAGE_WALKING;
     if (action->destination)
-      journey = activity->destination ? space_go(sim, actor, activity->destination) : JOURNEY_NO_WAY;
+      journey = activity->destination ? space_go(sim, actor, activity->destination, 0) : JOURNEY_NO_WAY;
   } else {
     journey = space_journey(sim, actor);
   }

@@ -34,6 +34,25 @@ typedef struct NearestQuery {
   Entity after;    // if set, only what is further off than this, or as far and younger
 } NearestQuery;
 
+// Asks for the shortest way from the actor's tile to within reach of the target.
+typedef struct WayQuery {
+  Entity actor;
+  Destination target;
+  Value reach; // 0 for an action without `reach`
+  // Asked, perhaps more than once, about each barrier that blocks now and that the search meets. If it is
+  // NULL, none may be passed.
+  bool (*may_pass)(void *context, Entity obstacle);
+  void *context;
+  bool through_fixed; // it is asked about what is always solid too. Slow: for when there is no other way
+  bool measures;      // without this or `may_pass`, only `exists` is worked out, in constant time
+} WayQuery;
+
+typedef struct Way {
+  bool exists;
+  Value length;  // in whole tiles, rounded; `avoid` plays no part
+  uint32_t work; // in units of some tens of nanoseconds
+} Way;
+
 enum { NEARBY_BATCH = 24 };
 
 // The members of a kind around a tile. They are taken in order of creation, a batch at a time, so that
@@ -84,6 +103,9 @@ struct View {
   bool (*sees)(const View *view, Entity viewer, Entity target, Reads *reads);
   // The entity, one whose `solid` can change, that bars the only way to the target; else NONE.
   Entity (*barrier)(const View *view, Entity actor, Destination target, Reads *reads);
+  // Appends the obstacles that the way passes, in order; `obstacles` may be NULL. Only a way that does not
+  // exist adds reads.
+  Way (*way)(const View *view, const WayQuery *query, Entities *obstacles, Reads *reads);
   // Whether someone other than `actor` has claimed it.
   bool (*claimed)(const View *view, Entity thing, Entity actor, Reads *reads);
 };

@@ -120,6 +120,7 @@ static const Form KIND = {
                  KEY("start", &STARTS, "First values, also of inherited fields."),
                  KEY("speed", &EXPRESSION, "Tiles a second."),
                  KEY("solid", &EXPRESSION, "Whether it blocks its tile."),
+                 KEY("yields", &FLAG, "Whether a solid walker makes way for others. Default: true."),
                  KEY("sight", &EXPRESSION, "How far it sees on the map. Default: without limit."),
                  KEY("avoid", &EXPRESSION, "What `tile` costs extra on its way."),
                  KEY("roam", &ROAM, "How it moves when it has nothing to do."),

@@ -3,24 +3,31 @@
 #include "server/sim/system.h"
 #include "server/space/prefetch.h"
 
-static bool is_loose(const Traits *traits) {
-  return is_door(traits) || traits->speed || traits->roam;
+enum { TICKS_TO_SETTLE = TICKS_PER_SECOND };
+
+static bool may_stall(const Traits *traits) {
+  return traits->solid && traits->walks && traits->speed && traits->speed->op != EXPR_CONSTANT;
+}
+
+static bool may_be_barrier(const World *world, const Kind *kind) {
+  const Traits *traits = &world->traits[kind->index];
+  return traits->solid && (is_door(traits) || traits->walks || kind_has_players(world->schema, kind));
 }
 
 void space_open(Sim *sim) {
   const World *world = sim->world;
   Space *space = sim->space = NEW(Space);
   space->layers_consulted = NEW_ARRAY(uint32_t, world->schema->kinds.count);
-  bool can_be_loose = false;
+  bool has_barriers = false;
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
     space->layers_consulted[kind] = layers_consulted(&world->traits[kind]);
     space->has_doors |= is_door(&world->traits[kind]);
-    can_be_loose |= world->traits[kind].solid && is_loose(&world->traits[kind]);
+    has_barriers |= may_be_barrier(world, world->schema->kinds.items[kind]);
   }
   space->terrain = &world->schema->terrain;
   grid_init(&space->grid, world->schema);
   proximity_find_triggers(&space->proximities, world);
-  ground_init(&space->ground, space->terrain, can_be_loose);
+  ground_init(&space->ground, space->terrain, has_barriers);
   influence_init(&space->influence, world, true);
   space->movement = movement_new();
 }
@@ -37,6 +44,7 @@ void space_close(Sim *sim) {
   ARRAY_FREE(space->proximities);
   free(space->layers_consulted);
   ARRAY_FREE(space->woken);
+  ARRAY_FREE(space->unsettled);
   ARRAY_FREE(space->reads);
   ARRAY_FREE(space->news);
   free(space);
@@ -85,7 +93,10 @@ static void reblock(Sim *sim, Value tile) {
   uint8_t obstacles = 0;
   EACH(spot, grid_cell(&space->grid, tile)->spots)
     obstacles |= spot->tile == tile ? spot->blocks : 0;
-  bool cleared = ground_at(&space->ground, point_of(tile)) & ~obstacles & ~OBSTACLE_WALL;
+  uint8_t before = ground_at(&space->ground, point_of(tile));
+  bool cleared = before & ~obstacles & ~OBSTACLE_WALL;
+  if (!before != !obstacles && !space->restoring)
+    wakeups_announce(sim, topic_of(CHANNEL_SOLID, tile));
   bool joined = ground_set(&space->ground, tile, obstacles);
   if (joined && !space->restoring)
     wakeups_announce(sim, topic_of(CHANNEL_JOINED, NONE));
@@ -93,38 +104,57 @@ static void reblock(Sim *sim, Value tile) {
     wakeups_announce(sim, square_topic(CHANNEL_CLEARED, SQUARE_BITS, tile));
 }
 
+static uint8_t obstacle_of(const Sim *sim, const Record *record) {
+  const Body *body = body_of(sim, record);
+  if (!body->solid || !body->standing)
+    return 0;
+  if (!is_walker(sim, record))
+    return is_door(sim_traits(sim, record)) ? OBSTACLE_BARRIER : OBSTACLE_FIXED;
+  return body->restless || can_be_pushed(sim, record) ? OBSTACLE_WALKER : OBSTACLE_BARRIER;
+}
+
 static void file_body(Sim *sim, const Record *record, Value from) {
   const Body *body = body_of(sim, record);
-  Spot spot = {record->id, body->tile, record->slot, record->kind->index, body->standing, 0};
-  if (body->solid && body->standing)
-    spot.blocks = is_loose(sim_traits(sim, record)) ? OBSTACLE_LOOSE : OBSTACLE_FIXED;
+  Spot spot = {record->id,          body->tile,     record->slot,
+               record->kind->index, body->standing, obstacle_of(sim, record)};
   grid_move(&sim->space->grid, from, spot);
 }
 
-void body_set_solid(Sim *sim, const Record *record, bool solid) {
-  Body *body = body_of(sim, record);
-  if (body->solid == solid)
+void body_reclassify(Sim *sim, const Record *record) {
+  Value tile = body_of(sim, record)->tile;
+  if (!tile)
     return;
-  body->solid = solid;
-  if (body->tile) {
-    file_body(sim, record, body->tile);
-    reblock(sim, body->tile);
-  }
+  file_body(sim, record, tile);
+  reblock(sim, tile);
+}
+
+void body_stir(Sim *sim, const Record *record) {
+  Body *body = body_of(sim, record);
+  if (!body->solid || !is_walker(sim, record) || can_be_pushed(sim, record))
+    return;
+  body->mover->settles = body->mover->ready + TICKS_TO_SETTLE;
+  wake_at(sim, INBOX_SPACE, (Sleeper){record->id, 0}, body->mover->settles);
+  body->restless = true;
+}
+
+static void review_body(Sim *sim, const Record *record) {
+  const Traits *traits = sim_traits(sim, record);
+  Body *body = body_of(sim, record);
+  Scope scope = scope_of(sim, record->id, NULL, 0);
+  scope.reads = &sim->space->reads;
+  scope.reads->count = 0;
+  body->solid = traits->solid && evaluate(&scope, traits->solid);
+  body->stalled = may_stall(traits) && evaluate(&scope, traits->speed) <= 0;
+  body->restless = body->restless && sim->tick < body->mover->settles;
+  wake_on(sim, INBOX_SPACE, (Sleeper){record->id, 0}, scope.reads);
+  body_reclassify(sim, record);
 }
 
 void doors_settle(Sim *sim) {
   Space *space = sim->space;
-  if (!space->has_doors)
-    return;
-  wakeups_take(sim, INBOX_SPACE, &space->woken);
-  EACH(door, space->woken) {
-    const Record *record = state_record(sim->state, door->owner);
-    Scope scope = scope_of(sim, door->owner, NULL, 0);
-    scope.reads = &space->reads;
-    space->reads.count = 0;
-    body_set_solid(sim, record, evaluate(&scope, sim_traits(sim, record)->solid));
-    wake_on(sim, INBOX_SPACE, *door, &space->reads);
-  }
+  wakeups_take(sim, INBOX_SPACE, &space->unsettled);
+  EACH(sleeper, space->unsettled)
+    review_body(sim, state_record(sim->state, sleeper->owner));
 }
 
 // Moves it, and all that it carries.
@@ -197,9 +227,9 @@ static void add_body(Sim *sim, const Record *record) {
   const Traits *traits = sim_traits(sim, record);
   if (record->slot >= space->bodies.count)
     ARRAY_RESIZE(space->bodies, record->slot + 1);
-  if (is_door(traits))
+  if (is_door(traits) || may_stall(traits))
     wake_now(sim, INBOX_SPACE, (Sleeper){record->id, 0});
-  else
+  if (!is_door(traits))
     body_of(sim, record)->solid = traits->solid && traits->solid->value;
 }
 
@@ -217,6 +247,8 @@ void space_notice(Sim *sim, const Record *record, const Change *change) {
     remove_body(sim, record);
   } else if (change->field == FIELD_POS || change->field == FIELD_AWAY) {
     follow_fields(sim, record);
+  } else if (change->field == FIELD_IS_PLAYER) {
+    body_reclassify(sim, record);
   } else if (change->field == FIELD_AT) {
     sim->space->carried += (uint32_t)(!change->before - !change->after);
     follow_fields(sim, record);

@@ -147,31 +147,40 @@ bool ground_set(Ground *ground, Value tile, uint8_t obstacles) {
   return joined;
 }
 
-static bool region_is_near(const Ground *ground, Passage passage, Point from, Value target) {
-  const Terrain *terrain = ground->terrain;
-  const uint32_t *regions = ground->regions[passage];
-  if (ground_at(ground, from) & passage_obstacles(passage))
-    return false;
-  uint32_t region = regions[tile_index(terrain, from)];
-  Box box = box_around(terrain, target, 1);
-  for (int32_t y = box.low.y; y <= box.high.y; y++) {
-    for (int32_t x = box.low.x; x <= box.high.x; x++) {
-      size_t index = tile_index(terrain, (Point){x, y});
-      if (!(ground->obstacles[index] & passage_obstacles(passage)) && regions[index] == region)
-        return true;
-    }
-  }
+// The regions into which one can step from a tile.
+typedef struct Sides {
+  uint32_t regions[SIDES];
+  uint32_t count;
+} Sides;
+
+static uint32_t region_at(const Ground *ground, Passage passage, Point point) {
+  return ground_at(ground, point) & passage_obstacles(passage)
+             ? UINT32_MAX
+             : ground->regions[passage][tile_index(ground->terrain, point)];
+}
+
+static bool box_has_way(const Ground *ground, Passage passage, const Sides *sides, Aim aim, Box box) {
+  for (Point point = box.low; point.y <= box.high.y; point.y++)
+    for (point.x = box.low.x; point.x <= box.high.x; point.x++)
+      for (uint32_t i = 0; i < sides->count; i++)
+        if (region_at(ground, passage, point) == sides->regions[i] &&
+            aim_covers(ground->terrain, aim, position_of(point)))
+          return true;
   return false;
 }
 
-bool ground_has_way(const Ground *ground, Passage passage, Value from, Value target) {
-  Point start = point_of(from);
-  if (next_to(from, target) || region_is_near(ground, passage, start, target))
-    return true;
-  for (uint32_t side = 0; side < DIRECTIONS; side += 2)
-    if (region_is_near(ground, passage, point_step(start, side), target))
-      return true;
-  return false;
+bool ground_has_way(const Ground *ground, Passage passage, Value from, Aim aim) {
+  Sides sides = {0};
+  for (uint32_t side = 0; side < DIRECTIONS; side += 2) {
+    uint32_t region = region_at(ground, passage, point_step(point_of(from), side));
+    if (region != UINT32_MAX)
+      sides.regions[sides.count++] = region;
+  }
+  return aim_covers(ground->terrain, aim, from) ||
+         box_has_way(ground, passage, &sides, aim,
+                     box_around(ground->terrain, aim.tile, LESSER(aim.range, 1))) ||
+         (aim.range > 1 &&
+          box_has_way(ground, passage, &sides, aim, box_around(ground->terrain, aim.tile, aim.range)));
 }
 
 int32_t ground_enclosure(const Ground *ground, Value from, uint32_t most) {
@@ -230,15 +239,15 @@ static void lay_walls(Ground *ground) {
   ARRAY_FREE(open);
 }
 
-void ground_init(Ground *ground, const Terrain *terrain, bool can_be_loose) {
+void ground_init(Ground *ground, const Terrain *terrain, bool has_barriers) {
   size_t count = tile_count(terrain);
   *ground = (Ground){.terrain = terrain, .obstacles = NEW_ARRAY(uint8_t, count)};
   ground->regions[PASSAGE_NOW] = NEW_ARRAY(uint32_t, count);
-  ground->regions[PASSAGE_CLEARED] = can_be_loose ? NEW_ARRAY(uint32_t, count) : ground->regions[PASSAGE_NOW];
+  ground->regions[PASSAGE_CLEARED] = has_barriers ? NEW_ARRAY(uint32_t, count) : ground->regions[PASSAGE_NOW];
   if (!terrain->walls)
     return;
   lay_walls(ground);
-  if (can_be_loose)
+  if (has_barriers)
     memcpy(ground->regions[PASSAGE_CLEARED], ground->regions[PASSAGE_NOW], count * sizeof(uint32_t));
 }
 

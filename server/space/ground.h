@@ -1,36 +1,37 @@
 // Which tiles are blocked, and which of the others are joined by a way, kept up as obstacles come and go.
 #pragma once
-#include "server/lang/tiles.h"
+#include "server/space/reach.h"
 
 typedef enum Obstacle {
   OBSTACLE_WALL = 1,
-  OBSTACLE_FIXED = 2, // always solid, and without a speed: a tree
-  OBSTACLE_LOOSE = 4, // may open or walk away
+  OBSTACLE_FIXED = 2,   // always solid, and no walker: a tree
+  OBSTACLE_BARRIER = 4, // a shut door, or a walker who stands still and cannot be pushed
+  OBSTACLE_WALKER = 8,  // makes way or moves on, so that ways lead through it
 } Obstacle;
 
-// Whether to take the map as it is, or as it would be without its loose obstacles.
+// Whether to take the map as it is, or as it would be without its barriers.
 typedef enum Passage { PASSAGE_NOW, PASSAGE_CLEARED, PASSAGES } Passage;
 
 typedef struct Ground {
   const Terrain *terrain;
   uint8_t *obstacles;
   // Open tiles have the same number if there is a way between them. The numbers depend on history.
-  // Where no obstacle can be loose, PASSAGE_CLEARED shares those of PASSAGE_NOW.
+  // Where there can be no barrier, PASSAGE_CLEARED shares those of PASSAGE_NOW.
   uint32_t *regions[PASSAGES];
   uint32_t last_region;
 } Ground;
 
-void ground_init(Ground *ground, const Terrain *terrain, bool can_be_loose);
+void ground_init(Ground *ground, const Terrain *terrain, bool has_barriers);
 void ground_free(Ground *ground);
 // Replaces what blocks a tile, but for a wall. Returns whether that joined two regions.
 bool ground_set(Ground *ground, Value tile, uint8_t obstacles);
-// Whether there is a way to the target or a tile next to it. What blocks `from` does not matter.
-bool ground_has_way(const Ground *ground, Passage passage, Value from, Value target);
+// Whether there is a way to a tile that the aim covers. What blocks `from` does not matter.
+bool ground_has_way(const Ground *ground, Passage passage, Value from, Aim aim);
 // If at most `most` tiles can be reached with PASSAGE_CLEARED, a distance within which they all lie; else -1.
 int32_t ground_enclosure(const Ground *ground, Value from, uint32_t most);
 
 static inline uint8_t passage_obstacles(Passage passage) {
-  return OBSTACLE_WALL | OBSTACLE_FIXED | (passage == PASSAGE_NOW ? OBSTACLE_LOOSE : 0);
+  return OBSTACLE_WALL | OBSTACLE_FIXED | (passage == PASSAGE_NOW ? OBSTACLE_BARRIER : 0);
 }
 
 // The map's edge is a wall.
@@ -68,6 +69,12 @@ static inline uint32_t uncut_steps(uint32_t open) {
 // A bit for each direction in which one can step.
 static inline uint32_t ground_steps(const Ground *ground, Point point) {
   uint32_t open = ground_open_around(ground, point, passage_obstacles(PASSAGE_NOW));
+  return open & uncut_steps(open);
+}
+
+// The same where nobody makes way.
+static inline uint32_t ground_free_steps(const Ground *ground, Point point) {
+  uint32_t open = ground_open_around(ground, point, passage_obstacles(PASSAGE_NOW) | OBSTACLE_WALKER);
   return open & uncut_steps(open);
 }
 

@@ -16,6 +16,8 @@ typedef struct Body {
   Value tile;   // its own or its carrier's
   bool standing;
   bool solid;
+  bool stalled;  // its `speed`, an expression, is 0
+  bool restless; // it cannot be pushed, but has stepped within the last second
 } Body;
 
 struct Space {
@@ -32,6 +34,7 @@ struct Space {
   bool restoring;             // so what changes is no news
   SpaceCounts counts;
   Sleepers woken;
+  Sleepers unsettled;
   Reads reads;
   Reads news; // topics that moves have changed, held back while influence is
 };
@@ -44,14 +47,35 @@ static inline bool is_door(const Traits *traits) {
   return traits->solid && traits->solid->op != EXPR_CONSTANT;
 }
 
-// Looks again at each `solid` that may have changed.
+static inline bool is_rooted(const Traits *traits) {
+  return traits->speed && traits->speed->op == EXPR_CONSTANT && traits->speed->value <= 0;
+}
+
+static inline bool is_walker(const Sim *sim, const Record *record) {
+  return sim_traits(sim, record)->walks || record->values[FIELD_IS_PLAYER];
+}
+
+// Of a walker.
+static inline bool can_be_pushed(const Sim *sim, const Record *record) {
+  const Traits *traits = sim_traits(sim, record);
+  return !traits->stands_firm && !is_rooted(traits) && !body_of(sim, record)->stalled &&
+         !record->values[FIELD_IS_PLAYER];
+}
+
+// Where a walk to the target may end. Its tile is NONE if the target is off the map.
+Aim aim_of(const Sim *sim, Destination target, Value reach, Reads *reads);
+// Looks again at each body that may have begun or ceased to block.
 void doors_settle(Sim *sim);
 void news_announce(Sim *sim);
-void body_set_solid(Sim *sim, const Record *record, bool solid);
+// To be called when one of the body's flags has changed.
+void body_reclassify(Sim *sim, const Record *record);
+// Before each step, once the mover knows when it will be over.
+void body_stir(Sim *sim, const Record *record);
 
 // For an answer that rests on there being no way between two tiles.
-static inline void reads_add_openings(const Sim *sim, Value from, Value to, Reads *reads) {
+static inline void reads_add_openings(const Sim *sim, Value from, Aim aim, Reads *reads) {
   reads_add(reads, topic_of(CHANNEL_JOINED, NONE));
   reads_add_box(reads, CHANNEL_CLEARED, SQUARE_BITS, box_around(sim->space->terrain, from, 1));
-  reads_add_box(reads, CHANNEL_CLEARED, SQUARE_BITS, box_around(sim->space->terrain, to, 1));
+  reads_add_box(reads, CHANNEL_CLEARED, SQUARE_BITS,
+                box_around(sim->space->terrain, aim.tile, LESSER(aim.range, CELL_SIDE)));
 }

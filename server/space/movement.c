@@ -61,8 +61,7 @@ static Mover *existing_mover(const Sim *sim, Entity actor) {
 }
 
 Tolls tolls_of(const Sim *sim, const Record *record) {
-  return (Tolls){&sim->space->ground, PASSAGE_NOW, sim_traits(sim, record)->avoid,
-                 scope_of(sim, record->id, NULL, 0)};
+  return (Tolls){&sim->space->ground, sim_traits(sim, record)->avoid, scope_of(sim, record->id, NULL, 0)};
 }
 
 static int32_t speed_of(const Sim *sim, const Record *record) {
@@ -82,6 +81,7 @@ static void take_step(Sim *sim, const Record *record, uint32_t direction, int32_
   mover->ready = GREATER(mover->ready, sim->tick) + time / speed;
   mover->remainder = time % speed;
   sim->space->counts.steps++;
+  body_stir(sim, record);
   sim_set_builtin(sim, record->id, FIELD_POS,
                   position_of(point_step(point_of(body_of(sim, record)->tile), direction)));
 }
@@ -99,52 +99,45 @@ Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy) {
   return mover_of(sim, record)->ready - sim->tick;
 }
 
-// Routes end next to their aim. This is the way on from there, round a corner if need be, or NO_DIRECTION.
-static uint32_t step_onto(const Ground *ground, Value from, Value aim) {
-  Point here = point_of(from);
-  uint32_t direct = direction_of(position_x(aim) - here.x, position_y(aim) - here.y);
-  if (direct == NO_DIRECTION || ground_allows(ground, here, direct))
-    return direct;
-  if (direct % 2 == 0 || ground_at(ground, point_of(aim)))
-    return NO_DIRECTION;
-  uint32_t side = ground_allows(ground, here, direct - 1) ? direct - 1 : (direct + 1) % DIRECTIONS;
-  return ground_allows(ground, here, side) ? side : NO_DIRECTION;
-}
-
-// As far as can be told without a search. Where neither is on a map there is nothing to walk.
-static Journey journey_so_far(const Sim *sim, const Body *body, Destination target, Value aim) {
-  if (target < 0 && body->tile && aim && next_to(body->tile, aim) &&
-      step_onto(&sim->space->ground, body->tile, aim) != NO_DIRECTION)
-    return JOURNEY_UNDER_WAY;
-  if (body->tile && aim ? next_to(body->tile, aim) : body->tile == aim)
-    return JOURNEY_ARRIVED;
-  return body->tile && aim ? JOURNEY_UNDER_WAY : JOURNEY_NO_WAY;
-}
-
-static bool can_set_out(const Sim *sim, const Record *record, Value aim) {
-  const Expr *speed = sim_traits(sim, record)->speed;
-  return !(speed && speed->op == EXPR_CONSTANT && speed->value <= 0) &&
-         ground_has_way(&sim->space->ground, PASSAGE_NOW, body_of(sim, record)->tile, aim);
-}
-
-Journey space_go(Sim *sim, Entity actor, Destination target) {
+Journey space_go(Sim *sim, Entity actor, Destination target, Value reach) {
   const Record *record = state_record(sim->state, actor);
   if (!record)
     return JOURNEY_NO_WAY;
   doors_settle(sim);
-  Value aim = space_aim(sim, target, NULL);
-  bool exists = target < 0 ? aim != NONE : state_record(sim->state, target) != NULL;
-  Journey journey = exists ? journey_so_far(sim, body_of(sim, record), target, aim) : JOURNEY_NO_WAY;
-  if (journey == JOURNEY_UNDER_WAY && !can_set_out(sim, record, aim))
-    journey = JOURNEY_NO_WAY;
+  space_halt(sim, actor);
   Mover *mover = mover_of(sim, record);
-  mover->journey = (uint8_t)journey;
   mover->target = target;
+  mover->reach = reach;
   mover->asked = NEVER;
-  mover->route.count = mover->detours = mover->steady = 0;
-  if (journey == JOURNEY_UNDER_WAY)
+  mover->detours = mover->steady = 0;
+  if (space_within_reach(sim, actor, target, reach, NULL)) {
+    mover->journey = JOURNEY_ARRIVED;
+  } else if (space_way(sim, &(WayQuery){.actor = actor, .target = target, .reach = reach}, NULL, NULL)
+                 .exists) {
+    mover->journey = JOURNEY_UNDER_WAY;
     mover_wake_at(sim, record, mover->ready);
-  return journey;
+  }
+  return mover->journey;
+}
+
+// Sleeps until it or its target moves or, if it is cut off, until a way may have opened.
+static void keep_watch(Sim *sim, Entity actor, const Mover *mover) {
+  Reads *reads = &sim->space->reads;
+  reads->count = 0;
+  if (!space_within_reach(sim, actor, mover->target, mover->reach, reads))
+    space_way(sim, &(WayQuery){.actor = actor, .target = mover->target, .reach = mover->reach}, NULL, reads);
+  wake_on(sim, INBOX_MOVEMENT, (Sleeper){actor, 0}, reads);
+}
+
+void space_follow(Sim *sim, Entity actor) {
+  Mover *mover = existing_mover(sim, actor);
+  if (!mover || !mover->target || !sim->space->terrain->width)
+    return;
+  mover->journey = JOURNEY_ARRIVED;
+  mover->following = true;
+  keep_watch(sim, actor, mover);
+  if (!space_within_reach(sim, actor, mover->target, mover->reach, NULL))
+    mover_wake_at(sim, state_record(sim->state, actor), mover->ready);
 }
 
 Journey space_journey(const Sim *sim, Entity actor) {
@@ -156,6 +149,9 @@ void space_halt(Sim *sim, Entity actor) {
   Mover *mover = existing_mover(sim, actor);
   if (!mover)
     return;
+  if (mover->following)
+    wake_on(sim, INBOX_MOVEMENT, (Sleeper){actor, 0}, NULL);
+  mover->following = false;
   mover->journey = JOURNEY_NO_WAY;
   mover->route.count = 0;
 }
@@ -183,9 +179,9 @@ static bool danger_has_grown(const Mover *mover, Tolls *tolls) {
 }
 
 // The further off a target is, the further it may stray before the route is worth finding anew.
-static bool route_serves(Mover *mover, Tolls *tolls, Value here, Value aim) {
+static bool route_serves(Mover *mover, Tolls *tolls, Value here, Aim aim) {
   if (!mover->route.count || mover->route_start != here ||
-      16 * squared_distance(aim, mover->route_aim) > squared_reach(mover->route.count) ||
+      16 * squared_distance(aim.tile, mover->route_aim.tile) > squared_reach(mover->route.count) ||
       !ground_allows(tolls->ground, point_of(here), route_direction(ARRAY_LAST(mover->route))))
     return false;
   if (!tolls->avoid || mover->steady || mover->detours >= MAX_DETOURS || !danger_has_grown(mover, tolls))
@@ -198,11 +194,13 @@ static bool route_serves(Mover *mover, Tolls *tolls, Value here, Value aim) {
 static Decision decide_journey(const Sim *sim, Stride *move) {
   Mover *mover = move->mover;
   const Body *body = body_of(sim, move->record);
-  Value aim = space_aim(sim, mover->target, NULL);
-  Journey journey = journey_so_far(sim, body, mover->target, aim);
+  Aim aim = aim_of(sim, mover->target, mover->reach, NULL);
+  bool on_the_map = body->tile && aim.tile;
+  bool arrived = on_the_map ? aim_covers(sim->space->terrain, aim, body->tile)
+                            : space_within_reach(sim, move->record->id, mover->target, mover->reach, NULL);
   // Arriving is told a tick early, as actions hear of it only in the next.
-  if (journey != JOURNEY_UNDER_WAY && sim->tick + 1 >= mover->ready)
-    return journey == JOURNEY_ARRIVED ? DECIDED_ARRIVED : DECIDED_NO_WAY;
+  if ((arrived || !on_the_map) && sim->tick + 1 >= mover->ready)
+    return arrived ? DECIDED_ARRIVED : DECIDED_NO_WAY;
   if (sim->tick < mover->ready || move->speed <= 0)
     return DECIDED_TO_WAIT;
   Tolls tolls = tolls_of(sim, move->record);
@@ -211,11 +209,6 @@ static Decision decide_journey(const Sim *sim, Stride *move) {
   move->rerouted = true;
   mover->route_start = body->tile;
   mover->route_aim = aim;
-  if (next_to(body->tile, aim)) {
-    mover->route.count = 0;
-    ARRAY_PUSH(mover->route, (RouteStep)step_onto(tolls.ground, body->tile, aim));
-    return DECIDED_TO_STEP;
-  }
   if (route_straight(&tolls, body->tile, aim, &mover->route))
     return DECIDED_TO_STEP;
   return ground_has_way(tolls.ground, PASSAGE_NOW, body->tile, aim) ? DECIDED_TO_SEARCH : DECIDED_NO_WAY;
@@ -231,11 +224,12 @@ static Decision decide_roaming(const Sim *sim, Stride *move) {
 }
 
 static void decide(const Sim *sim, Stride *move) {
-  if (!move->mover || move->mover->due > sim->tick)
+  if (!move->mover || (move->mover->due > sim->tick && !move->mover->following))
     return;
-  move->mover->due = NEVER;
+  if (move->mover->due <= sim->tick)
+    move->mover->due = NEVER;
   move->speed = speed_of(sim, move->record);
-  bool walking = move->mover->journey == JOURNEY_UNDER_WAY;
+  bool walking = mover_has_target(move->mover);
   move->decision = (uint8_t)(walking ? decide_journey(sim, move) : decide_roaming(sim, move));
 }
 
@@ -281,8 +275,13 @@ static void roam_on(Sim *sim, const Stride *move) {
 }
 
 static void end_journey(Sim *sim, const Stride *move, Journey journey) {
-  move->mover->journey = (uint8_t)journey;
   move->mover->route.count = 0;
+  if (move->mover->following) {
+    move->mover->detours = 0;
+    keep_watch(sim, move->record->id, move->mover);
+    return;
+  }
+  move->mover->journey = (uint8_t)journey;
   wake_now(sim, INBOX_ACTIONS, (Sleeper){move->record->id, 0});
   if (move->mover->idle)
     mover_wake_at(sim, move->record, sim->tick + 1);
@@ -297,7 +296,7 @@ static void make_move(Sim *sim, const Stride *move) {
     mover_wake_at(sim, move->record, mover->ready > sim->tick ? mover->ready : sim->tick + WAIT_TICKS);
     break;
   case DECIDED_TO_STEP:
-    if (mover->journey == JOURNEY_UNDER_WAY)
+    if (mover_has_target(mover))
       walk_on(sim, move);
     else
       roam_on(sim, move);

@@ -8,8 +8,10 @@ enum { NEVER = INT32_MAX };
 struct Mover {
   Route route;
   Value route_start; // the tile from which the rest of the route leads
-  Value route_aim;   // where the target was when the route was found
+  Aim route_aim;     // where the target was when the route was found
   Destination target;
+  Value reach;
+  Tick settles;      // when, if it cannot be pushed, it will count as a barrier again
   Tick ready;        // when its last step is over
   Tick due;          // when it is next looked at; any other alarm is stale
   Tick asked;        // since when it has waited for a route, or NEVER
@@ -17,8 +19,13 @@ struct Mover {
   uint8_t journey;   // a Journey
   uint8_t detours;   // taken on this journey because of new danger
   uint8_t steady;    // steps until it may take another
+  bool following;    // it has arrived, and keeps within reach
   bool idle;
 };
+
+static inline bool mover_has_target(const Mover *mover) {
+  return mover->journey == JOURNEY_UNDER_WAY || mover->following;
+}
 
 typedef enum Decision {
   DECIDED_NOTHING,

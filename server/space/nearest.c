@@ -64,9 +64,9 @@ static bool can_reach(Scope *scope, Entity entity) {
   Value tile = space_tile_of(sim, entity, NULL);
   if (!from || !tile)
     return !from;
-  if (ground_has_way(&sim->space->ground, PASSAGE_CLEARED, from, tile))
+  if (ground_has_way(&sim->space->ground, PASSAGE_CLEARED, from, (Aim){tile, 1}))
     return true;
-  reads_add_openings(sim, from, tile, scope->reads);
+  reads_add_openings(sim, from, (Aim){tile, 1}, scope->reads);
   return false;
 }
 

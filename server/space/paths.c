@@ -35,6 +35,7 @@ struct Pathfinder {
   Tolls *tolls;
   Point actor;
   Point target;
+  int32_t range;
   TileHeap heaps[ENDS];
   uint32_t rounds[ENDS];
   int64_t best; // the cost of the cheapest way so far, which leads through `meeting`
@@ -126,7 +127,7 @@ static inline int32_t estimate(Point from, Point to, int32_t margin) {
 // The two ends' estimates cancel at every tile, so the sum of their least keys bounds twice the cost of any
 // way that is not yet found. Ties go to the tile that is further along.
 static inline void open_tile(Pathfinder *finder, End end, Point point, int64_t cost) {
-  int32_t to_target = estimate(point, finder->target, 1);
+  int32_t to_target = estimate(point, finder->target, finder->range);
   int32_t to_actor = estimate(point, finder->actor, 0);
   int32_t ahead = end == FROM_ACTOR ? to_target : to_actor;
   int32_t behind = end == FROM_ACTOR ? to_actor : to_target;
@@ -155,13 +156,6 @@ static inline void reach(Pathfinder *finder, End end, Point point, TileNode *nod
   }
 }
 
-static uint32_t steps_from(const Tolls *tolls, Point point) {
-  uint32_t steps = ground_steps(tolls->ground, point);
-  if (tolls->passage == PASSAGE_CLEARED)
-    steps |= ground_open_around(tolls->ground, point, passage_obstacles(PASSAGE_CLEARED)) & uncut_steps(0);
-  return steps;
-}
-
 static void expand(Pathfinder *finder, End end) {
   Point point = point_of(heap_pop(&finder->heaps[end]));
   TileNode *node = node_at(finder, point);
@@ -173,7 +167,7 @@ static void expand(Pathfinder *finder, End end) {
   TileNode *neighbours[DIRECTIONS];
   int64_t costs[DIRECTIONS];
   uint32_t gaining = 0;
-  uint32_t steps = steps_from(finder->tolls, point);
+  uint32_t steps = ground_steps(finder->tolls->ground, point);
 #pragma GCC unroll 8
   for (uint32_t direction = 0; direction < DIRECTIONS; direction++) {
     if (!(steps >> direction & 1))
@@ -190,20 +184,22 @@ static void expand(Pathfinder *finder, End end) {
   }
 }
 
-void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Value target) {
+void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Aim aim) {
   while (finder->patches_used)
     finder->by_cell[finder->patches.items[--finder->patches_used]->cell] = NULL;
   while (finder->patches.count > PATCHES_KEPT)
     free(finder->patches.items[--finder->patches.count]);
   finder->tolls = tolls;
-  finder->actor = finder->target = point_of(target);
+  finder->actor = finder->target = point_of(aim.tile);
+  finder->range = aim.range;
   finder->heaps[FROM_TARGET].count = 0;
   finder->rounds[FROM_ACTOR] = finder->rounds[FROM_TARGET] = 1;
   finder->work = 0;
-  Box box = box_around(tolls->ground->terrain, target, 1);
+  Box box = box_around(tolls->ground->terrain, aim.tile, aim.range);
   for (Point point = box.low; point.y <= box.high.y; point.y++)
     for (point.x = box.low.x; point.x <= box.high.x; point.x++)
-      if (!(ground_at(tolls->ground, point) & passage_obstacles(tolls->passage)))
+      if (!(ground_at(tolls->ground, point) & passage_obstacles(PASSAGE_NOW)) &&
+          aim_covers(tolls->ground->terrain, aim, position_of(point)))
         reach(finder, FROM_TARGET, point, node_at(finder, point), STRAIGHT_COST * toll_at(tolls, point),
               NO_DIRECTION);
 }
@@ -288,16 +284,20 @@ static int32_t progress(int32_t extent, int32_t step, int32_t length) {
   return (abs(extent) * step + length / 2) / length * COMPARE(extent, 0);
 }
 
-bool route_straight(Tolls *tolls, Value from, Value target, Route *route) {
+bool route_straight(Tolls *tolls, Value from, Aim aim, Route *route) {
   Point start = point_of(from);
-  int32_t dx = position_x(target) - start.x;
-  int32_t dy = position_y(target) - start.y;
-  dx -= COMPARE(dx, 0);
-  dy -= COMPARE(dy, 0);
+  int32_t dx = position_x(aim.tile) - start.x;
+  int32_t dy = position_y(aim.tile) - start.y;
+  dx -= COMPARE(dx, 0) * (aim.range == 1);
+  dy -= COMPARE(dy, 0) * (aim.range == 1);
   int32_t length = GREATER(abs(dx), abs(dy));
   route->count = 0;
   Point here = start;
-  for (int32_t step = 1; step <= length; step++) {
+  for (int32_t step = 1; !aim_covers(tolls->ground->terrain, aim, position_of(here)); step++) {
+    if (step > length) {
+      route->count = 0;
+      return false;
+    }
     Point next = {start.x + progress(dx, step, length), start.y + progress(dy, step, length)};
     uint32_t direction = direction_of(next.x - here.x, next.y - here.y);
     if (!ground_allows(tolls->ground, here, direction) || toll_at(tolls, next)) {

@@ -1,4 +1,4 @@
-// Cheapest ways to a tile next to a target.
+// Cheapest ways to within reach of a target.
 #pragma once
 #include "server/space/internal.h"
 
@@ -6,20 +6,19 @@
 typedef uint8_t RouteStep;
 typedef ARRAY(RouteStep) Route; // the last item is the next step
 
-enum { DIRECTION_BITS = 3, MAX_TOLL = 1000000 };
+enum { DIRECTION_BITS = 3, MAX_TOLL = 1000000, WALKER_TOLL = 8 };
 
 // What ways cost. Those who share this can share a search.
 typedef struct Tolls {
   const Ground *ground;
-  Passage passage;   // with PASSAGE_CLEARED, ways lead through as few loose obstacles as they can
   const Expr *avoid; // may be NULL
   Scope scope;
 } Tolls;
 
 // What a tile costs extra, in tiles.
 static inline int32_t toll_at(Tolls *tolls, Point point) {
-  if (tolls->passage == PASSAGE_CLEARED)
-    return ground_at(tolls->ground, point) ? MAX_TOLL : 0;
+  if (ground_at(tolls->ground, point) & OBSTACLE_WALKER)
+    return WALKER_TOLL;
   if (!tolls->avoid)
     return 0;
   Value toll;
@@ -43,7 +42,7 @@ static inline uint32_t route_direction(RouteStep step) {
 }
 
 // The straight line, if nothing on it blocks or costs extra: then no way is cheaper.
-bool route_straight(Tolls *tolls, Value from, Value target, Route *route);
+bool route_straight(Tolls *tolls, Value from, Aim aim, Route *route);
 
 // Scratch memory for one thread.
 typedef struct Pathfinder Pathfinder;
@@ -51,7 +50,7 @@ typedef struct Pathfinder Pathfinder;
 Pathfinder *pathfinder_new(const Terrain *terrain);
 void pathfinder_free(Pathfinder *finder);
 // The tolls must last until the next call.
-void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Value target);
+void pathfinder_begin(Pathfinder *finder, Tolls *tolls, Aim aim);
 // Each call builds on what those since pathfinder_begin have found. `others` is how many more will follow.
 bool pathfinder_route(Pathfinder *finder, Value from, uint32_t others, Route *route);
 // Tiles expanded since pathfinder_begin.

@@ -31,6 +31,25 @@ Value space_aim(const Sim *sim, Destination target, Reads *reads) {
   return on_map(sim->space->terrain, point_of(position)) ? position : NONE;
 }
 
+Aim aim_of(const Sim *sim, Destination target, Value reach, Reads *reads) {
+  Value tile = space_aim(sim, target, reads);
+  if (reach > 0)
+    return (Aim){tile, LESSER(reach, UNLIMITED_SIGHT)};
+  if (target >= 0 || !tile)
+    return (Aim){tile, 1};
+  reads_add(reads, topic_of(CHANNEL_SOLID, tile));
+  return (Aim){tile, ground_at(&sim->space->ground, point_of(tile)) != 0};
+}
+
+bool space_within_reach(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads) {
+  Value from = space_tile_of(sim, actor, reads);
+  Aim aim = aim_of(sim, target, reach, reads);
+  if (from && aim.tile)
+    return aim_covers(sim->space->terrain, aim, from);
+  return !from && !aim.tile && target > 0 && state_record(sim->state, target) &&
+         state_record(sim->state, actor);
+}
+
 Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *reads) {
   if (!position || !on_map(sim->space->terrain, point_of(position)))
     return 0;
@@ -53,7 +72,7 @@ bool space_blocked(const Sim *sim, Value position, Reads *reads) {
   if (!position || !ground_at(&sim->space->ground, point_of(position)))
     return false;
   space_occupied(sim, sim->world->schema->kinds.items[ROOT_KIND], position, reads);
-  reads_add_openings(sim, position, position, reads);
+  reads_add_openings(sim, position, (Aim){position, 1}, reads);
   return true;
 }
 

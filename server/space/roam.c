@@ -121,7 +121,7 @@ static uint32_t those_best(Neighbours *neighbours, const Preference *preference,
 uint32_t roam_choose(const Sim *sim, const Record *record) {
   const Roam *roam = sim_traits(sim, record)->roam;
   Value here = record->values[FIELD_POS];
-  uint32_t choices = ground_steps(&sim->space->ground, point_of(here));
+  uint32_t choices = ground_free_steps(&sim->space->ground, point_of(here));
   Neighbours neighbours = {.scope = scope_of(sim, record->id, NULL, 0), .here = here};
   for (uint32_t i = 0; i < DIRECTIONS; i++)
     neighbours.tiles.at[i] = choices >> i & 1 ? position_of(point_step(point_of(here), i)) : here;

@@ -7,7 +7,8 @@
 enum { LEAST_WAVE = 8, WAVE_GROWTH = 16, PARTIES_PER_BATCH = 4 };
 
 typedef struct RouteRequest {
-  uint64_t errand; // the same for a whole party
+  uint64_t errand; // these two are the same for a whole party
+  int32_t range;
   Stride *move;
 } RouteRequest;
 
@@ -43,13 +44,15 @@ static uint64_t errand_of(const Sim *sim, const Stride *move) {
   int32_t tolls = 0;
   if (avoid)
     tolls = avoid->variables >> SELF & 1 ? -move->record->id : move->record->kind->index + 1;
-  return pair_key(move->mover->route_aim, tolls);
+  return pair_key(move->mover->route_aim.tile, tolls);
 }
 
 static int compare_requests(const void *first, const void *second) {
   const RouteRequest *a = first;
   const RouteRequest *b = second;
-  return a->errand != b->errand ? COMPARE(a->errand, b->errand) : COMPARE(a->move, b->move);
+  if (a->errand != b->errand)
+    return COMPARE(a->errand, b->errand);
+  return a->range != b->range ? COMPARE(a->range, b->range) : COMPARE(a->move, b->move);
 }
 
 static int compare_parties(const void *first, const void *second) {
@@ -63,12 +66,13 @@ static void form_parties(const Sim *sim, Routing *routing, Strides *moves) {
   EACH(move, *moves) {
     if (move->decision == DECIDED_TO_SEARCH) {
       move->mover->asked = LESSER(move->mover->asked, sim->tick);
-      ARRAY_PUSH(routing->requests, (RouteRequest){errand_of(sim, move), move});
+      ARRAY_PUSH(routing->requests, (RouteRequest){errand_of(sim, move), move->mover->route_aim.range, move});
     }
   }
   ARRAY_SORT(routing->requests, compare_requests);
   EACH(request, routing->requests) {
-    if (!routing->parties.count || ARRAY_LAST(routing->parties).requests->errand != request->errand)
+    if (!routing->parties.count || ARRAY_LAST(routing->parties).requests->errand != request->errand ||
+        request[-1].range != request->range)
       ARRAY_PUSH(routing->parties, (Party){.requests = request, .asked = NEVER});
     Party *party = &ARRAY_LAST(routing->parties);
     party->count++;

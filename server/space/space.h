@@ -51,9 +51,19 @@ Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32
 
 typedef enum Journey { JOURNEY_UNDER_WAY, JOURNEY_ARRIVED, JOURNEY_NO_WAY } Journey;
 
-// Starts walking next to an entity, or onto a position if that is free. When a journey that is under way
-// ends, the actor is woken in INBOX_ACTIONS with tag 0.
-Journey space_go(Sim *sim, Entity actor, Destination target);
+// Whether the actor is at most `reach` tiles from the target, with no wall between. A reach of 0 means next
+// to an entity, and on a position, or next to it if something solid is there. Two that are both off the map
+// are within reach.
+bool space_within_reach(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads);
+// The truth's `way`; see View.
+Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads);
+
+// Starts walking until within reach. When a journey that is under way ends, the actor is woken in
+// INBOX_ACTIONS with tag 0.
+Journey space_go(Sim *sim, Entity actor, Destination target, Value reach);
+// After arriving: keeps the actor within reach of that target until space_halt or space_go. The journey stays
+// JOURNEY_ARRIVED, and nobody is woken.
+void space_follow(Sim *sim, Entity actor);
 Journey space_journey(const Sim *sim, Entity actor);
 void space_halt(Sim *sim, Entity actor);
 // The solid entity, one whose `solid` can change, that bars the only way there; else NONE.

@@ -9,6 +9,7 @@ enum { SCALES = 4, KIND_CHANNELS = 512, SQUARE_BITS = 3, MAX_PROXIMITY_TRIGGERS 
 enum {
   CHANNEL_JOINED = CHANNEL_SPACE, // two parts of the map that had no way between them have one
   CHANNEL_CLEARED,                // a tile ceased to be blocked
+  CHANNEL_SOLID,                  // of a tile: something solid came or went
   CHANNEL_LAYERS = CHANNEL_SPACE + 16,
   CHANNEL_PROXIMITY = CHANNEL_SPACE + 384,
   CHANNEL_KINDS = CHANNEL_SPACE + 512,

@@ -45,6 +45,10 @@ static Entity barrier(const View *view, Entity actor, Destination target, Reads 
   return space_barrier(view->source, actor, target, reads);
 }
 
+static Way way(const View *view, const WayQuery *query, Entities *obstacles, Reads *reads) {
+  return space_way(view->source, query, obstacles, reads);
+}
+
 static bool claimed(const View *view, Entity thing, Entity actor, Reads *reads) {
   return actions_claimed(view->source, thing, actor, reads);
 }
@@ -69,5 +73,6 @@ View truth_of(const Sim *sim) {
                 .blocked = blocked,
                 .sees = sees,
                 .barrier = barrier,
+                .way = way,
                 .claimed = claimed};
 }

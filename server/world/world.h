@@ -284,6 +284,8 @@ typedef struct Traits {
   const Expr *sight;
   const Expr *avoid;
   const Roam *roam;
+  bool walks;       // it roams, or has an action with `goto`
+  bool stands_firm; // `yields: false`
   LIST(const Emission) emits;
   FormerNames was; // its own
 } Traits;

@@ -44,7 +44,7 @@ static void time_paths(int32_t walkers, bool one_place) {
   Entity target = map_spawn(sim, "unit", space_near(sim, position_at(SIDE / 2, SIDE / 2)));
   for (int32_t i = 0; i < walkers; i++) {
     Entity walker = map_spawn(sim, "unit", map_random_tile(sim, &random));
-    space_go(sim, walker, one_place ? target : map_spawn(sim, "unit", map_random_tile(sim, &random)));
+    space_go(sim, walker, one_place ? target : map_spawn(sim, "unit", map_random_tile(sim, &random)), 0);
   }
   double began = cpu_ms();
   for (uint64_t paths = UINT64_MAX; paths != space_counts(sim).paths; map_tick(sim))

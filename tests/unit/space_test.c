@@ -106,6 +106,7 @@ static void decay_is_rounded_down_once(void **unused) {
 
 typedef struct Plain {
   bool blocked[HEIGHT + 2][WIDTH + 2]; // with a border
+  bool walls[HEIGHT][WIDTH];
   int32_t tolls[HEIGHT][WIDTH];
   int32_t costs[HEIGHT][WIDTH];
 } Plain;
@@ -118,7 +119,7 @@ static void plain_block(Plain *plain, const Sim *sim, bool doors_block) {
   const uint8_t *walls = sim->world->schema->terrain.walls;
   memset(plain->blocked, true, sizeof plain->blocked);
   for (int32_t i = 0; i < TILES; i++)
-    plain->blocked[i / WIDTH + 1][i % WIDTH + 1] = walls && walls[i];
+    plain->blocked[i / WIDTH + 1][i % WIDTH + 1] = plain->walls[i / WIDTH][i % WIDTH] = walls && walls[i];
   EACH_MEMBER(record, sim->state, map_kind(sim, "thing")) {
     Value tile = record->values[FIELD_POS];
     bool shut =
@@ -162,7 +163,9 @@ static int32_t plain_cost_to(const Plain *plain, Value target) {
   int32_t least = UNREACHED;
   for (int32_t y = GREATER(position_y(target) - 1, 0); y <= position_y(target) + 1 && y < HEIGHT; y++)
     for (int32_t x = GREATER(position_x(target) - 1, 0); x <= position_x(target) + 1 && x < WIDTH; x++)
-      least = LESSER(least, plain->costs[y][x]);
+      if (!plain->walls[y][position_x(target)] || !plain->walls[position_y(target)][x] ||
+          x == position_x(target) || y == position_y(target))
+        least = LESSER(least, plain->costs[y][x]);
   return least;
 }
 
@@ -181,7 +184,7 @@ static void regions_tell_whether_there_is_a_way(void **unused) {
       plain_costs_from(&plain, from);
       for (int32_t i = 0; i < TILES; i++) {
         Value target = position_at(i % WIDTH, i / WIDTH);
-        bool has_way = ground_has_way(&sim->space->ground, passage, from, target);
+        bool has_way = ground_has_way(&sim->space->ground, passage, from, (Aim){target, 1});
         assert_int_equal(has_way, plain_cost_to(&plain, target) != UNREACHED);
         answers[has_way]++;
       }
@@ -210,7 +213,7 @@ static void check_party(const Sim *sim, Random *random, Plain *plain, Tolls *tol
   Route route = {0};
   Pathfinder *finder = pathfinder_new(sim->space->terrain);
   Value target = map_random_tile(sim, random);
-  pathfinder_begin(finder, tolls, target);
+  pathfinder_begin(finder, tolls, (Aim){target, 1});
   while (size--) {
     Value from = map_random_tile(sim, random);
     plain_costs_from(plain, from);
@@ -220,7 +223,7 @@ static void check_party(const Sim *sim, Random *random, Plain *plain, Tolls *tol
     assert_int_equal(pathfinder_route(finder, from, size, &route), least != UNREACHED);
     if (least != UNREACHED)
       assert_int_equal(cost_of_route(plain, from, target, &route), least);
-    if (route_straight(tolls, from, target, &route))
+    if (route_straight(tolls, from, (Aim){target, 1}, &route))
       assert_int_equal(cost_of_route(plain, from, target, &route), least);
   }
   pathfinder_free(finder);
@@ -233,7 +236,7 @@ static void routes_are_the_cheapest_alone_or_shared(void **unused) {
   for (int32_t round = 0; round < 24; round++) {
     Sim *sim = crowded_map(&random, round % 4 * 10, round % 3 * 20);
     const Expr *avoid = round % 5 ? sim->world->traits[map_kind(sim, "walker")->index].avoid : NULL;
-    Tolls tolls = {&sim->space->ground, PASSAGE_NOW, avoid, scope_of(sim, NONE, NULL, 0)};
+    Tolls tolls = {&sim->space->ground, avoid, scope_of(sim, NONE, NULL, 0)};
     plain_block(&plain, sim, true);
     for (int32_t i = 0; i < TILES; i++) {
       int32_t heat =

@@ -39,7 +39,7 @@ static Tick time_to_walk(int32_t pace, int32_t dx, int32_t dy) {
   Entity walker = map_spawn(sim, "walker", position_at(0, 0));
   map_set_field(sim, walker, "pace", 0, pace);
   Entity post = map_spawn(sim, "post", position_at(dx + 1, dy ? dy + 1 : 0));
-  assert_int_equal(space_go(sim, walker, post), JOURNEY_UNDER_WAY);
+  assert_int_equal(space_go(sim, walker, post, 0), JOURNEY_UNDER_WAY);
   Tick ticks = walk(sim, walker, JOURNEY_ARRIVED);
   assert_int_equal(map_position(sim, walker), position_at(dx, dy));
   map_close(sim);
@@ -71,7 +71,7 @@ static void a_walker_without_speed_waits_for_it(void **unused) {
   Sim *sim = map_open(FIELD, 1, 1);
   Entity walker = map_spawn(sim, "walker", position_at(0, 0));
   map_set_field(sim, walker, "pace", 0, 0);
-  space_go(sim, walker, map_spawn(sim, "post", position_at(5, 0)));
+  space_go(sim, walker, map_spawn(sim, "post", position_at(5, 0)), 0);
   for (int i = 0; i < 30; i++)
     map_tick(sim);
   assert_int_equal(map_position(sim, walker), position_at(0, 0));
@@ -84,7 +84,7 @@ static void one_who_is_indoors_steps_out(void **unused) {
   Sim *sim = map_open(FIELD, 1, 1);
   Entity walker = map_spawn(sim, "walker", NONE);
   sim_set_builtin(sim, walker, FIELD_AT, map_spawn(sim, "post", position_at(3, 3)));
-  space_go(sim, walker, map_spawn(sim, "post", position_at(9, 3)));
+  space_go(sim, walker, map_spawn(sim, "post", position_at(9, 3)), 0);
   assert_int_equal(walk(sim, walker, JOURNEY_ARRIVED), 25);
   assert_int_equal(map_position(sim, walker), position_at(8, 3));
   map_close(sim);
@@ -95,8 +95,8 @@ static void a_moving_target_is_followed(void **unused) {
   Entity hunter = map_spawn(sim, "walker", position_at(0, 50));
   Entity quarry = map_spawn(sim, "walker", position_at(30, 0));
   map_set_field(sim, hunter, "pace", 0, 8);
-  space_go(sim, quarry, map_spawn(sim, "post", position_at(119, 0)));
-  space_go(sim, hunter, quarry);
+  space_go(sim, quarry, map_spawn(sim, "post", position_at(119, 0)), 0);
+  space_go(sim, hunter, quarry, 0);
   walk(sim, hunter, JOURNEY_ARRIVED);
   assert_int_equal(space_journey(sim, quarry), JOURNEY_UNDER_WAY);
   assert_in_range(tile_distance(map_position(sim, hunter), map_position(sim, quarry)), 0, 2);
@@ -106,7 +106,7 @@ static void a_moving_target_is_followed(void **unused) {
 static void danger_that_turns_up_is_walked_round(void **unused) {
   Sim *sim = map_open(FIELD, 1, 1);
   Entity walker = map_spawn(sim, "walker", position_at(0, 30));
-  space_go(sim, walker, map_spawn(sim, "post", position_at(40, 30)));
+  space_go(sim, walker, map_spawn(sim, "post", position_at(40, 30)), 0);
   map_tick(sim);
   map_spawn(sim, "wolf", position_at(20, 30));
   while (space_journey(sim, walker) == JOURNEY_UNDER_WAY) {
@@ -121,7 +121,7 @@ static void danger_that_always_gets_in_the_way_only_delays(void **unused) {
   Sim *sim = map_open(FIELD, 1, 1);
   Entity walker = map_spawn(sim, "walker", position_at(0, 30));
   Entity wolf = map_spawn(sim, "wolf", position_at(20, 30));
-  space_go(sim, walker, map_spawn(sim, "post", position_at(40, 30)));
+  space_go(sim, walker, map_spawn(sim, "post", position_at(40, 30)), 0);
   while (space_journey(sim, walker) == JOURNEY_UNDER_WAY && sim->tick < 3000) {
     sim_set_builtin(sim, wolf, FIELD_POS, position_at(20, position_y(map_position(sim, walker))));
     map_tick(sim);
@@ -134,7 +134,7 @@ static void danger_at_both_ends_does_not_flood_the_map(void **unused) {
   Sim *sim = map_open(KINDS "map: {size: [1000, 1000]}\n", 1, 1);
   Entity walker = map_spawn(sim, "walker", position_at(480, 500));
   map_spawn(sim, "wolf", position_at(480, 500));
-  space_go(sim, walker, map_spawn(sim, "wolf", position_at(520, 500)));
+  space_go(sim, walker, map_spawn(sim, "wolf", position_at(520, 500)), 0);
   walk(sim, walker, JOURNEY_ARRIVED);
   assert_in_range(space_counts(sim).tiles_searched, 1, 5000);
   map_close(sim);
@@ -147,7 +147,7 @@ static void doors_bar_the_way_one_after_another(void **unused) {
   Entity doors[] = {state_find(sim->state, "door_1"), state_find(sim->state, "door_2")};
   Reads reads = {0};
   for (size_t i = 0; i < LENGTH_OF(doors); i++) {
-    assert_int_equal(space_go(sim, walker, post), JOURNEY_NO_WAY);
+    assert_int_equal(space_go(sim, walker, post, 0), JOURNEY_NO_WAY);
     assert_int_equal(space_barrier(sim, walker, post, &reads), doors[i]);
     assert_int_equal(space_barrier(sim, walker, doors[i], NULL), NONE);
     map_watch(sim, 0, &reads);
@@ -158,7 +158,7 @@ static void doors_bar_the_way_one_after_another(void **unused) {
   assert_int_equal(space_barrier(sim, walker, post, NULL), NONE);
   assert_int_equal(space_barrier(sim, walker, map_spawn(sim, "post", position_at(12, 1)), NULL), NONE);
   assert_int_equal(space_counts(sim).tiles_searched, 0);
-  assert_int_equal(space_go(sim, walker, post), JOURNEY_UNDER_WAY);
+  assert_int_equal(space_go(sim, walker, post, 0), JOURNEY_UNDER_WAY);
   map_tick(sim);
   map_set_field(sim, doors[1], "open", 0, false);
   walk(sim, walker, JOURNEY_NO_WAY);
@@ -166,11 +166,42 @@ static void doors_bar_the_way_one_after_another(void **unused) {
   map_close(sim);
 }
 
+static void a_follower_stays_next_to_a_slower_target(void **unused) {
+  Sim *sim = map_open(FIELD, 1, 1);
+  Entity dog = map_spawn(sim, "walker", position_at(0, 0));
+  Entity man = map_spawn(sim, "walker", position_at(1, 1));
+  map_set_field(sim, dog, "pace", 0, 8);
+  assert_int_equal(space_go(sim, dog, man, 0), JOURNEY_ARRIVED);
+  space_follow(sim, dog);
+  space_go(sim, man, -position_at(40, 17), 0);
+  while (space_journey(sim, man) == JOURNEY_UNDER_WAY) {
+    map_tick(sim);
+    assert_true(space_within_reach(sim, dog, man, 0, NULL));
+  }
+  assert_int_equal(map_position(sim, man), position_at(40, 17));
+  space_halt(sim, dog);
+  space_go(sim, man, -position_at(0, 0), 0);
+  walk(sim, man, JOURNEY_ARRIVED);
+  assert_false(space_within_reach(sim, dog, man, 30, NULL));
+  map_close(sim);
+}
+
+static void an_archer_shoots_over_a_gate_but_not_through_a_wall(void **unused) {
+  Sim *sim = map_open(CELLS, 1, 1);
+  Entity archer = map_spawn(sim, "walker", position_at(0, 0));
+  assert_int_equal(space_go(sim, archer, -position_at(4, 0), 1), JOURNEY_NO_WAY);
+  assert_int_equal(space_go(sim, archer, -position_at(12, 1), 20), JOURNEY_NO_WAY);
+  assert_int_equal(space_go(sim, archer, -position_at(6, 1), 4), JOURNEY_UNDER_WAY);
+  walk(sim, archer, JOURNEY_ARRIVED);
+  assert_int_equal(tile_distance(map_position(sim, archer), position_at(6, 1)), 4);
+  map_close(sim);
+}
+
 static void solid_walkers_never_share_a_tile(void **unused) {
   Sim *sim = map_open(FIELD, 1, 1);
   Entity post = map_spawn(sim, "post", position_at(20, 20));
   for (int32_t i = 0; i < 4; i++)
-    space_go(sim, map_spawn(sim, "giant", position_at(0, 18 + i)), post);
+    space_go(sim, map_spawn(sim, "giant", position_at(0, 18 + i)), post, 0);
   for (int tick = 0; tick < 300; tick++) {
     map_tick(sim);
     EACH_MEMBER(a, sim->state, map_kind(sim, "giant"))
@@ -191,7 +222,7 @@ static uint64_t march(int32_t count, uint32_t threads, uint64_t *hash) {
   Entity post = map_spawn(sim, "post", position_at(110, 5));
   for (int32_t i = 0; i < count; i++) {
     int32_t x = random_below(&random, 90);
-    space_go(sim, map_spawn(sim, "walker", position_at(x, random_below(&random, 60))), post);
+    space_go(sim, map_spawn(sim, "walker", position_at(x, random_below(&random, 60))), post, 0);
   }
   EACH_MEMBER(walker, sim->state, map_kind(sim, "walker"))
     walk(sim, walker->id, JOURNEY_ARRIVED);
@@ -241,6 +272,8 @@ int main(void) {
       cmocka_unit_test(danger_that_always_gets_in_the_way_only_delays),
       cmocka_unit_test(danger_at_both_ends_does_not_flood_the_map),
       cmocka_unit_test(doors_bar_the_way_one_after_another),
+      cmocka_unit_test(a_follower_stays_next_to_a_slower_target),
+      cmocka_unit_test(an_archer_shoots_over_a_gate_but_not_through_a_wall),
       cmocka_unit_test(solid_walkers_never_share_a_tile),
       cmocka_unit_test(a_crowd_shares_its_search_on_any_number_of_threads),
       cmocka_unit_test(roamers_close_in_without_treading_on_each_other),

@@ -173,6 +173,8 @@ static void override(Loader *loader, const Expr **trait, const Node *node, Type 
 static void read_movement(Loader *loader, const Node *node, Traits *traits) {
   Compiler *compiler = &loader->compiler;
   override(loader, &traits->solid, node_get(node, "solid"), BOOL_TYPE);
+  if (node_get(node, "yields"))
+    traits->stands_firm = !read_flag(node_get(node, "yields"));
   override(loader, &traits->sight, node_get(node, "sight"), INT_TYPE);
   compiler->allows_random = true;
   override(loader, &traits->speed, node_get(node, "speed"), INT_TYPE);
@@ -238,6 +240,14 @@ static bool is_for(const Definition *definition, const Kind *kind) {
   return subject.entity == WHOLE_KIND ? kind_is(kind, subject.kind) : kind == subject.kind;
 }
 
+// An action that is open to every entity does not make walkers of doors and trees, which have no goals.
+static bool walks(const Traits *traits) {
+  EACH(action, traits->actions)
+    if ((*action)->destination && ((*action)->is.subject.kind->index != ROOT_KIND || traits->goals.count))
+      return true;
+  return traits->roam != NULL;
+}
+
 void list_abilities(Loader *loader) {
   World *world = loader->world;
   ARRAY(const Action *) actions = {0};
@@ -253,6 +263,7 @@ void list_abilities(Loader *loader) {
         ARRAY_PUSH(goals, goal);
     ARENA_KEEP(&world->arena, world->traits[index].actions, actions);
     ARENA_KEEP(&world->arena, world->traits[index].goals, goals);
+    world->traits[index].walks = walks(&world->traits[index]);
     if (loader->kind_nodes.items[index])
       may_inherit(loader, actions.count + goals.count, loader->kind_nodes.items[index]->key_place);
   }
