@@ -26,6 +26,7 @@ typedef struct Ending {
   Step step;
   Outcome outcome;
   const char *const *reason; // unless done: a string per language that a player may read
+  bool is_passing;           // it failed only because its target moved or its way was shut meanwhile
 } Ending;
 typedef LIST(const Ending) Endings;
 
@@ -54,7 +55,8 @@ Stage actions_stage(const Sim *sim, Entity actor);
 bool actions_is_decided(const Sim *sim, Entity actor);
 // Whether its step has run its course since actions_advance, and only waits for the next to be done.
 bool actions_is_finishing(const Sim *sim, Entity actor);
-// Whether someone other than `actor` holds it, or is next to.
+// Whether someone other than `actor` holds it or is next to, and is not so far off that `actor` would go
+// first.
 bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads);
 // Why a player cannot take this step now, in each language and giving away no secret; NULL if they can.
 const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *step, Arena *arena);

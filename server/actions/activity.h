@@ -18,8 +18,8 @@ typedef struct Expectation {
 typedef ARRAY(Expectation) Expectations;
 
 // A place in the line of those who claim one thing, in the order in which they began. An actor holds its
-// claims when it is first in all of its lines. It joins them all at once, so nobody waits in a circle or is
-// overtaken.
+// claims when it is first in all of its lines. It joins them all at once, so nobody waits in a circle. Only
+// one who is still far off is overtaken, and that too in all lines at once.
 typedef struct Claim {
   Entity thing;
   Entity next; // who stands behind, or NONE
@@ -35,6 +35,7 @@ typedef struct Activity {
   Tick ends;        // no sooner than this; while it is `awaiting`, the tick of its start
   Tick deadline;    // for a partner, the host, or what it expects
   Destination destination;
+  Value reach; // as it was when the step began
   Entity partner;
   int64_t host_id; // or 0
   ARRAY(Claim) claims;
@@ -74,6 +75,7 @@ struct Actions {
 typedef struct Failure {
   const char *reason;    // if not for a need; names nothing secret
   const Condition *need; // or NULL
+  bool is_passing;       // as for an Ending
 } Failure;
 
 // NULL if it has no step. Valid until activity_make is next called.
@@ -94,10 +96,12 @@ void activity_proceed(Sim *sim, Entity actor, Activity *activity);
 void activity_start(Sim *sim, Entity actor, Activity *activity);
 // Fails it and gives false if a need is broken or it names something gone.
 bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *reads);
-// The same; and if it goes on, watches all that it relies on or expects.
+// Fails it and gives false if the actor is not as near to its `goto` as the step needs.
+bool activity_is_in_reach(Sim *sim, Entity actor, Activity *activity);
+// The same as activity_is_possible; and if it goes on, watches all that it relies on or expects.
 bool activity_review(Sim *sim, Entity actor, Activity *activity);
-// NONE if the step has no `goto`.
-Destination activity_destination(const Sim *sim, Entity actor, const Activity *activity);
+// Sets its destination, which is NONE if the step has no `goto`, and its reach.
+void activity_aim(const Sim *sim, Entity actor, Activity *activity);
 bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads);
 void activity_wake_at(Sim *sim, Entity actor, Tick tick);
 Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration);
@@ -120,6 +124,9 @@ void claims_announce(Sim *sim, Entity actor, const Activity *activity);
 void claims_release(Sim *sim, Entity actor, Activity *activity);
 // A thing for which another comes first, or NONE if the actor holds them all.
 Entity claims_awaited(const Sim *sim, Entity actor, const Activity *activity);
+// Whether the actor would go before all who are ahead of it, since they have much further to walk.
+bool claims_may_overtake(const Sim *sim, Entity actor, const Activity *activity);
+void claims_overtake(Sim *sim, Entity actor, Activity *activity);
 Entity claims_first_in_line(const Sim *sim, Entity thing);
 // Appends those who claim it, of whom there is at least one.
 void claims_list_line(const Sim *sim, Entity thing, Entities *out);

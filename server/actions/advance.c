@@ -104,7 +104,7 @@ static const char *timeout_reason(const Sim *sim, const Activity *activity) {
 
 static bool can_proceed(const Sim *sim, Entity actor, const Activity *activity) {
   if (activity->stage == STAGE_IN_LINE)
-    return !claims_awaited(sim, actor, activity);
+    return claims_may_overtake(sim, actor, activity);
   return activity->stage == STAGE_WALKING && space_journey(sim, actor) != JOURNEY_UNDER_WAY;
 }
 
@@ -122,7 +122,8 @@ static bool gather_woken(Sim *sim) {
 
 static void end_if_due(Sim *sim, Entity actor) {
   Activity *activity = activity_of(sim, actor);
-  if (activity && is_due(sim, activity) && activity_is_possible(sim, actor, activity, NULL))
+  if (activity && is_due(sim, activity) && activity_is_possible(sim, actor, activity, NULL) &&
+      (activity->step.action->expects.count || activity_is_in_reach(sim, actor, activity)))
     activity_complete(sim, actor, activity);
 }
 

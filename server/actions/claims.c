@@ -1,5 +1,7 @@
 // Who holds what, and whose turn is next.
 #include "server/actions/activity.h"
+#include "server/lang/tiles.h"
+#include "server/space/space.h"
 
 static Topic claim_topic(Entity thing) {
   return topic_of(CHANNEL_ACTIONS, thing);
@@ -31,17 +33,54 @@ void claims_list_line(const Sim *sim, Entity thing, Entities *out) {
     ARRAY_PUSH(*out, next_in_line(sim, thing, ARRAY_LAST(*out)));
 }
 
+// In tiles; 0 once it is there, or if it need not go anywhere.
+static int64_t left_to_walk(const Sim *sim, Entity actor, Destination destination, Value reach,
+                            Reads *reads) {
+  Value from = destination ? space_tile_of(sim, actor, reads) : NONE;
+  Value to = space_aim(sim, destination, NULL);
+  if (!from || !to || space_within_reach(sim, actor, destination, reach, NULL))
+    return 0;
+  return GREATER(tile_distance(from, to) - GREATER(reach, 1), 1);
+}
+
+static int64_t remoteness(const Sim *sim, Entity actor) {
+  const Activity *activity = activity_of(sim, actor);
+  return activity->stage <= STAGE_WALKING
+             ? left_to_walk(sim, actor, activity->destination, activity->reach, NULL)
+             : 0;
+}
+
+// Whether all who are ahead of the actor, or all of the line if it is not in it, are more than twice as far
+// off.
+static bool are_all_far(const Sim *sim, Entity thing, Entity actor, int64_t own) {
+  for (Entity other = claims_first_in_line(sim, thing); other && other != actor;
+       other = next_in_line(sim, thing, other))
+    if (remoteness(sim, other) <= 2 * own)
+      return false;
+  return true;
+}
+
 bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads) {
   reads_add(reads, claim_topic(thing));
   Entity first = claims_first_in_line(sim, thing);
-  return first && first != actor;
+  return first && first != actor &&
+         (!remoteness(sim, first) ||
+          !are_all_far(sim, thing, actor, left_to_walk(sim, actor, thing, 0, reads)));
 }
 
 Entity claims_awaited(const Sim *sim, Entity actor, const Activity *activity) {
   EACH(claim, activity->claims)
-    if (actions_claimed(sim, claim->thing, actor, NULL))
+    if (claims_first_in_line(sim, claim->thing) != actor)
       return claim->thing;
   return NONE;
+}
+
+bool claims_may_overtake(const Sim *sim, Entity actor, const Activity *activity) {
+  int64_t own = remoteness(sim, actor);
+  EACH(claim, activity->claims)
+    if (!are_all_far(sim, claim->thing, actor, own))
+      return false;
+  return true;
 }
 
 void claims_join_line(Sim *sim, Entity actor, Activity *activity, Entity thing) {
@@ -60,7 +99,8 @@ void claims_announce(Sim *sim, Entity actor, const Activity *activity) {
       wakeups_announce(sim, claim_topic(claim->thing));
 }
 
-static void leave_line(Sim *sim, Entity actor, Claim claim) {
+// Tells whether the actor was first.
+static bool step_out(Sim *sim, Entity actor, Claim claim) {
   Entity first = claims_first_in_line(sim, claim.thing);
   Entity last = last_in_line(sim, claim.thing);
   Entity ahead = NONE;
@@ -68,13 +108,42 @@ static void leave_line(Sim *sim, Entity actor, Claim claim) {
     ahead = waiter;
   map_put(&sim->actions->lines, (uint64_t)claim.thing,
           pair_key(ahead ? first : claim.next, claim.next ? last : ahead));
-  if (ahead) {
+  if (ahead)
     claim_on(activity_of(sim, ahead), claim.thing)->next = claim.next;
-    return;
+  return !ahead;
+}
+
+void claims_overtake(Sim *sim, Entity actor, Activity *activity) {
+  EACH(claim, activity->claims) {
+    if (claims_first_in_line(sim, claim->thing) == actor)
+      continue;
+    step_out(sim, actor, *claim);
+    claim->next = claims_first_in_line(sim, claim->thing);
+    map_put(&sim->actions->lines, (uint64_t)claim->thing, pair_key(actor, last_in_line(sim, claim->thing)));
+    wakeups_announce(sim, claim_topic(claim->thing));
   }
-  wakeups_announce(sim, claim_topic(claim.thing));
-  if (claim.next)
-    activity_wake_at(sim, claim.next, sim->tick);
+}
+
+// The first, and the first of the nearest if that is another, as it may now overtake.
+static void wake_line(Sim *sim, Entity thing) {
+  Entity first = claims_first_in_line(sim, thing);
+  Entity nearest = first;
+  int64_t least = INT64_MAX;
+  for (Entity other = first; other && least; other = next_in_line(sim, thing, other))
+    if (remoteness(sim, other) < least) {
+      least = remoteness(sim, other);
+      nearest = other;
+    }
+  if (first)
+    activity_wake_at(sim, first, sim->tick);
+  if (nearest != first)
+    activity_wake_at(sim, nearest, sim->tick);
+}
+
+static void leave_line(Sim *sim, Entity actor, Claim claim) {
+  if (step_out(sim, actor, claim))
+    wakeups_announce(sim, claim_topic(claim.thing));
+  wake_line(sim, claim.thing);
 }
 
 void claims_release(Sim *sim, Entity actor, Activity *activity) {

@@ -8,7 +8,7 @@
 
 // Makes the actor idle, but for its `doing`.
 static void vacate(Sim *sim, Entity actor, Activity *activity) {
-  if (activity->stage == STAGE_WALKING && activity->step.action->destination)
+  if (activity->stage != STAGE_JOINED && activity->step.action->destination)
     space_halt(sim, actor);
   if (activity->stage == STAGE_INVITING)
     together_withdraw(sim, actor);
@@ -79,8 +79,8 @@ static void abandon(Sim *sim, Entity actor, Activity *activity, Outcome outcome,
     report_publish(sim, report_step(sim, EVENT_STOP, actor, activity, NULL), actor, &activity->step, NULL);
   }
   vacate(sim, actor, activity);
-  record_ending(
-      sim, (Ending){actor, leader, activity->step, outcome, failure_for_players(&scope, failure, arena)});
+  record_ending(sim, (Ending){actor, leader, activity->step, outcome,
+                              failure_for_players(&scope, failure, arena), failure.is_passing});
   if (stage == STAGE_RUNNING)
     sim->everyone->step_ended(sim, actor, &activity->step, NULL);
 }

@@ -27,6 +27,7 @@ enum {
   ITEM_PARTNER,
   ITEM_HOST_ID,
   ITEM_EXPECTATIONS,
+  ITEM_REACH,
   ITEM_COUNT,
 };
 
@@ -87,7 +88,8 @@ static void save_expectations(Buffer *out, const Sim *sim, const Activity *activ
 }
 
 static void save_activity(Buffer *out, const Sim *sim, const Activity *activity) {
-  bool plain = !activity->awaiting && !activity->partner && !activity->host_id && !activity->expecting;
+  bool plain = !activity->awaiting && !activity->partner && !activity->host_id && !activity->expecting &&
+               !activity->reach;
   pack_array(out, plain ? ITEM_AWAITING : ITEM_COUNT);
   pack_int(out, activity->actor);
   step_save(out, sim, &activity->step);
@@ -101,6 +103,7 @@ static void save_activity(Buffer *out, const Sim *sim, const Activity *activity)
   pack_int(out, activity->partner);
   pack_int(out, activity->host_id);
   save_expectations(out, sim, activity);
+  pack_int(out, activity->reach);
 }
 
 static void save_entities(Buffer *out, const Entities *entities) {
@@ -224,6 +227,7 @@ static void restore_activity(Sim *sim, const Packed *names, const Packed *saved,
   activity->ends = saved_value(saved, ITEM_ENDS);
   activity->destination = saved_value(saved, ITEM_DESTINATION);
   activity->awaiting = (uint8_t)saved_value(saved, ITEM_AWAITING);
+  activity->reach = GREATER(LESSER(saved_value(saved, ITEM_REACH), MAX_REACH), 0);
   activity->deadline = saved_value(saved, ITEM_DEADLINE);
   activity->partner = saved_value(saved, ITEM_PARTNER);
   activity->host_id = packed_int(packed_item(saved, ITEM_HOST_ID));
@@ -257,13 +261,25 @@ static void restore_lines(Sim *sim, const Packed *saved) {
   }
 }
 
+// The edit may have moved the destination, or given the action one.
+static void keep_up_again(Sim *sim, Entity actor, Activity *activity) {
+  if (!activity->destination || !expr_has(activity->step.action->destination, OP_READS_CHANCE))
+    activity_aim(sim, actor, activity);
+  if (activity->stage == STAGE_IN_LINE || !activity->destination)
+    return;
+  space_go(sim, actor, activity->destination, activity->reach);
+  space_follow(sim, actor);
+}
+
 // Sets again what an edited world's wake-ups and `doing` have lost. The next tick checks the needs.
 static void adopt(Sim *sim, Entity actor, Activity *activity) {
   bool doing = activity && activity->stage != STAGE_IN_LINE;
   if (activity && activity->stage == STAGE_WALKING) {
     space_halt(sim, actor);
-    activity->destination = activity_destination(sim, actor, activity);
+    activity_aim(sim, actor, activity);
     activity->stage = STAGE_IN_LINE;
+  } else if (activity && activity->stage != STAGE_JOINED && activity->step.action->destination) {
+    keep_up_again(sim, actor, activity);
   }
   sim_set_builtin(sim, actor, FIELD_DOING, doing ? activity->step.action->word : NONE);
   if (!activity)

@@ -52,12 +52,14 @@ static bool is_away(const Sim *sim, Entity entity, Reads *reads) {
   return state_builtin(sim->state, entity, FIELD_AWAY);
 }
 
-Destination activity_destination(const Sim *sim, Entity actor, const Activity *activity) {
-  const Expr *destination = activity->step.action->destination;
-  if (!destination)
-    return NONE;
+void activity_aim(const Sim *sim, Entity actor, Activity *activity) {
+  const Action *action = activity->step.action;
+  if (!action->destination)
+    return;
   Scope scope = step_scope(sim, actor, &activity->step);
-  return destination_of(destination->type.base, evaluate(&scope, destination));
+  activity->destination =
+      destination_of(action->destination->type.base, evaluate(&scope, action->destination));
+  activity->reach = action_reach(action, &scope);
 }
 
 bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads) {
@@ -93,6 +95,18 @@ bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *rea
   if (need)
     activity_fail(sim, actor, activity, (Failure){.need = need});
   return !need;
+}
+
+bool activity_is_in_reach(Sim *sim, Entity actor, Activity *activity) {
+  const Action *action = activity->step.action;
+  if (!action->destination)
+    return true;
+  Scope scope = step_scope(sim, actor, &activity->step);
+  Failure failure = {.reason = "It is out of reach.", .need = first_unmet(&scope, action->nearness)};
+  failure.is_passing = !space_within_reach(sim, actor, activity->destination, activity->reach, NULL);
+  if (failure.is_passing || failure.need)
+    activity_fail(sim, actor, activity, failure);
+  return !failure.is_passing && !failure.need;
 }
 
 bool activity_review(Sim *sim, Entity actor, Activity *activity) {
@@ -147,27 +161,47 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
   }
 }
 
+// A target may have moved on since the walker was told that it had arrived.
+static Journey walk(Sim *sim, Entity actor, const Activity *activity, bool has_set_out) {
+  if (!activity->step.action->destination)
+    return JOURNEY_ARRIVED;
+  Journey journey = has_set_out ? space_journey(sim, actor) : JOURNEY_ARRIVED;
+  if (journey != JOURNEY_ARRIVED ||
+      (has_set_out && space_within_reach(sim, actor, activity->destination, activity->reach, NULL)))
+    return journey;
+  return activity->destination ? space_go(sim, actor, activity->destination, activity->reach)
+                               : JOURNEY_NO_WAY;
+}
+
+// Whether it holds its claims, or can overtake those who do. If not, it waits in line.
+static bool take_claims(Sim *sim, Entity actor, Activity *activity) {
+  bool has_turn = claims_may_overtake(sim, actor, activity);
+  if (has_turn) {
+    claims_overtake(sim, actor, activity);
+  } else if (activity->stage == STAGE_WALKING) {
+    space_halt(sim, actor);
+    sim_set_builtin(sim, actor, FIELD_DOING, NONE);
+    activity->stage = STAGE_IN_LINE;
+  }
+  return has_turn;
+}
+
 void activity_proceed(Sim *sim, Entity actor, Activity *activity) {
   const Action *action = activity->step.action;
-  Journey journey = JOURNEY_ARRIVED;
-  if (activity->stage == STAGE_IN_LINE) {
-    if (claims_awaited(sim, actor, activity))
-      return;
-    sim_set_builtin(sim, actor, FIELD_DOING, action->word);
-    activity->stage = STAGE_WALKING;
-    if (action->destination)
-      journey = activity->destination ? space_go(sim, actor, activity->destination, 0) : JOURNEY_NO_WAY;
-  } else {
-    journey = space_journey(sim, actor);
-  }
-  if (journey == JOURNEY_UNDER_WAY)
+  bool has_set_out = activity->stage == STAGE_WALKING;
+  if (!has_set_out && !take_claims(sim, actor, activity))
     return;
-  if (journey == JOURNEY_NO_WAY) {
-    activity_fail(sim, actor, activity, (Failure){.reason = "There is no way there."});
+  sim_set_builtin(sim, actor, FIELD_DOING, action->word);
+  activity->stage = STAGE_WALKING;
+  Journey journey = walk(sim, actor, activity, has_set_out);
+  if (journey == JOURNEY_NO_WAY)
+    activity_fail(sim, actor, activity,
+                  (Failure){.reason = "There is no way there.", .is_passing = has_set_out});
+  if (journey != JOURNEY_ARRIVED || !take_claims(sim, actor, activity) ||
+      !activity_is_in_reach(sim, actor, activity))
     return;
-  }
   if (action->destination)
-    space_halt(sim, actor);
+    space_follow(sim, actor);
   if (action->together)
     together_invite(sim, actor, activity);
   else
@@ -180,7 +214,7 @@ void actions_begin(Sim *sim, Entity actor, const Step *step) {
   actions_stop(sim, actor);
   Activity *activity = activity_make(sim, actor, &wanted, STAGE_IN_LINE);
   Scope scope = step_scope(sim, actor, &wanted);
-  activity->destination = activity_destination(sim, actor, activity);
+  activity_aim(sim, actor, activity);
   EACH(claim, wanted.action->claims)
     claims_join_line(sim, actor, activity, evaluate(&scope, *claim));
   claims_announce(sim, actor, activity);

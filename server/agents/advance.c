@@ -53,6 +53,8 @@ static void act_on_notes(Sim *sim, const Thought *thought) {
     else
       wake_on(sim, INBOX_AGENTS, (Sleeper){mind->owner, note->watch.tag}, &note->watch.reads);
   }
+  if (thought->has_rebound)
+    mind_wake(sim, mind->owner, TAG_GOALS);
   Tick alarm = wakeups_horizon(sim, mind->owner, thought->alarm);
   if (alarm && alarm != mind->alarm) {
     mind->alarm = alarm;
@@ -64,6 +66,8 @@ static void take_first_step(Agents *agents, Mind *mind) {
   Sim *sim = agents->sim;
   assert(mind->plan.count);
   agents->counts.steps_begun++;
+  mind->is_committed = true;
+  ranking_note_outranked(sim, mind);
   actions_begin(sim, mind->owner, mind->plan.items);
   // Another may have claimed its `nearest` earlier in this very tick.
   if (actions_stage(sim, mind->owner) == STAGE_IN_LINE &&

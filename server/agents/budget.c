@@ -25,9 +25,9 @@ typedef struct LaneUse {
 
 static void drop_searches(Mind *mind, Lane lane) {
   EACH(active, mind->goals) {
-    if (active->search && active->lane == lane) {
-      search_free(active->search);
-      active->search = NULL;
+    if (active->lane == lane) {
+      planning_free(active->planning);
+      active->planning = NULL;
     }
   }
 }

@@ -63,20 +63,16 @@ static void explain_stuck(Explainer *explainer, const ActiveGoal *active) {
   PlanResult result = plan_begin(planner, &request, explainer->work_left, NULL);
   explainer->work_left -= LESSER(result.work, explainer->work_left);
   if (result.status == PLAN_UNFINISHED) {
-    search_free(result.search);
+    planning_free(result.planning);
     buffer_add(text, "A long search found no plan.");
   } else if (result.status == PLAN_FOUND) {
     buffer_add(text, "It had no plan when it last looked, and will find one when it next does.");
   } else {
     buffer_add(text, "It has no plan: ");
-    size_t lead_in = text->size;
-    buffer_add(text, result.reason);
-    // The chain, where there is one, tells the same in full.
-    Chain chain = plan_obstacle(planner, &request);
-    if (chain.count)
-      buffer_truncate(text, lead_in);
-    EACH(line, chain)
-      buffer_format(text, "%s%s", line == chain.items ? "" : "; ", *line);
+    // The chain, where there is one, tells the same as the reason in full.
+    buffer_add(text, result.chain.count ? "" : result.reason);
+    EACH(line, result.chain)
+      buffer_format(text, "%s%s", line == result.chain.items ? "" : "; ", *line);
     buffer_add(text, ".");
   }
 }
@@ -96,15 +92,22 @@ static const char *explain_goal(Explainer *explainer, const ActiveGoal *active, 
     explain_stuck(explainer, active);
     return "stuck";
   }
-  if (actions_stage(explainer->sim, explainer->actor) == STAGE_JOINED && active->priority <= mind->urgency) {
-    buffer_add(text, "It is no more urgent than the step that the actor has joined.");
+  if (actions_stage(explainer->sim, explainer->actor) == STAGE_JOINED &&
+      active_goal_yields_to_joined(mind, active)) {
+    buffer_add(text, active->priority > mind->urgency
+                         ? "It waits for the step that the actor has joined."
+                         : "It is no more urgent than the step that the actor has joined.");
     return "outranked";
   }
   if (outranked) {
     const ActiveGoal *winner = mind_goal(mind, mind->pursued);
     bindings_show(text, explainer->sim, &winner->goal->is, winner->arguments);
-    buffer_add(text,
-               winner->priority > active->priority ? " is more urgent." : " is as urgent, and came first.");
+    if (active_goal_is_held(explainer->sim, mind, active))
+      buffer_format(text, " is in the middle of a step, which only a priority above %lld would break off.",
+                    (long long)winner->priority + active_goal_margin(explainer->sim, mind, winner));
+    else
+      buffer_add(text,
+                 winner->priority > active->priority ? " is more urgent." : " is as urgent, and came first.");
     return "outranked";
   }
   if (pursued && active->holds) {
@@ -117,7 +120,8 @@ static const char *explain_goal(Explainer *explainer, const ActiveGoal *active, 
     return "waiting";
   }
   if (!pursued || !mind->planned) {
-    buffer_add(text, "It is looking for a plan.");
+    buffer_add(text, active->is_overdue ? "It has been waiting for a plan for a long time."
+                                        : "It is looking for a plan.");
     return "planning";
   }
   if (mind->plan.count)
@@ -128,7 +132,7 @@ static const char *explain_goal(Explainer *explainer, const ActiveGoal *active, 
 }
 
 static void explain_active_goals(Explainer *explainer) {
-  choice_rank(explainer->thinker, explainer->mind);
+  ranking_make(explainer->thinker, explainer->mind);
   bool outranked = false;
   EACH(ranked, explainer->thinker->ranking) {
     const ActiveGoal *active = *ranked;
@@ -152,7 +156,7 @@ static bool explain_unmet(Explainer *explainer, Scope *scope, Conditions conditi
 static const char *explain_rest(Explainer *explainer, Scope *scope, const ActiveGoal *ended) {
   const Goal *goal = explainer->goal;
   Buffer *text = &explainer->text;
-  const Parameter *missing = goal_bind_nearest(scope, goal, false);
+  const Parameter *missing = goal_bind_nearest(scope, goal, false, NONE);
   if (ended && explainer->sim->tick < ended->not_before) {
     buffer_format(text, "It cannot begin again until tick %d.", ended->not_before);
     return "cooling";

@@ -71,13 +71,15 @@ static Value reach_of_all(Scope *scope, Conditions conditions, uint32_t variable
   return least;
 }
 
-const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded) {
+const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded, Entity after) {
   uint32_t unbound = nearest_variables(goal->is.parameters);
   for (uint32_t variable = 1; unbound; variable++) {
     const Parameter *parameter = &goal->is.parameters.items[variable - 1];
     if (!parameter->nearest)
       continue;
-    NearestQuery query = {.loop = parameter->nearest->loop, .within = INT32_MAX, .to_be_used = true};
+    NearestQuery query = {
+        .loop = parameter->nearest->loop, .within = INT32_MAX, .to_be_used = true, .after = after};
+    after = NONE;
     if (bounded) {
       Value to_begin = reach_of_all(scope, goal->when, variable, unbound);
       Value to_last = reach_of_all(scope, goal->during, variable, unbound);

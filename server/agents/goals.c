@@ -80,10 +80,27 @@ static bool can_begin(Scope *scope, const Goal *goal) {
   uint32_t nearest = nearest_variables(goal->is.parameters);
   if (!some_hold(scope, goal->when, nearest, false) || !some_hold(scope, goal->during, nearest, false))
     return false;
-  if (nearest && (goal_bind_nearest(scope, goal, true) || !some_hold(scope, goal->when, nearest, true) ||
-                  !some_hold(scope, goal->during, nearest, true)))
+  if (nearest &&
+      (goal_bind_nearest(scope, goal, true, NONE) || !some_hold(scope, goal->when, nearest, true) ||
+       !some_hold(scope, goal->during, nearest, true)))
     return false;
   return goal->form != GOAL_WANT || !conditions_hold(scope, goal->want);
+}
+
+bool goal_bind_next(Scope *scope, const Goal *goal) {
+  uint32_t first = (uint32_t)__builtin_ctz(nearest_variables(goal->is.parameters));
+  while (!goal_bind_nearest(scope, goal, true, scope->variables[first]))
+    if (conditions_hold(scope, goal->when) && conditions_hold(scope, goal->during) &&
+        (goal->form != GOAL_WANT || !conditions_hold(scope, goal->want)))
+      return true;
+  return false;
+}
+
+void active_goal_rebind(Thinker *thinker, Thought *thought, ActiveGoal *active, const Value *arguments) {
+  note_event(thinker, thought, EVENT_DROPPED, active, NULL);
+  memcpy(active->arguments, arguments, active->goal->is.parameters.count * sizeof(Value));
+  note_event(thinker, thought, EVENT_GOAL, active, NULL);
+  thought->has_rebound = true;
 }
 
 static uint32_t next_tag(Mind *mind) {

@@ -11,14 +11,31 @@ static Value urgency_of(const Agents *agents, Entity actor, Value without_a_goal
   return active ? active->priority : without_a_goal;
 }
 
+// The commitment of the goal that the actor is acting for.
+static Value margin_of(const Agents *agents, Entity actor) {
+  const Mind *mind = mind_of(agents, actor);
+  if (mind && actions_stage(agents->sim, actor) == STAGE_JOINED)
+    return mind->margin;
+  const ActiveGoal *active = mind ? mind_goal(mind, mind->pursued) : NULL;
+  return active ? active_goal_margin(agents->sim, mind, active) : 0;
+}
+
+static bool has_changing_priority(const Agents *agents, Entity actor) {
+  const Mind *mind = mind_of(agents, actor);
+  const ActiveGoal *active = mind ? mind_goal(mind, mind->pursued) : NULL;
+  return active && active->goal->priority->op != EXPR_CONSTANT;
+}
+
 static bool agrees(const Agents *agents, Entity partner, Entity inviter, Value urgency) {
   const Sim *sim = agents->sim;
   Entity talker = dialogue_partner(sim, partner, NULL);
   if (talker)
     return talker == inviter;
   // A pair that has started is not split for a goal that is only as urgent, or none would ever finish.
-  if (actions_stage(sim, partner) >= STAGE_RUNNING && actions_partner(sim, partner))
-    return urgency_of(agents, partner, INT32_MAX) < urgency;
+  if (actions_stage(sim, partner) >= STAGE_RUNNING && actions_partner(sim, partner)) {
+    int64_t margin = has_changing_priority(agents, inviter) ? margin_of(agents, partner) : 0;
+    return urgency_of(agents, partner, INT32_MAX) + margin < urgency;
+  }
   return urgency_of(agents, partner, INT32_MIN) <= urgency;
 }
 
@@ -39,6 +56,8 @@ void invitations_answer(Agents *agents) {
     Mind *mind = mind_of(agents, partner);
     if (mind && agreed && actions_partner(sim, partner) == inviter) {
       mind->urgency = urgency;
+      mind->margin = margin_of(agents, inviter);
+      ranking_note_outranked(sim, mind);
       mind_set_idle(sim, mind, false);
     }
     // The partner's own invitation may have been among those passed over.

@@ -31,12 +31,13 @@ enum { QUICK_WORK = 8 * 1000 };
 // A goal with its parameters bound.
 typedef struct ActiveGoal {
   const Goal *goal;
-  Search *search; // one that has not finished, or NULL
+  Planning *planning; // that has not finished, or NULL
   Value arguments[MAX_PARAMETERS];
   Value priority;
   uint32_t tag;
   Tick not_before; // when it may search again or, once ended, begin again
   Tick release;    // while waiting: when the first step that was set aside is free again
+  Tick patience;   // while it waits for its first answer: when it will say so; else 0
   uint16_t pause;  // the ticks between searches, which grow while they find nothing
   uint8_t standing;
   uint8_t lane;
@@ -48,6 +49,8 @@ typedef struct ActiveGoal {
   bool changed : 1;          // some of that, since
   bool restricted : 1;       // its last search had to leave out steps that were set aside
   bool ignores_backoffs : 1; // its search may use those, to tell waiting from being stuck
+  bool was_outranked : 1;    // by what the actor is committed to
+  bool is_overdue : 1;       // and has said so
 } ActiveGoal;
 
 // A step that has failed.
@@ -65,6 +68,8 @@ typedef struct Mind {
   uint32_t pursued; // the tag of an active goal, or 0
   uint32_t last_tag;
   Value urgency;       // of the goal whose step it has joined
+  Value margin;        // and that goal's commitment
+  Tick next_check;     // of a long plan as a whole
   Tick alarm;          // the latest that was set
   uint32_t thought;    // 1 + its index among this tick's, or 0
   uint8_t lanes;       // a bit for each that it is waiting in
@@ -72,8 +77,9 @@ typedef struct Mind {
   bool must_check : 1; // the plan must be checked
   bool waits : 1;      // for what it `counts_on`
   bool watching_plan : 1;
-  bool addressed : 1; // a player is talking to it
-  bool told_idle : 1; // these two are what the map was last told; neither, if that is not known
+  bool is_committed : 1; // a step of the pursued goal is under way, or has only taken the actor elsewhere
+  bool addressed : 1;    // a player is talking to it
+  bool told_idle : 1;    // these two are what the map was last told; neither, if that is not known
   bool told_busy : 1;
 } Mind;
 
@@ -118,6 +124,7 @@ typedef struct Thought {
   uint8_t wanted_lanes; // a bit for each
   bool has_answer;      // a search has ended in this turn
   bool acts;            // the verdict calls for beginning or stopping a step
+  bool has_rebound;     // a goal has taken another `nearest`, and must be reviewed
 } Thought;
 
 // One worker's scratch memory. It is padded so that no two workers write to one cache line.
@@ -186,6 +193,8 @@ void thoughts_clear(Agents *agents);
 void mind_wake(Sim *sim, Entity actor, uint32_t tag);
 // The index of the mind's thought in this tick, which it gets if it has none.
 uint32_t mind_thought(Agents *agents, Mind *mind);
+// Makes the mind think again at that tick, unless it is to sooner.
+void thought_set_alarm(const Sim *sim, Thought *thought, Tick tick);
 void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *reads);
 void note_event(Thinker *thinker, Thought *thought, EventType type, const ActiveGoal *active,
                 const char *reason);
@@ -193,6 +202,11 @@ void note_event(Thinker *thinker, Thought *thought, EventType type, const Active
 // goals.c
 // Ends and begins goals, and works out their priorities.
 void goals_review(Thinker *thinker, Thought *thought);
+// Moves the scope's first `nearest` on to the next nearest with which the goal could begin. False if there is
+// none.
+bool goal_bind_next(Scope *scope, const Goal *goal);
+// Drops the goal, and begins it again with these arguments.
+void active_goal_rebind(Thinker *thinker, Thought *thought, ActiveGoal *active, const Value *arguments);
 
 // goal_bindings.c
 // Calls `visit` for each binding of the goal's parameters that are not a `nearest`. `bounded` may leave out
@@ -200,17 +214,36 @@ void goals_review(Thinker *thinker, Thought *thought);
 bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visit)(Scope *, void *),
                        void *context);
 // Binds the others, or gives the first that has no value. `bounded` looks only as far as the goal could use.
-const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded);
+// The first of them is the next one further off than `after`, if that is set.
+const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded, Entity after);
 void goals_index(Thinker *thinker, const Mind *mind);
 // The active goal, ended or not, for the binding that goal_each_binding has made, or NULL. It is found among
 // those that the mind had at the thinker's last goals_index.
 ActiveGoal *goal_find_active(const Thinker *thinker, const Mind *mind, const Goal *goal, const Scope *scope);
 
+// ranking.c
+// Fills the thinker's ranking with the goals that have begun, in the order in which they get their turn.
+void ranking_make(Thinker *thinker, const Mind *mind);
+// Notes which goals come after what the actor is committed to.
+void ranking_note_outranked(const Sim *sim, Mind *mind);
+// By how much another goal's priority must pass this one's to break off its step.
+Value active_goal_margin(const Sim *sim, const Mind *mind, const ActiveGoal *active);
+// Whether the goal has to wait for the step that the actor has joined.
+bool active_goal_yields_to_joined(const Mind *mind, const ActiveGoal *active);
+// Whether it has overtaken the pursued goal, but has to wait for the running step.
+bool active_goal_is_held(const Sim *sim, const Mind *mind, const ActiveGoal *active);
+
 // choice.c
-// Fills the thinker's ranking with the goals that have begun, the most urgent first.
-void choice_rank(Thinker *thinker, const Mind *mind);
 // Reaches a verdict, searching as far as the thought's turn goes. May be repeated.
 void choice_make(Thinker *thinker, Thought *thought);
+
+// searching.c
+bool active_goal_wants_search(const Sim *sim, const ActiveGoal *active);
+// Searches as far as the thought's turn goes. True once the goal has a plan, which is then the mind's.
+bool active_goal_search(Thinker *thinker, Thought *thought, ActiveGoal *active);
+// For one that still wants a search: says so if it has waited long.
+void active_goal_wait_for_turn(Thinker *thinker, Thought *thought, ActiveGoal *active);
+void active_goal_pursue(Thinker *thinker, Thought *thought, const ActiveGoal *active);
 void active_goal_stop_searching(Thinker *thinker, Thought *thought, ActiveGoal *active);
 
 // monitor.c

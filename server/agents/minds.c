@@ -7,8 +7,7 @@ enum { SPARE_THOUGHTS = 4096 };
 
 static void mind_free(Mind *mind) {
   EACH(active, mind->goals)
-    if (active->search)
-      search_free(active->search);
+    planning_free(active->planning);
   ARRAY_FREE(mind->goals);
   ARRAY_FREE(mind->plan);
   ARRAY_FREE(mind->backoffs);
@@ -129,6 +128,11 @@ uint32_t mind_thought(Agents *agents, Mind *mind) {
     mind->thought = agents->thoughts.count;
   }
   return mind->thought - 1;
+}
+
+void thought_set_alarm(const Sim *sim, Thought *thought, Tick tick) {
+  if (tick > sim->tick && (!thought->alarm || tick < thought->alarm))
+    thought->alarm = tick;
 }
 
 static Note *note_new(Thinker *thinker, Thought *thought) {

@@ -1,6 +1,10 @@
 // Keeps a plan true to the world while it is carried out.
 #include "server/agents/mind.h"
 
+// Checking a plan costs as much as it has steps. So that a long errand does not cost the square of that, a
+// plan with more than this many is checked as a whole only once in as many ticks.
+enum { LONG_PLAN = 32 };
+
 PlanRequest active_goal_request(const Sim *sim, const Mind *mind, const ActiveGoal *active) {
   return (PlanRequest){.view = actor_view(sim),
                        .actor = mind->owner,
@@ -19,6 +23,7 @@ static void watch_plan(Thinker *thinker, Thought *thought, const Reads *reads) {
 void plan_drop(Thinker *thinker, Thought *thought) {
   Mind *mind = thought->mind;
   mind->plan.count = 0;
+  mind->next_check = 0;
   mind->planned = mind->must_check = mind->waits = false;
   watch_plan(thinker, thought, NULL);
 }
@@ -99,6 +104,12 @@ static bool can_take_first_step(const Sim *sim, const Mind *mind) {
   return conditions_hold(&scope, step->action->needs);
 }
 
+// One that walks or claims has more to it than its needs.
+static bool may_begin_unchecked(const Sim *sim, const Mind *mind) {
+  return can_take_first_step(sim, mind) && !mind->plan.items->action->destination &&
+         !mind->plan.items->action->claims.count;
+}
+
 bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, bool fresh) {
   const Sim *sim = thinker->sim;
   Mind *mind = thought->mind;
@@ -108,6 +119,10 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, 
   // How such a step ends is for the next tick to say: it may be done, though its needs are broken.
   if (running && actions_is_decided(sim, mind->owner))
     return true;
+  if (sim->tick < mind->next_check && (running || may_begin_unchecked(sim, mind))) {
+    thought_set_alarm(sim, thought, mind->next_check);
+    return true;
+  }
   mind->must_check = mind->waits = false;
   if (mind->plan.count && !fresh && !running)
     plan_bind_again(thinker, mind, active);
@@ -130,9 +145,11 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, 
     memmove(mind->plan.items, mind->plan.items + check.skip, mind->plan.count * sizeof(Step));
     // The step that is now first is checked, and bound again, as any other before it is taken.
     mind->must_check = true;
+    mind->next_check = 0;
     return plan_monitor(thinker, thought, active, false);
   }
   mind->waits = !mind->plan.count || (check.waits && !running);
+  mind->next_check = mind->plan.count > LONG_PLAN && !mind->waits ? sim->tick + (Tick)mind->plan.count : 0;
   watch_plan(thinker, thought, reads);
   return true;
 }

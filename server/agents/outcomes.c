@@ -60,7 +60,20 @@ static bool accomplishes(const ActiveGoal *active, const Ending *ending) {
   return true;
 }
 
+// A walk from room to room is to the step that it leads to what a `goto` is.
+static bool moves_actor(const Action *action) {
+  EACH(effect, action->effects) {
+    const Field *field = effect_field(effect);
+    if (field && (field->index == FIELD_AT || field->index == FIELD_POS) &&
+        expr_is_variable(effect->target->a, SELF))
+      return true;
+  }
+  return false;
+}
+
 static void learn(Sim *sim, Mind *mind, const Ending *ending) {
+  mind->is_committed &=
+      ending->outcome == OUTCOME_DONE ? moves_actor(ending->step.action) : ending->is_passing;
   EACH(active, mind->goals) {
     if (active->standing == STANDING_ENDED)
       continue;
@@ -75,9 +88,9 @@ static void learn(Sim *sim, Mind *mind, const Ending *ending) {
   mind_wake(sim, mind->owner, TAG_PLAN);
   if (ending->leader)
     return;
-  if (ending->outcome == OUTCOME_FAILED)
+  if (ending->outcome == OUTCOME_FAILED && !ending->is_passing)
     set_aside(sim, mind, &ending->step);
-  else if (forget_backoff(mind, &ending->step) && !mind->backoffs.count)
+  else if (ending->outcome == OUTCOME_DONE && forget_backoff(mind, &ending->step) && !mind->backoffs.count)
     ARRAY_FREE(mind->backoffs);
   if (!mind->plan.count || !steps_equal(mind->plan.items, &ending->step))
     return;

@@ -13,12 +13,15 @@ enum {
 
 // clang-format off
 #define MIND_FLAGS(FLAG, mind) \
-  FLAG((mind)->planned) FLAG((mind)->must_check) FLAG((mind)->waits) FLAG((mind)->watching_plan) FLAG((mind)->addressed)
+  FLAG((mind)->planned) FLAG((mind)->must_check) FLAG((mind)->waits) FLAG((mind)->watching_plan) FLAG((mind)->addressed) \
+  FLAG((mind)->is_committed)
 #define MIND_COLUMNS(COLUMN, mind) \
   COLUMN((mind)->pursued) COLUMN((mind)->last_tag) COLUMN((mind)->urgency) COLUMN((mind)->alarm)
+#define MIND_LATER_COLUMNS(COLUMN, mind) COLUMN((mind)->margin) COLUMN((mind)->next_check)
 #define GOAL_FLAGS(FLAG, active) \
   FLAG((active)->holds) FLAG((active)->accomplished) FLAG((active)->reported) FLAG((active)->watching) \
-  FLAG((active)->changed) FLAG((active)->restricted) FLAG((active)->ignores_backoffs) FLAG((active)->searching)
+  FLAG((active)->changed) FLAG((active)->restricted) FLAG((active)->ignores_backoffs) FLAG((active)->searching) \
+  FLAG((active)->was_outranked) FLAG((active)->is_overdue)
 #define GOAL_COLUMNS(COLUMN, active) \
   COLUMN((active)->priority) COLUMN((active)->tag) COLUMN((active)->standing) COLUMN((active)->not_before) \
   COLUMN((active)->release) COLUMN((active)->pause) COLUMN((active)->lane)
@@ -31,7 +34,8 @@ enum {
   MIND_GOALS = MIND_NUMBERS + COLUMN_COUNT(MIND_COLUMNS),
   MIND_PLAN,
   MIND_BACKOFFS,
-  MIND_ITEMS,
+  MIND_LATER_NUMBERS, // these read as 0 in the keyframes of earlier engines, as does GOAL_PATIENCE
+  MIND_ITEMS = MIND_LATER_NUMBERS + COLUMN_COUNT(MIND_LATER_COLUMNS),
 };
 
 enum {
@@ -40,6 +44,7 @@ enum {
   GOAL_BITS,
   GOAL_NUMBERS,
   GOAL_SEARCH = GOAL_NUMBERS + COLUMN_COUNT(GOAL_COLUMNS),
+  GOAL_PATIENCE,
   GOAL_ITEMS,
 };
 
@@ -49,10 +54,11 @@ static void save_goal(Buffer *out, const Sim *sim, const ActiveGoal *active) {
   bindings_save(out, sim, active->goal->is.parameters, active->arguments);
   SAVE_FLAGS(out, GOAL_FLAGS, active);
   SAVE_COLUMNS(out, GOAL_COLUMNS, active);
-  if (active->search)
-    search_save(active->search, out);
+  if (active->planning)
+    planning_save(active->planning, out);
   else
     pack_nil(out);
+  pack_int(out, active->patience);
 }
 
 static void save_mind(Buffer *out, const Sim *sim, const Mind *mind) {
@@ -73,10 +79,12 @@ static void save_mind(Buffer *out, const Sim *sim, const Mind *mind) {
     pack_int(out, backoff->until);
     pack_int(out, backoff->length);
   }
+  SAVE_COLUMNS(out, MIND_LATER_COLUMNS, mind);
 }
 
 static bool is_blank(const Mind *mind) {
-  return !mind->goals.count && !mind->backoffs.count && !mind->urgency && !mind->alarm && !mind->addressed;
+  return !mind->goals.count && !mind->backoffs.count && !mind->urgency && !mind->margin && !mind->alarm &&
+         !mind->addressed && !mind->is_committed;
 }
 
 void agents_save(const Sim *sim, Buffer *out) {
@@ -136,6 +144,7 @@ static void restore_goal(const MindRestorer *restorer, Mind *mind, const Packed 
   RESTORE_COLUMNS(saved, GOAL_NUMBERS, GOAL_COLUMNS, &active);
   active.standing = LESSER(active.standing, STANDING_ENDED);
   active.lane %= LANE_COUNT;
+  active.patience = saved_value(saved, GOAL_PATIENCE);
   if (restorer->earlier)
     active = without_searches(&active);
   if (!goal || active.tag < FIRST_GOAL_TAG || active.tag > MAX_TAG || active.tag % 2 ||
@@ -144,8 +153,9 @@ static void restore_goal(const MindRestorer *restorer, Mind *mind, const Packed 
                         goal_rebinding(restorer->earlier, goal), active.arguments))
     return;
   const Packed *search = packed_item(saved, GOAL_SEARCH);
+  PlanRequest request = active_goal_request(sim, mind, &active);
   if (!restorer->earlier && search && search->type != MSGPACK_OBJECT_NIL)
-    active.search = search_restore(restorer->agents->thinkers->planner, search);
+    active.planning = planning_restore(restorer->agents->thinkers->planner, &request, search);
   ARRAY_PUSH(mind->goals, active);
 }
 
@@ -170,6 +180,7 @@ static void restore_mind(const MindRestorer *restorer, const Packed *saved) {
   if (!mind)
     return;
   RESTORE_COLUMNS(saved, MIND_NUMBERS, MIND_COLUMNS, mind);
+  RESTORE_COLUMNS(saved, MIND_LATER_NUMBERS, MIND_LATER_COLUMNS, mind);
   mind->last_tag &= MAX_TAG & ~1U;
   const Packed *goals = packed_item(saved, MIND_GOALS);
   for (uint32_t i = 0; i < packed_count(goals); i++)
@@ -177,7 +188,7 @@ static void restore_mind(const MindRestorer *restorer, const Packed *saved) {
   const ActiveGoal *pursued = mind_goal(mind, mind->pursued);
   mind->pursued = pursued ? pursued->tag : 0;
   if (restorer->earlier)
-    mind->alarm = 0; // no wake-ups were kept
+    mind->alarm = mind->next_check = 0; // no wake-ups were kept
   else
     restore_plan(restorer, mind, saved);
   const Packed *backoffs = packed_item(saved, MIND_BACKOFFS);

@@ -43,6 +43,18 @@ bool expr_reads_field(const Expr *expr, const Field *field) {
   return search.found;
 }
 
+bool exprs_equal(const Expr *a, const Expr *b) {
+  if (!a || !b || a == b)
+    return a == b;
+  if (a->op != b->op || a->value != b->value || operator_has(a->op, OP_READS_CHANCE))
+    return false;
+  bool is_same_subject = operator_has(a->op, OP_LOOPS)
+                             ? a->loop->kind == b->loop->kind && exprs_equal(a->loop->set, b->loop->set) &&
+                                   exprs_equal(a->loop->filter, b->loop->filter)
+                             : a->field == b->field;
+  return is_same_subject && exprs_equal(a->a, b->a) && exprs_equal(a->b, b->b) && exprs_equal(a->c, b->c);
+}
+
 bool expr_reads_builtin(const Expr *expr, uint32_t variable, BuiltinField field) {
   FieldSearch search = {field, .holders = 1U << variable};
   expr_each(expr, look_for_field, &search);

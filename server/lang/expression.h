@@ -82,6 +82,8 @@ void expr_each(const Expr *expr, ExprVisit *visit, void *context);
 // Whether the operator of any of its parts has one of these traits.
 bool expr_has(const Expr *expr, uint32_t traits);
 bool expr_reads_field(const Expr *expr, const Field *field);
+// Whether the two, which may be NULL, are written alike and so have one value in any scope.
+bool exprs_equal(const Expr *a, const Expr *b);
 
 static inline bool expr_is_variable(const Expr *expr, uint32_t variable) {
   return expr && expr->op == EXPR_VARIABLE && (uint32_t)expr->value == variable;

@@ -101,8 +101,6 @@ struct View {
   // Whether a wall or something solid is there.
   bool (*blocked)(const View *view, Value position, Reads *reads);
   bool (*sees)(const View *view, Entity viewer, Entity target, Reads *reads);
-  // The entity, one whose `solid` can change, that bars the only way to the target; else NONE.
-  Entity (*barrier)(const View *view, Entity actor, Destination target, Reads *reads);
   // Appends the obstacles that the way passes, in order; `obstacles` may be NULL. Only a way that does not
   // exist adds reads.
   Way (*way)(const View *view, const WayQuery *query, Entities *obstacles, Reads *reads);

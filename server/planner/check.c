@@ -1,5 +1,5 @@
 // Grounds just the steps of a plan, and goes through them from the present.
-#include "server/planner/explain.h"
+#include "server/planner/wording.h"
 
 // How many steps and operations may be gone through in looking for needless ones, and in finding all steps'
 // purposes.
@@ -88,8 +88,8 @@ static PlanCheck check_line(Planner *planner, const PlanRequest *request, Steps 
   aimless.action = NULL;
   PlanRequest only_steps = *request;
   only_steps.goal = &aimless;
-  bool valid = planner_ground(planner, &only_steps, GROUND_STEPS, steps, reads) &&
-               rehearse(planner, 0, running) != DEAD_END;
+  bool valid =
+      planner_ground_steps(planner, &only_steps, steps, reads) && rehearse(planner, 0, running) != DEAD_END;
   return (PlanCheck){valid, 0, valid && !running && !holds_for_real(request, steps.items, reads)};
 }
 
@@ -97,7 +97,7 @@ PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, 
   if (request->search == SEARCH_SHALLOW && steps.count)
     return check_line(planner, request, steps, running, reads);
   PlanCheck check = {0};
-  if (!planner_ground(planner, request, GROUND_STEPS, steps, reads))
+  if (!planner_ground_steps(planner, request, steps, reads))
     return check;
   int64_t least = DEAD_END;
   uint64_t end = 2 * planner->grounder.effort + SKIPPING_EFFORT;
@@ -141,7 +141,7 @@ static Purpose purpose_of(Planner *planner, const PlanRequest *request, uint32_t
 const Purpose *plan_purposes(Planner *planner, const PlanRequest *request, Steps steps) {
   arena_reset(&planner->results);
   Purpose *purposes = ARENA_ARRAY(&planner->results, Purpose, steps.count);
-  bool is_grounded = planner_ground(planner, request, GROUND_STEPS, steps, NULL);
+  bool is_grounded = planner_ground_steps(planner, request, steps, NULL);
   for (uint32_t i = 0; i < steps.count; i++)
     purposes[i] = is_grounded && planner->grounder.effort < PURPOSE_EFFORT
                       ? purpose_of(planner, request, i)

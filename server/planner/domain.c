@@ -1,5 +1,7 @@
 #include "server/planner/domain.h"
 
+enum { SMALL_KIND = 64 };
+
 static void add_writer(Domain *domain, EffectWriter writer) {
   const Effect *effect = writer.effect;
   writer.rank = (uint16_t)domain->by_action[writer.action->is.index].count;
@@ -62,9 +64,45 @@ static void find_mutable(Domain *domain) {
     const Traits *traits = &world->traits[kind];
     EACH(drift, traits->drifts)
       domain->is_mutable[drift->field->index] = true;
-    domain->has_doors |= traits->solid && traits->solid->op != EXPR_CONSTANT;
     if (traits->sight && traits->sight->op != EXPR_CONSTANT)
       ARRAY_PUSH(domain->sight_ranges, traits->sight);
+  }
+}
+
+// `self` is never in its own way.
+static bool takes_away(const EffectWriters *writers, const Kind *kind) {
+  EACH(writer, *writers) {
+    const Expr *subject = writer->effect->target ? writer->effect->target->a : writer->effect->value;
+    if (!expr_is_variable(subject, SELF) && kinds_overlap(subject->type.kind, kind))
+      return true;
+  }
+  return false;
+}
+
+static void find_obstacles(Domain *domain) {
+  const World *world = domain->world;
+  EACH(kind, world->schema->kinds) {
+    const Traits *traits = &world->traits[(*kind)->index];
+    if (!traits->solid || (traits->walks && !traits->stands_firm))
+      continue;
+    KindFacts *facts = &domain->kinds[(*kind)->index];
+    facts->is_door = traits->solid->op != EXPR_CONSTANT;
+    facts->is_movable =
+        (facts->is_door || traits->solid->value) &&
+        (takes_away(&domain->removers, *kind) || takes_away(&domain->by_field[FIELD_POS], *kind));
+    domain->has_doors |= facts->is_door;
+    domain->has_movables |= facts->is_movable;
+  }
+}
+
+static void find_placed(Domain *domain, const Action *action) {
+  for (uint32_t variable = 1; variable <= action->is.parameters.count; variable++) {
+    Type type = action->is.parameters.items[variable - 1].type;
+    bool is_placed = expr_is_variable(action->destination, variable);
+    EACH(need, action->needs)
+      is_placed |= expr_reads_builtin(need->expr, variable, FIELD_AT);
+    if (is_placed && type.base == TYPE_ENTITY)
+      domain->kinds[type.kind->index].is_placed = true;
   }
 }
 
@@ -124,16 +162,20 @@ bool domain_may_enclose(const Domain *domain, const EffectWriter *writer) {
 Domain *domain_new(const World *world) {
   Domain *domain = NEW(Domain);
   domain->world = world;
+  domain->small_kind = SMALL_KIND;
   domain->by_action = NEW_ARRAY(EffectWriters, world->actions.count + 1);
   domain->by_field = NEW_ARRAY(EffectWriters, world->schema->fields.count);
   domain->is_mutable = NEW_ARRAY(bool, world->schema->fields.count);
+  domain->kinds = NEW_ARRAY(KindFacts, world->schema->kinds.count);
   EACH(action, world->actions) {
+    find_placed(domain, action);
     index_effects(domain, action, action->expects, true);
     index_effects(domain, action, action->effects, false);
     if (action->destination && world->schema->terrain.width)
       ARRAY_PUSH(domain->journeys, action);
   }
   find_mutable(domain);
+  find_obstacles(domain);
   find_users_of_spawns(domain);
   for (uint32_t text = world->texts.all.count; text > 0; text--)
     map_put(&domain->texts, world->texts.all.items[text - 1].hash, text);
@@ -148,6 +190,7 @@ void domain_free(Domain *domain) {
   free(domain->by_action);
   free(domain->by_field);
   free(domain->is_mutable);
+  free(domain->kinds);
   ARRAY_FREE(domain->removers);
   ARRAY_FREE(domain->spawners);
   ARRAY_FREE(domain->users_of_spawns);

@@ -35,6 +35,12 @@ typedef struct User {
   const Kind *kind;
 } User;
 
+typedef struct KindFacts {
+  bool is_door;    // it is solid only at times, and a plan may see to that
+  bool is_movable; // it can be solid, and a plan may remove or move it
+  bool is_placed;  // some action asks where one is, or goes there
+} KindFacts;
+
 struct Domain {
   const World *world;
   EffectWriters *by_action; // in the order in which they take effect
@@ -45,8 +51,11 @@ struct Domain {
   ARRAY(const Action *) journeys;   // those with a `goto`, if there is a map
   ARRAY(const Expr *) sight_ranges; // those that are not constant
   bool *is_mutable;                 // by field: whether anything but the host changes it
-  bool has_doors;                   // some kind is solid only at times
-  Map texts;                        // from a hash to the first of the world's texts that has it
+  KindFacts *kinds;                 // by kind
+  uint32_t small_kind;              // one with more members is not grounded whole at first; tests lower it
+  bool has_doors;
+  bool has_movables;
+  Map texts; // from a hash to the first of the world's texts that has it
 };
 
 static inline const EffectWriters *domain_writers(const Domain *domain, uint32_t aspect) {

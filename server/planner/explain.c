@@ -1,80 +1,18 @@
 // Follows what cannot be reached from the goal down to the need that nothing meets.
 #include "server/planner/explain.h"
 
-#include "proto/model/show.h"
-#include "server/lang/prose.h"
 #include "server/planner/ground/internal.h"
-
-// Who needs what.
-typedef struct NeedLink {
-  const char *who;
-  const char *need;
-  const Expr *source; // of the need, if all its variables have values
-  Binding binding;
-} NeedLink;
+#include "server/planner/task/relaxer.h"
+#include "server/planner/wording.h"
 
 typedef struct Tracer {
   Planner *planner;
-  const PlanRequest *request;
   const Relaxed *relaxed;
   const bool *reached;
-  bool *visited; // by fact
-  ARRAY(NeedLink) links;
-  bool is_circular;
+  bool *visited;    // by fact
   TermId bottom;    // the test that nothing meets
   const Miss *miss; // the way to it that got furthest
 } Tracer;
-
-static const char *take_text(Planner *planner) {
-  const char *text = arena_string(&planner->results, buffer_string(&planner->text));
-  buffer_truncate(&planner->text, 0);
-  return text;
-}
-
-void plan_show_argument(Buffer *out, const State *state, ValueType type, Value value) {
-  if (type != TYPE_ENTITY || value >= 0) {
-    show_value(out, state, type, value);
-    return;
-  }
-  const Kind *kind = unborn_kind(state->schema, value);
-  buffer_format(out, "new %s %d", kind->name, unborn_entity(kind, 0) - value + 1);
-}
-
-static void show_symbol(Planner *planner, const PlanRequest *request, ValueType type, Value value) {
-  plan_show_argument(&planner->text, request->view->state, type,
-                     symbols_decode(&planner->query.symbols, type, value));
-}
-
-static const char *source_text(Planner *planner, const Expr *expr) {
-  return arena_substring(&planner->results, expr->source, expr->source_length);
-}
-
-const char *need_text(Planner *planner, const PlanRequest *request, const Need *need) {
-  if (need->source)
-    return source_text(planner, need->source);
-  if (need->about) {
-    show_symbol(planner, request, TYPE_ENTITY, need->about);
-    buffer_add(&planner->text, " ");
-  }
-  buffer_add(&planner->text, need->meaning);
-  return take_text(planner);
-}
-
-static const char *step_text(const Tracer *tracer, const Action *action, const Binding *binding,
-                             uint32_t bound) {
-  Planner *planner = tracer->planner;
-  Parameters parameters = action->is.parameters;
-  buffer_add(&planner->text, action->is.name);
-  for (uint32_t i = 0; i < parameters.count; i++) {
-    buffer_add(&planner->text, i ? ", " : "(");
-    if (bound >> (i + 1) & 1)
-      show_symbol(planner, tracer->request, parameters.items[i].type.base, binding->values[i + 1]);
-    else
-      buffer_format(&planner->text, "any %s", parameters.items[i].name);
-  }
-  buffer_add(&planner->text, parameters.count ? ")" : "");
-  return take_text(planner);
-}
 
 // Whether the step would have given its variable the value that the test asks for.
 static bool would_help(Tracer *tracer, const Miss *miss) {
@@ -87,9 +25,10 @@ static bool would_help(Tracer *tracer, const Miss *miss) {
   Term wanted = *term_at(grounder, test.b);
   if (wanted.op != EXPR_CONSTANT)
     return false;
-  if (value->op == EXPR_VARIABLE && miss->bound >> value->value & 1)
-    return miss->binding.values[value->value] == wanted.value;
-  return span_holds(grounder, span_of(grounder, miss->action, value), wanted.value);
+  const UnmetNeed *unmet = &miss->unmet;
+  if (value->op == EXPR_VARIABLE && unmet->bound >> value->value & 1)
+    return unmet->binding.values[value->value] == wanted.value;
+  return span_holds(grounder, span_of(grounder, unmet->action, value), wanted.value);
 }
 
 static void note_miss(void *context, uint32_t variable, Direction direction) {
@@ -97,7 +36,8 @@ static void note_miss(void *context, uint32_t variable, Direction direction) {
   Tracer *tracer = context;
   for (const Miss *miss = tracer->planner->grounder.variables.items[variable].miss; miss;
        miss = miss->earlier)
-    if ((!tracer->miss || __builtin_popcount(miss->bound) >= __builtin_popcount(tracer->miss->bound)) &&
+    if ((!tracer->miss ||
+         __builtin_popcount(miss->unmet.bound) >= __builtin_popcount(tracer->miss->unmet.bound)) &&
         would_help(tracer, miss))
       tracer->miss = miss;
 }
@@ -147,10 +87,8 @@ static uint32_t descend(Tracer *tracer, uint32_t fact) {
   const Move *move = rule->move == NO_INDEX ? NULL : &grounder->moves.items[rule->move];
   const Need *need = move ? first_unreached(tracer, move->needs, &next) : NULL;
   if (need) {
-    Binding binding = move_binding(grounder, move);
-    const char *who = step_text(tracer, move->action, &binding, UINT32_MAX);
-    ARRAY_PUSH(tracer->links,
-               (NeedLink){who, need_text(tracer->planner, tracer->request, need), need->source, binding});
+    ARRAY_PUSH(tracer->planner->chain,
+               (UnmetNeed){move->action, move_binding(grounder, move), UINT32_MAX, *need});
     return next;
   }
   // A variable that can take a value does not help a test whose other side nothing moves there.
@@ -162,74 +100,27 @@ static uint32_t descend(Tracer *tracer, uint32_t fact) {
   return next;
 }
 
-static void add_miss(Tracer *tracer) {
-  const Miss *miss = tracer->miss;
-  Planner *planner = tracer->planner;
-  const char *who = step_text(tracer, miss->action, &miss->binding, miss->bound);
-  const Parameter *lacking =
-      &miss->action->is.parameters.items[miss->need ? 0 : __builtin_ctz(~miss->bound) - 1];
-  ARRAY_PUSH(tracer->links,
-             (NeedLink){who,
-                        miss->need         ? source_text(planner, miss->need)
-                        : lacking->nearest ? source_text(planner, lacking->nearest)
-                                           : arena_format(&planner->results, "some %s", lacking->name),
-                        miss->need, miss->binding});
-}
-
-// Leaves no links if everything is within reach.
-static Tracer trace(Planner *planner, const PlanRequest *request) {
-  Tracer tracer = {.planner = planner, .request = request};
+// Leaves the planner's chain empty if everything is within reach. Tells whether it ends in a circle.
+static bool trace(Planner *planner, const PlanRequest *request) {
+  Tracer tracer = {.planner = planner};
   Grounder *grounder = &planner->grounder;
-  arena_reset(&planner->results);
-  if (!planner_ground(planner, request, GROUND_THOROUGH, (Steps){0}, NULL) &&
-      !planner_ground(planner, request, GROUND_PRESENT, (Steps){0}, NULL))
-    return tracer;
+  planner->chain.count = 0;
+  if (!planner_ground(planner, request, GROUND_THOROUGH, grounding_limit(request) / 2, NULL) &&
+      !planner_ground(planner, request, GROUND_PRESENT, UINT64_MAX, NULL))
+    return false;
   tracer.relaxed = relax(planner->relaxer, grounder);
   tracer.reached = relaxer_reach(planner->relaxer);
-  tracer.visited = ARENA_ARRAY(&planner->results, bool, tracer.relaxed->facts.count);
+  tracer.visited = ARENA_ARRAY(&grounder->arena, bool, tracer.relaxed->facts.count);
   uint32_t fact = FACT_ALWAYS;
-  const Need *need = first_unreached(&tracer, grounder->wants, &fact);
+  const Need *need = grounder->refusal ? NULL : first_unreached(&tracer, grounder->wants, &fact);
   if (!need)
-    return tracer;
-  ARRAY_PUSH(tracer.links, (NeedLink){request->goal->is.name, need_text(planner, request, need), need->source,
-                                      grounder->goal_binding});
+    return false;
+  ARRAY_PUSH(planner->chain, (UnmetNeed){NULL, grounder->goal_binding, UINT32_MAX, *need});
   while (fact != FACT_ALWAYS && !tracer.visited[fact])
     fact = descend(&tracer, fact);
-  tracer.is_circular = fact != FACT_ALWAYS;
   if (tracer.miss)
-    add_miss(&tracer);
-  return tracer;
-}
-
-// With the values that its need reads now.
-static const char *last_line(const Tracer *tracer) {
-  Planner *planner = tracer->planner;
-  const NeedLink *last = &ARRAY_LAST(tracer->links);
-  Scope scope = {.view = tracer->request->view, .planning = true};
-  for (uint32_t i = 0; i < MAX_VARIABLES; i++)
-    scope.variables[i] =
-        symbols_decode(&planner->query.symbols, last->binding.symbols >> i & 1 ? TYPE_ENTITY : TYPE_INT,
-                       last->binding.values[i]);
-  buffer_format(&planner->text, "%s needs ", last->who);
-  if (last->source)
-    expr_explain(&planner->text, &scope, last->source);
-  else
-    buffer_add(&planner->text, last->need);
-  buffer_add(&planner->text, tracer->is_circular ? ", which only steps that wait on it could meet"
-                                                 : ", which nothing can meet");
-  return take_text(planner);
-}
-
-Chain plan_obstacle(Planner *planner, const PlanRequest *request) {
-  Tracer tracer = trace(planner, request);
-  uint32_t count = tracer.links.count;
-  const char **lines = ARENA_ARRAY(&planner->results, const char *, count);
-  for (uint32_t i = 0; i < count; i++)
-    lines[i] = i + 1 == count ? last_line(&tracer)
-                              : arena_format(&planner->results, "%s needs %s", tracer.links.items[i].who,
-                                             tracer.links.items[i].need);
-  ARRAY_FREE(tracer.links);
-  return (Chain){lines, count};
+    ARRAY_PUSH(planner->chain, tracer.miss->unmet);
+  return fact != FACT_ALWAYS;
 }
 
 // An actor whose search is `shallow` tries often, so it is not told more than what is at hand.
@@ -244,7 +135,7 @@ static const char *shallow_reason(Planner *planner, const PlanRequest *request) 
     buffer_append(&planner->text, unmet->expr->source, unmet->expr->source_length);
   else
     buffer_add(&planner->text, goal->is.name);
-  return take_text(planner);
+  return planner_take_text(planner);
 }
 
 static void mark_decisive(void *context, uint32_t variable, Direction direction) {
@@ -278,9 +169,7 @@ static void mark_test(Grounder *grounder, TermId id) {
 }
 
 // Marks the variables of the facts that are out of reach and that stand between the present and the goal.
-static void mark_obstacles(const Tracer *tracer) {
-  Grounder *grounder = &tracer->planner->grounder;
-  const Relaxed *relaxed = tracer->relaxed;
+static void mark_obstacles(Grounder *grounder, const Relaxed *relaxed, const bool *reached) {
   const uint32_t *links = relaxed->links.items;
   bool *is_listed = ARENA_ARRAY(&grounder->arena, bool, relaxed->facts.count);
   uint32_t *listed = ARENA_ARRAY(&grounder->arena, uint32_t, relaxed->facts.count);
@@ -292,7 +181,7 @@ static void mark_obstacles(const Tracer *tracer) {
     for (uint32_t i = fact->makers.first; i < fact->makers.first + fact->makers.count; i++) {
       Range needs = relaxed->rules.items[links[i]].needs;
       for (uint32_t j = needs.first; j < needs.first + needs.count; j++)
-        if (!tracer->reached[links[j]] && !is_listed[links[j]]) {
+        if (!reached[links[j]] && !is_listed[links[j]]) {
           is_listed[links[j]] = true;
           listed[end++] = links[j];
         }
@@ -301,36 +190,42 @@ static void mark_obstacles(const Tracer *tracer) {
 }
 
 // Leaves out the variables that could have any value, and the goal still be out of reach.
-static void collect_obstacles(const Tracer *tracer, Reads *reads) {
-  Grounder *grounder = &tracer->planner->grounder;
-  WorldQuery *query = &tracer->planner->query;
-  mark_obstacles(tracer);
+void planner_collect_obstacles(Planner *planner, const PlanRequest *request, Reads *reads) {
+  Grounder *grounder = &planner->grounder;
+  WorldQuery *query = &planner->query;
+  mark_obstacles(grounder, &planner->relaxer->relaxed, planner->relaxer->reached.items);
   bool *is_ignored = ARENA_ARRAY(&grounder->arena, bool, grounder->questions.count);
   EACH(variable, grounder->variables)
     is_ignored[variable->asked] = !variable->is_decisive;
-  query_begin(query, tracer->request, reads);
+  query_begin(query, request, reads);
   for (uint32_t i = 0; i < grounder->questions.count; i++) {
     query->reads = is_ignored[i] ? NULL : reads;
     query_ask(query, &grounder->questions.items[i]);
   }
 }
 
-bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *result, Reads *reads) {
+bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *result, Entities *shut) {
   if (request->search == SEARCH_SHALLOW) {
     result->reason = shallow_reason(planner, request);
     return false;
   }
-  Tracer tracer = trace(planner, request);
-  uint32_t count = tracer.links.count;
-  result->work += planner->grounder.effort;
-  if (count)
-    result->reason = last_line(&tracer);
-  if (count > 1)
-    result->reason =
-        arena_format(&planner->results, "%s needs %s, and for that %s", tracer.links.items[count - 2].who,
-                     tracer.links.items[count - 2].need, result->reason);
-  if (count && reads)
-    collect_obstacles(&tracer, reads);
-  ARRAY_FREE(tracer.links);
-  return count;
+  bool is_circular = trace(planner, request);
+  if (!planner->chain.count)
+    return false;
+  planner_word_chain(planner, request, &planner->query.symbols, is_circular, result);
+  EACH(barrier, planner->grounder.barriers)
+    if (!relaxer_may_hold(planner->relaxer, barrier->is_clear))
+      ARRAY_PUSH(*shut, symbols_decode(&planner->query.symbols, TYPE_ENTITY, barrier->symbol));
+  return true;
+}
+
+void planner_explain_explored(Planner *planner, const PlanRequest *request, Explorer *explorer,
+                              PlanResult *result) {
+  planner->chain.count = 0;
+  bool is_circular = explorer_trace(explorer, &planner->chain);
+  if (!planner->chain.count) // a `do` whose action is not the actor's
+    ARRAY_PUSH(planner->chain,
+               (UnmetNeed){.need.meaning =
+                               request->goal->action ? request->goal->action->is.name : "what it wants"});
+  planner_word_chain(planner, request, &explorer_query(explorer)->symbols, is_circular, result);
 }

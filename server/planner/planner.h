@@ -3,7 +3,7 @@
 //
 // A request goes through three stages. ground/ works back from the goal to the steps and variables that can
 // matter. task/ packs those into states of a few words, and builds the delete relaxation. search/ looks for a
-// plan in that task.
+// plan in that task. In a large world, explore/ first finds the entities that are worth grounding.
 //
 // The world is read only through a view. While the state is frozen, each worker may call any function with
 // its own Planner. Results and the work charged depend only on the state and the request.
@@ -16,8 +16,8 @@
 typedef struct Domain Domain;
 // One worker's scratch memory.
 typedef struct Planner Planner;
-// A search that has used up its allowance. It reads no view, so it may go on in a later tick.
-typedef struct Search Search;
+// The work on a request that has used up its allowance, and may go on in a later tick.
+typedef struct Planning Planning;
 
 Domain *domain_new(const World *world);
 void domain_free(Domain *domain);
@@ -44,10 +44,14 @@ typedef enum PlanStatus {
   PLAN_FOUND,      // without steps if the goal holds already, or will by `counts_on` alone
   PLAN_IMPOSSIBLE, // or, for `shallow`, no line helps
   PLAN_TOO_HARD,   // it ran out of budget, or has too many groundings
-  PLAN_UNFINISHED, // give `search` to plan_continue or search_free
+  PLAN_UNFINISHED, // give `planning` to plan_continue or planning_free
 } PlanStatus;
 
-// What it points to, but for `search`, lasts until this Planner is next used.
+// For a goal without a plan: lines that lead from the goal down to the need that nothing meets. Empty if
+// each need can be met by itself.
+typedef LIST(const char *const) Chain;
+
+// What it points to, but for `planning`, lasts until this Planner is next used.
 typedef struct PlanResult {
   PlanStatus status;
   // Those to take before planning again. For `shallow` that is one, and a plan that works on what it spawns
@@ -59,7 +63,9 @@ typedef struct PlanResult {
   uint64_t expanded;
   uint64_t work;      // spent by this call
   const char *reason; // without a plan: one line for `stuck`
-  Search *search;
+  Chain chain;
+  bool is_barred; // one of its links is a way over the map
+  Planning *planning;
 } PlanResult;
 
 // In a step that is only foreseen, an entity below 0 is one that an earlier step is to make.
@@ -70,17 +76,19 @@ void plan_show_argument(Buffer *out, const State *state, ValueType type, Value v
 // memory ready. Optional.
 void plan_prepare(Planner *planner, const PlanRequest *request);
 // Works until it has an answer or has spent about `allowance`. Without a plan, `reads` (which may be NULL)
-// gets the topics after whose change it is worth trying again; it gets them with PLAN_UNFINISHED too,
-// since plan_continue cannot tell them.
+// gets the topics after whose change it is worth trying again, as far as they are known.
 PlanResult plan_begin(Planner *planner, const PlanRequest *request, uint64_t allowance, Reads *reads);
-// Any worker's Planner will do. Unless the result is PLAN_UNFINISHED again, the search has been freed.
-// How the work is cut into allowances changes no result. Check a plan that comes of it before using it.
-PlanResult plan_continue(Planner *planner, Search *search, uint64_t allowance);
-void search_free(Search *search);
-// One value: what the search was told of the world, and the work spent.
-void search_save(const Search *search, Buffer *out);
-// For the same world only. Runs the search again as far as it had got; NULL if the data is damaged.
-Search *search_restore(Planner *planner, const Packed *saved);
+// For the same request; any worker's Planner will do. Unless the result is PLAN_UNFINISHED again, the
+// planning has been freed. In one state, how the work is cut into allowances changes no result. As the state
+// may have changed meanwhile, check a plan that comes of it before using it.
+PlanResult plan_continue(Planner *planner, const PlanRequest *request, Planning *planning, uint64_t allowance,
+                         Reads *reads);
+void planning_free(Planning *planning);
+// One value: how far it has widened, what it was told of the world, and the work spent.
+void planning_save(const Planning *planning, Buffer *out);
+// For the same world only, and the request's goal, search and limit. Does the work again as far as it had
+// got; NULL if the data is damaged.
+Planning *planning_restore(Planner *planner, const PlanRequest *request, const Packed *saved);
 
 typedef struct PlanCheck {
   bool valid;    // taken in order from now, the steps can all be taken and meet the goal
@@ -99,10 +107,5 @@ typedef struct Purpose {
   uint32_t needed_by; // the index of a step, or the number of steps for the goal
 } Purpose;
 
-// One for each step. Like the chain below, they last until this Planner is next used.
+// One for each step. They last until this Planner is next used.
 const Purpose *plan_purposes(Planner *planner, const PlanRequest *request, Steps steps);
-
-// For a goal without a plan: lines that lead from the goal down to the need that nothing meets. Empty if
-// each need can be met by itself.
-typedef LIST(const char *const) Chain;
-Chain plan_obstacle(Planner *planner, const PlanRequest *request);

@@ -10,26 +10,46 @@
 enum { GENERAL_EFFORT = 6000, GENERAL_MOVES = 200, CACHE_SIZE = 32, USUAL_STEPS = 32 };
 enum { MOST_EFFORT = 50 * 1000 * 1000, MOST_GROUNDINGS = 2 * 1000 * 1000 };
 
-bool planner_ground_queried(Planner *planner, const Goal *goal, Breadth breadth, uint64_t limit) {
-  Grounder *grounder = &planner->grounder;
-  grounder->goal = goal;
-  grounder->breadth = breadth;
-  grounder->effort_limit = breadth == GROUND_GENERAL
-                               ? GENERAL_EFFORT
-                               : LESSER(limit / (breadth == GROUND_THOROUGH ? 16 : 8), MOST_EFFORT);
-  grounder->move_limit = breadth == GROUND_GENERAL
-                             ? GENERAL_MOVES
-                             : (uint32_t)LESSER(limit / WORK_PER_GROUNDING, MOST_GROUNDINGS);
-  return ground(grounder);
+// A check has no later round, so it looks as far for ways as any plan is likely to have.
+static const Horizon OF_A_CHECK = {MAX_LIST, .nearest = 1, .ways = 16 * FIRST_WAYS, .moves_obstacles = true};
+static const Horizon OF_ANY_STATE = {SMALL_LIST, .nearest = 1, .ways = FIRST_WAYS};
+
+uint64_t grounding_limit(const PlanRequest *request) {
+  return LESSER(request_limit(request) / 8, MOST_EFFORT);
 }
 
-bool planner_ground(Planner *planner, const PlanRequest *request, Breadth breadth, Steps steps,
+bool planner_ground_queried(Planner *planner, const PlanRequest *request, Breadth breadth,
+                            uint64_t most_work) {
+  Grounder *grounder = &planner->grounder;
+  const Horizon *horizon = grounder->horizon;
+  grounder->goal = request->goal;
+  grounder->breadth = breadth;
+  grounder->effort_limit = LESSER(most_work, grounding_limit(request));
+  grounder->move_limit = (uint32_t)LESSER(request_limit(request) / WORK_PER_GROUNDING, MOST_GROUNDINGS);
+  if (breadth == GROUND_GENERAL) {
+    grounder->effort_limit = GENERAL_EFFORT;
+    grounder->move_limit = GENERAL_MOVES;
+    grounder->horizon = &OF_ANY_STATE;
+  } else if (breadth == GROUND_STEPS) {
+    grounder->horizon = &OF_A_CHECK;
+  }
+  bool is_grounded = ground(grounder);
+  grounder->horizon = horizon;
+  return is_grounded;
+}
+
+bool planner_ground(Planner *planner, const PlanRequest *request, Breadth breadth, uint64_t most_work,
                     Reads *reads) {
   query_begin(&planner->query, request, reads);
-  planner->grounder.steps = steps;
-  uint64_t limit = request_limit(request);
-  return planner_ground_queried(planner, request->goal, breadth,
-                                breadth == GROUND_STEPS ? GREATER(limit, PLAN_WORK_LIMIT) : limit);
+  return planner_ground_queried(planner, request, breadth, most_work);
+}
+
+bool planner_ground_steps(Planner *planner, const PlanRequest *request, Steps steps, Reads *reads) {
+  PlanRequest ample = {.goal = request->goal, .limit = GREATER(request_limit(request), PLAN_WORK_LIMIT)};
+  query_begin(&planner->query, request, reads);
+  planner->grounder.steps = planner->query.steps = steps;
+  planner->query.relevant.count = 0;
+  return planner_ground_queried(planner, &ample, GROUND_STEPS, UINT64_MAX);
 }
 
 // Whether the task was made with the answers and kinds that the world query has had since these.
@@ -67,11 +87,6 @@ static Task *find_cached(TaskCache *cache, WorldQuery *query) {
   return NULL;
 }
 
-static Task *make_task(Planner *planner, const PlanRequest *request, Breadth breadth) {
-  planner_ground(planner, request, breadth, (Steps){0}, NULL);
-  return task_new(&planner->grounder, planner->relaxer);
-}
-
 Task *planner_general_task(Planner *planner, const PlanRequest *request) {
   TaskCache *cache = &planner->caches[request->goal->is.index];
   query_begin(&planner->query, request, NULL);
@@ -80,19 +95,18 @@ Task *planner_general_task(Planner *planner, const PlanRequest *request) {
     return task;
   if (cache->count == CACHE_SIZE)
     task_free(cache->items[--cache->count]);
-  task = make_task(planner, request, GROUND_GENERAL);
+  planner_ground(planner, request, GROUND_GENERAL, UINT64_MAX, NULL);
+  task = task_new(&planner->grounder, planner->relaxer);
   ARRAY_PUSH(*cache, task);
   return task;
 }
 
-Task *planner_present_task(Planner *planner, const PlanRequest *request, Breadth breadth) {
+Task *planner_present_task(Planner *planner, const PlanRequest *request, Breadth breadth, uint64_t most_work,
+                           Reads *reads) {
   task_free(planner->present_task);
-  return planner->present_task = make_task(planner, request, breadth);
-}
-
-Task *planner_task(Planner *planner, const PlanRequest *request) {
-  Task *task = planner_general_task(planner, request);
-  return task->refusal ? planner_present_task(planner, request, GROUND_PRESENT) : task;
+  planner_ground(planner, request, breadth, most_work, reads);
+  planner->query.reads = NULL; // its variables are read again as it is posed
+  return planner->present_task = task_new(&planner->grounder, planner->relaxer);
 }
 
 void plan_prepare(Planner *planner, const PlanRequest *request) {

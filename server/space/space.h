@@ -66,8 +66,6 @@ Journey space_go(Sim *sim, Entity actor, Destination target, Value reach);
 void space_follow(Sim *sim, Entity actor);
 Journey space_journey(const Sim *sim, Entity actor);
 void space_halt(Sim *sim, Entity actor);
-// The solid entity, one whose `solid` can change, that bars the only way there; else NONE.
-Entity space_barrier(const Sim *sim, Entity actor, Destination target, Reads *reads);
 // An actor that has nothing to do roams, if its kind does. None does until this is called.
 void space_set_idle(Sim *sim, Entity actor, bool idle);
 // A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.

@@ -80,20 +80,3 @@ Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads 
     reads_add_openings(sim, from, aim, reads);
   return way;
 }
-
-static bool is_changeable(void *context, Entity obstacle) {
-  const Sim *sim = context;
-  return is_door(sim_traits(sim, state_record(sim->state, obstacle)));
-}
-
-Entity space_barrier(const Sim *sim, Entity actor, Destination target, Reads *reads) {
-  WayQuery query = {.actor = actor, .target = target, .context = (void *)sim};
-  if (!sim->space->has_doors || space_way(sim, &query, NULL, reads).exists)
-    return NONE;
-  Entities doors = {0};
-  query.may_pass = is_changeable;
-  space_way(sim, &query, &doors, NULL);
-  Entity first = doors.count ? doors.items[0] : NONE;
-  ARRAY_FREE(doors);
-  return first;
-}

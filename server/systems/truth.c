@@ -41,10 +41,6 @@ static bool sees(const View *view, Entity viewer, Entity target, Reads *reads) {
   return perception_sees(view->source, viewer, target, reads);
 }
 
-static Entity barrier(const View *view, Entity actor, Destination target, Reads *reads) {
-  return space_barrier(view->source, actor, target, reads);
-}
-
 static Way way(const View *view, const WayQuery *query, Entities *obstacles, Reads *reads) {
   return space_way(view->source, query, obstacles, reads);
 }
@@ -72,7 +68,6 @@ View truth_of(const Sim *sim) {
                 .occupied = occupied,
                 .blocked = blocked,
                 .sees = sees,
-                .barrier = barrier,
                 .way = way,
                 .claimed = claimed};
 }

@@ -51,6 +51,7 @@ const Phrase PHRASES[] = {
     {"blocked", "The way is blocked."},
     {"cannot_move", "You cannot move."},
     {"no_way", "There is no way there."},
+    {"out_of_reach", "It is out of reach."},
     {"no_compass", "There is no compass to go by here. Type `look` for the ways that there are."},
     {"gone", "It is gone."},
     {"stopped", "You stopped."},

@@ -32,6 +32,8 @@ static void walk_action(const Visitor *visitor, const Action *action) {
   walk_expr(visitor, action->duration);
   walk_expr(visitor, action->timeout);
   walk_expr(visitor, action->destination);
+  walk_expr(visitor, action->reach);
+  walk_conditions(visitor, action->nearness);
   walk_expr(visitor, action->together);
   EACH(claim, action->claims)
     walk_expr(visitor, *claim);
@@ -44,6 +46,7 @@ static void walk_goal(const Visitor *visitor, const Goal *goal) {
   walk_conditions(visitor, goal->during);
   walk_effects(visitor, goal->counts_on);
   walk_expr(visitor, goal->priority);
+  walk_expr(visitor, goal->commitment);
   walk_expr(visitor, goal->cooldown);
   walk_expr(visitor, goal->estimate);
 }

@@ -3,8 +3,9 @@
 #pragma once
 #include "proto/model/texts.h"
 #include "server/lang/effects.h"
+#include "server/lang/evaluate.h"
 
-enum { WHOLE_KIND = -1, MAX_PARAMETERS = 10 };
+enum { WHOLE_KIND = -1, MAX_PARAMETERS = 10, MAX_REACH = 2 * MAX_MAP_SIDE };
 
 // What says that something had a name. The surer sorts are tried first.
 typedef enum Evidence {
@@ -76,6 +77,8 @@ typedef struct Action {
   const Expr *duration;    // in ticks, as are all durations; never NULL
   const Expr *timeout;     // never NULL
   const Expr *destination; // `goto`: an entity or a position
+  const Expr *reach;       // never NULL; 0 if the author gave none
+  Conditions nearness;     // needs on the distance to the destination, which the walk meets; not in `needs`
   LIST(const Expr *const) claims;
   const Expr *together;
   LIST(const Verb) verbs; // for every language, with fallbacks filled in
@@ -83,6 +86,12 @@ typedef struct Action {
   const Prose *tell;
   const Prose *tell_self; // already defaulted to `tell`
 } Action;
+
+// As the map takes it.
+static inline Value action_reach(const Action *action, Scope *scope) {
+  Value reach = evaluate_operand(scope, action->reach);
+  return GREATER(LESSER(reach, MAX_REACH), 0);
+}
 
 // An action with its parameters filled in.
 typedef struct Step {
@@ -108,6 +117,7 @@ typedef struct Goal {
   Conditions when;
   Conditions during;    // `while`, already defaulted for `keep`
   const Expr *priority; // never NULL
+  const Expr *commitment;
   const Expr *cooldown;
   bool pressing;
   Effects counts_on;

@@ -54,7 +54,15 @@ static void request(Trial *trial) {
 }
 
 static void pack(Trial *trial) {
-  planner_pose(trial->planner, &trial->request, planner_task(trial->planner, &trial->request));
+  Planner *planner = trial->planner;
+  const Task *task = planner_general_task(planner, &trial->request);
+  if (task->refusal) {
+    Horizon horizon = {MAX_LIST, .nearest = 1, .ways = FIRST_WAYS};
+    planner->grounder.horizon = &horizon;
+    task = planner_present_task(planner, &trial->request, GROUND_PRESENT, UINT64_MAX, NULL);
+    planner->grounder.horizon = NULL;
+  }
+  planner_pose(planner, &trial->request, task);
 }
 
 static void search(Trial *trial) {

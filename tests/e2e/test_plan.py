@@ -300,7 +300,7 @@ def test_a_gate_that_bars_the_way_becomes_a_need():
     }
     path = world("water: bool", actions, "want: water", rest=field("N..#...", "A..G..W", "F..#..."))
     found = plan(path)
-    assert steps(found) == ["unbar gate_1", "draw"] and "bars the way" in found["steps"][0]["serves"]
+    assert steps(found) == ["unbar gate_1", "draw"] and found["steps"][0]["serves"] == "gate_1 out of the way"
     assert run(path, 60).entities["ann"]["water"]
 
 
@@ -389,7 +389,7 @@ def test_an_errand_across_town_is_planned_too(search):
     assert plan(town(1000, 400), "--search", search)["cost"] == 401
 
 
-def test_too_many_possible_steps_are_refused():
+def test_too_many_possible_steps_are_refused_only_where_all_must_be_weighed():
     actions = {"tie": "with: {a: knot, b: knot, c: knot}, effects: tied += 1"}
     path = world(
         "tied: int",
@@ -397,7 +397,8 @@ def test_too_many_possible_steps_are_refused():
         "want: tied = 1",
         rest="kinds: {knot: {}}\nentities: {knot: {kind: knot, count: 999}}",
     )
-    assert "too many possible steps" in plan(path, status=1)["reason"]
+    assert "too many possible steps" in plan(path, "--search", "optimal", "--budget", 4_000_000, status=1)["reason"]
+    assert len(steps(plan(path))) == 1
 
 
 def test_steps_that_cannot_matter_are_not_looked_at():

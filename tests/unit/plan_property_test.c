@@ -224,7 +224,11 @@ static void every_search_agrees_with_exhaustion(void **unused) {
     Sim *sim = first_state(puzzle.world);
     Domain *domain = domain_new(puzzle.world);
     Planner *planner = planner_new(domain);
-    for (SearchMode search = SEARCH_AUTO; search <= SEARCH_SHALLOW; search++) {
+    // The second time round, every kind counts as large, so that the explorer chooses what is grounded.
+    for (uint32_t trial = 0; trial < 2 * (SEARCH_SHALLOW + 1); trial++) {
+      SearchMode search = (SearchMode)(trial % (SEARCH_SHALLOW + 1));
+      if (trial > SEARCH_SHALLOW)
+        domain->small_kind = 1;
       PlanRequest request = {&sim->truth, puzzle.agent, puzzle.goal, NULL, search};
       PlanResult result = plan_begin(planner, &request, UINT64_MAX, NULL);
       bool found = result.status == PLAN_FOUND;
@@ -308,14 +312,14 @@ static void kept_tasks_change_nothing(void **unused) {
   }
 }
 
-static Search *saved_and_restored(Planner *planner, const Sim *sim, Search *search) {
+static Planning *saved_and_restored(Planner *planner, const PlanRequest *request, Planning *search) {
   Buffer saved = {0};
-  search_save(search, &saved);
-  search_free(search);
+  planning_save(search, &saved);
+  planning_free(search);
   msgpack_unpacked unpacked;
   Error error;
   assert_true(unpack(saved.data, saved.size, &unpacked, &error));
-  search = search_restore(planner, &unpacked.data);
+  search = planning_restore(planner, request, &unpacked.data);
   msgpack_unpacked_destroy(&unpacked);
   buffer_free(&saved);
   return search;
@@ -328,15 +332,17 @@ static void pausing_and_restoring_change_nothing(void **unused) {
     Puzzle puzzle = puzzle_new(seed, SEARCH_AUTO, true);
     Sim *sim = first_state(puzzle.world);
     Domain *domain = domain_new(puzzle.world);
+    if (seed % 2)
+      domain->small_kind = 1;
     Planner *steady = planner_new(domain);
     Planner *halting = planner_new(domain);
     PlanRequest request = {&sim->truth, puzzle.agent, puzzle.goal, NULL, (SearchMode)(seed % 3)};
     PlanResult expected = plan_begin(steady, &request, UINT64_MAX, NULL);
     PlanResult actual = plan_begin(halting, &request, 1, NULL);
     for (uint64_t allowance = 1; actual.status == PLAN_UNFINISHED; allowance *= 2, pauses++) {
-      Search *search = saved_and_restored(halting, sim, actual.search);
+      Planning *search = saved_and_restored(halting, &request, actual.planning);
       require(&puzzle, search, "a search cannot be restored");
-      actual = plan_continue(halting, search, allowance);
+      actual = plan_continue(halting, &request, search, allowance, NULL);
     }
     require(&puzzle, same_result(expected, actual), "pausing shows");
     planner_free(steady);

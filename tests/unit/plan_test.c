@@ -195,11 +195,12 @@ static void greedy_plans_are_valid_and_not_far_from_the_cheapest(void **unused) 
   assert_in_range(cost_of_solving(&text, SEARCH_AUTO), 400, 430);
 }
 
-static Search *restore_bytes(const Setting *setting, const Buffer *saved) {
+static Planning *restore_bytes(const Setting *setting, const Buffer *saved) {
   msgpack_unpacked unpacked;
   Error error;
   bool is_readable = unpack(saved->data, saved->size, &unpacked, &error);
-  Search *search = is_readable ? search_restore(setting->planner, &unpacked.data) : NULL;
+  Planning *search =
+      is_readable ? planning_restore(setting->planner, &setting->request, &unpacked.data) : NULL;
   msgpack_unpacked_destroy(&unpacked);
   return search;
 }
@@ -212,21 +213,21 @@ static void a_damaged_search_is_refused_or_runs_safely(void **unused) {
     problem_parcels(&saved, parcels, 6, 1);
     Setting setting = setting_of_text(&saved, SEARCH_GREEDY);
     PlanResult result = plan_begin(setting.planner, &setting.request, 1, NULL);
-    search_save(result.search, &saved);
-    search_free(result.search);
+    planning_save(result.planning, &saved);
+    planning_free(result.planning);
     int refused = 0;
     for (int round = 0; round < 400; round++) {
       char *byte = &saved.data[random_below(&random, (int32_t)saved.size)];
       char original = *byte;
       *byte = (char)(round % 2 ? random_below(&random, 256) : original + 1);
-      Search *search = restore_bytes(&setting, &saved);
+      Planning *search = restore_bytes(&setting, &saved);
       refused += !search;
       if (search)
-        search_free(plan_continue(setting.planner, search, 2000).search);
+        planning_free(plan_continue(setting.planner, &setting.request, search, 2000, NULL).planning);
       *byte = original;
     }
     assert_in_range(refused, 1, 399);
-    assert_null(search_restore(setting.planner, NULL));
+    assert_null(planning_restore(setting.planner, &setting.request, NULL));
     buffer_free(&saved);
     setting_free(&setting);
   }

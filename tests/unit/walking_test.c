@@ -140,6 +140,22 @@ static void danger_at_both_ends_does_not_flood_the_map(void **unused) {
   map_close(sim);
 }
 
+static bool passes_all(void *context, Entity obstacle) {
+  return true;
+}
+
+static Entity first_barrier(const Sim *sim, Entity walker, Entity target, Reads *reads) {
+  WayQuery query = {.actor = walker, .target = target};
+  if (space_way(sim, &query, NULL, reads).exists)
+    return NONE;
+  Entities barriers = {0};
+  query.may_pass = passes_all;
+  space_way(sim, &query, &barriers, NULL);
+  Entity first = barriers.count ? barriers.items[0] : NONE;
+  ARRAY_FREE(barriers);
+  return first;
+}
+
 static void doors_bar_the_way_one_after_another(void **unused) {
   Sim *sim = map_open(CELLS, 1, 1);
   Entity walker = map_spawn(sim, "walker", position_at(0, 0));
@@ -148,15 +164,15 @@ static void doors_bar_the_way_one_after_another(void **unused) {
   Reads reads = {0};
   for (size_t i = 0; i < LENGTH_OF(doors); i++) {
     assert_int_equal(space_go(sim, walker, post, 0), JOURNEY_NO_WAY);
-    assert_int_equal(space_barrier(sim, walker, post, &reads), doors[i]);
-    assert_int_equal(space_barrier(sim, walker, doors[i], NULL), NONE);
+    assert_int_equal(first_barrier(sim, walker, post, &reads), doors[i]);
+    assert_int_equal(first_barrier(sim, walker, doors[i], NULL), NONE);
     map_watch(sim, 0, &reads);
     map_set_field(sim, doors[i], "open", 0, true);
     map_tick(sim);
     assert_true(map_woken(sim));
   }
-  assert_int_equal(space_barrier(sim, walker, post, NULL), NONE);
-  assert_int_equal(space_barrier(sim, walker, map_spawn(sim, "post", position_at(12, 1)), NULL), NONE);
+  assert_int_equal(first_barrier(sim, walker, post, NULL), NONE);
+  assert_int_equal(first_barrier(sim, walker, map_spawn(sim, "post", position_at(12, 1)), NULL), NONE);
   assert_int_equal(space_counts(sim).tiles_searched, 0);
   assert_int_equal(space_go(sim, walker, post, 0), JOURNEY_UNDER_WAY);
   map_tick(sim);

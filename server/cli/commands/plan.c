@@ -262,11 +262,8 @@ static bool report(PlanCommand *command, Error *error) {
   Arena kept = {0};
   Steps steps = {.count = result->steps.count + result->foreseen};
   steps.items = arena_copy(&kept, result->steps.items, steps.count * sizeof(Step));
-  result->reason = result->reason ? arena_string(&kept, result->reason) : NULL;
   const Purpose *purposes = steps.count ? plan_purposes(command->planner, &command->request, steps) : NULL;
-  Chain chain =
-      result->status == PLAN_IMPOSSIBLE ? plan_obstacle(command->planner, &command->request) : (Chain){0};
-  (command->invocation->json ? print_json : print_text)(command, steps, purposes, chain);
+  (command->invocation->json ? print_json : print_text)(command, steps, purposes, result->chain);
   arena_free(&kept);
   if (result->status != PLAN_FOUND)
     return error_set(error, STATUS_NO, "%s", "");

@@ -78,7 +78,7 @@ static void read_timing(Loader *loader, const Node *node, Action *action) {
 
 static void read_others(Loader *loader, const Node *node, Action *action) {
   Type entity = ANY_ENTITY_TYPE(loader->world->schema);
-  action->destination = read_destination(loader, node_get(node, "goto"));
+  read_walk(loader, node, action);
   action->together = read_expression(loader, node_get(node, "together"), entity, NULL);
   ARRAY(const Expr *) claims = {0};
   EACH_ITEM(item, node_get(node, "claims"))

@@ -51,6 +51,8 @@ bool may_inherit(Loader *loader, uint64_t count, Place place);
 const Expr *read_expression(Loader *loader, const Node *node, Type type, const char *fallback);
 const Expr *read_duration(Loader *loader, const Node *node, const char *fallback);
 const Expr *read_destination(Loader *loader, const Node *node);
+// An action's `goto` and `reach`. Its needs must have been read.
+void read_walk(Loader *loader, const Node *node, Action *action);
 Tick read_fixed_duration(Loader *loader, const Node *node, Tick fallback);
 void append_conditions(Loader *loader, const Node *node, ConditionArray *out);
 Conditions read_conditions(Loader *loader, const Node *node);

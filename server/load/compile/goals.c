@@ -48,6 +48,7 @@ static void read_goal(Loader *loader, const Node *node, Goal *goal) {
   goal->during = !during && goal->form == GOAL_KEEP ? goal->when : read_conditions(loader, during);
   find_position_sources(loader, &goal->is, 0, goal->when, goal->during);
   goal->priority = read_expression(loader, node_get(node, "priority"), INT_TYPE, "0");
+  goal->commitment = read_expression(loader, node_get(node, "commitment"), INT_TYPE, NULL);
   goal->cooldown = read_duration(loader, node_get(node, "cooldown"), NULL);
   goal->pressing = read_flag(node_get(node, "pressing"));
   goal->counts_on = read_expected_effects(loader, node_get(node, "counts_on"));

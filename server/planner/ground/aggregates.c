@@ -1,8 +1,7 @@
 // `all`, `any`, `sum` and `count`. A crowd is spelled out only as far as steps can change its members.
 #include "server/planner/ground/internal.h"
 
-// Pushes on `scratch` the entities that the writers can reach; false if that may be any.
-static bool push_reached(Grounder *grounder, const EffectWriters *writers, const Kind *kind) {
+bool push_reached(Grounder *grounder, const EffectWriters *writers, const Kind *kind) {
   EACH(writer, *writers) {
     const Expr *target =
         writer->aspect == ASPECT_EXISTENCE ? writer->effect->value : writer->effect->target->a;
@@ -110,6 +109,31 @@ static TermId difference(Grounder *grounder, Binding *binding, const Expr *expr,
   return term_apply(&grounder->terms, EXPR_SUBTRACT, later, now);
 }
 
+// Pushes the members that may decide an `any` or an `all` over a large kind, and tells where they begin on
+// `cases`; NO_INDEX if they cannot be told. The affected ones are on `scratch` from `first` on.
+static int64_t push_deciding(Grounder *grounder, Binding *binding, const Expr *expr, uint32_t first,
+                             bool has_few_affected) {
+  const Loop *loop = expr->loop;
+  if (expr->op == EXPR_SUM || !loop->kind || grounder->breadth == GROUND_GENERAL ||
+      !is_large_kind(grounder, loop->kind))
+    return NO_INDEX;
+  if (has_few_affected) {
+    // If one more than those decides it now, it stays decided.
+    Value most = (Value)(grounder->scratch.count - first + 1);
+    push_list(grounder,
+              (WorldQuestion){ASK_DECIDING, TYPE_ENTITY, .key = most, .expr = expr, .binding = binding},
+              true);
+    push_unborn(grounder, loop->kind);
+  } else {
+    grounder->scratch.count = first;
+    if (expr->op != EXPR_ANY || !push_implied(grounder, binding, expr->a,
+                                              (Sought){.variable = loop->variable, ~(1U << loop->variable)}))
+      return NO_INDEX;
+  }
+  scratch_make_distinct(grounder, first);
+  return push_visits(grounder, binding, loop, first);
+}
+
 TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *expr) {
   const Loop *loop = expr->loop;
   uint32_t first = grounder->scratch.count;
@@ -129,9 +153,10 @@ TermId translate_aggregate(Grounder *grounder, Binding *binding, const Expr *exp
     grounder->scratch.count = first;
     return total;
   }
+  int64_t deciding = push_deciding(grounder, binding, expr, first, has_few_affected);
   grounder->scratch.count = first;
   TermId spawned = tally_term(grounder, binding, expr, true);
-  uint32_t members = push_members(grounder, binding, loop);
+  uint32_t members = deciding == NO_INDEX ? push_members(grounder, binding, loop) : (uint32_t)deciding;
   TermId total = join_cases(grounder, binding, expr, members, grounder->cases.count);
   grounder->cases.count = members;
   return term_apply(&grounder->terms, joining(expr), total, spawned);

@@ -21,6 +21,12 @@ static bool push_kind(Grounder *grounder, const Kind *kind, bool few) {
   return listed;
 }
 
+bool is_large_kind(Grounder *grounder, const Kind *kind) {
+  WorldQuestion members = {ASK_MEMBERS, TYPE_ENTITY, .key = (Value)grounder->domain->small_kind,
+                           .kind = kind};
+  return !ask_list(grounder, members, true, &(Range){0});
+}
+
 void push_present(Grounder *grounder, const Kind *kind) {
   push_list(grounder, (WorldQuestion){ASK_MEMBERS, TYPE_ENTITY, .kind = kind, .skips_absent = true}, false);
   push_unborn(grounder, kind);
@@ -43,16 +49,23 @@ static const Kind *narrower(const Kind *a, const Kind *b) {
   return !a || (b && kind_is(b, a)) ? b : a;
 }
 
-static void push_span(Grounder *grounder, const ValueSpan *span, Type type) {
+// Whether it has kept to the relevant members of a large kind, which it may only if `may_confine`.
+static bool push_span(Grounder *grounder, const ValueSpan *span, Type type, bool may_confine) {
   EACH(value, span->values)
     ARRAY_PUSH(grounder->scratch, *value);
   if (!span->open || (span->kind && !kinds_overlap(span->kind, type.kind)))
-    return;
+    return false;
   type.kind = narrower(type.kind, span->kind);
+  if (type.base == TYPE_ENTITY && may_confine && is_local(grounder) && is_large_kind(grounder, type.kind)) {
+    push_unborn(grounder, type.kind);
+    push_list(grounder, (WorldQuestion){ASK_RELEVANT, TYPE_ENTITY, .kind = type.kind}, true);
+    return true;
+  }
   if (type.base == TYPE_ENTITY || type.base == TYPE_WORD)
     push_every_value(grounder, type, 0, 0);
   else
     grounder->refusal = "it ranges over a set of numbers or texts that its steps add to freely";
+  return false;
 }
 
 // For a variable that holds a word or an entity.
@@ -70,7 +83,8 @@ static void push_possible_values(Grounder *grounder, TermId term, const Kind *ki
   ARRAY_PUSH(grounder->scratch, variable.present);
   bool is_any = false;
   EACH(source, variable.sources) {
-    push_span(grounder, *source, type);
+    bool is_confined = push_span(grounder, *source, type, true);
+    variable_of(grounder, term)->is_confined |= is_confined;
     is_any |= (*source)->open && (!type.kind || ((*source)->kind && kind_is(type.kind, (*source)->kind)));
   }
   variable_of(grounder, term)->is_decisive |= !is_any;
@@ -153,34 +167,60 @@ static void push_keys(Grounder *grounder, Binding *binding, const Expr *set) {
   grounder->cases.count = first;
   EACH(writer, grounder->domain->by_field[field->index])
     if (may_fill(writer->effect) && can_do(grounder, writer->action))
-      push_span(grounder, span_of(grounder, writer->action, writer->effect->target->b), field->key);
+      push_span(grounder, span_of(grounder, writer->action, writer->effect->target->b), field->key, false);
   bool may_be_any = may_be_unborn(grounder, field->owner);
   EACH(write, grounder->goal->counts_on)
     may_be_any |= effect_field(write) == field && may_fill(write);
   if (may_be_any)
-    push_span(grounder, &(ValueSpan){.open = true}, field->key);
+    push_span(grounder, &(ValueSpan){.open = true}, field->key, false);
 }
 
-// Those whose field, which nothing changes, is or holds the entity.
-static bool push_holders(Grounder *grounder, Binding *binding, const Field *field, const Expr *held,
+// Where steps change the field or the entity: for each value that the entity may have, those whose field has
+// it now, and all whose field the steps may write.
+static bool push_possible_holders(Grounder *grounder, WorldQuestion holders, TermId held, const Kind *kind) {
+  const Field *field = holders.field;
+  uint32_t first = grounder->scratch.count;
+  // A reference that is none has more holders than any index lists.
+  const Term *term = term_at(grounder, held);
+  bool is_someone = term->op == EXPR_VARIABLE ? variable_of(grounder, held)->present : term->value;
+  if (!is_local(grounder) || field->shape != SHAPE_SINGLE || !operator_has(term->op, OP_ATOM) ||
+      !is_someone || grounder->goal->counts_on.count ||
+      !push_reached(grounder, &grounder->domain->by_field[field->index], kind)) {
+    grounder->scratch.count = first;
+    return false;
+  }
+  push_unborn(grounder, kind);
+  uint32_t cases = push_cases(grounder, held, NULL);
+  for (uint32_t i = cases; i < grounder->cases.count; i++) {
+    holders.about = grounder->cases.items[i].value;
+    push_list(grounder, holders, false);
+  }
+  grounder->cases.count = cases;
+  return true;
+}
+
+// Those whose field is or holds the entity.
+static bool push_holders(Grounder *grounder, Binding *binding, const Expr *cell, const Expr *held,
                          Sought sought) {
-  if (held->type.base != TYPE_ENTITY || field->seen_by == SEEN_BY_ENGINE || !field_is_fixed(grounder, field))
+  const Field *field = cell->field;
+  bool is_fixed = field_is_fixed(grounder, field);
+  if (held->type.base != TYPE_ENTITY || field->seen_by == SEEN_BY_ENGINE ||
+      (!is_fixed && !is_local(grounder)))
     return false;
   TermId term = pinned(grounder, translate(grounder, binding, held));
-  Value symbol = term_at(grounder, term)->value;
-  if (term_at(grounder, term)->op != EXPR_CONSTANT || !symbol)
-    return false;
-  push_list(
-      grounder,
-      (WorldQuestion){ASK_HOLDERS, TYPE_ENTITY, symbol, .field = field, .skips_absent = sought.skips_absent},
-      false);
-  return true;
+  WorldQuestion holders = {ASK_HOLDERS, TYPE_ENTITY, term_at(grounder, term)->value, .field = field,
+                           .skips_absent = sought.skips_absent};
+  if (!is_fixed || term_at(grounder, term)->op != EXPR_CONSTANT)
+    return !sought.is_parameter && push_possible_holders(grounder, holders, term, cell->a->type.kind);
+  if (holders.about)
+    push_list(grounder, holders, false);
+  return holders.about;
 }
 
 static bool push_equals(Grounder *grounder, Binding *binding, const Expr *side, const Expr *other,
                         Sought sought) {
   if (side->op == EXPR_FIELD && !side->b && expr_is_variable(side->a, sought.variable))
-    return push_holders(grounder, binding, side->field, other, sought);
+    return push_holders(grounder, binding, side, other, sought);
   if (!expr_is_variable(side, sought.variable) || side->type.base != TYPE_ENTITY ||
       grounder->breadth == GROUND_GENERAL)
     return false;
@@ -206,7 +246,7 @@ bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, S
   if (condition->op != EXPR_FIELD || condition->field->shape != SHAPE_SET)
     return false;
   if (knows_b && expr_is_variable(a, sought.variable))
-    return push_holders(grounder, binding, condition->field, b, sought);
+    return push_holders(grounder, binding, condition, b, sought);
   if (!knows_a || !expr_is_variable(b, sought.variable) || !field_is_fixed(grounder, condition->field) ||
       expr_varies(grounder, a))
     return false;
@@ -248,6 +288,10 @@ uint32_t push_members(Grounder *grounder, Binding *binding, const Loop *loop) {
   } else {
     push_every_value(grounder, type, 0, 0);
   }
+  return push_visits(grounder, binding, loop, first_value);
+}
+
+uint32_t push_visits(Grounder *grounder, Binding *binding, const Loop *loop, uint32_t first_value) {
   if (grounder->scratch.count - first_value > MAX_LOOP)
     grounder->refusal = "a condition or an effect that it changes ranges over more than 4096 entities";
   uint32_t first = grounder->cases.count;

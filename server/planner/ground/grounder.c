@@ -22,6 +22,15 @@ void want_operands(Grounder *grounder, const Update *update) {
   }
 }
 
+bool parameter_may_be(const Parameter *parameter, Value value) {
+  if (parameter->type.base == TYPE_INT)
+    return value >= parameter->least && value <= parameter->most;
+  bool allowed = parameter->type.base != TYPE_WORD;
+  EACH(word, parameter->type.words)
+    allowed |= *word == value;
+  return allowed;
+}
+
 // Binds the parameter that the expression is, if it is one. False if it has another value already.
 static bool unify(const Action *action, const Expr *expr, Value value, Binding *binding, uint32_t *bound) {
   if (!expr || expr->op != EXPR_VARIABLE || (uint32_t)expr->value > action->is.parameters.count)
@@ -30,14 +39,9 @@ static bool unify(const Action *action, const Expr *expr, Value value, Binding *
   if (*bound >> variable & 1)
     return binding->values[variable] == value;
   const Parameter *parameter = &action->is.parameters.items[variable - 1];
-  bool allowed = parameter->type.base != TYPE_WORD;
-  EACH(word, parameter->type.words)
-    allowed |= *word == value;
-  if (parameter->type.base == TYPE_INT)
-    allowed = value >= parameter->least && value <= parameter->most;
   bind_variable(binding, variable, parameter->type.base, value);
   *bound |= 1U << variable;
-  return allowed;
+  return parameter_may_be(parameter, value);
 }
 
 static void ground_writer(Grounder *grounder, const EffectWriter *writer, uint32_t index) {
@@ -122,24 +126,6 @@ static void pursue_pending(Grounder *grounder) {
   grounder->pending.count = 0;
 }
 
-// A `goto` moves the actor, and costs the way there. That alone makes no step worth taking.
-static void add_journeys(Grounder *grounder) {
-  Terms *terms = &grounder->terms;
-  for (uint32_t i = 0; i < grounder->moves.count; i++) {
-    TermId waypoint = grounder->moves.items[i].waypoint;
-    if (waypoint == TERM_FALSE)
-      continue;
-    TermId place = place_term(grounder);
-    variable_of(grounder, place)->read = true;
-    bool matters = variable_of(grounder, place)->wanted; // to more than the cost
-    add_update(grounder, i, place, TERM_TRUE,
-               matters ? arrival_term(grounder, &grounder->moves.items[i]) : waypoint, false);
-    TermId way = term_distance(terms, place, waypoint, 0);
-    if (grounder->breadth != GROUND_STEPS)
-      grounder->moves.items[i].cost = term_apply(terms, EXPR_ADD, grounder->moves.items[i].cost, way);
-  }
-}
-
 static bool comes_before(const Update *a, const Update *b) {
   return a->variable != b->variable ? a->variable < b->variable : a->rank < b->rank;
 }
@@ -167,7 +153,17 @@ static void arrange_updates(Grounder *grounder) {
   }
 }
 
-static void reset(Grounder *grounder) {
+static void bind_goal(Grounder *grounder) {
+  Parameters parameters = grounder->goal->is.parameters;
+  grounder->goal_binding = (Binding){1U << SELF, {ACTOR_SYMBOL}};
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    ValueType type = parameters.items[i].type.base;
+    bind_variable(&grounder->goal_binding, i + 1, type,
+                  ask(grounder, (WorldQuestion){ASK_ARGUMENT, type, .key = (Value)i}));
+  }
+}
+
+void grounder_begin(Grounder *grounder) {
   terms_reset(&grounder->terms);
   arena_reset(&grounder->arena);
   map_recycle(&grounder->cells);
@@ -179,13 +175,14 @@ static void reset(Grounder *grounder) {
   grounder->arguments.count = grounder->needs.count = grounder->updates.count = 0;
   grounder->earlier_update.count = grounder->spawned.count = grounder->removers.count = 0;
   grounder->nearest.count = grounder->holders.count = grounder->sweeping.count = 0;
-  grounder->walks = false;
+  grounder->barriers.count = 0;
+  grounder->omissions = (Omissions){0};
   EACH(remover, grounder->domain->removers)
     if (can_do(grounder, remover->action))
       ARRAY_PUSH(grounder->removers, remover);
-  EACH(action, grounder->domain->journeys)
-    grounder->walks |= can_do(grounder, *action);
   find_unborn(grounder);
+  find_journeys(grounder);
+  bind_goal(grounder);
 }
 
 static void add_goal_need(Grounder *grounder, Need need) {
@@ -195,13 +192,7 @@ static void add_goal_need(Grounder *grounder, Need need) {
 
 static void translate_goal(Grounder *grounder) {
   const Goal *goal = grounder->goal;
-  Binding *binding = &grounder->goal_binding;
-  *binding = (Binding){1U << SELF, {ACTOR_SYMBOL}};
-  for (uint32_t i = 0; i < goal->is.parameters.count; i++) {
-    ValueType type = goal->is.parameters.items[i].type.base;
-    bind_variable(binding, i + 1, type, ask(grounder, (WorldQuestion){ASK_ARGUMENT, type, .key = (Value)i}));
-  }
-  Binding scope = *binding;
+  Binding scope = grounder->goal_binding;
   if (goal->form == GOAL_DO)
     add_goal_need(grounder, (Need){done_term(grounder), .meaning = goal->action->is.name});
   EACH(condition, goal->want)
@@ -217,12 +208,13 @@ static void translate_goal(Grounder *grounder) {
 }
 
 bool ground(Grounder *grounder) {
-  reset(grounder);
+  grounder_begin(grounder);
   translate_goal(grounder);
   if (grounder->breadth == GROUND_STEPS)
     EACH(step, grounder->steps)
       ground_step(grounder, step);
   pursue_pending(grounder);
+  confine_variables(grounder);
   if (grounder->refusal)
     return false;
   assert(!grounder->cases.count && !grounder->scratch.count && !grounder->open_needs.count);
@@ -254,4 +246,5 @@ void grounder_free(Grounder *grounder) {
   ARRAY_FREE(grounder->unborn);
   ARRAY_FREE(grounder->spawned);
   ARRAY_FREE(grounder->removers);
+  ARRAY_FREE(grounder->barriers);
 }

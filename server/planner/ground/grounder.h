@@ -12,17 +12,39 @@ typedef enum Breadth {
   GROUND_GENERAL,
   // For the present: all that this actor cannot change is folded in.
   GROUND_PRESENT,
-  // The same, with parameters of large kinds taking only what is in the vicinity.
+  // The same, with only the relevant entities for parameters.
   GROUND_LOCAL,
-  // As for the present, with the next nearest standing in for a `nearest` that is used up.
-  GROUND_WIDE,
   // As for the present, without the short cuts that would hide why a step is out of the question.
   GROUND_THOROUGH,
   // Only the given steps: move i is step i.
   GROUND_STEPS,
 } Breadth;
 
-enum { NO_INDEX = -1 };
+enum { NO_INDEX = -1, MAX_LIST = 32768, SMALL_LIST = 64 };
+
+// How much of the world a grounding takes in. It is widened for as long as that may bring a plan.
+typedef struct Horizon {
+  uint32_t most_listed; // a grounding of the whole world gives up at a longer list of entities
+  uint32_t nearest;     // how many stand for a `nearest`
+  uint32_t ways;        // how many ways through barriers are tried to each destination
+  bool moves_obstacles; // ways may lead through what a step can remove or move, though others exist
+  Entities shunned;     // sets of barriers that could not be opened, each ended by NONE
+} Horizon;
+
+// Where the horizon has left something out.
+typedef struct Omissions {
+  bool has_long_list : 1;
+  bool has_more_nearest : 1;
+  bool has_barred_nearest : 1; // something bars or lengthens the way to one
+  bool has_more_ways : 1;
+  bool has_movables : 1;
+} Omissions;
+
+// Something in the way, and the term for its being out of it.
+typedef struct Barrier {
+  Value symbol;
+  TermId is_clear;
+} Barrier;
 
 // The values that an expression of an action may ever have.
 typedef struct ValueSpan {
@@ -31,14 +53,28 @@ typedef struct ValueSpan {
   LIST(const Value) values; // else these, ascending
 } ValueSpan;
 
-// A way to change a variable that was ruled out, and by which need; NULL if a parameter had no value.
+typedef struct Need {
+  TermId term;
+  const Expr *source;  // NULL for one that the author did not write
+  const char *meaning; // of such a one, with `$` for the name of `about`
+  Value about;
+  bool is_of_way;
+} Need;
+
+// A link in the chain from a goal down to the need that nothing meets.
+typedef struct UnmetNeed {
+  const Action *action; // NULL for the goal
+  Binding binding;
+  uint32_t bound; // a bit for each variable that has a value
+  Need need;      // with neither source nor meaning, a value for the first parameter that has none
+} UnmetNeed;
+typedef ARRAY(UnmetNeed) UnmetNeeds;
+
+// A way to change a variable that was ruled out.
 typedef struct Miss {
   const struct Miss *earlier;
-  const Action *action;
   const Effect *effect; // NULL unless it would have changed a cell
-  const Expr *need;
-  uint32_t bound; // a bit for each variable that had a value
-  Binding binding;
+  UnmetNeed unmet;
 } Miss;
 
 typedef struct TaskVariable {
@@ -51,18 +87,12 @@ typedef struct TaskVariable {
   Direction pursued; // those whose steps have been grounded
   bool read;
   bool is_decisive; // its present value has ruled something out
+  bool is_confined; // it is taken to refer only to relevant entities
   uint32_t asked;   // unless the breadth is general: which of the questions gave that value
   int32_t last_update;
   LIST(const ValueSpan *) sources; // of what may be assigned to it, if it holds a word or an entity
   const Miss *miss;
 } TaskVariable;
-
-typedef struct Need {
-  TermId term;
-  const Expr *source;  // NULL for one that the author did not write
-  const char *meaning; // of such a one, after the name of `about` if there is one
-  Value about;
-} Need;
 
 typedef struct Range {
   uint32_t first;
@@ -84,6 +114,7 @@ typedef struct Move {
   Range updates; // once grounding is over
   TermId cost;
   TermId waypoint; // the tile of its `goto`
+  TermId way;      // how far that is from where the actor stands now, if it has been measured
 } Move;
 
 // One of the values that a term may have, and when it does.
@@ -97,6 +128,7 @@ typedef struct Grounder {
   WorldQuery *query;
   const Goal *goal;
   Breadth breadth;
+  const Horizon *horizon;
   Steps steps;
   uint64_t effort_limit;
   uint32_t move_limit;
@@ -104,6 +136,8 @@ typedef struct Grounder {
   // What comes of it.
   uint64_t effort;
   const char *refusal; // the limit that was passed
+  Omissions omissions;
+  ARRAY(Barrier) barriers;
   Terms terms;
   ARRAY(WorldQuestion) questions; // those whose answers were folded in
   ARRAY(TaskVariable) variables;
@@ -132,7 +166,10 @@ typedef struct Grounder {
   Values spawned;         // the wanted variables that spawns change
   ARRAY(const EffectWriter *) removers; // this actor's
   bool walks;                           // it has an action with a `goto`
-  const Spawn *spawning;                // whose new entity is NEW_SYMBOL
+  bool measures_ways;                   // the choice between its steps may turn on walls or doors
+  bool opens_doors;
+  const Shunned *hopeless; // barriers that no step can clear
+  const Spawn *spawning;   // whose new entity is NEW_SYMBOL
   Binding *spawning_binding;
   TermId arrival;         // while translating effects: the waypoint of their move
   uint16_t rank;          // of the effect that is being translated
@@ -140,6 +177,8 @@ typedef struct Grounder {
   const Binding *expects_binding;
 } Grounder;
 
+// Empties it, and finds out what the actor can do at all. The world query must have begun.
+void grounder_begin(Grounder *grounder);
 // The world query must have begun, and the fields up to `move_limit` be set. False if it was refused.
 bool ground(Grounder *grounder);
 void grounder_free(Grounder *grounder);

@@ -3,7 +3,7 @@
 #include "server/planner/ground/grounder.h"
 
 // The entity that a spawn is about to make.
-enum { NEW_SYMBOL = MAX_SYMBOL, MAX_LOOP = 4096, SMALL_LIST = 64 };
+enum { NEW_SYMBOL = MAX_SYMBOL, MAX_LOOP = 4096 };
 
 // Keeps apart the keys of `known`.
 typedef enum GroundMemo {
@@ -17,6 +17,10 @@ typedef enum GroundMemo {
   MEMO_TRACKED,
   MEMO_BOUND,
   MEMO_MOVE,
+  MEMO_CHAIN,
+  MEMO_BARRIER,
+  MEMO_CLEAR,
+  MEMO_RELEVANT,
 } GroundMemo;
 
 static inline uint64_t memo_key(GroundMemo memo, uint64_t a, uint64_t b) {
@@ -86,8 +90,15 @@ static inline bool spend(Grounder *grounder, uint32_t effort) {
   return !grounder->refusal;
 }
 
+// Whether large kinds stand only for their relevant members.
+static inline bool is_local(const Grounder *grounder) {
+  return grounder->breadth == GROUND_LOCAL || grounder->breadth == GROUND_STEPS;
+}
+
 // variables.c: questions, and the variables that stand for their answers.
 Value ask(Grounder *grounder, WorldQuestion question);
+// Where the answer starts among the world query's. The question is not looked for among earlier ones.
+uint32_t ask_anew(Grounder *grounder, WorldQuestion question);
 Value ask_named(Grounder *grounder, int32_t index);
 // Where the items are in the world query's answers. Unless the question has its own limit: with `few`, a
 // longer list than SMALL_LIST gives false; otherwise one that is too long refuses the grounding.
@@ -133,14 +144,63 @@ typedef struct Sought {
   uint32_t variable;
   uint32_t bound;
   bool skips_absent;
+  bool is_parameter; // and so has few values where the grounding is local
 } Sought;
 // Pushes on `scratch` the only values with which the condition can hold, if it tells them.
 bool push_implied(Grounder *grounder, Binding *binding, const Expr *condition, Sought sought);
+bool is_large_kind(Grounder *grounder, const Kind *kind);
 // Pushes on `scratch` the members of a kind, but for absent players.
 void push_present(Grounder *grounder, const Kind *kind);
 // Pushes on `scratch` the items of ask_list.
 bool push_list(Grounder *grounder, WorldQuestion question, bool few);
 bool push_every_value(Grounder *grounder, Type type, Value least, Value most);
+// Pushes on `scratch` the entities that the writers can reach; false if that may be any.
+bool push_reached(Grounder *grounder, const EffectWriters *writers, const Kind *kind);
+// push_members, given the values on `scratch` from `first_value` on, which it pops.
+uint32_t push_visits(Grounder *grounder, Binding *binding, const Loop *loop, uint32_t first_value);
+
+// confinement.c: makes steps need that they store only relevant entities in variables that are confined.
+void confine_variables(Grounder *grounder);
+
+// journeys.c
+// Sets `walks`, `measures_ways` and `opens_doors`.
+void find_journeys(Grounder *grounder);
+// Sets the move's waypoint and way, and pushes on `open_needs` what getting there needs. False if it cannot.
+bool open_journey(Grounder *grounder, Binding *binding, Move *move);
+// Makes each `goto` move the actor and cost the way there.
+void add_journeys(Grounder *grounder);
+
+// ways.c
+typedef struct WayOption {
+  struct WayOption *next; // which is no shorter
+  Value length;
+  Range barriers; // in the world query's answers
+} WayOption;
+// The step of `action` goes to `target` or, if that is none, to its position.
+typedef struct Trip {
+  const Action *action;
+  const Binding *binding;
+  Value target;
+  bool (*may_clear)(void *context, Value barrier);
+  void *context;
+} Trip;
+// The ways that are worth weighing, the shortest first; NULL if there is none.
+const WayOption *list_ways(Grounder *grounder, const Trip *trip);
+// Notes it among the omissions if the target is a `nearest` and its shortest way is not clear.
+void note_if_barred(Grounder *grounder, const WayOption *ways, Value target);
+// Whether a position that a step goes to is the same whenever the step is taken.
+bool is_foreseen(Grounder *grounder, const Expr *position);
+
+static inline Need need_of_way(Value target, TermId term) {
+  return (Need){term, .meaning = target ? "a way to $" : "a way there", .about = target, .is_of_way = true};
+}
+
+static inline Need need_of_barrier(Value barrier, TermId term) {
+  return (Need){term, .meaning = "$ out of the way", .about = barrier, .is_of_way = true};
+}
+
+// What bars the shortest way, where nothing can clear any; NONE if walls do.
+Value find_blocker(Grounder *grounder, const Trip *trip);
 
 // translate.c
 TermId translate(Grounder *grounder, Binding *binding, const Expr *expr);
@@ -192,6 +252,12 @@ TermId newborn_term(Grounder *grounder, Binding *binding, const Spawn *spawn);
 TermId new_entity_cell(Grounder *grounder, const Field *field, Value key);
 
 // moves.c
+// Whether an NPC leaves absent players alone as values of this parameter.
+bool skips_absent(const Domain *domain, const Action *action, uint32_t variable);
+bool is_away(Grounder *grounder, Value symbol);
+// Pushes it on `open_needs`. False if it can never hold; the steps of a plan that is being checked are kept
+// all the same.
+bool open_need(Grounder *grounder, Need need);
 // Grounds the action for every value of the parameters that are not `bound`. Ruled-out ones are noted on
 // the variable that their effect would have changed.
 void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,
@@ -209,5 +275,7 @@ void track(Grounder *grounder, uint32_t variable);
 void add_update(Grounder *grounder, uint32_t move, TermId target, TermId condition, TermId value, bool adds);
 
 // grounder.c
+// Whether the parameter, which is not a `nearest`, may have a value that is not an entity.
+bool parameter_may_be(const Parameter *parameter, Value value);
 void want(Grounder *grounder, TermId term, Direction direction);
 void want_operands(Grounder *grounder, const Update *update);

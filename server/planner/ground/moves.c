@@ -27,18 +27,17 @@ static bool is_formality(const Expr *expr) {
   return operator_is_pure(expr->op) && is_formality(expr->a) && is_formality(expr->b);
 }
 
-static void note_miss(const ActionBinder *binder, const Expr *need, uint32_t bound) {
+static void note_miss(const ActionBinder *binder, Need need, uint32_t bound) {
   Grounder *grounder = binder->grounder;
-  if (grounder->breadth != GROUND_THOROUGH || (need && is_formality(need)))
+  if (grounder->breadth != GROUND_THOROUGH || (need.source && is_formality(need.source)))
     return;
   TaskVariable *variable = &grounder->variables.items[binder->variable];
-  Miss miss = {variable->miss, binder->action, binder->effect, need, bound, *binder->binding};
+  Miss miss = {variable->miss, binder->effect, {binder->action, *binder->binding, bound, need}};
   variable->miss = arena_copy(&grounder->arena, &miss, sizeof miss);
   spend(grounder, 4);
 }
 
-// False if it can never hold. The steps of a plan that is being checked are kept all the same.
-static bool open_need(Grounder *grounder, Need need) {
+bool open_need(Grounder *grounder, Need need) {
   if (need.term != TERM_TRUE)
     ARRAY_PUSH(grounder->open_needs, need);
   return need.term != TERM_FALSE || grounder->breadth == GROUND_STEPS;
@@ -52,7 +51,7 @@ static bool open_needs(const ActionBinder *binder, uint32_t before, uint32_t bou
       continue;
     TermId term = translate(binder->grounder, binder->binding, need->expr);
     if (!open_need(binder->grounder, (Need){.term = term, .source = need->expr})) {
-      note_miss(binder, need->expr, bound);
+      note_miss(binder, (Need){.source = need->expr}, bound);
       return false;
     }
   }
@@ -63,38 +62,6 @@ static TermId is_someone(Grounder *grounder, TermId entity) {
   return apply_operator(grounder, EXPR_NOT_EQUAL, entity, TERM_FALSE);
 }
 
-// Where a door bars the only way, it must not be solid.
-static bool open_way(Grounder *grounder, WorldQuestion question, TermId is_taken) {
-  Value barrier = ask(grounder, question);
-  const Kind *kind = grounder->query->symbols.items[barrier].kind;
-  const Expr *solid = kind ? grounder->domain->world->traits[kind->index].solid : NULL;
-  if (!solid)
-    return true;
-  TermId bars = translate(grounder, &(Binding){1U << SELF, {barrier}}, solid);
-  bars = both(grounder, is_taken, both(grounder, bars, existence_term(grounder, barrier)));
-  return open_need(grounder, (Need){term_not(&grounder->terms, bars), .about = barrier,
-                                    .meaning = "must not be solid, as it bars the way"});
-}
-
-static bool open_ways(const ActionBinder *binder, TermId destination) {
-  Grounder *grounder = binder->grounder;
-  const Expr *expr = binder->action->destination;
-  if (expr->type.base == TYPE_POSITION) {
-    Value position =
-        ask(grounder, (WorldQuestion){ASK_VALUE, TYPE_POSITION, .expr = expr, .binding = binder->binding});
-    return open_way(grounder, (WorldQuestion){ASK_BARRIER, TYPE_ENTITY, .key = position}, TERM_TRUE);
-  }
-  bool possible = true;
-  uint32_t first = push_cases(grounder, destination, NULL);
-  for (uint32_t i = first; i < grounder->cases.count && possible; i++) {
-    Case one = grounder->cases.items[i];
-    possible =
-        open_way(grounder, (WorldQuestion){ASK_BARRIER, TYPE_ENTITY, .about = one.value}, one.condition);
-  }
-  grounder->cases.count = first;
-  return possible;
-}
-
 static bool open_unwritten_needs(const ActionBinder *binder, Move *move) {
   Grounder *grounder = binder->grounder;
   const Action *action = binder->action;
@@ -103,7 +70,7 @@ static bool open_unwritten_needs(const ActionBinder *binder, Move *move) {
     Value symbol = binding->values[variable];
     if (binding->symbols >> variable & 1 &&
         !open_need(grounder, (Need){symbol ? existence_term(grounder, symbol) : TERM_FALSE, .about = symbol,
-                                    .meaning = "must still exist"}))
+                                    .meaning = "$ to exist still"}))
       return false;
   }
   if (action->together) {
@@ -113,13 +80,7 @@ static bool open_unwritten_needs(const ActionBinder *binder, Move *move) {
                                     .meaning = "someone to do it together with"}))
       return false;
   }
-  if (!domain_walks(grounder->domain, action))
-    return true;
-  TermId destination = translate(grounder, binding, action->destination);
-  move->waypoint =
-      action->destination->type.base == TYPE_POSITION ? destination : waypoint_term(grounder, destination);
-  return open_need(grounder, (Need){is_someone(grounder, destination), .meaning = "somewhere to go to"}) &&
-         (!grounder->domain->has_doors || open_ways(binder, destination));
+  return !domain_walks(grounder->domain, action) || open_journey(grounder, binding, move);
 }
 
 static bool fulfils_goal(const ActionBinder *binder) {
@@ -139,8 +100,10 @@ static void add_move(const ActionBinder *binder) {
   const Action *action = binder->action;
   Move move = {
       .action = action, .arguments = grounder->arguments.count, .needs.first = grounder->needs.count};
-  if (!open_unwritten_needs(binder, &move))
+  if (!open_unwritten_needs(binder, &move)) {
+    note_miss(binder, ARRAY_LAST(grounder->open_needs), UINT32_MAX);
     return;
+  }
   for (uint32_t i = 0; i < action->is.parameters.count; i++)
     ARRAY_PUSH(grounder->arguments, binder->binding->values[i + 1]);
   for (uint32_t i = binder->first_need; i < grounder->open_needs.count; i++, move.needs.count++) {
@@ -151,6 +114,7 @@ static void add_move(const ActionBinder *binder) {
       term_apply(&grounder->terms, EXPR_MAX, translate(grounder, binder->binding, action->cost), TERM_FALSE);
   want(grounder, move.cost, DOWN);
   want(grounder, move.waypoint, BOTH_WAYS);
+  want(grounder, move.way, DOWN);
   uint32_t index = grounder->moves.count;
   ARRAY_PUSH(grounder->moves, move);
   spend(grounder, 4);
@@ -172,19 +136,19 @@ static bool mark_tried(const ActionBinder *binder, GroundMemo memo, uint32_t bou
   return true;
 }
 
-// An NPC leaves absent players alone, unless its goal is about them or the action's needs ask for them.
-static bool skips_absent(const ActionBinder *binder, uint32_t variable) {
-  const Kind *kind = kind_of_type(binder->action->is.parameters.items[variable - 1].type);
-  if (!kind || !kind_has_players(binder->grounder->domain->world->schema, kind))
+// It does, unless its goal is about them or the action's needs ask for them.
+bool skips_absent(const Domain *domain, const Action *action, uint32_t variable) {
+  const Kind *kind = kind_of_type(action->is.parameters.items[variable - 1].type);
+  if (!kind || !kind_has_players(domain->world->schema, kind))
     return false;
-  EACH(need, binder->action->needs)
+  EACH(need, action->needs)
     if (expr_reads_builtin(need->expr, variable, FIELD_AWAY) &&
         !expr_rules_out(need->expr, variable, FIELD_AWAY))
       return false;
   return true;
 }
 
-static bool is_away(Grounder *grounder, Value symbol) {
+bool is_away(Grounder *grounder, Value symbol) {
   const Schema *schema = grounder->domain->world->schema;
   return symbol_is(grounder, symbol, schema->player_kind) &&
          ask(grounder,
@@ -198,8 +162,9 @@ static bool push_implied_by_needs(const ActionBinder *binder, uint32_t variable,
     return false;
   uint32_t first = grounder->scratch.count;
   EACH(need, binder->action->needs)
-    if (push_implied(grounder, binder->binding, need->expr,
-                     (Sought){variable, bound, skips_absent(binder, variable)})) {
+    if (push_implied(
+            grounder, binder->binding, need->expr,
+            (Sought){variable, bound, skips_absent(grounder->domain, binder->action, variable), true})) {
       scratch_make_distinct(grounder, first);
       return true;
     }
@@ -242,7 +207,7 @@ static uint32_t choose_parameter(const ActionBinder *binder, uint32_t bound, uin
     return position;
   }
   const Parameter *parameter = &parameters.items[best - 1];
-  if (fewest->open && skips_absent(binder, best))
+  if (fewest->open && skips_absent(grounder->domain, binder->action, best))
     push_present(grounder, parameter->type.kind);
   else if (fewest->open)
     push_every_value(grounder, parameter->type, parameter->least, parameter->most);
@@ -264,9 +229,9 @@ static void bind_rest(const ActionBinder *binder, uint32_t bound, uint32_t settl
   uint32_t variable = choose_parameter(binder, bound, settled);
   uint32_t bit = 1U << variable;
   const ValueSpan *span = parameter_span(grounder, binder->action, variable - 1);
-  bool must_be_present = !(bound & bit) && skips_absent(binder, variable);
+  bool must_be_present = !(bound & bit) && skips_absent(grounder->domain, binder->action, variable);
   if (grounder->scratch.count == first)
-    note_miss(binder, NULL, bound & ~bit);
+    note_miss(binder, (Need){0}, bound & ~bit);
   for (uint32_t i = first; i < grounder->scratch.count && spend(grounder, 1); i++) {
     Value value = grounder->scratch.items[i];
     if (bound & bit ? value != binder->binding->values[variable]

@@ -120,11 +120,12 @@ TermId waypoint_term(Grounder *grounder, TermId entity) {
 TermId arrival_term(Grounder *grounder, const Move *move) {
   Terms *terms = &grounder->terms;
   const Expr *destination = move->action->destination;
+  Binding binding = move_binding(grounder, move);
+  TermId reach = translate(grounder, &binding, move->action->reach);
   TermId here = present_tile(grounder, ACTOR_SYMBOL, ASK_TILE);
   TermId stays = term_apply(terms, EXPR_LESS_EQUAL, term_distance(terms, here, move->waypoint, INT32_MAX),
-                            constant(grounder, 1));
-  if (destination->type.base == TYPE_POSITION && stays != TERM_FALSE) {
-    Binding binding = move_binding(grounder, move);
+                            term_apply(terms, EXPR_MAX, reach, TERM_TRUE));
+  if (destination->type.base == TYPE_POSITION && reach == TERM_FALSE && stays != TERM_FALSE) {
     WorldQuestion question = {ASK_BLOCKED, TYPE_BOOL, .expr = destination, .binding = &binding};
     stays = both(grounder, stays, variable_for(grounder, question, ASPECT_FIXED, STILL));
   }

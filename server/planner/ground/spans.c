@@ -3,8 +3,6 @@
 // must never leave out a value that can occur.
 #include "server/planner/ground/internal.h"
 
-enum { MOST_NEAR = 100 };
-
 bool is_for_actor(Grounder *grounder, const Action *action) {
   Subject subject = action->is.subject;
   return symbol_is(grounder, ACTOR_SYMBOL, subject.kind) &&
@@ -187,15 +185,16 @@ void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding 
   const Kind *kind = parameter->type.kind;
   const Goal *goal = grounder->goal;
   WorldQuestion question = {ASK_NEAREST, TYPE_ENTITY, .expr = parameter->nearest, .binding = binding};
-  if (grounder->breadth == GROUND_WIDE) {
+  if (grounder->horizon->nearest > 1) {
     question.ask = ASK_NEAR;
-    question.key = MOST_NEAR;
+    question.key = (Value)grounder->horizon->nearest;
     push_list(grounder, question, true);
   } else {
-    Value nearest = ask(grounder, question);
-    push_if_of_kind(grounder, nearest, kind);
-    ARRAY_PUSH(grounder->nearest, nearest);
+    push_if_of_kind(grounder, ask(grounder, question), kind);
   }
+  for (uint32_t i = first; i < grounder->scratch.count; i++)
+    ARRAY_PUSH(grounder->nearest, grounder->scratch.items[i]);
+  grounder->omissions.has_more_nearest |= grounder->scratch.count - first == grounder->horizon->nearest;
   for (uint32_t variable = 1; variable <= goal->is.parameters.count; variable++)
     if (grounder->goal_binding.symbols >> variable & 1)
       push_if_of_kind(grounder, grounder->goal_binding.values[variable], kind);
@@ -238,8 +237,9 @@ static const ValueSpan *sifted_span(Grounder *grounder, const Action *action, ui
     if (test_count < LENGTH_OF(tests) && is_fixed_test_of(grounder, need->expr, variable))
       tests[test_count++] = need->expr;
   WorldQuestion all = {ASK_MEMBERS, TYPE_ENTITY,
-                       .key = grounder->breadth == GROUND_GENERAL ? SMALL_LIST : MAX_LOOP / 4,
-                       .kind = type.kind};
+                       .key = (Value)LESSER(grounder->horizon->most_listed, MAX_LOOP / 4), .kind = type.kind};
+  if (grounder->breadth == GROUND_GENERAL)
+    all.key = SMALL_LIST;
   Range members;
   if (!test_count || !ask_list(grounder, all, true, &members))
     return open_span(grounder, type);
@@ -273,9 +273,8 @@ static const ValueSpan *find_parameter_span(Grounder *grounder, const Action *ac
     return closed_span(grounder, first);
   }
   WorldQuestion members = {ASK_MEMBERS, TYPE_ENTITY, .kind = parameter->type.kind};
-  if (grounder->breadth == GROUND_LOCAL && !parameter->nearest &&
-      !ask_list(grounder, members, true, &(Range){0})) {
-    members.ask = ASK_NEARBY;
+  if (grounder->breadth == GROUND_LOCAL && !parameter->nearest && is_large_kind(grounder, members.kind)) {
+    members.ask = ASK_RELEVANT;
     push_list(grounder, members, true);
     push_unborn(grounder, members.kind);
     return closed_span(grounder, first);

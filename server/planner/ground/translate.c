@@ -2,6 +2,39 @@
 // field is itself a variable, as in `self.at.loaves`, the term has a case for each entity that it can be.
 #include "server/planner/ground/internal.h"
 
+enum { LONG_CHAIN = 16, NO_CHAIN = 1, INDEXED_CHAIN };
+
+static bool is_case_of_constant(const Grounder *grounder, TermId id) {
+  const Term *term = term_at(grounder, id);
+  return term->op == EXPR_IF && term->value && term_at(grounder, term->b)->op == EXPR_CONSTANT;
+}
+
+static uint64_t chain_key(TermId chain, TermId value) {
+  return memo_key(MEMO_CHAIN, chain, value);
+}
+
+// A term such as `at.north` has a case for each room, and is compared with each room. So the condition for
+// each of its values is worked out once. False if it is not such a chain.
+static bool index_chain(Grounder *grounder, TermId chain) {
+  uint32_t length = 0;
+  for (TermId id = chain; length < LONG_CHAIN && is_case_of_constant(grounder, id);
+       id = term_at(grounder, id)->c)
+    length++;
+  if (length < LONG_CHAIN)
+    return false;
+  uint64_t known = map_get(&grounder->known, chain_key(chain, TERM_FALSE));
+  if (known)
+    return known == INDEXED_CHAIN;
+  TermId id = chain;
+  for (; is_case_of_constant(grounder, id) && spend(grounder, 2); id = term_at(grounder, id)->c) {
+    uint64_t key = chain_key(chain, term_at(grounder, id)->b);
+    TermId earlier = (TermId)map_get(&grounder->known, key);
+    map_put(&grounder->known, key, either(grounder, earlier, term_at(grounder, id)->a));
+  }
+  map_put(&grounder->known, chain_key(chain, TERM_FALSE), id == TERM_FALSE ? INDEXED_CHAIN : NO_CHAIN);
+  return id == TERM_FALSE;
+}
+
 TermId equal(Grounder *grounder, TermId a, TermId b) {
   Term left = *term_at(grounder, a);
   Term right = *term_at(grounder, b);
@@ -14,6 +47,8 @@ TermId equal(Grounder *grounder, TermId a, TermId b) {
     return right.op == EXPR_IF ? equal(grounder, b, a) : term_apply(&grounder->terms, EXPR_EQUAL, a, b);
   if (!spend(grounder, 2))
     return TERM_FALSE;
+  if (right.op == EXPR_CONSTANT && right.value && index_chain(grounder, a))
+    return (TermId)map_get(&grounder->known, chain_key(a, b));
   TermId then = equal(grounder, left.b, b);
   TermId otherwise = equal(grounder, left.c, b);
   bool exclusive = left.value && right.op == EXPR_CONSTANT && right.value;

@@ -4,7 +4,7 @@ static uint64_t question_key(GroundMemo memo, const WorldQuestion *question) {
   uint64_t what = ((uintptr_t)question->field + question->ask) * 2 + question->skips_absent;
   uint64_t key = memo_key(memo, what, pair_key(question->about, question->key));
   if (question->binding)
-    for (uint32_t left = question->expr->variables; left; left &= left - 1)
+    for (uint32_t left = question_variables(question); left; left &= left - 1)
       key = hash_combine(key, (uint32_t)question->binding->values[__builtin_ctz(left)]);
   return key;
 }
@@ -15,10 +15,12 @@ static WorldQuestion kept(Grounder *grounder, WorldQuestion question) {
   return question;
 }
 
-static uint32_t ask_anew(Grounder *grounder, WorldQuestion question) {
+uint32_t ask_anew(Grounder *grounder, WorldQuestion question) {
   ARRAY_PUSH(grounder->questions, kept(grounder, question));
   uint32_t start = query_ask(grounder->query, &question);
   spend(grounder, 1 + grounder->query->answers.count - start);
+  if (question_is_of_way(&question))
+    spend(grounder, (uint32_t)ARRAY_LAST(grounder->query->answers));
   if (grounder->query->symbols.count >= MAX_SYMBOL / 2)
     grounder->refusal = "it involves too many entities";
   return start;
@@ -43,14 +45,22 @@ Value ask_named(Grounder *grounder, int32_t index) {
   return ask(grounder, (WorldQuestion){ASK_NAMED, TYPE_ENTITY, .key = index});
 }
 
+static uint32_t most_listed(const Grounder *grounder) {
+  if (grounder->breadth == GROUND_GENERAL)
+    return SMALL_LIST;
+  return is_local(grounder) ? MAX_LIST : grounder->horizon->most_listed;
+}
+
 bool ask_list(Grounder *grounder, WorldQuestion question, bool few, Range *items) {
   if (!question.key)
-    question.key = few || grounder->breadth == GROUND_GENERAL ? SMALL_LIST : MAX_LOOP * 8;
+    question.key = few ? SMALL_LIST : (Value)most_listed(grounder);
   uint32_t start = ask_once(grounder, question);
   Value count = grounder->query->answers.items[start];
   *items = (Range){start + 1, (uint32_t)GREATER(count, 0)};
-  if (count == TOO_MANY && !few)
-    grounder->refusal = "it ranges over too many entities";
+  if (count == TOO_MANY && !few) {
+    grounder->refusal = "it ranges over more than 32,768 entities";
+    grounder->omissions.has_long_list = true;
+  }
   return count != TOO_MANY;
 }
 
@@ -64,6 +74,11 @@ static TermId add_variable(Grounder *grounder, TaskVariable variable) {
   if (question->ask == ASK_CELL && type_is_numeric(question->type)) {
     least = LESSER(question->field->min, 0);
     most = GREATER(question->field->max, 0);
+    // So that `at.loaves > 0` has no case for the many rooms on the way that have none.
+    if (grounder->breadth == GROUND_LOCAL && !(variable.movable & UP))
+      most = GREATER(variable.present, 0);
+    if (grounder->breadth == GROUND_LOCAL && !(variable.movable & DOWN))
+      least = LESSER(variable.present, 0);
   }
   variable.term = term_variable(&grounder->terms, grounder->variables.count, question->type, least, most);
   variable.last_update = NO_INDEX;

@@ -2,17 +2,23 @@
 
 #include "server/planner/ground/terms.h"
 
-enum { FEW_SYMBOLS = 8 };
+// One who has read more cells than this watches the rest by their fields.
+enum { FEW_SYMBOLS = 8, MANY_READS = 1024 };
 
 void query_begin(WorldQuery *query, const PlanRequest *request, Reads *reads) {
-  query->request = request;
-  query->reads = reads;
-  query->symbols.count = query->answers.count = 0;
-  query->view = request->view;
+  query_resume(query, request, reads);
+  query->symbols.count = query->answers.count = query->steps.count = 0;
+  query->way_work = 0;
   if (query->by_entity.count)
     map_recycle(&query->by_entity);
   ARRAY_PUSH(query->symbols, (Symbol){0});
   query_symbol(query, request->actor);
+}
+
+void query_resume(WorldQuery *query, const PlanRequest *request, Reads *reads) {
+  query->request = request;
+  query->reads = reads;
+  query->view = request->view;
   const Goal *goal = request->goal;
   if (goal->counts_on.count) {
     Scope scope = scope_in(request->view, request->actor, request->arguments, goal->is.parameters.count);
@@ -32,8 +38,17 @@ void query_free(WorldQuery *query) {
   ARRAY_FREE(query->symbols);
   ARRAY_FREE(query->answers);
   assumption_free(&query->assumption);
-  ARRAY_FREE(query->vicinity);
+  ARRAY_FREE(query->relevant);
+  ARRAY_FREE(query->barriers);
   map_free(&query->by_entity);
+}
+
+Value query_add_symbol(WorldQuery *query, Entity entity, const Kind *kind) {
+  uint32_t symbol = query->symbols.count;
+  if (symbol >= FEW_SYMBOLS)
+    map_put(&query->by_entity, (uint64_t)entity, symbol);
+  ARRAY_PUSH(query->symbols, (Symbol){entity, kind});
+  return (Value)symbol;
 }
 
 Value query_symbol(WorldQuery *query, Entity entity) {
@@ -46,12 +61,7 @@ Value query_symbol(WorldQuery *query, Entity entity) {
     return (Value)known;
   const Kind *kind =
       entity > 0 ? view_kind(query->view, entity) : unborn_kind(query->domain->world->schema, entity);
-  if (!kind)
-    return NONE;
-  if (count >= FEW_SYMBOLS)
-    map_put(&query->by_entity, (uint64_t)entity, count);
-  ARRAY_PUSH(query->symbols, (Symbol){entity, kind});
-  return (Value)count;
+  return kind ? query_add_symbol(query, entity, kind) : NONE;
 }
 
 Value query_encode(WorldQuery *query, ValueType type, Value value) {
@@ -64,18 +74,23 @@ static Entity entity_of(const WorldQuery *query, Value symbol) {
   return symbols_decode(&query->symbols, TYPE_ENTITY, symbol);
 }
 
+void query_watch(const WorldQuery *query, Topic topic, const Field *field) {
+  bool is_many = query->reads && query->reads->count > MANY_READS;
+  reads_add(query->reads, is_many ? field_topic(field, NONE) : topic);
+}
+
 static Value read_cell(const WorldQuery *query, const WorldQuestion *question) {
   const Field *field = question->field;
   Entity entity = entity_of(query, question->about);
   Value key = symbols_decode(&query->symbols, field->key.base, question->key);
-  reads_add(query->reads, field_topic(field, entity));
+  query_watch(query, field_topic(field, entity), field);
   return view_cell(query->view, entity, field, key);
 }
 
 static Scope scope_for(const WorldQuery *query, const WorldQuestion *question) {
   Scope scope = {.view = query->view, .reads = query->reads, .planning = true};
   const Binding *binding = question->binding;
-  for (uint32_t left = question->expr->variables | 1U << SELF; left; left &= left - 1) {
+  for (uint32_t left = question_variables(question); left; left &= left - 1) {
     int variable = __builtin_ctz(left);
     Value value = binding->values[variable];
     scope.variables[variable] = binding->symbols >> variable & 1 ? entity_of(query, value) : value;
@@ -92,7 +107,56 @@ static Value read_expression(const WorldQuery *query, const WorldQuestion *quest
   return evaluate(&scope, expr);
 }
 
-static Value read_world(const WorldQuery *query, const WorldQuestion *question) {
+static bool is_set_aside(const WorldQuery *query, const WorldQuestion *question) {
+  if (!question->action)
+    return query->request->set_aside.count;
+  Scope scope = scope_for(query, question);
+  Step step = {.action = question->action};
+  memcpy(step.arguments, scope.variables + 1, sizeof step.arguments);
+  EACH(other, query->request->set_aside)
+    if (steps_equal(other, &step))
+      return true;
+  return false;
+}
+
+typedef struct WayAsker {
+  const WorldQuery *query;
+  const WorldQuestion *question;
+} WayAsker;
+
+static bool may_pass(void *context, Entity obstacle) {
+  const WayAsker *asker = context;
+  const WorldQuery *query = asker->query;
+  for (const Shunned *shunned = asker->question->shunned; shunned; shunned = shunned->next)
+    if (entity_of(query, shunned->barrier) == obstacle)
+      return false;
+  Leeway leeway = (Leeway)asker->question->key;
+  if (leeway == THROUGH_ANYTHING)
+    return true;
+  const KindFacts *facts = &query->domain->kinds[view_kind(query->view, obstacle)->index];
+  return !view_builtin(query->view, obstacle, FIELD_IS_PLAYER) &&
+         (facts->is_door || (facts->is_movable && leeway == THROUGH_MOVABLES));
+}
+
+static Way find_way(WorldQuery *query, const WorldQuestion *question) {
+  const Action *action = question->action;
+  Scope scope = scope_for(query, question);
+  WayAsker asker = {query, question};
+  WayQuery way = {.actor = query->request->actor, .context = &asker, .measures = question->key};
+  way.target = question->about ? entity_of(query, question->about)
+                               : destination_of(TYPE_POSITION, evaluate(&scope, action->destination));
+  way.reach = action_reach(action, &scope);
+  if (question->ask == ASK_BARRIERS) {
+    way.may_pass = may_pass;
+    way.through_fixed = question->key != THROUGH_DOORS;
+  }
+  query->barriers.count = 0;
+  Way found = query->view->way(query->view, &way, &query->barriers, query->reads);
+  query->way_work += found.work;
+  return found;
+}
+
+static Value read_world(WorldQuery *query, const WorldQuestion *question) {
   const PlanRequest *request = query->request;
   switch (question->ask) {
   case ASK_CELL:
@@ -111,11 +175,12 @@ static Value read_world(const WorldQuery *query, const WorldQuestion *question) 
   case ASK_WAYPOINT:
     return query->view->tile(query->view, entity_of(query, question->about),
                              question->ask == ASK_TILE ? query->reads : NULL);
-  case ASK_BARRIER:
-    return query->view->barrier(query->view, request->actor,
-                                question->about ? entity_of(query, question->about)
-                                                : destination_of(TYPE_POSITION, question->key),
-                                query->reads);
+  case ASK_SET_ASIDE:
+    return is_set_aside(query, question);
+  case ASK_WAY: {
+    Way way = find_way(query, question);
+    return way.exists ? 1 + (question->key ? way.length : 0) : 0;
+  }
   default:
     return question->key;
   }
@@ -137,28 +202,77 @@ static bool answer_count(WorldQuery *query, const WorldQuestion *question, uint3
   return few;
 }
 
+// Begins a list whose length is not known yet, and tells where that is kept.
+static uint32_t begin_list(WorldQuery *query) {
+  answer(query, 0);
+  return query->answers.count - 1;
+}
+
+static void add_to_list(WorldQuery *query, uint32_t list, Entity entity) {
+  answer(query, query_symbol(query, entity));
+  query->answers.items[list]++;
+}
+
 static void list_near(WorldQuery *query, const WorldQuestion *question) {
   NearestQuery next = {.loop = question->expr->loop, .within = INT32_MAX, .to_be_used = true};
-  uint32_t count = query->answers.count;
-  answer(query, 0);
-  while (query->answers.items[count] < question->key) {
+  for (uint32_t list = begin_list(query); query->answers.items[list] < question->key;) {
     Scope scope = scope_for(query, question);
     next.after = query->view->nearest(&scope, next);
     if (!next.after)
       return;
-    answer(query, query_symbol(query, next.after));
-    query->answers.items[count]++;
+    add_to_list(query, list, next.after);
   }
 }
 
-static void list_nearby(WorldQuery *query, const Kind *kind) {
-  uint32_t count = query->answers.count;
-  answer(query, 0);
-  EACH(entity, query->vicinity)
-    if (kind_is(view_kind(query->view, *entity), kind)) {
-      answer(query, query_symbol(query, *entity));
-      query->answers.items[count]++;
+static void list_relevant(WorldQuery *query, const Kind *kind) {
+  if (query->steps.count)
+    query_rehearse(query);
+  uint32_t list = begin_list(query);
+  EACH(entity, query->relevant) {
+    const Kind *own = view_kind(query->view, *entity);
+    if (own && kind_is(own, kind))
+      add_to_list(query, list, *entity);
+  }
+}
+
+static void list_later(WorldQuery *query, const WorldQuestion *question) {
+  const View *view = query->view;
+  reads_add(query->reads, topic_of(CHANNEL_MEMBERS, question->kind->index));
+  uint32_t cursor = entities_rank(&view->state->populations[question->kind->index].ids,
+                                  entity_of(query, question->about) + 1);
+  uint32_t list = begin_list(query);
+  for (Entity member; query->answers.items[list] < question->key &&
+                      (member = view->member(view, question->kind, &cursor, false));)
+    add_to_list(query, list, member);
+}
+
+static void list_around(WorldQuery *query, const WorldQuestion *question) {
+  const View *view = query->view;
+  Nearby nearby = {view->tile(view, query->request->actor, NULL), question->key, .taken = NEARBY_BATCH};
+  uint32_t list = begin_list(query);
+  for (Entity member; nearby.centre && (member = view->next_nearby(view, &nearby, question->kind));)
+    add_to_list(query, list, member);
+}
+
+static void list_deciding(WorldQuery *query, const WorldQuestion *question) {
+  const Expr *expr = question->expr;
+  Scope scope = scope_for(query, question);
+  uint32_t list = begin_list(query);
+  bool is_all = expr->op == EXPR_ALL;
+  for (Walk walk = walk_begin_for(&scope, expr->loop, expr->op == EXPR_ANY ? expr->a : NULL);
+       query->answers.items[list] < question->key && walk_next(&walk);)
+    if (!evaluate(&scope, expr->a) == is_all) {
+      answer(query, query_encode(query, question->type, scope.variables[expr->loop->variable]));
+      query->answers.items[list]++;
     }
+}
+
+static void list_barriers(WorldQuery *query, const WorldQuestion *question) {
+  Way way = find_way(query, question);
+  answer(query, way.exists ? (Value)query->barriers.count : TOO_MANY);
+  EACH(barrier, query->barriers)
+    answer(query, query_symbol(query, *barrier));
+  answer(query, way.length);
 }
 
 // Counts no further than the question's limit.
@@ -182,7 +296,7 @@ static void list_members(WorldQuery *query, const WorldQuestion *question) {
 
 static void list_keys(WorldQuery *query, const WorldQuestion *question) {
   Entity holder = entity_of(query, question->about);
-  reads_add(query->reads, field_topic(question->field, holder));
+  query_watch(query, field_topic(question->field, holder), question->field);
   const Pairs *pairs = view_cells(query->view, holder, question->field);
   if (answer_count(query, question, pairs->count))
     EACH(pair, *pairs)
@@ -192,7 +306,7 @@ static void list_keys(WorldQuery *query, const WorldQuestion *question) {
 static void list_holders(WorldQuery *query, const WorldQuestion *question) {
   const View *view = query->view;
   Entity held = entity_of(query, question->about);
-  reads_add(query->reads, topic_of(CHANNEL_REFERRERS, held));
+  query_watch(query, topic_of(CHANNEL_REFERRERS, held), question->field);
   ReferrerList lists[2] = {view->referrers(view, held, question->field, false)};
   if (!question->skips_absent)
     lists[1] = view->referrers(view, held, question->field, true);
@@ -221,23 +335,52 @@ static void recall_answer(WorldQuery *query, const WorldQuestion *question) {
   Value most = is_symbol ? (Value)query->symbols.count - 1 : question->type == TYPE_BOOL ? 1 : INT32_MAX;
   for (Value i = 0; i < count; i++)
     recall(query, is_symbol || question->type == TYPE_BOOL ? 0 : INT32_MIN, most);
+  if (question->ask == ASK_BARRIERS)
+    recall(query, 0, INT32_MAX);
+}
+
+static void ask_world(WorldQuery *query, const WorldQuestion *question) {
+  switch (question->ask) {
+  case ASK_MEMBERS:
+    list_members(query, question);
+    break;
+  case ASK_NEAR:
+    list_near(query, question);
+    break;
+  case ASK_RELEVANT:
+    list_relevant(query, question->kind);
+    break;
+  case ASK_LATER:
+    list_later(query, question);
+    break;
+  case ASK_AROUND:
+    list_around(query, question);
+    break;
+  case ASK_DECIDING:
+    list_deciding(query, question);
+    break;
+  case ASK_BARRIERS:
+    list_barriers(query, question);
+    break;
+  case ASK_KEYS:
+    list_keys(query, question);
+    break;
+  case ASK_HOLDERS:
+    list_holders(query, question);
+    break;
+  default:
+    answer(query, query_read(query, question));
+  }
 }
 
 uint32_t query_ask(WorldQuery *query, const WorldQuestion *question) {
   uint32_t start = query->answers.count;
-  if (!query->request)
-    recall_answer(query, question);
-  else if (question->ask == ASK_NEARBY)
-    list_nearby(query, question->kind);
-  else if (question->ask == ASK_NEAR)
-    list_near(query, question);
-  else if (question->ask == ASK_MEMBERS)
-    list_members(query, question);
-  else if (question->ask == ASK_KEYS)
-    list_keys(query, question);
-  else if (question->ask == ASK_HOLDERS)
-    list_holders(query, question);
-  else
-    answer(query, query_read(query, question));
+  uint64_t work_before = query->way_work;
+  (query->request ? ask_world : recall_answer)(query, question);
+  if (question_is_of_way(question) && query->request)
+    answer(query, value_saturate((int64_t)(query->way_work - work_before)));
+  else if (question_is_of_way(question))
+    recall(query, 0, INT32_MAX);
+  query->way_work = work_before;
   return start;
 }

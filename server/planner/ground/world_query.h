@@ -31,19 +31,41 @@ typedef enum Ask {
   ASK_NAMED,    // world->entities[key]
   ASK_ARGUMENT, // the goal's, number `key`
   ASK_CELL,
-  ASK_VALUE,    // of `expr`
-  ASK_NEAREST,  // for the parameter whose `nearest` is `expr`
-  ASK_TILE,     // of `about`
-  ASK_WAYPOINT, // the same for a cost, which cannot make a plan possible
-  ASK_BARRIER,  // on the way to `about`, or if that is none to the position `key`
-  ASK_BLOCKED,  // whether the position that `expr` gives is
+  ASK_VALUE,     // of `expr`
+  ASK_NEAREST,   // for the parameter whose `nearest` is `expr`
+  ASK_TILE,      // of `about`
+  ASK_WAYPOINT,  // the same for a cost, which cannot make a plan possible
+  ASK_BLOCKED,   // whether the position that `expr` gives is
+  ASK_SET_ASIDE, // whether the step of `action` is or, without an action, any step
+  // For a step of `action`, to `about` or else to its position: 1 + the length of a way that nothing bars, or
+  // 0. The length is 0 unless `key` is set. The work that it took follows.
+  ASK_WAY,
   // These give a count and that many values, or TOO_MANY if there are more than `key`.
   ASK_MEMBERS,
-  ASK_NEAR,    // like ASK_NEAREST, with those that come next: never TOO_MANY
-  ASK_NEARBY,  // the members in the vicinity: never TOO_MANY
+  ASK_NEAR,     // like ASK_NEAREST, with those that come next: never TOO_MANY
+  ASK_RELEVANT, // the members that matter to the errand: never TOO_MANY
+  ASK_LATER,    // the first `key` members that were created after `about`
+  ASK_AROUND,   // the members within `key` tiles of the actor: never TOO_MANY
+  ASK_DECIDING, // the first `key` members that make `expr` true if it is an `any`, or false if an `all`
+  // Like ASK_WAY: the barriers on the shortest way through those that the Leeway `key` allows and that are
+  // not `shunned`, or TOO_MANY if there is none. Its length and the work follow.
+  ASK_BARRIERS,
   ASK_KEYS,    // of a field of `about`
   ASK_HOLDERS, // those whose field is or holds `about`
 } Ask;
+
+// What a way may lead through.
+typedef enum Leeway {
+  THROUGH_DOORS = 1, // what is solid only at times
+  THROUGH_MOVABLES,  // and what some action removes or moves
+  THROUGH_ANYTHING,  // to name what is in the way
+} Leeway;
+
+// A list of barriers, by their symbols. NULL is empty.
+typedef struct Shunned {
+  const struct Shunned *next;
+  Value barrier;
+} Shunned;
 
 typedef struct WorldQuestion {
   Ask ask;
@@ -54,10 +76,23 @@ typedef struct WorldQuestion {
     const Field *field;
     const Kind *kind;
     const Expr *expr;
+    const Action *action;
   };
   const Binding *binding;
+  const Shunned *shunned;
   bool skips_absent; // for ASK_MEMBERS and ASK_HOLDERS: absent players are left out
 } WorldQuestion;
+
+static inline bool question_is_of_way(const WorldQuestion *question) {
+  return question->ask == ASK_WAY || question->ask == ASK_BARRIERS;
+}
+
+// A bit for each variable of its binding that the answer depends on.
+static inline uint32_t question_variables(const WorldQuestion *question) {
+  bool is_of_step = question->ask == ASK_SET_ASIDE || question_is_of_way(question);
+  return is_of_step ? (2U << question->action->is.parameters.count) - 1
+                    : question->expr->variables | 1U << SELF;
+}
 
 typedef struct Symbol {
   Entity entity;
@@ -72,20 +107,29 @@ typedef struct WorldQuery {
   Symbols symbols; // [0] is none
   Map by_entity;   // those after the first few
   Values answers;
-  Entities vicinity;
-  const View *view; // the request's, with what the goal `counts_on`
+  Entities relevant;
+  Steps steps;       // of a plan that is being checked, until `relevant` has been worked out from them
+  Entities barriers; // scratch
+  uint64_t way_work; // that query_read has spent
+  const View *view;  // the request's, with what the goal `counts_on`
   Assumption assumption;
   LIST(const Value) recorded;
   bool damaged; // what was recorded does not fit the questions
 } WorldQuery;
 
 void query_begin(WorldQuery *query, const PlanRequest *request, Reads *reads);
+// Goes on with the symbols and answers that it has, in a later tick.
+void query_resume(WorldQuery *query, const PlanRequest *request, Reads *reads);
 void query_free(WorldQuery *query);
 // Whether the goal's conditions hold now, given what it `counts_on`. The query must have begun with the
 // request.
 bool query_goal_holds(const WorldQuery *query, const PlanRequest *request, Reads *reads);
-// Makes the vicinity that many entities: those with the fewest references between them and the actor.
-void query_find_vicinity(WorldQuery *query, const PlanRequest *request, uint32_t size);
+// Makes `relevant` the entities that `steps` name or store, when they are taken in order from now.
+void query_rehearse(WorldQuery *query);
+// Adds a topic of the field to the reads, or the whole field if there are many already.
+void query_watch(const WorldQuery *query, Topic topic, const Field *field);
+// For an entity that has none.
+Value query_add_symbol(WorldQuery *query, Entity entity, const Kind *kind);
 // NONE for an entity that is gone.
 Value query_symbol(WorldQuery *query, Entity entity);
 // For a question with one answer, which is not kept.

@@ -97,7 +97,7 @@ static void take_over_bill(Search *search) {
   const Inference *rules = search->task->relaxed.rules.items;
   lookahead->mark++;
   lookahead->rehearsal = 0;
-  lookahead->end = search->work + search->limit / LONGEST_PROBE_SHARE;
+  lookahead->end = search->work + GREATER(search->limit, PLAN_WORK_LIMIT) / LONGEST_PROBE_SHARE;
   lookahead->watches.count = lookahead->pending.count = 0;
   memset(lookahead->first_watch, NO_INDEX, lookahead->trigger_count * sizeof(int32_t));
   rely_on_needs(search, &rules[GOAL_RULE]);

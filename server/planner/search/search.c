@@ -176,8 +176,6 @@ static PlanStatus run_phase(Search *search, uint64_t pause) {
 }
 
 PlanStatus search_run(Search *search, uint64_t pause) {
-  if (search->task->refusal)
-    return PLAN_TOO_HARD;
   for (;;) {
     PlanStatus status = run_phase(search, LESSER(pause, search->limit));
     work_so_far(search);

@@ -9,6 +9,7 @@ typedef ARRAY(uint32_t) Moves;
 // `optimal` goes through the first two, `greedy` is the third, and `auto` takes all three until one answers.
 typedef enum SearchPhase { PHASE_BLIND, PHASE_ASTAR, PHASE_GREEDY, PHASE_SHALLOW } SearchPhase;
 
+typedef struct Search Search;
 typedef struct Blind Blind;
 typedef struct LmCut LmCut;
 typedef struct Greedy Greedy;
@@ -53,6 +54,7 @@ struct Search {
 };
 
 Search *search_new(void);
+void search_free(Search *search);
 // The task, mode, limit and values are set, and `barred` holds the moves that are set aside. Packs the start.
 void search_pose(Search *search);
 // Gets hold of the memory that a short search of the problem takes.

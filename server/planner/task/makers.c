@@ -131,15 +131,24 @@ static void achieve_by_assigning(Relaxer *relaxer, uint32_t fact, uint32_t varia
   Term test = *term_at(relaxer->grounder, id);
   bool is_name = test.op == EXPR_EQUAL && !is_quantity(relaxer->grounder, variable) &&
                  term_at(relaxer->grounder, test.a)->op == EXPR_VARIABLE;
-  uint32_t count = relaxer->updates_of.items[variable].count;
-  const TermId *constants = relaxer->constants.items + relaxer->updates_of.items[variable].first;
-  for (uint32_t i = 0; i < count; i++) {
-    if (is_name && constants[i] != test.b && constants[i] != NOT_CONSTANT)
-      continue;
-    const Update *update = update_of(relaxer, variable, i);
-    achieve(relaxer, update, needed_before(relaxer, id, update), fact);
+  Range updates = relaxer->updates_of.items[variable];
+  bool is_indexed = is_name && !relaxer->has_computed_update.items[variable];
+  // Of the many steps that put an actor in a room, only a few lead to this one.
+  if (is_indexed) {
+    uint32_t next = test.b < relaxer->first_assigning.count ? relaxer->first_assigning.items[test.b] : 0;
+    for (; next; next = relaxer->next_assigning.items[next - 1], relaxer->operations++) {
+      const Update *update = &relaxer->grounder->updates.items[next - 1];
+      if (update->variable == variable)
+        achieve(relaxer, update, needed_before(relaxer, id, update), fact);
+    }
+    return;
   }
-  relaxer->grounder->effort += count / 16;
+  for (uint32_t i = 0; i < updates.count; i++) {
+    const Update *update = update_of(relaxer, variable, i);
+    if (!is_name || update->value == test.b || term_at(relaxer->grounder, update->value)->op != EXPR_CONSTANT)
+      achieve(relaxer, update, needed_before(relaxer, id, update), fact);
+  }
+  relaxer->grounder->effort += updates.count / 16;
 }
 
 // For `x = y`, by the updates of x.

@@ -18,7 +18,9 @@ void relaxer_free(Relaxer *relaxer) {
   ARRAY_FREE(relaxer->supplies);
   ARRAY_FREE(relaxer->updates_of);
   ARRAY_FREE(relaxer->update_order);
-  ARRAY_FREE(relaxer->constants);
+  ARRAY_FREE(relaxer->first_assigning);
+  ARRAY_FREE(relaxer->next_assigning);
+  ARRAY_FREE(relaxer->has_computed_update);
   ARRAY_FREE(relaxer->achievements);
   ARRAY_FREE(relaxer->by_move);
   ARRAY_FREE(relaxer->achievements_of);
@@ -69,6 +71,16 @@ uint32_t relaxer_unreached(Relaxer *relaxer, TermId need) {
   }
   uint32_t fact = need == TERM_TRUE ? FACT_ALWAYS : relaxer->fact_of_term.items[need];
   return relaxer->reached.items[fact] ? FACT_ALWAYS : fact;
+}
+
+bool relaxer_may_hold(const Relaxer *relaxer, TermId id) {
+  const Term *term = term_at(relaxer->grounder, id);
+  if (term->op == EXPR_AND)
+    return relaxer_may_hold(relaxer, term->a) && relaxer_may_hold(relaxer, term->b);
+  if (term->op == EXPR_OR)
+    return relaxer_may_hold(relaxer, term->a) || relaxer_may_hold(relaxer, term->b);
+  uint32_t fact = id < relaxer->fact_of_term.count ? relaxer->fact_of_term.items[id] : FACT_ALWAYS;
+  return id != TERM_FALSE && relaxer->reached.items[fact];
 }
 
 static bool is_within_reach(Relaxer *relaxer, const Move *move) {

@@ -121,7 +121,6 @@ static void group_updates(Relaxer *relaxer) {
   const Grounder *grounder = relaxer->grounder;
   ARRAY_RESIZE(relaxer->updates_of, grounder->variables.count);
   ARRAY_RESERVE(relaxer->update_order, grounder->updates.count);
-  ARRAY_RESERVE(relaxer->constants, grounder->updates.count);
   EACH(update, grounder->updates)
     relaxer->updates_of.items[update->variable].count++;
   uint32_t next = 0;
@@ -129,10 +128,22 @@ static void group_updates(Relaxer *relaxer) {
     range_lay_out(range, &next);
   for (uint32_t i = 0; i < grounder->updates.count; i++) {
     Range *range = &relaxer->updates_of.items[grounder->updates.items[i].variable];
-    TermId value = grounder->updates.items[i].value;
-    relaxer->constants.items[range->first + range->count] =
-        term_at(grounder, value)->op == EXPR_CONSTANT ? value : NOT_CONSTANT;
     relaxer->update_order.items[range->first + range->count++] = i;
+  }
+}
+
+static void index_assignments(Relaxer *relaxer) {
+  const Grounder *grounder = relaxer->grounder;
+  relaxer->first_assigning.count = relaxer->has_computed_update.count = 0;
+  ARRAY_RESIZE(relaxer->first_assigning, grounder->terms.all.count);
+  ARRAY_RESERVE(relaxer->next_assigning, grounder->updates.count);
+  ARRAY_RESIZE(relaxer->has_computed_update, grounder->variables.count);
+  for (uint32_t i = grounder->updates.count; i-- > 0;) {
+    const Update *update = &grounder->updates.items[i];
+    relaxer->has_computed_update.items[update->variable] |=
+        term_at(grounder, update->value)->op != EXPR_CONSTANT;
+    relaxer->next_assigning.items[i] = relaxer->first_assigning.items[update->value];
+    relaxer->first_assigning.items[update->value] = i + 1;
   }
 }
 
@@ -179,6 +190,7 @@ const Relaxed *relax(Relaxer *relaxer, Grounder *grounder) {
   Relaxed *relaxed = &relaxer->relaxed;
   reset(relaxer, grounder);
   group_updates(relaxer);
+  index_assignments(relaxer);
   push_needs(relaxer, grounder->wants, 0);
   relaxer_add_rule(relaxer, NO_INDEX, 0, FACT_GOAL);
   EACH(move, grounder->moves) {

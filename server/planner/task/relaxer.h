@@ -2,8 +2,6 @@
 #pragma once
 #include "server/planner/task/relaxed.h"
 
-#define NOT_CONSTANT UINT32_MAX
-
 typedef ARRAY(uint32_t) Indexes;
 
 // A move gives a fact if the terms hold too.
@@ -22,7 +20,9 @@ struct Relaxer {
   Indexes supplies;        // by variable, up and then down
   ARRAY(Range) updates_of; // by variable, in `update_order`
   Indexes update_order;
-  Indexes constants; // beside that: the term of the value, or NOT_CONSTANT
+  Indexes first_assigning;         // by term: 1 + the first update that assigns this constant, or 0
+  Indexes next_assigning;          // by update: likewise the next
+  ARRAY(bool) has_computed_update; // by variable
   ARRAY(Achievement) achievements;
   ARRAY(Achievement) by_move;
   ARRAY(Range) achievements_of; // by move

@@ -337,11 +337,13 @@ static void pack_variables(Packer *packer) {
 }
 
 static void keep_query(Task *task, const Grounder *grounder) {
+  ARENA_KEEP(&task->arena, task->answers, grounder->query->answers);
+  if (grounder->breadth != GROUND_GENERAL)
+    return;
   WorldQuestion *questions = arena_take(&task->arena, grounder->questions.count * sizeof(WorldQuestion));
   EACH(question, grounder->questions)
     questions[task->questions.count++] = keep_question(task, *question);
   task->questions.items = questions;
-  ARENA_KEEP(&task->arena, task->answers, grounder->query->answers);
   ARENA_KEEP(&task->arena, task->symbols, grounder->query->symbols);
 }
 
@@ -374,8 +376,11 @@ Task *task_new(Grounder *grounder, Relaxer *relaxer) {
       if (relaxer_prune(relaxer))
         relaxed = relax(relaxer, grounder);
     }
-    pack(task, grounder, relaxed);
+    task->refusal = grounder->refusal; // relaxing counts towards the limit too
+    if (!task->refusal)
+      pack(task, grounder, relaxed);
   }
+  task->omissions = grounder->omissions;
   keep_query(task, grounder);
   task->effort = grounder->effort;
   return task;

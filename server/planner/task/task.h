@@ -68,11 +68,12 @@ typedef struct Task {
   // For which requests it holds.
   const Goal *goal;
   Breadth breadth;
-  LIST(const WorldQuestion) questions;
   LIST(const Value) answers;
-  LIST(const Symbol) symbols; // only their kinds count
-  const char *refusal;        // if set, there is nothing below
-  uint64_t effort;            // of making it
+  LIST(const WorldQuestion) questions; // of a general task, as are the next
+  LIST(const Symbol) symbols;          // only their kinds count
+  Omissions omissions;
+  const char *refusal; // if set, there is nothing below
+  uint64_t effort;     // of making it
 
   LIST(const Input) inputs;
   uint32_t variable_count;

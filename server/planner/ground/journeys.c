@@ -1,0 +1,188 @@
+// What a `goto` needs and costs. It needs a way on which every barrier is clear. Ways are known only from
+// where the actor stands now, so one from an earlier `goto` costs the difference between the two, or the
+// straight line if that is more.
+#include "server/planner/ground/internal.h"
+
+// A way's need and its length, given that need.
+typedef struct Passing {
+  TermId is_open;
+  TermId length;
+} Passing;
+
+static bool may_open_some_door(Grounder *grounder) {
+  const World *world = grounder->domain->world;
+  for (uint32_t kind = 0; grounder->domain->has_doors && kind < world->schema->kinds.count; kind++)
+    if (grounder->domain->kinds[kind].is_door && expr_varies(grounder, world->traits[kind].solid))
+      return true;
+  return false;
+}
+
+void find_journeys(Grounder *grounder) {
+  uint32_t count = 0;
+  bool has_choice = false;
+  EACH(action, grounder->domain->journeys)
+    if (can_do(grounder, *action)) {
+      count++;
+      has_choice |= count > 1 || (*action)->destination->variables > 1U << SELF;
+    }
+  grounder->walks = count;
+  grounder->hopeless = NULL;
+  grounder->opens_doors = count && may_open_some_door(grounder);
+  grounder->measures_ways = grounder->opens_doors || (has_choice && grounder->terms.terrain->walls &&
+                                                      grounder->breadth != GROUND_STEPS);
+}
+
+// That some step has put it elsewhere. Going inside something clears `pos`, which leaves the actor where it
+// was.
+static TermId has_moved(Grounder *grounder, Value symbol) {
+  const Field *pos = schema_builtin(grounder->domain->world->schema, FIELD_POS);
+  TermId cell = symbol && field_is_written(grounder, pos) ? cell_term(grounder, pos, symbol, 0) : TERM_FALSE;
+  if (term_at(grounder, cell)->op != EXPR_VARIABLE || !variable_of(grounder, cell)->movable)
+    return TERM_FALSE;
+  TermId now = variable_for(grounder, variable_of(grounder, cell)->question, ASPECT_FIXED, STILL);
+  TermId stays = equal(grounder, cell, now);
+  if (symbol == ACTOR_SYMBOL)
+    stays = either(grounder, stays, equal(grounder, cell, TERM_FALSE));
+  return term_not(&grounder->terms, stays);
+}
+
+static TermId is_clear(Grounder *grounder, Value barrier) {
+  uint64_t key = memo_key(MEMO_CLEAR, 0, (uint64_t)barrier);
+  uint64_t known = map_get(&grounder->known, key);
+  if (known)
+    return (TermId)known - 1;
+  const Kind *kind = grounder->query->symbols.items[barrier].kind;
+  const Expr *solid = kind ? grounder->domain->world->traits[kind->index].solid : NULL;
+  TermId bars = solid ? translate(grounder, &(Binding){1U << SELF, {barrier}}, solid) : TERM_FALSE;
+  bars = both(grounder, bars, existence_term(grounder, barrier));
+  TermId clear = either(grounder, term_not(&grounder->terms, bars), has_moved(grounder, barrier));
+  map_put(&grounder->known, key, clear + 1);
+  ARRAY_PUSH(grounder->barriers, (Barrier){barrier, clear});
+  return clear;
+}
+
+static bool may_clear(void *grounder, Value barrier) {
+  return is_clear(grounder, barrier) != TERM_FALSE;
+}
+
+static Value barrier_of(const Grounder *grounder, const WayOption *way, uint32_t index) {
+  return grounder->query->answers.items[way->barriers.first + index];
+}
+
+static Passing by_any_of(Grounder *grounder, const WayOption *way) {
+  TermId is_open = TERM_TRUE;
+  for (uint32_t i = 0; i < way->barriers.count; i++)
+    is_open = both(grounder, is_open, is_clear(grounder, barrier_of(grounder, way, i)));
+  TermId length = constant(grounder, way->length);
+  if (!way->next)
+    return (Passing){is_open, length};
+  Passing longer = by_any_of(grounder, way->next);
+  return (Passing){either(grounder, is_open, longer.is_open),
+                   term_if(&grounder->terms, is_open, length, longer.length)};
+}
+
+// A general task takes it as given whether there is a way, and how long it is.
+static Passing as_it_stands(Grounder *grounder, const Trip *trip) {
+  Terms *terms = &grounder->terms;
+  if (grounder->opens_doors)
+    grounder->refusal = "which doors are in the way differs from state to state";
+  grounder->omissions.has_movables |= grounder->domain->has_movables;
+  WorldQuestion question = {ASK_WAY,
+                            TYPE_INT,
+                            trip->target,
+                            grounder->measures_ways,
+                            .action = trip->action,
+                            .binding = trip->binding};
+  TermId answer = variable_for(grounder, question, ASPECT_FIXED, STILL);
+  return (Passing){term_apply(terms, EXPR_GREATER, answer, TERM_FALSE),
+                   grounder->measures_ways ? term_apply(terms, EXPR_SUBTRACT, answer, TERM_TRUE)
+                                           : TERM_FALSE};
+}
+
+// Opens the needs of one case of the destination. `is_excused` is when they do not count.
+static bool open_trip(Grounder *grounder, const Trip *trip, TermId is_excused, TermId *length) {
+  if (grounder->breadth == GROUND_GENERAL) {
+    Passing passing = as_it_stands(grounder, trip);
+    *length = passing.length;
+    return open_need(grounder, need_of_way(trip->target, either(grounder, is_excused, passing.is_open)));
+  }
+  const WayOption *ways = list_ways(grounder, trip);
+  Passing passing = ways ? by_any_of(grounder, ways) : (Passing){TERM_FALSE, TERM_FALSE};
+  *length = passing.length;
+  note_if_barred(grounder, ways, trip->target);
+  Value blocker = !ways && grounder->breadth == GROUND_THOROUGH ? find_blocker(grounder, trip) : NONE;
+  if (blocker)
+    return open_need(grounder, need_of_barrier(blocker, is_excused));
+  if (!ways || ways->next)
+    return open_need(grounder, need_of_way(trip->target, either(grounder, is_excused, passing.is_open)));
+  for (uint32_t i = 0; i < ways->barriers.count; i++) {
+    Value barrier = barrier_of(grounder, ways, i);
+    open_need(grounder, need_of_barrier(barrier, either(grounder, is_excused, is_clear(grounder, barrier))));
+  }
+  return true;
+}
+
+bool open_journey(Grounder *grounder, Binding *binding, Move *move) {
+  const Expr *expr = move->action->destination;
+  TermId destination = translate(grounder, binding, expr);
+  bool is_position = expr->type.base == TYPE_POSITION;
+  move->waypoint = is_position ? destination : waypoint_term(grounder, destination);
+  if (!open_need(grounder, (Need){apply_operator(grounder, EXPR_NOT_EQUAL, destination, TERM_FALSE),
+                                  .meaning = "somewhere to go to"}))
+    return false;
+  Trip trip = {move->action, binding, NONE, may_clear, grounder};
+  // No way is known from or to where a step has put someone.
+  TermId is_elsewhere = has_moved(grounder, ACTOR_SYMBOL);
+  if (is_position)
+    return !is_foreseen(grounder, expr) || open_trip(grounder, &trip, is_elsewhere, &move->way);
+  bool is_possible = true;
+  uint32_t first = push_cases(grounder, destination, NULL);
+  for (uint32_t i = first; i < grounder->cases.count && is_possible; i++) {
+    Case one = grounder->cases.items[i];
+    trip.target = one.value;
+    if (is_unborn(grounder, one.value))
+      continue;
+    TermId is_excused = either(grounder, is_elsewhere, has_moved(grounder, one.value));
+    TermId length;
+    is_possible = open_trip(grounder, &trip,
+                            either(grounder, term_not(&grounder->terms, one.condition), is_excused), &length);
+    move->way = term_case(&grounder->terms, one.condition, length, move->way);
+  }
+  grounder->cases.count = first;
+  return is_possible;
+}
+
+// How far the latest `goto` led from where the actor stands now.
+static TermId depth_term(Grounder *grounder) {
+  return variable_for(grounder, (WorldQuestion){ASK_NOTHING, TYPE_INT, .key = 0}, ASPECT_PLACE, BOTH_WAYS);
+}
+
+static TermId walk_cost(Grounder *grounder, uint32_t index, TermId place) {
+  Terms *terms = &grounder->terms;
+  Move move = grounder->moves.items[index];
+  TermId straight = term_distance(terms, place, move.waypoint, 0);
+  if (!grounder->measures_ways)
+    return straight;
+  TermId depth = depth_term(grounder);
+  variable_of(grounder, depth)->read = true;
+  add_update(grounder, index, depth, TERM_TRUE, move.way, false);
+  TermId difference =
+      term_apply(terms, EXPR_ABS, term_apply(terms, EXPR_SUBTRACT, move.way, depth), TERM_FALSE);
+  return term_apply(terms, EXPR_MAX, straight, difference);
+}
+
+// The cost alone makes no step worth taking.
+void add_journeys(Grounder *grounder) {
+  for (uint32_t i = 0; i < grounder->moves.count; i++) {
+    Move *move = &grounder->moves.items[i];
+    if (move->waypoint == TERM_FALSE)
+      continue;
+    TermId place = place_term(grounder);
+    variable_of(grounder, place)->read = true;
+    bool matters = variable_of(grounder, place)->wanted; // to more than the cost
+    add_update(grounder, i, place, TERM_TRUE, matters ? arrival_term(grounder, move) : move->waypoint, false);
+    // A check weighs walks only to tell whether a door is still worth opening.
+    if (grounder->breadth != GROUND_STEPS || grounder->opens_doors)
+      move->cost = term_apply(&grounder->terms, EXPR_ADD, move->cost, walk_cost(grounder, i, place));
+  }
+}

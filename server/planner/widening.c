@@ -1,0 +1,342 @@
+// Takes a request from the least of the world that might hold a plan to as much as it needs.
+//
+// A round grounds the whole world if the kinds that the goal involves are small, and otherwise only what the
+// explorer finds relevant. If that has no plan, the next round takes in more: further `nearest`, further ways
+// through doors, further ways to each subgoal. So nothing is left out for good unless the budget runs out.
+#include "server/planner/explain.h"
+
+// The fraction of the budget that a search has while a wider task may yet be tried.
+enum { NARROW_SHARE = 25, WORK_PER_EFFORT = 32 };
+enum {
+  GROWTH = 4,
+  LIST_GROWTH = 8,
+  NEAREST_IF_USED_UP = 100,
+  NEAREST_IF_BARRED = 8,
+  MOST_WAYS = 1 << 12,
+  MOST_QUOTA = 1 << 20
+};
+
+typedef struct PlanningRun {
+  Planner *planner;
+  const PlanRequest *request;
+  Planning *planning;
+  uint64_t allowance;
+  uint64_t work; // in this call
+  Reads *reads;
+  uint32_t first_read;
+  PlanResult result;
+} PlanningRun;
+
+Planning planning_of(const Planner *planner, const PlanRequest *request) {
+  uint32_t small = planner->domain->small_kind;
+  Horizon horizon = {request->search == SEARCH_OPTIMAL ? MAX_LIST : small, .nearest = 1, .ways = FIRST_WAYS};
+  return (Planning){.horizon = horizon, .exploration = {1, .takes_parts = request->search == SEARCH_SHALLOW}};
+}
+
+static void charge(PlanningRun *run, uint64_t work) {
+  run->work += work;
+  run->planning->spent += work;
+}
+
+static uint64_t work_left(const PlanningRun *run) {
+  return run->allowance - LESSER(run->allowance, run->work);
+}
+
+static bool end_with(PlanningRun *run, PlanStatus status, const char *reason) {
+  run->result.status = status;
+  run->result.reason = reason;
+  return true;
+}
+
+static bool is_first_round(const Planning *planning) {
+  return !planning->round && planning->stage == PLANNING_WHOLE;
+}
+
+static void pose(PlanningRun *run, const Task *task) {
+  Planner *planner = run->planner;
+  Planning *planning = run->planning;
+  planner_pose(planner, run->request, task);
+  // What a general task took to make is not charged, so that it makes no difference whether it was at hand.
+  charge(run, 8 + task->answers.count + task->inputs.count + planner->query.way_work +
+                  (task->breadth == GROUND_GENERAL ? 0 : task->effort));
+  uint64_t limit = request_limit(run->request);
+  bool is_narrow = task->breadth == GROUND_LOCAL || (task->changes_nearest && planning->horizon.nearest == 1);
+  if (is_narrow && run->request->search != SEARCH_SHALLOW)
+    planner->search->limit = LESSER(limit, GREATER(limit / NARROW_SHARE, WORK_PER_EFFORT * task->effort));
+  planning->search = planner->search;
+}
+
+// Grounding cannot pause. One that takes more than is left of the allowance is begun again in a later call,
+// and given more than it had. NULL then.
+static const Task *ground_task(PlanningRun *run, Breadth breadth) {
+  Planning *planning = run->planning;
+  uint64_t most = GREATER(work_left(run), planning->grounding_allowance);
+  const Task *task = planner_present_task(run->planner, run->request, breadth, most, run->reads);
+  if (!task->refusal || task->effort <= most || most >= grounding_limit(run->request)) {
+    planning->grounding_allowance = 0;
+    return task;
+  }
+  run->work += task->effort;
+  planning->grounding_allowance = GROWTH * task->effort;
+  return NULL;
+}
+
+// One who has to go round or through something to the nearest may do better with the next.
+static bool weighs_more_nearest(Planning *planning, Omissions omissions) {
+  if (planning->horizon.nearest > 1 || !omissions.has_barred_nearest || !omissions.has_more_nearest)
+    return false;
+  planning->horizon.nearest = NEAREST_IF_BARRED;
+  planning->round++;
+  return true;
+}
+
+// These give true when the call is over, with the result as it stands.
+
+static bool ground_whole(PlanningRun *run) {
+  Planning *planning = run->planning;
+  const Task *task = is_first_round(planning) ? planner_general_task(run->planner, run->request) : NULL;
+  if ((!task || task->refusal) && !(task = ground_task(run, GROUND_PRESENT)))
+    return end_with(run, PLAN_UNFINISHED, NULL);
+  if (!task->refusal && !weighs_more_nearest(planning, task->omissions)) {
+    pose(run, task);
+    return false;
+  }
+  charge(run, task->effort);
+  if (!task->refusal)
+    return false;
+  if (!task->omissions.has_long_list || planning->horizon.most_listed >= MAX_LIST)
+    planning->is_too_large = true;
+  if (run->request->search == SEARCH_OPTIMAL || (planning->is_explored && planning->is_too_large))
+    return end_with(run, PLAN_TOO_HARD, task->refusal);
+  planning->stage = PLANNING_EXPLORES;
+  return false;
+}
+
+static bool has_same_last_set(const Entities *sets, uint32_t first) {
+  uint32_t count = sets->count - first;
+  bool has_one = first >= count + 1 && (first == count + 1 || !sets->items[first - count - 2]);
+  return has_one && !memcmp(sets->items + first - count - 1, sets->items + first, count * sizeof(Entity));
+}
+
+// The barriers that could not be cleared have been appended from `first` on. False if they are no news.
+static bool shun_barriers(Entities *sets, uint32_t first) {
+  entities_order(sets, first);
+  if (sets->count == first || has_same_last_set(sets, first)) {
+    sets->count = first;
+    return false;
+  }
+  ARRAY_PUSH(*sets, NONE);
+  return true;
+}
+
+// Likewise. `is_ruled_out` says that even the relaxed task has no plan. False if nothing was left out.
+static bool widen_horizon(Horizon *horizon, Omissions omissions, uint32_t first_shunned, bool is_ruled_out,
+                          bool uses_up) {
+  if (!omissions.has_more_ways)
+    horizon->shunned.count = first_shunned;
+  bool has_grown = shun_barriers(&horizon->shunned, first_shunned);
+  if (omissions.has_more_nearest && ((uses_up && !is_ruled_out) || omissions.has_barred_nearest)) {
+    horizon->nearest = uses_up && horizon->nearest < NEAREST_IF_USED_UP ? NEAREST_IF_USED_UP
+                                                                        : horizon->nearest * LIST_GROWTH;
+    has_grown = true;
+  }
+  if (!has_grown && omissions.has_more_ways && !is_ruled_out && horizon->ways < MOST_WAYS) {
+    horizon->ways *= GROWTH;
+    has_grown = true;
+  }
+  if (!has_grown && omissions.has_movables && !horizon->moves_obstacles)
+    horizon->moves_obstacles = has_grown = true;
+  return has_grown;
+}
+
+static bool begin_round(PlanningRun *run) {
+  Planning *planning = run->planning;
+  planning->round++;
+  planning->stage = planning->is_too_large && !planning->is_explored ? PLANNING_EXPLORES : PLANNING_WHOLE;
+  return planning->spent >= request_limit(run->request) &&
+         end_with(run, PLAN_TOO_HARD, "the search ran out of budget");
+}
+
+static bool explore_further(PlanningRun *run) {
+  Planning *planning = run->planning;
+  if (planning->is_explored)
+    planning->horizon.most_listed = MAX_LIST;
+  planning->exploration.quota = LESSER(planning->exploration.quota * GROWTH, MOST_QUOTA);
+  return begin_round(run);
+}
+
+static bool rule_out(PlanningRun *run, Explorer *explorer) {
+  Horizon *horizon = &run->planning->horizon;
+  uint32_t first = horizon->shunned.count;
+  explorer_list_barriers(explorer, &horizon->shunned);
+  if (widen_horizon(horizon, explorer_grounder(explorer)->omissions, first, true, false))
+    return begin_round(run);
+  uint64_t before = explorer_grounder(explorer)->effort;
+  planner_explain_explored(run->planner, run->request, explorer, &run->result);
+  charge(run, explorer_grounder(explorer)->effort - before);
+  return end_with(run, PLAN_IMPOSSIBLE, run->result.reason);
+}
+
+static bool is_most_of_the_world(const PlanningRun *run) {
+  const Kind *any_kind = run->planner->domain->world->schema->kinds.items[ROOT_KIND];
+  return run->planning->relevant.count > GREATER(view_count(run->request->view, any_kind) / 2, SMALL_LIST);
+}
+
+static bool explore(PlanningRun *run) {
+  Planner *planner = run->planner;
+  Planning *planning = run->planning;
+  uint64_t before = planning->explorer ? explorer_grounder(planning->explorer)->effort : 0;
+  if (planning->explorer) {
+    query_resume(explorer_query(planning->explorer), run->request, run->reads);
+  } else {
+    planning->explorer = planner_explorer(planner);
+    query_begin(explorer_query(planning->explorer), run->request, run->reads);
+    explorer_begin(planning->explorer, run->request->goal, &planning->horizon, planning->exploration);
+  }
+  Explorer *explorer = planning->explorer;
+  const Grounder *grounder = explorer_grounder(explorer);
+  uint64_t limit = request_limit(run->request);
+  uint64_t budget = limit - LESSER(limit, planning->spent);
+  Explored explored = explorer_run(explorer, before + GREATER(LESSER(work_left(run), budget), 1));
+  charge(run, grounder->effort - before);
+  bool is_ruled_out = explored == EXPLORED_ALL && explorer_rules_out(explorer);
+  explorer_watch_cells(explorer, is_ruled_out);
+  if (explored == EXPLORED_IN_PART && planning->spent < limit)
+    return end_with(run, PLAN_UNFINISHED, NULL);
+  planning_drop_explorer(planner, planning);
+  if (explored == EXPLORED_IN_PART || explored == EXPLORING_REFUSED)
+    return end_with(run, PLAN_TOO_HARD,
+                    grounder->refusal ? grounder->refusal : "the search ran out of budget");
+  if (is_ruled_out && !planning->exploration.takes_parts)
+    return rule_out(run, explorer);
+  if (weighs_more_nearest(planning, grounder->omissions))
+    return false;
+  uint32_t known = planning->relevant.count;
+  explorer_list_relevant(explorer, &planning->relevant);
+  planning->exploration.least_work = GROWTH * grounder->effort;
+  planning->is_explored = explored == EXPLORED_ALL && planning->relevant.count == known;
+  planning->is_partial = is_ruled_out;
+  planning->stage = PLANNING_LOCAL;
+  if (is_most_of_the_world(run) && !planning->is_too_large && !is_ruled_out) {
+    planning->horizon.most_listed = MAX_LIST;
+    return begin_round(run);
+  }
+  return planning->relevant.count == known && explore_further(run);
+}
+
+static bool ground_locally(PlanningRun *run) {
+  Entities *relevant = &run->planner->query.relevant;
+  relevant->count = 0;
+  EACH(entity, run->planning->relevant)
+    ARRAY_PUSH(*relevant, *entity);
+  const Task *task = ground_task(run, GROUND_LOCAL);
+  if (!task)
+    return end_with(run, PLAN_UNFINISHED, NULL);
+  if (!task->refusal) {
+    pose(run, task);
+    return false;
+  }
+  charge(run, task->effort);
+  return end_with(run, PLAN_TOO_HARD, task->refusal);
+}
+
+// What a search of the whole world, which has found no plan, calls for.
+static bool after_whole_search(PlanningRun *run, Omissions omissions, bool uses_up) {
+  Planner *planner = run->planner;
+  Horizon *horizon = &run->planning->horizon;
+  uint32_t first = horizon->shunned.count;
+  bool is_impossible = run->result.status == PLAN_IMPOSSIBLE;
+  if (!is_impossible && !(uses_up && horizon->nearest == 1))
+    return true;
+  bool is_ruled_out =
+      is_impossible && planner_explain(planner, run->request, &run->result, &horizon->shunned);
+  if (is_impossible && run->request->search != SEARCH_SHALLOW) {
+    charge(run, planner->grounder.effort);
+    omissions = planner->grounder.refusal ? omissions : planner->grounder.omissions;
+  }
+  if (widen_horizon(horizon, omissions, first, is_ruled_out,
+                    uses_up && run->request->search != SEARCH_SHALLOW))
+    return begin_round(run);
+  if (is_ruled_out && run->reads) {
+    run->reads->count = run->first_read;
+    planner_collect_obstacles(planner, run->request, run->reads);
+  }
+  return true;
+}
+
+static bool after_local_search(PlanningRun *run, Omissions omissions, bool uses_up) {
+  Planning *planning = run->planning;
+  if (planning->is_partial) {
+    planner_explain(run->planner, run->request, &run->result, NULL);
+    return true;
+  }
+  if (widen_horizon(&planning->horizon, omissions, planning->horizon.shunned.count, false, uses_up))
+    planning->relevant.count = 0;
+  // A puzzle may be hard only for want of room, and a world that is not vast is better taken whole.
+  if (run->result.status == PLAN_TOO_HARD)
+    planning->horizon.most_listed = LESSER(planning->horizon.most_listed * LIST_GROWTH, MAX_LIST);
+  return explore_further(run);
+}
+
+static bool search(PlanningRun *run) {
+  Planner *planner = run->planner;
+  Planning *planning = run->planning;
+  Search *search = planning->search;
+  const Task *task = search->task;
+  bool is_fresh = search == planner->search;
+  uint64_t before = search->work;
+  PlanStatus status = search_run(search, before + GREATER(LESSER(work_left(run), search->limit), !is_fresh));
+  charge(run, search->work - before);
+  run->result =
+      planner_result(planner, search, status, is_fresh ? &planner->query.symbols : &search->symbols);
+  run->result.optimal &= task->breadth != GROUND_LOCAL || !run->result.cost;
+  if (status != PLAN_FOUND && is_fresh && run->reads)
+    planner_collect_reads(planner, run->request, task, run->reads);
+  if (status == PLAN_UNFINISHED)
+    return true;
+  Omissions omissions = task->omissions;
+  bool uses_up = task->changes_nearest;
+  planning->search = NULL;
+  if (!is_fresh)
+    search_free(search);
+  if (status == PLAN_FOUND)
+    return true;
+  return (planning->stage == PLANNING_LOCAL ? after_local_search : after_whole_search)(run, omissions,
+                                                                                       uses_up);
+}
+
+static bool take_stage(PlanningRun *run) {
+  if (run->planning->search)
+    return search(run);
+  switch (run->planning->stage) {
+  case PLANNING_EXPLORES:
+    return explore(run);
+  case PLANNING_LOCAL:
+    return ground_locally(run);
+  case PLANNING_WHOLE:
+    break;
+  }
+  return ground_whole(run);
+}
+
+PlanResult planning_run(Planner *planner, const PlanRequest *request, Planning *planning, uint64_t allowance,
+                        Reads *reads) {
+  PlanningRun run = {planner,   request,        planning,
+                     allowance, .reads = reads, .first_read = reads ? reads->count : 0};
+  EACH(topic, planning->reads)
+    reads_add(reads, *topic);
+  planner->grounder.horizon = &planning->horizon;
+  while (!take_stage(&run))
+    run.result = (PlanResult){0};
+  planner->grounder.horizon = NULL;
+  run.result.work = run.work;
+  if (run.result.status != PLAN_UNFINISHED || !reads)
+    return run.result;
+  Numbers spare = {0};
+  planning->reads.count = 0;
+  for (uint32_t i = run.first_read; i < reads->count; i++)
+    ARRAY_PUSH(planning->reads, reads->items[i]);
+  numbers_sort_unique(&planning->reads, &spare);
+  ARRAY_FREE(spare);
+  return run.result;
+}
