@@ -50,7 +50,9 @@ typedef struct ActiveGoal {
   bool restricted : 1;       // its last search had to leave out steps that were set aside
   bool ignores_backoffs : 1; // its search may use those, to tell waiting from being stuck
   bool was_outranked : 1;    // by what the actor is committed to
-  bool is_overdue : 1;       // and has said so
+  bool is_overdue : 1;       // it has said that it has waited long for a plan
+  bool was_displaced : 1;    // by another, while it was being pursued
+  bool is_contested : 1;     // and has displaced one in turn
 } ActiveGoal;
 
 // A step that has failed.
@@ -77,7 +79,7 @@ typedef struct Mind {
   bool must_check : 1; // the plan must be checked
   bool waits : 1;      // for what it `counts_on`
   bool watching_plan : 1;
-  bool is_committed : 1; // a step of the pursued goal is under way, or has only taken the actor elsewhere
+  bool is_committed : 1; // a step of the pursued goal is under way, or a walk to one
   bool addressed : 1;    // a player is talking to it
   bool told_idle : 1;    // these two are what the map was last told; neither, if that is not known
   bool told_busy : 1;
@@ -243,7 +245,7 @@ bool active_goal_wants_search(const Sim *sim, const ActiveGoal *active);
 bool active_goal_search(Thinker *thinker, Thought *thought, ActiveGoal *active);
 // For one that still wants a search: says so if it has waited long.
 void active_goal_wait_for_turn(Thinker *thinker, Thought *thought, ActiveGoal *active);
-void active_goal_pursue(Thinker *thinker, Thought *thought, const ActiveGoal *active);
+void active_goal_pursue(Thinker *thinker, Thought *thought, ActiveGoal *active);
 void active_goal_stop_searching(Thinker *thinker, Thought *thought, ActiveGoal *active);
 
 // monitor.c

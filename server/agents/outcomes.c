@@ -60,7 +60,6 @@ static bool accomplishes(const ActiveGoal *active, const Ending *ending) {
   return true;
 }
 
-// A walk from room to room is to the step that it leads to what a `goto` is.
 static bool moves_actor(const Action *action) {
   EACH(effect, action->effects) {
     const Field *field = effect_field(effect);
@@ -71,9 +70,17 @@ static bool moves_actor(const Action *action) {
   return false;
 }
 
+// Two goals that keep overtaking each other would have the actor walk to and fro between rooms for ever. So
+// one that has won the actor back keeps it until the walk has led somewhere.
+static bool stays_committed(const Mind *mind, const Ending *ending) {
+  const ActiveGoal *pursued = mind_goal(mind, mind->pursued);
+  if (!pursued || !pursued->is_contested)
+    return false;
+  return ending->outcome == OUTCOME_DONE ? moves_actor(ending->step.action) : ending->is_passing;
+}
+
 static void learn(Sim *sim, Mind *mind, const Ending *ending) {
-  mind->is_committed &=
-      ending->outcome == OUTCOME_DONE ? moves_actor(ending->step.action) : ending->is_passing;
+  mind->is_committed &= stays_committed(mind, ending);
   EACH(active, mind->goals) {
     if (active->standing == STANDING_ENDED)
       continue;

@@ -5,7 +5,7 @@
 
 Value active_goal_margin(const Sim *sim, const Mind *mind, const ActiveGoal *active) {
   if (!active->goal->commitment)
-    return (Value)GREATER(llabs(active->priority) / 2, 1);
+    return (Value)(llabs(active->priority) / 2);
   Scope scope = active_goal_scope(sim, mind, active);
   Value margin = evaluate(&scope, active->goal->commitment);
   return GREATER(margin, 0);

@@ -21,7 +21,8 @@ enum {
 #define GOAL_FLAGS(FLAG, active) \
   FLAG((active)->holds) FLAG((active)->accomplished) FLAG((active)->reported) FLAG((active)->watching) \
   FLAG((active)->changed) FLAG((active)->restricted) FLAG((active)->ignores_backoffs) FLAG((active)->searching) \
-  FLAG((active)->was_outranked) FLAG((active)->is_overdue)
+  FLAG((active)->was_outranked) FLAG((active)->is_overdue) FLAG((active)->was_displaced) \
+  FLAG((active)->is_contested)
 #define GOAL_COLUMNS(COLUMN, active) \
   COLUMN((active)->priority) COLUMN((active)->tag) COLUMN((active)->standing) COLUMN((active)->not_before) \
   COLUMN((active)->release) COLUMN((active)->pause) COLUMN((active)->lane)

@@ -29,13 +29,19 @@ void active_goal_stop_searching(Thinker *thinker, Thought *thought, ActiveGoal *
   active->patience = 0;
 }
 
-void active_goal_pursue(Thinker *thinker, Thought *thought, const ActiveGoal *active) {
+void active_goal_pursue(Thinker *thinker, Thought *thought, ActiveGoal *active) {
+  Mind *mind = thought->mind;
   plan_drop(thinker, thought);
-  if (thought->mind->pursued != active->tag) {
-    thought->mind->is_committed = false;
-    ranking_note_outranked(thinker->sim, thought->mind);
+  if (mind->pursued == active->tag)
+    return;
+  ActiveGoal *displaced = mind_goal(mind, mind->pursued);
+  if (displaced && displaced->priority < active->priority) {
+    displaced->was_displaced = true;
+    active->is_contested |= active->was_displaced;
   }
-  thought->mind->pursued = active->tag;
+  mind->is_committed = false;
+  ranking_note_outranked(thinker->sim, mind);
+  mind->pursued = active->tag;
 }
 
 static bool adopt_plan(Thinker *thinker, Thought *thought, ActiveGoal *active, Steps steps, bool fresh) {

@@ -1,9 +1,10 @@
 // One worker's Planner, as the files of this folder see it.
 #pragma once
 #include "server/planner/explore/explorer.h"
+#include "server/planner/horizon.h"
 #include "server/planner/search/search.h"
 
-enum { FIRST_WAYS = 8 };
+enum { MOST_QUOTA = 1 << 20 };
 
 typedef enum PlanningStage { PLANNING_WHOLE, PLANNING_EXPLORES, PLANNING_LOCAL } PlanningStage;
 

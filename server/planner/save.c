@@ -28,8 +28,9 @@ enum {
 // clang-format off
 #define PLANNING_NUMBERS(NUMBER, planning) \
   NUMBER((planning)->horizon.most_listed, MAX_LIST) NUMBER((planning)->horizon.nearest, MAX_SYMBOL) \
-  NUMBER((planning)->horizon.ways, MAX_SYMBOL) NUMBER((planning)->horizon.moves_obstacles, true) \
-  NUMBER((planning)->exploration.quota, 1 << 20) NUMBER((planning)->exploration.least_work, UINT32_MAX) \
+  NUMBER((planning)->horizon.ways, MOST_WAYS) NUMBER((planning)->horizon.moves_obstacles, true) \
+  NUMBER((planning)->horizon.unborn, MOST_UNBORN) \
+  NUMBER((planning)->exploration.quota, MOST_QUOTA) NUMBER((planning)->exploration.least_work, UINT32_MAX) \
   NUMBER((planning)->stage, PLANNING_LOCAL) NUMBER((planning)->round, INT32_MAX) NUMBER((planning)->spent, UINT32_MAX) \
   NUMBER((planning)->grounding_allowance, UINT32_MAX) NUMBER((planning)->is_too_large, true) \
   NUMBER((planning)->is_explored, true) NUMBER((planning)->is_partial, true)
@@ -115,7 +116,7 @@ static bool restore_query(Planner *planner, WorldQuery *query, const Packed *sav
   for (uint32_t i = 0; i < packed_count(entities); i++) {
     uint64_t kind = number_at(packed_item(saved, WORK_KINDS), i);
     Entity entity = (Entity)number_at(entities, i);
-    if (kind >= schema->kinds.count || entity < unborn_entity(schema->kinds.items[kind], UNBORN_PER_KIND - 1))
+    if (kind >= schema->kinds.count || entity < unborn_entity(schema->kinds.items[kind], MOST_UNBORN - 1))
       return false;
     query_add_symbol(query, entity, schema->kinds.items[kind]);
   }

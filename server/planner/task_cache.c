@@ -11,8 +11,9 @@ enum { GENERAL_EFFORT = 6000, GENERAL_MOVES = 200, CACHE_SIZE = 32, USUAL_STEPS 
 enum { MOST_EFFORT = 50 * 1000 * 1000, MOST_GROUNDINGS = 2 * 1000 * 1000 };
 
 // A check has no later round, so it looks as far for ways as any plan is likely to have.
-static const Horizon OF_A_CHECK = {MAX_LIST, .nearest = 1, .ways = 16 * FIRST_WAYS, .moves_obstacles = true};
-static const Horizon OF_ANY_STATE = {SMALL_LIST, .nearest = 1, .ways = FIRST_WAYS};
+static const Horizon OF_A_CHECK = {MAX_LIST, .nearest = 1, .ways = 16 * FIRST_WAYS, .unborn = FIRST_UNBORN,
+                                   .moves_obstacles = true};
+static const Horizon OF_ANY_STATE = {SMALL_LIST, .nearest = 1, .ways = FIRST_WAYS, .unborn = FIRST_UNBORN};
 
 uint64_t grounding_limit(const PlanRequest *request) {
   return LESSER(request_limit(request) / 8, MOST_EFFORT);

@@ -7,14 +7,7 @@
 
 // The fraction of the budget that a search has while a wider task may yet be tried.
 enum { NARROW_SHARE = 25, WORK_PER_EFFORT = 32 };
-enum {
-  GROWTH = 4,
-  LIST_GROWTH = 8,
-  NEAREST_IF_USED_UP = 100,
-  NEAREST_IF_BARRED = 8,
-  MOST_WAYS = 1 << 12,
-  MOST_QUOTA = 1 << 20
-};
+enum { GROWTH = 4, LIST_GROWTH = 8 };
 
 typedef struct PlanningRun {
   Planner *planner;
@@ -28,9 +21,9 @@ typedef struct PlanningRun {
 } PlanningRun;
 
 Planning planning_of(const Planner *planner, const PlanRequest *request) {
-  uint32_t small = planner->domain->small_kind;
-  Horizon horizon = {request->search == SEARCH_OPTIMAL ? MAX_LIST : small, .nearest = 1, .ways = FIRST_WAYS};
-  return (Planning){.horizon = horizon, .exploration = {1, .takes_parts = request->search == SEARCH_SHALLOW}};
+  uint32_t most_listed = request->search == SEARCH_OPTIMAL ? MAX_LIST : planner->domain->small_kind;
+  return (Planning){.horizon = first_horizon(most_listed),
+                    .exploration = {1, .takes_parts = request->search == SEARCH_SHALLOW}};
 }
 
 static void charge(PlanningRun *run, uint64_t work) {
@@ -60,7 +53,7 @@ static void pose(PlanningRun *run, const Task *task) {
   charge(run, 8 + task->answers.count + task->inputs.count + planner->query.way_work +
                   (task->breadth == GROUND_GENERAL ? 0 : task->effort));
   uint64_t limit = request_limit(run->request);
-  bool is_narrow = task->breadth == GROUND_LOCAL || (task->changes_nearest && planning->horizon.nearest == 1);
+  bool is_narrow = task->breadth == GROUND_LOCAL || horizon_is_narrow(&planning->horizon, task->omissions);
   if (is_narrow && run->request->search != SEARCH_SHALLOW)
     planner->search->limit = LESSER(limit, GREATER(limit / NARROW_SHARE, WORK_PER_EFFORT * task->effort));
   planning->search = planner->search;
@@ -81,15 +74,6 @@ static const Task *ground_task(PlanningRun *run, Breadth breadth) {
   return NULL;
 }
 
-// One who has to go round or through something to the nearest may do better with the next.
-static bool weighs_more_nearest(Planning *planning, Omissions omissions) {
-  if (planning->horizon.nearest > 1 || !omissions.has_barred_nearest || !omissions.has_more_nearest)
-    return false;
-  planning->horizon.nearest = NEAREST_IF_BARRED;
-  planning->round++;
-  return true;
-}
-
 // These give true when the call is over, with the result as it stands.
 
 static bool ground_whole(PlanningRun *run) {
@@ -97,11 +81,13 @@ static bool ground_whole(PlanningRun *run) {
   const Task *task = is_first_round(planning) ? planner_general_task(run->planner, run->request) : NULL;
   if ((!task || task->refusal) && !(task = ground_task(run, GROUND_PRESENT)))
     return end_with(run, PLAN_UNFINISHED, NULL);
-  if (!task->refusal && !weighs_more_nearest(planning, task->omissions)) {
+  if (!task->refusal &&
+      (task->breadth == GROUND_GENERAL || !horizon_weigh_more(&planning->horizon, task->omissions))) {
     pose(run, task);
     return false;
   }
   charge(run, task->effort);
+  planning->round++;
   if (!task->refusal)
     return false;
   if (!task->omissions.has_long_list || planning->horizon.most_listed >= MAX_LIST)
@@ -110,43 +96,6 @@ static bool ground_whole(PlanningRun *run) {
     return end_with(run, PLAN_TOO_HARD, task->refusal);
   planning->stage = PLANNING_EXPLORES;
   return false;
-}
-
-static bool has_same_last_set(const Entities *sets, uint32_t first) {
-  uint32_t count = sets->count - first;
-  bool has_one = first >= count + 1 && (first == count + 1 || !sets->items[first - count - 2]);
-  return has_one && !memcmp(sets->items + first - count - 1, sets->items + first, count * sizeof(Entity));
-}
-
-// The barriers that could not be cleared have been appended from `first` on. False if they are no news.
-static bool shun_barriers(Entities *sets, uint32_t first) {
-  entities_order(sets, first);
-  if (sets->count == first || has_same_last_set(sets, first)) {
-    sets->count = first;
-    return false;
-  }
-  ARRAY_PUSH(*sets, NONE);
-  return true;
-}
-
-// Likewise. `is_ruled_out` says that even the relaxed task has no plan. False if nothing was left out.
-static bool widen_horizon(Horizon *horizon, Omissions omissions, uint32_t first_shunned, bool is_ruled_out,
-                          bool uses_up) {
-  if (!omissions.has_more_ways)
-    horizon->shunned.count = first_shunned;
-  bool has_grown = shun_barriers(&horizon->shunned, first_shunned);
-  if (omissions.has_more_nearest && ((uses_up && !is_ruled_out) || omissions.has_barred_nearest)) {
-    horizon->nearest = uses_up && horizon->nearest < NEAREST_IF_USED_UP ? NEAREST_IF_USED_UP
-                                                                        : horizon->nearest * LIST_GROWTH;
-    has_grown = true;
-  }
-  if (!has_grown && omissions.has_more_ways && !is_ruled_out && horizon->ways < MOST_WAYS) {
-    horizon->ways *= GROWTH;
-    has_grown = true;
-  }
-  if (!has_grown && omissions.has_movables && !horizon->moves_obstacles)
-    horizon->moves_obstacles = has_grown = true;
-  return has_grown;
 }
 
 static bool begin_round(PlanningRun *run) {
@@ -169,7 +118,7 @@ static bool rule_out(PlanningRun *run, Explorer *explorer) {
   Horizon *horizon = &run->planning->horizon;
   uint32_t first = horizon->shunned.count;
   explorer_list_barriers(explorer, &horizon->shunned);
-  if (widen_horizon(horizon, explorer_grounder(explorer)->omissions, first, true, false))
+  if (horizon_widen(horizon, explorer_grounder(explorer)->omissions, first, true))
     return begin_round(run);
   uint64_t before = explorer_grounder(explorer)->effort;
   planner_explain_explored(run->planner, run->request, explorer, &run->result);
@@ -179,7 +128,7 @@ static bool rule_out(PlanningRun *run, Explorer *explorer) {
 
 static bool is_most_of_the_world(const PlanningRun *run) {
   const Kind *any_kind = run->planner->domain->world->schema->kinds.items[ROOT_KIND];
-  return run->planning->relevant.count > GREATER(view_count(run->request->view, any_kind) / 2, SMALL_LIST);
+  return run->planning->relevant.count > GREATER(view_count(run->request->view, any_kind), SMALL_LIST) / 2;
 }
 
 static bool explore(PlanningRun *run) {
@@ -209,7 +158,7 @@ static bool explore(PlanningRun *run) {
                     grounder->refusal ? grounder->refusal : "the search ran out of budget");
   if (is_ruled_out && !planning->exploration.takes_parts)
     return rule_out(run, explorer);
-  if (weighs_more_nearest(planning, grounder->omissions))
+  if (horizon_weigh_more(&planning->horizon, grounder->omissions))
     return false;
   uint32_t known = planning->relevant.count;
   explorer_list_relevant(explorer, &planning->relevant);
@@ -219,6 +168,8 @@ static bool explore(PlanningRun *run) {
   planning->stage = PLANNING_LOCAL;
   if (is_most_of_the_world(run) && !planning->is_too_large && !is_ruled_out) {
     planning->horizon.most_listed = MAX_LIST;
+    planning->relevant.count = 0;
+    planning->is_explored = false;
     return begin_round(run);
   }
   return planning->relevant.count == known && explore_further(run);
@@ -241,41 +192,61 @@ static bool ground_locally(PlanningRun *run) {
 }
 
 // What a search of the whole world, which has found no plan, calls for.
-static bool after_whole_search(PlanningRun *run, Omissions omissions, bool uses_up) {
+static bool after_whole_search(PlanningRun *run, Omissions omissions) {
   Planner *planner = run->planner;
   Horizon *horizon = &run->planning->horizon;
   uint32_t first = horizon->shunned.count;
   bool is_impossible = run->result.status == PLAN_IMPOSSIBLE;
-  if (!is_impossible && !(uses_up && horizon->nearest == 1))
+  if (!is_impossible && !horizon_is_narrow(horizon, omissions))
     return true;
   bool is_ruled_out =
       is_impossible && planner_explain(planner, run->request, &run->result, &horizon->shunned);
   if (is_impossible && run->request->search != SEARCH_SHALLOW) {
     charge(run, planner->grounder.effort);
-    omissions = planner->grounder.refusal ? omissions : planner->grounder.omissions;
+    // A general task cannot tell what is in the way, and the grounding that explains can.
+    Omissions found = planner->grounder.omissions;
+    omissions.has_barred_nearest = found.has_barred_nearest;
+    omissions.has_more_ways |= found.has_more_ways;
+    omissions.has_movables = found.has_movables || (omissions.has_movables && !is_ruled_out);
   }
-  if (widen_horizon(horizon, omissions, first, is_ruled_out,
-                    uses_up && run->request->search != SEARCH_SHALLOW))
+  if (horizon_widen(horizon, omissions, first, is_ruled_out))
     return begin_round(run);
-  if (is_ruled_out && run->reads) {
+  const char *limit = horizon_limit(horizon, omissions, is_ruled_out);
+  if (limit) {
+    run->result = (PlanResult){PLAN_TOO_HARD, .reason = limit};
+  } else if (is_ruled_out && run->reads) {
     run->reads->count = run->first_read;
     planner_collect_obstacles(planner, run->request, run->reads);
   }
   return true;
 }
 
-static bool after_local_search(PlanningRun *run, Omissions omissions, bool uses_up) {
+static bool after_local_search(PlanningRun *run, Omissions omissions) {
   Planning *planning = run->planning;
   if (planning->is_partial) {
     planner_explain(run->planner, run->request, &run->result, NULL);
     return true;
   }
-  if (widen_horizon(&planning->horizon, omissions, planning->horizon.shunned.count, false, uses_up))
+  if (horizon_widen(&planning->horizon, omissions, planning->horizon.shunned.count, false))
     planning->relevant.count = 0;
   // A puzzle may be hard only for want of room, and a world that is not vast is better taken whole.
   if (run->result.status == PLAN_TOO_HARD)
     planning->horizon.most_listed = LESSER(planning->horizon.most_listed * LIST_GROWTH, MAX_LIST);
   return explore_further(run);
+}
+
+// Whether the search came to a state in which the last of the new entities that it can name exists.
+static bool has_made_all(const Search *search, const Symbols *symbols, const Horizon *horizon) {
+  EACH(input, search->task->inputs) {
+    const Symbol *about = &symbols->items[input->question.about];
+    if (input->question.ask != ASK_NOTHING || about->entity >= 0 ||
+        about->entity != unborn_entity(about->kind, (int32_t)horizon->unborn - 1))
+      continue;
+    for (uint32_t node = 0; node < search->nodes.all.count; node++)
+      if (nodes_state(&search->nodes, node)[input->slot.word] >> input->slot.shift & input->slot.mask)
+        return true;
+  }
+  return false;
 }
 
 static bool search(PlanningRun *run) {
@@ -295,14 +266,18 @@ static bool search(PlanningRun *run) {
   if (status == PLAN_UNFINISHED)
     return true;
   Omissions omissions = task->omissions;
-  bool uses_up = task->changes_nearest;
+  if (omissions.has_unborn && status == PLAN_IMPOSSIBLE)
+    omissions.has_unborn =
+        has_made_all(search, is_fresh ? &planner->query.symbols : &search->symbols, &planning->horizon);
+  // One who plans a step at a time comes to the next nearest, and to what it has made, in later plans.
+  if (run->request->search == SEARCH_SHALLOW)
+    omissions.uses_up_nearest = omissions.has_crowd_of_nearest = omissions.has_unborn = false;
   planning->search = NULL;
   if (!is_fresh)
     search_free(search);
   if (status == PLAN_FOUND)
     return true;
-  return (planning->stage == PLANNING_LOCAL ? after_local_search : after_whole_search)(run, omissions,
-                                                                                       uses_up);
+  return (planning->stage == PLANNING_LOCAL ? after_local_search : after_whole_search)(run, omissions);
 }
 
 static bool take_stage(PlanningRun *run) {

@@ -57,7 +57,7 @@ static void pack(Trial *trial) {
   Planner *planner = trial->planner;
   const Task *task = planner_general_task(planner, &trial->request);
   if (task->refusal) {
-    Horizon horizon = {MAX_LIST, .nearest = 1, .ways = FIRST_WAYS};
+    Horizon horizon = first_horizon(MAX_LIST);
     planner->grounder.horizon = &horizon;
     task = planner_present_task(planner, &trial->request, GROUND_PRESENT, UINT64_MAX, NULL);
     planner->grounder.horizon = NULL;

@@ -397,7 +397,10 @@ def test_too_many_possible_steps_are_refused_only_where_all_must_be_weighed():
         "want: tied = 1",
         rest="kinds: {knot: {}}\nentities: {knot: {kind: knot, count: 999}}",
     )
-    assert "too many possible steps" in plan(path, "--search", "optimal", "--budget", 4_000_000, status=1)["reason"]
+    assert (
+        "too many possible steps"
+        in plan(path, "--search", "optimal", "--budget", 4_000_000, status=1)["reason"]
+    )
     assert len(steps(plan(path))) == 1
 
 
@@ -430,3 +433,22 @@ def test_a_goal_that_holds_has_nothing_to_do():
 )
 def test_a_request_that_makes_no_sense_is_refused(arguments, status, message):
     assert message in troupe("plan", TOWER, *arguments, status=status).stderr
+
+
+@pytest.mark.parametrize("count", [3, 4, 7])
+def test_a_plan_works_on_as_many_new_things_as_it_needs(count):
+    actions = {
+        "forge": "effects: spawn sword in self",
+        "hone": "with: {blade: sword}, needs: blade.at = self, effects: blade.sharp = true",
+    }
+    want = f"want: count(s for s in sword if s.sharp) >= {count}"
+    path = world("ore: int", actions, want, rest="kinds: {sword: {fields: {sharp: bool}}}")
+    assert plan(path)["cost"] == 2 * count
+    assert run(path, 60).find("met")
+
+
+@pytest.mark.parametrize("count", [64, 65, 130])
+def test_a_goal_over_many_is_met_through_nearest(count):
+    actions = {"cut": "with: {tree: nearest tree if not tree.cut}, effects: tree.cut = true"}
+    rest = f"kinds: {{tree: {{fields: {{cut: bool}}}}}}\nentities: {{tree: {{kind: tree, count: {count}}}}}"
+    assert plan(world("ore: int", actions, "want: all(t.cut for t in tree)", rest=rest))["cost"] == count

@@ -12,7 +12,13 @@ DINE = {"by": "person", "needs": ["at = home", "bread >= appetite"], "effects": 
 def town(actions, entities, want="done", **more):
     kinds = {
         "room": {
-            "fields": {"exits": "set of room", "loaves": "int", "shut": "bool", "locked": "bool", "key": "item"}
+            "fields": {
+                "exits": "set of room",
+                "loaves": "int",
+                "shut": "bool",
+                "locked": "bool",
+                "key": "item",
+            }
             | {"north": "room", "south": "room", "east": "room", "west": "room", "lift": "room"}
         },
         "item": {"fields": {"edible": "bool"}},
@@ -58,6 +64,7 @@ def streets(count, homes=20, every=1, people=None):
 
 
 def far(count):
+    """The same, with a bakery in every 150th street."""
     return streets(count, 1, 150)
 
 
@@ -78,7 +85,7 @@ def scarce(count):
 def one_way(count):
     """Blocks of eight one-way streets, so the way home is not the way there."""
     all = {}
-    for n in range(count):
+    for n in range(count - count % 8):
         first = n - n % 8
         all[f"s{n}"] = {"kind": "room", "exits": [f"s{first + (n + 1) % 8}"], "loaves": 100 * (n % 8 == 3)}
         all[f"p{n}"] = resident(f"s{n}")
@@ -157,11 +164,17 @@ def compass(count):
     all = {}
     for x in range(side):
         for y in range(side):
-            ways = {way: f"r{x + i}_{y + j}" for way, (i, j) in steps.items() if 0 <= x + i < side and 0 <= y + j < side}
+            ways = {
+                way: f"r{x + i}_{y + j}"
+                for way, (i, j) in steps.items()
+                if 0 <= x + i < side and 0 <= y + j < side
+            }
             all[f"r{x}_{y}"] = {"kind": "room", "loaves": 999 * (x % 10 == y % 10 == 0)} | ways
             if (x + 3 * y) % 7 == 0:
                 all[f"p{x}_{y}"] = resident(f"r{x}_{y}")
-    actions = {way: {"by": "person", "needs": f"at.{way} != none", "effects": f"at = at.{way}"} for way in steps}
+    actions = {
+        way: {"by": "person", "needs": f"at.{way} != none", "effects": f"at = at.{way}"} for way in steps
+    }
     return town(actions | {"buy": BUY, "dine": DINE}, all)
 
 
@@ -187,7 +200,9 @@ def post(count):
         all[f"parcel{n}"] = {"kind": "item", "at": f"h{(n + 10) % count}_2"}
         all[f"p{n}"] = resident(f"h{n}_0", parcel=f"parcel{n}", home=f"h{(n - 10) % count}_4")
     rule = {"for": "person", "when": "parcel.at = home", "effects": "done = true"}
-    return town({"walk": WALK, "take": TAKE, "drop": DROP}, all, "parcel.at = home", rules={"delivered": rule})
+    return town(
+        {"walk": WALK, "take": TAKE, "drop": DROP}, all, "parcel.at = home", rules={"delivered": rule}
+    )
 
 
 def harvest(count):
@@ -226,12 +241,36 @@ def huts(count):
             if is_locked and x + 1 < across and y + 1 < across:
                 all[f"p{x}_{y}"] = {"kind": "person", "pos": [7 * x + 3, 5 * y + 4]}
     actions = {
-        "open": {"by": "person", "with": {"g": "gate"}, "goto": "g", "needs": "not g.locked", "effects": "g.open = true"},
+        "open": {
+            "by": "person",
+            "with": {"g": "gate"},
+            "goto": "g",
+            "needs": "not g.locked",
+            "effects": "g.open = true",
+        },
         "eat": THING | {"goto": "t", "needs": "t.edible", "effects": ["done = true", "remove t"]},
     }
-    world = town(actions, all, map={"rows": rows, "legend": {"D": "floor", "l": {"kind": "item", "edible": True}}})
+    world = town(
+        actions, all, map={"rows": rows, "legend": {"D": "floor", "l": {"kind": "item", "edible": True}}}
+    )
     world["kinds"]["gate"] = {"fields": {"open": "bool", "locked": "bool"}, "solid": "not open"}
     return world
 
 
-SHAPES = [streets, far, remote, scarce, one_way, clutter, chests, locks, doors, compass, floors, post, harvest, lookout, huts]
+SHAPES = [
+    streets,
+    far,
+    remote,
+    scarce,
+    one_way,
+    clutter,
+    chests,
+    locks,
+    doors,
+    compass,
+    floors,
+    post,
+    harvest,
+    lookout,
+    huts,
+]

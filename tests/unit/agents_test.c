@@ -313,6 +313,52 @@ static void restoring_in_the_middle_of_a_search_changes_nothing(void **unused) {
   world_free(world);
 }
 
+// A ring of streets with a hundred homes each, one bakery, and its customers on the far side.
+static World *vast_town(void) {
+  enum { STREETS = 300, HOMES = 100 };
+  Buffer text = {0};
+  buffer_add(&text, "kinds:\n"
+                    "  room: {fields: {exits: set of room, loaves: int}}\n"
+                    "  person: {fields: {fed: bool}}\n"
+                    "actions:\n"
+                    "  walk: {by: person, with: {to: room}, needs: to in at.exits, effects: at = to}\n"
+                    "  eat: {by: person, needs: at.loaves > 0, effects: [at.loaves -= 1, fed = true]}\n"
+                    "goals: {dine: {for: person, want: fed}}\n"
+                    "entities:\n"
+                    "  person: {kind: person, count: 6, at: s150}\n");
+  for (int street = 0; street < STREETS; street++) {
+    buffer_format(&text, "  h%d: {kind: room, count: %d, exits: [s%d]}\n", street, HOMES, street);
+    buffer_format(&text, "  s%d: {kind: room, loaves: %d, exits: [s%d, s%d", street, street ? 0 : 9,
+                  (street + 1) % STREETS, (street + STREETS - 1) % STREETS);
+    for (int home = 1; home <= HOMES; home++)
+      buffer_format(&text, ", h%d_%d", street, home);
+    buffer_add(&text, "]}\n");
+  }
+  World *world = world_from_text(buffer_string(&text));
+  buffer_free(&text);
+  return world;
+}
+
+static void exploring_spans_ticks_and_survives_restoring(void **unused) {
+  World *world = vast_town();
+  Session *steady = session_new(world, 3, 1);
+  Session *stopping = session_new(world, 3, 2);
+  uint64_t work = 0;
+  for (Tick tick = 0; tick < 12; tick++) {
+    assert_same_frame(session_tick(steady, NULL, 0), session_tick(stopping, NULL, 0));
+    assert_in_range(agents_counts(steady->sim->agents).work - work, 0, PLAN_WORK_LIMIT / 5);
+    work = agents_counts(steady->sim->agents).work;
+    if (tick < 2) {
+      assert_true(goal_says(stopping, "person_6", "dine", "state", "planning"));
+      stop_and_restore(&stopping);
+    }
+  }
+  assert_true(session_holds(stopping, "all(p.at != s150 for p in person)"));
+  session_free(steady);
+  session_free(stopping);
+  world_free(world);
+}
+
 static const char LOCKED_OUT[] =
     "world: {fields: {noise: int, key: bool}}\n"
     "kinds: {person: {fields: {inside: bool, warm: bool, fear: int}}}\n"
@@ -394,6 +440,7 @@ int main(void) {
       cmocka_unit_test(threads_change_nothing),
       cmocka_unit_test(a_hard_search_spans_ticks_and_holds_nobody_up),
       cmocka_unit_test(restoring_in_the_middle_of_a_search_changes_nothing),
+      cmocka_unit_test(exploring_spans_ticks_and_survives_restoring),
       cmocka_unit_test(a_stuck_actor_costs_nothing_until_something_relevant_changes),
       cmocka_unit_test(explanations_give_causes_with_values),
       cmocka_unit_test(reloading_keeps_the_running_step_and_what_it_has_waited_for),

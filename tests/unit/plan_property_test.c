@@ -184,7 +184,7 @@ static int64_t cheapest_by_exhaustion(Puzzle *puzzle) {
 // Puzzles spawn one kind, which is only ever the first parameter.
 static void name_the_spawned(Entity last_of_world, Step *step) {
   if (step->arguments[0] < 0)
-    step->arguments[0] = last_of_world + 1 + (-1 - step->arguments[0]) % UNBORN_PER_KIND;
+    step->arguments[0] = last_of_world + 1 + (-1 - step->arguments[0]) % MOST_UNBORN;
 }
 
 // Takes the steps, checking the rest of the plan before each as an actor does.

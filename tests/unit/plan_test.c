@@ -213,6 +213,8 @@ static void a_damaged_search_is_refused_or_runs_safely(void **unused) {
     problem_parcels(&saved, parcels, 6, 1);
     Setting setting = setting_of_text(&saved, SEARCH_GREEDY);
     PlanResult result = plan_begin(setting.planner, &setting.request, 1, NULL);
+    while (!result.expanded) // until it has been grounded
+      result = plan_continue(setting.planner, &setting.request, result.planning, 1, NULL);
     planning_save(result.planning, &saved);
     planning_free(result.planning);
     int refused = 0;

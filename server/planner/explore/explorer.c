@@ -74,7 +74,7 @@ void explorer_begin(Explorer *explorer, const Goal *goal, const Horizon *horizon
   map_recycle(&explorer->table);
   explorer->queue.count = explorer->queued.count = explorer->found.count = explorer->is_found.count = 0;
   explorer->offered = explorer->binders.count = explorer->barriers.count = explorer->named.count = 0;
-  explorer->has_gaps = explorer->is_tracing = false;
+  explorer->has_gaps = false;
   explorer->cells = NULL;
   explorer->grounder.goal = goal;
   explorer->grounder.effort_limit = WORK_OF_AN_ERRAND;
@@ -125,11 +125,21 @@ bool explorer_rules_out(const Explorer *explorer) {
   return !explorer->goal->is_reached && !explorer->has_gaps;
 }
 
+// If every member of its kind can be reached, it makes no difference which one the cell has now.
+static bool has_all_values(const Explorer *explorer, const OpenCell *cell) {
+  Type type = cell->name.field->type;
+  uint32_t count = 0;
+  for (const Subgoal *value = cell->reached; value; value = value->next_reached)
+    count += is_point(value->value) && value->value.least;
+  return type.base == TYPE_ENTITY && !explorer->grounder.removers.count &&
+         count == view_count(explorer->query.view, type.kind);
+}
+
 void explorer_watch_cells(Explorer *explorer, bool is_ruled_out) {
   const WorldQuery *query = &explorer->query;
   for (const OpenCell *cell = explorer->cells; cell && query->reads; cell = cell->earlier) {
     const Field *field = cell->name.field;
-    if (field && (!is_ruled_out || cell->awaited || cell->waiters))
+    if (field && (!is_ruled_out || cell->awaited || (cell->waiters && !has_all_values(explorer, cell))))
       query_watch(query, field_topic(field, symbols_decode(&query->symbols, TYPE_ENTITY, cell->name.holder)),
                   field);
   }

@@ -169,7 +169,6 @@ struct Explorer {
   Values named; // entities that conditions which it cannot follow are about
   bool has_set_aside;
   bool has_gaps; // it may have missed something
-  bool is_tracing;
 };
 
 typedef enum TableEntry {

@@ -194,9 +194,6 @@ void wait_for(Explorer *explorer, const Attempt *attempt, Subgoal *subgoal) {
 }
 
 void branch_on(Explorer *explorer, const Attempt *attempt, OpenCell *cell) {
-  // A trace only asks where a method stalls, and already knows that none of these values will do.
-  if (explorer->is_tracing && attempt->method->cell == cell)
-    return;
   cell->waiters = waiter_new(explorer, cell->waiters, attempt);
   for (Subgoal *value = cell->reached; value && !explorer->grounder.refusal; value = value->next_reached)
     go_on(explorer, *attempt, value);

@@ -2,14 +2,23 @@
 #include "server/planner/explore/internal.h"
 
 // How many places behind an unreached one are looked at for the door that shuts them all off.
-enum { PLACES_BEHIND = 64, WORK_OF_TRACING = 100 * 1000 };
+enum { PLACES_BEHIND = 64, WORK_OF_TRACING = 200 * 1000 };
 
+static bool leads_back(const Method *method) {
+  const Stall *stall = &method->stall;
+  return stall->subgoal ? stall->subgoal->is_traced
+                        : stall->cell && stall->cell->is_traced && stall->cell != method->cell;
+}
+
+// One that leads back into the chain is taken only if all do.
 static const Method *furthest(const Method *methods) {
-  const Method *best = methods;
+  const Method *best = NULL;
   for (const Method *method = methods; method; method = method->next)
-    if (method->stall.progress >= best->stall.progress)
+    if (method->stall.progress &&
+        (!best || (leads_back(method) == leads_back(best) ? method->stall.progress >= best->stall.progress
+                                                          : leads_back(best))))
       best = method;
-  return best && best->stall.progress ? best : NULL;
+  return best;
 }
 
 // A value that was left to the search forwards has no methods of its own yet.
@@ -26,7 +35,8 @@ static const Method *furthest_of_subgoal(Explorer *explorer, Subgoal *subgoal, u
 static bool push_places_before(Explorer *explorer, const Method *method, Values *places) {
   const Stall *stall = &method->stall;
   const Expr *link = stall->literal ? stall->literal->expr : NULL;
-  if (!link || stall->cell != method->cell || link->op != EXPR_FIELD || link->field->shape != SHAPE_SET ||
+  if (!link || link->op != EXPR_FIELD || link->field->shape != SHAPE_SET ||
+      !is_actors_place(method->cell->name) || !expr_reads_field(link->a, method->cell->name.field) ||
       link->field->key.base != TYPE_ENTITY || link->b->op != EXPR_VARIABLE)
     return false;
   const Value *holders = explorer_ask(explorer, (WorldQuestion){ASK_HOLDERS, TYPE_ENTITY,
@@ -73,13 +83,12 @@ static void add_link(const Explorer *explorer, UnmetNeeds *chain, const Method *
 
 bool explorer_trace(Explorer *explorer, UnmetNeeds *chain) {
   uint64_t end = explorer->grounder.effort + WORK_OF_TRACING;
-  explorer->is_tracing = true;
   for (const Method *method = furthest(explorer->goal->methods); method;) {
     method = method->subgoal && method->cell ? first_shut_place(explorer, method, end) : method;
     add_link(explorer, chain, method);
     Subgoal *subgoal = method->stall.subgoal;
     OpenCell *cell = method->stall.cell;
-    if (subgoal ? subgoal->is_traced : cell && cell->is_traced && cell != method->cell)
+    if (leads_back(method))
       return true;
     // A cell that does change, though never to a value that would do, is the end of the chain.
     if (!subgoal && (!cell || cell == method->cell || cell->reached->next_reached))

@@ -1,6 +1,16 @@
 // `all`, `any`, `sum` and `count`. A crowd is spelled out only as far as steps can change its members.
 #include "server/planner/ground/internal.h"
 
+// For `at.lit = true`: wherever the actor may be.
+static void push_own_cases(Grounder *grounder, const Expr *expr, const Kind *kind) {
+  uint32_t first =
+      push_cases(grounder, translate(grounder, &(Binding){1U << SELF, {ACTOR_SYMBOL}}, expr), kind);
+  for (uint32_t i = first; i < grounder->cases.count; i++)
+    if (!is_unborn(grounder, grounder->cases.items[i].value))
+      ARRAY_PUSH(grounder->scratch, grounder->cases.items[i].value);
+  grounder->cases.count = first;
+}
+
 bool push_reached(Grounder *grounder, const EffectWriters *writers, const Kind *kind) {
   EACH(writer, *writers) {
     const Expr *target =
@@ -8,8 +18,10 @@ bool push_reached(Grounder *grounder, const EffectWriters *writers, const Kind *
     if (!kinds_overlap(target->type.kind, kind) || !can_do(grounder, writer->action))
       continue;
     const ValueSpan *span = span_of(grounder, writer->action, target);
-    if (span->open)
+    if (span->open && !(is_local(grounder) && target->variables <= 1U << SELF && !expr_has(target, OP_LOOPS)))
       return false;
+    if (span->open)
+      push_own_cases(grounder, target, kind);
     EACH(value, span->values)
       if (symbol_is(grounder, *value, kind) && !is_unborn(grounder, *value))
         ARRAY_PUSH(grounder->scratch, *value);

@@ -215,6 +215,9 @@ bool ground(Grounder *grounder) {
       ground_step(grounder, step);
   pursue_pending(grounder);
   confine_variables(grounder);
+  EACH(variable, grounder->variables)
+    grounder->omissions.has_unborn |=
+        variable->wanted && variable->aspect != ASPECT_TALLY && is_spawned(grounder, variable);
   if (grounder->refusal)
     return false;
   assert(!grounder->cases.count && !grounder->scratch.count && !grounder->open_needs.count);

@@ -27,6 +27,7 @@ typedef struct Horizon {
   uint32_t most_listed; // a grounding of the whole world gives up at a longer list of entities
   uint32_t nearest;     // how many stand for a `nearest`
   uint32_t ways;        // how many ways through barriers are tried to each destination
+  uint32_t unborn;      // how many new entities of a kind steps can name
   bool moves_obstacles; // ways may lead through what a step can remove or move, though others exist
   Entities shunned;     // sets of barriers that could not be opened, each ended by NONE
 } Horizon;
@@ -35,7 +36,11 @@ typedef struct Horizon {
 typedef struct Omissions {
   bool has_long_list : 1;
   bool has_more_nearest : 1;
-  bool has_barred_nearest : 1; // something bars or lengthens the way to one
+  bool has_barred_nearest : 1;   // something bars the way to one
+  bool has_crowd_of_nearest : 1; // the goal ranges over too many of their kind to name them all
+  bool uses_up_nearest : 1;      // a move changes what one stands for
+  bool has_unborn : 1;
+  bool has_deep_nesting : 1; // which no horizon takes in
   bool has_more_ways : 1;
   bool has_movables : 1;
 } Omissions;

@@ -87,6 +87,8 @@ static Passing as_it_stands(Grounder *grounder, const Trip *trip) {
   if (grounder->opens_doors)
     grounder->refusal = "which doors are in the way differs from state to state";
   grounder->omissions.has_movables |= grounder->domain->has_movables;
+  if (grounder->domain->has_doors)
+    note_if_barred(grounder, NULL, trip->target);
   WorldQuestion question = {ASK_WAY,
                             TYPE_INT,
                             trip->target,

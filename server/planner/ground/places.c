@@ -46,6 +46,7 @@ static TermId climb_to(const Climb *climb, TermId entity) {
   uint32_t first = push_cases(grounder, entity, NULL);
   uint32_t count = grounder->cases.count - first;
   bool follows_all = !climb->link || count <= GREATER(climb->allowance, 1);
+  grounder->omissions.has_deep_nesting |= !follows_all;
   if (!follows_all && grounder->breadth == GROUND_GENERAL)
     grounder->refusal = "too many things may hold each other";
   Climb next = *climb;

@@ -167,12 +167,13 @@ static void push_named(Grounder *grounder, const Expr *expr, const Kind *kind) {
                                                   .binding = &grounder->goal_binding}),
                     kind);
   if (operator_has(expr->op, OP_AGGREGATES)) {
-    Range members;
+    Range members = {0};
     if (kinds_overlap(expr->loop->kind, kind) &&
-        ask_list(grounder, (WorldQuestion){ASK_MEMBERS, TYPE_ENTITY, .kind = expr->loop->kind}, true,
-                 &members))
-      for (uint32_t i = 0; i < members.count; i++)
-        push_if_of_kind(grounder, grounder->query->answers.items[members.first + i], kind);
+        !ask_list(grounder, (WorldQuestion){ASK_MEMBERS, TYPE_ENTITY, .kind = expr->loop->kind}, true,
+                  &members))
+      grounder->omissions.has_crowd_of_nearest = true;
+    for (uint32_t i = 0; i < members.count; i++)
+      push_if_of_kind(grounder, grounder->query->answers.items[members.first + i], kind);
     push_named(grounder, expr->loop->filter, kind);
   }
   push_named(grounder, expr->a, kind);

@@ -28,7 +28,7 @@ void find_unborn(Grounder *grounder) {
     if (!spawner->is_single || !can_do(grounder, spawner->action) || has_unborn(grounder, kind) ||
         !is_worked_on(grounder, kind))
       continue;
-    for (int32_t number = 0; number < UNBORN_PER_KIND; number++) {
+    for (int32_t number = 0; number < (int32_t)grounder->horizon->unborn; number++) {
       Value symbol = unborn_symbol(grounder, kind, number);
       if (is_unborn(grounder, symbol))
         ARRAY_PUSH(grounder->unborn, symbol);

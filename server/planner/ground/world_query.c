@@ -2,8 +2,9 @@
 
 #include "server/planner/ground/terms.h"
 
-// One who has read more cells than this watches the rest by their fields.
-enum { FEW_SYMBOLS = 8, MANY_READS = 1024 };
+// One who has read more cells than this watches the rest by their fields; sooner those that only the host
+// changes.
+enum { FEW_SYMBOLS = 8, MANY_READS = 4096, MANY_QUIET_READS = 64, RECENT_READS = 8 };
 
 void query_begin(WorldQuery *query, const PlanRequest *request, Reads *reads) {
   query_resume(query, request, reads);
@@ -75,8 +76,15 @@ static Entity entity_of(const WorldQuery *query, Value symbol) {
 }
 
 void query_watch(const WorldQuery *query, Topic topic, const Field *field) {
-  bool is_many = query->reads && query->reads->count > MANY_READS;
-  reads_add(query->reads, is_many ? field_topic(field, NONE) : topic);
+  Reads *reads = query->reads;
+  if (!reads)
+    return;
+  bool is_many = reads->count > (query->domain->is_mutable[field->index] ? MANY_READS : MANY_QUIET_READS);
+  // It is enough to watch a field once, and a search reads the same few by turns.
+  for (uint32_t i = 1; is_many && i <= RECENT_READS; i++)
+    if (reads->items[reads->count - i] == field_topic(field, NONE))
+      return;
+  reads_add(reads, is_many ? field_topic(field, NONE) : topic);
 }
 
 static Value read_cell(const WorldQuery *query, const WorldQuestion *question) {

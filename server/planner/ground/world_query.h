@@ -9,15 +9,15 @@
 
 enum { ACTOR_SYMBOL = 1, MAX_SYMBOL = (1 << 20) - 1, TOO_MANY = -1 };
 
-// How many of a kind a plan can make and then work on.
-enum { UNBORN_PER_KIND = 3 };
+// How many of a kind a plan can make and then work on: at first, and at the widest.
+enum { FIRST_UNBORN = 3, MOST_UNBORN = 192 };
 
 static inline Entity unborn_entity(const Kind *kind, int32_t number) {
-  return -1 - (kind->index * UNBORN_PER_KIND + number);
+  return -1 - (kind->index * MOST_UNBORN + number);
 }
 
 static inline const Kind *unborn_kind(const Schema *schema, Entity entity) {
-  return schema->kinds.items[(-1 - entity) / UNBORN_PER_KIND];
+  return schema->kinds.items[(-1 - entity) / MOST_UNBORN];
 }
 
 // The values of an expression's variables.

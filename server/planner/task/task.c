@@ -323,7 +323,7 @@ static void pack_variables(Packer *packer) {
     if (variable->read)
       inputs[task->inputs.count++] = (Input){keep_question(task, variable->question), i, slot};
     EACH(symbol, grounder->nearest)
-      task->changes_nearest |=
+      packer->grounder->omissions.uses_up_nearest |=
           slot.mask && variable->aspect < ASPECT_TALLY && variable->question.about == *symbol;
     Term *term = &terms[variable->term];
     if (slot.mask)

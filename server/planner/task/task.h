@@ -89,8 +89,7 @@ typedef struct Task {
   PackedTest want;
   TermId during;
   TermId estimate;
-  bool changes_nearest; // a move changes what a `nearest` stands for, and so may use it up
-  const Tiny *tiny;     // may be NULL
+  const Tiny *tiny; // may be NULL
 
   Relaxed relaxed; // in the arena
   // Each FACT_TEST is in one of these.

@@ -1,0 +1,65 @@
+#include "server/planner/horizon.h"
+
+enum { NEAREST_IF_BARRED = 8, NEAREST_IF_USED_UP = 100, NEAREST_GROWTH = 8, UNBORN_GROWTH = 4 };
+
+bool horizon_is_narrow(const Horizon *horizon, Omissions omissions) {
+  return (omissions.has_more_nearest && omissions.uses_up_nearest && horizon->nearest < NEAREST_IF_USED_UP) ||
+         (omissions.has_unborn && horizon->unborn == FIRST_UNBORN);
+}
+
+bool horizon_weigh_more(Horizon *horizon, Omissions omissions) {
+  if (horizon->nearest > 1 || !omissions.has_barred_nearest || !omissions.has_more_nearest)
+    return false;
+  horizon->nearest = NEAREST_IF_BARRED;
+  return true;
+}
+
+static bool repeats_last_set(const Entities *sets, uint32_t first) {
+  uint32_t count = sets->count - first;
+  bool has_one_as_long = first == count + 1 || (first > count + 1 && !sets->items[first - count - 2]);
+  return has_one_as_long &&
+         !memcmp(sets->items + first - count - 1, sets->items + first, count * sizeof(Entity));
+}
+
+static bool shun_barriers(Entities *sets, uint32_t first, Omissions omissions) {
+  entities_order(sets, first);
+  if (!omissions.has_more_ways || sets->count == first || repeats_last_set(sets, first)) {
+    sets->count = first;
+    return false;
+  }
+  ARRAY_PUSH(*sets, NONE);
+  return true;
+}
+
+static bool take_more_nearest(Horizon *horizon, Omissions omissions, bool is_ruled_out) {
+  bool wants_many = (omissions.uses_up_nearest && !is_ruled_out) || omissions.has_crowd_of_nearest;
+  if (!omissions.has_more_nearest || !(wants_many || omissions.has_barred_nearest))
+    return false;
+  horizon->nearest = wants_many && horizon->nearest < NEAREST_IF_USED_UP ? NEAREST_IF_USED_UP
+                                                                         : horizon->nearest * NEAREST_GROWTH;
+  return true;
+}
+
+bool horizon_widen(Horizon *horizon, Omissions omissions, uint32_t first_shunned, bool is_ruled_out) {
+  bool has_grown = shun_barriers(&horizon->shunned, first_shunned, omissions);
+  if (omissions.has_more_ways && (has_grown || !is_ruled_out) && horizon->ways < MOST_WAYS) {
+    horizon->ways *= 2;
+    has_grown = true;
+  }
+  has_grown |= take_more_nearest(horizon, omissions, is_ruled_out);
+  if (omissions.has_unborn && !is_ruled_out && horizon->unborn < MOST_UNBORN) {
+    horizon->unborn = LESSER(horizon->unborn * UNBORN_GROWTH, MOST_UNBORN);
+    has_grown = true;
+  }
+  if (!has_grown && omissions.has_movables && !horizon->moves_obstacles)
+    horizon->moves_obstacles = has_grown = true;
+  return has_grown;
+}
+
+const char *horizon_limit(const Horizon *horizon, Omissions omissions, bool is_ruled_out) {
+  if (omissions.has_deep_nesting)
+    return "its steps can put things into each other in more than 2,048 ways";
+  if (omissions.has_more_ways && !is_ruled_out && horizon->ways >= MOST_WAYS)
+    return "there are more than 4,096 ways through the doors to try";
+  return NULL;
+}
