@@ -35,9 +35,7 @@ def main():
     for shape in towns.SHAPES:
         figures = [microseconds_each(shape(size), 400 + 2 * size) for size in SIZES]
         print(f"| {shape.__doc__} | {' | '.join(figures)} |")
-    print(
-        "\nCPU time on one thread for planning and carrying out the errand, beyond that of the same town without goals."
-    )
+    print("\nCPU time on one thread to plan and do the errand, beyond that of the same town without goals.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Everyday situations, written the way an author would write them first: commitment, reach, doors and claims."""
+"""Everyday situations, written as an author would write them first: commitment, reach, doors and claims."""
 
 import json
 import math
@@ -88,10 +88,11 @@ def test_why_says_that_a_goal_waits_for_the_running_step():
 def test_the_lonely_finish_their_chats(count):
     world = f"""
 kinds:
-  npc: {{fields: {{lonely: {{type: int, start: 30, min: 0, max: 100, drifts: {{to: 100, by: 1, every: 1s}}}}}}}}
+  npc: {{fields: {{lonely: {{type: int, start: 30, min: 0, max: 100, drifts: {{to: 100}}}}}}}}
 entities: {{npc: {{kind: npc, count: {count}}}}}
 actions:
-  chat: {{by: npc, with: {{friend: npc}}, together: friend, takes: 3s, effects: [lonely = 0, friend.lonely = 0]}}
+  chat: {{by: npc, with: {{friend: npc}}, together: friend, takes: 3s,
+    effects: [lonely = 0, friend.lonely = 0]}}
 goals:
   company: {{for: npc, when: lonely >= 30, do: chat, priority: lonely}}
 """
@@ -110,7 +111,8 @@ entities:
   rex: {kind: dog, pos: [0, 1]}
 actions:
   go_home: {by: hero, goto: "[119, 1]", effects: home = true}
-  bite: {by: dog, with: {prey: hero}, goto: prey, effects: [prey.bitten += 1, "world.gap = distance(self, prey)"], %s}
+  bite: {by: dog, with: {prey: hero}, goto: prey,
+    effects: [prey.bitten += 1, "world.gap = distance(self, prey)"], %s}
 goals:
   walk: {for: hero, want: home}
   hunt: {for: dog, want: bo.bitten >= 3}

@@ -179,7 +179,7 @@ def compass(count):
 
 
 def floors(count):
-    """Towers of ten floors with thirty rooms each. A lift goes to any floor, and the canteen is at the top."""
+    """Towers of ten floors with thirty rooms each, a lift, and a canteen at the top."""
     all = {}
     for tower in range(max(1, count // 100)):
         for floor in range(10):
