@@ -42,6 +42,16 @@ void unicode_printable(Buffer *out, const char *text) {
   }
 }
 
+void unicode_upper(Buffer *out, const char *text) {
+  for (size_t size = strlen(text), at = 0; at < size;) {
+    utf8proc_int32_t code;
+    at += decode(text + at, size - at, &code);
+    utf8proc_uint8_t capital[4];
+    buffer_append(out, capital,
+                  (size_t)utf8proc_encode_char(code < 0 ? 0xFFFD : utf8proc_toupper(code), capital));
+  }
+}
+
 void unicode_fold(Buffer *out, const char *text) {
   char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
   buffer_add(out, folded ? folded : text);

@@ -1,5 +1,6 @@
 #include "proto/model/schema.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 typedef struct Builtin {
@@ -61,6 +62,9 @@ void schema_free(Schema *schema) {
   ARRAY_FREE(schema->layers);
   names_free(&schema->kinds_by_name);
   names_free(&schema->words_by_name);
+  ARRAY_FREE(schema->word_labels);
+  map_free(&schema->word_labels_by_key);
+  names_free(&schema->phrases);
   arena_free(&schema->arena);
   free(schema);
 }
@@ -135,15 +139,46 @@ const Field *kind_counterpart(const Kind *kind, const Field *field) {
   return is_alike ? other : NULL;
 }
 
-uint32_t schema_language(const Schema *schema, const char *tag) {
-  char wanted[40] = "";
-  for (size_t i = 0; tag && tag[i] && tag[i] != '.' && i + 1 < sizeof wanted; i++)
-    wanted[i] = (char)(tag[i] == '_' ? '-' : tag[i]);
-  for (char *end = strchr(wanted, 0); end; end = strrchr(wanted, '-')) {
-    *end = 0;
-    for (uint32_t i = 0; i < schema->languages.count; i++)
-      if (strcasecmp(schema->languages.items[i], wanted) == 0)
-        return i;
+static int tag_character(char character) {
+  return character == '_' ? '-' : tolower((unsigned char)character);
+}
+
+int schema_language_named(const Schema *schema, const char *tag, size_t length) {
+  for (uint32_t language = 0; language < schema->languages.count; language++) {
+    const char *known = schema->languages.items[language];
+    size_t same = 0;
+    while (same < length && tag_character(known[same]) == tag_character(tag[same]))
+      same++;
+    if (same == length && !known[same])
+      return (int)language;
+  }
+  return -1;
+}
+
+// The language of the tag's longest beginning that ends with a subtag and is shorter than `length`, or 0.
+static uint32_t wider_language(const Schema *schema, const char *tag, size_t length) {
+  while (length-- > 1) {
+    int wider = tag_character(tag[length]) == '-' ? schema_language_named(schema, tag, length) : -1;
+    if (wider >= 0)
+      return (uint32_t)wider;
   }
   return 0;
+}
+
+uint32_t schema_language(const Schema *schema, const char *tag) {
+  if (!tag)
+    return 0;
+  size_t length = strcspn(tag, ".");
+  int exact = schema_language_named(schema, tag, length);
+  return exact >= 0 ? (uint32_t)exact : wider_language(schema, tag, length);
+}
+
+uint32_t schema_fallback(const Schema *schema, uint32_t language) {
+  const char *tag = schema->languages.items[language];
+  return language ? wider_language(schema, tag, strlen(tag)) : 0;
+}
+
+bool languages_are_related(const char *a, const char *b) {
+  size_t length = strcspn(a, "-_");
+  return strcspn(b, "-_") == length && strncasecmp(a, b, length) == 0;
 }

@@ -5,6 +5,8 @@
 #include "proto/model/value.h"
 
 typedef struct Kind Kind;
+// A string for each language, or NULL where there is none. See labels.h.
+typedef const char *const *Label;
 
 typedef struct Type {
   ValueType base;
@@ -32,6 +34,8 @@ typedef struct Field {
   Value min;
   Value max;
   SeenBy seen_by;
+  bool labelled; // by its author; one that only a translator has named is not
+  Label label;
   uint64_t name_hash;
 } Field;
 
@@ -68,6 +72,7 @@ struct Kind {
   uint16_t depth;
   const Kind *lineage[MAX_KIND_DEPTH]; // from the root down to itself, then NULL
   ARRAY(const Field *) fields;         // by offset, so inherited ones come first
+  Label label;
 };
 
 // A map's fixed ground. A world without a map has width 0.
@@ -89,6 +94,9 @@ typedef struct Schema {
   const Kind *player_kind; // or NULL
   Names kinds_by_name;
   Names words_by_name;
+  ARRAY(Label) word_labels;
+  Map word_labels_by_key;
+  Names phrases; // from their English to a Label
 } Schema;
 
 // Has the root kind with the built-in fields, the world's kind, and no language yet.
@@ -109,6 +117,12 @@ const Field *kind_counterpart(const Kind *kind, const Field *field);
 // The index of the language that suits a tag: `pt-BR`, then `pt`, then the first. Takes NULL, and
 // `pt_BR.UTF-8`.
 uint32_t schema_language(const Schema *schema, const char *tag);
+// The index of the language with the first `length` bytes of this tag, or -1.
+int schema_language_named(const Schema *schema, const char *tag, size_t length);
+// The next to try for a reader of this language: `pt` after `pt-BR`, and at last 0.
+uint32_t schema_fallback(const Schema *schema, uint32_t language);
+// Whether two tags are of one language, as `en` and `en-GB` are.
+bool languages_are_related(const char *a, const char *b);
 
 static inline const Field *schema_builtin(const Schema *schema, BuiltinField field) {
   return schema->fields.items[field];

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "proto/model/labels.h"
 #include "proto/model/number.h"
 
 static const char *entity_name(const State *state, Entity entity) {
@@ -9,14 +10,30 @@ static const char *entity_name(const State *state, Entity entity) {
   return record ? record->name : NULL;
 }
 
+const char *name_after_kind(const Record *record) {
+  const char *stem = record->kind->seen_as->name;
+  size_t length = strlen(stem);
+  if (strncmp(record->name, stem, length) != 0)
+    return NULL;
+  const char *rest = record->name + length;
+  bool is_number = *rest == '_' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")];
+  return is_number || !*rest ? rest + is_number : NULL;
+}
+
 void show_title(Buffer *out, const State *state, Entity entity, uint32_t language) {
   const Record *record = state_remains(state, entity);
-  const char *title = record ? texts_get(&state->texts, record->values[FIELD_TITLE], language) : "none";
-  size_t start = out->size;
-  buffer_add(out, *title ? title : record->name);
-  for (size_t i = start; !*title && i < out->size; i++)
-    if (out->data[i] == '_')
-      out->data[i] = ' ';
+  const char *title = record ? texts_get(&state->texts, record->values[FIELD_TITLE], language)
+                             : schema_phrase(state->schema, language, "none");
+  if (!record || *title) {
+    buffer_add(out, title);
+    return;
+  }
+  const char *kind = label_in(record->kind->seen_as->label, language);
+  const char *number = kind ? name_after_kind(record) : NULL;
+  if (number)
+    buffer_format(out, "%s%s%s", kind, *number ? " " : "", number);
+  else
+    label_show(out, NULL, record->name, language);
 }
 
 void show_value(Buffer *out, const State *state, ValueType type, Value value) {

@@ -4,6 +4,8 @@
 
 #include "proto/model/state.h"
 
+// For an entity that is named after its kind, the number in `tree_7`, or "" for `tree`; else NULL.
+const char *name_after_kind(const Record *record);
 // Appends what players call an entity.
 void show_title(Buffer *out, const State *state, Entity entity, uint32_t language);
 // Appends a value as an author writes it: 3, true, open, "text", ada, [4, 5], none.

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "proto/model/labels.h"
+
 static const char *const BASES[] = {"bool", "int", "word", "text", "entity", "position", "number"};
 static const char *const SHAPES[] = {"single", "set", "table"};
 static const char *const SEEN_BY[] = {"all", "self", "host", "engine"};
@@ -16,9 +18,41 @@ static void pack_int_entry(Buffer *out, const char *key, int64_t number) {
   pack_int(out, number);
 }
 
-static void pack_type(Buffer *out, const char *key, const Type *type) {
+static void pack_strings(Buffer *out, const char *const *strings, uint32_t count) {
+  pack_array(out, count);
+  for (uint32_t i = 0; i < count; i++)
+    pack_string(out, strings[i]);
+}
+
+static bool has_label(Label label, const Lens *lens) {
+  return label && (lens->language == EVERY_LANGUAGE || label[lens->language]);
+}
+
+// A string or nil; or a list of those, for every language.
+static void pack_label(Buffer *out, const Schema *schema, Label label, const Lens *lens) {
+  if (!label)
+    pack_nil(out);
+  else if (lens->language == EVERY_LANGUAGE)
+    pack_strings(out, label, schema->languages.count);
+  else
+    pack_string(out, label[lens->language]);
+}
+
+static void pack_label_entry(Buffer *out, const Schema *schema, const char *key, Label label,
+                             const Lens *lens) {
+  if (!has_label(label, lens))
+    return;
   pack_string(out, key);
-  pack_map(out, 1U + (type->kind != NULL) + (type->words.count > 0));
+  pack_label(out, schema, label, lens);
+}
+
+static void pack_type(Buffer *out, const Schema *schema, const char *key, const Type *type,
+                      const Lens *lens) {
+  bool has_labels = false;
+  EACH(word, type->words)
+    has_labels |= has_label(schema_word_label(schema, *type, *word), lens);
+  pack_string(out, key);
+  pack_map(out, 1U + (type->kind != NULL) + (type->words.count > 0) + has_labels);
   pack_string_entry(out, "base", BASES[type->base]);
   if (type->kind)
     pack_int_entry(out, "kind", type->kind->index);
@@ -28,6 +62,12 @@ static void pack_type(Buffer *out, const char *key, const Type *type) {
   pack_array(out, type->words.count);
   EACH(word, type->words)
     pack_int(out, *word);
+  if (!has_labels)
+    return;
+  pack_string(out, "labels");
+  pack_array(out, type->words.count);
+  EACH(word, type->words)
+    pack_label(out, schema, schema_word_label(schema, *type, *word), lens);
 }
 
 static bool is_shown(const Schema *schema, const Field *field, const Lens *lens) {
@@ -42,18 +82,25 @@ static void pack_bound(Buffer *out, const char *key, const Field *field, Value b
     pack_int(out, bound);
 }
 
-static void pack_field(Buffer *out, const Field *field, bool shown) {
+static void pack_field(Buffer *out, const Schema *schema, const Field *field, const Lens *lens) {
+  bool shown = is_shown(schema, field, lens);
   bool keyed = field->shape != SHAPE_SINGLE;
-  pack_map(out, shown ? 5U + keyed + (field->min != INT32_MIN) + (field->max != INT32_MAX) : 1);
+  uint32_t bounds = 0U + (field->min != INT32_MIN) + (field->max != INT32_MAX);
+  pack_map(out, (shown ? 5U + keyed + bounds + has_label(field->label, lens) : 1) + field->labelled);
   pack_int_entry(out, "kind", field->owner->index);
+  if (field->labelled) {
+    pack_string(out, "labelled");
+    pack_bool(out, true);
+  }
   if (!shown)
     return;
   pack_string_entry(out, "name", field->name);
   pack_string_entry(out, "shape", SHAPES[field->shape]);
   pack_string_entry(out, "seen_by", SEEN_BY[field->seen_by]);
-  pack_type(out, "type", &field->type);
+  pack_label_entry(out, schema, "label", field->label, lens);
+  pack_type(out, schema, "type", &field->type, lens);
   if (keyed)
-    pack_type(out, "key", &field->key);
+    pack_type(out, schema, "key", &field->key, lens);
   if (field->min != INT32_MIN)
     pack_bound(out, "min", field, field->min);
   if (field->max != INT32_MAX)
@@ -78,12 +125,6 @@ static void pack_words(Buffer *out, const Schema *schema, const Lens *lens) {
   free(listed);
 }
 
-static void pack_strings(Buffer *out, const char *const *strings, uint32_t count) {
-  pack_array(out, count);
-  for (uint32_t i = 0; i < count; i++)
-    pack_string(out, strings[i]);
-}
-
 static void pack_terrain(Buffer *out, const Terrain *terrain) {
   pack_map(out, terrain->walls ? 3 : 2);
   pack_int_entry(out, "width", terrain->width);
@@ -105,8 +146,10 @@ static void pack_kind(Buffer *out, const Schema *schema, const Kind *kind, const
   bool shown = lens_shows_kind(lens, schema, kind);
   bool tells_disguise = kind_is_disguised(kind) && lens->reach >= SEEN_BY_HOST;
   bool tells_players = kind == schema->player_kind && lens->reach == SEEN_BY_ENGINE;
-  pack_map(out, 1U + (kind->parent != NULL) + tells_disguise + tells_players);
+  Label label = shown ? kind->label : NULL;
+  pack_map(out, 1U + (kind->parent != NULL) + tells_disguise + tells_players + has_label(label, lens));
   pack_string_entry(out, "name", shown ? kind->name : withheld);
+  pack_label_entry(out, schema, "label", label, lens);
   if (kind->parent)
     pack_int_entry(out, "parent", kind->parent->index);
   if (tells_disguise)
@@ -117,8 +160,19 @@ static void pack_kind(Buffer *out, const Schema *schema, const Kind *kind, const
   }
 }
 
+static void pack_phrases(Buffer *out, const Schema *schema, const Lens *lens) {
+  uint32_t count = 0;
+  EACH(phrase, schema->phrases.entries)
+    count += has_label(phrase->value, lens);
+  pack_map(out, count);
+  EACH(phrase, schema->phrases.entries)
+    pack_label_entry(out, schema, phrase->name, phrase->value, lens);
+}
+
 void pack_schema(Buffer *out, const Schema *schema, const Lens *lens) {
-  pack_map(out, 6);
+  pack_map(out, 7);
+  pack_string(out, "phrases");
+  pack_phrases(out, schema, lens);
   pack_string(out, "kinds");
   pack_array(out, schema->kinds.count);
   EACH(kind, schema->kinds)
@@ -126,7 +180,7 @@ void pack_schema(Buffer *out, const Schema *schema, const Lens *lens) {
   pack_string(out, "fields");
   pack_array(out, schema->fields.count);
   EACH(field, schema->fields)
-    pack_field(out, *field, is_shown(schema, *field, lens));
+    pack_field(out, schema, *field, lens);
   pack_string(out, "words");
   pack_words(out, schema, lens);
   pack_string(out, "languages");
@@ -153,6 +207,26 @@ static uint32_t index_among(const Packed *string, const char *const *names, uint
 
 static bool is_index(const Packed *packed, uint32_t count) {
   return packed && packed->type == MSGPACK_OBJECT_POSITIVE_INTEGER && packed->via.u64 < count;
+}
+
+// The schema has its languages already.
+static Label read_label(Schema *schema, const Packed *packed) {
+  if (!packed || packed->type == MSGPACK_OBJECT_NIL)
+    return NULL;
+  const char **label = ARENA_ARRAY(&schema->arena, const char *, GREATER(schema->languages.count, 1));
+  label[0] = packed_string(packed, &schema->arena);
+  for (uint32_t i = 0; i < LESSER(packed_count(packed), schema->languages.count); i++)
+    label[i] = packed_string(packed_item(packed, i), &schema->arena);
+  return label;
+}
+
+static void read_phrases(Schema *schema, const Packed *map) {
+  for (uint32_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
+    const char *english = packed_string(&map->via.map.ptr[i].key, &schema->arena);
+    Label label = read_label(schema, &map->via.map.ptr[i].val);
+    if (english && label)
+      names_put(&schema->phrases, english, label);
+  }
 }
 
 // Adds the kinds up to `count`. Each is added only when a field first needs it, since by then its parent has
@@ -186,6 +260,8 @@ static bool add_fields(Schema *schema, const Packed *kinds, const Packed *fields
   }
   if (!add_kinds(schema, kinds, packed_count(kinds)))
     return false;
+  EACH(kind, schema->kinds)
+    (*kind)->label = read_label(schema, packed_get(packed_item(kinds, (*kind)->index), "label"));
   // If a kind gained a field after its child was added, two fields would share one offset.
   EACH(kind, schema->kinds) {
     const Kind *parent = (*kind)->parent;
@@ -204,6 +280,9 @@ static bool read_words_allowed(Schema *schema, const Packed *packed, Type *type)
     if (!is_index(packed_item(words, i), schema->words.count))
       return false;
     type->words.items[i] = (Value)packed_int(packed_item(words, i));
+    Label label = read_label(schema, packed_item(packed_get(packed, "labels"), i));
+    if (label)
+      schema_label_word(schema, *type, type->words.items[i], label);
   }
   return true;
 }
@@ -226,10 +305,12 @@ static bool read_field(Schema *schema, const Packed *packed, Field *field) {
   if (field->index < BUILTIN_FIELD_COUNT)
     return read_words_allowed(schema, packed_get(packed, "type"), &field->type);
   field->seen_by = SEEN_BY_ENGINE;
+  field->labelled = packed_bool(packed_get(packed, "labelled"));
   if (!packed_get(packed, "name"))
     return true;
   field->shape = index_among(packed_get(packed, "shape"), SHAPES, LENGTH_OF(SHAPES));
   field->seen_by = index_among(packed_get(packed, "seen_by"), SEEN_BY, LENGTH_OF(SEEN_BY));
+  field->label = read_label(schema, packed_get(packed, "label"));
   read_bound(packed_get(packed, "min"), &field->min);
   read_bound(packed_get(packed, "max"), &field->max);
   return field->shape < LENGTH_OF(SHAPES) && field->seen_by < LENGTH_OF(SEEN_BY) &&
@@ -293,6 +374,7 @@ Schema *unpack_schema(const Packed *packed, Error *error) {
                read_terrain(schema, packed_get(packed, "map"));
   for (uint32_t i = 0; valid && i < schema->fields.count; i++)
     valid = read_field(schema, packed_item(fields, i), schema->fields.items[i]);
+  read_phrases(schema, packed_get(packed, "phrases"));
   if (valid)
     return schema;
   schema_free(schema);

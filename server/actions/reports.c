@@ -109,7 +109,14 @@ const char *const *failure_for_players(Scope *scope, Failure failure, Arena *are
   if (!state_builtin(scope->view->state, actor, FIELD_IS_PLAYER) || !may_know_expr(scope, actor, need))
     return phrase_everywhere(arena, world, "You cannot do that now.", NULL);
   const char *source = arena_substring(arena, need->source, need->source_length);
-  return phrase_everywhere(arena, world, "You cannot do that now: it needs $what.", source);
+  const char **texts =
+      (const char **)phrase_everywhere(arena, world, "You cannot do that now: it needs $what.", source);
+  // The condition is in the author's own names, which say nothing to a reader of another language.
+  const char *const *tags = world->schema->languages.items;
+  for (uint32_t language = 1; language < world->schema->languages.count; language++)
+    if (!languages_are_related(tags[language], tags[0]))
+      texts[language] = phrase_in(world, language, "You cannot do that now.");
+  return texts;
 }
 
 const char *failure_for_host(Scope *scope, Failure failure, Arena *arena) {

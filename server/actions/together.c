@@ -29,7 +29,8 @@ static const char *question(Sim *sim, Entity inviter, const Action *action, uint
   Buffer text = {0};
   phrase_fill(&text, sim->world, language, "$what asks you to join in", buffer_string(&who));
   buffer_add(&text, ": ");
-  prose_show_value(&text, sim->state, TYPE_WORD, action->word, language);
+  prose_show_value(&text, sim->state, schema_builtin(sim->world->schema, FIELD_DOING)->type, action->word,
+                   language);
   buffer_format(&text, ". %s", phrase_in(sim->world, language, "Answer yes or no."));
   buffer_free(&who);
   const char *kept = arena_string(&sim->events.arena, text.data);

@@ -2,6 +2,7 @@
 // all read these trees. The parser has already checked types and spelled out all shorthand: derived
 // fields are inlined, and `x in [a, b]` is an `or`.
 #pragma once
+#include "proto/base/plural.h"
 #include "proto/model/schema.h"
 #include "server/lang/operators.h"
 
@@ -22,6 +23,7 @@ typedef struct Place {
 
 typedef struct Expr Expr;
 typedef struct Prose Prose;
+typedef struct Selection Selection;
 typedef struct Spawn Spawn;
 
 // `for VARIABLE in SOURCE if FILTER`
@@ -60,8 +62,23 @@ struct Expr {
 typedef struct Piece {
   const char *literal;
   const Expr *expr;
+  const Selection *selection; // if set, `expr` is not shown, but picks among these
 } Piece;
 typedef LIST(const Piece) Template;
+
+// One of the texts of a `$plural`, `$ordinal` or `$select`.
+typedef struct TextCase {
+  const Expr *value; // that it is for; or if NULL, it is for
+  Plural category;
+  Template text;
+} TextCase;
+
+// A case for the very value comes first, then the one for its category, then the one for PLURAL_OTHER.
+struct Selection {
+  const char *language; // whose plural rules apply: the one that it is written in. NULL for `$select`
+  PluralType type;
+  LIST(const TextCase) cases;
+};
 
 // Text that players read.
 struct Prose {

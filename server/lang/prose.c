@@ -1,20 +1,65 @@
 #include "server/lang/prose.h"
 
+#include "proto/model/labels.h"
 #include "proto/model/show.h"
 
-void prose_show_value(Buffer *out, const State *state, ValueType type, Value value, uint32_t language) {
-  size_t start = out->size;
-  if (type == TYPE_ENTITY)
+static void show_number(Buffer *out, const Schema *schema, Value number, uint32_t language) {
+  Buffer digits = {0};
+  number_show_rounded(&digits, number_real(number));
+  blank_fill(out, digits.data, ".", schema_phrase(schema, language, "."));
+  buffer_free(&digits);
+}
+
+void prose_show_value(Buffer *out, const State *state, Type type, Value value, uint32_t language) {
+  const Schema *schema = state->schema;
+  if (type.base == TYPE_ENTITY)
     show_title(out, state, value, language);
-  else if (type == TYPE_NUMBER)
-    number_show_rounded(out, number_real(value));
-  else if (type == TYPE_TEXT)
+  else if (type.base == TYPE_NUMBER)
+    show_number(out, schema, value, language);
+  else if (type.base == TYPE_TEXT)
     buffer_add(out, texts_get(&state->texts, value, language));
+  else if (type.base == TYPE_BOOL)
+    buffer_add(out, schema_phrase(schema, language, value ? "true" : "false"));
+  else if (type.base == TYPE_WORD && (value || label_in(schema_word_label(schema, type, value), language)))
+    label_show(out, schema_word_label(schema, type, value), schema->words.items[value], language);
+  else if (type.base != TYPE_INT && !value)
+    buffer_add(out, schema_phrase(schema, language, "none"));
   else
-    show_value(out, state, type, value);
-  for (size_t i = start; type == TYPE_WORD && i < out->size; i++)
-    if (out->data[i] == '_')
-      out->data[i] = ' ';
+    show_value(out, state, type.base, value);
+}
+
+// By the digits that a reader would be shown.
+static Plural category_of(const Selection *selection, ValueType type, Value value) {
+  if (!selection->language)
+    return PLURAL_OTHER;
+  Buffer digits = {0};
+  if (type == TYPE_INT)
+    buffer_format(&digits, "%d", value);
+  else if (value && fabs(number_real(value)) < 1e-4) // which is shown with an exponent
+    buffer_format(&digits, "%.50f", number_real(value));
+  else
+    number_show_rounded(&digits, number_real(value));
+  Plural category = plural_of(selection->type, selection->language, digits.data);
+  buffer_free(&digits);
+  return category;
+}
+
+static bool are_equal(const State *state, ValueType type, Value a, Value b) {
+  return type == TYPE_TEXT ? state->texts.all.items[a].hash == state->texts.all.items[b].hash : a == b;
+}
+
+static Template selected_text(Scope *scope, const Piece *piece) {
+  ValueType type = piece->expr->type.base;
+  Value value = evaluate(scope, piece->expr);
+  Plural category = category_of(piece->selection, type, value);
+  const TextCase *best = NULL;
+  EACH(each, piece->selection->cases) {
+    if (each->value && are_equal(scope->view->state, type, value, evaluate(scope, each->value)))
+      return each->text;
+    if (!each->value && (each->category == category || (each->category == PLURAL_OTHER && !best)))
+      best = each;
+  }
+  return best ? best->text : (Template){0};
 }
 
 static void render_expr(Buffer *out, Scope *scope, const Expr *expr, uint32_t language) {
@@ -28,17 +73,19 @@ static void render_expr(Buffer *out, Scope *scope, const Expr *expr, uint32_t la
   } else if (expr->op == EXPR_FIELD && expr->field->shape != SHAPE_SINGLE && !expr->b) {
     const Pairs *members = state_pairs(state, evaluate(scope, expr->a), expr->field);
     EACH(member, *members) {
-      buffer_add(out, member == members->items ? "" : ", ");
-      prose_show_value(out, state, expr->field->key.base, member->key, language);
+      list_separate(out, state->schema, language, (uint32_t)(member - members->items), members->count);
+      prose_show_value(out, state, expr->field->key, member->key, language);
     }
   } else {
-    prose_show_value(out, state, expr->type.base, evaluate(scope, expr), language);
+    prose_show_value(out, state, expr->type, evaluate(scope, expr), language);
   }
 }
 
 void template_render(Buffer *out, Scope *scope, Template template, uint32_t language) {
   EACH(piece, template) {
-    if (piece->expr)
+    if (piece->selection)
+      template_render(out, scope, selected_text(scope, piece), language);
+    else if (piece->expr)
       render_expr(out, scope, piece->expr, language);
     else
       buffer_add(out, piece->literal);
@@ -75,11 +122,18 @@ static void list_names(Scope *scope, const Expr *expr, Entities *out) {
   }
 }
 
+static void list_template_names(Scope *scope, Template template, Entities *out) {
+  EACH(piece, template) {
+    if (piece->selection)
+      list_template_names(scope, selected_text(scope, piece), out);
+    else if (piece->expr)
+      list_names(scope, piece->expr, out);
+  }
+}
+
 void prose_list_names(Scope *scope, const Prose *prose, Entities *out) {
   for (uint32_t language = 0; language < scope->view->state->texts.language_count; language++)
-    EACH(piece, prose->by_language[language])
-      if (piece->expr)
-        list_names(scope, piece->expr, out);
+    list_template_names(scope, prose->by_language[language], out);
 }
 
 static void begin_note(Buffer *notes) {

@@ -2,8 +2,8 @@
 #pragma once
 #include "server/lang/evaluate.h"
 
-// Appends a value as players read it: an entity by its title, a word with spaces.
-void prose_show_value(Buffer *out, const State *state, ValueType type, Value value, uint32_t language);
+// Appends a value as players read it: an entity by its title, a word by its label.
+void prose_show_value(Buffer *out, const State *state, Type type, Value value, uint32_t language);
 void template_render(Buffer *out, Scope *scope, Template template, uint32_t language);
 // A string per language, in the arena.
 const char *const *prose_render(Arena *arena, Scope *scope, const Prose *prose);

@@ -49,11 +49,26 @@ void report_warning(Loader *loader, Place place, const char *format, ...) {
   va_end(arguments);
 }
 
-void report_untranslated(Loader *loader, Place place, uint32_t language, const char *what) {
-  const char *tag = loader->world->schema->languages.items[language];
-  char message[400];
-  snprintf(message, sizeof message, "%.300s is not translated into `%s`", what, tag);
-  add(loader, (Diagnostic){.place = place, .message = message, .language = tag});
+void report_on_language(Loader *loader, Place place, uint32_t language, const char *format, ...) {
+  char message[600];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  add(loader, (Diagnostic){.place = place,
+                           .message = message,
+                           .language = loader->world->schema->languages.items[language]});
+}
+
+// Translations in YAML may move a placeholder to another line, so they are only warned of.
+bool report_mismatch(Loader *loader, const Translation *translation, Place place, const char *message) {
+  if (translation->is_draft)
+    report_warning(loader, place, "%s, so it is not used until it is mended", message);
+  else if (translation->from_file)
+    report_error(loader, place, "%s", message);
+  else
+    report_warning(loader, place, "%s", message);
+  return !translation->from_file;
 }
 
 // A file that could not be parsed may well declare the name, or give it what it lacks.
@@ -126,7 +141,17 @@ void diagnostic_describe(Buffer *out, const Diagnostic *diagnostic) {
   buffer_add(out, "\n");
 }
 
+void diagnostics_print_errors(const Diagnostics *diagnostics) {
+  Buffer text = {0};
+  EACH(diagnostic, diagnostics->all)
+    if (diagnostic->is_error)
+      diagnostic_describe(&text, diagnostic);
+  fputs(buffer_string(&text), stderr);
+  buffer_free(&text);
+}
+
 void diagnostics_free(Diagnostics *diagnostics) {
+  ARRAY_FREE(diagnostics->coverage);
   ARRAY_FREE(diagnostics->all);
   arena_free(&diagnostics->arena);
 }

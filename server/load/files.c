@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <errno.h>
 #include <fts.h>
 #include <strings.h>
@@ -6,6 +7,9 @@
 #include "proto/base/file.h"
 #include "proto/base/unicode.h"
 #include "server/load/loader.h"
+#include "server/load/translation/xliff.h"
+
+enum { LONGEST_XLIFF_HEAD = 1 << 16 };
 
 typedef ARRAY(const char *) Paths;
 
@@ -19,6 +23,14 @@ bool path_ends_with(const char *path, const char *ending) {
 static bool is_document(const char *path) {
   return path_ends_with(path, ".yaml") || path_ends_with(path, ".yml") ||
          path_ends_with(path, ".d_group.ron");
+}
+
+static bool is_translation(const char *path) {
+  return path_ends_with(path, ".xlf");
+}
+
+static bool is_read(const char *path) {
+  return is_document(path) || is_translation(path);
 }
 
 const char *source_text(const Source *source) {
@@ -46,7 +58,8 @@ static const Source *read_source(Loader *loader, const char *path, const char **
   Buffer contents = {0};
   Error error;
   const Source *source = NULL;
-  if (file_read(arena_format(&loader->arena, "%s%s", loader->folder, path), MAX_FILE_SIZE, &contents, &error))
+  size_t limit = is_translation(path) ? MAX_XLIFF_SIZE : MAX_FILE_SIZE;
+  if (file_read(arena_format(&loader->arena, "%s%s", loader->folder, path), limit, &contents, &error))
     source = keep_source(loader, (Source){path, buffer_string(&contents), contents.size}, why);
   else
     *why = arena_string(&loader->arena, error.message);
@@ -54,8 +67,17 @@ static const Source *read_source(Loader *loader, const char *path, const char **
   return source;
 }
 
-static int compare_paths(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
+static int compare_paths(const void *left, const void *right) {
+  const char *a = *(const char *const *)left;
+  const char *b = *(const char *const *)right;
+  return is_translation(a) != is_translation(b) ? is_translation(a) - is_translation(b) : strcmp(a, b);
+}
+
+static uint32_t count_documents(const Paths *paths) {
+  uint32_t count = 0;
+  EACH(path, *paths)
+    count += !is_translation(*path);
+  return count;
 }
 
 static void visit(Loader *loader, FTS *walk, FTSENT *entry, Paths *paths) {
@@ -64,10 +86,10 @@ static void visit(Loader *loader, FTS *walk, FTSENT *entry, Paths *paths) {
     fts_set(walk, entry, FTS_SKIP);
   else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
     report_error(loader, (Place){.file = path}, "cannot read this folder: %s", strerror(entry->fts_errno));
-  else if (entry->fts_info == FTS_DEFAULT && is_document(path))
+  else if (entry->fts_info == FTS_DEFAULT && is_read(path))
     report_error(loader, (Place){.file = path}, "this is not an ordinary file");
   else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS) &&
-           is_document(path))
+           is_read(path))
     ARRAY_PUSH(*paths, arena_string(&loader->arena, path));
 }
 
@@ -83,9 +105,43 @@ static void walk_folder(Loader *loader, Paths *paths) {
   if (seen > MAX_FILES) {
     report_error(loader, (Place){.file = ""}, "this folder holds more than the limit of %d files", MAX_FILES);
     paths->count = 0;
-  } else if (!paths->count && !loader->error_count) {
+  } else if (!count_documents(paths) && !loader->error_count) {
     report_error(loader, (Place){.file = ""}, "this folder holds no .yaml, .yml or .d_group.ron file");
   }
+  ARRAY_SORT(*paths, compare_paths);
+}
+
+static int is_translation_entry(const struct dirent *entry) {
+  return entry->d_name[0] != '.' && entry->d_name[0] != '#' && is_translation(entry->d_name);
+}
+
+static bool is_translation_of(Loader *loader, const char *name, const char *document) {
+  const char *path = arena_format(&loader->arena, "%s%s", loader->folder, name);
+  Buffer start = {0};
+  Error ignored;
+  struct stat status;
+  if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    file_read(path, LONGEST_XLIFF_HEAD, &start, &ignored);
+  bool is_own = strcmp(xliff_original(loader, buffer_string(&start), start.size), document) == 0;
+  buffer_free(&start);
+  if (!is_own)
+    report_warning(loader, (Place){.file = name},
+                   "this is passed over, as it does not have `original=\"%s\"`", document);
+  return is_own;
+}
+
+// A world of one file may share its folder with others, so it reads only the translations that name it.
+static void find_translations_beside(Loader *loader, const char *document, Paths *paths) {
+  struct dirent **entries;
+  int count = scandir(*loader->folder ? loader->folder : ".", &entries, is_translation_entry, NULL);
+  for (int i = 0; i < count; i++) {
+    const char *name = arena_string(&loader->arena, entries[i]->d_name);
+    if (is_translation_of(loader, name, document))
+      ARRAY_PUSH(*paths, name);
+    free(entries[i]);
+  }
+  if (count >= 0)
+    free(entries);
   ARRAY_SORT(*paths, compare_paths);
 }
 
@@ -106,7 +162,12 @@ void find_documents(Loader *loader, const char *path) {
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     loader->folder = arena_substring(&loader->arena, path, (size_t)(name - path));
     ARRAY_PUSH(paths, name);
+    if (is_translation(name))
+      report_error(loader, (Place){.file = name}, "this is a translation; name the world that it is of");
+    else
+      find_translations_beside(loader, name, &paths);
   }
+  loader->document_count = count_documents(&paths);
   EACH(document, paths) {
     const char *why = "the name of this file is not UTF-8";
     if (!unicode_valid(*document, strlen(*document)) || !read_source(loader, *document, &why))
@@ -120,13 +181,14 @@ void find_documents(Loader *loader, const char *path) {
 void take_documents(Loader *loader, Sources sources) {
   Paths paths = {0};
   EACH(source, sources) {
-    if (is_document(source->path) && !names_get(&loader->given, source->path))
+    if (is_read(source->path) && !names_get(&loader->given, source->path))
       ARRAY_PUSH(paths, source->path);
     names_put(&loader->given, source->path, source);
   }
-  if (!paths.count && sources.count)
+  if (!count_documents(&paths) && sources.count && !is_translation(sources.items[0].path))
     ARRAY_PUSH(paths, sources.items[0].path); // a world of one file may have any name
-  if (!paths.count)
+  loader->document_count = count_documents(&paths);
+  if (!loader->document_count)
     report_error(loader, (Place){.file = "world"}, "it has no files");
   ARRAY_SORT(paths, compare_paths);
   EACH(path, paths) {
@@ -172,7 +234,7 @@ static const Source *read_asset(Loader *loader, const char *path, const char **w
 
 static const Source *open_asset(Loader *loader, const char *path, const char **why) {
   const Source *source = names_get(&loader->sources_by_path, path);
-  if (source || is_document(path))
+  if (source || is_read(path))
     return source;
   if (loader->folder)
     return read_asset(loader, path, why);

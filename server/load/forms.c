@@ -36,6 +36,8 @@ static const Form TEXTS = {"texts",
 static const Form VALUE = {"value", "a value", .scalar = SCALAR_ANY, .items = &VALUE, .others = &VALUE};
 static const Form STARTS = {"starts", "a map of fields to their values", .others = &VALUE};
 
+#define LABEL_HELP "What players read for it. Default: its name."
+
 // Renaming.
 #define WAS_HELP "Its former name, or a list of them, so that saved sessions follow a renaming."
 static const Form FORMER_NAMES = {"former_names", "a former name, or a list of them", .scalar = SCALAR_ANY,
@@ -45,9 +47,10 @@ static const Form FORMER_WORDS = {"former_words", "a former name, or a map of wo
 static const Form FIELD_WAS = {"field_was",
                                "a former name, a map of words to their former names, or a list of these",
                                .scalar = SCALAR_ANY, .items = &FORMER_WORDS, .others = &FORMER_NAMES};
-static const Form WORD = {"word", "a word", .scalar = SCALAR_ANY,
-                          .others = FORM(.expected = "a map such as `{was: done}`",
-                                         .keys = KEYS(REQUIRED("was", &FORMER_NAMES, WAS_HELP)))};
+static const Form WORD = {
+    "word", "a word", .scalar = SCALAR_ANY,
+    .others = FORM(.expected = "a map with `label` or `was`",
+                   .keys = KEYS(KEY("was", &FORMER_NAMES, WAS_HELP), KEY("label", &TEXT_FORM, LABEL_HELP)))};
 
 // Kinds.
 static const Form TYPE = {"type", "a type such as `int`, or a list of words", .scalar = SCALAR_ANY,
@@ -77,6 +80,8 @@ static const Form FIELD = {
         KEY("max", &NUMBER, "A number never rises above this."),
         KEY("drifts", &DRIFT, "Moves a number towards a resting value by itself."),
         KEY("seen_by", ONE_OF(SEEN_BY_WORDS), "Which clients get it. Default: all; self under `memories`."),
+        KEY("label", &TEXT_FORM, "What players read for it. Once a kind has one, they see no field without."),
+        KEY("labels", NAMED(&TEXT_FORM), "What players read for its words, by word."),
         KEY("was", &FIELD_WAS,
             "Its former name, a map of its words to their former names, or a list of these."))};
 static const Form DERIVED = {"derived", "an expression, a list of conditions, or a group of them",
@@ -114,6 +119,7 @@ static const Key LOOKS[] = {KEY("title", &TEXT_FORM, "What players call it. Defa
 static const Form KIND = {
     "kind", "a map such as `{fields: …}`", .shared_keys = LOOKS,
     .keys = KEYS(KEY("is", &NAME, "The kind that it inherits from."), KEY("was", &FORMER_NAMES, WAS_HELP),
+                 KEY("label", &TEXT_FORM, LABEL_HELP),
                  KEY("seen_as", &NAME, "The kind that other players and spectators take it for."),
                  KEY("fields", &GROUP, "Its state."),
                  KEY("derived", NAMED(&DERIVED), "Named expressions that are read like fields."),
@@ -180,23 +186,23 @@ static const Form NEEDS = {"needs", "a condition or a list of them", .scalar = S
                            .keys = NEED_KEYS};
 static const Form ACTION = {
     "action", "a map with `by`",
-    .keys =
-        KEYS(REQUIRED("by", &NAME, "The kind or entity that can do it."),
-             KEY("with", &PARAMETERS, "Its parameters."),
-             KEY("needs", &NEEDS, "What must hold from its start to its end."),
-             KEY("effects", &EXPRESSIONS, "What it changes when it ends."),
-             KEY("expects", &EXPRESSIONS, "Effects that someone else brings about, and that it waits for."),
-             KEY("cost", &EXPRESSION, "What the planner weighs. Default: 1."),
-             KEY("takes", &DURATION, "A duration, `dialogue` or `host`. Default: one tick."),
-             KEY("timeout", &DURATION, "When waiting for `expects` or the host fails. Default: 30s."),
-             KEY("goto", &EXPRESSIONS, "The entity or position to walk to first."),
-             KEY("reach", &EXPRESSION, "How many tiles from its `goto` it can be done. Default: next to it."),
-             KEY("claims", &EXPRESSIONS, "Entities that one actor at a time may hold."),
-             KEY("together", &EXPRESSION, "Another actor who takes part."),
-             KEY("verbs", &TEXTS, "What a player types, with `$parameter`."),
-             KEY("playable", &FLAG, "Whether players may do it, also with `do`. Default: if it has `verbs`."),
-             KEY("tell", &TEXT_FORM, "What onlookers read when it ends."),
-             KEY("tell_self", &TEXT_FORM, "What the doer reads. Default: `tell`."))};
+    .keys = KEYS(
+        REQUIRED("by", &NAME, "The kind or entity that can do it."),
+        KEY("with", &PARAMETERS, "Its parameters."),
+        KEY("needs", &NEEDS, "What must hold from its start to its end."),
+        KEY("effects", &EXPRESSIONS, "What it changes when it ends."),
+        KEY("expects", &EXPRESSIONS, "Effects that someone else brings about, and that it waits for."),
+        KEY("cost", &EXPRESSION, "What the planner weighs. Default: 1."),
+        KEY("takes", &DURATION, "A duration, `dialogue` or `host`. Default: one tick."),
+        KEY("timeout", &DURATION, "When waiting for `expects` or the host fails. Default: 30s."),
+        KEY("goto", &EXPRESSIONS, "The entity or position to walk to first."),
+        KEY("reach", &EXPRESSION, "How many tiles from its `goto` it can be done. Default: next to it."),
+        KEY("claims", &EXPRESSIONS, "Entities that one actor at a time may hold."),
+        KEY("together", &EXPRESSION, "Another actor who takes part."), KEY("label", &TEXT_FORM, LABEL_HELP),
+        KEY("verbs", &TEXTS, "What a player types, with `$parameter`."),
+        KEY("playable", &FLAG, "Whether players may do it, also with `do`. Default: if it has `verbs`."),
+        KEY("tell", &TEXT_FORM, "What onlookers read when it ends."),
+        KEY("tell_self", &TEXT_FORM, "What the doer reads. Default: `tell`."))};
 static const Form GOAL = {
     "goal", "a map with `for` and one of `want`, `do` and `keep`",
     .keys = KEYS(REQUIRED("for", &NAME, "The kind or entity that has it."),

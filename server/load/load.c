@@ -1,15 +1,22 @@
-#include <stdio.h>
-
 #include "server/load/advice/advice.h"
 #include "server/load/compile/compile.h"
 #include "server/load/formats/formats.h"
 #include "server/load/forms.h"
+#include "server/load/translation/catalog.h"
+
+// What is wanted beside the world.
+typedef struct Extras {
+  bool advice;
+  const char *language; // whose XLIFF file goes into `file`
+  TranslationFile *file;
+} Extras;
 
 static Loader loader_new(Diagnostics *diagnostics) {
   World *world = NEW(World);
   world->schema = schema_new();
   return (Loader){.world = world,
                   .diagnostics = diagnostics,
+                  .catalog = NEW(Catalog),
                   .compiler = {.world = world, .texts = &world->texts, .arena = &world->arena}};
 }
 
@@ -32,6 +39,10 @@ static void loader_free(Loader *loader) {
   names_free(&loader->sound_hashes);
   map_free(&loader->reported);
   map_free(&loader->last_numbers);
+  catalog_free(loader->catalog);
+  ARRAY_FREE(loader->word_labels);
+  map_free(&loader->word_labels_by_key);
+  names_free(&loader->plain_word_labels);
   compiler_free(&loader->compiler);
   arena_free(&loader->arena);
 }
@@ -47,20 +58,31 @@ static Node *read_document(Loader *loader, const Source *source) {
   return document && document->type == NODE_MAP ? document : NULL;
 }
 
-static void read_documents(Loader *loader) {
+static void read_languages(Loader *loader, Node **documents, uint32_t count, const char *new_language) {
+  declare_languages(loader, documents, count);
+  for (uint32_t i = loader->document_count; i < loader->sources.count; i++)
+    catalog_read_file(loader, loader->sources.items[i]);
+  if (new_language && add_language(loader, new_language, (Place){.file = ""}) == 0 &&
+      languages_are_related(new_language, "en"))
+    report_error(loader, (Place){.file = ""}, "the world is written in `%s`; name another language",
+                 new_language);
+  texts_init(&loader->world->texts, loader->world->schema->languages.count);
+}
+
+static void read_documents(Loader *loader, const char *new_language) {
   ARRAY(Node *) documents = {0};
-  for (uint32_t i = 0; i < loader->sources.count && loader->node_count <= MAX_NODES; i++) {
+  for (uint32_t i = 0; i < loader->document_count && loader->node_count <= MAX_NODES; i++) {
     Node *document = read_document(loader, loader->sources.items[i]);
     if (document)
       ARRAY_PUSH(documents, document);
   }
-  declare_languages(loader, documents.items, documents.count);
+  read_languages(loader, documents.items, documents.count, new_language);
   merge_documents(loader, documents.items, documents.count);
   ARRAY_FREE(documents);
 }
 
 // Everything is declared before anything that may name it is compiled.
-static void compile_world(Loader *loader) {
+static void compile_world(Loader *loader, bool wants_catalog) {
   declare_kinds(loader);
   declare_layers(loader);
   declare_entities(loader);
@@ -69,6 +91,8 @@ static void compile_world(Loader *loader) {
   declare_definitions(loader);
   declare_functions(loader);
   respell_ron_names(loader);
+  if (wants_catalog && !loader->error_count)
+    catalog_translate(loader);
 
   check_functions(loader);
 
@@ -81,6 +105,7 @@ static void compile_world(Loader *loader) {
   compile_rules(loader);
   compile_dialogues(loader);
   compile_phrases(loader);
+  compile_labels(loader);
   list_abilities(loader);
 }
 
@@ -97,13 +122,23 @@ static void keep_sources(Loader *loader) {
   ARENA_KEEP(&world->arena, world->sounds, loader->sounds);
 }
 
-static World *load(Loader *loader, bool with_advice) {
+static void export_language(Loader *loader, Extras extras) {
+  uint32_t language = (uint32_t)language_named(loader, extras.language);
+  export_catalog(loader, language, extras.file);
+  extras.file->coverage = count_coverage(loader, language);
+}
+
+static World *load(Loader *loader, Extras extras) {
   if (!loader->error_count) {
-    read_documents(loader);
+    read_documents(loader, extras.language);
     validate(loader, loader->root, &DOCUMENT_FORM);
-    compile_world(loader);
+    compile_world(loader,
+                  catalog_has_files(loader) || ((extras.advice || extras.file) && catalog_is_of_use(loader)));
   }
-  if (with_advice && !loader->error_count) {
+  if (extras.file && !loader->error_count)
+    export_language(loader, extras);
+  if (extras.advice && !loader->error_count) {
+    report_coverage(loader);
     advise_on_triggers(loader);
     advise_on_places(loader);
   }
@@ -120,32 +155,36 @@ static World *load(Loader *loader, bool with_advice) {
 World *world_load(const char *path, Diagnostics *diagnostics) {
   Loader loader = loader_new(diagnostics);
   find_documents(&loader, path);
-  return load(&loader, false);
+  return load(&loader, (Extras){0});
 }
 
 World *world_check(const char *path, Diagnostics *diagnostics) {
   Loader loader = loader_new(diagnostics);
   find_documents(&loader, path);
-  return load(&loader, true);
+  return load(&loader, (Extras){.advice = true});
 }
 
 World *world_load_sources(Sources sources, Diagnostics *diagnostics) {
   Loader loader = loader_new(diagnostics);
   take_documents(&loader, sources);
-  return load(&loader, false);
+  return load(&loader, (Extras){0});
+}
+
+bool world_translate(const char *path, const char *language, TranslationFile *out, Diagnostics *diagnostics) {
+  Loader loader = loader_new(diagnostics);
+  find_documents(&loader, path);
+  World *world = load(&loader, (Extras){.language = language, .file = out});
+  bool loaded = world != NULL;
+  world_free(world);
+  return loaded;
 }
 
 World *world_open(const char *path, Error *error) {
   Diagnostics diagnostics = {0};
   World *world = world_load(path, &diagnostics);
-  Buffer text = {0};
-  EACH(diagnostic, diagnostics.all)
-    if (diagnostic->is_error)
-      diagnostic_describe(&text, diagnostic);
-  fputs(buffer_string(&text), stderr);
+  diagnostics_print_errors(&diagnostics);
   if (!world)
     *error = (Error){.status = STATUS_BAD_INPUT};
-  buffer_free(&text);
   diagnostics_free(&diagnostics);
   return world;
 }

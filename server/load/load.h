@@ -13,9 +13,18 @@ typedef struct Diagnostic {
   const char *language; // that a text is not translated into; else NULL
 } Diagnostic;
 
+// How far a world is translated into one language.
+typedef struct Coverage {
+  const char *language;
+  uint32_t texts;
+  uint32_t untranslated;
+  uint32_t to_review;
+} Coverage;
+
 // A zeroed one is empty.
 typedef struct Diagnostics {
-  ARRAY(Diagnostic) all; // in order of place
+  ARRAY(Diagnostic) all;    // in order of place
+  ARRAY(Coverage) coverage; // from world_check
   Arena arena;
 } Diagnostics;
 
@@ -26,8 +35,18 @@ World *world_check(const char *path, Diagnostics *diagnostics);
 // From the `sources` of a world that was loaded before, in their order, which it copies.
 World *world_load_sources(Sources sources, Diagnostics *diagnostics);
 
+typedef struct TranslationFile {
+  const char *path; // it lasts as long as the diagnostics, as does the coverage's language
+  Buffer contents;
+  Coverage coverage;
+} TranslationFile;
+
+// Makes the XLIFF file of a language, which may be new to the world. False if there was any error.
+bool world_translate(const char *path, const char *language, TranslationFile *out, Diagnostics *diagnostics);
+
 // Appends `file:line:col: message` and a line break, safe for a terminal.
 void diagnostic_describe(Buffer *out, const Diagnostic *diagnostic);
+void diagnostics_print_errors(const Diagnostics *diagnostics);
 void diagnostics_free(Diagnostics *diagnostics);
 
 // For editors: what one YAML file of a world may hold.

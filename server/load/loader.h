@@ -2,21 +2,37 @@
 // (merge.c) and held against the language's keys (validate.c), and compiled (compile/). Each step
 // reports what it finds and goes on, so that the author gets every error at once.
 #pragma once
+#include "proto/model/labels.h"
 #include "server/load/limits.h"
 #include "server/load/load.h"
 #include "server/load/node.h"
 #include "server/world/compiler.h"
 
+typedef struct Catalog Catalog;
+
 typedef struct FieldEntry {
   Field *field;
   Member *member;
   const Node *node;
+  Node *label; // or NULL
 } FieldEntry;
+
+typedef struct WordLabel {
+  Type list;
+  Value word;
+  Node *label;
+} WordLabel;
 
 typedef struct EntityEntry {
   Blueprint blueprint;
   const Node *node; // with its starting values; several may share one
+  Node *name_label; // for one without a title: its name in other languages, or NULL
 } EntityEntry;
+
+// Its name, without the number that a `count` gives it.
+static inline const char *entity_stem(const EntityEntry *entry) {
+  return entry->node->key && !entry->blueprint.placement.is_made ? entry->node->key : entry->blueprint.name;
+}
 
 struct Loader {
   World *world;
@@ -35,6 +51,7 @@ struct Loader {
   const char *folder; // "" or ends in a slash; NULL if they all come from `given`
   Names given;
   ARRAY(const Source *) sources;
+  uint32_t document_count; // they come first; then the XLIFF files
   Names sources_by_path;
   size_t total_size;
 
@@ -43,6 +60,12 @@ struct Loader {
   size_t node_count;
   ARRAY(Names *) indexes;
   ARRAY(Node *) camel_cased; // scalars from RON that are respelled once names are known
+
+  // Translations.
+  Catalog *catalog;
+  ARRAY(WordLabel) word_labels;
+  Map word_labels_by_key;
+  Names plain_word_labels; // to the translations of a word that has no label
 
   // What is declared, until it is compiled.
   ARRAY(const Node *) kind_nodes; // by index
@@ -69,7 +92,11 @@ static inline bool has_enough_errors(const Loader *loader) {
 // diagnostics.c. The same message at the same place is reported once.
 void report_error(Loader *loader, Place place, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_warning(Loader *loader, Place place, const char *format, ...) PRINTF_LIKE(3, 4);
-void report_untranslated(Loader *loader, Place place, uint32_t language, const char *what);
+// A warning about the translation into that language.
+void report_on_language(Loader *loader, Place place, uint32_t language, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+// That a translation does not fit its original. Returns whether to use it all the same.
+bool report_mismatch(Loader *loader, const Translation *translation, Place place, const char *message);
 // "WHAT `typed`", with the nearest name that was offered.
 void report_unknown(Loader *loader, Place place, const char *what, const Spelling *spelling);
 // The same, for a name that is not among these.
@@ -83,7 +110,7 @@ void report_fault(Loader *loader, const Node *scalar, const char *source);
 const char *shown_path(Loader *loader, const char *path);
 void sort_diagnostics(Diagnostics *diagnostics);
 
-// files.c. These two add the documents to `sources`, in path order.
+// files.c. These two add the documents to `sources`, in path order, and then the XLIFF files.
 void find_documents(Loader *loader, const char *path);
 void take_documents(Loader *loader, Sources sources);
 bool path_ends_with(const char *path, const char *ending);
@@ -99,14 +126,15 @@ void merge_documents(Loader *loader, Node **documents, uint32_t count);
 
 // languages.c
 void declare_languages(Loader *loader, Node **documents, uint32_t count);
+bool is_language_tag(const char *tag);
+// Gives its index, declaring it if it is new; or -1 after an error.
+int add_language(Loader *loader, const char *tag, Place place);
 // Its index, or -1.
 int language_named(const Loader *loader, const char *tag);
-// The next to try for a reader of this language: `pt` after `pt-BR`, and at last 0.
-uint32_t fallback_language(const Loader *loader, uint32_t language);
 // What a value, or a map of them by language, gives for exactly this one; NULL if blank.
 const Node *given_in_language(const Loader *loader, const Node *node, uint32_t language);
 // The same, with fallback.
 const Node *in_language(const Loader *loader, const Node *node, uint32_t language);
-// Whether readers of the language get text in another one.
-bool is_untranslated(const Loader *loader, const Node *node, uint32_t language);
-void check_translated(Loader *loader, const Node *node, const char *what);
+
+// compile/labels.c: the word's `label` in this very list, or NULL.
+Node *word_label_node(const Loader *loader, Type type, Value word);

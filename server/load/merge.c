@@ -3,7 +3,7 @@
 #include "server/load/loader.h"
 
 static const char *const TEXT_KEYS[] = {"title",     "description", "aliases", "verbs", "tell",
-                                        "tell_self", "else",        "lines",   "text"};
+                                        "tell_self", "else",        "lines",   "text",  "label"};
 
 typedef struct Depth {
   uint32_t level;
@@ -21,6 +21,8 @@ static Depth depth_in(const Node *child, Depth depth) {
   depth.level++;
   if (depth.level == 1 && strcmp(child->key, "entities") == 0)
     depth.first_of_values = 3;
+  if (strcmp(child->key, "labels") == 0 && depth.level > 3)
+    depth.first_of_values = LESSER(depth.first_of_values, depth.level + 1);
   if (strcmp(child->key, "start") == 0 || (depth.level == 2 && strcmp(child->key, "player") == 0))
     depth.first_of_values = LESSER(depth.first_of_values, depth.level + (*child->key == 'p'));
   return depth;

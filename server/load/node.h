@@ -7,6 +7,14 @@ typedef struct Loader Loader;
 typedef enum NodeType { NODE_SCALAR, NODE_LIST, NODE_MAP } NodeType;
 
 typedef struct Node Node;
+
+// What is known of a text that translates another one for one.
+typedef struct Translation {
+  const Node *original; // NULL if that is a name, or the engine's English
+  bool from_file;       // it comes from XLIFF, and is refused if it does not fit the original
+  bool is_draft;        // it may be for an earlier original, so it is passed over instead
+} Translation;
+
 struct Node {
   NodeType type;
   uint32_t count;   // of children
@@ -17,12 +25,14 @@ struct Node {
   Node *first;
   Node *last;
   Node *next;
-  Names *index;    // of a map with many keys
-  const char *raw; // a YAML scalar in its file, with any quotes; else NULL
+  Names *index;                   // of a map with many keys
+  const char *raw;                // a YAML scalar in its file, with any quotes; else NULL
+  const Translation *translation; // or NULL
   uint32_t raw_length;
-  bool plain;    // without quotes
-  bool faulty;   // an error in it has been reported, so what it lacks is not
-  bool from_ron; // a dialogue with that format's defaults
+  uint8_t language; // that it is written in
+  bool plain;       // without quotes
+  bool faulty;      // an error in it has been reported, so what it lacks is not
+  bool from_ron;    // a dialogue with that format's defaults
 };
 
 // Both take NULL. EACH_ITEM is for "one, or a list of them".

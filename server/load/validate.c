@@ -101,6 +101,12 @@ static void validate_entry(Loader *loader, Node *entry, const Form *form) {
   validate(loader, entry, form);
 }
 
+static void mark_language(Node *node, uint8_t language) {
+  node->language = language;
+  EACH_CHILD(child, node)
+    mark_language(child, language);
+}
+
 static void validate_map(Loader *loader, Node *map, const Form *form) {
   EACH_CHILD(entry, map) {
     const Key *key = find_key(form->keys, entry->key);
@@ -109,8 +115,10 @@ static void validate_map(Loader *loader, Node *map, const Form *form) {
       validate(loader, entry, key->form);
     } else if (form->others && (!form->by_language || language_named(loader, entry->key) >= 0)) {
       validate_entry(loader, entry, form->others);
-      if (form->by_language)
+      if (form->by_language) {
         check_language_once(loader, map, entry);
+        mark_language(entry, (uint8_t)language_named(loader, entry->key));
+      }
     } else {
       report_unknown_key(loader, entry, form);
       blank_out(entry);

@@ -104,6 +104,15 @@ bool compile_template(Compiler *compiler, const char *source, Template *out) {
   return !failed(compiler);
 }
 
+void list_quotations(Compiler *compiler, const char *source, bool is_effect, Quotations *out) {
+  uint64_t work = compiler->work;
+  begin(compiler, source);
+  const Syntax *syntax = is_effect ? parse_effect(compiler, source) : parse_expression(compiler, source);
+  if (!failed(compiler))
+    find_quotations(compiler, syntax, out);
+  compiler->work = work;
+}
+
 void spelling_offer_names(Spelling *spelling, const Names *names) {
   for (uint32_t i = 0; i < LESSER(names->entries.count, MOST_NAMES_OFFERED); i++)
     spelling_offer(spelling, names->entries.items[i].name);

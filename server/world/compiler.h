@@ -21,13 +21,22 @@ typedef struct Variable {
   const Spawn *spawn; // if it is the name of a new entity
 } Variable;
 
+// What a translator's file gives for a text in quotes, in one language.
+typedef struct QuotedTranslation {
+  const char *text;  // or NULL
+  const char *place; // for messages
+  bool is_draft;     // if it does not fit, it is passed over
+} QuotedTranslation;
+
 typedef struct Inlining Inlining;
 
 typedef struct Compiler {
   const World *world;
-  const State *state; // if set, names are those of its entities, which become constants
-  Texts *texts;       // gets the texts in quotes
-  Arena *arena;       // gets the results
+  const State *state;        // if set, names are those of its entities, which become constants
+  Texts *texts;              // gets the texts in quotes
+  Arena *arena;              // gets the results
+  const Names *translations; // from a text in quotes, as written, to a QuotedTranslation per language
+  uint32_t language;         // that the text at hand is written in
   bool allows_random;
   uint32_t draw; // the number of the next `random`
   Variable variables[MAX_VARIABLES];
@@ -67,6 +76,18 @@ bool compile_function(Compiler *compiler, const Function *function);
 // Appends one or more. `spawn … as NAME` declares a variable, which the caller drops after the list.
 bool compile_effect(Compiler *compiler, const char *source, Place place, EffectArray *out);
 bool compile_template(Compiler *compiler, const char *source, Template *out);
+// Sets `fault`, at `at`, unless the translation fills in what the original does.
+bool compare_placeholders(Compiler *compiler, Template original, Template translation, const char *at);
+
+// A text in quotes that players may come to read: one that is not only compared.
+typedef struct Quotation {
+  Span span;
+  const char *const *texts; // for each language, or NULL
+} Quotation;
+typedef ARRAY(Quotation) Quotations;
+
+// Appends those of an effect, or of an expression, without checking it.
+void list_quotations(Compiler *compiler, const char *source, bool is_effect, Quotations *out);
 
 // Offers so many of the names that a great many errors in a huge world are still quick.
 void spelling_offer_names(Spelling *spelling, const Names *names);

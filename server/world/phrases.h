@@ -1,14 +1,17 @@
-// The engine's own words to and from players, which a world may translate or reword. As with gettext, code
-// names a phrase by its English, so that it reads as what it says.
+// The engine's and the clients' own words to and from players, which a world may translate or reword. Code
+// names a phrase by its English.
 #pragma once
-#include "proto/base/buffer.h"
+#include "proto/model/labels.h"
 #include "server/world/world.h"
 
-#define PHRASE_BLANK "$what"
+// A second blank, which few phrases have.
+#define PHRASE_LIMIT "$limit"
 
 typedef struct Phrase {
   const char *name; // its key under `world.phrases`; NULL ends the table
   const char *english;
+  const char *guidance; // for translators, or NULL
+  bool takes_object;    // it is a command, which may have a blank for what it is done to
 } Phrase;
 
 extern const Phrase PHRASES[];

@@ -49,7 +49,6 @@ void world_free(World *world) {
   names_free(&world->rules_by_name);
   names_free(&world->dialogues_by_name);
   names_free(&world->renamed_words);
-  names_free(&world->phrases_by_english);
   texts_free(&world->texts);
   schema_free(world->schema);
   arena_free(&world->arena);

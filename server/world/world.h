@@ -57,6 +57,7 @@ typedef struct Definition {
 typedef struct VerbPart {
   const char *word;
   uint32_t parameter;
+  bool is_joined; // to the part before it, with no space between
 } VerbPart;
 
 typedef struct Verb {
@@ -353,8 +354,7 @@ typedef struct World {
   Names goals_by_name;
   Names rules_by_name;
   Names dialogues_by_name;
-  Names renamed_words;      // to the first RenamedWord
-  Names phrases_by_english; // to a string per language; see phrases.h
+  Names renamed_words; // to the first RenamedWord
 } World;
 
 // The kind's own or inherited member of that name, or NULL.

@@ -29,14 +29,18 @@ static void print_diagnostic(const Diagnostic *diagnostic, bool as_json) {
   buffer_free(&line);
 }
 
-static json_t *count_untranslated(const World *world, const Diagnostics *diagnostics) {
+static json_t *count_untranslated(const Diagnostics *diagnostics) {
   json_t *counts = json_object();
-  for (uint32_t i = 1; world && i < world->schema->languages.count; i++)
-    json_object_set_new(counts, world->schema->languages.items[i], json_integer(0));
-  EACH(diagnostic, diagnostics->all) {
-    json_t *count = diagnostic->language ? json_object_get(counts, diagnostic->language) : NULL;
-    json_integer_set(count, json_integer_value(count) + 1);
-  }
+  EACH(coverage, diagnostics->coverage)
+    json_object_set_new(counts, coverage->language, json_integer(coverage->untranslated));
+  return counts;
+}
+
+static json_t *count_to_review(const Diagnostics *diagnostics) {
+  json_t *counts = json_object();
+  EACH(coverage, diagnostics->coverage)
+    if (coverage->to_review)
+      json_object_set_new(counts, coverage->language, json_integer(coverage->to_review));
   return counts;
 }
 
@@ -64,15 +68,16 @@ static void print_summary(const World *world, const Diagnostics *diagnostics, bo
     errors += diagnostic->is_error;
   int warnings = (int)diagnostics->all.count - errors;
   json_t *summary =
-      json_pack("{s:s, s:b, s:i, s:i, s:o*, s:o}", "event", "checked", "ok", world != NULL, "errors", errors,
-                "warnings", warnings, "holds", world ? count_contents(world) : NULL, "untranslated",
-                count_untranslated(world, diagnostics));
+      json_pack("{s:s, s:b, s:i, s:i, s:o*, s:o, s:o}", "event", "checked", "ok", world != NULL, "errors",
+                errors, "warnings", warnings, "holds", world ? count_contents(world) : NULL, "untranslated",
+                count_untranslated(diagnostics), "to_review", count_to_review(diagnostics));
   if (as_json) {
     json_print_line(summary);
     return;
   }
   print_counts("Holds: ", json_object_get(summary, "holds"));
   print_counts("Untranslated: ", json_object_get(summary, "untranslated"));
+  print_counts("To review: ", json_object_get(summary, "to_review"));
   printf("%d error%s, %d warning%s\n", errors, errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s");
   json_decref(summary);
 }

@@ -25,6 +25,7 @@ void compile_goals(Loader *loader);
 void compile_rules(Loader *loader);
 void compile_dialogues(Loader *loader);
 void compile_phrases(Loader *loader);
+void compile_labels(Loader *loader);
 void list_abilities(Loader *loader);
 
 // values.c. Each reports what is wrong, and then gives its fallback, NULL or nothing.
@@ -66,6 +67,16 @@ const Prose *read_prose(Loader *loader, const Node *node);
 const char *read_inlined_source(Loader *loader, const Node *node);
 void report_inlined_fault(Loader *loader, const Node *node, const char *source);
 
+// verbs.c
+void read_verbs(Loader *loader, const Node *node, Action *action);
+
+// labels.c
+// NULL if it has no text in any language.
+Label read_label(Loader *loader, const Node *node);
+void declare_word_label(Loader *loader, Type type, Value word, Node *label);
+// From a field's `labels`.
+void declare_field_word_labels(Loader *loader, const Field *field, const Node *labels);
+
 // fields.c
 void declare_fields(Loader *loader, Kind *kind, const Node *node);
 // Gives a kind in disguise the fields that it lacks of the kind that it is seen as.
@@ -95,6 +106,8 @@ void borrow_starts(Loader *loader, const Kind *kind, StartArray *out);
 // starts.c. `inherited` gives the first language of a text that is only translated here.
 void read_field_start(Loader *loader, const Field *field, const Node *node, Starts inherited,
                       StartArray *out);
+// For a text that is not filled in.
+const char *read_plain_text(Loader *loader, const Node *scalar);
 // One entry of a map of fields to values.
 void read_start(Loader *loader, const Kind *kind, const Node *entry, Starts inherited, StartArray *out);
 
@@ -153,7 +166,7 @@ const Dialogue *choice_sequel(const Loader *loader, const Node *choice);
 void inherit_parameters(Loader *loader, const Entry *entries, Entry *entry, Parameters earlier);
 
 // lines.c: one list for each language.
-const Lines *read_lines(Loader *loader, const Node *node, const char *dialogue);
+const Lines *read_lines(Loader *loader, const Node *node);
 
 // audio.c
 typedef struct Clip {

@@ -66,7 +66,7 @@ static void read_dialogue(Loader *loader, Entry entry, Dialogue *dialogue) {
   dialogue->after = read_effects(loader, entry_get(entry, "after"));
   read_choices(loader, entry_get(entry, "choices"), dialogue);
   // Last, as translations use up draws.
-  dialogue->lines = read_lines(loader, node_get(entry.own, "lines"), dialogue->trigger.is.name);
+  dialogue->lines = read_lines(loader, node_get(entry.own, "lines"));
 }
 
 static void link_choices(Loader *loader, const Entry *entries, const Dialogue *dialogue) {

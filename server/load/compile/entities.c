@@ -91,8 +91,8 @@ const char *add_placed_entity(Loader *loader, const char *name, const Node *node
     name = find_entry(loader, name) ? NULL : name;
     map_put(&loader->last_numbers, shown->index, number);
   }
-  add_entity(loader,
-             (EntityEntry){{.name = name, .kind = kind, .place = node->place, .placement = placement}, node});
+  add_entity(loader, (EntityEntry){{.name = name, .kind = kind, .place = node->place, .placement = placement},
+                                   .node = node});
   return name;
 }
 
@@ -183,14 +183,29 @@ void count_cells(Loader *loader, const Blueprint *blueprint, uint32_t count) {
                  "the entities are past the limit of %d fields and first values in all", MAX_CELLS);
 }
 
-static Starts with_position(Loader *loader, Starts starts, Value position) {
-  if (!position || loader->cell_count > MAX_CELLS)
+static Starts with_start(Loader *loader, Starts starts, BuiltinField field, Value value) {
+  if (!value || loader->cell_count > MAX_CELLS)
     return starts;
   Start *all = ARENA_ARRAY(&loader->world->arena, Start, starts.count + 1);
   for (uint32_t i = 0; i < starts.count; i++)
     all[i] = starts.items[i];
-  all[starts.count] = (Start){.field = schema_builtin(loader->world->schema, FIELD_POS), .value = position};
+  all[starts.count] = (Start){.field = schema_builtin(loader->world->schema, field), .value = value};
   return (Starts){all, starts.count + 1};
+}
+
+// A title that only other languages have: the translation of its name, with the number that `count` gave it.
+static Value translated_name(Loader *loader, const EntityEntry *entry) {
+  if (!entry->name_label)
+    return NONE;
+  const char *number = entry->blueprint.name + strlen(entity_stem(entry));
+  const char *strings[MAX_LANGUAGES];
+  for (uint32_t language = 0; language < loader->world->texts.language_count; language++) {
+    const Node *text = in_language(loader, entry->name_label, language);
+    strings[language] = !text     ? ""
+                        : *number ? arena_format(&loader->arena, "%s %s", text->text, number + 1)
+                                  : text->text;
+  }
+  return texts_add(&loader->world->texts, strings);
 }
 
 // 1 + the index of what it starts inside, or NONE.
@@ -245,12 +260,13 @@ void compile_entities(Loader *loader) {
     if (position && !first)
       map_put(&first_of_node, (uintptr_t)entry->node, i);
     count_cells(loader, &entry->blueprint, 1);
-    entity->starts = with_position(loader, entry->blueprint.starts, position);
+    entity->starts = with_start(loader, entry->blueprint.starts, FIELD_POS, position);
+    entity->starts = with_start(loader, entity->starts, FIELD_TITLE, translated_name(loader, entry));
   }
   map_free(&first_of_node);
   if (loader->player.blueprint.kind) {
     Blueprint player = read_blueprint(loader, loader->player.node, NO_KEYS);
-    player.starts = with_position(loader, player.starts, loader->player.blueprint.placement.position);
+    player.starts = with_start(loader, player.starts, FIELD_POS, loader->player.blueprint.placement.position);
     world->player = arena_copy(&world->arena, &player, sizeof player);
   }
   if (!loader->error_count)

@@ -113,13 +113,44 @@ Effects read_expected_effects(Loader *loader, const Node *node) {
   return effects;
 }
 
+static bool compile_text(Loader *loader, const Node *scalar, const char *source, Template *out) {
+  loader->compiler.language = scalar->language;
+  bool compiled = compile_template(&loader->compiler, source, out);
+  loader->compiler.language = 0;
+  return compiled;
+}
+
+// Gives the original where the translation does not fit it. The original's own faults are reported where it
+// is read for itself.
+static Template read_translated_template(Loader *loader, const Node *scalar, const char *source) {
+  Compiler *compiler = &loader->compiler;
+  const Translation *translation = scalar->translation;
+  uint32_t first_draw = compiler->draw;
+  Template original;
+  bool can_compare = compile_template(compiler, keep_source(loader, translation->original), &original);
+  compiler->draw = first_draw;
+  Template template;
+  bool compiled = compile_text(loader, scalar, source, &template);
+  if (compiled && (!can_compare || compare_placeholders(compiler, original, template, source)))
+    return template;
+  if (!compiled && !translation->is_draft)
+    report_fault(loader, scalar, source);
+  else if (compiler->fault.message &&
+           report_mismatch(loader, translation, scalar->place, compiler->fault.message))
+    return template;
+  return original;
+}
+
 Template read_template(Loader *loader, const Node *scalar) {
   Template template = {0};
   check_comment_in_text(loader, scalar, true);
   if (!is_worth_compiling(loader, scalar))
     return template;
   const char *source = keep_source(loader, scalar);
-  if (!compile_template(&loader->compiler, source, &template))
+  const Node *original = scalar->translation ? scalar->translation->original : NULL;
+  if (original && (strchr(source, '$') || strchr(original->text, '$')))
+    return read_translated_template(loader, scalar, source);
+  if (!compile_text(loader, scalar, source, &template))
     report_fault(loader, scalar, source);
   return template;
 }
@@ -134,7 +165,6 @@ const Prose *read_prose(Loader *loader, const Node *node) {
           arena_format(&loader->arena, "text in `%s`, the first language", schema->languages.items[0]));
     return NULL;
   }
-  check_translated(loader, node, node->key);
   Template *by_language = ARENA_ARRAY(&loader->world->arena, Template, schema->languages.count);
   // A `random` draws the same in every language, and translations use up no draws.
   uint32_t first_draw = loader->compiler.draw;

@@ -153,5 +153,6 @@ void read_field_type(Loader *loader, const FieldEntry *entry) {
   if (entry->member->faulty)
     return;
   read_bounds(loader, node, entry->field);
+  declare_field_word_labels(loader, entry->field, node_get(node, "labels"));
   read_former_field_words(loader, entry->field, node_get(node, "was"));
 }

@@ -124,7 +124,8 @@ static void declare_group(Loader *loader, Group group, const Node *map) {
       Field *field = schema_add_field(schema, group.kind, member->name);
       field->seen_by = read_seen_by(node, seen_by);
       member->field = field;
-      ARRAY_PUSH(loader->fields, (FieldEntry){field, member, node});
+      field->labelled = given_in_language(loader, node_get(node, "label"), 0) != NULL;
+      ARRAY_PUSH(loader->fields, (FieldEntry){field, member, node, node_get(node, "label")});
     }
   }
 }

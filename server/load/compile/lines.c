@@ -4,7 +4,6 @@
 
 typedef struct LineScript {
   Loader *loader;
-  const char *dialogue;
   const Node *node; // `lines`
   Lines *by_language;
   uint32_t first_draw;
@@ -72,26 +71,19 @@ static void read_original(const LineScript *script, const Node *list) {
   }
 }
 
-static void report_line(const LineScript *script, const Node *node, uint32_t index, uint32_t language) {
-  report_untranslated(script->loader, node->place, language,
-                      arena_format(&script->loader->arena, "line %u of `%s`", index + 1, script->dialogue));
-}
-
 // A blank line falls back, and one for one with the original it keeps that line's speaker.
 static void read_translated_list(const LineScript *script, const Node *list, uint32_t language) {
   Loader *loader = script->loader;
   Lines original = script->by_language[0];
-  Lines fallback = script->by_language[fallback_language(loader, language)];
+  Lines fallback = script->by_language[schema_fallback(loader->world->schema, language)];
   Line *lines = new_lines(script, language, list);
   uint32_t index = 0;
   EACH_ITEM(node, list) {
     Line line = read_line(loader, node, 0);
     if (!line.speaker && GREATER(list->count, 1) == original.count)
       line.speaker = original.items[index].speaker;
-    if (!line.variants.count && index < fallback.count) {
+    if (!line.variants.count && index < fallback.count)
       line = fallback.items[index];
-      report_line(script, node, index, language);
-    }
     if (line.variants.count)
       lines[script->by_language[language].count++] = line;
     index++;
@@ -109,7 +101,7 @@ static bool has_own_text(const LineScript *script, const Node *list, uint32_t la
 
 static void read_translated_texts(const LineScript *script, const Node *list, uint32_t language) {
   Loader *loader = script->loader;
-  Lines fallback = script->by_language[fallback_language(loader, language)];
+  Lines fallback = script->by_language[schema_fallback(loader->world->schema, language)];
   if (fallback.count != script->by_language[0].count)
     fallback = script->by_language[0];
   Line *lines = new_lines(script, language, list);
@@ -118,8 +110,6 @@ static void read_translated_texts(const LineScript *script, const Node *list, ui
     lines[index] = read_line(loader, node, language);
     if (!lines[index].variants.count)
       lines[index] = fallback.items[index];
-    if (is_untranslated(loader, text_of(node), language))
-      report_line(script, node, index, language);
   }
 }
 
@@ -127,7 +117,7 @@ static void read_translation(const LineScript *script, const Node *original, uin
   Loader *loader = script->loader;
   if (!language || script->by_language[language].items)
     return;
-  uint32_t fallback = fallback_language(loader, language);
+  uint32_t fallback = schema_fallback(loader->world->schema, language);
   read_translation(script, original, fallback);
   const Node *list = given_in_language(loader, script->node, language);
   if (list) {
@@ -136,17 +126,12 @@ static void read_translation(const LineScript *script, const Node *original, uin
     read_translated_texts(script, original, language);
   } else {
     script->by_language[language] = script->by_language[fallback];
-    if (script->by_language[fallback].items == script->by_language[0].items &&
-        is_untranslated(loader, script->node, language))
-      report_untranslated(loader, original->key_place, language,
-                          arena_format(&loader->arena, "the dialogue `%s`", script->dialogue));
   }
 }
 
-const Lines *read_lines(Loader *loader, const Node *node, const char *dialogue) {
+const Lines *read_lines(Loader *loader, const Node *node) {
   const Schema *schema = loader->world->schema;
-  LineScript script = {loader, dialogue, node,
-                       ARENA_ARRAY(&loader->world->arena, Lines, schema->languages.count),
+  LineScript script = {loader, node, ARENA_ARRAY(&loader->world->arena, Lines, schema->languages.count),
                        loader->compiler.draw};
   const Node *original = given_in_language(loader, node, 0);
   if (!original && node_count(node))

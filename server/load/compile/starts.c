@@ -14,7 +14,7 @@ static const Start *inherited_cell(Starts inherited, const Field *field, uint32_
   return NULL;
 }
 
-static const char *plain_text(Loader *loader, const Node *scalar) {
+const char *read_plain_text(Loader *loader, const Node *scalar) {
   check_comment_in_text(loader, scalar, false);
   size_t length = strlen(scalar->text);
   while (length && scalar->text[length - 1] == '\n')
@@ -31,7 +31,7 @@ static Value read_text(Loader *loader, const Node *node, Value inherited) {
   const char *strings[MAX_LANGUAGES];
   for (uint32_t language = 0; language < texts->language_count; language++) {
     const Node *text = in_language(loader, node, language);
-    strings[language] = text ? plain_text(loader, text) : texts_get(texts, inherited, language);
+    strings[language] = text ? read_plain_text(loader, text) : texts_get(texts, inherited, language);
   }
   return texts_add(texts, strings);
 }
@@ -54,8 +54,8 @@ static void read_aliases(Loader *loader, const Field *field, const Node *node, S
     bool found = original != NULL;
     for (uint32_t language = 0; language < texts->language_count; language++) {
       const Node *alias = nth_item(in_language(loader, node, language), index);
-      strings[language] =
-          alias ? plain_text(loader, alias) : texts_get(texts, original ? original->key : NONE, language);
+      strings[language] = alias ? read_plain_text(loader, alias)
+                                : texts_get(texts, original ? original->key : NONE, language);
       found |= alias != NULL;
     }
     if (found && index == MAX_ALIASES)
@@ -169,8 +169,6 @@ static void check_look(Loader *loader, const Field *field, const Node *node) {
                  node->text);
   if (field->index == FIELD_DOING || field->index == FIELD_AWAY)
     report_error(loader, node->key_place, "`%s` is kept by the engine, and can only be read", field->name);
-  if (field->index <= FIELD_ALIASES)
-    check_translated(loader, node, field->name);
 }
 
 void read_field_start(Loader *loader, const Field *field, const Node *node, Starts inherited,

@@ -135,7 +135,7 @@ static bool is_literal(const char *word) {
   return false;
 }
 
-// The item is the word, or `{WORD: {was: …}}`.
+// The item is the word, or `{WORD: {label: …, was: …}}`.
 static void add_word(Loader *loader, const Node *item, Type *type) {
   const char *name = item->type == NODE_MAP ? item->first->key : item->text;
   if ((!is_name(name) || is_literal(name)) && !check_name(loader, name, item->place, "a word in a list"))
@@ -145,8 +145,10 @@ static void add_word(Loader *loader, const Node *item, Type *type) {
     report_error(loader, item->place, "`%s` is in this list twice", name);
   else
     type->words.items[type->words.count++] = word;
-  if (item->type == NODE_MAP)
+  if (node_get(item->first, "was"))
     read_former_words(loader, *type, word, node_get(item->first, "was"));
+  if (node_get(item->first, "label"))
+    declare_word_label(loader, *type, word, node_get(item->first, "label"));
 }
 
 Type read_word_list(Loader *loader, const Node *list) {
@@ -159,7 +161,8 @@ Type read_word_list(Loader *loader, const Node *list) {
   type.words.items = ARENA_ARRAY(&schema->arena, Value, list->count);
   EACH_CHILD(item, list) {
     if (!item->faulty && item->type == NODE_MAP && (item->count != 1 || item->first->type != NODE_MAP))
-      report_error(loader, item->place, "a renamed word is written as in `{finished: {was: done}}`");
+      report_error(loader, item->place,
+                   "a word with more to it is written as in `{finished: {label: all done, was: done}}`");
     else if (!item->faulty)
       add_word(loader, item, &type);
   }

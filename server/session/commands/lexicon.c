@@ -2,6 +2,7 @@
 // words that hold what was typed. Entries are only ever added; once too many are stale, it starts anew.
 #include "server/session/commands/lexicon.h"
 
+#include "proto/model/show.h"
 #include "server/perception/perception.h"
 
 enum { SPARE_ENTRIES = 4096, SPLITS_PER_ENTITY = 4, MOST_WORDS_IN_A_KIND = 15 };
@@ -53,12 +54,8 @@ Words lexicon_split(Lexicon *lexicon, const char *string) {
 }
 
 const char *name_number(const Record *record) {
-  const char *stem = record->kind->seen_as->name;
-  size_t length = strlen(stem);
-  if (strncmp(record->name, stem, length) != 0 || record->name[length] != '_')
-    return NULL;
-  const char *number = record->name + length + 1;
-  return *number && !number[strspn(number, "0123456789")] ? number : NULL;
+  const char *number = name_after_kind(record);
+  return number && *number ? number : NULL;
 }
 
 static void visit_text(Lexicon *lexicon, const Texts *texts, Value text, NameVisit *visit, void *context) {
@@ -68,17 +65,26 @@ static void visit_text(Lexicon *lexicon, const Texts *texts, Value text, NameVis
 }
 
 // A crowd's numbered names are put together on the spot, as keeping each would cost much memory.
-static void visit_own_name(Lexicon *lexicon, const Record *record, NameVisit *visit, void *context) {
-  const char *number = name_number(record);
-  Words stem = lexicon_split(lexicon, number ? record->kind->seen_as->name : record->name);
-  if (!number || stem.count > MOST_WORDS_IN_A_KIND) {
-    visit(context, number ? lexicon_split(lexicon, record->name) : stem, false);
-    return;
-  }
-  const char *words[MOST_WORDS_IN_A_KIND + 1];
+static void visit_numbered(Lexicon *lexicon, const char *name, const char *number, NameVisit *visit,
+                           void *context) {
+  Words stem = lexicon_split(lexicon, name);
+  const char *few[MOST_WORDS_IN_A_KIND + 1];
+  const char **words = stem.count > MOST_WORDS_IN_A_KIND ? NEW_ARRAY(const char *, stem.count + 1) : few;
   memcpy(words, stem.items, stem.count * sizeof *words);
   words[stem.count] = number;
-  visit(context, (Words){words, stem.count + 1}, false);
+  visit(context, (Words){words, stem.count + (*number != 0)}, false);
+  if (words != few)
+    free(words);
+}
+
+static void visit_own_name(Lexicon *lexicon, const Schema *schema, const Record *record, NameVisit *visit,
+                           void *context) {
+  const Kind *kind = record->kind->seen_as;
+  const char *number = name_after_kind(record);
+  visit_numbered(lexicon, number ? kind->name : record->name, number ? number : "", visit, context);
+  for (uint32_t language = 0; number && kind->label && language < schema->languages.count; language++)
+    if (kind->label[language])
+      visit_numbered(lexicon, kind->label[language], number, visit, context);
 }
 
 void lexicon_each_name(Lexicon *lexicon, const State *state, const Record *record, const Kind *kind,
@@ -86,9 +92,13 @@ void lexicon_each_name(Lexicon *lexicon, const State *state, const Record *recor
   visit_text(lexicon, &state->texts, record->values[FIELD_TITLE], visit, context);
   EACH(alias, *record_pairs(state, record, schema_builtin(state->schema, FIELD_ALIASES)))
     visit_text(lexicon, &state->texts, alias->key, visit, context);
-  visit_own_name(lexicon, record, visit, context);
-  for (; kind->parent; kind = kind->parent)
+  visit_own_name(lexicon, state->schema, record, visit, context);
+  for (; kind->parent; kind = kind->parent) {
     visit(context, lexicon_split(lexicon, kind->name), true);
+    for (uint32_t language = 0; kind->label && language < state->texts.language_count; language++)
+      if (kind->label[language])
+        visit(context, lexicon_split(lexicon, kind->label[language]), true);
+  }
 }
 
 static Posting *entry_for(Lexicon *lexicon, const char *word) {

@@ -41,24 +41,27 @@ static void wrap(Buffer *out, const Turn *turn, const char *phrase, uint32_t lan
 static void add_things(Buffer *out, const Turn *turn, const char *phrase, const Values *things,
                        uint32_t language) {
   for (uint32_t i = 0; i < LESSER(things->count, MOST_SHOWN); i++) {
-    buffer_add(out, i ? ", " : "");
-    thing_show(out, turn, TYPE_ENTITY, things->items[i], language, false);
+    list_separate(out, turn->sim->world->schema, language, i, things->count > MOST_SHOWN ? 0 : things->count);
+    thing_show(out, turn, (Type){.base = TYPE_ENTITY}, things->items[i], language, false);
   }
   if (things->count > MOST_SHOWN)
     wrap(out, turn, "$what and more", language);
   wrap(out, turn, phrase, language);
 }
 
-static void add_commands(Buffer *out, Suggestions *commands) {
-  EACH(command, *commands)
-    buffer_format(out, "%s%s", command == commands->items ? "" : ", ", *command);
+// With commas alone, since an "and" would read as part of a command.
+static void add_commands(Buffer *out, const Turn *turn, Suggestions *commands, uint32_t language) {
+  for (uint32_t i = 0; i < commands->count; i++) {
+    list_separate(out, turn->sim->world->schema, language, i, 0);
+    buffer_add(out, commands->items[i]);
+  }
   ARRAY_FREE(*commands);
 }
 
 static void tell_title(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   const State *state = turn->sim->state;
   bool is_here = subject == state_builtin(state, turn->player, FIELD_AT);
-  thing_show(out, turn, TYPE_ENTITY, subject, language, false);
+  thing_show(out, turn, (Type){.base = TYPE_ENTITY}, subject, language, false);
   wrap(out, turn,
        is_here                   ? "You are in $what."
        : subject == turn->player ? "You are $what."
@@ -70,7 +73,8 @@ static void tell_title(Buffer *out, const Turn *turn, Entity subject, uint32_t l
 }
 
 static void tell_position(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
-  thing_show(out, turn, TYPE_POSITION, state_builtin(turn->sim->state, subject, FIELD_POS), language, false);
+  thing_show(out, turn, (Type){.base = TYPE_POSITION}, state_builtin(turn->sim->state, subject, FIELD_POS),
+             language, false);
   wrap(out, turn, "You are at $what.", language);
 }
 
@@ -104,15 +108,24 @@ static bool is_shown(const Turn *turn, ValueType type, Value value) {
   return type != TYPE_ENTITY || knowledge_of(turn->knowledge, value);
 }
 
-static void add_cells(Buffer *out, const Turn *turn, Entity subject, const Field *field, uint32_t language) {
-  EACH(cell, *state_pairs(turn->sim->state, subject, field)) {
-    if (!is_shown(turn, field->key.base, cell->key) || !is_shown(turn, field->type.base, cell->value))
+static bool is_cell_shown(const Turn *turn, const Field *field, const Pair *cell) {
+  return is_shown(turn, field->key.base, cell->key) && is_shown(turn, field->type.base, cell->value);
+}
+
+static void add_cells(Buffer *out, const Turn *turn, const Pairs *cells, const Field *field,
+                      uint32_t language) {
+  uint32_t count = 0;
+  EACH(cell, *cells)
+    count += is_cell_shown(turn, field, cell);
+  uint32_t index = 0;
+  EACH(cell, *cells) {
+    if (!is_cell_shown(turn, field, cell))
       continue;
-    buffer_add(out, out->size ? ", " : "");
-    thing_show(out, turn, field->key.base, cell->key, language, false);
+    list_separate(out, turn->sim->world->schema, language, index++, count);
+    thing_show(out, turn, field->key, cell->key, language, false);
     if (field->shape == SHAPE_TABLE) {
       buffer_add(out, " ");
-      thing_show(out, turn, field->type.base, cell->value, language, false);
+      thing_show(out, turn, field->type, cell->value, language, false);
     }
   }
 }
@@ -122,18 +135,21 @@ static void tell_fields(Buffer *out, const Turn *turn, Entity subject, uint32_t 
   SeenBy most = subject == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
   Buffer shown = {0};
   const Kind *kind = knowledge_kind(turn->knowledge, record);
+  bool only_labelled = kind_has_labelled_field(kind);
   for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < kind->fields.count; offset++) {
-    const Field *field = kind_counterpart(record->kind, kind->fields.items[offset]);
-    if (!field || field->seen_by > most)
+    const Field *seen = kind->fields.items[offset];
+    const Field *field = kind_counterpart(record->kind, seen);
+    if (!field || field->seen_by > most || (only_labelled && !seen->labelled))
       continue;
     Value value = record->values[field->offset];
     buffer_truncate(&shown, 0);
     if (field->shape != SHAPE_SINGLE)
-      add_cells(&shown, turn, subject, field, language);
+      add_cells(&shown, turn, state_pairs(turn->sim->state, subject, field), seen, language);
     else if (value && is_shown(turn, field->type.base, value))
-      thing_show(&shown, turn, field->type.base, value, language, false);
+      thing_show(&shown, turn, seen->type, value, language, false);
+    const char *label = label_in(seen->label, language);
     if (shown.size)
-      buffer_format(out, "%s%s: %s", out->size ? "; " : "", field->name, shown.data);
+      buffer_format(out, "%s%s: %s", out->size ? "; " : "", label ? label : field->name, shown.data);
   }
   buffer_free(&shown);
 }
@@ -168,8 +184,7 @@ static void suggest_talking(const Turn *turn, uint32_t language, Suggestions *ou
         !seems_to_be_among(turn->sim, state_record(turn->sim->state, *thing), &talkers))
       continue;
     buffer_truncate(&command, 0);
-    buffer_format(&command, "%s ", phrase_in(turn->sim->world, language, "talk to"));
-    thing_show(&command, turn, TYPE_ENTITY, *thing, language, true);
+    thing_show_command(&command, turn, "talk to", *thing, language);
     suggestions_add(out, arena_string(turn->arena, command.data));
     if (++count == MOST_SHOWN)
       break;
@@ -195,7 +210,7 @@ static void tell_deeds(Buffer *out, const Turn *turn, Entity subject, uint32_t l
   list_deeds(turn, language, true, &deeds);
   if (space_tile_of(turn->sim, subject, NULL))
     suggestions_add(&deeds, phrase_in(turn->sim->world, language, "walk by compass (n, ne, e, …)"));
-  add_commands(out, &deeds);
+  add_commands(out, turn, &deeds, language);
   wrap(out, turn, "You can: $what.", language);
 }
 
@@ -203,7 +218,7 @@ static void tell_verbs(Buffer *out, const Turn *turn, Entity subject, uint32_t l
   (void)subject;
   Suggestions verbs = {0};
   verbs_list(turn, language, &verbs);
-  add_commands(out, &verbs);
+  add_commands(out, turn, &verbs, language);
   wrap(out, turn, "In this world: $what.", language);
 }
 
@@ -234,8 +249,12 @@ Result look_at_inventory(Turn *turn) {
   return RESULT_DONE;
 }
 
-Result look_for_help(Turn *turn, const char *built_in) {
+Result look_for_help(Turn *turn, Suggestions *built_in) {
   tell(turn, tell_verbs, turn->player);
-  tell_strings(turn, phrase_everywhere(turn->arena, turn->sim->world, "Anywhere: $what.", built_in));
+  Buffer list = {0};
+  add_commands(&list, turn, built_in, turn->seat->language);
+  tell_strings(turn,
+               phrase_everywhere(turn->arena, turn->sim->world, "Anywhere: $what.", buffer_string(&list)));
+  buffer_free(&list);
   return RESULT_DONE;
 }

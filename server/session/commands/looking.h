@@ -5,7 +5,7 @@
 Result look_around(Turn *turn);
 Result look_at(Turn *turn, Entity thing);
 Result look_at_inventory(Turn *turn);
-// `built_in` lists the commands that every world has.
-Result look_for_help(Turn *turn, const char *built_in);
+// `built_in` lists the commands that every world has, and is freed.
+Result look_for_help(Turn *turn, Suggestions *built_in);
 // What the player could do here and now, beside looking. See verbs_suggest.
 void list_deeds(const Turn *turn, uint32_t language, bool with_patterns, Suggestions *out);

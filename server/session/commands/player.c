@@ -4,6 +4,7 @@
 #include "server/session/commands/looking.h"
 #include "server/session/commands/verbs.h"
 #include "server/space/space.h"
+#include "server/world/phrases.h"
 
 enum { LONGEST_WAIT_IN_SECONDS = 3600, MOST_TO_EXAMINE = 16 };
 
@@ -30,7 +31,7 @@ static Entity one_thing(Turn *turn, const char *typed) {
   Values things = {0};
   EACH(thing, named)
     ARRAY_PUSH(things, *thing);
-  things_narrow(turn, TYPE_ENTITY, &things);
+  things_narrow(turn, (Type){.base = TYPE_ENTITY}, &things);
   Values options = {0};
   for (uint32_t i = 0; i < things.count && options.count <= MOST_LISTED; i++)
     if (thing_differs_from_all(turn, TYPE_ENTITY, things.items[i], &options))
@@ -39,7 +40,7 @@ static Entity one_thing(Turn *turn, const char *typed) {
   if (!options.count)
     turn_refuse_about(turn, "You see no \"$what\" here.", typed);
   else if (!thing)
-    things_ask_which(turn, TYPE_ENTITY, &options);
+    things_ask_which(turn, (Type){.base = TYPE_ENTITY}, &options);
   ARRAY_FREE(things);
   ARRAY_FREE(options);
   return thing;
@@ -69,7 +70,8 @@ static Result wait_for(Turn *turn, const char *rest) {
   char *unit;
   long seconds = strtol(rest, &unit, 10);
   if (seconds < 1 || seconds > LONGEST_WAIT_IN_SECONDS || (*unit && strcmp(unit, "s") != 0))
-    return turn_refuse(turn, "You can wait from 1 to %d seconds, as in `wait 5`.", LONGEST_WAIT_IN_SECONDS);
+    return turn_refuse_about(turn, "You can wait from 1 to $what seconds, as in `wait 5`.",
+                             arena_format(turn->arena, "%d", LONGEST_WAIT_IN_SECONDS));
   return turn_wait(turn, (Tick)seconds * TICKS_PER_SECOND);
 }
 
@@ -172,6 +174,9 @@ static const char *usage_of(const Turn *turn, const BuiltIn *built_in) {
   const char *own = turn_phrase(turn, english);
   if (strcmp(own, english) == 0)
     return built_in->usage;
+  const char *blank = strstr(own, PHRASE_BLANK);
+  if (blank)
+    return arena_format(turn->arena, "%.*s…%s", (int)(blank - own), own, blank + strlen(PHRASE_BLANK));
   return built_in->alone ? own : arena_format(turn->arena, "%s …", own);
 }
 
@@ -188,14 +193,18 @@ static const char *in_english(const Turn *turn, const char *text) {
 }
 
 static Result help(Turn *turn) {
-  const char *list =
-      turn->sim->world->schema->terrain.width
-          ? arena_format(turn->arena, "%s, ne, %s, …", turn_phrase(turn, "north"), turn_phrase(turn, "east"))
-          : "";
+  Suggestions all = {0};
+  if (turn->sim->world->schema->terrain.width) {
+    const char *northeast = turn_phrase(turn, "northeast");
+    ARRAY_PUSH(all, turn_phrase(turn, "north"));
+    ARRAY_PUSH(all, strcmp(northeast, "northeast") == 0 ? "ne" : northeast);
+    ARRAY_PUSH(all, turn_phrase(turn, "east"));
+    ARRAY_PUSH(all, "…");
+  }
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
     if (BUILT_INS[i].usage)
-      list = arena_format(turn->arena, "%s%s%s", list, *list ? ", " : "", usage_of(turn, &BUILT_INS[i]));
-  return look_for_help(turn, list);
+      ARRAY_PUSH(all, usage_of(turn, &BUILT_INS[i]));
+  return look_for_help(turn, &all);
 }
 
 static Result read_built_in(Turn *turn, const char *typed, Words words) {
@@ -311,8 +320,7 @@ static void suggest_examining(const Turn *turn, Suggestions *out) {
   Buffer command = {0};
   for (uint32_t i = 0; i < LESSER(things->count, MOST_TO_EXAMINE); i++) {
     buffer_truncate(&command, 0);
-    buffer_format(&command, "%s ", turn_phrase(turn, "examine"));
-    thing_show(&command, turn, TYPE_ENTITY, things->items[i], turn->seat->language, true);
+    thing_show_command(&command, turn, "examine", things->items[i], turn->seat->language);
     suggestions_add(out, arena_string(turn->arena, command.data));
   }
   buffer_free(&command);

@@ -143,7 +143,7 @@ static bool try_answered(Searcher *searcher, uint32_t index, const Values *value
   Values answered = {0};
   for (uint32_t i = 0; turn->answers.count && i < values->count; i++)
     ARRAY_PUSH(answered, values->items[i]);
-  things_narrow(turn, searcher->step.action->is.parameters.items[index].type.base, &answered);
+  things_narrow(turn, searcher->step.action->is.parameters.items[index].type, &answered);
   bool found = answered.count < values->count && try_values(searcher, index, &answered);
   ARRAY_FREE(answered);
   return found;

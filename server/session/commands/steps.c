@@ -127,9 +127,9 @@ static Result choose(Turn *turn, StepArray *steps) {
   Result result = RESULT_NOT_MINE;
   Values options = {0};
   for (uint32_t index = 0; index < parameters.count && result == RESULT_NOT_MINE; index++) {
-    ValueType type = parameters.items[index].type.base;
+    Type type = parameters.items[index].type;
     options.count = 0;
-    list_options(turn, steps, index, type, &options);
+    list_options(turn, steps, index, type.base, &options);
     things_narrow(turn, type, &options);
     if (options.count > 1)
       result = things_ask_which(turn, type, &options);

@@ -19,8 +19,14 @@ static void match_name(void *context, Words name, bool is_of_kind) {
   naming->best = GREATER(naming->best, match);
 }
 
+static bool means_oneself(const Turn *turn, Words typed) {
+  return (typed.count == 1 && word_means_oneself(typed.items[0])) ||
+         words_match(typed, lexicon_split(turn->session->players->lexicon, turn_phrase(turn, "me"))) ==
+             MATCH_WHOLE;
+}
+
 static Match match_entity(const Turn *turn, const Record *record, Words typed) {
-  if (record->id == turn->player && typed.count == 1 && word_means_oneself(typed.items[0]))
+  if (record->id == turn->player && means_oneself(turn, typed))
     return MATCH_WHOLE;
   NameMatch naming = {.typed = typed};
   lexicon_each_name(turn->session->players->lexicon, turn->sim->state, record,
@@ -80,18 +86,30 @@ ValueList things_named(const Turn *turn, const Kind *kind, Words words) {
   return named;
 }
 
-static bool value_is_named(const Turn *turn, ValueType type, Value value, Words words) {
-  if (type == TYPE_ENTITY)
-    return value != STRANGER &&
-           match_entity(turn, state_record(turn->sim->state, value), words) >= MATCH_INSIDE;
-  if (type == TYPE_WORD)
-    return words_match(words, words_split(turn->arena, turn->sim->world->schema->words.items[value])) >=
-           MATCH_INSIDE;
-  Value number;
-  return (type == TYPE_POSITION ? words_are_position : words_are_number)(words, &number) && number == value;
+Match word_match(const Turn *turn, Type type, Value word, Words typed) {
+  const Schema *schema = turn->sim->world->schema;
+  Lexicon *lexicon = turn->session->players->lexicon;
+  Match best = words_match(typed, lexicon_split(lexicon, schema->words.items[word]));
+  Label label = schema_word_label(schema, type, word);
+  for (uint32_t language = 0; label && language < schema->languages.count; language++) {
+    Match match = label[language] ? words_match(typed, lexicon_split(lexicon, label[language])) : MATCH_NONE;
+    best = GREATER(best, match);
+  }
+  return best;
 }
 
-void things_narrow(const Turn *turn, ValueType type, Values *values) {
+static bool value_is_named(const Turn *turn, Type type, Value value, Words words) {
+  if (type.base == TYPE_ENTITY)
+    return value != STRANGER &&
+           match_entity(turn, state_record(turn->sim->state, value), words) >= MATCH_INSIDE;
+  if (type.base == TYPE_WORD)
+    return word_match(turn, type, value, words) >= MATCH_INSIDE;
+  Value number;
+  return (type.base == TYPE_POSITION ? words_are_position : words_are_number)(words, &number) &&
+         number == value;
+}
+
+void things_narrow(const Turn *turn, Type type, Values *values) {
   EACH(answer, turn->answers) {
     uint32_t kept = 0;
     EACH(value, *values)
@@ -121,8 +139,7 @@ bool thing_differs_from_all(const Turn *turn, ValueType type, Value value, const
   return true;
 }
 
-void thing_show(Buffer *out, const Turn *turn, ValueType type, Value value, uint32_t language,
-                bool as_typed) {
+void thing_show(Buffer *out, const Turn *turn, Type type, Value value, uint32_t language, bool as_typed) {
   Buffer shown = {0};
   prose_show_value(&shown, turn->sim->state, type, value, language);
   const char *text = buffer_string(&shown);
@@ -133,7 +150,18 @@ void thing_show(Buffer *out, const Turn *turn, ValueType type, Value value, uint
   buffer_free(&shown);
 }
 
-Result things_ask_which(Turn *turn, ValueType type, const Values *values) {
+void thing_show_command(Buffer *out, const Turn *turn, const char *english, Entity thing, uint32_t language) {
+  Buffer name = {0};
+  thing_show(&name, turn, (Type){.base = TYPE_ENTITY}, thing, language, true);
+  const char *command = phrase_in(turn->sim->world, language, english);
+  if (strstr(command, PHRASE_BLANK))
+    blank_fill(out, command, PHRASE_BLANK, buffer_string(&name));
+  else
+    buffer_format(out, "%s %s", command, buffer_string(&name));
+  buffer_free(&name);
+}
+
+Result things_ask_which(Turn *turn, Type type, const Values *values) {
   const char **strings = turn_strings(turn);
   const World *world = turn->sim->world;
   Buffer question = {0};
@@ -141,14 +169,15 @@ Result things_ask_which(Turn *turn, ValueType type, const Values *values) {
     buffer_truncate(&question, 0);
     for (uint32_t i = 0; i < LESSER(values->count, MOST_LISTED); i++) {
       if (i > 0 && i + 1 == values->count)
-        buffer_format(&question, " %s ", phrase_in(world, language, "or"));
-      else if (i > 0)
-        buffer_add(&question, ", ");
+        list_conjoin(&question, phrase_in(world, language, "or"));
+      else
+        list_separate(&question, world->schema, language, i, values->count);
       thing_show(&question, turn, type, values->items[i], language, false);
     }
-    if (values->count > MOST_LISTED)
-      buffer_format(&question, " %s %s", phrase_in(world, language, "or"),
-                    phrase_in(world, language, "another"));
+    if (values->count > MOST_LISTED) {
+      list_conjoin(&question, phrase_in(world, language, "or"));
+      buffer_add(&question, phrase_in(world, language, "another"));
+    }
     const char *options = arena_string(turn->arena, buffer_string(&question));
     buffer_truncate(&question, 0);
     phrase_fill(&question, world, language, "Which do you mean: $what?", options);

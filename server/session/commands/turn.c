@@ -49,10 +49,26 @@ const char *turn_phrase(const Turn *turn, const char *english) {
   return phrase_in(turn->sim->world, turn->seat->language, english);
 }
 
+// What stands in the blank of a command such as `$whatを調べる`.
+static const char *object_in(const Turn *turn, const char *text, const char *own) {
+  const char *blank = strstr(own, PHRASE_BLANK);
+  size_t before = (size_t)(blank - own);
+  const char *ending = blank + strlen(PHRASE_BLANK);
+  size_t length = strlen(text);
+  while (length && isspace((unsigned char)text[length - 1]))
+    length--;
+  if (length <= before + strlen(ending) || strncasecmp(text, own, before) != 0 ||
+      strncasecmp(text + length - strlen(ending), ending, strlen(ending)) != 0)
+    return NULL;
+  return arena_substring(turn->arena, text + before, length - before - strlen(ending));
+}
+
 const char *turn_after_phrase(const Turn *turn, const char *text, const char *english) {
   const char *own = turn_phrase(turn, english);
   if (own == english)
     return NULL;
+  if (strstr(own, PHRASE_BLANK))
+    return object_in(turn, text + strspn(text, " \t"), own);
   const char *wanted = words_join(turn->arena, words_split(turn->arena, own));
   const char *end = text;
   for (uint32_t words = words_split(turn->arena, own).count; words > 0; words--) {

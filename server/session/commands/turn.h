@@ -39,7 +39,7 @@ Result turn_wait(Turn *turn, Tick ticks);
 // Room for a string per language.
 const char **turn_strings(const Turn *turn);
 uint32_t turn_language_count(const Turn *turn);
-// One of the engine's phrases in the player's language; and what follows it at the start of a command, or
+// One of the engine's phrases in the player's language; and the rest of a command that has it, or
 // NULL if it is not there or is not translated.
 const char *turn_phrase(const Turn *turn, const char *english);
 const char *turn_after_phrase(const Turn *turn, const char *text, const char *english);

@@ -1,10 +1,10 @@
 #include "server/session/commands/verbs.h"
 
-#include <ctype.h>
-
+#include "proto/base/unicode.h"
 #include "server/sim/bindings.h"
+#include "server/world/phrases.h"
 
-enum { MOST_WORDS = 24, MOST_SUGGESTED = 16, MOST_TRIES_TO_SUGGEST = 4096 };
+enum { MOST_WORDS = 24, MOST_CUTS = 4096, MOST_SUGGESTED = 16, MOST_TRIES_TO_SUGGEST = 4096 };
 
 typedef struct VerbReading {
   Turn *turn;
@@ -12,6 +12,7 @@ typedef struct VerbReading {
   const Verb *verb;
   Words phrases[MAX_PARAMETERS];
   bool unfinished;
+  uint32_t cuts; // of typed words, for verbs without spaces
   Finder finder;
 } VerbReading;
 
@@ -24,8 +25,7 @@ static ValueList find_words(const Turn *turn, const Parameter *parameter, Words 
   uint32_t count = 0;
   Match best = MATCH_BEGINNINGS;
   EACH(word, parameter->type.words) {
-    Match match = words_match(
-        phrase, lexicon_split(turn->session->players->lexicon, turn->sim->world->schema->words.items[*word]));
+    Match match = word_match(turn, parameter->type, *word, phrase);
     if (match > best)
       count = 0;
     if (match >= best)
@@ -48,11 +48,26 @@ static ValueList find_values(const Turn *turn, const Parameter *parameter, Words
   return fits ? (ValueList){arena_copy(turn->arena, &number, sizeof number), 1} : (ValueList){0};
 }
 
+static void refuse_number(Turn *turn, const Parameter *parameter) {
+  turn_refuse_about(turn, "That takes a number from $what to $limit.",
+                    arena_format(turn->arena, "%d", parameter->least));
+  const char **strings = turn_strings(turn);
+  Buffer filled = {0};
+  for (uint32_t language = 0; language < turn_language_count(turn); language++) {
+    buffer_truncate(&filled, 0);
+    blank_fill(&filled, turn->refusal[language], PHRASE_LIMIT,
+               arena_format(turn->arena, "%d", parameter->most));
+    strings[language] = arena_string(turn->arena, buffer_string(&filled));
+  }
+  buffer_free(&filled);
+  turn->refusal = strings;
+}
+
 static void refuse_phrase(Turn *turn, const Parameter *parameter, Words phrase) {
   const char *typed = words_join(turn->arena, phrase);
   const Kind *any_kind = turn->sim->world->schema->kinds.items[ROOT_KIND];
   if (parameter->type.base == TYPE_INT)
-    turn_refuse(turn, "That takes a number from %d to %d.", parameter->least, parameter->most);
+    refuse_number(turn, parameter);
   else if (parameter->type.base != TYPE_ENTITY || things_named(turn, any_kind, phrase).count)
     turn_refuse_about(turn, "You cannot do that with \"$what\".", typed);
   else
@@ -90,27 +105,75 @@ static bool is_dead_end(const VerbReading *reading, uint32_t index, Words phrase
   return reading->turn->refusal && !may_go_on && !find_values(reading->turn, parameter, phrase).count;
 }
 
-// Tries every way of laying the typed words over the verb's parts from `index` on.
-static void match_from(VerbReading *reading, uint32_t index, Words typed) {
-  if (index == reading->verb->parts.count ||
-      (reading->unfinished && !typed.count && ends_in_parameter(reading->verb, index))) {
-    if (!typed.count)
-      try_phrases(reading);
-    return;
+static void match_from(VerbReading *reading, uint32_t index, Words typed);
+
+static bool joins_next(const VerbReading *reading, uint32_t index) {
+  return index + 1 < reading->verb->parts.count && reading->verb->parts.items[index + 1].is_joined;
+}
+
+static Words literal_of(const VerbReading *reading, uint32_t index) {
+  const char *word = reading->verb->parts.items[index].word;
+  return word ? lexicon_split(reading->turn->session->players->lexicon, word) : (Words){0};
+}
+
+// Lets the parameter at `index` take so many words. False if more would be of no use.
+static bool match_phrase(VerbReading *reading, uint32_t index, Words typed, uint32_t length) {
+  uint32_t parameter = reading->verb->parts.items[index].parameter;
+  reading->phrases[parameter] = words_slice(typed, 0, length);
+  reading->turn->knowledge->work++;
+  if (is_dead_end(reading, parameter, reading->phrases[parameter]))
+    return false;
+  match_from(reading, index + 1, words_slice(typed, length, typed.count));
+  return true;
+}
+
+// With no space after it, a parameter may end inside the word `last`, wherever the verb's next part begins.
+static void match_within_word(VerbReading *reading, uint32_t index, Words typed, uint32_t last) {
+  Words next = literal_of(reading, index + 1);
+  const char *word = typed.items[last];
+  for (const char *at = word + 1; next.count && *at && !reading->finder.gave_up; at++) {
+    if (strncmp(at, next.items[0], LESSER(strlen(at), strlen(next.items[0]))) != 0)
+      continue;
+    reading->finder.gave_up = ++reading->cuts > MOST_CUTS;
+    match_phrase(reading, index, words_cut(reading->turn->arena, typed, last, (size_t)(at - word)), last + 1);
   }
-  const VerbPart *part = &reading->verb->parts.items[index];
-  if (!part->word) {
-    for (uint32_t length = 1; length <= typed.count; length++) {
-      reading->phrases[part->parameter] = words_slice(typed, 0, length);
-      reading->turn->knowledge->work++;
-      if (is_dead_end(reading, part->parameter, reading->phrases[part->parameter]))
-        break;
-      match_from(reading, index + 1, words_slice(typed, length, typed.count));
+}
+
+static void match_parameter(VerbReading *reading, uint32_t index, Words typed) {
+  for (uint32_t length = 1; length <= typed.count; length++) {
+    if (joins_next(reading, index))
+      match_within_word(reading, index, typed, length - 1);
+    if (!match_phrase(reading, index, typed, length))
+      break;
+  }
+  reading->phrases[reading->verb->parts.items[index].parameter] = (Words){0};
+}
+
+// Beside a parameter with no space between, a literal may be typed with spaces in it, and may end inside a
+// word.
+static bool match_unspaced(VerbReading *reading, uint32_t index, Words typed) {
+  uint32_t word = 0;
+  size_t offset = 0;
+  Words literal = literal_of(reading, index);
+  EACH(part, literal)
+    for (const char *at = *part; *at; at++) {
+      if (word == typed.count || typed.items[word][offset] != *at)
+        return false;
+      offset = typed.items[word][offset + 1] ? offset + 1 : 0;
+      word += !offset;
     }
-    reading->phrases[part->parameter] = (Words){0};
+  if (offset && !joins_next(reading, index))
+    return false;
+  typed = offset ? words_cut(reading->turn->arena, typed, word++, offset) : typed;
+  match_from(reading, index + 1, words_slice(typed, word, typed.count));
+  return true;
+}
+
+static void match_literal(VerbReading *reading, uint32_t index, Words typed) {
+  const VerbPart *part = &reading->verb->parts.items[index];
+  if ((part->is_joined || joins_next(reading, index)) && match_unspaced(reading, index, typed))
     return;
-  }
-  Words literal = lexicon_split(reading->turn->session->players->lexicon, part->word);
+  Words literal = literal_of(reading, index);
   uint32_t same = 0;
   while (same < literal.count && same < typed.count && strcmp(literal.items[same], typed.items[same]) == 0)
     same++;
@@ -120,6 +183,19 @@ static void match_from(VerbReading *reading, uint32_t index, Words typed) {
     match_from(reading, index + 1, typed);
   else if (typed.count && word_is_article(typed.items[0]))
     match_from(reading, index, words_slice(typed, 1, typed.count));
+}
+
+// Tries every way of laying the typed words over the verb's parts from `index` on.
+static void match_from(VerbReading *reading, uint32_t index, Words typed) {
+  if (index == reading->verb->parts.count ||
+      (reading->unfinished && !typed.count && ends_in_parameter(reading->verb, index))) {
+    if (!typed.count)
+      try_phrases(reading);
+  } else if (reading->verb->parts.items[index].word) {
+    match_literal(reading, index, typed);
+  } else {
+    match_parameter(reading, index, typed);
+  }
 }
 
 static uint32_t literal_count(const Verb *verb) {
@@ -133,7 +209,7 @@ static void match_verbs(VerbReading *reading, Words typed, uint32_t literals, bo
   EACH(action, traits_of(reading->turn)->actions) {
     EACH(verb, (*action)->verbs) {
       if ((verb->language == reading->turn->seat->language) != in_own_language ||
-          literal_count(verb) != literals || !player_may(reading->turn, *action))
+          LESSER(literal_count(verb), typed.count + 2) != literals || !player_may(reading->turn, *action))
         continue;
       reading->action = *action;
       reading->verb = verb;
@@ -166,21 +242,29 @@ static const Verb *verb_to_show(const Action *action, uint32_t language) {
   return best;
 }
 
+// A parameter's own name is a word of the first language.
+static const char *name_in_pattern(const Schema *schema, const Parameter *parameter, uint32_t language) {
+  const Kind *kind = parameter->type.kind ? parameter->type.kind->seen_as : NULL;
+  const char *label = kind ? label_in(kind->label, language) : NULL;
+  if (label)
+    return label;
+  if (!languages_are_related(schema->languages.items[language], schema->languages.items[0]))
+    return "…";
+  return kind ? kind->name : parameter->name;
+}
+
 // With no step, the parameters are shown by name.
 static const char *spell_out(const Turn *turn, const Action *action, const Verb *verb, const Step *step) {
   Buffer command = {0};
   EACH(part, verb->parts) {
     const Parameter *parameter = part->word ? NULL : &action->is.parameters.items[part->parameter];
-    buffer_add(&command, command.size ? " " : "");
+    buffer_add(&command, command.size && !part->is_joined ? " " : "");
     if (!parameter) {
       buffer_add(&command, part->word);
     } else if (step) {
-      thing_show(&command, turn, parameter->type.base, step->arguments[part->parameter], verb->language,
-                 true);
+      thing_show(&command, turn, parameter->type, step->arguments[part->parameter], verb->language, true);
     } else {
-      const char *name = parameter->type.kind ? parameter->type.kind->seen_as->name : parameter->name;
-      for (; *name; name++)
-        buffer_format(&command, "%c", toupper((unsigned char)*name));
+      unicode_upper(&command, name_in_pattern(turn->sim->world->schema, parameter, verb->language));
     }
   }
   const char *text = arena_string(turn->arena, buffer_string(&command));

@@ -6,12 +6,17 @@
 // In bytes, so that one Chinese or Japanese character is enough.
 enum { SHORTEST_INSIDE = 3 };
 
+static const char *const WIDE_PUNCTUATION[] = {"。", "、", "「", "」"};
+
 Words words_split(Arena *arena, const char *text) {
   Buffer folded = {0};
   unicode_fold(&folded, text);
   char *copy = arena_string(arena, buffer_string(&folded));
   const char **items = ARENA_ARRAY(arena, const char *, folded.size / 2 + 1);
   buffer_free(&folded);
+  for (size_t i = 0; i < LENGTH_OF(WIDE_PUNCTUATION); i++)
+    for (char *mark = copy; (mark = strstr(mark, WIDE_PUNCTUATION[i]));)
+      memset(mark, ' ', strlen(WIDE_PUNCTUATION[i]));
   // A hyphen parts words, unless it begins one, as a minus sign does.
   for (char *hyphen = strchr(copy, '-'); hyphen; hyphen = strchr(hyphen + 1, '-'))
     if (hyphen > copy && hyphen[-1] != ' ')
@@ -111,6 +116,15 @@ Match words_match(Words typed, Words name) {
   if (match == MATCH_PART && !leaves_out_a_word(typed, name))
     return MATCH_WHOLE;
   return typed.count == 1 && word_is_article(typed.items[0]) ? MATCH_NONE : match;
+}
+
+Words words_cut(Arena *arena, Words words, uint32_t index, size_t offset) {
+  const char **items = ARENA_ARRAY(arena, const char *, words.count + 1);
+  memcpy(items, words.items, index * sizeof *items);
+  memcpy(items + index + 1, words.items + index, (words.count - index) * sizeof *items);
+  items[index] = arena_substring(arena, words.items[index], offset);
+  items[index + 1] += offset;
+  return (Words){items, words.count + 1};
 }
 
 const char *words_join(Arena *arena, Words words) {

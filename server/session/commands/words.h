@@ -18,6 +18,8 @@ bool words_are_position(Words words, int32_t *position);
 // They match the same names, but for a doubled article.
 Words words_without_repeats(Arena *arena, Words words);
 Match words_match(Words typed, Words name);
+// The same, with one of them cut in two at this byte.
+Words words_cut(Arena *arena, Words words, uint32_t index, size_t offset);
 // Joined by spaces.
 const char *words_join(Arena *arena, Words words);
 

@@ -209,8 +209,9 @@ static const Expr *check_played(Compiler *compiler, const BuiltinFunction *funct
   (void)hint;
   (void)function;
   const World *world = compiler->world;
-  Spelling spelling = {.typed = argument->type == SYNTAX_STRING ? unquote(compiler, argument->name)
-                                                                : span_string(compiler, argument->span)};
+  Spelling spelling = {.typed = argument->type == SYNTAX_STRING && !argument->a
+                                    ? unquote(compiler, argument->name)
+                                    : span_string(compiler, argument->span)};
   const Dialogue *dialogue = names_get(&world->dialogues_by_name, spelling.typed);
   if (!dialogue) {
     spelling_offer_names(&spelling, &world->dialogues_by_name);

@@ -117,5 +117,16 @@ void check_effect(Compiler *compiler, const Syntax *syntax, Effect base, EffectA
 
 // templates.c
 Template check_template(Compiler *compiler, const char *text);
-// Text in quotes: a constant, or an EXPR_FORMAT if it has something to fill in.
+// A bit for each variable that it reads.
+uint32_t template_variables(Template template);
+
+// selections.c
+// Whether a `$` is followed by `plural(`, `ordinal(` or `select(`.
+bool starts_selection(const char *name);
+// Reads one, and moves past it.
+Piece check_selection(Compiler *compiler, const char **at);
+
+// quotations.c
+// Text in quotes, or a map of it by language: a constant, or an EXPR_FORMAT if it has something to fill in.
 const Expr *check_string(Compiler *compiler, const Syntax *syntax);
+void find_quotations(Compiler *compiler, const Syntax *syntax, Quotations *out);

@@ -58,7 +58,11 @@ Template check_template(Compiler *compiler, const char *text) {
     if (dollar > literal)
       ARRAY_PUSH(pieces,
                  (Piece){.literal = arena_substring(compiler->arena, literal, (size_t)(dollar - literal))});
-    ARRAY_PUSH(pieces, (Piece){.expr = check_insertion(compiler, &at)});
+    // A world's own field or entity called `plural` wins.
+    Piece piece = starts_selection(at) && is_unknown(compiler, at)
+                      ? check_selection(compiler, &at)
+                      : (Piece){.expr = check_insertion(compiler, &at)};
+    ARRAY_PUSH(pieces, piece);
     literal = at;
   }
   if (*literal)
@@ -69,26 +73,14 @@ Template check_template(Compiler *compiler, const char *text) {
   return template;
 }
 
-const Expr *check_string(Compiler *compiler, const Syntax *syntax) {
-  if (failed(compiler))
-    return fail_quietly(compiler, syntax->span.start);
-  const char *text = unquote(compiler, syntax->name);
-  Template template = check_template(compiler, text);
-  compiler->span = syntax->span;
-  if (failed(compiler))
-    compiler->fault.at = syntax->span.start;
-  Expr format = {.op = EXPR_FORMAT, .type = TEXT_TYPE};
-  bool is_plain = true;
+uint32_t template_variables(Template template) {
+  uint32_t variables = 0;
   EACH(piece, template) {
-    is_plain &= !piece->expr;
-    format.variables |= piece->expr ? piece->expr->variables : 0;
+    variables |= piece->expr ? piece->expr->variables : 0;
+    if (!piece->selection)
+      continue;
+    EACH(each, piece->selection->cases)
+      variables |= (each->value ? each->value->variables : 0) | template_variables(each->text);
   }
-  if (is_plain)
-    return make_constant(compiler, TEXT_TYPE, *text ? texts_add_plain(compiler->texts, text) : NONE);
-  uint32_t language_count = compiler->world->schema->languages.count;
-  Template *by_language = ARENA_ARRAY(compiler->arena, Template, language_count);
-  for (uint32_t i = 0; i < language_count; i++)
-    by_language[i] = template;
-  format.text = arena_copy(compiler->arena, &(Prose){by_language}, sizeof(Prose));
-  return make(compiler, format);
+  return variables;
 }

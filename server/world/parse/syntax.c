@@ -155,6 +155,31 @@ static Syntax *items_until(Parser *parser, const char *closer) {
   return first;
 }
 
+// `KEY: "text"`. A key may be several tokens, as `pt-BR` and `-1` are.
+static Syntax *entry(Parser *parser) {
+  const char *start = parser->token.span.start;
+  while (parser->token.type != TOKEN_END && !strchr(":,)}", *parser->token.span.start))
+    advance(parser);
+  if (parser->token.span.start == start)
+    return unexpected(parser, "a key, such as `other: \"…\"`");
+  Syntax syntax = {.type = SYNTAX_ENTRY, .name = {start, parser->consumed}};
+  expect(parser, ":");
+  if (parser->token.type != TOKEN_STRING)
+    return unexpected(parser, "text in quotes");
+  Span text = advance(parser);
+  syntax.a = finish(parser, text.start, (Syntax){.type = SYNTAX_STRING, .name = text});
+  return finish(parser, start, syntax);
+}
+
+// At least one.
+static Syntax *entries_until(Parser *parser, const char *closer) {
+  Syntax *first = entry(parser);
+  for (Syntax *last = first; accept(parser, ",") && !sees(parser, closer); last = last->next)
+    last->next = entry(parser);
+  expect(parser, closer);
+  return first;
+}
+
 static Syntax *primary(Parser *parser) {
   Token token = parser->token;
   const char *start = token.span.start;
@@ -165,6 +190,8 @@ static Syntax *primary(Parser *parser) {
   }
   if (accept(parser, "["))
     return finish(parser, start, (Syntax){.type = SYNTAX_LIST, .a = items_until(parser, "]")});
+  if (accept(parser, "{"))
+    return finish(parser, start, (Syntax){.type = SYNTAX_STRING, .a = entries_until(parser, "}")});
   if (token.type != TOKEN_NAME && token.type != TOKEN_NUMBER && token.type != TOKEN_STRING)
     return unexpected(parser, "a value");
   Syntax syntax = {.type = SYNTAX_PATH, .name = advance(parser)};
@@ -359,6 +386,16 @@ const Syntax *parse_effect(Compiler *compiler, const char *source) {
 const Syntax *parse_bracketed(Compiler *compiler, const char *source, const char **end) {
   Parser parser = parser_at(compiler, source);
   const Syntax *syntax = primary(&parser);
+  *end = parser.consumed;
+  return syntax;
+}
+
+const Syntax *parse_cases(Compiler *compiler, const char *source, const char **end) {
+  Parser parser = parser_at(compiler, source);
+  expect(&parser, "(");
+  Syntax *syntax = expression(&parser);
+  expect(&parser, ",");
+  syntax->next = entries_until(&parser, ")");
   *end = parser.consumed;
   return syntax;
 }

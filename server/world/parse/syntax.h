@@ -5,7 +5,8 @@
 
 typedef enum SyntaxType {
   SYNTAX_NUMBER,   // `name`
-  SYNTAX_STRING,   // `name`, with its quotes
+  SYNTAX_STRING,   // `name`, with its quotes; or `{a, a->next, …}`, a SYNTAX_ENTRY for each language
+  SYNTAX_ENTRY,    // `name`: a
   SYNTAX_DURATION, // a, in units of `milliseconds`
   SYNTAX_PATH,     // `name` with its dots; or a.name
   SYNTAX_INDEX,    // a[b]
@@ -40,3 +41,5 @@ const Syntax *parse_expression(Compiler *compiler, const char *source);
 const Syntax *parse_effect(Compiler *compiler, const char *source);
 // Reads `(expression)` from the start of a longer text, and says where it ends.
 const Syntax *parse_bracketed(Compiler *compiler, const char *source, const char **end);
+// The same for `(expression, KEY: "text", …)`. The result's `next` is the first SYNTAX_ENTRY.
+const Syntax *parse_cases(Compiler *compiler, const char *source, const char **end);
