@@ -4,6 +4,7 @@
 
 #include "client/lib/internal.h"
 #include "proto/base/unicode.h"
+#include "proto/model/show.h"
 
 // Leaves room in a frame for the keys around it.
 enum { MAX_BODY_BYTES = MAX_CLIENT_FRAME - 64, QUOTED_BYTES = 200 };
@@ -155,6 +156,19 @@ int64_t troupe_do(TroupeClient *client, const char *action, const TroupeParamete
       pack_int(&pending.body, parameters[i].number);
   }
   return place(client, pending, action);
+}
+
+int64_t troupe_choose(TroupeClient *client, const char *dialogue, const char *choice) {
+  Buffer text = {0};
+  buffer_add(&text, "choose ");
+  json_append(&text, json_pack("{s:s, s:s*}", "name", choice, "dialogue", dialogue));
+  int64_t id = troupe_command(client, text.data);
+  buffer_free(&text);
+  return id;
+}
+
+int64_t troupe_skip_line(TroupeClient *client) {
+  return troupe_command(client, "next");
 }
 
 int64_t troupe_finish_step(TroupeClient *client, int64_t step, bool done) {

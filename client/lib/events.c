@@ -57,6 +57,7 @@ static TroupeEventType type_named(const char *name) {
       {"start", TROUPE_START}, {"done", TROUPE_FINISH},     {"fail", TROUPE_FINISH},
       {"stop", TROUPE_FINISH}, {"say", TROUPE_SAY},         {"tell", TROUPE_TELL},
       {"chat", TROUPE_CHAT},   {"choices", TROUPE_CHOICES}, {"ack_due", TROUPE_ACK_DUE},
+      {"cut", TROUPE_CUT},     {"command", TROUPE_COMMAND},
   };
   for (size_t i = 0; i < LENGTH_OF(TYPES); i++)
     if (strcmp(name, TYPES[i].name) == 0)
@@ -121,6 +122,32 @@ int64_t troupe_event_number(const TroupeEvent *event, const char *path) {
 size_t troupe_event_count(const TroupeEvent *event, const char *path) {
   const Packed *value = detail_at(event, path);
   return value && value->type == MSGPACK_OBJECT_MAP ? value->via.map.size : packed_count(value);
+}
+
+// Stops at the text's end.
+static size_t offset_of_character(const char *text, int64_t count) {
+  size_t at = 0;
+  for (; count > 0 && text[at]; count--)
+    do
+      at++;
+    while ((text[at] & 0xC0) == 0x80);
+  return at;
+}
+
+bool troupe_event_markup(const TroupeEvent *event, const char *path, size_t index, TroupeMarkup *markup) {
+  const Packed *holder = detail_at(event, path);
+  const Packed *all = packed_get(holder, "markup");
+  if (index >= packed_count(all))
+    return false;
+  const Packed *one = packed_item(all, (uint32_t)index);
+  Arena *scratch = ((const ClientEvent *)event)->scratch;
+  const char *text = *path ? string_of(packed_get(holder, "text"), scratch) : event->text;
+  markup->name = string_of(packed_get(one, "name"), scratch);
+  const Packed *range = packed_get(one, "range");
+  markup->start = offset_of_character(text, packed_int(packed_item(range, 0)));
+  markup->end = offset_of_character(text, packed_int(packed_item(range, 1)));
+  markup->end = GREATER(markup->start, markup->end);
+  return true;
 }
 
 // An ack travels as a message of its own, and is shown like any other event.

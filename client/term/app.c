@@ -1,16 +1,20 @@
 #include "client/term/app.h"
 
+#include <inttypes.h>
 #include <poll.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "client/term/narrator.h"
 #include "proto/base/signals.h"
 #include "proto/base/unicode.h"
+#include "proto/model/labels.h"
 
 // A flood of events must not keep the keyboard waiting.
 enum { MAX_EVENTS_AT_ONCE = 20000 };
 
-void app_show(App *app, LineKind line_kind, const char *speaker, const char *text) {
+void app_show_emphasised(App *app, LineKind line_kind, const char *speaker, const char *text,
+                         const Emphasis *emphasis) {
   Buffer name = {0};
   Buffer line = {0};
   unicode_printable(&name, speaker);
@@ -18,11 +22,43 @@ void app_show(App *app, LineKind line_kind, const char *speaker, const char *tex
   for (char *rest = copy; rest && (rest == copy || *rest);) {
     buffer_truncate(&line, 0);
     unicode_printable(&line, strsep(&rest, "\n"));
-    app->frontend->show(app, line_kind, buffer_string(&name), buffer_string(&line));
+    app->frontend->show(app, line_kind, buffer_string(&name), buffer_string(&line), emphasis);
+    emphasis = emphasis ? emphasis + unicode_length(buffer_string(&line)) + 1 : NULL;
   }
   free(copy);
   buffer_free(&line);
   buffer_free(&name);
+}
+
+void app_show(App *app, LineKind line_kind, const char *speaker, const char *text) {
+  app_show_emphasised(app, line_kind, speaker, text, NULL);
+}
+
+void app_add_phrase(Buffer *out, const App *app, const char *english, const char *what) {
+  blank_fill(out, troupe_phrase(app->client, english), PHRASE_BLANK, what ? what : "");
+}
+
+void app_add_count(Buffer *out, const App *app, const char *english, int64_t count) {
+  char digits[24];
+  snprintf(digits, sizeof digits, "%" PRId64, count);
+  app_add_phrase(out, app, english, digits);
+}
+
+void app_tell(App *app, LineKind line_kind, const char *english, const char *what) {
+  Buffer text = {0};
+  app_add_phrase(&text, app, english, what);
+  app_show(app, line_kind, "", buffer_string(&text));
+  buffer_free(&text);
+}
+
+void app_add_invitation(Buffer *out, const App *app, const char *invitation) {
+  char *copy = string_copy(invitation);
+  for (char *rest = copy; rest && *rest;) {
+    char *line = strsep(&rest, "\n");
+    app_add_phrase(out, app, strsep(&line, ":"), NULL);
+    buffer_format(out, "%s%s\n", line ? ":" : "", line ? line : "");
+  }
+  free(copy);
 }
 
 void app_say(App *app, LineKind line_kind, const char *format, ...) {
@@ -53,6 +89,7 @@ static bool take_events(App *app) {
     if (!event)
       return true;
     sound_on_event(&app->sound, app->client, event);
+    offer_on_event(&app->offer, app->client, event);
     app->frontend->on_event(app, event);
     app->has_joined |= event->type == TROUPE_JOINED;
     app->leaving |= event->type == TROUPE_ENDED;
@@ -109,6 +146,7 @@ bool app_run(App *app, const Settings *settings, Error *error) {
               error_set(error, status->refused ? STATUS_BAD_INPUT : STATUS_FAILED, "%s", status->problem);
   troupe_close(app->client);
   sound_stop(&app->sound);
+  offer_free(&app->offer);
   buffer_free(&app->followed);
   close(signals);
   return left;

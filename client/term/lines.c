@@ -25,13 +25,17 @@ typedef struct PlainOutput {
   App app;
   const Settings *settings;
   LineReader input;
-  ARRAY(AckSlot) slots; // never empty
-  Buffer *output;       // where lines go at the moment
+  ARRAY(AckSlot) slots;      // never empty
+  ARRAY(AckSlot) overtakers; // for chat that ended before earlier commands, until those have their slots
+  bool just_chatted;
+  Buffer *output; // where lines go at the moment
   int64_t last_placed;
   bool finished;
 } PlainOutput;
 
-static void show(App *app, LineKind line_kind, const char *speaker, const char *text) {
+static void show(App *app, LineKind line_kind, const char *speaker, const char *text,
+                 const Emphasis *emphasis) {
+  (void)emphasis;
   const PlainOutput *lines = (PlainOutput *)app;
   if (line_kind == LINE_NOTICE || line_kind == LINE_WARNING)
     fprintf(stderr, "%s\n", text);
@@ -61,14 +65,31 @@ static void write_slots(PlainOutput *lines, bool all) {
   lines->output = &ARRAY_LAST(lines->slots).following;
 }
 
+static bool is_overtaker_next(const PlainOutput *lines) {
+  return lines->overtakers.count && lines->overtakers.items[0].command == lines->last_placed + 1;
+}
+
 // A script's commands are numbered as its lines are, and their acks keep that order.
 static void add_slots_up_to(PlainOutput *lines, int64_t command) {
   narrate_new_room(&lines->app);
-  while (lines->last_placed < command)
+  while (lines->last_placed < command || is_overtaker_next(lines)) {
+    bool overtook = is_overtaker_next(lines);
     keep_place(lines, ++lines->last_placed);
+    if (!overtook)
+      continue;
+    if (lines->overtakers.items[0].ack.data)
+      ARRAY_LAST(lines->slots) = (AckSlot){.ack = lines->overtakers.items[0].ack};
+    ARRAY_REMOVE(lines->overtakers, 0);
+  }
 }
 
 static void place_ack(PlainOutput *lines, int64_t command) {
+  EACH(early, lines->overtakers)
+    if (early->command == command) {
+      lines->output = &early->ack;
+      buffer_add(lines->output, "");
+      return;
+    }
   add_slots_up_to(lines, command);
   EACH(slot, lines->slots)
     if (slot->command == command) {
@@ -77,17 +98,38 @@ static void place_ack(PlainOutput *lines, int64_t command) {
     }
 }
 
-static void list_choices(App *app, const TroupeEvent *event) {
-  for (size_t i = 0; i < choice_count(app, event); i++)
-    app_say(app, LINE_NARRATION, "%zu. %s", i + 1, choice_text(event, i));
+static void list_choices(App *app) {
+  EACH(choice, app->offer.choices) {
+    if (choice->number)
+      app_say(app, LINE_NARRATION, "%lld. %s", (long long)choice->number, choice->text);
+    else
+      app_say(app, LINE_NARRATION, "-  %s (%s)", choice->text,
+              troupe_phrase(app->client, "not possible now"));
+  }
+}
+
+static void invite(PlainOutput *lines) {
+  if (!lines->settings->on_terminal || !lines->settings->invitation)
+    return;
+  Buffer text = {0};
+  app_add_invitation(&text, &lines->app, lines->settings->invitation);
+  app_show(&lines->app, LINE_NOTICE, "", buffer_string(&text));
+  buffer_free(&text);
 }
 
 static void on_event(App *app, const TroupeEvent *event) {
   PlainOutput *lines = (PlainOutput *)app;
+  bool follows_chat = lines->just_chatted;
+  lines->just_chatted = event->type == TROUPE_CHAT && event->actor_id == troupe_status(app->client)->self;
   if (event->type == TROUPE_ACK_DUE) {
-    add_slots_up_to(lines, event->id);
+    if (follows_chat && event->id > lines->last_placed + 1)
+      ARRAY_PUSH(lines->overtakers, (AckSlot){.command = event->id});
+    else
+      add_slots_up_to(lines, event->id);
     return;
   }
+  if (event->type == TROUPE_JOINED && !app->has_joined)
+    invite(lines);
   if (event->type == TROUPE_ACK && !lines->settings->on_terminal)
     place_ack(lines, event->id);
   if (lines->settings->json && *event->name) {
@@ -95,7 +137,7 @@ static void on_event(App *app, const TroupeEvent *event) {
   } else {
     narrate(app, event);
     if (event->type == TROUPE_CHOICES)
-      list_choices(app, event);
+      list_choices(app);
   }
   lines->output = &ARRAY_LAST(lines->slots).following;
 }
@@ -108,6 +150,8 @@ static void on_input(App *app) {
       troupe_command(app->client, line);
     else if (*line)
       enter_line(app, line);
+    else if (troupe_status(app->client)->role == TROUPE_PLAYER)
+      troupe_skip_line(app->client);
 }
 
 static int present(App *app) {
@@ -129,11 +173,12 @@ bool lines_run(const Settings *settings, Error *error) {
   PlainOutput lines = {
       .app = {.frontend = &FACE}, .settings = settings, .input = {.descriptor = STDIN_FILENO}};
   keep_place(&lines, 0);
-  if (settings->on_terminal && settings->invitation)
-    app_show(&lines.app, LINE_NOTICE, "", settings->invitation);
   bool left = app_run(&lines.app, &own, error);
   write_slots(&lines, true);
   ARRAY_FREE(lines.slots);
+  EACH(early, lines.overtakers)
+    write_out(&early->ack);
+  ARRAY_FREE(lines.overtakers);
   line_reader_free(&lines.input);
   if (lines.finished) // whatever became of the connection afterwards
     return true;

@@ -33,18 +33,18 @@ static const char *name_meant(App *app, const char *typed) {
 static void follow(App *app, const char *typed) {
   const char *name = *typed ? name_meant(app, typed) : "";
   if (!name) {
-    app_say(app, LINE_REFUSAL, "Nothing in view is called “%s”.", typed);
+    app_tell(app, LINE_REFUSAL, "Nothing in view is called “$what”.", typed);
     return;
   }
   buffer_truncate(&app->followed, 0);
   buffer_add(&app->followed, name);
-  app_say(app, LINE_NOTICE, "Following %s.", *name ? name : "nobody");
+  app_tell(app, LINE_NOTICE, "Following $what.", *name ? name : troupe_phrase(app->client, "nobody"));
 }
 
 static void ask_why(App *app, const char *typed) {
   const char *name = *typed ? name_meant(app, typed) : buffer_string(&app->followed);
   if (name && !*name)
-    app_say(app, LINE_REFUSAL, "Name an actor, or follow one first.");
+    app_tell(app, LINE_REFUSAL, "Name an actor, or follow one first.", NULL);
   else
     troupe_ask_why(app->client, name ? name : typed, NULL, -1);
 }
@@ -60,7 +60,7 @@ static void toggle_sound(App *app, const char *unused) {
   (void)unused;
   sound_stop(&app->sound);
   app->sound.muted = !app->sound.muted;
-  app_say(app, LINE_NOTICE, "Sound is %s.", app->sound.muted ? "off" : "on");
+  app_tell(app, LINE_NOTICE, app->sound.muted ? "Sound is off." : "Sound is on.", NULL);
 }
 
 static void quit(App *app, const char *unused) {
@@ -92,7 +92,7 @@ static void list_commands(App *app, const char *unused) {
   (void)unused;
   for (const LocalCommand *command = NULL; (command = next_command(app, command));)
     app_say(app, LINE_NARRATION, "/%s %-*s %s", command->name, 13 - (int)strlen(command->name),
-            command->argument, command->help);
+            command->argument, troupe_phrase(app->client, command->help));
 }
 
 static const LocalCommand *command_named(const App *app, const char *name, Spelling *spelling) {
@@ -113,7 +113,31 @@ static bool slash_is_needless(const App *app, const LocalCommand *command, const
   return role == TROUPE_SPECTATOR || command->run != list_commands;
 }
 
+static void refuse_command(App *app, const Spelling *spelling) {
+  Arena arena = {0};
+  Buffer text = {0};
+  app_add_phrase(&text, app, "There is no $what.", arena_format(&arena, "/%s", spelling->typed));
+  buffer_add(&text, " ");
+  if (spelling->nearest)
+    app_add_phrase(&text, app, "Did you mean $what?", arena_format(&arena, "/%s", spelling->nearest));
+  else
+    app_add_phrase(&text, app, "Try /help.", NULL);
+  app_show(app, LINE_REFUSAL, "", text.data);
+  buffer_free(&text);
+  arena_free(&arena);
+}
+
+const OfferedChoice *choice_typed(const App *app, const char *line) {
+  return troupe_status(app->client)->role == TROUPE_PLAYER ? offer_find(&app->offer, line) : NULL;
+}
+
 void enter_line(App *app, const char *line) {
+  const OfferedChoice *choice = choice_typed(app, line);
+  if (choice) {
+    app_show_emphasised(app, LINE_TYPED, "", choice->text, choice->emphasis);
+    troupe_choose(app->client, app->offer.dialogue, choice->name);
+    return;
+  }
   bool slashed = *line == '/';
   char *words = string_copy(line + slashed);
   char *rest = words;
@@ -124,10 +148,8 @@ void enter_line(App *app, const char *line) {
     command->run(app, argument);
   else if (!slashed)
     troupe_command(app->client, line);
-  else if (spelling.nearest)
-    app_say(app, LINE_REFUSAL, "There is no /%s. Did you mean /%s?", spelling.typed, spelling.nearest);
   else
-    app_say(app, LINE_REFUSAL, "There is no /%s. Try /help.", spelling.typed);
+    refuse_command(app, &spelling);
   free(words);
 }
 

@@ -8,3 +8,5 @@ void enter_line(App *app, const char *line);
 // Adds the client's own commands, and those that the host has in every world. Names are added only
 // where what was typed asks for one.
 void suggest_local_commands(App *app, const char *typed, Phrases *out);
+// The choice that enter_line would answer with and show, or NULL.
+const OfferedChoice *choice_typed(const App *app, const char *line);

@@ -1,7 +1,7 @@
 #include "client/term/narrator.h"
 
 #include <jansson.h>
-#include <stdio.h>
+#include <strings.h>
 
 void format_clock(Buffer *out, int32_t tick) {
   int seconds = GREATER(tick, 0) / TROUPE_TICKS_PER_SECOND;
@@ -34,7 +34,7 @@ void narrate_new_room(App *app) {
 static void welcome(App *app) {
   TroupeInfo world;
   if (app->has_joined)
-    app_say(app, LINE_NOTICE, "Connected again.");
+    app_tell(app, LINE_NOTICE, "Connected again.", NULL);
   else if (troupe_info(app->client, TROUPE_WORLD, &world) && *world.description)
     app_show(app, LINE_NARRATION, "", world.description);
 }
@@ -116,9 +116,21 @@ static void narrate_other(App *app, const TroupeEvent *event) {
   if (strcmp(event->name, "warning") == 0)
     app_show(app, LINE_WARNING, "", event->text);
   else if ((joins || strcmp(event->name, "leave") == 0) && !about_self)
-    app_say(app, LINE_LOG, "%s has %s.", event->actor_title, joins ? "joined" : "left");
+    app_tell(app, LINE_LOG, joins ? "$what has joined." : "$what has left.", event->actor_title);
   else
     log_deed(app, event);
+}
+
+const char *speaker_of(const TroupeEvent *line) {
+  const char *name = troupe_event_string(line, "name");
+  return *name && strcasecmp(name, line->actor) != 0 ? name : line->actor_title;
+}
+
+static void narrate_line(App *app, const TroupeEvent *event) {
+  Arena arena = {0};
+  app_show_emphasised(app, LINE_SPEECH, speaker_of(event), event->text,
+                      emphasis_of(&arena, event, "", event->text));
+  arena_free(&arena);
 }
 
 void narrate(App *app, const TroupeEvent *event) {
@@ -129,11 +141,14 @@ void narrate(App *app, const TroupeEvent *event) {
     welcome(app);
     break;
   case TROUPE_DROPPED:
-    app_say(app, LINE_NOTICE, "The connection is lost: %s. Trying again…", event->text);
+    app_tell(app, LINE_NOTICE, "The connection is lost: $what. Trying again…",
+             troupe_phrase(app->client, event->text));
     break;
   case TROUPE_SAY:
+    narrate_line(app, event);
+    break;
   case TROUPE_CHAT:
-    app_show(app, event->type == TROUPE_SAY ? LINE_SPEECH : LINE_CHAT, event->actor_title, event->text);
+    app_show(app, LINE_CHAT, event->actor_title, event->text);
     break;
   case TROUPE_TELL:
     narrate_tell(app, event);
@@ -158,14 +173,4 @@ void narrate(App *app, const TroupeEvent *event) {
   default:
     break;
   }
-}
-
-size_t choice_count(const App *app, const TroupeEvent *event) {
-  return troupe_status(app->client)->self ? troupe_event_count(event, "choices") : 0;
-}
-
-const char *choice_text(const TroupeEvent *event, size_t index) {
-  char path[64];
-  snprintf(path, sizeof path, "choices.%zu.text", index);
-  return troupe_event_string(event, path);
 }

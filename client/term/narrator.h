@@ -7,7 +7,5 @@ void narrate(App *app, const TroupeEvent *event);
 void narrate_new_room(App *app);
 // Appends a tick as minutes and seconds, with hours if there are any.
 void format_clock(Buffer *out, int32_t tick);
-
-// Of a TROUPE_CHOICES. One who watches is offered none.
-size_t choice_count(const App *app, const TroupeEvent *event);
-const char *choice_text(const TroupeEvent *event, size_t index);
+// Who says a line: the name that it gives, unless that only stands for the speaker's title.
+const char *speaker_of(const TroupeEvent *line);

@@ -1,6 +1,7 @@
 #include "client/term/panel.h"
 
 #include "proto/base/names.h"
+#include "proto/model/labels.h"
 #include "proto/model/number.h"
 
 enum { MAX_ROWS = 100, MAX_SECTIONS = 100, MAX_MEMBERS = 30, MAX_BUSY = 12, LEAST_FULL_BAR = 10 };
@@ -37,32 +38,37 @@ static void add(Panel *panel, PanelRow row) {
     ARRAY_PUSH(ARRAY_LAST(panel->sections).rows, row);
 }
 
-static const char *spaced(Panel *panel, const char *name) {
-  char *words = arena_string(&panel->arena, name);
-  for (char *at = words; (at = strpbrk(at, "_."));)
-    *at = ' ';
-  return words;
+static const char *phrase(const Panel *panel, const char *english) {
+  return troupe_phrase(panel->app->client, english);
+}
+
+static const char *doing_text(const Panel *panel, const TroupeInfo *info) {
+  return troupe_word_label(panel->app->client, info->id, "doing", info->doing);
 }
 
 static const char *number_text(Panel *panel, float real) {
   Buffer shown = {0};
   number_show_rounded(&shown, real);
-  const char *text = arena_string(&panel->arena, shown.data);
+  Buffer own = {0};
+  blank_fill(&own, shown.data, ".", phrase(panel, "."));
+  const char *text = arena_string(&panel->arena, own.data);
+  buffer_free(&own);
   buffer_free(&shown);
   return text;
 }
 
-static const char *value_text(Panel *panel, TroupeValue value) {
+static const char *value_text(Panel *panel, TroupeEntity entity, const TroupeField *field,
+                              TroupeValue value) {
   TroupeInfo info;
   switch (value.type) {
   case TROUPE_BOOL:
-    return value.number ? "yes" : "";
+    return value.number ? phrase(panel, "yes") : "";
   case TROUPE_INT:
     return arena_format(&panel->arena, "%d", value.number);
   case TROUPE_NUMBER:
     return number_text(panel, value.real);
   case TROUPE_WORD:
-    return spaced(panel, value.text);
+    return troupe_word_label(panel->app->client, entity, field->name, value.text);
   case TROUPE_ENTITY:
     return troupe_info(panel->app->client, value.number, &info) ? info.title : "";
   case TROUPE_POSITION:
@@ -74,19 +80,23 @@ static const char *value_text(Panel *panel, TroupeValue value) {
 
 // "" if there is nothing to say.
 static const char *field_text(Panel *panel, TroupeEntity entity, const TroupeField *field) {
-  const TroupeClient *client = panel->app->client;
+  TroupeClient *client = panel->app->client;
   if (field->shape == TROUPE_SINGLE)
-    return value_text(panel, troupe_get(client, entity, field->name));
-  Buffer list = {0};
+    return value_text(panel, entity, field, troupe_get(client, entity, field->name));
+  const char *items[MAX_MEMBERS];
+  size_t count = 0;
   TroupeValue key;
   TroupeValue value;
   for (size_t i = 0; i < MAX_MEMBERS && troupe_member(client, entity, field->name, i, &key, &value); i++) {
-    const char *member = value_text(panel, key);
-    if (*member)
-      buffer_format(&list, "%s%s", list.size ? ", " : "", member);
+    const char *member = value_text(panel, entity, field, key);
     if (*member && field->shape == TROUPE_TABLE)
-      buffer_format(&list, " %s", value_text(panel, value));
+      member = arena_format(&panel->arena, "%s %s", member, value_text(panel, entity, field, value));
+    if (*member)
+      items[count++] = member;
   }
+  Buffer list = {0};
+  for (size_t i = 0; i < count; i++)
+    buffer_format(&list, "%s%s", troupe_list_separator(client, i, count), items[i]);
   const char *text = arena_string(&panel->arena, buffer_string(&list));
   buffer_free(&list);
   return text;
@@ -137,9 +147,10 @@ static void add_fields(Panel *panel, TroupeEntity entity, const char *group) {
     bool grouped = in_group(field.name, "mood.") || in_group(field.name, "memories.");
     if (*group ? !in_group(field.name, group) : grouped)
       continue;
-    const char *leaf = strrchr(field.name, '.');
-    PanelRow row = {.label = spaced(panel, leaf ? leaf + 1 : field.name),
-                    .value = field_text(panel, entity, &field)};
+    PanelRow row = {.label = troupe_field_label(panel->app->client, entity, field.name)};
+    if (!row.label)
+      continue;
+    row.value = field_text(panel, entity, &field);
     if (is_number(&field)) {
       Gauge gauge = gauge_of(client, entity, &field);
       if (gauge.value == 0 && !gauge.has_most && strcmp(group, "memories.") == 0)
@@ -159,29 +170,30 @@ static void add_contents(Panel *panel, TroupeEntity holder, TroupeEntity except)
   for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));)
     if (troupe_holder(client, entity) == holder && entity != except && has_room(panel) &&
         troupe_info(client, entity, &info) && !info.away)
-      add(panel, (PanelRow){.color = info.color, .label = info.title, .value = spaced(panel, info.doing)});
+      add(panel, (PanelRow){.color = info.color, .label = info.title, .value = doing_text(panel, &info)});
 }
 
 static void add_room(Panel *panel, const TroupeInfo *room, TroupeEntity subject) {
   begin(panel, room->title);
   add_fields(panel, room->id, "");
-  begin(panel, panel->sections.count && ARRAY_LAST(panel->sections).rows.count ? "here" : room->title);
+  begin(panel, panel->sections.count && ARRAY_LAST(panel->sections).rows.count ? phrase(panel, "here")
+                                                                               : room->title);
   add_contents(panel, room->id, subject);
 }
 
 static void add_subject(Panel *panel, const TroupeInfo *subject) {
   begin(panel, subject->title);
   if (subject->on_map)
-    add(panel,
-        (PanelRow){.label = "at", .value = arena_format(&panel->arena, "%d, %d", subject->x, subject->y)});
+    add(panel, (PanelRow){.label = phrase(panel, "at"),
+                          .value = arena_format(&panel->arena, "%d, %d", subject->x, subject->y)});
   if (*subject->doing)
-    add(panel, (PanelRow){.label = "doing", .value = spaced(panel, subject->doing)});
+    add(panel, (PanelRow){.label = phrase(panel, "doing"), .value = doing_text(panel, subject)});
   add_fields(panel, subject->id, "");
-  begin(panel, "carrying");
+  begin(panel, phrase(panel, "carrying"));
   add_contents(panel, subject->id, 0);
-  begin(panel, "mood");
+  begin(panel, phrase(panel, "mood"));
   add_fields(panel, subject->id, "mood.");
-  begin(panel, "memories");
+  begin(panel, phrase(panel, "memories"));
   add_fields(panel, subject->id, "memories.");
 }
 
@@ -211,20 +223,25 @@ typedef struct LegendGroup {
 static const char *numbers_of(Panel *panel, TroupeEntity entity) {
   const char *text = "";
   TroupeField field;
-  for (size_t i = 0; troupe_field(panel->app->client, entity, i, &field); i++)
-    if (is_number(&field) && !strchr(field.name, '.'))
-      text = arena_format(&panel->arena, "%s%s%s %s", text, *text ? ", " : "", spaced(panel, field.name),
-                          field_text(panel, entity, &field));
+  TroupeClient *client = panel->app->client;
+  for (size_t i = 0; troupe_field(client, entity, i, &field); i++) {
+    const char *label =
+        is_number(&field) && !strchr(field.name, '.') ? troupe_field_label(client, entity, field.name) : NULL;
+    if (label)
+      text = arena_format(&panel->arena, "%s%s%s %s", text, troupe_list_separator(client, *text != 0, 0),
+                          label, field_text(panel, entity, &field));
+  }
   return text;
 }
 
 // The map's legend. One of a kind is shown by its title, with its numbers.
 static void add_legend(Panel *panel, const Names *groups) {
-  begin(panel, "in view");
+  begin(panel, phrase(panel, "in view"));
   EACH(entry, groups->entries) {
     const LegendGroup *group = entry->value;
     PanelRow row = {.glyph = glyph_of(&group->first), .color = group->first.color};
-    row.label = group->count > 1 ? spaced(panel, group->first.kind) : group->first.title;
+    row.label =
+        group->count > 1 ? troupe_kind_label(panel->app->client, group->first.id) : group->first.title;
     row.value = group->count > 1 ? arena_format(&panel->arena, "%u", group->count)
                                  : numbers_of(panel, group->first.id);
     add(panel, row);
@@ -250,12 +267,12 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
       ARRAY_PUSH(busy, info);
   }
   add_legend(panel, &groups);
-  begin(panel, "busy");
+  begin(panel, phrase(panel, "busy"));
   EACH(one, busy)
     add(panel, (PanelRow){.glyph = glyph_of(one),
                           .color = one->color,
                           .label = one->title,
-                          .value = spaced(panel, one->doing)});
+                          .value = doing_text(panel, one)});
   ARRAY_FREE(busy);
   names_free(&groups);
 }
@@ -292,8 +309,10 @@ void panel_print(const Panel *panel) {
     EACH(row, section->rows)
       buffer_format(&line, "%s%s%s%s", row == section->rows.items ? "" : "; ", row->label,
                     *row->value ? ": " : "", row->value);
-    if (section->omitted)
-      buffer_format(&line, "; and %u more", section->omitted);
+    if (section->omitted) {
+      buffer_add(&line, "; ");
+      app_add_count(&line, panel->app, "and $what more", section->omitted);
+    }
     app_show(panel->app, LINE_NARRATION, "", line.data);
   }
   buffer_free(&line);

@@ -1,6 +1,7 @@
 #include <assert.h>
 
 #include "proto/base/unicode.h"
+#include "proto/model/labels.h"
 #include "proto/wire/json.h"
 #include "server/net/broadcast.h"
 
@@ -48,6 +49,13 @@ static bool may_retry(const char *code) {
   return false;
 }
 
+const char *client_phrase(const Client *client, const char *english) {
+  if (!client || !client->language_tag)
+    return english;
+  const Schema *schema = client->server->scene.state->schema;
+  return schema_phrase(schema, schema_language(schema, client->language_tag), english);
+}
+
 bool client_refuse(Client *client, const char *code, const char *format, ...) {
   if (client->stage == CLIENT_CLOSING)
     return false;
@@ -57,7 +65,7 @@ bool client_refuse(Client *client, const char *code, const char *format, ...) {
   buffer_vformat(&text, format, arguments);
   va_end(arguments);
   client_tell(client, json_pack("{sssssosb}", "type", "error", "code", code, "message",
-                                refusal_json(text.data), "retry", may_retry(code)));
+                                refusal_json(client_phrase(client, text.data)), "retry", may_retry(code)));
   buffer_free(&text);
   client->stage = CLIENT_CLOSING;
   client->server->refusals++;

@@ -82,3 +82,5 @@ void questions_forget(Client *client);
 void frame_json(Buffer *out, json_t *message);
 // A reason as a JSON string, or NULL for NULL. It mends a reason that was cut off inside a UTF-8 character.
 json_t *refusal_json(const char *reason);
+// One of the engine's phrases in the client's language. Takes NULL for the client.
+const char *client_phrase(const Client *client, const char *english);

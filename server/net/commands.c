@@ -107,6 +107,11 @@ static const char *command_text(const Packed *message, Arena *arena) {
   return text;
 }
 
+static bool is_chat(Client *client, const char *text) {
+  const char *own = client_phrase(client, "say");
+  return command_after(text, "say") || command_in_phrase(&client->server->scratch, text, own);
+}
+
 static void take_new(Client *client, int64_t id, const char *text) {
   Server *server = client->server;
   ClientSeat *seat = client->seat;
@@ -117,8 +122,8 @@ static void take_new(Client *client, int64_t id, const char *text) {
     error_set(&error, STATUS_BAD_INPUT, "A command may have at most %d bytes.", MAX_COMMAND_BYTES);
   else if (client->role == ROLE_HOST)
     verdict = host_control(client, text, &error);
-  else if (command_after(text, "say") && !rate_take(&seat->chat, CHAT_RATE, uv_now(server->loop)))
-    error_set(&error, STATUS_BAD_INPUT, "You are talking too fast.");
+  else if (is_chat(client, text) && !rate_take(&seat->chat, CHAT_RATE, uv_now(server->loop)))
+    error_set(&error, STATUS_BAD_INPUT, "%s", client_phrase(client, "You are talking too fast."));
   else
     verdict = VERDICT_NOT_MINE;
   if (verdict != VERDICT_NOT_MINE) {
@@ -140,7 +145,8 @@ void take_command(Client *client, const Packed *message) {
     client_refuse(client, "bad_message",
                   "a command needs an id from 1 to %u, and a text or an action in UTF-8", UINT32_MAX);
   else if (!seat)
-    client_tell(client, own_ack(client->server, NULL, id, text, "Spectators can only watch."));
+    client_tell(client,
+                own_ack(client->server, NULL, id, text, client_phrase(client, "Spectators can only watch.")));
   else if (id <= seat->last_id)
     take_again(client, id, text);
   else if (seat->open >= window_of(seat))
@@ -153,7 +159,8 @@ void seat_cancel_commands(Server *server, ClientSeat *seat) {
   EACH(ticket, seat->tickets) {
     if (ticket->progress != TICKET_QUEUED)
       continue;
-    acknowledge_locally(server, seat, ticket->id, ticket->text, "The host put you out.");
+    acknowledge_locally(server, seat, ticket->id, ticket->text,
+                        client_phrase(seat->client, "The host put you out."));
     free(ticket->text);
     ticket->text = NULL;
   }

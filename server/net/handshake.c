@@ -1,4 +1,5 @@
 // Answers a client's hello: checks its key for the role that it asks for, and its token for the name.
+#include "proto/model/labels.h"
 #include "server/net/broadcast.h"
 
 typedef struct Hello {
@@ -36,6 +37,14 @@ static bool read_hello(Client *client, const Packed *packed, Hello *hello) {
   return true;
 }
 
+static void refuse_taken_name(Client *client, const char *name) {
+  Buffer message = {0};
+  blank_fill(&message, client_phrase(client, "someone else has the name $what here; choose another"),
+             PHRASE_BLANK, name);
+  client_refuse(client, "name_taken", "%s", buffer_string(&message));
+  buffer_free(&message);
+}
+
 static bool is_banned(const Server *server, const char *token_hash) {
   EACH(seat, server->seats.banned)
     if (strcmp((*seat)->token_hash, token_hash) == 0)
@@ -50,7 +59,7 @@ static ClientSeat *claim_name(Client *client, const Hello *hello) {
   if ((seat && seat->banned) || is_banned(server, hello->token_hash))
     client_refuse(client, "banned", "the host has banned you");
   else if (seat && *seat->token_hash && !secret_matches(hello->token_hash, seat->token_hash))
-    client_refuse(client, "name_taken", "someone else has the name %s here; choose another", seat->name);
+    refuse_taken_name(client, seat->name);
   else if (!session_accepts_name(server_session(server), seat ? seat->name : hello->name, &error))
     client_refuse(client, "bad_name", "%s", error.message);
   else if (seat && *seat->token_hash)

@@ -1,4 +1,6 @@
 // What the server serves over HTTP.
+#include "proto/model/labels.h"
+#include "proto/model/show.h"
 #include "server/net/internal.h"
 #include "server/net/metrics.h"
 #include "viewer_files.h"
@@ -68,6 +70,19 @@ static void serve_sound(Server *server, const char *hash, HttpResponse *response
   buffer_append(&response->body, sound, size);
 }
 
+static void serve_phrases(const Server *server, const char *tag, HttpResponse *response) {
+  const Schema *schema = server->scene.state->schema;
+  uint32_t language = schema_language(schema, tag);
+  json_t *phrases = json_object();
+  EACH(phrase, schema->phrases.entries)
+    if (label_in(phrase->value, language))
+      json_object_set_new(phrases, phrase->name, json_string(label_in(phrase->value, language)));
+  response->type = "application/json";
+  json_append(&response->body, json_pack("{s:s*, s:o}", "language",
+                                         schema->languages.count ? schema->languages.items[language] : NULL,
+                                         "phrases", phrases));
+}
+
 static void serve_metrics(Server *server, HttpResponse *response) {
   Buffer *out = &response->body;
   response->type = "text/plain; version=0.0.4; charset=utf-8";
@@ -89,8 +104,10 @@ static void serve_metrics(Server *server, HttpResponse *response) {
 
 void respond_with_page(void *context, const HttpRequest *request, HttpResponse *response) {
   static const char AUDIO[] = "/audio/";
+  static const char PHRASES_PATH[] = "/phrases/";
   Server *server = context;
   const char *path = request->path;
+  bool is_sound = strncmp(path, AUDIO, strlen(AUDIO)) == 0;
   // Probes and scrapers have no link, and these two pages name no one.
   if (strcmp(path, "/healthz") == 0)
     buffer_add(&response->body, "ok\n");
@@ -98,11 +115,13 @@ void respond_with_page(void *context, const HttpRequest *request, HttpResponse *
     serve_metrics(server, response);
   else if (!request->admitted)
     refuse(response, FORBIDDEN, "Use the link that the server printed.");
-  else if (strncmp(path, AUDIO, strlen(AUDIO)) != 0)
+  else if (!is_sound && strncmp(path, PHRASES_PATH, strlen(PHRASES_PATH)) != 0)
     serve_viewer(strcmp(path, "/") == 0 ? "index.html" : path + (*path == '/'), response);
-  else if (server_admits(server, request->key, ROLE_PLAYER) ||
-           server_admits(server, request->key, ROLE_SPECTATOR))
+  else if (!server_admits(server, request->key, ROLE_PLAYER) &&
+           !server_admits(server, request->key, ROLE_SPECTATOR))
+    refuse(response, FORBIDDEN, "Add ?key= and the link's key.");
+  else if (is_sound)
     serve_sound(server, path + strlen(AUDIO), response);
   else
-    refuse(response, FORBIDDEN, "Add ?key= and the link's key.");
+    serve_phrases(server, path + strlen(PHRASES_PATH), response);
 }

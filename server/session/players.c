@@ -57,6 +57,14 @@ static int64_t *last_id_of(const Seat *seat, int64_t sender) {
   return NULL;
 }
 
+void seat_note_id(Seat *seat, int64_t id) {
+  int64_t *last = last_id_of(seat, id >> 32);
+  if (last)
+    *last = GREATER(*last, id);
+  else
+    ARRAY_PUSH(seat->last_ids, id);
+}
+
 void seat_enqueue(Players *players, Seat *seat, Command command) {
   command.who = seat->name;
   command.expendable = false;
@@ -65,11 +73,7 @@ void seat_enqueue(Players *players, Seat *seat, Command command) {
   if (!seat->is_busy)
     ARRAY_PUSH(players->busy, seat);
   seat->is_busy = true;
-  int64_t *last = last_id_of(seat, command.id >> 32);
-  if (last)
-    *last = GREATER(*last, command.id);
-  else
-    ARRAY_PUSH(seat->last_ids, command.id);
+  seat_note_id(seat, command.id);
 }
 
 int64_t session_last_command(const Session *session, const char *who, int64_t sender) {

@@ -52,6 +52,8 @@ static inline bool seat_is_host(const Session *session, const Seat *seat) {
 
 // The entity that a name plays, or NONE.
 Entity player_named(const Sim *sim, const char *name);
+// So that the command is not carried out again if it is sent again.
+void seat_note_id(Seat *seat, int64_t id);
 // Copies the command to the end of the queue.
 void seat_enqueue(Players *players, Seat *seat, Command command);
 void seat_forget_question(Seat *seat);

@@ -58,6 +58,8 @@ const char *phase_name(Phase phase);
 bool command_comes_or_goes(const Command *command);
 // If the text begins with this word, in any letter case: the rest, without leading spaces. Else NULL.
 const char *command_after(const char *text, const char *word);
+// The same for a phrase that a world has translated: it may be several words, or have a blank for the rest.
+const char *command_in_phrase(Arena *arena, const char *text, const char *phrase);
 
 // Whether a player may be called this, or why not. The player's entity has exactly that name.
 bool session_accepts_name(const Session *session, const char *name, Error *error);

@@ -54,6 +54,7 @@ void canvas_resize(void) {
 }
 
 static void use_style(const TermCanvas *canvas, Style style) {
+  style.foreground = style.foreground > canvas->colors ? 0 : style.foreground;
   int pair = canvas->colors && (style.foreground || style.background)
                  ? alloc_pair(style.foreground - 1, style.background - 1)
                  : 0;

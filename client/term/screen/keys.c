@@ -4,6 +4,7 @@
 
 #include "client/term/local_commands.h"
 #include "client/term/screen/view.h"
+#include "client/term/text/columns.h"
 
 #define CONTROL(letter) ((letter) - '@')
 // Curses numbers its named keys like characters, so they are moved past the end of Unicode.
@@ -28,9 +29,9 @@ static void choose_layer(App *app, const char *name) {
     index++;
   layer = troupe_layer_name(app->client, index + (!*name && shown->size));
   if (!troupe_layer_name(app->client, 0))
-    app_say(app, LINE_REFUSAL, "This world has no influence layers.");
+    app_tell(app, LINE_REFUSAL, "This world has no influence layers.", NULL);
   else if (*name && !layer && strcasecmp(name, "off") != 0)
-    app_say(app, LINE_REFUSAL, "There is no layer “%s”. F2 goes through those that there are.", name);
+    app_tell(app, LINE_REFUSAL, "There is no layer “$what”. F2 goes through those that there are.", name);
   buffer_truncate(shown, 0);
   buffer_add(shown, layer ? layer : "");
 }
@@ -45,23 +46,34 @@ static void zoom(App *app, const char *unused) {
   map->zoom = shows_all || map->zoom == MAX_ZOOM ? 0 : map->zoom + 1;
 }
 
+static void explain_key(App *app, const char *keys, const char *english) {
+  enum { KEYS_WIDTH = 14 };
+  int padding = GREATER(KEYS_WIDTH - columns_of(keys, strlen(keys)), 0);
+  app_say(app, LINE_NARRATION, "%s%*s %s", keys, padding, "", troupe_phrase(app->client, english));
+}
+
 static void list_keys(App *app, const char *unused) {
   (void)unused;
   const TroupeStatus *status = troupe_status(app->client);
-  app_show(app, LINE_NARRATION, "", "Tab            complete, and go through matches");
-  app_show(app, LINE_NARRATION, "", "Ctrl-P Ctrl-N  earlier commands; PgUp PgDn scroll");
-  if (app_has_map(app))
-    app_show(app, LINE_NARRATION, "",
-             "arrows         walk; with Shift, move the map\nF2 F3          heat maps; zoom");
+  explain_key(app, "Tab", "complete, and go through matches");
+  explain_key(app, "Ctrl-P Ctrl-N", "earlier commands; PgUp PgDn scroll");
+  if (status->role == TROUPE_PLAYER)
+    explain_key(app, "Enter", "on an empty line, go on to what is said next");
+  if (app_has_map(app)) {
+    explain_key(app, troupe_phrase(app->client, "arrows"), "walk; with Shift, move the map");
+    explain_key(app, "F2 F3", "heat maps; zoom");
+  }
   if (status->role == TROUPE_HOST)
     app_show(app, LINE_NARRATION, "", "Space . + -    pause; step; faster; slower");
   if (status->replay)
     app_show(app, LINE_NARRATION, "",
              "← → [ ] ,      skip 5 s; a minute; a tick back\nHome End >     the ends; the followed one's "
              "next event");
-  app_say(app, LINE_NARRATION, "Ctrl-D         leave\n%s",
-          status->role == TROUPE_SPECTATOR ? "`/help` lists the commands."
-                                           : "`help` and `/help` list the commands.");
+  explain_key(app, "Ctrl-D", "leave");
+  app_tell(app, LINE_NARRATION,
+           status->role == TROUPE_SPECTATOR ? "`/help` lists the commands."
+                                            : "`help` and `/help` list the commands.",
+           NULL);
 }
 
 static void invite(App *app, const char *unused) {
@@ -69,7 +81,7 @@ static void invite(App *app, const char *unused) {
   ScreenView *view = (ScreenView *)app;
   view->inviting = view->invitation != NULL;
   if (!view->invitation)
-    app_say(app, LINE_NARRATION, "Others can join with the link that the server printed.");
+    app_tell(app, LINE_NARRATION, "Others can join with the link that the server printed.", NULL);
 }
 
 const LocalCommand SCREEN_COMMANDS[] = {
@@ -80,21 +92,35 @@ const LocalCommand SCREEN_COMMANDS[] = {
     {0},
 };
 
-const char *view_key_hints(const ScreenView *view) {
-  const TroupeStatus *status = troupe_status(view->app.client);
-  if (status->replay && status->role == TROUPE_HOST)
-    return "Space pause · ← → seek · . step · + - speed · Tab commands · F1 keys";
+static bool is_spoken_to(const ScreenView *view) {
+  return troupe_status(view->app.client)->role == TROUPE_PLAYER && view->talk.subtitles.count &&
+         !view->talk.choices.count;
+}
+
+static void add_hint(Buffer *out, const App *app, const char *english) {
+  buffer_add(out, out->size ? " · " : "");
+  app_add_phrase(out, app, english, NULL);
+}
+
+void view_add_key_hints(Buffer *out, const ScreenView *view) {
+  const App *app = &view->app;
+  const TroupeStatus *status = troupe_status(app->client);
   if (status->role == TROUPE_HOST)
-    return "Space pause · . step · + - speed · Tab commands · F1 keys";
-  if (status->role == TROUPE_SPECTATOR)
-    return app_has_map(&view->app) ? "arrows move · F2 layers · F3 zoom · Tab commands · F1 keys"
-                                   : "Tab commands · F1 keys";
-  return app_has_map(&view->app) ? "arrows walk · F2 layers · F1 keys" : "F1 keys";
+    buffer_format(out, "Space pause%s · . step · + - speed", status->replay ? " · ← → seek" : "");
+  else if (is_spoken_to(view) && (talk_pane_waits(&view->talk) || !app_has_map(app)))
+    buffer_format(out, "⏎ %s", troupe_phrase(app->client, "Next"));
+  else if (app_has_map(app))
+    add_hint(out, app,
+             status->role == TROUPE_PLAYER ? "arrows walk · F2 layers" : "arrows move · F2 layers · F3 zoom");
+  if (status->role != TROUPE_PLAYER)
+    add_hint(out, app, "Tab commands");
+  add_hint(out, app, "F1 keys");
 }
 
 static void run_line(ScreenView *view, const char *line) {
   TroupeEntity subject = app_subject(&view->app);
-  app_show(&view->app, LINE_TYPED, "", line);
+  if (!choice_typed(&view->app, line))
+    app_show(&view->app, LINE_TYPED, "", line);
   story_pane_return(&view->story);
   enter_line(&view->app, line);
   view->map.panned &= app_subject(&view->app) == subject;
@@ -232,7 +258,9 @@ static void press(ScreenView *view, int key) {
   Editor *editor = &view->prompt.editor;
   const char *line;
   if (key == '\r' || key == '\n' || key == NAMED(KEY_ENTER)) {
-    if ((line = editor_enter(editor)))
+    if (!editor->line.size && is_spoken_to(view))
+      troupe_skip_line(view->app.client);
+    else if ((line = editor_enter(editor)))
       run_line(view, line);
   } else if (key == NAMED(KEY_UP) || key == CONTROL('P')) {
     editor_recall_older(editor);

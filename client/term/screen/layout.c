@@ -19,27 +19,39 @@ static void add_role(Buffer *out, App *app) {
   if (status->replay)
     buffer_add(out, " · replay");
   else if (status->role != TROUPE_PLAYER)
-    buffer_add(out, status->role == TROUPE_HOST ? " · host" : " · spectator");
+    buffer_format(out, " · %s",
+                  status->role == TROUPE_HOST ? "host" : troupe_phrase(app->client, "spectator"));
   if (has_self)
     buffer_format(out, status->role == TROUPE_PLAYER ? " · %s" : " · through the eyes of %s", self.title);
-  if (app->followed.size)
-    buffer_format(out, " · following %s", app->followed.data);
+  if (app->followed.size) {
+    buffer_add(out, " · ");
+    app_add_phrase(out, app, "following $what", app->followed.data);
+  }
 }
 
-static void add_connection(Buffer *out, const TroupeStatus *status) {
+static void add_count(Buffer *out, const App *app, const char *english, int64_t count) {
+  buffer_add(out, " ");
+  app_add_count(out, app, english, count);
+  buffer_add(out, " ·");
+}
+
+// Before joining there are no phrases, so there is only the circle.
+static void add_connection(Buffer *out, const App *app) {
   static const char *const STATES[] = {
-      [TROUPE_CONNECTING] = "○ connecting",
-      [TROUPE_ONLINE] = "● connected",
-      [TROUPE_RECONNECTING] = "○ reconnecting",
-      [TROUPE_OFFLINE] = "○ disconnected",
+      [TROUPE_CONNECTING] = "",
+      [TROUPE_ONLINE] = "connected",
+      [TROUPE_RECONNECTING] = "reconnecting",
+      [TROUPE_OFFLINE] = "disconnected",
   };
+  const TroupeStatus *status = troupe_status(app->client);
   if (!status->replay && status->paused)
-    buffer_format(out, " paused at tick %d ·", status->tick);
+    add_count(out, app, "paused at tick $what", status->tick);
   if (!status->replay && status->speed != 1)
     buffer_format(out, " %g× ·", status->speed);
   if (status->role == TROUPE_PLAYER && status->unacknowledged > 1)
-    buffer_format(out, " %u queued ·", status->unacknowledged - 1);
-  buffer_format(out, " %s ", STATES[status->connection]);
+    add_count(out, app, "$what queued", status->unacknowledged - 1);
+  buffer_format(out, " %s %s ", status->connection == TROUPE_ONLINE ? "●" : "○",
+                troupe_phrase(app->client, STATES[status->connection]));
 }
 
 static void draw_header(ScreenView *view, ScreenRect row) {
@@ -49,7 +61,7 @@ static void draw_header(ScreenView *view, ScreenRect row) {
                .foreground = status->connection == TROUPE_RECONNECTING ? TERM_COLOR(COLOR_YELLOW) : 0};
   canvas_fill(canvas, row, bar, " ");
   Buffer text = {0};
-  add_connection(&text, status);
+  add_connection(&text, &view->app);
   canvas_text_right(canvas, &row, bar, text.data);
   cut_left(&row, 1);
   TroupeInfo world = {.title = "Troupe"};
@@ -64,8 +76,11 @@ static void draw_header(ScreenView *view, ScreenRect row) {
 static void draw_hints(ScreenView *view, ScreenRect row) {
   const CommandPrompt *prompt = &view->prompt;
   bool typing = prompt->editor.line.size;
-  if (!typing) {
-    canvas_text_right(&view->canvas, &row, FAINT, view_key_hints(view));
+  if (!typing && view->app.has_joined) {
+    Buffer hints = {0};
+    view_add_key_hints(&hints, view);
+    canvas_text_right(&view->canvas, &row, FAINT, hints.data);
+    buffer_free(&hints);
     cut_right(&row, 3);
   }
   if (typing || troupe_status(view->app.client)->role == TROUPE_PLAYER)
@@ -104,7 +119,9 @@ static int draw_main(ScreenView *view, ScreenRect box) {
 
 // As wide as the screen, so that links can be copied from it.
 static void draw_invitation(ScreenView *view, ScreenRect *box) {
-  for (const char *rest = view->invitation; *rest; rest += *rest == '\n') {
+  Buffer text = {0};
+  app_add_invitation(&text, &view->app, view->invitation);
+  for (const char *rest = buffer_string(&text); *rest; rest += *rest == '\n') {
     size_t size = LESSER(strcspn(rest, "\n"), columns_wrap(rest, inset(*box).width));
     ScreenRect row = inset(cut_top(box, 1));
     canvas_span(&view->canvas, &row, FAINT, rest, size);
@@ -113,7 +130,10 @@ static void draw_invitation(ScreenView *view, ScreenRect *box) {
   ScreenRect rule = cut_top(box, 1);
   canvas_fill(&view->canvas, rule, FAINT, "─");
   cut_right(&rule, 1);
-  canvas_text_right(&view->canvas, &rule, FAINT, " /invite shows this again ");
+  buffer_truncate(&text, 0);
+  buffer_format(&text, " %s ", troupe_phrase(view->app.client, "/invite shows this again"));
+  canvas_text_right(&view->canvas, &rule, FAINT, text.data);
+  buffer_free(&text);
 }
 
 static void draw_body(ScreenView *view, ScreenRect box) {
@@ -128,8 +148,9 @@ static void draw_body(ScreenView *view, ScreenRect box) {
   canvas_fill(canvas, (ScreenRect){divider.x, rule.y, divider.width, rule.height}, FAINT, "┴");
   canvas_fill(canvas, (ScreenRect){divider.x, map_rule, divider.width, map_rule >= 0}, FAINT, "┤");
   cut_left(&rule, 1);
-  if (view->story.scrolled)
-    canvas_text(canvas, &rule, STRONG, " more below: PgDn ");
+  const char *const more[] = {" ", troupe_phrase(view->app.client, "more below: PgDn"), " "};
+  for (size_t i = 0; view->story.scrolled && i < LENGTH_OF(more); i++)
+    canvas_text(canvas, &rule, STRONG, more[i]);
   if (!side.width)
     return;
   Panel panel = panel_build(&view->app, view->map.area);
@@ -151,7 +172,7 @@ void view_draw(ScreenView *view) {
   int kept = LESSER(box.height / 8, app_has_map(&view->app) && box.height < 30 ? 1 : 2);
   int talk_height = GREATER(talk_pane_rows(&view->talk, inset(box).width), kept);
   talk_pane_draw(&view->talk, canvas, inset(cut_bottom(&box, LESSER(talk_height, box.height / 2))));
-  if (view->inviting && box.height >= LEAST_HEIGHT_FOR_HINTS)
+  if (view->inviting && view->app.has_joined && box.height >= LEAST_HEIGHT_FOR_HINTS)
     draw_invitation(view, &box);
   draw_body(view, box);
   prompt_draw(&view->prompt, canvas, prompt);

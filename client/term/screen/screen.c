@@ -19,9 +19,11 @@ bool screen_is_possible(void) {
   return moves_cursor;
 }
 
-static void show(App *app, LineKind line_kind, const char *speaker, const char *text) {
+static void show(App *app, LineKind line_kind, const char *speaker, const char *text,
+                 const Emphasis *emphasis) {
   ScreenView *view = (ScreenView *)app;
-  story_pane_add(&view->story, passage_new(line_kind, troupe_status(app->client)->tick, speaker, text));
+  story_pane_add(&view->story,
+                 passage_new(line_kind, troupe_status(app->client)->tick, speaker, text, emphasis));
   view->changed = true;
 }
 

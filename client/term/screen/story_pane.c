@@ -3,7 +3,7 @@
 #include "client/term/narrator.h"
 #include "client/term/text/columns.h"
 
-enum { MAX_PASSAGES = 10000, HANGING_INDENT = 2, ROOMY_HEIGHT = 10 };
+enum { MAX_PASSAGES = 10000, HANGING_INDENT = 2, ROOMY_HEIGHT = 10, GREY = 8 };
 
 typedef struct Look {
   Style speaker;
@@ -15,6 +15,7 @@ static const Look LOOKS[] = {
     [LINE_SPEECH] = {{A_BOLD, TERM_COLOR(COLOR_CYAN), 0}, {0}},
     [LINE_CHAT] = {{A_BOLD, TERM_COLOR(COLOR_MAGENTA), 0}, {0}},
     [LINE_CHOICE] = {{A_BOLD, TERM_COLOR(COLOR_GREEN), 0}, {0}},
+    [LINE_UNAVAILABLE] = {{A_DIM, 0, 0}, {A_DIM, TERM_COLOR(GREY), 0}},
     [LINE_TYPED] = {{A_BOLD, TERM_COLOR(COLOR_GREEN), 0}, {0, TERM_COLOR(COLOR_GREEN), 0}},
     [LINE_REFUSAL] = {{0}, {0, TERM_COLOR(COLOR_RED), 0}},
     [LINE_NOTICE] = {{0}, {A_DIM, 0, 0}},
@@ -24,17 +25,31 @@ static const Look LOOKS[] = {
     [LINE_LOG] = {{0}, {A_DIM, 0, 0}},
 };
 
-StoryEntry passage_new(LineKind line_kind, int32_t tick, const char *speaker, const char *text) {
+// Appends one for each byte of the text that `whole` holds, after its NUL.
+static const Emphasis *append_emphasis(Buffer *whole, size_t speaker_size, const Emphasis *by_character) {
+  size_t size = whole->size;
+  buffer_reserve(whole, size + 1);
+  Emphasis *by_byte = memset(whole->data + size + 1, 0, size);
+  for (size_t at = speaker_size; at < size; at++)
+    by_byte[at] = (whole->data[at] & 0xC0) == 0x80 ? by_byte[at - 1] : *by_character++;
+  return by_byte;
+}
+
+StoryEntry passage_new(LineKind line_kind, int32_t tick, const char *speaker, const char *text,
+                       const Emphasis *emphasis) {
   Buffer whole = {0};
   if (line_kind == LINE_TYPED)
     buffer_add(&whole, "> ");
+  else if (line_kind == LINE_UNAVAILABLE)
+    buffer_add(&whole, "-  ");
   else if (*speaker)
     buffer_format(&whole, "%s%s ", speaker, line_kind == LINE_CHOICE ? "." : ":");
   size_t speaker_size = whole.size;
   buffer_add(&whole, text);
   if (line_kind == LINE_HEADING)
     capitalize(&whole);
-  return (StoryEntry){line_kind, tick, speaker_size, whole.data};
+  const Emphasis *by_byte = emphasis ? append_emphasis(&whole, speaker_size, emphasis) : NULL;
+  return (StoryEntry){line_kind, tick, speaker_size, whole.data, by_byte};
 }
 
 // The wrapped rows of a speech are indented, so that nobody can fake a line by another speaker. So are those
@@ -51,6 +66,18 @@ int passage_rows(const StoryEntry *passage, int width) {
   return rows;
 }
 
+static void draw_words(const StoryEntry *passage, TermCanvas *canvas, ScreenRect *row, size_t start,
+                       size_t end) {
+  for (size_t stop; start < end; start = stop) {
+    Emphasis emphasis = passage->emphasis ? passage->emphasis[start] : 0;
+    for (stop = passage->emphasis ? start : end; stop < end && passage->emphasis[stop] == emphasis;)
+      stop += character_size(passage->text + stop);
+    Style style = LOOKS[passage->line_kind].text;
+    style.attributes |= (emphasis & EMPHASIS_BOLD ? A_BOLD : 0) | (emphasis & EMPHASIS_ITALIC ? A_ITALIC : 0);
+    canvas_span(canvas, row, style, passage->text + start, LESSER(stop, end) - start);
+  }
+}
+
 void passage_draw(const StoryEntry *passage, TermCanvas *canvas, ScreenRect *box, int skipped) {
   const Look *look = &LOOKS[passage->line_kind];
   const char *rest = passage->text;
@@ -62,7 +89,7 @@ void passage_draw(const StoryEntry *passage, TermCanvas *canvas, ScreenRect *box
       ScreenRect row = cut_top(box, 1);
       cut_left(&row, indent_of(passage, index, box->width));
       canvas_span(canvas, &row, look->speaker, rest, of_speaker);
-      canvas_span(canvas, &row, look->text, rest + of_speaker, size - of_speaker);
+      draw_words(passage, canvas, &row, offset + of_speaker, offset + size);
     }
     rest = columns_next_row(rest, size);
   }
@@ -116,7 +143,7 @@ void story_pane_jump(StoryPane *story, int32_t tick) {
   buffer_add(&mark, "— ");
   format_clock(&mark, tick);
   buffer_add(&mark, " —");
-  story_pane_add(story, (StoryEntry){LINE_JUMP, tick, 0, mark.data});
+  story_pane_add(story, (StoryEntry){LINE_JUMP, tick, 0, mark.data, NULL});
 }
 
 void story_pane_scroll(StoryPane *story, int pages) {

@@ -9,6 +9,7 @@ typedef struct StoryEntry {
   int32_t tick;
   size_t speaker_size; // of the start of the text, with its colon
   char *text;
+  const Emphasis *emphasis; // for each byte of the text, and in its block of memory; or NULL
 } StoryEntry;
 
 typedef struct StoryPane {
@@ -19,7 +20,8 @@ typedef struct StoryPane {
   ScreenRect box; // as last drawn
 } StoryPane;
 
-StoryEntry passage_new(LineKind line_kind, int32_t tick, const char *speaker, const char *text);
+StoryEntry passage_new(LineKind line_kind, int32_t tick, const char *speaker, const char *text,
+                       const Emphasis *emphasis);
 int passage_rows(const StoryEntry *passage, int width);
 // Draws its rows from the `skipped`th on, taking them off the top of the box.
 void passage_draw(const StoryEntry *passage, TermCanvas *canvas, ScreenRect *box, int skipped);

@@ -25,7 +25,7 @@ typedef struct ScreenView {
 
 void view_draw(ScreenView *view);
 void view_take_keys(ScreenView *view);
-// What the keys do at the moment, in a few words.
-const char *view_key_hints(const ScreenView *view);
+// Appends what the keys do at the moment, in a few words.
+void view_add_key_hints(Buffer *out, const ScreenView *view);
 
 extern const LocalCommand SCREEN_COMMANDS[];

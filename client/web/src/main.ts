@@ -1,6 +1,7 @@
 import { Client, parseLink } from "troupe-client";
 import { button, element, form } from "./dom.js";
 import { sessionPage } from "./page.js";
+import { fetchPhrases, phrase, usePhrases } from "./phrases.js";
 
 const LINK = parseLink(location.href);
 const FIRST_LANGUAGE = new URLSearchParams(location.hash.slice(1)).get("lang") ?? navigator.language;
@@ -20,6 +21,7 @@ function join(name: string): void {
   client.on("connection", (connection, reason) => {
     if (connection === "closed") askName(reason === "closed" ? "" : reason);
   });
+  client.on("snapshot", () => usePhrases(client.mirror.schema.languages[0], client.mirror.schema.phrases));
   document.body.replaceChildren(sessionPage(client));
 }
 
@@ -45,14 +47,18 @@ function askName(problem: string): void {
       play,
       element("h1", {}, "Troupe"),
       problem && element("p", { className: "refusal", role: "alert" }, problem),
-      mayPlay() && element("label", {}, "Your name", name),
-      mayPlay() && element("button", "primary", "Play"),
-      mayWatch() && button(LINK.isHost ? "Inspect" : "Watch", () => join("")),
+      mayPlay() && element("label", {}, phrase("Your name"), name),
+      mayPlay() && element("button", "primary", phrase("Play")),
+      mayWatch() && button(LINK.isHost ? "Inspect" : phrase("Watch"), () => join("")),
     ),
   );
   name.focus();
 }
 
-const joined = sessionStorage.getItem("joined") ?? (LINK.isHost || LINK.isSpectator ? "" : null);
-if (joined === null) askName("");
-else join(joined);
+function start(): void {
+  const joined = sessionStorage.getItem("joined") ?? (LINK.isHost || LINK.isSpectator ? "" : null);
+  if (joined === null) askName("");
+  else join(joined);
+}
+
+void fetchPhrases(LINK, FIRST_LANGUAGE).catch(console.warn).then(start);

@@ -28,10 +28,10 @@ export function sessionPage(client: Client): HTMLElement {
     },
     run(command) {
       const settle = (error?: string) => {
-        if (error) story.note(error, "refusal");
+        if (error) story.note("refusal", error);
         changed();
       };
-      client.command(command).then(
+      (typeof command === "string" ? client.command(command) : command).then(
         (ack) => settle(ack.error),
         (error: Error) => settle(error.message),
       );
@@ -42,8 +42,8 @@ export function sessionPage(client: Client): HTMLElement {
   for (const name of ["snapshot", "tick", "status", "connection"] as const) client.on(name, changed);
 
   const story = new Story(app);
-  const speech = new Speech(client);
-  const commandLine = new CommandLine(app, story);
+  const speech = new Speech(app);
+  const commandLine = new CommandLine(app, story, speech);
   return element(
     "div",
     `session ${client.role}`,

@@ -58,8 +58,15 @@ static Result talk(Turn *turn, const char *rest) {
                : RESULT_REFUSED;
 }
 
-static Result say(Turn *turn, const char *rest) {
-  const char *text = arena_string(turn->arena, rest);
+const char *chat_in(const Turn *turn, const char *text) {
+  const char *words = turn_after_phrase(turn, text, "say");
+  words = words ? words : command_after(text, "say");
+  Words typed = words && *words ? words_split(turn->arena, text) : (Words){0};
+  return typed.count && !verbs_begin_with(turn, typed.items[0]) ? words : NULL;
+}
+
+Result chat_say(Turn *turn, const char *words) {
+  const char *text = arena_string(turn->arena, words);
   player_announce(turn->sim,
                   EVENTS_ADD(&turn->sim->events, EVENT_CHAT, turn->player, STRING_DETAIL("text", text)));
   dialogue_player_spoke(turn->sim, turn->player);
@@ -157,7 +164,7 @@ static const BuiltIn BUILT_INS[] = {
     {"bye", NULL, bye, NULL, "bye"},
     {"yes", NULL, agree, NULL, NULL},
     {"no", NULL, decline, NULL, NULL},
-    {"say", NULL, NULL, say, "say TEXT"},
+    {"say", NULL, NULL, chat_say, "say TEXT"},
     {"wait", NULL, wait_a_moment, wait_for, "wait [SECONDS]"},
     {"stop", NULL, stop, NULL, "stop"},
     {"go", NULL, NULL, walk, NULL},

@@ -174,15 +174,34 @@ static void try_expendable(Session *session, Seat *seat, Command command) {
     conclude_first(&turn, result);
 }
 
+static bool is_of_script(const Command *command) {
+  bool is_test = command_after(command->text, "until") || command_after(command->text, "expect");
+  return (command->trusted && is_test) || command_comes_or_goes(command);
+}
+
+// Chat does not wait for a walk or any other step, though it does for a script's own lines and for earlier
+// chat.
+static bool chat_at_once(Turn *turn, Command command) {
+  Seat *seat = turn->seat;
+  bool is_waiting = seat->first < seat->queue.count && turn->player &&
+                    !state_builtin(turn->sim->state, turn->player, FIELD_AWAY);
+  const char *words = is_waiting ? chat_in(turn, command.text) : NULL;
+  for (uint32_t i = seat->first; words && i < seat->queue.count; i++)
+    if (is_of_script(&seat->queue.items[i]) || chat_in(turn, seat->queue.items[i].text))
+      return false;
+  if (!words)
+    return false;
+  seat_note_id(seat, command.id);
+  acknowledge(turn, &command, chat_say(turn, words));
+  return true;
+}
+
 // `stop` would be of no use if it waited its turn. It calls off all before it, up to a script's own lines.
 static void call_off(Session *session, Seat *seat) {
   Turn turn = turn_of(session, seat);
   turn_refuse(&turn, "You stopped.");
   while (seat->first < seat->queue.count) {
-    const Command *first = &seat->queue.items[seat->first];
-    bool is_test =
-        first->trusted && (command_after(first->text, "until") || command_after(first->text, "expect"));
-    if (is_test || command_comes_or_goes(first))
+    if (is_of_script(&seat->queue.items[seat->first]))
       return;
     if (seat->waiting == WAITING_FOR_STEP)
       actions_stop(turn.sim, turn.player);
@@ -210,6 +229,8 @@ static void take_in(Session *session, Command command) {
     try_expendable(session, seat, command);
     return;
   }
+  if (chat_at_once(&turn, command))
+    return;
   if (seat->queue.count - seat->first >= MAX_QUEUED_COMMANDS && !command_comes_or_goes(&command)) {
     acknowledge(&turn, &command, turn_refuse(&turn, "%d commands are waiting already.", MAX_QUEUED_COMMANDS));
     return;

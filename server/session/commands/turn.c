@@ -50,34 +50,36 @@ const char *turn_phrase(const Turn *turn, const char *english) {
 }
 
 // What stands in the blank of a command such as `$whatを調べる`.
-static const char *object_in(const Turn *turn, const char *text, const char *own) {
-  const char *blank = strstr(own, PHRASE_BLANK);
-  size_t before = (size_t)(blank - own);
+static const char *object_in(Arena *arena, const char *text, const char *phrase) {
+  const char *blank = strstr(phrase, PHRASE_BLANK);
+  size_t before = (size_t)(blank - phrase);
   const char *ending = blank + strlen(PHRASE_BLANK);
   size_t length = strlen(text);
   while (length && isspace((unsigned char)text[length - 1]))
     length--;
-  if (length <= before + strlen(ending) || strncasecmp(text, own, before) != 0 ||
+  if (length <= before + strlen(ending) || strncasecmp(text, phrase, before) != 0 ||
       strncasecmp(text + length - strlen(ending), ending, strlen(ending)) != 0)
     return NULL;
-  return arena_substring(turn->arena, text + before, length - before - strlen(ending));
+  return arena_substring(arena, text + before, length - before - strlen(ending));
+}
+
+const char *command_in_phrase(Arena *arena, const char *text, const char *phrase) {
+  if (strstr(phrase, PHRASE_BLANK))
+    return object_in(arena, text + strspn(text, " \t"), phrase);
+  const char *wanted = words_join(arena, words_split(arena, phrase));
+  const char *end = text;
+  for (uint32_t words = words_split(arena, phrase).count; words > 0; words--) {
+    end += strcspn(end + strspn(end, " \t"), " \t") + strspn(end, " \t");
+    Words typed = words_split(arena, arena_substring(arena, text, (size_t)(end - text)));
+    if (strcmp(words_join(arena, typed), wanted) == 0)
+      return end + strspn(end, " \t\r\n");
+  }
+  return NULL;
 }
 
 const char *turn_after_phrase(const Turn *turn, const char *text, const char *english) {
   const char *own = turn_phrase(turn, english);
-  if (own == english)
-    return NULL;
-  if (strstr(own, PHRASE_BLANK))
-    return object_in(turn, text + strspn(text, " \t"), own);
-  const char *wanted = words_join(turn->arena, words_split(turn->arena, own));
-  const char *end = text;
-  for (uint32_t words = words_split(turn->arena, own).count; words > 0; words--) {
-    end += strcspn(end + strspn(end, " \t"), " \t") + strspn(end, " \t");
-    Words typed = words_split(turn->arena, arena_substring(turn->arena, text, (size_t)(end - text)));
-    if (strcmp(words_join(turn->arena, typed), wanted) == 0)
-      return end + strspn(end, " \t\r\n");
-  }
-  return NULL;
+  return own == english ? NULL : command_in_phrase(turn->arena, text, own);
 }
 
 const char *command_after(const char *text, const char *word) {

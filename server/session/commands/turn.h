@@ -44,6 +44,10 @@ uint32_t turn_language_count(const Turn *turn);
 const char *turn_phrase(const Turn *turn, const char *english);
 const char *turn_after_phrase(const Turn *turn, const char *text, const char *english);
 
+// What a player says by this command, if it is the built-in `say`; else NULL.
+const char *chat_in(const Turn *turn, const char *text);
+Result chat_say(Turn *turn, const char *words);
+
 // The ways of reading a command.
 Result read_as_test(Turn *turn, const char *text);
 Result read_as_host(Turn *turn, const char *text);

@@ -228,6 +228,15 @@ Result verbs_read(Turn *turn, Words words, bool unfinished) {
   return finder_conclude(&reading.finder, turn);
 }
 
+bool verbs_begin_with(const Turn *turn, const char *word) {
+  EACH(action, traits_of(turn)->actions)
+    EACH(verb, (*action)->verbs)
+      if (verb->parts.count && verb->parts.items[0].word && strcmp(verb->parts.items[0].word, word) == 0 &&
+          player_may(turn, *action))
+        return true;
+  return false;
+}
+
 // The fullest wording of the action's first verb: `go to X` rather than `go X`.
 static const Verb *verb_to_show(const Action *action, uint32_t language) {
   const Verb *best = NULL;

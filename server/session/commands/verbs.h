@@ -14,3 +14,5 @@ void verbs_suggest(const Turn *turn, uint32_t language, bool with_patterns, Sugg
 void verbs_list(const Turn *turn, uint32_t language, Suggestions *out);
 // Appends it unless it is there already.
 void suggestions_add(Suggestions *suggestions, const char *command);
+// Whether one of the player's verbs, in any language, begins with this word.
+bool verbs_begin_with(const Turn *turn, const char *word);

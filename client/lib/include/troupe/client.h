@@ -93,13 +93,15 @@ typedef enum TroupeEventType {
   // From the world, with the details that `troupe run --json` prints.
   TROUPE_ACK,     // a command was carried out if `ok`; if not, `text` says why
   TROUPE_ACK_DUE, // a command ended here among the events; its TROUPE_ACK waits for the server's disk
-  TROUPE_SAY,     // a line of dialogue: "dialogue", "ticks", perhaps "audio"
+  TROUPE_SAY,     // a line of dialogue: "dialogue", "ticks"; perhaps "audio", "name", "tags" and "waits"
   TROUPE_TELL,    // narration
   TROUPE_CHAT,    // what a player said
-  TROUPE_CHOICES, // "choices" is a list of {name, text}; an empty one withdraws them
+  TROUPE_CHOICES, // "choices" and "unavailable" list {name, number, text}; no choices withdraws them
   TROUPE_START,   // "action", "with"; `id` if it waits for the host's `done` or `fail`
   TROUPE_FINISH,  // `name` is "done", "fail" or "stop", with the details of the start
   TROUPE_OTHER,   // see `name`
+  TROUPE_CUT,     // "dialogue" was cut off, for a "reason"
+  TROUPE_COMMAND, // `text` is a command of a Yarn script, for the game to carry out
 } TroupeEventType;
 
 typedef struct TroupeEvent {
@@ -127,6 +129,16 @@ size_t troupe_event_count(const TroupeEvent *event, const char *path);
 // As one line of JSON, in which control characters are escaped.
 const char *troupe_event_json(const TroupeEvent *event, const char *path);
 
+// A part of a text that has markup, such as `[b]…[/b]`.
+typedef struct TroupeMarkup {
+  const char *name;
+  size_t start; // in bytes of the text
+  size_t end;
+} TroupeMarkup;
+// For the text under a path: "" for a line, or one such as "choices.0". False past the last. Its properties
+// are at a path such as "markup.0.properties".
+bool troupe_event_markup(const TroupeEvent *event, const char *path, size_t index, TroupeMarkup *markup);
+
 // For programs that sleep between events: call troupe_poll again when the descriptor is ready, or the
 // time is up. Ask anew before each sleep, as all three change.
 typedef struct TroupeWait {
@@ -142,7 +154,8 @@ const TroupeEvent *troupe_wait(TroupeClient *client, int timeout_ms);
 // --- Commands ---
 
 // Each command is carried out once, in order, across lost connections too, and is answered by one
-// TROUPE_ACK with the id returned here. The host's and a replay's controls are commands as well.
+// TROUPE_ACK with the id returned here. The host's and a replay's controls are commands as well. Only chat
+// does not wait for the commands before it.
 int64_t troupe_command(TroupeClient *client, const char *text);
 
 // An action's parameter: an entity's name, a word or a position such as "3, 4"; or else, if `text` is NULL, a
@@ -154,6 +167,11 @@ typedef struct TroupeParameter {
 } TroupeParameter;
 // A command as data.
 int64_t troupe_do(TroupeClient *client, const char *action, const TroupeParameter *parameters, size_t count);
+// Answers a TROUPE_CHOICES by the "dialogue" and the choice's "name". If the offer has changed meanwhile, it
+// is refused, and never taken for another choice.
+int64_t troupe_choose(TroupeClient *client, const char *dialogue, const char *choice);
+// Ends the line that is being said to this player, as `next` does.
+int64_t troupe_skip_line(TroupeClient *client);
 // The host's answer to a TROUPE_START with an id.
 int64_t troupe_finish_step(TroupeClient *client, int64_t step, bool done);
 
@@ -254,6 +272,19 @@ typedef struct TroupeChange {
 
 // What the latest TROUPE_DELTA changed. False past the last.
 bool troupe_change(const TroupeClient *client, size_t index, TroupeChange *change);
+
+// --- What players read, in this client's language ---
+
+const char *troupe_kind_label(TroupeClient *client, TroupeEntity entity);
+// NULL for a field that is not meant for players: its kind has labelled fields, and this is not one.
+const char *troupe_field_label(TroupeClient *client, TroupeEntity entity, const char *field);
+// For a word that the field holds. An action is a word of the field "doing".
+const char *troupe_word_label(TroupeClient *client, TroupeEntity entity, const char *field, const char *word);
+// The world's wording of one of the phrases in the manual, or else the English. With `events_only`, the
+// English.
+const char *troupe_phrase(const TroupeClient *client, const char *english);
+// What goes before the item at `index` in a list of `count`.
+const char *troupe_list_separator(TroupeClient *client, size_t index, size_t count);
 
 // --- The map ---
 

@@ -90,6 +90,16 @@ export class Client {
     });
   }
 
+  /** Answers a `choices` event. If the offer has changed meanwhile, it is refused, and never taken for another. */
+  choose(dialogue: string | undefined, name: string): Promise<Ack> {
+    return this.command(`choose ${JSON.stringify({ name, dialogue })}`);
+  }
+
+  /** Ends the line that is being said to this player. */
+  next(): Promise<Ack> {
+    return this.command("next");
+  }
+
   ask<Answer>(what: string, details: object = {}): Promise<Answer> {
     return new Promise((resolve, reject) => {
       if (this.connection !== "connected") throw new Error("not connected");

@@ -6,6 +6,8 @@ export interface ValueType {
   base: "bool" | "int" | "number" | "word" | "text" | "entity" | "position";
   kind?: number;
   words?: number[];
+  /** What players read for each of `words`, where that is not its name. */
+  labels?: (string | null)[];
 }
 
 export interface Field {
@@ -16,17 +18,37 @@ export interface Field {
   key?: ValueType;
   min?: number;
   max?: number;
+  label?: string;
+  /** If any field of a kind is, players are shown only those that are. */
+  labelled?: boolean;
   seen_by: "all" | "self" | "host";
 }
 
 export interface Schema {
-  kinds: { name: string; parent?: number | null }[];
+  kinds: { name: string; label?: string; parent?: number | null }[];
   /** One that this client may not see has only `kind`. */
-  fields: (Field | { kind: number; name?: undefined })[];
+  fields: (Field | { kind: number; name?: undefined; labelled?: boolean })[];
   words: (string | null)[];
   languages: string[];
   layers: string[];
+  /** The world's wording of the engine's and the clients' own words, by their English. */
+  phrases?: Record<string, string>;
   map?: { width: number; height: number; walls?: Uint8Array | null } | null;
+}
+
+/** A part of a text, such as `[b]…[/b]`, counted in Unicode characters. */
+export interface Markup {
+  name: string;
+  range: [start: number, end: number];
+  properties?: Record<string, string | number | boolean>;
+}
+
+export interface Choice {
+  name: string;
+  number?: number;
+  text: string;
+  markup?: Markup[];
+  tags?: string[];
 }
 
 export interface WorldEvent {
@@ -38,7 +60,15 @@ export interface WorldEvent {
   text?: string;
   ticks?: number;
   audio?: string;
-  choices?: { name: string; text: string }[];
+  dialogue?: string;
+  /** The speaker's name, as a Yarn line gives it. */
+  name?: string;
+  markup?: Markup[];
+  tags?: string[];
+  /** The line stays until `next`. */
+  waits?: boolean;
+  choices?: Choice[];
+  unavailable?: Choice[];
   [detail: string]: unknown;
 }
 
@@ -54,6 +84,7 @@ export interface Status {
 
 export interface Ack {
   id: number;
+  tick: number;
   command: string;
   ok: boolean;
   error?: string;

@@ -19,6 +19,7 @@ export interface Entity {
 
 const WORLD_ID = 1;
 const IN_SIGHT = 2;
+const DOING_FIELD = 8;
 const DIRECTIONS: readonly Position[] = [
   [-1, -1],
   [0, -1],
@@ -29,6 +30,10 @@ const DIRECTIONS: readonly Position[] = [
   [0, 1],
   [1, 1],
 ];
+
+function spaced(name: string): string {
+  return name.replaceAll("_", " ");
+}
 
 function defined<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new Error(`the server named ${what} that this client does not have`);
@@ -55,7 +60,35 @@ export class Mirror {
   }
 
   title(entity: Entity): string {
-    return (entity.fields.title as string | undefined) || entity.name.replaceAll("_", " ");
+    if (entity.fields.title) return entity.fields.title as string;
+    const { name = "", label } = this.schema.kinds[entity.kind] ?? {};
+    const rest = entity.name.slice(name.length);
+    return label && entity.name.startsWith(name) && /^(_\d+)?$/.test(rest)
+      ? label + spaced(rest)
+      : spaced(entity.name);
+  }
+
+  kindLabel(entity: Entity): string {
+    const kind = this.schema.kinds[entity.kind];
+    return kind?.label ?? spaced(kind?.name ?? "");
+  }
+
+  /** What players read for a word of this type. */
+  wordLabel(type: ValueType, word: string): string {
+    const index = type.words?.findIndex((each) => this.schema.words[each] === word) ?? -1;
+    return type.labels?.[index] ?? spaced(word);
+  }
+
+  /** What players read for its running action, or "". */
+  doing(entity: Entity): string {
+    const action = entity.fields.doing as string | null | undefined;
+    return action ? this.wordLabel(this.field(DOING_FIELD).type, action) : "";
+  }
+
+  /** If so, players are shown only its fields that are `labelled`. */
+  hasLabelledField(entity: Entity): boolean {
+    const kinds = this.lineage(entity);
+    return this.schema.fields.some((field) => field.labelled && kinds.includes(field.kind));
   }
 
   /** What it is in, or carried by. */

@@ -1,9 +1,17 @@
 import type { Cell, Entity, Field, ValueType } from "troupe-client";
 import type { App } from "../app.js";
 import { button, type Child, element } from "../dom.js";
+import { phrase } from "../phrases.js";
 
 const SHOWN_ELSEWHERE = new Set(["title", "description", "aliases", "glyph", "color"]);
-const SHOWN_IF_SET = new Set(["hidden", "at", "pos", "doing", "away"]);
+/** Built-in fields, with the phrases that players read for them. */
+const SHOWN_IF_SET = new Map([
+  ["hidden", "hidden"],
+  ["at", "at"],
+  ["pos", "position"],
+  ["doing", "doing"],
+  ["away", "away"],
+]);
 const MOST_ITEMS = 40;
 const FLOAT_DIGITS = 6;
 
@@ -22,13 +30,13 @@ export function isNumeric(type: ValueType): boolean {
 function cellView(app: App, type: ValueType, cell: Cell | undefined): Child {
   const entity = type.base === "entity" && app.client.mirror.entities.get(cell as number);
   if (entity) return entityLink(app, entity);
-  if (type.base === "entity") return cell ? "something unseen" : "none";
+  if (type.base === "entity") return cell ? phrase("something unseen") : phrase("none");
   if (type.base === "int") return `${cell ?? 0}`;
-  if (type.base === "number") return `${Number(((cell ?? 0) as number).toPrecision(FLOAT_DIGITS))}`;
-  if (type.base === "bool") return cell ? "yes" : "no";
-  return Array.isArray(cell)
-    ? cell.join(", ")
-    : `${cell ?? "none"}`.replaceAll(type.base === "word" ? "_" : " ", " ");
+  if (type.base === "number")
+    return `${Number(((cell ?? 0) as number).toPrecision(FLOAT_DIGITS))}`.replace(".", phrase("."));
+  if (type.base === "bool") return cell ? phrase("yes") : phrase("no");
+  if (type.base === "word" && cell) return app.client.mirror.wordLabel(type, cell as string);
+  return Array.isArray(cell) ? cell.join(", ") : `${cell ?? phrase("none")}`;
 }
 
 function valueView(app: App, field: Field, entity: Entity): Child[] {
@@ -69,19 +77,24 @@ export function section(title: string, ...content: Child[]): HTMLElement {
 /** Mood first, then memories, what it holds, and the rest. */
 export function fieldSections(app: App, entity: Entity): Child[] {
   const { mirror } = app.client;
-  if (!entity.inSight) return [element("p", "muted", "You cannot see that from here.")];
+  if (!entity.inSight) return [element("p", "muted", phrase("You cannot see that from here."))];
   const groups = new Map<string, HTMLElement[]>([
     ["mood", []],
     ["memories", []],
     ["fields", []],
   ]);
+  const isHost = app.client.role === "host";
+  const onlyLabelled = !isHost && mirror.hasLabelledField(entity);
   for (const field of mirror.fieldsOf(entity)) {
     if (SHOWN_ELSEWHERE.has(field.name) || (SHOWN_IF_SET.has(field.name) && !entity.fields[field.name]))
       continue;
-    const [, group = "fields", label = field.name] = /^(mood|memories)\.(.*)/.exec(field.name) ?? [];
+    const builtIn = SHOWN_IF_SET.get(field.name);
+    if (onlyLabelled && !field.labelled && !builtIn) continue;
+    const [, group = "fields", name = field.name] = /^(mood|memories)\.(.*)/.exec(field.name) ?? [];
     // Another's memories are not sent to a player, which is not the same as having none.
-    const isKept = field.seen_by === "self" && app.client.role !== "host" && entity !== mirror.you;
-    if (!isKept) groups.get(group)?.push(row(app, field, entity, label.replaceAll("_", " ")));
+    const isKept = field.seen_by === "self" && !isHost && entity !== mirror.you;
+    const label = isHost ? undefined : builtIn ? phrase(builtIn) : field.label;
+    if (!isKept) groups.get(group)?.push(row(app, field, entity, label ?? name.replaceAll("_", " ")));
   }
   const held = [...mirror.entities.values()]
     .filter((other) => other.fields.at === entity.id)
@@ -89,8 +102,10 @@ export function fieldSections(app: App, entity: Entity): Child[] {
   const description = entity.fields.description as string | undefined;
   return [
     description && element("p", {}, description),
-    ...[...groups].map(([title, rows]) => rows.length > 0 && section(title, element("dl", {}, ...rows))),
+    ...[...groups].map(
+      ([title, rows]) => rows.length > 0 && section(phrase(title), element("dl", {}, ...rows)),
+    ),
     held.length > 0 &&
-      section("holds", element("div", "directory", ...held.map((other) => entityLink(app, other)))),
+      section(phrase("holds"), element("div", "directory", ...held.map((other) => entityLink(app, other)))),
   ];
 }

@@ -6,6 +6,7 @@ import { paced } from "../pace.js";
 import { entityLink, fieldSections } from "./fields.js";
 import { moodCharts } from "./mood-chart.js";
 import { mind } from "./mind.js";
+import { phrase } from "../phrases.js";
 
 const FIELDS_MS = 150;
 const MIND_MS = 500;
@@ -31,13 +32,17 @@ function heading(app: App, entity: Entity): HTMLElement {
     app.selected &&
     Object.assign(
       button("×", () => app.select(undefined), "close"),
-      { ariaLabel: "Close" },
+      { ariaLabel: phrase("Close") },
     );
   return element(
     "div",
     "heading",
     element("h2", {}, mirror.title(entity)),
-    element("span", "muted", `${entity.name} · ${kind}`),
+    element(
+      "span",
+      "muted",
+      app.client.role === "host" ? `${entity.name} · ${kind}` : mirror.kindLabel(entity),
+    ),
     close,
   );
 }
@@ -46,8 +51,8 @@ export function inspector(app: App): HTMLElement {
   const { client } = app;
   const search = element("input", {
     type: "search",
-    placeholder: "Find someone or something",
-    ariaLabel: "Find",
+    placeholder: phrase("Find someone or something"),
+    ariaLabel: phrase("Find"),
   });
   const [top, thoughts, charts, fields] = [element("div"), element("div"), element("div"), element("div")];
   const shown = () => app.selected ?? client.mirror.you;
@@ -74,7 +79,7 @@ export function inspector(app: App): HTMLElement {
   app.onChange(showMind);
   return element(
     "aside",
-    { className: "inspector", ariaLabel: "Inspector" },
+    { className: "inspector", ariaLabel: phrase("Inspector") },
     search,
     top,
     thoughts,

@@ -1,7 +1,11 @@
+import type { Choice, WorldEvent } from "troupe-client";
 import type { App } from "../app.js";
 import { button, element, fill, form } from "../dom.js";
 import { paced } from "../pace.js";
+import { emphasised } from "./events.js";
+import type { Speech } from "./speech.js";
 import type { Story } from "./story.js";
+import { phrase } from "../phrases.js";
 
 const SUGGEST_MS = 200;
 const MOST_BUTTONS = 12;
@@ -15,7 +19,7 @@ const ARROWS: Record<string, string> = {
 /** Typing, and buttons for the choices on offer and for what the server says can be done. */
 export class CommandLine {
   private readonly input = element("input", {
-    ariaLabel: "Command",
+    ariaLabel: phrase("Command"),
     autocomplete: "off",
     autocapitalize: "off",
     spellcheck: false,
@@ -27,26 +31,31 @@ export class CommandLine {
     "command-line",
     this.choices,
     this.buttons,
-    form("prompt", () => this.submit(), this.input, element("button", "primary", "Send")),
+    form("prompt", () => this.submit(), this.input, element("button", "primary", phrase("Send"))),
   );
   private readonly history: string[] = [];
   private recalled = 0;
   private suggestions: string[] = [];
+  private offered?: WorldEvent;
   private walking = false;
 
   constructor(
     private readonly app: App,
     private readonly story: Story,
+    private readonly speech: Speech,
   ) {
     const { client } = app;
+    this.input.after(speech.nextButton);
     this.input.placeholder =
-      client.role === "host" ? "set EFFECT, play DIALOGUE ENTITY, view NAME, …" : "What do you do?";
+      client.role === "host" ? "set EFFECT, play DIALOGUE ENTITY, view NAME, …" : phrase("What do you do?");
     this.input.oninput = () => this.showSuggestions();
     this.input.onkeydown = (event) => this.onKey(event);
     client.on("tick", (events) => {
       const offer = events.findLast(({ event }) => event === "choices");
-      if (offer && client.role === "player") this.offer(offer.choices ?? []);
+      if (offer && client.role === "player") this.offer(offer);
     });
+    // Those that are still open are offered again.
+    client.on("connection", (connection) => connection === "connected" && this.offer(undefined));
     app.onChange(
       paced(SUGGEST_MS, async () => {
         this.view.hidden = client.role === "spectator";
@@ -66,30 +75,54 @@ export class CommandLine {
   }
 
   private send(command: string): void {
-    this.story.note(command, "typed");
+    const choice = this.offered?.choices?.find(({ number }) => `${number}` === command);
+    if (choice) return this.choose(choice);
+    if (command === phrase("next") && !this.speech.nextButton.hidden) return this.speech.skip();
+    this.story.note("typed", command);
     this.app.run(command);
   }
 
   private submit(): void {
     const command = this.input.value.trim();
-    if (!command) return;
+    if (!command) return this.speech.skip();
     this.recalled = this.history.push(command);
     this.input.value = "";
     this.showSuggestions();
     this.send(command);
   }
 
-  private offer(choices: { text: string }[]): void {
-    fill(
-      this.choices,
-      ...choices.map(({ text }, index) => button(`${index + 1}. ${text}`, () => this.send(`${index + 1}`))),
+  private choose(choice: Choice): void {
+    this.story.note("typed", ...emphasised(choice));
+    this.app.run(this.app.client.choose(this.offered?.dialogue, choice.name));
+  }
+
+  private offer(event: WorldEvent | undefined): void {
+    this.offered = event;
+    const { choices = [], unavailable = [] } = event?.choices?.length ? event : {};
+    this.choices.replaceChildren(
+      ...choices.map((choice) =>
+        element(
+          "button",
+          { type: "button", onclick: () => this.choose(choice) },
+          `${choice.number}. `,
+          ...emphasised(choice),
+        ),
+      ),
+      ...unavailable.map((choice) =>
+        element(
+          "button",
+          { type: "button", disabled: true, title: phrase("not possible now") },
+          ...emphasised(choice),
+        ),
+      ),
     );
   }
 
   private matches(): string[] {
     const typed = this.input.value.trimStart().toLowerCase();
     return this.suggestions.filter(
-      (command) => !/^\d+$/.test(command) && command.toLowerCase().startsWith(typed),
+      (command) =>
+        !/^\d+$/.test(command) && command !== phrase("next") && command.toLowerCase().startsWith(typed),
     );
   }
 

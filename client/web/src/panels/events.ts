@@ -1,6 +1,7 @@
 // Events as lines to read.
-import type { WorldEvent } from "troupe-client";
+import { type Markup, runs, type WorldEvent } from "troupe-client";
 import { type Child, element } from "../dom.js";
+import { phrase } from "../phrases.js";
 
 const VERBS: Record<string, string> = {
   goal: "takes up",
@@ -11,20 +12,38 @@ const VERBS: Record<string, string> = {
   done: "has done",
   fail: "fails",
   stop: "breaks off",
-  join: "joins",
-  leave: "leaves",
+  cut: "is cut off in",
   spawn: "appears",
   remove: "is removed",
   rule: "fires rule",
   ack: ">",
 };
 
+const EMPHASES = [
+  { tag: "em", names: ["i", "italic"] },
+  { tag: "strong", names: ["b", "bold"] },
+] as const;
+
+/** The words of a line or a choice, in bold and italic where its markup says so. */
+export function emphasised(marked: { text?: string; markup?: Markup[] }): Child[] {
+  return runs(marked).map(({ text, markup }) => {
+    let shown: Child = text;
+    for (const { tag, names } of EMPHASES)
+      if (markup.some(({ name }) => names.some((each) => each === name))) shown = element(tag, {}, shown);
+    return shown;
+  });
+}
+
 export function eventLine(event: WorldEvent): Child[] {
   const who = event.actor_title ?? event.actor ?? (event.entity as string | undefined);
   if (event.event === "tell" || event.event === "warning") return [event.text];
-  if (event.text !== undefined) return [element("b", {}, who), " ", event.text];
+  if (event.event === "join") return [phrase("$what has joined.", who)];
+  if (event.event === "leave") return [phrase("$what has left.", who)];
+  // A name that is only the speaker's own stands for their title.
+  const speaker = event.name && event.name.toLowerCase() !== event.actor?.toLowerCase() ? event.name : who;
+  if (event.text !== undefined) return [element("b", {}, speaker), " ", ...emphasised(event)];
   const values = Object.values(event.with ?? {}).join(", ");
-  const what = `${event.goal ?? event.action ?? event.rule ?? event.command ?? ""}${values && `(${values})`}`;
+  const what = `${event.goal ?? event.action ?? event.rule ?? event.dialogue ?? event.command ?? ""}${values && `(${values})`}`;
   const cause = event.reason ?? event.error;
   return [`${who ?? "host"} ${VERBS[event.event] ?? event.event} ${what}`.trim(), !!cause && `: ${cause}`];
 }

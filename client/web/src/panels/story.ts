@@ -2,6 +2,7 @@ import type { WorldEvent } from "troupe-client";
 import type { App } from "../app.js";
 import { type Child, element } from "../dom.js";
 import { eventLine } from "./events.js";
+import { phrase } from "../phrases.js";
 
 const MOST_LINES = 300;
 const MOST_LINES_A_TICK = 40;
@@ -10,7 +11,7 @@ const FOR_EVERYONE = new Set(["say", "tell", "chat", "join", "leave", "warning"]
 /** What has been said and told; for the host, also all that the selected actor does. */
 export class Story {
   // The box lays its one child out from the bottom, which keeps it scrolled to the end unless the reader scrolls away.
-  private readonly lines = element("div", { role: "log", ariaLabel: "Story" });
+  private readonly lines = element("div", { role: "log", ariaLabel: phrase("Story") });
   readonly view = element("div", "story", this.lines);
   private lastTick = 0;
   private roomId?: number;
@@ -30,8 +31,8 @@ export class Story {
     });
   }
 
-  note(text: string, className: string): void {
-    this.add(className, [text]);
+  note(className: string, ...line: Child[]): void {
+    this.add(className, line);
   }
 
   private describeNewRoom(): void {

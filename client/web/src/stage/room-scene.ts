@@ -166,7 +166,7 @@ export class RoomScene implements Scene {
     context.lineWidth = 1.5;
     context.stroke();
     if (row < SMALLEST_TEXT) return;
-    const doing = entity.fields.doing ? ` · ${(entity.fields.doing as string).replaceAll("_", " ")}` : "";
+    const doing = entity.fields.doing ? ` · ${mirror.doing(entity)}` : "";
     context.font = `${isRoom ? 600 : 400} ${row * 0.7}px ${FONT}`;
     context.textAlign = "center";
     context.textBaseline = "middle";

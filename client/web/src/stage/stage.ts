@@ -7,13 +7,14 @@ import { HeatMap } from "./heat-map.js";
 import { MapScene } from "./map-scene.js";
 import { RoomScene } from "./room-scene.js";
 import type { Scene } from "./scene.js";
+import { phrase } from "../phrases.js";
 
 const GLIDE_MS = 90;
 const FRAME_MS = 16;
 
 export function stage(app: App, subtitles: HTMLElement): HTMLElement {
   const { client } = app;
-  const canvas = element("canvas", { ariaLabel: "The world", role: "img" });
+  const canvas = element("canvas", { ariaLabel: phrase("The world"), role: "img" });
   const context = canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
   const tools = element("div", "tools");
   const camera = new Camera();
@@ -51,8 +52,9 @@ export function stage(app: App, subtitles: HTMLElement): HTMLElement {
     const options = layers.map((name): [string, string] => [name, name]);
     fill(
       tools,
-      layers.length > 0 && select("Layer", [["", "No layer"], ...options], (name) => heatMap.show(name)),
-      button("Recentre", () => setFraming(true)),
+      layers.length > 0 &&
+        select(phrase("Layer"), [["", phrase("No layer")], ...options], (name) => heatMap.show(name)),
+      button(phrase("Recentre"), () => setFraming(true)),
     );
   });
   app.onChange(() => {
