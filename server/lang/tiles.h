@@ -45,6 +45,10 @@ static inline uint32_t direction_of(int32_t dx, int32_t dy) {
   return directions[dy + 1][dx + 1];
 }
 
+static inline uint32_t direction_back(uint32_t direction) {
+  return direction ^ DIRECTIONS / 2;
+}
+
 static inline int32_t step_cost(uint32_t direction) {
   return direction % 2 ? DIAGONAL_COST : STRAIGHT_COST;
 }
@@ -97,6 +101,12 @@ static inline Box box_around(const Terrain *terrain, Value centre, int32_t radiu
 static inline Box box_union(Box a, Box b) {
   return (Box){{LESSER(a.low.x, b.low.x), LESSER(a.low.y, b.low.y)},
                {GREATER(a.high.x, b.high.x), GREATER(a.high.y, b.high.y)}};
+}
+
+// Its `low` is beyond its `high` if it is empty.
+static inline Box box_intersection(Box a, Box b) {
+  return (Box){{GREATER(a.low.x, b.low.x), GREATER(a.low.y, b.low.y)},
+               {LESSER(a.high.x, b.high.x), LESSER(a.high.y, b.high.y)}};
 }
 
 // The squares of 2^bits tiles a side that the box touches.

@@ -1,6 +1,7 @@
 // Keeps the index, the ground and the influence in step with where entities are.
 #include "server/sim/referrers.h"
 #include "server/sim/system.h"
+#include "server/sim/workers.h"
 #include "server/space/prefetch.h"
 
 enum { TICKS_TO_SETTLE = TICKS_PER_SECOND };
@@ -9,27 +10,30 @@ static bool may_stall(const Traits *traits) {
   return traits->solid && traits->walks && traits->speed && traits->speed->op != EXPR_CONSTANT;
 }
 
-static bool may_be_barrier(const World *world, const Kind *kind) {
+static bool may_be_solid_walker(const World *world, const Kind *kind) {
   const Traits *traits = &world->traits[kind->index];
-  return traits->solid && (is_door(traits) || traits->walks || kind_has_players(world->schema, kind));
+  return traits->solid && (traits->walks || kind_has_players(world->schema, kind));
 }
 
 void space_open(Sim *sim) {
   const World *world = sim->world;
   Space *space = sim->space = NEW(Space);
-  space->layers_consulted = NEW_ARRAY(uint32_t, world->schema->kinds.count);
-  bool has_barriers = false;
+  space->kinds = NEW_ARRAY(KindLayers, world->schema->kinds.count);
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
-    space->layers_consulted[kind] = layers_consulted(&world->traits[kind]);
+    space->kinds[kind] =
+        (KindLayers){layers_consulted(&world->traits[kind]), layers_avoided(&world->traits[kind])};
     space->has_doors |= is_door(&world->traits[kind]);
-    has_barriers |= may_be_barrier(world, world->schema->kinds.items[kind]);
+    space->has_crowds |= may_be_solid_walker(world, world->schema->kinds.items[kind]);
   }
   space->terrain = &world->schema->terrain;
   grid_init(&space->grid, world->schema);
   proximity_find_triggers(&space->proximities, world);
-  ground_init(&space->ground, space->terrain, has_barriers);
+  ground_init(&space->ground, space->terrain, space->has_doors || space->has_crowds);
+  graph_init(&space->graph, &space->ground, sim->workers);
+  space->finders.count = workers_count(sim->workers);
+  space->finders.items = allocate(space->finders.count, sizeof *space->finders.items);
   influence_init(&space->influence, world, true);
-  space->movement = movement_new();
+  space->movement = NEW(Movement);
 }
 
 void space_close(Sim *sim) {
@@ -38,11 +42,15 @@ void space_close(Sim *sim) {
     mover_free(space->movement, body->mover);
   movement_free(space->movement);
   influence_free(&space->influence);
+  for (uint32_t i = 0; i < space->finders.count; i++)
+    pathfinder_free(space->finders.items[i]);
+  free(space->finders.items);
+  graph_free(&space->graph);
   ground_free(&space->ground);
   grid_free(&space->grid);
   ARRAY_FREE(space->bodies);
   ARRAY_FREE(space->proximities);
-  free(space->layers_consulted);
+  free(space->kinds);
   ARRAY_FREE(space->woken);
   ARRAY_FREE(space->unsettled);
   ARRAY_FREE(space->reads);
@@ -88,20 +96,35 @@ void news_announce(Sim *sim) {
   sim->space->news.count = 0;
 }
 
-static void reblock(Sim *sim, Value tile) {
-  Space *space = sim->space;
-  uint8_t obstacles = 0;
-  EACH(spot, grid_cell(&space->grid, tile)->spots)
-    obstacles |= spot->tile == tile ? spot->blocks : 0;
-  uint8_t before = ground_at(&space->ground, point_of(tile));
-  bool cleared = before & ~obstacles & ~OBSTACLE_WALL;
-  if (!before != !obstacles && !space->restoring)
-    wakeups_announce(sim, topic_of(CHANNEL_SOLID, tile));
-  bool joined = ground_set(&space->ground, tile, obstacles);
-  if (joined && !space->restoring)
+// A way through obstacles may open though no regions are joined: where one goes from among others.
+static void announce_clearing(Sim *sim, Value tile, bool joined) {
+  const Space *space = sim->space;
+  uint8_t passable = OBSTACLE_FIXED | OBSTACLE_BARRIER;
+  if (joined || ground_at(&space->ground, point_of(tile)) & passable ||
+      ground_open_around(&space->ground, point_of(tile), passable) != UINT8_MAX)
     wakeups_announce(sim, topic_of(CHANNEL_JOINED, NONE));
-  if (cleared && !space->restoring)
-    wakeups_announce(sim, square_topic(CHANNEL_CLEARED, SQUARE_BITS, tile));
+  Box clusters = box_coarse(box_around(space->terrain, tile, 1), CLUSTER_BITS);
+  for (int32_t y = clusters.low.y; y <= clusters.high.y; y++)
+    for (int32_t x = clusters.low.x; x <= clusters.high.x; x++)
+      wakeups_announce(sim, topic_of(CHANNEL_CLEARED, position_at(x, y)));
+}
+
+// `gone` is what has just ceased to block the tile, if anything.
+static void reblock(Sim *sim, Value tile, uint8_t gone) {
+  Space *space = sim->space;
+  uint8_t before = ground_at(&space->ground, point_of(tile));
+  uint8_t after = before & OBSTACLE_WALL;
+  EACH(spot, grid_cell(&space->grid, tile)->spots)
+    after |= spot->tile == tile ? spot->blocks : 0;
+  bool joined = ground_set(&space->ground, tile, after);
+  if ((before ^ after) & passage_obstacles(PASSAGE_NOW))
+    graph_forget(&space->graph, point_of(tile));
+  if (space->restoring)
+    return;
+  if (!before != !after)
+    wakeups_announce(sim, topic_of(CHANNEL_SOLID, tile));
+  if (gone & passage_obstacles(PASSAGE_NOW))
+    announce_clearing(sim, tile, joined);
 }
 
 static uint8_t obstacle_of(const Sim *sim, const Record *record) {
@@ -114,18 +137,19 @@ static uint8_t obstacle_of(const Sim *sim, const Record *record) {
 }
 
 static void file_body(Sim *sim, const Record *record, Value from) {
-  const Body *body = body_of(sim, record);
-  Spot spot = {record->id,          body->tile,     record->slot,
-               record->kind->index, body->standing, obstacle_of(sim, record)};
+  Body *body = body_of(sim, record);
+  body->blocks = obstacle_of(sim, record);
+  Spot spot = {record->id, body->tile, record->slot, record->kind->index, body->standing, body->blocks};
   grid_move(&sim->space->grid, from, spot);
 }
 
 void body_reclassify(Sim *sim, const Record *record) {
-  Value tile = body_of(sim, record)->tile;
-  if (!tile)
+  const Body *body = body_of(sim, record);
+  uint8_t before = body->blocks;
+  if (before == obstacle_of(sim, record))
     return;
-  file_body(sim, record, tile);
-  reblock(sim, tile);
+  file_body(sim, record, body->tile);
+  reblock(sim, body->tile, before);
 }
 
 void body_stir(Sim *sim, const Record *record) {
@@ -162,6 +186,7 @@ static void place(Sim *sim, const Record *record, Value to, bool standing) {
   Space *space = sim->space;
   Body *body = body_of(sim, record);
   Value from = body->tile;
+  uint8_t blocked = body->blocks;
   assert(to ? on_map(space->terrain, point_of(to)) : !standing);
   if (from == to && body->standing == standing)
     return;
@@ -179,10 +204,10 @@ static void place(Sim *sim, const Record *record, Value to, bool standing) {
   }
   if (!space->influence.holding)
     news_announce(sim);
-  if (body->solid && from)
-    reblock(sim, from);
-  if (body->solid && to)
-    reblock(sim, to);
+  if (blocked)
+    reblock(sim, from, blocked);
+  if (body->blocks)
+    reblock(sim, to, 0);
   sim->everyone->moved(sim, record, from, to);
   if (!space->carried)
     return;

@@ -1,24 +1,22 @@
 // Which tiles are blocked, and which of the others are joined by a way, kept up as obstacles come and go.
 #pragma once
-#include "server/space/reach.h"
+#include "server/space/regions.h"
 
 typedef enum Obstacle {
   OBSTACLE_WALL = 1,
   OBSTACLE_FIXED = 2,   // always solid, and no walker: a tree
   OBSTACLE_BARRIER = 4, // a shut door, or a walker who stands still and cannot be pushed
   OBSTACLE_WALKER = 8,  // makes way or moves on, so that ways lead through it
+  ANY_OBSTACLE = 15,
 } Obstacle;
 
-// Whether to take the map as it is, or as it would be without its barriers.
-typedef enum Passage { PASSAGE_NOW, PASSAGE_CLEARED, PASSAGES } Passage;
+// Whether to take the map as it is, without its barriers, or with only its walls.
+typedef enum Passage { PASSAGE_NOW, PASSAGE_CLEARED, PASSAGE_BARE, PASSAGES } Passage;
 
 typedef struct Ground {
   const Terrain *terrain;
   uint8_t *obstacles;
-  // Open tiles have the same number if there is a way between them. The numbers depend on history.
-  // Where there can be no barrier, PASSAGE_CLEARED shares those of PASSAGE_NOW.
-  uint32_t *regions[PASSAGES];
-  uint32_t last_region;
+  Regions *regions[PASSAGES]; // where there can be no barrier, the first two are one
 } Ground;
 
 void ground_init(Ground *ground, const Terrain *terrain, bool has_barriers);
@@ -27,11 +25,11 @@ void ground_free(Ground *ground);
 bool ground_set(Ground *ground, Value tile, uint8_t obstacles);
 // Whether there is a way to a tile that the aim covers. What blocks `from` does not matter.
 bool ground_has_way(const Ground *ground, Passage passage, Value from, Aim aim);
-// If at most `most` tiles can be reached with PASSAGE_CLEARED, a distance within which they all lie; else -1.
-int32_t ground_enclosure(const Ground *ground, Value from, uint32_t most);
+// The open tiles of a cluster.
+Mask ground_mask(const Ground *ground, Point corner, Passage passage);
 
 static inline uint8_t passage_obstacles(Passage passage) {
-  return OBSTACLE_WALL | OBSTACLE_FIXED | (passage == PASSAGE_NOW ? OBSTACLE_BARRIER : 0);
+  return (OBSTACLE_WALL | OBSTACLE_FIXED | OBSTACLE_BARRIER) >> passage;
 }
 
 // The map's edge is a wall.
@@ -66,22 +64,19 @@ static inline uint32_t uncut_steps(uint32_t open) {
   return STRAIGHT_BITS | (open << 1 & (open >> 1 | open << (DIRECTIONS - 1)));
 }
 
-// A bit for each direction in which one can step.
-static inline uint32_t ground_steps(const Ground *ground, Point point) {
-  uint32_t open = ground_open_around(ground, point, passage_obstacles(PASSAGE_NOW));
-  return open & uncut_steps(open);
-}
-
-// The same where nobody makes way.
+// A bit for each direction in which one can step without anyone making way.
 static inline uint32_t ground_free_steps(const Ground *ground, Point point) {
-  uint32_t open = ground_open_around(ground, point, passage_obstacles(PASSAGE_NOW) | OBSTACLE_WALKER);
+  uint32_t open = ground_open_around(ground, point, ANY_OBSTACLE);
   return open & uncut_steps(open);
 }
 
-static inline bool ground_allows(const Ground *ground, Point from, uint32_t direction) {
+// Whether none of these obstacles blocks the step.
+static inline bool ground_allows(const Ground *ground, Point from, uint32_t direction, uint8_t obstacles) {
   Point to = point_step(from, direction);
-  return !ground_at(ground, to) && (direction % 2 == 0 || (!ground_at(ground, (Point){from.x, to.y}) &&
-                                                           !ground_at(ground, (Point){to.x, from.y})));
+  uint8_t there = ground_at(ground, to);
+  if (direction % 2)
+    there |= ground_at(ground, (Point){from.x, to.y}) | ground_at(ground, (Point){to.x, from.y});
+  return !(there & obstacles);
 }
 
 static inline bool next_to(Value a, Value b) {

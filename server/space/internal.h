@@ -3,35 +3,47 @@
 #include "server/space/grid.h"
 #include "server/space/ground.h"
 #include "server/space/influence.h"
+#include "server/space/paths/clusters.h"
 #include "server/space/proximity.h"
 #include "server/space/space.h"
 #include "server/space/topics.h"
 
 typedef struct Mover Mover;
 typedef struct Movement Movement;
+typedef struct Pathfinder Pathfinder;
+
+// Bits for layers of influence.
+typedef struct KindLayers {
+  uint32_t layers_consulted; // see prefetch.h
+  uint32_t layers_avoided;   // see tolls.h
+} KindLayers;
 
 // An entity as the map has it.
 typedef struct Body {
-  Mover *mover; // NULL until it first has to move
-  Value tile;   // its own or its carrier's
+  Mover *mover;   // NULL until it first has to move
+  Value tile;     // its own or its carrier's
+  uint8_t blocks; // the Obstacle that it is there, or 0
   bool standing;
   bool solid;
-  bool stalled;  // its `speed`, an expression, is 0
-  bool restless; // it cannot be pushed, but has stepped within the last second
+  bool stalled : 1;  // its `speed`, an expression, is 0
+  bool restless : 1; // it cannot be pushed, but has stepped within the last second
 } Body;
 
 struct Space {
   const Terrain *terrain;
   Grid grid;
   Ground ground;
+  Graph graph;
+  LIST(_Atomic(Pathfinder *)) finders; // not in use; NULL where one is borrowed
   Influence influence;
   Movement *movement;
   ProximityTriggers proximities;
-  uint32_t *layers_consulted; // by kind
-  ARRAY(Body) bodies;         // by slot
-  uint32_t carried;           // entities that are `at` another
-  bool has_doors;             // some kind's `solid` can change
-  bool restoring;             // so what changes is no news
+  KindLayers *kinds;
+  ARRAY(Body) bodies; // by slot
+  uint32_t carried;   // entities that are `at` another
+  bool has_doors;     // some kind's `solid` can change
+  bool has_crowds;    // some walkers may be solid
+  bool restoring;     // so what changes is no news
   SpaceCounts counts;
   Sleepers woken;
   Sleepers unsettled;
@@ -72,10 +84,7 @@ void body_reclassify(Sim *sim, const Record *record);
 // Before each step, once the mover knows when it will be over.
 void body_stir(Sim *sim, const Record *record);
 
-// For an answer that rests on there being no way between two tiles.
-static inline void reads_add_openings(const Sim *sim, Value from, Aim aim, Reads *reads) {
-  reads_add(reads, topic_of(CHANNEL_JOINED, NONE));
-  reads_add_box(reads, CHANNEL_CLEARED, SQUARE_BITS, box_around(sim->space->terrain, from, 1));
-  reads_add_box(reads, CHANNEL_CLEARED, SQUARE_BITS,
-                box_around(sim->space->terrain, aim.tile, LESSER(aim.range, CELL_SIDE)));
-}
+// The oldest entity on the tile that is one of these obstacles and younger than `after`; else NONE.
+Entity obstacle_after(const Sim *sim, Value tile, uint8_t obstacles, Entity after);
+// For an answer that rests on there being no way.
+void reads_add_openings(const Sim *sim, Passage passage, Value from, Aim aim, Reads *reads);

@@ -1,30 +1,28 @@
 #include "server/space/movement.h"
 
 #include "server/sim/workers.h"
-#include "server/space/influence.h"
+#include "server/space/crowds.h"
 #include "server/space/prefetch.h"
+#include "server/space/pushing.h"
 #include "server/space/roam.h"
 
 enum {
   DEFAULT_SPEED = 4,
   MAX_STEPS_PER_TICK = 20,
-  LOOK_AHEAD = 4,   // steps of a route that are checked for new danger
-  MAX_DETOURS = 24, // after which a walker keeps to its route, so that it is sure to arrive
-  STEADY_STEPS = 3, // that it takes after a detour before it considers another
-  WAIT_TICKS = 4,   // before one that cannot step looks again
-  TILES_PER_TICK = 130000,
+  LOOK_AHEAD = 4,                      // steps of a route that are checked for new danger
+  STEADY_STEPS = 3,                    // that it takes after a detour before it considers another
+  WORK_PER_TICK = 600000,              // of path finding
+  LINE_OF_SIGHT = 128 * STRAIGHT_COST, // within which one that has waypoints looks for a straight way
   MOVES_PER_BATCH = PREFETCH_BATCH,
   BATCHES_PER_JOB = 8,
 };
 
-Movement *movement_new(void) {
-  Movement *movement = NEW(Movement);
-  movement->routing = routing_new();
-  return movement;
-}
-
 void movement_free(Movement *movement) {
-  routing_free(movement->routing);
+  graph_search_free(&movement->long_search);
+  ARRAY_FREE(movement->long_searchers);
+  ARRAY_FREE(movement->line);
+  ARRAY_FREE(movement->order);
+  ARRAY_FREE(movement->spare);
   ARRAY_FREE(movement->moves);
   pool_free(&movement->movers);
   free(movement);
@@ -42,7 +40,7 @@ Mover *mover_of(Sim *sim, const Record *record) {
 void mover_free(Movement *movement, Mover *mover) {
   if (!mover)
     return;
-  ARRAY_FREE(mover->route);
+  route_free(&mover->route);
   pool_give_back(&movement->movers, mover, sizeof *mover);
 }
 
@@ -60,11 +58,7 @@ static Mover *existing_mover(const Sim *sim, Entity actor) {
   return record ? body_of(sim, record)->mover : NULL;
 }
 
-Tolls tolls_of(const Sim *sim, const Record *record) {
-  return (Tolls){&sim->space->ground, sim_traits(sim, record)->avoid, scope_of(sim, record->id, NULL, 0)};
-}
-
-static int32_t speed_of(const Sim *sim, const Record *record) {
+int32_t speed_of(const Sim *sim, const Record *record) {
   const Expr *speed = sim_traits(sim, record)->speed;
   if (!speed || speed->op == EXPR_CONSTANT)
     return speed ? speed->value : DEFAULT_SPEED;
@@ -72,9 +66,10 @@ static int32_t speed_of(const Sim *sim, const Record *record) {
   return evaluate(&scope, speed);
 }
 
-static void take_step(Sim *sim, const Record *record, uint32_t direction, int32_t speed) {
+void take_step(Sim *sim, const Record *record, uint32_t direction, int32_t speed) {
   Mover *mover = mover_of(sim, record);
-  assert(speed > 0 && ground_allows(&sim->space->ground, point_of(body_of(sim, record)->tile), direction));
+  assert(speed > 0 && ground_allows(&sim->space->ground, point_of(body_of(sim, record)->tile), direction,
+                                    passage_obstacles(PASSAGE_BARE)));
   speed = LESSER(speed, MAX_STEPS_PER_TICK * TICKS_PER_SECOND);
   int32_t time =
       LESSER(mover->remainder, speed - 1) + step_cost(direction) * TICKS_PER_SECOND / STRAIGHT_COST;
@@ -86,6 +81,20 @@ static void take_step(Sim *sim, const Record *record, uint32_t direction, int32_
                   position_of(point_step(point_of(body_of(sim, record)->tile), direction)));
 }
 
+void take_route_step(Sim *sim, const Record *record, int32_t speed) {
+  Mover *mover = body_of(sim, record)->mover;
+  RouteSteps *steps = &mover->route.steps;
+  take_step(sim, record, route_direction(steps->items[--steps->count]), speed);
+  mover->route.start = record->values[FIELD_POS];
+  if (mover->steady)
+    mover->steady--;
+  if (steps->count < mover->least) {
+    mover->least = steps->count;
+    mover->advanced = sim->tick;
+  }
+  mover_wake_at(sim, record, mover->ready - (!steps->count && !mover->route.waypoints.count));
+}
+
 Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy) {
   const Record *record = state_record(sim->state, actor);
   uint32_t direction = direction_of(COMPARE(dx, 0), COMPARE(dy, 0));
@@ -93,9 +102,12 @@ Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy) {
     return -1;
   doors_settle(sim);
   int32_t speed = speed_of(sim, record);
-  if (speed <= 0 || !ground_allows(&sim->space->ground, point_of(body_of(sim, record)->tile), direction))
+  if (speed <= 0)
     return -1;
-  take_step(sim, record, direction, speed);
+  if (ground_allows(&sim->space->ground, walker_point(sim, record), direction, ANY_OBSTACLE))
+    take_step(sim, record, direction, speed);
+  else if (!crowds_barge(sim, record, direction))
+    return -1;
   return mover_of(sim, record)->ready - sim->tick;
 }
 
@@ -109,7 +121,8 @@ Journey space_go(Sim *sim, Entity actor, Destination target, Value reach) {
   mover->target = target;
   mover->reach = reach;
   mover->asked = NEVER;
-  mover->detours = mover->steady = 0;
+  mover->set_out = sim->tick;
+  mover->route.detours = mover->steady = 0;
   if (space_within_reach(sim, actor, target, reach, NULL)) {
     mover->journey = JOURNEY_ARRIVED;
   } else if (space_way(sim, &(WayQuery){.actor = actor, .target = target, .reach = reach}, NULL, NULL)
@@ -153,7 +166,8 @@ void space_halt(Sim *sim, Entity actor) {
     wake_on(sim, INBOX_MOVEMENT, (Sleeper){actor, 0}, NULL);
   mover->following = false;
   mover->journey = JOURNEY_NO_WAY;
-  mover->route.count = 0;
+  mover->long_search = LONG_SEARCH_NONE;
+  route_clear(&mover->route);
 }
 
 void space_set_idle(Sim *sim, Entity actor, bool idle) {
@@ -166,58 +180,99 @@ void space_set_idle(Sim *sim, Entity actor, bool idle) {
   mover->idle = idle;
 }
 
-static bool danger_has_grown(const Mover *mover, Tolls *tolls) {
-  Point point = point_of(mover->route_start);
-  for (uint32_t i = 1; i <= LESSER(mover->route.count, LOOK_AHEAD); i++) {
-    RouteStep step = mover->route.items[mover->route.count - i];
+static bool danger_has_grown(const Route *route, Tolls *tolls) {
+  Point point = point_of(route->start);
+  for (uint32_t i = 1; i <= LESSER(route->steps.count, LOOK_AHEAD); i++) {
+    RouteStep step = route->steps.items[route->steps.count - i];
     point = point_step(point, route_direction(step));
     uint32_t expected = step >> DIRECTION_BITS;
-    if (on_map(tolls->ground->terrain, point) && danger_of(toll_at(tolls, point)) > expected + (expected > 0))
+    if (on_map(tolls->sim->space->terrain, point) &&
+        danger_of(toll_at(tolls, point)) > expected + (expected > 0))
       return true;
   }
   return false;
 }
 
 // The further off a target is, the further it may stray before the route is worth finding anew.
-static bool route_serves(Mover *mover, Tolls *tolls, Value here, Aim aim) {
-  if (!mover->route.count || mover->route_start != here ||
-      16 * squared_distance(aim.tile, mover->route_aim.tile) > squared_reach(mover->route.count) ||
-      !ground_allows(tolls->ground, point_of(here), route_direction(ARRAY_LAST(mover->route))))
+static bool has_strayed(const Route *route, Aim aim) {
+  if (aim.tile == route->aim.tile)
     return false;
-  if (!tolls->avoid || mover->steady || mover->detours >= MAX_DETOURS || !danger_has_grown(mover, tolls))
-    return true;
-  mover->detours++;
-  mover->steady = STEADY_STEPS;
-  return false;
+  int64_t left = route->steps.count;
+  if (route->waypoints.count)
+    left = GREATER(route->waypoints.count, (uint32_t)tile_distance(route->start, aim.tile));
+  return 16 * squared_distance(aim.tile, route->aim.tile) > squared_reach(left);
+}
+
+// Drops what no longer serves of the route.
+static void review_route(Mover *mover, Tolls *tolls, Value here, Aim aim) {
+  Route *route = &mover->route;
+  if (route->start != here || has_strayed(route, aim))
+    route_clear(route);
+  if (!route->steps.count)
+    return;
+  if (!ground_allows(&tolls->sim->space->ground, point_of(here), route_direction(ARRAY_LAST(route->steps)),
+                     tolls->obstacles)) {
+    route->steps.count = 0;
+  } else if (tolls->avoid && !mover->steady && route->detours < MAX_DETOURS &&
+             danger_has_grown(route, tolls)) {
+    route->detours++;
+    mover->steady = STEADY_STEPS;
+    route_clear(route);
+  }
+}
+
+static Decision find_steps(Route *route, Tolls *tolls, Value here, Aim aim) {
+  route->start = here;
+  bool looks = !route->waypoints.count || octile_cost(point_of(here), point_of(aim.tile), 0) <= LINE_OF_SIGHT;
+  if (looks && straight_way(tolls, here, aim, &route->steps) >= 0)
+    route->waypoints.count = 0;
+  if (!route->waypoints.count)
+    route->aim = aim;
+  if (route->steps.count)
+    return DECIDED_TO_STEP;
+  return ground_has_way(&tolls->sim->space->ground, PASSAGE_NOW, here, aim) ? DECIDED_TO_SEARCH
+                                                                            : DECIDED_NO_WAY;
+}
+
+// A position is not blocked by one who is only passing over it.
+static Aim journey_aim(const Sim *sim, const Mover *mover, Value here) {
+  Aim aim = aim_of(sim, mover->target, mover->reach, NULL);
+  if (mover->target > 0 || mover->reach || !aim.range || !here || !aim.tile)
+    return aim;
+  const Record *other = walker_at(sim, point_of(aim.tile));
+  const Mover *theirs = other ? body_of(sim, other)->mover : NULL;
+  bool is_passing = theirs && theirs->journey == JOURNEY_UNDER_WAY && theirs->target != mover->target &&
+                    ground_has_way(&sim->space->ground, PASSAGE_NOW, here, (Aim){aim.tile, 0});
+  return (Aim){aim.tile, !is_passing};
 }
 
 static Decision decide_journey(const Sim *sim, Stride *move) {
   Mover *mover = move->mover;
-  const Body *body = body_of(sim, move->record);
-  Aim aim = aim_of(sim, mover->target, mover->reach, NULL);
-  bool on_the_map = body->tile && aim.tile;
-  bool arrived = on_the_map ? aim_covers(sim->space->terrain, aim, body->tile)
+  Value here = move->tile;
+  Aim aim = journey_aim(sim, mover, here);
+  bool on_the_map = here && aim.tile;
+  bool arrived = on_the_map ? aim_covers(sim->space->terrain, aim, here)
                             : space_within_reach(sim, move->record->id, mover->target, mover->reach, NULL);
   // Arriving is told a tick early, as actions hear of it only in the next.
   if ((arrived || !on_the_map) && sim->tick + 1 >= mover->ready)
     return arrived ? DECIDED_ARRIVED : DECIDED_NO_WAY;
-  if (sim->tick < mover->ready || move->speed <= 0)
+  if (sim->tick < mover->ready || move->speed <= 0 || mover->long_search ||
+      (sim->tick < mover->held && !is_desperate(sim, move->record)))
     return DECIDED_TO_WAIT;
-  Tolls tolls = tolls_of(sim, move->record);
-  if (route_serves(mover, &tolls, body->tile, aim))
+  Tolls tolls;
+  tolls_init(&tolls, sim, move->record);
+  review_route(mover, &tolls, here, aim);
+  if (mover->route.steps.count)
     return DECIDED_TO_STEP;
   move->rerouted = true;
-  mover->route_start = body->tile;
-  mover->route_aim = aim;
-  if (route_straight(&tolls, body->tile, aim, &mover->route))
-    return DECIDED_TO_STEP;
-  return ground_has_way(tolls.ground, PASSAGE_NOW, body->tile, aim) ? DECIDED_TO_SEARCH : DECIDED_NO_WAY;
+  return find_steps(&mover->route, &tolls, here, aim);
 }
 
 static Decision decide_roaming(const Sim *sim, Stride *move) {
   if (!move->mover->idle || !sim_traits(sim, move->record)->roam)
     return DECIDED_NOTHING;
-  if (sim->tick < move->mover->ready || move->speed <= 0 || !body_of(sim, move->record)->standing)
+  if (sim->tick < GREATER(move->mover->ready, move->mover->held) || move->speed <= 0 ||
+      !body_of(sim, move->record)->standing)
     return DECIDED_TO_WAIT;
   move->direction = (uint8_t)roam_choose(sim, move->record);
   return move->direction == NO_DIRECTION ? DECIDED_TO_WAIT : DECIDED_TO_STEP;
@@ -247,26 +302,25 @@ static void decide_batch(void *context, uint32_t batch, uint32_t worker) {
 
 static void walk_on(Sim *sim, const Stride *move) {
   Mover *mover = move->mover;
-  uint32_t direction = route_direction(ARRAY_LAST(mover->route));
-  if (!ground_allows(&sim->space->ground, point_of(mover->route_start), direction)) {
-    mover_wake_at(sim, move->record, sim->tick + 1); // someone solid got there first
-    return;
+  if (move->rerouted) {
+    sim->space->counts.paths++;
+    mover->asked = NEVER;
+    mover->advanced = sim->tick;
+    mover->least = mover->route.steps.count;
   }
-  take_step(sim, move->record, direction, move->speed);
-  mover->route.count--;
-  if (mover->steady)
-    mover->steady--;
-  mover->route_start = move->record->values[FIELD_POS];
-  mover->asked = NEVER;
-  sim->space->counts.paths += move->rerouted;
-  mover_wake_at(sim, move->record, mover->ready - !mover->route.count);
+  if (sim->space->has_crowds)
+    mover->is_in_line = true;
+  else if (walker_heading(sim, move->record) != NO_DIRECTION)
+    take_route_step(sim, move->record, move->speed);
+  else
+    mover_wake_at(sim, move->record, sim->tick + 1);
 }
 
 // Those who moved earlier in this tick may have spoilt the tile that it chose.
 static void roam_on(Sim *sim, const Stride *move) {
   Point here = point_of(move->record->values[FIELD_POS]);
   uint32_t direction = move->direction;
-  if (!ground_allows(&sim->space->ground, here, direction) ||
+  if (!ground_allows(&sim->space->ground, here, direction, ANY_OBSTACLE) ||
       roam_skips(sim, move->record, position_of(point_step(here, direction))))
     direction = roam_choose(sim, move->record);
   if (direction != NO_DIRECTION)
@@ -275,9 +329,10 @@ static void roam_on(Sim *sim, const Stride *move) {
 }
 
 static void end_journey(Sim *sim, const Stride *move, Journey journey) {
-  move->mover->route.count = 0;
+  route_clear(&move->mover->route);
+  move->mover->long_search = LONG_SEARCH_NONE;
   if (move->mover->following) {
-    move->mover->detours = 0;
+    move->mover->route.detours = 0;
     keep_watch(sim, move->record->id, move->mover);
     return;
   }
@@ -287,13 +342,19 @@ static void end_journey(Sim *sim, const Stride *move, Journey journey) {
     mover_wake_at(sim, move->record, sim->tick + 1);
 }
 
+static void wait_until_ready(Sim *sim, const Stride *move) {
+  const Mover *mover = move->mover;
+  Tick until = mover->ready > sim->tick ? mover->ready : mover->held;
+  mover_wake_at(sim, move->record, until > sim->tick ? until : sim->tick + WAIT_TICKS);
+}
+
 static void make_move(Sim *sim, const Stride *move) {
   Mover *mover = move->mover;
   switch ((Decision)move->decision) {
   case DECIDED_NOTHING:
     break;
   case DECIDED_TO_WAIT:
-    mover_wake_at(sim, move->record, mover->ready > sim->tick ? mover->ready : sim->tick + WAIT_TICKS);
+    wait_until_ready(sim, move);
     break;
   case DECIDED_TO_STEP:
     if (mover_has_target(mover))
@@ -303,6 +364,10 @@ static void make_move(Sim *sim, const Stride *move) {
     break;
   case DECIDED_TO_SEARCH:
     mover_wake_at(sim, move->record, sim->tick + 1);
+    break;
+  case DECIDED_TO_SEARCH_LONG:
+    routing_queue(sim, move->record);
+    wait_until_ready(sim, move);
     break;
   case DECIDED_ARRIVED:
     end_journey(sim, move, JOURNEY_ARRIVED);
@@ -320,14 +385,17 @@ static void make_moves(Sim *sim, const Strides *moves) {
       moves_prefetch(sim, moves->items + i, LESSER(moves->count - i, MOVES_PER_BATCH));
     make_move(sim, &moves->items[i]);
   }
+  if (sim->space->has_crowds)
+    crowds_advance(sim);
   influence_catch_up(&sim->space->influence, sim->workers);
   news_announce(sim);
 }
 
 void space_advance(Sim *sim) {
   Strides *moves = &sim->space->movement->moves;
-  int64_t budget = TILES_PER_TICK;
+  int64_t budget = WORK_PER_TICK;
   doors_settle(sim);
+  routing_search_on(sim);
   // One that is faster than a tile a tick is due again at once.
   while (wakeups_pending(sim, INBOX_MOVEMENT)) {
     wakeups_take(sim, INBOX_MOVEMENT, &sim->space->woken);
@@ -335,7 +403,7 @@ void space_advance(Sim *sim) {
     moves->count = sim->space->woken.count;
     workers_run(sim->workers, decide_batch, sim, (moves->count + MOVES_PER_BATCH - 1) / MOVES_PER_BATCH,
                 BATCHES_PER_JOB);
-    routing_serve(sim, moves, &budget);
+    routing_serve(sim, &budget);
     make_moves(sim, moves);
     ARRAY_EMPTY(*moves);
   }

@@ -66,7 +66,7 @@ static bool can_reach(Scope *scope, Entity entity) {
     return !from;
   if (ground_has_way(&sim->space->ground, PASSAGE_CLEARED, from, (Aim){tile, 1}))
     return true;
-  reads_add_openings(sim, from, (Aim){tile, 1}, scope->reads);
+  reads_add_openings(sim, PASSAGE_CLEARED, from, (Aim){tile, 1}, scope->reads);
   return false;
 }
 
@@ -110,12 +110,16 @@ void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radiu
 static int32_t limit_by_enclosure(Scope *scope, int32_t searched, int32_t limit) {
   const Sim *sim = scope_sim(scope);
   Value from = space_tile_of(sim, scope->variables[SELF], NULL);
-  int32_t radius = ground_enclosure(&sim->space->ground, from, (uint32_t)(squared_reach(searched) / 16));
-  if (radius < 0)
+  const Regions *regions = sim->space->ground.regions[PASSAGE_CLEARED];
+  Box box;
+  uint32_t patches = SIDES + (uint32_t)(squared_reach(searched) / CLUSTER_TILES);
+  if (!regions_enclose(regions, regions_outset(regions, from), patches, &box))
     return limit;
-  reads_add(scope->reads, topic_of(CHANNEL_JOINED, NONE));
-  reads_add_box(scope->reads, CHANNEL_CLEARED, SQUARE_BITS, box_around(sim->space->terrain, from, radius));
-  return LESSER(limit, radius + 2);
+  reads_add_box(scope->reads, CHANNEL_CLEARED, CLUSTER_BITS, box);
+  Point here = point_of(from);
+  Value furthest = position_at(GREATER(here.x - box.low.x, box.high.x - here.x),
+                               GREATER(here.y - box.low.y, box.high.y - here.y));
+  return LESSER(limit, tile_distance(position_at(0, 0), furthest) + 2);
 }
 
 static Entity search_outwards(Scope *scope, NearestQuery query, bool has_trigger) {

@@ -21,7 +21,7 @@ static void prefetch_surroundings(const Space *space, const Record *record, Valu
       tile_index(space->terrain, (Point){box.high.x, box.low.y}), tile_index(space->terrain, box.high)};
   for (size_t i = 0; i < LENGTH_OF(corners); i++) {
     prefetch(&space->ground.obstacles[corners[i]]);
-    for (uint32_t layers = space->layers_consulted[record->kind->index]; layers; layers &= layers - 1)
+    for (uint32_t layers = space->kinds[record->kind->index].layers_consulted; layers; layers &= layers - 1)
       prefetch(&space->influence.layers[__builtin_ctz(layers)][corners[i]]);
   }
 }
@@ -42,7 +42,7 @@ static void prefetch_spots(const Space *space, Value tile) {
 
 static void prefetch_mover(const Mover *mover) {
   prefetch(mover);
-  prefetch(&mover->idle);
+  prefetch(&mover->route.detours);
 }
 
 static void prefetch_record(const Record *record) {
@@ -76,7 +76,7 @@ void moves_find(const Sim *sim, const Sleeper *sleepers, Stride *moves, uint32_t
       prefetch_spots(space, move->tile);
       continue;
     }
-    prefetch(move->mover->route.items);
+    prefetch(move->mover->route.steps.items);
     const Record *target = state_remains(sim->state, GREATER(move->mover->target, NONE));
     if (target)
       prefetch_record(target);
@@ -100,7 +100,7 @@ void moves_prefetch(const Sim *sim, const Stride *moves, uint32_t count) {
       continue;
     prefetch_spots(space, move->tile);
     wakeups_prefetch(sim, state_remains(sim->state, move->record->id)); // the write will look it up so
-    prefetch(move->mover->route.items);
+    prefetch(move->mover->route.steps.items);
   }
   const Record *walkers[PREFETCH_BATCH];
   uint32_t walking = 0;

@@ -71,9 +71,17 @@ bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *rea
 bool space_blocked(const Sim *sim, Value position, Reads *reads) {
   if (!position || !ground_at(&sim->space->ground, point_of(position)))
     return false;
-  space_occupied(sim, sim->world->schema->kinds.items[ROOT_KIND], position, reads);
-  reads_add_openings(sim, position, (Aim){position, 1}, reads);
+  reads_add(reads, topic_of(CHANNEL_SOLID, position));
   return true;
+}
+
+Entity obstacle_after(const Sim *sim, Value tile, uint8_t obstacles, Entity after) {
+  Entity first = NONE;
+  EACH(spot, grid_cell(&sim->space->grid, tile)->spots)
+    if (spot->tile == tile && spot->blocks & obstacles && spot->entity > after &&
+        (!first || spot->entity < first))
+      first = spot->entity;
+  return first;
 }
 
 // Positions are ordered by y and then x.

@@ -3,7 +3,8 @@
 #include "server/sim/columns.h"
 #include "server/space/movement.h"
 
-// A mover is an array of these. One that is not on a journey ends after SAVED_JOURNEY.
+// A mover is an array of these. One that has no target ends after SAVED_JOURNEY.
+// Keyframes outlive the engine that wrote them, so the list only grows at its end.
 typedef enum Saved {
   SAVED_ENTITY,
   SAVED_READY,
@@ -21,6 +22,11 @@ typedef enum Saved {
   SAVED_RANGE,
   SAVED_REACH,
   SAVED_FOLLOWING,
+  SAVED_SET_OUT,
+  SAVED_ADVANCED,
+  SAVED_LEAST,
+  SAVED_LONG_SEARCH,
+  SAVED_WAYPOINTS,
   SAVED_COUNT,
 } Saved;
 
@@ -39,33 +45,51 @@ static Tick packed_tick(const Sim *sim, const Packed *packed) {
 }
 
 static void save_mover(Buffer *out, const Sim *sim, Entity entity, const Mover *mover) {
-  bool walking = mover->journey != JOURNEY_NO_WAY;
-  pack_array(out, walking ? SAVED_COUNT : SAVED_JOURNEY + 1);
+  const Route *route = &mover->route;
+  bool has_target = mover->journey != JOURNEY_NO_WAY;
+  bool has_route = route->steps.count || route->waypoints.count || mover->long_search;
+  pack_array(out, has_target ? SAVED_COUNT : SAVED_JOURNEY + 1);
   pack_int(out, entity);
   pack_tick(out, sim, GREATER(mover->ready, sim->tick));
   pack_tick(out, sim, mover->due);
   pack_int(out, mover->remainder);
   pack_bool(out, mover->idle);
   pack_int(out, mover->journey);
-  if (!walking)
+  if (!has_target)
     return;
   pack_int(out, mover->target);
   pack_tick(out, sim, mover->asked);
-  pack_int(out, mover->detours);
+  pack_int(out, route->detours);
   pack_int(out, mover->steady);
-  pack_int(out, mover->route.count ? mover->route_start : NONE);
-  pack_int(out, mover->route.count ? mover->route_aim.tile : NONE);
-  pack_bytes(out, mover->route.items, mover->route.count);
-  pack_int(out, mover->route.count ? mover->route_aim.range : 0);
+  pack_int(out, has_route ? route->start : NONE);
+  pack_int(out, has_route ? route->aim.tile : NONE);
+  pack_bytes(out, route->steps.items, route->steps.count);
+  pack_int(out, has_route ? route->aim.range : 0);
   pack_int(out, mover->reach);
   pack_bool(out, mover->following);
+  pack_int(out, sim->tick - mover->set_out);
+  pack_int(out, sim->tick - mover->advanced);
+  pack_int(out, mover->least);
+  pack_int(out, mover->long_search);
+  pack_array(out, 2 * (size_t)route->waypoints.count);
+  EACH(waypoint, route->waypoints) {
+    pack_int(out, waypoint->tile);
+    pack_int(out, waypoint->cost);
+  }
+}
+
+static void add_entity_and_tick(PackedRows *rows, const Sim *sim, Entity entity, Tick tick) {
+  pack_int(rows_add(rows), entity);
+  pack_tick(rows_add(rows), sim, tick);
 }
 
 void space_save(const Sim *sim, Buffer *out) {
+  const Movement *movement = sim->space->movement;
   PackedRows movers = {0};
   PackedRows shut = {0};
   PackedRows stalled = {0};
   PackedRows restless = {0};
+  PackedRows held = {0};
   EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
     const Body *body = body_of(sim, record);
     if (body->mover)
@@ -74,21 +98,51 @@ void space_save(const Sim *sim, Buffer *out) {
       pack_int(rows_add(&shut), record->id);
     if (body->stalled)
       pack_int(rows_add(&stalled), record->id);
-    if (body->restless) {
-      pack_int(rows_add(&restless), record->id);
-      pack_tick(rows_add(&restless), sim, body->mover->settles);
-    }
+    if (body->mover && body->restless)
+      add_entity_and_tick(&restless, sim, record->id, body->mover->settles);
+    if (body->mover && body->mover->held > sim->tick)
+      add_entity_and_tick(&held, sim, record->id, body->mover->held);
   }
-  pack_map(out, 4);
+  pack_map(out, 7);
   rows_finish(out, "movers", &movers);
   rows_finish(out, "shut", &shut);
   rows_finish(out, "stalled", &stalled);
   rows_finish(out, "restless", &restless);
+  rows_finish(out, "held", &held);
+  pack_string(out, "searchers");
+  pack_array(out, movement->long_searchers.count);
+  EACH(searcher, movement->long_searchers)
+    pack_int(out, *searcher);
+  pack_string(out, "search");
+  graph_search_save(&movement->long_search, out);
 }
 
 static int32_t saved_number(const Packed *saved, uint32_t index, int32_t most) {
   int64_t number = packed_int(packed_item(saved, index));
   return number >= 0 && number <= most ? (int32_t)number : 0;
+}
+
+static Value saved_tile(const Sim *sim, const Packed *saved, uint32_t index) {
+  Value tile = saved_number(saved, index, INT32_MAX);
+  return tile && on_map(sim->space->terrain, point_of(tile)) ? tile : NONE;
+}
+
+static void restore_route(const Sim *sim, const Packed *saved, Mover *mover) {
+  Route *route = &mover->route;
+  route->detours = (uint8_t)saved_number(saved, SAVED_DETOURS, UINT8_MAX);
+  route->start = saved_tile(sim, saved, SAVED_ROUTE_START);
+  route->aim =
+      (Aim){saved_tile(sim, saved, SAVED_ROUTE_AIM), saved_number(saved, SAVED_RANGE, UNLIMITED_SIGHT)};
+  if (!route->start || !route->aim.tile || !mover_has_target(mover))
+    return;
+  mover->long_search = (uint8_t)saved_number(saved, SAVED_LONG_SEARCH, LONG_SEARCH_RUNNING);
+  const Packed *steps = packed_item(saved, SAVED_ROUTE);
+  for (uint32_t i = 0; steps && steps->type == MSGPACK_OBJECT_BIN && i < steps->via.bin.size; i++)
+    ARRAY_PUSH(route->steps, (RouteStep)steps->via.bin.ptr[i]);
+  const Packed *waypoints = packed_item(saved, SAVED_WAYPOINTS);
+  for (uint32_t i = 0; saved_tile(sim, waypoints, i); i += 2)
+    ARRAY_PUSH(route->waypoints,
+               (Waypoint){saved_tile(sim, waypoints, i), saved_number(waypoints, i + 1, INT32_MAX)});
 }
 
 static void restore_mover(Sim *sim, const Packed *saved, bool same_world) {
@@ -103,20 +157,17 @@ static void restore_mover(Sim *sim, const Packed *saved, bool same_world) {
   mover->target = packed_int32(packed_item(saved, SAVED_TARGET));
   mover->reach = saved_number(saved, SAVED_REACH, INT32_MAX);
   mover->following = packed_bool(packed_item(saved, SAVED_FOLLOWING));
+  mover->set_out = sim->tick - saved_number(saved, SAVED_SET_OUT, sim->tick);
   if (!same_world) {
     mover_wake_at(sim, record, mover->ready);
     return;
   }
   mover->due = packed_tick(sim, packed_item(saved, SAVED_DUE));
   mover->asked = packed_tick(sim, packed_item(saved, SAVED_ASKED));
-  mover->detours = (uint8_t)saved_number(saved, SAVED_DETOURS, UINT8_MAX);
   mover->steady = (uint8_t)saved_number(saved, SAVED_STEADY, UINT8_MAX);
-  mover->route_start = saved_number(saved, SAVED_ROUTE_START, INT32_MAX);
-  mover->route_aim = (Aim){saved_number(saved, SAVED_ROUTE_AIM, INT32_MAX),
-                           saved_number(saved, SAVED_RANGE, UNLIMITED_SIGHT)};
-  const Packed *route = packed_item(saved, SAVED_ROUTE);
-  for (uint32_t i = 0; route && route->type == MSGPACK_OBJECT_BIN && i < route->via.bin.size; i++)
-    ARRAY_PUSH(mover->route, (RouteStep)route->via.bin.ptr[i]);
+  mover->advanced = sim->tick - saved_number(saved, SAVED_ADVANCED, sim->tick);
+  mover->least = (uint32_t)saved_number(saved, SAVED_LEAST, INT32_MAX);
+  restore_route(sim, saved, mover);
 }
 
 static const Record *saved_record(const Sim *sim, const Packed *list, uint32_t index) {
@@ -153,13 +204,27 @@ static void restore_bodies(Sim *sim, const Packed *saved) {
   sim->space->restoring = false;
 }
 
+static void restore_waiting(Sim *sim, const Packed *saved) {
+  Movement *movement = sim->space->movement;
+  const Packed *held = packed_get(saved, "held");
+  const Packed *searchers = packed_get(saved, "searchers");
+  for (uint32_t i = 0; i < packed_count(held); i += 2)
+    if (saved_record(sim, held, i))
+      mover_of(sim, saved_record(sim, held, i))->held = packed_tick(sim, packed_item(held, i + 1));
+  for (uint32_t i = 0; i < packed_count(searchers); i++)
+    ARRAY_PUSH(movement->long_searchers, saved_number(searchers, i, INT32_MAX));
+  graph_search_restore(&movement->long_search, sim->space->terrain, packed_get(saved, "search"));
+}
+
 void space_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   bool same_world = !earlier;
   const Packed *movers = packed_get(saved, "movers");
   for (uint32_t i = 0; i < packed_count(movers); i++)
     restore_mover(sim, packed_item(movers, i), same_world);
-  if (same_world)
+  if (same_world) {
     restore_bodies(sim, saved);
-  else
+    restore_waiting(sim, saved);
+  } else {
     doors_settle(sim);
+  }
 }

@@ -7,8 +7,8 @@
 enum { SCALES = 4, KIND_CHANNELS = 512, SQUARE_BITS = 3, MAX_PROXIMITY_TRIGGERS = 64 };
 
 enum {
-  CHANNEL_JOINED = CHANNEL_SPACE, // two parts of the map that had no way between them have one
-  CHANNEL_CLEARED,                // a tile ceased to be blocked
+  CHANNEL_JOINED = CHANNEL_SPACE, // two parts of the map that had no way between them may have one
+  CHANNEL_CLEARED,                // of a cluster: a fixed obstacle or a barrier in or next to it has gone
   CHANNEL_SOLID,                  // of a tile: something solid came or went
   CHANNEL_LAYERS = CHANNEL_SPACE + 16,
   CHANNEL_PROXIMITY = CHANNEL_SPACE + 384,

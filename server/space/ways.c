@@ -1,82 +1,143 @@
 // Ways for the planner.
-#include "server/space/paths.h"
+#include "server/space/paths/routes.h"
 
-typedef struct WayTile {
-  int64_t cost;
-  Value tile;
-  uint32_t parent;
-  int32_t length;
-} WayTile;
+enum {
+  MEASURING_WORK = 100000, // after which a way that is known to exist gets an estimate for its length
+  WATCHED_CLUSTERS = 64,
+  WATCHED_PATCHES = 32,
+  WATCHING_WORK = 64,
+  FIXED_TOLL = 16, // so that a plan goes a good way round before it smashes one thing more
+  SHORTCUT = 4,    // waypoints that a straight line is tried across
+};
 
-static bool may_enter(const Sim *sim, const WayQuery *query, Value tile) {
-  uint8_t there = ground_at(&sim->space->ground, point_of(tile));
-  if (there & OBSTACLE_WALL || (there & OBSTACLE_FIXED && !query->through_fixed))
-    return false;
-  EACH(spot, grid_cell(&sim->space->grid, tile)->spots)
-    if (spot->tile == tile && spot->blocks & passage_obstacles(PASSAGE_NOW) &&
-        !(query->may_pass && query->may_pass(query->context, spot->entity)))
-      return false;
-  return true;
+// Where both sides are too large to watch.
+static void reads_add_anywhere(const Terrain *terrain, Value from, Aim aim, Reads *reads) {
+  reads_add(reads, topic_of(CHANNEL_JOINED, NONE));
+  reads_add_box(reads, CHANNEL_CLEARED, CLUSTER_BITS, box_around(terrain, from, 0));
+  reads_add_box(reads, CHANNEL_CLEARED, CLUSTER_BITS, box_around(terrain, aim.tile, aim.range));
 }
 
-static Way search(const Sim *sim, const WayQuery *query, Value from, Aim aim, Entities *obstacles) {
-  const Ground *ground = &sim->space->ground;
-  ARRAY(WayTile) tiles = {0};
-  Map known = {0};
-  Way way = {0};
-  uint32_t best = 0;
-  ARRAY_PUSH(tiles, (WayTile){.tile = from});
-  for (uint32_t i = 0; i < tiles.count; i++, way.work++) {
-    WayTile here = tiles.items[i];
-    if ((best && here.cost >= tiles.items[best].cost) ||
-        (i && map_get(&known, (uint64_t)here.tile) != (uint64_t)here.cost))
-      continue;
-    if (aim_covers(ground->terrain, aim, here.tile))
-      best = i;
-    uint32_t steps = ground_steps(ground, point_of(here.tile));
-    for (uint32_t direction = 0; direction < DIRECTIONS; direction++) {
-      Point point = point_step(point_of(here.tile), direction);
-      Value tile = position_of(point);
-      bool is_open = steps >> direction & 1;
-      if (!is_open && (direction % 2 || !on_map(ground->terrain, point) || !may_enter(sim, query, tile)))
-        continue;
-      int32_t extra = ground_at(ground, point) & OBSTACLE_FIXED ? 20 : !is_open;
-      int64_t cost = here.cost + step_cost(direction) + STRAIGHT_COST * extra;
-      if (map_get(&known, (uint64_t)tile) && map_get(&known, (uint64_t)tile) <= (uint64_t)cost)
-        continue;
-      map_put(&known, (uint64_t)tile, (uint64_t)cost);
-      ARRAY_PUSH(tiles, (WayTile){cost, tile, i, here.length + step_cost(direction)});
-    }
+static void reads_add_enclosure(const Tolls *tolls, const Route *route, Box enclosure, Reads *reads) {
+  if (box_size(box_coarse(enclosure, CLUSTER_BITS)) <= WATCHED_CLUSTERS)
+    reads_add_box(reads, CHANNEL_CLEARED, CLUSTER_BITS, enclosure);
+  else
+    reads_add_anywhere(tolls->sim->space->terrain, route->start, route->aim, reads);
+}
+
+void reads_add_openings(const Sim *sim, Passage passage, Value from, Aim aim, Reads *reads) {
+  if (!reads)
+    return;
+  const Regions *regions = sim->space->ground.regions[passage];
+  Box enclosure;
+  if (regions_enclose(regions, aim, WATCHED_PATCHES, &enclosure) ||
+      regions_enclose(regions, regions_outset(regions, from), WATCHED_PATCHES, &enclosure))
+    reads_add_box(reads, CHANNEL_CLEARED, CLUSTER_BITS, enclosure);
+  else
+    reads_add_anywhere(regions->terrain, from, aim, reads);
+}
+
+static int32_t toll_of_obstacles(const Tolls *tolls, Point point) {
+  const WayQuery *query = tolls->query;
+  uint8_t there = ground_at(&tolls->sim->space->ground, point);
+  if (there & passage_obstacles(query->through_fixed ? PASSAGE_BARE : PASSAGE_CLEARED))
+    return BARRED;
+  for (Entity entity = NONE;
+       (entity = obstacle_after(tolls->sim, position_of(point), tolls->obstacles, entity));)
+    if (!query->may_pass(query->context, entity))
+      return BARRED;
+  return there & OBSTACLE_FIXED ? FIXED_TOLL : BARRIER_TOLL;
+}
+
+static void add_obstacles(const Tolls *tolls, Value tile, Entities *obstacles) {
+  if (!obstacles || !(ground_at(&tolls->sim->space->ground, point_of(tile)) & tolls->obstacles))
+    return;
+  for (Entity entity = NONE; (entity = obstacle_after(tolls->sim, tile, tolls->obstacles, entity));)
+    ARRAY_PUSH(*obstacles, entity);
+}
+
+static int64_t follow_steps(const Tolls *tolls, const Route *route, Entities *obstacles) {
+  int64_t cost = 0;
+  Point point = point_of(route->start);
+  for (uint32_t i = route->steps.count; i-- > 0;) {
+    point = point_step(point, route_direction(route->steps.items[i]));
+    cost += step_cost(route_direction(route->steps.items[i]));
+    add_obstacles(tolls, position_of(point), obstacles);
   }
-  way.exists = best;
-  way.length = (tiles.items[best].length + STRAIGHT_COST / 2) / STRAIGHT_COST;
-  for (uint32_t first = obstacles ? obstacles->count : 0; obstacles && best; best = tiles.items[best].parent)
-    EACH(spot, grid_cell(&sim->space->grid, tiles.items[best].tile)->spots)
-      if (spot->tile == tiles.items[best].tile && spot->blocks & passage_obstacles(PASSAGE_NOW))
-        ARRAY_INSERT(*obstacles, first, spot->entity);
-  ARRAY_FREE(tiles);
-  map_free(&known);
+  return cost;
+}
+
+// Going from portal to portal zigzags, so straight lines are taken across them where they can be.
+static int64_t follow_waypoints(Tolls *tolls, const Route *route, Entities *obstacles, uint32_t *work) {
+  const Waypoint *waypoints = route->waypoints.items;
+  int64_t cost = 0;
+  Value here = route->start;
+  for (uint32_t left = route->waypoints.count; left;) {
+    uint32_t next = left - LESSER(left, SHORTCUT);
+    int32_t line = -1;
+    for (; line < 0 && next < left; next++)
+      line = straight_way(tolls, here, next ? (Aim){waypoints[next].tile, 0} : route->aim, NULL);
+    left = next - 1;
+    cost += line < 0 ? waypoints[left].cost : line;
+    if (left && waypoints[left].tile != here)
+      add_obstacles(tolls, waypoints[left].tile, obstacles);
+    here = waypoints[left].tile;
+    *work += SHORTCUT;
+  }
+  return cost;
+}
+
+static Value whole_tiles(int64_t cost) {
+  return value_saturate((cost + STRAIGHT_COST / 2) / STRAIGHT_COST);
+}
+
+static Way search_way(const Sim *sim, const WayQuery *query, Value from, Aim aim, Entities *obstacles,
+                      Reads *reads) {
+  Tolls tolls;
+  tolls_init(&tolls, sim, NULL);
+  int64_t cost = straight_way(&tolls, from, aim, NULL);
+  if (cost >= 0)
+    return (Way){true, whole_tiles(cost), 2 + (uint32_t)whole_tiles(cost) / 8};
+  tolls.passing = query->may_pass ? toll_of_obstacles : NULL;
+  tolls.query = query;
+  Pathfinder *finder = pathfinder_borrow(sim);
+  Route *route = &finder->route;
+  route->start = from;
+  route->aim = aim;
+  Box enclosure;
+  bool is_open = !query->may_pass || ground_has_way(&sim->space->ground, PASSAGE_NOW, from, aim);
+  SearchOutcome outcome =
+      route_find(finder, &tolls, route, is_open ? MEASURING_WORK : UINT32_MAX, &enclosure);
+  Way way = {.exists = outcome != SEARCH_FAILED};
+  if (outcome == SEARCH_FAILED)
+    reads_add_enclosure(&tolls, route, enclosure, reads);
+  else if (outcome == SEARCH_UNFINISHED)
+    way.length = whole_tiles(graph_search_bound(&finder->graph));
+  else if (route->waypoints.count)
+    way.length = whole_tiles(follow_waypoints(&tolls, route, obstacles, &way.work));
+  else
+    way.length = whole_tiles(follow_steps(&tolls, route, obstacles));
+  way.work += pathfinder_give_back(sim, finder);
   return way;
 }
 
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads) {
-  const Ground *ground = &sim->space->ground;
-  const Record *record = state_record(sim->state, query->actor);
-  if (space_within_reach(sim, query->actor, query->target, query->reach, NULL))
-    return (Way){.exists = true, .work = 1};
   Value from = space_tile_of(sim, query->actor, NULL);
   Aim aim = aim_of(sim, query->target, query->reach, NULL);
-  Way way = {.work = 1};
-  if (from && aim.tile && !is_rooted(sim_traits(sim, record))) {
-    way.exists = query->through_fixed ||
-                 ground_has_way(ground, query->may_pass ? PASSAGE_CLEARED : PASSAGE_NOW, from, aim);
-    if (way.exists && (query->may_pass || query->measures))
-      way = search(sim, query, from, aim, obstacles);
+  Passage passage = PASSAGE_NOW;
+  if (query->may_pass)
+    passage = query->through_fixed ? PASSAGE_BARE : PASSAGE_CLEARED;
+  Way way = {.work = 2};
+  if (!from || !aim.tile || is_rooted(sim_traits(sim, state_record(sim->state, query->actor)))) {
+    way.exists = space_within_reach(sim, query->actor, query->target, query->reach, NULL);
+  } else if (!ground_has_way(&sim->space->ground, passage, from, aim)) {
+    reads_add_openings(sim, passage, from, aim, reads);
+    way.work = WATCHING_WORK;
+  } else if (query->may_pass || query->measures) {
+    way = search_way(sim, query, from, aim, obstacles, reads);
+  } else {
+    way.exists = true;
   }
-  if (way.exists)
-    return way;
-  space_within_reach(sim, query->actor, query->target, query->reach, reads);
-  if (from && aim.tile)
-    reads_add_openings(sim, from, aim, reads);
+  if (!way.exists) // either of the two may move
+    space_within_reach(sim, query->actor, query->target, query->reach, reads);
   return way;
 }

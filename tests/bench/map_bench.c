@@ -1,9 +1,8 @@
-// The map's parts on their own: views, path finding and kept aggregates.
+// The map's parts on their own: views and kept aggregates.
 #include <stdio.h>
 #include <time.h>
 
 #include "server/sim/aggregates.h"
-#include "server/space/space.h"
 #include "tests/support/maps.h"
 
 static double cpu_ms(void) {
@@ -34,25 +33,6 @@ static void time_views(int32_t entities, int32_t viewers, int32_t walls, const c
     map_tick(sim);
   }
   printf("| %d | %d | %d%% | %.2f | %s |\n", entities, viewers, walls, (cpu_ms() - began) / TICKS, target);
-  map_close(sim);
-}
-
-static void time_paths(int32_t walkers, bool one_place) {
-  enum { SIDE = 512 };
-  Random random = {2};
-  Sim *sim = map_open_random("kinds: {unit: {}}", &random, SIDE, SIDE, 20);
-  Entity target = map_spawn(sim, "unit", space_near(sim, position_at(SIDE / 2, SIDE / 2)));
-  for (int32_t i = 0; i < walkers; i++) {
-    Entity walker = map_spawn(sim, "unit", map_random_tile(sim, &random));
-    space_go(sim, walker, one_place ? target : map_spawn(sim, "unit", map_random_tile(sim, &random)), 0);
-  }
-  double began = cpu_ms();
-  for (uint64_t paths = UINT64_MAX; paths != space_counts(sim).paths; map_tick(sim))
-    paths = space_counts(sim).paths;
-  SpaceCounts counts = space_counts(sim);
-  printf("| %d | %s | %.0f | %.0f |\n", walkers, one_place ? "one place" : "each its own",
-         (double)counts.tiles_searched / (double)counts.paths,
-         1e3 * (cpu_ms() - began) / (double)counts.paths);
   map_close(sim);
 }
 
@@ -89,12 +69,7 @@ int main(void) {
   printf(
       "\nA quarter of the entities step in each tick, on 256 by 256 tiles. The time covers the writes, the "
       "spatial index and the players' views.\n\n"
-      "| walkers | heading for | tiles searched a path | CPU µs a path |\n|---:|---|---:|---:|\n");
-  time_paths(200, false);
-  time_paths(200, true);
-  time_paths(5000, true);
-  printf("\nWalkers set out together from anywhere on 512 by 512 tiles, of which a fifth are walls.\n\n"
-         "| members | CPU ns a turn |\n|---:|---:|\n");
+      "| members | CPU ns a turn |\n|---:|---:|\n");
   for (int32_t farmers = 1000; farmers <= 100000; farmers *= 10)
     time_aggregates(farmers);
   printf("\nIn a turn, one member reads the sum of all the others' food and then changes its own.\n");

@@ -118,3 +118,49 @@ def test_a_player_of_the_village_can_hunt_down_a_goblin():
     result = run(WORLDS / "village", 520, script)
     assert len(result.find("done", actor="ann", action="fight")) == 2
     assert result.find("remove", entity="goblin_1")
+
+
+CROWD = """
+kinds:
+  box: {solid: true}
+  carter:
+    solid: hp > 0
+    fields: {hp: {type: int, start: 3}, laden: bool, loads: int}
+  hero: {solid: true}
+entities: {mill: {kind: box}, barn: {kind: box}}
+actions:
+  load: {by: carter, needs: not laden, goto: mill, takes: 1s, effects: laden = true}
+  unload: {by: carter, needs: laden, goto: barn, takes: 1s, effects: [laden = false, loads += 1]}
+  strike: {by: carter, with: {foe: carter}, needs: foe != self, goto: foe, effects: foe.hp = 0}
+"""
+LEGEND = "  legend: {c: carter, M: mill, B: barn}\n"
+
+
+def crowd_world(rows, goal):
+    return CROWD + f"goals: {{haul: {goal}}}\nmap:\n  rows: {rows}\n" + LEGEND
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [".c.########.c.", "Mc..........cB", ".c.########.c."],
+        ["ccc#...", "M......", "ccc#..B"],
+        ["####c.c####", "M...c.c...B", "####c.c####"],
+    ],
+    ids=["corridor", "doorway", "dead ends"],
+)
+def test_six_solid_carters_all_deliver_and_harm_nobody(rows):
+    result = run(crowd_world(rows, "{for: carter, want: loads >= 3}"), 2400)
+    carters = [entity for entity in result.entities.values() if entity["kind"] == "carter"]
+    assert [(carter["loads"], carter["hp"]) for carter in carters] == [(3, 3)] * 6
+
+
+def test_one_who_idles_in_the_only_doorway_is_pushed_aside():
+    world = crowd_world(["...#...", "...c..M", "B..#..."], "{for: first, want: laden}")
+    result = run(world.replace("{mill:", "{first: {kind: carter, pos: [0, 1]}, mill:"), 80)
+    assert [event["action"] for event in result.find("done")] == ["load"]
+
+
+def test_a_field_may_be_called_yields():
+    world = "kinds: {farm: {fields: {yields: {type: int, start: 3}}}}\nentities: {acre: {kind: farm, yields: 5}}\n"
+    assert run(world, 0).entities["acre"]["yields"] == 5

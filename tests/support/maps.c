@@ -3,6 +3,7 @@
 #include "server/effects/effects.h"
 #include "server/load/load.h"
 #include "server/perception/perception.h"
+#include "server/session/save_transfer.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/presence.h"
 #include "server/space/space.h"
@@ -39,6 +40,24 @@ Sim *map_open_random(const char *yaml, Random *random, int32_t width, int32_t he
   Sim *sim = map_open(text.data, 1, 1);
   buffer_free(&text);
   return sim;
+}
+
+Sim *map_resume(const Sim *sim, uint32_t threads) {
+  Buffer saved = {0};
+  pack_map(&saved, systems_saved_count());
+  systems_save(sim, &saved);
+  msgpack_unpacked parts;
+  Error error = {0};
+  assert_true(unpack(saved.data, saved.size, &parts, &error));
+  Sim *resumed = sim_new(sim->world, sim->seed, threads);
+  resumed->tick = sim->tick;
+  transfer_entities(sim->state, resumed->state);
+  sim_find_named(resumed);
+  transfer_cells(sim->state, resumed->state);
+  systems_restore(resumed, &parts.data, NULL);
+  msgpack_unpacked_destroy(&parts);
+  buffer_free(&saved);
+  return resumed;
 }
 
 void map_close(Sim *sim) {

@@ -7,6 +7,8 @@
 Sim *map_open(const char *yaml, uint64_t seed, uint32_t threads);
 // The same on a map on which about `per_cent` of the tiles, but not the first, are walls.
 Sim *map_open_random(const char *yaml, Random *random, int32_t width, int32_t height, int32_t per_cent);
+// Another Sim of the same world, made from a keyframe. Free it with sim_free.
+Sim *map_resume(const Sim *sim, uint32_t threads);
 void map_close(Sim *sim);
 // Ends this tick, and runs the next as far as movement.
 void map_tick(Sim *sim);

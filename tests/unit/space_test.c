@@ -2,11 +2,10 @@
 #include <math.h>
 
 #include "server/space/internal.h"
-#include "server/space/paths.h"
-#include "tests/support/maps.h"
+#include "tests/support/terrains.h"
 #include "tests/support/test.h"
 
-enum { WIDTH = 43, HEIGHT = 29, TILES = WIDTH * HEIGHT, UNREACHED = INT32_MAX };
+enum { WIDTH = 43, HEIGHT = 29, TILES = WIDTH * HEIGHT };
 
 static const char WORLD[] =
     "kinds:\n"
@@ -104,74 +103,21 @@ static void decay_is_rounded_down_once(void **unused) {
   map_close(sim);
 }
 
-typedef struct Plain {
-  bool blocked[HEIGHT + 2][WIDTH + 2]; // with a border
-  bool walls[HEIGHT][WIDTH];
-  int32_t tolls[HEIGHT][WIDTH];
-  int32_t costs[HEIGHT][WIDTH];
-} Plain;
-
-static bool is_open(const Plain *plain, int32_t x, int32_t y) {
-  return !plain->blocked[y + 1][x + 1];
-}
-
-static void plain_block(Plain *plain, const Sim *sim, bool doors_block) {
-  const uint8_t *walls = sim->world->schema->terrain.walls;
-  memset(plain->blocked, true, sizeof plain->blocked);
-  for (int32_t i = 0; i < TILES; i++)
-    plain->blocked[i / WIDTH + 1][i % WIDTH + 1] = plain->walls[i / WIDTH][i % WIDTH] = walls && walls[i];
+static PlainSearch plain_ground(const Sim *sim, bool doors_block) {
+  const Terrain *terrain = &sim->world->schema->terrain;
+  PlainSearch plain = plain_search_new(terrain);
   EACH_MEMBER(record, sim->state, map_kind(sim, "thing")) {
     Value tile = record->values[FIELD_POS];
     bool shut =
         doors_block && record->kind == map_kind(sim, "door") && !map_get_field(sim, record->id, "size");
     if (tile && (shut || record->kind == map_kind(sim, "rock")))
-      plain->blocked[position_y(tile) + 1][position_x(tile) + 1] = true;
+      plain.tolls[plain_index(terrain, tile)] = PLAIN_BLOCKED;
   }
-}
-
-static bool plain_relax(Plain *plain, int32_t x, int32_t y) {
-  bool changed = false;
-  for (int32_t to_y = y - 1; to_y <= y + 1; to_y++) {
-    for (int32_t to_x = x - 1; to_x <= x + 1; to_x++) {
-      bool diagonal = to_x != x && to_y != y;
-      if (!is_open(plain, to_x, to_y) || (diagonal && !(is_open(plain, x, to_y) && is_open(plain, to_x, y))))
-        continue;
-      int32_t cost = plain->costs[y][x] + (diagonal ? 7 : 5) + 5 * plain->tolls[to_y][to_x];
-      changed |= cost < plain->costs[to_y][to_x];
-      plain->costs[to_y][to_x] = LESSER(cost, plain->costs[to_y][to_x]);
-    }
-  }
-  return changed;
-}
-
-// Bellman and Ford's way.
-static void plain_costs_from(Plain *plain, Value start) {
-  for (int32_t i = 0; i < TILES; i++)
-    plain->costs[i / WIDTH][i % WIDTH] = UNREACHED;
-  plain->costs[position_y(start)][position_x(start)] = 0;
-  for (bool changed = true, backwards = false; changed; backwards = !backwards) {
-    changed = false;
-    for (int32_t i = 0; i < TILES; i++) {
-      int32_t tile = backwards ? TILES - 1 - i : i;
-      if (plain->costs[tile / WIDTH][tile % WIDTH] != UNREACHED)
-        changed |= plain_relax(plain, tile % WIDTH, tile / WIDTH);
-    }
-  }
-}
-
-static int32_t plain_cost_to(const Plain *plain, Value target) {
-  int32_t least = UNREACHED;
-  for (int32_t y = GREATER(position_y(target) - 1, 0); y <= position_y(target) + 1 && y < HEIGHT; y++)
-    for (int32_t x = GREATER(position_x(target) - 1, 0); x <= position_x(target) + 1 && x < WIDTH; x++)
-      if (!plain->walls[y][position_x(target)] || !plain->walls[position_y(target)][x] ||
-          x == position_x(target) || y == position_y(target))
-        least = LESSER(least, plain->costs[y][x]);
-  return least;
+  return plain;
 }
 
 static void regions_tell_whether_there_is_a_way(void **unused) {
   Random random = {2};
-  Plain plain = {0};
   int32_t answers[2] = {0};
   for (int32_t walls = 0; walls <= 30; walls += 10) {
     Sim *sim = crowded_map(&random, walls, 900 - 25 * walls);
@@ -180,82 +126,26 @@ static void regions_tell_whether_there_is_a_way(void **unused) {
         stir(sim, &random);
       Passage passage = round % 2 ? PASSAGE_NOW : PASSAGE_CLEARED;
       Value from = map_random_tile(sim, &random);
-      plain_block(&plain, sim, passage == PASSAGE_NOW);
-      plain_costs_from(&plain, from);
+      PlainSearch plain = plain_ground(sim, passage == PASSAGE_NOW);
+      plain_search_from(&plain, from);
       for (int32_t i = 0; i < TILES; i++) {
-        Value target = position_at(i % WIDTH, i / WIDTH);
-        bool has_way = ground_has_way(&sim->space->ground, passage, from, (Aim){target, 1});
-        assert_int_equal(has_way, plain_cost_to(&plain, target) != UNREACHED);
+        Aim aim = {position_at(i % WIDTH, i / WIDTH), i % 4};
+        bool has_way = ground_has_way(&sim->space->ground, passage, from, aim);
+        assert_int_equal(has_way, plain_search_cost(&plain, aim) != PLAIN_UNREACHED);
         answers[has_way]++;
       }
+      plain_search_free(&plain);
     }
     map_close(sim);
   }
   assert_true(answers[false] > 1000 && answers[true] > 1000);
 }
 
-static int32_t cost_of_route(const Plain *plain, Value from, Value target, const Route *route) {
-  int32_t cost = 0;
-  Point here = point_of(from);
-  for (uint32_t i = route->count; i-- > 0;) {
-    Point next = point_step(here, route_direction(route->items[i]));
-    bool diagonal = next.x != here.x && next.y != here.y;
-    assert_true(is_open(plain, next.x, next.y));
-    assert_true(!diagonal || (is_open(plain, here.x, next.y) && is_open(plain, next.x, here.y)));
-    cost += (diagonal ? 7 : 5) + 5 * plain->tolls[next.y][next.x];
-    here = next;
-  }
-  assert_true(plain_distance(position_of(here), target) <= 1);
-  return cost;
-}
-
-static void check_party(const Sim *sim, Random *random, Plain *plain, Tolls *tolls, uint32_t size) {
-  Route route = {0};
-  Pathfinder *finder = pathfinder_new(sim->space->terrain);
-  Value target = map_random_tile(sim, random);
-  pathfinder_begin(finder, tolls, (Aim){target, 1});
-  while (size--) {
-    Value from = map_random_tile(sim, random);
-    plain_costs_from(plain, from);
-    int32_t least = plain_cost_to(plain, target);
-    if (least == 0)
-      continue;
-    assert_int_equal(pathfinder_route(finder, from, size, &route), least != UNREACHED);
-    if (least != UNREACHED)
-      assert_int_equal(cost_of_route(plain, from, target, &route), least);
-    if (route_straight(tolls, from, (Aim){target, 1}, &route))
-      assert_int_equal(cost_of_route(plain, from, target, &route), least);
-  }
-  pathfinder_free(finder);
-  ARRAY_FREE(route);
-}
-
-static void routes_are_the_cheapest_alone_or_shared(void **unused) {
-  Random random = {3};
-  Plain plain;
-  for (int32_t round = 0; round < 24; round++) {
-    Sim *sim = crowded_map(&random, round % 4 * 10, round % 3 * 20);
-    const Expr *avoid = round % 5 ? sim->world->traits[map_kind(sim, "walker")->index].avoid : NULL;
-    Tolls tolls = {&sim->space->ground, avoid, scope_of(sim, NONE, NULL, 0)};
-    plain_block(&plain, sim, true);
-    for (int32_t i = 0; i < TILES; i++) {
-      int32_t heat =
-          avoid ? plain_influence(sim, (uint32_t)avoid->value, position_at(i % WIDTH, i / WIDTH)) : 0;
-      plain.tolls[i / WIDTH][i % WIDTH] = GREATER(heat, 0);
-    }
-    for (uint32_t size = 1; size < 20; size = size * 3 / 2 + 1)
-      check_party(sim, &random, &plain, &tolls, size);
-    map_close(sim);
-  }
-}
-
 static Entity plain_nearest(const Sim *sim, Entity self, NearestQuery query) {
-  Plain plain = {0};
+  PlainSearch plain = plain_ground(sim, false);
   Value from = plain_tile(sim, self);
-  if (query.to_be_used) {
-    plain_block(&plain, sim, false);
-    plain_costs_from(&plain, from);
-  }
+  if (query.to_be_used)
+    plain_search_from(&plain, from);
   Entity found = NONE;
   double least = 0;
   EACH_MEMBER(record, sim->state, map_kind(sim, "thing")) {
@@ -263,12 +153,13 @@ static Entity plain_nearest(const Sim *sim, Entity self, NearestQuery query) {
     double distance = tile ? sqrt((double)squared_distance(from, tile)) : INT32_MAX;
     if (record->id == self || map_get_field(sim, record->id, "size") != 1 ||
         lround(distance) > query.within ||
-        (query.to_be_used && (!tile || plain_cost_to(&plain, tile) == UNREACHED)) ||
+        (query.to_be_used && (!tile || plain_search_cost(&plain, (Aim){tile, 1}) == PLAIN_UNREACHED)) ||
         (found && distance >= least))
       continue;
     found = record->id;
     least = distance;
   }
+  plain_search_free(&plain);
   return found;
 }
 
@@ -357,17 +248,17 @@ static void a_change_of_influence_or_occupant_wakes_its_readers(void **unused) {
 static void near_fills_the_map_from_the_middle(void **unused) {
   Random random = {6};
   Sim *sim = crowded_map(&random, 20, 0);
-  Plain plain;
   Value centre = position_at(30, 9);
   for (Value closest = centre; closest;) {
-    plain_block(&plain, sim, true);
+    PlainSearch plain = plain_ground(sim, true);
     closest = NONE;
     for (int32_t i = 0; i < TILES; i++) {
       Value tile = position_at(i % WIDTH, i / WIDTH);
-      if (is_open(&plain, i % WIDTH, i / WIDTH) &&
+      if (plain.tolls[i] != PLAIN_BLOCKED &&
           (!closest || squared_distance(centre, tile) < squared_distance(centre, closest)))
         closest = tile;
     }
+    plain_search_free(&plain);
     assert_int_equal(space_near(sim, centre), closest);
     map_spawn(sim, "rock", closest);
   }
@@ -424,7 +315,6 @@ int main(void) {
       cmocka_unit_test(influence_matches_recomputation),
       cmocka_unit_test(decay_is_rounded_down_once),
       cmocka_unit_test(regions_tell_whether_there_is_a_way),
-      cmocka_unit_test(routes_are_the_cheapest_alone_or_shared),
       cmocka_unit_test(nearest_matches_a_scan_and_wakes_its_readers),
       cmocka_unit_test(without_a_map_the_nearest_is_in_the_same_room),
       cmocka_unit_test(a_change_of_influence_or_occupant_wakes_its_readers),

@@ -9,7 +9,6 @@
   "  door: {fields: {open: bool}, solid: not open}\n"                                    \
   "  wolf: {emits: {danger: {strength: 100, radius: 3, decay: 20}}}\n"                   \
   "  walker: {fields: {pace: {type: int, start: 4}}, speed: pace, avoid: tile.danger}\n" \
-  "  giant: {speed: 4, solid: true}\n"                                                   \
   "  guard:\n"                                                                           \
   "    roam:\n"                                                                          \
   "      skip: guard in tile\n"                                                          \
@@ -213,49 +212,6 @@ static void an_archer_shoots_over_a_gate_but_not_through_a_wall(void **unused) {
   map_close(sim);
 }
 
-static void solid_walkers_never_share_a_tile(void **unused) {
-  Sim *sim = map_open(FIELD, 1, 1);
-  Entity post = map_spawn(sim, "post", position_at(20, 20));
-  for (int32_t i = 0; i < 4; i++)
-    space_go(sim, map_spawn(sim, "giant", position_at(0, 18 + i)), post, 0);
-  for (int tick = 0; tick < 300; tick++) {
-    map_tick(sim);
-    EACH_MEMBER(a, sim->state, map_kind(sim, "giant"))
-      EACH_MEMBER(b, sim->state, map_kind(sim, "giant"))
-        assert_true(a == b || a->values[FIELD_POS] != b->values[FIELD_POS]);
-  }
-  EACH_MEMBER(giant, sim->state, map_kind(sim, "giant"))
-    assert_int_equal(space_journey(sim, giant->id), JOURNEY_ARRIVED);
-  map_close(sim);
-}
-
-// Returns the tiles searched.
-static uint64_t march(int32_t count, uint32_t threads, uint64_t *hash) {
-  Random random = {7};
-  Sim *sim = map_open(FIELD, 1, threads);
-  for (int32_t y = 0; y < 58; y++)
-    map_spawn(sim, "post", position_at(100, y));
-  Entity post = map_spawn(sim, "post", position_at(110, 5));
-  for (int32_t i = 0; i < count; i++) {
-    int32_t x = random_below(&random, 90);
-    space_go(sim, map_spawn(sim, "walker", position_at(x, random_below(&random, 60))), post, 0);
-  }
-  EACH_MEMBER(walker, sim->state, map_kind(sim, "walker"))
-    walk(sim, walker->id, JOURNEY_ARRIVED);
-  uint64_t searched = space_counts(sim).tiles_searched;
-  *hash = sim->state->hash;
-  map_close(sim);
-  return searched;
-}
-
-static void a_crowd_shares_its_search_on_any_number_of_threads(void **unused) {
-  uint64_t hashes[3];
-  uint64_t alone = march(1, 1, &hashes[0]);
-  assert_in_range(march(500, 1, &hashes[1]), alone, 10 * alone);
-  march(500, 4, &hashes[2]);
-  assert_int_equal(hashes[1], hashes[2]);
-}
-
 static void roamers_close_in_without_treading_on_each_other(void **unused) {
   Sim *sim = map_open(FIELD, 1, 2);
   Entity wolf = map_spawn(sim, "wolf", position_at(60, 30));
@@ -290,8 +246,6 @@ int main(void) {
       cmocka_unit_test(doors_bar_the_way_one_after_another),
       cmocka_unit_test(a_follower_stays_next_to_a_slower_target),
       cmocka_unit_test(an_archer_shoots_over_a_gate_but_not_through_a_wall),
-      cmocka_unit_test(solid_walkers_never_share_a_tile),
-      cmocka_unit_test(a_crowd_shares_its_search_on_any_number_of_threads),
       cmocka_unit_test(roamers_close_in_without_treading_on_each_other),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

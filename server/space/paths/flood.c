@@ -1,0 +1,158 @@
+#include "server/space/paths/flood.h"
+
+// Dial's algorithm on masks: the tiles at one cost follow from those that cost a step less, all at once.
+// The loops over rows become a few vector instructions.
+
+enum { FRONTS = 8 }; // more than a step can cost
+
+// With an empty row above and below.
+typedef struct Front {
+  uint16_t rows[CLUSTER_SIDE + 2];
+} Front;
+
+// The tiles that can be entered from each diagonal without cutting a corner.
+typedef struct Diagonals {
+  Mask from_north_west;
+  Mask from_north_east;
+  Mask from_south_west;
+  Mask from_south_east;
+} Diagonals;
+
+static Diagonals diagonals_of(const Mask *open) {
+  Front padded = {0};
+  memcpy(padded.rows + 1, open->rows, sizeof open->rows);
+  Diagonals diagonals;
+  for (int y = 0; y < CLUSTER_SIDE; y++) {
+    uint16_t from_west = open->rows[y] & (uint16_t)(open->rows[y] << 1);
+    uint16_t from_east = open->rows[y] & open->rows[y] >> 1;
+    diagonals.from_north_west.rows[y] = from_west & padded.rows[y];
+    diagonals.from_north_east.rows[y] = from_east & padded.rows[y];
+    diagonals.from_south_west.rows[y] = from_west & padded.rows[y + 2];
+    diagonals.from_south_east.rows[y] = from_east & padded.rows[y + 2];
+  }
+  return diagonals;
+}
+
+static inline uint16_t straight_from(const Front *front, int y) {
+  return (uint16_t)(front->rows[y + 1] << 1) | front->rows[y + 1] >> 1 | front->rows[y] | front->rows[y + 2];
+}
+
+static inline uint16_t diagonal_from(const Front *front, const Diagonals *diagonals, int y) {
+  uint16_t north = front->rows[y];
+  uint16_t south = front->rows[y + 2];
+  return ((uint16_t)(north << 1) & diagonals->from_north_west.rows[y]) |
+         (north >> 1 & diagonals->from_north_east.rows[y]) |
+         ((uint16_t)(south << 1) & diagonals->from_south_west.rows[y]) |
+         (south >> 1 & diagonals->from_south_east.rows[y]);
+}
+
+// Gives the cost to the wanted tiles among those reached, and returns how many they are.
+static inline uint32_t note_cost(const Mask *reached, const Mask *wanted, uint16_t cost, uint16_t *costs) {
+  enum { WORDS = sizeof(Mask) / sizeof(uint64_t) };
+  uint64_t a[WORDS];
+  uint64_t b[WORDS];
+  memcpy(a, reached, sizeof a);
+  memcpy(b, wanted, sizeof b);
+  if (!((a[0] & b[0]) | (a[1] & b[1]) | (a[2] & b[2]) | (a[3] & b[3])))
+    return 0;
+  uint32_t count = 0;
+  for (uint32_t word = 0; word < WORDS; word++)
+    for (uint64_t bits = a[word] & b[word]; bits; bits &= bits - 1, count++)
+      costs[64 * word + (uint32_t)__builtin_ctzll(bits)] = cost;
+  return count;
+}
+
+void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, const Mask *wanted,
+                   uint16_t *costs) {
+  const Mask spreads = *open;
+  const Mask sought = *wanted;
+  const Diagonals diagonals = diagonals_of(open);
+  Front fronts[FRONTS] = {0};
+  memcpy(fronts[0].rows + 1, sources->rows, sizeof sources->rows);
+  Mask unseen = *open;
+  mask_unite(&unseen, stops);
+  mask_subtract(&unseen, sources);
+  Mask unseen_before = {0};
+  uint32_t missing = note_cost(wanted, wanted, UNREACHED, costs);
+  missing -= note_cost(sources, wanted, 0, costs);
+  for (uint32_t cost = STRAIGHT_COST; missing; cost++) {
+    const Front *straight = &fronts[(cost - STRAIGHT_COST) % FRONTS];
+    const Front *diagonal = &fronts[(cost - DIAGONAL_COST) % FRONTS];
+    Mask reached;
+    for (int y = 0; y < CLUSTER_SIDE; y++)
+      reached.rows[y] =
+          (straight_from(straight, y) | diagonal_from(diagonal, &diagonals, y)) & unseen.rows[y];
+    for (int y = 0; y < CLUSTER_SIDE; y++) {
+      unseen.rows[y] ^= reached.rows[y];
+      fronts[cost % FRONTS].rows[y + 1] = reached.rows[y] & spreads.rows[y];
+    }
+    missing -= note_cost(&reached, &sought, (uint16_t)cost, costs);
+    if (cost % FRONTS)
+      continue;
+    if (!memcmp(&unseen, &unseen_before, sizeof unseen))
+      return;
+    unseen_before = unseen;
+  }
+}
+
+void tile_costs_clear(TileCosts *costs) {
+  for (int y = 0; y < CLUSTER_SIDE + 2; y++)
+    for (int x = 0; x < CLUSTER_SIDE + 2; x++)
+      costs->at[y][x] = ENDLESS_COST;
+}
+
+// Lowers a row's costs by steps from a neighbouring row and along itself. Returns whether any fell.
+static bool sweep_row(const TileCosts *tolls, TileCosts *costs, int y, int from) {
+  const int64_t *toll = tolls->at[y];
+  const int64_t *before = costs->at[from];
+  int64_t *row = costs->at[y];
+  int64_t gain = 0;
+  for (int x = 1; x <= CLUSTER_SIDE; x++) {
+    int64_t west = before[x - 1] | (toll[x - 1] & ENDLESS_COST);
+    int64_t east = before[x + 1] | (toll[x + 1] & ENDLESS_COST);
+    int64_t diagonal = (LESSER(west, east) | (tolls->at[from][x] & ENDLESS_COST)) + DIAGONAL_COST;
+    int64_t straight = LESSER(before[x], row[x - 1]) + STRAIGHT_COST;
+    int64_t cost = LESSER(LESSER(straight, diagonal) + toll[x], row[x]);
+    gain |= cost ^ row[x];
+    row[x] = cost;
+  }
+  for (int x = CLUSTER_SIDE - 1; x > 0; x--) {
+    int64_t cost = LESSER(row[x + 1] + STRAIGHT_COST + toll[x], row[x]);
+    gain |= cost ^ row[x];
+    row[x] = cost;
+  }
+  return gain;
+}
+
+// Sweeps down and up until nothing changes, each time from only the rows that have.
+uint32_t flood_with_tolls(TileCosts *tolls, const Mask *sources, int64_t cost, TileCosts *costs) {
+  uint32_t downwards = 0;
+  for (uint32_t y = 0; y < CLUSTER_SIDE; y++) {
+    for (uint32_t bits = sources->rows[y]; bits; bits &= bits - 1) {
+      uint32_t offset = y * CLUSTER_SIDE + (uint32_t)__builtin_ctz(bits);
+      int64_t paid = cost + *tile_cost(tolls, offset);
+      downwards |= (uint32_t)(paid < *tile_cost(costs, offset)) << (y + 1);
+      *tile_cost(costs, offset) = LESSER(paid, *tile_cost(costs, offset));
+    }
+  }
+  uint32_t rows = 0;
+  uint32_t upwards = downwards;
+  for (downwards |= downwards >> 1; downwards | upwards; upwards = 0) {
+    for (int y = 1; y <= CLUSTER_SIDE; y++) {
+      bool is_due = downwards >> (y - 1) & 1;
+      uint32_t changed = (uint32_t)(is_due && sweep_row(tolls, costs, y, y - 1)) << y;
+      rows += is_due;
+      downwards |= changed;
+      upwards |= changed;
+    }
+    downwards = 0;
+    for (int y = CLUSTER_SIDE - 1; y > 0; y--) {
+      bool is_due = upwards >> (y + 1) & 1;
+      uint32_t changed = (uint32_t)(is_due && sweep_row(tolls, costs, y, y + 1)) << y;
+      rows += is_due;
+      downwards |= changed;
+      upwards |= changed;
+    }
+  }
+  return 2 * rows;
+}

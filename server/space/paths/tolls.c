@@ -1,0 +1,83 @@
+#include "server/space/paths/tolls.h"
+
+void tolls_init(Tolls *tolls, const Sim *sim, const Record *walker) {
+  tolls->sim = sim;
+  tolls->obstacles = passage_obstacles(PASSAGE_NOW);
+  tolls->passing = NULL;
+  tolls->query = NULL;
+  tolls->avoid = walker ? sim_traits(sim, walker)->avoid : NULL;
+  if (!tolls->avoid)
+    return;
+  tolls->avoided_layers = sim->space->kinds[walker->kind->index].layers_avoided;
+  if (!is_just_a_layer(tolls->avoid))
+    tolls->scope = scope_of(sim, walker->id, NULL, 0);
+}
+
+typedef struct TileUses {
+  uint32_t layers;
+  int32_t others;
+} TileUses;
+
+static bool note_use(const Expr *expr, void *context) {
+  TileUses *uses = context;
+  uses->others += expr_is_variable(expr, TILE_VARIABLE) || expr->op == EXPR_RANDOM;
+  if (expr->op == EXPR_INFLUENCE && expr_is_variable(expr->a, TILE_VARIABLE) && expr->value < 32) {
+    uses->layers |= 1U << expr->value;
+    uses->others--; // for its operand, which comes next
+  }
+  return true;
+}
+
+uint32_t layers_avoided(const Traits *traits) {
+  TileUses uses = {0};
+  expr_each(traits->avoid, note_use, &uses);
+  return uses.others ? 0 : uses.layers;
+}
+
+// The tiles on which any of the avoided layers is not 0.
+static Mask influenced_tiles(const Tolls *tolls, Point corner) {
+  const Space *space = tolls->sim->space;
+  int32_t rows = LESSER(space->terrain->height - corner.y, CLUSTER_SIDE);
+  Mask influenced = {0};
+  for (uint32_t layers = tolls->avoided_layers; layers; layers &= layers - 1) {
+    for (int32_t left = 0; left < LESSER(space->terrain->width - corner.x, CLUSTER_SIDE); left += STRIP) {
+      const uint32_t *values = space->influence.layers[__builtin_ctz(layers)] +
+                               tile_index(space->terrain, (Point){corner.x + left, corner.y});
+      for (int32_t y = 0; y < rows; y++, values += STRIP) {
+        uint32_t any = 0;
+        for (int32_t x = 0; x < STRIP; x++)
+          any |= values[x];
+        for (int32_t x = 0; any && x < STRIP; x++)
+          influenced.rows[y] |= (uint16_t)((values[x] != 0) << (left + x));
+      }
+    }
+  }
+  return influenced;
+}
+
+bool tolls_of_cluster(Tolls *tolls, Point corner, const Mask *open, TileCosts *out, uint32_t *work) {
+  // Tiles without influence all have the same toll, so one of them stands for the rest.
+  Mask alike = {0};
+  if (tolls->avoided_layers) {
+    Mask influenced = influenced_tiles(tolls, corner);
+    alike = *open;
+    mask_subtract(&alike, &influenced);
+  }
+  uint32_t sample = mask_first(&alike);
+  int32_t common = sample < CLUSTER_TILES ? toll_at(tolls, point_at_offset(corner, sample)) : 0;
+  *work += CLUSTER_SIDE / 2;
+  if (!common && !memcmp(&alike, open, sizeof alike))
+    return false;
+  *work += CLUSTER_TILES / 2;
+  int32_t any = 0;
+  tile_costs_clear(out);
+  for (uint32_t offset = 0; offset < CLUSTER_TILES; offset++) {
+    if (!mask_has(open, offset))
+      continue;
+    bool is_common = mask_has(&alike, offset) && !tolls->sim->world->shuns_fast_paths;
+    int32_t toll = is_common ? common : toll_at(tolls, point_at_offset(corner, offset));
+    *tile_cost(out, offset) = (int64_t)STRAIGHT_COST * toll;
+    any |= toll;
+  }
+  return any;
+}

@@ -1,0 +1,60 @@
+// What a way may lead through, and what that costs beside its length.
+#pragma once
+#include "server/space/internal.h"
+
+enum {
+  MAX_TOLL = 1000000,
+  BARRED = -1,
+  BARRIER_TOLL = 1,
+};
+
+// Searches go from both of these.
+typedef enum End { FROM_ACTOR, FROM_TARGET, ENDS } End;
+
+typedef enum SearchOutcome { SEARCH_FOUND, SEARCH_FAILED, SEARCH_UNFINISHED } SearchOutcome;
+
+typedef struct Tolls Tolls;
+struct Tolls {
+  const Sim *sim;
+  uint8_t obstacles; // that block
+  // If set, it gives the toll of a tile that one of those blocks, or BARRED.
+  int32_t (*passing)(const Tolls *tolls, Point point);
+  const WayQuery *query;   // of a way for the planner
+  const Expr *avoid;       // may be NULL
+  uint32_t avoided_layers; // if not 0, `avoid` knows a tile only by these
+  Scope scope;             // of `avoid`, unless that is just a layer
+};
+
+// Those of a walker, or with NULL of nobody in particular.
+void tolls_init(Tolls *tolls, const Sim *sim, const Record *walker);
+// A bit for each layer that `avoid` reads, or 0 if it knows anything else about a tile.
+uint32_t layers_avoided(const Traits *traits);
+// Fills in the toll of entering each of a cluster's tiles, unless it returns false for having none. Adds to
+// `*work`.
+bool tolls_of_cluster(Tolls *tolls, Point corner, const Mask *open, TileCosts *out, uint32_t *work);
+
+static inline bool is_just_a_layer(const Expr *avoid) {
+  return avoid->op == EXPR_INFLUENCE && avoid->a->op == EXPR_VARIABLE;
+}
+
+// What `avoid` makes a tile cost extra, in tiles.
+static inline int32_t toll_at(Tolls *tolls, Point point) {
+  if (!tolls->avoid)
+    return 0;
+  Value toll;
+  if (is_just_a_layer(tolls->avoid)) {
+    toll = influence_at(&tolls->sim->space->influence, (uint32_t)tolls->avoid->value, point);
+  } else {
+    tolls->scope.variables[TILE_VARIABLE] = position_of(point);
+    tolls->scope.salt = (uint32_t)position_of(point);
+    toll = evaluate(&tolls->scope, tolls->avoid);
+  }
+  return LESSER(GREATER(toll, 0), MAX_TOLL);
+}
+
+// The cost over open ground of getting within `margin` tiles of `to`.
+static inline int32_t octile_cost(Point from, Point to, int32_t margin) {
+  int32_t dx = GREATER(abs(from.x - to.x) - margin, 0);
+  int32_t dy = GREATER(abs(from.y - to.y) - margin, 0);
+  return STRAIGHT_COST * GREATER(dx, dy) + (DIAGONAL_COST - STRAIGHT_COST) * LESSER(dx, dy);
+}
