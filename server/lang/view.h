@@ -37,6 +37,7 @@ typedef struct NearestQuery {
 // Asks for the shortest way from the actor's tile to within reach of the target.
 typedef struct WayQuery {
   Entity actor;
+  Value from; // if set, in place of the actor's tile
   Destination target;
   Value reach; // 0 for an action without `reach`
   // Asked, perhaps more than once, about each barrier that blocks now and that the search meets. If it is

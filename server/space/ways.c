@@ -62,10 +62,11 @@ static Way search(const Sim *sim, const WayQuery *query, Value from, Aim aim, En
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads) {
   const Ground *ground = &sim->space->ground;
   const Record *record = state_record(sim->state, query->actor);
-  if (space_within_reach(sim, query->actor, query->target, query->reach, NULL))
-    return (Way){.exists = true, .work = 1};
-  Value from = space_tile_of(sim, query->actor, NULL);
+  Value from = query->from ? query->from : space_tile_of(sim, query->actor, NULL);
   Aim aim = aim_of(sim, query->target, query->reach, NULL);
+  if (query->from ? aim.tile && aim_covers(ground->terrain, aim, from)
+                  : space_within_reach(sim, query->actor, query->target, query->reach, NULL))
+    return (Way){.exists = true, .work = 1};
   Way way = {.work = 1};
   if (from && aim.tile && !is_rooted(sim_traits(sim, record))) {
     way.exists = query->through_fixed ||

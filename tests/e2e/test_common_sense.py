@@ -1,5 +1,6 @@
 """Everyday situations, written as an author would write them first: commitment, reach, doors and claims."""
 
+import itertools
 import json
 import math
 
@@ -380,3 +381,29 @@ def test_its_player_gathers_delivers_and_builds():
     session = run(WORLDS / "village", 600, script)
     assert done(session, "ann")[-1] == "build_house" and "house_1" in session.entities
     assert (session.entities["hall"]["food"], session.entities["hall"]["wood"]) == (3, 0)
+
+
+@pytest.mark.parametrize("towers", [1, 20])
+def test_stairs_lead_from_floor_to_floor_of_a_map(towers):
+    entities = {"bo": {"kind": "man", "pos": [1, 0]}, "well": {"kind": "thing", "pos": [2, 6]}}
+    for tower, floor in itertools.product(range(towers), range(3)):
+        x, y = 8 * tower, 2 * floor
+        entities[f"up{tower}_{floor}"] = {"kind": "stair", "pos": [x + 6, y], "leads": [x + 1, y + 2]}
+        entities[f"down{tower}_{floor}"] = {"kind": "stair", "pos": [x, y + 2], "leads": [x + 5, y]}
+    world = {
+        "map": {"rows": [".......#" * towers, "########" * towers] * 4},
+        "kinds": {
+            "thing": {},
+            "stair": {"fields": {"leads": "position"}},
+            "man": {"fields": {"water": "bool"}},
+        },
+        "entities": entities,
+        "actions": {
+            "climb": {"by": "man", "with": {"s": "stair"}, "goto": "s", "effects": "pos = s.leads"},
+            "draw": {"by": "man", "goto": "well", "effects": "water = true"},
+        },
+        "goals": {"drink": {"for": "man", "want": "water"}},
+    }
+    session = run(json.dumps(world), 200)
+    assert done(session, "bo") == ["climb up0_0", "climb up0_1", "climb up0_2", "draw"]
+    assert not session.find("fail")

@@ -388,7 +388,7 @@ Subgoal *way_subgoal(Explorer *explorer, const Attempt *attempt, Value target) {
     return subgoal;
   subgoal = EXPLORER_NEW(explorer, Subgoal);
   map_put(&explorer->table, key, (uintptr_t)subgoal);
-  Trip trip = {action, &attempt->binding, target, may_clear, explorer};
+  Trip trip = {action, &attempt->binding, target, may_clear, explorer, NONE};
   const WayOption *ways = list_ways(grounder, &trip);
   note_if_barred(grounder, ways, target);
   Value straight = straight_distance(explorer, target);
@@ -397,7 +397,7 @@ Subgoal *way_subgoal(Explorer *explorer, const Attempt *attempt, Value target) {
   if (ways && !ways->barriers.count)
     return subgoal;
   start_move(explorer, subgoal, target);
-  explorer->has_gaps |= movable_position(explorer, ACTOR_SYMBOL) != NULL;
+  start_move(explorer, subgoal, ACTOR_SYMBOL);
   return subgoal;
 }
 

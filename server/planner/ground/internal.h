@@ -183,6 +183,7 @@ typedef struct Trip {
   Value target;
   bool (*may_clear)(void *context, Value barrier);
   void *context;
+  Value origin; // NONE for where the actor stands
 } Trip;
 // The ways that are worth weighing, the shortest first; NULL if there is none.
 const WayOption *list_ways(Grounder *grounder, const Trip *trip);

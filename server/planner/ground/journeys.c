@@ -101,8 +101,67 @@ static Passing as_it_stands(Grounder *grounder, const Trip *trip) {
                                            : TERM_FALSE};
 }
 
+static TermId actors_position(Grounder *grounder) {
+  return cell_term(grounder, schema_builtin(grounder->domain->world->schema, FIELD_POS), ACTOR_SYMBOL, 0);
+}
+
+// False if they cannot be told: the position is worked out from several parameters, or from what steps
+// change.
+static bool push_landings_of(Grounder *grounder, const EffectWriter *writer) {
+  const Expr *expr = writer->effect->value;
+  uint32_t others = expr->variables & ~(1U << SELF);
+  uint32_t variable = others ? (uint32_t)__builtin_ctz(others) : SELF;
+  Parameters parameters = writer->action->is.parameters;
+  if (others & (others - 1) || variable > parameters.count || !is_foreseen(grounder, expr) ||
+      (variable && parameters.items[variable - 1].type.base != TYPE_ENTITY))
+    return false;
+  uint32_t first = grounder->scratch.count;
+  const ValueSpan *span = variable ? parameter_span(grounder, writer->action, variable - 1) : NULL;
+  if (!span)
+    ARRAY_PUSH(grounder->scratch, ACTOR_SYMBOL);
+  else if (span->open)
+    push_every_value(grounder, parameters.items[variable - 1].type, 0, 0);
+  else
+    EACH(value, span->values)
+      ARRAY_PUSH(grounder->scratch, *value);
+  Binding binding = {1U << SELF, {ACTOR_SYMBOL}};
+  for (uint32_t i = first; i < grounder->scratch.count; i++) {
+    bind_variable(&binding, variable, TYPE_ENTITY, grounder->scratch.items[i]);
+    grounder->scratch.items[i] =
+        ask(grounder, (WorldQuestion){ASK_VALUE, TYPE_POSITION, .expr = expr, .binding = &binding});
+  }
+  return true;
+}
+
+// The ways from where a step may put the actor, as stairs and portals do. If those places cannot be told, any
+// is taken to have a way.
+static Passing after_landing(Grounder *grounder, Trip trip) {
+  uint32_t first = grounder->scratch.count;
+  bool are_known = true;
+  EACH(writer, grounder->domain->by_field[FIELD_POS])
+    if (!writer->clears && writer_reaches(grounder, writer, ACTOR_SYMBOL, 0))
+      are_known &= push_landings_of(grounder, writer);
+  scratch_make_distinct(grounder, first);
+  Passing all = {!are_known, TERM_FALSE};
+  for (uint32_t i = first; i < grounder->scratch.count && are_known; i++) {
+    trip.origin = grounder->scratch.items[i];
+    const WayOption *ways = trip.origin ? list_ways(grounder, &trip) : NULL;
+    if (!ways)
+      continue;
+    Passing one = by_any_of(grounder, ways);
+    TermId is_there = equal(grounder, actors_position(grounder), constant(grounder, trip.origin));
+    all.is_open = either(grounder, all.is_open, both(grounder, is_there, one.is_open));
+    all.length = term_case(&grounder->terms, is_there, one.length, all.length);
+  }
+  grounder->scratch.count = first;
+  return all;
+}
+
 // Opens the needs of one case of the destination. `is_excused` is when they do not count.
 static bool open_trip(Grounder *grounder, const Trip *trip, TermId is_excused, TermId *length) {
+  TermId has_landed = has_moved(grounder, ACTOR_SYMBOL);
+  if (grounder->breadth == GROUND_GENERAL && has_landed != TERM_FALSE)
+    grounder->refusal = "where its steps lead differs from state to state";
   if (grounder->breadth == GROUND_GENERAL) {
     Passing passing = as_it_stands(grounder, trip);
     *length = passing.length;
@@ -112,6 +171,12 @@ static bool open_trip(Grounder *grounder, const Trip *trip, TermId is_excused, T
   Passing passing = ways ? by_any_of(grounder, ways) : (Passing){TERM_FALSE, TERM_FALSE};
   *length = passing.length;
   note_if_barred(grounder, ways, trip->target);
+  if (has_landed != TERM_FALSE) {
+    Passing landed = after_landing(grounder, *trip);
+    *length = term_if(&grounder->terms, has_landed, landed.length, passing.length);
+    TermId is_open = term_if(&grounder->terms, has_landed, landed.is_open, passing.is_open);
+    return open_need(grounder, need_of_way(trip->target, either(grounder, is_excused, is_open)));
+  }
   Value blocker = !ways && grounder->breadth == GROUND_THOROUGH ? find_blocker(grounder, trip) : NONE;
   if (blocker)
     return open_need(grounder, need_of_barrier(blocker, is_excused));
@@ -132,11 +197,9 @@ bool open_journey(Grounder *grounder, Binding *binding, Move *move) {
   if (!open_need(grounder, (Need){apply_operator(grounder, EXPR_NOT_EQUAL, destination, TERM_FALSE),
                                   .meaning = "somewhere to go to"}))
     return false;
-  Trip trip = {move->action, binding, NONE, may_clear, grounder};
-  // No way is known from or to where a step has put someone.
-  TermId is_elsewhere = has_moved(grounder, ACTOR_SYMBOL);
+  Trip trip = {move->action, binding, NONE, may_clear, grounder, NONE};
   if (is_position)
-    return !is_foreseen(grounder, expr) || open_trip(grounder, &trip, is_elsewhere, &move->way);
+    return !is_foreseen(grounder, expr) || open_trip(grounder, &trip, TERM_FALSE, &move->way);
   bool is_possible = true;
   uint32_t first = push_cases(grounder, destination, NULL);
   for (uint32_t i = first; i < grounder->cases.count && is_possible; i++) {
@@ -144,7 +207,7 @@ bool open_journey(Grounder *grounder, Binding *binding, Move *move) {
     trip.target = one.value;
     if (is_unborn(grounder, one.value))
       continue;
-    TermId is_excused = either(grounder, is_elsewhere, has_moved(grounder, one.value));
+    TermId is_excused = has_moved(grounder, one.value); // no way is known to where a step has put it
     TermId length;
     is_possible = open_trip(grounder, &trip,
                             either(grounder, term_not(&grounder->terms, one.condition), is_excused), &length);
@@ -173,8 +236,24 @@ static TermId walk_cost(Grounder *grounder, uint32_t index, TermId place) {
   return term_apply(terms, EXPR_MAX, straight, difference);
 }
 
+// A step that sets the actor's `pos` leaves it there, wherever its `goto` led.
+static void add_landings(Grounder *grounder) {
+  if (!grounder->walks || has_moved(grounder, ACTOR_SYMBOL) == TERM_FALSE)
+    return;
+  grounder->rank = UINT16_MAX;
+  for (int32_t i = variable_of(grounder, actors_position(grounder))->last_update; i != NO_INDEX;
+       i = grounder->earlier_update.items[i]) {
+    Update landing = grounder->updates.items[i];
+    if (landing.value == TERM_FALSE)
+      continue;
+    add_update(grounder, landing.move, place_term(grounder), landing.condition, landing.value, false);
+    add_update(grounder, landing.move, depth_term(grounder), landing.condition, TERM_FALSE, false);
+  }
+}
+
 // The cost alone makes no step worth taking.
 void add_journeys(Grounder *grounder) {
+  grounder->rank = 0;
   for (uint32_t i = 0; i < grounder->moves.count; i++) {
     Move *move = &grounder->moves.items[i];
     if (move->waypoint == TERM_FALSE)
@@ -187,4 +266,5 @@ void add_journeys(Grounder *grounder) {
     if (grounder->breadth != GROUND_STEPS || grounder->opens_doors)
       move->cost = term_apply(&grounder->terms, EXPR_ADD, move->cost, walk_cost(grounder, i, place));
   }
+  add_landings(grounder);
 }

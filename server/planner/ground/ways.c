@@ -29,7 +29,8 @@ static WorldQuestion way_question(const Trip *trip, Ask ask, Value key) {
                          trip->target,
                          key,
                          .action = trip->action,
-                         .binding = trip->binding};
+                         .binding = trip->binding,
+                         .origin = trip->origin};
 }
 
 static bool ask_barriers(Grounder *grounder, const Trip *trip, Leeway leeway, const Shunned *shunned,

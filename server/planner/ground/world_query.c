@@ -150,7 +150,8 @@ static Way find_way(WorldQuery *query, const WorldQuestion *question) {
   const Action *action = question->action;
   Scope scope = scope_for(query, question);
   WayAsker asker = {query, question};
-  WayQuery way = {.actor = query->request->actor, .context = &asker, .measures = question->key};
+  WayQuery way = {
+      .actor = query->request->actor, .from = question->origin, .context = &asker, .measures = question->key};
   way.target = question->about ? entity_of(query, question->about)
                                : destination_of(TYPE_POSITION, evaluate(&scope, action->destination));
   way.reach = action_reach(action, &scope);

@@ -80,6 +80,7 @@ typedef struct WorldQuestion {
   };
   const Binding *binding;
   const Shunned *shunned;
+  Value origin;      // of a way that does not start where the actor stands
   bool skips_absent; // for ASK_MEMBERS and ASK_HOLDERS: absent players are left out
 } WorldQuestion;
 
