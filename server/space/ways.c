@@ -121,14 +121,16 @@ static Way search_way(const Sim *sim, const WayQuery *query, Value from, Aim aim
 }
 
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads) {
-  Value from = space_tile_of(sim, query->actor, NULL);
+  Value from = query->from ? query->from : space_tile_of(sim, query->actor, NULL);
   Aim aim = aim_of(sim, query->target, query->reach, NULL);
   Passage passage = PASSAGE_NOW;
   if (query->may_pass)
     passage = query->through_fixed ? PASSAGE_BARE : PASSAGE_CLEARED;
   Way way = {.work = 2};
-  if (!from || !aim.tile || is_rooted(sim_traits(sim, state_record(sim->state, query->actor)))) {
-    way.exists = space_within_reach(sim, query->actor, query->target, query->reach, NULL);
+  if (!from || !aim.tile) {
+    way.exists = !from && space_within_reach(sim, query->actor, query->target, query->reach, NULL);
+  } else if (is_rooted(sim_traits(sim, state_record(sim->state, query->actor)))) {
+    way.exists = aim_covers(sim->space->terrain, aim, from);
   } else if (!ground_has_way(&sim->space->ground, passage, from, aim)) {
     reads_add_openings(sim, passage, from, aim, reads);
     way.work = WATCHING_WORK;

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "server/effects/effects.h"
-#include "server/space/paths/routes.h"
+#include "server/space/movement.h"
 #include "server/systems/systems.h"
 #include "tests/support/terrains.h"
 
@@ -150,6 +150,53 @@ static void measure(const char *name, Terrain terrain) {
   free(terrain.walls);
 }
 
+static bool is_passable(void *context, Entity obstacle) {
+  (void)context;
+  (void)obstacle;
+  return true;
+}
+
+static double slowest_tick_to_set_out(Sim *sim, Random *random, int32_t walkers) {
+  for (int32_t i = 0; i < walkers; i++) {
+    Entity walker = map_spawn(sim, "walker", map_random_tile(sim, random));
+    space_go(sim, walker, -map_random_tile(sim, random), 0);
+  }
+  double slowest = 0;
+  for (uint32_t waiting = 1; waiting; waiting = sim->space->movement->long_searchers.count) {
+    double began = cpu_us();
+    map_tick(sim);
+    slowest = fmax(slowest, cpu_us() - began);
+  }
+  return slowest;
+}
+
+static void measure_vast_maze(int32_t corridor) {
+  enum { SIDE = 4096, WALKERS = 20 };
+  Random random = {3};
+  Terrain terrain = terrain_generate(LANDSCAPE_MAZE, &random, SIDE, SIDE, corridor);
+  double began = cpu_us();
+  Sim *sim = map_open_on(KINDS, &terrain, 1);
+  printf("| %d | %.1f |", corridor, (cpu_us() - began) / 1e6);
+  printf(" %.1f |", slowest_tick_to_set_out(sim, &random, WALKERS) / 1000);
+  printf(" %d |", sim->tick);
+  double slowest[2] = {0};
+  EACH_MEMBER(walker, sim->state, map_kind(sim, "walker")) {
+    began = cpu_us();
+    map_spawn(sim, "door", map_random_tile(sim, &random));
+    doors_settle(sim);
+    slowest[0] = fmax(slowest[0], cpu_us() - began);
+    began = cpu_us();
+    space_way(
+        sim,
+        &(WayQuery){.actor = walker->id, .target = -map_random_tile(sim, &random), .may_pass = is_passable},
+        NULL, NULL);
+    slowest[1] = fmax(slowest[1], cpu_us() - began);
+  }
+  printf(" %.1f | %.1f |\n", slowest[0] / 1000, slowest[1] / 1000);
+  map_close(sim);
+  free(terrain.walls);
+}
+
 static Terrain read_terrain(const char *path) {
   Terrain terrain = {0};
   char line[MAX_MAP_SIDE];
@@ -195,5 +242,12 @@ int main(void) {
          "Generated maps are 512 by 512 tiles. `avoid` meets one danger of radius 5 in 5,000 tiles. To mend "
          "is to add or remove a door.\n",
          TRIPS);
+  if (folder)
+    return 0;
+  printf("\n| corridors' width | s to load | slowest tick, ms | ticks until 20 have set out | slowest "
+         "mending, ms | slowest way through doors, ms |\n|---:|---:|---:|---:|---:|---:|\n");
+  measure_vast_maze(1);
+  measure_vast_maze(4);
+  printf("\nMazes of 4,096 by 4,096 tiles without loops, so that each door cuts the map in two.\n");
   return 0;
 }

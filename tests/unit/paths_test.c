@@ -171,7 +171,13 @@ static void check_obstacles(Sim *sim, WayQuery query, const Entities *obstacles)
 }
 
 static WayQuery query_for(Sim *sim, Entity actor, Aim aim, int mode) {
-  return (WayQuery){actor, -aim.tile, aim.range, mode ? is_unlocked : NULL, sim, mode == 2, true};
+  return (WayQuery){.actor = actor,
+                    .target = -aim.tile,
+                    .reach = aim.range,
+                    .may_pass = mode ? is_unlocked : NULL,
+                    .context = sim,
+                    .through_fixed = mode == 2,
+                    .measures = true};
 }
 
 static void ways_lead_through_what_may_be_passed(void **unused) {
