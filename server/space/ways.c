@@ -1,8 +1,9 @@
 // Ways for the planner.
+#include "server/space/paths/door_search.h"
 #include "server/space/paths/routes.h"
 
 enum {
-  MEASURING_WORK = 100000, // after which a way that is known to exist gets an estimate for its length
+  MEASURING_WORK = 50000, // after which a way gets an estimate for its length
   WATCHED_CLUSTERS = 64,
   WATCHED_PATCHES = 32,
   WATCHING_WORK = 64,
@@ -90,6 +91,22 @@ static Value whole_tiles(int64_t cost) {
   return value_saturate((cost + STRAIGHT_COST / 2) / STRAIGHT_COST);
 }
 
+// For a way that is too long to measure in a tick.
+static Way estimate_way(const Tolls *tolls, const Pathfinder *finder, Entities *obstacles, Reads *reads) {
+  const Route *route = &finder->route;
+  Way way = {.exists = true, .length = whole_tiles(graph_search_bound(&finder->graph))};
+  if (!tolls->passing)
+    return way;
+  Numbers tiles = {0};
+  way.exists = door_search(tolls, route->start, route->aim, &tiles, &way.work);
+  while (tiles.count)
+    add_obstacles(tolls, (Value)tiles.items[--tiles.count], obstacles);
+  ARRAY_FREE(tiles);
+  if (!way.exists)
+    reads_add_anywhere(tolls->sim->space->terrain, route->start, route->aim, reads);
+  return way;
+}
+
 static Way search_way(const Sim *sim, const WayQuery *query, Value from, Aim aim, Entities *obstacles,
                       Reads *reads) {
   Tolls tolls;
@@ -104,14 +121,12 @@ static Way search_way(const Sim *sim, const WayQuery *query, Value from, Aim aim
   route->start = from;
   route->aim = aim;
   Box enclosure;
-  bool is_open = !query->may_pass || ground_has_way(&sim->space->ground, PASSAGE_NOW, from, aim);
-  SearchOutcome outcome =
-      route_find(finder, &tolls, route, is_open ? MEASURING_WORK : UINT32_MAX, &enclosure);
+  SearchOutcome outcome = route_find(finder, &tolls, route, MEASURING_WORK, &enclosure);
   Way way = {.exists = outcome != SEARCH_FAILED};
   if (outcome == SEARCH_FAILED)
     reads_add_enclosure(&tolls, route, enclosure, reads);
   else if (outcome == SEARCH_UNFINISHED)
-    way.length = whole_tiles(graph_search_bound(&finder->graph));
+    way = estimate_way(&tolls, finder, obstacles, reads);
   else if (route->waypoints.count)
     way.length = whole_tiles(follow_waypoints(&tolls, route, obstacles, &way.work));
   else

@@ -1,5 +1,6 @@
 // Journeys and the planner's ways against a plain search, on maps of many clusters.
 #include "server/space/movement.h"
+#include "server/space/paths/door_search.h"
 #include "server/systems/systems.h"
 #include "tests/support/terrains.h"
 #include "tests/support/test.h"
@@ -216,6 +217,40 @@ static void ways_lead_through_what_may_be_passed(void **unused) {
   assert_in_range(totals.found, 10000, totals.least * 105 / 100);
 }
 
+static int32_t toll_of_door(const Tolls *tolls, Point point) {
+  for (Entity door = NONE; (door = obstacle_after(tolls->sim, position_of(point), ANY_OBSTACLE, door));)
+    if (!is_unlocked((Sim *)tolls->sim, door))
+      return BARRED;
+  return BARRIER_TOLL;
+}
+
+// Only a vast map would make the planner's ways come to this.
+static void regions_alone_tell_which_doors_to_pass(void **unused) {
+  Random random = {7};
+  Sim *sim = open_land(&random, LANDSCAPE_ROOMS, 3000);
+  Tolls tolls = {.sim = sim, .passing = toll_of_door};
+  Numbers tiles = {0};
+  uint32_t answers[2] = {0};
+  for (int i = 0; i < 200; i++) {
+    Entity actor = map_spawn(sim, "walker", map_random_tile(sim, &random));
+    Aim aim = random_aim(sim, &random);
+    WayQuery query = query_for(sim, actor, aim, 1);
+    bool exists = door_search(&tolls, map_position(sim, actor), aim, &tiles, &(uint32_t){0});
+    assert_int_equal(exists, space_way(sim, &query, NULL, NULL).exists);
+    Entities doors = {0};
+    EACH(tile, tiles)
+      for (Entity door = NONE; (door = obstacle_after(sim, (Value)*tile, ANY_OBSTACLE, door));)
+        ARRAY_PUSH(doors, door);
+    if (exists)
+      check_obstacles(sim, query, &doors);
+    answers[exists && doors.count]++;
+    ARRAY_FREE(doors);
+  }
+  assert_true(answers[false] > 10 && answers[true] > 10);
+  ARRAY_FREE(tiles);
+  map_close(sim);
+}
+
 static void whoever_found_no_way_is_woken_when_there_is_one(void **unused) {
   Random random = {4};
   Reads reads = {0};
@@ -328,6 +363,7 @@ int main(void) {
       cmocka_unit_test(journeys_are_nearly_the_shortest_as_the_map_changes),
       cmocka_unit_test(journeys_are_nearly_the_cheapest_among_dangers),
       cmocka_unit_test(ways_lead_through_what_may_be_passed),
+      cmocka_unit_test(regions_alone_tell_which_doors_to_pass),
       cmocka_unit_test(whoever_found_no_way_is_woken_when_there_is_one),
       cmocka_unit_test(a_door_elsewhere_does_not_wake_one_who_is_shut_in),
       cmocka_unit_test(ways_and_their_work_do_not_depend_on_history),
