@@ -13,7 +13,11 @@ struct Kernel {
   ptrdiff_t stride;
 };
 
-typedef uint32_t StripRow __attribute__((vector_size(STRIP * sizeof(uint32_t)), aligned(4), may_alias));
+// Half of a strip's row: as much as every processor adds at once.
+typedef uint32_t HalfRow __attribute__((vector_size(STRIP / 2 * sizeof(uint32_t)), aligned(4), may_alias));
+typedef struct StripRow {
+  HalfRow halves[2];
+} StripRow;
 
 // Long multiplication in base 100, because in floating point 100 * 0.7 * 0.7 is just under 49.
 static int32_t strength_at(const Emission *emission, int32_t distance) {
@@ -103,8 +107,12 @@ static void stamp_apply(const Influence *influence, Stamp stamp, uint32_t share,
     const uint32_t *taken = stamp.from ? weight_at(kernel, stamp.from, top) : kernel->weights;
     ptrdiff_t added_stride = stamp.to ? kernel->stride : 0;
     ptrdiff_t taken_stride = stamp.from ? kernel->stride : 0;
-    for (ptrdiff_t i = 0; i < rows; i++)
-      row[i] += *(const StripRow *)(added + i * added_stride) - *(const StripRow *)(taken + i * taken_stride);
+    for (ptrdiff_t i = 0; i < rows; i++) {
+      const HalfRow *gain = (const HalfRow *)(added + i * added_stride);
+      const HalfRow *loss = (const HalfRow *)(taken + i * taken_stride);
+      row[i].halves[0] += gain[0] - loss[0];
+      row[i].halves[1] += gain[1] - loss[1];
+    }
   }
 }
 

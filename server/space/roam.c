@@ -9,7 +9,9 @@ typedef struct Scores {
 typedef struct Neighbours {
   Scope scope;
   Value here;
-  Scores tiles; // the actor's own stands in where it cannot step
+  Scores tiles;                 // the actor's own stands in where it cannot step
+  uint32_t indexes[DIRECTIONS]; // of those, in a layer
+  bool is_fast;
 } Neighbours;
 
 static void bind_tile(Scope *scope, Value tile) {
@@ -22,10 +24,10 @@ static bool is_scored_tile(const Expr *expr) {
 }
 
 static Scores score_influence(const Neighbours *neighbours, uint32_t layer) {
+  const uint32_t *values = scope_sim(&neighbours->scope)->space->influence.layers[layer];
   Scores scores;
   for (uint32_t i = 0; i < DIRECTIONS; i++)
-    scores.at[i] = influence_at(&scope_sim(&neighbours->scope)->space->influence, layer,
-                                point_of(neighbours->tiles.at[i]));
+    scores.at[i] = (Value)values[neighbours->indexes[i]];
   return scores;
 }
 
@@ -35,7 +37,7 @@ static Scores score_occupied(const Neighbours *neighbours, const Kind *kind) {
   for (Sweep sweep = sweep_begin(&space->grid, box_around(space->terrain, neighbours->here, 1), kind);
        sweep_next(&sweep);)
     for (uint32_t i = 0; i < DIRECTIONS; i++)
-      scores.at[i] |= sweep.spot->standing & (sweep.spot->tile == neighbours->tiles.at[i]);
+      scores.at[i] |= (sweep.spot->standing ? sweep.spot->tile : NONE) == neighbours->tiles.at[i];
   return scores;
 }
 
@@ -74,7 +76,7 @@ static Scores score_each(Neighbours *neighbours, const Expr *expr, uint32_t want
 // The answer is right for the directions in `wanted`.
 static Scores score(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
   Scope *scope = &neighbours->scope;
-  if (scope_sim(scope)->world->shuns_fast_paths)
+  if (!neighbours->is_fast)
     return score_each(neighbours, expr, wanted);
   if (is_scored_tile(expr))
     return neighbours->tiles;
@@ -88,14 +90,15 @@ static Scores score(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
   }
   if (expr->variables >> TILE_VARIABLE & 1 || expr->op == EXPR_RANDOM || expr->op == EXPR_IF)
     return score_each(neighbours, expr, wanted);
-  Value same = evaluate(scope, expr);
+  Value same = evaluate_operand(scope, expr);
   return (Scores){{same, same, same, same, same, same, same, same}};
 }
 
 static uint32_t those_scoring(const Scores *scores, Value value) {
   uint32_t directions = 0;
+  static const uint32_t BITS[DIRECTIONS] = {1, 2, 4, 8, 16, 32, 64, 128}; // as shifts would not be vectorised
   for (uint32_t i = 0; i < DIRECTIONS; i++)
-    directions |= (uint32_t)(scores->at[i] == value) << i;
+    directions |= -(uint32_t)(scores->at[i] == value) & BITS[i];
   return directions;
 }
 
@@ -112,9 +115,10 @@ static uint32_t those_best(Neighbours *neighbours, const Preference *preference,
     return among;
   Scores scores = score(neighbours, preference->score, among);
   Value best = scores.at[__builtin_ctz(among)];
-  for (uint32_t i = 0; i < DIRECTIONS; i++)
-    if (among >> i & 1)
-      best = preference->lowest ? LESSER(best, scores.at[i]) : GREATER(best, scores.at[i]);
+  for (uint32_t left = among; left; left &= left - 1) {
+    Value next = scores.at[__builtin_ctz(left)];
+    best = preference->lowest ? LESSER(best, next) : GREATER(best, next);
+  }
   return among & those_scoring(&scores, best);
 }
 
@@ -122,9 +126,16 @@ uint32_t roam_choose(const Sim *sim, const Record *record) {
   const Roam *roam = sim_traits(sim, record)->roam;
   Value here = record->values[FIELD_POS];
   uint32_t choices = ground_free_steps(&sim->space->ground, point_of(here));
-  Neighbours neighbours = {.scope = scope_of(sim, record->id, NULL, 0), .here = here};
-  for (uint32_t i = 0; i < DIRECTIONS; i++)
-    neighbours.tiles.at[i] = choices >> i & 1 ? position_of(point_step(point_of(here), i)) : here;
+  Neighbours neighbours;
+  neighbours.scope = scope_of(sim, record->id, NULL, 0);
+  neighbours.here = here;
+  neighbours.is_fast = !sim->world->shuns_fast_paths;
+#pragma GCC unroll 8
+  for (uint32_t i = 0; i < DIRECTIONS; i++) {
+    Point point = choices >> i & 1 ? point_step(point_of(here), i) : point_of(here);
+    neighbours.tiles.at[i] = position_of(point);
+    neighbours.indexes[i] = (uint32_t)tile_index(sim->space->terrain, point);
+  }
   if (roam->skip.count)
     choices &= ~those_meeting(&neighbours, roam->skip, choices);
   if (!choices)

@@ -1,10 +1,11 @@
-// A* from both ends. A search from one end alone would, when the other lies in danger, try every detour that
-// is cheaper than the toll.
+// A*, from both ends where there are tolls. A search from one end alone would, when the other lies in danger,
+// try every detour that is cheaper than the toll.
 #include "server/space/paths/tile_search.h"
 
 #include "server/space/paths/queue.h"
 
-enum { GREED = 16, TIE_BITS = 8, NODES_KEPT = 1 << 16, NO_COST = INT32_MAX };
+enum { GREED = 16 }; // a way may cost one part in this more than the cheapest
+enum { TIE_BITS = 8, NODES_KEPT = 1 << 16, NO_COST = INT32_MAX };
 
 struct TileNode {
   uint32_t costs[ENDS];   // from each end
@@ -54,12 +55,14 @@ static inline uint64_t key_of(const TileSearch *search, End end, Point point, ui
 }
 
 // Both ends pay a tile's toll as they enter it, so where they meet it has been paid twice.
-static inline void reach(TileSearch *search, End end, Point point, uint32_t index, uint32_t cost,
-                         uint32_t direction) {
+__attribute__((always_inline)) static inline void reach(TileSearch *search, End end, Point point,
+                                                        uint32_t index, uint32_t cost, uint32_t direction) {
   TileNode *node = &search->nodes[index];
   node->costs[end] = cost;
   node->arrivals[end] = (uint8_t)direction;
-  queue_push(&search->queues[end], key_of(search, end, point, cost) << search->index_bits | index);
+  Point low = search->query.window.low;
+  uint32_t place = (uint32_t)((point.y - low.y) << search->width_bits | (point.x - low.x));
+  queue_push(&search->queues[end], key_of(search, end, point, cost) << search->index_bits | place);
   if (node->costs[!end] == NO_COST)
     return;
   uint32_t whole = cost + node->costs[!end] - (uint32_t)node->toll;
@@ -89,15 +92,15 @@ static inline uint32_t steps_out_of(Box window, Point point) {
 
 // False if it is careful and has come to the window's edge.
 static inline bool expand(TileSearch *search, End end) {
-  uint32_t index = (uint32_t)(queue_pop(&search->queues[end]) & ((UINT64_C(1) << search->index_bits) - 1));
-  TileNode *node = &search->nodes[index];
+  uint32_t place = (uint32_t)(queue_pop(&search->queues[end]) & ((UINT64_C(1) << search->index_bits) - 1));
+  Box window = search->query.window;
+  Point point = {window.low.x + (int32_t)(place & ((1U << search->width_bits) - 1)),
+                 window.low.y + (int32_t)(place >> search->width_bits)};
+  TileNode *node = &search->nodes[index_in_window(search, point)];
   if (node->arrivals[end] & EXPANDED)
     return true;
   node->arrivals[end] |= EXPANDED;
   search->work++;
-  Box window = search->query.window;
-  Point point = {window.low.x + (int32_t)(index % (uint32_t)search->width),
-                 window.low.y + (int32_t)(index / (uint32_t)search->width)};
   search->expanded[end] = box_union(search->expanded[end], (Box){point, point});
   uint32_t steps = steps_from(search, point);
   uint32_t leaving = steps & steps_out_of(window, point);
@@ -136,7 +139,10 @@ static void clear_window(TileSearch *search) {
   }
   search->round++;
   search->width = search->query.window.high.x - search->query.window.low.x + 1;
-  search->index_bits = 64 - __builtin_clzll(count);
+  search->width_bits = 32 - __builtin_clz((uint32_t)search->width);
+  search->index_bits =
+      search->width_bits + 32 -
+      __builtin_clz((uint32_t)(search->query.window.high.y - search->query.window.low.y + 1));
   search->queues[FROM_ACTOR].count = search->queues[FROM_TARGET].count = 0;
   search->cost = UINT32_MAX;
 }
@@ -166,12 +172,21 @@ static void seed_ends(TileSearch *search) {
   }
 }
 
+// Proving that a way is the very cheapest would often take longer than finding it.
 static inline bool may_improve(const TileSearch *search) {
   const Numbers *queues = search->queues;
   int shift = search->index_bits + TIE_BITS;
+  uint32_t enough = search->cost - (search->tolls->avoid ? search->cost / GREED : 0);
   return queues[FROM_ACTOR].count && queues[FROM_TARGET].count &&
-         ((queues[FROM_ACTOR].items[0] >> shift) + (queues[FROM_TARGET].items[0] >> shift)) / 2 <
-             search->cost;
+         ((queues[FROM_ACTOR].items[0] >> shift) + (queues[FROM_TARGET].items[0] >> shift)) / 2 < enough;
+}
+
+// An end that is in danger has few tiles open, and its keys rise fast, so the search ends sooner if it goes
+// first.
+static inline End next_end(const TileSearch *search, End last) {
+  if (search->tolls->avoid)
+    return search->queues[FROM_TARGET].count < search->queues[FROM_ACTOR].count;
+  return search->has_two_ends && !last;
 }
 
 static void reverse(RouteSteps *steps) {
@@ -216,7 +231,7 @@ SearchOutcome tile_search(TileSearch *search, Tolls *tolls, TileQuery query, Rou
   do {
     if (!expand(search, end))
       return SEARCH_UNFINISHED;
-    end = search->has_two_ends && !end;
+    end = next_end(search, end);
   } while (may_improve(search));
   if (search->cost == UINT32_MAX)
     return SEARCH_FAILED;

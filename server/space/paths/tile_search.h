@@ -32,7 +32,8 @@ typedef struct TileSearch {
   TileQuery query;
   bool has_two_ends;
   int32_t width;
-  int index_bits;
+  int width_bits;
+  int index_bits; // of a tile in a queue, which are its row and then its column in the window
   TileNode *nodes;
   size_t capacity;
   uint16_t round;
