@@ -92,7 +92,7 @@ static void walk_round(Sim *sim, const Record *record) {
   tolls.passing = toll_of_walker;
   Pathfinder *finder = pathfinder_borrow(sim);
   RouteSteps *bypass = &finder->route.steps;
-  if (tile_search(&finder->tiles, &tolls, (TileQuery){route->start, aim, window, false}, bypass) ==
+  if (tile_search(&finder->tiles, &tolls, (TileQuery){route->start, aim, window, false, 0}, bypass) ==
           SEARCH_FOUND &&
       bypass->count) {
     uint32_t taken =

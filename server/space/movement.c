@@ -217,7 +217,7 @@ static void review_route(Mover *mover, Tolls *tolls, Value here, Aim aim) {
              danger_has_grown(route, tolls)) {
     route->detours++;
     mover->steady = STEADY_STEPS;
-    route_clear(route);
+    route->steps.count = 0;
   }
 }
 

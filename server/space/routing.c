@@ -18,12 +18,14 @@ static void serve_request(void *context, uint32_t index, uint32_t worker) {
   Tolls tolls;
   tolls_init(&tolls, sim, move->record);
   Pathfinder *finder = pathfinder_borrow(sim);
+  bool has_old_aim = move->mover->route.waypoints.count;
   SearchOutcome outcome = route_continue(finder, &tolls, &move->mover->route, QUICK_WORK);
   move->work = pathfinder_give_back(sim, finder);
   static const Decision DECISIONS[] = {[SEARCH_FOUND] = DECIDED_TO_STEP,
                                        [SEARCH_FAILED] = DECIDED_NO_WAY,
                                        [SEARCH_UNFINISHED] = DECIDED_TO_SEARCH_LONG};
-  move->decision = (uint8_t)DECISIONS[outcome];
+  if (outcome != SEARCH_FAILED || !has_old_aim) // else it asks again, for where the target is now
+    move->decision = (uint8_t)DECISIONS[outcome];
 }
 
 void routing_serve(Sim *sim, int64_t *budget) {

@@ -6,7 +6,7 @@ enum {
   MEASURING_WORK = 50000, // after which a way gets an estimate for its length
   WATCHED_CLUSTERS = 64,
   WATCHED_PATCHES = 32,
-  WATCHING_WORK = 64,
+  WATCHING_WORK = 8,
   FIXED_TOLL = 16, // so that a plan goes a good way round before it smashes one thing more
   SHORTCUT = 4,    // waypoints that a straight line is tried across
 };
@@ -94,7 +94,11 @@ static Value whole_tiles(int64_t cost) {
 // For a way that is too long to measure in a tick.
 static Way estimate_way(const Tolls *tolls, const Pathfinder *finder, Entities *obstacles, Reads *reads) {
   const Route *route = &finder->route;
-  Way way = {.exists = true, .length = whole_tiles(graph_search_bound(&finder->graph))};
+  bool through_fixed = tolls->passing && tolls->query->through_fixed;
+  int64_t cost = through_fixed
+                     ? octile_cost(point_of(route->start), point_of(route->aim.tile), route->aim.range)
+                     : graph_search_bound(&finder->graph);
+  Way way = {.exists = true, .length = whole_tiles(cost)};
   if (!tolls->passing)
     return way;
   Numbers tiles = {0};

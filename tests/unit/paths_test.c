@@ -234,7 +234,8 @@ static void regions_alone_tell_which_doors_to_pass(void **unused) {
   for (int i = 0; i < 200; i++) {
     Entity actor = map_spawn(sim, "walker", map_random_tile(sim, &random));
     Aim aim = random_aim(sim, &random);
-    WayQuery query = query_for(sim, actor, aim, 1);
+    WayQuery query = query_for(sim, actor, aim, 1 + i % 2);
+    tolls.query = &query;
     bool exists = door_search(&tolls, map_position(sim, actor), aim, &tiles, &(uint32_t){0});
     assert_int_equal(exists, space_way(sim, &query, NULL, NULL).exists);
     Entities doors = {0};

@@ -1,11 +1,11 @@
-// Breadth first over places, each of which is a whole region or a barrier's tile.
+// Breadth first over locales, each of which is a whole region or an obstacle's tile.
 #include "server/space/paths/door_search.h"
 
 // A region, or a tile above these bits; 0 is none.
 typedef uint64_t Locale;
 enum { REGION_BITS = 32 };
 
-// One of a list of the barriers next to a region.
+// One of a list of the obstacles next to a region.
 typedef struct Doorway {
   Value tile;
   uint32_t next; // an index plus one
@@ -19,10 +19,15 @@ typedef struct DoorSearch {
   Numbers reached;
 } DoorSearch;
 
-static Locale locale_at(const Ground *ground, Point point) {
+static uint8_t passable(const Tolls *tolls) {
+  return OBSTACLE_BARRIER | (tolls->query->through_fixed ? OBSTACLE_FIXED : 0);
+}
+
+static Locale locale_at(const Tolls *tolls, Point point) {
+  const Ground *ground = &tolls->sim->space->ground;
   uint8_t there = ground_at(ground, point) & passage_obstacles(PASSAGE_NOW);
-  return there == OBSTACLE_BARRIER ? (Locale)position_of(point) << REGION_BITS
-                                   : region_at(ground->regions[PASSAGE_NOW], point);
+  return there && !(there & ~passable(tolls)) ? (Locale)position_of(point) << REGION_BITS
+                                              : region_at(ground->regions[PASSAGE_NOW], point);
 }
 
 // In the order of their tiles, as that of the index depends on history.
@@ -32,7 +37,7 @@ static void list_doorways(DoorSearch *search) {
   Numbers spare = {0};
   for (int32_t i = 0; i < space->grid.columns * space->grid.rows; i++)
     EACH(spot, space->grid.cells[i].spots)
-      if (spot->blocks == OBSTACLE_BARRIER)
+      if (spot->blocks & passable(search->tolls))
         ARRAY_PUSH(tiles, (uint64_t)spot->tile);
   numbers_sort_unique(&tiles, &spare);
   EACH(tile, tiles) {
@@ -51,7 +56,7 @@ static void list_doorways(DoorSearch *search) {
 }
 
 static void reach(DoorSearch *search, Point point, Locale parent) {
-  Locale locale = locale_at(&search->tolls->sim->space->ground, point);
+  Locale locale = locale_at(search->tolls, point);
   if (!locale || map_get(&search->parents, locale) ||
       (locale >> REGION_BITS && search->tolls->passing(search->tolls, point) == BARRED))
     return;
@@ -75,7 +80,7 @@ bool door_search(const Tolls *tolls, Value from, Aim aim, Numbers *tiles, uint32
   Box box = box_around(ground->terrain, aim.tile, aim.range);
   for (Point point = box.low; point.y <= box.high.y; point.y++)
     for (point.x = box.low.x; point.x <= box.high.x; point.x++)
-      map_put(&goals, aim_covers(ground->terrain, aim, position_of(point)) ? locale_at(ground, point) : 0,
+      map_put(&goals, aim_covers(ground->terrain, aim, position_of(point)) ? locale_at(tolls, point) : 0,
               true);
   Locale start = (Locale)from << REGION_BITS;
   map_put(&search.parents, start, start);

@@ -6,9 +6,9 @@
 enum { FRONTS = 8 }; // more than a step can cost
 
 // With an empty row above and below.
-typedef struct Front {
+typedef struct Wavefront {
   uint16_t rows[CLUSTER_SIDE + 2];
-} Front;
+} Wavefront;
 
 // The tiles that can be entered from each diagonal without cutting a corner.
 typedef struct Diagonals {
@@ -19,7 +19,7 @@ typedef struct Diagonals {
 } Diagonals;
 
 static Diagonals diagonals_of(const Mask *open) {
-  Front padded = {0};
+  Wavefront padded = {0};
   memcpy(padded.rows + 1, open->rows, sizeof open->rows);
   Diagonals diagonals;
   for (int y = 0; y < CLUSTER_SIDE; y++) {
@@ -33,11 +33,11 @@ static Diagonals diagonals_of(const Mask *open) {
   return diagonals;
 }
 
-static inline uint16_t straight_from(const Front *front, int y) {
+static inline uint16_t straight_from(const Wavefront *front, int y) {
   return (uint16_t)(front->rows[y + 1] << 1) | front->rows[y + 1] >> 1 | front->rows[y] | front->rows[y + 2];
 }
 
-static inline uint16_t diagonal_from(const Front *front, const Diagonals *diagonals, int y) {
+static inline uint16_t diagonal_from(const Wavefront *front, const Diagonals *diagonals, int y) {
   uint16_t north = front->rows[y];
   uint16_t south = front->rows[y + 2];
   return ((uint16_t)(north << 1) & diagonals->from_north_west.rows[y]) |
@@ -67,7 +67,7 @@ void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, con
   const Mask spreads = *open;
   const Mask sought = *wanted;
   const Diagonals diagonals = diagonals_of(open);
-  Front fronts[FRONTS] = {0};
+  Wavefront fronts[FRONTS] = {0};
   memcpy(fronts[0].rows + 1, sources->rows, sizeof sources->rows);
   Mask unseen = *open;
   mask_unite(&unseen, stops);
@@ -76,8 +76,8 @@ void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, con
   uint32_t missing = note_cost(wanted, wanted, UNREACHED, costs);
   missing -= note_cost(sources, wanted, 0, costs);
   for (uint32_t cost = STRAIGHT_COST; missing; cost++) {
-    const Front *straight = &fronts[(cost - STRAIGHT_COST) % FRONTS];
-    const Front *diagonal = &fronts[(cost - DIAGONAL_COST) % FRONTS];
+    const Wavefront *straight = &fronts[(cost - STRAIGHT_COST) % FRONTS];
+    const Wavefront *diagonal = &fronts[(cost - DIAGONAL_COST) % FRONTS];
     Mask reached;
     for (int y = 0; y < CLUSTER_SIDE; y++)
       reached.rows[y] =

@@ -142,12 +142,12 @@ static TolledCluster *tolled_cluster(GraphSearch *search, const Cluster *cluster
 }
 
 // Tiles of one cluster that an end has come to.
-typedef struct Entry {
+typedef struct Entrance {
   Point corner;
   Mask tiles;
   int64_t cost;
   uint32_t parent;
-} Entry;
+} Entrance;
 
 // The costs of a cluster's tiles from an entry.
 typedef struct Spread {
@@ -164,7 +164,7 @@ static int64_t spread_cost(Spread *spread, uint32_t offset) {
 
 // Offers the cluster's nodes by a flood from tiles that need not be nodes. The costs of `wanted` are found
 // too.
-static void spread_from(GraphSearch *search, End end, Entry entry, Mask wanted, Spread *spread) {
+static void spread_from(GraphSearch *search, End end, Entrance entry, Mask wanted, Spread *spread) {
   const Cluster *cluster = graph_cluster(graph_of(search), entry.corner);
   TolledCluster *tolled = tolled_cluster(search, cluster, entry.corner);
   Mask sources = entry.tiles;
@@ -198,7 +198,7 @@ static void expand(GraphSearch *search, End end) {
   uint32_t node = cluster_find(cluster, visit->id);
   if (node == cluster->count || tolled_cluster(search, cluster, cluster_corner(point))) {
     Spread spread;
-    spread_from(search, end, (Entry){cluster_corner(point), mask_of(offset_of(point)), cost, index + 1},
+    spread_from(search, end, (Entrance){cluster_corner(point), mask_of(offset_of(point)), cost, index + 1},
                 (Mask){0}, &spread);
     return;
   }
@@ -266,7 +266,7 @@ static void seed_target(GraphSearch *search, Point corner, const Outsets *outset
       mask_add(&wanted, offset_of(outsets->points[i]));
   mask_subtract(&wanted, &cluster->barriers);
   Spread spread;
-  spread_from(search, FROM_TARGET, (Entry){corner, covered_tiles(search, cluster, corner), 0, 0}, wanted,
+  spread_from(search, FROM_TARGET, (Entrance){corner, covered_tiles(search, cluster, corner), 0, 0}, wanted,
               &spread);
   for (uint32_t offset = mask_first(&wanted); offset < CLUSTER_TILES; offset++)
     if (mask_has(&wanted, offset))
@@ -313,7 +313,7 @@ void graph_search_begin(GraphSearch *search, Tolls *tolls, Value from, Aim aim) 
   for (const Point *outset = outsets.points; outset < outsets.points + outsets.count; outset++) {
     Spread spread;
     spread_from(search, FROM_ACTOR,
-                (Entry){cluster_corner(*outset), mask_of(offset_of(*outset)), outsets.cost, 0}, (Mask){0},
+                (Entrance){cluster_corner(*outset), mask_of(offset_of(*outset)), outsets.cost, 0}, (Mask){0},
                 &spread);
   }
 }
@@ -330,7 +330,7 @@ SearchOutcome graph_search_run(GraphSearch *search, Tolls *tolls, uint32_t work)
   search->tolls = tolls;
   bool has_two_ends = tolls->avoid || tolls->passing;
   for (uint32_t before = search->work;
-       least_key(search, FROM_ACTOR) + least_key(search, FROM_TARGET) < search->cost;) {
+       least_key(search, FROM_ACTOR) + least_key(search, FROM_TARGET) < good_enough(tolls, search->cost);) {
     if (search->work - before >= work) {
       forget_tolls(search);
       return SEARCH_UNFINISHED;

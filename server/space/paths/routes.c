@@ -40,13 +40,13 @@ void route_free(Route *route) {
 }
 
 static SearchOutcome search_tiles(Pathfinder *finder, Tolls *tolls, Route *route, int32_t margin,
-                                  Box *enclosure) {
+                                  uint32_t work, Box *enclosure) {
   const Terrain *terrain = tolls->sim->space->terrain;
   Box window = box_union(box_around(terrain, route->start, margin),
                          box_around(terrain, route->aim.tile, route->aim.range + margin));
   TileSearch *search = &finder->tiles;
   SearchOutcome outcome =
-      tile_search(search, tolls, (TileQuery){route->start, route->aim, window, true}, &route->steps);
+      tile_search(search, tolls, (TileQuery){route->start, route->aim, window, true, work}, &route->steps);
   if (enclosure)
     *enclosure = search->expanded[search->queues[FROM_TARGET].count ? FROM_ACTOR : FROM_TARGET];
   return outcome;
@@ -56,11 +56,13 @@ SearchOutcome route_find(Pathfinder *finder, Tolls *tolls, Route *route, uint32_
   SearchOutcome outcome = SEARCH_UNFINISHED;
   route_clear(route);
   if (tolls->passing && tolls->query->through_fixed) { // the graph has no way through these
-    for (int32_t margin = NEAR_MARGIN; outcome == SEARCH_UNFINISHED; margin *= 4)
-      outcome = search_tiles(finder, tolls, route, margin, enclosure);
-  } else if (octile_cost(point_of(route->start), point_of(route->aim.tile), 0) <= NEAR) {
-    outcome = search_tiles(finder, tolls, route, NEAR_MARGIN, enclosure);
+    for (int32_t margin = NEAR_MARGIN; outcome == SEARCH_UNFINISHED && finder->tiles.work <= work;
+         margin *= 4)
+      outcome = search_tiles(finder, tolls, route, margin, work, enclosure);
+    return outcome;
   }
+  if (octile_cost(point_of(route->start), point_of(route->aim.tile), 0) <= NEAR)
+    outcome = search_tiles(finder, tolls, route, NEAR_MARGIN, 0, enclosure);
   if (outcome != SEARCH_UNFINISHED)
     return outcome;
   graph_search_begin(&finder->graph, tolls, route->start, route->aim);
@@ -108,7 +110,7 @@ static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
   Aim aim = waypoints->count ? (Aim){last, 0} : route->aim;
   int64_t cost = straight_way(tolls, route->start, aim, &route->steps);
   if (cost < 0) {
-    if (tile_search(&finder->tiles, tolls, (TileQuery){route->start, aim, window, false}, &route->steps) !=
+    if (tile_search(&finder->tiles, tolls, (TileQuery){route->start, aim, window, false, 0}, &route->steps) !=
         SEARCH_FOUND)
       return false;
     cost = finder->tiles.cost;

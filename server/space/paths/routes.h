@@ -27,7 +27,7 @@ Pathfinder *pathfinder_borrow(const Sim *sim);
 uint32_t pathfinder_give_back(const Sim *sim, Pathfinder *finder);
 void pathfinder_free(Pathfinder *finder);
 
-// Finds steps from the route's start if the aim is near, and else waypoints. The graph is searched for about
+// Finds steps from the route's start if the aim is near, and else waypoints. It gives up after about
 // that much work. After a failure, `enclosure` holds all that one of the ends can get to; it may be NULL.
 SearchOutcome route_find(Pathfinder *finder, Tolls *tolls, Route *route, uint32_t work, Box *enclosure);
 // Finds the next steps: along the waypoints while they serve, and else by route_find.

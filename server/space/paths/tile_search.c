@@ -4,7 +4,7 @@
 
 #include "server/space/paths/queue.h"
 
-enum { GREED = 16 }; // a way may cost one part in this more than the cheapest
+enum { GREED = 16 }; // a search from one end raises its estimates by one part in this
 enum { TIE_BITS = 8, NODES_KEPT = 1 << 16, NO_COST = INT32_MAX };
 
 struct TileNode {
@@ -172,11 +172,10 @@ static void seed_ends(TileSearch *search) {
   }
 }
 
-// Proving that a way is the very cheapest would often take longer than finding it.
 static inline bool may_improve(const TileSearch *search) {
   const Numbers *queues = search->queues;
   int shift = search->index_bits + TIE_BITS;
-  uint32_t enough = search->cost - (search->tolls->avoid ? search->cost / GREED : 0);
+  uint64_t enough = (uint64_t)good_enough(search->tolls, search->cost);
   return queues[FROM_ACTOR].count && queues[FROM_TARGET].count &&
          ((queues[FROM_ACTOR].items[0] >> shift) + (queues[FROM_TARGET].items[0] >> shift)) / 2 < enough;
 }
@@ -229,7 +228,7 @@ SearchOutcome tile_search(TileSearch *search, Tolls *tolls, TileQuery query, Rou
   // The actor's end goes first, as the other cannot enter a tile that the actor itself blocks.
   End end = FROM_ACTOR;
   do {
-    if (!expand(search, end))
+    if (!expand(search, end) || (query.most_work && search->work > query.most_work))
       return SEARCH_UNFINISHED;
     end = next_end(search, end);
   } while (may_improve(search));

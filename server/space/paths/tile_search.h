@@ -20,8 +20,9 @@ static inline uint32_t route_direction(RouteStep step) {
 typedef struct TileQuery {
   Value from;
   Aim aim;
-  Box window;      // has `from`. No way leaves it
-  bool is_careful; // the search is left unfinished as soon as a way outside the window might be cheaper
+  Box window;         // has `from`. No way leaves it
+  bool is_careful;    // the search is left unfinished as soon as a way outside the window might be cheaper
+  uint32_t most_work; // if set, it is also left unfinished once the TileSearch has done so much
 } TileQuery;
 
 typedef struct TileNode TileNode;

@@ -52,6 +52,13 @@ static inline int32_t toll_at(Tolls *tolls, Point point) {
   return LESSER(GREATER(toll, 0), MAX_TOLL);
 }
 
+// A search that has a way of this cost ends once no other can cost less than the result. Among tolls, proving
+// that a way is the very cheapest would take far longer than finding it.
+static inline int64_t good_enough(const Tolls *tolls, int64_t cost) {
+  enum { SLACK = 8 };
+  return tolls->avoid && cost < ENDLESS_COST ? cost - cost / SLACK : cost;
+}
+
 // The cost over open ground of getting within `margin` tiles of `to`.
 static inline int32_t octile_cost(Point from, Point to, int32_t margin) {
   int32_t dx = GREATER(abs(from.x - to.x) - margin, 0);
