@@ -18,7 +18,7 @@ static const EventForm FORMS[EVENT_TYPE_COUNT] = {
     [EVENT_DONE] = {"done", "has done {action}{with}"},
     [EVENT_FAIL] = {"fail", "fails {action}{with}[: {reason}]"},
     [EVENT_STOP] = {"stop", "breaks off {action}{with}"},
-    [EVENT_SAY] = {"say", "says: {text}"},
+    [EVENT_SAY] = {"say", "says[ as {name}]: {text}"},
     [EVENT_TELL] = {"tell", "| {text}"},
     [EVENT_CHOICES] = {"choices", "offers {choices}"},
     [EVENT_CHAT] = {"chat", "chats: {text}"},
@@ -29,6 +29,8 @@ static const EventForm FORMS[EVENT_TYPE_COUNT] = {
     [EVENT_RULE] = {"rule", "fires rule {rule}{with}"},
     [EVENT_ACK] = {"ack", "> {command}[ (refused: {error})]"},
     [EVENT_WARNING] = {"warning", "warning: {text}"},
+    [EVENT_CUT] = {"cut", "is cut off in {dialogue} ({reason})"},
+    [EVENT_COMMAND] = {"command", "commands: {text}"},
 };
 
 Event *events_add(Events *events, EventType type, Entity actor, const Detail *details, uint32_t count) {
@@ -152,8 +154,12 @@ static void describe_detail(Buffer *out, const Detail *detail, const State *stat
   } else if (detail->type == DETAIL_LIST) {
     buffer_add(out, detail->count ? "" : "nothing");
     for (uint32_t i = 0; i < detail->count; i++) {
-      buffer_format(out, "%s%u. ", i ? " " : "", i + 1);
-      describe_detail(out, &detail->items[i], state, language);
+      // A choice has its name and text, and then its number.
+      Detail item = detail->items[i];
+      bool is_choice = item.type == DETAIL_MAP && item.count > 2 && strcmp(item.items[2].key, "number") == 0;
+      buffer_format(out, "%s%lld. ", i ? " " : "", is_choice ? (long long)item.items[2].number : i + 1);
+      item.count = is_choice ? 2 : item.count;
+      describe_detail(out, &item, state, language);
     }
   } else if (detail->type != DETAIL_MAP) {
     json_append(out, detail_json(detail, state, language));

@@ -15,9 +15,9 @@ typedef enum EventType {
   EVENT_DONE,    // action, with
   EVENT_FAIL,    // action, with, reason
   EVENT_STOP,    // action, with; id if it `takes: host`. A started step was interrupted
-  EVENT_SAY,     // dialogue, text, ticks; audio if it has any. The actor is the speaker
+  EVENT_SAY,     // dialogue, text, ticks; audio, name, markup, tags and waits if it has them
   EVENT_TELL,    // text
-  EVENT_CHOICES, // dialogue, choices: a list of {name, text}; an empty one withdraws them
+  EVENT_CHOICES, // dialogue, choices: a list of {name, text, number}, empty to withdraw; unavailable
   EVENT_CHAT,    // text
   EVENT_SPAWN,   // entity, kind
   EVENT_REMOVE,  // entity, kind
@@ -26,6 +26,8 @@ typedef enum EventType {
   EVENT_RULE,    // rule
   EVENT_ACK,     // command, ok, id; error if not ok. Without an actor it answers the host
   EVENT_WARNING, // text
+  EVENT_CUT,     // dialogue, reason
+  EVENT_COMMAND, // dialogue, text; tags if it has any
   EVENT_TYPE_COUNT,
 } EventType;
 

@@ -1,34 +1,31 @@
-// Choices: who is asked, what is on offer, and what an answer does.
+// Choices: who is asked, what is on offer, and under which numbers.
 #include "server/dialogue/internal.h"
-#include "server/effects/effects.h"
 #include "server/lang/prose.h"
-
-static bool is_player(const Sim *sim, Entity entity) {
-  return state_builtin(sim->state, entity, FIELD_IS_PLAYER);
-}
 
 // NONE if nobody can choose.
 static Entity find_chooser(const Sim *sim, const Play *play) {
   Entity self = play->firing.self;
-  Entity chooser = play->listener;
-  if (play_dialogue(play)->heard_by != HEARD_BY_ONE) {
-    Entity partner = speaker_state(sim, self)->partner;
-    // What was said to one player is not for the next to answer.
-    if (play->addressee)
-      chooser = partner == play->addressee ? partner : NONE;
-    else
-      chooser = is_player(sim, partner) ? partner : self;
-  }
-  return is_player(sim, chooser) ? chooser : NONE;
+  Entity partner = speaker_state(sim, self)->partner;
+  Entity chooser = entity_is_player(sim, partner) ? partner : self;
+  if (play->listener || play_dialogue(play)->heard_by == HEARD_BY_ONE)
+    chooser = play->listener;
+  else if (play->addressee) // what was said to one player is not for the next to answer
+    chooser = play_is_owned(sim, play) || partner == play->addressee ? play->addressee : NONE;
+  return entity_is_player(sim, chooser) ? chooser : NONE;
+}
+
+static bool is_available(const Sim *sim, const Play *play, Scope *scope, const Choice *choice) {
+  return conditions_hold(scope, choice->when) &&
+         !once_was_chosen(sim, &play->here.firing, choice, play->chooser);
 }
 
 static ChoiceIndexes find_available(const Sim *sim, const Play *play, Reads *reads) {
-  const Dialogue *dialogue = play_dialogue(play);
-  Scope scope = firing_scope(sim, &play->firing);
+  Choices choices = play_instruction(play)->choices;
+  Scope scope = interpreter_scope(sim, play);
   scope.reads = reads;
   ChoiceIndexes available = {0};
-  for (uint32_t i = 0; i < dialogue->choices.count; i++)
-    if (conditions_hold(&scope, dialogue->choices.items[i].when))
+  for (uint32_t i = 0; i < choices.count; i++)
+    if (is_available(sim, play, &scope, &choices.items[i]))
       ARRAY_PUSH(available, i);
   return available;
 }
@@ -38,22 +35,30 @@ static bool are_offered(const Play *play, const ChoiceIndexes *choices) {
          (!choices->count || !memcmp(choices->items, play->offered.items, choices->count * sizeof(uint32_t)));
 }
 
+// From 1; 0 if it is not among them.
+static uint32_t place_among(const ChoiceIndexes *indexes, uint32_t index) {
+  for (uint32_t i = 0; i < indexes->count; i++)
+    if (indexes->items[i] == index)
+      return i + 1;
+  return 0;
+}
+
 // A player has one offer at a time.
 static bool waits_for_another_offer(const Sim *sim, const Play *play) {
   const Play *offer = speaker_state(sim, play->chooser)->offer;
   return offer && offer != play;
 }
 
-static bool has_lost_chooser(const Sim *sim, const Play *play) {
-  return play->dismissed || !is_player(sim, play->chooser);
+static bool is_fixed(const Play *play) {
+  return play_instruction(play)->from_yarn && play->offered.count;
 }
 
 bool choices_are_stale(const Sim *sim, const Play *play, Reads *reads) {
   reads_add(reads, topic_of(CHANNEL_ENGAGEMENT, play->chooser));
   reads_add(reads, topic_of(CHANNEL_EXISTENCE, play->chooser));
-  if (has_lost_chooser(sim, play))
+  if (!entity_is_player(sim, play->chooser))
     return true;
-  if (waits_for_another_offer(sim, play))
+  if (waits_for_another_offer(sim, play) || is_fixed(play))
     return false;
   ChoiceIndexes available = find_available(sim, play, reads);
   bool stale = !available.count || !are_offered(play, &available);
@@ -61,22 +66,25 @@ bool choices_are_stale(const Sim *sim, const Play *play, Reads *reads) {
   return stale;
 }
 
-void choices_send(Sim *sim, const Play *play) {
-  const Dialogue *dialogue = play_dialogue(play);
+static Detail describe_choice(Sim *sim, const Play *play, Scope *scope, uint32_t index) {
   Arena *arena = &sim->events.arena;
-  Scope scope = firing_scope(sim, &play->firing);
-  Detail *items = ARENA_ARRAY(arena, Detail, play->offered.count);
-  for (uint32_t i = 0; i < play->offered.count; i++) {
-    const Choice *choice = &dialogue->choices.items[play->offered.items[i]];
-    Detail *parts = ARENA_ARRAY(arena, Detail, 2);
-    parts[0] = STRING_DETAIL("name", choice->name);
-    parts[1] = TEXT_DETAIL("text", prose_render(arena, &scope, choice->text));
-    items[i] = (Detail){.type = DETAIL_MAP, .count = 2, .items = parts};
-  }
+  const Choice *choice = &play_instruction(play)->choices.items[index];
+  Detail *parts = ARENA_ARRAY(arena, Detail, 3);
+  parts[0] = STRING_DETAIL("name", choice->name);
+  parts[1] = TEXT_DETAIL("text", prose_render(arena, scope, choice->text));
+  parts[2] = NUMBER_DETAIL("number", place_among(&play->numbered, index));
+  return (Detail){.type = DETAIL_MAP, .count = 3, .items = parts};
+}
+
+void choices_send(Sim *sim, const Play *play) {
+  Scope scope = interpreter_scope(sim, play);
+  Detail *items = ARENA_ARRAY(&sim->events.arena, Detail, play->offered.count);
+  for (uint32_t i = 0; i < play->offered.count; i++)
+    items[i] = describe_choice(sim, play, &scope, play->offered.items[i]);
   Detail list = {"choices", DETAIL_LIST, play->offered.count, .items = items};
   Entity speaker = state_remains(sim->state, play->firing.self) ? play->firing.self : NONE;
   Event *event = EVENTS_ADD(&sim->events, EVENT_CHOICES, speaker,
-                            STRING_DETAIL("dialogue", dialogue->trigger.is.name), list);
+                            STRING_DETAIL("dialogue", frame_dialogue(&play->here)->trigger.is.name), list);
   event_set_listeners(&sim->events, event, &play->chooser, 1);
 }
 
@@ -99,7 +107,7 @@ void choices_withdraw_void(Sim *sim, Entity player) {
 // A listener may take as long as they like, but the speaker waits only so long before turning to others.
 static void watch_the_clock(Sim *sim, Play *play) {
   if (!play->span) {
-    play->span = SILENCE_TICKS;
+    play->span = sim->world->talk.timeout;
   } else if (sim->tick >= play_beat_ends(play)) {
     play->span = NEVER;
     if (play->listener) {
@@ -109,50 +117,96 @@ static void watch_the_clock(Sim *sim, Play *play) {
   }
 }
 
+// Takes the array over.
+static void offer(Sim *sim, Play *play, ChoiceIndexes available) {
+  ARRAY_FREE(play->offered);
+  play->offered = available;
+  if (!play->numbered.count)
+    play->offered_at = sim->tick;
+  EACH(index, available)
+    if (!place_among(&play->numbered, *index))
+      ARRAY_PUSH(play->numbered, *index);
+  play->steps = 0;
+  if (play->stake == STAKE_UNTIL_OFFER)
+    play->stake = STAKE_NONE;
+  speaker_to_change(sim, play->chooser)->offer = play;
+  choices_send(sim, play);
+}
+
+// A player who has walked away is asked when they next talk to the speaker.
+static void do_without_answer(Sim *sim, Play *play, bool has_choices) {
+  if (!has_choices)
+    interpreter_take_choice(sim, play, NO_CHOICE);
+  else if (!play->listener && entity_is_player(sim, play->addressee))
+    cut_off(sim, play, CUT_CONVERSATION);
+  else
+    play_close(sim, play, true);
+}
+
 void choices_refresh(Sim *sim, Play *play) {
   if (!play->chooser)
     play->chooser = find_chooser(sim, play);
   // A player's own decision waits for them as it does for a named listener.
   if (play->chooser == play->firing.self)
     play->listener = play->chooser;
+  if (is_fixed(play) && entity_is_player(sim, play->chooser)) {
+    watch_the_clock(sim, play);
+    return;
+  }
   ChoiceIndexes available = find_available(sim, play, NULL);
-  if (!available.count || has_lost_chooser(sim, play)) {
+  bool has_choices = available.count;
+  if (!has_choices || !entity_is_player(sim, play->chooser)) {
     ARRAY_FREE(available);
-    play_close(sim, play, true);
+    do_without_answer(sim, play, has_choices);
     return;
   }
   watch_the_clock(sim, play);
-  if (waits_for_another_offer(sim, play) || are_offered(play, &available)) {
+  if (waits_for_another_offer(sim, play) || are_offered(play, &available))
     ARRAY_FREE(available);
-    return;
-  }
-  ARRAY_FREE(play->offered);
-  play->offered = available;
-  speaker_to_change(sim, play->chooser)->offer = play;
-  choices_send(sim, play);
+  else
+    offer(sim, play, available);
 }
 
-uint32_t dialogue_choice_count(const Sim *sim, Entity player) {
-  const Play *offer = speaker_state(sim, player)->offer;
-  return offer && !offer->dismissed ? offer->offered.count : 0;
+// NULL if the player has none.
+static Play *open_offer(const Sim *sim, Entity player) {
+  Play *play = speaker_state(sim, player)->offer;
+  return play && play->offered.count && !play->cut ? play : NULL;
+}
+
+Tick dialogue_offered_at(const Sim *sim, Entity player) {
+  return open_offer(sim, player) ? GREATER(open_offer(sim, player)->offered_at, 0) : -1;
+}
+
+uint32_t dialogue_number_of(const Sim *sim, Entity player, const char *dialogue, const char *name) {
+  const Play *play = open_offer(sim, player);
+  if (!play || (dialogue && strcmp(dialogue, frame_dialogue(&play->here)->trigger.is.name) != 0))
+    return 0;
+  EACH(index, play->offered)
+    if (strcmp(play_instruction(play)->choices.items[*index].name, name) == 0)
+      return place_among(&play->numbered, *index);
+  return 0;
+}
+
+void dialogue_list_numbers(const Sim *sim, Entity player, Values *out) {
+  const Play *play = open_offer(sim, player);
+  if (play)
+    EACH(index, play->offered)
+      ARRAY_PUSH(*out, (Value)place_among(&play->numbered, *index));
 }
 
 bool dialogue_choose(Sim *sim, Entity player, uint32_t number, Error *error) {
-  uint32_t count = dialogue_choice_count(sim, player);
-  if (!count)
+  Play *play = open_offer(sim, player);
+  if (!play)
     return error_set(error, STATUS_BAD_INPUT, "There is nothing to choose.");
-  if (number < 1 || number > count)
+  if (number < 1 || number > play->numbered.count)
     return error_set(error, STATUS_BAD_INPUT, "There is no choice with that number.");
-  Play *play = speaker_state(sim, player)->offer;
-  const Choice *choice = &play_dialogue(play)->choices.items[play->offered.items[number - 1]];
-  Firing firing = play->firing;
-  Scope scope = firing_scope(sim, &firing);
-  if (!state_record(sim->state, firing.self) || !conditions_hold(&scope, choice->when))
+  uint32_t index = play->numbered.items[number - 1];
+  Scope scope = interpreter_scope(sim, play);
+  if (!place_among(&play->offered, index) || !state_record(sim->state, play->firing.self) ||
+      !play_may_last(sim, play, NULL) ||
+      !(is_fixed(play) || is_available(sim, play, &scope, &play_instruction(play)->choices.items[index])))
     return error_set(error, STATUS_BAD_INPUT, "That is no longer possible.");
-  effects_apply(sim, &scope, choice->effects);
   conversation_keep_alive(sim, player, 0);
-  play_close(sim, play, true);
-  if (choice->then)
-    start_sequel(sim, choice->then, &firing, player);
+  interpreter_take_choice(sim, play, index);
   return true;
 }

@@ -3,14 +3,29 @@
 // Each pass starts or ends dialogues. Those without lines can fire each other for ever.
 enum { MAX_PASSES = 256 };
 
+static void queue_fired(Sim *sim, const Firing *firing) {
+  queue_add(sim, firing, NONE);
+}
+
 static void answer_step(Sim *sim, Entity speaker) {
-  queue_last(sim, speaker)->occasion = OCCASION_RUNNING;
+  ARRAY_LAST(speaker_state(sim, speaker)->plays)->occasion = OCCASION_RUNNING;
   actions_dialogue_queued(sim, speaker);
 }
 
+static Value last_turn(const Sim *sim) {
+  return sim->dialogue->turns;
+}
+
 void dialogue_open(Sim *sim) {
-  static const Responder RESPONDER = {queue_has_room, queue_add, answer_step, conversation_report_no_answer};
+  static const Responder RESPONDER = {queue_has_room,
+                                      queue_fired,
+                                      answer_step,
+                                      cut_find_unfinished,
+                                      last_turn,
+                                      conversation_answer,
+                                      conversation_report_no_answer};
   sim->dialogue = NEW(Dialogues);
+  sim->dialogue->acted_at = NEW_ARRAY(Tick, sim->world->dialogues.count);
   triggers_set_responder(sim, &RESPONDER);
 }
 
@@ -22,8 +37,12 @@ static void free_plays(Plays *plays) {
 
 static void clear_slot(Dialogues *dialogues, uint32_t slot) {
   Speaker *speaker = dialogues->speakers.items[slot];
-  if (speaker)
+  if (speaker) {
     free_plays(&speaker->plays);
+    EACH(play, speaker->kept)
+      ARRAY_PUSH(dialogues->retired, *play);
+    ARRAY_FREE(speaker->kept);
+  }
   free(speaker);
   dialogues->speakers.items[slot] = NULL;
 }
@@ -33,11 +52,16 @@ void dialogue_close(Sim *sim) {
   for (uint32_t slot = 0; slot < dialogues->speakers.count; slot++)
     clear_slot(dialogues, slot);
   free_plays(&dialogues->orphans);
+  free_plays(&dialogues->retired);
+  free(dialogues->acted_at);
   ARRAY_FREE(dialogues->speakers);
   ARRAY_FREE(dialogues->woken);
   ARRAY_FREE(dialogues->reads);
   ARRAY_FREE(dialogues->due);
   ARRAY_FREE(dialogues->ready);
+  ARRAY_FREE(dialogues->returning);
+  ARRAY_FREE(dialogues->parting);
+  ARRAY_FREE(dialogues->reuniting);
   ARRAY_FREE(dialogues->audience);
   buffer_free(&dialogues->text);
   free(dialogues);
@@ -70,7 +94,7 @@ void dialogue_notice(Sim *sim, const Record *record, const Change *change) {
 
 // A step can be over before dialogue_advance comes round. If it was done, its dialogue gets that one chance.
 void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses) {
-  (void)step;
+  Play *timing = NULL;
   EACH(entry, speaker_state(sim, actor)->plays) {
     Play *play = *entry;
     if (play->occasion != OCCASION_RUNNING)
@@ -78,12 +102,21 @@ void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Entitie
     play->occasion = OCCASION_OVER;
     if (!witnesses)
       play->first_chance = sim->tick - 1;
+    if (!witnesses && step->action->takes == TAKES_DIALOGUE)
+      timing = play;
     queue_wake(sim, actor);
   }
+  if (timing)
+    cut_off(sim, timing, CUT_STEP);
 }
 
-// This can be called from a play's own effects, so it only sets plays aside.
+// This can be called from a play's own effects, so it only sets plays aside. What the removed one was saying
+// ends with `after`, and is not cut off with the conversation.
 void dialogue_forget(Sim *sim, Entity removed) {
+  EACH(play, speaker_state(sim, removed)->plays) {
+    if (play_is_owned(sim, *play) && (*play)->addressee != removed)
+      speaker_to_change(sim, (*play)->addressee)->answer = NULL;
+  }
   dialogue_end_conversation(sim, removed);
   if (!speaker_state(sim, removed)->plays.count)
     return;
@@ -93,11 +126,22 @@ void dialogue_forget(Sim *sim, Entity removed) {
   speaker->plays.count = 0;
 }
 
+static bool is_kept(const Names *kept, const Firing *firing) {
+  return names_get(kept, firing->reaction->trigger->is.name);
+}
+
+static bool loses_a_dialogue(const Play *play, const Names *kept) {
+  EACH(caller, play->callers)
+    if (!is_kept(kept, &caller->firing))
+      return true;
+  return !is_kept(kept, &play->firing) || !is_kept(kept, &play->here.firing);
+}
+
 // Closing one runs effects, which can set others aside, so each search starts afresh.
 static Play *find_cut(const Sim *sim, Entity entity, const Names *kept) {
   Plays plays = entity ? speaker_state(sim, entity)->plays : sim->dialogue->orphans;
   EACH(play, plays)
-    if ((*play)->beat != BEAT_QUEUED && !names_get(kept, play_dialogue(*play)->trigger.is.name))
+    if ((*play)->beat != BEAT_QUEUED && loses_a_dialogue(*play, kept))
       return *play;
   return NULL;
 }
@@ -131,9 +175,8 @@ void dialogue_advance(Sim *sim) {
   triggers_answer_cues(sim);
   for (uint32_t pass = 0; pass < MAX_PASSES; pass++) {
     triggers_run(sim);
-    if (!dialogues->orphans.count && !wakeups_pending(sim, INBOX_DIALOGUE))
-      return;
-    if (!queue_advance(sim))
-      return;
+    if ((!dialogues->orphans.count && !wakeups_pending(sim, INBOX_DIALOGUE)) || !queue_advance(sim))
+      break;
   }
+  free_plays(&dialogues->retired);
 }

@@ -13,10 +13,24 @@ void dialogue_player_spoke(Sim *sim, Entity player);
 // Commands. An error's message is for the player or host who gave the command.
 bool dialogue_talk(Sim *sim, Entity player, Entity other, Error *error);
 bool dialogue_bye(Sim *sim, Entity player, Error *error);
-// `number` counts from 1 among the choices on offer.
 bool dialogue_choose(Sim *sim, Entity player, uint32_t number, Error *error);
 bool dialogue_play(Sim *sim, const Dialogue *dialogue, Entity speaker, Error *error);
-uint32_t dialogue_choice_count(const Sim *sim, Entity player);
+
+typedef enum Skip { SKIP_DONE, SKIP_REFUSED, SKIP_NOT_YET } Skip;
+// Ends the line that the player is hearing. SKIP_NOT_YET means that one is about to begin.
+Skip dialogue_next(Sim *sim, Entity player);
+bool dialogue_waits_for_next(const Sim *sim, Entity player);
+// Ends a line only if its time is up, and it waits for `next`.
+void dialogue_read_on(Sim *sim, Entity player);
+
+// The tick at which the player's open offer was first made, or -1 if they have none.
+Tick dialogue_offered_at(const Sim *sim, Entity player);
+// 0 unless a choice of that name is on offer. `dialogue` may be NULL for any.
+uint32_t dialogue_number_of(const Sim *sim, Entity player, const char *dialogue, const char *name);
+// Appends those of the choices on offer.
+void dialogue_list_numbers(const Sim *sim, Entity player, Values *out);
+// Whether the player takes part in a dialogue, rather than just overhearing one.
+bool dialogue_is_with(const Sim *sim, Entity player);
 // Whether a line is being spoken that this player hears, or is about to be.
 bool dialogue_is_speaking_to(const Sim *sim, Entity player);
 

@@ -46,19 +46,70 @@ static void explain_wait(Buffer *out, const Sim *sim, const Play *play) {
   const Play *ahead = speaker_state(sim, obstacle)->engaged;
   if (!obstacle)
     buffer_add(out, "and goes on at the next tick");
-  else if (obstacle == play->listener && state_builtin(sim->state, obstacle, FIELD_AWAY))
+  else if (state_builtin(sim->state, obstacle, FIELD_AWAY))
     buffer_format(out, "and waits for %s, who is away", name_of(sim, obstacle));
-  else
+  else if (ahead)
     buffer_format(out, "behind %s, which %s is in", play_dialogue(ahead)->trigger.is.name,
                   name_of(sim, obstacle));
+  else if (obstacle == play->addressee)
+    buffer_format(out, "and waits until %s can talk to %s again", name_of(sim, obstacle),
+                  name_of(sim, play->partner));
+  else
+    buffer_add(out, "behind an earlier playing of it");
+}
+
+static void explain_line(Buffer *out, const Play *play) {
+  const Instruction *instruction = play_instruction(play);
+  const Dialogue *dialogue = frame_dialogue(&play->here);
+  if (instruction->opcode == OPCODE_LINE && !instruction->from_yarn)
+    buffer_format(out, "line %u of %u", instruction->line + 1, dialogue->lines[0].count);
+  else
+    buffer_format(out, "%s:%u", instruction->place.file, instruction->place.line);
+  if (dialogue->from_yarn || dialogue != play_dialogue(play))
+    buffer_format(out, " in %s", dialogue->trigger.is.name);
+  for (uint32_t i = play->callers.count; i-- > 0;)
+    buffer_format(out, ", on a detour from %s", frame_dialogue(&play->callers.items[i])->trigger.is.name);
+}
+
+static void add_sources(Buffer *out, Conditions conditions) {
+  EACH(condition, conditions)
+    buffer_format(out, "%s%.*s", condition == conditions.items ? "" : " and ",
+                  (int)condition->expr->source_length, condition->expr->source);
+}
+
+static void explain_decision(Buffer *out, const Decision *decision) {
+  const Instruction *instruction = &decision->reaction->dialogue->code.items[decision->at];
+  Place place = instruction->place;
+  if (instruction->opcode == OPCODE_BRANCH) {
+    add_sources(out, instruction->conditions);
+    buffer_add(out, decision->outcome ? " held" : " did not hold");
+  } else if (decision->outcome < 0) {
+    buffer_add(out, "nothing was available");
+  } else {
+    const Choice *choice = &instruction->choices.items[decision->outcome];
+    place = choice->place;
+    buffer_add(out, instruction->opcode == OPCODE_OFFER ? "the player chose" : "the group picked");
+    buffer_add(out, choice->when.count ? " the one with " : " one");
+    add_sources(out, choice->when);
+  }
+  buffer_format(out, " (%s:%u)", place.file, place.line);
+}
+
+static void explain_trail(Buffer *out, const Play *play) {
+  uint32_t first = play->decisions - LESSER(play->decisions, TRAIL_LENGTH);
+  for (uint32_t i = first; i < play->decisions; i++) {
+    buffer_add(out, i > first ? "; " : first ? ". Its latest branches: " : ". It came here because: ");
+    explain_decision(out, &play->trail[i % TRAIL_LENGTH]);
+  }
 }
 
 static void explain_play(Buffer *out, const Sim *sim, const Play *play) {
-  uint32_t line_count = play_dialogue(play)->lines[0].count;
   begin_sentence(out, sim, &play->firing, true);
   if (play->beat == BEAT_UNTIL && !play->until_met) {
-    Scope scope = firing_scope(sim, &play->firing);
-    buffer_format(out, "waits after line %u of %u for its `until`: ", play->line + 1, line_count);
+    Scope scope = interpreter_scope(sim, play);
+    buffer_add(out, "waits after ");
+    explain_line(out, play);
+    buffer_add(out, " for its `until`: ");
     explain_conditions(out, &scope, play_line(play)->until);
   } else if (!play_is_on_stage(play)) {
     buffer_format(out, "%s, with priority %d, ", play->beat == BEAT_QUEUED ? "is queued" : "is paused",
@@ -66,10 +117,28 @@ static void explain_play(Buffer *out, const Sim *sim, const Play *play) {
     explain_wait(out, sim, play);
   } else if (play->beat == BEAT_CHOOSING) {
     buffer_format(out, "waits for %s to choose", name_of(sim, play->chooser));
+    if (play_instruction(play)->from_yarn) {
+      buffer_add(out, " at ");
+      explain_line(out, play);
+    }
   } else {
-    buffer_format(out, "is playing line %u of %u", play->line + 1, line_count);
+    buffer_add(out, play->beat == BEAT_READING ? "waits for `next` after " : "is playing ");
+    explain_line(out, play);
   }
+  explain_trail(out, play);
   buffer_add(out, ".\n");
+}
+
+static void explain_kept(Buffer *out, const Sim *sim, Entity holder, Entity entity) {
+  EACH(entry, speaker_state(sim, holder)->kept) {
+    const Play *play = *entry;
+    if (play->firing.self != entity && holder != entity)
+      continue;
+    begin_sentence(out, sim, &play->firing, true);
+    buffer_format(out, "was cut off (%s), and will go on from ", cut_name(play->cut));
+    explain_line(out, play);
+    buffer_add(out, ".\n");
+  }
 }
 
 // Plays are counted by speaker, not by binding.
@@ -92,7 +161,7 @@ static void explain_history(Buffer *out, const Sim *sim, const Firing *firing, b
 
 static void explain_cue(Buffer *out, const Sim *sim, const Firing *firing) {
   static const char *const phrases[] = {
-      [CUE_NONE] = "only as a choice's `then` or on the host's word",
+      [CUE_NONE] = "only as a `then` or on the host's word",
       [CUE_WHEN] = "when its conditions turn true",
       [CUE_DONE] = "on",
       [CUE_START] = "on the start of",
@@ -150,7 +219,7 @@ static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool
     explain_conditions(out, &scope, dialogue->trigger.when);
   }
   if (dialogue->during.count) {
-    buffer_add(out, ". It stays queued only while: ");
+    buffer_add(out, ". It lasts only while: ");
     explain_conditions(out, &scope, dialogue->during);
   }
   explain_rivals(out, sim, firing);
@@ -211,6 +280,13 @@ void dialogue_explain(const Sim *sim, Entity entity, Buffer *out) {
     return;
   EACH(play, speaker_state(sim, entity)->plays)
     explain_play(out, sim, *play);
+  const Play *answer = speaker_state(sim, entity)->answer;
+  if (answer && answer->firing.self != entity)
+    explain_play(out, sim, answer);
+  EACH_MEMBER(holder, sim->state, sim->world->player ? sim->world->player->kind : record->kind)
+    if (holder->id != entity)
+      explain_kept(out, sim, holder->id, entity);
+  explain_kept(out, sim, entity, entity);
   EACH(reaction, triggers_reactions(sim)->all)
     if (reaction->dialogue && subject_includes(sim, reaction->subject, record))
       explain_dialogue(out, sim, reaction, entity);

@@ -1,4 +1,4 @@
-// Starts a dialogue that a choice's `then` or the host's `play` names.
+// Starts a dialogue that a `then`, a jump or the host's `play` names.
 #include "server/dialogue/internal.h"
 #include "server/sim/bindings.h"
 
@@ -8,6 +8,8 @@ typedef struct Casting {
   Firing wanted;
   uint32_t fixed; // a bit for each parameter whose value is given
   bool needs_when;
+  bool is_sequel;
+  Entity player;
   Firing found;
 } Casting;
 
@@ -19,6 +21,9 @@ static bool try_binding(Scope *scope, void *context) {
     if (casting->fixed >> i & 1 && firing.arguments[i] != casting->wanted.arguments[i])
       return true;
   if (casting->needs_when && !conditions_hold(scope, reaction->trigger->when))
+    return true;
+  Play play = play_of(casting->sim, &firing, casting->player);
+  if (casting->is_sequel && !play_may_last(casting->sim, &play, NULL))
     return true;
   casting->found = firing;
   return !firing_is_allowed(casting->sim, &firing);
@@ -67,17 +72,40 @@ static void pass_arguments(Casting *casting, const Firing *earlier, Entity choos
   }
 }
 
-void start_sequel(Sim *sim, const Dialogue *sequel, const Firing *earlier, Entity chooser) {
-  Entity speaker = sequel_speaker(sim, sequel, earlier->self, chooser);
+Firing firing_handed_on(const Sim *sim, const Dialogue *next, const Firing *earlier, Entity player) {
+  Entity speaker = sequel_speaker(sim, next, earlier->self, player);
   Casting casting = {
-      .sim = sim, .wanted = {.reaction = reaction_of(sim, sequel), .self = speaker}, .needs_when = true};
-  pass_arguments(&casting, earlier, chooser);
-  if (!speaker || !find_binding(&casting))
-    return;
-  firing_fire(sim, &casting.found);
-  Play *play = queue_last(sim, speaker);
-  play->follows = true;
-  play->addressee = speaker_state(sim, speaker)->partner == chooser ? chooser : NONE;
+      .wanted = {.reaction = reaction_of(sim, next), .self = speaker ? speaker : earlier->self}};
+  pass_arguments(&casting, earlier, player);
+  return casting.wanted;
+}
+
+static Play *queue_if_it_fits(Sim *sim, const Dialogue *sequel, const Firing *earlier, Entity player) {
+  Entity speaker = sequel_speaker(sim, sequel, earlier->self, player);
+  Casting casting = {.sim = sim,
+                     .wanted = {.reaction = reaction_of(sim, sequel), .self = speaker},
+                     .needs_when = true,
+                     .is_sequel = true,
+                     .player = player};
+  pass_arguments(&casting, earlier, player);
+  return speaker && find_binding(&casting) ? queue_add(sim, &casting.found, player) : NULL;
+}
+
+Play *start_sequel(Sim *sim, const Play *earlier) {
+  Entity player = earlier->chooser ? earlier->chooser : earlier->player;
+  EACH(sequel, play_instruction(earlier)->sequels) {
+    Play *play = queue_if_it_fits(sim, *sequel, &earlier->here.firing, player);
+    if (!play)
+      continue;
+    play->is_sequel = play->follows = play->is_provisional = true;
+    play->here = earlier->here;
+    play->steps = earlier->steps;
+    play->stake = earlier->stake;
+    if (player && speaker_state(sim, play->firing.self)->partner == player)
+      play->addressee = player;
+    return play;
+  }
+  return NULL;
 }
 
 // It plays even if its `when` is false, though a binding for which that holds is preferred.

@@ -1,10 +1,8 @@
-// Words and who hears them. Only the first language decides anything here; the others follow along.
+// The words of lines. Only the first language decides anything here; the others follow along.
 #include "proto/base/unicode.h"
 #include "server/dialogue/internal.h"
 #include "server/dialogue/variants.h"
 #include "server/lang/prose.h"
-#include "server/perception/perception.h"
-#include "server/sim/presence.h"
 
 enum { GUESSED_NAME_LENGTH = 8 };
 
@@ -29,50 +27,33 @@ static bool has_spread_language(const Sim *sim, const Dialogue *dialogue) {
   return false;
 }
 
+static const Firing *speaking(const Play *play) {
+  return &play->here.firing;
+}
+
+static const Dialogue *spoken(const Play *play) {
+  return frame_dialogue(&play->here);
+}
+
 // NONE if the line's speaker is gone.
 static Entity speaker_of(const Sim *sim, const Play *play, const Line *line) {
-  if (!line || !line->speaker)
-    return play->firing.self;
-  Scope scope = firing_scope(sim, &play->firing);
+  if (!state_record(sim->state, speaking(play)->self))
+    return NONE;
+  if (!line->speaker)
+    return speaking(play)->self;
+  Scope scope = firing_scope(sim, speaking(play));
   Entity speaker = evaluate(&scope, line->speaker);
   return state_record(sim->state, speaker) ? speaker : NONE;
 }
 
-// Valid until the next call.
-static const Entities *find_audience(Sim *sim, const Play *play, Entity speaker) {
-  Entities *audience = &sim->dialogue->audience;
-  HeardBy heard_by = play_dialogue(play)->heard_by;
-  audience->count = 0;
-  if (heard_by == HEARD_BY_ONE) {
-    if (state_builtin(sim->state, play->listener, FIELD_IS_PLAYER))
-      ARRAY_PUSH(*audience, play->listener);
-  } else if (heard_by == HEARD_BY_ALL) {
-    EACH(player, *presence_players(sim))
-      if (!state_builtin(sim->state, *player, FIELD_AWAY))
-        ARRAY_PUSH(*audience, *player);
-  } else if (speaker) {
-    perception_watching_players(sim, speaker, audience);
-  }
-  return audience;
-}
-
-void lines_hold_attention(Sim *sim, const Play *play, Tick ticks) {
-  if (ticks <= 0)
-    return;
-  const Line *line = play->line < play_dialogue(play)->lines[0].count ? play_line(play) : NULL;
-  const Entities *audience = find_audience(sim, play, speaker_of(sim, play, line));
-  EACH(player, *audience) {
-    Speaker *speaker = speaker_to_change(sim, *player);
-    speaker->hears_until = GREATER(speaker->hears_until, ticks_after(sim->tick, ticks));
-  }
-  EACH(member, play->cast)
-    conversation_keep_alive(sim, *member, ticks);
+Entity lines_speaker(const Sim *sim, const Play *play) {
+  return speaker_of(sim, play, play_line(play));
 }
 
 // `utterances` has an entry for each language.
 static void add_say_event(Sim *sim, const Play *play, Entity speaker, const Utterance *utterances,
                           int32_t language, Tick ticks) {
-  const Dialogue *dialogue = play_dialogue(play);
+  const Dialogue *dialogue = spoken(play);
   const char **texts = ARENA_ARRAY(&sim->events.arena, const char *, language_count(sim));
   const char **sounds = ARENA_ARRAY(&sim->events.arena, const char *, language_count(sim));
   bool has_audio = false;
@@ -82,43 +63,45 @@ static void add_say_event(Sim *sim, const Play *play, Entity speaker, const Utte
     sounds[i] = utterance->audio ? utterance->audio : "";
     has_audio |= utterance->audio != NULL;
   }
-  Detail details[] = {STRING_DETAIL("dialogue", dialogue->trigger.is.name), TEXT_DETAIL("text", texts),
-                      NUMBER_DETAIL("ticks", ticks), TEXT_DETAIL("audio", sounds)};
-  const Entities *audience = find_audience(sim, play, speaker);
-  Event *event = events_add(&sim->events, EVENT_SAY, speaker, details, LENGTH_OF(details) - !has_audio);
+  Detail details[5] = {STRING_DETAIL("dialogue", dialogue->trigger.is.name), TEXT_DETAIL("text", texts),
+                       NUMBER_DETAIL("ticks", ticks)};
+  uint32_t count = 3;
+  if (has_audio)
+    details[count++] = TEXT_DETAIL("audio", sounds);
+  if (play_waits_for_next(sim, play))
+    details[count++] = BOOL_DETAIL("waits", true);
+  Event *event = events_add(&sim->events, EVENT_SAY, speaker, details, count);
   event->language = language;
-  event->for_spectators = dialogue->heard_by == HEARD_BY_ALL ||
-                          (dialogue->heard_by == HEARD_HERE && !state_is_concealed(sim->state, speaker));
-  event_set_listeners(&sim->events, event, audience->items, audience->count);
+  audience_address(sim, play, event, audience_find(sim, play, speaker));
 }
 
 // Languages that go line for line share a count, so that they pick matching variants.
 static uint64_t count_key(const Sim *sim, const Play *play, uint32_t language, uint32_t line) {
-  if (goes_line_for_line(play_dialogue(play), language))
+  if (goes_line_for_line(spoken(play), language))
     return line;
   return hash_combine(hash_string(sim->world->schema->languages.items[language]), line);
 }
 
 static Value times_said(const Sim *sim, const Play *play, uint64_t key) {
-  uint64_t heading = note_heading(play->firing.reaction, NOTE_TIMES_SAID);
-  return notes_get(triggers_notes(sim, play->firing.self), heading, key);
+  uint64_t heading = note_heading(speaking(play)->reaction, NOTE_TIMES_SAID);
+  return notes_get(triggers_notes(sim, speaking(play)->self), heading, key);
 }
 
 static void count_saying(Sim *sim, const Play *play, uint64_t key) {
-  uint64_t heading = note_heading(play->firing.reaction, NOTE_TIMES_SAID);
+  uint64_t heading = note_heading(speaking(play)->reaction, NOTE_TIMES_SAID);
   Value times = times_said(sim, play, key) % INT32_MAX + 1;
-  notes_put(triggers_notes_to_change(sim, play->firing.self), heading, key, times);
+  notes_put(triggers_notes_to_change(sim, speaking(play)->self), heading, key, times);
 }
 
 static Utterance utter(Sim *sim, const Play *play, uint32_t language, uint32_t index) {
-  const Line *line = &play_dialogue(play)->lines[language].items[index];
+  const Line *line = &spoken(play)->lines[language].items[index];
   if (!line->variants.count)
     return (Utterance){"", NULL};
   uint64_t key = count_key(sim, play, language, index);
-  uint64_t seed = hash_combine(hash_combine(sim->seed, play->firing.reaction->label_hash),
-                               hash_combine(key, (uint32_t)play->firing.self));
+  uint64_t seed = hash_combine(hash_combine(sim->seed, speaking(play)->reaction->label_hash),
+                               hash_combine(key, (uint32_t)speaking(play)->self));
   uint32_t pick = variants_pick(seed, line->variants.count, (uint32_t)times_said(sim, play, key));
-  Scope scope = firing_scope(sim, &play->firing);
+  Scope scope = firing_scope(sim, speaking(play));
   scope.salt += index;
   Buffer *text = &sim->dialogue->text;
   buffer_truncate(text, 0);
@@ -131,23 +114,21 @@ static Tick reading_time(size_t characters) {
 }
 
 Tick lines_say(Sim *sim, Play *play) {
-  const Dialogue *dialogue = play_dialogue(play);
+  const Dialogue *dialogue = spoken(play);
   const Line *line = play_line(play);
   Entity speaker = speaker_of(sim, play, line);
   if (!speaker)
-    return 0;
-  if (!line->variants.count)
-    return line->length;
+    return line->post_delay;
   Utterance *utterances = ARENA_ARRAY(&sim->events.arena, Utterance, language_count(sim));
   bool has_variants = false;
   for (uint32_t language = 0; language < language_count(sim); language++) {
     if (!goes_line_for_line(dialogue, language))
       continue;
-    utterances[language] = utter(sim, play, language, play->line);
-    has_variants |= dialogue->lines[language].items[play->line].variants.count > 1;
+    utterances[language] = utter(sim, play, language, play_instruction(play)->line);
+    has_variants |= dialogue->lines[language].items[play_instruction(play)->line].variants.count > 1;
   }
   if (has_variants)
-    count_saying(sim, play, play->line);
+    count_saying(sim, play, play_instruction(play)->line);
   Tick length = line->length ? line->length : reading_time(unicode_length(utterances[0].text));
   if (!has_spread_language(sim, dialogue))
     add_say_event(sim, play, speaker, utterances, EVERY_LANGUAGE, length);
@@ -155,6 +136,8 @@ Tick lines_say(Sim *sim, Play *play) {
     for (uint32_t language = 0; language < language_count(sim); language++)
       if (goes_line_for_line(dialogue, language))
         add_say_event(sim, play, speaker, utterances, (int32_t)language, length);
+  length = ticks_after(length, line->post_delay);
+  audience_hold(sim, play, audience_find(sim, play, speaker), length);
   return length;
 }
 
@@ -189,7 +172,7 @@ static bool names_speakers(const Lines *lines) {
 
 // A translation that names no speakers is said by whoever is speaking in the first language.
 static void say_spread_line(Sim *sim, const Play *play, uint32_t language, uint32_t index, int64_t ticks) {
-  const Lines *lines = &play_dialogue(play)->lines[language];
+  const Lines *lines = &spoken(play)->lines[language];
   const Line *line = &lines->items[index];
   Entity speaker = speaker_of(sim, play, names_speakers(lines) ? line : play_line(play));
   if (!speaker || !line->variants.count)
@@ -204,11 +187,11 @@ static void say_spread_line(Sim *sim, const Play *play, uint32_t language, uint3
 // Each line begins as far into the dialogue as it would in its own language. That is a point in one of the
 // first language's lines, so an `until` or an absent listener holds both back alike.
 static Tick spread_language(Sim *sim, const Play *play, uint32_t language, Tick elapsed) {
-  const Lines *clock = &play_dialogue(play)->lines[0];
-  const Lines *own = &play_dialogue(play)->lines[language];
+  const Lines *clock = &spoken(play)->lines[0];
+  const Lines *own = &spoken(play)->lines[language];
   int64_t total = expected_start(clock, clock->count);
   int64_t own_total = expected_start(own, own->count);
-  int64_t line_start = expected_start(clock, play->line);
+  int64_t line_start = expected_start(clock, play_instruction(play)->line);
   int64_t line_span = expected_span(play_line(play));
   int64_t own_start = 0;
   for (uint32_t i = 0; i < own->count; i++) {
@@ -228,7 +211,7 @@ static Tick spread_language(Sim *sim, const Play *play, uint32_t language, Tick 
 Tick lines_spread(Sim *sim, Play *play, Tick elapsed) {
   Tick next = play->span;
   for (uint32_t language = 1; language < language_count(sim); language++)
-    if (!goes_line_for_line(play_dialogue(play), language)) {
+    if (!goes_line_for_line(spoken(play), language)) {
       Tick next_in_language = spread_language(sim, play, language, elapsed);
       next = LESSER(next, next_in_language);
     }

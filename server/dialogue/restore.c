@@ -13,8 +13,17 @@ static void restore_speaker(Sim *sim, const Packed *row) {
     return;
   Speaker saved = {0};
   RESTORE_COLUMNS(row, SPEAKER_NUMBERS, SPEAKER_COLUMNS, &saved);
+  RESTORE_COLUMNS(row, SPEAKER_MORE_NUMBERS, MORE_SPEAKER_COLUMNS, &saved);
   Speaker *speaker = speaker_to_change(sim, entity);
   speaker->hears_until = saved.hears_until;
+  speaker->heard = saved.heard;
+  speaker->awaits_answer = saved.awaits_answer;
+  if (saved.left && saved.silent_at && !speaker->partner) {
+    speaker->left = saved.left;
+    speaker->silent_at = saved.silent_at;
+    queue_wake(sim, entity);
+    return;
+  }
   if (packed_bool(packed_item(row, SPEAKER_OFFER_IS_VOID)))
     void_offer(sim, entity);
   // The row of the one who began a conversation stands for both.
@@ -31,33 +40,111 @@ static bool holds_offer(const Packed *row) {
   return packed_count(packed_item(row, PLAY_OFFERED)) || packed_bool(packed_item(row, PLAY_HOLDS_OFFER));
 }
 
+// One that is gone keeps its number from being used again.
+static void restore_choices(const Play *play, const Packed *names, bool keeps_gaps, ChoiceIndexes *out) {
+  Choices choices = play_instruction(play)->choices;
+  for (uint32_t i = 0; i < packed_count(names); i++) {
+    uint32_t index = 0;
+    while (index < choices.count && !packed_equals(packed_item(names, i), choices.items[index].name))
+      index++;
+    if (index < choices.count || keeps_gaps)
+      ARRAY_PUSH(*out, index);
+  }
+}
+
 static void restore_offer(Sim *sim, Play *play, const Packed *row) {
-  const Packed *names = packed_item(row, PLAY_OFFERED);
-  const Dialogue *dialogue = play_dialogue(play);
-  if (!holds_offer(row) || play->beat != BEAT_CHOOSING || !state_record(sim->state, play->chooser) ||
-      speaker_state(sim, play->chooser)->offer)
+  const Packed *numbered = packed_item(row, PLAY_NUMBERED);
+  if (play->beat != BEAT_QUEUED && play_instruction(play)->opcode == OPCODE_OFFER)
+    restore_choices(play, numbered ? numbered : packed_item(row, PLAY_OFFERED), true, &play->numbered);
+  if (!holds_offer(row))
     return;
+  if (play->beat != BEAT_CHOOSING || !state_record(sim->state, play->chooser) ||
+      speaker_state(sim, play->chooser)->offer) {
+    void_offer(sim, play->chooser);
+    return;
+  }
   speaker_to_change(sim, play->chooser)->offer = play;
-  for (uint32_t i = 0; i < packed_count(names); i++)
-    for (uint32_t index = 0; index < dialogue->choices.count; index++)
-      if (packed_equals(packed_item(names, i), dialogue->choices.items[index].name))
-        ARRAY_PUSH(play->offered, index);
+  restore_choices(play, packed_item(row, PLAY_OFFERED), false, &play->offered);
+}
+
+static const Dialogue *origin_of(const LabelReader *labels, const Packed *row) {
+  return (const Dialogue *)labels->origins.items[saved_value(row, FIRING_REACTION)];
+}
+
+// Gives whether the play is still at the instruction that it was at. A dialogue that is gone is left out.
+static bool restore_frames(const LabelReader *labels, Play *play, const Packed *row) {
+  const Packed *frames = packed_item(row, PLAY_FRAMES);
+  play->here.firing = play->firing;
+  if (!frames) {
+    uint32_t fingerprint = (uint32_t)packed_int(packed_item(packed_item(row, PLAY_BOOKMARK), 0));
+    return bookmark_find(&play->here, fingerprint, origin_of(labels, row));
+  }
+  bool is_in_place = false;
+  for (uint32_t i = 0; i < LESSER(packed_count(frames), MAX_CALL_DEPTH + 1); i++) {
+    const Packed *saved = packed_item(frames, i);
+    CallFrame frame = {.at = (uint32_t)saved_value(saved, FRAME_AT)};
+    is_in_place = labels_restore_firing(labels, saved, &frame.firing) && frame.firing.reaction->dialogue;
+    if (!is_in_place)
+      continue;
+    is_in_place = bookmark_find(&frame, (uint32_t)packed_int(packed_item(saved, FRAME_FINGERPRINT)),
+                                origin_of(labels, saved));
+    ARRAY_PUSH(play->callers, frame);
+  }
+  if (play->callers.count)
+    play->here = play->callers.items[--play->callers.count];
+  else
+    play->here.at = play_dialogue(play)->code.count - 1;
+  return is_in_place;
+}
+
+static bool beat_suits(Beat beat, Opcode opcode) {
+  if (beat == BEAT_RUNNING)
+    return true;
+  return opcode == (beat == BEAT_CHOOSING ? OPCODE_OFFER : beat == BEAT_WAITING ? OPCODE_WAIT : OPCODE_LINE);
 }
 
 // The keyframe may be damaged, or the dialogue edited.
-static void fit_progress(const Sim *sim, Play *play, const Packed *row, const Earlier *earlier) {
-  uint32_t line_count = play_dialogue(play)->lines[0].count;
-  bool on_stage = packed_count(packed_item(row, PLAY_CAST));
+static void fit_progress(const Sim *sim, Play *play, bool on_stage, bool is_in_place) {
   play->occasion = LESSER(play->occasion, OCCASION_OVER);
-  play->beat = GREATER(on_stage ? BEAT_LEAD_IN : BEAT_QUEUED, LESSER(play->beat, BEAT_CHOOSING));
-  play->line = LESSER(play->line, line_count);
+  play->cut = LESSER(play->cut, CUT_ERROR);
+  play->beat = GREATER(on_stage ? BEAT_LEAD_IN : BEAT_QUEUED, LESSER(play->beat, BEAT_READING));
   play->span = GREATER(play->span, 0);
-  if (earlier)
-    bookmark_find(play, packed_item(row, PLAY_BOOKMARK));
+  if (play->beat != BEAT_QUEUED && !(is_in_place && beat_suits(play->beat, play_instruction(play)->opcode))) {
+    play->beat = BEAT_RUNNING;
+    play->span = 0;
+  }
   play->began = GREATER(0, LESSER(play->began, on_stage ? sim->tick : play->span));
-  // An edit may have taken away the line that it was at.
-  if (play->beat != BEAT_QUEUED && play->line == line_count)
-    play->beat = BEAT_CHOOSING;
+}
+
+static void restore_trail(const LabelReader *labels, Play *play, const Packed *row) {
+  const Packed *trail = packed_item(row, PLAY_TRAIL);
+  uint32_t decisions = (uint32_t)packed_int(packed_item(row, PLAY_DECISIONS));
+  for (uint32_t i = 0; i < LESSER(decisions, TRAIL_LENGTH); i++) {
+    Decision decision = {labels_reaction(labels, trail, 3 * i), (uint32_t)saved_value(trail, 3 * i + 1),
+                         saved_value(trail, 3 * i + 2)};
+    if (!decision.reaction || !decision.reaction->dialogue ||
+        decision.at >= decision.reaction->dialogue->code.count)
+      return;
+    const Instruction *instruction = &decision.reaction->dialogue->code.items[decision.at];
+    if (instruction_has_choices(instruction) ? decision.outcome >= (int32_t)instruction->choices.count
+                                             : instruction->opcode != OPCODE_BRANCH)
+      return;
+    play->trail[i] = decision;
+  }
+  play->decisions = decisions;
+}
+
+// The first engines did not save it, as a conversation then owned nothing.
+static void restore_owner(Sim *sim, Play *play, const Packed *row) {
+  const Speaker *addressee = speaker_state(sim, play->addressee);
+  bool is_owned = packed_bool(packed_item(row, PLAY_IS_OWNED));
+  if (!packed_item(row, PLAY_IS_OWNED)) {
+    play->partner = play->firing.self;
+    play->player = play_of(sim, &play->firing, play->addressee).player;
+    is_owned = addressee->partner == play->firing.self && play->beat != BEAT_UNTIL;
+  }
+  if (is_owned && !addressee->answer && (addressee->partner || addressee->left))
+    speaker_to_change(sim, play->addressee)->answer = play;
 }
 
 static void file_play(Sim *sim, Play *play) {
@@ -76,25 +163,53 @@ static void drop_play(Sim *sim, const Play *play, const Packed *row) {
     void_offer(sim, play->chooser);
 }
 
-static void restore_play(Sim *sim, const LabelReader *labels, const Packed *row) {
+// NULL if its dialogue is gone.
+static Play *read_play(Sim *sim, const LabelReader *labels, const Packed *row) {
   Play *play = NEW(Play);
   RESTORE_COLUMNS(row, PLAY_NUMBERS, PLAY_COLUMNS, play);
+  RESTORE_COLUMNS(row, PLAY_MORE_NUMBERS, MORE_PLAY_COLUMNS, play);
   if (!labels_restore_firing(labels, row, &play->firing) || !play->firing.reaction->dialogue) {
     drop_play(sim, play, row);
     play_free(play);
-    return;
+    return NULL;
   }
-  fit_progress(sim, play, row, labels->earlier);
+  bool is_in_place = restore_frames(labels, play, row);
+  fit_progress(sim, play, packed_count(packed_item(row, PLAY_CAST)), is_in_place);
+  if (!labels->earlier)
+    restore_trail(labels, play, row);
+  return play;
+}
+
+static void restore_play(Sim *sim, const LabelReader *labels, const Packed *row) {
+  Play *play = read_play(sim, labels, row);
+  if (!play)
+    return;
   const Packed *cast = packed_item(row, PLAY_CAST);
   for (uint32_t i = 0; i < packed_count(cast); i++)
     play_engage(sim, play, saved_value(cast, i));
   restore_offer(sim, play, row);
+  restore_owner(sim, play, row);
   // Choices are offered anew, in their edited words.
   if (labels->earlier)
     play->offered.count = 0;
   if (labels->earlier && play->occasion == OCCASION_RUNNING && !actions_current(sim, play->firing.self))
     play->occasion = OCCASION_OVER;
   file_play(sim, play);
+}
+
+static void restore_kept(Sim *sim, const LabelReader *labels, const Packed *row) {
+  Play *play = read_play(sim, labels, row);
+  if (!play)
+    return;
+  Entity holder = play_holder(play);
+  if (!state_record(sim->state, holder)) {
+    play_free(play);
+    return;
+  }
+  play->beat = BEAT_RUNNING;
+  Speaker *speaker = speaker_to_change(sim, holder);
+  ARRAY_PUSH(speaker->kept, play);
+  queue_wake(sim, holder);
 }
 
 // With nothing saved, the marks still show which `once` dialogues began and never finished. They play
@@ -110,8 +225,7 @@ static void revive_unfinished(Sim *sim, const Record *record) {
         !subject_includes(sim, reaction->subject, record) || !once_is_spent(sim, &firing) ||
         state_get(sim->state, record->id, played, dialogue->name_text))
       continue;
-    queue_add(sim, &firing);
-    queue_last(sim, record->id)->beat = dialogue->lines[0].count ? BEAT_LEAD_IN : BEAT_CHOOSING;
+    queue_add(sim, &firing, NONE)->beat = BEAT_RUNNING;
   }
 }
 
@@ -130,5 +244,8 @@ void dialogue_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   const Packed *plays = packed_get(saved, "plays");
   for (uint32_t i = 0; i < packed_count(plays); i++)
     restore_play(sim, &labels, packed_item(plays, i));
+  const Packed *kept = packed_get(saved, "kept");
+  for (uint32_t i = 0; i < packed_count(kept); i++)
+    restore_kept(sim, &labels, packed_item(kept, i));
   labels_free(&labels);
 }

@@ -1,5 +1,31 @@
 #include "server/dialogue/saving.h"
 
+static void save_choices(Buffer *out, const Play *play, ChoiceIndexes indexes) {
+  pack_array(out, indexes.count);
+  EACH(index, indexes) {
+    Choices choices = play_instruction(play)->choices;
+    pack_string(out, *index < choices.count ? choices.items[*index].name : NULL);
+  }
+}
+
+static void save_frame(LabelWriter *labels, Buffer *out, const CallFrame *frame) {
+  pack_array(out, FRAME_ITEMS);
+  labels_save_firing(labels, out, &frame->firing);
+  pack_int(out, frame->at);
+  pack_int(out, frame_dialogue(frame)->code.items[frame->at].fingerprint);
+}
+
+static void save_trail(LabelWriter *labels, Buffer *out, const Play *play) {
+  uint32_t count = LESSER(play->decisions, TRAIL_LENGTH);
+  pack_array(out, (size_t)count * 3);
+  for (const Decision *decision = play->trail; decision < play->trail + count; decision++) {
+    labels_save_reaction(labels, out, decision->reaction);
+    pack_int(out, decision->at);
+    pack_int(out, decision->outcome);
+  }
+  pack_int(out, play->decisions);
+}
+
 static void save_play(const Sim *sim, LabelWriter *labels, Buffer *out, const Play *play) {
   pack_array(out, PLAY_ITEMS);
   labels_save_firing(labels, out, &play->firing);
@@ -7,11 +33,18 @@ static void save_play(const Sim *sim, LabelWriter *labels, Buffer *out, const Pl
   pack_array(out, play->cast.count);
   EACH(member, play->cast)
     pack_int(out, *member);
-  pack_array(out, play->offered.count);
-  EACH(index, play->offered)
-    pack_string(out, play_dialogue(play)->choices.items[*index].name);
+  save_choices(out, play, play->offered);
   pack_bool(out, speaker_state(sim, play->chooser)->offer == play);
-  bookmark_save(out, play);
+  pack_array(out, 1);
+  pack_int(out, play_instruction(play)->fingerprint);
+  save_choices(out, play, play->numbered);
+  pack_bool(out, play_is_owned(sim, play));
+  pack_array(out, play->callers.count + 1);
+  EACH(caller, play->callers)
+    save_frame(labels, out, caller);
+  save_frame(labels, out, &play->here);
+  save_trail(labels, out, play);
+  SAVE_COLUMNS(out, MORE_PLAY_COLUMNS, play);
 }
 
 static void save_speaker(Buffer *out, Entity entity, const Speaker *speaker) {
@@ -19,25 +52,31 @@ static void save_speaker(Buffer *out, Entity entity, const Speaker *speaker) {
   pack_int(out, entity);
   SAVE_COLUMNS(out, SPEAKER_COLUMNS, speaker);
   pack_bool(out, speaker->offer_is_void);
+  SAVE_COLUMNS(out, MORE_SPEAKER_COLUMNS, speaker);
 }
 
 void dialogue_save(const Sim *sim, Buffer *out) {
   LabelWriter labels = labels_begin(sim);
   PackedRows speakers = {0};
   PackedRows plays = {0};
+  PackedRows kept = {0};
   EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
     const Speaker *speaker = speaker_state(sim, record->id);
     EACH(play, speaker->plays)
       save_play(sim, &labels, rows_add(&plays), *play);
-    if (speaker->partner || speaker->hears_until || speaker->offer_is_void)
+    EACH(play, speaker->kept)
+      save_play(sim, &labels, rows_add(&kept), *play);
+    if (speaker->partner || speaker->left || speaker->awaits_answer || speaker->hears_until ||
+        speaker->offer_is_void)
       save_speaker(rows_add(&speakers), record->id, speaker);
   }
   EACH(play, sim->dialogue->orphans)
     save_play(sim, &labels, rows_add(&plays), *play);
-  pack_map(out, 4);
+  pack_map(out, 5);
   pack_string(out, "turns");
   pack_int(out, sim->dialogue->turns);
   rows_finish(out, "speakers", &speakers);
   rows_finish(out, "plays", &plays);
+  rows_finish(out, "kept", &kept);
   labels_finish(&labels, out);
 }

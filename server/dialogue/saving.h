@@ -2,6 +2,7 @@
 //   turns:    a number
 //   speakers: a row for each
 //   plays:    a row for each, which begins with its firing's columns
+//   kept:     likewise, for those that were cut off
 //   labels:   see server/triggers/labels.h
 #pragma once
 
@@ -13,15 +14,23 @@
 #define PLAY_COLUMNS(COLUMN, play) \
   COLUMN((play)->listener) COLUMN((play)->addressee) COLUMN((play)->priority) COLUMN((play)->turn) \
   COLUMN((play)->follows) COLUMN((play)->occasion) COLUMN((play)->first_chance) COLUMN((play)->beat) \
-  COLUMN((play)->line) COLUMN((play)->span) COLUMN((play)->began) COLUMN((play)->spread) \
-  COLUMN((play)->until_met) COLUMN((play)->chooser) COLUMN((play)->dismissed)
+  COLUMN((play)->here.at) COLUMN((play)->span) COLUMN((play)->began) COLUMN((play)->spread) \
+  COLUMN((play)->until_met) COLUMN((play)->chooser) COLUMN((play)->cut)
+#define MORE_SPEAKER_COLUMNS(COLUMN, speaker) \
+  COLUMN((speaker)->left) COLUMN((speaker)->heard) COLUMN((speaker)->awaits_answer)
+#define MORE_PLAY_COLUMNS(COLUMN, play) \
+  COLUMN((play)->partner) COLUMN((play)->player) COLUMN((play)->is_sequel) COLUMN((play)->guard) \
+  COLUMN((play)->is_provisional) COLUMN((play)->has_waited) COLUMN((play)->steps) COLUMN((play)->after_line) \
+  COLUMN((play)->stake) COLUMN((play)->is_skipped) COLUMN((play)->offered_at) COLUMN((play)->is_suspended) \
+  COLUMN((play)->comes_back)
 // clang-format on
 
 enum {
   SPEAKER_ENTITY,
   SPEAKER_NUMBERS,
   SPEAKER_OFFER_IS_VOID = SPEAKER_NUMBERS + COLUMN_COUNT(SPEAKER_COLUMNS),
-  SPEAKER_ITEMS,
+  SPEAKER_MORE_NUMBERS,
+  SPEAKER_ITEMS = SPEAKER_MORE_NUMBERS + COLUMN_COUNT(MORE_SPEAKER_COLUMNS),
 };
 
 enum {
@@ -29,6 +38,14 @@ enum {
   PLAY_CAST = PLAY_NUMBERS + COLUMN_COUNT(PLAY_COLUMNS),
   PLAY_OFFERED,     // the names of choices
   PLAY_HOLDS_OFFER, // also true where an edit has emptied it, until it is made anew
-  PLAY_BOOKMARK,
-  PLAY_ITEMS,
+  PLAY_BOOKMARK,    // a list that begins with the fingerprint of its instruction
+  PLAY_NUMBERED,    // the names of choices
+  PLAY_IS_OWNED,
+  PLAY_FRAMES, // its callers, and then where it is
+  PLAY_TRAIL,  // reaction, instruction and outcome of each decision
+  PLAY_DECISIONS,
+  PLAY_MORE_NUMBERS,
+  PLAY_ITEMS = PLAY_MORE_NUMBERS + COLUMN_COUNT(MORE_PLAY_COLUMNS),
 };
+
+enum { FRAME_AT = FIRING_COLUMNS, FRAME_FINGERPRINT, FRAME_ITEMS };

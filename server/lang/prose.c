@@ -121,6 +121,10 @@ static void note_members(Buffer *notes, Scope *scope, const Expr *test) {
   const State *state = scope->view->state;
   const Pairs *members = state_pairs(state, evaluate(scope, test->a), test->field);
   begin_note(notes);
+  if (evaluate(scope, test->a) != scope->variables[SELF]) {
+    show_value(notes, state, TYPE_ENTITY, evaluate(scope, test->a));
+    buffer_add(notes, ".");
+  }
   buffer_format(notes, "%s is [", test->field->name);
   for (uint32_t i = 0; i < LESSER(members->count, MOST_LISTED); i++) {
     buffer_add(notes, i ? ", " : "");

@@ -11,6 +11,10 @@
 #define ONE_OF(list) FORM(.expected = "a word", .scalar = SCALAR_ANY, .words = (list))
 
 const char *const SEEN_BY_WORDS[] = {"all", "self", "host", NULL};
+const char *const PACE_WORDS[] = {"clock", "player", NULL};
+const char *const SALIENCY_WORDS[] = {"random_best_least_recently_seen", "best_least_recently_seen", "best",
+                                      "first", NULL};
+const char *const FIRE_WORDS[] = {"always", "once", NULL};
 const char *const SEARCH_WORDS[] = {"auto", "optimal", "greedy", "shallow", NULL};
 
 // Values.
@@ -145,6 +149,12 @@ static const Form SCATTER = {
         KEY("range", &INTEGER, "The greatest distance from the centre."),
         KEY("spacing", &INTEGER, "Uses only every so-manyth tile. Default: 1."),
         KEY("keep_from", NAMED(&INTEGER), "Kinds or entities, and the radius to leave free around them."))};
+static const Form DIALOGUE_SETTINGS = {
+    "dialogue_settings", "a map with `timeout`, `pace` or `saliency`",
+    .keys =
+        KEYS(KEY("timeout", &DURATION, "The silence that ends a conversation, or `never`. Default: 30s."),
+             KEY("pace", ONE_OF(PACE_WORDS), "With `player`, each line in a conversation waits for `next`."),
+             KEY("saliency", ONE_OF(SALIENCY_WORDS), "How one of a Yarn group's members is picked."))};
 static const Form WORLD = {
     "world", "a map such as `{title: …}`",
     .keys = KEYS(
@@ -153,6 +163,7 @@ static const Form WORLD = {
         KEY("phrases", NAMED(&TEXT_FORM), "The engine's own commands and answers, in other words."),
         KEY("player", &BLUEPRINT_FORM, "The entity that a joining player gets."),
         KEY("clock", ONE_OF(WORDS("real", "turns")), "With `turns`, time passes only while a player acts."),
+        KEY("dialogue", &DIALOGUE_SETTINGS, "How conversations go."),
         KEY("fields", &GROUP, "State that belongs to no one, read as `world.NAME`."),
         KEY("derived", NAMED(&DERIVED), "Named expressions that are read like fields."))};
 static const Form LEGEND_ENTRY = {
@@ -224,7 +235,7 @@ static const Key TRIGGER[] = {
     KEY("on", &NAME, "Fires for the doer: `ACTION`, `start ACTION`, `join`, `leave` or `talk`."),
     KEY("on_seeing", &NAME, "Like `on`, for those who see `actor` do it."),
     KEY("every", &DURATION, "Fires at this interval."),
-    KEY("fire", ONE_OF(WORDS("always", "once")), "With `once`, only once for each entity and binding."),
+    KEY("fire", ONE_OF(FIRE_WORDS), "With `once`, only once for each entity and binding."),
     KEY("cooldown", &DURATION, "The least time between firings."),
     {0}};
 static const Form RULE = {
@@ -239,6 +250,8 @@ static const Form LINE = {
     .keys = KEYS(KEY("text", &TEXTS, "What is said, or a list of variants."),
                  KEY("audio", &TEXTS, "A sound file in the world's folder, or one for each variant."),
                  KEY("speaker", &EXPRESSION, "Who says it. Default: self."),
+                 KEY("when", &EXPRESSIONS, "The line is left out unless this holds."),
+                 KEY("effects", &EXPRESSIONS, "What changes as the line begins."),
                  KEY("until", &EXPRESSIONS, "The dialogue waits after this line until this holds."),
                  KEY("length", &DURATION, "Default: that of its audio, else 1s and a tick per character."),
                  KEY("pre_delay", &DURATION, "A pause before it."),
@@ -250,17 +263,23 @@ static const Form LINES = {"lines",
                            .items = &LINE,
                            .others = &LINE_LIST,
                            .by_language = true};
-static const Form CHOICE = {"choice", "a map with `text`",
-                            .keys = KEYS(REQUIRED("text", &TEXT_FORM, "What the player picks."),
-                                         KEY("when", &EXPRESSIONS, "When it is on offer."),
-                                         KEY("effects", &EXPRESSIONS, "What picking it changes."),
-                                         KEY("then", &NAME, "The dialogue that follows."))};
-#define SPEECH_KEYS                                                                 \
-  KEY("priority", &EXPRESSION, "The highest goes first. Default: 0."),              \
-      KEY("while", &EXPRESSIONS, "It leaves the queue unplayed if this fails."),    \
-      KEY("heard_by", &EXPRESSION, "`here`, `all`, or one entity. Default: here."), \
-      KEY("before", &EXPRESSIONS, "Effects as it starts."),                         \
-      KEY("after", &EXPRESSIONS, "Effects as it ends."),                            \
+static const Form SEQUELS = {"sequels", "a dialogue, or a list of them", .scalar = SCALAR_ANY,
+                             .items = &NAME};
+static const Form CHOICE = {
+    "choice", "a map with `text`",
+    .keys = KEYS(REQUIRED("text", &TEXT_FORM, "What the player picks."),
+                 KEY("when", &EXPRESSIONS, "When it is on offer."),
+                 KEY("effects", &EXPRESSIONS, "What picking it changes."),
+                 KEY("fire", ONE_OF(FIRE_WORDS), "With `once`, each player can pick it only once."),
+                 KEY("then", &SEQUELS, "The dialogue that follows: of a list, the first that fits."))};
+#define SPEECH_KEYS                                                                        \
+  KEY("priority", &EXPRESSION, "The highest goes first. Default: 0."),                     \
+      KEY("while", &EXPRESSIONS, "It is dropped, or cut off, if this fails."),             \
+      KEY("interrupts", &FLAG, "Whether it cuts into a dialogue of lower priority."),      \
+      KEY("then", &SEQUELS, "The dialogue that follows: of a list, the first that fits."), \
+      KEY("heard_by", &EXPRESSION, "`here`, `all`, or one entity. Default: here."),        \
+      KEY("before", &EXPRESSIONS, "Effects as it starts."),                                \
+      KEY("after", &EXPRESSIONS, "Effects as it ends."),                                   \
       KEY("choices", NAMED(&CHOICE), "What the listener may answer.")
 static const Form DIALOGUE_SET = {"dialogue_set", "a map of defaults", .shared_keys = TRIGGER,
                                   .keys = KEYS(SPEECH_KEYS)};

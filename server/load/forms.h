@@ -36,6 +36,9 @@ extern const Form TEXT_FORM;
 // In the order of their enums.
 extern const char *const SEEN_BY_WORDS[];
 extern const char *const SEARCH_WORDS[];
+extern const char *const PACE_WORDS[];
+extern const char *const SALIENCY_WORDS[];
+extern const char *const FIRE_WORDS[];
 
 // Reports all that does not fit the form, and blanks it, so that what is compiled has the right shape.
 void validate(Loader *loader, Node *node, const Form *form);

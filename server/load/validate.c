@@ -45,16 +45,17 @@ static bool looks_like_language(const char *key) {
   return (letters == 2 || letters == 3) && (!key[letters] || key[letters] == '-' || key[letters] == '_');
 }
 
-static void report_unknown_key(Loader *loader, const Node *entry, const Form *form) {
+static void report_unknown_key(Loader *loader, const Node *map, const Node *entry, const Form *form) {
   Spelling spelling = {.typed = entry->key};
   offer_keys(&spelling, form->keys);
   offer_keys(&spelling, form->shared_keys);
   if (form->by_language && !spelling.nearest) {
-    if (!looks_like_language(entry->key) && report_colon_in_text(loader, entry))
+    // Beside other keys, it is a key too.
+    if (map->count == 1 && !looks_like_language(entry->key) && report_colon_in_text(loader, entry))
       return;
     EACH(language, loader->world->schema->languages)
       spelling_offer(&spelling, *language);
-    if (!form->keys || looks_like_language(entry->key)) {
+    if (!form->keys || (looks_like_language(entry->key) && !node_find(map, "text"))) {
       report_error(loader, entry->key_place, "`%.200s` is not one of the world's `languages`%s", entry->key,
                    spelling.nearest && loader->world->schema->languages.count > 1
                        ? spelling_hint(&loader->arena, &spelling)
@@ -112,7 +113,7 @@ static void validate_map(Loader *loader, Node *map, const Form *form) {
       if (form->by_language)
         check_language_once(loader, map, entry);
     } else {
-      report_unknown_key(loader, entry, form);
+      report_unknown_key(loader, map, entry, form);
       blank_out(entry);
     }
     map->faulty |= entry->faulty;

@@ -3,7 +3,7 @@
 #include "server/session/commands/shares.h"
 
 enum { NAME, LANGUAGE, WAITING, UNTIL, QUESTION, ANSWERS, LAST_IDS, QUEUE, PAID_OFF, SEAT_PARTS };
-enum { TEXT, ID, TRUSTED, COMMAND_PARTS };
+enum { TEXT, ID, TRUSTED, ARRIVED, COMMAND_PARTS };
 
 static void save_seat(const Session *session, const Seat *seat, Buffer *out) {
   pack_array(out, SEAT_PARTS);
@@ -22,6 +22,7 @@ static void save_seat(const Session *session, const Seat *seat, Buffer *out) {
     pack_string(out, seat->queue.items[i].text);
     pack_int(out, seat->queue.items[i].id);
     pack_bool(out, seat->queue.items[i].trusted);
+    pack_int(out, seat->queue.items[i].arrived);
   }
   pack_int(out, seat->paid_off);
 }
@@ -53,10 +54,12 @@ static void restore_seat(Session *session, Seat *seat, const Packed *saved, Aren
   for (uint32_t i = 0; i < packed_count(queue); i++) {
     const Packed *command = packed_item(queue, i);
     const char *text = packed_string(packed_item(command, TEXT), arena);
-    seat_enqueue(session->players, seat,
-                 (Command){.text = text ? text : "",
-                           .id = packed_int(packed_item(command, ID)),
-                           .trusted = packed_bool(packed_item(command, TRUSTED))});
+    seat_enqueue(
+        session->players, seat,
+        (Command){.text = text ? text : "",
+                  .id = packed_int(packed_item(command, ID)),
+                  .trusted = packed_bool(packed_item(command, TRUSTED)),
+                  .arrived = packed_item(command, ARRIVED) ? saved_value(command, ARRIVED) : INT32_MAX});
   }
   Value waiting = saved_value(saved, WAITING);
   if (seat->is_busy && waiting > 0 && waiting <= WAITING_FOR_SILENCE)

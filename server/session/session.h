@@ -23,6 +23,7 @@ typedef struct Command {
   // It begins at once or is refused. If it is refused without a trace, its ack has `unrecorded`, and the
   // session goes on as if it had never been given; otherwise it does what it would have without this flag.
   bool expendable;
+  Tick arrived; // set by the session
 } Command;
 
 typedef enum Phase {

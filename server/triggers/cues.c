@@ -58,19 +58,50 @@ static void match(Matching *matching, const Firing *prompted) {
   matches_each(&scope, prompted->reaction, match_binding, matching);
 }
 
+static void match_unfinished(Matching *matching, const Firing *prompted) {
+  Firing firing;
+  if (!matching->sim->triggers->responder->find_unfinished(matching->sim, prompted, &firing))
+    return;
+  Scope scope = firing_scope(matching->sim, &firing);
+  make_bid(matching, &scope, &firing);
+}
+
 // Queues the best of the dialogues among one event's prompts, and tells whether any fits.
 static bool play_best(Sim *sim, const Cueing *prompts, uint32_t count) {
   Matching matching = {.sim = sim};
   for (uint32_t i = 0; i < count; i++)
-    if (prompts[i].firing.reaction->dialogue)
+    if (prompts[i].firing.reaction->dialogue) {
+      match_unfinished(&matching, &prompts[i].firing);
       match(&matching, &prompts[i].firing);
+    }
   const Firing *best = &matching.best.firing;
   if (!best->reaction)
     return false;
-  Value turn = firing_fire(sim, best);
-  Notes *notes = triggers_notes_to_change(sim, best->self);
-  notes_put(notes, note_heading(best->reaction, NOTE_LAST_TURN), 0, turn);
+  firing_fire(sim, best);
+  firing_note_turn(sim, best, sim->triggers->responder->last_turn(sim));
   return true;
+}
+
+static bool answers_for(const Sim *sim, const Reaction *reaction, Entity entity) {
+  const Record *record = state_record(sim->state, entity);
+  return record && reaction->dialogue && subject_includes(sim, reaction->subject, record);
+}
+
+Firing triggers_best_answer(Sim *sim, Entity player, Entity other) {
+  const ReactionList *reactions = reactions_to(&sim->triggers->reactions, CUE_TALK, NULL);
+  Matching matching = {.sim = sim};
+  for (uint32_t i = 0; reactions && i < reactions->count; i++)
+    if (answers_for(sim, reactions->items[i], other))
+      match(&matching, &(Firing){reactions->items[i], other, {player}});
+  return matching.best.firing;
+}
+
+Firing triggers_any_answer(const Sim *sim, Entity player, Entity other) {
+  const ReactionList *reactions = reactions_to(&sim->triggers->reactions, CUE_TALK, NULL);
+  for (uint32_t i = 0; reactions && i < reactions->count; i++)
+    if (answers_for(sim, reactions->items[i], other))
+      return (Firing){reactions->items[i], other, {player}};
+  return (Firing){0};
 }
 
 static void fire_if_allowed(Sim *sim, const Firing *firing) {
@@ -97,13 +128,16 @@ static void fire_rule(Sim *sim, const Cueing *prompt) {
 // All that answer one event. Dialogues see the world as it is before the rules.
 static void answer(Sim *sim, const Cueing *prompts, uint32_t count) {
   uint32_t events = sim->events.all.count;
-  bool has_played = play_best(sim, prompts, count);
+  const Responder *responder = sim->triggers->responder;
+  const Firing *first = &prompts->firing;
+  bool is_talk = first->reaction->trigger->cue == CUE_TALK;
+  bool has_played = is_talk ? responder->answer_talk(sim, first->arguments[0], first->self)
+                            : play_best(sim, prompts, count);
   for (uint32_t i = 0; i < count; i++)
     if (prompts[i].firing.reaction->rule)
       fire_rule(sim, &prompts[i]);
-  const Firing *first = &prompts->firing;
-  if (first->reaction->trigger->cue == CUE_TALK && !has_played && sim->events.all.count == events)
-    sim->triggers->responder->no_answer(sim, first->arguments[0], first->self);
+  if (is_talk && !has_played && sim->events.all.count == events)
+    responder->no_answer(sim, first->arguments[0], first->self);
 }
 
 void triggers_answer_cues(Sim *sim) {

@@ -57,8 +57,10 @@ void firing_wake_when_cool(Sim *sim, Entity self, const Reaction *reaction, Tick
             reaction->has_bit ? until : wakeups_horizon(sim, self, until));
 }
 
-static void begin_cooldown(Sim *sim, const Firing *firing) {
+void firing_begin_cooldown(Sim *sim, const Firing *firing) {
   const Reaction *reaction = firing->reaction;
+  if (!reaction->trigger->cooldown)
+    return;
   Scope scope = firing_scope(sim, firing);
   Tick ticks = evaluate(&scope, reaction->trigger->cooldown);
   if (ticks <= 0)
@@ -91,12 +93,28 @@ static void carry_out(Sim *sim, const Firing *firing) {
   }
 }
 
-Value firing_fire(Sim *sim, const Firing *firing) {
+void firing_fire(Sim *sim, const Firing *firing) {
   assert(state_record(sim->state, firing->self) && firing_is_allowed(sim, firing));
-  if (firing->reaction->trigger->cooldown)
-    begin_cooldown(sim, firing);
+  firing_begin_cooldown(sim, firing);
   if (firing->reaction->dialogue)
-    return sim->triggers->responder->queue(sim, firing);
-  carry_out(sim, firing);
-  return 0;
+    sim->triggers->responder->queue(sim, firing);
+  else
+    carry_out(sim, firing);
+}
+
+void firing_note_turn(Sim *sim, const Firing *firing, Value turn) {
+  notes_put(triggers_notes_to_change(sim, firing->self), note_heading(firing->reaction, NOTE_LAST_TURN), 0,
+            turn);
+}
+
+// A `when` is not watched while it is spent.
+void firing_refund(Sim *sim, const Firing *firing) {
+  const Reaction *reaction = firing->reaction;
+  if (!reaction->trigger->once)
+    return;
+  once_refund(sim, firing);
+  if (!reaction->has_bit)
+    return;
+  edges_remember(sim, firing, edges_holds(sim, firing, NULL));
+  wake_now(sim, INBOX_TRIGGERS, (Sleeper){firing->self, reaction->number});
 }

@@ -11,11 +11,15 @@
 // All that triggers know of playing a dialogue.
 typedef struct Responder {
   bool (*has_room)(const Sim *sim, const Firing *firing);
-  // Returns the number of its turn, which is higher than any before.
-  Value (*queue)(Sim *sim, const Firing *firing);
+  void (*queue)(Sim *sim, const Firing *firing);
   // The one that was just queued answers the start of its speaker's step.
   void (*answers_step)(Sim *sim, Entity speaker);
-  // Nothing has answered the player's `talk`.
+  // Finds a playing that answered the same and was cut off, after it had itself made its `when` false.
+  bool (*find_unfinished)(const Sim *sim, const Firing *prompted, Firing *out);
+  // The number of the latest that was queued, which is higher than any before.
+  Value (*last_turn)(const Sim *sim);
+  // Tells whether a dialogue will answer the player's `talk`.
+  bool (*answer_talk)(Sim *sim, Entity player, Entity other);
   void (*no_answer)(Sim *sim, Entity player, Entity other);
 } Responder;
 void triggers_set_responder(Sim *sim, const Responder *responder);
@@ -30,8 +34,18 @@ Notes *triggers_notes_to_change(Sim *sim, Entity entity);
 Tick firing_cools_until(const Sim *sim, const Firing *firing);
 // Whether `once`, the cooldown and the queue let it fire.
 bool firing_is_allowed(const Sim *sim, const Firing *firing);
-// Queues a dialogue, and returns its turn; or carries out a rule.
-Value firing_fire(Sim *sim, const Firing *firing);
+// Queues a dialogue, or carries out a rule.
+void firing_fire(Sim *sim, const Firing *firing);
+// For a dialogue that is queued without firing_fire, as it starts.
+void firing_begin_cooldown(Sim *sim, const Firing *firing);
+// Notes that it was the best match at this turn, so that its equals come first the next time.
+void firing_note_turn(Sim *sim, const Firing *firing, Value turn);
+// Undoes once_spend for a dialogue that was cut off. A `when` that still holds does not fire anew.
+void firing_refund(Sim *sim, const Firing *firing);
+// The dialogue that would best answer the player now. Its `reaction` is NULL if none fits.
+Firing triggers_best_answer(Sim *sim, Entity player, Entity other);
+// Any of those with `on: talk`, whether it fits or not.
+Firing triggers_any_answer(const Sim *sim, Entity player, Entity other);
 
 // Cues wait for triggers_answer_cues. This returns whether anything might answer.
 bool triggers_cue(Sim *sim, Cue cue, const Action *action, Entity self, const Value *given);

@@ -58,6 +58,18 @@ static void walk_trigger(const Visitor *visitor, const Trigger *trigger) {
   walk_expr(visitor, trigger->cooldown);
 }
 
+static void walk_instruction(const Visitor *visitor, const Instruction *instruction) {
+  if (instruction->opcode == OPCODE_BRANCH)
+    walk_conditions(visitor, instruction->conditions);
+  else if (instruction->opcode == OPCODE_EFFECTS)
+    walk_effects(visitor, instruction->effects);
+  else if (instruction_has_choices(instruction))
+    EACH(choice, instruction->choices) {
+      walk_conditions(visitor, choice->when);
+      walk_effects(visitor, choice->effects);
+    }
+}
+
 static void walk_dialogue(const Visitor *visitor, const Dialogue *dialogue) {
   walk_trigger(visitor, &dialogue->trigger);
   walk_expr(visitor, dialogue->priority);
@@ -67,10 +79,8 @@ static void walk_dialogue(const Visitor *visitor, const Dialogue *dialogue) {
   walk_effects(visitor, dialogue->after);
   EACH(line, dialogue->lines[0])
     walk_conditions(visitor, line->until);
-  EACH(choice, dialogue->choices) {
-    walk_conditions(visitor, choice->when);
-    walk_effects(visitor, choice->effects);
-  }
+  EACH(instruction, dialogue->code)
+    walk_instruction(visitor, instruction);
 }
 
 void traits_each_expr(const Traits *traits, ExprVisit *visit, void *context) {

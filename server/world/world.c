@@ -32,8 +32,13 @@ void world_each_effects(const World *world, void (*visit)(void *context, Effects
   EACH(dialogue, world->dialogues) {
     visit(context, dialogue->before);
     visit(context, dialogue->after);
-    EACH(choice, dialogue->choices)
-      visit(context, choice->effects);
+    EACH(instruction, dialogue->code) {
+      if (instruction->opcode == OPCODE_EFFECTS)
+        visit(context, instruction->effects);
+      else if (instruction_has_choices(instruction))
+        EACH(choice, instruction->choices)
+          visit(context, choice->effects);
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 #include "proto/model/texts.h"
 #include "server/lang/effects.h"
 #include "server/lang/evaluate.h"
+#include "server/world/instructions.h"
 
 enum { WHOLE_KIND = -1, MAX_PARAMETERS = 10, MAX_REACH = 2 * MAX_MAP_SIDE };
 
@@ -173,6 +174,7 @@ typedef struct Line {
   LIST(const Variant) variants;
   const Expr *speaker;
   Conditions until;
+  Tags tags;
   // The rest set the clock in the first language only.
   Tick length; // written or from the audio; 0 is 1s and a tick per character
   Tick pre_delay;
@@ -180,31 +182,55 @@ typedef struct Line {
 } Line;
 typedef LIST(const Line) Lines;
 
-typedef struct Dialogue Dialogue;
+typedef enum HeardBy {
+  HEARD_HERE,
+  HEARD_BY_ALL,
+  HEARD_BY_ONE,
+  HEARD_BY_PLAYER, // by `self` alone if that is a player, and otherwise here
+} HeardBy;
 
-typedef struct Choice {
-  const char *name;
-  const Prose *text;
-  Conditions when;
-  Effects effects;
-  // Its parameters take the values of this dialogue's that have their names.
-  const Dialogue *then;
-} Choice;
-
-typedef enum HeardBy { HEARD_HERE, HEARD_BY_ALL, HEARD_BY_ONE } HeardBy;
+// A member of a node group whose visits are counted under a name of their own.
+typedef struct Subtitle {
+  uint32_t first; // of its instructions
+  uint32_t end;
+  Value visits_key;
+} Subtitle;
 
 struct Dialogue {
   Trigger trigger;
-  Value name_text;      // its key in FIELD_PLAYED
+  Value name_text;      // its key in its speaker's FIELD_PLAYED
+  Value heard_key;      // and in its listener's
   const Expr *priority; // never NULL
   Conditions during;    // `while`
+  bool interrupts;
   HeardBy heard_by;
   const Expr *listener; // of HEARD_BY_ONE
   Effects before;
   Effects after;
   const Lines *lines; // for each of the schema's languages, with fallbacks filled in
-  LIST(const Choice) choices;
+  Instructions code;  // the last one returns or ends
+  bool has_effects;   // it may do more than say its lines
+
+  // Of a Yarn node. The variable after its parameters is the player whose story it is, or none.
+  bool from_yarn;
+  bool is_group;     // it begins by selecting one of its members
+  bool is_untracked; // `visited` is false of it
+  LIST(const Subtitle) subtitles;
 };
+
+typedef enum Saliency {
+  SALIENCY_RANDOM_BEST_LEAST_RECENTLY_SEEN,
+  SALIENCY_BEST_LEAST_RECENTLY_SEEN,
+  SALIENCY_BEST,
+  SALIENCY_FIRST,
+} Saliency;
+
+// `world.dialogue`
+typedef struct DialogueSettings {
+  Tick timeout; // INT32_MAX for never
+  bool waits_for_next;
+  Saliency saliency;
+} DialogueSettings;
 
 // A cell's first value. An entity, as a key or as a value, is 1 + its index in world->entities.
 typedef struct Start {
@@ -335,6 +361,7 @@ typedef struct World {
   Sources sources; // with maps and audio: enough to load it again
   LIST(const Sound) sounds;
   bool turn_based;
+  DialogueSettings talk;
   // Set by tests before a session begins. Indexes and caches are then passed over, which must change nothing.
   bool shuns_fast_paths;
   const Blueprint *player;

@@ -116,11 +116,11 @@ def lines_in_shop(script):
 def test_a_sequel_uses_earlier_parameters_undeclared_and_may_have_another_speaker():
     said, entities = lines_in_shop("0 bob point at lamp\n50 bob 1\n100 bob 1\n")
     assert (said[-1], entities["bob"]["coins"]) == (("boss", "The lamp is bob's."), -1)
-    assert lines_in_shop("0 bob talk to ada\n0 bob 2\n")[0][-1] == ("bob", "I am bob.")
+    assert lines_in_shop("0 bob talk to ada\n0 bob choose 2\n")[0][-1] == ("bob", "I am bob.")
 
 
 def test_a_sequel_that_does_not_name_the_player_is_once_for_all():
-    said, _ = lines_in_shop("0 ann talk to ada\n0 ann 1\n100 ann bye\n110 bob talk to ada\n110 bob 1\n")
+    said, _ = lines_in_shop("0 ann talk to ada\n0 ann choose 1\n100 ann bye\n110 bob talk to ada\n110 bob choose 1\n")
     assert [text for _, text in said] == ["Hello.", "The other door.", "Hello."]
 
 
@@ -135,6 +135,6 @@ def test_a_hundred_quick_deeds_each_get_their_line_and_reward():
 
 def test_why_does_not_credit_one_listener_with_what_another_heard():
     world = SHOP.replace("on: talk,", "on: talk, fire: once,")
-    record(write_world(world), 99, "0 ann join\n0 bob join\n0 bob talk to ada\n50 bob bye\n")
+    record(write_world(world), 99, "0 ann join\n0 bob join\n0 bob talk to ada\n0 bob choose b\n")
     answer = troupe("why", "test.db", "ada").stdout
     assert "hello(ann) has not played" in answer and "hello(bob) has played once" in answer

@@ -139,7 +139,7 @@ def test_while_drops_a_queued_dialogue_which_may_then_fire_again_though_once():
         f"{tick} host set world.cue = {cue}\n" for tick, cue in [(2, 1), (5, 0), (30, 1), (31, 0), (70, 1)]
     )
     result = play(dialogue, 120, script)
-    assert said(result) == [(0, "long"), (30, "d"), (40, "e")]
+    assert said(result) == [(0, "long"), (30, "d"), (70, "d"), (80, "e")]
     assert counts(result) == (1, 1)
 
 
@@ -316,8 +316,8 @@ def test_a_choice_runs_its_effects_and_leads_on_with_the_same_parameters():
     assert len(refusals(result)) == 2
 
 
-def test_a_choice_typed_early_waits_through_all_the_lines():
-    result = play(MENU.replace("lines: [{", f"lines: [{line('hm')}, {{"), 60, TALK + "0 ann 1")
+def test_choose_waits_through_all_the_lines():
+    result = play(MENU.replace("lines: [{", f"lines: [{line('hm')}, {{"), 60, TALK + "0 ann choose 1")
     assert said(result) == [(0, "hm"), (10, "well"), (21, "ann has 1")]
 
 
@@ -339,7 +339,7 @@ def test_a_dialogue_whose_choices_are_all_false_ends():
 def test_choices_end_with_the_conversation(script, tick):
     result = play(MENU, 1000, TALK + script)
     assert offers(result)[1:] == [(tick, [])]
-    assert counts(result) == (1, 1)
+    assert counts(result) == (1, 0)
 
 
 def test_one_player_at_a_time_talks_to_someone():

@@ -47,6 +47,8 @@ void rehearsal_tick(Rehearsal *rehearsal, const char *commands) {
     if ((event->type == EVENT_SAY || event->type == EVENT_CHOICES || event->type == EVENT_RULE) &&
         event_in_language(event, rehearsal->language))
       transcribe(rehearsal, &frame, event);
+  EACH(event, frame.events->all)
+    rehearsal->cuts += event->type == EVENT_CUT;
   ARRAY_FREE(parsed);
   free(copy);
 }

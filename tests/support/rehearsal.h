@@ -10,6 +10,7 @@ typedef struct Rehearsal {
   // `12 say Hello. > ann spectators`.
   Buffer transcript;
   uint32_t language;
+  uint32_t cuts; // `cut` events so far
 } Rehearsal;
 
 // Takes the world over.

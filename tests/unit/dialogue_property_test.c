@@ -79,6 +79,10 @@ static void write_dialogue(Buffer *out, Random *random, Random *translator, int 
   if (!random_below(random, 4))
     buffer_add(out, "    fire: once\n");
   if (!random_below(random, 4))
+    buffer_add(out, "    interrupts: true\n");
+  if (!random_below(random, 6))
+    buffer_add(out, "    then: [sequel]\n");
+  if (!random_below(random, 4))
     buffer_format(out, "    while: %s\n", PICK(random, CONDITIONS));
   if (!random_below(random, 3)) {
     buffer_format(out, "    choices:\n      a: {text: a, when: %s, then: sequel}\n",
@@ -130,6 +134,7 @@ static const char *random_commands(Random *random) {
       "cy 1",
       "cy 2",
       "ann bye",
+      "ann next",
       "ann go yard",
       "ann go hall",
       "cy recite",
@@ -149,10 +154,11 @@ static Value world_field(const Rehearsal *rehearsal, const char *name) {
   return state_get(rehearsal->session->sim->state, WORLD_ENTITY, field, 0);
 }
 
-// With every speaker gone, each `before` must have had its `after`. Returns how many there were.
+// With every speaker gone, each `before` must have had its `after`, or have been cut off. Returns how many
+// there were.
 static Value ring_down(Rehearsal *rehearsal) {
   rehearsal_tick(rehearsal, "host set remove p for p in person");
-  assert_int_equal(world_field(rehearsal, "ended"), world_field(rehearsal, "begun"));
+  assert_in_range(world_field(rehearsal, "begun") - world_field(rehearsal, "ended"), 0, rehearsal->cuts);
   return world_field(rehearsal, "begun");
 }
 

@@ -141,7 +141,7 @@ static void choices_on_offer_are_offered_anew_after_an_edit(void **state) {
   assert_heard(&r, "0 say well > ann spectators\n10 choices ask go > ann\n");
   rehearsal_edit(&r, MENU("new: {text: new}, "));
   rehearsal_tick(&r, "");
-  rehearsal_tick(&r, "ann 2");
+  rehearsal_tick(&r, "ann 1");
   assert_heard(&r, "20 choices new ask go > ann\n21 choices > ann\n21 say secret > ann spectators\n");
   rehearsal_edit(&r, MENU(""));
   rehearsal_tick(&r, "ann talk to ada");
@@ -295,12 +295,12 @@ static World *factory_with_french(const World *factory) {
 
 static void translating_the_factory_leaves_every_hash_as_it_was(void **state) {
   (void)state;
-  static const char *const rounds[] = {"ann join",
+  static const char *const rounds[] = {"ann stop; ann join",
                                        "ann mine; ann smelt; ann open furnace",
                                        "ann think",
                                        "host set ann.memories.items.iron_ore = 20; ann fill furnace",
                                        "ann make screws; ann build drill",
-                                       "ann go to wreck; ann talk to robot; ann 1"};
+                                       "ann go to wreck; ann talk to robot; ann choose 1"};
   Rehearsal plain = rehearsal_in(sample_world("factory"));
   Rehearsal french = rehearsal_in(factory_with_french(plain.world));
   french.language = 1;

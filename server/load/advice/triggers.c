@@ -47,9 +47,10 @@ static void mark_reached(const Dialogue *first, bool *reached) {
     if (reached[dialogue->trigger.is.index])
       continue;
     reached[dialogue->trigger.is.index] = true;
-    EACH(choice, dialogue->choices)
-      if (choice->then)
-        ARRAY_PUSH(waiting, choice->then);
+    EACH(instruction, dialogue->code)
+      if (instruction->opcode == OPCODE_END)
+        EACH(sequel, instruction->sequels)
+          ARRAY_PUSH(waiting, *sequel);
   }
   ARRAY_FREE(waiting);
 }

@@ -6,6 +6,7 @@
 typedef ARRAY(Start) StartArray;
 typedef ARRAY(Condition) ConditionArray;
 typedef ARRAY(Parameter) ParameterArray;
+typedef ARRAY(Instruction) InstructionArray;
 
 // The steps, in the order of load.c.
 void declare_kinds(Loader *loader);
@@ -136,12 +137,15 @@ void find_position_sources(Loader *loader, const Definition *definition, uint32_
                            Conditions conditions, Conditions more);
 
 // triggers.c
+typedef LIST(const Node *) ThenNames;
+
 // A rule or dialogue, and the set that gives it defaults or NULL.
 typedef struct Entry {
   const Node *own;
   const Node *set;
-  bool is_sequel; // a `then` names it, and it has no way to fire by itself
+  bool is_sequel; // a `then` names it, and it has no `on`, `on_seeing` or `every`
   Parameters inherited;
+  ThenNames then;
 } Entry;
 
 const Node *entry_get(Entry entry, const char *key);
@@ -149,8 +153,17 @@ const Node *entry_get(Entry entry, const char *key);
 bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *trigger);
 
 // sequels.c. `entries` are those of all dialogues.
-const Dialogue *choice_sequel(const Loader *loader, const Node *choice);
+// The names in the dialogue's `then`, and in those of its choices.
+ThenNames then_names(Loader *loader, Entry entry);
+// NULL if there is none of that name.
+const Dialogue *dialogue_named(const Loader *loader, const Node *name);
 void inherit_parameters(Loader *loader, const Entry *entries, Entry *entry, Parameters earlier);
+
+// instructions.c: these append the code for `lines`, and for what follows them: `choices` and `then`.
+void read_line_code(Loader *loader, const Node *lines, InstructionArray *code);
+void read_ending_code(Loader *loader, Entry entry, InstructionArray *code);
+// Keeps the code in a dialogue whose lines and effects have been read, and frees the array.
+void keep_code(Loader *loader, Dialogue *dialogue, InstructionArray *code);
 
 // lines.c: one list for each language.
 const Lines *read_lines(Loader *loader, const Node *node, const char *dialogue);

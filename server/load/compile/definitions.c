@@ -43,8 +43,12 @@ void declare_definitions(Loader *loader) {
     ((Action *)action)->word = schema_add_word(world->schema, action->is.name);
     doing->words.items[doing->words.count++] = action->word;
   }
-  EACH(dialogue, world->dialogues)
-    ((Dialogue *)dialogue)->name_text = texts_add_plain(&world->texts, dialogue->trigger.is.name);
+  EACH(dialogue, world->dialogues) {
+    const char *name = dialogue->trigger.is.name;
+    ((Dialogue *)dialogue)->name_text = texts_add_plain(&world->texts, name);
+    ((Dialogue *)dialogue)->heard_key =
+        texts_add_plain(&world->texts, arena_format(&loader->arena, "%s heard", name));
+  }
 }
 
 bool enter_definition(Loader *loader, Definition *definition, const Node *subject) {

@@ -1,4 +1,7 @@
 #include "server/load/compile/compile.h"
+#include "server/load/forms.h"
+
+enum { DEFAULT_TIMEOUT = 30 * TICKS_PER_SECOND };
 
 // False if it names a set that is not there.
 static bool find_set(Loader *loader, Entry *entry) {
@@ -37,25 +40,6 @@ static void read_audience(Loader *loader, Entry entry, Dialogue *dialogue) {
     dialogue->listener = read_expression(loader, node, ANY_ENTITY_TYPE(loader->world->schema), "self");
 }
 
-static void read_choices(Loader *loader, const Node *map, Dialogue *dialogue) {
-  const Names *dialogues = &loader->world->dialogues_by_name;
-  Choice *choices = ARENA_ARRAY(&loader->world->arena, Choice, node_count(map));
-  dialogue->choices.items = choices;
-  EACH_CHILD(node, map) {
-    Choice *choice = &choices[dialogue->choices.count++];
-    choice->name = keep_string(loader, node->key);
-    choice->text = read_prose(loader, node_get(node, "text"));
-    if (!choice->text && node_get(node, "text"))
-      report_missing(loader, node, "`text`");
-    choice->when = read_conditions(loader, node_get(node, "when"));
-    choice->effects = read_effects(loader, node_get(node, "effects"));
-    const Node *then = node_get(node, "then");
-    choice->then = then ? names_get(dialogues, then->text) : NULL;
-    if (then && !choice->then)
-      report_unknown_name(loader, then->place, "unknown dialogue", then->text, dialogues);
-  }
-}
-
 static void read_dialogue(Loader *loader, Entry entry, Dialogue *dialogue) {
   if (!read_trigger(loader, entry, find_subject(loader, entry), &dialogue->trigger))
     return;
@@ -64,44 +48,43 @@ static void read_dialogue(Loader *loader, Entry entry, Dialogue *dialogue) {
   read_audience(loader, entry, dialogue);
   dialogue->before = read_effects(loader, entry_get(entry, "before"));
   dialogue->after = read_effects(loader, entry_get(entry, "after"));
-  read_choices(loader, entry_get(entry, "choices"), dialogue);
+  dialogue->interrupts = read_flag(entry_get(entry, "interrupts"));
+  const Node *lines = node_get(entry.own, "lines");
+  InstructionArray code = {0};
+  read_line_code(loader, lines, &code);
+  read_ending_code(loader, entry, &code);
   // Last, as translations use up draws.
-  dialogue->lines = read_lines(loader, node_get(entry.own, "lines"), dialogue->trigger.is.name);
+  dialogue->lines = read_lines(loader, lines, dialogue->trigger.is.name);
+  keep_code(loader, dialogue, &code);
 }
 
-static void link_choices(Loader *loader, const Entry *entries, const Dialogue *dialogue) {
-  const Definition *own = &dialogue->trigger.is;
-  const Node *node = node_first(entry_get(entries[own->index], "choices"));
-  for (uint32_t i = 0; i < dialogue->choices.count; i++, node = node->next) {
-    Dialogue *then = (Dialogue *)dialogue->choices.items[i].then;
-    if (!then || !then->trigger.is.subject.kind)
+static void check_sequels(Loader *loader, const Entry *entry, const Definition *own) {
+  EACH(name, entry->then) {
+    const Dialogue *then = dialogue_named(loader, *name);
+    if (!then || !then->trigger.is.subject.kind || !own->subject.kind)
       continue;
     const Definition *next = &then->trigger.is;
-    Place place = node_get(node, "then")->place;
     // One that is for a named entity is spoken by that entity, and one for players by whoever chose.
     const Blueprint *player = loader->world->player;
     if (next->subject.entity == WHOLE_KIND &&
         !(player && player->kind && kind_is(player->kind, next->subject.kind)))
-      check_subjects_meet(loader, own, next, place);
+      check_subjects_meet(loader, own, next, (*name)->place);
     EACH(parameter, next->parameters) {
       int index = find_parameter(own->parameters, parameter->name);
       if (index >= 0)
-        check_passed(loader, &own->parameters.items[index], parameter, next, place);
+        check_passed(loader, &own->parameters.items[index], parameter, next, (*name)->place);
     }
-    // An answer does not start by itself just because its set's `when` turns true.
-    if (then->trigger.cue == CUE_WHEN && !node_get(entries[next->index].own, "when"))
-      then->trigger.cue = CUE_NONE;
   }
 }
 
 static void mark_sequels(const Loader *loader, Entry *entries) {
   for (uint32_t i = 0; i < loader->world->dialogues.count; i++)
-    EACH_CHILD(choice, entry_get(entries[i], "choices")) {
-      const Dialogue *sequel = choice_sequel(loader, choice);
+    EACH(name, entries[i].then) {
+      const Dialogue *sequel = dialogue_named(loader, *name);
       Entry *entry = sequel ? &entries[sequel->trigger.is.index] : NULL;
       if (entry)
-        entry->is_sequel = !node_get(entry->own, "when") && !entry_get(*entry, "on") &&
-                           !entry_get(*entry, "on_seeing") && !entry_get(*entry, "every");
+        entry->is_sequel =
+            !entry_get(*entry, "on") && !entry_get(*entry, "on_seeing") && !entry_get(*entry, "every");
     }
 }
 
@@ -113,8 +96,9 @@ static void read_with_sequels(Loader *loader, Entry *entries, bool *is_read, uin
   for (uint32_t next = 0; next < waiting.count; next++) {
     Dialogue *dialogue = (Dialogue *)&loader->world->dialogues.items[waiting.items[next]];
     read_dialogue(loader, entries[waiting.items[next]], dialogue);
-    EACH(choice, dialogue->choices) {
-      uint32_t index = choice->then ? choice->then->trigger.is.index : first;
+    EACH(name, entries[dialogue->trigger.is.index].then) {
+      const Dialogue *sequel = dialogue_named(loader, *name);
+      uint32_t index = sequel ? sequel->trigger.is.index : first;
       if (is_read[index] || !entries[index].is_sequel)
         continue;
       is_read[index] = true;
@@ -125,7 +109,21 @@ static void read_with_sequels(Loader *loader, Entry *entries, bool *is_read, uin
   ARRAY_FREE(waiting);
 }
 
+static void read_settings(Loader *loader) {
+  World *world = loader->world;
+  const Node *settings = node_get(node_get(loader->root, "world"), "dialogue");
+  const Node *timeout = node_get(settings, "timeout");
+  compiler_enter(&loader->compiler, world->schema->kinds.items[WORLD_KIND], "world");
+  bool is_never = timeout && strcmp(timeout->text, "never") == 0;
+  world->talk.timeout = is_never ? INT32_MAX : read_fixed_duration(loader, timeout, DEFAULT_TIMEOUT);
+  if (timeout && !world->talk.timeout)
+    report_error(loader, timeout->place, "`timeout` is at least one tick, or `never`");
+  world->talk.waits_for_next = read_word(node_get(settings, "pace"), PACE_WORDS);
+  world->talk.saliency = (Saliency)read_word(node_get(settings, "saliency"), SALIENCY_WORDS);
+}
+
 void compile_dialogues(Loader *loader) {
+  read_settings(loader);
   const World *world = loader->world;
   uint32_t count = world->dialogues.count;
   Entry *entries = ARENA_ARRAY(&loader->arena, Entry, count);
@@ -134,6 +132,7 @@ void compile_dialogues(Loader *loader) {
   EACH_CHILD(node, node_get(loader->root, "dialogue")) {
     entries[index].own = node;
     is_read[index] = !find_set(loader, &entries[index]);
+    entries[index].then = then_names(loader, entries[index]);
     index++;
   }
   mark_sequels(loader, entries);
@@ -145,5 +144,5 @@ void compile_dialogues(Loader *loader) {
     if (!is_read[index])
       read_with_sequels(loader, entries, is_read, index);
   EACH(dialogue, world->dialogues)
-    link_choices(loader, entries, dialogue);
+    check_sequels(loader, &entries[dialogue->trigger.is.index], &dialogue->trigger.is);
 }

@@ -1,4 +1,4 @@
-// A dialogue that only a choice's `then` leads to may use the parameters of the one before it. It gets just
+// A dialogue that only a `then` leads to may use the parameters of the one before it. It gets just
 // those that it names, since each one makes `once` and `cooldown` count per value.
 #include "server/load/compile/compile.h"
 
@@ -36,7 +36,8 @@ static bool mentions(const Node *node, const char *name, bool is_prose) {
     return false;
   if (has_key(node, "lines") || has_key(node, "text"))
     is_prose = true;
-  else if (has_key(node, "until") || has_key(node, "speaker"))
+  else if (has_key(node, "until") || has_key(node, "speaker") || has_key(node, "when") ||
+           has_key(node, "effects"))
     is_prose = false;
   if (node->type == NODE_SCALAR)
     return prose_mentions(node->text, name) || (!is_prose && code_mentions(node->text, name, false));
@@ -46,9 +47,21 @@ static bool mentions(const Node *node, const char *name, bool is_prose) {
   return false;
 }
 
-const Dialogue *choice_sequel(const Loader *loader, const Node *choice) {
-  const Node *then = node_get(choice, "then");
-  return then ? names_get(&loader->world->dialogues_by_name, then->text) : NULL;
+ThenNames then_names(Loader *loader, Entry entry) {
+  ARRAY(const Node *) all = {0};
+  EACH_CHILD(choice, entry_get(entry, "choices"))
+    EACH_ITEM(name, node_get(choice, "then"))
+      ARRAY_PUSH(all, name);
+  EACH_ITEM(name, entry_get(entry, "then"))
+    ARRAY_PUSH(all, name);
+  ThenNames names;
+  ARENA_KEEP(&loader->arena, names, all);
+  ARRAY_FREE(all);
+  return names;
+}
+
+const Dialogue *dialogue_named(const Loader *loader, const Node *name) {
+  return names_get(&loader->world->dialogues_by_name, name->text);
 }
 
 static bool entry_mentions(const Entry *entry, const char *name) {
@@ -62,8 +75,8 @@ static bool needs(const Loader *loader, const Entry *entries, const Entry *first
   for (uint32_t next = 0; next < count; next++) {
     if (entry_mentions(found[next], name))
       return true;
-    EACH_CHILD(choice, entry_get(*found[next], "choices")) {
-      const Dialogue *sequel = choice_sequel(loader, choice);
+    EACH(then, found[next]->then) {
+      const Dialogue *sequel = dialogue_named(loader, *then);
       const Entry *entry = sequel ? &entries[sequel->trigger.is.index] : NULL;
       bool is_new = entry && entry->is_sequel && count < MOST_FOLLOWED;
       for (uint32_t i = 0; is_new && i < count; i++)

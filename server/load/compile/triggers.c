@@ -1,5 +1,6 @@
 // How rules and dialogues fire.
 #include "server/load/compile/compile.h"
+#include "server/load/forms.h"
 
 static const char *const CUE_KEYS[] = {"on", "on_seeing", "every"};
 
@@ -124,9 +125,12 @@ bool read_trigger(Loader *loader, Entry entry, const Node *subject, Trigger *tri
   append_conditions(loader, node_get(entry.own, "when"), &when);
   ARENA_KEEP(&loader->world->arena, trigger->when, when);
   ARRAY_FREE(when);
-  if (trigger->cue != CUE_NONE && !entry.is_sequel)
-    find_position_sources(loader, &trigger->is, trigger->given, trigger->when, (Conditions){0});
-  trigger->once = read_word(entry_get(entry, "fire"), (const char *const[]){"always", "once", NULL});
+  if (entry.is_sequel) // its `when` only guards it
+    trigger->cue = CUE_NONE;
+  if (trigger->cue != CUE_NONE || node_get(entry.own, "when"))
+    find_position_sources(loader, &trigger->is, trigger->given + entry.inherited.count, trigger->when,
+                          (Conditions){0});
+  trigger->once = read_word(entry_get(entry, "fire"), FIRE_WORDS);
   trigger->cooldown = read_duration(loader, entry_get(entry, "cooldown"), NULL);
   return true;
 }

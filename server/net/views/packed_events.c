@@ -61,7 +61,8 @@ void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, 
 bool event_must_arrive(const Event *event) {
   bool concerns_host_step = event->type != EVENT_ACK && event_detail(event, "id");
   return event->type == EVENT_SAY || event->type == EVENT_TELL || event->type == EVENT_CHAT ||
-         event->type == EVENT_CHOICES || concerns_host_step;
+         event->type == EVENT_CHOICES || event->type == EVENT_CUT || event->type == EVENT_COMMAND ||
+         concerns_host_step;
 }
 
 void packed_events_add(PackedEvents *events, const Buffer *event) {

@@ -37,9 +37,14 @@ static EffectOwner owner_of(const World *world, const Effect *effect) {
   EACH(dialogue, world->dialogues) {
     if (includes(dialogue->before, effect) || includes(dialogue->after, effect))
       return (EffectOwner){"dialogue", dialogue->trigger.is.name};
-    EACH(choice, dialogue->choices)
-      if (includes(choice->effects, effect))
-        return (EffectOwner){"choice", choice->name};
+    EACH(instruction, dialogue->code) {
+      if (instruction->opcode == OPCODE_EFFECTS && includes(instruction->effects, effect))
+        return (EffectOwner){"dialogue", dialogue->trigger.is.name};
+      if (instruction_has_choices(instruction))
+        EACH(choice, instruction->choices)
+          if (includes(choice->effects, effect))
+            return (EffectOwner){"choice", choice->name};
+    }
   }
   return (EffectOwner){0};
 }

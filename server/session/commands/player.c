@@ -1,6 +1,7 @@
 // Reads what a player typed: one of the world's verbs, a command that every world has, or an answer.
 #include "proto/base/spelling.h"
 #include "server/dialogue/dialogue.h"
+#include "server/session/commands/answers.h"
 #include "server/session/commands/looking.h"
 #include "server/session/commands/verbs.h"
 #include "server/space/space.h"
@@ -152,6 +153,8 @@ static const BuiltIn BUILT_INS[] = {
     {"talk", "to", NULL, talk, "talk to SOMEONE, a choice's number"},
     {"talk", "with", NULL, talk, NULL},
     {"talk", NULL, NULL, talk, NULL},
+    {"choose", NULL, NULL, answer_choose, NULL},
+    {"next", NULL, answer_next, NULL, "next"},
     {"bye", NULL, bye, NULL, "bye"},
     {"yes", NULL, agree, NULL, NULL},
     {"no", NULL, decline, NULL, NULL},
@@ -221,20 +224,6 @@ static Result read_built_in(Turn *turn, const char *typed, Words words) {
   return walk_by_words(turn, words);
 }
 
-// A number typed ahead waits for the lines that come before its choices.
-static Result read_choice(Turn *turn, Words words) {
-  char *end;
-  long number = strtol(words.items[0], &end, 10);
-  if (words.count != 1 || *end)
-    return RESULT_NOT_MINE;
-  if (!dialogue_choice_count(turn->sim, turn->player) && dialogue_is_speaking_to(turn->sim, turn->player))
-    return RESULT_WAITING;
-  Error error;
-  return outcome(
-      turn, dialogue_choose(turn->sim, turn->player, (uint32_t)GREATER(value_saturate(number), 0), &error),
-      &error);
-}
-
 // A world's verb wins over a built-in command of the same wording.
 static Result read_command(Turn *turn, const char *text, Words words) {
   if (!words.count)
@@ -302,7 +291,7 @@ Result read_as_player(Turn *turn, const char *text) {
     seat->answers = string_copy(is_answer ? answers : "");
   }
   if (result == RESULT_NOT_MINE)
-    result = read_choice(turn, words);
+    result = answer_by_number(turn, words);
   return result == RESULT_NOT_MINE ? refuse_unknown(turn, words) : result;
 }
 
@@ -319,14 +308,14 @@ static void suggest_examining(const Turn *turn, Suggestions *out) {
 }
 
 static void suggest(const Turn *turn, bool with_patterns, Suggestions *out) {
-  for (uint32_t number = 1; number <= dialogue_choice_count(turn->sim, turn->player); number++)
-    suggestions_add(out, arena_format(turn->arena, "%u", number));
+  answers_suggest(turn, out);
   list_deeds(turn, turn->seat->language, with_patterns, out);
   for (size_t i = 0; i < LENGTH_OF(COMPASS) && space_tile_of(turn->sim, turn->player, NULL); i++)
     suggestions_add(out, turn_phrase(turn, COMPASS[i].name));
   suggest_examining(turn, out);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
-    if (BUILT_INS[i].alone && BUILT_INS[i].usage && BUILT_INS[i].alone != bye)
+    if (BUILT_INS[i].alone && BUILT_INS[i].usage && BUILT_INS[i].alone != bye &&
+        BUILT_INS[i].alone != answer_next)
       suggestions_add(out, turn_phrase(turn, BUILT_INS[i].first));
 }
 

@@ -102,12 +102,16 @@ static Result begin_for_player(Turn *turn, const Command *command) {
   Names phrases = {0};
   turn->knowledge = &knowledge;
   turn->phrases = &phrases;
+  turn->command = command;
   Result result = read_as_data(turn, command->text);
+  if (result == RESULT_NOT_MINE)
+    result = read_as_answer(turn, command->text);
   if (result == RESULT_NOT_MINE)
     result = read_as_player(turn, command->text);
   turn->work = knowledge.work;
   turn->knowledge = NULL;
   turn->phrases = NULL;
+  turn->command = NULL;
   knowledge_free(&knowledge);
   names_free(&phrases);
   return result;
@@ -193,6 +197,7 @@ static void call_off(Session *session, Seat *seat) {
 static void take_in(Session *session, Command command) {
   Seat *seat = players_seat(session->players, command.who);
   Turn turn = turn_of(session, seat);
+  command.arrived = session->sim->tick;
   size_t size = strlen(command.text);
   if (size > MAX_COMMAND_BYTES || !unicode_valid(command.text, size)) {
     command.text = "";

@@ -25,6 +25,7 @@ typedef struct Turn {
   LIST(const Words) answers;  // to questions about this command
   uint64_t work;              // that reading it took
   // These are set while a player's command is read.
+  const Command *command;
   Knowledge *knowledge;
   Names *phrases; // what things_named has found
 } Turn;
@@ -48,4 +49,6 @@ const char *turn_after_phrase(const Turn *turn, const char *text, const char *en
 Result read_as_test(Turn *turn, const char *text);
 Result read_as_host(Turn *turn, const char *text);
 Result read_as_data(Turn *turn, const char *text);
+// The forms of `choose` that come before a world's own verbs.
+Result read_as_answer(Turn *turn, const char *text);
 Result read_as_player(Turn *turn, const char *text);

@@ -216,9 +216,11 @@ static const Expr *check_played(Compiler *compiler, const BuiltinFunction *funct
     spelling_offer_names(&spelling, &world->dialogues_by_name);
     return fail_unknown(compiler, argument->span.start, "unknown dialogue", &spelling);
   }
-  const Expr *self = current_self(compiler);
-  return make_field(compiler, self, schema_builtin(world->schema, FIELD_PLAYED),
-                    make_constant(compiler, TEXT_TYPE, dialogue->name_text));
+  const Syntax *listener = argument->next;
+  const Expr *holder =
+      listener ? check_as(compiler, listener, ANY_ENTITY_TYPE(world->schema)) : current_self(compiler);
+  return make_field(compiler, holder, schema_builtin(world->schema, FIELD_PLAYED),
+                    make_constant(compiler, TEXT_TYPE, listener ? dialogue->heard_key : dialogue->name_text));
 }
 
 static const BuiltinFunction BUILTINS[] = {
@@ -238,7 +240,7 @@ static const BuiltinFunction BUILTINS[] = {
     {"distance", EXPR_DISTANCE, 2, 2, "distance(a, b)", check_relation},
     {"sees", EXPR_SEES, 2, 2, "sees(a, b)", check_relation},
     {"random", EXPR_RANDOM, 1, 1, "random(n)", check_random},
-    {"played", EXPR_FIELD, 1, 1, "played(DIALOGUE)", check_played},
+    {"played", EXPR_FIELD, 1, 2, "played(DIALOGUE)` or `played(DIALOGUE, PLAYER)", check_played},
 };
 
 const Expr *check_call(Compiler *compiler, const Syntax *syntax, const Type *hint) {

@@ -1,0 +1,185 @@
+// Carries out a dialogue's instructions. All those between two lines are carried out in one go, so nothing
+// can cut in among them.
+#include "server/dialogue/internal.h"
+#include "server/effects/effects.h"
+
+// Without a line, an offer or a wait. What sends an event or queues a dialogue counts for many.
+enum { MAX_STEPS = 100000, STEPS_FOR_AN_EVENT = 100 };
+
+Scope interpreter_scope(const Sim *sim, const Play *play) {
+  Scope scope = play_scope(sim, play, &play->here.firing);
+  if (frame_dialogue(&play->here)->from_yarn) // so that a loop draws anew
+    scope.salt += (uint32_t)hash_number(pair_key((int32_t)play->steps, (int32_t)play->decisions));
+  return scope;
+}
+
+bool interpreter_apply(Sim *sim, const Play *play, const Firing *firing, Effects effects) {
+  if (!effects.count)
+    return false;
+  uint32_t changes = sim->state->changes.count;
+  Scope scope = play_scope(sim, play, firing);
+  effects_apply(sim, &scope, effects);
+  sim->dialogue->acted_at[play_dialogue(play)->trigger.is.index] = sim->tick + 1;
+  return sim->state->changes.count != changes;
+}
+
+static void apply_here(Sim *sim, Play *play, Effects effects) {
+  if (interpreter_apply(sim, play, &play->here.firing, effects))
+    play->stake = STAKE_UNTIL_JUMP;
+}
+
+void count_in_played(Sim *sim, Entity holder, Value key) {
+  const Field *played = schema_builtin(sim->world->schema, FIELD_PLAYED);
+  state_set(sim->state, holder, played, key,
+            value_saturate((int64_t)state_get(sim->state, holder, played, key) + 1));
+}
+
+// What was said to nobody in particular counts for all who heard its end.
+static void count_as_heard(Sim *sim, const Play *play, const CallFrame *frame) {
+  const Dialogue *dialogue = frame_dialogue(frame);
+  Entity player = play->player ? play->player : play->chooser;
+  if (player) {
+    count_in_played(sim, player, dialogue->heard_key);
+    return;
+  }
+  const Entities *audience =
+      audience_find(sim, play, state_record(sim->state, play->firing.self) ? play->firing.self : NONE);
+  EACH(listener, *audience)
+    count_in_played(sim, *listener, dialogue->heard_key);
+}
+
+static void leave(Sim *sim, Play *play, const CallFrame *frame, bool finished) {
+  const Dialogue *dialogue = frame_dialogue(frame);
+  if (finished)
+    count_as_heard(sim, play, frame);
+  if (dialogue == play_dialogue(play))
+    return;
+  if (finished)
+    count_in_played(sim, frame->firing.self, dialogue->name_text);
+  if (interpreter_apply(sim, play, &frame->firing, dialogue->after))
+    play->stake = STAKE_UNTIL_JUMP;
+}
+
+void interpreter_unwind(Sim *sim, Play *play, bool finished) {
+  leave(sim, play, &play->here, finished);
+  while (play->callers.count)
+    leave(sim, play, &play->callers.items[--play->callers.count], finished);
+}
+
+static void decide(Play *play, int32_t outcome, uint32_t target) {
+  play->trail[play->decisions++ % TRAIL_LENGTH] =
+      (Decision){play->here.firing.reaction, play->here.at, outcome};
+  play->here.at = target;
+}
+
+static void stop_with_warning(Sim *sim, Play *play, const char *problem) {
+  Place place = play_instruction(play)->place;
+  const char *text = arena_format(&sim->events.arena, "%s:%u:%u: `%s` is stopped: %s", place.file, place.line,
+                                  place.column, frame_dialogue(&play->here)->trigger.is.name, problem);
+  Entity speaker = state_remains(sim->state, play->firing.self) ? play->firing.self : NONE;
+  EVENTS_ADD(&sim->events, EVENT_WARNING, speaker, STRING_DETAIL("text", text));
+  sim->dialogue->running = NULL;
+  cut_off(sim, play, CUT_ERROR);
+}
+
+// A sequel carries on what was at stake, since the way to it may not be open again.
+static void end(Sim *sim, Play *play) {
+  bool was_owned = play_is_owned(sim, play);
+  uint32_t changes = sim->state->changes.count;
+  bool has_sequels = play_instruction(play)->opcode == OPCODE_END && play_instruction(play)->sequels.count;
+  play_close(sim, play, true);
+  if (!has_sequels || play->cut == CUT_ERROR)
+    return;
+  bool has_changed =
+      play->stake || (play_dialogue(play)->after.count && changes != sim->state->changes.count);
+  play->stake = play_dialogue(play)->trigger.once || play->chose_once ? STAKE_UNTIL_JUMP
+                : has_changed                                         ? STAKE_UNTIL_OFFER
+                                                                      : STAKE_NONE;
+  play->steps += STEPS_FOR_AN_EVENT;
+  Play *sequel = start_sequel(sim, play);
+  if (sequel && was_owned && speaker_state(sim, play->addressee)->partner == play->partner)
+    conversation_own(sim, sequel, play->addressee, play->partner);
+}
+
+static void begin_line(Sim *sim, Play *play) {
+  play->until_met = false;
+  play->spread = 0;
+  play_begin_beat(sim, play, BEAT_LEAD_IN, play_line(play)->pre_delay);
+  if (play->span)
+    audience_hold(sim, play, audience_find(sim, play, lines_speaker(sim, play)), play->span);
+}
+
+static void branch(Sim *sim, Play *play, const Instruction *instruction) {
+  Scope scope = interpreter_scope(sim, play);
+  bool holds = conditions_hold(&scope, instruction->conditions);
+  decide(play, holds, holds ? play->here.at + 1 : instruction->target);
+}
+
+static void carry_out(Sim *sim, Play *play) {
+  const Instruction *instruction = play_instruction(play);
+  play->after_line &= instruction->opcode == OPCODE_OFFER;
+  switch (instruction->opcode) {
+  case OPCODE_LINE:
+    begin_line(sim, play);
+    break;
+  case OPCODE_OFFER:
+    play_begin_beat(sim, play, BEAT_CHOOSING, 0);
+    break;
+  case OPCODE_BRANCH:
+    branch(sim, play, instruction);
+    break;
+  case OPCODE_GOTO:
+    play->here.at = instruction->target;
+    break;
+  case OPCODE_EFFECTS:
+    apply_here(sim, play, instruction->effects);
+    play->here.at++;
+    break;
+  case OPCODE_SELECT:
+  case OPCODE_COMMAND:
+  case OPCODE_WAIT:
+  case OPCODE_JUMP:
+  case OPCODE_CALL:
+  case OPCODE_RETURN:
+  case OPCODE_END:
+    end(sim, play);
+    break;
+  }
+}
+
+void interpreter_run(Sim *sim, Play *play) {
+  sim->dialogue->running = play;
+  while (play->beat == BEAT_RUNNING && !play->is_retired) {
+    if (++play->steps > MAX_STEPS)
+      stop_with_warning(sim, play, "it goes round and round without a line");
+    else
+      carry_out(sim, play);
+  }
+  sim->dialogue->running = NULL;
+  if (play->cut && !play->is_retired)
+    cut_off(sim, play, play->cut);
+}
+
+void interpreter_take_choice(Sim *sim, Play *play, uint32_t index) {
+  const Instruction *instruction = play_instruction(play);
+  bool has_speaker = speaker_state(sim, play->firing.self)->engaged == play;
+  choices_withdraw(sim, play);
+  play->numbered.count = 0;
+  play->after_line = false;
+  play_begin_beat(sim, play, BEAT_RUNNING, 0);
+  sim->dialogue->running = play;
+  if (index == NO_CHOICE) {
+    decide(play, -1, instruction->target);
+  } else {
+    const Choice *choice = &instruction->choices.items[index];
+    play->chose_once = choice->once;
+    once_choose(sim, &play->here.firing, choice, play->chooser);
+    apply_here(sim, play, choice->effects);
+    decide(play, (int32_t)index, choice->target);
+  }
+  interpreter_run(sim, play);
+  // The speaker had tired of waiting, and may be in another dialogue by now.
+  if (!has_speaker && !play->is_retired)
+    cut_suspend(sim, play);
+  queue_wake(sim, play->firing.self);
+}
