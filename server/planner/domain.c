@@ -79,6 +79,13 @@ static bool takes_away(const EffectWriters *writers, const Kind *kind) {
   return false;
 }
 
+static bool note_if_remote(const Expr *expr, void *domain) {
+  ((Domain *)domain)->has_remote_doors |= expr->op == EXPR_FIELD
+                                              ? !expr_is_variable(expr->a, SELF)
+                                              : operator_has(expr->op, OP_LOOPS | OP_READS_MAP);
+  return true;
+}
+
 static void find_obstacles(Domain *domain) {
   const World *world = domain->world;
   EACH(kind, world->schema->kinds) {
@@ -91,6 +98,7 @@ static void find_obstacles(Domain *domain) {
         (facts->is_door || traits->solid->value) &&
         (takes_away(&domain->removers, *kind) || takes_away(&domain->by_field[FIELD_POS], *kind));
     domain->has_doors |= facts->is_door;
+    expr_each(traits->solid, note_if_remote, domain);
     domain->has_movables |= facts->is_movable;
   }
 }

@@ -54,6 +54,7 @@ struct Domain {
   KindFacts *kinds;                 // by kind
   uint32_t small_kind;              // one with more members is not grounded whole at first; tests lower it
   bool has_doors;
+  bool has_remote_doors; // whose `solid` reads more than their own fields
   bool has_movables;
   Map texts; // from a hash to the first of the world's texts that has it
 };

@@ -204,7 +204,7 @@ void planner_collect_obstacles(Planner *planner, const PlanRequest *request, Rea
   }
 }
 
-bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *result, Entities *shut) {
+bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *result) {
   if (request->search == SEARCH_SHALLOW) {
     result->reason = shallow_reason(planner, request);
     return false;
@@ -213,9 +213,6 @@ bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *r
   if (!planner->chain.count)
     return false;
   planner_word_chain(planner, request, &planner->query.symbols, is_circular, result);
-  EACH(barrier, planner->grounder.barriers)
-    if (!relaxer_may_hold(planner->relaxer, barrier->is_clear))
-      ARRAY_PUSH(*shut, symbols_decode(&planner->query.symbols, TYPE_ENTITY, barrier->symbol));
   return true;
 }
 

@@ -1,6 +1,6 @@
 #include "server/planner/horizon.h"
 
-enum { NEAREST_IF_BARRED = 8, NEAREST_IF_USED_UP = 100, NEAREST_GROWTH = 8, UNBORN_GROWTH = 4 };
+enum { NEAREST_IF_BARRED = 8, NEAREST_IF_USED_UP = 100, NEAREST_GROWTH = 8, GROWTH = 4 };
 
 bool horizon_is_narrow(const Horizon *horizon, Omissions omissions) {
   return (omissions.has_more_nearest && omissions.uses_up_nearest && horizon->nearest < NEAREST_IF_USED_UP) ||
@@ -14,23 +14,6 @@ bool horizon_weigh_more(Horizon *horizon, Omissions omissions) {
   return true;
 }
 
-static bool repeats_last_set(const Entities *sets, uint32_t first) {
-  uint32_t count = sets->count - first;
-  bool has_one_as_long = first == count + 1 || (first > count + 1 && !sets->items[first - count - 2]);
-  return has_one_as_long &&
-         !memcmp(sets->items + first - count - 1, sets->items + first, count * sizeof(Entity));
-}
-
-static bool shun_barriers(Entities *sets, uint32_t first, Omissions omissions) {
-  entities_order(sets, first);
-  if (!omissions.has_more_ways || sets->count == first || repeats_last_set(sets, first)) {
-    sets->count = first;
-    return false;
-  }
-  ARRAY_PUSH(*sets, NONE);
-  return true;
-}
-
 static bool take_more_nearest(Horizon *horizon, Omissions omissions, bool is_ruled_out) {
   bool wants_many = (omissions.uses_up_nearest && !is_ruled_out) || omissions.has_crowd_of_nearest;
   if (!omissions.has_more_nearest || !(wants_many || omissions.has_barred_nearest))
@@ -40,15 +23,15 @@ static bool take_more_nearest(Horizon *horizon, Omissions omissions, bool is_rul
   return true;
 }
 
-bool horizon_widen(Horizon *horizon, Omissions omissions, uint32_t first_shunned, bool is_ruled_out) {
-  bool has_grown = shun_barriers(&horizon->shunned, first_shunned, omissions);
-  if (omissions.has_more_ways && (has_grown || !is_ruled_out) && horizon->ways < MOST_WAYS) {
-    horizon->ways *= 2;
+bool horizon_widen(Horizon *horizon, Omissions omissions, bool is_ruled_out) {
+  bool has_grown = false;
+  if (omissions.has_more_ways && horizon->ways < MOST_WAYS) {
+    horizon->ways = LESSER(horizon->ways * GROWTH, MOST_WAYS);
     has_grown = true;
   }
   has_grown |= take_more_nearest(horizon, omissions, is_ruled_out);
   if (omissions.has_unborn && !is_ruled_out && horizon->unborn < MOST_UNBORN) {
-    horizon->unborn = LESSER(horizon->unborn * UNBORN_GROWTH, MOST_UNBORN);
+    horizon->unborn = LESSER(horizon->unborn * GROWTH, MOST_UNBORN);
     has_grown = true;
   }
   if (!has_grown && omissions.has_movables && !horizon->moves_obstacles)
@@ -56,10 +39,10 @@ bool horizon_widen(Horizon *horizon, Omissions omissions, uint32_t first_shunned
   return has_grown;
 }
 
-const char *horizon_limit(const Horizon *horizon, Omissions omissions, bool is_ruled_out) {
+const char *horizon_limit(Omissions omissions) {
   if (omissions.has_deep_nesting)
     return "its steps can put things into each other in more than 2,048 ways";
-  if (omissions.has_more_ways && !is_ruled_out && horizon->ways >= MOST_WAYS)
+  if (omissions.has_more_ways)
     return "there are more than 4,096 ways through the doors to try";
   return NULL;
 }

@@ -16,9 +16,11 @@ struct Planning {
   uint64_t spent;
   uint64_t grounding_allowance; // after a grounding has had to be put off
   Entities relevant;
-  bool is_too_large; // the whole world is, to ground
-  bool is_explored;  // exploring further brings nothing new
-  bool is_partial;   // `relevant` serves only those parts of the goal that are within reach
+  Entities routes;    // see WorldQuery
+  bool has_many_ways; // the whole world has, to try them all
+  bool is_too_large;  // the whole world is, to ground
+  bool is_explored;   // exploring further brings nothing new
+  bool is_partial;    // `relevant` serves only those parts of the goal that are within reach
   // What is under way, if anything. They are the planner's until the planning pauses.
   Explorer *explorer;
   Search *search;

@@ -139,7 +139,7 @@ static void take_along(Planner *planner, Planning *planning) {
 }
 
 static void planning_empty(Planning *planning) {
-  ARRAY_FREE(planning->horizon.shunned);
+  ARRAY_FREE(planning->routes);
   ARRAY_FREE(planning->relevant);
   ARRAY_FREE(planning->reads);
 }

@@ -4,7 +4,7 @@
 
 enum {
   SAVED_NUMBERS,
-  SAVED_SHUNNED,
+  SAVED_ROUTES,
   SAVED_RELEVANT,
   SAVED_READS,
   SAVED_EXPLORER,
@@ -33,7 +33,8 @@ enum {
   NUMBER((planning)->exploration.quota, MOST_QUOTA) NUMBER((planning)->exploration.least_work, UINT32_MAX) \
   NUMBER((planning)->stage, PLANNING_LOCAL) NUMBER((planning)->round, INT32_MAX) NUMBER((planning)->spent, UINT32_MAX) \
   NUMBER((planning)->grounding_allowance, UINT32_MAX) NUMBER((planning)->is_too_large, true) \
-  NUMBER((planning)->is_explored, true) NUMBER((planning)->is_partial, true)
+  NUMBER((planning)->is_explored, true) NUMBER((planning)->is_partial, true) \
+  NUMBER((planning)->has_many_ways, true)
 // clang-format on
 
 static void save_values(Buffer *out, const Value *values, uint32_t count) {
@@ -82,7 +83,7 @@ void planning_save(const Planning *planning, Buffer *out) {
   pack_array(out, LENGTH_OF(numbers));
   for (size_t i = 0; i < LENGTH_OF(numbers); i++)
     pack_int(out, numbers[i]);
-  save_values(out, planning->horizon.shunned.items, planning->horizon.shunned.count);
+  save_values(out, planning->routes.items, planning->routes.count);
   save_values(out, planning->relevant.items, planning->relevant.count);
   pack_array(out, planning->reads.count);
   EACH(topic, planning->reads)
@@ -190,7 +191,7 @@ static bool restore_progress(Planning *planning, const Packed *saved) {
   (number) = (__typeof__(number))LESSER(number_at(numbers, next), (uint64_t)(most)); \
   next++;
   PLANNING_NUMBERS(RESTORE_NUMBER, planning)
-  restore_entities(&planning->horizon.shunned, packed_item(saved, SAVED_SHUNNED));
+  restore_entities(&planning->routes, packed_item(saved, SAVED_ROUTES));
   restore_entities(&planning->relevant, packed_item(saved, SAVED_RELEVANT));
   const Packed *reads = packed_item(saved, SAVED_READS);
   for (uint32_t i = 0; i < packed_count(reads); i++)

@@ -101,7 +101,9 @@ static bool ground_whole(PlanningRun *run) {
 static bool begin_round(PlanningRun *run) {
   Planning *planning = run->planning;
   planning->round++;
-  planning->stage = planning->is_too_large && !planning->is_explored ? PLANNING_EXPLORES : PLANNING_WHOLE;
+  planning->stage = (planning->is_too_large || planning->has_many_ways) && !planning->is_explored
+                        ? PLANNING_EXPLORES
+                        : PLANNING_WHOLE;
   return planning->spent >= request_limit(run->request) &&
          end_with(run, PLAN_TOO_HARD, "the search ran out of budget");
 }
@@ -115,10 +117,7 @@ static bool explore_further(PlanningRun *run) {
 }
 
 static bool rule_out(PlanningRun *run, Explorer *explorer) {
-  Horizon *horizon = &run->planning->horizon;
-  uint32_t first = horizon->shunned.count;
-  explorer_list_barriers(explorer, &horizon->shunned);
-  if (horizon_widen(horizon, explorer_grounder(explorer)->omissions, first, true))
+  if (horizon_widen(&run->planning->horizon, explorer_grounder(explorer)->omissions, true))
     return begin_round(run);
   uint64_t before = explorer_grounder(explorer)->effort;
   planner_explain_explored(run->planner, run->request, explorer, &run->result);
@@ -160,26 +159,31 @@ static bool explore(PlanningRun *run) {
     return rule_out(run, explorer);
   if (horizon_weigh_more(&planning->horizon, grounder->omissions))
     return false;
-  uint32_t known = planning->relevant.count;
-  explorer_list_relevant(explorer, &planning->relevant);
+  uint32_t known = planning->relevant.count + planning->routes.count;
+  explorer_list_relevant(explorer, &planning->relevant, &planning->routes);
+  bool is_same = planning->relevant.count + planning->routes.count == known;
   planning->exploration.least_work = GROWTH * grounder->effort;
-  planning->is_explored = explored == EXPLORED_ALL && planning->relevant.count == known;
+  planning->is_explored = explored == EXPLORED_ALL && is_same;
   planning->is_partial = is_ruled_out;
   planning->stage = PLANNING_LOCAL;
-  if (is_most_of_the_world(run) && !planning->is_too_large && !is_ruled_out) {
+  if (is_most_of_the_world(run) && !planning->is_too_large && !planning->routes.count && !is_ruled_out) {
     planning->horizon.most_listed = MAX_LIST;
     planning->relevant.count = 0;
     planning->is_explored = false;
     return begin_round(run);
   }
-  return planning->relevant.count == known && explore_further(run);
+  return is_same && explore_further(run);
+}
+
+static void copy_entities(Entities *out, const Entities *entities) {
+  out->count = 0;
+  EACH(entity, *entities)
+    ARRAY_PUSH(*out, *entity);
 }
 
 static bool ground_locally(PlanningRun *run) {
-  Entities *relevant = &run->planner->query.relevant;
-  relevant->count = 0;
-  EACH(entity, run->planning->relevant)
-    ARRAY_PUSH(*relevant, *entity);
+  copy_entities(&run->planner->query.relevant, &run->planning->relevant);
+  copy_entities(&run->planner->query.routes, &run->planning->routes);
   const Task *task = ground_task(run, GROUND_LOCAL);
   if (!task)
     return end_with(run, PLAN_UNFINISHED, NULL);
@@ -195,23 +199,24 @@ static bool ground_locally(PlanningRun *run) {
 static bool after_whole_search(PlanningRun *run, Omissions omissions) {
   Planner *planner = run->planner;
   Horizon *horizon = &run->planning->horizon;
-  uint32_t first = horizon->shunned.count;
+  if (omissions.has_more_ways && !run->planning->is_explored && run->request->search != SEARCH_OPTIMAL) {
+    run->planning->has_many_ways = true;
+    return begin_round(run);
+  }
   bool is_impossible = run->result.status == PLAN_IMPOSSIBLE;
   if (!is_impossible && !horizon_is_narrow(horizon, omissions))
     return true;
-  bool is_ruled_out =
-      is_impossible && planner_explain(planner, run->request, &run->result, &horizon->shunned);
+  bool is_ruled_out = is_impossible && planner_explain(planner, run->request, &run->result);
   if (is_impossible && run->request->search != SEARCH_SHALLOW) {
     charge(run, planner->grounder.effort);
     // A general task cannot tell what is in the way, and the grounding that explains can.
     Omissions found = planner->grounder.omissions;
     omissions.has_barred_nearest = found.has_barred_nearest;
-    omissions.has_more_ways |= found.has_more_ways;
     omissions.has_movables = found.has_movables || (omissions.has_movables && !is_ruled_out);
   }
-  if (horizon_widen(horizon, omissions, first, is_ruled_out))
+  if (horizon_widen(horizon, omissions, is_ruled_out))
     return begin_round(run);
-  const char *limit = horizon_limit(horizon, omissions, is_ruled_out);
+  const char *limit = horizon_limit(omissions);
   if (limit) {
     run->result = (PlanResult){PLAN_TOO_HARD, .reason = limit};
   } else if (is_ruled_out && run->reads) {
@@ -224,10 +229,10 @@ static bool after_whole_search(PlanningRun *run, Omissions omissions) {
 static bool after_local_search(PlanningRun *run, Omissions omissions) {
   Planning *planning = run->planning;
   if (planning->is_partial) {
-    planner_explain(run->planner, run->request, &run->result, NULL);
+    planner_explain(run->planner, run->request, &run->result);
     return true;
   }
-  if (horizon_widen(&planning->horizon, omissions, planning->horizon.shunned.count, false))
+  if (horizon_widen(&planning->horizon, omissions, false))
     planning->relevant.count = 0;
   // A puzzle may be hard only for want of room, and a world that is not vast is better taken whole.
   if (run->result.status == PLAN_TOO_HARD)

@@ -226,7 +226,10 @@ static void wait_for_way(Explorer *explorer, Attempt attempt) {
     note_stall(&attempt, (Stall){.unmet.need.meaning = "somewhere to go to"});
     return;
   }
-  Subgoal *way = is_known ? way_subgoal(explorer, &attempt, target.least) : NULL;
+  // Whoever needs a barrier opened has a way through it, and so has one to it.
+  const OpenCell *changed = attempt.method->cell;
+  bool is_on_the_way = changed && changed->name.holder == target.least && is_barrier(explorer, target.least);
+  Subgoal *way = is_known && !is_on_the_way ? way_subgoal(explorer, &attempt, target.least) : NULL;
   if (way)
     note_stall(&attempt, (Stall){.subgoal = way, .unmet.need = need_of_way(target.least, TERM_FALSE)});
   attempt.has_way = true;

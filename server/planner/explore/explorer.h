@@ -39,9 +39,7 @@ bool explorer_rules_out(const Explorer *explorer);
 // Adds to its query's reads the cells that steps may change; all else was added as it was read. For a goal
 // that is ruled out, those are left out that could have any value to no avail.
 void explorer_watch_cells(Explorer *explorer, bool is_ruled_out);
-// Replaces `out` with the entities on the ways to the goal.
-void explorer_list_relevant(Explorer *explorer, Entities *out);
-// Appends the barriers that could not be cleared.
-void explorer_list_barriers(const Explorer *explorer, Entities *out);
+// Replaces `out` with the entities on the ways to the goal, and `routes` with its ways through barriers.
+void explorer_list_relevant(Explorer *explorer, Entities *out, Entities *routes);
 // For a goal that is ruled out. Tells whether the chain ends in a circle.
 bool explorer_trace(Explorer *explorer, UnmetNeeds *chain);

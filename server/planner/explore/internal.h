@@ -11,6 +11,14 @@ typedef struct Subgoal Subgoal;
 typedef struct Method Method;
 typedef struct Waiter Waiter;
 
+// Looks for ways over the map to one destination.
+typedef struct RouteSearch {
+  Subgoal *subgoal;
+  Trip trip;
+  Value bound; // the length of the way that nothing bars
+  bool has_looked;
+} RouteSearch;
+
 // What steps may change: a field's cell, a `sum` or `count`, or with neither whether the holder exists.
 typedef struct CellName {
   const Field *field;
@@ -62,6 +70,9 @@ struct Subgoal {
   Subgoal *next_reached;
   Waiter *waiters;
   Method *methods;
+  const Method *best; // that of `support`
+  RouteSearch *route; // if it is that there is a way
+  bool is_of_barrier;
   uint8_t depth; // 1 + how many more detours from it have been listed as relevant
   bool is_reached;
   bool is_demanded;
@@ -138,17 +149,12 @@ typedef struct MemberStream {
 } MemberStream;
 
 // Of equally cheap tasks, they come in this order.
-typedef enum Errand { ATTEMPTING, REACHING, REACHING_PLACE, FINDING, STREAMING } Errand;
+typedef enum Errand { ATTEMPTING, REACHING, REACHING_PLACE, ROUTING, FINDING, STREAMING } Errand;
 
 typedef struct FoundEntity {
   Value symbol;
   int32_t cost;
 } FoundEntity;
-
-typedef struct ClearBarrier {
-  Value symbol;
-  const Subgoal *subgoal;
-} ClearBarrier;
 
 struct Explorer {
   WorldQuery query;
@@ -165,8 +171,9 @@ struct Explorer {
   uint32_t offered;     // how many of those the binders have had
   ARRAY(bool) is_found; // by symbol
   ARRAY(OpenBinder *) binders;
-  ARRAY(ClearBarrier) barriers;
-  Values named; // entities that conditions which it cannot follow are about
+  const BarrierList *barriers;         // all that have been in the way
+  ARRAY(RouteSearch *) waiting_routes; // for one more of those to be cleared
+  Values named;                        // entities that conditions which it cannot follow are about
   bool has_set_aside;
   bool has_gaps; // it may have missed something
 };
@@ -253,12 +260,27 @@ const Support *support_with(Explorer *explorer, const Support *earlier, Subgoal 
 void start_writers(Explorer *explorer, OpenCell *cell, Subgoal *subgoal);
 // With `shares_support`, the subgoal takes cells to have the values that the attempt does.
 Subgoal *condition_subgoal(Explorer *explorer, const Attempt *attempt, Literal literal, bool shares_support);
-// That there is a way for the step, to the entity or else to its position.
-Subgoal *way_subgoal(Explorer *explorer, const Attempt *attempt, Value target);
-// From the actor; 0 if either is off the map.
-Value straight_distance(Explorer *explorer, Value target);
 Subgoal *goal_subgoal(Explorer *explorer);
 bool is_composite(const Expr *expr);
+// With a new method, for the subgoal or else for any value of the cell. Without a binding it has only the
+// actor.
+Attempt attempt_new(Explorer *explorer, Subgoal *subgoal, OpenCell *cell, const Binding *binding);
+// These start a method for a subgoal. Those with `from` have its binding and support.
+void start_with_parts(Explorer *explorer, Attempt attempt, Subgoal **parts, uint32_t count);
+void start_condition(Explorer *explorer, Subgoal *subgoal, const Attempt *from, Literal literal);
+void start_atom(Explorer *explorer, Subgoal *subgoal, const Attempt *from, Literal literal);
+void start_removal(Explorer *explorer, Subgoal *subgoal, Value symbol);
+
+// routes.c
+// That there is a way for the step, to the entity or else to its position.
+Subgoal *way_subgoal(Explorer *explorer, const Attempt *attempt, Value target);
+// Tries the shortest way round all barriers that have not been cleared.
+void search_route(Explorer *explorer, RouteSearch *search, int32_t cost);
+// After a barrier has been cleared.
+void wake_routes(Explorer *explorer, int32_t cost);
+bool is_barrier(const Explorer *explorer, Value symbol);
+// From the actor; 0 if either is off the map.
+Value straight_distance(Explorer *explorer, Value target);
 
 // attempts.c
 // Takes it as far as it goes now.

@@ -53,7 +53,7 @@ static void push_loop(Explorer *explorer, const Loop *loop, const Expr *source) 
   push_condition(explorer, loop->filter, true, source);
 }
 
-static Attempt attempt_new(Explorer *explorer, Subgoal *subgoal, OpenCell *cell, const Binding *binding) {
+Attempt attempt_new(Explorer *explorer, Subgoal *subgoal, OpenCell *cell, const Binding *binding) {
   Method *method = EXPLORER_NEW(explorer, Method);
   method->subgoal = subgoal;
   method->cell = cell;
@@ -161,14 +161,14 @@ static Subgoal *existence_subgoal(Explorer *explorer, Value symbol, bool exists)
   return value_subgoal(explorer, open_cell(explorer, (CellName){.holder = symbol}, NULL), point_at(exists));
 }
 
-static void start_with_parts(Explorer *explorer, Attempt attempt, Subgoal **parts, uint32_t count) {
+void start_with_parts(Explorer *explorer, Attempt attempt, Subgoal **parts, uint32_t count) {
   explorer->literals.count = 0;
   attempt.method->parts =
       (Subgoals){arena_copy(&explorer->grounder.arena, parts, count * sizeof(Subgoal *)), count};
   start(explorer, &attempt);
 }
 
-static void start_condition(Explorer *explorer, Subgoal *subgoal, const Attempt *from, Literal literal) {
+void start_condition(Explorer *explorer, Subgoal *subgoal, const Attempt *from, Literal literal) {
   if (!literal.expr)
     return;
   Attempt attempt = attempt_new(explorer, subgoal, NULL, &from->binding);
@@ -178,7 +178,7 @@ static void start_condition(Explorer *explorer, Subgoal *subgoal, const Attempt 
   start(explorer, &attempt);
 }
 
-static void start_removal(Explorer *explorer, Subgoal *subgoal, Value symbol) {
+void start_removal(Explorer *explorer, Subgoal *subgoal, Value symbol) {
   if (!may_be_removed(explorer, symbol))
     return;
   Subgoal *gone = existence_subgoal(explorer, symbol, false);
@@ -273,6 +273,14 @@ static void start_cases(Explorer *explorer, Subgoal *subgoal, const Attempt *fro
   }
 }
 
+void start_atom(Explorer *explorer, Subgoal *subgoal, const Attempt *from, Literal literal) {
+  Attempt attempt = attempt_new(explorer, subgoal, NULL, &from->binding);
+  attempt.support = from->support;
+  attempt.method->is_atom = true;
+  push_literal(explorer, literal);
+  start(explorer, &attempt);
+}
+
 Subgoal *condition_subgoal(Explorer *explorer, const Attempt *attempt, Literal literal, bool shares_support) {
   uint64_t what = pair_key(literal.value, literal.is_equal);
   uint64_t key = table_key(OF_CONDITION, literal.expr,
@@ -286,118 +294,7 @@ Subgoal *condition_subgoal(Explorer *explorer, const Attempt *attempt, Literal l
     map_put(&explorer->table, key, (uintptr_t)subgoal);
     from.support = NULL;
   }
-  if (is_composite(literal.expr)) {
-    start_cases(explorer, subgoal, &from, literal);
-    return subgoal;
-  }
-  Attempt atom = attempt_new(explorer, subgoal, NULL, &from.binding);
-  atom.support = from.support;
-  atom.method->is_atom = true;
-  push_literal(explorer, literal);
-  start(explorer, &atom);
-  return subgoal;
-}
-
-static const Expr *solid_of(const Explorer *explorer, Value barrier) {
-  const Kind *kind = explorer->query.symbols.items[barrier].kind;
-  return kind ? explorer->grounder.domain->world->traits[kind->index].solid : NULL;
-}
-
-// `self` in a `solid` is the barrier.
-static Attempt as_barrier(Value barrier) {
-  return (Attempt){.bound = 1U << SELF, .binding = {1U << SELF, {barrier}}};
-}
-
-static OpenCell *movable_position(Explorer *explorer, Value symbol) {
-  const Field *pos = schema_builtin(explorer->grounder.domain->world->schema, FIELD_POS);
-  const Kind *kind = symbol == ACTOR_SYMBOL ? NULL : explorer->query.symbols.items[symbol].kind;
-  return symbol && mobility_of(explorer, pos, kind)
-             ? open_cell(explorer, (CellName){pos, .holder = symbol}, NULL)
-             : NULL;
-}
-
-// That a step puts it elsewhere.
-static void start_move(Explorer *explorer, Subgoal *subgoal, Value symbol) {
-  const OpenCell *position = movable_position(explorer, symbol);
-  if (!position)
-    return;
-  Expr *parts = ARENA_ARRAY(&explorer->grounder.arena, Expr, 2);
-  parts[1] = (Expr){.op = EXPR_VARIABLE, .value = SELF, .variables = 1U << SELF};
-  parts[0] = (Expr){EXPR_FIELD, .a = &parts[1], .field = position->name.field,
-                    .type = position->name.field->type, .variables = 1U << SELF};
-  Attempt own = as_barrier(symbol);
-  Attempt attempt = attempt_new(explorer, subgoal, NULL, &own.binding);
-  attempt.method->is_atom = true;
-  push_literal(explorer, (Literal){parts, position->present, false, NULL});
-  start(explorer, &attempt);
-}
-
-static bool may_clear(void *context, Value barrier) {
-  Explorer *explorer = context;
-  Attempt own = as_barrier(barrier);
-  const Expr *solid = solid_of(explorer, barrier);
-  return solid && (!read_bounds(&(Reading){explorer, .attempt = &own}, solid).least ||
-                   may_be_removed(explorer, barrier) || movable_position(explorer, barrier));
-}
-
-static Subgoal *barrier_subgoal(Explorer *explorer, Value barrier) {
-  uint64_t key = table_key(OF_BARRIER, NULL, (uint64_t)barrier);
-  Subgoal *subgoal = table_get(explorer, key);
-  if (subgoal)
-    return subgoal;
-  subgoal = EXPLORER_NEW(explorer, Subgoal);
-  map_put(&explorer->table, key, (uintptr_t)subgoal);
-  ARRAY_PUSH(explorer->barriers, (ClearBarrier){barrier, subgoal});
-  Attempt own = as_barrier(barrier);
-  own.support = support_with(explorer, NULL, NULL, barrier);
-  start_condition(explorer, subgoal, &own, (Literal){solid_of(explorer, barrier), false, true, NULL});
-  start_removal(explorer, subgoal, barrier);
-  start_move(explorer, subgoal, barrier);
-  return subgoal;
-}
-
-static void start_way(Explorer *explorer, Subgoal *subgoal, const WayOption *way, Value straight) {
-  Arena *arena = &explorer->grounder.arena;
-  uint32_t count = way->barriers.count;
-  const Value *blockers =
-      arena_copy(arena, explorer->query.answers.items + way->barriers.first, count * sizeof(Value));
-  Subgoal **parts = ARENA_ARRAY(arena, Subgoal *, count);
-  for (uint32_t i = 0; i < count; i++)
-    parts[i] = barrier_subgoal(explorer, blockers[i]);
-  Attempt attempt = attempt_new(explorer, subgoal, NULL, NULL);
-  attempt.method->blockers = blockers;
-  attempt.cost = LESSER(GREATER(way->length, straight), LAST_COST);
-  start_with_parts(explorer, attempt, parts, count);
-}
-
-Value straight_distance(Explorer *explorer, Value target) {
-  Value from = ask(&explorer->grounder, (WorldQuestion){ASK_WAYPOINT, TYPE_POSITION, .about = ACTOR_SYMBOL});
-  Value to =
-      target ? *explorer_ask(explorer, (WorldQuestion){ASK_WAYPOINT, TYPE_POSITION, .about = target}) : NONE;
-  return from && to ? tile_distance(from, to) : 0;
-}
-
-Subgoal *way_subgoal(Explorer *explorer, const Attempt *attempt, Value target) {
-  Grounder *grounder = &explorer->grounder;
-  const Action *action = attempt->method->action;
-  uint64_t step = binding_hash(&attempt->binding,
-                               action->reach->variables | (target ? 0 : action->destination->variables));
-  uint64_t key = table_key(OF_WAY, action, hash_combine(step, (uint64_t)target));
-  Subgoal *subgoal = table_get(explorer, key);
-  if (subgoal)
-    return subgoal;
-  subgoal = EXPLORER_NEW(explorer, Subgoal);
-  map_put(&explorer->table, key, (uintptr_t)subgoal);
-  Trip trip = {action, &attempt->binding, target, may_clear, explorer, NONE};
-  const WayOption *ways = list_ways(grounder, &trip);
-  note_if_barred(grounder, ways, target);
-  Value straight = straight_distance(explorer, target);
-  for (const WayOption *way = ways; way; way = way->next)
-    start_way(explorer, subgoal, way, straight);
-  if (ways && !ways->barriers.count)
-    return subgoal;
-  start_move(explorer, subgoal, target);
-  start_move(explorer, subgoal, ACTOR_SYMBOL);
+  (is_composite(literal.expr) ? start_cases : start_atom)(explorer, subgoal, &from, literal);
   return subgoal;
 }
 

@@ -114,6 +114,7 @@ void offer(Explorer *explorer, Subgoal *subgoal, const Attempt *attempt) {
     add_witness(explorer, subgoal, subgoal->support);
   subgoal->witness_count = GREATER(subgoal->witness_count, 1);
   subgoal->support = witness_of(explorer, attempt);
+  subgoal->best = attempt->method;
   subgoal->origin = origin;
   subgoal->cost = attempt->cost;
   enqueue_errand(explorer, refers_to_entity(subgoal) ? REACHING_PLACE : REACHING, subgoal->cost, subgoal);
@@ -138,6 +139,8 @@ void reach(Explorer *explorer, Subgoal *subgoal) {
     cell->waiters = NULL;
     cell->awaited -= subgoal->waiters != NULL;
   }
+  if (subgoal->is_of_barrier)
+    wake_routes(explorer, subgoal->cost);
   if (refers_to_entity(subgoal))
     find_entity(explorer, subgoal->value.least, subgoal->cost);
   for (const Waiter *own = subgoal->waiters; own; own = own->next)

@@ -175,7 +175,6 @@ void grounder_begin(Grounder *grounder) {
   grounder->arguments.count = grounder->needs.count = grounder->updates.count = 0;
   grounder->earlier_update.count = grounder->spawned.count = grounder->removers.count = 0;
   grounder->nearest.count = grounder->holders.count = grounder->sweeping.count = 0;
-  grounder->barriers.count = 0;
   grounder->omissions = (Omissions){0};
   EACH(remover, grounder->domain->removers)
     if (can_do(grounder, remover->action))
@@ -249,5 +248,4 @@ void grounder_free(Grounder *grounder) {
   ARRAY_FREE(grounder->unborn);
   ARRAY_FREE(grounder->spawned);
   ARRAY_FREE(grounder->removers);
-  ARRAY_FREE(grounder->barriers);
 }

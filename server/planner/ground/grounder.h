@@ -22,6 +22,8 @@ typedef enum Breadth {
 
 enum { NO_INDEX = -1, MAX_LIST = 32768, SMALL_LIST = 64 };
 
+enum { FIRST_WAYS = 8, MOST_WAYS = 4096 };
+
 // How much of the world a grounding takes in. It is widened for as long as that may bring a plan.
 typedef struct Horizon {
   uint32_t most_listed; // a grounding of the whole world gives up at a longer list of entities
@@ -29,7 +31,6 @@ typedef struct Horizon {
   uint32_t ways;        // how many ways through barriers are tried to each destination
   uint32_t unborn;      // how many new entities of a kind steps can name
   bool moves_obstacles; // ways may lead through what a step can remove or move, though others exist
-  Entities shunned;     // sets of barriers that could not be opened, each ended by NONE
 } Horizon;
 
 // Where the horizon has left something out.
@@ -44,12 +45,6 @@ typedef struct Omissions {
   bool has_more_ways : 1;
   bool has_movables : 1;
 } Omissions;
-
-// Something in the way, and the term for its being out of it.
-typedef struct Barrier {
-  Value symbol;
-  TermId is_clear;
-} Barrier;
 
 // The values that an expression of an action may ever have.
 typedef struct ValueSpan {
@@ -142,7 +137,6 @@ typedef struct Grounder {
   uint64_t effort;
   const char *refusal; // the limit that was passed
   Omissions omissions;
-  ARRAY(Barrier) barriers;
   Terms terms;
   ARRAY(WorldQuestion) questions; // those whose answers were folded in
   ARRAY(TaskVariable) variables;
@@ -173,8 +167,8 @@ typedef struct Grounder {
   bool walks;                           // it has an action with a `goto`
   bool measures_ways;                   // the choice between its steps may turn on walls or doors
   bool opens_doors;
-  const Shunned *hopeless; // barriers that no step can clear
-  const Spawn *spawning;   // whose new entity is NEW_SYMBOL
+  const BarrierList *hopeless; // barriers that no step can clear
+  const Spawn *spawning;       // whose new entity is NEW_SYMBOL
   Binding *spawning_binding;
   TermId arrival;         // while translating effects: the waypoint of their move
   uint16_t rank;          // of the effect that is being translated

@@ -167,6 +167,8 @@ void confine_variables(Grounder *grounder);
 void find_journeys(Grounder *grounder);
 // Sets the move's waypoint and way, and pushes on `open_needs` what getting there needs. False if it cannot.
 bool open_journey(Grounder *grounder, Binding *binding, Move *move);
+// That the barrier is not solid, is gone, or has been moved.
+TermId clearance_term(Grounder *grounder, Value barrier);
 // Makes each `goto` move the actor and cost the way there.
 void add_journeys(Grounder *grounder);
 
@@ -181,14 +183,18 @@ typedef struct Trip {
   const Action *action;
   const Binding *binding;
   Value target;
-  bool (*may_clear)(void *context, Value barrier);
-  void *context;
   Value origin; // NONE for where the actor stands
 } Trip;
+const BarrierList *barriers_with(Grounder *grounder, const BarrierList *others, Value barrier);
+Value way_barrier(const Grounder *grounder, const WayOption *way, uint32_t index);
+// An ASK_WAY or an ASK_BARRIERS.
+WorldQuestion way_question(const Trip *trip, Ask ask, Value key);
+// False if there is no such way.
+bool ask_barriers(Grounder *grounder, WorldQuestion question, WayOption *way);
 // The ways that are worth weighing, the shortest first; NULL if there is none.
 const WayOption *list_ways(Grounder *grounder, const Trip *trip);
-// Notes it among the omissions if the target is a `nearest` and its shortest way is not clear.
-void note_if_barred(Grounder *grounder, const WayOption *ways, Value target);
+// For a target whose shortest way is not clear: notes it among the omissions if that is a `nearest`.
+void note_if_barred(Grounder *grounder, Value target);
 // Whether a position that a step goes to is the same whenever the step is taken.
 bool is_foreseen(Grounder *grounder, const Expr *position);
 

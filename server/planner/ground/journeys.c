@@ -46,7 +46,7 @@ static TermId has_moved(Grounder *grounder, Value symbol) {
   return term_not(&grounder->terms, stays);
 }
 
-static TermId is_clear(Grounder *grounder, Value barrier) {
+TermId clearance_term(Grounder *grounder, Value barrier) {
   uint64_t key = memo_key(MEMO_CLEAR, 0, (uint64_t)barrier);
   uint64_t known = map_get(&grounder->known, key);
   if (known)
@@ -57,22 +57,13 @@ static TermId is_clear(Grounder *grounder, Value barrier) {
   bars = both(grounder, bars, existence_term(grounder, barrier));
   TermId clear = either(grounder, term_not(&grounder->terms, bars), has_moved(grounder, barrier));
   map_put(&grounder->known, key, clear + 1);
-  ARRAY_PUSH(grounder->barriers, (Barrier){barrier, clear});
   return clear;
-}
-
-static bool may_clear(void *grounder, Value barrier) {
-  return is_clear(grounder, barrier) != TERM_FALSE;
-}
-
-static Value barrier_of(const Grounder *grounder, const WayOption *way, uint32_t index) {
-  return grounder->query->answers.items[way->barriers.first + index];
 }
 
 static Passing by_any_of(Grounder *grounder, const WayOption *way) {
   TermId is_open = TERM_TRUE;
   for (uint32_t i = 0; i < way->barriers.count; i++)
-    is_open = both(grounder, is_open, is_clear(grounder, barrier_of(grounder, way, i)));
+    is_open = both(grounder, is_open, clearance_term(grounder, way_barrier(grounder, way, i)));
   TermId length = constant(grounder, way->length);
   if (!way->next)
     return (Passing){is_open, length};
@@ -88,14 +79,9 @@ static Passing as_it_stands(Grounder *grounder, const Trip *trip) {
     grounder->refusal = "which doors are in the way differs from state to state";
   grounder->omissions.has_movables |= grounder->domain->has_movables;
   if (grounder->domain->has_doors)
-    note_if_barred(grounder, NULL, trip->target);
-  WorldQuestion question = {ASK_WAY,
-                            TYPE_INT,
-                            trip->target,
-                            grounder->measures_ways,
-                            .action = trip->action,
-                            .binding = trip->binding};
-  TermId answer = variable_for(grounder, question, ASPECT_FIXED, STILL);
+    note_if_barred(grounder, trip->target);
+  TermId answer =
+      variable_for(grounder, way_question(trip, ASK_WAY, grounder->measures_ways), ASPECT_FIXED, STILL);
   return (Passing){term_apply(terms, EXPR_GREATER, answer, TERM_FALSE),
                    grounder->measures_ways ? term_apply(terms, EXPR_SUBTRACT, answer, TERM_TRUE)
                                            : TERM_FALSE};
@@ -170,7 +156,8 @@ static bool open_trip(Grounder *grounder, const Trip *trip, TermId is_excused, T
   const WayOption *ways = list_ways(grounder, trip);
   Passing passing = ways ? by_any_of(grounder, ways) : (Passing){TERM_FALSE, TERM_FALSE};
   *length = passing.length;
-  note_if_barred(grounder, ways, trip->target);
+  if (!ways || ways->barriers.count)
+    note_if_barred(grounder, trip->target);
   if (has_landed != TERM_FALSE) {
     Passing landed = after_landing(grounder, *trip);
     *length = term_if(&grounder->terms, has_landed, landed.length, passing.length);
@@ -183,8 +170,9 @@ static bool open_trip(Grounder *grounder, const Trip *trip, TermId is_excused, T
   if (!ways || ways->next)
     return open_need(grounder, need_of_way(trip->target, either(grounder, is_excused, passing.is_open)));
   for (uint32_t i = 0; i < ways->barriers.count; i++) {
-    Value barrier = barrier_of(grounder, ways, i);
-    open_need(grounder, need_of_barrier(barrier, either(grounder, is_excused, is_clear(grounder, barrier))));
+    Value barrier = way_barrier(grounder, ways, i);
+    open_need(grounder,
+              need_of_barrier(barrier, either(grounder, is_excused, clearance_term(grounder, barrier))));
   }
   return true;
 }
@@ -197,7 +185,7 @@ bool open_journey(Grounder *grounder, Binding *binding, Move *move) {
   if (!open_need(grounder, (Need){apply_operator(grounder, EXPR_NOT_EQUAL, destination, TERM_FALSE),
                                   .meaning = "somewhere to go to"}))
     return false;
-  Trip trip = {move->action, binding, NONE, may_clear, grounder, NONE};
+  Trip trip = {move->action, binding, NONE, NONE};
   if (is_position)
     return !is_foreseen(grounder, expr) || open_trip(grounder, &trip, TERM_FALSE, &move->way);
   bool is_possible = true;

@@ -1,5 +1,5 @@
-// Takes a plan's steps in thought, to learn which entities they come to refer to. Checking the plan then
-// needs cases only for those, and not for all members of their kinds.
+// Takes a plan's steps in thought, to learn which entities they change or come to refer to. Checking the plan
+// then needs cases only for those, and not for all members of their kinds.
 #include "server/lang/writes.h"
 #include "server/planner/ground/internal.h"
 
@@ -37,12 +37,14 @@ static void rehearse_write(Rehearsal *rehearsal, const Write *write, Entities *r
 }
 
 void query_rehearse(WorldQuery *query) {
+  if (!query->steps.count)
+    return;
   Rehearsal rehearsal = {*query->view, query->view, {0}};
   rehearsal.view.cell = rehearsed_cell;
   rehearsal.view.total = NULL;
   rehearsal.view.is_indexed = false;
   Writes writes = {0};
-  query->relevant.count = 0;
+  query->relevant.count = query->changed.count = query->changed_by.count = 0;
   ARRAY_PUSH(query->relevant, query->request->actor);
   EACH(step, query->steps) {
     const Action *action = step->action;
@@ -53,8 +55,11 @@ void query_rehearse(WorldQuery *query) {
     for (size_t i = 0; i < LENGTH_OF(lists); i++) {
       writes.count = 0;
       effects_resolve((Resolver){&scope, &writes, .make_entity = make_nothing}, lists[i]);
-      EACH(write, writes)
+      EACH(write, writes) {
         rehearse_write(&rehearsal, write, &query->relevant);
+        ARRAY_PUSH(query->changed, write->entity);
+        ARRAY_PUSH(query->changed_by, (Value)(step - query->steps.items));
+      }
     }
     for (uint32_t i = 0; i < action->is.parameters.count; i++)
       if (action->is.parameters.items[i].type.base == TYPE_ENTITY)

@@ -1,9 +1,10 @@
 // The ways to a destination that a plan may choose between: the one that nothing bars, and shorter ones
 // through barriers. Which barriers can be opened, and at what cost, is for the search to find out.
 //
-// Alternatives come as in Lawler's method (1972): for each barrier on a way, the shortest way without it.
-// Only so many are tried. Beyond those there is one way round each set of barriers that the horizon shuns, so
-// a plan is found however many doors are locked.
+// In the whole world, alternatives come as in Lawler's method (1972): for each barrier on a way, the shortest
+// way without it. Only so many are tried. Where that is not enough the explorer finds routes that can be
+// opened, and ways keep to those. A plan that is being checked has only the barriers that its earlier steps
+// change.
 #include "server/planner/ground/internal.h"
 
 typedef struct WayLister {
@@ -12,18 +13,18 @@ typedef struct WayLister {
   Leeway leeway;
   Value bound; // the length of the way that nothing bars
   WayOption *options;
-  ARRAY(const Shunned *) queue;
+  ARRAY(const BarrierList *) queue; // of bans
 } WayLister;
 
-static const Shunned *shun(Grounder *grounder, const Shunned *others, Value barrier) {
-  return arena_copy(&grounder->arena, &(Shunned){others, barrier}, sizeof(Shunned));
+const BarrierList *barriers_with(Grounder *grounder, const BarrierList *others, Value barrier) {
+  return arena_copy(&grounder->arena, &(BarrierList){others, barrier}, sizeof(BarrierList));
 }
 
-static Value barrier_at(const Grounder *grounder, const WayOption *way, uint32_t index) {
+Value way_barrier(const Grounder *grounder, const WayOption *way, uint32_t index) {
   return grounder->query->answers.items[way->barriers.first + index];
 }
 
-static WorldQuestion way_question(const Trip *trip, Ask ask, Value key) {
+WorldQuestion way_question(const Trip *trip, Ask ask, Value key) {
   return (WorldQuestion){ask,
                          ask == ASK_WAY ? TYPE_INT : TYPE_ENTITY,
                          trip->target,
@@ -33,10 +34,7 @@ static WorldQuestion way_question(const Trip *trip, Ask ask, Value key) {
                          .origin = trip->origin};
 }
 
-static bool ask_barriers(Grounder *grounder, const Trip *trip, Leeway leeway, const Shunned *shunned,
-                         WayOption *way) {
-  WorldQuestion question = way_question(trip, ASK_BARRIERS, (Value)leeway);
-  question.shunned = shunned;
+bool ask_barriers(Grounder *grounder, WorldQuestion question, WayOption *way) {
   uint32_t start = ask_anew(grounder, question);
   const Value *answers = grounder->query->answers.items + start;
   if (*answers == TOO_MANY || grounder->refusal)
@@ -46,21 +44,24 @@ static bool ask_barriers(Grounder *grounder, const Trip *trip, Leeway leeway, co
 }
 
 // The shortest through barriers that may be cleared. False if it is no better than the way that nothing bars.
-static bool find_shortcut(WayLister *lister, const Shunned *shunned, WayOption *way) {
+static bool find_shortcut(WayLister *lister, const BarrierList *only, const BarrierList *banned,
+                          WayOption *way) {
   Grounder *grounder = lister->grounder;
-  for (const Shunned *known = grounder->hopeless; known; known = known->next)
-    shunned = shun(grounder, shunned, known->barrier);
-  while (ask_barriers(grounder, lister->trip, lister->leeway, shunned, way) && way->barriers.count &&
-         way->length < lister->bound) {
-    const Shunned *before = shunned;
+  WorldQuestion question = way_question(lister->trip, ASK_BARRIERS, (Value)lister->leeway);
+  question.only = only;
+  question.banned = banned;
+  for (const BarrierList *known = grounder->hopeless; known; known = known->next)
+    question.banned = barriers_with(grounder, question.banned, known->barrier);
+  while (ask_barriers(grounder, question, way) && way->barriers.count && way->length < lister->bound) {
+    const BarrierList *before = question.banned;
     for (uint32_t i = 0; i < way->barriers.count; i++) {
-      Value barrier = barrier_at(grounder, way, i);
-      if (!lister->trip->may_clear(lister->trip->context, barrier)) {
-        shunned = shun(grounder, shunned, barrier);
-        grounder->hopeless = shun(grounder, grounder->hopeless, barrier);
+      Value barrier = way_barrier(grounder, way, i);
+      if (clearance_term(grounder, barrier) == TERM_FALSE) {
+        question.banned = barriers_with(grounder, question.banned, barrier);
+        grounder->hopeless = barriers_with(grounder, grounder->hopeless, barrier);
       }
     }
-    if (shunned == before)
+    if (question.banned == before)
       return true;
   }
   return false;
@@ -81,48 +82,83 @@ static void add_option(WayLister *lister, WayOption way) {
   *link = arena_copy(&lister->grounder->arena, &way, sizeof way);
 }
 
+static void try_only(WayLister *lister, const BarrierList *only) {
+  WayOption way;
+  if (find_shortcut(lister, only, NULL, &way))
+    add_option(lister, way);
+}
+
+// With a last item that is no barrier, so that it is never empty.
+static const BarrierList *no_barriers(Grounder *grounder) {
+  return barriers_with(grounder, NULL, NONE);
+}
+
+static void try_changed_barriers(WayLister *lister) {
+  Grounder *grounder = lister->grounder;
+  Range changed;
+  ask_list(grounder, (WorldQuestion){ASK_CHANGED, TYPE_ENTITY, .key = (Value)grounder->moves.count + 1}, true,
+           &changed);
+  const BarrierList *only = no_barriers(grounder);
+  for (uint32_t i = changed.first; i < changed.first + changed.count; i++)
+    only = barriers_with(grounder, only, grounder->query->answers.items[i]);
+  try_only(lister, only);
+}
+
+// The way to a barrier is the first part of a route that leads through it.
+static void try_routes(WayLister *lister) {
+  Grounder *grounder = lister->grounder;
+  Range routes;
+  ask_list(grounder, (WorldQuestion){ASK_ROUTES, TYPE_ENTITY, .key = INT32_MAX}, true, &routes);
+  const BarrierList *only = no_barriers(grounder);
+  for (uint32_t i = routes.first; i < routes.first + routes.count; i++) {
+    Value barrier = grounder->query->answers.items[i];
+    if (barrier == (lister->trip->target ? lister->trip->target : ACTOR_SYMBOL))
+      try_only(lister, only);
+    only = barrier ? barriers_with(grounder, only, barrier) : no_barriers(grounder);
+  }
+}
+
 static uint64_t barrier_key(Value barrier) {
   return memo_key(MEMO_BARRIER, 0, (uint64_t)barrier);
 }
 
 // Notes under which ban each barrier was first met: the way to that barrier is then a part of this one.
-static void try_way(WayLister *lister, const Shunned *shunned, bool branches) {
+static void try_ban(WayLister *lister, const BarrierList *banned) {
   Grounder *grounder = lister->grounder;
   WayOption way;
-  if (!find_shortcut(lister, shunned, &way))
+  if (!find_shortcut(lister, NULL, banned, &way))
     return;
   add_option(lister, way);
   for (uint32_t i = 0; i < way.barriers.count; i++) {
-    const Shunned *further = shun(grounder, shunned, barrier_at(grounder, &way, i));
+    const BarrierList *further = barriers_with(grounder, banned, way_barrier(grounder, &way, i));
     if (!map_get(&grounder->known, barrier_key(further->barrier)))
       map_put(&grounder->known, barrier_key(further->barrier), (uintptr_t)further);
-    if (branches)
-      ARRAY_PUSH(lister->queue, further);
+    ARRAY_PUSH(lister->queue, further);
   }
+}
+
+static void try_alternatives(WayLister *lister) {
+  Grounder *grounder = lister->grounder;
+  const BarrierList *met = (const BarrierList *)(uintptr_t)map_get( // NOLINT(performance-no-int-to-ptr)
+      &grounder->known, barrier_key(lister->trip->target));
+  bool is_brief = met && grounder->horizon->ways == FIRST_WAYS;
+  try_ban(lister, is_brief ? met->next : NULL);
+  uint32_t tried = 0;
+  for (; !is_brief && tried < LESSER(lister->queue.count, grounder->horizon->ways) && !grounder->refusal;
+       tried++)
+    try_ban(lister, lister->queue.items[tried]);
+  grounder->omissions.has_more_ways |= tried < lister->queue.count || (is_brief && met->next);
+  lister->queue.count = 0;
 }
 
 static void list_shortcuts(WayLister *lister) {
   Grounder *grounder = lister->grounder;
-  const Shunned *met = (const Shunned *)(uintptr_t)map_get( // NOLINT(performance-no-int-to-ptr)
-      &grounder->known, barrier_key(lister->trip->target));
-  const Shunned *set = met ? met->next : NULL;
-  const Shunned *next_set = NULL;
-  EACH(entity, grounder->horizon->shunned) {
-    if (*entity) {
-      next_set =
-          shun(grounder, next_set, ask(grounder, (WorldQuestion){ASK_NOTHING, TYPE_ENTITY, .key = *entity}));
-      continue;
-    }
-    try_way(lister, set, false);
-    set = next_set;
-    next_set = NULL;
-  }
-  try_way(lister, set, !met);
-  uint32_t tried = 0;
-  for (; tried < LESSER(lister->queue.count, grounder->horizon->ways) && !grounder->refusal; tried++)
-    try_way(lister, lister->queue.items[tried], true);
-  grounder->omissions.has_more_ways |= tried < lister->queue.count;
-  lister->queue.count = 0;
+  if (grounder->breadth == GROUND_STEPS)
+    try_changed_barriers(lister);
+  if (grounder->breadth == GROUND_LOCAL && !lister->trip->origin)
+    try_routes(lister);
+  else if (grounder->breadth != GROUND_STEPS || grounder->domain->has_remote_doors)
+    try_alternatives(lister);
 }
 
 const WayOption *list_ways(Grounder *grounder, const Trip *trip) {
@@ -136,7 +172,7 @@ const WayOption *list_ways(Grounder *grounder, const Trip *trip) {
     list_shortcuts(&lister);
   if (!unbarred && grounder->domain->has_movables) {
     lister.leeway = THROUGH_MOVABLES;
-    if (!lister.options || grounder->horizon->moves_obstacles)
+    if (!lister.options || grounder->horizon->moves_obstacles || is_local(grounder))
       list_shortcuts(&lister);
     else
       grounder->omissions.has_movables = true;
@@ -145,10 +181,9 @@ const WayOption *list_ways(Grounder *grounder, const Trip *trip) {
   return lister.options;
 }
 
-void note_if_barred(Grounder *grounder, const WayOption *ways, Value target) {
-  if (!ways || ways->barriers.count)
-    EACH(nearest, grounder->nearest)
-      grounder->omissions.has_barred_nearest |= *nearest == target;
+void note_if_barred(Grounder *grounder, Value target) {
+  EACH(nearest, grounder->nearest)
+    grounder->omissions.has_barred_nearest |= *nearest == target;
 }
 
 bool is_foreseen(Grounder *grounder, const Expr *position) {
@@ -157,10 +192,10 @@ bool is_foreseen(Grounder *grounder, const Expr *position) {
 
 Value find_blocker(Grounder *grounder, const Trip *trip) {
   WayOption way;
-  if (!ask_barriers(grounder, trip, THROUGH_ANYTHING, NULL, &way))
+  if (!ask_barriers(grounder, way_question(trip, ASK_BARRIERS, THROUGH_ANYTHING), &way))
     return NONE;
   for (uint32_t i = 0; i < way.barriers.count; i++)
-    if (!trip->may_clear(trip->context, barrier_at(grounder, &way, i)))
-      return barrier_at(grounder, &way, i);
-  return way.barriers.count ? barrier_at(grounder, &way, 0) : NONE;
+    if (clearance_term(grounder, way_barrier(grounder, &way, i)) == TERM_FALSE)
+      return way_barrier(grounder, &way, i);
+  return way.barriers.count ? way_barrier(grounder, &way, 0) : NONE;
 }

@@ -40,6 +40,9 @@ void query_free(WorldQuery *query) {
   ARRAY_FREE(query->answers);
   assumption_free(&query->assumption);
   ARRAY_FREE(query->relevant);
+  ARRAY_FREE(query->routes);
+  ARRAY_FREE(query->changed);
+  ARRAY_FREE(query->changed_by);
   ARRAY_FREE(query->barriers);
   map_free(&query->by_entity);
 }
@@ -132,12 +135,18 @@ typedef struct WayAsker {
   const WorldQuestion *question;
 } WayAsker;
 
+static bool is_listed(const WorldQuery *query, const BarrierList *list, Entity obstacle) {
+  while (list && entity_of(query, list->barrier) != obstacle)
+    list = list->next;
+  return list;
+}
+
 static bool may_pass(void *context, Entity obstacle) {
   const WayAsker *asker = context;
   const WorldQuery *query = asker->query;
-  for (const Shunned *shunned = asker->question->shunned; shunned; shunned = shunned->next)
-    if (entity_of(query, shunned->barrier) == obstacle)
-      return false;
+  const BarrierList *only = asker->question->only;
+  if (is_listed(query, asker->question->banned, obstacle) || (only && !is_listed(query, only, obstacle)))
+    return false;
   Leeway leeway = (Leeway)asker->question->key;
   if (leeway == THROUGH_ANYTHING)
     return true;
@@ -234,14 +243,26 @@ static void list_near(WorldQuery *query, const WorldQuestion *question) {
 }
 
 static void list_relevant(WorldQuery *query, const Kind *kind) {
-  if (query->steps.count)
-    query_rehearse(query);
+  query_rehearse(query);
   uint32_t list = begin_list(query);
   EACH(entity, query->relevant) {
     const Kind *own = view_kind(query->view, *entity);
     if (own && kind_is(own, kind))
       add_to_list(query, list, *entity);
   }
+}
+
+static void list_routes(WorldQuery *query) {
+  uint32_t list = begin_list(query);
+  EACH(entity, query->routes)
+    add_to_list(query, list, *entity);
+}
+
+static void list_changed(WorldQuery *query, Value step) {
+  query_rehearse(query);
+  uint32_t list = begin_list(query);
+  for (uint32_t i = 0; i < query->changed.count && query->changed_by.items[i] + 1 < step; i++)
+    add_to_list(query, list, query->changed.items[i]);
 }
 
 static void list_later(WorldQuery *query, const WorldQuestion *question) {
@@ -358,6 +379,12 @@ static void ask_world(WorldQuery *query, const WorldQuestion *question) {
     break;
   case ASK_RELEVANT:
     list_relevant(query, question->kind);
+    break;
+  case ASK_ROUTES:
+    list_routes(query);
+    break;
+  case ASK_CHANGED:
+    list_changed(query, question->key);
     break;
   case ASK_LATER:
     list_later(query, question);

@@ -47,8 +47,11 @@ typedef enum Ask {
   ASK_LATER,    // the first `key` members that were created after `about`
   ASK_AROUND,   // the members within `key` tiles of the actor: never TOO_MANY
   ASK_DECIDING, // the first `key` members that make `expr` true if it is an `any`, or false if an `all`
-  // Like ASK_WAY: the barriers on the shortest way through those that the Leeway `key` allows and that are
-  // not `shunned`, or TOO_MANY if there is none. Its length and the work follow.
+  ASK_ROUTES,   // the query's `routes`
+  ASK_CHANGED,  // what the steps that are being checked change, before the `key`th of them
+  // Like ASK_WAY: the barriers on the shortest way through those that the Leeway `key` allows, that are not
+  // `banned` and, if it is set, are among `only`. TOO_MANY if there is no such way. Its length and the work
+  // follow.
   ASK_BARRIERS,
   ASK_KEYS,    // of a field of `about`
   ASK_HOLDERS, // those whose field is or holds `about`
@@ -62,10 +65,10 @@ typedef enum Leeway {
 } Leeway;
 
 // A list of barriers, by their symbols. NULL is empty.
-typedef struct Shunned {
-  const struct Shunned *next;
+typedef struct BarrierList {
+  const struct BarrierList *next;
   Value barrier;
-} Shunned;
+} BarrierList;
 
 typedef struct WorldQuestion {
   Ask ask;
@@ -79,7 +82,8 @@ typedef struct WorldQuestion {
     const Action *action;
   };
   const Binding *binding;
-  const Shunned *shunned;
+  const BarrierList *banned;
+  const BarrierList *only;
   Value origin;      // of a way that does not start where the actor stands
   bool skips_absent; // for ASK_MEMBERS and ASK_HOLDERS: absent players are left out
 } WorldQuestion;
@@ -109,7 +113,12 @@ typedef struct WorldQuery {
   Map by_entity;   // those after the first few
   Values answers;
   Entities relevant;
-  Steps steps;       // of a plan that is being checked, until `relevant` has been worked out from them
+  Steps steps; // of a plan that is being checked, until `relevant` has been worked out from them
+  // For each way that the explorer has found: its barriers in order, its target or for a position the actor,
+  // and NONE.
+  Entities routes;
+  Entities changed;  // by those steps
+  Values changed_by; // beside that: the index of the step
   Entities barriers; // scratch
   uint64_t way_work; // that query_read has spent
   const View *view;  // the request's, with what the goal `counts_on`
@@ -125,7 +134,8 @@ void query_free(WorldQuery *query);
 // Whether the goal's conditions hold now, given what it `counts_on`. The query must have begun with the
 // request.
 bool query_goal_holds(const WorldQuery *query, const PlanRequest *request, Reads *reads);
-// Makes `relevant` the entities that `steps` name or store, when they are taken in order from now.
+// Takes `steps` in order from now, unless that has been done. Sets `changed`, and makes `relevant` the
+// entities that they name or store.
 void query_rehearse(WorldQuery *query);
 // Adds a topic of the field to the reads, or the whole field if there are many already.
 void query_watch(const WorldQuery *query, Topic topic, const Field *field);

@@ -73,16 +73,6 @@ uint32_t relaxer_unreached(Relaxer *relaxer, TermId need) {
   return relaxer->reached.items[fact] ? FACT_ALWAYS : fact;
 }
 
-bool relaxer_may_hold(const Relaxer *relaxer, TermId id) {
-  const Term *term = term_at(relaxer->grounder, id);
-  if (term->op == EXPR_AND)
-    return relaxer_may_hold(relaxer, term->a) && relaxer_may_hold(relaxer, term->b);
-  if (term->op == EXPR_OR)
-    return relaxer_may_hold(relaxer, term->a) || relaxer_may_hold(relaxer, term->b);
-  uint32_t fact = id < relaxer->fact_of_term.count ? relaxer->fact_of_term.items[id] : FACT_ALWAYS;
-  return id != TERM_FALSE && relaxer->reached.items[fact];
-}
-
 static bool is_within_reach(Relaxer *relaxer, const Move *move) {
   for (uint32_t i = 0; i < move->needs.count; i++)
     if (relaxer_unreached(relaxer, relaxer->grounder->needs.items[move->needs.first + i].term) != FACT_ALWAYS)

@@ -67,7 +67,5 @@ const bool *relaxer_reach(Relaxer *relaxer);
 // The fact of a need of the goal or of a move, or one that it cannot do without which is out of reach.
 // FACT_ALWAYS if it is within reach.
 uint32_t relaxer_unreached(Relaxer *relaxer, TermId need);
-// For any term, though it be only a part of a need. True if that cannot be told.
-bool relaxer_may_hold(const Relaxer *relaxer, TermId term);
 // Drops the grounder's moves that are out of reach, and tells whether there were any.
 bool relaxer_prune(Relaxer *relaxer);
