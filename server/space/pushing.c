@@ -42,7 +42,8 @@ typedef struct RoomSearch {
   const Sim *sim;
   const Record *pusher;
   PushRule rule;
-  Value route[ROUTE_AHEAD];
+  Point route[ROUTE_AHEAD];
+  uint32_t route_length;
   PushLink links[MAX_LINKS];
   uint32_t count;
 } RoomSearch;
@@ -52,18 +53,18 @@ static void foresee_route(RoomSearch *search, uint32_t direction) {
   const Mover *mover = body_of(search->sim, search->pusher)->mover;
   Point point = walker_point(search->sim, search->pusher);
   if (walker_heading(search->sim, search->pusher) != direction) {
-    search->route[0] = position_of(point_step(search->links[0].point, direction));
+    search->route[search->route_length++] = point_step(search->links[0].point, direction);
     return;
   }
   for (uint32_t i = 0; i < LESSER(mover->route.steps.count, ROUTE_AHEAD); i++) {
     point = point_step(point, route_direction(mover->route.steps.items[mover->route.steps.count - 1 - i]));
-    search->route[i] = position_of(point);
+    search->route[search->route_length++] = point;
   }
 }
 
 static bool is_on_route(const RoomSearch *search, Point point) {
-  for (uint32_t i = 0; i < ROUTE_AHEAD; i++)
-    if (search->route[i] == position_of(point))
+  for (uint32_t i = 0; i < search->route_length; i++)
+    if (search->route[i].x == point.x && search->route[i].y == point.y)
       return true;
   return false;
 }

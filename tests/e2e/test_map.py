@@ -162,5 +162,5 @@ def test_one_who_idles_in_the_only_doorway_is_pushed_aside():
 
 
 def test_a_field_may_be_called_yields():
-    world = "kinds: {farm: {fields: {yields: {type: int, start: 3}}}}\nentities: {acre: {kind: farm, yields: 5}}\n"
+    world = "kinds: {farm: {fields: {yields: int}}}\nentities: {acre: {kind: farm, yields: 5}}\n"
     assert run(world, 0).entities["acre"]["yields"] == 5
