@@ -79,13 +79,15 @@ void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, con
     const Wavefront *straight = &fronts[(cost - STRAIGHT_COST) % FRONTS];
     const Wavefront *diagonal = &fronts[(cost - DIAGONAL_COST) % FRONTS];
     Mask reached;
-    for (int y = 0; y < CLUSTER_SIDE; y++)
+    Mask spreading;
+#pragma GCC unroll 2
+    for (int y = 0; y < CLUSTER_SIDE; y++) {
       reached.rows[y] =
           (straight_from(straight, y) | diagonal_from(diagonal, &diagonals, y)) & unseen.rows[y];
-    for (int y = 0; y < CLUSTER_SIDE; y++) {
       unseen.rows[y] ^= reached.rows[y];
-      fronts[cost % FRONTS].rows[y + 1] = reached.rows[y] & spreads.rows[y];
+      spreading.rows[y] = reached.rows[y] & spreads.rows[y];
     }
+    memcpy(fronts[cost % FRONTS].rows + 1, spreading.rows, sizeof spreading.rows);
     missing -= note_cost(&reached, &sought, (uint16_t)cost, costs);
     if (cost % FRONTS)
       continue;

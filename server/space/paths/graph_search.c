@@ -9,7 +9,7 @@ enum {
   GREED = 20, // estimates are raised by one part in this, which saves most of the work on open ground
   TURNS = 4,  // of which the target's end has one
   INDEX_BITS = 28,
-  FIRST_SLOTS = 512,
+  FIRST_SLOTS = 2048,
   FLOOD_WORK = 24,
   NO_TOLLS = -1,
 };
@@ -35,7 +35,7 @@ static inline uint32_t *slot_of(const GraphSearch *search, uint32_t id) {
 // Makes room for that many visits.
 static void hash_visits(GraphSearch *search, uint32_t count) {
   uint32_t size = FIRST_SLOTS;
-  while (size < 2 * count)
+  while (size < 3 * count)
     size *= 4;
   search->slots.count = 0;
   ARRAY_RESIZE(search->slots, size);
@@ -91,8 +91,8 @@ static bool is_barred(const GraphSearch *search, GraphNode node) {
 // The step across a portal, and the toll of a barrier, are paid on going on from it. They come to the same.
 _Static_assert(BARRIER_TOLL == 1, "a barrier costs as much as a step");
 
-static inline void offer(GraphSearch *search, End end, const Cluster *cluster, uint32_t node, int64_t cost,
-                         uint32_t parent) {
+__attribute__((always_inline)) static inline void offer(GraphSearch *search, End end, const Cluster *cluster,
+                                                        uint32_t node, int64_t cost, uint32_t parent) {
   uint32_t *slot = slot_of(search, cluster->nodes[node].id);
   if (!*slot) {
     bool barred = is_barred(search, cluster->nodes[node]);
@@ -117,7 +117,7 @@ static inline void offer(GraphSearch *search, End end, const Cluster *cluster, u
 
 // To be called before a cluster's nodes are offered.
 static void make_room(GraphSearch *search, const Cluster *cluster) {
-  if (2 * (search->visits.count + cluster->count) > search->slots.count)
+  if (3 * (search->visits.count + cluster->count) > search->slots.count)
     hash_visits(search, search->visits.count + cluster->count);
   search->work += 1 + cluster->count / 4;
 }

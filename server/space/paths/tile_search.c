@@ -14,6 +14,7 @@ struct TileNode {
   uint8_t arrivals[ENDS]; // the direction in which each end came here, and EXPANDED
 };
 
+enum { USUAL_STEPS = 24 }; // which the least allocation has room for anyway
 enum { EXPANDED = 2 * DIRECTIONS };
 
 static inline uint32_t index_in_window(const TileSearch *search, Point point) {
@@ -208,6 +209,7 @@ static void add_step(const TileSearch *search, RouteSteps *steps, uint32_t direc
 static void trace(const TileSearch *search, RouteSteps *steps) {
   uint32_t arrival;
   steps->count = 0;
+  ARRAY_RESERVE(*steps, USUAL_STEPS);
   for (Point point = search->meeting; (arrival = arrival_at(search, FROM_TARGET, point)) != NO_DIRECTION;) {
     point = point_step(point, direction_back(arrival));
     add_step(search, steps, direction_back(arrival), point);
@@ -283,6 +285,7 @@ int32_t straight_way(Tolls *tolls, Value from, Aim aim, RouteSteps *steps) {
   if (!steps)
     return walk_line(tolls, point_of(from), aim, NULL);
   steps->count = 0;
+  ARRAY_RESERVE(*steps, USUAL_STEPS);
   int32_t cost = walk_line(tolls, point_of(from), aim, steps);
   if (cost < 0)
     steps->count = 0;
