@@ -16,10 +16,11 @@ void buffer_reserve(Buffer *buffer, size_t extra);
 static inline void buffer_append(Buffer *buffer, const void *data, size_t size) {
   if (buffer->size + size >= buffer->capacity)
     buffer_reserve(buffer, size);
-  if (size)
-    memcpy(buffer->data + buffer->size, data, size);
+  char *end = buffer->data + buffer->size;
   buffer->size += size;
-  buffer->data[buffer->size] = 0;
+  if (size)
+    memcpy(end, data, size);
+  end[size] = 0;
 }
 
 void buffer_add(Buffer *buffer, const char *string);

@@ -1,7 +1,15 @@
 #include "proto/base/map.h"
 
-static void grow(Map *map) {
-  uint32_t capacity = map->capacity ? map->capacity * 2 : 8;
+static bool is_full(uint64_t count, uint64_t capacity) {
+  return count * 3 >= capacity * 2;
+}
+
+void map_reserve(Map *map, uint32_t count) {
+  uint32_t capacity = GREATER(map->capacity, 8);
+  while (is_full(count, capacity))
+    capacity *= 2;
+  if (capacity == map->capacity)
+    return;
   Map grown = {NEW_ARRAY(MapEntry, capacity), map->count, capacity};
   for (uint32_t i = 0; i < map->capacity; i++)
     if (map->entries[i].value)
@@ -24,8 +32,8 @@ static void close_gap(Map *map, uint32_t gap) {
 }
 
 void map_put(Map *map, uint64_t key, uint64_t value) {
-  if (map->count * 3 >= map->capacity * 2)
-    grow(map);
+  if (is_full(map->count, map->capacity))
+    map_reserve(map, map->count);
   MapEntry *entry = map_probe(map, key);
   if (value) {
     map->count += !entry->value;

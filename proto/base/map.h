@@ -32,5 +32,7 @@ static inline uint64_t map_get(const Map *map, uint64_t key) {
 
 // Putting 0 removes the key.
 void map_put(Map *map, uint64_t key, uint64_t value);
+// Makes room for this many entries in all.
+void map_reserve(Map *map, uint32_t count);
 void map_clear(Map *map);
 void map_free(Map *map);

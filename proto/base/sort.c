@@ -24,11 +24,11 @@ static void sort_by_byte(const Numbers *from, Numbers *to, int shift) {
     to->items[starts[*number >> shift & 0xFF]++] = *number;
 }
 
-static void sort_by_radix(Numbers *numbers, Numbers *spare) {
+static void sort_by_radix(Numbers *numbers, Numbers *spare, int lowest_bit) {
   uint64_t varying = 0;
   EACH(number, *numbers)
     varying |= *number ^ numbers->items[0];
-  for (int shift = 0; shift < 64; shift += 8) {
+  for (int shift = lowest_bit; shift < 64; shift += 8) {
     if (!(varying >> shift & 0xFF))
       continue;
     sort_by_byte(numbers, spare, shift);
@@ -42,10 +42,14 @@ void numbers_sort_unique(Numbers *numbers, Numbers *spare) {
   if (numbers->count <= FEW)
     sort_by_insertion(numbers);
   else
-    sort_by_radix(numbers, spare);
+    sort_by_radix(numbers, spare, 0);
   uint32_t kept = 0;
   EACH(number, *numbers)
     if (!kept || numbers->items[kept - 1] != *number)
       numbers->items[kept++] = *number;
   numbers->count = kept;
+}
+
+void numbers_sort_by_high_half(Numbers *numbers, Numbers *spare) {
+  sort_by_radix(numbers, spare, 32);
 }

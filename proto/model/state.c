@@ -1,6 +1,6 @@
 #include "proto/model/state.h"
 
-enum { GARBAGE_BYTES_PER_ENTITY = 64 };
+enum { GARBAGE_BYTES_PER_ENTITY = 64, LOOK_AHEAD = 16 };
 
 State *state_new(const Schema *schema) {
   State *state = NEW(State);
@@ -128,6 +128,10 @@ static size_t record_size(const Kind *kind, const char *name) {
   return sizeof(Record) + kind->fields.count * sizeof(Value) + strlen(name) + 1;
 }
 
+void state_reserve(State *state, uint32_t count) {
+  map_reserve(&state->by_name, count);
+}
+
 const Record *state_add(State *state, Entity id, const Kind *kind, const char *name) {
   Record *record = pool_take(&state->record_memory, record_size(kind, name));
   record->kind = kind;
@@ -138,8 +142,7 @@ const Record *state_add(State *state, Entity id, const Kind *kind, const char *n
   put_in_page(state, record);
   for (const Kind *ancestor = kind; ancestor; ancestor = ancestor->parent)
     population_add(&state->populations[ancestor->index], id);
-  if (!state->never_searched)
-    map_put(&state->by_name, hash_string(name), (uint64_t)id);
+  map_put(&state->by_name, hash_string(name), (uint64_t)id);
   state->last_id = GREATER(state->last_id, id);
   state->hash += record_hash(record);
   log_change(state, record, (Change){.entity = id, .type = CHANGE_ADD});
@@ -305,6 +308,8 @@ Entity state_find(const State *state, const char *name) {
 const Record *state_next_member(const State *state, const Kind *kind, uint32_t *cursor) {
   const Entities *ids = &state->populations[kind->index].ids;
   while (*cursor < ids->count) {
+    if (*cursor + LOOK_AHEAD < ids->count) // in a large world, each record is a cache miss
+      __builtin_prefetch(state_remains(state, ids->items[*cursor + LOOK_AHEAD]));
     const Record *record = state_record(state, ids->items[(*cursor)++]);
     if (record && kind_is(record->kind, kind))
       return record;

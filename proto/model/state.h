@@ -54,7 +54,6 @@ typedef struct State {
   uint64_t hash;         // of all entities and cells, kept up as they change
   Entity last_id;
   uint32_t slot_count; // every slot is below this
-  bool never_searched; // set by an owner that needs no state_find, to save its index
   // Called after each change, if set.
   void (*observer)(void *context, const Record *record, const Change *change);
   void *observer_context;
@@ -73,6 +72,8 @@ typedef struct State {
 State *state_new(const Schema *schema);
 void state_free(State *state);
 
+// Makes room for this many entities in all.
+void state_reserve(State *state, uint32_t count);
 // Adds an entity whose cells are all 0. The id is positive and not in use; a new one is last_id + 1.
 const Record *state_add(State *state, Entity id, const Kind *kind, const char *name);
 // Leaves references to it alone.
@@ -85,6 +86,11 @@ void state_set_lingering(State *state, Entity player, bool lingers);
 // that no cell holds, so nothing else may keep a text's number or strings past this, unless the text is
 // pinned.
 void state_settle(State *state);
+
+// For filling a state outside a tick, when the log would grow larger than the state and nobody reads it.
+static inline void state_drop_log(State *state) {
+  state->changes.count = 0;
+}
 
 // The record of an entity that exists or was removed since state_settle, else NULL.
 static inline const Record *state_remains(const State *state, Entity entity) {

@@ -68,7 +68,6 @@ static Value add(Texts *texts, Wording wording) {
   Value text = texts->free_numbers.items[--texts->free_numbers.count];
   texts->all.items[text] = text_of(texts, wording);
   map_put(&texts->by_content, key, (uint64_t)text + 1);
-  ARRAY_PUSH(texts->added, text);
   texts->added_bytes += OVERHEAD_BYTES + size_of(texts, wording);
   return text;
 }
@@ -83,7 +82,6 @@ void texts_free(Texts *texts) {
     free(text->strings);
   ARRAY_FREE(texts->all);
   ARRAY_FREE(texts->free_numbers);
-  ARRAY_FREE(texts->added);
   map_free(&texts->by_content);
 }
 
@@ -100,28 +98,14 @@ Value texts_find_plain(const Texts *texts, const char *string) {
   return found ? (Value)(found - 1) : NONE;
 }
 
-void texts_put(Texts *texts, Value text, const char *const *strings) {
-  texts->pinned = UINT32_MAX;
-  if ((uint32_t)text >= texts->all.count)
-    ARRAY_RESIZE(texts->all, (uint32_t)text + 1);
-  Text *place = &texts->all.items[text];
-  uint64_t key = place->strings ? key_of(texts, (Wording){place->strings, 1}) : 0;
-  if (map_get(&texts->by_content, key) == (uint64_t)text + 1)
-    map_put(&texts->by_content, key, 0);
-  free(place->strings);
-  *place = text_of(texts, (Wording){strings, 1});
-  map_put(&texts->by_content, key_of(texts, (Wording){strings, 1}), (uint64_t)text + 1);
-}
-
 bool texts_want_sweep(const Texts *texts, size_t allowance) {
   return texts->pinned < texts->all.count &&
          texts->added_bytes > texts->kept_bytes + allowance + LEAST_GARBAGE_BYTES;
 }
 
 void texts_sweep(Texts *texts, const bool *held) {
-  texts->sweeps++;
   texts->kept_bytes = texts->added_bytes = 0;
-  texts->added.count = texts->free_numbers.count = 0;
+  texts->free_numbers.count = 0;
   map_clear(&texts->by_content);
   for (uint32_t number = texts->all.count; number-- > 0;) {
     Text *text = &texts->all.items[number];

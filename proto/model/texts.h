@@ -15,8 +15,6 @@ typedef struct Texts {
   Map by_content;
   uint32_t pinned; // texts below this number are never freed
   ARRAY(Value) free_numbers;
-  ARRAY(Value) added; // since the last sweep
-  uint32_t sweeps;
   size_t kept_bytes; // by the last sweep
   size_t added_bytes;
 } Texts;
@@ -29,9 +27,6 @@ Value texts_add(Texts *texts, const char *const *strings);
 Value texts_add_plain(Texts *texts, const char *string);
 // NONE if texts_add_plain was never given it.
 Value texts_find_plain(const Texts *texts, const char *string);
-
-// Gives the number to these strings, for a copy that follows another's numbering. Such a copy pins them all.
-void texts_put(Texts *texts, Value text, const char *const *strings);
 
 // Whether more has been added since the last sweep than that kept, and than `allowance`.
 bool texts_want_sweep(const Texts *texts, size_t allowance);

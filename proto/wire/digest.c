@@ -122,6 +122,7 @@ void digest_make(Digest *digest, const State *state, const Entities *marked) {
     while (end < count && sorted[end].entity == sorted[first].entity)
       end++;
     const Record *record = state_remains(state, sorted[first].entity);
+    __builtin_prefetch(record); // whoever asked for the digest reads it next
     if (end == first + 1 && sorted[first].type == CHANGE_SET && !is_engines(&sorted[first])) {
       ARRAY_PUSH(digest->entities, (EntityChanges){.record = record, .cells = {sorted + first, 1}});
       continue;

@@ -2,6 +2,7 @@
 // checked against the schema and the state before it is used.
 #include "proto/wire/mirror.h"
 
+#include "proto/wire/numbered_names.h"
 #include "proto/wire/patch.h"
 #include "proto/wire/translations.h"
 
@@ -137,18 +138,7 @@ static bool read_whole_field(const PatchReader *reader, Entity entity, const Fie
 static const char *read_name(PatchReader *reader, const Packed *name, const Kind *kind) {
   if (!is_up_to(name, INT32_MAX))
     return packed_string(name, &reader->arena);
-  // By hand, as printf would take a third of the time that a keyframe needs.
-  char digits[12];
-  char *first = digits + sizeof digits;
-  uint64_t number = name->via.u64;
-  do
-    *--first = (char)('0' + number % 10);
-  while (number /= 10);
-  *--first = '_';
-  reader->name.size = 0;
-  buffer_add(&reader->name, kind->name);
-  buffer_append(&reader->name, first, (size_t)(digits + sizeof digits - first));
-  return reader->name.data;
+  return numbered_name(&reader->name, kind->name, (uint32_t)name->via.u64);
 }
 
 static bool read_entry(PatchReader *reader, PackedItems entry, int32_t *slot) {

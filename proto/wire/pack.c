@@ -11,16 +11,8 @@ static int write_to_buffer(void *out, const char *data, size_t size) {
 
 #define PACKER(out) (&(msgpack_packer){out, write_to_buffer})
 
-void pack_nil(Buffer *out) {
-  msgpack_pack_nil(PACKER(out));
-}
-
-void pack_bool(Buffer *out, bool value) {
-  (value ? msgpack_pack_true : msgpack_pack_false)(PACKER(out));
-}
-
-// Flattened, so that the packer's callback becomes plain stores.
-__attribute__((flatten)) void pack_int(Buffer *out, int64_t value) {
+// The common ones are flattened, so that the packer's callback becomes plain stores.
+__attribute__((flatten)) void pack_wide_int(Buffer *out, int64_t value) {
   msgpack_pack_int64(PACKER(out), value);
 }
 
@@ -28,9 +20,13 @@ void pack_number(Buffer *out, int32_t number) {
   msgpack_pack_float(PACKER(out), (float)number_real(number));
 }
 
+__attribute__((flatten)) void pack_substring(Buffer *out, const char *start, size_t length) {
+  msgpack_pack_str_with_body(PACKER(out), start, length);
+}
+
 void pack_string(Buffer *out, const char *string) {
   if (string)
-    msgpack_pack_str_with_body(PACKER(out), string, strlen(string));
+    pack_substring(out, string, strlen(string));
   else
     pack_nil(out);
 }
@@ -39,11 +35,11 @@ void pack_bytes(Buffer *out, const void *data, size_t size) {
   msgpack_pack_bin_with_body(PACKER(out), data, size);
 }
 
-void pack_array(Buffer *out, size_t count) {
+__attribute__((flatten)) void pack_array(Buffer *out, size_t count) {
   msgpack_pack_array(PACKER(out), count);
 }
 
-void pack_map(Buffer *out, size_t count) {
+__attribute__((flatten)) void pack_map(Buffer *out, size_t count) {
   msgpack_pack_map(PACKER(out), count);
 }
 
@@ -145,6 +141,11 @@ const Packed *packed_get(const Packed *map, const char *key) {
     if (packed_equals(&map->via.map.ptr[i].key, key))
       return &map->via.map.ptr[i].val;
   return NULL;
+}
+
+ByteCursor packed_bytes(const Packed *bytes) {
+  return is(bytes, MSGPACK_OBJECT_BIN) ? cursor_over(bytes->via.bin.ptr, bytes->via.bin.size)
+                                       : (ByteCursor){.failed = true};
 }
 
 bool packed_equals(const Packed *string, const char *expected) {

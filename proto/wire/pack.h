@@ -2,16 +2,36 @@
 #pragma once
 #include <msgpack.h>
 
-#include "proto/base/buffer.h"
 #include "proto/base/error.h"
+#include "proto/base/varint.h"
 
-void pack_nil(Buffer *out);
-void pack_bool(Buffer *out, bool value);
-void pack_int(Buffer *out, int64_t value);
+static inline void pack_byte(Buffer *out, uint8_t byte) {
+  buffer_append(out, &byte, 1);
+}
+
+static inline void pack_nil(Buffer *out) {
+  pack_byte(out, 0xC0);
+}
+
+static inline void pack_bool(Buffer *out, bool value) {
+  pack_byte(out, value ? 0xC3 : 0xC2);
+}
+
+void pack_wide_int(Buffer *out, int64_t value);
+
+// Nearly every number takes one byte.
+static inline void pack_int(Buffer *out, int64_t value) {
+  if (value >= -32 && value < 128)
+    pack_byte(out, (uint8_t)value);
+  else
+    pack_wide_int(out, value);
+}
+
 // A `number`, as a float.
 void pack_number(Buffer *out, int32_t number);
 // NULL packs as nil.
 void pack_string(Buffer *out, const char *string);
+void pack_substring(Buffer *out, const char *start, size_t length);
 void pack_bytes(Buffer *out, const void *data, size_t size);
 // Followed by `count` items, or keys and values.
 void pack_array(Buffer *out, size_t count);
@@ -33,6 +53,7 @@ bool packed_bool(const Packed *packed);
 uint32_t packed_count(const Packed *array);
 const Packed *packed_item(const Packed *array, uint32_t index);
 const Packed *packed_get(const Packed *map, const char *key);
+ByteCursor packed_bytes(const Packed *bytes); // has failed, for another type
 bool packed_equals(const Packed *string, const char *expected);
 // A copy in the arena; NULL also if it is not UTF-8 or holds a NUL.
 struct Arena;

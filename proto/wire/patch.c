@@ -7,17 +7,10 @@
 
 #include <assert.h>
 
+#include "proto/wire/numbered_names.h"
 #include "proto/wire/translations.h"
 
 enum { LARGE_LIST = 1 << 18, SHORT_ARRAY = 15 };
-
-// Nearly every number in a patch takes one byte.
-static inline void put_int(Buffer *out, int64_t number) {
-  if (number >= -32 && number < 128)
-    buffer_append(out, &(int8_t){(int8_t)number}, 1);
-  else
-    pack_int(out, number);
-}
 
 static inline int64_t gap_to(GapList *list, int32_t slot) {
   assert(slot > 0 && slot >= list->slot);
@@ -58,11 +51,11 @@ static inline void put_value(PatchWriter *writer, Buffer *out, ValueType type, V
   } else if (type == TYPE_NUMBER) {
     pack_number(out, value);
   } else if (type != TYPE_POSITION) {
-    put_int(out, type == TYPE_TEXT ? (int64_t)text_number(writer, value) : value);
+    pack_int(out, type == TYPE_TEXT ? (int64_t)text_number(writer, value) : value);
   } else if (value) {
     pack_array(out, 2);
-    put_int(out, position_x(value));
-    put_int(out, position_y(value));
+    pack_int(out, position_x(value));
+    pack_int(out, position_y(value));
   } else {
     pack_nil(out);
   }
@@ -84,23 +77,14 @@ void patch_begin(PatchWriter *writer, const State *state, Lens lens) {
 }
 
 void patch_drop(PatchWriter *writer, int32_t slot) {
-  put_int(&writer->gone.items, gap_to(&writer->gone, slot));
+  pack_int(&writer->gone.items, gap_to(&writer->gone, slot));
   writer->gone.count++;
 }
 
 static void put_name(Buffer *out, const Record *record, const Kind *kind) {
-  const char *rest = record->name;
-  const char *stem = kind->name;
-  for (; *stem && *rest == *stem; stem++)
-    rest++;
-  bool numbered = !*stem && rest[0] == '_' && rest[1] >= '1' && rest[1] <= '9';
-  int64_t number = 0;
-  for (rest += numbered; numbered && *rest; rest++) {
-    number = number * 10 + (*rest - '0');
-    numbered = *rest >= '0' && *rest <= '9' && number <= INT32_MAX;
-  }
-  if (numbered)
-    put_int(out, number);
+  int32_t number = number_in_name(record->name, kind->name);
+  if (number)
+    pack_int(out, number);
   else
     pack_string(out, record->name);
 }
@@ -108,7 +92,7 @@ static void put_name(Buffer *out, const Record *record, const Kind *kind) {
 // Returns false, having written nothing, if there is no pair to show.
 static bool put_pairs(PatchWriter *writer, Buffer *out, const Pairs *pairs, const Field *field) {
   size_t before = out->size;
-  put_int(out, field->index);
+  pack_int(out, field->index);
   size_t start = open_array(out);
   uint32_t count = 0;
   EACH(pair, *pairs) {
@@ -134,7 +118,7 @@ static bool put_field(PatchWriter *writer, Buffer *out, const Record *record, co
     return put_pairs(writer, out, record_pairs(writer->state, record, own), field);
   Value value = shown(writer, &field->type, record->values[own->offset]);
   if (value) {
-    put_int(out, field->index);
+    pack_int(out, field->index);
     put_value(writer, out, field->type.base, value);
   }
   return value != NONE;
@@ -143,15 +127,15 @@ static bool put_field(PatchWriter *writer, Buffer *out, const Record *record, co
 void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquaintance sight) {
   Buffer *out = &writer->entered.items;
   size_t start = open_array(out);
-  put_int(out, gap_to(&writer->entered, slot));
+  pack_int(out, gap_to(&writer->entered, slot));
   if (slot == record->id)
     pack_nil(out);
   else
-    put_int(out, record->id);
+    pack_int(out, record->id);
   const Kind *kind = lens_kind(&writer->lens, record);
-  put_int(out, kind->index);
+  pack_int(out, kind->index);
   put_name(out, record, kind);
-  put_int(out, sight);
+  pack_int(out, sight);
   uint32_t count = ENTRY_FIELDS;
   uint32_t offsets = sight == IN_SIGHT ? kind->fields.count : FIELD_TITLE + 1;
   for (uint32_t offset = 0; offset < offsets; offset++)
@@ -164,7 +148,7 @@ void patch_enter(PatchWriter *writer, int32_t slot, const Record *record, Acquai
 
 void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction) {
   assert(direction < DIRECTIONS);
-  put_int(&writer->steps.items, gap_to(&writer->steps, slot) * DIRECTIONS + direction);
+  pack_int(&writer->steps.items, gap_to(&writer->steps, slot) * DIRECTIONS + direction);
   writer->steps.count++;
 }
 
@@ -180,11 +164,11 @@ static void put_in_column(PatchWriter *writer, int32_t slot, const Change *cell)
   GapList *column = &writer->columns.items[cell->field];
   if (!column->count)
     ARRAY_PUSH(writer->fields, cell->field);
-  put_int(&column->items, gap_to(column, slot));
+  pack_int(&column->items, gap_to(column, slot));
   if (keyed)
     put_value(writer, &column->items, field->key.base, cell->key);
   if (!keyed && field->type.base == TYPE_INT)
-    put_int(&column->items, (int64_t)after - cell->before);
+    pack_int(&column->items, (int64_t)after - cell->before);
   else
     put_value(writer, &column->items, field->type.base, after);
   column->count += keyed ? 3 : 2;
@@ -253,7 +237,7 @@ void patch_end(PatchWriter *writer, Buffer *out) {
   move_list(&writer->steps, out);
   pack_array(out, (size_t)writer->fields.count * 2);
   EACH(field, writer->fields) {
-    put_int(out, *field);
+    pack_int(out, *field);
     move_list(&writer->columns.items[*field], out);
   }
   writer->texts.count = writer->fields.count = 0;

@@ -3,9 +3,10 @@
 #include "proto/wire/mirror.h"
 #include "proto/wire/patch.h"
 #include "proto/wire/translations.h"
+#include "proto/wire/whole_state.h"
 
-// A state or its changes is [last_id, patch]. The id is nil in changes that add nothing, which makes
-// one tick's bytes more like the next's.
+// Changes are [last_id, patch], as is a keyframe's state in formats 1 and 2. The id is nil in changes that
+// add nothing, which makes one tick's bytes more like the next's.
 enum { STATE_LAST_ID, STATE_PATCH, STATE_ITEMS };
 
 // A detail is plain msgpack, except that arrays begin with one of these.
@@ -30,30 +31,43 @@ void state_packer_free(StatePacker *packer) {
   free(packer);
 }
 
-static void finish(PatchWriter *writer, Buffer *out, bool with_last_id) {
-  pack_array(out, STATE_ITEMS);
-  if (with_last_id)
-    pack_int(out, writer->state->last_id);
-  else
-    pack_nil(out);
-  patch_end(writer, out);
-}
-
-void pack_state(StatePacker *packer, Buffer *out, const State *state) {
-  patch_snapshot(&packer->writer, state, RECORDING_LENS, (Filter){0});
-  finish(&packer->writer, out, true);
-}
-
 bool pack_changes(StatePacker *packer, Buffer *out, const State *state) {
   digest_make(&packer->digest, state, NULL);
   patch_delta(&packer->writer, state, RECORDING_LENS, (Filter){0}, &packer->digest);
   if (patch_is_empty(&packer->writer))
     return false;
-  finish(&packer->writer, out, packer->writer.entered.count > 0);
+  pack_array(out, STATE_ITEMS);
+  if (packer->writer.entered.count)
+    pack_int(out, state->last_id);
+  else
+    pack_nil(out);
+  patch_end(&packer->writer, out);
   return true;
 }
 
+// The value is [the whole state, the next tick's changes or nil].
+void pack_state_early(Buffer *out, const State *state) {
+  pack_array(out, 2);
+  pack_whole_state(out, state);
+}
+
+void pack_state_rest(StatePacker *packer, Buffer *out, const State *state) {
+  if (!pack_changes(packer, out, state))
+    pack_nil(out);
+}
+
+static bool is_whole(const Packed *packed, const State *state) {
+  return packed && packed->type == MSGPACK_OBJECT_MAP && !state->last_id;
+}
+
 bool unpack_state(const Packed *packed, State *state, Error *error) {
+  if (is_whole(packed, state))
+    return unpack_whole_state(packed, state, error);
+  if (is_whole(packed_item(packed, 0), state)) {
+    const Packed *changes = packed_item(packed, 1);
+    return unpack_whole_state(packed_item(packed, 0), state, error) &&
+           (!packed_count(changes) || unpack_state(changes, state, error));
+  }
   Mirror mirror = {.state = state};
   bool applied = mirror_apply(&mirror, packed_item(packed, STATE_PATCH), error);
   state->last_id = GREATER(state->last_id, packed_int32(packed_item(packed, STATE_LAST_ID)));

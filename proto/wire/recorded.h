@@ -10,11 +10,13 @@ typedef struct StatePacker StatePacker;
 StatePacker *state_packer_new(void);
 void state_packer_free(StatePacker *packer);
 
-void pack_state(StatePacker *packer, Buffer *out, const State *state);
 // Packs the net effect of `state->changes`. If there is none, it appends nothing and returns false.
 bool pack_changes(StatePacker *packer, Buffer *out, const State *state);
-// Applies either of these through the setter: a whole state to a new State, or changes to the
-// settled state that they followed. An entity that came and went within the tick does so again.
+// These two pack a whole state in two goes: the first a tick early, and the second once that tick is over.
+void pack_state_early(Buffer *out, const State *state);
+void pack_state_rest(StatePacker *packer, Buffer *out, const State *state);
+// Applies changes, through the setter, to the settled state that they followed. An entity that came and went
+// within the tick does so again. Also fills a new State from a keyframe of any format.
 bool unpack_state(const Packed *packed, State *state, Error *error);
 
 void pack_events(Buffer *out, const Event *events, uint32_t count, uint32_t language_count);

@@ -1,14 +1,52 @@
 // Each tick takes the clients' commands from the server, simulates, queues the result for the recorder and
 // sends it to the clients. Acks are held back until the recorder's thread reports that their tick is on disk,
-// so an acknowledged command survives a crash. The server calls back into this file through a Feed.
+// so an acknowledged command survives a crash. Keyframes are saved in the pauses between ticks.
+// The server calls back into this file through a Feed.
 #include <assert.h>
 
 #include "server/host/internal.h"
 #include "server/host/links.h"
+#include "server/sim/workers.h"
+
+enum { CHANGES_WORTH_A_THREAD = 2000 };
 
 static void fail(Host *host) {
   host->failed = true;
   uv_stop(host->loop);
+}
+
+typedef struct TickRecording {
+  const Host *host;
+  CommandList commands;
+  bool failed;
+} TickRecording;
+
+static void record(void *context, uint32_t index, uint32_t worker) {
+  (void)index, (void)worker;
+  TickRecording *tick = context;
+  tick->failed = !recorder_add(tick->host->recorder, tick->host->session, tick->commands.items,
+                               tick->commands.count, &(Error){0});
+}
+
+// Both only read the session, so a busy tick is recorded by a worker while it is being sent.
+static void record_and_send(Host *host, const Frame *frame, CommandList commands) {
+  Workers *workers = host->session->sim->workers;
+  TickRecording tick = {host, commands, false};
+  bool side_by_side = host->recorder && frame->state->changes.count >= CHANGES_WORTH_A_THREAD;
+  if (side_by_side)
+    workers_start(workers, record, &tick);
+  else if (host->recorder)
+    record(&tick, 0, 0);
+  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
+  server_publish(host->server, frame);
+  if (!host->recorder)
+    server_stored(host->server, frame->tick);
+  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_SENDING);
+  if (side_by_side)
+    workers_finish(workers);
+  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
+  if (tick.failed)
+    fail(host);
 }
 
 static void run_tick(Host *host) {
@@ -16,15 +54,10 @@ static void run_tick(Host *host) {
   tick_metrics_begin_tick(&host->metrics);
   CommandList commands = server_take_commands(host->server);
   Frame frame = session_tick(host->session, commands.items, commands.count);
-  if (host->recorder &&
-      !recorder_add(host->recorder, host->session, commands.items, commands.count, &(Error){0}))
-    fail(host);
-  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
-  server_publish(host->server, &frame);
-  if (!host->recorder)
-    server_stored(host->server, frame.tick);
-  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_SENDING);
-  tick_metrics_end_tick(&host->metrics);
+  record_and_send(host, &frame, commands);
+  tick_metrics_end_tick(&host->metrics, host->pacer.paused ? UINT64_MAX : host->pacer.due);
+  if (host->recorder && recorder_save_if_due(host->recorder, host->session))
+    tick_metrics_end_keyframe(&host->metrics);
 }
 
 static bool disk_is_behind(const Host *host) {
@@ -52,6 +85,20 @@ static void use_file(Host *host, const char *path) {
   links_keep(host->server, host->recorder, host->options.log);
 }
 
+static void pass_to_worker(Host *host, ClientQuestion *question) {
+  const Sim *sim = host->session->sim;
+  query_worker_ask(host->queries, question,
+                   (QueryContext){host->world, sim->state, sim->tick, host->session});
+}
+
+static void release_questions(Host *host, uint64_t rounds) {
+  while (host->early_questions.count && host->early_questions.items[0].round <= rounds) {
+    ClientQuestion *question = host->early_questions.items[0].question;
+    ARRAY_REMOVE(host->early_questions, 0);
+    pass_to_worker(host, question);
+  }
+}
+
 static void follow_recorder(Host *host) {
   RecorderStatus status = recorder_status(host->recorder);
   if (status.path != host->file_path) {
@@ -63,11 +110,13 @@ static void follow_recorder(Host *host) {
     use_file(host, status.path);
   }
   server_stored(host->server, status.stored);
+  release_questions(host, status.failed ? UINT64_MAX : status.rounds);
 }
 
 static void on_progress(uv_async_t *progress) {
   Host *host = progress->data;
   follow_recorder(host);
+  reloads_follow_recorder(host);
   if (recorder_status(host->recorder).failed)
     fail(host);
   pacer_wake(&host->pacer);
@@ -82,15 +131,17 @@ static bool store_all(Host *host, Error *error) {
   return stored;
 }
 
+void host_run_waiting_commands(Host *host) {
+  if (!host->pacer.paused && server_has_commands(host->server))
+    tick_if_wanted(host);
+}
+
 static Verdict control(void *context, const char *verb, const char *argument, Error *error) {
   Host *host = context;
-  bool reloads = strcmp(verb, "reload") == 0;
-  // Commands that came before a pause or reload run first, so that none is left waiting or is read under the
-  // new rules.
-  if ((reloads || strcmp(verb, "pause") == 0) && !host->pacer.paused && server_has_commands(host->server))
-    tick_if_wanted(host);
-  if (reloads)
-    return host_reload(host, argument, error) && store_all(host, error) ? VERDICT_DONE : VERDICT_REFUSED;
+  if (strcmp(verb, "reload") == 0)
+    return reloads_take_command(host, argument, error);
+  if (strcmp(verb, "pause") == 0)
+    host_run_waiting_commands(host);
   Verdict verdict = pacer_control(&host->pacer, verb, argument, error);
   // Once `pause` is acknowledged, the host may fork at this tick, so it must be on disk by then.
   if (verdict == VERDICT_DONE && host->pacer.paused && !store_all(host, error))
@@ -102,17 +153,15 @@ static Verdict control(void *context, const char *verb, const char *argument, Er
 
 static void ask(void *context, ClientQuestion *question) {
   Host *host = context;
-  const Sim *sim = host->session->sim;
   Error error;
   if (question_needs_file(question) && !host->recorder) {
     error_set(&error, STATUS_BAD_INPUT, "that needs a recording, and this server runs with --no-record");
     server_answer(question, NULL, &error);
-    return;
+  } else if (question_needs_file(question) && !disk_is_behind(host)) {
+    ARRAY_PUSH(host->early_questions, (EarlyQuestion){question, recorder_hurry(host->recorder)});
+  } else {
+    pass_to_worker(host, question);
   }
-  if (question_needs_file(question) && !disk_is_behind(host))
-    store_all(host, &error);
-  query_worker_ask(host->queries, question,
-                   (QueryContext){host->world, sim->state, sim->tick, host->session});
 }
 
 static const char *find_audio(void *context, const char *hash, size_t *size) {
@@ -193,7 +242,7 @@ static bool begin_session(Host *host, Error *error) {
   host->session = session_new(host->world, options->seed, options->threads);
   if (!options->recording_path)
     return true;
-  host->recorder = recorder_begin(options->recording_path, host->session, error);
+  host->recorder = recorder_begin(options->recording_path, host->session, options->log, error);
   return host->recorder != NULL;
 }
 
@@ -235,6 +284,8 @@ static void start_ticking(Host *host) {
 }
 
 static void host_free(Host *host) {
+  reloads_free(host);
+  ARRAY_FREE(host->early_questions);
   session_free(host->session);
   world_free(host->world);
   free(host);
@@ -262,6 +313,7 @@ const Server *host_server(const Host *host) {
 
 bool host_close(Host *host, Error *error) {
   store_all(host, error); // closing says why if this fails
+  host->closing = true;
   bool closed = !host->recorder || recorder_close(host->recorder, host->session, error);
   host->recorder = NULL;
   pacer_close(&host->pacer);

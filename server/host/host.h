@@ -28,9 +28,9 @@ typedef struct HostOptions {
 // loop. It owns `world` even if it fails; NULL resumes under the recorded world.
 Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error *error);
 const Server *host_server(const Host *host);
-// Carries the session over to the world's files as they are now. If that fails, nothing changes.
-// `argument` is "", or "accept" to go on even if played data is lost.
-bool host_reload(Host *host, const char *argument, Error *error);
+// Begins to carry the session over to the files at `world_path`, and returns at once. If that fails or would
+// lose played data, nothing changes, and the log says why.
+void host_reload(Host *host);
 // Stores a last keyframe, sends the last acks, runs the loop until all clients are closed, and frees the
 // host. Close your own handles first. False if the recording failed, which also stops the loop when it
 // happens.

@@ -2,8 +2,15 @@
 #pragma once
 #include "server/host/host.h"
 #include "server/host/query_worker.h"
+#include "server/host/reload.h"
 #include "server/host/tick_metrics.h"
 #include "server/net/pacer.h"
+
+// A question about the recording, which waits for the round of the recorder that stores the latest tick.
+typedef struct EarlyQuestion {
+  ClientQuestion *question;
+  uint64_t round;
+} EarlyQuestion;
 
 struct Host {
   HostOptions options;
@@ -15,11 +22,17 @@ struct Host {
   Server *server;
   QueryWorker *queries;
   const char *file_path; // the file that `queries` reads; the recorder may since have moved to another
+  ARRAY(EarlyQuestion) early_questions;
+  Reloads reloads;
   Pacer pacer;
   uv_async_t progress; // the recorder's thread signals this after each commit
   TickMetrics metrics;
   bool failed; // a write to the recording has failed; recorder_close says why
+  bool closing;
 };
 
 // Makes this the session that is ticked, and sends clients its schema and a snapshot.
 void host_set_session(Host *host, Session *session);
+// Commands that came before a pause or reload run first, so that none is left waiting or is read under the
+// new rules.
+void host_run_waiting_commands(Host *host);

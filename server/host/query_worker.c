@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "server/host/background.h"
 #include "server/record/inquiry.h"
 #include "server/space/space.h"
 
@@ -101,13 +102,17 @@ static void answer_layer(ClientQuestion *question, QueryContext context) {
   free(values);
 }
 
-static void work(uv_work_t *request) {
-  QueryWorker *worker = request->data;
+static void answer_current(void *context) {
+  QueryWorker *worker = context;
   if (!worker->inquiry)
     worker->inquiry = inquiry_open(worker->path, worker->session_number, &worker->error);
   worker->answer = worker->inquiry ? inquiry_answer(worker->inquiry, worker->current->what,
                                                     worker->current->arguments, &worker->error)
                                    : NULL;
+}
+
+static void work(uv_work_t *request) {
+  run_at_low_priority(answer_current, request->data);
 }
 
 static void take_next(QueryWorker *worker);

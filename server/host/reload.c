@@ -1,10 +1,57 @@
-// Carries a live session over to its world's edited files.
+// A reload has three stages, and the session stands still only in the second.
+//   1. On libuv's thread pool: all that does not depend on the moment, such as reading the files.
+//   2. On the loop's thread, between two ticks: the session is carried over.
+//   3. The recorder stores the new session, and the pool frees the old one. Then the reload is acknowledged.
 #include <strings.h>
 
 #include "server/agents/agents.h"
+#include "server/host/background.h"
 #include "server/host/internal.h"
 #include "server/load/load.h"
 #include "server/session/reload.h"
+
+struct Reload {
+  Host *host;
+  bool accepts_losses;
+  bool is_command; // of a client, who waits for its ack
+  uint64_t round;  // of the recorder, that stores it; 0 until it has been carried out
+  Tick tick;
+
+  // In the first stage, only the pool's thread may touch these.
+  uv_work_t work;
+  bool needs_origin;
+  uint64_t seed;
+  World *edited;
+  Buffer errors;
+  Sim *origin;
+};
+
+// What a reload leaves behind. Any may be NULL.
+typedef struct Leftovers {
+  uv_work_t work;
+  Session *session;
+  Sim *origin;
+  World *world;
+} Leftovers;
+
+static void free_leftovers(uv_work_t *work) {
+  Leftovers *leftovers = work->data;
+  session_free(leftovers->session);
+  sim_free(leftovers->origin);
+  world_free(leftovers->world);
+}
+
+static void after_freeing(uv_work_t *work, int status) {
+  (void)status;
+  free(work->data);
+}
+
+static void discard(uv_loop_t *loop, Leftovers unwanted) {
+  Leftovers *leftovers = NEW(Leftovers);
+  *leftovers = unwanted;
+  leftovers->work.data = leftovers;
+  uv_queue_work(loop, &leftovers->work, free_leftovers, after_freeing);
+}
 
 // Writes to the log and warns the clients. The details quote the world's files, so only clients with the
 // host's key get them.
@@ -15,37 +62,6 @@ static void report(Host *host, const char *headline, const Buffer *details) {
   buffer_truncate(&text, text.size - 1);
   server_warn(host->server, text.data, headline);
   buffer_free(&text);
-}
-
-static World *load_again(Host *host, Error *error) {
-  Diagnostics diagnostics = {0};
-  World *world = world_load(host->options.world_path, &diagnostics);
-  Buffer errors = {0};
-  EACH(diagnostic, diagnostics.all)
-    if (diagnostic->is_error)
-      diagnostic_describe(&errors, diagnostic);
-  if (!world) {
-    report(host, "The world has errors, so it was not reloaded.", &errors);
-    error_set(error, STATUS_BAD_INPUT, "%.*s", (int)strcspn(buffer_string(&errors), "\n"),
-              buffer_string(&errors));
-  }
-  buffer_free(&errors);
-  diagnostics_free(&diagnostics);
-  return world;
-}
-
-static void switch_session(Host *host, World *world, Session *session, const Buffer *losses) {
-  Session *old_session = host->session;
-  World *old_world = host->world;
-  host->metrics.earlier_plans += agents_counts(old_session->sim->agents).plans;
-  recorder_reloaded(host->recorder, session, buffer_string(losses));
-  host->world = world;
-  host_set_session(host, session);
-  session_free(old_session);
-  world_free(old_world);
-  pacer_wake(&host->pacer);
-  if (host->options.reloaded)
-    host->options.reloaded(host->options.context, session->sim->tick);
 }
 
 #define WAYS_ON "Mark what was renamed with `was: OLD_NAME`, or go on without that data with `reload accept`."
@@ -64,29 +80,136 @@ static void report_refusal(Host *host, Buffer *details, Error *error) {
   report(host, "The edit would lose played data, so the world was not reloaded.", details);
 }
 
-bool host_reload(Host *host, const char *argument, Error *error) {
-  if (*argument && strcasecmp(argument, "accept") != 0)
-    return error_set(error, STATUS_BAD_INPUT, "Write `reload`, or `reload accept`.");
-  if (!host->options.world_path)
-    return error_set(error, STATUS_BAD_INPUT,
-                     "The world came from the recording; resume with WORLD to reload it.");
-  World *world = load_again(host, error);
-  if (!world)
-    return false;
-  if (worlds_are_same(world, host->world)) {
-    world_free(world);
+static void read_files(void *context) {
+  Reload *reload = context;
+  const Host *host = reload->host;
+  Diagnostics diagnostics = {0};
+  reload->edited = world_load(host->options.world_path, &diagnostics);
+  EACH(diagnostic, diagnostics.all)
+    if (diagnostic->is_error)
+      diagnostic_describe(&reload->errors, diagnostic);
+  diagnostics_free(&diagnostics);
+  if (reload->edited && reload->needs_origin && !worlds_are_same(reload->edited, host->world))
+    reload->origin = origin_new(host->world, reload->seed);
+}
+
+static void prepare(uv_work_t *work) {
+  run_at_low_priority(read_files, work->data);
+}
+
+static void after_preparing(uv_work_t *work, int status);
+
+static void begin(Reload *reload) {
+  const Sim *sim = reload->host->session->sim;
+  reload->needs_origin = origin_is_needed(sim->world, sim->state);
+  reload->seed = sim->seed;
+  uv_queue_work(reload->host->loop, &reload->work, prepare, after_preparing);
+}
+
+// Ends the first, and begins the next. `refusal` is NULL if it was done.
+static void conclude(Host *host, const Error *refusal) {
+  Reload *reload = host->reloads.items[0];
+  ARRAY_REMOVE(host->reloads, 0);
+  if (host->reloads.count && !host->closing)
+    begin(host->reloads.items[0]);
+  if (reload->round && !refusal && host->options.reloaded)
+    host->options.reloaded(host->options.context, reload->tick);
+  if (reload->is_command && !host->closing)
+    server_conclude(host->server, refusal);
+  buffer_free(&reload->errors);
+  free(reload);
+}
+
+static void switch_session(Reload *reload, Session *session, const Buffer *losses, Leftovers *leftovers) {
+  Host *host = reload->host;
+  if (losses->size)
+    report(host, "The world is reloaded, but not everything carries over.", losses);
+  leftovers->session = host->session;
+  leftovers->world = host->world;
+  host->metrics.earlier_plans += agents_counts(host->session->sim->agents).plans;
+  recorder_reloaded(host->recorder, session, buffer_string(losses));
+  reload->round = host->recorder ? recorder_hurry(host->recorder) : 1;
+  reload->tick = session->sim->tick;
+  host->world = reload->edited;
+  host_set_session(host, session);
+  pacer_wake(&host->pacer);
+}
+
+static bool carry_over(Reload *reload, Leftovers *leftovers, Error *error) {
+  Host *host = reload->host;
+  if (!reload->edited) {
+    const char *errors = buffer_string(&reload->errors);
+    report(host, "The world has errors, so it was not reloaded.", &reload->errors);
+    return error_set(error, STATUS_BAD_INPUT, "%.*s", (int)strcspn(errors, "\n"), errors);
+  }
+  if (worlds_are_same(reload->edited, host->world))
     return true;
-  }
+  host_run_waiting_commands(host);
   Buffer details = {0};
-  Session *session = session_reload(host->session, world, *argument != 0, &details, error);
-  if (session) {
-    if (details.size)
-      report(host, "The world is reloaded, but not everything carries over.", &details);
-    switch_session(host, world, session, &details);
-  } else {
+  Session *session =
+      session_reload(host->session, reload->origin, reload->edited, reload->accepts_losses, &details, error);
+  if (session)
+    switch_session(reload, session, &details, leftovers);
+  else
     report_refusal(host, &details, error);
-    world_free(world);
-  }
   buffer_free(&details);
   return session != NULL;
+}
+
+static void after_preparing(uv_work_t *work, int status) {
+  (void)status;
+  Reload *reload = work->data;
+  Host *host = reload->host;
+  Leftovers leftovers = {.world = reload->edited};
+  Error error;
+  bool done = !host->closing && carry_over(reload, &leftovers, &error);
+  if (leftovers.session) // the origin must be freed before the old world, which a later reload may free
+    leftovers.origin = reload->origin;
+  else
+    sim_free(reload->origin);
+  discard(host->loop, leftovers);
+  if (!done || !reload->round || !host->recorder)
+    conclude(host, done ? NULL : &error);
+}
+
+void reloads_follow_recorder(Host *host) {
+  const Reload *reload = host->reloads.count ? host->reloads.items[0] : NULL;
+  RecorderStatus status = recorder_status(host->recorder);
+  if (reload && reload->round && status.rounds >= reload->round && !status.failed)
+    conclude(host, NULL);
+}
+
+static void add(Host *host, bool accepts_losses, bool is_command) {
+  Reload *reload = NEW(Reload);
+  *reload = (Reload){host, accepts_losses, is_command, .work.data = reload};
+  ARRAY_PUSH(host->reloads, reload);
+  if (host->reloads.count == 1)
+    begin(reload);
+}
+
+Verdict reloads_take_command(Host *host, const char *argument, Error *error) {
+  if (*argument && strcasecmp(argument, "accept") != 0) {
+    error_set(error, STATUS_BAD_INPUT, "Write `reload`, or `reload accept`.");
+    return VERDICT_REFUSED;
+  }
+  if (!host->options.world_path) {
+    error_set(error, STATUS_BAD_INPUT, "The world came from the recording; resume with WORLD to reload it.");
+    return VERDICT_REFUSED;
+  }
+  add(host, *argument != 0, true);
+  return VERDICT_PENDING;
+}
+
+void host_reload(Host *host) {
+  assert(host->options.world_path);
+  if (host->reloads.count < 2) // one that has not begun will read the same files
+    add(host, false, false);
+}
+
+void reloads_free(Host *host) {
+  EACH(reload, host->reloads) {
+    buffer_free(&(*reload)->errors);
+    free(*reload);
+  }
+  ARRAY_FREE(host->reloads);
 }

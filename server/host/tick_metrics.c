@@ -5,7 +5,8 @@
 #include "server/agents/agents.h"
 #include "server/net/metrics.h"
 
-static const double BUCKET_SECONDS[TICK_BUCKET_COUNT] = {0.0001, 0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5};
+static const double BUCKET_SECONDS[TIME_BUCKET_COUNT] = {0.0001, 0.001, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03,
+                                                         0.035,  0.04,  0.045, 0.05, 0.1,   0.25, 0.5};
 
 static double seconds(uint64_t nanoseconds) {
   return (double)nanoseconds / 1e9;
@@ -22,10 +23,31 @@ void tick_metrics_end_phase(void *context, Phase phase) {
   metrics->phase_began = now;
 }
 
-void tick_metrics_end_tick(TickMetrics *metrics) {
-  metrics->ticks++;
-  for (int i = 0; i < TICK_BUCKET_COUNT; i++)
-    metrics->ticks_within[i] += seconds(metrics->phase_began - metrics->tick_began) <= BUCKET_SECONDS[i];
+static void histogram_add(TimeHistogram *histogram, uint64_t nanoseconds) {
+  histogram->count++;
+  histogram->nanoseconds += nanoseconds;
+  for (int i = 0; i < TIME_BUCKET_COUNT; i++)
+    histogram->within[i] += seconds(nanoseconds) <= BUCKET_SECONDS[i];
+}
+
+void tick_metrics_end_tick(TickMetrics *metrics, uint64_t due) {
+  histogram_add(&metrics->ticks, metrics->phase_began - metrics->tick_began);
+  histogram_add(&metrics->latencies, metrics->phase_began - LESSER(due, metrics->tick_began));
+}
+
+void tick_metrics_end_keyframe(TickMetrics *metrics) {
+  histogram_add(&metrics->keyframes, uv_hrtime() - metrics->phase_began);
+}
+
+static void histogram_report(Buffer *out, const char *name, const char *help,
+                             const TimeHistogram *histogram) {
+  metric_describe(out, name, "histogram", help);
+  for (int i = 0; i < TIME_BUCKET_COUNT; i++)
+    buffer_format(out, "troupe_%s_bucket{le=\"%g\"} %.0f\n", name, BUCKET_SECONDS[i],
+                  (double)histogram->within[i]);
+  buffer_format(out, "troupe_%s_bucket{le=\"+Inf\"} %.0f\ntroupe_%s_sum %.9f\ntroupe_%s_count %.0f\n", name,
+                (double)histogram->count, name, seconds(histogram->nanoseconds), name,
+                (double)histogram->count);
 }
 
 static const char *timed_phase_name(int phase) {
@@ -36,21 +58,13 @@ static const char *timed_phase_name(int phase) {
 
 void tick_metrics_report(const TickMetrics *metrics, const Session *session, Recorder *recorder,
                          Buffer *out) {
-  double total = 0;
   metric_describe(out, "phase_seconds_total", "counter", "Time spent in each phase of the tick.");
-  for (int phase = 0; phase < TIMED_PHASE_COUNT; phase++) {
-    total += seconds(metrics->phase_nanoseconds[phase]);
+  for (int phase = 0; phase < TIMED_PHASE_COUNT; phase++)
     buffer_format(out, "troupe_phase_seconds_total{phase=\"%s\"} %.9f\n", timed_phase_name(phase),
                   seconds(metrics->phase_nanoseconds[phase]));
-  }
-  metric_describe(out, "tick_seconds", "histogram", "Time that a whole tick takes.");
-  for (int i = 0; i < TICK_BUCKET_COUNT; i++)
-    buffer_format(out, "troupe_tick_seconds_bucket{le=\"%g\"} %.0f\n", BUCKET_SECONDS[i],
-                  (double)metrics->ticks_within[i]);
-  buffer_format(out,
-                "troupe_tick_seconds_bucket{le=\"+Inf\"} %.0f\ntroupe_tick_seconds_sum %.9f\n"
-                "troupe_tick_seconds_count %.0f\n",
-                (double)metrics->ticks, total, (double)metrics->ticks);
+  histogram_report(out, "tick_seconds", "Time that a whole tick takes.", &metrics->ticks);
+  histogram_report(out, "tick_latency_seconds", "Time from when a tick is due until it has been sent.",
+                   &metrics->latencies);
 
   const State *state = session->sim->state;
   metric_gauge(out, "entities", "Entities that exist.",
@@ -59,6 +73,8 @@ void tick_metrics_report(const TickMetrics *metrics, const Session *session, Rec
                  (double)(metrics->earlier_plans + agents_counts(session->sim->agents).plans));
   if (!recorder)
     return;
+  histogram_report(out, "keyframe_seconds", "Time that saving half a keyframe takes, between two ticks.",
+                   &metrics->keyframes);
   RecorderStatus status = recorder_status(recorder);
   metric_gauge(out, "store_lag_ticks", "Ticks that are not yet on disk.", session->sim->tick - status.stored);
   metric_gauge(out, "store_queued_bytes", "Bytes that wait for the disk.", (double)status.queued_bytes);

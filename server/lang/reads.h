@@ -26,6 +26,10 @@ static inline Topic topic_of(uint32_t channel, int32_t about) {
   return pair_key((int32_t)channel, about);
 }
 
+static inline uint32_t topic_channel(Topic topic) {
+  return (uint32_t)(topic >> 32);
+}
+
 // That field of that entity, or with NONE of any entity.
 static inline Topic field_topic(const Field *field, Entity entity) {
   return topic_of(field->index, entity);

@@ -117,11 +117,12 @@ static bool keeps_within_limits(Client *client) {
   return true;
 }
 
-void client_received(void *owner, const char *data, size_t size) {
-  Client *client = owner;
-  client->server->bytes_received += size;
-  framing_feed(&client->reader, data, size);
-  while (client->stage != CLIENT_CLOSING) {
+static bool is_held(const Client *client) {
+  return client->seat && client->seat->is_held;
+}
+
+void client_take_messages(Client *client) {
+  while (client->stage != CLIENT_CLOSING && !is_held(client)) {
     msgpack_unpacked message;
     Error error;
     Framed framed = framing_next(&client->reader, MAX_CLIENT_FRAME, &message, &error);
@@ -139,6 +140,13 @@ void client_received(void *owner, const char *data, size_t size) {
   }
 }
 
+void client_received(void *owner, const char *data, size_t size) {
+  Client *client = owner;
+  client->server->bytes_received += size;
+  framing_feed(&client->reader, data, size);
+  client_take_messages(client);
+}
+
 void client_drained(void *owner) {
   Client *client = owner;
   if (client->stage == CLIENT_BEHIND)
@@ -150,7 +158,7 @@ void client_heartbeat(Client *client) {
   // A ping would be queued behind a long snapshot, so progress in reading that also shows that the client is
   // alive.
   size_t unsent = connection_unsent(client->connection);
-  if (unsent < client->unsent_at_heartbeat)
+  if (unsent < client->unsent_at_heartbeat || is_held(client))
     client->heard_at = now;
   client->unsent_at_heartbeat = unsent;
   uint64_t silence = now - client->heard_at;

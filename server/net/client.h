@@ -56,6 +56,8 @@ void client_received(void *owner, const char *data, size_t size);
 void client_drained(void *owner);
 void client_closed(void *owner);
 
+// Acts on the whole messages that have been received, as far as its seat allows.
+void client_take_messages(Client *client);
 const char *role_name(Role role);
 void client_write(Client *client, const uv_buf_t *parts, unsigned count);
 // Frames the message, sends it and releases it.

@@ -121,6 +121,11 @@ static void take_new(Client *client, int64_t id, const char *text) {
     error_set(&error, STATUS_BAD_INPUT, "You are talking too fast.");
   else
     verdict = VERDICT_NOT_MINE;
+  if (verdict == VERDICT_PENDING) {
+    ARRAY_PUSH(server->seats.pending, (HeldCommand){seat, id, string_copy(text)});
+    seat->is_held = true;
+    return;
+  }
   if (verdict != VERDICT_NOT_MINE) {
     acknowledge_locally(server, seat, id, text, verdict == VERDICT_REFUSED ? error.message : NULL);
     return;
@@ -130,6 +135,16 @@ static void take_new(Client *client, int64_t id, const char *text) {
   ticket->text = string_copy(text);
   seat->queued++;
   seat_mark_busy(server, seat);
+}
+
+void server_conclude(Server *server, const Error *refusal) {
+  HeldCommand command = server->seats.pending.items[0];
+  ARRAY_REMOVE(server->seats.pending, 0);
+  acknowledge_locally(server, command.seat, command.id, command.text, refusal ? refusal->message : NULL);
+  free(command.text);
+  command.seat->is_held = false;
+  if (command.seat->client)
+    client_take_messages(command.seat->client);
 }
 
 void take_command(Client *client, const Packed *message) {

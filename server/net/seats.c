@@ -129,6 +129,9 @@ void seats_free(Seats *seats) {
   ARRAY_FREE(seats->busy);
   ARRAY_FREE(seats->banned);
   ARRAY_FREE(seats->unstored);
+  EACH(command, seats->pending)
+    free(command->text);
+  ARRAY_FREE(seats->pending);
   ARRAY_FREE(seats->departures);
   ARRAY_FREE(seats->taken);
   arena_free(&seats->taken_texts);

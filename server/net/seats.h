@@ -27,6 +27,7 @@ struct ClientSeat {
   bool needs_join; // it has a new connection, for which `join` is yet to be sent
   bool needs_stop; // `stop` is yet to be sent, to drop its commands in the session
   bool listed;     // in `busy`
+  bool is_held;    // its last command is in `pending`, so its client's messages are not read
   uint32_t language;
   int64_t last_id;
   ARRAY(Ticket) tickets; // by id: those that are open, and the latest of the others
@@ -47,6 +48,13 @@ typedef struct Unstored {
   Tick tick;
 } Unstored;
 
+// A host's command that the feed is still carrying out.
+typedef struct HeldCommand {
+  ClientSeat *seat;
+  int64_t id;
+  char *text;
+} HeldCommand;
+
 typedef struct Departure {
   ClientSeat *seat;
   uint64_t at;
@@ -57,6 +65,7 @@ typedef struct Seats {
   ARRAY(ClientSeat *) busy; // those with something to send to the session, in order of arrival
   ARRAY(ClientSeat *) banned;
   ARRAY(Unstored) unstored;
+  ARRAY(HeldCommand) pending;  // the oldest first
   ARRAY(Departure) departures; // the oldest first
   ARRAY(Command) taken;
   Arena taken_texts;

@@ -16,7 +16,7 @@ typedef struct NameClaim {
   bool banned;
 } NameClaim;
 
-typedef enum Verdict { VERDICT_DONE, VERDICT_REFUSED, VERDICT_NOT_MINE } Verdict;
+typedef enum Verdict { VERDICT_DONE, VERDICT_REFUSED, VERDICT_PENDING, VERDICT_NOT_MINE } Verdict;
 
 // A question for the feed: layer, why, history, search or timeline. Only `layer` can be asked without the
 // host's key.
@@ -33,6 +33,7 @@ typedef struct Feed {
   void *context;
   // A host's command that is not the server's own (view, kick, ban, unban). The verb is in lower case,
   // and the argument trimmed. A refusal sets the error. What is not the feed's goes to the session.
+  // After VERDICT_PENDING, that host's further messages wait for server_conclude.
   Verdict (*control)(void *context, const char *verb, const char *argument, Error *error);
   // Must lead to one server_answer, at once or later.
   void (*ask)(void *context, ClientQuestion *question);
@@ -91,6 +92,8 @@ void server_publish(Server *server, const Frame *frame);
 void server_announce(Server *server, const Frame *frame);
 // Sends everyone the status, with the present tick.
 void server_set_playback(Server *server, Playback playback);
+// Acknowledges the oldest command that Feed.control left pending. `refusal` is NULL if it was done.
+void server_conclude(Server *server, const Error *refusal);
 // Takes over the value, or if that is NULL sends the error. Frees the question.
 void server_answer(ClientQuestion *question, json_t *value, const Error *error);
 // The same for a value that is one piece of msgpack.

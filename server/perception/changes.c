@@ -175,7 +175,7 @@ static void update_nowhere(Sim *sim) {
       if ((*view)->built)
         ARRAY_PUSH((*view)->dirty, *entity);
   }
-  perception->replaced.count = 0;
+  ARRAY_EMPTY(perception->replaced);
 }
 
 void perception_refresh(Sim *sim, Entity player) {

@@ -49,21 +49,21 @@ bool recording_drop(const Recording *recording, Error *error) {
 // Stores the block that holds the tick after `cut` again, without what came before.
 static void trim_block(const Recording *recording, Tick cut) {
   ColumnReader readers[] = {{recording, .column = COLUMN_EVENTS}, {recording, .column = COLUMN_DELTAS}};
-  ColumnWriter columns[LENGTH_OF(readers)] = {0};
+  Block block = {0};
+  ColumnWriter *columns[] = {&block.events, &block.deltas};
   for (size_t index = 0; index < LENGTH_OF(readers); index++) {
     Tick tick = cut;
     do {
-      msgpack_object_bin bytes = column_reader_at(&readers[index], ++tick);
-      column_add(&columns[index], tick, bytes.ptr, bytes.size);
+      ByteCursor bytes = column_reader_at(&readers[index], ++tick);
+      column_add(columns[index], tick, bytes.at, bytes.left);
     } while (tick + 1 < readers[index].unread && tick < recording->last);
   }
   if (readers[0].has_hash)
     block_store(recording->database, recording->number, (Tick)(readers[0].unread - 1), readers[0].hash,
-                &columns[0], &columns[1]);
-  for (size_t index = 0; index < LENGTH_OF(readers); index++) {
+                &block, BLOCK_SEALED);
+  for (size_t index = 0; index < LENGTH_OF(readers); index++)
     column_reader_free(&readers[index]);
-    buffer_free(&columns[index].entries);
-  }
+  block_free(&block);
 }
 
 // What a keyframe at that tick would hold, or NULL if this engine cannot simulate to it.
@@ -81,8 +81,7 @@ static void cut_at(Recording *recording, Keyframe keyframe, const SegmentStart *
   Database *database = recording->database;
   if (segment_start) {
     keyframe.tick = segment_start->tick;
-    keyframe.hash = segment_start->hash;
-    keyframe_store(database, recording->number, keyframe, &segment_start->state, &segment_start->parts);
+    keyframe_store(database, recording->number, keyframe.segment, keyframe.tick, &segment_start->saved);
     trim_block(recording, keyframe.tick);
   }
   delete_up_to(recording, keyframe.tick, keyframe.segment);

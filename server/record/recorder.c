@@ -1,4 +1,4 @@
-// Two batches are swapped between two threads. The tick's thread appends plain copies to `queued`. The
+// Two batches are swapped between two threads. The tick's thread appends what it has encoded to `queued`. The
 // writer's thread wakes once a second, or at once when a command needs its ack, takes that batch and commits
 // it in one transaction. So many ticks share one fsync, and a tick waits for the disk only when the queue is
 // very long.
@@ -16,7 +16,7 @@
 #include "server/session/save.h"
 
 enum {
-  BATCH_BYTES = 1 << 20,   // with this much queued, the writer starts at once
+  BATCH_BYTES = 512 << 10, // with this much queued, the writer starts at once
   BEHIND_BYTES = 32 << 20, // see recorder_is_behind; at twice this, recorder_add blocks
   LOCK_WAIT_SECONDS = 30,  // for another program that writes to the file
 };
@@ -24,11 +24,15 @@ enum {
 struct Recorder {
   Database *database;
   int64_t session;
+  FILE *log;
 
   // The tick's thread has these to itself.
   MemoLog memos;
-  CopyProgress sent;
+  TickEncoder encoder;
   Cadence cadence;
+  bool keyframe_is_due;
+  Buffer early_state; // of the next keyframe; see recorder_save_if_due
+  Tick early_tick;
 
   // The writer's thread has these to itself.
   RecordWriter *writer;
@@ -96,7 +100,8 @@ static bool rescue_if_displaced(Recorder *recorder, const char **path, Error *er
   if (!database_rescue(database, recorder->session, error))
     return false;
   database_wait_for_locks(database, LOCK_WAIT_SECONDS);
-  fprintf(stderr, "warning: " RECORDING_MOVED "\n", *path, database_real_path(database));
+  if (recorder->log)
+    fprintf(recorder->log, "warning: " RECORDING_MOVED "\n", *path, database_real_path(database));
   *path = arena_string(&recorder->paths, database_real_path(database));
   return true;
 }
@@ -110,6 +115,7 @@ static void write_round(Recorder *recorder) {
   recorder->writing = recorder->queued;
   recorder->queued = emptied;
   recorder->bytes_being_written = recorder->writing.bytes;
+  bool is_awaited = recorder->urgent;
   recorder->urgent = false;
   recorder->rounds_begun++;
   Tick last = recorder->last_added;
@@ -123,7 +129,7 @@ static void write_round(Recorder *recorder) {
                 rescue_if_displaced(recorder, &path, &error);
 
   pthread_mutex_lock(&recorder->lock);
-  bool has_news = has_work || !stored || path != recorder->path;
+  bool has_news = has_work || is_awaited || !stored || path != recorder->path;
   recorder->bytes_being_written = 0;
   recorder->rounds_ended++;
   recorder->path = path;
@@ -156,19 +162,23 @@ static void wake_writer(Recorder *recorder) {
 
 static void queue_segment_start(Recorder *recorder, const Session *session, const char *reason,
                                 const char *losses) {
-  int64_t started = cadence_stopwatch();
   SegmentStart *segment_start = segment_start_new(session, reason, losses);
-  cadence_restart(&recorder->cadence, started);
+  cadence_restart(&recorder->cadence, saved_session_size(&segment_start->saved));
+  touched_level_free(&recorder->encoder.touched);
+  buffer_free(&recorder->early_state);
+  recorder->keyframe_is_due = false;
   pthread_mutex_lock(&recorder->lock);
-  batch_add_segment_start(&recorder->queued, segment_start, session->sim->state, &recorder->sent);
+  batch_add_segment_start(&recorder->queued, segment_start);
   wake_writer(recorder);
   pthread_mutex_unlock(&recorder->lock);
 }
 
-static Recorder *recorder_new(Database *database, int64_t number, Tick tick) {
+static Recorder *recorder_new(Database *database, int64_t number, Tick tick, FILE *log) {
   Recorder *recorder = NEW(Recorder);
   recorder->database = database;
   recorder->session = number;
+  recorder->log = log;
+  recorder->encoder.packer = state_packer_new();
   recorder->path = arena_string(&recorder->paths, database_real_path(database));
   recorder->writer = writer_new(database, number);
   recorder->last_added = recorder->last_stored = tick;
@@ -187,6 +197,8 @@ static void recorder_free(Recorder *recorder) {
   database_close(recorder->database);
   batch_free(&recorder->queued);
   batch_free(&recorder->writing);
+  tick_encoder_free(&recorder->encoder);
+  buffer_free(&recorder->early_state);
   memos_free(&recorder->memos);
   arena_free(&recorder->paths);
   pthread_cond_destroy(&recorder->work_waits);
@@ -214,14 +226,14 @@ static Recorder *start(Recorder *recorder, const Session *session, const char *r
   return NULL;
 }
 
-Recorder *recorder_begin(const char *path, const Session *session, Error *error) {
+Recorder *recorder_begin(const char *path, const Session *session, FILE *log, Error *error) {
   Database *database = database_open(path, ACCESS_CREATE, error);
   if (!database)
     return NULL;
   database_begin(database);
   int64_t number = session_store(database, session, 0);
   if (database_ok(database, error) && database_claim(database, number, error))
-    return start(recorder_new(database, number, session->sim->tick), session, "start", "", error);
+    return start(recorder_new(database, number, session->sim->tick, log), session, "start", "", error);
   database_close(database);
   return NULL;
 }
@@ -237,20 +249,19 @@ static bool open_and_claim(const char *path, int64_t number, Recording *recordin
   return false;
 }
 
-bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *report,
-                     Resumed *out, Error *error) {
+bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *log, Resumed *out,
+                     Error *error) {
   Recording recording;
   if (!open_and_claim(path, number, &recording, error)) {
     world_free(edit.world);
     return false;
   }
   RestoredSession restored;
-  if (!recording_restore(&recording, recording.last, edit, threads, &restored, error)) {
+  if (!recording_restore(&recording, recording.last, edit, threads, log, &restored, error)) {
     database_close(recording.database);
     return false;
   }
-  restored_session_report(&restored, report);
-  Recorder *recorder = recorder_new(recording.database, recording.number, recording.last);
+  Recorder *recorder = recorder_new(recording.database, recording.number, recording.last, log);
   memos_read(&recorder->memos, recording.database, recording.number);
   database_begin(recording.database);
   recorder = start(recorder, restored.session, restored.exact ? NULL : "resume",
@@ -270,13 +281,13 @@ void recorder_keep(Recorder *recorder, Tick ticks) {
   pthread_mutex_unlock(&recorder->lock);
 }
 
-static void queue_keyframe(Recorder *recorder, const Session *session) {
-  Buffer parts = {0};
-  int64_t started = cadence_stopwatch();
-  session_save(session, &parts);
-  cadence_restart(&recorder->cadence, started);
+static void queue_keyframe(Recorder *recorder, Tick tick, SavedSession saved) {
+  KeyframeCopy keyframe = {saved, recorder->encoder.touched};
+  recorder->encoder.touched = (TouchedLevel){0};
+  cadence_restart(&recorder->cadence, saved_session_size(&keyframe.saved));
   pthread_mutex_lock(&recorder->lock);
-  batch_add_keyframe(&recorder->queued, session->sim->tick, parts);
+  batch_add_keyframe(&recorder->queued, tick, keyframe);
+  wake_writer(recorder);
   pthread_mutex_unlock(&recorder->lock);
 }
 
@@ -288,7 +299,7 @@ static bool check_failure(const Recorder *recorder, Error *error) {
 
 bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
   if (session && recorder->cadence.ticks && session->sim->tick == recorder->last_added)
-    queue_keyframe(recorder, session);
+    queue_keyframe(recorder, session->sim->tick, session_save_whole(session));
   pthread_mutex_lock(&recorder->lock);
   recorder->closing = true;
   pthread_cond_signal(&recorder->work_waits);
@@ -322,28 +333,46 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
   if (well) {
     assert(sim->tick > recorder->last_added);
     if (count || sim->state->changes.count || sim->events.all.count)
-      batch_add_tick(&recorder->queued, sim, commands, count, &recorder->sent);
+      batch_add_tick(&recorder->queued, &recorder->encoder, sim, commands, count);
     recorder->last_added = sim->tick;
     if (count || recorder->queued.bytes >= BATCH_BYTES || has_ack(&sim->events))
       wake_writer(recorder);
   }
   pthread_mutex_unlock(&recorder->lock);
-  if (well && cadence_tick(&recorder->cadence, sim, recorder->kept))
-    queue_keyframe(recorder, session);
+  recorder->keyframe_is_due = well && cadence_tick(&recorder->cadence, sim, recorder->kept);
   return well;
 }
 
+// The work is spread over two pauses, so that each fits before the next tick. The first takes the state, and
+// the second the changes since then, and all the rest.
+bool recorder_save_if_due(Recorder *recorder, const Session *session) {
+  const Sim *sim = session->sim;
+  if (recorder->early_state.size && recorder->early_tick + 1 == sim->tick) {
+    SavedSession saved = {sim->state->hash, .state = recorder->early_state};
+    recorder->early_state = (Buffer){0};
+    pack_state_rest(recorder->encoder.packer, &saved.state, sim->state);
+    session_save(session, &saved.parts);
+    queue_keyframe(recorder, sim->tick, saved);
+  } else if (recorder->keyframe_is_due) {
+    buffer_free(&recorder->early_state);
+    pack_state_early(&recorder->early_state, sim->state);
+    recorder->early_tick = sim->tick;
+  } else {
+    return false;
+  }
+  recorder->keyframe_is_due = false;
+  return true;
+}
+
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses) {
-  if (!recorder)
-    return;
-  queue_segment_start(recorder, session, "reload", losses);
-  recorder_flush(recorder, &(Error){0}); // a failure comes out at the next tick
+  if (recorder)
+    queue_segment_start(recorder, session, "reload", losses);
 }
 
 RecorderStatus recorder_status(Recorder *recorder) {
   pthread_mutex_lock(&recorder->lock);
-  RecorderStatus status = {recorder->last_stored, queued_bytes(recorder), has_failed(recorder),
-                           recorder->path};
+  RecorderStatus status = {recorder->last_stored, recorder->rounds_ended, queued_bytes(recorder),
+                           has_failed(recorder), recorder->path};
   pthread_mutex_unlock(&recorder->lock);
   return status;
 }
@@ -360,10 +389,17 @@ void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), voi
   pthread_mutex_unlock(&recorder->lock);
 }
 
-bool recorder_flush(Recorder *recorder, Error *error) {
+uint64_t recorder_hurry(Recorder *recorder) {
   pthread_mutex_lock(&recorder->lock);
   uint64_t awaited = recorder->rounds_begun + 1;
   wake_writer(recorder);
+  pthread_mutex_unlock(&recorder->lock);
+  return awaited;
+}
+
+bool recorder_flush(Recorder *recorder, Error *error) {
+  uint64_t awaited = recorder_hurry(recorder);
+  pthread_mutex_lock(&recorder->lock);
   while (recorder->rounds_ended < awaited && !has_failed(recorder))
     pthread_cond_wait(&recorder->progress, &recorder->lock);
   bool well = check_failure(recorder, error);

@@ -1,5 +1,5 @@
-// Writes a session to its file. The caller's thread only queues; a thread of the recorder's own
-// encodes, compresses and commits.
+// Writes a session to its file. The caller's thread only encodes and queues; a thread of the recorder's own
+// compresses and commits.
 #pragma once
 #include <stdio.h>
 
@@ -8,8 +8,9 @@
 
 typedef struct Recorder Recorder;
 
-// Adds a session to the file, which is made if it is missing. The session has not ticked yet.
-Recorder *recorder_begin(const char *path, const Session *session, Error *error);
+// Adds a session to the file, which is made if it is missing. The session has not ticked yet. Warnings go
+// to `log`, which may be NULL, from any thread.
+Recorder *recorder_begin(const char *path, const Session *session, FILE *log, Error *error);
 
 // The caller frees all three, in this order.
 typedef struct Resumed {
@@ -19,9 +20,9 @@ typedef struct Resumed {
 } Resumed;
 
 // Goes on with a stored session, under its own world or else under the edit's, which it
-// takes over even if it fails. What cannot be carried over is written to `report` before the file changes.
-bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *report,
-                     Resumed *out, Error *error);
+// takes over even if it fails. What cannot be carried over is written to `log` before the file changes.
+bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *log, Resumed *out,
+                     Error *error);
 
 // From now on drops what is older than this many ticks, a keyframe at a time. 0 keeps all.
 void recorder_keep(Recorder *recorder, Tick ticks);
@@ -35,16 +36,20 @@ bool recorder_close(Recorder *recorder, const Session *session, Error *error);
 // recorder_is_behind. False once a write has failed, as on a full disk: nothing more is stored then.
 bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
                   Error *error);
-// Call after session_reload, with the new session and its losses. Returns when they are on disk.
-// The recorder may be NULL.
+// Call between that and the next tick, once the tick's results have been sent. If a keyframe is due, it saves
+// half of one, which in a large world takes most of a tick's time. Any thread may call it, while no other
+// uses the session. False if there was nothing to do.
+bool recorder_save_if_due(Recorder *recorder, const Session *session);
+// Call after session_reload, with the new session and its losses. The recorder may be NULL.
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses);
 
 typedef struct RecorderStatus {
   Tick stored;         // all up to this tick is on disk, so its acks may go out
+  uint64_t rounds;     // of the writer that have ended; see recorder_hurry
   size_t queued_bytes; // waiting for the disk
   bool failed;         // recorder_add and recorder_close say why
   // Absolute, and valid as long as the recorder. It becomes another string when the file is deleted, moved or
-  // replaced: the recorder then goes on in a copy, and says so on standard error.
+  // replaced: the recorder then goes on in a copy, and says so in its log.
   const char *path;
 } RecorderStatus;
 
@@ -55,8 +60,10 @@ typedef struct RecorderStatus {
 RecorderStatus recorder_status(Recorder *recorder);
 // So much is waiting for the disk that a host should put off its next tick.
 bool recorder_is_behind(Recorder *recorder);
-// `notify` is called on the recorder's thread after each commit, and when a write fails.
+// `notify` is called on the recorder's thread after each commit or hurried round, and when a write fails.
 void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), void *context);
+// Starts to commit all that was added. That is done when the status's `rounds` reaches the number returned.
+uint64_t recorder_hurry(Recorder *recorder);
 // Waits until all that was added is on disk, in a file that is still at the status's `path`.
 bool recorder_flush(Recorder *recorder, Error *error);
 // The session's number in its file.

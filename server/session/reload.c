@@ -7,15 +7,15 @@
 typedef Session *Carrier(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
                          Buffer *losses, Error *error);
 
-static Session *carry_session(const Session *session, const World *edited, bool accepts_losses,
-                              Buffer *losses, Error *error, Carrier *carry) {
+static Session *carry_session(const Session *session, const Sim *origin, const World *edited,
+                              bool accepts_losses, Buffer *losses, Error *error, Carrier *carry) {
   const Sim *sim = session->sim;
   Buffer saved = {0};
-  session_save(session, &saved);
+  session_save_for_edit(session, &saved);
   msgpack_unpacked parts;
   Session *carried = NULL;
   if (unpack(saved.data, saved.size, &parts, error)) {
-    Moment moment = {sim->state, sim->tick, sim->seed, &parts.data, sim->world};
+    Moment moment = {sim->state, sim->tick, sim->seed, &parts.data, sim->world, origin};
     carried = carry(&moment, edited, accepts_losses, workers_count(sim->workers), losses, error);
   }
   msgpack_unpacked_destroy(&parts);
@@ -48,7 +48,7 @@ Session *session_carry_over(const Moment *moment, const World *edited, bool acce
     Session *closing = session_restore(moment, threads);
     dialogue_close_cut(closing->sim, &kept);
     actions_keep_unsent_endings(closing->sim);
-    carried = carry_session(closing, edited, accepts_losses, losses, error, merge_moment);
+    carried = carry_session(closing, moment->origin, edited, accepts_losses, losses, error, merge_moment);
     session_free(closing);
   } else {
     carried = merge_moment(moment, edited, accepts_losses, threads, losses, error);
@@ -57,9 +57,9 @@ Session *session_carry_over(const Moment *moment, const World *edited, bool acce
   return carried;
 }
 
-Session *session_reload(const Session *session, const World *edited, bool accepts_losses, Buffer *losses,
-                        Error *error) {
-  return carry_session(session, edited, accepts_losses, losses, error, session_carry_over);
+Session *session_reload(const Session *session, const Sim *origin, const World *edited, bool accepts_losses,
+                        Buffer *losses, Error *error) {
+  return carry_session(session, origin, edited, accepts_losses, losses, error, session_carry_over);
 }
 
 bool worlds_are_same(const World *first, const World *second) {

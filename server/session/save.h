@@ -14,10 +14,29 @@ typedef struct Moment {
   uint64_t seed;
   const Packed *parts; // from session_save; NULL if plans, timers and queues are not known
   const World *world;  // that it ran under; NULL if that no longer loads
+  const Sim *origin;   // from origin_new, if that has been made in advance; else NULL
 } Moment;
 
 // Appends one value: all that the session has beside its state.
 void session_save(const Session *session, Buffer *out);
+// The same, without what an edit of the world drops anyway.
+void session_save_for_edit(const Session *session, Buffer *out);
+
+// All that a keyframe holds.
+typedef struct SavedSession {
+  uint64_t hash; // of the state
+  Buffer state;  // for unpack_state
+  Buffer parts;  // from session_save
+} SavedSession;
+
+// In a large world, this and session_save share their work among the session's threads.
+SavedSession session_save_whole(const Session *session);
+void saved_session_free(SavedSession *saved);
+
+static inline size_t saved_session_size(const SavedSession *saved) {
+  return saved->state.size + saved->parts.size;
+}
+
 // Under the moment's own world. It goes on exactly as the saved session would have.
 Session *session_restore(const Moment *moment, uint32_t threads);
 

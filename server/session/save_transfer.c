@@ -127,17 +127,21 @@ static void transfer_record(Transfer *transfer, const Record *old, const Record 
 }
 
 void transfer_entities(const State *from, State *to) {
+  state_reserve(to, from->populations[ROOT_KIND].alive);
   EACH_MEMBER(old, from, from->schema->kinds.items[ROOT_KIND]) {
     const Kind *kind = schema_kind(to->schema, old->kind->name);
     if (kind)
       state_add(to, old->id, kind, old->name);
+    state_drop_log(to);
   }
   to->last_id = from->last_id;
 }
 
 void transfer_cells(const State *from, State *to) {
   Transfer *transfer = transfer_new(from, to);
-  EACH_MEMBER(record, to, to->schema->kinds.items[ROOT_KIND])
+  EACH_MEMBER(record, to, to->schema->kinds.items[ROOT_KIND]) {
     transfer_record(transfer, state_record(from, record->id), record);
+    state_drop_log(to);
+  }
   transfer_free(transfer);
 }

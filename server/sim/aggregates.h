@@ -13,5 +13,5 @@ void aggregates_notice(Sim *sim, const Record *record, const Change *change);
 void aggregates_refresh(Sim *sim);
 // Called before so many entities read a state that holds still meanwhile.
 void aggregates_expect_readers(Sim *sim, uint32_t count);
-// Counts everything anew, and wakes nobody.
+// Counts everything anew and sets the watches, which keyframes leave out. Wakes nobody.
 void aggregates_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

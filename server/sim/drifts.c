@@ -75,9 +75,7 @@ static DriftLane *lane_of(const Drifts *drifts, uint32_t field) {
 
 static Value stepped(const Field *field, DriftPace pace, Value value) {
   bool rises = value < pace.to;
-  Value next = field->type.base == TYPE_NUMBER
-                   ? operator_apply(EXPR_NUMBER_ADD, value, rises ? pace.by : -pace.by)
-                   : operator_apply(EXPR_ADD, value, rises ? pace.by : -pace.by);
+  Value next = operator_apply(operator_for(EXPR_ADD, field->type.base), value, rises ? pace.by : -pace.by);
   return rises ? LESSER(next, pace.to) : GREATER(next, pace.to);
 }
 

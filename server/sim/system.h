@@ -15,6 +15,7 @@ struct System {
   void (*save)(const Sim *sim, Buffer *out);
   // The state is already in place, and was noticed as it was written. `saved` may be NULL, or damaged.
   void (*restore)(Sim *sim, const Packed *saved, const Earlier *earlier);
+  bool is_lost_in_edits; // under an edited world, `restore` reads nothing
 
   // After each change of the state.
   void (*notice)(Sim *sim, const Record *record, const Change *change);

@@ -50,6 +50,8 @@ void wakeups_announce_all(Sim *sim, const Reads *topics);
 bool wakeups_heeded(const Sim *sim, uint32_t channel);
 // Replaces `out` with those who were woken and still exist, each once, by owner and then tag.
 void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out);
+// Empties the inbox, for an owner that has just looked at everything anyway.
+void wakeups_discard(Sim *sim, Inbox inbox);
 bool wakeups_pending(const Sim *sim, Inbox inbox);
 
 // A hint that this entity is about to be written to, or to set a watch.
@@ -59,6 +61,7 @@ enum { PREFETCH_BATCH = 32 };
 void wakeups_prefetch_watches(const Sim *sim, const Record *const *records, uint32_t count);
 void wakeups_notice(Sim *sim, const Record *record, const Change *change);
 void wakeups_begin_tick(Sim *sim);
-// Restoring replaces all watches, alarms and inboxes. Under an edited world none are kept.
+// Restoring replaces all watches, alarms and inboxes. Under an edited world none are kept. Those of
+// INBOX_AGGREGATES are not saved, as they follow from the state.
 void wakeups_save(const Sim *sim, Buffer *out);
 void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

@@ -92,13 +92,8 @@ static void start_workers(Workers *workers, uint32_t wanted) {
   }
 }
 
-void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch) {
-  uint32_t helpers = count ? LESSER((count - 1) / batch, workers->count - 1) : 0;
-  if (!helpers) {
-    for (uint32_t index = 0; index < count; index++)
-      job(context, index, 0);
-    return;
-  }
+static void offer(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch,
+                  uint32_t helpers) {
   start_workers(workers, helpers);
   uv_mutex_lock(&workers->lock);
   workers->job = job;
@@ -109,10 +104,28 @@ void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint
   workers->wanted = helpers;
   uv_cond_broadcast(&workers->has_work);
   uv_mutex_unlock(&workers->lock);
+}
+
+void workers_start(Workers *workers, Job *job, void *context) {
+  offer(workers, job, context, 1, 1, workers->count > 1);
+}
+
+void workers_finish(Workers *workers) {
   take_batches(workers, 0);
   uv_mutex_lock(&workers->lock);
   workers->wanted = 0; // one that has not woken yet is not waited for
   while (workers->busy)
     uv_cond_wait(&workers->all_done, &workers->lock);
   uv_mutex_unlock(&workers->lock);
+}
+
+void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch) {
+  uint32_t helpers = count ? LESSER((count - 1) / batch, workers->count - 1) : 0;
+  if (!helpers) {
+    for (uint32_t index = 0; index < count; index++)
+      job(context, index, 0);
+    return;
+  }
+  offer(workers, job, context, count, batch, helpers);
+  workers_finish(workers);
 }

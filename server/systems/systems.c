@@ -19,7 +19,7 @@
 // They are opened, told and restored in this order. Aggregates are last, as they count the finished state.
 static const System SYSTEMS[] = {
     {SYSTEM(presence), .notice = presence_notice},
-    {SYSTEM(wakeups), SAVED(wakeups), .notice = wakeups_notice},
+    {SYSTEM(wakeups), SAVED(wakeups), .is_lost_in_edits = true, .notice = wakeups_notice},
     {SYSTEM(referrers), .notice = referrers_notice},
     {SYSTEM(drifts), SAVED(drifts), .notice = drifts_notice},
     {SYSTEM(space), SAVED(space), .notice = space_notice},
@@ -96,19 +96,15 @@ void sim_populate(Sim *sim) {
   space_scatter(sim);
 }
 
-uint32_t systems_saved_count(void) {
-  uint32_t count = 0;
-  for (size_t i = 0; i < LENGTH_OF(SYSTEMS); i++)
-    count += SYSTEMS[i].save != NULL;
-  return count;
+uint32_t systems_count(void) {
+  return LENGTH_OF(SYSTEMS);
 }
 
-void systems_save(const Sim *sim, Buffer *out) {
-  for (size_t i = 0; i < LENGTH_OF(SYSTEMS); i++)
-    if (SYSTEMS[i].save) {
-      pack_string(out, SYSTEMS[i].name);
-      SYSTEMS[i].save(sim, out);
-    }
+void systems_save_one(const Sim *sim, uint32_t index, bool for_edit, Buffer *out) {
+  if (!SYSTEMS[index].save || (for_edit && SYSTEMS[index].is_lost_in_edits))
+    return;
+  pack_string(out, SYSTEMS[index].name);
+  SYSTEMS[index].save(sim, out);
 }
 
 void systems_restore(Sim *sim, const Packed *parts, const Earlier *earlier) {

@@ -9,8 +9,8 @@ void sim_free(Sim *sim);
 // Makes the world's own entities, then the scattered ones.
 void sim_populate(Sim *sim);
 
-// A keyframe has an entry for each system that saves anything.
-uint32_t systems_saved_count(void);
-void systems_save(const Sim *sim, Buffer *out);
+uint32_t systems_count(void);
+// Appends that system's entry in a keyframe's map, if it saves anything. Several threads may save at once.
+void systems_save_one(const Sim *sim, uint32_t index, bool for_edit, Buffer *out);
 // Once the state is in place. `parts` is that map, or NULL if only the state is known.
 void systems_restore(Sim *sim, const Packed *parts, const Earlier *earlier);

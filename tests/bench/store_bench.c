@@ -38,7 +38,7 @@ static Run run_begin(const char *world, const char *path) {
   Run run = {.world = world_open(world, &error)};
   must(run.world, &error);
   run.session = session_new(run.world, 1, 1);
-  run.recorder = recorder_begin(path, run.session, &error);
+  run.recorder = recorder_begin(path, run.session, NULL, &error);
   must(run.recorder, &error);
   return run;
 }
@@ -46,6 +46,7 @@ static Run run_begin(const char *world, const char *path) {
 static void run_record(Run *run) {
   Error error;
   must(recorder_add(run->recorder, run->session, NULL, 0, &error), &error);
+  recorder_save_if_due(run->recorder, run->session);
 }
 
 static void run_end(Run *run) {
@@ -179,7 +180,7 @@ static void why_untouched(const Recording *recording, Tick tick) {
 static void resume(const Recording *recording, Tick tick) {
   Error error;
   RestoredSession restored;
-  must(recording_restore(recording, tick, (Edit){0}, 1, &restored, &error), &error);
+  must(recording_restore(recording, tick, (Edit){0}, 1, NULL, &restored, &error), &error);
   restored_session_free(&restored);
 }
 

@@ -64,6 +64,7 @@ static Frame tick(Session *session, Recorder *recorder) {
   Error error;
   Frame frame = session_tick(session, NULL, 0);
   require(recorder_add(recorder, session, NULL, 0, &error), &error);
+  recorder_save_if_due(recorder, session);
   return frame;
 }
 
@@ -127,7 +128,7 @@ static void measure(Figures *figures) {
   double bytes_loaded = bytes_allocated();
   Session *session = session_new(world, 1, figures->threads);
   figures->map_bytes = bytes_allocated() - bytes_loaded;
-  Recorder *recorder = recorder_begin(database.data, session, &error);
+  Recorder *recorder = recorder_begin(database.data, session, NULL, &error);
   require(recorder, &error);
   tick(session, recorder);
   figures->start_seconds = (clock_ms(CLOCK_PROCESS_CPUTIME_ID) - began) / 1e3;
@@ -160,7 +161,7 @@ static void report(const Figures *runs, size_t count) {
   ROW("tick, median, ms", "", "%.2f", run->median_ms);
   ROW("tick, 99th percentile, ms", "< 50", "%.2f", run->slow_ms);
   ROW("the same in the main thread's CPU time, ms", "", "%.2f", run->slow_main_ms);
-  ROW("the slowest by that measure, which saves a keyframe, ms", "", "%.2f", run->slowest_main_ms);
+  ROW("the slowest by that measure, with half a keyframe, ms", "", "%.2f", run->slowest_main_ms);
   ROW("CPU time of all threads, ms a tick", "", "%.2f", run->cpu_ms);
   ROW("CPU time, ns an NPC and tick", "within 1.5x", "%.0f", run->cpu_ms * 1e6 / run->npcs);
   for (Phase phase = 0; phase <= (Phase)RECORDING; phase++) {

@@ -40,7 +40,7 @@ static void record(const char *path) {
   Error error;
   World *world = world_open(TROUPE_SOURCE_DIR "/tests/golden/recordings/shop.yaml", &error);
   Session *session = session_new(world, 1, 1);
-  Recorder *recorder = recorder_begin(path, session, &error);
+  Recorder *recorder = recorder_begin(path, session, NULL, &error);
   play(recorder, session, KEYFRAME_AT);
   recorder_close(recorder, session, &error);
   session_free(session);
@@ -71,7 +71,7 @@ static void damage_column(const char *path, Target target, const uint8_t *edits,
   Buffer blob = {0};
   blob_expand(database, row[0], &bytes);
   damage(&bytes, edits, size);
-  database_query(database, update, (SqlValue[]){blob_of(&blob, &bytes), row[1]}, 2);
+  database_query(database, update, (SqlValue[]){blob_compress(&blob, bytes.data, bytes.size), row[1]}, 2);
   if (size % 2) // another engine's hashes are not checked, so more gets through
     database_execute(database, "UPDATE segments SET engine = 0");
   buffer_free(&bytes);
@@ -118,7 +118,7 @@ static void read_all(const char *path) {
     recording_verify(&recording, &verification, &error);
     difference_free(&verification.difference);
     RestoredSession restored;
-    if (recording_restore(&recording, KEYFRAME_AT, (Edit){0}, 1, &restored, &error)) {
+    if (recording_restore(&recording, KEYFRAME_AT, (Edit){0}, 1, NULL, &restored, &error)) {
       for (int tick = 0; tick < TICKS; tick++)
         session_tick(restored.session, NULL, 0);
       restored_session_free(&restored);

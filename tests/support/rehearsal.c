@@ -64,7 +64,7 @@ static void replace_session(Rehearsal *rehearsal, Session *session) {
 
 static Moment moment_of(const Rehearsal *rehearsal, const Packed *parts) {
   const Sim *sim = rehearsal->session->sim;
-  return (Moment){sim->state, sim->tick, sim->seed, parts, rehearsal->world};
+  return (Moment){sim->state, sim->tick, sim->seed, parts, .world = rehearsal->world};
 }
 
 static void damage(Packed *packed, Random *random) {
@@ -110,7 +110,7 @@ void rehearsal_edit(Rehearsal *rehearsal, const char *yaml) {
   World *edited = world_from_text(yaml);
   Buffer losses = {0};
   Error error;
-  replace_session(rehearsal, session_reload(rehearsal->session, edited, true, &losses, &error));
+  replace_session(rehearsal, session_reload(rehearsal->session, NULL, edited, true, &losses, &error));
   world_free(rehearsal->world);
   rehearsal->world = edited;
   buffer_free(&losses);

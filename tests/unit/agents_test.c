@@ -421,7 +421,7 @@ static void reloading_keeps_the_running_step_and_what_it_has_waited_for(void **u
   session_command(session, "host", "set ned.coins = 2");
   Buffer losses = {0};
   Error error;
-  Session *reloaded = session_reload(session, edited, true, &losses, &error);
+  Session *reloaded = session_reload(session, NULL, edited, true, &losses, &error);
   assert_int_equal(session_tick(reloaded, NULL, 0).events->all.count, 0);
   session_command(reloaded, "host", "set ned.coins = 3");
   assert_true(session_holds(reloaded, "ned.thanks = 1"));

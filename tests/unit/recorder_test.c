@@ -71,6 +71,7 @@ static void advance(Take *take) {
   if (!recorder_add(take->recorder, take->session, take->crowd.commands.items, take->crowd.commands.count,
                     &error))
     fail_msg("%s", error.message);
+  recorder_save_if_due(take->recorder, take->session);
 }
 
 static Take *take_begin(const char *world) {
@@ -79,7 +80,7 @@ static Take *take_begin(const char *world) {
   close(mkstemp(take->path));
   take->world = world_from_text(world);
   take->session = session_new(take->world, 5, 1);
-  take->recorder = recorder_begin(take->path, take->session, &(Error){0});
+  take->recorder = recorder_begin(take->path, take->session, NULL, &(Error){0});
   assert_non_null(take->recorder);
   return take;
 }
@@ -102,7 +103,7 @@ static int record_with_a_reload(void **state) {
     advance(take);
     if (take->session->sim->tick != RELOAD_AT)
       continue;
-    Session *reloaded = session_reload(take->session, take->world, true, &(Buffer){0}, &error);
+    Session *reloaded = session_reload(take->session, NULL, take->world, true, &(Buffer){0}, &error);
     session_free(take->session);
     take->session = reloaded;
     recorder_reloaded(take->recorder, reloaded, "");
@@ -197,15 +198,18 @@ static void questions_reach_across_keyframes_and_reloads(void **state) {
 }
 
 static void spans_without_a_touch_are_found_and_hide_none(void **take) {
-  enum { SEGMENT = 999, SPAN = 10, SPANS = 600, ENTITY = 77, COLUMN = 3 };
+  enum { SEGMENT = 999, SPAN = 10, SPANS = 600, ENTITY = 77777, COLUMN = 3 };
   const Tick touches[] = {5, 3333};
   Database *database = open_take(*take, ACCESS_WRITE).database;
   database_begin(database);
   TouchedIndex touched = {0};
+  TouchedLevel marks = {0};
   for (Tick tick = 1; tick <= SPAN * SPANS; tick++) {
-    touched_mark(&touched, COLUMN, tick == touches[0] || tick == touches[1] ? ENTITY : ENTITY + 1);
-    if (tick % SPAN == 0)
-      touched_store(&touched, database, SEGMENT, tick);
+    touched_mark(&marks, COLUMN, tick == touches[0] || tick == touches[1] ? ENTITY : ENTITY + 1);
+    if (tick % SPAN == 0) {
+      touched_store(&touched, &marks, database, SEGMENT, tick);
+      touched_level_free(&marks);
+    }
   }
   touched_free(&touched);
   int steps = 0;
@@ -254,6 +258,7 @@ static void idle_until(Take *take, Tick tick) {
   while (take->session->sim->tick < tick) {
     session_tick(take->session, NULL, 0);
     assert_true(recorder_add(take->recorder, take->session, NULL, 0, &(Error){0}));
+    recorder_save_if_due(take->recorder, take->session);
   }
   assert_true(recorder_flush(take->recorder, &(Error){0}));
 }

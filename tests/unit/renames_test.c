@@ -123,7 +123,7 @@ static void assert_same_events(const Events *plain, const Events *renamed) {
 static void reload(Session **session, const World *world) {
   Buffer losses = {0};
   Error error;
-  Session *reloaded = session_reload(*session, world, false, &losses, &error);
+  Session *reloaded = session_reload(*session, NULL, world, false, &losses, &error);
   assert_string_equal(buffer_string(&losses), "");
   buffer_free(&losses);
   session_free(*session);

@@ -12,23 +12,18 @@
 
 static Session *stop_and_restore(const Session *session) {
   const Sim *sim = session->sim;
-  Buffer cells = {0};
-  Buffer saved = {0};
-  StatePacker *packer = state_packer_new();
-  pack_state(packer, &cells, sim->state);
-  state_packer_free(packer);
-  session_save(session, &saved);
+  SavedSession saved = session_save_whole(session);
 
   Error error;
   State *state = state_new(sim->world->schema);
   msgpack_unpacked parts;
-  assert_true(state_decode(cells.data, cells.size, state, &error));
-  assert_true(unpack(saved.data, saved.size, &parts, &error));
-  Session *restored = session_restore(&(Moment){state, sim->tick, sim->seed, &parts.data, sim->world}, 1);
+  assert_true(state_decode(saved.state.data, saved.state.size, state, &error));
+  assert_true(unpack(saved.parts.data, saved.parts.size, &parts, &error));
+  Session *restored =
+      session_restore(&(Moment){state, sim->tick, sim->seed, &parts.data, .world = sim->world}, 1);
   msgpack_unpacked_destroy(&parts);
   state_free(state);
-  buffer_free(&cells);
-  buffer_free(&saved);
+  saved_session_free(&saved);
   return restored;
 }
 
@@ -71,7 +66,7 @@ static void run_trial(Trial trial) {
     if (trial.with_reloads && !random_below(&chance, 100)) {
       Buffer losses = {0};
       Error error;
-      replace(&straight, session_reload(straight, trial.world, true, &losses, &error));
+      replace(&straight, session_reload(straight, NULL, trial.world, true, &losses, &error));
       assert_string_equal(buffer_string(&losses), "");
       replace(&twin, stop_and_restore(straight));
     } else if (!random_below(&chance, trial.stop_one_in)) {

@@ -70,18 +70,15 @@ static void play(Soak *soak, Tick ticks) {
     Frame frame = session_tick(soak->session, soak->crowd.commands.items, soak->crowd.commands.count);
     assert_true(recorder_add(soak->recorder, soak->session, soak->crowd.commands.items,
                              soak->crowd.commands.count, &(Error){0}));
+    recorder_save_if_due(soak->recorder, soak->session);
     mirror_tick(soak, &frame);
   }
 }
 
 static size_t keyframe_bytes(const Session *session) {
-  Buffer keyframe = {0};
-  StatePacker *packer = state_packer_new();
-  pack_state(packer, &keyframe, session->sim->state);
-  session_save(session, &keyframe);
-  size_t size = keyframe.size;
-  state_packer_free(packer);
-  buffer_free(&keyframe);
+  SavedSession saved = session_save_whole(session);
+  size_t size = saved_session_size(&saved);
+  saved_session_free(&saved);
   return size;
 }
 
@@ -106,7 +103,7 @@ static void check_levels_off(World *world, Tick quick_ticks) {
   snprintf(path, sizeof path, "%s/soak.db", folder);
   Soak soak = {session_new(world, 1, 1), .crowd.random = {7}, .packer = state_packer_new(),
                .mirror = state_new(world->schema)};
-  soak.recorder = recorder_begin(path, soak.session, &(Error){0});
+  soak.recorder = recorder_begin(path, soak.session, NULL, &(Error){0});
   recorder_keep(soak.recorder, 10 * MINUTE);
   play(&soak, third);
   Sizes early = least_sizes(&soak, third);

@@ -7,6 +7,7 @@
 #include "proto/wire/mirror.h"
 #include "proto/wire/recorded.h"
 #include "proto/wire/schemas.h"
+#include "proto/wire/whole_state.h"
 #include "tests/support/churn.h"
 #include "tests/support/true_view.h"
 
@@ -51,11 +52,17 @@ static void recorded_changes_reproduce_the_state_from_any_keyframe(void **unused
     State *state = churn_state(schema);
     State *copy = NULL;
     for (Tick tick = 0; tick < 300; tick++) {
+      bool in_two_goes = tick % 70 == 35;
+      if (in_two_goes)
+        pack_state_early(&bytes, state);
       churn(state, &random, tick % 50 ? 20 : 600);
-      if (tick % 70 == 0) {
+      if (tick % 35 == 0) {
         state_free(copy);
         copy = state_new(copied_schema);
-        pack_state(packer, &bytes, state);
+        if (in_two_goes)
+          pack_state_rest(packer, &bytes, state);
+        else
+          pack_whole_state(&bytes, state);
         apply(&bytes, copy);
       } else if (pack_changes(packer, &bytes, state)) {
         apply(&bytes, copy);

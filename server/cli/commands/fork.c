@@ -28,9 +28,8 @@ static bool fork_recording(const Invocation *invocation, const Recording *parent
   World *edited = path ? world_open(path, error) : NULL;
   Edit edit = {edited, option_given(invocation, "accept-losses")};
   RestoredSession restored;
-  if ((path && !edited) || !recording_restore(parent, tick, edit, threads, &restored, error))
+  if ((path && !edited) || !recording_restore(parent, tick, edit, threads, stderr, &restored, error))
     return false;
-  restored_session_report(&restored, stderr);
   int64_t number = recording_fork(parent, &restored, error);
   if (number)
     print_fork(invocation, parent, number, &restored);

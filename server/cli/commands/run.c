@@ -115,6 +115,8 @@ static bool simulate(Run *run, Error *error) {
     if (!quiet)
       printer_print(&run->printer, &frame);
     judge_acks(run, frame.events);
+    if (run->recorder)
+      recorder_save_if_due(run->recorder, run->session);
     report_progress(run, &last_report);
   }
   judge_unchecked(run);
@@ -123,7 +125,7 @@ static bool simulate(Run *run, Error *error) {
 
 static bool simulate_and_record(Run *run, Error *error) {
   const char *path = option_text(run->invocation, "db", NULL);
-  if (path && !(run->recorder = recorder_begin(path, run->session, error)))
+  if (path && !(run->recorder = recorder_begin(path, run->session, stderr, error)))
     return false;
   if (path)
     recorder_keep(run->recorder, run->kept);

@@ -72,7 +72,7 @@ static void print_reload(void *context, Tick tick) {
 }
 
 static void reload_saved(void *context) {
-  host_reload(context, "", &(Error){0}); // it logs what went wrong
+  host_reload(context);
 }
 
 static void check_idle(uv_timer_t *timer) {

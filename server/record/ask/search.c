@@ -54,8 +54,9 @@ static int64_t next_logged(const EventSearch *search, Tick tick, int64_t to) {
   const Query *query = search->query;
   return first_number(
       SQL(recording->database,
-          "SELECT tick FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 AND event = ?4 "
-          "AND (?5 IS NULL OR actor = ?5) ORDER BY tick LIMIT 1",
+          "SELECT tick FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 "
+          "AND (event = ?4 OR event = 'population' AND instr(details, CASE ?4 WHEN 'spawn' THEN '\"+' "
+          "WHEN 'remove' THEN '\"-' END)) AND (?5 IS NULL OR actor = ?5) ORDER BY tick LIMIT 1",
           sql_number(recording->number), sql_number(tick), sql_number(to), sql_text(query->event),
           sql_text(query->actor)),
       INT32_MAX);
@@ -126,13 +127,15 @@ json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error) {
 
 static void add_marks(const Recording *recording, Tick from, Tick to, json_t *marks) {
   RuleCount rules = rules_counted(recording, from, to);
-  SqlRows rows =
-      SQL(recording->database,
-          "SELECT min(tick), event, sum(count) FROM (SELECT * FROM (SELECT tick, event, 1 AS count "
-          "FROM event_log WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 LIMIT ?4) "
-          "UNION ALL SELECT ?5, 'rule', ?6 WHERE ?6) GROUP BY event ORDER BY 1, 2",
-          sql_number(recording->number), sql_number(from), sql_number(to), sql_number(EVENTS_PER_MARK),
-          sql_number(rules.first), sql_number(rules.count));
+  SqlRows rows = SQL(
+      recording->database,
+      "SELECT min(tick), event, sum(count) FROM (SELECT * FROM (SELECT tick, "
+      "CASE substr(one.value, 1, 1) WHEN '+' THEN 'spawn' WHEN '-' THEN 'remove' ELSE event END AS event, "
+      "1 AS count FROM event_log LEFT JOIN json_each(iif(event = 'population', details, NULL)) AS one "
+      "WHERE session = ?1 AND tick BETWEEN ?2 AND ?3 LIMIT ?4) "
+      "UNION ALL SELECT ?5, 'rule', ?6 WHERE ?6) GROUP BY event ORDER BY 1, 2",
+      sql_number(recording->number), sql_number(from), sql_number(to), sql_number(EVENTS_PER_MARK),
+      sql_number(rules.first), sql_number(rules.count));
   EACH(row, rows)
     json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event",
                                            (*row)[1].data, "count", (json_int_t)(*row)[2].number));

@@ -177,12 +177,13 @@ static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error)
 
 // Says so if the actor is missing because it was removed.
 static void mention_removal(const Recording *recording, const Query *query, Error *error) {
-  SqlRows rows = SQL(
-      recording->database,
-      "SELECT tick FROM (SELECT tick, event, details FROM event_log WHERE session = ? AND tick <= ? "
-      "ORDER BY tick DESC LIMIT ?) WHERE event = 'remove' AND json_extract(details, '$.entity') = ? LIMIT 1",
-      sql_number(recording->number), sql_number(query->tick), sql_number(EVENTS_SEARCHED_FOR_REMOVAL),
-      sql_text(query->actor));
+  SqlRows rows =
+      SQL(recording->database,
+          "SELECT tick FROM (SELECT tick, event, details FROM event_log WHERE session = ?1 AND tick <= ?2 "
+          "ORDER BY tick DESC LIMIT ?3) WHERE event = 'remove' AND json_extract(details, '$.entity') = ?4 "
+          "OR event = 'population' AND instr(details, '\"-' || ?4 || '\"') LIMIT 1",
+          sql_number(recording->number), sql_number(query->tick), sql_number(EVENTS_SEARCHED_FOR_REMOVAL),
+          sql_text(query->actor));
   if (rows.count)
     error_set(error, STATUS_BAD_INPUT, "%s was removed at tick %lld; ask about an earlier tick", query->actor,
               (long long)first_number(rows, 0));

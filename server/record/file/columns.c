@@ -1,12 +1,15 @@
 #include "server/record/file/columns.h"
 
 #include "proto/wire/recorded.h"
+#include "server/record/file/tokens.h"
+#include "server/record/file/tracks.h"
 
 void column_add(ColumnWriter *column, Tick tick, const void *data, size_t size) {
   if (!size)
     return;
+  pack_array(&column->entries, 2);
   pack_int(&column->entries, tick);
-  pack_bytes(&column->entries, data, size);
+  buffer_append(&column->entries, data, size);
   column->count++;
 }
 
@@ -20,23 +23,65 @@ void column_clear(ColumnWriter *column) {
   column->count = 0;
 }
 
-static SqlValue column_blob(const ColumnWriter *column, Buffer *out) {
+static SqlValue column_blob(const ColumnWriter *column, Column which, BlockLife life, Buffer *out) {
   Buffer packed = {0};
-  pack_array(&packed, (size_t)column->count * 2);
+  Buffer tracks = {0};
+  pack_array(&packed, column->count);
   buffer_append(&packed, column->entries.data, column->entries.size);
-  SqlValue blob = blob_of(out, &packed);
+  bool has_tracks = life == BLOCK_SEALED && which == COLUMN_DELTAS && tracks_gather(&packed, &tracks);
+  SqlValue blob = (life == BLOCK_SEALED ? blob_of : blob_in_haste)(out, has_tracks ? &tracks : &packed);
   buffer_free(&packed);
+  buffer_free(&tracks);
   return blob;
 }
 
-void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash,
-                 const ColumnWriter *events, const ColumnWriter *deltas) {
+void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash, const Block *block,
+                 BlockLife life) {
   Buffer blobs[2] = {0};
   SQL(database, "INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)", sql_number(session),
-      sql_number(last_tick), sql_number((int64_t)hash), column_blob(events, &blobs[0]),
-      column_blob(deltas, &blobs[1]));
+      sql_number(last_tick), sql_number((int64_t)hash),
+      column_blob(&block->events, COLUMN_EVENTS, life, &blobs[0]),
+      column_blob(&block->deltas, COLUMN_DELTAS, life, &blobs[1]));
   buffer_free(&blobs[0]);
   buffer_free(&blobs[1]);
+}
+
+void block_free(Block *block) {
+  buffer_free(&block->events.entries);
+  buffer_free(&block->deltas.entries);
+  *block = (Block){0};
+}
+
+static void next_entry(ColumnReader *reader) {
+  ByteCursor *rest = &reader->rest;
+  reader->tick = INT64_MAX;
+  if (!rest->left)
+    return;
+  PackedToken first = token_read(rest);
+  Tick tick = value_saturate(first.type == PACKED_ARRAY ? token_expect(rest, PACKED_INT) : first.number);
+  reader->entry =
+      first.type == PACKED_ARRAY ? cursor_take_value(rest) : token_expect_contents(rest, PACKED_BYTES);
+  if (rest->failed)
+    database_damaged(reader->recording->database, "a block is not a list of ticks");
+  else
+    reader->tick = tick;
+}
+
+static void open_block(ColumnReader *reader, SqlValue blob) {
+  Database *database = reader->recording->database;
+  if (!blob_expand_value(database, blob, &reader->block))
+    return;
+  ByteCursor start = cursor_over(reader->block.data, reader->block.size);
+  if (token_read(&start).type == PACKED_MAP) {
+    Buffer tracks = reader->block;
+    reader->block = (Buffer){0};
+    if (!tracks_spread(&tracks, &reader->block))
+      database_damaged(database, "a block's tracks do not fit its ticks");
+    buffer_free(&tracks);
+  }
+  reader->rest = cursor_over(reader->block.data, reader->block.size);
+  token_expect(&reader->rest, PACKED_ARRAY);
+  next_entry(reader);
 }
 
 static void load_block(ColumnReader *reader, Tick tick) {
@@ -54,31 +99,25 @@ static void load_block(ColumnReader *reader, Tick tick) {
   reader->has_hash = row;
   if (row) {
     reader->hash = (uint64_t)row[1].number;
-    blob_unpack(recording->database, row[2], &reader->block);
+    open_block(reader, row[2]);
   }
 }
 
-msgpack_object_bin column_reader_at(ColumnReader *reader, Tick tick) {
+ByteCursor column_reader_at(ColumnReader *reader, Tick tick) {
   if (tick >= reader->unread)
     load_block(reader, tick);
-  const Packed *entries = &reader->block.value.data;
-  while (reader->next < packed_count(entries) && packed_int(packed_item(entries, reader->next)) < tick)
-    reader->next += 2;
-  const Packed *bytes = packed_item(entries, reader->next + 1);
-  if (!bytes || bytes->type != MSGPACK_OBJECT_BIN || packed_int(packed_item(entries, reader->next)) != tick)
-    return (msgpack_object_bin){0};
-  return bytes->via.bin;
+  while (reader->tick < tick)
+    next_entry(reader);
+  return reader->tick == tick ? reader->entry : (ByteCursor){0};
 }
 
 void column_reader_rewind(ColumnReader *reader) {
-  msgpack_unpacked_destroy(&reader->block.value);
-  msgpack_unpacked_init(&reader->block.value);
-  reader->next = 0;
+  reader->tick = INT64_MAX;
   reader->unread = 0;
 }
 
 void column_reader_free(ColumnReader *reader) {
-  unpacked_free(&reader->block);
+  buffer_free(&reader->block);
 }
 
 bool events_decode(const void *data, size_t size, uint32_t language_count, Events *out, Error *error) {

@@ -1,6 +1,8 @@
 // Ticks are stored in compressed blocks, with one column for deltas and one for events. This writes and reads
-// such a column, which is [tick, bytes, tick, bytes, …] in order of ticks.
+// such a column, which is [[tick, value], …] in order of ticks. Formats 1 and 2 have [tick, bytes, tick,
+// bytes, …].
 #pragma once
+#include "proto/base/varint.h"
 #include "proto/model/event.h"
 #include "server/record/file/catalog.h"
 
@@ -10,11 +12,21 @@ typedef struct ColumnWriter {
   uint32_t count;
 } ColumnWriter;
 
+// The data is one msgpack value, or nothing.
 void column_add(ColumnWriter *column, Tick tick, const void *data, size_t size);
 void column_append(ColumnWriter *column, const ColumnWriter *more);
 void column_clear(ColumnWriter *column);
-void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash,
-                 const ColumnWriter *events, const ColumnWriter *deltas);
+
+typedef struct Block {
+  ColumnWriter events;
+  ColumnWriter deltas;
+} Block;
+
+// A piece is stored quickly, as it will be replaced by a sealed block, which is stored small.
+typedef enum BlockLife { BLOCK_PIECE, BLOCK_SEALED } BlockLife;
+void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash, const Block *block,
+                 BlockLife life);
+void block_free(Block *block);
 
 typedef enum Column { COLUMN_DELTAS, COLUMN_EVENTS } Column;
 
@@ -22,15 +34,17 @@ typedef enum Column { COLUMN_DELTAS, COLUMN_EVENTS } Column;
 typedef struct ColumnReader {
   const Recording *recording;
   Column column;
-  Unpacked block;
-  uint32_t next;  // in the block
+  Buffer block;
+  ByteCursor rest; // the entries after this one
+  int64_t tick;    // of the entry at hand, or INT64_MAX
+  ByteCursor entry;
   int64_t unread; // the first tick that lies beyond the block; 0 if none is loaded
   bool has_hash;
   uint64_t hash; // of the state at the block's last tick
 } ColumnReader;
 
 // Empty if the tick has nothing.
-msgpack_object_bin column_reader_at(ColumnReader *reader, Tick tick);
+ByteCursor column_reader_at(ColumnReader *reader, Tick tick);
 // To be called before asking for an earlier tick.
 void column_reader_rewind(ColumnReader *reader);
 void column_reader_free(ColumnReader *reader);

@@ -7,9 +7,10 @@
 
 extern const unsigned char RECORDING_FORMAT_1[];
 extern const unsigned char RECORDING_FORMAT_2[];
+extern const unsigned char RECORDING_FORMAT_3[];
 
 // Each turns the format before it into its own.
-static const unsigned char *const MIGRATIONS[] = {RECORDING_FORMAT_1, RECORDING_FORMAT_2};
+static const unsigned char *const MIGRATIONS[] = {RECORDING_FORMAT_1, RECORDING_FORMAT_2, RECORDING_FORMAT_3};
 
 enum { FORMAT = LENGTH_OF(MIGRATIONS), APPLICATION_ID = 0x54525045 /* "TRPE" */, LOCK_WAIT_SECONDS = 2 };
 

@@ -1,6 +1,6 @@
 #include "server/record/file/touched.h"
 
-enum { SPANS_PER_LEVEL = 16 };
+enum { SPANS_PER_LEVEL = 16, PIECE_ENTITIES = 8 * TOUCHED_PIECE_BYTES };
 
 void touched_restart(TouchedIndex *touched, Tick since) {
   touched_free(touched);
@@ -8,45 +8,55 @@ void touched_restart(TouchedIndex *touched, Tick since) {
     touched->levels[level].since = since;
 }
 
-static uint8_t *bytes_of(TouchedLevel *level, uint32_t column, uint32_t at_least) {
-  if (column >= level->columns.count)
-    ARRAY_RESIZE(level->columns, column + 1);
-  EntityBitmap *bits = &level->columns.items[column];
-  if (at_least > bits->count)
-    ARRAY_RESIZE(*bits, at_least);
-  return bits->items;
+static inline uint8_t *bits_of(TouchedLevel *level, uint32_t column, uint32_t number) {
+  uint64_t key = pair_key((int32_t)column, (int32_t)number);
+  uint64_t place = map_get(&level->places, key);
+  if (!place) {
+    ARRAY_PUSH(level->pieces, (TouchedPiece){column, .number = number});
+    map_put(&level->places, key, place = level->pieces.count);
+  }
+  return level->pieces.items[place - 1].bits;
 }
 
-void touched_mark(TouchedIndex *touched, uint32_t column, Entity entity) {
-  uint32_t byte = (uint32_t)entity / 8;
-  bytes_of(&touched->levels[0], column, byte + 1)[byte] |= (uint8_t)(1U << entity % 8);
+void touched_mark(TouchedLevel *level, uint32_t column, Entity entity) {
+  uint8_t *bits = bits_of(level, column, (uint32_t)entity / PIECE_ENTITIES);
+  bits[entity % PIECE_ENTITIES / 8] |= (uint8_t)(1U << entity % 8);
 }
 
 static void merge(TouchedLevel *into, const TouchedLevel *level) {
-  for (uint32_t column = 0; column < level->columns.count; column++) {
-    const EntityBitmap *bits = &level->columns.items[column];
-    uint8_t *merged = bytes_of(into, column, bits->count);
-    for (uint32_t byte = 0; byte < bits->count; byte++)
-      merged[byte] |= bits->items[byte];
+  EACH(piece, level->pieces) {
+    uint8_t *merged = bits_of(into, piece->column, piece->number);
+    for (uint32_t byte = 0; byte < TOUCHED_PIECE_BYTES; byte++)
+      merged[byte] |= piece->bits[byte];
   }
 }
 
+// As [[column, number, bits], …], without the zeros at a piece's end. Formats 1 and 2 have each column's
+// whole bitmap.
 static void store_level(TouchedLevel *level, int number, Database *database, int64_t segment, Tick until) {
   Buffer packed = {0};
   Buffer blob = {0};
-  pack_array(&packed, level->columns.count);
-  EACH(bits, level->columns) {
-    pack_bytes(&packed, bits->items, bits->count);
-    bits->count = 0;
+  pack_array(&packed, level->pieces.count);
+  EACH(piece, level->pieces) {
+    size_t size = TOUCHED_PIECE_BYTES;
+    while (!piece->bits[size - 1])
+      size--;
+    pack_array(&packed, 3);
+    pack_int(&packed, piece->column);
+    pack_int(&packed, piece->number);
+    pack_bytes(&packed, piece->bits, size);
   }
+  touched_level_free(level);
   SQL(database, "INSERT INTO touches VALUES (?, ?, ?, ?, ?)", sql_number(segment), sql_number(number),
-      sql_number(until), sql_number(level->since), blob_of(&blob, &packed));
+      sql_number(until), sql_number(level->since), blob_compress(&blob, packed.data, packed.size));
   level->since = until;
   buffer_free(&packed);
   buffer_free(&blob);
 }
 
-void touched_store(TouchedIndex *touched, Database *database, int64_t segment, Tick until) {
+void touched_store(TouchedIndex *touched, const TouchedLevel *marks, Database *database, int64_t segment,
+                   Tick until) {
+  merge(&touched->levels[0], marks);
   uint32_t spans = ++touched->spans;
   for (int level = 0; level < TOUCHED_LEVELS; level++, spans /= SPANS_PER_LEVEL) {
     if (level + 1 < TOUCHED_LEVELS)
@@ -57,21 +67,32 @@ void touched_store(TouchedIndex *touched, Database *database, int64_t segment, T
   }
 }
 
+void touched_level_free(TouchedLevel *level) {
+  ARRAY_FREE(level->pieces);
+  map_free(&level->places);
+}
+
 void touched_free(TouchedIndex *touched) {
-  for (int level = 0; level < TOUCHED_LEVELS; level++) {
-    EACH(bits, touched->levels[level].columns)
-      ARRAY_FREE(*bits);
-    ARRAY_FREE(touched->levels[level].columns);
-  }
+  for (int level = 0; level < TOUCHED_LEVELS; level++)
+    touched_level_free(&touched->levels[level]);
   touched->spans = 0;
+}
+
+static bool has_bit(const Packed *bitmap, Entity bit) {
+  ByteCursor bytes = packed_bytes(bitmap);
+  return (size_t)bit / 8 < bytes.left && bytes.at[bit / 8] >> bit % 8 & 1;
 }
 
 static bool is_marked(Database *database, SqlValue marks, uint32_t column, Entity entity) {
   Unpacked blob = {0};
-  const Packed *bits = packed_item(blob_unpack(database, marks, &blob), column);
-  uint32_t byte = (uint32_t)entity / 8;
-  bool marked = bits && bits->type == MSGPACK_OBJECT_BIN && byte < bits->via.bin.size &&
-                (uint8_t)bits->via.bin.ptr[byte] >> entity % 8 & 1;
+  const Packed *items = blob_unpack(database, marks, &blob);
+  bool marked = has_bit(packed_item(items, column), entity);
+  for (uint32_t i = 0; i < packed_count(items); i++) {
+    const Packed *piece = packed_item(items, i);
+    marked |= packed_int(packed_item(piece, 0)) == column &&
+              packed_int(packed_item(piece, 1)) == entity / PIECE_ENTITIES &&
+              has_bit(packed_item(piece, 2), entity % PIECE_ENTITIES);
+  }
   unpacked_free(&blob);
   return marked;
 }

@@ -11,11 +11,20 @@ static inline uint32_t touched_column(uint32_t field) {
   return field + 1;
 }
 
-typedef ARRAY(uint8_t) EntityBitmap; // by entity
+// Ids are never used again, so in a long session most of a bitmap is empty. Only its other pieces are kept.
+enum { TOUCHED_PIECE_BYTES = 512 };
 
+typedef struct TouchedPiece {
+  uint32_t column;
+  uint32_t number; // among that column's
+  uint8_t bits[TOUCHED_PIECE_BYTES];
+} TouchedPiece;
+
+// A zeroed one is empty.
 typedef struct TouchedLevel {
   Tick since;
-  ARRAY(EntityBitmap) columns;
+  ARRAY(TouchedPiece) pieces;
+  Map places; // by column and number: 1 + the piece's index
 } TouchedLevel;
 
 // A zeroed one is empty.
@@ -26,9 +35,11 @@ typedef struct TouchedIndex {
 
 // Forgets all, and begins after the tick.
 void touched_restart(TouchedIndex *touched, Tick since);
-void touched_mark(TouchedIndex *touched, uint32_t column, Entity entity);
-// Ends a span of level 0, and any longer ones that end with it.
-void touched_store(TouchedIndex *touched, Database *database, int64_t segment, Tick until);
+void touched_mark(TouchedLevel *level, uint32_t column, Entity entity);
+void touched_level_free(TouchedLevel *level);
+// Stores a span of level 0 that has these marks, and any longer ones that end with it.
+void touched_store(TouchedIndex *touched, const TouchedLevel *marks, Database *database, int64_t segment,
+                   Tick until);
 void touched_free(TouchedIndex *touched);
 
 // The ticks after `since`, up to `until`.

@@ -57,9 +57,9 @@ bool replay_load(Replay *replay, Keyframe keyframe, Error *error) {
 
 static void apply_delta(Replay *replay, Tick tick) {
   Database *database = replay->recording->database;
-  msgpack_object_bin bytes = column_reader_at(&replay->deltas, tick);
+  ByteCursor bytes = column_reader_at(&replay->deltas, tick);
   Error error;
-  if (bytes.size && !state_decode(bytes.ptr, bytes.size, replay->state, &error))
+  if (bytes.left && !state_decode(bytes.at, bytes.left, replay->state, &error))
     database_damaged(database, "tick %d: %s", tick, error.message);
   // Another engine may hash in another way.
   const ColumnReader *reader = &replay->deltas;
@@ -87,9 +87,9 @@ bool replay_skip(Replay *replay, Error *error) {
 
 bool replay_read_events(Replay *replay, Error *error) {
   Database *database = replay->recording->database;
-  msgpack_object_bin bytes = column_reader_at(&replay->event_reader, replay->frame.tick);
-  if (bytes.size &&
-      !events_decode(bytes.ptr, bytes.size, replay->state->texts.language_count, &replay->events, error))
+  ByteCursor bytes = column_reader_at(&replay->event_reader, replay->frame.tick);
+  if (bytes.left &&
+      !events_decode(bytes.at, bytes.left, replay->state->texts.language_count, &replay->events, error))
     database_damaged(database, "tick %d: %s", replay->frame.tick, error->message);
   return database_ok(database, error);
 }

@@ -66,9 +66,9 @@ static bool check_events(Rerun *rerun, const Frame *frame, Error *error) {
   buffer_truncate(&rerun->scratch, 0);
   if (events->all.count)
     pack_events(&rerun->scratch, events->all.items, events->all.count, frame->state->texts.language_count);
-  msgpack_object_bin bytes = column_reader_at(&rerun->replay->event_reader, frame->tick);
-  if (bytes.size == rerun->scratch.size &&
-      (!bytes.size || memcmp(bytes.ptr, rerun->scratch.data, bytes.size) == 0))
+  ByteCursor bytes = column_reader_at(&rerun->replay->event_reader, frame->tick);
+  if (bytes.left == rerun->scratch.size &&
+      (!bytes.left || memcmp(bytes.at, rerun->scratch.data, bytes.left) == 0))
     return true;
   return replay_read_events(rerun->replay, error) &&
          (!events_differ(&rerun->replay->frame, frame, &rerun->difference) ||
@@ -83,7 +83,7 @@ static bool start(Rerun *rerun, Keyframe keyframe, Error *error) {
     return false;
   Unpacked parts = {0};
   Moment moment = {rerun->replay->state, keyframe.tick, recording->seed,
-                   keyframe_parts(recording->database, keyframe, &parts), rerun->world};
+                   keyframe_parts(recording->database, keyframe, &parts), .world = rerun->world};
   if (moment.parts)
     rerun->session = session_restore(&moment, rerun->threads);
   unpacked_free(&parts);

@@ -29,7 +29,7 @@ static bool take_carried(Session *session, Buffer *losses, RestoredSession *out,
   if (session) {
     buffer_add(&out->losses, buffer_string(losses));
   } else if (error->status == STATUS_NO) {
-    write_lines(buffer_string(losses), "", stderr);
+    buffer_add(&out->refused_losses, buffer_string(losses));
     error_set(
         error, STATUS_BAD_INPUT,
         "this world would lose the played data above. Mark what was renamed with `was: OLD_NAME`, or go on "
@@ -69,7 +69,8 @@ static bool carry_recorded(Rerun *rerun, Keyframe keyframe, Tick tick, Edit edit
     return false;
   Unpacked parts = {0};
   Moment moment = {replay->state, tick, recording->seed,
-                   at_keyframe ? keyframe_parts(recording->database, keyframe, &parts) : NULL, rerun->world};
+                   at_keyframe ? keyframe_parts(recording->database, keyframe, &parts) : NULL,
+                   .world = rerun->world};
   if (database_ok(recording->database, error)) {
     Buffer losses = {0};
     Session *session =
@@ -114,11 +115,11 @@ static bool make_session(Rerun *rerun, Tick tick, Edit edit, RestoredSession *ou
     return true;
   }
   Buffer losses = {0};
-  Session *session = session_reload(rerun->session, edit.world, edit.accepts_losses, &losses, error);
+  Session *session = session_reload(rerun->session, NULL, edit.world, edit.accepts_losses, &losses, error);
   return take_carried(session, &losses, out, error);
 }
 
-bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_t threads,
+bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_t threads, FILE *log,
                        RestoredSession *out, Error *error) {
   World *edited = edit.world;
   *out = (RestoredSession){0};
@@ -132,18 +133,16 @@ bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_
     rerun->world = NULL;
   }
   rerun_free(rerun);
+  if (log)
+    write_lines(buffer_string(made ? &out->losses : &out->refused_losses), made ? "warning: " : "", log);
   if (!made)
     restored_session_free(out);
   return made;
-}
-
-void restored_session_report(const RestoredSession *restored, FILE *out) {
-  if (out)
-    write_lines(buffer_string(&restored->losses), "warning: ", out);
 }
 
 void restored_session_free(RestoredSession *restored) {
   session_free(restored->session);
   world_free(restored->world);
   buffer_free(&restored->losses);
+  buffer_free(&restored->refused_losses);
 }

@@ -8,8 +8,9 @@
 typedef struct RestoredSession {
   World *world;
   Session *session;
-  bool exact;    // under the same world and engine, with everything as it was
-  Buffer losses; // a line each
+  bool exact;            // under the same world and engine, with everything as it was
+  Buffer losses;         // a line each
+  Buffer refused_losses; // likewise, if those are why there is no session
 } RestoredSession;
 
 // Other files to go on under. A zeroed one means those that were recorded.
@@ -18,10 +19,8 @@ typedef struct Edit {
   bool accepts_losses;
 } Edit;
 
-// The state is always the recorded one. The edit's world is taken over even if this fails. If it fails
-// because played data would be lost, that is listed on standard error.
-bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_t threads,
+// The state is always the recorded one. The edit's world is taken over even if this fails. What is lost, or
+// the played data for whose sake it fails, is listed in `log`, which may be NULL.
+bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_t threads, FILE *log,
                        RestoredSession *out, Error *error);
-// Writes its losses, safe for a terminal. `out` may be NULL.
-void restored_session_report(const RestoredSession *restored, FILE *out);
 void restored_session_free(RestoredSession *restored);

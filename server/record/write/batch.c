@@ -1,8 +1,9 @@
 #include "server/record/write/batch.h"
 
-#include <assert.h>
+#include "server/record/write/logs.h"
 
-#include "proto/wire/recorded.h"
+// After a tick that needed more, as a large world's first does, memory is given back.
+enum { KEPT_BYTES = 1 << 20 };
 
 static const char *copy_string(Batch *batch, const char *string) {
   if (!string)
@@ -16,32 +17,9 @@ static void add(Batch *batch, Item item, size_t bytes) {
   batch->bytes += sizeof item + bytes;
 }
 
-// Copies the texts that the writer does not have yet. A sweep frees unused texts and reuses their numbers, so
-// after one, all are copied.
-static void copy_new_texts(Batch *batch, Item *item, const Texts *texts, CopyProgress *sent) {
-  bool copies_all = item->type == ITEM_SEGMENT_START || sent->sweeps != texts->sweeps;
-  uint32_t count = copies_all ? texts->all.count : texts->added.count - sent->texts;
-  TextCopy *copies = ARENA_ARRAY(&batch->arena, TextCopy, count);
-  item->texts.items = copies;
-  for (uint32_t index = 0; index < count; index++) {
-    Value number = copies_all ? (Value)index : texts->added.items[sent->texts + index];
-    if (!texts->all.items[number].strings)
-      continue;
-    const char **strings = ARENA_ARRAY(&batch->arena, const char *, texts->language_count);
-    for (uint32_t language = 0; language < texts->language_count; language++)
-      strings[language] = copy_string(batch, texts_get(texts, number, language));
-    copies[item->texts.count++] = (TextCopy){number, strings};
-  }
-  sent->sweeps = texts->sweeps;
-  sent->texts = texts->added.count;
-}
-
-void batch_add_segment_start(Batch *batch, SegmentStart *segment_start, const State *state,
-                             CopyProgress *sent) {
+void batch_add_segment_start(Batch *batch, SegmentStart *segment_start) {
   Item item = {ITEM_SEGMENT_START, segment_start->tick, .segment_start = segment_start};
-  *sent = (CopyProgress){.last_id = state->last_id};
-  copy_new_texts(batch, &item, &state->texts, sent);
-  size_t bytes = segment_start->state.size + segment_start->parts.size;
+  size_t bytes = saved_session_size(&segment_start->saved);
   EACH(source, segment_start->sources)
     bytes += source->size;
   add(batch, item, bytes);
@@ -81,50 +59,108 @@ static void copy_commands(Batch *batch, TickCopy *copy, const Sim *sim, const Co
   }
 }
 
-static void copy_events(Batch *batch, const Sim *sim, bool has_unrecorded) {
-  ARRAY(Event) recorded = {0};
-  for (uint32_t i = 0; has_unrecorded && i < sim->events.all.count; i++)
-    if (!is_unrecorded(&sim->events.all.items[i]))
-      ARRAY_PUSH(recorded, sim->events.all.items[i]);
-  uint32_t count = has_unrecorded ? recorded.count : sim->events.all.count;
-  if (count)
-    pack_events(&batch->events, has_unrecorded ? recorded.items : sim->events.all.items, count,
-                sim->state->texts.language_count);
-  ARRAY_FREE(recorded);
+// Empties the encoder's bytes into the batch.
+static PackedBytes keep_bytes(Batch *batch, TickEncoder *encoder) {
+  Buffer *bytes = &encoder->bytes;
+  PackedBytes kept = {arena_copy(&batch->arena, bytes->data, bytes->size), (uint32_t)bytes->size};
+  batch->bytes += bytes->size;
+  bytes->size = 0;
+  if (bytes->capacity > KEPT_BYTES)
+    buffer_free(bytes);
+  return kept;
 }
 
-static const SpawnCopy *copy_spawns(Batch *batch, const State *state, CopyProgress *sent) {
-  assert(sent->last_id <= state->last_id);
-  SpawnCopy *spawns = ARENA_ARRAY(&batch->arena, SpawnCopy, state->last_id - sent->last_id);
-  for (SpawnCopy *spawn = spawns; sent->last_id < state->last_id; spawn++) {
-    const Record *record = state_remains(state, ++sent->last_id);
-    *spawn = (SpawnCopy){record->kind->index, copy_string(batch, record->name)};
+static PackedBytes keep_events(Batch *batch, TickEncoder *encoder, const State *state) {
+  if (encoder->events.count)
+    pack_events(&encoder->bytes, encoder->events.items, encoder->events.count, state->texts.language_count);
+  return keep_bytes(batch, encoder);
+}
+
+static void mention(Batch *batch, TickEncoder *encoder, const State *state, Entity entity) {
+  const Record *record = map_get(&encoder->mentioned, (uint64_t)entity) ? NULL : state_remains(state, entity);
+  if (!record)
+    return;
+  map_put(&encoder->mentioned, (uint64_t)entity, true);
+  ARRAY_PUSH(encoder->mentions, (Mention){entity, record->kind->index, copy_string(batch, record->name)});
+}
+
+static void mention_in_detail(Batch *batch, TickEncoder *encoder, const State *state, const Detail *detail) {
+  if (detail->type == DETAIL_ENTITY)
+    mention(batch, encoder, state, (Entity)detail->number);
+  if (detail->type == DETAIL_MAP || detail->type == DETAIL_LIST)
+    EACH(item, *detail)
+      mention_in_detail(batch, encoder, state, item);
+}
+
+static void copy_mentions(Batch *batch, TickEncoder *encoder, const State *state, TickCopy *copy) {
+  encoder->mentions.count = 0;
+  EACH(event, encoder->events) {
+    mention(batch, encoder, state, event->actor);
+    EACH(listener, event->listeners)
+      mention(batch, encoder, state, *listener);
+    EACH(detail, event->details)
+      mention_in_detail(batch, encoder, state, detail);
   }
-  return spawns;
+  ARENA_KEEP(&batch->arena, copy->mentions, encoder->mentions);
+  map_free(&encoder->mentioned);
 }
 
-void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count,
-                    CopyProgress *sent) {
-  const State *state = sim->state;
-  Item item = {ITEM_TICK, sim->tick, .copy = {.change_count = state->changes.count}};
-  copy_new_texts(batch, &item, &state->texts, sent);
+static void copy_events(Batch *batch, TickEncoder *encoder, const Sim *sim, TickCopy *copy) {
+  encoder->positions.count = 0;
+  EACH(event, sim->events.all)
+    if (!is_unrecorded(event))
+      ARRAY_PUSH(encoder->events, *event);
+  copy->events = keep_events(batch, encoder, sim->state);
+  uint32_t logged = 0;
+  EACH(event, encoder->events) {
+    touched_mark(&encoder->touched, TOUCHED_BY_EVENT, event->actor);
+    copy->rules += event->type == EVENT_RULE;
+    if (!is_logged(event, sim))
+      continue;
+    ARRAY_PUSH(encoder->positions, (uint32_t)(event - encoder->events.items));
+    encoder->events.items[logged++] = *event;
+  }
+  encoder->events.count = logged;
+  copy->logged = keep_events(batch, encoder, sim->state);
+  copy->positions = arena_copy(&batch->arena, encoder->positions.items, logged * sizeof(uint32_t));
+  copy_mentions(batch, encoder, sim->state, copy);
+  encoder->events.count = 0;
+  if (encoder->events.capacity * sizeof(Event) > KEPT_BYTES)
+    ARRAY_FREE(encoder->events);
+}
+
+static void mark_changes(TouchedLevel *touched, const State *state) {
+  EACH(change, state->changes) {
+    if (change->type == CHANGE_SET)
+      touched_mark(touched, touched_column(change->field), change->entity);
+    else if (change->type == CHANGE_ADD)
+      EACH(field, state_remains(state, change->entity)->kind->fields)
+        touched_mark(touched, touched_column((*field)->index), change->entity);
+  }
+}
+
+void batch_add_tick(Batch *batch, TickEncoder *encoder, const Sim *sim, const Command *commands,
+                    uint32_t count) {
+  Item item = {ITEM_TICK, sim->tick, .copy.hash = sim->state->hash};
   copy_commands(batch, &item.copy, sim, commands, count);
-  item.copy.spawns = copy_spawns(batch, state, sent);
-
-  size_t change_bytes = state->changes.count * sizeof(Change);
-  if (change_bytes) {
-    ARRAY_RESERVE(batch->changes, batch->changes.count + state->changes.count);
-    memcpy(batch->changes.items + batch->changes.count, state->changes.items, change_bytes);
-    batch->changes.count += state->changes.count;
-  }
-  size_t before = batch->events.size;
-  copy_events(batch, sim, item.copy.commands.count < count);
-  item.copy.event_bytes = batch->events.size - before;
-  add(batch, item, change_bytes + item.copy.event_bytes + count * sizeof(Command));
+  pack_changes(encoder->packer, &encoder->bytes, sim->state);
+  item.copy.deltas = keep_bytes(batch, encoder);
+  mark_changes(&encoder->touched, sim->state);
+  copy_events(batch, encoder, sim, &item.copy);
+  add(batch, item, count * sizeof(Command) + item.copy.mentions.count * sizeof(Mention));
 }
 
-void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts) {
-  add(batch, (Item){ITEM_KEYFRAME, tick, .parts = parts}, parts.size);
+void tick_encoder_free(TickEncoder *encoder) {
+  state_packer_free(encoder->packer);
+  touched_level_free(&encoder->touched);
+  buffer_free(&encoder->bytes);
+  ARRAY_FREE(encoder->events);
+  ARRAY_FREE(encoder->positions);
+  ARRAY_FREE(encoder->mentions);
+}
+
+void batch_add_keyframe(Batch *batch, Tick tick, KeyframeCopy keyframe) {
+  add(batch, (Item){ITEM_KEYFRAME, tick, .keyframe = keyframe}, saved_session_size(&keyframe.saved));
 }
 
 void batch_add_memo(Batch *batch, SessionMemo memo) {
@@ -137,26 +173,18 @@ void batch_clear(Batch *batch) {
   EACH(item, batch->items) {
     if (item->type == ITEM_SEGMENT_START)
       segment_start_free(item->segment_start);
-    if (item->type == ITEM_KEYFRAME)
-      buffer_free(&item->parts);
+    if (item->type == ITEM_KEYFRAME) {
+      saved_session_free(&item->keyframe.saved);
+      touched_level_free(&item->keyframe.touched);
+    }
   }
-  // A batch that grew large, at a large world's first tick or while the disk was slow, gives its memory back.
-  enum { KEPT_BYTES = 2 << 20 };
-  if (batch->bytes > KEPT_BYTES) {
-    ARRAY_FREE(batch->changes);
-    buffer_free(&batch->events);
-    arena_free(&batch->arena);
-  }
-  batch->items.count = batch->changes.count = 0;
+  (batch->bytes > KEPT_BYTES ? arena_free : arena_reset)(&batch->arena);
+  batch->items.count = 0;
   batch->bytes = 0;
-  buffer_truncate(&batch->events, 0);
-  arena_reset(&batch->arena);
 }
 
 void batch_free(Batch *batch) {
   batch_clear(batch);
   ARRAY_FREE(batch->items);
-  ARRAY_FREE(batch->changes);
-  buffer_free(&batch->events);
   arena_free(&batch->arena);
 }

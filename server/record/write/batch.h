@@ -1,36 +1,45 @@
-// What the tick's thread hands to the writer's: plain copies, which cost little to make.
+// What the tick's thread hands to the writer's. It stands alone, so the writer needs no copy of the state.
 #pragma once
+#include "proto/wire/recorded.h"
+#include "server/record/file/touched.h"
 #include "server/record/recorder.h"
 #include "server/record/write/segment_start.h"
 
-typedef struct SpawnCopy {
+// An entity that a logged event names.
+typedef struct Mention {
+  Entity entity;
   uint16_t kind;
   const char *name;
-} SpawnCopy;
+} Mention;
 
-typedef struct TextCopy {
-  Value number;
-  const char *const *strings;
-} TextCopy;
+typedef LIST(const char) PackedBytes;
 
 typedef struct TickCopy {
-  uint32_t change_count; // its share of the batch's changes and events
-  size_t event_bytes;
+  uint64_t hash; // of the state after it
+  PackedBytes deltas;
+  PackedBytes events;
   LIST(const Command) commands;
-  const SpawnCopy *spawns; // one for each CHANGE_ADD
+  // The events that have rows in the log, packed as `events` are, and the place of each among those.
+  PackedBytes logged;
+  const uint32_t *positions;
+  LIST(const Mention) mentions;
+  uint32_t rules; // how many of the events are `rule`
 } TickCopy;
+
+typedef struct KeyframeCopy {
+  SavedSession saved;
+  TouchedLevel touched; // since the one before
+} KeyframeCopy;
 
 typedef enum ItemType { ITEM_SEGMENT_START, ITEM_TICK, ITEM_KEYFRAME, ITEM_MEMO, ITEM_REFUSAL } ItemType;
 
 typedef struct Item {
   ItemType type;
   Tick tick;
-  // The texts that are new since the item before, with their numbers, for the writer's mirror.
-  LIST(const TextCopy) texts;
   union {
     SegmentStart *segment_start;
     TickCopy copy;
-    Buffer parts;
+    KeyframeCopy keyframe;
     SessionMemo memo;
     const char *refused; // the player whose command was refused
   };
@@ -39,26 +48,29 @@ typedef struct Item {
 // A zeroed one is empty.
 typedef struct Batch {
   ARRAY(Item) items;
-  ARRAY(Change) changes;
-  Buffer events;
   Arena arena;
-  size_t bytes; // in all of these, roughly
+  size_t bytes; // in both, roughly
 } Batch;
 
-// How many of the session's texts and entities are in this batch or an earlier one.
-typedef struct CopyProgress {
-  uint32_t sweeps;
-  uint32_t texts; // of those added since that sweep
-  Entity last_id;
-} CopyProgress;
+// What the tick's thread keeps from one tick to the next. Start with {state_packer_new()}.
+typedef struct TickEncoder {
+  StatePacker *packer;
+  TouchedLevel touched; // since the last keyframe
+  Buffer bytes;
+  ARRAY(Event) events;
+  ARRAY(uint32_t) positions;
+  ARRAY(Mention) mentions;
+  Map mentioned;
+} TickEncoder;
 
-void batch_add_segment_start(Batch *batch, SegmentStart *segment_start, const State *state,
-                             CopyProgress *sent);
+void tick_encoder_free(TickEncoder *encoder);
+
+// These two take over what they are given.
+void batch_add_segment_start(Batch *batch, SegmentStart *segment_start);
+void batch_add_keyframe(Batch *batch, Tick tick, KeyframeCopy keyframe);
 // A command whose ack is `unrecorded` is counted, and not copied.
-void batch_add_tick(Batch *batch, const Sim *sim, const Command *commands, uint32_t count,
-                    CopyProgress *sent);
-// Takes over the buffer.
-void batch_add_keyframe(Batch *batch, Tick tick, Buffer parts);
+void batch_add_tick(Batch *batch, TickEncoder *encoder, const Sim *sim, const Command *commands,
+                    uint32_t count);
 void batch_add_memo(Batch *batch, SessionMemo memo);
 void batch_clear(Batch *batch);
 void batch_free(Batch *batch);

@@ -1,7 +1,6 @@
 // A seek plays the deltas since the last keyframe, and `why` simulates those ticks again, so the distance
 // between keyframes bounds the time of both. One is due after MOST_TICKS, MOST_CHANGES or MOST_MICROSECONDS
-// of CPU time, whichever comes first. Saving a large world is slow, so the last two limits grow with its size
-// and with the time that the last save took.
+// of CPU time, whichever comes first. Saving a large world is slow, so the last two grow with its size.
 #include "server/record/write/cadence.h"
 
 #include <time.h>
@@ -12,8 +11,9 @@ enum {
   MOST_MICROSECONDS = 400000,
   // A large world waits longer, so that keyframes stay a small part of its file and of its time.
   CHANGES_PER_ENTITY = 25,
-  TIME_PER_TIME_SAVING = 50,
-  SAVING_PER_TICK = 300, // microseconds; so a save that makes its tick late comes in under 1% of ticks
+  // These count the last keyframe's bytes. Saving them takes about a tenth of the time that they allow.
+  BYTES_PER_MICROSECOND = 10,
+  BYTES_PER_TICK = 256 << 10,
   // The CPU time allowed for waking up for an idle tick. It is not counted, because simulating again does not
   // spend it, and an idle session would otherwise fill its file with keyframes.
   IDLE_TICK_MICROSECONDS = 40,
@@ -23,23 +23,16 @@ enum {
   CHANGES_WORTH_A_LOOK = 16,
 };
 
-static int64_t microseconds(clockid_t clock) {
+static int64_t cpu_microseconds(void) {
   struct timespec now;
-  clock_gettime(clock, &now);
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
   return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-int64_t cadence_stopwatch(void) {
-  return microseconds(CLOCK_THREAD_CPUTIME_ID);
-}
-
-void cadence_restart(Cadence *cadence, int64_t started) {
-  int64_t now = cadence_stopwatch();
-  int64_t saving = now - started;
+void cadence_restart(Cadence *cadence, size_t bytes) {
   *cadence = (Cadence){
-      .least_ticks = saving / SAVING_PER_TICK,
-      .affordable = now + saving * TIME_PER_TIME_SAVING,
-      .due = microseconds(CLOCK_PROCESS_CPUTIME_ID) + MOST_MICROSECONDS,
+      .least_ticks = (int64_t)(bytes / BYTES_PER_TICK),
+      .due = cpu_microseconds() + (int64_t)GREATER(MOST_MICROSECONDS, bytes / BYTES_PER_MICROSECOND),
   };
 }
 
@@ -56,6 +49,5 @@ bool cadence_tick(Cadence *cadence, const Sim *sim, Tick kept) {
       cadence->ticks >= TICKS_PER_SECOND)
     return true;
   bool looks = cadence->ticks % TICKS_PER_LOOK == 0 || state->changes.count >= CHANGES_WORTH_A_LOOK;
-  return looks && cadence->ticks >= cadence->least_ticks &&
-         microseconds(CLOCK_PROCESS_CPUTIME_ID) >= cadence->due && cadence_stopwatch() >= cadence->affordable;
+  return looks && cadence->ticks >= cadence->least_ticks && cpu_microseconds() >= cadence->due;
 }

@@ -6,12 +6,10 @@ typedef struct Cadence {
   uint32_t ticks; // since the last keyframe, as are the changes
   uint64_t changes;
   int64_t least_ticks;
-  int64_t affordable; // the stopwatch's time at which another save is cheap enough
-  int64_t due;        // the process's CPU time at which a keyframe is due
+  int64_t due; // the process's CPU time at which a keyframe is due
 } Cadence;
 
-int64_t cadence_stopwatch(void);
-// Call after saving the session on this thread. `started` is cadence_stopwatch from before the save.
-void cadence_restart(Cadence *cadence, int64_t started);
+// Call after saving a keyframe of that size.
+void cadence_restart(Cadence *cadence, size_t bytes);
 // Counts the tick just simulated, and says whether one is due. `kept` is as in recorder_keep, or 0.
 bool cadence_tick(Cadence *cadence, const Sim *sim, Tick kept);

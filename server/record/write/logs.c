@@ -1,7 +1,9 @@
 #include "server/record/write/logs.h"
 
 #include "proto/model/show.h"
-#include "server/record/file/counts.h"
+#include "proto/wire/numbered_names.h"
+
+enum { LONGEST_RUN = 16 }; // a longer row would spill into a page of its own, and waste most of that
 
 // `join` and `leave` get no ack, so they are logged as answered in their own tick.
 void log_commands(Database *database, int64_t session, Tick tick, const Command *commands, uint32_t count) {
@@ -48,6 +50,13 @@ bool always_logged(EventType type) {
          type != EVENT_DONE && type != EVENT_FAIL && type != EVENT_STOP && type != EVENT_RULE;
 }
 
+bool is_logged(const Event *event, const Sim *sim) {
+  if (event->type == EVENT_RULE || always_logged(event->type))
+    return event->type != EVENT_RULE;
+  const Record *actor = state_remains(sim->state, event->actor);
+  return actor && actor->values[FIELD_IS_PLAYER];
+}
+
 // Its text by language, or NULL if it is not one of the view `lines`.
 static json_t *texts_json(const Event *event, const Schema *schema) {
   const Detail *text = event_detail(event, "text");
@@ -71,32 +80,60 @@ static SqlValue json_cell(Buffer *out, json_t *value) {
   return sql_text(buffer_string(out));
 }
 
-void log_events(Database *database, int64_t session, const Frame *frame) {
+static void log_event(Database *database, int64_t session, const Frame *frame, const Event *event,
+                      uint32_t position) {
+  const Record *actor = state_remains(frame->state, event->actor);
+  json_t *details = event_json(event, frame->state, frame->tick, (uint32_t)GREATER(event->language, 0));
+  json_object_del(details, "tick");
+  json_object_del(details, "event");
+  json_object_del(details, "actor");
+  json_object_del(details, "listeners");
+  if (event->type == EVENT_ACK)
+    details = log_outcome(database, session, frame->tick, actor ? actor->name : NULL, details);
   Buffer cells[3] = {0};
-  uint32_t rules = 0;
-  EACH(event, frame->events->all) {
-    if (event->type == EVENT_RULE) {
-      rules++;
-      continue;
-    }
-    const Record *actor = state_remains(frame->state, event->actor);
-    if (!always_logged(event->type) && !(actor && actor->values[FIELD_IS_PLAYER]))
-      continue;
-    json_t *details = event_json(event, frame->state, frame->tick, (uint32_t)GREATER(event->language, 0));
-    json_object_del(details, "tick");
-    json_object_del(details, "event");
-    json_object_del(details, "actor");
-    json_object_del(details, "listeners");
-    if (event->type == EVENT_ACK)
-      details = log_outcome(database, session, frame->tick, actor ? actor->name : NULL, details);
-    SQL(database, "INSERT INTO event_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", sql_number(session),
-        sql_number(frame->tick), sql_number(event - frame->events->all.items),
-        sql_text(event_type_name(event->type)), sql_text(actor ? actor->name : NULL),
-        json_cell(&cells[0], details), json_cell(&cells[1], texts_json(event, frame->state->schema)),
-        json_cell(&cells[2], event_listeners_json(event, frame->state)));
-  }
-  if (rules)
-    count_rules(database, session, frame->tick, rules);
+  SQL(database, "INSERT INTO event_log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", sql_number(session),
+      sql_number(frame->tick), sql_number(position), sql_text(event_type_name(event->type)),
+      sql_text(actor ? actor->name : NULL), json_cell(&cells[0], details),
+      json_cell(&cells[1], texts_json(event, frame->state->schema)),
+      json_cell(&cells[2], event_listeners_json(event, frame->state)));
   for (size_t index = 0; index < LENGTH_OF(cells); index++)
     buffer_free(&cells[index]);
+}
+
+// The name of what is spawned or removed, if that says all there is to say. Else NULL.
+static const char *plain_population_change(const Event *event, const State *state) {
+  if ((event->type != EVENT_SPAWN && event->type != EVENT_REMOVE) || event->actor || event->listeners.count ||
+      event->details.count != 2)
+    return NULL;
+  const Record *record = state_remains(state, (Entity)event_detail(event, "entity")->number);
+  return record && number_in_name(record->name, event_detail(event, "kind")->string) ? record->name : NULL;
+}
+
+// Stores the run of such events that begins at `first` as one row, and gives its length.
+static uint32_t log_population(Database *database, int64_t session, const Frame *frame, uint32_t first,
+                               const uint32_t *positions) {
+  const Event *events = frame->events->all.items;
+  json_t *run = json_object();
+  uint32_t end = first;
+  uint32_t limit = LESSER(frame->events->all.count, first + LONGEST_RUN);
+  for (const char *name; end < limit && (name = plain_population_change(&events[end], frame->state)); end++) {
+    char position[12];
+    snprintf(position, sizeof position, "%u", positions[end]);
+    json_object_set_new(run, position, json_pack("s+", events[end].type == EVENT_SPAWN ? "+" : "-", name));
+  }
+  Buffer details = {0};
+  SQL(database, "INSERT INTO event_log VALUES (?, ?, ?, 'population', NULL, ?, NULL, '[]')",
+      sql_number(session), sql_number(frame->tick), sql_number(positions[first]), json_cell(&details, run));
+  buffer_free(&details);
+  return end - first;
+}
+
+void log_events(Database *database, int64_t session, const Frame *frame, const uint32_t *positions) {
+  for (uint32_t index = 0; index < frame->events->all.count;) {
+    const Event *event = &frame->events->all.items[index];
+    if (plain_population_change(event, frame->state))
+      index += log_population(database, session, frame, index, positions);
+    else
+      log_event(database, session, frame, event, positions[index++]);
+  }
 }

@@ -3,9 +3,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
-#include "proto/wire/recorded.h"
 #include "proto/wire/schemas.h"
-#include "server/session/save.h"
 
 static void copy_sources(SegmentStart *segment_start, const World *world) {
   Arena *arena = &segment_start->arena;
@@ -28,22 +26,17 @@ static void copy_sources(SegmentStart *segment_start, const World *world) {
 SegmentStart *segment_start_new(const Session *session, const char *reason, const char *losses) {
   const Sim *sim = session->sim;
   SegmentStart *segment_start = NEW(SegmentStart);
-  *segment_start = (SegmentStart){.reason = reason, .tick = sim->tick, .hash = sim->state->hash};
+  *segment_start = (SegmentStart){.reason = reason, .tick = sim->tick, .saved = session_save_whole(session)};
   segment_start->losses = arena_string(&segment_start->arena, losses);
   if (reason)
     copy_sources(segment_start, sim->world);
   pack_schema(&segment_start->schema, sim->state->schema, &RECORDING_LENS);
-  StatePacker *packer = state_packer_new();
-  pack_state(packer, &segment_start->state, sim->state);
-  state_packer_free(packer);
-  session_save(session, &segment_start->parts);
   return segment_start;
 }
 
 void segment_start_free(SegmentStart *segment_start) {
   buffer_free(&segment_start->schema);
-  buffer_free(&segment_start->state);
-  buffer_free(&segment_start->parts);
+  saved_session_free(&segment_start->saved);
   arena_free(&segment_start->arena);
   free(segment_start);
 }
@@ -104,17 +97,16 @@ int64_t segment_start_store(const SegmentStart *segment_start, Database *databas
   }
   for (uint32_t position = 0; position < segment_start->sources.count; position++)
     store_source(segment_start, database, segment, position);
-  Keyframe keyframe = {.segment = segment, .tick = segment_start->tick, .hash = segment_start->hash};
-  keyframe_store(database, session, keyframe, &segment_start->state, &segment_start->parts);
+  keyframe_store(database, session, segment, segment_start->tick, &segment_start->saved);
   return segment;
 }
 
-void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state,
-                    const Buffer *parts) {
+void keyframe_store(Database *database, int64_t session, int64_t segment, Tick tick,
+                    const SavedSession *saved) {
   Buffer blobs[2] = {0};
   SQL(database, "INSERT OR IGNORE INTO keyframes VALUES (NULL, ?, ?, ?, ?, ?, ?)", sql_number(session),
-      sql_number(keyframe.segment), sql_number(keyframe.tick), sql_number((int64_t)keyframe.hash),
-      blob_of(&blobs[0], state), blob_of(&blobs[1], parts));
+      sql_number(segment), sql_number(tick), sql_number((int64_t)saved->hash),
+      blob_of(&blobs[0], &saved->state), blob_of(&blobs[1], &saved->parts));
   buffer_free(&blobs[0]);
   buffer_free(&blobs[1]);
 }

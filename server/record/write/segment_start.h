@@ -1,7 +1,7 @@
 // What a segment starts with, copied out of a session so that another thread can store it.
 #pragma once
 #include "server/record/file/catalog.h"
-#include "server/session/session.h"
+#include "server/session/save.h"
 
 typedef struct SegmentStart {
   Arena arena;
@@ -10,10 +10,8 @@ typedef struct SegmentStart {
   Sources sources;
   const char **sound_hashes; // by source; NULL where it is not a sound
   Tick tick;
-  uint64_t hash;
   Buffer schema;
-  Buffer state;
-  Buffer parts;
+  SavedSession saved;
 } SegmentStart;
 
 SegmentStart *segment_start_new(const Session *session, const char *reason, const char *losses);
@@ -25,5 +23,5 @@ int64_t session_store(Database *database, const Session *session, int64_t parent
 // Gives the segment's id.
 int64_t segment_start_store(const SegmentStart *segment_start, Database *database, int64_t session);
 // Does nothing if the segment has one at that tick.
-void keyframe_store(Database *database, int64_t session, Keyframe keyframe, const Buffer *state,
-                    const Buffer *parts);
+void keyframe_store(Database *database, int64_t session, int64_t segment, Tick tick,
+                    const SavedSession *saved);

@@ -1,5 +1,4 @@
-// Turns batches into rows. It keeps a mirror of the session's state, so that deltas and keyframes are
-// encoded here and not on the tick's thread.
+// Turns batches into rows.
 #pragma once
 #include "server/record/write/batch.h"
 

@@ -38,6 +38,7 @@ typedef struct Carry {
   const World *world;
   Renames *renames;
   Sim *sim;
+  const Sim *origin; // may be NULL
   Transfer *transfer;
   Losses losses;
   Arena arena;

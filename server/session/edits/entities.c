@@ -33,6 +33,7 @@ static void add(Carry *carry, Transit transit, Entity id, const char *name) {
   ARRAY_PUSH(carry->transits, transit);
   if (transit.old)
     carry_marks(carry, transit.old);
+  state_drop_log(carry->sim->state);
 }
 
 static bool could_succeed(const void *context, uint32_t index) {
@@ -81,9 +82,12 @@ static void drop_with_kind(Carry *carry, const Record *old) {
 }
 
 static bool is_free(const Carry *carry, const char *name, const Record *old) {
+  if (names_get(&carry->world->entities_by_name, name))
+    return false;
+  if (name == old->name) // no other is given a name that the old state has
+    return true;
   Entity holder = state_find(carry->old_state, name);
-  return !names_get(&carry->world->entities_by_name, name) && !state_find(carry->sim->state, name) &&
-         (!holder || holder == old->id);
+  return !state_find(carry->sim->state, name) && (!holder || holder == old->id);
 }
 
 // It is called after its kind. If the files have taken its name, it gets the next number.
@@ -187,11 +191,11 @@ static void remember_removal(Carry *carry, const Blueprint *from) {
 }
 
 static bool check_players(const Carry *carry, Error *error) {
-  EACH_MEMBER(old, carry->old_state, carry->old_world->schema->kinds.items[ROOT_KIND])
-    if (old->values[FIELD_IS_PLAYER] && names_get(&carry->world->entities_by_name, old->name))
+  EACH(entity, carry->world->entities)
+    if (state_builtin(carry->old_state, state_find(carry->old_state, entity->name), FIELD_IS_PLAYER))
       return error_set(error, STATUS_BAD_INPUT,
                        "the edited world has an entity called %s, which is a player's name in this session",
-                       old->name);
+                       entity->name);
   return true;
 }
 
@@ -204,7 +208,10 @@ bool carry_entities(Carry *carry, Error *error) {
   carry->old_named = ARENA_ARRAY(&carry->arena, Entity, old_world->entities.count);
   for (uint32_t i = 0; i < old_world->entities.count; i++)
     carry->old_named[i] = state_find(carry->old_state, old_world->entities.items[i].name);
-  EACH_MEMBER(old, carry->old_state, old_world->schema->kinds.items[ROOT_KIND])
+  const Kind *everything = old_world->schema->kinds.items[ROOT_KIND];
+  state_reserve(carry->sim->state, state_count(carry->old_state, everything));
+  ARRAY_RESERVE(carry->transits, state_count(carry->old_state, everything));
+  EACH_MEMBER(old, carry->old_state, everything)
     carry_old_entity(&census, old);
   carry->sim->state->last_id = carry->old_state->last_id;
   for (uint32_t i = 0; i < carry->world->entities.count; i++)

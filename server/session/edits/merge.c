@@ -75,8 +75,10 @@ static bool merge_state(Carry *carry, Error *error) {
   store_scatterings(carry);
   first_names_follow(carry->sim->state, carry->renames, carry->sim->tick);
   choose_places(carry);
-  EACH(transit, carry->transits)
+  EACH(transit, carry->transits) {
     carry_values(carry, transit);
+    state_drop_log(carry->sim->state);
+  }
   make_way(carry);
   list_lost_triggers(carry);
   if (!carry->renames->knows_old_files)
@@ -117,8 +119,12 @@ Session *merge_moment(const Moment *moment, const World *edited, bool accepts_lo
       stand_in || moment->state->schema != old_world->schema ? copy_under(old_world, moment->state) : NULL;
   Session *session = session_new(edited, moment->seed, threads);
   session->sim->tick = moment->tick;
-  Carry carry = {copy ? copy : moment->state, old_world, edited, renames_new(old_world, edited, !stand_in),
-                 .sim = session->sim};
+  Carry carry = {copy ? copy : moment->state,
+                 old_world,
+                 edited,
+                 renames_new(old_world, edited, !stand_in),
+                 .sim = session->sim,
+                 .origin = moment->origin};
   carry.transfer = transfer_new(carry.old_state, session->sim->state);
   carry.alignment = alignment_new(carry.renames);
   if (merge_state(&carry, error) && report_losses(&carry.losses, accepts_losses, losses, error)) {

@@ -125,6 +125,7 @@ void choose_places(Carry *carry) {
       follow_files(carry, transit);
     else if (!stay(carry, transit))
       ARRAY_PUSH(followers, transit);
+    state_drop_log(carry->sim->state);
   }
   EACH(transit, followers)
     follow_files(carry, *transit);

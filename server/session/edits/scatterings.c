@@ -1,12 +1,31 @@
 // Which entities each entry of `scatter` has made. That happens only once, so at a session's first edit it is
-// found by scattering again under the old files, and from then on the world entity's marks hold it.
+// found by scattering again under the old files. From then on, the key of one of the world entity's marks
+// holds it: "scattered", and then " ENTRY:FIRST-LAST" for each entry that has made any.
 #include "server/session/edits/carry.h"
+#include "server/session/edits/origin.h"
 #include "server/systems/systems.h"
 
-static const char IS_STORED[] = "scatterings";
+static const char MARK[] = "scattered";
 
-static const char *mark_key(Carry *carry, const char *end, uint32_t entry) {
-  return arena_format(&carry->arena, "scattered %s %u", end, entry);
+// NULL if the state has no such mark.
+static const char *stored_key(const State *state) {
+  EACH(mark, *state_pairs(state, WORLD_ENTITY, schema_builtin(state->schema, FIELD_MARKS))) {
+    const char *key = texts_get(&state->texts, mark->key, 0);
+    if (strncmp(key, MARK, strlen(MARK)) == 0)
+      return key;
+  }
+  return NULL;
+}
+
+bool origin_is_needed(const World *world, const State *state) {
+  return world->scatters.count && !stored_key(state);
+}
+
+Sim *origin_new(const World *world, uint64_t seed) {
+  Sim *sim = sim_new(world, seed, 1);
+  sim->tick = 0;
+  sim_populate(sim);
+  return sim;
 }
 
 static bool is_made_from(const State *state, Entity entity, const Blueprint *blueprint) {
@@ -29,10 +48,7 @@ static bool is_borne_out(const Carry *carry, const State *fresh, Scattering scat
   return true;
 }
 
-static void scatter_again(Carry *carry) {
-  Sim *sim = sim_new(carry->old_world, carry->sim->seed, 1);
-  sim->tick = 0;
-  sim_populate(sim);
+static void read_origin(Carry *carry, const Sim *sim) {
   Entity last = (Entity)carry->old_world->entities.count;
   EACH(scatter, carry->old_world->scatters) {
     Entity first = last + 1;
@@ -42,66 +58,84 @@ static void scatter_again(Carry *carry) {
     if (first <= last && is_borne_out(carry, sim->state, scattering))
       ARRAY_PUSH(carry->scatterings, scattering);
   }
-  sim_free(sim);
 }
 
-static int compare_firsts(const void *left, const void *right) {
-  return COMPARE(((const Scattering *)left)->first, ((const Scattering *)right)->first);
+// Reads the number after the one character that `*text` points to.
+static int32_t next_number(const char **text) {
+  char *end = (char *)*text;
+  long number = **text ? strtol(*text + 1, &end, 10) : 0;
+  *text = end;
+  return value_saturate(number);
 }
 
-static void read_marks(Carry *carry) {
-  for (uint32_t entry = 0; entry < carry->old_world->scatters.count; entry++) {
-    Scattering scattering = {world_mark(carry->old_state, mark_key(carry, "first", entry)),
-                             world_mark(carry->old_state, mark_key(carry, "last", entry)),
-                             .from = &carry->old_world->scatters.items[entry]};
-    if (scattering.first)
-      ARRAY_PUSH(carry->scatterings, scattering);
+static void read_mark(Carry *carry, const char *key) {
+  for (const char *rest = key + strlen(MARK); *rest;) {
+    uint32_t entry = (uint32_t)next_number(&rest);
+    Entity first = next_number(&rest);
+    Entity last = next_number(&rest);
+    if (entry < carry->old_world->scatters.count)
+      ARRAY_PUSH(carry->scatterings,
+                 (Scattering){first, last, .from = &carry->old_world->scatters.items[entry]});
   }
-  ARRAY_SORT(carry->scatterings, compare_firsts);
+}
+
+static uint64_t pairing_key(const Scatter *scatter, const Kind *kind, bool only_alike) {
+  uint64_t likeness = hash_combine(pair_key(scatter->count, scatter->range), (uint32_t)scatter->position);
+  return hash_combine(only_alike ? likeness : 0, kind ? kind->index : MAX_KINDS);
 }
 
 // Entries have no names, so those of one kind are paired in order.
 static void pair_entries(Carry *carry, bool *is_taken, bool only_alike) {
+  const Scatter *scatters = carry->world->scatters.items;
+  Map first_free = {0}; // by key; this and the next hold 1 + an entry
+  uint32_t *next_free = ARENA_ARRAY(&carry->arena, uint32_t, carry->world->scatters.count);
+  for (uint32_t entry = carry->world->scatters.count; entry-- > 0;) {
+    if (is_taken[entry])
+      continue;
+    uint64_t key = pairing_key(&scatters[entry], scatters[entry].blueprint.kind, only_alike);
+    next_free[entry] = (uint32_t)map_get(&first_free, key);
+    map_put(&first_free, key, entry + 1);
+  }
   EACH(scattering, carry->scatterings) {
     const Scatter *old = scattering->from;
-    for (uint32_t entry = 0; !scattering->to && entry < carry->world->scatters.count; entry++) {
-      const Scatter *scatter = &carry->world->scatters.items[entry];
-      bool is_alike =
-          scatter->count == old->count && scatter->range == old->range && scatter->position == old->position;
-      if (is_taken[entry] || scatter->blueprint.kind != renamed_kind(carry->renames, old->blueprint.kind) ||
-          (only_alike && !is_alike))
-        continue;
-      scattering->to = scatter;
-      is_taken[entry] = true;
-    }
+    uint64_t key = pairing_key(old, renamed_kind(carry->renames, old->blueprint.kind), only_alike);
+    uint64_t found = scattering->to ? 0 : map_get(&first_free, key);
+    if (!found)
+      continue;
+    scattering->to = &scatters[found - 1];
+    is_taken[found - 1] = true;
+    map_put(&first_free, key, next_free[found - 1]);
   }
+  map_free(&first_free);
 }
 
 void find_scatterings(Carry *carry) {
-  if (world_mark(carry->old_state, IS_STORED))
-    read_marks(carry);
-  else if (carry->old_world->scatters.count)
-    scatter_again(carry);
+  const char *key = stored_key(carry->old_state);
+  if (key) {
+    read_mark(carry, key);
+  } else if (carry->old_world->scatters.count) {
+    Sim *made = carry->origin ? NULL : origin_new(carry->old_world, carry->sim->seed);
+    read_origin(carry, made ? made : carry->origin);
+    sim_free(made);
+  }
   bool *is_taken = ARENA_ARRAY(&carry->arena, bool, carry->world->scatters.count);
   pair_entries(carry, is_taken, true);
   pair_entries(carry, is_taken, false);
 }
 
-static void store(Carry *carry, uint32_t entry, Entity first, Entity last) {
-  set_world_mark(carry->sim->state, mark_key(carry, "first", entry), first);
-  set_world_mark(carry->sim->state, mark_key(carry, "last", entry), last);
-}
-
 void store_scatterings(Carry *carry) {
-  if (carry->world->scatters.count)
-    set_world_mark(carry->sim->state, IS_STORED, true);
-  for (uint32_t entry = 0; entry < GREATER(carry->old_world->scatters.count, carry->world->scatters.count);
-       entry++)
-    store(carry, entry, NONE, NONE);
+  State *state = carry->sim->state;
+  const char *old_key = stored_key(carry->old_state);
+  if (old_key)
+    set_world_mark(state, old_key, false);
+  Buffer key = {0};
+  buffer_add(&key, MARK);
   EACH(scattering, carry->scatterings)
     if (scattering->to)
-      store(carry, (uint32_t)(scattering->to - carry->world->scatters.items), scattering->first,
-            scattering->last);
+      buffer_format(&key, " %d:%d-%d", (int)(scattering->to - carry->world->scatters.items),
+                    scattering->first, scattering->last);
+  set_world_mark(state, key.data, old_key || carry->world->scatters.count);
+  buffer_free(&key);
 }
 
 const Scattering *scattering_of(const Carry *carry, Entity entity) {

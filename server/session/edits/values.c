@@ -194,9 +194,10 @@ static void merge_field(const FieldMerge *merge) {
 
 // An int that has become a number keeps its value.
 static bool can_carry(const Field *origin, const Field *field) {
+  if (origin->type.base != TYPE_INT || field->type.base != TYPE_NUMBER)
+    return fields_are_alike(origin, field);
   Field widened = *origin;
-  if (origin->type.base == TYPE_INT && field->type.base == TYPE_NUMBER)
-    widened.type = field->type;
+  widened.type = field->type;
   return fields_are_alike(&widened, field);
 }
 
@@ -218,6 +219,14 @@ static void lose_field(Carry *carry, const Transit *transit, const Pairing *fiel
         origin->name);
 }
 
+// Most fields hold nothing, before and after.
+static bool is_blank(const Carry *carry, const Transit *transit, const Field *field, int32_t old_offset) {
+  return field->shape == SHAPE_SINGLE && !carry->starts.items[field->offset] &&
+         (old_offset == UNPAIRED ||
+          !(transit->old->values[old_offset] || carry->old_starts.items[old_offset])) &&
+         field->min <= 0 && field->max >= 0;
+}
+
 static void merge_fields(Carry *carry, const Transit *transit) {
   const Kind *old_kind = transit->old->kind;
   const Kind *kind = transit->record->kind;
@@ -225,7 +234,7 @@ static void merge_fields(Carry *carry, const Transit *transit) {
   find_start_values(carry->old_world, transit->from, carry->old_named, &carry->old_starts);
   EACH(field, kind->fields) {
     int32_t offset = fields->origins[(*field)->offset];
-    if (is_place(*field))
+    if (is_place(*field) || is_blank(carry, transit, *field, offset))
       continue;
     if (offset != UNPAIRED && can_carry(old_kind->fields.items[offset], *field))
       merge_field(&(FieldMerge){carry, transit, old_kind->fields.items[offset], *field});

@@ -109,6 +109,18 @@ static bool consider(const Expr *expr, void *context) {
   return true;
 }
 
+static const Field *own_field(Aggregates *aggregates, const Expr *part) {
+  if (!part || part->op != EXPR_FIELD || part->a->op != EXPR_VARIABLE)
+    return NULL;
+  aggregates->is_own_field[part->field->index] = true;
+  return part->field;
+}
+
 void aggregates_analyse(Aggregates *aggregates, const World *world) {
   world_each_expr(world, consider, aggregates);
+  aggregates->is_own_field = NEW_ARRAY(bool, world->schema->fields.count);
+  EACH(tally, aggregates->tallies) {
+    tally->own_fields[0] = own_field(aggregates, tally->aggregate->a);
+    tally->own_fields[1] = own_field(aggregates, tally->group);
+  }
 }

@@ -23,6 +23,7 @@ void aggregates_close(Sim *sim) {
   ARRAY_FREE(aggregates->tallies);
   ARRAY_FREE(aggregates->readings);
   map_free(&aggregates->readings_by_expr);
+  free(aggregates->is_own_field);
   ARRAY_FREE(aggregates->woken);
   ARRAY_FREE(aggregates->reads);
   free(aggregates);
@@ -85,17 +86,39 @@ static void change_share(Sim *sim, uint32_t index, const Record *member, Share s
     wakeups_announce(sim, total_topic(index, share.group));
 }
 
+static bool is_own_field(const Tally *tally, uint32_t field) {
+  return (tally->own_fields[0] && tally->own_fields[0]->index == field) ||
+         (tally->own_fields[1] && tally->own_fields[1]->index == field);
+}
+
 void aggregates_notice(Sim *sim, const Record *record, const Change *change) {
   Aggregates *aggregates = sim->aggregates;
-  for (uint32_t index = 0; change->type != CHANGE_SET && index < aggregates->tallies.count; index++) {
+  if (change->type == CHANGE_SET && !aggregates->is_own_field[change->field])
+    return;
+  for (uint32_t index = 0; index < aggregates->tallies.count; index++) {
     Tally *tally = &aggregates->tallies.items[index];
     if (!kind_is(record->kind, tally->aggregate->loop->kind))
       continue;
     if (change->type == CHANGE_REMOVE)
       change_share(sim, index, record, (Share){0});
-    else
+    else if (change->type == CHANGE_ADD || is_own_field(tally, change->field))
       wake_now(sim, INBOX_AGGREGATES, (Sleeper){record->id, index});
   }
+}
+
+// Works the member's share out, and watches what that depends on.
+static Share watched_share(Sim *sim, uint32_t index, Entity member) {
+  const Tally *tally = &sim->aggregates->tallies.items[index];
+  Reads *reads = &sim->aggregates->reads;
+  reads->count = 0;
+  Share share = share_of(sim, tally, member, reads);
+  uint32_t kept = 0;
+  EACH(topic, *reads)
+    if ((Entity)*topic != member || !is_own_field(tally, topic_channel(*topic)))
+      reads->items[kept++] = *topic;
+  reads->count = kept;
+  wake_on(sim, INBOX_AGGREGATES, (Sleeper){member, index}, reads);
+  return share;
 }
 
 void aggregates_refresh(Sim *sim) {
@@ -110,9 +133,7 @@ void aggregates_refresh(Sim *sim) {
         member->tag < aggregates->tallies.count ? &aggregates->tallies.items[member->tag] : NULL;
     if (!tally || !kind_is(record->kind, tally->aggregate->loop->kind))
       continue; // from a damaged keyframe
-    aggregates->reads.count = 0;
-    change_share(sim, member->tag, record, share_of(sim, tally, member->owner, &aggregates->reads));
-    wake_on(sim, INBOX_AGGREGATES, *member, &aggregates->reads);
+    change_share(sim, member->tag, record, watched_share(sim, member->tag, member->owner));
   }
   aggregates->counting = false;
 }
@@ -121,11 +142,13 @@ void aggregates_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   (void)saved, (void)earlier;
   Aggregates *aggregates = sim->aggregates;
   aggregates->counting = true;
-  EACH(tally, aggregates->tallies)
+  for (uint32_t index = 0; index < aggregates->tallies.count; index++) {
+    Tally *tally = &aggregates->tallies.items[index];
     EACH_MEMBER(record, sim->state, tally->aggregate->loop->kind)
-      swap_share(tally, record, share_of(sim, tally, record->id, NULL));
+      swap_share(tally, record, watched_share(sim, index, record->id));
+  }
   aggregates->counting = false;
-  aggregates_refresh(sim); // where no watches were kept, sets them
+  wakeups_discard(sim, INBOX_AGGREGATES);
 }
 
 static int64_t read_total(Scope *scope, const TallyReading *reading) {

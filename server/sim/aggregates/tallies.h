@@ -16,8 +16,11 @@ typedef struct Tally {
   const Expr *aggregate; // the first that needed it: its operator, loop variable, kind and term
   Exprs filters;
   const Expr *group; // may be NULL
-  Map shares;        // by member, of those who add anything
-  Map totals;        // by group
+  // The member's own fields that are the term or the group, or NULL. A change to one wakes the member without
+  // a watch, so most members need none.
+  const Field *own_fields[2];
+  Map shares; // by member, of those who add anything
+  Map totals; // by group
 } Tally;
 
 // One aggregate in the world's text. None of these read the loop's variable.
@@ -42,6 +45,7 @@ struct Aggregates {
   ARRAY(Tally) tallies;
   ARRAY(TallyReading) readings;
   Map readings_by_expr; // to the index plus one
+  bool *is_own_field;   // by field: whether it is that of any tally
   bool counting;        // totals are being changed, so a nested aggregate cannot trust them
   Sleepers woken;
   Reads reads;

@@ -1,6 +1,8 @@
-// Wake-ups in a keyframe: [watches, alarms, inboxes], each a flat array of numbers in a fixed order.
-// Most numbers are differences from their neighbours or owners, which compress well.
+// Wake-ups in a keyframe: [watches, alarms, inboxes]. saved_watches.c has the first. The others are flat
+// arrays of numbers in a fixed order, mostly differences from their neighbours, which compress well.
 #include "server/sim/wakeups/watches.h"
+
+enum { LOOK_AHEAD = 16 };
 
 typedef struct Saver {
   Buffer numbers;
@@ -18,16 +20,19 @@ static void save_number(Saver *saver, int64_t number) {
 static void save_key(Saver *saver, SleeperKey key) {
   Sleeper sleeper = key_sleeper(key);
   save_number(saver, sleeper.owner - saver->owner);
-  save_number(saver, (int64_t)sleeper.tag * INBOX_COUNT + key_inbox(key));
+  save_number(saver, key_code(key));
   saver->owner = sleeper.owner;
 }
 
 // Leaves out those who are gone, whether or not they have been tidied away.
 static void sort_sleepers(Saver *saver, const State *state, const Numbers *sleepers) {
   saver->sorted.count = 0;
-  EACH(key, *sleepers)
+  EACH(key, *sleepers) {
+    if (key_end - key > LOOK_AHEAD)
+      __builtin_prefetch(state_remains(state, key_sleeper(key[LOOK_AHEAD]).owner));
     if (state_record(state, key_sleeper(*key).owner))
       ARRAY_PUSH(saver->sorted, *key);
+  }
   numbers_sort_unique(&saver->sorted, &saver->spare);
 }
 
@@ -43,19 +48,6 @@ static void end_array(Saver *saver, Buffer *out) {
   buffer_truncate(&saver->numbers, 0);
   saver->count = 0;
   saver->owner = NONE;
-}
-
-static void save_watches(Saver *saver, const Sim *sim, uint32_t first) {
-  const Watch *watches = sim->wakeups->watches.items;
-  for (uint32_t index = first; index; index = watches[index].next) {
-    save_key(saver, watches[index].key);
-    watch_topics(sim, &watches[index], &saver->sorted, &saver->spare);
-    save_number(saver, saver->sorted.count);
-    EACH(topic, saver->sorted) {
-      save_number(saver, topic_channel(*topic));
-      save_number(saver, (int64_t)(int32_t)*topic - saver->owner);
-    }
-  }
 }
 
 static void save_alarms(Saver *saver, const Sim *sim) {
@@ -77,11 +69,7 @@ void wakeups_save(const Sim *sim, Buffer *out) {
   const Wakeups *wakeups = sim->wakeups;
   Saver saver = {0};
   pack_array(out, 3);
-  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    save_watches(&saver, sim, wakeups->owners.items[record->slot].near);
-    save_watches(&saver, sim, wakeups->owners.items[record->slot].far);
-  }
-  end_array(&saver, out);
+  watches_save(wakeups, out);
   save_alarms(&saver, sim);
   end_array(&saver, out);
   for (int inbox = 0; inbox < INBOX_COUNT; inbox++) {
@@ -110,8 +98,7 @@ static uint32_t next_number(WatchRestorer *restorer) {
 
 static SleeperKey next_key(WatchRestorer *restorer) {
   restorer->owner += next_number(restorer);
-  uint32_t code = next_number(restorer);
-  return sleeper_key((Inbox)(code % INBOX_COUNT), (Sleeper){(Entity)restorer->owner, code / INBOX_COUNT});
+  return coded_key((Entity)restorer->owner, next_number(restorer));
 }
 
 static void restore_sleepers(Sim *sim, WatchRestorer *restorer, Tick tick) {
@@ -121,14 +108,10 @@ static void restore_sleepers(Sim *sim, WatchRestorer *restorer, Tick tick) {
   }
 }
 
-void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
-  if (earlier)
-    return;
-  wakeups_close(sim);
-  wakeups_open(sim);
-  ARRAY_RESIZE(sim->wakeups->owners, sim->state->slot_count);
+// As formats 1 and 2 have them.
+static void restore_listed_watches(Sim *sim, const Packed *saved) {
   Reads reads = {0};
-  for (WatchRestorer watches = {.numbers = packed_item(saved, 0)}; has_more(&watches);) {
+  for (WatchRestorer watches = {.numbers = saved}; has_more(&watches);) {
     SleeperKey key = next_key(&watches);
     reads.count = 0;
     for (uint32_t left = next_number(&watches); left && has_more(&watches); left--) {
@@ -138,6 +121,18 @@ void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
     wake_on(sim, key_inbox(key), key_sleeper(key), &reads);
   }
   ARRAY_FREE(reads);
+}
+
+void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
+  if (earlier)
+    return;
+  wakeups_close(sim);
+  wakeups_open(sim);
+  ARRAY_RESIZE(sim->wakeups->owners, sim->state->slot_count);
+  if (packed_count(packed_item(saved, 0)))
+    restore_listed_watches(sim, packed_item(saved, 0));
+  else
+    watches_restore(sim, packed_item(saved, 0));
   for (WatchRestorer alarms = {.numbers = packed_item(saved, 1)}; has_more(&alarms);) {
     Tick tick = (Tick)next_number(&alarms);
     restore_sleepers(sim, &alarms, tick);

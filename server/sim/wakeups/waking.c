@@ -155,13 +155,25 @@ void wakeups_prefetch_watches(const Sim *sim, const Record *const *records, uint
   __asm__ volatile(""); // or GCC drops the call
 }
 
+static void begin_round(Wakeups *wakeups, Mailbox *mailbox) {
+  ARRAY_EMPTY(mailbox->sleepers);
+  mailbox->round = mailbox->round % INT32_MAX + 1;
+  wakeups->epoch = wakeups->epoch % UINT32_MAX + 1;
+}
+
+void wakeups_discard(Sim *sim, Inbox inbox) {
+  begin_round(sim->wakeups, &sim->wakeups->inboxes[inbox]);
+}
+
 void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
   Wakeups *wakeups = sim->wakeups;
   Mailbox *mailbox = &wakeups->inboxes[inbox];
-  out->count = 0;
+  ARRAY_EMPTY(*out);
   if (!mailbox->sleepers.count)
     return;
-  numbers_sort_unique(&mailbox->sleepers, &wakeups->spare);
+  Numbers spare = {0}; // not kept, as sorting swaps the two, and each inbox would grow to the largest
+  numbers_sort_unique(&mailbox->sleepers, &spare);
+  ARRAY_FREE(spare);
   const Record *batch[PREFETCH_BATCH];
   uint32_t batched = 0;
   EACH(key, mailbox->sleepers) {
@@ -180,9 +192,7 @@ void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
       batched = 0;
     }
   }
-  mailbox->sleepers.count = 0;
-  mailbox->round = mailbox->round % INT32_MAX + 1;
-  wakeups->epoch = wakeups->epoch % UINT32_MAX + 1;
+  begin_round(wakeups, mailbox);
 }
 
 static void notice_field(Sim *sim, const Record *record, const Field *field) {

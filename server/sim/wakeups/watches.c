@@ -170,14 +170,3 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
     gather_own_fields(wakeups, owner);
   relink(sim, index);
 }
-
-void watch_topics(const Sim *sim, const Watch *watch, Numbers *out, Numbers *spare) {
-  const Record *owner = state_record(sim->state, key_sleeper(watch->key).owner);
-  const WatchLink *links = sim->wakeups->links.items;
-  out->count = 0;
-  for (uint32_t fields = watch->is_far ? 0 : watch->own_fields; fields; fields &= fields - 1)
-    ARRAY_PUSH(*out, field_topic(owner->kind->fields.items[__builtin_ctz(fields)], owner->id));
-  for (uint32_t link = watch->first_link; link; link = links[link].next_of_watch)
-    ARRAY_PUSH(*out, links[link].topic);
-  numbers_sort_unique(out, spare);
-}

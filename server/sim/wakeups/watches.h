@@ -78,8 +78,13 @@ static inline Inbox key_inbox(SleeperKey key) {
   return (Inbox)((uint32_t)key >> TAG_BITS);
 }
 
-static inline uint32_t topic_channel(Topic topic) {
-  return (uint32_t)(topic >> 32);
+// The inbox and tag as a keyframe has them.
+static inline uint32_t key_code(SleeperKey key) {
+  return key_sleeper(key).tag * INBOX_COUNT + key_inbox(key);
+}
+
+static inline SleeperKey coded_key(Entity owner, uint32_t code) {
+  return sleeper_key((Inbox)(code % INBOX_COUNT), (Sleeper){owner, code / INBOX_COUNT});
 }
 
 static inline uint32_t *link_count(Wakeups *wakeups, Topic topic) {
@@ -93,5 +98,5 @@ static inline uint32_t offset_bit(uint32_t offset) {
 // Appends those for which an alarm is set, in no order.
 void alarms_list_ticks(const Wakeups *wakeups, Numbers *out);
 void watches_end_all(Wakeups *wakeups, const Record *owner);
-// All that a watch is woken by, in order.
-void watch_topics(const Sim *sim, const Watch *watch, Numbers *out, Numbers *spare);
+void watches_save(const Wakeups *wakeups, Buffer *out);
+void watches_restore(Sim *sim, const Packed *saved);
