@@ -1,28 +1,17 @@
 """Holds bots with `sight: 16` in villages of 10,000 NPCs, with the server on the same machine."""
 
 import json
-import re
 import subprocess
 import sys
 import time
 
-from measuring import cpu_seconds, scratch_folder, villages
-from programs import TROUPE, troupe
+from measuring import cpu_seconds, scratch_folder, spread_out, villages
+from programs import TROUPE
 from servers import serve, wait_until
 
 NPCS = 10_000
 SECONDS = 12
 PLAYERS, TICK = 'troupe_clients{role="player"}', "troupe_tick"
-
-
-def spread_out(server, world, count):
-    """Makes the bots' characters, and has the host deal them out among the villages."""
-    halls = re.findall(r"kind: town, pos: \[(\d+), (\d+)\]", (world / "land.yaml").read_text())
-    places = [halls[number * len(halls) // count] for number in range(count)]
-    troupe("bots", server.url, "--count", count, "--seconds", 1, "--pause", 3_600_000)
-    moves = [f"set bot{number}.pos = [{int(x) - 2}, {y}]" for number, (x, y) in enumerate(places, 1)]
-    answers = troupe("play", server.host_url, "--json", stdin="\n".join(moves)).stdout
-    assert '"ok":false' not in answers, answers
 
 
 def row(world, count, crowded):
