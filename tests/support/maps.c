@@ -44,8 +44,16 @@ Sim *map_open_random(const char *yaml, Random *random, int32_t width, int32_t he
 
 Sim *map_resume(const Sim *sim, uint32_t threads) {
   Buffer saved = {0};
-  pack_map(&saved, systems_saved_count());
-  systems_save(sim, &saved);
+  Buffer entries = {0};
+  size_t count = 0;
+  for (uint32_t system = 0; system < systems_count(); system++) {
+    size_t before = entries.size;
+    systems_save_one(sim, system, false, &entries);
+    count += entries.size > before;
+  }
+  pack_map(&saved, count);
+  buffer_append(&saved, entries.data, entries.size);
+  buffer_free(&entries);
   msgpack_unpacked parts;
   Error error = {0};
   assert_true(unpack(saved.data, saved.size, &parts, &error));
