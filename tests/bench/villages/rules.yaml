@@ -104,7 +104,7 @@ actions:
   herd:
     by: farmer
     with:
-      sheep: nearest sheep if sheep.meat >= 3 and sheep.tile.enemy = 0 and distance(self, sheep) <= 24
+      sheep: nearest sheep if sheep.meat >= 3 and sheep.tile.enemy = 0
     needs: [food = 0, wood = 0, sheep.meat >= 3]
     goto: sheep
     claims: sheep
@@ -113,7 +113,7 @@ actions:
   chop:
     by: farmer
     with:
-      tree: nearest tree if tree.tile.enemy = 0 and distance(self, tree) <= 24
+      tree: nearest tree if tree.tile.enemy = 0
     needs: [food = 0, wood = 0, tree.wood >= 3]
     goto: tree
     claims: tree
