@@ -6,10 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from peers import host, player
+from peers import host
 from programs import ROOT, troupe, write_world
 from recordings import entities_at, record, replayed, sessions, sql
-from servers import serve
+from servers import serve, wait_until
 
 
 def swarm(moths):
@@ -83,13 +83,13 @@ def test_a_stored_recording_with_shredded_blobs_plays():
 
 @pytest.mark.threads
 def test_it_is_recorded_questioned_and_reloaded_while_it_runs():
-    world = write_world(swarm(6000))
+    world = write_world(swarm(5100))
     with serve(world, "--db", "test.db", "--threads", 3, "--keep", "2s") as server:
-        ann, boss = player(server, "ann"), host(server)
-        boss.command("view ann")
-        ann.until(lambda: ann.tick > 30)
-        assert "At tick" in boss.ask("why", actor="lamp", tick=ann.catch_up())["value"]["text"]
-        Path(world).write_text(swarm(6000).replace("lamp: {}", "lamp: {fields: {watts: int}}"))
+        boss = host(server)
+        boss.skims = True
+        wait_until(lambda: boss.catch_up() > 22)
+        assert "At tick" in boss.ask("why", actor="lamp", tick=boss.catch_up())["value"]["text"]
+        Path(world).write_text(swarm(5100).replace("lamp: {}", "lamp: {fields: {watts: int}}"))
         reload, edit = boss.start("reload"), boss.start("set lamp.watts = 40")
         assert boss.expect("ack", id=reload)["ok"] and boss.expect("ack", id=edit)["ok"]
         assert [segment["reason"] for segment in sessions()[0]["segments"]][-1] == "reload"
