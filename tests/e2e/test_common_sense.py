@@ -253,6 +253,12 @@ def test_a_short_way_is_walked_rather_than_a_dear_door_opened():
     assert steps_in(["b...", "D##.", "....", "W###"], dear) == ["draw"]
 
 
+def test_a_gate_is_opened_by_its_lever_elsewhere():
+    pull = DRAW | {"pull": "goto: lever, effects: gate.open = true"}
+    entities = ", gate: {kind: door, pos: [8, 0]}, lever: {kind: rock, pos: [0, 0]}"
+    assert steps_in(["....b.....W"], pull, entities=entities) == ["pull", "draw"]
+
+
 def test_doors_in_a_row_are_opened_in_order():
     assert steps_in(["b.D.D.D.W"], OPEN) == ["open door_1", "open door_2", "open door_3", "draw"]
 
