@@ -7,7 +7,7 @@
     libjansson-dev libutf8proc-dev libzstd-dev zlib1g-dev libxxhash-dev libncurses-dev libsndfile1-dev libstb-dev
     libssl-dev libexpat1-dev libwebsockets-dev libwebsockets-evlib-uv)
   TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-msgpack python3-pyte python3-yaml python3-jsonschema
-    curl sqlite3 openssl iproute2 git make file dpkg-dev)
+    translate-toolkit curl sqlite3 openssl iproute2 git make file dpkg-dev)
   BENCH_PACKAGES=(libclips-dev)
   CI_PACKAGES=(clang libclang-rt-dev clang-format clang-tidy shellcheck)
 }

@@ -21,7 +21,7 @@ static void print_usage(FILE *out) {
   fputs("Usage: troupe COMMAND [ARGUMENTS] [OPTIONS]\n\nRuns the NPCs of a multiplayer game.\n\nCommands:\n",
         out);
   for (const Program *const *program = PROGRAMS; *program; program++)
-    fprintf(out, "  %-10s%s\n", command_name(*program), (*program)->summary);
+    fprintf(out, "  %-11s%s\n", command_name(*program), (*program)->summary);
   fputs("\nEvery command takes --help and --json. `troupe --manual [COMMAND]` writes a man "
         "page.\n\nExample:\n  troupe play worlds/tower\n",
         out);

@@ -1,6 +1,7 @@
 actions:
   walk:
     by: ai
+    label: {de: gehen}
     with: {to: place}
     needs:
       - check: to in self.at.exits
@@ -12,6 +13,7 @@ actions:
   # Tier 1: iron.
   mine:
     by: ai
+    label: {de: graben}
     needs:
       - {check: self.at = crash_site, else: {en: The iron is at the crash site., de: Das Eisen liegt an der Absturzstelle.}}
     effects: memories.items.iron_ore += 1
@@ -20,6 +22,7 @@ actions:
     tell_self: {en: You break off a lump of ore., de: Du brichst einen Brocken Erz heraus.}
   smelt:
     by: ai
+    label: {de: schmelzen}
     needs:
       - {check: smelt_iron_ingot in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - {check: memories.items.iron_ore >= 1, else: {en: I have no ore., de: Ich habe kein Erz.}}
@@ -29,6 +32,7 @@ actions:
     tell_self: {en: An ingot drops from the furnace., de: Ein Barren fällt aus dem Ofen.}
   fill_furnace:
     by: ai
+    label: {de: Ofen füllen}
     needs:
       - {check: memories.menus.furnace >= 1, else: {en: I should open the furnace first., de: Ich sollte erst den Ofen öffnen.}}
       - {check: smelt_iron_ingot in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
@@ -39,6 +43,7 @@ actions:
     tell_self: {en: Five ingots lie cooling in a row., de: Fünf Barren kühlen in einer Reihe ab.}
   hammer:
     by: ai
+    label: {de: hämmern}
     needs:
       - {check: handcraft_iron_ingot in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - {check: memories.items.iron_ore >= 2, else: {en: That takes 2 ore., de: Dafür brauche ich 2 Erz.}}
@@ -48,6 +53,7 @@ actions:
     tell_self: {en: You beat an ingot into shape. It steadies you., de: Du schlägst einen Barren zurecht. Das beruhigt.}
   make_screws:
     by: ai
+    label: {de: Schrauben machen}
     needs:
       - {check: screw in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - {check: memories.items.iron_ingot >= 1, else: {en: I have no ingot., de: Ich habe keinen Barren.}}
@@ -57,6 +63,7 @@ actions:
     tell_self: {en: You cut six screws., de: Du schneidest sechs Schrauben.}
   build_drill:
     by: ai
+    label: {de: Bohrer bauen}
     needs:
       - {check: drill in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - check: memories.items.iron_ingot >= 3 and memories.items.screw >= 6
@@ -68,6 +75,7 @@ actions:
     tell_self: {en: The drill bites into the ground., de: Der Bohrer frisst sich in den Boden.}
   build_assembler:
     by: ai
+    label: {de: Werkbank bauen}
     needs:
       - {check: assembler in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - check: memories.items.iron_ingot >= 6 and memories.items.screw >= 12
@@ -81,6 +89,7 @@ actions:
   # Tier 2: copper.
   mine_copper:
     by: ai
+    label: {de: Kupfer graben}
     needs:
       - {check: wire in recipes, else: {en: I would not know what to look for., de: "Ich wüsste nicht, wonach ich suchen soll."}}
       - {check: self.at = ridge, else: {en: The copper is on the ridge., de: Das Kupfer liegt auf dem Grat.}}
@@ -90,6 +99,7 @@ actions:
     tell_self: {en: You pry out two pieces of copper., de: Du löst zwei Stücke Kupfer heraus.}
   make_wire:
     by: ai
+    label: {de: Draht machen}
     needs:
       - {check: wire in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - {check: memories.items.copper >= 2, else: {en: That takes 2 copper., de: Dafür brauche ich 2 Kupfer.}}
@@ -99,6 +109,7 @@ actions:
     tell_self: {en: You draw four lengths of wire., de: Du ziehst vier Stücke Draht.}
   make_circuit:
     by: ai
+    label: {de: Platine machen}
     needs:
       - {check: circuit in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - {check: not afraid, else: {en: My arms are shaking too much., de: Meine Arme zittern zu sehr.}}
@@ -110,6 +121,7 @@ actions:
     tell_self: {en: You solder a circuit., de: Du lötest eine Platine.}
   build_solar_panel:
     by: ai
+    label: {de: Solarmodul bauen}
     needs:
       - {check: solar_panel in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - check: memories.items.circuit >= 1 and memories.items.iron_ingot >= 3
@@ -121,6 +133,7 @@ actions:
     tell_self: {en: The panel turns to face the sun., de: Das Modul dreht sich zur Sonne.}
   build_beacon:
     by: ai
+    label: {de: Sender bauen}
     needs:
       - {check: beacon in recipes, else: {en: I do not know how yet., de: Ich weiß noch nicht wie.}}
       - {check: memories.buildings.beacon = 0, else: {en: One is enough., de: Einer genügt.}}
@@ -142,14 +155,17 @@ actions:
   # Menus. A game with graphics would report these when the player opens a window.
   open_furnace:
     by: ai
+    label: {de: Ofen öffnen}
     effects: memories.menus.furnace += 1
     verbs: {en: [open furnace], de: [öffne ofen]}
   open_blueprints:
     by: ai
+    label: {de: Baupläne öffnen}
     needs:
       - {check: memories.buildings.assembler >= 1, else: {en: Only an assembler could read them., de: Nur eine Werkbank könnte sie lesen.}}
     effects: memories.menus.blueprints += 1
     verbs: {en: [open blueprints], de: [öffne baupläne]}
   think:
     by: ai
+    label: {de: nachdenken}
     verbs: {en: [think, hint], de: [denk nach, hinweis]}

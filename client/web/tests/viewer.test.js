@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { buildSync } from "esbuild";
@@ -157,6 +158,91 @@ scenario("a line's sound is fetched from the server, in the player's language", 
   await shows(page, ".story", "Der Strom ist wieder da.");
   await type(await shop.open(web_host_url), "set world.storm = 5");
   assert.ok((await sound).ok());
+});
+
+scenario("a player goes on with a tap or a key, and answers by name", async (shop) => {
+  const paced = INN.replace("player:", "dialogue: {pace: player}, player:")
+    .replace("lines: [{text: What", "lines: [One., Two., Three., {text: What")
+    .replace("{text: Ale., then: pour}, none: {text: Nothing.}", "{text: Ale., when: mugs = 0}, tea: {text: Tea., then: pour}");
+  const { web_url, web_host_url } = await shop.serve("serve", shop.write("inn.yaml", paced));
+  const page = await shop.open(web_url, { name: "ann", hasTouch: true });
+  await page.getByRole("button", { name: "talk to Mo" }).tap();
+  await page.locator(".subtitles p", { hasText: "One." }).tap();
+  await shows(page, ".subtitles", "Two.");
+  await page.getByRole("button", { name: "Next" }).tap();
+  await shows(page, ".subtitles", "Three.");
+  assert.equal(await page.locator(".subtitles p").count(), 1);
+  await type(page, "");
+  await shows(page, ".choices", "1. Ale.");
+  await type(await shop.open(web_host_url), "set mo.mugs = 1");
+  await shows(page, ".choices", /^2. Tea.$/);
+  await type(page, "2");
+  await shows(page, ".subtitles", "Coming up.");
+  assert.deepEqual(await page.locator(".line-typed").allTextContents(), ["talk to Mo", "Tea."]);
+});
+
+const wordsOf = (text) => text.toLowerCase().match(/\p{L}+/gu) ?? [];
+
+function germanWords(shop) {
+  const factory = join(shop.folder, "factory");
+  cpSync(world("factory"), factory, { recursive: true });
+  shop.troupe("translate", factory, "de");
+  const read = (path) => readFileSync(join(factory, path), "utf8");
+  const targets = [...read("de.xlf").matchAll(/<target[^>]*>([^<]*)/g)];
+  // Some of these are not translated line for line.
+  const groups = readdirSync(factory, { recursive: true }).filter((path) => path.endsWith(".ron"));
+  const lines = groups.flatMap((path) => [...read(path).split('"de":')[1].matchAll(/text: (".*")/g)]);
+  const texts = [...targets, ...lines].map((match) => match[1].replace(/\$[\w.]+/g, ""));
+  return new Set(["ann", "troupe", ...texts.flatMap(wordsOf)]);
+}
+
+/** With what only a screen reader reads, and what is drawn on the canvas. */
+function allText() {
+  const labels = [...document.querySelectorAll("*")].flatMap((each) => [each.ariaLabel, each.title, each.placeholder]);
+  return [document.title, document.body.innerText, ...labels, ...globalThis.drawn].join(" ");
+}
+
+scenario("a German player of the factory reads no English", async (shop) => {
+  const german = germanWords(shop);
+  const { web_url, web_host_url } = await shop.serve("serve", world("factory"));
+  const host = await shop.open(web_host_url);
+  const page = await shop.open(web_url, { locale: "de-DE" });
+  await page.evaluate(() => {
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    globalThis.drawn = new Set();
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+      globalThis.drawn.add(text);
+      fillText.call(this, text, ...rest);
+    };
+  });
+  const see = async (selector, text) => {
+    await shows(page, selector, text);
+    assert.deepEqual(wordsOf(await page.evaluate(allText)).filter((word) => !german.has(word)), []);
+  };
+  const enter = async (command, selector, text) => {
+    await page.getByLabel("Befehl").fill(command);
+    await page.getByLabel("Befehl").press("Enter");
+    await see(selector, text);
+  };
+  await see(".join", "Zuschauen");
+  await page.getByLabel("Dein Name").fill("ann");
+  await page.getByRole("button", { name: "Spielen" }).click();
+  await see(".subtitles", "Der Strom ist wieder da.");
+  assert.equal(await page.locator("html").getAttribute("lang"), "de");
+  await enter("schmilz", ".story", "Ich weiß noch nicht wie.");
+  await enter("grabe", ".inspector .row", /Tätigkeit\s*graben/);
+  await type(host, "speed 4");
+  await see(".inspector .row", /Rezepte\s*Barren hämmern/);
+  await enter("inventar", ".story", "Eisenerz: 1");
+  await enter("hilfe", ".story", "geh zu ORT");
+  await type(host, "set ann.memories.items.screw = 6");
+  await enter("geh zum Wrack", ".story", "Ein halbes Frachtschiff");
+  await page.locator(".inspector").getByRole("button", { name: "das Wrack" }).first().click();
+  await see(".inspector", /geschützt\s*ja/);
+  await type(host, "speed 20");
+  await enter("sprich mit Motte", ".choices", "1. Halt still.");
+  await enter("1", ".choices", "Flieg vorsichtig.");
+  assert.ok((await page.evaluate(allText)).includes("ann · gehen"));
 });
 
 scenario("the packed module's mirror equals the recorded state", async (shop) => {

@@ -40,12 +40,13 @@ static bool may_be_plain(const char *text, const char *dollar) {
                               (isupper((unsigned char)dollar[1]) && !islower((unsigned char)dollar[2])));
 }
 
-static bool is_unknown(Compiler *compiler, const char *name) {
+// What is wrong with the name as the start of a path, if anything.
+static Fault fault_of_name(Compiler *compiler, const char *name) {
   Span first = {name, name_end(name)};
   check_named(compiler, &first);
-  bool unknown = compiler->fault.unknown != NULL;
+  Fault fault = compiler->fault;
   compiler->fault = (Fault){0};
-  return unknown;
+  return fault;
 }
 
 Template check_template(Compiler *compiler, const char *text) {
@@ -53,15 +54,15 @@ Template check_template(Compiler *compiler, const char *text) {
   const char *literal = text;
   for (const char *at = text; !failed(compiler) && (at = strchr(at, '$'));) {
     const char *dollar = at++;
-    if ((*at != '(' && name_end(at) == at) || (may_be_plain(text, dollar) && is_unknown(compiler, at)))
+    // A world's own field or entity called `plural` wins.
+    bool selects = starts_selection(at) && fault_of_name(compiler, at).at;
+    if ((*at != '(' && name_end(at) == at) ||
+        (!selects && may_be_plain(text, dollar) && fault_of_name(compiler, at).unknown))
       continue;
     if (dollar > literal)
       ARRAY_PUSH(pieces,
                  (Piece){.literal = arena_substring(compiler->arena, literal, (size_t)(dollar - literal))});
-    // A world's own field or entity called `plural` wins.
-    Piece piece = starts_selection(at) && is_unknown(compiler, at)
-                      ? check_selection(compiler, &at)
-                      : (Piece){.expr = check_insertion(compiler, &at)};
+    Piece piece = selects ? check_selection(compiler, &at) : (Piece){.expr = check_insertion(compiler, &at)};
     ARRAY_PUSH(pieces, piece);
     literal = at;
   }

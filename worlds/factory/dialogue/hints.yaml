@@ -40,7 +40,7 @@ dialogue:
     when: memories.buildings.assembler >= 1
     lines:
       en: ['"open blueprints". Then "go to wreck" with four screws, and "talk to Moth".']
-      de: ['"öffne baupläne". Dann mit vier Schrauben "geh zum Wrack", und "talk to Motte".']
+      de: ['"öffne baupläne". Dann mit vier Schrauben "geh zum Wrack", und "sprich mit Motte".']
   hint.copper:
     set: hints
     priority: 6
