@@ -131,7 +131,8 @@ static bool add_recording(Files *files, const char *path, Error *error) {
 // A dump under such a name would replace a world's file, or be taken for one.
 static bool has_world_suffix(const char *path) {
   const char *dot = strrchr(path, '.');
-  return dot && (!strcasecmp(dot, ".yaml") || !strcasecmp(dot, ".yml") || !strcasecmp(dot, ".ron"));
+  return dot && (!strcasecmp(dot, ".yaml") || !strcasecmp(dot, ".yml") || !strcasecmp(dot, ".ron") ||
+                 !strcasecmp(dot, ".yarn"));
 }
 
 static bool add_state_output(Files *files, const char *option, const char *path, Error *error) {

@@ -60,32 +60,85 @@ bool choices_are_stale(const Sim *sim, const Play *play, Reads *reads) {
     return true;
   if (waits_for_another_offer(sim, play) || is_fixed(play))
     return false;
+  if (play_instruction(play)->from_yarn)
+    return true;
   ChoiceIndexes available = find_available(sim, play, reads);
   bool stale = !available.count || !are_offered(play, &available);
   ARRAY_FREE(available);
   return stale;
 }
 
-static Detail describe_choice(Sim *sim, const Play *play, Scope *scope, uint32_t index) {
+// An offer's texts in all languages, and Yarn's markup in one.
+typedef struct Offering {
+  Sim *sim;
+  const Play *play;
+  Scope scope;
+  uint32_t language;
+  bool has_markup; // in any language
+} Offering;
+
+static Detail describe_choice(Offering *offering, uint32_t index, uint32_t number) {
+  Sim *sim = offering->sim;
   Arena *arena = &sim->events.arena;
-  const Choice *choice = &play_instruction(play)->choices.items[index];
-  Detail *parts = ARENA_ARRAY(arena, Detail, 3);
+  const Instruction *offer = play_instruction(offering->play);
+  const Choice *choice = &offer->choices.items[index];
+  Detail *parts = ARENA_ARRAY(arena, Detail, 5);
+  uint32_t count = 2;
   parts[0] = STRING_DETAIL("name", choice->name);
-  parts[1] = TEXT_DETAIL("text", prose_render(arena, scope, choice->text));
-  parts[2] = NUMBER_DETAIL("number", place_among(&play->numbered, index));
-  return (Detail){.type = DETAIL_MAP, .count = 3, .items = parts};
+  if (number)
+    parts[count++] = NUMBER_DETAIL("number", number);
+  if (!offer->from_yarn) {
+    parts[1] = TEXT_DETAIL("text", prose_render(arena, &offering->scope, choice->text));
+    return (Detail){.type = DETAIL_MAP, .count = count, .items = parts};
+  }
+  const char **texts = ARENA_ARRAY(arena, const char *, sim->world->schema->languages.count);
+  for (uint32_t language = 0; language < sim->world->schema->languages.count; language++) {
+    Marked marked = yarn_render(sim, &offering->scope, choice->text->by_language[language], language);
+    texts[language] = marked.text;
+    offering->has_markup |= marked.markup.count > 0;
+    if (language == offering->language && marked.markup.count)
+      parts[count++] = marked.markup;
+  }
+  parts[1] = TEXT_DETAIL("text", texts);
+  count += yarn_add_tags(sim, choice->tags, &parts[count]);
+  return (Detail){.type = DETAIL_MAP, .count = count, .items = parts};
 }
 
+// Returns how many details there are.
+static uint32_t describe_offer(Offering *offering, Detail details[3]) {
+  const Play *play = offering->play;
+  const Instruction *offer = play_instruction(play);
+  uint32_t offered = play->offered.count;
+  uint32_t total = offered && offer->from_yarn ? offer->choices.count : offered;
+  Detail *items = ARENA_ARRAY(&offering->sim->events.arena, Detail, total);
+  for (uint32_t i = 0; i < offered; i++)
+    items[i] = describe_choice(offering, play->offered.items[i],
+                               place_among(&play->numbered, play->offered.items[i]));
+  for (uint32_t index = 0, count = offered; count < total; index++)
+    if (!place_among(&play->offered, index))
+      items[count++] = describe_choice(offering, index, 0);
+  details[0] = STRING_DETAIL("dialogue", frame_dialogue(&play->here)->trigger.is.name);
+  details[1] = (Detail){"choices", DETAIL_LIST, offered, .items = items};
+  details[2] =
+      (Detail){"unavailable", DETAIL_LIST, total > offered ? total - offered : 0, .items = items + offered};
+  return total > offered ? 3 : 2;
+}
+
+// With markup it is sent once for each language. Nothing is sent if one of Yarn's functions fails.
 void choices_send(Sim *sim, const Play *play) {
-  Scope scope = interpreter_scope(sim, play);
-  Detail *items = ARENA_ARRAY(&sim->events.arena, Detail, play->offered.count);
-  for (uint32_t i = 0; i < play->offered.count; i++)
-    items[i] = describe_choice(sim, play, &scope, play->offered.items[i]);
-  Detail list = {"choices", DETAIL_LIST, play->offered.count, .items = items};
+  uint32_t language_count = sim->world->schema->languages.count;
+  Offering offering = {sim, play, .scope = interpreter_scope(sim, play)};
   Entity speaker = state_remains(sim->state, play->firing.self) ? play->firing.self : NONE;
-  Event *event = EVENTS_ADD(&sim->events, EVENT_CHOICES, speaker,
-                            STRING_DETAIL("dialogue", frame_dialogue(&play->here)->trigger.is.name), list);
-  event_set_listeners(&sim->events, event, &play->chooser, 1);
+  do {
+    Detail details[3];
+    interpreter_clear_problem(sim);
+    uint32_t count = describe_offer(&offering, details);
+    if (sim->dialogue->problem)
+      return;
+    Event *event = events_add(&sim->events, EVENT_CHOICES, speaker, details, count);
+    event->language = offering.has_markup && language_count > 1 ? (int32_t)offering.language : EVERY_LANGUAGE;
+    event_set_listeners(&sim->events, event, &play->chooser, 1);
+  } while (offering.has_markup && ++offering.language < language_count);
 }
 
 void choices_withdraw(Sim *sim, Play *play) {
@@ -131,10 +184,13 @@ static void offer(Sim *sim, Play *play, ChoiceIndexes available) {
     play->stake = STAKE_NONE;
   speaker_to_change(sim, play->chooser)->offer = play;
   choices_send(sim, play);
+  interpreter_stop_if_failed(sim, play);
 }
 
 // A player who has walked away is asked when they next talk to the speaker.
 static void do_without_answer(Sim *sim, Play *play, bool has_choices) {
+  if (interpreter_stop_if_failed(sim, play))
+    return;
   if (!has_choices)
     interpreter_take_choice(sim, play, NO_CHOICE);
   else if (!play->listener && entity_is_player(sim, play->addressee))
@@ -153,9 +209,10 @@ void choices_refresh(Sim *sim, Play *play) {
     watch_the_clock(sim, play);
     return;
   }
+  interpreter_clear_problem(sim);
   ChoiceIndexes available = find_available(sim, play, NULL);
   bool has_choices = available.count;
-  if (!has_choices || !entity_is_player(sim, play->chooser)) {
+  if (!has_choices || sim->dialogue->problem || !entity_is_player(sim, play->chooser)) {
     ARRAY_FREE(available);
     do_without_answer(sim, play, has_choices);
     return;

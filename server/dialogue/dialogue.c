@@ -3,6 +3,12 @@
 // Each pass starts or ends dialogues. Those without lines can fire each other for ever.
 enum { MAX_PASSES = 256 };
 
+static bool appraise(const Sim *sim, const Firing *firing, Value *priority) {
+  Play play = play_of(sim, firing, NONE);
+  *priority = play.priority;
+  return play_may_last(sim, &play, NULL);
+}
+
 static void queue_fired(Sim *sim, const Firing *firing) {
   queue_add(sim, firing, NONE);
 }
@@ -17,13 +23,9 @@ static Value last_turn(const Sim *sim) {
 }
 
 void dialogue_open(Sim *sim) {
-  static const Responder RESPONDER = {queue_has_room,
-                                      queue_fired,
-                                      answer_step,
-                                      cut_find_unfinished,
-                                      last_turn,
-                                      conversation_answer,
-                                      conversation_report_no_answer};
+  static const Responder RESPONDER = {
+      queue_accepts,       appraise,  queue_fired,         answer_step,
+      cut_find_unfinished, last_turn, conversation_answer, conversation_report_no_answer};
   sim->dialogue = NEW(Dialogues);
   sim->dialogue->acted_at = NEW_ARRAY(Tick, sim->world->dialogues.count);
   triggers_set_responder(sim, &RESPONDER);
@@ -64,6 +66,7 @@ void dialogue_close(Sim *sim) {
   ARRAY_FREE(dialogues->reuniting);
   ARRAY_FREE(dialogues->audience);
   buffer_free(&dialogues->text);
+  buffer_free(&dialogues->message);
   free(dialogues);
 }
 

@@ -41,6 +41,9 @@ void dialogue_end_conversation(Sim *sim, Entity entity);
 // Sentences for `why`, a line each: which of the entity's dialogues fired, wait or cannot fire, and why.
 void dialogue_explain(const Sim *sim, Entity entity, Buffer *out);
 
+// For the truth: works out one of Yarn's functions.
+Value dialogue_call(Scope *scope, const Expr *call);
+
 void dialogue_open(Sim *sim);
 void dialogue_close(Sim *sim);
 void dialogue_notice(Sim *sim, const Record *record, const Change *change);

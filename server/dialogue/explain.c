@@ -213,7 +213,8 @@ static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool
     return;
   }
   explain_cue(out, sim, firing);
-  Scope scope = firing_scope(sim, firing);
+  Play play = play_of(sim, firing, NONE);
+  Scope scope = play_scope(sim, &play, firing);
   if (dialogue->trigger.when.count) {
     buffer_add(out, ": ");
     explain_conditions(out, &scope, dialogue->trigger.when);
@@ -222,6 +223,9 @@ static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool
     buffer_add(out, ". It lasts only while: ");
     explain_conditions(out, &scope, dialogue->during);
   }
+  interpreter_clear_problem(sim);
+  if (!saliency_has_content(sim, firing, play.player))
+    buffer_add(out, ". None of its nodes has a `when` that holds");
   explain_rivals(out, sim, firing);
   buffer_add(out, ".\n");
 }
@@ -274,6 +278,11 @@ static void explain_dialogue(Buffer *out, const Sim *sim, const Reaction *reacti
     explain_idle(out, sim, &unbound, false);
 }
 
+// A world may have thousands of these, which anyone could play.
+static bool is_only_a_node(const Dialogue *dialogue) {
+  return dialogue->from_yarn && dialogue->trigger.cue == CUE_NONE;
+}
+
 void dialogue_explain(const Sim *sim, Entity entity, Buffer *out) {
   const Record *record = state_record(sim->state, entity);
   if (!record)
@@ -288,6 +297,7 @@ void dialogue_explain(const Sim *sim, Entity entity, Buffer *out) {
       explain_kept(out, sim, holder->id, entity);
   explain_kept(out, sim, entity, entity);
   EACH(reaction, triggers_reactions(sim)->all)
-    if (reaction->dialogue && subject_includes(sim, reaction->subject, record))
+    if (reaction->dialogue && subject_includes(sim, reaction->subject, record) &&
+        !is_only_a_node(reaction->dialogue))
       explain_dialogue(out, sim, reaction, entity);
 }

@@ -23,9 +23,15 @@ static bool try_binding(Scope *scope, void *context) {
   if (casting->needs_when && !conditions_hold(scope, reaction->trigger->when))
     return true;
   Play play = play_of(casting->sim, &firing, casting->player);
+  interpreter_clear_problem(casting->sim);
+  if (casting->is_sequel && !saliency_has_content(casting->sim, &firing, play.player))
+    return true;
   if (casting->is_sequel && !play_may_last(casting->sim, &play, NULL))
     return true;
   casting->found = firing;
+  if (casting->is_sequel)
+    return firing_cools_until(casting->sim, &firing) || once_is_spent(casting->sim, &firing) ||
+           !queue_has_space(casting->sim, &firing);
   return !firing_is_allowed(casting->sim, &firing);
 }
 
@@ -57,7 +63,7 @@ static Entity sequel_speaker(const Sim *sim, const Dialogue *sequel, Entity self
 
 // An `other` that the earlier dialogue lacks is whoever chose.
 static void pass_arguments(Casting *casting, const Firing *earlier, Entity chooser) {
-  Parameters from = earlier->reaction->trigger->is.parameters;
+  Parameters from = earlier->reaction ? earlier->reaction->trigger->is.parameters : (Parameters){0};
   Parameters to = casting->wanted.reaction->trigger->is.parameters;
   for (uint32_t i = 0; i < to.count; i++) {
     const Value *value =
@@ -129,6 +135,8 @@ bool dialogue_play(Sim *sim, const Dialogue *dialogue, Entity speaker, Error *er
     reason = "has a parameter for which no value fits";
   else if (firing_cools_until(sim, &casting.found))
     reason = "is cooling down";
+  else if (!saliency_has_content(sim, &casting.found, play_of(sim, &casting.found, NONE).player))
+    reason = "has no member whose `when` holds";
   else if (dialogue->trigger.once)
     reason = "fires once, and has done so";
   return error_set(error, STATUS_BAD_INPUT, "%s %s", definition->name, reason);

@@ -4,6 +4,7 @@
 #include "server/actions/actions.h"
 #include "server/dialogue/dialogue.h"
 #include "server/triggers/triggers.h"
+#include "server/world/markup.h"
 
 enum { NEVER = INT32_MAX, MAX_CALL_DEPTH = 256, TRAIL_LENGTH = 8, NO_CHOICE = INT32_MAX };
 
@@ -132,6 +133,12 @@ struct Dialogues {
   Play *running;  // whose instructions are being carried out
   Tick *acted_at; // by dialogue: 1 + the last tick at which it changed the world
 
+  // Of Yarn's functions, since interpreter_clear_problem.
+  const char *problem; // why one has failed, or NULL
+  uint32_t effort;
+  uint32_t nesting;
+  Buffer message;
+
   // Scratch.
   Sleepers woken;
   Reads reads;
@@ -154,7 +161,9 @@ const Speaker *speaker_state(const Sim *sim, Entity entity);
 Speaker *speaker_to_change(Sim *sim, Entity entity);
 
 // queue.c
-bool queue_has_room(const Sim *sim, const Firing *firing);
+bool queue_has_space(const Sim *sim, const Firing *firing);
+// It has space, and the dialogue has something to say.
+bool queue_accepts(const Sim *sim, const Firing *firing);
 // `player` is the one whom it is for, if that does not follow from the firing.
 Play *queue_add(Sim *sim, const Firing *firing, Entity player);
 // Moves on the dialogues whose time has come, or else starts those that can. False if none did anything.
@@ -193,6 +202,9 @@ void plays_remove(Plays *plays, const Play *play);
 void interpreter_run(Sim *sim, Play *play);
 // Goes on from an offer. With NO_CHOICE, it goes past.
 void interpreter_take_choice(Sim *sim, Play *play, uint32_t index);
+void interpreter_clear_problem(const Sim *sim);
+// If one of Yarn's functions has failed, ends the play with a warning, and returns true.
+bool interpreter_stop_if_failed(Sim *sim, Play *play);
 // For the instruction at hand.
 Scope interpreter_scope(const Sim *sim, const Play *play);
 // Applies effects of the dialogue that `firing` is of, and tells whether they changed anything.
@@ -280,6 +292,25 @@ Entity lines_speaker(const Sim *sim, const Play *play);
 // Says those lines of spread translations that begin up to `elapsed` ticks into the line that is being
 // spoken. Returns when the next one does, or the beat's span.
 Tick lines_spread(Sim *sim, Play *play, Tick elapsed);
+
+static inline Tick reading_time(size_t characters) {
+  return value_saturate(TICKS_PER_SECOND + (int64_t)characters);
+}
+
+// yarn_text.c
+void yarn_show_number(Buffer *out, Value number);
+void yarn_show(Buffer *out, Scope *scope, const Expr *expr, uint32_t language);
+Marked yarn_render(Sim *sim, Scope *scope, Template template, uint32_t language);
+// Returns how many details it has made: none if there are no tags.
+uint32_t yarn_add_tags(Sim *sim, Tags tags, Detail *out);
+// As lines_say.
+Tick yarn_say(Sim *sim, Play *play);
+void yarn_send_command(Sim *sim, Play *play);
+
+// saliency.c. `holder` is the entity whose story it is. NO_CHOICE if no member is available.
+uint32_t saliency_pick(const Sim *sim, Scope *scope, Choices members, Entity holder);
+// False only of a node group with no member available.
+bool saliency_has_content(const Sim *sim, const Firing *firing, Entity player);
 
 // bookmarks.c
 // Finds a frame's place again. `fingerprint` is that of its instruction, and `old` what its dialogue was

@@ -34,9 +34,18 @@ void count_in_played(Sim *sim, Entity holder, Value key) {
             value_saturate((int64_t)state_get(sim->state, holder, played, key) + 1));
 }
 
+static Entity story_holder(const Play *play) {
+  return play->player ? play->player : WORLD_ENTITY;
+}
+
 // What was said to nobody in particular counts for all who heard its end.
 static void count_as_heard(Sim *sim, const Play *play, const CallFrame *frame) {
   const Dialogue *dialogue = frame_dialogue(frame);
+  EACH(subtitle, dialogue->subtitles)
+    if (frame->at >= subtitle->first && frame->at < subtitle->end)
+      count_in_played(sim, story_holder(play), subtitle->visits_key);
+  if (dialogue->from_yarn && !play->player)
+    count_in_played(sim, WORLD_ENTITY, dialogue->heard_key);
   Entity player = play->player ? play->player : play->chooser;
   if (player) {
     count_in_played(sim, player, dialogue->heard_key);
@@ -82,6 +91,17 @@ static void stop_with_warning(Sim *sim, Play *play, const char *problem) {
   cut_off(sim, play, CUT_ERROR);
 }
 
+void interpreter_clear_problem(const Sim *sim) {
+  sim->dialogue->problem = NULL;
+  sim->dialogue->effort = 0;
+}
+
+bool interpreter_stop_if_failed(Sim *sim, Play *play) {
+  if (sim->dialogue->problem && !play->is_retired)
+    stop_with_warning(sim, play, sim->dialogue->problem);
+  return play->is_retired;
+}
+
 // A sequel carries on what was at stake, since the way to it may not be open again.
 static void end(Sim *sim, Play *play) {
   bool was_owned = play_is_owned(sim, play);
@@ -112,7 +132,111 @@ static void begin_line(Sim *sim, Play *play) {
 static void branch(Sim *sim, Play *play, const Instruction *instruction) {
   Scope scope = interpreter_scope(sim, play);
   bool holds = conditions_hold(&scope, instruction->conditions);
-  decide(play, holds, holds ? play->here.at + 1 : instruction->target);
+  if (!interpreter_stop_if_failed(sim, play))
+    decide(play, holds, holds ? play->here.at + 1 : instruction->target);
+}
+
+// A member of a node group counts its visits as it leaves, which it is about to.
+static void go_to(Sim *sim, Play *play, uint32_t target) {
+  EACH(subtitle, frame_dialogue(&play->here)->subtitles)
+    if (play->here.at >= subtitle->first && play->here.at < subtitle->end && target >= subtitle->end)
+      count_in_played(sim, story_holder(play), subtitle->visits_key);
+  play->here.at = target;
+}
+
+// A value that cannot be worked out must not be stored.
+static void apply(Sim *sim, Play *play, const Instruction *instruction) {
+  if (instruction->can_fail) {
+    Scope scope = interpreter_scope(sim, play);
+    evaluate(&scope, instruction->effects.items[0].value);
+  }
+  if (interpreter_stop_if_failed(sim, play))
+    return;
+  apply_here(sim, play, instruction->effects);
+  if (!interpreter_stop_if_failed(sim, play))
+    play->here.at++;
+}
+
+static void select_member(Sim *sim, Play *play, const Instruction *instruction) {
+  Scope scope = interpreter_scope(sim, play);
+  uint32_t index = saliency_pick(sim, &scope, instruction->choices, story_holder(play));
+  play->steps += instruction->choices.count / STEPS_FOR_AN_EVENT;
+  if (interpreter_stop_if_failed(sim, play))
+    return;
+  if (index == NO_CHOICE) {
+    decide(play, -1, instruction->target);
+    return;
+  }
+  const Choice *member = &instruction->choices.items[index];
+  count_in_played(sim, story_holder(play), member->seen_key);
+  apply_here(sim, play, member->effects);
+  decide(play, (int32_t)index, member->target);
+}
+
+// The game may have acted on it, so it is not sent twice.
+static void send_command(Sim *sim, Play *play) {
+  yarn_send_command(sim, play);
+  if (interpreter_stop_if_failed(sim, play))
+    return;
+  play->steps += STEPS_FOR_AN_EVENT;
+  play->stake = GREATER(play->stake, STAKE_UNTIL_OFFER);
+  play->here.at++;
+}
+
+static void begin_wait(Sim *sim, Play *play, const Instruction *instruction) {
+  Scope scope = interpreter_scope(sim, play);
+  Tick ticks = saturated_int(round(number_real(evaluate(&scope, instruction->value)) * TICKS_PER_SECOND));
+  if (interpreter_stop_if_failed(sim, play))
+    return;
+  play->steps = 0;
+  play_begin_beat(sim, play, BEAT_WAITING, GREATER(ticks, 1));
+  Entity speaker = state_record(sim->state, play->firing.self) ? play->firing.self : NONE;
+  audience_hold(sim, play, audience_find(sim, play, speaker), play->span);
+}
+
+// NULL if the play has been stopped.
+static const Dialogue *find_destination(Sim *sim, Play *play, const Instruction *instruction) {
+  if (instruction->destination)
+    return instruction->destination;
+  Scope scope = interpreter_scope(sim, play);
+  Value title = evaluate(&scope, instruction->value);
+  const char *name = texts_get(&sim->state->texts, title, 0);
+  const Dialogue *destination = names_get(&sim->world->dialogues_by_name, name);
+  if (!interpreter_stop_if_failed(sim, play) && !destination)
+    stop_with_warning(sim, play, arena_format(&sim->events.arena, "there is no node `%s`", name));
+  return play->is_retired ? NULL : destination;
+}
+
+static void enter(Sim *sim, Play *play, const Instruction *instruction) {
+  if (instruction->opcode == OPCODE_CALL && play->callers.count == MAX_CALL_DEPTH) {
+    stop_with_warning(sim, play, "its detours nest more than 256 deep");
+    return;
+  }
+  const Dialogue *destination = find_destination(sim, play, instruction);
+  if (!destination)
+    return;
+  Firing firing = destination == play_dialogue(play)
+                      ? play->firing
+                      : firing_handed_on(sim, destination, &play->here.firing, play->player);
+  if (instruction->opcode == OPCODE_CALL) {
+    play->here.at++;
+    ARRAY_PUSH(play->callers, play->here);
+  } else {
+    play->stake = LESSER(play->stake, STAKE_UNTIL_OFFER);
+    interpreter_unwind(sim, play, true);
+  }
+  play->here = (CallFrame){firing, 0};
+  if (destination != play_dialogue(play))
+    apply_here(sim, play, destination->before);
+}
+
+static void go_back(Sim *sim, Play *play) {
+  if (!play->callers.count) {
+    end(sim, play);
+    return;
+  }
+  leave(sim, play, &play->here, true);
+  play->here = play->callers.items[--play->callers.count];
 }
 
 static void carry_out(Sim *sim, Play *play) {
@@ -129,18 +253,27 @@ static void carry_out(Sim *sim, Play *play) {
     branch(sim, play, instruction);
     break;
   case OPCODE_GOTO:
-    play->here.at = instruction->target;
+    go_to(sim, play, instruction->target);
     break;
   case OPCODE_EFFECTS:
-    apply_here(sim, play, instruction->effects);
-    play->here.at++;
+    apply(sim, play, instruction);
     break;
   case OPCODE_SELECT:
+    select_member(sim, play, instruction);
+    break;
   case OPCODE_COMMAND:
+    send_command(sim, play);
+    break;
   case OPCODE_WAIT:
+    begin_wait(sim, play, instruction);
+    break;
   case OPCODE_JUMP:
   case OPCODE_CALL:
+    enter(sim, play, instruction);
+    break;
   case OPCODE_RETURN:
+    go_back(sim, play);
+    break;
   case OPCODE_END:
     end(sim, play);
     break;
@@ -148,6 +281,7 @@ static void carry_out(Sim *sim, Play *play) {
 }
 
 void interpreter_run(Sim *sim, Play *play) {
+  interpreter_clear_problem(sim);
   sim->dialogue->running = play;
   while (play->beat == BEAT_RUNNING && !play->is_retired) {
     if (++play->steps > MAX_STEPS)

@@ -109,10 +109,6 @@ static Utterance utter(Sim *sim, const Play *play, uint32_t language, uint32_t i
   return (Utterance){arena_string(&sim->events.arena, buffer_string(text)), line->variants.items[pick].audio};
 }
 
-static Tick reading_time(size_t characters) {
-  return value_saturate(TICKS_PER_SECOND + (int64_t)characters);
-}
-
 Tick lines_say(Sim *sim, Play *play) {
   const Dialogue *dialogue = spoken(play);
   const Line *line = play_line(play);
@@ -210,6 +206,8 @@ static Tick spread_language(Sim *sim, const Play *play, uint32_t language, Tick 
 
 Tick lines_spread(Sim *sim, Play *play, Tick elapsed) {
   Tick next = play->span;
+  if (spoken(play)->from_yarn)
+    return next;
   for (uint32_t language = 1; language < language_count(sim); language++)
     if (!goes_line_for_line(spoken(play), language)) {
       Tick next_in_language = spread_language(sim, play, language, elapsed);

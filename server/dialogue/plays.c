@@ -187,7 +187,8 @@ static void end_line(Sim *sim, Play *play) {
 }
 
 static void speak(Sim *sim, Play *play) {
-  Tick span = lines_say(sim, play);
+  interpreter_clear_problem(sim);
+  Tick span = play_instruction(play)->from_yarn ? yarn_say(sim, play) : lines_say(sim, play);
   if (play->is_retired)
     return;
   if (span)

@@ -11,7 +11,7 @@ void queue_wake(Sim *sim, Entity entity) {
 }
 
 // What fires again by itself, as time passes, need not wait in line twice.
-bool queue_has_room(const Sim *sim, const Firing *firing) {
+bool queue_has_space(const Sim *sim, const Firing *firing) {
   const Trigger *trigger = firing->reaction->trigger;
   bool repeats = trigger->cue == CUE_EVERY || (trigger->cue == CUE_WHEN && trigger->cooldown);
   uint32_t waiting = 0;
@@ -24,6 +24,13 @@ bool queue_has_room(const Sim *sim, const Firing *firing) {
   return waiting < (trigger->once || repeats || trigger->cue == CUE_TALK ? 1
                     : matters                                            ? MAX_WAITING_COPIES
                                                                          : MAX_WAITING_CHATTER);
+}
+
+bool queue_accepts(const Sim *sim, const Firing *firing) {
+  interpreter_clear_problem(sim);
+  return queue_has_space(sim, firing) &&
+         (!firing->reaction->dialogue->is_group ||
+          saliency_has_content(sim, firing, play_of(sim, firing, NONE).player));
 }
 
 Play *queue_add(Sim *sim, const Firing *firing, Entity player) {

@@ -12,7 +12,7 @@ enum { LOOK_MS = 200, SETTLE_MS = 40 };
 enum { ABSENCE_MS = 3000 };
 
 static bool is_content(const char *name) {
-  static const char *const ENDINGS[] = {".yaml", ".yml", ".ron",  ".tmj", ".tsj",
+  static const char *const ENDINGS[] = {".yaml", ".yml", ".yarn", ".ron", ".tmj", ".tsj",
                                         ".ogg",  ".wav", ".flac", ".mp3", ".opus"};
   const char *ending = strrchr(name, '.');
   for (size_t i = 0; ending && i < LENGTH_OF(ENDINGS); i++)

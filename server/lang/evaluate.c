@@ -140,6 +140,8 @@ Value evaluate(Scope *scope, const Expr *expr) {
     return relate(scope, expr);
   case EXPR_RANDOM:
     return random_below(scope, expr);
+  case EXPR_YARN:
+    return view->call(scope, expr);
   case EXPR_FORMAT:
     break;
   }

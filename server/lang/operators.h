@@ -92,7 +92,8 @@ typedef enum Slope {
   ROW(OCCUPIED,      1,      OP_READS_MAP,            VARIES, VARIES) /* one of `kind` stands at position a */ \
   ROW(SEES,          2,      OP_READS_MAP,            VARIES, VARIES) /* a sees b */ \
   ROW(RANDOM,        1,      OP_READS_CHANCE,         VARIES, VARIES) /* below a; `value` tells this draw from others */ \
-  ROW(FORMAT,        0,      OP_READS_CHANCE,         VARIES, VARIES) /* `text`, filled in */
+  ROW(FORMAT,        0,      OP_READS_CHANCE,         VARIES, VARIES) /* `text`, filled in */ \
+  ROW(YARN,          3,      OP_READS_CHANCE,         VARIES, VARIES) /* Yarn's function number `value`; only in dialogue */
 // clang-format on
 
 #define OPERATORS(ROW) WORLDLY_OPERATORS(ROW) PURE_OPERATORS(ROW) JUNCTIONS(ROW)

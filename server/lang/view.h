@@ -93,6 +93,8 @@ struct View {
   // If set, it may give an aggregate over a kind without visiting the members, and then returns true.
   bool (*total)(Scope *scope, const Expr *aggregate, Value *out);
 
+  // Works out an EXPR_YARN, which may add a text. Only the truth has it, and workers never meet one.
+  Value (*call)(Scope *scope, const Expr *expr);
   // Never self. Off the map, those in self's room come first. Ties go by order of creation.
   Entity (*nearest)(Scope *scope, NearestQuery query);
   // Where it or its carrier stands, or NONE.

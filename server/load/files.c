@@ -17,7 +17,7 @@ bool path_ends_with(const char *path, const char *ending) {
 }
 
 static bool is_document(const char *path) {
-  return path_ends_with(path, ".yaml") || path_ends_with(path, ".yml") ||
+  return path_ends_with(path, ".yaml") || path_ends_with(path, ".yml") || path_ends_with(path, ".yarn") ||
          path_ends_with(path, ".d_group.ron");
 }
 
@@ -84,7 +84,7 @@ static void walk_folder(Loader *loader, Paths *paths) {
     report_error(loader, (Place){.file = ""}, "this folder holds more than the limit of %d files", MAX_FILES);
     paths->count = 0;
   } else if (!paths->count && !loader->error_count) {
-    report_error(loader, (Place){.file = ""}, "this folder holds no .yaml, .yml or .d_group.ron file");
+    report_error(loader, (Place){.file = ""}, "this folder holds no .yaml, .yml, .yarn or .d_group.ron file");
   }
   ARRAY_SORT(*paths, compare_paths);
 }

@@ -4,6 +4,7 @@
 #include "server/load/compile/compile.h"
 #include "server/load/formats/formats.h"
 #include "server/load/forms.h"
+#include "server/load/yarn/yarn.h"
 
 static Loader loader_new(Diagnostics *diagnostics) {
   World *world = NEW(World);
@@ -32,12 +33,17 @@ static void loader_free(Loader *loader) {
   names_free(&loader->sound_hashes);
   map_free(&loader->reported);
   map_free(&loader->last_numbers);
+  yarn_free(loader->yarn);
   compiler_free(&loader->compiler);
   arena_free(&loader->arena);
 }
 
-// NULL if the file is empty or cannot be parsed.
+// NULL if the file is empty or cannot be parsed. Yarn files make one document together.
 static Node *read_document(Loader *loader, const Source *source) {
+  if (path_ends_with(source->path, ".yarn")) {
+    read_yarn(loader, source);
+    return NULL;
+  }
   Node *document =
       path_ends_with(source->path, ".ron") ? read_dialogue_group(loader, source) : read_yaml(loader, source);
   if (!document)
@@ -54,6 +60,9 @@ static void read_documents(Loader *loader) {
     if (document)
       ARRAY_PUSH(documents, document);
   }
+  Node *nodes = yarn_document(loader);
+  if (nodes)
+    ARRAY_PUSH(documents, nodes);
   declare_languages(loader, documents.items, documents.count);
   merge_documents(loader, documents.items, documents.count);
   ARRAY_FREE(documents);
@@ -69,6 +78,7 @@ static void compile_world(Loader *loader) {
   declare_definitions(loader);
   declare_functions(loader);
   respell_ron_names(loader);
+  settle_yarn_types(loader);
 
   check_functions(loader);
 
@@ -79,6 +89,7 @@ static void compile_world(Loader *loader) {
   compile_actions(loader);
   compile_goals(loader);
   compile_rules(loader);
+  list_speakers(loader);
   compile_dialogues(loader);
   compile_phrases(loader);
   list_abilities(loader);

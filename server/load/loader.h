@@ -7,6 +7,8 @@
 #include "server/load/node.h"
 #include "server/world/compiler.h"
 
+typedef struct Yarn Yarn;
+
 typedef struct FieldEntry {
   Field *field;
   Member *member;
@@ -43,6 +45,8 @@ struct Loader {
   size_t node_count;
   ARRAY(Names *) indexes;
   ARRAY(Node *) camel_cased; // scalars from RON that are respelled once names are known
+
+  Yarn *yarn; // NULL without Yarn files
 
   // What is declared, until it is compiled.
   ARRAY(const Node *) kind_nodes; // by index

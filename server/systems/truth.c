@@ -1,6 +1,7 @@
 #include "server/systems/truth.h"
 
 #include "server/actions/actions.h"
+#include "server/dialogue/dialogue.h"
 #include "server/perception/perception.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/presence.h"
@@ -62,6 +63,7 @@ View truth_of(const Sim *sim) {
                 .begin_nearby = nearby_begin,
                 .next_nearby = next_nearby,
                 .total = is_fast ? aggregates_lookup : NULL,
+                .call = dialogue_call,
                 .nearest = space_nearest,
                 .tile = tile,
                 .influence = influence,

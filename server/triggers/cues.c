@@ -28,12 +28,13 @@ static bool outbids(const Bid *a, const Bid *b) {
   return a->conditions != b->conditions ? a->conditions > b->conditions : a->last_turn < b->last_turn;
 }
 
-static void make_bid(Matching *matching, Scope *scope, const Firing *firing) {
+static void make_bid(Matching *matching, const Firing *firing) {
   const Dialogue *dialogue = firing->reaction->dialogue;
-  if (!conditions_hold(scope, dialogue->during) || !firing_is_allowed(matching->sim, firing))
+  Bid bid = {.firing = *firing};
+  if (!matching->sim->triggers->responder->appraise(matching->sim, firing, &bid.priority) ||
+      !firing_is_allowed(matching->sim, firing))
     return;
   const Notes *notes = triggers_notes(matching->sim, firing->self);
-  Bid bid = {.firing = *firing, .priority = evaluate(scope, dialogue->priority)};
   bid.last_turn = notes_get(notes, note_heading(firing->reaction, NOTE_LAST_TURN), 0);
   EACH(condition, dialogue->trigger.when)
     bid.conditions += count_conjuncts(condition->expr);
@@ -47,7 +48,7 @@ static void match_binding(Scope *scope, void *context) {
   if (matching->reaction->rule)
     ARRAY_PUSH(*matching->rules, (Cueing){firing, .first = true, .checked = true});
   else
-    make_bid(matching, scope, &firing);
+    make_bid(matching, &firing);
 }
 
 static void match(Matching *matching, const Firing *prompted) {
@@ -60,10 +61,8 @@ static void match(Matching *matching, const Firing *prompted) {
 
 static void match_unfinished(Matching *matching, const Firing *prompted) {
   Firing firing;
-  if (!matching->sim->triggers->responder->find_unfinished(matching->sim, prompted, &firing))
-    return;
-  Scope scope = firing_scope(matching->sim, &firing);
-  make_bid(matching, &scope, &firing);
+  if (matching->sim->triggers->responder->find_unfinished(matching->sim, prompted, &firing))
+    make_bid(matching, &firing);
 }
 
 // Queues the best of the dialogues among one event's prompts, and tells whether any fits.

@@ -76,7 +76,7 @@ void firing_begin_cooldown(Sim *sim, const Firing *firing) {
 
 bool firing_is_allowed(const Sim *sim, const Firing *firing) {
   return !firing_cools_until(sim, firing) && !once_is_spent(sim, firing) &&
-         (firing->reaction->rule || sim->triggers->responder->has_room(sim, firing));
+         (firing->reaction->rule || sim->triggers->responder->accepts(sim, firing));
 }
 
 static void carry_out(Sim *sim, const Firing *firing) {

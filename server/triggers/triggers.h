@@ -10,7 +10,9 @@
 
 // All that triggers know of playing a dialogue.
 typedef struct Responder {
-  bool (*has_room)(const Sim *sim, const Firing *firing);
+  bool (*accepts)(const Sim *sim, const Firing *firing);
+  // Whether its `while` holds; if so, it gives its priority.
+  bool (*appraise)(const Sim *sim, const Firing *firing, Value *priority);
   void (*queue)(Sim *sim, const Firing *firing);
   // The one that was just queued answers the start of its speaker's step.
   void (*answers_step)(Sim *sim, Entity speaker);

@@ -34,6 +34,19 @@ const Expr *compile_value(Compiler *compiler, const char *source, Type type) {
   return unless_failed(compiler, check_as(compiler, parse_expression(compiler, source), type));
 }
 
+const Expr *compile_single(Compiler *compiler, const char *source) {
+  begin(compiler, source);
+  return unless_failed(compiler, check_single(compiler, parse_expression(compiler, source), NULL));
+}
+
+const Expr *compile_call(Compiler *compiler, const Function *function, const Expr **arguments) {
+  begin(compiler, function->source);
+  const Expr *expr = check_function(compiler, function, arguments, NULL);
+  if (!failed(compiler) && collection_of(expr))
+    fail(compiler, function->source, "`%s` gives many values", function->name);
+  return unless_failed(compiler, expr);
+}
+
 const Expr *compile_destination(Compiler *compiler, const char *source) {
   begin(compiler, source);
   Type entity = ANY_ENTITY_TYPE(compiler->world->schema);
@@ -69,11 +82,22 @@ const Expr *compile_nearest(Compiler *compiler, const char *source, const char *
   return unless_failed(compiler, make_nearest(compiler, loop));
 }
 
-bool compile_derived(Compiler *compiler, const Member *member) {
+static const Expr *check_alone(Compiler *compiler, const Member *member) {
   compiler_enter(compiler, member->owner, member->name);
   begin(compiler, member->derived);
-  check_derived(compiler, member, make_variable(compiler, SELF), NULL);
-  return !failed(compiler);
+  return unless_failed(compiler, check_derived(compiler, member, make_variable(compiler, SELF), NULL));
+}
+
+bool compile_derived(Compiler *compiler, const Member *member) {
+  return check_alone(compiler, member);
+}
+
+bool compile_derived_type(Compiler *compiler, const Member *member, Type *type) {
+  const Expr *expr = check_alone(compiler, member);
+  compiler->fault = (Fault){0};
+  if (expr)
+    *type = expr->type;
+  return expr;
 }
 
 bool compile_function(Compiler *compiler, const Function *function) {

@@ -56,6 +56,10 @@ void compiler_free(Compiler *compiler);
 
 // These give NULL or false, and set `fault`, if the source is wrong.
 const Expr *compile_value(Compiler *compiler, const char *source, Type type);
+// One value of any type.
+const Expr *compile_single(Compiler *compiler, const char *source);
+// With arguments that have been checked. They may be replaced.
+const Expr *compile_call(Compiler *compiler, const Function *function, const Expr **arguments);
 // An entity or a position.
 const Expr *compile_destination(Compiler *compiler, const char *source);
 const Expr *compile_duration(Compiler *compiler, const char *source);
@@ -63,6 +67,8 @@ const Expr *compile_duration(Compiler *compiler, const char *source);
 const Expr *compile_nearest(Compiler *compiler, const char *source, const char *filter);
 // These only check it: each use is compiled where it stands.
 bool compile_derived(Compiler *compiler, const Member *member);
+// The same, but it leaves no fault.
+bool compile_derived_type(Compiler *compiler, const Member *member, Type *type);
 bool compile_function(Compiler *compiler, const Function *function);
 // Appends one or more. `spawn … as NAME` declares a variable, which the caller drops after the list.
 bool compile_effect(Compiler *compiler, const char *source, Place place, EffectArray *out);

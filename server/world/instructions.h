@@ -51,7 +51,10 @@ typedef struct Instruction {
     Choices choices;
     Conditions conditions;
     Effects effects;
-    Template command;
+    struct {
+      Template command;
+      Tags tags;
+    };
     struct {
       const Dialogue *destination;
       const Expr *value;

@@ -53,6 +53,7 @@ void world_free(World *world) {
   names_free(&world->goals_by_name);
   names_free(&world->rules_by_name);
   names_free(&world->dialogues_by_name);
+  names_free(&world->speakers_by_name);
   names_free(&world->renamed_words);
   names_free(&world->phrases_by_english);
   texts_free(&world->texts);

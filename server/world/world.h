@@ -380,6 +380,7 @@ typedef struct World {
   Names goals_by_name;
   Names rules_by_name;
   Names dialogues_by_name;
+  Names speakers_by_name;   // for Yarn: entities by the speaker_key of their names and titles
   Names renamed_words;      // to the first RenamedWord
   Names phrases_by_english; // to a string per language; see phrases.h
 } World;

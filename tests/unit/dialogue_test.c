@@ -144,12 +144,13 @@ static void choices_on_offer_are_offered_anew_after_an_edit(void **state) {
   rehearsal_tick(&r, "ann 1");
   assert_heard(&r, "20 choices new ask go > ann\n21 choices > ann\n21 say secret > ann spectators\n");
   rehearsal_edit(&r, MENU(""));
+  rehearsal_run_to(&r, 48);
   rehearsal_tick(&r, "ann talk to ada");
-  rehearsal_run_to(&r, 49);
+  rehearsal_run_to(&r, 59);
   buffer_truncate(&r.transcript, 0);
   rehearsal_edit(&r, STAGE "  other: {for: ada, lines: [x]}\n");
   rehearsal_tick(&r, "");
-  assert_heard(&r, "50 choices > ann\n");
+  assert_heard(&r, "60 choices > ann\n");
   rehearsal_free(&r);
 }
 

@@ -51,6 +51,9 @@ static void mark_reached(const Dialogue *first, bool *reached) {
       if (instruction->opcode == OPCODE_END)
         EACH(sequel, instruction->sequels)
           ARRAY_PUSH(waiting, *sequel);
+      else if ((instruction->opcode == OPCODE_JUMP || instruction->opcode == OPCODE_CALL) &&
+               instruction->destination)
+        ARRAY_PUSH(waiting, instruction->destination);
   }
   ARRAY_FREE(waiting);
 }
@@ -59,7 +62,7 @@ static void check_reached(Loader *loader) {
   const World *world = loader->world;
   bool *reached = ARENA_ARRAY(&loader->arena, bool, world->dialogues.count);
   EACH(dialogue, world->dialogues)
-    if (dialogue->trigger.cue != CUE_NONE)
+    if (dialogue->trigger.cue != CUE_NONE || dialogue->from_yarn) // games start Yarn nodes by name
       mark_reached(dialogue, reached);
   EACH(dialogue, world->dialogues)
     if (!reached[dialogue->trigger.is.index])
@@ -83,7 +86,7 @@ static bool competes(const Dialogue *dialogue) {
 static bool always_answers(const Dialogue *dialogue) {
   const Trigger *trigger = &dialogue->trigger;
   return !trigger->when.count && !dialogue->during.count && !trigger->once && !trigger->cooldown &&
-         trigger->given == trigger->is.parameters.count;
+         !dialogue->is_group && trigger->given == trigger->is.parameters.count;
 }
 
 // Of the dialogues on one event, only the best plays.

@@ -69,6 +69,8 @@ void report_inlined_fault(Loader *loader, const Node *node, const char *source);
 
 // fields.c
 void declare_fields(Loader *loader, Kind *kind, const Node *node);
+// Those of its fields that the kind lacks, seen only by the host.
+void declare_hidden_group(Loader *loader, Kind *kind, const Node *group);
 // Gives a kind in disguise the fields that it lacks of the kind that it is seen as.
 void borrow_fields(Loader *loader, Kind *kind);
 // field_types.c

@@ -1,5 +1,6 @@
 #include "server/load/compile/compile.h"
 #include "server/load/forms.h"
+#include "server/load/yarn/yarn.h"
 
 enum { DEFAULT_TIMEOUT = 30 * TICKS_PER_SECOND };
 
@@ -19,6 +20,8 @@ static bool find_set(Loader *loader, Entry *entry) {
 
 static const Node *find_subject(Loader *loader, Entry entry) {
   const Node *subject = entry_get(entry, "for");
+  if (!subject && is_yarn_node(loader, entry.own->key))
+    return node_scalar(loader, "entity", entry.own->key_place);
   if (subject || !entry.own->from_ron)
     return subject;
   subject = node_get(node_get(node_get(loader->root, "world"), "player"), "kind");
@@ -36,6 +39,8 @@ static void read_audience(Loader *loader, Entry entry, Dialogue *dialogue) {
   dialogue->heard_by = strcmp(text, "here") == 0  ? HEARD_HERE
                        : strcmp(text, "all") == 0 ? HEARD_BY_ALL
                                                   : HEARD_BY_ONE;
+  if (!node && dialogue->from_yarn && !entry_get(entry, "for"))
+    dialogue->heard_by = HEARD_BY_PLAYER;
   if (dialogue->heard_by == HEARD_BY_ONE)
     dialogue->listener = read_expression(loader, node, ANY_ENTITY_TYPE(loader->world->schema), "self");
 }
@@ -43,6 +48,8 @@ static void read_audience(Loader *loader, Entry entry, Dialogue *dialogue) {
 static void read_dialogue(Loader *loader, Entry entry, Dialogue *dialogue) {
   if (!read_trigger(loader, entry, find_subject(loader, entry), &dialogue->trigger))
     return;
+  if (is_yarn_node(loader, entry.own->key))
+    enter_yarn_node(loader, dialogue);
   dialogue->priority = read_expression(loader, entry_get(entry, "priority"), INT_TYPE, "0");
   dialogue->during = read_conditions(loader, entry_get(entry, "while"));
   read_audience(loader, entry, dialogue);
@@ -51,10 +58,16 @@ static void read_dialogue(Loader *loader, Entry entry, Dialogue *dialogue) {
   dialogue->interrupts = read_flag(entry_get(entry, "interrupts"));
   const Node *lines = node_get(entry.own, "lines");
   InstructionArray code = {0};
-  read_line_code(loader, lines, &code);
+  if (dialogue->from_yarn && lines)
+    report_error(loader, lines->key_place, "`%s` is a Yarn node, which has its own lines", entry.own->key);
+  if (dialogue->from_yarn)
+    read_yarn_code(loader, dialogue, &code);
+  else
+    read_line_code(loader, lines, &code);
   read_ending_code(loader, entry, &code);
   // Last, as translations use up draws.
-  dialogue->lines = read_lines(loader, lines, dialogue->trigger.is.name);
+  if (!dialogue->from_yarn)
+    dialogue->lines = read_lines(loader, lines, dialogue->trigger.is.name);
   keep_code(loader, dialogue, &code);
 }
 

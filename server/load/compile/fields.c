@@ -1,5 +1,6 @@
 #include "server/load/compile/compile.h"
 #include "server/load/forms.h"
+#include "server/load/yarn/yarn.h"
 
 static const char *const OWN_WORDS[] = {"kind", "tile"};
 static const char *const WORLD_WORDS[] = {"tick", "seconds"};
@@ -145,6 +146,13 @@ static void declare_derived(Loader *loader, Group group, const Node *map) {
 void declare_fields(Loader *loader, Kind *kind, const Node *node) {
   declare_group(loader, (Group){.kind = kind}, node_get(node, "fields"));
   declare_derived(loader, (Group){.kind = kind}, node_get(node, "derived"));
+  declare_story(loader, kind);
+}
+
+void declare_hidden_group(Loader *loader, Kind *kind, const Node *group) {
+  const Member *member = add_member(loader, (Group){.kind = kind}, group, true);
+  if (member)
+    declare_group(loader, (Group){kind, member, SEEN_BY_HOST, .is_borrowed = true}, group);
 }
 
 void borrow_fields(Loader *loader, Kind *kind) {

@@ -202,6 +202,7 @@ Interval read_bounds(Reading *reading, const Expr *expr) {
   case EXPR_CONSTANT:
     return point_at(expr->type.base == TYPE_TEXT ? domain_text(domain, &domain->world->texts, expr->value)
                                                  : expr->value);
+  case EXPR_YARN:
   case EXPR_FORMAT: // some text that equals no other
     return point_at(INT32_MIN);
   case EXPR_ENTITY:

@@ -303,6 +303,7 @@ TermId translate(Grounder *grounder, Binding *binding, const Expr *expr) {
     return constant(grounder, expr->type.base == TYPE_TEXT
                                   ? domain_text(domain, &domain->world->texts, expr->value)
                                   : expr->value);
+  case EXPR_YARN:
   case EXPR_FORMAT: // some text that equals no other
     return constant(grounder, INT32_MIN);
   case EXPR_ENTITY:
