@@ -3,6 +3,7 @@
 #include "server/load/formats/formats.h"
 #include "server/load/forms.h"
 #include "server/load/translation/catalog.h"
+#include "server/load/yarn/yarn.h"
 
 // What is wanted beside the world.
 typedef struct Extras {
@@ -43,12 +44,17 @@ static void loader_free(Loader *loader) {
   ARRAY_FREE(loader->word_labels);
   map_free(&loader->word_labels_by_key);
   names_free(&loader->plain_word_labels);
+  yarn_free(loader->yarn);
   compiler_free(&loader->compiler);
   arena_free(&loader->arena);
 }
 
-// NULL if the file is empty or cannot be parsed.
+// NULL if the file is empty or cannot be parsed. Yarn files make one document together.
 static Node *read_document(Loader *loader, const Source *source) {
+  if (path_ends_with(source->path, ".yarn")) {
+    read_yarn(loader, source);
+    return NULL;
+  }
   Node *document =
       path_ends_with(source->path, ".ron") ? read_dialogue_group(loader, source) : read_yaml(loader, source);
   if (!document)
@@ -76,6 +82,9 @@ static void read_documents(Loader *loader, const char *new_language) {
     if (document)
       ARRAY_PUSH(documents, document);
   }
+  Node *nodes = yarn_document(loader);
+  if (nodes)
+    ARRAY_PUSH(documents, nodes);
   read_languages(loader, documents.items, documents.count, new_language);
   merge_documents(loader, documents.items, documents.count);
   ARRAY_FREE(documents);
@@ -91,6 +100,7 @@ static void compile_world(Loader *loader, bool wants_catalog) {
   declare_definitions(loader);
   declare_functions(loader);
   respell_ron_names(loader);
+  settle_yarn_types(loader);
   if (wants_catalog && !loader->error_count)
     catalog_translate(loader);
 
@@ -103,6 +113,7 @@ static void compile_world(Loader *loader, bool wants_catalog) {
   compile_actions(loader);
   compile_goals(loader);
   compile_rules(loader);
+  list_speakers(loader);
   compile_dialogues(loader);
   compile_phrases(loader);
   compile_labels(loader);

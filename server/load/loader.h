@@ -9,6 +9,7 @@
 #include "server/world/compiler.h"
 
 typedef struct Catalog Catalog;
+typedef struct Yarn Yarn;
 
 typedef struct FieldEntry {
   Field *field;
@@ -60,6 +61,8 @@ struct Loader {
   size_t node_count;
   ARRAY(Names *) indexes;
   ARRAY(Node *) camel_cased; // scalars from RON that are respelled once names are known
+
+  Yarn *yarn; // NULL without Yarn files
 
   // Translations.
   Catalog *catalog;

@@ -381,7 +381,8 @@ typedef struct World {
   Names goals_by_name;
   Names rules_by_name;
   Names dialogues_by_name;
-  Names renamed_words; // to the first RenamedWord
+  Names speakers_by_name; // for Yarn: entities by the speaker_key of their names and titles
+  Names renamed_words;    // to the first RenamedWord
 } World;
 
 // The kind's own or inherited member of that name, or NULL.

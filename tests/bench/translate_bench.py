@@ -53,7 +53,11 @@ def translate_all(path):
 def row(name, world):
     file = world / "fr.xlf"
     load = ("run", world, "--ticks", "0")
-    cells = [name, measure(*load), measure("translate", world, "fr", before=lambda: file.unlink(missing_ok=True))]
+    cells = [
+        name,
+        measure(*load),
+        measure("translate", world, "fr", before=lambda: file.unlink(missing_ok=True)),
+    ]
     translate_all(file)
     cells += [measure("translate", world, "fr"), measure(*load), measure("check", world)]
     print("|", " | ".join(cells), f"| {file.stat().st_size / 1e6:.1f} MB |")

@@ -45,7 +45,8 @@ def test_the_samples_have_no_warnings(world):
 
 def test_json_has_each_diagnostic_and_a_summary():
     write_world("world: {languages: [en, de, en-GB], title: Inn}\nkinds: {a: {}}\n")
-    warning, summary = json_lines(troupe("check", "world.yaml", "--json").stdout)
+    phrases, warning, kind, summary = json_lines(troupe("check", "world.yaml", "--json").stdout)
+    assert kind["message"] == "the kind `a` is not translated into `de`"
     assert warning == {
         "event": "warning",
         "file": "world.yaml",
@@ -55,7 +56,7 @@ def test_json_has_each_diagnostic_and_a_summary():
         "language": "de",
     }
     assert summary["ok"] and summary["holds"]["kinds"] == 1
-    assert summary["untranslated"] == {"de": 1, "en-GB": 0}
+    assert summary["untranslated"] == {"de": 2 + int(phrases["message"].split()[0]), "en-GB": 0}
     error, summary = json_lines(troupe("check", "nowhere", "--json", status=2).stdout)
     assert (error["event"], error["file"], summary["ok"]) == ("error", "nowhere", False)
 

@@ -89,11 +89,20 @@ def test_a_wrong_phrase_is_refused(phrase, message):
 
 def test_every_phrase_is_one_that_the_engine_says_and_the_manual_lists():
     table = ROOT / "server" / "world" / "phrases.c"
-    code = "".join(path.read_text() for path in (ROOT / "server").rglob("*.c") if path != table)
+    patterns = (
+        "server/**/*.c",
+        "proto/**/*.c",
+        "client/**/*.c",
+        "client/web/*/src/*.ts",
+        "client/web/src/**/*.ts",
+    )
+    code = "".join(path.read_text() for pattern in patterns for path in ROOT.glob(pattern) if path != table)
     manual = (ROOT / "docs" / "phrases.md").read_text()
-    phrases = re.findall(r'\{"(\w+)",\s+(".*")\},', table.read_text())
+    phrases = re.findall(r'\{"(\w+)",\s+(?:\.english =\s+)?("(?:[^"\\]|\\.)*")', table.read_text())
     assert len(phrases) > 50
-    assert [name for name, english in phrases if english not in code] == []
+    assert [
+        name for name, english in phrases if english not in code and english[:-1] + ':"' not in code
+    ] == []
     assert [name for name, _ in phrases if f"`{name}`" not in manual] == []
 
 

@@ -38,7 +38,10 @@ def test_the_terminal_shows_no_english():
             see(*texts)
 
         def host(*commands):
-            assert '"ok":false' not in troupe("play", server.host_url, "--json", stdin="\n".join(commands)).stdout
+            assert (
+                '"ok":false'
+                not in troupe("play", server.host_url, "--json", stdin="\n".join(commands)).stdout
+            )
 
         see("Kaltstart", "● verbunden", "Der Strom ist wieder da.", "Hoffnung", "⏎ Weiter")
         enter("schmilz", "Ich weiß noch nicht wie.")

@@ -40,8 +40,7 @@ def test_a_player_goes_on_with_enter_and_answers_by_name():
         assert "Second." not in ann.text
         ann.enter("")
         ann.wait_for("Smith: Second.")
-        if "⏎ Next" in ann.text:
-            ann.enter("")
+        ann.enter("")
         ann.wait_for("1. A sword.", "2. A shield.")
         troupe("play", server.host_url, stdin="set world.stocked = false")
         ann.wait_for_no("A sword.")
@@ -52,8 +51,40 @@ def test_a_player_goes_on_with_enter_and_answers_by_name():
         assert "Two!" not in ann.text
 
 
+MARKED = """title: Hub
+for: smith
+on: talk
+---
+Old Tom: Ä [b]bold [i]both[/i][/b] plain
+-> [i]Slanted[/i] one
+-> Dear one <<if false>>
+===
+"""
+
+
+def test_markup_is_drawn_and_what_is_unavailable_is_grey():
+    write_world(MARKED, "shop/hub.yarn")
+    world = write_world(SHOP.split("dialogue:\n  offer")[0], "shop/world.yaml").parent
+    with serve(world) as server, Terminal(CLIENT, server.url, "--name", "ann", TERM="tmux-256color") as ann:
+
+        def drawn(has_style):
+            return "".join(cell.data for _, y, cell in ann.cells() if y > 0 and has_style(cell))
+
+        ann.wait_for("● connected")
+        ann.enter("talk to smith")
+        ann.wait_until(lambda: ann.text.count("Old Tom: Ä bold both plain") == 2)
+        assert drawn(lambda cell: cell.bold and cell.fg == "default").count("bold both") == 2
+        assert drawn(lambda cell: cell.italics) == "both" * 2
+        ann.enter("")
+        ann.wait_for("1. Slanted one", "-  Dear one")
+        assert drawn(lambda cell: cell.fg in ("brightblack", "7f7f7f")).strip() == "Dear one"
+        assert drawn(lambda cell: cell.italics).endswith("Slanted")
+
+
 def test_chat_does_not_wait_behind_a_walk_but_does_behind_a_scripts_until():
-    script = "0 ann join\n0 ann stroll\n1 ann say one\n1 ann sag two\n1 ann until world.tick > 60\n1 ann say three"
+    script = (
+        "0 ann join\n0 ann stroll\n1 ann say one\n1 ann sag two\n1 ann until world.tick > 60\n1 ann say three"
+    )
     chats = run(SHOP, 80, script).find("chat")
     assert [(chat["text"], chat["tick"] > 60) for chat in chats] == [("one", 0), ("two", 0), ("three", 1)]
     assert chats[1]["tick"] == 1
@@ -73,5 +104,7 @@ def test_a_pipe_gets_its_acks_in_order_though_chat_overtakes():
 
 
 def test_chat_is_limited_in_every_language():
-    lines = json_lines(troupe("play", write_world(SHOP), "--name", "ann", "--json", stdin="sag a\n" * 40).stdout)
+    lines = json_lines(
+        troupe("play", write_world(SHOP), "--name", "ann", "--json", stdin="sag a\n" * 40).stdout
+    )
     assert "You are talking too fast." in {line.get("error") for line in lines}

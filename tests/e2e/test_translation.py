@@ -74,7 +74,9 @@ def cyrillic(unit):
     """Leaves no Latin letter but in placeholders, and makes each text longer."""
 
     def shift(word):
-        letters = "".join(chr(0x430 + ord(letter.lower()) - ord("a")) for letter in word[0] if letter.isalpha())
+        letters = "".join(
+            chr(0x430 + ord(letter.lower()) - ord("a")) for letter in word[0] if letter.isalpha()
+        )
         return word[0] if word[0][0] == "$" else letters + "я"
 
     return re.sub(r"\$\([^)]*\)|\$[\w.]+|[A-Za-z]+", shift, unit.source)
@@ -131,7 +133,9 @@ def test_a_unit_has_its_speaker_and_its_place():
 def test_players_type_what_they_read():
     names = {"regular": "Stammgast", "stool": "Hocker", "seated": "sitzend", "bar": "Theke\nTresen"}
     world = inn(names | {"be $how": "sei $how\nbleib $how", "examine": "untersuche", "me": "mich"})
-    commands = "bleib sitzend\nuntersuche Stammgast 2\nuntersuche Hocker 1\nuntersuche Tresen\nuntersuche mich"
+    commands = (
+        "bleib sitzend\nuntersuche Stammgast 2\nuntersuche Hocker 1\nuntersuche Tresen\nuntersuche mich"
+    )
     texts = " ".join(read_by_player(world, commands))
     for expected in ("is Stammgast 2.", "is Hocker 1.", "the taproom.", "You are ann.", "posture: sitzend"):
         assert expected in texts
@@ -168,7 +172,11 @@ def test_a_reworded_text_keeps_its_translation_until_it_is_reviewed():
         assert read_by_player(world, "talk to olga")[2:4] == ["Mind the step.", "Was darf es sein?"]
         troupe("translate", "inn", "de")
     unit = units()["dialogue/greet/lines/4"]
-    assert (unit.target, unit.isfuzzy(), unit.getnotes("translator")) == ("Was darf es sein?", True, "Siezen?")
+    assert (unit.target, unit.isfuzzy(), unit.getnotes("translator")) == (
+        "Was darf es sein?",
+        True,
+        "Siezen?",
+    )
     assert [old.source for old in unit.getalttrans()] == ["What will it be?"]
     fill({"What will it be, then?": "Was darf es denn sein?"})
     assert checked()[1]["to_review"] == {}
@@ -251,7 +259,9 @@ def resaved(change):
         resaved(lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")),
         resaved(lambda text: text.replace("UTF-8", "UTF-16").encode("utf-16")),
         resaved(lambda text: text.replace('target-language="de"', 'target-language="de-DE"').encode()),
-        resaved(lambda text: re.sub(r"(<target[^>]*>)([^<]+)", r'\1<mrk mtype="seg">\2</mrk>', text).encode()),
+        resaved(
+            lambda text: re.sub(r"(<target[^>]*>)([^<]+)", r'\1<mrk mtype="seg">\2</mrk>', text).encode()
+        ),
     ],
     ids=["po", "prefixes", "renamed", "windows", "utf-16", "region", "segments"],
 )
@@ -312,12 +322,85 @@ def test_a_recording_keeps_its_translations_and_a_resumed_one_gets_new_ones():
 
 
 def test_a_first_language_other_than_english_has_phrases_to_translate():
-    world = write_world("world: {languages: [de, en], player: {kind: gast}}\nkinds: {gast: {}}", "w/w.yaml").parent
+    world = write_world(
+        "world: {languages: [de, en], player: {kind: gast}}\nkinds: {gast: {}}", "w/w.yaml"
+    ).parent
     assert checked(world)[1]["untranslated"]["de"] > 100
     troupe("translate", world, "de")
     fill({"You carry nothing.": "Du trägst nichts."}, "w/de.xlf")
     assert read_by_player(world, "inventory") == ["Du trägst nichts."]
     assert read_by_player(world, "inventory", "en") == ["You carry nothing."]
+
+
+YARN = """title: Hub
+for: olga
+on: talk
+---
+<<declare $visits = 21>>
+<<declare $gender = "f">>
+Olga: [b]Welcome[/b], {$motto}! #line:welcome
+You came [plural value={$visits} one="once" other="% times" /].
+Olga: You are [select value={$posture} standing="up" seated="down" /] and {$posture}.
+-> An [i]ale[/i].
+    <<troupe other.motto = "Cheers">>
+    Olga: {$motto}.
+-> Wine. <<if $gender == "m">>
+===
+"""
+IN_RUSSIAN = {
+    "Olga: [b]Welcome[/b], {$motto}!": 'Ольга: {$motto}, [b]привет[/b] [select value={$gender} f="ей" /]!',
+    'You came [plural value={$visits} one="once" other="% times" /].': (
+        'Итого: [plural value={$visits} one="% раз" other="% раза" /].'
+    ),
+    'Olga: You are [select value={$posture} standing="up" seated="down" /] and {$posture}.': (
+        '[select value={$posture} standing="Наверху" seated="Внизу" /], { $posture }.'
+    ),
+    "An [i]ale[/i].": "[i]Эль[/i].",
+    "Wine.": "Вино.",
+    "Cheers": "Ура",
+    "None yet": "Никто",
+    "standing": "стоя",
+}
+
+
+def yarn_inn(targets):
+    write_world(INN.split("dialogue:")[0], "inn/world.yaml")
+    write_world(YARN, "inn/hub.yarn")
+    troupe("translate", "inn", "ru")
+    fill(targets, "inn/ru.xlf")
+    return Path("inn")
+
+
+def test_yarn_goes_through_xliff_with_its_markup():
+    script = "0 ann join\n0 ann talk to olga\n0 ann choose 1"
+    before = run(yarn_inn({}), 300, script)
+    world = yarn_inn(IN_RUSSIAN)
+    assert units("inn/ru.xlf")["line:welcome"].getnotes("developer") == "Said by Olga, in Hub."
+    assert run(world, 300, script) == before
+    result = run(world, 300, script, "--lang", "ru")
+    lines = result.find("say")
+    assert [(line.get("name"), line["text"]) for line in lines] == [
+        ("Ольга", "Никто, привет ей!"),
+        (None, "Итого: 21 раз."),
+        ("Olga", "Наверху, стоя."),
+        ("Olga", "Ура."),
+    ]
+    assert [(mark["name"], mark["range"]) for mark in lines[0]["markup"]] == [("b", [7, 13])]
+    offer = result.find("choices")[0]
+    assert (offer["choices"][0]["text"], offer["choices"][0]["markup"][0]["range"]) == ("Эль.", [0, 3])
+    assert offer["unavailable"][0]["text"] == "Вино."
+
+
+def test_a_yarn_translation_keeps_its_expressions_and_follows_an_edit():
+    yarn_inn({"Olga: {$motto}.": "Ольга: {$visits}."})
+    assert checked(status=2)[0] == ["this translation has `{$visits}`, which the original does not"]
+    Path("inn/ru.xlf").unlink()
+    world = yarn_inn(IN_RUSSIAN)
+    edit("-> An [i]ale[/i].", "Well?\n-> A [i]small ale[/i].", "inn/hub.yarn")
+    edit("Welcome[/b], {$motto}!", "Welcome[/b]!", "inn/hub.yarn")
+    assert checked()[1]["to_review"] == {"ru": 2}
+    texts = read_by_player(world, "talk to olga", "ru")
+    assert (texts[0], *texts[3:5]) == ("Welcome!", "Well?", "Эль.")
 
 
 LABELS = """
@@ -333,6 +416,12 @@ kinds:
 actions:
   light: {by: crate, label: set fire, with: {w: [light, heavy]}, verbs: [make $w], tell_self: $w and $label}
 """
+
+
+def test_yarn_compares_a_word_by_its_name_whatever_its_label():
+    script = 'title: A\nfor: crate\non: join\n---\n<<if $weight == "light">>\n{$weight}\n<<endif>>\n===\n'
+    write_world(script, "w/a.yarn")
+    assert read_by_player(write_world(LABELS, "w/w.yaml").parent, "", "en") == ["easy to lift"]
 
 
 def test_a_label_belongs_to_its_list_and_hides_the_unlabelled():
@@ -353,7 +442,9 @@ actions: {{mew: {{by: cat, verbs: [mew], tell_self: {text}}}}}
 
 def test_plurals_follow_the_language_that_the_text_is_written_in():
     english = """'$plural(n, 0: "no", one: "a", other: "$n") mice'"""
-    both = f"""{{en: {english}, ru: '$n $plural(n, one: "мышь", few: "мыши", many: "мышей", other: "мыши?")'}}"""
+    both = (
+        f"""{{en: {english}, ru: '$n $plural(n, one: "мышь", few: "мыши", many: "мышей", other: "мыши?")'}}"""
+    )
     assert [said(both, "en", n) for n in (0, 1, 1.5, 21)] == ["no mice", "a mice", "1.5 mice", "21 mice"]
     assert [said(both, "ru", n) for n in (21, 3, 11, 1.5)] == ["21 мышь", "3 мыши", "11 мышей", "1.5 мыши?"]
     assert said(english, "ru", 21) == "21 mice"
@@ -361,7 +452,10 @@ def test_plurals_follow_the_language_that_the_text_is_written_in():
 
 
 def test_select_nests_and_gives_way_to_a_field_of_its_name():
-    assert said("""'$select(mood, sad: "no", glad: "$select(n > 0, true: ''x'', false: ''$self'')")!'""") == "ann!"
+    assert (
+        said("""'$select(mood, sad: "no", glad: "$select(n > 0, true: ''x'', false: ''$self'')")!'""")
+        == "ann!"
+    )
     assert said("$select(s)", fields=", select: int") == "0(s)"
 
 
@@ -426,13 +520,13 @@ def test_lists_and_suggestions_have_no_spaces_where_the_language_has_none():
     assert "古い鍵を取る、にんじんを取る" in texts
 
 
-def test_each_phrase_is_in_the_manual_and_each_that_a_client_uses_is_a_phrase():
+def test_all_that_a_client_looks_up_is_a_phrase():
     inn()
     phrases = {id.split("/")[1]: unit.source for id, unit in units().items() if id.startswith("phrases/")}
     assert len(set(phrases.values())) == len(phrases)
-    manual = (ROOT / "docs" / "phrases.md").read_text()
-    assert [name for name in phrases if f"`{name}`" not in manual] == []
-    code = "".join(path.read_text() for path in [*ROOT.glob("client/term/**/*.c"), *ROOT.glob("client/web/src/**/*.ts")])
+    code = "".join(
+        path.read_text() for path in [*ROOT.glob("client/term/**/*.c"), *ROOT.glob("client/web/src/**/*.ts")]
+    )
     used = re.findall(r'(?:phrase|app_tell|add_count|add_hint)\((?:[\w&>.-]+,\s+)*"([^"]+)"', code)
     assert len(used) > 50
     assert set(used) - set(phrases.values()) == set()

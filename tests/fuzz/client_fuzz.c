@@ -10,7 +10,9 @@
 enum { MOST_BYTES = 1 << 16 };
 
 // The one thing that must never happen to text on its way to a terminal.
-static void check_line(App *app, LineKind line_kind, const char *speaker, const char *text) {
+static void check_line(App *app, LineKind line_kind, const char *speaker, const char *text,
+                       const Emphasis *emphasis) {
+  (void)emphasis;
   (void)app;
   (void)line_kind;
   for (const char *const *part = (const char *[]){speaker, text, NULL}; *part; part++)
@@ -22,7 +24,8 @@ static void check_line(App *app, LineKind line_kind, const char *speaker, const 
 static void read_everything(App *app, const TroupeEvent *event) {
   narrate(app, event);
   narrate_new_room(app);
-  check_line(app, LINE_LOG, "", troupe_event_json(event, ""));
+  check_line(app, LINE_LOG, "", troupe_event_json(event, ""), NULL);
+  offer_on_event(&app->offer, app->client, event);
   TroupeChange change;
   for (size_t i = 0; troupe_change(app->client, i, &change); i++)
     troupe_layer_value(app->client, change.after.x, change.after.y);
@@ -56,6 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   troupe_watch_layer(app.client, "enemy", (TroupeArea){0, 0, 4, 4});
   for (const TroupeEvent *event; (event = troupe_poll(app.client));)
     read_everything(&app, event);
+  offer_free(&app.offer);
   troupe_close(app.client);
   close(ends[1]);
   return 0;

@@ -54,7 +54,7 @@ static void add_subtitle(TalkPane *talk, const App *app, const TroupeEvent *even
                                          emphasis_of(&arena, event, "", event->text));
   passage.tick = event->tick;
   ARRAY_PUSH(talk->subtitles,
-             (Subtitle){passage, event->actor_id, (int64_t)event->tick + ticks, ticks, waits});
+             (ShownLine){passage, event->actor_id, (int64_t)event->tick + ticks, ticks, waits});
   arena_free(&arena);
 }
 
@@ -93,7 +93,7 @@ void talk_pane_on_event(TalkPane *talk, const App *app, const TroupeEvent *event
 bool talk_pane_advance(TalkPane *talk, double ticks, int32_t now) {
   uint32_t before = talk->subtitles.count;
   for (uint32_t index = before; index--;) {
-    Subtitle *subtitle = &talk->subtitles.items[index];
+    ShownLine *subtitle = &talk->subtitles.items[index];
     subtitle->ticks_left -= ticks;
     if (!subtitle->waits && (subtitle->ticks_left <= 0 || now > subtitle->last_tick))
       drop_subtitle(talk, index);

@@ -2,16 +2,16 @@
 #pragma once
 #include "client/term/screen/story_pane.h"
 
-typedef struct Subtitle {
+typedef struct ShownLine {
   StoryEntry passage;
   TroupeEntity speaker;
   int64_t last_tick;
   double ticks_left;
   bool waits; // for `next`, however long that takes
-} Subtitle;
+} ShownLine;
 
 typedef struct TalkPane {
-  ARRAY(Subtitle) subtitles;
+  ARRAY(ShownLine) subtitles;
   ARRAY(StoryEntry) choices;
 } TalkPane;
 

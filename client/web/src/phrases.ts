@@ -22,3 +22,15 @@ export async function fetchPhrases({ origin, key = "" }: Link, language: string)
 export function phrase(english: string, what = ""): string {
   return (known.get(english) ?? english).split("$what").join(what);
 }
+
+/** Chinese and Japanese put no spaces. Any other wish is written in the phrase. */
+function spaceFor(word: string): string {
+  return /^[ \u3000-\u9fff\uff00-\uff60]| $/.test(word) ? "" : " ";
+}
+
+/** What goes before the item at `index` in a list of `count`, as on the server. */
+export function listSeparator(index: number, count: number): string {
+  const last = index + 1 === count ? known.get("and") : undefined;
+  if (!index) return "";
+  return last ? spaceFor(last) + last + spaceFor(last) : phrase(",") + spaceFor(phrase(","));
+}

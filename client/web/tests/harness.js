@@ -105,8 +105,8 @@ export class Workshop {
     );
     await page.goto(link);
     if (name) {
-      await page.getByLabel("Your name").fill(name);
-      await page.getByRole("button", { name: "Play" }).click();
+      await page.locator(".join input").fill(name);
+      await page.locator(".join .primary").click();
     }
     return page;
   }

@@ -163,7 +163,10 @@ scenario("a line's sound is fetched from the server, in the player's language", 
 scenario("a player goes on with a tap or a key, and answers by name", async (shop) => {
   const paced = INN.replace("player:", "dialogue: {pace: player}, player:")
     .replace("lines: [{text: What", "lines: [One., Two., Three., {text: What")
-    .replace("{text: Ale., then: pour}, none: {text: Nothing.}", "{text: Ale., when: mugs = 0}, tea: {text: Tea., then: pour}");
+    .replace(
+      "{text: Ale., then: pour}, none: {text: Nothing.}",
+      "{text: Ale., when: mugs = 0}, tea: {text: Tea., then: pour}",
+    );
   const { web_url, web_host_url } = await shop.serve("serve", shop.write("inn.yaml", paced));
   const page = await shop.open(web_url, { name: "ann", hasTouch: true });
   await page.getByRole("button", { name: "talk to Mo" }).tap();
@@ -173,12 +176,29 @@ scenario("a player goes on with a tap or a key, and answers by name", async (sho
   await shows(page, ".subtitles", "Three.");
   assert.equal(await page.locator(".subtitles p").count(), 1);
   await type(page, "");
+  await shows(page, ".subtitles", "What will it be?");
+  await type(page, "");
   await shows(page, ".choices", "1. Ale.");
   await type(await shop.open(web_host_url), "set mo.mugs = 1");
   await shows(page, ".choices", /^2. Tea.$/);
   await type(page, "2");
   await shows(page, ".subtitles", "Coming up.");
   assert.deepEqual(await page.locator(".line-typed").allTextContents(), ["talk to Mo", "Tea."]);
+});
+
+scenario("Yarn's bold and italic are drawn, and what is unavailable is greyed", async (shop) => {
+  shop.write("inn.yaml", INN.split("dialogue:")[0]);
+  shop.write(
+    "hub.yarn",
+    "title: Hub\nfor: mo\non: talk\n---\nOld Tom: 😀 [b]bold [i]both[/i][/b] plain\n-> [i]Slanted[/i] one\n-> Dear one <<if false>>\n===\n",
+  );
+  const page = await shop.open((await shop.serve("serve", ".", "--no-record")).web_url, { name: "ann" });
+  await type(page, "talk to Mo");
+  await shows(page, ".story", "Old Tom 😀 bold both plain");
+  assert.deepEqual(await page.locator(".story strong").allTextContents(), ["bold ", "both"]);
+  assert.deepEqual(await page.locator(".story em").allTextContents(), ["both"]);
+  await shows(page, ".choices button:enabled em", "Slanted");
+  await shows(page, ".choices button:disabled", "Dear one");
 });
 
 const wordsOf = (text) => text.toLowerCase().match(/\p{L}+/gu) ?? [];
@@ -191,14 +211,22 @@ function germanWords(shop) {
   const targets = [...read("de.xlf").matchAll(/<target[^>]*>([^<]*)/g)];
   // Some of these are not translated line for line.
   const groups = readdirSync(factory, { recursive: true }).filter((path) => path.endsWith(".ron"));
-  const lines = groups.flatMap((path) => [...read(path).split('"de":')[1].matchAll(/text: (".*")/g)]);
+  const lines = groups.flatMap((path) => [
+    ...read(path)
+      .split('"de":')[1]
+      .matchAll(/text: (".*")/g),
+  ]);
   const texts = [...targets, ...lines].map((match) => match[1].replace(/\$[\w.]+/g, ""));
   return new Set(["ann", "troupe", ...texts.flatMap(wordsOf)]);
 }
 
 /** With what only a screen reader reads, and what is drawn on the canvas. */
 function allText() {
-  const labels = [...document.querySelectorAll("*")].flatMap((each) => [each.ariaLabel, each.title, each.placeholder]);
+  const labels = [...document.querySelectorAll("*")].flatMap((each) => [
+    each.ariaLabel,
+    each.title,
+    each.placeholder,
+  ]);
   return [document.title, document.body.innerText, ...labels, ...globalThis.drawn].join(" ");
 }
 
@@ -217,7 +245,10 @@ scenario("a German player of the factory reads no English", async (shop) => {
   });
   const see = async (selector, text) => {
     await shows(page, selector, text);
-    assert.deepEqual(wordsOf(await page.evaluate(allText)).filter((word) => !german.has(word)), []);
+    assert.deepEqual(
+      wordsOf(await page.evaluate(allText)).filter((word) => !german.has(word)),
+      [],
+    );
   };
   const enter = async (command, selector, text) => {
     await page.getByLabel("Befehl").fill(command);

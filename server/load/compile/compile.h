@@ -80,6 +80,8 @@ void declare_field_word_labels(Loader *loader, const Field *field, const Node *l
 
 // fields.c
 void declare_fields(Loader *loader, Kind *kind, const Node *node);
+// Those of its fields that the kind lacks, seen only by the host.
+void declare_hidden_group(Loader *loader, Kind *kind, const Node *group);
 // Gives a kind in disguise the fields that it lacks of the kind that it is seen as.
 void borrow_fields(Loader *loader, Kind *kind);
 // field_types.c

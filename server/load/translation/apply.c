@@ -62,6 +62,11 @@ static void apply(Loader *loader, const CatalogText *text, Rendition *rendition,
   Translation translation = {text->original, from_file, from_file && rendition->needs_review};
   rendition->node->translation = arena_copy(&loader->arena, &translation, sizeof translation);
   rendition->node->language = (uint8_t)language;
+  const char *mismatch = text->sort == TEXT_YARN
+                             ? yarn_mismatch(loader, text->source, rendition->target, translation.is_draft)
+                             : NULL;
+  if (mismatch && !report_mismatch(loader, &translation, rendition->node->place, mismatch))
+    rendition->node->text = "";
 }
 
 static void pass_on_quoted(Loader *loader) {

@@ -18,6 +18,7 @@ typedef struct Rendition {
 typedef enum TextSort {
   TEXT_SINGLE,
   TEXT_LIST,   // verbs or aliases, one to a line
+  TEXT_YARN,   // a line or an option, in Yarn's syntax
   TEXT_PHRASE, // the engine's own, whose source is English
 } TextSort;
 
@@ -74,6 +75,11 @@ void gather_texts(Loader *loader);
 void gather_dialogue(Loader *loader, const char *path, Node *dialogue);
 // Those in quotes, in the effects or expressions of `node`.
 void gather_quoted(Loader *loader, const char *path, const Node *node, bool are_effects);
+
+// yarn_lines.c
+void gather_yarn(Loader *loader);
+// Why the translation does not fill in what its original does; NULL if it does.
+const char *yarn_mismatch(Loader *loader, const char *original, const char *translation, bool is_draft);
 
 // pairing.c: sets each text's `unit` for the language.
 void pair_units(Loader *loader, uint32_t language);

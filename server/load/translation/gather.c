@@ -144,6 +144,8 @@ static void gather_fields(Loader *loader, Names *labelled) {
   bool shows_all = false;
   EACH(entry, loader->fields) {
     const Field *field = entry->field;
+    if (path_ends_with(entry->member->place.file, ".yarn")) // a script compares its variables' values
+      continue;
     uint64_t lender = map_get(&labels_by_node, (uintptr_t)entry->node);
     if (lender) {
       entry->label = loader->fields.items[lender - 1].label;
@@ -264,5 +266,6 @@ void gather_texts(Loader *loader) {
   for (size_t i = 0; i < LENGTH_OF(SORTS); i++)
     gather_definitions(loader, SORTS[i], &labelled);
   names_free(&labelled);
+  gather_yarn(loader);
   gather_phrases(loader, child_of(loader, world, "phrases"));
 }

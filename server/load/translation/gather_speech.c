@@ -55,22 +55,23 @@ static Node *text_of(Node *line) {
 }
 
 // Where one language has each of a list's items, as the list is gone through.
-typedef struct Cursor {
+typedef struct ListCursor {
   Node *whole; // NULL if the language has no list of its own
   Node *item;  // NULL if that has another length
-} Cursor;
+} ListCursor;
 
-static Cursor cursor_at_start(Node *list, uint32_t count) {
-  return (Cursor){list, list && item_count(list) == count ? first_item(list) : NULL};
+static ListCursor cursor_at_start(Node *list, uint32_t count) {
+  return (ListCursor){list, list && item_count(list) == count ? first_item(list) : NULL};
 }
 
-static void advance(Cursor *cursor) {
+static void advance(ListCursor *cursor) {
   if (cursor->item && cursor->item != cursor->whole)
     cursor->item = cursor->item->next;
 }
 
 // Where a line's words go in a language: in that language's own list of lines, or else beside the original.
-static Cursor place_of_line(Loader *loader, Node *line, Cursor lines, uint32_t language, uint32_t variants) {
+static ListCursor place_of_line(Loader *loader, Node *line, ListCursor lines, uint32_t language,
+                                uint32_t variants) {
   if (lines.whole && !lines.item)
     return lines;
   Node *text = lines.whole ? text_of(lines.item) : catalog_place_in(loader, text_of(line), language);
@@ -88,13 +89,13 @@ static Cursor place_of_line(Loader *loader, Node *line, Cursor lines, uint32_t l
   return cursor_at_start(text, variants);
 }
 
-static void gather_line(Loader *loader, Node *line, const Cursor *lists, CatalogText text) {
+static void gather_line(Loader *loader, Node *line, const ListCursor *lists, CatalogText text) {
   uint32_t language_count = loader->world->schema->languages.count;
   const Node *original = given_in_language(loader, text_of(line), 0);
   if (!original)
     return;
   uint32_t count = item_count(original);
-  Cursor variants[MAX_LANGUAGES];
+  ListCursor variants[MAX_LANGUAGES];
   for (uint32_t language = 1; language < language_count; language++)
     variants[language] = place_of_line(loader, line, lists[language], language, count);
   const char *id = text.id;
@@ -104,7 +105,7 @@ static void gather_line(Loader *loader, Node *line, const Cursor *lists, Catalog
     text.original = variant;
     Rendition *renditions = node_is_blank(variant) ? NULL : catalog_add(loader, text);
     for (uint32_t language = 1; language < language_count; language++) {
-      Cursor *cursor = &variants[language];
+      ListCursor *cursor = &variants[language];
       if (renditions)
         renditions[language] = (Rendition){cursor->item ? cursor->item : cursor->whole,
                                            .is_apart = cursor->whole && !cursor->item};
@@ -137,7 +138,7 @@ static void gather_lines(Loader *loader, const char *path, const Node *dialogue)
     node_become(lines, node_new(loader, NODE_LIST, lines->place));
     node_append(loader, lines, only);
   }
-  Cursor lists[MAX_LANGUAGES];
+  ListCursor lists[MAX_LANGUAGES];
   for (uint32_t language = 1; language < language_count; language++)
     lists[language] = cursor_at_start((Node *)given_in_language(loader, all, language), lines->count);
   const char *by_subject = said_by(loader, subject_of(loader, dialogue));

@@ -105,10 +105,10 @@ static int likeness(const char *a, const char *b) {
   return 1000 * shared / all;
 }
 
-typedef ARRAY(uint32_t) Indexes;
+typedef ARRAY(uint32_t) UnitIndexes;
 
 // Pairs them in order. Whichever side has more gives up those that are least like the other side's.
-static void pair_runs(UnitPairing *pairing, uint32_t text, uint32_t end, const Indexes *units) {
+static void pair_runs(UnitPairing *pairing, uint32_t text, uint32_t end, const UnitIndexes *units) {
   const CatalogText *texts = pairing->loader->catalog->texts.items;
   for (uint32_t unit = 0; text < end && unit < units->count; text++, unit++) {
     uint32_t texts_left = end - text;
@@ -142,7 +142,7 @@ static uint32_t first_candidate(const UnitPairing *pairing, uint32_t text, uint6
 
 static void pair_reworded(UnitPairing *pairing) {
   uint32_t count = pairing->loader->catalog->texts.count;
-  Indexes units = {0};
+  UnitIndexes units = {0};
   index_units(pairing, list_key, true);
   for (uint32_t text = 0, end; text < count; text = end) {
     end = text + 1;

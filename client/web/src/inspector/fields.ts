@@ -1,7 +1,7 @@
 import type { Cell, Entity, Field, ValueType } from "troupe-client";
 import type { App } from "../app.js";
 import { button, type Child, element } from "../dom.js";
-import { phrase } from "../phrases.js";
+import { listSeparator, phrase } from "../phrases.js";
 
 const SHOWN_ELSEWHERE = new Set(["title", "description", "aliases", "glyph", "color"]);
 /** Built-in fields, with the phrases that players read for them. */
@@ -50,11 +50,17 @@ function valueView(app: App, field: Field, entity: Entity): Child[] {
     return [bar, cellView(app, field.type, value as Cell)];
   }
   const cells = [...((value ?? []) as Map<Cell, Cell>)];
-  const items = cells.slice(0, MOST_ITEMS).map(([key, cell]) => {
+  const items = cells.slice(0, MOST_ITEMS).map(([key, cell], index) => {
     const amount = field.shape === "table" ? [": ", cellView(app, field.type, cell)] : [];
-    return element("span", "item", cellView(app, field.key as ValueType, key), ...amount);
+    return element(
+      "span",
+      {},
+      listSeparator(index, cells.length),
+      cellView(app, field.key as ValueType, key),
+      ...amount,
+    );
   });
-  return cells.length ? [...items, cells.length > MOST_ITEMS && "…"] : ["—"];
+  return cells.length ? [...items, cells.length > MOST_ITEMS && " …"] : ["—"];
 }
 
 function row(app: App, field: Field, entity: Entity, label: string): HTMLElement {
