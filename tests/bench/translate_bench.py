@@ -10,6 +10,7 @@ from measuring import scratch_folder
 from programs import TROUPE, WORLDS
 
 RUNS = 3
+UNTRANSLATED = re.compile(r'<source>([^<]*)</source>\s*<target state="needs-translation">')
 LINES_IN_A_DIALOGUE = 10
 
 
@@ -39,14 +40,14 @@ def measure(*arguments, before=lambda: None):
 
 
 def translate_all(path):
-    """Line by line, so that this process stays small: its size counts towards that of those it starts."""
-    source = ""
+    """Unit by unit, so that this process stays small: its size counts towards that of those it starts."""
+    unit = ""
     with path.open() as old, path.with_suffix(".tmp").open("w") as new:
         for line in old:
-            found = re.search("<source>(.*)</source>", line)
-            source = found[1] if found else source
-            new.write(line.replace('"needs-translation">', f'"translated">«{source}»'))
-            source = source if found else ""
+            unit += line
+            if line.startswith(("</trans-unit>", "</xliff>")):
+                new.write(UNTRANSLATED.sub(r'<source>\1</source><target state="translated">\1 ¡', unit))
+                unit = ""
     path.with_suffix(".tmp").replace(path)
 
 

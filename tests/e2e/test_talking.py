@@ -77,7 +77,7 @@ def test_markup_is_drawn_and_what_is_unavailable_is_grey():
         assert drawn(lambda cell: cell.italics) == "both" * 2
         ann.enter("")
         ann.wait_for("1. Slanted one", "-  Dear one")
-        assert drawn(lambda cell: cell.fg in ("brightblack", "7f7f7f")).strip() == "Dear one"
+        assert drawn(lambda cell: cell.fg == "949494").strip() == "Dear one"
         assert drawn(lambda cell: cell.italics).endswith("Slanted")
 
 

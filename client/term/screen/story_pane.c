@@ -3,7 +3,7 @@
 #include "client/term/narrator.h"
 #include "client/term/text/columns.h"
 
-enum { MAX_PASSAGES = 10000, HANGING_INDENT = 2, ROOMY_HEIGHT = 10, GREY = 8 };
+enum { MAX_PASSAGES = 10000, HANGING_INDENT = 2, ROOMY_HEIGHT = 10, GREY = 246 };
 
 typedef struct Look {
   Style speaker;
