@@ -28,6 +28,7 @@ typedef struct PlainOutput {
   ARRAY(AckSlot) slots;      // never empty
   ARRAY(AckSlot) overtakers; // for chat that ended before earlier commands, until those have their slots
   bool just_chatted;
+  bool has_line_to_skip;
   Buffer *output; // where lines go at the moment
   int64_t last_placed;
   bool finished;
@@ -128,6 +129,8 @@ static void on_event(App *app, const TroupeEvent *event) {
       add_slots_up_to(lines, event->id);
     return;
   }
+  if (event->type == TROUPE_SAY || event->type == TROUPE_CHOICES)
+    lines->has_line_to_skip = troupe_status(app->client)->role == TROUPE_PLAYER && !app->offer.choices.count;
   if (event->type == TROUPE_JOINED && !app->has_joined)
     invite(lines);
   if (event->type == TROUPE_ACK && !lines->settings->on_terminal)
@@ -142,6 +145,11 @@ static void on_event(App *app, const TroupeEvent *event) {
   lines->output = &ARRAY_LAST(lines->slots).following;
 }
 
+static void skip_line(PlainOutput *lines) {
+  troupe_skip_line(lines->app.client);
+  lines->has_line_to_skip = false;
+}
+
 static void on_input(App *app) {
   PlainOutput *lines = (PlainOutput *)app;
   line_reader_fill(&lines->input);
@@ -150,8 +158,8 @@ static void on_input(App *app) {
       troupe_command(app->client, line);
     else if (*line)
       enter_line(app, line);
-    else if (troupe_status(app->client)->role == TROUPE_PLAYER)
-      troupe_skip_line(app->client);
+    else if (lines->has_line_to_skip)
+      skip_line(lines);
 }
 
 static int present(App *app) {

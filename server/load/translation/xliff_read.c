@@ -20,11 +20,11 @@ typedef struct XliffReader {
   bool stopped; // at an error that has been reported
 } XliffReader;
 
-enum { NAMESPACE_END = '\n' };
 static const char SPACE[] = " \t\r\n";
 
+// Without its prefix. Having Expat resolve namespaces would be slower, and tell no more.
 static const char *local_name(const char *name) {
-  const char *end = strrchr(name, NAMESPACE_END);
+  const char *end = strchr(name, ':');
   return end ? end + 1 : name;
 }
 
@@ -188,7 +188,7 @@ static bool parse(XML_Parser parser, const char *data, size_t size) {
 
 bool xliff_read(Loader *loader, const char *path, const char *data, size_t size, Xliff *out) {
   *out = (Xliff){path, "", "", "", .units = {0}};
-  XliffReader reader = {loader, XML_ParserCreateNS(NULL, NAMESPACE_END), .xliff = out};
+  XliffReader reader = {loader, XML_ParserCreate(NULL), .xliff = out};
   XML_SetUserData(reader.parser, &reader);
   XML_SetElementHandler(reader.parser, start_element, end_element);
   XML_SetCharacterDataHandler(reader.parser, add_characters);
@@ -216,7 +216,7 @@ static void find_original(void *data, const char *name, const char **attributes)
 
 const char *xliff_original(Loader *loader, const char *data, size_t size) {
   Xliff xliff = {.original = ""};
-  XliffReader reader = {loader, XML_ParserCreateNS(NULL, NAMESPACE_END), .xliff = &xliff};
+  XliffReader reader = {loader, XML_ParserCreate(NULL), .xliff = &xliff};
   XML_SetUserData(reader.parser, &reader);
   XML_SetStartElementHandler(reader.parser, find_original);
   parse(reader.parser, data, size);
