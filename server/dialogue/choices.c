@@ -93,7 +93,8 @@ static Detail describe_choice(Offering *offering, uint32_t index, uint32_t numbe
   }
   const char **texts = ARENA_ARRAY(arena, const char *, sim->world->schema->languages.count);
   for (uint32_t language = 0; language < sim->world->schema->languages.count; language++) {
-    Marked marked = yarn_render(sim, &offering->scope, choice->text->by_language[language], language);
+    Marked marked = yarn_render(sim, &offering->scope, choice->text->by_language[language],
+                                choice->text->by_language[0], language);
     texts[language] = marked.text;
     offering->has_markup |= marked.markup.count > 0;
     if (language == offering->language && marked.markup.count)

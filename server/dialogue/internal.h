@@ -300,7 +300,8 @@ static inline Tick reading_time(size_t characters) {
 // yarn_text.c
 void yarn_show_number(Buffer *out, Value number);
 void yarn_show(Buffer *out, Scope *scope, const Expr *expr, uint32_t language);
-Marked yarn_render(Sim *sim, Scope *scope, Template template, uint32_t language);
+// Where `template` is the `original`, for want of a translation, plurals go by the first language.
+Marked yarn_render(Sim *sim, Scope *scope, Template template, Template original, uint32_t language);
 // Returns how many details it has made: none if there are no tags.
 uint32_t yarn_add_tags(Sim *sim, Tags tags, Detail *out);
 // As lines_say.

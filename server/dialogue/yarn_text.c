@@ -65,7 +65,7 @@ static const char *fill_in(Sim *sim, Scope *scope, Template template, uint32_t l
 }
 
 // What goes wrong in a translation must not change what happens.
-Marked yarn_render(Sim *sim, Scope *scope, Template template, uint32_t language) {
+Marked yarn_render(Sim *sim, Scope *scope, Template template, Template original, uint32_t language) {
   Dialogues *dialogues = sim->dialogue;
   const char *problem = dialogues->problem;
   uint32_t effort = dialogues->effort;
@@ -74,7 +74,8 @@ Marked yarn_render(Sim *sim, Scope *scope, Template template, uint32_t language)
     dialogues->problem = problem;
     dialogues->effort = effort;
   }
-  return markup_read(&sim->events.arena, text, sim->world->schema->languages.items[language]);
+  uint32_t written_in = template.items == original.items ? 0 : language;
+  return markup_read(&sim->events.arena, text, sim->world->schema->languages.items[written_in]);
 }
 
 uint32_t yarn_add_tags(Sim *sim, Tags tags, Detail *out) {
@@ -113,11 +114,11 @@ Tick yarn_say(Sim *sim, Play *play) {
   const char **texts = ARENA_ARRAY(arena, const char *, 2 * language_count);
   const char **names = texts + language_count;
   Detail *markups = ARENA_ARRAY(arena, Detail, language_count);
+  uint32_t line = play_instruction(play)->line;
   bool has_markup = false;
   for (uint32_t language = 0; language < language_count; language++) {
-    Marked marked = yarn_render(
-        sim, &scope, dialogue->lines[language].items[play_instruction(play)->line].variants.items[0].text,
-        language);
+    Marked marked = yarn_render(sim, &scope, dialogue->lines[language].items[line].variants.items[0].text,
+                                dialogue->lines[0].items[line].variants.items[0].text, language);
     texts[language] = marked.text;
     names[language] = marked.name ? marked.name : names[0];
     markups[language] = marked.markup;

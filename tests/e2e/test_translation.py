@@ -141,6 +141,12 @@ def test_players_type_what_they_read():
         assert expected in texts
 
 
+def test_a_false_friend_changes_the_meaning_of_no_command():
+    commands = "examine tap\nbe seat\ninventory"
+    before = read_by_player(inn(), commands, "en")
+    assert read_by_player(inn({"olga": "Tap", "standing": "seat"}), commands, "en") == before
+
+
 @pytest.mark.parametrize("name", ["factory", "tower", "village"])
 def test_a_translation_changes_no_state_and_no_order_of_events(name):
     world = shutil.copytree(WORLDS / name, Path(name))
@@ -374,6 +380,7 @@ def yarn_inn(targets):
 def test_yarn_goes_through_xliff_with_its_markup():
     script = "0 ann join\n0 ann talk to olga\n0 ann choose 1"
     before = run(yarn_inn({}), 300, script)
+    assert "You came 21 times." in read_by_player(Path("inn"), "talk to olga", "ru")
     world = yarn_inn(IN_RUSSIAN)
     assert units("inn/ru.xlf")["line:welcome"].getnotes("developer") == "Said by Olga, in Hub."
     assert run(world, 300, script) == before

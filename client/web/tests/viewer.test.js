@@ -236,9 +236,9 @@ scenario("a German player of the factory reads no English", async (shop) => {
   const host = await shop.open(web_host_url);
   const page = await shop.open(web_url, { locale: "de-DE" });
   await page.evaluate(() => {
-    const { fillText } = CanvasRenderingContext2D.prototype;
+    const { fillText } = globalThis.CanvasRenderingContext2D.prototype;
     globalThis.drawn = new Set();
-    CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+    globalThis.CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
       globalThis.drawn.add(text);
       fillText.call(this, text, ...rest);
     };

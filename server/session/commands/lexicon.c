@@ -61,18 +61,18 @@ const char *name_number(const Record *record) {
 static void visit_text(Lexicon *lexicon, const Texts *texts, Value text, NameVisit *visit, void *context) {
   for (uint32_t language = 0; text && language < texts->language_count; language++)
     if (!language || texts_get(texts, text, language) != texts_get(texts, text, 0))
-      visit(context, lexicon_split(lexicon, texts_get(texts, text, language)), false);
+      visit(context, lexicon_split(lexicon, texts_get(texts, text, language)), language, false);
 }
 
 // A crowd's numbered names are put together on the spot, as keeping each would cost much memory.
-static void visit_numbered(Lexicon *lexicon, const char *name, const char *number, NameVisit *visit,
-                           void *context) {
+static void visit_numbered(Lexicon *lexicon, const char *name, const char *number, uint32_t language,
+                           NameVisit *visit, void *context) {
   Words stem = lexicon_split(lexicon, name);
   const char *few[MOST_WORDS_IN_A_KIND + 1];
   const char **words = stem.count > MOST_WORDS_IN_A_KIND ? NEW_ARRAY(const char *, stem.count + 1) : few;
   memcpy(words, stem.items, stem.count * sizeof *words);
   words[stem.count] = number;
-  visit(context, (Words){words, stem.count + (*number != 0)}, false);
+  visit(context, (Words){words, stem.count + (*number != 0)}, language, false);
   if (words != few)
     free(words);
 }
@@ -81,10 +81,10 @@ static void visit_own_name(Lexicon *lexicon, const Schema *schema, const Record 
                            void *context) {
   const Kind *kind = record->kind->seen_as;
   const char *number = name_after_kind(record);
-  visit_numbered(lexicon, number ? kind->name : record->name, number ? number : "", visit, context);
+  visit_numbered(lexicon, number ? kind->name : record->name, number ? number : "", 0, visit, context);
   for (uint32_t language = 0; number && kind->label && language < schema->languages.count; language++)
     if (kind->label[language])
-      visit_numbered(lexicon, kind->label[language], number, visit, context);
+      visit_numbered(lexicon, kind->label[language], number, language, visit, context);
 }
 
 void lexicon_each_name(Lexicon *lexicon, const State *state, const Record *record, const Kind *kind,
@@ -94,10 +94,10 @@ void lexicon_each_name(Lexicon *lexicon, const State *state, const Record *recor
     visit_text(lexicon, &state->texts, alias->key, visit, context);
   visit_own_name(lexicon, state->schema, record, visit, context);
   for (; kind->parent; kind = kind->parent) {
-    visit(context, lexicon_split(lexicon, kind->name), true);
+    visit(context, lexicon_split(lexicon, kind->name), 0, true);
     for (uint32_t language = 0; kind->label && language < state->texts.language_count; language++)
       if (kind->label[language])
-        visit(context, lexicon_split(lexicon, kind->label[language]), true);
+        visit(context, lexicon_split(lexicon, kind->label[language]), language, true);
   }
 }
 
@@ -117,7 +117,8 @@ typedef struct Indexing {
   Entity entity;
 } Indexing;
 
-static void index_name(void *context, Words name, bool is_of_kind) {
+static void index_name(void *context, Words name, uint32_t language, bool is_of_kind) {
+  (void)language;
   (void)is_of_kind;
   const Indexing *indexing = context;
   EACH(word, name) {

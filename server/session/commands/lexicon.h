@@ -19,7 +19,7 @@ void lexicon_find(const Lexicon *lexicon, Words typed, Entities *out);
 
 // Calls `visit` with the words of each name that a player may type for the entity: its titles and aliases,
 // its own name, and the names and labels of the kind that it is taken for and of that kind's ancestors.
-typedef void NameVisit(void *context, Words name, bool is_of_kind);
+typedef void NameVisit(void *context, Words name, uint32_t language, bool is_of_kind);
 void lexicon_each_name(Lexicon *lexicon, const State *state, const Record *record, const Kind *kind,
                        NameVisit *visit, void *context);
 // The number in a name such as `tree_7`, which is only that of its kind and a number; else NULL.

@@ -6,17 +6,24 @@
 #include "server/world/phrases.h"
 
 typedef struct NameMatch {
+  const Turn *turn;
   Words typed;
-  Match best;
+  MatchRank best;
 } NameMatch;
 
+// A name that the player reads beats any in another language, so that a new translation changes the meaning
+// of no command.
+static MatchRank rank_of(const Turn *turn, Match match, uint32_t language) {
+  return match && (!language || language == turn->seat->language) ? match + MATCH_WHOLE : match;
+}
+
 // A kind's name never beats an entity's own.
-static void match_name(void *context, Words name, bool is_of_kind) {
+static void match_name(void *context, Words name, uint32_t language, bool is_of_kind) {
   NameMatch *naming = context;
   Match match = words_match(naming->typed, name);
   if (is_of_kind)
     match = match >= MATCH_BEGINNINGS ? MATCH_BEGINNINGS : MATCH_NONE;
-  naming->best = GREATER(naming->best, match);
+  naming->best = GREATER(naming->best, rank_of(naming->turn, match, language));
 }
 
 static bool means_oneself(const Turn *turn, Words typed) {
@@ -25,10 +32,10 @@ static bool means_oneself(const Turn *turn, Words typed) {
              MATCH_WHOLE;
 }
 
-static Match match_entity(const Turn *turn, const Record *record, Words typed) {
+static MatchRank match_entity(const Turn *turn, const Record *record, Words typed) {
   if (record->id == turn->player && means_oneself(turn, typed))
-    return MATCH_WHOLE;
-  NameMatch naming = {.typed = typed};
+    return rank_of(turn, MATCH_WHOLE, 0);
+  NameMatch naming = {turn, .typed = typed};
   lexicon_each_name(turn->session->players->lexicon, turn->sim->state, record,
                     knowledge_kind(turn->knowledge, record), match_name, &naming);
   return naming.best;
@@ -54,11 +61,11 @@ static ValueList find_named(const Turn *turn, const Kind *kind, Words words) {
   Entities found = {0};
   lexicon_refresh(turn->session->players->lexicon, turn->sim);
   list_candidates(turn, words, &found);
-  Match best = MATCH_INSIDE;
+  MatchRank best = MATCH_INSIDE;
   uint32_t kept = 0;
   EACH(entity, found) {
     const Record *record = state_record(turn->sim->state, *entity);
-    Match match =
+    MatchRank match =
         knowledge_may_be(turn->knowledge, record, kind) ? match_entity(turn, record, words) : MATCH_NONE;
     turn->knowledge->work += match != MATCH_NONE;
     if (match > best)
@@ -86,14 +93,16 @@ ValueList things_named(const Turn *turn, const Kind *kind, Words words) {
   return named;
 }
 
-Match word_match(const Turn *turn, Type type, Value word, Words typed) {
+MatchRank word_match(const Turn *turn, Type type, Value word, Words typed, Match least) {
   const Schema *schema = turn->sim->world->schema;
   Lexicon *lexicon = turn->session->players->lexicon;
-  Match best = words_match(typed, lexicon_split(lexicon, schema->words.items[word]));
+  Match match = words_match(typed, lexicon_split(lexicon, schema->words.items[word]));
+  MatchRank best = match >= least ? rank_of(turn, match, 0) : 0;
   Label label = schema_word_label(schema, type, word);
   for (uint32_t language = 0; label && language < schema->languages.count; language++) {
-    Match match = label[language] ? words_match(typed, lexicon_split(lexicon, label[language])) : MATCH_NONE;
-    best = GREATER(best, match);
+    match = label[language] ? words_match(typed, lexicon_split(lexicon, label[language])) : MATCH_NONE;
+    if (match >= least)
+      best = GREATER(best, rank_of(turn, match, language));
   }
   return best;
 }
@@ -103,7 +112,7 @@ static bool value_is_named(const Turn *turn, Type type, Value value, Words words
     return value != STRANGER &&
            match_entity(turn, state_record(turn->sim->state, value), words) >= MATCH_INSIDE;
   if (type.base == TYPE_WORD)
-    return word_match(turn, type, value, words) >= MATCH_INSIDE;
+    return word_match(turn, type, value, words, MATCH_INSIDE);
   Value number;
   return (type.base == TYPE_POSITION ? words_are_position : words_are_number)(words, &number) &&
          number == value;

@@ -6,6 +6,9 @@
 
 typedef LIST(const Value) ValueList;
 
+// A Match, raised above all others if it is in the player's language or the first. 0 is none.
+typedef uint32_t MatchRank;
+
 // A question lists so many things, and then says that there are more.
 enum { MOST_LISTED = 8 };
 
@@ -13,7 +16,7 @@ enum { MOST_LISTED = 8 };
 // and last those known only by name. They last as long as the turn.
 ValueList things_named(const Turn *turn, const Kind *kind, Words words);
 // How well the words name a word of a list: by its name, or by its label in any language.
-Match word_match(const Turn *turn, Type type, Value word, Words typed);
+MatchRank word_match(const Turn *turn, Type type, Value word, Words typed, Match least);
 // Whether a player could tell it from each of the others by name. Of those that are alike, the nearest will
 // do.
 bool thing_differs_from_all(const Turn *turn, ValueType type, Value value, const Values *others);

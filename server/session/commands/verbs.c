@@ -23,9 +23,9 @@ static const Traits *traits_of(const Turn *turn) {
 static ValueList find_words(const Turn *turn, const Parameter *parameter, Words phrase) {
   Value *found = ARENA_ARRAY(turn->arena, Value, parameter->type.words.count);
   uint32_t count = 0;
-  Match best = MATCH_BEGINNINGS;
+  MatchRank best = MATCH_BEGINNINGS;
   EACH(word, parameter->type.words) {
-    Match match = word_match(turn, parameter->type, *word, phrase);
+    MatchRank match = word_match(turn, parameter->type, *word, phrase, MATCH_BEGINNINGS);
     if (match > best)
       count = 0;
     if (match >= best)
