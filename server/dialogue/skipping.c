@@ -18,13 +18,8 @@ static void skip(Sim *sim, Play *play, Entity player) {
     lines_spread(sim, play, play->span);
   play->is_skipped = true;
   play->span = LESSER(play->span, sim->tick - play->began);
-  Speaker *speaker = speaker_to_change(sim, player);
-  speaker->hears_until = sim->tick;
-  Tick silent_at = ticks_after(sim->tick, sim->world->talk.timeout);
-  if (speaker->silent_at && play == speaker->answer)
-    speaker->silent_at = silent_at;
-  if (speaker->silent_at)
-    queue_wake(sim, player);
+  speaker_to_change(sim, player)->hears_until = sim->tick;
+  conversation_keep_alive(sim, player, 0);
   queue_wake(sim, play->firing.self);
 }
 

@@ -120,7 +120,9 @@ def test_a_sequel_uses_earlier_parameters_undeclared_and_may_have_another_speake
 
 
 def test_a_sequel_that_does_not_name_the_player_is_once_for_all():
-    said, _ = lines_in_shop("0 ann talk to ada\n0 ann choose 1\n100 ann bye\n110 bob talk to ada\n110 bob choose 1\n")
+    said, _ = lines_in_shop(
+        "0 ann talk to ada\n0 ann choose 1\n100 ann bye\n110 bob talk to ada\n110 bob choose 1\n"
+    )
     assert [text for _, text in said] == ["Hello.", "The other door.", "Hello."]
 
 

@@ -109,7 +109,10 @@ void rehearsal_restore_bare(Rehearsal *rehearsal) {
 }
 
 void rehearsal_edit(Rehearsal *rehearsal, const char *yaml) {
-  World *edited = world_from_text(yaml);
+  rehearsal_edit_to(rehearsal, world_from_text(yaml));
+}
+
+void rehearsal_edit_to(Rehearsal *rehearsal, World *edited) {
   Buffer losses = {0};
   Error error;
   replace_session(rehearsal, session_reload(rehearsal->session, NULL, edited, true, &losses, &error));

@@ -29,6 +29,8 @@ void rehearsal_restore_damaged(Rehearsal *rehearsal, const char *part, Random *r
 // Likewise, but from its state alone, as another engine would after a crash.
 void rehearsal_restore_bare(Rehearsal *rehearsal);
 void rehearsal_edit(Rehearsal *rehearsal, const char *yaml);
+// Takes the world over.
+void rehearsal_edit_to(Rehearsal *rehearsal, World *edited);
 // Asserts what has been added to the transcript since it was last checked.
 #define assert_heard(rehearsal, expected)                                   \
   do {                                                                      \

@@ -5,9 +5,13 @@
 #include "server/load/load.h"
 
 World *world_from_text(const char *yaml) {
-  Source source = {"world.yaml", yaml, strlen(yaml)};
+  return world_from_texts(yaml, NULL);
+}
+
+World *world_from_texts(const char *yaml, const char *yarn) {
+  Source sources[] = {{"world.yaml", yaml, strlen(yaml)}, {"story.yarn", yarn, yarn ? strlen(yarn) : 0}};
   Diagnostics diagnostics = {0};
-  World *world = world_load_sources((Sources){&source, 1}, &diagnostics);
+  World *world = world_load_sources((Sources){sources, yarn ? 2 : 1}, &diagnostics);
   if (!world) {
     Buffer report = {0};
     EACH(diagnostic, diagnostics.all)

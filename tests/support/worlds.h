@@ -3,6 +3,8 @@
 #include "server/session/session.h"
 
 World *world_from_text(const char *yaml);
+// `yarn` may be NULL.
+World *world_from_texts(const char *yaml, const char *yarn);
 // One of those under worlds/, such as "tower".
 World *sample_world(const char *name);
 

@@ -51,6 +51,9 @@ static void judge_unchecked(Run *run) {
     if (command_after(command->text, "until") &&
         session_command_pending(run->session, command->who, command->id))
       fault(run, STATUS_DONE, command->id, "the run ends while this `until` is still waiting");
+    if (command_after(command->text, "choose") &&
+        session_command_pending(run->session, command->who, command->id))
+      fault(run, STATUS_DONE, command->id, "the run ends while this `choose` is still waiting");
     if (command_after(command->text, "expect") &&
         session_command_pending(run->session, command->who, command->id))
       fault(run, STATUS_NO, command->id, "this `expect` is still waiting behind an earlier command");
