@@ -32,7 +32,8 @@ typedef LIST(const Ending) Endings;
 
 // Makes this the actor's step, in place of any other: it waits for its claims, walks to its `goto`, and
 // runs. Whatever becomes of it, even at once, is told by an Ending.
-void actions_begin(Sim *sim, Entity actor, const Step *step);
+// A step that shuts a door is given the `later` ones of its plan, and is taken from their side of that door.
+void actions_begin(Sim *sim, Entity actor, const Step *step, Steps later);
 // Ends its step, if it has one, without effects. Other steps that name an actor who is removed watch its
 // existence, and fail before the tick is over.
 void actions_stop(Sim *sim, Entity actor);

@@ -122,8 +122,14 @@ static bool gather_woken(Sim *sim) {
 
 static void end_if_due(Sim *sim, Entity actor) {
   Activity *activity = activity_of(sim, actor);
-  if (activity && is_due(sim, activity) && activity_is_possible(sim, actor, activity, NULL) &&
-      (activity->step.action->expects.count || activity_is_in_reach(sim, actor, activity)))
+  if (!activity || !is_due(sim, activity) || !activity_is_possible(sim, actor, activity, NULL))
+    return;
+  bool needs_reach = !activity->step.action->expects.count;
+  // One who has made way for another finishes when it is back.
+  if (needs_reach && space_is_displaced(sim, actor) &&
+      !space_within_reach(sim, actor, activity->destination, activity->reach, NULL))
+    activity_wake_at(sim, actor, activity->ends = sim->tick + 1);
+  else if (!needs_reach || activity_is_in_reach(sim, actor, activity))
     activity_complete(sim, actor, activity);
 }
 

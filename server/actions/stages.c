@@ -173,10 +173,25 @@ static Journey walk(Sim *sim, Entity actor, const Activity *activity, bool has_s
                                : JOURNEY_NO_WAY;
 }
 
+// One whose turn has just come sets out all the same. Else it would stay far off, and be overtaken for ever.
+static void send_on_overtaken(Sim *sim, Entity actor, const Activity *activity) {
+  EACH(claim, activity->claims) {
+    Entity first = claims_first_in_line(sim, claim->thing);
+    Activity *other = activity_of(sim, first);
+    if (first == actor || other->stage != STAGE_IN_LINE)
+      continue;
+    sim_set_builtin(sim, first, FIELD_DOING, other->step.action->word);
+    other->stage = STAGE_WALKING;
+    if (walk(sim, first, other, false) != JOURNEY_UNDER_WAY)
+      activity_wake_at(sim, first, sim->tick);
+  }
+}
+
 // Whether it holds its claims, or can overtake those who do. If not, it waits in line.
 static bool take_claims(Sim *sim, Entity actor, Activity *activity) {
   bool has_turn = claims_may_overtake(sim, actor, activity);
   if (has_turn) {
+    send_on_overtaken(sim, actor, activity);
     claims_overtake(sim, actor, activity);
   } else if (activity->stage == STAGE_WALKING) {
     space_halt(sim, actor);
@@ -208,13 +223,30 @@ void activity_proceed(Sim *sim, Entity actor, Activity *activity) {
     activity_start(sim, actor, activity);
 }
 
-void actions_begin(Sim *sim, Entity actor, const Step *step) {
+// Heads for the side of its door on which the first later step that goes elsewhere lies.
+static void choose_side(const Sim *sim, Activity *activity, Steps later) {
+  EACH(step, later) {
+    Activity next = {.step = *step};
+    activity_aim(sim, activity->actor, &next);
+    if (!next.destination || next.destination == activity->destination)
+      continue;
+    Value doorstep =
+        space_doorstep(sim, GREATER(activity->destination, NONE),
+                       (WayQuery){activity->actor, .target = next.destination, .reach = next.reach});
+    if (doorstep && !activity->reach)
+      activity->destination = destination_of(TYPE_POSITION, doorstep);
+    return;
+  }
+}
+
+void actions_begin(Sim *sim, Entity actor, const Step *step, Steps later) {
   Step wanted = {.action = step->action};
   memcpy(wanted.arguments, step->arguments, step->action->is.parameters.count * sizeof(Value));
   actions_stop(sim, actor);
   Activity *activity = activity_make(sim, actor, &wanted, STAGE_IN_LINE);
   Scope scope = step_scope(sim, actor, &wanted);
   activity_aim(sim, actor, activity);
+  choose_side(sim, activity, later);
   EACH(claim, wanted.action->claims)
     claims_join_line(sim, actor, activity, evaluate(&scope, *claim));
   claims_announce(sim, actor, activity);

@@ -62,17 +62,23 @@ static void act_on_notes(Sim *sim, const Thought *thought) {
   }
 }
 
+static void begin_step(Agents *agents, const Mind *mind) {
+  const Step *step = mind->plan.items;
+  Steps later = {step + 1, domain_may_shut(agents->domain, step->action) ? mind->plan.count - 1 : 0};
+  actions_begin(agents->sim, mind->owner, step, later);
+}
+
 static void take_first_step(Agents *agents, Mind *mind) {
   Sim *sim = agents->sim;
   assert(mind->plan.count);
   agents->counts.steps_begun++;
   mind->is_committed = true;
   ranking_note_outranked(sim, mind);
-  actions_begin(sim, mind->owner, mind->plan.items);
+  begin_step(agents, mind);
   // Another may have claimed its `nearest` earlier in this very tick.
   if (actions_stage(sim, mind->owner) == STAGE_IN_LINE &&
       plan_bind_again(agents->thinkers, mind, mind_goal(mind, mind->pursued))) {
-    actions_begin(sim, mind->owner, mind->plan.items);
+    begin_step(agents, mind);
     mind_wake(sim, mind->owner, TAG_PLAN);
   }
 }

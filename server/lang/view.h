@@ -44,8 +44,9 @@ typedef struct WayQuery {
   // NULL, none may be passed.
   bool (*may_pass)(void *context, Entity obstacle);
   void *context;
-  bool through_fixed; // it is asked about what is always solid too. Slow: for when there is no other way
-  bool measures;      // without this or `may_pass`, only `exists` is worked out, in constant time
+  bool through_fixed;    // it is asked about what is always solid too. Slow: for when there is no other way
+  bool lists_open_doors; // among its obstacles. Only with `may_pass`
+  bool measures;         // without this or `may_pass`, only `exists` is worked out, in constant time
 } WayQuery;
 
 typedef struct Way {

@@ -86,6 +86,21 @@ static bool note_if_remote(const Expr *expr, void *domain) {
   return true;
 }
 
+// Marks the actions that can move a part of a door's `solid` in that direction.
+static void find_shutters(Domain *domain, const Expr *expr, Direction direction) {
+  if (!expr)
+    return;
+  if (expr->op == EXPR_FIELD)
+    EACH(writer, domain->by_field[expr->field->index])
+      domain->may_shut[writer->action->is.index] |= (writer->direction & direction) != STILL;
+  bool is_operator = operator_is_pure(expr->op) || expr->op == EXPR_AND || expr->op == EXPR_OR;
+  const Expr *operands[] = {expr->a, expr->b, expr->c,
+                            operator_has(expr->op, OP_LOOPS) ? expr->loop->filter : NULL};
+  for (uint32_t i = 0; i < LENGTH_OF(operands); i++)
+    find_shutters(domain, operands[i],
+                  is_operator ? operator_pull(expr->op, i, direction, ANY_VALUE) : BOTH_WAYS);
+}
+
 static void find_obstacles(Domain *domain) {
   const World *world = domain->world;
   EACH(kind, world->schema->kinds) {
@@ -99,6 +114,7 @@ static void find_obstacles(Domain *domain) {
         (takes_away(&domain->removers, *kind) || takes_away(&domain->by_field[FIELD_POS], *kind));
     domain->has_doors |= facts->is_door;
     expr_each(traits->solid, note_if_remote, domain);
+    find_shutters(domain, traits->solid, UP);
     domain->has_movables |= facts->is_movable;
   }
 }
@@ -131,6 +147,10 @@ static void find_users_of_spawns(Domain *domain) {
       note_user(domain, action, effect->spawn && effect->spawn->is_named ? effect->spawn->kind : NULL);
     }
   }
+}
+
+bool domain_may_shut(const Domain *domain, const Action *action) {
+  return domain->may_shut[action->is.index];
 }
 
 bool domain_makes_usable(const Domain *domain, const Action *action) {
@@ -174,6 +194,7 @@ Domain *domain_new(const World *world) {
   domain->by_action = NEW_ARRAY(EffectWriters, world->actions.count + 1);
   domain->by_field = NEW_ARRAY(EffectWriters, world->schema->fields.count);
   domain->is_mutable = NEW_ARRAY(bool, world->schema->fields.count);
+  domain->may_shut = NEW_ARRAY(bool, world->actions.count + 1);
   domain->kinds = NEW_ARRAY(KindFacts, world->schema->kinds.count);
   EACH(action, world->actions) {
     find_placed(domain, action);
@@ -198,6 +219,7 @@ void domain_free(Domain *domain) {
   free(domain->by_action);
   free(domain->by_field);
   free(domain->is_mutable);
+  free(domain->may_shut);
   free(domain->kinds);
   ARRAY_FREE(domain->removers);
   ARRAY_FREE(domain->spawners);

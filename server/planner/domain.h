@@ -51,6 +51,7 @@ struct Domain {
   ARRAY(const Action *) journeys;   // those with a `goto`, if there is a map
   ARRAY(const Expr *) sight_ranges; // those that are not constant
   bool *is_mutable;                 // by field: whether anything but the host changes it
+  bool *may_shut;                   // by action
   KindFacts *kinds;                 // by kind
   uint32_t small_kind;              // one with more members is not grounded whole at first; tests lower it
   bool has_doors;

@@ -39,7 +39,9 @@ bool horizon_widen(Horizon *horizon, Omissions omissions, bool is_ruled_out) {
   return has_grown;
 }
 
-const char *horizon_limit(Omissions omissions) {
+const char *horizon_limit(const Horizon *horizon, Omissions omissions) {
+  if (omissions.has_unborn && horizon->unborn == MOST_UNBORN)
+    return "its steps would have to name more than 192 new entities of a kind";
   if (omissions.has_deep_nesting)
     return "its steps can put things into each other in more than 2,048 ways";
   if (omissions.has_more_ways)

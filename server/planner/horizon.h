@@ -16,4 +16,4 @@ bool horizon_weigh_more(Horizon *horizon, Omissions omissions);
 // cannot help.
 bool horizon_widen(Horizon *horizon, Omissions omissions, bool is_ruled_out);
 // For one that cannot be widened: the limit that keeps it from telling that there is no plan, or NULL.
-const char *horizon_limit(Omissions omissions);
+const char *horizon_limit(const Horizon *horizon, Omissions omissions);

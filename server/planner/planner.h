@@ -21,14 +21,14 @@ typedef struct Planning Planning;
 
 Domain *domain_new(const World *world);
 void domain_free(Domain *domain);
+// Whether it can make some door solid.
+bool domain_may_shut(const Domain *domain, const Action *action);
 Planner *planner_new(const Domain *domain);
 void planner_free(Planner *planner);
 
 // A unit of work is some tens of nanoseconds. A search gives up after PLAN_WORK_LIMIT in all, and is refused
 // if it has more possible steps than one for each WORK_PER_GROUNDING of that.
 enum { PLAN_WORK_LIMIT = 4 * 1000 * 1000, WORK_PER_GROUNDING = 200 };
-
-typedef LIST(const Step) Steps;
 
 typedef struct PlanRequest {
   const View *view; // the world as the actor takes it to be

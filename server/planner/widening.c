@@ -216,7 +216,7 @@ static bool after_whole_search(PlanningRun *run, Omissions omissions) {
   }
   if (horizon_widen(horizon, omissions, is_ruled_out))
     return begin_round(run);
-  const char *limit = horizon_limit(omissions);
+  const char *limit = horizon_limit(horizon, omissions);
   if (limit) {
     run->result = (PlanResult){PLAN_TOO_HARD, .reason = limit};
   } else if (is_ruled_out && run->reads) {

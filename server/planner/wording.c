@@ -60,6 +60,27 @@ static void add_step(const NeedWriter *writer, const UnmetNeed *link) {
   buffer_add(writer->out, parameters.count ? ")" : "");
 }
 
+static Scope scope_of_link(const NeedWriter *writer, const UnmetNeed *link) {
+  Scope scope = {.view = writer->request->view, .planning = true};
+  for (uint32_t i = 0; i < MAX_VARIABLES; i++)
+    scope.variables[i] = symbols_decode(
+        writer->symbols, link->binding.symbols >> i & 1 ? TYPE_ENTITY : TYPE_INT, link->binding.values[i]);
+  return scope;
+}
+
+// Whether it lacks a `nearest` of which there is one, but another has it.
+static bool is_all_claimed(const NeedWriter *writer, const UnmetNeed *link) {
+  uint32_t index = (uint32_t)__builtin_ctz(~link->bound) - 1;
+  if (link->need.source || link->need.meaning || !link->action || index >= link->action->is.parameters.count)
+    return false;
+  const Expr *nearest = link->action->is.parameters.items[index].nearest;
+  if (!nearest || nearest->variables & ~link->bound)
+    return false;
+  Scope scope = scope_of_link(writer, link);
+  Entity found = evaluate(&scope, nearest);
+  return found && scope.view->claimed(scope.view, found, writer->request->actor, NULL);
+}
+
 static void add_lacking_parameter(const NeedWriter *writer, const UnmetNeed *link) {
   uint32_t index = (uint32_t)__builtin_ctz(~link->bound) - 1;
   Parameters parameters = link->action->is.parameters;
@@ -71,10 +92,7 @@ static void add_lacking_parameter(const NeedWriter *writer, const UnmetNeed *lin
 
 // With the values that it reads now.
 static void add_present_need(const NeedWriter *writer, const UnmetNeed *link) {
-  Scope scope = {.view = writer->request->view, .planning = true};
-  for (uint32_t i = 0; i < MAX_VARIABLES; i++)
-    scope.variables[i] = symbols_decode(
-        writer->symbols, link->binding.symbols >> i & 1 ? TYPE_ENTITY : TYPE_INT, link->binding.values[i]);
+  Scope scope = scope_of_link(writer, link);
   expr_explain(writer->out, &scope, link->need.source);
 }
 
@@ -98,8 +116,11 @@ void planner_word_chain(Planner *planner, const PlanRequest *request, const Symb
   arena_reset(&planner->results);
   const char **lines = ARENA_ARRAY(&planner->results, const char *, count);
   for (uint32_t i = 0; i < count; i++) {
-    add_link(&(NeedWriter){&planner->text, request, symbols}, &planner->chain.items[i], i + 1 == count);
-    if (i + 1 == count)
+    NeedWriter writer = {&planner->text, request, symbols};
+    add_link(&writer, &planner->chain.items[i], i + 1 == count);
+    if (i + 1 == count && is_all_claimed(&writer, &planner->chain.items[i]))
+      buffer_add(&planner->text, ", and none is free");
+    else if (i + 1 == count)
       buffer_add(&planner->text,
                  is_circular ? ", which only steps that wait on it could meet" : ", which nothing can meet");
     lines[i] = planner_take_text(planner);

@@ -188,7 +188,9 @@ static bool has_right_of_way(const Sim *sim, const Encounter *encounter) {
 // both.
 static bool would_corner(const Sim *sim, const Encounter *encounter) {
   const Route *route = &body_of(sim, encounter->walker)->mover->route;
-  return walker_fills_tile(sim, encounter->walker) && encounter->ahead.is_dead_end &&
+  const Mover *other = body_of(sim, encounter->other)->mover;
+  bool is_at_work = other && other->following; // and is not pushed that far
+  return walker_fills_tile(sim, encounter->walker) && encounter->ahead.is_dead_end && !is_at_work &&
          (encounter->is_head_on || route->waypoints.count ||
           route->steps.count + encounter->ahead.walkers > encounter->ahead.length);
 }

@@ -153,6 +153,11 @@ void space_follow(Sim *sim, Entity actor) {
     mover_wake_at(sim, state_record(sim->state, actor), mover->ready);
 }
 
+bool space_is_displaced(const Sim *sim, Entity actor) {
+  const Mover *mover = existing_mover(sim, actor);
+  return mover && mover->is_displaced;
+}
+
 Journey space_journey(const Sim *sim, Entity actor) {
   const Mover *mover = existing_mover(sim, actor);
   return mover ? mover->journey : JOURNEY_NO_WAY;
@@ -164,7 +169,7 @@ void space_halt(Sim *sim, Entity actor) {
     return;
   if (mover->following)
     wake_on(sim, INBOX_MOVEMENT, (Sleeper){actor, 0}, NULL);
-  mover->following = false;
+  mover->following = mover->is_displaced = false;
   mover->journey = JOURNEY_NO_WAY;
   mover->long_search = LONG_SEARCH_NONE;
   route_clear(&mover->route);
@@ -333,6 +338,7 @@ static void end_journey(Sim *sim, const Stride *move, Journey journey) {
   move->mover->long_search = LONG_SEARCH_NONE;
   if (move->mover->following) {
     move->mover->route.detours = 0;
+    move->mover->is_displaced = false;
     keep_watch(sim, move->record->id, move->mover);
     return;
   }

@@ -16,6 +16,7 @@ struct Mover {
   int32_t remainder; // of the time that its steps have taken, in ticks times speed
   uint8_t journey;   // a Journey
   bool following;    // it has arrived, and keeps within reach
+  bool is_displaced; // while following, by a push
   bool idle;
   uint8_t steady;      // steps until it may take another detour
   uint8_t long_search; // a LongSearch

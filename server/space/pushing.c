@@ -18,6 +18,7 @@ void walker_shift(Sim *sim, const Record *record, uint32_t direction) {
     return;
   }
   bool is_on_route = route->start == body_of(sim, record)->tile;
+  mover->is_displaced = mover->following;
   take_step(sim, record, direction, speed);
   if (is_on_route && route->steps.count)
     ARRAY_PUSH(route->steps,
@@ -83,6 +84,13 @@ static bool gives_way(const RoomSearch *search, const Record *record) {
          (!is_desperate(sim, record) || outranks(sim, search->pusher, record));
 }
 
+// Whether the pusher has backed out to let this idler by, so that pushing it ahead would undo that.
+static bool was_led_out(const RoomSearch *search, const Record *record) {
+  const Mover *own = body_of(search->sim, search->pusher)->mover;
+  const Mover *theirs = body_of(search->sim, record)->mover;
+  return own && own->route.steps.count > own->least && theirs && !mover_has_target(theirs);
+}
+
 static void add_link(RoomSearch *search, uint32_t before, uint32_t direction) {
   const Sim *sim = search->sim;
   const PushLink *from = &search->links[before];
@@ -95,6 +103,9 @@ static void add_link(RoomSearch *search, uint32_t before, uint32_t direction) {
   const Record *walker = walker_at(sim, point);
   bool is_disturbed = leaves_reach(sim, from->walker, point);
   if ((walker && !gives_way(search, walker)) || (is_disturbed && search->rule == PUSH_WITHIN_REACH))
+    return;
+  // One who is at work would be driven on and on, and then have to come back against the stream.
+  if (is_on_route(search, point) && (is_disturbed || was_led_out(search, from->walker)))
     return;
   uint32_t penalty = 1U + (is_disturbed ? OUT_OF_REACH : 0U) + (is_on_route(search, point) ? ONTO_ROUTE : 0U);
   search->links[search->count++] = (PushLink){point, walker, before, direction, from->penalty + penalty};

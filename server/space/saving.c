@@ -26,6 +26,7 @@ typedef enum Saved {
   SAVED_ADVANCED,
   SAVED_LEAST,
   SAVED_LONG_SEARCH,
+  SAVED_DISPLACED,
   SAVED_WAYPOINTS,
   SAVED_COUNT,
 } Saved;
@@ -71,6 +72,7 @@ static void save_mover(Buffer *out, const Sim *sim, Entity entity, const Mover *
   pack_int(out, sim->tick - mover->advanced);
   pack_int(out, mover->least);
   pack_int(out, mover->long_search);
+  pack_bool(out, mover->is_displaced);
   pack_array(out, 2 * (size_t)route->waypoints.count);
   EACH(waypoint, route->waypoints) {
     pack_int(out, waypoint->tile);
@@ -162,6 +164,7 @@ static void restore_mover(Sim *sim, const Packed *saved, bool same_world) {
     mover_wake_at(sim, record, mover->ready);
     return;
   }
+  mover->is_displaced = packed_bool(packed_item(saved, SAVED_DISPLACED));
   mover->due = packed_tick(sim, packed_item(saved, SAVED_DUE));
   mover->asked = packed_tick(sim, packed_item(saved, SAVED_ASKED));
   mover->steady = (uint8_t)saved_number(saved, SAVED_STEADY, UINT8_MAX);

@@ -58,12 +58,18 @@ bool space_within_reach(const Sim *sim, Entity actor, Destination target, Value 
 // The truth's `way`; see View.
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads);
 
+// The tile beside an open door from which that way is shortest. NONE if it is no open door, or there is no
+// way.
+Value space_doorstep(const Sim *sim, Entity door, WayQuery onward);
+
 // Starts walking until within reach. When a journey that is under way ends, the actor is woken in
 // INBOX_ACTIONS with tag 0.
 Journey space_go(Sim *sim, Entity actor, Destination target, Value reach);
 // After arriving: keeps the actor within reach of that target until space_halt or space_go. The journey stays
 // JOURNEY_ARRIVED, and nobody is woken.
 void space_follow(Sim *sim, Entity actor);
+// Whether it was pushed while it kept within reach, and is not back yet.
+bool space_is_displaced(const Sim *sim, Entity actor);
 Journey space_journey(const Sim *sim, Entity actor);
 void space_halt(Sim *sim, Entity actor);
 // An actor that has nothing to do roams, if its kind does. None does until this is called.

@@ -49,14 +49,27 @@ static int32_t toll_of_obstacles(const Tolls *tolls, Point point) {
   return there & OBSTACLE_FIXED ? FIXED_TOLL : BARRIER_TOLL;
 }
 
+static void add_open_doors(const Sim *sim, Value tile, Entities *doors) {
+  uint32_t first = doors->count;
+  EACH(spot, grid_cell(&sim->space->grid, tile)->spots) {
+    const Traits *traits = &sim->world->traits[spot->kind];
+    if (spot->tile == tile && spot->standing && !spot->blocks && is_door(traits) && !traits->walks)
+      ARRAY_PUSH(*doors, spot->entity);
+  }
+  entities_order(doors, first);
+}
+
 static void add_obstacles(const Tolls *tolls, Value tile, Entities *obstacles) {
+  if (tolls->query->lists_open_doors)
+    add_open_doors(tolls->sim, tile, obstacles);
   if (!obstacles || !(ground_at(&tolls->sim->space->ground, point_of(tile)) & tolls->obstacles))
     return;
   for (Entity entity = NONE; (entity = obstacle_after(tolls->sim, tile, tolls->obstacles, entity));)
     ARRAY_PUSH(*obstacles, entity);
 }
 
-static int64_t follow_steps(const Tolls *tolls, const Route *route, Entities *obstacles) {
+// Moves the route's start to where they end.
+static int64_t follow_steps(const Tolls *tolls, Route *route, Entities *obstacles) {
   int64_t cost = 0;
   Point point = point_of(route->start);
   for (uint32_t i = route->steps.count; i-- > 0;) {
@@ -64,6 +77,17 @@ static int64_t follow_steps(const Tolls *tolls, const Route *route, Entities *ob
     cost += step_cost(route_direction(route->steps.items[i]));
     add_obstacles(tolls, position_of(point), obstacles);
   }
+  route->start = position_of(point);
+  return cost;
+}
+
+// Tile by tile, as an open door is no waypoint.
+static int64_t follow_legs(Pathfinder *finder, Tolls *tolls, Entities *obstacles) {
+  Route *route = &finder->route;
+  int64_t cost = 0;
+  route->detours = MAX_DETOURS;
+  while (route->waypoints.count && route_continue(finder, tolls, route, MEASURING_WORK) == SEARCH_FOUND)
+    cost += follow_steps(tolls, route, obstacles);
   return cost;
 }
 
@@ -115,7 +139,7 @@ static Way search_way(const Sim *sim, const WayQuery *query, Value from, Aim aim
                       Reads *reads) {
   Tolls tolls;
   tolls_init(&tolls, sim, NULL);
-  int64_t cost = straight_way(&tolls, from, aim, NULL);
+  int64_t cost = query->lists_open_doors ? -1 : straight_way(&tolls, from, aim, NULL);
   if (cost >= 0)
     return (Way){true, whole_tiles(cost), 2 + (uint32_t)whole_tiles(cost) / 8};
   tolls.passing = query->may_pass ? toll_of_obstacles : NULL;
@@ -131,12 +155,41 @@ static Way search_way(const Sim *sim, const WayQuery *query, Value from, Aim aim
     reads_add_enclosure(&tolls, route, enclosure, reads);
   else if (outcome == SEARCH_UNFINISHED)
     way = estimate_way(&tolls, finder, obstacles, reads);
+  else if (route->waypoints.count && query->lists_open_doors)
+    way.length = whole_tiles(follow_legs(finder, &tolls, obstacles));
   else if (route->waypoints.count)
     way.length = whole_tiles(follow_waypoints(&tolls, route, obstacles, &way.work));
   else
     way.length = whole_tiles(follow_steps(&tolls, route, obstacles));
   way.work += pathfinder_give_back(sim, finder);
   return way;
+}
+
+static bool passes_any(void *context, Entity obstacle) {
+  (void)context, (void)obstacle;
+  return true;
+}
+
+Value space_doorstep(const Sim *sim, Entity door, WayQuery onward) {
+  const Record *record = state_record(sim->state, door);
+  if (!record || !is_door(sim_traits(sim, record)) || is_walker(sim, record) ||
+      !body_of(sim, record)->standing || body_of(sim, record)->solid)
+    return NONE;
+  Value best = NONE;
+  Value least = INT32_MAX;
+  onward.may_pass = passes_any;
+  for (uint32_t side = 0; side < DIRECTIONS; side += 2) {
+    Point point = point_step(point_of(body_of(sim, record)->tile), side);
+    if (ground_at(&sim->space->ground, point) & passage_obstacles(PASSAGE_NOW))
+      continue;
+    onward.from = position_of(point);
+    Way way = space_way(sim, &onward, NULL, NULL);
+    if (way.exists && way.length < least) {
+      best = onward.from;
+      least = way.length;
+    }
+  }
+  return best;
 }
 
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads) {

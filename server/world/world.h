@@ -98,6 +98,7 @@ typedef struct Step {
   const Action *action;
   Value arguments[MAX_PARAMETERS];
 } Step;
+typedef LIST(const Step) Steps;
 
 static inline bool steps_equal(const Step *a, const Step *b) {
   return a->action == b->action &&

@@ -259,6 +259,42 @@ def test_a_gate_is_opened_by_its_lever_elsewhere():
     assert steps_in(["....b.....W"], pull, entities=entities) == ["pull", "draw"]
 
 
+SHUT = OPEN | {"close": "with: {d: door}, goto: d, needs: d.open, effects: d.open = false"}
+
+
+@pytest.mark.parametrize("length", [4, 150])
+def test_a_door_is_shut_from_the_inside(length):
+    actions = SHUT | {"draw": "goto: well, needs: not gate.open, effects: water = true"}
+    rows = ["b" + "." * 2 * length + "W"]
+    entities = f", gate: {{kind: door, pos: [{length}, 0]}}"
+    assert steps_in(rows, actions, 2000, entities=entities) == ["open gate", "close gate", "draw"]
+    entities = f", gate: {{kind: door, open: true, pos: [{length}, 0]}}"
+    assert steps_in(rows, actions, 2000, entities=entities) == ["close gate", "draw"]
+
+
+def test_and_from_the_outside_by_one_who_leaves():
+    actions = SHUT | {"rest": "goto: bed, needs: [water, not gate.open], effects: fed = true"}
+    entities = ", bed: {kind: rock, pos: [0, 0]}, gate: {kind: door, pos: [6, 0]}"
+    steps = steps_in(["..b.......W"], actions, entities=entities, want="fed")
+    assert steps == ["open gate", "draw", "close gate", "rest"]
+
+
+def test_an_airlock_is_passed_one_door_at_a_time():
+    actions = SHUT | {
+        "open": "with: {d: door}, goto: d, needs: not any(e.open for e in door), effects: d.open = true"
+    }
+    assert steps_in(["b..D...D.W"], actions) == ["open door_1", "close door_1", "open door_2", "draw"]
+
+
+def test_a_lever_that_opens_one_gate_and_shuts_the_next_is_not_pulled_for_ever():
+    swap = "with: {r: rock}, goto: r, effects: [inner.open = not inner.open, outer.open = not outer.open]"
+    gates = ", inner: {kind: door, pos: [4, 1]}, outer: {kind: door, open: true, pos: [8, 1]}"
+    with_two = ["#R####R####", "b.........W"]
+    assert steps_in(with_two, DRAW | {"pull": swap}, entities=gates) == ["pull rock_1", "pull rock_2", "draw"]
+    session = run(world_of(["#R#########", with_two[1]], DRAW | {"pull": swap}, entities=gates), 200)
+    assert session.find("stuck") and not done(session, "bo")
+
+
 def test_doors_in_a_row_are_opened_in_order():
     assert steps_in(["b.D.D.D.W"], OPEN) == ["open door_1", "open door_2", "open door_3", "draw"]
 
@@ -368,6 +404,42 @@ def test_one_who_was_overtaken_waits_on_arriving():
         WELL % ("near: {kind: man, pos: [1, 0]}", "spring"), 1100, "985 host set near.thirsty = true"
     )
     assert first(session, "start", actor="far") == first(session, "done", actor="near") == 1005
+
+
+def mine(rows):
+    return f"""
+map: {{rows: {json.dumps(rows)}, legend: {{m: miner, w: porter, V: vein, E: east}}}}
+kinds:
+  vein: {{}}
+  rock: {{solid: true}}
+  man: {{solid: true}}
+  miner: {{is: man}}
+  porter: {{is: man, fields: {{through: bool}}}}
+entities: {{east: {{kind: rock}}}}
+actions:
+  dig: {{by: miner, with: {{v: nearest vein}}, goto: v, claims: v, takes: 1s}}
+  cross: {{by: porter, goto: east, effects: through = true}}
+goals:
+  work: {{for: miner, do: dig}}
+  pass: {{for: porter, want: through}}
+"""
+
+
+def test_one_who_works_without_a_break_does_not_starve_the_next():
+    session = run(mine(["m.m....V", ".......E"]), 1000)
+    assert min(len(done(session, miner)) for miner in ("miner_1", "miner_2")) > 15
+
+
+def test_one_who_finds_every_vein_taken_says_so():
+    world = mine(["m.....mV", ".......E"]).replace("takes: 1s", "takes: 60s")
+    session = run(world.replace("do: dig", "do: dig, when: world.tick > 20 or self = miner_2"), 100)
+    assert session.find("stuck")[0]["reason"].endswith("nearest vein, and none is free")
+
+
+def test_one_who_makes_way_finishes_its_work_and_holds_nobody_up():
+    session = run(mine(["#####V#####", "www..m....E"]), 150)
+    assert not session.find("fail")
+    assert done(session, "miner_1") and all(done(session, f"porter_{n}") == ["cross"] for n in (1, 2, 3))
 
 
 def test_a_farmer_of_the_village_flees_when_attacked():

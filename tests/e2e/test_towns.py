@@ -62,6 +62,12 @@ def test_a_walk_is_preferred_to_a_dearer_step_at_hand():
     assert "steal" in [step["action"] for step in plan(town, "p50_0")["steps"]]
 
 
+def test_a_guest_who_has_every_key_to_choose_from_takes_one_and_uses_the_towel_at_home():
+    small, large = (plan(towns.hotel(rooms), "p") for rooms in (200, 2000))
+    assert (small["cost"], large["cost"]) == (10 + 7, 100 + 7)
+    assert large["work"] <= 15 * small["work"]
+
+
 def test_the_cheapest_of_very_many_is_found():
     shops = {f"s{n}": {"kind": "room", "loaves": 1000 - n} for n in range(900)}
     order = {"by": "person", "with": {"shop": "room"}, "cost": "shop.loaves", "effects": "done = true"}

@@ -138,6 +138,34 @@ def locks(count):
     return town(actions | {"take": TAKE, "drop": DROP, "buy": BUY, "dine": DINE}, all)
 
 
+def hotel(count):
+    """All keys lie in one chest. Each room has a towel in a chest of its own, and the guest lives far off."""
+    all = ring(count // 10) | {"cabinet": {"kind": "chest", "at": "s0"}}
+    for n in range(count):
+        annex(all, f"r{n}", f"s{n // 10}", locked=True)
+        all[f"key{n}"] = {"kind": "key", "fits": f"r{n}", "at": "cabinet"}
+        all[f"wardrobe{n}"] = {"kind": "chest", "at": f"r{n}"}
+        all[f"towel{n}"] = {"kind": "towel", "at": f"wardrobe{n}"}
+    all["p"] = resident(f"r{count // 2}", at="s0")
+    needs = {
+        "unlock": (
+            {"r": "room", "k": "key"},
+            ["r in at.exits", "k.at = self", "k.fits = r"],
+            "r.locked = false",
+        ),
+        "open": ({"c": "chest"}, "c.at = at", "c.open = true"),
+        "fetch": ({"t": "item", "c": "chest"}, ["c.at = at", "c.open", "t.at = c"], "t.at = self"),
+        "wash": ({"t": "towel"}, ["at = home", "t.at = self"], "done = true"),
+    }
+    actions = {
+        name: {"by": "person", "with": parameters, "needs": need, "effects": effect}
+        for name, (parameters, need, effect) in needs.items()
+    }
+    world = town(actions | {"walk": WALK | {"needs": ["to in at.exits", "not to.locked"]}}, all)
+    world["kinds"] |= {"key": {"is": "item", "fields": {"fits": "room"}}, "towel": {"is": "item"}}
+    return world
+
+
 def doors(count):
     """Rooms are joined by doors, which are entities. Every tenth needs a key."""
     all = {f"s{n}": {"kind": "room", "loaves": 9 * (n % 10 == 7)} for n in range(count)}

@@ -71,7 +71,7 @@ static const char *audience(Scene *scene, const char *actor, const char *action,
   Sim *sim = scene->session->sim;
   Step step = step_named(sim, action, argument);
   session_run(scene->session, 1);
-  actions_begin(sim, state_find(sim->state, actor), &step);
+  actions_begin(sim, state_find(sim->state, actor), &step, (Steps){0});
   if (type == EVENT_DONE || type == EVENT_TELL)
     session_run(scene->session, 1);
   buffer_truncate(&scene->audience, 0);

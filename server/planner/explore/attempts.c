@@ -175,7 +175,8 @@ static void make_move(Explorer *explorer, Attempt attempt, NextMove move) {
   if (move.approach >= BRANCH_ON_CELL) {
     OpenCell *cell = open_cell(explorer, move.cell, &attempt.binding);
     note_stall(&attempt, (Stall){.cell = cell, .literal = literal});
-    branch_on(explorer, &attempt, cell);
+    if (!is_actors_place(move.cell) || !wait_for_places(explorer, &attempt, literal, cell))
+      branch_on(explorer, &attempt, cell);
     return;
   }
   Subgoal *subgoal = move.approach == WAIT_FOR_VALUE

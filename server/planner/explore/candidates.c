@@ -176,7 +176,8 @@ static void push_newborn(Explorer *explorer, Type type) {
   }
 }
 
-static bool bind_by_literal(Explorer *explorer, Attempt attempt, uint32_t variable, uint32_t index) {
+static bool bind_by_literal(Explorer *explorer, Attempt attempt, uint32_t variable, uint32_t index,
+                            bool may_go_by_place) {
   const Literal *literal = &attempt.method->literals.items[index];
   Values *scratch = &explorer->grounder.scratch;
   Narrower narrower = {explorer, &attempt, .variable = variable};
@@ -191,7 +192,8 @@ static bool bind_by_literal(Explorer *explorer, Attempt attempt, uint32_t variab
   }
   if (narrowing == NOT_NARROWED || narrowing == NEEDS_BRANCHING)
     scratch->count = first;
-  if (narrowing == NOT_NARROWED)
+  if (narrowing == NOT_NARROWED ||
+      (narrowing == NEEDS_BRANCHING && is_actors_place(narrower.open) && !may_go_by_place))
     return false;
   OpenCell *cell = narrowing == NEEDS_BRANCHING ? open_cell(explorer, narrower.open, &attempt.binding) : NULL;
   note_stall(&attempt, (Stall){.cell = cell, .literal = literal});
@@ -221,6 +223,7 @@ static void offer_to(Explorer *explorer, const OpenBinder *binder, FoundEntity f
     return;
   Attempt attempt = binder->attempt;
   attempt.cost = GREATER(attempt.cost, finding.cost);
+  attempt.chosen |= 1U << binder->variable;
   try_candidate(explorer, attempt, binder->variable, finding.symbol);
 }
 
@@ -368,13 +371,49 @@ static uint32_t next_unnarrowed(const Attempt *attempt) {
   return (uint32_t)__builtin_ctz(unbound);
 }
 
-void bind_next(Explorer *explorer, const Attempt *attempt) {
+static bool bind_by_any_literal(Explorer *explorer, const Attempt *attempt, bool may_go_by_place) {
   const Method *method = attempt->method;
   for (uint32_t i = 0; i < method->literals.count; i++)
     for (uint32_t left = method->literals.items[i].expr->variables & method->variables & ~attempt->bound;
          left; left &= left - 1)
-      if (bind_by_literal(explorer, *attempt, (uint32_t)__builtin_ctz(left), i))
-        return;
+      if (bind_by_literal(explorer, *attempt, (uint32_t)__builtin_ctz(left), i, may_go_by_place))
+        return true;
+  return false;
+}
+
+// `x in at.exits` and `at.north = x` hold only in the places that refer to x.
+bool wait_for_places(Explorer *explorer, const Attempt *attempt, const Literal *literal, OpenCell *place) {
+  const Expr *expr = literal->expr;
+  if (literal->is_equal || literal->value || !expr->b)
+    return false;
+  bool is_in_set = expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET;
+  const Expr *const sides[] = {is_in_set ? expr : expr->a, expr->b, expr->a};
+  uint32_t tries = is_in_set ? 1 : expr->op == EXPR_EQUAL ? 2 : 0;
+  for (uint32_t i = 0; i < tries; i++) {
+    const Expr *cell = sides[i];
+    Value held;
+    if (cell->op != EXPR_FIELD || (cell->b && !is_in_set) || cell->a->op != EXPR_FIELD ||
+        cell->a->field != place->name.field || !expr_is_variable(cell->a->a, SELF) ||
+        sides[i + 1]->type.base != TYPE_ENTITY || cell->field->seen_by == SEEN_BY_ENGINE ||
+        is_written(explorer, cell->field, cell->field->owner) ||
+        read_operand(&(Narrower){explorer, .attempt = attempt}, sides[i + 1], &held) != NARROWED || !held)
+      continue;
+    Values *scratch = &explorer->grounder.scratch;
+    uint32_t first = scratch->count;
+    demand_cell(explorer, place, attempt->method);
+    explorer_push_list(explorer, (WorldQuestion){ASK_HOLDERS, TYPE_ENTITY, held, .field = cell->field});
+    for (uint32_t next = first, end = scratch->count; next < end; next++)
+      wait_for(explorer, attempt, value_subgoal(explorer, place, point_at(scratch->items[next])));
+    scratch->count = first;
+    return true;
+  }
+  return false;
+}
+
+// Going through all the places that the actor can get to is the last resort.
+void bind_next(Explorer *explorer, const Attempt *attempt) {
+  if (bind_by_any_literal(explorer, attempt, false) || bind_by_any_literal(explorer, attempt, true))
+    return;
   note_stall(attempt, (Stall){0});
   bind_to_all(explorer, attempt, next_unnarrowed(attempt));
 }

@@ -33,6 +33,7 @@ typedef struct Support {
   const struct Support *earlier;
   Subgoal *subgoal; // or if NULL,
   Value entity;     // one that a step names
+  bool is_chosen;   // though another of its kind might do
 } Support;
 
 typedef struct Witness {
@@ -90,8 +91,9 @@ typedef struct Literal {
 typedef struct Attempt {
   Method *method;
   const Support *support;
-  uint64_t met;   // a bit for each literal
-  uint32_t bound; // and for each variable
+  uint64_t met;    // a bit for each literal
+  uint32_t bound;  // and for each variable
+  uint32_t chosen; // those for which any member of their kind might do
   uint32_t parts_met;
   int32_t cost;
   bool has_way;
@@ -290,6 +292,8 @@ void note_stall(const Attempt *attempt, Stall stall);
 // candidates.c
 // Goes on with each value of some variable that has none.
 void bind_next(Explorer *explorer, const Attempt *attempt);
+// Waits for just those of the actor's places in which the literal holds. False if it cannot tell which.
+bool wait_for_places(Explorer *explorer, const Attempt *attempt, const Literal *literal, OpenCell *place);
 // False if the variable cannot have that value.
 bool bind_given(Explorer *explorer, Attempt *attempt, uint32_t variable, Value value);
 void find_entity(Explorer *explorer, Value symbol, int32_t cost);

@@ -1,7 +1,7 @@
 // Gathers the entities that the ways to the goal involve.
 #include "server/planner/explore/internal.h"
 
-enum { MOST_DETOURS = 8, OTHER_ROUTES = 2 };
+enum { MOST_DETOURS = 8, OTHER_ROUTES = 2, LOOKED_INTO = 32 };
 
 typedef struct RelevantSubgoal {
   Subgoal *subgoal;
@@ -13,6 +13,8 @@ typedef struct Gatherer {
   Entities *out;
   Entities *routes;
   ARRAY(RelevantSubgoal) open;
+  Values stops;  // places in which the actor has more to do than to pass through
+  Values chosen; // entities for which another of their kind might do
 } Gatherer;
 
 static void gather_subgoal(Gatherer *gatherer, Subgoal *subgoal, uint8_t detours) {
@@ -28,12 +30,57 @@ static void gather_entity(Gatherer *gatherer, Value symbol) {
     ARRAY_PUSH(*gatherer->out, entity);
 }
 
-static void gather_support(Gatherer *gatherer, const Support *support, uint8_t detours) {
-  for (; support; support = support->earlier)
+static void gather_support(Gatherer *gatherer, const Subgoal *served, const Support *support,
+                           uint8_t detours) {
+  for (; support; support = support->earlier) {
+    const OpenCell *cell = support->subgoal ? support->subgoal->cell : NULL;
     if (support->subgoal)
       gather_subgoal(gatherer, support->subgoal, detours);
     else
       gather_entity(gatherer, support->entity);
+    if (cell && cell != served->cell && is_actors_place(cell->name))
+      ARRAY_PUSH(gatherer->stops, support->subgoal->value.least);
+    if (support->is_chosen)
+      ARRAY_PUSH(gatherer->chosen, support->entity);
+  }
+}
+
+// Gathers the first of that kind in the container, and what it lies in.
+static bool gather_within(Gatherer *gatherer, Value container, const Kind *kind) {
+  Explorer *explorer = gatherer->explorer;
+  Values *scratch = &explorer->grounder.scratch;
+  const Field *at = schema_builtin(explorer->grounder.domain->world->schema, FIELD_AT);
+  uint32_t first = scratch->count;
+  bool is_found = false;
+  explorer_push_list(explorer,
+                     (WorldQuestion){ASK_HOLDERS, TYPE_ENTITY, container, .field = at, .skips_absent = true});
+  for (uint32_t i = first; i < LESSER(scratch->count, first + LOOKED_INTO) && !is_found; i++) {
+    Value thing = scratch->items[i];
+    is_found = symbol_is(&explorer->grounder, thing, kind) || gather_within(gatherer, thing, kind);
+    if (is_found)
+      gather_entity(gatherer, thing);
+  }
+  scratch->count = first;
+  return is_found;
+}
+
+// The towel that is soonest to be had may lie far from the bath. One that is where the actor has to go anyway
+// makes for a shorter plan.
+static void gather_handy(Gatherer *gatherer) {
+  const Symbols *symbols = &gatherer->explorer->query.symbols;
+  Map seen = {0};
+  EACH(chosen, gatherer->chosen) {
+    const Kind *kind = symbols->items[*chosen].kind;
+    if (map_get(&seen, pair_key(NONE, kind->index + 1)))
+      continue;
+    map_put(&seen, pair_key(NONE, kind->index + 1), true);
+    EACH(stop, gatherer->stops)
+      if (*stop > 0 && !map_get(&seen, pair_key(*stop, kind->index))) {
+        map_put(&seen, pair_key(*stop, kind->index), true);
+        gather_within(gatherer, *stop, kind);
+      }
+  }
+  map_free(&seen);
 }
 
 static bool is_passable(const Method *way) {
@@ -73,9 +120,9 @@ static void gather_witnesses(Gatherer *gatherer, RelevantSubgoal relevant) {
     gather_entity(gatherer, subgoal->value.least);
   if (subgoal->route)
     gather_routes(gatherer, subgoal);
-  gather_support(gatherer, subgoal->support, relevant.detours);
+  gather_support(gatherer, subgoal, subgoal->support, relevant.detours);
   for (const Witness *other = subgoal->others; other && relevant.detours; other = other->next)
-    gather_support(gatherer, other->support, relevant.detours - 1);
+    gather_support(gatherer, subgoal, other->support, relevant.detours - 1);
 }
 
 // What a condition that could not be followed is about, and the actor's way there if one has been found.
@@ -91,7 +138,7 @@ static void gather_named(Gatherer *gatherer) {
 }
 
 void explorer_list_relevant(Explorer *explorer, Entities *out, Entities *routes) {
-  Gatherer gatherer = {explorer, out, routes, {0}};
+  Gatherer gatherer = {explorer, out, .routes = routes};
   // One who wants several of a thing needs other witnesses of a subgoal. With a greater quota, so do those.
   uint8_t detours = (uint8_t)LESSER(__builtin_ctz(explorer->exploration.quota) / 2, MOST_DETOURS);
   out->count = routes->count = 0;
@@ -105,6 +152,9 @@ void explorer_list_relevant(Explorer *explorer, Entities *out, Entities *routes)
       gather_subgoal(&gatherer, *part, detours);
   while (gatherer.open.count)
     gather_witnesses(&gatherer, gatherer.open.items[--gatherer.open.count]);
+  gather_handy(&gatherer);
   entities_order(out, 0);
+  ARRAY_FREE(gatherer.stops);
+  ARRAY_FREE(gatherer.chosen);
   ARRAY_FREE(gatherer.open);
 }

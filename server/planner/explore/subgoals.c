@@ -2,7 +2,7 @@
 #include "server/planner/explore/internal.h"
 
 const Support *support_with(Explorer *explorer, const Support *earlier, Subgoal *subgoal, Value entity) {
-  return arena_copy(&explorer->grounder.arena, &(Support){earlier, subgoal, entity}, sizeof(Support));
+  return arena_copy(&explorer->grounder.arena, &(Support){earlier, subgoal, entity, false}, sizeof(Support));
 }
 
 Subgoal *value_subgoal(Explorer *explorer, OpenCell *cell, Interval value) {
@@ -90,8 +90,11 @@ static const Subgoal *origin_of(const Subgoal *subgoal, const Attempt *attempt) 
 // With the entities that the attempt has bound.
 static const Support *witness_of(Explorer *explorer, const Attempt *attempt) {
   const Support *support = attempt->support;
-  for (uint32_t left = attempt->bound & attempt->binding.symbols & ~(1U << SELF); left; left &= left - 1)
-    support = support_with(explorer, support, NULL, attempt->binding.values[__builtin_ctz(left)]);
+  for (uint32_t left = attempt->bound & attempt->binding.symbols & ~(1U << SELF); left; left &= left - 1) {
+    int variable = __builtin_ctz(left);
+    Support named = {support, NULL, attempt->binding.values[variable], attempt->chosen >> variable & 1};
+    support = arena_copy(&explorer->grounder.arena, &named, sizeof named);
+  }
   return support;
 }
 

@@ -40,17 +40,6 @@ static TermId strays(Grounder *grounder, TermId id) {
                                                 : equal(grounder, id, constant(grounder, source->present));
 }
 
-// A move's needs lie side by side, so they go to the end with the new one.
-static void add_need(Grounder *grounder, Move *move, Need need) {
-  uint32_t first = grounder->needs.count;
-  ARRAY_RESERVE(grounder->needs, first + move->needs.count + 1);
-  memcpy(grounder->needs.items + first, grounder->needs.items + move->needs.first,
-         move->needs.count * sizeof(Need));
-  grounder->needs.count += move->needs.count;
-  ARRAY_PUSH(grounder->needs, need);
-  move->needs = (Range){first, move->needs.count + 1};
-}
-
 // What an open span lists for one variable, a closed one may add to. Those values have their cases too.
 static bool is_listed(const Grounder *grounder, const TaskVariable *variable, TermId value) {
   const Term *term = term_at(grounder, value);
@@ -78,8 +67,8 @@ void confine_variables(Grounder *grounder) {
         continue;
       TermId leaves = both(grounder, update.condition, strays(grounder, update.value));
       if (leaves != TERM_FALSE)
-        add_need(grounder, &grounder->moves.items[update.move],
-                 (Need){term_not(&grounder->terms, leaves), .meaning = "to keep to its way"});
+        move_add_need(grounder, &grounder->moves.items[update.move],
+                      (Need){term_not(&grounder->terms, leaves), .meaning = "to keep to its way"});
     }
   }
 }

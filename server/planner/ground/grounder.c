@@ -176,6 +176,7 @@ void grounder_begin(Grounder *grounder) {
   grounder->earlier_update.count = grounder->spawned.count = grounder->removers.count = 0;
   grounder->nearest.count = grounder->holders.count = grounder->sweeping.count = 0;
   grounder->omissions = (Omissions){0};
+  grounder->crossings.count = 0;
   EACH(remover, grounder->domain->removers)
     if (can_do(grounder, remover->action))
       ARRAY_PUSH(grounder->removers, remover);
@@ -206,13 +207,20 @@ static void translate_goal(Grounder *grounder) {
   want(grounder, grounder->estimate, DOWN);
 }
 
-bool ground(Grounder *grounder) {
+static void make_moves(Grounder *grounder, bool minds_sides) {
+  grounder->minds_sides = minds_sides;
   grounder_begin(grounder);
   translate_goal(grounder);
   if (grounder->breadth == GROUND_STEPS)
     EACH(step, grounder->steps)
       ground_step(grounder, step);
   pursue_pending(grounder);
+}
+
+bool ground(Grounder *grounder) {
+  make_moves(grounder, false);
+  if (!grounder->refusal && must_mind_sides(grounder))
+    make_moves(grounder, true);
   confine_variables(grounder);
   EACH(variable, grounder->variables)
     grounder->omissions.has_unborn |=
@@ -222,7 +230,7 @@ bool ground(Grounder *grounder) {
   assert(!grounder->cases.count && !grounder->scratch.count && !grounder->open_needs.count);
   add_journeys(grounder);
   arrange_updates(grounder);
-  return true;
+  return !grounder->refusal;
 }
 
 void grounder_free(Grounder *grounder) {
@@ -248,4 +256,5 @@ void grounder_free(Grounder *grounder) {
   ARRAY_FREE(grounder->unborn);
   ARRAY_FREE(grounder->spawned);
   ARRAY_FREE(grounder->removers);
+  ARRAY_FREE(grounder->crossings);
 }

@@ -123,6 +123,14 @@ typedef struct Case {
   TermId condition;
 } Case;
 
+// That a move's walk passes a door, or ends at what may be one.
+typedef struct Crossing {
+  uint32_t move;
+  Value door;
+  TermId condition;
+  bool is_target;
+} Crossing;
+
 typedef struct Grounder {
   const Domain *domain;
   WorldQuery *query;
@@ -167,6 +175,8 @@ typedef struct Grounder {
   bool walks;                           // it has an action with a `goto`
   bool measures_ways;                   // the choice between its steps may turn on walls or doors
   bool opens_doors;
+  bool minds_sides;            // of doors, as its steps can shut them
+  ARRAY(Crossing) crossings;   // by move
   const BarrierList *hopeless; // barriers that no step can clear
   const Spawn *spawning;       // whose new entity is NEW_SYMBOL
   Binding *spawning_binding;

@@ -171,6 +171,8 @@ bool open_journey(Grounder *grounder, Binding *binding, Move *move);
 TermId clearance_term(Grounder *grounder, Value barrier);
 // Makes each `goto` move the actor and cost the way there.
 void add_journeys(Grounder *grounder);
+// Whether some move that has been made can shut a door.
+bool must_mind_sides(Grounder *grounder);
 
 // ways.c
 typedef struct WayOption {
@@ -186,7 +188,11 @@ typedef struct Trip {
   Value origin; // NONE for where the actor stands
 } Trip;
 const BarrierList *barriers_with(Grounder *grounder, const BarrierList *others, Value barrier);
+// With a last item that is no barrier, so that it is never empty.
+const BarrierList *no_barriers(Grounder *grounder);
 Value way_barrier(const Grounder *grounder, const WayOption *way, uint32_t index);
+// That all its barriers can be passed.
+TermId way_is_open(Grounder *grounder, const WayOption *way);
 // An ASK_WAY or an ASK_BARRIERS.
 WorldQuestion way_question(const Trip *trip, Ask ask, Value key);
 // False if there is no such way.
@@ -208,6 +214,16 @@ static inline Need need_of_barrier(Value barrier, TermId term) {
 
 // What bars the shortest way, where nothing can clear any; NONE if walls do.
 Value find_blocker(Grounder *grounder, const Trip *trip);
+
+// sides.c
+// That the barrier is clear or, if the grounder minds sides, that the actor is past it.
+TermId passage_term(Grounder *grounder, Value barrier);
+// The same ways, with the doors that are open now among their barriers.
+const WayOption *with_open_doors(Grounder *grounder, const Trip *trip, const WayOption *way);
+// For the move that is being made, which takes the first of these ways that is open.
+void note_crossings(Grounder *grounder, const Trip *trip, const WayOption *way, TermId is_taken);
+// Makes each `goto` need the doors that it passes on its way back, and change the actor's sides.
+void add_sides(Grounder *grounder);
 
 // translate.c
 TermId translate(Grounder *grounder, Binding *binding, const Expr *expr);
@@ -265,6 +281,8 @@ bool is_away(Grounder *grounder, Value symbol);
 // Pushes it on `open_needs`. False if it can never hold; the steps of a plan that is being checked are kept
 // all the same.
 bool open_need(Grounder *grounder, Need need);
+// For one that has been made.
+void move_add_need(Grounder *grounder, Move *move, Need need);
 // Grounds the action for every value of the parameters that are not `bound`. Ruled-out ones are noted on
 // the variable that their effect would have changed.
 void ground_action(Grounder *grounder, const Action *action, Binding *binding, uint32_t bound,

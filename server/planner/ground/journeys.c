@@ -61,9 +61,7 @@ TermId clearance_term(Grounder *grounder, Value barrier) {
 }
 
 static Passing by_any_of(Grounder *grounder, const WayOption *way) {
-  TermId is_open = TERM_TRUE;
-  for (uint32_t i = 0; i < way->barriers.count; i++)
-    is_open = both(grounder, is_open, clearance_term(grounder, way_barrier(grounder, way, i)));
+  TermId is_open = way_is_open(grounder, way);
   TermId length = constant(grounder, way->length);
   if (!way->next)
     return (Passing){is_open, length};
@@ -154,10 +152,14 @@ static bool open_trip(Grounder *grounder, const Trip *trip, TermId is_excused, T
     return open_need(grounder, need_of_way(trip->target, either(grounder, is_excused, passing.is_open)));
   }
   const WayOption *ways = list_ways(grounder, trip);
-  Passing passing = ways ? by_any_of(grounder, ways) : (Passing){TERM_FALSE, TERM_FALSE};
-  *length = passing.length;
   if (!ways || ways->barriers.count)
     note_if_barred(grounder, trip->target);
+  if (grounder->minds_sides) {
+    ways = with_open_doors(grounder, trip, ways);
+    note_crossings(grounder, trip, ways, term_not(&grounder->terms, is_excused));
+  }
+  Passing passing = ways ? by_any_of(grounder, ways) : (Passing){TERM_FALSE, TERM_FALSE};
+  *length = passing.length;
   if (has_landed != TERM_FALSE) {
     Passing landed = after_landing(grounder, *trip);
     *length = term_if(&grounder->terms, has_landed, landed.length, passing.length);
@@ -172,7 +174,7 @@ static bool open_trip(Grounder *grounder, const Trip *trip, TermId is_excused, T
   for (uint32_t i = 0; i < ways->barriers.count; i++) {
     Value barrier = way_barrier(grounder, ways, i);
     open_need(grounder,
-              need_of_barrier(barrier, either(grounder, is_excused, clearance_term(grounder, barrier))));
+              need_of_barrier(barrier, either(grounder, is_excused, passage_term(grounder, barrier))));
   }
   return true;
 }
@@ -254,5 +256,14 @@ void add_journeys(Grounder *grounder) {
     if (grounder->breadth != GROUND_STEPS || grounder->opens_doors)
       move->cost = term_apply(&grounder->terms, EXPR_ADD, move->cost, walk_cost(grounder, i, place));
   }
+  add_sides(grounder);
   add_landings(grounder);
+}
+
+// Ways from where a step has put the actor are no part of the tree that sides rest on.
+bool must_mind_sides(Grounder *grounder) {
+  EACH(move, grounder->moves)
+    if (grounder->opens_doors && domain_may_shut(grounder->domain, move->action))
+      return has_moved(grounder, ACTOR_SYMBOL) == TERM_FALSE;
+  return false;
 }

@@ -100,7 +100,9 @@ static void add_move(const ActionBinder *binder) {
   const Action *action = binder->action;
   Move move = {
       .action = action, .arguments = grounder->arguments.count, .needs.first = grounder->needs.count};
+  uint32_t crossings = grounder->crossings.count;
   if (!open_unwritten_needs(binder, &move)) {
+    grounder->crossings.count = crossings;
     note_miss(binder, ARRAY_LAST(grounder->open_needs), UINT32_MAX);
     return;
   }
@@ -123,6 +125,20 @@ static void add_move(const ActionBinder *binder) {
   add_updates(grounder, index);
   if (fulfils_goal(binder))
     add_update(grounder, index, done_term(grounder), TERM_TRUE, TERM_TRUE, false);
+}
+
+// A move's needs lie side by side, so they go to the end with the new one.
+void move_add_need(Grounder *grounder, Move *move, Need need) {
+  uint32_t first = grounder->needs.count;
+  ARRAY_RESERVE(grounder->needs, first + move->needs.count + 1);
+  if (move->needs.first + move->needs.count != first) {
+    memcpy(grounder->needs.items + first, grounder->needs.items + move->needs.first,
+           move->needs.count * sizeof(Need));
+    grounder->needs.count += move->needs.count;
+    move->needs.first = first;
+  }
+  ARRAY_PUSH(grounder->needs, need);
+  move->needs.count++;
 }
 
 // False if it was so already.

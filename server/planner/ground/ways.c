@@ -24,6 +24,17 @@ Value way_barrier(const Grounder *grounder, const WayOption *way, uint32_t index
   return grounder->query->answers.items[way->barriers.first + index];
 }
 
+const BarrierList *no_barriers(Grounder *grounder) {
+  return barriers_with(grounder, NULL, NONE);
+}
+
+TermId way_is_open(Grounder *grounder, const WayOption *way) {
+  TermId is_open = TERM_TRUE;
+  for (uint32_t i = 0; i < way->barriers.count; i++)
+    is_open = both(grounder, is_open, passage_term(grounder, way_barrier(grounder, way, i)));
+  return is_open;
+}
+
 WorldQuestion way_question(const Trip *trip, Ask ask, Value key) {
   return (WorldQuestion){ask,
                          ask == ASK_WAY ? TYPE_INT : TYPE_ENTITY,
@@ -86,11 +97,6 @@ static void try_only(WayLister *lister, const BarrierList *only) {
   WayOption way;
   if (find_shortcut(lister, only, NULL, &way))
     add_option(lister, way);
-}
-
-// With a last item that is no barrier, so that it is never empty.
-static const BarrierList *no_barriers(Grounder *grounder) {
-  return barriers_with(grounder, NULL, NONE);
 }
 
 static void try_changed_barriers(WayLister *lister) {

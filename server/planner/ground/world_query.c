@@ -166,6 +166,7 @@ static Way find_way(WorldQuery *query, const WorldQuestion *question) {
   way.reach = action_reach(action, &scope);
   if (question->ask == ASK_BARRIERS) {
     way.may_pass = may_pass;
+    way.lists_open_doors = question->lists_open_doors;
     way.through_fixed = question->key != THROUGH_DOORS;
   }
   query->barriers.count = 0;

@@ -84,8 +84,9 @@ typedef struct WorldQuestion {
   const Binding *binding;
   const BarrierList *banned;
   const BarrierList *only;
-  Value origin;      // of a way that does not start where the actor stands
-  bool skips_absent; // for ASK_MEMBERS and ASK_HOLDERS: absent players are left out
+  Value origin;          // of a way that does not start where the actor stands
+  bool lists_open_doors; // for ASK_BARRIERS
+  bool skips_absent;     // for ASK_MEMBERS and ASK_HOLDERS: absent players are left out
 } WorldQuestion;
 
 static inline bool question_is_of_way(const WorldQuestion *question) {

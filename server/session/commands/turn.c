@@ -34,7 +34,7 @@ Result turn_take_step(Turn *turn, const Step *step) {
   turn->refusal = actions_refusal(turn->sim, turn->player, step, turn->arena);
   if (turn->refusal)
     return RESULT_REFUSED;
-  actions_begin(turn->sim, turn->player, step);
+  actions_begin(turn->sim, turn->player, step, (Steps){0});
   turn->seat->waiting = WAITING_FOR_STEP;
   return RESULT_WAITING;
 }
