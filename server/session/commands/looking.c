@@ -158,30 +158,41 @@ static void list_talkers(const World *world, Subjects *out) {
   }
 }
 
-static void suggest_talking(const Turn *turn, uint32_t language, Suggestions *out) {
+// Those that the player can tell apart, the nearest first, up to one more than are shown.
+static void list_people_to_talk_to(const Turn *turn, Values *out) {
   Subjects talkers = {0};
   list_talkers(turn->sim->world, &talkers);
-  uint32_t count = 0;
-  Buffer command = {0};
   EACH(thing, *knowledge_seen(turn->knowledge)) {
-    if (*thing == turn->player ||
-        !seems_to_be_among(turn->sim, state_record(turn->sim->state, *thing), &talkers))
-      continue;
-    buffer_truncate(&command, 0);
-    buffer_format(&command, "%s ", phrase_in(turn->sim->world, language, "talk to"));
-    thing_show(&command, turn, TYPE_ENTITY, *thing, language, true);
-    suggestions_add(out, arena_string(turn->arena, command.data));
-    if (++count == MOST_SHOWN)
+    if (*thing != turn->player &&
+        seems_to_be_among(turn->sim, state_record(turn->sim->state, *thing), &talkers) &&
+        thing_differs_from_all(turn, TYPE_ENTITY, *thing, out))
+      ARRAY_PUSH(*out, *thing);
+    if (out->count > MOST_SHOWN)
       break;
   }
-  buffer_free(&command);
   ARRAY_FREE(talkers);
+}
+
+static void suggest_talking(const Turn *turn, uint32_t language, bool with_patterns, Suggestions *out) {
+  const char *verb = phrase_in(turn->sim->world, language, "talk to");
+  Values people = {0};
+  list_people_to_talk_to(turn, &people);
+  Buffer name = {0};
+  for (uint32_t i = 0; i < LESSER(people.count, MOST_SHOWN); i++) {
+    buffer_truncate(&name, 0);
+    thing_show(&name, turn, TYPE_ENTITY, people.items[i], language, true);
+    suggestions_add(out, arena_format(turn->arena, "%s %s", verb, buffer_string(&name)));
+  }
+  if (with_patterns && people.count > MOST_SHOWN)
+    suggestions_add(out, arena_format(turn->arena, "%s …", verb));
+  buffer_free(&name);
+  ARRAY_FREE(people);
 }
 
 void list_deeds(const Turn *turn, uint32_t language, bool with_patterns, Suggestions *out) {
   const World *world = turn->sim->world;
   verbs_suggest(turn, language, with_patterns, out);
-  suggest_talking(turn, language, out);
+  suggest_talking(turn, language, with_patterns, out);
   if (dialogue_partner(turn->sim, turn->player, NULL))
     suggestions_add(out, phrase_in(world, language, "bye"));
   if (actions_asker(turn->sim, turn->player)) {

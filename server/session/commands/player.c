@@ -250,6 +250,8 @@ static Result read_command(Turn *turn, const char *text, Words words) {
 static void suggest(const Turn *turn, bool with_patterns, Suggestions *out);
 
 static Result refuse_unknown(Turn *turn, Words words) {
+  if (words.count > MOST_VERB_WORDS)
+    return turn_refuse(turn, "That has more than %d words. Use fewer.", MOST_VERB_WORDS);
   Suggestions known = {0};
   suggest(turn, true, &known);
   Spelling whole = {.typed = words_join(turn->arena, words)};
@@ -307,14 +309,20 @@ Result read_as_player(Turn *turn, const char *text) {
 }
 
 static void suggest_examining(const Turn *turn, Suggestions *out) {
-  const Entities *things = knowledge_seen(turn->knowledge);
+  Values things = {0};
   Buffer command = {0};
-  for (uint32_t i = 0; i < LESSER(things->count, MOST_TO_EXAMINE); i++) {
+  EACH(thing, *knowledge_seen(turn->knowledge)) {
+    if (things.count == MOST_TO_EXAMINE)
+      break;
+    if (!thing_differs_from_all(turn, TYPE_ENTITY, *thing, &things))
+      continue;
+    ARRAY_PUSH(things, *thing);
     buffer_truncate(&command, 0);
     buffer_format(&command, "%s ", turn_phrase(turn, "examine"));
-    thing_show(&command, turn, TYPE_ENTITY, things->items[i], turn->seat->language, true);
+    thing_show(&command, turn, TYPE_ENTITY, *thing, turn->seat->language, true);
     suggestions_add(out, arena_string(turn->arena, command.data));
   }
+  ARRAY_FREE(things);
   buffer_free(&command);
 }
 

@@ -4,7 +4,7 @@
 
 #include "server/sim/bindings.h"
 
-enum { MOST_WORDS = 24, MOST_SUGGESTED = 16, MOST_TRIES_TO_SUGGEST = 4096 };
+enum { MOST_SUGGESTED = 16, MOST_TRIES_TO_SUGGEST = 4096 };
 
 typedef struct VerbReading {
   Turn *turn;
@@ -129,6 +129,14 @@ static uint32_t literal_count(const Verb *verb) {
   return count;
 }
 
+static uint32_t most_literals(const Turn *turn) {
+  uint32_t most = 0;
+  EACH(action, traits_of(turn)->actions)
+    EACH(verb, (*action)->verbs)
+      most = GREATER(most, literal_count(verb));
+  return most;
+}
+
 static void match_verbs(VerbReading *reading, Words typed, uint32_t literals, bool in_own_language) {
   EACH(action, traits_of(reading->turn)->actions) {
     EACH(verb, (*action)->verbs) {
@@ -146,8 +154,8 @@ static void match_verbs(VerbReading *reading, Words typed, uint32_t literals, bo
 // The player's own language comes first, and in it the verbs that spell out the most.
 Result verbs_read(Turn *turn, Words words, bool unfinished) {
   VerbReading reading = {.turn = turn, .unfinished = unfinished};
-  for (int own = 1; own >= 0 && words.count <= MOST_WORDS; own--)
-    for (uint32_t literals = words.count + 3; literals-- > 0 && !reading.finder.likely.count;)
+  for (int own = 1; own >= 0 && words.count <= MOST_VERB_WORDS; own--)
+    for (uint32_t literals = most_literals(turn) + 1; literals-- > 0 && !reading.finder.likely.count;)
       match_verbs(&reading, words, literals, own);
   return finder_conclude(&reading.finder, turn);
 }

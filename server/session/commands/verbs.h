@@ -2,6 +2,9 @@
 #pragma once
 #include "server/session/commands/steps.h"
 
+// A longer command is not read as a verb, as the ways to lay it over one grow too fast.
+enum { MOST_VERB_WORDS = 24 };
+
 // RESULT_NOT_MINE if no verb fits. The turn then has a refusal if one would have, but for a thing that it
 // names.
 // If `unfinished`, the words may end before the verb does, as `take` does: the rest is filled in or asked
