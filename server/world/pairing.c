@@ -2,8 +2,8 @@
 
 #include "proto/base/spelling.h"
 
-// A guess looks this far either way from the old thing's place in the files.
-enum { GUESS_REACH = 200 };
+// A guess compares the spelling of so many new things, the nearest to the old one's place in the files.
+enum { MOST_COMPARED = 400 };
 
 static int32_t *unpaired_array(uint32_t count) {
   int32_t *array = NEW_ARRAY(int32_t, count);
@@ -84,21 +84,28 @@ void pairing_match_names(Pairing *pairing, bool knows_old_was) {
   match_former_names(pairing, FORMER_BY_GROUP);
   match_same_names(pairing);
   match_former_names(pairing, FORMER_GUESSED);
+  for (uint32_t edited = 0; edited < pairing->edited.count; edited++)
+    if (pairing->origins[edited] == UNPAIRED && pairing->edited.items[edited].name)
+      ARRAY_PUSH(pairing->newcomers, edited);
 }
 
 const char *pairing_guess(const Pairing *pairing, uint32_t old,
                           bool (*fits)(const void *context, uint32_t edited), const void *context) {
   Spelling spelling = {.typed = pairing->old.items[old].name};
   const char *closest = NULL;
-  int64_t place = LESSER(old, pairing->edited.count);
-  for (int64_t step = 0; step <= 2 * (int64_t)GUESS_REACH; step++) {
-    int64_t edited = place + (step % 2 ? -(step + 1) / 2 : step / 2);
-    const char *name =
-        edited >= 0 && edited < pairing->edited.count ? pairing->edited.items[edited].name : NULL;
-    if (!name || pairing->origins[edited] != UNPAIRED || (fits && !fits(context, (uint32_t)edited)))
+  const uint32_t *newcomers = pairing->newcomers.items;
+  uint32_t count = pairing->newcomers.count;
+  ARRAY_RANK(after, pairing->newcomers, newcomer, *newcomer < old);
+  uint32_t before = after;
+  for (uint32_t compared = 0; compared < MOST_COMPARED && (before > 0 || after < count);) {
+    bool looks_back = after == count || (before > 0 && old - newcomers[before - 1] <= newcomers[after] - old);
+    uint32_t edited = looks_back ? newcomers[--before] : newcomers[after++];
+    if (pairing->origins[edited] != UNPAIRED || (fits && !fits(context, edited)))
       continue;
+    const char *name = pairing->edited.items[edited].name;
     closest = closest ? closest : name;
     spelling_offer(&spelling, name);
+    compared++;
   }
   return spelling.nearest ? spelling.nearest : closest;
 }
@@ -106,6 +113,7 @@ const char *pairing_guess(const Pairing *pairing, uint32_t old,
 void pairing_free(Pairing *pairing) {
   ARRAY_FREE(pairing->old);
   ARRAY_FREE(pairing->edited);
+  ARRAY_FREE(pairing->newcomers);
   free(pairing->origins);
   free(pairing->successors);
   names_free(&pairing->old_by_name);

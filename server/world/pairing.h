@@ -17,6 +17,7 @@ typedef struct Pairing {
   int32_t *origins;    // for each new thing: the index of the old one, or UNPAIRED
   int32_t *successors; // the other way round
   Names old_by_name;
+  ARRAY(uint32_t) newcomers; // the indices of the new things that no name has paired, in order
 } Pairing;
 
 // Nothing is paired yet.
