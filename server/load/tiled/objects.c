@@ -84,8 +84,22 @@ static void report_left_out(Tiled *tiled, Place place, const char *what, const S
                    spelling_hint(&loader->arena, spelling));
 }
 
-static bool is_worth_reporting(const Loader *loader) {
-  return loader->warning_count <= MAX_ERRORS && !has_enough_errors(loader);
+// A name that many objects share is reported again only while there are few warnings. Looking for what it
+// may be a slip for is slow, so only so many different ones are reported.
+static bool is_worth_reporting(Tiled *tiled, Place place, const char *scope, const char *name) {
+  enum { FEW_WARNINGS = 500, MOST_UNKNOWN_NAMES = 1000 };
+  Loader *loader = tiled->loader;
+  if (has_enough_errors(loader) || tiled->unknown_names.count > MOST_UNKNOWN_NAMES)
+    return false;
+  uint64_t key = hash_combine(hash_string(scope), hash_string(name));
+  if (map_get(&tiled->unknown_names, key))
+    return loader->warning_count <= FEW_WARNINGS;
+  map_put(&tiled->unknown_names, key, 1);
+  if (tiled->unknown_names.count <= MOST_UNKNOWN_NAMES)
+    return true;
+  report_warning(loader, place, "this map has more than %d unknown names; the others are left out unchecked",
+                 MOST_UNKNOWN_NAMES);
+  return false;
 }
 
 static const Member *find_field(Tiled *tiled, const Kind *kind, const json_t *property) {
@@ -93,7 +107,7 @@ static const Member *find_field(Tiled *tiled, const Kind *kind, const json_t *pr
   const char *name = string_at(property, "name");
   const Member *member = world_member(loader->world, kind, name);
   member = member ? member : world_member(loader->world, kind, snake_cased(tiled, name));
-  if (member || !is_worth_reporting(loader))
+  if (member || !is_worth_reporting(tiled, json_place(tiled, property), kind->name, name))
     return member;
   Spelling spelling = {.typed = name};
   EACH(field, kind->fields)
@@ -118,11 +132,15 @@ void add_properties(Tiled *tiled, const Kind *kind, const json_t *json, Node *no
 }
 
 static Object read_object(Tiled *tiled, const json_t *json) {
+  enum { MOST_TEMPLATE_KEYS = 64 }; // each is copied for every object; Tiled writes about a dozen
   Object object = {.sources = {json}, .merged = json_object(), .place = json_place(tiled, json)};
   const char *path = string_at(json, "template");
   const json_t *template = *path ? read_tiled_file(tiled, path, object.place) : NULL;
   object.sources[1] = json_object_get(template, "object");
-  if (template && json_object_size(object.sources[1]) < MAX_NESTING)
+  if (json_object_size(object.sources[1]) > MOST_TEMPLATE_KEYS)
+    report_error(tiled->loader, object.place, "the object of the template `%.200s` has more than %d keys",
+                 path, MOST_TEMPLATE_KEYS);
+  else if (template)
     json_object_update(object.merged, (json_t *)object.sources[1]);
   json_object_update(object.merged, (json_t *)json);
   uint32_t gid = (uint32_t)integer_at(object.merged, "gid");
@@ -178,7 +196,8 @@ static const char *declared_name(Tiled *tiled, const Object *object) {
 static void report_stray(Tiled *tiled, const Object *object, const char *class_name) {
   const World *world = tiled->loader->world;
   Spelling spelling = {.typed = *class_name ? class_name : string_at(object->merged, "name")};
-  if (!*spelling.typed || !is_worth_reporting(tiled->loader))
+  if (!*spelling.typed ||
+      !is_worth_reporting(tiled, object->place, *class_name ? "a class" : "a name", spelling.typed))
     return;
   spelling_offer(&spelling, *class_name ? "wall" : "player");
   spelling_offer_names(&spelling, *class_name ? &world->schema->kinds_by_name : &world->entities_by_name);

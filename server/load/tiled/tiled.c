@@ -88,6 +88,7 @@ static void tiled_free(Tiled *tiled) {
   map_free(&tiled->tile_maps_by_tileset);
   map_free(&tiled->meanings_by_tile);
   map_free(&tiled->names_by_object);
+  map_free(&tiled->unknown_names);
   json_decref(tiled->files);
 }
 

@@ -44,6 +44,7 @@ typedef struct Tiled {
   ARRAY(const char *) object_names;
   Map names_by_object; // to indexes in `object_names`, from 1
   ARRAY(TiledLink) links;
+  Map unknown_names; // the hashes of those that have been reported
 } Tiled;
 
 // What a layer has from the groups around it.
