@@ -127,8 +127,10 @@ static void on_server_errors(uv_stream_t *pipe, ssize_t size, const uv_buf_t *bu
   if (size < 0) {
     uv_read_stop(pipe);
   } else if (launcher->client.running && launcher->on_terminal) {
-    if (launcher->held_errors.size > MAX_HELD_BYTES)
+    if (launcher->held_errors.size > MAX_HELD_BYTES) {
       buffer_truncate(&launcher->held_errors, 0);
+      buffer_add(&launcher->held_errors, "troupe: the server's earlier messages are left out\n…");
+    }
     buffer_append(&launcher->held_errors, buffer->base, (size_t)size);
   } else {
     fwrite(buffer->base, 1, (size_t)size, stderr);

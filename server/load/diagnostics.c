@@ -31,7 +31,7 @@ static void add(Loader *loader, Diagnostic diagnostic) {
 static PRINTF_LIKE(4, 0) void add_formatted(Loader *loader, bool is_error, Place place, const char *format,
                                             va_list arguments) {
   char message[1000];
-  vsnprintf(message, sizeof message, format, arguments);
+  message_format(message, sizeof message, format, arguments);
   add(loader, (Diagnostic){.is_error = is_error, .place = place, .message = message});
 }
 

@@ -130,6 +130,9 @@ static void start_following(Client *client) {
     send_schema(client);
   send_snapshot(client);
   client->stage = CLIENT_FOLLOWING;
+  if (client->missed.last_dropped)
+    broadcast_notice(client, EVENT_WARNING,
+                     "More was said than could be kept for you; the earliest lines are left out.");
   send_events(client, &(PackedEvents){client->missed.bytes, client->missed.events.count});
   backlog_free(&client->missed);
   send_events(client, &client->events);

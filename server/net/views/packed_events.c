@@ -83,6 +83,7 @@ void backlog_add(Backlog *backlog, const Buffer *event, Tick tick, size_t limit)
     size_t size = 0;
     while (size <= limit / 4)
       size += backlog->events.items[count++].size;
+    backlog->last_dropped = GREATER(backlog->events.items[count - 1].tick, 1);
     buffer_drop_front(&backlog->bytes, size);
     backlog->events.count -= count;
     memmove(backlog->events.items, backlog->events.items + count,
@@ -93,6 +94,8 @@ void backlog_add(Backlog *backlog, const Buffer *event, Tick tick, size_t limit)
 }
 
 void backlog_copy(const Backlog *from, Tick after, Backlog *to) {
+  if (from->last_dropped > after)
+    to->last_dropped = from->last_dropped;
   char *next = from->bytes.data;
   EACH(kept, from->events) {
     if (kept->tick > after)
@@ -104,4 +107,5 @@ void backlog_copy(const Backlog *from, Tick after, Backlog *to) {
 void backlog_free(Backlog *backlog) {
   ARRAY_FREE(backlog->events);
   buffer_free(&backlog->bytes);
+  backlog->last_dropped = 0;
 }

@@ -17,6 +17,7 @@ typedef struct BacklogEntry {
 typedef struct Backlog {
   ARRAY(BacklogEntry) events;
   Buffer bytes;
+  Tick last_dropped; // of the latest event that there was no room for, or 0
 } Backlog;
 
 void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, const Lens *lens);

@@ -125,7 +125,8 @@ json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error) {
   return answer;
 }
 
-static void add_marks(const Recording *recording, Tick from, Tick to, json_t *marks) {
+// False if there may be more events than were counted.
+static bool add_marks(const Recording *recording, Tick from, Tick to, json_t *marks) {
   RuleCount rules = rules_counted(recording, from, to);
   SqlRows rows = SQL(
       recording->database,
@@ -139,6 +140,10 @@ static void add_marks(const Recording *recording, Tick from, Tick to, json_t *ma
   EACH(row, rows)
     json_array_append_new(marks, json_pack("{sIsssI}", "tick", (json_int_t)(*row)[0].number, "event",
                                            (*row)[1].data, "count", (json_int_t)(*row)[2].number));
+  int64_t logged = -rules.count;
+  EACH(row, rows)
+    logged += (*row)[2].number;
+  return logged < EVENTS_PER_MARK;
 }
 
 json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error) {
@@ -146,8 +151,10 @@ json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error) {
   const Recording *recording = &inquiry->recording;
   int64_t width = GREATER((int64_t)query->to - query->from, 0) / TIMELINE_MARKS + 1;
   json_t *marks = json_array();
+  bool complete = true;
   for (int64_t from = query->from; from <= query->to; from += width)
-    add_marks(recording, (Tick)from, (Tick)LESSER(from + width - 1, query->to), marks);
-  return json_pack("{sisisoso}", "first", recording->first, "last", recording->last, "segments",
-                   list_segments(recording->database, recording->number), "marks", marks);
+    complete &= add_marks(recording, (Tick)from, (Tick)LESSER(from + width - 1, query->to), marks);
+  return json_pack("{sisisososb}", "first", recording->first, "last", recording->last, "segments",
+                   list_segments(recording->database, recording->number), "marks", marks, "complete",
+                   complete);
 }
