@@ -131,6 +131,13 @@ void enter_line(App *app, const char *line) {
   free(words);
 }
 
+static size_t shared_length(const char *a, const char *b) {
+  size_t length = 0;
+  while (a[length] && a[length] == b[length])
+    length++;
+  return length;
+}
+
 static void suggest_names(App *app, const char *typed, Phrases *out) {
   static const char *const TAKE_NAMES[] = {"follow ", "why ", "next ", "view ", "kick ", "ban "};
   const char *verb = typed + (*typed == '/');
@@ -139,11 +146,19 @@ static void suggest_names(App *app, const char *typed, Phrases *out) {
     if (strncmp(verb, TAKE_NAMES[i], strlen(TAKE_NAMES[i])) == 0)
       start = verb + strlen(TAKE_NAMES[i]);
   uint32_t most = out->all.count + MAX_NAMES_SUGGESTED;
+  const char *first = NULL;
+  size_t shared = SIZE_MAX;
   TroupeInfo info;
-  for (TroupeEntity entity = TROUPE_WORLD;
-       start && out->all.count < most && (entity = troupe_next(app->client, entity));)
-    if (troupe_info(app->client, entity, &info) && strncasecmp(info.name, start, strlen(start)) == 0)
+  for (TroupeEntity entity = TROUPE_WORLD; start && (entity = troupe_next(app->client, entity));) {
+    if (!troupe_info(app->client, entity, &info) || strncasecmp(info.name, start, strlen(start)) != 0)
+      continue;
+    first = first ? first : info.name;
+    size_t same = shared_length(first, info.name);
+    // Tab completes as far as all agree, so a name that differs sooner than the others is never left out.
+    if (out->all.count < most || same < shared)
       phrases_add(out, arena_format(&out->arena, "%.*s%s", (int)(start - typed), typed, info.name));
+    shared = LESSER(shared, same);
+  }
 }
 
 static void suggest_all(const char *const *commands, Phrases *out) {

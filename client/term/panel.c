@@ -87,6 +87,8 @@ static const char *field_text(Panel *panel, TroupeEntity entity, const TroupeFie
     if (*member && field->shape == TROUPE_TABLE)
       buffer_format(&list, " %s", value_text(panel, value));
   }
+  if (troupe_member(client, entity, field->name, MAX_MEMBERS, &key, &value))
+    buffer_add(&list, list.size ? ", …" : "…");
   const char *text = arena_string(&panel->arena, buffer_string(&list));
   buffer_free(&list);
   return text;
@@ -190,15 +192,22 @@ static void add_subject(Panel *panel, const TroupeInfo *subject) {
 static void add_holders(Panel *panel, bool held) {
   TroupeClient *client = panel->app->client;
   Map seen = {0};
-  for (TroupeEntity entity = 0; seen.count < MAX_SECTIONS && (entity = troupe_next(client, entity));) {
+  for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));) {
     TroupeEntity holder = troupe_holder(client, entity);
     TroupeInfo room;
     if (!holder || map_get(&seen, (uint64_t)holder) || !troupe_info(client, holder, &room) || room.on_map ||
         room.away || (room.at != 0) != held)
       continue;
     map_put(&seen, (uint64_t)holder, 1);
+    if (seen.count > MAX_SECTIONS)
+      continue;
     begin(panel, room.title);
     add_contents(panel, holder, 0);
+  }
+  if (seen.count > MAX_SECTIONS) {
+    begin(panel, "not shown");
+    add(panel, (PanelRow){.label = held ? "holders" : "places",
+                          .value = arena_format(&panel->arena, "%zu", (size_t)seen.count - MAX_SECTIONS)});
   }
   map_free(&seen);
 }
@@ -235,6 +244,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
   TroupeClient *client = panel->app->client;
   Names groups = {0};
   ARRAY(TroupeInfo) busy = {0};
+  uint32_t busy_count = 0;
   TroupeInfo info;
   for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));) {
     if (entity == subject || !troupe_position(client, entity, &info.x, &info.y) ||
@@ -246,7 +256,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
       names_put(&groups, info.kind, group);
     }
     group->count++;
-    if (*info.doing && busy.count < MAX_BUSY)
+    if (*info.doing && busy_count++ < MAX_BUSY)
       ARRAY_PUSH(busy, info);
   }
   add_legend(panel, &groups);
@@ -256,6 +266,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
                           .color = one->color,
                           .label = one->title,
                           .value = spaced(panel, one->doing)});
+  ARRAY_LAST(panel->sections).omitted = busy_count - busy.count;
   ARRAY_FREE(busy);
   names_free(&groups);
 }

@@ -5,7 +5,8 @@
 #include "client/term/text/columns.h"
 #include "proto/base/unicode.h"
 
-enum { MAX_LINE_BYTES = 2000, MAX_HISTORY = 1000 };
+// A line may be longer than a server takes, so that one that is cut here is refused there.
+enum { MAX_LINE_BYTES = 4000, MAX_HISTORY = 1000 };
 
 static void splice(Editor *editor, size_t from, size_t to, const char *text) {
   Buffer line = {0};

@@ -24,6 +24,12 @@ export function button(label: string, onclick: () => void, className = ""): HTML
   return element("button", { type: "button", onclick, className }, label);
 }
 
+/** Shows the first items, and says how many others there are. */
+export function firstOf<Item>(items: Item[], most: number, show: (item: Item) => Child): Child[] {
+  const others = items.length - most;
+  return [...items.slice(0, most).map(show), others > 0 && element("span", "muted", `and ${others} more`)];
+}
+
 export function select(
   label: string,
   options: [value: string, label: string][],

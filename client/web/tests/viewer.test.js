@@ -57,6 +57,24 @@ scenario("a player on a phone joins, acts and chooses by touch", async (shop) =>
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth));
 });
 
+scenario("lists that are cut short say so", async (shop) => {
+  const crowd = INN.replace("  mo: {kind", "  fan: {kind: person, at: bar, count: 50}\n  mo: {kind").replace(
+    "actions:",
+    "actions:\n  bet: {by: person, with: {n: 1..14}, verbs: [bet $n]}",
+  );
+  const { web_url } = await shop.serve(
+    "serve",
+    shop.write("inn.yaml", `${crowd}  cheer: {for: person, every: 2s, lines: [Hooray!]}`),
+  );
+  const page = await shop.open(web_url, { name: "ann" });
+  await shows(page, ".story", "lines are left out.");
+  await shows(page, "button + .muted", /^and \d+ more$/);
+  const watcher = await shop.open(web_url);
+  await watcher.getByRole("button", { name: "Watch" }).click();
+  await watcher.getByLabel("Find").fill("fan");
+  await shows(watcher, ".directory", "and 10 more");
+});
+
 scenario("a lost connection comes back, and each command is carried out once", async (shop) => {
   const relay = await shop.relay((await shop.serve("serve", shop.write("inn.yaml", INN))).web_url);
   const page = await shop.open(relay.link, { name: "ann" });

@@ -1,6 +1,6 @@
 import type { Cell, Entity, Field, ValueType } from "troupe-client";
 import type { App } from "../app.js";
-import { button, type Child, element } from "../dom.js";
+import { button, type Child, element, firstOf } from "../dom.js";
 
 const SHOWN_ELSEWHERE = new Set(["title", "description", "aliases", "glyph", "color"]);
 const SHOWN_IF_SET = new Set(["hidden", "at", "pos", "doing", "away"]);
@@ -42,11 +42,11 @@ function valueView(app: App, field: Field, entity: Entity): Child[] {
     return [bar, cellView(app, field.type, value as Cell)];
   }
   const cells = [...((value ?? []) as Map<Cell, Cell>)];
-  const items = cells.slice(0, MOST_ITEMS).map(([key, cell]) => {
+  const items = firstOf(cells, MOST_ITEMS, ([key, cell]) => {
     const amount = field.shape === "table" ? [": ", cellView(app, field.type, cell)] : [];
     return element("span", "item", cellView(app, field.key as ValueType, key), ...amount);
   });
-  return cells.length ? [...items, cells.length > MOST_ITEMS && "…"] : ["—"];
+  return cells.length ? items : ["—"];
 }
 
 function row(app: App, field: Field, entity: Entity, label: string): HTMLElement {
@@ -83,14 +83,15 @@ export function fieldSections(app: App, entity: Entity): Child[] {
     const isKept = field.seen_by === "self" && app.client.role !== "host" && entity !== mirror.you;
     if (!isKept) groups.get(group)?.push(row(app, field, entity, label.replaceAll("_", " ")));
   }
-  const held = [...mirror.entities.values()]
-    .filter((other) => other.fields.at === entity.id)
-    .slice(0, MOST_ITEMS);
+  const held = [...mirror.entities.values()].filter((other) => other.fields.at === entity.id);
   const description = entity.fields.description as string | undefined;
   return [
     description && element("p", {}, description),
     ...[...groups].map(([title, rows]) => rows.length > 0 && section(title, element("dl", {}, ...rows))),
     held.length > 0 &&
-      section("holds", element("div", "directory", ...held.map((other) => entityLink(app, other)))),
+      section(
+        "holds",
+        element("div", "directory", ...firstOf(held, MOST_ITEMS, (other) => entityLink(app, other))),
+      ),
   ];
 }

@@ -1,7 +1,7 @@
 // The side panel: the selected entity, else the player's own, else a list to choose from.
 import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
-import { button, element, fill } from "../dom.js";
+import { button, element, fill, firstOf } from "../dom.js";
 import { paced } from "../pace.js";
 import { entityLink, fieldSections } from "./fields.js";
 import { moodCharts } from "./mood-chart.js";
@@ -15,13 +15,12 @@ function directory(app: App, query: string): HTMLElement {
   const { mirror } = app.client;
   const found: Entity[] = [];
   for (const entity of mirror.entities.values()) {
-    if (found.length === MOST_LISTED) break;
     const matches = query
       ? `${entity.name} ${mirror.title(entity)}`.toLowerCase().includes(query)
       : entity.fields.at || entity.fields.pos;
     if (matches && entity.inSight) found.push(entity);
   }
-  return element("div", "directory", ...found.map((entity) => entityLink(app, entity)));
+  return element("div", "directory", ...firstOf(found, MOST_LISTED, (entity) => entityLink(app, entity)));
 }
 
 function heading(app: App, entity: Entity): HTMLElement {

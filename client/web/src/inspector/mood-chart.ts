@@ -53,5 +53,7 @@ export async function moodCharts(client: Client, entity: Entity): Promise<Child[
   const drawn = (await Promise.allSettled(charts)).map(
     (result) => result.status === "fulfilled" && result.value,
   );
-  return [drawn.some(Boolean) && section("mood over time", ...drawn)];
+  const others =
+    moods.length > MOST_CHARTS && element("span", "muted", `and ${moods.length - MOST_CHARTS} more`);
+  return [drawn.some(Boolean) && section("mood over time", ...drawn, others)];
 }

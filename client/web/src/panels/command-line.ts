@@ -1,5 +1,5 @@
 import type { App } from "../app.js";
-import { button, element, fill, form } from "../dom.js";
+import { button, element, fill, firstOf, form } from "../dom.js";
 import { paced } from "../pace.js";
 import type { Story } from "./story.js";
 
@@ -96,9 +96,7 @@ export class CommandLine {
   private showSuggestions(): void {
     fill(
       this.buttons,
-      ...this.matches()
-        .slice(0, MOST_BUTTONS)
-        .map((command) => button(command, () => this.send(command))),
+      ...firstOf(this.matches(), MOST_BUTTONS, (command) => button(command, () => this.send(command))),
     );
   }
 

@@ -19,8 +19,10 @@ export class Story {
     const { client } = app;
     client.on("tick", (events) => {
       this.lastTick = client.mirror.tick;
-      for (const event of events.filter((event) => this.shows(event)).slice(-MOST_LINES_A_TICK))
-        this.add(event.event, eventLine(event));
+      const shown = events.filter((event) => this.shows(event));
+      if (shown.length > MOST_LINES_A_TICK)
+        this.note(`${shown.length - MOST_LINES_A_TICK} lines are left out.`, "warning");
+      for (const event of shown.slice(-MOST_LINES_A_TICK)) this.add(event.event, eventLine(event));
     });
     client.on("tick", () => this.describeNewRoom());
     client.on("snapshot", () => {
