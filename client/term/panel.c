@@ -83,7 +83,7 @@ static const char *field_text(Panel *panel, TroupeEntity entity, const TroupeFie
   TroupeClient *client = panel->app->client;
   if (field->shape == TROUPE_SINGLE)
     return value_text(panel, entity, field, troupe_get(client, entity, field->name));
-  const char *items[MAX_MEMBERS];
+  const char *items[MAX_MEMBERS + 1];
   size_t count = 0;
   TroupeValue key;
   TroupeValue value;
@@ -94,6 +94,8 @@ static const char *field_text(Panel *panel, TroupeEntity entity, const TroupeFie
     if (*member)
       items[count++] = member;
   }
+  if (troupe_member(client, entity, field->name, MAX_MEMBERS, &key, &value))
+    items[count++] = "…";
   Buffer list = {0};
   for (size_t i = 0; i < count; i++)
     buffer_format(&list, "%s%s", troupe_list_separator(client, i, count), items[i]);
@@ -202,15 +204,22 @@ static void add_subject(Panel *panel, const TroupeInfo *subject) {
 static void add_holders(Panel *panel, bool held) {
   TroupeClient *client = panel->app->client;
   Map seen = {0};
-  for (TroupeEntity entity = 0; seen.count < MAX_SECTIONS && (entity = troupe_next(client, entity));) {
+  for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));) {
     TroupeEntity holder = troupe_holder(client, entity);
     TroupeInfo room;
     if (!holder || map_get(&seen, (uint64_t)holder) || !troupe_info(client, holder, &room) || room.on_map ||
         room.away || (room.at != 0) != held)
       continue;
     map_put(&seen, (uint64_t)holder, 1);
+    if (seen.count > MAX_SECTIONS)
+      continue;
     begin(panel, room.title);
     add_contents(panel, holder, 0);
+  }
+  if (seen.count > MAX_SECTIONS) {
+    begin(panel, phrase(panel, "not shown"));
+    add(panel, (PanelRow){.label = held ? phrase(panel, "holders") : phrase(panel, "places"),
+                          .value = arena_format(&panel->arena, "%zu", (size_t)seen.count - MAX_SECTIONS)});
   }
   map_free(&seen);
 }
@@ -252,6 +261,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
   TroupeClient *client = panel->app->client;
   Names groups = {0};
   ARRAY(TroupeInfo) busy = {0};
+  uint32_t busy_count = 0;
   TroupeInfo info;
   for (TroupeEntity entity = 0; (entity = troupe_next(client, entity));) {
     if (entity == subject || !troupe_position(client, entity, &info.x, &info.y) ||
@@ -263,7 +273,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
       names_put(&groups, info.kind, group);
     }
     group->count++;
-    if (*info.doing && busy.count < MAX_BUSY)
+    if (*info.doing && busy_count++ < MAX_BUSY)
       ARRAY_PUSH(busy, info);
   }
   add_legend(panel, &groups);
@@ -273,6 +283,7 @@ static void add_surroundings(Panel *panel, TroupeArea area, TroupeEntity subject
                           .color = one->color,
                           .label = one->title,
                           .value = doing_text(panel, one)});
+  ARRAY_LAST(panel->sections).omitted = busy_count - busy.count;
   ARRAY_FREE(busy);
   names_free(&groups);
 }

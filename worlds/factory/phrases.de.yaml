@@ -85,8 +85,10 @@ world:
     type_a_command: {de: "Gib einen Befehl ein, oder `hilfe`."}
     number_range: {de: "Dafür braucht es eine Zahl von $what bis $limit."}
     wait_range: {de: "Du kannst 1 bis $what Sekunden warten, etwa mit `warte 5`."}
+    too_many_words: {de: "Das sind mehr als $what Wörter. Nimm weniger."}
     interrupted: {de: "Du wurdest unterbrochen."}
     you_have_left: {de: "Du bist gegangen; tritt erst wieder bei."}
+    lines_lost: {de: "Es wurde mehr gesagt, als sich aufheben ließ; der Anfang fehlt."}
     talking_too_fast: {de: "Du redest zu schnell."}
     put_out: {de: "Die Spielleitung hat dich entfernt."}
     only_watching: {de: "Wer zuschaut, kann nicht mitspielen."}
@@ -128,6 +130,9 @@ world:
     carrying: {de: "Gepäck"}
     in_view: {de: "zu sehen"}
     at_work: {de: "beschäftigt"}
+    not_shown: {de: "nicht gezeigt"}
+    holders: {de: "Behälter"}
+    places: {de: "Orte"}
     more: {de: "und $what weitere"}
     queued: {de: "$what in der Schlange"}
     paused_at: {de: "angehalten bei Takt $what"}
@@ -194,6 +199,7 @@ world:
     find_prompt: {de: "Jemanden oder etwas suchen"}
     fields: {de: "Eigenschaften"}
     holds: {de: "Inhalt"}
+    lines_left_out: {de: "$what Zeilen fehlen."}
     unseen: {de: "etwas Ungesehenes"}
     position: {de: "Standort"}
     hidden: {de: "verborgen"}

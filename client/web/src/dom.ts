@@ -1,4 +1,5 @@
 // Elements are made only here, and take strings only as text, so nothing from a world or a player becomes markup.
+import { phrase } from "./phrases.js";
 
 type Tags = HTMLElementTagNameMap;
 type Properties<Tag extends keyof Tags> = Partial<Omit<Tags[Tag], "innerHTML" | "outerHTML" | "style">>;
@@ -22,6 +23,19 @@ export function element<Tag extends keyof Tags>(
 
 export function button(label: string, onclick: () => void, className = ""): HTMLButtonElement {
   return element("button", { type: "button", onclick, className }, label);
+}
+
+/** Shows the first items, and says how many others there are. */
+export function firstOf<Item>(
+  items: Item[],
+  most: number,
+  show: (item: Item, index: number) => Child,
+): Child[] {
+  const others = items.length - most;
+  return [
+    ...items.slice(0, most).map(show),
+    others > 0 && element("span", "muted", phrase("and $what more", `${others}`)),
+  ];
 }
 
 export function select(

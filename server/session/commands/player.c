@@ -5,7 +5,6 @@
 #include "server/session/commands/looking.h"
 #include "server/session/commands/verbs.h"
 #include "server/space/space.h"
-#include "server/world/phrases.h"
 
 enum { LONGEST_WAIT_IN_SECONDS = 3600, MOST_TO_EXAMINE = 16 };
 
@@ -184,10 +183,7 @@ static const char *usage_of(const Turn *turn, const BuiltIn *built_in) {
   const char *own = turn_phrase(turn, english);
   if (strcmp(own, english) == 0)
     return built_in->usage;
-  const char *blank = strstr(own, PHRASE_BLANK);
-  if (blank)
-    return arena_format(turn->arena, "%.*s…%s", (int)(blank - own), own, blank + strlen(PHRASE_BLANK));
-  return built_in->alone ? own : arena_format(turn->arena, "%s …", own);
+  return built_in->alone ? own : turn_command_with(turn, own, "…");
 }
 
 // A built-in command in the player's language, put into English.
@@ -255,6 +251,9 @@ static Result read_command(Turn *turn, const char *text, Words words) {
 static void suggest(const Turn *turn, bool with_patterns, Suggestions *out);
 
 static Result refuse_unknown(Turn *turn, Words words) {
+  if (words.count > MOST_VERB_WORDS)
+    return turn_refuse_about(turn, "That has more than $what words. Use fewer.",
+                             arena_format(turn->arena, "%d", MOST_VERB_WORDS));
   Suggestions known = {0};
   suggest(turn, true, &known);
   Spelling whole = {.typed = words_join(turn->arena, words)};
@@ -312,13 +311,19 @@ Result read_as_player(Turn *turn, const char *text) {
 }
 
 static void suggest_examining(const Turn *turn, Suggestions *out) {
-  const Entities *things = knowledge_seen(turn->knowledge);
+  Values things = {0};
   Buffer command = {0};
-  for (uint32_t i = 0; i < LESSER(things->count, MOST_TO_EXAMINE); i++) {
+  EACH(thing, *knowledge_seen(turn->knowledge)) {
+    if (things.count == MOST_TO_EXAMINE)
+      break;
+    if (!thing_differs_from_all(turn, TYPE_ENTITY, *thing, &things))
+      continue;
+    ARRAY_PUSH(things, *thing);
     buffer_truncate(&command, 0);
-    thing_show_command(&command, turn, "examine", things->items[i], turn->seat->language);
+    thing_show_command(&command, turn, "examine", *thing, turn->seat->language);
     suggestions_add(out, arena_string(turn->arena, command.data));
   }
+  ARRAY_FREE(things);
   buffer_free(&command);
 }
 

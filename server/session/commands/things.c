@@ -162,11 +162,8 @@ void thing_show(Buffer *out, const Turn *turn, Type type, Value value, uint32_t 
 void thing_show_command(Buffer *out, const Turn *turn, const char *english, Entity thing, uint32_t language) {
   Buffer name = {0};
   thing_show(&name, turn, (Type){.base = TYPE_ENTITY}, thing, language, true);
-  const char *command = phrase_in(turn->sim->world, language, english);
-  if (strstr(command, PHRASE_BLANK))
-    blank_fill(out, command, PHRASE_BLANK, buffer_string(&name));
-  else
-    buffer_format(out, "%s %s", command, buffer_string(&name));
+  buffer_add(out,
+             turn_command_with(turn, phrase_in(turn->sim->world, language, english), buffer_string(&name)));
   buffer_free(&name);
 }
 

@@ -34,7 +34,7 @@ Result turn_take_step(Turn *turn, const Step *step) {
   turn->refusal = actions_refusal(turn->sim, turn->player, step, turn->arena);
   if (turn->refusal)
     return RESULT_REFUSED;
-  actions_begin(turn->sim, turn->player, step);
+  actions_begin(turn->sim, turn->player, step, (Steps){0});
   turn->seat->waiting = WAITING_FOR_STEP;
   return RESULT_WAITING;
 }
@@ -80,6 +80,14 @@ const char *command_in_phrase(Arena *arena, const char *text, const char *phrase
 const char *turn_after_phrase(const Turn *turn, const char *text, const char *english) {
   const char *own = turn_phrase(turn, english);
   return own == english ? NULL : command_in_phrase(turn->arena, text, own);
+}
+
+const char *turn_command_with(const Turn *turn, const char *command, const char *object) {
+  const char *blank = strstr(command, PHRASE_BLANK);
+  if (!blank)
+    return arena_format(turn->arena, "%s %s", command, object);
+  return arena_format(turn->arena, "%.*s%s%s", (int)(blank - command), command, object,
+                      blank + strlen(PHRASE_BLANK));
 }
 
 const char *command_after(const char *text, const char *word) {

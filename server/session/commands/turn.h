@@ -45,6 +45,9 @@ uint32_t turn_language_count(const Turn *turn);
 const char *turn_phrase(const Turn *turn, const char *english);
 const char *turn_after_phrase(const Turn *turn, const char *text, const char *english);
 
+// A built-in command with its object: in its blank, or else after a space.
+const char *turn_command_with(const Turn *turn, const char *command, const char *object);
+
 // What a player says by this command, if it is the built-in `say`; else NULL.
 const char *chat_in(const Turn *turn, const char *text);
 Result chat_say(Turn *turn, const char *words);

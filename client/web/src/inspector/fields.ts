@@ -1,6 +1,6 @@
 import type { Cell, Entity, Field, ValueType } from "troupe-client";
 import type { App } from "../app.js";
-import { button, type Child, element } from "../dom.js";
+import { button, type Child, element, firstOf } from "../dom.js";
 import { listSeparator, phrase } from "../phrases.js";
 
 const SHOWN_ELSEWHERE = new Set(["title", "description", "aliases", "glyph", "color"]);
@@ -50,7 +50,7 @@ function valueView(app: App, field: Field, entity: Entity): Child[] {
     return [bar, cellView(app, field.type, value as Cell)];
   }
   const cells = [...((value ?? []) as Map<Cell, Cell>)];
-  const items = cells.slice(0, MOST_ITEMS).map(([key, cell], index) => {
+  const items = firstOf(cells, MOST_ITEMS, ([key, cell], index) => {
     const amount = field.shape === "table" ? [": ", cellView(app, field.type, cell)] : [];
     return element(
       "span",
@@ -60,7 +60,7 @@ function valueView(app: App, field: Field, entity: Entity): Child[] {
       ...amount,
     );
   });
-  return cells.length ? [...items, cells.length > MOST_ITEMS && " …"] : ["—"];
+  return cells.length ? items : ["—"];
 }
 
 function row(app: App, field: Field, entity: Entity, label: string): HTMLElement {
@@ -102,9 +102,7 @@ export function fieldSections(app: App, entity: Entity): Child[] {
     const label = isHost ? undefined : builtIn ? phrase(builtIn) : field.label;
     if (!isKept) groups.get(group)?.push(row(app, field, entity, label ?? name.replaceAll("_", " ")));
   }
-  const held = [...mirror.entities.values()]
-    .filter((other) => other.fields.at === entity.id)
-    .slice(0, MOST_ITEMS);
+  const held = [...mirror.entities.values()].filter((other) => other.fields.at === entity.id);
   const description = entity.fields.description as string | undefined;
   return [
     description && element("p", {}, description),
@@ -112,6 +110,9 @@ export function fieldSections(app: App, entity: Entity): Child[] {
       ([title, rows]) => rows.length > 0 && section(phrase(title), element("dl", {}, ...rows)),
     ),
     held.length > 0 &&
-      section(phrase("holds"), element("div", "directory", ...held.map((other) => entityLink(app, other)))),
+      section(
+        phrase("holds"),
+        element("div", "directory", ...firstOf(held, MOST_ITEMS, (other) => entityLink(app, other))),
+      ),
   ];
 }

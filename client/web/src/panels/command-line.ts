@@ -1,6 +1,6 @@
 import type { Choice, WorldEvent } from "troupe-client";
 import type { App } from "../app.js";
-import { button, element, fill, form } from "../dom.js";
+import { button, element, fill, firstOf, form } from "../dom.js";
 import { paced } from "../pace.js";
 import { emphasised } from "./events.js";
 import type { Speech } from "./speech.js";
@@ -129,9 +129,7 @@ export class CommandLine {
   private showSuggestions(): void {
     fill(
       this.buttons,
-      ...this.matches()
-        .slice(0, MOST_BUTTONS)
-        .map((command) => button(command, () => this.send(command))),
+      ...firstOf(this.matches(), MOST_BUTTONS, (command) => button(command, () => this.send(command))),
     );
   }
 

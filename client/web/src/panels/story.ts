@@ -20,8 +20,10 @@ export class Story {
     const { client } = app;
     client.on("tick", (events) => {
       this.lastTick = client.mirror.tick;
-      for (const event of events.filter((event) => this.shows(event)).slice(-MOST_LINES_A_TICK))
-        this.add(event.event, eventLine(event));
+      const shown = events.filter((event) => this.shows(event));
+      if (shown.length > MOST_LINES_A_TICK)
+        this.note("warning", phrase("$what lines are left out.", `${shown.length - MOST_LINES_A_TICK}`));
+      for (const event of shown.slice(-MOST_LINES_A_TICK)) this.add(event.event, eventLine(event));
     });
     client.on("tick", () => this.describeNewRoom());
     client.on("snapshot", () => {
