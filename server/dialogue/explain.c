@@ -77,7 +77,7 @@ static void add_sources(Buffer *out, Conditions conditions) {
                   (int)condition->expr->source_length, condition->expr->source);
 }
 
-static void explain_decision(Buffer *out, const Decision *decision) {
+static void explain_decision(Buffer *out, const TakenBranch *decision) {
   const Instruction *instruction = &decision->reaction->dialogue->code.items[decision->at];
   Place place = instruction->place;
   if (instruction->opcode == OPCODE_BRANCH) {

@@ -53,11 +53,11 @@ typedef struct CallFrame {
 } CallFrame;
 
 // A branch that was taken, for `why`.
-typedef struct Decision {
+typedef struct TakenBranch {
   const Reaction *reaction; // NULL if unused
   uint32_t at;
   int32_t outcome; // whether the conditions held, or the index of the choice; -1 if none was available
-} Decision;
+} TakenBranch;
 
 // One performance of a dialogue, from firing to `after`.
 typedef struct Play {
@@ -82,7 +82,7 @@ typedef struct Play {
   uint32_t steps;  // since the last line, offer or wait
   bool after_line; // it came to its instruction straight from the line before
   Stake stake;
-  Decision trail[TRAIL_LENGTH]; // a ring
+  TakenBranch trail[TRAIL_LENGTH]; // a ring
   uint32_t decisions;
 
   Beat beat;

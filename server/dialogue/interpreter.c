@@ -77,7 +77,7 @@ void interpreter_unwind(Sim *sim, Play *play, bool finished) {
 
 static void decide(Play *play, int32_t outcome, uint32_t target) {
   play->trail[play->decisions++ % TRAIL_LENGTH] =
-      (Decision){play->here.firing.reaction, play->here.at, outcome};
+      (TakenBranch){play->here.firing.reaction, play->here.at, outcome};
   play->here.at = target;
 }
 

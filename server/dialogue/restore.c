@@ -120,8 +120,8 @@ static void restore_trail(const LabelReader *labels, Play *play, const Packed *r
   const Packed *trail = packed_item(row, PLAY_TRAIL);
   uint32_t decisions = (uint32_t)packed_int(packed_item(row, PLAY_DECISIONS));
   for (uint32_t i = 0; i < LESSER(decisions, TRAIL_LENGTH); i++) {
-    Decision decision = {labels_reaction(labels, trail, 3 * i), (uint32_t)saved_value(trail, 3 * i + 1),
-                         saved_value(trail, 3 * i + 2)};
+    TakenBranch decision = {labels_reaction(labels, trail, 3 * i), (uint32_t)saved_value(trail, 3 * i + 1),
+                            saved_value(trail, 3 * i + 2)};
     if (!decision.reaction || !decision.reaction->dialogue ||
         decision.at >= decision.reaction->dialogue->code.count)
       return;

@@ -18,7 +18,7 @@ static void save_frame(LabelWriter *labels, Buffer *out, const CallFrame *frame)
 static void save_trail(LabelWriter *labels, Buffer *out, const Play *play) {
   uint32_t count = LESSER(play->decisions, TRAIL_LENGTH);
   pack_array(out, (size_t)count * 3);
-  for (const Decision *decision = play->trail; decision < play->trail + count; decision++) {
+  for (const TakenBranch *decision = play->trail; decision < play->trail + count; decision++) {
     labels_save_reaction(labels, out, decision->reaction);
     pack_int(out, decision->at);
     pack_int(out, decision->outcome);

@@ -190,11 +190,11 @@ typedef enum HeardBy {
 } HeardBy;
 
 // A member of a node group whose visits are counted under a name of their own.
-typedef struct Subtitle {
+typedef struct NamedMember {
   uint32_t first; // of its instructions
   uint32_t end;
   Value visits_key;
-} Subtitle;
+} NamedMember;
 
 struct Dialogue {
   Trigger trigger;
@@ -215,7 +215,7 @@ struct Dialogue {
   bool from_yarn;
   bool is_group;     // it begins by selecting one of its members
   bool is_untracked; // `visited` is false of it
-  LIST(const Subtitle) subtitles;
+  LIST(const NamedMember) subtitles;
 };
 
 typedef enum Saliency {

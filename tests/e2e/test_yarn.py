@@ -97,7 +97,8 @@ def test_a_variable_is_a_field_of_that_name_or_else_each_players_own():
 
 
 def test_the_world_reads_a_story_variable_and_an_enum_by_its_case():
-    body = "<<enum Pet>>\n<<case Cat>>\n<<case Dog>>\n<<endenum>>\n<<declare $pet = .Cat>>\n<<set $pet = .Dog>>\n{$pet}"
+    body = "<<enum Pet>>\n<<case Cat>>\n<<case Dog>>\n<<endenum>>\n"
+    body += "<<declare $pet = .Cat>>\n<<set $pet = .Dog>>\n{$pet}"
     result = play(
         node(body), world=WORLD + "rules: {r: {for: guest, when: story.pet = Dog, effects: coins = 5}}"
     )

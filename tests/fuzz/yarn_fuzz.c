@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   play_on(session);
   Buffer losses = {0};
   World *edited = load_quietly(sources, LENGTH_OF(sources));
-  Session *reloaded = session_reload(session, edited, false, &losses, &(Error){0});
+  Session *reloaded = session_reload(session, NULL, edited, false, &losses, &(Error){0});
   if (!reloaded)
     abort();
   play_on(reloaded);

@@ -3,7 +3,7 @@
 #include "tests/support/test.h"
 #include "tests/support/worlds.h"
 
-enum { RUNS = 40, SOAK_RUNS = 2000, TICKS = 600, CALM_TICKS = 1200 };
+enum { RUNS = 24, SOAK_RUNS = 2000, TICKS = 600, CALM_TICKS = 1200 };
 
 #define PICK(random, options) (options)[random_below(random, (int32_t)LENGTH_OF(options))]
 

@@ -302,7 +302,7 @@ static void emit_members(Emitter *emitter, const YarnNode *first) {
   for (const YarnNode *member = first; member; member = member->next)
     count++;
   Choice *choice = emit_choices(emitter, OPCODE_SELECT, count, first->place, &emitter->returns);
-  ARRAY(Subtitle) subtitles = {0};
+  ARRAY(NamedMember) subtitles = {0};
   Names by_subtitle = {0};
   for (const YarnNode *member = first; member && member->when; member = member->next, choice++) {
     const YarnText *line = member->subtitle ? NULL : first_line(member->body);
@@ -324,7 +324,7 @@ static void emit_members(Emitter *emitter, const YarnNode *first) {
     names_put(&by_subtitle, member->subtitle, member);
     Value key = texts_add_plain(&loader->world->texts,
                                 arena_format(&loader->arena, SUBTITLE_KEY, member->title, member->subtitle));
-    ARRAY_PUSH(subtitles, (Subtitle){choice->target, emitter->code->count, key});
+    ARRAY_PUSH(subtitles, (NamedMember){choice->target, emitter->code->count, key});
   }
   ARENA_KEEP(&loader->world->arena, emitter->dialogue->subtitles, subtitles);
   ARRAY_FREE(subtitles);

@@ -20,6 +20,24 @@ static void show_entity(Buffer *out, const Record *record) {
     buffer_add(out, "absent");
 }
 
+// The first engines counted a dialogue only for its speaker. The keys of later counts have a space in them.
+static bool differs_only_in_later_counts(const State *recorded, const State *simulated, Entity entity) {
+  const Pairs *then = state_pairs(recorded, entity, schema_builtin(recorded->schema, FIELD_PLAYED));
+  uint32_t count = 0;
+  EACH(cell, *state_pairs(simulated, entity, schema_builtin(simulated->schema, FIELD_PLAYED))) {
+    const char *key = texts_get(&simulated->texts, cell->key, 0);
+    if (strchr(key, ' '))
+      continue;
+    bool is_same = false;
+    EACH(old, *then)
+      is_same |= old->value == cell->value && strcmp(texts_get(&recorded->texts, old->key, 0), key) == 0;
+    if (!is_same)
+      return false;
+    count++;
+  }
+  return count == then->count;
+}
+
 static bool entity_differs(const State *recorded, const State *simulated, const Record *either,
                            Difference *out) {
   const Record *then = state_record(recorded, either->id);
@@ -39,7 +57,8 @@ static bool entity_differs(const State *recorded, const State *simulated, const 
       show_cells(&out->simulated, simulated, now, counterpart);
     else
       buffer_add(&out->simulated, "absent");
-    if (sides_differ(out)) {
+    if (sides_differ(out) &&
+        !((*field)->index == FIELD_PLAYED && differs_only_in_later_counts(recorded, simulated, then->id))) {
       buffer_format(&out->field, "%s.%s", then->name, (*field)->name);
       return true;
     }
@@ -57,6 +76,13 @@ bool states_differ(const State *recorded, const State *simulated, Difference *ou
   return false;
 }
 
+// The first engines sent no numbers, as each choice was numbered by its place.
+static void number_choices(json_t *choices) {
+  for (size_t i = 0; i < json_array_size(choices); i++)
+    if (!json_object_get(json_array_get(choices, i), "number"))
+      json_object_set_new(json_array_get(choices, i), "number", json_integer((json_int_t)i + 1));
+}
+
 static void show_event(Buffer *out, const Frame *frame, uint32_t index) {
   if (index >= frame->events->all.count) {
     buffer_add(out, "absent");
@@ -65,6 +91,7 @@ static void show_event(Buffer *out, const Frame *frame, uint32_t index) {
   const Event *event = &frame->events->all.items[index];
   json_t *json = event_json(event, frame->state, frame->tick, 0);
   json_object_del(json, "tick");
+  number_choices(json_object_get(json, "choices"));
   json_append(out, json);
   EACH(listener, event->listeners) {
     buffer_add(out, listener == event->listeners.items ? " for " : ", ");
