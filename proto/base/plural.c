@@ -43,7 +43,7 @@ static const PluralRules *rules_of(const char *language) {
   Buffer tag = {0};
   buffer_format(&tag, " %s-", language);
   for (char *at = tag.data; *at; at++)
-    *at = *at == '_' ? '-' : (char)tolower((unsigned char)*at);
+    *at = (char)(*at == '_' ? '-' : tolower((unsigned char)*at));
   const PluralRules *rules = NULL;
   for (char *dash = strrchr(tag.data, '-'); dash && !rules; dash = strrchr(tag.data, '-')) {
     dash[0] = ' ';
