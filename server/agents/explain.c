@@ -186,12 +186,19 @@ static bool explain_binding(Scope *scope, void *context) {
   const ActiveGoal *active = goal_find_active(explainer->thinker, explainer->mind, goal, scope);
   if (active && active->standing != STANDING_ENDED)
     return true;
+  if (!explainer->bindings_left) {
+    json_t *last = json_array_get(explainer->goals, json_array_size(explainer->goals) - 1);
+    const char *text = json_string_value(json_object_get(last, "text"));
+    json_object_set_new(last, "text", json_sprintf("%s The goal has more bindings than these.", text));
+    return false;
+  }
   for (uint32_t i = 0; i < goal->is.parameters.count; i++)
     if (goal->is.parameters.items[i].nearest)
       scope->variables[i + 1] = NONE;
   const char *state = explain_rest(explainer, scope, active);
   add_goal(explainer, goal, &scope->variables[1], evaluate(scope, goal->priority), state);
-  return --explainer->bindings_left;
+  explainer->bindings_left--;
+  return true;
 }
 
 static void explain_other_goals(Explainer *explainer) {

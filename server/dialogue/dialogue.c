@@ -136,4 +136,11 @@ void dialogue_advance(Sim *sim) {
     if (!queue_advance(sim))
       return;
   }
+  EVENTS_ADD(
+      &sim->events, EVENT_WARNING, NONE,
+      STRING_DETAIL(
+          "text",
+          arena_format(&sim->events.arena,
+                       "dialogues are still starting each other after %d passes, and go on at the next tick",
+                       MAX_PASSES)));
 }

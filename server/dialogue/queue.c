@@ -11,9 +11,11 @@ void queue_wake(Sim *sim, Entity entity) {
 }
 
 // What fires again by itself, as time passes, need not wait in line twice.
+static bool waits_singly(const Trigger *trigger) {
+  return trigger->once || trigger->cue == CUE_EVERY || (trigger->cue == CUE_WHEN && trigger->cooldown);
+}
+
 bool queue_has_room(const Sim *sim, const Firing *firing) {
-  const Trigger *trigger = firing->reaction->trigger;
-  bool repeats = trigger->cue == CUE_EVERY || (trigger->cue == CUE_WHEN && trigger->cooldown);
   uint32_t waiting = 0;
   EACH(play, speaker_state(sim, firing->self)->plays)
     waiting += firings_equal(&(*play)->firing, firing) && !play_is_on_stage(*play) &&
@@ -21,7 +23,9 @@ bool queue_has_room(const Sim *sim, const Firing *firing) {
   const Dialogue *dialogue = firing->reaction->dialogue;
   bool matters = dialogue->before.count || dialogue->after.count ||
                  state_builtin(sim->state, firing->self, FIELD_IS_PLAYER);
-  return waiting < (trigger->once || repeats ? 1 : matters ? MAX_WAITING_COPIES : MAX_WAITING_CHATTER);
+  return waiting < (waits_singly(firing->reaction->trigger) ? 1
+                    : matters                               ? MAX_WAITING_COPIES
+                                                            : MAX_WAITING_CHATTER);
 }
 
 Value queue_add(Sim *sim, const Firing *firing) {
@@ -38,6 +42,11 @@ Value queue_add(Sim *sim, const Firing *firing) {
     play->addressee = firing->arguments[0];
   Speaker *speaker = speaker_to_change(sim, firing->self);
   ARRAY_PUSH(speaker->plays, play);
+  if (!waits_singly(&dialogue->trigger) && !queue_has_room(sim, firing))
+    EVENTS_ADD(&sim->events, EVENT_WARNING, firing->self,
+               STRING_DETAIL("text", arena_format(&sim->events.arena,
+                                                  "as many copies of %s are waiting as may; more are dropped",
+                                                  dialogue->trigger.is.name)));
   lines_hold_attention(sim, play, 1);
   queue_wake(sim, firing->self);
   return play->turn;

@@ -171,3 +171,36 @@ def test_play_says_when_it_has_dropped_the_servers_messages():
 def test_sessions_counts_the_players_that_it_does_not_name():
     record(write_world(HALL), 2, "".join(f"0 guest{i} join\n" for i in range(7)))
     assert "and 2 more" in troupe("sessions", "test.db").stdout
+
+
+ELF = "kinds: {elf: {fields: {n: int}}}\nentities: {ada: {kind: elf}}\n"
+
+
+@pytest.mark.parametrize(("count", "has_more"), [(12, False), (13, True)])
+def test_why_says_when_a_goal_has_more_bindings_than_it_lists(count, has_more):
+    record(
+        write_world(ELF + f"goals: {{g: {{for: elf, with: {{i: 1..{count}}}, when: n < 0, want: n = i}}}}"), 2
+    )
+    assert ("more bindings" in troupe("why", "test.db", "ada").stdout) == has_more
+
+
+def test_a_full_queue_of_dialogue_is_reported():
+    rule = "rules: {count: {for: elf, every: 1 ticks, effects: n += 1}}\n"
+    result = run(
+        ELF + rule + "dialogue: {hum: {for: elf, when: n % 2 = 1, lines: [{text: Hm., length: 9s}]}}", 60
+    )
+    assert ["copies of hum" in warning["text"] for warning in result.find("warning")] == [True]
+
+
+def test_dialogues_that_go_on_at_the_next_tick_are_reported():
+    empty = "".join(f"  d{i}: {{for: elf, when: n >= 0, after: n += 1}}\n" for i in range(300))
+    result = run(ELF + "dialogue:\n" + empty, 5)
+    assert result.entities["ada"]["n"] == 300
+    assert "256 passes" in result.find("warning")[0]["text"]
+
+
+def test_a_parameter_is_handed_down_any_number_of_sequels():
+    step = "  d%d: {for: elf, %slines: [So.], choices: {go: {text: Go., then: d%d}}}\n"
+    chain = "".join(step % (i, "" if i else "when: n = 0, with: {gift: 1..2}, ", i + 1) for i in range(300))
+    world = "world: {player: {kind: elf}}\n" + ELF + "dialogue:\n" + chain
+    troupe("check", write_world(world + "  d300: {for: elf, lines: [Take $gift.]}"))

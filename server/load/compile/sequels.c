@@ -2,8 +2,6 @@
 // those that it names, since each one makes `once` and `cooldown` count per value.
 #include "server/load/compile/compile.h"
 
-enum { MOST_FOLLOWED = 256 };
-
 // With `bracketed`, it stops at the bracket that closes the first.
 static bool code_mentions(const char *code, const char *name, bool bracketed) {
   int depth = 0;
@@ -57,22 +55,24 @@ static bool entry_mentions(const Entry *entry, const char *name) {
 
 // Whether it names the parameter, or has to hand it on to a later one that does.
 static bool needs(const Loader *loader, const Entry *entries, const Entry *first, const char *name) {
-  const Entry *found[MOST_FOLLOWED] = {first};
-  uint32_t count = 1;
-  for (uint32_t next = 0; next < count; next++) {
-    if (entry_mentions(found[next], name))
-      return true;
-    EACH_CHILD(choice, entry_get(*found[next], "choices")) {
+  ARRAY(const Entry *) found = {0};
+  Map seen = {0};
+  ARRAY_PUSH(found, first);
+  bool is_needed = false;
+  for (uint32_t next = 0; next < found.count && !is_needed; next++) {
+    is_needed = entry_mentions(found.items[next], name);
+    EACH_CHILD(choice, entry_get(*found.items[next], "choices")) {
       const Dialogue *sequel = choice_sequel(loader, choice);
       const Entry *entry = sequel ? &entries[sequel->trigger.is.index] : NULL;
-      bool is_new = entry && entry->is_sequel && count < MOST_FOLLOWED;
-      for (uint32_t i = 0; is_new && i < count; i++)
-        is_new = found[i] != entry;
-      if (is_new)
-        found[count++] = entry;
+      if (!entry || !entry->is_sequel || map_get(&seen, (uintptr_t)entry))
+        continue;
+      map_put(&seen, (uintptr_t)entry, 1);
+      ARRAY_PUSH(found, entry);
     }
   }
-  return false;
+  ARRAY_FREE(found);
+  map_free(&seen);
+  return is_needed;
 }
 
 void inherit_parameters(Loader *loader, const Entry *entries, Entry *entry, Parameters earlier) {
