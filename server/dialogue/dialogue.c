@@ -176,10 +176,19 @@ void dialogue_advance(Sim *sim) {
   Dialogues *dialogues = sim->dialogue;
   dialogues->tick = sim->tick;
   triggers_answer_cues(sim);
-  for (uint32_t pass = 0; pass < MAX_PASSES; pass++) {
+  uint32_t pass = 0;
+  for (; pass < MAX_PASSES; pass++) {
     triggers_run(sim);
     if ((!dialogues->orphans.count && !wakeups_pending(sim, INBOX_DIALOGUE)) || !queue_advance(sim))
       break;
   }
+  if (pass == MAX_PASSES)
+    EVENTS_ADD(
+        &sim->events, EVENT_WARNING, NONE,
+        STRING_DETAIL(
+            "text", arena_format(
+                        &sim->events.arena,
+                        "dialogues are still starting each other after %d passes, and go on at the next tick",
+                        MAX_PASSES)));
   free_plays(&dialogues->retired);
 }

@@ -11,19 +11,21 @@ void queue_wake(Sim *sim, Entity entity) {
 }
 
 // What fires again by itself, as time passes, need not wait in line twice.
+static bool waits_singly(const Trigger *trigger) {
+  return trigger->once || trigger->cue == CUE_TALK || trigger->cue == CUE_EVERY ||
+         (trigger->cue == CUE_WHEN && trigger->cooldown);
+}
+
 bool queue_has_space(const Sim *sim, const Firing *firing) {
-  const Trigger *trigger = firing->reaction->trigger;
-  bool repeats = trigger->cue == CUE_EVERY || (trigger->cue == CUE_WHEN && trigger->cooldown);
   uint32_t waiting = 0;
   EACH(play, speaker_state(sim, firing->self)->plays)
     waiting += firings_equal(&(*play)->firing, firing) && !play_is_on_stage(*play) &&
                ((*play)->occasion != OCCASION_OVER || (*play)->beat != BEAT_QUEUED);
   const Dialogue *dialogue = firing->reaction->dialogue;
-  bool matters = dialogue->before.count || dialogue->after.count ||
-                 state_builtin(sim->state, firing->self, FIELD_IS_PLAYER);
-  return waiting < (trigger->once || repeats || trigger->cue == CUE_TALK ? 1
-                    : matters                                            ? MAX_WAITING_COPIES
-                                                                         : MAX_WAITING_CHATTER);
+  bool matters = dialogue->has_effects || state_builtin(sim->state, firing->self, FIELD_IS_PLAYER);
+  return waiting < (waits_singly(firing->reaction->trigger) ? 1
+                    : matters                               ? MAX_WAITING_COPIES
+                                                            : MAX_WAITING_CHATTER);
 }
 
 bool queue_accepts(const Sim *sim, const Firing *firing) {
@@ -39,6 +41,12 @@ Play *queue_add(Sim *sim, const Firing *firing, Entity player) {
   play->turn = sim->dialogue->turns = sim->dialogue->turns % INT32_MAX + 1;
   Speaker *speaker = speaker_to_change(sim, firing->self);
   ARRAY_PUSH(speaker->plays, play);
+  const Dialogue *dialogue = play_dialogue(play);
+  if (!waits_singly(&dialogue->trigger) && !queue_has_space(sim, firing))
+    EVENTS_ADD(&sim->events, EVENT_WARNING, firing->self,
+               STRING_DETAIL("text", arena_format(&sim->events.arena,
+                                                  "as many copies of %s are waiting as may; more are dropped",
+                                                  dialogue->trigger.is.name)));
   audience_hold(sim, play, audience_find(sim, play, firing->self), 1);
   queue_wake(sim, firing->self);
   return play;
