@@ -4,7 +4,7 @@
 #include "server/effects/effects.h"
 
 // Without a line, an offer or a wait. What sends an event or queues a dialogue counts for many.
-enum { MAX_STEPS = 100000, STEPS_FOR_AN_EVENT = 100 };
+enum { MAX_STEPS = 100000, STEPS_FOR_AN_EVENT = 100, STEPS_FOR_A_SEQUEL = 2000 };
 
 Scope interpreter_scope(const Sim *sim, const Play *play) {
   Scope scope = play_scope(sim, play, &play->here.firing);
@@ -115,7 +115,7 @@ static void end(Sim *sim, Play *play) {
   play->stake = play_dialogue(play)->trigger.once || play->chose_once ? STAKE_UNTIL_JUMP
                 : has_changed                                         ? STAKE_UNTIL_OFFER
                                                                       : STAKE_NONE;
-  play->steps += STEPS_FOR_AN_EVENT;
+  play->steps += STEPS_FOR_A_SEQUEL;
   Play *sequel = start_sequel(sim, play);
   if (sequel && was_owned && speaker_state(sim, play->addressee)->partner == play->partner)
     conversation_own(sim, sequel, play->addressee, play->partner);
