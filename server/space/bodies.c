@@ -19,9 +19,11 @@ void space_open(Sim *sim) {
   const World *world = sim->world;
   Space *space = sim->space = NEW(Space);
   space->kinds = NEW_ARRAY(KindLayers, world->schema->kinds.count);
+  uint32_t lasting = lasting_layers(world);
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
+    uint32_t avoided = layers_avoided(&world->traits[kind]);
     space->kinds[kind] =
-        (KindLayers){layers_consulted(&world->traits[kind]), layers_avoided(&world->traits[kind])};
+        (KindLayers){layers_consulted(&world->traits[kind]), avoided, avoided && !(avoided & lasting)};
     space->has_doors |= is_door(&world->traits[kind]);
     space->has_crowds |= may_be_solid_walker(world, world->schema->kinds.items[kind]);
   }

@@ -45,6 +45,11 @@ static inline KindMask kind_bit(uint32_t kind) {
   return (KindMask)1 << kind % 64;
 }
 
+static inline bool spot_is(const Grid *grid, const Spot *spot, const Kind *kind) {
+  return grid->families[kind->index] & kind_bit(spot->kind) &&
+         kind_is(grid->schema->kinds.items[spot->kind], kind);
+}
+
 // Visits each spot of a kind, or with NULL of any, in the cells that a box touches, so also some outside it:
 //   for (Sweep sweep = sweep_begin(grid, box, kind); sweep_next(&sweep);)
 typedef struct Sweep {
@@ -72,8 +77,7 @@ __attribute__((always_inline)) static inline bool sweep_next(Sweep *sweep) {
   for (;;) {
     while (sweep->next != sweep->end) {
       const Spot *spot = sweep->spot = sweep->next++;
-      if (!sweep->kind || (sweep->family & kind_bit(spot->kind) &&
-                           kind_is(grid->schema->kinds.items[spot->kind], sweep->kind)))
+      if (!sweep->kind || spot_is(grid, spot, sweep->kind))
         return true;
     }
     if (++sweep->cell.x > sweep->cells.high.x)

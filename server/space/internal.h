@@ -16,6 +16,7 @@ typedef struct Pathfinder Pathfinder;
 typedef struct KindLayers {
   uint32_t layers_consulted; // see prefetch.h
   uint32_t layers_avoided;   // see tolls.h
+  bool avoids_roamers;       // and nothing else
 } KindLayers;
 
 // An entity as the map has it.

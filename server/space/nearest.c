@@ -1,9 +1,11 @@
 // Candidates are tried strictly from the nearest outwards, so that what a search reads does not depend on
 // the order of the index.
+#include <math.h>
+
 #include "proto/base/sort.h"
 #include "server/space/internal.h"
 
-enum { FIRST_RADIUS = 6, FEW_CANDIDATES = 48 };
+enum { FIRST_RADIUS = 6, WIDE_RADIUS = 24, FEW_CANDIDATES = 48, CELLS_AT_ONCE = 64 };
 
 // The squared distance, then the entity: both below 2^31.
 typedef uint64_t RingCandidate;
@@ -33,15 +35,58 @@ static void ring_offer(Ring *ring, Value from, Entity entity, Value tile) {
   ring->count++;
 }
 
+static void ring_offer_cells(Ring *ring, const Grid *grid, const Kind *kind, Value from,
+                             const GridCell *const *cells, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    EACH(spot, cells[i]->spots)
+      if (spot_is(grid, spot, kind))
+        ring_offer(ring, from, spot->entity, spot->tile);
+}
+
+// How far to either side a circle extends at that height.
+static int32_t half_chord(int64_t squared_radius, int64_t height) {
+  return (int32_t)sqrt((double)GREATER(squared_radius - height * height, 0));
+}
+
+// The cells of a wide ring are seldom in the cache, so several are fetched at once.
+static void ring_fill_widely(Ring *ring, const Grid *grid, const Kind *kind, Value from, Box cells) {
+  const GridCell *batch[CELLS_AT_ONCE];
+  uint32_t count = 0;
+  for (Point at = cells.low; at.y <= cells.high.y; at.y++) {
+    int32_t height = abs(at.y * CELL_SIDE + CELL_SIDE / 2 - position_y(from));
+    int32_t outer = half_chord(ring->reach, GREATER(height - CELL_SIDE / 2, 0));
+    int32_t inner = half_chord((int64_t)(ring->beyond >> 32) - 1, height + CELL_SIDE / 2);
+    int32_t first_inside = (position_x(from) - inner) / CELL_SIDE + 1;
+    int32_t last = LESSER((position_x(from) + outer) / CELL_SIDE, cells.high.x);
+    for (at.x = GREATER((position_x(from) - outer) / CELL_SIDE, cells.low.x); at.x <= last; at.x++) {
+      if (at.x == first_inside)
+        at.x = GREATER(at.x, LESSER((position_x(from) + inner) / CELL_SIDE, last));
+      const GridCell *cell = &grid->cells[at.y * grid->columns + at.x];
+      if (!(cell->kinds & grid->families[kind->index]))
+        continue;
+      prefetch(cell->spots.items);
+      prefetch(cell->spots.items + cell->spots.count - 1);
+      batch[count++] = cell;
+      if (count == CELLS_AT_ONCE) {
+        ring_offer_cells(ring, grid, kind, from, batch, count);
+        count = 0;
+      }
+    }
+  }
+  ring_offer_cells(ring, grid, kind, from, batch, count);
+}
+
 static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, Box box) {
   if (box_size(box_coarse(box, CELL_BITS)) > state_count(sim->state, kind)) {
     EACH_MEMBER(record, sim->state, kind)
       if (body_of(sim, record)->tile)
         ring_offer(ring, from, record->id, body_of(sim, record)->tile);
-    return;
+  } else if (ring->beyond) {
+    ring_fill_widely(ring, &sim->space->grid, kind, from, box_coarse(box, CELL_BITS));
+  } else {
+    for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
+      ring_offer(ring, from, sweep.spot->entity, sweep.spot->tile);
   }
-  for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
-    ring_offer(ring, from, sweep.spot->entity, sweep.spot->tile);
 }
 
 // Takes out the nearest. Most searches end at the first, so a few are not worth sorting.
@@ -78,7 +123,19 @@ bool space_can_use(Scope *scope, Entity entity) {
   return !is_claimed(scope, entity) && can_reach(scope, entity);
 }
 
+// For a filter that is about to read them all.
+static void ring_prefetch(const Ring *ring, const Sim *sim) {
+  const RingCandidate *candidates = ring->many.count ? ring->many.items : ring->few;
+  for (uint32_t i = 0; i < ring->count; i++) {
+    const Record *record = state_remains(sim->state, (Entity)(uint32_t)candidates[i]);
+    prefetch(record);
+    prefetch(&record->values[BUILTIN_FIELD_COUNT]);
+  }
+}
+
 static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
+  if (query.loop->filter)
+    ring_prefetch(ring, scope_sim(scope));
   // Who reads a good part of a kind had better watch its fields as a whole.
   if (ring->count > GREATER(FEW_CANDIDATES, state_count(scope->view->state, query.loop->kind) / 8))
     scope->in_crowd |= 1U << query.loop->variable;
@@ -135,7 +192,7 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_trigger
   ring.has_unreachable = false;
   uint32_t in_crowd = scope->in_crowd;
   for (int32_t radius = FIRST_RADIUS + (start ? tile_distance(query.from, start) : 0);
-       !found && ring.reach < squared_reach(limit); radius *= 2) {
+       !found && ring.reach < squared_reach(limit); radius += radius < WIDE_RADIUS ? radius : radius / 3) {
     ring.reach = squared_reach(LESSER(radius, limit));
     ring.count = ring.many.count = 0;
     ring_fill(&ring, sim, query.loop->kind, query.from,

@@ -113,6 +113,24 @@ def test_a_crowd_moves_alike_on_any_number_of_threads():
     assert one == many
 
 
+@pytest.mark.parametrize("roam", ["", "roam: {skip: 'true'}, "], ids=["lasting", "roaming"])
+def test_a_long_way_goes_round_dangers(roam):
+    wolves = ", ".join(f"w{x}: {{kind: wolf, pos: [{x}, {18 + x % 7}]}}" for x in range(20, 290, 23))
+    world = f"""
+    map: {{size: [300, 41]}}
+    kinds:
+      well: {{}}
+      wolf: {{{roam}emits: {{fear: {{strength: 100, radius: 6, decay: 20}}}}}}
+      cow: {{speed: 20, avoid: tile.fear, fields: {{watered: bool, scared: bool}}}}
+    entities: {{spring: {{kind: well, pos: [299, 20]}}, bess: {{kind: cow, pos: [0, 20]}}, {wolves}}}
+    goals: {{drink: {{for: cow, want: watered}}}}
+    actions: {{sip: {{by: cow, goto: spring, effects: watered = true}}}}
+    rules: {{fright: {{for: cow, when: self.tile.fear > 0, effects: scared = true}}}}
+    """
+    bess = run(world, 420).entities["bess"]
+    assert bess["watered"] and not bess["scared"]
+
+
 def test_a_player_of_the_village_can_hunt_down_a_goblin():
     script = "0 ann join\n0 ann until count(goblin) > 0\n0 ann fight goblin 1\n0 ann fight goblin 1\n"
     result = run(WORLDS / "village", 520, script)

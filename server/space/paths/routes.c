@@ -39,6 +39,10 @@ void route_free(Route *route) {
   ARRAY_FREE(route->waypoints);
 }
 
+static bool is_near(const Route *route) {
+  return octile_cost(point_of(route->start), point_of(route->aim.tile), 0) <= NEAR;
+}
+
 static SearchOutcome search_tiles(Pathfinder *finder, Tolls *tolls, Route *route, int32_t margin,
                                   uint32_t work, Box *enclosure) {
   const Terrain *terrain = tolls->sim->space->terrain;
@@ -61,7 +65,7 @@ SearchOutcome route_find(Pathfinder *finder, Tolls *tolls, Route *route, uint32_
       outcome = search_tiles(finder, tolls, route, margin, work, enclosure);
     return outcome;
   }
-  if (octile_cost(point_of(route->start), point_of(route->aim.tile), 0) <= NEAR)
+  if (is_near(route))
     outcome = search_tiles(finder, tolls, route, NEAR_MARGIN, 0, enclosure);
   if (outcome != SEARCH_UNFINISHED)
     return outcome;
@@ -90,6 +94,14 @@ static int64_t keep_first_half(Tolls *tolls, Route *route) {
   return cost;
 }
 
+// Passing at least two waypoints makes sure that each leg ends further on than the one before. One that ended
+// in a danger could not go round it.
+static bool leg_goes_on(Tolls *tolls, int32_t length, uint32_t passed, Value end) {
+  if (passed < 2 || length < (tolls->avoid ? WARY_LEG : LEG))
+    return true;
+  return length < 2 * WARY_LEG && toll_at(tolls, point_of(end));
+}
+
 // Heads for a waypoint some way ahead. False if it cannot be got to, or costs far more than was expected.
 static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
   const Terrain *terrain = tolls->sim->space->terrain;
@@ -98,9 +110,7 @@ static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
   Value last = route->start;
   int64_t expected = 0;
   uint32_t passed = 0;
-  // Passing at least two makes sure that each leg ends further on than the one before.
-  for (int32_t length = 0; waypoints->count && (length < (tolls->avoid ? WARY_LEG : LEG) || passed < 2);
-       passed++) {
+  for (int32_t length = 0; waypoints->count && leg_goes_on(tolls, length, passed, last); passed++) {
     Waypoint next = waypoints->items[--waypoints->count];
     length += tolls->avoid ? octile_cost(point_of(last), point_of(next.tile), 0) : LESSER(next.cost, LEG);
     expected += next.cost;
@@ -115,7 +125,10 @@ static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
       return false;
     cost = finder->tiles.cost;
   }
-  if (cost > expected + expected / 2 + SURPRISE && route->detours < MAX_DETOURS) {
+  // No other way would spare it the danger that it is in, or that its target is in.
+  bool is_inevitable =
+      tolls->are_fleeting && (toll_at(tolls, point_of(route->start)) || toll_at(tolls, point_of(aim.tile)));
+  if (cost > expected + expected / 2 + SURPRISE && route->detours < MAX_DETOURS && !is_inevitable) {
     route->detours++;
     return false;
   }
@@ -125,6 +138,12 @@ static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
 }
 
 SearchOutcome route_continue(Pathfinder *finder, Tolls *tolls, Route *route, uint32_t work) {
+  // Legs go round dangers that roam. The whole way does so only once a leg has found no way round.
+  if (tolls->are_fleeting && !route->waypoints.count && !is_near(route)) {
+    Tolls none;
+    tolls_init(&none, tolls->sim, NULL);
+    route_find(finder, &none, route, work, NULL);
+  }
   if (route->waypoints.count && find_leg(finder, tolls, route))
     return SEARCH_FOUND;
   SearchOutcome outcome = route_find(finder, tolls, route, work, NULL);

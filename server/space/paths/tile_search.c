@@ -4,7 +4,9 @@
 
 #include "server/space/paths/queue.h"
 
-enum { GREED = 16 }; // a search from one end raises its estimates by one part in this
+// A search from one end raises its estimates by a part in 2 to the power of this. Dangers that roam spoil the
+// best way within a few steps, so among them a good one will do.
+enum { GREED = 4, FLEETING_GREED = 1 };
 enum { TIE_BITS = 8, NODES_KEPT = 1 << 16, NO_COST = INT32_MAX };
 
 struct TileNode {
@@ -48,7 +50,9 @@ static inline uint64_t tied_key(int64_t key, int32_t ahead) {
 static inline uint64_t key_of(const TileSearch *search, End end, Point point, uint32_t cost) {
   int32_t to_target = octile_cost(point, point_of(search->query.aim.tile), search->query.aim.range);
   if (!search->has_two_ends)
-    return end == FROM_ACTOR ? tied_key(2 * ((int64_t)cost + to_target + to_target / GREED), to_target) : 0;
+    return end == FROM_ACTOR
+               ? tied_key(2 * ((int64_t)cost + to_target + (to_target >> search->greed)), to_target)
+               : 0;
   int32_t to_actor = octile_cost(point, point_of(search->query.from), 0);
   int32_t ahead = end == FROM_ACTOR ? to_target : to_actor;
   int32_t behind = end == FROM_ACTOR ? to_actor : to_target;
@@ -184,7 +188,7 @@ static inline bool may_improve(const TileSearch *search) {
 // An end that is in danger has few tiles open, and its keys rise fast, so the search ends sooner if it goes
 // first.
 static inline End next_end(const TileSearch *search, End last) {
-  if (search->tolls->avoid)
+  if (search->has_two_ends && search->tolls->avoid)
     return search->queues[FROM_TARGET].count < search->queues[FROM_ACTOR].count;
   return search->has_two_ends && !last;
 }
@@ -224,7 +228,9 @@ static void trace(const TileSearch *search, RouteSteps *steps) {
 SearchOutcome tile_search(TileSearch *search, Tolls *tolls, TileQuery query, RouteSteps *steps) {
   search->tolls = tolls;
   search->query = query;
-  search->has_two_ends = tolls->avoid || tolls->passing;
+  bool is_target_safe = !tolls->avoid || (tolls->are_fleeting && !toll_at(tolls, point_of(query.aim.tile)));
+  search->has_two_ends = !is_target_safe || tolls->passing;
+  search->greed = tolls->are_fleeting ? FLEETING_GREED : GREED;
   clear_window(search);
   seed_ends(search);
   // The actor's end goes first, as the other cannot enter a tile that the actor itself blocks.

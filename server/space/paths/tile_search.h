@@ -32,6 +32,7 @@ typedef struct TileSearch {
   Tolls *tolls;
   TileQuery query;
   bool has_two_ends;
+  int greed;
   int32_t width;
   int width_bits;
   int index_bits; // of a tile in a queue, which are its row and then its column in the window

@@ -5,6 +5,7 @@ void tolls_init(Tolls *tolls, const Sim *sim, const Record *walker) {
   tolls->obstacles = passage_obstacles(PASSAGE_NOW);
   tolls->passing = NULL;
   tolls->query = NULL;
+  tolls->are_fleeting = walker && sim->space->kinds[walker->kind->index].avoids_roamers;
   tolls->avoid = walker ? sim_traits(sim, walker)->avoid : NULL;
   if (!tolls->avoid)
     return;
@@ -32,6 +33,15 @@ uint32_t layers_avoided(const Traits *traits) {
   TileUses uses = {0};
   expr_each(traits->avoid, note_use, &uses);
   return uses.others ? 0 : uses.layers;
+}
+
+uint32_t lasting_layers(const World *world) {
+  uint32_t layers = 0;
+  for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++)
+    EACH(emission, world->traits[kind].emits)
+      if (!world->traits[kind].roam && emission->layer < 32)
+        layers |= 1U << emission->layer;
+  return layers;
 }
 
 // The tiles on which any of the avoided layers is not 0.

@@ -22,6 +22,7 @@ struct Tolls {
   const WayQuery *query;   // of a way for the planner
   const Expr *avoid;       // may be NULL
   uint32_t avoided_layers; // if not 0, `avoid` knows a tile only by these
+  bool are_fleeting;       // all that it avoids roams, and will be elsewhere by the time that it is reached
   Scope scope;             // of `avoid`, unless that is just a layer
 };
 
@@ -29,6 +30,8 @@ struct Tolls {
 void tolls_init(Tolls *tolls, const Sim *sim, const Record *walker);
 // A bit for each layer that `avoid` reads, or 0 if it knows anything else about a tile.
 uint32_t layers_avoided(const Traits *traits);
+// A bit for each layer into which something emits that does not roam.
+uint32_t lasting_layers(const World *world);
 // Fills in the toll of entering each of a cluster's tiles, unless it returns false for having none. Adds to
 // `*work`.
 bool tolls_of_cluster(Tolls *tolls, Point corner, const Mask *open, TileCosts *out, uint32_t *work);
@@ -55,8 +58,9 @@ static inline int32_t toll_at(Tolls *tolls, Point point) {
 // A search that has a way of this cost ends once no other can cost less than the result. Among tolls, proving
 // that a way is the very cheapest would take far longer than finding it.
 static inline int64_t good_enough(const Tolls *tolls, int64_t cost) {
-  enum { SLACK = 8 };
-  return tolls->avoid && cost < ENDLESS_COST ? cost - cost / SLACK : cost;
+  if (!tolls->avoid || cost >= ENDLESS_COST)
+    return cost;
+  return cost - (tolls->are_fleeting ? cost / 2 : cost / 8);
 }
 
 // The cost over open ground of getting within `margin` tiles of `to`.
