@@ -121,7 +121,7 @@ static int solve_by_peer_quietly(Gpgoap *peer) {
   return cost;
 }
 
-static void print_peer(Trial *trial, double search_us) {
+static void print_peer(Trial *trial, double whole_us, double search_us) {
   if (!trial->peer || !gpgoap_pose(trial->peer, trial->sim, trial->request.actor, trial->request.goal)) {
     puts(" | | | |");
     return;
@@ -132,7 +132,7 @@ static void print_peer(Trial *trial, double search_us) {
     return;
   }
   double peer_us = time_us(solve_by_peer, trial);
-  printf(" %d | %.3f | %.1fx | %dx |\n", cost, peer_us, peer_us / search_us, peer_us > 100 ? 10 : 2);
+  printf(" %d | %.3f | %.1fx | %.1fx |\n", cost, peer_us, peer_us / search_us, peer_us / whole_us);
 }
 
 static void compare(const char *name, World *world, Gpgoap *peer) {
@@ -145,7 +145,7 @@ static void compare(const char *name, World *world, Gpgoap *peer) {
     printf("| %s |", name);
     print_cost(&trial.result);
     printf(" %.3f | %.3f | %.3f |", whole_us, pack_us, search_us);
-    print_peer(&trial, search_us);
+    print_peer(&trial, whole_us, search_us);
   }
   trial_free(&trial);
 }
@@ -240,8 +240,8 @@ static bool run(const Invocation *invocation, Error *error) {
        "|\n|---|---|---|--:|--:|--:|--:|--:|");
   measure_samples();
   measure_generated();
-  puts("\n| problem | cost | request µs | packing µs (target 1) | search µs | GPGOAP's cost | its µs | ratio "
-       "| target |\n"
+  puts("\n| problem | cost | request µs | packing µs (target 1) | search µs | GPGOAP's cost | its µs | "
+       "over our search | over our request |\n"
        "|---|---|--:|--:|--:|--:|--:|--:|--:|");
   compare_generated(peer);
   bool compared = !invocation->arguments.count || compare_folder(invocation->arguments.items[0], peer, error);

@@ -66,13 +66,14 @@ static Results run_workload(const Workload *workload, const char *peer_command) 
 
 static void print_tables(const Results *all) {
   puts("| server CPU, ms a tick | TCP | WebSocket | TLS | libuv sending alone | Colyseus | TCP over libuv | "
-       "Colyseus over TCP | target |\n|---|---|---|---|---|---|---|---|---|");
+       "Colyseus over our WebSocket | target |\n|---|---|---|---|---|---|---|---|---|");
   for (size_t i = 0; i < LENGTH_OF(WORKLOADS); i++) {
     const Measures *ours = all[i].ours;
     double tcp = ours[OVER_TCP].cpu_ms;
     printf("| %s | %.2f | %.2f | %.2f | %.2f | %.2f | %.2fx | %.1fx | %s |\n", WORKLOADS[i].name, tcp,
            ours[OVER_WEBSOCKET].cpu_ms, ours[OVER_TLS].cpu_ms, ours[LIBUV_ALONE].cpu_ms, all[i].peer.cpu_ms,
-           tcp / ours[LIBUV_ALONE].cpu_ms, all[i].peer.cpu_ms / tcp, WORKLOADS[i].target);
+           tcp / ours[LIBUV_ALONE].cpu_ms, all[i].peer.cpu_ms / ours[OVER_WEBSOCKET].cpu_ms,
+           WORKLOADS[i].target);
   }
   puts("\n| bytes for each client and tick | TCP | WebSocket | TLS | Colyseus | WebSocket of Colyseus's | "
        "target |\n"
@@ -83,13 +84,13 @@ static void print_tables(const Results *all) {
            ours[OVER_TCP].bytes, ours[OVER_WEBSOCKET].bytes, ours[OVER_TLS].bytes, all[i].peer.bytes,
            100 * ours[OVER_WEBSOCKET].bytes / all[i].peer.bytes);
   }
-  puts("\n| resident memory, MB | TCP | WebSocket | TLS | Colyseus | TCP of Colyseus's | target |\n"
+  puts("\n| resident memory, MB | TCP | WebSocket | TLS | Colyseus | WebSocket of Colyseus's | target |\n"
        "|---|---|---|---|---|---|---|");
   for (size_t i = 0; i < LENGTH_OF(WORKLOADS); i++) {
     const Measures *ours = all[i].ours;
     printf("| %s | %.1f | %.1f | %.1f | %.0f | %.0f%% | at most 25%% |\n", WORKLOADS[i].name,
            ours[OVER_TCP].resident_mb, ours[OVER_WEBSOCKET].resident_mb, ours[OVER_TLS].resident_mb,
-           all[i].peer.resident_mb, 100 * ours[OVER_TCP].resident_mb / all[i].peer.resident_mb);
+           all[i].peer.resident_mb, 100 * ours[OVER_WEBSOCKET].resident_mb / all[i].peer.resident_mb);
   }
 }
 
