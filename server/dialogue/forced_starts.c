@@ -1,4 +1,4 @@
-// Starts a dialogue that a choice's `then` or the host's `play` names.
+// Starts a dialogue that a `then`, a jump or the host's `play` names.
 #include "server/dialogue/internal.h"
 #include "server/sim/bindings.h"
 
@@ -8,6 +8,8 @@ typedef struct Casting {
   Firing wanted;
   uint32_t fixed; // a bit for each parameter whose value is given
   bool needs_when;
+  bool is_sequel;
+  Entity player;
   Firing found;
 } Casting;
 
@@ -20,7 +22,16 @@ static bool try_binding(Scope *scope, void *context) {
       return true;
   if (casting->needs_when && !conditions_hold(scope, reaction->trigger->when))
     return true;
+  Play play = play_of(casting->sim, &firing, casting->player);
+  interpreter_clear_problem(casting->sim);
+  if (casting->is_sequel && !saliency_has_content(casting->sim, &firing, play.player))
+    return true;
+  if (casting->is_sequel && !play_may_last(casting->sim, &play, NULL))
+    return true;
   casting->found = firing;
+  if (casting->is_sequel)
+    return firing_cools_until(casting->sim, &firing) || once_is_spent(casting->sim, &firing) ||
+           !queue_has_space(casting->sim, &firing);
   return !firing_is_allowed(casting->sim, &firing);
 }
 
@@ -52,7 +63,7 @@ static Entity sequel_speaker(const Sim *sim, const Dialogue *sequel, Entity self
 
 // An `other` that the earlier dialogue lacks is whoever chose.
 static void pass_arguments(Casting *casting, const Firing *earlier, Entity chooser) {
-  Parameters from = earlier->reaction->trigger->is.parameters;
+  Parameters from = earlier->reaction ? earlier->reaction->trigger->is.parameters : (Parameters){0};
   Parameters to = casting->wanted.reaction->trigger->is.parameters;
   for (uint32_t i = 0; i < to.count; i++) {
     const Value *value =
@@ -67,17 +78,40 @@ static void pass_arguments(Casting *casting, const Firing *earlier, Entity choos
   }
 }
 
-void start_sequel(Sim *sim, const Dialogue *sequel, const Firing *earlier, Entity chooser) {
-  Entity speaker = sequel_speaker(sim, sequel, earlier->self, chooser);
+Firing firing_handed_on(const Sim *sim, const Dialogue *next, const Firing *earlier, Entity player) {
+  Entity speaker = sequel_speaker(sim, next, earlier->self, player);
   Casting casting = {
-      .sim = sim, .wanted = {.reaction = reaction_of(sim, sequel), .self = speaker}, .needs_when = true};
-  pass_arguments(&casting, earlier, chooser);
-  if (!speaker || !find_binding(&casting))
-    return;
-  firing_fire(sim, &casting.found);
-  Play *play = queue_last(sim, speaker);
-  play->follows = true;
-  play->addressee = speaker_state(sim, speaker)->partner == chooser ? chooser : NONE;
+      .wanted = {.reaction = reaction_of(sim, next), .self = speaker ? speaker : earlier->self}};
+  pass_arguments(&casting, earlier, player);
+  return casting.wanted;
+}
+
+static Play *queue_if_it_fits(Sim *sim, const Dialogue *sequel, const Firing *earlier, Entity player) {
+  Entity speaker = sequel_speaker(sim, sequel, earlier->self, player);
+  Casting casting = {.sim = sim,
+                     .wanted = {.reaction = reaction_of(sim, sequel), .self = speaker},
+                     .needs_when = true,
+                     .is_sequel = true,
+                     .player = player};
+  pass_arguments(&casting, earlier, player);
+  return speaker && find_binding(&casting) ? queue_add(sim, &casting.found, player) : NULL;
+}
+
+Play *start_sequel(Sim *sim, const Play *earlier) {
+  Entity player = earlier->chooser ? earlier->chooser : earlier->player;
+  EACH(sequel, play_instruction(earlier)->sequels) {
+    Play *play = queue_if_it_fits(sim, *sequel, &earlier->here.firing, player);
+    if (!play)
+      continue;
+    play->is_sequel = play->follows = play->is_provisional = true;
+    play->here = earlier->here;
+    play->steps = earlier->steps;
+    play->stake = earlier->stake;
+    if (player && speaker_state(sim, play->firing.self)->partner == player)
+      play->addressee = player;
+    return play;
+  }
+  return NULL;
 }
 
 // It plays even if its `when` is false, though a binding for which that holds is preferred.
@@ -101,6 +135,8 @@ bool dialogue_play(Sim *sim, const Dialogue *dialogue, Entity speaker, Error *er
     reason = "has a parameter for which no value fits";
   else if (firing_cools_until(sim, &casting.found))
     reason = "is cooling down";
+  else if (!saliency_has_content(sim, &casting.found, play_of(sim, &casting.found, NONE).player))
+    reason = "has no member whose `when` holds";
   else if (dialogue->trigger.once)
     reason = "fires once, and has done so";
   return error_set(error, STATUS_BAD_INPUT, "%s %s", definition->name, reason);

@@ -32,8 +32,13 @@ void world_each_effects(const World *world, void (*visit)(void *context, Effects
   EACH(dialogue, world->dialogues) {
     visit(context, dialogue->before);
     visit(context, dialogue->after);
-    EACH(choice, dialogue->choices)
-      visit(context, choice->effects);
+    EACH(instruction, dialogue->code) {
+      if (instruction->opcode == OPCODE_EFFECTS)
+        visit(context, instruction->effects);
+      else if (instruction_has_choices(instruction))
+        EACH(choice, instruction->choices)
+          visit(context, choice->effects);
+    }
   }
 }
 
@@ -48,6 +53,7 @@ void world_free(World *world) {
   names_free(&world->goals_by_name);
   names_free(&world->rules_by_name);
   names_free(&world->dialogues_by_name);
+  names_free(&world->speakers_by_name);
   names_free(&world->renamed_words);
   names_free(&world->phrases_by_english);
   texts_free(&world->texts);

@@ -47,6 +47,8 @@ void rehearsal_tick(Rehearsal *rehearsal, const char *commands) {
     if ((event->type == EVENT_SAY || event->type == EVENT_CHOICES || event->type == EVENT_RULE) &&
         event_in_language(event, rehearsal->language))
       transcribe(rehearsal, &frame, event);
+  EACH(event, frame.events->all)
+    rehearsal->cuts += event->type == EVENT_CUT;
   ARRAY_FREE(parsed);
   free(copy);
 }
@@ -107,7 +109,10 @@ void rehearsal_restore_bare(Rehearsal *rehearsal) {
 }
 
 void rehearsal_edit(Rehearsal *rehearsal, const char *yaml) {
-  World *edited = world_from_text(yaml);
+  rehearsal_edit_to(rehearsal, world_from_text(yaml));
+}
+
+void rehearsal_edit_to(Rehearsal *rehearsal, World *edited) {
   Buffer losses = {0};
   Error error;
   replace_session(rehearsal, session_reload(rehearsal->session, NULL, edited, true, &losses, &error));
