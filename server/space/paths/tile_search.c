@@ -4,9 +4,7 @@
 
 #include "server/space/paths/queue.h"
 
-// A search from one end raises its estimates by a part in 2 to the power of this. Dangers that roam spoil the
-// best way within a few steps, so among them a good one will do.
-enum { GREED = 4, FLEETING_GREED = 1 };
+enum { GREED = 16 }; // a search from one end raises its estimates by one part in this
 enum { TIE_BITS = 8, NODES_KEPT = 1 << 16, NO_COST = INT32_MAX };
 
 struct TileNode {
@@ -49,13 +47,16 @@ static inline uint64_t tied_key(int64_t key, int32_t ahead) {
 // way that is not yet found.
 static inline uint64_t key_of(const TileSearch *search, End end, Point point, uint32_t cost) {
   int32_t to_target = octile_cost(point, point_of(search->query.aim.tile), search->query.aim.range);
-  if (!search->has_two_ends)
-    return end == FROM_ACTOR
-               ? tied_key(2 * ((int64_t)cost + to_target + (to_target >> search->greed)), to_target)
-               : 0;
+  if (!search->has_two_ends && end == FROM_TARGET)
+    return 0;
+  if (!search->has_two_ends && !search->tolls->are_fleeting)
+    return tied_key(2 * ((int64_t)cost + to_target + to_target / GREED), to_target);
   int32_t to_actor = octile_cost(point, point_of(search->query.from), 0);
   int32_t ahead = end == FROM_ACTOR ? to_target : to_actor;
   int32_t behind = end == FROM_ACTOR ? to_actor : to_target;
+  // Dangers that roam spoil the best way within a few steps, so each end hurries and the first way will do.
+  if (search->tolls->are_fleeting)
+    return tied_key(cost + 2 * (int64_t)ahead, ahead);
   return tied_key(2 * (int64_t)cost + ahead - behind, ahead);
 }
 
@@ -180,6 +181,8 @@ static void seed_ends(TileSearch *search) {
 static inline bool may_improve(const TileSearch *search) {
   const Numbers *queues = search->queues;
   int shift = search->index_bits + TIE_BITS;
+  if (search->tolls->are_fleeting && search->cost < UINT32_MAX)
+    return false;
   uint64_t enough = (uint64_t)good_enough(search->tolls, search->cost);
   return queues[FROM_ACTOR].count && queues[FROM_TARGET].count &&
          ((queues[FROM_ACTOR].items[0] >> shift) + (queues[FROM_TARGET].items[0] >> shift)) / 2 < enough;
@@ -230,7 +233,6 @@ SearchOutcome tile_search(TileSearch *search, Tolls *tolls, TileQuery query, Rou
   search->query = query;
   bool is_target_safe = !tolls->avoid || (tolls->are_fleeting && !toll_at(tolls, point_of(query.aim.tile)));
   search->has_two_ends = !is_target_safe || tolls->passing;
-  search->greed = tolls->are_fleeting ? FLEETING_GREED : GREED;
   clear_window(search);
   seed_ends(search);
   // The actor's end goes first, as the other cannot enter a tile that the actor itself blocks.

@@ -32,7 +32,6 @@ typedef struct TileSearch {
   Tolls *tolls;
   TileQuery query;
   bool has_two_ends;
-  int greed;
   int32_t width;
   int width_bits;
   int index_bits; // of a tile in a queue, which are its row and then its column in the window

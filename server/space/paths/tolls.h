@@ -58,9 +58,8 @@ static inline int32_t toll_at(Tolls *tolls, Point point) {
 // A search that has a way of this cost ends once no other can cost less than the result. Among tolls, proving
 // that a way is the very cheapest would take far longer than finding it.
 static inline int64_t good_enough(const Tolls *tolls, int64_t cost) {
-  if (!tolls->avoid || cost >= ENDLESS_COST)
-    return cost;
-  return cost - (tolls->are_fleeting ? cost / 2 : cost / 8);
+  enum { SLACK = 8 };
+  return tolls->avoid && cost < ENDLESS_COST ? cost - cost / SLACK : cost;
 }
 
 // The cost over open ground of getting within `margin` tiles of `to`.
