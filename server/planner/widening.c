@@ -8,6 +8,8 @@
 // The fraction of the budget that a search has while a wider task may yet be tried.
 enum { NARROW_SHARE = 25, WORK_PER_EFFORT = 32 };
 enum { GROWTH = 4, LIST_GROWTH = 8 };
+// A unit of exploring takes longer than one of searching, and so counts for more of a tick's allowance.
+enum { EXPLORING_WEIGHT = 2 };
 
 typedef struct PlanningRun {
   Planner *planner;
@@ -145,8 +147,10 @@ static bool explore(PlanningRun *run) {
   const Grounder *grounder = explorer_grounder(explorer);
   uint64_t limit = request_limit(run->request);
   uint64_t budget = limit - LESSER(limit, planning->spent);
-  Explored explored = explorer_run(explorer, before + GREATER(LESSER(work_left(run), budget), 1));
+  Explored explored =
+      explorer_run(explorer, before + GREATER(LESSER(work_left(run) / EXPLORING_WEIGHT, budget), 1));
   charge(run, grounder->effort - before);
+  run->work += (EXPLORING_WEIGHT - 1) * (grounder->effort - before);
   bool is_ruled_out = explored == EXPLORED_ALL && explorer_rules_out(explorer);
   explorer_watch_cells(explorer, is_ruled_out);
   if (explored == EXPLORED_IN_PART && planning->spent < limit)

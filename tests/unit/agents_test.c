@@ -344,7 +344,7 @@ static void exploring_spans_ticks_and_survives_restoring(void **unused) {
   Session *steady = session_new(world, 3, 1);
   Session *stopping = session_new(world, 3, 2);
   uint64_t work = 0;
-  for (Tick tick = 0; tick < 12; tick++) {
+  for (Tick tick = 0; tick < 24; tick++) {
     assert_same_frame(session_tick(steady, NULL, 0), session_tick(stopping, NULL, 0));
     assert_in_range(agents_counts(steady->sim->agents).work - work, 0, PLAN_WORK_LIMIT / 5);
     work = agents_counts(steady->sim->agents).work;
