@@ -58,7 +58,9 @@ static Detail bare_value(const char *key, const char *text) {
 // Its key is NULL if it has no end.
 static Detail read_value(Arena *arena, const char *key, const char **at) {
   const char *start = past_spaces(*at);
-  char quote = *start == '"' || *start == *MARKUP_VALUE ? *start++ : 0;
+  char quote = 0;
+  if (*start == '"' || *start == *MARKUP_VALUE)
+    quote = *start++;
   const char *end = start;
   while (*end && (quote ? *end != quote : !strchr(" \t]", *end) && strncmp(end, "/]", 2) != 0))
     end += quote && end[0] == '\\' && end[1] ? 2 : 1;
