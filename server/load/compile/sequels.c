@@ -1,6 +1,7 @@
 // A dialogue that only a `then` leads to may use the parameters of the one before it. It gets just
 // those that it names, since each one makes `once` and `cooldown` count per value.
 #include "server/load/compile/compile.h"
+#include "server/load/yarn/yarn.h"
 
 // With `bracketed`, it stops at the bracket that closes the first.
 static bool code_mentions(const char *code, const char *name, bool bracketed) {
@@ -51,6 +52,8 @@ ThenNames then_names(Loader *loader, Entry entry) {
     EACH_ITEM(name, node_get(choice, "then"))
       ARRAY_PUSH(all, name);
   EACH_ITEM(name, entry_get(entry, "then"))
+    ARRAY_PUSH(all, name);
+  EACH_CHILD(name, yarn_sequels(loader, entry.own->key))
     ARRAY_PUSH(all, name);
   ThenNames names;
   ARENA_KEEP(&loader->arena, names, all);

@@ -40,4 +40,6 @@ bool is_yarn_node(const Loader *loader, const char *name);
 void enter_yarn_node(Loader *loader, Dialogue *dialogue);
 // Appends the node's instructions, and sets the dialogue's lines.
 void read_yarn_code(Loader *loader, Dialogue *dialogue, InstructionArray *code);
+// A list of the names of the YAML dialogues that follow this node as if by `then`. NULL if it is no node.
+const Node *yarn_sequels(Loader *loader, const char *name);
 void yarn_free(Yarn *yarn);
