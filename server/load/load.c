@@ -148,9 +148,12 @@ static World *load(Loader *loader, Extras extras) {
   }
   if (extras.file && !loader->error_count)
     export_language(loader, extras);
+  if (extras.advice)
+    advise_on_yarn(loader);
   if (extras.advice && !loader->error_count) {
     report_coverage(loader);
     advise_on_triggers(loader);
+    advise_on_markup(loader);
     advise_on_places(loader);
   }
   World *world = loader->error_count ? NULL : loader->world;

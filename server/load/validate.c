@@ -63,6 +63,9 @@ static void report_unknown_key(Loader *loader, const Node *map, const Node *entr
       return;
     }
   }
+  if (strcmp(entry->key, "once") == 0 &&
+      (find_key(form->keys, "fire") || find_key(form->shared_keys, "fire")))
+    spelling.nearest = "fire: once";
   if (spelling.nearest)
     report_error(loader, entry->key_place, "unknown key `%.200s`; did you mean `%s`?", entry->key,
                  spelling.nearest);

@@ -4,5 +4,7 @@
 
 // Dialogues and rules that can never fire.
 void advise_on_triggers(Loader *loader);
+// Dialogues outside Yarn that have its markup.
+void advise_on_markup(Loader *loader);
 // What shows when the world's entities are made: scatters that fall short, and walkers inside walls.
 void advise_on_places(Loader *loader);

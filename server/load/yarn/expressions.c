@@ -130,6 +130,14 @@ static void parse_call(YarnParser *parser, YarnExpr *expr, const char *name) {
   ARRAY_PUSH(parser->yarn->calls, (LateCall){expr, parser->node});
 }
 
+static bool is_other_quote(const char *text) {
+  static const char *const QUOTES[] = {"'", "“", "”", "„", "‘", "’", "«"};
+  for (size_t i = 0; i < LENGTH_OF(QUOTES); i++)
+    if (strncmp(text, QUOTES[i], strlen(QUOTES[i])) == 0)
+      return true;
+  return false;
+}
+
 static void parse_named(YarnParser *parser, YarnExpr *expr) {
   const char *start = parser->at;
   const char *name = parser_take_name(parser);
@@ -186,6 +194,8 @@ static const YarnExpr *parse_operand(YarnParser *parser) {
     parse_number(parser, expr);
   } else if (*parser->at == '"') {
     parse_string(parser, expr);
+  } else if (is_other_quote(parser->at)) {
+    parser_fail(parser, "a string takes straight double quotes, as in `\"yes\"`");
   } else if (*parser->at == '$') {
     expr->sort = YARN_VARIABLE;
     expr->variable = parse_yarn_variable(parser);

@@ -82,8 +82,24 @@ static void take_title(YarnParser *parser, const Node *title) {
   node->place = title->place;
 }
 
+static void advise_on_header(YarnParser *parser, const char *key, Place place) {
+  static const char *const OTHER_KEYS[] = {"title", "subtitle", "tracking", "when", "with", NULL};
+  static const char *const *const KEYS[] = {SINGLE_KEYS, LIST_KEYS, OTHER_KEYS};
+  if (!is_first_mention(parser->yarn, "header", key))
+    return;
+  Spelling spelling = {.typed = key};
+  for (size_t i = 0; i < LENGTH_OF(KEYS); i++)
+    for (const char *const *known = KEYS[i]; *known; known++)
+      spelling_offer(&spelling, *known);
+  const char *meant = strcmp(key, "once") == 0 ? "fire: once" : is_slip(&spelling) ? spelling.nearest : NULL;
+  if (meant)
+    report_warning(parser->loader, place,
+                   "the header `%s` means nothing, so it is passed over; did you mean `%s`?", key, meant);
+}
+
 // Headers that mean nothing here, such as an editor's `position`, are passed over.
 static void parse_header(YarnParser *parser) {
+  Place place = parser_place(parser);
   const char *key = parser_take_name(parser);
   if (!key || !parser_take(parser, ":")) {
     parser_fail(parser, "expected a header such as `title: Start`, or the `---` that begins the node");
@@ -101,6 +117,8 @@ static void parse_header(YarnParser *parser) {
       parser->node->is_untracked = strcmp(value->text, "never") == 0;
     else if (*value->text && (is_among(SINGLE_KEYS, key) || is_among(LIST_KEYS, key)))
       add_key(parser, key, value);
+    else
+      advise_on_header(parser, key, place);
   }
   parser_skip_spaces(parser);
   if (!parser_is_at_line_end(parser))

@@ -150,6 +150,7 @@ struct Yarn {
   Names lines_by_id;       // to their YarnText
   Names unknown_functions; // to their first call
   Map repeats;             // how often each hash has been used in an id
+  Map mentions;            // for is_first_mention
   ARRAY(YarnLine *) lines;
   ARRAY(YarnLine *) effects;
   ARRAY(YarnText *) shadows;
@@ -271,3 +272,21 @@ void settle_call(Loader *loader, LateCall late);
 YarnValue compile_yarn_variable(Loader *loader, const Dialogue *dialogue, YarnVariable *variable,
                                 Place place);
 Effects compile_yarn_set(Loader *loader, const Dialogue *dialogue, const Statement *statement);
+// Whether it is a story variable that no YAML file restates.
+bool is_only_in_yarn(const Loader *loader, const YarnVariable *variable);
+
+// slips.c
+// Whether what was typed is the nearest name but for letter case or one letter.
+bool is_slip(const Spelling *spelling);
+// True once for each name of a sort, so that a game's habit gets one warning.
+bool is_first_mention(Yarn *yarn, const char *sort, const char *name);
+
+// command_advice.c
+void advise_on_command(Loader *loader, const Statement *command);
+
+// variable_advice.c
+void advise_on_variables(Loader *loader);
+// Whether the player or the world has a field of that name.
+bool is_reachable_field(const Loader *loader, const char *name);
+// In the world's language.
+bool names_an_entity(const Loader *loader, const char *name);

@@ -24,6 +24,7 @@ void yarn_free(Yarn *yarn) {
   names_free(&yarn->lines_by_id);
   names_free(&yarn->unknown_functions);
   map_free(&yarn->repeats);
+  map_free(&yarn->mentions);
   ARRAY_FREE(yarn->lines);
   ARRAY_FREE(yarn->effects);
   ARRAY_FREE(yarn->shadows);

@@ -124,6 +124,10 @@ static YarnValue compile_case(Loader *loader, const YarnExpr *expr) {
     report_error(loader, expr->place,
                  "`.%.200s` is not the case of exactly one enum; write the enum's name before it",
                  expr->text);
+  else if (!type->place.file && names_an_entity(loader, type->name))
+    report_error(loader, expr->place,
+                 "`%.200s.%.200s` is the world's language, not Yarn; write `troupe(\"%.200s.%.200s\")`",
+                 type->name, expr->text, type->name, expr->text);
   else if (!type->place.file)
     report_error(loader, expr->place, "there is no enum `%.200s`", type->name);
   else
@@ -138,7 +142,26 @@ static YarnValue report_operands(Loader *loader, const YarnExpr *expr, const cha
   return FAULTY;
 }
 
+// One of the world's words is a string in Yarn, but it can be only those of its list.
+static void check_compared_word(Loader *loader, const Expr *value, const YarnExpr *string) {
+  const Schema *schema = loader->world->schema;
+  if (string->sort != YARN_STRING || !*string->text || strcmp(string->text, "none") == 0 ||
+      value->op != EXPR_YARN || value->value != YARN_TO_STRING || value->a->type.base != TYPE_WORD)
+    return;
+  Type type = value->a->type;
+  Value word = schema_word(schema, string->text);
+  if (word && type_has_word(type, word))
+    return;
+  Spelling spelling = {.typed = string->text};
+  EACH(known, type.words)
+    spelling_offer(&spelling, schema->words.items[*known]);
+  report_warning(loader, string->place, "`%.200s` is not %s, so the two are never equal%s", string->text,
+                 type_describe(&loader->arena, schema, type), spelling_hint(&loader->arena, &spelling));
+}
+
 static YarnValue compile_equality(Loader *loader, const YarnExpr *expr, YarnValue a, YarnValue b) {
+  check_compared_word(loader, a.expr, expr->b);
+  check_compared_word(loader, b.expr, expr->a);
   bool has_one_enum = !a.type->cases.count != !b.type->cases.count;
   YarnValue left = has_one_enum ? yarn_raw(loader, a) : a;
   YarnValue right = has_one_enum ? yarn_raw(loader, b) : b;

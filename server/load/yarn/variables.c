@@ -89,6 +89,12 @@ static bool is_made_for(const Member *member, const YarnVariable *variable) {
          member->place.line == place.line;
 }
 
+bool is_only_in_yarn(const Loader *loader, const YarnVariable *variable) {
+  const Member *members[2];
+  find_members(loader, variable, members);
+  return is_made_for(members[1], variable) && (!members[0] || is_made_for(members[0], variable));
+}
+
 static void join_to_field(Loader *loader, const YarnVariable *variable) {
   const Member *members[2];
   find_members(loader, variable, members);

@@ -6,6 +6,7 @@
 //   declare_story        makes a field of each variable that the world does not have already (variables.c)
 //   settle_yarn_types    gives those fields their types and first values
 //   read_yarn_code       compiles a node into instructions (code.c, values.c, functions.c)
+//   advise_on_yarn       warns of likely mistakes (advice.c, command_advice.c, variable_advice.c)
 #pragma once
 #include "server/load/compile/compile.h"
 
@@ -42,4 +43,6 @@ void enter_yarn_node(Loader *loader, Dialogue *dialogue);
 void read_yarn_code(Loader *loader, Dialogue *dialogue, InstructionArray *code);
 // A list of the names of the YAML dialogues that follow this node as if by `then`. NULL if it is no node.
 const Node *yarn_sequels(Loader *loader, const char *name);
+// Also after errors, since a misspelt `<<if>>` or a missing `===` may be their cause.
+void advise_on_yarn(Loader *loader);
 void yarn_free(Yarn *yarn);
