@@ -1,5 +1,6 @@
 #include "server/record/ask/questions.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 #include "proto/base/spelling.h"
@@ -23,14 +24,22 @@ const Record *actor_named(const State *state, Tick tick, const char *name, Error
 }
 
 const Field *field_named(const Record *record, const char *name, Error *error) {
+  // Yarn's `$job` is the field `story.job`, or else `job`.
+  char in_story[200];
+  snprintf(in_story, sizeof in_story, "story.%s", name + (*name == '$'));
   Spelling spelling = {.typed = name};
+  const char *variable = NULL;
   EACH(field, record->kind->fields) {
     if ((*field)->seen_by == SEEN_BY_ENGINE)
       continue;
     if (strcmp((*field)->name, name) == 0)
       return *field;
+    if (strcmp((*field)->name, in_story) == 0)
+      variable = (*field)->name;
     spelling_offer(&spelling, (*field)->name);
   }
+  if (variable)
+    spelling.nearest = variable;
   if (spelling.nearest)
     error_set(error, STATUS_BAD_INPUT, "%s has no field `%s`; did you mean `%s`?", record->name, name,
               spelling.nearest);

@@ -23,9 +23,12 @@ bool losses_add(Losses *losses, Loss loss) {
 }
 
 void losses_hint(Losses *losses, Loss loss, const char *successor, const char *former_name) {
-  if (successor)
-    line_of(losses, loss)->hint = arena_format(&losses->arena, "if `%s` is now `%s`, give that `was: %s`",
-                                               former_name, successor, former_name);
+  if (!successor)
+    return;
+  bool is_story = loss.field && strncmp(loss.field, "story.", strlen("story.")) == 0;
+  line_of(losses, loss)->hint = arena_format(
+      &losses->arena, "if `%s` is now `%s`, give that `was: %s`%s", former_name, successor, former_name,
+      is_story ? " in YAML, where a Yarn variable is restated under `story` in the player's `fields`" : "");
 }
 
 void losses_list(const Losses *losses, bool only_played, Buffer *out) {

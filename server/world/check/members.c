@@ -101,7 +101,8 @@ static const Expr *fail_member(Compiler *compiler, const Kind *kind, const char 
     return fail(compiler, at, "`kind` can only be compared, as in `x.kind = person`");
   Spelling spelling = {.typed = name};
   EACH(entry, compiler->world->members_by_name.entries)
-    if (next_possible(entry->value, kind))
+    if (next_possible(entry->value, kind) &&
+        !(strchr(name, '.') && may_be_group(compiler, entry->name, kind)))
       spelling_offer(&spelling, entry->name);
   spelling_offer(&spelling, "tile");
   if (kind->index == WORLD_KIND) {
