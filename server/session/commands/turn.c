@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "server/session/commands/words.h"
+#include "server/world/lexer.h"
 #include "server/world/phrases.h"
 
 uint32_t turn_language_count(const Turn *turn) {
@@ -49,30 +50,76 @@ const char *turn_phrase(const Turn *turn, const char *english) {
   return phrase_in(turn->sim->world, turn->seat->language, english);
 }
 
+// What may be typed around and between the words of a command. The spaces come first.
+static const char *const GAPS[] = {" ", "\t", "\r", "\n", "　", ".",  ",", "!",
+                                   "?", "。", "、", "！", "？", "「", "」"};
+enum { SPACE_COUNT = 5 };
+
+typedef enum Side { FRONT, BACK } Side;
+
+// Takes these bytes off one side of the text, if it has them there.
+static bool take_bytes(Span *text, Side side, const char *bytes, size_t size) {
+  if ((size_t)(text->end - text->start) < size ||
+      strncasecmp(side == FRONT ? text->start : text->end - size, bytes, size) != 0)
+    return false;
+  *text = side == FRONT ? (Span){text->start + size, text->end} : (Span){text->start, text->end - size};
+  return true;
+}
+
+// One of the first `count` GAPS.
+static bool take_gap(Span *text, Side side, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (take_bytes(text, side, GAPS[i], strlen(GAPS[i])))
+      return true;
+  return false;
+}
+
+static void trim(Span *text, Side side) {
+  while (take_gap(text, side, SPACE_COUNT))
+    continue;
+}
+
+// The text may have more spaces and other punctuation than the words have.
+static bool take_words(Span *text, Side side, Span words) {
+  while (words.start < words.end) {
+    if (take_gap(&words, side, SPACE_COUNT)) {
+      trim(&words, side);
+      if (!take_gap(text, side, LENGTH_OF(GAPS)))
+        return false;
+    } else if (take_gap(&words, side, LENGTH_OF(GAPS))) {
+      take_gap(text, side, LENGTH_OF(GAPS));
+    } else if (!take_gap(text, side, LENGTH_OF(GAPS)) &&
+               !take_bytes(text, side, side == FRONT ? words.start++ : --words.end, 1)) {
+      return false;
+    }
+  }
+  trim(text, side);
+  return true;
+}
+
 // What stands in the blank of a command such as `$whatを調べる`.
-static const char *object_in(Arena *arena, const char *text, const char *phrase) {
+static const char *object_in(Arena *arena, Span text, const char *phrase) {
   const char *blank = strstr(phrase, PHRASE_BLANK);
-  size_t before = (size_t)(blank - phrase);
-  const char *ending = blank + strlen(PHRASE_BLANK);
-  size_t length = strlen(text);
-  while (length && isspace((unsigned char)text[length - 1]))
-    length--;
-  if (length <= before + strlen(ending) || strncasecmp(text, phrase, before) != 0 ||
-      strncasecmp(text + length - strlen(ending), ending, strlen(ending)) != 0)
+  if (!take_words(&text, FRONT, (Span){phrase, blank}) ||
+      !take_words(&text, BACK, (Span){blank + strlen(PHRASE_BLANK), strchr(blank, 0)}) ||
+      text.start == text.end)
     return NULL;
-  return arena_substring(arena, text + before, length - before - strlen(ending));
+  return arena_substring(arena, text.start, (size_t)(text.end - text.start));
 }
 
 const char *command_in_phrase(Arena *arena, const char *text, const char *phrase) {
+  Span rest = {text, strchr(text, 0)};
+  trim(&rest, FRONT);
   if (strstr(phrase, PHRASE_BLANK))
-    return object_in(arena, text + strspn(text, " \t"), phrase);
+    return object_in(arena, rest, phrase);
   const char *wanted = words_join(arena, words_split(arena, phrase));
-  const char *end = text;
   for (uint32_t words = words_split(arena, phrase).count; words > 0; words--) {
-    end += strcspn(end + strspn(end, " \t"), " \t") + strspn(end, " \t");
-    Words typed = words_split(arena, arena_substring(arena, text, (size_t)(end - text)));
+    while (rest.start < rest.end && !take_gap(&rest, FRONT, SPACE_COUNT))
+      rest.start++;
+    trim(&rest, FRONT);
+    Words typed = words_split(arena, arena_substring(arena, text, (size_t)(rest.start - text)));
     if (strcmp(words_join(arena, typed), wanted) == 0)
-      return end + strspn(end, " \t\r\n");
+      return rest.start;
   }
   return NULL;
 }

@@ -1,5 +1,7 @@
 #include "server/session/commands/words.h"
 
+#include <ctype.h>
+
 #include "proto/base/unicode.h"
 #include "proto/model/value.h"
 
@@ -8,11 +10,23 @@ enum { SHORTEST_INSIDE = 3 };
 
 static const char *const WIDE_PUNCTUATION[] = {"。", "、", "「", "」"};
 
+// Scripts without spaces, whose characters take three bytes, have none before a number either: `りんご2`.
+static char *part_numbers(Arena *arena, const char *text) {
+  char *parted = arena_zeroed(arena, strlen(text) + strlen(text) / 4 + 1);
+  char *end = parted;
+  for (const char *at = text; *at; at++) {
+    if (isdigit((unsigned char)*at) && at - text >= 3 && ((unsigned char)at[-3] & 0xF0) == 0xE0)
+      *end++ = ' ';
+    *end++ = *at;
+  }
+  return parted;
+}
+
 Words words_split(Arena *arena, const char *text) {
   Buffer folded = {0};
   unicode_fold(&folded, text);
-  char *copy = arena_string(arena, buffer_string(&folded));
-  const char **items = ARENA_ARRAY(arena, const char *, folded.size / 2 + 1);
+  char *copy = part_numbers(arena, buffer_string(&folded));
+  const char **items = ARENA_ARRAY(arena, const char *, strlen(copy) / 2 + 1);
   buffer_free(&folded);
   for (size_t i = 0; i < LENGTH_OF(WIDE_PUNCTUATION); i++)
     for (char *mark = copy; (mark = strstr(mark, WIDE_PUNCTUATION[i]));)
