@@ -48,11 +48,24 @@ static uint64_t shared_language(const Printer *printer, const Event *event) {
   return shared;
 }
 
+static void warn_if_lacking(const Schema *schema, const char *tag) {
+  if (schema_language(schema, tag) || languages_are_related(tag, schema->languages.items[0]))
+    return;
+  fprintf(stderr, "warning: the world has no language `%s`, so this is in `%s`; it has", tag,
+          schema->languages.items[0]);
+  EACH(known, schema->languages)
+    fprintf(stderr, "%s `%s`", known == schema->languages.items ? "" : ",", *known);
+  fputs("\n", stderr);
+}
+
 static uint32_t language_for(Printer *printer, const Schema *schema, const Event *event) {
   const Detail *joined = event->type == EVENT_JOIN ? event_detail(event, "language") : NULL;
   if (joined && joined->type == DETAIL_STRING)
     map_put(&printer->languages, (uint64_t)event->actor, schema_language(schema, joined->string));
   const char *chosen = option_text(printer->invocation, "lang", NULL);
+  if (chosen && !printer->has_checked_language)
+    warn_if_lacking(schema, chosen);
+  printer->has_checked_language = true;
   if (chosen)
     return schema_language(schema, chosen);
   uint64_t language = shared_language(printer, event);

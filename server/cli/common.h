@@ -24,6 +24,7 @@ bool state_options_write(const Invocation *invocation, const State *state, Tick 
 typedef struct Printer {
   const Invocation *invocation;
   Map languages; // by player, from their `join`
+  bool has_checked_language;
 } Printer;
 
 void printer_print(Printer *printer, const Frame *frame);
