@@ -58,3 +58,14 @@ Plural plural_of(PluralType type, const char *language, const char *number) {
   const PluralRules *rules = rules_of(language);
   return (type == PLURAL_CARDINAL ? rules->cardinal : rules->ordinal)(operands_of(number));
 }
+
+PluralExamples plural_examples(PluralType type, const char *language) {
+  enum { LARGEST_EXAMPLE = 200 };
+  const PluralRules *rules = rules_of(language);
+  PluralExamples examples = {{-1, -1, -1, -1, -1, -1}};
+  for (int32_t number = LARGEST_EXAMPLE; number >= 0; number--) {
+    PluralOperands operands = {.i = (uint64_t)number};
+    examples.numbers[(type == PLURAL_CARDINAL ? rules->cardinal : rules->ordinal)(operands)] = number;
+  }
+  return examples;
+}

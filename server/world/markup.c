@@ -274,6 +274,21 @@ Marked markup_read(Arena *arena, const char *source, const char *language) {
   return plain;
 }
 
+Detail markup_tags(Arena *arena, const char *source) {
+  ARRAY(Detail) found = {0};
+  uint32_t tried = 0;
+  for (const char *at = source; *at && tried < MAX_MARKUP_TAGS; at += at[0] == '\\' && at[1] ? 2 : 1) {
+    MarkupTag tag;
+    tried += *at == '[';
+    if (*at == '[' && read_tag(arena, at + 1, &tag) && !tag.closes)
+      ARRAY_PUSH(found, (Detail){tag.name, DETAIL_MAP, tag.properties.count, .items = tag.properties.items});
+  }
+  Detail tags = {.type = DETAIL_MAP};
+  ARENA_KEEP(arena, tags, found);
+  ARRAY_FREE(found);
+  return tags;
+}
+
 void speaker_key(Buffer *out, const char *name) {
   buffer_truncate(out, 0);
   buffer_add(out, name);

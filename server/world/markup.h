@@ -18,5 +18,7 @@ typedef struct Marked {
 
 // The result may point into the source. `language` is a tag such as "de", for `[plural]` and `[ordinal]`.
 Marked markup_read(Arena *arena, const char *source, const char *language);
+// The opening tags as they are written: a map from their names to maps of their properties.
+Detail markup_tags(Arena *arena, const char *source);
 // Sets `out` to what a speaker's name has in common with the entity's: `Old Tom` with `old_tom`.
 void speaker_key(Buffer *out, const char *name);

@@ -1,9 +1,9 @@
 #include "server/world/phrases.h"
 
-#define TYPED .guidance = "A command that players type."
+#define TYPED .guidance = "A command that players type.", .is_command = true
 #define TYPED_WITH_OBJECT                                                                                   \
   .guidance = "A command that players type. If its object does not follow after a space, put $what there.", \
-  .takes_object = true
+  .is_command = true, .takes_object = true
 
 const Phrase PHRASES[] = {
     {"look", "look", TYPED},

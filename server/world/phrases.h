@@ -11,7 +11,8 @@ typedef struct Phrase {
   const char *name; // its key under `world.phrases`; NULL ends the table
   const char *english;
   const char *guidance; // for translators, or NULL
-  bool takes_object;    // it is a command, which may have a blank for what it is done to
+  bool is_command;      // players type it
+  bool takes_object;    // that command may have a blank for what it is done to
 } Phrase;
 
 extern const Phrase PHRASES[];

@@ -2,6 +2,7 @@
 
 #include "server/load/compile/compile.h"
 #include "server/load/formats/formats.h"
+#include "server/load/translation/checks.h"
 
 // Without the line break that ends a block of YAML.
 static const char *keep_source(Loader *loader, const Node *scalar) {
@@ -131,6 +132,8 @@ static Template read_translated_template(Loader *loader, const Node *scalar, con
   compiler->draw = first_draw;
   Template template;
   bool compiled = compile_text(loader, scalar, source, &template);
+  if (compiled)
+    check_plural_forms(loader, scalar, template);
   if (compiled && (!can_compare || compare_placeholders(compiler, original, template, source)))
     return template;
   if (!compiled && !translation->is_draft)

@@ -13,12 +13,6 @@ static const char *target_of(const XliffUnit *unit) {
   return is_new && !unit->approved && strcmp(unit->target, unit->source) == 0 ? NULL : unit->target;
 }
 
-// A target that is typed in by hand often keeps the state `needs-translation`.
-static bool is_marked_for_review(const XliffUnit *unit) {
-  return strncmp(unit->state, "needs-", strlen("needs-")) == 0 && !unit->approved &&
-         strcmp(unit->state, "needs-translation") != 0;
-}
-
 static const char *place_text(Loader *loader, Place place) {
   return arena_format(&loader->arena, "%s:%u:%u", shown_path(loader, place.file), place.line, place.column);
 }
@@ -46,7 +40,7 @@ static void apply(Loader *loader, const CatalogText *text, Rendition *rendition,
     return;
   }
   const char *written = catalog_text_of(loader, rendition->node);
-  bool is_stale = target && strcmp(unit->source, text->source) != 0;
+  bool is_stale = target && (rendition->is_guess || strcmp(unit->source, text->source) != 0);
   bool differs = target && strcmp(written, target) != 0;
   bool from_file = differs && (is_blank(written) || !is_stale);
   if (from_file && !is_blank(written))
@@ -56,7 +50,7 @@ static void apply(Loader *loader, const CatalogText *text, Rendition *rendition,
   if (from_file)
     node_become(rendition->node, tree_of(loader, text, unit));
   rendition->target = from_file ? target : is_blank(written) ? NULL : written;
-  rendition->needs_review = target && (from_file || !differs) && (is_stale || is_marked_for_review(unit));
+  rendition->needs_review = target && (from_file || !differs) && (is_stale || xliff_awaits_review(unit));
   if (!rendition->target)
     return;
   Translation translation = {text->original, from_file, from_file && rendition->needs_review};
@@ -94,7 +88,7 @@ void apply_translations(Loader *loader) {
 // Whether readers of the language get it in that one or in a variant of it.
 static bool is_translated(const Schema *schema, const CatalogText *text, uint32_t language) {
   const char *source_language = text->sort == TEXT_PHRASE ? "en" : schema->languages.items[0];
-  if (languages_are_related(schema->languages.items[language], source_language))
+  if (text->is_optional || languages_are_related(schema->languages.items[language], source_language))
     return true;
   for (uint32_t serving = language;; serving = schema_fallback(schema, serving)) {
     if (text->renditions[serving].target || text->renditions[serving].is_apart)
@@ -131,6 +125,7 @@ static void report_language(Loader *loader, uint32_t language) {
       report_on_language(loader, rendition->unit->place, language, "the translation of %.300s needs review",
                          text->what);
   }
+  check_typed_texts(loader, language);
   const Xliff *file = loader->catalog->files[language];
   if (phrases)
     report_on_language(

@@ -54,6 +54,7 @@ void catalog_free(Catalog *catalog) {
   ARRAY_FREE(catalog->texts);
   ARRAY_FREE(catalog->quoted);
   names_free(&catalog->quoted_translations);
+  names_free(&catalog->speakers_by_title);
   map_free(&catalog->gathered);
   free(catalog);
 }

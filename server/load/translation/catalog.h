@@ -11,6 +11,7 @@ typedef struct Rendition {
   Node *node;            // where the tree has it, which may be blank; NULL if it has no place there
   bool is_apart;         // `node` translates it together with others, and not one for one
   const XliffUnit *unit; // or NULL
+  bool is_guess;         // that unit may have been written for another text with the same words
   const char *target;    // that is used, or NULL
   bool needs_review;
 } Rendition;
@@ -28,6 +29,7 @@ typedef struct CatalogText {
   const char *what;     // for messages, such as "`title`"
   const char *guidance; // for translators, or NULL
   TextSort sort;
+  bool is_optional; // the world has no such text, but a language may need one
   const char *source;
   Place place;
   const Node *original;  // NULL if the source is a name, or the engine's
@@ -45,7 +47,8 @@ struct Catalog {
   ARRAY(CatalogText) texts;
   ARRAY(QuotedText) quoted;
   Names quoted_translations;
-  Map gathered; // the nodes whose texts are in it
+  Names speakers_by_title; // from a language's number and a title in it to the entity; made when first needed
+  Map gathered;            // the nodes whose texts are in it
 };
 
 // catalog.c
@@ -80,6 +83,9 @@ void gather_quoted(Loader *loader, const char *path, const Node *node, bool are_
 void gather_yarn(Loader *loader);
 // Why the translation does not fill in what its original does; NULL if it does.
 const char *yarn_mismatch(Loader *loader, const char *original, const char *translation, bool is_draft);
+
+// typed.c: warns of verbs, aliases and built-in commands that players could not type as they were meant.
+void check_typed_texts(Loader *loader, uint32_t language);
 
 // pairing.c: sets each text's `unit` for the language.
 void pair_units(Loader *loader, uint32_t language);

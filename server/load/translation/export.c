@@ -2,6 +2,7 @@
 // one.
 #include <sys/stat.h>
 
+#include "proto/base/plural.h"
 #include "server/load/translation/catalog.h"
 
 static const char *state_of(const Rendition *rendition, bool is_kept) {
@@ -13,18 +14,47 @@ static const char *state_of(const Rendition *rendition, bool is_kept) {
   return strcmp(state, "final") == 0 || strcmp(state, "signed-off") == 0 ? state : "translated";
 }
 
-static XliffUnit unit_for(Loader *loader, const CatalogText *text, const Rendition *rendition) {
+// Such as "Plural forms: one (as for 1), other."
+static void describe_forms(Buffer *out, PluralType type, const char *language) {
+  buffer_format(out, "%s%s forms: ", out->size ? " " : "", type == PLURAL_CARDINAL ? "Plural" : "Ordinal");
+  PluralExamples examples = plural_examples(type, language);
+  for (Plural category = 0; category < PLURAL_OTHER; category++)
+    if (examples.numbers[category] >= 0)
+      buffer_format(out, "%s (as for %d), ", PLURAL_NAMES[category], examples.numbers[category]);
+  buffer_add(out, "other.");
+}
+
+static const char *note_for(Loader *loader, const CatalogText *text, uint32_t language) {
+  bool counts = strstr(text->source, "$plural(") || strstr(text->source, "[plural ");
+  bool ranks = strstr(text->source, "$ordinal(") || strstr(text->source, "[ordinal ");
+  if (!counts && !ranks)
+    return text->guidance;
+  const char *tag = loader->world->schema->languages.items[language];
+  Buffer note = {0};
+  buffer_add(&note, text->guidance ? text->guidance : "");
+  if (counts)
+    describe_forms(&note, PLURAL_CARDINAL, tag);
+  if (ranks)
+    describe_forms(&note, PLURAL_ORDINAL, tag);
+  const char *kept = arena_string(&loader->arena, note.data);
+  buffer_free(&note);
+  return kept;
+}
+
+static XliffUnit unit_for(Loader *loader, const CatalogText *text, uint32_t language) {
+  const Rendition *rendition = &text->renditions[language];
   const XliffUnit *old = rendition->unit;
   XliffUnit unit = {text->id,
                     text->source,
                     rendition->target ? rendition->target : "",
                     .place = text->place,
-                    .guidance = text->guidance,
+                    .guidance = note_for(loader, text, language),
                     .is_closed = rendition->is_apart};
   unit.place.file = xliff_text(&loader->arena, unit.place.file);
   bool is_kept = old && rendition->target && strcmp(old->target, rendition->target) == 0;
   unit.state = state_of(rendition, is_kept);
-  unit.approved = is_kept && old->approved && !rendition->needs_review;
+  // Tools that work through PO take all else for fuzzy.
+  unit.approved = rendition->target && !rendition->needs_review;
   if (rendition->is_apart) {
     unit.target = old ? old->target : "";
     unit.guidance =
@@ -54,6 +84,7 @@ static void keep_unused(Loader *loader, const Xliff *old, const bool *is_used, X
     unit.place = (Place){0};
     unit.guidance = "The world no longer has this text.";
     unit.is_closed = true;
+    unit.approved = !xliff_awaits_review(&unit);
     ARRAY_PUSH(out->units, unit);
   }
 }
@@ -83,7 +114,7 @@ void export_catalog(Loader *loader, uint32_t language, TranslationFile *out) {
       continue;
     if (old && rendition->unit)
       is_used[rendition->unit - old->units.items] = true;
-    ARRAY_PUSH(xliff.units, unit_for(loader, text, rendition));
+    ARRAY_PUSH(xliff.units, unit_for(loader, text, language));
   }
   if (old)
     keep_unused(loader, old, is_used, &xliff);

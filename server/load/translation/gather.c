@@ -79,11 +79,11 @@ static const char *path_of_kind(Loader *loader, const Kind *kind) {
   return kind->index == WORLD_KIND ? "world" : join(loader, "kinds", kind->name);
 }
 
-static bool gives_title(const Loader *loader, const Kind *kind) {
+static bool gives(const Loader *loader, const Kind *kind, const char *key) {
   for (; kind; kind = kind->parent) {
     const Node *node = loader->kind_nodes.items[kind->index];
-    if (given_in_language(loader, node_get(node, "title"), 0) ||
-        given_in_language(loader, node_get(node_get(node, "start"), "title"), 0))
+    if (given_in_language(loader, node_get(node, key), 0) ||
+        given_in_language(loader, node_get(node_get(node, "start"), key), 0))
       return true;
   }
   return false;
@@ -105,7 +105,7 @@ static void gather_kind(Loader *loader, const Kind *kind, Node *node) {
   if (kind->index != WORLD_KIND)
     gather_name(loader, join(loader, path, "label"), child_of(loader, node, "label"), "kind", kind->name,
                 node->key_place);
-  else if (!gives_title(loader, kind))
+  else if (!gives(loader, kind, "title"))
     gather_name(loader, "world/title", child_of(loader, node, "title"), "entity", "world", node->key_place);
   for (BuiltinField look = 0; look < LENGTH_OF(LOOKS); look++)
     gather_value(loader, join(loader, path, LOOKS[look]), schema_builtin(loader->world->schema, look),
@@ -167,6 +167,18 @@ static void gather_fields(Loader *loader, Names *labelled) {
   map_free(&labels_by_node);
 }
 
+// A language with cases needs aliases where the first has none. Tools take no unit without a source.
+static void offer_aliases(Loader *loader, const char *path, const EntityEntry *entry) {
+  const Node *title = given_in_language(loader, node_get(entry->node, "title"), 0);
+  const char *source = arena_format(&loader->arena, "(other names for %s)",
+                                    title ? catalog_text_of(loader, title) : entity_stem(entry));
+  catalog_add_held(
+      loader, child_of(loader, (Node *)entry->node, "aliases"),
+      (CatalogText){join(loader, path, "aliases"), "`aliases`",
+                    "Optional: other names that players may type, such as case forms, one to a line.",
+                    TEXT_LIST, .is_optional = true, .source = source, .place = entry->blueprint.place});
+}
+
 // One that is named after its kind goes by that kind's label.
 static void gather_entity(Loader *loader, EntityEntry *entry) {
   const Blueprint *entity = &entry->blueprint;
@@ -174,13 +186,16 @@ static void gather_entity(Loader *loader, EntityEntry *entry) {
   const char *path = join(loader, "entities", stem);
   Node *title = node_get(entry->node, "title");
   if (!given_in_language(loader, title, 0) && !entity->placement.is_numbered &&
-      strcmp(stem, entity->kind->seen_as->name) != 0 && !gives_title(loader, entity->kind) &&
-      !gives_title(loader, entity->kind->seen_as)) {
+      strcmp(stem, entity->kind->seen_as->name) != 0 && !gives(loader, entity->kind, "title") &&
+      !gives(loader, entity->kind->seen_as, "title")) {
     entry->name_label = title ? NULL : empty_map(loader, entity->place);
     gather_name(loader, join(loader, path, "title"), title ? title : entry->name_label, "entity", stem,
                 entity->place);
   }
   gather_starts(loader, path, entity->kind, "", entry->node);
+  if (!entity->placement.is_numbered && !given_in_language(loader, node_get(entry->node, "aliases"), 0) &&
+      !gives(loader, entity->kind, "aliases"))
+    offer_aliases(loader, path, entry);
 }
 
 static void gather_entities(Loader *loader, const Node *world) {
@@ -248,7 +263,8 @@ static void gather_phrases(Loader *loader, Node *phrases) {
   for (const Phrase *phrase = PHRASES; phrase->name; phrase++)
     catalog_add_held(loader, child_of(loader, phrases, phrase->name),
                      (CatalogText){join(loader, "phrases", phrase->name), quoted(loader, phrase->name),
-                                   phrase->guidance, TEXT_PHRASE, phrase->english, .place.file = ""});
+                                   phrase->guidance, TEXT_PHRASE, .source = phrase->english,
+                                   .place.file = ""});
 }
 
 void gather_texts(Loader *loader) {

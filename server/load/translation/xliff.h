@@ -32,6 +32,7 @@ typedef struct Xliff {
 
 // False if it cannot be read, having reported why.
 bool xliff_read(Loader *loader, const char *path, const char *data, size_t size, Xliff *out);
+bool xliff_awaits_review(const XliffUnit *unit);
 // Its `original`, without reading further or reporting anything; "" if there is none.
 const char *xliff_original(Loader *loader, const char *data, size_t size);
 void xliff_write(Buffer *out, const Xliff *xliff);

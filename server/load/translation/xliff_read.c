@@ -13,6 +13,10 @@ typedef struct XliffReader {
   int unit_depth; // 0 outside a unit
   int text_depth; // 0 outside an element whose text is kept
   bool in_previous_version;
+  bool is_po_header;
+  bool is_unapproved; // it says `approved="no"`
+  bool in_po_reference;
+  const char *po_reference[2]; // its parts before and after a colon, or NULL
   bool keeps_space[MAX_NESTING + 1];
   const char **destination; // of that text
   Buffer text;
@@ -86,6 +90,9 @@ static void start_unit(XliffReader *reader, const char **attributes) {
   ARRAY_PUSH(reader->xliff->units, unit);
   reader->unit_depth = reader->depth;
   reader->notes.count = 0;
+  reader->is_po_header = strcmp(attribute(attributes, "restype"), "x-gettext-domain-header") == 0;
+  reader->is_unapproved = strcmp(attribute(attributes, "approved"), "no") == 0;
+  reader->po_reference[0] = reader->po_reference[1] = NULL;
   if (reader->xliff->units.count > MAX_XLIFF_UNITS)
     refuse(reader, arena_format(&reader->loader->arena, "a file is limited to %d units", MAX_XLIFF_UNITS));
 }
@@ -94,6 +101,7 @@ static void start_part_of_unit(XliffReader *reader, const char *name, const char
   XliffUnit *unit = &ARRAY_LAST(reader->xliff->units);
   reader->in_previous_version = strcmp(name, "alt-trans") == 0 &&
                                 strcmp(attribute(attributes, "alttranstype"), "previous-version") == 0;
+  reader->in_po_reference = strcmp(attribute(attributes, "name"), "po-reference") == 0;
   if (strcmp(name, "source") == 0) {
     begin_text(reader, &unit->source);
   } else if (strcmp(name, "target") == 0) {
@@ -133,10 +141,29 @@ static void start_element(void *data, const char *whole_name, const char **attri
     start_part_of_unit(reader, name, attributes);
   else if (reader->unit_depth && reader->in_previous_version && strcmp(name, "source") == 0)
     begin_text(reader, &ARRAY_LAST(reader->xliff->units).previous_source);
+  else if (reader->unit_depth && reader->in_po_reference)
+    begin_text(reader,
+               &reader->po_reference[strcmp(attribute(attributes, "context-type"), "linenumber") == 0]);
   else if (!reader->unit_depth && strcmp(name, "trans-unit") == 0)
     start_unit(reader, attributes);
   else if (!reader->unit_depth && strcmp(name, "file") == 0)
     start_file(reader, attributes);
+}
+
+// A file that has been through PO has a header, its ids as references, and its fuzzy units unapproved.
+static void end_unit(XliffReader *reader) {
+  Arena *arena = &reader->loader->arena;
+  XliffUnit *unit = &ARRAY_LAST(reader->xliff->units);
+  if (reader->notes.count)
+    ARENA_KEEP(arena, unit->notes, reader->notes);
+  const char *const *reference = reader->po_reference;
+  if (reference[0])
+    unit->id = reference[1] ? arena_format(arena, "%s:%s", reference[0], reference[1]) : reference[0];
+  if (reader->is_unapproved && strcmp(unit->state, "needs-translation") == 0 && *unit->target &&
+      strcmp(unit->target, unit->source) != 0)
+    unit->state = "needs-review-translation";
+  reader->xliff->units.count -= reader->is_po_header;
+  reader->unit_depth = 0;
 }
 
 static void end_element(void *data, const char *name) {
@@ -146,11 +173,8 @@ static void end_element(void *data, const char *name) {
     return;
   if (reader->depth == reader->text_depth)
     end_text(reader);
-  if (reader->depth == reader->unit_depth) {
-    if (reader->notes.count)
-      ARENA_KEEP(&reader->loader->arena, ARRAY_LAST(reader->xliff->units).notes, reader->notes);
-    reader->unit_depth = 0;
-  }
+  if (reader->depth == reader->unit_depth)
+    end_unit(reader);
   reader->depth--;
 }
 
@@ -204,6 +228,12 @@ bool xliff_read(Loader *loader, const char *path, const char *data, size_t size,
   buffer_free(&reader.text);
   ARRAY_FREE(reader.notes);
   return read;
+}
+
+// A target that is typed in by hand often keeps the state `needs-translation`.
+bool xliff_awaits_review(const XliffUnit *unit) {
+  return strncmp(unit->state, "needs-", strlen("needs-")) == 0 &&
+         strcmp(unit->state, "needs-translation") != 0;
 }
 
 static void find_original(void *data, const char *name, const char **attributes) {

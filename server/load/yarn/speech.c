@@ -1,4 +1,5 @@
 // Compiles the text of Yarn's lines, options and commands, in each language.
+#include "server/load/translation/checks.h"
 #include "server/load/yarn/syntax.h"
 #include "server/world/markup.h"
 
@@ -54,10 +55,11 @@ const Template *compile_yarn_text(Loader *loader, const Dialogue *dialogue, cons
     by_language[language] = by_language[0];
     if (!translation)
       continue;
-    YarnPieces pieces = parse_translation(loader, line, translation);
+    YarnPieces pieces = parse_translated_line(loader, line, translation);
     loader->compiler.draw = first_draw;
     by_language[language] = compile_yarn_pieces(loader, dialogue, pieces);
     check_markup(loader, pieces, translation->place);
+    check_translated_markup(loader, translation, pieces, text->pieces);
   }
   loader->compiler.draw = next_draw;
   return by_language;
