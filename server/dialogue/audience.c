@@ -21,6 +21,10 @@ const Entities *audience_find(Sim *sim, const Play *play, Entity speaker) {
   } else if (speaker) {
     perception_watching_players(sim, speaker, audience);
   }
+  if (!is_private(play) && play->partner && speaker_state(sim, play->addressee)->is_apart) {
+    ARRAY_PUSH(*audience, play->addressee);
+    entities_order(audience, 0);
+  }
   // A Yarn line can name anyone as its speaker, wherever they are.
   if (speaker != play->firing.self && frame_dialogue(&play->here)->from_yarn &&
       entity_is_player(sim, play->player)) {

@@ -16,10 +16,6 @@ typedef struct Draft {
 
 static const uint64_t REPEATED = UINT64_MAX;
 
-static uint64_t identity_of(const Instruction *instruction) {
-  return (uint64_t)instruction->opcode << 32 | instruction->fingerprint;
-}
-
 static Draft draft_of(const Dialogue *dialogue) {
   Draft draft = {.code = dialogue->code};
   for (uint32_t i = 0; i < draft.code.count; i++) {

@@ -181,8 +181,7 @@ static void offer(Sim *sim, Play *play, ChoiceIndexes available) {
     if (!place_among(&play->numbered, *index))
       ARRAY_PUSH(play->numbered, *index);
   play->steps = 0;
-  if (play->stake == STAKE_UNTIL_OFFER)
-    play->stake = STAKE_NONE;
+  stakes_note_offer(play);
   speaker_to_change(sim, play->chooser)->offer = play;
   choices_send(sim, play);
   interpreter_stop_if_failed(sim, play);
@@ -245,11 +244,37 @@ uint32_t dialogue_number_of(const Sim *sim, Entity player, const char *dialogue,
   return 0;
 }
 
+void dialogue_list_answers(Sim *sim, Entity player, uint32_t language, Answers *out) {
+  const Play *play = open_offer(sim, player);
+  if (!play)
+    return;
+  Scope scope = interpreter_scope(sim, play);
+  EACH(index, play->offered) {
+    const Choice *choice = &play_instruction(play)->choices.items[*index];
+    const Template *texts = choice->text->by_language;
+    const char *text = play_instruction(play)->from_yarn
+                           ? yarn_render(sim, &scope, texts[language], texts[0], language).text
+                           : prose_render(&sim->events.arena, &scope, choice->text)[language];
+    ARRAY_PUSH(*out, (Answer){place_among(&play->numbered, *index), choice->name, text});
+  }
+}
+
 void dialogue_list_numbers(const Sim *sim, Entity player, Values *out) {
   const Play *play = open_offer(sim, player);
   if (play)
     EACH(index, play->offered)
       ARRAY_PUSH(*out, (Value)place_among(&play->numbered, *index));
+}
+
+// An option that chance has put on offer is not drawn for again.
+static bool is_still_available(const Sim *sim, const Play *play, const Choice *choice) {
+  Scope scope = interpreter_scope(sim, play);
+  if (!is_fixed(play))
+    return is_available(sim, play, &scope, choice);
+  EACH(condition, choice->when)
+    if (!condition_draws(condition) && !evaluate(&scope, condition->expr))
+      return false;
+  return true;
 }
 
 bool dialogue_choose(Sim *sim, Entity player, uint32_t number, Error *error) {
@@ -259,11 +284,16 @@ bool dialogue_choose(Sim *sim, Entity player, uint32_t number, Error *error) {
   if (number < 1 || number > play->numbered.count)
     return error_set(error, STATUS_BAD_INPUT, "There is no choice with that number.");
   uint32_t index = play->numbered.items[number - 1];
-  Scope scope = interpreter_scope(sim, play);
   if (!place_among(&play->offered, index) || !state_record(sim->state, play->firing.self) ||
-      !play_may_last(sim, play, NULL) ||
-      !(is_fixed(play) || is_available(sim, play, &scope, &play_instruction(play)->choices.items[index])))
+      !play_may_last(sim, play, NULL))
     return error_set(error, STATUS_BAD_INPUT, "That is no longer possible.");
+  if (!is_still_available(sim, play, &play_instruction(play)->choices.items[index])) {
+    if (is_fixed(play)) {
+      play->offered.count = 0;
+      choices_refresh(sim, play);
+    }
+    return error_set(error, STATUS_BAD_INPUT, "That is no longer possible.");
+  }
   conversation_keep_alive(sim, player, 0);
   interpreter_take_choice(sim, play, index);
   return true;

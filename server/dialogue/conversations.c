@@ -12,6 +12,7 @@ static void set_partner(Sim *sim, Entity entity, Entity partner) {
   Speaker *speaker = speaker_to_change(sim, entity);
   speaker->partner = partner;
   speaker->left = NONE;
+  speaker->is_apart = false;
   speaker->silent_at = 0;
   wakeups_announce(sim, topic_of(CHANNEL_PARTNER, entity));
   queue_wake(sim, entity);
@@ -86,20 +87,29 @@ bool conversation_is_over(Sim *sim, Entity player, Reads *reads) {
   const Speaker *speaker = speaker_state(sim, player);
   if (!speaker->silent_at)
     return false;
+  // A scene that has itself parted the two plays to its end.
+  bool plays_on = speaker->is_apart && speaker->answer;
+  if (plays_on)
+    reads_add(reads, topic_of(CHANNEL_QUEUE, speaker->answer->firing.self));
   if (sim->tick >= speaker->silent_at ||
-      (speaker->partner && !perception_sees(sim, player, speaker->partner, reads)))
+      (speaker->partner && !perception_sees(sim, player, speaker->partner, reads) && !plays_on))
     return true;
   if (speaker->silent_at != NEVER)
     wake_at(sim, INBOX_DIALOGUE, (Sleeper){player, 0}, wakeups_horizon(sim, player, speaker->silent_at));
   return false;
 }
 
+void conversation_report_end(Sim *sim, Entity player) {
+  if (entity_is_player(sim, player) && !state_builtin(sim->state, player, FIELD_AWAY))
+    tell(sim, player, "The conversation is over.");
+}
+
 void conversation_close(Sim *sim, Entity player) {
   const Speaker *speaker = speaker_state(sim, player);
   bool has_timed_out = speaker->silent_at && sim->tick >= speaker->silent_at;
   dialogue_end_conversation(sim, player);
-  if (has_timed_out && !state_builtin(sim->state, player, FIELD_AWAY))
-    tell(sim, player, "The conversation is over.");
+  if (has_timed_out)
+    conversation_report_end(sim, player);
 }
 
 bool conversation_can_go_on(const Sim *sim, Entity player, Reads *reads) {
@@ -135,13 +145,16 @@ static Play *as_answer(Sim *sim, Play *play, Entity player, Entity other) {
 }
 
 // What was cut off comes first, unless it has to compete with other answers to `talk`, and is outranked.
+// With little at stake, it gives way to any that is picked before it.
 Play *conversation_pick_answer(Sim *sim, Entity player, Entity other) {
   if (!state_record(sim->state, player))
     return NULL;
+  cut_drop_lapsed(sim, player, other);
   const Play *kept = cut_find_for_talk(sim, player, other);
   Firing best = triggers_best_answer(sim, player, other);
   bool is_outranked = kept && best.reaction && kept->firing.reaction->trigger->cue == CUE_TALK &&
-                      play_of(sim, &best, player).priority > kept->priority;
+                      (play_of(sim, &best, player).priority > kept->priority ||
+                       (best.reaction != kept->firing.reaction && stakes_are_light(kept)));
   if (kept && !is_outranked)
     return as_answer(sim, cut_queue_again(sim, kept), player, other);
   return best.reaction ? as_answer(sim, queue_add(sim, &best, player), player, other) : NULL;
@@ -179,6 +192,7 @@ bool dialogue_talk(Sim *sim, Entity player, Entity other, Error *error) {
     unite(sim, player, other);
   conversation_keep_alive(sim, player, 0);
   Speaker *speaker = speaker_to_change(sim, player);
+  speaker->is_apart = false;
   if (dialogue_offered_at(sim, player) >= 0 &&
       (speaker->offer->firing.self == other || speaker->offer == speaker->answer)) {
     choices_send(sim, speaker->offer);

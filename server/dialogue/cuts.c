@@ -6,11 +6,11 @@
 
 const char *cut_name(Cut reason) {
   static const char *const NAMES[] = {"",     "declined",    "conversation", "while",
-                                      "step", "interrupted", "error"};
+                                      "step", "interrupted", "error",        "removed"};
   return NAMES[reason];
 }
 
-static void report_cut(Sim *sim, const Play *play, Cut reason) {
+void cut_report(Sim *sim, const Play *play, Cut reason) {
   Entity speaker = state_remains(sim->state, play->firing.self) ? play->firing.self : NONE;
   audience_find(sim, play, speaker);
   Entities *audience = &sim->dialogue->audience;
@@ -41,7 +41,7 @@ void cut_suspend(Sim *sim, Play *play) {
 }
 
 void cut_interrupt(Sim *sim, Play *play) {
-  report_cut(sim, play, CUT_INTERRUPTED);
+  cut_report(sim, play, CUT_INTERRUPTED);
   cut_suspend(sim, play);
 }
 
@@ -82,6 +82,17 @@ static void keep(Sim *sim, Play *play) {
   queue_wake(sim, play_holder(play));
 }
 
+Cut cut_noted(const Sim *sim, const Firing *firing) {
+  Cut reason = (Cut)notes_get(triggers_notes(sim, firing->self), note_heading(firing->reaction, NOTE_CUT), 0);
+  return LESSER(reason, CUT_REMOVED);
+}
+
+void cut_note(Sim *sim, const Firing *firing, Cut reason) {
+  if (reason != cut_noted(sim, firing))
+    notes_put(triggers_notes_to_change(sim, firing->self), note_heading(firing->reaction, NOTE_CUT), 0,
+              (Value)reason);
+}
+
 void cut_off(Sim *sim, Play *play, Cut reason) {
   play->cut = reason;
   if (play == sim->dialogue->running)
@@ -89,7 +100,7 @@ void cut_off(Sim *sim, Play *play, Cut reason) {
   bool has_begun = play->beat != BEAT_QUEUED;
   if (has_begun) {
     choices_withdraw(sim, play);
-    report_cut(sim, play, reason);
+    cut_report(sim, play, reason);
     if (state_record(sim->state, play->firing.self))
       firing_refund(sim, &play->firing);
   } else {
@@ -98,7 +109,7 @@ void cut_off(Sim *sim, Play *play, Cut reason) {
   const Dialogue *dialogue = play_dialogue(play);
   bool is_owned = play_is_owned(sim, play);
   bool has_stake =
-      play->stake ||
+      play->stakes.level ||
       (has_begun && (dialogue->trigger.once || dialogue->before.count || has_lost_its_cue(play, is_owned)));
   bool is_kept = has_stake && reason != CUT_ERROR && can_go_on(sim, play);
   play->comes_back = reason == CUT_WHILE && !is_owned && has_lost_its_cue(play, false);
@@ -106,6 +117,8 @@ void cut_off(Sim *sim, Play *play, Cut reason) {
   play_retire(sim, play, is_kept);
   if (is_kept)
     keep(sim, play);
+  else if (has_begun && state_record(sim->state, play->firing.self))
+    cut_note(sim, &play->firing, reason);
 }
 
 static bool is_same_playing(const Play *a, const Play *b) {
@@ -118,7 +131,8 @@ void cut_take_over(Sim *sim, Play *play) {
     Play *kept = *entry;
     if (!is_same_playing(kept, play))
       continue;
-    play->stake = GREATER(play->stake, kept->stake);
+    if (kept->stakes.level >= play->stakes.level)
+      stakes_copy(&play->stakes, &kept->stakes);
     play->is_sequel |= kept->is_sequel;
     if (!kept->follows) { // else it never began
       play->beat = BEAT_RUNNING;
@@ -126,6 +140,10 @@ void cut_take_over(Sim *sim, Play *play) {
       play->guard = kept->guard;
       EACH(caller, kept->callers)
         ARRAY_PUSH(play->callers, *caller);
+      EACH(place, kept->done)
+        ARRAY_PUSH(play->done, *place);
+      EACH(place, kept->owed)
+        ARRAY_PUSH(play->owed, *place);
     }
     plays_remove(&speaker_to_change(sim, play_holder(play))->kept, kept);
     ARRAY_PUSH(sim->dialogue->retired, kept);
@@ -163,6 +181,17 @@ Play *cut_queue_again(Sim *sim, const Play *kept) {
   play->player = kept->player;
   play->guard = GUARD_FALSE;
   return play;
+}
+
+void cut_drop_lapsed(Sim *sim, Entity player, Entity other) {
+  Plays *kept = &speaker_to_change(sim, player)->kept;
+  for (uint32_t i = kept->count; i-- > 0;) {
+    Play *play = kept->items[i];
+    if (play->partner != other || play->follows || !stakes_have_lapsed(sim, play))
+      continue;
+    ARRAY_REMOVE(*kept, i);
+    ARRAY_PUSH(sim->dialogue->retired, play);
+  }
 }
 
 const Play *cut_find_for_talk(const Sim *sim, Entity player, Entity other) {

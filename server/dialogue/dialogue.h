@@ -16,8 +16,9 @@ bool dialogue_bye(Sim *sim, Entity player, Error *error);
 bool dialogue_choose(Sim *sim, Entity player, uint32_t number, Error *error);
 bool dialogue_play(Sim *sim, const Dialogue *dialogue, Entity speaker, Error *error);
 
-typedef enum Skip { SKIP_DONE, SKIP_REFUSED, SKIP_NOT_YET } Skip;
-// Ends the line that the player is hearing. SKIP_NOT_YET means that one is about to begin.
+typedef enum Skip { SKIP_DONE, SKIP_REFUSED, SKIP_SHARED, SKIP_NOT_YET } Skip;
+// Ends the line that the player is hearing. SKIP_NOT_YET means that one is about to begin, and SKIP_SHARED
+// that others are hearing it too.
 Skip dialogue_next(Sim *sim, Entity player);
 bool dialogue_waits_for_next(const Sim *sim, Entity player);
 // Ends a line only if its time is up, and it waits for `next`.
@@ -27,7 +28,14 @@ void dialogue_read_on(Sim *sim, Entity player);
 Tick dialogue_offered_at(const Sim *sim, Entity player);
 // 0 unless a choice of that name is on offer. `dialogue` may be NULL for any.
 uint32_t dialogue_number_of(const Sim *sim, Entity player, const char *dialogue, const char *name);
-// Appends those of the choices on offer.
+typedef struct Answer {
+  uint32_t number;
+  const char *name;
+  const char *text; // valid in this tick
+} Answer;
+typedef ARRAY(Answer) Answers;
+// These append the choices on offer.
+void dialogue_list_answers(Sim *sim, Entity player, uint32_t language, Answers *out);
 void dialogue_list_numbers(const Sim *sim, Entity player, Values *out);
 // Whether the player takes part in a dialogue, rather than just overhearing one.
 bool dialogue_is_with(const Sim *sim, Entity player);

@@ -212,6 +212,9 @@ static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool
     buffer_add(out, ", and fires only once.\n");
     return;
   }
+  if (cut_noted(sim, firing))
+    buffer_format(out, ". Last time it was cut off (%s), with nothing at stake",
+                  cut_name(cut_noted(sim, firing)));
   explain_cue(out, sim, firing);
   Play play = play_of(sim, firing, NONE);
   Scope scope = play_scope(sim, &play, firing);

@@ -86,32 +86,39 @@ Firing firing_handed_on(const Sim *sim, const Dialogue *next, const Firing *earl
   return casting.wanted;
 }
 
-static Play *queue_if_it_fits(Sim *sim, const Dialogue *sequel, const Firing *earlier, Entity player) {
-  Entity speaker = sequel_speaker(sim, sequel, earlier->self, player);
-  Casting casting = {.sim = sim,
-                     .wanted = {.reaction = reaction_of(sim, sequel), .self = speaker},
-                     .needs_when = true,
-                     .is_sequel = true,
-                     .player = player};
-  pass_arguments(&casting, earlier, player);
-  return speaker && find_binding(&casting) ? queue_add(sim, &casting.found, player) : NULL;
+static Entity sequel_player(const Play *earlier) {
+  return earlier->chooser ? earlier->chooser : earlier->player;
+}
+
+Firing find_sequel(const Sim *sim, const Play *earlier) {
+  Entity player = sequel_player(earlier);
+  EACH(sequel, play_instruction(earlier)->sequels) {
+    Entity speaker = sequel_speaker(sim, *sequel, earlier->here.firing.self, player);
+    Casting casting = {.sim = sim,
+                       .wanted = {.reaction = reaction_of(sim, *sequel), .self = speaker},
+                       .needs_when = true,
+                       .is_sequel = true,
+                       .player = player};
+    pass_arguments(&casting, &earlier->here.firing, player);
+    if (speaker && find_binding(&casting))
+      return casting.found;
+  }
+  return (Firing){0};
 }
 
 Play *start_sequel(Sim *sim, const Play *earlier) {
-  Entity player = earlier->chooser ? earlier->chooser : earlier->player;
-  EACH(sequel, play_instruction(earlier)->sequels) {
-    Play *play = queue_if_it_fits(sim, *sequel, &earlier->here.firing, player);
-    if (!play)
-      continue;
-    play->is_sequel = play->follows = play->is_provisional = true;
-    play->here = earlier->here;
-    play->steps = earlier->steps;
-    play->stake = earlier->stake;
-    if (player && speaker_state(sim, play->firing.self)->partner == player)
-      play->addressee = player;
-    return play;
-  }
-  return NULL;
+  Firing firing = find_sequel(sim, earlier);
+  if (!firing.reaction)
+    return NULL;
+  Entity player = sequel_player(earlier);
+  Play *play = queue_add(sim, &firing, player);
+  play->is_sequel = play->follows = play->is_provisional = true;
+  play->here = earlier->here;
+  play->steps = earlier->steps;
+  stakes_copy(&play->stakes, &earlier->stakes);
+  if (player && speaker_state(sim, play->firing.self)->partner == player)
+    play->addressee = player;
+  return play;
 }
 
 // It plays even if its `when` is false, though a binding for which that holds is preferred.

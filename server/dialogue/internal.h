@@ -28,14 +28,16 @@ typedef enum Cut {
   CUT_WHILE,
   CUT_STEP,
   CUT_INTERRUPTED,
-  CUT_ERROR
+  CUT_ERROR,
+  CUT_REMOVED
 } Cut;
 
 // Whether a dialogue that is cut off has done something that must be neither repeated nor left half done.
 typedef enum Stake {
   STAKE_NONE,
-  STAKE_UNTIL_OFFER, // it is settled by coming to the next choices
-  STAKE_UNTIL_JUMP,  // by leaving the node, and then coming to choices
+  STAKE_UNTIL_OFFER,  // it is settled by coming to the next choices
+  STAKE_UNTIL_JUMP,   // by leaving the node, and then coming to choices
+  STAKE_UNTIL_RETURN, // by coming back to choices that were answered before it
 } Stake;
 
 // What is known of a dialogue's `when` since it fired.
@@ -51,6 +53,27 @@ typedef struct CallFrame {
   Firing firing;
   uint32_t at; // an instruction; of a caller, the one to come back to
 } CallFrame;
+
+typedef ARRAY(CallFrame) CallFrames;
+
+// A condition that a conversation went by before its first answer.
+typedef struct Premise {
+  CallFrame frame; // at a branch, or the start of a node group
+  uint32_t member; // of the group
+  bool held;
+  bool encloses;   // the dialogue has not come out of the block that it opened
+  bool is_undone;  // by the dialogue itself
+  bool had_turned; // as the instructions that are being carried out began
+} Premise;
+
+// A sequel carries these on.
+typedef struct Stakes {
+  Stake level;
+  bool is_paid;             // an answer has had effects, and no question has come round again since
+  uint32_t answered_before; // how many of the questions settle STAKE_UNTIL_RETURN
+  Values questions;         // hashes of the offers that have been answered, in order
+  ARRAY(Premise) premises;
+} Stakes;
 
 // A branch that was taken, for `why`.
 typedef struct TakenBranch {
@@ -78,10 +101,13 @@ typedef struct Play {
   bool has_waited;
 
   CallFrame here; // of a provisional sequel, the end of the dialogue before it
-  ARRAY(CallFrame) callers;
+  CallFrames callers;
+  // Effects that an edit has moved across its place: ahead of it though they have run, and the other way.
+  CallFrames done;
+  CallFrames owed;
   uint32_t steps;  // since the last line, offer or wait
   bool after_line; // it came to its instruction straight from the line before
-  Stake stake;
+  Stakes stakes;
   TakenBranch trail[TRAIL_LENGTH]; // a ring
   uint32_t decisions;
 
@@ -97,7 +123,6 @@ typedef struct Play {
   ChoiceIndexes offered;
   ChoiceIndexes numbered; // all that this offer has held, by their numbers from 1
   Tick offered_at;
-  bool chose_once; // the choice that it is ending with has `fire: once`
 
   Cut cut;           // that is still to be carried out; or of a play that is kept, that was
   bool is_suspended; // by an interruption
@@ -117,6 +142,7 @@ typedef struct Speaker {
   Entity partner;
   Entity left;        // the partner of a conversation that waits for this player to come back
   Entity heard;       // the `self` of the last line that this player heard
+  bool is_apart;      // this player's dialogue has itself put their partner out of sight
   bool awaits_answer; // to a `talk` of this tick
   Tick silent_at;     // when this player's conversation ends, unless something is said
   Tick hears_until;   // this player is being spoken to until dialogue_advance has reached this tick
@@ -207,16 +233,43 @@ void interpreter_clear_problem(const Sim *sim);
 bool interpreter_stop_if_failed(Sim *sim, Play *play);
 // For the instruction at hand.
 Scope interpreter_scope(const Sim *sim, const Play *play);
-// Applies effects of the dialogue that `firing` is of, and tells whether they changed anything.
-bool interpreter_apply(Sim *sim, const Play *play, const Firing *firing, Effects effects);
+// Applies effects of the dialogue that `firing` is of.
+void interpreter_apply(Sim *sim, const Play *play, const Firing *firing, Effects effects);
 // Leaves the dialogue that it is in, and its callers. The play's own `after` is left to play_close.
 void interpreter_unwind(Sim *sim, Play *play, bool finished);
 void count_in_played(Sim *sim, Entity holder, Value key);
+// Whether it could come out otherwise when it is looked at again, though nothing has changed.
+bool condition_draws(const Condition *condition);
+
+// stakes.c
+void stakes_raise(Play *play, Stake level);
+// Raises them for the state's changes from that index on.
+void stakes_note_changes(const Sim *sim, Play *play, uint32_t first);
+// These are told of the instruction at hand. `taken` is a member of a node group, or 0 if a branch held.
+void stakes_note_branch(const Sim *sim, Play *play, uint32_t taken);
+void stakes_note_offer(Play *play);
+void stakes_note_answer(Play *play);
+void stakes_note_jump(Play *play);
+// What changes between these two is the dialogue's own doing.
+void stakes_begin_run(const Sim *sim, Play *play);
+void stakes_end_run(const Sim *sim, Play *play);
+// Whether it waits at a question that starting from the top can do without, or comes to again.
+bool stakes_are_light(const Play *kept);
+// They are light, and something else has changed a condition that led there.
+bool stakes_have_lapsed(const Sim *sim, const Play *kept);
+void stakes_copy(Stakes *to, const Stakes *from);
+void stakes_free(Stakes *stakes);
 
 // cuts.c
 // At once, unless the play is running: then as soon as it comes to a line, an offer or a wait.
 void cut_off(Sim *sim, Play *play, Cut reason);
 const char *cut_name(Cut reason);
+// For `why`: how the speaker's last playing of a dialogue was cut off, if it kept no place.
+void cut_note(Sim *sim, const Firing *firing, Cut reason);
+Cut cut_noted(const Sim *sim, const Firing *firing);
+void cut_report(Sim *sim, const Play *play, Cut reason);
+// Forgets the places that this player's conversations with `other` no longer need.
+void cut_drop_lapsed(Sim *sim, Entity player, Entity other);
 // Takes it off stage, to go on from the start of its line.
 void cut_suspend(Sim *sim, Play *play);
 void cut_interrupt(Sim *sim, Play *play);
@@ -236,6 +289,11 @@ static inline const Dialogue *play_dialogue(const Play *play) {
 
 static inline const Dialogue *frame_dialogue(const CallFrame *frame) {
   return frame->firing.reaction->dialogue;
+}
+
+// By which an instruction is known again after an edit.
+static inline uint64_t identity_of(const Instruction *instruction) {
+  return (uint64_t)instruction->opcode << 32 | instruction->fingerprint;
 }
 
 static inline const Instruction *play_instruction(const Play *play) {
@@ -318,6 +376,12 @@ bool saliency_has_content(const Sim *sim, const Firing *firing, Entity player);
 // before an edit, or NULL. False if that instruction is gone, and the frame is at the one that would follow.
 bool bookmark_find(CallFrame *frame, uint32_t fingerprint, const Dialogue *old);
 
+// moved_effects.c
+// Adds to the play's `done` and `owed`. `old_at` is where the frame was in `old`.
+void note_moved_effects(Play *play, const CallFrame *frame, const Dialogue *old, uint32_t old_at);
+// Removes that place, and tells whether it was among them.
+bool frames_take(CallFrames *frames, const CallFrame *place);
+
 // choices.c
 // Whether what is on offer, or who waits for the answer, has to change.
 bool choices_are_stale(const Sim *sim, const Play *play, Reads *reads);
@@ -330,6 +394,8 @@ void choices_withdraw_void(Sim *sim, Entity player);
 // forced_starts.c
 // The same speaker and arguments in another dialogue, as far as that takes them.
 Firing firing_handed_on(const Sim *sim, const Dialogue *next, const Firing *earlier, Entity player);
+// The first that fits of the sequels at `earlier->here`. Its reaction is NULL if none does.
+Firing find_sequel(const Sim *sim, const Play *earlier);
 // Queues the first that fits of the sequels at `earlier->here`. NULL if none does.
 Play *start_sequel(Sim *sim, const Play *earlier);
 
@@ -344,6 +410,7 @@ void conversation_keep_alive(Sim *sim, Entity entity, Tick from_now);
 // Whether this player's conversation has fallen silent, or the two have lost sight of each other.
 bool conversation_is_over(Sim *sim, Entity player, Reads *reads);
 void conversation_close(Sim *sim, Entity player);
+void conversation_report_end(Sim *sim, Entity player);
 // Whether a player who has come back can go on with the conversation that waited for them.
 bool conversation_can_go_on(const Sim *sim, Entity player, Reads *reads);
 void conversation_go_on(Sim *sim, Entity player);

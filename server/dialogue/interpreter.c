@@ -2,6 +2,8 @@
 // can cut in among them.
 #include "server/dialogue/internal.h"
 #include "server/effects/effects.h"
+#include "server/perception/perception.h"
+#include "server/world/yarn_functions.h"
 
 // Without a line, an offer or a wait. What sends an event or queues a dialogue counts for many.
 enum { MAX_STEPS = 100000, STEPS_FOR_AN_EVENT = 100, STEPS_FOR_A_SEQUEL = 2000 };
@@ -13,19 +15,40 @@ Scope interpreter_scope(const Sim *sim, const Play *play) {
   return scope;
 }
 
-bool interpreter_apply(Sim *sim, const Play *play, const Firing *firing, Effects effects) {
+static bool find_draw(const Expr *expr, void *context) {
+  *(bool *)context |= expr->op == EXPR_RANDOM || (expr->op == EXPR_YARN && expr->value >= YARN_RANDOM);
+  return true;
+}
+
+bool condition_draws(const Condition *condition) {
+  bool draws = false;
+  expr_each(condition->expr, find_draw, &draws);
+  return draws;
+}
+
+static bool is_in_conversation(const Sim *sim, const Play *play) {
+  return play->partner && speaker_state(sim, play->addressee)->partner == play->partner;
+}
+
+void interpreter_apply(Sim *sim, const Play *play, const Firing *firing, Effects effects) {
   if (!effects.count)
-    return false;
-  uint32_t changes = sim->state->changes.count;
+    return;
   Scope scope = play_scope(sim, play, firing);
+  bool saw = is_in_conversation(sim, play) && perception_sees(sim, play->addressee, play->partner, NULL);
   effects_apply(sim, &scope, effects);
+  if (is_in_conversation(sim, play) && saw != perception_sees(sim, play->addressee, play->partner, NULL))
+    speaker_to_change(sim, play->addressee)->is_apart = saw;
   sim->dialogue->acted_at[play_dialogue(play)->trigger.is.index] = sim->tick + 1;
-  return sim->state->changes.count != changes;
+}
+
+static void apply_in(Sim *sim, Play *play, const CallFrame *frame, Effects effects) {
+  uint32_t changes = sim->state->changes.count;
+  interpreter_apply(sim, play, &frame->firing, effects);
+  stakes_note_changes(sim, play, changes);
 }
 
 static void apply_here(Sim *sim, Play *play, Effects effects) {
-  if (interpreter_apply(sim, play, &play->here.firing, effects))
-    play->stake = STAKE_UNTIL_JUMP;
+  apply_in(sim, play, &play->here, effects);
 }
 
 void count_in_played(Sim *sim, Entity holder, Value key) {
@@ -59,14 +82,16 @@ static void count_as_heard(Sim *sim, const Play *play, const CallFrame *frame) {
 
 static void leave(Sim *sim, Play *play, const CallFrame *frame, bool finished) {
   const Dialogue *dialogue = frame_dialogue(frame);
+  for (uint32_t i = play->done.count; i-- > 0;)
+    if (play->done.items[i].firing.reaction == frame->firing.reaction)
+      ARRAY_REMOVE(play->done, i);
   if (finished)
     count_as_heard(sim, play, frame);
   if (dialogue == play_dialogue(play))
     return;
   if (finished)
     count_in_played(sim, frame->firing.self, dialogue->name_text);
-  if (interpreter_apply(sim, play, &frame->firing, dialogue->after))
-    play->stake = STAKE_UNTIL_JUMP;
+  apply_in(sim, play, frame, dialogue->after);
 }
 
 void interpreter_unwind(Sim *sim, Play *play, bool finished) {
@@ -110,11 +135,12 @@ static void end(Sim *sim, Play *play) {
   play_close(sim, play, true);
   if (!has_sequels || play->cut == CUT_ERROR)
     return;
-  bool has_changed =
-      play->stake || (play_dialogue(play)->after.count && changes != sim->state->changes.count);
-  play->stake = play_dialogue(play)->trigger.once || play->chose_once ? STAKE_UNTIL_JUMP
-                : has_changed                                         ? STAKE_UNTIL_OFFER
-                                                                      : STAKE_NONE;
+  if (play_dialogue(play)->after.count)
+    stakes_note_changes(sim, play, changes);
+  stakes_note_jump(play);
+  if (play_dialogue(play)->trigger.once)
+    stakes_raise(play, STAKE_UNTIL_JUMP);
+  stakes_end_run(sim, play);
   play->steps += STEPS_FOR_A_SEQUEL;
   Play *sequel = start_sequel(sim, play);
   if (sequel && was_owned && speaker_state(sim, play->addressee)->partner == play->partner)
@@ -132,8 +158,10 @@ static void begin_line(Sim *sim, Play *play) {
 static void branch(Sim *sim, Play *play, const Instruction *instruction) {
   Scope scope = interpreter_scope(sim, play);
   bool holds = conditions_hold(&scope, instruction->conditions);
-  if (!interpreter_stop_if_failed(sim, play))
-    decide(play, holds, holds ? play->here.at + 1 : instruction->target);
+  if (interpreter_stop_if_failed(sim, play))
+    return;
+  stakes_note_branch(sim, play, holds ? 0 : NO_CHOICE);
+  decide(play, holds, holds ? play->here.at + 1 : instruction->target);
 }
 
 // A member of a node group counts its visits as it leaves, which it is about to.
@@ -167,6 +195,8 @@ static void select_member(Sim *sim, Play *play, const Instruction *instruction) 
     decide(play, -1, instruction->target);
     return;
   }
+  if (frame_dialogue(&play->here)->is_group && !play->here.at)
+    stakes_note_branch(sim, play, index);
   const Choice *member = &instruction->choices.items[index];
   count_in_played(sim, story_holder(play), member->seen_key);
   apply_here(sim, play, member->effects);
@@ -179,7 +209,7 @@ static void send_command(Sim *sim, Play *play) {
   if (interpreter_stop_if_failed(sim, play))
     return;
   play->steps += STEPS_FOR_AN_EVENT;
-  play->stake = GREATER(play->stake, STAKE_UNTIL_OFFER);
+  stakes_raise(play, STAKE_UNTIL_OFFER);
   play->here.at++;
 }
 
@@ -207,6 +237,13 @@ static const Dialogue *find_destination(Sim *sim, Play *play, const Instruction 
   return play->is_retired ? NULL : destination;
 }
 
+static void go_into(Sim *sim, Play *play, Firing firing) {
+  bool is_own = firing.reaction == play->firing.reaction;
+  play->here = (CallFrame){is_own ? play->firing : firing, 0};
+  if (!is_own)
+    apply_here(sim, play, firing.reaction->dialogue->before);
+}
+
 static void enter(Sim *sim, Play *play, const Instruction *instruction) {
   if (instruction->opcode == OPCODE_CALL && play->callers.count == MAX_CALL_DEPTH) {
     stop_with_warning(sim, play, "its detours nest more than 256 deep");
@@ -215,33 +252,43 @@ static void enter(Sim *sim, Play *play, const Instruction *instruction) {
   const Dialogue *destination = find_destination(sim, play, instruction);
   if (!destination)
     return;
-  Firing firing = destination == play_dialogue(play)
-                      ? play->firing
-                      : firing_handed_on(sim, destination, &play->here.firing, play->player);
+  Firing firing = firing_handed_on(sim, destination, &play->here.firing, play->player);
   if (instruction->opcode == OPCODE_CALL) {
     play->here.at++;
     ARRAY_PUSH(play->callers, play->here);
   } else {
-    play->stake = LESSER(play->stake, STAKE_UNTIL_OFFER);
+    stakes_note_jump(play);
     interpreter_unwind(sim, play, true);
   }
-  play->here = (CallFrame){firing, 0};
-  if (destination != play_dialogue(play))
-    apply_here(sim, play, destination->before);
+  go_into(sim, play, firing);
 }
 
+// On a detour, a sequel is part of the detour.
 static void go_back(Sim *sim, Play *play) {
   if (!play->callers.count) {
     end(sim, play);
     return;
   }
   leave(sim, play, &play->here, true);
-  play->here = play->callers.items[--play->callers.count];
+  Firing sequel = play_instruction(play)->opcode == OPCODE_END ? find_sequel(sim, play) : (Firing){0};
+  if (!sequel.reaction) {
+    play->here = play->callers.items[--play->callers.count];
+    return;
+  }
+  firing_begin_cooldown(sim, &sequel);
+  once_spend(sim, &sequel);
+  if (sequel.reaction->trigger->once)
+    stakes_raise(play, STAKE_UNTIL_JUMP);
+  go_into(sim, play, sequel);
 }
 
 static void carry_out(Sim *sim, Play *play) {
   const Instruction *instruction = play_instruction(play);
   play->after_line &= instruction->opcode == OPCODE_OFFER;
+  if (frames_take(&play->done, &play->here)) {
+    play->here.at++;
+    return;
+  }
   switch (instruction->opcode) {
   case OPCODE_LINE:
     begin_line(sim, play);
@@ -275,14 +322,24 @@ static void carry_out(Sim *sim, Play *play) {
     go_back(sim, play);
     break;
   case OPCODE_END:
-    end(sim, play);
+    if (instruction->sequels.count)
+      go_back(sim, play);
+    else
+      end(sim, play);
     break;
   }
 }
 
-void interpreter_run(Sim *sim, Play *play) {
-  interpreter_clear_problem(sim);
+static void begin_run(Sim *sim, Play *play) {
   sim->dialogue->running = play;
+  stakes_begin_run(sim, play);
+  EACH(place, play->owed)
+    apply_in(sim, play, place, frame_dialogue(place)->code.items[place->at].effects);
+  play->owed.count = 0;
+}
+
+static void finish_run(Sim *sim, Play *play) {
+  interpreter_clear_problem(sim);
   while (play->beat == BEAT_RUNNING && !play->is_retired) {
     if (++play->steps > MAX_STEPS)
       stop_with_warning(sim, play, "it goes round and round without a line");
@@ -290,8 +347,16 @@ void interpreter_run(Sim *sim, Play *play) {
       carry_out(sim, play);
   }
   sim->dialogue->running = NULL;
-  if (play->cut && !play->is_retired)
+  if (play->is_retired)
+    return;
+  stakes_end_run(sim, play);
+  if (play->cut)
     cut_off(sim, play, play->cut);
+}
+
+void interpreter_run(Sim *sim, Play *play) {
+  begin_run(sim, play);
+  finish_run(sim, play);
 }
 
 void interpreter_take_choice(Sim *sim, Play *play, uint32_t index) {
@@ -301,17 +366,19 @@ void interpreter_take_choice(Sim *sim, Play *play, uint32_t index) {
   play->numbered.count = 0;
   play->after_line = false;
   play_begin_beat(sim, play, BEAT_RUNNING, 0);
-  sim->dialogue->running = play;
+  begin_run(sim, play);
   if (index == NO_CHOICE) {
     decide(play, -1, instruction->target);
   } else {
     const Choice *choice = &instruction->choices.items[index];
-    play->chose_once = choice->once;
+    stakes_note_answer(play);
+    if (choice->once)
+      stakes_raise(play, STAKE_UNTIL_RETURN);
     once_choose(sim, &play->here.firing, choice, play->chooser);
     apply_here(sim, play, choice->effects);
     decide(play, (int32_t)index, choice->target);
   }
-  interpreter_run(sim, play);
+  finish_run(sim, play);
   // The speaker had tired of waiting, and may be in another dialogue by now.
   if (!has_speaker && !play->is_retired)
     cut_suspend(sim, play);

@@ -123,6 +123,7 @@ static void begin(Sim *sim, Play *play) {
   play->here = (CallFrame){play->firing, 0};
   engage_cast(sim, play);
   cut_take_over(sim, play);
+  cut_note(sim, &play->firing, CUT_NONE);
   bool has_begun_before = play->beat != BEAT_QUEUED || once_was_refunded(sim, &play->firing);
   play_begin_beat(sim, play, BEAT_RUNNING, 0);
   once_spend(sim, &play->firing);
@@ -256,6 +257,9 @@ void play_close(Sim *sim, Play *play, bool finished) {
 
 void play_free(Play *play) {
   ARRAY_FREE(play->callers);
+  ARRAY_FREE(play->done);
+  ARRAY_FREE(play->owed);
+  stakes_free(&play->stakes);
   ARRAY_FREE(play->cast);
   ARRAY_FREE(play->offered);
   ARRAY_FREE(play->numbered);

@@ -270,9 +270,16 @@ static bool start_if_still_ready(Sim *sim, Play *play) {
 static void end_orphans(Sim *sim) {
   Plays orphans = sim->dialogue->orphans;
   sim->dialogue->orphans = (Plays){0};
-  EACH(play, orphans)
-    if (!(*play)->is_retired)
-      play_close(sim, *play, false);
+  EACH(entry, orphans) {
+    Play *play = *entry;
+    if (play->is_retired)
+      continue;
+    if (play_is_on_stage(play)) {
+      cut_report(sim, play, CUT_REMOVED);
+      conversation_report_end(sim, play->addressee);
+    }
+    play_close(sim, play, false);
+  }
   ARRAY_FREE(orphans);
 }
 

@@ -17,6 +17,7 @@ static void restore_speaker(Sim *sim, const Packed *row) {
   Speaker *speaker = speaker_to_change(sim, entity);
   speaker->hears_until = saved.hears_until;
   speaker->heard = saved.heard;
+  speaker->is_apart = saved.is_apart;
   speaker->awaits_answer = saved.awaits_answer;
   if (saved.left && saved.silent_at && !speaker->partner) {
     speaker->left = saved.left;
@@ -71,6 +72,53 @@ static const Dialogue *origin_of(const LabelReader *labels, const Packed *row) {
   return (const Dialogue *)labels->origins.items[saved_value(row, FIRING_REACTION)];
 }
 
+// False if its instruction is gone. If its dialogue is, so is its reaction.
+static bool restore_frame(const LabelReader *labels, const Packed *saved, CallFrame *frame) {
+  frame->at = (uint32_t)saved_value(saved, FRAME_AT);
+  if (labels_restore_firing(labels, saved, &frame->firing) && frame->firing.reaction->dialogue)
+    return bookmark_find(frame, (uint32_t)packed_int(packed_item(saved, FRAME_FINGERPRINT)),
+                         origin_of(labels, saved));
+  frame->firing.reaction = NULL;
+  return false;
+}
+
+static Opcode opcode_at(const CallFrame *frame) {
+  return frame_dialogue(frame)->code.items[frame->at].opcode;
+}
+
+static void restore_moves(const LabelReader *labels, const Packed *saved, bool with_commands,
+                          CallFrames *out) {
+  for (uint32_t i = 0; i < packed_count(saved); i++) {
+    CallFrame frame;
+    if (restore_frame(labels, packed_item(saved, i), &frame) &&
+        (opcode_at(&frame) == OPCODE_EFFECTS || (with_commands && opcode_at(&frame) == OPCODE_COMMAND)))
+      ARRAY_PUSH(*out, frame);
+  }
+}
+
+// An edit may have changed the order of a node group's members.
+static bool premise_suits(const LabelReader *labels, const Premise *premise) {
+  const Instruction *instruction = &frame_dialogue(&premise->frame)->code.items[premise->frame.at];
+  return instruction->opcode == OPCODE_BRANCH ||
+         (instruction->opcode == OPCODE_SELECT && premise->member < instruction->choices.count &&
+          (!labels->earlier || premise->is_undone));
+}
+
+static void restore_stakes(const LabelReader *labels, Stakes *stakes, const Packed *row) {
+  RESTORE_COLUMNS(row, PLAY_STAKES_NUMBERS, STAKES_COLUMNS, stakes);
+  const Packed *questions = packed_item(row, PLAY_QUESTIONS);
+  for (uint32_t i = 0; i < packed_count(questions); i++)
+    ARRAY_PUSH(stakes->questions, saved_value(questions, i));
+  const Packed *premises = packed_item(row, PLAY_PREMISES);
+  for (uint32_t i = 0; i < packed_count(premises); i++) {
+    const Packed *saved = packed_item(premises, i);
+    Premise premise = {0};
+    RESTORE_COLUMNS(saved, 1, PREMISE_COLUMNS, &premise);
+    if (restore_frame(labels, packed_item(saved, 0), &premise.frame) && premise_suits(labels, &premise))
+      ARRAY_PUSH(stakes->premises, premise);
+  }
+}
+
 // Gives whether the play is still at the instruction that it was at. A dialogue that is gone is left out.
 static bool restore_frames(const LabelReader *labels, Play *play, const Packed *row) {
   const Packed *frames = packed_item(row, PLAY_FRAMES);
@@ -82,12 +130,12 @@ static bool restore_frames(const LabelReader *labels, Play *play, const Packed *
   bool is_in_place = false;
   for (uint32_t i = 0; i < LESSER(packed_count(frames), MAX_CALL_DEPTH + 1); i++) {
     const Packed *saved = packed_item(frames, i);
-    CallFrame frame = {.at = (uint32_t)saved_value(saved, FRAME_AT)};
-    is_in_place = labels_restore_firing(labels, saved, &frame.firing) && frame.firing.reaction->dialogue;
-    if (!is_in_place)
+    CallFrame frame;
+    is_in_place = restore_frame(labels, saved, &frame);
+    if (!frame.firing.reaction)
       continue;
-    is_in_place = bookmark_find(&frame, (uint32_t)packed_int(packed_item(saved, FRAME_FINGERPRINT)),
-                                origin_of(labels, saved));
+    if (play->beat != BEAT_QUEUED && !play->follows)
+      note_moved_effects(play, &frame, origin_of(labels, saved), (uint32_t)saved_value(saved, FRAME_AT));
     ARRAY_PUSH(play->callers, frame);
   }
   if (play->callers.count)
@@ -173,6 +221,9 @@ static Play *read_play(Sim *sim, const LabelReader *labels, const Packed *row) {
     play_free(play);
     return NULL;
   }
+  restore_moves(labels, packed_item(row, PLAY_DONE), true, &play->done);
+  restore_moves(labels, packed_item(row, PLAY_OWED), false, &play->owed);
+  restore_stakes(labels, &play->stakes, row);
   bool is_in_place = restore_frames(labels, play, row);
   fit_progress(sim, play, packed_count(packed_item(row, PLAY_CAST)), is_in_place);
   if (!labels->earlier)

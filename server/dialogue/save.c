@@ -15,6 +15,25 @@ static void save_frame(LabelWriter *labels, Buffer *out, const CallFrame *frame)
   pack_int(out, frame_dialogue(frame)->code.items[frame->at].fingerprint);
 }
 
+static void save_frames(LabelWriter *labels, Buffer *out, CallFrames frames) {
+  pack_array(out, frames.count);
+  EACH(frame, frames)
+    save_frame(labels, out, frame);
+}
+
+static void save_stakes(LabelWriter *labels, Buffer *out, const Stakes *stakes) {
+  pack_array(out, stakes->questions.count);
+  EACH(question, stakes->questions)
+    pack_int(out, *question);
+  pack_array(out, stakes->premises.count);
+  EACH(premise, stakes->premises) {
+    pack_array(out, 1 + COLUMN_COUNT(PREMISE_COLUMNS));
+    save_frame(labels, out, &premise->frame);
+    SAVE_COLUMNS(out, PREMISE_COLUMNS, premise);
+  }
+  SAVE_COLUMNS(out, STAKES_COLUMNS, stakes);
+}
+
 static void save_trail(LabelWriter *labels, Buffer *out, const Play *play) {
   uint32_t count = LESSER(play->decisions, TRAIL_LENGTH);
   pack_array(out, (size_t)count * 3);
@@ -45,6 +64,9 @@ static void save_play(const Sim *sim, LabelWriter *labels, Buffer *out, const Pl
   save_frame(labels, out, &play->here);
   save_trail(labels, out, play);
   SAVE_COLUMNS(out, MORE_PLAY_COLUMNS, play);
+  save_frames(labels, out, play->done);
+  save_frames(labels, out, play->owed);
+  save_stakes(labels, out, &play->stakes);
 }
 
 static void save_speaker(Buffer *out, Entity entity, const Speaker *speaker) {

@@ -17,12 +17,15 @@
   COLUMN((play)->here.at) COLUMN((play)->span) COLUMN((play)->began) COLUMN((play)->spread) \
   COLUMN((play)->until_met) COLUMN((play)->chooser) COLUMN((play)->cut)
 #define MORE_SPEAKER_COLUMNS(COLUMN, speaker) \
-  COLUMN((speaker)->left) COLUMN((speaker)->heard) COLUMN((speaker)->awaits_answer)
+  COLUMN((speaker)->left) COLUMN((speaker)->heard) COLUMN((speaker)->awaits_answer) COLUMN((speaker)->is_apart)
 #define MORE_PLAY_COLUMNS(COLUMN, play) \
   COLUMN((play)->partner) COLUMN((play)->player) COLUMN((play)->is_sequel) COLUMN((play)->guard) \
   COLUMN((play)->is_provisional) COLUMN((play)->has_waited) COLUMN((play)->steps) COLUMN((play)->after_line) \
-  COLUMN((play)->stake) COLUMN((play)->is_skipped) COLUMN((play)->offered_at) COLUMN((play)->is_suspended) \
+  COLUMN((play)->stakes.level) COLUMN((play)->is_skipped) COLUMN((play)->offered_at) COLUMN((play)->is_suspended) \
   COLUMN((play)->comes_back)
+#define STAKES_COLUMNS(COLUMN, stakes) COLUMN((stakes)->is_paid) COLUMN((stakes)->answered_before)
+#define PREMISE_COLUMNS(COLUMN, premise) \
+  COLUMN((premise)->member) COLUMN((premise)->held) COLUMN((premise)->encloses) COLUMN((premise)->is_undone)
 // clang-format on
 
 enum {
@@ -45,7 +48,12 @@ enum {
   PLAY_TRAIL,  // reaction, instruction and outcome of each decision
   PLAY_DECISIONS,
   PLAY_MORE_NUMBERS,
-  PLAY_ITEMS = PLAY_MORE_NUMBERS + COLUMN_COUNT(MORE_PLAY_COLUMNS),
+  PLAY_DONE = PLAY_MORE_NUMBERS + COLUMN_COUNT(MORE_PLAY_COLUMNS), // frames
+  PLAY_OWED,
+  PLAY_QUESTIONS,
+  PLAY_PREMISES, // of each, its frame and then its columns
+  PLAY_STAKES_NUMBERS,
+  PLAY_ITEMS = PLAY_STAKES_NUMBERS + COLUMN_COUNT(STAKES_COLUMNS),
 };
 
 enum { FRAME_AT = FIRING_COLUMNS, FRAME_FINGERPRINT, FRAME_ITEMS };

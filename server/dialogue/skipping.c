@@ -27,16 +27,19 @@ Skip dialogue_next(Sim *sim, Entity player) {
   const Speaker *speaker = speaker_state(sim, player);
   Play *candidates[] = {speaker->answer, speaker->engaged, speaker_state(sim, speaker->heard)->engaged};
   bool is_coming = speaker->awaits_answer;
+  bool is_shared = false;
   for (size_t i = 0; i < LENGTH_OF(candidates); i++) {
     Play *play = candidates[i];
     if (is_skippable(play) && may_skip(sim, play, player)) {
       skip(sim, play, player);
       return SKIP_DONE;
     }
+    is_shared |=
+        is_skippable(play) && sim->tick < speaker->hears_until && speaker->heard == play->firing.self;
     is_coming |=
         play && play_is_on_stage(play) && play->beat != BEAT_CHOOSING && sim->tick >= play_beat_ends(play);
   }
-  return is_coming ? SKIP_NOT_YET : SKIP_REFUSED;
+  return is_coming ? SKIP_NOT_YET : is_shared ? SKIP_SHARED : SKIP_REFUSED;
 }
 
 bool dialogue_waits_for_next(const Sim *sim, Entity player) {

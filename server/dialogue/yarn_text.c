@@ -93,6 +93,7 @@ static bool is_titled(const Sim *sim, Entity entity, const char *name) {
   return title && strcmp(texts_get(&sim->state->texts, title, 0), name) == 0;
 }
 
+// NONE if it names one of the world's entities that has been removed.
 static Entity find_speaker(Sim *sim, const Play *play, const char *name) {
   Entity self = state_record(sim->state, play->here.firing.self) ? play->here.firing.self : play->firing.self;
   if (!name || is_titled(sim, self, name))
@@ -102,6 +103,8 @@ static Entity find_speaker(Sim *sim, const Play *play, const char *name) {
   speaker_key(&sim->dialogue->text, name);
   const Blueprint *named = names_get(&sim->world->speakers_by_name, sim->dialogue->text.data);
   Entity entity = named ? sim->named[named - sim->world->entities.items] : state_find(sim->state, name);
+  if (named && !state_record(sim->state, entity))
+    return NONE;
   return entity && entity != WORLD_ENTITY ? entity : self;
 }
 
@@ -127,6 +130,8 @@ Tick yarn_say(Sim *sim, Play *play) {
   if (interpreter_stop_if_failed(sim, play))
     return 0;
   Entity speaker = find_speaker(sim, play, names[0]);
+  if (!speaker)
+    return 0;
   Tick length = reading_time(unicode_length(texts[0]));
   Detail details[7] = {STRING_DETAIL("dialogue", dialogue->trigger.is.name), TEXT_DETAIL("text", texts),
                        NUMBER_DETAIL("ticks", length)};

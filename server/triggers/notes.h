@@ -11,6 +11,7 @@ typedef enum NoteType {
   NOTE_LAST_TURN,   // when a dialogue was last the best match, counted in dialogues queued
   NOTE_TIMES_SAID,  // by line, for its variants
   NOTE_COOLS_ABOUT, // by binding: the youngest entity in it, whose removal makes its cooldown needless
+  NOTE_CUT,         // why its last playing was cut off, if that kept no place
 } NoteType;
 
 // The notes of one type about one reaction.

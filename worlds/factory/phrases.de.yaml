@@ -67,6 +67,8 @@ world:
     no_such_choice: {de: "Diese Nummer steht nicht zur Wahl."}
     no_such_name: {de: "Das steht nicht zur Wahl."}
     nothing_to_skip: {de: "Es gibt nichts zu überspringen."}
+    line_is_shared: {de: "Andere hören zu, darum kannst du das nicht überspringen."}
+    too_early: {de: "Für eine Antwort ist es zu früh. Warte auf die Auswahl."}
     timed_out: {de: "Das Gespräch ist vorbei."}
     choice_lapsed: {de: "Das ist nicht mehr möglich."}
     someone: {de: "Jemand"}

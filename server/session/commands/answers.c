@@ -16,6 +16,36 @@ static Result pick_by_name(Turn *turn, const char *dialogue, const char *name) {
   return pick(turn, number);
 }
 
+// How well typed words fit a choice. Only its whole text will do, unless they follow `choose`.
+static Match match_answer(Turn *turn, Words typed, const Answer *answer, bool follows_choose) {
+  const char *joined = words_join(turn->arena, typed);
+  Words text = words_split(turn->arena, answer->text);
+  if (strcmp(joined, words_join(turn->arena, text)) == 0)
+    return MATCH_WHOLE;
+  if (!follows_choose)
+    return MATCH_NONE;
+  if (strcmp(joined, words_join(turn->arena, words_split(turn->arena, answer->name))) == 0)
+    return MATCH_WHOLE;
+  return words_match(typed, text) >= MATCH_PART ? MATCH_PART : MATCH_NONE;
+}
+
+// 0 unless one choice fits better than all others.
+static uint32_t number_by_words(Turn *turn, Words typed, bool follows_choose) {
+  Answers answers = {0};
+  if (typed.count)
+    dialogue_list_answers(turn->sim, turn->player, turn->seat->language, &answers);
+  uint32_t number = 0;
+  Match best = MATCH_NONE;
+  EACH(answer, answers) {
+    Match match = match_answer(turn, typed, answer, follows_choose);
+    if (match && match >= best)
+      number = match > best ? answer->number : 0;
+    best = GREATER(best, match);
+  }
+  ARRAY_FREE(answers);
+  return number;
+}
+
 static bool read_number_of_choice(const char *text, uint32_t *number) {
   char *end;
   long typed = strtol(text, &end, 10);
@@ -32,7 +62,18 @@ Result answer_by_number(Turn *turn, Words words) {
   uint32_t number;
   if (words.count != 1 || !read_number_of_choice(words.items[0], &number))
     return RESULT_NOT_MINE;
-  return was_typed_blind(turn) ? turn_refuse(turn, "There is nothing to choose.") : pick(turn, number);
+  bool is_unasked = dialogue_offered_at(turn->sim, turn->player) < 0;
+  if (is_unasked ? dialogue_is_with(turn->sim, turn->player) : was_typed_blind(turn))
+    return turn_refuse(turn, "It is too early to answer. Wait for the choices.");
+  return pick(turn, number);
+}
+
+Result answer_by_words(Turn *turn, Words words, Result otherwise) {
+  uint32_t number = was_typed_blind(turn) ? 0 : number_by_words(turn, words, false);
+  if (!number)
+    return otherwise;
+  turn->refusal = NULL;
+  return pick(turn, number);
 }
 
 // A script waits for as long as it takes. A player waits only while an offer may be on its way, as their
@@ -50,13 +91,19 @@ Result answer_choose(Turn *turn, const char *which) {
     length--;
   const char *name = arena_substring(turn->arena, which, length);
   uint32_t number;
-  return read_number_of_choice(name, &number) ? pick(turn, number) : pick_by_name(turn, NULL, name);
+  if (read_number_of_choice(name, &number))
+    return pick(turn, number);
+  bool is_name = dialogue_number_of(sim, turn->player, NULL, name);
+  number = is_name ? 0 : number_by_words(turn, words_split(turn->arena, name), true);
+  return number ? pick(turn, number) : pick_by_name(turn, NULL, name);
 }
 
 Result answer_next(Turn *turn) {
   Skip skip = dialogue_next(turn->sim, turn->player);
   if (skip == SKIP_REFUSED)
     return turn_refuse(turn, "There is no line that you can skip.");
+  if (skip == SKIP_SHARED)
+    return turn_refuse(turn, "Others are listening, so you cannot skip this line.");
   return skip == SKIP_DONE ? RESULT_DONE : RESULT_WAITING;
 }
 

@@ -307,6 +307,8 @@ Result read_as_player(Turn *turn, const char *text) {
   }
   if (result == RESULT_NOT_MINE)
     result = answer_by_number(turn, words);
+  if (result == RESULT_NOT_MINE || (result == RESULT_REFUSED && !turn->asks))
+    result = answer_by_words(turn, words, result);
   return result == RESULT_NOT_MINE ? refuse_unknown(turn, words) : result;
 }
 

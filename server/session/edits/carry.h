@@ -104,6 +104,9 @@ void choose_places(Carry *carry);
 // Once all values are written: finds tiles for those who have lost theirs.
 void make_way(Carry *carry);
 
+// once_blocks.c: before marks are carried, fills in `mark_keys` for those whose line was tagged or reworded.
+void pair_once_blocks(Carry *carry);
+
 // marks.c
 // Its `played` counts and its marks.
 void carry_marks(Carry *carry, const Record *old);

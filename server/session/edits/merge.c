@@ -70,6 +70,7 @@ static bool merge_state(Carry *carry, Error *error) {
   match_blueprints(carry);
   check_same_game(carry);
   find_scatterings(carry);
+  pair_once_blocks(carry);
   if (!carry_entities(carry, error))
     return false;
   store_scatterings(carry);
