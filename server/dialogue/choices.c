@@ -230,6 +230,24 @@ static Play *open_offer(const Sim *sim, Entity player) {
   return play && play->offered.count && !play->cut ? play : NULL;
 }
 
+static bool may_come_to_offer(const Play *play) {
+  const CallFrame *frame = play->beat == BEAT_QUEUED ? &(CallFrame){play->firing, 0} : &play->here;
+  Instructions code = frame_dialogue(frame)->code;
+  for (uint32_t at = frame->at; at < code.count; at++) {
+    Opcode opcode = code.items[at].opcode;
+    if (opcode == OPCODE_OFFER || opcode == OPCODE_JUMP || opcode == OPCODE_CALL ||
+        (opcode == OPCODE_END && code.items[at].sequels.count))
+      return true;
+  }
+  return play->callers.count;
+}
+
+bool dialogue_may_offer(const Sim *sim, Entity player) {
+  const Speaker *speaker = speaker_state(sim, player);
+  const Play *play = speaker->answer ? speaker->answer : speaker->engaged;
+  return speaker->awaits_answer || (play && may_come_to_offer(play));
+}
+
 Tick dialogue_offered_at(const Sim *sim, Entity player) {
   return open_offer(sim, player) ? GREATER(open_offer(sim, player)->offered_at, 0) : -1;
 }

@@ -24,6 +24,8 @@ bool dialogue_waits_for_next(const Sim *sim, Entity player);
 // Ends a line only if its time is up, and it waits for `next`.
 void dialogue_read_on(Sim *sim, Entity player);
 
+// Whether the player is in a dialogue that may yet come to choices.
+bool dialogue_may_offer(const Sim *sim, Entity player);
 // The tick at which the player's open offer was first made, or -1 if they have none.
 Tick dialogue_offered_at(const Sim *sim, Entity player);
 // 0 unless a choice of that name is on offer. `dialogue` may be NULL for any.

@@ -63,7 +63,7 @@ Result answer_by_number(Turn *turn, Words words) {
   if (words.count != 1 || !read_number_of_choice(words.items[0], &number))
     return RESULT_NOT_MINE;
   bool is_unasked = dialogue_offered_at(turn->sim, turn->player) < 0;
-  if (is_unasked ? dialogue_is_with(turn->sim, turn->player) : was_typed_blind(turn))
+  if (is_unasked ? dialogue_may_offer(turn->sim, turn->player) : was_typed_blind(turn))
     return turn_refuse(turn, "It is too early to answer. Wait for the choices.");
   return pick(turn, number);
 }
