@@ -70,8 +70,10 @@ static Scope scope_of_link(const NeedWriter *writer, const UnmetNeed *link) {
 
 // Whether it lacks a `nearest` of which there is one, but another has it.
 static bool is_all_claimed(const NeedWriter *writer, const UnmetNeed *link) {
+  if (link->need.source || link->need.meaning || !link->action)
+    return false;
   uint32_t index = (uint32_t)__builtin_ctz(~link->bound) - 1;
-  if (link->need.source || link->need.meaning || !link->action || index >= link->action->is.parameters.count)
+  if (index >= link->action->is.parameters.count)
     return false;
   const Expr *nearest = link->action->is.parameters.items[index].nearest;
   if (!nearest || nearest->variables & ~link->bound)
