@@ -35,6 +35,11 @@ void pack_bytes(Buffer *out, const void *data, size_t size) {
   msgpack_pack_bin_with_body(PACKER(out), data, size);
 }
 
+void pack_and_free(Buffer *out, Buffer *bytes) {
+  pack_bytes(out, bytes->data, bytes->size);
+  buffer_free(bytes);
+}
+
 __attribute__((flatten)) void pack_array(Buffer *out, size_t count) {
   msgpack_pack_array(PACKER(out), count);
 }

@@ -33,6 +33,8 @@ void pack_number(Buffer *out, int32_t number);
 void pack_string(Buffer *out, const char *string);
 void pack_substring(Buffer *out, const char *start, size_t length);
 void pack_bytes(Buffer *out, const void *data, size_t size);
+// The same for a buffer, which it frees.
+void pack_and_free(Buffer *out, Buffer *bytes);
 // Followed by `count` items, or keys and values.
 void pack_array(Buffer *out, size_t count);
 void pack_map(Buffer *out, size_t count);

@@ -132,11 +132,6 @@ static void write_entities(StateWriter *writer) {
   }
 }
 
-static void move_bytes(Buffer *out, Buffer *bytes) {
-  pack_bytes(out, bytes->data, bytes->size);
-  buffer_free(bytes);
-}
-
 static void move_cells(Buffer *out, Buffer *cells, uint32_t field_count) {
   size_t used = 0;
   for (uint32_t field = 0; field < field_count; field++)
@@ -145,7 +140,7 @@ static void move_cells(Buffer *out, Buffer *cells, uint32_t field_count) {
   for (uint32_t field = 0; field < field_count; field++) {
     if (cells[field].size) {
       pack_int(out, field);
-      move_bytes(out, &cells[field]);
+      pack_and_free(out, &cells[field]);
     }
   }
 }
@@ -165,11 +160,11 @@ void pack_whole_state(Buffer *out, const State *state) {
   EACH(text, writer.texts)
     pack_translations(out, state->texts.all.items[*text].strings, state->texts.language_count);
   pack_string(out, "entities");
-  move_bytes(out, &writer.entities);
+  pack_and_free(out, &writer.entities);
   pack_string(out, "numbers");
-  move_bytes(out, &writer.numbers);
+  pack_and_free(out, &writer.numbers);
   pack_string(out, "names");
-  move_bytes(out, &writer.names);
+  pack_and_free(out, &writer.names);
   pack_string(out, "cells");
   move_cells(out, writer.cells, schema->fields.count);
   ARRAY_FREE(writer.texts);

@@ -223,6 +223,10 @@ typedef struct Interval {
 
 #define ANY_VALUE ((Interval){INT32_MIN, INT32_MAX})
 
+static inline Interval interval_hull(Interval a, Interval b) {
+  return (Interval){LESSER(a.least, b.least), GREATER(a.most, b.most)};
+}
+
 // Holds all that a pure operator can give for operands within these, and perhaps more.
 Interval operator_bounds(Operator op, Interval a, Interval b);
 

@@ -44,6 +44,8 @@ extern const char *const FIRE_WORDS[];
 void validate(Loader *loader, Node *node, const Form *form);
 // The scalar's index among the words, whatever its letter case; -1 if it is none of them.
 int word_index(const char *const *words, const char *text);
+// Unlike word_index, it minds letter case.
+bool is_among_keys(const char *const *keys, const char *key);
 // 0, 1, or -1 if it is neither.
 int parse_bool(const char *text);
 bool parse_integer(const char *text, int64_t *number);

@@ -10,6 +10,12 @@ int word_index(const char *const *words, const char *text) {
   return -1;
 }
 
+bool is_among_keys(const char *const *keys, const char *key) {
+  while (*keys && strcmp(*keys, key) != 0)
+    keys++;
+  return *keys;
+}
+
 int parse_bool(const char *text) {
   static const char *const SPELLINGS[] = {"false", "true", "no", "yes", "off", "on", NULL};
   int index = word_index(SPELLINGS, text);

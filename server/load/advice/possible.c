@@ -2,10 +2,6 @@
 
 enum { MOST_BOUNDS = 64 };
 
-static Interval hull(Interval a, Interval b) {
-  return (Interval){LESSER(a.least, b.least), GREATER(a.most, b.most)};
-}
-
 static Interval overlap(Interval a, Interval b) {
   return (Interval){GREATER(a.least, b.least), LESSER(a.most, b.most)};
 }
@@ -13,7 +9,7 @@ static Interval overlap(Interval a, Interval b) {
 static void allow_numbers(Possible *possible, const Field *field, Interval range) {
   range.least = GREATER(LESSER(range.least, field->max), field->min);
   range.most = GREATER(LESSER(range.most, field->max), field->min);
-  possible->ranges[field->index] = hull(possible->ranges[field->index], range);
+  possible->ranges[field->index] = interval_hull(possible->ranges[field->index], range);
 }
 
 static void allow_word(Possible *possible, const Field *field, Value word) {

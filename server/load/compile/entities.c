@@ -1,5 +1,6 @@
 // Until list_entities, `entities_by_name` only tells which names are taken, in the order of `entities`.
 #include "server/load/compile/compile.h"
+#include "server/load/forms.h"
 
 static const char *const NO_KEYS[] = {NULL};
 
@@ -146,16 +147,10 @@ void list_entities(Loader *loader) {
   world->entities.count = loader->entities.count;
 }
 
-static bool is_among(const char *key, const char *const *keys) {
-  while (*keys && strcmp(*keys, key) != 0)
-    keys++;
-  return *keys;
-}
-
 static Starts read_starts(Loader *loader, const Kind *kind, const Node *node, const char *const *other_keys) {
   StartArray all = {0};
   EACH_CHILD(entry, node)
-    if (strcmp(entry->key, "kind") != 0 && !is_among(entry->key, other_keys))
+    if (strcmp(entry->key, "kind") != 0 && !is_among_keys(other_keys, entry->key))
       read_start(loader, kind, entry, loader->world->traits[kind->index].starts, &all);
   if (node_get(node, "at") && node_get(node, "pos"))
     report_error(loader, node_get(node, "pos")->key_place, "an entity has `at` or `pos`, not both");

@@ -1,6 +1,5 @@
 // The speaker's name in a translated line of Yarn. A translator may keep it, translate it or leave it off, so
 // what comes before a colon can also be the first words of the line.
-#include <ctype.h>
 
 #include "server/load/translation/catalog.h"
 #include "server/load/translation/checks.h"
@@ -14,10 +13,7 @@ static const char *find_colon(const char *text) {
   for (const char *at = text; *at; at += at[0] == '\\' && at[1] ? 2 : 1) {
     depth += (*at == '[' || *at == '{') - (depth && (*at == ']' || *at == '}'));
     size_t size = *at == ':' ? 1 : strncmp(at, WIDE_COLON, strlen(WIDE_COLON)) == 0 ? strlen(WIDE_COLON) : 0;
-    if (!size || depth || at == text || !at[size])
-      continue;
-    bool is_time = isdigit((unsigned char)at[-1]) && isdigit((unsigned char)at[size]);
-    if (!is_time && strncmp(at + size, "\\/", 2) != 0)
+    if (size && !depth && at > text && at[size] && !is_time_or_link(at, at + size))
       return at;
   }
   return NULL;

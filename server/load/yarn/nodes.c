@@ -8,11 +8,6 @@ static const char *const SINGLE_KEYS[] = {"for",      "on",         "on_seeing",
 // These may be given more than once.
 static const char *const LIST_KEYS[] = {"while", "before", "after", "then", "was", NULL};
 
-static bool is_among(const char *const *keys, const char *key) {
-  int index = word_index(keys, key);
-  return index >= 0 && strcmp(keys[index], key) == 0;
-}
-
 // Up to the end of the line, or one of the `stops`.
 static Node *parse_scalar(YarnParser *parser, const char *stops) {
   parser_skip_spaces(parser);
@@ -62,7 +57,7 @@ static Node *parse_parameters(YarnParser *parser) {
 static void add_key(YarnParser *parser, const char *key, Node *value) {
   Loader *loader = parser->loader;
   Node *known = node_find(parser->node->headers, key);
-  if (is_among(LIST_KEYS, key))
+  if (is_among_keys(LIST_KEYS, key))
     node_append(loader,
                 known
                     ? known
@@ -115,7 +110,7 @@ static void parse_header(YarnParser *parser) {
       parser->node->subtitle = value->text;
     else if (strcmp(key, "tracking") == 0)
       parser->node->is_untracked = strcmp(value->text, "never") == 0;
-    else if (*value->text && (is_among(SINGLE_KEYS, key) || is_among(LIST_KEYS, key)))
+    else if (*value->text && (is_among_keys(SINGLE_KEYS, key) || is_among_keys(LIST_KEYS, key)))
       add_key(parser, key, value);
     else
       advise_on_header(parser, key, place);

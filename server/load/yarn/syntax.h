@@ -208,6 +208,8 @@ const YarnExpr *yarn_update(YarnParser *parser, YarnVariable *variable, Operator
 // texts.c
 // Up to a condition, a hashtag, a comment or the end of the line.
 YarnText *parse_yarn_text(YarnParser *parser, bool is_option);
+// As in `10:30` and `http:\/\/`, which name no speaker. The colon is not the first of its text.
+bool is_time_or_link(const char *colon, const char *after);
 // Up to the `>>`.
 YarnText *parse_yarn_command(YarnParser *parser);
 void parse_hashtags(YarnParser *parser, YarnText *text);

@@ -40,15 +40,17 @@ static bool ends_text(const YarnParser *parser) {
          (parser->at[0] == '<' && parser->at[1] == '<');
 }
 
-// Neither `10:30` nor `http:\/\/` names a speaker, nor does a colon that nothing follows.
+bool is_time_or_link(const char *colon, const char *after) {
+  return (isdigit((unsigned char)colon[-1]) && isdigit((unsigned char)*after)) ||
+         strncmp(after, "\\/", 2) == 0;
+}
+
+// A colon that nothing follows names no speaker.
 static bool ends_speaker(const YarnParser *parser, const char *start) {
   YarnParser rest = *parser;
   rest.at++;
-  bool is_time =
-      parser->at > start && isdigit((unsigned char)parser->at[-1]) && isdigit((unsigned char)*rest.at);
-  bool is_link = strncmp(rest.at, "\\/", 2) == 0;
   parser_skip_spaces(&rest);
-  return parser->at > start && !is_time && !is_link && !ends_text(&rest);
+  return parser->at > start && !is_time_or_link(parser->at, parser->at + 1) && !ends_text(&rest);
 }
 
 static YarnText *begin_text(YarnParser *parser) {

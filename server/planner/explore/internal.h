@@ -237,7 +237,6 @@ Interval bounds_of_type(const Field *field);
 // The ways in which the actor's steps may move the field of an entity of that kind; of the actor for NULL.
 Direction mobility_of(Explorer *explorer, const Field *field, const Kind *kind);
 bool may_be_removed(Explorer *explorer, Value symbol);
-uint64_t binding_hash(const Binding *binding, uint32_t variables);
 
 static inline bool is_open(CellName name) {
   return name.holder;

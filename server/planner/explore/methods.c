@@ -284,7 +284,7 @@ void start_atom(Explorer *explorer, Subgoal *subgoal, const Attempt *from, Liter
 Subgoal *condition_subgoal(Explorer *explorer, const Attempt *attempt, Literal literal, bool shares_support) {
   uint64_t what = pair_key(literal.value, literal.is_equal);
   uint64_t key = table_key(OF_CONDITION, literal.expr,
-                           hash_combine(binding_hash(&attempt->binding, literal.expr->variables), what));
+                           hash_combine(binding_hash(0, &attempt->binding, literal.expr->variables), what));
   Subgoal *subgoal = shares_support ? NULL : table_get(explorer, key);
   if (subgoal)
     return subgoal;

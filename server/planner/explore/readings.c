@@ -3,10 +3,6 @@
 #include "server/lang/tiles.h"
 #include "server/planner/explore/internal.h"
 
-static Interval hull(Interval a, Interval b) {
-  return (Interval){LESSER(a.least, b.least), GREATER(a.most, b.most)};
-}
-
 static Interval any_of_type(ValueType type) {
   return type == TYPE_BOOL ? (Interval){false, true} : ANY_VALUE;
 }
@@ -14,13 +10,6 @@ static Interval any_of_type(ValueType type) {
 Interval bounds_of_type(const Field *field) {
   return type_is_numeric(field->type.base) ? (Interval){field->min, field->max}
                                            : any_of_type(field->type.base);
-}
-
-uint64_t binding_hash(const Binding *binding, uint32_t variables) {
-  uint64_t hash = 0;
-  for (; variables; variables &= variables - 1)
-    hash = hash_combine(hash, (uint32_t)binding->values[__builtin_ctz(variables)]);
-  return hash;
 }
 
 static Direction find_mobility(Explorer *explorer, const Field *field, const Kind *kind) {
@@ -123,7 +112,7 @@ static Interval read_field(Reading *reading, const Expr *expr) {
   if (is_point(holder) && !symbol_is(grounder, holder.least, field->owner))
     return point_at(0);
   if (!is_point(holder) || !is_point(key) || is_unborn(grounder, holder.least))
-    return hull(bounds_of_type(field), point_at(0));
+    return interval_hull(bounds_of_type(field), point_at(0));
   if (field->index == FIELD_POS && holder.least == ACTOR_SYMBOL && grounder->walks)
     return opaque(reading, expr);
   Interval value = read_cell(reading, field, holder.least, key.least);
@@ -163,7 +152,7 @@ static Interval read_sum(Reading *reading, const Expr *expr) {
     return opaque(reading, expr);
   CellName name = {.sum = expr,
                    .holder = ACTOR_SYMBOL,
-                   .key = (Value)(binding_hash(&reading->attempt->binding, expr->variables) >> 33)};
+                   .key = (Value)(binding_hash(0, &reading->attempt->binding, expr->variables) >> 33)};
   const Subgoal *supported = supported_value(reading, name);
   return supported ? supported->value : leave_open(reading, name, ANY_VALUE);
 }
@@ -180,7 +169,7 @@ static Interval read_if(Reading *reading, const Expr *expr) {
   if (is_point(condition))
     return read_bounds(reading, condition.least ? expr->b : expr->c);
   Interval then = read_bounds(reading, expr->b);
-  return hull(then, read_bounds(reading, expr->c));
+  return interval_hull(then, read_bounds(reading, expr->c));
 }
 
 static Interval read_of_points(Reading *reading, const Expr *expr) {

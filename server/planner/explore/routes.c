@@ -118,7 +118,7 @@ void wake_routes(Explorer *explorer, int32_t cost) {
 Subgoal *way_subgoal(Explorer *explorer, const Attempt *attempt, Value target) {
   Grounder *grounder = &explorer->grounder;
   const Action *action = attempt->method->action;
-  uint64_t step = binding_hash(&attempt->binding,
+  uint64_t step = binding_hash(0, &attempt->binding,
                                action->reach->variables | (target ? 0 : action->destination->variables));
   uint64_t key = table_key(OF_WAY, action, hash_combine(step, (uint64_t)target));
   Subgoal *subgoal = table_get(explorer, key);

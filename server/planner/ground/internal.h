@@ -27,6 +27,13 @@ static inline uint64_t memo_key(GroundMemo memo, uint64_t a, uint64_t b) {
   return hash_combine(a << 4 | memo, b);
 }
 
+// Adds the values of those variables to the hash.
+static inline uint64_t binding_hash(uint64_t hash, const Binding *binding, uint32_t variables) {
+  for (; variables; variables &= variables - 1)
+    hash = hash_combine(hash, (uint32_t)binding->values[__builtin_ctz(variables)]);
+  return hash;
+}
+
 static inline uint64_t cell_key(const Field *field, Value symbol, Value key) {
   return pair_key(symbol, key) + field->index * 0x9E3779B97F4A7C15U;
 }
@@ -219,7 +226,7 @@ Value find_blocker(Grounder *grounder, const Trip *trip);
 // That the barrier is clear or, if the grounder minds sides, that the actor is past it.
 TermId passage_term(Grounder *grounder, Value barrier);
 // The same ways, with the doors that are open now among their barriers.
-const WayOption *with_open_doors(Grounder *grounder, const Trip *trip, const WayOption *way);
+WayOption *with_open_doors(Grounder *grounder, const Trip *trip, const WayOption *way);
 // For the move that is being made, which takes the first of these ways that is open.
 void note_crossings(Grounder *grounder, const Trip *trip, const WayOption *way, TermId is_taken);
 // Makes each `goto` need the doors that it passes on its way back, and change the actor's sides.

@@ -143,9 +143,8 @@ void move_add_need(Grounder *grounder, Move *move, Need need) {
 
 // False if it was so already.
 static bool mark_tried(const ActionBinder *binder, GroundMemo memo, uint32_t bound) {
-  uint64_t key = memo_key(memo, binder->action->is.index, bound);
-  for (uint32_t left = bound & ~(1U << SELF); left; left &= left - 1)
-    key = hash_combine(key, (uint32_t)binder->binding->values[__builtin_ctz(left)]);
+  uint64_t key =
+      binding_hash(memo_key(memo, binder->action->is.index, bound), binder->binding, bound & ~(1U << SELF));
   if (map_get(&binder->grounder->tried, key))
     return false;
   map_put(&binder->grounder->tried, key, true);

@@ -23,7 +23,7 @@ TermId passage_term(Grounder *grounder, Value barrier) {
   return either(grounder, clear, side_term(grounder, barrier, true));
 }
 
-const WayOption *with_open_doors(Grounder *grounder, const Trip *trip, const WayOption *way) {
+WayOption *with_open_doors(Grounder *grounder, const Trip *trip, const WayOption *way) {
   if (!way)
     return NULL;
   WorldQuestion question = way_question(trip, ASK_BARRIERS, THROUGH_DOORS);
@@ -34,7 +34,7 @@ const WayOption *with_open_doors(Grounder *grounder, const Trip *trip, const Way
   WayOption whole = *way;
   ask_barriers(grounder, question, &whole);
   whole.length = way->length;
-  whole.next = (WayOption *)with_open_doors(grounder, trip, way->next);
+  whole.next = with_open_doors(grounder, trip, way->next);
   return arena_copy(&grounder->arena, &whole, sizeof whole);
 }
 

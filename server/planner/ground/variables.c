@@ -3,10 +3,7 @@
 static uint64_t question_key(GroundMemo memo, const WorldQuestion *question) {
   uint64_t what = ((uintptr_t)question->field + question->ask) * 2 + question->skips_absent;
   uint64_t key = memo_key(memo, what, pair_key(question->about, question->key ^ question->origin << 1));
-  if (question->binding)
-    for (uint32_t left = question_variables(question); left; left &= left - 1)
-      key = hash_combine(key, (uint32_t)question->binding->values[__builtin_ctz(left)]);
-  return key;
+  return question->binding ? binding_hash(key, question->binding, question_variables(question)) : key;
 }
 
 static WorldQuestion kept(Grounder *grounder, WorldQuestion question) {

@@ -52,8 +52,7 @@ static void gather_entry(ByteCursor *in, int32_t entry, Numbers *steps, Buffer *
 
 static void move_bytes(Buffer *out, const char *key, Buffer *bytes) {
   pack_string(out, key);
-  pack_bytes(out, bytes->data, bytes->size);
-  buffer_free(bytes);
+  pack_and_free(out, bytes);
 }
 
 static void write_tracks(const Numbers *sorted, Buffer *out) {
