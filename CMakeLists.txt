@@ -10,7 +10,8 @@ include(cmake/layers.cmake)
 foreach(layer IN ITEMS
     proto
     server/lang server/world server/planner server/sim
-    server/space server/perception server/effects server/actions server/triggers server/dialogue server/agents
+    server/space server/perception server/beliefs server/effects
+    server/actions server/triggers server/dialogue server/agents
     server/systems
     server/session server/load server/record server/net server/host server/cli
     client/lib client/term)

@@ -102,6 +102,22 @@ Field *schema_add_field(Schema *schema, Kind *kind, const char *name) {
   return field;
 }
 
+Field *schema_insert_field(Schema *schema, Kind *kind, const char *name) {
+  Field *field = schema_add_field(schema, kind, name);
+  Field **fields = schema->fields.items;
+  for (; fields[field->index - 1]->owner->index > kind->index; field->index--) {
+    Field *later = fields[field->index] = fields[field->index - 1];
+    later->index++;
+    if (kind_is(later->owner, kind))
+      later->offset++;
+  }
+  fields[field->index] = field;
+  EACH(other, schema->kinds)
+    if (*other != kind && kind_is(*other, kind))
+      ARRAY_INSERT((*other)->fields, field->offset, field);
+  return field;
+}
+
 Value schema_add_word(Schema *schema, const char *word) {
   if (!schema_word(schema, word) && strcmp(word, schema->words.items[NONE]) != 0) {
     Value *index = ARENA_NEW(&schema->arena, Value);

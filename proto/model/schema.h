@@ -106,6 +106,8 @@ void schema_free(Schema *schema);
 Kind *schema_add_kind(Schema *schema, const char *name, const Kind *parent);
 // Starts as a single int without bounds, seen by all; the caller sets the rest.
 Field *schema_add_field(Schema *schema, Kind *kind, const char *name);
+// The same for a kind that may have children already. It renumbers later fields.
+Field *schema_insert_field(Schema *schema, Kind *kind, const char *name);
 Value schema_add_word(Schema *schema, const char *word);
 
 const Kind *schema_kind(const Schema *schema, const char *name);
@@ -126,6 +128,11 @@ bool languages_are_related(const char *a, const char *b);
 
 static inline const Field *schema_builtin(const Schema *schema, BuiltinField field) {
   return schema->fields.items[field];
+}
+
+// Whether it is one of the engine's fields that only worlds with senses or minds have.
+static inline bool field_is_of_minds(const Field *field) {
+  return field->seen_by == SEEN_BY_ENGINE && field->index >= BUILTIN_FIELD_COUNT;
 }
 
 static inline bool kind_is_disguised(const Kind *kind) {

@@ -17,3 +17,12 @@ void entities_order(Entities *entities, uint32_t first) {
       entities->items[kept++] = entities->items[i];
   entities->count = kept;
 }
+
+void entities_put(Entities *sorted, Entity entity, bool is_member) {
+  uint32_t rank = entities_rank(sorted, entity);
+  bool is_there = rank < sorted->count && sorted->items[rank] == entity;
+  if (is_member && !is_there)
+    ARRAY_INSERT(*sorted, rank, entity);
+  else if (is_there && !is_member)
+    ARRAY_REMOVE(*sorted, rank);
+}

@@ -60,5 +60,12 @@ static inline uint32_t entities_rank(const Entities *sorted, Entity entity) {
   return below;
 }
 
+static inline bool entities_have(const Entities *sorted, Entity entity) {
+  uint32_t rank = entities_rank(sorted, entity);
+  return rank < sorted->count && sorted->items[rank] == entity;
+}
+
+// Adds it to those in ascending order, or takes it out, unless that is so already.
+void entities_put(Entities *sorted, Entity entity, bool is_member);
 // Sorts those from `first` on, and drops their repeats.
 void entities_order(Entities *entities, uint32_t first);

@@ -26,7 +26,7 @@ typedef struct Ending {
   Step step;
   Outcome outcome;
   const char *const *reason; // unless done: a string per language that a player may read
-  bool is_passing;           // it failed only because its target moved or its way was shut meanwhile
+  bool is_passing;           // its target moved, its way was shut, or its actor has learned better
 } Ending;
 typedef LIST(const Ending) Endings;
 

@@ -1,6 +1,7 @@
 // What the files that carry out steps share.
 #pragma once
 #include "server/actions/actions.h"
+#include "server/sim/system.h"
 
 // What a running step waits for, beside its time and what it expects.
 typedef enum Awaiting { AWAITING_NOTHING, AWAITING_DIALOGUE, AWAITING_HOST } Awaiting;
@@ -58,7 +59,7 @@ struct Actions {
   Entities inviters;
   Map by_host_id;
   int64_t last_host_id;
-  bool *is_witnessed;       // by action: whether an `on_seeing` names it
+  bool *is_witnessed;       // by action: whether it matters who sees or hears it
   ARRAY(CutStep) cut_steps; // by id
   Arena cut_names;
   ARRAY(Ending) endings;
@@ -68,7 +69,8 @@ struct Actions {
   Entities watchers;
   Entities audience;
   Entities onlookers;
-  Entities witnesses;
+  Witnessing witnesses;
+  Entities deeds;
 };
 
 // Why a step fails.
@@ -76,6 +78,7 @@ typedef struct Failure {
   const char *reason;    // if not for a need; names nothing secret
   const Condition *need; // or NULL
   bool is_passing;       // as for an Ending
+  bool is_believed;      // the need is false in the actor's beliefs, whatever the truth
 } Failure;
 
 // NULL if it has no step. Valid until activity_make is next called.
@@ -103,12 +106,20 @@ bool activity_review(Sim *sim, Entity actor, Activity *activity);
 // Sets its destination, which is NONE if the step has no `goto`, and its reach.
 void activity_aim(const Sim *sim, Entity actor, Activity *activity);
 bool activity_names_gone(const Sim *sim, const Activity *activity, Reads *reads);
+// Sets `doing` to the step's action, or for NULL to none.
+void activity_show(Sim *sim, Entity actor, const Activity *activity);
 void activity_wake_at(Sim *sim, Entity actor, Tick tick);
 Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration);
 
 // endings.c
 void activity_complete(Sim *sim, Entity actor, Activity *activity);
 void activity_fail(Sim *sim, Entity actor, Activity *activity, Failure failure);
+
+// witnesses.c
+void witnesses_find_actions(Sim *sim);
+// These two fill `witnesses`. Those count who see the actor just before or just after the effects.
+void witnesses_before_effects(Sim *sim, Entity actor, const Step *step);
+void witnesses_after_effects(Sim *sim, Entity actor, Entity partner, const Step *step);
 
 // cut_steps.c
 // Copies the names. Does nothing for an id that is 0, or that it has already.

@@ -3,18 +3,9 @@
 #include "server/sim/aggregates.h"
 #include "server/space/space.h"
 
-static void note_if_witnessed(Actions *actions, const Trigger *trigger) {
-  if (trigger->cue == CUE_SEEING)
-    actions->is_witnessed[trigger->action->is.index] = true;
-}
-
 void actions_open(Sim *sim) {
-  Actions *actions = sim->actions = NEW(Actions);
-  actions->is_witnessed = NEW_ARRAY(bool, sim->world->actions.count);
-  EACH(rule, sim->world->rules)
-    note_if_witnessed(actions, &rule->trigger);
-  EACH(dialogue, sim->world->dialogues)
-    note_if_witnessed(actions, &dialogue->trigger);
+  sim->actions = NEW(Actions);
+  witnesses_find_actions(sim);
 }
 
 void actions_close(Sim *sim) {
@@ -39,7 +30,9 @@ void actions_close(Sim *sim) {
   ARRAY_FREE(actions->watchers);
   ARRAY_FREE(actions->audience);
   ARRAY_FREE(actions->onlookers);
-  ARRAY_FREE(actions->witnesses);
+  ARRAY_FREE(actions->witnesses.seers);
+  ARRAY_FREE(actions->witnesses.hearers);
+  ARRAY_FREE(actions->deeds);
   free(actions->is_witnessed);
   free(actions);
 }

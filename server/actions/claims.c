@@ -37,7 +37,7 @@ void claims_list_line(const Sim *sim, Entity thing, Entities *out) {
 static int64_t left_to_walk(const Sim *sim, Entity actor, Destination destination, Value reach,
                             Reads *reads) {
   Value from = destination ? space_tile_of(sim, actor, reads) : NONE;
-  Value to = space_aim(sim, destination, NULL);
+  Value to = space_aim(sim, actor, destination, NULL);
   if (!from || !to || space_within_reach(sim, actor, destination, reach, NULL))
     return 0;
   return GREATER(tile_distance(from, to) - GREATER(reach, 1), 1);

@@ -2,7 +2,6 @@
 #include "server/actions/activity.h"
 #include "server/actions/secrets.h"
 #include "server/effects/effects.h"
-#include "server/perception/perception.h"
 #include "server/sim/system.h"
 #include "server/space/space.h"
 
@@ -20,18 +19,15 @@ static void vacate(Sim *sim, Entity actor, Activity *activity) {
 }
 
 static void record_ending(Sim *sim, Ending ending) {
-  sim_set_builtin(sim, ending.actor, FIELD_DOING, NONE);
+  activity_show(sim, ending.actor, NULL);
   ARRAY_PUSH(sim->actions->endings, ending);
 }
 
-// Who sees a step end: those who perceive its actor just before or just after the effects.
+// The players who see a step end: those who perceive its actor just before or just after the effects.
 static void gather_onlookers(Sim *sim, Entity actor, const Step *step) {
   Actions *actions = sim->actions;
-  if (!state_record(sim->state, actor))
-    return;
-  report_find_audience(sim, actor, step, &actions->onlookers, &actions->audience);
-  if (actions->is_witnessed[step->action->is.index])
-    perception_witnesses(sim, actor, &actions->witnesses);
+  if (state_record(sim->state, actor))
+    report_find_audience(sim, actor, step, &actions->onlookers, &actions->audience);
 }
 
 void activity_complete(Sim *sim, Entity actor, Activity *activity) {
@@ -47,12 +43,14 @@ void activity_complete(Sim *sim, Entity actor, Activity *activity) {
     vacate(sim, partner, joined);
   }
 
-  actions->onlookers.count = actions->audience.count = actions->witnesses.count = 0;
+  actions->onlookers.count = actions->audience.count = 0;
+  witnesses_before_effects(sim, actor, &step);
   gather_onlookers(sim, actor, &step);
   uint32_t hidden = hidden_variables(sim, actor, &step);
   uint32_t first_change = sim->state->changes.count;
   Scope scope = step_scope(sim, actor, &step);
   effects_apply(sim, &scope, step.action->effects);
+  witnesses_after_effects(sim, actor, joined ? partner : NONE, &step);
   gather_onlookers(sim, actor, &step);
   if (hidden)
     hidden &= hidden_variables(sim, actor, &step);
@@ -62,7 +60,6 @@ void activity_complete(Sim *sim, Entity actor, Activity *activity) {
   record_ending(sim, (Ending){.actor = actor, .step = step, .outcome = OUTCOME_DONE});
   if (joined)
     record_ending(sim, (Ending){.actor = partner, .leader = actor, .step = step, .outcome = OUTCOME_DONE});
-  entities_tidy(&actions->witnesses, actor);
   sim->everyone->step_ended(sim, actor, &step, &actions->witnesses);
 }
 
@@ -72,6 +69,7 @@ static void abandon(Sim *sim, Entity actor, Activity *activity, Outcome outcome,
   Stage stage = activity->stage;
   Entity leader = stage == STAGE_JOINED ? activity->partner : NONE;
   Scope scope = step_scope(sim, actor, &activity->step);
+  scope.view = failure.is_believed ? sim_view(sim, actor) : scope.view;
   if (outcome == OUTCOME_FAILED) {
     uint32_t event = report_step(sim, EVENT_FAIL, actor, activity, failure_for_host(&scope, failure, arena));
     report_publish(sim, event, actor, &activity->step, failure.need);

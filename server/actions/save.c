@@ -281,7 +281,7 @@ static void adopt(Sim *sim, Entity actor, Activity *activity) {
   } else if (activity && activity->stage != STAGE_JOINED && activity->step.action->destination) {
     keep_up_again(sim, actor, activity);
   }
-  sim_set_builtin(sim, actor, FIELD_DOING, doing ? activity->step.action->word : NONE);
+  activity_show(sim, actor, doing ? activity : NULL);
   if (!activity)
     return;
   activity_wake_at(sim, actor, sim->tick);

@@ -41,7 +41,7 @@ static Acquaintance acquaintance(const Sim *sim, Entity viewer, Entity entity) {
     return is_secret(sim->state, entity) ? UNKNOWN : IN_SIGHT;
   const Record *record = state_remains(sim->state, entity);
   if (record && record->values[FIELD_HIDDEN])
-    return UNKNOWN;
+    return perception_recalls(sim, viewer, entity) ? KNOWN_BY_NAME : UNKNOWN;
   if (perception_sees(sim, viewer, entity, NULL))
     return IN_SIGHT;
   bool known = state_get(sim->state, viewer, schema_builtin(sim->world->schema, FIELD_PERCEIVES), entity);

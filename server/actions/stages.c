@@ -1,10 +1,27 @@
 // A step's way from being begun to running.
 #include "server/actions/activity.h"
-#include "server/sim/system.h"
+#include "server/beliefs/beliefs.h"
 #include "server/space/space.h"
 
 void activity_wake_at(Sim *sim, Entity actor, Tick tick) {
   wake_at(sim, INBOX_ACTIONS, (Sleeper){actor, 0}, tick);
+}
+
+void activity_show(Sim *sim, Entity actor, const Activity *activity) {
+  Value word = activity ? activity->step.action->word : NONE;
+  sim_set_builtin(sim, actor, FIELD_DOING, word);
+  const Record *record = state_record(sim->state, actor);
+  const Field *running = record ? sim_traits(sim, record)->running : NULL;
+  if (running)
+    state_set(sim->state, actor, running, 0, activity && activity->stage >= STAGE_RUNNING ? word : NONE);
+}
+
+// Until it has got there, an actor goes by what it believes.
+static Scope activity_scope(const Sim *sim, Entity actor, const Activity *activity) {
+  Scope scope = step_scope(sim, actor, &activity->step);
+  if (activity->stage <= STAGE_WALKING)
+    scope.view = sim_view(sim, actor);
+  return scope;
 }
 
 Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration) {
@@ -57,6 +74,7 @@ void activity_aim(const Sim *sim, Entity actor, Activity *activity) {
   if (!action->destination)
     return;
   Scope scope = step_scope(sim, actor, &activity->step);
+  scope.view = sim_beliefs(sim, actor);
   activity->destination =
       destination_of(action->destination->type.base, evaluate(&scope, action->destination));
   activity->reach = action_reach(action, &scope);
@@ -78,6 +96,26 @@ static bool needs_apply(const Activity *activity) {
   return activity->stage != STAGE_RUNNING || activity->expecting || !activity->step.action->expects.count;
 }
 
+// An NPC learns from a need that it believed to hold. If it now knows better, it need not back off.
+static Failure failure_by_need(Sim *sim, const Scope *scope, const Condition *need) {
+  const View *view = sim_view(sim, scope->variables[SELF]);
+  if (!view->believer || scope->view == view)
+    return (Failure){.need = need, .is_passing = view->believer, .is_believed = view->believer};
+  beliefs_disprove(sim, scope, need->expr);
+  Scope believed = *scope;
+  believed.view = view;
+  believed.reads = NULL;
+  return (Failure){.need = need, .is_passing = !evaluate(&believed, need->expr)};
+}
+
+// Fails the step unless they hold.
+static bool meets_needs(Sim *sim, Activity *activity, Scope *scope, Conditions needs) {
+  const Condition *need = first_unmet(scope, needs);
+  if (need)
+    activity_fail(sim, scope->variables[SELF], activity, failure_by_need(sim, scope, need));
+  return !need;
+}
+
 bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *reads) {
   if (!needs_apply(activity))
     return true;
@@ -89,12 +127,9 @@ bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *rea
     activity_fail(sim, actor, activity, (Failure){.reason = "There is nobody to do it with."});
     return false;
   }
-  Scope scope = step_scope(sim, actor, &activity->step);
+  Scope scope = activity_scope(sim, actor, activity);
   scope.reads = reads;
-  const Condition *need = first_unmet(&scope, activity->step.action->needs);
-  if (need)
-    activity_fail(sim, actor, activity, (Failure){.need = need});
-  return !need;
+  return meets_needs(sim, activity, &scope, activity->step.action->needs);
 }
 
 bool activity_is_in_reach(Sim *sim, Entity actor, Activity *activity) {
@@ -103,7 +138,12 @@ bool activity_is_in_reach(Sim *sim, Entity actor, Activity *activity) {
     return true;
   Scope scope = step_scope(sim, actor, &activity->step);
   Failure failure = {.reason = "It is out of reach.", .need = first_unmet(&scope, action->nearness)};
-  failure.is_passing = !space_within_reach(sim, actor, activity->destination, activity->reach, NULL);
+  failure.is_passing = !space_truly_within_reach(sim, actor, activity->destination, activity->reach);
+  if (failure.is_passing && sim->beliefs && activity->destination > 0 &&
+      space_within_reach(sim, actor, activity->destination, activity->reach, NULL)) {
+    beliefs_lose_track(sim, actor, activity->destination);
+    failure = (Failure){.reason = "It is gone.", .is_passing = true};
+  }
   if (failure.is_passing || failure.need)
     activity_fail(sim, actor, activity, failure);
   return !failure.is_passing && !failure.need;
@@ -126,7 +166,7 @@ bool actions_is_decided(const Sim *sim, Entity actor) {
     return false;
   if (!needs_apply(activity) || activity_names_gone(sim, activity, NULL))
     return true;
-  Scope scope = step_scope(sim, actor, &activity->step);
+  Scope scope = activity_scope(sim, actor, activity);
   return (activity->expecting && expectations_met(sim, activity, NULL)) ||
          !conditions_hold(&scope, activity->step.action->needs);
 }
@@ -137,6 +177,9 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
   Scope scope = step_scope(sim, actor, &activity->step);
   assert(activity->stage < STAGE_RUNNING);
   activity->stage = STAGE_RUNNING;
+  activity_show(sim, actor, activity);
+  if (activity->destination)
+    space_face(sim, actor, activity->destination);
   if (action->takes == TAKES_HOST) {
     activity->awaiting = AWAITING_HOST;
     activity->host_id = ++actions->last_host_id;
@@ -157,8 +200,9 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
     expectations_form(&scope, activity);
     // They may hold already, so that no change will come to wake it.
     activity_wake_at(sim, actor, sim->tick);
-    activity_review(sim, actor, activity);
   }
+  if (action->expects.count || sim_view(sim, actor)->believer) // it has watched only its beliefs so far
+    activity_review(sim, actor, activity);
 }
 
 // A target may have moved on since the walker was told that it had arrived.
@@ -180,7 +224,7 @@ static void send_on_overtaken(Sim *sim, Entity actor, const Activity *activity) 
     Activity *other = activity_of(sim, first);
     if (first == actor || other->stage != STAGE_IN_LINE)
       continue;
-    sim_set_builtin(sim, first, FIELD_DOING, other->step.action->word);
+    activity_show(sim, first, other);
     other->stage = STAGE_WALKING;
     if (walk(sim, first, other, false) != JOURNEY_UNDER_WAY)
       activity_wake_at(sim, first, sim->tick);
@@ -195,10 +239,23 @@ static bool take_claims(Sim *sim, Entity actor, Activity *activity) {
     claims_overtake(sim, actor, activity);
   } else if (activity->stage == STAGE_WALKING) {
     space_halt(sim, actor);
-    sim_set_builtin(sim, actor, FIELD_DOING, NONE);
+    activity_show(sim, actor, NULL);
     activity->stage = STAGE_IN_LINE;
   }
   return has_turn;
+}
+
+static const char *why_no_way(const Sim *sim, Entity actor, const Activity *activity, bool has_set_out) {
+  const View *view = sim_beliefs(sim, actor);
+  if (!view->believer || activity->destination <= 0 || !view->has_lost(view, activity->destination, NULL))
+    return "There is no way there.";
+  return has_set_out ? "It is gone." : "You do not know where that is.";
+}
+
+// A believer finds out on arriving whether they hold.
+static bool meets_needs_in_truth(Sim *sim, Entity actor, Activity *activity) {
+  Scope scope = step_scope(sim, actor, &activity->step);
+  return !sim_view(sim, actor)->believer || meets_needs(sim, activity, &scope, activity->step.action->needs);
 }
 
 void activity_proceed(Sim *sim, Entity actor, Activity *activity) {
@@ -206,14 +263,14 @@ void activity_proceed(Sim *sim, Entity actor, Activity *activity) {
   bool has_set_out = activity->stage == STAGE_WALKING;
   if (!has_set_out && !take_claims(sim, actor, activity))
     return;
-  sim_set_builtin(sim, actor, FIELD_DOING, action->word);
+  activity_show(sim, actor, activity);
   activity->stage = STAGE_WALKING;
   Journey journey = walk(sim, actor, activity, has_set_out);
   if (journey == JOURNEY_NO_WAY)
     activity_fail(sim, actor, activity,
-                  (Failure){.reason = "There is no way there.", .is_passing = has_set_out});
+                  (Failure){why_no_way(sim, actor, activity, has_set_out), .is_passing = has_set_out});
   if (journey != JOURNEY_ARRIVED || !take_claims(sim, actor, activity) ||
-      !activity_is_in_reach(sim, actor, activity))
+      !activity_is_in_reach(sim, actor, activity) || !meets_needs_in_truth(sim, actor, activity))
     return;
   if (action->destination)
     space_follow(sim, actor);
@@ -244,7 +301,7 @@ void actions_begin(Sim *sim, Entity actor, const Step *step, Steps later) {
   memcpy(wanted.arguments, step->arguments, step->action->is.parameters.count * sizeof(Value));
   actions_stop(sim, actor);
   Activity *activity = activity_make(sim, actor, &wanted, STAGE_IN_LINE);
-  Scope scope = step_scope(sim, actor, &wanted);
+  Scope scope = activity_scope(sim, actor, activity);
   activity_aim(sim, actor, activity);
   choose_side(sim, activity, later);
   EACH(claim, wanted.action->claims)

@@ -92,7 +92,7 @@ void actions_settle_invitation(Sim *sim, Entity inviter, bool agrees) {
   together_withdraw(sim, inviter);
   actions_stop(sim, partner);
   activity_make(sim, partner, &step, STAGE_JOINED)->partner = inviter;
-  sim_set_builtin(sim, partner, FIELD_DOING, step.action->word);
+  activity_show(sim, partner, activity_of(sim, partner));
   report_publish(sim, report_step(sim, EVENT_START, partner, activity_of(sim, partner), NULL), partner, &step,
                  NULL);
   activity_start(sim, inviter, activity_of(sim, inviter));

@@ -208,7 +208,7 @@ static void explain_other_goals(Explainer *explainer) {
   EACH(goal, sim_traits(sim, record)->goals) {
     if (!subject_includes(sim, (*goal)->is.subject, record))
       continue;
-    Scope scope = scope_in(actor_view(sim), explainer->actor, NULL, 0);
+    Scope scope = scope_in(sim_view(sim, explainer->actor), explainer->actor, NULL, 0);
     explainer->goal = *goal;
     explainer->bindings_left = BINDINGS_SHOWN;
     goal_each_binding(&scope, *goal, false, explain_binding, explainer);
@@ -217,7 +217,7 @@ static void explain_other_goals(Explainer *explainer) {
       has_binding |= active->goal == *goal;
     if (has_binding)
       continue;
-    scope = scope_in(actor_view(sim), explainer->actor, NULL, 0);
+    scope = scope_in(sim_view(sim, explainer->actor), explainer->actor, NULL, 0);
     buffer_add(&explainer->text, "There is nothing for its `with` to stand for.");
     add_goal(explainer, *goal, (Value[MAX_PARAMETERS]){0}, evaluate(&scope, (*goal)->priority), "dormant");
   }

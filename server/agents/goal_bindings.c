@@ -26,7 +26,7 @@ static Walk walk_candidates(Scope *scope, const Goal *goal, const Loop *loop) {
     if (condition->variables & ~bound || !(condition->variables >> loop->variable))
       continue;
     Walk walk = walk_begin_for(scope, loop, condition);
-    if (walk.by_map || walk.by_referrers)
+    if (walk.method != BY_KIND)
       return walk;
     rules_out_absent |= walk.skips_absent;
     scope->reads->count = reads_before;

@@ -16,7 +16,7 @@ static uint32_t gone_variables(const Sim *sim, const ActiveGoal *active, Reads *
     if (parameters.items[i].type.base != TYPE_ENTITY)
       continue;
     reads_add(reads, topic_of(CHANNEL_EXISTENCE, active->arguments[i]));
-    if (!view_kind(actor_view(sim), active->arguments[i]))
+    if (!view_kind(&sim->truth, active->arguments[i]))
       gone |= 1U << (i + 1);
   }
   return gone;
@@ -157,7 +157,7 @@ void goals_review(Thinker *thinker, Thought *thought) {
 
   goals_index(thinker, mind);
   const Record *record = state_record(sim->state, mind->owner);
-  Scope scope = scope_in(actor_view(sim), mind->owner, NULL, 0);
+  Scope scope = scope_in(sim_view(sim, mind->owner), mind->owner, NULL, 0);
   scope.reads = &thinker->reads;
   EACH(goal, sim_traits(sim, record)->goals)
     if (subject_includes(sim, (*goal)->is.subject, record))

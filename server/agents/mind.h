@@ -173,13 +173,9 @@ static inline ActiveGoal *mind_goal(const Mind *mind, uint32_t tag) {
   return NULL;
 }
 
-// The world as an actor takes it to be. All its thinking reads through this.
-static inline const View *actor_view(const Sim *sim) {
-  return &sim->truth;
-}
-
 static inline Scope active_goal_scope(const Sim *sim, const Mind *mind, const ActiveGoal *active) {
-  return scope_in(actor_view(sim), mind->owner, active->arguments, active->goal->is.parameters.count);
+  return scope_in(sim_view(sim, mind->owner), mind->owner, active->arguments,
+                  active->goal->is.parameters.count);
 }
 
 static inline Steps mind_steps(const Mind *mind) {

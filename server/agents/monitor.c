@@ -6,7 +6,7 @@
 enum { LONG_PLAN = 32 };
 
 PlanRequest active_goal_request(const Sim *sim, const Mind *mind, const ActiveGoal *active) {
-  return (PlanRequest){.view = actor_view(sim),
+  return (PlanRequest){.view = sim_view(sim, mind->owner),
                        .actor = mind->owner,
                        .goal = active->goal,
                        .arguments = active->arguments,
@@ -87,7 +87,8 @@ bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active) {
   for (uint32_t i = 0; step->action->claims.count && i < parameters.count; i++) {
     if (!parameters.items[i].nearest || goal_names(thinker->sim, mind, active, step->arguments[i]))
       continue;
-    Scope scope = scope_in(actor_view(thinker->sim), mind->owner, step->arguments, parameters.count);
+    Scope scope =
+        scope_in(sim_view(thinker->sim, mind->owner), mind->owner, step->arguments, parameters.count);
     NearestQuery query = {.loop = parameters.items[i].nearest->loop, .within = INT32_MAX, .to_be_used = true};
     Entity nearest = scope.view->nearest(&scope, query);
     if (nearest && nearest != step->arguments[i])
@@ -100,7 +101,8 @@ static bool can_take_first_step(const Sim *sim, const Mind *mind) {
   if (!mind->plan.count)
     return false;
   const Step *step = mind->plan.items;
-  Scope scope = scope_in(actor_view(sim), mind->owner, step->arguments, step->action->is.parameters.count);
+  Scope scope =
+      scope_in(sim_view(sim, mind->owner), mind->owner, step->arguments, step->action->is.parameters.count);
   return conditions_hold(&scope, step->action->needs);
 }
 

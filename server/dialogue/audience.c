@@ -1,5 +1,6 @@
 // Who hears a dialogue.
 #include "server/dialogue/internal.h"
+#include "server/lang/prose.h"
 #include "server/perception/perception.h"
 #include "server/sim/presence.h"
 
@@ -38,6 +39,18 @@ void audience_address(Sim *sim, const Play *play, Event *event, const Entities *
   event->for_spectators = play_dialogue(play)->heard_by == HEARD_BY_ALL ||
                           (!is_private(play) && !state_is_concealed(sim->state, event->actor));
   event_set_listeners(&sim->events, event, audience->items, audience->count);
+}
+
+void audience_introduce(Sim *sim, const Entities *audience, Scope *scope, Template line) {
+  const Kind *players = sim->world->schema->player_kind;
+  if (!audience->count || !players || !minds_memory(&sim->world->minds, players))
+    return;
+  Entities named = {0};
+  template_list_names(scope, line, &named);
+  EACH(player, *audience)
+    EACH(entity, named)
+      perception_introduce(sim, *player, *entity);
+  ARRAY_FREE(named);
 }
 
 void audience_hold(Sim *sim, const Play *play, const Entities *audience, Tick ticks) {

@@ -96,7 +96,7 @@ void dialogue_notice(Sim *sim, const Record *record, const Change *change) {
 }
 
 // A step can be over before dialogue_advance comes round. If it was done, its dialogue gets that one chance.
-void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses) {
+void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Witnessing *witnesses) {
   Play *timing = NULL;
   EACH(entry, speaker_state(sim, actor)->plays) {
     Play *play = *entry;

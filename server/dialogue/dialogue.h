@@ -1,6 +1,7 @@
 // Plays dialogues: their queue, lines and choices, and the conversations in which players hear them.
 #pragma once
 #include "server/actions/actions.h"
+#include "server/sim/system.h"
 
 // These also cue `on: join` and `on: leave`.
 void dialogue_player_joined(Sim *sim, Entity player);
@@ -58,7 +59,7 @@ void dialogue_open(Sim *sim);
 void dialogue_close(Sim *sim);
 void dialogue_notice(Sim *sim, const Record *record, const Change *change);
 void dialogue_forget(Sim *sim, Entity removed);
-void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses);
+void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Witnessing *witnesses);
 // The story phase of a tick: triggers fire and dialogues move on, in turns, until neither has more to do.
 void dialogue_advance(Sim *sim);
 // Ends the dialogues under way that are not among those kept, while their `after` can still be run.

@@ -173,6 +173,7 @@ static void explain_cue(Buffer *out, const Sim *sim, const Firing *firing) {
       [CUE_SEEING_START] = "on seeing the start of",
       [CUE_SEEING_JOIN] = "on seeing a player join",
       [CUE_SEEING_LEAVE] = "on seeing a player leave",
+      [CUE_HEARING] = "on hearing",
   };
   const Trigger *trigger = firing->reaction->trigger;
   buffer_format(out, ". It fires %s", phrases[trigger->cue]);
@@ -269,7 +270,7 @@ static bool differs_by_binding(const Dialogue *dialogue) {
 static void explain_dialogue(Buffer *out, const Sim *sim, const Reaction *reaction, Entity entity) {
   Parameters parameters = reaction->trigger->is.parameters;
   Explaining explaining = {sim, reaction, out, 0};
-  Scope scope = scope_of(sim, entity, NULL, 0);
+  Scope scope = scope_in(sim_view(sim, entity), entity, NULL, 0);
   if (!parameters.count || differs_by_binding(reaction->dialogue))
     bindings_each(&scope, parameters, 0, explain_binding, &explaining);
   if (!explaining.bindings && differs_by_binding(reaction->dialogue) && !reaction->trigger->given) {

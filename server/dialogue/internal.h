@@ -339,6 +339,8 @@ static inline Tick play_beat_ends(const Play *play) {
 const Entities *audience_find(Sim *sim, const Play *play, Entity speaker);
 // Gives an event of the play to that audience, and to spectators if they may have it.
 void audience_address(Sim *sim, const Play *play, Event *event, const Entities *audience);
+// Those of them who remember have now heard of all that the line names.
+void audience_introduce(Sim *sim, const Entities *audience, Scope *scope, Template line);
 // Tells the audience that they are being spoken to for this long.
 void audience_hold(Sim *sim, const Play *play, const Entities *audience, Tick ticks);
 

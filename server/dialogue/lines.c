@@ -106,6 +106,9 @@ static Utterance utter(Sim *sim, const Play *play, uint32_t language, uint32_t i
   Buffer *text = &sim->dialogue->text;
   buffer_truncate(text, 0);
   template_render(text, &scope, line->variants.items[pick].text, language);
+  if (!language && sim->beliefs)
+    audience_introduce(sim, audience_find(sim, play, lines_speaker(sim, play)), &scope,
+                       line->variants.items[pick].text);
   return (Utterance){arena_string(&sim->events.arena, buffer_string(text)), line->variants.items[pick].audio};
 }
 

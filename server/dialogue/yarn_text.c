@@ -150,6 +150,7 @@ Tick yarn_say(Sim *sim, Play *play) {
     event->language = is_split ? (int32_t)language : EVERY_LANGUAGE;
     audience_address(sim, play, event, audience);
   }
+  audience_introduce(sim, audience, &scope, dialogue->lines[0].items[line].variants.items[0].text);
   audience_hold(sim, play, audience, length);
   return length;
 }

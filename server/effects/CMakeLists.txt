@@ -1,1 +1,1 @@
-troupe_layer(troupe_effects troupe_perception)
+troupe_layer(troupe_effects troupe_beliefs)

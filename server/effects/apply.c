@@ -2,6 +2,7 @@
 // then is anything written.
 #include "server/effects/effects.h"
 
+#include "server/beliefs/beliefs.h"
 #include "server/lang/prose.h"
 #include "server/sim/aggregates.h"
 #include "server/space/space.h"
@@ -21,6 +22,7 @@ struct EffectScratch {
   Writes writes; // a stack: a removal can set off other effects
   ARRAY(PendingCell) cells;
   Map cells_by_hash; // 1 + an index, for those after the first few
+  ARRAY(WrittenCell) written;
 };
 
 void effects_open(Sim *sim) {
@@ -31,6 +33,7 @@ void effects_close(Sim *sim) {
   EffectScratch *scratch = sim->effect_scratch;
   ARRAY_FREE(scratch->writes);
   ARRAY_FREE(scratch->cells);
+  ARRAY_FREE(scratch->written);
   free(scratch);
 }
 
@@ -51,8 +54,7 @@ static void warn_of_long_text(Sim *sim, const Effect *effect) {
 }
 
 // Only the first language may decide what happens, so a translation that is too long falls back to it.
-static Value make_text(void *context, Scope *scope, const Prose *prose) {
-  Sim *sim = context;
+Value effects_make_text(Sim *sim, Scope *scope, const Prose *prose) {
   const char **strings = (const char **)prose_render(&sim->events.arena, scope, prose);
   if (strlen(strings[0]) > MAX_TEXT_BYTES)
     return TOO_LONG;
@@ -60,6 +62,10 @@ static Value make_text(void *context, Scope *scope, const Prose *prose) {
     if (strlen(strings[language]) > MAX_TRANSLATION_BYTES)
       strings[language] = NULL;
   return texts_add(&sim->state->texts, strings);
+}
+
+static Value make_text(void *sim, Scope *scope, const Prose *prose) {
+  return effects_make_text(sim, scope, prose);
 }
 
 static bool is_too_long(const Write *write) {
@@ -127,6 +133,8 @@ static Entity spawn(Sim *sim, Write write) {
     return NONE;
   sim->cause.effect = write.effect;
   Entity entity = effects_spawn(sim, spawn->kind);
+  if (spawn->is_invented && minds_is_deed(&sim->world->minds, spawn->kind))
+    sim_write(sim, entity, sim->world->minds.deed.real, 0, false);
   if (position || write.key)
     sim_set_builtin(sim, entity, position ? FIELD_POS : FIELD_AT, position ? position : write.key);
   return entity;
@@ -152,8 +160,11 @@ static void carry_out(Sim *sim, const Writes *writes, uint32_t index, uint32_t e
   Write write = writes->items[index];
   switch (effect_outcome(write.effect)) {
   case WRITES_CELL:
-    if (write.entity)
+    sim->cause.effect = write.effect;
+    if (!effect_is_on_beliefs(write.effect) && write.entity)
       gather(sim, write.entity, write);
+    else if (write.entity && !is_too_long(&write))
+      beliefs_apply(sim, &write);
     break;
   case SPAWNS_ENTITY:
     // One with a name is reported only now, as the cells may have hidden or moved it.
@@ -167,14 +178,34 @@ static void carry_out(Sim *sim, const Writes *writes, uint32_t index, uint32_t e
   }
 }
 
+// Telling a deed to one who remembers it already changes no cell, but both now know that the other knows.
+static void tell_minds(Sim *sim, const Writes *writes, uint32_t first) {
+  EffectScratch *scratch = sim->effect_scratch;
+  scratch->written.count = 0;
+  for (const Write *write = writes->items + first; write < writes->items + writes->count; write++) {
+    const Field *field = write->entity ? effect_field(write->effect) : NULL;
+    FieldRole role = field ? minds_role(&sim->world->minds, field) : (FieldRole){0};
+    if (role.is_learned)
+      ARRAY_PUSH(scratch->written, (WrittenCell){write->entity, field});
+    if (role.is_memory && write->effect->type == EFFECT_INSERT)
+      memories_note_telling(sim, sim->cause.actor, write->entity, write->key);
+  }
+}
+
+WrittenCells effects_written(const Sim *sim) {
+  return (WrittenCells){sim->effect_scratch->written.items, sim->effect_scratch->written.count};
+}
+
 void effects_apply(Sim *sim, Scope *scope, Effects effects) {
   if (!effects.count)
     return;
+  beliefs_settle(sim);
   Writes *writes = &sim->effect_scratch->writes;
   uint32_t first = writes->count;
   Cause outer_cause = sim->cause;
   sim->cause.actor = scope->variables[SELF];
   Scope drawing = *scope;
+  drawing.view = &sim->truth;
   drawing.salt += ++sim->draws << 8;
   effects_resolve((Resolver){&drawing, writes, make_text, make_entity, sim}, effects);
   uint32_t end = writes->count;
@@ -186,7 +217,12 @@ void effects_apply(Sim *sim, Scope *scope, Effects effects) {
       write_gathered(sim);
   }
   assert(!sim->effect_scratch->cells.count);
+  if (sim->beliefs && end > first)
+    tell_minds(sim, writes, first);
+  else
+    sim->effect_scratch->written.count = 0;
   writes->count = first;
   sim->cause = outer_cause;
+  beliefs_settle(sim);
   aggregates_refresh(sim);
 }

@@ -1,12 +1,24 @@
 // Changes the world as effects say: writes cells, spawns entities and removes them.
 #pragma once
 
+#include "server/effects/deeds.h"
 #include "server/lang/writes.h"
 #include "server/sim/sim.h"
 
 // All at once: every operand is worked out first. Then come the cells, each merged by the rule of
 // server/lang/merge.h, then spawns, then removals.
 void effects_apply(Sim *sim, Scope *scope, Effects effects);
+
+typedef struct WrittenCell {
+  Entity entity;
+  const Field *field;
+} WrittenCell;
+typedef LIST(const WrittenCell) WrittenCells;
+
+// The learned fields that the latest list of effects has written, whether or not that changed them.
+WrittenCells effects_written(const Sim *sim);
+// Fills in a text, and adds it to the state's. Below 0 if it is too long.
+Value effects_make_text(Sim *sim, Scope *scope, const Prose *prose);
 
 // Makes one of a kind. NONE, with a warning, if there are MAX_LIVING_ENTITIES already.
 Entity effects_spawn(Sim *sim, const Kind *kind);

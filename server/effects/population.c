@@ -1,4 +1,5 @@
 // Entities that come and go in play, and who learns of that.
+#include "server/effects/deeds.h"
 #include "server/effects/effects.h"
 #include "server/perception/perception.h"
 #include "server/sim/referrers.h"
@@ -16,8 +17,12 @@ static void report(Sim *sim, EventType type, const Record *record) {
 
 Entity effects_spawn(Sim *sim, const Kind *kind) {
   if (state_count(sim->state, kind->lineage[0]) < MAX_LIVING_ENTITIES &&
-      sim->state->last_id < INT32_MAX - MAX_LIVING_ENTITIES)
-    return sim_create(sim, &(Blueprint){.kind = kind}, NULL);
+      sim->state->last_id < INT32_MAX - MAX_LIVING_ENTITIES) {
+    Entity entity = sim_create(sim, &(Blueprint){.kind = kind}, NULL);
+    if (minds_is_deed(&sim->world->minds, kind))
+      deed_date(sim, state_record(sim->state, entity));
+    return entity;
+  }
   const char *text = "nothing more can be spawned: the session has as many entities as it may";
   bool is_repeat = sim->events.all.count && ARRAY_LAST(sim->events.all).type == EVENT_WARNING;
   if (!is_repeat)
@@ -26,8 +31,10 @@ Entity effects_spawn(Sim *sim, const Kind *kind) {
 }
 
 void effects_report_spawn(Sim *sim, Entity entity) {
-  if (entity)
-    report(sim, EVENT_SPAWN, state_remains(sim->state, entity));
+  if (!entity)
+    return;
+  deed_entitle(sim, state_remains(sim->state, entity));
+  report(sim, EVENT_SPAWN, state_remains(sim->state, entity));
 }
 
 static void clear_reference(Sim *sim, Referrer referrer, Entity target) {

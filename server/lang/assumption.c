@@ -59,7 +59,8 @@ const View *assume(Assumption *assumption, Scope *scope, Effects effects) {
   view->total = assumed_total;
   EACH(write, assumption->writes) {
     const Field *field = effect_field(write->effect);
-    view->is_indexed &= !field || field->type.base != TYPE_ENTITY; // the index of referrers knows no better
+    // Sets and the index of referrers know no better.
+    view->is_indexed &= !field || (field->type.base != TYPE_ENTITY && field->key.base != TYPE_ENTITY);
   }
   return view;
 }

@@ -32,6 +32,7 @@ void effects_each_expr(Effects effects, ExprVisit *visit, void *context) {
   EACH(effect, effects) {
     expr_each(effect->target, visit, context);
     expr_each(effect->value, visit, context);
+    expr_each(effect->teller, visit, context);
     expr_each(effect->condition, visit, context);
     if (effect->loop) {
       expr_each(effect->loop->set, visit, context);

@@ -23,6 +23,9 @@ typedef enum EffectOutcome {
   ROW(SUBTRACT, WRITES_CELL,    MERGE_SUBTRACTS)  \
   ROW(INSERT,   WRITES_CELL,    MERGE_PREVAILS) /* true, into a set's cell for the member */ \
   ROW(ERASE,    WRITES_CELL,    MERGE_REPLACES) /* false, likewise */ \
+  ROW(INFORM,   WRITES_CELL,    MERGE_REPLACES) /* these three write a belief; see effect_is_on_beliefs */ \
+  ROW(CLAIM,    WRITES_CELL,    MERGE_REPLACES)   \
+  ROW(FORGET,   WRITES_CELL,    MERGE_REPLACES)   \
   ROW(REMOVE,   REMOVES_ENTITY, MERGE_REPLACES)   \
   ROW(SPAWN,    SPAWNS_ENTITY,  MERGE_REPLACES)
 // clang-format on
@@ -39,6 +42,7 @@ struct Spawn {
   const Expr *inside; // an entity; may be NULL
   uint8_t variable;   // which names the new entity in the targets of `with`
   bool is_named;      // by `as`: later effects of the list read that variable too
+  bool is_invented;   // by an action or a dialogue, so that a deed is not real
   Effects with;
 };
 
@@ -47,6 +51,7 @@ struct Effect {
   const Expr *target; // an EXPR_FIELD
   const Expr *value;
   const Spawn *spawn;
+  const Expr *teller;    // of an EFFECT_INFORM or an EFFECT_CLAIM
   const Loop *loop;      // may be NULL
   const Expr *condition; // may be NULL; may read the loop's variable
   const char *source;
@@ -68,6 +73,12 @@ static inline Merging effect_merging(const Effect *effect) {
 // The field whose cells it writes, or NULL.
 static inline const Field *effect_field(const Effect *effect) {
   return effect_outcome(effect) == WRITES_CELL ? effect->target->field : NULL;
+}
+
+// Its target is the cell of a mind's table that stands for the belief. Plans take it for a write like any
+// other; carrying it out also keeps the belief's age and source.
+static inline bool effect_is_on_beliefs(const Effect *effect) {
+  return effect->type == EFFECT_INFORM || effect->type == EFFECT_CLAIM || effect->type == EFFECT_FORGET;
 }
 
 // The ways in which it may move its cell, or the number of entities.

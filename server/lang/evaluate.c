@@ -87,6 +87,15 @@ static Value relate(Scope *scope, const Expr *expr) {
   return expr->op == EXPR_SEES ? scope->view->sees(scope->view, a, b, scope->reads) : tile_distance(a, b);
 }
 
+// As the mind sees it, or for NONE as it is.
+static Value evaluate_as(Scope *scope, Entity mind, const Expr *expr) {
+  const View *own = scope->view;
+  scope->view = own->as_seen_by(own, mind);
+  Value value = evaluate(scope, expr);
+  scope->view = own;
+  return value;
+}
+
 Value evaluate(Scope *scope, const Expr *expr) {
   const View *view = scope->view;
   Value intercepted;
@@ -107,8 +116,8 @@ Value evaluate(Scope *scope, const Expr *expr) {
   case EXPR_ENTITY:
     return named_entity(scope, expr);
   case EXPR_FIELD: {
-    Entity entity = evaluate_holder(scope, expr);
-    return view_cell(view, entity, expr->field, expr->b ? evaluate_operand(scope, expr->b) : 0);
+    Value key = expr->b ? evaluate_operand(scope, expr->b) : 0;
+    return view_cell(view, evaluate_holder(scope, expr, key), expr->field, key);
   }
   case EXPR_IS: {
     const Kind *kind = view_kind(view, evaluate_operand(scope, expr->a));
@@ -138,6 +147,16 @@ Value evaluate(Scope *scope, const Expr *expr) {
   case EXPR_DISTANCE:
   case EXPR_SEES:
     return relate(scope, expr);
+  case EXPR_BELIEVES: {
+    Entity mind = evaluate_operand(scope, expr->a);
+    return mind ? evaluate_as(scope, mind, expr->b) : NONE;
+  }
+  case EXPR_TRUTH:
+    return evaluate_as(scope, NONE, expr->a);
+  case EXPR_LEARNED_AT:
+  case EXPR_SOURCE:
+  case EXPR_HEEDS:
+    return view->recall(scope, expr);
   case EXPR_RANDOM:
     return random_below(scope, expr);
   case EXPR_YARN:

@@ -32,16 +32,19 @@ static inline Value evaluate_operand(Scope *scope, const Expr *expr) {
 }
 
 // The entity whose field an EXPR_FIELD reads. Its removal announces its fields too.
-static inline Entity evaluate_holder(Scope *scope, const Expr *expr) {
+static inline Entity evaluate_holder(Scope *scope, const Expr *expr, Value key) {
   const Expr *holder = expr->a;
   bool is_named = holder->op == EXPR_ENTITY && !scope->view->intercept;
   Entity entity = is_named ? scope->view->named[holder->value] : evaluate_operand(scope, holder);
-  if (scope->reads && entity) {
+  if (scope->reads) {
     bool in_crowd = holder->op == EXPR_VARIABLE && scope->in_crowd >> holder->value & 1;
-    reads_add(scope->reads, field_topic(expr->field, in_crowd ? NONE : entity));
+    view_watch(scope->view, (CellRead){entity, expr->field, key, in_crowd}, scope->reads);
   }
   return entity;
 }
+
+// Where a walk gets its candidates from.
+typedef enum WalkMethod { BY_KIND, BY_SET, BY_REFERRERS, BY_BELIEFS, BY_MAP } WalkMethod;
 
 // Visits the members of a loop that pass its filter, in order, binding its variable:
 //   for (Walk walk = walk_begin(scope, loop); walk_next(&walk);)
@@ -49,13 +52,13 @@ static inline Entity evaluate_holder(Scope *scope, const Expr *expr) {
 typedef struct Walk {
   Scope *scope;
   const Loop *loop;
-  const Pairs *pairs;
+  const Field *field;     // of BY_SET and BY_BELIEFS
+  Entity holder;          // of that set; or what that field is believed to refer to
   ReferrerList referrers; // that are still to be visited, as are the next
   ReferrerList absent;
   uint32_t cursor;
   bool skips_absent;
-  bool by_referrers;
-  bool by_map;
+  uint8_t method; // a WalkMethod
   uint32_t outer_salt;
   Nearby nearby;
 } Walk;

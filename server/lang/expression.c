@@ -6,6 +6,7 @@ void expr_each(const Expr *expr, ExprVisit *visit, void *context) {
   if (operator_has(expr->op, OP_LOOPS)) {
     expr_each(expr->loop->set, visit, context);
     expr_each(expr->loop->filter, visit, context);
+    expr_each(expr->loop->score, visit, context);
   }
   expr_each(expr->a, visit, context);
   expr_each(expr->b, visit, context);

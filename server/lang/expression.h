@@ -32,6 +32,7 @@ typedef struct Loop {
   const Kind *kind;   // every entity of this kind; or if NULL,
   const Expr *set;    // the keys of this EXPR_FIELD, which has no b
   const Expr *filter; // may be NULL
+  const Expr *score;  // of a `best` parameter, which is an EXPR_NEAREST that goes by this; else NULL
 } Loop;
 
 struct Expr {

@@ -18,6 +18,7 @@ typedef enum OperatorTrait {
   OP_GIVES_NUMBER = 1 << 10, // of the pure ones, whatever the operands are
   OP_KEEPS_TYPE = 1 << 11,   // it gives a number if its operands are numbers
   OP_IN_ORDER = 1 << 12,     // an aggregate that cannot be kept up by adding and taking away members
+  OP_READS_MINDS = 1 << 13,
   OP_ON_NUMBERS = OP_PURE | OP_GIVES_NUMBER,
   OP_ON_EITHER = OP_PURE | OP_KEEPS_TYPE,
   OP_LOGICAL = OP_PURE | OP_GIVES_BOOL,
@@ -91,6 +92,11 @@ typedef enum Slope {
   ROW(INFLUENCE,     1,      OP_READS_MAP,            VARIES, VARIES) /* of layer `value` at position a */ \
   ROW(OCCUPIED,      1,      OP_READS_MAP,            VARIES, VARIES) /* one of `kind` stands at position a */ \
   ROW(SEES,          2,      OP_READS_MAP,            VARIES, VARIES) /* a sees b */ \
+  ROW(BELIEVES,      2,      OP_READS_MINDS,          VARIES, VARIES) /* b, as a sees it */ \
+  ROW(TRUTH,         1,      OP_READS_MINDS,          VARIES, VARIES) /* a, as it is */ \
+  ROW(LEARNED_AT,    2,      OP_READS_MINDS,          VARIES, VARIES) /* the tick of a's belief about b's `field`; without one, of seeing b */ \
+  ROW(SOURCE,        2,      OP_READS_MINDS,          VARIES, VARIES) /* who told a of b's `field`; without one, of the deed b */ \
+  ROW(HEEDS,         3,      OP_READS_MINDS,          VARIES, VARIES) /* nothing that a sees speaks against b's `field` being c */ \
   ROW(RANDOM,        1,      OP_READS_CHANCE,         VARIES, VARIES) /* below a; `value` tells this draw from others */ \
   ROW(FORMAT,        0,      OP_READS_CHANCE,         VARIES, VARIES) /* `text`, filled in */ \
   ROW(YARN,          3,      OP_READS_CHANCE,         VARIES, VARIES) /* Yarn's function number `value`; only in dialogue */
@@ -214,6 +220,9 @@ static inline Value operator_apply(Operator op, int64_t a, int64_t b) {
   assert(false);
   return 0;
 }
+
+// What EXPR_LEARNED_AT gives beside ticks. Taken from the present tick, they give the greatest age and none.
+enum { NEVER_LEARNED = INT32_MIN, LEARNED_NOW = INT32_MAX };
 
 // Values from `least` to `most`, both included.
 typedef struct Interval {

@@ -71,10 +71,12 @@ static void render_expr(Buffer *out, Scope *scope, const Expr *expr, uint32_t la
   } else if (expr->op == EXPR_FIELD && expr->field->index == FIELD_TITLE) {
     show_title(out, state, evaluate(scope, expr->a), language);
   } else if (expr->op == EXPR_FIELD && expr->field->shape != SHAPE_SINGLE && !expr->b) {
-    const Pairs *members = state_pairs(state, evaluate(scope, expr->a), expr->field);
-    EACH(member, *members) {
-      list_separate(out, state->schema, language, (uint32_t)(member - members->items), members->count);
-      prose_show_value(out, state, expr->field->key, member->key, language);
+    Entity holder = evaluate(scope, expr->a);
+    uint32_t count = view_cell_count(scope->view, holder, expr->field);
+    uint32_t index = 0;
+    EACH_CELL(member, scope->view, holder, expr->field) {
+      list_separate(out, state->schema, language, index++, count);
+      prose_show_value(out, state, expr->field->key, member.key, language);
     }
   } else {
     prose_show_value(out, state, expr->type, evaluate(scope, expr), language);
@@ -114,18 +116,19 @@ static void list_names(Scope *scope, const Expr *expr, Entities *out) {
   } else if (field && (field->index == FIELD_TITLE || field->index == FIELD_ALIASES)) {
     ARRAY_PUSH(*out, evaluate(scope, expr->a));
   } else if (field && field->shape != SHAPE_SINGLE && !expr->b) {
-    EACH(member, *state_pairs(scope->view->state, evaluate(scope, expr->a), field))
+    Entity holder = evaluate(scope, expr->a);
+    EACH_CELL(member, scope->view, holder, field)
       if (field->key.base == TYPE_ENTITY)
-        ARRAY_PUSH(*out, member->key);
+        ARRAY_PUSH(*out, member.key);
   } else if (expr->type.base == TYPE_ENTITY) {
     ARRAY_PUSH(*out, evaluate(scope, expr));
   }
 }
 
-static void list_template_names(Scope *scope, Template template, Entities *out) {
+void template_list_names(Scope *scope, Template template, Entities *out) {
   EACH(piece, template) {
     if (piece->selection)
-      list_template_names(scope, selected_text(scope, piece), out);
+      template_list_names(scope, selected_text(scope, piece), out);
     else if (piece->expr)
       list_names(scope, piece->expr, out);
   }
@@ -133,7 +136,7 @@ static void list_template_names(Scope *scope, Template template, Entities *out) 
 
 void prose_list_names(Scope *scope, const Prose *prose, Entities *out) {
   for (uint32_t language = 0; language < scope->view->state->texts.language_count; language++)
-    list_template_names(scope, prose->by_language[language], out);
+    template_list_names(scope, prose->by_language[language], out);
 }
 
 static void begin_note(Buffer *notes) {

@@ -9,6 +9,7 @@ void template_render(Buffer *out, Scope *scope, Template template, uint32_t lang
 const char *const *prose_render(Arena *arena, Scope *scope, const Prose *prose);
 // Appends the entities that the text calls by name when it is filled in, in any language.
 void prose_list_names(Scope *scope, const Prose *prose, Entities *out);
+void template_list_names(Scope *scope, Template template, Entities *out);
 
 // Appends its source, and then the values that it reads: `mood.fear >= 40 (mood.fear is 10)`.
 void expr_explain(Buffer *out, Scope *scope, const Expr *expr);

@@ -17,6 +17,8 @@ typedef enum Channel {
   CHANNEL_AGGREGATE,
   CHANNEL_ACTIONS = CHANNEL_TICK + 16, // each system numbers its own from here
   CHANNEL_DIALOGUE = CHANNEL_TICK + 32,
+  CHANNEL_SENSES = CHANNEL_TICK + 48,
+  CHANNEL_BELIEFS = CHANNEL_TICK + 56,
   CHANNEL_SPACE = CHANNEL_TICK + 64,
 } Channel;
 

@@ -14,6 +14,8 @@ typedef struct SightLogic {
   Value (*apply)(void *link, Operator op, Value a, Value b);
   // Whether the position, which may be none, is within the viewer's range and behind no wall.
   Value (*covers)(void *link, Value position);
+  // Whether the link holds the target, and conceals what it holds from the viewer.
+  Value (*conceals)(void *link);
 } SightLogic;
 
 typedef struct Sighting {
@@ -27,6 +29,7 @@ static inline Sighting sight_of_link(const SightLogic *logic, void *link, Value 
                                      Value room) {
   Value is_hidden = logic->field(link, FIELD_HIDDEN);
   Value is_concealed = logic->apply(link, EXPR_OR, is_hidden, logic->field(link, FIELD_AWAY));
+  is_concealed = logic->apply(link, EXPR_OR, is_concealed, logic->conceals(link));
   Value shows = logic->apply(link, EXPR_NOT, is_concealed, NONE);
   Value in_view = logic->apply(link, EXPR_EQUAL, entity, room);
   if (!shows || in_view == true)
@@ -49,3 +52,5 @@ static inline Sighting sight_of_link(const SightLogic *logic, void *link, Value 
 
 // Whether no wall lies between two tiles. The answer is the same both ways.
 bool line_is_clear(const Terrain *terrain, Value from, Value to);
+// How many do. A gap between two that touch at a corner counts as one.
+int32_t line_count_walls(const Terrain *terrain, Value from, Value to);

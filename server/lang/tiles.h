@@ -117,3 +117,7 @@ static inline Box box_coarse(Box box, int bits) {
 static inline int64_t box_size(Box box) {
   return (int64_t)(box.high.x - box.low.x + 1) * (box.high.y - box.low.y + 1);
 }
+
+static inline bool next_to(Value a, Value b) {
+  return squared_distance(a, b) <= squared_reach(1);
+}

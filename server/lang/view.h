@@ -1,6 +1,6 @@
-// A view is all that expressions, agents and the planner can read of a world. The truth is one view, what a
-// player knows is another, and what a goal counts on a third. A view that differs from another in a few ways
-// starts as a copy of it, and replaces those functions.
+// A view is all that expressions, agents and the planner can read of a world. The truth is one view; what an
+// NPC believes, what a player knows and what a goal counts on are others. A view that differs from another in
+// a few ways starts as a copy of it, and replaces those functions.
 //
 // Reading changes nothing, so workers may do it while the state is frozen. Each function that takes `reads`,
 // which may be NULL, adds what its answer depends on.
@@ -18,6 +18,13 @@ typedef struct Referrer {
   Entity entity;  // which has the field
 } Referrer;
 typedef LIST(const Referrer) ReferrerList;
+
+typedef struct CellRead {
+  Entity entity;
+  const Field *field;
+  Value key;     // 0 for all of a set or table
+  bool in_crowd; // it is one of too many to watch one by one
+} CellRead;
 
 // Where a `goto` leads: an entity, or with a minus sign a position.
 typedef Value Destination;
@@ -74,19 +81,25 @@ struct View {
   const Tick *tick;
   uint64_t seed;
   const void *source; // for the functions below
+  Entity believer;    // whose beliefs it shows, or NONE
   bool is_indexed;    // loops may be narrowed through `referrers` and `begin_nearby`
 
   // If set, it may give an expression's value in place of the evaluator, and then returns true.
   bool (*intercept)(Scope *scope, const Expr *expr, Value *out);
   // If these are NULL, the state's own are meant.
   Value (*cell)(const View *view, Entity entity, const Field *field, Value key);
-  const Pairs *(*cells)(const View *view, Entity entity, const Field *field);
+  Pair (*next_cell)(const View *view, Entity entity, const Field *field, uint32_t *cursor);
+  void (*watch)(const View *view, CellRead cell, Reads *reads);
 
   // The next of a kind from `*cursor` on, which starts at 0; or NONE.
   Entity (*member)(const View *view, const Kind *kind, uint32_t *cursor, bool skips_absent);
   // Those whose field is, holds or has as a key `target`, in order of creation. Players who are absent and
   // `at` it are a list of their own.
   ReferrerList (*referrers)(const View *view, Entity target, const Field *field, bool absent);
+  // Only of a believer: whether `referrers` is of no use for the field. If so, `next_holder` gives the first
+  // of them after `after`, absent players too.
+  bool (*is_believed)(const View *view, const Field *field);
+  Entity (*next_holder)(const View *view, Entity target, const Field *field, Entity after, Reads *reads);
   // Finds the members that may pass a condition such as `sees(a, x)` or `distance(a, x) <= n`. False if it is
   // of another form.
   bool (*begin_nearby)(Nearby *nearby, Scope *scope, const Loop *loop, const Expr *condition);
@@ -96,6 +109,13 @@ struct View {
 
   // Works out an EXPR_YARN, which may add a text. Only the truth has it, and workers never meet one.
   Value (*call)(Scope *scope, const Expr *expr);
+  // These two are NULL in a world without minds. The first gives the truth for NONE, and for an entity that
+  // has no mind. The second works out an EXPR_LEARNED_AT, EXPR_SOURCE or EXPR_HEEDS.
+  const View *(*as_seen_by)(const View *view, Entity mind);
+  Value (*recall)(Scope *scope, const Expr *expr);
+  // Only of a believer: whether it does not know where the entity is.
+  bool (*has_lost)(const View *view, Entity entity, Reads *reads);
+
   // Never self. Off the map, those in self's room come first. Ties go by order of creation.
   Entity (*nearest)(Scope *scope, NearestQuery query);
   // Where it or its carrier stands, or NONE.
@@ -105,6 +125,8 @@ struct View {
   // Whether a wall or something solid is there.
   bool (*blocked)(const View *view, Value position, Reads *reads);
   bool (*sees)(const View *view, Entity viewer, Entity target, Reads *reads);
+  // Whether the position is outside the viewer's field of view, or behind a wall or something opaque.
+  bool (*screened)(const View *view, Entity viewer, Value position, Reads *reads);
   // Appends the obstacles that the way passes, in order; `obstacles` may be NULL. Only a way that does not
   // exist adds reads.
   Way (*way)(const View *view, const WayQuery *query, Entities *obstacles, Reads *reads);
@@ -131,9 +153,45 @@ static inline Value view_builtin(const View *view, Entity entity, BuiltinField f
   return view_cell(view, entity, schema_builtin(view->state->schema, field), 0);
 }
 
-// All of a set's or a table's.
-static inline const Pairs *view_cells(const View *view, Entity entity, const Field *field) {
-  return view->cells ? view->cells(view, entity, field) : state_pairs(view->state, entity, field);
+// The next of a set's or a table's cells from `*cursor` on, which starts at 0. After the last, its key is 0.
+static inline Pair view_next_cell(const View *view, Entity entity, const Field *field, uint32_t *cursor) {
+  if (view->next_cell)
+    return view->next_cell(view, entity, field, cursor);
+  const Pairs *cells = state_pairs(view->state, entity, field);
+  return *cursor < cells->count ? cells->items[(*cursor)++] : (Pair){0};
+}
+
+#define EACH_CELL(cell, view, entity, field)                        \
+  for (uint32_t cell##_cursor = 0, cell##_once = 1; cell##_once--;) \
+    for (Pair cell; ((cell) = view_next_cell(view, entity, field, &cell##_cursor)).key;)
+
+static inline uint32_t view_cell_count(const View *view, Entity entity, const Field *field) {
+  if (!view->next_cell)
+    return state_pairs(view->state, entity, field)->count;
+  uint32_t count = 0;
+  EACH_CELL(cell, view, entity, field)
+    count++;
+  return count;
+}
+
+// Adds the topics that tell of a change to the cell.
+static inline void view_watch(const View *view, CellRead cell, Reads *reads) {
+  if (!reads || !cell.entity)
+    return;
+  if (view->watch)
+    view->watch(view, cell, reads);
+  else
+    reads_add(reads, field_topic(cell.field, cell.in_crowd ? NONE : cell.entity));
+}
+
+// Reads a built-in field, and watches it.
+static inline Value view_read(const View *view, Entity entity, BuiltinField field, Reads *reads) {
+  view_watch(view, (CellRead){entity, .field = schema_builtin(view->state->schema, field)}, reads);
+  return view_builtin(view, entity, field);
+}
+
+static inline bool view_believes(const View *view, const Field *field) {
+  return view->believer && view->is_believed(view, field);
 }
 
 // A number below `limit`, or 0, that depends only on the seed, the tick and the arguments.

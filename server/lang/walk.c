@@ -1,6 +1,6 @@
 // Loops. As a query planner picks an index, a walk looks in its filter for a part that narrows the members:
-// `x.field = e` is answered from the referrers of e, and a bound on `distance` or a `sees` from the map. The
-// whole filter is still checked for each, so narrowing changes no result.
+// `x.field = e` is answered from the referrers of e, `x in e.set` from that set, and a bound on `distance` or
+// a `sees` from the map. The whole filter is still checked for each, so narrowing changes no result.
 #include "server/lang/evaluate.h"
 
 enum { CROWD = 32 };
@@ -18,10 +18,28 @@ static bool narrow_to_referrers(Walk *walk, const Expr *reference, const Expr *t
   Entity entity = evaluate_operand(walk->scope, target);
   if (!entity)
     return false;
+  reads_add(walk->scope->reads, topic_of(CHANNEL_REFERRERS, entity));
+  if (view_believes(view, reference->field)) {
+    walk->method = BY_BELIEFS;
+    walk->field = reference->field;
+    walk->holder = entity;
+    return true;
+  }
+  walk->method = BY_REFERRERS;
   walk->referrers = view->referrers(view, entity, reference->field, false);
   walk->absent = view->referrers(view, entity, reference->field, true);
-  reads_add(walk->scope->reads, topic_of(CHANNEL_REFERRERS, entity));
   return true;
+}
+
+static void take_from_set(Walk *walk, const Expr *set) {
+  walk->method = BY_SET;
+  walk->field = set->field;
+  walk->holder = evaluate_holder(walk->scope, set, 0);
+}
+
+static bool is_membership(const Expr *expr, uint8_t variable) {
+  return expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET && expr_is_variable(expr->b, variable) &&
+         !(expr->a->variables >> variable & 1);
 }
 
 static bool narrow(Walk *walk, const Expr *filter) {
@@ -31,11 +49,13 @@ static bool narrow(Walk *walk, const Expr *filter) {
   if (filter->op == EXPR_AND)
     return narrow(walk, filter->a) || narrow(walk, filter->b);
   if (filter->op == EXPR_EQUAL)
-    walk->by_referrers =
-        narrow_to_referrers(walk, filter->a, filter->b) || narrow_to_referrers(walk, filter->b, filter->a);
-  else if (view_count(view, walk->loop->kind) > CROWD)
-    walk->by_map = view->begin_nearby(&walk->nearby, walk->scope, walk->loop, filter);
-  return walk->by_referrers || walk->by_map;
+    return narrow_to_referrers(walk, filter->a, filter->b) || narrow_to_referrers(walk, filter->b, filter->a);
+  if (is_membership(filter, walk->loop->variable))
+    take_from_set(walk, filter);
+  else if (view_count(view, walk->loop->kind) > CROWD &&
+           view->begin_nearby(&walk->nearby, walk->scope, walk->loop, filter))
+    walk->method = BY_MAP;
+  return walk->method != BY_KIND;
 }
 
 Walk walk_begin(Scope *scope, const Loop *loop) {
@@ -47,7 +67,7 @@ Walk walk_begin_for(Scope *scope, const Loop *loop, const Expr *wanted) {
   Walk walk = {.scope = scope, .loop = loop, .outer_salt = scope->salt};
   scope->in_crowd &= ~(1U << loop->variable);
   if (!loop->kind) {
-    walk.pairs = view_cells(scope->view, evaluate_holder(scope, loop->set), loop->set->field);
+    take_from_set(&walk, loop->set);
     return walk;
   }
   if (!narrow(&walk, loop->filter) && !narrow(&walk, wanted)) {
@@ -65,7 +85,7 @@ void walk_skip_absent(Walk *walk) {
   const Kind *kind = walk->loop->kind;
   walk->skips_absent = kind && kind_has_players(walk->scope->view->state->schema, kind);
   walk->absent.count = 0;
-  if (walk->skips_absent && !walk->by_referrers && !walk->by_map)
+  if (walk->skips_absent && walk->method == BY_KIND)
     reads_add(walk->scope->reads, topic_of(FIELD_AWAY, NONE));
 }
 
@@ -80,17 +100,33 @@ static Entity next_referrer(Walk *walk) {
 }
 
 // NONE after the last.
-static Value next_member(Walk *walk) {
+static Value next_candidate(Walk *walk) {
   const View *view = walk->scope->view;
-  if (walk->pairs)
-    return walk->cursor < walk->pairs->count ? walk->pairs->items[walk->cursor++].key : NONE;
-  if (walk->by_map)
+  switch ((WalkMethod)walk->method) {
+  case BY_SET:
+    return view_next_cell(view, walk->holder, walk->field, &walk->cursor).key;
+  case BY_REFERRERS:
+    return next_referrer(walk);
+  case BY_BELIEFS:
+    walk->cursor = (uint32_t)view->next_holder(view, walk->holder, walk->field, (Entity)walk->cursor,
+                                               walk->scope->reads);
+    return (Entity)walk->cursor;
+  case BY_MAP:
     return view->next_nearby(view, &walk->nearby, walk->loop->kind);
-  if (!walk->by_referrers)
-    return view->member(view, walk->loop->kind, &walk->cursor, walk->skips_absent);
-  for (Entity entity; (entity = next_referrer(walk));)
-    if (kind_is(state_remains(view->state, entity)->kind, walk->loop->kind))
-      return entity;
+  case BY_KIND:
+    break;
+  }
+  return view->member(view, walk->loop->kind, &walk->cursor, walk->skips_absent);
+}
+
+// The kind and the map give only members.
+static Value next_member(Walk *walk) {
+  const Kind *kind = walk->method == BY_KIND || walk->method == BY_MAP ? NULL : walk->loop->kind;
+  for (Value member; (member = next_candidate(walk));) {
+    const Record *record = kind ? state_remains(walk->scope->view->state, member) : NULL;
+    if (!kind || (record && kind_is(record->kind, kind)))
+      return member;
+  }
   return NONE;
 }
 

@@ -45,6 +45,8 @@ static void resolve_write(Resolver resolver, const Effect *effect, bool of_spawn
   if (effect->target->b)
     write.key = resolve_value(resolver, effect->target->b);
   write.value = resolve_value(resolver, effect->value);
+  if (effect->teller)
+    write.teller = evaluate(resolver.scope, effect->teller);
   ARRAY_PUSH(*resolver.out, write);
 }
 

@@ -10,6 +10,7 @@ typedef struct Write {
   Entity entity;
   Value key;
   Value value; // what is assigned, added or subtracted; for a spawn, the position, and `key` is the container
+  Entity teller;
 } Write;
 typedef ARRAY(Write) Writes;
 

@@ -31,6 +31,7 @@ static void loader_free(Loader *loader) {
   ARRAY_FREE(loader->kind_nodes);
   ARRAY_FREE(loader->fields);
   ARRAY_FREE(loader->derived);
+  ARRAY_FREE(loader->sightings);
   ARRAY_FREE(loader->entities);
   ARRAY_FREE(loader->sounds);
   names_free(&loader->given);
@@ -92,12 +93,16 @@ static void read_documents(Loader *loader, const char *new_language) {
 
 // Everything is declared before anything that may name it is compiled.
 static void compile_world(Loader *loader, bool wants_catalog) {
+  loader->compiler.sightings = &loader->sightings;
   declare_kinds(loader);
+  declare_deeds(loader);
   declare_layers(loader);
   declare_entities(loader);
   compile_map(loader);
   list_entities(loader);
   declare_definitions(loader);
+  declare_senses(loader);
+  declare_minds(loader);
   declare_functions(loader);
   respell_ron_names(loader);
   settle_yarn_types(loader);
@@ -111,10 +116,13 @@ static void compile_world(Loader *loader, bool wants_catalog) {
   compile_entities(loader);
   compile_scatters(loader);
   compile_actions(loader);
+  compile_deeds(loader);
   compile_goals(loader);
   compile_rules(loader);
   list_speakers(loader);
+  loader->compiler.invents = true;
   compile_dialogues(loader);
+  compile_minds(loader);
   compile_phrases(loader);
   compile_labels(loader);
   list_abilities(loader);

@@ -77,6 +77,8 @@ struct Loader {
   ARRAY(EntityEntry) entities;
   Map last_numbers; // of the entities that the map makes, by kind
   EntityEntry player;
+  bool has_facing; // the built-in one
+  SightingAges sightings;
   bool is_full; // of entities
   uint64_t inherited_count;
   uint64_t cell_count;

@@ -32,6 +32,7 @@ struct Node {
   uint8_t language; // that it is written in
   bool plain;       // without quotes
   bool faulty;      // an error in it has been reported, so what it lacks is not
+  bool is_implied;  // by another key; the author has not written it
   bool from_ron;    // a dialogue with that format's defaults
 };
 

@@ -29,60 +29,80 @@ void perception_watching_players(const Sim *sim, Entity target, Entities *out) {
   entities_order(out, first);
 }
 
-static bool can_witness(const Witnesses *witnesses, const Kind *kind) {
-  EACH(witness, witnesses->kinds)
-    if (kind_is(kind, *witness))
-      return true;
-  return false;
+static void add_trigger(Witnesses *witnesses, const Trigger *trigger) {
+  if (cue_is_for_onlookers(trigger->cue) || trigger->cue == CUE_HEARING)
+    witnesses->is_witness[trigger->is.subject.kind->index] = true;
 }
 
-static void add_trigger(Witnesses *witnesses, const Trigger *trigger) {
-  if (cue_is_for_onlookers(trigger->cue) && !can_witness(witnesses, trigger->is.subject.kind))
-    ARRAY_PUSH(witnesses->kinds, trigger->is.subject.kind);
+static Interval bounds_of(const Expr *expr) {
+  if (expr->op == EXPR_CONSTANT)
+    return (Interval){expr->value, expr->value};
+  if (expr->op == EXPR_IF)
+    return interval_hull(bounds_of(expr->b), bounds_of(expr->c));
+  if (expr->op == EXPR_FIELD)
+    return (Interval){LESSER(expr->field->min, 0), GREATER(expr->field->max, 0)};
+  return operator_is_pure(expr->op)
+             ? operator_bounds(expr->op, bounds_of(expr->a), expr->b ? bounds_of(expr->b) : (Interval){0})
+             : ANY_VALUE;
 }
 
 void witnesses_init(Witnesses *witnesses, const World *world) {
+  witnesses->is_witness = NEW_ARRAY(bool, world->schema->kinds.count);
+  witnesses->sees_far = NEW_ARRAY(bool, world->schema->kinds.count);
   EACH(rule, world->rules)
     add_trigger(witnesses, &rule->trigger);
   EACH(dialogue, world->dialogues)
     add_trigger(witnesses, &dialogue->trigger);
-  EACH(kind, world->schema->kinds) {
-    const Traits *traits = &world->traits[(*kind)->index];
-    int32_t sight = traits->sight && !sight_varies(traits) ? traits->sight->value : UNLIMITED_SIGHT;
-    if (can_witness(witnesses, *kind))
-      witnesses->sight = GREATER(witnesses->sight, sight);
+  EACH(each, world->schema->kinds) {
+    const Kind *kind = *each;
+    bool *is_witness = &witnesses->is_witness[kind->index];
+    *is_witness |=
+        minds_of(&world->minds, kind) || (kind->parent && witnesses->is_witness[kind->parent->index]);
+    const Expr *sight = world->traits[kind->index].sight;
+    int32_t furthest = sight ? bounds_of(sight).most : UNLIMITED_SIGHT;
+    witnesses->sees_far[kind->index] = *is_witness && furthest > FURTHEST_NEAR_SIGHT;
+    if (*is_witness && furthest <= FURTHEST_NEAR_SIGHT)
+      witnesses->sight = GREATER(witnesses->sight, furthest);
   }
 }
 
 void witnesses_free(Witnesses *witnesses) {
-  ARRAY_FREE(witnesses->kinds);
+  free(witnesses->is_witness);
+  free(witnesses->sees_far);
+  ARRAY_FREE(witnesses->far);
+}
+
+void witnesses_keep_up(Witnesses *witnesses, const Record *record) {
+  if (witnesses->sees_far[record->kind->index])
+    entities_put(&witnesses->far, record->id, !record->removed);
 }
 
 static void admit_witness(const Sim *sim, Entity entity, Entity target, Entities *out) {
   const Record *record = state_record(sim->state, entity);
-  if (record && can_witness(&sim->perception->witnesses, record->kind) &&
+  if (record && sim->perception->witnesses.is_witness[record->kind->index] &&
       perception_sees(sim, entity, target, NULL))
     ARRAY_PUSH(*out, entity);
 }
 
 static void admit_from_map(const Sim *sim, Entity target, Value tile, Entities *out) {
   const Witnesses *witnesses = &sim->perception->witnesses;
-  if (witnesses->sight <= FURTHEST_NEAR_SIGHT && target != WORLD_ENTITY) {
-    Box box = box_around(sim->perception->terrain, tile, witnesses->sight);
-    for (Sweep sweep = sweep_begin(space_grid(sim), box, NULL); sweep_next(&sweep);)
+  Circle circle = circle_of(&(Viewpoint){.tile = tile, .sight = witnesses->sight});
+  Box box = box_around(sim->perception->terrain, tile, witnesses->sight);
+  for (Sweep sweep = sweep_begin(space_grid(sim), box, NULL); sweep_next(&sweep);)
+    if (witnesses->is_witness[sweep.spot->kind] && circle_holds(circle, sweep.spot->tile))
       admit_witness(sim, sweep.spot->entity, target, out);
-    return;
-  }
-  EACH(kind, witnesses->kinds)
-    EACH_MEMBER(record, sim->state, *kind)
-      admit_witness(sim, record->id, target, out);
+  EACH(witness, witnesses->far)
+    admit_witness(sim, *witness, target, out);
 }
 
 void perception_witnesses(const Sim *sim, Entity target, Entities *out) {
   uint32_t first = out->count;
   Value tile = space_tile_of(sim, target, NULL);
-  if (tile || target == WORLD_ENTITY)
+  if (tile)
     admit_from_map(sim, target, tile, out);
+  if (target == WORLD_ENTITY)
+    EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
+      admit_witness(sim, record->id, target, out);
   const Record *link = state_record(sim->state, target);
   for (uint32_t links = 0; link && links < sim->state->slot_count; links++) {
     admit_witness(sim, link->id, target, out);

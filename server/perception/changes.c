@@ -1,11 +1,12 @@
 // Tells the views of the changes that concern them.
 #include "server/perception/views.h"
+#include "server/sim/referrers.h"
 
 void perception_open(Sim *sim) {
   const Schema *schema = sim->world->schema;
   Perception *perception = sim->perception = NEW(Perception);
   perception->schema = schema;
-  perception->terrain = &schema->terrain;
+  perception->terrain = &sim->senses->terrain;
   perception->references = NEW_ARRAY(FieldList, schema->kinds.count);
   EACH(kind, schema->kinds)
     EACH(field, (*kind)->fields)
@@ -32,9 +33,10 @@ static void dirty_crossings(const Sim *sim, const PlayerViews *views, const Reco
   const Terrain *terrain = sim->perception->terrain;
   EACH(each, *views) {
     PlayerView *view = *each;
-    if (terrain->walls ? viewpoint_covers(terrain, &view->viewpoint, from) !=
-                             viewpoint_covers(terrain, &view->viewpoint, to)
-                       : circle_holds(view->circle, from) != circle_holds(view->circle, to))
+    if (viewpoint_is_round(terrain, &view->viewpoint)
+            ? circle_holds(view->circle, from) != circle_holds(view->circle, to)
+            : viewpoint_covers(terrain, &view->viewpoint, from) !=
+                  viewpoint_covers(terrain, &view->viewpoint, to))
       view_dirty(sim, view, record);
   }
 }
@@ -64,6 +66,33 @@ static void dirty_in_place(const Sim *sim, Entity place, const Record *record) {
   const Record *holder = state_record(sim->state, place);
   if (holder)
     views_overlooking(sim, holder, visit_with_contents, (void *)record);
+}
+
+void perception_senses_changed(Sim *sim, const Record *record) {
+  if (!sim->perception->built)
+    return;
+  views_overlooking(sim, record, visit_with_contents, (void *)record);
+  Entities inside = {0};
+  ARRAY_PUSH(inside, record->id);
+  referrers_add_contents(sim, &inside, 0);
+  EACH(entity, inside) {
+    PlayerView *view = view_of(sim->perception, *entity);
+    if (view)
+      view_delist(sim->perception, view);
+  }
+  ARRAY_FREE(inside);
+}
+
+// Delisting takes a view out of the list that is being gone through, so that is done from its end.
+static void delist_in_range(Perception *perception, const PlayerViews *views, Value tile) {
+  for (uint32_t i = views->count; i-- > 0;)
+    if (circle_holds(views->items[i]->circle, tile))
+      view_delist(perception, views->items[i]);
+}
+
+void perception_screen_changed(Sim *sim, Value tile) {
+  delist_in_range(sim->perception, views_near(sim->perception, tile), tile);
+  delist_in_range(sim->perception, &sim->perception->far, tile);
 }
 
 static void visit_with_references(const Sim *sim, PlayerView *view, void *context) {
@@ -97,6 +126,11 @@ static bool may_change_being_nowhere(const Change *change) {
 static void dirty_views(const Sim *sim, const Record *record, const Change *change) {
   if (change->type == CHANGE_REMOVE) {
     dirty_in_place(sim, record->values[FIELD_AT], record);
+    const Kind *players = sim->world->schema->player_kind;
+    if (players && minds_memory(&sim->world->minds, players)) // so they may know it from anywhere
+      EACH(view, sim->perception->views)
+        if ((*view)->built)
+          ARRAY_PUSH((*view)->dirty, record->id);
     return;
   }
   if (change->field == FIELD_HIDDEN) {
@@ -111,11 +145,6 @@ static void dirty_views(const Sim *sim, const Record *record, const Change *chan
   }
   if (field_shows_entities(sim->world->schema->fields.items[change->field]))
     views_overlooking(sim, record, visit_with_references, (void *)change);
-}
-
-static bool is_listed_as_nowhere(const Perception *perception, Entity entity) {
-  uint32_t rank = entities_rank(&perception->nowhere, entity);
-  return rank < perception->nowhere.count && perception->nowhere.items[rank] == entity;
 }
 
 static void note_renamed(Perception *perception, Entity entity) {
@@ -143,11 +172,13 @@ const Entities *perception_nowhere(const Sim *sim) {
 void perception_notice(Sim *sim, const Record *record, const Change *change) {
   Perception *perception = sim->perception;
   if (change->type == CHANGE_SET && (change->field == FIELD_TITLE || change->field == FIELD_ALIASES) &&
-      is_listed_as_nowhere(perception, record->id))
+      entities_have(&perception->nowhere, record->id))
     note_renamed(perception, record->id);
   if (may_change_being_nowhere(change) &&
       !(perception->replaced.count && ARRAY_LAST(perception->replaced) == record->id))
     ARRAY_PUSH(perception->replaced, record->id);
+  if (change->type != CHANGE_SET)
+    witnesses_keep_up(&perception->witnesses, record);
   if (change->type == CHANGE_ADD)
     return;
   if (record->values[FIELD_IS_PLAYER] || change->field == FIELD_IS_PLAYER)
@@ -182,6 +213,7 @@ void perception_refresh(Sim *sim, Entity player) {
   PlayerView *view = view_of(sim->perception, player);
   if (!view)
     return;
+  senses_settle(sim);
   update_nowhere(sim);
   view_follow(sim, view);
   view_settle(sim, view);

@@ -28,17 +28,13 @@ void view_dirty(const Sim *sim, PlayerView *view, const Record *record) {
 }
 
 void view_dirty_with_contents(const Sim *sim, PlayerView *view, const Record *record) {
-  const Field *at = schema_builtin(sim->world->schema, FIELD_AT);
-  Entities holders = {0};
-  // Nothing is inside itself, except in a damaged recording.
-  for (uint32_t next = 0; record && next <= sim->state->slot_count; next++) {
-    view_dirty(sim, view, record);
-    ReferrerList contents = referrers_through(sim, record->id, at);
-    EACH(content, contents)
-      ARRAY_PUSH(holders, content->entity);
-    record = next < holders.count ? state_remains(sim->state, holders.items[next]) : NULL;
-  }
-  ARRAY_FREE(holders);
+  if (!record)
+    return;
+  uint32_t first = view->dirty.count;
+  ARRAY_PUSH(view->dirty, record->id);
+  referrers_add_contents(sim, &view->dirty, first);
+  for (uint32_t i = first, end = view->dirty.count; i < end; i++)
+    dirty_references(sim, view, state_remains(sim->state, view->dirty.items[i]));
 }
 
 static bool is_shown(const Sim *sim, const Viewpoint *viewpoint, Referrer referrer) {
@@ -57,12 +53,40 @@ static bool is_mentioned(const Sim *sim, const Viewpoint *viewpoint, Entity enti
   return false;
 }
 
+bool perception_recalls(const Sim *sim, Entity player, Entity deed) {
+  const Record *record = state_record(sim->state, player);
+  const Field *memory = record ? minds_memory(&sim->world->minds, record->kind) : NULL;
+  return memory && state_get(sim->state, player, memory, deed);
+}
+
+static Acquaintance present_cell(const Sim *sim, Entity player, Entity entity) {
+  return (Acquaintance)state_get(sim->state, player, schema_builtin(sim->world->schema, FIELD_PERCEIVES),
+                                 entity);
+}
+
+void perception_introduce(Sim *sim, Entity player, Entity entity) {
+  const Minds *minds = &sim->world->minds;
+  const Record *hearer = state_record(sim->state, player);
+  const Record *record = state_record(sim->state, entity);
+  if (hearer && record && hearer->values[FIELD_IS_PLAYER] && minds_memory(minds, hearer->kind) &&
+      !minds_is_deed(minds, record->kind) && !present_cell(sim, player, entity))
+    state_set(sim->state, player, schema_builtin(sim->world->schema, FIELD_PERCEIVES), entity, KNOWN_BY_NAME);
+}
+
+// For one who remembers: whether it can name an entity that it does not see, whatever refers to that.
+static bool is_remembered(const Sim *sim, Entity player, const Record *record) {
+  return minds_is_deed(&sim->world->minds, record->kind) ? perception_recalls(sim, player, record->id)
+                                                         : present_cell(sim, player, record->id) != UNKNOWN;
+}
+
 static Acquaintance cell_for(const Sim *sim, const Viewpoint *viewpoint, bool sees_all_map, Entity entity) {
   const Record *record = state_record(sim->state, entity);
   if (!record)
     return UNKNOWN;
   if (viewpoint_sees(sim, viewpoint, entity, NULL))
     return sees_all_map && record->values[FIELD_POS] && entity != viewpoint->viewer ? UNKNOWN : IN_SIGHT;
+  if (viewpoint->remembers && is_remembered(sim, viewpoint->viewer, record))
+    return KNOWN_BY_NAME;
   if (record->values[FIELD_HIDDEN])
     return UNKNOWN;
   return is_nowhere(record) || is_mentioned(sim, viewpoint, entity) ? KNOWN_BY_NAME : UNKNOWN;
@@ -128,10 +152,11 @@ static void dirty_what_differs(const Sim *sim, PlayerView *view, const Viewpoint
                       box_around(terrain, after->tile, after->sight));
   Circle was = view->circle;
   Circle is = circle_of(after);
+  bool are_round = viewpoint_is_round(terrain, &before) && viewpoint_is_round(terrain, after);
   for (Sweep sweep = sweep_begin(space_grid(sim), box, NULL); sweep_next(&sweep);) {
     Value tile = sweep.spot->tile;
-    if (terrain->walls ? viewpoint_covers(terrain, &before, tile) != viewpoint_covers(terrain, after, tile)
-                       : circle_holds(was, tile) != circle_holds(is, tile))
+    if (are_round ? circle_holds(was, tile) != circle_holds(is, tile)
+                  : viewpoint_covers(terrain, &before, tile) != viewpoint_covers(terrain, after, tile))
       view_dirty(sim, view, state_remains(sim->state, sweep.spot->entity));
   }
 }
@@ -146,6 +171,7 @@ void view_follow(Sim *sim, PlayerView *view) {
     return;
   SightRange range = range_of(perception->terrain, &viewpoint);
   if (range != range_of(perception->terrain, &view->viewpoint) || viewpoint.room != view->viewpoint.room ||
+      viewpoint.is_unaware != view->viewpoint.is_unaware ||
       (range != RANGE_NONE && tile_distance(viewpoint.tile, view->viewpoint.tile) > viewpoint.sight + 1)) {
     view_delist(perception, view);
     return;
@@ -194,7 +220,9 @@ void view_settle(Sim *sim, PlayerView *view) {
 void view_empty(Sim *sim, PlayerView *view) {
   view_delist(sim->perception, view);
   dirty_cells(sim, view);
+  const Record *player = state_record(sim->state, view->viewpoint.viewer);
+  Acquaintance kept = minds_memory(&sim->world->minds, player->kind) ? KNOWN_BY_NAME : UNKNOWN;
   while (view->dirty.count)
-    write_cell(sim, view, FIELD_PERCEIVES, view->dirty.items[--view->dirty.count], UNKNOWN);
+    write_cell(sim, view, FIELD_PERCEIVES, view->dirty.items[--view->dirty.count], (Value)kept);
   write_cell(sim, view, FIELD_SEES_ALL_MAP, NONE, false);
 }

@@ -3,16 +3,16 @@
 #include "server/perception/perception.h"
 
 #include "proto/base/sort.h"
+#include "server/perception/senses.h"
 #include "server/space/space.h"
 
-// The `at` of something out of sight. It cannot be anything in sight, as its contents would be too.
+// The `at` of something out of sight. It cannot be anything that the player sees into.
 enum { ELSEWHERE = STRANGER - 1 };
 
 void knowledge_free(Knowledge *knowledge) {
   ARRAY_FREE(knowledge->near_misses);
   ARRAY_FREE(knowledge->seen);
   ARRAY_FREE(knowledge->mentioned);
-  arena_free(&knowledge->arena);
 }
 
 // Reading through it keeps track of how certain the answer is.
@@ -120,10 +120,21 @@ static bool is_in_sight(const Knowledge *knowledge, Entity entity) {
   return knowledge_of(knowledge, entity) == IN_SIGHT;
 }
 
+static bool sees_into(const Knowledge *knowledge, Entity holder) {
+  const Sim *sim = knowledge->sim;
+  return is_in_sight(knowledge, holder) &&
+         (holder == knowledge->player || holder == state_builtin(sim->state, knowledge->player, FIELD_AT) ||
+          !(senses_of(sim, state_record(sim->state, holder), NULL) & SENSE_CONCEALS));
+}
+
+static bool recalls(const Knowledge *knowledge, Entity deed) {
+  return perception_recalls(knowledge->sim, knowledge->player, deed);
+}
+
 // A reference to what is hidden looks like none.
 static Value as_shown(const Knowledge *knowledge, ValueType type, Value value) {
   bool is_hidden = type == TYPE_ENTITY && value != knowledge->player &&
-                   state_builtin(knowledge->sim->state, value, FIELD_HIDDEN);
+                   state_builtin(knowledge->sim->state, value, FIELD_HIDDEN) && !recalls(knowledge, value);
   return is_hidden ? NONE : value;
 }
 
@@ -136,7 +147,8 @@ static const Field *readable_field(Knowledge *knowledge, Entity holder, const Fi
     return NULL;
   if (is_own ? field->seen_by == SEEN_BY_HOST : !is_public)
     unknown(knowledge, SECRET);
-  else if (!is_in_sight(knowledge, holder) && !(record && field->index == FIELD_TITLE))
+  else if (!is_in_sight(knowledge, holder) && !recalls(knowledge, holder) &&
+           !(record && field->index == FIELD_TITLE))
     unknown(knowledge, field->index == FIELD_TITLE ? SECRET : ASSUMED);
   else if (kind_is(knowledge_kind(knowledge, record), field->owner))
     return kind_counterpart(record->kind, field);
@@ -170,7 +182,7 @@ static bool are_same_entity(Knowledge *knowledge, Entity a, Entity b) {
     return unknown(knowledge, SECRET);
   if (greater == STRANGER && lesser < ELSEWHERE)
     ARRAY_PUSH(knowledge->near_misses, lesser);
-  else if (!is_in_sight(knowledge, lesser))
+  else if (!sees_into(knowledge, lesser))
     unknown(knowledge, ASSUMED);
   return false;
 }
@@ -238,7 +250,7 @@ static Value answer_question(Scope *scope, const Expr *expr) {
   case EXPR_SEES:
     return a == knowledge->player ? is_in_sight(knowledge, evaluate(scope, expr->b))
                                   : unknown(knowledge, SECRET);
-  default: // influence and who stands where, to which hidden entities add
+  default: // influence and who stands where, to which hidden entities add; and what is in anyone's mind
     return unknown(knowledge, SECRET);
   }
 }
@@ -268,7 +280,14 @@ static bool intercept(Scope *scope, const Expr *expr, Value *out) {
   case EXPR_INFLUENCE:
   case EXPR_OCCUPIED:
   case EXPR_SEES:
+  case EXPR_BELIEVES:
+  case EXPR_LEARNED_AT:
+  case EXPR_SOURCE:
+  case EXPR_HEEDS:
     *out = answer_question(scope, expr);
+    return true;
+  case EXPR_TRUTH:
+    *out = evaluate(scope, expr->a);
     return true;
   default:
     return false;
@@ -291,16 +310,16 @@ static Entity known_member(const View *view, const Kind *kind, uint32_t *cursor,
   return NONE;
 }
 
-static const Pairs *known_cells(const View *view, Entity holder, const Field *field) {
+static Pair next_known_cell(const View *view, Entity holder, const Field *field, uint32_t *cursor) {
   Knowledge *knowledge = knowledge_behind(view);
   const Field *readable = readable_field(knowledge, holder, field);
   const Pairs *cells = state_pairs(view->state, readable ? holder : NONE, readable ? readable : field);
-  Pairs *shown = ARENA_NEW(&knowledge->arena, Pairs);
-  shown->items = ARENA_ARRAY(&knowledge->arena, Pair, cells->count);
-  EACH(cell, *cells)
-    if (as_shown(knowledge, field->key.base, cell->key) && as_shown(knowledge, field->type.base, cell->value))
-      shown->items[shown->count++] = *cell;
-  return shown;
+  while (*cursor < cells->count) {
+    Pair cell = cells->items[(*cursor)++];
+    if (as_shown(knowledge, field->key.base, cell.key) && as_shown(knowledge, field->type.base, cell.value))
+      return cell;
+  }
+  return (Pair){0};
 }
 
 static void make_view(Knowledge *knowledge) {
@@ -310,13 +329,12 @@ static void make_view(Knowledge *knowledge) {
   view->total = NULL;
   view->intercept = intercept;
   view->member = known_member;
-  view->cells = known_cells;
+  view->next_cell = next_known_cell;
 }
 
 Likelihood knowledge_judge(Knowledge *knowledge, Scope scope, const Expr *condition) {
   if (!knowledge->view.state)
     make_view(knowledge);
-  arena_reset(&knowledge->arena);
   scope.view = &knowledge->view;
   knowledge->work++;
   Judgement judgement = judge(&scope, condition);

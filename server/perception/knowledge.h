@@ -28,7 +28,6 @@ typedef struct Knowledge {
   Entities seen;
   bool has_mentioned;
   Entities mentioned;
-  Arena arena;
 } Knowledge;
 
 void knowledge_free(Knowledge *knowledge);

@@ -20,7 +20,7 @@ static bool bound_by_sight(Nearby *nearby, Scope *scope, uint32_t variable, cons
   const Record *viewer = state_record(scope->view->state, evaluate(scope, sees->a));
   if (!viewer)
     return false;
-  Viewpoint viewpoint = viewpoint_of(scope_sim(scope), viewer, scope->reads);
+  Viewpoint viewpoint = viewpoint_in(scope->view, viewer, scope->reads);
   nearby->centre = viewpoint.tile;
   nearby->reach = viewpoint.sight;
   return !viewpoint.room;
@@ -72,7 +72,7 @@ static void fill_batch(Nearby *nearby, const Sim *sim, const Kind *kind) {
   }
 }
 
-bool nearby_begin(Nearby *nearby, Scope *scope, const Loop *loop, const Expr *condition) {
+bool nearby_bound(Nearby *nearby, Scope *scope, const Loop *loop, const Expr *condition) {
   const Sim *sim = scope_sim(scope);
   const Terrain *terrain = &sim->world->schema->terrain;
   // The world is seen from everywhere.
@@ -85,7 +85,13 @@ bool nearby_begin(Nearby *nearby, Scope *scope, const Loop *loop, const Expr *co
   nearby->reach = GREATER(nearby->reach, 0);
   nearby->last = NONE;
   reads_add_members(scope, loop->kind, nearby->centre, nearby->reach);
-  fill_batch(nearby, sim, loop->kind);
+  return true;
+}
+
+bool nearby_begin(Nearby *nearby, Scope *scope, const Loop *loop, const Expr *condition) {
+  if (!nearby_bound(nearby, scope, loop, condition))
+    return false;
+  fill_batch(nearby, scope_sim(scope), loop->kind);
   return true;
 }
 

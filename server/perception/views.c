@@ -70,7 +70,9 @@ void views_free(Perception *perception) {
 SightRange range_of(const Terrain *terrain, const Viewpoint *viewpoint) {
   if (!viewpoint->tile || viewpoint->sight < 0)
     return RANGE_NONE;
-  if (!terrain->walls && viewpoint->sight >= terrain->width + terrain->height)
+  // One who remembers what it has seen needs a cell for each.
+  if (viewpoint_is_round(terrain, viewpoint) && !viewpoint->remembers &&
+      viewpoint->sight >= terrain->width + terrain->height)
     return RANGE_ALL;
   return viewpoint->sight <= FURTHEST_NEAR_SIGHT ? RANGE_NEAR : RANGE_FAR;
 }

@@ -5,7 +5,7 @@
 // never on the order in which things changed.
 #pragma once
 #include "server/perception/audience.h"
-#include "server/perception/sight.h"
+#include "server/perception/perception.h"
 
 typedef struct PlayerView {
   Circle circle; // of the viewpoint

@@ -64,8 +64,15 @@ static void find_mutable(Domain *domain) {
     const Traits *traits = &world->traits[kind];
     EACH(drift, traits->drifts)
       domain->is_mutable[drift->field->index] = true;
-    if (traits->sight && traits->sight->op != EXPR_CONSTANT)
-      ARRAY_PUSH(domain->sight_ranges, traits->sight);
+    const Expr *senses[] = {traits->sight, traits->conceals, traits->opaque, traits->aware};
+    for (size_t i = 0; i < LENGTH_OF(senses); i++)
+      if (senses[i] && senses[i]->op != EXPR_CONSTANT)
+        ARRAY_PUSH(domain->senses, senses[i]);
+    domain->has_screens |= traits->opaque || traits->field_of_view;
+    if (traits->facing)
+      domain->is_mutable[traits->facing->index] = true;
+    if (minds_memory(&world->minds, world->schema->kinds.items[kind]))
+      domain->is_mutable[world->minds.by_kind[kind]->deeds->index] = true;
   }
 }
 
@@ -225,7 +232,7 @@ void domain_free(Domain *domain) {
   ARRAY_FREE(domain->spawners);
   ARRAY_FREE(domain->users_of_spawns);
   ARRAY_FREE(domain->journeys);
-  ARRAY_FREE(domain->sight_ranges);
+  ARRAY_FREE(domain->senses);
   map_free(&domain->texts);
   free(domain);
 }

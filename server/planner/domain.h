@@ -48,16 +48,17 @@ struct Domain {
   EffectWriters removers;
   EffectWriters spawners;
   ARRAY(User) users_of_spawns;
-  ARRAY(const Action *) journeys;   // those with a `goto`, if there is a map
-  ARRAY(const Expr *) sight_ranges; // those that are not constant
-  bool *is_mutable;                 // by field: whether anything but the host changes it
-  bool *may_shut;                   // by action
-  KindFacts *kinds;                 // by kind
-  uint32_t small_kind;              // one with more members is not grounded whole at first; tests lower it
+  ARRAY(const Action *) journeys; // those with a `goto`, if there is a map
+  ARRAY(const Expr *) senses;     // each `sight`, `conceals`, `opaque` and `aware` that is not constant
+  bool *is_mutable;               // by field: whether anything but the host changes it
+  bool *may_shut;                 // by action
+  KindFacts *kinds;               // by kind
+  uint32_t small_kind;            // one with more members is not grounded whole at first; tests lower it
   bool has_doors;
   bool has_remote_doors; // whose `solid` reads more than their own fields
   bool has_movables;
-  Map texts; // from a hash to the first of the world's texts that has it
+  bool has_screens; // something is opaque, or has a field of view
+  Map texts;        // from a hash to the first of the world's texts that has it
 };
 
 static inline const EffectWriters *domain_writers(const Domain *domain, uint32_t aspect) {

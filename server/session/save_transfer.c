@@ -68,7 +68,8 @@ static const Field *const *transfer_origins(Transfer *transfer, const Kind *old_
 Value transfer_text(Transfer *transfer, const Field *field, Value text) {
   const Text *old = &transfer->from->texts.all.items[text];
   Texts *texts = &transfer->to->texts;
-  if (field->seen_by == SEEN_BY_ENGINE) // these are names, which no translation may touch
+  if (field->seen_by == SEEN_BY_ENGINE &&
+      !field_is_of_minds(field)) // these are names, which no translation may touch
     return texts_add_plain(texts, old->strings[0]);
   Value *known = &transfer->texts[text];
   if (!*known)

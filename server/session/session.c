@@ -1,7 +1,9 @@
 #include "server/session/session.h"
 
 #include "server/agents/agents.h"
+#include "server/beliefs/beliefs.h"
 #include "server/dialogue/dialogue.h"
+#include "server/effects/effects.h"
 #include "server/perception/perception.h"
 #include "server/session/players.h"
 #include "server/sim/aggregates.h"
@@ -25,12 +27,14 @@ void session_free(Session *session) {
 }
 
 static void end_phase(Session *session, Phase phase) {
+  beliefs_settle(session->sim);
   aggregates_refresh(session->sim);
   if (session->phase_ended)
     session->phase_ended(session->phase_context, phase);
 }
 
 static void begin_tick(Sim *sim) {
+  beliefs_end_restoring(sim);
   state_settle(sim->state);
   events_clear(&sim->events);
   sim->tick++;
@@ -39,6 +43,7 @@ static void begin_tick(Sim *sim) {
   actions_begin_tick(sim);
   if (sim->tick == 0)
     sim_populate(sim);
+  beliefs_settle(sim);
   aggregates_refresh(sim);
 }
 
@@ -57,12 +62,14 @@ Frame session_tick(Session *session, const Command *commands, uint32_t count) {
   end_phase(session, PHASE_MOVEMENT);
 
   dialogue_advance(sim);
+  deeds_advance(sim);
   end_phase(session, PHASE_STORY);
 
   agents_advance(sim->agents);
   end_phase(session, PHASE_AGENTS);
 
   presence_advance(sim);
+  beliefs_settle(sim);
   perception_advance(sim);
   commands_conclude(session);
   end_phase(session, PHASE_PERCEPTION);

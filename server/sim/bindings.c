@@ -23,8 +23,9 @@ static bool bind_position(const Binder *binder, uint32_t index, const Expr *amon
     Value position = evaluate(scope, among);
     return !position || bind_to(binder, index, position);
   }
-  EACH(member, *view_cells(scope->view, evaluate_holder(scope, among), among->field))
-    if (!bind_to(binder, index, member->key))
+  Entity holder = evaluate_holder(scope, among, 0);
+  EACH_CELL(member, scope->view, holder, among->field)
+    if (!bind_to(binder, index, member.key))
       return false;
   return true;
 }

@@ -52,6 +52,16 @@ ReferrerList referrers_absent(const Sim *sim, Entity target, const Field *field)
   return field->index == FIELD_AT ? filed_under(sim, target, AT_OF_ABSENT) : (ReferrerList){0};
 }
 
+void referrers_add_contents(const Sim *sim, Entities *holders, uint32_t first) {
+  // Nothing is inside itself, except in a damaged recording.
+  uint64_t end = holders->count + (uint64_t)(holders->count - first) * sim->state->slot_count;
+  for (uint32_t next = first; next < holders->count && next < end; next++) {
+    ReferrerList contents = filed_under(sim, holders->items[next], FIELD_AT);
+    EACH(content, contents)
+      ARRAY_PUSH(*holders, content->entity);
+  }
+}
+
 static Cells *cells_of(Referrers *referrers, Entity target) {
   uint64_t found = map_get(&referrers->by_target, (uint64_t)target);
   if (!found) {

@@ -15,6 +15,8 @@ static inline const Field *referrer_field(const Schema *schema, Referrer referre
 ReferrerList referrers_through(const Sim *sim, Entity target, const Field *field);
 // Those whom that leaves out.
 ReferrerList referrers_absent(const Sim *sim, Entity target, const Field *field);
+// Appends all that is in those from `first` on, at any depth, but for absent players.
+void referrers_add_contents(const Sim *sim, Entities *holders, uint32_t first);
 // Through any field.
 ReferrerList referrers_of(const Sim *sim, Entity target);
 

@@ -7,12 +7,14 @@
 typedef struct Actions Actions;
 typedef struct Agents Agents;
 typedef struct Aggregates Aggregates;
+typedef struct Beliefs Beliefs;
 typedef struct Dialogues Dialogues;
 typedef struct Drifts Drifts;
 typedef struct EffectScratch EffectScratch;
 typedef struct Perception Perception;
 typedef struct Presence Presence;
 typedef struct Referrers Referrers;
+typedef struct Senses Senses;
 typedef struct Space Space;
 typedef struct System System;
 typedef struct Triggers Triggers;
@@ -45,7 +47,9 @@ typedef struct Sim {
   Presence *presence;
   Referrers *referrers;
   Aggregates *aggregates;
+  Senses *senses;
   Perception *perception;
+  Beliefs *beliefs; // NULL in a world without minds
 
   // These have state of their own, which a keyframe keeps.
   Wakeups *wakeups;
@@ -60,6 +64,17 @@ typedef struct Sim {
 // A scope in which expressions read the truth.
 static inline Scope scope_of(const Sim *sim, Entity self, const Value *arguments, uint32_t count) {
   return scope_in(&sim->truth, self, arguments, count);
+}
+
+// The world as the entity believes it to be, which for most is the truth.
+static inline const View *sim_beliefs(const Sim *sim, Entity entity) {
+  return sim->truth.as_seen_by ? sim->truth.as_seen_by(&sim->truth, entity) : &sim->truth;
+}
+
+// What the engine goes by when it thinks or speaks for the entity. Players do their own thinking.
+static inline const View *sim_view(const Sim *sim, Entity entity) {
+  const View *view = sim_beliefs(sim, entity);
+  return view->believer && state_builtin(sim->state, entity, FIELD_IS_PLAYER) ? &sim->truth : view;
 }
 
 // The Sim behind a scope's view.

@@ -7,6 +7,13 @@
 #include "server/sim/earlier.h"
 #include "server/sim/sim.h"
 
+// Who learns of a step that was done, beside its actor.
+typedef struct Witnessing {
+  Entities seers;
+  Entities hearers; // who did not see it
+  Value where;      // a position, or in a world without a map a room
+} Witnessing;
+
 struct System {
   const char *name; // of its part of a keyframe
   void (*open)(Sim *sim);
@@ -21,9 +28,13 @@ struct System {
   void (*notice)(Sim *sim, const Record *record, const Change *change);
   // An entity's tile, its own or its carrier's, has changed. Either may be NONE.
   void (*moved)(Sim *sim, const Record *record, Value from, Value to);
+  // An entity has begun or ceased to conceal, to be opaque or to be aware.
+  void (*senses_changed)(Sim *sim, const Record *record);
+  // A tile has begun or ceased to block sight.
+  void (*screen_changed)(Sim *sim, Value tile);
   // Before an entity is removed, while all that refers to it still does.
   void (*removing)(Sim *sim, Entity entity);
   void (*step_started)(Sim *sim, Entity actor, const Step *step);
   // For every step that was started, however it ended. `witnesses` is NULL unless it was done.
-  void (*step_ended)(Sim *sim, Entity actor, const Step *step, const Entities *witnesses);
+  void (*step_ended)(Sim *sim, Entity actor, const Step *step, const Witnessing *witnesses);
 };

@@ -78,7 +78,3 @@ static inline bool ground_allows(const Ground *ground, Point from, uint32_t dire
     there |= ground_at(ground, (Point){from.x, to.y}) | ground_at(ground, (Point){to.x, from.y});
   return !(there & obstacles);
 }
-
-static inline bool next_to(Value a, Value b) {
-  return squared_distance(a, b) <= squared_reach(1);
-}

@@ -66,6 +66,26 @@ int32_t speed_of(const Sim *sim, const Record *record) {
   return evaluate(&scope, speed);
 }
 
+static void turn(Sim *sim, const Record *record, uint32_t direction) {
+  const Field *facing = sim_traits(sim, record)->facing;
+  if (facing && direction != NO_DIRECTION)
+    state_set(sim->state, record->id, facing, 0, facing->type.words.items[direction]);
+}
+
+// The nearest of the eight directions: a side counts if it is at least 5/12 of the other, which is 22.6°.
+void space_face(Sim *sim, Entity actor, Destination target) {
+  const Record *record = state_record(sim->state, actor);
+  Value here = sim_traits(sim, record)->facing ? body_of(sim, record)->tile : NONE;
+  Value there = here ? space_aim(sim, actor, target, NULL) : NONE;
+  if (!there)
+    return;
+  int32_t dx = position_x(there) - position_x(here);
+  int32_t dy = position_y(there) - position_y(here);
+  turn(sim, record,
+       direction_of(12 * abs(dx) >= 5 * abs(dy) ? COMPARE(dx, 0) : 0,
+                    12 * abs(dy) >= 5 * abs(dx) ? COMPARE(dy, 0) : 0));
+}
+
 void take_step(Sim *sim, const Record *record, uint32_t direction, int32_t speed) {
   Mover *mover = mover_of(sim, record);
   assert(speed > 0 && ground_allows(&sim->space->ground, point_of(body_of(sim, record)->tile), direction,
@@ -77,6 +97,7 @@ void take_step(Sim *sim, const Record *record, uint32_t direction, int32_t speed
   mover->remainder = time % speed;
   sim->space->counts.steps++;
   body_stir(sim, record);
+  turn(sim, record, direction);
   sim_set_builtin(sim, record->id, FIELD_POS,
                   position_of(point_step(point_of(body_of(sim, record)->tile), direction)));
 }
@@ -240,8 +261,8 @@ static Decision find_steps(Route *route, Tolls *tolls, Value here, Aim aim) {
 }
 
 // A position is not blocked by one who is only passing over it.
-static Aim journey_aim(const Sim *sim, const Mover *mover, Value here) {
-  Aim aim = aim_of(sim, mover->target, mover->reach, NULL);
+static Aim journey_aim(const Sim *sim, Entity actor, const Mover *mover, Value here) {
+  Aim aim = aim_of(sim, actor, mover->target, mover->reach, NULL);
   if (mover->target > 0 || mover->reach || !aim.range || !here || !aim.tile)
     return aim;
   const Record *other = walker_at(sim, point_of(aim.tile));
@@ -254,7 +275,7 @@ static Aim journey_aim(const Sim *sim, const Mover *mover, Value here) {
 static Decision decide_journey(const Sim *sim, Stride *move) {
   Mover *mover = move->mover;
   Value here = move->tile;
-  Aim aim = journey_aim(sim, mover, here);
+  Aim aim = journey_aim(sim, move->record->id, mover, here);
   bool on_the_map = here && aim.tile;
   bool arrived = on_the_map ? aim_covers(sim->space->terrain, aim, here)
                             : space_within_reach(sim, move->record->id, mover->target, mover->reach, NULL);

@@ -106,7 +106,7 @@ static Entity ring_take(Ring *ring) {
 static bool can_reach(Scope *scope, Entity entity) {
   const Sim *sim = scope_sim(scope);
   Value from = space_tile_of(sim, scope->variables[SELF], NULL);
-  Value tile = space_tile_of(sim, entity, NULL);
+  Value tile = scope->view->tile(scope->view, entity, NULL);
   if (!from || !tile)
     return !from;
   if (ground_has_way(&sim->space->ground, PASSAGE_CLEARED, from, (Aim){tile, 1}))
@@ -214,15 +214,31 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_trigger
 
 // Of what is not on the map, that in the same room comes first.
 static int64_t remoteness(const Scope *scope, Value from, Entity entity) {
-  const Sim *sim = scope_sim(scope);
-  Value tile = from ? space_tile_of(sim, entity, scope->reads) : NONE;
+  const View *view = scope->view;
+  Value tile = from ? view->tile(view, entity, scope->reads) : NONE;
   if (tile)
     return squared_distance(from, tile);
-  Entity room = state_builtin(sim->state, scope->variables[SELF], FIELD_AT);
+  Entity room = view_builtin(view, scope->variables[SELF], FIELD_AT);
   if (!room)
     return INT64_MAX;
-  reads_add(scope->reads, topic_of(FIELD_AT, entity));
-  return state_builtin(sim->state, entity, FIELD_AT) == room ? INT64_MAX - 1 : INT64_MAX;
+  return view_read(view, entity, FIELD_AT, scope->reads) == room ? INT64_MAX - 1 : INT64_MAX;
+}
+
+// The lowest comes first.
+static int64_t rank_of(Scope *scope, NearestQuery query, Entity entity) {
+  if (!query.loop->score)
+    return remoteness(scope, query.from, entity);
+  scope->variables[query.loop->variable] = entity;
+  return (int64_t)INT32_MAX - evaluate(scope, query.loop->score);
+}
+
+// A `best` may be of what is on no map, such as a deed, or of what is yet to be found.
+static bool is_eligible(Scope *scope, NearestQuery query, Entity entity) {
+  const View *view = scope->view;
+  if (query.loop->score && !view->tile(view, entity, scope->reads))
+    return !query.to_be_used || !is_claimed(scope, entity);
+  return !(view->believer && view->has_lost(view, entity, scope->reads)) &&
+         (!query.to_be_used || space_can_use(scope, entity));
 }
 
 static bool is_absent(const Scope *scope, Entity entity) {
@@ -231,14 +247,13 @@ static bool is_absent(const Scope *scope, Entity entity) {
   return record && record_is_absent(record);
 }
 
-// Without the index.
-static Entity search_all(const Scope *outer, NearestQuery query) {
+Entity space_nearest_of_all(const Scope *outer, NearestQuery query) {
   Scope scope = *outer; // a walk that is left early leaves its traces
   Entity self = scope.variables[SELF];
   int64_t reach = query.within < INT32_MAX ? squared_reach(query.within) : INT64_MAX;
-  int64_t unbeatable = query.from ? 0 : remoteness(&scope, NONE, self);
+  int64_t unbeatable = query.from || query.loop->score ? 0 : remoteness(&scope, NONE, self);
   reads_add(scope.reads, topic_of(FIELD_AT, self));
-  int64_t start = query.after ? remoteness(&scope, query.from, query.after) : -1;
+  int64_t start = query.after ? rank_of(&scope, query, query.after) : -1;
   Entity found = NONE;
   Walk walk = walk_begin(&scope, query.loop);
   walk_skip_absent(&walk);
@@ -246,10 +261,9 @@ static Entity search_all(const Scope *outer, NearestQuery query) {
     Entity entity = scope.variables[query.loop->variable];
     if (is_absent(&scope, entity))
       continue;
-    int64_t how_far = remoteness(&scope, query.from, entity);
+    int64_t how_far = rank_of(&scope, query, entity);
     bool is_later = how_far > start || (how_far == start && entity > query.after);
-    if (entity != self && is_later && how_far <= reach &&
-        (!query.to_be_used || space_can_use(&scope, entity))) {
+    if (entity != self && is_later && how_far <= reach && is_eligible(&scope, query, entity)) {
       found = entity;
       reach = how_far - 1;
     }
@@ -285,14 +299,21 @@ Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32
   return GREATER(reach, 0);
 }
 
-Entity space_nearest(Scope *scope, NearestQuery query) {
-  const Sim *sim = scope_sim(scope);
-  const Kind *kind = query.loop->kind;
+NearestQuery space_bound_nearest(Scope *scope, NearestQuery query) {
   uint32_t variable = query.loop->variable;
-  if (!query.from && query.loop->filter) {
+  if (query.loop->score) {
+    query.within = INT32_MAX;
+  } else if (!query.from && query.loop->filter) {
     Value reach = space_reach(scope, query.loop->filter, variable, 1U << variable);
     query.within = LESSER(query.within, reach);
   }
+  return query;
+}
+
+Entity space_nearest(Scope *scope, NearestQuery query) {
+  const Sim *sim = scope_sim(scope);
+  const Kind *kind = query.loop->kind;
+  query = space_bound_nearest(scope, query);
   Topic proximity =
       scope->reads && !query.from ? proximity_topic(sim, scope->variables[SELF], kind, query.within) : 0;
   if (proximity)
@@ -302,9 +323,9 @@ Entity space_nearest(Scope *scope, NearestQuery query) {
   if (query.within < 0 || (!query.from && query.within < INT32_MAX))
     return NONE;
   bool past_the_map = query.after && !space_tile_of(sim, query.after, NULL);
-  if (!kind || !query.from || past_the_map || sim->world->shuns_fast_paths ||
+  if (!kind || !query.from || past_the_map || query.loop->score || sim->world->shuns_fast_paths ||
       !on_map(sim->space->terrain, point_of(query.from)))
-    return search_all(scope, query);
+    return space_nearest_of_all(scope, query);
   Entity found = search_outwards(scope, query, proximity != 0);
-  return found || query.within < INT32_MAX || query.to_be_used ? found : search_all(scope, query);
+  return found || query.within < INT32_MAX || query.to_be_used ? found : space_nearest_of_all(scope, query);
 }

@@ -74,7 +74,7 @@ static bool leaves_reach(const Sim *sim, const Record *record, Point point) {
   const Mover *mover = body_of(sim, record)->mover;
   if (!mover || mover->journey != JOURNEY_ARRIVED)
     return false;
-  Aim aim = aim_of(sim, mover->target, mover->reach, NULL);
+  Aim aim = aim_of(sim, record->id, mover->target, mover->reach, NULL);
   return aim.tile && !aim_covers(sim->space->terrain, aim, position_of(point));
 }
 

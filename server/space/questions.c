@@ -24,15 +24,17 @@ Value space_tile_of(const Sim *sim, Entity entity, Reads *reads) {
   return sim->space->terrain->width ? space_locate(sim->state, entity, reads) : NONE;
 }
 
-Value space_aim(const Sim *sim, Destination target, Reads *reads) {
-  if (target >= 0)
-    return space_tile_of(sim, target, reads);
+Value space_aim(const Sim *sim, Entity actor, Destination target, Reads *reads) {
+  if (target >= 0) {
+    const View *view = sim_beliefs(sim, actor);
+    return view->believer ? view->tile(view, target, reads) : space_tile_of(sim, target, reads);
+  }
   Value position = operator_apply(EXPR_NEGATE, target, 0);
   return on_map(sim->space->terrain, point_of(position)) ? position : NONE;
 }
 
-Aim aim_of(const Sim *sim, Destination target, Value reach, Reads *reads) {
-  Value tile = space_aim(sim, target, reads);
+Aim aim_of(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads) {
+  Value tile = space_aim(sim, actor, target, reads);
   if (reach > 0)
     return (Aim){tile, LESSER(reach, UNLIMITED_SIGHT)};
   if (target >= 0 || !tile)
@@ -41,13 +43,20 @@ Aim aim_of(const Sim *sim, Destination target, Value reach, Reads *reads) {
   return (Aim){tile, ground_at(&sim->space->ground, point_of(tile)) != 0};
 }
 
-bool space_within_reach(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads) {
+static bool is_within_aim(const Sim *sim, Entity actor, Destination target, Aim aim, Reads *reads) {
   Value from = space_tile_of(sim, actor, reads);
-  Aim aim = aim_of(sim, target, reach, reads);
   if (from && aim.tile)
     return aim_covers(sim->space->terrain, aim, from);
   return !from && !aim.tile && target > 0 && state_record(sim->state, target) &&
          state_record(sim->state, actor);
+}
+
+bool space_within_reach(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads) {
+  return is_within_aim(sim, actor, target, aim_of(sim, actor, target, reach, reads), reads);
+}
+
+bool space_truly_within_reach(const Sim *sim, Entity actor, Destination target, Value reach) {
+  return is_within_aim(sim, actor, target, aim_of(sim, NONE, target, reach, NULL), NULL);
 }
 
 Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *reads) {

@@ -3,12 +3,14 @@
 #include "server/sim/earlier.h"
 #include "server/sim/wakeups.h"
 #include "server/space/grid.h"
+#include "server/space/topics.h"
 
 // Questions, safe to ask from workers. Each adds what its answer depends on to `reads`, which may be NULL.
 // Where it or its carrier stands, or NONE, as for an absent player: in a session, or in any state.
 Value space_tile_of(const Sim *sim, Entity entity, Reads *reads);
 Value space_locate(const State *state, Entity entity, Reads *reads);
-Value space_aim(const Sim *sim, Destination target, Reads *reads);
+// The tile that the actor takes the target to be on. Here and below, a walker goes by its beliefs.
+Value space_aim(const Sim *sim, Entity actor, Destination target, Reads *reads);
 // Everything that is on the map, to sweep over.
 const Grid *space_grid(const Sim *sim);
 // Watches for any of that kind to come, go or move within the radius.
@@ -43,6 +45,9 @@ void space_censor_layer(const World *world, const State *state, const Sim *sim, 
 
 // The truth's `nearest`; see View.
 Entity space_nearest(Scope *scope, NearestQuery query);
+// For another view's: the query with the bound that its filter sets, and a search that tries every member.
+NearestQuery space_bound_nearest(Scope *scope, NearestQuery query);
+Entity space_nearest_of_all(const Scope *scope, NearestQuery query);
 // Whether self can reach it, and nobody else has claimed it.
 bool space_can_use(Scope *scope, Entity entity);
 // How far from self the variable can be if the condition is to hold, by bounds that read none of `unbound`.
@@ -55,6 +60,9 @@ typedef enum Journey { JOURNEY_UNDER_WAY, JOURNEY_ARRIVED, JOURNEY_NO_WAY } Jour
 // to an entity, and on a position, or next to it if something solid is there. Two that are both off the map
 // are within reach.
 bool space_within_reach(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads);
+bool space_truly_within_reach(const Sim *sim, Entity actor, Destination target, Value reach);
+// Turns the actor towards the target, if it has a `facing`.
+void space_face(Sim *sim, Entity actor, Destination target);
 // The truth's `way`; see View.
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads);
 

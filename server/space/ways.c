@@ -194,7 +194,7 @@ Value space_doorstep(const Sim *sim, Entity door, WayQuery onward) {
 
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads) {
   Value from = query->from ? query->from : space_tile_of(sim, query->actor, NULL);
-  Aim aim = aim_of(sim, query->target, query->reach, NULL);
+  Aim aim = aim_of(sim, query->actor, query->target, query->reach, NULL);
   Passage passage = PASSAGE_NOW;
   if (query->may_pass)
     passage = query->through_fixed ? PASSAGE_BARE : PASSAGE_CLEARED;

@@ -1,6 +1,7 @@
 #include "server/systems/systems.h"
 
 #include "server/agents/agents.h"
+#include "server/beliefs/beliefs.h"
 #include "server/dialogue/dialogue.h"
 #include "server/effects/effects.h"
 #include "server/perception/perception.h"
@@ -23,8 +24,12 @@ static const System SYSTEMS[] = {
     {SYSTEM(referrers), .notice = referrers_notice},
     {SYSTEM(drifts), SAVED(drifts), .notice = drifts_notice},
     {SYSTEM(space), SAVED(space), .notice = space_notice},
-    {SYSTEM(perception), .notice = perception_notice, .moved = perception_moved},
-    {SYSTEM(effects)},
+    {SYSTEM(senses), .restore = senses_restore, .notice = senses_notice, .moved = senses_moved},
+    {SYSTEM(perception), .notice = perception_notice, .moved = perception_moved,
+     .senses_changed = perception_senses_changed, .screen_changed = perception_screen_changed},
+    {SYSTEM(beliefs), .restore = beliefs_restore, .notice = beliefs_notice, .moved = beliefs_moved,
+     .senses_changed = beliefs_senses_changed, .screen_changed = beliefs_screen_changed},
+    {SYSTEM(effects), .restore = deeds_restore, .notice = deeds_notice},
     {SYSTEM(actions), SAVED(actions), .removing = actions_stop},
     {SYSTEM(triggers), SAVED(triggers), .notice = triggers_notice, .removing = triggers_forget,
      .step_started = triggers_step_started, .step_ended = triggers_step_ended},
@@ -48,6 +53,14 @@ static void moved(Sim *sim, const Record *record, Value from, Value to) {
   TELL_EVERYONE(moved, sim, record, from, to);
 }
 
+static void senses_changed(Sim *sim, const Record *record) {
+  TELL_EVERYONE(senses_changed, sim, record);
+}
+
+static void screen_changed(Sim *sim, Value tile) {
+  TELL_EVERYONE(screen_changed, sim, tile);
+}
+
 static void removing(Sim *sim, Entity entity) {
   TELL_EVERYONE(removing, sim, entity);
 }
@@ -56,12 +69,16 @@ static void step_started(Sim *sim, Entity actor, const Step *step) {
   TELL_EVERYONE(step_started, sim, actor, step);
 }
 
-static void step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses) {
+static void step_ended(Sim *sim, Entity actor, const Step *step, const Witnessing *witnesses) {
   TELL_EVERYONE(step_ended, sim, actor, step, witnesses);
 }
 
-static const System EVERYONE = {
-    .moved = moved, .removing = removing, .step_started = step_started, .step_ended = step_ended};
+static const System EVERYONE = {.moved = moved,
+                                .senses_changed = senses_changed,
+                                .screen_changed = screen_changed,
+                                .removing = removing,
+                                .step_started = step_started,
+                                .step_ended = step_ended};
 
 Sim *sim_new(const World *world, uint64_t seed, uint32_t threads) {
   Sim *sim = NEW(Sim);
@@ -94,6 +111,8 @@ void sim_free(Sim *sim) {
 void sim_populate(Sim *sim) {
   sim_create_named(sim);
   space_scatter(sim);
+  deeds_begin(sim);
+  beliefs_begin(sim);
 }
 
 uint32_t systems_count(void) {

@@ -1,6 +1,7 @@
 #include "server/systems/truth.h"
 
 #include "server/actions/actions.h"
+#include "server/beliefs/beliefs.h"
 #include "server/dialogue/dialogue.h"
 #include "server/perception/perception.h"
 #include "server/sim/aggregates.h"
@@ -38,10 +39,6 @@ static bool blocked(const View *view, Value position, Reads *reads) {
   return space_blocked(view->source, position, reads);
 }
 
-static bool sees(const View *view, Entity viewer, Entity target, Reads *reads) {
-  return perception_sees(view->source, viewer, target, reads);
-}
-
 static Way way(const View *view, const WayQuery *query, Entities *obstacles, Reads *reads) {
   return space_way(view->source, query, obstacles, reads);
 }
@@ -52,7 +49,7 @@ static bool claimed(const View *view, Entity thing, Entity actor, Reads *reads) 
 
 View truth_of(const Sim *sim) {
   bool is_fast = !sim->world->shuns_fast_paths;
-  return (View){.state = sim->state,
+  View truth = {.state = sim->state,
                 .named = sim->named,
                 .tick = &sim->tick,
                 .seed = sim->seed,
@@ -69,7 +66,11 @@ View truth_of(const Sim *sim) {
                 .influence = influence,
                 .occupied = occupied,
                 .blocked = blocked,
-                .sees = sees,
+                .sees = perception_sees_in,
+                .screened = perception_is_screened,
                 .way = way,
                 .claimed = claimed};
+  if (sim->world->minds.by_kind)
+    beliefs_extend_truth(&truth);
+  return truth;
 }

@@ -1,4 +1,4 @@
-// `on` and `on_seeing`: answers to what has happened.
+// `on`, `on_seeing` and `on_hearing`: answers to what has happened.
 #include "server/perception/perception.h"
 #include "server/triggers/internal.h"
 #include "server/triggers/matches.h"
@@ -215,9 +215,11 @@ void triggers_step_started(Sim *sim, Entity actor, const Step *step) {
   ARRAY_FREE(prompts);
 }
 
-void triggers_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses) {
+void triggers_step_ended(Sim *sim, Entity actor, const Step *step, const Witnessing *witnesses) {
   if (!witnesses || !sim->triggers->reactions.cued.count)
     return;
   triggers_cue(sim, CUE_DONE, step->action, actor, step->arguments);
-  cue_witnesses(sim, CUE_SEEING, actor, step, witnesses);
+  cue_witnesses(sim, CUE_SEEING, actor, step, &witnesses->seers);
+  EACH(hearer, witnesses->hearers)
+    triggers_cue(sim, CUE_HEARING, step->action, *hearer, &witnesses->where);
 }

@@ -93,7 +93,7 @@ static void look_at_bindings(Sim *sim, Entity entity, const Reaction *reaction) 
   Triggers *triggers = sim->triggers;
   uint64_t heading = note_heading(reaction, NOTE_HOLDS);
   BindingScan scan = {sim, reaction, .held = notes_under(triggers_notes(sim, entity), heading)};
-  Scope scope = scope_of(sim, entity, NULL, 0);
+  Scope scope = scope_in(reaction_view(sim, reaction, entity), entity, NULL, 0);
   scope.reads = &triggers->reads;
   triggers->reads.count = triggers->still_held.count = 0;
   matches_each(&scope, reaction, scan_binding, &scan);
@@ -123,7 +123,7 @@ static void look_at_clock(Sim *sim, Entity entity, const Reaction *reaction) {
   Tick next = one_interval_from_now(sim, entity, reaction);
   notes_put(notes, heading, 0, next);
   wake_at(sim, INBOX_TRIGGERS, (Sleeper){entity, reaction->number}, next);
-  Scope scope = scope_of(sim, entity, NULL, 0);
+  Scope scope = scope_in(reaction_view(sim, reaction, entity), entity, NULL, 0);
   if (due)
     matches_each(&scope, reaction, scan_binding, &(BindingScan){sim, reaction, .held = NULL});
 }

@@ -5,10 +5,12 @@
 #include "server/triggers/once.h"
 
 // A remark on walking should not come again for each new destination, so the action's parameters are
-// left out.
+// left out, as is where a noise came from.
 static uint32_t first_cooling(const Firing *firing) {
-  const Action *action = firing->reaction->trigger->action;
-  return action ? action->is.parameters.count : 0;
+  const Trigger *trigger = firing->reaction->trigger;
+  if (trigger->cue == CUE_HEARING)
+    return trigger->given;
+  return trigger->action ? trigger->action->is.parameters.count : 0;
 }
 
 static uint64_t cooldown_key(const Sim *sim, const Firing *firing) {

@@ -9,19 +9,8 @@ typedef struct Matcher {
   void *context;
 } Matcher;
 
-static bool is_membership(const Expr *expr, uint32_t variable) {
-  return expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET && expr->b &&
-         expr->b->op == EXPR_VARIABLE && (uint32_t)expr->b->value == variable &&
-         !(expr->a->variables >> variable & 1);
-}
-
 static void add_to_sieve(Loop *sieve, const Expr *expr, Arena *arena) {
-  if (sieve->kind && is_membership(expr, sieve->variable)) {
-    Expr *set = arena_copy(arena, expr, sizeof *expr);
-    set->b = NULL;
-    sieve->set = set;
-    sieve->kind = NULL;
-  } else if (sieve->filter) {
+  if (sieve->filter) {
     Expr both = {.op = EXPR_AND,
                  .a = sieve->filter,
                  .b = expr,
@@ -74,14 +63,13 @@ static void bind_next(Scope *scope, const Matcher *matcher) {
   }
   Matcher next = *matcher;
   const Loop *sieve = &matcher->reaction->sieves[++next.bound];
-  if (!sieve->kind && !sieve->set) {
+  if (!sieve->kind) {
     bindings_each(scope, (Parameters){parameters.items, next.bound}, matcher->bound, go_on_if_it_passes,
                   &next);
     return;
   }
   for (Walk walk = walk_begin(scope, sieve); walk_next(&walk);)
-    if (parameter_allows(scope_sim(scope), &parameters.items[matcher->bound], scope->variables[next.bound]))
-      bind_next(scope, &next);
+    bind_next(scope, &next);
 }
 
 void matches_each(Scope *scope, const Reaction *reaction, void (*visit)(Scope *, void *), void *context) {

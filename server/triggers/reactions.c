@@ -78,6 +78,7 @@ const ReactionList *reactions_to(const Reactions *reactions, Cue cue, const Acti
 Scope firing_scope(const Sim *sim, const Firing *firing) {
   Parameters parameters = firing->reaction->trigger->is.parameters;
   Scope scope = scope_of(sim, firing->self, firing->arguments, parameters.count);
+  scope.view = reaction_view(sim, firing->reaction, firing->self);
   scope.salt = (uint32_t)firing->reaction->label_hash;
   for (uint32_t i = 0; i < parameters.count; i++)
     if (parameters.items[i].type.base == TYPE_ENTITY && !state_remains(sim->state, firing->arguments[i]))

@@ -42,6 +42,11 @@ void reactions_free(Reactions *reactions);
 // Those that answer a cue, or NULL. The built-in cues have no action.
 const ReactionList *reactions_to(const Reactions *reactions, Cue cue, const Action *action);
 
+// A dialogue goes by what its speaker believes, and a rule by the truth.
+static inline const View *reaction_view(const Sim *sim, const Reaction *reaction, Entity self) {
+  return reaction->dialogue ? sim_view(sim, self) : &sim->truth;
+}
+
 // Entities that are gone read as none.
 Scope firing_scope(const Sim *sim, const Firing *firing);
 Firing firing_in_scope(const Reaction *reaction, const Scope *scope);

@@ -29,7 +29,7 @@ static bool reads_only_self(const Expr *expr) {
   if (!expr || expr->op == EXPR_CONSTANT || expr->op == EXPR_VARIABLE || expr->op == EXPR_ENTITY)
     return true;
   if (expr->op == EXPR_FIELD)
-    return expr_is_variable(expr->a, SELF) && reads_only_self(expr->b);
+    return expr_is_variable(expr->a, SELF) && !field_is_of_minds(expr->field) && reads_only_self(expr->b);
   if (operator_has(expr->op, OP_AGGREGATES))
     return !expr->loop->kind && reads_only_self(expr->loop->set) && reads_only_self(expr->loop->filter) &&
            reads_only_self(expr->a);

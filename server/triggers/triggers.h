@@ -2,7 +2,7 @@
 // A rule's effects are applied here. A dialogue is handed to the Responder.
 #pragma once
 
-#include "server/sim/earlier.h"
+#include "server/sim/system.h"
 #include "server/triggers/first_names.h"
 #include "server/triggers/labels.h"
 #include "server/triggers/notes.h"
@@ -64,6 +64,6 @@ void triggers_close(Sim *sim);
 void triggers_notice(Sim *sim, const Record *record, const Change *change);
 void triggers_forget(Sim *sim, Entity removed);
 void triggers_step_started(Sim *sim, Entity actor, const Step *step);
-void triggers_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses);
+void triggers_step_ended(Sim *sim, Entity actor, const Step *step, const Witnessing *witnesses);
 void triggers_save(const Sim *sim, Buffer *out);
 void triggers_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

@@ -19,6 +19,7 @@ typedef struct Variable {
   Type type;
   bool faulty;
   const Spawn *spawn; // if it is the name of a new entity
+  const char *alias;  // another name for it, or NULL
 } Variable;
 
 // What a translator's file gives for a text in quotes, in one language.
@@ -27,6 +28,13 @@ typedef struct QuotedTranslation {
   const char *place; // for messages
   bool is_draft;     // if it does not fit, it is passed over
 } QuotedTranslation;
+
+// An `age(X)`: minds of the one kind have to note when they see those of the other.
+typedef struct SightingAge {
+  const Kind *mind;
+  const Kind *subject;
+} SightingAge;
+typedef ARRAY(SightingAge) SightingAges;
 
 typedef struct Inlining Inlining;
 
@@ -37,6 +45,9 @@ typedef struct Compiler {
   Arena *arena;              // gets the results
   const Names *translations; // from a text in quotes, as written, to a QuotedTranslation per language
   uint32_t language;         // that the text at hand is written in
+  SightingAges *sightings;   // gets each `age(X)`, if it is set
+  const Field *running;      // if set, it is read in place of self's `doing`
+  bool invents;              // the deeds that its effects spawn are lies
   bool allows_random;
   uint32_t draw; // the number of the next `random`
   Variable variables[MAX_VARIABLES];
@@ -48,6 +59,7 @@ typedef struct Compiler {
   Arena scratch;
   Span span;                // of what is being checked
   const Inlining *inlining; // or NULL
+  const Expr *believer;     // inside a `believes`
   const Expr *last_derived;
   uint32_t depth;
   uint32_t steps;
@@ -74,6 +86,8 @@ const Expr *compile_destination(Compiler *compiler, const char *source);
 const Expr *compile_duration(Compiler *compiler, const char *source);
 // The entity of the latest variable's kind that is nearest, of those for which `filter` (or NULL) holds.
 const Expr *compile_nearest(Compiler *compiler, const char *source, const char *filter);
+// The same for `[if CONDITION] by NUMBER`, in which the kind's name stands for the variable too.
+const Expr *compile_best(Compiler *compiler, const char *source, const char *rest);
 // These only check it: each use is compiled where it stands.
 bool compile_derived(Compiler *compiler, const Member *member);
 // The same, but it leaves no fault.

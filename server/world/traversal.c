@@ -35,6 +35,7 @@ static void walk_action(const Visitor *visitor, const Action *action) {
   walk_expr(visitor, action->reach);
   walk_conditions(visitor, action->nearness);
   walk_expr(visitor, action->together);
+  walk_expr(visitor, action->noise);
   EACH(claim, action->claims)
     walk_expr(visitor, *claim);
 }
@@ -93,6 +94,11 @@ void traits_each_expr(const Traits *traits, ExprVisit *visit, void *context) {
   walk_expr(visitor, traits->speed);
   walk_expr(visitor, traits->solid);
   walk_expr(visitor, traits->sight);
+  walk_expr(visitor, traits->field_of_view);
+  walk_expr(visitor, traits->conceals);
+  walk_expr(visitor, traits->opaque);
+  walk_expr(visitor, traits->aware);
+  walk_expr(visitor, traits->lasts);
   walk_expr(visitor, traits->avoid);
   if (!traits->roam)
     return;

@@ -5,6 +5,7 @@
 #include "server/lang/effects.h"
 #include "server/lang/evaluate.h"
 #include "server/world/instructions.h"
+#include "server/world/minds.h"
 
 enum { WHOLE_KIND = -1, MAX_PARAMETERS = 10, MAX_REACH = 2 * MAX_MAP_SIDE };
 
@@ -40,7 +41,7 @@ typedef struct Parameter {
   Type type; // an entity of a kind, one of some words, a position, or an int from `least` to `most`
   Value least;
   Value most;
-  const Expr *nearest; // an EXPR_NEAREST whose loop's variable is this parameter
+  const Expr *nearest; // an EXPR_NEAREST whose loop's variable is this parameter; also for a `best`
   const Expr *among;   // of a goal's or a trigger's position: that position, or a whole set of them
 } Parameter;
 typedef LIST(const Parameter) Parameters; // parameter i is variable i + 1
@@ -87,6 +88,8 @@ typedef struct Action {
   bool playable;
   const Prose *tell;
   const Prose *tell_self; // already defaulted to `tell`
+  const Expr *noise;
+  LIST(const DeedRecipe) deeds;
 } Action;
 
 // As the map takes it.
@@ -142,14 +145,16 @@ typedef enum Cue {
   CUE_SEEING_START,
   CUE_SEEING_JOIN,
   CUE_SEEING_LEAVE,
+  CUE_HEARING,
 } Cue;
 
 static inline bool cue_is_for_onlookers(Cue cue) {
-  return cue == CUE_SEEING || cue >= CUE_SEEING_START;
+  return cue == CUE_SEEING || (cue >= CUE_SEEING_START && cue <= CUE_SEEING_LEAVE);
 }
 
 // How a rule or a dialogue fires. The first `given` of its parameters come from the cue: the
-// action's, then `actor` for onlookers; `other` for CUE_TALK. Those of its own `with` follow.
+// action's, then `actor` for onlookers; `other` for CUE_TALK; only `where` for CUE_HEARING. Those of its own
+// `with` follow.
 typedef struct Trigger {
   Definition is;
   FormerNames was;
@@ -320,6 +325,14 @@ typedef struct Traits {
   const Expr *speed;
   const Expr *solid;
   const Expr *sight;
+  const Expr *field_of_view;
+  const Expr *conceals;
+  const Expr *opaque;
+  const Expr *aware;
+  const Field *facing;  // its words are in the order of the directions
+  const Field *running; // `doing`, but none while it walks there: what `aware` reads in its place
+  const Prose *title;   // of a deed, as is the next
+  const Expr *lasts;
   const Expr *avoid;
   const Roam *roam;
   bool walks;       // it roams, or has an action with `goto`
@@ -367,6 +380,7 @@ typedef struct World {
   // Set by tests before a session begins. Indexes and caches are then passed over, which must change nothing.
   bool shuns_fast_paths;
   const Blueprint *player;
+  Minds minds;
   Traits *traits;                 // by kind
   LIST(const Blueprint) entities; // [0] is the world itself; a `count` is spelled out
   LIST(const Scatter) scatters;

@@ -54,15 +54,15 @@ static uint64_t entity_hash(const Viewer *viewer, const Record *record, Acquaint
 
 static Acquaintance sight_of(const Viewer *viewer, const Record *record) {
   const State *state = viewer->state;
+  Value cell = state_get(state, viewer->self, schema_builtin(state->schema, FIELD_PERCEIVES), record->id);
   if (is_secret(viewer, record->id) ||
       (viewer->reach == SEEN_BY_ALL && state_is_concealed(state, record->id)))
-    return UNKNOWN;
+    return cell == KNOWN_BY_NAME ? KNOWN_BY_NAME : UNKNOWN;
   if (viewer->reach != SEEN_BY_SELF || record->id == viewer->self || record->id == WORLD_ENTITY ||
       (record->values[FIELD_POS] && !record->values[FIELD_AWAY] &&
        state_builtin(state, viewer->self, FIELD_SEES_ALL_MAP)))
     return IN_SIGHT;
-  return (Acquaintance)state_get(state, viewer->self, schema_builtin(state->schema, FIELD_PERCEIVES),
-                                 record->id);
+  return (Acquaintance)cell;
 }
 
 uint64_t true_view(const State *state, SeenBy reach, const char *player, uint32_t language) {

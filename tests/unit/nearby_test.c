@@ -74,7 +74,7 @@ static void walks_find_the_same_in_the_same_order_and_wake_their_readers(void **
         reads.count = 0;
         scope.reads = &reads;
         Walk walk = walk_begin(&scope, loop_of(sim, i));
-        by_map += walk.by_map;
+        by_map += walk.method == BY_MAP;
         while (walk_next(&walk))
           found[i] = hash_combine(found[i], (uint32_t)scope.variables[walk.loop->variable]);
         assert_int_equal(found[i], visit_all(sim, self, walk.loop));

@@ -53,6 +53,11 @@ world:
     blocked: {de: "Der Weg ist versperrt."}
     cannot_move: {de: "Du kannst dich nicht bewegen."}
     no_way: {de: "Dorthin führt kein Weg."}
+    whereabouts_unknown: {de: "Du weißt nicht, wo das ist."}
+    journal: {de: Tagebuch}
+    you_remember: {de: Du erinnerst dich}
+    told_you: {de: $what hat dir erzählt}
+    you_remember_nothing: {de: Du erinnerst dich noch an nichts.}
     out_of_reach: {de: "Das ist außer Reichweite."}
     no_compass: {de: "Hier hilft kein Kompass. `schau` nennt die Wege."}
     gone: {de: "Das ist fort."}

@@ -302,8 +302,10 @@ static bool run(const Invocation *invocation, Error *error) {
   aggregates_refresh(sim);
   space_advance(sim); // which finds out what is solid
   PlanCommand command = {.invocation = invocation, .sim = sim, .request.view = &sim->truth};
-  bool found = find_actor_and_goal(&command, error) && choose_search(&command, error) &&
-               choose_arguments(&command, error) && find_plan(&command, error);
+  bool found = find_actor_and_goal(&command, error);
+  command.request.view = sim_view(sim, command.request.actor);
+  found = found && choose_search(&command, error) && choose_arguments(&command, error) &&
+          find_plan(&command, error);
   sim_free(sim);
   world_free(world);
   return found;

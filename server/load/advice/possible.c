@@ -71,6 +71,24 @@ static void allow_effects(void *context, Effects effects) {
   }
 }
 
+static void allow_anything(Possible *possible, const Field *field) {
+  possible->ranges[field->index] = ANY_VALUE;
+  possible->any_word[field->index] = true;
+}
+
+// What the engine writes in a world with senses or minds.
+static void allow_minds(Possible *possible) {
+  const World *world = possible->world;
+  EACH(field, world->schema->fields)
+    if (field_is_of_minds(*field) || minds_role(&world->minds, *field).is_memory ||
+        minds_role(&world->minds, *field).is_learned || minds_is_deed(&world->minds, (*field)->owner) ||
+        *field == world->traits[(*field)->owner->index].facing)
+      allow_anything(possible, *field);
+  EACH(action, world->actions)
+    EACH(recipe, action->deeds)
+      allow_kind(possible, recipe->kind);
+}
+
 Possible possible_in(const World *world) {
   const Schema *schema = world->schema;
   Possible possible = {.world = world,
@@ -95,6 +113,7 @@ Possible possible_in(const World *world) {
   if (world->player)
     allow_blueprint(&possible, world->player);
   world_each_effects(world, allow_effects, &possible);
+  allow_minds(&possible);
   return possible;
 }
 

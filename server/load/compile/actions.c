@@ -30,7 +30,9 @@ static void read_whole_action(Loader *loader, const Node *node, Action *action) 
     return;
   finish_parameters(loader, &action->is, node_get(node, "with"), &(ParameterArray){0});
   action->needs = read_conditions(loader, node_get(node, "needs"));
+  loader->compiler.invents = true;
   action->effects = read_effects(loader, node_get(node, "effects"));
+  loader->compiler.invents = false;
   action->expects = read_expected_effects(loader, node_get(node, "expects"));
   action->cost = read_expression(loader, node_get(node, "cost"), INT_TYPE, "1");
   if (action->cost && action->cost->op == EXPR_CONSTANT && action->cost->value < 0)
@@ -42,6 +44,11 @@ static void read_whole_action(Loader *loader, const Node *node, Action *action) 
   action->playable = playable ? read_flag(playable) : action->verbs.count > 0;
   if (!action->playable && action->verbs.count)
     report_error(loader, playable->place, "an action with `verbs` is playable; take out one of the two keys");
+  EACH(parameter, action->is.parameters)
+    if (action->playable && parameter->nearest && parameter->nearest->loop->score)
+      report_error(loader, node_get(node, "with")->key_place,
+                   "a `best` is for NPCs to choose; let players name `%s`", parameter->name);
+  read_trait(loader, &action->noise, node_get(node, "noise"), INT_TYPE);
   action->tell = read_prose(loader, node_get(node, "tell"));
   action->tell_self = read_prose(loader, node_get(node, "tell_self"));
   if (!action->tell_self)

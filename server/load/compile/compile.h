@@ -10,11 +10,14 @@ typedef ARRAY(Instruction) InstructionArray;
 
 // The steps, in the order of load.c.
 void declare_kinds(Loader *loader);
+void declare_deeds(Loader *loader);
 void declare_layers(Loader *loader);
 void declare_entities(Loader *loader);
 void compile_map(Loader *loader);
 void list_entities(Loader *loader);
 void declare_definitions(Loader *loader);
+void declare_senses(Loader *loader);
+void declare_minds(Loader *loader);
 void declare_functions(Loader *loader);
 void check_functions(Loader *loader);
 void check_derived_fields(Loader *loader);
@@ -22,9 +25,11 @@ void compile_traits(Loader *loader);
 void compile_entities(Loader *loader);
 void compile_scatters(Loader *loader);
 void compile_actions(Loader *loader);
+void compile_deeds(Loader *loader);
 void compile_goals(Loader *loader);
 void compile_rules(Loader *loader);
 void compile_dialogues(Loader *loader);
+void compile_minds(Loader *loader);
 void compile_phrases(Loader *loader);
 void compile_labels(Loader *loader);
 void list_abilities(Loader *loader);
@@ -84,6 +89,29 @@ void declare_fields(Loader *loader, Kind *kind, const Node *node);
 void declare_hidden_group(Loader *loader, Kind *kind, const Node *group);
 // Gives a kind in disguise the fields that it lacks of the kind that it is seen as.
 void borrow_fields(Loader *loader, Kind *kind);
+// implied_fields.c: before any kind is declared.
+void add_implied_fields(Loader *loader);
+
+// traits.c: sets the trait if the node is not NULL.
+void read_trait(Loader *loader, const Expr **trait, const Node *node, Type type);
+
+// senses.c
+void read_senses(Loader *loader, const Kind *kind, const Node *node, Traits *traits);
+// Reports if the node's expression asks what is seen or believed.
+void check_sense(Loader *loader, const Node *node, const Expr *expr);
+// Once all kinds have their traits.
+void check_sights(Loader *loader);
+
+// minds.c
+// Before any expression is compiled, as it renumbers other fields.
+Field *add_engine_field(Loader *loader, Kind *kind, const char *name, Type type);
+const char *belief_table_name(Arena *arena, const char *part, const char *kind, const char *field);
+// NULL if the kind has none, or only inherits one.
+Mentality *own_mentality(const World *world, const Kind *kind);
+
+// deeds.c
+void read_deed_traits(Loader *loader, const Kind *kind, const Node *node, Traits *traits);
+
 // field_types.c
 // Any type but a set or a table. False after an error.
 bool read_single_type(Loader *loader, const Node *node, Type *type);
@@ -109,6 +137,7 @@ void borrow_starts(Loader *loader, const Kind *kind, StartArray *out);
 // starts.c. `inherited` gives the first language of a text that is only translated here.
 void read_field_start(Loader *loader, const Field *field, const Node *node, Starts inherited,
                       StartArray *out);
+void report_unknown_field(Loader *loader, const Kind *kind, const char *name, Place place);
 // For a text that is not filled in.
 const char *read_plain_text(Loader *loader, const Node *scalar);
 // One entry of a map of fields to values.

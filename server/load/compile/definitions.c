@@ -102,19 +102,21 @@ static const Kind *read_kind_at(Loader *loader, const Node *node, const char *so
                    place);
 }
 
-// `KIND`, or `nearest KIND [if CONDITION]`.
+// `KIND`, `nearest KIND [if CONDITION]`, or `best KIND [if CONDITION] by NUMBER`.
 static void read_entity_parameter(Loader *loader, const Node *node, Parameter parameter,
                                   ParameterArray *parameters) {
   const char *source = keep_string(loader, node->text);
   Token kind = token_at(source);
-  bool nearest = span_is(kind.span, "nearest") && token_at(kind.span.end).type == TOKEN_NAME;
+  bool is_chosen = token_at(kind.span.end).type == TOKEN_NAME;
+  bool best = is_chosen && span_is(kind.span, "best");
+  bool nearest = best || (is_chosen && span_is(kind.span, "nearest"));
   kind = nearest ? token_at(kind.span.end) : kind;
   Token after = token_at(kind.span.end);
   bool filtered = nearest && span_is(after.span, "if");
-  if (kind.type != TOKEN_NAME || (after.type != TOKEN_END && !filtered) || span_is(kind.span, "int"))
+  if (kind.type != TOKEN_NAME || (after.type != TOKEN_END && !filtered && !best) || span_is(kind.span, "int"))
     report_error(loader, node->place,
-                 "a parameter is a kind, a list of words, a range such as `1..5`, `position`, or `nearest "
-                 "KIND if CONDITION`");
+                 "a parameter is a kind, a list of words, a range such as `1..5`, `position`, `nearest "
+                 "KIND if CONDITION`, or `best KIND by NUMBER`");
   else
     parameter.type.kind = read_kind_at(loader, node, source, kind.span);
   uint32_t index = parameters->count;
@@ -122,7 +124,8 @@ static void read_entity_parameter(Loader *loader, const Node *node, Parameter pa
   if (!nearest || !parameter.type.kind || parameters->count == index)
     return;
   parameters->items[index].nearest =
-      compile_nearest(&loader->compiler, source, filtered ? after.span.end : NULL);
+      best ? compile_best(&loader->compiler, source, after.span.start)
+           : compile_nearest(&loader->compiler, source, filtered ? after.span.end : NULL);
   if (!parameters->items[index].nearest)
     report_fault(loader, node, source);
 }

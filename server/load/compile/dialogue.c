@@ -96,8 +96,8 @@ static void mark_sequels(const Loader *loader, Entry *entries) {
       const Dialogue *sequel = dialogue_named(loader, *name);
       Entry *entry = sequel ? &entries[sequel->trigger.is.index] : NULL;
       if (entry)
-        entry->is_sequel =
-            !entry_get(*entry, "on") && !entry_get(*entry, "on_seeing") && !entry_get(*entry, "every");
+        entry->is_sequel = !entry_get(*entry, "on") && !entry_get(*entry, "on_seeing") &&
+                           !entry_get(*entry, "on_hearing") && !entry_get(*entry, "every");
     }
 }
 

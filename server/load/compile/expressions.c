@@ -111,6 +111,8 @@ Effects read_expected_effects(Loader *loader, const Node *node) {
     if (effect->spawn && effect->spawn->is_named)
       report_error(loader, effect->place, "`%s` makes nothing itself, so a spawn in it takes no `as`",
                    node->key);
+    else if (effect_is_on_beliefs(effect))
+      report_error(loader, effect->place, "`%s` takes no `inform` or `forget`", node->key);
   return effects;
 }
 

@@ -90,6 +90,7 @@ void declare_kinds(Loader *loader) {
   const Node *clock = node_get(world, "clock");
   loader->world->turn_based = read_word(clock, (const char *const[]){"real", "turns", NULL});
   declare_built_in_fields(loader);
+  add_implied_fields(loader);
   ARRAY_PUSH(loader->kind_nodes, NULL);
   ARRAY_PUSH(loader->kind_nodes, world);
   declare_fields(loader, loader->world->schema->kinds.items[WORLD_KIND], world);

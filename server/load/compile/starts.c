@@ -199,7 +199,7 @@ void read_field_start(Loader *loader, const Field *field, const Node *node, Star
     ARRAY_PUSH(*out, (Start){.field = field});
 }
 
-static void report_unknown_field(Loader *loader, const Kind *kind, const char *name, Place place) {
+void report_unknown_field(Loader *loader, const Kind *kind, const char *name, Place place) {
   if (has_enough_errors(loader))
     return;
   Spelling spelling = {.typed = name};

@@ -3,7 +3,7 @@
 
 typedef ARRAY(Drift) DriftArray;
 
-static const char *const LOOKS[] = {"title", "description", "aliases", "glyph", "color", "hidden"};
+static const char *const LOOKS[] = {"title", "description", "aliases", "glyph", "color", "hidden", "facing"};
 
 void declare_layers(Loader *loader) {
   World *world = loader->world;
@@ -106,6 +106,8 @@ static void read_state(Loader *loader, const Kind *kind, const Node *node, uint3
   const Node *given = node_get(node, "start");
   for (size_t i = 0; i < LENGTH_OF(LOOKS); i++) {
     const Node *look = node_find(node, LOOKS[i]);
+    if (i == FIELD_TITLE && minds_is_deed(&loader->world->minds, kind)) // which is filled in for each
+      continue;
     if (look && node_find(given, LOOKS[i]))
       report_twice(loader, LOOKS[i], look->key_place, node_find(given, LOOKS[i])->key_place);
     else if (look)
@@ -162,7 +164,7 @@ static const Roam *read_roam(Loader *loader, const Node *node) {
   return roam;
 }
 
-static void override(Loader *loader, const Expr **trait, const Node *node, Type type) {
+void read_trait(Loader *loader, const Expr **trait, const Node *node, Type type) {
   if (!node)
     return;
   *trait = read_expression(loader, node, type, NULL);
@@ -172,46 +174,16 @@ static void override(Loader *loader, const Expr **trait, const Node *node, Type 
 
 static void read_movement(Loader *loader, const Node *node, Traits *traits) {
   Compiler *compiler = &loader->compiler;
-  override(loader, &traits->solid, node_get(node, "solid"), BOOL_TYPE);
+  read_trait(loader, &traits->solid, node_get(node, "solid"), BOOL_TYPE);
   if (node_get(node, "yields"))
     traits->stands_firm = !read_flag(node_get(node, "yields"));
-  override(loader, &traits->sight, node_get(node, "sight"), INT_TYPE);
   compiler->allows_random = true;
-  override(loader, &traits->speed, node_get(node, "speed"), INT_TYPE);
+  read_trait(loader, &traits->speed, node_get(node, "speed"), INT_TYPE);
   compiler_declare(compiler, (Variable){.name = "tile", .type = POSITION_TYPE});
-  override(loader, &traits->avoid, node_get(node, "avoid"), INT_TYPE);
+  read_trait(loader, &traits->avoid, node_get(node, "avoid"), INT_TYPE);
   if (node_get(node, "roam"))
     traits->roam = read_roam(loader, node_get(node, "roam"));
   compiler->allows_random = false;
-}
-
-typedef struct ViewerSearch {
-  const World *world;
-  bool is_circular;
-} ViewerSearch;
-
-static bool note_seeing(const Expr *expr, void *sees) {
-  *(bool *)sees |= expr->op == EXPR_SEES;
-  return true;
-}
-
-static bool check_viewer(const Expr *expr, void *context) {
-  ViewerSearch *search = context;
-  if (expr->op == EXPR_SEES)
-    EACH(kind, search->world->schema->kinds)
-      if (kind_is(*kind, expr->a->type.kind))
-        expr_each(search->world->traits[(*kind)->index].sight, note_seeing, &search->is_circular);
-  return !search->is_circular;
-}
-
-// `sees` needs the viewer's `sight`, so working that out must not lead to another `sees`.
-static void check_sight(Loader *loader, uint32_t kind) {
-  const Node *node = node_get(loader->kind_nodes.items[kind], "sight");
-  ViewerSearch search = {.world = loader->world};
-  expr_each(loader->world->traits[kind].sight, check_viewer, &search);
-  if (node && search.is_circular)
-    report_error(loader, node->place,
-                 "`sight` cannot use `sees` with a viewer whose own `sight` uses it; try `distance`");
 }
 
 void compile_traits(Loader *loader) {
@@ -228,11 +200,12 @@ void compile_traits(Loader *loader) {
     read_state(loader, kind, node, &fields, traits);
     compiler_enter(&loader->compiler, kind, kind->name);
     read_emissions(loader, node_get(node, "emits"), traits);
+    read_senses(loader, kind, node, traits);
+    read_deed_traits(loader, kind, node, traits);
+    compiler_enter(&loader->compiler, kind, kind->name);
     read_movement(loader, node, traits);
   }
-  for (uint32_t index = WORLD_KIND; index < world->schema->kinds.count && world->schema->terrain.width;
-       index++)
-    check_sight(loader, index);
+  check_sights(loader);
 }
 
 static bool is_for(const Definition *definition, const Kind *kind) {

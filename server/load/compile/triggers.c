@@ -2,7 +2,7 @@
 #include "server/load/compile/compile.h"
 #include "server/load/forms.h"
 
-static const char *const CUE_KEYS[] = {"on", "on_seeing", "every"};
+static const char *const CUE_KEYS[] = {"on", "on_seeing", "on_hearing", "every"};
 
 static const struct {
   const char *name;
@@ -74,7 +74,17 @@ static bool read_seen_event(Loader *loader, const Node *node, Trigger *trigger) 
   return trigger->cue != CUE_NONE;
 }
 
+static bool read_heard_event(Loader *loader, const Node *node, Trigger *trigger) {
+  trigger->cue = CUE_HEARING;
+  trigger->action = read_action(loader, node->text, node->place);
+  if (trigger->action && !trigger->action->noise && !loader->error_count)
+    report_error(loader, node->place, "`%s` cannot be heard; give it a `noise`", node->text);
+  return trigger->action;
+}
+
 static bool read_cue(Loader *loader, const Node *cue, Trigger *trigger) {
+  if (strcmp(cue->key, "on_hearing") == 0)
+    return read_heard_event(loader, cue, trigger);
   if (strcmp(cue->key, "on") == 0)
     return read_own_event(loader, cue, trigger);
   if (strcmp(cue->key, "on_seeing") == 0)
@@ -86,6 +96,11 @@ static bool read_cue(Loader *loader, const Node *cue, Trigger *trigger) {
 static void add_given_parameters(Loader *loader, const Trigger *trigger, Place place,
                                  ParameterArray *parameters) {
   const World *world = loader->world;
+  if (trigger->cue == CUE_HEARING) {
+    Type where = world->schema->terrain.width ? POSITION_TYPE : ANY_ENTITY_TYPE(world->schema);
+    add_parameter(loader, (Parameter){.name = "where", .type = where}, place, parameters);
+    return;
+  }
   if (trigger->action)
     EACH(parameter, trigger->action->is.parameters) {
       Parameter given = *parameter;
@@ -140,7 +155,7 @@ static void read_rule(Loader *loader, const Node *node, Rule *rule) {
   if (!read_trigger(loader, (Entry){.own = node}, node_get(node, "for"), &rule->trigger))
     return;
   if (rule->trigger.cue == CUE_NONE)
-    report_missing(loader, node, "a way to fire: `when`, `on`, `on_seeing` or `every`");
+    report_missing(loader, node, "a way to fire: `when`, `on`, `on_seeing`, `on_hearing` or `every`");
   rule->effects = read_effects(loader, node_get(node, "effects"));
 }
 

@@ -146,6 +146,10 @@ static void gather_fields(Loader *loader, Names *labelled) {
     const Field *field = entry->field;
     if (path_ends_with(entry->member->place.file, ".yarn")) // a script compares its variables' values
       continue;
+    if (entry->node->is_implied) { // players are never shown its name
+      gather_words(loader, "", field->type, entry->node->key_place, labelled);
+      continue;
+    }
     uint64_t lender = map_get(&labels_by_node, (uintptr_t)entry->node);
     if (lender) {
       entry->label = loader->fields.items[lender - 1].label;
@@ -274,7 +278,7 @@ void gather_texts(Loader *loader) {
     world->key_place = loader->entities.items[0].blueprint.place;
   loader->kind_nodes.items[WORLD_KIND] = world;
   EACH(kind, loader->world->schema->kinds)
-    if ((*kind)->index != ROOT_KIND)
+    if ((*kind)->index != ROOT_KIND && *kind != loader->world->minds.deed.kind)
       gather_kind(loader, *kind, (Node *)loader->kind_nodes.items[(*kind)->index]);
   Names labelled = {0};
   gather_fields(loader, &labelled);

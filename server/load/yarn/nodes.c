@@ -3,8 +3,8 @@
 #include "server/load/forms.h"
 #include "server/load/yarn/syntax.h"
 
-static const char *const SINGLE_KEYS[] = {"for",      "on",         "on_seeing", "every", "fire", "cooldown",
-                                          "priority", "interrupts", "heard_by",  "set",   NULL};
+static const char *const SINGLE_KEYS[] = {"for",      "on",       "on_seeing",  "on_hearing", "every", "fire",
+                                          "cooldown", "priority", "interrupts", "heard_by",   "set",   NULL};
 // These may be given more than once.
 static const char *const LIST_KEYS[] = {"while", "before", "after", "then", "was", NULL};
 

@@ -24,8 +24,10 @@ static bool shared_map_has(const Sight *sight, const Record *record) {
 static Acquaintance acquaintance(const Sight *sight, const Record *record, Value perceived) {
   if (record->id == sight->self)
     return IN_SIGHT;
-  if (record->removed || record->values[FIELD_HIDDEN] || shared_map_has(sight, record))
+  if (record->removed || shared_map_has(sight, record))
     return UNKNOWN;
+  if (record->values[FIELD_HIDDEN]) // one who remembers may know its name all the same
+    return perceived == KNOWN_BY_NAME ? KNOWN_BY_NAME : UNKNOWN;
   if (record->id == WORLD_ENTITY || (sight->sees_map && is_on_open_map(record)))
     return IN_SIGHT;
   return perceived == IN_SIGHT || perceived == KNOWN_BY_NAME ? (Acquaintance)perceived : UNKNOWN;

@@ -138,7 +138,7 @@ void explorer_watch_cells(Explorer *explorer, bool is_ruled_out) {
   for (const OpenCell *cell = explorer->cells; cell && query->reads; cell = cell->earlier) {
     const Field *field = cell->name.field;
     if (field && (!is_ruled_out || cell->awaited || (cell->waiters && !has_all_values(explorer, cell))))
-      query_watch(query, field_topic(field, symbols_decode(&query->symbols, TYPE_ENTITY, cell->name.holder)),
-                  field);
+      query_watch(query, symbols_decode(&query->symbols, TYPE_ENTITY, cell->name.holder), field,
+                  symbols_decode(&query->symbols, field->key.base, cell->name.key));
   }
 }

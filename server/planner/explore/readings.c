@@ -227,6 +227,11 @@ Interval read_bounds(Reading *reading, const Expr *expr) {
   case EXPR_TICK:
   case EXPR_INFLUENCE:
   case EXPR_OCCUPIED:
+  case EXPR_BELIEVES:
+  case EXPR_TRUTH:
+  case EXPR_LEARNED_AT:
+  case EXPR_SOURCE:
+  case EXPR_HEEDS:
     break;
   }
   return read_as_it_is(reading, expr);

@@ -151,6 +151,41 @@ static Value link_apply(void *link, Operator op, Value a, Value b) {
   return (Value)apply_operator(((Climb *)link)->grounder, op, (TermId)a, (TermId)b);
 }
 
+static const Traits *traits_of(const Grounder *grounder, Value symbol) {
+  const Kind *kind =
+      symbol == NEW_SYMBOL ? grounder->spawning->kind : grounder->query->symbols.items[symbol].kind;
+  return &grounder->domain->world->traits[kind->index];
+}
+
+static TermId trait_term(Grounder *grounder, Value symbol, const Expr *trait, TermId otherwise) {
+  return trait ? translate(grounder, &(Binding){1U << SELF, {symbol}}, trait) : otherwise;
+}
+
+static Value link_conceals(void *link) {
+  const Climb *climb = link;
+  Grounder *grounder = climb->grounder;
+  const Traits *traits = traits_of(grounder, climb->link);
+  if (!climb->below->link) // it is the target itself
+    return false;
+  TermId conceals = either(grounder, trait_term(grounder, climb->link, traits->conceals, TERM_FALSE),
+                           trait_term(grounder, climb->link, traits->opaque, TERM_FALSE));
+  if (conceals == TERM_FALSE)
+    return false;
+  TermId is_inside = within_term(grounder, constant(grounder, climb->subject), climb->link);
+  return (Value)both(grounder, conceals, term_not(&grounder->terms, is_inside));
+}
+
+// What is opaque, and which way the viewer faces, are known only for where the two stand now.
+static TermId is_screened(const Climb *climb, TermId position) {
+  Grounder *grounder = climb->grounder;
+  if (!grounder->domain->has_screens || climb->link == NEW_SYMBOL || climb->subject == NEW_SYMBOL)
+    return TERM_FALSE;
+  WorldQuestion question = {ASK_SCREENED, TYPE_BOOL, climb->subject, .key = climb->link};
+  TermId stay = both(grounder, equal(grounder, climb->tile, present_tile(grounder, climb->subject, ASK_TILE)),
+                     equal(grounder, position, present_tile(grounder, climb->link, ASK_TILE)));
+  return both(grounder, stay, variable_for(grounder, question, ASPECT_FIXED, STILL));
+}
+
 static Value link_covers(void *link, Value position) {
   const Climb *climb = link;
   Terms *terms = &climb->grounder->terms;
@@ -158,11 +193,12 @@ static Value link_covers(void *link, Value position) {
     return false;
   TermId distance = term_distance(terms, climb->tile, (TermId)position, INT32_MAX);
   TermId in_range = term_apply(terms, EXPR_LESS_EQUAL, distance, climb->range);
+  in_range = both(climb->grounder, in_range, term_not(terms, is_screened(climb, (TermId)position)));
   return (Value)both(climb->grounder, in_range, term_clear_line(terms, climb->tile, (TermId)position));
 }
 
 static TermId read_sight(Climb *climb) {
-  static const SightLogic ON_TERMS = {link_field, link_apply, link_covers};
+  static const SightLogic ON_TERMS = {link_field, link_apply, link_covers, link_conceals};
   Grounder *grounder = climb->grounder;
   bool is_target = !climb->below->link;
   const Kind *world = grounder->domain->world->schema->kinds.items[WORLD_KIND];
@@ -178,9 +214,7 @@ static TermId read_sight(Climb *climb) {
 }
 
 static TermId range_of(Grounder *grounder, Value viewer) {
-  const Kind *kind =
-      viewer == NEW_SYMBOL ? grounder->spawning->kind : grounder->query->symbols.items[viewer].kind;
-  const Expr *sight = grounder->domain->world->traits[kind->index].sight;
+  const Expr *sight = traits_of(grounder, viewer)->sight;
   TermId unlimited = constant(grounder, UNLIMITED_SIGHT);
   if (!sight || !has_map(grounder))
     return unlimited;
@@ -199,7 +233,11 @@ TermId sight_term(Grounder *grounder, TermId viewer, TermId target) {
     climb.room = term_if(&grounder->terms, field_of_link(own, FIELD_AWAY), TERM_FALSE, room);
     climb.tile = tile_term(grounder, constant(grounder, one.value));
     climb.range = range_of(grounder, one.value);
-    result = term_case(&grounder->terms, one.condition, climb_to(&climb, target), result);
+    TermId can_see = trait_term(grounder, one.value, traits_of(grounder, one.value)->aware, TERM_TRUE);
+    if (can_see != TERM_TRUE)
+      can_see = either(grounder, can_see, equal(grounder, target, constant(grounder, one.value)));
+    result =
+        term_case(&grounder->terms, one.condition, both(grounder, can_see, climb_to(&climb, target)), result);
   }
   grounder->cases.count = first;
   return result;

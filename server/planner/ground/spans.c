@@ -69,8 +69,8 @@ static bool moves_things(Grounder *grounder) {
 static bool changes_sight(Grounder *grounder) {
   if (grounder->walks || moves_things(grounder) || builtin_is_written(grounder, FIELD_HIDDEN))
     return true;
-  EACH(range, grounder->domain->sight_ranges)
-    if (expr_has(*range, OP_READS_MAP) || expr_varies(grounder, *range))
+  EACH(sense, grounder->domain->senses)
+    if (expr_has(*sense, OP_READS_MAP) || expr_varies(grounder, *sense))
       return true;
   return false;
 }
@@ -85,14 +85,15 @@ static bool varies(Grounder *grounder, const Expr *expr, bool in_any_state) {
   if (expr->op == EXPR_FIELD && expr->field->index == FIELD_POS && grounder->walks &&
       expr_is_variable(expr->a, SELF))
     return true;
-  bool asks_the_world = operator_has(expr->op, OP_READS_TIME | OP_LOOPS | OP_READS_MAP);
+  bool asks_the_world = operator_has(expr->op, OP_READS_TIME | OP_LOOPS | OP_READS_MAP | OP_READS_MINDS);
   if (asks_the_world && in_any_state && grounder->breadth == GROUND_GENERAL)
     return true;
   if (expr->op == EXPR_TILE && moves_things(grounder))
     return true;
   if (expr->op == EXPR_TILE && (grounder->walks || varies(grounder, expr->a, in_any_state)))
     return expr->a->op != EXPR_VARIABLE || expr->a->value == SELF;
-  if (expr->op == EXPR_INFLUENCE || expr->op == EXPR_OCCUPIED || expr->op == EXPR_NEAREST)
+  if (expr->op == EXPR_INFLUENCE || expr->op == EXPR_OCCUPIED || expr->op == EXPR_NEAREST ||
+      operator_has(expr->op, OP_READS_MINDS))
     return false;
   if (expr->op == EXPR_SEES && changes_sight(grounder))
     return true;

@@ -342,6 +342,11 @@ TermId translate(Grounder *grounder, Binding *binding, const Expr *expr) {
   case EXPR_TICK:
   case EXPR_INFLUENCE:
   case EXPR_OCCUPIED:
+  case EXPR_BELIEVES:
+  case EXPR_TRUTH:
+  case EXPR_LEARNED_AT:
+  case EXPR_SOURCE:
+  case EXPR_HEEDS:
     break;
   }
   return as_it_is_now(grounder, binding, expr);

@@ -78,23 +78,33 @@ static Entity entity_of(const WorldQuery *query, Value symbol) {
   return symbols_decode(&query->symbols, TYPE_ENTITY, symbol);
 }
 
-void query_watch(const WorldQuery *query, Topic topic, const Field *field) {
-  Reads *reads = query->reads;
-  if (!reads)
-    return;
-  bool is_many = reads->count > (query->domain->is_mutable[field->index] ? MANY_READS : MANY_QUIET_READS);
-  // It is enough to watch a field once, and a search reads the same few by turns.
-  for (uint32_t i = 1; is_many && i <= RECENT_READS; i++)
+static bool has_many_reads(const WorldQuery *query, const Field *field) {
+  return query->reads->count > (query->domain->is_mutable[field->index] ? MANY_READS : MANY_QUIET_READS);
+}
+
+// It is enough to watch a field once, and a search reads the same few by turns.
+static void watch_whole_field(Reads *reads, const Field *field) {
+  for (uint32_t i = 1; i <= RECENT_READS; i++)
     if (reads->items[reads->count - i] == field_topic(field, NONE))
       return;
-  reads_add(reads, is_many ? field_topic(field, NONE) : topic);
+  reads_add(reads, field_topic(field, NONE));
+}
+
+void query_watch(const WorldQuery *query, Entity entity, const Field *field, Value key) {
+  if (!query->reads)
+    return;
+  bool is_many = has_many_reads(query, field);
+  if (is_many && !field_is_of_minds(field) && !view_believes(query->view, field))
+    watch_whole_field(query->reads, field);
+  else
+    view_watch(query->view, (CellRead){entity, field, key, is_many}, query->reads);
 }
 
 static Value read_cell(const WorldQuery *query, const WorldQuestion *question) {
   const Field *field = question->field;
   Entity entity = entity_of(query, question->about);
   Value key = symbols_decode(&query->symbols, field->key.base, question->key);
-  query_watch(query, field_topic(field, entity), field);
+  query_watch(query, entity, field, key);
   return view_cell(query->view, entity, field, key);
 }
 
@@ -194,6 +204,10 @@ static Value read_world(WorldQuery *query, const WorldQuestion *question) {
   case ASK_WAYPOINT:
     return query->view->tile(query->view, entity_of(query, question->about),
                              question->ask == ASK_TILE ? query->reads : NULL);
+  case ASK_SCREENED:
+    return query->view->screened(
+        query->view, entity_of(query, question->about),
+        query->view->tile(query->view, entity_of(query, question->key), query->reads), query->reads);
   case ASK_SET_ASIDE:
     return is_set_aside(query, question);
   case ASK_WAY: {
@@ -327,17 +341,35 @@ static void list_members(WorldQuery *query, const WorldQuestion *question) {
 
 static void list_keys(WorldQuery *query, const WorldQuestion *question) {
   Entity holder = entity_of(query, question->about);
-  query_watch(query, field_topic(question->field, holder), question->field);
-  const Pairs *pairs = view_cells(query->view, holder, question->field);
-  if (answer_count(query, question, pairs->count))
-    EACH(pair, *pairs)
-      answer(query, query_encode(query, question->type, pair->key));
+  query_watch(query, holder, question->field, 0);
+  if (answer_count(query, question, view_cell_count(query->view, holder, question->field)))
+    EACH_CELL(cell, query->view, holder, question->field)
+      answer(query, query_encode(query, question->type, cell.key));
+}
+
+static void list_believed_holders(WorldQuery *query, const WorldQuestion *question, Entity held) {
+  const View *view = query->view;
+  Entities holders = {0};
+  for (Entity holder = NONE; (holder = view->next_holder(view, held, question->field, holder, query->reads));)
+    if (!question->skips_absent || !record_is_absent(state_record(view->state, holder)))
+      ARRAY_PUSH(holders, holder);
+  if (answer_count(query, question, holders.count))
+    EACH(holder, holders)
+      answer(query, query_symbol(query, *holder));
+  ARRAY_FREE(holders);
 }
 
 static void list_holders(WorldQuery *query, const WorldQuestion *question) {
   const View *view = query->view;
   Entity held = entity_of(query, question->about);
-  query_watch(query, topic_of(CHANNEL_REFERRERS, held), question->field);
+  if (query->reads && has_many_reads(query, question->field))
+    watch_whole_field(query->reads, question->field);
+  else
+    reads_add(query->reads, topic_of(CHANNEL_REFERRERS, held));
+  if (view_believes(view, question->field)) {
+    list_believed_holders(query, question, held);
+    return;
+  }
   ReferrerList lists[2] = {view->referrers(view, held, question->field, false)};
   if (!question->skips_absent)
     lists[1] = view->referrers(view, held, question->field, true);

@@ -36,6 +36,7 @@ typedef enum Ask {
   ASK_TILE,      // of `about`
   ASK_WAYPOINT,  // the same for a cost, which cannot make a plan possible
   ASK_BLOCKED,   // whether the position that `expr` gives is
+  ASK_SCREENED,  // whether `about` has no view of where the symbol `key` stands
   ASK_SET_ASIDE, // whether the step of `action` is or, without an action, any step
   // For a step of `action`, to `about` or else to its position: 1 + the length of a way that nothing bars, or
   // 0. The length is 0 unless `key` is set. The work that it took follows.
@@ -138,8 +139,8 @@ bool query_goal_holds(const WorldQuery *query, const PlanRequest *request, Reads
 // Takes `steps` in order from now, unless that has been done. Sets `changed`, and makes `relevant` the
 // entities that they name or store.
 void query_rehearse(WorldQuery *query);
-// Adds a topic of the field to the reads, or the whole field if there are many already.
-void query_watch(const WorldQuery *query, Topic topic, const Field *field);
+// Adds a cell to the reads, or its whole field if there are many already.
+void query_watch(const WorldQuery *query, Entity entity, const Field *field, Value key);
 // For an entity that has none.
 Value query_add_symbol(WorldQuery *query, Entity entity, const Kind *kind);
 // NONE for an entity that is gone.

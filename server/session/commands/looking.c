@@ -1,5 +1,6 @@
 #include "server/session/commands/looking.h"
 
+#include "server/beliefs/beliefs.h"
 #include "server/dialogue/dialogue.h"
 #include "server/session/commands/verbs.h"
 #include "server/sim/referrers.h"
@@ -130,6 +131,11 @@ static void add_cells(Buffer *out, const Turn *turn, const Pairs *cells, const F
   }
 }
 
+// The map shows the one, and `journal` the other.
+static bool is_kept_from_looks(const Sim *sim, const Record *record, const Field *field) {
+  return field == sim_traits(sim, record)->facing || minds_role(&sim->world->minds, field).is_memory;
+}
+
 static void tell_fields(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   const Record *record = state_record(turn->sim->state, subject);
   SeenBy most = subject == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
@@ -139,7 +145,8 @@ static void tell_fields(Buffer *out, const Turn *turn, Entity subject, uint32_t 
   for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < kind->fields.count; offset++) {
     const Field *seen = kind->fields.items[offset];
     const Field *field = kind_counterpart(record->kind, seen);
-    if (!field || field->seen_by > most || (only_labelled && !seen->labelled))
+    if (!field || field->seen_by > most || is_kept_from_looks(turn->sim, record, field) ||
+        (only_labelled && !seen->labelled))
       continue;
     Value value = record->values[field->offset];
     buffer_truncate(&shown, 0);
@@ -257,6 +264,42 @@ Result look_at(Turn *turn, Entity thing) {
 Result look_at_inventory(Turn *turn) {
   tell(turn, tell_contents, turn->player);
   tell(turn, tell_fields, turn->player);
+  return RESULT_DONE;
+}
+
+static void tell_memory(Buffer *out, const Turn *turn, Entity deed, uint32_t language) {
+  const World *world = turn->sim->world;
+  Entity teller = memories_source(turn->sim, turn->player, deed, NULL);
+  if (teller != turn->player && teller != WORLD_ENTITY && knowledge_of(turn->knowledge, teller))
+    thing_show(out, turn, (Type){.base = TYPE_ENTITY}, teller, language, false);
+  wrap(out, turn, "$what told you", language);
+  buffer_format(out, "%s: ", out->size ? "" : phrase_in(world, language, "You remember"));
+  thing_show(out, turn, (Type){.base = TYPE_ENTITY}, deed, language, false);
+}
+
+bool keeps_journal(const Turn *turn) {
+  return minds_memory(&turn->sim->world->minds, state_record(turn->sim->state, turn->player)->kind);
+}
+
+// In the order in which they are said to have happened, so that a lie does not stand out.
+Result look_at_journal(Turn *turn) {
+  if (!keeps_journal(turn))
+    return RESULT_NOT_MINE;
+  const Sim *sim = turn->sim;
+  const Field *memory = minds_memory(&sim->world->minds, state_record(sim->state, turn->player)->kind);
+  Numbers order = {0};
+  Numbers spare = {0};
+  EACH(deed, *state_pairs(sim->state, turn->player, memory)) {
+    Tick time = state_get(sim->state, deed->key, sim->world->minds.deed.time, 0);
+    ARRAY_PUSH(order, pair_key(time ^ INT32_MIN, deed->key)); // so that a time before the start sorts first
+  }
+  numbers_sort_unique(&order, &spare);
+  EACH(entry, order)
+    tell(turn, tell_memory, (Entity)(uint32_t)*entry);
+  if (!order.count)
+    tell_strings(turn, phrase_everywhere(turn->arena, sim->world, "You remember nothing yet.", NULL));
+  ARRAY_FREE(order);
+  ARRAY_FREE(spare);
   return RESULT_DONE;
 }
 

@@ -5,6 +5,9 @@
 Result look_around(Turn *turn);
 Result look_at(Turn *turn, Entity thing);
 Result look_at_inventory(Turn *turn);
+// Whether the player's kind `remembers`. If not, `journal` is no command.
+bool keeps_journal(const Turn *turn);
+Result look_at_journal(Turn *turn);
 // `built_in` lists the commands that every world has, and is freed.
 Result look_for_help(Turn *turn, Suggestions *built_in);
 // What the player could do here and now, beside looking. See verbs_suggest.

@@ -158,6 +158,7 @@ static const BuiltIn BUILT_INS[] = {
     {"x", NULL, NULL, examine, NULL},
     {"inventory", NULL, look_at_inventory, NULL, "inventory"},
     {"i", NULL, look_at_inventory, NULL, NULL},
+    {"journal", NULL, look_at_journal, NULL, "journal"},
     {"talk", "to", NULL, talk, "talk to SOMEONE, a choice's number"},
     {"talk", "with", NULL, talk, NULL},
     {"talk", NULL, NULL, talk, NULL},
@@ -172,6 +173,10 @@ static const BuiltIn BUILT_INS[] = {
     {"go", NULL, NULL, walk, NULL},
     {"help", NULL, help, NULL, "help"},
 };
+
+static bool is_listed(const Turn *turn, const BuiltIn *built_in) {
+  return built_in->usage && (built_in->alone != look_at_journal || keeps_journal(turn));
+}
 
 static const char *english_of(const Turn *turn, const BuiltIn *built_in) {
   return built_in->second ? arena_format(turn->arena, "%s %s", built_in->first, built_in->second)
@@ -208,7 +213,7 @@ static Result help(Turn *turn) {
     ARRAY_PUSH(all, "…");
   }
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
-    if (BUILT_INS[i].usage)
+    if (is_listed(turn, &BUILT_INS[i]))
       ARRAY_PUSH(all, usage_of(turn, &BUILT_INS[i]));
   return look_for_help(turn, &all);
 }
@@ -261,7 +266,7 @@ static Result refuse_unknown(Turn *turn, Words words) {
     spelling_offer(&whole, *command);
   verbs_list(turn, turn->seat->language, &known);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
-    if (BUILT_INS[i].usage)
+    if (is_listed(turn, &BUILT_INS[i]))
       ARRAY_PUSH(known, usage_of(turn, &BUILT_INS[i]));
   Spelling first = {.typed = words.items[0]};
   const char *nearest = NULL;
@@ -336,7 +341,7 @@ static void suggest(const Turn *turn, bool with_patterns, Suggestions *out) {
     suggestions_add(out, turn_phrase(turn, COMPASS[i].name));
   suggest_examining(turn, out);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)
-    if (BUILT_INS[i].alone && BUILT_INS[i].usage && BUILT_INS[i].alone != bye &&
+    if (BUILT_INS[i].alone && is_listed(turn, &BUILT_INS[i]) && BUILT_INS[i].alone != bye &&
         BUILT_INS[i].alone != answer_next)
       suggestions_add(out, turn_phrase(turn, BUILT_INS[i].first));
 }

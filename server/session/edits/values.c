@@ -14,7 +14,7 @@ static bool is_place(const Field *field) {
 }
 
 static bool is_kept_by_engine(const Field *field) {
-  return field->index >= FIELD_DOING && field->index < BUILTIN_FIELD_COUNT;
+  return (field->index >= FIELD_DOING && field->index < BUILTIN_FIELD_COUNT) || field_is_of_minds(field);
 }
 
 // Without the old files, nothing is known to be as they began it.
@@ -243,7 +243,8 @@ static void merge_fields(Carry *carry, const Transit *transit) {
   }
   EACH(origin, old_kind->fields) {
     int32_t offset = fields->successors[(*origin)->offset];
-    if (offset == UNPAIRED || !can_carry(*origin, kind->fields.items[offset]))
+    if ((offset == UNPAIRED || !can_carry(*origin, kind->fields.items[offset])) &&
+        !is_kept_by_engine(*origin))
       lose_field(carry, transit, fields, *origin);
   }
 }

@@ -110,7 +110,7 @@ static bool consider(const Expr *expr, void *context) {
 }
 
 static const Field *own_field(Aggregates *aggregates, const Expr *part) {
-  if (!part || part->op != EXPR_FIELD || part->a->op != EXPR_VARIABLE)
+  if (!part || part->op != EXPR_FIELD || part->a->op != EXPR_VARIABLE || field_is_of_minds(part->field))
     return NULL;
   aggregates->is_own_field[part->field->index] = true;
   return part->field;

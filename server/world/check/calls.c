@@ -224,6 +224,15 @@ static const Expr *check_played(Compiler *compiler, const BuiltinFunction *funct
                     make_constant(compiler, TEXT_TYPE, listener ? dialogue->heard_key : dialogue->name_text));
 }
 
+static const Expr *check_on_minds(Compiler *compiler, const BuiltinFunction *function,
+                                  const Syntax *arguments, const Type *hint) {
+  if (function->op == EXPR_BELIEVES)
+    return check_believed(compiler, arguments, arguments->next, hint);
+  if (function->op == EXPR_TRUTH)
+    return check_believed(compiler, NULL, arguments, hint);
+  return function->op == EXPR_SOURCE ? check_teller(compiler, arguments) : check_age(compiler, arguments);
+}
+
 static const BuiltinFunction BUILTINS[] = {
     {"all", EXPR_ALL, 1, 1, "all(CONDITION for x in KIND)", check_aggregate},
     {"any", EXPR_ANY, 1, 1, "any(CONDITION for x in KIND)", check_aggregate},
@@ -240,6 +249,10 @@ static const BuiltinFunction BUILTINS[] = {
     {"sqrt", EXPR_SQRT, 1, 1, "sqrt(a)", check_on_fraction},
     {"distance", EXPR_DISTANCE, 2, 2, "distance(a, b)", check_relation},
     {"sees", EXPR_SEES, 2, 2, "sees(a, b)", check_relation},
+    {"believes", EXPR_BELIEVES, 2, 2, "believes(WHO, EXPRESSION)", check_on_minds},
+    {"truth", EXPR_TRUTH, 1, 1, "truth(EXPRESSION)", check_on_minds},
+    {"age", EXPR_LEARNED_AT, 1, 1, "age(X.FIELD)` or `age(X)", check_on_minds},
+    {"source", EXPR_SOURCE, 1, 1, "source(X.FIELD)` or `source(DEED)", check_on_minds},
     {"random", EXPR_RANDOM, 1, 1, "random(n)", check_random},
     {"played", EXPR_FIELD, 1, 2, "played(DIALOGUE)` or `played(DIALOGUE, PLAYER)", check_played},
 };

@@ -97,6 +97,15 @@ Span take_name(Span *path);
 
 // calls.c
 const Expr *check_call(Compiler *compiler, const Syntax *syntax, const Type *hint);
+// beliefs.c
+// `believes(who, syntax)`, or without `who` its `truth`.
+const Expr *check_believed(Compiler *compiler, const Syntax *who, const Syntax *syntax, const Type *hint);
+const Expr *check_age(Compiler *compiler, const Syntax *syntax);
+// `source(syntax)`
+const Expr *check_teller(Compiler *compiler, const Syntax *syntax);
+// For a SYNTAX_INFORM: appends copies of `base`, filled in but for their loop.
+void check_belief_effect(Compiler *compiler, const Syntax *syntax, Effect base, EffectArray *out);
+
 // loops.c
 // A loop without a variable over the kind or set that the syntax names.
 Loop open_loop_in(Compiler *compiler, const Syntax *syntax);
@@ -114,6 +123,9 @@ const Loop *keep_loop(Compiler *compiler, Loop loop, const Expr *set);
 
 // effects.c: appends copies of `base`, filled in.
 void check_effect(Compiler *compiler, const Syntax *syntax, Effect base, EffectArray *out);
+
+// What is to be stored in a field of the type.
+const Expr *check_assigned(Compiler *compiler, const Syntax *syntax, Type type);
 
 // templates.c
 Template check_template(Compiler *compiler, const char *text);

@@ -105,7 +105,7 @@ static void change_set(const Clause *clause, const Syntax *syntax, const Expr *s
 }
 
 // An entity that turns out to be of another kind is stored as none.
-static const Expr *check_assigned(Compiler *compiler, const Syntax *syntax, Type type) {
+const Expr *check_assigned(Compiler *compiler, const Syntax *syntax, Type type) {
   if (type.base == TYPE_TEXT && syntax->type == SYNTAX_STRING)
     return check_string(compiler, syntax);
   const Expr *value = check_as(compiler, syntax, type);
@@ -206,7 +206,7 @@ static void name_spawn(const Clause *clause, Span alias, Spawn *spawn) {
     fail(compiler, alias.start, "`%s` already names something here", name);
   spawn->is_named = true;
   if (spawn->variable < MAX_VARIABLES)
-    compiler_declare(compiler, (Variable){name, ENTITY_TYPE(spawn->kind), failed(compiler), spawn});
+    compiler_declare(compiler, (Variable){name, ENTITY_TYPE(spawn->kind), failed(compiler), .spawn = spawn});
 }
 
 static void check_spawn(const Clause *clause, const Syntax *syntax) {
@@ -219,6 +219,7 @@ static void check_spawn(const Clause *clause, const Syntax *syntax) {
     spawn->near = check_as(compiler, syntax->a, POSITION_TYPE);
   if (syntax->b)
     spawn->inside = check_as(compiler, syntax->b, ANY_ENTITY_TYPE(compiler->world->schema));
+  spawn->is_invented = compiler->invents;
   spawn->variable = open_variable(compiler, "", ENTITY_TYPE(spawn->kind));
   EffectArray with = {0};
   Clause inner = {compiler, {.source = clause->base.source, .place = clause->base.place}, NULL, &with};
@@ -250,11 +251,21 @@ static void check_removal(const Clause *clause, const Syntax *syntax) {
   emit(clause, effect);
 }
 
+static void check_telling(const Clause *clause, const Syntax *syntax) {
+  EffectArray effects = {0};
+  check_belief_effect(clause->compiler, syntax, clause->base, &effects);
+  EACH(effect, effects)
+    emit(clause, *effect);
+  ARRAY_FREE(effects);
+}
+
 static void check_body(const Clause *clause, const Syntax *syntax) {
   if (syntax->type == SYNTAX_SPAWN)
     check_spawn(clause, syntax);
   else if (syntax->type == SYNTAX_REMOVE)
     check_removal(clause, syntax);
+  else if (syntax->type == SYNTAX_INFORM)
+    check_telling(clause, syntax);
   else
     change_target(clause, syntax, check_target(clause->compiler, syntax->a));
 }

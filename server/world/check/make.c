@@ -12,7 +12,8 @@ static uint8_t count_clock_parts(const Expr *expr) {
 
 const Expr *make(Compiler *compiler, Expr expr) {
   const Loop *loop = operator_has(expr.op, OP_LOOPS) ? expr.loop : NULL;
-  const Expr *parts[] = {expr.a, expr.b, expr.c, loop ? loop->set : NULL, loop ? loop->filter : NULL};
+  const Expr *parts[] = {
+      expr.a, expr.b, expr.c, loop ? loop->set : NULL, loop ? loop->filter : NULL, loop ? loop->score : NULL};
   assert((expr.c ? 3 : expr.b ? 2 : expr.a != NULL) <= operator_row(expr.op)->operands);
   uint32_t size = 1;
   uint32_t depth = 1;
@@ -113,6 +114,8 @@ const Expr *make_if(Compiler *compiler, const Expr *condition, const Expr *then,
 }
 
 const Expr *make_field(Compiler *compiler, const Expr *owner, const Field *field, const Expr *key) {
+  if (compiler->running && field->index == FIELD_DOING && expr_is_variable(owner, SELF))
+    field = compiler->running;
   return make(compiler, (Expr){.op = EXPR_FIELD, .type = field->type, .a = owner, .b = key, .field = field});
 }
 

@@ -10,7 +10,8 @@ static uint32_t first_visible(const Compiler *compiler) {
 
 int find_variable(const Compiler *compiler, Span name) {
   for (uint32_t i = compiler->variable_count; i-- > first_visible(compiler);)
-    if (span_is(name, compiler->variables[i].name))
+    if (span_is(name, compiler->variables[i].name) ||
+        (compiler->variables[i].alias && span_is(name, compiler->variables[i].alias)))
       return (int)i;
   return -1;
 }

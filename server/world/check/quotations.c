@@ -129,7 +129,7 @@ void find_quotations(Compiler *compiler, const Syntax *syntax, Quotations *out) 
     ARRAY_PUSH(*out, (Quotation){syntax->span, written_texts(compiler, syntax)});
   else if (syntax->type == SYNTAX_FOR)
     find_quotations(compiler, syntax->a, out);
-  else if (syntax->type == SYNTAX_CHANGE && !is_a_look(syntax->a))
+  else if (syntax->type == SYNTAX_INFORM || (syntax->type == SYNTAX_CHANGE && !is_a_look(syntax->a)))
     find_quotations(compiler, syntax->b, out);
   bool has_items = syntax->type == SYNTAX_CALL || syntax->type == SYNTAX_LIST;
   const Syntax *first = has_items ? syntax->a : syntax->type == SYNTAX_SPAWN ? syntax->c : NULL;

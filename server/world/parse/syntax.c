@@ -343,7 +343,18 @@ static Syntax *spawn(Parser *parser, const char *start) {
   return finish(parser, start, syntax);
 }
 
-// `remove` and `spawn` may also be the names of fields.
+static Syntax *inform(Parser *parser, const char *start) {
+  Syntax syntax = {.type = SYNTAX_INFORM, .a = postfixed(parser)};
+  if (accept(parser, "that"))
+    syntax.b = change(parser, false);
+  else
+    syntax.b = accept(parser, "of") ? postfixed(parser) : unexpected(parser, "`of` or `that`");
+  if (accept(parser, "from"))
+    syntax.c = postfixed(parser);
+  return finish(parser, start, syntax);
+}
+
+// These verbs may also be the names of fields.
 static bool accept_verb(Parser *parser, const char *verb) {
   Token next = token_at(parser->token.span.end);
   return (next.type != TOKEN_SYMBOL || span_is(next.span, "(")) && accept(parser, verb);
@@ -356,6 +367,10 @@ static Syntax *effect(Parser *parser) {
     body = finish(parser, start, (Syntax){.type = SYNTAX_REMOVE, .a = conditional(parser, true)});
   else if (accept_verb(parser, "spawn"))
     body = spawn(parser, start);
+  else if (accept_verb(parser, "inform"))
+    body = inform(parser, start);
+  else if (accept_verb(parser, "forget"))
+    body = finish(parser, start, (Syntax){.type = SYNTAX_INFORM, .b = postfixed(parser)});
   else
     body = change(parser, false);
   if (!accept(parser, "if"))
@@ -381,6 +396,18 @@ const Syntax *parse_expression(Compiler *compiler, const char *source) {
 
 const Syntax *parse_effect(Compiler *compiler, const char *source) {
   return parse_whole(compiler, source, effect);
+}
+
+static Syntax *ranking(Parser *parser) {
+  const char *start = parser->token.span.start;
+  Syntax syntax = {.type = SYNTAX_FOR, .c = accept(parser, "if") ? operation(parser, LEVEL_OR) : NULL};
+  expect(parser, "by");
+  syntax.score = expression(parser);
+  return finish(parser, start, syntax);
+}
+
+const Syntax *parse_ranking(Compiler *compiler, const char *source) {
+  return parse_whole(compiler, source, ranking);
 }
 
 const Syntax *parse_bracketed(Compiler *compiler, const char *source, const char **end) {

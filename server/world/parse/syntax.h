@@ -19,6 +19,7 @@ typedef enum SyntaxType {
   SYNTAX_CHANGE,   // a = b, a += b or a -= b, as `op` is EXPR_EQUAL, EXPR_ADD or EXPR_SUBTRACT
   SYNTAX_REMOVE,   // a
   SYNTAX_SPAWN,    // `name` near a, or in b, as `alias`, with the changes c, c->next, …
+  SYNTAX_INFORM,   // a of b, or that the change b, from c; without a, `forget` b
 } SyntaxType;
 
 typedef struct Syntax Syntax;
@@ -39,6 +40,8 @@ struct Syntax {
 // The results are in the compiler's scratch arena, and never NULL.
 const Syntax *parse_expression(Compiler *compiler, const char *source);
 const Syntax *parse_effect(Compiler *compiler, const char *source);
+// `[if c] by score`, as a SYNTAX_FOR without more.
+const Syntax *parse_ranking(Compiler *compiler, const char *source);
 // Reads `(expression)` from the start of a longer text, and says where it ends.
 const Syntax *parse_bracketed(Compiler *compiler, const char *source, const char **end);
 // The same for `(expression, KEY: "text", …)`. The result's `next` is the first SYNTAX_ENTRY.

@@ -1,0 +1,1 @@
+troupe_layer(troupe_beliefs troupe_perception)
