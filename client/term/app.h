@@ -63,6 +63,7 @@ struct App {
   TroupeEntity room; // the last one announced
   Buffer new_room;   // a title that is yet to be announced
   Buffer new_room_description;
+  int64_t chains_asked; // the id of the last `why` that asked for them
   bool has_joined;
   bool reading; // whether to wait on standard input
   bool leaving;

@@ -41,12 +41,21 @@ static void follow(App *app, const char *typed) {
   app_tell(app, LINE_NOTICE, "Following $what.", *name ? name : troupe_phrase(app->client, "nobody"));
 }
 
-static void ask_why(App *app, const char *typed) {
+static void ask_why(App *app, const char *argument) {
+  const char *flag = strstr(argument, "--chain");
+  char *typed = string_copy(argument);
+  size_t length = flag ? (size_t)(flag - argument) : strlen(typed);
+  while (length && typed[length - 1] == ' ')
+    length--;
+  typed[length] = 0;
   const char *name = *typed ? name_meant(app, typed) : buffer_string(&app->followed);
-  if (name && !*name)
+  if (name && !*name) {
     app_tell(app, LINE_REFUSAL, "Name an actor, or follow one first.", NULL);
-  else
-    troupe_ask_why(app->client, name ? name : typed, NULL, -1);
+  } else {
+    int64_t id = troupe_ask_why(app->client, name ? name : typed, NULL, -1);
+    app->chains_asked = flag ? id : app->chains_asked;
+  }
+  free(typed);
 }
 
 static void recite_status(App *app, const char *unused) {

@@ -62,10 +62,15 @@ typedef struct EventWording {
 } EventWording;
 
 static const EventWording WORDINGS[] = {
-    {"goal", "takes up", "goal", false},  {"met", "has met", "goal", true},
-    {"dropped", "drops", "goal", true},   {"stuck", "is stuck on", "goal", false},
-    {"start", "starts", "action", true},  {"done", "has done", "action", true},
-    {"fail", "fails to", "action", true}, {"rule", "sets off the rule", "rule", true},
+    {"goal", "takes up", "goal", false},
+    {"met", "has met", "goal", true},
+    {"dropped", "drops", "goal", true},
+    {"stuck", "is stuck on", "goal", false},
+    {"start", "starts", "action", true},
+    {"done", "has done", "action", true},
+    {"fail", "fails to", "action", true},
+    {"rule", "sets off the rule", "rule", true},
+    {"replan", "gives up the plan for", "goal", false},
 };
 
 static const EventWording *deed_of(const TroupeEvent *event) {
@@ -154,7 +159,9 @@ void narrate(App *app, const TroupeEvent *event) {
     narrate_tell(app, event);
     break;
   case TROUPE_WHY:
-    app_show(app, event->ok ? LINE_NARRATION : LINE_REFUSAL, "", event->text);
+    app_show(app, event->ok ? LINE_NARRATION : LINE_REFUSAL, "",
+             event->ok && event->id == app->chains_asked ? troupe_event_string(event, "text_with_chains")
+                                                         : event->text);
     break;
   case TROUPE_ACK:
   case TROUPE_LAYER:

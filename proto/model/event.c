@@ -14,6 +14,7 @@ static const EventForm FORMS[EVENT_TYPE_COUNT] = {
     [EVENT_MET] = {"met", "has met {goal}{with}"},
     [EVENT_DROPPED] = {"dropped", "drops {goal}{with}"},
     [EVENT_STUCK] = {"stuck", "is stuck on {goal}{with}[: {reason}]"},
+    [EVENT_REPLAN] = {"replan", "gives up the plan for {goal}{with}: {reason}"},
     [EVENT_START] = {"start", "starts {action}{with}[, step {id}]"},
     [EVENT_DONE] = {"done", "has done {action}{with}"},
     [EVENT_FAIL] = {"fail", "fails {action}{with}[: {reason}]"},

@@ -28,6 +28,7 @@ typedef enum EventType {
   EVENT_WARNING, // text
   EVENT_CUT,     // dialogue, reason
   EVENT_COMMAND, // dialogue, text; tags if it has any
+  EVENT_REPLAN,  // goal, with, reason. A later step of its plan can no longer work
   EVENT_TYPE_COUNT,
 } EventType;
 

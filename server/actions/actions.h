@@ -63,6 +63,9 @@ bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads);
 const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *step, Arena *arena);
 // For authors: appends how far its step has come, such as `waiting for anvil, which boris holds`.
 void actions_describe(Buffer *out, const Sim *sim, Entity actor);
+// If something holds its step up, this appends a clause that says what, and returns the words that stand
+// between the actor and the step, such as `waits to`. Else NULL.
+const char *actions_explain_delay(Buffer *cause, const Sim *sim, Entity actor);
 
 // Doing things `together`.
 // Those who wait for an answer, the earliest first. Valid until a step begins or ends.

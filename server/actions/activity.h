@@ -1,6 +1,7 @@
 // What the files that carry out steps share.
 #pragma once
 #include "server/actions/actions.h"
+#include "server/sim/hindsight.h"
 
 // What a running step waits for, beside its time and what it expects.
 typedef enum Awaiting { AWAITING_NOTHING, AWAITING_DIALOGUE, AWAITING_HOST } Awaiting;
@@ -133,7 +134,12 @@ void claims_list_line(const Sim *sim, Entity thing, Entities *out);
 
 // expectations.c
 void expectations_form(Scope *scope, Activity *activity);
+bool expectation_is_met(const Sim *sim, const Expectation *expectation, Reads *reads);
 bool expectations_met(const Sim *sim, const Activity *activity, Reads *reads);
+
+// explain.c
+// For the hindsight's subject.
+void activity_remember_failure(const Sim *sim, Entity actor, const Activity *activity, Failure failure);
 
 // together.c
 void together_invite(Sim *sim, Entity actor, Activity *activity);

@@ -73,6 +73,8 @@ static void abandon(Sim *sim, Entity actor, Activity *activity, Outcome outcome,
   Entity leader = stage == STAGE_JOINED ? activity->partner : NONE;
   Scope scope = step_scope(sim, actor, &activity->step);
   if (outcome == OUTCOME_FAILED) {
+    if (hindsight_follows(sim, actor))
+      activity_remember_failure(sim, actor, activity, failure);
     uint32_t event = report_step(sim, EVENT_FAIL, actor, activity, failure_for_host(&scope, failure, arena));
     report_publish(sim, event, actor, &activity->step, failure.need);
   } else if (stage >= STAGE_RUNNING) {

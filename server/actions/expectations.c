@@ -79,7 +79,7 @@ static Value count_newer(const State *state, const Kind *kind, Entity than) {
   return count;
 }
 
-static bool is_met(const Sim *sim, const Expectation *expectation, Reads *reads) {
+bool expectation_is_met(const Sim *sim, const Expectation *expectation, Reads *reads) {
   const Schema *schema = sim->world->schema;
   if (expectation->test == TEST_GONE) {
     reads_add(reads, topic_of(CHANNEL_EXISTENCE, expectation->entity));
@@ -100,7 +100,7 @@ static bool is_met(const Sim *sim, const Expectation *expectation, Reads *reads)
 
 bool expectations_met(const Sim *sim, const Activity *activity, Reads *reads) {
   EACH(expectation, *activity->expectations)
-    if (!is_met(sim, expectation, reads))
+    if (!expectation_is_met(sim, expectation, reads))
       return false;
   return true;
 }

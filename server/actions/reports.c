@@ -1,6 +1,7 @@
 // The events that tell of steps, and who gets them.
 #include "server/actions/activity.h"
 #include "server/actions/secrets.h"
+#include "server/lang/factors.h"
 #include "server/lang/prose.h"
 #include "server/perception/perception.h"
 #include "server/sim/bindings.h"

@@ -1,36 +1,16 @@
 // Why an actor does what it does, and not something else.
 #include "proto/model/show.h"
-#include "server/agents/mind.h"
+#include "server/agents/explainer.h"
 #include "server/dialogue/dialogue.h"
-#include "server/lang/prose.h"
 #include "server/sim/bindings.h"
+#include "server/space/space.h"
 
 enum {
-  BINDINGS_SHOWN = 12,          // of one goal, among those that have not begun
-  WORK_PER_ANSWER = 500 * 1000, // to find out again why goals are stuck: a live session waits meanwhile
+  LIVE_WORK_PER_ANSWER = 500 * 1000,   // to plan again, where a running session waits meanwhile
+  RECENT_TICKS = 10 * TICKS_PER_SECOND // for so long, the loss of a plan is the reason for the next
 };
 
-typedef struct Explainer {
-  const Sim *sim;
-  Thinker *thinker;
-  Entity actor;
-  const Mind *mind;
-  const Goal *goal; // whose bindings are being visited
-  uint32_t bindings_left;
-  uint64_t work_left;
-  json_t *goals;
-  Buffer text;
-} Explainer;
-
-// Takes what has been written to the explainer's text.
-static json_t *take_text(Explainer *explainer) {
-  json_t *text = json_string(buffer_string(&explainer->text));
-  buffer_truncate(&explainer->text, 0);
-  return text;
-}
-
-static json_t *call_json(const Sim *sim, const char *key, const Definition *definition,
-                         const Value *arguments) {
+json_t *call_json(const Sim *sim, const char *key, const Definition *definition, const Value *arguments) {
   json_t *with = json_object();
   for (uint32_t i = 0; i < definition->parameters.count; i++) {
     const Parameter *parameter = &definition->parameters.items[i];
@@ -43,243 +23,11 @@ static json_t *call_json(const Sim *sim, const char *key, const Definition *defi
   return call;
 }
 
-static void add_goal(Explainer *explainer, const Goal *goal, const Value *arguments, Value priority,
-                     const char *state) {
-  json_t *entry = call_json(explainer->sim, "goal", &goal->is, arguments);
-  json_object_set_new(entry, "priority", json_integer(priority));
-  json_object_set_new(entry, "state", json_string(state));
-  json_object_set_new(entry, "text", take_text(explainer));
-  json_array_append_new(explainer->goals, entry);
-}
-
-static void explain_stuck(Explainer *explainer, const ActiveGoal *active) {
-  Planner *planner = explainer->thinker->planner;
-  Buffer *text = &explainer->text;
-  PlanRequest request = active_goal_request(explainer->sim, explainer->mind, active);
-  if (!explainer->work_left) {
-    buffer_add(text, "It has no plan.");
-    return;
-  }
-  PlanResult result = plan_begin(planner, &request, explainer->work_left, NULL);
-  explainer->work_left -= LESSER(result.work, explainer->work_left);
-  if (result.status == PLAN_UNFINISHED) {
-    planning_free(result.planning);
-    buffer_add(text, "A long search found no plan.");
-  } else if (result.status == PLAN_FOUND) {
-    buffer_add(text, "It had no plan when it last looked, and will find one when it next does.");
-  } else {
-    buffer_add(text, "It has no plan: ");
-    // The chain, where there is one, tells the same as the reason in full.
-    buffer_add(text, result.chain.count ? "" : result.reason);
-    EACH(line, result.chain)
-      buffer_format(text, "%s%s", line == result.chain.items ? "" : "; ", *line);
-    buffer_add(text, ".");
-  }
-}
-
-// Returns its state.
-static const char *explain_goal(Explainer *explainer, const ActiveGoal *active, bool outranked) {
-  const Mind *mind = explainer->mind;
-  Buffer *text = &explainer->text;
-  Entity talker = dialogue_partner(explainer->sim, explainer->actor, NULL);
-  bool pursued = active->tag == mind->pursued;
-  if (talker && !active->goal->pressing) {
-    buffer_format(text, "It is not pressing, and waits for the conversation with %s to end.",
-                  state_remains(explainer->sim->state, talker)->name);
-    return "paused";
-  }
-  if (active->standing == STANDING_STUCK && !(outranked && active->changed)) {
-    explain_stuck(explainer, active);
-    return "stuck";
-  }
-  if (actions_stage(explainer->sim, explainer->actor) == STAGE_JOINED &&
-      active_goal_yields_to_joined(mind, active)) {
-    buffer_add(text, active->priority > mind->urgency
-                         ? "It waits for the step that the actor has joined."
-                         : "It is no more urgent than the step that the actor has joined.");
-    return "outranked";
-  }
-  if (outranked) {
-    const ActiveGoal *winner = mind_goal(mind, mind->pursued);
-    bindings_show(text, explainer->sim, &winner->goal->is, winner->arguments);
-    if (active_goal_is_held(explainer->sim, mind, active))
-      buffer_format(text, " is in the middle of a step, which only a priority above %lld would break off.",
-                    (long long)winner->priority + active_goal_margin(explainer->sim, mind, winner));
-    else
-      buffer_add(text,
-                 winner->priority > active->priority ? " is more urgent." : " is as urgent, and came first.");
-    return "outranked";
-  }
-  if (pursued && active->holds) {
-    buffer_add(text, "It holds, so the actor stays as it is.");
-    return "holding";
-  }
-  if (active->standing == STANDING_WAITING) {
-    buffer_format(text, "Its only way is by a step that has failed. It tries again at tick %d.",
-                  active->release);
-    return "waiting";
-  }
-  if (!pursued || !mind->planned) {
-    buffer_add(text, active->is_overdue ? "It has been waiting for a plan for a long time."
-                                        : "It is looking for a plan.");
-    return "planning";
-  }
-  if (mind->plan.count)
-    buffer_format(text, "Its plan has %u step%s left.", mind->plan.count, mind->plan.count == 1 ? "" : "s");
-  else
-    buffer_add(text, "What it counts on will meet it.");
-  return "pursued";
-}
-
-static void explain_active_goals(Explainer *explainer) {
-  ranking_make(explainer->thinker, explainer->mind);
-  bool outranked = false;
-  EACH(ranked, explainer->thinker->ranking) {
-    const ActiveGoal *active = *ranked;
-    const char *state = explain_goal(explainer, active, outranked);
-    add_goal(explainer, active->goal, active->arguments, active->priority, state);
-    outranked |= active->tag == explainer->mind->pursued;
-  }
-}
-
-static bool explain_unmet(Explainer *explainer, Scope *scope, Conditions conditions, const char *key) {
-  const Condition *unmet = first_unmet(scope, conditions);
-  if (unmet) {
-    buffer_format(&explainer->text, "Its `%s` does not hold: ", key);
-    expr_explain(&explainer->text, scope, unmet->expr);
-    buffer_add(&explainer->text, ".");
-  }
-  return unmet;
-}
-
-// Why a goal has not begun. Returns its state.
-static const char *explain_rest(Explainer *explainer, Scope *scope, const ActiveGoal *ended) {
-  const Goal *goal = explainer->goal;
-  Buffer *text = &explainer->text;
-  const Parameter *missing = goal_bind_nearest(scope, goal, false, NONE);
-  if (ended && explainer->sim->tick < ended->not_before) {
-    buffer_format(text, "It cannot begin again until tick %d.", ended->not_before);
-    return "cooling";
-  }
-  if (missing) {
-    buffer_format(text, "There is no %s to be its `%s`.", missing->type.kind->name, missing->name);
-    return "dormant";
-  }
-  if (goal->form == GOAL_WANT && conditions_hold(scope, goal->want)) {
-    buffer_add(text, "What it wants holds:");
-    EACH(condition, goal->want) {
-      buffer_add(text, condition == goal->want.items ? " " : "; ");
-      expr_explain(text, scope, condition->expr);
-    }
-    buffer_add(text, ".");
-    return "met";
-  }
-  if (!explain_unmet(explainer, scope, goal->when, "when") &&
-      !explain_unmet(explainer, scope, goal->during, "while"))
-    buffer_add(text, "It begins in the next tick.");
-  return "dormant";
-}
-
-static bool explain_binding(Scope *scope, void *context) {
-  Explainer *explainer = context;
-  const Goal *goal = explainer->goal;
-  const ActiveGoal *active = goal_find_active(explainer->thinker, explainer->mind, goal, scope);
-  if (active && active->standing != STANDING_ENDED)
-    return true;
-  if (!explainer->bindings_left) {
-    json_t *last = json_array_get(explainer->goals, json_array_size(explainer->goals) - 1);
-    const char *text = json_string_value(json_object_get(last, "text"));
-    json_object_set_new(last, "text", json_sprintf("%s The goal has more bindings than these.", text));
-    return false;
-  }
-  for (uint32_t i = 0; i < goal->is.parameters.count; i++)
-    if (goal->is.parameters.items[i].nearest)
-      scope->variables[i + 1] = NONE;
-  const char *state = explain_rest(explainer, scope, active);
-  add_goal(explainer, goal, &scope->variables[1], evaluate(scope, goal->priority), state);
-  explainer->bindings_left--;
-  return true;
-}
-
-static void explain_other_goals(Explainer *explainer) {
-  const Sim *sim = explainer->sim;
-  const Record *record = state_record(sim->state, explainer->actor);
-  goals_index(explainer->thinker, explainer->mind);
-  EACH(goal, sim_traits(sim, record)->goals) {
-    if (!subject_includes(sim, (*goal)->is.subject, record))
-      continue;
-    Scope scope = scope_in(actor_view(sim), explainer->actor, NULL, 0);
-    explainer->goal = *goal;
-    explainer->bindings_left = BINDINGS_SHOWN;
-    goal_each_binding(&scope, *goal, false, explain_binding, explainer);
-    bool has_binding = explainer->bindings_left < BINDINGS_SHOWN;
-    EACH(active, explainer->mind->goals)
-      has_binding |= active->goal == *goal;
-    if (has_binding)
-      continue;
-    scope = scope_in(actor_view(sim), explainer->actor, NULL, 0);
-    buffer_add(&explainer->text, "There is nothing for its `with` to stand for.");
-    add_goal(explainer, *goal, (Value[MAX_PARAMETERS]){0}, evaluate(&scope, (*goal)->priority), "dormant");
-  }
-}
-
-static json_t *effects_json(Effects effects) {
-  json_t *sources = json_array();
-  const char *last = NULL;
-  EACH(effect, effects) {
-    // Assigning a set is spelled out as several effects.
-    if (!last || strcmp(last, effect->source) != 0)
-      json_array_append_new(sources, json_string(effect->source));
-    last = effect->source;
-  }
-  return sources;
-}
-
-static json_t *step_json(const Sim *sim, const Step *step) {
-  json_t *entry = call_json(sim, "action", &step->action->is, step->arguments);
-  json_object_set_new(entry, "effects", effects_json(step->action->effects));
-  json_object_set_new(entry, "expects", effects_json(step->action->expects));
-  return entry;
-}
-
-static json_t *planned_steps_json(Explainer *explainer) {
-  const Mind *mind = explainer->mind;
-  const ActiveGoal *active = mind_goal(mind, mind->pursued);
-  PlanRequest request = active_goal_request(explainer->sim, mind, active);
-  const Purpose *purposes = plan_purposes(explainer->thinker->planner, &request, mind_steps(mind));
-  json_t *steps = json_array();
-  for (uint32_t i = 0; i < mind->plan.count; i++) {
-    json_t *entry = step_json(explainer->sim, &mind->plan.items[i]);
-    if (purposes[i].need)
-      buffer_format(&explainer->text, "%s, for ", purposes[i].need);
-    if (purposes[i].needed_by < mind->plan.count) {
-      const Step *served = &mind->plan.items[purposes[i].needed_by];
-      bindings_show(&explainer->text, explainer->sim, &served->action->is, served->arguments);
-    } else {
-      buffer_add(&explainer->text, "the goal");
-    }
-    json_object_set_new(entry, "serves", take_text(explainer));
-    json_array_append_new(steps, entry);
-  }
-  return steps;
-}
-
-static json_t *plan_json(Explainer *explainer) {
-  const Sim *sim = explainer->sim;
-  const Mind *mind = explainer->mind;
-  const Step *current = actions_current(sim, explainer->actor);
-  bool by_plan = mind && mind->plan.count && mind->pursued && (!current || plan_is_running(sim, mind));
-  json_t *steps = by_plan ? planned_steps_json(explainer) : json_array();
-  if (!by_plan && current)
-    json_array_append_new(steps, step_json(sim, current));
-  if (!json_array_size(steps))
-    return steps;
-  if (by_plan && mind->waits)
-    buffer_add(&explainer->text, "waiting for what the goal counts on");
-  else
-    actions_describe(&explainer->text, sim, explainer->actor);
-  json_object_set_new(json_array_get(steps, 0), "progress", take_text(explainer));
-  return steps;
+void goal_show_aim(Buffer *out, const Scope *scope, const Goal *goal) {
+  buffer_add(out, goal->form == GOAL_DO ? "wants to " : "wants ");
+  if (goal->form == GOAL_DO)
+    buffer_add(out, goal->action->is.name);
+  quote_conditions(out, out->size, scope, goal->want);
 }
 
 static json_t *set_aside_json(const Explainer *explainer) {
@@ -296,50 +44,163 @@ static json_t *set_aside_json(const Explainer *explainer) {
   return steps;
 }
 
-static json_t *summary_json(Explainer *explainer) {
+static const ActiveGoal *pursued_goal(const Explainer *explainer) {
+  return explainer->mind ? mind_goal(explainer->mind, explainer->mind->pursued) : NULL;
+}
+
+static bool roams(const Explainer *explainer) {
+  return sim_traits(explainer->sim, state_record(explainer->sim->state, explainer->actor))->roam;
+}
+
+static void add_summary(Buffer *out, const Explainer *explainer) {
   const Sim *sim = explainer->sim;
-  const Record *record = state_record(sim->state, explainer->actor);
   const Mind *mind = explainer->mind;
-  const ActiveGoal *pursued = mind ? mind_goal(mind, mind->pursued) : NULL;
-  Entity talker = dialogue_partner(sim, record->id, NULL);
-  Buffer *text = &explainer->text;
-  buffer_add(text, record->name);
-  if (record->values[FIELD_IS_PLAYER]) {
-    buffer_add(text, " is a player, whom no goal moves");
+  const ActiveGoal *pursued = pursued_goal(explainer);
+  Entity talker = dialogue_partner(sim, explainer->actor, NULL);
+  buffer_add(out, explainer->name);
+  if (state_builtin(sim->state, explainer->actor, FIELD_IS_PLAYER)) {
+    buffer_add(out, " is a player, whom no goal moves");
   } else if (talker) {
-    buffer_format(text, " is talking to %s", state_remains(sim->state, talker)->name);
-  } else if (actions_stage(sim, record->id) == STAGE_JOINED) {
-    buffer_format(text, " has joined %s", state_remains(sim->state, actions_partner(sim, record->id))->name);
+    buffer_format(out, " is talking to %s", state_name(sim->state, talker));
+  } else if (actions_stage(sim, explainer->actor) == STAGE_JOINED) {
+    buffer_format(out, " has joined %s", state_name(sim->state, actions_partner(sim, explainer->actor)));
   } else if (pursued) {
-    buffer_add(text, " pursues ");
-    bindings_show(text, sim, &pursued->goal->is, pursued->arguments);
+    buffer_add(out, " pursues ");
+    bindings_show(out, sim, &pursued->goal->is, pursued->arguments);
   } else if (mind && mind->lanes) {
-    buffer_add(text, " is planning");
+    buffer_add(out, " is planning");
   } else {
-    buffer_add(text, mind ? " has nothing that it can do" : " has no goals");
-    buffer_add(text, sim_traits(sim, record)->roam ? ", and roams" : "");
+    buffer_add(out, mind ? " has nothing that it can do" : " has no goals");
+    buffer_add(out, mind && roams(explainer) ? ", and roams" : "");
   }
-  buffer_add(text, ".");
-  return take_text(explainer);
+}
+
+// These append the actor's reason and return true, if it is of their sort.
+
+static bool explain_company(Buffer *out, const Explainer *explainer) {
+  const Sim *sim = explainer->sim;
+  Entity talker = dialogue_partner(sim, explainer->actor, NULL);
+  if (actions_stage(sim, explainer->actor) == STAGE_JOINED) {
+    const Step *step = actions_current(sim, explainer->actor);
+    buffer_format(out, "Because %s asked, %s has joined in ",
+                  state_name(sim->state, actions_partner(sim, explainer->actor)), explainer->name);
+    plan_show_step(out, sim->state, step);
+  } else if (talker && explainer->mind) {
+    buffer_format(out, "Because %s is talking to %s, all goals that are not `pressing` wait",
+                  state_name(sim->state, talker), explainer->name);
+  }
+  return out->size;
+}
+
+static void add_idling(Buffer *out, const Explainer *explainer) {
+  buffer_format(out, "%s ", explainer->name);
+  if (roams(explainer))
+    space_explain_roaming(out, explainer->sim, explainer->actor);
+  else
+    buffer_add(out, "does nothing");
+}
+
+static bool explain_blocked(Buffer *out, const Explainer *explainer) {
+  const ActiveGoal *pursued = pursued_goal(explainer);
+  if (!explainer->of_blocked.size)
+    return false;
+  buffer_add(out, explainer->of_blocked.data);
+  if (pursued && pursued->standing != STANDING_WAITING) {
+    buffer_format(out, "; meanwhile %s pursues ", explainer->name);
+    bindings_show(out, explainer->sim, &pursued->goal->is, pursued->arguments);
+  }
+  return true;
+}
+
+static bool explain_lost_plan(Buffer *out, const Explainer *explainer) {
+  const ActiveGoal *pursued = pursued_goal(explainer);
+  const Recollection *loss =
+      pursued ? goal_recall(explainer, pursued->goal, pursued->arguments, RECALL_PLAN_LOST) : NULL;
+  if (loss && explainer->sim->tick - loss->tick <= RECENT_TICKS && !pursued->holds)
+    buffer_add(out, loss->text);
+  return out->size;
+}
+
+static bool explain_delay(Buffer *out, const Explainer *explainer) {
+  const Sim *sim = explainer->sim;
+  Buffer cause = {0};
+  const char *conduct = actions_explain_delay(&cause, sim, explainer->actor);
+  if (conduct) {
+    buffer_format(out, "Because %s, %s %s ", buffer_string(&cause), explainer->name, conduct);
+    plan_show_step(out, sim->state, actions_current(sim, explainer->actor));
+  }
+  buffer_free(&cause);
+  return conduct;
+}
+
+static bool explain_pursuit(Buffer *out, const Explainer *explainer) {
+  const ActiveGoal *pursued = pursued_goal(explainer);
+  if (!pursued)
+    return false;
+  buffer_add(out, explainer->of_pursued.data);
+  const char *step = json_string_value(json_object_get(json_array_get(explainer->plan, 0), "reason"));
+  bool is_the_aim = pursued->goal->form == GOAL_DO && explainer->mind->plan.count == 1;
+  if (!step || is_the_aim || explainer->mind->waits)
+    return true;
+  const char *aim = strstr(step, ", so that "); // which has just been told
+  buffer_add(out, ", and so is to ");
+  buffer_append(out, step, aim ? (size_t)(aim - step) : strlen(step));
+  return true;
+}
+
+static bool explain_speech(Buffer *out, const Explainer *explainer) {
+  return dialogue_explain_speech(explainer->sim, explainer->actor, out);
+}
+
+static bool explain_idleness(Buffer *out, const Explainer *explainer) {
+  if (!explainer->mind || explainer->mind->lanes)
+    return false;
+  if (explainer->of_resting.size)
+    buffer_format(out, "%s; with no goal under way, ", explainer->of_resting.data);
+  else
+    buffer_add(out, "Having no goals, ");
+  add_idling(out, explainer);
+  return true;
+}
+
+// What an author would least expect comes first.
+static void add_reason(Buffer *out, const Explainer *explainer) {
+  static bool (*const SORTS[])(Buffer *, const Explainer *) = {
+      explain_company, explain_blocked, explain_lost_plan, explain_delay,
+      explain_pursuit, explain_speech,  explain_idleness};
+  for (size_t i = 0; i < LENGTH_OF(SORTS); i++)
+    if (SORTS[i](out, explainer))
+      return;
+  add_summary(out, explainer);
+}
+
+static json_t *sentence_json(const Explainer *explainer, void (*add)(Buffer *, const Explainer *)) {
+  Buffer text = {0};
+  add(&text, explainer);
+  json_t *sentence = json_sprintf("%s.", text.data);
+  buffer_free(&text);
+  return sentence;
 }
 
 json_t *agents_explain(Agents *agents, Entity actor) {
-  Explainer explainer = {.sim = agents->sim,
+  const Sim *sim = agents->sim;
+  Explainer explainer = {.sim = sim,
                          .thinker = agents->thinkers,
+                         .view = actor_view(sim),
                          .actor = actor,
+                         .name = state_name(sim->state, actor),
                          .mind = mind_of(agents, actor),
-                         .work_left = WORK_PER_ANSWER,
+                         .work_left = sim->hindsight ? PLAN_WORK_LIMIT : LIVE_WORK_PER_ANSWER,
                          .goals = json_array()};
-  if (explainer.mind) {
-    explain_active_goals(&explainer);
-    explain_other_goals(&explainer);
-  }
-  json_t *answer = json_pack("{ss}", "actor", state_record(agents->sim->state, actor)->name);
-  json_object_set_new(answer, "summary", summary_json(&explainer));
-  json_object_set_new(answer, "goals", explainer.goals);
-  json_object_set_new(answer, "plan", plan_json(&explainer));
-  json_object_set_new(answer, "set_aside", set_aside_json(&explainer));
-  json_object_set_new(answer, "lines", explanation_lines(answer));
-  buffer_free(&explainer.text);
+  if (explainer.mind)
+    explain_goals(&explainer);
+  explainer.plan = explain_plan(&explainer);
+  json_t *answer =
+      json_pack("{ss so so so so so}", "actor", explainer.name, "summary",
+                sentence_json(&explainer, add_summary), "reason", sentence_json(&explainer, add_reason),
+                "goals", explainer.goals, "plan", explainer.plan, "set_aside", set_aside_json(&explainer));
+  buffer_free(&explainer.of_blocked);
+  buffer_free(&explainer.of_pursued);
+  buffer_free(&explainer.of_resting);
   return answer;
 }

@@ -94,7 +94,7 @@ const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded,
   return NULL;
 }
 
-static uint64_t identity_of(const Goal *goal, const Value *arguments) {
+uint64_t goal_identity(const Goal *goal, const Value *arguments) {
   uint64_t hash = hash_number(goal->is.index);
   for (uint32_t i = 0; i < goal->is.parameters.count; i++)
     if (!goal->is.parameters.items[i].nearest)
@@ -114,7 +114,7 @@ void goals_index(Thinker *thinker, const Mind *mind) {
   if (index->count)
     map_free(index);
   for (uint32_t i = 0; mind->goals.count > FEW_GOALS && i < mind->goals.count; i++) {
-    uint64_t hash = identity_of(mind->goals.items[i].goal, mind->goals.items[i].arguments);
+    uint64_t hash = goal_identity(mind->goals.items[i].goal, mind->goals.items[i].arguments);
     while (map_get(index, hash))
       hash++;
     map_put(index, hash, i + 1);
@@ -130,7 +130,7 @@ ActiveGoal *goal_find_active(const Thinker *thinker, const Mind *mind, const Goa
         return &mind->goals.items[i];
     return NULL;
   }
-  for (uint64_t hash = identity_of(goal, arguments), found; (found = map_get(index, hash)); hash++)
+  for (uint64_t hash = goal_identity(goal, arguments), found; (found = map_get(index, hash)); hash++)
     if (is_binding_of(&mind->goals.items[found - 1], goal, arguments))
       return &mind->goals.items[found - 1];
   return NULL;

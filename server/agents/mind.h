@@ -6,6 +6,7 @@
 #pragma once
 #include "server/agents/agents.h"
 #include "server/planner/planner.h"
+#include "server/sim/hindsight.h"
 
 // A mind's arrays are short and there are many, so they grow by no more than is needed.
 #define ARRAY_FIT(array, total)                                                                              \
@@ -218,6 +219,8 @@ bool goal_each_binding(Scope *scope, const Goal *goal, bool bounded, bool (*visi
 // Binds the others, or gives the first that has no value. `bounded` looks only as far as the goal could use.
 // The first of them is the next one further off than `after`, if that is set.
 const Parameter *goal_bind_nearest(Scope *scope, const Goal *goal, bool bounded, Entity after);
+// A hash of the goal and those of its arguments that are not a `nearest`.
+uint64_t goal_identity(const Goal *goal, const Value *arguments);
 void goals_index(Thinker *thinker, const Mind *mind);
 // The active goal, ended or not, for the binding that goal_each_binding has made, or NULL. It is found among
 // those that the mind had at the thinker's last goals_index.
@@ -265,6 +268,7 @@ void plan_put_in_order(Thinker *thinker, Mind *mind, const ActiveGoal *active);
 // outcomes.c
 // Tells minds of the steps that have ended, from the one of index `first` on. Returns how many there are.
 uint32_t outcomes_learn(Agents *agents, uint32_t first);
+bool action_moves_actor(const Action *action);
 // The steps that are set aside now, in the thinker's memory.
 Steps backoffs_steps(Thinker *thinker, const Mind *mind);
 // When the first of those is free again.
@@ -277,5 +281,9 @@ void budget_spend(Agents *agents);
 // invitations.c
 void invitations_answer(Agents *agents);
 
-// layout.c
-json_t *explanation_lines(const json_t *explanation);
+// recollections.c. These are for the hindsight's subject.
+void goal_remember_event(const Sim *sim, const Mind *mind, const ActiveGoal *active, EventType type);
+// Of the step that has just failed.
+void goal_remember_failure(const Sim *sim, const Mind *mind);
+void goal_remember_flaw(const Sim *sim, const Mind *mind, const ActiveGoal *active, const char *flaw,
+                        const Factors *factors);

@@ -151,6 +151,8 @@ void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *r
 
 void note_event(Thinker *thinker, Thought *thought, EventType type, const ActiveGoal *active,
                 const char *reason) {
+  if (hindsight_follows(thinker->sim, thought->mind->owner))
+    goal_remember_event(thinker->sim, thought->mind, active, type);
   Note *note = note_new(thinker, thought);
   note->goal = active->goal;
   note->event.type = type;

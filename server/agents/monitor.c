@@ -110,6 +110,22 @@ static bool may_begin_unchecked(const Sim *sim, const Mind *mind) {
          !mind->plan.items->action->claims.count;
 }
 
+// Right after the check that has found it broken.
+static void report_flaw(Thinker *thinker, Thought *thought, const ActiveGoal *active,
+                        const PlanRequest *request, bool running) {
+  const Mind *mind = thought->mind;
+  Factors factors = {.tense = TENSE_CONDITIONAL};
+  const char *flaw = plan_flaw(thinker->planner, request, mind_steps(mind), running, &factors);
+  if (hindsight_follows(thinker->sim, mind->owner))
+    goal_remember_flaw(thinker->sim, mind, active, flaw, &factors);
+  Buffer reason = {0};
+  buffer_format(&reason, "%s%s", flaw, factors.count ? ", but " : "");
+  factors_show(&reason, &factors, NULL, NULL);
+  note_event(thinker, thought, EVENT_REPLAN, active, reason.data);
+  buffer_free(&reason);
+  factors_free(&factors);
+}
+
 bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, bool fresh) {
   const Sim *sim = thinker->sim;
   Mind *mind = thought->mind;
@@ -136,6 +152,8 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, 
   reads->count = 0;
   PlanRequest request = active_goal_request(sim, mind, active);
   PlanCheck check = plan_check(thinker->planner, &request, mind_steps(mind), running, reads);
+  if (!fresh && !check.valid)
+    report_flaw(thinker, thought, active, &request, running);
   if (!fresh && (!check.valid || (check.skip == mind->plan.count && !check.waits))) {
     plan_drop(thinker, thought);
     return false;

@@ -60,7 +60,7 @@ static bool accomplishes(const ActiveGoal *active, const Ending *ending) {
   return true;
 }
 
-static bool moves_actor(const Action *action) {
+bool action_moves_actor(const Action *action) {
   EACH(effect, action->effects) {
     const Field *field = effect_field(effect);
     if (field && (field->index == FIELD_AT || field->index == FIELD_POS) &&
@@ -76,7 +76,7 @@ static bool stays_committed(const Mind *mind, const Ending *ending) {
   const ActiveGoal *pursued = mind_goal(mind, mind->pursued);
   if (!pursued || !pursued->is_contested)
     return false;
-  return ending->outcome == OUTCOME_DONE ? moves_actor(ending->step.action) : ending->is_passing;
+  return ending->outcome == OUTCOME_DONE ? action_moves_actor(ending->step.action) : ending->is_passing;
 }
 
 static void learn(Sim *sim, Mind *mind, const Ending *ending) {
@@ -95,6 +95,8 @@ static void learn(Sim *sim, Mind *mind, const Ending *ending) {
   mind_wake(sim, mind->owner, TAG_PLAN);
   if (ending->leader)
     return;
+  if (ending->outcome == OUTCOME_FAILED && hindsight_follows(sim, mind->owner))
+    goal_remember_failure(sim, mind);
   if (ending->outcome == OUTCOME_FAILED && !ending->is_passing)
     set_aside(sim, mind, &ending->step);
   else if (ending->outcome == OUTCOME_DONE && forget_backoff(mind, &ending->step) && !mind->backoffs.count)

@@ -157,7 +157,11 @@ Play *conversation_pick_answer(Sim *sim, Entity player, Entity other) {
                        (best.reaction != kept->firing.reaction && stakes_are_light(kept)));
   if (kept && !is_outranked)
     return as_answer(sim, cut_queue_again(sim, kept), player, other);
-  return best.reaction ? as_answer(sim, queue_add(sim, &best, player), player, other) : NULL;
+  if (!best.reaction)
+    return NULL;
+  Play *answer = queue_add(sim, &best, player);
+  play_remember_firing(sim, answer, NULL);
+  return as_answer(sim, answer, player, other);
 }
 
 bool conversation_answer(Sim *sim, Entity player, Entity other) {

@@ -10,7 +10,7 @@ static bool appraise(const Sim *sim, const Firing *firing, Value *priority) {
 }
 
 static void queue_fired(Sim *sim, const Firing *firing) {
-  queue_add(sim, firing, NONE);
+  play_remember_firing(sim, queue_add(sim, firing, NONE), NULL);
 }
 
 static void answer_step(Sim *sim, Entity speaker) {

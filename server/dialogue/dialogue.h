@@ -50,6 +50,8 @@ void dialogue_end_conversation(Sim *sim, Entity entity);
 
 // Sentences for `why`, a line each: which of the entity's dialogues fired, wait or cannot fire, and why.
 void dialogue_explain(const Sim *sim, Entity entity, Buffer *out);
+// If it is known why the entity is speaking, this appends that as a sentence without its full stop.
+bool dialogue_explain_speech(const Sim *sim, Entity entity, Buffer *out);
 
 // For the truth: works out one of Yarn's functions.
 Value dialogue_call(Scope *scope, const Expr *call);

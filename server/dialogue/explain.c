@@ -1,44 +1,25 @@
 // For authors: what each of an entity's dialogues is doing, or waiting for.
 #include "server/dialogue/internal.h"
-#include "server/lang/prose.h"
-#include "server/sim/bindings.h"
-
-enum { MAX_BINDINGS_SHOWN = 4 };
-
-typedef struct Explaining {
-  const Sim *sim;
-  const Reaction *reaction;
-  Buffer *out;
-  uint32_t bindings;
-} Explaining;
 
 static const char *name_of(const Sim *sim, Entity entity) {
   const Record *record = state_record(sim->state, entity);
   return record ? record->name : "nobody";
 }
 
-static void begin_sentence(Buffer *out, const Sim *sim, const Firing *firing, bool with_arguments) {
-  const Definition *definition = &firing->reaction->trigger->is;
-  Scope scope = firing_scope(sim, firing);
-  if (with_arguments)
-    bindings_show(out, sim, definition, scope.variables + 1);
-  else
-    buffer_add(out, definition->name);
+static void begin_sentence(Buffer *out, const Sim *sim, const Firing *firing, bool is_bound) {
+  firing_show(out, sim, firing, is_bound);
   buffer_add(out, " ");
 }
 
-static void explain_conditions(Buffer *out, Scope *scope, Conditions conditions) {
-  EACH(condition, conditions) {
-    if (condition != conditions.items)
-      buffer_add(out, "; ");
-    const Expr *expr = condition->expr;
-    // A plain fact has no value to show beyond whether it holds.
-    if ((expr->op == EXPR_NOT ? expr->a : expr)->op == EXPR_FIELD)
-      buffer_append(out, expr->source, expr->source_length);
-    else
-      expr_explain(out, scope, expr);
-    buffer_add(out, evaluate(scope, expr) ? " holds" : " does not hold");
-  }
+static void explain_until(Buffer *out, const Sim *sim, const Play *play) {
+  Scope scope = interpreter_scope(sim, play);
+  Factors factors = {0};
+  factors_add_conditions(&factors, &scope, play_line(play)->until, false);
+  buffer_add(out, " until ");
+  quote_conditions(out, out->size, &scope, play_line(play)->until);
+  buffer_add(out, factors.count ? ", but " : "");
+  blame_factors(out, sim, &factors);
+  factors_free(&factors);
 }
 
 static void explain_wait(Buffer *out, const Sim *sim, const Play *play) {
@@ -95,22 +76,77 @@ static void explain_decision(Buffer *out, const TakenBranch *decision) {
   buffer_format(out, " (%s:%u)", place.file, place.line);
 }
 
-static void explain_trail(Buffer *out, const Play *play) {
+static void explain_trail(Buffer *out, const Play *play, const char *opening) {
   uint32_t first = play->decisions - LESSER(play->decisions, TRAIL_LENGTH);
   for (uint32_t i = first; i < play->decisions; i++) {
-    buffer_add(out, i > first ? "; " : first ? ". Its latest branches: " : ". It came here because: ");
+    buffer_add(out, i > first ? "; " : first ? ". Its latest branches: " : opening);
     explain_decision(out, &play->trail[i % TRAIL_LENGTH]);
   }
+}
+
+static uint64_t play_key(const Play *play) {
+  return hash_combine(play->firing.reaction->label_hash, (uint32_t)play->turn);
+}
+
+void play_remember_firing(const Sim *sim, const Play *play, const char *occasion) {
+  if (!hindsight_follows(sim, play->firing.self))
+    return;
+  triggers_remember_firing(sim, &play->firing, occasion);
+  hindsight_remember(sim, RECALL_PLAY_FIRED, play_key(play),
+                     firing_recall(sim, &play->firing, true, RECALL_FIRED)->text);
+}
+
+void play_remember_sequel(const Sim *sim, const Play *play, const Play *earlier) {
+  if (!hindsight_follows(sim, play->firing.self))
+    return;
+  Buffer occasion = {0};
+  buffer_format(&occasion, "a `then` of %s led to it", frame_dialogue(&earlier->here)->trigger.is.name);
+  play_remember_firing(sim, play, occasion.data);
+  buffer_free(&occasion);
+}
+
+static void explain_dropping(Buffer *out, const Sim *sim, const Play *play) {
+  Scope scope = play_scope(sim, play, &play->firing);
+  Factors factors = {.tense = TENSE_PAST};
+  factors_add_conditions(&factors, &scope, play_dialogue(play)->during, false);
+  if (play->guard == GUARD_UNDONE)
+    factors_add_conditions(&factors, &scope, play_dialogue(play)->trigger.when, false);
+  if (play->occasion == OCCASION_OVER)
+    factors_say(&factors, "the step that it answered was over");
+  buffer_format(out, ". It was dropped from the queue at tick %d%s", sim->tick, factors.count ? ", as " : "");
+  blame_factors(out, sim, &factors);
+  factors_free(&factors);
+}
+
+void play_remember_ending(const Sim *sim, const Play *play) {
+  if (!hindsight_follows(sim, play->firing.self) || (play->is_provisional && play->has_waited))
+    return;
+  Buffer text = {0};
+  if (play->beat == BEAT_QUEUED)
+    explain_dropping(&text, sim, play);
+  else
+    explain_trail(&text, play, ". Last time: ");
+  firing_remember(sim, &play->firing, RECALL_PLAY_ENDED, buffer_string(&text));
+  buffer_free(&text);
+}
+
+// One that was picked anew or has come back after a cut has another turn than when it fired.
+static void explain_firing(Buffer *out, const Sim *sim, const Play *play) {
+  const Recollection *fired = hindsight_recall(sim, play->firing.self, RECALL_PLAY_FIRED, play_key(play));
+  fired = fired ? fired : firing_recall(sim, &play->firing, true, RECALL_FIRED);
+  if (fired)
+    buffer_format(out, ". It fired at tick %d, because %s", fired->tick, fired->text);
+  else if (hindsight_follows(sim, play->firing.self) && sim->hindsight->since >= 0)
+    buffer_format(out, ". It fired at tick %d or before; ask about that tick to learn why",
+                  sim->hindsight->since);
 }
 
 static void explain_play(Buffer *out, const Sim *sim, const Play *play) {
   begin_sentence(out, sim, &play->firing, true);
   if (play->beat == BEAT_UNTIL && !play->until_met) {
-    Scope scope = interpreter_scope(sim, play);
     buffer_add(out, "waits after ");
     explain_line(out, play);
-    buffer_add(out, " for its `until`: ");
-    explain_conditions(out, &scope, play_line(play)->until);
+    explain_until(out, sim, play);
   } else if (!play_is_on_stage(play)) {
     buffer_format(out, "%s, with priority %d, ", play->beat == BEAT_QUEUED ? "is queued" : "is paused",
                   play->priority);
@@ -125,7 +161,8 @@ static void explain_play(Buffer *out, const Sim *sim, const Play *play) {
     buffer_add(out, play->beat == BEAT_READING ? "waits for `next` after " : "is playing ");
     explain_line(out, play);
   }
-  explain_trail(out, play);
+  explain_trail(out, play, ". It came here because: ");
+  explain_firing(out, sim, play);
   buffer_add(out, ".\n");
 }
 
@@ -159,80 +196,6 @@ static void explain_history(Buffer *out, const Sim *sim, const Firing *firing, b
     buffer_add(out, ", counting all its bindings");
 }
 
-static void explain_cue(Buffer *out, const Sim *sim, const Firing *firing) {
-  static const char *const phrases[] = {
-      [CUE_NONE] = "only as a `then` or on the host's word",
-      [CUE_WHEN] = "when its conditions turn true",
-      [CUE_DONE] = "on",
-      [CUE_START] = "on the start of",
-      [CUE_SEEING] = "on seeing",
-      [CUE_EVERY] = "at intervals",
-      [CUE_JOIN] = "on join",
-      [CUE_LEAVE] = "on leave",
-      [CUE_TALK] = "on talk",
-      [CUE_SEEING_START] = "on seeing the start of",
-      [CUE_SEEING_JOIN] = "on seeing a player join",
-      [CUE_SEEING_LEAVE] = "on seeing a player leave",
-  };
-  const Trigger *trigger = firing->reaction->trigger;
-  buffer_format(out, ". It fires %s", phrases[trigger->cue]);
-  if (trigger->action)
-    buffer_format(out, " %s", trigger->action->is.name);
-  Tick next = notes_get(triggers_notes(sim, firing->self), note_heading(firing->reaction, NOTE_NEXT_TIME), 0);
-  if (next && trigger->cue == CUE_EVERY)
-    buffer_format(out, ", next at tick %d", next);
-  if (firing_cools_until(sim, firing))
-    buffer_format(out, ", but is cooling down until tick %d", firing_cools_until(sim, firing));
-}
-
-static void explain_rivals(Buffer *out, const Sim *sim, const Firing *firing) {
-  const Trigger *trigger = firing->reaction->trigger;
-  const ReactionList *rivals = reactions_to(triggers_reactions(sim), trigger->cue, trigger->action);
-  if (!rivals)
-    return;
-  const Notes *notes = triggers_notes(sim, firing->self);
-  const Reaction *latest = NULL;
-  Value latest_turn = 0;
-  EACH(rival, *rivals) {
-    Value turn = notes_get(notes, note_heading(*rival, NOTE_LAST_TURN), 0);
-    if (turn > latest_turn) {
-      latest = *rival;
-      latest_turn = turn;
-    }
-  }
-  if (latest && latest != firing->reaction)
-    buffer_format(out, ". Last time the best match was %s", latest->trigger->is.name);
-}
-
-static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool is_bound) {
-  const Dialogue *dialogue = firing->reaction->dialogue;
-  begin_sentence(out, sim, firing, is_bound);
-  explain_history(out, sim, firing, is_bound);
-  if (is_bound && once_is_spent(sim, firing)) {
-    buffer_add(out, ", and fires only once.\n");
-    return;
-  }
-  if (cut_noted(sim, firing))
-    buffer_format(out, ". Last time it was cut off (%s), with nothing at stake",
-                  cut_name(cut_noted(sim, firing)));
-  explain_cue(out, sim, firing);
-  Play play = play_of(sim, firing, NONE);
-  Scope scope = play_scope(sim, &play, firing);
-  if (dialogue->trigger.when.count) {
-    buffer_add(out, ": ");
-    explain_conditions(out, &scope, dialogue->trigger.when);
-  }
-  if (dialogue->during.count) {
-    buffer_add(out, ". It lasts only while: ");
-    explain_conditions(out, &scope, dialogue->during);
-  }
-  interpreter_clear_problem(sim);
-  if (!saliency_has_content(sim, firing, play.player))
-    buffer_add(out, ". None of its nodes has a `when` that holds");
-  explain_rivals(out, sim, firing);
-  buffer_add(out, ".\n");
-}
-
 static bool is_under_way(const Sim *sim, const Firing *firing, bool is_bound) {
   EACH(play, speaker_state(sim, firing->self)->plays)
     if (is_bound ? firings_equal(&(*play)->firing, firing) : (*play)->firing.reaction == firing->reaction)
@@ -240,45 +203,19 @@ static bool is_under_way(const Sim *sim, const Firing *firing, bool is_bound) {
   return false;
 }
 
-static bool explain_binding(Scope *scope, void *context) {
-  Explaining *explaining = context;
-  Firing firing = firing_in_scope(explaining->reaction, scope);
-  Cue cue = firing.reaction->trigger->cue;
-  bool names_player = cue == CUE_TALK || cue == CUE_SEEING_JOIN || cue == CUE_SEEING_LEAVE;
-  if (names_player && !state_builtin(explaining->sim->state, firing.arguments[0], FIELD_IS_PLAYER))
-    return true;
-  if (explaining->bindings++ == MAX_BINDINGS_SHOWN) {
-    buffer_format(explaining->out, "%s has more bindings than these.\n", firing.reaction->trigger->is.name);
-    return false;
-  }
-  if (!is_under_way(explaining->sim, &firing, true))
-    explain_idle(explaining->out, explaining->sim, &firing, true);
-  return true;
-}
-
-// Where the parameters make no difference to what would be said of it, one sentence does for all bindings.
-static bool differs_by_binding(const Dialogue *dialogue) {
-  uint32_t variables = 0;
-  EACH(condition, dialogue->trigger.when)
-    variables |= condition->expr->variables;
-  EACH(condition, dialogue->during)
-    variables |= condition->expr->variables;
-  return variables >> 1 || dialogue->trigger.once || dialogue->trigger.cooldown;
-}
-
-static void explain_dialogue(Buffer *out, const Sim *sim, const Reaction *reaction, Entity entity) {
-  Parameters parameters = reaction->trigger->is.parameters;
-  Explaining explaining = {sim, reaction, out, 0};
-  Scope scope = scope_of(sim, entity, NULL, 0);
-  if (!parameters.count || differs_by_binding(reaction->dialogue))
-    bindings_each(&scope, parameters, 0, explain_binding, &explaining);
-  if (!explaining.bindings && differs_by_binding(reaction->dialogue) && !reaction->trigger->given) {
-    buffer_format(out, "%s cannot fire: nothing fits its parameters.\n", reaction->trigger->is.name);
+static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool is_bound) {
+  if (is_under_way(sim, firing, is_bound))
     return;
-  }
-  Firing unbound = {.reaction = reaction, .self = entity};
-  if (!explaining.bindings && !is_under_way(sim, &unbound, false))
-    explain_idle(out, sim, &unbound, false);
+  begin_sentence(out, sim, firing, is_bound);
+  explain_history(out, sim, firing, is_bound);
+  triggers_explain_idle(out, sim, firing, is_bound);
+  const Recollection *ended = firing_recall(sim, firing, is_bound, RECALL_PLAY_ENDED);
+  if (ended)
+    buffer_add(out, ended->text);
+  if (cut_noted(sim, firing))
+    buffer_format(out, ". Last time it was cut off (%s), with nothing at stake",
+                  cut_name(cut_noted(sim, firing)));
+  buffer_add(out, ".\n");
 }
 
 // A world may have thousands of these, which anyone could play.
@@ -302,5 +239,16 @@ void dialogue_explain(const Sim *sim, Entity entity, Buffer *out) {
   EACH(reaction, triggers_reactions(sim)->all)
     if (reaction->dialogue && subject_includes(sim, reaction->subject, record) &&
         !is_only_a_node(reaction->dialogue))
-      explain_dialogue(out, sim, reaction, entity);
+      triggers_explain_bindings(out, sim, reaction, entity, explain_idle);
+}
+
+bool dialogue_explain_speech(const Sim *sim, Entity entity, Buffer *out) {
+  const Play *play = speaker_state(sim, entity)->engaged;
+  const Recollection *fired =
+      play && play->firing.self == entity ? firing_recall(sim, &play->firing, true, RECALL_FIRED) : NULL;
+  if (!fired)
+    return false;
+  buffer_format(out, "Because %s, %s plays the dialogue ", fired->text, name_of(sim, entity));
+  firing_show(out, sim, &play->firing, true);
+  return true;
 }

@@ -112,6 +112,7 @@ Play *start_sequel(Sim *sim, const Play *earlier) {
     return NULL;
   Entity player = sequel_player(earlier);
   Play *play = queue_add(sim, &firing, player);
+  play_remember_sequel(sim, play, earlier);
   play->is_sequel = play->follows = play->is_provisional = true;
   play->here = earlier->here;
   play->steps = earlier->steps;
@@ -135,6 +136,7 @@ bool dialogue_play(Sim *sim, const Dialogue *dialogue, Entity speaker, Error *er
   casting.needs_when = false;
   if (found || find_binding(&casting)) {
     firing_fire(sim, &casting.found);
+    play_remember_firing(sim, ARRAY_LAST(speaker_state(sim, speaker)->plays), "the host played it");
     return true;
   }
   const char *reason = "is already queued";

@@ -334,6 +334,12 @@ static inline Tick play_beat_ends(const Play *play) {
   return ticks_after(play->began, play->span);
 }
 
+// explain.c. These do nothing unless the play is of the hindsight's subject.
+// `occasion` is a clause that stands in for its cue, or NULL.
+void play_remember_firing(const Sim *sim, const Play *play, const char *occasion);
+void play_remember_sequel(const Sim *sim, const Play *play, const Play *earlier);
+void play_remember_ending(const Sim *sim, const Play *play);
+
 // audience.c
 // The players who get what the speaker says in this play. Valid until the next call.
 const Entities *audience_find(Sim *sim, const Play *play, Entity speaker);

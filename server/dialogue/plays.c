@@ -228,6 +228,7 @@ void plays_remove(Plays *plays, const Play *play) {
 
 void play_retire(Sim *sim, Play *play, bool is_kept) {
   Entity self = play->firing.self;
+  play_remember_ending(sim, play);
   choices_withdraw(sim, play);
   play_release(sim, play);
   if (play_is_owned(sim, play))

@@ -85,17 +85,17 @@ static void use_file(Host *host, const char *path) {
   links_keep(host->server, host->recorder, host->options.log);
 }
 
-static void pass_to_worker(Host *host, ClientQuestion *question) {
+static void pass_to_worker(Host *host, ClientQuestion *question, bool is_stored) {
   const Sim *sim = host->session->sim;
   query_worker_ask(host->queries, question,
-                   (QueryContext){host->world, sim->state, sim->tick, host->session});
+                   (QueryContext){host->world, sim->state, sim->tick, host->session, is_stored});
 }
 
 static void release_questions(Host *host, uint64_t rounds) {
   while (host->early_questions.count && host->early_questions.items[0].round <= rounds) {
     ClientQuestion *question = host->early_questions.items[0].question;
     ARRAY_REMOVE(host->early_questions, 0);
-    pass_to_worker(host, question);
+    pass_to_worker(host, question, true);
   }
 }
 
@@ -157,10 +157,10 @@ static void ask(void *context, ClientQuestion *question) {
   if (question_needs_file(question) && !host->recorder) {
     error_set(&error, STATUS_BAD_INPUT, "that needs a recording, and this server runs with --no-record");
     server_answer(question, NULL, &error);
-  } else if (question_needs_file(question) && !disk_is_behind(host)) {
+  } else if (question_wants_file(question) && host->recorder && !disk_is_behind(host)) {
     ARRAY_PUSH(host->early_questions, (EarlyQuestion){question, recorder_hurry(host->recorder)});
   } else {
-    pass_to_worker(host, question);
+    pass_to_worker(host, question, false);
   }
 }
 

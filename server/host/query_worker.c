@@ -143,15 +143,19 @@ static bool is_about_now(const ClientQuestion *question) {
   return strcmp(question->what, "why") == 0 && !is_given(question, "tick");
 }
 
+bool question_wants_file(const ClientQuestion *question) {
+  return strcmp(question->what, "layer") != 0;
+}
+
 bool question_needs_file(const ClientQuestion *question) {
-  return strcmp(question->what, "layer") != 0 && (!is_about_now(question) || is_given(question, "field"));
+  return question_wants_file(question) && (!is_about_now(question) || is_given(question, "field"));
 }
 
 void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContext context) {
   Error error;
   if (strcmp(question->what, "layer") == 0) {
     answer_layer(question, context);
-  } else if (context.live && !question_needs_file(question)) {
+  } else if (context.live && !context.is_stored && !question_needs_file(question)) {
     const char *actor = json_string_value(json_object_get(question->arguments, "actor"));
     server_answer(question, inquiry_why_now(context.live, actor ? actor : "", &error), &error);
   } else if (worker->waiting.count >= MAX_WAITING) {

@@ -10,7 +10,8 @@ typedef struct QueryContext {
   const World *world; // NULL if the recorded world no longer loads
   const State *state;
   Tick tick;
-  Session *live; // NULL in a replay
+  Session *live;  // NULL in a replay
+  bool is_stored; // that tick is in the recording
 } QueryContext;
 
 QueryWorker *query_worker_new(uv_loop_t *loop, const char *path, int64_t session_number);
@@ -18,6 +19,8 @@ QueryWorker *query_worker_new(uv_loop_t *loop, const char *path, int64_t session
 void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContext context);
 // Whether the answer comes from the recording, so that a live session must first be flushed to disk.
 bool question_needs_file(const ClientQuestion *question);
+// Whether it does, or is better if it does: only simulating again tells `why` what led to the present.
+bool question_wants_file(const ClientQuestion *question);
 // Refuses the queued questions. The worker frees itself when the running one ends, so run the loop
 // afterwards.
 void query_worker_close(QueryWorker *worker);

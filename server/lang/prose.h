@@ -1,4 +1,4 @@
-// Fills in text for players, and explains conditions to authors.
+// Fills in text for players.
 #pragma once
 #include "server/lang/evaluate.h"
 
@@ -9,6 +9,3 @@ void template_render(Buffer *out, Scope *scope, Template template, uint32_t lang
 const char *const *prose_render(Arena *arena, Scope *scope, const Prose *prose);
 // Appends the entities that the text calls by name when it is filled in, in any language.
 void prose_list_names(Scope *scope, const Prose *prose, Entities *out);
-
-// Appends its source, and then the values that it reads: `mood.fear >= 40 (mood.fear is 10)`.
-void expr_explain(Buffer *out, Scope *scope, const Expr *expr);

@@ -119,6 +119,27 @@ PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, 
   return check;
 }
 
+const char *plan_flaw(Planner *planner, const PlanRequest *request, Steps steps, bool running,
+                      Factors *factors) {
+  const Grounder *grounder = &planner->grounder;
+  if (grounder->refusal)
+    return grounder->refusal;
+  arena_reset(&planner->results);
+  rewind_values(planner);
+  Valuation now = valuation_now(planner);
+  for (uint32_t step = 0; step < steps.count; step++) {
+    if (step && !term_value(&now, grounder->during))
+      return arena_format(&planner->results, "step %u would end the goal's `while`", step);
+    const Need *need = running && !step ? NULL : first_failing(planner, grounder->moves.items[step].needs);
+    if (need)
+      return planner_word_flaw(planner, request, steps, step, need, factors);
+    take_step(planner, step);
+  }
+  const Need *want = first_failing(planner, grounder->wants);
+  return want ? planner_word_flaw(planner, request, steps, steps.count, want, factors)
+              : "its steps no longer meet the goal";
+}
+
 // What goes wrong first if the step is left out and all others are taken regardless.
 static Purpose purpose_of(Planner *planner, const PlanRequest *request, uint32_t omitted) {
   const Grounder *grounder = &planner->grounder;
@@ -129,13 +150,13 @@ static Purpose purpose_of(Planner *planner, const PlanRequest *request, uint32_t
     const Need *need =
         first_failing(planner, step < count ? grounder->moves.items[step].needs : grounder->wants);
     if (need && step > omitted)
-      return (Purpose){need_text(planner, request, need), step};
+      return (Purpose){need_text(planner, request, need), step, need->source};
     if (step > omitted && step < count && !term_value(&now, grounder->during))
-      return (Purpose){"the goal's `while`", count};
+      return (Purpose){"the goal's `while`", count, NULL};
     if (step != omitted && step < count)
       take_step(planner, step);
   }
-  return (Purpose){"a lower cost", count};
+  return (Purpose){"a lower cost", count, NULL};
 }
 
 const Purpose *plan_purposes(Planner *planner, const PlanRequest *request, Steps steps) {
@@ -145,6 +166,6 @@ const Purpose *plan_purposes(Planner *planner, const PlanRequest *request, Steps
   for (uint32_t i = 0; i < steps.count; i++)
     purposes[i] = is_grounded && planner->grounder.effort < PURPOSE_EFFORT
                       ? purpose_of(planner, request, i)
-                      : (Purpose){"a part of it", steps.count};
+                      : (Purpose){"a part of it", steps.count, NULL};
   return purposes;
 }

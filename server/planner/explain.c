@@ -14,6 +14,12 @@ typedef struct Tracer {
   const Miss *miss; // the way to it that got furthest
 } Tracer;
 
+typedef struct TracedFact {
+  uint32_t fact;
+  uint32_t links; // that led to it
+} TracedFact;
+typedef ARRAY(TracedFact) TracedFacts;
+
 // Whether the step would have given its variable the value that the test asks for.
 static bool would_help(Tracer *tracer, const Miss *miss) {
   Grounder *grounder = &tracer->planner->grounder;
@@ -100,6 +106,21 @@ static uint32_t descend(Tracer *tracer, uint32_t fact) {
   return next;
 }
 
+// A circle is no cause if a step that was ruled out could have broken into it. This looks for one, at the
+// deepest test first, and cuts the chain there.
+static void look_for_way_in(Tracer *tracer, const TracedFacts *path) {
+  Planner *planner = tracer->planner;
+  for (uint32_t i = path->count; i-- > 0 && !tracer->miss;) {
+    const Fact *fact = &tracer->relaxed->facts.items[path->items[i].fact];
+    if (fact->type != FACT_TEST)
+      continue;
+    tracer->bottom = fact->term;
+    term_each_variable(planner->grounder.terms.all.items, fact->term, UP, note_miss, tracer);
+    if (tracer->miss)
+      planner->chain.count = path->items[i].links;
+  }
+}
+
 // Leaves the planner's chain empty if everything is within reach. Tells whether it ends in a circle.
 static bool trace(Planner *planner, const PlanRequest *request) {
   Tracer tracer = {.planner = planner};
@@ -116,11 +137,15 @@ static bool trace(Planner *planner, const PlanRequest *request) {
   if (!need)
     return false;
   ARRAY_PUSH(planner->chain, (UnmetNeed){NULL, grounder->goal_binding, UINT32_MAX, *need});
-  while (fact != FACT_ALWAYS && !tracer.visited[fact])
-    fact = descend(&tracer, fact);
+  TracedFacts path = {0};
+  for (; fact != FACT_ALWAYS && !tracer.visited[fact]; fact = descend(&tracer, fact))
+    ARRAY_PUSH(path, (TracedFact){fact, planner->chain.count});
+  if (fact != FACT_ALWAYS)
+    look_for_way_in(&tracer, &path);
+  ARRAY_FREE(path);
   if (tracer.miss)
     ARRAY_PUSH(planner->chain, tracer.miss->unmet);
-  return fact != FACT_ALWAYS;
+  return fact != FACT_ALWAYS && !tracer.miss;
 }
 
 // An actor whose search is `shallow` tries often, so it is not told more than what is at hand.
@@ -132,7 +157,7 @@ static const char *shallow_reason(Planner *planner, const PlanRequest *request) 
   arena_reset(&planner->results);
   buffer_add(&planner->text, "no line of steps leads nearer to ");
   if (unmet)
-    buffer_append(&planner->text, unmet->expr->source, unmet->expr->source_length);
+    quote_expr(&planner->text, &scope, unmet->expr);
   else
     buffer_add(&planner->text, goal->is.name);
   return planner_take_text(planner);

@@ -40,6 +40,7 @@ struct Planner {
   Search *search;
   Explorer *explorer; // NULL until it is needed
   UnmetNeeds chain;
+  Factors factors; // at the root of that
   ARRAY(Step) steps;
   Values values;
   Buffer text;

@@ -23,6 +23,7 @@ void planner_free(Planner *planner) {
   explorer_free(planner->explorer);
   relaxer_free(planner->relaxer);
   ARRAY_FREE(planner->chain);
+  factors_free(&planner->factors);
   grounder_free(&planner->grounder);
   query_free(&planner->query);
   ARRAY_FREE(planner->steps);

@@ -9,7 +9,8 @@
 // its own Planner. Results and the work charged depend only on the state and the request.
 #pragma once
 #include "proto/wire/pack.h"
-#include "server/lang/evaluate.h"
+#include "server/lang/factors.h"
+#include "server/lang/forecast.h"
 #include "server/world/world.h"
 
 // What is prepared once per world. It is never changed, so all workers share it.
@@ -38,6 +39,7 @@ typedef struct PlanRequest {
   SearchMode search;      // usually the goal's
   Steps set_aside;        // steps that the plan must not use; unused arguments are 0
   uint64_t limit;         // of work in all; 0 is PLAN_WORK_LIMIT
+  bool is_for_author;     // if there is no plan, the reason may take time that is not charged
 } PlanRequest;
 
 typedef enum PlanStatus {
@@ -64,6 +66,10 @@ typedef struct PlanResult {
   uint64_t work;      // spent by this call
   const char *reason; // without a plan: one line for `stuck`
   Chain chain;
+  // With a chain, the two parts of the reason: the facts at its root, and the need that they keep from being
+  // met.
+  const Factors *factors;
+  const char *impasse;
   bool is_barred; // one of its links is a way over the map
   Planning *planning;
 } PlanResult;
@@ -71,6 +77,15 @@ typedef struct PlanResult {
 // In a step that is only foreseen, an entity below 0 is one that an earlier step is to make.
 // This shows it as `new sword 1`, and any other value as show_value does.
 void plan_show_argument(Buffer *out, const State *state, ValueType type, Value value);
+// What it stands for: its kind, or else its name.
+static inline const char *parameter_noun(const Parameter *parameter) {
+  return parameter->type.base == TYPE_ENTITY ? parameter->type.kind->name : parameter->name;
+}
+
+// Appends `name(a, b)`.
+void plan_show_step(Buffer *out, const State *state, const Step *step);
+// Adds what the step expects and does.
+void plan_foresee(Forecast *forecast, Entity actor, const Step *step);
 
 // Makes ahead of time what this request shares with others of its goal, whatever the state, and gets
 // memory ready. Optional.
@@ -101,10 +116,16 @@ typedef struct PlanCheck {
 // other steps can work on. `reads` (which may be NULL) gets the topics that the answer relies on.
 PlanCheck plan_check(Planner *planner, const PlanRequest *request, Steps steps, bool running, Reads *reads);
 
+// Right after plan_check has found these steps not valid: the first that cannot be taken and its need, as in
+// `step 2, cook, needs fire`, with the factors of that moment. It lasts until this Planner is next used.
+const char *plan_flaw(Planner *planner, const PlanRequest *request, Steps steps, bool running,
+                      Factors *factors);
+
 // What a step is for: the first later need, or part of the goal, that it helps to meet.
 typedef struct Purpose {
   const char *need;   // as its author wrote it
   uint32_t needed_by; // the index of a step, or the number of steps for the goal
+  const Expr *source; // of the need; NULL if the author did not write it
 } Purpose;
 
 // One for each step. They last until this Planner is next used.

@@ -32,6 +32,7 @@ Inquiry *inquiry_open(const char *path, int64_t number, Error *error) {
 void inquiry_close(Inquiry *inquiry) {
   if (!inquiry)
     return;
+  follower_stop(&inquiry->follower, inquiry->rerun);
   rerun_free(inquiry->rerun);
   replay_free(inquiry->replay);
   database_close(inquiry->recording.database);
@@ -63,6 +64,7 @@ static Query read_query(const Recording *recording, const json_t *arguments) {
       .event = string_argument(arguments, "event"),
       .language = string_argument(arguments, "language"),
       .tick = number_argument(arguments, "tick", recording->last),
+      .is_about_now = !json_is_integer(json_object_get(arguments, "tick")),
       .from = GREATER(from, recording->first),
       .to = LESSER(to, recording->last),
       .limit = (uint32_t)LESSER(GREATER(limit, 1), MAX_LIMIT),

@@ -10,6 +10,7 @@ typedef struct Aggregates Aggregates;
 typedef struct Dialogues Dialogues;
 typedef struct Drifts Drifts;
 typedef struct EffectScratch EffectScratch;
+typedef struct Hindsight Hindsight;
 typedef struct Perception Perception;
 typedef struct Presence Presence;
 typedef struct Referrers Referrers;
@@ -36,6 +37,7 @@ typedef struct Sim {
   Entity *named;  // by index in world->entities; NONE once removed
   uint32_t draws; // lists of effects applied this tick, so that each draws other random numbers
   Cause cause;
+  Hindsight *hindsight; // NULL unless `why` is simulating this again
   View truth;
   const System *everyone; // see system.h
   Workers *workers;

@@ -77,6 +77,12 @@ void space_set_idle(Sim *sim, Entity actor, bool idle);
 // A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.
 Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
 
+// For authors. If something keeps the walker from the direct way, this appends a clause that says what, and
+// returns what the walker does about it, such as `takes a detour on its way to`. Else NULL.
+const char *space_explain_walk(Buffer *cause, const Sim *sim, Entity actor);
+// For one whose kind roams: appends where to, such as `roams to the highest tile.enemy`.
+void space_explain_roaming(Buffer *out, const Sim *sim, Entity actor);
+
 // Work done since space_new, for metrics and benchmarks.
 typedef struct SpaceCounts {
   uint64_t steps;

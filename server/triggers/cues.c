@@ -28,6 +28,15 @@ static bool outbids(const Bid *a, const Bid *b) {
   return a->conditions != b->conditions ? a->conditions > b->conditions : a->last_turn < b->last_turn;
 }
 
+static void remember_contest(const Sim *sim, const Bid *bid, const Bid *best) {
+  const Bid *winner = outbids(bid, best) ? bid : best;
+  const char *advantage = bid->priority != best->priority       ? "a higher priority"
+                          : bid->conditions != best->conditions ? "more conditions"
+                          : bid->last_turn != best->last_turn   ? "waited longer for its turn"
+                                                                : "been written first";
+  triggers_remember_defeat(sim, &(winner == bid ? best : bid)->firing, &winner->firing, advantage);
+}
+
 static void make_bid(Matching *matching, const Firing *firing) {
   const Dialogue *dialogue = firing->reaction->dialogue;
   Bid bid = {.firing = *firing};
@@ -38,6 +47,8 @@ static void make_bid(Matching *matching, const Firing *firing) {
   bid.last_turn = notes_get(notes, note_heading(firing->reaction, NOTE_LAST_TURN), 0);
   EACH(condition, dialogue->trigger.when)
     bid.conditions += count_conjuncts(condition->expr);
+  if (matching->best.firing.reaction && hindsight_follows(matching->sim, firing->self))
+    remember_contest(matching->sim, &bid, &matching->best);
   if (!matching->best.firing.reaction || outbids(&bid, &matching->best))
     matching->best = bid;
 }
@@ -54,6 +65,8 @@ static void match_binding(Scope *scope, void *context) {
 static void match(Matching *matching, const Firing *prompted) {
   if (!state_record(matching->sim->state, prompted->self))
     return;
+  if (hindsight_follows(matching->sim, prompted->self))
+    triggers_remember_cue(matching->sim, prompted);
   Scope scope = firing_scope(matching->sim, prompted);
   matching->reaction = prompted->reaction;
   matches_each(&scope, prompted->reaction, match_binding, matching);
@@ -182,6 +195,9 @@ static void cue_witnesses(Sim *sim, Cue cue, Entity actor, const Step *step, con
   if (step)
     memcpy(given, step->arguments, sizeof step->arguments);
   given[step ? step->action->is.parameters.count : 0] = actor;
+  if (sim->hindsight)
+    triggers_remember_unseen(sim, reactions_to(&sim->triggers->reactions, cue, step ? step->action : NULL),
+                             given, witnesses);
   EACH(witness, *witnesses)
     if (*witness != actor)
       triggers_cue(sim, cue, step ? step->action : NULL, *witness, given);

@@ -86,6 +86,8 @@ static void carry_out(Sim *sim, const Firing *firing) {
   if (definition->parameters.count)
     details[1] = bindings_detail(sim, definition->parameters, firing->arguments);
   events_add(&sim->events, EVENT_RULE, firing->self, details, definition->parameters.count ? 2 : 1);
+  if (hindsight_follows(sim, firing->self))
+    triggers_remember_firing(sim, firing, NULL);
   once_spend(sim, firing);
   if (rule->effects.count) {
     Scope scope = firing_scope(sim, firing);

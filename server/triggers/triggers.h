@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/sim/earlier.h"
+#include "server/triggers/explain.h"
 #include "server/triggers/first_names.h"
 #include "server/triggers/labels.h"
 #include "server/triggers/notes.h"

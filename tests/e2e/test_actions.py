@@ -77,7 +77,7 @@ def test_a_need_that_breaks_midway_fails_the_step_then_and_changes_nothing():
     session = play("0 ann forge\n10 host set yard.lit = false\n11 host set yard.lit = true")
     [failure] = session.find("fail", action="forge")
     assert failure["tick"] == 10
-    assert "self.at.lit" in failure["reason"]
+    assert failure["reason"] == "It needs ann.at.lit (yard.lit is false)."
     assert session.find("ack", tick=10, ok=False, error="It is too dark.")
     assert session.entities["ann"]["made"] == 0
 

@@ -150,7 +150,7 @@ def test_a_bite_fails_if_its_prey_has_got_away_and_is_tried_again_at_once():
 def test_a_need_on_the_distance_that_the_walk_does_not_meet_is_a_failure():
     session = run(HUNT % (8, 'reach: 5, needs: "distance(self, prey) <= 2"'), 100)
     assert (
-        "It needs distance(self, prey) <= 2" in session.find("fail")[0]["reason"]
+        "It needs distance(rex, bo) <= 2" in session.find("fail")[0]["reason"]
         and len(session.find("fail")) < 4
     )
 
@@ -335,7 +335,7 @@ def test_a_sentry_is_dealt_with():
         (["b.#.W"], OPEN, "draw needs a way to well"),
         (["b.R.W"], OPEN, "draw needs rock_1 out of the way"),
         (["b.D.W"], DRAW, "draw needs door_1 out of the way"),
-        (["b.L.W"], OPEN, "open(door_1) needs not d.locked"),
+        (["b.L.W"], OPEN, "open(door_1) needs not door_1.locked"),
     ],
 )
 def test_having_no_way_is_being_stuck_for_that_reason(rows, actions, reason):
@@ -433,7 +433,7 @@ def test_one_who_works_without_a_break_does_not_starve_the_next():
 def test_one_who_finds_every_vein_taken_says_so():
     world = mine(["m.....mV", ".......E"]).replace("takes: 1s", "takes: 60s")
     session = run(world.replace("do: dig", "do: dig, when: world.tick > 20 or self = miner_2"), 100)
-    assert session.find("stuck")[0]["reason"].endswith("nearest vein, and none is free")
+    assert session.find("stuck")[0]["reason"] == "no vein is free, and dig needs some vein"
 
 
 def test_one_who_makes_way_finishes_its_work_and_holds_nobody_up():

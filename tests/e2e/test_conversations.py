@@ -362,4 +362,4 @@ def test_why_says_whose_set_it_read():
         "bo: {kind: person,", "bo: {kind: person, knows: [theft],"
     )
     record(write_world(world + "  d: {for: ada, when: plot in bo.knows or n > 0, lines: [a]}"), 1)
-    assert "bo.knows is [theft]" in troupe("why", Path("test.db"), "ada").stdout
+    assert "plot is not in bo.knows" in troupe("why", Path("test.db"), "ada").stdout

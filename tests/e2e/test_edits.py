@@ -64,7 +64,15 @@ def test_a_plain_fork_starts_from_that_very_state(name):
         (0, 500, None),
         (321, 321, 1),
     ]
-    assert answer("why", "test.db", "ann") == answer("why", "test.db", "ann", "--session", 1, "--at", 321)
+    # Only the parent knows what led to that moment.
+    fork, parent = (
+        answer("why", "test.db", "ann"),
+        answer("why", "test.db", "ann", "--session", 1, "--at", 321),
+    )
+    assert [fork["plan"], *(line.split()[:2] for line in fork["dialogue"])] == [
+        parent["plan"],
+        *(line.split()[:2] for line in parent["dialogue"]),
+    ]
     troupe("replay", "test.db", "--verify")
 
 

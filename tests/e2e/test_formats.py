@@ -15,7 +15,7 @@ from servers import Server
 GOLDEN = ROOT / "tests" / "golden" / "recordings"
 STORED = sorted(GOLDEN.glob("*.db"))
 PRESENT = [(len(STORED),)]
-ONLY_IN_REPLAY = {"goal", "met", "dropped", "start", "done", "fail", "stop", "rule"}
+ONLY_IN_REPLAY = {"goal", "met", "dropped", "replan", "start", "done", "fail", "stop", "rule"}
 
 
 def copy_as_after_a_crash(stored):

@@ -169,4 +169,4 @@ def test_an_explanation_shows_seconds_and_coordinates_as_they_are_read():
         stdin="200 host expect world.seconds = ann.home.x\n",
         status=1,
     )
-    assert "(world.seconds is 10, ann.home.x is 5)" in failed.stderr
+    assert "(world.seconds is 10 and ann.home.x is 5)" in failed.stderr

@@ -102,7 +102,7 @@ def without(town, name, **fields):
     [
         (without(towns.remote(300), "bakery0", loaves=0), "p0_0", "buy needs at.loaves > 0"),
         (without(towns.locks(20), "shed_key0", at="pantry0"), "p0", "buy needs at.loaves > 0"),
-        (without(towns.post(300), "parcel0", at="junk0_1"), "p0", "take(parcel0) needs t.at = at"),
+        (without(towns.post(300), "parcel0", at="junk0_1"), "p0", "take(parcel0) needs parcel0.at = at"),
     ],
     ids=["sold_out", "key_locked_in", "out_of_reach"],
 )
@@ -117,7 +117,7 @@ def test_a_room_behind_a_locked_one_names_the_lock():
     towns.annex(all, "study", "porch")
     walk = towns.WALK | {"needs": ["to in at.exits", "not to.locked"]}
     assert (
-        "walk(porch) needs not to.locked"
+        "walk(porch) needs not porch.locked"
         in plan(towns.town({"walk": walk}, all, "at = study"), "p", status=1)["reason"]
     )
 

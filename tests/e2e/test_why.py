@@ -41,7 +41,7 @@ def test_goals_and_plan_at_any_moment():
     stuck = answer("why", "test.db", "ada", "--at", 100)["goals"][0]
     assert stuck["state"] == "stuck"
     text = troupe("why", "test.db", "Ada", "--at", 100).stdout
-    assert stuck["text"] in text
+    assert stuck["reason"] in text
     assert "coax_crossly" in troupe("why", "test.db", "greta").stdout
 
 

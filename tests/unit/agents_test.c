@@ -390,7 +390,8 @@ static void explanations_give_causes_with_values(void **unused) {
   session_run(session, 1);
   assert_true(goal_says(session, "ned", "shelter", "state", "stuck"));
   assert_true(goal_says(session, "ned", "shelter", "text", "world.key"));
-  assert_true(goal_says(session, "ned", "flee", "text", "fear >= 40 (fear is 10)"));
+  assert_true(goal_says(session, "ned", "flee", "reason",
+                        "Because ned.fear is 10, flee cannot begin: it needs fear >= 40."));
   session_command(session, "host", "set world.key = true");
   session_command(session, "host", "set ned.fear = 50");
   assert_true(goal_says(session, "ned", "flee", "text", "shelter is more urgent"));

@@ -250,17 +250,15 @@ static void why_gives_each_condition_or_what_is_waited_for(void **state) {
   rehearsal_run_to(&r, 15);
   Buffer text = {0};
   dialogue_explain(r.session->sim, state_find(r.session->sim->state, "ada"), &text);
-  assert_string_equal(
-      text.data,
-      "lesson waits after line 1 of 2 for its `until`: n > 4 (n is 0) does not hold.\n"
-      "long is playing line 1 of 2.\n"
-      "next is queued, with priority 0, behind long, which ada is in.\n"
-      "said has played once, and fires only once.\n"
-      "later has not played. It fires when its conditions turn true: "
-      "n >= 3 (n is 0) does not hold; befores = 0 (befores is 0) holds.\n"
-      "shoo cannot fire: nothing fits its parameters.\n"
-      "visit(hall) has not played. It fires when its conditions turn true: r.hidden does not hold.\n"
-      "visit(yard) has not played. It fires when its conditions turn true: r.hidden does not hold.\n");
+  assert_string_equal(text.data,
+                      "lesson waits after line 1 of 2 until n > 4, but ada.n is 0.\n"
+                      "long is playing line 1 of 2.\n"
+                      "next is queued, with priority 0, behind long, which ada is in.\n"
+                      "said has played once: it fires only once.\n"
+                      "later has not played: ada.n is 0, and it needs n >= 3.\n"
+                      "shoo cannot fire: nothing fits its parameters.\n"
+                      "visit(hall) has not played: hall.hidden is false, and it needs hall.hidden.\n"
+                      "visit(yard) has not played: yard.hidden is false, and it needs yard.hidden.\n");
   buffer_free(&text);
   rehearsal_free(&r);
 }

@@ -39,7 +39,7 @@ static void assert_same_tick(const Trial *trial, Session *straight, Session *twi
   Frame expected = session_tick(straight, crowd->commands.items, crowd->commands.count);
   Frame actual = session_tick(twin, crowd->commands.items, crowd->commands.count);
   Difference difference = {0};
-  if (events_differ(&expected, &actual, &difference) ||
+  if (events_differ(&expected, &actual, false, &difference) ||
       (expected.state->hash != actual.state->hash &&
        states_differ(expected.state, actual.state, &difference)))
     fail_msg("seed %llu, stopping 1 in %d, reloads %d: at tick %d, %s is %s, but after restoring %s",

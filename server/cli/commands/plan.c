@@ -206,22 +206,12 @@ static void print_line(Buffer *line) {
   buffer_truncate(line, 0);
 }
 
-static void show_step(Buffer *out, const Sim *sim, const Step *step) {
-  Parameters parameters = step->action->is.parameters;
-  buffer_add(out, step->action->is.name);
-  for (uint32_t i = 0; i < parameters.count; i++) {
-    buffer_add(out, i ? ", " : "(");
-    plan_show_argument(out, sim->state, parameters.items[i].type.base, step->arguments[i]);
-  }
-  buffer_add(out, parameters.count ? ")" : "");
-}
-
 static void print_steps(const PlanCommand *command, Steps steps, const Purpose *purposes, Buffer *line) {
   size_t column = 0;
   for (int printing = 0; printing <= 1; printing++)
     for (uint32_t i = 0; i < steps.count; i++) {
       buffer_format(line, "%3u. ", i + 1);
-      show_step(line, command->sim, &steps.items[i]);
+      plan_show_step(line, command->sim->state, &steps.items[i]);
       column = GREATER(column, line->size);
       buffer_format(line, "%*s  for ", (int)(column - line->size), "");
       if (purposes[i].needed_by < steps.count)
@@ -277,6 +267,7 @@ static bool find_plan(PlanCommand *command, Error *error) {
   double start = microseconds();
   Domain *domain = domain_new(command->sim->world);
   command->planner = planner_new(domain);
+  command->request.is_for_author = true;
   plan_prepare(command->planner, &command->request);
   double prepared = microseconds();
   command->result = plan_begin(command->planner, &command->request, UINT64_MAX, NULL);

@@ -17,7 +17,8 @@ static void print_answer(const Invocation *invocation, const json_t *answer) {
     json_print_line(json_incref(report));
     return;
   }
-  json_t *lines = lines_json(json_string_value(json_object_get(answer, "text")));
+  const char *key = option_given(invocation, "chain") ? "text_with_chains" : "text";
+  json_t *lines = lines_json(json_string_value(json_object_get(answer, key)));
   Buffer shown = {0};
   for (size_t index = 0; index < json_array_size(lines); index++) {
     unicode_printable(&shown, json_string_value(json_array_get(lines, index)));
@@ -31,7 +32,8 @@ static void print_answer(const Invocation *invocation, const json_t *answer) {
 static json_t *await_answer(TroupeClient *client, Error *error) {
   for (const TroupeEvent *event; (event = troupe_wait(client, PATIENCE_MS));) {
     if (event->type == TROUPE_WHY && event->ok)
-      return json_pack("{ssso?}", "text", event->text, "report",
+      return json_pack("{ssssso?}", "text", event->text, "text_with_chains",
+                       troupe_event_string(event, "text_with_chains"), "report",
                        json_loads(troupe_event_json(event, "report"), 0, NULL));
     if (event->type == TROUPE_WHY || event->type == TROUPE_ENDED) {
       bool users_fault = event->type == TROUPE_WHY || troupe_status(client)->refused;
@@ -95,9 +97,10 @@ static bool run(const Invocation *invocation, Error *error) {
 const Program why_program = {
     .name = "troupe why",
     .arguments = "DB|URL ACTOR",
-    .summary = "Explains an actor's goals, plan and dialogue, from a file or through a host's link.",
+    .summary = "Explains an actor's goals, plan, dialogue and rules, from a file or through a host's link.",
     .example = "troupe why troupe.db ada --at 400",
     .options = (const Option[]){{"at", "TICK", "the moment (default: the last, or the present)"},
+                                {"chain", NULL, "also give the chain behind each reason"},
                                 {"field", "FIELD", "say instead who last changed this field, and when"},
                                 SESSION_OPTION,
                                 THREADS_OPTION,

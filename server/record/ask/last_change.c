@@ -113,7 +113,7 @@ static bool tell_finding(Inquiry *inquiry, const ChangeSearch *search, json_t *c
     return true;
   }
   buffer_format(text, "It last changed at tick %d, %s.", search->tick, buffer_string(&search->how));
-  if (find_cause(inquiry->rerun, search->tick, search->ref, change, text, error))
+  if (find_cause(inquiry, search->tick, search->ref, change, text, error))
     return true;
   buffer_format(text, " Who did it cannot be told, as this engine does not do what the recorded one did: %s.",
                 error->message);

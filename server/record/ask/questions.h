@@ -1,5 +1,6 @@
 // What the questions of inquiry.h share.
 #pragma once
+#include "server/record/ask/follower.h"
 #include "server/record/file/touched.h"
 #include "server/record/inquiry.h"
 #include "server/record/read/cells.h"
@@ -9,6 +10,7 @@ struct Inquiry {
   Recording recording;
   Replay *replay;
   Rerun *rerun;
+  Follower follower;
 };
 
 // A question's arguments, checked. Strings that were left out are NULL.
@@ -19,6 +21,7 @@ typedef struct Query {
   const char *event;
   const char *language;
   Tick tick;
+  bool is_about_now; // it named no tick
   Tick from;
   Tick to;
   uint32_t limit;
@@ -28,6 +31,9 @@ json_t *answer_why(Inquiry *inquiry, const Query *query, Error *error);
 json_t *answer_history(Inquiry *inquiry, const Query *query, Error *error);
 json_t *answer_search(Inquiry *inquiry, const Query *query, Error *error);
 json_t *answer_timeline(Inquiry *inquiry, const Query *query, Error *error);
+// The report on an actor, as lines for a terminal that are not yet escaped.
+json_t *report_lines(const json_t *report, bool has_chains);
+
 // Who last changed the field of an entity of the replay's state, and when. Moves the replay.
 json_t *explain_last_change(Inquiry *inquiry, FieldRef ref, Error *error);
 

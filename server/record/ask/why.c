@@ -8,44 +8,68 @@
 #include "server/record/listing.h"
 #include "server/session/save.h"
 
-enum { RECORDED_EVENTS_SHOWN = 10, EVENTS_SEARCHED_FOR_REMOVAL = 200000 };
+#include "server/triggers/triggers.h"
+
+enum {
+  RECORDED_EVENTS_SHOWN = 10,
+  EVENTS_SEARCHED_FOR_REMOVAL = 200000,
+  LEAST_PAST = 60 * TICKS_PER_SECOND,
+  LEAST_SHARE_OF_INTERVAL = 4,
+};
 
 static void add_line(json_t *report, json_t *line) {
   json_array_append_new(json_object_get(report, "lines"), line);
 }
 
-static json_t *explain_session(Session *session, Entity actor) {
-  json_t *report = agents_explain(session->sim->agents, actor);
+static json_t *sentences_json(const Sim *sim, Entity actor, void (*explain)(const Sim *, Entity, Buffer *)) {
   Buffer lines = {0};
-  dialogue_explain(session->sim, actor, &lines);
-  json_t *dialogue = lines_json(buffer_string(&lines));
+  explain(sim, actor, &lines);
+  json_t *sentences = lines_json(buffer_string(&lines));
   buffer_free(&lines);
-  if (json_array_size(dialogue))
-    add_line(report, json_string("Dialogue:"));
-  for (size_t index = 0; index < json_array_size(dialogue); index++)
-    add_line(report, json_sprintf("  %s", json_string_value(json_array_get(dialogue, index))));
-  json_object_update_new(
-      report, json_pack("{sisosb}", "tick", session->sim->tick, "dialogue", dialogue, "explained", true));
+  return sentences;
+}
+
+static json_t *explain_session(Session *session, Entity actor) {
+  const Sim *sim = session->sim;
+  json_t *report = agents_explain(sim->agents, actor);
+  json_object_update_new(report,
+                         json_pack("{sisososb}", "tick", sim->tick, "dialogue",
+                                   sentences_json(sim, actor, dialogue_explain), "rules",
+                                   sentences_json(sim, actor, triggers_explain_rules), "explained", true));
+  json_object_set_new(report, "lines", report_lines(report, false));
   return report;
 }
 
-// Releases the report.
-static json_t *answer_with(json_t *report) {
+static json_t *text_json(const json_t *report, const json_t *lines) {
   Buffer text = {0};
   buffer_format(&text, "At tick %lld:\n", json_integer_value(json_object_get(report, "tick")));
-  const json_t *lines = json_object_get(report, "lines");
   for (size_t index = 0; index < json_array_size(lines); index++) {
     unicode_printable(&text, json_string_value(json_array_get(lines, index)));
     buffer_add(&text, "\n");
   }
-  json_t *answer = json_pack("{ssso}", "text", text.data, "report", report);
+  json_t *json = json_string(text.data);
   buffer_free(&text);
+  return json;
+}
+
+// Releases the report. `warning`, which may be NULL, is a last line.
+static json_t *answer_with(json_t *report, json_t *warning) {
+  json_t *lines = json_object_get(report, "lines");
+  bool has_chains = json_is_true(json_object_get(report, "explained"));
+  json_t *long_lines = has_chains ? report_lines(report, true) : json_copy(lines);
+  if (warning) {
+    json_array_append(lines, warning);
+    json_array_append_new(long_lines, warning);
+  }
+  json_t *answer = json_pack("{sososo}", "text", text_json(report, lines), "text_with_chains",
+                             text_json(report, long_lines), "report", report);
+  json_decref(long_lines);
   return answer;
 }
 
 json_t *inquiry_why_now(Session *session, const char *actor, Error *error) {
   const Record *record = actor_named(session->sim->state, session->sim->tick, actor, error);
-  return record ? answer_with(explain_session(session, record->id)) : NULL;
+  return record ? answer_with(explain_session(session, record->id), NULL) : NULL;
 }
 
 static const Record *seek_actor(Replay *replay, const Query *query, Error *error) {
@@ -61,8 +85,8 @@ static json_t *explain_recorded(Inquiry *inquiry, const Query *query, const char
   if (!actor)
     return NULL;
   Entity id = actor->id;
-  json_t *report = json_pack("{sssisbs[]s[]s[]s[]}", "actor", actor->name, "tick", query->tick, "explained",
-                             false, "goals", "plan", "dialogue", "lines");
+  json_t *report = json_pack("{sssisbs[]s[]s[]s[]s[]}", "actor", actor->name, "tick", query->tick,
+                             "explained", false, "goals", "plan", "dialogue", "rules", "lines");
   json_t *events = json_array();
   Buffer line = {0};
   bool playing = replay_load(replay, replay->keyframe, error);
@@ -82,6 +106,7 @@ static json_t *explain_recorded(Inquiry *inquiry, const Query *query, const char
            json_sprintf("Goals, plans and dialogue cannot be explained, as this engine does not do what "
                         "the recorded one did: %s.",
                         obstacle));
+  json_object_set(report, "reason", json_array_get(json_object_get(report, "lines"), 0));
   if (json_array_size(events))
     add_line(report, json_string("The last recorded events:"));
   json_array_extend(json_object_get(report, "lines"), events);
@@ -89,25 +114,42 @@ static json_t *explain_recorded(Inquiry *inquiry, const Query *query, const char
   return report;
 }
 
-static json_t *explain_past(Inquiry *inquiry, const Query *query, Error *error) {
+// A cause may lie just before the nearest keyframe. Then the one before is taken, which adds at most a
+// quarter to the longest time that an answer takes.
+static Keyframe keyframe_to_follow_from(const Recording *recording, const Query *query) {
+  Keyframe nearest = keyframe_leading_to(recording, query->tick);
+  Keyframe latest = keyframe_up_to(recording, query->tick);
+  if (query->is_about_now && latest.segment > nearest.segment) // the world was edited after the last tick
+    return latest;
+  Keyframe earlier = keyframe_leading_to(recording, nearest.tick);
+  int64_t wanted = LESSER(LEAST_PAST, ((int64_t)nearest.tick - earlier.tick) / LEAST_SHARE_OF_INTERVAL);
+  return earlier.segment == nearest.segment && query->tick - nearest.tick <= wanted ? earlier : nearest;
+}
+
+static json_t *answer_about_actor(Inquiry *inquiry, const Query *query, Error *error) {
   Rerun *rerun = inquiry->rerun;
-  Keyframe keyframe = keyframe_leading_to(&inquiry->recording, query->tick);
-  if (!rerun_reach(rerun, keyframe, query->tick, error)) {
+  Keyframe keyframe = keyframe_to_follow_from(&inquiry->recording, query);
+  if (!follower_reach(&inquiry->follower, rerun, keyframe, query->tick, query->actor, error)) {
     Error obstacle = *error;
-    return obstacle.status == STATUS_NO ? explain_recorded(inquiry, query, obstacle.message, error) : NULL;
+    json_t *report =
+        obstacle.status == STATUS_NO ? explain_recorded(inquiry, query, obstacle.message, error) : NULL;
+    return report ? answer_with(report, NULL) : NULL;
   }
   const Record *actor = actor_named(rerun->session->sim->state, query->tick, query->actor, error);
-  json_t *report = actor ? explain_session(rerun->session, actor->id) : NULL;
-  if (report && keyframe.engine != ENGINE_VERSION)
-    add_line(report,
-             json_sprintf("Engine %lld recorded this. Engine %d gives the same state and events from tick %d "
-                          "to here, but the goals and plans are its own, and may not be the ones held then.",
-                          (long long)keyframe.engine, ENGINE_VERSION, GREATER(keyframe.tick, 0)));
-  return report;
+  if (!actor)
+    return NULL;
+  json_t *warning = NULL;
+  if (keyframe.engine != ENGINE_VERSION)
+    warning =
+        json_sprintf("Engine %lld recorded this. Engine %d gives the same state and events from tick %d "
+                     "to here, but the goals and plans are its own, and may not be the ones held then.",
+                     (long long)keyframe.engine, ENGINE_VERSION, GREATER(keyframe.tick, 0));
+  return answer_with(explain_session(rerun->session, actor->id), warning);
 }
 
 // Derived fields and groups have no history of their own, and only the world knows of them.
 static void mention_derived(Inquiry *inquiry, const Record *actor, const char *name, Error *error) {
+  follower_stop(&inquiry->follower, inquiry->rerun);
   if (!rerun_load_world(inquiry->rerun, inquiry->replay->keyframe.segment, &(Error){0}))
     return;
   const World *world = inquiry->rerun->world;
@@ -154,7 +196,7 @@ static bool read_field_ref(Inquiry *inquiry, const Record *actor, const char *ty
   return ref->key;
 }
 
-static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error) {
+static json_t *answer_about_field(Inquiry *inquiry, const Query *query, Error *error) {
   Replay *replay = inquiry->replay;
   const Record *actor = seek_actor(replay, query, error);
   if (!actor)
@@ -172,7 +214,7 @@ static json_t *explain_field(Inquiry *inquiry, const Query *query, Error *error)
   }
   json_object_set_new(report, "lines", json_pack("[O]", json_object_get(change, "text")));
   json_object_set_new(report, "change", change);
-  return report;
+  return answer_with(report, NULL);
 }
 
 // Says so if the actor is missing because it was removed.
@@ -192,9 +234,9 @@ static void mention_removal(const Recording *recording, const Query *query, Erro
 json_t *answer_why(Inquiry *inquiry, const Query *query, Error *error) {
   if (!recording_has_tick(&inquiry->recording, query->tick, error))
     return NULL;
-  json_t *report = (query->field ? explain_field : explain_past)(inquiry, query, error);
-  if (report)
-    return answer_with(report);
+  json_t *answer = (query->field ? answer_about_field : answer_about_actor)(inquiry, query, error);
+  if (answer)
+    return answer;
   const State *state = (query->field ? inquiry->replay : inquiry->rerun->replay)->state;
   if (state && !state_find(state, query->actor))
     mention_removal(&inquiry->recording, query, error);

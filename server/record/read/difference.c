@@ -83,7 +83,7 @@ static void number_choices(json_t *choices) {
       json_object_set_new(json_array_get(choices, i), "number", json_integer((json_int_t)i + 1));
 }
 
-static void show_event(Buffer *out, const Frame *frame, uint32_t index) {
+static void show_event(Buffer *out, const Frame *frame, uint32_t index, bool without_reason) {
   if (index >= frame->events->all.count) {
     buffer_add(out, "absent");
     return;
@@ -91,6 +91,8 @@ static void show_event(Buffer *out, const Frame *frame, uint32_t index) {
   const Event *event = &frame->events->all.items[index];
   json_t *json = event_json(event, frame->state, frame->tick, 0);
   json_object_del(json, "tick");
+  if (without_reason && (event->type == EVENT_STUCK || event->type == EVENT_FAIL))
+    json_object_del(json, "reason");
   number_choices(json_object_get(json, "choices"));
   json_append(out, json);
   EACH(listener, event->listeners) {
@@ -99,14 +101,22 @@ static void show_event(Buffer *out, const Frame *frame, uint32_t index) {
   }
 }
 
-bool events_differ(const Frame *recorded, const Frame *simulated, Difference *out) {
-  for (uint32_t index = 0; index < GREATER(recorded->events->all.count, simulated->events->all.count);
-       index++) {
+static uint32_t past_replans(const Frame *frame, uint32_t index) {
+  while (index < frame->events->all.count && frame->events->all.items[index].type == EVENT_REPLAN)
+    index++;
+  return index;
+}
+
+bool events_differ(const Frame *recorded, const Frame *simulated, bool of_two_engines, Difference *out) {
+  for (uint32_t then = 0, now = 0; then < recorded->events->all.count || now < simulated->events->all.count;
+       then++, now++) {
+    then = of_two_engines ? past_replans(recorded, then) : then;
+    now = of_two_engines ? past_replans(simulated, now) : now;
     clear(out);
-    show_event(&out->recorded, recorded, index);
-    show_event(&out->simulated, simulated, index);
+    show_event(&out->recorded, recorded, then, of_two_engines);
+    show_event(&out->simulated, simulated, now, of_two_engines);
     if (sides_differ(out)) {
-      buffer_format(&out->field, "event %u", index + 1);
+      buffer_format(&out->field, "event %u", then + 1);
       return true;
     }
   }

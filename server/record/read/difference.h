@@ -12,5 +12,6 @@ typedef struct Difference {
 
 // These match by name, and give false if they find none.
 bool states_differ(const State *recorded, const State *simulated, Difference *out);
-bool events_differ(const Frame *recorded, const Frame *simulated, Difference *out);
+// Engines may explain the same events in other words, so between two, `reason` and `replan` do not count.
+bool events_differ(const Frame *recorded, const Frame *simulated, bool of_two_engines, Difference *out);
 void difference_free(Difference *difference);

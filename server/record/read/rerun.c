@@ -71,7 +71,8 @@ static bool check_events(Rerun *rerun, const Frame *frame, Error *error) {
       (!bytes.left || memcmp(bytes.at, rerun->scratch.data, bytes.left) == 0))
     return true;
   return replay_read_events(rerun->replay, error) &&
-         (!events_differ(&rerun->replay->frame, frame, &rerun->difference) ||
+         (!events_differ(&rerun->replay->frame, frame, rerun->replay->keyframe.engine != ENGINE_VERSION,
+                         &rerun->difference) ||
           fail_at_difference(rerun, error));
 }
 

@@ -46,8 +46,9 @@ static json_t *log_outcome(Database *database, int64_t session, Tick tick, const
 }
 
 bool always_logged(EventType type) {
-  return type != EVENT_GOAL && type != EVENT_MET && type != EVENT_DROPPED && type != EVENT_START &&
-         type != EVENT_DONE && type != EVENT_FAIL && type != EVENT_STOP && type != EVENT_RULE;
+  return type != EVENT_GOAL && type != EVENT_MET && type != EVENT_DROPPED && type != EVENT_REPLAN &&
+         type != EVENT_START && type != EVENT_DONE && type != EVENT_FAIL && type != EVENT_STOP &&
+         type != EVENT_RULE;
 }
 
 bool is_logged(const Event *event, const Sim *sim) {

@@ -2,7 +2,7 @@
 #include "proto/base/spelling.h"
 #include "server/dialogue/dialogue.h"
 #include "server/effects/effects.h"
-#include "server/lang/prose.h"
+#include "server/lang/factors.h"
 #include "server/session/commands/turn.h"
 #include "server/world/typed.h"
 

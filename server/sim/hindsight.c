@@ -1,0 +1,95 @@
+#include "server/sim/hindsight.h"
+
+#include "server/lang/forecast.h"
+
+void hindsight_free(Hindsight *hindsight) {
+  if (!hindsight)
+    return;
+  EACH(recollection, hindsight->recollections)
+    free(recollection->text);
+  map_free(&hindsight->writes_by_cell);
+  ARRAY_FREE(hindsight->writes);
+  map_free(&hindsight->recollections_by_key);
+  ARRAY_FREE(hindsight->recollections);
+  map_free(&hindsight->names_by_entity);
+  ARRAY_FREE(hindsight->names);
+  arena_free(&hindsight->arena);
+  free(hindsight);
+}
+
+static void keep_write(Hindsight *hindsight, uint64_t cell, const LastWrite *write) {
+  uint64_t number = map_get(&hindsight->writes_by_cell, cell);
+  if (number) {
+    hindsight->writes.items[number - 1] = *write;
+    return;
+  }
+  ARRAY_PUSH(hindsight->writes, *write);
+  map_put(&hindsight->writes_by_cell, cell, hindsight->writes.count);
+}
+
+void hindsight_notice(const Sim *sim, const Record *record, const Change *change) {
+  Hindsight *hindsight = sim->hindsight;
+  if (change->type == CHANGE_ADD ||
+      (change->type == CHANGE_SET &&
+       sim->state->schema->fields.items[change->field]->seen_by == SEEN_BY_ENGINE))
+    return;
+  const Effect *effect = sim->cause.effect;
+  LastWrite write = {sim->tick,
+                     record->id,
+                     change->before,
+                     change->after,
+                     sim->cause.actor,
+                     .is_at_start = record->id > hindsight->last_old && (!effect || effect->spawn),
+                     .is_in_commands = hindsight->is_in_commands};
+  if (effect && effect->place.file)
+    write.effect = effect;
+  else if (effect)
+    write.typed = arena_string(&hindsight->arena, effect->source);
+  if (change->type == CHANGE_REMOVE) {
+    keep_write(hindsight, hash_string(record->name), &write);
+    ARRAY_PUSH(hindsight->names, arena_string(&hindsight->arena, record->name));
+    map_put(&hindsight->names_by_entity, (uint64_t)record->id, hindsight->names.count);
+    return;
+  }
+  keep_write(hindsight, hash_of_cell(record->id, change->field, change->key), &write);
+  if (effect)
+    keep_write(hindsight, hash_of_cell(NONE, change->field, change->key), &write);
+}
+
+static const LastWrite *find_write(const Sim *sim, uint64_t cell) {
+  uint64_t number = sim->hindsight ? map_get(&sim->hindsight->writes_by_cell, cell) : 0;
+  return number ? &sim->hindsight->writes.items[number - 1] : NULL;
+}
+
+const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *field, Value key) {
+  return find_write(sim, hash_of_cell(entity, field->index, key));
+}
+
+const LastWrite *hindsight_removal(const Sim *sim, const char *name) {
+  return find_write(sim, hash_string(name));
+}
+
+const char *hindsight_name(const Sim *sim, Entity entity) {
+  uint64_t number = sim->hindsight ? map_get(&sim->hindsight->names_by_entity, (uint64_t)entity) : 0;
+  return number ? sim->hindsight->names.items[number - 1] : state_name(sim->state, entity);
+}
+
+void hindsight_remember(const Sim *sim, RecollectionType type, uint64_t key, const char *text) {
+  Hindsight *hindsight = sim->hindsight;
+  uint64_t number = map_get(&hindsight->recollections_by_key, hash_combine(key, type));
+  if (!number) {
+    ARRAY_PUSH(hindsight->recollections, (Recollection){0});
+    number = hindsight->recollections.count;
+    map_put(&hindsight->recollections_by_key, hash_combine(key, type), number);
+  }
+  Recollection *recollection = &hindsight->recollections.items[number - 1];
+  free(recollection->text);
+  *recollection = (Recollection){sim->tick, string_copy(text)};
+}
+
+const Recollection *hindsight_recall(const Sim *sim, Entity entity, RecollectionType type, uint64_t key) {
+  if (!hindsight_follows(sim, entity))
+    return NULL;
+  uint64_t number = map_get(&sim->hindsight->recollections_by_key, hash_combine(key, type));
+  return number ? &sim->hindsight->recollections.items[number - 1] : NULL;
+}
