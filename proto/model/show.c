@@ -54,6 +54,42 @@ void show_value(Buffer *out, const State *state, ValueType type, Value value) {
     buffer_add(out, name ? name : "none");
 }
 
+static int compare_strings(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void show_pairs(Buffer *out, const State *state, const Field *field, const Pairs *pairs) {
+  if (field->shape == SHAPE_SINGLE) {
+    show_value(out, state, field->type.base, pairs->items[0].value);
+    return;
+  }
+  ARRAY(char *) cells = {0};
+  EACH(pair, *pairs) {
+    Buffer cell = {0};
+    show_value(&cell, state, field->key.base, pair->key);
+    if (field->shape == SHAPE_TABLE) {
+      buffer_add(&cell, ": ");
+      show_value(&cell, state, field->type.base, pair->value);
+    }
+    ARRAY_PUSH(cells, cell.data);
+  }
+  ARRAY_SORT(cells, compare_strings);
+  buffer_add(out, field->shape == SHAPE_SET ? "[" : "{");
+  EACH(cell, cells) {
+    buffer_format(out, "%s%s", cell == cells.items ? "" : ", ", *cell);
+    free(*cell);
+  }
+  buffer_add(out, field->shape == SHAPE_SET ? "]" : "}");
+  ARRAY_FREE(cells);
+}
+
+void show_cells(Buffer *out, const State *state, const Record *record, const Field *field) {
+  if (field->shape == SHAPE_SINGLE)
+    show_value(out, state, field->type.base, record->values[field->offset]);
+  else
+    show_pairs(out, state, field, record_pairs(state, record, field));
+}
+
 json_t *value_json(const State *state, ValueType type, Value value, uint32_t language) {
   switch (type) {
   case TYPE_BOOL:
@@ -103,6 +139,12 @@ static json_t *table_json(const State *state, const Field *field, const Pairs *p
   return table;
 }
 
+json_t *pairs_json(const State *state, const Field *field, const Pairs *pairs, uint32_t language) {
+  if (field->shape == SHAPE_SINGLE)
+    return value_json(state, field->type.base, pairs->items[0].value, language);
+  return (field->shape == SHAPE_SET ? set_json : table_json)(state, field, pairs, language);
+}
+
 json_t *field_json(const State *state, const Record *record, const Field *field, uint32_t language) {
   if (field->index == FIELD_TITLE) {
     Buffer title = {0};
@@ -113,9 +155,7 @@ json_t *field_json(const State *state, const Record *record, const Field *field,
   }
   if (field->shape == SHAPE_SINGLE)
     return value_json(state, field->type.base, record->values[field->offset], language);
-  const Pairs *pairs = record_pairs(state, record, field);
-  return field->shape == SHAPE_SET ? set_json(state, field, pairs, language)
-                                   : table_json(state, field, pairs, language);
+  return pairs_json(state, field, record_pairs(state, record, field), language);
 }
 
 static void put_at_path(json_t *object, const char *path, json_t *value) {

@@ -10,6 +10,11 @@ const char *name_after_kind(const Record *record);
 void show_title(Buffer *out, const State *state, Entity entity, uint32_t language);
 // Appends a value as an author writes it: 3, true, open, "text", ada, [4, 5], none.
 void show_value(Buffer *out, const State *state, ValueType type, Value value);
+// A whole field: 3, [ada, bo] or {ada: 2}. The order depends on no numbering, so equal fields read alike.
+void show_cells(Buffer *out, const State *state, const Record *record, const Field *field);
+// The same for cells that no entity has. A single field has one.
+void show_pairs(Buffer *out, const State *state, const Field *field, const Pairs *pairs);
+json_t *pairs_json(const State *state, const Field *field, const Pairs *pairs, uint32_t language);
 json_t *value_json(const State *state, ValueType type, Value value, uint32_t language);
 json_t *field_json(const State *state, const Record *record, const Field *field, uint32_t language);
 // Its kind and fields, nested by group.

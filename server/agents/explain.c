@@ -199,6 +199,7 @@ json_t *agents_explain(Agents *agents, Entity actor) {
       json_pack("{ss so so so so so}", "actor", explainer.name, "summary",
                 sentence_json(&explainer, add_summary), "reason", sentence_json(&explainer, add_reason),
                 "goals", explainer.goals, "plan", explainer.plan, "set_aside", set_aside_json(&explainer));
+  json_object_set_new(answer, "beliefs", explain_beliefs(&explainer));
   buffer_free(&explainer.of_blocked);
   buffer_free(&explainer.of_pursued);
   buffer_free(&explainer.of_resting);

@@ -31,6 +31,9 @@ void explain_goals(Explainer *explainer);
 // explain_plan.c
 json_t *explain_plan(const Explainer *explainer);
 
+// explain_beliefs.c
+json_t *explain_beliefs(const Explainer *explainer);
+
 // phrasing.c
 void phrase_step(Buffer *out, const State *state, const Step *step);
 // Appends it after an `and`, unless it is empty or there already, and frees it.

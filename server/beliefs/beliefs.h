@@ -4,6 +4,7 @@
 // reloaded like any other state. What is in sight is read from the truth, and is written down only when it
 // leaves. Each mind has a View, through which its goals, plans, walks and dialogues read the world.
 #pragma once
+#include "server/beliefs/accounts.h"
 #include "server/lang/writes.h"
 #include "server/sim/earlier.h"
 #include "server/sim/wakeups.h"

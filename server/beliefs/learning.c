@@ -198,17 +198,6 @@ void beliefs_learn(Sim *sim, Entity mind, Entity subject, const Field *field, bo
   conclude(sim, mind, &own, sim->tick + 1, NONE);
 }
 
-// A believer's view that lists the cells that are read through it.
-typedef struct Audit {
-  View view;
-  ARRAY(CellRead) cells;
-} Audit;
-
-static void list_cell(const View *view, CellRead cell, Reads *reads) {
-  (void)reads;
-  ARRAY_PUSH(((Audit *)view)->cells, cell); // the view is its first member
-}
-
 // A `bool` that was wrong tells the truth. Any other value is only known to be wrong.
 static void correct(Sim *sim, Entity mind, const Belief *belief, Value key) {
   const Field *field = belief->field;
@@ -252,17 +241,13 @@ void beliefs_disprove(Sim *sim, const Scope *scope, const Expr *need) {
   judged.reads = NULL;
   while (need->op == EXPR_AND)
     need = evaluate(&judged, need->a) ? need->b : need->a;
-  Audit audit = {.view = *view};
-  audit.view.watch = list_cell;
-  audit.view.total = NULL;
-  Reads unused = {0};
-  judged.view = &audit.view;
-  judged.reads = &unused;
+  judged.view = view;
+  CellReads cells = {0};
   if (evaluate(&judged, need))
-    EACH(cell, audit.cells)
-      correct_cell(sim, view, *cell);
-  ARRAY_FREE(audit.cells);
-  ARRAY_FREE(unused);
+    beliefs_list_reads(&judged, need, &cells);
+  EACH(cell, cells)
+    correct_cell(sim, view, *cell);
+  ARRAY_FREE(cells);
 }
 
 // Of the entity and what it is believed to be in, the first that is believed to be where it is not.

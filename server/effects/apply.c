@@ -204,6 +204,7 @@ void effects_apply(Sim *sim, Scope *scope, Effects effects) {
   uint32_t first = writes->count;
   Cause outer_cause = sim->cause;
   sim->cause.actor = scope->variables[SELF];
+  sim->cause.arguments = &scope->variables[SELF + 1];
   Scope drawing = *scope;
   drawing.view = &sim->truth;
   drawing.salt += ++sim->draws << 8;

@@ -148,7 +148,8 @@ bool question_wants_file(const ClientQuestion *question) {
 }
 
 bool question_needs_file(const ClientQuestion *question) {
-  return question_wants_file(question) && (!is_about_now(question) || is_given(question, "field"));
+  return question_wants_file(question) && (!is_about_now(question) || is_given(question, "field") ||
+                                           is_given(question, "belief") || is_given(question, "deed"));
 }
 
 void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContext context) {
@@ -156,8 +157,7 @@ void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContex
   if (strcmp(question->what, "layer") == 0) {
     answer_layer(question, context);
   } else if (context.live && !context.is_stored && !question_needs_file(question)) {
-    const char *actor = json_string_value(json_object_get(question->arguments, "actor"));
-    server_answer(question, inquiry_why_now(context.live, actor ? actor : "", &error), &error);
+    server_answer(question, inquiry_why_now(context.live, question->arguments, &error), &error);
   } else if (worker->waiting.count >= MAX_WAITING) {
     error_set(&error, STATUS_FAILED, "%d questions are waiting already; ask again in a moment", MAX_WAITING);
     server_answer(question, NULL, &error);

@@ -79,6 +79,10 @@ void factors_add_cell(Factors *factors, const View *view, Entity entity, const F
     buffer_format(&text, " %s ", factors_verb(factors));
     show_value(&text, state, field->type.base, value);
   }
+  if (view_believes(view, field) && factors->tense != TENSE_CONDITIONAL &&
+      value != state_get(state, entity, field, key))
+    buffer_format(&text, " as far as %s %s", state_name(state, view->believer),
+                  factors->tense == TENSE_PAST ? "knew" : "knows");
   add_with_text(factors, (Factor){.type = FACTOR_CELL, .entity = entity, field, key, value}, &text);
 }
 
@@ -132,7 +136,8 @@ static bool add_concealment(Factors *factors, const View *view, Entity target) {
 
 void factors_add_unseen(Factors *factors, const View *view, Entity viewer, Entity target) {
   const State *state = view->state;
-  if (add_concealment(factors, view, target))
+  if (add_concealment(factors, view, target) ||
+      (view->blame_senses && view->blame_senses(factors, view, viewer, target)))
     return;
   Value from = view->tile(view, viewer, NULL);
   Value to = view->tile(view, target, NULL);

@@ -24,7 +24,7 @@ typedef struct Factor {
 } Factor;
 
 // A zeroed one is empty, and in the present tense.
-typedef struct Factors {
+struct Factors {
   Tense tense;
   Entity subject;   // if set, its fields go without its name, and one member does for a quantifier
   bool is_thorough; // it may visit all members of a large kind, which an event of a running session must not
@@ -32,7 +32,7 @@ typedef struct Factors {
   uint32_t count;
   bool has_more;
   Arena arena;
-} Factors;
+};
 
 // Takes an expression of any type. Of one that is no condition, it adds the values that go into it.
 void factors_add(Factors *factors, Scope *scope, const Expr *expr);

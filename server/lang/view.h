@@ -11,6 +11,7 @@
 
 typedef struct View View;
 typedef struct Scope Scope;
+typedef struct Factors Factors;
 
 // A cell that refers to some entity.
 typedef struct Referrer {
@@ -127,6 +128,8 @@ struct View {
   bool (*sees)(const View *view, Entity viewer, Entity target, Reads *reads);
   // Whether the position is outside the viewer's field of view, or behind a wall or something opaque.
   bool (*screened)(const View *view, Entity viewer, Value position, Reads *reads);
+  // If set, it adds the sense that keeps the viewer from seeing the target, and tells whether there is one.
+  bool (*blame_senses)(Factors *factors, const View *view, Entity viewer, Entity target);
   // Appends the obstacles that the way passes, in order; `obstacles` may be NULL. Only a way that does not
   // exist adds reads.
   Way (*way)(const View *view, const WayQuery *query, Entities *obstacles, Reads *reads);

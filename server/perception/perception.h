@@ -5,9 +5,10 @@
 #include "server/perception/sight.h"
 
 bool perception_sees(const Sim *sim, Entity viewer, Entity target, Reads *reads);
-// These two are for a View. A believer judges what others see by its beliefs.
+// These three are for a View. A believer judges what others see by its beliefs.
 bool perception_sees_in(const View *view, Entity viewer, Entity target, Reads *reads);
 bool perception_is_screened(const View *view, Entity viewer, Value position, Reads *reads);
+bool perception_blame_senses(Factors *factors, const View *view, Entity viewer, Entity target);
 // These append those who see the target, itself too, in order of creation: the players who are not away,
 // or those who can be witnesses.
 void perception_watching_players(const Sim *sim, Entity target, Entities *out);

@@ -60,6 +60,9 @@ static Query read_query(const Recording *recording, const json_t *arguments) {
   return (Query){
       .actor = string_argument(arguments, "actor"),
       .field = string_argument(arguments, "field"),
+      .belief = string_argument(arguments, "belief"),
+      .deed = string_argument(arguments, "deed"),
+      .wants_mind = json_is_true(json_object_get(arguments, "mind")),
       .text = string_argument(arguments, "text"),
       .event = string_argument(arguments, "event"),
       .language = string_argument(arguments, "language"),

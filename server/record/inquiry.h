@@ -14,7 +14,7 @@ void inquiry_set_threads(Inquiry *inquiry, uint32_t threads);
 
 // Keys in brackets may be left out. `tick` and `to` are the last stored tick unless given, `from` the first.
 //
-//   why       {actor, [tick, field]}
+//   why       {actor, [tick, mind, and one of field, belief and deed]}
 //             → {text, text_with_chains, report}
 //   history   {actor, field, [from, to, limit]}
 //             → {points: [[tick, value]], complete: whether no change is left out}
@@ -23,11 +23,10 @@ void inquiry_set_threads(Inquiry *inquiry, uint32_t threads);
 //   timeline  {[from, to]}
 //             → {first, last, segments, marks: [{tick, event, count}]}
 //
-// A report is agents_explain's, with `tick`, `dialogue`, `rules`, `lines` and `explained`; for a field it is
-// {actor, tick, change, lines}. The texts are safe for a terminal.
+// docs/why.md describes the report. The texts are safe for a terminal.
 // An answer may take up to a second. Any one thread at a time may ask.
 json_t *inquiry_answer(Inquiry *inquiry, const char *question, const json_t *arguments, Error *error);
 
 // The answer to `why` for a session as it is now. It needs no recording and changes nothing, but knows
 // nothing of the past.
-json_t *inquiry_why_now(Session *session, const char *actor, Error *error);
+json_t *inquiry_why_now(Session *session, const json_t *arguments, Error *error);

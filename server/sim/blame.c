@@ -13,23 +13,24 @@ static bool includes(Effects effects, const Effect *wanted) {
 EffectOwner effect_owner(const World *world, const Effect *effect) {
   EACH(action, world->actions)
     if (includes(action->effects, effect))
-      return (EffectOwner){"action", action->is.name};
+      return (EffectOwner){"action", action->is.name, action->is.parameters};
   EACH(rule, world->rules)
     if (includes(rule->effects, effect))
-      return (EffectOwner){"rule", rule->trigger.is.name};
+      return (EffectOwner){"rule", rule->trigger.is.name, rule->trigger.is.parameters};
   EACH(dialogue, world->dialogues) {
+    const Definition *is = &dialogue->trigger.is;
     if (includes(dialogue->before, effect) || includes(dialogue->after, effect))
-      return (EffectOwner){"dialogue", dialogue->trigger.is.name};
+      return (EffectOwner){"dialogue", is->name, is->parameters};
     EACH(instruction, dialogue->code) {
       if (instruction->opcode == OPCODE_EFFECTS && includes(instruction->effects, effect))
-        return (EffectOwner){"dialogue", dialogue->trigger.is.name};
+        return (EffectOwner){"dialogue", is->name, is->parameters};
       if (instruction_has_choices(instruction))
         EACH(choice, instruction->choices)
           if (includes(choice->effects, effect))
-            return (EffectOwner){"choice", choice->name};
+            return (EffectOwner){"choice", choice->name, is->parameters};
     }
   }
-  return (EffectOwner){"effect", effect->source};
+  return (EffectOwner){"effect", .name = effect->source};
 }
 
 static bool has_author(const LastWrite *write) {

@@ -27,18 +27,35 @@ static void keep_write(Hindsight *hindsight, uint64_t cell, const LastWrite *wri
   map_put(&hindsight->writes_by_cell, cell, hindsight->writes.count);
 }
 
+static const LastWrite *find_write(const Sim *sim, uint64_t cell) {
+  uint64_t number = sim->hindsight ? map_get(&sim->hindsight->writes_by_cell, cell) : 0;
+  return number ? &sim->hindsight->writes.items[number - 1] : NULL;
+}
+
+static Entity deed_in_hand(const Sim *sim) {
+  const Minds *minds = &sim->world->minds;
+  Parameters parameters =
+      minds->deed.kind ? effect_owner(sim->world, sim->cause.effect).parameters : (Parameters){0};
+  for (uint32_t i = 0; i < parameters.count; i++)
+    if (parameters.items[i].type.base == TYPE_ENTITY && minds_is_deed(minds, parameters.items[i].type.kind))
+      return sim->cause.arguments[i];
+  return NONE;
+}
+
 void hindsight_notice(const Sim *sim, const Record *record, const Change *change) {
   Hindsight *hindsight = sim->hindsight;
-  if (change->type == CHANGE_ADD ||
-      (change->type == CHANGE_SET &&
-       sim->state->schema->fields.items[change->field]->seen_by == SEEN_BY_ENGINE))
-    return;
   const Effect *effect = sim->cause.effect;
+  bool is_engines = change->type == CHANGE_SET &&
+                    sim->state->schema->fields.items[change->field]->seen_by == SEEN_BY_ENGINE;
+  if (change->type == CHANGE_ADD || (is_engines && !(effect && effect_is_on_beliefs(effect))))
+    return;
   LastWrite write = {sim->tick,
                      record->id,
                      change->before,
                      change->after,
                      sim->cause.actor,
+                     .deed = effect ? deed_in_hand(sim) : NONE,
+                     .is_claim = effect && effect->type == EFFECT_CLAIM,
                      .is_at_start = record->id > hindsight->last_old && (!effect || effect->spawn),
                      .is_in_commands = hindsight->is_in_commands};
   if (effect && effect->place.file)
@@ -51,14 +68,19 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
     map_put(&hindsight->names_by_entity, (uint64_t)record->id, hindsight->names.count);
     return;
   }
-  keep_write(hindsight, hash_of_cell(record->id, change->field, change->key), &write);
+  uint64_t cell = hash_of_cell(record->id, change->field, change->key);
+  const LastWrite *last = effect ? NULL : find_write(sim, cell);
+  if (last && (last->effect || last->typed)) {
+    LastWrite overwritten = *last;
+    keep_write(hindsight, hash_number(cell), &overwritten);
+  }
+  keep_write(hindsight, cell, &write);
   if (effect)
     keep_write(hindsight, hash_of_cell(NONE, change->field, change->key), &write);
 }
 
-static const LastWrite *find_write(const Sim *sim, uint64_t cell) {
-  uint64_t number = sim->hindsight ? map_get(&sim->hindsight->writes_by_cell, cell) : 0;
-  return number ? &sim->hindsight->writes.items[number - 1] : NULL;
+const LastWrite *hindsight_overwritten(const Sim *sim, Entity entity, const Field *field, Value key) {
+  return find_write(sim, hash_number(hash_of_cell(entity, field->index, key)));
 }
 
 const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *field, Value key) {

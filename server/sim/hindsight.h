@@ -11,6 +11,8 @@ typedef struct LastWrite {
   Value before;
   Value after;
   Entity actor;         // of the effect
+  Entity deed;          // the first among the arguments of what the effect belongs to
+  bool is_claim;        // the effect is an `inform … that`
   bool is_at_start;     // its entity was made with it
   bool is_in_commands;  // that phase of the tick
   const Effect *effect; // of the world's, or NULL
@@ -57,6 +59,8 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
 
 // These give NULL if none is known. With NONE for the entity, it is the last that an effect made on any.
 const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *field, Value key);
+// The last that an effect made, before the engine wrote the cell again.
+const LastWrite *hindsight_overwritten(const Sim *sim, Entity entity, const Field *field, Value key);
 const LastWrite *hindsight_removal(const Sim *sim, const char *name);
 // Also of one that has been removed meanwhile.
 const char *hindsight_name(const Sim *sim, Entity entity);
@@ -76,6 +80,7 @@ const Recollection *hindsight_recall(const Sim *sim, Entity entity, Recollection
 typedef struct EffectOwner {
   const char *sort; // action, rule, dialogue or choice
   const char *name;
+  Parameters parameters;
 } EffectOwner;
 
 EffectOwner effect_owner(const World *world, const Effect *effect);

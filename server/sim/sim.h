@@ -28,6 +28,7 @@ enum { MAX_LIVING_ENTITIES = 2000000 };
 typedef struct Cause {
   const Effect *effect;
   Entity actor;
+  const Value *arguments; // of what the effect belongs to
 } Cause;
 
 typedef struct Sim {

@@ -68,6 +68,7 @@ View truth_of(const Sim *sim) {
                 .blocked = blocked,
                 .sees = perception_sees_in,
                 .screened = perception_is_screened,
+                .blame_senses = perception_blame_senses,
                 .way = way,
                 .claimed = claimed};
   if (sim->world->minds.by_kind)

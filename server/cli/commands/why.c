@@ -63,11 +63,12 @@ static json_t *ask_recording(const Invocation *invocation, Tick tick, Error *err
   uint32_t threads;
   if (!option_session(invocation, &number, error) || !option_threads(invocation, &threads, error))
     return NULL;
-  json_t *question = json_pack("{ssss?so}", "actor", invocation->arguments.items[1], "field",
-                               option_text(invocation, "field", NULL), "tick",
-                               tick == LAST_TICK ? json_null() : json_integer(tick));
+  json_t *question = json_pack(
+      "{ssss?ss?ss?so}", "actor", invocation->arguments.items[1], "field",
+      option_text(invocation, "field", NULL), "belief", option_text(invocation, "belief", NULL), "deed",
+      option_text(invocation, "deed", NULL), "tick", tick == LAST_TICK ? json_null() : json_integer(tick));
   if (!question) {
-    error_set(error, STATUS_BAD_INPUT, "the actor's or the field's name is not UTF-8");
+    error_set(error, STATUS_BAD_INPUT, "a name is not UTF-8");
     return NULL;
   }
   Inquiry *inquiry = inquiry_open(invocation->arguments.items[0], number, error);
@@ -99,11 +100,14 @@ const Program why_program = {
     .arguments = "DB|URL ACTOR",
     .summary = "Explains an actor's goals, plan, dialogue and rules, from a file or through a host's link.",
     .example = "troupe why troupe.db ada --at 400",
-    .options = (const Option[]){{"at", "TICK", "the moment (default: the last, or the present)"},
-                                {"chain", NULL, "also give the chain behind each reason"},
-                                {"field", "FIELD", "say instead who last changed this field, and when"},
-                                SESSION_OPTION,
-                                THREADS_OPTION,
-                                {0}},
+    .options =
+        (const Option[]){{"at", "TICK", "the moment (default: the last, or the present)"},
+                         {"chain", NULL, "also give the chain behind each reason"},
+                         {"field", "FIELD", "say instead who last changed this field, and when"},
+                         {"belief", "X.FIELD", "say instead what it believes of that, and who told whom"},
+                         {"deed", "NAME", "say instead how it came to remember this deed"},
+                         SESSION_OPTION,
+                         THREADS_OPTION,
+                         {0}},
     .run = run,
 };

@@ -3,6 +3,24 @@
 // part of the engine it was.
 #include "server/record/ask/cause.h"
 
+#include "proto/model/show.h"
+#include "server/beliefs/beliefs.h"
+
+enum { STRETCHES_OF_DRIFT = 16 };
+
+static json_t *explain_deed(Buffer *sentence, const Sim *sim, const LastWrite *write) {
+  const Record *deed = state_record(sim->state, write->deed);
+  buffer_format(sentence, " That was on account of %s", hindsight_name(sim, write->deed));
+  if (deed && state_record(sim->state, write->actor)) {
+    json_t *memory = memory_json(sim, write->actor, deed);
+    buffer_format(sentence, ": %s", json_string_value(json_object_get(memory, "text")));
+    json_decref(memory);
+  } else {
+    buffer_add(sentence, ".");
+  }
+  return json_string(hindsight_name(sim, write->deed));
+}
+
 static json_t *explain_effect(Buffer *sentence, const Sim *sim, const LastWrite *write) {
   const Effect *effect = write->effect;
   EffectOwner owner = effect_owner(sim->world, effect);
@@ -10,8 +28,9 @@ static json_t *explain_effect(Buffer *sentence, const Sim *sim, const LastWrite 
   json_t *place = json_sprintf("%s:%u", effect->place.file, effect->place.line);
   buffer_format(sentence, " %s did it, in the %s %s, with `%s` (%s).", by, owner.sort, owner.name,
                 effect->source, json_string_value(place));
-  return json_pack("{ssssssssso}", "cause", owner.sort, "by", by, "name", owner.name, "effect",
-                   effect->source, "place", place);
+  return json_pack("{sssssssssoso*}", "cause", owner.sort, "by", by, "name", owner.name, "effect",
+                   effect->source, "place", place, "deed",
+                   write->deed ? explain_deed(sentence, sim, write) : NULL);
 }
 
 static json_t *explain_plainly(Buffer *sentence, const char *cause, const char *words) {
@@ -32,24 +51,73 @@ static json_t *explain_write(Buffer *sentence, const Sim *sim, const Field *fiel
     return explain_plainly(sentence, "start", "That is its starting value.");
   if (write->is_in_commands)
     return explain_plainly(sentence, "command", "A player's command did it, or their coming or going.");
-  if (field->index == FIELD_POS || field->index == FIELD_AT)
+  const Traits *traits = &sim->world->traits[field->owner->index];
+  if (field_is_place(field) || field == traits->facing)
     return explain_plainly(sentence, "movement", "It moved by itself.");
+  if (minds_role(&sim->world->minds, field).is_memory)
+    return explain_plainly(sentence, "memory",
+                           write->after ? "It did that, or saw it done." : "It was forgotten.");
   return explain_plainly(sentence, "drift", "It drifted towards its resting value.");
 }
 
-bool find_cause(Inquiry *inquiry, Tick tick, FieldRef ref, json_t *change, Buffer *sentence, Error *error) {
+// NULL after an error.
+static const Sim *watch_up_to(Inquiry *inquiry, Tick tick, Error *error) {
   Rerun *rerun = inquiry->rerun;
-  if (!follower_reach(&inquiry->follower, rerun, keyframe_leading_to(rerun->recording, tick), tick, NULL,
-                      error))
+  Keyframe from = keyframe_leading_to(rerun->recording, tick);
+  return follower_reach(&inquiry->follower, rerun, from, tick, NULL, error) ? rerun->session->sim : NULL;
+}
+
+static json_t *explain_push(Buffer *sentence, const Sim *sim, const Field *field, const LastWrite *write) {
+  buffer_format(sentence, " Before that, at tick %d, it went from ", write->tick);
+  show_value(sentence, sim->state, field->type.base, write->before);
+  buffer_add(sentence, " to ");
+  show_value(sentence, sim->state, field->type.base, write->after);
+  buffer_add(sentence, ".");
+  json_t *push = explain_write(sentence, sim, field, write);
+  json_object_set_new(push, "tick", json_integer(write->tick));
+  return push;
+}
+
+// A drift only wears off what an effect did, so that effect is what an author is after.
+static bool trace_drift(Inquiry *inquiry, FieldRef ref, Value key, json_t *change, Buffer *sentence,
+                        Error *error) {
+  const Sim *sim = inquiry->rerun->session->sim;
+  for (uint32_t stretch = 1;; stretch++) {
+    const Field *field = field_of(sim->state, ref.entity, ref.field);
+    const LastWrite *write = field ? hindsight_write(sim, ref.entity, field, key) : NULL;
+    if (write && !write->effect && !write->typed)
+      write = hindsight_overwritten(sim, ref.entity, field, key);
+    if (write)
+      return !json_object_set_new(change, "before", explain_push(sentence, sim, field, write));
+    Tick tick = sim->hindsight->since;
+    if (stretch == STRETCHES_OF_DRIFT) {
+      buffer_format(sentence, " No effect has changed it since tick %d.", tick);
+      return true;
+    }
+    bool is_found = tick >= inquiry->recording.first;
+    if (is_found && (!replay_seek(inquiry->replay, tick, error) ||
+                     !find_last_change(inquiry->replay, ref, &tick, &is_found, error)))
+      return false;
+    if (!is_found)
+      return true;
+    if (!(sim = watch_up_to(inquiry, tick, error)))
+      return false;
+  }
+}
+
+bool find_cause(Inquiry *inquiry, Tick tick, FieldRef ref, json_t *change, Buffer *sentence, Error *error) {
+  const Sim *sim = watch_up_to(inquiry, tick, error);
+  if (!sim)
     return false;
-  const Sim *sim = rerun->session->sim;
   const Change *last = NULL;
   EACH(each, sim->state->changes)
     if (field_ref_changed_by(&ref, sim->state, each))
       last = each;
   const Field *field = last ? sim->state->schema->fields.items[last->field] : NULL;
   const LastWrite *write = last ? hindsight_write(sim, ref.entity, field, last->key) : NULL;
-  if (write)
-    json_object_update_new(change, explain_write(sentence, sim, field, write));
-  return true;
+  if (!write)
+    return true;
+  json_object_update_new(change, explain_write(sentence, sim, field, write));
+  bool has_drifted = !strcmp(json_string_value(json_object_get(change, "cause")), "drift");
+  return !has_drifted || trace_drift(inquiry, ref, last->key, change, sentence, error);
 }

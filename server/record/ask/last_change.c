@@ -95,6 +95,16 @@ static bool search_backwards(ChangeSearch *search, Error *error) {
   return true;
 }
 
+bool find_last_change(Replay *replay, FieldRef ref, Tick *tick, bool *is_found, Error *error) {
+  ChangeSearch search = {replay, .ref = ref, .tick = replay->recording->first};
+  bool is_read = search_backwards(&search, error);
+  *tick = search.tick;
+  *is_found = search.finding == FOUND_CHANGE;
+  buffer_free(&search.value);
+  buffer_free(&search.how);
+  return is_read;
+}
+
 static bool tell_finding(Inquiry *inquiry, const ChangeSearch *search, json_t *change, Buffer *text,
                          Error *error) {
   if (search->finding == FOUND_NOTHING) {

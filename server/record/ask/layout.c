@@ -54,6 +54,11 @@ static void add_backoff(const ReportLayout *layout, size_t index, const json_t *
                                                     number_at(step, "until")));
 }
 
+static void add_belief(const ReportLayout *layout, size_t index, const json_t *belief) {
+  (void)index;
+  json_array_append_new(layout->lines, json_sprintf("  %s", string_at(belief, "text")));
+}
+
 static void add_sentence(const ReportLayout *layout, size_t index, const json_t *sentence) {
   (void)index;
   json_array_append_new(layout->lines, json_sprintf("  %s", json_string_value(sentence)));
@@ -73,6 +78,7 @@ json_t *report_lines(const json_t *report, bool has_chains) {
     json_array_append(layout.lines, json_object_get(report, "summary"));
   add_section(&layout, "Goals:", json_object_get(report, "goals"), add_goal);
   add_section(&layout, "Plan:", json_object_get(report, "plan"), add_step);
+  add_section(&layout, "Beliefs that this rests on:", json_object_get(report, "beliefs"), add_belief);
   add_section(&layout, "Set aside after failing:", json_object_get(report, "set_aside"), add_backoff);
   add_section(&layout, "Dialogue:", json_object_get(report, "dialogue"), add_sentence);
   add_section(&layout, "Rules:", json_object_get(report, "rules"), add_sentence);

@@ -17,6 +17,9 @@ struct Inquiry {
 typedef struct Query {
   const char *actor;
   const char *field;
+  const char *belief;
+  const char *deed;
+  bool wants_mind;
   const char *text;
   const char *event;
   const char *language;
@@ -36,6 +39,11 @@ json_t *report_lines(const json_t *report, bool has_chains);
 
 // Who last changed the field of an entity of the replay's state, and when. Moves the replay.
 json_t *explain_last_change(Inquiry *inquiry, FieldRef ref, Error *error);
+
+// Sets `tick` to that of the change, or if there is none to the first at which the field had this value.
+bool find_last_change(Replay *replay, FieldRef ref, Tick *tick, bool *is_found, Error *error);
+// The report on the query's `belief` or `deed`. Moves the replay and the rerun.
+json_t *explain_tellers(Inquiry *inquiry, const Query *query, Error *error);
 
 // These suggest the nearest name if there is none such.
 const Record *actor_named(const State *state, Tick tick, const char *name, Error *error);

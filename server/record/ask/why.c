@@ -3,11 +3,11 @@
 // recording, only the actor's recorded events are shown.
 #include "proto/base/unicode.h"
 #include "server/agents/agents.h"
+#include "server/beliefs/beliefs.h"
 #include "server/dialogue/dialogue.h"
 #include "server/record/ask/questions.h"
 #include "server/record/listing.h"
 #include "server/session/save.h"
-
 #include "server/triggers/triggers.h"
 
 enum {
@@ -29,13 +29,15 @@ static json_t *sentences_json(const Sim *sim, Entity actor, void (*explain)(cons
   return sentences;
 }
 
-static json_t *explain_session(Session *session, Entity actor) {
+static json_t *explain_session(Session *session, Entity actor, bool wants_mind) {
   const Sim *sim = session->sim;
   json_t *report = agents_explain(sim->agents, actor);
   json_object_update_new(report,
                          json_pack("{sisososb}", "tick", sim->tick, "dialogue",
                                    sentences_json(sim, actor, dialogue_explain), "rules",
                                    sentences_json(sim, actor, triggers_explain_rules), "explained", true));
+  if (wants_mind)
+    json_object_set_new(report, "mind", json_pack("o?", mind_json(sim, actor)));
   json_object_set_new(report, "lines", report_lines(report, false));
   return report;
 }
@@ -67,9 +69,11 @@ static json_t *answer_with(json_t *report, json_t *warning) {
   return answer;
 }
 
-json_t *inquiry_why_now(Session *session, const char *actor, Error *error) {
-  const Record *record = actor_named(session->sim->state, session->sim->tick, actor, error);
-  return record ? answer_with(explain_session(session, record->id), NULL) : NULL;
+json_t *inquiry_why_now(Session *session, const json_t *arguments, Error *error) {
+  const char *actor = json_string_value(json_object_get(arguments, "actor"));
+  bool wants_mind = json_is_true(json_object_get(arguments, "mind"));
+  const Record *record = actor_named(session->sim->state, session->sim->tick, actor ? actor : "", error);
+  return record ? answer_with(explain_session(session, record->id, wants_mind), NULL) : NULL;
 }
 
 static const Record *seek_actor(Replay *replay, const Query *query, Error *error) {
@@ -85,8 +89,8 @@ static json_t *explain_recorded(Inquiry *inquiry, const Query *query, const char
   if (!actor)
     return NULL;
   Entity id = actor->id;
-  json_t *report = json_pack("{sssisbs[]s[]s[]s[]s[]}", "actor", actor->name, "tick", query->tick,
-                             "explained", false, "goals", "plan", "dialogue", "rules", "lines");
+  json_t *report = json_pack("{sssisbs[]s[]s[]s[]s[]s[]}", "actor", actor->name, "tick", query->tick,
+                             "explained", false, "goals", "plan", "beliefs", "dialogue", "rules", "lines");
   json_t *events = json_array();
   Buffer line = {0};
   bool playing = replay_load(replay, replay->keyframe, error);
@@ -144,7 +148,7 @@ static json_t *answer_about_actor(Inquiry *inquiry, const Query *query, Error *e
         json_sprintf("Engine %lld recorded this. Engine %d gives the same state and events from tick %d "
                      "to here, but the goals and plans are its own, and may not be the ones held then.",
                      (long long)keyframe.engine, ENGINE_VERSION, GREATER(keyframe.tick, 0));
-  return answer_with(explain_session(rerun->session, actor->id), warning);
+  return answer_with(explain_session(rerun->session, actor->id, query->wants_mind), warning);
 }
 
 // Derived fields and groups have no history of their own, and only the world knows of them.
@@ -217,6 +221,11 @@ static json_t *answer_about_field(Inquiry *inquiry, const Query *query, Error *e
   return answer_with(report, NULL);
 }
 
+static json_t *answer_about_tellers(Inquiry *inquiry, const Query *query, Error *error) {
+  json_t *report = explain_tellers(inquiry, query, error);
+  return report ? answer_with(report, NULL) : NULL;
+}
+
 // Says so if the actor is missing because it was removed.
 static void mention_removal(const Recording *recording, const Query *query, Error *error) {
   SqlRows rows =
@@ -234,7 +243,13 @@ static void mention_removal(const Recording *recording, const Query *query, Erro
 json_t *answer_why(Inquiry *inquiry, const Query *query, Error *error) {
   if (!recording_has_tick(&inquiry->recording, query->tick, error))
     return NULL;
-  json_t *answer = (query->field ? answer_about_field : answer_about_actor)(inquiry, query, error);
+  if (!!query->field + !!query->belief + !!query->deed > 1) {
+    error_set(error, STATUS_BAD_INPUT, "ask about a field, a belief or a deed, one at a time");
+    return NULL;
+  }
+  json_t *answer = query->field                   ? answer_about_field(inquiry, query, error)
+                   : query->belief || query->deed ? answer_about_tellers(inquiry, query, error)
+                                                  : answer_about_actor(inquiry, query, error);
   if (answer)
     return answer;
   const State *state = (query->field ? inquiry->replay : inquiry->rerun->replay)->state;

@@ -1,9 +1,6 @@
-// A whole field of an entity as an author would write it, the engine's own fields too.
+// Names a field, or one of its cells, in a recording.
 #pragma once
 #include "proto/model/state.h"
-
-// 3, [ada, bo] or {ada: 2}. The order depends on no numbering, so equal fields read alike.
-void show_cells(Buffer *out, const State *state, const Record *record, const Field *field);
 
 // A field of an entity, or one cell of a set or table. It goes by names, so it stays valid across a change of
 // schema.
