@@ -7,16 +7,28 @@ include(cmake/libraries.cmake)
 include(cmake/layers.cmake)
 
 # Each folder is a library that links only those before it, so the linker keeps includes one-way.
+add_subdirectory(proto)
+add_subdirectory(client/lib)
+if(missing_for_host)
+  # Linking this fails, and names what is missing.
+  add_library(Troupe::troupe INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(Troupe::troupe INTERFACE ${missing_for_host})
+  return()
+endif()
 foreach(layer IN ITEMS
-    proto
     server/lang server/world server/planner server/sim
     server/space server/perception server/effects server/actions server/triggers server/dialogue server/agents
     server/systems
-    server/session server/load server/record server/net server/host server/cli
-    client/lib client/term)
+    server/session server/load server/record server/net server/host server/embed)
   add_subdirectory(${layer})
 endforeach()
 
+# A game that has Troupe as a subproject gets the libraries alone.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+add_subdirectory(server/cli)
+add_subdirectory(client/term)
 add_subdirectory(packaging)
 
 option(TROUPE_TESTS "Build the tests and benchmarks" OFF)

@@ -7,10 +7,31 @@ function(troupe_layer name)
     target_link_libraries(${name} INTERFACE ${ARGN})
     return()
   endif()
-  add_library(${name} STATIC ${sources})
+  add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE ${TROUPE_WARNINGS})
   target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+# Makes libFILE, which is Troupe::NAME, of the objects of some layers and all that those link. It exports only
+# what the public headers declare. In a subproject it is built and installed only if the game links it.
+function(troupe_shared_library name file)
+  set(target troupe_${name}_shared)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_library(${target} SHARED ${objects})
+  add_library(Troupe::${name} ALIAS ${target})
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_link_options(${target} PRIVATE -Wl,--exclude-libs,ALL)
+  target_include_directories(${target} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/client/lib/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${name}
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(PROJECT_IS_TOP_LEVEL)
+    install(TARGETS ${target} EXPORT Troupe)
+  else()
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    install(TARGETS ${target} LIBRARY OPTIONAL NAMELINK_SKIP)
+  endif()
 endfunction()
 
 # Makes a program of the calling folder's main.c.

@@ -1,17 +1,31 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
+# What libtroupe-client links.
 pkg_search_module(msgpack REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw)
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
-pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
-pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
-pkg_check_modules(websockets REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
-pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# What libtroupe links too. A game that has Troupe as a subproject is asked for them only if it links that.
+set(need QUIET)
+if(PROJECT_IS_TOP_LEVEL)
+  set(need REQUIRED)
+endif()
+set(missing_for_host "")
+foreach(module IN ITEMS expat=expat sndfile=sndfile sqlite=sqlite3 uv=libuv websockets=libwebsockets
+    yaml=yaml-0.1 zlib=zlib zstd=libzstd)
+  string(REPLACE = ";" module ${module})
+  list(POP_FRONT module name)
+  pkg_check_modules(${name} ${need} IMPORTED_TARGET ${module})
+  if(NOT ${name}_FOUND)
+    list(APPEND missing_for_host missing::${module})
+  endif()
+endforeach()
+
+# What only the programs link.
+if(PROJECT_IS_TOP_LEVEL)
+  pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw)
+  pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+endif()

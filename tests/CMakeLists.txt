@@ -5,7 +5,7 @@ add_compile_definitions(TROUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(troupe_test_support STATIC ${support})
-target_link_libraries(troupe_test_support PUBLIC troupe_cli troupe_term PkgConfig::cmocka)
+target_link_libraries(troupe_test_support PUBLIC troupe_cli troupe_embedded troupe_term PkgConfig::cmocka)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source IN LISTS unit_tests)
@@ -26,7 +26,8 @@ foreach(source IN LISTS e2e_tests)
 endforeach()
 
 add_test(NAME viewer COMMAND node --test ${PROJECT_SOURCE_DIR}/client/web/tests/viewer.test.js)
-set_tests_properties(viewer PROPERTIES LABELS e2e TIMEOUT 600 ENVIRONMENT TROUPE_BUILD=${PROJECT_BINARY_DIR})
+add_test(NAME web_client COMMAND node --test ${PROJECT_SOURCE_DIR}/client/web/tests/client.test.js)
+set_tests_properties(viewer web_client PROPERTIES LABELS e2e TIMEOUT 600 ENVIRONMENT TROUPE_BUILD=${PROJECT_BINARY_DIR})
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)

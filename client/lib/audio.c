@@ -30,6 +30,7 @@ static bool find_path(const char *hash, Buffer *path, Error *error) {
 }
 
 int64_t troupe_ask_audio(TroupeClient *client, const char *audio) {
+  GUARD(client, 0);
   int64_t id = ++client->last_id;
   Buffer path = {0};
   Error error;

@@ -31,8 +31,11 @@ static void say_hello(TroupeClient *client) {
       {"language", client->language},
   };
   Buffer *out = &client->transport.outgoing;
-  buffer_append(out, WIRE_MAGIC, WIRE_MAGIC_SIZE);
-  size_t start = client_message_begin(out, "hello", LENGTH_OF(texts) + 3);
+  if (!client->transport.local)
+    buffer_append(out, WIRE_MAGIC, WIRE_MAGIC_SIZE);
+  size_t start = client_message_begin(out, "hello", LENGTH_OF(texts) + 4);
+  pack_string(out, "loads");
+  pack_int(out, client->was_loaded ? -1 : client->loads);
   pack_string(out, "version");
   pack_int(out, WIRE_VERSION);
   for (size_t i = 0; i < LENGTH_OF(texts); i++) {
@@ -71,6 +74,10 @@ static int64_t retry_delay(const TroupeClient *client, int64_t now) {
 }
 
 void client_drop(TroupeClient *client, const char *reason) {
+  if (client->transport.local) {
+    client_end(client, false, reason);
+    return;
+  }
   int64_t now = clock_ms();
   bool was_online = client_is_online(client);
   bool has_other_address = !client->transport.reached && client->address->ai_next;
@@ -117,11 +124,13 @@ static bool look_up(TroupeClient *client, Error *error) {
          error_set(error, STATUS_FAILED, "cannot find %s: %s", client->link.address, gai_strerror(failure));
 }
 
-// A host's token only tells its commands from those of other hosts.
+// A host's token only tells its commands from those of other hosts. A player in the server's process, who has
+// no address to dial, needs none.
 static bool choose_token(TroupeClient *client, const TroupeOptions *options, Error *error) {
   char token[TOKEN_LENGTH + 1] = "";
-  bool chosen = options->token || (options->name ? token_for(&client->link, options->name, token, error)
-                                                 : hex_random(token, TOKEN_LENGTH, error));
+  bool is_stored = options->name && *client->link.address;
+  bool chosen = options->token || (is_stored ? token_for(&client->link, options->name, token, error)
+                                             : hex_random(token, TOKEN_LENGTH, error));
   client->token = string_copy(options->token ? options->token : token);
   return chosen;
 }
@@ -131,35 +140,87 @@ static bool check_name(const char *name, Error *error) {
          error_set(error, STATUS_BAD_INPUT, "the name is not UTF-8");
 }
 
-TroupeClient *troupe_connect(const TroupeOptions *options) {
-  TroupeClient *client = NEW(TroupeClient);
+bool client_configure(TroupeClient *client, const TroupeOptions *options, Error *error) {
   client->name = options->name ? string_copy(options->name) : NULL;
   client->language = options->language ? string_copy(options->language) : NULL;
   client->events_only = options->events_only;
   client->mark_acks = options->mark_acks;
   client->give_up_ms = options->give_up_ms;
-  client->status = (TroupeStatus){.problem = client->problem.message, .speed = 1};
-  client->transport = (Transport){.link = &client->link, .socket = -1};
-  client->received_tick = -1;
+  return check_name(options->name, error) && choose_token(client, options, error);
+}
+
+// The link is set.
+static void connect_by_link(TroupeClient *client, const TroupeOptions *options, bool may_host) {
+  TroupeRole watcher = client->link.role == ROLE_HOST && may_host ? TROUPE_HOST : TROUPE_SPECTATOR;
+  client->status.role = options->name ? TROUPE_PLAYER : watcher;
   Error error;
-  if (link_parse(options->link ? options->link : "", &client->link, &error) &&
-      check_name(options->name, &error) && choose_token(client, options, &error) && look_up(client, &error)) {
-    TroupeRole watcher =
-        client->link.role == ROLE_HOST && !options->spectate ? TROUPE_HOST : TROUPE_SPECTATOR;
-    client->status.role = options->name ? TROUPE_PLAYER : watcher;
+  if (client_configure(client, options, &error) && look_up(client, &error))
     dial(client);
+  else
+    client_end(client, error.status == STATUS_BAD_INPUT, error.message);
+}
+
+TroupeClient *troupe_connect(const TroupeOptions *options) {
+  TroupeClient *client = client_new();
+  GUARD(client, client);
+  Error error;
+  if (link_parse(options->link ? options->link : "", &client->link, &error))
+    connect_by_link(client, options, !options->spectate);
+  else
+    client_end(client, error.status == STATUS_BAD_INPUT, error.message);
+  return client;
+}
+
+TroupeClient *troupe_join(TroupeClient *host, const TroupeOptions *options) {
+  TroupeClient *client = client_new();
+  GUARD(client, client);
+  LocalHost *local = host->transport.local;
+  client->status.role = options->name ? TROUPE_PLAYER : TROUPE_SPECTATOR;
+  Error error;
+  if (host->status.connection == TROUPE_OFFLINE) {
+    client_end(client, false, "its host has ended");
+  } else if (!local) {
+    client->link = host->link;
+    connect_by_link(client, options, false);
+  } else if (client_configure(client, options, &error)) {
+    local->methods->join(local, client);
   } else {
     client_end(client, error.status == STATUS_BAD_INPUT, error.message);
   }
   return client;
 }
 
-void troupe_close(TroupeClient *client) {
-  if (!client)
+void client_flush(TroupeClient *client, bool with_writes) {
+  if (client->is_lost || !transport_is_open(&client->transport))
     return;
-  Error ignored;
-  if (client_is_online(client))
-    transport_send(&client->transport, &ignored);
+  if (with_writes)
+    writes_seal_if_room(client);
+  transport_send(&client->transport, &(Error){0}); // the next poll meets a failure again
+}
+
+int32_t troupe_advance(TroupeClient *host, double seconds) {
+  GUARD(host, 0);
+  LocalHost *local = host->transport.local;
+  if (local && host->status.role == TROUPE_HOST)
+    return local->methods->advance(local, seconds);
+  client_flush(host, true);
+  return 0;
+}
+
+static void send_last_words(TroupeClient *client) {
+  GUARD(client, );
+  if (!client_is_online(client))
+    return;
+  writes_seal(client);
+  client_flush(client, false);
+}
+
+void troupe_close(TroupeClient *client) {
+  if (!client || client_is_stand_in(client))
+    return;
+  send_last_words(client);
+  if (client->transport.local)
+    client->transport.local->methods->release(client->transport.local, client);
   transport_close(&client->transport);
   if (client->addresses)
     freeaddrinfo(client->addresses);
@@ -168,6 +229,7 @@ void troupe_close(TroupeClient *client) {
   client_free_events(client);
   client_forget_mirror(client);
   commands_free(&client->commands);
+  cell_writes_free(&client->writes);
   EACH(question, client->questions)
     question_free(question);
   ARRAY_FREE(client->questions);
@@ -186,7 +248,7 @@ const TroupeStatus *troupe_status(const TroupeClient *client) {
 // These three return whether they did anything that may have led to an event.
 
 static bool take_frame(TroupeClient *client) {
-  if (client->transport.socket < 0)
+  if (!transport_is_open(&client->transport))
     return false;
   client->world_events = NULL;
   msgpack_unpacked_destroy(&client->message);
@@ -204,8 +266,10 @@ static bool take_frame(TroupeClient *client) {
 
 static bool exchange_bytes(TroupeClient *client) {
   Transport *transport = &client->transport;
-  if (transport->socket < 0)
+  if (!transport_is_open(transport))
     return false;
+  if (!transport->local)
+    writes_seal_if_room(client);
   // A server that has hung up may have said why, so read on after a failure to send.
   Error error;
   Error receiving;
@@ -228,6 +292,8 @@ static bool exchange_bytes(TroupeClient *client) {
 static int64_t next_deadline(const TroupeClient *client) {
   if (client->status.connection == TROUPE_OFFLINE)
     return NEVER;
+  if (client->transport.local)
+    return client_is_online(client) ? watched_layer_due(&client->layer) : NEVER;
   if (client->transport.socket < 0)
     return client->retry_at;
   int64_t deadline = client->heard_at + SILENCE_MS;
@@ -240,9 +306,9 @@ static bool keep_time(TroupeClient *client) {
   int64_t now = clock_ms();
   if (now < next_deadline(client))
     return false;
-  if (client->transport.socket < 0) {
+  if (!transport_is_open(&client->transport)) {
     dial(client);
-  } else if (now >= client->heard_at + SILENCE_MS) {
+  } else if (!client->transport.local && now >= client->heard_at + SILENCE_MS) {
     client_drop(client, "the server does not answer");
   } else if (now >= watched_layer_due(&client->layer)) {
     watched_layer_ask(client, now);
@@ -253,24 +319,44 @@ static bool keep_time(TroupeClient *client) {
   return true;
 }
 
-const TroupeEvent *troupe_poll(TroupeClient *client) {
-  arena_reset(&client->scratch);
-  client->idle = false;
+void client_dial_locally(TroupeClient *client) {
+  LocalHost *local = client->transport.local;
+  client->transport.connection = local->methods->connect(local);
+  say_hello(client);
+  while (client->status.connection == TROUPE_CONNECTING && (take_frame(client) || exchange_bytes(client)))
+    continue;
+}
+
+static bool find_event(TroupeClient *client) {
   while (!client_has_event(client))
-    if (!take_frame(client) && !exchange_bytes(client) && !keep_time(client)) {
-      client->idle = true;
-      return NULL;
-    }
-  return client_next_event(client);
+    if (!take_frame(client) && !exchange_bytes(client) && !keep_time(client))
+      return false;
+  return true;
+}
+
+const TroupeEvent *troupe_poll(TroupeClient *client) {
+  GUARD(client, client_tell_loss(client));
+  arena_reset(&client->scratch);
+  LocalHost *local = client->transport.local;
+  bool found = find_event(client);
+  if (!found && local) {
+    local->methods->run(local);
+    found = find_event(client);
+  }
+  client->idle = !found;
+  return found ? client_next_event(client) : NULL;
 }
 
 TroupeWait troupe_waiting_for(const TroupeClient *client) {
   int64_t deadline = next_deadline(client);
   TroupeWait wait = {client->transport.socket, transport_interest(&client->transport), -1};
-  if (!client->idle || client_has_event(client))
+  if (client->transport.connection && !client->is_lost)
+    wait = client->transport.local->methods->waiting_for(client->transport.local);
+  int until_deadline = (int)LESSER(GREATER(deadline - clock_ms(), 0), INT32_MAX);
+  if (!client->idle || (!client->is_lost && client_has_event(client)))
     wait.timeout_ms = 0;
-  else if (deadline != NEVER)
-    wait.timeout_ms = (int)GREATER(deadline - clock_ms(), 0);
+  else if (deadline != NEVER && (wait.timeout_ms < 0 || until_deadline < wait.timeout_ms))
+    wait.timeout_ms = until_deadline;
   return wait;
 }
 

@@ -1,17 +1,19 @@
 // A command is kept until its ack comes, and sent again under the same number after a lost connection.
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "client/lib/internal.h"
 #include "proto/base/unicode.h"
 #include "proto/model/show.h"
+#include "proto/wire/controls.h"
 
 // Leaves room in a frame for the keys around it.
 enum { MAX_BODY_BYTES = MAX_CLIENT_FRAME - 64, QUOTED_BYTES = 200 };
 
 static void send_order(TroupeClient *client, PendingCommand *pending) {
-  if (!pending->wire_id)
+  if (!pending->wire_id) {
     pending->wire_id = ++client->commands.last_wire_id;
+    client->commands.unsent_urgent -= pending->is_urgent;
+  }
   Buffer *out = &client->transport.outgoing;
   size_t start = client_message_begin(out, "command", pending->key_count + 1);
   pack_string(out, "id");
@@ -27,6 +29,12 @@ static Notice *answer(TroupeClient *client, PendingCommand *pending, const char 
   client->status.unacknowledged--;
   buffer_free(&pending->body);
   return &ARRAY_LAST(client->notices);
+}
+
+static void close_writes(TroupeClient *client, PendingCommand *pending) {
+  pending->answered = true;
+  client->commands.open_writes--;
+  buffer_free(&pending->body);
 }
 
 static void answer_here(TroupeClient *client, PendingCommand *pending) {
@@ -50,7 +58,7 @@ static void close_answered(TroupeClient *client) {
   for (; commands->first_open < commands->all.count; commands->first_open++) {
     PendingCommand *pending = &commands->all.items[commands->first_open];
     if (pending->is_local)
-      answer_here(client, pending);
+      (pending->id ? answer_here : close_writes)(client, pending);
     if (!pending->answered)
       break;
   }
@@ -64,12 +72,39 @@ static void close_answered(TroupeClient *client) {
   }
 }
 
+// A paused session acknowledges nothing, so `resume` must be able to pass those that wait for the window. It
+// takes the next place in the queue, which thus stays in the order of the ids on the wire. What a load passes
+// was meant for the session before it.
+static bool bring_urgent_forward(CommandQueue *commands) {
+  if (!commands->unsent_urgent)
+    return false;
+  PendingCommand *first = &commands->all.items[commands->first_unsent];
+  PendingCommand *found = first;
+  while (!found->is_urgent)
+    found++;
+  PendingCommand urgent = *found;
+  for (PendingCommand *passed = first; urgent.is_load && passed < found; passed++) {
+    buffer_truncate(&passed->body, 0);
+    passed->problem = REFUSED_BY_LOAD;
+    passed->is_local = true;
+  }
+  memmove(first + 1, first, (size_t)(found - first) * sizeof urgent);
+  *first = urgent;
+  return true;
+}
+
+static bool may_send_next(CommandQueue *commands) {
+  return commands->first_unsent < commands->all.count &&
+         (commands->in_flight < commands->window || commands->all.items[commands->first_unsent].wire_id ||
+          bring_urgent_forward(commands));
+}
+
 static void advance(TroupeClient *client) {
   if (!client_is_online(client))
     return;
   close_answered(client);
   CommandQueue *commands = &client->commands;
-  while (commands->first_unsent < commands->all.count && commands->in_flight < commands->window) {
+  while (may_send_next(commands)) {
     PendingCommand *pending = &commands->all.items[commands->first_unsent++];
     if (!pending->answered && !pending->is_local)
       send_order(client, pending);
@@ -96,7 +131,13 @@ void commands_take_ack(TroupeClient *client, const Packed *ack) {
     return;
   const char *refusal = packed_string(packed_get(ack, "error"), &client->scratch);
   refusal = refusal ? refusal : "refused";
-  answer(client, pending, packed_bool(packed_get(ack, "ok")) ? NULL : refusal)->details = ack;
+  refusal = packed_bool(packed_get(ack, "ok")) ? NULL : refusal;
+  if (!pending->id && refusal)
+    writes_warn(client, refusal);
+  if (pending->id)
+    answer(client, pending, refusal)->details = ack;
+  else
+    close_writes(client, pending);
   commands->in_flight -= pending < commands->all.items + commands->first_unsent;
   advance(client);
 }
@@ -118,6 +159,15 @@ static void pack_text(PendingCommand *pending, const char *text) {
   pack_string(&pending->body, text);
 }
 
+int64_t commands_add(TroupeClient *client, PendingCommand pending) {
+  ARRAY_PUSH(client->commands.all, pending);
+  client->commands.unsent_urgent += pending.is_urgent;
+  client->commands.open_writes += !pending.id;
+  client->status.unacknowledged += pending.id != 0;
+  advance(client);
+  return pending.id;
+}
+
 static int64_t place(TroupeClient *client, PendingCommand pending, const char *wording) {
   if (pending.body.size > MAX_BODY_BYTES)
     pending.problem = "That command is too long.";
@@ -128,22 +178,46 @@ static int64_t place(TroupeClient *client, PendingCommand pending, const char *w
     buffer_truncate(&pending.body, 0);
     unicode_printable(&pending.body, start);
   }
+  writes_seal(client);
   pending.id = ++client->last_id;
-  ARRAY_PUSH(client->commands.all, pending);
-  client->status.unacknowledged++;
-  advance(client);
-  return pending.id;
+  pending.is_urgent &= !pending.is_local;
+  return commands_add(client, pending);
+}
+
+int64_t commands_refuse(TroupeClient *client, const char *wording, const char *problem) {
+  return place(client, (PendingCommand){.problem = problem}, wording);
+}
+
+// `player` may be NULL.
+static PendingCommand begin_command(const TroupeClient *client, const char *player, uint32_t key_count) {
+  PendingCommand pending = {.key_count = key_count + (player != NULL)};
+  if (player && client->status.role != TROUPE_HOST)
+    pending.problem = "Only a host can act for a player.";
+  if (player) {
+    pack_string(&pending.body, "as");
+    pack_text(&pending, player);
+  }
+  return pending;
+}
+
+int64_t troupe_command_as(TroupeClient *host, const char *player, const char *text) {
+  GUARD(host, 0);
+  PendingCommand pending = begin_command(host, player, 1);
+  pending.is_local = !*text;
+  pending.is_urgent = !player && host->status.role == TROUPE_HOST && command_is_control(text);
+  pack_string(&pending.body, "text");
+  pack_text(&pending, text);
+  return place(host, pending, text);
 }
 
 int64_t troupe_command(TroupeClient *client, const char *text) {
-  PendingCommand pending = {.key_count = 1, .is_local = !*text};
-  pack_string(&pending.body, "text");
-  pack_text(&pending, text);
-  return place(client, pending, text);
+  return troupe_command_as(client, NULL, text);
 }
 
-int64_t troupe_do(TroupeClient *client, const char *action, const TroupeParameter *parameters, size_t count) {
-  PendingCommand pending = {.key_count = 2};
+int64_t troupe_do_as(TroupeClient *host, const char *player, const char *action,
+                     const TroupeParameter *parameters, size_t count) {
+  GUARD(host, 0);
+  PendingCommand pending = begin_command(host, player, 2);
   pack_string(&pending.body, "action");
   pack_text(&pending, action);
   pack_string(&pending.body, "with");
@@ -155,24 +229,27 @@ int64_t troupe_do(TroupeClient *client, const char *action, const TroupeParamete
     else
       pack_int(&pending.body, parameters[i].number);
   }
-  return place(client, pending, action);
+  return place(host, pending, action);
 }
 
-int64_t troupe_choose(TroupeClient *client, const char *dialogue, const char *choice) {
+int64_t troupe_do(TroupeClient *client, const char *action, const TroupeParameter *parameters, size_t count) {
+  return troupe_do_as(client, NULL, action, parameters, count);
+}
+
+int64_t troupe_choose_as(TroupeClient *host, const char *player, const char *dialogue, const char *choice) {
+  GUARD(host, 0);
   Buffer text = {0};
   buffer_add(&text, "choose ");
   json_append(&text, json_pack("{s:s, s:s*}", "name", choice, "dialogue", dialogue));
-  int64_t id = troupe_command(client, text.data);
+  int64_t id = troupe_command_as(host, player, text.data);
   buffer_free(&text);
   return id;
 }
 
-int64_t troupe_skip_line(TroupeClient *client) {
-  return troupe_command(client, "next");
+int64_t troupe_choose(TroupeClient *client, const char *dialogue, const char *choice) {
+  return troupe_choose_as(client, NULL, dialogue, choice);
 }
 
-int64_t troupe_finish_step(TroupeClient *client, int64_t step, bool done) {
-  char text[32];
-  snprintf(text, sizeof text, "%s %" PRId64, done ? "done" : "fail", step);
-  return troupe_command(client, text);
+int64_t troupe_skip_line(TroupeClient *client) {
+  return troupe_command(client, "next");
 }

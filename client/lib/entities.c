@@ -75,6 +75,7 @@ static TroupeValue public_value(const State *state, ValueType type, Value value)
 }
 
 bool troupe_info(TroupeClient *client, TroupeEntity entity, TroupeInfo *info) {
+  GUARD(client, false);
   const State *state = client->mirror.state;
   const Record *record = state ? state_remains(state, entity) : NULL;
   if (!record)

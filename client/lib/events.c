@@ -45,7 +45,7 @@ static TroupeEvent *begin_event(TroupeClient *client, const Packed *details) {
       .ok = true,
   };
   shown.actor_title = title ? string_of(title, scratch) : shown.actor;
-  client->event = (ClientEvent){shown, details, scratch};
+  client->event = (ClientEvent){shown, details, client};
   return &client->event.shown;
 }
 
@@ -88,7 +88,7 @@ static const TroupeEvent *next_notice(TroupeClient *client) {
     notice->details = &client->notice_details.data;
   TroupeEvent *event = begin_event(client, notice->details);
   event->type = notice->type;
-  event->name = notice->type == TROUPE_ACK ? "ack" : "";
+  event->name = notice->type == TROUPE_ACK ? "ack" : notice->type == TROUPE_OTHER ? "warning" : "";
   event->id = notice->id;
   event->ok = !notice->refused;
   event->text = notice->text ? notice->text : event->text;
@@ -99,10 +99,14 @@ const TroupeEvent *client_next_event(TroupeClient *client) {
   return client->notices.count ? next_notice(client) : next_world_event(client);
 }
 
+static TroupeClient *client_of(const TroupeEvent *event) {
+  return ((const ClientEvent *)event)->client;
+}
+
 static const Packed *detail_at(const TroupeEvent *event, const char *path) {
   const ClientEvent *whole = (const ClientEvent *)event;
   const Packed *value = whole->details;
-  for (char *rest = *path ? arena_string(whole->scratch, path) : NULL; value && rest;) {
+  for (char *rest = *path ? arena_string(&whole->client->scratch, path) : NULL; value && rest;) {
     const char *key = strsep(&rest, ".");
     value = value->type == MSGPACK_OBJECT_ARRAY ? packed_item(value, (uint32_t)strtoul(key, NULL, 10))
                                                 : packed_get(value, key);
@@ -111,15 +115,24 @@ static const Packed *detail_at(const TroupeEvent *event, const char *path) {
 }
 
 const char *troupe_event_string(const TroupeEvent *event, const char *path) {
-  return string_of(detail_at(event, path), ((const ClientEvent *)event)->scratch);
+  GUARD(client_of(event), "");
+  return string_of(detail_at(event, path), &client_of(event)->scratch);
 }
 
 int64_t troupe_event_number(const TroupeEvent *event, const char *path) {
+  GUARD(client_of(event), 0);
   const Packed *value = detail_at(event, path);
   return packed_bool(value) ? 1 : packed_int(value);
 }
 
+const void *troupe_event_bytes(const TroupeEvent *event, size_t *size) {
+  ByteCursor bytes = packed_bytes(((const ClientEvent *)event)->details);
+  *size = bytes.left;
+  return bytes.at;
+}
+
 size_t troupe_event_count(const TroupeEvent *event, const char *path) {
+  GUARD(client_of(event), 0);
   const Packed *value = detail_at(event, path);
   return value && value->type == MSGPACK_OBJECT_MAP ? value->via.map.size : packed_count(value);
 }
@@ -135,12 +148,13 @@ static size_t offset_of_character(const char *text, int64_t count) {
 }
 
 bool troupe_event_markup(const TroupeEvent *event, const char *path, size_t index, TroupeMarkup *markup) {
+  GUARD(client_of(event), false);
   const Packed *holder = detail_at(event, path);
   const Packed *all = packed_get(holder, "markup");
   if (index >= packed_count(all))
     return false;
   const Packed *one = packed_item(all, (uint32_t)index);
-  Arena *scratch = ((const ClientEvent *)event)->scratch;
+  Arena *scratch = &client_of(event)->scratch;
   const char *text = *path ? string_of(packed_get(holder, "text"), scratch) : event->text;
   markup->name = string_of(packed_get(one, "name"), scratch);
   const Packed *range = packed_get(one, "range");
@@ -171,15 +185,16 @@ static void escape_controls(Buffer *out, const char *json) {
 }
 
 const char *troupe_event_json(const TroupeEvent *event, const char *path) {
+  GUARD(client_of(event), "null");
   json_t *json = packed_json(detail_at(event, path));
   if (event->type == TROUPE_ACK && !*path)
     json = ack_json(event, json);
   char *dumped = json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
   Buffer escaped = {0};
   escape_controls(&escaped, dumped ? dumped : "null");
-  const char *text = arena_string(((const ClientEvent *)event)->scratch, escaped.data);
+  const char *text = arena_string(&client_of(event)->scratch, escaped.data);
   buffer_free(&escaped);
-  free(dumped);
+  free_foreign(dumped);
   json_decref(json);
   return text;
 }

@@ -20,6 +20,7 @@ const char *troupe_phrase(const TroupeClient *client, const char *english) {
 }
 
 const char *troupe_list_separator(TroupeClient *client, size_t index, size_t count) {
+  GUARD(client, "");
   buffer_truncate(&client->title, 0);
   if (client->schema)
     list_separate(&client->title, client->schema, 0, (uint32_t)index, (uint32_t)count);
@@ -27,11 +28,13 @@ const char *troupe_list_separator(TroupeClient *client, size_t index, size_t cou
 }
 
 const char *troupe_kind_label(TroupeClient *client, TroupeEntity entity) {
+  GUARD(client, "");
   const Kind *kind = kind_of(client, entity);
   return kind ? shown(client, kind->label, kind->name) : "";
 }
 
 const char *troupe_field_label(TroupeClient *client, TroupeEntity entity, const char *field) {
+  GUARD(client, NULL);
   const Kind *kind = kind_of(client, entity);
   const Field *found = kind ? kind_field(kind, field) : NULL;
   if (!found || (!found->labelled && client->status.role != TROUPE_HOST && kind_has_labelled_field(kind)))
@@ -41,6 +44,7 @@ const char *troupe_field_label(TroupeClient *client, TroupeEntity entity, const 
 
 const char *troupe_word_label(TroupeClient *client, TroupeEntity entity, const char *field,
                               const char *word) {
+  GUARD(client, word);
   const Kind *kind = kind_of(client, entity);
   const Field *found = kind ? kind_field(kind, field) : NULL;
   if (!found || !*word)

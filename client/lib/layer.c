@@ -8,11 +8,13 @@ static bool same_name(const char *one, const char *other) {
 }
 
 void troupe_watch_layer(TroupeClient *client, const char *layer, TroupeArea area) {
+  GUARD(client, );
   WatchedLayer *watched = &client->layer;
   if (!same_name(watched->name, layer)) {
+    char *name = layer ? string_copy(layer) : NULL;
     free(watched->name);
     ARRAY_FREE(watched->values);
-    *watched = (WatchedLayer){.name = layer ? string_copy(layer) : NULL, .stale = true};
+    *watched = (WatchedLayer){.name = name, .stale = true};
   }
   watched->stale |= memcmp(&watched->wanted, &area, sizeof area) != 0;
   watched->wanted = area;

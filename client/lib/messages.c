@@ -34,6 +34,9 @@ static void take_status(TroupeClient *client, const Packed *message) {
   status->speed = given > 0.001 && given < 1e6 ? given : 1;
   status->replay = packed_equals(packed_get(message, "mode"), "replay");
   status->paused = packed_bool(packed_get(message, "paused"));
+  int64_t loads = packed_int(packed_get(message, "loads"));
+  client->was_loaded |= client->received_tick >= 0 && loads != client->loads;
+  client->loads = loads;
   status->first_tick = tick_of(packed_get(message, "first"));
   status->last_tick = tick_of(packed_get(message, "last"));
   reach_tick(client, packed_get(message, "tick"));
@@ -112,6 +115,9 @@ static void take_snapshot(TroupeClient *client, const Packed *message) {
     commands_resend(client);
     questions_resend(client);
   }
+  if (client->was_loaded)
+    client_notify(client, TROUPE_LOADED, 0, true, NULL);
+  client->was_loaded = false;
   if (!client->events_only)
     client_notify(client, TROUPE_SNAPSHOT, 0, true, NULL);
 }

@@ -65,6 +65,7 @@ void questions_take_answer(TroupeClient *client, const Packed *answer) {
 }
 
 int64_t troupe_ask_suggestions(TroupeClient *client) {
+  GUARD(client, 0);
   return question_send(client, question_begin(client, ++client->last_id, TROUPE_SUGGESTIONS, "suggest", 0));
 }
 
@@ -73,6 +74,7 @@ static bool could_be_name(const char *text) {
 }
 
 int64_t troupe_ask_why(TroupeClient *client, const char *actor, const char *field, int32_t tick) {
+  GUARD(client, 0);
   int64_t id = ++client->last_id;
   if (!could_be_name(actor) || !could_be_name(field)) {
     client_notify(client, TROUPE_WHY, id, false, "that is not a name: it is too long, or not UTF-8");

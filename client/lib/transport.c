@@ -103,7 +103,18 @@ static bool would_block(void) {
   return errno == EAGAIN || errno == EINTR;
 }
 
+static void send_locally(Transport *transport) {
+  if (transport->outgoing.size)
+    transport->local->methods->send(transport->local, transport->connection, &transport->outgoing);
+  transport->bytes_sent += transport->outgoing.size;
+  transport->outgoing.size = 0;
+}
+
 bool transport_send(Transport *transport, Error *error) {
+  if (transport->local) {
+    send_locally(transport);
+    return true;
+  }
   if (transport->tls && !seal(transport, error))
     return false;
   Buffer *ready = transport->tls ? &transport->encrypted : &transport->outgoing;
@@ -132,7 +143,15 @@ static bool unseal(Transport *transport, char *chunk, int size, FrameReader *fra
          tls_failure(transport, error);
 }
 
+static Received receive_locally(Transport *transport, FrameReader *frames) {
+  size_t size = transport->local->methods->receive(transport->local, transport->connection, frames);
+  transport->bytes_received += size;
+  return size ? RECEIVED_SOME : RECEIVED_NOTHING;
+}
+
 Received transport_receive(Transport *transport, FrameReader *frames, Error *error) {
+  if (transport->local)
+    return receive_locally(transport, frames);
   char chunk[CHUNK_SIZE];
   ssize_t size = recv(transport->socket, chunk, sizeof chunk, 0);
   if (size < 0 && would_block())
@@ -157,10 +176,13 @@ short transport_interest(const Transport *transport) {
 void transport_close(Transport *transport) {
   if (transport->socket >= 0)
     close(transport->socket);
+  if (transport->connection)
+    transport->local->methods->disconnect(transport->local, transport->connection);
   SSL_free(transport->tls);
   buffer_free(&transport->outgoing);
   buffer_free(&transport->encrypted);
   *transport = (Transport){.link = transport->link,
+                           .local = transport->local,
                            .socket = -1,
                            .bytes_sent = transport->bytes_sent,
                            .bytes_received = transport->bytes_received};

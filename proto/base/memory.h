@@ -1,4 +1,4 @@
-// Allocation that never returns NULL: a process that is out of memory says so and exits.
+// Allocation that never returns NULL; rescue.h says what happens when memory runs out.
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,3 +19,12 @@
 void *allocate(size_t count, size_t size);
 void *reallocate(void *memory, size_t count, size_t size);
 char *string_copy(const char *string);
+void deallocate(void *memory);
+
+// For what another library has allocated, as json_dumps and realpath do.
+static inline void free_foreign(void *memory) {
+  free(memory);
+}
+
+// A game may bring its own allocator, so no `free` may go straight to the C library's.
+#define free(memory) deallocate(memory)

@@ -55,5 +55,5 @@ void unicode_upper(Buffer *out, const char *text) {
 void unicode_fold(Buffer *out, const char *text) {
   char *folded = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
   buffer_add(out, folded ? folded : text);
-  free(folded);
+  free_foreign(folded);
 }

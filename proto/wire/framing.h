@@ -10,6 +10,7 @@ enum {
   FRAME_LENGTH_SIZE = 4,
   MAX_CLIENT_FRAME = 8 << 10,
   MAX_SERVER_FRAME = 1 << 30,
+  MAX_HOST_FRAME = MAX_SERVER_FRAME, // a host sends back the saves that it was sent
 };
 
 // Pack one value between these two; the first returns the `start` that the second takes.

@@ -16,8 +16,12 @@ __attribute__((flatten)) void pack_wide_int(Buffer *out, int64_t value) {
   msgpack_pack_int64(PACKER(out), value);
 }
 
+__attribute__((flatten)) void pack_float(Buffer *out, float real) {
+  msgpack_pack_float(PACKER(out), real);
+}
+
 void pack_number(Buffer *out, int32_t number) {
-  msgpack_pack_float(PACKER(out), (float)number_real(number));
+  pack_float(out, (float)number_real(number));
 }
 
 __attribute__((flatten)) void pack_substring(Buffer *out, const char *start, size_t length) {

@@ -27,6 +27,7 @@ static inline void pack_int(Buffer *out, int64_t value) {
     pack_wide_int(out, value);
 }
 
+void pack_float(Buffer *out, float real);
 // A `number`, as a float.
 void pack_number(Buffer *out, int32_t number);
 // NULL packs as nil.

@@ -7,7 +7,7 @@
 
 // Changes are [last_id, patch], as is a keyframe's state in formats 1 and 2. The id is nil in changes that
 // add nothing, which makes one tick's bytes more like the next's.
-enum { STATE_LAST_ID, STATE_PATCH, STATE_ITEMS };
+enum { STATE_LAST_ID, STATE_PATCH };
 
 // A detail is plain msgpack, except that arrays begin with one of these.
 enum { TAG_ENTITY, TAG_TEXT, TAG_LIST };
@@ -31,12 +31,12 @@ void state_packer_free(StatePacker *packer) {
   free(packer);
 }
 
-bool pack_changes(StatePacker *packer, Buffer *out, const State *state) {
+bool pack_changes(StatePacker *packer, Buffer *out, const State *state, size_t more) {
   digest_make(&packer->digest, state, NULL);
   patch_delta(&packer->writer, state, RECORDING_LENS, (Filter){0}, &packer->digest);
-  if (patch_is_empty(&packer->writer))
+  if (patch_is_empty(&packer->writer) && !more)
     return false;
-  pack_array(out, STATE_ITEMS);
+  pack_array(out, CHANGES_ITEMS + more);
   if (packer->writer.entered.count)
     pack_int(out, state->last_id);
   else
@@ -52,7 +52,7 @@ void pack_state_early(Buffer *out, const State *state) {
 }
 
 void pack_state_rest(StatePacker *packer, Buffer *out, const State *state) {
-  if (!pack_changes(packer, out, state))
+  if (!pack_changes(packer, out, state, 0))
     pack_nil(out);
 }
 

@@ -10,8 +10,10 @@ typedef struct StatePacker StatePacker;
 StatePacker *state_packer_new(void);
 void state_packer_free(StatePacker *packer);
 
-// Packs the net effect of `state->changes`. If there is none, it appends nothing and returns false.
-bool pack_changes(StatePacker *packer, Buffer *out, const State *state);
+// Packs the net effect of `state->changes`, as a list of CHANGES_ITEMS and then `more`, which the caller
+// appends. If there is neither, it appends nothing and returns false.
+enum { CHANGES_ITEMS = 2 };
+bool pack_changes(StatePacker *packer, Buffer *out, const State *state, size_t more);
 // These two pack a whole state in two goes: the first a tick early, and the second once that tick is over.
 void pack_state_early(Buffer *out, const State *state);
 void pack_state_rest(StatePacker *packer, Buffer *out, const State *state);

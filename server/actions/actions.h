@@ -27,6 +27,7 @@ typedef struct Ending {
   Outcome outcome;
   const char *const *reason; // unless done: a string per language that a player may read
   bool is_passing;           // it failed only because its target moved or its way was shut meanwhile
+  const char *host_reason;   // if the host gave one for its failure; else NULL
 } Ending;
 typedef LIST(const Ending) Endings;
 
@@ -39,8 +40,9 @@ void actions_begin(Sim *sim, Entity actor, const Step *step, Steps later);
 void actions_stop(Sim *sim, Entity actor);
 // Every step that has ended in this tick so far, in order.
 Endings actions_endings(const Sim *sim);
-// The host's `done ID` and `fail ID`. False if no step has that id.
-bool actions_report(Sim *sim, int64_t id, bool done);
+// The host's `done ID` and `fail ID REASON`. The reason may be NULL, and must last for the tick. False if no
+// step has that id.
+bool actions_report(Sim *sim, int64_t id, bool done, const char *reason);
 // For a host that has missed them: adds the `start` events, by id, of the steps that still wait for its word
 // and started later than that tick.
 void actions_list_host_steps(const Sim *sim, Tick after, Events *out);

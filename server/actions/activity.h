@@ -76,6 +76,7 @@ typedef struct Failure {
   const char *reason;    // if not for a need; names nothing secret
   const Condition *need; // or NULL
   bool is_passing;       // as for an Ending
+  bool is_hosts;         // the reason is in the host's own words
 } Failure;
 
 // NULL if it has no step. Valid until activity_make is next called.

@@ -50,7 +50,7 @@ void actions_begin_tick(Sim *sim) {
     cut_steps_report(sim);
 }
 
-bool actions_report(Sim *sim, int64_t id, bool done) {
+bool actions_report(Sim *sim, int64_t id, bool done, const char *reason) {
   Entity actor = (Entity)map_get(&sim->actions->by_host_id, (uint64_t)id);
   Activity *activity = activity_of(sim, actor);
   if (!activity || activity->awaiting != AWAITING_HOST)
@@ -59,7 +59,9 @@ bool actions_report(Sim *sim, int64_t id, bool done) {
   if (done)
     activity_wake_at(sim, actor, sim->tick);
   else
-    activity_fail(sim, actor, activity, (Failure){.reason = "The host says that it failed."});
+    activity_fail(
+        sim, actor, activity,
+        (Failure){.reason = reason ? reason : "The host says that it failed.", .is_hosts = reason != NULL});
   return true;
 }
 

@@ -79,8 +79,9 @@ static void abandon(Sim *sim, Entity actor, Activity *activity, Outcome outcome,
     report_publish(sim, report_step(sim, EVENT_STOP, actor, activity, NULL), actor, &activity->step, NULL);
   }
   vacate(sim, actor, activity);
-  record_ending(sim, (Ending){actor, leader, activity->step, outcome,
-                              failure_for_players(&scope, failure, arena), failure.is_passing});
+  record_ending(sim,
+                (Ending){actor, leader, activity->step, outcome, failure_for_players(&scope, failure, arena),
+                         failure.is_passing, failure.is_hosts ? failure.reason : NULL});
   if (stage == STAGE_RUNNING)
     sim->everyone->step_ended(sim, actor, &activity->step, NULL);
 }

@@ -291,6 +291,8 @@ static json_t *set_aside_json(const Explainer *explainer) {
       continue;
     json_t *entry = call_json(explainer->sim, "action", &backoff->step.action->is, backoff->step.arguments);
     json_object_set_new(entry, "until", json_integer(backoff->until));
+    if (backoff->reason)
+      json_object_set_new(entry, "reason", json_string(backoff->reason));
     json_array_append_new(steps, entry);
   }
   return steps;

@@ -37,8 +37,10 @@ static void add_step(json_t *lines, size_t index, const json_t *step) {
 
 static void add_backoff(json_t *lines, size_t index, const json_t *step) {
   (void)index;
-  json_array_append_new(
-      lines, json_sprintf("  %s, until tick %lld", string_at(step, "label"), number_at(step, "until")));
+  const char *reason = string_at(step, "reason");
+  json_array_append_new(lines,
+                        json_sprintf("  %s, until tick %lld%s%s", string_at(step, "label"),
+                                     number_at(step, "until"), reason ? ": " : "", reason ? reason : ""));
 }
 
 static void add_section(json_t *lines, const char *heading, const json_t *items,

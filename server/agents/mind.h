@@ -60,6 +60,7 @@ typedef struct Backoff {
   Step step;
   Tick until;
   Tick length;
+  char *reason; // if the host gave one; else NULL
 } Backoff;
 
 typedef struct Mind {

@@ -10,6 +10,8 @@ static void mind_free(Mind *mind) {
     planning_free(active->planning);
   ARRAY_FREE(mind->goals);
   ARRAY_FREE(mind->plan);
+  EACH(backoff, mind->backoffs)
+    free(backoff->reason);
   ARRAY_FREE(mind->backoffs);
   *mind = (Mind){0};
 }

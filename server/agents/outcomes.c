@@ -23,25 +23,31 @@ Tick backoffs_release(const Sim *sim, const Mind *mind) {
   return first ? first : sim->tick + 1;
 }
 
+static void remove_backoff(Mind *mind, uint32_t index) {
+  free(mind->backoffs.items[index].reason);
+  ARRAY_REMOVE(mind->backoffs, index);
+}
+
 // Returns how long the step was last set aside, or 0.
 static Tick forget_backoff(Mind *mind, const Step *step) {
   for (uint32_t i = 0; i < mind->backoffs.count; i++) {
     Tick length = mind->backoffs.items[i].length;
     if (steps_equal(&mind->backoffs.items[i].step, step)) {
-      ARRAY_REMOVE(mind->backoffs, i);
+      remove_backoff(mind, i);
       return length;
     }
   }
   return 0;
 }
 
-static void set_aside(const Sim *sim, Mind *mind, const Step *step) {
+static void set_aside(const Sim *sim, Mind *mind, const Step *step, const char *reason) {
   Tick last = forget_backoff(mind, step);
   Tick length = last ? LESSER(2 * last, LONGEST_BACKOFF) : FIRST_BACKOFF;
   while (mind->backoffs.count >= REMEMBERED_BACKOFFS && mind->backoffs.items->until <= sim->tick)
-    ARRAY_REMOVE(mind->backoffs, 0);
+    remove_backoff(mind, 0);
   ARRAY_FIT(mind->backoffs, mind->backoffs.count + 1);
-  ARRAY_PUSH(mind->backoffs, (Backoff){*step, sim->tick + length, length});
+  ARRAY_PUSH(mind->backoffs,
+             (Backoff){*step, sim->tick + length, length, reason ? string_copy(reason) : NULL});
 }
 
 // One who has joined in sees the step from the other side, with the leader as its partner.
@@ -96,7 +102,7 @@ static void learn(Sim *sim, Mind *mind, const Ending *ending) {
   if (ending->leader)
     return;
   if (ending->outcome == OUTCOME_FAILED && !ending->is_passing)
-    set_aside(sim, mind, &ending->step);
+    set_aside(sim, mind, &ending->step, ending->host_reason);
   else if (ending->outcome == OUTCOME_DONE && forget_backoff(mind, &ending->step) && !mind->backoffs.count)
     ARRAY_FREE(mind->backoffs);
   if (!mind->plan.count || !steps_equal(mind->plan.items, &ending->step))

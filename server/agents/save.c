@@ -75,10 +75,12 @@ static void save_mind(Buffer *out, const Sim *sim, const Mind *mind) {
     step_save(out, sim, step);
   pack_array(out, mind->backoffs.count);
   EACH(backoff, mind->backoffs) {
-    pack_array(out, 3);
+    pack_array(out, backoff->reason ? 4 : 3);
     step_save(out, sim, &backoff->step);
     pack_int(out, backoff->until);
     pack_int(out, backoff->length);
+    if (backoff->reason)
+      pack_string(out, backoff->reason);
   }
   SAVE_COLUMNS(out, MIND_LATER_COLUMNS, mind);
 }
@@ -196,9 +198,12 @@ static void restore_mind(const MindRestorer *restorer, const Packed *saved) {
   for (uint32_t i = 0; i < packed_count(backoffs); i++) {
     const Packed *item = packed_item(backoffs, i);
     Backoff backoff = {.until = saved_value(item, 1), .length = saved_value(item, 2)};
-    if (step_restore(restorer->agents->sim, restorer->action_names, packed_item(item, 0), restorer->earlier,
-                     &backoff.step))
-      ARRAY_PUSH(mind->backoffs, backoff);
+    if (!step_restore(restorer->agents->sim, restorer->action_names, packed_item(item, 0), restorer->earlier,
+                      &backoff.step))
+      continue;
+    const char *reason = packed_string(packed_item(item, 3), &restorer->agents->sim->events.arena);
+    backoff.reason = reason ? string_copy(reason) : NULL;
+    ARRAY_PUSH(mind->backoffs, backoff);
   }
 }
 

@@ -1,5 +1,6 @@
 // A goal's search for a plan, over as many turns as it takes, and what follows when it finds none.
 #include "server/agents/mind.h"
+#include "server/sim/bindings.h"
 
 // Where what a stuck goal reads never rests, its searches are spaced out until it uses no more than one
 // entity's share of RETRY_WORK_PER_TICK, but by no more than these pauses.
@@ -78,6 +79,22 @@ static uint64_t longest_pause(const Sim *sim, const PlanResult *result, bool fre
   return LESSER(fair, result->work <= QUICK_WORK ? LONGEST_PAUSE : LONGEST_PAUSE_IF_HARD);
 }
 
+// What the host said of the step that the plan waits for, or NULL if it gave no reason.
+static const char *host_objection(Thinker *thinker, const Mind *mind, Steps plan) {
+  EACH(step, plan) {
+    EACH(backoff, mind->backoffs) {
+      if (!backoff->reason || backoff->until <= thinker->sim->tick || !steps_equal(step, &backoff->step))
+        continue;
+      Buffer label = {0};
+      bindings_show(&label, thinker->sim, &step->action->is, step->arguments);
+      const char *text = arena_format(&thinker->notes, "%s failed: %s", label.data, backoff->reason);
+      buffer_free(&label);
+      return text;
+    }
+  }
+  return NULL;
+}
+
 static void give_up(Thinker *thinker, Thought *thought, ActiveGoal *active, const PlanResult *result,
                     bool fresh) {
   bool waits = result->status == PLAN_FOUND;
@@ -90,10 +107,11 @@ static void give_up(Thinker *thinker, Thought *thought, ActiveGoal *active, cons
   // A costly try at a goal that had no plan must not hold up the goals that have one.
   if (!waits && active->lane == LANE_SLOW)
     active->lane = LANE_LONG;
-  if (waits || active->reported)
+  const char *reason = waits ? host_objection(thinker, thought->mind, result->steps) : result->reason;
+  if ((waits && !reason) || active->reported)
     return;
   active->reported = true;
-  note_event(thinker, thought, EVENT_STUCK, active, result->reason);
+  note_event(thinker, thought, EVENT_STUCK, active, reason);
 }
 
 // A goal whose `nearest` lies behind a door that cannot be opened takes the next nearest that has a plan. All

@@ -100,6 +100,7 @@ static void close_handle(StopHandles *handles, uv_handle_t *handle) {
 
 void serving_run(uv_loop_t *loop, const Server *server, const Invocation *invocation) {
   static const int SIGNALS[] = {SIGTERM, SIGINT, SIGHUP};
+  signal(SIGPIPE, SIG_IGN); // a client that has gone is an error to handle
   StopHandles *handles = NEW(StopHandles);
   for (size_t i = 0; i < LENGTH_OF(SIGNALS); i++) {
     uv_signal_init(loop, &handles->signals[i]);

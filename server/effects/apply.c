@@ -6,7 +6,7 @@
 #include "server/sim/aggregates.h"
 #include "server/space/space.h"
 
-enum { FEW_CELLS = 16, MAX_TEXT_BYTES = 64 << 10, MAX_TRANSLATION_BYTES = 4 * MAX_TEXT_BYTES, TOO_LONG = -1 };
+enum { FEW_CELLS = 16, MAX_TRANSLATION_BYTES = 4 * MAX_TEXT_BYTES, TOO_LONG = -1 };
 
 // All that one list of effects does to one cell.
 typedef struct PendingCell {

@@ -4,6 +4,8 @@
 #include "server/lang/writes.h"
 #include "server/sim/sim.h"
 
+enum { MAX_TEXT_BYTES = 64 << 10 };
+
 // All at once: every operand is worked out first. Then come the cells, each merged by the rule of
 // server/lang/merge.h, then spawns, then removals.
 void effects_apply(Sim *sim, Scope *scope, Effects effects);

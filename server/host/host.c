@@ -6,6 +6,7 @@
 
 #include "server/host/internal.h"
 #include "server/host/links.h"
+#include "server/host/saves.h"
 #include "server/sim/workers.h"
 
 enum { CHANGES_WORTH_A_THREAD = 2000 };
@@ -15,28 +16,23 @@ static void fail(Host *host) {
   uv_stop(host->loop);
 }
 
-typedef struct TickRecording {
-  const Host *host;
-  CommandList commands;
-  bool failed;
-} TickRecording;
-
 static void record(void *context, uint32_t index, uint32_t worker) {
   (void)index, (void)worker;
-  TickRecording *tick = context;
-  tick->failed = !recorder_add(tick->host->recorder, tick->host->session, tick->commands.items,
-                               tick->commands.count, &(Error){0});
+  Host *host = context;
+  CommandList commands = host->recording.commands;
+  host->recording.failed =
+      !recorder_add(host->recorder, host->session, commands.items, commands.count, &(Error){0});
 }
 
 // Both only read the session, so a busy tick is recorded by a worker while it is being sent.
 static void record_and_send(Host *host, const Frame *frame, CommandList commands) {
   Workers *workers = host->session->sim->workers;
-  TickRecording tick = {host, commands, false};
+  host->recording = (TickRecording){commands, false};
   bool side_by_side = host->recorder && frame->state->changes.count >= CHANGES_WORTH_A_THREAD;
   if (side_by_side)
-    workers_start(workers, record, &tick);
+    workers_start(workers, record, host);
   else if (host->recorder)
-    record(&tick, 0, 0);
+    record(host, 0, 0);
   tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
   server_publish(host->server, frame);
   if (!host->recorder)
@@ -45,8 +41,23 @@ static void record_and_send(Host *host, const Frame *frame, CommandList commands
   if (side_by_side)
     workers_finish(workers);
   tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
-  if (tick.failed)
+  if (host->recording.failed)
     fail(host);
+}
+
+static void report_refused_writes(Host *host) {
+  HostWrites *writes = &host->session->writes;
+  Tick tick = host->session->sim->tick;
+  if (!writes->refused || tick < host->quiet_until)
+    return;
+  Buffer text = {0};
+  buffer_add(&text, writes->first_refusal.message);
+  if (writes->refused > 1)
+    buffer_format(&text, " (and %u more)", writes->refused - 1);
+  server_warn_hosts(host->server, text.data);
+  buffer_free(&text);
+  writes->refused = 0;
+  host->quiet_until = ticks_after(tick, TICKS_PER_SECOND);
 }
 
 static void run_tick(Host *host) {
@@ -55,7 +66,9 @@ static void run_tick(Host *host) {
   CommandList commands = server_take_commands(host->server);
   Frame frame = session_tick(host->session, commands.items, commands.count);
   record_and_send(host, &frame, commands);
-  tick_metrics_end_tick(&host->metrics, host->pacer.paused ? UINT64_MAX : host->pacer.due);
+  report_refused_writes(host);
+  bool was_timed = !host->pacer.paused && !host->pacer.is_driven;
+  tick_metrics_end_tick(&host->metrics, was_timed ? host->pacer.due : UINT64_MAX);
   if (host->recorder && recorder_save_if_due(host->recorder, host->session))
     tick_metrics_end_keyframe(&host->metrics);
 }
@@ -82,7 +95,8 @@ static void signal_progress(void *context) {
 static void use_file(Host *host, const char *path) {
   host->file_path = path;
   host->queries = query_worker_new(host->loop, path, recorder_session(host->recorder));
-  links_keep(host->server, host->recorder, host->options.log);
+  if (host->options.server.listen)
+    links_keep(host->server, host->recorder, host->options.log);
 }
 
 static void pass_to_worker(Host *host, ClientQuestion *question) {
@@ -122,8 +136,7 @@ static void on_progress(uv_async_t *progress) {
   pacer_wake(&host->pacer);
 }
 
-// Waits until all ticks so far are on disk.
-static bool store_all(Host *host, Error *error) {
+bool host_store_all(Host *host, Error *error) {
   if (!host->recorder)
     return true;
   bool stored = recorder_flush(host->recorder, error);
@@ -144,7 +157,7 @@ static Verdict control(void *context, const char *verb, const char *argument, Er
     host_run_waiting_commands(host);
   Verdict verdict = pacer_control(&host->pacer, verb, argument, error);
   // Once `pause` is acknowledged, the host may fork at this tick, so it must be on disk by then.
-  if (verdict == VERDICT_DONE && host->pacer.paused && !store_all(host, error))
+  if (verdict == VERDICT_DONE && host->pacer.paused && !host_store_all(host, error))
     return VERDICT_REFUSED;
   if (verdict == VERDICT_DONE)
     server_set_playback(host->server, (Playback){.paused = host->pacer.paused, .speed = host->pacer.speed});
@@ -154,8 +167,11 @@ static Verdict control(void *context, const char *verb, const char *argument, Er
 static void ask(void *context, ClientQuestion *question) {
   Host *host = context;
   Error error;
-  if (question_needs_file(question) && !host->recorder) {
-    error_set(&error, STATUS_BAD_INPUT, "that needs a recording, and this server runs with --no-record");
+  if (strcmp(question->what, "save") == 0) {
+    saves_answer(host, question);
+  } else if (question_needs_file(question) && !host->recorder) {
+    error_set(&error, STATUS_BAD_INPUT, "that needs a recording, and this %s",
+              host->options.server.shares_process ? "session has none" : "server runs with --no-record");
     server_answer(question, NULL, &error);
   } else if (question_needs_file(question) && !disk_is_behind(host)) {
     ARRAY_PUSH(host->early_questions, (EarlyQuestion){question, recorder_hurry(host->recorder)});
@@ -182,6 +198,10 @@ static void report_metrics(void *context, Buffer *out) {
 
 static const Session *session_of(void *context) {
   return ((const Host *)context)->session;
+}
+
+static CellWrites *writes_of(void *context) {
+  return &((Host *)context)->session->writes.waiting;
 }
 
 static void wake(void *context) {
@@ -222,12 +242,18 @@ static bool open_server(Host *host, const ServerOptions *options, Error *error) 
                .metrics = report_metrics,
                .session = session_of,
                .commands_waiting = wake,
-               .keep_claim = keep_claim};
+               .keep_claim = keep_claim,
+               .writes = writes_of,
+               .load = saves_load};
   host->server = server_open(host->loop, options, &feed, error);
   return host->server != NULL;
 }
 
 void host_set_session(Host *host, Session *session) {
+  if (session != host->session) { // it is the old one under edited files, so the writes are meant for it
+    session->writes = host->session->writes;
+    host->session->writes = (HostWrites){0};
+  }
   host->session = session;
   session->phase_ended = tick_metrics_end_phase;
   session->phase_context = &host->metrics;
@@ -260,20 +286,30 @@ static bool resume_session(Host *host, Error *error) {
   host->recorder = resumed.recorder;
   Arena arena = {0};
   ServerOptions with_old_links = options->server;
-  with_old_links.secrets_path = links_path(host->recorder, &arena, error);
+  if (options->server.listen)
+    with_old_links.secrets_path = links_path(host->recorder, &arena, error);
   bool opened = open_server(host, &with_old_links, error);
   arena_free(&arena);
   return opened;
+}
+
+void host_use_recorder(Host *host, Recorder *recorder) {
+  host->recorder = recorder;
+  recorder_keep(recorder, host->options.kept);
+  if (host->options.server.shares_process)
+    recorder_count_time(recorder, &host->metrics.ticks.nanoseconds);
+  use_file(host, recorder_status(recorder).path);
+  recorder_on_progress(recorder, signal_progress, &host->progress);
 }
 
 static void start_ticking(Host *host) {
   uv_async_init(host->loop, &host->progress, on_progress);
   host->progress.data = host;
   pacer_start(&host->pacer, host->loop, tick_if_wanted, host);
+  if (host->options.server.shares_process)
+    pacer_drive(&host->pacer);
   if (host->recorder) {
-    recorder_keep(host->recorder, host->options.kept);
-    use_file(host, recorder_status(host->recorder).path);
-    recorder_on_progress(host->recorder, signal_progress, &host->progress);
+    host_use_recorder(host, host->recorder);
     restore_claims(host);
   } else {
     host->queries = query_worker_new(host->loop, "", 0); // for the questions that need no file
@@ -281,6 +317,10 @@ static void start_ticking(Host *host) {
   host_set_session(host, host->session);
   if (host->session->sim->tick < 0)
     run_tick(host);
+  if (host->options.starts_paused) {
+    pacer_control(&host->pacer, "pause", "", &(Error){0});
+    server_set_playback(host->server, (Playback){.paused = true, .speed = host->pacer.speed});
+  }
 }
 
 static void host_free(Host *host) {
@@ -307,12 +347,30 @@ Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error
   return NULL;
 }
 
-const Server *host_server(const Host *host) {
+Server *host_server(const Host *host) {
   return host->server;
 }
 
+uint32_t host_advance(Host *host, double seconds) {
+  return pacer_advance(&host->pacer, seconds);
+}
+
+bool host_wants_writes(const Host *host, double seconds) {
+  return host->pacer.paused || pacer_is_due(&host->pacer, seconds);
+}
+
+void host_finish_writes(Host *host) {
+  if (!host->failed && host->recorder && host->session->writes.waiting.all.count)
+    run_tick(host);
+}
+
+bool host_has_failed(const Host *host) {
+  return host->failed;
+}
+
 bool host_close(Host *host, Error *error) {
-  store_all(host, error); // closing says why if this fails
+  host_finish_writes(host);
+  host_store_all(host, error); // closing says why if this fails
   host->closing = true;
   bool closed = !host->recorder || recorder_close(host->recorder, host->session, error);
   host->recorder = NULL;

@@ -2,13 +2,14 @@
 #pragma once
 #include <stdio.h>
 
+#include "proto/base/log.h"
 #include "server/net/server.h"
 
 typedef struct Host Host;
 
 // Whatever these point to must outlive the host.
 typedef struct HostOptions {
-  const char *world_path;     // what `reload` reads; NULL if the world comes from the recording
+  const char *world_path;     // what `reload` reads; NULL if the world comes from elsewhere
   const char *recording_path; // NULL records nothing
   Tick kept;                  // how many ticks of history the recording keeps; 0 keeps all
   uint32_t threads;
@@ -18,8 +19,10 @@ typedef struct HostOptions {
   int64_t session_number; // which one; 0 is the latest
   bool accepts_losses;    // resume even if the given world drops played data
 
+  bool starts_paused;
+  // With `server.shares_process`, time passes only in host_advance.
   ServerOptions server;
-  FILE *log;                                  // for warnings, and the reasons why a reload was refused
+  Log *log;                                   // for warnings, and the reasons why a reload was refused
   void (*reloaded)(void *context, Tick tick); // may be NULL
   void *context;
 } HostOptions;
@@ -27,7 +30,16 @@ typedef struct HostOptions {
 // Starts or resumes the session, listens, and starts the clock. Call it before adding other handles to the
 // loop. It owns `world` even if it fails; NULL resumes under the recorded world.
 Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error *error);
-const Server *host_server(const Host *host);
+Server *host_server(const Host *host);
+// Lets that much of the game's time pass, and returns how many ticks that ran.
+uint32_t host_advance(Host *host, double seconds);
+// Whether writes that are given now should reach the session before that call: it may run a tick, or another
+// host may step the paused session.
+bool host_wants_writes(const Host *host, double seconds);
+// Runs a last tick if writes are waiting for one, since they have been acknowledged. Closing does that too.
+void host_finish_writes(Host *host);
+// Whether the recording has, after which no tick runs. Closing says why.
+bool host_has_failed(const Host *host);
 // Begins to carry the session over to the files at `world_path`, and returns at once. If that fails or would
 // lose played data, nothing changes, and the log says why.
 void host_reload(Host *host);

@@ -12,6 +12,11 @@ typedef struct EarlyQuestion {
   uint64_t round;
 } EarlyQuestion;
 
+typedef struct TickRecording {
+  CommandList commands;
+  bool failed;
+} TickRecording;
+
 struct Host {
   HostOptions options;
   World *world;
@@ -27,12 +32,18 @@ struct Host {
   Pacer pacer;
   uv_async_t progress; // the recorder's thread signals this after each commit
   TickMetrics metrics;
-  bool failed; // a write to the recording has failed; recorder_close says why
+  TickRecording recording; // of the tick that is being recorded, perhaps by a worker
+  Tick quiet_until;        // refused writes are reported once a second at most
+  bool failed;             // a write to the recording has failed; recorder_close says why
   bool closing;
 };
 
 // Makes this the session that is ticked, and sends clients its schema and a snapshot.
 void host_set_session(Host *host, Session *session);
+// Waits until all ticks so far are on disk, and sends their acks.
+bool host_store_all(Host *host, Error *error);
+// Records with this one from now on.
+void host_use_recorder(Host *host, Recorder *recorder);
 // Commands that came before a pause or reload run first, so that none is left waiting or is read under the
 // new rules.
 void host_run_waiting_commands(Host *host);

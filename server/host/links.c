@@ -12,12 +12,12 @@ const char *links_path(Recorder *recorder, Arena *arena, Error *error) {
   return found;
 }
 
-void links_keep(const Server *server, Recorder *recorder, FILE *log) {
+void links_keep(const Server *server, Recorder *recorder, Log *log) {
   Arena arena = {0};
   Error error;
   const char *path = links_path(recorder, &arena, &error);
   if (!path || !server_keep_secrets(server, path, &error))
-    fprintf(log, "warning: --resume will make new links, as these cannot be kept: %s\n", error.message);
+    log_format(log, "warning: --resume will make new links, as these cannot be kept: %s", error.message);
   arena_free(&arena);
 }
 

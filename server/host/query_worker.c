@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "proto/base/rescue.h"
 #include "server/host/background.h"
 #include "server/record/inquiry.h"
 #include "server/space/space.h"
@@ -21,6 +22,7 @@ struct QueryWorker {
   Inquiry *inquiry;
   json_t *answer;
   Error error;
+  bool had_memory;
 };
 
 QueryWorker *query_worker_new(uv_loop_t *loop, const char *path, int64_t session_number) {
@@ -112,7 +114,8 @@ static void answer_current(void *context) {
 }
 
 static void work(uv_work_t *request) {
-  run_at_low_priority(answer_current, request->data);
+  QueryWorker *worker = request->data;
+  worker->had_memory = run_at_low_priority(answer_current, worker);
 }
 
 static void take_next(QueryWorker *worker);
@@ -120,6 +123,8 @@ static void take_next(QueryWorker *worker);
 static void after_work(uv_work_t *request, int status) {
   (void)status;
   QueryWorker *worker = request->data;
+  if (!worker->had_memory)
+    out_of_memory();
   server_answer(worker->current, worker->answer, &worker->error);
   ARRAY_REMOVE(worker->waiting, 0);
   if (worker->waiting.count)

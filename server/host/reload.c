@@ -4,6 +4,7 @@
 //   3. The recorder stores the new session, and the pool frees the old one. Then the reload is acknowledged.
 #include <strings.h>
 
+#include "proto/base/rescue.h"
 #include "server/agents/agents.h"
 #include "server/host/background.h"
 #include "server/host/internal.h"
@@ -19,6 +20,7 @@ struct Reload {
 
   // In the first stage, only the pool's thread may touch these.
   uv_work_t work;
+  bool had_memory;
   bool needs_origin;
   uint64_t seed;
   World *edited;
@@ -58,7 +60,7 @@ static void discard(uv_loop_t *loop, Leftovers unwanted) {
 static void report(Host *host, const char *headline, const Buffer *details) {
   Buffer text = {0};
   buffer_format(&text, "%s\n%s", headline, buffer_string(details));
-  fputs(text.data, host->options.log);
+  host->options.log(text.data);
   buffer_truncate(&text, text.size - 1);
   server_warn(host->server, text.data, headline);
   buffer_free(&text);
@@ -94,7 +96,8 @@ static void read_files(void *context) {
 }
 
 static void prepare(uv_work_t *work) {
-  run_at_low_priority(read_files, work->data);
+  Reload *reload = work->data;
+  reload->had_memory = run_at_low_priority(read_files, reload);
 }
 
 static void after_preparing(uv_work_t *work, int status);
@@ -160,6 +163,8 @@ static void after_preparing(uv_work_t *work, int status) {
   (void)status;
   Reload *reload = work->data;
   Host *host = reload->host;
+  if (!reload->had_memory)
+    out_of_memory();
   Leftovers leftovers = {.world = reload->edited};
   Error error;
   bool done = !host->closing && carry_over(reload, &leftovers, &error);
@@ -193,7 +198,10 @@ Verdict reloads_take_command(Host *host, const char *argument, Error *error) {
     return VERDICT_REFUSED;
   }
   if (!host->options.world_path) {
-    error_set(error, STATUS_BAD_INPUT, "The world came from the recording; resume with WORLD to reload it.");
+    error_set(error, STATUS_BAD_INPUT,
+              host->options.server.shares_process
+                  ? "The world did not come from a path, so it has no files to read again."
+                  : "The world came from the recording; resume with WORLD to reload it.");
     return VERDICT_REFUSED;
   }
   add(host, *argument != 0, true);

@@ -138,10 +138,10 @@ static void find_translations_beside(Loader *loader, const char *document, Paths
     const char *name = arena_string(&loader->arena, entries[i]->d_name);
     if (is_translation_of(loader, name, document))
       ARRAY_PUSH(*paths, name);
-    free(entries[i]);
+    free_foreign(entries[i]);
   }
   if (count >= 0)
-    free(entries);
+    free_foreign(entries);
   ARRAY_SORT(*paths, compare_paths);
 }
 
@@ -217,6 +217,49 @@ static const char *normal_path(Loader *loader, const char *base, size_t base_len
   return normal + (*normal == '/');
 }
 
+static bool is_passed_over(const char *path) {
+  return is_read(path) && (*path == '.' || *path == '#' || strstr(path, "/.") || strstr(path, "/#"));
+}
+
+// NULL if it is not wanted, or has been reported.
+static const char *path_in_folder(Loader *loader, const Source *file, Names *seen) {
+  const char *given = file->path ? file->path : "";
+  const char *path = normal_path(loader, "", 0, given);
+  size_t limit = is_translation(given) ? MAX_XLIFF_SIZE : MAX_FILE_SIZE;
+  Place place = {.file = given};
+  if (!unicode_valid(given, strlen(given)))
+    report_error(loader, place, "the name of this file is not UTF-8");
+  else if (!path || !*path)
+    report_error(loader, place, "a file needs a path inside the world's folder, such as `town/inn.yaml`");
+  else if (names_get(seen, path))
+    report_error(loader, place, "this file is given twice");
+  else if (is_read(path) && file->size > limit)
+    report_error(loader, place, "this file is larger than the limit of %zu bytes", limit);
+  else if (!is_passed_over(path))
+    return path;
+  return NULL;
+}
+
+void take_folder(Loader *loader, Sources files) {
+  Source *taken = ARENA_ARRAY(&loader->arena, Source, files.count);
+  uint32_t count = 0;
+  bool has_document = false;
+  Names seen = {0};
+  EACH(file, files) {
+    const char *path = path_in_folder(loader, file, &seen);
+    if (!path)
+      continue;
+    names_put(&seen, path, file);
+    has_document |= is_document(path);
+    taken[count++] = (Source){path, file->data, file->size};
+  }
+  names_free(&seen);
+  if (has_document)
+    take_documents(loader, (Sources){taken, count});
+  else
+    report_error(loader, (Place){.file = "world"}, "it has no .yaml, .yml, .yarn or .d_group.ron file");
+}
+
 // Assets are sent to players, so no link may lead them to another file of the host.
 static const Source *read_asset(Loader *loader, const char *path, const char **why) {
   char *root = realpath(*loader->folder ? loader->folder : ".", NULL);
@@ -225,8 +268,8 @@ static const Source *read_asset(Loader *loader, const char *path, const char **w
   bool exists = root && real && stat(real, &status) == 0 && S_ISREG(status.st_mode);
   size_t length = exists && root[1] ? strlen(root) : 0;
   bool inside = exists && strncmp(real, root, length) == 0 && real[length] == '/';
-  free(root);
-  free(real);
+  free_foreign(root);
+  free_foreign(real);
   if (exists && !inside)
     *why = "it is a link to outside the world's folder";
   return inside ? read_source(loader, path, why) : NULL;

@@ -184,6 +184,12 @@ World *world_load_sources(Sources sources, Diagnostics *diagnostics) {
   return load(&loader, (Extras){0});
 }
 
+World *world_load_files(Sources files, Diagnostics *diagnostics) {
+  Loader loader = loader_new(diagnostics);
+  take_folder(&loader, files);
+  return load(&loader, (Extras){0});
+}
+
 bool world_translate(const char *path, const char *language, TranslationFile *out, Diagnostics *diagnostics) {
   Loader loader = loader_new(diagnostics);
   find_documents(&loader, path);

@@ -35,6 +35,9 @@ World *world_check(const char *path, Diagnostics *diagnostics);
 // From the `sources` of a world that was loaded before, in their order, which it copies.
 World *world_load_sources(Sources sources, Diagnostics *diagnostics);
 
+// From the files of a folder, in any order, with their paths inside it. It copies what it needs.
+World *world_load_files(Sources files, Diagnostics *diagnostics);
+
 typedef struct TranslationFile {
   const char *path; // it lasts as long as the diagnostics, as does the coverage's language
   Buffer contents;

@@ -116,6 +116,8 @@ void sort_diagnostics(Diagnostics *diagnostics);
 // files.c. These two add the documents to `sources`, in path order, and then the XLIFF files.
 void find_documents(Loader *loader, const char *path);
 void take_documents(Loader *loader, Sources sources);
+// For a folder's files that are in memory: passes over those that find_documents would.
+void take_folder(Loader *loader, Sources files);
 bool path_ends_with(const char *path, const char *ending);
 // Adds a map or audio file to `sources`. Its path is from the folder of the file `beside`, or else
 // from the world's. If there is none, it gives NULL and says why.

@@ -79,6 +79,7 @@ void *client_opened(void *context, Connection *connection, Admission admission) 
   Client *client = NEW(Client);
   *client = (Client){.server = server,
                      .connection = connection,
+                     .is_local = connection_is_local(connection),
                      .needs_schema = true,
                      .lag_limit = LAG_BYTES,
                      .serial = ++server->client_serial,
@@ -91,7 +92,7 @@ void *client_opened(void *context, Connection *connection, Admission admission) 
     client_refuse(client, "full", "your address has %d connections already", MAX_CONNECTIONS_PER_ADDRESS);
   else if (admission == TOO_OFTEN)
     client_refuse(client, "too_fast", "your address connects too often");
-  else if (server->link.tls && !connection_is_encrypted(connection))
+  else if (server->link.tls && !client->is_local && !connection_is_encrypted(connection))
     client_refuse(client, "denied", "this server wants TLS; use the troupes:// link that it printed");
   return client;
 }
@@ -118,6 +119,8 @@ bool client_has_too_much_unread(const Client *client) {
 }
 
 static bool keeps_within_limits(Client *client) {
+  if (client->is_local)
+    return true;
   if (client->role != ROLE_HOST && !rate_take(&client->messages, MESSAGE_RATE, uv_now(client->server->loop)))
     return client_refuse(client, "too_fast", "more than %g messages a second", MESSAGE_RATE.per_second);
   if (client_has_too_much_unread(client))
@@ -133,7 +136,8 @@ void client_take_messages(Client *client) {
   while (client->stage != CLIENT_CLOSING && !is_held(client)) {
     msgpack_unpacked message;
     Error error;
-    Framed framed = framing_next(&client->reader, MAX_CLIENT_FRAME, &message, &error);
+    size_t limit = client->role == ROLE_HOST ? MAX_HOST_FRAME : MAX_CLIENT_FRAME;
+    Framed framed = framing_next(&client->reader, limit, &message, &error);
     if (framed == FRAMED_NOTHING_YET)
       return;
     if (framed != FRAMED_MESSAGE) {
@@ -162,6 +166,8 @@ void client_drained(void *owner) {
 }
 
 void client_heartbeat(Client *client) {
+  if (client->is_local)
+    return;
   uint64_t now = uv_now(client->server->loop);
   // A ping would be queued behind a long snapshot, so progress in reading that also shows that the client is
   // alive.

@@ -25,6 +25,7 @@ struct Client {
   Role role;
   uint32_t language;
   bool has_host_key; // in whatever role
+  bool is_local;     // it is in this process
   bool marks_acks;   // it wants to know where among the events each of its commands ended
   bool welcomed;
   bool needs_schema;

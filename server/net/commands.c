@@ -5,6 +5,7 @@
 #include <assert.h>
 
 #include "proto/model/show.h"
+#include "proto/wire/controls.h"
 #include "proto/wire/json.h"
 #include "server/net/internal.h"
 
@@ -100,11 +101,32 @@ static const char *command_text(const Packed *message, Arena *arena) {
   if (!action)
     return packed_string(packed_get(message, "text"), arena);
   json_t *with = packed_json(packed_get(message, "with"));
-  char *parameters = json_is_null(with) ? string_copy("{}") : json_dumps(with, JSON_ENCODE_ANY);
-  const char *text = arena_format(arena, "do %s %s", action, parameters);
-  free(parameters);
+  char *parameters = json_is_null(with) ? NULL : json_dumps(with, JSON_ENCODE_ANY);
+  const char *text = arena_format(arena, "do %s %s", action, parameters ? parameters : "{}");
+  free_foreign(parameters);
   json_decref(with);
   return text;
+}
+
+// With the key `as`, it is the same as after the word.
+static const char *whole_text(const Packed *message, Arena *arena) {
+  const char *text = command_text(message, arena);
+  const Packed *player = packed_get(message, "as");
+  const char *name = packed_string(player, arena);
+  if (!text || !player || player->type == MSGPACK_OBJECT_NIL)
+    return text;
+  if (!name)
+    return arena_format(arena, "as @%d %s", packed_int32(player), text);
+  Buffer quoted = {0};
+  for (; *name; name++)
+    buffer_format(&quoted, *name == '"' || *name == '\\' ? "\\%c" : "%c", *name);
+  text = arena_format(arena, "as \"%s\" %s", buffer_string(&quoted), text);
+  buffer_free(&quoted);
+  return text;
+}
+
+static bool is_rationed(const ClientSeat *seat) {
+  return !seat->sender && !(seat->client && seat->client->is_local);
 }
 
 static bool is_chat(Client *client, const char *text) {
@@ -122,7 +144,8 @@ static void take_new(Client *client, int64_t id, const char *text) {
     error_set(&error, STATUS_BAD_INPUT, "A command may have at most %d bytes.", MAX_COMMAND_BYTES);
   else if (client->role == ROLE_HOST)
     verdict = host_control(client, text, &error);
-  else if (is_chat(client, text) && !rate_take(&seat->chat, CHAT_RATE, uv_now(server->loop)))
+  else if (is_rationed(seat) && is_chat(client, text) &&
+           !rate_take(&seat->chat, CHAT_RATE, uv_now(server->loop)))
     error_set(&error, STATUS_BAD_INPUT, "%s", client_phrase(client, "You are talking too fast."));
   else
     verdict = VERDICT_NOT_MINE;
@@ -131,13 +154,18 @@ static void take_new(Client *client, int64_t id, const char *text) {
     seat->is_held = true;
     return;
   }
+  const char *for_player = verdict == VERDICT_NOT_MINE && seat->sender ? command_after(text, "as") : NULL;
+  ClientSeat *player = for_player ? proxy_read(server, &for_player, &error) : NULL;
+  if (for_player && !player)
+    verdict = VERDICT_REFUSED;
   if (verdict != VERDICT_NOT_MINE) {
     acknowledge_locally(server, seat, id, text, verdict == VERDICT_REFUSED ? error.message : NULL);
     return;
   }
   Ticket *ticket = find_ticket(seat, id);
   ticket->progress = TICKET_QUEUED;
-  ticket->text = string_copy(text);
+  ticket->player = player;
+  ticket->text = string_copy(player ? for_player : text);
   seat->queued++;
   seat_mark_busy(server, seat);
 }
@@ -152,10 +180,30 @@ void server_conclude(Server *server, const Error *refusal) {
     client_take_messages(command.seat->client);
 }
 
+static bool carry_out_data(Client *client, const Packed *message, Error *error) {
+  const Feed *feed = &client->server->feed;
+  if (client->role != ROLE_HOST || !feed->writes)
+    return error_set(error, STATUS_BAD_INPUT,
+                     "Only the host of a live session can write values or load a save.");
+  if (packed_get(message, "write"))
+    return unpack_cell_writes(packed_get(message, "write"), feed->writes(feed->context), error);
+  return feed->load(feed->context, packed_bytes(packed_get(message, "load")),
+                    packed_bool(packed_get(message, "accept_losses")), error);
+}
+
+// Its ticket is opened afterwards, since a load refuses all that are open.
+static void take_data(Client *client, int64_t id, const char *name, const Packed *message) {
+  Error error;
+  bool done = carry_out_data(client, message, &error);
+  open_ticket(client->seat, id);
+  acknowledge_locally(client->server, client->seat, id, name, done ? NULL : error.message);
+}
+
 void take_command(Client *client, const Packed *message) {
   ClientSeat *seat = client->seat;
   int64_t id = packed_int(packed_get(message, "id"));
-  const char *text = command_text(message, &client->server->scratch);
+  const char *data = packed_get(message, "write") ? "write" : packed_get(message, "load") ? "load" : NULL;
+  const char *text = data ? data : whole_text(message, &client->server->scratch);
   if (id < 1 || id > UINT32_MAX || !text)
     client_refuse(client, "bad_message",
                   "a command needs an id from 1 to %u, and a text or an action in UTF-8", UINT32_MAX);
@@ -164,7 +212,9 @@ void take_command(Client *client, const Packed *message) {
                 own_ack(client->server, NULL, id, text, client_phrase(client, "Spectators can only watch.")));
   else if (id <= seat->last_id)
     take_again(client, id, text);
-  else if (seat->open >= window_of(seat))
+  else if (data)
+    take_data(client, id, data, message);
+  else if (seat->open >= window_of(seat) && !(seat->sender && command_is_control(text)))
     client_refuse(client, "too_fast", "%u commands are waiting for their ack already", seat->open);
   else
     take_new(client, id, text);
@@ -184,6 +234,17 @@ void seat_cancel_commands(Server *server, ClientSeat *seat) {
   seat_mark_busy(server, seat);
 }
 
+void seat_refuse_open_commands(Server *server, ClientSeat *seat) {
+  EACH(ticket, seat->tickets) {
+    assert(ticket->progress != TICKET_UNSTORED);
+    if (ticket->progress != TICKET_ACKNOWLEDGED)
+      acknowledge_locally(server, seat, ticket->id, ticket->text ? ticket->text : "", REFUSED_BY_LOAD);
+    free(ticket->text);
+    ticket->text = NULL;
+  }
+  seat->queued = seat->pending_refusal_bytes = 0;
+}
+
 // An estimate of the bytes that a refusal adds to the recording, where the text is stored as the command and
 // quoted in its ack and its reason.
 static uint32_t refusal_size(const char *text) {
@@ -199,7 +260,7 @@ static bool may_overshoot_quota(const ClientSeat *seat, const Ticket *next) {
 }
 
 static bool may_send_next(const ClientSeat *seat, uint64_t now) {
-  return seat->queued && (seat->sender || rate_allows(&seat->commands, COMMAND_RATE, now));
+  return seat->queued && (!is_rationed(seat) || rate_allows(&seat->commands, COMMAND_RATE, now));
 }
 
 // A player who disconnects stays in the session until their queued commands have been handed to it.
@@ -215,11 +276,29 @@ bool server_has_commands(const Server *server) {
   return false;
 }
 
-static void submit(Seats *seats, const ClientSeat *seat, const char *text, int64_t id) {
-  ARRAY_PUSH(seats->taken, (Command){.who = seat->name,
-                                     .text = arena_string(&seats->taken_texts, text),
-                                     .id = id ? seat->sender << SENDER_SHIFT | id : 0,
-                                     .trusted = !id});
+// A command of the server's own.
+static void submit(Seats *seats, const ClientSeat *seat, const char *text) {
+  ARRAY_PUSH(seats->taken, (Command){seat->name, arena_string(&seats->taken_texts, text), .trusted = true});
+}
+
+// The command as the session gets it, but for its id. It points into the ticket.
+static Command command_of(const ClientSeat *seat, const Ticket *ticket) {
+  Command command = {ticket->player ? ticket->player->name : seat->name, ticket->text, .trusted = true};
+  command.trusted = ticket->player && command_comes_or_goes(&command);
+  return command;
+}
+
+CommandList server_waiting_commands(const Server *server, Arena *arena) {
+  uint32_t count = 0;
+  EACH(seat, server->seats.busy)
+    count += (*seat)->queued;
+  Command *commands = ARENA_ARRAY(arena, Command, count);
+  Command *next = commands;
+  EACH(seat, server->seats.busy)
+    EACH(ticket, (*seat)->tickets)
+      if (ticket->progress == TICKET_QUEUED)
+        *next++ = command_of(*seat, ticket);
+  return (CommandList){commands, count};
 }
 
 // If the player is in the session already, `join` only updates their language and repeats their open choices.
@@ -228,7 +307,7 @@ static void join(Server *server, ClientSeat *seat) {
   const char *language =
       seat->language < schema->languages.count ? schema->languages.items[seat->language] : NULL;
   submit(&server->seats, seat,
-         language ? arena_format(&server->seats.taken_texts, "join %s", language) : "join", 0);
+         language ? arena_format(&server->seats.taken_texts, "join %s", language) : "join");
   seat->present = true;
   seat->needs_join = false;
 }
@@ -237,7 +316,7 @@ static void take_from(Server *server, ClientSeat *seat) {
   assert(seat->queued <= seat->open && seat->open <= seat->tickets.count);
   uint64_t now = uv_now(server->loop);
   if (seat->needs_stop && seat->open)
-    submit(&server->seats, seat, "stop", 0);
+    submit(&server->seats, seat, "stop");
   seat->needs_stop = false;
   if (seat->needs_join || (!seat->present && should_be_present(seat)))
     join(server, seat);
@@ -251,16 +330,19 @@ static void take_from(Server *server, ClientSeat *seat) {
     if (may_overshoot_quota(seat, ticket))
       break;
     rate_take(&seat->commands, COMMAND_RATE, now);
-    submit(&server->seats, seat, ticket->text, ticket->id);
-    ARRAY_LAST(server->seats.taken).expendable = !rate_allows(&seat->refusals, REFUSAL_RATE, now);
-    uint32_t refusal_bytes = seat->sender ? 0 : refusal_size(ticket->text);
+    Command command = command_of(seat, ticket);
+    command.text = arena_string(&server->seats.taken_texts, command.text);
+    command.id = seat->sender << SENDER_SHIFT | ticket->id;
+    command.expendable = !rate_allows(&seat->refusals, REFUSAL_RATE, now);
+    ARRAY_PUSH(server->seats.taken, command);
+    uint32_t refusal_bytes = is_rationed(seat) ? refusal_size(ticket->text) : 0;
     free(ticket->text);
     *ticket = (Ticket){.id = ticket->id, .progress = TICKET_RUNNING, .refusal_bytes = refusal_bytes};
     seat->pending_refusal_bytes += refusal_bytes;
     seat->queued--;
   }
   if (seat->present && !should_be_present(seat)) {
-    submit(&server->seats, seat, "leave", 0);
+    submit(&server->seats, seat, "leave");
     seat->present = false;
   }
 }

@@ -5,7 +5,15 @@
 
 #define BLANKS " \t\r\n"
 
-static bool view(Client *client, const char *name, Error *error) {
+// A player's exact name wins over reading it as quoted, or as an id.
+static const char *player_name(Server *server, const char *argument) {
+  return seat_of_player(server, argument, false)
+             ? argument
+             : command_take_name(server->scene.state, &argument, "", &server->scratch);
+}
+
+static bool view(Client *client, const char *argument, Error *error) {
+  const char *name = player_name(client->server, argument);
   const State *state = client->server->scene.state;
   const ClientSeat *seat = seat_of_player(client->server, name, false);
   const Record *player = state_record(state, state_find(state, seat ? seat->name : name));
@@ -19,7 +27,8 @@ static bool view(Client *client, const char *name, Error *error) {
   return true;
 }
 
-static ClientSeat *named_seat(Server *server, const char *name, Error *error) {
+static ClientSeat *named_seat(Server *server, const char *argument, Error *error) {
+  const char *name = player_name(server, argument);
   ClientSeat *seat = seat_of_player(server, name, false);
   if (!seat && *name)
     error_set(error, STATUS_BAD_INPUT, "No one has joined as %s.", name);
@@ -68,8 +77,9 @@ static bool unban(Client *client, const char *name, Error *error) {
 }
 
 #define REPLAY_COMMANDS "pause, resume, step [N], speed N, seek TICK, next ACTOR, view [NAME]"
-#define LIVE_COMMANDS                                                                                        \
-  "set EFFECT, play DIALOGUE ENTITY, done ID, fail ID, expect CONDITION, pause, resume, step [N], speed N, " \
+#define LIVE_COMMANDS                                                                        \
+  "set EFFECT, spawn KIND, remove ENTITY, play DIALOGUE ENTITY, done ID, fail ID [REASON], " \
+  "as PLAYER COMMAND, expect CONDITION, pause, resume, step [N], speed N, "                  \
   "reload [accept], view [NAME], kick NAME, ban NAME, unban NAME"
 
 static bool help(Client *client, const char *argument, Error *error) {

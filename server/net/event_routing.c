@@ -66,7 +66,8 @@ static Lens lens_for(const Client *client, const State *state, Entity listener) 
 // tick is on disk.
 static void mark_ack(Client *client, const Event *ack, Tick tick) {
   const Detail *id = event_detail(ack, "id");
-  if (!client->marks_acks || client->stage == CLIENT_BEHIND || !id || !id->number)
+  if (!client->marks_acks || client->stage == CLIENT_BEHIND || !id || !id->number ||
+      id->number >> SENDER_SHIFT)
     return;
   json_t *mark = json_pack("{sisssI}", "tick", tick, "event", "ack_due", "id", (json_int_t)id->number);
   pack_json(&client->events.bytes, mark);

@@ -1,4 +1,5 @@
 // Answers a client's hello: checks its key for the role that it asks for, and its token for the name.
+#include "proto/base/unicode.h"
 #include "proto/model/labels.h"
 #include "server/net/broadcast.h"
 
@@ -10,6 +11,15 @@ typedef struct Hello {
   Tick tick;
   bool returning;
 } Hello;
+
+// The game's own players need no token to get their names back in a later run. No token has such a hash.
+static void claim_locally(Hello *hello) {
+  Buffer folded = {0};
+  unicode_fold(&folded, hello->name);
+  snprintf(hello->token_hash, sizeof hello->token_hash, "local-%016llx",
+           (unsigned long long)hash_string(buffer_string(&folded)));
+  buffer_free(&folded);
+}
 
 static bool read_hello(Client *client, const Packed *packed, Hello *hello) {
   Arena *arena = &client->server->scratch;
@@ -23,12 +33,16 @@ static bool read_hello(Client *client, const Packed *packed, Hello *hello) {
   if (token && (strlen(token) < MIN_TOKEN_LENGTH || strlen(token) > MAX_TOKEN_LENGTH))
     return client_refuse(client, "bad_message", "a token has %d to %d characters", MIN_TOKEN_LENGTH,
                          MAX_TOKEN_LENGTH);
-  if (token)
-    sha256_hex(token, strlen(token), hello->token_hash);
   hello->key = packed_string(packed_get(packed, "key"), arena);
   hello->name = packed_string(packed_get(packed, "name"), arena);
+  if (client->is_local && hello->name)
+    claim_locally(hello);
+  else if (token)
+    sha256_hex(token, strlen(token), hello->token_hash);
   const Packed *tick = packed_get(packed, "tick");
-  hello->returning = tick && tick->type == MSGPACK_OBJECT_POSITIVE_INTEGER;
+  const Packed *loads = packed_get(packed, "loads");
+  hello->returning = tick && tick->type == MSGPACK_OBJECT_POSITIVE_INTEGER &&
+                     (!loads || packed_int(loads) == client->server->loads);
   hello->tick = hello->returning ? packed_int32(tick) : -1;
   const char *language = packed_string(packed_get(packed, "language"), arena);
   client->marks_acks = packed_bool(packed_get(packed, "mark_acks"));
@@ -55,14 +69,16 @@ static bool is_banned(const Server *server, const char *token_hash) {
 static ClientSeat *claim_name(Client *client, const Hello *hello) {
   Server *server = client->server;
   ClientSeat *seat = seat_of_player(server, hello->name, false);
+  bool is_claimed = seat && *seat->token_hash &&
+                    !(seat_is_kept_for_host(seat) && (client->has_host_key || client->is_local));
   Error error;
   if ((seat && seat->banned) || is_banned(server, hello->token_hash))
     client_refuse(client, "banned", "the host has banned you");
-  else if (seat && *seat->token_hash && !secret_matches(hello->token_hash, seat->token_hash))
+  else if (is_claimed && !secret_matches(hello->token_hash, seat->token_hash))
     refuse_taken_name(client, seat->name);
   else if (!session_accepts_name(server_session(server), seat ? seat->name : hello->name, &error))
     client_refuse(client, "bad_name", "%s", error.message);
-  else if (seat && *seat->token_hash)
+  else if (is_claimed)
     return seat;
   else if (server->seats.by_key.entries.count >= MAX_NAMES)
     client_refuse(client, "full", "this session has had %d names already", MAX_NAMES);

@@ -31,6 +31,7 @@ struct Server {
   Seats seats;
 
   Tick tick;
+  uint32_t loads; // of saves, each of which went back to another tick
   Playback playback;
   Scene scene;
   uint64_t broadcasts;

@@ -1,5 +1,7 @@
 #include "server/net/pacer.h"
 
+#include <math.h>
+
 #define MIN_SPEED 0.05
 #define MAX_SPEED 1000.0
 
@@ -47,10 +49,35 @@ void pacer_start(Pacer *pacer, uv_loop_t *loop, bool (*tick)(void *context), voi
 
 void pacer_wake(Pacer *pacer) {
   uv_handle_t *timer = (uv_handle_t *)&pacer->timer;
-  if (pacer->paused || uv_is_active(timer) || uv_is_closing(timer))
+  if (pacer->paused || pacer->is_driven || uv_is_active(timer) || uv_is_closing(timer))
     return;
   pacer->due = GREATER(pacer->due, uv_hrtime());
   schedule(pacer);
+}
+
+void pacer_drive(Pacer *pacer) {
+  pacer->is_driven = true;
+  uv_timer_stop(&pacer->timer);
+}
+
+static double owed_after(const Pacer *pacer, double seconds) {
+  return pacer->owed + (seconds > 0 && isfinite(seconds) ? seconds * TICKS_PER_SECOND * pacer->speed : 0);
+}
+
+// Three frames of 1.0F / 60 must make a tick, however they were rounded.
+bool pacer_is_due(const Pacer *pacer, double seconds) {
+  return !pacer->paused && owed_after(pacer, seconds) >= 1 - 1e-6;
+}
+
+uint32_t pacer_advance(Pacer *pacer, double seconds) {
+  if (pacer->paused)
+    return 0;
+  pacer->owed = owed_after(pacer, seconds);
+  uint32_t ticks = 0;
+  for (; pacer_is_due(pacer, 0) && pacer->tick(pacer->context); ticks++)
+    pacer->owed = GREATER(pacer->owed - 1, 0);
+  pacer->owed = LESSER(pacer->owed, 1); // time in which there was no tick to run is not made up
+  return ticks;
 }
 
 static bool read_number(const char *text, double least, double most, double *number) {

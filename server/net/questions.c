@@ -28,6 +28,8 @@ static void send_packed_answer(Client *client, const json_t *arguments, const Bu
   pack_json(&head, id ? id : json_null());
   pack_string(&head, "value");
   framing_end_before(&head, start, value->size);
+  if (client->has_host_key) // a save may be large
+    client->lag_limit = GREATER(client->lag_limit, LAG_BYTES + value->size);
   client_write(client, (uv_buf_t[]){{head.data, head.size}, {value->data, value->size}}, 2);
   buffer_free(&head);
 }
@@ -112,8 +114,13 @@ static void answer_some(uv_idle_t *idle) {
 void take_question(Client *client, const Packed *message) {
   Server *server = client->server;
   json_t *arguments = packed_json(message);
+  if (client->role == ROLE_HOST && strcmp(string_at(arguments, "what"), "save") == 0) {
+    answer(client, arguments); // at once, so that it has nothing that the host sends later
+    json_decref(arguments);
+    return;
+  }
   if (client->unanswered.count >= MAX_UNANSWERED ||
-      !rate_take(&client->questions, QUESTION_RATE, uv_now(server->loop))) {
+      (!client->is_local && !rate_take(&client->questions, QUESTION_RATE, uv_now(server->loop)))) {
     send_answer(client, arguments, NULL, "too many questions; ask again in a moment");
     json_decref(arguments);
     return;

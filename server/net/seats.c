@@ -52,6 +52,22 @@ void server_restore_claim(Server *server, const NameClaim *claim) {
   seat_set_banned(server, seat, claim->banned);
 }
 
+void server_offer_claim(Server *server, const NameClaim *claim) {
+  if (!*seat_of_player(server, claim->name, true)->token_hash)
+    server_restore_claim(server, claim);
+}
+
+NameClaims server_claims(const Server *server, Arena *arena) {
+  NameClaim *claims = ARENA_ARRAY(arena, NameClaim, server->seats.by_key.entries.count);
+  uint32_t count = 0;
+  EACH(entry, server->seats.by_key.entries) {
+    const ClientSeat *seat = entry->value;
+    if (*seat->token_hash)
+      claims[count++] = (NameClaim){seat->name, seat->token_hash, seat->banned};
+  }
+  return (NameClaims){claims, count};
+}
+
 void seat_mark_busy(Server *server, ClientSeat *seat) {
   if (!server->feed.commands_waiting)
     return;
@@ -88,9 +104,24 @@ void seats_find_present(Server *server) {
   EACH(player, *presence_players(sim)) {
     const Record *record = state_record(sim->state, *player);
     ClientSeat *seat = seat_of_player(server, record->name, true);
-    seat->present = true;
+    seat->present = !seat_is_kept_for_host(seat);
     seat_mark_busy(server, seat);
   }
+}
+
+void seats_start_over(Server *server) {
+  EACH(entry, server->seats.by_key.entries) {
+    ClientSeat *seat = (ClientSeat *)entry->value;
+    seat_refuse_open_commands(server, seat);
+    backlog_free(&seat->recent);
+    seat->present = seat->needs_stop = false;
+    seat->needs_join = seat->client && !seat->sender;
+    if (seat->needs_join)
+      seat_mark_busy(server, seat);
+    if (*seat->token_hash)
+      seat_keep_claim(server, seat);
+  }
+  seats_find_present(server);
 }
 
 static void drop_kept(ClientSeat *seat) {

@@ -8,6 +8,7 @@ typedef enum Progress { TICKET_QUEUED, TICKET_RUNNING, TICKET_UNSTORED, TICKET_A
 typedef struct Ticket {
   int64_t id;
   Progress progress;
+  ClientSeat *player;     // for whom the host gives it, or NULL
   char *text;             // while it is queued
   uint32_t refusal_bytes; // while it is running: the bytes that its refusal would take in the recording
   Buffer ack;             // a whole frame, once there is one
@@ -73,6 +74,13 @@ typedef struct Seats {
 
 enum { SENDER_SHIFT = 32, SENDER_BITS = 20 };
 
+// In place of a token's hash, for a player whom the host has joined. Only the host makes that player leave.
+#define CLAIMED_BY_HOST "host"
+
+static inline bool seat_is_kept_for_host(const ClientSeat *seat) {
+  return strcmp(seat->token_hash, CLAIMED_BY_HOST) == 0;
+}
+
 // Names that differ only in letter case or normal form are the same.
 ClientSeat *seat_of_player(Server *server, const char *name, bool create);
 ClientSeat *seat_of_host(Server *server, int64_t sender);
@@ -86,12 +94,18 @@ void seat_mark_busy(Server *server, ClientSeat *seat);
 // After resuming, makes a seat for each player in the session, so that those who do not reconnect are made to
 // leave.
 void seats_find_present(Server *server);
+// The seats' part of server_note_load.
+void seats_start_over(Server *server);
 // Frees the acks and lines that were kept for clients who have not reconnected in time.
 void seats_tidy(Seats *seats, uint64_t now);
 void seats_free(Seats *seats);
 
 // Refuses the seat's queued commands, so that a player who is kicked or banned leaves at once.
 void seat_cancel_commands(Server *server, ClientSeat *seat);
+// Refuses all that have no ack, for the session that they were given to is gone.
+void seat_refuse_open_commands(Server *server, ClientSeat *seat);
+// Reads what follows the host's `as`, and leaves the player's command in `text`. NULL if it is refused.
+ClientSeat *proxy_read(Server *server, const char **text, Error *error);
 // Holds the frame's acks back until server_stored.
 void seats_note_acks(Server *server, const Frame *frame);
 // Runs a host's command if it belongs to the server or the feed. VERDICT_NOT_MINE leaves it to the session.

@@ -12,8 +12,13 @@ static void heartbeat(uv_timer_t *timer) {
     server->feed.commands_waiting(server->feed.context);
 }
 
+static Handlers handlers_of(Server *server) {
+  return (Handlers){server, client_opened, client_received, client_drained, client_closed, respond_with_page};
+}
+
 static bool start_listening(Server *server, const ServerOptions *options, Error *error) {
   ListenerOptions listening = {.credentials = &server->credentials,
+                               .shares_process = options->shares_process,
                                .origins = {options->origins.items, options->origins.count},
                                .max_clients =
                                    options->max_clients ? options->max_clients : DEFAULT_MAX_CLIENTS};
@@ -26,10 +31,8 @@ static bool start_listening(Server *server, const ServerOptions *options, Error 
   server->credentials.private_key_path = options->private_key;
   if (!credentials_init(&server->credentials, listening.tls, options->secrets_path, error))
     return false;
-  Handlers handlers = {server,         client_opened, client_received,
-                       client_drained, client_closed, respond_with_page};
   Error cause;
-  if (!listener_open(&server->listener, server->loop, &listening, handlers, &cause))
+  if (!listener_open(&server->listener, server->loop, &listening, handlers_of(server), &cause))
     return error_set(error, cause.status, "cannot listen on %s: %s", options->listen, cause.message);
   server->link.tls = listening.tls;
   server->link.port = listener_port(server->listener);
@@ -46,7 +49,8 @@ Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *f
   uv_idle_init(loop, &server->answering);
   server->heartbeat.data = server->answering.data = server;
   uv_timer_start(&server->heartbeat, heartbeat, HEARTBEAT_MS, HEARTBEAT_MS);
-  if (start_listening(server, options, error))
+  if (options->listen ? start_listening(server, options, error)
+                      : credentials_init(&server->credentials, false, NULL, error))
     return server;
   server_shut_down(server);
   return NULL;
@@ -85,8 +89,13 @@ void server_free(Server *server) {
 
 void server_shut_down(Server *server) {
   server_close(server);
-  uv_run(server->loop, UV_RUN_DEFAULT);
+  while (uv_run(server->loop, UV_RUN_DEFAULT)) // an earlier uv_stop ends the first run at once
+    continue;
   server_free(server);
+}
+
+Connection *server_connect_locally(Server *server) {
+  return local_open(handlers_of(server));
 }
 
 ServerLink server_link(const Server *server, Role role) {
@@ -119,6 +128,21 @@ void server_reset(Server *server, const State *state, Tick tick, bool new_schema
   }
 }
 
+void server_note_load(Server *server) {
+  server->loads++;
+  server->tick = server_session(server)->sim->tick;
+  seats_start_over(server);
+  EACH(place, server->clients) {
+    Client *client = *place;
+    if (!client_is_admitted(client))
+      continue;
+    backlog_free(&client->missed);
+    send_status(client);
+    if (client->role == ROLE_HOST)
+      resend_host_steps(client, -1);
+  }
+}
+
 void server_publish(Server *server, const Frame *frame) {
   server->tick = frame->tick;
   scene_show(&server->scene, frame->state, false);
@@ -135,10 +159,11 @@ void send_status(Client *client) {
   const Server *server = client->server;
   const Playback *playback = &server->playback;
   bool live = server->feed.session != NULL;
-  client_tell(client, json_pack("{sssssbsfsisisiss?}", "type", "status", "mode", live ? "live" : "replay",
-                                "paused", playback->paused, "speed", playback->speed, "tick", server->tick,
-                                "first", playback->first, "last", live ? server->tick : playback->last,
-                                "view", client->role == ROLE_HOST ? client->viewed_player : NULL));
+  client_tell(client,
+              json_pack("{sssssbsfsisisisiss?}", "type", "status", "mode", live ? "live" : "replay", "paused",
+                        playback->paused, "speed", playback->speed, "tick", server->tick, "first",
+                        playback->first, "last", live ? server->tick : playback->last, "loads", server->loads,
+                        "view", client->role == ROLE_HOST ? client->viewed_player : NULL));
 }
 
 void server_set_playback(Server *server, Playback playback) {
@@ -156,6 +181,12 @@ uint64_t server_last_client_at(const Server *server) {
     if (client_is_admitted(*client))
       return uv_now(server->loop);
   return server->last_client_at;
+}
+
+void server_warn_hosts(Server *server, const char *text) {
+  EACH(client, server->clients)
+    if ((*client)->role == ROLE_HOST)
+      broadcast_notice(*client, EVENT_WARNING, text);
 }
 
 void server_warn(Server *server, const char *for_hosts, const char *for_others) {

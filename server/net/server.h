@@ -4,6 +4,7 @@
 
 #include "proto/wire/link.h"
 #include "proto/wire/pack.h"
+#include "server/net/transport/local.h"
 #include "server/session/session.h"
 
 typedef struct Server Server;
@@ -15,11 +16,12 @@ typedef struct NameClaim {
   const char *token_hash; // SHA-256 in hex, from which the token cannot be had
   bool banned;
 } NameClaim;
+typedef LIST(const NameClaim) NameClaims;
 
 typedef enum Verdict { VERDICT_DONE, VERDICT_REFUSED, VERDICT_PENDING, VERDICT_NOT_MINE } Verdict;
 
-// A question for the feed: layer, why, history, search or timeline. Only `layer` can be asked without the
-// host's key.
+// A question for the feed: layer, why, history, search, timeline or save. Only `layer` can be asked without
+// the host's key.
 typedef struct ClientQuestion {
   const char *what;
   json_t *arguments; // the whole message
@@ -50,10 +52,14 @@ typedef struct Feed {
   void (*commands_waiting)(void *context);
   // Stores who owns a name. It must be on disk no later than the next tick's commands.
   void (*keep_claim)(void *context, const NameClaim *claim);
+  // Those of the next tick, to add to. This and the next may be NULL for a live session too.
+  CellWrites *(*writes)(void *context);
+  // Replaces the session with a saved one, by way of server_note_load.
+  bool (*load)(void *context, ByteCursor bytes, bool accepts_losses, Error *error);
 } Feed;
 
 typedef struct ServerOptions {
-  const char *listen;      // HOST:PORT
+  const char *listen;      // HOST:PORT; NULL serves local clients alone
   const char *public_name; // HOST or HOST:PORT for the links, or NULL
   bool tls;                // encrypt and ask for the key on loopback too
   const char *certificate; // the operator's own, as PEM files; or NULL
@@ -61,6 +67,7 @@ typedef struct ServerOptions {
   LIST(const char *const) origins; // of other pages that may connect
   uint32_t max_clients;
   const char *secrets_path; // from server_keep_secrets, so that the old links go on working; or NULL
+  bool shares_process;      // with a game
 } ServerOptions;
 
 typedef struct Playback {
@@ -77,6 +84,9 @@ void server_close(Server *server);
 void server_free(Server *server);
 // Does all three. It returns only once the loop's other handles are closed too.
 void server_shut_down(Server *server);
+// For a client in this process, which is the game's own: it never times out, and has no limits on rates.
+// Close it before the server is freed.
+Connection *server_connect_locally(Server *server);
 ServerLink server_link(const Server *server, Role role);
 // The loop's time at which a client was last connected; 0 if none has been.
 uint64_t server_last_client_at(const Server *server);
@@ -102,6 +112,9 @@ void server_answer_packed(ClientQuestion *question, const Buffer *value);
 // other, unless it is NULL, to everyone else.
 void server_warn(Server *server, const char *for_hosts, const char *for_others);
 
+// The same, for those in the host's role alone.
+void server_warn_hosts(Server *server, const char *text);
+
 // For a live session.
 typedef LIST(const Command) CommandList;
 bool server_has_commands(const Server *server);
@@ -111,3 +124,13 @@ CommandList server_take_commands(Server *server);
 void server_stored(Server *server, Tick tick);
 // For a resumed session: restores a claim that Feed.keep_claim stored.
 void server_restore_claim(Server *server, const NameClaim *claim);
+
+// For saving and loading. The lists are in the arena, and point into the server.
+// Those that have been given, and that the next tick would get.
+CommandList server_waiting_commands(const Server *server, Arena *arena);
+NameClaims server_claims(const Server *server, Arena *arena);
+// Restores a claim, unless someone has that name now.
+void server_offer_claim(Server *server, const NameClaim *claim);
+// Call when the feed has a loaded session, and before server_reset. Refuses the commands that were given to
+// the old one, has connected players join the new one, and has every claim stored again.
+void server_note_load(Server *server);

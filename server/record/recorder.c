@@ -8,12 +8,14 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "proto/base/rescue.h"
 #include "server/record/file/ownership.h"
 #include "server/record/prune.h"
 #include "server/record/write/cadence.h"
 #include "server/record/write/salvage.h"
 #include "server/record/write/writer.h"
 #include "server/session/save.h"
+#include "server/sim/threads.h"
 
 enum {
   BATCH_BYTES = 512 << 10, // with this much queued, the writer starts at once
@@ -24,7 +26,7 @@ enum {
 struct Recorder {
   Database *database;
   int64_t session;
-  FILE *log;
+  Log *log;
 
   // The tick's thread has these to itself.
   MemoLog memos;
@@ -39,7 +41,7 @@ struct Recorder {
   Batch writing;
   Arena paths;
 
-  pthread_t thread;
+  Thread thread;
   pthread_mutex_t lock; // guards the rest
   pthread_cond_t work_waits;
   pthread_cond_t progress;
@@ -101,9 +103,17 @@ static bool rescue_if_displaced(Recorder *recorder, const char **path, Error *er
     return false;
   database_wait_for_locks(database, LOCK_WAIT_SECONDS);
   if (recorder->log)
-    fprintf(recorder->log, "warning: " RECORDING_MOVED "\n", *path, database_real_path(database));
+    log_format(recorder->log, "warning: " RECORDING_MOVED, *path, database_real_path(database));
   *path = arena_string(&recorder->paths, database_real_path(database));
   return true;
+}
+
+static bool store_round(Recorder *recorder, bool has_work, Tick last, Tick kept, const char **path,
+                        Error *error) {
+  IF_MEMORY_RUNS_OUT()
+    return error_set(error, STATUS_FAILED, "out of memory");
+  return (!has_work || commit_batch(recorder, last, kept, error)) &&
+         rescue_if_displaced(recorder, path, error);
 }
 
 // Commits what is queued, which counts as stored once the file is seen to be still in its place.
@@ -125,8 +135,7 @@ static void write_round(Recorder *recorder) {
 
   Error error;
   has_work |= database_is_overwritten(recorder->database); // the commit then fails with the right error
-  bool stored = (!has_work || commit_batch(recorder, last, kept, &error)) &&
-                rescue_if_displaced(recorder, &path, &error);
+  bool stored = store_round(recorder, has_work, last, kept, &path, &error);
 
   pthread_mutex_lock(&recorder->lock);
   bool has_news = has_work || is_awaited || !stored || path != recorder->path;
@@ -142,7 +151,7 @@ static void write_round(Recorder *recorder) {
     recorder->notify(recorder->notify_context);
 }
 
-static void *write_until_closed(void *context) {
+static void write_until_closed(void *context) {
   Recorder *recorder = context;
   pthread_mutex_lock(&recorder->lock);
   for (bool last_round = false; !last_round && !has_failed(recorder);) {
@@ -151,7 +160,6 @@ static void *write_until_closed(void *context) {
     write_round(recorder);
   }
   pthread_mutex_unlock(&recorder->lock);
-  return NULL;
 }
 
 static void wake_writer(Recorder *recorder) {
@@ -173,7 +181,7 @@ static void queue_segment_start(Recorder *recorder, const Session *session, cons
   pthread_mutex_unlock(&recorder->lock);
 }
 
-static Recorder *recorder_new(Database *database, int64_t number, Tick tick, FILE *log) {
+static Recorder *recorder_new(Database *database, int64_t number, Tick tick, Log *log) {
   Recorder *recorder = NEW(Recorder);
   recorder->database = database;
   recorder->session = number;
@@ -217,16 +225,15 @@ static Recorder *start(Recorder *recorder, const Session *session, const char *r
   recorder->urgent = false;
   if (database_commit(recorder->database, error)) {
     database_wait_for_locks(recorder->database, LOCK_WAIT_SECONDS);
-    int failure = pthread_create(&recorder->thread, NULL, write_until_closed, recorder);
-    if (!failure)
+    if (thread_start(&recorder->thread, "troupe recorder", write_until_closed, recorder))
       return recorder;
-    error_set(error, STATUS_FAILED, "cannot start the recorder's thread: %s", strerror(failure));
+    error_set(error, STATUS_FAILED, "cannot start the recorder's thread");
   }
   recorder_free(recorder);
   return NULL;
 }
 
-Recorder *recorder_begin(const char *path, const Session *session, FILE *log, Error *error) {
+Recorder *recorder_begin(const char *path, const Session *session, Log *log, Error *error) {
   Database *database = database_open(path, ACCESS_CREATE, error);
   if (!database)
     return NULL;
@@ -249,7 +256,7 @@ static bool open_and_claim(const char *path, int64_t number, Recording *recordin
   return false;
 }
 
-bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *log, Resumed *out,
+bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, Log *log, Resumed *out,
                      Error *error) {
   Recording recording;
   if (!open_and_claim(path, number, &recording, error)) {
@@ -281,6 +288,10 @@ void recorder_keep(Recorder *recorder, Tick ticks) {
   pthread_mutex_unlock(&recorder->lock);
 }
 
+void recorder_count_time(Recorder *recorder, const uint64_t *nanoseconds) {
+  cadence_count_time(&recorder->cadence, nanoseconds);
+}
+
 static void queue_keyframe(Recorder *recorder, Tick tick, SavedSession saved) {
   KeyframeCopy keyframe = {saved, recorder->encoder.touched};
   recorder->encoder.touched = (TouchedLevel){0};
@@ -304,7 +315,7 @@ bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
   recorder->closing = true;
   pthread_cond_signal(&recorder->work_waits);
   pthread_mutex_unlock(&recorder->lock);
-  pthread_join(recorder->thread, NULL);
+  thread_join(&recorder->thread);
   bool stored = check_failure(recorder, error);
   if (!stored && session && database_is_overwritten(recorder->database))
     salvage(recorder->database, session, &recorder->memos, error);
@@ -333,7 +344,7 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
   if (well) {
     assert(sim->tick > recorder->last_added);
     if (count || sim->state->changes.count || sim->events.all.count)
-      batch_add_tick(&recorder->queued, &recorder->encoder, sim, commands, count);
+      batch_add_tick(&recorder->queued, &recorder->encoder, session, commands, count);
     recorder->last_added = sim->tick;
     if (count || recorder->queued.bytes >= BATCH_BYTES || has_ack(&sim->events))
       wake_writer(recorder);

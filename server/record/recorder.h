@@ -10,7 +10,7 @@ typedef struct Recorder Recorder;
 
 // Adds a session to the file, which is made if it is missing. The session has not ticked yet. Warnings go
 // to `log`, which may be NULL, from any thread.
-Recorder *recorder_begin(const char *path, const Session *session, FILE *log, Error *error);
+Recorder *recorder_begin(const char *path, const Session *session, Log *log, Error *error);
 
 // The caller frees all three, in this order.
 typedef struct Resumed {
@@ -21,12 +21,15 @@ typedef struct Resumed {
 
 // Goes on with a stored session, under its own world or else under the edit's, which it
 // takes over even if it fails. What cannot be carried over is written to `log` before the file changes.
-bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, FILE *log, Resumed *out,
+bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, Log *log, Resumed *out,
                      Error *error);
 
 // From now on drops what is older than this many ticks, a keyframe at a time. 0 keeps all.
 void recorder_keep(Recorder *recorder, Tick ticks);
 
+// For a session that shares its process: from now on keyframes are spaced by this count of the nanoseconds
+// that its ticks have taken, and not by the process's CPU time. The tick's thread reads it.
+void recorder_count_time(Recorder *recorder, const uint64_t *nanoseconds);
 // Stores what is queued and a last keyframe of the session, which may be NULL, and frees the recorder.
 // False if anything that it was given is not on disk.
 bool recorder_close(Recorder *recorder, const Session *session, Error *error);

@@ -76,18 +76,47 @@ void seat_enqueue(Players *players, Seat *seat, Command command) {
   seat_note_id(seat, command.id);
 }
 
+typedef LIST(Seat *const) SeatList;
+
+// Where a sender's commands may be: a host also gives them for players. `own` holds the seat of `who`.
+static SeatList seats_of_sender(const Session *session, const char *who, int64_t sender, Seat **own) {
+  *own = names_get(&session->players->by_name, who);
+  return sender ? (SeatList){session->players->seats.items, session->players->seats.count}
+                : (SeatList){own, *own != NULL};
+}
+
 int64_t session_last_command(const Session *session, const char *who, int64_t sender) {
-  const Seat *seat = names_get(&session->players->by_name, who);
-  const int64_t *last = seat ? last_id_of(seat, sender) : NULL;
-  return last ? *last : 0;
+  Seat *own;
+  SeatList seats = seats_of_sender(session, who, sender, &own);
+  int64_t highest = 0;
+  EACH(seat, seats) {
+    const int64_t *last = last_id_of(*seat, sender);
+    highest = last ? GREATER(highest, *last) : highest;
+  }
+  return highest;
 }
 
 bool session_command_pending(const Session *session, const char *who, int64_t id) {
-  const Seat *seat = names_get(&session->players->by_name, who);
-  for (uint32_t i = seat ? seat->first : 0; seat && i < seat->queue.count; i++)
-    if (seat->queue.items[i].id == id)
-      return true;
+  Seat *own;
+  SeatList seats = seats_of_sender(session, who, id >> 32, &own);
+  EACH(seat, seats)
+    for (uint32_t i = (*seat)->first; i < (*seat)->queue.count; i++)
+      if ((*seat)->queue.items[i].id == id)
+        return true;
   return false;
+}
+
+void session_adopt_commands(Session *session, const Command *commands, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    Command command = commands[i];
+    command.arrived = session->sim->tick + 1;
+    seat_enqueue(session->players, players_seat(session->players, command.who), command);
+  }
+  EACH(seat, session->players->seats) {
+    (*seat)->last_ids.count = 0;
+    EACH(command, (*seat)->queue)
+      command->id = 0;
+  }
 }
 
 void seat_forget_question(Seat *seat) {

@@ -20,6 +20,7 @@ void session_free(Session *session) {
   if (!session)
     return;
   players_free(session->players);
+  writes_free(&session->writes);
   sim_free(session->sim);
   free(session);
 }
@@ -46,6 +47,7 @@ Frame session_tick(Session *session, const Command *commands, uint32_t count) {
   Sim *sim = session->sim;
   begin_tick(sim);
 
+  writes_apply(sim, &session->writes);
   commands_advance(session, commands, count);
   end_phase(session, PHASE_COMMANDS);
 

@@ -2,6 +2,7 @@
 // `fork` are all this function, with different sources and sinks.
 #pragma once
 #include "proto/model/frame.h"
+#include "server/session/commands/writes.h"
 #include "server/sim/wakeups.h"
 #include "server/systems/systems.h"
 
@@ -39,6 +40,7 @@ typedef enum Phase {
 typedef struct Session {
   Sim *sim; // its tick is the last one simulated: -1 at first
   Players *players;
+  HostWrites writes;
   // If set, called as each phase ends, so that whoever has a clock can time them.
   void (*phase_ended)(void *context, Phase phase);
   void *phase_context;
@@ -48,8 +50,9 @@ typedef struct Session {
 Session *session_new(const World *world, uint64_t seed, uint32_t threads);
 void session_free(Session *session);
 
-// Simulates the next tick, beginning with these commands, which it copies. Every command but a trusted
-// `join` or `leave` gets one ack, in this tick or a later one.
+// Simulates the next tick, beginning with the writes that wait, and then these commands, which it copies.
+// Every command gets one ack, in this tick or a later one, but for a trusted `join` or `leave` without a
+// sender.
 Frame session_tick(Session *session, const Command *commands, uint32_t count);
 // False while a world with `clock: turns` has no command to carry out: its host then ticks only
 // when one arrives.
@@ -68,12 +71,19 @@ bool session_accepts_name(const Session *session, const char *name, Error *error
 typedef ARRAY(const char *) Suggestions;
 void session_suggest(const Session *session, Entity player, Arena *arena, Suggestions *out);
 // The highest id that a tick has taken in from a player or the host, acknowledged or not, among those whose
-// upper 32 bits are `sender`: several hosts tell their commands apart by those.
+// upper 32 bits are `sender`: several hosts tell their commands apart by those, for whomever they give them.
 int64_t session_last_command(const Session *session, const char *who, int64_t sender);
 // Whether that command was taken in and has no ack yet.
 bool session_command_pending(const Session *session, const char *who, int64_t id);
 // What `expect CONDITION` does at the end of a tick: fails with STATUS_NO, or with bad input.
 bool session_expect(const Session *session, const char *who, const char *condition, Error *error);
+
+// Reads an entity as a host names it: `ann`, `"Ann Lee"` or `@17`. A bare name ends at one of `ends`. Gives
+// the name, or an id that nothing has as it is written, and moves `text` past it and any blanks.
+const char *command_take_name(const State *state, const char **text, const char *ends, Arena *arena);
+
+// For a session that is loaded from a save, whose commands nobody waits for. Queues these behind its own.
+void session_adopt_commands(Session *session, const Command *commands, uint32_t count);
 
 // Queued commands and languages, for a keyframe.
 void players_save(const Session *session, Buffer *out);

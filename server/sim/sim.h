@@ -25,6 +25,7 @@ enum { MAX_LIVING_ENTITIES = 2000000 };
 typedef struct Cause {
   const Effect *effect;
   Entity actor;
+  bool is_written; // by the host, as a value and not as an effect
 } Cause;
 
 typedef struct Sim {

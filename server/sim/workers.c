@@ -3,10 +3,13 @@
 #include <stdatomic.h>
 #include <uv.h>
 
+#include "proto/base/rescue.h"
+#include "server/sim/threads.h"
+
 typedef struct Worker {
   Workers *workers;
   uint32_t number;
-  uv_thread_t thread;
+  Thread thread;
 } Worker;
 
 struct Workers {
@@ -24,6 +27,7 @@ struct Workers {
   uint32_t total;
   uint32_t batch;
   atomic_size_t next;
+  atomic_bool ran_out; // of memory, in a job
 };
 
 Workers *workers_new(uint32_t threads) {
@@ -42,7 +46,7 @@ void workers_free(Workers *workers) {
   uv_cond_broadcast(&workers->has_work);
   uv_mutex_unlock(&workers->lock);
   for (uint32_t i = 0; i < workers->started; i++)
-    uv_thread_join(&workers->others[i].thread);
+    thread_join(&workers->others[i].thread);
   uv_cond_destroy(&workers->all_done);
   uv_cond_destroy(&workers->has_work);
   uv_mutex_destroy(&workers->lock);
@@ -54,10 +58,20 @@ uint32_t workers_count(const Workers *workers) {
   return workers->count;
 }
 
-static void take_batches(Workers *workers, uint32_t worker) {
+static void run_batches(Workers *workers, uint32_t worker) {
   for (size_t first; (first = atomic_fetch_add(&workers->next, workers->batch)) < workers->total;)
     for (size_t index = first; index < LESSER(first + workers->batch, workers->total); index++)
       workers->job(workers->context, (uint32_t)index, worker);
+}
+
+// The caller's stack must outlast the other threads' jobs, so running out is passed on only when all are
+// done.
+static void take_batches(Workers *workers, uint32_t worker) {
+  IF_MEMORY_RUNS_OUT() {
+    workers->ran_out = true;
+    return;
+  }
+  run_batches(workers, worker);
 }
 
 static void work(void *argument) {
@@ -86,7 +100,7 @@ static void start_workers(Workers *workers, uint32_t wanted) {
   while (workers->started < wanted) {
     Worker *worker = &workers->others[workers->started];
     *worker = (Worker){.workers = workers, .number = workers->started + 1};
-    if (uv_thread_create(&worker->thread, work, worker) != 0)
+    if (!thread_start(&worker->thread, "troupe worker", work, worker))
       return;
     workers->started++;
   }
@@ -117,6 +131,8 @@ void workers_finish(Workers *workers) {
   while (workers->busy)
     uv_cond_wait(&workers->all_done, &workers->lock);
   uv_mutex_unlock(&workers->lock);
+  if (workers->ran_out)
+    out_of_memory();
 }
 
 void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch) {

@@ -15,11 +15,11 @@ enum { PATIENCE_SECONDS = 200 };
 Stage stage_new(void) {
   Stage stage = {.folder = "/tmp/troupe-stage-XXXXXX"};
   assert_non_null(mkdtemp(stage.folder));
+  snprintf(stage.db, sizeof stage.db, "%s/troupe.db", stage.folder);
   return stage;
 }
 
 void stage_start(Stage *stage, const char *world, bool tls) {
-  snprintf(stage->db, sizeof stage->db, "%s/troupe.db", stage->folder);
   setenv("XDG_STATE_HOME", stage->folder, true);
   char program[PATH_MAX];
   assert_non_null(realpath("/proc/self/exe", program));

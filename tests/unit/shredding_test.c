@@ -81,7 +81,7 @@ static Buffer churned_column(State *state, Random *random) {
   for (Tick tick = 0; tick < 120; tick++) {
     churn(state, random, tick % 30 ? 10 : 300);
     bytes.size = 0;
-    pack_changes(packer, &bytes, state);
+    pack_changes(packer, &bytes, state, 0);
     column_add(&column, tick, bytes.data, bytes.size);
     state_settle(state);
   }

@@ -51,7 +51,7 @@ typedef struct Sizes {
 
 static void mirror_tick(Soak *soak, const Frame *frame) {
   buffer_truncate(&soak->delta, 0);
-  if (!pack_changes(soak->packer, &soak->delta, frame->state))
+  if (!pack_changes(soak->packer, &soak->delta, frame->state, 0))
     return;
   msgpack_unpacked value;
   state_settle(soak->mirror);

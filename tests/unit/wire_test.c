@@ -64,7 +64,7 @@ static void recorded_changes_reproduce_the_state_from_any_keyframe(void **unused
         else
           pack_whole_state(&bytes, state);
         apply(&bytes, copy);
-      } else if (pack_changes(packer, &bytes, state)) {
+      } else if (pack_changes(packer, &bytes, state, 0)) {
         apply(&bytes, copy);
         EACH(gone, state->removed)
           assert_string_equal(state_remains(copy, (*gone)->id)->name, (*gone)->name);
@@ -91,7 +91,7 @@ static void writes_that_undo_each_other_come_to_nothing(void **unused) {
   state_set(state, WORLD_ENTITY, day, 0, 0);
   StatePacker *packer = state_packer_new();
   Buffer bytes = {0};
-  assert_false(pack_changes(packer, &bytes, state));
+  assert_false(pack_changes(packer, &bytes, state, 0));
   assert_int_equal(bytes.size, 0);
   state_packer_free(packer);
   state_free(state);

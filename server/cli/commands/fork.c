@@ -28,7 +28,7 @@ static bool fork_recording(const Invocation *invocation, const Recording *parent
   World *edited = path ? world_open(path, error) : NULL;
   Edit edit = {edited, option_given(invocation, "accept-losses")};
   RestoredSession restored;
-  if ((path && !edited) || !recording_restore(parent, tick, edit, threads, stderr, &restored, error))
+  if ((path && !edited) || !recording_restore(parent, tick, edit, threads, log_write, &restored, error))
     return false;
   int64_t number = recording_fork(parent, &restored, error);
   if (number)

@@ -128,7 +128,7 @@ static bool simulate(Run *run, Error *error) {
 
 static bool simulate_and_record(Run *run, Error *error) {
   const char *path = option_text(run->invocation, "db", NULL);
-  if (path && !(run->recorder = recorder_begin(path, run->session, stderr, error)))
+  if (path && !(run->recorder = recorder_begin(path, run->session, log_write, error)))
     return false;
   if (path)
     recorder_keep(run->recorder, run->kept);

@@ -47,6 +47,7 @@ static bool read_options(ServeCommand *command, Error *error) {
   const Invocation *invocation = command->invocation;
   HostOptions *options = &command->options;
   options->world_path = invocation->arguments.count ? invocation->arguments.items[0] : NULL;
+  options->starts_paused = option_given(invocation, "paused");
   if (!read_recording_options(invocation, options, error))
     return false;
   if (!options->world_path && (!options->resumes || option_given(invocation, "watch")))
@@ -124,7 +125,7 @@ static bool load_and_host(ServeCommand *command, Error *error) {
 
 static bool serve(const Invocation *invocation, Error *error) {
   ServeCommand command = {invocation,
-                          .options = {.log = stderr, .reloaded = print_reload, .context = &command}};
+                          .options = {.log = log_write, .reloaded = print_reload, .context = &command}};
   bool done = read_options(&command, error) && load_and_host(&command, error);
   arena_free(&command.arena);
   return done;
@@ -144,6 +145,7 @@ const Program serve_program = {
             {"resume", NULL, "go on with a recorded session; under WORLD, if that is given"},
             {"session", "N", "which session to resume (default: the latest)"},
             {"accept-losses", NULL, "resume under WORLD even if that loses played data"},
+            {"paused", NULL, "run no tick until the host says `resume` or `step`"},
             {"watch", NULL, "reload the world whenever one of its files is saved"},
             THREADS_OPTION,
             {"idle-exit", "SECONDS", "stop this long after the last client has gone"},

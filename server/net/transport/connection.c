@@ -42,8 +42,12 @@ void connection_abort(Connection *connection) {
 }
 
 void connection_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
-  if (!connection->closing)
-    (connection->protocol == PROTOCOL_TCP ? tcp_send : web_send)(connection, parts, count);
+  if (connection->closing)
+    return;
+  if (connection->protocol == PROTOCOL_TCP)
+    tcp_send(connection, parts, count);
+  else
+    (connection_is_local(connection) ? local_send : web_send)(connection, parts, count);
 }
 
 size_t connection_unsent(const Connection *connection) {
@@ -56,10 +60,16 @@ bool connection_is_encrypted(const Connection *connection) {
   return connection->encrypted;
 }
 
+bool connection_is_local(const Connection *connection) {
+  return connection->protocol == PROTOCOL_LOCAL;
+}
+
 void connection_close(Connection *connection) {
   if (connection->closing)
     return;
   connection->closing = true;
+  if (connection_is_local(connection)) // its client reads why, and then closes it
+    return;
   connection->deadline = now(connection) + LINGER_MS;
   if (connection->protocol == PROTOCOL_TCP)
     tcp_finish(connection);

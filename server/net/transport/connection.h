@@ -1,11 +1,16 @@
-// What the listener and its two transports share. Plain TCP stays on libuv, which costs least (tcp.c).
-// Everything else is handed to libwebsockets (web.c).
+// What the listener and the transports share. Plain TCP stays on libuv, which costs least (tcp.c). All else
+// from a socket is handed to libwebsockets (web.c). A client in the same process needs no listener (local.c).
 #pragma once
 #include "proto/base/map.h"
 #include "server/net/quotas.h"
 #include "server/net/transport/listener.h"
 
-enum { READ_BUFFER_BYTES = 64 << 10 };
+enum {
+  READ_BUFFER_BYTES = 64 << 10,
+  // Beyond a limit, this many more connections are kept for long enough to be told why, or to ask for a page.
+  SPARE_CONNECTIONS = 256,
+  SPARE_FILES = SPARE_CONNECTIONS + 64,
+};
 
 // The quotas of one remote address.
 typedef struct Peer {
@@ -36,11 +41,12 @@ typedef enum ConnectionProtocol {
   PROTOCOL_TCP,
   PROTOCOL_HTTP,
   PROTOCOL_TLS,
-  PROTOCOL_WEBSOCKET
+  PROTOCOL_WEBSOCKET,
+  PROTOCOL_LOCAL,
 } ConnectionProtocol;
 
 struct Connection {
-  Listener *listener;
+  Listener *listener; // NULL for a local one
   void *owner;
   ConnectionProtocol protocol;
   bool closing;
@@ -56,7 +62,7 @@ struct Connection {
   uv_tcp_t tcp;
   // These are for libwebsockets.
   struct lws *wsi;
-  Buffer outbox;
+  Buffer outbox; // also for a local one
   size_t outbox_sent;
 };
 
@@ -66,6 +72,8 @@ void connection_received(Connection *connection, const char *data, size_t size);
 void connection_drained(Connection *connection);
 void connection_abort(Connection *connection);
 void connection_ended(Connection *connection);
+
+void local_send(Connection *connection, const uv_buf_t *parts, unsigned count);
 
 void tcp_start(Connection *connection);
 void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count);

@@ -119,7 +119,7 @@ json_t *http_call_local(uint16_t port, const char *method, const char *path, jso
   HttpExchange exchange = {0};
   char *text = json_dumps(body, 0);
   buffer_format(&exchange.request, "%*s%s", (int)LWS_PRE, "", text ? text : "");
-  free(text);
+  free_foreign(text);
   json_decref(body);
   run(&exchange, port, method, path);
   json_t *answer = NULL;

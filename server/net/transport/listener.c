@@ -1,5 +1,4 @@
 #include <netinet/tcp.h>
-#include <signal.h>
 #include <sys/resource.h>
 
 #include "server/net/transport/connection.h"
@@ -9,10 +8,7 @@ enum {
   CLOSING_SWEEP_MS = 10,
   SHUTDOWN_LINGER_MS = 200,
   BACKLOG = 4096,
-  // Beyond a limit, this many more connections are kept for long enough to be told why, or to ask for a page.
-  SPARE_CONNECTIONS = 256,
-  SPARE_PER_ADDRESS = 16,
-  SPARE_FILES = SPARE_CONNECTIONS + 64,
+  SPARE_PER_ADDRESS = 16, // as SPARE_CONNECTIONS
   MANY_FILES = 65536,
   // Otherwise the kernel would buffer megabytes of stale deltas for a slow client.
   KERNEL_UNSENT_BYTES = 256 << 10,
@@ -121,10 +117,10 @@ static uint32_t make_room_for(uint32_t clients) {
 
 bool listener_open(Listener **out, uv_loop_t *loop, const ListenerOptions *options, Handlers handlers,
                    Error *error) {
-  signal(SIGPIPE, SIG_IGN); // a client that has gone is an error to handle
   Listener *listener = *out = NEW(Listener);
   listener->options = *options;
-  listener->options.max_clients = make_room_for(options->max_clients);
+  if (!options->shares_process)
+    listener->options.max_clients = make_room_for(options->max_clients);
   listener->handlers = handlers;
   uv_tcp_init(loop, &listener->socket);
   uv_timer_init(loop, &listener->sweeper);
@@ -134,9 +130,9 @@ bool listener_open(Listener **out, uv_loop_t *loop, const ListenerOptions *optio
   if (!failure)
     failure = uv_listen((uv_stream_t *)&listener->socket, BACKLOG, on_connection);
   if (failure)
-    return error_set(error, failure == UV_EADDRNOTAVAIL ? STATUS_BAD_INPUT : STATUS_FAILED, "%s%s",
-                     uv_strerror(failure),
-                     failure == UV_EADDRINUSE ? "; choose another port with --listen" : "");
+    return error_set(
+        error, failure == UV_EADDRNOTAVAIL ? STATUS_BAD_INPUT : STATUS_FAILED, "%s%s", uv_strerror(failure),
+        failure == UV_EADDRINUSE && !options->shares_process ? "; choose another port with --listen" : "");
   return web_open(listener, error);
 }
 

@@ -43,8 +43,10 @@ typedef struct ListenerOptions {
   const Credentials *credentials;
   LIST(const char *const) origins;
   uint32_t max_clients;
+  bool shares_process; // with a game, so its limit on open files is left alone
 } ListenerOptions;
 
+// The caller ignores or holds SIGPIPE whenever the loop runs.
 // What the options point to must outlive it. If this fails, the loop still has handles to close.
 bool listener_open(Listener **out, uv_loop_t *loop, const ListenerOptions *options, Handlers handlers,
                    Error *error);
@@ -58,6 +60,7 @@ bool address_is_loopback(const struct sockaddr_storage *address);
 void connection_send(Connection *connection, const uv_buf_t *parts, unsigned count);
 size_t connection_unsent(const Connection *connection);
 bool connection_is_encrypted(const Connection *connection);
+bool connection_is_local(const Connection *connection);
 // Sends what is waiting, for a short while at most. Nothing more is received.
 void connection_close(Connection *connection);
 // Whether its address may claim another new name.

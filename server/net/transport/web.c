@@ -171,6 +171,8 @@ bool web_open(Listener *listener, Error *error) {
       .alpn = "http/1.1",
       .server_string = "troupe",
       .max_http_header_data = REQUEST_HEADER_BYTES,
+      .fd_limit_per_thread =
+          listener->options.shares_process ? listener->options.max_clients + SPARE_FILES : 0,
       .gid = -1,
       .uid = -1,
   };

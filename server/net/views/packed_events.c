@@ -34,9 +34,25 @@ static Detail in_disguise(const Detail *detail, const Schema *schema) {
   return kind ? STRING_DETAIL("kind", kind->seen_as->name) : *detail;
 }
 
+static bool is_addressed(const Event *event) {
+  return event->type == EVENT_SAY || event->type == EVENT_TELL || event->type == EVENT_CHAT ||
+         event->type == EVENT_CHOICES || event->type == EVENT_CUT || event->type == EVENT_COMMAND;
+}
+
+// So that a host that acts for players knows whose line or choice it is.
+static void pack_listeners(Buffer *out, const Event *event, const State *state) {
+  pack_string(out, "listeners");
+  pack_array(out, event->listeners.count);
+  EACH(listener, event->listeners) {
+    const Record *record = state_remains(state, *listener);
+    pack_string(out, record ? record->name : NULL);
+  }
+}
+
 void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, const Lens *lens) {
+  bool has_listeners = lens->reach >= SEEN_BY_HOST && is_addressed(event);
   const Record *actor = shown_record(state, event->actor, lens);
-  pack_map(out, (actor ? 5U : 2U) + event->details.count);
+  pack_map(out, (actor ? 5U : 2U) + has_listeners + event->details.count);
   pack_string(out, "tick");
   pack_int(out, tick);
   pack_string(out, "event");
@@ -52,6 +68,8 @@ void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, 
     pack_string(out, buffer_string(&title));
     buffer_free(&title);
   }
+  if (has_listeners)
+    pack_listeners(out, event, state);
   EACH(detail, event->details) {
     Detail shown = lens->reach < SEEN_BY_HOST ? in_disguise(detail, state->schema) : *detail;
     pack_shown_detail(out, &shown, state, lens);
@@ -60,9 +78,7 @@ void pack_event(Buffer *out, const Event *event, const State *state, Tick tick, 
 
 bool event_must_arrive(const Event *event) {
   bool concerns_host_step = event->type != EVENT_ACK && event_detail(event, "id");
-  return event->type == EVENT_SAY || event->type == EVENT_TELL || event->type == EVENT_CHAT ||
-         event->type == EVENT_CHOICES || event->type == EVENT_CUT || event->type == EVENT_COMMAND ||
-         concerns_host_step;
+  return is_addressed(event) || concerns_host_step;
 }
 
 void packed_events_add(PackedEvents *events, const Buffer *event) {

@@ -70,9 +70,16 @@ static void note_plain(CauseTracer *tracer, const char *cause, const char *words
   buffer_add(&tracer->words, words);
 }
 
+static void note_written(CauseTracer *tracer) {
+  tracer->found = json_pack("{ssss}", "cause", "host", "by", "host");
+  buffer_add(&tracer->words, "The host wrote that value.");
+}
+
 static void note_engine(CauseTracer *tracer, const Field *field) {
   if (field->index == FIELD_DOING)
     note_plain(tracer, "step", "A step of its own began or ended.");
+  else if (tracer->sim->cause.is_written)
+    note_written(tracer);
   else if (tracer->spawned)
     note_plain(tracer, "start", "That is its starting value.");
   else if (tracer->phase == PHASE_COMMANDS)

@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include "proto/base/rescue.h"
 #include "server/record/file/shredding.h"
 
 enum {
@@ -22,7 +23,7 @@ static void compress_up_to(ZSTD_CCtx *context, ZSTD_inBuffer *in, size_t end, ZS
     ZSTD_outBuffer written = {out->data, out->capacity - 1, out->size};
     pending = ZSTD_compressStream2(context, &written, in, then);
     if (ZSTD_isError(pending)) // only a lack of memory
-      abort();
+      out_of_memory();
     buffer_truncate(out, written.pos);
   }
 }
@@ -30,6 +31,8 @@ static void compress_up_to(ZSTD_CCtx *context, ZSTD_inBuffer *in, size_t end, ZS
 static SqlValue compress(Buffer *out, const Shredded *runs, int level) {
   buffer_truncate(out, 0);
   ZSTD_CCtx *context = ZSTD_createCCtx();
+  if (!context)
+    out_of_memory();
   ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
   ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
   ZSTD_CCtx_setPledgedSrcSize(context, runs->bytes.size);
@@ -59,18 +62,22 @@ SqlValue blob_of(Buffer *out, const Buffer *value) {
   return blob;
 }
 
-bool blob_expand(Database *database, SqlValue blob, Buffer *out) {
+const char *bytes_expand(const void *data, size_t size, Buffer *out) {
   buffer_truncate(out, 0);
-  unsigned long long size = ZSTD_getFrameContentSize(blob.data, blob.size);
-  if (size > MAX_BLOB_BYTES || size > blob.size * MAX_RATIO)
-    return database_damaged(database, "a blob is not zstd");
-  buffer_reserve(out, size);
-  size_t result = ZSTD_decompress(out->data, size, blob.data, blob.size);
+  unsigned long long whole = ZSTD_getFrameContentSize(data, size);
+  if (whole > MAX_BLOB_BYTES || whole > size * MAX_RATIO)
+    return "a blob is not zstd";
+  buffer_reserve(out, whole);
+  size_t result = ZSTD_decompress(out->data, whole, data, size);
   if (ZSTD_isError(result))
-    return database_damaged(database, "%s", ZSTD_getErrorName(result));
-  out->size = result;
-  out->data[result] = 0;
-  return true;
+    return ZSTD_getErrorName(result);
+  buffer_truncate(out, result);
+  return NULL;
+}
+
+bool blob_expand(Database *database, SqlValue blob, Buffer *out) {
+  const char *damage = bytes_expand(blob.data, blob.size, out);
+  return !damage || database_damaged(database, "%s", damage);
 }
 
 bool blob_expand_value(Database *database, SqlValue blob, Buffer *out) {

@@ -10,6 +10,8 @@ SqlValue blob_of(Buffer *out, const Buffer *value);
 // For one that will soon be replaced.
 SqlValue blob_in_haste(Buffer *out, const Buffer *value);
 
+// Replaces `out` with what was compressed. Gives NULL, or else how it is damaged.
+const char *bytes_expand(const void *data, size_t size, Buffer *out);
 // Replaces `out`. These fail the database if the blob is damaged.
 bool blob_expand(Database *database, SqlValue blob, Buffer *out);
 // The same for a msgpack value, whose bytes it gives as they were.

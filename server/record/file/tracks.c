@@ -1,5 +1,6 @@
-// The column is [[tick, [last_id, [texts, gone, entered, steps, [field, cells, …]]]], …], and the map has
-//   ticks:   [[tick, last_id, texts, gone, entered, {field: cells, …}], …]
+// The column is [[tick, [last_id, [texts, gone, entered, steps, [field, cells, …]]]], …], with any
+// writes of the host after the patch. The map has
+//   ticks:   [[tick, last_id, texts, gone, entered, {field: cells, …}, any writes], …]; see trends.h
 //   walkers: for each entity that takes a step, the gap from the one before
 //   counts:  of each one's steps
 //   firsts:  for each one's first step, 8 times its entry's number from 1, plus its direction
@@ -9,7 +10,9 @@
 
 #include "proto/base/sort.h"
 #include "proto/wire/patch.h"
+#include "proto/wire/recorded.h"
 #include "server/record/file/tokens.h"
+#include "server/record/file/trends.h"
 
 enum { TICK_ITEMS = 6, MOST_ENTRIES = 1 << 24 };
 
@@ -35,11 +38,19 @@ static void gather_steps(ByteCursor *in, int32_t entry, Numbers *steps) {
   }
 }
 
-static void gather_entry(ByteCursor *in, int32_t entry, Numbers *steps, Buffer *out) {
-  pack_array(out, TICK_ITEMS);
+// Gives 1 if the list has the host's writes after that many items, else 0.
+static int64_t expect_writes_after(ByteCursor *in, int64_t count) {
+  int64_t more = token_expect(in, PACKED_ARRAY) - count;
+  in->failed |= more != 0 && more != 1;
+  return more == 1;
+}
+
+static void gather_entry(ByteCursor *in, int32_t entry, Numbers *steps, Trends *trends, Buffer *out) {
   expect_array(in, 2);
-  copy_values(in, 1, out);
-  expect_array(in, 2);
+  ByteCursor tick = cursor_take_value(in);
+  int64_t writes = expect_writes_after(in, CHANGES_ITEMS);
+  pack_array(out, (size_t)(TICK_ITEMS + writes));
+  buffer_append(out, tick.at, tick.left);
   copy_values(in, 1, out);
   expect_array(in, PART_COUNT);
   copy_values(in, PART_STEPS, out);
@@ -47,7 +58,9 @@ static void gather_entry(ByteCursor *in, int32_t entry, Numbers *steps, Buffer *
   int64_t count = token_expect(in, PACKED_ARRAY);
   in->failed |= count % 2 != 0;
   pack_map(out, (size_t)count / 2);
-  copy_values(in, count, out);
+  for (; count > 0 && !in->failed; count -= 2)
+    trends_remove(trends, in, out);
+  copy_values(in, writes, out);
 }
 
 static void move_bytes(Buffer *out, const char *key, Buffer *bytes) {
@@ -87,8 +100,10 @@ bool tracks_gather(const Buffer *column, Buffer *out) {
   pack_array(out, (size_t)entries);
   Numbers steps = {0};
   Numbers spare = {0};
+  Trends trends = {0};
   for (int32_t entry = 1; entry <= entries && !in.failed; entry++)
-    gather_entry(&in, entry, &steps, out);
+    gather_entry(&in, entry, &steps, &trends, out);
+  map_free(&trends);
   numbers_sort_by_high_half(&steps, &spare);
   write_tracks(&steps, out);
   ARRAY_FREE(steps);
@@ -136,11 +151,11 @@ static bool read_tracks(ByteCursor *in, StepLists *lists) {
   return !in->failed && !counts.failed && !firsts.failed && !steps.failed;
 }
 
-static void spread_entry(ByteCursor *in, const GapList *steps, Buffer *out) {
-  expect_array(in, TICK_ITEMS);
+static void spread_entry(ByteCursor *in, const GapList *steps, Trends *trends, Buffer *out) {
+  int64_t writes = expect_writes_after(in, TICK_ITEMS);
   pack_array(out, 2);
   copy_values(in, 1, out);
-  pack_array(out, 2);
+  pack_array(out, (size_t)(CHANGES_ITEMS + writes));
   copy_values(in, 1, out);
   pack_array(out, PART_COUNT);
   copy_values(in, PART_STEPS, out);
@@ -148,7 +163,9 @@ static void spread_entry(ByteCursor *in, const GapList *steps, Buffer *out) {
   buffer_append(out, steps->items.data, steps->items.size);
   int64_t count = 2 * token_expect(in, PACKED_MAP);
   pack_array(out, (size_t)count);
-  copy_values(in, count, out);
+  for (; count > 0 && !in->failed; count -= 2)
+    trends_restore(trends, in, out);
+  copy_values(in, writes, out);
 }
 
 bool tracks_spread(const Buffer *map, Buffer *out) {
@@ -161,10 +178,12 @@ bool tracks_spread(const Buffer *map, Buffer *out) {
   ARRAY_RESIZE(lists, entries);
   bool valid = read_tracks(&in, &lists);
   pack_array(out, entries);
+  Trends trends = {0};
   EACH(steps, lists) {
-    spread_entry(&ticks, steps, out);
+    spread_entry(&ticks, steps, &trends, out);
     buffer_free(&steps->items);
   }
+  map_free(&trends);
   ARRAY_FREE(lists);
   return valid && !ticks.failed;
 }

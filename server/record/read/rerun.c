@@ -1,6 +1,7 @@
 #include "server/record/read/rerun.h"
 
 #include "proto/wire/recorded.h"
+#include "server/record/file/inputs.h"
 #include "server/session/save.h"
 
 enum { TICKS_PER_READ = 1000 };
@@ -120,8 +121,14 @@ bool rerun_step(Rerun *rerun, Error *error) {
          rerun->command_ticks.items[rerun->next_command] == tick)
     rerun->next_command++;
   uint32_t count = rerun->next_command - first;
-  if (!replay_skip(rerun->replay, error))
+  Replay *replay = rerun->replay;
+  if (!replay_skip(replay, error))
     return false;
+  if (!written_decode(column_reader_at(&replay->deltas, tick), replay->state,
+                      &rerun->session->writes.waiting)) {
+    database_damaged(rerun->recording->database, "tick %d: the host's writes cannot be read", tick);
+    return database_ok(rerun->recording->database, error);
+  }
   Frame frame = session_tick(rerun->session, count ? &rerun->commands.items[first] : NULL, count);
   return check_state(rerun, error) && check_events(rerun, &frame, error);
 }

@@ -10,14 +10,14 @@
 #include "server/session/reload.h"
 
 // Safe for a terminal.
-static void write_lines(const char *text, const char *prefix, FILE *out) {
+static void write_lines(const char *text, const char *prefix, Log *log) {
   char *lines = string_copy(text);
   Buffer shown = {0};
   char *rest = NULL;
   for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
     buffer_truncate(&shown, 0);
     unicode_printable(&shown, line);
-    fprintf(out, "%s%s\n", prefix, buffer_string(&shown));
+    log_format(log, "%s%s", prefix, buffer_string(&shown));
   }
   buffer_free(&shown);
   free(lines);
@@ -119,7 +119,7 @@ static bool make_session(Rerun *rerun, Tick tick, Edit edit, RestoredSession *ou
   return take_carried(session, &losses, out, error);
 }
 
-bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_t threads, FILE *log,
+bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_t threads, Log *log,
                        RestoredSession *out, Error *error) {
   World *edited = edit.world;
   *out = (RestoredSession){0};

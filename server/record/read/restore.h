@@ -1,7 +1,6 @@
 // Makes a running session from a recorded tick, for resuming and forking.
 #pragma once
-#include <stdio.h>
-
+#include "proto/base/log.h"
 #include "server/record/file/catalog.h"
 #include "server/session/session.h"
 
@@ -21,6 +20,6 @@ typedef struct Edit {
 
 // The state is always the recorded one. The edit's world is taken over even if this fails. What is lost, or
 // the played data for whose sake it fails, is listed in `log`, which may be NULL.
-bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_t threads, FILE *log,
+bool recording_restore(const Recording *recording, Tick tick, Edit edit, uint32_t threads, Log *log,
                        RestoredSession *out, Error *error);
 void restored_session_free(RestoredSession *restored);

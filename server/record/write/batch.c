@@ -1,5 +1,6 @@
 #include "server/record/write/batch.h"
 
+#include "server/record/file/inputs.h"
 #include "server/record/write/logs.h"
 
 // After a tick that needed more, as a large world's first does, memory is given back.
@@ -139,11 +140,15 @@ static void mark_changes(TouchedLevel *touched, const State *state) {
   }
 }
 
-void batch_add_tick(Batch *batch, TickEncoder *encoder, const Sim *sim, const Command *commands,
+void batch_add_tick(Batch *batch, TickEncoder *encoder, const Session *session, const Command *commands,
                     uint32_t count) {
+  const Sim *sim = session->sim;
+  const WrittenCells *written = &session->writes.written;
   Item item = {ITEM_TICK, sim->tick, .copy.hash = sim->state->hash};
   copy_commands(batch, &item.copy, sim, commands, count);
-  pack_changes(encoder->packer, &encoder->bytes, sim->state);
+  pack_changes(encoder->packer, &encoder->bytes, sim->state, written->count > 0);
+  if (written->count)
+    pack_written(&encoder->bytes, written, sim->state);
   item.copy.deltas = keep_bytes(batch, encoder);
   mark_changes(&encoder->touched, sim->state);
   copy_events(batch, encoder, sim, &item.copy);

@@ -69,7 +69,7 @@ void tick_encoder_free(TickEncoder *encoder);
 void batch_add_segment_start(Batch *batch, SegmentStart *segment_start);
 void batch_add_keyframe(Batch *batch, Tick tick, KeyframeCopy keyframe);
 // A command whose ack is `unrecorded` is counted, and not copied.
-void batch_add_tick(Batch *batch, TickEncoder *encoder, const Sim *sim, const Command *commands,
+void batch_add_tick(Batch *batch, TickEncoder *encoder, const Session *session, const Command *commands,
                     uint32_t count);
 void batch_add_memo(Batch *batch, SessionMemo memo);
 void batch_clear(Batch *batch);

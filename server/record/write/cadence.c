@@ -23,16 +23,25 @@ enum {
   CHANGES_WORTH_A_LOOK = 16,
 };
 
-static int64_t cpu_microseconds(void) {
+static int64_t cpu_microseconds(const Cadence *cadence) {
+  if (cadence->nanoseconds)
+    return (int64_t)(*cadence->nanoseconds / 1000);
   struct timespec now;
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
   return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+void cadence_count_time(Cadence *cadence, const uint64_t *nanoseconds) {
+  cadence->due -= cpu_microseconds(cadence);
+  cadence->nanoseconds = nanoseconds;
+  cadence->due += cpu_microseconds(cadence);
+}
+
 void cadence_restart(Cadence *cadence, size_t bytes) {
   *cadence = (Cadence){
+      .nanoseconds = cadence->nanoseconds,
       .least_ticks = (int64_t)(bytes / BYTES_PER_TICK),
-      .due = cpu_microseconds() + (int64_t)GREATER(MOST_MICROSECONDS, bytes / BYTES_PER_MICROSECOND),
+      .due = cpu_microseconds(cadence) + (int64_t)GREATER(MOST_MICROSECONDS, bytes / BYTES_PER_MICROSECOND),
   };
 }
 
@@ -49,5 +58,5 @@ bool cadence_tick(Cadence *cadence, const Sim *sim, Tick kept) {
       cadence->ticks >= TICKS_PER_SECOND)
     return true;
   bool looks = cadence->ticks % TICKS_PER_LOOK == 0 || state->changes.count >= CHANGES_WORTH_A_LOOK;
-  return looks && cadence->ticks >= cadence->least_ticks && cpu_microseconds() >= cadence->due;
+  return looks && cadence->ticks >= cadence->least_ticks && cpu_microseconds(cadence) >= cadence->due;
 }

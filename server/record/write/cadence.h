@@ -6,8 +6,11 @@ typedef struct Cadence {
   uint32_t ticks; // since the last keyframe, as are the changes
   uint64_t changes;
   int64_t least_ticks;
-  int64_t due; // the process's CPU time at which a keyframe is due
+  int64_t due;                 // the process's CPU time at which a keyframe is due
+  const uint64_t *nanoseconds; // if set, the time that counts in place of that
 } Cadence;
+
+void cadence_count_time(Cadence *cadence, const uint64_t *nanoseconds);
 
 // Call after saving a keyframe of that size.
 void cadence_restart(Cadence *cadence, size_t bytes);

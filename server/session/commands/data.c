@@ -7,7 +7,7 @@ static Value read_position(const Turn *turn, const json_t *json) {
   char *list = json_dumps(json, JSON_ENCODE_ANY);
   Value position = NONE;
   words_are_position(words_split(turn->arena, list), &position);
-  free(list);
+  free_foreign(list);
   return position;
 }
 

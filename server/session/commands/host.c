@@ -6,7 +6,7 @@
 #include "server/session/commands/turn.h"
 #include "server/world/typed.h"
 
-static Result invalid(Turn *turn, const Error *error) {
+Result host_refuse_invalid(Turn *turn, const Error *error) {
   turn_refuse(turn, "%s", error->message);
   return RESULT_INVALID;
 }
@@ -40,20 +40,20 @@ Result read_as_test(Turn *turn, const char *text) {
   Error error;
   if (session_expect(turn->session, turn->seat->name, condition, &error))
     return RESULT_DONE;
-  return error.status == STATUS_NO ? RESULT_WAITING : invalid(turn, &error);
+  return error.status == STATUS_NO ? RESULT_WAITING : host_refuse_invalid(turn, &error);
 }
 
 static Result set(Turn *turn, const char *rest) {
   Error error;
   Effects effects;
   if (!typed_effect(typed_for(turn->sim, WORLD_ENTITY, turn->arena), rest, &effects, &error))
-    return invalid(turn, &error);
+    return host_refuse_invalid(turn, &error);
   Scope scope = scope_of(turn->sim, WORLD_ENTITY, NULL, 0);
   effects_apply(turn->sim, &scope, effects);
   return RESULT_DONE;
 }
 
-static Result unknown(Turn *turn, const char *sort, const char *typed, const char *nearest) {
+Result host_refuse_unknown(Turn *turn, const char *sort, const char *typed, const char *nearest) {
   if (nearest)
     turn_refuse(turn, "there is no %s `%s`; did you mean `%s`?", sort, typed, nearest);
   else
@@ -76,10 +76,12 @@ static Result play(Turn *turn, const char *rest) {
   }
   const Dialogue *dialogue = names_get(&world->dialogues_by_name, name);
   if (!dialogue)
-    return unknown(turn, "dialogue", name, names_nearest(&world->dialogues_by_name, name));
+    return host_refuse_unknown(turn, "dialogue", name, names_nearest(&world->dialogues_by_name, name));
+  speaker_name = command_take_name(turn->sim->state, &speaker_name, "", turn->arena);
   Entity speaker = state_find(turn->sim->state, speaker_name);
   if (!speaker)
-    return unknown(turn, "entity", speaker_name, names_nearest(&world->entities_by_name, speaker_name));
+    return host_refuse_unknown(turn, "entity", speaker_name,
+                               names_nearest(&world->entities_by_name, speaker_name));
   Error error;
   return dialogue_play(turn->sim, dialogue, speaker, &error) ? RESULT_DONE
                                                              : turn_refuse(turn, "%s", error.message);
@@ -88,7 +90,9 @@ static Result play(Turn *turn, const char *rest) {
 static Result report(Turn *turn, const char *rest, bool done) {
   char *end;
   int64_t id = strtoll(rest, &end, 10);
-  if (end == rest || *end || !actions_report(turn->sim, id, done))
+  const char *reason = arena_string(turn->arena, end + strspn(end, " "));
+  bool is_whole = end > rest && (done ? !*end : !*end || *end == ' ');
+  if (!is_whole || !actions_report(turn->sim, id, done, *reason ? reason : NULL))
     return turn_refuse(turn, "no step with the id `%s` is waiting for the host", rest);
   return RESULT_DONE;
 }
@@ -108,9 +112,10 @@ static Result expect(Turn *turn, const char *rest) {
 }
 
 // A server acts on these itself, so they come here only from a script.
-static Result send_away(Turn *turn, const char *name) {
+static Result send_away(Turn *turn, const char *rest) {
+  const char *name = command_take_name(turn->sim->state, &rest, "", turn->arena);
   if (!player_named(turn->sim, name))
-    return unknown(turn, "player", name, names_nearest(&turn->session->players->by_name, name));
+    return host_refuse_unknown(turn, "player", name, names_nearest(&turn->session->players->by_name, name));
   seat_leave(turn->session, players_seat(turn->session->players, name));
   return RESULT_DONE;
 }
@@ -121,24 +126,22 @@ static Result needs_server(Turn *turn, const char *rest) {
   return RESULT_INVALID;
 }
 
+static Result needs_connection(Turn *turn, const char *rest) {
+  (void)rest;
+  turn_refuse(turn, "in a script, put the player's name in place of `host`");
+  return RESULT_INVALID;
+}
+
 typedef struct HostCommand {
   const char *word;
   Result (*run)(Turn *turn, const char *rest);
 } HostCommand;
 
 static const HostCommand HOST_COMMANDS[] = {
-    {"set", set},
-    {"play", play},
-    {"done", report_done},
-    {"fail", report_failure},
-    {"expect", expect},
-    {"kick", send_away},
-    {"ban", send_away},
-    {"pause", needs_server},
-    {"resume", needs_server},
-    {"step", needs_server},
-    {"speed", needs_server},
-    {"reload", needs_server},
+    {"set", set},           {"spawn", host_spawn},    {"remove", host_remove},  {"play", play},
+    {"done", report_done},  {"fail", report_failure}, {"expect", expect},       {"kick", send_away},
+    {"ban", send_away},     {"as", needs_connection}, {"pause", needs_server},  {"resume", needs_server},
+    {"step", needs_server}, {"speed", needs_server},  {"reload", needs_server},
 };
 
 Result read_as_host(Turn *turn, const char *text) {
@@ -149,5 +152,5 @@ Result read_as_host(Turn *turn, const char *text) {
       return HOST_COMMANDS[i].run(turn, rest);
     spelling_offer(&spelling, HOST_COMMANDS[i].word);
   }
-  return unknown(turn, "host's command", spelling.typed, spelling.nearest);
+  return host_refuse_unknown(turn, "host's command", spelling.typed, spelling.nearest);
 }

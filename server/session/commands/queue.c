@@ -35,6 +35,10 @@ static void acknowledge(Turn *turn, const Command *command, Result result) {
   uint32_t count = 3;
   if (result != RESULT_DONE)
     details[count++] = TEXT_DETAIL("error", turn->refusal);
+  if (turn->spawned) {
+    details[count++] = ENTITY_DETAIL("entity", turn->spawned);
+    details[count++] = NUMBER_DETAIL("entity_id", turn->spawned);
+  }
   if (result == RESULT_INVALID)
     details[count++] = BOOL_DETAIL("invalid", true);
   if (command->expendable)
@@ -58,7 +62,7 @@ static void end_first(Turn *turn, Result result) {
     ARRAY_PUSH(turn->session->players->expectations, (ScriptExpectation){seat, command});
     return;
   }
-  if (!command_comes_or_goes(&command) || result != RESULT_DONE)
+  if (!command_comes_or_goes(&command) || command.id >> 32 || result != RESULT_DONE)
     acknowledge(turn, &command, result);
   free((char *)command.text);
 }

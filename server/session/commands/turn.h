@@ -24,6 +24,7 @@ typedef struct Turn {
   bool asks;                  // the refusal is a question
   LIST(const Words) answers;  // to questions about this command
   uint64_t work;              // that reading it took
+  Entity spawned;             // by the host's `spawn`
   // These are set while a player's command is read.
   const Command *command;
   Knowledge *knowledge;
@@ -51,6 +52,12 @@ const char *turn_command_with(const Turn *turn, const char *command, const char 
 // What a player says by this command, if it is the built-in `say`; else NULL.
 const char *chat_in(const Turn *turn, const char *text);
 Result chat_say(Turn *turn, const char *words);
+
+// For the host's commands. These two return RESULT_INVALID.
+Result host_refuse_invalid(Turn *turn, const Error *error);
+Result host_refuse_unknown(Turn *turn, const char *sort, const char *typed, const char *nearest);
+Result host_spawn(Turn *turn, const char *rest);
+Result host_remove(Turn *turn, const char *rest);
 
 // The ways of reading a command.
 Result read_as_test(Turn *turn, const char *text);

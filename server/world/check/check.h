@@ -56,6 +56,10 @@ const Expr *check_membership(Compiler *compiler, const Syntax *syntax);
 
 // names.c
 const Expr *check_path(Compiler *compiler, const Syntax *syntax, const Type *hint);
+// In what the host types, a text stands for the entity of that name where one is wanted.
+bool is_quoted_name(const Compiler *compiler, const Syntax *syntax, const Type *hint);
+// For such a text, and for `@ID`.
+const Expr *check_living_entity(Compiler *compiler, const Syntax *syntax);
 // As much of a path in a text as leads somewhere; `path->end` is moved to there.
 const Expr *check_path_in_text(Compiler *compiler, Span *path);
 // What the syntax means, if it is one name that means anything; else NULL, and no fault.

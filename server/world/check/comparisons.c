@@ -36,7 +36,7 @@ const Expr *check_equality(Compiler *compiler, Operator op, const Syntax *left, 
   uint32_t draw = compiler->draw;
   const Expr *a = name ? name : check_single(compiler, left, NULL);
   const Expr *b = check_single(compiler, right, &a->type);
-  if (name)
+  if (name || is_quoted_name(compiler, left, &b->type))
     a = check_single(compiler, left, &b->type);
   if (types_compare(a->type, b->type))
     return make_operator(compiler, op, check_beside(compiler, left, a, b, draw), b);

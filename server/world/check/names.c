@@ -186,9 +186,28 @@ static const Expr *check_first(Compiler *compiler, Span *path, const Type *hint)
   return fail_name(compiler, name, path->start < path->end ? NULL : hint);
 }
 
+bool is_quoted_name(const Compiler *compiler, const Syntax *syntax, const Type *hint) {
+  return compiler->state && !compiler->inlining && syntax->type == SYNTAX_STRING && !syntax->a && hint &&
+         (hint->base == TYPE_ENTITY || hint->base == TYPE_POSITION);
+}
+
+const Expr *check_living_entity(Compiler *compiler, const Syntax *syntax) {
+  Entity entity = syntax->type == SYNTAX_ID ? value_saturate(strtoll(syntax->name.start, NULL, 10))
+                                            : state_find(compiler->state, unquote(compiler, syntax->name));
+  const Record *record = state_record(compiler->state, entity);
+  if (!record)
+    return fail(compiler, syntax->span.start, "there is no entity `%.*s`", SHOW_SPAN(syntax->span));
+  return make_constant(compiler, ENTITY_TYPE(record->kind), record->id);
+}
+
+static const Expr *check_owner(Compiler *compiler, const Syntax *syntax) {
+  Type entity = ANY_ENTITY_TYPE(compiler->world->schema);
+  return check_single(compiler, syntax, is_quoted_name(compiler, syntax, &entity) ? &entity : NULL);
+}
+
 const Expr *check_path(Compiler *compiler, const Syntax *syntax, const Type *hint) {
   Span path = syntax->name;
-  const Expr *expr = syntax->a ? check_single(compiler, syntax->a, NULL) : check_first(compiler, &path, hint);
+  const Expr *expr = syntax->a ? check_owner(compiler, syntax->a) : check_first(compiler, &path, hint);
   while (path.start < path.end && !failed(compiler)) {
     compiler->span.start = syntax->span.start;
     expr = check_member(compiler, expr, &path, hint);

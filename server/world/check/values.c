@@ -17,9 +17,16 @@ static const Expr *make_position(Compiler *compiler, const Expr *x, const Expr *
   return make_renamed(compiler, &position);
 }
 
+static bool is_signed_number(const Syntax *syntax) {
+  bool is_negated = syntax->type == SYNTAX_OPERATOR && syntax->op == EXPR_NEGATE;
+  return (is_negated ? syntax->a : syntax)->type == SYNTAX_NUMBER;
+}
+
 static const Expr *check_position(Compiler *compiler, const Syntax *list, const Type *hint) {
   bool is_pair = list->a && list->a->next && !list->a->next->next;
-  if (!is_pair || (hint && hint->base != TYPE_POSITION && list->a->type != SYNTAX_NUMBER))
+  if (!is_pair && hint && hint->base == TYPE_POSITION)
+    return fail(compiler, list->span.start, "a position is two whole numbers, such as [3, 4]");
+  if (!is_pair || (hint && hint->base != TYPE_POSITION && !is_signed_number(list->a)))
     return fail(compiler, list->span.start,
                 "a list fits only after `in`, in an effect on a set, or as a position such as [3, 4]");
   const Expr *x = check_as(compiler, list->a, INT_TYPE);
@@ -87,7 +94,11 @@ static const Expr *check_by_type(Compiler *compiler, const Syntax *syntax, const
   switch (syntax->type) {
   case SYNTAX_NUMBER:
     return check_literal(compiler, syntax, 1);
+  case SYNTAX_ID:
+    return check_living_entity(compiler, syntax);
   case SYNTAX_STRING: {
+    if (is_quoted_name(compiler, syntax, hint))
+      return check_living_entity(compiler, syntax);
     const Expr *text = check_string(compiler, syntax);
     if (text->op == EXPR_FORMAT)
       return fail(compiler, syntax->span.start,

@@ -192,6 +192,8 @@ static Syntax *primary(Parser *parser) {
     return finish(parser, start, (Syntax){.type = SYNTAX_LIST, .a = items_until(parser, "]")});
   if (accept(parser, "{"))
     return finish(parser, start, (Syntax){.type = SYNTAX_STRING, .a = entries_until(parser, "}")});
+  if (parser->compiler->state && token_at(token.span.end).type == TOKEN_NUMBER && accept(parser, "@"))
+    return finish(parser, start, (Syntax){.type = SYNTAX_ID, .name = advance(parser)});
   if (token.type != TOKEN_NAME && token.type != TOKEN_NUMBER && token.type != TOKEN_STRING)
     return unexpected(parser, "a value");
   Syntax syntax = {.type = SYNTAX_PATH, .name = advance(parser)};
@@ -346,7 +348,8 @@ static Syntax *spawn(Parser *parser, const char *start) {
 // `remove` and `spawn` may also be the names of fields.
 static bool accept_verb(Parser *parser, const char *verb) {
   Token next = token_at(parser->token.span.end);
-  return (next.type != TOKEN_SYMBOL || span_is(next.span, "(")) && accept(parser, verb);
+  return (next.type != TOKEN_SYMBOL || span_is(next.span, "(") || span_is(next.span, "@")) &&
+         accept(parser, verb);
 }
 
 static Syntax *effect(Parser *parser) {

@@ -10,6 +10,7 @@ typedef enum SyntaxType {
   SYNTAX_DURATION, // a, in units of `milliseconds`
   SYNTAX_PATH,     // `name` with its dots; or a.name
   SYNTAX_INDEX,    // a[b]
+  SYNTAX_ID,       // @`name`, an entity's number
   SYNTAX_CALL,     // name(a, a->next, …)
   SYNTAX_LIST,     // [a, a->next, …]
   SYNTAX_OPERATOR, // `op` of a, or of a and b

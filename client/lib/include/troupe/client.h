@@ -6,6 +6,8 @@
 //     if (event->type == TROUPE_SAY)
 //       show_subtitle(event->actor, event->text);
 //
+// <troupe/host.h> has a second way to get a client: with the session in the game's own process.
+//
 // A client has no thread of its own: all of its work is done in troupe_poll. Use each client from one
 // thread at a time. Strings are UTF-8. Those that the library returns are valid until the next
 // troupe_poll, and are other people's text: escape them for wherever they are shown.
@@ -72,6 +74,9 @@ typedef struct TroupeStatus {
 // Starts to connect. It blocks only to look up a host name, and never returns NULL: a failure arrives
 // as TROUPE_ENDED. A client that has been online reconnects by itself for as long as it is polled.
 TroupeClient *troupe_connect(const TroupeOptions *options);
+// A player's or spectator's client for the session of another client, in this process or far away. The
+// options' link is not used.
+TroupeClient *troupe_join(TroupeClient *host, const TroupeOptions *options);
 // Leaves the session and frees the client.
 void troupe_close(TroupeClient *client);
 const TroupeStatus *troupe_status(const TroupeClient *client);
@@ -102,6 +107,9 @@ typedef enum TroupeEventType {
   TROUPE_OTHER,   // see `name`
   TROUPE_CUT,     // "dialogue" was cut off, for a "reason"
   TROUPE_COMMAND, // `text` is a command of a Yarn script, for the game to carry out
+                  // From the library.
+  TROUPE_SAVED,   // troupe_event_bytes has the save
+  TROUPE_LOADED,  // the mirror is that of a loaded save: forget all steps, lines and entity ids that you keep
 } TroupeEventType;
 
 typedef struct TroupeEvent {
@@ -126,6 +134,8 @@ const char *troupe_event_string(const TroupeEvent *event, const char *path);
 int64_t troupe_event_number(const TroupeEvent *event, const char *path);
 // The length of a list or map.
 size_t troupe_event_count(const TroupeEvent *event, const char *path);
+// Of a TROUPE_SAVED; else NULL.
+const void *troupe_event_bytes(const TroupeEvent *event, size_t *size);
 // As one line of JSON, in which control characters are escaped.
 const char *troupe_event_json(const TroupeEvent *event, const char *path);
 
@@ -155,7 +165,7 @@ const TroupeEvent *troupe_wait(TroupeClient *client, int timeout_ms);
 
 // Each command is carried out once, in order, across lost connections too, and is answered by one
 // TROUPE_ACK with the id returned here. The host's and a replay's controls are commands as well. Only chat
-// does not wait for the commands before it.
+// and the host's controls, such as `pause`, `resume` and `step`, do not wait for the commands before them.
 int64_t troupe_command(TroupeClient *client, const char *text);
 
 // An action's parameter: an entity's name, a word or a position such as "3, 4"; or else, if `text` is NULL, a
@@ -272,6 +282,101 @@ typedef struct TroupeChange {
 
 // What the latest TROUPE_DELTA changed. False past the last.
 bool troupe_change(const TroupeClient *client, size_t index, TroupeChange *change);
+
+// --- For the host, whether the session is in this process or far away ---
+
+// Call once a frame, with the game's time since the last. A session in this process runs the ticks that are
+// due, and their number is returned. One far away has its own clock; what waits is sent to it.
+int32_t troupe_advance(TroupeClient *host, double seconds);
+
+// Stands for a field's name, such as "mood.fear", in any kind that has it. It belongs to this client, may be
+// asked for at any time, and outlasts reloads. 0 is none.
+typedef uint32_t TroupeFieldId;
+TroupeFieldId troupe_field_id(TroupeClient *client, const char *name);
+
+// On a map, x and y are rounded to a tile, and z is not used.
+typedef struct TroupeVector {
+  float x;
+  float y;
+  float z;
+} TroupeVector;
+
+// A value to write. The type says which of the others is read; TROUPE_NONE unsets.
+typedef struct TroupeInput {
+  TroupeType type;
+  int32_t number; // a bool, an int or an entity
+  float real;
+  TroupeVector position;
+  const char *text; // a word or a text
+} TroupeInput;
+
+// Writes take effect at the start of the next tick, and a cell's latest wins. They get no ack. One for an
+// entity that has gone is passed over, and one that does not fit is reported by a TROUPE_OTHER named
+// "warning".
+void troupe_set(TroupeClient *host, TroupeEntity entity, TroupeFieldId field, const TroupeInput *value);
+// One cell of a table, or with a bool, one member of a set.
+void troupe_set_member(TroupeClient *host, TroupeEntity entity, TroupeFieldId field, const TroupeInput *key,
+                       const TroupeInput *value);
+// A value for each of `count` entities. Ints also serve for bools and entities.
+void troupe_set_ints(TroupeClient *host, TroupeFieldId field, const TroupeEntity *entities,
+                     const int32_t *values, size_t count);
+void troupe_set_numbers(TroupeClient *host, TroupeFieldId field, const TroupeEntity *entities,
+                        const float *values, size_t count);
+void troupe_set_positions(TroupeClient *host, TroupeFieldId field, const TroupeEntity *entities,
+                          const TroupeVector *values, size_t count);
+// Reads them from any client's mirror, and returns how many had one. The others are left as they are.
+size_t troupe_get_positions(const TroupeClient *client, TroupeFieldId field, const TroupeEntity *entities,
+                            TroupeVector *values, size_t count);
+
+typedef struct TroupeSetting {
+  TroupeFieldId field;
+  TroupeInput value;
+  TroupeInput key; // for a set or table
+} TroupeSetting;
+
+// These are commands. The ack of a spawn has the new entity's "entity_id", and its name as "entity".
+int64_t troupe_spawn(TroupeClient *host, const char *kind, const TroupeSetting *settings, size_t count);
+int64_t troupe_remove(TroupeClient *host, TroupeEntity entity);
+// Fails a step, with a reason that its `fail` event, `stuck` and `why` show.
+int64_t troupe_fail_step(TroupeClient *host, int64_t step, const char *reason);
+
+// As troupe_command, troupe_do and troupe_choose, for the player of that name, who needs no client. The
+// commands "join", "join LANGUAGE" and "leave" have one come and go. Lines and choices name their
+// "listeners".
+int64_t troupe_command_as(TroupeClient *host, const char *player, const char *text);
+int64_t troupe_do_as(TroupeClient *host, const char *player, const char *action,
+                     const TroupeParameter *parameters, size_t count);
+int64_t troupe_choose_as(TroupeClient *host, const char *player, const char *dialogue, const char *choice);
+
+// Answered by TROUPE_SAVED, at the next poll if the session is in this process. No time passes, and the save
+// has the writes and commands that were given before it.
+int64_t troupe_save(TroupeClient *host);
+// A command that replaces the session with a saved one, also under patched files. Unless `accept_losses`, it
+// is refused if those would drop played data. Every client gets TROUPE_LOADED, and a host then gets
+// TROUPE_START for each step that waits.
+int64_t troupe_load(TroupeClient *host, const void *bytes, size_t size, bool accept_losses);
+
+// --- Hooks ---
+
+// Any may be NULL, but the last two go together. Any of the library's threads may call them, and they must
+// not call the library.
+typedef struct TroupeHooks {
+  void *context;
+  // As realloc, but a size of 0 frees. The libraries that Troupe links, such as SQLite, do not use it.
+  void *(*reallocate)(void *context, void *memory, size_t size);
+  // True tries again, as after freeing a cache. Otherwise, and without this hook, the client gets
+  // TROUPE_ENDED. So do all of a session in this process if that was at work; what it held is then not given
+  // back.
+  bool (*out_of_memory)(void *context, size_t size);
+  // One line, without its line break. The default is standard error.
+  void (*log)(void *context, const char *line);
+  // Returns what join_thread takes, or NULL if it cannot.
+  void *(*start_thread)(void *context, const char *name, void (*run)(void *argument), void *argument);
+  void (*join_thread)(void *context, void *thread);
+} TroupeHooks;
+
+// For the whole process. Call it only while there is no client. NULL brings the defaults back.
+void troupe_set_hooks(const TroupeHooks *hooks);
 
 // --- What players read, in this client's language ---
 

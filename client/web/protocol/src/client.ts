@@ -1,7 +1,8 @@
 import { frame, FrameReader } from "./frames.js";
 import { type Link, parseLink } from "./link.js";
-import type { Ack, Delta, Message, Role, Status, WorldEvent } from "./messages.js";
+import type { Ack, Delta, Message, Patch, Role, Status, WorldEvent } from "./messages.js";
 import { Mirror } from "./mirror.js";
+import { type Datum, Writes } from "./writes.js";
 
 export interface ClientOptions {
   /** The default is `host` with the host's link and no name, `player` with a name, else `spectator`. */
@@ -10,7 +11,11 @@ export interface ClientOptions {
   /** A name belongs to the token that first joined with it, so keep this one. */
   token?: string;
   language?: string;
+  /** A larger frame closes the connection. The default is the protocol's limit, 1 GiB. */
+  maxFrameBytes?: number;
 }
+
+export type Command = string | { action: string; with?: Record<string, string | number> };
 
 export type Connection = "connecting" | "connected" | "reconnecting" | "closed";
 
@@ -19,6 +24,8 @@ export interface Listeners {
   status: (status: Status) => void;
   /** The mirror was replaced: on joining, and after a seek or a reload. */
   snapshot: () => void;
+  /** Comes before the snapshot of a loaded save: forget all steps, lines and entity ids that you keep. */
+  loaded: () => void;
   /** The mirror has moved on by a tick. */
   tick: (events: WorldEvent[]) => void;
 }
@@ -28,6 +35,15 @@ interface Promised<T> {
   reject: (error: Error) => void;
 }
 
+interface Pending extends Promised<Ack> {
+  command: object;
+  /** It does not wait for room in the window. */
+  isUrgent: boolean;
+}
+
+const CONTROL = /^\s*(pause|resume|step|speed|view|kick|ban|unban|help)(\s|$)/i;
+/** With more than this on their way, further writes wait, and so overwrite each other. */
+const MAX_WRITE_COMMANDS = 16;
 const SILENCE_MS = 15000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
@@ -45,10 +61,15 @@ export class Client {
     connection: [],
     status: [],
     snapshot: [],
+    loaded: [],
     tick: [],
   };
-  private readonly unsent: ({ command: object } & Promised<Ack>)[] = [];
-  private readonly unacknowledged = new Map<number, { command: object } & Promised<Ack>>();
+  private readonly unsent: Pending[] = [];
+  private readonly unacknowledged = new Map<number, Pending>();
+  private readonly writes = new Writes();
+  private openWrites = 0;
+  private unsentUrgent = 0;
+  private wasLoaded = false;
   private readonly questions = new Map<number, Promised<unknown>>();
   private socket?: WebSocket;
   private timer?: ReturnType<typeof setTimeout>;
@@ -78,16 +99,57 @@ export class Client {
   }
 
   /** Takes what a person would type, or an action with its parameters. A refusal is an ack, not an error. */
-  command(command: string | { action: string; with?: Record<string, string | number> }): Promise<Ack> {
-    return new Promise((resolve, reject) => {
-      if (this.connection === "closed") throw new Error("the connection is closed");
-      this.unsent.push({
-        command: typeof command === "string" ? { text: command } : command,
-        resolve,
-        reject,
-      });
-      this.sendCommands();
-    });
+  command(command: Command): Promise<Ack> {
+    if (typeof command !== "string") return this.order(command);
+    return this.order({ text: command }, this.role === "host" && CONTROL.test(command));
+  }
+
+  /** For a host: a command of the player with that name or id, who needs no connection. Begin with `join`. */
+  commandAs(player: string | number, command: Command): Promise<Ack> {
+    return this.order({ ...(typeof command === "string" ? { text: command } : command), as: player });
+  }
+
+  /**
+   * For a host: writes a value, or with a key one cell of a set or table, at the start of the next tick. A cell's
+   * latest wins. There is no ack: one that does not fit is reported by a `warning` event.
+   */
+  set(entity: number, field: string, value: Datum, key?: Datum): void {
+    if (this.role !== "host") throw new Error("only a host can write values");
+    if (this.connection === "closed") return;
+    if (this.writes.isEmpty) queueMicrotask(() => this.sendCommands());
+    this.writes.add(entity, field, value, key);
+  }
+
+  /** For a host. A set or table takes a list of [key, value]. The ack has `entity_id`. */
+  spawn(kind: string, fields: Record<string, Datum | [Datum, Datum][]> = {}): Promise<Ack> {
+    return this.command(`spawn ${kind} ${JSON.stringify(fields)}`);
+  }
+
+  remove(entity: number): Promise<Ack> {
+    return this.command(`remove @${entity}`);
+  }
+
+  /** For a host: ends a step that `takes: host`. */
+  finishStep(id: number): Promise<Ack> {
+    return this.command(`done ${id}`);
+  }
+
+  /** The same, with a reason that `stuck` and `why` show. */
+  failStep(id: number, reason = ""): Promise<Ack> {
+    return this.command(`fail ${id} ${reason}`);
+  }
+
+  /** For a host: the session as bytes, with the writes and commands that were given before. */
+  save(): Promise<Uint8Array> {
+    this.sealWrites();
+    this.sendCommands();
+    return this.ask("save");
+  }
+
+  /** For a host: replaces the session with a saved one, also under patched files. */
+  load(save: Uint8Array, { acceptLosses = false } = {}): Promise<Ack> {
+    if (this.role !== "host") return Promise.reject(new Error("only a host can load a save"));
+    return this.order({ load: save, accept_losses: acceptLosses }, true);
   }
 
   /** Answers a `choices` event. If the offer has changed meanwhile, it is refused, and never taken for another. */
@@ -113,6 +175,8 @@ export class Client {
   }
 
   close(reason = "closed"): void {
+    this.sealWrites();
+    this.sendCommands();
     this.hangUp("closed", reason);
     for (const { reject } of [...this.unacknowledged.values(), ...this.unsent.splice(0)])
       reject(new Error(reason));
@@ -121,7 +185,7 @@ export class Client {
 
   private connect(): void {
     const socket = new WebSocket(`${this.link.origin.replace(/^http/, "ws")}/ws`);
-    const reader = new FrameReader();
+    const reader = new FrameReader(this.options.maxFrameBytes);
     const { name, language } = this.options;
     const tick = this.mirror.generation ? this.mirror.tick : undefined;
     this.socket = socket;
@@ -136,16 +200,37 @@ export class Client {
         name,
         language,
         tick,
+        loads: this.wasLoaded ? -1 : this.status.loads,
       });
     socket.onclose = () => this.retry("the connection was lost");
     socket.onmessage = ({ data }) => {
       this.expectTraffic();
-      for (const value of reader.read(new Uint8Array(data))) {
-        if (Array.isArray(value)) this.takeDelta(value as Delta);
-        else this.take(value as Message);
+      const values = reader.read(new Uint8Array(data));
+      while (socket.onmessage) {
+        const next = this.orClose(() => values.next());
+        if (!next || next.done) return;
+        if (Array.isArray(next.value)) this.takeDelta(next.value as Delta);
+        else if (next.value) this.take(next.value as Message);
       }
     };
     this.expectTraffic();
+  }
+
+  /** After a frame or a patch that cannot be read, nothing more can be trusted, so the mirror is emptied too. */
+  private orClose<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      this.mirror.reset(0);
+      this.close(`the server sent something that cannot be read: ${(error as Error).message}`);
+    }
+  }
+
+  private applyPatches(patches: Patch[]): boolean | undefined {
+    return this.orClose(() => {
+      for (const patch of patches) this.mirror.apply(patch);
+      return true;
+    });
   }
 
   private expectTraffic(): void {
@@ -179,15 +264,57 @@ export class Client {
     this.socket?.send(frame(message));
   }
 
+  private order(command: object, isUrgent = false): Promise<Ack> {
+    return new Promise((resolve, reject) => {
+      if (this.connection === "closed") throw new Error("the connection is closed");
+      this.sealWrites();
+      this.unsent.push({ command, isUrgent, resolve, reject });
+      if (isUrgent) this.unsentUrgent++;
+      this.sendCommands();
+    });
+  }
+
+  /** Makes a command of the writes so far, as must be done before any other, to keep their order. */
+  private sealWrites(): void {
+    if (this.writes.isEmpty) return;
+    this.openWrites++;
+    const settle = () => void this.openWrites--;
+    const resolve = ({ error: text, tick }: Ack) => {
+      settle();
+      if (text) for (const listener of this.listeners.tick) listener([{ tick, event: "warning", text }]);
+    };
+    this.unsent.push({ command: { write: this.writes.take() }, isUrgent: false, resolve, reject: settle });
+  }
+
+  /** A paused session acknowledges nothing, so `resume` must be able to pass those that wait for the window. */
+  private takeSendable(): Pending | undefined {
+    if (this.unacknowledged.size < this.window) return this.unsent.shift();
+    const place = this.unsentUrgent ? this.unsent.findIndex(({ isUrgent }) => isUrgent) : -1;
+    const [urgent] = place < 0 ? [] : this.unsent.splice(place, 1);
+    const refusal = {
+      id: 0,
+      tick: this.mirror.tick,
+      command: "",
+      ok: false,
+      error: "A save was loaded first.",
+    };
+    if (urgent && "load" in urgent.command)
+      for (const passed of this.unsent.splice(0, place)) passed.resolve(refusal);
+    return urgent;
+  }
+
   private sendCommands(): void {
-    for (const waiting of this.unsent.splice(0, Math.max(this.window - this.unacknowledged.size, 0))) {
+    if (!this.window) return;
+    if (this.openWrites < MAX_WRITE_COMMANDS) this.sealWrites();
+    for (let waiting; (waiting = this.takeSendable());) {
+      if (waiting.isUrgent) this.unsentUrgent--;
       this.unacknowledged.set(++this.lastCommand, waiting);
       this.send({ ...waiting.command, type: "command", id: this.lastCommand });
     }
   }
 
   private takeDelta([tick, events, ...patches]: Delta): void {
-    for (const patch of patches) this.mirror.apply(patch);
+    if (!this.applyPatches(patches)) return;
     this.mirror.tick = tick;
     for (const listener of this.listeners.tick) listener(events);
   }
@@ -203,6 +330,7 @@ export class Client {
         this.sendCommands();
         return this.setConnection("connected");
       case "status":
+        this.wasLoaded ||= this.status.loads !== undefined && this.status.loads !== message.loads;
         this.status = message;
         this.mirror.tick = message.tick;
         return this.listeners.status.forEach((listener) => listener(message));
@@ -212,8 +340,10 @@ export class Client {
         return;
       case "snapshot":
         this.mirror.reset(message.you ?? 0);
-        for (const patch of message.patches) this.mirror.apply(patch);
+        if (!this.applyPatches(message.patches)) return;
         this.mirror.tick = message.tick;
+        if (this.wasLoaded) this.listeners.loaded.forEach((listener) => listener());
+        this.wasLoaded = false;
         return this.listeners.snapshot.forEach((listener) => listener());
       case "ack":
         this.unacknowledged.get(message.id)?.resolve(message);

@@ -1,6 +1,8 @@
 import { decode, encode } from "@msgpack/msgpack";
 
 const HEADER_BYTES = 4;
+/** No server sends a larger frame. */
+export const MAX_FRAME_BYTES = 2 ** 30;
 
 export function frame(message: object): Uint8Array {
   const body = encode(message, { ignoreUndefined: true });
@@ -10,24 +12,40 @@ export function frame(message: object): Uint8Array {
   return framed;
 }
 
-/** Cuts a stream into values, however it was split on the way. */
+/** Cuts a stream into values, however it was split on the way. It holds only what has arrived. */
 export class FrameReader {
-  private part = new Uint8Array(HEADER_BYTES);
-  private filled = 0;
+  private pieces: Uint8Array[] = [];
+  private wanted = HEADER_BYTES;
+  private held = 0;
   private inHeader = true;
 
+  constructor(private readonly limit = MAX_FRAME_BYTES) {}
+
+  /** Throws at a frame that is too large, or is not msgpack. */
   *read(bytes: Uint8Array): Generator<unknown> {
-    while (bytes.length) {
-      const taken = bytes.subarray(0, this.part.length - this.filled);
-      this.part.set(taken, this.filled);
-      this.filled += taken.length;
+    for (;;) {
+      const taken = bytes.subarray(0, this.wanted - this.held);
       bytes = bytes.subarray(taken.length);
-      if (this.filled < this.part.length) return;
-      const whole = this.part;
-      this.part = new Uint8Array(this.inHeader ? new DataView(whole.buffer).getUint32(0) : HEADER_BYTES);
-      this.filled = 0;
+      if (taken.length) this.pieces.push(taken);
+      this.held += taken.length;
+      if (this.held < this.wanted) return;
+      const whole = this.takePieces();
+      this.wanted = this.inHeader ? new DataView(whole.buffer).getUint32(0) : HEADER_BYTES;
       this.inHeader = !this.inHeader;
       if (this.inHeader) yield decode(whole);
+      else if (this.wanted > this.limit)
+        throw new Error(`a frame of ${this.wanted} bytes is over the limit of ${this.limit}`);
     }
+  }
+
+  private takePieces(): Uint8Array {
+    const whole = new Uint8Array(this.held);
+    let offset = 0;
+    for (const piece of this.pieces.splice(0)) {
+      whole.set(piece, offset);
+      offset += piece.length;
+    }
+    this.held = 0;
+    return whole;
   }
 }

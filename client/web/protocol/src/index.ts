@@ -1,4 +1,5 @@
-export { Client, type ClientOptions, type Connection, type Listeners } from "./client.js";
+export { Client, type ClientOptions, type Command, type Connection, type Listeners } from "./client.js";
+export type { Datum } from "./writes.js";
 export { type Link, parseLink } from "./link.js";
 export { type Run, runs } from "./markup.js";
 export type * from "./messages.js";

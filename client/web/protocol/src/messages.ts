@@ -69,6 +69,8 @@ export interface WorldEvent {
   waits?: boolean;
   choices?: Choice[];
   unavailable?: Choice[];
+  /** For a host: the players whom a line or a choice is for. */
+  listeners?: string[];
   [detail: string]: unknown;
 }
 
@@ -79,6 +81,8 @@ export interface Status {
   tick: number;
   first: number;
   last: number;
+  /** How many saves the server has loaded. */
+  loads?: number;
   view?: string | null;
 }
 
@@ -88,6 +92,9 @@ export interface Ack {
   command: string;
   ok: boolean;
   error?: string;
+  /** What a `spawn` has made. */
+  entity?: string;
+  entity_id?: number;
 }
 
 export type Entered = [

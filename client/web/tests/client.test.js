@@ -1,0 +1,87 @@
+// The TypeScript client without the viewer, in Chromium: as the host of a real server, and against a broken one.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, afterEach, before, beforeEach, test } from "node:test";
+import { encode } from "@msgpack/msgpack";
+import { buildSync } from "esbuild";
+import { launchBrowser, ROOT, Workshop } from "./harness.js";
+
+const WORLD = `
+world: {player: {kind: visitor, pos: [0, 0]}}
+map: {size: [8, 8]}
+kinds: {visitor: {}, guard: {fields: {rounds: int, heat: number, seen: set of visitor}}}
+`;
+const [{ text: bundle }] = buildSync({
+  entryPoints: [join(ROOT, "client/web/protocol/src/index.ts")],
+  bundle: true,
+  globalName: "troupe",
+  write: false,
+}).outputFiles;
+
+let browser, shop;
+before(async () => (browser = await launchBrowser()));
+after(() => browser.close());
+beforeEach(() => (shop = new Workshop(browser)));
+afterEach(() => shop.close());
+
+/** A page of the server's own origin that has only the client. */
+async function openPage(prepare = () => {}) {
+  const links = await shop.serve("serve", shop.write("fort.yaml", WORLD), "--paused");
+  const page = await shop.open(new URL("/healthz", links.web_url).href, { bypassCSP: true });
+  await prepare(page);
+  await page.reload();
+  await page.addScriptTag({ content: bundle });
+  return { page, link: links.web_host_url };
+}
+
+test("a host writes, spawns, acts for a player, saves and loads", async () => {
+  const { page, link } = await openPage();
+  const seen = await page.evaluate(async (link) => {
+    const host = new globalThis.troupe.Client(link);
+    let loads = 0;
+    host.on("loaded", () => loads++);
+    const spawning = host.spawn("guard", { pos: [1, 1] });
+    const facts = Array.from({ length: 4200 }, () => host.command("set guard_1.rounds += 1"));
+    await host.command("resume");
+    await Promise.all(facts);
+    const guard = (await spawning).entity_id;
+    await host.commandAs("Ann Lee", "join");
+    const ann = [...host.mirror.entities.values()].find(({ name }) => name === "Ann Lee").id;
+    host.set(guard, "heat", 9);
+    host.set(guard, "heat", 0.5);
+    host.set(guard, "pos", [2.6, 4.2, 7]);
+    host.set(guard, "seen", true, ann);
+    const save = await host.save();
+    await host.remove(guard);
+    await host.load(save);
+    const { ok } = await host.command('expect "Ann Lee" in guard_1.seen');
+    const { rounds, heat, pos } = host.mirror.entities.get(guard).fields;
+    return { ok, loads, rounds, heat, pos };
+  }, link);
+  assert.deepEqual(seen, { ok: true, loads: 1, rounds: 4200, heat: 0.5, pos: [3, 4] });
+});
+
+function framed(value) {
+  const body = encode(value);
+  return Buffer.concat([Buffer.from([0, 0, 0, body.length]), body]);
+}
+
+for (const [what, bytes, reason] of [
+  ["a patch that does not fit", framed([1, [], [[], [], [[9, null, 0, "x", 2]], [800], []]]), /a slot/],
+  ["a frame over the limit", Buffer.from([0xff, 0xff, 0xff, 0xff]), /over the limit/],
+  ["an empty frame", Buffer.alloc(4), /cannot be read/],
+]) {
+  test(`${what} closes the connection and empties the mirror`, async () => {
+    const { page, link } = await openPage((page) =>
+      page.routeWebSocket(/ws$/, (socket) => socket.onMessage(() => socket.send(bytes))),
+    );
+    const [connection, why, entities] = await page.evaluate((link) => {
+      const client = new globalThis.troupe.Client(link);
+      return new Promise((resolve) =>
+        client.on("connection", (...news) => resolve([...news, client.mirror.entities.size])),
+      );
+    }, link);
+    assert.deepEqual([connection, entities], ["closed", 0]);
+    assert.match(why, reason);
+  });
+}

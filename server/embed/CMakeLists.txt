@@ -1,0 +1,2 @@
+troupe_layer(troupe_embedded troupe_host troupe_client)
+troupe_shared_library(troupe troupe troupe_embedded troupe_client)

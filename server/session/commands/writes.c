@@ -1,0 +1,153 @@
+#include "server/session/commands/writes.h"
+
+#include "proto/base/spelling.h"
+#include "proto/model/number.h"
+#include "server/effects/effects.h"
+#include "server/sim/aggregates.h"
+#include "server/world/types.h"
+
+const Field *write_find_field(const Kind *kind, const char *name, Error *error) {
+  const Field *field = kind_field(kind, name);
+  if (field && (field->index == FIELD_DOING || field->index == FIELD_AWAY)) {
+    error_set(error, STATUS_BAD_INPUT, "`%s` is kept by the engine, and can only be read", name);
+    return NULL;
+  }
+  if (field && field->seen_by != SEEN_BY_ENGINE)
+    return field;
+  Spelling spelling = {.typed = name};
+  EACH(known, kind->fields)
+    if ((*known)->seen_by != SEEN_BY_ENGINE)
+      spelling_offer(&spelling, (*known)->name);
+  error_set(error, STATUS_BAD_INPUT, "`%s` has no stored field `%.200s`", kind->name, name);
+  if (spelling.nearest)
+    error_set(error, STATUS_BAD_INPUT, "%s; did you mean `%s`?", error->message, spelling.nearest);
+  return NULL;
+}
+
+static bool refuse_type(Sim *sim, const Type *type, Error *error) {
+  return error_set(error, STATUS_BAD_INPUT, "this must be %s",
+                   type_describe(&sim->events.arena, sim->world->schema, *type));
+}
+
+static bool read_number(const Type *type, const Datum *datum, Value *value, Error *error) {
+  double real = datum->type == DATUM_INT ? (double)datum->whole : (double)datum->real;
+  if (!isfinite(real))
+    return error_set(error, STATUS_BAD_INPUT, "%g is not a finite number", real);
+  *value = type->base == TYPE_NUMBER ? number_of(real) : (Value)fmax(fmin(round(real), INT32_MAX), INT32_MIN);
+  return true;
+}
+
+// The nearest tile. A map has no height, so the third number is not used.
+static bool read_tile(const Terrain *terrain, const float *vector, Value *value, Error *error) {
+  double x = floor((double)vector[0] + 0.5);
+  double y = floor((double)vector[1] + 0.5);
+  if (!terrain->width)
+    return error_set(error, STATUS_BAD_INPUT, "a position needs a `map`, and this world has none");
+  if (!(x >= 0 && y >= 0 && x < terrain->width && y < terrain->height))
+    return error_set(error, STATUS_BAD_INPUT, "[%g, %g] is off the map, which is %d by %d", vector[0],
+                     vector[1], terrain->width, terrain->height);
+  *value = position_at((int32_t)x, (int32_t)y);
+  return true;
+}
+
+// A reference to an entity that has gone is none.
+static bool read_entity(Sim *sim, const Type *type, const Datum *datum, Value *value, Error *error) {
+  bool is_name = datum->type == DATUM_STRING;
+  const Record *record =
+      state_record(sim->state, is_name ? state_find(sim->state, datum->string) : datum->whole);
+  if (is_name && !record)
+    return error_set(error, STATUS_BAD_INPUT, "there is no entity `%.200s`", datum->string);
+  *value = record ? record->id : NONE;
+  return !record || kind_is(record->kind, type->kind) || refuse_type(sim, type, error);
+}
+
+static bool read_text(Sim *sim, const char *string, Value *value, Error *error) {
+  if (strlen(string) > MAX_TEXT_BYTES)
+    return error_set(error, STATUS_BAD_INPUT, "a text has at most %d bytes", MAX_TEXT_BYTES);
+  *value = texts_add_plain(&sim->state->texts, string);
+  return true;
+}
+
+static bool read_datum(Sim *sim, const Type *type, const Datum *datum, Value *value, Error *error) {
+  *value = NONE;
+  if (datum->type == DATUM_NONE)
+    return true;
+  bool is_string = datum->type == DATUM_STRING;
+  switch (type->base) {
+  case TYPE_BOOL:
+    *value = datum->whole != 0;
+    return datum->type == DATUM_BOOL || datum->type == DATUM_INT || refuse_type(sim, type, error);
+  case TYPE_INT:
+  case TYPE_NUMBER:
+    return datum->type == DATUM_INT || datum->type == DATUM_REAL ? read_number(type, datum, value, error)
+                                                                 : refuse_type(sim, type, error);
+  case TYPE_WORD:
+    *value = is_string ? schema_word(sim->world->schema, datum->string) : NONE;
+    return (*value && type_has_word(*type, *value)) || refuse_type(sim, type, error);
+  case TYPE_TEXT:
+    return is_string ? read_text(sim, datum->string, value, error) : refuse_type(sim, type, error);
+  case TYPE_ENTITY:
+    return is_string || datum->type == DATUM_INT ? read_entity(sim, type, datum, value, error)
+                                                 : refuse_type(sim, type, error);
+  case TYPE_POSITION:
+    break;
+  }
+  return datum->type == DATUM_VECTOR ? read_tile(&sim->world->schema->terrain, datum->vector, value, error)
+                                     : refuse_type(sim, type, error);
+}
+
+bool write_resolve(Sim *sim, const Field *field, const CellWrite *write, WrittenCell *cell, Error *error) {
+  *cell = (WrittenCell){write->entity, .field = field->index};
+  bool has_key = write->key.type != DATUM_NONE;
+  if (has_key != (field->shape != SHAPE_SINGLE))
+    return error_set(error, STATUS_BAD_INPUT,
+                     has_key ? "it is no set or table, so it takes no key"
+                             : "it is a set or table, so it takes a key");
+  if (has_key && !read_datum(sim, &field->key, &write->key, &cell->key, error))
+    return error_set(error, STATUS_BAD_INPUT, "for the key, %s", error->message);
+  return read_datum(sim, &field->type, &write->value, &cell->value, error);
+}
+
+// One that changes nothing is not listed, so that a recording need not hold it.
+static bool write_cell(Sim *sim, const Field *field, const CellWrite *write, WrittenCells *written,
+                       Error *error) {
+  WrittenCell cell;
+  if (!write_resolve(sim, field, write, &cell, error))
+    return false;
+  uint32_t changes = sim->state->changes.count;
+  if (!sim_write(sim, cell.entity, field, cell.key, cell.value))
+    return error_set(error, STATUS_BAD_INPUT, "nothing can be inside itself");
+  cell.value = LESSER(GREATER(cell.value, field->min), field->max);
+  if (sim->state->changes.count != changes)
+    ARRAY_PUSH(*written, cell);
+  return true;
+}
+
+void writes_apply(Sim *sim, HostWrites *writes) {
+  writes->written.count = 0;
+  if (!writes->waiting.all.count)
+    return;
+  const Field **latest = ARENA_ARRAY(&sim->events.arena, const Field *, writes->waiting.fields.count + 1);
+  Error error;
+  sim->cause.is_written = true;
+  EACH(write, writes->waiting.all) {
+    const Record *record = state_record(sim->state, write->entity);
+    if (!record)
+      continue;
+    const char *name = cell_writes_field_name(&writes->waiting, write->field);
+    const Field **field = &latest[write->field];
+    if (!*field || !kind_is(record->kind, (*field)->owner))
+      *field = write_find_field(record->kind, name, &error);
+    if ((!*field || !write_cell(sim, *field, write, &writes->written, &error)) && !writes->refused++)
+      error_set(&writes->first_refusal, STATUS_BAD_INPUT, "the write to `%s.%.200s` is left out: %s",
+                record->name, name, error.message);
+  }
+  sim->cause.is_written = false;
+  cell_writes_clear(&writes->waiting);
+  aggregates_refresh(sim);
+}
+
+void writes_free(HostWrites *writes) {
+  cell_writes_free(&writes->waiting);
+  ARRAY_FREE(writes->written);
+}
