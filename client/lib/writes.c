@@ -72,6 +72,13 @@ static bool may_write(TroupeClient *client, TroupeFieldId field) {
   return writes_field_name(client, field) && client->status.connection != TROUPE_OFFLINE;
 }
 
+static void add_write(TroupeClient *client, const CellWrite *write) {
+  if (write->key.type == DATUM_NONE && write->value.type != DATUM_STRING)
+    cell_writes_put(&client->writes, write->entity, write->field, write->value);
+  else
+    cell_writes_add(&client->writes, write);
+}
+
 void troupe_set_member(TroupeClient *host, TroupeEntity entity, TroupeFieldId field, const TroupeInput *key,
                        const TroupeInput *value) {
   GUARD(host, );
@@ -79,7 +86,7 @@ void troupe_set_member(TroupeClient *host, TroupeEntity entity, TroupeFieldId fi
   if (!datum_of_input(key, &write.key) || !datum_of_input(value, &write.value))
     writes_warn(host, "a write is left out: its text is not UTF-8");
   else if (may_write(host, field))
-    cell_writes_add(&host->writes, &write);
+    add_write(host, &write);
 }
 
 void troupe_set(TroupeClient *host, TroupeEntity entity, TroupeFieldId field, const TroupeInput *value) {
@@ -90,23 +97,21 @@ void troupe_set_ints(TroupeClient *host, TroupeFieldId field, const TroupeEntity
                      const int32_t *values, size_t count) {
   GUARD(host, );
   for (size_t i = 0, end = may_write(host, field) ? count : 0; i < end; i++)
-    cell_writes_add(&host->writes,
-                    &(CellWrite){entities[i], field, .value = {DATUM_INT, .whole = values[i]}});
+    cell_writes_put(&host->writes, entities[i], field, (Datum){DATUM_INT, .whole = values[i]});
 }
 
 void troupe_set_numbers(TroupeClient *host, TroupeFieldId field, const TroupeEntity *entities,
                         const float *values, size_t count) {
   GUARD(host, );
   for (size_t i = 0, end = may_write(host, field) ? count : 0; i < end; i++)
-    cell_writes_add(&host->writes,
-                    &(CellWrite){entities[i], field, .value = {DATUM_REAL, .real = values[i]}});
+    cell_writes_put(&host->writes, entities[i], field, (Datum){DATUM_REAL, .real = values[i]});
 }
 
 void troupe_set_positions(TroupeClient *host, TroupeFieldId field, const TroupeEntity *entities,
                           const TroupeVector *values, size_t count) {
   GUARD(host, );
   for (size_t i = 0, end = may_write(host, field) ? count : 0; i < end; i++)
-    cell_writes_add(&host->writes, &(CellWrite){entities[i], field, .value = vector_datum(&values[i])});
+    cell_writes_put(&host->writes, entities[i], field, vector_datum(&values[i]));
 }
 
 size_t troupe_get_positions(const TroupeClient *client, TroupeFieldId field, const TroupeEntity *entities,

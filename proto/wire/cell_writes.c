@@ -4,6 +4,7 @@
 
 // Setting either of these clears the other, so they count as one cell.
 enum { AT_FIELD = 1, POS_FIELD };
+enum { VECTOR_SIZE = 3 * sizeof(float) };
 enum { RUN_FIELD, RUN_ENTITIES, RUN_VALUES, RUN_KEYS };
 
 static uint32_t number_of_name(CellWrites *writes, const char *name) {
@@ -51,11 +52,14 @@ static inline void datum_free(const Datum *datum) {
     free((char *)datum->string);
 }
 
+static uint64_t cell_hash(const CellWrite *write) {
+  uint64_t hash = pair_key(write->entity, (int32_t)cell_field(write));
+  return write->key.type == DATUM_NONE ? hash : hash_combine(hash, key_hash(&write->key));
+}
+
 // Adds the cell if it is new.
 static uint32_t place_of(CellWrites *writes, const CellWrite *write) {
-  uint64_t hash = pair_key(write->entity, (int32_t)cell_field(write));
-  if (write->key.type != DATUM_NONE)
-    hash = hash_combine(hash, key_hash(&write->key));
+  uint64_t hash = cell_hash(write);
   for (uint32_t found; (found = (uint32_t)map_get(&writes->places, hash)); hash = hash_combine(hash, 0))
     if (is_same_cell(&writes->all.items[found - 1], write))
       return found - 1;
@@ -64,11 +68,22 @@ static uint32_t place_of(CellWrites *writes, const CellWrite *write) {
   return writes->all.count - 1;
 }
 
-// A game writes the same cells in the same order frame after frame, so the next one is tried first.
+// Takes those cells out of `places` that have not been written again.
+static void forget_earlier(CellWrites *writes) {
+  map_clear(&writes->places);
+  for (uint32_t place = 0; place < writes->all.count; place++) {
+    uint64_t hash = cell_hash(&writes->all.items[place]);
+    while (map_get(&writes->places, hash))
+      hash = hash_combine(hash, 0);
+    map_put(&writes->places, hash, place + 1);
+  }
+  writes->earlier = 0;
+}
+
 void cell_writes_add(CellWrites *writes, const CellWrite *write) {
-  uint32_t place = writes->next;
-  if (place >= writes->all.count || !is_same_cell(&writes->all.items[place], write))
-    place = place_of(writes, write);
+  if (writes->earlier > writes->all.count)
+    forget_earlier(writes);
+  uint32_t place = place_of(writes, write);
   CellWrite *kept = &writes->all.items[place];
   Datum value = owned(&write->value);
   datum_free(&kept->value);
@@ -82,10 +97,8 @@ void cell_writes_clear(CellWrites *writes) {
     datum_free(&write->key);
     datum_free(&write->value);
   }
-  if (writes->all.count)
-    ARRAY_EMPTY(writes->all);
-  (writes->all.items ? map_clear : map_free)(&writes->places);
-  writes->next = 0;
+  writes->earlier = GREATER(writes->earlier, writes->all.count);
+  writes->all.count = writes->next = 0;
 }
 
 void cell_writes_free(CellWrites *writes) {
@@ -193,19 +206,38 @@ static uint32_t run_end(const CellWrites *writes, uint32_t first) {
   return end;
 }
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "binary lists are copied as they are");
+
+// Appends `size` bytes from that offset in each write, as one binary value.
+static inline void pack_column(Buffer *out, const CellWrite *writes, uint32_t count, size_t offset,
+                               size_t size) {
+  Buffer bytes = {0};
+  buffer_reserve(&bytes, count * size);
+  for (uint32_t i = 0; i < count; i++, bytes.size += size)
+    memcpy(bytes.data + bytes.size, (const char *)&writes[i] + offset, size);
+  pack_and_free(out, &bytes);
+}
+
 static void pack_run(Buffer *out, const CellWrites *writes, uint32_t first, uint32_t end) {
   const LIST(const CellWrite) run = {writes->all.items + first, end - first};
   bool has_keys = false;
-  EACH(write, run)
+  DatumType type = run.items->value.type;
+  EACH(write, run) {
     has_keys |= write->key.type != DATUM_NONE;
+    type = write->value.type == type ? type : DATUM_NONE;
+  }
   pack_array(out, RUN_KEYS + (size_t)has_keys);
   pack_string(out, cell_writes_field_name(writes, run.items->field));
-  pack_array(out, run.count);
-  EACH(write, run)
-    pack_int(out, write->entity);
-  pack_array(out, run.count);
-  EACH(write, run)
-    pack_datum(out, &write->value);
+  pack_column(out, run.items, run.count, offsetof(CellWrite, entity), sizeof(Entity));
+  if (type == DATUM_REAL && !has_keys) {
+    pack_column(out, run.items, run.count, offsetof(CellWrite, value.real), sizeof(float));
+  } else if (type == DATUM_VECTOR && !has_keys) {
+    pack_column(out, run.items, run.count, offsetof(CellWrite, value.vector), VECTOR_SIZE);
+  } else {
+    pack_array(out, run.count);
+    EACH(write, run)
+      pack_datum(out, &write->value);
+  }
   if (!has_keys)
     return;
   pack_array(out, run.count);
@@ -222,30 +254,77 @@ void pack_cell_writes(Buffer *out, const CellWrites *writes) {
     pack_run(out, writes, first, end = run_end(writes, first));
 }
 
+// Of a list, or of a binary one whose items have that size. -1 for anything else.
+static int64_t length_of(const Packed *list, size_t item_size) {
+  ByteCursor bytes = packed_bytes(list);
+  if (!bytes.failed)
+    return bytes.left % item_size ? -1 : (int64_t)(bytes.left / item_size);
+  return list && list->type == MSGPACK_OBJECT_ARRAY ? (int64_t)list->via.array.size : -1;
+}
+
+static inline bool read_entity(const Packed *list, size_t index, Entity *entity) {
+  if (list->type == MSGPACK_OBJECT_BIN) {
+    memcpy(entity, list->via.bin.ptr + index * sizeof *entity, sizeof *entity);
+    return true;
+  }
+  *entity = packed_int32(&list->via.array.ptr[index]);
+  return is_integer(&list->via.array.ptr[index]);
+}
+
+// The values are binary, and there are no keys.
+static bool read_floats(const Packed *entities, const char *bytes, bool are_vectors, uint32_t field,
+                        size_t count, CellWrites *writes) {
+  for (size_t i = 0; i < count; i++) {
+    Entity entity;
+    Datum value = {.type = are_vectors ? DATUM_VECTOR : DATUM_REAL};
+    if (are_vectors)
+      memcpy(value.vector, bytes + i * VECTOR_SIZE, VECTOR_SIZE);
+    else
+      memcpy(&value.real, bytes + i * sizeof(float), sizeof(float));
+    if (!read_entity(entities, i, &entity))
+      return false;
+    cell_writes_put(writes, entity, field, value);
+  }
+  return true;
+}
+
+static bool read_items(const Packed *run, uint32_t field, uint32_t count, CellWrites *writes, Arena *arena) {
+  const Packed *keys = packed_item(run, RUN_KEYS);
+  CellWrite write = {.field = field};
+  for (uint32_t i = 0; i < count; i++) {
+    if (!read_entity(packed_item(run, RUN_ENTITIES), i, &write.entity) ||
+        !unpack_datum(packed_item(packed_item(run, RUN_VALUES), i), arena, &write.value) ||
+        (keys && !unpack_datum(packed_item(keys, i), arena, &write.key)))
+      return false;
+    if (keys || write.value.type == DATUM_STRING)
+      cell_writes_add(writes, &write);
+    else
+      cell_writes_put(writes, write.entity, field, write.value);
+  }
+  return true;
+}
+
 static bool read_run(const Packed *run, CellWrites *writes, Arena *arena, Error *error) {
   const char *name = packed_string(packed_item(run, RUN_FIELD), arena);
   const Packed *entities = packed_item(run, RUN_ENTITIES);
   const Packed *values = packed_item(run, RUN_VALUES);
   const Packed *keys = packed_item(run, RUN_KEYS);
-  uint32_t count = packed_count(entities);
-  if (!name || !values || entities->type != MSGPACK_OBJECT_ARRAY || packed_count(values) != count ||
-      (keys && packed_count(keys) != count))
+  int64_t count = length_of(entities, sizeof(Entity));
+  bool is_binary = values && values->type == MSGPACK_OBJECT_BIN;
+  bool are_vectors = length_of(values, VECTOR_SIZE) == count;
+  if (!name || count < 0 || !(are_vectors || length_of(values, sizeof(float)) == count) ||
+      (keys && (is_binary || packed_count(keys) != count)))
     return error_set(error, STATUS_BAD_INPUT,
                      "a write is [field, entities, values] or [field, entities, values, keys], with lists of "
                      "one length");
-  CellWrite write = {.field = cell_writes_field(writes, name)};
-  for (uint32_t i = 0; i < count; i++) {
-    write.entity = packed_int32(&entities->via.array.ptr[i]);
-    if (!is_integer(&entities->via.array.ptr[i]) ||
-        !unpack_datum(&values->via.array.ptr[i], arena, &write.value) ||
-        (keys && !unpack_datum(&keys->via.array.ptr[i], arena, &write.key)))
-      return error_set(error, STATUS_BAD_INPUT,
-                       "item %u of the write to `%.200s` needs an entity's id, and nil, a bool, a number, a "
-                       "string in UTF-8, or two or three numbers",
-                       i, name);
-    cell_writes_add(writes, &write);
-  }
-  return true;
+  uint32_t field = cell_writes_field(writes, name);
+  bool valid = is_binary
+                   ? read_floats(entities, values->via.bin.ptr, are_vectors, field, (size_t)count, writes)
+                   : read_items(run, field, (uint32_t)count, writes, arena);
+  return valid || error_set(error, STATUS_BAD_INPUT,
+                            "the write to `%.200s` takes entities' ids, and values that are nil, a bool, a "
+                            "number, a string in UTF-8, or two or three numbers",
+                            name);
 }
 
 bool unpack_cell_writes(const Packed *packed, CellWrites *writes, Error *error) {

@@ -39,6 +39,9 @@ typedef struct CellWrites {
   Map fields_by_name;
   Map places;    // by a cell's hash: 1 + its index in `all`
   uint32_t next; // the index after that of the latest write
+  // Before the last clearing, `all` had this many. They are still in its memory and in `places`, for as long
+  // as the cells come in the same order again.
+  uint32_t earlier;
 } CellWrites;
 
 // The number of a field's name, which is above 0 and stays the same until the writes are freed.
@@ -50,6 +53,21 @@ static inline const char *cell_writes_field_name(const CellWrites *writes, uint3
 
 // Copies its strings.
 void cell_writes_add(CellWrites *writes, const CellWrite *write);
+
+// The same for a single field and a value that is no string. A game writes the same cells in the same order
+// frame after frame, so the cell after the latest is tried first.
+static inline void cell_writes_put(CellWrites *writes, Entity entity, uint32_t field, Datum value) {
+  CellWrite *next =
+      writes->next < GREATER(writes->all.count, writes->earlier) ? &writes->all.items[writes->next] : NULL;
+  if (!next || next->entity != entity || next->field != field || next->key.type != DATUM_NONE ||
+      next->value.type == DATUM_STRING) {
+    cell_writes_add(writes, &(CellWrite){entity, field, .value = value});
+    return;
+  }
+  next->value = value;
+  writes->next++;
+  writes->all.count = GREATER(writes->all.count, writes->next);
+}
 void cell_writes_clear(CellWrites *writes);
 void cell_writes_free(CellWrites *writes);
 

@@ -138,10 +138,15 @@ static void measure(size_t count, Feeding feeding, bool records, int seconds) {
   }
   printf("| %zu | %s | %s | %.3f | %.2f | %d |", count, feeding == FEEDS_TILES ? "`pos`" : "3 `number`s",
          records ? "yes" : "no", total / frames, worst, crowd->longest_wait);
-  game_carry_out(crowd->host, troupe_command(crowd->host, "pause"));
+  double megabytes = 0;
+  if (records) {
+    troupe_close(crowd->host);
+    megabytes = megabytes_at(stage.db);
+    crowd->host = troupe_host(&(TroupeHostOptions){.recording = stage.db, .resume = true});
+  }
   time_saves(crowd->host);
   troupe_close(crowd->host);
-  printf(records ? " %.0f |\n" : " |\n", megabytes_at(stage.db) * 3600 / seconds);
+  printf(records ? " %.0f |\n" : " |\n", megabytes * 3600 / seconds);
   stage_remove(&stage);
   free(crowd);
 }
