@@ -18,8 +18,6 @@ add_compile_definitions(_GNU_SOURCE TROUPE_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--as-needed)
 
 set(TROUPE_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
-# After a jump, a rescue reads only variables that never change, but gcc warns of all the others.
-list(APPEND TROUPE_WARNINGS $<$<C_COMPILER_ID:GNU>:-Wno-clobbered>)
 option(TROUPE_WERROR "Treat warnings as errors" OFF)
 if(TROUPE_WERROR)
   list(APPEND TROUPE_WARNINGS -Werror)

@@ -4,6 +4,11 @@
 #include <setjmp.h>
 #include <stdbool.h>
 
+// After the jump, a rescue reads only variables that never change, but gcc warns of all the others.
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wclobbered"
+#endif
+
 typedef struct Rescue Rescue;
 struct Rescue {
   jmp_buf point;

@@ -45,6 +45,8 @@ def builds_against_the_library(prefix):
     )
     call("cmake", "-B", "game", f"-DCMAKE_PREFIX_PATH={prefix}")
     call("cmake", "--build", "game")
+    flags = call("pkg-config", "--cflags", "--libs", description.with_name("troupe.pc")).split()
+    call("cc", prefix / "share/troupe/examples/embedded/embedded.c", "-o", "embedded", *flags, "-lm")
 
 
 def test_cmake_install(tmp_path):

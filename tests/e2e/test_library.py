@@ -8,7 +8,16 @@ from pathlib import Path
 import pytest
 from programs import BUILD, ROOT, run, troupe, write_world
 
-CLIENT_PACKAGES = ["msgpack", "msgpack-c", "jansson", "openssl", "libssl", "libcrypto", "libutf8proc", "libxxhash"]
+CLIENT_PACKAGES = [
+    "msgpack",
+    "msgpack-c",
+    "jansson",
+    "openssl",
+    "libssl",
+    "libcrypto",
+    "libutf8proc",
+    "libxxhash",
+]
 
 
 def call(*command, status=0, **environment):
@@ -65,7 +74,10 @@ def test_a_subproject_asks_only_for_what_the_game_links():
                 shutil.copy(Path(folder, f"{package}.pc"), "packages")
     few = {"PKG_CONFIG_LIBDIR": str(Path("packages").resolve())}
     source = """#include <troupe/client.h>
-        int main() { TroupeOptions options{}; return troupe_poll(troupe_connect(&options))->type != TROUPE_ENDED; }"""
+        int main() {
+          TroupeOptions options{};
+          return troupe_poll(troupe_connect(&options))->type != TROUPE_ENDED;
+        }"""
     write_game("Troupe::client", source)
     assert build_and_install(**few) == {"game", "libtroupe-client"}
     call("built/game", ASAN_OPTIONS="detect_leaks=0")
@@ -87,7 +99,7 @@ def test_a_subproject_runs_a_session_under_the_games_locale():
         #include <troupe/host.h>
         int main() {
           std::setlocale(LC_NUMERIC, "commas");
-          const char *yaml = "world: {fields: {heat: {type: number, default: 1.5}}}";
+          const char *yaml = "world: {fields: {heat: {type: number, start: 1.5}}}";
           TroupeFile file = {"world.yaml", yaml, std::strlen(yaml)};
           TroupeHostOptions options{};
           options.files = &file;
@@ -126,7 +138,9 @@ entities: {a: {kind: dog, pos: [1, 1]}}
 )
 def test_a_hosts_mistake_is_named(command, complaint):
     Path("script.txt").write_text(f"0 host {command}\n")
-    assert complaint in troupe("run", write_world(YARD), "--script", "script.txt", "--ticks", 1, status=2).stderr
+    assert (
+        complaint in troupe("run", write_world(YARD), "--script", "script.txt", "--ticks", 1, status=2).stderr
+    )
 
 
 def test_a_script_spawns_and_names_by_id():

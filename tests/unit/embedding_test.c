@@ -8,6 +8,16 @@
 #include "tests/support/stage.h"
 #include "tests/support/test.h"
 
+// What other libraries had allocated for an abandoned session is lost with it.
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/lsan_interface.h>
+#define ALLOW_LEAKS() __lsan_disable()
+#define FORBID_LEAKS() __lsan_enable()
+#else
+#define ALLOW_LEAKS()
+#define FORBID_LEAKS()
+#endif
+
 static const char WORLD[] = "world: {player: {kind: guest, at: hall}}\n"
                             "kinds: {room: {}, guest: {}, cat: {fields: {naps: int, warmth: number}}}\n"
                             "entities: {hall: {kind: room}, tom: {kind: cat, at: hall, count: 300}}\n"
@@ -144,11 +154,13 @@ static void running_out_of_memory_ends_the_client_and_not_the_process(void **sta
   Tally *tally = *state;
   assert_false(play_a_little());
   int64_t calls = tally->calls;
+  ALLOW_LEAKS();
   for (int64_t i = 1; i < FIRST_CALLS + SPREAD; i++) {
     tally->calls = tally->retries = 0;
     tally->failing_call = i <= FIRST_CALLS ? i : (i - FIRST_CALLS) * (calls - 20) / SPREAD;
     assert_true(play_a_little());
   }
+  FORBID_LEAKS();
   tally->calls = 0;
   tally->retries = 1;
   assert_false(play_a_little());
