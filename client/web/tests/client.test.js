@@ -1,5 +1,6 @@
 // The TypeScript client without the viewer, in Chromium: as the host of a real server, and against a broken one.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { after, afterEach, before, beforeEach, test } from "node:test";
 import { encode } from "@msgpack/msgpack";
