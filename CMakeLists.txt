@@ -17,7 +17,8 @@ if(missing_for_host)
 endif()
 foreach(layer IN ITEMS
     server/lang server/world server/planner server/sim
-    server/space server/perception server/effects server/actions server/triggers server/dialogue server/agents
+    server/space server/perception server/beliefs server/effects
+    server/actions server/triggers server/dialogue server/agents
     server/systems
     server/session server/load server/record server/net server/host server/embed)
   add_subdirectory(${layer})

@@ -16,7 +16,7 @@ static void write_value(Buffer *out, const State *state, ValueType type, Value v
   buffer_add(out, text);
 }
 
-void pack_written(Buffer *out, const WrittenCells *written, const State *state) {
+void pack_written(Buffer *out, const HostCells *written, const State *state) {
   Buffer bytes = {0};
   buffer_reserve(&bytes, 2 * (size_t)written->count + LONGEST_VARINT);
   Entity previous = NONE;

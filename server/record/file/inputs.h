@@ -5,7 +5,7 @@
 #include "server/session/session.h"
 
 // Appends one value. The state is as the tick left it.
-void pack_written(Buffer *out, const WrittenCells *written, const State *state);
+void pack_written(Buffer *out, const HostCells *written, const State *state);
 // Adds the writes of an entry of the deltas column, to which `state` has been brought. False if it is
 // damaged.
 bool written_decode(ByteCursor entry, const State *state, CellWrites *out);

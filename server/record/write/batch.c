@@ -143,7 +143,7 @@ static void mark_changes(TouchedLevel *touched, const State *state) {
 void batch_add_tick(Batch *batch, TickEncoder *encoder, const Session *session, const Command *commands,
                     uint32_t count) {
   const Sim *sim = session->sim;
-  const WrittenCells *written = &session->writes.written;
+  const HostCells *written = &session->writes.written;
   Item item = {ITEM_TICK, sim->tick, .copy.hash = sim->state->hash};
   copy_commands(batch, &item.copy, sim, commands, count);
   pack_changes(encoder->packer, &encoder->bytes, sim->state, written->count > 0);

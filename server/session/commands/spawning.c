@@ -5,14 +5,13 @@
 #include "server/sim/aggregates.h"
 
 // A set or table takes a list of [key, value].
-static bool read_field(Turn *turn, const Field *field, const Packed *given, WrittenCells *cells,
-                       Error *error) {
+static bool read_field(Turn *turn, const Field *field, const Packed *given, HostCells *cells, Error *error) {
   bool is_single = field->shape == SHAPE_SINGLE;
   bool valid = is_single || given->type == MSGPACK_OBJECT_ARRAY;
   for (uint32_t i = 0; valid && i < (is_single ? 1 : packed_count(given)); i++) {
     const Packed *pair = packed_item(given, i);
     CellWrite write = {0};
-    WrittenCell cell;
+    HostCell cell;
     valid = is_single
                 ? unpack_datum(given, turn->arena, &write.value)
                 : packed_count(pair) == 2 && unpack_datum(packed_item(pair, 0), turn->arena, &write.key) &&
@@ -26,7 +25,7 @@ static bool read_field(Turn *turn, const Field *field, const Packed *given, Writ
                             is_single ? "it takes one value" : "it takes a list of [key, value]");
 }
 
-static bool read_fields(Turn *turn, const Kind *kind, const Packed *map, WrittenCells *cells, Error *error) {
+static bool read_fields(Turn *turn, const Kind *kind, const Packed *map, HostCells *cells, Error *error) {
   for (uint32_t i = 0; i < map->via.map.size; i++) {
     const char *name = packed_string(&map->via.map.ptr[i].key, turn->arena);
     const Field *field = write_find_field(kind, name ? name : "", error);
@@ -38,7 +37,7 @@ static bool read_fields(Turn *turn, const Kind *kind, const Packed *map, Written
   return true;
 }
 
-static bool read_json(Turn *turn, const Kind *kind, const char *text, WrittenCells *cells, Error *error) {
+static bool read_json(Turn *turn, const Kind *kind, const char *text, HostCells *cells, Error *error) {
   json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
   Buffer bytes = {0};
   msgpack_unpacked packed = {0};
@@ -53,7 +52,7 @@ static bool read_json(Turn *turn, const Kind *kind, const char *text, WrittenCel
   return valid;
 }
 
-static Result spawn(Turn *turn, const Kind *kind, const WrittenCells *cells) {
+static Result spawn(Turn *turn, const Kind *kind, const HostCells *cells) {
   Sim *sim = turn->sim;
   turn->spawned = effects_spawn(sim, kind);
   if (!turn->spawned)
@@ -74,7 +73,7 @@ Result host_spawn(Turn *turn, const char *rest) {
   const Kind *kind = schema_kind(schema, name);
   if (!kind)
     return host_refuse_unknown(turn, "kind", name, names_nearest(&schema->kinds_by_name, name));
-  WrittenCells cells = {0};
+  HostCells cells = {0};
   Error error;
   bool valid = kind->index > WORLD_KIND ? !*fields || read_json(turn, kind, fields, &cells, &error)
                                         : error_set(&error, STATUS_BAD_INPUT,

@@ -96,8 +96,8 @@ static bool read_datum(Sim *sim, const Type *type, const Datum *datum, Value *va
                                      : refuse_type(sim, type, error);
 }
 
-bool write_resolve(Sim *sim, const Field *field, const CellWrite *write, WrittenCell *cell, Error *error) {
-  *cell = (WrittenCell){write->entity, .field = field->index};
+bool write_resolve(Sim *sim, const Field *field, const CellWrite *write, HostCell *cell, Error *error) {
+  *cell = (HostCell){write->entity, .field = field->index};
   bool has_key = write->key.type != DATUM_NONE;
   if (has_key != (field->shape != SHAPE_SINGLE))
     return error_set(error, STATUS_BAD_INPUT,
@@ -109,9 +109,9 @@ bool write_resolve(Sim *sim, const Field *field, const CellWrite *write, Written
 }
 
 // One that changes nothing is not listed, so that a recording need not hold it.
-static bool write_cell(Sim *sim, const Field *field, const CellWrite *write, WrittenCells *written,
+static bool write_cell(Sim *sim, const Field *field, const CellWrite *write, HostCells *written,
                        Error *error) {
-  WrittenCell cell;
+  HostCell cell;
   if (!write_resolve(sim, field, write, &cell, error))
     return false;
   uint32_t changes = sim->state->changes.count;
