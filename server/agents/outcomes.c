@@ -66,7 +66,7 @@ static bool accomplishes(const ActiveGoal *active, const Ending *ending) {
   return true;
 }
 
-static bool moves_actor(const Action *action) {
+bool action_moves_actor(const Action *action) {
   EACH(effect, action->effects) {
     const Field *field = effect_field(effect);
     if (field && (field->index == FIELD_AT || field->index == FIELD_POS) &&
@@ -82,7 +82,7 @@ static bool stays_committed(const Mind *mind, const Ending *ending) {
   const ActiveGoal *pursued = mind_goal(mind, mind->pursued);
   if (!pursued || !pursued->is_contested)
     return false;
-  return ending->outcome == OUTCOME_DONE ? moves_actor(ending->step.action) : ending->is_passing;
+  return ending->outcome == OUTCOME_DONE ? action_moves_actor(ending->step.action) : ending->is_passing;
 }
 
 static void learn(Sim *sim, Mind *mind, const Ending *ending) {
@@ -101,6 +101,8 @@ static void learn(Sim *sim, Mind *mind, const Ending *ending) {
   mind_wake(sim, mind->owner, TAG_PLAN);
   if (ending->leader)
     return;
+  if (ending->outcome == OUTCOME_FAILED && hindsight_follows(sim, mind->owner))
+    goal_remember_failure(sim, mind);
   if (ending->outcome == OUTCOME_FAILED && !ending->is_passing)
     set_aside(sim, mind, &ending->step, ending->host_reason);
   else if (ending->outcome == OUTCOME_DONE && forget_backoff(mind, &ending->step) && !mind->backoffs.count)

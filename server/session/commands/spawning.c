@@ -91,7 +91,9 @@ Result host_remove(Turn *turn, const char *rest) {
     return host_refuse_unknown(turn, "entity", name, names_nearest(&sim->world->entities_by_name, name));
   if (entity == WORLD_ENTITY)
     return turn_refuse(turn, "the world cannot be removed");
+  sim->cause.is_written = true;
   effects_remove(sim, entity);
+  sim->cause.is_written = false;
   aggregates_refresh(sim);
   return RESULT_DONE;
 }
