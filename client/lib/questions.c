@@ -65,6 +65,7 @@ void questions_take_answer(TroupeClient *client, const Packed *answer) {
 }
 
 int64_t troupe_ask_suggestions(TroupeClient *client) {
+  GUARD(client, 0);
   return question_send(client, question_begin(client, ++client->last_id, TROUPE_SUGGESTIONS, "suggest", 0));
 }
 
@@ -72,20 +73,37 @@ static bool could_be_name(const char *text) {
   return !text || (strlen(text) <= MAX_SUBJECT_BYTES && unicode_valid(text, strlen(text)));
 }
 
-int64_t troupe_ask_why(TroupeClient *client, const char *actor, const char *field, int32_t tick) {
+// `key` says what `name` is.
+static int64_t ask_why(TroupeClient *client, const char *actor, const char *key, const char *name,
+                       int32_t tick) {
   int64_t id = ++client->last_id;
-  if (!could_be_name(actor) || !could_be_name(field)) {
+  if (!could_be_name(actor) || !could_be_name(name)) {
     client_notify(client, TROUPE_WHY, id, false, "that is not a name: it is too long, or not UTF-8");
     return id;
   }
   PendingQuestion *question = question_begin(client, id, TROUPE_WHY, "why", tick < 0 ? 2 : 3);
   pack_string(&question->frame, "actor");
   pack_string(&question->frame, actor);
-  pack_string(&question->frame, "field");
-  pack_string(&question->frame, field);
+  pack_string(&question->frame, key);
+  pack_string(&question->frame, name);
   if (tick >= 0) {
     pack_string(&question->frame, "tick");
     pack_int(&question->frame, tick);
   }
   return question_send(client, question);
+}
+
+int64_t troupe_ask_why(TroupeClient *client, const char *actor, const char *field, int32_t tick) {
+  GUARD(client, 0);
+  return ask_why(client, actor, "field", field, tick);
+}
+
+int64_t troupe_ask_why_believes(TroupeClient *client, const char *actor, const char *belief, int32_t tick) {
+  GUARD(client, 0);
+  return ask_why(client, actor, "belief", belief, tick);
+}
+
+int64_t troupe_ask_why_remembers(TroupeClient *client, const char *actor, const char *deed, int32_t tick) {
+  GUARD(client, 0);
+  return ask_why(client, actor, "deed", deed, tick);
 }

@@ -34,11 +34,11 @@ EffectOwner effect_owner(const World *world, const Effect *effect) {
 }
 
 static bool has_author(const LastWrite *write) {
-  return write && (write->effect || write->typed);
+  return write && (write->effect || write->typed || write->is_written);
 }
 
 static void add_author(Buffer *out, const Sim *sim, const LastWrite *write) {
-  if (write->typed) {
+  if (!write->effect) {
     buffer_add(out, "the host");
     return;
   }

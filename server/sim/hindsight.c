@@ -57,7 +57,8 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
                      .deed = effect ? deed_in_hand(sim) : NONE,
                      .is_claim = effect && effect->type == EFFECT_CLAIM,
                      .is_at_start = record->id > hindsight->last_old && (!effect || effect->spawn),
-                     .is_in_commands = hindsight->is_in_commands};
+                     .is_in_commands = hindsight->is_in_commands,
+                     .is_written = sim->cause.is_written && !effect};
   if (effect && effect->place.file)
     write.effect = effect;
   else if (effect)

@@ -17,6 +17,7 @@ typedef struct LastWrite {
   bool is_in_commands;  // that phase of the tick
   const Effect *effect; // of the world's, or NULL
   const char *typed;    // the host's effect, or NULL
+  bool is_written;      // by the host, as a value
 } LastWrite;
 
 typedef enum RecollectionType {

@@ -29,6 +29,7 @@ typedef struct Cause {
   const Effect *effect;
   Entity actor;
   const Value *arguments; // of what the effect belongs to
+  bool is_written;        // by the host, as a value and not as an effect
 } Cause;
 
 typedef struct Sim {

@@ -52,7 +52,13 @@ static json_t *ask_server(const Invocation *invocation, Tick tick, Error *error)
   }
   TroupeClient *client = troupe_connect(
       &(TroupeOptions){.link = invocation->arguments.items[0], .events_only = true, .give_up_ms = 1});
-  troupe_ask_why(client, invocation->arguments.items[1], option_text(invocation, "field", NULL), tick);
+  const char *actor = invocation->arguments.items[1];
+  if (option_given(invocation, "belief"))
+    troupe_ask_why_believes(client, actor, option_text(invocation, "belief", NULL), tick);
+  else if (option_given(invocation, "deed"))
+    troupe_ask_why_remembers(client, actor, option_text(invocation, "deed", NULL), tick);
+  else
+    troupe_ask_why(client, actor, option_text(invocation, "field", NULL), tick);
   json_t *answer = await_answer(client, error);
   troupe_close(client);
   return answer;
@@ -86,6 +92,10 @@ static bool run(const Invocation *invocation, Error *error) {
   Tick tick = LAST_TICK;
   if (!option_tick(invocation, "at", &tick, error))
     return false;
+  if (option_given(invocation, "field") + option_given(invocation, "belief") +
+          option_given(invocation, "deed") >
+      1)
+    return error_set(error, STATUS_BAD_INPUT, "give only one of --field, --belief and --deed");
   bool is_link = strstr(invocation->arguments.items[0], "://");
   json_t *answer = (is_link ? ask_server : ask_recording)(invocation, tick, error);
   if (!answer)

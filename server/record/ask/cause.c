@@ -45,6 +45,10 @@ static json_t *explain_write(Buffer *sentence, const Sim *sim, const Field *fiel
     buffer_format(sentence, " The host did it, with `set %s`.", write->typed);
     return json_pack("{ssssss}", "cause", "host", "by", "host", "effect", write->typed);
   }
+  if (write->is_written) {
+    buffer_add(sentence, " The host wrote that value.");
+    return json_pack("{ssss}", "cause", "host", "by", "host");
+  }
   if (field->index == FIELD_DOING)
     return explain_plainly(sentence, "step", "A step of its own began or ended.");
   if (write->is_at_start)

@@ -50,8 +50,10 @@ static void add_step(const ReportLayout *layout, size_t index, const json_t *ste
 
 static void add_backoff(const ReportLayout *layout, size_t index, const json_t *step) {
   (void)index;
-  json_array_append_new(layout->lines, json_sprintf("  %s, until tick %lld", string_at(step, "label"),
-                                                    number_at(step, "until")));
+  const char *reason = json_string_value(json_object_get(step, "reason"));
+  json_array_append_new(layout->lines,
+                        json_sprintf("  %s, until tick %lld%s%s", string_at(step, "label"),
+                                     number_at(step, "until"), reason ? ": " : "", reason ? reason : ""));
 }
 
 static void add_belief(const ReportLayout *layout, size_t index, const json_t *belief) {
