@@ -72,29 +72,30 @@ const Expr *compile_duration(Compiler *compiler, const char *source) {
   return unless_failed(compiler, expr);
 }
 
-static Loop *loop_of_parameter(Compiler *compiler, const Syntax *filter) {
+static Loop *loop_of_parameter(Compiler *compiler, const Syntax *filter, const Syntax *score) {
   Loop *loop = ARENA_NEW(compiler->arena, Loop);
   loop->variable = (uint8_t)(compiler->variable_count - 1);
-  loop->kind = compiler->variables[loop->variable].type.kind;
+  Variable *variable = &compiler->variables[loop->variable];
+  loop->kind = variable->type.kind;
+  variable->is_candidate = true;
   if (filter)
     loop->filter = check_as(compiler, filter, BOOL_TYPE);
+  if (score)
+    loop->score = check_numeric(compiler, score, &NUMBER_TYPE);
+  variable->is_candidate = false;
   return loop;
 }
 
 const Expr *compile_nearest(Compiler *compiler, const char *source, const char *filter) {
   begin(compiler, source);
-  const Loop *loop = loop_of_parameter(compiler, filter ? parse_expression(compiler, filter) : NULL);
+  const Loop *loop = loop_of_parameter(compiler, filter ? parse_expression(compiler, filter) : NULL, NULL);
   return unless_failed(compiler, make_nearest(compiler, loop));
 }
 
 const Expr *compile_best(Compiler *compiler, const char *source, const char *rest) {
   begin(compiler, source);
-  Variable *variable = &compiler->variables[compiler->variable_count - 1];
-  variable->alias = variable->type.kind->name;
   const Syntax *syntax = parse_ranking(compiler, rest);
-  Loop *loop = loop_of_parameter(compiler, syntax->c);
-  loop->score = check_numeric(compiler, syntax->score, &NUMBER_TYPE);
-  variable->alias = NULL;
+  const Loop *loop = loop_of_parameter(compiler, syntax->c, syntax->score);
   return unless_failed(compiler, make_nearest(compiler, loop));
 }
 

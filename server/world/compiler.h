@@ -19,7 +19,7 @@ typedef struct Variable {
   Type type;
   bool faulty;
   const Spawn *spawn; // if it is the name of a new entity
-  const char *alias;  // another name for it, or NULL
+  bool is_candidate;  // a `nearest` or `best` parameter is being tried with it
 } Variable;
 
 // What a translator's file gives for a text in quotes, in one language.

@@ -10,8 +10,7 @@ static uint32_t first_visible(const Compiler *compiler) {
 
 int find_variable(const Compiler *compiler, Span name) {
   for (uint32_t i = compiler->variable_count; i-- > first_visible(compiler);)
-    if (span_is(name, compiler->variables[i].name) ||
-        (compiler->variables[i].alias && span_is(name, compiler->variables[i].alias)))
+    if (span_is(name, compiler->variables[i].name))
       return (int)i;
   return -1;
 }
@@ -85,7 +84,17 @@ static const Expr *as_word(Compiler *compiler, const char *name, Span *path, con
   return make_constant(compiler, type, word);
 }
 
-static Meaning *const MEANINGS[] = {as_literal, as_variable, as_field, as_entity, as_word};
+// In `foe: nearest wolf if wolf.awake`, the kind's name stands for the one that is being tried.
+static const Expr *as_candidate(Compiler *compiler, const char *name, Span *path, const Type *hint) {
+  (void)hint;
+  take_name(path);
+  for (uint32_t i = first_visible(compiler); i < compiler->variable_count; i++)
+    if (compiler->variables[i].is_candidate && !strcmp(compiler->variables[i].type.kind->name, name))
+      return make_variable(compiler, i);
+  return NULL;
+}
+
+static Meaning *const MEANINGS[] = {as_literal, as_variable, as_field, as_entity, as_word, as_candidate};
 
 static bool fits(const Expr *expr, bool has_more, const Type *hint) {
   bool has_fields =
