@@ -1,5 +1,4 @@
 #include "proto/model/show.h"
-#include "server/actions/actions.h"
 #include "server/beliefs/internal.h"
 #include "server/lang/factors.h"
 #include "server/sim/referrers.h"

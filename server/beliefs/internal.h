@@ -9,8 +9,11 @@
 enum {
   CHANNEL_BELIEF_OF_ENTITY = CHANNEL_BELIEFS, // anything that it believes of that entity
   CHANNEL_BELIEF_OF_FIELD,                    // that field of anyone
-  CHANNEL_BELIEF_OF_KIND,                     // where one of that kind is
+  CHANNEL_BELIEF_OF_KIND,                     // where one of that kind is; the first of several
 };
+
+// So that a kind whose whereabouts nobody watches costs next to nothing.
+enum { BELIEF_KIND_CHANNELS = CHANNEL_SPACE - CHANNEL_BELIEF_OF_KIND };
 
 // In place of a field: the `memories.deeds` of any kind.
 enum { ANY_MEMORY = MAX_FIELDS };
@@ -19,13 +22,17 @@ static inline Topic mind_topic(uint32_t channel, Entity mind, int32_t about) {
   return topic_of(channel, (int32_t)(uint32_t)hash_number(pair_key(mind, about)) | 1);
 }
 
+static inline Topic whereabouts_topic(Entity mind, const Kind *kind) {
+  return mind_topic(CHANNEL_BELIEF_OF_KIND + (uint32_t)kind->index % BELIEF_KIND_CHANNELS, mind, kind->index);
+}
+
 // In a table of times: it has been made to forget, which outweighs a sighting and a starting value.
 enum { FORGOTTEN = -1 };
 
 typedef struct Believer {
-  View view;
   const Mentality *mentality;
   Entities in_sight; // of the kinds that it tracks, sorted
+  View view;
 } Believer;
 
 // An entity as one who sees and is seen, as of the last settling.
@@ -35,6 +42,7 @@ typedef struct Sightlines {
   bool must_show;      // and among the shown
   bool sees_far;
   Believer *believer; // or NULL
+  const bool *tracks; // its mentality's, or NULL
   Entities watchers;  // the minds that have it in sight, sorted
 } Sightlines;
 
@@ -44,6 +52,7 @@ typedef struct Scout {
   Numbers suspects; // it is not where it is believed to be
   Entities candidates;
   Entities found;
+  ARRAY(uint32_t) slots;
   char padding[64];
 } Scout;
 
@@ -64,8 +73,9 @@ struct Beliefs {
   ARRAY(Sightlines) by_slot;
   // By slot: someone may believe that it holds something. Being true of too many costs only time.
   ARRAY(bool) is_holder;
-  Entities far_sighted; // too much so to be found by sweeping the map
-  int32_t sight;        // none of the other minds sees further
+  ARRAY(bool) is_hidden; // by slot
+  Entities far_sighted;  // too much so to be found by sweeping the map
+  int32_t sight;         // none of the other minds sees further
 
   // The starting values that some minds know.
   Grid start_grid;                        // has no cells if no position is among them
@@ -89,6 +99,7 @@ struct Beliefs {
   Entities contents;
   Sleepers woken;
   Reads reads;
+  Reads news;
 };
 
 static inline Sightlines *sightlines_of(const Sim *sim, const Record *record) {
@@ -133,6 +144,8 @@ void tables_store(Sim *sim, Entity keeper, const BeliefTables *tables, Entity su
 // `stamp` is 1 + a tick, FORGOTTEN, or 0 for the time at which the mind last saw the subject.
 void tables_stamp(Sim *sim, Entity mind, const BeliefTables *tables, Entity subject, Value stamp,
                   Entity source);
+// A hint that the mind is about to note a departure: first for the tables' heads, and then for their cells.
+void tables_prefetch(const Sim *sim, const Record *mind, bool of_cells);
 // Called for each new belief. Now and then it frees the cells of what is forgotten or gone.
 void tables_tidy(Sim *sim, Entity mind, Entity subject, const Field *grown);
 
@@ -172,8 +185,10 @@ bool place_is_in_view(const Sim *sim, const Viewpoint *viewpoint, const Field *f
 bool place_is_refuted(const Sim *sim, Entity mind, Entity subject);
 // If so, it no longer knows where that is.
 void learning_check_place(Sim *sim, Entity mind, Entity subject);
-// Wakes those who read the mind's beliefs about the subject. `by_sight` is for one that came or left.
-void learning_announce(Sim *sim, Entity mind, const Record *subject, bool by_sight);
+// Notes that the mind's beliefs about the subject have changed. `by_sight` is for one that came or left.
+void learning_list_news(Sim *sim, Entity mind, const Record *subject, bool by_sight);
+// Wakes those who read what was noted.
+void learning_spread_news(Sim *sim);
 
 // view.c
 View view_of_mind(const Sim *sim, Entity mind);

@@ -9,33 +9,43 @@ static bool has_any_value(const Sim *sim, const Record *record, const Field *fie
 }
 
 // What the subject is believed to hold has moved with it.
-static void announce_kinds(Sim *sim, const Believer *believer, const Record *subject) {
+static void list_kinds(Sim *sim, const Believer *believer, const Record *subject) {
   Entities *moved = &sim->beliefs->contents;
   moved->count = 0;
   ARRAY_PUSH(*moved, subject->id);
   believed_add_contents(&believer->view, moved, 0);
   EACH(entity, *moved)
     for (const Kind *kind = state_record(sim->state, *entity)->kind; kind; kind = kind->parent)
-      wakeups_announce(sim, mind_topic(CHANNEL_BELIEF_OF_KIND, believer->view.believer, kind->index));
+      reads_add(&sim->beliefs->news, whereabouts_topic(believer->view.believer, kind));
 }
 
 // Those who go through a crowd for the few with some flag are not woken by each passer-by who lacks it.
-static void announce_fields(Sim *sim, const Believer *believer, const Record *subject, bool by_sight) {
+static void list_fields(Sim *sim, const Believer *believer, const Record *subject, bool by_sight) {
   Entity mind = believer->view.believer;
   EACH(lesson, believer->mentality->lessons)
     if (!by_sight || has_any_value(sim, subject, lesson->own->field) ||
         state_get(sim->state, mind, lesson->own->value, subject->id) ||
         (lesson->start && state_get(sim->state, WORLD_ENTITY, lesson->start->value, subject->id)))
-      wakeups_announce(sim, mind_topic(CHANNEL_BELIEF_OF_FIELD, mind, lesson->own->field->index));
+      reads_add(&sim->beliefs->news, mind_topic(CHANNEL_BELIEF_OF_FIELD, mind, lesson->own->field->index));
 }
 
-void learning_announce(Sim *sim, Entity mind, const Record *subject, bool by_sight) {
+void learning_list_news(Sim *sim, Entity mind, const Record *subject, bool by_sight) {
   const Believer *believer = believer_of(sim, mind);
-  wakeups_announce(sim, mind_topic(CHANNEL_BELIEF_OF_ENTITY, mind, subject->id));
+  reads_add(&sim->beliefs->news, mind_topic(CHANNEL_BELIEF_OF_ENTITY, mind, subject->id));
   if (wakeups_heeded(sim, CHANNEL_BELIEF_OF_FIELD))
-    announce_fields(sim, believer, subject, by_sight);
-  if (wakeups_heeded(sim, CHANNEL_BELIEF_OF_KIND))
-    announce_kinds(sim, believer, subject);
+    list_fields(sim, believer, subject, by_sight);
+  if (lesson_of_places(believer->mentality))
+    list_kinds(sim, believer, subject);
+}
+
+void learning_spread_news(Sim *sim) {
+  wakeups_announce_all(sim, &sim->beliefs->news);
+  ARRAY_EMPTY(sim->beliefs->news);
+}
+
+static void announce(Sim *sim, Entity mind, Entity subject) {
+  learning_list_news(sim, mind, state_record(sim->state, subject), false);
+  learning_spread_news(sim);
 }
 
 // Gives the cell that value, keeping the keys in order and, in a set or table, none that is 0.
@@ -78,7 +88,8 @@ void learning_note_departure(Sim *sim, Entity mind, const Record *subject) {
       continue;
     recall_last_look(sim, subject, lesson->own->field);
     tables_store(sim, mind, lesson->own, subject->id, &sim->beliefs->cells);
-    tables_stamp(sim, mind, lesson->own, subject->id, 0, NONE);
+    if (state_get(sim->state, mind, lesson->own->time, subject->id))
+      tables_stamp(sim, mind, lesson->own, subject->id, 0, NONE);
   }
   state_set(sim->state, mind, mentality->seen, subject->id, sim->tick + 1);
   learning_check_place(sim, mind, subject->id);
@@ -130,7 +141,7 @@ static void doubt(Sim *sim, Entity mind, const Belief *belief) {
   if (belief->keeper == WORLD_ENTITY)
     state_set(sim->state, mind, lesson->own->time, belief->subject, belief->time + 1);
   state_set(sim->state, mind, lesson->own->source, belief->subject, NONE);
-  learning_announce(sim, mind, state_record(sim->state, belief->subject), false);
+  announce(sim, mind, belief->subject);
 }
 
 void learning_check_place(Sim *sim, Entity mind, Entity subject) {
@@ -143,7 +154,7 @@ void learning_check_place(Sim *sim, Entity mind, Entity subject) {
 // Once the values are stored.
 static void conclude(Sim *sim, Entity mind, const Belief *belief, Value stamp, Entity source) {
   tables_stamp(sim, mind, belief->lesson->own, belief->subject, stamp, source);
-  learning_announce(sim, mind, state_record(sim->state, belief->subject), false);
+  announce(sim, mind, belief->subject);
   if (belief->lesson->twin)
     learning_check_place(sim, mind, belief->subject);
   tables_tidy(sim, mind, belief->subject, belief->lesson->own->time);

@@ -83,7 +83,7 @@ static Gathering gathering_of(const View *view, const Kind *kind, Value centre, 
 }
 
 static void watch_members(const View *view, const Kind *kind, Reads *reads) {
-  reads_add(reads, mind_topic(CHANNEL_BELIEF_OF_KIND, view->believer, kind->index));
+  reads_add(reads, whereabouts_topic(view->believer, kind));
 }
 
 // Tries those in range that are further off than `*beyond`, the nearest first.

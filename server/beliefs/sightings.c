@@ -8,7 +8,7 @@
 #include "server/sim/workers.h"
 #include "server/space/space.h"
 
-enum { FURTHEST_SWEPT_SIGHT = 32, LOOKS_PER_BATCH = 64 };
+enum { FURTHEST_SWEPT_SIGHT = 32, LOOKS_PER_BATCH = 64, FLIPS_PER_BATCH = 16 };
 
 static bool has_eyes(const Sim *sim, uint32_t kind) {
   const Mentality *mentality = sim->world->minds.by_kind[kind];
@@ -87,21 +87,33 @@ static void inspect_tiles(const Sim *sim, Scout *scout, const Sightlines *lines,
       suspect(sim, scout, mind->id, sweep.spot->entity);
 }
 
-static void consider(const Sim *sim, Scout *scout, const Sightlines *lines, Spot spot) {
-  const Viewpoint *viewpoint = &lines->viewpoint;
-  if (lines->believer->mentality->tracks[spot.kind] && spot.entity != viewpoint->viewer &&
-      viewpoint_sees(sim, viewpoint, spot.entity, NULL))
-    ARRAY_PUSH(scout->found, spot.entity);
+// For one that stands on the map, the rule of sight needs nothing from its record.
+static inline bool sees_spot(const Sim *sim, const Viewpoint *viewpoint, Spot spot) {
+  if (!spot.standing || viewpoint->room)
+    return viewpoint_sees(sim, viewpoint, spot.entity, NULL);
+  return !sim->beliefs->is_hidden.items[spot.slot] &&
+         viewpoint_covers(&sim->senses->terrain, viewpoint, spot.tile);
+}
+
+// Tells whether the mind has it in sight.
+static inline bool consider(const Sim *sim, Scout *scout, const Sightlines *lines, Spot spot) {
   if (sim->beliefs->is_holder.items[spot.slot])
     inspect(sim, scout, lines, spot.entity);
+  return lines->tracks[spot.kind] && spot.entity != lines->viewpoint.viewer &&
+         sees_spot(sim, &lines->viewpoint, spot);
+}
+
+static Spot spot_of(const Record *record) {
+  Value position = record_is_absent(record) ? NONE : record->values[FIELD_POS];
+  return (Spot){record->id, position, record->slot, record->kind->index, .standing = position != NONE};
 }
 
 static void find_on_map(const Sim *sim, Scout *scout, const Sightlines *lines) {
   Circle circle = circle_of(&lines->viewpoint);
   Box box = box_around(&sim->senses->terrain, lines->viewpoint.tile, lines->viewpoint.sight);
   for (Sweep sweep = sweep_begin(space_grid(sim), box, NULL); sweep_next(&sweep);)
-    if (circle_holds(circle, sweep.spot->tile))
-      consider(sim, scout, lines, *sweep.spot);
+    if (circle_holds(circle, sweep.spot->tile) && consider(sim, scout, lines, *sweep.spot))
+      ARRAY_PUSH(scout->found, sweep.spot->entity);
 }
 
 // What the mind carries, and what is in its room.
@@ -111,94 +123,97 @@ static void find_inside(const Sim *sim, Scout *scout, const Sightlines *lines) {
   referrers_add_contents(sim, &scout->candidates, 0);
   EACH(entity, scout->candidates) {
     const Record *record = state_record(sim->state, *entity);
-    if (record)
-      consider(sim, scout, lines, (Spot){*entity, .slot = record->slot, .kind = record->kind->index});
+    if (record && consider(sim, scout, lines, spot_of(record)))
+      ARRAY_PUSH(scout->found, *entity);
   }
 }
 
-// Both lists are sorted.
-static void note_differences(Scout *scout, Entity mind, const Entities *before, const Entities *after) {
+// Orders what was found, and sets the candidates to those that are in it or in `before`, but not in both.
+static void find_differences(Scout *scout, const Entities *before) {
+  const Entities *after = &scout->found;
+  entities_order(&scout->found, 0);
+  scout->candidates.count = 0;
   uint32_t next = 0;
   EACH(entity, *before) {
     for (; next < after->count && after->items[next] < *entity; next++)
-      ARRAY_PUSH(scout->flips, pair_key(mind, after->items[next]));
+      ARRAY_PUSH(scout->candidates, after->items[next]);
     if (next < after->count && after->items[next] == *entity)
       next++;
     else
-      ARRAY_PUSH(scout->flips, pair_key(mind, *entity));
+      ARRAY_PUSH(scout->candidates, *entity);
   }
   for (; next < after->count; next++)
-    ARRAY_PUSH(scout->flips, pair_key(mind, after->items[next]));
+    ARRAY_PUSH(scout->candidates, after->items[next]);
 }
 
 static void look(const Sim *sim, Scout *scout, const Record *mind) {
   Sightlines *lines = sightlines_of(sim, mind);
   lines->viewpoint = viewpoint_of(sim, mind, NULL);
+  prefetch(lines->believer->in_sight.items);
   bool sees_map = lines->viewpoint.tile && lines->viewpoint.sight >= 0;
   scout->found.count = 0;
   if (sees_map)
     find_on_map(sim, scout, lines);
   if (!sees_map || lines->viewpoint.room) // else what it carries is on the map too
     find_inside(sim, scout, lines);
-  entities_order(&scout->found, 0);
-  note_differences(scout, mind->id, &lines->believer->in_sight, &scout->found);
+  find_differences(scout, &lines->believer->in_sight);
+  EACH(entity, scout->candidates)
+    ARRAY_PUSH(scout->flips, pair_key(mind->id, *entity));
   inspect_tiles(sim, scout, lines, mind);
 }
 
 // A mind that is about to look around will find out by itself.
-static void show_to(const Sim *sim, Scout *scout, const Record *record, const Sightlines *lines,
-                    bool was_seen) {
-  if (lines->must_look || !lines->believer || !lines->believer->mentality->tracks)
-    return;
-  Entity mind = lines->viewpoint.viewer;
-  bool is_seen = mind != record->id && lines->believer->mentality->tracks[record->kind->index] &&
-                 viewpoint_sees(sim, &lines->viewpoint, record->id, NULL);
-  if (is_seen != was_seen)
-    ARRAY_PUSH(scout->flips, pair_key(mind, record->id));
-  if (sim->beliefs->is_holder.items[record->slot])
-    inspect(sim, scout, lines, record->id);
+static inline void show_to(const Sim *sim, Scout *scout, Spot shown, const Sightlines *lines) {
+  if (lines->tracks && !lines->must_look && consider(sim, scout, lines, shown))
+    ARRAY_PUSH(scout->found, lines->viewpoint.viewer);
 }
 
-static void show_if_new(const Sim *sim, Scout *scout, const Record *record, Entity mind) {
-  if (!entities_have(&sightlines_of(sim, record)->watchers, mind))
-    show_to(sim, scout, record, sightlines_of(sim, state_record(sim->state, mind)), false);
+static const Sightlines *sightlines_by_id(const Sim *sim, Entity entity) {
+  return sightlines_of(sim, state_record(sim->state, entity));
 }
 
-static void show_on_map(const Sim *sim, Scout *scout, const Record *record, Value tile) {
+static void show_on_map(const Sim *sim, Scout *scout, Spot shown, Value tile) {
   const Beliefs *beliefs = sim->beliefs;
   Circle circle = circle_of(&(Viewpoint){.tile = tile, .sight = beliefs->sight});
   Box box = box_around(&sim->senses->terrain, tile, beliefs->sight);
-  for (Sweep sweep = sweep_begin(space_grid(sim), box, NULL); sweep_next(&sweep);) {
-    const Spot *spot = sweep.spot;
-    if (circle_holds(circle, spot->tile) && has_eyes(sim, spot->kind) &&
-        !entities_have(&sightlines_of(sim, record)->watchers, spot->entity))
-      show_to(sim, scout, record, &beliefs->by_slot.items[spot->slot], false);
-  }
+  scout->slots.count = 0;
+  for (Sweep sweep = sweep_begin(space_grid(sim), box, NULL); sweep_next(&sweep);)
+    if (circle_holds(circle, sweep.spot->tile) && has_eyes(sim, sweep.spot->kind)) {
+      prefetch(&beliefs->by_slot.items[sweep.spot->slot]);
+      ARRAY_PUSH(scout->slots, sweep.spot->slot);
+    }
+  EACH(slot, scout->slots)
+    show_to(sim, scout, shown, &beliefs->by_slot.items[*slot]);
   EACH(mind, beliefs->far_sighted)
-    show_if_new(sim, scout, record, *mind);
+    show_to(sim, scout, shown, sightlines_by_id(sim, *mind));
 }
 
 // To its holders, and to those who are in it or in them.
-static void show_inside(const Sim *sim, Scout *scout, const Record *record, bool is_on_map) {
+static void show_inside(const Sim *sim, Scout *scout, const Record *record, Spot shown) {
   const Field *at = schema_builtin(sim->world->schema, FIELD_AT);
   const Record *link = record;
   for (uint32_t links = 0; link && links < sim->state->slot_count; links++) {
-    if (link != record || !is_on_map)
-      show_if_new(sim, scout, record, link->id);
+    show_to(sim, scout, shown, sightlines_of(sim, link));
     ReferrerList occupants = referrers_through(sim, link->id, at);
     EACH(occupant, occupants)
-      show_if_new(sim, scout, record, occupant->entity);
+      show_to(sim, scout, shown, sightlines_by_id(sim, occupant->entity));
     link = state_record(sim->state, link->values[FIELD_AT]);
   }
 }
 
 static void show(const Sim *sim, Scout *scout, const Record *record) {
-  EACH(watcher, sightlines_of(sim, record)->watchers)
-    show_to(sim, scout, record, sightlines_of(sim, state_record(sim->state, *watcher)), true);
+  const Entities *watchers = &sightlines_of(sim, record)->watchers;
+  prefetch(watchers->items);
+  Spot shown = spot_of(record);
   Value tile = space_tile_of(sim, record->id, NULL);
+  scout->found.count = 0;
   if (tile)
-    show_on_map(sim, scout, record, tile);
-  show_inside(sim, scout, record, tile);
+    show_on_map(sim, scout, shown, tile);
+  show_inside(sim, scout, record, shown);
+  find_differences(scout, watchers);
+  EACH(mind, scout->candidates)
+    if (!sightlines_by_id(sim, *mind)->must_look)
+      ARRAY_PUSH(scout->flips, pair_key(*mind, record->id));
 }
 
 // Writes only to its scout, and to the viewpoint of its looker, which no other job reads.
@@ -291,6 +306,47 @@ static void watch_eyes(Sim *sim, const Record *mind) {
   sightings_mark_looker(sim, mind);
 }
 
+static const Record *mind_in(const Sim *sim, uint64_t pair) {
+  return state_record(sim->state, (Entity)(pair >> 32));
+}
+
+static const Record *subject_in(const Sim *sim, uint64_t pair) {
+  return state_record(sim->state, (Entity)(uint32_t)pair);
+}
+
+// Each level of these needs the one before, so a batch asks for them level by level.
+static void prefetch_flips(const Sim *sim, const uint64_t *first, const uint64_t *end) {
+  for (const uint64_t *pair = first; pair < end; pair++) {
+    prefetch(state_remains(sim->state, (Entity)(*pair >> 32)));
+    prefetch(state_remains(sim->state, (Entity)(uint32_t)*pair));
+  }
+  for (const uint64_t *pair = first; pair < end; pair++) {
+    const Record *mind = mind_in(sim, *pair);
+    prefetch(sightlines_of(sim, mind));
+    prefetch(sightlines_of(sim, subject_in(sim, *pair)));
+    tables_prefetch(sim, mind, false);
+  }
+  for (const uint64_t *pair = first; pair < end; pair++) {
+    const Record *mind = mind_in(sim, *pair);
+    prefetch(sightlines_of(sim, mind)->believer);
+    prefetch(sightlines_of(sim, subject_in(sim, *pair))->watchers.items);
+    tables_prefetch(sim, mind, true);
+  }
+}
+
+static void commit_flips(Sim *sim, const Numbers *flips) {
+  for (uint32_t i = 0; i < flips->count; i++) {
+    if (i % FLIPS_PER_BATCH == 0)
+      prefetch_flips(sim, flips->items + i, flips->items + LESSER(i + FLIPS_PER_BATCH, flips->count));
+    Entity mind = mind_in(sim, flips->items[i])->id;
+    const Record *subject = subject_in(sim, flips->items[i]);
+    if (!flip(sim, mind, subject))
+      learning_note_departure(sim, mind, subject);
+    learning_list_news(sim, mind, subject, true);
+  }
+  learning_spread_news(sim);
+}
+
 void sightings_settle(Sim *sim) {
   Beliefs *beliefs = sim->beliefs;
   wakeups_take(sim, INBOX_BELIEFS, &beliefs->woken);
@@ -298,13 +354,7 @@ void sightings_settle(Sim *sim) {
     watch_eyes(sim, state_record(sim->state, sleeper->owner));
   if (beliefs->lookers.count || beliefs->shown.count || beliefs->shifted.count) {
     Scout *found = send_scouts(sim);
-    EACH(pair, found->flips) {
-      Entity mind = (Entity)(*pair >> 32);
-      const Record *subject = state_record(sim->state, (Entity)(uint32_t)*pair);
-      if (!flip(sim, mind, subject))
-        learning_note_departure(sim, mind, subject);
-      learning_announce(sim, mind, subject, true);
-    }
+    commit_flips(sim, &found->flips);
     numbers_sort_unique(&found->suspects, &beliefs->spare);
     EACH(pair, found->suspects)
       learning_check_place(sim, (Entity)(*pair >> 32), (Entity)(uint32_t)*pair);
@@ -331,7 +381,7 @@ void sightings_rebuild(Sim *sim) {
   }
   Scout *found = send_scouts(sim);
   EACH(pair, found->flips)
-    flip(sim, (Entity)(*pair >> 32), state_record(sim->state, (Entity)(uint32_t)*pair));
+    flip(sim, mind_in(sim, *pair)->id, subject_in(sim, *pair));
   ARRAY_FREE(found->flips);
   sim->beliefs->undo.count = 0;
 }

@@ -25,12 +25,14 @@ void beliefs_close(Sim *sim) {
     ARRAY_FREE(scout->suspects);
     ARRAY_FREE(scout->candidates);
     ARRAY_FREE(scout->found);
+    ARRAY_FREE(scout->slots);
   }
   free(beliefs->scouts);
   grid_free(&beliefs->start_grid);
   ARRAY_FREE(beliefs->start_references);
   ARRAY_FREE(beliefs->by_slot);
   ARRAY_FREE(beliefs->is_holder);
+  ARRAY_FREE(beliefs->is_hidden);
   ARRAY_FREE(beliefs->far_sighted);
   ARRAY_FREE(beliefs->lookers);
   ARRAY_FREE(beliefs->shown);
@@ -43,6 +45,7 @@ void beliefs_close(Sim *sim) {
   ARRAY_FREE(beliefs->contents);
   ARRAY_FREE(beliefs->woken);
   ARRAY_FREE(beliefs->reads);
+  ARRAY_FREE(beliefs->news);
   free(beliefs);
 }
 
@@ -50,12 +53,15 @@ static void welcome(Sim *sim, const Record *record) {
   Beliefs *beliefs = sim->beliefs;
   ARRAY_RESIZE(beliefs->by_slot, sim->state->slot_count);
   ARRAY_RESIZE(beliefs->is_holder, sim->state->slot_count);
+  ARRAY_RESIZE(beliefs->is_hidden, sim->state->slot_count);
   beliefs->is_holder.items[record->slot] = false;
+  beliefs->is_hidden.items[record->slot] = record->values[FIELD_HIDDEN];
   const Mentality *mentality = minds_of(&sim->world->minds, record->kind);
   if (!mentality)
     return;
   Believer *believer = sightlines_of(sim, record)->believer = NEW(Believer);
   believer->mentality = mentality;
+  sightlines_of(sim, record)->tracks = mentality->tracks;
   believer->view = view_of_mind(sim, record->id);
   if (beliefs->is_ready && mentality->tracks)
     wake_now(sim, INBOX_BELIEFS, (Sleeper){record->id, 0});
@@ -78,6 +84,8 @@ static void notice_cell(Sim *sim, const Record *record, const Change *change) {
 void beliefs_notice(Sim *sim, const Record *record, const Change *change) {
   if (!sim->beliefs)
     return;
+  if (change->type == CHANGE_SET && change->field == FIELD_HIDDEN)
+    sim->beliefs->is_hidden.items[record->slot] = change->after;
   if (change->type == CHANGE_ADD)
     welcome(sim, record);
   else if (change->type == CHANGE_REMOVE)

@@ -177,6 +177,25 @@ void tables_stamp(Sim *sim, Entity mind, const BeliefTables *tables, Entity subj
   state_set(sim->state, mind, tables->source, subject, source == mind ? NONE : source);
 }
 
+static void prefetch_table(const Sim *sim, const Record *mind, const Field *table, bool of_cells) {
+  enum { PAIRS_PER_LINE = 64 / sizeof(Pair), MOST_PAIRS = 16 * PAIRS_PER_LINE };
+  const Pairs *cells = record_pairs(sim->state, mind, table);
+  if (!of_cells)
+    prefetch(cells);
+  else
+    for (uint32_t i = 0; i < LESSER(cells->count, MOST_PAIRS); i += PAIRS_PER_LINE)
+      prefetch(&cells->items[i]);
+}
+
+void tables_prefetch(const Sim *sim, const Record *mind, bool of_cells) {
+  const Mentality *mentality = minds_of(&sim->world->minds, mind->kind);
+  prefetch_table(sim, mind, mentality->seen, of_cells);
+  EACH(lesson, mentality->lessons) {
+    prefetch_table(sim, mind, lesson->own->value, of_cells);
+    prefetch_table(sim, mind, lesson->own->time, of_cells);
+  }
+}
+
 typedef struct Tidying {
   Sim *sim;
   const Record *mind;
