@@ -51,15 +51,6 @@ static void time_phase(void *context, Phase phase) {
   figures->phase_began = now;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-  return COMPARE(*(const double *)a, *(const double *)b);
-}
-
-static double percentile(double *samples, int32_t count, int32_t per_cent) {
-  qsort(samples, (size_t)count, sizeof *samples, compare_doubles);
-  return samples[(count * per_cent + 99) / 100 - 1];
-}
-
 static Frame tick(Session *session, Recorder *recorder) {
   Error error;
   Frame frame = session_tick(session, NULL, 0);

@@ -5,7 +5,17 @@ from collections import defaultdict
 
 from programs import ROOT
 
-SYSTEMS = ["space", "perception", "beliefs", "effects", "actions", "triggers", "dialogue", "planner", "agents"]
+SYSTEMS = [
+    "space",
+    "perception",
+    "beliefs",
+    "effects",
+    "actions",
+    "triggers",
+    "dialogue",
+    "planner",
+    "agents",
+]
 SOURCES = {
     path.relative_to(ROOT): path.read_text()
     for folder in ("proto", "server", "client/lib", "client/term")

@@ -3,6 +3,9 @@
 #include <ftw.h>
 #include <malloc.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+#include "proto/base/memory.h"
 
 double clock_ms(clockid_t clock) {
   struct timespec now;
@@ -27,4 +30,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void folder_remove(const char *path) {
   nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static int compare_doubles(const void *a, const void *b) {
+  return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+double percentile(double *samples, int32_t count, int32_t per_cent) {
+  qsort(samples, (size_t)count, sizeof *samples, compare_doubles);
+  return samples[(count * per_cent + 99) / 100 - 1];
 }

@@ -1,5 +1,6 @@
 // Clocks, memory and scratch folders.
 #pragma once
+#include <stdint.h>
 #include <time.h>
 
 double clock_ms(clockid_t clock);
@@ -7,3 +8,5 @@ double clock_ms(clockid_t clock);
 size_t heap_bytes(void);
 // With all that is in it.
 void folder_remove(const char *path);
+// Sorts the samples.
+double percentile(double *samples, int32_t count, int32_t per_cent);

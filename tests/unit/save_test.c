@@ -93,7 +93,11 @@ static void stopping_changes_nothing(void **name) {
   { "stopping_changes_nothing_in_the_" name, stopping_changes_nothing, .initial_state = (name) }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {IN_WORLD("tower"), IN_WORLD("factory"), IN_WORLD("village"),
-                                     IN_WORLD("../tests/worlds/castle"), IN_WORLD("../tests/worlds/camp")};
+  const struct CMUnitTest tests[] = {IN_WORLD("tower"),
+                                     IN_WORLD("factory"),
+                                     IN_WORLD("village"),
+                                     IN_WORLD("../tests/worlds/castle"),
+                                     IN_WORLD("../tests/worlds/camp"),
+                                     IN_WORLD("../tests/worlds/fair")};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,159 @@
+// How a tick's cost grows from 2,000 to 20,000 NPCs who see, believe, witness and gossip, while recording.
+//   minds_bench [NPCS [TICKS [THREADS]]]
+#include <math.h>
+#include <stdio.h>
+
+#include "proto/base/file.h"
+#include "server/load/load.h"
+#include "server/record/recorder.h"
+#include "tests/support/machine.h"
+
+enum {
+  WARM_UP_TICKS = 1400, // by then as much is forgotten as is learned
+  DEFAULT_TICKS = 600,
+  DEFAULT_THREADS = 2,
+  TILES_PER_NPC = 40,
+  BLOCK = 16, // each block of the town has a house with a door
+  HOUSE = 5,
+  LARGEST_RULES = 1 << 20,
+};
+
+typedef struct Town {
+  int32_t npcs;
+  int32_t ticks;
+  uint32_t threads;
+  double median_ms;
+  double slow_ms; // the 99th percentile
+  double cpu_ms;
+  double moves; // a tick
+  double beliefs;
+  double belief_bytes;
+  double memories;
+  double memory_bytes;
+} Town;
+
+static void require(bool done, const Error *error) {
+  if (!done)
+    exit((int)error_print(error));
+}
+
+static bool is_wall(int32_t x, int32_t y) {
+  bool is_on_edge = x == 0 || y == 0 || x == HOUSE - 1 || y == HOUSE - 1;
+  return x < HOUSE && y < HOUSE && is_on_edge && !(x == HOUSE / 2 && y == HOUSE - 1);
+}
+
+static World *build_town(const char *folder, int32_t npcs) {
+  Error error;
+  Buffer text = {0};
+  require(file_read(TROUPE_SOURCE_DIR "/tests/bench/gossips/people.yaml", LARGEST_RULES, &text, &error),
+          &error);
+  int32_t side = (int32_t)sqrt((double)npcs * TILES_PER_NPC);
+  buffer_format(&text, "scatter: [{kind: person, count: %d}, {kind: pilferer, count: %d}, ", npcs - npcs / 10,
+                npcs / 10);
+  buffer_format(&text, "{kind: ware, count: %d}]\nmap:\n  rows: |\n", npcs / 2);
+  for (int32_t y = 0; y < side; y++) {
+    buffer_add(&text, "    ");
+    for (int32_t x = 0; x < side; x++)
+      buffer_add(&text, is_wall(x % BLOCK, y % BLOCK) ? "#" : ".");
+    buffer_add(&text, "\n");
+  }
+  Buffer path = {0};
+  buffer_format(&path, "%s/town.yaml", folder);
+  require(file_write(path.data, text.data, text.size, &error), &error);
+  World *world = world_open(path.data, &error);
+  require(world, &error);
+  buffer_free(&text);
+  buffer_free(&path);
+  return world;
+}
+
+static Frame tick(Session *session, Recorder *recorder) {
+  Error error;
+  Frame frame = session_tick(session, NULL, 0);
+  require(recorder_add(recorder, session, NULL, 0, &error), &error);
+  recorder_save_if_due(recorder, session);
+  return frame;
+}
+
+static void time_ticks(Town *town, Session *session, Recorder *recorder) {
+  double *wall = NEW_ARRAY(double, (size_t)town->ticks);
+  double cpu = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
+  for (int32_t i = 0; i < town->ticks; i++) {
+    double began = clock_ms(CLOCK_MONOTONIC);
+    Frame frame = tick(session, recorder);
+    wall[i] = clock_ms(CLOCK_MONOTONIC) - began;
+    EACH(change, frame.state->changes)
+      town->moves += (change->type == CHANGE_SET && change->field == FIELD_POS) / (double)town->ticks;
+  }
+  Error error;
+  require(recorder_flush(recorder, &error), &error);
+  town->cpu_ms = (clock_ms(CLOCK_PROCESS_CPUTIME_ID) - cpu) / town->ticks;
+  town->median_ms = percentile(wall, town->ticks, 50);
+  town->slow_ms = percentile(wall, town->ticks, 99);
+  free(wall);
+}
+
+// With the room that it has to grow.
+static double table_bytes(const State *state, const Record *mind, const Field *table) {
+  return (double)(record_pairs(state, mind, table)->capacity * sizeof(Pair));
+}
+
+// A belief is what one mind holds of one entity's place. A memory includes who told it.
+static void weigh_minds(Town *town, const Sim *sim) {
+  const State *state = sim->state;
+  EACH_MEMBER(mind, state, schema_kind(state->schema, "person")) {
+    const Mentality *mentality = minds_of(&sim->world->minds, mind->kind);
+    const Lesson *place = mentality->by_field[FIELD_POS];
+    const Field *tables[] = {mentality->seen, place->own->value, place->twin->own->value, place->own->time,
+                             place->own->source};
+    for (size_t i = 0; i < LENGTH_OF(tables); i++)
+      town->belief_bytes += table_bytes(state, mind, tables[i]);
+    town->beliefs += record_pairs(state, mind, mentality->seen)->count;
+    EACH(told, *record_pairs(state, mind, place->own->time))
+      town->beliefs += !state_get(state, mind->id, mentality->seen, told->key);
+    town->memory_bytes +=
+        table_bytes(state, mind, mentality->deeds) + table_bytes(state, mind, mentality->tellers);
+    town->memories += record_pairs(state, mind, mentality->deeds)->count;
+  }
+}
+
+static void measure(Town *town) {
+  Error error;
+  char folder[] = "/tmp/troupe-minds-XXXXXX";
+  require(mkdtemp(folder) || error_set(&error, STATUS_FAILED, "cannot make %s", folder), &error);
+  World *world = build_town(folder, town->npcs);
+  Buffer database = {0};
+  buffer_format(&database, "%s/troupe.db", folder);
+  Session *session = session_new(world, 1, town->threads);
+  Recorder *recorder = recorder_begin(database.data, session, NULL, &error);
+  require(recorder, &error);
+  for (int32_t i = 0; i < WARM_UP_TICKS; i++)
+    tick(session, recorder);
+  time_ticks(town, session, recorder);
+  weigh_minds(town, session->sim);
+  require(recorder_close(recorder, NULL, &error), &error);
+  session_free(session);
+  world_free(world);
+  buffer_free(&database);
+  folder_remove(folder);
+}
+
+int main(int count, char **arguments) {
+  static const int32_t SIZES[] = {2000, 20000};
+  printf(
+      "| NPCs | tick, median | p99 | CPU time, an NPC and tick | moves a tick | beliefs an NPC | bytes each "
+      "| memories an NPC | bytes each |\n|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+  for (size_t i = 0; i < (count > 1 ? 1 : LENGTH_OF(SIZES)); i++) {
+    Town town = {count > 1 ? (int32_t)strtol(arguments[1], NULL, 10) : SIZES[i],
+                 count > 2 ? (int32_t)strtol(arguments[2], NULL, 10) : DEFAULT_TICKS,
+                 .threads = count > 3 ? (uint32_t)strtol(arguments[3], NULL, 10) : DEFAULT_THREADS};
+    measure(&town);
+    printf("| %d | %.1f ms | %.1f ms | %.0f ns | %.0f | %.1f | %.1f | %.1f | %.1f |\n", town.npcs,
+           town.median_ms, town.slow_ms, town.cpu_ms * 1e6 / town.npcs, town.moves, town.beliefs / town.npcs,
+           town.belief_bytes / town.beliefs, town.memories / town.npcs, town.memory_bytes / town.memories);
+  }
+  printf("\nEach session records, and is timed after %d ticks of warm-up. A tick's wall time includes any "
+         "keyframe after it.\n",
+         WARM_UP_TICKS);
+  return 0;
+}
