@@ -108,7 +108,7 @@ bool troupe_field(const TroupeClient *client, TroupeEntity entity, size_t index,
   const Record *record = record_of(client, entity);
   for (uint32_t offset = BUILTIN_FIELD_COUNT; record && offset < record->kind->fields.count; offset++) {
     const Field *own = record->kind->fields.items[offset];
-    if (own->seen_by == SEEN_BY_ENGINE || index--)
+    if (own->seen_by == SEEN_BY_ENGINE || own->is_image || index--)
       continue;
     ValueType type = own->shape == SHAPE_SET ? own->key.base : own->type.base;
     *field = (TroupeField){own->name, SHAPES[own->shape], public_type(type), {own->min}, {own->max}};

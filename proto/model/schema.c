@@ -65,6 +65,7 @@ void schema_free(Schema *schema) {
   ARRAY_FREE(schema->word_labels);
   map_free(&schema->word_labels_by_key);
   names_free(&schema->phrases);
+  names_free(&schema->images);
   arena_free(&schema->arena);
   free(schema);
 }
@@ -96,6 +97,7 @@ Field *schema_add_field(Schema *schema, Kind *kind, const char *name) {
                    .type.base = TYPE_INT,
                    .min = INT32_MIN,
                    .max = INT32_MAX,
+                   .is_image = strcmp(name, IMAGE_FIELD) == 0,
                    .name_hash = hash_string(name)};
   ARRAY_PUSH(schema->fields, field);
   ARRAY_PUSH(kind->fields, field);

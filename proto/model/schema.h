@@ -35,6 +35,7 @@ typedef struct Field {
   Value max;
   SeenBy seen_by;
   bool labelled; // by its author; one that only a translator has named is not
+  bool is_image; // it is the IMAGE_FIELD
   Label label;
   uint64_t name_hash;
 } Field;
@@ -60,6 +61,9 @@ typedef enum BuiltinField {
   BUILTIN_FIELD_COUNT,
 } BuiltinField;
 
+// The field of the look `image`, in worlds that have it: the path of a picture, which nobody is to read.
+#define IMAGE_FIELD "~image"
+
 typedef enum Acquaintance { UNKNOWN, KNOWN_BY_NAME, IN_SIGHT } Acquaintance;
 
 enum { ROOT_KIND, WORLD_KIND, MAX_KIND_DEPTH = 16, MAX_KINDS = 20000, MAX_FIELDS = 60000 };
@@ -79,7 +83,8 @@ struct Kind {
 typedef struct Terrain {
   int32_t width;
   int32_t height;
-  uint8_t *walls; // in the schema's arena: row by row, 1 for a wall; NULL if there is none at all
+  uint8_t *walls;  // in the schema's arena: row by row, 1 for a wall; NULL if there is none at all
+  const char *art; // the hash of the file that says how to draw it, or NULL
 } Terrain;
 
 typedef struct Schema {
@@ -97,6 +102,7 @@ typedef struct Schema {
   ARRAY(Label) word_labels;
   Map word_labels_by_key;
   Names phrases; // from their English to a Label
+  Names images;  // from each value of an IMAGE_FIELD to the address that clients are sent for it
 } Schema;
 
 // Has the root kind with the built-in fields, the world's kind, and no language yet.

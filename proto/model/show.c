@@ -131,7 +131,7 @@ static void put_at_path(json_t *object, const char *path, json_t *value) {
 json_t *entity_json(const State *state, const Record *record, uint32_t language) {
   json_t *entity = json_pack("{ss}", "kind", record->kind->name);
   EACH(field, record->kind->fields)
-    if ((*field)->seen_by != SEEN_BY_ENGINE)
+    if ((*field)->seen_by != SEEN_BY_ENGINE && !(*field)->is_image)
       put_at_path(entity, (*field)->name, field_json(state, record, *field, language));
   return entity;
 }

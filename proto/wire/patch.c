@@ -37,12 +37,13 @@ static void close_array(Buffer *out, size_t start, uint32_t count) {
   buffer_truncate(out, end + header_size - 1);
 }
 
-static uint32_t text_number(PatchWriter *writer, Value text) {
-  if (text && !writer->text_numbers.items[text]) {
-    ARRAY_PUSH(writer->texts, text);
-    writer->text_numbers.items[text] = writer->texts.count;
+static uint32_t text_number(PatchWriter *writer, Value text, bool is_image) {
+  uint32_t use = 2 * (uint32_t)text + is_image;
+  if (text && !writer->text_numbers.items[use]) {
+    ARRAY_PUSH(writer->texts, use);
+    writer->text_numbers.items[use] = writer->texts.count;
   }
-  return writer->text_numbers.items[text];
+  return writer->text_numbers.items[use];
 }
 
 static inline void put_value(PatchWriter *writer, Buffer *out, ValueType type, Value value) {
@@ -51,7 +52,7 @@ static inline void put_value(PatchWriter *writer, Buffer *out, ValueType type, V
   } else if (type == TYPE_NUMBER) {
     pack_number(out, value);
   } else if (type != TYPE_POSITION) {
-    pack_int(out, type == TYPE_TEXT ? (int64_t)text_number(writer, value) : value);
+    pack_int(out, type == TYPE_TEXT ? (int64_t)text_number(writer, value, false) : value);
   } else if (value) {
     pack_array(out, 2);
     pack_int(out, position_x(value));
@@ -59,6 +60,14 @@ static inline void put_value(PatchWriter *writer, Buffer *out, ValueType type, V
   } else {
     pack_nil(out);
   }
+}
+
+// A recording keeps an image's path. Clients get its address.
+static inline void put_cell(PatchWriter *writer, Buffer *out, const Field *field, Value value) {
+  if (field->is_image && field->type.base == TYPE_TEXT && writer->lens.reach != SEEN_BY_ENGINE)
+    pack_int(out, text_number(writer, value, true));
+  else
+    put_value(writer, out, field->type.base, value);
 }
 
 // A reference to what the reader may not see is shown as none.
@@ -72,8 +81,8 @@ void patch_begin(PatchWriter *writer, const State *state, Lens lens) {
   writer->lens = lens;
   if (writer->columns.count < state->schema->fields.count)
     ARRAY_RESIZE(writer->columns, state->schema->fields.count);
-  if (writer->text_numbers.count < state->texts.all.count)
-    ARRAY_RESIZE(writer->text_numbers, state->texts.all.count);
+  if (writer->text_numbers.count < 2 * state->texts.all.count)
+    ARRAY_RESIZE(writer->text_numbers, 2 * state->texts.all.count);
 }
 
 void patch_drop(PatchWriter *writer, int32_t slot) {
@@ -119,7 +128,7 @@ static bool put_field(PatchWriter *writer, Buffer *out, const Record *record, co
   Value value = shown(writer, &field->type, record->values[own->offset]);
   if (value) {
     pack_int(out, field->index);
-    put_value(writer, out, field->type.base, value);
+    put_cell(writer, out, field, value);
   }
   return value != NONE;
 }
@@ -170,7 +179,7 @@ static void put_in_column(PatchWriter *writer, int32_t slot, const Change *cell)
   if (!keyed && field->type.base == TYPE_INT)
     pack_int(&column->items, (int64_t)after - cell->before);
   else
-    put_value(writer, &column->items, field->type.base, after);
+    put_cell(writer, &column->items, field, after);
   column->count += keyed ? 3 : 2;
 }
 
@@ -217,12 +226,17 @@ static void move_list(GapList *list, Buffer *out) {
   list->slot = 0;
 }
 
-static void put_text(const PatchWriter *writer, Buffer *out, Value text) {
+static void put_text(const PatchWriter *writer, Buffer *out, uint32_t use) {
   const Texts *texts = &writer->state->texts;
-  if (writer->lens.language == EVERY_LANGUAGE)
+  Value text = (Value)(use / 2);
+  if (use % 2) {
+    const char *address = names_get(&writer->state->schema->images, texts_get(texts, text, 0));
+    pack_string(out, address ? address : "");
+  } else if (writer->lens.language == EVERY_LANGUAGE) {
     pack_translations(out, texts->all.items[text].strings, texts->language_count);
-  else
+  } else {
     pack_string(out, texts_get(texts, text, (uint32_t)writer->lens.language));
+  }
 }
 
 void patch_end(PatchWriter *writer, Buffer *out) {

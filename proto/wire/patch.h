@@ -42,10 +42,10 @@ typedef struct PatchWriter {
   GapList gone;
   GapList entered;
   GapList steps;
-  ARRAY(GapList) columns; // by field
-  ARRAY(uint16_t) fields; // whose columns are in use
-  ARRAY(Value) texts;
-  ARRAY(uint32_t) text_numbers; // by text; 0 until this patch uses it
+  ARRAY(GapList) columns;       // by field
+  ARRAY(uint16_t) fields;       // whose columns are in use
+  ARRAY(uint32_t) texts;        // twice the text, plus 1 where it stands for an image
+  ARRAY(uint32_t) text_numbers; // by those; 0 until this patch uses it
   Changes disguised;            // what patch_shown_cells last gave
 } PatchWriter;
 

@@ -126,7 +126,9 @@ static void pack_words(Buffer *out, const Schema *schema, const Lens *lens) {
 }
 
 static void pack_terrain(Buffer *out, const Terrain *terrain) {
-  pack_map(out, terrain->walls ? 3 : 2);
+  pack_map(out, 2U + (terrain->walls != NULL) + (terrain->art != NULL));
+  if (terrain->art)
+    pack_string_entry(out, "art", terrain->art);
   pack_int_entry(out, "width", terrain->width);
   pack_int_entry(out, "height", terrain->height);
   if (!terrain->walls)
@@ -169,8 +171,19 @@ static void pack_phrases(Buffer *out, const Schema *schema, const Lens *lens) {
     pack_label_entry(out, schema, phrase->name, phrase->value, lens);
 }
 
+static void pack_images(Buffer *out, const Schema *schema) {
+  pack_string(out, "images");
+  pack_map(out, schema->images.entries.count);
+  EACH(image, schema->images.entries)
+    pack_string_entry(out, image->name, image->value);
+}
+
 void pack_schema(Buffer *out, const Schema *schema, const Lens *lens) {
-  pack_map(out, 7);
+  // The list would show a client what is hidden, so only a recording has it.
+  bool has_images = lens->reach == SEEN_BY_ENGINE && schema->images.entries.count;
+  pack_map(out, 7U + has_images);
+  if (has_images)
+    pack_images(out, schema);
   pack_string(out, "phrases");
   pack_phrases(out, schema, lens);
   pack_string(out, "kinds");
@@ -226,6 +239,14 @@ static void read_phrases(Schema *schema, const Packed *map) {
     Label label = read_label(schema, &map->via.map.ptr[i].val);
     if (english && label)
       names_put(&schema->phrases, english, label);
+  }
+}
+
+static void read_images(Schema *schema, const Packed *map) {
+  for (uint32_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
+    const char *path = packed_string(&map->via.map.ptr[i].key, &schema->arena);
+    if (path)
+      names_put(&schema->images, path, packed_string(&map->via.map.ptr[i].val, &schema->arena));
   }
 }
 
@@ -352,6 +373,7 @@ static bool read_terrain(Schema *schema, const Packed *map) {
   Terrain *terrain = &schema->terrain;
   terrain->width = (int32_t)packed_int(packed_get(map, "width"));
   terrain->height = (int32_t)packed_int(packed_get(map, "height"));
+  terrain->art = packed_string(packed_get(map, "art"), &schema->arena);
   const Packed *walls = packed_get(map, "walls");
   if (!walls || walls->type == MSGPACK_OBJECT_NIL)
     return true;
@@ -375,6 +397,7 @@ Schema *unpack_schema(const Packed *packed, Error *error) {
   for (uint32_t i = 0; valid && i < schema->fields.count; i++)
     valid = read_field(schema, packed_item(fields, i), schema->fields.items[i]);
   read_phrases(schema, packed_get(packed, "phrases"));
+  read_images(schema, packed_get(packed, "images"));
   if (valid)
     return schema;
   schema_free(schema);

@@ -164,12 +164,12 @@ static void ask(void *context, ClientQuestion *question) {
   }
 }
 
-static const char *find_audio(void *context, const char *hash, size_t *size) {
+static const char *find_asset_data(void *context, const char *hash, size_t *size) {
   const Host *host = context;
-  EACH(sound, host->world->sounds) {
-    if (strcmp(sound->hash, hash) == 0) {
-      *size = sound->source->size;
-      return sound->source->data;
+  EACH(asset, host->world->assets) {
+    if (strcmp(asset->hash, hash) == 0) {
+      *size = asset->source->size;
+      return asset->source->data;
     }
   }
   return NULL;
@@ -218,7 +218,7 @@ static bool open_server(Host *host, const ServerOptions *options, Error *error) 
   Feed feed = {.context = host,
                .control = control,
                .ask = ask,
-               .audio = find_audio,
+               .asset = find_asset_data,
                .metrics = report_metrics,
                .session = session_of,
                .commands_waiting = wake,

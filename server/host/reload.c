@@ -152,6 +152,8 @@ static bool carry_over(Reload *reload, Leftovers *leftovers, Error *error) {
     switch_session(reload, session, &details, leftovers);
   else
     report_refusal(host, &details, error);
+  if (!session)
+    buffer_add(&reload->errors, buffer_string(&details));
   buffer_free(&details);
   return session != NULL;
 }
@@ -163,6 +165,8 @@ static void after_preparing(uv_work_t *work, int status) {
   Leftovers leftovers = {.world = reload->edited};
   Error error;
   bool done = !host->closing && carry_over(reload, &leftovers, &error);
+  if (!host->closing)
+    server_report_files(host->server, buffer_string(&reload->errors));
   if (leftovers.session) // the origin must be freed before the old world, which a later reload may free
     leftovers.origin = reload->origin;
   else

@@ -23,7 +23,7 @@ struct ReplayServer {
   int64_t shown_segment;
   World *world; // loaded only for questions about influence
   int64_t world_segment;
-  Buffer sound;
+  Buffer asset;
   Error failure;
 };
 
@@ -175,13 +175,13 @@ static void ask(void *context, ClientQuestion *question) {
                    (QueryContext){replayer->world, replay->state, replay->frame.tick, NULL});
 }
 
-static const char *audio(void *context, const char *hash, size_t *size) {
+static const char *asset(void *context, const char *hash, size_t *size) {
   ReplayServer *replayer = context;
-  buffer_truncate(&replayer->sound, 0);
-  if (!stored_sound(replayer->recording->database, hash, &replayer->sound))
+  buffer_truncate(&replayer->asset, 0);
+  if (!stored_asset(replayer->recording->database, hash, &replayer->asset))
     return NULL;
-  *size = replayer->sound.size;
-  return buffer_string(&replayer->sound);
+  *size = replayer->asset.size;
+  return buffer_string(&replayer->asset);
 }
 
 static void start_paused(ReplayServer *replayer) {
@@ -200,7 +200,7 @@ static void replay_server_free(ReplayServer *replayer) {
   inquiry_close(replayer->inquiry);
   replay_free(replayer->replay);
   world_free(replayer->world);
-  buffer_free(&replayer->sound);
+  buffer_free(&replayer->asset);
   free(replayer);
 }
 
@@ -208,7 +208,7 @@ ReplayServer *replay_server_open(uv_loop_t *loop, Recording *recording, Tick sta
                                  const ServerOptions *options, Error *error) {
   ReplayServer *replayer = NEW(ReplayServer);
   *replayer = (ReplayServer){.loop = loop, .recording = recording, .replay = replay_new(recording)};
-  Feed feed = {replayer, .control = control, .ask = ask, .audio = audio, .joined = joined};
+  Feed feed = {replayer, .control = control, .ask = ask, .asset = asset, .joined = joined};
   if (replay_seek(replayer->replay, start, error))
     replayer->inquiry = inquiry_open(database_path(recording->database), recording->number, error);
   if (replayer->inquiry)

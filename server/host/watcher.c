@@ -12,8 +12,9 @@ enum { LOOK_MS = 200, SETTLE_MS = 40 };
 enum { ABSENCE_MS = 3000 };
 
 static bool is_content(const char *name) {
-  static const char *const ENDINGS[] = {".yaml", ".yml", ".yarn", ".ron",  ".tmj", ".tsj",
-                                        ".xlf",  ".ogg", ".wav",  ".flac", ".mp3", ".opus"};
+  static const char *const ENDINGS[] = {".yaml", ".yml", ".yarn", ".ron", ".tmj",  ".tsj", ".tsx",
+                                        ".tj",   ".tx",  ".png",  ".jpg", ".jpeg", ".gif", ".webp",
+                                        ".svg",  ".xlf", ".ogg",  ".wav", ".flac", ".mp3", ".opus"};
   const char *ending = strrchr(name, '.');
   for (size_t i = 0; ending && i < LENGTH_OF(ENDINGS); i++)
     if (strcasecmp(ending, ENDINGS[i]) == 0)

@@ -38,7 +38,7 @@ const char *source_text(const Source *source) {
 }
 
 // The copy ends in a NUL that its size does not count.
-static const Source *keep_source(Loader *loader, Source source, const char **why) {
+const Source *keep_source_file(Loader *loader, Source source, const char **why) {
   loader->total_size += source.size;
   if (loader->total_size > MAX_WORLD_SIZE) {
     *why = arena_format(&loader->arena, "the world's files are past the limit of %d MiB in all",
@@ -60,7 +60,7 @@ static const Source *read_source(Loader *loader, const char *path, const char **
   const Source *source = NULL;
   size_t limit = is_translation(path) ? MAX_XLIFF_SIZE : MAX_FILE_SIZE;
   if (file_read(arena_format(&loader->arena, "%s%s", loader->folder, path), limit, &contents, &error))
-    source = keep_source(loader, (Source){path, buffer_string(&contents), contents.size}, why);
+    source = keep_source_file(loader, (Source){path, buffer_string(&contents), contents.size}, why);
   else
     *why = arena_string(&loader->arena, error.message);
   buffer_free(&contents);
@@ -193,7 +193,7 @@ void take_documents(Loader *loader, Sources sources) {
   ARRAY_SORT(paths, compare_paths);
   EACH(path, paths) {
     const char *why;
-    if (!keep_source(loader, *(const Source *)names_get(&loader->given, *path), &why))
+    if (!keep_source_file(loader, *(const Source *)names_get(&loader->given, *path), &why))
       report_error(loader, (Place){.file = *path}, "%s", why);
   }
   ARRAY_FREE(paths);
@@ -239,7 +239,7 @@ static const Source *open_asset(Loader *loader, const char *path, const char **w
   if (loader->folder)
     return read_asset(loader, path, why);
   source = names_get(&loader->given, path);
-  return source ? keep_source(loader, *source, why) : NULL;
+  return source ? keep_source_file(loader, *source, why) : NULL;
 }
 
 const Source *find_asset(Loader *loader, const char *path, const char *beside, const char **why) {

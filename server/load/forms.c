@@ -112,11 +112,13 @@ static const Form ROAM = {
                  KEY("prefer", FORM(.expected = "a list", .items = &PREFERENCE),
                      "The first that fits picks the tile."))};
 
+#define IMAGE_HELP "A picture in the world's folder, or a part of one as `FILE#xywh=X,Y,WIDTH,HEIGHT`."
 static const Key LOOKS[] = {KEY("title", &TEXT_FORM, "What players call it. Default: its name."),
                             KEY("description", &TEXT_FORM, "What `examine` shows."),
                             KEY("aliases", &TEXTS, "Other names that players may type."),
                             KEY("glyph", &STRING, "One character that shows it on the map."),
                             KEY("color", &STRING, "A colour's name, or \"#rrggbb\"."),
+                            KEY("image", &VALUE, IMAGE_HELP),
                             KEY("hidden", &FLAG, "Whether nobody else perceives it."),
                             {0}};
 
@@ -165,6 +167,7 @@ static const Form WORLD = {
     "world", "a map such as `{title: …}`",
     .keys = KEYS(
         KEY("title", &TEXT_FORM, "The world's name."), KEY("description", &TEXT_FORM, "What it is about."),
+        KEY("image", &STRING, "A picture for the screen on which players join."),
         KEY("languages", &STRINGS, "Tags such as `en` or `pt-BR`; the first is the fallback. Default: en."),
         KEY("phrases", NAMED(&TEXT_FORM), "The engine's own commands and answers, in other words."),
         KEY("player", &BLUEPRINT_FORM, "The entity that a joining player gets."),
@@ -181,7 +184,9 @@ static const Form MAP = {
     .keys = KEYS(KEY("size", &PAIR, "[width, height] of an open field."),
                  KEY("rows", &STRINGS, "The map drawn in characters, from north to south."),
                  KEY("legend", NAMED(&LEGEND_ENTRY), "What each character of `rows` stands for."),
-                 KEY("tiled", &STRING, "A map that Tiled saved as JSON."))};
+                 KEY("tiled", &STRING, "A map that Tiled saved as JSON."),
+                 KEY("ground", &STRING, "A picture that is repeated under everything."),
+                 KEY("tile_size", &INTEGER, "How many pixels of a picture make a tile. Default: 16."))};
 
 // Actions and goals.
 static const Form PARAMETERS = {

@@ -32,12 +32,13 @@ static void loader_free(Loader *loader) {
   ARRAY_FREE(loader->fields);
   ARRAY_FREE(loader->derived);
   ARRAY_FREE(loader->entities);
-  ARRAY_FREE(loader->sounds);
+  ARRAY_FREE(loader->assets);
   names_free(&loader->given);
   names_free(&loader->claimants);
   names_free(&loader->sources_by_path);
+  names_free(&loader->images_by_path);
   names_free(&loader->clips_by_path);
-  names_free(&loader->sound_hashes);
+  names_free(&loader->asset_hashes);
   map_free(&loader->reported);
   map_free(&loader->last_numbers);
   catalog_free(loader->catalog);
@@ -118,6 +119,7 @@ static void compile_world(Loader *loader, bool wants_catalog) {
   compile_phrases(loader);
   compile_labels(loader);
   list_abilities(loader);
+  list_assigned_images(loader);
 }
 
 static void keep_sources(Loader *loader) {
@@ -128,9 +130,9 @@ static void keep_sources(Loader *loader) {
     names_put(&loader->sources_by_path, sources[i].path, &sources[i]);
   }
   world->sources = (Sources){sources, loader->sources.count};
-  EACH(sound, loader->sounds)
-    sound->source = names_get(&loader->sources_by_path, sound->source->path);
-  ARENA_KEEP(&world->arena, world->sounds, loader->sounds);
+  EACH(asset, loader->assets)
+    asset->source = names_get(&loader->sources_by_path, asset->source->path);
+  ARENA_KEEP(&world->arena, world->assets, loader->assets);
 }
 
 static void export_language(Loader *loader, Extras extras) {

@@ -82,9 +82,11 @@ struct Loader {
   uint64_t cell_count;
   Names claimants; // of former names
   uint64_t former_name_count;
-  ARRAY(Sound) sounds;
+  ARRAY(Asset) assets;
+  bool may_have_images;
+  Names images_by_path; // with the file that names each
   Names clips_by_path;
-  Names sound_hashes;
+  Names asset_hashes;
 };
 
 // Whether looking for more is wasted work. If so, loading fails.
@@ -117,7 +119,9 @@ void sort_diagnostics(Diagnostics *diagnostics);
 void find_documents(Loader *loader, const char *path);
 void take_documents(Loader *loader, Sources sources);
 bool path_ends_with(const char *path, const char *ending);
-// Adds a map or audio file to `sources`. Its path is from the folder of the file `beside`, or else
+// Adds a copy to `sources`. Past their limit, it gives NULL and says why.
+const Source *keep_source_file(Loader *loader, Source source, const char **why);
+// Adds a map, sound or image to `sources`. Its path is from the folder of the file `beside`, or else
 // from the world's. If there is none, it gives NULL and says why.
 const Source *find_asset(Loader *loader, const char *path, const char *beside, const char **why);
 extern const char NO_SUCH_FILE[]; // one such reason

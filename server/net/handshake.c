@@ -135,6 +135,14 @@ static bool admit(Client *client, const Hello *hello) {
   return client->role != ROLE_PLAYER || seat_player(client, hello);
 }
 
+// The host's key is new for each session and is kept when that is resumed, so its hash names the session.
+static json_t *session_id(const Server *server) {
+  enum { DIGITS = 16 };
+  char hash[SHA256_HEX_LENGTH + 1];
+  sha256_hex(server->credentials.keys[ROLE_HOST], KEY_LENGTH, hash);
+  return json_stringn(hash, DIGITS);
+}
+
 void take_hello(Client *client, const Packed *packed) {
   Hello hello = {0};
   if (!read_hello(client, packed, &hello) || !admit(client, &hello))
@@ -142,10 +150,11 @@ void take_hello(Client *client, const Packed *packed) {
   const ClientSeat *seat = client->seat;
   client->stage = CLIENT_JOINING;
   client->welcomed = true;
-  client_tell(client, json_pack("{sssissss*sIsi}", "type", "welcome", "version", WIRE_VERSION, "role",
+  client_tell(client, json_pack("{sssissss*sIsiso}", "type", "welcome", "version", WIRE_VERSION, "role",
                                 role_name(client->role), "name", client->viewed_player, "last_command",
                                 (json_int_t)(seat ? seat->last_id : 0), "window",
-                                client->role == ROLE_HOST ? HOST_WINDOW : PLAYER_WINDOW));
+                                client->role == ROLE_HOST ? HOST_WINDOW : PLAYER_WINDOW, "session",
+                                session_id(client->server)));
   send_status(client);
   if (client->role != ROLE_PLAYER || seat->present || client->server->playback.paused)
     broadcast_snapshot(client);

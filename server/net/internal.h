@@ -32,6 +32,7 @@ struct Server {
 
   Tick tick;
   Playback playback;
+  char *file_problems; // NULL if hosts are not told of the files
   Scene scene;
   uint64_t broadcasts;
   ARRAY(SharedEvents) shared_events; // by language, then SharedViewType

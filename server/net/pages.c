@@ -1,4 +1,5 @@
 // What the server serves over HTTP.
+#include "proto/model/image.h"
 #include "proto/model/labels.h"
 #include "proto/model/show.h"
 #include "server/net/internal.h"
@@ -58,19 +59,46 @@ static void serve_viewer(const char *name, HttpResponse *response) {
   refuse(response, NOT_FOUND, "There is no such page.");
 }
 
-static void serve_sound(Server *server, const char *hash, HttpResponse *response) {
+// False after refusing.
+static bool serve_asset(Server *server, const char *hash, HttpResponse *response, const char *refusal) {
   size_t size;
-  const char *sound = server->feed.audio(server->feed.context, hash, &size);
-  if (!sound) {
-    refuse(response, NOT_FOUND, "There is no such sound.");
-    return;
-  }
-  response->type = sound_type(sound, size);
-  response->immutable = true;
-  buffer_append(&response->body, sound, size);
+  const char *data = server->feed.asset(server->feed.context, hash, &size);
+  response->immutable = data != NULL;
+  if (data)
+    buffer_append(&response->body, data, size);
+  else
+    refuse(response, NOT_FOUND, refusal);
+  return data != NULL;
 }
 
-static void serve_phrases(const Server *server, const char *tag, HttpResponse *response) {
+static void serve_sound(Server *server, const char *hash, HttpResponse *response) {
+  if (serve_asset(server, hash, response, "There is no such sound."))
+    response->type = sound_type(response->body.data, response->body.size);
+}
+
+static void serve_image(Server *server, const char *hash, HttpResponse *response) {
+  if (!serve_asset(server, hash, response, "There is no such image."))
+    return;
+  const char *type = image_type(response->body.data, response->body.size);
+  response->type = type ? type : "application/json"; // the map's art
+}
+
+// What everyone who may join can see of the world itself.
+static json_t *world_json(const Server *server, uint32_t language) {
+  const State *state = server->scene.state;
+  const Record *world = state_record(state, WORLD_ENTITY);
+  if (!world)
+    return json_object();
+  const Field *image = kind_field(world->kind, IMAGE_FIELD);
+  const char *path = texts_get(
+      &state->texts, image && image->type.base == TYPE_TEXT ? world->values[image->offset] : NONE, 0);
+  return json_pack("{ss ss ss* sb}", "title", texts_get(&state->texts, world->values[FIELD_TITLE], language),
+                   "description", texts_get(&state->texts, world->values[FIELD_DESCRIPTION], language),
+                   "image", names_get(&state->schema->images, path), "playable",
+                   server_session(server) && state->schema->player_kind);
+}
+
+static void serve_phrases(Server *server, const char *tag, HttpResponse *response) {
   const Schema *schema = server->scene.state->schema;
   uint32_t language = schema_language(schema, tag);
   json_t *phrases = json_object();
@@ -78,9 +106,9 @@ static void serve_phrases(const Server *server, const char *tag, HttpResponse *r
     if (label_in(phrase->value, language))
       json_object_set_new(phrases, phrase->name, json_string(label_in(phrase->value, language)));
   response->type = "application/json";
-  json_append(&response->body, json_pack("{s:s*, s:o}", "language",
+  json_append(&response->body, json_pack("{s:s*, s:o, s:o}", "language",
                                          schema->languages.count ? schema->languages.items[language] : NULL,
-                                         "phrases", phrases));
+                                         "phrases", phrases, "world", world_json(server, language)));
 }
 
 static void serve_metrics(Server *server, HttpResponse *response) {
@@ -102,12 +130,25 @@ static void serve_metrics(Server *server, HttpResponse *response) {
     server->feed.metrics(server->feed.context, out);
 }
 
+// The pages that show something of the world, and so need a link's key.
+typedef struct KeyedPage {
+  const char *folder;
+  void (*serve)(Server *server, const char *name, HttpResponse *response);
+} KeyedPage;
+
+static const KeyedPage *keyed_page(const char *path) {
+  static const KeyedPage PAGES[] = {
+      {"/audio/", serve_sound}, {"/image/", serve_image}, {"/phrases/", serve_phrases}};
+  for (size_t i = 0; i < LENGTH_OF(PAGES); i++)
+    if (strncmp(path, PAGES[i].folder, strlen(PAGES[i].folder)) == 0)
+      return &PAGES[i];
+  return NULL;
+}
+
 void respond_with_page(void *context, const HttpRequest *request, HttpResponse *response) {
-  static const char AUDIO[] = "/audio/";
-  static const char PHRASES_PATH[] = "/phrases/";
   Server *server = context;
   const char *path = request->path;
-  bool is_sound = strncmp(path, AUDIO, strlen(AUDIO)) == 0;
+  const KeyedPage *page = keyed_page(path);
   // Probes and scrapers have no link, and these two pages name no one.
   if (strcmp(path, "/healthz") == 0)
     buffer_add(&response->body, "ok\n");
@@ -115,13 +156,11 @@ void respond_with_page(void *context, const HttpRequest *request, HttpResponse *
     serve_metrics(server, response);
   else if (!request->admitted)
     refuse(response, FORBIDDEN, "Use the link that the server printed.");
-  else if (!is_sound && strncmp(path, PHRASES_PATH, strlen(PHRASES_PATH)) != 0)
+  else if (!page)
     serve_viewer(strcmp(path, "/") == 0 ? "index.html" : path + (*path == '/'), response);
   else if (!server_admits(server, request->key, ROLE_PLAYER) &&
            !server_admits(server, request->key, ROLE_SPECTATOR))
     refuse(response, FORBIDDEN, "Add ?key= and the link's key.");
-  else if (is_sound)
-    serve_sound(server, path + strlen(AUDIO), response);
   else
-    serve_phrases(server, path + strlen(PHRASES_PATH), response);
+    page->serve(server, path + strlen(page->folder), response);
 }

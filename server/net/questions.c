@@ -32,11 +32,32 @@ static void send_packed_answer(Client *client, const json_t *arguments, const Bu
   buffer_free(&head);
 }
 
-static void suggest(Client *client, const json_t *arguments) {
+// NULL unless the client has the view of a player in a live session.
+static const Session *session_seen(const Client *client) {
   const Session *session = server_session(client->server);
+  return session && state_record(session->sim->state, client->sight.self) ? session : NULL;
+}
+
+static void send_offers(Client *client, const json_t *arguments) {
+  const Session *session = session_seen(client);
+  Entity thing = value_saturate(json_integer_value(json_object_get(arguments, "entity")));
+  arena_reset(&client->server->scratch);
+  send_answer(client, arguments,
+              session ? session_offers(session, client->sight.self, thing, &client->server->scratch)
+                      : json_array(),
+              NULL);
+}
+
+static void send_sight(Client *client, const json_t *arguments) {
+  const Session *session = session_seen(client);
+  send_answer(client, arguments, session ? session_sight(session, client->sight.self) : json_object(), NULL);
+}
+
+static void suggest(Client *client, const json_t *arguments) {
+  const Session *session = session_seen(client);
   Suggestions suggestions = {0};
   arena_reset(&client->server->scratch);
-  if (session && client->role == ROLE_PLAYER && state_record(session->sim->state, client->sight.self))
+  if (session && client->role == ROLE_PLAYER)
     session_suggest(session, client->sight.self, &client->server->scratch, &suggestions);
   json_t *list = json_array();
   EACH(suggestion, suggestions)
@@ -48,7 +69,7 @@ static void suggest(Client *client, const json_t *arguments) {
 static void send_audio(Client *client, const json_t *arguments) {
   const Feed *feed = &client->server->feed;
   size_t size = 0;
-  const char *sound = feed->audio(feed->context, string_at(arguments, "hash"), &size);
+  const char *sound = feed->asset(feed->context, string_at(arguments, "hash"), &size);
   uint64_t offset = (uint64_t)json_integer_value(json_object_get(arguments, "offset"));
   if (!sound || offset > size) {
     send_answer(client, arguments, NULL,
@@ -79,6 +100,10 @@ static void answer(Client *client, json_t *arguments) {
     client_refuse(client, "too_fast", "the client asks more than it reads");
   else if (strcmp(what, "suggest") == 0)
     suggest(client, arguments);
+  else if (strcmp(what, "offers") == 0)
+    send_offers(client, arguments);
+  else if (strcmp(what, "sight") == 0)
+    send_sight(client, arguments);
   else if (strcmp(what, "audio") == 0)
     send_audio(client, arguments);
   else if (client->has_host_key ||

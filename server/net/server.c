@@ -42,6 +42,7 @@ static bool start_listening(Server *server, const ServerOptions *options, Error 
 Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *feed, Error *error) {
   Server *server = NEW(Server);
   *server = (Server){.loop = loop, .feed = *feed, .playback.speed = 1};
+  server->file_problems = options->watches_files ? string_copy("") : NULL;
   uv_timer_init(loop, &server->heartbeat);
   uv_idle_init(loop, &server->answering);
   server->heartbeat.data = server->answering.data = server;
@@ -66,6 +67,7 @@ void server_free(Server *server) {
   if (server->listener)
     listener_free(server->listener);
   credentials_free(&server->credentials);
+  free(server->file_problems);
   ARRAY_FREE(server->clients);
   ARRAY_FREE(server->askers);
   seats_free(&server->seats);
@@ -131,14 +133,38 @@ void server_announce(Server *server, const Frame *frame) {
   broadcast_frame(server, frame, false);
 }
 
+// NULL if the client is not told of them.
+static json_t *problems_json(const Client *client) {
+  if (!client->has_host_key || !client->server->file_problems)
+    return NULL;
+  json_t *list = json_array();
+  char *lines = string_copy(client->server->file_problems);
+  char *rest = NULL;
+  for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+    json_array_append_new(list, refusal_json(line));
+  free(lines);
+  return list;
+}
+
 void send_status(Client *client) {
   const Server *server = client->server;
   const Playback *playback = &server->playback;
   bool live = server->feed.session != NULL;
-  client_tell(client, json_pack("{sssssbsfsisisiss?}", "type", "status", "mode", live ? "live" : "replay",
+  client_tell(client, json_pack("{sssssbsfsisisiss?so*}", "type", "status", "mode", live ? "live" : "replay",
                                 "paused", playback->paused, "speed", playback->speed, "tick", server->tick,
                                 "first", playback->first, "last", live ? server->tick : playback->last,
-                                "view", client->role == ROLE_HOST ? client->viewed_player : NULL));
+                                "view", client->role == ROLE_HOST ? client->viewed_player : NULL, "problems",
+                                problems_json(client)));
+}
+
+void server_report_files(Server *server, const char *problems) {
+  if (strcmp(problems, server->file_problems ? server->file_problems : "") == 0)
+    return;
+  free(server->file_problems);
+  server->file_problems = string_copy(problems);
+  EACH(client, server->clients)
+    if (client_is_admitted(*client) && (*client)->has_host_key)
+      send_status(*client);
 }
 
 void server_set_playback(Server *server, Playback playback) {

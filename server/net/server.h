@@ -37,8 +37,9 @@ typedef struct Feed {
   Verdict (*control)(void *context, const char *verb, const char *argument, Error *error);
   // Must lead to one server_answer, at once or later.
   void (*ask)(void *context, ClientQuestion *question);
-  // A sound's file, which stays valid until the next call; NULL if there is none with that hash.
-  const char *(*audio)(void *context, const char *hash, size_t *size);
+  // The file of a sound or image, which stays valid until the next call; NULL if there is none with that
+  // hash.
+  const char *(*asset)(void *context, const char *hash, size_t *size);
   // May be NULL. Appends further lines for /metrics.
   void (*metrics)(void *context, Buffer *out);
   // May be NULL. A client has been welcomed.
@@ -61,6 +62,7 @@ typedef struct ServerOptions {
   LIST(const char *const) origins; // of other pages that may connect
   uint32_t max_clients;
   const char *secrets_path; // from server_keep_secrets, so that the old links go on working; or NULL
+  bool watches_files;       // hosts are then told from the start whether the world's files are good
 } ServerOptions;
 
 typedef struct Playback {
@@ -101,6 +103,10 @@ void server_answer_packed(ClientQuestion *question, const Buffer *value);
 // Sends a `warning` event that is not part of the session: one text to those with the host's key, and the
 // other, unless it is NULL, to everyone else.
 void server_warn(Server *server, const char *for_hosts, const char *for_others);
+
+// Tells hosts, also those who come later, what keeps the world's files from being loaded: a line for each
+// problem, or "" if they are good.
+void server_report_files(Server *server, const char *problems);
 
 // For a live session.
 typedef LIST(const Command) CommandList;

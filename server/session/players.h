@@ -9,6 +9,8 @@ typedef enum Waiting {
   WAITING_FOR_STEP,
   WAITING_FOR_TIME,
   WAITING_FOR_SILENCE, // under `clock: turns`, a turn lasts until what it set off has been said
+  WAITING_FOR_WALK,
+  LAST_WAITING = WAITING_FOR_WALK,
 } Waiting;
 
 typedef struct Seat {

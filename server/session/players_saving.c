@@ -62,7 +62,7 @@ static void restore_seat(Session *session, Seat *seat, const Packed *saved, Aren
                   .arrived = packed_item(command, ARRIVED) ? saved_value(command, ARRIVED) : INT32_MAX});
   }
   Value waiting = saved_value(saved, WAITING);
-  if (seat->is_busy && waiting > 0 && waiting <= WAITING_FOR_SILENCE)
+  if (seat->is_busy && waiting > 0 && waiting <= LAST_WAITING)
     seat->waiting = (Waiting)waiting;
 }
 

@@ -1,6 +1,8 @@
 // One tick: (state, commands) → (state, changes, events). Hosting, `run`, `--verify`, `why` and
 // `fork` are all this function, with different sources and sinks.
 #pragma once
+#include <jansson.h>
+
 #include "proto/model/frame.h"
 #include "server/sim/wakeups.h"
 #include "server/systems/systems.h"
@@ -67,6 +69,9 @@ bool session_accepts_name(const Session *session, const char *name, Error *error
 // Whole commands that this player could type now, for completion and buttons. Changes nothing.
 typedef ARRAY(const char *) Suggestions;
 void session_suggest(const Session *session, Entity player, Arena *arena, Suggestions *out);
+// The answers to the questions `offers` and `sight` of docs/protocol.md. They change nothing either.
+json_t *session_offers(const Session *session, Entity player, Entity thing, Arena *arena);
+json_t *session_sight(const Session *session, Entity player);
 // The highest id that a tick has taken in from a player or the host, acknowledged or not, among those whose
 // upper 32 bits are `sender`: several hosts tell their commands apart by those.
 int64_t session_last_command(const Session *session, const char *who, int64_t sender);

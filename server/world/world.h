@@ -169,7 +169,7 @@ typedef struct Rule {
 
 typedef struct Variant {
   Template text;
-  const char *audio; // the hash of a Sound
+  const char *audio; // the hash of an Asset
 } Variant;
 
 typedef struct Line {
@@ -351,17 +351,18 @@ typedef struct Source {
 } Source;
 typedef LIST(const Source) Sources;
 
-typedef struct Sound {
+// A file that clients may fetch: a sound, an image or the map's art.
+typedef struct Asset {
   const char *hash; // of its bytes, in hex: what clients ask for and cache it by
   const Source *source;
-} Sound;
+} Asset;
 
 typedef struct World {
   Arena arena;
   Schema *schema;
   Texts texts;
-  Sources sources; // with maps and audio: enough to load it again
-  LIST(const Sound) sounds;
+  Sources sources; // with maps and assets: enough to load it again
+  LIST(const Asset) assets;
   bool turn_based;
   DialogueSettings talk;
   // Set by tests before a session begins. Indexes and caches are then passed over, which must change nothing.

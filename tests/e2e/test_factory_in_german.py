@@ -49,7 +49,7 @@ def test_the_terminal_shows_no_english():
         host("speed 4")
         see("Eisenerz", "Barren hämmern und Barren schmelzen")
         enter("schau", "Dein Standort: die Absturzstelle.", "Möglich ist:")
-        enter("inventar", "Ende: offen; Eisenerz: 1")
+        enter("inventar", "Eisenerz: 1")
         enter("hilfe", "geh zu ORT", "Überall:")
         enter("warte 0", "Sekunden warten")
         enter("7", "Es gibt nichts zu wählen.")

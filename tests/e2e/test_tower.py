@@ -135,3 +135,15 @@ def test_the_doors_wait_for_a_visitor_who_takes_five_seconds_to_type():
     session = run(TOWER, 4 * MINUTE, "\n".join(script))
     assert not session.find("ack", ok=False)
     assert explained(session) == TOPICS
+
+
+def test_a_visitor_who_has_arrived_is_told_who_is_missing_and_is_not_sent_back():
+    session = run(TOWER, 4 * MINUTE, follow("ann") + "300 bob join")
+    [arrival] = [e["tick"] for e in session.find("done", actor="ann") if e["with"] == {"to": "meeting_room"}]
+    heard = [e["text"] for e in session.find("say") if e["tick"] >= arrival and "ann" in e["listeners"]]
+    assert heard == ["Take a seat, ann. We cannot begin without bob."]
+
+
+def test_a_visitor_who_has_heard_it_all_holds_up_no_later_meeting():
+    session = run(TOWER, 6 * MINUTE, follow("ann") + "2900 ann go to third floor\n" + follow("bob", 3000))
+    assert sorted(session.entities["bob"]["memories"]["knows"]) == sorted(TOPICS)

@@ -435,7 +435,7 @@ def test_yarn_compares_a_word_by_its_name_whatever_its_label():
 
 
 def test_a_label_belongs_to_its_list_and_hides_the_unlabelled():
-    assert read_by_player(write_world(LABELS), "inventory\nmake easy", "en")[1:] == [
+    assert read_by_player(write_world(LABELS), "inventory\nmake easy", "en") == [
         "sticker: FRAGILE; weight: easy to lift; shade: light",
         "easy to lift and FRAGILE",
     ]

@@ -44,7 +44,7 @@ static void a_world_is_rebuilt_from_its_sources(void **state) {
     World *world = sample_world(NAMES[i]);
     World *again = load(world->sources);
     assert_int_equal(again->sources.count, world->sources.count);
-    assert_int_equal(again->sounds.count, world->sounds.count);
+    assert_int_equal(again->assets.count, world->assets.count);
     assert_same_hashes(world, again, 200);
   }
 }
@@ -218,9 +218,9 @@ static void audio_sets_lengths_and_is_kept_once(void **state) {
   assert_string_equal(lines[0].variants.items[0].audio, lines[1].variants.items[0].audio);
   assert_null(lines[3].variants.items[0].audio);
   assert_int_equal(world->sources.count, 4);
-  assert_int_equal(world->sounds.count, 2);
-  assert_string_equal(world->sounds.items[1].hash, lines[2].variants.items[0].audio);
-  assert_string_equal(world->sounds.items[1].source->path, "audio/short.wav");
+  assert_int_equal(world->assets.count, 2);
+  assert_string_equal(world->assets.items[1].hash, lines[2].variants.items[0].audio);
+  assert_string_equal(world->assets.items[1].source->path, "audio/short.wav");
   world_free(world);
   arena_free(&arena);
 }

@@ -104,8 +104,9 @@ static bool run_and_close(ServeCommand *command, Error *error) {
 }
 
 static bool load_and_host(ServeCommand *command, Error *error) {
-  const HostOptions *options = &command->options;
-  if (option_given(command->invocation, "watch"))
+  HostOptions *options = &command->options;
+  options->server.watches_files = option_given(command->invocation, "watch");
+  if (options->server.watches_files)
     command->fingerprint = watcher_fingerprint(options->world_path);
   World *world = NULL;
   if (options->world_path && !(world = world_open(options->world_path, error)))

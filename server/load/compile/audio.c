@@ -49,13 +49,6 @@ static Tick measure(const Source *source) {
   return value_saturate(GREATER(1, (info.frames * TICKS_PER_SECOND + info.samplerate - 1) / info.samplerate));
 }
 
-// Clients cache sounds from every server under this name, so it must be hard to forge.
-static const char *hash_of(Loader *loader, const Source *source) {
-  char *hex = arena_take(&loader->world->arena, SHA256_HEX_LENGTH + 1);
-  sha256_hex(source->data, source->size, hex);
-  return hex;
-}
-
 Clip read_audio(Loader *loader, const Node *path) {
   if (node_is_blank(path))
     return (Clip){0};
@@ -71,11 +64,9 @@ Clip read_audio(Loader *loader, const Node *path) {
   Clip *clip = names_get(&loader->clips_by_path, source->path);
   if (!clip) {
     clip = ARENA_NEW(&loader->arena, Clip);
-    *clip = (Clip){hash_of(loader, source), measure(source)};
+    // Clients cache sounds from every server under their hash, so it must be hard to forge.
+    *clip = (Clip){add_asset(loader, source, SHA256_HEX_LENGTH), measure(source)};
     names_put(&loader->clips_by_path, source->path, clip);
-    if (!names_get(&loader->sound_hashes, clip->hash))
-      ARRAY_PUSH(loader->sounds, (Sound){clip->hash, source});
-    names_put(&loader->sound_hashes, clip->hash, clip);
   }
   if (!clip->length)
     report_error(loader, path->place, "`%.200s` is not audio that can be read; use Ogg, WAV, FLAC or MP3",

@@ -28,6 +28,7 @@ void compile_dialogues(Loader *loader);
 void compile_phrases(Loader *loader);
 void compile_labels(Loader *loader);
 void list_abilities(Loader *loader);
+void list_assigned_images(Loader *loader);
 
 // values.c. Each reports what is wrong, and then gives its fallback, NULL or nothing.
 // A copy for the world.
@@ -121,6 +122,8 @@ const char *add_placed_entity(Loader *loader, const char *name, const Node *node
                               uint32_t object);
 // The kind of the entity that `entities` declares under this name, or of "player"; else NULL.
 const Kind *placeable_kind(const Loader *loader, const char *name);
+// Whether the YAML gives such an entity an `image` of its own.
+bool placeable_has_image(const Loader *loader, const char *name);
 // Gives such an entity its position, and the values in a node that stands where the map says so.
 void place_named_entity(Loader *loader, const char *name, Value position, const Node *values);
 // From a map with `kind`. Its keys that are among `other_keys`, which ends in NULL, are not fields.
@@ -129,6 +132,15 @@ Blueprint read_blueprint(Loader *loader, const Node *node, const char *const *ot
 void count_cells(Loader *loader, const Blueprint *blueprint, uint32_t count);
 
 // map.c
+// The parts of the file that tells clients how to draw the map. The buffers hold the items of JSON lists.
+typedef struct MapArt {
+  double tile_width;
+  double tile_height;
+  Buffer tiles;
+  uint32_t tile_count;
+  Buffer pieces;
+  uint32_t layer_count;
+} MapArt;
 bool set_map_size(Loader *loader, int64_t width, int64_t height, Place place);
 void set_wall(Loader *loader, int32_t x, int32_t y);
 
@@ -182,6 +194,31 @@ void keep_code(Loader *loader, Dialogue *dialogue, InstructionArray *code);
 
 // lines.c: one list for each language.
 const Lines *read_lines(Loader *loader, const Node *node);
+
+// assets.c: lets clients fetch the file, and gives so many digits of its hash as the name to ask for.
+const char *add_asset(Loader *loader, const Source *source, size_t digits);
+
+// images.c
+// Images are named in every patch that shows one, and are cached for one server only, so this is short.
+enum { IMAGE_HASH_LENGTH = 16 };
+
+// Both end in `#xywh=…` if it is a part of a file.
+typedef struct FoundImage {
+  const char *path;    // from the world's folder
+  const char *address; // the file's hash; NULL if it cannot be drawn
+} FoundImage;
+
+bool world_may_have_images(const Loader *loader);
+// Before the kind's own fields.
+void declare_image_field(Loader *loader, Kind *kind);
+// After all kinds: lets expressions call the look `image`, unless some kind has its own of that name.
+void name_image_fields(Loader *loader);
+// The look's field, if this key of a first value stands for it; else NULL.
+const Field *image_field(const Loader *loader, const Kind *kind, const char *key);
+// Warns if it cannot be drawn, unless it `is_optional` and the file is not there.
+FoundImage find_image(Loader *loader, const char *written, Place place, bool is_optional);
+// A value for the look's field.
+Value read_image(Loader *loader, const Node *node);
 
 // audio.c
 typedef struct Clip {

@@ -33,7 +33,8 @@ void borrow_starts(Loader *loader, const Kind *kind, StartArray *out) {
     const Field *shown = *each;
     const Field *own = kind_field(kind, shown->name);
     bool is_look = shown->index <= FIELD_COLOR || shown->index >= BUILTIN_FIELD_COUNT;
-    if (!is_look || !can_pass_for(own, shown) || (own->owner == kind && is_own(loader, own, shown)))
+    if (!is_look || !can_pass_for(own, shown) ||
+        (own->owner == kind && !own->is_image && is_own(loader, own, shown)))
       continue;
     ARRAY_PUSH(*out, (Start){.field = own});
     EACH(start, loader->world->traits[kind->seen_as->index].starts)

@@ -109,6 +109,11 @@ const Kind *placeable_kind(const Loader *loader, const char *name) {
   return entry ? entry->blueprint.kind : NULL;
 }
 
+bool placeable_has_image(const Loader *loader, const char *name) {
+  const EntityEntry *entry = find_placeable(loader, name);
+  return node_get(entry->node, "image") && image_field(loader, entry->blueprint.kind, "image");
+}
+
 // A copy, as entities may share a node.
 static const Node *with_values(Loader *loader, const Node *node, const Node *values) {
   Node *both = node_new(loader, NODE_MAP, node->place);

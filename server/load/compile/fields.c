@@ -145,6 +145,7 @@ static void declare_derived(Loader *loader, Group group, const Node *map) {
 }
 
 void declare_fields(Loader *loader, Kind *kind, const Node *node) {
+  declare_image_field(loader, kind);
   declare_group(loader, (Group){.kind = kind}, node_get(node, "fields"));
   declare_derived(loader, (Group){.kind = kind}, node_get(node, "derived"));
   declare_story(loader, kind);

@@ -89,6 +89,7 @@ void declare_kinds(Loader *loader) {
   const Node *kinds = node_get(loader->root, "kinds");
   const Node *clock = node_get(world, "clock");
   loader->world->turn_based = read_word(clock, (const char *const[]){"real", "turns", NULL});
+  loader->may_have_images = world_may_have_images(loader);
   declare_built_in_fields(loader);
   ARRAY_PUSH(loader->kind_nodes, NULL);
   ARRAY_PUSH(loader->kind_nodes, world);
@@ -98,6 +99,7 @@ void declare_kinds(Loader *loader) {
   else
     EACH_CHILD(kind, kinds)
       declare_kind(loader, kind, NULL);
+  name_image_fields(loader);
   EACH(entry, loader->fields)
     read_field_type(loader, entry);
   EACH(kind, loader->world->schema->kinds)

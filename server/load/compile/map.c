@@ -1,6 +1,8 @@
 #include "proto/base/unicode.h"
 #include "server/load/tiled/tiled.h"
 
+enum { DEFAULT_TILE_SIZE = 16, MAX_TILE_SIZE = 4096 };
+
 // One row of characters, and where it is in its scalar.
 typedef struct MapRow {
   const Node *scalar;
@@ -130,6 +132,26 @@ static void read_rows(Loader *loader, const Node *node, Node *legend) {
   ARRAY_FREE(rows);
 }
 
+// It is kept as one more file of the world, so that a recording stores and serves it as it does a sound.
+static void keep_art(Loader *loader, const Node *map, const MapArt *art) {
+  const Node *ground = node_get(map, "ground");
+  const char *address = ground ? find_image(loader, ground->text, ground->place, false).address : NULL;
+  bool has_usual_size = art->tile_width == DEFAULT_TILE_SIZE && art->tile_height == DEFAULT_TILE_SIZE;
+  if (!address && !art->pieces.size && has_usual_size)
+    return;
+  Buffer json = {0};
+  buffer_format(&json, "{\"tile\":[%g,%g],\"ground\":\"%s\",\"tiles\":[%s],\"pieces\":[%s]}", art->tile_width,
+                art->tile_height, address ? address : "", buffer_string(&art->tiles),
+                buffer_string(&art->pieces));
+  const char *why;
+  const Source *source = keep_source_file(loader, (Source){".map-art", json.data, json.size}, &why);
+  if (source)
+    loader->world->schema->terrain.art = add_asset(loader, source, IMAGE_HASH_LENGTH);
+  else
+    report_warning(loader, map->key_place, "the map's images are not drawn: %s", why);
+  buffer_free(&json);
+}
+
 void compile_map(Loader *loader) {
   const Node *map = node_get(loader->root, "map");
   const Node *size = node_get(map, "size");
@@ -140,12 +162,20 @@ void compile_map(Loader *loader) {
     report_error(loader, map->key_place, "`map` takes only one of `size`, `rows` and `tiled`");
   else if (legend && (size || tiled))
     report_error(loader, legend->key_place, "`legend` is only for `rows`");
+  const Node *tile_size = node_get(map, "tile_size");
+  if (tile_size && tiled)
+    report_error(loader, tile_size->key_place, "a Tiled map has its own `tile_size`");
+  Value size_of_tile = read_integer(loader, tile_size, 1, MAX_TILE_SIZE, DEFAULT_TILE_SIZE);
+  MapArt art = {.tile_width = size_of_tile, .tile_height = size_of_tile};
   if (rows)
     read_rows(loader, rows, legend);
   else if (size)
     read_size(loader, size);
   else if (tiled)
-    read_tiled_map(loader, tiled);
+    read_tiled_map(loader, tiled, &art);
   else if (map)
     report_missing(loader, map, "`size`, `rows` or `tiled`");
+  keep_art(loader, map, &art);
+  buffer_free(&art.tiles);
+  buffer_free(&art.pieces);
 }

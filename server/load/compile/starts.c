@@ -214,7 +214,11 @@ static void report_unknown_field(Loader *loader, const Kind *kind, const char *n
 static void read_member_start(Loader *loader, const Kind *kind, const char *name, const Node *entry,
                               Starts inherited, StartArray *out) {
   const Member *member = world_member(loader->world, kind, name);
-  if (!member) {
+  const Field *image = image_field(loader, kind, name);
+  if (image) {
+    ARRAY_PUSH(*out,
+               (Start){.field = image, .value = node_is_blank(entry) ? NONE : read_image(loader, entry)});
+  } else if (!member) {
     report_unknown_field(loader, kind, name, entry->key_place);
   } else if (member->derived) {
     report_error(loader, entry->key_place, "`%s` is derived, so it takes no value", name);

@@ -3,7 +3,7 @@
 
 typedef ARRAY(Drift) DriftArray;
 
-static const char *const LOOKS[] = {"title", "description", "aliases", "glyph", "color", "hidden"};
+static const char *const LOOKS[] = {"title", "description", "aliases", "glyph", "color", "image", "hidden"};
 
 void declare_layers(Loader *loader) {
   World *world = loader->world;

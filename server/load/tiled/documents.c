@@ -27,6 +27,10 @@ const char *string_at(const json_t *object, const char *key) {
   return string ? string : "";
 }
 
+bool is_visible(const json_t *json) {
+  return !json_is_false(json_object_get(json, "visible")) && strcmp(string_at(json, "visible"), "0") != 0;
+}
+
 typedef struct Cursor {
   const char *at;
   Place place;

@@ -111,16 +111,29 @@ static const Member *find_field(Tiled *tiled, const Kind *kind, const json_t *pr
     return member;
   Spelling spelling = {.typed = name};
   EACH(field, kind->fields)
-    if ((*field)->seen_by != SEEN_BY_ENGINE)
+    if ((*field)->seen_by != SEEN_BY_ENGINE && !(*field)->is_image)
       spelling_offer(&spelling, (*field)->name);
   report_left_out(tiled, json_place(tiled, property),
                   arena_format(&loader->arena, "`%s` has no field", kind->name), &spelling);
   return NULL;
 }
 
+// Returns whether the property is the look `image`.
+static bool add_image_property(Tiled *tiled, const Kind *kind, const json_t *property, Node *node) {
+  if (!image_field(tiled->loader, kind, string_at(property, "name")))
+    return false;
+  if (!node_find(node, IMAGE_FIELD))
+    node_put(tiled->loader, node, IMAGE_FIELD,
+             node_scalar(tiled->loader, value_text(tiled, json_object_get(property, "value")),
+                         json_place(tiled, property)));
+  return true;
+}
+
 void add_properties(Tiled *tiled, const Kind *kind, const json_t *json, Node *node) {
   EACH_JSON(property, json, "properties") {
-    const Member *member = may_visit(tiled, PROPERTY_WORK, json) ? find_field(tiled, kind, property) : NULL;
+    if (!may_visit(tiled, PROPERTY_WORK, json) || add_image_property(tiled, kind, property, node))
+      continue;
+    const Member *member = find_field(tiled, kind, property);
     if (!member || node_find(node, member->name))
       continue;
     Node *value = property_node(tiled, property, json_place(tiled, property));
@@ -152,6 +165,14 @@ static Object read_object(Tiled *tiled, const json_t *json) {
   return object;
 }
 
+static const Tileset *tileset_shown(const Object *object) {
+  return object->tileset.json ? &object->tileset : NULL;
+}
+
+static void add_own_image(Tiled *tiled, const Kind *kind, const Object *object, Node *node) {
+  add_tile_image(tiled, kind, tileset_shown(object), (uint32_t)integer_at(object->merged, "gid"), node);
+}
+
 static void add_all_properties(Tiled *tiled, const Kind *kind, const Object *object, Node *node) {
   for (size_t i = 0; i < LENGTH_OF(object->sources); i++)
     add_properties(tiled, kind, object->sources[i], node);
@@ -173,7 +194,9 @@ static void add_entity(Tiled *tiled, const Object *object, Node *node, Value pos
   Loader *loader = tiled->loader;
   const char *written = arena_string(&loader->arena, string_at(object->merged, "name"));
   const char *name = snake_cased(tiled, written);
-  add_all_properties(tiled, schema_kind(loader->world->schema, node->first->text), object, node);
+  const Kind *kind = schema_kind(loader->world->schema, node->first->text);
+  add_all_properties(tiled, kind, object, node);
+  add_own_image(tiled, kind, object, node);
   bool is_free = is_free_name(tiled, name);
   if (*written && (!is_free || strcmp(name, written) != 0) && !node_find(node, "title"))
     node_put(loader, node, "title", node_scalar(loader, written, object->place));
@@ -196,8 +219,7 @@ static const char *declared_name(Tiled *tiled, const Object *object) {
 static void report_stray(Tiled *tiled, const Object *object, const char *class_name) {
   const World *world = tiled->loader->world;
   Spelling spelling = {.typed = *class_name ? class_name : string_at(object->merged, "name")};
-  if (!*spelling.typed ||
-      !is_worth_reporting(tiled, object->place, *class_name ? "a class" : "a name", spelling.typed))
+  if (!is_worth_reporting(tiled, object->place, *class_name ? "a class" : "a name", spelling.typed))
     return;
   spelling_offer(&spelling, *class_name ? "wall" : "player");
   spelling_offer_names(&spelling, *class_name ? &world->schema->kinds_by_name : &world->entities_by_name);
@@ -215,7 +237,7 @@ static void place_object(Tiled *tiled, Layer layer, const Object *object) {
     class_name = *class_name ? class_name : class_of(tiled, object->sources[i]);
     is_wall = is_wall >= 0 ? is_wall : wall_mark(tiled, object->sources[i]);
   }
-  Outline outline = outline_of(tiled, layer, object->merged, object->tileset.json ? &object->tileset : NULL);
+  Outline outline = outline_of(tiled, layer, object->merged, tileset_shown(object));
   outline.place = object->place;
   Value position = outline_position(tiled, outline);
   const char *declared = declared_name(tiled, object);
@@ -225,14 +247,19 @@ static void place_object(Tiled *tiled, Layer layer, const Object *object) {
     report_error(loader, object->place, "the middle of this object is off the map");
   } else if (declared) {
     add_all_properties(tiled, placeable_kind(loader, declared), object, node);
+    if (!placeable_has_image(loader, declared))
+      add_own_image(tiled, placeable_kind(loader, declared), object, node);
     place_named_entity(loader, declared, position, node);
     note_name(tiled, object, declared);
   } else if (node) {
     add_entity(tiled, object, node, position);
   } else if (is_wall < 0 ? layer.of_walls : is_wall) {
     fill_with_walls(tiled, outline);
-  } else {
+    draw_object(tiled, layer, outline, tileset_shown(object));
+  } else if (*class_name || *string_at(object->merged, "name")) {
     report_stray(tiled, object, class_name);
+  } else {
+    draw_object(tiled, layer, outline, tileset_shown(object));
   }
 }
 

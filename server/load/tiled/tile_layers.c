@@ -6,10 +6,12 @@
 
 enum { GID_BYTES = 4 };
 
-static TiledMeaning find_meaning(Tiled *tiled, const json_t *tile) {
+static TiledMeaning find_meaning(Tiled *tiled, const json_t *tile, uint32_t gid) {
   Node *entity = new_blueprint_node(tiled, class_of(tiled, tile), tile);
   if (entity) {
-    add_properties(tiled, schema_kind(tiled->loader->world->schema, entity->first->text), tile, entity);
+    const Kind *kind = schema_kind(tiled->loader->world->schema, entity->first->text);
+    add_properties(tiled, kind, tile, entity);
+    add_tile_image(tiled, kind, tileset_of(tiled, gid), gid, entity);
     return (TiledMeaning){.entity = entity};
   }
   int mark = wall_mark(tiled, tile);
@@ -22,11 +24,15 @@ static TiledMeaning meaning_of(Tiled *tiled, uint32_t gid) {
   if (!tile)
     return (TiledMeaning){0};
   if (!map_get(&tiled->meanings_by_tile, (uintptr_t)tile)) {
-    TiledMeaning meaning = find_meaning(tiled, tile);
+    TiledMeaning meaning = find_meaning(tiled, tile, gid);
     ARRAY_PUSH(tiled->meanings, meaning);
     map_put(&tiled->meanings_by_tile, (uintptr_t)tile, tiled->meanings.count);
   }
   return tiled->meanings.items[map_get(&tiled->meanings_by_tile, (uintptr_t)tile) - 1];
+}
+
+bool tile_makes_entity(Tiled *tiled, uint32_t gid) {
+  return meaning_of(tiled, gid).entity != NULL;
 }
 
 static bool inflate_exactly(const unsigned char *packed, size_t packed_size, unsigned char *out,
@@ -74,7 +80,6 @@ static bool read_gids(const json_t *layer, const json_t *data, uint32_t *gids, s
   return whole;
 }
 
-// A chunk of an infinite map, or a whole layer.
 static void read_block(Tiled *tiled, Layer layer, const json_t *block) {
   Loader *loader = tiled->loader;
   const Terrain *terrain = &loader->world->schema->terrain;
@@ -111,6 +116,7 @@ static void read_block(Tiled *tiled, Layer layer, const json_t *block) {
     else if (meaning.is_wall || layer.of_walls)
       set_wall(loader, x, y);
   }
+  draw_tiles(tiled, layer, (TileBlock){left, top, width, gids, count});
   free(gids);
 }
 

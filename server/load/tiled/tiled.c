@@ -56,9 +56,21 @@ static bool read_grid(Tiled *tiled, const json_t *map) {
   return set_map_size(tiled->loader, bounds.right - bounds.left, bounds.bottom - bounds.top, place);
 }
 
+static void read_layer_look(Tiled *tiled, Layer *layer) {
+  int above = flag_property(tiled, layer->json, (const char *const[]){"above", NULL});
+  layer->is_above = above < 0 ? layer->is_above : above;
+  layer->is_invisible |= !is_visible(layer->json);
+  if (json_object_get(layer->json, "opacity"))
+    layer->transparency =
+        1 - (1 - layer->transparency) * LESSER(GREATER(number_at(layer->json, "opacity"), 0), 1);
+  layer->is_invisible |= layer->transparency >= 1;
+}
+
 static void read_layers(Tiled *tiled, Layer group) {
   EACH_JSON(json, group.json, "layers") {
-    Layer layer = {json, group.of_walls, group.offset_x, group.offset_y};
+    Layer layer = group;
+    layer.json = json;
+    read_layer_look(tiled, &layer);
     int mark = wall_mark(tiled, json);
     bool is_named_so = word_index(WALL_LAYERS, snake_cased(tiled, string_at(json, "name"))) >= 0;
     layer.of_walls = mark < 0 ? group.of_walls || is_named_so : mark;
@@ -66,6 +78,7 @@ static void read_layers(Tiled *tiled, Layer group) {
     layer.offset_y += tiled->isometric ? 0 : number_at(json, "offsety");
     if (strcmp(string_at(json, "type"), "tilelayer") == 0)
       read_tile_layer(tiled, layer);
+    draw_image_layer(tiled, layer);
     read_object_layer(tiled, layer);
     read_layers(tiled, layer);
   }
@@ -89,18 +102,21 @@ static void tiled_free(Tiled *tiled) {
   map_free(&tiled->meanings_by_tile);
   map_free(&tiled->names_by_object);
   map_free(&tiled->unknown_names);
+  map_free(&tiled->art_numbers);
   json_decref(tiled->files);
 }
 
-void read_tiled_map(Loader *loader, const Node *path) {
+void read_tiled_map(Loader *loader, const Node *path, MapArt *art) {
   if (path_ends_with(path->text, ".tmx")) {
     report_error(loader, path->place, "this is Tiled's XML; save the map as JSON (.tmj)");
     return;
   }
-  Tiled tiled = {.loader = loader, .files = json_object()};
+  Tiled tiled = {.loader = loader, .files = json_object(), .art = art};
   ARRAY_PUSH(tiled.all_places, path->place);
   const json_t *map = read_tiled_file(&tiled, path->text, path->place);
   if (map && read_grid(&tiled, map)) {
+    art->tile_width = tiled.tile_width;
+    art->tile_height = tiled.tile_height;
     EACH_JSON(reference, map, "tilesets") {
       Tileset tileset = read_tileset(&tiled, reference);
       ARRAY_PUSH(tiled.tilesets, tileset);

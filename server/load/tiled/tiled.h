@@ -45,6 +45,9 @@ typedef struct Tiled {
   Map names_by_object; // to indexes in `object_names`, from 1
   ARRAY(TiledLink) links;
   Map unknown_names; // the hashes of those that have been reported
+  MapArt *art;
+  Map art_numbers;          // by tileset and gid: 1 + the tile's number in the art
+  const json_t *last_drawn; // layer
 } Tiled;
 
 // What a layer has from the groups around it.
@@ -53,10 +56,22 @@ typedef struct Layer {
   bool of_walls;
   double offset_x;
   double offset_y;
+  bool is_invisible;
+  bool is_above; // it is drawn over the entities
+  double transparency;
 } Layer;
 
+// A chunk of an infinite map, or a whole layer, in the world's tiles.
+typedef struct TileBlock {
+  int64_t left;
+  int64_t top;
+  int64_t width;
+  uint32_t *gids;
+  size_t count;
+} TileBlock;
+
 // Compiles the map that the scalar names.
-void read_tiled_map(Loader *loader, const Node *path);
+void read_tiled_map(Loader *loader, const Node *path, MapArt *art);
 // Counts tiles against a limit, so that a small file cannot ask for endless work.
 bool may_visit(Tiled *tiled, int64_t tiles, const json_t *json);
 
@@ -69,6 +84,9 @@ double number_at(const json_t *object, const char *key);
 int64_t integer_at(const json_t *object, const char *key);
 const char *string_at(const json_t *object, const char *key);
 
+// Of a layer or an object.
+bool is_visible(const json_t *json);
+
 // Declares `item` as each element of the array under a key.
 #define EACH_JSON(item, object, key)                                                              \
   for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                    \
@@ -80,16 +98,21 @@ const char *string_at(const json_t *object, const char *key);
 Tileset read_tileset(Tiled *tiled, const json_t *reference);
 // The map's tileset that has this tile, or NULL.
 const Tileset *tileset_of(const Tiled *tiled, uint32_t gid);
+// Its number within the tileset.
+uint32_t tile_id(const Tileset *tileset, uint32_t gid);
 // What the tileset says about the tile, or NULL.
 const json_t *tile_of(const Tileset *tileset, uint32_t gid);
 // Of an object, tile or layer, in the world's spelling: `IronOre` is `iron_ore`.
 const char *class_of(Tiled *tiled, const json_t *json);
 const char *snake_cased(Tiled *tiled, const char *name);
+// 1 or 0 if it has a property of one of these names, which end in NULL; else -1.
+int flag_property(Tiled *tiled, const json_t *json, const char *const *names);
 // 1 or 0 if a property or its class says whether it is a wall; else -1.
 int wall_mark(Tiled *tiled, const json_t *json);
 
 // tile_layers.c
 void read_tile_layer(Tiled *tiled, Layer layer);
+bool tile_makes_entity(Tiled *tiled, uint32_t gid);
 
 // objects.c
 void read_object_layer(Tiled *tiled, Layer layer);
@@ -115,3 +138,11 @@ Outline outline_of(const Tiled *tiled, Layer layer, const json_t *object, const 
 Value outline_position(const Tiled *tiled, Outline outline);
 // Makes walls of the tiles whose centres it covers.
 void fill_with_walls(Tiled *tiled, Outline outline);
+
+// art.c. A tileset may be NULL.
+// Gives an entity's node the image of the tile that it is made from, unless it has one.
+void add_tile_image(Tiled *tiled, const Kind *kind, const Tileset *tileset, uint32_t gid, Node *node);
+// These add to the map's art. The first changes the block's gids.
+void draw_tiles(Tiled *tiled, Layer layer, TileBlock block);
+void draw_object(Tiled *tiled, Layer layer, Outline outline, const Tileset *tileset);
+void draw_image_layer(Tiled *tiled, Layer layer);

@@ -37,8 +37,12 @@ const Tileset *tileset_of(const Tiled *tiled, uint32_t gid) {
   return begun && unflipped(gid) ? &tiled->tilesets.items[begun - 1] : NULL;
 }
 
+uint32_t tile_id(const Tileset *tileset, uint32_t gid) {
+  return unflipped(gid) - tileset->first_gid;
+}
+
 const json_t *tile_of(const Tileset *tileset, uint32_t gid) {
-  uint64_t index = tileset ? map_get(tileset->tiles, unflipped(gid) - tileset->first_gid) : 0;
+  uint64_t index = tileset ? map_get(tileset->tiles, tile_id(tileset, gid)) : 0;
   return index ? json_array_get(json_object_get(tileset->json, "tiles"), index - 1) : NULL;
 }
 
@@ -64,12 +68,17 @@ const char *class_of(Tiled *tiled, const json_t *json) {
   return schema_kind(tiled->loader->world->schema, name) ? name : snake_cased(tiled, name);
 }
 
-int wall_mark(Tiled *tiled, const json_t *json) {
+int flag_property(Tiled *tiled, const json_t *json, const char *const *names) {
   EACH_JSON(property, json, "properties") {
     const json_t *value = json_object_get(property, "value");
-    if (word_index(WALL_PROPERTIES, snake_cased(tiled, string_at(property, "name"))) >= 0)
+    if (word_index(names, snake_cased(tiled, string_at(property, "name"))) >= 0)
       return json_is_true(value) || number_at(property, "value") != 0 ||
              parse_bool(string_at(property, "value")) > 0;
   }
-  return strcmp(class_of(tiled, json), "wall") == 0 ? 1 : -1;
+  return -1;
+}
+
+int wall_mark(Tiled *tiled, const json_t *json) {
+  int flag = flag_property(tiled, json, WALL_PROPERTIES);
+  return flag < 0 && strcmp(class_of(tiled, json), "wall") == 0 ? 1 : flag;
 }

@@ -44,7 +44,7 @@ static void gather_name(Loader *loader, const char *id, Node *holder, const char
 }
 
 static void gather_value(Loader *loader, const char *id, const Field *field, Node *value) {
-  if (node_is_blank(value) || field->index == FIELD_GLYPH || field->index == FIELD_COLOR)
+  if (node_is_blank(value) || field->index == FIELD_GLYPH || field->index == FIELD_COLOR || field->is_image)
     return;
   CatalogText text = {id, quoted(loader, field->name), .sort = TEXT_SINGLE};
   if (field->index == FIELD_ALIASES) {

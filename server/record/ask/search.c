@@ -35,6 +35,9 @@ static bool matches(EventSearch *search, const Event *event, uint32_t language) 
   buffer_truncate(&search->line, 0);
   buffer_truncate(&search->folded, 0);
   event_describe(&search->line, event, frame->state, frame->tick, language);
+  const Detail *dialogue = event_detail(event, "dialogue"); // which a line's description leaves out
+  if (dialogue && dialogue->type == DETAIL_STRING)
+    buffer_format(&search->line, "\n%s", dialogue->string);
   unicode_fold(&search->folded, search->line.data);
   return strstr(buffer_string(&search->folded), buffer_string(&search->wanted));
 }

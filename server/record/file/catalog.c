@@ -165,7 +165,7 @@ World *segment_world(Database *database, int64_t segment, Error *error) {
   return world;
 }
 
-bool stored_sound(Database *database, const char *hash, Buffer *out) {
+bool stored_asset(Database *database, const char *hash, Buffer *out) {
   SqlRow row = first_row(SQL(database,
                              "SELECT data FROM files WHERE hash = ? AND EXISTS (SELECT 1 FROM sources WHERE "
                              "file = hash AND is_sound)",

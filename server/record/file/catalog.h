@@ -45,5 +45,5 @@ State *keyframe_state(Database *database, Keyframe keyframe, const Schema *schem
 const Packed *keyframe_parts(Database *database, Keyframe keyframe, Unpacked *out);
 // Fails with STATUS_NO if this engine does not accept the stored sources.
 World *segment_world(Database *database, int64_t segment, Error *error);
-// Appends the sound that has this hash, in any session. False if there is none.
-bool stored_sound(Database *database, const char *hash, Buffer *out);
+// Appends the asset that has this hash, in any session. False if there is none.
+bool stored_asset(Database *database, const char *hash, Buffer *out);

@@ -14,13 +14,13 @@ static void copy_sources(SegmentStart *segment_start, const World *world) {
                              source->size};
   }
   segment_start->sources = (Sources){copies, world->sources.count};
-  Names sounds = {0};
-  EACH(sound, world->sounds)
-    names_put(&sounds, sound->source->path, arena_string(arena, sound->hash));
-  segment_start->sound_hashes = ARENA_ARRAY(arena, const char *, world->sources.count);
+  Names assets = {0};
+  EACH(asset, world->assets)
+    names_put(&assets, asset->source->path, arena_string(arena, asset->hash));
+  segment_start->asset_hashes = ARENA_ARRAY(arena, const char *, world->sources.count);
   for (uint32_t index = 0; index < world->sources.count; index++)
-    segment_start->sound_hashes[index] = names_get(&sounds, copies[index].path);
-  names_free(&sounds);
+    segment_start->asset_hashes[index] = names_get(&assets, copies[index].path);
+  names_free(&assets);
 }
 
 SegmentStart *segment_start_new(const Session *session, const char *reason, const char *losses) {
@@ -61,7 +61,7 @@ int64_t session_store(Database *database, const Session *session, int64_t parent
                       0);
 }
 
-// A sound is stored under the hash by which clients ask for it.
+// An asset is stored under the hash by which clients ask for it. The column `is_sound` marks all assets.
 static void store_source(const SegmentStart *segment_start, Database *database, int64_t segment,
                          uint32_t position) {
   const Source *source = &segment_start->sources.items[position];
@@ -69,7 +69,7 @@ static void store_source(const SegmentStart *segment_start, Database *database, 
   char digits[33];
   snprintf(digits, sizeof digits, "%016llx%016llx", (unsigned long long)sum.high64,
            (unsigned long long)sum.low64);
-  const char *hash = segment_start->sound_hashes[position] ? segment_start->sound_hashes[position] : digits;
+  const char *hash = segment_start->asset_hashes[position] ? segment_start->asset_hashes[position] : digits;
   if (!SQL(database, "SELECT 1 FROM files WHERE hash = ?", sql_text(hash)).count) {
     Buffer blob = {0};
     SQL(database, "INSERT INTO files VALUES (?, ?)", sql_text(hash),

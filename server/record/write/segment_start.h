@@ -8,7 +8,7 @@ typedef struct SegmentStart {
   const char *reason; // start, reload, resume or fork; NULL goes on with the stored segment
   const char *losses;
   Sources sources;
-  const char **sound_hashes; // by source; NULL where it is not a sound
+  const char **asset_hashes; // by source; NULL where it is not an asset
   Tick tick;
   Buffer schema;
   SavedSession saved;

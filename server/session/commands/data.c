@@ -1,6 +1,7 @@
-// Commands as data: `do ACTION {"parameter": value}`.
+// Commands as data: `do ACTION {"parameter": value}`, and `go {"to": [x, y]}`.
 #include "server/session/commands/steps.h"
 #include "server/sim/bindings.h"
+#include "server/space/space.h"
 
 // `[3, 4]`, also as a string. NONE if it is no position.
 static Value read_position(const Turn *turn, const json_t *json) {
@@ -58,7 +59,31 @@ static Result do_action(Turn *turn, const Action *action, json_t *with) {
   return result == RESULT_NOT_MINE ? turn_refuse(turn, "There is nothing to do that with.") : result;
 }
 
+static Result walk_to(Turn *turn, Value tile) {
+  Sim *sim = turn->sim;
+  if (!turn_may_walk(turn))
+    return RESULT_REFUSED;
+  if (actions_current(sim, turn->player))
+    return turn_refuse(turn, "You cannot do that now.");
+  if (!on_map(&sim->world->schema->terrain, point_of(tile)) ||
+      space_go(sim, turn->player, destination_of(TYPE_POSITION, tile), 0) == JOURNEY_NO_WAY)
+    return turn_refuse(turn, "There is no way there.");
+  turn->seat->waiting = WAITING_FOR_WALK;
+  return RESULT_WAITING;
+}
+
+static Result read_walk_as_data(Turn *turn, const char *text) {
+  json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+  const json_t *to = json_object_get(json, "to");
+  Value tile = to ? read_position(turn, to) : NONE;
+  json_decref(json);
+  return tile ? walk_to(turn, tile) : turn_refuse(turn, "Write `go {\"to\": [X, Y]}`.");
+}
+
 Result read_as_data(Turn *turn, const char *text) {
+  const char *destination = command_after(text, "go");
+  if (destination && *destination == '{')
+    return read_walk_as_data(turn, destination);
   const char *rest = command_after(text, "do");
   const char *brace = rest ? strchr(rest, '{') : NULL;
   if (!brace)

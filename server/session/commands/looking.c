@@ -1,6 +1,7 @@
 #include "server/session/commands/looking.h"
 
 #include "server/dialogue/dialogue.h"
+#include "server/lang/sight.h"
 #include "server/session/commands/verbs.h"
 #include "server/sim/referrers.h"
 #include "server/space/space.h"
@@ -91,6 +92,33 @@ static void tell_surroundings(Buffer *out, const Turn *turn, Entity room, uint32
   ARRAY_FREE(things);
 }
 
+// The entity's own field for one that the player is told of, or NULL.
+static const Field *told_field(const Turn *turn, const Record *record, const Field *seen,
+                               bool only_labelled) {
+  const Field *field = kind_counterpart(record->kind, seen);
+  SeenBy most = record->id == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
+  return field && field->seen_by <= most && !field->is_image && (seen->labelled || !only_labelled) ? field
+                                                                                                   : NULL;
+}
+
+// A world may count ore or coins in a field. Only a mood is sure to be nothing that one carries.
+static bool has_belongings_in_fields(const Turn *turn) {
+  const Record *record = state_record(turn->sim->state, turn->player);
+  bool only_labelled = kind_has_labelled_field(record->kind);
+  for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < record->kind->fields.count; offset++) {
+    const Field *field = told_field(turn, record, record->kind->fields.items[offset], only_labelled);
+    if (!field || strncmp(field->name, "mood.", strlen("mood.")) == 0)
+      continue;
+    // What a set of entities has may be hidden, and what is carried is `at` its carrier anyway.
+    if (field->type.base == TYPE_ENTITY || field->key.base == TYPE_ENTITY)
+      continue;
+    if (field->shape == SHAPE_SINGLE ? record->values[offset] != 0
+                                     : record_pairs(turn->sim->state, record, field)->count > 0)
+      return true;
+  }
+  return false;
+}
+
 static void tell_contents(Buffer *out, const Turn *turn, Entity holder, uint32_t language) {
   Values things = {0};
   ReferrerList inside =
@@ -99,7 +127,7 @@ static void tell_contents(Buffer *out, const Turn *turn, Entity holder, uint32_t
     if (thing->entity != turn->player && knowledge_of(turn->knowledge, thing->entity) == IN_SIGHT)
       ARRAY_PUSH(things, thing->entity);
   add_things(out, turn, holder == turn->player ? "You carry $what." : "It holds $what.", &things, language);
-  if (!things.count && holder == turn->player)
+  if (!things.count && holder == turn->player && !has_belongings_in_fields(turn))
     buffer_add(out, phrase_in(turn->sim->world, language, "You carry nothing."));
   ARRAY_FREE(things);
 }
@@ -132,14 +160,13 @@ static void add_cells(Buffer *out, const Turn *turn, const Pairs *cells, const F
 
 static void tell_fields(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   const Record *record = state_record(turn->sim->state, subject);
-  SeenBy most = subject == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
   Buffer shown = {0};
   const Kind *kind = knowledge_kind(turn->knowledge, record);
   bool only_labelled = kind_has_labelled_field(kind);
   for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < kind->fields.count; offset++) {
     const Field *seen = kind->fields.items[offset];
-    const Field *field = kind_counterpart(record->kind, seen);
-    if (!field || field->seen_by > most || (only_labelled && !seen->labelled))
+    const Field *field = told_field(turn, record, seen, only_labelled);
+    if (!field)
       continue;
     Value value = record->values[field->offset];
     buffer_truncate(&shown, 0);
@@ -172,6 +199,15 @@ static void list_talkers(const World *world, Subjects *out) {
     if (dialogue->trigger.cue == CUE_TALK && !is_repeat)
       ARRAY_PUSH(*out, subject);
   }
+}
+
+bool seems_to_talk(const Turn *turn, Entity thing) {
+  Subjects talkers = {0};
+  list_talkers(turn->sim->world, &talkers);
+  bool talks =
+      thing != turn->player && seems_to_be_among(turn->sim, state_record(turn->sim->state, thing), &talkers);
+  ARRAY_FREE(talkers);
+  return talks;
 }
 
 // Those that the player can tell apart, the nearest first, up to one more than are shown.
@@ -231,6 +267,13 @@ static void tell_verbs(Buffer *out, const Turn *turn, Entity subject, uint32_t l
   verbs_list(turn, language, &verbs);
   add_commands(out, turn, &verbs, language);
   wrap(out, turn, "In this world: $what.", language);
+}
+
+json_t *session_sight(const Session *session, Entity player) {
+  const Expr *sight = sim_traits(session->sim, state_record(session->sim->state, player))->sight;
+  Scope scope = scope_of(session->sim, player, NULL, 0);
+  Value radius = sight ? evaluate(&scope, sight) : UNLIMITED_SIGHT;
+  return json_pack("{si}", "radius", LESSER(GREATER(radius, -1), UNLIMITED_SIGHT));
 }
 
 Result look_around(Turn *turn) {

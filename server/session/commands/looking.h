@@ -2,6 +2,8 @@
 #pragma once
 #include "server/session/commands/things.h"
 
+// Whether the player could try to talk to it, as far as they can tell.
+bool seems_to_talk(const Turn *turn, Entity thing);
 Result look_around(Turn *turn);
 Result look_at(Turn *turn, Entity thing);
 Result look_at_inventory(Turn *turn);

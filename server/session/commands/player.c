@@ -88,6 +88,16 @@ static bool can_move(const Turn *turn) {
   return !speed || evaluate(&scope, speed) > 0;
 }
 
+bool turn_may_walk(Turn *turn) {
+  if (!space_tile_of(turn->sim, turn->player, NULL))
+    turn_refuse(turn, "There is no compass to go by here. Type `look` for the ways that there are.");
+  else if (!can_move(turn))
+    turn_refuse(turn, "You cannot move.");
+  else
+    return true;
+  return false;
+}
+
 static Result walk_by_words(Turn *turn, Words words) {
   if (!words.count || words.count > 2)
     return RESULT_NOT_MINE;
@@ -95,10 +105,8 @@ static Result walk_by_words(Turn *turn, Words words) {
   for (size_t i = 0; i < LENGTH_OF(COMPASS); i++) {
     if (strcmp(way, COMPASS[i].name) != 0 && strcmp(way, COMPASS[i].letters) != 0)
       continue;
-    if (!space_tile_of(turn->sim, turn->player, NULL))
-      return turn_refuse(turn, "There is no compass to go by here. Type `look` for the ways that there are.");
-    if (!can_move(turn))
-      return turn_refuse(turn, "You cannot move.");
+    if (!turn_may_walk(turn))
+      return RESULT_REFUSED;
     Tick ticks = space_step(turn->sim, turn->player, COMPASS[i].dx, COMPASS[i].dy);
     // The next command begins in the tick after the ack, which is when this step has ended.
     return ticks < 0 ? turn_refuse(turn, "The way is blocked.") : turn_wait(turn, ticks - 1);
@@ -342,12 +350,9 @@ static void suggest(const Turn *turn, bool with_patterns, Suggestions *out) {
 }
 
 void session_suggest(const Session *session, Entity player, Arena *arena, Suggestions *out) {
-  const Record *record = state_record(session->sim->state, player);
-  Seat *seat = record ? names_get(&session->players->by_name, record->name) : NULL;
-  if (!seat)
-    return;
   Knowledge knowledge = {.sim = session->sim, .player = player};
-  suggest(&(Turn){(Session *)session, session->sim, seat, player, arena, .knowledge = &knowledge}, false,
-          out);
+  Turn turn = turn_for_question(session, &knowledge, arena);
+  if (turn.seat)
+    suggest(&turn, false, out);
   knowledge_free(&knowledge);
 }

@@ -6,6 +6,7 @@
 #include "server/perception/perception.h"
 #include "server/session/commands/shares.h"
 #include "server/session/commands/turn.h"
+#include "server/space/space.h"
 
 // Characters who never stop talking must not make a turn endless.
 enum { LONGEST_SPEECH = 120 * TICKS_PER_SECOND };
@@ -209,6 +210,8 @@ static void call_off(Session *session, Seat *seat) {
       return;
     if (seat->waiting == WAITING_FOR_STEP)
       actions_stop(turn.sim, turn.player);
+    if (seat->waiting == WAITING_FOR_WALK)
+      space_halt(turn.sim, turn.player);
     end_first(&turn, seat->waiting == WAITING_FOR_SILENCE ? RESULT_DONE : RESULT_REFUSED);
   }
 }
@@ -276,10 +279,23 @@ static void conclude_step(Turn *turn, const Map *endings) {
   conclude_first(turn, ending->outcome == OUTCOME_DONE ? RESULT_DONE : RESULT_REFUSED);
 }
 
+// A walk to a tile gives way to whatever the player asks for next. A script's next line waits for it.
+static void conclude_walk(Turn *turn) {
+  const Seat *seat = turn->seat;
+  Journey journey = space_journey(turn->sim, turn->player);
+  bool is_superseded = seat->queue.count - seat->first > 1 && !ARRAY_LAST(seat->queue).trusted;
+  if (journey == JOURNEY_UNDER_WAY && !is_superseded)
+    return;
+  space_halt(turn->sim, turn->player);
+  conclude_first(turn, journey == JOURNEY_NO_WAY ? turn_refuse(turn, "The way is blocked.") : RESULT_DONE);
+}
+
 static void conclude_seat(Session *session, Seat *seat, const Map *endings) {
   Turn turn = turn_of(session, seat);
   if (seat->waiting == WAITING_FOR_STEP)
     conclude_step(&turn, endings);
+  else if (seat->waiting == WAITING_FOR_WALK)
+    conclude_walk(&turn);
   else if (seat->waiting == WAITING_FOR_TIME && turn.sim->tick >= seat->until)
     conclude_first(&turn, RESULT_DONE);
   if (seat->waiting == WAITING_FOR_SILENCE &&

@@ -7,6 +7,12 @@
 #include "server/world/lexer.h"
 #include "server/world/phrases.h"
 
+Turn turn_for_question(const Session *session, Knowledge *knowledge, Arena *arena) {
+  const Record *record = state_record(session->sim->state, knowledge->player);
+  Seat *seat = record ? names_get(&session->players->by_name, record->name) : NULL;
+  return (Turn){(Session *)session, session->sim, seat, knowledge->player, arena, .knowledge = knowledge};
+}
+
 uint32_t turn_language_count(const Turn *turn) {
   return turn->sim->state->texts.language_count;
 }

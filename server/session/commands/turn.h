@@ -30,6 +30,8 @@ typedef struct Turn {
   Names *phrases; // what things_named has found
 } Turn;
 
+// For working out what the knowledge's player could do. Its seat is NULL if there is no such player.
+Turn turn_for_question(const Session *session, Knowledge *knowledge, Arena *arena);
 // These set the refusal, translated if it is one of the engine's phrases, and return RESULT_REFUSED.
 Result turn_refuse_about(Turn *turn, const char *phrase, const char *what);
 Result turn_refuse(Turn *turn, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -51,6 +53,9 @@ const char *turn_command_with(const Turn *turn, const char *command, const char 
 // What a player says by this command, if it is the built-in `say`; else NULL.
 const char *chat_in(const Turn *turn, const char *text);
 Result chat_say(Turn *turn, const char *words);
+
+// Refuses unless the player is on the map and can move.
+bool turn_may_walk(Turn *turn);
 
 // The ways of reading a command.
 Result read_as_test(Turn *turn, const char *text);

@@ -303,22 +303,33 @@ static bool names_type(const Action *action, const Verb *verb, ValueType type) {
   return false;
 }
 
-static void suggest_action(const Turn *turn, const Action *action, const Verb *verb, bool with_patterns,
-                           Suggestions *out) {
-  const ValueList unnamed[MAX_PARAMETERS] = {0};
+const char *verbs_spell_out(const Turn *turn, const Step *step) {
+  const Verb *verb = verb_to_show(step->action, turn->seat->language);
+  return verb ? spell_out(turn, step->action, verb, step) : NULL;
+}
+
+bool verbs_find_steps(const Turn *turn, const Action *action, const ValueList *named, StepArray *out) {
   StepSearch search = {turn,
                        action,
-                       unnamed,
+                       named,
                        LIKELY,
                        MOST_SUGGESTED + 1,
                        MOST_SUGGESTED + 1,
                        MOST_TRIES_TO_SUGGEST,
                        .is_for_offer = true};
+  bool has_more = !steps_search(&search, out) || out->count > MOST_SUGGESTED;
+  out->count = LESSER(out->count, MOST_SUGGESTED);
+  return has_more;
+}
+
+static void suggest_action(const Turn *turn, const Action *action, const Verb *verb, bool with_patterns,
+                           Suggestions *out) {
+  const ValueList unnamed[MAX_PARAMETERS] = {0};
   StepArray steps = {0};
-  bool has_more = !steps_search(&search, &steps) || steps.count > MOST_SUGGESTED;
+  bool has_more = verbs_find_steps(turn, action, unnamed, &steps);
   bool is_count =
       with_patterns && has_more && names_type(action, verb, TYPE_INT); // 0, 1, 2, … would tell nothing
-  for (uint32_t i = 0; !is_count && i < LESSER(steps.count, MOST_SUGGESTED); i++)
+  for (uint32_t i = 0; !is_count && i < steps.count; i++)
     suggestions_add(out, spell_out(turn, action, verb, &steps.items[i]));
   if (with_patterns && (has_more || names_type(action, verb, TYPE_POSITION)))
     suggestions_add(out, spell_out(turn, action, verb, NULL));

@@ -13,6 +13,11 @@ Result verbs_read(Turn *turn, Words words, bool unfinished);
 // Appends whole commands for the steps that the player could take now, as far as they can tell: the first few
 // of each action. With `with_patterns`, the verb with its parameters' names stands for the rest.
 void verbs_suggest(const Turn *turn, uint32_t language, bool with_patterns, Suggestions *out);
+// Appends the first few steps that the player could take now, as far as they can tell, with the values that
+// are `named`. Returns whether there may be more.
+bool verbs_find_steps(const Turn *turn, const Action *action, const ValueList *named, StepArray *out);
+// What the player would type for the step; NULL if its action has no verb.
+const char *verbs_spell_out(const Turn *turn, const Step *step);
 // Appends each verb with its parameters' names, such as `go to ROOM`.
 void verbs_list(const Turn *turn, uint32_t language, Suggestions *out);
 // Appends it unless it is there already.

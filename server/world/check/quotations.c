@@ -113,10 +113,12 @@ const Expr *check_string(Compiler *compiler, const Syntax *syntax) {
                                .text = arena_copy(compiler->arena, &(Prose){templates}, sizeof(Prose))});
 }
 
-static bool is_a_look(const Syntax *target) {
+static bool is_a_look(const Compiler *compiler, const Syntax *target) {
+  const Member *image = names_get(&compiler->world->members_by_name, "image");
   const char *dot = memrchr(target->span.start, '.', (size_t)(target->span.end - target->span.start));
   Span field = {dot ? dot + 1 : target->span.start, target->span.end};
-  return span_is(field, "glyph") || span_is(field, "color");
+  return span_is(field, "glyph") || span_is(field, "color") ||
+         (span_is(field, "image") && image && image->field && image->field->is_image);
 }
 
 // The tail of a chain of `if` and `else` may be of any length, so it is followed by a loop.
@@ -129,7 +131,7 @@ void find_quotations(Compiler *compiler, const Syntax *syntax, Quotations *out) 
     ARRAY_PUSH(*out, (Quotation){syntax->span, written_texts(compiler, syntax)});
   else if (syntax->type == SYNTAX_FOR)
     find_quotations(compiler, syntax->a, out);
-  else if (syntax->type == SYNTAX_CHANGE && !is_a_look(syntax->a))
+  else if (syntax->type == SYNTAX_CHANGE && !is_a_look(compiler, syntax->a))
     find_quotations(compiler, syntax->b, out);
   bool has_items = syntax->type == SYNTAX_CALL || syntax->type == SYNTAX_LIST;
   const Syntax *first = has_items ? syntax->a : syntax->type == SYNTAX_SPAWN ? syntax->c : NULL;
