@@ -31,6 +31,14 @@ install_missing() {
     </dev/null >&2
 }
 
+# Ubuntu has both only as snaps, which call themselves chromium and firefox.
+install_browsers() {
+  local chromium=chromium firefox=firefox-esr
+  if grep -qx ID=ubuntu /etc/os-release; then chromium=chromium-browser firefox=firefox; fi
+  command -v "${CHROMIUM:-chromium}" >/dev/null || install_missing "$chromium"
+  command -v "${FIREFOX:-$firefox}" >/dev/null || install_missing "$firefox"
+}
+
 # The viewer's tools. Only its tests and changes to it need them.
 install_web_tools() {
   command -v npm >/dev/null || install_missing nodejs npm

@@ -205,6 +205,12 @@ const Phrase PHRASES[] = {
     {"unseen", .english = "something unseen"},
     {"position", .english = "position"},
     {"hidden", .english = "hidden"},
+    {"walk_here", "Walk here", .guidance = "A button."},
+    {"details", "Details", .guidance = "The button that opens the side panel."},
+    {"name_needed", .english = "Type a name."},
+    {"new_session", .english = "This is a new session, so that was not carried out."},
+    {"replay", "replay", .guidance = "Shown while a recording plays."},
+    {"replay_ended", .english = "The replay has ended."},
     {"absent", "away", .guidance = "Of a player who is not connected."},
     {0},
 };

@@ -205,4 +205,10 @@ world:
     unseen: {de: "etwas Ungesehenes"}
     position: {de: "Standort"}
     hidden: {de: "verborgen"}
+    walk_here: {de: "Hierher gehen"}
+    details: {de: "Mehr"}
+    name_needed: {de: "Gib einen Namen ein."}
+    new_session: {de: "Dies ist eine neue Sitzung, darum wurde das nicht ausgeführt."}
+    replay: {de: "Aufzeichnung"}
+    replay_ended: {de: "Die Aufzeichnung ist zu Ende."}
     absent: {de: "abwesend"}

@@ -1,64 +1,48 @@
 import { Client, parseLink } from "troupe-client";
-import { button, element, form } from "./dom.js";
+import { type About, joiningPage, tokenFor } from "./join.js";
 import { sessionPage } from "./page.js";
-import { fetchPhrases, phrase, usePhrases } from "./phrases.js";
+import { usePhrases } from "./phrases.js";
 
 const LINK = parseLink(location.href);
 const FIRST_LANGUAGE = new URLSearchParams(location.hash.slice(1)).get("lang") ?? navigator.language;
 
-function tokenFor(name: string): string {
-  const key = `token ${name}`;
-  const token = localStorage.getItem(key) ?? Client.newToken();
-  localStorage.setItem(key, token);
-  return token;
+/** The joining screen comes before any connection, and so before the schema has brought the phrases. */
+async function fetchAbout(): Promise<About> {
+  const query = new URLSearchParams({ key: LINK.key ?? "" });
+  const response = await fetch(`${LINK.origin}/phrases/${encodeURIComponent(FIRST_LANGUAGE)}?${query}`);
+  if (!response.ok) return {};
+  const answer = (await response.json()) as {
+    language?: string;
+    phrases: Record<string, string>;
+    world: About;
+  };
+  usePhrases(answer.language, answer.phrases);
+  document.title = answer.world.title || "Troupe";
+  return answer.world;
 }
 
 /** Without a name, to watch. The choice is kept for this tab, so that reloading it comes straight back. */
-function join(name: string): void {
+function join(about: About, name: string): void {
   sessionStorage.setItem("joined", name);
   const player = name ? { name, token: tokenFor(name) } : {};
   const client = new Client(location.href, { ...player, language: FIRST_LANGUAGE });
   client.on("connection", (connection, reason) => {
-    if (connection === "closed") askName(reason === "closed" ? "" : reason);
+    if (connection === "closed") askName(about, reason === "closed" ? "" : reason);
   });
   client.on("snapshot", () => usePhrases(client.mirror.schema.languages[0], client.mirror.schema.phrases));
-  document.body.replaceChildren(sessionPage(client));
+  document.body.replaceChildren(sessionPage(client, name));
 }
 
-/** The players' link is not for watching, unless the server asks for no key. */
-function mayWatch(): boolean {
-  return LINK.isHost || LINK.isSpectator || !LINK.key;
-}
-
-function mayPlay(): boolean {
-  return !LINK.isSpectator || !LINK.key;
-}
-
-function askName(problem: string): void {
+function askName(about: About, problem: string): void {
   sessionStorage.removeItem("joined");
-  const name = element("input", { required: true, maxLength: 32, value: localStorage.getItem("name") ?? "" });
-  const play = () => {
-    localStorage.setItem("name", name.value.trim());
-    join(name.value.trim());
-  };
-  document.body.replaceChildren(
-    form(
-      "join",
-      play,
-      element("h1", {}, "Troupe"),
-      problem && element("p", { className: "refusal", role: "alert" }, problem),
-      mayPlay() && element("label", {}, phrase("Your name"), name),
-      mayPlay() && element("button", "primary", phrase("Play")),
-      mayWatch() && button(LINK.isHost ? "Inspect" : phrase("Watch"), () => join("")),
-    ),
-  );
-  name.focus();
+  document.body.replaceChildren(joiningPage(LINK, about, problem, (name) => join(about, name)));
+  if (matchMedia("(pointer: fine)").matches) document.querySelector("input")?.focus();
 }
 
-function start(): void {
+function start(about: About): void {
   const joined = sessionStorage.getItem("joined") ?? (LINK.isHost || LINK.isSpectator ? "" : null);
-  if (joined === null) askName("");
-  else join(joined);
+  if (joined === null) askName(about, "");
+  else join(about, joined);
 }
 
-void fetchPhrases(LINK, FIRST_LANGUAGE).catch(console.warn).then(start);
+void fetchAbout().then(start, () => start({}));

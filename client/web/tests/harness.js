@@ -1,4 +1,5 @@
 // Real servers on loopback, and Chromium.
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -6,13 +7,34 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const BUILD = resolve(process.env.TROUPE_BUILD ?? join(ROOT, "build"));
 const TROUPE = join(BUILD, "bin/troupe");
-const PATIENCE_MS = 60000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60000);
+export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
+export const YARD = join(ROOT, "tests/tiled/yard");
+export const INN = `
+world: {title: "<i>Inn</i>", player: {kind: person, at: bar}}
+kinds:
+  room: {}
+  person: {fields: {mugs: int, memories: {secret: text}}}
+entities:
+  bar: {kind: room, title: the bar, description: Low beams.}
+  mo: {kind: person, title: Mo, at: bar, memories: {secret: cellar key}}
+actions:
+  drink: {by: person, effects: mugs += 1, takes: 1s, verbs: [drink], tell: $self has had $mugs.}
+dialogue:
+  order:
+    for: mo
+    on: talk
+    lines: [{text: What will it be?, length: 0.2s}]
+    choices: {ale: {text: Ale., then: pour}, none: {text: Nothing.}}
+  pour: {for: mo, lines: [Coming up.]}
+`;
 
 export const world = (name) => join(ROOT, "worlds", name);
 
@@ -20,6 +42,21 @@ export function launchBrowser() {
   const executablePath =
     process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Gives a function like `test`, whose steps get a workshop of their own. The browser is closed after the last. */
+export function scenariosIn(browser) {
+  after(() => browser.close());
+  return (name, steps) =>
+    test(name, async () => {
+      const shop = new Workshop(browser);
+      try {
+        await steps(shop);
+      } finally {
+        await shop.close();
+      }
+      assert.deepEqual(shop.faults, []);
+    });
 }
 
 /** A scratch folder, with all that is started in it. */
@@ -64,10 +101,10 @@ export class Workshop {
     throw new Error("the server did not start");
   }
 
-  /** A way to a server that can be cut and mended. */
+  /** A way to a server that can be cut and mended, or led to another. */
   async relay(link) {
     const url = new URL(link);
-    const target = Number(url.port);
+    let target = Number(url.port);
     const sockets = new Set();
     let cut = false;
     const relay = createServer((near) => {
@@ -86,7 +123,7 @@ export class Workshop {
       () => relay.close(),
     );
     url.port = relay.address().port;
-    return { link: url.href, setCut };
+    return { link: url.href, setCut, leadTo: (other) => (target = Number(new URL(other).port)) };
   }
 
   async open(link, { name, ...options } = {}) {
@@ -124,6 +161,26 @@ export async function type(page, command) {
 
 export function shows(page, selector, text) {
   return page.locator(selector, { hasText: text }).first().waitFor();
+}
+
+/** Where on the canvas a point of the yard is, while the whole yard is in view. This runs in the page. */
+export function yardPoint([x, y]) {
+  const { left, top, width, height } = document.querySelector("canvas").getBoundingClientRect();
+  const scale = Math.min(width / 12, height / 7, 64);
+  return { x: width / 2 + (x - 6) * scale, y: height / 2 + (y - 3.5) * scale, left, top };
+}
+
+/** Waits until that point of the yard has the colour, give or take a little. It takes a page of either browser. */
+export async function hasColor(page, spot, color) {
+  const isSo = `(${({ x, y }, wanted) => {
+    const { data } = document.querySelector("canvas").getContext("2d").getImageData(x, y, 1, 1);
+    return wanted.every((value, channel) => Math.abs(value - data[channel]) < 12);
+  }})((${yardPoint})([${spot}]), [${color}])`;
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!(await page.evaluate(isSo))) {
+    assert.ok(Date.now() < deadline, `the yard at ${spot} is not ${color}`);
+    await new Promise((resume) => setTimeout(resume, 50));
+  }
 }
 
 export async function inspect(page, title) {

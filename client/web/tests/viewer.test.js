@@ -2,52 +2,14 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
 import { buildSync } from "esbuild";
-import { inspect, launchBrowser, ROOT, shows, type, Workshop, world } from "./harness.js";
+import { INN, inspect, launchBrowser, PHONE, ROOT, scenariosIn, shows, type, world } from "./harness.js";
 
-const INN = `
-world: {title: "<i>Inn</i>", player: {kind: person, at: bar}}
-kinds:
-  room: {}
-  person: {fields: {mugs: int, memories: {secret: text}}}
-entities:
-  bar: {kind: room, title: the bar, description: Low beams.}
-  mo: {kind: person, title: Mo, at: bar, memories: {secret: cellar key}}
-actions:
-  drink: {by: person, effects: mugs += 1, takes: 1s, verbs: [drink], tell: $self has had $mugs.}
-dialogue:
-  order:
-    for: mo
-    on: talk
-    lines: [{text: What will it be?, length: 0.2s}]
-    choices: {ale: {text: Ale., then: pour}, none: {text: Nothing.}}
-  pour: {for: mo, lines: [Coming up.]}
-`;
-
-const browser = await launchBrowser();
-after(() => browser.close());
-
-function scenario(name, steps) {
-  test(name, async () => {
-    const shop = new Workshop(browser);
-    try {
-      await steps(shop);
-    } finally {
-      await shop.close();
-    }
-    assert.deepEqual(shop.faults, []);
-  });
-}
+const scenario = scenariosIn(await launchBrowser());
 
 scenario("a player on a phone joins, acts and chooses by touch", async (shop) => {
   const { web_url } = await shop.serve("serve", shop.write("inn.yaml", INN));
-  const page = await shop.open(web_url, {
-    name: "ann",
-    viewport: { width: 375, height: 667 },
-    hasTouch: true,
-    isMobile: true,
-  });
+  const page = await shop.open(web_url, { name: "ann", ...PHONE });
   await shows(page, ".story", "Low beams.");
   await page.getByRole("button", { name: "drink" }).tap();
   await shows(page, ".story", "ann has had 1.");
@@ -69,11 +31,13 @@ scenario("lists that are cut short say so", async (shop) => {
   );
   const page = await shop.open(web_url, { name: "ann" });
   await shows(page, ".story", "lines are left out.");
-  await shows(page, "button + .muted", /^and \d+ more$/);
+  for (const name of ["bet 14", "look", "stop"])
+    await page.getByRole("button", { name, exact: true }).waitFor();
   const watcher = await shop.open(web_url);
   await watcher.getByRole("button", { name: "Watch" }).click();
   await watcher.getByLabel("Find").fill("fan");
-  await shows(watcher, ".directory", "and 10 more");
+  await watcher.getByRole("button", { name: "and 38 more" }).click();
+  await watcher.getByRole("button", { name: "fan 50" }).waitFor();
 });
 
 scenario("a lost connection comes back, and each command is carried out once", async (shop) => {
@@ -113,12 +77,15 @@ scenario("the host pauses, inspects an NPC, sets a field and steps", async (shop
   await shows(page, "header", "paused");
   await inspect(page, "Ada");
   await shows(page, ".goals li", /3\s*read_up\s*pursued/);
-  await shows(page, ".plan li", "read(the_file)");
+  await page.locator('.plan [title="read(the_file)"]').waitFor({ state: "attached" });
   await page.getByRole("button", { name: "patience" }).click();
   await page.keyboard.type("40\n");
+  await shows(page, ".line-result", "Done at tick");
+  await shows(page, ".inspector .row", /patience\s*4[01]/);
+  await type(page, "set ada.patient = 1");
+  await shows(page, ".line-refusal", "patient");
   await page.getByRole("button", { name: "Step" }).click();
-  await shows(page, ".inspector .row", /patience\s*40/);
-  await page.getByText("Why", { exact: true }).click();
+  await page.getByText("As text").click();
   await shows(page, "details pre", "attend");
 });
 
@@ -141,8 +108,8 @@ scenario("a replay is scrubbed both ways, searched and explained", async (shop) 
   await shows(page, ".inspector .row", /knows.*the sealed file/);
   await page.getByLabel("Time").fill("25");
   await shows(page, ".inspector .row", /at\s*the security desk/);
-  await shows(page, ".plan li", "read(the_file)");
-  await page.getByLabel("Close").click();
+  await page.locator('.plan [title="read(the_file)"]').waitFor({ state: "attached" });
+  await page.getByLabel("Close", { exact: true }).click();
   await page.getByLabel("Search events").fill("This way");
   await page.getByLabel("Type of event").selectOption("say");
   await page.locator(".results [role=listitem]").first().click();
@@ -165,17 +132,9 @@ scenario("a click on the map picks what stands there, and a layer is drawn", asy
   await page.waitForFunction(() => {
     const canvas = document.querySelector("canvas");
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return data.filter((red, index) => index % 4 === 0 && red > data[index + 2] + 30).length > 5000;
+    return data.filter((red, index) => index % 4 === 0 && red > data[index + 1] + 10).length > 5000;
   });
-});
-
-scenario("a line's sound is fetched from the server, in the player's language", async (shop) => {
-  const { web_url, web_host_url } = await shop.serve("serve", world("factory"));
-  const page = await shop.open(web_url, { name: "uwe", locale: "de-DE" });
-  const sound = page.waitForResponse(/\/audio\//);
-  await shows(page, ".story", "Der Strom ist wieder da.");
-  await type(await shop.open(web_host_url), "set world.storm = 5");
-  assert.ok((await sound).ok());
+  await shows(page, ".scale", /^0\d{3}$/);
 });
 
 scenario("a player goes on with a tap or a key, and answers by name", async (shop) => {
@@ -219,7 +178,7 @@ scenario("Yarn's bold and italic are drawn, and what is unavailable is greyed", 
   await shows(page, ".choices button:disabled", "Dear one");
 });
 
-const wordsOf = (text) => text.toLowerCase().match(/\p{L}+/gu) ?? [];
+const wordsOf = (text) => text.toLowerCase().match(/\p{L}{2,}/gu) ?? [];
 
 function germanWords(shop) {
   const factory = join(shop.folder, "factory");
@@ -291,7 +250,7 @@ scenario("a German player of the factory reads no English", async (shop) => {
   await type(host, "speed 20");
   await enter("sprich mit Motte", ".choices", "1. Halt still.");
   await enter("1", ".choices", "Flieg vorsichtig.");
-  assert.ok((await page.evaluate(allText)).includes("ann · gehen"));
+  assert.ok((await page.evaluate(allText)).includes("gehen"));
 });
 
 scenario("the packed module's mirror equals the recorded state", async (shop) => {

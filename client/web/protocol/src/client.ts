@@ -28,6 +28,7 @@ interface Promised<T> {
   reject: (error: Error) => void;
 }
 
+const MOST_COMMAND_BYTES = 2000;
 const SILENCE_MS = 15000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
@@ -38,6 +39,8 @@ export class Client {
   readonly link: Link;
   role: Role;
   connection: Connection = "connecting";
+  /** It stays the same while the server goes on with one session, also after a restart. */
+  session?: string;
   status: Status = { mode: "live", paused: false, speed: 1, tick: 0, first: 0, last: 0 };
 
   private readonly token: string;
@@ -81,6 +84,12 @@ export class Client {
   command(command: string | { action: string; with?: Record<string, string | number> }): Promise<Ack> {
     return new Promise((resolve, reject) => {
       if (this.connection === "closed") throw new Error("the connection is closed");
+      // The server would refuse it too, and end the connection over one that is far too long.
+      const text = typeof command === "string" ? command : JSON.stringify(command.with ?? {});
+      if (new TextEncoder().encode(text).length > MOST_COMMAND_BYTES) {
+        const error = `A command may have at most ${MOST_COMMAND_BYTES} bytes.`;
+        return resolve({ id: 0, tick: this.mirror.tick, command: text, ok: false, error });
+      }
       this.unsent.push({
         command: typeof command === "string" ? { text: command } : command,
         resolve,
@@ -114,6 +123,10 @@ export class Client {
 
   close(reason = "closed"): void {
     this.hangUp("closed", reason);
+    this.dropCommands(reason);
+  }
+
+  private dropCommands(reason: string): void {
     for (const { reject } of [...this.unacknowledged.values(), ...this.unsent.splice(0)])
       reject(new Error(reason));
     this.unacknowledged.clear();
@@ -195,6 +208,9 @@ export class Client {
   private take(message: Message): void {
     switch (message.type) {
       case "welcome":
+        if (this.session && this.session !== message.session)
+          this.dropCommands("This is a new session, so that was not carried out.");
+        this.session = message.session;
         this.role = message.role;
         this.window = message.window;
         this.lastCommand = Math.max(this.lastCommand, message.last_command ?? 0);

@@ -1,5 +1,5 @@
 export { Client, type ClientOptions, type Connection, type Listeners } from "./client.js";
-export { type Link, parseLink } from "./link.js";
+export { imageUrl, type Link, parseLink } from "./link.js";
 export { type Run, runs } from "./markup.js";
 export type * from "./messages.js";
 export { type Cell, type Entity, type FieldValue, Mirror, type Position } from "./mirror.js";

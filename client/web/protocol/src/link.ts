@@ -6,6 +6,11 @@ export interface Link {
   isSpectator: boolean;
 }
 
+/** Where to fetch an image, or the map's art. An address may end in `#xywh=…`, for a part of the file. */
+export function imageUrl({ origin, key = "" }: Link, address: string): string {
+  return `${origin}/image/${encodeURIComponent(address.replace(/#.*/, ""))}?${new URLSearchParams({ key })}`;
+}
+
 /** Reads any of the links that a server prints. */
 export function parseLink(text: string): Link {
   const url = new URL(

@@ -33,7 +33,7 @@ export interface Schema {
   layers: string[];
   /** The world's wording of the engine's and the clients' own words, by their English. */
   phrases?: Record<string, string>;
-  map?: { width: number; height: number; walls?: Uint8Array | null } | null;
+  map?: { width: number; height: number; walls?: Uint8Array | null; art?: string } | null;
 }
 
 /** A part of a text, such as `[b]…[/b]`, counted in Unicode characters. */
@@ -80,6 +80,8 @@ export interface Status {
   first: number;
   last: number;
   view?: string | null;
+  /** For the host: what keeps the world's files from being reloaded. It is empty if they are good. */
+  problems?: string[];
 }
 
 export interface Ack {
@@ -108,7 +110,7 @@ export type Patch = [
 export type Delta = [tick: number, events: WorldEvent[], ...patches: Patch[]];
 
 export type Message =
-  | { type: "welcome"; role: Role; last_command: number; window: number }
+  | { type: "welcome"; role: Role; last_command: number; window: number; session?: string }
   | ({ type: "status" } & Status)
   | { type: "schema"; schema: Schema }
   | { type: "snapshot"; tick: number; you?: number | null; patches: Patch[] }

@@ -91,6 +91,11 @@ export class Mirror {
     return this.schema.fields.some((field) => field.labelled && kinds.includes(field.kind));
   }
 
+  /** The address of its picture, for `imageUrl`; or "". */
+  image(entity: Entity): string {
+    return (entity.fields["~image"] as string | undefined) ?? "";
+  }
+
   /** What it is in, or carried by. */
   holder(entity: Entity): Entity | undefined {
     return this.entities.get(entity.fields.at as number);

@@ -1,9 +1,9 @@
 import type { Cell, Entity, Field, ValueType } from "troupe-client";
 import type { App } from "../app.js";
-import { button, type Child, element, firstOf } from "../dom.js";
+import { button, type Child, element, firstOf, keyed, section } from "../dom.js";
 import { listSeparator, phrase } from "../phrases.js";
 
-const SHOWN_ELSEWHERE = new Set(["title", "description", "aliases", "glyph", "color"]);
+const SHOWN_ELSEWHERE = new Set(["title", "description", "aliases", "glyph", "color", "~image"]);
 /** Built-in fields, with the phrases that players read for them. */
 const SHOWN_IF_SET = new Map([
   ["hidden", "hidden"],
@@ -17,9 +17,9 @@ const FLOAT_DIGITS = 6;
 
 export function entityLink(app: App, entity: Entity): HTMLElement {
   const { id } = entity;
-  return Object.assign(
+  return keyed(
+    id,
     button(app.client.mirror.title(entity), () => app.select(id), "entity"),
-    { value: id },
   );
 }
 
@@ -73,14 +73,17 @@ function row(app: App, field: Field, entity: Entity, label: string): HTMLElement
         { title: `${start}…` },
       )
     : label;
-  return element("div", "row", element("dt", {}, name), element("dd", {}, ...valueView(app, field, entity)));
+  const value = element("dd", {}, ...valueView(app, field, entity));
+  const term = element("dt", role === "host" ? { title: field.name } : {}, name);
+  return keyed(field.name, element("div", "row", term, value));
 }
 
-export function section(title: string, ...content: Child[]): HTMLElement {
-  return element("section", {}, element("h3", {}, title), ...content);
+function isUnset(entity: Entity, field: Field): boolean {
+  const value = entity.fields[field.name];
+  return value instanceof Map ? !value.size : !value;
 }
 
-/** Mood first, then memories, what it holds, and the rest. */
+/** Mood first, then memories, the rest, and what it holds. */
 export function fieldSections(app: App, entity: Entity): Child[] {
   const { mirror } = app.client;
   if (!entity.inSight) return [element("p", "muted", phrase("You cannot see that from here."))];
@@ -96,23 +99,26 @@ export function fieldSections(app: App, entity: Entity): Child[] {
       continue;
     const builtIn = SHOWN_IF_SET.get(field.name);
     if (onlyLabelled && !field.labelled && !builtIn) continue;
-    const [, group = "fields", name = field.name] = /^(mood|memories)\.(.*)/.exec(field.name) ?? [];
-    // Another's memories are not sent to a player, which is not the same as having none.
-    const isKept = field.seen_by === "self" && !isHost && entity !== mirror.you;
-    const label = isHost ? undefined : builtIn ? phrase(builtIn) : field.label;
-    if (!isKept) groups.get(group)?.push(row(app, field, entity, label ?? name.replaceAll("_", " ")));
+    const group = /^(mood|memories)\./.exec(field.name)?.[1] ?? "fields";
+    // An empty memory would give away what is still to be found. Another's are not sent to a player at all.
+    const isKept = field.seen_by === "self" && entity !== mirror.you;
+    const isEmpty = isUnset(entity, field) && (group === "memories" || field.shape !== "single");
+    if (!isHost && (isKept || isEmpty)) continue;
+    const ownName = field.name.replace(/.*\./, "").replaceAll("_", " ");
+    const label = builtIn ? phrase(builtIn) : (field.label ?? ownName);
+    groups.get(group)?.push(row(app, field, entity, label));
   }
   const held = [...mirror.entities.values()].filter((other) => other.fields.at === entity.id);
   const description = entity.fields.description as string | undefined;
   return [
-    description && element("p", {}, description),
+    description && element("p", "description", description),
     ...[...groups].map(
       ([title, rows]) => rows.length > 0 && section(phrase(title), element("dl", {}, ...rows)),
     ),
     held.length > 0 &&
       section(
         phrase("holds"),
-        element("div", "directory", ...firstOf(held, MOST_ITEMS, (other) => entityLink(app, other))),
+        element("div", "chips", ...firstOf(held, MOST_ITEMS, (other) => entityLink(app, other))),
       ),
   ];
 }

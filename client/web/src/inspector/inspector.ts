@@ -1,88 +1,105 @@
 // The side panel: the selected entity, else the player's own, else a list to choose from.
 import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
-import { button, element, fill, firstOf } from "../dom.js";
-import { paced } from "../pace.js";
-import { entityLink, fieldSections } from "./fields.js";
-import { moodCharts } from "./mood-chart.js";
-import { mind } from "./mind.js";
+import { button, type Child, element, fill } from "../dom.js";
+import { iconButton } from "../icons.js";
+import { clockTime, paced } from "../pace.js";
 import { phrase } from "../phrases.js";
+import { directory } from "./directory.js";
+import { fieldSections } from "./fields.js";
+import { mind } from "./mind.js";
+import { moodCharts } from "./mood-chart.js";
 
-const FIELDS_MS = 150;
-const MIND_MS = 500;
-const MOST_LISTED = 40;
+/** A part of the side panel. It draws itself anew after every change, and `fill` keeps what the reader has done to it. */
+interface Panel {
+  /** The least time between two drawings. */
+  pauseMs: number;
+  isForHost?: boolean;
+  draw(app: App, entity: Entity): Child[] | Promise<Child[]>;
+}
 
-function directory(app: App, query: string): HTMLElement {
-  const { mirror } = app.client;
-  const found: Entity[] = [];
-  for (const entity of mirror.entities.values()) {
-    const matches = query
-      ? `${entity.name} ${mirror.title(entity)}`.toLowerCase().includes(query)
-      : entity.fields.at || entity.fields.pos;
-    if (matches && entity.inSight) found.push(entity);
-  }
-  return element("div", "directory", ...firstOf(found, MOST_LISTED, (entity) => entityLink(app, entity)));
+const QUICK_MS = 150;
+
+/** From top to bottom. */
+const PANELS: Panel[] = [
+  { pauseMs: 400, isForHost: true, draw: mind },
+  { pauseMs: QUICK_MS, draw: fieldSections },
+  { pauseMs: 1000, isForHost: true, draw: moodCharts },
+];
+
+function shownEntity(app: App): Entity | undefined {
+  return app.selection.known ? app.selected : app.client.mirror.you;
+}
+
+function panelView(app: App, panel: Panel): HTMLElement {
+  const view = element("div");
+  let shownId: number | undefined;
+  const draw = paced(panel.pauseMs, async () => {
+    const entity = shownEntity(app);
+    const { role, connection } = app.client;
+    if (!entity || (panel.isForHost && (role !== "host" || connection !== "connected"))) return;
+    const children = await panel.draw(app, entity);
+    if (entity.id === shownId) fill(view, ...children);
+  });
+  app.onChange(() => {
+    if (shownEntity(app)?.id !== shownId) fill(view);
+    shownId = shownEntity(app)?.id;
+    draw();
+  });
+  return view;
 }
 
 function heading(app: App, entity: Entity): HTMLElement {
-  const { mirror } = app.client;
-  const kind = mirror.schema.kinds[entity.kind]?.name;
-  const close =
-    app.selected &&
-    Object.assign(
-      button("×", () => app.select(undefined), "close"),
-      { ariaLabel: phrase("Close") },
-    );
+  const { mirror, role } = app.client;
+  const sort =
+    role === "host" ? `${entity.name} · ${mirror.schema.kinds[entity.kind]?.name}` : mirror.kindLabel(entity);
+  const close = iconButton("close", phrase("Close"), () => app.select(undefined));
+  close.classList.toggle("on-phone", !app.selection.known);
   return element(
     "div",
     "heading",
     element("h2", {}, mirror.title(entity)),
-    element(
-      "span",
-      "muted",
-      app.client.role === "host" ? `${entity.name} · ${kind}` : mirror.kindLabel(entity),
-    ),
+    element("span", "muted", sort),
     close,
   );
 }
 
-export function inspector(app: App): HTMLElement {
-  const { client } = app;
-  const search = element("input", {
-    type: "search",
-    placeholder: phrase("Find someone or something"),
-    ariaLabel: phrase("Find"),
-  });
-  const [top, thoughts, charts, fields] = [element("div"), element("div"), element("div"), element("div")];
-  const shown = () => app.selected ?? client.mirror.you;
-  let explained: number | undefined;
-
-  const showFields = paced(FIELDS_MS, () => {
-    const entity = shown();
-    search.hidden = !!entity;
-    fill(top, entity && heading(app, entity));
-    fill(fields, ...(entity ? fieldSections(app, entity) : [directory(app, search.value.toLowerCase())]));
-    if (entity?.id !== explained) [thoughts, charts].forEach((part) => fill(part));
-  });
-  const showMind = paced(MIND_MS, async () => {
-    const entity = shown();
-    if (!entity || client.role !== "host" || client.connection !== "connected") return;
-    const [sections, drawn] = await Promise.all([mind(app, entity, thoughts), moodCharts(client, entity)]);
-    if (entity.id !== shown()?.id) return;
-    explained = entity.id;
-    fill(thoughts, ...sections);
-    fill(charts, ...drawn);
-  });
-  search.oninput = showFields;
-  app.onChange(showFields);
-  app.onChange(showMind);
+/** Why the selected entity is not there. */
+function absence({ client, selection, run }: App): HTMLElement {
+  const { removedAt } = selection;
+  const { role, status, mirror } = client;
+  const wasRemoved = removedAt !== undefined && removedAt <= mirror.tick;
+  if (role !== "host" || status.view)
+    return element(
+      "p",
+      "notice",
+      wasRemoved ? phrase("It is gone.") : phrase("You cannot see that from here."),
+    );
+  if (!wasRemoved) return element("p", "notice", "It does not exist at this tick.");
+  const goBack = () => Promise.all([run("pause"), run(`seek ${removedAt - 1}`)]);
   return element(
+    "p",
+    "notice",
+    `It was removed at ${clockTime(removedAt)}, tick ${removedAt}. `,
+    status.mode === "replay" && button("Go to just before", goBack),
+  );
+}
+
+export function inspector(app: App): HTMLElement {
+  const top = element("div", "top");
+  const list = directory(app);
+  const view = element(
     "aside",
     { className: "inspector", ariaLabel: phrase("Inspector") },
-    search,
+    list,
     top,
-    thoughts,
-    charts,
-    fields,
+    ...PANELS.map((panel) => panelView(app, panel)),
   );
+  app.onChange(() => {
+    const shown = shownEntity(app);
+    const entity = shown ?? app.selection.known;
+    list.hidden = !!entity;
+    fill(top, entity && heading(app, entity), entity && !shown && absence(app));
+  });
+  return view;
 }

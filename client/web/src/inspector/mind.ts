@@ -1,66 +1,122 @@
-// An actor's goals and plan, as the server explains them.
+// Why an actor does what it does, as the server explains it: the reason and the plan first, and the rest folded away.
 import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
-import { type Child, element } from "../dom.js";
-import { section } from "./fields.js";
+import { type Child, element, fold, keyed, section } from "../dom.js";
 
 interface Goal {
   label: string;
   priority?: number;
   state: string;
   text: string;
+  reason?: string;
+  chain?: string[];
 }
 
 interface Step {
   label: string;
+  reason?: string;
   serves?: string;
-  effects?: string[];
-  expects?: string[];
   progress?: string;
 }
 
-interface Why {
-  text: string;
-  report: { summary?: string; goals?: Goal[]; plan?: Step[] };
+interface Report {
+  reason?: string;
+  summary?: string;
+  goals?: Goal[];
+  plan?: Step[];
+  set_aside?: { label: string; until: number }[];
+  /** Sentences. One that is indented belongs to the one before. */
+  dialogue?: string[];
+  rules?: string[];
 }
 
-function goalView({ label, priority, state, text }: Goal): HTMLElement {
+const STEPS_UNFOLDED = 5;
+const RESTING = new Set(["dormant", "met", "cooling"]);
+
+function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+function goalView({ label, priority, state, text, reason, chain = [] }: Goal): HTMLElement {
   const head = element(
     "div",
     {},
-    element("span", "priority", `${priority ?? "–"}`),
+    element("span", { className: "priority", title: "priority" }, `${priority ?? "–"}`),
     element("b", {}, label),
     element("span", `state ${state}`, state),
   );
-  return element("li", {}, head, element("div", "muted", text));
+  const links = element("ol", "chain", ...chain.map((link) => element("li", {}, link)));
+  const how = chain.length > 0 && fold("chain", "How that comes", links);
+  return keyed(label, element("li", {}, head, element("div", "muted", reason ?? text), how));
 }
 
-function stepView({ label, serves, effects = [], expects = [], progress }: Step): HTMLElement {
-  const note = (lead: string, text?: string) =>
-    text && element("div", "muted", `${lead} `, element("code", {}, text));
-  return element(
-    "li",
-    {},
-    element("b", {}, label),
-    progress && element("span", "state pursued", progress),
-    note("makes", effects.join(", ")),
-    note("expects", expects.join(", ")),
-    note("to meet", serves),
+function goalSection(goals: Goal[]): Child {
+  const ranked = goals.toSorted((a, b) => (b.priority ?? 0) - (a.priority ?? 0));
+  const list = (some: Goal[]) => element("ol", "goals", ...some.map(goalView));
+  const resting = ranked.filter(({ state }) => RESTING.has(state));
+  return (
+    goals.length > 0 &&
+    section(
+      "goals",
+      list(ranked.filter((goal) => !resting.includes(goal))),
+      resting.length > 0 && fold("resting", `${count(resting.length, "goal")} at rest`, list(resting)),
+    )
   );
 }
 
-/** `shown` holds the last explanation, whose full text stays open if it was. */
-export async function mind(app: App, entity: Entity, shown: HTMLElement): Promise<Child[]> {
-  const { client } = app;
+function stepView({ label, reason, serves, progress }: Step): HTMLElement {
+  // A reason names its step, in better words than the label.
+  const title = element("b", { title: label }, reason ?? label);
+  const purpose = !reason && serves && element("div", "muted", `to meet ${serves}`);
+  return keyed(label, element("li", {}, title, progress && element("div", "progress", progress), purpose));
+}
+
+function planSection(plan: Step[]): Child {
+  const list = (steps: Step[]) => element("ol", "plan", ...steps.map(stepView));
+  const later = plan.slice(STEPS_UNFOLDED);
+  return (
+    plan.length > 0 &&
+    section(
+      "plan",
+      list(plan.slice(0, STEPS_UNFOLDED)),
+      later.length > 0 && fold("later", count(later.length, "later step"), list(later)),
+    )
+  );
+}
+
+function sentences(title: string, lines: string[] = []): Child {
+  const items = lines.map((line) => element("li", line.startsWith(" ") ? "detail" : "", line.trim()));
+  return lines.length > 0 && fold(title, title, element("ul", "sentences", ...items));
+}
+
+export async function mind({ client }: App, entity: Entity): Promise<Child[]> {
   const tick = client.status.mode === "replay" ? client.mirror.tick : undefined;
   try {
-    const { text, report } = await client.ask<Why>("why", { actor: entity.name, tick });
-    const { goals = [], plan = [] } = report;
-    const open = shown.querySelector("details")?.open;
+    const { text, report } = await client.ask<{ text: string; report: Report }>("why", {
+      actor: entity.name,
+      tick,
+    });
+    const {
+      reason = report.summary,
+      goals = [],
+      plan = [],
+      set_aside = [],
+      dialogue = [],
+      rules = [],
+    } = report;
+    const isInert = reason && !(goals.length + plan.length + dialogue.length + rules.length);
+    if (isInert) return [];
     return [
-      goals.length > 0 && section("goals", element("ol", "goals", ...goals.map(goalView))),
-      plan.length > 0 && section("plan", element("ol", "plan", ...plan.map(stepView))),
-      element("details", { open }, element("summary", {}, "Why"), element("pre", {}, text)),
+      element("p", "reason", reason ?? text),
+      planSection(plan),
+      goalSection(goals),
+      sentences(
+        "Steps set aside",
+        set_aside.map(({ label, until }) => `${label}, until tick ${until}`),
+      ),
+      sentences("Dialogue", dialogue),
+      sentences("Rules", rules),
+      fold("text", "As text", element("pre", {}, text)),
     ];
   } catch (error) {
     return [element("p", "refusal", (error as Error).message)];

@@ -1,11 +1,11 @@
-import type { Client, Entity, Field } from "troupe-client";
-import { type Child, element } from "../dom.js";
+import type { Entity, Field } from "troupe-client";
+import type { App } from "../app.js";
+import { type Child, drawing, element, section } from "../dom.js";
 import { clockTime, TICKS_PER_SECOND } from "../pace.js";
-import { isNumeric, section } from "./fields.js";
+import { isNumeric } from "./fields.js";
 
 type Sample = [tick: number, value: number];
 
-const SVG = "http://www.w3.org/2000/svg";
 const SPAN = 120 * TICKS_PER_SECOND;
 const MOST_CHARTS = 4;
 
@@ -15,15 +15,11 @@ function chart(field: Field, samples: Sample[], from: number, to: number): HTMLE
   const range = (field.max ?? Math.max(...values)) - low || 1;
   const x = (tick: number) => ((Math.max(tick - from, 0) * 100) / (to - from || 1)).toFixed(1);
   const y = (value: number) => (95 - ((value - low) * 90) / range).toFixed(1);
-  const path = document.createElementNS(SVG, "path");
-  path.setAttribute(
-    "d",
-    `${samples.map(([tick, value], index) => (index ? `H${x(tick)}V${y(value)}` : `M${x(tick)} ${y(value)}`)).join("")}H100`,
+  const moves = samples.map(([tick, value], index) =>
+    index ? `H${x(tick)}V${y(value)}` : `M${x(tick)} ${y(value)}`,
   );
-  const picture = document.createElementNS(SVG, "svg");
-  picture.setAttribute("viewBox", "0 0 100 100");
+  const picture = drawing("0 0 100 100", `${moves.join("")}H100`);
   picture.setAttribute("preserveAspectRatio", "none");
-  picture.append(path);
   return element(
     "figure",
     "chart",
@@ -33,7 +29,7 @@ function chart(field: Field, samples: Sample[], from: number, to: number): HTMLE
 }
 
 /** How each mood has gone over the last two minutes. */
-export async function moodCharts(client: Client, entity: Entity): Promise<Child[]> {
+export async function moodCharts({ client }: App, entity: Entity): Promise<Child[]> {
   const to = client.mirror.tick;
   const from = Math.max(to - SPAN, client.status.first);
   const moods = client.mirror

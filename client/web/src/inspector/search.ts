@@ -1,8 +1,10 @@
 import type { WorldEvent } from "troupe-client";
 import type { App } from "../app.js";
-import { button, element, form, select } from "../dom.js";
+import { button, element, fill, form, select } from "../dom.js";
+import { iconButton } from "../icons.js";
 import { clockTime } from "../pace.js";
 import { eventLine } from "../panels/events.js";
+import { type Found, search } from "../panels/recorded-story.js";
 
 const EVENTS = [
   "say",
@@ -22,71 +24,109 @@ const EVENTS = [
   "warning",
 ];
 const PAGE = 100;
+const LONGEST_TEXT = 200;
 
-/** Searches the recording by text and type, among the selected actor's events if there is one. */
-export function eventSearch(app: App, onFilter: (event: string) => void): HTMLElement {
-  const { client } = app;
-  const text = element("input", { type: "search", placeholder: "Search events", ariaLabel: "Search events" });
-  const type = select(
+interface Query {
+  text?: string;
+  event?: string;
+  actor?: string;
+}
+
+/** Searches the recording by text and type. The results take the story's place, so the side panel stays in view. */
+export class EventSearch {
+  private readonly text = element("input", {
+    type: "search",
+    placeholder: "Search events",
+    ariaLabel: "Search events",
+    maxLength: LONGEST_TEXT,
+  });
+  readonly type = select(
     "Type of event",
     [["", "All events"], ...EVENTS.map((name): [string, string] => [name, name])],
-    (event) => {
-      onFilter(event);
-      void search();
-    },
+    () => this.begin(this.query?.actor),
   );
-  const list = element("div", { role: "list" });
-  const title = element("h3");
-  const results = element(
-    "div",
-    { className: "results", hidden: true },
-    element(
-      "div",
-      "heading",
-      title,
-      button("×", () => (results.hidden = true), "close"),
-    ),
-    list,
-  );
+  readonly form = form("search", () => this.begin(), this.text, this.type);
+  private readonly heading = element("div", "heading");
+  private readonly list = element("div", { role: "list" });
+  readonly results = element("section", { className: "results", hidden: true }, this.heading, this.list);
+  /** The latest. Answers to any other come too late. */
+  private query?: Query;
 
-  const resultView = (event: WorldEvent) => {
-    const jump = () => {
-      if (client.status.mode === "replay") app.run(`seek ${event.tick}`);
-      const actor = [...client.mirror.entities.values()].find(({ name }) => name === event.actor);
-      if (actor) app.select(actor.id);
-    };
+  constructor(private readonly app: App) {
+    addEventListener("keydown", ({ key }) => key === "Escape" && this.close(), { signal: app.signal });
+    app.onChange(() => this.showHeading());
+  }
+
+  private close(): void {
+    this.query = undefined;
+    this.results.hidden = true;
+  }
+
+  private begin(actor?: string): void {
+    this.query = { text: this.text.value.trim() || undefined, event: this.type.value || undefined, actor };
+    this.list.replaceChildren();
+    this.results.hidden = false;
+    this.showHeading();
+    void this.addPage(this.query);
+  }
+
+  private showHeading(): void {
+    if (!this.query) return;
+    const { actor } = this.query;
+    const selected = this.app.selection.known?.name;
+    fill(
+      this.heading,
+      element("h3", {}, actor ? `Events of ${actor}` : "Events of everyone"),
+      actor && button("Everyone", () => this.begin()),
+      selected !== undefined && selected !== actor && button(`Only ${selected}`, () => this.begin(selected)),
+      iconButton("close", "Close results", () => this.close()),
+    );
+  }
+
+  private async goTo(event: WorldEvent): Promise<void> {
+    const { app } = this;
+    if (app.client.status.mode === "replay")
+      await Promise.all([app.run("pause"), app.run(`seek ${event.tick}`)]);
+    const actor = [...app.client.mirror.entities.values()].find(({ name }) => name === event.actor);
+    if (actor) app.select(actor.id);
+  }
+
+  private resultView(event: WorldEvent): HTMLElement {
     return element(
       "button",
-      { type: "button", onclick: jump, role: "listitem" },
-      element("span", "muted", clockTime(event.tick)),
-      " ",
+      { type: "button", onclick: () => this.goTo(event), role: "listitem" },
+      element("time", {}, clockTime(event.tick)),
       ...eventLine(event),
+      event.event === "say" && element("span", "muted", ` ${event.dialogue}`),
     );
-  };
-  const addPage = async (query: object, from?: number) => {
-    try {
-      const { events, next } = await client.ask<{ events: WorldEvent[]; next?: number | null }>("search", {
-        ...query,
-        from,
-        limit: PAGE,
-      });
-      list.append(...events.map(resultView));
-      const more = button("More…", () => {
-        more.remove();
-        void addPage(query, next ?? undefined);
-      });
-      if (typeof next === "number") list.append(more);
-      else if (!list.childElementCount) list.append("Nothing found.");
-    } catch (error) {
-      list.append(element("p", "refusal", (error as Error).message));
+  }
+
+  /** One answer covers only so much of a long recording, and may find nothing there. */
+  private async findSome(query: Query, from?: number): Promise<Found> {
+    for (;;) {
+      const found = await search(this.app.client, { ...query, from, limit: PAGE });
+      if (found.events.length || typeof found.next !== "number" || query !== this.query) return found;
+      from = found.next;
     }
-  };
-  const search = () => {
-    const actor = app.selected?.name;
-    title.textContent = actor ? `Events of ${actor}` : "Events";
-    list.replaceChildren();
-    results.hidden = false;
-    return addPage({ text: text.value || undefined, event: type.value || undefined, actor });
-  };
-  return form("search", search, text, type, results);
+  }
+
+  private async addPage(query: Query, from?: number): Promise<void> {
+    const foot = element("p", "muted", "Searching…");
+    this.list.append(foot);
+    try {
+      const { events, next } = await this.findSome(query, from);
+      if (query !== this.query) return;
+      const isFirst = this.list.firstChild === foot;
+      foot.before(...events.map((event) => this.resultView(event)));
+      const more = button("More…", () => {
+        foot.remove();
+        void this.addPage(query, next ?? undefined);
+      });
+      foot.replaceChildren(
+        typeof next === "number" ? more : isFirst && !events.length ? "Nothing found." : "",
+      );
+    } catch (error) {
+      Object.assign(foot, { className: "refusal", textContent: (error as Error).message });
+    }
+  }
 }

@@ -1,8 +1,9 @@
 // The host's control of time: pausing, stepping, and scrubbing through a recording.
-import type { App } from "../app.js";
+import { type App, hasEnded } from "../app.js";
 import { button, element, fill, select } from "../dom.js";
+import { iconButton } from "../icons.js";
 import { clockTime, paced } from "../pace.js";
-import { eventSearch } from "./search.js";
+import type { EventSearch } from "./search.js";
 
 interface Timeline {
   first: number;
@@ -28,9 +29,19 @@ function markViews({ first, marks }: Timeline, last: number, only: string): HTML
   });
 }
 
-export function timeline(app: App): HTMLElement {
+export function timeline(app: App, search: EventSearch): HTMLElement {
   const { client } = app;
-  const toggle = button("Pause", () => app.run(client.status.paused ? "resume" : "pause"), "primary");
+  const playOrPause = () => {
+    const ended = hasEnded(client);
+    if (ended) void app.run(`seek ${client.status.first}`);
+    void app.run(ended || client.status.paused ? "resume" : "pause");
+  };
+  const toggle = button("Pause", playOrPause, "primary");
+  // Each waits for the one before, so that quick clicks do not all start from the same tick.
+  let steppedBack = Promise.resolve(true);
+  const stepBack = () => app.run("pause").then(() => app.run(`seek ${client.mirror.tick - 1}`));
+  const back = iconButton("back", "Step back", () => (steppedBack = steppedBack.then(stepBack)));
+  const step = iconButton("step", "Step", () => app.run("step"));
   const next = button("Next event", () => app.run(`next ${app.selected?.name}`));
   const speed = select(
     "Speed",
@@ -41,16 +52,17 @@ export function timeline(app: App): HTMLElement {
   const marks = element("div", "marks");
   const clock = element("output", { className: "clock", ariaLive: "off" });
   let recorded: Timeline = { first: 0, last: 0, marks: [] };
-  let only = "";
   let wanted: number | undefined;
 
   const lastTick = () => Math.max(recorded.last, client.status.last, client.mirror.tick);
-  const showMarks = () => fill(marks, ...markViews(recorded, lastTick(), only));
+  const showMarks = () => fill(marks, ...markViews(recorded, lastTick(), search.type.value));
   const update = () => {
     const { status, mirror } = client;
-    fill(toggle, status.paused ? "Resume" : "Pause");
+    fill(toggle, hasEnded(client) ? "Play again" : status.paused ? "Resume" : "Pause");
     fill(clock, `${clockTime(mirror.tick)} · tick ${mirror.tick}`);
-    next.hidden = slider.disabled = status.mode === "live";
+    back.hidden = next.hidden = slider.disabled = status.mode === "live";
+    back.disabled = mirror.tick <= status.first;
+    step.disabled = hasEnded(client);
     next.disabled = !app.selected;
     Object.assign(slider, { min: status.first, max: lastTick(), value: wanted ?? mirror.tick });
   };
@@ -73,19 +85,17 @@ export function timeline(app: App): HTMLElement {
       showMarks();
     }),
   );
-  const search = eventSearch(app, (event) => {
-    only = event;
-    showMarks();
-  });
+  search.type.addEventListener("change", showMarks);
   return element(
     "footer",
     {},
     toggle,
-    button("Step", () => app.run("step")),
+    back,
+    step,
     next,
     speed,
     element("div", "track", marks, slider),
     clock,
-    search,
+    search.form,
   );
 }

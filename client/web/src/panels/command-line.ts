@@ -1,161 +1,130 @@
-import type { Choice, WorldEvent } from "troupe-client";
 import type { App } from "../app.js";
-import { button, element, fill, firstOf, form } from "../dom.js";
-import { paced } from "../pace.js";
-import { emphasised } from "./events.js";
+import { element, form } from "../dom.js";
+import { type Icon, iconButton } from "../icons.js";
+import { phrase } from "../phrases.js";
+import type { Choices } from "./choices.js";
 import type { Speech } from "./speech.js";
 import type { Story } from "./story.js";
-import { phrase } from "../phrases.js";
+import { Suggestions } from "./suggestions.js";
 
-const SUGGEST_MS = 200;
-const MOST_BUTTONS = 12;
-const ARROWS: Record<string, string> = {
-  ArrowUp: "north",
-  ArrowDown: "south",
-  ArrowLeft: "west",
-  ArrowRight: "east",
-};
+const MOST_ECHOED = 300;
+/** The host's commands that a tick carries out. The others are about time, and about the connections. */
+const FOR_A_TICK = /^(set|play|done|fail|expect)\b/i;
+const STANDING: [Icon, string][] = [
+  ["eye", "look"],
+  ["bag", "inventory"],
+  ["stop", "stop"],
+];
 
-/** Typing, and buttons for the choices on offer and for what the server says can be done. */
+/** Whether keys that are pressed there mean something to the element itself. */
+export function takesKeys(target: EventTarget | null): target is HTMLInputElement | HTMLSelectElement {
+  return target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+}
+
+/** Typing, with buttons that spare it. */
 export class CommandLine {
   private readonly input = element("input", {
+    className: "command",
     ariaLabel: phrase("Command"),
     autocomplete: "off",
     autocapitalize: "off",
+    enterKeyHint: "send",
     spellcheck: false,
   });
-  private readonly choices = element("div", "choices");
-  private readonly buttons = element("div", "suggestions");
-  readonly view = element(
-    "div",
-    "command-line",
-    this.choices,
-    this.buttons,
-    form("prompt", () => this.submit(), this.input, element("button", "primary", phrase("Send"))),
-  );
+  readonly view = element("div", "command-line");
+  private readonly suggestions: Suggestions;
   private readonly history: string[] = [];
   private recalled = 0;
-  private suggestions: string[] = [];
-  private offered?: WorldEvent;
-  private walking = false;
 
   constructor(
     private readonly app: App,
     private readonly story: Story,
     private readonly speech: Speech,
+    private readonly choices: Choices,
   ) {
     const { client } = app;
-    this.input.after(speech.nextButton);
-    this.input.placeholder =
-      client.role === "host" ? "set EFFECT, play DIALOGUE ENTITY, view NAME, …" : phrase("What do you do?");
-    this.input.oninput = () => this.showSuggestions();
+    const isPlayer = client.role === "player";
+    const standing = STANDING.map(([icon, english]) =>
+      iconButton(icon, phrase(english), () => this.give(phrase(english))),
+    );
+    const send = Object.assign(iconButton("send", phrase("Send")), { type: "submit" });
+    this.suggestions = new Suggestions(app);
+    this.view.append(
+      this.suggestions.view,
+      form("prompt", () => this.submit(), ...(isPlayer ? standing : []), this.input, speech.nextButton, send),
+    );
+    this.input.placeholder = isPlayer
+      ? phrase("What do you do?")
+      : "set EFFECT, play DIALOGUE ENTITY, view NAME, …";
+    this.input.oninput = () => this.suggestions.filter(this.input.value);
     this.input.onkeydown = (event) => this.onKey(event);
-    client.on("tick", (events) => {
-      const offer = events.findLast(({ event }) => event === "choices");
-      if (offer && client.role === "player") this.offer(offer);
-    });
-    // Those that are still open are offered again.
-    client.on("connection", (connection) => connection === "connected" && this.offer(undefined));
-    app.onChange(
-      paced(SUGGEST_MS, async () => {
-        this.view.hidden = client.role === "spectator";
-        if (client.role !== "player" || client.connection !== "connected") return;
-        this.suggestions = await client.ask<string[]>("suggest");
-        this.showSuggestions();
-      }),
+    addEventListener("keydown", (event) => this.catchTyping(event), { signal: app.signal });
+    // A button that kept the focus after a click would be pressed again by the next space or Enter.
+    addEventListener(
+      "mousedown",
+      (event) =>
+        (event.target as Element).closest(".command-line button, .stage button") && event.preventDefault(),
+      { signal: app.signal },
     );
     client.on("snapshot", () => {
-      if (client.role === "player" && matchMedia("(pointer: fine)").matches) this.input.focus();
+      const isFree = document.activeElement === document.body;
+      if (client.role === "player" && isFree && matchMedia("(pointer: fine)").matches) this.input.focus();
     });
   }
 
   propose(command: string): void {
-    this.input.value = command;
+    this.type(command);
     this.input.focus();
   }
 
-  private send(command: string): void {
-    const choice = this.offered?.choices?.find(({ number }) => `${number}` === command);
-    if (choice) return this.choose(choice);
-    if (command === phrase("next") && !this.speech.nextButton.hidden) return this.speech.skip();
-    this.story.note("typed", command);
-    this.app.run(command);
+  give(command: string, label = command): void {
+    this.story.note("typed", {
+      text: label.length > MOST_ECHOED ? `${label.slice(0, MOST_ECHOED)}…` : label,
+    });
+    if (this.app.client.role === "host" && FOR_A_TICK.test(command)) void this.changeWorld(command);
+    else void this.app.run(command);
+  }
+
+  /** Only a tick changes the world, so while that is paused, one is run for the command. */
+  private async changeWorld(command: string): Promise<void> {
+    const { status } = this.app.client;
+    const steps = status.paused && status.mode === "live";
+    const sent = this.app.client.command(command);
+    if (steps) void this.app.run("step");
+    if (await this.app.run(sent))
+      this.story.note("result", {
+        text: `Done at tick ${(await sent).tick}${steps ? ", one step on" : ""}.`,
+      });
+  }
+
+  private type(text: string): void {
+    this.input.value = text;
+    this.suggestions.filter(text);
   }
 
   private submit(): void {
     const command = this.input.value.trim();
-    if (!command) return this.speech.skip();
-    this.recalled = this.history.push(command);
-    this.input.value = "";
-    this.showSuggestions();
-    this.send(command);
+    if (command) this.recalled = this.history.push(command);
+    this.type("");
+    if (!command || (command === phrase("next") && !this.speech.nextButton.hidden)) this.speech.skip();
+    else if (!this.choices.pick(command)) this.give(command);
   }
 
-  private choose(choice: Choice): void {
-    this.story.note("typed", ...emphasised(choice));
-    this.app.run(this.app.client.choose(this.offered?.dialogue, choice.name));
-  }
-
-  private offer(event: WorldEvent | undefined): void {
-    this.offered = event;
-    const { choices = [], unavailable = [] } = event?.choices?.length ? event : {};
-    this.choices.replaceChildren(
-      ...choices.map((choice) =>
-        element(
-          "button",
-          { type: "button", onclick: () => this.choose(choice) },
-          `${choice.number}. `,
-          ...emphasised(choice),
-        ),
-      ),
-      ...unavailable.map((choice) =>
-        element(
-          "button",
-          { type: "button", disabled: true, title: phrase("not possible now") },
-          ...emphasised(choice),
-        ),
-      ),
-    );
-  }
-
-  private matches(): string[] {
-    const typed = this.input.value.trimStart().toLowerCase();
-    return this.suggestions.filter(
-      (command) =>
-        !/^\d+$/.test(command) && command !== phrase("next") && command.toLowerCase().startsWith(typed),
-    );
-  }
-
-  private showSuggestions(): void {
-    fill(
-      this.buttons,
-      ...firstOf(this.matches(), MOST_BUTTONS, (command) => button(command, () => this.send(command))),
-    );
-  }
-
-  // One step at a time, so that a key held down queues nothing.
-  private walk(direction: string): void {
-    if (this.walking) return;
-    this.walking = true;
-    this.app.client
-      .command(direction)
-      .catch(console.warn)
-      .finally(() => (this.walking = false));
+  /** Typing goes to the command line from anywhere. A space or Enter stays with a button that has the focus. */
+  private catchTyping({ key, ctrlKey, metaKey, target }: KeyboardEvent): void {
+    const isTyping = key.length === 1 ? key !== " " : key === "Enter" && target === document.body;
+    if (isTyping && !ctrlKey && !metaKey && !takesKeys(target)) this.input.focus();
   }
 
   private onKey(event: KeyboardEvent): void {
-    const direction = ARROWS[event.key];
-    const completion = this.input.value && this.matches()[0];
-    if (direction && !this.input.value && this.app.client.mirror.you?.fields.pos) {
-      this.walk(direction);
-    } else if (event.key === "ArrowUp" || event.key === "ArrowDown") {
-      this.recalled = Math.max(
-        0,
-        Math.min(this.history.length, this.recalled + (event.key === "ArrowUp" ? -1 : 1)),
-      );
-      this.input.value = this.history[this.recalled] ?? "";
+    const completion = this.input.value && this.suggestions.matches[0];
+    if (event.defaultPrevented) return; // it was a step on the map
+    if (event.key === "ArrowUp" || event.key === "ArrowDown") {
+      const wanted = this.recalled + (event.key === "ArrowUp" ? -1 : 1);
+      this.recalled = Math.max(0, Math.min(this.history.length, wanted));
+      this.type(this.history[this.recalled] ?? "");
     } else if (event.key === "Tab" && !event.shiftKey && completion && completion !== this.input.value) {
-      this.input.value = completion;
+      this.type(completion);
     } else {
       return;
     }

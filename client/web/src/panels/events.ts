@@ -34,9 +34,12 @@ export function emphasised(marked: { text?: string; markup?: Markup[] }): Child[
   });
 }
 
+/** Lines that nobody speaks: the server's, and the story's own. */
+const NARRATED = new Set(["tell", "warning", "typed", "refusal", "result"]);
+
 export function eventLine(event: WorldEvent): Child[] {
   const who = event.actor_title ?? event.actor ?? (event.entity as string | undefined);
-  if (event.event === "tell" || event.event === "warning") return [event.text];
+  if (NARRATED.has(event.event)) return emphasised(event);
   if (event.event === "join") return [phrase("$what has joined.", who)];
   if (event.event === "leave") return [phrase("$what has left.", who)];
   // A name that is only the speaker's own stands for their title.

@@ -1,50 +1,67 @@
-import type { App } from "../app.js";
-import { button, element } from "../dom.js";
-import type { Speech } from "./speech.js";
+import { type App, hasEnded } from "../app.js";
+import { element, fill } from "../dom.js";
+import { icon, iconButton } from "../icons.js";
 import { phrase } from "../phrases.js";
+import type { Speech } from "./speech.js";
 
-export function header(app: App, speech: Speech): HTMLElement {
-  const { client } = app;
-  const title = element("h1");
-  const who = element("span", "who");
-  const connection = element("span", { role: "status" });
-  const sound = button(phrase("Sound on"), () => {
+function soundButton(speech: Speech): HTMLElement {
+  const made = iconButton("sound", "", () => {
     speech.muted = !speech.muted;
-    sound.textContent = speech.muted ? phrase("Sound off") : phrase("Sound on");
+    show();
   });
-  const show = (target: HTMLElement, text: string) => {
-    if (target.textContent !== text) target.textContent = text;
+  const show = () => {
+    made.ariaLabel = made.title = speech.muted ? phrase("Sound off") : phrase("Sound on");
+    fill(made, icon(speech.muted ? "muted" : "sound"));
   };
+  show();
+  return made;
+}
+
+export function header(app: App, speech: Speech, toggleDetails: () => void): HTMLElement {
+  const { client } = app;
+  const about = element("div", "about");
   const update = () => {
-    const { mirror, status } = client;
-    show(title, (mirror.world?.fields.title as string | undefined) || "Troupe");
-    show(
-      who,
-      [
-        mirror.you?.name ?? (client.role === "spectator" ? phrase("spectator") : client.role),
-        status.mode === "replay" && "replay",
-        status.paused && phrase("paused"),
-      ]
-        .filter(Boolean)
-        .join(" · "),
+    const { mirror, status, connection } = client;
+    const title = (mirror.world?.fields.title as string | undefined) || "Troupe";
+    const who = mirror.you?.name ?? (client.role === "spectator" ? phrase("spectator") : client.role);
+    if (mirror.world && document.title !== title) document.title = title;
+    fill(
+      about,
+      element("h1", {}, title),
+      element("span", "who", who),
+      status.mode === "replay" && element("span", "badge", phrase("replay")),
+      status.paused && element("span", "badge paused", phrase("paused")),
+      status.problems?.length === 0 && element("span", "badge good", "files are good"),
+      !!status.problems?.length && element("span", "badge bad", "files not loaded"),
+      element(
+        "span",
+        { className: `connection ${connection}`, role: "status" },
+        phrase(connection === "closed" ? "disconnected" : connection),
+      ),
     );
-    show(connection, phrase(client.connection === "closed" ? "disconnected" : client.connection));
-    connection.className = `connection ${client.connection}`;
   };
-  client.on(
-    "snapshot",
-    () => (document.title = (client.mirror.world?.fields.title as string | undefined) || "Troupe"),
-  );
   client.on("connection", update);
   app.onChange(update);
   update();
   return element(
     "header",
     {},
-    title,
-    who,
-    connection,
-    sound,
-    button(phrase("Leave"), () => client.close()),
+    about,
+    iconButton("details", phrase("Details"), toggleDetails),
+    soundButton(speech),
+    iconButton("leave", phrase("Leave"), () => client.close()),
   );
+}
+
+/** Says on the stage why nothing moves there. The host's own pause shows in the bar of time. */
+export function banner(app: App): HTMLElement {
+  const { client } = app;
+  const view = element("div", "banner");
+  app.onChange(() => {
+    const isPaused = client.status.paused && client.role !== "host";
+    if (client.connection === "reconnecting") fill(view, phrase("reconnecting"));
+    else if (hasEnded(client)) fill(view, phrase("The replay has ended."));
+    else fill(view, isPaused && phrase("paused"));
+  });
+  return view;
 }

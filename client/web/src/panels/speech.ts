@@ -5,27 +5,35 @@ import { TICKS_PER_SECOND } from "../pace.js";
 import { phrase } from "../phrases.js";
 import { eventLine } from "./events.js";
 
-const MOST_SUBTITLES = 3;
+const MOST_AT_ONCE = 3;
+const CHAT_TICKS = 3 * TICKS_PER_SECOND;
 
 /** Shows each line for as long as it is spoken, plays its sound, and lets a player go on to the next. */
 export class Speech {
-  readonly subtitle = element("div", {
-    className: "subtitles",
-    ariaHidden: "true",
-    onclick: () => this.skip(),
-  });
+  readonly view = element("div", { className: "subtitles", ariaHidden: "true", onclick: () => this.skip() });
   readonly nextButton = Object.assign(
     button(phrase("Next"), () => this.skip(), "next"),
     { hidden: true },
   );
-  private readonly voice = new Audio();
-  private readonly shown = new Map<WorldEvent, HTMLElement>();
+  /** The stage moves each to its speaker, where it can. */
+  readonly shown = new Map<WorldEvent, HTMLElement>();
+  private readonly voice = element("audio", { muted: localStorage.getItem("muted") === "true" });
+  /** Lines whose time ran out while the world stood still. */
+  private readonly overdue = new WeakSet<WorldEvent>();
+  private voiced?: WorldEvent;
   private isOffered = false;
 
   constructor(private readonly app: App) {
-    app.client.on("tick", (events) => events.forEach((event) => this.take(event)));
-    app.client.on("snapshot", () => this.drop((line) => !line.waits));
-    app.client.on("connection", () => (this.isOffered = false));
+    const { client } = app;
+    this.view.append(this.voice);
+    client.on("tick", (events) => {
+      if (client.status.paused) this.drop((line) => this.isTimed(line) && endOf(line) <= client.mirror.tick);
+      events.forEach((event) => this.take(event));
+    });
+    client.on("status", ({ paused }) => this.drop((line) => !paused && this.overdue.has(line)));
+    client.on("snapshot", () => this.cutOff((line) => this.isTimed(line)));
+    client.on("connection", () => (this.isOffered = false));
+    app.signal.onabort = () => this.voice.pause();
   }
 
   get muted(): boolean {
@@ -34,23 +42,33 @@ export class Speech {
 
   set muted(muted: boolean) {
     this.voice.muted = muted;
+    localStorage.setItem("muted", `${muted}`);
   }
 
   skip(): void {
     if (this.nextButton.hidden) return;
     const sent = this.app.client.next();
     this.voice.pause();
-    this.app.run(sent);
+    void this.app.run(sent);
     // The ack comes after the line that follows, if any does.
     sent.then(({ ok, tick }) => ok && this.drop((line) => line.tick < tick), console.warn);
   }
 
+  private isTimed(line: WorldEvent): boolean {
+    return !line.waits || this.app.client.role !== "player";
+  }
+
   private take(event: WorldEvent): void {
-    if (event.event === "say") this.speak(event);
-    if (event.event === "cut") this.drop((line) => line.dialogue === event.dialogue);
+    if (event.event === "say" || event.event === "chat") this.speak(event);
+    if (event.event === "cut") this.cutOff((line) => line.dialogue === event.dialogue);
     if (event.event !== "choices") return;
     this.isOffered = !!event.choices?.length;
-    this.drop((line) => !!line.waits && this.isOffered);
+    this.drop((line) => this.isOffered && (!!line.waits || line.dialogue === event.dialogue));
+  }
+
+  private cutOff(isCut: (line: WorldEvent) => boolean): void {
+    if (this.voiced && isCut(this.voiced)) this.voice.pause();
+    this.drop(isCut);
   }
 
   private drop(isOver: (line: WorldEvent) => boolean): void {
@@ -59,16 +77,17 @@ export class Speech {
       shown.remove();
       this.shown.delete(line);
     }
-    this.nextButton.hidden = this.app.client.role !== "player" || !this.shown.size || this.isOffered;
+    const isSaid = [...this.shown.keys()].some(({ event }) => event === "say");
+    this.nextButton.hidden = this.app.client.role !== "player" || !isSaid || this.isOffered;
   }
 
   private speak(line: WorldEvent): void {
     const { client } = this.app;
     const shown = element("p", {}, ...eventLine(line));
     const [oldest] = this.shown.keys();
-    const isCrowded = this.shown.size === MOST_SUBTITLES;
+    const isCrowded = this.shown.size === MOST_AT_ONCE;
     this.shown.set(line, shown);
-    this.subtitle.append(shown);
+    this.view.append(shown);
     this.drop(
       (other) =>
         other !== line &&
@@ -76,12 +95,18 @@ export class Speech {
           other.actor_id === line.actor_id ||
           (!!other.waits && !!line.waits)),
     );
-    const milliseconds = ((line.ticks ?? 0) * 1000) / TICKS_PER_SECOND / client.status.speed;
-    if (!line.waits || client.role !== "player")
-      setTimeout(() => this.drop((other) => other === line), milliseconds);
+    const expire = () =>
+      client.status.paused ? this.overdue.add(line) : this.drop((other) => other === line);
+    if (this.isTimed(line))
+      setTimeout(expire, ((endOf(line) - line.tick) * 1000) / TICKS_PER_SECOND / client.status.speed);
     if (!line.audio || this.muted) return;
+    this.voiced = line;
     this.voice.src = client.audioUrl(line.audio);
-    // A browser refuses sound until the page has been touched; the subtitle still shows.
+    // A browser refuses sound until the page has been touched; the line still shows.
     this.voice.play().catch(console.warn);
   }
+}
+
+function endOf(line: WorldEvent): number {
+  return line.tick + (line.ticks ?? CHAT_TICKS + (line.text?.length ?? 0));
 }

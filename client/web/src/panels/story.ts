@@ -1,64 +1,142 @@
 import type { WorldEvent } from "troupe-client";
 import type { App } from "../app.js";
-import { type Child, element } from "../dom.js";
-import { eventLine } from "./events.js";
+import { element } from "../dom.js";
+import { clockTime, paced } from "../pace.js";
 import { phrase } from "../phrases.js";
+import { eventLine } from "./events.js";
+import { linesBefore } from "./recorded-story.js";
 
 const MOST_LINES = 300;
 const MOST_LINES_A_TICK = 40;
+const SAVE_MS = 1000;
+const RECALL_MS = 200;
 const FOR_EVERYONE = new Set(["say", "tell", "chat", "join", "leave", "warning"]);
+
+interface Saved {
+  session?: string;
+  roomId?: number;
+  lines: WorldEvent[];
+}
 
 /** What has been said and told; for the host, also all that the selected actor does. */
 export class Story {
   // The box lays its one child out from the bottom, which keeps it scrolled to the end unless the reader scrolls away.
-  private readonly lines = element("div", { role: "log", ariaLabel: phrase("Story") });
-  readonly view = element("div", "story", this.lines);
-  private lastTick = 0;
+  private readonly log = element("div", { role: "log", ariaLabel: phrase("Story") });
+  readonly view = element("div", { className: "story", onclick: () => this.view.classList.toggle("tall") });
+  private readonly storage: Storage;
+  private readonly key: string;
+  private readonly saveSoon = paced(SAVE_MS, () => this.save());
+  private readonly recall = paced(RECALL_MS, () => this.recallRecorded());
+  private lines: WorldEvent[] = [];
+  private session?: string;
   private roomId?: number;
+  private soughtTick = 0;
 
-  constructor(private readonly app: App) {
+  constructor(
+    private readonly app: App,
+    name: string,
+  ) {
     const { client } = app;
-    client.on("tick", (events) => {
-      this.lastTick = client.mirror.tick;
-      const shown = events.filter((event) => this.shows(event));
-      if (shown.length > MOST_LINES_A_TICK)
-        this.note("warning", phrase("$what lines are left out.", `${shown.length - MOST_LINES_A_TICK}`));
-      for (const event of shown.slice(-MOST_LINES_A_TICK)) this.add(event.event, eventLine(event));
-    });
-    client.on("tick", () => this.describeNewRoom());
+    // A character outlasts the tab. What a host reads is secret, and does not.
+    this.storage = name ? localStorage : sessionStorage;
+    this.key = `story ${client.role} ${name.toLowerCase()}`;
+    this.view.append(this.log);
+    client.on("connection", (connection) => connection === "connected" && this.takeUpSession());
+    client.on("tick", (events) => this.take(events));
     client.on("snapshot", () => {
-      if (client.status.mode === "replay" && client.mirror.tick !== this.lastTick)
-        this.lines.replaceChildren();
+      if (client.status.mode === "replay") this.goTo(client.mirror.tick);
       this.describeNewRoom();
     });
+    addEventListener("pagehide", () => this.save(), { signal: app.signal });
   }
 
-  note(className: string, ...line: Child[]): void {
-    this.add(className, line);
+  /** Adds a line of the page's own: `typed`, `refusal` or `result`. */
+  note(event: string, line: Pick<WorldEvent, "text" | "markup" | "name">): void {
+    const { text, markup, name } = line;
+    this.add({ tick: this.app.client.mirror.tick, event, text, markup, name });
+  }
+
+  /** The line that an offer of choices answers. */
+  questionOf(offer: WorldEvent): WorldEvent | undefined {
+    return this.lines.findLast(
+      (line) => line.event === "say" && (line.dialogue === offer.dialogue || line.actor === offer.actor),
+    );
+  }
+
+  private takeUpSession(): void {
+    const { session } = this.app.client;
+    if (session === this.session) return;
+    const saved = JSON.parse(this.storage.getItem(this.key) ?? "null") as Saved | null;
+    const isOwn = saved && saved.session === session;
+    this.session = session;
+    this.roomId = isOwn ? saved.roomId : undefined;
+    this.replace(isOwn ? saved.lines : []);
+  }
+
+  private save(): void {
+    const saved: Saved = { session: this.session, roomId: this.roomId, lines: this.lines };
+    if (this.session) this.storage.setItem(this.key, JSON.stringify(saved));
+  }
+
+  /** What happens in that tick is sent after its snapshot. */
+  private goTo(tick: number): void {
+    this.soughtTick = tick;
+    this.replace(this.lines.filter((line) => line.tick < tick));
+    this.recall();
+  }
+
+  /** Only the host may search, and what that finds is more than a viewed player heard. */
+  private async recallRecorded(): Promise<void> {
+    const { client } = this.app;
+    const tick = this.soughtTick;
+    if (client.role !== "host" || client.status.view) return;
+    const isWanted = () => this.soughtTick === tick;
+    const earlier = await linesBefore(client, tick, isWanted);
+    if (isWanted()) this.replace([...earlier, ...this.lines.filter((line) => line.tick >= tick)]);
+  }
+
+  private take(events: WorldEvent[]): void {
+    const shown = events.filter((event) => this.shows(event));
+    if (shown.length > MOST_LINES_A_TICK)
+      this.note("warning", {
+        text: phrase("$what lines are left out.", `${shown.length - MOST_LINES_A_TICK}`),
+      });
+    for (const event of shown.slice(-MOST_LINES_A_TICK)) this.add(event);
+    this.describeNewRoom();
   }
 
   private describeNewRoom(): void {
     const { mirror } = this.app.client;
-    const room = mirror.you && mirror.holder(mirror.you);
-    if (room && room.id !== this.roomId)
-      this.add("room", [
-        element("b", {}, mirror.title(room)),
-        " ",
-        room.fields.description as string | undefined,
-      ]);
+    if (!mirror.you) return;
+    const room = mirror.holder(mirror.you);
+    const isNew = room && room.id !== this.roomId;
     this.roomId = room?.id;
+    if (isNew) this.note("room", { name: mirror.title(room), text: `${room.fields.description ?? ""}` });
   }
 
   private shows(event: WorldEvent): boolean {
-    const isSelected = event.actor_id !== undefined && event.actor_id === this.app.selected?.id;
-    return (
-      FOR_EVERYONE.has(event.event) ||
-      (this.app.client.role === "host" && isSelected && event.event !== "choices")
-    );
+    if (FOR_EVERYONE.has(event.event)) return true;
+    const selected = this.app.selection.known?.name;
+    const isSelected = selected !== undefined && (event.actor ?? event.entity) === selected;
+    return this.app.client.role === "host" && isSelected && event.event !== "choices";
   }
 
-  private add(className: string, line: Child[]): void {
-    this.lines.append(element("p", `line-${className}`, ...line));
-    if (this.lines.childElementCount > MOST_LINES) this.lines.firstChild?.remove();
+  private lineView(line: WorldEvent): HTMLElement {
+    const time = this.app.client.role === "host" && element("time", {}, clockTime(line.tick));
+    return element("p", `line-${line.event}`, time, ...eventLine(line));
+  }
+
+  private replace(lines: WorldEvent[]): void {
+    this.lines = lines.slice(-MOST_LINES);
+    this.log.replaceChildren(...this.lines.map((line) => this.lineView(line)));
+  }
+
+  private add(line: WorldEvent): void {
+    this.log.append(this.lineView(line));
+    if (this.lines.push(line) > MOST_LINES) {
+      this.lines.shift();
+      this.log.firstChild?.remove();
+    }
+    this.saveSoon();
   }
 }

@@ -17,6 +17,8 @@ export class Camera {
   centre: Point = { x: 0, y: 0 };
   /** CSS pixels for each unit of the scene. */
   scale = 1;
+  /** The scale that the user has zoomed to, which following a player keeps. */
+  chosenScale?: number;
   width = 1;
   height = 1;
 
@@ -43,6 +45,25 @@ export class Camera {
     };
   }
 
+  /** The whole tiles of a map that are in view. */
+  tilesInView(map: { width: number; height: number }): Box {
+    const { visible } = this;
+    const [x, y] = [Math.max(Math.floor(visible.x), 0), Math.max(Math.floor(visible.y), 0)];
+    const right = Math.min(Math.ceil(visible.x + visible.width), map.width);
+    const bottom = Math.min(Math.ceil(visible.y + visible.height), map.height);
+    return { x, y, width: Math.max(right - x, 0), height: Math.max(bottom - y, 0) };
+  }
+
+  /** Centres on the point, as far as that shows nothing beyond the bounds. */
+  follow(point: Point, bounds: Box): void {
+    const { visible } = this;
+    const within = (axis: "x" | "y", side: "width" | "height") => {
+      const half = Math.min(visible[side], bounds[side]) / 2;
+      return Math.max(bounds[axis] + half, Math.min(point[axis], bounds[axis] + bounds[side] - half));
+    };
+    this.centre = { x: within("x", "width"), y: within("y", "height") };
+  }
+
   fit(box: Box, largestScale: number): void {
     this.centre = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
     this.scale = Math.min(this.width / box.width, this.height / box.height, largestScale);
@@ -55,7 +76,7 @@ export class Camera {
   /** What is under the point on the screen stays there. */
   zoom(factor: number, around: Point): void {
     const fixed = this.toScene(around);
-    this.scale = Math.max(SMALLEST_SCALE, Math.min(LARGEST_SCALE, this.scale * factor));
+    this.scale = this.chosenScale = Math.max(SMALLEST_SCALE, Math.min(LARGEST_SCALE, this.scale * factor));
     this.pan(around.x - this.toScreenX(fixed.x), around.y - this.toScreenY(fixed.y));
   }
 }

@@ -1,6 +1,6 @@
 import type { Camera, Point } from "./camera.js";
 
-const TAP_PIXELS = 6;
+const TAP_PIXELS = 10;
 const ZOOM_PER_WHEEL_PIXEL = 0.002;
 
 function gap(a: Point, b: Point): number {
@@ -38,10 +38,9 @@ export function followGestures(
       });
     onMove();
   };
-  canvas.onpointerup = (event) => {
-    if (pointers.delete(event.pointerId) && travelled < TAP_PIXELS) onTap(pointOf(event));
-  };
-  canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
+  canvas.onpointerup = canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
+  // A finger's click comes after it has lifted, and would press a button that the tap had put there by then.
+  canvas.onclick = (event) => travelled < TAP_PIXELS && onTap(pointOf(event));
   canvas.onwheel = (event) => {
     event.preventDefault();
     camera.zoom(Math.exp(-event.deltaY * ZOOM_PER_WHEEL_PIXEL), pointOf(event));

@@ -3,7 +3,7 @@ import type { Door } from "./rooms.js";
 
 const MOST_TO_ARRANGE = 600;
 const WORK = 4e6;
-const MOST_ROUNDS = 300;
+const MOST_ROUNDS = 60;
 const GOLDEN_ANGLE = 2.39996;
 
 /** How many doors lie between one room and each of the others; a few more than the most if there is no way. */
@@ -53,8 +53,8 @@ function level(points: Point[]): void {
     Object.assign(point, { x: point.x * cos + point.y * sin, y: point.y * cos - point.x * sin });
 }
 
-/** Places rooms about one unit apart for each door between them, keeping near to where they were before. */
-export function arrange(ids: number[], doors: Door[], before: Map<number, Point>): Map<number, Point> {
+/** Places rooms about one unit apart for each door between them. */
+export function arrange(ids: number[], doors: Door[]): Map<number, Point> {
   const indexes = new Map(ids.map((id, index) => [id, index]));
   const neighbours = ids.map((): number[] => []);
   for (const [from, to] of doors.map((door) => door.map((id) => indexes.get(id) ?? 0) as Door)) {
@@ -65,7 +65,7 @@ export function arrange(ids: number[], doors: Door[], before: Map<number, Point>
     x: Math.sqrt(index) * Math.cos(index * GOLDEN_ANGLE),
     y: Math.sqrt(index) * Math.sin(index * GOLDEN_ANGLE) * 0.7,
   });
-  const points = ids.map((id, index) => ({ ...(before.get(id) ?? spiral(index + 1)) }));
+  const points = ids.map((_, index) => spiral(index + 1));
   const steps = ids.length > MOST_TO_ARRANGE ? [] : ids.map((_, index) => stepsFrom(index, neighbours));
   for (let round = 0; round < Math.min(MOST_ROUNDS, WORK / ids.length ** 2); round++) {
     steps.forEach((row, index) => relax(points[index] as Point, points, row));

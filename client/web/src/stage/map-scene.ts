@@ -1,41 +1,38 @@
-import type { Entity, Position, Schema } from "troupe-client";
+import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
-import type { Camera, Point } from "./camera.js";
+import type { Walking } from "../panels/walking.js";
+import type { Box, Camera, Point } from "./camera.js";
+import { Darkness } from "./darkness.js";
+import { Ground, type Terrain } from "./ground.js";
 import type { HeatMap } from "./heat-map.js";
-import { ACCENT, colorOf, glideAll, type Mover, type Scene } from "./scene.js";
-import { Tiles } from "./tiles.js";
+import { drawNameTags, type NameTag } from "./name-tags.js";
+import { newCanvas, type Pictures } from "./pictures.js";
+import { ACCENT, glideAll, type Scene } from "./scene.js";
+import { Sprite } from "./sprite.js";
 
-type Terrain = NonNullable<Schema["map"]>;
-
-/** A glyph in a colour, drawn once and then copied. */
-interface Look {
-  color: string;
-  picture: OffscreenCanvas;
-  sprites: Sprite[];
-}
-
-interface Sprite extends Mover {
-  entity: Entity;
-  glyph?: unknown;
-  color?: unknown;
-}
+// Sizes of a tile on the screen.
+const SMALLEST_GLYPH = 9;
+const SMALLEST_PICTURE = 4;
+const SMALLEST_NAMED = 20;
+const PLAYING_SCALE = 44;
+const LARGEST_FIT = 64;
 
 const GLYPH_PIXELS = 48;
-const SMALLEST_GLYPH = 9;
-const PLAYING_SCALE = 26;
-const LARGEST_FIT = 40;
-const LONGEST_GLIDE = 3;
-const PICK_RADIUS = 1.2;
+const PICK_PIXELS = 14;
+/** In tiles: how far outside the view something may stand and still reach into it. */
+const OVERHANG = 4;
+const HOP = 0.08;
+/** From afar, walkers are drawn up to so much too large, or they would be lost among the scenery. */
+const MOST_MAGNIFIED = 1.7;
 
-function newLook(glyph: string, color: string): Look {
-  const picture = new OffscreenCanvas(GLYPH_PIXELS, GLYPH_PIXELS);
-  const context = picture.getContext("2d") as OffscreenCanvasRenderingContext2D;
+function glyphPicture(glyph: string, color: string): OffscreenCanvas {
+  const [picture, context] = newCanvas(GLYPH_PIXELS, GLYPH_PIXELS);
   context.font = `bold ${GLYPH_PIXELS * 0.9}px ui-monospace, monospace`;
   context.textAlign = "center";
   context.textBaseline = "middle";
   context.fillStyle = color;
-  context.fillText(glyph, GLYPH_PIXELS / 2, GLYPH_PIXELS * 0.54, GLYPH_PIXELS);
-  return { color, picture, sprites: [] };
+  context.fillText(glyph, GLYPH_PIXELS / 2, GLYPH_PIXELS * 0.54);
+  return picture;
 }
 
 function isOnMap(entity: Entity): boolean {
@@ -43,123 +40,208 @@ function isOnMap(entity: Entity): boolean {
 }
 
 export class MapScene implements Scene {
-  private sprites = new Map<number, Sprite>();
-  private readonly looks = new Map<string, Look>();
-  private readonly walls?: Tiles;
+  private readonly sprites = new Map<number, Sprite>();
+  /** By colour, and then by glyph. */
+  private readonly glyphs = new Map<string, Map<string, OffscreenCanvas>>();
+  private readonly ground: Ground;
+  private readonly darkness: Darkness;
+  private inView: Sprite[] = [];
+  private now = 0;
+  private magnified = 1;
 
   constructor(
     private readonly app: App,
-    private readonly terrain: Terrain,
-    private readonly heatMap: HeatMap,
+    readonly terrain: Terrain,
+    private readonly parts: { pictures: Pictures; heatMap: HeatMap; walking: Walking },
   ) {
-    const { walls, width, height } = terrain;
-    if (walls)
-      this.walls = new Tiles({ x: 0, y: 0, width, height }, (tile) =>
-        ((walls[tile >> 3] ?? 0) >> (tile % 8)) & 1 ? [84, 94, 112, 255] : undefined,
-      );
+    this.ground = new Ground(terrain, parts.pictures);
+    this.darkness = new Darkness(app.client, terrain, parts.pictures.onArrival);
   }
 
-  update(): void {
+  update(now: number): void {
     const { entities } = this.app.client.mirror;
-    let regroup = false;
-    for (const entity of entities.values()) if (isOnMap(entity)) regroup = this.place(entity) || regroup;
-    for (const [id, { entity }] of this.sprites)
-      if (!entities.has(id) || !isOnMap(entity)) regroup = this.sprites.delete(id);
-    if (regroup) this.groupByLook();
+    let count = 0;
+    for (const entity of entities.values()) {
+      if (!isOnMap(entity)) continue;
+      let sprite = this.sprites.get(entity.id);
+      if (!sprite) this.sprites.set(entity.id, (sprite = new Sprite(entity)));
+      sprite.follow(entity, now);
+      count++;
+    }
+    if (count < this.sprites.size)
+      for (const [id, { entity }] of this.sprites)
+        if (entities.get(id) !== entity || !isOnMap(entity)) this.sprites.delete(id);
+    this.darkness.refresh();
   }
 
-  glide(share: number): boolean {
-    return glideAll(this.sprites.values(), share);
+  glide(now: number): boolean {
+    this.now = now;
+    return glideAll(this.sprites.values(), now);
   }
 
   frame(camera: Camera): void {
-    const you = this.sprites.get(this.app.client.mirror.you?.id ?? 0);
-    camera.fit({ x: 0, y: 0, ...this.terrain }, LARGEST_FIT);
-    if (!you || camera.scale >= PLAYING_SCALE) return;
-    camera.centre = { x: you.x + 0.5, y: you.y + 0.5 };
-    camera.scale = PLAYING_SCALE;
+    const map = { x: 0, y: 0, width: this.terrain.width, height: this.terrain.height };
+    const you = this.spriteOf(this.app.client.mirror.you);
+    camera.fit(map, LARGEST_FIT);
+    if (!you) return;
+    camera.scale = camera.chosenScale ?? Math.max(camera.scale, PLAYING_SCALE);
+    camera.follow({ x: you.x + 0.5, y: you.y + 0.5 }, map);
   }
 
   draw(context: CanvasRenderingContext2D, camera: Camera): void {
-    context.fillStyle = "#171c24";
-    context.fillRect(
-      camera.toScreenX(0),
-      camera.toScreenY(0),
-      this.terrain.width * camera.scale,
-      this.terrain.height * camera.scale,
-    );
-    this.heatMap.tiles?.draw(context, camera);
-    this.walls?.draw(context, camera);
-    context.imageSmoothingEnabled = true;
-    for (const look of this.looks.values()) this.drawLook(context, camera, look);
-    this.ring(context, camera, this.app.client.mirror.you, "#ffffff");
-    this.ring(context, camera, this.app.selected, ACCENT);
+    this.inView = this.spritesIn(camera.visible);
+    this.magnified = Math.min(Math.max(SMALLEST_NAMED / camera.scale, 1), MOST_MAGNIFIED);
+    this.ground.drawBelow(context, camera);
+    this.parts.heatMap.tiles?.draw(context, camera);
+    this.ring(context, camera, this.parts.walking.goal, "#ffffffb0");
+    this.ring(context, camera, this.spriteOf(this.app.client.mirror.you), "#ffffff");
+    this.ring(context, camera, this.spriteOf(this.app.selected), ACCENT);
+    // What stands further down is in front, and a walker is in front of what it walks over.
+    if (camera.scale >= SMALLEST_PICTURE && this.parts.pictures.generation)
+      this.inView.sort((a, b) => a.y - b.y || Number(a.hasWalked) - Number(b.hasWalked));
+    this.drawSprites(context, camera);
+    this.ground.drawAbove(context, camera);
+    this.darkness.draw(context, camera);
+    drawNameTags(context, this.named(camera), (sprite) => this.nameTag(camera, sprite));
   }
 
-  pick({ x, y }: Point): Entity | undefined {
-    let nearest: Entity | undefined;
-    let least = PICK_RADIUS;
+  /** A player's tap beside something is a walk. Anyone else's is meant for it. */
+  pick(point: Point, camera: Camera): Entity | undefined {
+    const distance = ({ x, y }: Point) => Math.hypot(x + 0.5 - point.x, y + 0.5 - point.y);
+    const [nearest] = this.inView.toReversed().sort((a, b) => distance(a) - distance(b));
+    const reach = Math.max(PICK_PIXELS / camera.scale, this.parts.walking.isOnMap ? 0.6 : 1);
+    if (nearest && distance(nearest) <= reach) return nearest.entity;
+    return this.inView.findLast((sprite) => {
+      const { x, y, width, height } = this.boxOf(sprite);
+      return point.x >= x && point.x < x + width && point.y >= y && point.y < y + height;
+    })?.entity;
+  }
+
+  anchor(id: number): Point | undefined {
+    const sprite = this.spriteOf(this.app.client.mirror.entities.get(id));
+    return sprite && { x: sprite.x + 0.5, y: this.boxOf(sprite).y };
+  }
+
+  /** Its own, or that of what holds it. */
+  private spriteOf(entity: Entity | undefined): Sprite | undefined {
+    while (entity && !this.sprites.has(entity.id)) entity = this.app.client.mirror.holder(entity);
+    return entity && this.sprites.get(entity.id);
+  }
+
+  private spritesIn({ x, y, width, height }: Box): Sprite[] {
+    const found: Sprite[] = [];
+    const margin = this.parts.pictures.generation ? OVERHANG : 1;
     for (const sprite of this.sprites.values()) {
-      const distance = Math.hypot(sprite.x + 0.5 - x, sprite.y + 0.5 - y);
-      if (distance <= least) [nearest, least] = [sprite.entity, distance];
+      const isInside = sprite.x > x - margin && sprite.x < x + width + margin && sprite.y > y - 1;
+      if (isInside && sprite.y < y + height + margin) found.push(sprite);
     }
-    return nearest;
+    return found;
   }
 
-  /** Returns whether it is new, or looks different. */
-  private place(entity: Entity): boolean {
-    const [x, y] = entity.fields.pos as Position;
-    let sprite = this.sprites.get(entity.id);
-    if (!sprite) this.sprites.set(entity.id, (sprite = { entity, x, y, target: { x, y }, glyph: null }));
-    sprite.entity = entity;
-    sprite.target.x = x;
-    sprite.target.y = y;
-    if (Math.abs(sprite.x - x) + Math.abs(sprite.y - y) > LONGEST_GLIDE) Object.assign(sprite, sprite.target);
-    return sprite.glyph !== entity.fields.glyph || sprite.color !== entity.fields.color;
+  private pictureOf({ entity }: Sprite) {
+    const address = this.app.client.mirror.image(entity);
+    const picture = address ? this.parts.pictures.get(address) : undefined;
+    return picture && this.ground.tilePixels && picture;
   }
 
-  private groupByLook(): void {
-    for (const look of this.looks.values()) look.sprites = [];
-    for (const sprite of this.sprites.values()) {
-      const { entity } = sprite;
-      sprite.glyph = entity.fields.glyph;
-      sprite.color = entity.fields.color;
-      const glyph = (sprite.glyph as string | undefined) || entity.name.charAt(0);
-      const key = `${glyph} ${sprite.color}`;
-      let look = this.looks.get(key);
-      if (!look) this.looks.set(key, (look = newLook(glyph, colorOf(entity))));
-      look.sprites.push(sprite);
+  /** In tiles. A picture stands on the middle of its tile's lower edge. */
+  private boxOf(sprite: Sprite): Box {
+    const picture = this.pictureOf(sprite);
+    const [across = 1, down = 1] = this.ground.tilePixels ?? [];
+    const size = sprite.hasWalked ? this.magnified : 1;
+    const [width, height] = picture
+      ? [(size * picture.width) / across, (size * picture.height) / down]
+      : [1, 1];
+    return { x: sprite.x + 0.5 - width / 2, y: sprite.y + 1 - height, width, height };
+  }
+
+  private glyphOf({ entity, color }: Sprite): OffscreenCanvas {
+    const glyph = (entity.fields.glyph as string | undefined) || entity.name.charAt(0);
+    let alike = this.glyphs.get(color);
+    if (!alike) this.glyphs.set(color, (alike = new Map()));
+    let picture = alike.get(glyph);
+    if (!picture) alike.set(glyph, (picture = glyphPicture(glyph, color)));
+    return picture;
+  }
+
+  private drawSprites(context: CanvasRenderingContext2D, camera: Camera): void {
+    const { scale } = camera;
+    const dots = new Map<string, Sprite[]>();
+    for (const sprite of this.inView) {
+      if (scale >= SMALLEST_PICTURE && this.drawPicture(context, camera, sprite)) continue;
+      if (scale >= SMALLEST_GLYPH)
+        context.drawImage(
+          this.glyphOf(sprite),
+          camera.toScreenX(sprite.x),
+          camera.toScreenY(sprite.y),
+          scale,
+          scale,
+        );
+      else if (!dots.get(sprite.color)?.push(sprite)) dots.set(sprite.color, [sprite]);
+    }
+    // By colour, since changing that costs more than a dot.
+    const size = Math.ceil(Math.max(scale, 1.5) * 0.8);
+    for (const [color, sprites] of dots) {
+      context.fillStyle = color;
+      for (const { x, y } of sprites)
+        context.fillRect(Math.round(camera.toScreenX(x)), Math.round(camera.toScreenY(y)), size, size);
     }
   }
 
-  private drawLook(context: CanvasRenderingContext2D, camera: Camera, look: Look): void {
-    const size = Math.max(camera.scale, 1.5);
-    context.fillStyle = look.color;
-    for (const sprite of look.sprites) {
-      const x = camera.toScreenX(sprite.x);
-      const y = camera.toScreenY(sprite.y);
-      if (x < -size || y < -size || x > camera.width || y > camera.height) continue;
-      if (size < SMALLEST_GLYPH)
-        context.fillRect(Math.round(x), Math.round(y), Math.ceil(size * 0.8), Math.ceil(size * 0.8));
-      else context.drawImage(look.picture, x, y, size, size);
-    }
+  /** False if it has none. A picture is taken to face right. */
+  private drawPicture(context: CanvasRenderingContext2D, camera: Camera, sprite: Sprite): boolean {
+    const picture = this.pictureOf(sprite);
+    if (!picture) return false;
+    const box = this.boxOf(sprite);
+    const hop = HOP * Math.sin(sprite.progress(this.now) * Math.PI);
+    const [x, y] = [camera.toScreenX(box.x), camera.toScreenY(box.y - hop)];
+    const [width, height] = [box.width * camera.scale, box.height * camera.scale];
+    const canvas = picture.at((width * devicePixelRatio) / picture.width);
+    context.globalAlpha = sprite.entity.fields.hidden ? 0.5 : 1;
+    if (sprite.facesLeft) context.scale(-1, 1);
+    context.drawImage(canvas, sprite.facesLeft ? -x - width : x, y, width, height);
+    if (sprite.facesLeft) context.scale(-1, 1);
+    context.globalAlpha = 1;
+    return true;
   }
 
+  /** Whose names are shown, the most wanted first. Scenery such as `tree_7` goes without. */
+  private named(camera: Camera): Sprite[] {
+    const { selected, client } = this.app;
+    const first = [selected, client.mirror.you].flatMap((entity) => this.sprites.get(entity?.id ?? 0) ?? []);
+    if (camera.scale < SMALLEST_NAMED) return first;
+    const hasOwnName = ({ entity }: Sprite) => !!entity.fields.title || !/_\d+$/.test(entity.name);
+    const walkers = this.inView.filter((sprite) => sprite.hasWalked && !hasOwnName(sprite));
+    return [...first, ...this.inView.filter(hasOwnName), ...walkers];
+  }
+
+  private nameTag(camera: Camera, { entity, x, y }: Sprite): NameTag {
+    return {
+      x: camera.toScreenX(x + 0.5),
+      y: camera.toScreenY(y + 1) + 3,
+      text: this.app.client.mirror.title(entity),
+      color: entity === this.app.selected ? ACCENT : "#f3f5f9",
+    };
+  }
+
+  /** On the ground, around the feet. */
   private ring(
     context: CanvasRenderingContext2D,
     camera: Camera,
-    entity: Entity | undefined,
+    tile: Point | undefined,
     color: string,
   ): void {
-    const sprite = this.sprites.get(entity?.id ?? 0);
-    if (!sprite) return;
+    if (!tile) return;
+    const radius = Math.max(camera.scale * 0.48, 8);
     context.strokeStyle = color;
     context.lineWidth = 2;
     context.beginPath();
-    context.arc(
-      camera.toScreenX(sprite.x + 0.5),
-      camera.toScreenY(sprite.y + 0.5),
-      Math.max(camera.scale * 0.75, 7),
+    context.ellipse(
+      camera.toScreenX(tile.x + 0.5),
+      camera.toScreenY(tile.y + 0.82),
+      radius,
+      radius / 2,
+      0,
       0,
       2 * Math.PI,
     );

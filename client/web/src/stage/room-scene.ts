@@ -1,49 +1,68 @@
+// Rooms as cards that fill the stage. The scene's unit is a pixel, so text is drawn at its own size.
 import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
-import type { Camera, Point } from "./camera.js";
-import { arrange } from "./layout.js";
+import type { Box, Camera, Point } from "./camera.js";
+import { type Grid, gridFor } from "./grid.js";
+import { overlaps } from "./name-tags.js";
+import type { Pictures } from "./pictures.js";
+import { Card, CardPainter, LINE_HEIGHT, PADDING, type Sort, TITLE_HEIGHT } from "./room-cards.js";
 import { type Door, Rooms } from "./rooms.js";
-import { ACCENT, colorOf, FONT, glideAll, type Mover, type Scene } from "./scene.js";
+import { glideAll, type Scene } from "./scene.js";
 
-/** A room, or a label for someone in one, by its middle. */
-interface Shape extends Mover {
-  entity: Entity;
+interface Size {
   width: number;
   height: number;
-  isRoom: boolean;
-  unlisted: number;
 }
 
-// In units of the layout, whose rooms are one apart.
-const SPREAD = { x: 1.05, y: 0.95 };
-const ROOM_WIDTH = 0.88;
-const ROW = 0.15;
-const MOST_ROWS = 4;
-const BERTHS: Point[] = [
-  { x: 0, y: -0.65 },
-  { x: 0, y: 0.65 },
-  { x: -0.75, y: -0.6 },
-  { x: -0.75, y: 0.6 },
-  { x: 0.75, y: -0.6 },
-  { x: 0.75, y: 0.6 },
-  { x: 1, y: 0 },
-  { x: -1, y: 0 },
+const GLIDE_MS = 260;
+const SMALLEST_CELL: Size = { width: 124, height: 72 };
+const LARGEST_EXIT: Size = { width: 190, height: 60 };
+/** How much more of the stage a row or column gets if a room in it can be seen into. */
+const OPEN_WEIGHT = 3;
+/** With less space, a room that is in another is only listed there. */
+const LOWEST_INNER_ROOM = 56;
+const SMALLEST_TEXT_SCALE = 0.4;
+const AVERAGE_LETTER = 7.5;
+/** The first in which everyone fits is used. */
+const SLOTS: (Size & { sort: Sort })[] = [
+  { sort: "token", width: 108, height: 108 },
+  { sort: "token", width: 84, height: 78 },
+  { sort: "row", width: 104, height: 23 },
 ];
-const LARGEST_FIT = 170;
-const SMALLEST_TEXT = 5;
+
+function inset({ x, y, width, height }: Box, across: number, down = across): Box {
+  return { x: x + across, y: y + down, width: width - 2 * across, height: height - 2 * down };
+}
+
+/** Where each column or row begins, and last where they end. */
+function edges(weights: number[], length: number, least: number): number[] {
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const spare = Math.max(length - least * weights.length, 0);
+  const all = [0];
+  for (const weight of weights) all.push((all.at(-1) as number) + least + (spare * weight) / total);
+  return all;
+}
 
 export class RoomScene implements Scene {
   private readonly rooms: Rooms;
-  private shapes = new Map<number, Shape>();
+  /** Each comes after the one that it lies on. */
+  private cards = new Map<number, Card>();
+  private earlier = new Map<number, Card>();
+  private contents = new Map<unknown, Entity[]>();
   private doors: Door[] = [];
-  private places = new Map<number, Point>();
-  private arrangedFor = "";
+  private grid: Grid = { columns: 0, rows: 0, cells: new Map() };
+  private gridKey = "";
+  private whole: Box = { x: 0, y: 0, width: 1, height: 1 };
+  private now = 0;
 
-  constructor(private readonly app: App) {
+  constructor(
+    private readonly app: App,
+    private readonly pictures: Pictures,
+  ) {
     this.rooms = new Rooms(app.client.mirror);
   }
 
-  update(): void {
+  update(now: number, camera: Camera): void {
     const { mirror } = this.app.client;
     const known = this.rooms.list();
     this.doors = this.rooms.doors(known);
@@ -51,127 +70,155 @@ export class RoomScene implements Scene {
     const adjoining = new Set(this.doors.flat());
     for (const room of known) if (room.fields.at) adjoining.add(room.fields.at as number);
     const rooms = known.filter((room) => room.inSight || adjoining.has(room.id));
-    const fixed = rooms.filter((room) => !room.fields.at).map(({ id }) => id);
-    const plan = `${fixed} ${this.doors}`;
-    if (plan !== this.arrangedFor) this.places = arrange(fixed, this.doors, this.places);
-    this.arrangedFor = plan;
-
-    const inside = new Map(rooms.map(({ id }): [unknown, Entity[]] => [id, []]));
+    this.contents = new Map(rooms.map(({ id }) => [id, []]));
     for (const entity of mirror.entities.values())
-      if (!inside.has(entity.id) && !entity.fields.away) inside.get(entity.fields.at)?.push(entity);
-    const before = this.shapes;
-    this.shapes = new Map();
-    for (const room of rooms) this.addRoom(room, inside.get(room.id) ?? [], before);
+      if (!entity.fields.away) this.contents.get(entity.fields.at)?.push(entity);
+
+    const fixed = rooms.filter((room) => !room.fields.at);
+    const ids = fixed.map(({ id }) => id);
+    const shape = camera.width / camera.height;
+    const key = `${ids} ${this.doors} ${Math.round(3 * Math.log(shape))}`;
+    if (key !== this.gridKey) this.grid = gridFor(ids, this.doors, shape);
+    [this.gridKey, this.now, this.earlier, this.cards] = [key, now, this.cards, new Map()];
+    this.layOut(fixed, camera);
   }
 
-  glide(share: number): boolean {
-    return glideAll(this.shapes.values(), share);
+  glide(now: number): boolean {
+    return glideAll(this.cards.values(), now);
   }
 
+  /** If they do not all fit, a player stays with their own room. */
   frame(camera: Camera): void {
-    const rooms = [...this.shapes.values()].filter(({ isRoom }) => isRoom);
-    if (!rooms.length) return;
-    const extent = (axis: "x" | "y", margin: number): [number, number] => {
-      const values = rooms.map((room) => room[axis]);
-      return [Math.min(...values) - margin, Math.max(...values) - Math.min(...values) + 2 * margin];
-    };
-    const [x, width] = extent("x", ROOM_WIDTH * 0.65);
-    const [y, height] = extent("y", ROOM_WIDTH * 0.55);
-    camera.fit({ x, y, width, height }, LARGEST_FIT);
+    const yours = this.cards.get(this.app.client.mirror.you?.fields.at as number);
+    camera.fit(this.whole, 1);
+    if (!yours) return;
+    camera.scale = camera.chosenScale ?? 1;
+    camera.follow({ x: yours.x + yours.width / 2, y: yours.y + yours.height / 2 }, this.whole);
   }
 
   draw(context: CanvasRenderingContext2D, camera: Camera): void {
-    context.lineWidth = 2;
-    context.strokeStyle = "#394252";
+    context.save();
+    context.translate(camera.toScreenX(0), camera.toScreenY(0));
+    context.scale(camera.scale, camera.scale);
+    context.lineWidth = 10;
+    context.strokeStyle = "#3a4558";
     context.beginPath();
-    const carried = [...this.shapes.values()]
-      .filter(({ isRoom }) => isRoom)
-      .map(({ entity }): Door => [entity.id, entity.fields.at as number]);
-    for (const [from, to] of [...this.doors, ...carried].map((door) =>
-      door.map((id) => this.shapes.get(id)),
-    )) {
+    for (const [from, to] of this.doors.map((door) => door.map((id) => this.cards.get(id)))) {
       if (!from || !to) continue;
-      context.moveTo(camera.toScreenX(from.x), camera.toScreenY(from.y));
-      context.lineTo(camera.toScreenX(to.x), camera.toScreenY(to.y));
+      context.moveTo(from.x + from.width / 2, from.y + from.height / 2);
+      context.lineTo(to.x + to.width / 2, to.y + to.height / 2);
     }
     context.stroke();
-    for (const shape of this.inDrawingOrder()) this.drawShape(context, camera, shape);
+    const painter = new CardPainter(this.app, this.pictures, context);
+    const { visible } = camera;
+    for (const card of this.inDrawingOrder())
+      if (overlaps(card, visible)) painter.paint(card, camera.scale >= SMALLEST_TEXT_SCALE);
+    context.restore();
   }
 
-  pick({ x, y }: Point): Entity | undefined {
-    return this.inDrawingOrder().findLast(
-      (shape) => Math.abs(shape.x - x) <= shape.width / 2 && Math.abs(shape.y - y) <= shape.height / 2,
-    )?.entity;
+  pick(point: Point): Entity | undefined {
+    return this.inDrawingOrder().findLast((card) => overlaps(card, { ...point, width: 0, height: 0 }))
+      ?.entity;
   }
 
-  private inDrawingOrder(): Shape[] {
-    return [...this.shapes.values()].sort((a, b) => Number(b.isRoom) - Number(a.isRoom));
+  anchor(id: number): Point | undefined {
+    const card = this.cards.get(id);
+    return card && { x: card.x + (card.sort === "row" ? card.height / 2 : card.width / 2), y: card.y };
   }
 
-  /** A room that is in another, such as an elevator, lies beside it where there is most space. */
-  private placeOf(room: Entity): Point {
-    const spread = ({ x, y }: Point) => ({ x: x * SPREAD.x, y: y * SPREAD.y });
-    const holder = this.app.client.mirror.holder(room);
-    if (!holder) return spread(this.places.get(room.id) ?? { x: 0, y: 0 });
-    const { x, y } = this.placeOf(holder);
-    const others = [...this.places].filter(([id]) => id !== holder.id).map(([, place]) => spread(place));
-    const space = (berth: Point) =>
-      Math.min(1, ...others.map((other) => Math.hypot(other.x - berth.x, other.y - berth.y)));
-    return BERTHS.map((berth) => ({ x: x + berth.x, y: y + berth.y })).reduce((best, berth) =>
-      space(berth) > space(best) ? berth : best,
+  /** Whoever is between two rooms passes over both. */
+  private inDrawingOrder(): Card[] {
+    const depth = ({ entity }: Card) => (!this.contents.has(entity.id) ? 2 : entity.fields.at ? 1 : 0);
+    return [...this.cards.values()].sort((a, b) => depth(a) - depth(b));
+  }
+
+  private isOpen(room: Entity): boolean {
+    return room.inSight || !!this.contents.get(room.id)?.some(({ inSight }) => inSight);
+  }
+
+  private layOut(rooms: Entity[], stage: Size): void {
+    const { columns, rows, cells } = this.grid;
+    const [across, down] = [new Array<number>(columns).fill(0), new Array<number>(rows).fill(0)];
+    for (const room of rooms) {
+      const { x, y } = cells.get(room.id) as Point;
+      const weight = this.isOpen(room) ? OPEN_WEIGHT : 0.5;
+      across[x] = Math.max(across[x] ?? 0, weight);
+      down[y] = Math.max(down[y] ?? 0, weight);
+    }
+    const xs = edges(across, stage.width, SMALLEST_CELL.width);
+    const ys = edges(down, stage.height, SMALLEST_CELL.height);
+    this.whole = { x: 0, y: 0, width: xs.at(-1) || 1, height: ys.at(-1) || 1 };
+    const gap = Math.min(stage.width, stage.height) > 400 ? 13 : 6;
+    for (const room of rooms) {
+      const cell = cells.get(room.id) as Point;
+      const [x = 0, right = 0] = xs.slice(cell.x, cell.x + 2);
+      const [y = 0, bottom = 0] = ys.slice(cell.y, cell.y + 2);
+      this.addRoom(room, inset({ x, y, width: right - x, height: bottom - y }, gap));
+    }
+  }
+
+  private add(entity: Entity, sort: Sort, box: Box): Card {
+    const card = this.earlier.get(entity.id) ?? new Card(entity, box);
+    const { x, y, width, height } = box;
+    if (x !== card.target.x || y !== card.target.y) card.aim({ x, y }, this.now, GLIDE_MS);
+    this.cards.set(entity.id, Object.assign(card, { entity, sort, width, height, unlisted: 0, lines: 0 }));
+    return card;
+  }
+
+  private addRoom(room: Entity, box: Box): void {
+    if (!this.isOpen(room)) {
+      const spare = (side: keyof Size) => Math.max(box[side] - LARGEST_EXIT[side], 0) / 2;
+      this.add(room, "exit", inset(box, spare("width"), spare("height")));
+      return;
+    }
+    const card = this.add(room, "room", box);
+    const isYours = room.id === this.app.client.mirror.you?.fields.at;
+    const letters = isYours ? `${room.fields.description ?? ""}`.length : 0;
+    const wanted = Math.ceil((letters * AVERAGE_LETTER) / (box.width - 2 * PADDING));
+    card.lines = wanted * LINE_HEIGHT <= box.height / 4 ? wanted : 0;
+    const top = TITLE_HEIGHT + card.lines * LINE_HEIGHT;
+    const floor = { ...inset(box, PADDING / 2), y: box.y + top, height: box.height - top - PADDING / 2 };
+    const inside = this.contents.get(room.id) ?? [];
+    const isRoom = ({ id }: Entity) => this.contents.has(id) && floor.height >= LOWEST_INNER_ROOM;
+    const things = inside.filter((entity) => !isRoom(entity));
+    const inner = inside.filter(isRoom);
+    card.unlisted = this.addThings(things, this.addInnerRooms(inner, floor, things.length > 0));
+  }
+
+  /** A room that is in another, such as an elevator, takes one side of its floor. Returns what is left. */
+  private addInnerRooms(rooms: Entity[], floor: Box, isShared: boolean): Box {
+    if (!rooms.length) return floor;
+    const [axis, side] = floor.width > floor.height ? (["x", "width"] as const) : (["y", "height"] as const);
+    const left = isShared ? floor[side] * 0.46 : 0;
+    const each = (floor[side] - left) / rooms.length;
+    rooms.forEach((room, index) =>
+      this.addRoom(room, inset({ ...floor, [axis]: floor[axis] + left + index * each, [side]: each }, 2)),
     );
+    return { ...floor, [side]: left };
   }
 
-  private addRoom(room: Entity, inside: Entity[], before: Map<number, Shape>): void {
-    const add = (
-      entity: Entity,
-      target: Point,
-      size: Pick<Shape, "width" | "height" | "isRoom" | "unlisted">,
-    ) => {
-      const { x, y } = before.get(entity.id) ?? target;
-      this.shapes.set(entity.id, { entity, x, y, target, ...size });
-    };
+  /** Returns how many there was no space for. */
+  private addThings(things: Entity[], floor: Box): number {
+    const columnsOf = (slot: Size) => Math.max(Math.floor(floor.width / slot.width), 1);
+    const capacity = (slot: Size) => columnsOf(slot) * Math.max(Math.floor(floor.height / slot.height), 0);
+    const slot = SLOTS.find((each) => capacity(each) >= things.length) ?? (SLOTS.at(-1) as (typeof SLOTS)[0]);
     const first = [this.app.client.mirror.you, this.app.selected];
-    const listed = inside
+    const listed = things
       .toSorted((a, b) => Number(first.includes(b)) - Number(first.includes(a)))
-      .slice(0, MOST_ROWS)
+      .slice(0, capacity(slot))
       .sort((a, b) => a.id - b.id);
-    const height = ROW * (listed.length + 1.6);
-    const { x, y } = this.placeOf(room);
-    add(room, { x, y }, { width: ROOM_WIDTH, height, isRoom: true, unlisted: inside.length - listed.length });
-    listed.forEach((entity, row) => {
-      add(
-        entity,
-        { x, y: y - height / 2 + ROW * (row + 1.85) },
-        { width: ROOM_WIDTH * 0.92, height: ROW * 0.9, isRoom: false, unlisted: 0 },
-      );
+    const isRow = slot.sort === "row";
+    const wanted = isRow ? Math.ceil(listed.length / Math.floor(floor.height / slot.height)) : listed.length;
+    const columns = Math.min(columnsOf(slot), wanted);
+    const width = isRow
+      ? (floor.width - PADDING) / columns
+      : Math.min(floor.width / columns, slot.width * 1.3);
+    const left = floor.x + (floor.width - columns * width) / 2;
+    const top = floor.y + (isRow ? 0 : (floor.height - Math.ceil(listed.length / columns) * slot.height) / 2);
+    listed.forEach((thing, index) => {
+      const [x, y] = [left + (index % columns) * width, top + Math.floor(index / columns) * slot.height];
+      this.add(thing, slot.sort, { x, y, width, height: slot.height });
     });
-  }
-
-  private drawShape(context: CanvasRenderingContext2D, camera: Camera, shape: Shape): void {
-    const { entity, isRoom } = shape;
-    const { mirror } = this.app.client;
-    const [x, y] = [camera.toScreenX(shape.x), camera.toScreenY(shape.y)];
-    const [width, height, row] = [
-      shape.width * camera.scale,
-      shape.height * camera.scale,
-      ROW * camera.scale,
-    ];
-    context.beginPath();
-    context.roundRect(x - width / 2, y - height / 2, width, height, row * (isRoom ? 0.45 : 0.3));
-    context.fillStyle = isRoom ? "#1a202a" : entity === mirror.you ? "#2f4a72" : "#2a3342";
-    context.fill();
-    context.strokeStyle =
-      entity === this.app.selected ? ACCENT : isRoom && entity.inSight ? "#4a566b" : "#2a3342";
-    context.lineWidth = 1.5;
-    context.stroke();
-    if (row < SMALLEST_TEXT) return;
-    const doing = entity.fields.doing ? ` · ${mirror.doing(entity)}` : "";
-    context.font = `${isRoom ? 600 : 400} ${row * 0.7}px ${FONT}`;
-    context.textAlign = "center";
-    context.textBaseline = "middle";
-    context.fillStyle = !isRoom ? colorOf(entity) : entity.inSight ? "#9fb0c8" : "#6c7a90";
-    const label = `${mirror.title(entity)}${isRoom ? "" : doing}${shape.unlisted ? ` +${shape.unlisted}` : ""}`;
-    context.fillText(label, x, isRoom ? y - height / 2 + row * 0.82 : y + 0.5, width * 0.94);
+    return things.length - listed.length;
   }
 }

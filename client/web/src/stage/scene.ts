@@ -3,48 +3,75 @@ import type { Camera, Point } from "./camera.js";
 
 export interface Scene {
   /** Takes in the mirror as it is now. */
-  update(): void;
-  /** Moves what is drawn this share of the way to where it belongs. Returns whether anything is still moving. */
-  glide(share: number): boolean;
+  update(now: number, camera: Camera): void;
+  /** Moves what is drawn on towards where it belongs. Returns whether anything is still moving. */
+  glide(now: number): boolean;
   /** Points the camera at what matters, until the user takes it over. */
   frame(camera: Camera): void;
   draw(context: CanvasRenderingContext2D, camera: Camera): void;
-  pick(point: Point): Entity | undefined;
-}
-
-/** Something that is drawn on its way to its place. */
-export interface Mover extends Point {
-  target: Point;
+  pick(point: Point, camera: Camera): Entity | undefined;
+  /** The point above an entity at which its speech appears, if it is drawn. */
+  anchor(id: number): Point | undefined;
 }
 
 export const ACCENT = "#f2b84b";
+export const BACKGROUND = "#0e1116";
 export const FONT = "system-ui, sans-serif";
-const ARRIVED = 0.01;
 
-export function glideAll(movers: Iterable<Mover>, share: number): boolean {
-  let moving = false;
-  for (const mover of movers) {
-    const dx = mover.target.x - mover.x;
-    const dy = mover.target.y - mover.y;
-    const arrives = Math.abs(dx) + Math.abs(dy) < ARRIVED;
-    mover.x += arrives ? dx : dx * share;
-    mover.y += arrives ? dy : dy * share;
-    moving ||= !arrives;
+/** A point that goes to its target at an even pace. */
+export class Glide implements Point {
+  target: Point;
+  private from: Point;
+  private start = 0;
+  private duration = 0;
+
+  constructor(
+    public x: number,
+    public y: number,
+  ) {
+    this.from = this.target = { x, y };
   }
+
+  aim(target: Point, now: number, duration: number): void {
+    this.from = { x: this.x, y: this.y };
+    this.target = target;
+    this.start = now;
+    this.duration = duration;
+  }
+
+  /** How far it has come, from 0 to 1. */
+  progress(now: number): number {
+    return now >= this.start + this.duration ? 1 : Math.max(now - this.start, 0) / this.duration;
+  }
+
+  /** Returns whether it is still on its way. */
+  advance(now: number): boolean {
+    if (this.x === this.target.x && this.y === this.target.y) return false;
+    const share = this.progress(now);
+    if (share === 1) this.from = this.target;
+    this.x = this.from.x + (this.target.x - this.from.x) * share;
+    this.y = this.from.y + (this.target.y - this.from.y) * share;
+    return share < 1;
+  }
+}
+
+export function glideAll(all: Iterable<Glide>, now: number): boolean {
+  let moving = false;
+  for (const glide of all) moving = glide.advance(now) || moving;
   return moving;
 }
 
 // The browser's own colours of these names are too dark against the stage.
-const LIGHTER: Record<string, string> = {
-  red: "#f0595e",
-  green: "#46a758",
-  blue: "#5a9cff",
-  black: "#5c6370",
-  purple: "#a07ce8",
-  brown: "#b9793a",
-};
+const LIGHTER = new Map([
+  ["red", "#f0595e"],
+  ["green", "#46a758"],
+  ["blue", "#5a9cff"],
+  ["black", "#5c6370"],
+  ["purple", "#a07ce8"],
+  ["brown", "#b9793a"],
+]);
 
-export function colorOf(entity: Entity): string {
-  const color = ((entity.fields.color as string | undefined) || "#d7dce5").toLowerCase();
-  return LIGHTER[color] ?? color;
+export function colorOf(entity: Entity, otherwise = "#d7dce5"): string {
+  const color = ((entity.fields.color as string | undefined) || otherwise).toLowerCase();
+  return LIGHTER.get(color) ?? color;
 }

@@ -1,79 +1,122 @@
 // The canvas, which is drawn only while something on it changes.
 import type { App } from "../app.js";
-import { button, element, fill, select } from "../dom.js";
-import { Camera } from "./camera.js";
+import { element } from "../dom.js";
+import { iconButton } from "../icons.js";
+import type { Speech } from "../panels/speech.js";
+import type { ThingMenu } from "../panels/thing-menu.js";
+import type { Walking } from "../panels/walking.js";
+import { phrase } from "../phrases.js";
+import { placeBubbles } from "./bubbles.js";
+import { Camera, type Point } from "./camera.js";
 import { followGestures } from "./gestures.js";
 import { HeatMap } from "./heat-map.js";
 import { MapScene } from "./map-scene.js";
+import { Pictures } from "./pictures.js";
 import { RoomScene } from "./room-scene.js";
-import type { Scene } from "./scene.js";
-import { phrase } from "../phrases.js";
+import { BACKGROUND, type Scene } from "./scene.js";
 
-const GLIDE_MS = 90;
-const FRAME_MS = 16;
+interface Parts {
+  /** What lies over the picture. */
+  overlay: HTMLElement;
+  speech: Speech;
+  walking: Walking;
+  menu: ThingMenu;
+}
 
-export function stage(app: App, subtitles: HTMLElement): HTMLElement {
+export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTMLElement {
   const { client } = app;
   const canvas = element("canvas", { ariaLabel: phrase("The world"), role: "img" });
   const context = canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
-  const tools = element("div", "tools");
   const camera = new Camera();
-  const heatMap = new HeatMap(client, camera, () => redraw());
   let scene: Scene | undefined;
   let framing = true;
   let stale = true;
-  let lastDrawn: number | undefined;
+  let isFrameDue = false;
+  let ownPlace = "";
 
-  const draw = (now: number) => {
-    if (stale) scene?.update();
+  const draw = () => {
+    const now = performance.now();
+    if (stale) scene?.update(now, camera);
     stale = false;
-    const moving = scene?.glide(1 - Math.exp(-Math.max(now - (lastDrawn ?? now), FRAME_MS) / GLIDE_MS));
+    const moving = scene?.glide(now);
     if (framing) scene?.frame(camera);
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    context.fillStyle = "#0e1116";
+    context.fillStyle = BACKGROUND;
     context.fillRect(0, 0, camera.width, camera.height);
     scene?.draw(context, camera);
-    lastDrawn = moving ? now : undefined;
-    if (moving) requestAnimationFrame(draw);
+    if (scene) placeBubbles(speech.shown, scene, camera);
+    if (moving) redraw();
   };
   const redraw = () => {
-    if (lastDrawn === undefined) requestAnimationFrame(draw);
-    lastDrawn ??= performance.now();
+    if (isFrameDue) return;
+    isFrameDue = true;
+    requestAnimationFrame(() => {
+      isFrameDue = false;
+      draw();
+    });
   };
+  const heatMap = new HeatMap(client, camera, redraw);
+  const pictures = new Pictures(client.link, redraw);
+  const recentre = iconButton("recentre", phrase("Recentre"), () => {
+    camera.chosenScale = undefined;
+    setFraming(true);
+  });
   const setFraming = (on: boolean) => {
     framing = on;
+    recentre.hidden = on && !camera.chosenScale;
     heatMap.refresh();
+    redraw();
+  };
+  const tap = (point: Point) => {
+    const spot = camera.toScene(point);
+    const thing = scene?.pick(spot, camera);
+    const tile = { x: Math.floor(spot.x), y: Math.floor(spot.y) };
+    const wasOpen = menu.close();
+    if (client.role !== "player") app.select(thing?.id);
+    else if (thing) menu.open(thing, point).catch(console.warn);
+    else if (!wasOpen && walking.isOnMap && tile.x >= 0 && tile.y >= 0) walking.goTo(tile).finally(redraw);
     redraw();
   };
 
   client.on("snapshot", () => {
-    const { map, layers } = client.mirror.schema;
-    scene = map ? new MapScene(app, map, heatMap) : scene instanceof RoomScene ? scene : new RoomScene(app);
-    const options = layers.map((name): [string, string] => [name, name]);
-    fill(
-      tools,
-      layers.length > 0 &&
-        select(phrase("Layer"), [["", phrase("No layer")], ...options], (name) => heatMap.show(name)),
-      button(phrase("Recentre"), () => setFraming(true)),
-    );
+    const { map } = client.mirror.schema;
+    if (!map) scene = scene instanceof RoomScene ? scene : new RoomScene(app, pictures);
+    else if (!(scene instanceof MapScene) || scene.terrain !== map)
+      scene = new MapScene(app, map, { pictures, heatMap, walking });
   });
   app.onChange(() => {
+    // A player who has looked around is followed again as soon as they move.
+    const { at, pos } = client.mirror.you?.fields ?? {};
+    const place = `${at} ${pos}`;
     stale = true;
-    heatMap.refresh();
-    redraw();
+    setFraming(framing || place !== ownPlace);
+    ownPlace = place;
   });
   followGestures(
     canvas,
     camera,
-    () => setFraming(false),
-    (point) => app.select(scene?.pick(camera.toScene(point))?.id),
+    () => {
+      menu.close();
+      setFraming(false);
+    },
+    tap,
   );
+  // Resizing clears a canvas, so it is drawn again before that can be seen.
   new ResizeObserver(() => {
     camera.width = Math.max(canvas.clientWidth, 1);
     camera.height = Math.max(canvas.clientHeight, 1);
     canvas.width = camera.width * devicePixelRatio;
     canvas.height = camera.height * devicePixelRatio;
-    redraw();
+    stale = true;
+    draw();
   }).observe(canvas);
-  return element("section", "stage", canvas, tools, subtitles);
+  recentre.hidden = true;
+  return element(
+    "section",
+    "stage",
+    canvas,
+    overlay,
+    element("div", "tools", heatMap.view, recentre),
+    menu.view,
+  );
 }

@@ -1,33 +1,40 @@
 import type { Box, Camera } from "./camera.js";
+import { newCanvas } from "./pictures.js";
 
 export type Rgba = readonly [red: number, green: number, blue: number, alpha: number];
 
-/** A picture with a pixel for each tile of an area. */
+/** A picture with a pixel for each tile of an area, or for every `stride`th. */
 export class Tiles {
   private readonly picture: OffscreenCanvas;
 
   constructor(
     private readonly area: Box,
-    colorAt: (index: number) => Rgba | undefined,
+    colorAt: (x: number, y: number) => Rgba | undefined,
+    private readonly stride = 1,
   ) {
-    const image = new ImageData(area.width, area.height);
-    for (let index = 0; index < area.width * area.height; index++) {
-      const color = colorAt(index);
-      if (color) image.data.set(color, index * 4);
+    const image = new ImageData(Math.ceil(area.width / stride), Math.ceil(area.height / stride));
+    for (let row = 0, index = 0; row < image.height; row++) {
+      for (let column = 0; column < image.width; column++, index += 4) {
+        const color = colorAt(area.x + column * stride, area.y + row * stride);
+        if (color) image.data.set(color, index);
+      }
     }
-    this.picture = new OffscreenCanvas(area.width, area.height);
-    this.picture.getContext("2d")?.putImageData(image, 0, 0);
+    const [picture, context] = newCanvas(image.width, image.height);
+    context.putImageData(image, 0, 0);
+    this.picture = picture;
   }
 
-  draw(context: CanvasRenderingContext2D, camera: Camera): void {
-    const { x, y, width, height } = this.area;
-    context.imageSmoothingEnabled = false;
+  draw(context: CanvasRenderingContext2D, camera: Camera, { isSoft = false } = {}): void {
+    const size = this.stride * camera.scale;
+    const { picture, area } = this;
+    context.imageSmoothingEnabled = isSoft;
     context.drawImage(
-      this.picture,
-      camera.toScreenX(x),
-      camera.toScreenY(y),
-      width * camera.scale,
-      height * camera.scale,
+      picture,
+      camera.toScreenX(area.x),
+      camera.toScreenY(area.y),
+      picture.width * size,
+      picture.height * size,
     );
+    context.imageSmoothingEnabled = true;
   }
 }

@@ -1,0 +1,40 @@
+// Which tiles a player can see, by the server's own rule. This only draws the dark: the server sends nothing that is in it.
+import type { Entity, Mirror, Position } from "troupe-client";
+import type { Point } from "./camera.js";
+import { isWall, type Terrain } from "./ground.js";
+
+/** Where the player stands, with the answer to the question `sight`. */
+export interface Viewpoint extends Point {
+  radius: number;
+}
+
+/** Where it stands, or what holds it does. */
+export function tileOf(mirror: Mirror, entity: Entity | undefined): Point | undefined {
+  while (entity && !entity.fields.pos) entity = mirror.holder(entity);
+  const position = entity?.fields.pos as Position | undefined;
+  return position && { x: position[0], y: position[1] };
+}
+
+/** As `line_is_clear` in server/lang/sight.c: always traced from the upper end, so that it is the same both ways. */
+function lineIsClear(a: Point, b: Point, blocks: (x: number, y: number) => boolean): boolean {
+  const [start, end] = a.y < b.y || (a.y === b.y && a.x < b.x) ? [a, b] : [b, a];
+  const [width, height, across] = [Math.abs(end.x - start.x), end.y - start.y, Math.sign(end.x - start.x)];
+  let { x, y } = start;
+  for (let left = Math.max(width, height), error = width - height; left > 0; left--) {
+    const [sideways, down] = [2 * error >= -height, 2 * error <= width];
+    const [nextX, nextY] = [x + (sideways ? across : 0), y + Number(down)];
+    if (sideways && down && blocks(x, nextY) && blocks(nextX, y)) return false;
+    if (left > 1 && blocks(nextX, nextY)) return false;
+    error += (down ? width : 0) - (sideways ? height : 0);
+    [x, y] = [nextX, nextY];
+  }
+  return true;
+}
+
+/** Everything that limits sight goes here. */
+export function sees(terrain: Terrain, viewpoint: Viewpoint, tile: Point): boolean {
+  const { radius } = viewpoint;
+  const isInRange =
+    radius >= 0 && (tile.x - viewpoint.x) ** 2 + (tile.y - viewpoint.y) ** 2 <= radius * (radius + 1);
+  return isInRange && (!terrain.walls || lineIsClear(viewpoint, tile, (x, y) => isWall(terrain, x, y)));
+}
