@@ -50,7 +50,7 @@ static void send_offers(Client *client, const json_t *arguments) {
 
 static void send_sight(Client *client, const json_t *arguments) {
   const Session *session = session_seen(client);
-  send_answer(client, arguments, session ? session_sight(session, client->sight.self) : json_object(), NULL);
+  send_answer(client, arguments, session ? session_sight(session, client->sight.self) : json_null(), NULL);
 }
 
 static void suggest(Client *client, const json_t *arguments) {

@@ -69,9 +69,9 @@ def test_offers_are_for_the_very_thing_and_only_for_what_is_known():
         ann.command(offers("dog_2")["examine dog"])
         assert ann.heard("tell")[-1] == "fed: true"
         assert offers("stray") == {}
-        assert ann.ask("sight")["value"] == {"radius": 9}
+        assert ann.ask("sight")["value"] == {"radius": 9, "opaque": []}
         ann.command(offers("well")["drink"])
-        assert ann.ask("sight")["value"] == {"radius": 8}
+        assert ann.ask("sight")["value"]["radius"] == 8
 
 
 def test_a_player_who_holds_something_in_a_field_is_not_told_that_they_carry_nothing():

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   hasColor,
@@ -211,4 +211,22 @@ scenario("a line's sound plays in the player's language, and can be turned off",
   await page.reload();
   await page.getByLabel("Ton aus").waitFor();
   assert.ok(await page.evaluate(() => document.querySelector("audio").muted));
+});
+
+scenario("the dark follows the field of view, and lies behind what is opaque", async (shop) => {
+  cpSync(YARD, shop.folder, { recursive: true });
+  shop.write(
+    "senses.yaml",
+    "kinds: {guest: {field_of_view: 120}, door: {fields: {open: bool}, opaque: not open}}",
+  );
+  shop.write("door.yaml", "entities: {gate: {kind: door, pos: [2, 4]}}");
+  const { web_url, web_host_url } = await shop.serve("serve", ".", "--no-record");
+  const page = await shop.open(web_url, { name: "ann" });
+  await hasColor(page, [2.5, 0.5], DARK_FLOOR); // behind the player, who faces south
+  await hasColor(page, [2.5, 6.5], DARK_FLOOR);
+  await type(await shop.open(web_host_url), "set gate.open = true");
+  await hasColor(page, [2.5, 6.5], FLOOR);
+  await page.keyboard.press("ArrowUp");
+  await hasColor(page, [2.5, 0.5], FLOOR);
+  await hasColor(page, [2.5, 6.5], DARK_FLOOR);
 });

@@ -91,6 +91,7 @@ void declare_kinds(Loader *loader) {
   loader->world->turn_based = read_word(clock, (const char *const[]){"real", "turns", NULL});
   loader->may_have_images = world_may_have_images(loader);
   declare_built_in_fields(loader);
+  add_implied_fields(loader);
   ARRAY_PUSH(loader->kind_nodes, NULL);
   ARRAY_PUSH(loader->kind_nodes, world);
   declare_fields(loader, loader->world->schema->kinds.items[WORLD_KIND], world);

@@ -1,7 +1,8 @@
 #include "server/session/commands/looking.h"
 
+#include "proto/model/show.h"
+#include "server/beliefs/beliefs.h"
 #include "server/dialogue/dialogue.h"
-#include "server/lang/sight.h"
 #include "server/session/commands/verbs.h"
 #include "server/sim/referrers.h"
 #include "server/space/space.h"
@@ -92,13 +93,20 @@ static void tell_surroundings(Buffer *out, const Turn *turn, Entity room, uint32
   ARRAY_FREE(things);
 }
 
+// The map shows the image and the facing, and `journal` the memories.
+static bool is_kept_from_looks(const Sim *sim, const Record *record, const Field *field) {
+  return field->is_image || field == sim_traits(sim, record)->facing ||
+         minds_role(&sim->world->minds, field).is_memory;
+}
+
 // The entity's own field for one that the player is told of, or NULL.
 static const Field *told_field(const Turn *turn, const Record *record, const Field *seen,
                                bool only_labelled) {
   const Field *field = kind_counterpart(record->kind, seen);
   SeenBy most = record->id == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
-  return field && field->seen_by <= most && !field->is_image && (seen->labelled || !only_labelled) ? field
-                                                                                                   : NULL;
+  if (!field || field->seen_by > most || is_kept_from_looks(turn->sim, record, field))
+    return NULL;
+  return seen->labelled || !only_labelled ? field : NULL;
 }
 
 // A world may count ore or coins in a field. Only a mood is sure to be nothing that one carries.
@@ -269,11 +277,30 @@ static void tell_verbs(Buffer *out, const Turn *turn, Entity subject, uint32_t l
   wrap(out, turn, "In this world: $what.", language);
 }
 
+// Only those that the player sees. The others lie in the dark already, or are hidden.
+static json_t *opaque_tiles_json(const Sim *sim, Entity player) {
+  json_t *tiles = json_array();
+  if (!sim->senses->has_opaque)
+    return tiles;
+  Knowledge knowledge = {.sim = sim, .player = player};
+  EACH(thing, *knowledge_seen(&knowledge)) {
+    const Record *record = state_record(sim->state, *thing);
+    if (record->values[FIELD_POS] && senses_of(sim, record, NULL) & SENSE_OPAQUE)
+      json_array_append_new(tiles, value_json(sim->state, TYPE_POSITION, record->values[FIELD_POS], 0));
+  }
+  knowledge_free(&knowledge);
+  return tiles;
+}
+
 json_t *session_sight(const Session *session, Entity player) {
-  const Expr *sight = sim_traits(session->sim, state_record(session->sim->state, player))->sight;
-  Scope scope = scope_of(session->sim, player, NULL, 0);
-  Value radius = sight ? evaluate(&scope, sight) : UNLIMITED_SIGHT;
-  return json_pack("{si}", "radius", LESSER(GREATER(radius, -1), UNLIMITED_SIGHT));
+  const Sim *sim = session->sim;
+  Viewpoint viewpoint = viewpoint_of(sim, state_record(sim->state, player), NULL);
+  Point ahead = point_step((Point){0, 0}, viewpoint.facing);
+  json_t *cone = viewpoint.has_cone ? json_pack("{sisisf}", "x", ahead.x, "y", ahead.y, "cosine",
+                                                (double)viewpoint.cosine / COSINE_UNIT)
+                                    : NULL;
+  return json_pack("{si so* so}", "radius", viewpoint.tile ? viewpoint.sight : -1, "cone", cone, "opaque",
+                   opaque_tiles_json(sim, player));
 }
 
 Result look_around(Turn *turn) {
@@ -300,6 +327,42 @@ Result look_at(Turn *turn, Entity thing) {
 Result look_at_inventory(Turn *turn) {
   tell(turn, tell_contents, turn->player);
   tell(turn, tell_fields, turn->player);
+  return RESULT_DONE;
+}
+
+static void tell_memory(Buffer *out, const Turn *turn, Entity deed, uint32_t language) {
+  const World *world = turn->sim->world;
+  Entity teller = memories_source(turn->sim, turn->player, deed, NULL);
+  if (teller != turn->player && teller != WORLD_ENTITY && knowledge_of(turn->knowledge, teller))
+    thing_show(out, turn, (Type){.base = TYPE_ENTITY}, teller, language, false);
+  wrap(out, turn, "$what told you", language);
+  buffer_format(out, "%s: ", out->size ? "" : phrase_in(world, language, "You remember"));
+  thing_show(out, turn, (Type){.base = TYPE_ENTITY}, deed, language, false);
+}
+
+bool keeps_journal(const Turn *turn) {
+  return minds_memory(&turn->sim->world->minds, state_record(turn->sim->state, turn->player)->kind);
+}
+
+// In the order in which they are said to have happened, so that a lie does not stand out.
+Result look_at_journal(Turn *turn) {
+  if (!keeps_journal(turn))
+    return RESULT_NOT_MINE;
+  const Sim *sim = turn->sim;
+  const Field *memory = minds_memory(&sim->world->minds, state_record(sim->state, turn->player)->kind);
+  Numbers order = {0};
+  Numbers spare = {0};
+  EACH(deed, *state_pairs(sim->state, turn->player, memory)) {
+    Tick time = state_get(sim->state, deed->key, sim->world->minds.deed.time, 0);
+    ARRAY_PUSH(order, pair_key(time ^ INT32_MIN, deed->key)); // so that a time before the start sorts first
+  }
+  numbers_sort_unique(&order, &spare);
+  EACH(entry, order)
+    tell(turn, tell_memory, (Entity)(uint32_t)*entry);
+  if (!order.count)
+    tell_strings(turn, phrase_everywhere(turn->arena, sim->world, "You remember nothing yet.", NULL));
+  ARRAY_FREE(order);
+  ARRAY_FREE(spare);
   return RESULT_DONE;
 }
 

@@ -3,9 +3,22 @@ import type { Entity, Mirror, Position } from "troupe-client";
 import type { Point } from "./camera.js";
 import { isWall, type Terrain } from "./ground.js";
 
-/** Where the player stands, with the answer to the question `sight`. */
-export interface Viewpoint extends Point {
+/** The answer to the question `sight`. */
+export interface Senses {
   radius: number;
+  /** The direction in which the player faces, and the cosine of half their field of view. */
+  cone?: Point & { cosine: number };
+  opaque: Position[];
+}
+
+export interface Viewpoint extends Point, Senses {
+  /** Whether a tile hides what lies behind it. */
+  blocks(x: number, y: number): boolean;
+}
+
+export function viewpointOf(terrain: Terrain, tile: Point, senses: Senses): Viewpoint {
+  const opaque = new Set(senses.opaque.map(([x, y]) => y * terrain.width + x));
+  return { ...senses, ...tile, blocks: (x, y) => isWall(terrain, x, y) || opaque.has(y * terrain.width + x) };
 }
 
 /** Where it stands, or what holds it does. */
@@ -15,7 +28,7 @@ export function tileOf(mirror: Mirror, entity: Entity | undefined): Point | unde
   return position && { x: position[0], y: position[1] };
 }
 
-/** As `line_is_clear` in server/lang/sight.c: always traced from the upper end, so that it is the same both ways. */
+/** As `count_walls` in server/lang/sight.c: always traced from the upper end, so that it is the same both ways. */
 function lineIsClear(a: Point, b: Point, blocks: (x: number, y: number) => boolean): boolean {
   const [start, end] = a.y < b.y || (a.y === b.y && a.x < b.x) ? [a, b] : [b, a];
   const [width, height, across] = [Math.abs(end.x - start.x), end.y - start.y, Math.sign(end.x - start.x)];
@@ -32,9 +45,13 @@ function lineIsClear(a: Point, b: Point, blocks: (x: number, y: number) => boole
 }
 
 /** Everything that limits sight goes here. */
-export function sees(terrain: Terrain, viewpoint: Viewpoint, tile: Point): boolean {
-  const { radius } = viewpoint;
-  const isInRange =
-    radius >= 0 && (tile.x - viewpoint.x) ** 2 + (tile.y - viewpoint.y) ** 2 <= radius * (radius + 1);
-  return isInRange && (!terrain.walls || lineIsClear(viewpoint, tile, (x, y) => isWall(terrain, x, y)));
+export function sees(viewpoint: Viewpoint, tile: Point): boolean {
+  const { radius, cone } = viewpoint;
+  const [dx, dy] = [tile.x - viewpoint.x, tile.y - viewpoint.y];
+  const isWithin = (reach: number) => reach >= 0 && dx * dx + dy * dy <= reach * (reach + 1);
+  const isAhead =
+    !cone ||
+    isWithin(1) ||
+    dx * cone.x + dy * cone.y >= cone.cosine * Math.hypot(dx, dy) * Math.hypot(cone.x, cone.y);
+  return isWithin(radius) && isAhead && lineIsClear(viewpoint, tile, viewpoint.blocks);
 }
