@@ -101,6 +101,23 @@ export class Workshop {
     throw new Error("the server did not start");
   }
 
+  /** Resolves to the host's page of a replay of the tower, with a visitor who dawdles. */
+  async openTowerReplay() {
+    this.troupe(
+      "run",
+      world("tower"),
+      "--ticks",
+      1500,
+      "--script",
+      this.write("s.txt", "0 ann join"),
+      "--db",
+      "t.db",
+    );
+    const page = await this.open((await this.serve("replay", "t.db", "--serve")).web_host_url);
+    await page.getByRole("button", { name: "Pause" }).click();
+    return page;
+  }
+
   /** A way to a server that can be cut and mended, or led to another. */
   async relay(link) {
     const url = new URL(link);

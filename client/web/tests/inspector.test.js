@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { INN, inspect, launchBrowser, scenariosIn, shows, type, world } from "./harness.js";
+import { INN, inspect, launchBrowser, scenariosIn, shows, type } from "./harness.js";
 
 const scenario = scenariosIn(await launchBrowser());
 const CHORES = `
@@ -13,22 +13,6 @@ goals:
   clean: {for: maid, want: dust = 0, priority: 5}
   recover: {for: maid, when: ill, want: fed, priority: 9}
 `;
-
-async function towerReplay(shop) {
-  shop.troupe(
-    "run",
-    world("tower"),
-    "--ticks",
-    1500,
-    "--script",
-    shop.write("s.txt", "0 ann join"),
-    "--db",
-    "t.db",
-  );
-  const page = await shop.open((await shop.serve("replay", "t.db", "--serve")).web_host_url);
-  await page.getByRole("button", { name: "Pause" }).click();
-  return page;
-}
 
 scenario(
   "while the world runs, the panel keeps its folds, focus and place; a removal is told",
@@ -56,7 +40,7 @@ scenario(
 scenario(
   "a search covers everyone unless asked, finds dialogues by name, and leaves the plan in view",
   async (shop) => {
-    const page = await towerReplay(shop);
+    const page = await shop.openTowerReplay();
     const results = page.locator(".results [role=listitem]");
     const find = async (text) => {
       await page.getByLabel("Search events").fill(text);
@@ -80,7 +64,7 @@ scenario(
 );
 
 scenario("a seek brings the story up to there, a step goes back, and the end shows", async (shop) => {
-  const page = await towerReplay(shop);
+  const page = await shop.openTowerReplay();
   await type(page, "seek 900");
   await shows(page, ".story", "You must be ann.");
   for (let click = 0; click < 3; click++) await page.getByLabel("Step back").click();

@@ -1,24 +1,15 @@
 // Makes the README's picture of the viewer from a real replay: npm run picture
 import { join } from "node:path";
-import { inspect, launchBrowser, ROOT, shows, type, Workshop, world } from "./harness.js";
+import { launchBrowser, ROOT, shows, Workshop } from "./harness.js";
 
 const browser = await launchBrowser();
 const shop = new Workshop(browser);
-shop.troupe(
-  "run",
-  world("tower"),
-  "--ticks",
-  1500,
-  "--script",
-  shop.write("s.txt", "0 ann join"),
-  "--db",
-  "t.db",
-);
-const page = await shop.open((await shop.serve("replay", "t.db", "--serve")).web_host_url);
-for (const command of ["pause", "seek 430", "speed 5", "resume"]) await type(page, command);
-await inspect(page, "Greta");
-await shows(page, ".story", /Do keep up|Through here|This way/);
-await page.getByRole("button", { name: "Pause" }).click();
+const page = await shop.openTowerReplay();
+await page.getByLabel("Search events").fill("call_over");
+await page.keyboard.press("Enter");
+await page.locator(".results [role=listitem]").first().click();
+await page.keyboard.press("Escape");
+await shows(page, ".plan", /./);
 await page.waitForTimeout(1500);
 await page.screenshot({ path: join(ROOT, "docs/images/viewer.png") });
 await shop.close();

@@ -90,19 +90,8 @@ scenario("the host pauses, inspects an NPC, sets a field and steps", async (shop
 });
 
 scenario("a replay is scrubbed both ways, searched and explained", async (shop) => {
-  shop.troupe(
-    "run",
-    world("tower"),
-    "--ticks",
-    1500,
-    "--script",
-    shop.write("s.txt", "0 ann join"),
-    "--db",
-    "t.db",
-  );
-  const page = await shop.open((await shop.serve("replay", "t.db", "--serve")).web_host_url);
+  const page = await shop.openTowerReplay();
   await shows(page, "header", "replay");
-  await type(page, "pause");
   await inspect(page, "Ada");
   await page.getByLabel("Time").fill("1400");
   await shows(page, ".inspector .row", /knows.*the sealed file/);
