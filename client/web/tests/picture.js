@@ -5,7 +5,7 @@ import { launchBrowser, ROOT, shows, Workshop } from "./harness.js";
 const browser = await launchBrowser();
 const shop = new Workshop(browser);
 const page = await shop.openTowerReplay();
-await page.getByLabel("Search events").fill("call_over");
+await page.getByLabel("Search events").fill("greeting");
 await page.keyboard.press("Enter");
 await page.locator(".results [role=listitem]").first().click();
 await page.keyboard.press("Escape");

@@ -14,6 +14,7 @@ const EVENTS = [
   "goal",
   "met",
   "stuck",
+  "replan",
   "done",
   "fail",
   "rule",

@@ -8,6 +8,7 @@ const VERBS: Record<string, string> = {
   met: "has met",
   dropped: "drops",
   stuck: "is stuck on",
+  replan: "plans anew for",
   start: "starts",
   done: "has done",
   fail: "fails",
