@@ -34,12 +34,14 @@ function shownEntity(app: App): Entity | undefined {
 function panelView(app: App, panel: Panel): HTMLElement {
   const view = element("div");
   let shownId: number | undefined;
-  const draw = paced(panel.pauseMs, async () => {
+  const draw: () => void = paced(panel.pauseMs, async () => {
     const entity = shownEntity(app);
     const { role, connection } = app.client;
     if (!entity || (panel.isForHost && (role !== "host" || connection !== "connected"))) return;
     const children = await panel.draw(app, entity);
-    if (entity.id === shownId) fill(view, ...children);
+    // While something is being pressed, nothing may slide out from under the pointer.
+    if (view.parentElement?.matches(":active")) draw();
+    else if (entity.id === shownId) fill(view, ...children);
   });
   app.onChange(() => {
     if (shownEntity(app)?.id !== shownId) fill(view);

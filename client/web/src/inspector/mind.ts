@@ -46,7 +46,7 @@ function goalView({ label, priority, state, text, reason, chain = [] }: Goal): H
     element("span", `state ${state}`, state),
   );
   const links = element("ol", "chain", ...chain.map((link) => element("li", {}, link)));
-  const how = chain.length > 0 && fold("chain", "How that comes", links);
+  const how = chain.length > 0 && fold("chain", "The chain of causes", links);
   return keyed(label, element("li", {}, head, element("div", "muted", reason ?? text), how));
 }
 
@@ -65,9 +65,11 @@ function goalSection(goals: Goal[]): Child {
 }
 
 function stepView({ label, reason, serves, progress }: Step): HTMLElement {
-  // A reason names its step, in better words than the label.
-  const title = element("b", { title: label }, reason ?? label);
-  const purpose = !reason && serves && element("div", "muted", `to meet ${serves}`);
+  // A reason begins with its step, in better words than the label.
+  const [, deed = reason ?? label, rest = reason ? "" : serves] =
+    /^(.*?), ((?:which|in order|so) .*)/.exec(reason ?? "") ?? [];
+  const title = element("b", { title: label }, deed);
+  const purpose = rest && element("div", "muted", rest);
   return keyed(label, element("li", {}, title, progress && element("div", "progress", progress), purpose));
 }
 
