@@ -80,6 +80,7 @@ typedef struct Failure {
   const Condition *need; // or NULL
   bool is_passing;       // as for an Ending
   bool is_believed;      // the need is false in the actor's beliefs, whatever the truth
+  bool is_hosts;         // the reason is in the host's own words
 } Failure;
 
 // NULL if it has no step. Valid until activity_make is next called.

@@ -39,6 +39,8 @@ static json_t *set_aside_json(const Explainer *explainer) {
       continue;
     json_t *entry = call_json(explainer->sim, "action", &backoff->step.action->is, backoff->step.arguments);
     json_object_set_new(entry, "until", json_integer(backoff->until));
+    if (backoff->reason)
+      json_object_set_new(entry, "reason", json_string(backoff->reason));
     json_array_append_new(steps, entry);
   }
   return steps;
@@ -199,6 +201,7 @@ json_t *agents_explain(Agents *agents, Entity actor) {
       json_pack("{ss so so so so so}", "actor", explainer.name, "summary",
                 sentence_json(&explainer, add_summary), "reason", sentence_json(&explainer, add_reason),
                 "goals", explainer.goals, "plan", explainer.plan, "set_aside", set_aside_json(&explainer));
+  json_object_set_new(answer, "beliefs", explain_beliefs(&explainer));
   buffer_free(&explainer.of_blocked);
   buffer_free(&explainer.of_pursued);
   buffer_free(&explainer.of_resting);

@@ -28,6 +28,8 @@ enum { MAX_LIVING_ENTITIES = 2000000 };
 typedef struct Cause {
   const Effect *effect;
   Entity actor;
+  const Value *arguments; // of what the effect belongs to
+  bool is_written;        // by the host, as a value and not as an effect
 } Cause;
 
 typedef struct Sim {

@@ -52,7 +52,13 @@ static json_t *ask_server(const Invocation *invocation, Tick tick, Error *error)
   }
   TroupeClient *client = troupe_connect(
       &(TroupeOptions){.link = invocation->arguments.items[0], .events_only = true, .give_up_ms = 1});
-  troupe_ask_why(client, invocation->arguments.items[1], option_text(invocation, "field", NULL), tick);
+  const char *actor = invocation->arguments.items[1];
+  if (option_given(invocation, "belief"))
+    troupe_ask_why_believes(client, actor, option_text(invocation, "belief", NULL), tick);
+  else if (option_given(invocation, "deed"))
+    troupe_ask_why_remembers(client, actor, option_text(invocation, "deed", NULL), tick);
+  else
+    troupe_ask_why(client, actor, option_text(invocation, "field", NULL), tick);
   json_t *answer = await_answer(client, error);
   troupe_close(client);
   return answer;
@@ -63,11 +69,12 @@ static json_t *ask_recording(const Invocation *invocation, Tick tick, Error *err
   uint32_t threads;
   if (!option_session(invocation, &number, error) || !option_threads(invocation, &threads, error))
     return NULL;
-  json_t *question = json_pack("{ssss?so}", "actor", invocation->arguments.items[1], "field",
-                               option_text(invocation, "field", NULL), "tick",
-                               tick == LAST_TICK ? json_null() : json_integer(tick));
+  json_t *question = json_pack(
+      "{ssss?ss?ss?so}", "actor", invocation->arguments.items[1], "field",
+      option_text(invocation, "field", NULL), "belief", option_text(invocation, "belief", NULL), "deed",
+      option_text(invocation, "deed", NULL), "tick", tick == LAST_TICK ? json_null() : json_integer(tick));
   if (!question) {
-    error_set(error, STATUS_BAD_INPUT, "the actor's or the field's name is not UTF-8");
+    error_set(error, STATUS_BAD_INPUT, "a name is not UTF-8");
     return NULL;
   }
   Inquiry *inquiry = inquiry_open(invocation->arguments.items[0], number, error);
@@ -85,6 +92,10 @@ static bool run(const Invocation *invocation, Error *error) {
   Tick tick = LAST_TICK;
   if (!option_tick(invocation, "at", &tick, error))
     return false;
+  if (option_given(invocation, "field") + option_given(invocation, "belief") +
+          option_given(invocation, "deed") >
+      1)
+    return error_set(error, STATUS_BAD_INPUT, "give only one of --field, --belief and --deed");
   bool is_link = strstr(invocation->arguments.items[0], "://");
   json_t *answer = (is_link ? ask_server : ask_recording)(invocation, tick, error);
   if (!answer)
@@ -99,11 +110,14 @@ const Program why_program = {
     .arguments = "DB|URL ACTOR",
     .summary = "Explains an actor's goals, plan, dialogue and rules, from a file or through a host's link.",
     .example = "troupe why troupe.db ada --at 400",
-    .options = (const Option[]){{"at", "TICK", "the moment (default: the last, or the present)"},
-                                {"chain", NULL, "also give the chain behind each reason"},
-                                {"field", "FIELD", "say instead who last changed this field, and when"},
-                                SESSION_OPTION,
-                                THREADS_OPTION,
-                                {0}},
+    .options =
+        (const Option[]){{"at", "TICK", "the moment (default: the last, or the present)"},
+                         {"chain", NULL, "also give the chain behind each reason"},
+                         {"field", "FIELD", "say instead who last changed this field, and when"},
+                         {"belief", "X.FIELD", "say instead what it believes of that, and who told whom"},
+                         {"deed", "NAME", "say instead how it came to remember this deed"},
+                         SESSION_OPTION,
+                         THREADS_OPTION,
+                         {0}},
     .run = run,
 };
