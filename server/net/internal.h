@@ -33,6 +33,7 @@ struct Server {
   Tick tick;
   uint32_t loads; // of saves, each of which went back to another tick
   Playback playback;
+  char *file_problems; // NULL if hosts are not told of the files
   Scene scene;
   uint64_t broadcasts;
   ARRAY(SharedEvents) shared_events; // by language, then SharedViewType

@@ -11,21 +11,21 @@ static const char MAGIC[] = "Troupe save\n";
 
 enum { SAVE_FORMAT = 1, MAGIC_SIZE = sizeof MAGIC - 1 };
 
-// Gives the sources that are not sounds, which the caller frees, and a hash of all.
+// Gives the sources that are not assets, which the caller frees, and a hash of all.
 typedef ARRAY(const Source *) Documents;
 static uint64_t survey_sources(const World *world, Documents *documents) {
-  Map sounds = {0};
-  EACH(sound, world->sounds)
-    map_put(&sounds, (uintptr_t)sound->source, hash_string(sound->hash) | 1);
+  Map assets = {0};
+  EACH(asset, world->assets)
+    map_put(&assets, (uintptr_t)asset->source, hash_string(asset->hash) | 1);
   uint64_t hash = 0;
   EACH(source, world->sources) {
-    uint64_t sound = map_get(&sounds, (uintptr_t)source);
-    if (!sound)
+    uint64_t known = map_get(&assets, (uintptr_t)source);
+    if (!known)
       ARRAY_PUSH(*documents, source);
     hash = hash_combine(hash_combine(hash, hash_string(source->path)),
-                        sound ? sound : hash_bytes(source->data, source->size));
+                        known ? known : hash_bytes(source->data, source->size));
   }
-  map_free(&sounds);
+  map_free(&assets);
   return hash;
 }
 

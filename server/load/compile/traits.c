@@ -3,7 +3,8 @@
 
 typedef ARRAY(Drift) DriftArray;
 
-static const char *const LOOKS[] = {"title", "description", "aliases", "glyph", "color", "hidden", "facing"};
+static const char *const LOOKS[] = {"title", "description", "aliases", "glyph",
+                                    "color", "image",       "hidden",  "facing"};
 
 void declare_layers(Loader *loader) {
   World *world = loader->world;

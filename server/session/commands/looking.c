@@ -1,5 +1,6 @@
 #include "server/session/commands/looking.h"
 
+#include "proto/model/show.h"
 #include "server/beliefs/beliefs.h"
 #include "server/dialogue/dialogue.h"
 #include "server/session/commands/verbs.h"
@@ -92,6 +93,40 @@ static void tell_surroundings(Buffer *out, const Turn *turn, Entity room, uint32
   ARRAY_FREE(things);
 }
 
+// The map shows the image and the facing, and `journal` the memories.
+static bool is_kept_from_looks(const Sim *sim, const Record *record, const Field *field) {
+  return field->is_image || field == sim_traits(sim, record)->facing ||
+         minds_role(&sim->world->minds, field).is_memory;
+}
+
+// The entity's own field for one that the player is told of, or NULL.
+static const Field *told_field(const Turn *turn, const Record *record, const Field *seen,
+                               bool only_labelled) {
+  const Field *field = kind_counterpart(record->kind, seen);
+  SeenBy most = record->id == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
+  if (!field || field->seen_by > most || is_kept_from_looks(turn->sim, record, field))
+    return NULL;
+  return seen->labelled || !only_labelled ? field : NULL;
+}
+
+// A world may count ore or coins in a field. Only a mood is sure to be nothing that one carries.
+static bool has_belongings_in_fields(const Turn *turn) {
+  const Record *record = state_record(turn->sim->state, turn->player);
+  bool only_labelled = kind_has_labelled_field(record->kind);
+  for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < record->kind->fields.count; offset++) {
+    const Field *field = told_field(turn, record, record->kind->fields.items[offset], only_labelled);
+    if (!field || strncmp(field->name, "mood.", strlen("mood.")) == 0)
+      continue;
+    // What a set of entities has may be hidden, and what is carried is `at` its carrier anyway.
+    if (field->type.base == TYPE_ENTITY || field->key.base == TYPE_ENTITY)
+      continue;
+    if (field->shape == SHAPE_SINGLE ? record->values[offset] != 0
+                                     : record_pairs(turn->sim->state, record, field)->count > 0)
+      return true;
+  }
+  return false;
+}
+
 static void tell_contents(Buffer *out, const Turn *turn, Entity holder, uint32_t language) {
   Values things = {0};
   ReferrerList inside =
@@ -100,7 +135,7 @@ static void tell_contents(Buffer *out, const Turn *turn, Entity holder, uint32_t
     if (thing->entity != turn->player && knowledge_of(turn->knowledge, thing->entity) == IN_SIGHT)
       ARRAY_PUSH(things, thing->entity);
   add_things(out, turn, holder == turn->player ? "You carry $what." : "It holds $what.", &things, language);
-  if (!things.count && holder == turn->player)
+  if (!things.count && holder == turn->player && !has_belongings_in_fields(turn))
     buffer_add(out, phrase_in(turn->sim->world, language, "You carry nothing."));
   ARRAY_FREE(things);
 }
@@ -131,22 +166,15 @@ static void add_cells(Buffer *out, const Turn *turn, const Pairs *cells, const F
   }
 }
 
-// The map shows the one, and `journal` the other.
-static bool is_kept_from_looks(const Sim *sim, const Record *record, const Field *field) {
-  return field == sim_traits(sim, record)->facing || minds_role(&sim->world->minds, field).is_memory;
-}
-
 static void tell_fields(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   const Record *record = state_record(turn->sim->state, subject);
-  SeenBy most = subject == turn->player ? SEEN_BY_SELF : SEEN_BY_ALL;
   Buffer shown = {0};
   const Kind *kind = knowledge_kind(turn->knowledge, record);
   bool only_labelled = kind_has_labelled_field(kind);
   for (uint32_t offset = BUILTIN_FIELD_COUNT; offset < kind->fields.count; offset++) {
     const Field *seen = kind->fields.items[offset];
-    const Field *field = kind_counterpart(record->kind, seen);
-    if (!field || field->seen_by > most || is_kept_from_looks(turn->sim, record, field) ||
-        (only_labelled && !seen->labelled))
+    const Field *field = told_field(turn, record, seen, only_labelled);
+    if (!field)
       continue;
     Value value = record->values[field->offset];
     buffer_truncate(&shown, 0);
@@ -179,6 +207,15 @@ static void list_talkers(const World *world, Subjects *out) {
     if (dialogue->trigger.cue == CUE_TALK && !is_repeat)
       ARRAY_PUSH(*out, subject);
   }
+}
+
+bool seems_to_talk(const Turn *turn, Entity thing) {
+  Subjects talkers = {0};
+  list_talkers(turn->sim->world, &talkers);
+  bool talks =
+      thing != turn->player && seems_to_be_among(turn->sim, state_record(turn->sim->state, thing), &talkers);
+  ARRAY_FREE(talkers);
+  return talks;
 }
 
 // Those that the player can tell apart, the nearest first, up to one more than are shown.
@@ -238,6 +275,32 @@ static void tell_verbs(Buffer *out, const Turn *turn, Entity subject, uint32_t l
   verbs_list(turn, language, &verbs);
   add_commands(out, turn, &verbs, language);
   wrap(out, turn, "In this world: $what.", language);
+}
+
+// Only those that the player sees. The others lie in the dark already, or are hidden.
+static json_t *opaque_tiles_json(const Sim *sim, Entity player) {
+  json_t *tiles = json_array();
+  if (!sim->senses->has_opaque)
+    return tiles;
+  Knowledge knowledge = {.sim = sim, .player = player};
+  EACH(thing, *knowledge_seen(&knowledge)) {
+    const Record *record = state_record(sim->state, *thing);
+    if (record->values[FIELD_POS] && senses_of(sim, record, NULL) & SENSE_OPAQUE)
+      json_array_append_new(tiles, value_json(sim->state, TYPE_POSITION, record->values[FIELD_POS], 0));
+  }
+  knowledge_free(&knowledge);
+  return tiles;
+}
+
+json_t *session_sight(const Session *session, Entity player) {
+  const Sim *sim = session->sim;
+  Viewpoint viewpoint = viewpoint_of(sim, state_record(sim->state, player), NULL);
+  Point ahead = point_step((Point){0, 0}, viewpoint.facing);
+  json_t *cone = viewpoint.has_cone ? json_pack("{sisisf}", "x", ahead.x, "y", ahead.y, "cosine",
+                                                (double)viewpoint.cosine / COSINE_UNIT)
+                                    : NULL;
+  return json_pack("{si so* so}", "radius", viewpoint.tile ? viewpoint.sight : -1, "cone", cone, "opaque",
+                   opaque_tiles_json(sim, player));
 }
 
 Result look_around(Turn *turn) {
