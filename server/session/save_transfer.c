@@ -89,9 +89,10 @@ static bool allows_word(const Type *type, Value word) {
   return word && !type->words.count;
 }
 
-static bool allows_entity(const Transfer *transfer, const Type *type, Entity entity) {
+// A mind drops what is gone in its own time.
+static bool allows_entity(const Transfer *transfer, const Field *field, const Type *type, Entity entity) {
   const Record *record = state_record(transfer->to, entity);
-  return record && (!type->kind || kind_is(record->kind, type->kind));
+  return record ? !type->kind || kind_is(record->kind, type->kind) : field_is_of_minds(field);
 }
 
 // False if the type cannot hold it.
@@ -104,7 +105,7 @@ static bool transfer_value(Transfer *transfer, const Field *field, const Type *t
     *value = transfer->words[*value];
     return allows_word(type, *value);
   }
-  return type->base != TYPE_ENTITY || allows_entity(transfer, type, *value);
+  return type->base != TYPE_ENTITY || allows_entity(transfer, field, type, *value);
 }
 
 static void transfer_cell(Transfer *transfer, Entity entity, const Field *field, Pair cell) {
