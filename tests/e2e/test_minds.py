@@ -467,3 +467,35 @@ def test_a_fork_under_edited_files_keeps_beliefs_and_memories():
     assert entities_at(60)["gus"]["memories"]["deeds"] == ["theft_1"]
     report = answer("why", "test.db", "gus", "--belief", "ring.worth")
     assert (report["belief"]["value"], report["belief"]["source"]) == (1, "cy")
+
+
+def test_a_worlds_own_names_win_over_those_of_minds():
+    world = """
+world: {player: {kind: person, pos: [0, 0]}}
+map: {size: [4, 4]}
+functions: {source: {with: {n: int}, is: n + 1}}
+kinds:
+  deed: {fields: {signed: bool}}
+  best: {}
+  person: {fields: {inform: int, forget: int, age: int, truth: bool, facing: [left, right]}}
+entities: {will: {kind: deed}, top: {kind: best}}
+actions:
+  journal:
+    by: person
+    with: {b: best}
+    effects: [inform = source(age), forget += 2, truth = not truth, facing = right, will.signed = true]
+    verbs: [journal]
+"""
+    entities = run(world, 9, "0 ann join\n0 ann journal\n0 ann east").entities
+    assert {"inform": 1, "forget": 2, "truth": True, "facing": "right"}.items() <= entities["ann"].items()
+    assert entities["will"]["signed"] and not entities["will"]["hidden"]
+
+
+def test_a_renamed_field_keeps_its_beliefs():
+    record(street(), 9, "1 host set al.pos = [19, 0]\n2 host set ring.worth = 8")
+    renamed = STREET.replace("{worth: int}", "{price: {type: int, was: worth}}").replace(
+        "item.worth", "item.price"
+    )
+    troupe("fork", "test.db", "--at", 9, "--world", write_world(renamed.replace("worth: 5", "price: 5")))
+    belief = answer("why", "test.db", "al", "--belief", "ring.price")["belief"]
+    assert (belief["value"], belief["truth"]) == (5, 8)
