@@ -112,6 +112,12 @@ static bool may_begin_unchecked(const Sim *sim, const Mind *mind) {
          !mind->plan.items->action->claims.count;
 }
 
+// A shallow plan is one step, and so is that of most `do` goals.
+static bool is_one_step(const Mind *mind, const Goal *goal) {
+  return goal->search == SEARCH_SHALLOW ||
+         (mind->plan.count == 1 && mind->plan.items->action == goal->action);
+}
+
 // Right after the check that has found it broken.
 static void report_flaw(Thinker *thinker, Thought *thought, const ActiveGoal *active,
                         const PlanRequest *request, bool running) {
@@ -145,8 +151,8 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, 
   if (mind->plan.count && !fresh && !running)
     plan_bind_again(thinker, mind, active);
 
-  // A shallow plan is one step, and a step watches its own needs.
-  if (active->goal->search == SEARCH_SHALLOW && (running || (fresh && can_take_first_step(sim, mind)))) {
+  // A step watches its own needs.
+  if (is_one_step(mind, active->goal) && (running || (fresh && can_take_first_step(sim, mind)))) {
     watch_plan(thinker, thought, NULL);
     return true;
   }

@@ -499,3 +499,7 @@ def test_a_renamed_field_keeps_its_beliefs():
     troupe("fork", "test.db", "--at", 9, "--world", write_world(renamed.replace("worth: 5", "price: 5")))
     belief = answer("why", "test.db", "al", "--belief", "ring.price")["belief"]
     assert (belief["value"], belief["truth"]) == (5, 8)
+
+
+def test_nearest_passes_over_what_cannot_be_placed():
+    holds(street(), "?believes(cy, nearest(item)) = none and believes(al, nearest(item)) = ring")
