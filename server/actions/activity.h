@@ -72,6 +72,7 @@ struct Actions {
   Entities onlookers;
   Witnessing witnesses;
   Entities deeds;
+  Entities beholders; // those of its seers who can make it out
 };
 
 // Why a step fails.

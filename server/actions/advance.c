@@ -33,6 +33,7 @@ void actions_close(Sim *sim) {
   ARRAY_FREE(actions->witnesses.seers);
   ARRAY_FREE(actions->witnesses.hearers);
   ARRAY_FREE(actions->deeds);
+  ARRAY_FREE(actions->beholders);
   free(actions->is_witnessed);
   free(actions);
 }

@@ -1,6 +1,7 @@
 // What commands, goals and `why` ask about steps.
 #include "proto/model/show.h"
 #include "server/actions/activity.h"
+#include "server/actions/secrets.h"
 #include "server/perception/perception.h"
 #include "server/sim/bindings.h"
 #include "server/world/phrases.h"
@@ -43,12 +44,12 @@ void actions_list_host_steps(const Sim *sim, Tick after, Events *out) {
 }
 
 // Giving this reason first keeps a step that cannot be taken anyway from testing a secret.
-static const Condition *plainly_unmet(Scope *scope, Conditions needs) {
+static const Condition *plainly_unmet(Scope *scope, const Action *action) {
   Knowledge knowledge = {.sim = scope_sim(scope), .player = scope->variables[SELF]};
   const Condition *found = NULL;
-  EACH(need, needs)
+  EACH(need, action->needs)
     if (!found && knowledge_judge(&knowledge, *scope, need->expr) == IMPOSSIBLE &&
-        !evaluate(scope, need->expr))
+        !evaluate(scope, need->expr) && !need_waits_for_arrival(scope, action, need))
       found = need;
   knowledge_free(&knowledge);
   return found;
@@ -57,13 +58,15 @@ static const Condition *plainly_unmet(Scope *scope, Conditions needs) {
 const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *step, Arena *arena) {
   const Definition *action = &step->action->is;
   Scope scope = step_scope(sim, actor, step);
-  const Condition *need = plainly_unmet(&scope, step->action->needs);
+  const Condition *need = plainly_unmet(&scope, step->action);
   bool fits = subject_includes(sim, action->subject, state_record(sim->state, actor));
   for (uint32_t i = 0; i < action->parameters.count; i++)
     fits = fits && parameter_allows(sim, &action->parameters.items[i], step->arguments[i]);
   if (!fits && !need)
     return phrase_everywhere(arena, sim->world, "You cannot do that now.", NULL);
-  need = need ? need : first_unmet(&scope, step->action->needs);
+  EACH(each, step->action->needs)
+    if (!need && !evaluate(&scope, each->expr) && !need_waits_for_arrival(&scope, step->action, each))
+      need = each;
   return need ? failure_for_players(&scope, (Failure){.need = need}, arena) : NULL;
 }
 

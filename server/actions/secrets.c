@@ -71,6 +71,39 @@ bool may_know_step(const Sim *sim, Entity viewer, Entity actor, const Step *step
   return true;
 }
 
+// A pickpocket's prize is concealed, but the pocket is not.
+static bool sees_place_of(const Sim *sim, Entity viewer, Entity entity) {
+  for (uint32_t links = 0; state_record(sim->state, entity) && links < sim->state->slot_count; links++) {
+    if (perception_sees(sim, viewer, entity, NULL))
+      return true;
+    entity = state_builtin(sim->state, entity, FIELD_AT);
+  }
+  return false;
+}
+
+static bool makes_out_entity(const Sim *sim, Entity onlooker, Entity entity) {
+  const Minds *minds = &sim->world->minds;
+  const Record *record = state_remains(sim->state, entity);
+  if (!record || !minds_is_deed(minds, record->kind))
+    return entity == onlooker || !is_secret(sim->state, entity);
+  const Field *memory = minds_memory(minds, state_remains(sim->state, onlooker)->kind);
+  return memory && state_get(sim->state, onlooker, memory, entity);
+}
+
+bool makes_out_step(const Sim *sim, Entity onlooker, Entity actor, const Step *step) {
+  const Action *action = step->action;
+  for (uint32_t i = 0; i < action->is.parameters.count; i++)
+    if (action->is.parameters.items[i].type.base == TYPE_ENTITY
+            ? !makes_out_entity(sim, onlooker, step->arguments[i])
+            : is_password(action, i))
+      return false;
+  if (!action->destination || action->destination->type.base != TYPE_ENTITY ||
+      !sim->world->schema->terrain.width)
+    return true;
+  Scope scope = step_scope(sim, actor, step);
+  return sees_place_of(sim, onlooker, evaluate(&scope, action->destination));
+}
+
 bool may_know_all(const Sim *sim, Entity viewer, const Entities *entities) {
   EACH(entity, *entities)
     if (!acquaintance(sim, viewer, *entity))
@@ -129,6 +162,16 @@ bool may_know_expr(Scope *scope, Entity viewer, const Expr *expr) {
     return false;
   return may_know_expr(scope, viewer, expr->a) && may_know_expr(scope, viewer, expr->b) &&
          may_know_expr(scope, viewer, expr->c);
+}
+
+bool need_waits_for_arrival(Scope *scope, const Action *action, const Condition *need) {
+  const Sim *sim = scope_sim(scope);
+  Entity actor = scope->variables[SELF];
+  const Expr *destination = action->destination;
+  return sim_beliefs(sim, actor) != sim_view(sim, actor) && destination &&
+         destination->type.base == TYPE_ENTITY && sim->world->schema->terrain.width &&
+         !perception_sees(sim, actor, evaluate(scope, destination), NULL) &&
+         !may_know_expr(scope, actor, need->expr);
 }
 
 uint32_t hidden_variables(const Sim *sim, Entity actor, const Step *step) {

@@ -4,8 +4,12 @@
 #include "server/actions/actions.h"
 
 bool may_know_step(const Sim *sim, Entity viewer, Entity actor, const Step *step);
+// Whether one who sees the actor can make out all that the step is about, and so may remember it.
+bool makes_out_step(const Sim *sim, Entity onlooker, Entity actor, const Step *step);
 // Whether the expression names and reads only what the viewer is allowed to see.
 bool may_know_expr(Scope *scope, Entity viewer, const Expr *expr);
+// A player with a mind who sets out for something out of sight learns nothing of it before arriving.
+bool need_waits_for_arrival(Scope *scope, const Action *action, const Condition *need);
 // A bit for each variable of the step that is a hidden entity, or gives a secret away.
 uint32_t hidden_variables(const Sim *sim, Entity actor, const Step *step);
 // Whether it is hidden or in something hidden, and was so before the change of this index in the tick's log.

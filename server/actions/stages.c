@@ -1,5 +1,6 @@
 // A step's way from being begun to running.
 #include "server/actions/activity.h"
+#include "server/actions/secrets.h"
 #include "server/beliefs/beliefs.h"
 #include "server/space/space.h"
 
@@ -129,7 +130,14 @@ bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *rea
   }
   Scope scope = activity_scope(sim, actor, activity);
   scope.reads = reads;
-  return meets_needs(sim, activity, &scope, activity->step.action->needs);
+  const Action *action = activity->step.action;
+  if (!sim->beliefs || activity->stage > STAGE_WALKING)
+    return meets_needs(sim, activity, &scope, action->needs);
+  EACH(need, action->needs)
+    if (!need_waits_for_arrival(&scope, action, need) &&
+        !meets_needs(sim, activity, &scope, (Conditions){need, 1}))
+      return false;
+  return true;
 }
 
 bool activity_is_in_reach(Sim *sim, Entity actor, Activity *activity) {
@@ -142,7 +150,7 @@ bool activity_is_in_reach(Sim *sim, Entity actor, Activity *activity) {
   if (failure.is_passing && sim->beliefs && activity->destination > 0 &&
       space_within_reach(sim, actor, activity->destination, activity->reach, NULL)) {
     beliefs_lose_track(sim, actor, activity->destination);
-    failure = (Failure){.reason = "It is gone.", .is_passing = true};
+    failure = (Failure){.reason = "It is no longer there.", .is_passing = true};
   }
   if (failure.is_passing || failure.need)
     activity_fail(sim, actor, activity, failure);
@@ -201,7 +209,7 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
     // They may hold already, so that no change will come to wake it.
     activity_wake_at(sim, actor, sim->tick);
   }
-  if (action->expects.count || sim_view(sim, actor)->believer) // it has watched only its beliefs so far
+  if (action->expects.count || sim_beliefs(sim, actor)->believer) // it has watched only its beliefs so far
     activity_review(sim, actor, activity);
 }
 
@@ -249,13 +257,14 @@ static const char *why_no_way(const Sim *sim, Entity actor, const Activity *acti
   const View *view = sim_beliefs(sim, actor);
   if (!view->believer || activity->destination <= 0 || !view->has_lost(view, activity->destination, NULL))
     return "There is no way there.";
-  return has_set_out ? "It is gone." : "You do not know where that is.";
+  return has_set_out ? "It is no longer there." : "You do not know where that is.";
 }
 
 // A believer finds out on arriving whether they hold.
 static bool meets_needs_in_truth(Sim *sim, Entity actor, Activity *activity) {
   Scope scope = step_scope(sim, actor, &activity->step);
-  return !sim_view(sim, actor)->believer || meets_needs(sim, activity, &scope, activity->step.action->needs);
+  return !sim_beliefs(sim, actor)->believer ||
+         meets_needs(sim, activity, &scope, activity->step.action->needs);
 }
 
 void activity_proceed(Sim *sim, Entity actor, Activity *activity) {

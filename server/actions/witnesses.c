@@ -1,5 +1,6 @@
 // Who sees or hears a step being done, and what they learn and remember of it.
 #include "server/actions/activity.h"
+#include "server/actions/secrets.h"
 #include "server/beliefs/beliefs.h"
 #include "server/effects/effects.h"
 #include "server/perception/perception.h"
@@ -27,14 +28,24 @@ void witnesses_find_actions(Sim *sim) {
     note_trigger(actions, &dialogue->trigger);
 }
 
+// Adds to the beholders those of the seers from `first` on who can make the step out now.
+static void find_beholders(Sim *sim, Entity actor, const Step *step, uint32_t first) {
+  Actions *actions = sim->actions;
+  const Entities *seers = &actions->witnesses.seers;
+  for (uint32_t i = first; sim->beliefs && i < seers->count; i++)
+    if (makes_out_step(sim, seers->items[i], actor, step))
+      ARRAY_PUSH(actions->beholders, seers->items[i]);
+}
+
 void witnesses_before_effects(Sim *sim, Entity actor, const Step *step) {
   Actions *actions = sim->actions;
   Witnessing *witnesses = &actions->witnesses;
-  witnesses->seers.count = witnesses->hearers.count = actions->deeds.count = 0;
+  witnesses->seers.count = witnesses->hearers.count = actions->beholders.count = actions->deeds.count = 0;
   if (!actions->is_witnessed[step->action->is.index])
     return;
   beliefs_settle(sim);
   perception_witnesses(sim, actor, &witnesses->seers);
+  find_beholders(sim, actor, step, 0);
   deeds_record(sim, actor, step, &actions->deeds);
   if (!step->action->noise)
     return;
@@ -57,8 +68,8 @@ static void teach(Sim *sim, Entity actor, const Step *step) {
   EACH(cell, written) {
     beliefs_learn(sim, actor, cell->entity, cell->field, false);
     if (takes_part(cell->entity, actor, step))
-      EACH(seer, sim->actions->witnesses.seers)
-        beliefs_learn(sim, *seer, cell->entity, cell->field, true);
+      EACH(beholder, sim->actions->beholders)
+        beliefs_learn(sim, *beholder, cell->entity, cell->field, true);
   }
 }
 
@@ -67,8 +78,11 @@ void witnesses_after_effects(Sim *sim, Entity actor, Entity partner, const Step 
   Witnessing *witnesses = &actions->witnesses;
   if (!actions->is_witnessed[step->action->is.index])
     return;
+  uint32_t earlier = witnesses->seers.count;
   if (state_record(sim->state, actor))
     perception_witnesses(sim, actor, &witnesses->seers);
+  find_beholders(sim, actor, step, earlier);
+  entities_tidy(&actions->beholders, actor);
   entities_tidy(&witnesses->seers, actor);
   uint32_t kept = 0;
   EACH(hearer, witnesses->hearers)
@@ -82,8 +96,8 @@ void witnesses_after_effects(Sim *sim, Entity actor, Entity partner, const Step 
   EACH(deed, actions->deeds) {
     memories_add(sim, actor, *deed);
     memories_add(sim, partner, *deed);
-    EACH(seer, witnesses->seers)
-      memories_add(sim, *seer, *deed);
+    EACH(beholder, actions->beholders)
+      memories_add(sim, *beholder, *deed);
   }
   beliefs_settle(sim);
 }

@@ -6,8 +6,8 @@
 #include "server/space/space.h"
 
 enum {
-  LIVE_WORK_PER_ANSWER = 500 * 1000,   // to plan again, where a running session waits meanwhile
-  RECENT_TICKS = 10 * TICKS_PER_SECOND // for so long, the loss of a plan is the reason for the next
+  LIVE_WORK_PER_ANSWER = 500 * 1000,  // to plan again, where a running session waits meanwhile
+  RECENT_TICKS = 3 * TICKS_PER_SECOND // for so long, the loss of a plan is the reason for the next
 };
 
 json_t *call_json(const Sim *sim, const char *key, const Definition *definition, const Value *arguments) {

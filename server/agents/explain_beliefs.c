@@ -9,7 +9,15 @@ typedef struct Grounds {
   CellReads cells;
   Map listed;
   json_t *beliefs;
+  CellReads mistaken; // those of the beliefs that are false
 } Grounds;
+
+static void grounds_free(Grounds *grounds) {
+  forecast_free(&grounds->forecast);
+  ARRAY_FREE(grounds->cells);
+  ARRAY_FREE(grounds->mistaken);
+  map_free(&grounds->listed);
+}
 
 static bool is_new(Grounds *grounds, uint64_t key) {
   bool is_listed = map_get(&grounds->listed, key);
@@ -30,12 +38,15 @@ static void add_cells(Grounds *grounds) {
     uint32_t field = field_is_place(cell->field) ? FIELD_POS : cell->field->index;
     bool is_foreseen =
         map_get(&grounds->forecast.cells, hash_of_cell(cell->entity, cell->field->index, cell->key));
-    if (!is_foreseen && !cell->in_crowd &&
-        conviction_of(explainer->sim, explainer->actor, cell->entity, cell->field).provenance >
-            PROVENANCE_IN_SIGHT &&
-        is_new(grounds, hash_of_cell(cell->entity, field, 0)))
-      json_array_append_new(grounds->beliefs,
-                            belief_json(explainer->sim, explainer->actor, cell->entity, cell->field));
+    if (is_foreseen || cell->in_crowd ||
+        conviction_of(explainer->sim, explainer->actor, cell->entity, cell->field).provenance <=
+            PROVENANCE_IN_SIGHT ||
+        !is_new(grounds, hash_of_cell(cell->entity, field, 0)))
+      continue;
+    json_array_append_new(grounds->beliefs,
+                          belief_json(explainer->sim, explainer->actor, cell->entity, cell->field));
+    if (!belief_is_true(explainer->sim, explainer->actor, cell->entity, cell->field))
+      ARRAY_PUSH(grounds->mistaken, *cell);
   }
   grounds->cells.count = 0;
 }
@@ -95,8 +106,28 @@ json_t *explain_beliefs(const Explainer *explainer) {
   if (mind->pursued)
     EACH(step, mind->plan)
       add_step(&grounds, step);
-  forecast_free(&grounds.forecast);
-  ARRAY_FREE(grounds.cells);
-  map_free(&grounds.listed);
+  grounds_free(&grounds);
   return grounds.beliefs;
+}
+
+void explain_ignorance(Buffer *out, const Explainer *explainer, const ActiveGoal *active, Steps steps) {
+  Grounds grounds = {explainer, .beliefs = json_array()};
+  forecast_begin(&grounds.forecast, &explainer->sim->truth);
+  EACH(step, steps)
+    add_step(&grounds, step);
+  if (!grounds.mistaken.count)
+    add_goal(&grounds, active);
+  Factors factors = {0};
+  EACH(cell, grounds.mistaken) {
+    Buffer fact = {0};
+    belief_show(&fact, explainer->sim, NONE, cell->entity, cell->field, "is");
+    factors_say(&factors, "that %s", fact.data);
+    buffer_free(&fact);
+  }
+  if (factors.count)
+    buffer_format(out, "%s does not know ", explainer->name);
+  factors_show(out, &factors, NULL, NULL);
+  factors_free(&factors);
+  json_decref(grounds.beliefs);
+  grounds_free(&grounds);
 }

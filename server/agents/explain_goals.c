@@ -91,6 +91,21 @@ static void tell_impasse(GoalAccount *account, const PlanResult *result) {
     add_link(account, *link);
 }
 
+// If there is a plan in truth, the beliefs are the cause.
+static bool blame_beliefs(GoalAccount *account, const ActiveGoal *active, PlanRequest request) {
+  Explainer *explainer = account->explainer;
+  request.view = &explainer->sim->truth;
+  PlanResult result = plan_again(explainer, &request);
+  Buffer cause = {0};
+  if (result.status == PLAN_FOUND)
+    explain_ignorance(&cause, explainer, active, result.steps);
+  if (cause.size)
+    buffer_format(&account->reason, "Because %s, %s has no plan for %s", cause.data, explainer->name,
+                  account->label.data);
+  buffer_free(&cause);
+  return account->reason.size;
+}
+
 static void explain_stuck(GoalAccount *account, const ActiveGoal *active) {
   Explainer *explainer = account->explainer;
   PlanRequest request = active_goal_request(explainer->sim, explainer->mind, active);
@@ -99,7 +114,14 @@ static void explain_stuck(GoalAccount *account, const ActiveGoal *active) {
   bool is_shallow = request.search == SEARCH_SHALLOW;
   bool has_line = is_shallow && plan_again(explainer, &request).status == PLAN_FOUND;
   request.search = is_shallow ? SEARCH_GREEDY : request.search;
+  bool is_misled = !has_line && explainer->view->believer && blame_beliefs(account, active, request);
   PlanResult result = has_line ? (PlanResult){.status = PLAN_FOUND} : plan_again(explainer, &request);
+  if (is_misled && result.status != PLAN_FOUND) {
+    EACH(link, result.chain)
+      add_link(account, *link);
+    return;
+  }
+  buffer_truncate(&account->reason, 0);
   if (result.chain.count)
     tell_impasse(account, &result);
   else if (is_shallow && !has_line && result.status != PLAN_IMPOSSIBLE)

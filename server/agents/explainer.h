@@ -33,6 +33,8 @@ json_t *explain_plan(const Explainer *explainer);
 
 // explain_beliefs.c
 json_t *explain_beliefs(const Explainer *explainer);
+// Appends `X does not know that …`, for the facts that these steps need and that the actor is wrong about.
+void explain_ignorance(Buffer *out, const Explainer *explainer, const ActiveGoal *active, Steps steps);
 
 // phrasing.c
 void phrase_step(Buffer *out, const State *state, const Step *step);

@@ -131,6 +131,8 @@ static json_t *belief_text(const Sim *sim, Entity mind, Entity subject, const Fi
     belief_show(&text, sim, mind, subject, field, "is");
     add_provenance(&text, sim, conviction);
   }
+  if (conviction.provenance == PROVENANCE_UNKNOWN && believer_of(sim, mind)->mentality->forgets)
+    buffer_add(&text, ", having never learned it or forgotten it");
   if (!belief_is_true(sim, mind, subject, field)) {
     buffer_add(&text, is_blank ? ". In truth, " : ". That is false: ");
     belief_show(&text, sim, NONE, subject, field, "is");
@@ -165,7 +167,9 @@ json_t *memory_json(const Sim *sim, Entity mind, const Record *deed) {
   json_t *text = json_sprintf("%s %s %s (%s)%s%s.%s", state_name(state, mind),
                               is_held ? "remembers" : "does not remember", deed->name, buffer_string(&title),
                               teller ? ", on the word of " : "", teller ? teller_name(sim, teller) : "",
-                              is_real ? "" : " That is false: it never happened.");
+                              is_real   ? ""
+                              : is_held ? " That is false: it never happened."
+                                        : " It never happened.");
   json_t *json =
       json_pack("{ss ss sb sb so so}", "deed", deed->name, "title", buffer_string(&title), "remembered",
                 is_held, "true", is_real, "source", value_json(state, TYPE_ENTITY, teller, 0), "text", text);

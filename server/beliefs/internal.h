@@ -26,8 +26,16 @@ static inline Topic whereabouts_topic(Entity mind, const Kind *kind) {
   return mind_topic(CHANNEL_BELIEF_OF_KIND + (uint32_t)kind->index % BELIEF_KIND_CHANNELS, mind, kind->index);
 }
 
-// In a table of times: it has been made to forget, which outweighs a sighting and a starting value.
-enum { FORGOTTEN = -1 };
+// A table of times holds 1 + a tick, or one of these.
+enum {
+  FORGOTTEN = -1,   // it has been made to forget, which outweighs a sighting and a starting value
+  AT_THE_START = 1, // what `knows` gives, which is never forgotten
+};
+
+// What is learned in tick 0 is newer than the start.
+static inline Tick time_of_learning(const Sim *sim) {
+  return GREATER(sim->tick, 1);
+}
 
 typedef struct Believer {
   const Mentality *mentality;

@@ -91,7 +91,7 @@ void learning_note_departure(Sim *sim, Entity mind, const Record *subject) {
     if (state_get(sim->state, mind, lesson->own->time, subject->id))
       tables_stamp(sim, mind, lesson->own, subject->id, 0, NONE);
   }
-  state_set(sim->state, mind, mentality->seen, subject->id, sim->tick + 1);
+  state_set(sim->state, mind, mentality->seen, subject->id, time_of_learning(sim) + 1);
   learning_check_place(sim, mind, subject->id);
   tables_tidy(sim, mind, subject->id, mentality->seen);
 }
@@ -188,7 +188,7 @@ void beliefs_apply(Sim *sim, const Write *write) {
     conclude(sim, mind, &own, FORGOTTEN, NONE);
     return;
   }
-  Tick time = sim->tick;
+  Tick time = time_of_learning(sim);
   if (write->effect->type == EFFECT_CLAIM) {
     assign(sim, mind, &own, &(Pairs){&(Pair){0, write->value}, 1, 1});
   } else {
@@ -206,7 +206,7 @@ void beliefs_learn(Sim *sim, Entity mind, Entity subject, const Field *field, bo
   if (own.time == LEARNED_NOW || (is_onlooker && !own.lesson->is_visible))
     return;
   copy(sim, mind, &own, NONE);
-  conclude(sim, mind, &own, sim->tick + 1, NONE);
+  conclude(sim, mind, &own, time_of_learning(sim) + 1, NONE);
 }
 
 // A `bool` that was wrong tells the truth. Any other value is only known to be wrong.
@@ -224,7 +224,7 @@ static void correct(Sim *sim, Entity mind, const Belief *belief, Value key) {
   belief_cells(sim, belief, &sim->beliefs->cells);
   put_cell(&sim->beliefs->cells, (Pair){key, is_flag && truth});
   assign(sim, mind, belief, &sim->beliefs->cells);
-  conclude(sim, mind, belief, sim->tick + 1, NONE);
+  conclude(sim, mind, belief, time_of_learning(sim) + 1, NONE);
 }
 
 static void correct_cell(Sim *sim, const View *view, CellRead cell) {

@@ -19,7 +19,7 @@ static void record_lesson(Sim *sim, const Lesson *lesson, bool only_named) {
     record_value(sim, lesson, record->id);
     if (lesson->twin)
       record_value(sim, lesson->twin, record->id);
-    state_set(sim->state, WORLD_ENTITY, time, record->id, 1);
+    state_set(sim->state, WORLD_ENTITY, time, record->id, AT_THE_START);
   }
 }
 

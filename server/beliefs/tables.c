@@ -1,7 +1,8 @@
 // Finds a belief in a mind's tables, and stores one there.
 //
 // A belief's time is its own cell if it has one. Else it is the time at which the mind last saw the subject,
-// which all the fields that it learned then share. Without either, the world's starting value counts.
+// which all the fields that it learned then share. Without either, or once that is forgotten, the world's
+// starting value counts.
 #include "server/beliefs/internal.h"
 
 Familiarity familiarity_with(const Sim *sim, const Lesson *lesson, const Record *subject) {
@@ -25,7 +26,7 @@ static Tick retention(const Sim *sim, Entity mind, const Mentality *mentality, R
 }
 
 static void date(const Sim *sim, Belief *belief, Value stamp, Tick kept_for) {
-  Tick expiry = kept_for ? ticks_after(stamp - 1, kept_for) : 0;
+  Tick expiry = kept_for && stamp != AT_THE_START ? ticks_after(stamp - 1, kept_for) : 0;
   bool is_kept = stamp > 0 && (!expiry || sim->tick < expiry);
   belief->time = is_kept ? stamp - 1 : NEVER_LEARNED;
   belief->expiry = is_kept ? expiry : 0;
@@ -52,12 +53,12 @@ Belief belief_find(const Sim *sim, Entity mind, Entity subject, const Field *fie
   Value stamp = cell_of(sim, keeper, lesson->own->time, subject);
   if (!stamp && lesson->is_visible)
     stamp = cell_of(sim, keeper, mentality->seen, subject);
-  if (!stamp && familiarity == KNOWN_AT_START) {
+  date(sim, &belief, stamp, retention(sim, mind, mentality, reads));
+  if (belief.time == NEVER_LEARNED && stamp != FORGOTTEN && familiarity == KNOWN_AT_START) {
     belief.keeper = WORLD_ENTITY;
     belief.tables = lesson->start;
-    stamp = state_get(sim->state, WORLD_ENTITY, lesson->start->time, subject);
+    date(sim, &belief, state_get(sim->state, WORLD_ENTITY, lesson->start->time, subject), 0);
   }
-  date(sim, &belief, stamp, retention(sim, mind, mentality, reads));
   return belief;
 }
 
@@ -210,10 +211,10 @@ static bool is_stale(const Tidying *tidying, Entity subject, Value stamp) {
 }
 
 // A FORGOTTEN is needed as long as what it outweighs would count.
-static bool outweighs_something(const Tidying *tidying, const Lesson *lesson, Entity subject) {
-  return !is_stale(tidying, subject,
-                   cell_of(tidying->sim, tidying->mind, tidying->mentality->seen, subject)) ||
-         (lesson->start && !is_stale(tidying, subject, 1));
+static bool outweighs_something(const Tidying *tidying, const Lesson *lesson, Pair stamp) {
+  Value seen = cell_of(tidying->sim, tidying->mind, tidying->mentality->seen, stamp.key);
+  return !is_stale(tidying, stamp.key, seen) ||
+         (stamp.value == FORGOTTEN && lesson->start && !is_stale(tidying, stamp.key, AT_THE_START));
 }
 
 static void tidy_lesson(const Tidying *tidying, const Lesson *lesson) {
@@ -221,7 +222,7 @@ static void tidy_lesson(const Tidying *tidying, const Lesson *lesson) {
   Entity mind = tidying->mind->id;
   for (uint32_t i = record_pairs(sim->state, tidying->mind, lesson->own->time)->count; i-- > 0;) {
     Pair stamp = record_pairs(sim->state, tidying->mind, lesson->own->time)->items[i];
-    if (!is_stale(tidying, stamp.key, stamp.value) || outweighs_something(tidying, lesson, stamp.key))
+    if (!is_stale(tidying, stamp.key, stamp.value) || outweighs_something(tidying, lesson, stamp))
       continue;
     tables_store(sim, mind, lesson->own, stamp.key, &(Pairs){0});
     if (lesson->twin)

@@ -136,6 +136,8 @@ static bool add_concealment(Factors *factors, const View *view, Entity target) {
 
 void factors_add_unseen(Factors *factors, const View *view, Entity viewer, Entity target) {
   const State *state = view->state;
+  if (view->believer == viewer) // what it sees is no matter of belief
+    view = view->as_seen_by(view, NONE);
   if (add_concealment(factors, view, target) ||
       (view->blame_senses && view->blame_senses(factors, view, viewer, target)))
     return;

@@ -65,6 +65,7 @@ const Phrase PHRASES[] = {
     {"out_of_reach", .english = "It is out of reach."},
     {"no_compass", .english = "There is no compass to go by here. Type `look` for the ways that there are."},
     {"gone", .english = "It is gone."},
+    {"moved_away", .english = "It is no longer there."},
     {"whereabouts_unknown", .english = "You do not know where that is."},
     {"stopped", .english = "You stopped."},
     {"too_late", .english = "What it waited for did not happen in time."},

@@ -168,8 +168,17 @@ def test_an_onlooker_learns_where_a_thing_was_concealed():
 def test_starting_knowledge_and_forgetting():
     world = street("kinds: {clerk: {is: person, knows: [item.at], forgets: 1s}}\n"
                    "entities: {di: {kind: clerk, pos: [19, 1]}}")  # fmt: skip
-    script = "1 host set ring.at = al\n19 host expect believes(di, ring.pos) = [5, 0]\n"
-    run(world, 22, script + "20 host expect believes(di, ring.pos) = none")
+    script = """
+1 host set ring.pos = [18, 1]
+3 host set di.pos = [0, 2]
+3 host set di.asleep = true
+22 host expect believes(di, ring.pos = [18, 1] and ring.worth = 5)
+23 host expect believes(di, ring.pos = [5, 0] and ring.worth = 0)
+24 host set di.asleep = false
+90 host set di.asleep = true
+99 host expect believes(di, ring.pos) = none
+"""
+    run(world, 100, script)
 
 
 def test_news_is_taken_unless_the_hearer_knows_better():
@@ -503,3 +512,54 @@ def test_a_renamed_field_keeps_its_beliefs():
 
 def test_nearest_passes_over_what_cannot_be_placed():
     holds(street(), "?believes(cy, nearest(item)) = none and believes(al, nearest(item)) = ring")
+
+
+@pytest.mark.parametrize(
+    ("step", "change", "onlookers"),
+    [
+        ("with: {thing: item}", "ring.hidden = false", ["bo"]),
+        ("with: {thing: item}", "ring.hidden = true", []),
+        ("with: {n: 7..7}, needs: n = world.code", "world.code = 7", []),
+        ("goto: ring, reach: 9", "ring.at = al", ["bo"]),
+        ("goto: ring, reach: 9", "ring.pos = [0, 0]", []),
+        ("with: {t: theft}", "spawn theft as t, al.memories.deeds += t", []),
+        ("with: {t: theft}", "spawn theft as t, bo.memories.deeds += t", ["bo"]),
+    ],
+)
+def test_onlookers_remember_only_what_they_can_make_out(step, change, onlookers):
+    world = street(f"""
+world: {{fields: {{code: {{type: int, seen_by: host}}}}}}
+kinds: {{fiddling: {{is: deed, of: fiddle}}}}
+actions: {{fiddle: {{by: al, {step}, effects: done = true}}}}
+goals: {{fidget: {{for: al, when: keen, want: done}}}}
+""")
+    people = holds(world, f"[{change}]", "al.keen = true", "?al.done").entities
+    assert [name for name in ("bo", "cy") if "fiddling_1" in people[name]["memories"]["deeds"]] == onlookers
+
+
+def test_a_player_learns_of_an_unmet_need_only_on_arriving():
+    world = street("""
+actions:
+  poke: {by: person, with: {p: person}, goto: p, needs: not p.asleep, verbs: [poke $p]}
+""")
+    script = "0 host set bo.pos = [6, 2]\n0 ann join\n2 host set bo.pos = [7, 2]\n3 host set bo.asleep = true"
+    (ack,) = run(world, 60, script + "\n4 ann poke bo").find("ack", actor="ann")
+    assert not ack["ok"] and ack["tick"] > 4
+
+
+def test_why_blames_ignorance_if_there_is_a_plan_in_truth():
+    world = street("""
+actions: {rifle: {by: cy, needs: box.coins > 0, effects: done = true}}
+goals: {loot: {for: cy, want: done}}
+""")
+    record(world, 5, "1 host set box.coins = 3")
+    assert answer("why", "test.db", "cy")["reason"] == (
+        "Because cy does not know that box.coins is 3, cy has no plan for loot."
+    )
+
+
+def test_lowering_remembers_is_a_loss():
+    deeds = "[spawn theft as a, spawn theft as b, al.memories.deeds += [a, b]]"
+    record(street(), 3, f"1 host set {deeds}")
+    edited = write_world(STREET.replace("remembers: 3", "remembers: 1"))
+    assert "al.memories.deeds" in troupe("fork", "test.db", "--at", 3, "--world", edited, status=2).stderr

@@ -53,6 +53,7 @@ world:
     blocked: {de: "Der Weg ist versperrt."}
     cannot_move: {de: "Du kannst dich nicht bewegen."}
     no_way: {de: "Dorthin führt kein Weg."}
+    moved_away: {de: "Es ist nicht mehr dort."}
     whereabouts_unknown: {de: "Du weißt nicht, wo das ist."}
     journal: {de: Tagebuch}
     you_remember: {de: Du erinnerst dich}

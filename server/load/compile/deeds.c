@@ -41,6 +41,13 @@ static DeedRecipe read_recipe(Loader *loader, const Kind *kind, const Action *ac
   return (DeedRecipe){kind, arguments};
 }
 
+static bool anyone_remembers(const World *world) {
+  EACH(kind, world->schema->kinds)
+    if (minds_memory(&world->minds, *kind))
+      return true;
+  return false;
+}
+
 void compile_deeds(Loader *loader) {
   World *world = loader->world;
   EACH(kind, world->schema->kinds) {
@@ -49,6 +56,9 @@ void compile_deeds(Loader *loader) {
         of && minds_is_deed(&world->minds, *kind) ? (Action *)read_action(loader, of->text, of->place) : NULL;
     if (!action)
       continue;
+    if (!anyone_remembers(world))
+      report_warning(loader, of->key_place, "no kind has `remembers`, so each `%s` is removed at once",
+                     (*kind)->name);
     DeedRecipe *recipes = ARENA_ARRAY(&world->arena, DeedRecipe, action->deeds.count + 1);
     for (uint32_t i = 0; i < action->deeds.count; i++)
       recipes[i] = action->deeds.items[i];

@@ -101,6 +101,15 @@ static void follow_renaming(Loader *loader, const BeliefTables *tables) {
     note_former_names(loader, parts[i], tables->field);
 }
 
+static bool has_anything_to_forget(const Loader *loader, const Kind *ancestor) {
+  const World *world = loader->world;
+  EACH(kind, world->schema->kinds)
+    if (kind_is(*kind, ancestor) && minds_of(&world->minds, *kind) &&
+        minds_of(&world->minds, *kind)->lessons.count)
+      return true;
+  return loader->sightings.count;
+}
+
 void compile_minds(Loader *loader) {
   World *world = loader->world;
   if (!world->minds.by_kind)
@@ -114,6 +123,10 @@ void compile_minds(Loader *loader) {
     EACH(lesson, mentality->lessons)
       exempt_obstacles(loader, *kind, lesson);
     find_tracked(loader, *kind, mentality);
+    const Node *forgets = node_get(loader->kind_nodes.items[(*kind)->index], "forgets");
+    if (forgets && !has_anything_to_forget(loader, *kind))
+      report_warning(loader, forgets->key_place,
+                     "`forgets` is for what a kind `learns`; how long a deed is remembered is its `lasts`");
   }
   EACH(tables, world->minds.tables)
     follow_renaming(loader, *tables);

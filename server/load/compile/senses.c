@@ -38,6 +38,17 @@ static void read_sense(Loader *loader, const Expr **trait, const Node *node, Typ
     check_sense(loader, node, *trait);
 }
 
+static void check_field_of_view(Loader *loader, const Node *node, const Traits *traits) {
+  enum { FULL_CIRCLE = 360 };
+  const Expr *degrees = traits->field_of_view;
+  if (loader->has_facing && !traits->facing)
+    report_error(loader, node->key_place, "a deed sees nothing");
+  else if (degrees && degrees->op == EXPR_CONSTANT && (degrees->value < 0 || degrees->value > FULL_CIRCLE))
+    report_error(loader, node->place, "`field_of_view` is from 0 to 360 degrees, not %d", degrees->value);
+  else if (!node_get(loader->root, "map") && !node_get(node_get(loader->root, "world"), "space"))
+    report_warning(loader, node->key_place, "`field_of_view` does nothing in a world of rooms");
+}
+
 void read_senses(Loader *loader, const Kind *kind, const Node *node, Traits *traits) {
   read_sense(loader, &traits->sight, node_get(node, "sight"), INT_TYPE);
   read_sense(loader, &traits->field_of_view, node_get(node, "field_of_view"), INT_TYPE);
@@ -48,8 +59,8 @@ void read_senses(Loader *loader, const Kind *kind, const Node *node, Traits *tra
   loader->compiler.running = traits->running = kind_field(kind, RUNNING);
   read_sense(loader, &traits->aware, node_get(node, "aware"), BOOL_TYPE);
   loader->compiler.running = NULL;
-  if (node_get(node, "field_of_view") && loader->has_facing && !traits->facing)
-    report_error(loader, node_get(node, "field_of_view")->key_place, "a deed sees nothing");
+  if (node_get(node, "field_of_view"))
+    check_field_of_view(loader, node_get(node, "field_of_view"), traits);
 }
 
 typedef struct ViewerSearch {

@@ -101,7 +101,7 @@ static void add_origin(Trail *trail, Provenance provenance, Tick time) {
   else if (provenance == PROVENANCE_COMMON)
     add_link(trail, time, "common", NONE, json_sprintf("%s had no need to learn it.", name));
   else
-    add_link(trail, time, "saw", NONE, json_sprintf("At tick %d, %s saw it.", time, name));
+    add_link(trail, time, "saw", NONE, json_sprintf("At tick %d, %s last saw it.", time, name));
 }
 
 static bool follow_belief(Trail *trail) {
@@ -194,7 +194,8 @@ static json_t *begin_belief(Trail *trail, const char *typed, Arena *arena) {
   }
   const Record *subject =
       actor_named(sim->state, sim->tick, arena_substring(arena, typed, (size_t)(dot - typed)), trail->error);
-  const Field *field = subject ? field_named(subject, dot + 1, trail->error) : NULL;
+  const char *name = arena_substring(arena, dot + 1, strcspn(dot + 1, "[")); // a table is believed as a whole
+  const Field *field = subject ? field_named(subject, name, trail->error) : NULL;
   if (!field)
     return NULL;
   trail->subject = subject->id;

@@ -61,6 +61,20 @@ static void check_same_game(Carry *carry) {
                       .is_played = true});
 }
 
+// The beliefs drop those memories when they are restored.
+static void list_lost_memories(Carry *carry) {
+  const State *state = carry->sim->state;
+  const Minds *minds = &carry->world->minds;
+  if (!minds->deed.kind)
+    return;
+  EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND]) {
+    const Field *deeds = minds_memory(minds, record->kind);
+    if (deeds && record_pairs(state, record, deeds)->count > minds_of(minds, record->kind)->remembers)
+      losses_add(&carry->losses, (Loss){record->name, deeds->name, "holds more than `remembers` now allows",
+                                        .is_played = true});
+  }
+}
+
 static bool merge_state(Carry *carry, Error *error) {
   Arena *arena = &carry->arena;
   carry->mark_keys = ARENA_ARRAY(arena, Value, carry->old_state->texts.all.count);
@@ -82,6 +96,7 @@ static bool merge_state(Carry *carry, Error *error) {
   }
   make_way(carry);
   list_lost_triggers(carry);
+  list_lost_memories(carry);
   if (!carry->renames->knows_old_files)
     losses_add(&carry->losses,
                (Loss){"the stored world", .what = "no longer loads, so no value follows the files, and "

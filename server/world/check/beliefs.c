@@ -122,6 +122,10 @@ static bool is_learned(const Compiler *compiler, const Expr *cells) {
 
 static const Expr *fail_unlearned(Compiler *compiler, const Syntax *syntax, const Expr *cells) {
   const Expr *cell = next_alternative(&cells);
+  if (cell->type.base == TYPE_ENTITY && minds_is_deed(&compiler->world->minds, cell->type.kind))
+    return fail(compiler, syntax->span.start,
+                "a deed is told with `WHO.memories.deeds += %.*s`, and forgotten with `-=`",
+                SHOW_SPAN(syntax->span));
   if (cell->op != EXPR_FIELD || cell == compiler->last_derived)
     return fail(compiler, syntax->span.start, "`%.*s` is no stored field; name one such as `thief.pos`",
                 SHOW_SPAN(syntax->span));
