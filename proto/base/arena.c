@@ -8,14 +8,15 @@ enum { SMALLEST_BLOCK = 512, LARGEST_DOUBLING = 4 << 20 };
 struct ArenaBlock {
   ArenaBlock *previous;
   size_t size;
+  size_t doubled; // the size that it would have had, but for one large piece
   char memory[];
 };
 
 void arena_grow(Arena *arena, size_t size) {
-  size_t doubled = arena->block ? LESSER(arena->block->size * 2, LARGEST_DOUBLING) : SMALLEST_BLOCK;
+  size_t doubled = arena->block ? LESSER(arena->block->doubled * 2, LARGEST_DOUBLING) : SMALLEST_BLOCK;
   size_t block_size = GREATER(doubled, size + 8);
   ArenaBlock *block = reallocate(NULL, 1, sizeof(ArenaBlock) + block_size);
-  *block = (ArenaBlock){arena->block, block_size};
+  *block = (ArenaBlock){arena->block, block_size, doubled};
   *arena = (Arena){block, block->memory, block_size};
 }
 

@@ -19,3 +19,9 @@
 void *allocate(size_t count, size_t size);
 void *reallocate(void *memory, size_t count, size_t size);
 char *string_copy(const char *string);
+
+// The empty statement keeps GCC from dropping calls of functions that do nothing else.
+static inline void prefetch(const void *memory) {
+  __builtin_prefetch(memory);
+  __asm__ volatile("");
+}

@@ -64,6 +64,11 @@ const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *ste
 // For authors: appends how far its step has come, such as `waiting for anvil, which boris holds`.
 void actions_describe(Buffer *out, const Sim *sim, Entity actor);
 
+// Hints that a batch's steps are about to be read, or to begin or end; and that this one is about to begin.
+void actions_prefetch_steps(const Sim *sim, const RecordBatch *actors);
+void actions_prefetch_changes(const Sim *sim, const RecordBatch *actors);
+void actions_prefetch_arguments(const Sim *sim, const Step *step);
+
 // Doing things `together`.
 // Those who wait for an answer, the earliest first. Valid until a step begins or ends.
 const Entities *actions_inviters(const Sim *sim);

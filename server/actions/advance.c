@@ -116,8 +116,19 @@ static bool gather_woken(Sim *sim) {
   EACH(sleeper, sim->actions->woken)
     if (activity_of(sim, sleeper->owner))
       wake_now(sim, INBOX_ACTIONS, *sleeper);
-  wakeups_take(sim, INBOX_ACTIONS, &sim->actions->woken);
+  wakeups_take_all(sim, INBOX_ACTIONS, &sim->actions->woken);
   return true;
+}
+
+static void visit_woken(Sim *sim, void (*visit)(Sim *sim, Entity actor)) {
+  const Sleepers *woken = &sim->actions->woken;
+  for (uint32_t i = 0; i < woken->count; i++) {
+    if (i % BATCH_SIZE == 0) {
+      RecordBatch actors = sleepers_batch(sim, woken, i);
+      actions_prefetch_changes(sim, &actors);
+    }
+    visit(sim, woken->items[i].owner);
+  }
 }
 
 static void end_if_due(Sim *sim, Entity actor) {
@@ -157,15 +168,13 @@ void actions_advance(Sim *sim) {
   woken->count = 0;
   if (!gather_woken(sim))
     return;
-  EACH(sleeper, *woken)
-    end_if_due(sim, sleeper->owner);
+  visit_woken(sim, end_if_due);
   gather_woken(sim);
   do {
     EACH(sleeper, *woken)
       look_at_expectations(sim, sleeper->owner);
   } while (gather_woken(sim));
-  EACH(sleeper, *woken)
-    look_at_needs(sim, sleeper->owner);
+  visit_woken(sim, look_at_needs);
 }
 
 static void start_if_ready(Sim *sim, Entity actor) {
@@ -184,9 +193,7 @@ static void start_if_ready(Sim *sim, Entity actor) {
 }
 
 void actions_start_waiting(Sim *sim) {
-  Sleepers *woken = &sim->actions->woken;
-  woken->count = 0;
+  sim->actions->woken.count = 0;
   gather_woken(sim);
-  EACH(sleeper, *woken)
-    start_if_ready(sim, sleeper->owner);
+  visit_woken(sim, start_if_ready);
 }

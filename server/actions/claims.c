@@ -38,9 +38,10 @@ static int64_t left_to_walk(const Sim *sim, Entity actor, Destination destinatio
                             Reads *reads) {
   Value from = destination ? space_tile_of(sim, actor, reads) : NONE;
   Value to = space_aim(sim, destination, NULL);
-  if (!from || !to || space_within_reach(sim, actor, destination, reach, NULL))
+  if (!from || !to)
     return 0;
-  return GREATER(tile_distance(from, to) - GREATER(reach, 1), 1);
+  int64_t beyond_reach = tile_distance(from, to) - GREATER(reach, 1);
+  return beyond_reach > 0 ? beyond_reach : !space_within_reach(sim, actor, destination, reach, NULL);
 }
 
 static int64_t remoteness(const Sim *sim, Entity actor) {
@@ -63,9 +64,11 @@ static bool are_all_far(const Sim *sim, Entity thing, Entity actor, int64_t own)
 bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads) {
   reads_add(reads, claim_topic(thing));
   Entity first = claims_first_in_line(sim, thing);
-  return first && first != actor &&
-         (!remoteness(sim, first) ||
-          !are_all_far(sim, thing, actor, left_to_walk(sim, actor, thing, 0, reads)));
+  if (!first || first == actor)
+    return false;
+  int64_t theirs = remoteness(sim, first);
+  int64_t own = theirs ? left_to_walk(sim, actor, thing, 0, reads) : 0;
+  return theirs <= 2 * own || !are_all_far(sim, thing, actor, own);
 }
 
 Entity claims_awaited(const Sim *sim, Entity actor, const Activity *activity) {

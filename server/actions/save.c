@@ -132,19 +132,19 @@ void actions_save(const Sim *sim, Buffer *out) {
   step_save_names(out, sim);
   pack_int(out, actions->last_host_id);
   pack_array(out, by_actor.count);
-  Entities held = {0};
+  Numbers held = {0};
   EACH(key, by_actor) {
     const Activity *activity = &actions->activities.items[(uint32_t)*key];
     save_activity(out, sim, activity);
     EACH(claim, activity->claims)
       if (claims_first_in_line(sim, claim->thing) == activity->actor)
-        ARRAY_PUSH(held, claim->thing);
+        ARRAY_PUSH(held, (uint64_t)claim->thing);
   }
-  entities_tidy(&held, NONE);
+  numbers_sort_unique(&held, &spare);
   pack_array(out, 2 * (size_t)held.count);
   Entities line = {0};
   EACH(thing, held)
-    save_line(out, sim, *thing, &line);
+    save_line(out, sim, (Entity)*thing, &line);
   save_entities(out, &actions->inviters);
   cut_steps_save(sim, out);
   ARRAY_FREE(by_actor);

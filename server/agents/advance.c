@@ -4,12 +4,18 @@
 #include "server/sim/aggregates.h"
 #include "server/sim/bindings.h"
 #include "server/sim/workers.h"
+#include "server/space/space.h"
 
-enum { THOUGHTS_PER_BATCH = 128 };
+enum { BATCHES_PER_JOB = 4 };
 
 static void gather_woken(Agents *agents) {
-  wakeups_take(agents->sim, INBOX_AGENTS, &agents->woken);
+  wakeups_take_all(agents->sim, INBOX_AGENTS, &agents->woken);
   EACH(sleeper, agents->woken) {
+    uint32_t index = (uint32_t)(sleeper - agents->woken.items);
+    if (index % BATCH_SIZE == 0) {
+      RecordBatch actors = sleepers_batch(agents->sim, &agents->woken, index);
+      minds_prefetch(agents, &actors, false);
+    }
     Mind *mind = mind_of(agents, sleeper->owner);
     if (!mind)
       continue;
@@ -28,12 +34,33 @@ static void gather_woken(Agents *agents) {
   }
 }
 
-static void think(void *context, uint32_t index, uint32_t worker) {
+// The owners of those thoughts of the batch that begins at `first` which are `wanted`, or with NULL of all.
+static RecordBatch owners_of(const Agents *agents, uint32_t first, bool (*wanted)(const Thought *)) {
+  const Thought *end = agents->thoughts.items + batch_end(first, agents->thoughts.count);
+  for (const Thought *thought = agents->thoughts.items + first; thought < end; thought++)
+    prefetch(&thought->mind->owner);
+  RecordBatch owners;
+  owners.count = 0;
+  for (const Thought *thought = agents->thoughts.items + first; thought < end; thought++)
+    if (!wanted || wanted(thought))
+      record_batch_add(&owners, agents->sim->state, thought->mind->owner);
+  return owners;
+}
+
+static void think(void *context, uint32_t batch, uint32_t worker) {
   Agents *agents = context;
-  Thought *thought = &agents->thoughts.items[index];
-  if (thought->reviews_goals)
-    goals_review(&agents->thinkers[worker], thought);
-  choice_make(&agents->thinkers[worker], thought);
+  uint32_t first = batch * BATCH_SIZE;
+  RecordBatch owners = owners_of(agents, first, NULL);
+  minds_prefetch(agents, &owners, true);
+  actions_prefetch_steps(agents->sim, &owners);
+  wakeups_prefetch_watches(agents->sim, &owners, 0);
+  space_prefetch_surroundings(agents->sim, &owners);
+  for (uint32_t i = first; i < batch_end(first, agents->thoughts.count); i++) {
+    Thought *thought = &agents->thoughts.items[i];
+    if (thought->reviews_goals)
+      goals_review(&agents->thinkers[worker], thought);
+    choice_make(&agents->thinkers[worker], thought);
+  }
 }
 
 static void report(Sim *sim, Entity actor, const Note *note) {
@@ -77,7 +104,7 @@ static void take_first_step(Agents *agents, Mind *mind) {
   begin_step(agents, mind);
   // Another may have claimed its `nearest` earlier in this very tick.
   if (actions_stage(sim, mind->owner) == STAGE_IN_LINE &&
-      plan_bind_again(agents->thinkers, mind, mind_goal(mind, mind->pursued))) {
+      plan_bind_again(agents->thinkers, mind, mind_goal(mind, mind->pursued), true)) {
     begin_step(agents, mind);
     mind_wake(sim, mind->owner, TAG_PLAN);
   }
@@ -105,26 +132,43 @@ static int compare_thoughts(const void *a, const void *b) {
   return COMPARE(((const Thought *)a)->mind->owner, ((const Thought *)b)->mind->owner);
 }
 
-// At the start of each batch of thoughts, fetches their owners' watches together.
-static void prefetch_watches(const Agents *agents, const Thought *first) {
-  uint32_t index = (uint32_t)(first - agents->thoughts.items);
-  if (index % PREFETCH_BATCH || agents->thoughts.count - index < PREFETCH_BATCH)
-    return;
-  const Record *owners[PREFETCH_BATCH];
-  for (uint32_t i = 0; i < PREFETCH_BATCH; i++)
-    owners[i] = state_remains(agents->sim->state, first[i].mind->owner);
-  wakeups_prefetch_watches(agents->sim, owners, PREFETCH_BATCH);
+static bool has_notes(const Thought *thought) {
+  return thought->first_note;
+}
+
+static void prefetch_notes(const Agents *agents, uint32_t first) {
+  RecordBatch owners = owners_of(agents, first, has_notes);
+  for (uint32_t i = first; i < batch_end(first, agents->thoughts.count); i++)
+    for (const Note *note = agents->thoughts.items[i].first_note; note; note = note->next)
+      if (!note->goal)
+        wakeups_prefetch_topics(agents->sim, agents->thoughts.items[i].mind->owner, &note->watch.reads);
+  wakeups_prefetch_watches(agents->sim, &owners, 1U << INBOX_AGENTS);
+}
+
+static bool touches_the_world(const Thought *thought) {
+  return thought->acts || (thought->verdict == VERDICT_IDLE) != thought->mind->told_idle;
+}
+
+static void prefetch_verdicts(const Agents *agents, uint32_t first) {
+  RecordBatch actors = owners_of(agents, first, touches_the_world);
+  minds_prefetch(agents, &actors, true);
+  actions_prefetch_changes(agents->sim, &actors);
+  for (uint32_t i = first; i < batch_end(first, agents->thoughts.count); i++)
+    if (agents->thoughts.items[i].acts && agents->thoughts.items[i].mind->plan.count)
+      actions_prefetch_arguments(agents->sim, agents->thoughts.items[i].mind->plan.items);
 }
 
 static void act(Agents *agents) {
   // Every watch is set before any step begins, so that none misses what an earlier actor changes.
-  EACH(thought, agents->thoughts) {
-    prefetch_watches(agents, thought);
-    act_on_notes(agents->sim, thought);
+  for (uint32_t i = 0; i < agents->thoughts.count; i++) {
+    if (i % BATCH_SIZE == 0)
+      prefetch_notes(agents, i);
+    act_on_notes(agents->sim, &agents->thoughts.items[i]);
   }
-  EACH(thought, agents->thoughts) {
-    prefetch_watches(agents, thought);
-    act_on_verdict(agents, thought);
+  for (uint32_t i = 0; i < agents->thoughts.count; i++) {
+    if (i % BATCH_SIZE == 0)
+      prefetch_verdicts(agents, i);
+    act_on_verdict(agents, &agents->thoughts.items[i]);
   }
   thoughts_clear(agents);
 }
@@ -138,7 +182,7 @@ void agents_advance(Agents *agents) {
   gather_woken(agents);
   uint32_t woken = agents->thoughts.count;
   aggregates_expect_readers(sim, woken);
-  workers_run(sim->workers, think, agents, woken, THOUGHTS_PER_BATCH);
+  workers_run(sim->workers, think, agents, batches_in(woken), BATCHES_PER_JOB);
   budget_spend(agents);
   if (agents->thoughts.count > woken)
     ARRAY_SORT(agents->thoughts, compare_thoughts);

@@ -127,10 +127,13 @@ static bool consider(Scope *scope, void *context) {
   }
   gone_variables(scope_sim(scope), &active, scope->reads);
   weigh(scope, &active);
-  if (earlier && earlier == &ARRAY_LAST(mind->goals))
+  if (earlier && earlier == &ARRAY_LAST(mind->goals)) {
     *earlier = active;
-  else
+  } else {
+    if (!mind->goals.count)
+      ARRAY_FIT(mind->goals, 1);
     ARRAY_PUSH(mind->goals, active);
+  }
   note_event(review->thinker, review->thought, EVENT_GOAL, &active, NULL);
   return true;
 }
@@ -163,6 +166,7 @@ void goals_review(Thinker *thinker, Thought *thought) {
     if (subject_includes(sim, (*goal)->is.subject, record))
       goal_each_binding(&scope, *goal, true, consider, &(Review){thinker, thought, *goal});
   forget_ended(sim, mind);
-  mind->addressed = dialogue_partner(sim, mind->owner, &thinker->reads);
-  note_watch(thinker, thought, TAG_GOALS, &thinker->reads);
+  mind->addressed = dialogue_partner(sim, mind->owner, NULL);
+  if (!wakeups_has_watch(sim, INBOX_AGENTS, (Sleeper){mind->owner, TAG_GOALS}, &thinker->reads))
+    note_watch(thinker, thought, TAG_GOALS, &thinker->reads);
 }

@@ -13,7 +13,8 @@
                                                                   sizeof *(array).items))                    \
                               : (void)0)
 
-// What wakes a mind. Each active goal has two tags from FIRST_GOAL_TAG on, for what its searches read.
+// What wakes a mind. Dialogue uses the first when its partner changes. Each active goal has two tags from
+// FIRST_GOAL_TAG on, for what its searches read.
 enum { TAG_GOALS, TAG_PLAN, FIRST_GOAL_TAG };
 
 typedef enum Standing {
@@ -189,6 +190,8 @@ static inline Steps mind_steps(const Mind *mind) {
 // minds.c
 // Gives a mind to each entity that is new and has use for one, and frees those of the removed.
 void minds_keep_up(Agents *agents, bool wake);
+// Hints that their minds are about to be used, and with `in_depth` their goals and plans too.
+void minds_prefetch(const Agents *agents, const RecordBatch *actors, bool in_depth);
 void mind_set_idle(Sim *sim, Mind *mind, bool idle);
 // Empties the tick's thoughts and notes.
 void thoughts_clear(Agents *agents);
@@ -256,8 +259,9 @@ void plan_drop(Thinker *thinker, Thought *thought);
 bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, bool fresh);
 // Whether the first step of its plan is the actor's current one.
 bool plan_is_running(const Sim *sim, const Mind *mind);
-// Binds each `nearest` of a first step that has `claims` again. True if that changed the plan.
-bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active);
+// Binds each `nearest` of a first step that has `claims` again. True if that changed the plan. If it
+// `was_nearest` earlier in this tick, the search for another goes on from one that has been claimed since.
+bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active, bool was_nearest);
 
 // order.c
 void plan_put_in_order(Thinker *thinker, Mind *mind, const ActiveGoal *active);

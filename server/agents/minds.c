@@ -103,6 +103,27 @@ void minds_keep_up(Agents *agents, bool wake) {
   }
 }
 
+void minds_prefetch(const Agents *agents, const RecordBatch *actors, bool in_depth) {
+  EACH_IN_BATCH(actor, actors)
+    if (actor->slot < agents->by_slot.count)
+      prefetch(&agents->by_slot.items[actor->slot]);
+  EACH_IN_BATCH(actor, actors) {
+    const Mind *mind = mind_of(agents, actor->id);
+    if (mind) {
+      prefetch(mind);
+      prefetch(&mind->lanes);
+    }
+  }
+  EACH_IN_BATCH(actor, actors) {
+    const Mind *mind = in_depth ? mind_of(agents, actor->id) : NULL;
+    if (mind && mind->goals.count) {
+      prefetch(mind->goals.items);
+      prefetch(&ARRAY_LAST(mind->goals).lane);
+      prefetch(mind->plan.items);
+    }
+  }
+}
+
 void mind_set_idle(Sim *sim, Mind *mind, bool idle) {
   if (!(idle ? mind->told_idle : mind->told_busy))
     space_set_idle(sim, mind->owner, idle);

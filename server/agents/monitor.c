@@ -80,7 +80,7 @@ static bool substitute(Thinker *thinker, Mind *mind, const ActiveGoal *active, E
   return true;
 }
 
-bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active) {
+bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active, bool was_nearest) {
   const Step *step = mind->plan.items;
   Parameters parameters = step->action->is.parameters;
   bool changed = false;
@@ -89,6 +89,8 @@ bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active) {
       continue;
     Scope scope = scope_in(actor_view(thinker->sim), mind->owner, step->arguments, parameters.count);
     NearestQuery query = {.loop = parameters.items[i].nearest->loop, .within = INT32_MAX, .to_be_used = true};
+    if (was_nearest && scope.view->claimed(scope.view, step->arguments[i], mind->owner, NULL))
+      query.after = step->arguments[i];
     Entity nearest = scope.view->nearest(&scope, query);
     if (nearest && nearest != step->arguments[i])
       changed |= substitute(thinker, mind, active, step->arguments[i], nearest);
@@ -125,7 +127,7 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, 
   }
   mind->must_check = mind->waits = false;
   if (mind->plan.count && !fresh && !running)
-    plan_bind_again(thinker, mind, active);
+    plan_bind_again(thinker, mind, active, false);
 
   // A shallow plan is one step, and a step watches its own needs.
   if (active->goal->search == SEARCH_SHALLOW && (running || (fresh && can_take_first_step(sim, mind)))) {

@@ -107,9 +107,19 @@ static void learn(Sim *sim, Mind *mind, const Ending *ending) {
   mind->planned = mind->plan.count;
 }
 
+static void prefetch_learners(const Agents *agents, Endings endings, uint32_t first) {
+  RecordBatch actors;
+  actors.count = 0;
+  for (uint32_t i = first; i < batch_end(first, endings.count); i++)
+    record_batch_add(&actors, agents->sim->state, endings.items[i].actor);
+  minds_prefetch(agents, &actors, true);
+}
+
 uint32_t outcomes_learn(Agents *agents, uint32_t first) {
   Endings endings = actions_endings(agents->sim);
   for (uint32_t i = first; i < endings.count; i++) {
+    if ((i - first) % BATCH_SIZE == 0)
+      prefetch_learners(agents, endings, i);
     const Ending *ending = &endings.items[i];
     Mind *mind = mind_of(agents, ending->actor);
     if (!mind)

@@ -15,6 +15,7 @@ static void set_partner(Sim *sim, Entity entity, Entity partner) {
   speaker->is_apart = false;
   speaker->silent_at = 0;
   wakeups_announce(sim, topic_of(CHANNEL_PARTNER, entity));
+  wake_now(sim, INBOX_AGENTS, (Sleeper){entity, 0}); // every mind wants to know, so none has to watch
   queue_wake(sim, entity);
 }
 

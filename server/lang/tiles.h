@@ -14,12 +14,6 @@ enum { STRAIGHT_COST = 5, DIAGONAL_COST = 7 };
 // Clockwise from north, so the odd ones are diagonal and opposites differ by 4.
 enum { DIRECTIONS = 8, NO_DIRECTION = DIRECTIONS };
 
-// The empty statement keeps GCC from dropping calls of functions that do nothing else.
-static inline void prefetch(const void *memory) {
-  __builtin_prefetch(memory);
-  __asm__ volatile("");
-}
-
 typedef struct Point {
   int32_t x;
   int32_t y;

@@ -4,7 +4,9 @@
 // that it must not miss.
 #include "server/net/broadcast.h"
 
-enum { SMALL_FRAME = 2048, MAX_GATHERED = 64 << 10 };
+#include "server/sim/workers.h"
+
+enum { SMALL_FRAME = 2048, MAX_GATHERED = 64 << 10, FRAMES_PER_JOB = 32 };
 
 static const Buffer NOTHING = {0};
 
@@ -12,11 +14,29 @@ static uv_buf_t part_of(const Buffer *buffer) {
   return (uv_buf_t){buffer->data, buffer->size};
 }
 
+static uv_buf_t unsent_part(const Server *server, const OutgoingFrame *frame) {
+  return (uv_buf_t){server->outgoing.data + frame->offset + frame->sent, frame->size - frame->sent};
+}
+
+// A client's frames are next to each other. Only its first is tried, so that they stay in order.
+static void try_frame(void *context, uint32_t index, uint32_t worker) {
+  (void)worker;
+  const Server *server = context;
+  OutgoingFrame *frame = &server->outgoing_frames.items[index];
+  if (!index || frame[-1].client != frame->client)
+    frame->sent = connection_try_send(frame->client->connection, unsent_part(server, frame));
+}
+
+// The system calls are most of the work of sending, so a live session's workers share them.
 static void flush(Server *server) {
-  char *next = server->outgoing.data;
+  const Session *session = server_session(server);
+  if (session)
+    workers_run(session->sim->workers, try_frame, server, server->outgoing_frames.count, FRAMES_PER_JOB);
   EACH(frame, server->outgoing_frames) {
-    client_write(frame->client, &(uv_buf_t){next, frame->size}, 1);
-    next += frame->size;
+    uv_buf_t rest = unsent_part(server, frame);
+    client_note_sent(frame->client, frame->sent);
+    if (rest.len)
+      client_write(frame->client, &rest, 1);
   }
   server->outgoing.size = server->outgoing_frames.count = 0;
 }
@@ -40,7 +60,7 @@ static void send_frame(Client *client, size_t start, const Buffer *first, const 
   }
   for (size_t i = 1; i < LENGTH_OF(parts); i++)
     buffer_append(outgoing, parts[i].base, parts[i].len);
-  ARRAY_PUSH(server->outgoing_frames, (OutgoingFrame){client, outgoing->size - offset});
+  ARRAY_PUSH(server->outgoing_frames, (OutgoingFrame){client, offset, outgoing->size - offset, 0});
   if (outgoing->size > MAX_GATHERED)
     flush(server);
 }

@@ -27,10 +27,14 @@ json_t *refusal_json(const char *reason) {
   return json;
 }
 
+void client_note_sent(Client *client, size_t bytes) {
+  client->server->bytes_sent += bytes;
+  client->sent_at = uv_now(client->server->loop);
+}
+
 void client_write(Client *client, const uv_buf_t *parts, unsigned count) {
   for (unsigned i = 0; i < count; i++)
-    client->server->bytes_sent += parts[i].len;
-  client->sent_at = uv_now(client->server->loop);
+    client_note_sent(client, parts[i].len);
   connection_send(client->connection, parts, count);
 }
 

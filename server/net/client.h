@@ -60,6 +60,8 @@ void client_closed(void *owner);
 void client_take_messages(Client *client);
 const char *role_name(Role role);
 void client_write(Client *client, const uv_buf_t *parts, unsigned count);
+// For what was written past client_write.
+void client_note_sent(Client *client, size_t bytes);
 // Frames the message, sends it and releases it.
 void client_tell(Client *client, json_t *message);
 // Sends an error, and closes the connection. Returns false.

@@ -8,10 +8,12 @@ typedef struct SharedEvents {
   PackedEvents events;
 } SharedEvents;
 
-// The client and size of one frame in `outgoing`.
+// One frame in `outgoing`.
 typedef struct OutgoingFrame {
   Client *client;
+  size_t offset;
   size_t size;
+  size_t sent; // by a worker
 } OutgoingFrame;
 
 struct Server {

@@ -10,6 +10,9 @@ enum { NARROW_SHARE = 25, WORK_PER_EFFORT = 32 };
 enum { GROWTH = 4, LIST_GROWTH = 8 };
 // A unit of exploring takes longer than one of searching, and so counts for more of a tick's allowance.
 enum { EXPLORING_WEIGHT = 2 };
+// Looking far for a `nearest` counts against that allowance too, but must leave enough of a turn to search
+// in.
+enum { WORK_OF_PASSING_OVER = 16, MOST_LOOKING_WORK = 6000 };
 
 typedef struct PlanningRun {
   Planner *planner;
@@ -54,6 +57,7 @@ static void pose(PlanningRun *run, const Task *task) {
   // What a general task took to make is not charged, so that it makes no difference whether it was at hand.
   charge(run, 8 + task->answers.count + task->inputs.count + planner->query.way_work +
                   (task->breadth == GROUND_GENERAL ? 0 : task->effort));
+  run->work += LESSER(WORK_OF_PASSING_OVER * planner->query.passed_over, MOST_LOOKING_WORK);
   uint64_t limit = request_limit(run->request);
   bool is_narrow = task->breadth == GROUND_LOCAL || horizon_is_narrow(&planning->horizon, task->omissions);
   if (is_narrow && run->request->search != SEARCH_SHALLOW)

@@ -2,6 +2,7 @@
 // This is why no part of a tick scans all entities.
 #pragma once
 #include "proto/wire/pack.h"
+#include "server/sim/batches.h"
 #include "server/sim/earlier.h"
 #include "server/sim/sim.h"
 
@@ -34,6 +35,8 @@ void wakeups_close(Sim *sim);
 // Wakes the sleeper each time that one of these changes, instead of what it watched before.
 // NULL or no reads ends the watch, as does the owner's removal. Setting the same again is cheap.
 void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads);
+// Whether that would change nothing. Safe from workers.
+bool wakeups_has_watch(const Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads);
 // Wakes it once, at that tick or, if that has come, now. This cannot be called off: the owner ignores
 // a wake-up that it no longer needs.
 void wake_at(Sim *sim, Inbox inbox, Sleeper sleeper, Tick tick);
@@ -46,19 +49,26 @@ Tick wakeups_horizon(const Sim *sim, Entity owner, Tick tick);
 void wakeups_announce(Sim *sim, Topic topic);
 // The same for many, whose look-ups then overlap.
 void wakeups_announce_all(Sim *sim, const Reads *topics);
+// Keeps only those of the topics from `first` on that someone watches. Safe from workers.
+void wakeups_drop_unwatched(const Sim *sim, Reads *topics, uint32_t first);
 // Whether anyone watches a topic of the channel, other than the one about NONE.
 bool wakeups_heeded(const Sim *sim, uint32_t channel);
 // Replaces `out` with those who were woken and still exist, each once, by owner and then tag.
 void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out);
+// The same with those who are gone, for a caller that reads their records anyway, and fetches them itself.
+void wakeups_take_all(Sim *sim, Inbox inbox, Sleepers *out);
+// The owners of the batch of sleepers that begins at `first`.
+RecordBatch sleepers_batch(const Sim *sim, const Sleepers *sleepers, uint32_t first);
 // Empties the inbox, for an owner that has just looked at everything anyway.
 void wakeups_discard(Sim *sim, Inbox inbox);
 bool wakeups_pending(const Sim *sim, Inbox inbox);
 
-// A hint that this entity is about to be written to, or to set a watch.
-void wakeups_prefetch(const Sim *sim, const Record *record);
-// The same for the watches of a batch of at most PREFETCH_BATCH.
-enum { PREFETCH_BATCH = 32 };
-void wakeups_prefetch_watches(const Sim *sim, const Record *const *records, uint32_t count);
+// Hints that these are about to set watches. `inboxes` has a bit for each whose watches are likely to change.
+void wakeups_prefetch_watches(const Sim *sim, const RecordBatch *owners, uint32_t inboxes);
+// That the owner is about to watch these.
+void wakeups_prefetch_topics(const Sim *sim, Entity owner, const Reads *reads);
+// That this field of theirs is about to be written.
+void wakeups_prefetch_writes(const Sim *sim, const RecordBatch *batch, const Field *field);
 void wakeups_notice(Sim *sim, const Record *record, const Change *change);
 void wakeups_begin_tick(Sim *sim);
 // Restoring replaces all watches, alarms and inboxes. Under an edited world none are kept. Those of

@@ -1,7 +1,26 @@
 #include "server/sim/workers.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <uv.h>
+
+// A tick hands out many short jobs in a row, and waking a thread that sleeps takes as long as one of them. So
+// a thread first polls for about a tenth of a millisecond. It yields meanwhile, as the one that it waits for
+// may be on the same core.
+enum { POLLS = 200 };
+// An offer's `seats` count those who may still join in units of SEAT, and below that those who are at work.
+enum { SEAT = 1 << 16, CACHE_LINE = 64 };
+
+typedef struct Offer {
+  Job *job;
+  void *context;
+  uint32_t total;
+  uint32_t batch;
+  atomic_uint seats;
+  char padding[CACHE_LINE]; // so that polling `seats` does not slow down those who take from `next`
+  atomic_size_t next;
+  char more_padding[CACHE_LINE];
+} Offer;
 
 typedef struct Worker {
   Workers *workers;
@@ -13,17 +32,13 @@ struct Workers {
   uint32_t count;
   Worker *others; // started when first needed, so that small worlds pay for none
   uint32_t started;
-  uv_mutex_t lock;
+  Offer run;
+  Offer aside;
+
+  uv_mutex_t lock; // for sleeping
   uv_cond_t has_work;
   uv_cond_t all_done;
-  uint32_t wanted; // how many more may join the current run
-  uint32_t busy;
   bool quitting;
-  Job *job;
-  void *context;
-  uint32_t total;
-  uint32_t batch;
-  atomic_size_t next;
 };
 
 Workers *workers_new(uint32_t threads) {
@@ -54,31 +69,62 @@ uint32_t workers_count(const Workers *workers) {
   return workers->count;
 }
 
-static void take_batches(Workers *workers, uint32_t worker) {
-  for (size_t first; (first = atomic_fetch_add(&workers->next, workers->batch)) < workers->total;)
-    for (size_t index = first; index < LESSER(first + workers->batch, workers->total); index++)
-      workers->job(workers->context, (uint32_t)index, worker);
+static void wake_all(Workers *workers, uv_cond_t *condition) {
+  uv_mutex_lock(&workers->lock);
+  uv_cond_broadcast(condition);
+  uv_mutex_unlock(&workers->lock);
+}
+
+// Batches shrink towards the end, so that all threads finish together.
+static void take_batches(const Workers *workers, Offer *offer, uint32_t worker) {
+  for (size_t end = 0; end < offer->total;) {
+    size_t size = LESSER((offer->total - end) / (4 * workers->count) + 1, offer->batch);
+    size_t index = atomic_fetch_add(&offer->next, size);
+    for (end = index + size; index < LESSER(end, offer->total); index++)
+      offer->job(offer->context, (uint32_t)index, worker);
+  }
+}
+
+static void close_seats(Offer *offer) {
+  atomic_fetch_and(&offer->seats, SEAT - 1);
+}
+
+static void help_with(const Worker *worker, Offer *offer) {
+  uint32_t seats = atomic_load(&offer->seats);
+  do {
+    if (seats < SEAT)
+      return;
+  } while (!atomic_compare_exchange_weak(&offer->seats, &seats, seats - SEAT + 1));
+  take_batches(worker->workers, offer, worker->number);
+  close_seats(offer);
+  if (atomic_fetch_sub(&offer->seats, 1) == 1)
+    wake_all(worker->workers, &worker->workers->all_done);
+}
+
+static bool has_seat(const Workers *workers) {
+  return atomic_load_explicit(&workers->run.seats, memory_order_relaxed) >= SEAT ||
+         atomic_load_explicit(&workers->aside.seats, memory_order_relaxed) >= SEAT;
+}
+
+// False if it is time to quit.
+static bool wait_for_seat(Workers *workers) {
+  for (uint32_t poll = 0; poll < POLLS; poll++, sched_yield())
+    if (has_seat(workers))
+      return true;
+  uv_mutex_lock(&workers->lock);
+  while (!workers->quitting && !has_seat(workers))
+    uv_cond_wait(&workers->has_work, &workers->lock);
+  bool goes_on = !workers->quitting;
+  uv_mutex_unlock(&workers->lock);
+  return goes_on;
 }
 
 static void work(void *argument) {
-  Worker *worker = argument;
-  Workers *workers = worker->workers;
-  uv_mutex_lock(&workers->lock);
-  while (!workers->quitting) {
-    if (!workers->wanted) {
-      uv_cond_wait(&workers->has_work, &workers->lock);
-      continue;
-    }
-    workers->wanted--;
-    workers->busy++;
-    uv_mutex_unlock(&workers->lock);
-    take_batches(workers, worker->number);
-    uv_mutex_lock(&workers->lock);
-    workers->wanted = 0;
-    if (--workers->busy == 0)
-      uv_cond_signal(&workers->all_done);
+  const Worker *worker = argument;
+  while (wait_for_seat(worker->workers)) {
+    help_with(worker, &worker->workers->aside);
+    help_with(worker, &worker->workers->run);
   }
-  uv_mutex_unlock(&workers->lock);
 }
 
 // Results do not depend on the number of threads, so one that cannot be started is done without.
@@ -92,31 +138,36 @@ static void start_workers(Workers *workers, uint32_t wanted) {
   }
 }
 
-static void offer(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch,
-                  uint32_t helpers) {
+static void open_offer(Workers *workers, Offer *offer, Job *job, void *context, uint32_t count,
+                       uint32_t batch, uint32_t helpers) {
   start_workers(workers, helpers);
+  offer->job = job;
+  offer->context = context;
+  offer->total = count;
+  offer->batch = batch;
+  atomic_store(&offer->next, 0);
+  atomic_store(&offer->seats, helpers * SEAT);
+  wake_all(workers, &workers->has_work);
+}
+
+static void finish_offer(Workers *workers, Offer *offer) {
+  take_batches(workers, offer, 0);
+  close_seats(offer); // one that has not woken yet is not waited for
+  for (uint32_t poll = 0; poll < POLLS; poll++, sched_yield())
+    if (!atomic_load(&offer->seats))
+      return;
   uv_mutex_lock(&workers->lock);
-  workers->job = job;
-  workers->context = context;
-  workers->total = count;
-  workers->batch = batch;
-  atomic_store(&workers->next, 0);
-  workers->wanted = helpers;
-  uv_cond_broadcast(&workers->has_work);
+  while (atomic_load(&offer->seats))
+    uv_cond_wait(&workers->all_done, &workers->lock);
   uv_mutex_unlock(&workers->lock);
 }
 
 void workers_start(Workers *workers, Job *job, void *context) {
-  offer(workers, job, context, 1, 1, workers->count > 1);
+  open_offer(workers, &workers->aside, job, context, 1, 1, workers->count > 1);
 }
 
 void workers_finish(Workers *workers) {
-  take_batches(workers, 0);
-  uv_mutex_lock(&workers->lock);
-  workers->wanted = 0; // one that has not woken yet is not waited for
-  while (workers->busy)
-    uv_cond_wait(&workers->all_done, &workers->lock);
-  uv_mutex_unlock(&workers->lock);
+  finish_offer(workers, &workers->aside);
 }
 
 void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch) {
@@ -126,6 +177,6 @@ void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint
       job(context, index, 0);
     return;
   }
-  offer(workers, job, context, count, batch, helpers);
-  workers_finish(workers);
+  open_offer(workers, &workers->run, job, context, count, batch, helpers);
+  finish_offer(workers, &workers->run);
 }

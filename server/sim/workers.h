@@ -9,9 +9,9 @@ Workers *workers_new(uint32_t threads);
 void workers_free(Workers *workers);
 uint32_t workers_count(const Workers *workers);
 // Runs the job for every index below `count`, on the calling thread too, and returns when all are done.
-// Indexes are dealt out `batch` at a time; with only one batch no other thread wakes.
+// Indexes are dealt out up to `batch` at a time; with only one batch no other thread wakes.
 void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch);
-// Offers one job to another thread, while the caller does something else that needs no workers. Finishing
+// Offers one job to another thread, while the caller does something else, such as workers_run. Finishing
 // waits for it, or runs it if no other thread has begun to.
 void workers_start(Workers *workers, Job *job, void *context);
 void workers_finish(Workers *workers);

@@ -23,7 +23,8 @@ void space_open(Sim *sim) {
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
     uint32_t avoided = layers_avoided(&world->traits[kind]);
     space->kinds[kind] =
-        (KindLayers){layers_consulted(&world->traits[kind]), avoided, avoided && !(avoided & lasting)};
+        (KindLayers){.layers_avoided = avoided, .avoids_roamers = avoided && !(avoided & lasting)};
+    find_consulted(&world->traits[kind], &space->kinds[kind]);
     space->has_doors |= is_door(&world->traits[kind]);
     space->has_crowds |= may_be_solid_walker(world, world->schema->kinds.items[kind]);
   }
@@ -36,6 +37,7 @@ void space_open(Sim *sim) {
   space->finders.items = allocate(space->finders.count, sizeof *space->finders.items);
   influence_init(&space->influence, world, true);
   space->movement = NEW(Movement);
+  space->news = NEW_ARRAY(Reads, workers_count(sim->workers));
 }
 
 void space_close(Sim *sim) {
@@ -56,7 +58,10 @@ void space_close(Sim *sim) {
   ARRAY_FREE(space->woken);
   ARRAY_FREE(space->unsettled);
   ARRAY_FREE(space->reads);
-  ARRAY_FREE(space->news);
+  ARRAY_FREE(space->relocations);
+  for (uint32_t worker = 0; worker < workers_count(sim->workers); worker++)
+    ARRAY_FREE(space->news[worker]);
+  free(space->news);
   free(space);
 }
 
@@ -66,36 +71,6 @@ const Grid *space_grid(const Sim *sim) {
 
 SpaceCounts space_counts(const Sim *sim) {
   return sim->space->counts;
-}
-
-static void add_news_of_kind(Sim *sim, const Kind *kind, Value from, Value to) {
-  for (uint32_t scale = 0; scale < SCALES; scale++) {
-    if (!wakeups_heeded(sim, kind_channel(kind, scale)))
-      continue;
-    Topic left = square_topic(kind_channel(kind, scale), scale_bits(scale), from);
-    Topic entered = square_topic(kind_channel(kind, scale), scale_bits(scale), to);
-    reads_add(&sim->space->news, left);
-    if (entered != left)
-      reads_add(&sim->space->news, entered);
-  }
-}
-
-// `from` and `to` are neighbours, or the same.
-static void add_news(Sim *sim, const Record *record, Value from, Value to) {
-  Space *space = sim->space;
-  EACH(emission, sim_traits(sim, record)->emits)
-    if (wakeups_heeded(sim, CHANNEL_LAYERS + emission->layer))
-      reads_add_box(&space->news, CHANNEL_LAYERS + emission->layer, SQUARE_BITS,
-                    box_union(box_around(space->terrain, from, emission->radius),
-                              box_around(space->terrain, to, emission->radius)));
-  proximity_notice_move(sim, record, from, to);
-  for (const Kind *kind = record->kind; kind; kind = kind->parent)
-    add_news_of_kind(sim, kind, from, to);
-}
-
-void news_announce(Sim *sim) {
-  wakeups_announce_all(sim, &sim->space->news);
-  sim->space->news.count = 0;
 }
 
 // A way through obstacles may open though no regions are joined: where one goes from among others.
@@ -196,14 +171,7 @@ static void place(Sim *sim, const Record *record, Value to, bool standing) {
   body->standing = standing;
   file_body(sim, record, from);
   influence_move(&space->influence, record->kind, from, to);
-  if (from && to && next_to(from, to)) {
-    add_news(sim, record, from, to);
-  } else {
-    if (from)
-      add_news(sim, record, from, from);
-    if (to)
-      add_news(sim, record, to, to);
-  }
+  ARRAY_PUSH(space->relocations, (Relocation){record->kind, record->id, from, to});
   if (!space->influence.holding)
     news_announce(sim);
   if (blocked)

@@ -12,11 +12,26 @@ void grid_init(Grid *grid, const Schema *schema) {
 }
 
 void grid_free(Grid *grid) {
-  for (int32_t i = 0; i < grid->columns * grid->rows; i++)
-    free(grid->cells[i].spots.items);
+  pool_free(&grid->spot_memory);
   free(grid->cells);
   free(grid->families);
   ARRAY_FREE(grid->ranks);
+}
+
+// There are few sizes, so that what one cell gives back soon serves another.
+static uint32_t room_for(uint32_t count) {
+  enum { FEW_SPOTS = 8 };
+  return count <= FEW_SPOTS ? count + count % 2 : 1U << (32 - __builtin_clz(count - 1));
+}
+
+static void resize(Grid *grid, Spots *spots, uint32_t capacity) {
+  Spot *items = capacity ? pool_take(&grid->spot_memory, capacity * sizeof(Spot)) : NULL;
+  if (items && spots->count)
+    memcpy(items, spots->items, spots->count * sizeof(Spot));
+  if (spots->items)
+    pool_give_back(&grid->spot_memory, spots->items, spots->capacity * sizeof(Spot));
+  spots->items = items;
+  spots->capacity = capacity;
 }
 
 static void leave(Grid *grid, GridCell *cell, uint32_t rank) {
@@ -24,6 +39,9 @@ static void leave(Grid *grid, GridCell *cell, uint32_t rank) {
   Spot last = cell->spots.items[--cell->spots.count];
   cell->spots.items[rank] = last;
   grid->ranks.items[last.slot] = rank;
+  uint32_t ample = room_for(cell->spots.count + cell->spots.count / 2);
+  if (ample < cell->spots.capacity)
+    resize(grid, &cell->spots, ample);
   for (uint32_t i = cell->spots.count; i-- > 0;)
     if (kind_bit(cell->spots.items[i].kind) == bit)
       return;
@@ -43,8 +61,10 @@ void grid_move(Grid *grid, Value from, Spot spot) {
   if (left)
     leave(grid, left, *rank);
   if (entered) {
-    *rank = entered->spots.count;
-    ARRAY_PUSH(entered->spots, spot);
+    if (entered->spots.count == entered->spots.capacity)
+      resize(grid, &entered->spots, room_for(entered->spots.count + 1));
+    *rank = entered->spots.count++;
+    entered->spots.items[*rank] = spot;
     entered->kinds |= kind_bit(spot.kind);
   }
 }

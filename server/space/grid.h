@@ -1,6 +1,7 @@
 // The spatial index: everything that is on the map, by cells of 8 by 8 tiles.
 // The order within a cell depends on history, so nothing that is simulated may depend on it.
 #pragma once
+#include "proto/base/pool.h"
 #include "server/lang/tiles.h"
 
 enum { CELL_BITS = 3, CELL_SIDE = 1 << CELL_BITS };
@@ -29,6 +30,7 @@ typedef struct Grid {
   GridCell *cells;    // row by row
   int32_t columns;
   int32_t rows;
+  Pool spot_memory;
   ARRAY(uint32_t) ranks; // by slot: where in its cell the entity's spot is
 } Grid;
 
@@ -39,6 +41,25 @@ void grid_move(Grid *grid, Value from, Spot spot);
 
 static inline GridCell *grid_cell(const Grid *grid, Value tile) {
   return &grid->cells[(position_y(tile) >> CELL_BITS) * grid->columns + (position_x(tile) >> CELL_BITS)];
+}
+
+// The first fetches the cells around a tile, which may be NONE. Once they have come, the second fetches its
+// own cell's spots.
+static inline void grid_prefetch_cells(const Grid *grid, Value tile) {
+  if (!tile)
+    return;
+  Box box = box_around(&grid->schema->terrain, tile, 1);
+  prefetch(grid_cell(grid, position_of(box.low)));
+  prefetch(&grid_cell(grid, position_of(box.high))->kinds);
+}
+
+static inline void grid_prefetch_spots(const Grid *grid, Value tile) {
+  const Spots *spots = tile ? &grid_cell(grid, tile)->spots : NULL;
+  if (!spots || !spots->count)
+    return;
+  prefetch(spots->items);
+  prefetch(spots->items + spots->count / 2);
+  prefetch(spots->items + spots->count - 1);
 }
 
 static inline KindMask kind_bit(uint32_t kind) {

@@ -88,9 +88,10 @@ static inline StripRow *strip_row(const Influence *influence, Stamp stamp, Point
   return (StripRow *)&layer[tile_index(&influence->world->schema->terrain, point)];
 }
 
+enum { BAND_BITS = 7 };
+
 // Threads divide the map into upright bands, so that no two write to one tile. `shares` is a power of two.
 static inline bool is_in_share(int32_t x, uint32_t share, uint32_t shares) {
-  enum { BAND_BITS = 7 };
   return ((uint32_t)x >> BAND_BITS & (shares - 1)) == share;
 }
 
@@ -127,15 +128,30 @@ static void stamp_fetch(const Influence *influence, Stamp stamp, uint32_t share)
   }
 }
 
+// Most stamps lie within one band. `from` and `to` are neighbours, if both are set.
+static bool may_touch_share(Stamp stamp, uint32_t share, uint32_t shares) {
+  int32_t x = position_x(stamp.to ? stamp.to : stamp.from);
+  int32_t reach = stamp.kernel->emission->radius + 1;
+  return 2 * reach >= 1 << BAND_BITS || is_in_share(x - reach, share, shares) ||
+         is_in_share(x + reach, share, shares);
+}
+
 static void apply_share(void *context, uint32_t share, uint32_t worker) {
   enum { FETCH_AHEAD = 4 };
   (void)worker;
   const Influence *influence = context;
-  for (uint32_t i = 0; i < influence->held.count; i++) {
-    if (i + FETCH_AHEAD < influence->held.count)
-      stamp_fetch(influence, influence->held.items[i + FETCH_AHEAD], share);
-    stamp_apply(influence, influence->held.items[i], share, influence->shares);
+  Stamp coming[FETCH_AHEAD];
+  uint32_t fetched = 0;
+  EACH(stamp, influence->held) {
+    if (!may_touch_share(*stamp, share, influence->shares))
+      continue;
+    stamp_fetch(influence, *stamp, share);
+    if (fetched >= FETCH_AHEAD)
+      stamp_apply(influence, coming[fetched % FETCH_AHEAD], share, influence->shares);
+    coming[fetched++ % FETCH_AHEAD] = *stamp;
   }
+  for (uint32_t i = 0; i < LESSER(fetched, FETCH_AHEAD); i++)
+    stamp_apply(influence, coming[i], share, influence->shares);
 }
 
 void influence_hold(Influence *influence) {
@@ -148,7 +164,7 @@ void influence_catch_up(Influence *influence, Workers *workers) {
   for (influence->shares = 1; 2 * influence->shares <= threads;)
     influence->shares *= 2;
   workers_run(workers, apply_share, influence, influence->shares, 1);
-  influence->held.count = 0;
+  ARRAY_EMPTY(influence->held);
   influence->holding = false;
 }
 

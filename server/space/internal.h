@@ -14,9 +14,10 @@ typedef struct Pathfinder Pathfinder;
 
 // Bits for layers of influence.
 typedef struct KindLayers {
-  uint32_t layers_consulted; // see prefetch.h
-  uint32_t layers_avoided;   // see tolls.h
-  bool avoids_roamers;       // and nothing else
+  uint32_t layers_consulted;        // see prefetch.h
+  uint32_t layers_avoided;          // see tolls.h
+  const Field *reference_consulted; // likewise
+  bool avoids_roamers;              // and nothing else
 } KindLayers;
 
 // An entity as the map has it.
@@ -29,6 +30,14 @@ typedef struct Body {
   bool stalled : 1;  // its `speed`, an expression, is 0
   bool restless : 1; // it cannot be pushed, but has stepped within the last second
 } Body;
+
+// A change of an entity's tile. Either may be NONE.
+typedef struct Relocation {
+  const Kind *kind;
+  Entity entity;
+  Value from;
+  Value to;
+} Relocation;
 
 struct Space {
   const Terrain *terrain;
@@ -49,7 +58,8 @@ struct Space {
   Sleepers woken;
   Sleepers unsettled;
   Reads reads;
-  Reads news; // topics that moves have changed, held back while influence is
+  ARRAY(Relocation) relocations; // whose news is held back while influence is
+  Reads *news;                   // by worker
 };
 
 static inline Body *body_of(const Sim *sim, const Record *record) {
@@ -79,6 +89,7 @@ static inline bool can_be_pushed(const Sim *sim, const Record *record) {
 Aim aim_of(const Sim *sim, Destination target, Value reach, Reads *reads);
 // Looks again at each body that may have begun or ceased to block.
 void doors_settle(Sim *sim);
+// Wakes those whom the relocations concern, and empties that list.
 void news_announce(Sim *sim);
 // To be called when one of the body's flags has changed.
 void body_reclassify(Sim *sim, const Record *record);

@@ -13,8 +13,8 @@ enum {
   STEADY_STEPS = 3,                    // that it takes after a detour before it considers another
   WORK_PER_TICK = 600000,              // of path finding
   LINE_OF_SIGHT = 128 * STRAIGHT_COST, // within which one that has waypoints looks for a straight way
-  MOVES_PER_BATCH = PREFETCH_BATCH,
   BATCHES_PER_JOB = 8,
+  SEARCHES_WORTH_A_THREAD = 16,
 };
 
 void movement_free(Movement *movement) {
@@ -267,10 +267,11 @@ static Decision decide_journey(const Sim *sim, Stride *move) {
   Tolls tolls;
   tolls_init(&tolls, sim, move->record);
   review_route(mover, &tolls, here, aim);
-  if (mover->route.steps.count)
-    return DECIDED_TO_STEP;
-  move->rerouted = true;
-  return find_steps(&mover->route, &tolls, here, aim);
+  move->rerouted = !mover->route.steps.count;
+  Decision decision = move->rerouted ? find_steps(&mover->route, &tolls, here, aim) : DECIDED_TO_STEP;
+  if (decision == DECIDED_TO_STEP)
+    move->direction = (uint8_t)route_direction(ARRAY_LAST(mover->route.steps));
+  return decision;
 }
 
 static Decision decide_roaming(const Sim *sim, Stride *move) {
@@ -291,6 +292,7 @@ static void decide(const Sim *sim, Stride *move) {
   move->speed = speed_of(sim, move->record);
   bool walking = mover_has_target(move->mover);
   move->decision = (uint8_t)(walking ? decide_journey(sim, move) : decide_roaming(sim, move));
+  move->needs_search = move->decision == DECIDED_TO_SEARCH;
 }
 
 // Writes only to its moves and their movers.
@@ -298,8 +300,8 @@ static void decide_batch(void *context, uint32_t batch, uint32_t worker) {
   (void)worker;
   const Sim *sim = context;
   Strides *moves = &sim->space->movement->moves;
-  uint32_t first = batch * MOVES_PER_BATCH;
-  uint32_t count = LESSER(moves->count - first, MOVES_PER_BATCH);
+  uint32_t first = batch * BATCH_SIZE;
+  uint32_t count = batch_end(first, moves->count) - first;
   moves_find(sim, sim->space->woken.items + first, moves->items + first, count);
   for (uint32_t i = first; i < first + count; i++)
     decide(sim, &moves->items[i]);
@@ -315,7 +317,7 @@ static void walk_on(Sim *sim, const Stride *move) {
   }
   if (sim->space->has_crowds)
     mover->is_in_line = true;
-  else if (walker_heading(sim, move->record) != NO_DIRECTION)
+  else if (mover->route.steps.count && mover->route.start == body_of(sim, move->record)->tile)
     take_route_step(sim, move->record, move->speed);
   else
     mover_wake_at(sim, move->record, sim->tick + 1);
@@ -325,7 +327,7 @@ static void walk_on(Sim *sim, const Stride *move) {
 static void roam_on(Sim *sim, const Stride *move) {
   Point here = point_of(move->record->values[FIELD_POS]);
   uint32_t direction = move->direction;
-  if (!ground_allows(&sim->space->ground, here, direction, ANY_OBSTACLE) ||
+  if ((sim->space->has_crowds && !ground_allows(&sim->space->ground, here, direction, ANY_OBSTACLE)) ||
       roam_skips(sim, move->record, position_of(point_step(here, direction))))
     direction = roam_choose(sim, move->record);
   if (direction != NO_DIRECTION)
@@ -384,13 +386,40 @@ static void make_move(Sim *sim, const Stride *move) {
   }
 }
 
-static void make_moves(Sim *sim, const Strides *moves) {
-  influence_hold(&sim->space->influence);
-  for (uint32_t i = 0; i < moves->count; i++) {
-    if (i % MOVES_PER_BATCH == 0)
-      moves_prefetch(sim, moves->items + i, LESSER(moves->count - i, MOVES_PER_BATCH));
-    make_move(sim, &moves->items[i]);
+// Either those that have needed a search, or the others.
+static void make_moves(Sim *sim, bool after_search) {
+  const Strides *moves = &sim->space->movement->moves;
+  for (const Stride *next = moves->items, *end = next + moves->count; next < end;) {
+    const Stride *batch[BATCH_SIZE];
+    uint32_t count = 0;
+    for (; next < end && count < BATCH_SIZE; next++)
+      if (next->needs_search == after_search)
+        batch[count++] = next;
+    moves_prefetch(sim, batch, count);
+    for (uint32_t i = 0; i < count; i++)
+      make_move(sim, batch[i]);
   }
+}
+
+static void make_plain_moves(void *sim, uint32_t index, uint32_t worker) {
+  (void)index, (void)worker;
+  make_moves(sim, false);
+}
+
+// Influence is held while moves are made, and only solid walkers change the ground. So searches that read
+// nothing else find the same whether they run before the other moves or beside them.
+static void search_and_move(Sim *sim, int64_t *budget) {
+  influence_hold(&sim->space->influence);
+  bool is_independent = routing_gather(sim) && !sim->space->has_crowds;
+  if (is_independent && sim->space->movement->order.count >= SEARCHES_WORTH_A_THREAD) {
+    workers_start(sim->workers, make_plain_moves, sim);
+    routing_serve(sim, budget);
+    workers_finish(sim->workers);
+  } else {
+    routing_serve(sim, budget);
+    make_moves(sim, false);
+  }
+  make_moves(sim, true);
   if (sim->space->has_crowds)
     crowds_advance(sim);
   influence_catch_up(&sim->space->influence, sim->workers);
@@ -404,13 +433,11 @@ void space_advance(Sim *sim) {
   routing_search_on(sim);
   // One that is faster than a tile a tick is due again at once.
   while (wakeups_pending(sim, INBOX_MOVEMENT)) {
-    wakeups_take(sim, INBOX_MOVEMENT, &sim->space->woken);
+    wakeups_take_all(sim, INBOX_MOVEMENT, &sim->space->woken);
     ARRAY_RESERVE(*moves, sim->space->woken.count);
     moves->count = sim->space->woken.count;
-    workers_run(sim->workers, decide_batch, sim, (moves->count + MOVES_PER_BATCH - 1) / MOVES_PER_BATCH,
-                BATCHES_PER_JOB);
-    routing_serve(sim, &budget);
-    make_moves(sim, moves);
+    workers_run(sim->workers, decide_batch, sim, batches_in(moves->count), BATCHES_PER_JOB);
+    search_and_move(sim, &budget);
     ARRAY_EMPTY(*moves);
   }
 }

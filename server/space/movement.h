@@ -53,8 +53,9 @@ typedef struct Stride {
   int32_t speed;
   uint32_t work;     // of its search
   uint8_t decision;  // a Decision
-  uint8_t direction; // of one that roams
+  uint8_t direction; // of its step, if it has decided on one without a search
   bool rerouted;
+  bool needs_search; // it was DECIDED_TO_SEARCH, whatever has come of that
 } Stride;
 typedef ARRAY(Stride) Strides;
 
@@ -80,8 +81,10 @@ void take_step(Sim *sim, const Record *record, uint32_t direction, int32_t speed
 // The same for the next step of its route.
 void take_route_step(Sim *sim, const Record *record, int32_t speed);
 
-// Finds routes for the moves that are DECIDED_TO_SEARCH, longest wait first, until the budget is spent. Those
-// that get their answer are decided anew.
+// Lists the moves that need a search, longest wait first. Returns whether those will read nothing but their
+// own routes, the ground and the influence.
+bool routing_gather(Sim *sim);
+// Finds routes for them until the budget is spent. Those that get their answer are decided anew.
 void routing_serve(Sim *sim, int64_t *budget);
 // For one that is DECIDED_TO_SEARCH_LONG. It is woken when its search is over.
 void routing_queue(Sim *sim, const Record *record);

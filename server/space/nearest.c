@@ -48,10 +48,12 @@ static int32_t half_chord(int64_t squared_radius, int64_t height) {
   return (int32_t)sqrt((double)GREATER(squared_radius - height * height, 0));
 }
 
-// The cells of a wide ring are seldom in the cache, so several are fetched at once.
-static void ring_fill_widely(Ring *ring, const Grid *grid, const Kind *kind, Value from, Box cells) {
+// Cells are seldom in the cache, so several are fetched at once.
+static void ring_fill_from_cells(Ring *ring, const Grid *grid, const Kind *kind, Value from, Box cells) {
   const GridCell *batch[CELLS_AT_ONCE];
   uint32_t count = 0;
+  for (int32_t y = cells.low.y; y <= cells.high.y; y++)
+    prefetch(&grid->cells[y * grid->columns + (position_x(from) >> CELL_BITS)]);
   for (Point at = cells.low; at.y <= cells.high.y; at.y++) {
     int32_t height = abs(at.y * CELL_SIDE + CELL_SIDE / 2 - position_y(from));
     int32_t outer = half_chord(ring->reach, GREATER(height - CELL_SIDE / 2, 0));
@@ -81,8 +83,8 @@ static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, 
     EACH_MEMBER(record, sim->state, kind)
       if (body_of(sim, record)->tile)
         ring_offer(ring, from, record->id, body_of(sim, record)->tile);
-  } else if (ring->beyond) {
-    ring_fill_widely(ring, &sim->space->grid, kind, from, box_coarse(box, CELL_BITS));
+  } else if (ring->beyond || ring->reach >= squared_reach(FIRST_RADIUS)) {
+    ring_fill_from_cells(ring, &sim->space->grid, kind, from, box_coarse(box, CELL_BITS));
   } else {
     for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
       ring_offer(ring, from, sweep.spot->entity, sweep.spot->tile);
@@ -306,5 +308,9 @@ Entity space_nearest(Scope *scope, NearestQuery query) {
       !on_map(sim->space->terrain, point_of(query.from)))
     return search_all(scope, query);
   Entity found = search_outwards(scope, query, proximity != 0);
+  if (found && proximity) { // either may move away
+    space_tile_of(sim, scope->variables[SELF], scope->reads);
+    space_tile_of(sim, found, scope->reads);
+  }
   return found || query.within < INT32_MAX || query.to_be_used ? found : search_all(scope, query);
 }

@@ -1,12 +1,11 @@
-// Software prefetching. In a large world a move is a dozen cache misses, each of which needs the one before.
-// Asking for a whole batch's memory level by level makes them overlap (group prefetching; Chen and others,
-// 2004). None of this changes any result.
+// Fetches what a batch of moves will touch; see server/sim/batches.h.
 #pragma once
 #include "server/space/movement.h"
 
 // Fills in each move's record and mover from its sleeper, and fetches what deciding will read.
 void moves_find(const Sim *sim, const Sleeper *sleepers, Stride *moves, uint32_t count);
 // Fetches what making the moves will touch.
-void moves_prefetch(const Sim *sim, const Stride *moves, uint32_t count);
-// A bit for each of the first layers that the kind's `avoid` or `roam` reads.
-uint32_t layers_consulted(const Traits *traits);
+void moves_prefetch(const Sim *sim, const Stride *const *moves, uint32_t count);
+// Notes what the kind's `avoid` and `roam` read: a bit for each of the first layers, and a field of its own
+// that refers to an entity.
+void find_consulted(const Traits *traits, KindLayers *out);

@@ -54,28 +54,25 @@ Topic proximity_topic(const Sim *sim, Entity entity, const Kind *sought, int32_t
 }
 
 // Looks round the mover for the other party.
-static void look_round(Sim *sim, const ProximityTrigger *proximity, Entity mover, bool is_watcher, Value from,
-                       Value to) {
-  const Space *space = sim->space;
+static void look_round(const Space *space, const ProximityTrigger *proximity, Entity mover, bool is_watcher,
+                       Value tile, Reads *news) {
   const Kind *other = is_watcher ? proximity->sought : proximity->watcher;
-  Box box = box_union(box_around(space->terrain, from, proximity->range),
-                      box_around(space->terrain, to, proximity->range));
+  Box box = box_around(space->terrain, tile, proximity->range);
   for (Sweep sweep = sweep_begin(&space->grid, box, other); sweep_next(&sweep);) {
     const Spot *spot = sweep.spot;
-    if (spot->entity == mover || (squared_distance(from, spot->tile) > squared_reach(proximity->range) &&
-                                  squared_distance(to, spot->tile) > squared_reach(proximity->range)))
+    if (spot->entity == mover || squared_distance(tile, spot->tile) > squared_reach(proximity->range))
       continue;
-    reads_add(&sim->space->news, company_topic(space, proximity, is_watcher ? mover : spot->entity));
+    reads_add(news, company_topic(space, proximity, is_watcher ? mover : spot->entity));
     if (is_watcher)
       return;
   }
 }
 
-void proximity_notice_move(Sim *sim, const Record *record, Value from, Value to) {
+void proximity_notice_arrival(const Sim *sim, Entity mover, const Kind *kind, Value tile, Reads *news) {
   EACH(proximity, sim->space->proximities) {
-    if (kind_is(record->kind, proximity->watcher))
-      look_round(sim, proximity, record->id, true, from, to);
-    if (kind_is(record->kind, proximity->sought))
-      look_round(sim, proximity, record->id, false, from, to);
+    if (kind_is(kind, proximity->watcher))
+      look_round(sim->space, proximity, mover, true, tile, news);
+    if (kind_is(kind, proximity->sought))
+      look_round(sim->space, proximity, mover, false, tile, news);
   }
 }

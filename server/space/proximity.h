@@ -17,8 +17,8 @@ typedef ARRAY(ProximityTrigger) ProximityTriggers;
 
 // Finds the goals whose `nearest` matters only at a short, fixed distance.
 void proximity_find_triggers(ProximityTriggers *proximities, const World *world);
-// The topic that changes whenever the entity or one of that kind moves while they are, or were, within that
-// range; or 0 if there is none.
+// The topic that changes whenever the entity or one of that kind moves, and they are then within that range;
+// or 0 if there is none. It does not tell of their parting.
 Topic proximity_topic(const Sim *sim, Entity entity, const Kind *sought, int32_t range);
-// Adds to the news. `from` and `to` are neighbours, or the same.
-void proximity_notice_move(Sim *sim, const Record *record, Value from, Value to);
+// Adds the topics that an entity has changed by coming to that tile. Safe from workers.
+void proximity_notice_arrival(const Sim *sim, Entity mover, const Kind *kind, Value tile, Reads *news);

@@ -11,13 +11,12 @@ enum {
 };
 
 static void serve_request(void *context, uint32_t index, uint32_t worker) {
-  (void)worker;
   const Sim *sim = context;
   const Movement *movement = sim->space->movement;
   Stride *move = &movement->moves.items[(uint32_t)movement->wave[index]];
   Tolls tolls;
   tolls_init(&tolls, sim, move->record);
-  Pathfinder *finder = pathfinder_borrow(sim);
+  Pathfinder *finder = pathfinder_borrow(sim, worker);
   bool has_old_aim = move->mover->route.waypoints.count;
   SearchOutcome outcome = route_continue(finder, &tolls, &move->mover->route, QUICK_WORK);
   move->work = pathfinder_give_back(sim, finder);
@@ -28,17 +27,25 @@ static void serve_request(void *context, uint32_t index, uint32_t worker) {
     move->decision = (uint8_t)DECISIONS[outcome];
 }
 
+bool routing_gather(Sim *sim) {
+  Movement *movement = sim->space->movement;
+  bool reads_only_map = true;
+  movement->order.count = 0;
+  EACH(move, movement->moves) {
+    if (!move->needs_search)
+      continue;
+    const Expr *avoid = sim_traits(sim, move->record)->avoid;
+    reads_only_map &= !avoid || is_just_a_layer(avoid);
+    move->mover->asked = LESSER(move->mover->asked, sim->tick);
+    ARRAY_PUSH(movement->order, pair_key(move->mover->asked, (int32_t)(move - movement->moves.items)));
+  }
+  numbers_sort_unique(&movement->order, &movement->spare);
+  return reads_only_map;
+}
+
 void routing_serve(Sim *sim, int64_t *budget) {
   Movement *movement = sim->space->movement;
-  Numbers *requests = &movement->order;
-  requests->count = 0;
-  EACH(move, movement->moves) {
-    if (move->decision == DECIDED_TO_SEARCH) {
-      move->mover->asked = LESSER(move->mover->asked, sim->tick);
-      ARRAY_PUSH(*requests, pair_key(move->mover->asked, (int32_t)(move - movement->moves.items)));
-    }
-  }
-  numbers_sort_unique(requests, &movement->spare);
+  const Numbers *requests = &movement->order;
   // The budget is looked at between waves, whose sizes do not depend on the number of threads.
   for (uint32_t served = 0, count; *budget > 0 && served < requests->count; served += count) {
     count = (uint32_t)LESSER(GREATER(*budget / QUICK_WORK, LEAST_WAVE), requests->count - served);

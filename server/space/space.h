@@ -77,6 +77,10 @@ void space_set_idle(Sim *sim, Entity actor, bool idle);
 // A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.
 Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
 
+// Hints that these are about to look for what is near them, or to set out or halt.
+void space_prefetch_surroundings(const Sim *sim, const RecordBatch *actors);
+void space_prefetch_movers(const Sim *sim, const RecordBatch *actors);
+
 // Work done since space_new, for metrics and benchmarks.
 typedef struct SpaceCounts {
   uint64_t steps;

@@ -144,7 +144,7 @@ static Way search_way(const Sim *sim, const WayQuery *query, Value from, Aim aim
     return (Way){true, whole_tiles(cost), 2 + (uint32_t)whole_tiles(cost) / 8};
   tolls.passing = query->may_pass ? toll_of_obstacles : NULL;
   tolls.query = query;
-  Pathfinder *finder = pathfinder_borrow(sim);
+  Pathfinder *finder = pathfinder_borrow(sim, 0);
   Route *route = &finder->route;
   route->start = from;
   route->aim = aim;

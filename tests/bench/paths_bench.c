@@ -68,7 +68,7 @@ static Route route_for(const Trip *trip) {
 static double time_to_set_out(Sim *sim, const char *kind, const Trip *trips) {
   Tolls tolls;
   tolls_init(&tolls, sim, state_record(sim->state, map_spawn(sim, kind, NONE)));
-  Pathfinder *finder = pathfinder_borrow(sim);
+  Pathfinder *finder = pathfinder_borrow(sim, 0);
   double began = cpu_us();
   for (const Trip *trip = trips; trip < trips + TRIPS; trip++) {
     Route route = route_for(trip);
@@ -84,7 +84,7 @@ static void measure_walks(Sim *sim, const Trip *trips) {
   Entity walker = map_spawn(sim, "walker", NONE);
   Tolls tolls;
   tolls_init(&tolls, sim, state_record(sim->state, walker));
-  Pathfinder *finder = pathfinder_borrow(sim);
+  Pathfinder *finder = pathfinder_borrow(sim, 0);
   double began = cpu_us();
   for (const Trip *trip = trips; trip < trips + TRIPS; trip++) {
     Route route = route_for(trip);

@@ -46,6 +46,10 @@ void connection_send(Connection *connection, const uv_buf_t *parts, unsigned cou
     (connection->protocol == PROTOCOL_TCP ? tcp_send : web_send)(connection, parts, count);
 }
 
+size_t connection_try_send(const Connection *connection, uv_buf_t bytes) {
+  return connection->protocol == PROTOCOL_TCP && !connection->closing ? tcp_try_send(connection, bytes) : 0;
+}
+
 size_t connection_unsent(const Connection *connection) {
   if (connection->protocol != PROTOCOL_TCP)
     return connection->outbox.size - connection->outbox_sent;

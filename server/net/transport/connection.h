@@ -69,6 +69,7 @@ void connection_ended(Connection *connection);
 
 void tcp_start(Connection *connection);
 void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count);
+size_t tcp_try_send(const Connection *connection, uv_buf_t bytes);
 void tcp_finish(Connection *connection);
 
 bool web_open(Listener *listener, Error *error);

@@ -56,6 +56,9 @@ bool address_is_loopback(const struct sockaddr_storage *address);
 
 // One write. It copies only what the socket does not take at once.
 void connection_send(Connection *connection, const uv_buf_t *parts, unsigned count);
+// Gives the socket what it takes at once, if that needs no help from the loop, and returns how many bytes
+// that was. Several threads may call it for different connections, while the loop waits for them.
+size_t connection_try_send(const Connection *connection, uv_buf_t bytes);
 size_t connection_unsent(const Connection *connection);
 bool connection_is_encrypted(const Connection *connection);
 // Sends what is waiting, for a short while at most. Nothing more is received.

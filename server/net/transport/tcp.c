@@ -120,6 +120,12 @@ void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
     send_later(connection, parts, count, (size_t)sent, size - (size_t)sent);
 }
 
+// A socket that fails here does so again when it is given the rest.
+size_t tcp_try_send(const Connection *connection, uv_buf_t bytes) {
+  ssize_t sent = connection_unsent(connection) ? 0 : send_now(connection->socket, &bytes, 1);
+  return (size_t)GREATER(sent, 0);
+}
+
 static void on_shut_down(uv_shutdown_t *request, int status) {
   (void)status;
   free(request);

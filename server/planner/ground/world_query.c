@@ -1,5 +1,6 @@
 #include "server/planner/ground/world_query.h"
 
+#include "server/lang/tiles.h"
 #include "server/planner/ground/terms.h"
 
 // One who has read more cells than this watches the rest by their fields; sooner those that only the host
@@ -9,7 +10,7 @@ enum { FEW_SYMBOLS = 8, MANY_READS = 4096, MANY_QUIET_READS = 64, RECENT_READS =
 void query_begin(WorldQuery *query, const PlanRequest *request, Reads *reads) {
   query_resume(query, request, reads);
   query->symbols.count = query->answers.count = query->steps.count = 0;
-  query->way_work = 0;
+  query->way_work = query->passed_over = 0;
   if (query->by_entity.count)
     map_recycle(&query->by_entity);
   ARRAY_PUSH(query->symbols, (Symbol){0});
@@ -109,13 +110,27 @@ static Scope scope_for(const WorldQuery *query, const WorldQuestion *question) {
   return scope;
 }
 
-static Value read_expression(const WorldQuery *query, const WorldQuestion *question) {
+// As many as would be nearer if the kind were spread evenly over the map. Unlike a count, that is the same
+// with and without an index.
+static uint64_t estimate_passed_over(const View *view, Entity actor, const Kind *kind, Entity found) {
+  Value from = kind ? view->tile(view, actor, NULL) : NONE;
+  if (!from)
+    return 0;
+  Value to = view->tile(view, found, NULL);
+  uint64_t tiles = tile_count(&view->state->schema->terrain);
+  uint64_t searched = to ? 3 * (uint64_t)squared_distance(from, to) : tiles;
+  return view_count(view, kind) * LESSER(searched, tiles) / tiles;
+}
+
+static Value read_expression(WorldQuery *query, const WorldQuestion *question) {
   Scope scope = scope_for(query, question);
   const Expr *expr = question->expr;
-  if (question->ask == ASK_NEAREST)
-    return query->view->nearest(&scope,
-                                (NearestQuery){.loop = expr->loop, .within = INT32_MAX, .to_be_used = true});
-  return evaluate(&scope, expr);
+  if (question->ask != ASK_NEAREST)
+    return evaluate(&scope, expr);
+  Entity found = query->view->nearest(
+      &scope, (NearestQuery){.loop = expr->loop, .within = INT32_MAX, .to_be_used = true});
+  query->passed_over += estimate_passed_over(query->view, query->request->actor, expr->loop->kind, found);
+  return found;
 }
 
 static bool is_set_aside(const WorldQuery *query, const WorldQuestion *question) {

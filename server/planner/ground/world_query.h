@@ -118,11 +118,12 @@ typedef struct WorldQuery {
   // For each way that the explorer has found: its barriers in order, its target or for a position the actor,
   // and NONE.
   Entities routes;
-  Entities changed;  // by those steps
-  Values changed_by; // beside that: the index of the step
-  Entities barriers; // scratch
-  uint64_t way_work; // that query_read has spent
-  const View *view;  // the request's, with what the goal `counts_on`
+  Entities changed;     // by those steps
+  Values changed_by;    // beside that: the index of the step
+  Entities barriers;    // scratch
+  uint64_t way_work;    // that query_read has spent
+  uint64_t passed_over; // about how many entities it has looked at for `nearest`, and not taken
+  const View *view;     // the request's, with what the goal `counts_on`
   Assumption assumption;
   LIST(const Value) recorded;
   bool damaged; // what was recorded does not fit the questions

@@ -2,8 +2,13 @@
 // the difference to its group's total when that changes. Readers watch only the total.
 #include "server/sim/aggregates/tallies.h"
 
+#include "server/sim/workers.h"
+
+enum { BATCHES_PER_JOB = 4, RECOUNTS_AT_ONCE = 4096 };
+
 void aggregates_open(Sim *sim) {
   Aggregates *aggregates = sim->aggregates = NEW(Aggregates);
+  aggregates->reads = NEW_ARRAY(Reads, workers_count(sim->workers));
   aggregates_analyse(aggregates, sim->world);
 }
 
@@ -25,7 +30,10 @@ void aggregates_close(Sim *sim) {
   map_free(&aggregates->readings_by_expr);
   free(aggregates->is_own_field);
   ARRAY_FREE(aggregates->woken);
-  ARRAY_FREE(aggregates->reads);
+  ARRAY_FREE(aggregates->recounts);
+  for (uint32_t worker = 0; worker < workers_count(sim->workers); worker++)
+    ARRAY_FREE(aggregates->reads[worker]);
+  free(aggregates->reads);
   free(aggregates);
 }
 
@@ -65,24 +73,21 @@ static Share stored_share(const Tally *tally, Entity member) {
   return (Share){(Value)(stored >> 32), (Value)stored};
 }
 
-// Returns the share that it had.
-static Share swap_share(Tally *tally, const Record *member, Share share) {
-  Share before = stored_share(tally, member->id);
-  if (before.group != share.group || before.amount != share.amount) {
-    map_put(&tally->shares, (uint32_t)member->id, pair_key(share.group, share.amount));
-    add_to_total(tally, before.group, -(int64_t)before.amount);
-    add_to_total(tally, share.group, share.amount);
-  }
-  return before;
+static bool shares_differ(Share a, Share b) {
+  return a.group != b.group || a.amount != b.amount;
 }
 
-static void change_share(Sim *sim, uint32_t index, const Record *member, Share share) {
-  Share before = swap_share(&sim->aggregates->tallies.items[index], member, share);
-  if (before.group == share.group && before.amount == share.amount)
+static void change_share(Sim *sim, uint32_t index, Entity member, Share share, bool announces) {
+  Tally *tally = &sim->aggregates->tallies.items[index];
+  Share before = stored_share(tally, member);
+  if (!shares_differ(before, share))
     return;
-  if (before.amount)
+  map_put(&tally->shares, (uint32_t)member, pair_key(share.group, share.amount));
+  add_to_total(tally, before.group, -(int64_t)before.amount);
+  add_to_total(tally, share.group, share.amount);
+  if (announces && before.amount)
     wakeups_announce(sim, total_topic(index, before.group));
-  if (share.amount)
+  if (announces && share.amount)
     wakeups_announce(sim, total_topic(index, share.group));
 }
 
@@ -100,54 +105,129 @@ void aggregates_notice(Sim *sim, const Record *record, const Change *change) {
     if (!kind_is(record->kind, tally->aggregate->loop->kind))
       continue;
     if (change->type == CHANGE_REMOVE)
-      change_share(sim, index, record, (Share){0});
+      change_share(sim, index, record->id, (Share){0}, true);
     else if (change->type == CHANGE_ADD || is_own_field(tally, change->field))
       wake_now(sim, INBOX_AGGREGATES, (Sleeper){record->id, index});
   }
 }
 
-// Works the member's share out, and watches what that depends on.
-static Share watched_share(Sim *sim, uint32_t index, Entity member) {
-  const Tally *tally = &sim->aggregates->tallies.items[index];
-  Reads *reads = &sim->aggregates->reads;
-  reads->count = 0;
-  Share share = share_of(sim, tally, member, reads);
-  uint32_t kept = 0;
-  EACH(topic, *reads)
-    if ((Entity)*topic != member || !is_own_field(tally, topic_channel(*topic)))
-      reads->items[kept++] = *topic;
-  reads->count = kept;
-  wake_on(sim, INBOX_AGGREGATES, (Sleeper){member, index}, reads);
-  return share;
+// NULL if the member is gone, or the sleeper is from a damaged keyframe.
+static const Tally *tally_of(const Sim *sim, Sleeper member) {
+  const Aggregates *aggregates = sim->aggregates;
+  const Record *record = state_record(sim->state, member.owner);
+  const Tally *tally = member.tag < aggregates->tallies.count ? &aggregates->tallies.items[member.tag] : NULL;
+  return record && tally && kind_is(record->kind, tally->aggregate->loop->kind) ? tally : NULL;
+}
+
+// Appends what the share depends on to `reads`, unless the member watches that already.
+static Recount recount_member(const Sim *sim, Sleeper member, uint32_t worker, Reads *reads) {
+  const Tally *tally = tally_of(sim, member);
+  if (!tally)
+    return (Recount){0};
+  uint32_t first = reads->count;
+  Recount recount = {share_of(sim, tally, member.owner, reads), .worker = worker, .first_read = first};
+  recount.has_changed = shares_differ(recount.share, stored_share(tally, member.owner));
+  for (uint32_t i = first; i < reads->count; i++)
+    if ((Entity)reads->items[i] != member.owner || !is_own_field(tally, topic_channel(reads->items[i])))
+      reads->items[first + recount.read_count++] = reads->items[i];
+  Reads kept = {recount.read_count ? reads->items + first : NULL, recount.read_count, 0};
+  recount.reads_others = !wakeups_has_watch(sim, INBOX_AGGREGATES, member, &kept);
+  reads->count = first + (recount.reads_others ? recount.read_count : 0);
+  return recount;
+}
+
+static void recount_batch(void *context, uint32_t batch, uint32_t worker) {
+  const Sim *sim = context;
+  const Aggregates *aggregates = sim->aggregates;
+  const Sleepers members = {aggregates->woken.items + aggregates->first_recounted, aggregates->recounts.count,
+                            0};
+  uint32_t first = batch * BATCH_SIZE;
+  uint32_t end = batch_end(first, members.count);
+  RecordBatch records = sleepers_batch(sim, &members, first);
+  wakeups_prefetch_watches(sim, &records, 0);
+  for (uint32_t i = first; i < end; i++)
+    if (members.items[i].tag < aggregates->tallies.count)
+      prefetch_entry(&aggregates->tallies.items[members.items[i].tag].shares,
+                     (uint32_t)members.items[i].owner);
+  Reads reads = aggregates->reads[worker]; // a copy, as the workers' share a cache line
+  for (uint32_t i = first; i < end; i++)
+    aggregates->recounts.items[i] = recount_member(sim, members.items[i], worker, &reads);
+  aggregates->reads[worker] = reads;
+}
+
+static Reads reads_of(const Aggregates *aggregates, const Recount *recount) {
+  Topic *all = aggregates->reads[recount->worker].items;
+  return (Reads){recount->read_count ? all + recount->first_read : NULL, recount->read_count, 0};
+}
+
+static void prefetch_recounts(const Sim *sim, const Sleeper *members, uint32_t first) {
+  const Aggregates *aggregates = sim->aggregates;
+  RecordBatch owners;
+  owners.count = 0;
+  for (uint32_t i = first; i < batch_end(first, aggregates->recounts.count); i++) {
+    const Recount *recount = &aggregates->recounts.items[i];
+    if (recount->has_changed) {
+      const Tally *tally = &aggregates->tallies.items[members[i].tag];
+      prefetch_entry(&tally->shares, (uint32_t)members[i].owner);
+      prefetch_entry(&tally->totals, (uint32_t)recount->share.group);
+    }
+    if (recount->reads_others) {
+      Reads reads = reads_of(aggregates, recount);
+      wakeups_prefetch_topics(sim, members[i].owner, &reads);
+      record_batch_add(&owners, sim->state, members[i].owner);
+    }
+  }
+  wakeups_prefetch_watches(sim, &owners, 1U << INBOX_AGGREGATES);
+}
+
+static void commit_recounts(Sim *sim, bool announces) {
+  Aggregates *aggregates = sim->aggregates;
+  const Sleeper *members = aggregates->woken.items + aggregates->first_recounted;
+  for (uint32_t i = 0; i < aggregates->recounts.count; i++) {
+    if (i % BATCH_SIZE == 0)
+      prefetch_recounts(sim, members, i);
+    const Recount *recount = &aggregates->recounts.items[i];
+    if (recount->reads_others) {
+      Reads reads = reads_of(aggregates, recount);
+      wake_on(sim, INBOX_AGGREGATES, members[i], &reads);
+    }
+    if (recount->has_changed)
+      change_share(sim, members[i].tag, members[i].owner, recount->share, announces);
+  }
+  for (uint32_t worker = 0; worker < workers_count(sim->workers); worker++)
+    aggregates->reads[worker].count = 0;
+}
+
+// Works out the shares of the woken members, and watches what those depend on.
+static void recount_woken(Sim *sim, bool announces) {
+  Aggregates *aggregates = sim->aggregates;
+  aggregates->counting = true;
+  for (uint32_t first = 0; first < aggregates->woken.count; first += RECOUNTS_AT_ONCE) {
+    uint32_t count = LESSER(aggregates->woken.count - first, RECOUNTS_AT_ONCE);
+    ARRAY_RESERVE(aggregates->recounts, count);
+    aggregates->recounts.count = count;
+    aggregates->first_recounted = first;
+    workers_run(sim->workers, recount_batch, sim, batches_in(count), BATCHES_PER_JOB);
+    commit_recounts(sim, announces);
+  }
+  aggregates->counting = false;
 }
 
 void aggregates_refresh(Sim *sim) {
-  Aggregates *aggregates = sim->aggregates;
   if (!wakeups_pending(sim, INBOX_AGGREGATES))
     return;
-  aggregates->counting = true;
-  wakeups_take(sim, INBOX_AGGREGATES, &aggregates->woken);
-  EACH(member, aggregates->woken) {
-    const Record *record = state_record(sim->state, member->owner);
-    const Tally *tally =
-        member->tag < aggregates->tallies.count ? &aggregates->tallies.items[member->tag] : NULL;
-    if (!tally || !kind_is(record->kind, tally->aggregate->loop->kind))
-      continue; // from a damaged keyframe
-    change_share(sim, member->tag, record, watched_share(sim, member->tag, member->owner));
-  }
-  aggregates->counting = false;
+  wakeups_take_all(sim, INBOX_AGGREGATES, &sim->aggregates->woken);
+  recount_woken(sim, true);
 }
 
 void aggregates_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   (void)saved, (void)earlier;
   Aggregates *aggregates = sim->aggregates;
-  aggregates->counting = true;
-  for (uint32_t index = 0; index < aggregates->tallies.count; index++) {
-    Tally *tally = &aggregates->tallies.items[index];
-    EACH_MEMBER(record, sim->state, tally->aggregate->loop->kind)
-      swap_share(tally, record, watched_share(sim, index, record->id));
-  }
-  aggregates->counting = false;
+  aggregates->woken.count = 0;
+  for (uint32_t index = 0; index < aggregates->tallies.count; index++)
+    EACH(member, sim->state->populations[aggregates->tallies.items[index].aggregate->loop->kind->index].ids)
+      ARRAY_PUSH(aggregates->woken, (Sleeper){*member, index});
+  recount_woken(sim, false);
   wakeups_discard(sim, INBOX_AGGREGATES);
 }
 

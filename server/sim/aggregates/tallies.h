@@ -39,6 +39,16 @@ typedef struct SharedFold {
   Reads reads;
 } SharedFold;
 
+// What a worker has found out about a member that was woken.
+typedef struct Recount {
+  Share share;
+  bool has_changed;
+  bool reads_others; // than it watches: those below
+  uint32_t worker;
+  uint32_t first_read;
+  uint32_t read_count;
+} Recount;
+
 struct Aggregates {
   ARRAY(SharedFold) folds;
   Map folds_by_expr; // to the index plus one
@@ -48,7 +58,9 @@ struct Aggregates {
   bool *is_own_field;   // by field: whether it is that of any tally
   bool counting;        // totals are being changed, so a nested aggregate cannot trust them
   Sleepers woken;
-  Reads reads;
+  ARRAY(Recount) recounts; // of those from `first_recounted` on
+  uint32_t first_recounted;
+  Reads *reads; // by worker
 };
 
 bool folds_lookup(Scope *scope, const Expr *expr, Value *out);

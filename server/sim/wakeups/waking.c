@@ -1,7 +1,7 @@
 // Turns changes and the passing of ticks into full inboxes.
 #include "server/sim/wakeups/watches.h"
 
-enum { LOOK_AHEAD = 12, HORIZON = 1024, FEW_REMOVALS = 256 };
+enum { LOOK_AHEAD = 24, HORIZON = 1024, FEW_REMOVALS = 256 };
 
 void wakeups_open(Sim *sim) {
   Wakeups *wakeups = sim->wakeups = NEW(Wakeups);
@@ -104,17 +104,22 @@ void alarms_list_ticks(const Wakeups *wakeups, Numbers *out) {
       ARRAY_PUSH(*out, wakeups->alarms.entries[i].key);
 }
 
-void wakeups_announce(Sim *sim, Topic topic) {
-  Wakeups *wakeups = sim->wakeups;
+// Returns whether anyone watches it.
+static bool announce(Wakeups *wakeups, Topic topic) {
   if (!*link_count(wakeups, topic))
-    return;
+    return false;
   MapEntry *entry = map_probe(&wakeups->topics, topic);
   if (!entry->value || entry->value >> 32 == wakeups->epoch)
-    return;
+    return entry->value;
   uint32_t first = (uint32_t)entry->value;
   entry->value = (uint64_t)wakeups->epoch << 32 | first;
   for (uint32_t link = first; link; link = wakeups->links.items[link].next)
     wake_watch(wakeups, &wakeups->watches.items[wakeups->links.items[link].watch]);
+  return true;
+}
+
+void wakeups_announce(Sim *sim, Topic topic) {
+  announce(sim->wakeups, topic);
 }
 
 bool wakeups_heeded(const Sim *sim, uint32_t channel) {
@@ -122,37 +127,27 @@ bool wakeups_heeded(const Sim *sim, uint32_t channel) {
 }
 
 void wakeups_announce_all(Sim *sim, const Reads *topics) {
-  const Map *known = &sim->wakeups->topics;
-  EACH(topic, *topics) {
-    if (topic_end - topic > LOOK_AHEAD && known->count)
-      __builtin_prefetch(&known->entries[map_home(known, topic[LOOK_AHEAD])]);
-    wakeups_announce(sim, *topic);
+  for (uint32_t i = 0; i < topics->count; i++) {
+    if (i % BATCH_SIZE == 0)
+      watchers_prefetch(sim->wakeups, topics->items + i, batch_end(i, topics->count) - i);
+    announce(sim->wakeups, topics->items[i]);
   }
+}
+
+void wakeups_drop_unwatched(const Sim *sim, Reads *topics, uint32_t first) {
+  const Map *watched = &sim->wakeups->topics;
+  uint32_t kept = first;
+  for (uint32_t i = first, fetched = first; i < topics->count; i++) {
+    while (fetched < LESSER(i + LOOK_AHEAD, topics->count))
+      prefetch_entry(watched, topics->items[fetched++]);
+    Topic topic = topics->items[kept] = topics->items[i];
+    kept += map_get(watched, topic) != 0;
+  }
+  topics->count = kept;
 }
 
 bool wakeups_pending(const Sim *sim, Inbox inbox) {
   return sim->wakeups->inboxes[inbox].sleepers.count > 0;
-}
-
-// Goes down all their lists side by side, so that the cache misses overlap.
-void wakeups_prefetch_watches(const Sim *sim, const Record *const *records, uint32_t count) {
-  const Wakeups *wakeups = sim->wakeups;
-  uint32_t cursors[PREFETCH_BATCH];
-  for (uint32_t i = 0; i < count; i++) {
-    cursors[i] = wakeups->owners.items[records[i]->slot].near;
-    __builtin_prefetch(&wakeups->watches.items[cursors[i]]);
-  }
-  while (count) {
-    uint32_t unfinished = 0;
-    for (uint32_t i = 0; i < count; i++) {
-      uint32_t next = cursors[i] ? wakeups->watches.items[cursors[i]].next : 0;
-      __builtin_prefetch(&wakeups->watches.items[next]);
-      cursors[unfinished] = next;
-      unfinished += next != 0;
-    }
-    count = unfinished;
-  }
-  __asm__ volatile(""); // or GCC drops the call
 }
 
 static void begin_round(Wakeups *wakeups, Mailbox *mailbox) {
@@ -165,7 +160,7 @@ void wakeups_discard(Sim *sim, Inbox inbox) {
   begin_round(sim->wakeups, &sim->wakeups->inboxes[inbox]);
 }
 
-void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
+void wakeups_take_all(Sim *sim, Inbox inbox, Sleepers *out) {
   Wakeups *wakeups = sim->wakeups;
   Mailbox *mailbox = &wakeups->inboxes[inbox];
   ARRAY_EMPTY(*out);
@@ -174,37 +169,45 @@ void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
   Numbers spare = {0}; // not kept, as sorting swaps the two, and each inbox would grow to the largest
   numbers_sort_unique(&mailbox->sleepers, &spare);
   ARRAY_FREE(spare);
-  const Record *batch[PREFETCH_BATCH];
-  uint32_t batched = 0;
-  EACH(key, mailbox->sleepers) {
-    if (key_end - key > LOOK_AHEAD)
-      __builtin_prefetch(state_remains(sim->state, key_sleeper(key[LOOK_AHEAD]).owner));
-    const Record *record = state_record(sim->state, key_sleeper(*key).owner);
-    if (!record)
-      continue;
-    ARRAY_PUSH(*out, key_sleeper(*key));
-    if (inbox == INBOX_MOVEMENT) // all others are about to set their watches again
-      continue;
-    wakeups_prefetch(sim, record);
-    batch[batched++] = record;
-    if (batched == PREFETCH_BATCH) {
-      wakeups_prefetch_watches(sim, batch, batched);
-      batched = 0;
-    }
-  }
+  ARRAY_RESERVE(*out, mailbox->sleepers.count);
+  EACH(key, mailbox->sleepers)
+    out->items[out->count++] = key_sleeper(*key);
   begin_round(wakeups, mailbox);
+}
+
+RecordBatch sleepers_batch(const Sim *sim, const Sleepers *sleepers, uint32_t first) {
+  RecordBatch batch;
+  batch.count = 0;
+  for (uint32_t i = first; i < batch_end(first, sleepers->count); i++)
+    record_batch_add(&batch, sim->state, sleepers->items[i].owner);
+  return batch;
+}
+
+void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out) {
+  wakeups_take_all(sim, inbox, out);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < out->count; i++) {
+    if (i % BATCH_SIZE == 0) {
+      RecordBatch owners = sleepers_batch(sim, out, i);
+      wakeups_prefetch_watches(sim, &owners, 0);
+    }
+    if (state_record(sim->state, out->items[i].owner))
+      out->items[kept++] = out->items[i];
+  }
+  out->count = kept;
 }
 
 static void notice_field(Sim *sim, const Record *record, const Field *field) {
   Wakeups *wakeups = sim->wakeups;
-  const Owner *owner = &wakeups->owners.items[record->slot];
+  Owner *owner = &wakeups->owners.items[record->slot];
   uint32_t bit = offset_bit(field->offset);
   if (owner->own_fields & bit && field->offset < MASK_BITS)
     for (uint32_t index = owner->near; index; index = wakeups->watches.items[index].next)
       if (wakeups->watches.items[index].own_fields & bit)
         wake_watch(wakeups, &wakeups->watches.items[index]);
-  if (owner->watched_fields & bit)
-    wakeups_announce(sim, field_topic(field, record->id));
+  bool has_bit_to_itself = record->kind->fields.count <= MASK_BITS;
+  if (owner->watched_fields & bit && !announce(wakeups, field_topic(field, record->id)) && has_bit_to_itself)
+    owner->watched_fields &= ~bit;
   if (*link_count(wakeups, field_topic(field, NONE)))
     wakeups_announce(sim, field_topic(field, NONE));
 }
@@ -217,10 +220,6 @@ static void notice_removal(Sim *sim, const Record *record) {
     if (watched & offset_bit((*field)->offset))
       wakeups_announce(sim, field_topic(*field, record->id));
   wakeups_announce(sim, topic_of(CHANNEL_EXISTENCE, record->id));
-}
-
-void wakeups_prefetch(const Sim *sim, const Record *record) {
-  __builtin_prefetch(&sim->wakeups->owners.items[record->slot]);
 }
 
 void wakeups_notice(Sim *sim, const Record *record, const Change *change) {

@@ -139,6 +139,20 @@ static void gather_own_fields(const Wakeups *wakeups, Owner *owner) {
     owner->own_fields |= wakeups->watches.items[index].own_fields;
 }
 
+static uint64_t signature_of(const Reads *reads) {
+  uint64_t signature = 1;
+  EACH(topic, *reads)
+    signature += hash_number(*topic + 1);
+  return signature;
+}
+
+bool wakeups_has_watch(const Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
+  const Wakeups *wakeups = sim->wakeups;
+  const Owner *owner = &wakeups->owners.items[state_record(sim->state, sleeper.owner)->slot];
+  uint32_t index = watch_find(wakeups, owner, sleeper_key(inbox, sleeper), &(uint32_t){0});
+  return index ? wakeups->watches.items[index].signature == signature_of(reads) : !reads->count;
+}
+
 void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
   Wakeups *wakeups = sim->wakeups;
   const Record *record = state_record(sim->state, sleeper.owner);
@@ -155,9 +169,7 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
     }
     return;
   }
-  uint64_t signature = 1;
-  EACH(topic, *reads)
-    signature += hash_number(*topic + 1);
+  uint64_t signature = signature_of(reads);
   if (!index)
     index = watch_add(wakeups, owner, key, near_count == MAX_NEAR_WATCHES);
   Watch *watch = &wakeups->watches.items[index];

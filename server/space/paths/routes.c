@@ -8,19 +8,25 @@ enum {
   SURPRISE = 12 * STRAIGHT_COST, // what a leg may cost beyond half as much again as was expected
 };
 
-Pathfinder *pathfinder_borrow(const Sim *sim) {
+static Pathfinder *swap_finder(const Sim *sim, uint32_t place, Pathfinder *finder) {
+  return atomic_exchange(&sim->space->finders.items[place % sim->space->finders.count], finder);
+}
+
+Pathfinder *pathfinder_borrow(const Sim *sim, uint32_t worker) {
   Pathfinder *finder = NULL;
   for (uint32_t i = 0; !finder && i < sim->space->finders.count; i++)
-    finder = atomic_exchange(&sim->space->finders.items[i], NULL);
+    finder = swap_finder(sim, worker + i, NULL);
   finder = finder ? finder : NEW(Pathfinder);
+  finder->borrower = worker;
   finder->tiles.work = finder->graph.work = 0;
   return finder;
 }
 
 uint32_t pathfinder_give_back(const Sim *sim, Pathfinder *finder) {
   uint32_t work = finder->tiles.work + finder->graph.work;
+  uint32_t worker = finder->borrower;
   for (uint32_t i = 0; finder && i < sim->space->finders.count; i++)
-    finder = atomic_exchange(&sim->space->finders.items[i], finder);
+    finder = swap_finder(sim, worker + i, finder);
   pathfinder_free(finder);
   return work;
 }

@@ -19,10 +19,12 @@ struct Pathfinder {
   TileSearch tiles;
   GraphSearch graph;
   Route route;
+  uint32_t borrower;
 };
 
-// Safe from workers.
-Pathfinder *pathfinder_borrow(const Sim *sim);
+// Safe from workers. One that gives its number gets the same one back, which is in its cache; any other gives
+// 0.
+Pathfinder *pathfinder_borrow(const Sim *sim, uint32_t worker);
 // Returns the work that it has done meanwhile, in units of some tens of nanoseconds.
 uint32_t pathfinder_give_back(const Sim *sim, Pathfinder *finder);
 void pathfinder_free(Pathfinder *finder);

@@ -5,6 +5,9 @@
 #include "server/space/paths/queue.h"
 
 enum { GREED = 16 }; // a search from one end raises its estimates by one part in this
+// Among dangers that roam, the distance left counts so many times, and a tile's toll foretells so many more
+// like it.
+enum { HASTE = 4, TOLLS_TO_COME = 2 };
 enum { TIE_BITS = 8, NODES_KEPT = 1 << 16, NO_COST = INT32_MAX };
 
 struct TileNode {
@@ -45,7 +48,8 @@ static inline uint64_t tied_key(int64_t key, int32_t ahead) {
 
 // The two ends' estimates cancel at every tile, so the sum of their least keys bounds twice the cost of any
 // way that is not yet found.
-static inline uint64_t key_of(const TileSearch *search, End end, Point point, uint32_t cost) {
+static inline uint64_t key_of(const TileSearch *search, End end, Point point, const TileNode *node) {
+  uint32_t cost = node->costs[end];
   int32_t to_target = octile_cost(point, point_of(search->query.aim.tile), search->query.aim.range);
   if (!search->has_two_ends && end == FROM_TARGET)
     return 0;
@@ -56,7 +60,7 @@ static inline uint64_t key_of(const TileSearch *search, End end, Point point, ui
   int32_t behind = end == FROM_ACTOR ? to_actor : to_target;
   // Dangers that roam spoil the best way within a few steps, so each end hurries and the first way will do.
   if (search->tolls->are_fleeting)
-    return tied_key(cost + 2 * (int64_t)ahead, ahead);
+    return tied_key(cost + HASTE * (int64_t)ahead + TOLLS_TO_COME * (int64_t)node->toll, ahead);
   return tied_key(2 * (int64_t)cost + ahead - behind, ahead);
 }
 
@@ -68,7 +72,7 @@ __attribute__((always_inline)) static inline void reach(TileSearch *search, End 
   node->arrivals[end] = (uint8_t)direction;
   Point low = search->query.window.low;
   uint32_t place = (uint32_t)((point.y - low.y) << search->width_bits | (point.x - low.x));
-  queue_push(&search->queues[end], key_of(search, end, point, cost) << search->index_bits | place);
+  queue_push(&search->queues[end], key_of(search, end, point, node) << search->index_bits | place);
   if (node->costs[!end] == NO_COST)
     return;
   uint32_t whole = cost + node->costs[!end] - (uint32_t)node->toll;
@@ -116,6 +120,7 @@ static inline bool expand(TileSearch *search, End end) {
   // Which neighbours gain is as good as random, so they are first noted without a branch.
   uint32_t costs[DIRECTIONS];
   uint32_t gaining = 0;
+  uint8_t closed = search->tolls->are_fleeting ? EXPANDED : 0; // a search in haste takes no tile twice
 #pragma GCC unroll 8
   for (uint32_t direction = 0; direction < DIRECTIONS; direction++) {
     if (!(steps >> direction & 1))
@@ -124,7 +129,8 @@ static inline bool expand(TileSearch *search, End end) {
     const TileNode *neighbour = node_at(search, index_in_window(search, next), next);
     uint32_t cost = node->costs[end] + (uint32_t)(step_cost(direction) + neighbour->toll);
     costs[direction] = LESSER(cost, NO_COST - 1);
-    gaining |= (uint32_t)((costs[direction] < neighbour->costs[end]) & (neighbour->toll != BARRED))
+    gaining |= (uint32_t)((costs[direction] < neighbour->costs[end]) & (neighbour->toll != BARRED) &
+                          !(neighbour->arrivals[end] & closed))
                << direction;
   }
   for (; gaining; gaining &= gaining - 1) {

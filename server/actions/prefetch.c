@@ -1,0 +1,42 @@
+// Fetches what a batch of actors' steps will touch; see server/sim/batches.h.
+#include "server/actions/activity.h"
+#include "server/space/space.h"
+
+void actions_prefetch_steps(const Sim *sim, const RecordBatch *actors) {
+  const Actions *actions = sim->actions;
+  EACH_IN_BATCH(actor, actors)
+    if (actor->slot < actions->by_slot.count)
+      prefetch(&actions->by_slot.items[actor->slot]);
+  EACH_IN_BATCH(actor, actors) {
+    const Activity *activity = activity_of(sim, actor->id);
+    if (activity) {
+      prefetch(activity);
+      prefetch(&activity->claims);
+    }
+  }
+}
+
+void actions_prefetch_arguments(const Sim *sim, const Step *step) {
+  Parameters parameters = step->action->is.parameters;
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    if (parameters.items[i].type.base != TYPE_ENTITY)
+      continue;
+    prefetch_record(state_remains(sim->state, step->arguments[i]));
+    if (step->action->claims.count)
+      prefetch_entry(&sim->actions->lines, (uint64_t)step->arguments[i]);
+  }
+}
+
+void actions_prefetch_changes(const Sim *sim, const RecordBatch *actors) {
+  actions_prefetch_steps(sim, actors);
+  space_prefetch_movers(sim, actors);
+  wakeups_prefetch_watches(sim, actors, 1U << INBOX_ACTIONS | 1U << INBOX_MOVEMENT);
+  EACH_IN_BATCH(actor, actors) {
+    const Activity *activity = activity_of(sim, actor->id);
+    if (!activity)
+      continue;
+    actions_prefetch_arguments(sim, &activity->step);
+    prefetch_record(state_remains(sim->state, GREATER(activity->destination, NONE)));
+    prefetch(activity->claims.items);
+  }
+}
