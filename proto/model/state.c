@@ -129,7 +129,16 @@ static size_t record_size(const Kind *kind, const char *name) {
 }
 
 void state_reserve(State *state, uint32_t count) {
+  state->reserved = count;
   map_reserve(&state->by_name, count);
+}
+
+void state_take_memory(State *state, uint32_t count) {
+  state_reserve(state, count);
+  memset(state->by_name.entries, 0, state->by_name.capacity * sizeof(MapEntry));
+  Arena *arena = &state->record_memory.arena;
+  arena_grow(arena, count * record_size(state->schema->kinds.items[ROOT_KIND], "a usual name"));
+  memset(arena->next, 0, arena->left);
 }
 
 const Record *state_add(State *state, Entity id, const Kind *kind, const char *name) {

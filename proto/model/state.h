@@ -54,6 +54,7 @@ typedef struct State {
   uint64_t hash;         // of all entities and cells, kept up as they change
   Entity last_id;
   uint32_t slot_count; // every slot is below this
+  uint32_t reserved;   // see state_reserve
   // Called after each change, if set.
   void (*observer)(void *context, const Record *record, const Change *change);
   void *observer_context;
@@ -74,6 +75,9 @@ void state_free(State *state);
 
 // Makes room for this many entities in all.
 void state_reserve(State *state, uint32_t count);
+// The same for an empty state, and has the system supply most of that memory now, so that filling it is
+// quicker.
+void state_take_memory(State *state, uint32_t count);
 // Adds an entity whose cells are all 0. The id is positive and not in use; a new one is last_id + 1.
 const Record *state_add(State *state, Entity id, const Kind *kind, const char *name);
 // Leaves references to it alone.
@@ -86,6 +90,11 @@ void state_set_lingering(State *state, Entity player, bool lingers);
 // that no cell holds, so nothing else may keep a text's number or strings past this, unless the text is
 // pinned.
 void state_settle(State *state);
+
+// How long an array by slot has to be, now or soon.
+static inline uint32_t state_slots_wanted(const State *state) {
+  return GREATER(state->slot_count, state->reserved);
+}
 
 // For filling a state outside a tick, when the log would grow larger than the state and nobody reads it.
 static inline void state_drop_log(State *state) {

@@ -4,6 +4,7 @@
 
 #include "server/host/background.h"
 #include "server/record/inquiry.h"
+#include "server/sim/workers.h"
 #include "server/space/space.h"
 
 enum { MAX_WAITING = 64, MAX_LAYER_TILES = 512 * 512 };
@@ -18,6 +19,7 @@ struct QueryWorker {
   // While a question runs, only the pool's thread may touch these.
   uv_work_t work;
   ClientQuestion *current;
+  uint32_t threads; // for simulating again
   Inquiry *inquiry;
   json_t *answer;
   Error error;
@@ -106,6 +108,8 @@ static void answer_current(void *context) {
   QueryWorker *worker = context;
   if (!worker->inquiry)
     worker->inquiry = inquiry_open(worker->path, worker->session_number, &worker->error);
+  if (worker->inquiry)
+    inquiry_set_threads(worker->inquiry, worker->threads);
   worker->answer = worker->inquiry ? inquiry_answer(worker->inquiry, worker->current->what,
                                                     worker->current->arguments, &worker->error)
                                    : NULL;
@@ -161,8 +165,10 @@ void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContex
     if (!context.live && is_about_now(question))
       json_object_set_new(question->arguments, "tick", json_integer(context.tick));
     ARRAY_PUSH(worker->waiting, question);
-    if (worker->waiting.count == 1)
+    if (worker->waiting.count == 1) {
+      worker->threads = context.live ? workers_count(context.live->sim->workers) : 1;
       take_next(worker);
+    }
   }
 }
 

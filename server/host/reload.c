@@ -1,5 +1,6 @@
 // A reload has three stages, and the session stands still only in the second.
-//   1. On libuv's thread pool: all that does not depend on the moment, such as reading the files.
+//   1. On libuv's thread pool: all that does not depend on the moment, such as reading the files and making
+//   the new map.
 //   2. On the loop's thread, between two ticks: the session is carried over.
 //   3. The recorder stores the new session, and the pool frees the old one. Then the reload is acknowledged.
 #include <strings.h>
@@ -19,25 +20,23 @@ struct Reload {
 
   // In the first stage, only the pool's thread may touch these.
   uv_work_t work;
-  bool needs_origin;
-  uint64_t seed;
   World *edited;
   Buffer errors;
-  Sim *origin;
+  Groundwork groundwork;
 };
 
 // What a reload leaves behind. Any may be NULL.
 typedef struct Leftovers {
   uv_work_t work;
   Session *session;
-  Sim *origin;
+  Groundwork groundwork;
   World *world;
 } Leftovers;
 
 static void free_leftovers(uv_work_t *work) {
   Leftovers *leftovers = work->data;
   session_free(leftovers->session);
-  sim_free(leftovers->origin);
+  groundwork_free(&leftovers->groundwork);
   world_free(leftovers->world);
 }
 
@@ -89,8 +88,8 @@ static void read_files(void *context) {
     if (diagnostic->is_error)
       diagnostic_describe(&reload->errors, diagnostic);
   diagnostics_free(&diagnostics);
-  if (reload->edited && reload->needs_origin && !worlds_are_same(reload->edited, host->world))
-    reload->origin = origin_new(host->world, reload->seed);
+  if (reload->edited && !worlds_are_same(reload->edited, host->world))
+    groundwork_lay(&reload->groundwork, reload->edited);
 }
 
 static void prepare(uv_work_t *work) {
@@ -100,9 +99,7 @@ static void prepare(uv_work_t *work) {
 static void after_preparing(uv_work_t *work, int status);
 
 static void begin(Reload *reload) {
-  const Sim *sim = reload->host->session->sim;
-  reload->needs_origin = origin_is_needed(sim->world, sim->state);
-  reload->seed = sim->seed;
+  reload->groundwork = groundwork_for(reload->host->session);
   uv_queue_work(reload->host->loop, &reload->work, prepare, after_preparing);
 }
 
@@ -146,8 +143,8 @@ static bool carry_over(Reload *reload, Leftovers *leftovers, Error *error) {
     return true;
   host_run_waiting_commands(host);
   Buffer details = {0};
-  Session *session =
-      session_reload(host->session, reload->origin, reload->edited, reload->accepts_losses, &details, error);
+  Session *session = session_reload(host->session, &reload->groundwork, reload->edited,
+                                    reload->accepts_losses, &details, error);
   if (session)
     switch_session(reload, session, &details, leftovers);
   else
@@ -164,9 +161,9 @@ static void after_preparing(uv_work_t *work, int status) {
   Error error;
   bool done = !host->closing && carry_over(reload, &leftovers, &error);
   if (leftovers.session) // the origin must be freed before the old world, which a later reload may free
-    leftovers.origin = reload->origin;
+    leftovers.groundwork = reload->groundwork;
   else
-    sim_free(reload->origin);
+    groundwork_free(&reload->groundwork);
   discard(host->loop, leftovers);
   if (!done || !reload->round || !host->recorder)
     conclude(host, done ? NULL : &error);

@@ -4,23 +4,22 @@
 #include "server/session/edits/merge.h"
 #include "server/sim/workers.h"
 
-typedef Session *Carrier(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
-                         Buffer *losses, Error *error);
-
-static Session *carry_session(const Session *session, const Sim *origin, const World *edited,
-                              bool accepts_losses, Buffer *losses, Error *error, Carrier *carry) {
+static Moment moment_of(const Session *session, Groundwork *groundwork) {
   const Sim *sim = session->sim;
-  Buffer saved = {0};
-  session_save_for_edit(session, &saved);
-  msgpack_unpacked parts;
-  Session *carried = NULL;
-  if (unpack(saved.data, saved.size, &parts, error)) {
-    Moment moment = {sim->state, sim->tick, sim->seed, &parts.data, sim->world, origin};
-    carried = carry(&moment, edited, accepts_losses, workers_count(sim->workers), losses, error);
-  }
-  msgpack_unpacked_destroy(&parts);
-  buffer_free(&saved);
-  return carried;
+  return (Moment){sim->state, sim->tick, sim->seed, .world = sim->world, session, groundwork};
+}
+
+// A session of its own, under the moment's world. NULL if that fails.
+static Session *copy_session(const Moment *moment, uint32_t threads, Error *error) {
+  if (!moment->live)
+    return session_restore(moment, threads);
+  EditParts parts;
+  Moment saved = *moment;
+  saved.parts = &parts.unpacked.data;
+  Session *copy =
+      session_save_for_edit(moment->live, &parts, error) ? session_restore(&saved, threads) : NULL;
+  edit_parts_free(&parts);
+  return copy;
 }
 
 // Puts those that go on in `kept`, under their old names. Gives whether one with an `after` does not.
@@ -37,18 +36,27 @@ static bool find_kept_dialogues(const World *world, const World *edited, Names *
   return cuts_an_after;
 }
 
-// An `after` that the edit takes away is run first, under the world that still has it.
+// An `after` that the edit takes away is run first, under the world that still has it. NULL if that fails.
+static Session *close_cut_dialogues(const Moment *moment, const Names *kept, uint32_t threads, Error *error) {
+  Session *closing = copy_session(moment, threads, error);
+  if (closing) {
+    dialogue_close_cut(closing->sim, kept);
+    actions_keep_unsent_endings(closing->sim);
+  }
+  return closing;
+}
 Session *session_carry_over(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
                             Buffer *losses, Error *error) {
   if (moment->tick < 0)
     return session_new(edited, moment->seed, threads);
   Names kept = {0};
-  Session *carried;
-  if (moment->world && moment->parts && find_kept_dialogues(moment->world, edited, &kept)) {
-    Session *closing = session_restore(moment, threads);
-    dialogue_close_cut(closing->sim, &kept);
-    actions_keep_unsent_endings(closing->sim);
-    carried = carry_session(closing, moment->origin, edited, accepts_losses, losses, error, merge_moment);
+  Session *carried = NULL;
+  if (moment->world && (moment->parts || moment->live) && find_kept_dialogues(moment->world, edited, &kept)) {
+    Session *closing = close_cut_dialogues(moment, &kept, threads, error);
+    if (closing) {
+      Moment closed = moment_of(closing, moment->groundwork);
+      carried = merge_moment(&closed, edited, accepts_losses, threads, losses, error);
+    }
     session_free(closing);
   } else {
     carried = merge_moment(moment, edited, accepts_losses, threads, losses, error);
@@ -57,9 +65,11 @@ Session *session_carry_over(const Moment *moment, const World *edited, bool acce
   return carried;
 }
 
-Session *session_reload(const Session *session, const Sim *origin, const World *edited, bool accepts_losses,
-                        Buffer *losses, Error *error) {
-  return carry_session(session, origin, edited, accepts_losses, losses, error, session_carry_over);
+Session *session_reload(const Session *session, Groundwork *groundwork, const World *edited,
+                        bool accepts_losses, Buffer *losses, Error *error) {
+  Moment moment = moment_of(session, groundwork);
+  return session_carry_over(&moment, edited, accepts_losses, workers_count(session->sim->workers), losses,
+                            error);
 }
 
 bool worlds_are_same(const World *first, const World *second) {

@@ -1,6 +1,6 @@
 // Carries a session over to an edited world. docs/edits.md has the rules.
 #pragma once
-#include "server/session/edits/origin.h"
+#include "server/session/edits/groundwork.h"
 #include "server/session/save.h"
 
 // These make a new session at the same tick, and leave the old one as it is. `losses` gets a line for
@@ -8,9 +8,9 @@
 // Without `accepts_losses` they refuse to lose played data: with STATUS_NO, and only that data in `losses`.
 Session *session_carry_over(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
                             Buffer *losses, Error *error);
-// `origin` may be NULL.
-Session *session_reload(const Session *session, const Sim *origin, const World *edited, bool accepts_losses,
-                        Buffer *losses, Error *error);
+// `groundwork` may be NULL, or was laid for this edit.
+Session *session_reload(const Session *session, Groundwork *groundwork, const World *edited,
+                        bool accepts_losses, Buffer *losses, Error *error);
 
 // Whether the two were made from the same files.
 bool worlds_are_same(const World *first, const World *second);

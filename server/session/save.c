@@ -4,6 +4,7 @@
 #include "server/session/migration.h"
 #include "server/session/save_transfer.h"
 #include "server/sim/workers.h"
+#include "server/space/space.h"
 
 enum { ENTITIES_WORTH_A_THREAD = 5000 };
 
@@ -58,8 +59,15 @@ void session_save(const Session *session, Buffer *out) {
   save(session, NULL, false, out);
 }
 
-void session_save_for_edit(const Session *session, Buffer *out) {
-  save(session, NULL, true, out);
+bool session_save_for_edit(const Session *session, EditParts *out, Error *error) {
+  *out = (EditParts){0};
+  save(session, NULL, true, &out->bytes);
+  return unpack(out->bytes.data, out->bytes.size, &out->unpacked, error);
+}
+
+void edit_parts_free(EditParts *parts) {
+  msgpack_unpacked_destroy(&parts->unpacked);
+  buffer_free(&parts->bytes);
 }
 
 SavedSession session_save_whole(const Session *session) {
@@ -90,7 +98,9 @@ Session *session_restore(const Moment *moment, uint32_t threads) {
   session->sim->tick = moment->tick;
   transfer_entities(moment->state, session->sim->state);
   sim_find_named(session->sim);
+  space_hold(session->sim);
   transfer_cells(moment->state, session->sim->state);
+  space_catch_up(session->sim);
   session_restore_parts(session, moment->parts, NULL);
   return session;
 }

@@ -7,6 +7,8 @@
 // that changes what a part saves.
 enum { ENGINE_VERSION = 4 };
 
+typedef struct Groundwork Groundwork;
+
 // A session between two ticks.
 typedef struct Moment {
   const State *state; // under any schema: it is read by name
@@ -14,13 +16,22 @@ typedef struct Moment {
   uint64_t seed;
   const Packed *parts; // from session_save; NULL if plans, timers and queues are not known
   const World *world;  // that it ran under; NULL if that no longer loads
-  const Sim *origin;   // from origin_new, if that has been made in advance; else NULL
+  // These are only for carrying it over to an edited world, and may be NULL.
+  const Session *live; // whose moment it is, in place of `parts`
+  Groundwork *groundwork;
 } Moment;
 
 // Appends one value: all that the session has beside its state.
 void session_save(const Session *session, Buffer *out);
-// The same, without what an edit of the world drops anyway.
-void session_save_for_edit(const Session *session, Buffer *out);
+// The same unpacked, and without what an edit of the world drops anyway.
+typedef struct EditParts {
+  Buffer bytes;
+  msgpack_unpacked unpacked;
+} EditParts;
+
+// Free them even if this fails.
+bool session_save_for_edit(const Session *session, EditParts *out, Error *error);
+void edit_parts_free(EditParts *parts);
 
 // All that a keyframe holds.
 typedef struct SavedSession {

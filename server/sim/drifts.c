@@ -123,7 +123,7 @@ void drifts_notice(Sim *sim, const Record *record, const Change *change) {
     EACH(drift, sim_traits(sim, record)->drifts) {
       DriftLane *lane = lane_of(sim->drifts, drift->field->index);
       if (record->slot >= lane->next_step.count)
-        ARRAY_RESIZE(lane->next_step, record->slot + 1);
+        ARRAY_RESIZE(lane->next_step, state_slots_wanted(sim->state));
       lane->next_step.items[record->slot] = 0;
       reconsider(sim, lane, record);
     }

@@ -53,6 +53,8 @@ void wakeups_announce_all(Sim *sim, const Reads *topics);
 void wakeups_drop_unwatched(const Sim *sim, Reads *topics, uint32_t first);
 // Whether anyone watches a topic of the channel, other than the one about NONE.
 bool wakeups_heeded(const Sim *sim, uint32_t channel);
+// Whether announcing any topic could wake anyone.
+bool wakeups_any_heeded(const Sim *sim);
 // Replaces `out` with those who were woken and still exist, each once, by owner and then tag.
 void wakeups_take(Sim *sim, Inbox inbox, Sleepers *out);
 // The same with those who are gone, for a caller that reads their records anyway, and fetches them itself.

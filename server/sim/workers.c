@@ -51,13 +51,19 @@ Workers *workers_new(uint32_t threads) {
   return workers;
 }
 
-void workers_free(Workers *workers) {
+void workers_stop(Workers *workers) {
   uv_mutex_lock(&workers->lock);
   workers->quitting = true;
   uv_cond_broadcast(&workers->has_work);
   uv_mutex_unlock(&workers->lock);
   for (uint32_t i = 0; i < workers->started; i++)
     uv_thread_join(&workers->others[i].thread);
+  workers->started = 0;
+  workers->quitting = false;
+}
+
+void workers_free(Workers *workers) {
+  workers_stop(workers);
   uv_cond_destroy(&workers->all_done);
   uv_cond_destroy(&workers->has_work);
   uv_mutex_destroy(&workers->lock);

@@ -7,6 +7,8 @@ typedef void Job(void *context, uint32_t index, uint32_t worker);
 
 Workers *workers_new(uint32_t threads);
 void workers_free(Workers *workers);
+// Ends the threads. Whoever next needs them starts them again.
+void workers_stop(Workers *workers);
 uint32_t workers_count(const Workers *workers);
 // Runs the job for every index below `count`, on the calling thread too, and returns when all are done.
 // Indexes are dealt out up to `batch` at a time; with only one batch no other thread wakes.

@@ -65,6 +65,26 @@ void space_close(Sim *sim) {
   free(space);
 }
 
+void space_take_memory(Sim *sim, uint32_t entities) {
+  enum { TILES_PER_PAGE = 1024 };
+  Space *space = sim->space;
+  size_t tiles = tile_count(space->terrain);
+  if (entities < tiles / TILES_PER_PAGE)
+    return;
+  memset(space->grid.cells, 0, (size_t)space->grid.columns * (size_t)space->grid.rows * sizeof(GridCell));
+  for (uint32_t layer = 0; layer < sim->world->schema->layers.count; layer++)
+    memset(space->influence.layers[layer], 0, tiles * sizeof(uint32_t));
+}
+
+void space_hold(Sim *sim) {
+  influence_hold(&sim->space->influence);
+}
+
+void space_catch_up(Sim *sim) {
+  influence_catch_up(&sim->space->influence, sim->workers);
+  news_announce(sim);
+}
+
 const Grid *space_grid(const Sim *sim) {
   return &sim->space->grid;
 }
@@ -171,7 +191,8 @@ static void place(Sim *sim, const Record *record, Value to, bool standing) {
   body->standing = standing;
   file_body(sim, record, from);
   influence_move(&space->influence, record->kind, from, to);
-  ARRAY_PUSH(space->relocations, (Relocation){record->kind, record->id, from, to});
+  if (wakeups_any_heeded(sim))
+    ARRAY_PUSH(space->relocations, (Relocation){record->kind, record->id, from, to});
   if (!space->influence.holding)
     news_announce(sim);
   if (blocked)
@@ -221,7 +242,7 @@ static void add_body(Sim *sim, const Record *record) {
   Space *space = sim->space;
   const Traits *traits = sim_traits(sim, record);
   if (record->slot >= space->bodies.count)
-    ARRAY_RESIZE(space->bodies, record->slot + 1);
+    ARRAY_RESIZE(space->bodies, state_slots_wanted(sim->state));
   if (is_door(traits) || may_stall(traits))
     wake_now(sim, INBOX_SPACE, (Sleeper){record->id, 0});
   if (!is_door(traits))

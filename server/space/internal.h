@@ -58,7 +58,7 @@ struct Space {
   Sleepers woken;
   Sleepers unsettled;
   Reads reads;
-  ARRAY(Relocation) relocations; // whose news is held back while influence is
+  ARRAY(Relocation) relocations; // whose news is held back; see space_hold
   Reads *news;                   // by worker
 };
 

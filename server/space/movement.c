@@ -409,7 +409,7 @@ static void make_plain_moves(void *sim, uint32_t index, uint32_t worker) {
 // Influence is held while moves are made, and only solid walkers change the ground. So searches that read
 // nothing else find the same whether they run before the other moves or beside them.
 static void search_and_move(Sim *sim, int64_t *budget) {
-  influence_hold(&sim->space->influence);
+  space_hold(sim);
   bool is_independent = routing_gather(sim) && !sim->space->has_crowds;
   if (is_independent && sim->space->movement->order.count >= SEARCHES_WORTH_A_THREAD) {
     workers_start(sim->workers, make_plain_moves, sim);
@@ -422,8 +422,7 @@ static void search_and_move(Sim *sim, int64_t *budget) {
   make_moves(sim, true);
   if (sim->space->has_crowds)
     crowds_advance(sim);
-  influence_catch_up(&sim->space->influence, sim->workers);
-  news_announce(sim);
+  space_catch_up(sim);
 }
 
 void space_advance(Sim *sim) {

@@ -92,6 +92,12 @@ SpaceCounts space_counts(const Sim *sim);
 
 void space_open(Sim *sim);
 void space_close(Sim *sim);
+// Has the system supply the memory of an empty map now, if so many entities are likely to need it.
+void space_take_memory(Sim *sim, uint32_t entities);
+// Between these two, many moves are cheaper: the layers of influence are stale, and nobody who watches the
+// map is woken.
+void space_hold(Sim *sim);
+void space_catch_up(Sim *sim);
 void space_scatter(Sim *sim);
 void space_notice(Sim *sim, const Record *record, const Change *change);
 void space_advance(Sim *sim);

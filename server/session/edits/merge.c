@@ -1,6 +1,9 @@
 #include "server/session/edits/merge.h"
 
 #include "server/session/edits/carry.h"
+#include "server/session/edits/groundwork.h"
+#include "server/sim/workers.h"
+#include "server/space/space.h"
 #include "server/triggers/triggers.h"
 
 // Stands in for files that no longer load: it declares all that exists, and gives nothing a first value.
@@ -75,11 +78,13 @@ static bool merge_state(Carry *carry, Error *error) {
     return false;
   store_scatterings(carry);
   first_names_follow(carry->sim->state, carry->renames, carry->sim->tick);
+  space_hold(carry->sim);
   choose_places(carry);
   EACH(transit, carry->transits) {
     carry_values(carry, transit);
     state_drop_log(carry->sim->state);
   }
+  space_catch_up(carry->sim);
   make_way(carry);
   list_lost_triggers(carry);
   if (!carry->renames->knows_old_files)
@@ -112,25 +117,60 @@ static void carry_free(Carry *carry) {
   arena_free(&carry->arena);
 }
 
+typedef struct PartsJob {
+  const Session *live;
+  EditParts parts;
+  Error error;
+  bool is_done;
+} PartsJob;
+
+static void save_parts(void *context, uint32_t index, uint32_t worker) {
+  (void)index, (void)worker;
+  PartsJob *job = context;
+  job->is_done = !job->live || session_save_for_edit(job->live, &job->parts, &job->error);
+}
+
+// A live session's parts are needed last, so another thread saves them while the state is merged.
+static bool fill_session(Session *session, Carry *carry, const Moment *moment, bool accepts_losses,
+                         Buffer *losses, Error *error) {
+  PartsJob job = {.live = moment->live};
+  workers_start(session->sim->workers, save_parts, &job);
+  bool is_merged = merge_state(carry, error) && report_losses(&carry->losses, accepts_losses, losses, error);
+  workers_finish(session->sim->workers);
+  if (is_merged && job.is_done)
+    session_restore_parts(session, job.live ? &job.parts.unpacked.data : moment->parts,
+                          &(Earlier){carry->renames, carry->old_state});
+  else if (is_merged)
+    *error = job.error;
+  edit_parts_free(&job.parts);
+  return is_merged && job.is_done;
+}
+
+static Session *take_successor(const Moment *moment, const World *edited, uint32_t threads) {
+  if (!moment->groundwork)
+    return session_new(edited, moment->seed, threads);
+  Session *successor = moment->groundwork->successor;
+  moment->groundwork->successor = NULL;
+  return successor;
+}
+
 Session *merge_moment(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
                       Buffer *losses, Error *error) {
   World *stand_in = moment->world ? NULL : world_of_state(moment->state);
   const World *old_world = moment->world ? moment->world : stand_in;
   State *copy =
       stand_in || moment->state->schema != old_world->schema ? copy_under(old_world, moment->state) : NULL;
-  Session *session = session_new(edited, moment->seed, threads);
+  Session *session = take_successor(moment, edited, threads);
   session->sim->tick = moment->tick;
   Carry carry = {copy ? copy : moment->state,
                  old_world,
                  edited,
                  renames_new(old_world, edited, !stand_in),
                  .sim = session->sim,
-                 .origin = moment->origin};
+                 .origin = moment->groundwork ? moment->groundwork->origin : NULL};
   carry.transfer = transfer_new(carry.old_state, session->sim->state);
   carry.alignment = alignment_new(carry.renames);
-  if (merge_state(&carry, error) && report_losses(&carry.losses, accepts_losses, losses, error)) {
-    session_restore_parts(session, moment->parts, &(Earlier){carry.renames, carry.old_state});
-  } else {
+  if (!fill_session(session, &carry, moment, accepts_losses, losses, error)) {
     session_free(session);
     session = NULL;
   }

@@ -2,7 +2,7 @@
 // found by scattering again under the old files. From then on, the key of one of the world entity's marks
 // holds it: "scattered", and then " ENTRY:FIRST-LAST" for each entry that has made any.
 #include "server/session/edits/carry.h"
-#include "server/session/edits/origin.h"
+#include "server/session/edits/groundwork.h"
 #include "server/systems/systems.h"
 
 static const char MARK[] = "scattered";

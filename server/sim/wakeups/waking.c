@@ -126,6 +126,10 @@ bool wakeups_heeded(const Sim *sim, uint32_t channel) {
   return *link_count(sim->wakeups, topic_of(channel, NONE + 1)) > 0;
 }
 
+bool wakeups_any_heeded(const Sim *sim) {
+  return sim->wakeups->topics.count > 0;
+}
+
 void wakeups_announce_all(Sim *sim, const Reads *topics) {
   for (uint32_t i = 0; i < topics->count; i++) {
     if (i % BATCH_SIZE == 0)
@@ -230,7 +234,7 @@ void wakeups_notice(Sim *sim, const Record *record, const Change *change) {
   if (change->type == CHANGE_REMOVE)
     notice_removal(sim, record);
   else
-    ARRAY_RESIZE(sim->wakeups->owners, sim->state->slot_count);
+    ARRAY_RESIZE(sim->wakeups->owners, state_slots_wanted(sim->state));
   for (const Kind *kind = record->kind; kind; kind = kind->parent)
     wakeups_announce(sim, topic_of(CHANNEL_MEMBERS, kind->index));
 }

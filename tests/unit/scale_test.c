@@ -1,0 +1,142 @@
+// What only comes into play when many act in one tick.
+#include "server/agents/agents.h"
+#include "server/load/load.h"
+#include "server/session/reload.h"
+#include "tests/support/machine.h"
+#include "tests/support/test.h"
+#include "tests/support/villages.h"
+#include "tests/support/worlds.h"
+
+// Enough that every phase is shared among threads.
+enum { VILLAGES = 200, TICKS = 40, THREADS = 3 };
+
+static int load_villages(void **state) {
+  char folder[] = "/tmp/troupe-scale-XXXXXX";
+  Error error;
+  bool is_written = mkdtemp(folder) && villages_write(folder, VILLAGES, &error);
+  *state = is_written ? world_open(folder, &error) : NULL;
+  folder_remove(folder);
+  return !*state;
+}
+
+static int free_villages(void **state) {
+  world_free(*state);
+  return 0;
+}
+
+static void check_same_course(Session *first, Session *second, Tick ticks) {
+  for (Tick tick = 0; tick < ticks; tick++) {
+    Frame one = session_tick(first, NULL, 0);
+    Frame other = session_tick(second, NULL, 0);
+    assert_int_equal(one.state->hash, other.state->hash);
+    assert_int_equal(one.events->all.count, other.events->all.count);
+  }
+  Buffer saved[2] = {0};
+  session_save(first, &saved[0]);
+  session_save(second, &saved[1]);
+  assert_int_equal(saved[0].size, saved[1].size);
+  assert_memory_equal(saved[0].data, saved[1].data, saved[0].size);
+  buffer_free(&saved[0]);
+  buffer_free(&saved[1]);
+}
+
+static void reload(Session **session, Groundwork *groundwork) {
+  Buffer losses = {0};
+  Session *reloaded =
+      session_reload(*session, groundwork, (*session)->sim->world, false, &losses, &(Error){0});
+  assert_non_null(reloaded);
+  assert_int_equal(losses.size, 0);
+  session_free(*session);
+  *session = reloaded;
+}
+
+static void threads_and_groundwork_change_nothing(void **state) {
+  const World *world = *state;
+  Session *alone = session_new(world, 1, 1);
+  Session *shared = session_new(world, 1, THREADS);
+  check_same_course(alone, shared, TICKS);
+  Groundwork groundwork = groundwork_for(shared);
+  groundwork_lay(&groundwork, world);
+  check_same_course(alone, shared, 2);
+  reload(&alone, NULL);
+  reload(&shared, &groundwork);
+  groundwork_free(&groundwork);
+  check_same_course(alone, shared, TICKS / 4);
+  session_free(alone);
+  session_free(shared);
+}
+
+// The goal makes a proximity trigger, on which the rule's `nearest` then sleeps too.
+static const char NEIGHBOURS[] =
+    "map: {size: [12, 12]}\n"
+    "world: {fields: {meetings: int, partings: int}}\n"
+    "kinds:\n"
+    "  cat: {speed: 20, roam: {prefer: [{highest: random(100)}]}}\n"
+    "  mouse: {speed: 20, fields: {caught: bool}, roam: {prefer: [{highest: random(100)}]}}\n"
+    "scatter: [{kind: cat, count: 6}, {kind: mouse, count: 6}]\n"
+    "goals:\n"
+    "  hunt: {for: cat, with: {prey: nearest mouse}, while: 'distance(self, prey) <= 1', want: prey.caught}\n"
+    "rules:\n"
+    "  meet: {for: cat, when: 'nearest(m for m in mouse if distance(m, self) <= 1) != none',\n"
+    "         effects: world.meetings += 1}\n"
+    "  part: {for: cat, when: 'nearest(m for m in mouse if distance(m, self) <= 1) = none',\n"
+    "         effects: world.partings += 1}\n";
+
+static void walkers_who_step_together_notice_every_meeting_and_parting(void **state) {
+  (void)state;
+  World *worlds[] = {world_from_text(NEIGHBOURS), world_from_text(NEIGHBOURS)};
+  worlds[1]->shuns_fast_paths = true;
+  Session *fast = session_new(worlds[0], 1, 1);
+  Session *slow = session_new(worlds[1], 1, 1);
+  for (Tick tick = 0; tick < 400; tick++)
+    assert_int_equal(session_tick(fast, NULL, 0).state->hash, session_tick(slow, NULL, 0).state->hash);
+  assert_true(session_holds(fast, "world.meetings > 100 and world.partings > 100"));
+  session_free(fast);
+  session_free(slow);
+  world_free(worlds[0]);
+  world_free(worlds[1]);
+}
+
+enum { GLEANERS = 200 };
+
+// How many ticks it takes until all have a plan, when the one ripe plant is at that column.
+static Tick ticks_to_plan(int column) {
+  Buffer text = {0};
+  buffer_format(
+      &text,
+      "map: {size: [120, 120]}\n"
+      "kinds: {plant: {fields: {ripe: bool}}, gleaner: {fields: {fed: bool}}}\n"
+      "entities:\n"
+      "  fruit: {kind: plant, ripe: true, pos: [%d, 60]}\n"
+      "  gleaner: {kind: gleaner, count: %d, pos: [1, 60]}\n"
+      "scatter: [{kind: plant, count: 600}]\n"
+      "goals: {eat: {for: gleaner, want: fed}}\n"
+      "actions:\n"
+      "  pick: {by: gleaner, with: {plant: nearest plant if plant.ripe}, goto: plant, effects: fed = true,\n"
+      "         takes: 10s}\n",
+      column, GLEANERS);
+  World *world = world_from_text(text.data);
+  Session *session = session_new(world, 1, 1);
+  while (agents_counts(session->sim->agents).plans < GLEANERS && session->sim->tick < TICKS_PER_SECOND)
+    session_tick(session, NULL, 0);
+  Tick ticks = session->sim->tick + 1;
+  session_free(session);
+  world_free(world);
+  buffer_free(&text);
+  return ticks;
+}
+
+static void looking_far_for_the_nearest_counts_against_a_ticks_planning(void **state) {
+  (void)state;
+  assert_int_equal(ticks_to_plan(5), 1);
+  assert_in_range(ticks_to_plan(118), 2, 4);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test_setup_teardown(threads_and_groundwork_change_nothing, load_villages, free_villages),
+      cmocka_unit_test(walkers_who_step_together_notice_every_meeting_and_parting),
+      cmocka_unit_test(looking_far_for_the_nearest_counts_against_a_ticks_planning),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
