@@ -29,7 +29,7 @@ void state_free(State *state) {
   ARRAY_FREE(state->free_tables);
   ARRAY_FREE(state->free_slots);
   ARRAY_FREE(state->removed);
-  map_free(&state->by_name);
+  free(state->by_name.entries);
   free(state);
 }
 
@@ -130,12 +130,12 @@ static size_t record_size(const Kind *kind, const char *name) {
 
 void state_reserve(State *state, uint32_t count) {
   state->reserved = count;
-  map_reserve(&state->by_name, count);
+  name_index_reserve(&state->by_name, count);
 }
 
 void state_take_memory(State *state, uint32_t count) {
   state_reserve(state, count);
-  memset(state->by_name.entries, 0, state->by_name.capacity * sizeof(MapEntry));
+  memset(state->by_name.entries, 0, state->by_name.capacity * sizeof(NameEntry));
   Arena *arena = &state->record_memory.arena;
   arena_grow(arena, count * record_size(state->schema->kinds.items[ROOT_KIND], "a usual name"));
   memset(arena->next, 0, arena->left);
@@ -151,7 +151,7 @@ const Record *state_add(State *state, Entity id, const Kind *kind, const char *n
   put_in_page(state, record);
   for (const Kind *ancestor = kind; ancestor; ancestor = ancestor->parent)
     population_add(&state->populations[ancestor->index], id);
-  map_put(&state->by_name, hash_string(name), (uint64_t)id);
+  name_index_add(state, name, id);
   state->last_id = GREATER(state->last_id, id);
   state->hash += record_hash(record);
   log_change(state, record, (Change){.entity = id, .type = CHANGE_ADD});
@@ -162,8 +162,7 @@ void state_remove(State *state, Entity entity) {
   Record *record = (Record *)state_record(state, entity);
   if (!record)
     return;
-  if (state_find(state, record->name) == entity)
-    map_put(&state->by_name, hash_string(record->name), 0);
+  name_index_remove(state, record->name, entity);
   record->removed = true;
   ARRAY_PUSH(state->removed, record);
   for (const Kind *ancestor = record->kind; ancestor; ancestor = ancestor->parent)
@@ -307,11 +306,6 @@ const Pairs *state_pairs(const State *state, Entity entity, const Field *field) 
   const Record *record = state_record(state, entity);
   return record && kind_is(record->kind, field->owner) ? record_pairs(state, record, field)
                                                        : state->tables.items;
-}
-
-Entity state_find(const State *state, const char *name) {
-  const Record *record = state_record(state, (Entity)map_get(&state->by_name, hash_string(name)));
-  return record && strcmp(record->name, name) == 0 ? record->id : NONE;
 }
 
 const Record *state_next_member(const State *state, const Kind *kind, uint32_t *cursor) {

@@ -3,6 +3,7 @@
 #pragma once
 #include "proto/base/buffer.h"
 #include "proto/base/pool.h"
+#include "proto/model/name_index.h"
 #include "proto/model/schema.h"
 #include "proto/model/texts.h"
 
@@ -66,7 +67,7 @@ typedef struct State {
   ARRAY(Value) free_tables;
   ARRAY(uint32_t) free_slots;
   ARRAY(Record *) removed;
-  Map by_name;
+  NameIndex by_name;
 } State;
 
 // The schema must outlive the state, and not change.

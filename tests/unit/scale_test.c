@@ -132,11 +132,34 @@ static void looking_far_for_the_nearest_counts_against_a_ticks_planning(void **s
   assert_in_range(ticks_to_plan(118), 2, 4);
 }
 
+// So many that some share the 32 bits by which the index knows them.
+static void every_name_finds_its_entity_as_others_come_and_go(void **state) {
+  (void)state;
+  enum { NAMES = 200000 };
+  Schema *schema = schema_new();
+  State *named = state_new(schema);
+  char name[16];
+  for (Entity id = 1; id <= NAMES; id++) {
+    snprintf(name, sizeof name, "n%d", id);
+    state_add(named, id, schema->kinds.items[ROOT_KIND], name);
+    if (id % 3 == 0)
+      state_remove(named, id / 3 * 2);
+  }
+  state_settle(named);
+  for (Entity id = 1; id <= NAMES; id++) {
+    snprintf(name, sizeof name, "n%d", id);
+    assert_int_equal(state_find(named, name), id % 2 == 0 && id <= NAMES / 3 * 2 ? NONE : id);
+  }
+  state_free(named);
+  schema_free(schema);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(threads_and_groundwork_change_nothing, load_villages, free_villages),
       cmocka_unit_test(walkers_who_step_together_notice_every_meeting_and_parting),
       cmocka_unit_test(looking_far_for_the_nearest_counts_against_a_ticks_planning),
+      cmocka_unit_test(every_name_finds_its_entity_as_others_come_and_go),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

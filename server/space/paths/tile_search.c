@@ -145,7 +145,7 @@ static void clear_window(TileSearch *search) {
   size_t count = (size_t)box_size(search->query.window);
   if (count > search->capacity || search->capacity > NODES_KEPT || search->round == UINT16_MAX) {
     free(search->nodes);
-    search->capacity = GREATER(count, NODES_KEPT);
+    search->capacity = GREATER(count, LESSER(2 * count, NODES_KEPT));
     search->nodes = NEW_ARRAY(TileNode, search->capacity);
     search->round = 0;
   }
