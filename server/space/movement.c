@@ -293,6 +293,7 @@ static void decide(const Sim *sim, Stride *move) {
   bool walking = mover_has_target(move->mover);
   move->decision = (uint8_t)(walking ? decide_journey(sim, move) : decide_roaming(sim, move));
   move->needs_search = move->decision == DECIDED_TO_SEARCH;
+  move->is_solid = body_of(sim, move->record)->solid;
 }
 
 // Writes only to its moves and their movers.
@@ -307,6 +308,12 @@ static void decide_batch(void *context, uint32_t batch, uint32_t worker) {
     decide(sim, &moves->items[i]);
 }
 
+static bool is_route_open(const Sim *sim, const Stride *move) {
+  if (sim->space->movement->changes_ground)
+    return walker_heading(sim, move->record) != NO_DIRECTION;
+  return move->mover->route.steps.count && move->mover->route.start == body_of(sim, move->record)->tile;
+}
+
 static void walk_on(Sim *sim, const Stride *move) {
   Mover *mover = move->mover;
   if (move->rerouted) {
@@ -317,7 +324,7 @@ static void walk_on(Sim *sim, const Stride *move) {
   }
   if (sim->space->has_crowds)
     mover->is_in_line = true;
-  else if (mover->route.steps.count && mover->route.start == body_of(sim, move->record)->tile)
+  else if (is_route_open(sim, move))
     take_route_step(sim, move->record, move->speed);
   else
     mover_wake_at(sim, move->record, sim->tick + 1);
@@ -327,7 +334,8 @@ static void walk_on(Sim *sim, const Stride *move) {
 static void roam_on(Sim *sim, const Stride *move) {
   Point here = point_of(move->record->values[FIELD_POS]);
   uint32_t direction = move->direction;
-  if ((sim->space->has_crowds && !ground_allows(&sim->space->ground, here, direction, ANY_OBSTACLE)) ||
+  if ((sim->space->movement->changes_ground &&
+       !ground_allows(&sim->space->ground, here, direction, ANY_OBSTACLE)) ||
       roam_skips(sim, move->record, position_of(point_step(here, direction))))
     direction = roam_choose(sim, move->record);
   if (direction != NO_DIRECTION)
@@ -406,12 +414,16 @@ static void make_plain_moves(void *sim, uint32_t index, uint32_t worker) {
   make_moves(sim, false);
 }
 
-// Influence is held while moves are made, and only solid walkers change the ground. So searches that read
-// nothing else find the same whether they run before the other moves or beside them.
+// Influence is held while moves are made. If the ground stays as it is too, searches that read nothing else
+// find the same whether they run before the other moves or beside them.
 static void search_and_move(Sim *sim, int64_t *budget) {
+  Movement *movement = sim->space->movement;
   space_hold(sim);
-  bool is_independent = routing_gather(sim) && !sim->space->has_crowds;
-  if (is_independent && sim->space->movement->order.count >= SEARCHES_WORTH_A_THREAD) {
+  movement->changes_ground = false;
+  EACH(move, movement->moves)
+    movement->changes_ground |= move->is_solid;
+  bool is_independent = routing_gather(sim) && !movement->changes_ground;
+  if (is_independent && movement->order.count >= SEARCHES_WORTH_A_THREAD) {
     workers_start(sim->workers, make_plain_moves, sim);
     routing_serve(sim, budget);
     workers_finish(sim->workers);

@@ -114,7 +114,7 @@ void moves_prefetch(const Sim *sim, const Stride *const *moves, uint32_t count) 
     prefetch(grid_cell(&space->grid, move->tile));
     prefetch(&grid_cell(&space->grid, tile_ahead(move))->kinds);
     prefetch(&space->grid.ranks.items[move->slot]);
-    if (space->has_crowds)
+    if (space->movement->changes_ground)
       prefetch(&space->ground.obstacles[tile_index(space->terrain, point_of(tile_ahead(move)))]);
   }
   for (uint32_t i = 0; i < count; i++) {

@@ -105,7 +105,8 @@ static void send_later(Connection *connection, const uv_buf_t *parts, unsigned c
 // Faster than uv_try_write, whose write() has to pass through the kernel's file layer.
 static ssize_t send_now(int socket, const uv_buf_t *parts, unsigned count) {
   struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
-  ssize_t sent = count == 1 ? send(socket, parts->base, parts->len, 0) : sendmsg(socket, &message, 0);
+  ssize_t sent = count == 1 ? send(socket, parts->base, parts->len, MSG_NOSIGNAL)
+                            : sendmsg(socket, &message, MSG_NOSIGNAL);
   return sent < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : sent;
 }
 
