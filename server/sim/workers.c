@@ -5,9 +5,9 @@
 #include <uv.h>
 
 // A tick hands out many short jobs in a row, and waking a thread that sleeps takes as long as one of them. So
-// a thread first polls for about a tenth of a millisecond. It yields meanwhile, as the one that it waits for
-// may be on the same core.
-enum { POLLS = 200 };
+// a thread first polls for up to a tenth of a millisecond. A helper yields meanwhile, as it may share the
+// caller's core. The caller does not: on a busy machine it would lose its core for a whole time slice.
+enum { HELPER_POLLS = 200, CALLER_POLLS = 100 * 1000 };
 // An offer's `seats` count those who may still join in units of SEAT, and below that those who are at work.
 enum { SEAT = 1 << 16, CACHE_LINE = 64 };
 
@@ -114,7 +114,7 @@ static bool has_seat(const Workers *workers) {
 
 // False if it is time to quit.
 static bool wait_for_seat(Workers *workers) {
-  for (uint32_t poll = 0; poll < POLLS; poll++, sched_yield())
+  for (uint32_t poll = 0; poll < HELPER_POLLS; poll++, sched_yield())
     if (has_seat(workers))
       return true;
   uv_mutex_lock(&workers->lock);
@@ -159,7 +159,7 @@ static void open_offer(Workers *workers, Offer *offer, Job *job, void *context, 
 static void finish_offer(Workers *workers, Offer *offer) {
   take_batches(workers, offer, 0);
   close_seats(offer); // one that has not woken yet is not waited for
-  for (uint32_t poll = 0; poll < POLLS; poll++, sched_yield())
+  for (uint32_t poll = 0; poll < CALLER_POLLS; poll++)
     if (!atomic_load(&offer->seats))
       return;
   uv_mutex_lock(&workers->lock);
