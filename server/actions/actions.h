@@ -26,7 +26,8 @@ typedef struct Ending {
   Step step;
   Outcome outcome;
   const char *const *reason; // unless done: a string per language that a player may read
-  bool is_passing;           // it failed only because its target moved or its way was shut meanwhile
+  bool is_passing;           // its target moved, its way was shut, or its actor has learned better
+  const char *host_reason;   // if the host gave one for its failure; else NULL
 } Ending;
 typedef LIST(const Ending) Endings;
 
@@ -39,8 +40,9 @@ void actions_begin(Sim *sim, Entity actor, const Step *step, Steps later);
 void actions_stop(Sim *sim, Entity actor);
 // Every step that has ended in this tick so far, in order.
 Endings actions_endings(const Sim *sim);
-// The host's `done ID` and `fail ID`. False if no step has that id.
-bool actions_report(Sim *sim, int64_t id, bool done);
+// The host's `done ID` and `fail ID REASON`. The reason may be NULL, and must last for the tick. False if no
+// step has that id.
+bool actions_report(Sim *sim, int64_t id, bool done, const char *reason);
 // For a host that has missed them: adds the `start` events, by id, of the steps that still wait for its word
 // and started later than that tick.
 void actions_list_host_steps(const Sim *sim, Tick after, Events *out);
@@ -63,6 +65,9 @@ bool actions_claimed(const Sim *sim, Entity thing, Entity actor, Reads *reads);
 const char *const *actions_refusal(const Sim *sim, Entity actor, const Step *step, Arena *arena);
 // For authors: appends how far its step has come, such as `waiting for anvil, which boris holds`.
 void actions_describe(Buffer *out, const Sim *sim, Entity actor);
+// If something holds its step up, this appends a clause that says what, and returns the words that stand
+// between the actor and the step, such as `waits to`. Else NULL.
+const char *actions_explain_delay(Buffer *cause, const Sim *sim, Entity actor);
 
 // Hints that a batch's steps are about to be read, or to begin or end; and that this one is about to begin.
 void actions_prefetch_steps(const Sim *sim, const RecordBatch *actors);

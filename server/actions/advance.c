@@ -3,18 +3,9 @@
 #include "server/sim/aggregates.h"
 #include "server/space/space.h"
 
-static void note_if_witnessed(Actions *actions, const Trigger *trigger) {
-  if (trigger->cue == CUE_SEEING)
-    actions->is_witnessed[trigger->action->is.index] = true;
-}
-
 void actions_open(Sim *sim) {
-  Actions *actions = sim->actions = NEW(Actions);
-  actions->is_witnessed = NEW_ARRAY(bool, sim->world->actions.count);
-  EACH(rule, sim->world->rules)
-    note_if_witnessed(actions, &rule->trigger);
-  EACH(dialogue, sim->world->dialogues)
-    note_if_witnessed(actions, &dialogue->trigger);
+  sim->actions = NEW(Actions);
+  witnesses_find_actions(sim);
 }
 
 void actions_close(Sim *sim) {
@@ -39,7 +30,9 @@ void actions_close(Sim *sim) {
   ARRAY_FREE(actions->watchers);
   ARRAY_FREE(actions->audience);
   ARRAY_FREE(actions->onlookers);
-  ARRAY_FREE(actions->witnesses);
+  ARRAY_FREE(actions->witnesses.seers);
+  ARRAY_FREE(actions->witnesses.hearers);
+  ARRAY_FREE(actions->deeds);
   free(actions->is_witnessed);
   free(actions);
 }
@@ -50,7 +43,7 @@ void actions_begin_tick(Sim *sim) {
     cut_steps_report(sim);
 }
 
-bool actions_report(Sim *sim, int64_t id, bool done) {
+bool actions_report(Sim *sim, int64_t id, bool done, const char *reason) {
   Entity actor = (Entity)map_get(&sim->actions->by_host_id, (uint64_t)id);
   Activity *activity = activity_of(sim, actor);
   if (!activity || activity->awaiting != AWAITING_HOST)
@@ -59,7 +52,9 @@ bool actions_report(Sim *sim, int64_t id, bool done) {
   if (done)
     activity_wake_at(sim, actor, sim->tick);
   else
-    activity_fail(sim, actor, activity, (Failure){.reason = "The host says that it failed."});
+    activity_fail(
+        sim, actor, activity,
+        (Failure){.reason = reason ? reason : "The host says that it failed.", .is_hosts = reason != NULL});
   return true;
 }
 

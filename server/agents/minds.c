@@ -10,6 +10,8 @@ static void mind_free(Mind *mind) {
     planning_free(active->planning);
   ARRAY_FREE(mind->goals);
   ARRAY_FREE(mind->plan);
+  EACH(backoff, mind->backoffs)
+    free(backoff->reason);
   ARRAY_FREE(mind->backoffs);
   *mind = (Mind){0};
 }
@@ -172,6 +174,8 @@ void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *r
 
 void note_event(Thinker *thinker, Thought *thought, EventType type, const ActiveGoal *active,
                 const char *reason) {
+  if (hindsight_follows(thinker->sim, thought->mind->owner))
+    goal_remember_event(thinker->sim, thought->mind, active, type);
   Note *note = note_new(thinker, thought);
   note->goal = active->goal;
   note->event.type = type;

@@ -6,7 +6,7 @@
 enum { LONG_PLAN = 32 };
 
 PlanRequest active_goal_request(const Sim *sim, const Mind *mind, const ActiveGoal *active) {
-  return (PlanRequest){.view = actor_view(sim),
+  return (PlanRequest){.view = sim_view(sim, mind->owner),
                        .actor = mind->owner,
                        .goal = active->goal,
                        .arguments = active->arguments,
@@ -87,7 +87,8 @@ bool plan_bind_again(Thinker *thinker, Mind *mind, const ActiveGoal *active, boo
   for (uint32_t i = 0; step->action->claims.count && i < parameters.count; i++) {
     if (!parameters.items[i].nearest || goal_names(thinker->sim, mind, active, step->arguments[i]))
       continue;
-    Scope scope = scope_in(actor_view(thinker->sim), mind->owner, step->arguments, parameters.count);
+    Scope scope =
+        scope_in(sim_view(thinker->sim, mind->owner), mind->owner, step->arguments, parameters.count);
     NearestQuery query = {.loop = parameters.items[i].nearest->loop, .within = INT32_MAX, .to_be_used = true};
     if (was_nearest && scope.view->claimed(scope.view, step->arguments[i], mind->owner, NULL))
       query.after = step->arguments[i];
@@ -102,7 +103,8 @@ static bool can_take_first_step(const Sim *sim, const Mind *mind) {
   if (!mind->plan.count)
     return false;
   const Step *step = mind->plan.items;
-  Scope scope = scope_in(actor_view(sim), mind->owner, step->arguments, step->action->is.parameters.count);
+  Scope scope =
+      scope_in(sim_view(sim, mind->owner), mind->owner, step->arguments, step->action->is.parameters.count);
   return conditions_hold(&scope, step->action->needs);
 }
 
@@ -110,6 +112,22 @@ static bool can_take_first_step(const Sim *sim, const Mind *mind) {
 static bool may_begin_unchecked(const Sim *sim, const Mind *mind) {
   return can_take_first_step(sim, mind) && !mind->plan.items->action->destination &&
          !mind->plan.items->action->claims.count;
+}
+
+// Right after the check that has found it broken.
+static void report_flaw(Thinker *thinker, Thought *thought, const ActiveGoal *active,
+                        const PlanRequest *request, bool running) {
+  const Mind *mind = thought->mind;
+  Factors factors = {.tense = TENSE_CONDITIONAL};
+  const char *flaw = plan_flaw(thinker->planner, request, mind_steps(mind), running, &factors);
+  if (hindsight_follows(thinker->sim, mind->owner))
+    goal_remember_flaw(thinker->sim, mind, active, flaw, &factors);
+  Buffer reason = {0};
+  buffer_format(&reason, "%s%s", flaw, factors.count ? ", but " : "");
+  factors_show(&reason, &factors, NULL, NULL);
+  note_event(thinker, thought, EVENT_REPLAN, active, reason.data);
+  buffer_free(&reason);
+  factors_free(&factors);
 }
 
 bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, bool fresh) {
@@ -138,6 +156,8 @@ bool plan_monitor(Thinker *thinker, Thought *thought, const ActiveGoal *active, 
   reads->count = 0;
   PlanRequest request = active_goal_request(sim, mind, active);
   PlanCheck check = plan_check(thinker->planner, &request, mind_steps(mind), running, reads);
+  if (!fresh && !check.valid)
+    report_flaw(thinker, thought, active, &request, running);
   if (!fresh && (!check.valid || (check.skip == mind->plan.count && !check.waits))) {
     plan_drop(thinker, thought);
     return false;

@@ -10,7 +10,7 @@ static bool appraise(const Sim *sim, const Firing *firing, Value *priority) {
 }
 
 static void queue_fired(Sim *sim, const Firing *firing) {
-  queue_add(sim, firing, NONE);
+  play_remember_firing(sim, queue_add(sim, firing, NONE), NULL);
 }
 
 static void answer_step(Sim *sim, Entity speaker) {
@@ -96,7 +96,7 @@ void dialogue_notice(Sim *sim, const Record *record, const Change *change) {
 }
 
 // A step can be over before dialogue_advance comes round. If it was done, its dialogue gets that one chance.
-void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses) {
+void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Witnessing *witnesses) {
   Play *timing = NULL;
   EACH(entry, speaker_state(sim, actor)->plays) {
     Play *play = *entry;

@@ -1,6 +1,7 @@
 // Plays dialogues: their queue, lines and choices, and the conversations in which players hear them.
 #pragma once
 #include "server/actions/actions.h"
+#include "server/sim/system.h"
 
 // These also cue `on: join` and `on: leave`.
 void dialogue_player_joined(Sim *sim, Entity player);
@@ -50,6 +51,8 @@ void dialogue_end_conversation(Sim *sim, Entity entity);
 
 // Sentences for `why`, a line each: which of the entity's dialogues fired, wait or cannot fire, and why.
 void dialogue_explain(const Sim *sim, Entity entity, Buffer *out);
+// If it is known why the entity is speaking, this appends that as a sentence without its full stop.
+bool dialogue_explain_speech(const Sim *sim, Entity entity, Buffer *out);
 
 // For the truth: works out one of Yarn's functions.
 Value dialogue_call(Scope *scope, const Expr *call);
@@ -58,7 +61,7 @@ void dialogue_open(Sim *sim);
 void dialogue_close(Sim *sim);
 void dialogue_notice(Sim *sim, const Record *record, const Change *change);
 void dialogue_forget(Sim *sim, Entity removed);
-void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Entities *witnesses);
+void dialogue_step_ended(Sim *sim, Entity actor, const Step *step, const Witnessing *witnesses);
 // The story phase of a tick: triggers fire and dialogues move on, in turns, until neither has more to do.
 void dialogue_advance(Sim *sim);
 // Ends the dialogues under way that are not among those kept, while their `after` can still be run.

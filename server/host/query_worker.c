@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "proto/base/rescue.h"
 #include "server/host/background.h"
 #include "server/record/inquiry.h"
 #include "server/sim/workers.h"
@@ -23,6 +24,7 @@ struct QueryWorker {
   Inquiry *inquiry;
   json_t *answer;
   Error error;
+  bool had_memory;
 };
 
 QueryWorker *query_worker_new(uv_loop_t *loop, const char *path, int64_t session_number) {
@@ -116,7 +118,8 @@ static void answer_current(void *context) {
 }
 
 static void work(uv_work_t *request) {
-  run_at_low_priority(answer_current, request->data);
+  QueryWorker *worker = request->data;
+  worker->had_memory = run_at_low_priority(answer_current, worker);
 }
 
 static void take_next(QueryWorker *worker);
@@ -124,6 +127,8 @@ static void take_next(QueryWorker *worker);
 static void after_work(uv_work_t *request, int status) {
   (void)status;
   QueryWorker *worker = request->data;
+  if (!worker->had_memory)
+    out_of_memory();
   server_answer(worker->current, worker->answer, &worker->error);
   ARRAY_REMOVE(worker->waiting, 0);
   if (worker->waiting.count)
@@ -147,17 +152,21 @@ static bool is_about_now(const ClientQuestion *question) {
   return strcmp(question->what, "why") == 0 && !is_given(question, "tick");
 }
 
+bool question_wants_file(const ClientQuestion *question) {
+  return strcmp(question->what, "layer") != 0;
+}
+
 bool question_needs_file(const ClientQuestion *question) {
-  return strcmp(question->what, "layer") != 0 && (!is_about_now(question) || is_given(question, "field"));
+  return question_wants_file(question) && (!is_about_now(question) || is_given(question, "field") ||
+                                           is_given(question, "belief") || is_given(question, "deed"));
 }
 
 void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContext context) {
   Error error;
   if (strcmp(question->what, "layer") == 0) {
     answer_layer(question, context);
-  } else if (context.live && !question_needs_file(question)) {
-    const char *actor = json_string_value(json_object_get(question->arguments, "actor"));
-    server_answer(question, inquiry_why_now(context.live, actor ? actor : "", &error), &error);
+  } else if (context.live && !context.is_stored && !question_needs_file(question)) {
+    server_answer(question, inquiry_why_now(context.live, question->arguments, &error), &error);
   } else if (worker->waiting.count >= MAX_WAITING) {
     error_set(&error, STATUS_FAILED, "%d questions are waiting already; ask again in a moment", MAX_WAITING);
     server_answer(question, NULL, &error);

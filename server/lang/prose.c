@@ -71,10 +71,12 @@ static void render_expr(Buffer *out, Scope *scope, const Expr *expr, uint32_t la
   } else if (expr->op == EXPR_FIELD && expr->field->index == FIELD_TITLE) {
     show_title(out, state, evaluate(scope, expr->a), language);
   } else if (expr->op == EXPR_FIELD && expr->field->shape != SHAPE_SINGLE && !expr->b) {
-    const Pairs *members = state_pairs(state, evaluate(scope, expr->a), expr->field);
-    EACH(member, *members) {
-      list_separate(out, state->schema, language, (uint32_t)(member - members->items), members->count);
-      prose_show_value(out, state, expr->field->key, member->key, language);
+    Entity holder = evaluate(scope, expr->a);
+    uint32_t count = view_cell_count(scope->view, holder, expr->field);
+    uint32_t index = 0;
+    EACH_CELL(member, scope->view, holder, expr->field) {
+      list_separate(out, state->schema, language, index++, count);
+      prose_show_value(out, state, expr->field->key, member.key, language);
     }
   } else {
     prose_show_value(out, state, expr->type, evaluate(scope, expr), language);
@@ -114,18 +116,19 @@ static void list_names(Scope *scope, const Expr *expr, Entities *out) {
   } else if (field && (field->index == FIELD_TITLE || field->index == FIELD_ALIASES)) {
     ARRAY_PUSH(*out, evaluate(scope, expr->a));
   } else if (field && field->shape != SHAPE_SINGLE && !expr->b) {
-    EACH(member, *state_pairs(scope->view->state, evaluate(scope, expr->a), field))
+    Entity holder = evaluate(scope, expr->a);
+    EACH_CELL(member, scope->view, holder, field)
       if (field->key.base == TYPE_ENTITY)
-        ARRAY_PUSH(*out, member->key);
+        ARRAY_PUSH(*out, member.key);
   } else if (expr->type.base == TYPE_ENTITY) {
     ARRAY_PUSH(*out, evaluate(scope, expr));
   }
 }
 
-static void list_template_names(Scope *scope, Template template, Entities *out) {
+void template_list_names(Scope *scope, Template template, Entities *out) {
   EACH(piece, template) {
     if (piece->selection)
-      list_template_names(scope, selected_text(scope, piece), out);
+      template_list_names(scope, selected_text(scope, piece), out);
     else if (piece->expr)
       list_names(scope, piece->expr, out);
   }
@@ -133,88 +136,5 @@ static void list_template_names(Scope *scope, Template template, Entities *out) 
 
 void prose_list_names(Scope *scope, const Prose *prose, Entities *out) {
   for (uint32_t language = 0; language < scope->view->state->texts.language_count; language++)
-    list_template_names(scope, prose->by_language[language], out);
-}
-
-static void begin_note(Buffer *notes) {
-  buffer_add(notes, notes->size ? ", " : "");
-}
-
-static void note_value(Buffer *notes, Scope *scope, const Expr *expr) {
-  Buffer note = {0};
-  // Another entity's derived field names that entity's fields as if they were ours.
-  bool is_bare = expr->op == EXPR_FIELD && expr->source_length == strlen(expr->field->name) &&
-                 !strncmp(expr->source, expr->field->name, expr->source_length);
-  if (is_bare && evaluate(scope, expr->a) != scope->variables[SELF]) {
-    show_value(&note, scope->view->state, TYPE_ENTITY, evaluate(scope, expr->a));
-    buffer_add(&note, ".");
-  }
-  buffer_format(&note, "%.*s is ", (int)expr->source_length, expr->source);
-  show_value(&note, scope->view->state, expr->type.base, evaluate(scope, expr));
-  if (expr->source_length && !strstr(buffer_string(notes), note.data)) {
-    begin_note(notes);
-    buffer_add(notes, note.data);
-  }
-  buffer_free(&note);
-}
-
-static void note_exception(Buffer *notes, Scope scope, const Expr *all) {
-  for (Walk walk = walk_begin(&scope, all->loop); walk_next(&walk);) {
-    if (evaluate(&scope, all->a))
-      continue;
-    begin_note(notes);
-    buffer_add(notes, "not for ");
-    ValueType type = all->loop->kind ? TYPE_ENTITY : all->loop->set->field->key.base;
-    show_value(notes, scope.view->state, type, scope.variables[all->loop->variable]);
-    return;
-  }
-}
-
-static void note_members(Buffer *notes, Scope *scope, const Expr *test) {
-  enum { MOST_LISTED = 8 };
-  const State *state = scope->view->state;
-  const Pairs *members = state_pairs(state, evaluate(scope, test->a), test->field);
-  begin_note(notes);
-  if (evaluate(scope, test->a) != scope->variables[SELF]) {
-    show_value(notes, state, TYPE_ENTITY, evaluate(scope, test->a));
-    buffer_add(notes, ".");
-  }
-  buffer_format(notes, "%s is [", test->field->name);
-  for (uint32_t i = 0; i < LESSER(members->count, MOST_LISTED); i++) {
-    buffer_add(notes, i ? ", " : "");
-    show_value(notes, state, test->field->key.base, members->items[i].key);
-  }
-  buffer_add(notes, members->count > MOST_LISTED ? ", …]" : "]");
-}
-
-// `world.seconds` and `home.x` are arithmetic that the author did not write, whose parts have no names of
-// their own.
-static bool is_shorthand(const Expr *expr) {
-  const Expr *part = expr->b;
-  return expr->type.base != TYPE_BOOL && part && part->source == expr->source &&
-         part->source_length == expr->source_length;
-}
-
-static void note_values(Buffer *notes, Scope *scope, const Expr *expr) {
-  if (!expr || expr->op == EXPR_CONSTANT || expr->op == EXPR_ENTITY)
-    return;
-  if (expr->op == EXPR_ALL) {
-    note_exception(notes, *scope, expr);
-  } else if (expr->op == EXPR_FIELD && expr->field->shape == SHAPE_SET) {
-    note_members(notes, scope, expr);
-  } else if ((operator_is_pure(expr->op) && !is_shorthand(expr)) || expr->op == EXPR_IS) {
-    note_values(notes, scope, expr->a);
-    note_values(notes, scope, expr->b);
-  } else {
-    note_value(notes, scope, expr);
-  }
-}
-
-void expr_explain(Buffer *out, Scope *scope, const Expr *expr) {
-  Buffer notes = {0};
-  note_values(&notes, scope, expr);
-  buffer_append(out, expr->source, expr->source_length);
-  if (notes.size)
-    buffer_format(out, " (%s)", notes.data);
-  buffer_free(&notes);
+    template_list_names(scope, prose->by_language[language], out);
 }

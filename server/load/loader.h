@@ -77,6 +77,8 @@ struct Loader {
   ARRAY(EntityEntry) entities;
   Map last_numbers; // of the entities that the map makes, by kind
   EntityEntry player;
+  bool has_facing; // the built-in one
+  SightingAges sightings;
   bool is_full; // of entities
   uint64_t inherited_count;
   uint64_t cell_count;
@@ -116,6 +118,8 @@ void sort_diagnostics(Diagnostics *diagnostics);
 // files.c. These two add the documents to `sources`, in path order, and then the XLIFF files.
 void find_documents(Loader *loader, const char *path);
 void take_documents(Loader *loader, Sources sources);
+// For a folder's files that are in memory: passes over those that find_documents would.
+void take_folder(Loader *loader, Sources files);
 bool path_ends_with(const char *path, const char *ending);
 // Adds a map or audio file to `sources`. Its path is from the folder of the file `beside`, or else
 // from the world's. If there is none, it gives NULL and says why.

@@ -7,12 +7,15 @@
 typedef struct Actions Actions;
 typedef struct Agents Agents;
 typedef struct Aggregates Aggregates;
+typedef struct Beliefs Beliefs;
 typedef struct Dialogues Dialogues;
 typedef struct Drifts Drifts;
 typedef struct EffectScratch EffectScratch;
+typedef struct Hindsight Hindsight;
 typedef struct Perception Perception;
 typedef struct Presence Presence;
 typedef struct Referrers Referrers;
+typedef struct Senses Senses;
 typedef struct Space Space;
 typedef struct System System;
 typedef struct Triggers Triggers;
@@ -25,6 +28,8 @@ enum { MAX_LIVING_ENTITIES = 2000000 };
 typedef struct Cause {
   const Effect *effect;
   Entity actor;
+  const Value *arguments; // of what the effect belongs to
+  bool is_written;        // by the host, as a value and not as an effect
 } Cause;
 
 typedef struct Sim {
@@ -36,6 +41,7 @@ typedef struct Sim {
   Entity *named;  // by index in world->entities; NONE once removed
   uint32_t draws; // lists of effects applied this tick, so that each draws other random numbers
   Cause cause;
+  Hindsight *hindsight; // NULL unless `why` is simulating this again
   View truth;
   const System *everyone; // see system.h
   Workers *workers;
@@ -45,7 +51,9 @@ typedef struct Sim {
   Presence *presence;
   Referrers *referrers;
   Aggregates *aggregates;
+  Senses *senses;
   Perception *perception;
+  Beliefs *beliefs; // NULL in a world without minds
 
   // These have state of their own, which a keyframe keeps.
   Wakeups *wakeups;
@@ -60,6 +68,17 @@ typedef struct Sim {
 // A scope in which expressions read the truth.
 static inline Scope scope_of(const Sim *sim, Entity self, const Value *arguments, uint32_t count) {
   return scope_in(&sim->truth, self, arguments, count);
+}
+
+// The world as the entity believes it to be, which for most is the truth.
+static inline const View *sim_beliefs(const Sim *sim, Entity entity) {
+  return sim->truth.as_seen_by ? sim->truth.as_seen_by(&sim->truth, entity) : &sim->truth;
+}
+
+// What the engine goes by when it thinks or speaks for the entity. Players do their own thinking.
+static inline const View *sim_view(const Sim *sim, Entity entity) {
+  const View *view = sim_beliefs(sim, entity);
+  return view->believer && state_builtin(sim->state, entity, FIELD_IS_PLAYER) ? &sim->truth : view;
 }
 
 // The Sim behind a scope's view.

@@ -4,6 +4,9 @@
 #include <stdatomic.h>
 #include <uv.h>
 
+#include "proto/base/rescue.h"
+#include "server/sim/threads.h"
+
 // A tick hands out many short jobs in a row, and waking a thread that sleeps takes as long as one of them. So
 // a thread first polls for up to a tenth of a millisecond. A helper yields meanwhile, as it may share the
 // caller's core. The caller does not: on a busy machine it would lose its core for a whole time slice.
@@ -25,7 +28,7 @@ typedef struct Offer {
 typedef struct Worker {
   Workers *workers;
   uint32_t number;
-  uv_thread_t thread;
+  Thread thread;
 } Worker;
 
 struct Workers {
@@ -39,6 +42,7 @@ struct Workers {
   uv_cond_t has_work;
   uv_cond_t all_done;
   bool quitting;
+  atomic_bool ran_out; // of memory, in a job
 };
 
 Workers *workers_new(uint32_t threads) {
@@ -57,7 +61,7 @@ void workers_stop(Workers *workers) {
   uv_cond_broadcast(&workers->has_work);
   uv_mutex_unlock(&workers->lock);
   for (uint32_t i = 0; i < workers->started; i++)
-    uv_thread_join(&workers->others[i].thread);
+    thread_join(&workers->others[i].thread);
   workers->started = 0;
   workers->quitting = false;
 }
@@ -82,13 +86,23 @@ static void wake_all(Workers *workers, uv_cond_t *condition) {
 }
 
 // Batches shrink towards the end, so that all threads finish together.
-static void take_batches(const Workers *workers, Offer *offer, uint32_t worker) {
+static void run_batches(const Workers *workers, Offer *offer, uint32_t worker) {
   for (size_t end = 0; end < offer->total;) {
     size_t size = LESSER((offer->total - end) / (4 * workers->count) + 1, offer->batch);
     size_t index = atomic_fetch_add(&offer->next, size);
     for (end = index + size; index < LESSER(end, offer->total); index++)
       offer->job(offer->context, (uint32_t)index, worker);
   }
+}
+
+// The caller's stack must outlast the other threads' jobs, so running out is passed on only when all are
+// done.
+static void take_batches(Workers *workers, Offer *offer, uint32_t worker) {
+  IF_MEMORY_RUNS_OUT() {
+    workers->ran_out = true;
+    return;
+  }
+  run_batches(workers, offer, worker);
 }
 
 static void close_seats(Offer *offer) {
@@ -138,7 +152,7 @@ static void start_workers(Workers *workers, uint32_t wanted) {
   while (workers->started < wanted) {
     Worker *worker = &workers->others[workers->started];
     *worker = (Worker){.workers = workers, .number = workers->started + 1};
-    if (uv_thread_create(&worker->thread, work, worker) != 0)
+    if (!thread_start(&worker->thread, "troupe worker", work, worker))
       return;
     workers->started++;
   }
@@ -156,8 +170,7 @@ static void open_offer(Workers *workers, Offer *offer, Job *job, void *context, 
   wake_all(workers, &workers->has_work);
 }
 
-static void finish_offer(Workers *workers, Offer *offer) {
-  take_batches(workers, offer, 0);
+static void wait_for_helpers(Workers *workers, Offer *offer) {
   close_seats(offer); // one that has not woken yet is not waited for
   for (uint32_t poll = 0; poll < CALLER_POLLS; poll++)
     if (!atomic_load(&offer->seats))
@@ -166,6 +179,13 @@ static void finish_offer(Workers *workers, Offer *offer) {
   while (atomic_load(&offer->seats))
     uv_cond_wait(&workers->all_done, &workers->lock);
   uv_mutex_unlock(&workers->lock);
+}
+
+static void finish_offer(Workers *workers, Offer *offer) {
+  take_batches(workers, offer, 0);
+  wait_for_helpers(workers, offer);
+  if (workers->ran_out)
+    out_of_memory();
 }
 
 void workers_start(Workers *workers, Job *job, void *context) {

@@ -3,12 +3,14 @@
 #include "server/sim/earlier.h"
 #include "server/sim/wakeups.h"
 #include "server/space/grid.h"
+#include "server/space/topics.h"
 
 // Questions, safe to ask from workers. Each adds what its answer depends on to `reads`, which may be NULL.
 // Where it or its carrier stands, or NONE, as for an absent player: in a session, or in any state.
 Value space_tile_of(const Sim *sim, Entity entity, Reads *reads);
 Value space_locate(const State *state, Entity entity, Reads *reads);
-Value space_aim(const Sim *sim, Destination target, Reads *reads);
+// The tile that the actor takes the target to be on. Here and below, a walker goes by its beliefs.
+Value space_aim(const Sim *sim, Entity actor, Destination target, Reads *reads);
 // Everything that is on the map, to sweep over.
 const Grid *space_grid(const Sim *sim);
 // Watches for any of that kind to come, go or move within the radius.
@@ -43,6 +45,9 @@ void space_censor_layer(const World *world, const State *state, const Sim *sim, 
 
 // The truth's `nearest`; see View.
 Entity space_nearest(Scope *scope, NearestQuery query);
+// For another view's: the query with the bound that its filter sets, and a search that tries every member.
+NearestQuery space_bound_nearest(Scope *scope, NearestQuery query);
+Entity space_nearest_of_all(const Scope *scope, NearestQuery query);
 // Whether self can reach it, and nobody else has claimed it.
 bool space_can_use(Scope *scope, Entity entity);
 // How far from self the variable can be if the condition is to hold, by bounds that read none of `unbound`.
@@ -55,6 +60,9 @@ typedef enum Journey { JOURNEY_UNDER_WAY, JOURNEY_ARRIVED, JOURNEY_NO_WAY } Jour
 // to an entity, and on a position, or next to it if something solid is there. Two that are both off the map
 // are within reach.
 bool space_within_reach(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads);
+bool space_truly_within_reach(const Sim *sim, Entity actor, Destination target, Value reach);
+// Turns the actor towards the target, if it has a `facing`.
+void space_face(Sim *sim, Entity actor, Destination target);
 // The truth's `way`; see View.
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads);
 
@@ -76,6 +84,12 @@ void space_halt(Sim *sim, Entity actor);
 void space_set_idle(Sim *sim, Entity actor, bool idle);
 // A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.
 Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
+
+// For authors. If something keeps the walker from the direct way, this appends a clause that says what, and
+// returns what the walker does about it, such as `takes a detour on its way to`. Else NULL.
+const char *space_explain_walk(Buffer *cause, const Sim *sim, Entity actor);
+// For one whose kind roams: appends where to, such as `roams to the highest tile.enemy`.
+void space_explain_roaming(Buffer *out, const Sim *sim, Entity actor);
 
 // Hints that these are about to look for what is near them, or to set out or halt.
 void space_prefetch_surroundings(const Sim *sim, const RecordBatch *actors);

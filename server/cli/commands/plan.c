@@ -206,22 +206,12 @@ static void print_line(Buffer *line) {
   buffer_truncate(line, 0);
 }
 
-static void show_step(Buffer *out, const Sim *sim, const Step *step) {
-  Parameters parameters = step->action->is.parameters;
-  buffer_add(out, step->action->is.name);
-  for (uint32_t i = 0; i < parameters.count; i++) {
-    buffer_add(out, i ? ", " : "(");
-    plan_show_argument(out, sim->state, parameters.items[i].type.base, step->arguments[i]);
-  }
-  buffer_add(out, parameters.count ? ")" : "");
-}
-
 static void print_steps(const PlanCommand *command, Steps steps, const Purpose *purposes, Buffer *line) {
   size_t column = 0;
   for (int printing = 0; printing <= 1; printing++)
     for (uint32_t i = 0; i < steps.count; i++) {
       buffer_format(line, "%3u. ", i + 1);
-      show_step(line, command->sim, &steps.items[i]);
+      plan_show_step(line, command->sim->state, &steps.items[i]);
       column = GREATER(column, line->size);
       buffer_format(line, "%*s  for ", (int)(column - line->size), "");
       if (purposes[i].needed_by < steps.count)
@@ -277,6 +267,7 @@ static bool find_plan(PlanCommand *command, Error *error) {
   double start = microseconds();
   Domain *domain = domain_new(command->sim->world);
   command->planner = planner_new(domain);
+  command->request.is_for_author = true;
   plan_prepare(command->planner, &command->request);
   double prepared = microseconds();
   command->result = plan_begin(command->planner, &command->request, UINT64_MAX, NULL);
@@ -302,8 +293,10 @@ static bool run(const Invocation *invocation, Error *error) {
   aggregates_refresh(sim);
   space_advance(sim); // which finds out what is solid
   PlanCommand command = {.invocation = invocation, .sim = sim, .request.view = &sim->truth};
-  bool found = find_actor_and_goal(&command, error) && choose_search(&command, error) &&
-               choose_arguments(&command, error) && find_plan(&command, error);
+  bool found = find_actor_and_goal(&command, error);
+  command.request.view = sim_view(sim, command.request.actor);
+  found = found && choose_search(&command, error) && choose_arguments(&command, error) &&
+          find_plan(&command, error);
   sim_free(sim);
   world_free(world);
   return found;

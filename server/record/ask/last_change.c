@@ -95,6 +95,16 @@ static bool search_backwards(ChangeSearch *search, Error *error) {
   return true;
 }
 
+bool find_last_change(Replay *replay, FieldRef ref, Tick *tick, bool *is_found, Error *error) {
+  ChangeSearch search = {replay, .ref = ref, .tick = replay->recording->first};
+  bool is_read = search_backwards(&search, error);
+  *tick = search.tick;
+  *is_found = search.finding == FOUND_CHANGE;
+  buffer_free(&search.value);
+  buffer_free(&search.how);
+  return is_read;
+}
+
 static bool tell_finding(Inquiry *inquiry, const ChangeSearch *search, json_t *change, Buffer *text,
                          Error *error) {
   if (search->finding == FOUND_NOTHING) {
@@ -113,7 +123,7 @@ static bool tell_finding(Inquiry *inquiry, const ChangeSearch *search, json_t *c
     return true;
   }
   buffer_format(text, "It last changed at tick %d, %s.", search->tick, buffer_string(&search->how));
-  if (find_cause(inquiry->rerun, search->tick, search->ref, change, text, error))
+  if (find_cause(inquiry, search->tick, search->ref, change, text, error))
     return true;
   buffer_format(text, " Who did it cannot be told, as this engine does not do what the recorded one did: %s.",
                 error->message);

@@ -133,17 +133,18 @@ static void save_parts(void *context, uint32_t index, uint32_t worker) {
 // A live session's parts are needed last, so another thread saves them while the state is merged.
 static bool fill_session(Session *session, Carry *carry, const Moment *moment, bool accepts_losses,
                          Buffer *losses, Error *error) {
-  PartsJob job = {.live = moment->live};
-  workers_start(session->sim->workers, save_parts, &job);
+  PartsJob *job = ARENA_NEW(&carry->arena, PartsJob); // outlasts this call if memory runs out
+  job->live = moment->live;
+  workers_start(session->sim->workers, save_parts, job);
   bool is_merged = merge_state(carry, error) && report_losses(&carry->losses, accepts_losses, losses, error);
   workers_finish(session->sim->workers);
-  if (is_merged && job.is_done)
-    session_restore_parts(session, job.live ? &job.parts.unpacked.data : moment->parts,
+  if (is_merged && job->is_done)
+    session_restore_parts(session, job->live ? &job->parts.unpacked.data : moment->parts,
                           &(Earlier){carry->renames, carry->old_state});
   else if (is_merged)
-    *error = job.error;
-  edit_parts_free(&job.parts);
-  return is_merged && job.is_done;
+    *error = job->error;
+  edit_parts_free(&job->parts);
+  return is_merged && job->is_done;
 }
 
 static Session *take_successor(const Moment *moment, const World *edited, uint32_t threads) {
