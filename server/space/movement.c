@@ -366,6 +366,7 @@ static void roam_on(Sim *sim, const Stride *move) {
 
 static void end_journey(Sim *sim, const Stride *move, Journey journey) {
   route_clear(&move->mover->route);
+  ARRAY_FREE(move->mover->route.waypoints); // most journeys need none
   move->mover->long_search = LONG_SEARCH_NONE;
   if (move->mover->following) {
     move->mover->route.detours = 0;
