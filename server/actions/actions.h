@@ -69,6 +69,11 @@ void actions_describe(Buffer *out, const Sim *sim, Entity actor);
 // between the actor and the step, such as `waits to`. Else NULL.
 const char *actions_explain_delay(Buffer *cause, const Sim *sim, Entity actor);
 
+// Hints that a batch's steps are about to be read, or to begin or end; and that this one is about to begin.
+void actions_prefetch_steps(const Sim *sim, const RecordBatch *actors);
+void actions_prefetch_changes(const Sim *sim, const RecordBatch *actors);
+void actions_prefetch_arguments(const Sim *sim, const Step *step);
+
 // Doing things `together`.
 // Those who wait for an answer, the earliest first. Valid until a step begins or ends.
 const Entities *actions_inviters(const Sim *sim);
