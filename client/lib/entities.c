@@ -29,7 +29,7 @@ TroupeEntity troupe_holder(const TroupeClient *client, TroupeEntity entity) {
 
 bool troupe_position(const TroupeClient *client, TroupeEntity entity, int32_t *x, int32_t *y) {
   const Record *record = record_of(client, entity);
-  if (!record || !record->values[FIELD_POS])
+  if (!record || !record->values[FIELD_POS] || terrain_is_hosts(&client->schema->terrain))
     return false;
   *x = position_x(record->values[FIELD_POS]);
   *y = position_y(record->values[FIELD_POS]);
@@ -66,8 +66,9 @@ static TroupeValue public_value(const State *state, ValueType type, Value value)
   } else if (type == TYPE_TEXT) {
     shown.text = texts_get(&state->texts, value, 0);
   } else if (type == TYPE_POSITION) {
-    shown.x = position_x(value);
-    shown.y = position_y(value);
+    Datum position = datum_of_value(state, type, value);
+    shown.x = (int32_t)lroundf(position.vector[0]);
+    shown.y = (int32_t)lroundf(position.vector[1]);
   } else if (state_remains(state, value)) {
     shown.text = state_remains(state, value)->name;
   }
@@ -94,7 +95,7 @@ bool troupe_info(TroupeClient *client, TroupeEntity entity, TroupeInfo *info) {
       .color = texts_get(&state->texts, values[FIELD_COLOR], 0),
       .doing = public_value(state, TYPE_WORD, values[FIELD_DOING]).text,
       .at = values[FIELD_AT],
-      .on_map = position.type != TROUPE_NONE,
+      .on_map = position.type != TROUPE_NONE && !terrain_is_hosts(&state->schema->terrain),
       .x = position.x,
       .y = position.y,
       .away = values[FIELD_AWAY],

@@ -125,6 +125,12 @@ int64_t troupe_event_number(const TroupeEvent *event, const char *path) {
   return packed_bool(value) ? 1 : packed_int(value);
 }
 
+float troupe_event_real(const TroupeEvent *event, const char *path) {
+  GUARD(client_of(event), 0);
+  const Packed *value = detail_at(event, path);
+  return value && value->type == MSGPACK_OBJECT_FLOAT32 ? (float)value->via.f64 : (float)packed_int(value);
+}
+
 const void *troupe_event_bytes(const TroupeEvent *event, size_t *size) {
   ByteCursor bytes = packed_bytes(((const ClientEvent *)event)->details);
   *size = bytes.left;

@@ -93,7 +93,7 @@ static bool refill_mirror(TroupeClient *client, const Packed *patches) {
     free_schema(&client->schema);
     client->schema = client->next_schema;
     client->next_schema = NULL;
-    client->terrain = client->schema->terrain;
+    client->terrain = terrain_is_map(&client->schema->terrain) ? client->schema->terrain : (Terrain){0};
   }
   if (client->schema)
     client->mirror.state = state_new(client->schema);

@@ -87,6 +87,8 @@ static json_t *detail_json(const Detail *detail, const State *state, uint32_t la
     return json_boolean(detail->number);
   case DETAIL_NUMBER:
     return json_integer(detail->number);
+  case DETAIL_REAL:
+    return value_json(state, TYPE_NUMBER, (Value)detail->number, language);
   case DETAIL_STRING:
     return json_pack("s?", detail->string);
   case DETAIL_ENTITY:
@@ -142,16 +144,21 @@ static void describe_detail(Buffer *out, const Detail *detail, const State *stat
     buffer_add(out, detail->strings[language]);
   } else if (detail->type == DETAIL_ENTITY) {
     show_value(out, state, TYPE_ENTITY, (Entity)detail->number);
+  } else if (detail->type == DETAIL_REAL) {
+    show_value(out, state, TYPE_NUMBER, (Value)detail->number);
   } else if (detail->type == DETAIL_MAP && detail->count) {
     EACH(item, *detail) {
       buffer_add(out, item == detail->items ? "(" : ", ");
       describe_detail(out, item, state, language);
     }
     buffer_add(out, ")");
-  } else if (detail->type == DETAIL_LIST && detail->count == 2 &&
-             detail->items->type == DETAIL_NUMBER) { // a position
-    buffer_format(out, "[%lld, %lld]", (long long)detail->items[0].number,
-                  (long long)detail->items[1].number);
+  } else if (detail->type == DETAIL_LIST && detail->count &&
+             (detail->items->type == DETAIL_NUMBER || detail->items->type == DETAIL_REAL)) { // a position
+    EACH(item, *detail) {
+      buffer_add(out, item == detail->items ? "[" : ", ");
+      describe_detail(out, item, state, language);
+    }
+    buffer_add(out, "]");
   } else if (detail->type == DETAIL_LIST) {
     buffer_add(out, detail->count ? "" : "nothing");
     for (uint32_t i = 0; i < detail->count; i++) {

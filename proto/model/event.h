@@ -40,6 +40,7 @@ typedef enum DetailType {
   DETAIL_TEXT,   // a string per language
   DETAIL_MAP,
   DETAIL_LIST,
+  DETAIL_REAL, // a Value of the type `number`
 } DetailType;
 
 typedef struct Detail Detail;
@@ -75,6 +76,7 @@ typedef struct Events {
 
 #define BOOL_DETAIL(name, value) ((Detail){name, DETAIL_BOOL, .number = (value)})
 #define NUMBER_DETAIL(name, value) ((Detail){name, DETAIL_NUMBER, .number = (value)})
+#define REAL_DETAIL(name, value) ((Detail){name, DETAIL_REAL, .number = (value)})
 #define STRING_DETAIL(name, value) ((Detail){name, DETAIL_STRING, .string = (value)})
 #define ENTITY_DETAIL(name, value) ((Detail){name, DETAIL_ENTITY, .number = (value)})
 #define TEXT_DETAIL(name, value) ((Detail){name, DETAIL_TEXT, .strings = (value)})

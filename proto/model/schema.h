@@ -2,7 +2,7 @@
 #pragma once
 #include "proto/base/arena.h"
 #include "proto/base/names.h"
-#include "proto/model/value.h"
+#include "proto/model/lattice.h"
 
 typedef struct Kind Kind;
 // A string for each language, or NULL where there is none. See labels.h.
@@ -75,12 +75,30 @@ struct Kind {
   Label label;
 };
 
-// A map's fixed ground. A world without a map has width 0.
+// A map's fixed ground, or the tiles that stand for the host's space. A world with neither has width 0.
 typedef struct Terrain {
   int32_t width;
   int32_t height;
-  uint8_t *walls; // in the schema's arena: row by row, 1 for a wall; NULL if there is none at all
+  uint8_t *walls;    // in the schema's arena: row by row, 1 for a wall; NULL if there is none at all
+  int32_t fine_bits; // of a tile's x and y, which the indexes drop; 0 on a map
+  Lattice lattice;
 } Terrain;
+
+static inline bool terrain_is_hosts(const Terrain *terrain) {
+  return terrain->lattice.dimensions;
+}
+
+static inline bool terrain_is_map(const Terrain *terrain) {
+  return terrain->width && !terrain_is_hosts(terrain);
+}
+
+// The indexes see it as a map of at most 512 tiles a side.
+static inline Terrain terrain_of_lattice(const Lattice *lattice) {
+  return (Terrain){.width = lattice->count[lattice->axes[ACROSS]] * lattice->spread,
+                   .height = lattice->count[lattice->axes[ALONG]] * lattice->spread,
+                   .fine_bits = 6,
+                   .lattice = *lattice};
+}
 
 typedef struct Schema {
   Arena arena;

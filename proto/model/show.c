@@ -48,6 +48,9 @@ void show_value(Buffer *out, const State *state, ValueType type, Value value) {
     buffer_add(out, state->schema->words.items[value]);
   else if (type == TYPE_TEXT)
     buffer_format(out, "\"%s\"", texts_get(&state->texts, value, 0));
+  else if (type == TYPE_POSITION && value && terrain_is_hosts(&state->schema->terrain))
+    lattice_show(out, &state->schema->terrain.lattice,
+                 lattice_coordinates(&state->schema->terrain.lattice, value));
   else if (type == TYPE_POSITION && value)
     buffer_format(out, "[%d, %d]", position_x(value), position_y(value));
   else
@@ -90,6 +93,16 @@ void show_cells(Buffer *out, const State *state, const Record *record, const Fie
     show_pairs(out, state, field, record_pairs(state, record, field));
 }
 
+static json_t *position_json(const Terrain *terrain, Value position) {
+  if (!terrain_is_hosts(terrain))
+    return json_pack("[ii]", position_x(position), position_y(position));
+  Coordinates coordinates = lattice_coordinates(&terrain->lattice, position);
+  json_t *json = json_array();
+  for (uint32_t axis = 0; axis < terrain->lattice.dimensions; axis++)
+    json_array_append_new(json, json_real(coordinates.at[axis]));
+  return json;
+}
+
 json_t *value_json(const State *state, ValueType type, Value value, uint32_t language) {
   switch (type) {
   case TYPE_BOOL:
@@ -103,7 +116,7 @@ json_t *value_json(const State *state, ValueType type, Value value, uint32_t lan
   case TYPE_TEXT:
     return json_string(texts_get(&state->texts, value, language));
   case TYPE_POSITION:
-    return value ? json_pack("[ii]", position_x(value), position_y(value)) : json_null();
+    return value ? position_json(&state->schema->terrain, value) : json_null();
   default:
     return json_pack("s?", entity_name(state, value));
   }

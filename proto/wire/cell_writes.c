@@ -181,6 +181,13 @@ bool unpack_datum(const Packed *packed, Arena *arena, Datum *datum) {
   }
 }
 
+static Datum datum_of_position(const Terrain *terrain, Value position) {
+  if (!terrain_is_hosts(terrain))
+    return (Datum){DATUM_VECTOR, .vector = {(float)position_x(position), (float)position_y(position)}};
+  Coordinates place = lattice_coordinates(&terrain->lattice, position);
+  return (Datum){DATUM_VECTOR, .vector = {(float)place.at[0], (float)place.at[1], (float)place.at[2]}};
+}
+
 Datum datum_of_value(const State *state, ValueType type, Value value) {
   if (!value)
     return (Datum){0};
@@ -190,7 +197,7 @@ Datum datum_of_value(const State *state, ValueType type, Value value) {
   case TYPE_TEXT:
     return (Datum){DATUM_STRING, .string = texts_get(&state->texts, value, 0)};
   case TYPE_POSITION:
-    return (Datum){DATUM_VECTOR, .vector = {(float)position_x(value), (float)position_y(value)}};
+    return datum_of_position(&state->schema->terrain, value);
   case TYPE_NUMBER:
     return (Datum){DATUM_REAL, .real = (float)number_real(value)};
   default:

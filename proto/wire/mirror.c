@@ -2,6 +2,7 @@
 // checked against the schema and the state before it is used.
 #include "proto/wire/mirror.h"
 
+#include "proto/wire/coordinates.h"
 #include "proto/wire/numbered_names.h"
 #include "proto/wire/patch.h"
 #include "proto/wire/translations.h"
@@ -48,12 +49,20 @@ static inline const Record *record_in(const Mirror *mirror, int32_t slot) {
   return state_record(mirror->state, id ? (Entity)id : slot);
 }
 
+static bool read_host_position(const Lattice *lattice, const Packed *packed, Value *value) {
+  Coordinates coordinates;
+  *value = unpack_coordinates(packed, &coordinates) ? lattice_position(lattice, coordinates) : NONE;
+  return *value || packed->type == MSGPACK_OBJECT_NIL;
+}
+
 static inline bool read_value(const PatchReader *reader, const Packed *packed, ValueType type, Value *value) {
   switch (type) {
   case TYPE_BOOL:
     *value = packed_bool(packed);
     return packed->type == MSGPACK_OBJECT_BOOLEAN;
   case TYPE_POSITION: {
+    if (terrain_is_hosts(&reader->state->schema->terrain))
+      return read_host_position(&reader->state->schema->terrain.lattice, packed, value);
     PackedItems xy = items_of(packed);
     bool given =
         xy.count == 2 && is_up_to(&xy.items[0], MAX_MAP_SIDE - 1) && is_up_to(&xy.items[1], MAX_MAP_SIDE - 1);
@@ -199,6 +208,12 @@ static bool read_steps(const Mirror *mirror, PackedItems steps) {
   return true;
 }
 
+static inline bool is_move_from(const PatchReader *reader, const Record *record, const Packed *difference) {
+  Value position = record->values[FIELD_POS];
+  return terrain_is_hosts(&reader->state->schema->terrain) &&
+         is_within(difference, -position, position_at(MAX_MAP_SIDE - 1, MAX_MAP_SIDE - 1) - position);
+}
+
 static bool read_column(const PatchReader *reader, const Field *field, PackedItems cells) {
   bool keyed = field->shape != SHAPE_SINGLE;
   uint32_t width = keyed ? 3 : 2;
@@ -213,6 +228,8 @@ static bool read_column(const PatchReader *reader, const Field *field, PackedIte
       return false;
     if (!keyed && field->type.base == TYPE_INT && is_within(packed, -(int64_t)UINT32_MAX, UINT32_MAX))
       value = value_saturate(record->values[field->offset] + packed->via.i64);
+    else if (field->index == FIELD_POS && is_move_from(reader, record, packed))
+      value = record->values[FIELD_POS] + (Value)packed->via.i64;
     else if (!read_value(reader, packed, field->type.base, &value))
       return false;
     state_set(reader->state, record->id, field, key, value);

@@ -7,6 +7,7 @@
 
 #include <assert.h>
 
+#include "proto/wire/coordinates.h"
 #include "proto/wire/numbered_names.h"
 #include "proto/wire/translations.h"
 
@@ -52,6 +53,9 @@ static inline void put_value(PatchWriter *writer, Buffer *out, ValueType type, V
     pack_number(out, value);
   } else if (type != TYPE_POSITION) {
     pack_int(out, type == TYPE_TEXT ? (int64_t)text_number(writer, value) : value);
+  } else if (value && terrain_is_hosts(&writer->state->schema->terrain)) {
+    const Lattice *lattice = &writer->state->schema->terrain.lattice;
+    pack_coordinates(out, lattice, lattice_coordinates(lattice, value));
   } else if (value) {
     pack_array(out, 2);
     pack_int(out, position_x(value));
@@ -152,6 +156,13 @@ void patch_step(PatchWriter *writer, int32_t slot, uint32_t direction) {
   writer->steps.count++;
 }
 
+// A recording has a move in the host's space as the difference of two Values. There are few of those, so they
+// compress far better than floats.
+static inline bool is_recorded_move(const PatchWriter *writer, const Field *field) {
+  return field->index == FIELD_POS && writer->lens.reach == SEEN_BY_ENGINE &&
+         terrain_is_hosts(&writer->state->schema->terrain);
+}
+
 static void put_in_column(PatchWriter *writer, int32_t slot, const Change *cell) {
   const Field *field = writer->state->schema->fields.items[cell->field];
   if (!lens_shows_field(&writer->lens, cell->entity, field))
@@ -167,7 +178,7 @@ static void put_in_column(PatchWriter *writer, int32_t slot, const Change *cell)
   pack_int(&column->items, gap_to(column, slot));
   if (keyed)
     put_value(writer, &column->items, field->key.base, cell->key);
-  if (!keyed && field->type.base == TYPE_INT)
+  if (!keyed && (field->type.base == TYPE_INT || is_recorded_move(writer, field)))
     pack_int(&column->items, (int64_t)after - cell->before);
   else
     put_value(writer, &column->items, field->type.base, after);
@@ -175,7 +186,7 @@ static void put_in_column(PatchWriter *writer, int32_t slot, const Change *cell)
 }
 
 void patch_change(PatchWriter *writer, int32_t slot, const Change *cell) {
-  uint32_t direction = cell->field == FIELD_POS ? step_direction(cell) : NO_DIRECTION;
+  uint32_t direction = cell->field == FIELD_POS ? step_direction(writer->state, cell) : NO_DIRECTION;
   if (direction != NO_DIRECTION)
     patch_step(writer, slot, direction);
   else

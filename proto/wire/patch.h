@@ -19,10 +19,11 @@ typedef enum EntryItem { ENTRY_GAP, ENTRY_ID, ENTRY_KIND, ENTRY_NAME, ENTRY_SIGH
 enum { DIRECTIONS = 8, MIDDLE_TILE = 4, NO_DIRECTION = DIRECTIONS };
 
 // NO_DIRECTION unless the change is a step to a neighbouring tile.
-static inline uint32_t step_direction(const Change *cell) {
+static inline uint32_t step_direction(const State *state, const Change *cell) {
   uint32_t column = (uint32_t)(position_x(cell->after) - position_x(cell->before) + 1);
   uint32_t row = (uint32_t)(position_y(cell->after) - position_y(cell->before) + 1);
-  if (cell->field != FIELD_POS || !cell->before || !cell->after || column > 2 || row > 2)
+  if (cell->field != FIELD_POS || !cell->before || !cell->after || column > 2 || row > 2 ||
+      terrain_is_hosts(&state->schema->terrain))
     return NO_DIRECTION;
   uint32_t tile = row * 3 + column;
   return tile - (tile > MIDDLE_TILE);

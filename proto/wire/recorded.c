@@ -84,6 +84,9 @@ static void pack_detail(Buffer *out, const Detail *detail, uint32_t language_cou
   case DETAIL_NUMBER:
     pack_int(out, detail->number);
     return;
+  case DETAIL_REAL:
+    pack_number(out, (Value)detail->number);
+    return;
   case DETAIL_STRING:
     pack_string(out, detail->string);
     return;
@@ -169,6 +172,10 @@ static bool read_detail(const Packed *packed, Detail *detail, Arena *arena, uint
   case MSGPACK_OBJECT_BOOLEAN:
     detail->type = DETAIL_BOOL;
     detail->number = packed->via.boolean;
+    return true;
+  case MSGPACK_OBJECT_FLOAT32:
+    detail->type = DETAIL_REAL;
+    detail->number = packed_number(packed);
     return true;
   case MSGPACK_OBJECT_STR:
   case MSGPACK_OBJECT_NIL:

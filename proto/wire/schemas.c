@@ -1,5 +1,7 @@
 #include "proto/wire/schemas.h"
 
+#include "proto/wire/coordinates.h"
+
 #include <stdio.h>
 
 #include "proto/model/labels.h"
@@ -170,7 +172,11 @@ static void pack_phrases(Buffer *out, const Schema *schema, const Lens *lens) {
 }
 
 void pack_schema(Buffer *out, const Schema *schema, const Lens *lens) {
-  pack_map(out, 7);
+  pack_map(out, 7U + terrain_is_hosts(&schema->terrain));
+  if (terrain_is_hosts(&schema->terrain)) {
+    pack_string(out, "space");
+    pack_lattice(out, &schema->terrain.lattice);
+  }
   pack_string(out, "phrases");
   pack_phrases(out, schema, lens);
   pack_string(out, "kinds");
@@ -191,7 +197,7 @@ void pack_schema(Buffer *out, const Schema *schema, const Lens *lens) {
   pack_string(out, "layers");
   pack_strings(out, schema->layers.items, schema->layers.count);
   pack_string(out, "map");
-  if (schema->terrain.width)
+  if (terrain_is_map(&schema->terrain))
     pack_terrain(out, &schema->terrain);
   else
     pack_nil(out);
@@ -364,6 +370,14 @@ static bool read_terrain(Schema *schema, const Packed *map) {
   return true;
 }
 
+static bool read_space(Schema *schema, const Packed *space) {
+  Lattice lattice;
+  if (!space || !unpack_lattice(space, &lattice))
+    return !space;
+  schema->terrain = terrain_of_lattice(&lattice);
+  return true;
+}
+
 Schema *unpack_schema(const Packed *packed, Error *error) {
   Schema *schema = schema_new();
   const Packed *kinds = packed_get(packed, "kinds");
@@ -371,7 +385,8 @@ Schema *unpack_schema(const Packed *packed, Error *error) {
   bool valid = packed_count(kinds) > WORLD_KIND && packed_count(kinds) <= MAX_KINDS &&
                packed_count(fields) >= BUILTIN_FIELD_COUNT && packed_count(fields) <= MAX_FIELDS &&
                read_names(schema, packed) && add_fields(schema, kinds, fields) &&
-               read_terrain(schema, packed_get(packed, "map"));
+               read_terrain(schema, packed_get(packed, "map")) &&
+               read_space(schema, packed_get(packed, "space"));
   for (uint32_t i = 0; valid && i < schema->fields.count; i++)
     valid = read_field(schema, packed_item(fields, i), schema->fields.items[i]);
   read_phrases(schema, packed_get(packed, "phrases"));

@@ -3,6 +3,7 @@
 #include "server/actions/actions.h"
 #include "server/sim/hindsight.h"
 #include "server/sim/system.h"
+#include "server/space/space.h"
 
 // What a running step waits for, beside its time and what it expects.
 typedef enum Awaiting { AWAITING_NOTHING, AWAITING_DIALOGUE, AWAITING_HOST } Awaiting;
@@ -37,7 +38,8 @@ typedef struct Activity {
   Tick ends;        // no sooner than this; while it is `awaiting`, the tick of its start
   Tick deadline;    // for a partner, the host, or what it expects
   Destination destination;
-  Value reach; // as it was when the step began
+  Value reach; // as it was when the step began, or as far as the host has left the actor
+  Value aim;   // of a walk that the host carries out; else NONE
   Entity partner;
   int64_t host_id; // or 0
   ARRAY(Claim) claims;
@@ -99,6 +101,8 @@ void activity_release(Sim *sim, Entity actor);
 // Takes a step that is not yet running as far as it can go now.
 void activity_proceed(Sim *sim, Entity actor, Activity *activity);
 void activity_start(Sim *sim, Entity actor, Activity *activity);
+// Gives it the next id, under which the host reports its end.
+void activity_await_host(Sim *sim, Activity *activity);
 // Fails it and gives false if a need is broken or it names something gone.
 bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *reads);
 // Fails it and gives false if the actor is not as near to its `goto` as the step needs.
@@ -116,6 +120,21 @@ Tick tick_after(const Sim *sim, Scope *scope, const Expr *duration);
 // endings.c
 void activity_complete(Sim *sim, Entity actor, Activity *activity);
 void activity_fail(Sim *sim, Entity actor, Activity *activity, Failure failure);
+
+// host_walks.c
+static inline bool host_does_walks(const Sim *sim) {
+  return terrain_is_hosts(&sim->world->schema->terrain);
+}
+
+// Takes in the host's answer and the target's moves, and starts the host's step if one is needed.
+Journey host_walk_advance(Sim *sim, Activity *activity);
+// Whether that would do anything.
+bool host_walk_has_news(const Sim *sim, const Activity *activity);
+void host_walk_watch(const Sim *sim, const Activity *activity, Reads *reads);
+// Adds an event for the host alone. The reason may be NULL.
+void host_walk_report(Sim *sim, EventType type, const Activity *activity, const char *reason);
+// Does nothing unless the host is carrying out a walk for it.
+void host_walk_end(Sim *sim, Activity *activity, EventType type, const char *reason);
 
 // witnesses.c
 void witnesses_find_actions(Sim *sim);

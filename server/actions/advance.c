@@ -49,12 +49,13 @@ bool actions_report(Sim *sim, int64_t id, bool done, const char *reason) {
   if (!activity || activity->awaiting != AWAITING_HOST)
     return false;
   activity->awaiting = AWAITING_NOTHING;
-  if (done)
+  if (done) {
     activity_wake_at(sim, actor, sim->tick);
-  else
-    activity_fail(
-        sim, actor, activity,
-        (Failure){.reason = reason ? reason : "The host says that it failed.", .is_hosts = reason != NULL});
+    return true;
+  }
+  Failure failure = {.reason = reason ? reason : "The host says that it failed.", .is_hosts = reason != NULL};
+  host_walk_end(sim, activity, EVENT_FAIL, failure.reason);
+  activity_fail(sim, actor, activity, failure);
   return true;
 }
 
@@ -88,7 +89,7 @@ bool actions_is_finishing(const Sim *sim, Entity actor) {
 
 // Why it has waited too long, or NULL.
 static const char *timeout_reason(const Sim *sim, const Activity *activity) {
-  if (sim->tick < activity->deadline)
+  if (sim->tick < activity->deadline || activity->stage == STAGE_WALKING)
     return NULL;
   if (activity->stage == STAGE_INVITING)
     return state_builtin(sim->state, activity->partner, FIELD_IS_PLAYER) ? "No answer came in time." : NULL;
@@ -100,7 +101,10 @@ static const char *timeout_reason(const Sim *sim, const Activity *activity) {
 static bool can_proceed(const Sim *sim, Entity actor, const Activity *activity) {
   if (activity->stage == STAGE_IN_LINE)
     return claims_may_overtake(sim, actor, activity);
-  return activity->stage == STAGE_WALKING && space_journey(sim, actor) != JOURNEY_UNDER_WAY;
+  if (activity->stage != STAGE_WALKING)
+    return false;
+  return host_does_walks(sim) ? host_walk_has_news(sim, activity)
+                              : space_journey(sim, actor) != JOURNEY_UNDER_WAY;
 }
 
 // Adds those who have been woken meanwhile to those who still have a step. False if there are none.

@@ -1,6 +1,6 @@
 // Who holds what, and whose turn is next.
 #include "server/actions/activity.h"
-#include "server/lang/tiles.h"
+#include "server/lang/lengths.h"
 #include "server/space/space.h"
 
 static Topic claim_topic(Entity thing) {
@@ -40,7 +40,8 @@ static int64_t left_to_walk(const Sim *sim, Entity actor, Destination destinatio
   Value to = space_aim(sim, actor, destination, NULL);
   if (!from || !to || space_within_reach(sim, actor, destination, reach, NULL))
     return 0;
-  return GREATER(tile_distance(from, to) - GREATER(reach, 1), 1);
+  const Terrain *terrain = &sim->world->schema->terrain;
+  return GREATER(whole_distance(terrain, from, to) - GREATER(length_rounded(terrain, reach), 1), 1);
 }
 
 static int64_t remoteness(const Sim *sim, Entity actor) {

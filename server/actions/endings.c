@@ -70,6 +70,7 @@ static void abandon(Sim *sim, Entity actor, Activity *activity, Outcome outcome,
   Entity leader = stage == STAGE_JOINED ? activity->partner : NONE;
   Scope scope = step_scope(sim, actor, &activity->step);
   scope.view = failure.is_believed ? sim_view(sim, actor) : scope.view;
+  host_walk_end(sim, activity, EVENT_STOP, NULL);
   if (outcome == OUTCOME_FAILED) {
     if (hindsight_follows(sim, actor))
       activity_remember_failure(sim, actor, activity, failure);

@@ -26,7 +26,7 @@ const char *actions_explain_delay(Buffer *cause, const Sim *sim, Entity actor) {
   const Activity *activity = activity_of(sim, actor);
   Stage stage = actions_stage(sim, actor);
   if (stage == STAGE_WALKING)
-    return space_explain_walk(cause, sim, actor);
+    return host_does_walks(sim) ? NULL : space_explain_walk(cause, sim, actor);
   Factors factors = {0};
   Entity claimed = stage == STAGE_IN_LINE ? claims_awaited(sim, actor, activity) : NONE;
   if (claimed)

@@ -35,7 +35,11 @@ void actions_list_host_steps(const Sim *sim, Tick after, Events *out) {
   redirected.events = *out;
   EACH(step, steps) {
     const Activity *activity = activity_of(sim, (Entity)step->value);
-    if (activity->awaiting == AWAITING_HOST && activity->ends > after)
+    if (activity->awaiting != AWAITING_HOST || activity->ends <= after)
+      continue;
+    if (activity->stage == STAGE_WALKING)
+      host_walk_report(&redirected, EVENT_START, activity, NULL);
+    else
       report_step(&redirected, EVENT_START, (Entity)step->value, activity, NULL);
   }
   *out = redirected.events;
@@ -105,6 +109,8 @@ void actions_describe(Buffer *out, const Sim *sim, Entity actor) {
     buffer_add(out, "walking to ");
     show_value(out, sim->state, activity->destination < 0 ? TYPE_POSITION : TYPE_ENTITY,
                operator_apply(EXPR_ABS, activity->destination, 0));
+    if (activity->host_id)
+      buffer_format(out, ", until the host's `done %lld`", (long long)activity->host_id);
     break;
   case STAGE_INVITING:
     add_name(out, sim, "waiting for an answer from ", activity->partner);

@@ -29,6 +29,7 @@ enum {
   ITEM_EXPECTATIONS,
   ITEM_REACH,
   ITEM_COUNT,
+  ITEM_AIM = ITEM_COUNT, // only if it has one
 };
 
 // clang-format off
@@ -90,7 +91,7 @@ static void save_expectations(Buffer *out, const Sim *sim, const Activity *activ
 static void save_activity(Buffer *out, const Sim *sim, const Activity *activity) {
   bool plain = !activity->awaiting && !activity->partner && !activity->host_id && !activity->expecting &&
                !activity->reach;
-  pack_array(out, plain ? ITEM_AWAITING : ITEM_COUNT);
+  pack_array(out, plain ? ITEM_AWAITING : ITEM_COUNT + (activity->aim != NONE));
   pack_int(out, activity->actor);
   step_save(out, sim, &activity->step);
   pack_int(out, activity->stage);
@@ -104,6 +105,8 @@ static void save_activity(Buffer *out, const Sim *sim, const Activity *activity)
   pack_int(out, activity->host_id);
   save_expectations(out, sim, activity);
   pack_int(out, activity->reach);
+  if (activity->aim)
+    pack_int(out, activity->aim);
 }
 
 static void save_entities(Buffer *out, const Entities *entities) {
@@ -219,7 +222,8 @@ static void restore_activity(Sim *sim, const Packed *names, const Packed *saved,
   if (!record || activity_of(sim, actor) || stage <= STAGE_IDLE || stage > STAGE_JOINED ||
       !step_restore(sim, names, packed_item(saved, ITEM_STEP), earlier, &step))
     return;
-  if (saved_value(saved, ITEM_AWAITING) == AWAITING_HOST && step.action->takes != TAKES_HOST)
+  if (stage != STAGE_WALKING && saved_value(saved, ITEM_AWAITING) == AWAITING_HOST &&
+      step.action->takes != TAKES_HOST)
     return;
   if (stage != STAGE_JOINED && !subject_includes(sim, step.action->is.subject, record))
     return;
@@ -227,10 +231,15 @@ static void restore_activity(Sim *sim, const Packed *names, const Packed *saved,
   activity->ends = saved_value(saved, ITEM_ENDS);
   activity->destination = saved_value(saved, ITEM_DESTINATION);
   activity->awaiting = (uint8_t)saved_value(saved, ITEM_AWAITING);
-  activity->reach = GREATER(LESSER(saved_value(saved, ITEM_REACH), MAX_REACH), 0);
+  activity->reach =
+      GREATER(LESSER(saved_value(saved, ITEM_REACH), unlimited_length(&sim->world->schema->terrain)), 0);
   activity->deadline = saved_value(saved, ITEM_DEADLINE);
   activity->partner = saved_value(saved, ITEM_PARTNER);
   activity->host_id = packed_int(packed_item(saved, ITEM_HOST_ID));
+  if (stage == STAGE_WALKING && (earlier || !host_does_walks(sim))) // it sets out anew
+    activity->host_id = activity->awaiting = AWAITING_NOTHING;
+  else if (stage == STAGE_WALKING)
+    activity->aim = GREATER(saved_value(saved, ITEM_AIM), NONE);
   const Packed *expectations = packed_item(saved, ITEM_EXPECTATIONS);
   activity->expecting = expectations && expectations->type == MSGPACK_OBJECT_ARRAY;
   if (activity->expecting && !earlier)
@@ -263,9 +272,12 @@ static void restore_lines(Sim *sim, const Packed *saved) {
 
 // The edit may have moved the destination, or given the action one.
 static void keep_up_again(Sim *sim, Entity actor, Activity *activity) {
+  Value reach = activity->reach;
   if (!activity->destination || !expr_has(activity->step.action->destination, OP_READS_CHANCE))
     activity_aim(sim, actor, activity);
-  if (activity->stage == STAGE_IN_LINE || !activity->destination)
+  if (host_does_walks(sim) && activity->stage != STAGE_IN_LINE) // the host may have left it further off
+    activity->reach = GREATER(activity->reach, reach);
+  if (activity->stage == STAGE_IN_LINE || !activity->destination || host_does_walks(sim))
     return;
   space_go(sim, actor, activity->destination, activity->reach);
   space_follow(sim, actor);
@@ -301,7 +313,9 @@ static void cut_lost_host_steps(Sim *sim, const Packed *saved, const State *stat
       continue;
     const Packed *action =
         packed_item(packed_item(saved, SAVED_NAMES), (uint32_t)saved_value(packed_item(row, ITEM_STEP), 0));
-    cut_steps_add(sim, (CutStep){id, actor->id, actor->name, packed_string(action, &arena)});
+    bool is_walk = saved_value(row, ITEM_STAGE) == STAGE_WALKING;
+    cut_steps_add(sim,
+                  (CutStep){id, actor->id, actor->name, is_walk ? HOST_WALK : packed_string(action, &arena)});
   }
   arena_free(&arena);
 }

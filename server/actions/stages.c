@@ -156,6 +156,8 @@ bool activity_review(Sim *sim, Entity actor, Activity *activity) {
     return false;
   if (activity->expecting)
     expectations_met(sim, activity, reads);
+  if (activity->stage <= STAGE_WALKING && activity->destination && host_does_walks(sim))
+    host_walk_watch(sim, activity, reads);
   wake_on(sim, INBOX_ACTIONS, (Sleeper){actor, 0}, reads);
   return true;
 }
@@ -171,8 +173,13 @@ bool actions_is_decided(const Sim *sim, Entity actor) {
          !conditions_hold(&scope, activity->step.action->needs);
 }
 
+void activity_await_host(Sim *sim, Activity *activity) {
+  activity->awaiting = AWAITING_HOST;
+  activity->host_id = ++sim->actions->last_host_id;
+  map_put(&sim->actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)activity->actor);
+}
+
 void activity_start(Sim *sim, Entity actor, Activity *activity) {
-  Actions *actions = sim->actions;
   const Action *action = activity->step.action;
   Scope scope = step_scope(sim, actor, &activity->step);
   assert(activity->stage < STAGE_RUNNING);
@@ -180,11 +187,8 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
   activity_show(sim, actor, activity);
   if (activity->destination)
     space_face(sim, actor, activity->destination);
-  if (action->takes == TAKES_HOST) {
-    activity->awaiting = AWAITING_HOST;
-    activity->host_id = ++actions->last_host_id;
-    map_put(&actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)actor);
-  }
+  if (action->takes == TAKES_HOST)
+    activity_await_host(sim, activity);
   report_publish(sim, report_step(sim, EVENT_START, actor, activity, NULL), actor, &activity->step, NULL);
   sim->everyone->step_started(sim, actor, &activity->step);
 
@@ -206,9 +210,11 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
 }
 
 // A target may have moved on since the walker was told that it had arrived.
-static Journey walk(Sim *sim, Entity actor, const Activity *activity, bool has_set_out) {
+static Journey walk(Sim *sim, Entity actor, Activity *activity, bool has_set_out) {
   if (!activity->step.action->destination)
     return JOURNEY_ARRIVED;
+  if (activity->destination && host_does_walks(sim))
+    return host_walk_advance(sim, activity);
   Journey journey = has_set_out ? space_journey(sim, actor) : JOURNEY_ARRIVED;
   if (journey != JOURNEY_ARRIVED ||
       (has_set_out && space_within_reach(sim, actor, activity->destination, activity->reach, NULL)))

@@ -57,14 +57,20 @@ static void put_cell(Pairs *cells, Pair cell) {
     ARRAY_INSERT(*cells, rank, cell);
 }
 
-static bool is_step(const Change *change) {
-  return change->field == FIELD_POS && change->before && change->after &&
-         next_to(change->before, change->after);
+// In the host's space, that is any move by less than a quarter of the mind's `sight`.
+static bool is_step(const Sim *sim, Entity mind, const Change *change) {
+  const Terrain *terrain = &sim->senses->terrain;
+  if (change->field != FIELD_POS || !change->before || !change->after)
+    return false;
+  if (!terrain_is_hosts(terrain))
+    return next_to(change->before, change->after);
+  int32_t sight = sightlines_of(sim, state_record(sim->state, mind))->viewpoint.sight;
+  return sight > 0 && 16 * squared_separation(terrain, change->before, change->after) <= squared_reach(sight);
 }
 
 // Sets `cells` to the field as it was at the last settling. One who is seen to walk off is believed to be on
 // the tile that it stepped to, as the tile that it left is in plain view and empty.
-static void recall_last_look(Sim *sim, const Record *subject, const Field *field) {
+static void recall_last_look(Sim *sim, Entity mind, const Record *subject, const Field *field) {
   Beliefs *beliefs = sim->beliefs;
   if (beliefs->undo_order.count < beliefs->undo.count) {
     for (uint32_t i = 0; i < beliefs->undo.count; i++)
@@ -77,7 +83,8 @@ static void recall_last_look(Sim *sim, const Record *subject, const Field *field
   for (uint32_t i = end; i-- > 0 && beliefs->undo_order.items[i] >> 32 == (uint32_t)subject->id;) {
     const Change *change = &beliefs->undo.items[(uint32_t)beliefs->undo_order.items[i]];
     if (change->field == field->index)
-      put_cell(&beliefs->cells, (Pair){change->key, is_step(change) ? change->after : change->before});
+      put_cell(&beliefs->cells,
+               (Pair){change->key, is_step(sim, mind, change) ? change->after : change->before});
   }
 }
 
@@ -86,7 +93,7 @@ void learning_note_departure(Sim *sim, Entity mind, const Record *subject) {
   EACH(lesson, mentality->lessons) {
     if (!lesson->is_visible || !familiarity_with(sim, lesson, subject))
       continue;
-    recall_last_look(sim, subject, lesson->own->field);
+    recall_last_look(sim, mind, subject, lesson->own->field);
     tables_store(sim, mind, lesson->own, subject->id, &sim->beliefs->cells);
     if (state_get(sim->state, mind, lesson->own->time, subject->id))
       tables_stamp(sim, mind, lesson->own, subject->id, 0, NONE);

@@ -15,7 +15,8 @@ typedef struct Gathering {
 } Gathering;
 
 static bool is_in_range(const Gathering *gathering, Value tile) {
-  return tile && squared_distance(gathering->centre, tile) <= squared_reach(gathering->radius);
+  return tile && squared_separation(&gathering->view->state->schema->terrain, gathering->centre, tile) <=
+                     squared_reach(gathering->radius);
 }
 
 // Those that it believes to stand in range, or to be in anything. They may hold more.
@@ -90,11 +91,12 @@ static void watch_members(const View *view, const Kind *kind, Reads *reads) {
 static Entity first_that_fits(Scope *scope, NearestQuery query, Gathering *gathering, uint64_t *beyond) {
   Numbers order = {0};
   Numbers spare = {0};
+  const Terrain *terrain = &scope->view->state->schema->terrain;
   gather(gathering);
   EACH(entity, gathering->found)
-    ARRAY_PUSH(
-        order,
-        pair_key((int32_t)squared_distance(query.from, believed_tile(scope->view, *entity, NULL)), *entity));
+    ARRAY_PUSH(order, pair_key((int32_t)squared_separation(terrain, query.from,
+                                                           believed_tile(scope->view, *entity, NULL)),
+                               *entity));
   numbers_sort_unique(&order, &spare);
   Entity found = NONE;
   for (uint32_t i = 0; i < order.count && !found; i++) {
@@ -115,20 +117,25 @@ static Entity search_outwards(Scope *scope, NearestQuery query, Value start) {
   const View *view = scope->view;
   const Terrain *terrain = &view->state->schema->terrain;
   int32_t limit = LESSER(query.within, terrain->width + terrain->height);
-  uint64_t beyond = start ? pair_key((int32_t)squared_distance(query.from, start), query.after) : 0;
+  uint64_t beyond =
+      start ? pair_key((int32_t)squared_separation(terrain, query.from, start), query.after) : 0;
   Gathering gathering = gathering_of(view, query.loop->kind, query.from, -1);
   // Where all that it knows of the kind is in its own tables, there is no map to spare.
   bool is_all_stored = gathering.lesson->by_kind[query.loop->kind->index] && !gathering.lesson->start;
   Entity found = NONE;
   while (!found && gathering.radius < limit) {
     bool is_first = gathering.radius < 0;
-    gathering.radius = LESSER(is_first ? FIRST_RADIUS : is_all_stored ? limit : 2 * gathering.radius, limit);
+    gathering.radius = LESSER(is_first        ? FIRST_RADIUS << terrain->fine_bits
+                              : is_all_stored ? limit
+                                              : 2 * gathering.radius,
+                              limit);
     found = first_that_fits(scope, query, &gathering, &beyond);
   }
   ARRAY_FREE(gathering.found);
   watch_members(view, query.loop->kind, scope->reads);
   if (scope->reads) {
-    int32_t radius = found ? tile_distance(query.from, believed_tile(view, found, scope->reads)) : limit;
+    int32_t radius =
+        found ? radius_between(terrain, query.from, believed_tile(view, found, scope->reads)) : limit;
     const Viewpoint *viewpoint =
         &sightlines_of(view->source, state_record(view->state, view->believer))->viewpoint;
     if (gathering.lesson->by_kind[query.loop->kind->index] && viewpoint->tile == query.from)

@@ -116,10 +116,12 @@ static void find_on_map(const Sim *sim, Scout *scout, const Sightlines *lines) {
       ARRAY_PUSH(scout->found, sweep.spot->entity);
 }
 
-// What the mind carries, and what is in its room.
+// What the mind carries, what is in its room, and what the host says that it sees.
 static void find_inside(const Sim *sim, Scout *scout, const Sightlines *lines) {
   scout->candidates.count = 0;
   ARRAY_PUSH(scout->candidates, lines->viewpoint.room ? lines->viewpoint.room : lines->viewpoint.viewer);
+  EACH(sighting, *hosts_sightings(sim, state_record(sim->state, lines->viewpoint.viewer)))
+    ARRAY_PUSH(scout->candidates, sighting->key);
   referrers_add_contents(sim, &scout->candidates, 0);
   EACH(entity, scout->candidates) {
     const Record *record = state_record(sim->state, *entity);
@@ -194,6 +196,8 @@ static void show_inside(const Sim *sim, Scout *scout, const Record *record, Spot
   const Record *link = record;
   for (uint32_t links = 0; link && links < sim->state->slot_count; links++) {
     show_to(sim, scout, shown, sightlines_of(sim, link));
+    EACH_HOSTS_VIEWER(viewer, sim, link->id)
+      show_if_new(sim, scout, record, viewer->entity);
     ReferrerList occupants = referrers_through(sim, link->id, at);
     EACH(occupant, occupants)
       show_to(sim, scout, shown, sightlines_by_id(sim, occupant->entity));
@@ -228,9 +232,9 @@ static void scout_one(void *context, uint32_t index, uint32_t worker) {
     (looks ? look : show)(sim, &beliefs->scouts[worker], record);
 }
 
-static void file_by_sight(Beliefs *beliefs, Sightlines *lines) {
+static void file_by_sight(Beliefs *beliefs, const Terrain *terrain, Sightlines *lines) {
   const Viewpoint *viewpoint = &lines->viewpoint;
-  bool sees_far = viewpoint->tile && viewpoint->sight > FURTHEST_SWEPT_SIGHT;
+  bool sees_far = viewpoint->tile && viewpoint->sight > FURTHEST_SWEPT_SIGHT << terrain->fine_bits;
   if (sees_far != lines->sees_far)
     entities_put(&beliefs->far_sighted, viewpoint->viewer, sees_far);
   lines->sees_far = sees_far;
@@ -245,7 +249,7 @@ static void clear_marks(Sim *sim) {
     if (!record)
       continue;
     sightlines_of(sim, record)->must_look = false;
-    file_by_sight(beliefs, sightlines_of(sim, record));
+    file_by_sight(beliefs, &sim->senses->terrain, sightlines_of(sim, record));
   }
   EACH(entity, beliefs->shown)
     if (state_record(sim->state, *entity))

@@ -79,6 +79,8 @@ static void notice_cell(Sim *sim, const Record *record, const Change *change) {
     ARRAY_PUSH(beliefs->shifted, record->id);
   else if (facing && change->field == facing->index && sim_traits(sim, record)->field_of_view)
     sightings_mark_looker(sim, record);
+  else if (sim->senses->has_hosts_sight && is_hosts_sighting(sim, (Referrer){change->field, record->id}))
+    sightings_mark_looker(sim, record);
 }
 
 void beliefs_notice(Sim *sim, const Record *record, const Change *change) {

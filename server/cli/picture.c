@@ -24,7 +24,7 @@ static int32_t layer_number(const Schema *schema, const char *name) {
 }
 
 bool picture_check(const Schema *schema, const char *layer, Error *error) {
-  if (!schema->terrain.width)
+  if (!terrain_is_map(&schema->terrain))
     return error_set(error, STATUS_BAD_INPUT, "--png draws the map, and this world has none");
   if (!layer || layer_number(schema, layer) >= 0)
     return true;

@@ -3,7 +3,7 @@
 #include "server/lang/evaluate.h"
 
 #include "server/lang/clock.h"
-#include "server/lang/tiles.h"
+#include "server/lang/lengths.h"
 
 Scope scope_in(const View *view, Entity self, const Value *arguments, uint32_t count) {
   assert(count < MAX_VARIABLES);
@@ -84,7 +84,8 @@ static Value named_entity(Scope *scope, const Expr *expr) {
 static Value relate(Scope *scope, const Expr *expr) {
   Value a = evaluate_operand(scope, expr->a);
   Value b = evaluate_operand(scope, expr->b);
-  return expr->op == EXPR_SEES ? scope->view->sees(scope->view, a, b, scope->reads) : tile_distance(a, b);
+  return expr->op == EXPR_SEES ? scope->view->sees(scope->view, a, b, scope->reads)
+                               : length_between(&scope->view->state->schema->terrain, a, b);
 }
 
 // As the mind sees it, or for NONE as it is.

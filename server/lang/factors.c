@@ -1,5 +1,7 @@
 #include "server/lang/factors.h"
 
+#include "server/lang/lengths.h"
+
 #include "proto/model/show.h"
 #include "server/lang/sight.h"
 
@@ -144,6 +146,10 @@ void factors_add_unseen(Factors *factors, const View *view, Entity viewer, Entit
   if (!from || !to) {
     factors_add_cell(factors, view, target, schema_builtin(state->schema, FIELD_AT), 0);
     factors_add_cell(factors, view, viewer, schema_builtin(state->schema, FIELD_AT), 0);
+  } else if (terrain_is_hosts(&state->schema->terrain)) {
+    factors_say(factors, "%s %s %g away, beyond the `sight` of %s", state_name(state, target),
+                factors_verb(factors), number_real(length_between(&state->schema->terrain, from, to)),
+                state_name(state, viewer));
   } else if (state->schema->terrain.walls && !line_is_clear(&state->schema->terrain, from, to)) {
     factors_say(factors, "a wall %s between %s and %s", factors_verb(factors), state_name(state, viewer),
                 state_name(state, target));

@@ -89,13 +89,19 @@ typedef struct Box {
   Point high;
 } Box;
 
-// What is on the map of the square around a position. `radius` is at least 0.
+// The squares of 2^bits tiles a side that the box touches.
+static inline Box box_coarse(Box box, int bits) {
+  return (Box){{box.low.x >> bits, box.low.y >> bits}, {box.high.x >> bits, box.high.y >> bits}};
+}
+
+// What is on the map of the square around a position. `radius` is at least 0. In the host's space it takes in
+// whole columns of points, and is without the fine bits, as the indexes are.
 static inline Box box_around(const Terrain *terrain, Value centre, int32_t radius) {
   Point middle = point_of(centre);
-  radius = LESSER(radius, MAX_MAP_SIDE);
-  return (Box){
-      {GREATER(middle.x - radius, 0), GREATER(middle.y - radius, 0)},
-      {LESSER(middle.x + radius, terrain->width - 1), LESSER(middle.y + radius, terrain->height - 1)}};
+  radius = LESSER(radius, MAX_MAP_SIDE) + terrain->lattice.spread;
+  Box box = {{GREATER(middle.x - radius, 0), GREATER(middle.y - radius, 0)},
+             {LESSER(middle.x + radius, terrain->width - 1), LESSER(middle.y + radius, terrain->height - 1)}};
+  return box_coarse(box, terrain->fine_bits);
 }
 
 static inline Box box_union(Box a, Box b) {
@@ -107,11 +113,6 @@ static inline Box box_union(Box a, Box b) {
 static inline Box box_intersection(Box a, Box b) {
   return (Box){{GREATER(a.low.x, b.low.x), GREATER(a.low.y, b.low.y)},
                {LESSER(a.high.x, b.high.x), LESSER(a.high.y, b.high.y)}};
-}
-
-// The squares of 2^bits tiles a side that the box touches.
-static inline Box box_coarse(Box box, int bits) {
-  return (Box){{box.low.x >> bits, box.low.y >> bits}, {box.high.x >> bits, box.high.y >> bits}};
 }
 
 static inline int64_t box_size(Box box) {

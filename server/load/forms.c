@@ -132,7 +132,8 @@ static const Form KIND = {
              KEY("speed", &EXPRESSION, "Tiles a second."),
              KEY("solid", &EXPRESSION, "Whether it blocks its tile."),
              KEY("yields", &FLAG, "Whether a solid walker makes way for others. Default: true."),
-             KEY("sight", &EXPRESSION, "How far it sees on the map. Default: without limit."),
+             KEY("sight", &EXPRESSION,
+                 "How far it sees, or `host` if the game says whom. Default: without limit."),
              KEY("field_of_view", &EXPRESSION, "The degrees around its `facing` that it sees. Default: 360."),
              KEY("facing", &NAME, "The direction that it starts in. Default: south."),
              KEY("conceals", &EXPRESSION, "Whether those outside cannot see what it holds."),
@@ -152,7 +153,7 @@ static const Form KIND = {
 // Entities.
 #define BLUEPRINT_KEYS                                                                                     \
   REQUIRED("kind", &NAME, "Its kind."), KEY("at", &NAME, "The room, container or carrier that it is in."), \
-      KEY("pos", &VALUE, "[x, y] on the map.")
+      KEY("pos", &VALUE, "[x, y] on the map, or [x, y, z] in the host's space.")
 const Form BLUEPRINT_FORM = {"blueprint", "a map with `kind`", .keys = KEYS(BLUEPRINT_KEYS),
                              .shared_keys = LOOKS, .others = &VALUE};
 static const Form ENTITY = {
@@ -174,6 +175,10 @@ static const Form DIALOGUE_SETTINGS = {
         KEYS(KEY("timeout", &DURATION, "The silence that ends a conversation, or `never`. Default: 30s."),
              KEY("pace", ONE_OF(PACE_WORDS), "With `player`, each line in a conversation waits for `next`."),
              KEY("saliency", ONE_OF(SALIENCY_WORDS), "How one of a Yarn group's members is picked."))};
+static const Form CORNER = {"corner", "two or three numbers such as [-50, 0, -50]", .items = &NUMBER};
+static const Form BOUNDS = {"bounds", "a map with `from` and `to`",
+                            .keys = KEYS(REQUIRED("from", &CORNER, "The lowest corner."),
+                                         REQUIRED("to", &CORNER, "The highest corner."))};
 static const Form WORLD = {
     "world", "a map such as `{title: …}`",
     .keys = KEYS(
@@ -182,6 +187,10 @@ static const Form WORLD = {
         KEY("phrases", NAMED(&TEXT_FORM), "The engine's own commands and answers, in other words."),
         KEY("player", &BLUEPRINT_FORM, "The entity that a joining player gets."),
         KEY("clock", ONE_OF(WORDS("real", "turns")), "With `turns`, time passes only while a player acts."),
+        KEY("space", ONE_OF(WORDS("host")),
+            "With `host`, the game's engine moves everything, in its own units."),
+        KEY("bounds", &BOUNDS,
+            "The box that the host's positions lie in. A smaller one makes them more precise."),
         KEY("dialogue", &DIALOGUE_SETTINGS, "How conversations go."),
         KEY("fields", &GROUP, "State that belongs to no one, read as `world.NAME`."),
         KEY("derived", NAMED(&DERIVED), "Named expressions that are read like fields."))};

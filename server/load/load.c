@@ -94,6 +94,7 @@ static void read_documents(Loader *loader, const char *new_language) {
 // Everything is declared before anything that may name it is compiled.
 static void compile_world(Loader *loader, bool wants_catalog) {
   loader->compiler.sightings = &loader->sightings;
+  declare_space(loader);
   declare_kinds(loader);
   declare_deeds(loader);
   declare_layers(loader);

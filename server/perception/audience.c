@@ -59,9 +59,12 @@ void witnesses_init(Witnesses *witnesses, const World *world) {
     *is_witness |=
         minds_of(&world->minds, kind) || (kind->parent && witnesses->is_witness[kind->parent->index]);
     const Expr *sight = world->traits[kind->index].sight;
-    int32_t furthest = sight ? bounds_of(sight).most : UNLIMITED_SIGHT;
-    witnesses->sees_far[kind->index] = *is_witness && furthest > FURTHEST_NEAR_SIGHT;
-    if (*is_witness && furthest <= FURTHEST_NEAR_SIGHT)
+    const Terrain *terrain = &world->schema->terrain;
+    int32_t furthest = sight ? radius_of(terrain, bounds_of(sight).most) : UNLIMITED_SIGHT;
+    if (world->traits[kind->index].in_sight)
+      continue;
+    witnesses->sees_far[kind->index] = *is_witness && !is_near_sight(terrain, furthest);
+    if (*is_witness && is_near_sight(terrain, furthest))
       witnesses->sight = GREATER(witnesses->sight, furthest);
   }
 }
@@ -106,6 +109,8 @@ void perception_witnesses(const Sim *sim, Entity target, Entities *out) {
   const Record *link = state_record(sim->state, target);
   for (uint32_t links = 0; link && links < sim->state->slot_count; links++) {
     admit_witness(sim, link->id, target, out);
+    EACH_HOSTS_VIEWER(viewer, sim, link->id)
+      admit_witness(sim, viewer->entity, target, out);
     ReferrerList inside = referrers_through(sim, link->id, schema_builtin(sim->world->schema, FIELD_AT));
     EACH(occupant, inside)
       admit_witness(sim, occupant->entity, target, out);

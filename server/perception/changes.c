@@ -106,7 +106,8 @@ static void visit_with_references(const Sim *sim, PlayerView *view, void *contex
     ARRAY_PUSH(view->dirty, change->key);
 }
 
-static void notice_player(Perception *perception, const Record *record, const Change *change) {
+static void notice_player(const Sim *sim, const Record *record, const Change *change) {
+  Perception *perception = sim->perception;
   PlayerView *view = view_of(perception, record->id);
   bool is_player = record->values[FIELD_IS_PLAYER] && !record->removed;
   if (view && !is_player)
@@ -115,6 +116,8 @@ static void notice_player(Perception *perception, const Record *record, const Ch
     view_add(perception, record->id);
   else if (view && (change->field == FIELD_AT || change->field == FIELD_AWAY))
     view_delist(perception, view);
+  else if (view && view->built && is_hosts_sighting(sim, (Referrer){change->field, record->id}))
+    view_dirty_with_contents(sim, view, state_remains(sim->state, change->key));
 }
 
 static bool may_change_being_nowhere(const Change *change) {
@@ -182,7 +185,7 @@ void perception_notice(Sim *sim, const Record *record, const Change *change) {
   if (change->type == CHANGE_ADD)
     return;
   if (record->values[FIELD_IS_PLAYER] || change->field == FIELD_IS_PLAYER)
-    notice_player(perception, record, change);
+    notice_player(sim, record, change);
   if (perception->built)
     dirty_views(sim, record, change);
 }

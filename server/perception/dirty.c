@@ -139,6 +139,8 @@ static void build(Sim *sim, PlayerView *view) {
   view_mark_unsure(sim->perception, view); // the tick's end tells whether it need stay so
   dirty_cells_and_nowhere(sim, view);
   dirty_map(sim, view);
+  EACH(sighting, *hosts_sightings(sim, player))
+    view_dirty_with_contents(sim, view, state_record(sim->state, sighting->key));
   view_dirty_with_contents(sim, view, player);
   view_dirty_with_contents(sim, view, state_record(sim->state, view->viewpoint.room));
   view_dirty_with_contents(sim, view, state_record(sim->state, WORLD_ENTITY));

@@ -56,10 +56,15 @@ static bool add_screen(Factors *factors, const View *view, const Viewpoint *view
   const Record *viewer = state_record(view->state, viewpoint->viewer);
   const char *name = state_name(view->state, target);
   Value tile = view->tile(view, target, NULL);
-  if (!circle_holds(circle_of(viewpoint), tile) ||
+  if (viewpoint->sight == HOSTS_SIGHT) {
+    factors_say(factors, "by the host's word, %s %s out of the sight of %s", name, factors_verb(factors),
+                viewer->name);
+    return true;
+  }
+  if (terrain_is_hosts(ground) || !circle_holds(circle_of(viewpoint), tile) ||
       (ground->walls && !line_is_clear(ground, viewpoint->tile, tile)))
     return false;
-  if (viewpoint->has_cone && !cone_holds(viewpoint, tile)) {
+  if (viewpoint->is_narrowed && !narrowing_holds(ground, viewpoint, tile)) {
     factors_say(factors, "%s %s outside the `field_of_view` of %s", name, factors_verb(factors),
                 viewer->name);
     factors_add_cell(factors, view, viewer->id, sim_traits(sim, viewer)->facing, 0);
@@ -81,7 +86,7 @@ bool perception_blame_senses(Factors *factors, const View *view, Entity viewer, 
     add_trait(factors, view, viewer, sim_traits(view->source, record)->aware);
     return true;
   }
-  if (viewpoint.room && !viewpoint.tile && view->tile(view, viewer, NULL)) {
+  if (viewpoint.room && !viewpoint.tile && viewpoint.sight != HOSTS_SIGHT && view->tile(view, viewer, NULL)) {
     factors_say(factors, "%s %s inside something opaque", record->name, factors_verb(factors));
     return true;
   }

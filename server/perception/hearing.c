@@ -13,10 +13,11 @@ static void admit(const Sim *sim, const Record *record, Entities *out) {
 
 static void hear_on_map(const Sim *sim, Value origin, Value noise, Entities *out) {
   const Terrain *terrain = sim->perception->terrain;
-  for (Sweep sweep = sweep_begin(space_grid(sim), box_around(terrain, origin, noise), NULL);
+  for (Sweep sweep =
+           sweep_begin(space_grid(sim), box_around(terrain, origin, radius_of(terrain, noise)), NULL);
        sweep_next(&sweep);) {
     const Spot *spot = sweep.spot;
-    int64_t distance = tile_distance(origin, spot->tile);
+    int64_t distance = length_between(terrain, origin, spot->tile);
     if (sim->perception->witnesses.is_witness[spot->kind] && distance <= noise &&
         distance + (int64_t)(TILES_PER_WALL - 1) * line_count_walls(terrain, origin, spot->tile) <= noise)
       admit(sim, state_record(sim->state, spot->entity), out);
@@ -86,7 +87,7 @@ void perception_hearers(const Sim *sim, Entity source, Value noise, Entities *ou
   } else {
     while (state_builtin(sim->state, source, FIELD_AT))
       source = state_builtin(sim->state, source, FIELD_AT);
-    hear_in_rooms(sim, source, noise, out);
+    hear_in_rooms(sim, source, length_rounded(sim->perception->terrain, noise), out);
   }
   entities_order(out, first);
 }

@@ -66,7 +66,8 @@ static void sort_by_distance(const Sim *sim, Value from, Entities *entities) {
   Numbers order = {0};
   Numbers spare = {0};
   EACH(entity, *entities)
-    ARRAY_PUSH(order, pair_key(tile_distance(from, space_tile_of(sim, *entity, NULL)), *entity));
+    ARRAY_PUSH(order, pair_key(length_between(&sim->senses->terrain, from, space_tile_of(sim, *entity, NULL)),
+                               *entity));
   numbers_sort_unique(&order, &spare);
   entities->count = 0;
   EACH(key, order)

@@ -36,7 +36,7 @@ static bool bound_by_distance(Nearby *nearby, Scope *scope, uint32_t variable, c
   if (!is_steady(centre, variable) || member->op != EXPR_TILE || !expr_is_variable(member->a, variable))
     return false;
   nearby->centre = evaluate(scope, centre);
-  nearby->reach = evaluate(scope, limit);
+  nearby->reach = radius_of(&scope->view->state->schema->terrain, evaluate(scope, limit));
   return true;
 }
 
@@ -57,12 +57,13 @@ static bool find_bound(Nearby *nearby, Scope *scope, uint32_t variable, const Ex
 
 static void fill_batch(Nearby *nearby, const Sim *sim, const Kind *kind) {
   nearby->count = nearby->taken = 0;
-  Box box = box_around(&sim->world->schema->terrain, nearby->centre, nearby->reach);
+  const Terrain *terrain = &sim->world->schema->terrain;
+  Box box = box_around(terrain, nearby->centre, nearby->reach);
   for (Sweep sweep = sweep_begin(space_grid(sim), box, kind); sweep_next(&sweep);) {
     Entity entity = sweep.spot->entity;
     bool is_full = nearby->count == NEARBY_BATCH;
     if (entity <= nearby->last || (is_full && entity > nearby->batch[NEARBY_BATCH - 1]) ||
-        squared_distance(nearby->centre, sweep.spot->tile) > squared_reach(nearby->reach))
+        squared_separation(terrain, nearby->centre, sweep.spot->tile) > squared_reach(nearby->reach))
       continue;
     nearby->count += !is_full;
     uint32_t place = nearby->count - 1;

@@ -10,8 +10,10 @@ void senses_open(Sim *sim) {
   Senses *senses = sim->senses = NEW(Senses);
   const Terrain *ground = &world->schema->terrain;
   senses->terrain = *ground;
-  for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++)
+  for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
     senses->has_opaque |= world->traits[kind].opaque && ground->width;
+    senses->has_hosts_sight |= world->traits[kind].in_sight != NULL;
+  }
   if (!senses->has_opaque)
     return;
   size_t tiles = (size_t)ground->width * (size_t)ground->height;

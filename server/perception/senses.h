@@ -9,6 +9,7 @@ struct Senses {
   ARRAY(uint8_t) by_slot; // Sense bits
   Terrain terrain;        // the map for sight: tiles with something opaque are walls too
   bool has_opaque;
+  bool has_hosts_sight;
   Sleepers woken;
   Reads reads;
 };

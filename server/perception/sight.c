@@ -32,13 +32,21 @@ static void narrow_to_cone(Viewpoint *viewpoint, Scope *scope, const Traits *tra
   Value degrees = evaluate(scope, traits->field_of_view);
   if (degrees >= FULL_CIRCLE)
     return;
-  viewpoint->has_cone = true;
+  viewpoint->is_narrowed = true;
   // Rounded well down, so that a tile on the very edge is seen whatever the last bit of `cos` is.
   viewpoint->cosine = (int32_t)lround(cos(GREATER(degrees, 0) * M_PI / FULL_CIRCLE) * COSINE_UNIT) - 1;
   view_watch(scope->view, (CellRead){viewpoint->viewer, .field = traits->facing}, scope->reads);
   Value word = view_cell(scope->view, viewpoint->viewer, traits->facing, 0);
   while (viewpoint->facing + 1 < DIRECTIONS && traits->facing->type.words.items[viewpoint->facing] != word)
     viewpoint->facing++;
+}
+
+static void limit_sight(Viewpoint *viewpoint, const Terrain *terrain, Value range) {
+  viewpoint->sight = LESSER(GREATER(radius_of(terrain, range), -1), UNLIMITED_SIGHT);
+  if (!terrain_is_hosts(terrain))
+    return;
+  viewpoint->range = range;
+  viewpoint->is_narrowed = true;
 }
 
 Viewpoint viewpoint_in(const View *view, const Record *viewer, Reads *reads) {
@@ -52,22 +60,24 @@ Viewpoint viewpoint_in(const View *view, const Record *viewer, Reads *reads) {
   reads_add_presence(reads, viewer);
   Entity room = read_field(view, viewer, FIELD_AT, reads);
   viewpoint.room = record_is_absent(viewer) ? NONE : room;
-  if (!room || !sim->senses->has_opaque || !is_in_something_opaque(view, viewer, reads))
+  if (traits->in_sight)
+    viewpoint.sight = HOSTS_SIGHT;
+  else if (!room || !sim->senses->has_opaque || !is_in_something_opaque(view, viewer, reads))
     viewpoint.tile = view->tile(view, viewer->id, reads);
   if (!viewpoint.tile || (!traits->sight && !traits->field_of_view))
     return viewpoint;
   Scope scope = scope_in(view, viewer->id, NULL, 0);
   scope.reads = reads;
-  if (traits->sight) {
-    Value range = evaluate_operand(&scope, traits->sight);
-    viewpoint.sight = LESSER(GREATER(range, -1), UNLIMITED_SIGHT);
-  }
+  if (traits->sight)
+    limit_sight(&viewpoint, &sim->senses->terrain, evaluate_operand(&scope, traits->sight));
   if (traits->field_of_view)
     narrow_to_cone(&viewpoint, &scope, traits);
   return viewpoint;
 }
 
-bool cone_holds(const Viewpoint *viewpoint, Value tile) {
+bool narrowing_holds(const Terrain *terrain, const Viewpoint *viewpoint, Value tile) {
+  if (terrain_is_hosts(terrain))
+    return length_between(terrain, viewpoint->tile, tile) <= viewpoint->range;
   int64_t dx = position_x(tile) - position_x(viewpoint->tile);
   int64_t dy = position_y(tile) - position_y(viewpoint->tile);
   if (dx * dx + dy * dy <= squared_reach(1))
@@ -98,8 +108,17 @@ static inline Value link_apply(void *context, Operator op, Value a, Value b) {
   return operator_apply(op, a, b);
 }
 
+static bool host_says_seen(const SeenLink *link) {
+  Entity viewer = link->viewpoint->viewer;
+  const Field *in_sight = sim_traits(link->view->source, state_remains(link->view->state, viewer))->in_sight;
+  view_watch(link->view, (CellRead){viewer, in_sight, .key = link->record->id}, link->reads);
+  return view_cell(link->view, viewer, in_sight, link->record->id);
+}
+
 static inline Value link_covers(void *context, Value position) {
   SeenLink *link = context;
+  if (link->viewpoint->sight == HOSTS_SIGHT)
+    return host_says_seen(link);
   const Sim *sim = link->view->source;
   const Terrain *terrain = &sim->senses->terrain;
   if (!position || !on_map(terrain, point_of(position)))

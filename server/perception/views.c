@@ -51,8 +51,8 @@ void view_remove(Perception *perception, Entity player) {
 }
 
 static size_t square_count(const Terrain *terrain) {
-  return (size_t)((terrain->width >> VIEW_SQUARE_BITS) + 1) *
-         (size_t)((terrain->height >> VIEW_SQUARE_BITS) + 1);
+  return (size_t)((terrain->width >> view_square_bits(terrain)) + 1) *
+         (size_t)((terrain->height >> view_square_bits(terrain)) + 1);
 }
 
 void views_free(Perception *perception) {
@@ -74,7 +74,7 @@ SightRange range_of(const Terrain *terrain, const Viewpoint *viewpoint) {
   if (viewpoint_is_round(terrain, viewpoint) && !viewpoint->remembers &&
       viewpoint->sight >= terrain->width + terrain->height)
     return RANGE_ALL;
-  return viewpoint->sight <= FURTHEST_NEAR_SIGHT ? RANGE_NEAR : RANGE_FAR;
+  return is_near_sight(terrain, viewpoint->sight) ? RANGE_NEAR : RANGE_FAR;
 }
 
 static Box squares_covered(const Terrain *terrain, const Viewpoint *viewpoint) {
@@ -86,10 +86,10 @@ static void change_squares(Perception *perception, PlayerView *view,
   if (!perception->squares)
     perception->squares = NEW_ARRAY(PlayerViews, square_count(perception->terrain));
   Box box = squares_covered(perception->terrain, &view->viewpoint);
+  int bits = view_square_bits(perception->terrain);
   for (int32_t y = box.low.y; y <= box.high.y; y++)
     for (int32_t x = box.low.x; x <= box.high.x; x++)
-      change((PlayerViews *)views_near(perception, position_at(x << VIEW_SQUARE_BITS, y << VIEW_SQUARE_BITS)),
-             view);
+      change((PlayerViews *)views_near(perception, position_at(x << bits, y << bits)), view);
 }
 
 static void change_lists(Perception *perception, PlayerView *view,
@@ -175,6 +175,8 @@ void views_overlooking(const Sim *sim, const Record *record, PlayerViewVisit *vi
     if (record->values[FIELD_IS_PLAYER])
       visit_if_built(sim, view_of(perception, record->id), visit, context);
     visit_those_inside(sim, record->id, visit, context);
+    EACH_HOSTS_VIEWER(viewer, sim, record->id)
+      visit_if_built(sim, view_of(perception, viewer->entity), visit, context);
     record = state_record(sim->state, record->values[FIELD_AT]);
   }
 }

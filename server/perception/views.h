@@ -26,6 +26,15 @@ typedef enum SightRange {
 
 enum { VIEW_SQUARE_BITS = 4, FURTHEST_NEAR_SIGHT = 64 };
 
+static inline bool is_near_sight(const Terrain *terrain, int32_t radius) {
+  return radius <= FURTHEST_NEAR_SIGHT << terrain->fine_bits;
+}
+
+// Of a tile's x and y, those that lie within one of the `squares`.
+static inline int view_square_bits(const Terrain *terrain) {
+  return VIEW_SQUARE_BITS + terrain->fine_bits;
+}
+
 typedef ARRAY(const Field *) FieldList;
 
 struct Perception {
@@ -63,9 +72,9 @@ static inline const PlayerViews *views_near(const Perception *perception, Value 
   static const PlayerViews none;
   if (!perception->squares || !tile)
     return &none;
-  int32_t columns = (perception->terrain->width >> VIEW_SQUARE_BITS) + 1;
-  return &perception->squares[(position_y(tile) >> VIEW_SQUARE_BITS) * columns +
-                              (position_x(tile) >> VIEW_SQUARE_BITS)];
+  int bits = view_square_bits(perception->terrain);
+  int32_t columns = (perception->terrain->width >> bits) + 1;
+  return &perception->squares[(position_y(tile) >> bits) * columns + (position_x(tile) >> bits)];
 }
 
 // Visits, some more than once, at least those built views that see the entity or what is in it.

@@ -69,6 +69,8 @@ static void find_mutable(Domain *domain) {
       if (senses[i] && senses[i]->op != EXPR_CONSTANT)
         ARRAY_PUSH(domain->senses, senses[i]);
     domain->has_screens |= traits->opaque || traits->field_of_view;
+    if (traits->in_sight)
+      domain->is_mutable[traits->in_sight->index] = true;
     if (traits->facing)
       domain->is_mutable[traits->facing->index] = true;
     if (minds_memory(&world->minds, world->schema->kinds.items[kind]))

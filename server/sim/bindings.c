@@ -77,9 +77,15 @@ bool parameter_allows(const Sim *sim, const Parameter *parameter, Value value) {
   return parameter->type.base != TYPE_WORD && value >= parameter->least && value <= parameter->most;
 }
 
-static Detail position_detail(Sim *sim, const char *name, Value position) {
-  Detail xy[] = {NUMBER_DETAIL(NULL, position_x(position)), NUMBER_DETAIL(NULL, position_y(position))};
-  return (Detail){name, DETAIL_LIST, LENGTH_OF(xy), .items = arena_copy(&sim->events.arena, xy, sizeof xy)};
+Detail position_detail(Sim *sim, const char *name, Value position) {
+  const Lattice *lattice = &sim->world->schema->terrain.lattice;
+  Detail axes[MAX_AXES] = {NUMBER_DETAIL(NULL, position_x(position)),
+                           NUMBER_DETAIL(NULL, position_y(position))};
+  for (uint32_t axis = 0; axis < lattice->dimensions; axis++)
+    axes[axis] = REAL_DETAIL(NULL, number_of(lattice_coordinates(lattice, position).at[axis]));
+  uint32_t count = GREATER(lattice->dimensions, 2);
+  return (Detail){name, DETAIL_LIST, count,
+                  .items = arena_copy(&sim->events.arena, axes, count * sizeof *axes)};
 }
 
 Detail bindings_detail(Sim *sim, Parameters parameters, const Value *arguments) {
@@ -143,6 +149,10 @@ bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved
     const Packed *value = packed_get(saved, parameter->name);
     arguments[i] = parameter->type.base == TYPE_WORD ? restore_word(sim, parameter, value, rebinding)
                                                      : (Value)packed_int(value);
+    const Terrain *terrain = &sim->world->schema->terrain;
+    const Terrain *old = rebinding.earlier ? &rebinding.earlier->state->schema->terrain : NULL;
+    if (old && parameter->type.base == TYPE_POSITION && (terrain_is_hosts(old) || terrain_is_hosts(terrain)))
+      arguments[i] = lattice_convert(&old->lattice, &terrain->lattice, arguments[i]);
     // What holds a binding may outlast an entity in it, and must then be restored as it was.
     bool is_gone = parameter->type.base == TYPE_ENTITY && !state_record(sim->state, arguments[i]);
     if (!value || !(is_gone || parameter_allows(sim, parameter, arguments[i])))

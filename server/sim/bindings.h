@@ -12,6 +12,7 @@ bool bindings_each(Scope *scope, Parameters parameters, uint32_t first, bool (*v
 bool parameter_allows(const Sim *sim, const Parameter *parameter, Value value);
 // An event's `with`, in this tick's arena.
 Detail bindings_detail(Sim *sim, Parameters parameters, const Value *arguments);
+Detail position_detail(Sim *sim, const char *name, Value position);
 // Appends `name(a, b)`, or just the name if it has no parameters.
 void bindings_show(Buffer *out, const Sim *sim, const Definition *definition, const Value *arguments);
 

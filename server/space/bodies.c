@@ -30,7 +30,9 @@ void space_open(Sim *sim) {
   space->terrain = &world->schema->terrain;
   grid_init(&space->grid, world->schema);
   proximity_find_triggers(&space->proximities, world);
-  ground_init(&space->ground, space->terrain, space->has_doors || space->has_crowds);
+  static const Terrain NO_GROUND; // the host has it
+  ground_init(&space->ground, terrain_is_hosts(space->terrain) ? &NO_GROUND : space->terrain,
+              space->has_doors || space->has_crowds);
   graph_init(&space->graph, &space->ground, sim->workers);
   space->finders.count = workers_count(sim->workers);
   space->finders.items = allocate(space->finders.count, sizeof *space->finders.items);
@@ -72,8 +74,10 @@ static void add_news_of_kind(Sim *sim, const Kind *kind, Value from, Value to) {
   for (uint32_t scale = 0; scale < SCALES; scale++) {
     if (!wakeups_heeded(sim, kind_channel(kind, scale)))
       continue;
-    Topic left = square_topic(kind_channel(kind, scale), scale_bits(scale), from);
-    Topic entered = square_topic(kind_channel(kind, scale), scale_bits(scale), to);
+    Topic left =
+        square_topic(kind_channel(kind, scale), scale_bits(scale) + sim->space->terrain->fine_bits, from);
+    Topic entered =
+        square_topic(kind_channel(kind, scale), scale_bits(scale) + sim->space->terrain->fine_bits, to);
     reads_add(&sim->space->news, left);
     if (entered != left)
       reads_add(&sim->space->news, entered);

@@ -2,8 +2,9 @@
 
 void grid_init(Grid *grid, const Schema *schema) {
   grid->schema = schema;
-  grid->columns = (schema->terrain.width + CELL_SIDE - 1) / CELL_SIDE;
-  grid->rows = (schema->terrain.height + CELL_SIDE - 1) / CELL_SIDE;
+  grid->bits = CELL_BITS + schema->terrain.fine_bits;
+  grid->columns = (schema->terrain.width + (1 << grid->bits) - 1) >> grid->bits;
+  grid->rows = (schema->terrain.height + (1 << grid->bits) - 1) >> grid->bits;
   grid->cells = NEW_ARRAY(GridCell, (size_t)grid->columns * (size_t)grid->rows);
   grid->families = NEW_ARRAY(KindMask, schema->kinds.count);
   EACH(kind, schema->kinds)

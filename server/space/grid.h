@@ -1,7 +1,7 @@
 // The spatial index: everything that is on the map, by cells of 8 by 8 tiles.
 // The order within a cell depends on history, so nothing that is simulated may depend on it.
 #pragma once
-#include "server/lang/tiles.h"
+#include "server/lang/lengths.h"
 
 enum { CELL_BITS = 3, CELL_SIDE = 1 << CELL_BITS };
 
@@ -29,6 +29,7 @@ typedef struct Grid {
   GridCell *cells;    // row by row
   int32_t columns;
   int32_t rows;
+  int32_t bits;          // of a tile's x and y that lie within a cell
   ARRAY(uint32_t) ranks; // by slot: where in its cell the entity's spot is
 } Grid;
 
@@ -38,7 +39,7 @@ void grid_free(Grid *grid);
 void grid_move(Grid *grid, Value from, Spot spot);
 
 static inline GridCell *grid_cell(const Grid *grid, Value tile) {
-  return &grid->cells[(position_y(tile) >> CELL_BITS) * grid->columns + (position_x(tile) >> CELL_BITS)];
+  return &grid->cells[(position_y(tile) >> grid->bits) * grid->columns + (position_x(tile) >> grid->bits)];
 }
 
 static inline KindMask kind_bit(uint32_t kind) {

@@ -77,6 +77,8 @@ static inline bool can_be_pushed(const Sim *sim, const Record *record) {
 
 // Where a walk to the target may end. Its tile is NONE if the target is off the map.
 Aim aim_of(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads);
+// space_way in the host's space.
+Way host_way(const Sim *sim, const WayQuery *query, Reads *reads);
 // Looks again at each body that may have begun or ceased to block.
 void doors_settle(Sim *sim);
 void news_announce(Sim *sim);

@@ -12,6 +12,7 @@ typedef uint64_t RingCandidate;
 
 // Those that come after `beyond`, and whose squared distance is at most `reach`.
 typedef struct Ring {
+  const Terrain *terrain;
   RingCandidate beyond;
   int64_t reach;
   uint32_t count;
@@ -22,7 +23,7 @@ typedef struct Ring {
 } Ring;
 
 static void ring_offer(Ring *ring, Value from, Entity entity, Value tile) {
-  int64_t squared = squared_distance(from, tile);
+  int64_t squared = squared_separation(ring->terrain, from, tile);
   RingCandidate candidate = pair_key((int32_t)squared, entity);
   if (candidate <= ring->beyond || squared > ring->reach)
     return;
@@ -81,7 +82,7 @@ static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, 
     EACH_MEMBER(record, sim->state, kind)
       if (body_of(sim, record)->tile)
         ring_offer(ring, from, record->id, body_of(sim, record)->tile);
-  } else if (ring->beyond) {
+  } else if (ring->beyond && !terrain_is_hosts(ring->terrain)) {
     ring_fill_widely(ring, &sim->space->grid, kind, from, box_coarse(box, CELL_BITS));
   } else {
     for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
@@ -109,6 +110,8 @@ static bool can_reach(Scope *scope, Entity entity) {
   Value tile = scope->view->tile(scope->view, entity, NULL);
   if (!from || !tile)
     return !from;
+  if (terrain_is_hosts(sim->space->terrain))
+    return !space_host_bars(sim, scope->variables[SELF], entity, scope->reads);
   if (ground_has_way(&sim->space->ground, PASSAGE_CLEARED, from, (Aim){tile, 1}))
     return true;
   reads_add_openings(sim, PASSAGE_CLEARED, from, (Aim){tile, 1}, scope->reads);
@@ -156,11 +159,12 @@ static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
 }
 
 void reads_add_members(Scope *scope, const Kind *kind, Value from, int32_t radius) {
+  const Terrain *terrain = &scope->view->state->schema->terrain;
   uint32_t scale = 0;
-  while (scale < SCALES - 1 && 1 << scale_bits(scale) < radius)
+  while (scale < SCALES - 1 && 1 << scale_bits(scale) < radius >> terrain->fine_bits)
     scale++;
   reads_add_box(scope->reads, kind_channel(kind, scale), scale_bits(scale),
-                box_around(&scope->view->state->schema->terrain, from, radius));
+                box_around(terrain, from, radius));
 }
 
 // One who is shut in need not look further than its walls. The effort to find out grows with the search.
@@ -186,20 +190,23 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_trigger
   Entity found = NONE;
   Ring ring;
   Value start = space_tile_of(sim, query.after, scope->reads);
-  ring.beyond = start ? pair_key((int32_t)squared_distance(query.from, start), query.after) : 0;
+  ring.terrain = terrain;
+  ring.beyond = start ? pair_key((int32_t)squared_separation(terrain, query.from, start), query.after) : 0;
   ring.reach = -1;
   ring.many = ring.spare = (Numbers){0};
   ring.has_unreachable = false;
   uint32_t in_crowd = scope->in_crowd;
-  for (int32_t radius = FIRST_RADIUS + (start ? tile_distance(query.from, start) : 0);
-       !found && ring.reach < squared_reach(limit); radius += radius < WIDE_RADIUS ? radius : radius / 3) {
+  for (int32_t radius =
+           (FIRST_RADIUS << terrain->fine_bits) + (start ? radius_between(terrain, query.from, start) : 0);
+       !found && ring.reach < squared_reach(limit);
+       radius += radius < WIDE_RADIUS << terrain->fine_bits ? radius : radius / 3) {
     ring.reach = squared_reach(LESSER(radius, limit));
     ring.count = ring.many.count = 0;
     ring_fill(&ring, sim, query.loop->kind, query.from,
               box_around(terrain, query.from, LESSER(radius, limit)));
     found = first_that_fits(scope, query, &ring);
     ring.beyond = pair_key((int32_t)LESSER(ring.reach, INT32_MAX), INT32_MAX);
-    if (!found && ring.has_unreachable && radius < limit &&
+    if (!found && ring.has_unreachable && radius < limit && !terrain_is_hosts(terrain) &&
         query.from == space_tile_of(sim, scope->variables[SELF], NULL))
       limit = limit_by_enclosure(scope, radius, limit);
   }
@@ -208,7 +215,7 @@ static Entity search_outwards(Scope *scope, NearestQuery query, bool has_trigger
   ARRAY_FREE(ring.spare);
   if (scope->reads && !has_trigger)
     reads_add_members(scope, query.loop->kind, query.from,
-                      found ? tile_distance(query.from, space_tile_of(sim, found, NULL)) : limit);
+                      found ? radius_between(terrain, query.from, space_tile_of(sim, found, NULL)) : limit);
   return found;
 }
 
@@ -217,7 +224,7 @@ static int64_t remoteness(const Scope *scope, Value from, Entity entity) {
   const View *view = scope->view;
   Value tile = from ? view->tile(view, entity, scope->reads) : NONE;
   if (tile)
-    return squared_distance(from, tile);
+    return squared_separation(&scope->view->state->schema->terrain, from, tile);
   Entity room = view_builtin(view, scope->variables[SELF], FIELD_AT);
   if (!room)
     return INT64_MAX;
@@ -295,8 +302,10 @@ Value space_reach(Scope *scope, const Expr *condition, uint32_t variable, uint32
     return INT32_MAX;
   if (!scope && limit->op != EXPR_CONSTANT)
     return INT32_MAX;
-  Value reach = scope ? evaluate(scope, limit) : limit->value;
-  return GREATER(reach, 0);
+  if (!scope) // the constant bounds are for proximity triggers, which count whole tiles
+    return limit->type.base == TYPE_INT ? GREATER(limit->value, 0) : INT32_MAX;
+  Value reach = evaluate(scope, limit);
+  return radius_of(&scope->view->state->schema->terrain, GREATER(reach, 0));
 }
 
 NearestQuery space_bound_nearest(Scope *scope, NearestQuery query) {

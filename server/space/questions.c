@@ -36,7 +36,7 @@ Value space_aim(const Sim *sim, Entity actor, Destination target, Reads *reads) 
 Aim aim_of(const Sim *sim, Entity actor, Destination target, Value reach, Reads *reads) {
   Value tile = space_aim(sim, actor, target, reads);
   if (reach > 0)
-    return (Aim){tile, LESSER(reach, UNLIMITED_SIGHT)};
+    return (Aim){tile, LESSER(reach, unlimited_length(sim->space->terrain))};
   if (target >= 0 || !tile)
     return (Aim){tile, 1};
   reads_add(reads, topic_of(CHANNEL_SOLID, tile));
@@ -45,6 +45,8 @@ Aim aim_of(const Sim *sim, Entity actor, Destination target, Value reach, Reads 
 
 static bool is_within_aim(const Sim *sim, Entity actor, Destination target, Aim aim, Reads *reads) {
   Value from = space_tile_of(sim, actor, reads);
+  if (from && aim.tile && terrain_is_hosts(sim->space->terrain))
+    return length_between(sim->space->terrain, from, aim.tile) <= aim.range;
   if (from && aim.tile)
     return aim_covers(sim->space->terrain, aim, from);
   return !from && !aim.tile && target > 0 && state_record(sim->state, target) &&
@@ -69,8 +71,9 @@ Value space_influence(const Sim *sim, uint32_t layer, Value position, Reads *rea
 bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *reads) {
   if (!position || !on_map(sim->space->terrain, point_of(position)))
     return false;
-  reads_add(reads, square_topic(kind_channel(kind, 0), scale_bits(0), position));
-  Box box = {point_of(position), point_of(position)};
+  reads_add(reads,
+            square_topic(kind_channel(kind, 0), scale_bits(0) + sim->space->terrain->fine_bits, position));
+  Box box = box_around(sim->space->terrain, position, 0);
   for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
     if (sweep.spot->tile == position && sweep.spot->standing)
       return true;
@@ -78,7 +81,8 @@ bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *rea
 }
 
 bool space_blocked(const Sim *sim, Value position, Reads *reads) {
-  if (!position || !ground_at(&sim->space->ground, point_of(position)))
+  if (!position || terrain_is_hosts(sim->space->terrain) ||
+      !ground_at(&sim->space->ground, point_of(position)))
     return false;
   reads_add(reads, topic_of(CHANNEL_SOLID, position));
   return true;
@@ -120,6 +124,8 @@ Value space_near(const Sim *sim, Value position) {
   const Terrain *terrain = sim->space->terrain;
   if (!position || !on_map(terrain, point_of(position)))
     return NONE;
+  if (terrain_is_hosts(terrain)) // only the host knows where there is room
+    return position;
   for (int32_t radius = 2;; radius *= 2) {
     Box cells = box_coarse(box_around(terrain, position, radius), CELL_BITS);
     Value best = NONE;

@@ -66,6 +66,8 @@ void space_face(Sim *sim, Entity actor, Destination target);
 // The truth's `way`; see View.
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads);
 
+// Whether the host that owns the space has said that there is no way.
+bool space_host_bars(const Sim *sim, Entity actor, Destination target, Reads *reads);
 // The tile beside an open door from which that way is shortest. NONE if it is no open door, or there is no
 // way.
 Value space_doorstep(const Sim *sim, Entity door, WayQuery onward);
@@ -82,6 +84,11 @@ Journey space_journey(const Sim *sim, Entity actor);
 void space_halt(Sim *sim, Entity actor);
 // An actor that has nothing to do roams, if its kind does. None does until this is called.
 void space_set_idle(Sim *sim, Entity actor, bool idle);
+// Whether it is on a map of tiles, where a player walks by the compass.
+static inline bool space_has_compass(const Sim *sim, Entity actor) {
+  return terrain_is_map(&sim->world->schema->terrain) && space_tile_of(sim, actor, NULL);
+}
+
 // A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.
 Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
 

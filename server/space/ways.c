@@ -193,6 +193,8 @@ Value space_doorstep(const Sim *sim, Entity door, WayQuery onward) {
 }
 
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads) {
+  if (terrain_is_hosts(sim->space->terrain))
+    return host_way(sim, query, reads);
   Value from = query->from ? query->from : space_tile_of(sim, query->actor, NULL);
   Aim aim = aim_of(sim, query->actor, query->target, query->reach, NULL);
   Passage passage = PASSAGE_NOW;

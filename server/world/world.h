@@ -92,10 +92,13 @@ typedef struct Action {
   LIST(const DeedRecipe) deeds;
 } Action;
 
-// As the map takes it.
+// In the host's space, the name of the step that walks to an action's `goto`.
+#define HOST_WALK "goto"
+
+// As the map takes it. In the host's space it is a number.
 static inline Value action_reach(const Action *action, Scope *scope) {
   Value reach = evaluate_operand(scope, action->reach);
-  return GREATER(LESSER(reach, MAX_REACH), 0);
+  return GREATER(action->reach->type.base == TYPE_NUMBER ? reach : LESSER(reach, MAX_REACH), 0);
 }
 
 // An action with its parameters filled in.
@@ -329,9 +332,11 @@ typedef struct Traits {
   const Expr *conceals;
   const Expr *opaque;
   const Expr *aware;
-  const Field *facing;  // its words are in the order of the directions
-  const Field *running; // `doing`, but none while it walks there: what `aware` reads in its place
-  const Prose *title;   // of a deed, as is the next
+  const Field *in_sight; // with `sight: host`: those whom the host says that it sees
+  const Field *way_cost; // in the host's space: by target, what the host says that a way costs
+  const Field *facing;   // its words are in the order of the directions
+  const Field *running;  // `doing`, but none while it walks there: what `aware` reads in its place
+  const Prose *title;    // of a deed, as is the next
   const Expr *lasts;
   const Expr *avoid;
   const Roam *roam;

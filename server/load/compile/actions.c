@@ -40,6 +40,7 @@ static void read_whole_action(Loader *loader, const Node *node, Action *action) 
   read_timing(loader, node, action);
   read_others(loader, node, action);
   read_verbs(loader, node_get(node, "verbs"), action);
+  check_typed_positions(loader, node_get(node, "verbs"), action);
   const Node *playable = node_get(node, "playable");
   action->playable = playable ? read_flag(playable) : action->verbs.count > 0;
   if (!action->playable && action->verbs.count)
@@ -48,7 +49,7 @@ static void read_whole_action(Loader *loader, const Node *node, Action *action) 
     if (action->playable && parameter->nearest && parameter->nearest->loop->score)
       report_error(loader, node_get(node, "with")->key_place,
                    "a `best` is for NPCs to choose; let players name `%s`", parameter->name);
-  read_trait(loader, &action->noise, node_get(node, "noise"), INT_TYPE);
+  read_trait(loader, &action->noise, node_get(node, "noise"), type_of_lengths(loader));
   action->tell = read_prose(loader, node_get(node, "tell"));
   action->tell_self = read_prose(loader, node_get(node, "tell_self"));
   if (!action->tell_self)

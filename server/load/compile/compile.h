@@ -1,6 +1,7 @@
 // Compiles the merged tree, which has been validated: each node is blank or has its form's shape.
 // A function that takes a node takes NULL too, unless it reads a definition.
 #pragma once
+#include "server/lang/lengths.h"
 #include "server/load/loader.h"
 
 typedef ARRAY(Start) StartArray;
@@ -9,6 +10,7 @@ typedef ARRAY(Parameter) ParameterArray;
 typedef ARRAY(Instruction) InstructionArray;
 
 // The steps, in the order of load.c.
+void declare_space(Loader *loader);
 void declare_kinds(Loader *loader);
 void declare_deeds(Loader *loader);
 void declare_layers(Loader *loader);
@@ -160,6 +162,20 @@ void count_cells(Loader *loader, const Blueprint *blueprint, uint32_t count);
 // map.c
 bool set_map_size(Loader *loader, int64_t width, int64_t height, Place place);
 void set_wall(Loader *loader, int32_t x, int32_t y);
+
+// host_space.c
+Value read_host_position(Loader *loader, const Node *node);
+// Whether the kind's own node says `sight: host`.
+bool has_hosts_sight(const Loader *loader, const Node *kind);
+void check_typed_positions(Loader *loader, const Node *verbs, const Action *action);
+
+static inline bool is_hosts_space(const Loader *loader) {
+  return terrain_is_hosts(&loader->world->schema->terrain);
+}
+
+static inline Type type_of_lengths(const Loader *loader) {
+  return (Type){.base = length_type(&loader->world->schema->terrain)};
+}
 
 // definitions.c
 // Reads whom it is for, and starts its scope. False if that is not known.

@@ -1,5 +1,6 @@
-// The kind `deed`, and the fields `memories.deeds` and `facing`, exist only in worlds that use them. They are
-// added to the tree as if the author had written them, so that all later steps treat them as any other.
+// The kind `deed`, and the fields `memories.deeds`, `facing`, `in_sight` and `way_cost`, exist only in worlds
+// that use them. They are added to the tree as if the author had written them, so that all later steps treat
+// them as any other.
 #include "server/load/compile/compile.h"
 
 static const char *const DIRECTION_WORDS[] = {"north", "northeast", "east", "southeast",
@@ -97,6 +98,35 @@ static void add_facing(Loader *loader, const Node *kinds) {
       add_facing_to(loader, kind);
 }
 
+// The host's space.
+
+static bool sees_by_host(const Loader *loader, const Node *kind, const char *name) {
+  (void)name;
+  return has_hosts_sight(loader, kind);
+}
+
+static void add_hosts_field(Loader *loader, Node *kind, const char *name, const char *type) {
+  if (declares(loader, kind, name)) {
+    report_error(loader, kind->key_place, "`space: host` needs the built-in `%s`; rename this kind's own",
+                 name);
+    return;
+  }
+  Node *field = map_in(loader, map_in(loader, kind, "fields", kind->key_place), name, kind->key_place);
+  if (!field)
+    return;
+  put_text(loader, field, "type", type, kind->key_place);
+  put_text(loader, field, "seen_by", "host", kind->key_place);
+}
+
+static void add_hosts_fields(Loader *loader, const Node *kinds) {
+  EACH_CHILD(kind, kinds) {
+    if (!parent_of(loader, kind) && !kind->is_implied)
+      add_hosts_field(loader, kind, "way_cost", "number per entity");
+    if (has_hosts_sight(loader, kind) && !holds_of_an_ancestor(loader, kind, sees_by_host, NULL))
+      add_hosts_field(loader, kind, "in_sight", "set of entity");
+  }
+}
+
 // Deeds.
 
 static void add_deed_kind(Loader *loader, Node *kinds, Place place) {
@@ -104,7 +134,8 @@ static void add_deed_kind(Loader *loader, Node *kinds, Place place) {
   put_text(loader, deed, "hidden", "true", place);
   Node *fields = map_in(loader, deed, "fields", place);
   put_text(loader, fields, "actor", "entity", place);
-  put_text(loader, fields, "where", node_get(loader->root, "map") ? "position" : "entity", place);
+  put_text(loader, fields, "where",
+           node_get(loader->root, "map") || is_hosts_space(loader) ? "position" : "entity", place);
   put_text(loader, fields, "time", "int", place);
   Node *real = map_in(loader, fields, "real", place);
   put_text(loader, real, "type", "bool", place);
@@ -192,4 +223,6 @@ void add_implied_fields(Loader *loader) {
     return;
   add_deeds(loader, kinds);
   add_facing(loader, kinds);
+  if (is_hosts_space(loader))
+    add_hosts_fields(loader, kinds);
 }

@@ -131,7 +131,7 @@ static void read_rows(Loader *loader, const Node *node, Node *legend) {
 }
 
 void compile_map(Loader *loader) {
-  const Node *map = node_get(loader->root, "map");
+  const Node *map = is_hosts_space(loader) ? NULL : node_get(loader->root, "map");
   const Node *size = node_get(map, "size");
   const Node *rows = node_get(map, "rows");
   const Node *tiled = node_get(map, "tiled");

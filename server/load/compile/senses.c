@@ -38,8 +38,18 @@ static void read_sense(Loader *loader, const Expr **trait, const Node *node, Typ
     check_sense(loader, node, *trait);
 }
 
+static void read_sight(Loader *loader, const Kind *kind, const Node *node, Traits *traits) {
+  if (has_hosts_sight(loader, node)) {
+    traits->sight = NULL;
+    traits->in_sight = kind_field(kind, "in_sight");
+  } else if (node_get(node, "sight")) {
+    read_sense(loader, &traits->sight, node_get(node, "sight"), type_of_lengths(loader));
+    traits->in_sight = NULL;
+  }
+}
+
 void read_senses(Loader *loader, const Kind *kind, const Node *node, Traits *traits) {
-  read_sense(loader, &traits->sight, node_get(node, "sight"), INT_TYPE);
+  read_sight(loader, kind, node, traits);
   read_sense(loader, &traits->field_of_view, node_get(node, "field_of_view"), INT_TYPE);
   read_sense(loader, &traits->conceals, node_get(node, "conceals"), BOOL_TYPE);
   read_sense(loader, &traits->opaque, node_get(node, "opaque"), BOOL_TYPE);

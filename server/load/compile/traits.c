@@ -200,6 +200,7 @@ void compile_traits(Loader *loader) {
     read_state(loader, kind, node, &fields, traits);
     compiler_enter(&loader->compiler, kind, kind->name);
     read_emissions(loader, node_get(node, "emits"), traits);
+    traits->way_cost = is_hosts_space(loader) && index != WORLD_KIND ? kind_field(kind, "way_cost") : NULL;
     read_senses(loader, kind, node, traits);
     read_deed_traits(loader, kind, node, traits);
     compiler_enter(&loader->compiler, kind, kind->name);

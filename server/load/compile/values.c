@@ -108,6 +108,8 @@ Subject read_subject(Loader *loader, const char *name, Place place) {
 
 Value read_position(Loader *loader, const Node *node) {
   const Terrain *terrain = &loader->world->schema->terrain;
+  if (terrain_is_hosts(terrain))
+    return read_host_position(loader, node);
   if (node->type != NODE_LIST || node->count != 2 || node_is_blank(node->first) ||
       node_is_blank(node->last)) {
     if (!node->faulty)

@@ -62,12 +62,13 @@ static void set_nearness_apart(Loader *loader, Action *action) {
 void read_walk(Loader *loader, const Node *node, Action *action) {
   const Node *reach = node_get(node, "reach");
   action->destination = read_destination(loader, node_get(node, "goto"));
-  action->reach = read_expression(loader, reach, INT_TYPE, "0");
+  action->reach = read_expression(loader, reach, type_of_lengths(loader), is_hosts_space(loader) ? "1" : "0");
   if (reach && !node_get(node, "goto"))
     report_error(loader, reach->key_place,
                  "`reach` is how near `goto` must lead, and this action has no `goto`");
   else if (reach && action->reach && action->reach->op == EXPR_CONSTANT && action->reach->value < 1)
-    report_error(loader, reach->place, "`reach` is at least 1 tile");
-  if (action->destination && node_get(loader->root, "map"))
+    report_error(loader, reach->place, "`reach` is %s",
+                 is_hosts_space(loader) ? "above 0" : "at least 1 tile");
+  if (action->destination && (node_get(loader->root, "map") || is_hosts_space(loader)))
     set_nearness_apart(loader, action);
 }

@@ -14,6 +14,8 @@ static void pack_shown_detail(Buffer *out, const Detail *detail, const State *st
     pack_bool(out, detail->number);
   } else if (detail->type == DETAIL_NUMBER) {
     pack_int(out, detail->number);
+  } else if (detail->type == DETAIL_REAL) {
+    pack_number(out, (Value)detail->number);
   } else if (detail->type == DETAIL_STRING) {
     pack_string(out, detail->string);
   } else if (detail->type == DETAIL_TEXT) {

@@ -163,7 +163,7 @@ void scene_digest(Scene *scene) {
     if (is_plain && !touched->cells.count)
       continue;
     uint32_t direction =
-        is_plain && touched->cells.count == 1 ? step_direction(touched->cells.items) : NO_DIRECTION;
+        is_plain && touched->cells.count == 1 ? step_direction(state, touched->cells.items) : NO_DIRECTION;
     scene->motions.items[record->slot] = (uint8_t)(1 + direction);
     if (direction == NO_DIRECTION && was_on_open_map(touched) != is_on_open_map(record))
       ARRAY_PUSH(scene->crossed, record->id);

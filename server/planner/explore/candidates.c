@@ -274,8 +274,9 @@ static void open_stream(Explorer *explorer, MemberStream first) {
 static bool stream_outwards(Explorer *explorer, MemberStream *stream) {
   Grounder *grounder = &explorer->grounder;
   uint32_t first = grounder->scratch.count;
-  explorer_push_list(explorer,
-                     (WorldQuestion){ASK_AROUND, TYPE_ENTITY, .key = stream->radius, .kind = stream->kind});
+  const Terrain *terrain = grounder->terms.terrain;
+  int32_t tiles = radius_of(terrain, length_of_whole(terrain, stream->radius));
+  explorer_push_list(explorer, (WorldQuestion){ASK_AROUND, TYPE_ENTITY, .key = tiles, .kind = stream->kind});
   for (uint32_t i = first; i < grounder->scratch.count; i++) {
     FoundEntity finding = {grounder->scratch.items[i],
                            straight_distance(explorer, grounder->scratch.items[i])};
@@ -285,7 +286,7 @@ static bool stream_outwards(Explorer *explorer, MemberStream *stream) {
   spend(grounder, (uint32_t)(stream->radius * LESSER(stream->radius, 4096) / 256));
   stream->cost = stream->radius;
   stream->radius *= 2;
-  return stream->cost < grounder->terms.terrain->width + grounder->terms.terrain->height;
+  return tiles < terrain->width + terrain->height;
 }
 
 static bool stream_page(Explorer *explorer, MemberStream *stream) {

@@ -179,7 +179,9 @@ static Interval read_of_points(Reading *reading, const Expr *expr) {
     return expr->op == EXPR_IS ? any_of_type(TYPE_BOOL) : (Interval){0, INT32_MAX};
   if (expr->op == EXPR_IS)
     return point_at(symbol_is(&reading->explorer->grounder, a.least, expr->kind));
-  return point_at(expr->op == EXPR_DISTANCE ? tile_distance(a.least, b.least) : GREATER(a.least, 0) / 2);
+  return point_at(expr->op == EXPR_DISTANCE
+                      ? length_between(reading->explorer->grounder.terms.terrain, a.least, b.least)
+                      : GREATER(a.least, 0) / 2);
 }
 
 Interval read_bounds(Reading *reading, const Expr *expr) {

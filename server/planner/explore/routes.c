@@ -78,7 +78,7 @@ Value straight_distance(Explorer *explorer, Value target) {
   Value from = ask(&explorer->grounder, (WorldQuestion){ASK_WAYPOINT, TYPE_POSITION, .about = ACTOR_SYMBOL});
   Value to =
       target ? *explorer_ask(explorer, (WorldQuestion){ASK_WAYPOINT, TYPE_POSITION, .about = target}) : NONE;
-  return from && to ? tile_distance(from, to) : 0;
+  return from && to ? whole_distance(explorer->grounder.terms.terrain, from, to) : 0;
 }
 
 static bool find_way_round(Explorer *explorer, const RouteSearch *search, WayOption *way) {

@@ -28,8 +28,10 @@ void find_journeys(Grounder *grounder) {
   grounder->walks = count;
   grounder->hopeless = NULL;
   grounder->opens_doors = count && may_open_some_door(grounder);
-  grounder->measures_ways = grounder->opens_doors || (has_choice && grounder->terms.terrain->walls &&
-                                                      grounder->breadth != GROUND_STEPS);
+  grounder->measures_ways =
+      grounder->opens_doors ||
+      (has_choice && (grounder->terms.terrain->walls || terrain_is_hosts(grounder->terms.terrain)) &&
+       grounder->breadth != GROUND_STEPS);
 }
 
 // That some step has put it elsewhere. Going inside something clears `pos`, which leaves the actor where it
@@ -215,7 +217,7 @@ static TermId depth_term(Grounder *grounder) {
 static TermId walk_cost(Grounder *grounder, uint32_t index, TermId place) {
   Terms *terms = &grounder->terms;
   Move move = grounder->moves.items[index];
-  TermId straight = term_distance(terms, place, move.waypoint, 0);
+  TermId straight = term_distance(terms, place, move.waypoint, true);
   if (!grounder->measures_ways)
     return straight;
   TermId depth = depth_term(grounder);
@@ -223,7 +225,13 @@ static TermId walk_cost(Grounder *grounder, uint32_t index, TermId place) {
   add_update(grounder, index, depth, TERM_TRUE, move.way, false);
   TermId difference =
       term_apply(terms, EXPR_ABS, term_apply(terms, EXPR_SUBTRACT, move.way, depth), TERM_FALSE);
-  return term_apply(terms, EXPR_MAX, straight, difference);
+  TermId onward = term_apply(terms, EXPR_MAX, straight, difference);
+  if (!terrain_is_hosts(terms->terrain) || move.way == TERM_FALSE)
+    return onward;
+  // The host's cost may be below the straight line.
+  TermId is_given = both(grounder, equal(grounder, depth, TERM_FALSE),
+                         term_apply(terms, EXPR_GREATER, move.way, TERM_FALSE));
+  return term_if(terms, is_given, move.way, onward);
 }
 
 // A step that sets the actor's `pos` leaves it there, wherever its `goto` led.

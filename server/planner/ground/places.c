@@ -124,7 +124,7 @@ TermId arrival_term(Grounder *grounder, const Move *move) {
   Binding binding = move_binding(grounder, move);
   TermId reach = translate(grounder, &binding, move->action->reach);
   TermId here = present_tile(grounder, ACTOR_SYMBOL, ASK_TILE);
-  TermId stays = term_apply(terms, EXPR_LESS_EQUAL, term_distance(terms, here, move->waypoint, INT32_MAX),
+  TermId stays = term_apply(terms, EXPR_LESS_EQUAL, term_distance(terms, here, move->waypoint, false),
                             term_apply(terms, EXPR_MAX, reach, TERM_TRUE));
   if (destination->type.base == TYPE_POSITION && reach == TERM_FALSE && stays != TERM_FALSE) {
     WorldQuestion question = {ASK_BLOCKED, TYPE_BOOL, .expr = destination, .binding = &binding};
@@ -186,12 +186,25 @@ static TermId is_screened(const Climb *climb, TermId position) {
   return both(grounder, stay, variable_for(grounder, question, ASPECT_FIXED, STILL));
 }
 
+// What the host says holds for now. Beyond that, one who walks to a thing is taken to see it.
+static TermId host_says_seen(const Climb *climb, const Field *in_sight, TermId position) {
+  Grounder *grounder = climb->grounder;
+  if (climb->link == NEW_SYMBOL || climb->subject == NEW_SYMBOL)
+    return TERM_FALSE;
+  TermId stays = equal(grounder, climb->tile, present_tile(grounder, climb->subject, ASK_TILE));
+  TermId has_come = both(grounder, term_not(&grounder->terms, stays), equal(grounder, climb->tile, position));
+  return either(grounder, cell_term(grounder, in_sight, climb->subject, climb->link), has_come);
+}
+
 static Value link_covers(void *link, Value position) {
   const Climb *climb = link;
+  const Field *in_sight = traits_of(climb->grounder, climb->subject)->in_sight;
+  if (in_sight)
+    return (Value)host_says_seen(climb, in_sight, (TermId)position);
   Terms *terms = &climb->grounder->terms;
   if (!position || climb->tile == TERM_FALSE)
     return false;
-  TermId distance = term_distance(terms, climb->tile, (TermId)position, INT32_MAX);
+  TermId distance = term_distance(terms, climb->tile, (TermId)position, false);
   TermId in_range = term_apply(terms, EXPR_LESS_EQUAL, distance, climb->range);
   in_range = both(climb->grounder, in_range, term_not(terms, is_screened(climb, (TermId)position)));
   return (Value)both(climb->grounder, in_range, term_clear_line(terms, climb->tile, (TermId)position));
@@ -215,7 +228,7 @@ static TermId read_sight(Climb *climb) {
 
 static TermId range_of(Grounder *grounder, Value viewer) {
   const Expr *sight = traits_of(grounder, viewer)->sight;
-  TermId unlimited = constant(grounder, UNLIMITED_SIGHT);
+  TermId unlimited = constant(grounder, unlimited_length(grounder->terms.terrain));
   if (!sight || !has_map(grounder))
     return unlimited;
   return term_apply(&grounder->terms, EXPR_MIN, translate(grounder, &(Binding){1U << SELF, {viewer}}, sight),

@@ -170,18 +170,19 @@ TermId term_case(Terms *terms, TermId condition, TermId then, TermId others) {
   return then == TERM_FALSE ? others : choice(terms, condition, then, others, true);
 }
 
-static Value distance_between(Value from, Value to, Value if_nowhere) {
-  if (!from || !to)
-    return if_nowhere;
-  return from == to ? 0 : tile_distance(from, to);
+static Value distance_between(const Terrain *terrain, Value from, Value to, bool as_cost) {
+  if (!as_cost)
+    return length_between(terrain, from, to);
+  return from && to && from != to ? whole_distance(terrain, from, to) : 0;
 }
 
-TermId term_distance(Terms *terms, TermId from, TermId to, Value if_nowhere) {
+TermId term_distance(Terms *terms, TermId from, TermId to, bool as_cost) {
   const Term *a = &terms->all.items[from];
   const Term *b = &terms->all.items[to];
   if (a->op == EXPR_CONSTANT && b->op == EXPR_CONSTANT)
-    return term_constant(terms, distance_between(a->value, b->value, if_nowhere));
-  return intern(terms, (Term){EXPR_DISTANCE, if_nowhere, from, to, .most = INT32_MAX});
+    return term_constant(terms, distance_between(terms->terrain, a->value, b->value, as_cost));
+  return intern(terms, (Term){EXPR_DISTANCE, as_cost, from, to, .most = INT32_MAX,
+                              .is_number = !as_cost && terrain_is_hosts(terms->terrain)});
 }
 
 static bool is_clear_between(const Terrain *terrain, Value from, Value to) {
@@ -225,7 +226,7 @@ Value term_compute(const Valuation *valuation, const Term *term) {
   case EXPR_IF:
     return term_value(valuation, a ? term->b : term->c);
   case EXPR_DISTANCE:
-    return distance_between(a, term_value(valuation, term->b), term->value);
+    return distance_between(valuation->terrain, a, term_value(valuation, term->b), term->value);
   case EXPR_SEES:
     return is_clear_between(valuation->terrain, a, term_value(valuation, term->b));
   default:

@@ -3,7 +3,7 @@
 // They are hash-consed, so equal terms share one number. Each carries bounds on its value, and is simplified
 // as it is made. Constants fold by the language's own operator_apply.
 #pragma once
-#include "server/lang/tiles.h"
+#include "server/lang/lengths.h"
 #include "server/planner/domain.h"
 
 typedef uint32_t TermId;
@@ -13,8 +13,8 @@ enum { TERM_FALSE, TERM_TRUE }; // also the numbers 0 and 1
 //   EXPR_VARIABLE  number `value`
 //   EXPR_FIELD     a variable of a packed state: word a, shifted by b, masked by c
 //   EXPR_IF        with `value` set, c is 0 whenever a holds
-//   EXPR_DISTANCE  `value` if either position is none
-//   EXPR_SEES      no wall lies between two positions, and neither is none
+//   EXPR_DISTANCE  as in the language; or with `value` set, as a cost: whole, and 0 if either position is
+//   none EXPR_SEES      no wall lies between two positions, and neither is none
 typedef struct Term {
   Operator op;
   Value value;
@@ -47,7 +47,7 @@ TermId term_not(Terms *terms, TermId id);
 TermId term_if(Terms *terms, TermId condition, TermId then, TermId otherwise);
 // The same, where `others` is 0 whenever the condition holds.
 TermId term_case(Terms *terms, TermId condition, TermId then, TermId others);
-TermId term_distance(Terms *terms, TermId from, TermId to, Value if_nowhere);
+TermId term_distance(Terms *terms, TermId from, TermId to, bool as_cost);
 TermId term_clear_line(Terms *terms, TermId from, TermId to);
 
 static inline bool term_is_boolean(const Term *term) {

@@ -276,7 +276,7 @@ static TermId translate_of_operand(Grounder *grounder, Binding *binding, const E
   case EXPR_SEES:
     return sight_term(grounder, a, b);
   case EXPR_DISTANCE:
-    return term_distance(terms, a, b, INT32_MAX);
+    return term_distance(terms, a, b, false);
   default: // the middle value of `random`
     a = term_apply(terms, EXPR_MAX, a, TERM_FALSE);
     return term_apply(terms, EXPR_DIVIDE, a, constant(grounder, 2));

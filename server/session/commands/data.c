@@ -2,11 +2,28 @@
 #include "server/session/commands/steps.h"
 #include "server/sim/bindings.h"
 
+// Two or three numbers, with anything but numbers between them.
+static Value read_host_position(const Lattice *lattice, const char *list) {
+  Coordinates coordinates = {0};
+  uint32_t count = 0;
+  for (char *end; *(list += strspn(list, "\"[(, )]")); list = end) {
+    double coordinate = strtod(list, &end);
+    if (end == list || count == MAX_AXES)
+      return NONE;
+    coordinates.at[count++] = coordinate;
+  }
+  return count >= 2 ? lattice_position(lattice, coordinates) : NONE;
+}
+
 // `[3, 4]`, also as a string. NONE if it is no position.
 static Value read_position(const Turn *turn, const json_t *json) {
   char *list = json_dumps(json, JSON_ENCODE_ANY);
   Value position = NONE;
-  words_are_position(words_split(turn->arena, list), &position);
+  const Terrain *terrain = &turn->sim->world->schema->terrain;
+  if (terrain_is_hosts(terrain))
+    position = read_host_position(&terrain->lattice, list ? list : "");
+  else
+    words_are_position(words_split(turn->arena, list), &position);
   free_foreign(list);
   return position;
 }

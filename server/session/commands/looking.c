@@ -226,7 +226,7 @@ void list_deeds(const Turn *turn, uint32_t language, bool with_patterns, Suggest
 static void tell_deeds(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   Suggestions deeds = {0};
   list_deeds(turn, language, true, &deeds);
-  if (space_tile_of(turn->sim, subject, NULL))
+  if (space_has_compass(turn->sim, subject))
     suggestions_add(&deeds, phrase_in(turn->sim->world, language, "walk by compass (n, ne, e, …)"));
   add_commands(out, turn, &deeds, language);
   wrap(out, turn, "You can: $what.", language);

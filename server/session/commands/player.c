@@ -95,7 +95,7 @@ static Result walk_by_words(Turn *turn, Words words) {
   for (size_t i = 0; i < LENGTH_OF(COMPASS); i++) {
     if (strcmp(way, COMPASS[i].name) != 0 && strcmp(way, COMPASS[i].letters) != 0)
       continue;
-    if (!space_tile_of(turn->sim, turn->player, NULL))
+    if (!space_has_compass(turn->sim, turn->player))
       return turn_refuse(turn, "There is no compass to go by here. Type `look` for the ways that there are.");
     if (!can_move(turn))
       return turn_refuse(turn, "You cannot move.");
@@ -205,7 +205,7 @@ static const char *in_english(const Turn *turn, const char *text) {
 
 static Result help(Turn *turn) {
   Suggestions all = {0};
-  if (turn->sim->world->schema->terrain.width) {
+  if (terrain_is_map(&turn->sim->world->schema->terrain)) {
     const char *northeast = turn_phrase(turn, "northeast");
     ARRAY_PUSH(all, turn_phrase(turn, "north"));
     ARRAY_PUSH(all, strcmp(northeast, "northeast") == 0 ? "ne" : northeast);
@@ -337,7 +337,7 @@ static void suggest_examining(const Turn *turn, Suggestions *out) {
 static void suggest(const Turn *turn, bool with_patterns, Suggestions *out) {
   answers_suggest(turn, out);
   list_deeds(turn, turn->seat->language, with_patterns, out);
-  for (size_t i = 0; i < LENGTH_OF(COMPASS) && space_tile_of(turn->sim, turn->player, NULL); i++)
+  for (size_t i = 0; i < LENGTH_OF(COMPASS) && space_has_compass(turn->sim, turn->player); i++)
     suggestions_add(out, turn_phrase(turn, COMPASS[i].name));
   suggest_examining(turn, out);
   for (size_t i = 0; i < LENGTH_OF(BUILT_INS); i++)

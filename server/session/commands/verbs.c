@@ -41,6 +41,8 @@ static ValueList find_values(const Turn *turn, const Parameter *parameter, Words
     return things_named(turn, parameter->type.kind, phrase);
   if (parameter->type.base == TYPE_WORD)
     return find_words(turn, parameter, phrase);
+  if (parameter->type.base == TYPE_POSITION && terrain_is_hosts(&turn->sim->world->schema->terrain))
+    return (ValueList){0}; // words have no fractions
   Value number;
   bool fits =
       (parameter->type.base == TYPE_POSITION ? words_are_position : words_are_number)(phrase, &number) &&

@@ -37,8 +37,22 @@ static bool read_number(const Type *type, const Datum *datum, Value *value, Erro
   return true;
 }
 
+static bool read_host_position(const Lattice *lattice, const float *vector, Value *value, Error *error) {
+  Coordinates coordinates = {{vector[0], vector[1], vector[2]}};
+  *value = lattice_position(lattice, coordinates);
+  if (*value)
+    return true;
+  Buffer refusal = {0};
+  lattice_show_refusal(&refusal, lattice, coordinates);
+  error_set(error, STATUS_BAD_INPUT, "%s", refusal.data);
+  buffer_free(&refusal);
+  return false;
+}
+
 // The nearest tile. A map has no height, so the third number is not used.
 static bool read_tile(const Terrain *terrain, const float *vector, Value *value, Error *error) {
+  if (terrain_is_hosts(terrain))
+    return read_host_position(&terrain->lattice, vector, value, error);
   double x = floor((double)vector[0] + 0.5);
   double y = floor((double)vector[1] + 0.5);
   if (!terrain->width)

@@ -104,13 +104,15 @@ static Counterpart *align(const Profile *old, int32_t old_count, const Profile *
 Alignment alignment_new(const Renames *renames) {
   const Terrain *old = &renames->old->schema->terrain;
   const Terrain *edited = &renames->edited->schema->terrain;
-  if (!old->width || !edited->width)
+  if (terrain_is_hosts(old) && terrain_is_hosts(edited))
+    return (Alignment){.old = &old->lattice, .edited = &edited->lattice};
+  if (!terrain_is_map(old) || !terrain_is_map(edited))
     return (Alignment){0};
   Profiles before = profiles_of(renames->old, renames);
   Profiles after = profiles_of(renames->edited, renames);
   Alignment alignment = {align(before.columns, old->width, after.columns, edited->width),
-                         align(before.rows, old->height, after.rows, edited->height), old->width,
-                         old->height};
+                         align(before.rows, old->height, after.rows, edited->height), .width = old->width,
+                         .height = old->height};
   free(before.columns);
   free(before.rows);
   free(after.columns);
@@ -124,6 +126,8 @@ void alignment_free(Alignment *alignment) {
 }
 
 Value aligned_neighbour(const Alignment *alignment, Value old) {
+  if (alignment->old)
+    return lattice_convert(alignment->old, alignment->edited, old);
   if (!old || position_x(old) >= alignment->width || position_y(old) >= alignment->height)
     return NONE;
   return position_at(alignment->columns[position_x(old)].index, alignment->rows[position_y(old)].index);
@@ -131,6 +135,8 @@ Value aligned_neighbour(const Alignment *alignment, Value old) {
 
 Value aligned_tile(const Alignment *alignment, Value old) {
   Value tile = aligned_neighbour(alignment, old);
+  if (alignment->old)
+    return tile;
   return tile && !alignment->columns[position_x(old)].is_gone && !alignment->rows[position_y(old)].is_gone
              ? tile
              : NONE;

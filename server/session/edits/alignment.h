@@ -7,12 +7,14 @@ typedef struct Counterpart {
   bool is_gone;
 } Counterpart;
 
-// By old coordinate. All is zero unless both worlds have maps.
+// By old coordinate. All is zero unless both worlds have maps, or the host owns the space of both.
 typedef struct Alignment {
   Counterpart *columns;
   Counterpart *rows;
   int32_t width;
   int32_t height;
+  const Lattice *old; // these two are in place of the rest
+  const Lattice *edited;
 } Alignment;
 
 Alignment alignment_new(const Renames *renames);

@@ -1,4 +1,5 @@
 // The language's own functions.
+#include "server/lang/lengths.h"
 #include "server/world/check/check.h"
 
 typedef struct BuiltinFunction BuiltinFunction;
@@ -194,8 +195,8 @@ static const Expr *check_relation(Compiler *compiler, const BuiltinFunction *fun
   Type operand = is_distance ? POSITION_TYPE : ANY_ENTITY_TYPE(compiler->world->schema);
   const Expr *a = check_as(compiler, arguments, operand);
   const Expr *b = check_as(compiler, arguments->next, operand);
-  return make(compiler,
-              (Expr){.op = function->op, .type = is_distance ? INT_TYPE : BOOL_TYPE, .a = a, .b = b});
+  Type type = {.base = is_distance ? length_type(&compiler->world->schema->terrain) : TYPE_BOOL};
+  return make(compiler, (Expr){.op = function->op, .type = type, .a = a, .b = b});
 }
 
 static const Expr *check_random(Compiler *compiler, const BuiltinFunction *function, const Syntax *argument,

@@ -99,6 +99,11 @@ const Expr *check_member(Compiler *compiler, const Expr *owner, Span *path, cons
 // Splits off the path's first name.
 Span take_name(Span *path);
 
+// coordinates.c
+const Expr *check_host_position(Compiler *compiler, const Syntax *list);
+// 0 for no position.
+const Expr *make_host_coordinate(Compiler *compiler, const Expr *position, uint32_t axis);
+
 // calls.c
 const Expr *check_call(Compiler *compiler, const Syntax *syntax, const Type *hint);
 // beliefs.c

@@ -141,6 +141,10 @@ static const Expr *check_on_position(Compiler *compiler, const Expr *position, S
     Value index = (Value)(layer - world->schema->layers.items);
     return make(compiler, (Expr){.op = EXPR_INFLUENCE, .type = INT_TYPE, .a = position, .value = index});
   }
+  static const char *const AXES[MAX_AXES] = {"x", "y", "z"};
+  for (uint32_t axis = 0; axis < MAX_AXES && axis < world->schema->terrain.lattice.dimensions; axis++)
+    if (span_is(name, AXES[axis]))
+      return make_host_coordinate(compiler, position, axis);
   if (span_is(name, "x") || span_is(name, "y"))
     return make_coordinate(compiler, position, span_is(name, "x") ? EXPR_MODULO : EXPR_DIVIDE);
   spelling_offer_names(&spelling, &world->layers_by_name);

@@ -23,6 +23,9 @@ static bool is_signed_number(const Syntax *syntax) {
 }
 
 static const Expr *check_position(Compiler *compiler, const Syntax *list, const Type *hint) {
+  if (terrain_is_hosts(&compiler->world->schema->terrain) && list->a &&
+      (!hint || hint->base == TYPE_POSITION || is_signed_number(list->a)))
+    return check_host_position(compiler, list);
   bool is_pair = list->a && list->a->next && !list->a->next->next;
   if (!is_pair && hint && hint->base == TYPE_POSITION)
     return fail(compiler, list->span.start, "a position is two whole numbers, such as [3, 4]");

@@ -132,6 +132,8 @@ const TroupeEvent *troupe_poll(TroupeClient *client);
 // What is missing gives "" or 0.
 const char *troupe_event_string(const TroupeEvent *event, const char *path);
 int64_t troupe_event_number(const TroupeEvent *event, const char *path);
+// The same for a number that may have a fraction.
+float troupe_event_real(const TroupeEvent *event, const char *path);
 // The length of a list or map.
 size_t troupe_event_count(const TroupeEvent *event, const char *path);
 // Of a TROUPE_SAVED; else NULL.
@@ -245,7 +247,7 @@ typedef struct TroupeValue {
     float real;     // a TROUPE_NUMBER
   };
   const char *text; // a word, a text, or an entity's name if it is in view; else ""
-  int32_t x;
+  int32_t x;        // with `space: host`, these two are rounded to whole units; see troupe_get_positions
   int32_t y;
 } TroupeValue;
 
@@ -297,7 +299,8 @@ int32_t troupe_advance(TroupeClient *host, double seconds);
 typedef uint32_t TroupeFieldId;
 TroupeFieldId troupe_field_id(TroupeClient *client, const char *name);
 
-// On a map, x and y are rounded to a tile, and z is not used.
+// On a map, x and y are rounded to a tile, and z is not used. With `space: host`, all are rounded to the
+// world's precision.
 typedef struct TroupeVector {
   float x;
   float y;
@@ -358,6 +361,23 @@ int64_t troupe_save(TroupeClient *host);
 // is refused if those would drop played data. Every client gets TROUPE_LOADED, and a host then gets
 // TROUPE_START for each step that waits.
 int64_t troupe_load(TroupeClient *host, const void *bytes, size_t size, bool accept_losses);
+
+// --- For a host that owns the space ---
+
+typedef struct TroupeWalk {
+  TroupeVector to; // where the actor believes its target to be
+  float reach;     // how near to there it has to come
+} TroupeWalk;
+
+// Whether a TROUPE_START or TROUPE_FINISH is that of a walk to a `goto`, which the host carries out and
+// answers like any step. "with.target" names the entity, if it leads to one, and "with.then" the action that
+// follows.
+bool troupe_event_walk(const TroupeEvent *event, TroupeWalk *walk);
+
+// These two are writes, and hold until the next for that pair. The viewer's kind has `sight: host`.
+void troupe_set_sight(TroupeClient *host, TroupeEntity viewer, TroupeEntity target, bool sees);
+// A negative cost says that there is no way, and 0 brings the straight line back.
+void troupe_set_way_cost(TroupeClient *host, TroupeEntity walker, TroupeEntity target, float cost);
 
 // --- Hooks ---
 
