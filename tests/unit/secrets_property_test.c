@@ -8,7 +8,7 @@
 #include "tests/support/random.h"
 #include "tests/support/worlds.h"
 
-typedef enum Setting { IN_ROOMS, BEHIND_A_WALL, ON_OPEN_GROUND, SETTING_COUNT } Setting;
+typedef enum Setting { IN_ROOMS, BEHIND_A_WALL, ON_OPEN_GROUND, BEHIND_A_CURTAIN, SETTING_COUNT } Setting;
 
 #define PICK(random, ...) \
   ((const char *const[]){__VA_ARGS__})[random_below(random, LENGTH_OF(((const char *const[]){__VA_ARGS__})))]
@@ -24,11 +24,18 @@ static const char KINDS[] =
     "    fields: {coins: int, likes: set of entity, role: {type: [good, evil], seen_by: self}, memories: "
     "{met: set of entity}}\n"
     "  werewolf: {is: person, seen_as: person, fields: {fur: bool}}\n"
-    "  sleuth: {is: person, sight: %d}\n"
+    "  sleuth: {is: person, sight: %d%s}\n"
+    "%s"
     "dialogue:\n"
     "  growl: {for: werewolf, on: talk, lines: []}\n"
     "rules:\n"
     "  brood: {for: person, every: 3 ticks, when: role = evil, effects: memories.met += item_1}\n";
+
+// The curtain's setting has senses and a mind in place of a wall.
+static const char MIND[] = ", remembers: 4, learns: [item.at, item.worth, person.pos]";
+static const char KINDS_OF_MINDS[] = "  curtain: {opaque: true, solid: true}\n"
+                                     "  sack: {conceals: true}\n"
+                                     "  taking: {is: deed, of: take, title: $actor took $thing}\n";
 
 // The needs of those before `dial` read only what the player can see.
 static const char ACTIONS[] =
@@ -72,7 +79,9 @@ static void add_secret_place(Buffer *out, Setting setting, Random *secret) {
   if (choice == 0) {
     buffer_add(out, "hidden: true, ");
     add_open_place(out, setting, secret);
-  } else if (choice == 1 && setting == BEHIND_A_WALL) {
+  } else if (choice == 2 && setting == BEHIND_A_CURTAIN) {
+    buffer_add(out, "at: bag");
+  } else if (choice == 1 && (setting == BEHIND_A_WALL || setting == BEHIND_A_CURTAIN)) {
     buffer_format(out, "pos: [%d, %d]", 5 + random_below(secret, 3), random_below(secret, 4));
   } else {
     buffer_format(out, "at: %s", PICK(secret, "safe", "cellar", "attic"));
@@ -110,12 +119,17 @@ static World *make_world(Setting setting, Random open, Random secret) {
   buffer_format(&text, "    code: {type: int, start: %d, seen_by: host}\n", random_below(&secret, 30));
   buffer_format(&text, "    culprit: {type: person, start: %s, seen_by: host}\n",
                 PICK(&secret, "bob", "cy", "dee"));
-  if (setting != IN_ROOMS)
-    buffer_add(&text, setting == ON_OPEN_GROUND
-                          ? "map: {size: [8, 4]}\n"
-                          : "map: {rows: ['....#...', '....#...', '....#...', '....#...']}\n");
-  buffer_format(&text, KINDS, setting == ON_OPEN_GROUND ? 100 : 6);
+  static const char *const MAPS[] = {
+      [IN_ROOMS] = "",
+      [BEHIND_A_WALL] = "map: {rows: ['....#...', '....#...', '....#...', '....#...']}\n",
+      [ON_OPEN_GROUND] = "map: {size: [8, 4]}\n",
+      [BEHIND_A_CURTAIN] = "map: {rows: [....C..., ....C..., ....C..., ....C...], legend: {C: curtain}}\n"};
+  bool has_minds = setting == BEHIND_A_CURTAIN;
+  buffer_add(&text, MAPS[setting]);
+  buffer_format(&text, KINDS, setting == ON_OPEN_GROUND ? 100 : 6, has_minds ? MIND : "",
+                has_minds ? KINDS_OF_MINDS : "");
   buffer_format(&text, "%sentities:\n  hall: {kind: room, lit: true, exits: [cellar]}\n", ACTIONS);
+  buffer_add(&text, has_minds ? "  bag: {kind: sack, pos: [2, 2]}\n" : "");
   for (int i = 0; i < 2; i++) {
     buffer_format(&text, "  %s: {kind: room, lit: %s}\n", i ? "attic" : "cellar",
                   PICK(&secret, "true", "false"));

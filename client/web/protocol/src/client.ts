@@ -44,6 +44,7 @@ interface Pending extends Promised<Ack> {
 const CONTROL = /^\s*(pause|resume|step|speed|view|kick|ban|unban|help)(\s|$)/i;
 /** With more than this on their way, further writes wait, and so overwrite each other. */
 const MAX_WRITE_COMMANDS = 16;
+const MOST_COMMAND_BYTES = 2000;
 const SILENCE_MS = 15000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
@@ -54,6 +55,8 @@ export class Client {
   readonly link: Link;
   role: Role;
   connection: Connection = "connecting";
+  /** It stays the same while the server goes on with one session, also after a restart. */
+  session?: string;
   status: Status = { mode: "live", paused: false, speed: 1, tick: 0, first: 0, last: 0 };
 
   private readonly token: string;
@@ -101,6 +104,11 @@ export class Client {
   /** Takes what a person would type, or an action with its parameters. A refusal is an ack, not an error. */
   command(command: Command): Promise<Ack> {
     if (typeof command !== "string") return this.order(command);
+    // The server would refuse it too, and end the connection over one that is far too long.
+    if (new TextEncoder().encode(command).length > MOST_COMMAND_BYTES) {
+      const error = `A command may have at most ${MOST_COMMAND_BYTES} bytes.`;
+      return Promise.resolve({ id: 0, tick: this.mirror.tick, command, ok: false, error });
+    }
     return this.order({ text: command }, this.role === "host" && CONTROL.test(command));
   }
 
@@ -178,9 +186,14 @@ export class Client {
     this.sealWrites();
     this.sendCommands();
     this.hangUp("closed", reason);
+    this.dropCommands(reason);
+  }
+
+  private dropCommands(reason: string): void {
     for (const { reject } of [...this.unacknowledged.values(), ...this.unsent.splice(0)])
       reject(new Error(reason));
     this.unacknowledged.clear();
+    this.unsentUrgent = 0;
   }
 
   private connect(): void {
@@ -322,6 +335,9 @@ export class Client {
   private take(message: Message): void {
     switch (message.type) {
       case "welcome":
+        if (this.session && this.session !== message.session)
+          this.dropCommands("This is a new session, so that was not carried out.");
+        this.session = message.session;
         this.role = message.role;
         this.window = message.window;
         this.lastCommand = Math.max(this.lastCommand, message.last_command ?? 0);
