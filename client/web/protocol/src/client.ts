@@ -137,7 +137,17 @@ export class Client {
     return this.command(`remove @${entity}`);
   }
 
-  /** For a host: ends a step that `takes: host`. */
+  /** For a host that owns the space: whether a viewer with `sight: host` sees the target from now on. */
+  setSight(viewer: number, target: number, sees: boolean): void {
+    this.set(viewer, "in_sight", sees, target);
+  }
+
+  /** Likewise, what a way costs. A negative cost says that there is none, and 0 brings the straight line back. */
+  setWayCost(walker: number, target: number, cost: number): void {
+    this.set(walker, "way_cost", cost, target);
+  }
+
+  /** For a host: ends a step that `takes: host`, or a walk. */
   finishStep(id: number): Promise<Ack> {
     return this.command(`done ${id}`);
   }

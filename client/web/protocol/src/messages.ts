@@ -34,6 +34,8 @@ export interface Schema {
   /** The world's wording of the engine's and the clients' own words, by their English. */
   phrases?: Record<string, string>;
   map?: { width: number; height: number; walls?: Uint8Array | null; art?: string } | null;
+  /** Only where the host owns the space: its bounds, and what positions are rounded to. */
+  space?: { from: number[]; to: number[]; precision: number };
 }
 
 /** A part of a text, such as `[b]…[/b]`, counted in Unicode characters. */

@@ -1,8 +1,10 @@
 import type { Entered, Field, Patch, Schema, ValueType } from "./messages.js";
 
 export type Position = [x: number, y: number];
+/** Where the host owns the space, a position has fractions, and may have a third number. */
+export type Point = Position | [x: number, y: number, z: number];
 /** A word or text is a string, and a reference an entity's id. */
-export type Cell = boolean | number | string | Position | null;
+export type Cell = boolean | number | string | Point | null;
 /** A set is a map from each member to true. */
 export type FieldValue = Cell | Map<Cell, Cell>;
 
