@@ -89,7 +89,7 @@ static void inspect_tiles(const Sim *sim, Scout *scout, const Sightlines *lines,
 
 // For one that stands on the map, the rule of sight needs nothing from its record.
 static inline bool sees_spot(const Sim *sim, const Viewpoint *viewpoint, Spot spot) {
-  if (!spot.standing || viewpoint->room)
+  if (!spot.standing || viewpoint->room || viewpoint->sight == HOSTS_SIGHT)
     return viewpoint_sees(sim, viewpoint, spot.entity, NULL);
   return !sim->beliefs->is_hidden.items[spot.slot] &&
          viewpoint_covers(&sim->senses->terrain, viewpoint, spot.tile);
@@ -197,7 +197,7 @@ static void show_inside(const Sim *sim, Scout *scout, const Record *record, Spot
   for (uint32_t links = 0; link && links < sim->state->slot_count; links++) {
     show_to(sim, scout, shown, sightlines_of(sim, link));
     EACH_HOSTS_VIEWER(viewer, sim, link->id)
-      show_if_new(sim, scout, record, viewer->entity);
+      show_to(sim, scout, shown, sightlines_by_id(sim, viewer->entity));
     ReferrerList occupants = referrers_through(sim, link->id, at);
     EACH(occupant, occupants)
       show_to(sim, scout, shown, sightlines_by_id(sim, occupant->entity));

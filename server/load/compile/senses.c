@@ -48,6 +48,17 @@ static void read_sight(Loader *loader, const Kind *kind, const Node *node, Trait
   }
 }
 
+static void check_field_of_view(Loader *loader, const Node *node, const Traits *traits) {
+  enum { FULL_CIRCLE = 360 };
+  const Expr *degrees = traits->field_of_view;
+  if (loader->has_facing && !traits->facing)
+    report_error(loader, node->key_place, "a deed sees nothing");
+  else if (degrees && degrees->op == EXPR_CONSTANT && (degrees->value < 0 || degrees->value > FULL_CIRCLE))
+    report_error(loader, node->place, "`field_of_view` is from 0 to 360 degrees, not %d", degrees->value);
+  else if (!node_get(loader->root, "map") && !is_hosts_space(loader))
+    report_warning(loader, node->key_place, "`field_of_view` does nothing in a world of rooms");
+}
+
 void read_senses(Loader *loader, const Kind *kind, const Node *node, Traits *traits) {
   read_sight(loader, kind, node, traits);
   read_sense(loader, &traits->field_of_view, node_get(node, "field_of_view"), INT_TYPE);
@@ -58,8 +69,8 @@ void read_senses(Loader *loader, const Kind *kind, const Node *node, Traits *tra
   loader->compiler.running = traits->running = kind_field(kind, RUNNING);
   read_sense(loader, &traits->aware, node_get(node, "aware"), BOOL_TYPE);
   loader->compiler.running = NULL;
-  if (node_get(node, "field_of_view") && loader->has_facing && !traits->facing)
-    report_error(loader, node_get(node, "field_of_view")->key_place, "a deed sees nothing");
+  if (node_get(node, "field_of_view"))
+    check_field_of_view(loader, node_get(node, "field_of_view"), traits);
 }
 
 typedef struct ViewerSearch {

@@ -47,7 +47,7 @@ static double snapped(double number) {
 }
 
 // From the object's own pixels to the world's tiles.
-static Vertex on_map(const Tiled *tiled, Outline outline, Vertex point) {
+static Vertex to_map(const Tiled *tiled, Outline outline, Vertex point) {
   point = turned(point, number_at(outline.json, "rotation"));
   return (Vertex){snapped(outline.x + point.x / tiled->tile_width),
                   snapped(outline.y + point.y / tiled->tile_height)};
@@ -57,7 +57,7 @@ Value outline_position(const Tiled *tiled, Outline outline) {
   const Terrain *terrain = &tiled->loader->world->schema->terrain;
   Vertex middle = {outline.left + number_at(outline.json, "width") / 2,
                    outline.top + number_at(outline.json, "height") / 2};
-  middle = on_map(tiled, outline, middle);
+  middle = to_map(tiled, outline, middle);
   bool inside = middle.x >= 0 && middle.y >= 0 && middle.x < terrain->width && middle.y < terrain->height;
   return inside ? position_at((int32_t)middle.x, (int32_t)middle.y) : NONE;
 }
@@ -69,7 +69,7 @@ static Corners corners_of(const Tiled *tiled, Outline outline) {
   static const Vertex BOX[] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
   Corners corners = {0};
   EACH_JSON(point, outline.json, "polygon")
-    ARRAY_PUSH(corners, on_map(tiled, outline, (Vertex){number_at(point, "x"), number_at(point, "y")}));
+    ARRAY_PUSH(corners, to_map(tiled, outline, (Vertex){number_at(point, "x"), number_at(point, "y")}));
   const json_t *ellipse = json_object_get(outline.json, "ellipse");
   bool is_round = ellipse && !json_is_false(ellipse);
   size_t count = corners.count ? 0 : is_round ? ELLIPSE_CORNERS : LENGTH_OF(BOX);
@@ -77,7 +77,7 @@ static Corners corners_of(const Tiled *tiled, Outline outline) {
     Vertex unit = is_round ? turned((Vertex){1, 0}, 360.0 * (double)i / ELLIPSE_CORNERS) : BOX[i];
     Vertex corner = {outline.left + (unit.x + 1) * number_at(outline.json, "width") / 2,
                      outline.top + (unit.y + 1) * number_at(outline.json, "height") / 2};
-    ARRAY_PUSH(corners, on_map(tiled, outline, corner));
+    ARRAY_PUSH(corners, to_map(tiled, outline, corner));
   }
   return corners;
 }
