@@ -38,6 +38,16 @@ static void read_sense(Loader *loader, const Expr **trait, const Node *node, Typ
     check_sense(loader, node, *trait);
 }
 
+static void read_sight(Loader *loader, const Kind *kind, const Node *node, Traits *traits) {
+  if (has_hosts_sight(loader, node)) {
+    traits->sight = NULL;
+    traits->in_sight = kind_field(kind, "in_sight");
+  } else if (node_get(node, "sight")) {
+    read_sense(loader, &traits->sight, node_get(node, "sight"), type_of_lengths(loader));
+    traits->in_sight = NULL;
+  }
+}
+
 static void check_field_of_view(Loader *loader, const Node *node, const Traits *traits) {
   enum { FULL_CIRCLE = 360 };
   const Expr *degrees = traits->field_of_view;
@@ -45,12 +55,12 @@ static void check_field_of_view(Loader *loader, const Node *node, const Traits *
     report_error(loader, node->key_place, "a deed sees nothing");
   else if (degrees && degrees->op == EXPR_CONSTANT && (degrees->value < 0 || degrees->value > FULL_CIRCLE))
     report_error(loader, node->place, "`field_of_view` is from 0 to 360 degrees, not %d", degrees->value);
-  else if (!node_get(loader->root, "map") && !node_get(node_get(loader->root, "world"), "space"))
+  else if (!node_get(loader->root, "map") && !is_hosts_space(loader))
     report_warning(loader, node->key_place, "`field_of_view` does nothing in a world of rooms");
 }
 
 void read_senses(Loader *loader, const Kind *kind, const Node *node, Traits *traits) {
-  read_sense(loader, &traits->sight, node_get(node, "sight"), INT_TYPE);
+  read_sight(loader, kind, node, traits);
   read_sense(loader, &traits->field_of_view, node_get(node, "field_of_view"), INT_TYPE);
   read_sense(loader, &traits->conceals, node_get(node, "conceals"), BOOL_TYPE);
   read_sense(loader, &traits->opaque, node_get(node, "opaque"), BOOL_TYPE);

@@ -263,7 +263,7 @@ void list_deeds(const Turn *turn, uint32_t language, bool with_patterns, Suggest
 static void tell_deeds(Buffer *out, const Turn *turn, Entity subject, uint32_t language) {
   Suggestions deeds = {0};
   list_deeds(turn, language, true, &deeds);
-  if (space_tile_of(turn->sim, subject, NULL))
+  if (space_has_compass(turn->sim, subject))
     suggestions_add(&deeds, phrase_in(turn->sim->world, language, "walk by compass (n, ne, e, …)"));
   add_commands(out, turn, &deeds, language);
   wrap(out, turn, "You can: $what.", language);
@@ -296,10 +296,10 @@ json_t *session_sight(const Session *session, Entity player) {
   const Sim *sim = session->sim;
   Viewpoint viewpoint = viewpoint_of(sim, state_record(sim->state, player), NULL);
   Point ahead = point_step((Point){0, 0}, viewpoint.facing);
-  json_t *cone = viewpoint.has_cone ? json_pack("{sisisf}", "x", ahead.x, "y", ahead.y, "cosine",
+  json_t *cone = viewpoint.is_narrowed && terrain_is_map(&sim->world->schema->terrain) ? json_pack("{sisisf}", "x", ahead.x, "y", ahead.y, "cosine",
                                                 (double)viewpoint.cosine / COSINE_UNIT)
                                     : NULL;
-  return json_pack("{si so* so}", "radius", viewpoint.tile ? viewpoint.sight : -1, "cone", cone, "opaque",
+  return json_pack("{si so* so}", "radius", viewpoint.tile && terrain_is_map(&sim->world->schema->terrain) ? viewpoint.sight : -1, "cone", cone, "opaque",
                    opaque_tiles_json(sim, player));
 }
 
