@@ -15,7 +15,13 @@ endif()
 set(CMAKE_C_FLAGS_RELEASE -O2)
 
 add_compile_definitions(_GNU_SOURCE TROUPE_VERSION="${PROJECT_VERSION}")
-add_link_options(-Wl,--as-needed)
+if(WIN32)
+  # Windows 10, with fewer of the names that its headers take for themselves.
+  add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOGDI NOMINMAX)
+  add_link_options(-Wl,--stack=8388608)
+else()
+  add_link_options(-Wl,--as-needed)
+endif()
 
 set(TROUPE_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 option(TROUPE_WERROR "Treat warnings as errors" OFF)

@@ -1,7 +1,13 @@
-# Makes a static library of every C file below the calling folder, except main.c.
+set(other_system windows)
+if(WIN32)
+  set(other_system posix)
+endif()
+
+# Makes a static library of every C file below the calling folder, except main.c, and NAME_posix.c or
+# NAME_windows.c if that is for the other system.
 function(troupe_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  list(FILTER sources EXCLUDE REGEX "(/main|_${other_system})\\.c$")
   if(NOT sources MATCHES "\\.c(;|$)")
     add_library(${name} INTERFACE)
     target_link_libraries(${name} INTERFACE ${ARGN})
@@ -21,11 +27,19 @@ function(troupe_shared_library name file)
   add_library(${target} SHARED ${objects})
   add_library(Troupe::${name} ALIAS ${target})
   target_link_libraries(${target} PRIVATE ${ARGN})
-  target_link_options(${target} PRIVATE -Wl,--exclude-libs,ALL)
+  target_link_options(${target} PRIVATE -Wl,--exclude-libs,ALL -Wl,--gc-sections
+    -Wl,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  if(WIN32) # from this list, Microsoft's `lib` makes an import library
+    target_link_options(${target} PRIVATE -Wl,--output-def=${PROJECT_BINARY_DIR}/lib${file}.def)
+  endif()
   target_include_directories(${target} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/client/lib/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(TROUPE_BUNDLED) # engines copy one file, and no links to it
+    set_property(TARGET ${target} PROPERTY VERSION)
+    set_property(TARGET ${target} PROPERTY SOVERSION)
+  endif()
   if(PROJECT_IS_TOP_LEVEL)
     install(TARGETS ${target} EXPORT Troupe)
   else()

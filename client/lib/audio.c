@@ -1,6 +1,5 @@
 // Audio comes in parts, and is kept in a file that its SHA-256 names.
 #include <stdio.h>
-#include <unistd.h>
 
 #include "client/lib/internal.h"
 #include "proto/base/folders.h"
@@ -36,7 +35,7 @@ int64_t troupe_ask_audio(TroupeClient *client, const char *audio) {
   Error error;
   if (!find_path(audio, &path, &error))
     client_notify(client, TROUPE_AUDIO, id, false, error.message);
-  else if (access(path.data, R_OK) == 0)
+  else if (file_status(path.data).type == ORDINARY_FILE)
     client_notify(client, TROUPE_AUDIO, id, true, path.data);
   else
     ask_for_rest(client, id, audio, (Buffer){0});

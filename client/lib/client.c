@@ -1,4 +1,3 @@
-#include <poll.h>
 #include <stdio.h>
 
 #include "client/lib/clock.h"
@@ -117,6 +116,7 @@ static void dial(TroupeClient *client) {
 static bool look_up(TroupeClient *client, Error *error) {
   char port[8];
   snprintf(port, sizeof port, "%d", client->link.port);
+  sockets_start();
   int failure = getaddrinfo(client->link.address, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM},
                             &client->addresses);
   client->address = client->addresses;
@@ -368,7 +368,7 @@ const TroupeEvent *troupe_wait(TroupeClient *client, int timeout_ms) {
     if (event || left <= 0 || client->status.connection == TROUPE_OFFLINE)
       return event;
     TroupeWait wait = troupe_waiting_for(client);
-    poll(&(struct pollfd){.fd = wait.descriptor, .events = wait.events}, 1,
-         (int)LESSER(left, wait.timeout_ms));
+    socket_wait(wait.descriptor, wait.events,
+                (int)LESSER(left, wait.timeout_ms < 0 ? INT32_MAX : wait.timeout_ms));
   }
 }

@@ -1,9 +1,6 @@
 #include "client/lib/storage.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <openssl/hmac.h>
-#include <unistd.h>
 
 #include "proto/base/file.h"
 #include "proto/base/folders.h"
@@ -11,23 +8,6 @@
 #include "proto/base/unicode.h"
 
 enum { MAX_SECRET_BYTES = 1024 };
-
-bool file_create_once(const char *path, const void *data, size_t size, Error *error) {
-  Buffer draft = {0};
-  buffer_format(&draft, "%s.XXXXXX", path);
-  int file = mkostemp(draft.data, O_CLOEXEC);
-  errno = file < 0 ? errno : ENOSPC; // what a short write means
-  bool made = file >= 0 && write(file, data, size) == (ssize_t)size && fdatasync(file) == 0 &&
-              (link(draft.data, path) == 0 || errno == EEXIST);
-  if (!made)
-    error_set(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
-  if (file >= 0) {
-    close(file);
-    unlink(draft.data);
-  }
-  buffer_free(&draft);
-  return made;
-}
 
 static bool make_secret(const char *path, Error *error) {
   char secret[TOKEN_LENGTH + 1];
@@ -37,7 +17,7 @@ static bool make_secret(const char *path, Error *error) {
 static bool read_secret(Buffer *secret, Error *error) {
   Buffer path = {0};
   bool found = user_state_path(&path, "secret", error) &&
-               (access(path.data, F_OK) == 0 || make_secret(path.data, error)) &&
+               (file_status(path.data).type != NO_FILE || make_secret(path.data, error)) &&
                file_read(path.data, MAX_SECRET_BYTES, secret, error) &&
                (secret->size >= TOKEN_LENGTH || error_set(error, STATUS_FAILED, "%s is damaged", path.data));
   buffer_free(&path);

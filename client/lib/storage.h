@@ -6,5 +6,3 @@ enum { TOKEN_LENGTH = 64 };
 
 // The same for this user, server and name every time. One server's is of no use at another.
 bool token_for(const ServerLink *link, const char *name, char token[TOKEN_LENGTH + 1], Error *error);
-// Makes the file appear whole, for this user alone, unless there is one already.
-bool file_create_once(const char *path, const void *data, size_t size, Error *error);

@@ -1,18 +1,15 @@
 #include "client/lib/transport.h"
 
-#include <errno.h>
-#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
-#include <poll.h>
-#include <unistd.h>
 
 #include "proto/base/hex.h"
+#include "proto/base/platform/files.h"
 
 enum { CHUNK_SIZE = 1 << 16 };
 
-static bool system_failure(Error *error) {
-  return error_set(error, STATUS_FAILED, "%s", strerror(errno));
+static bool system_failure(ssize_t failure, Error *error) {
+  return error_set(error, STATUS_FAILED, "%s", failure_text((int)failure));
 }
 
 static bool tls_failure(Transport *transport, Error *error) {
@@ -31,7 +28,7 @@ static bool start_tls(Transport *transport, Error *error) {
   const ServerLink *link = transport->link;
   SSL_CTX *context = SSL_CTX_new(TLS_client_method());
   if (context && !*link->pin) {
-    SSL_CTX_set_default_verify_paths(context);
+    tls_trust_system_authorities(context);
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
   }
   transport->tls = context ? SSL_new(context) : NULL;
@@ -46,12 +43,10 @@ static bool start_tls(Transport *transport, Error *error) {
 }
 
 bool transport_open(Transport *transport, const struct addrinfo *address, Error *error) {
-  transport->socket = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  if (transport->socket < 0)
-    return system_failure(error);
-  setsockopt(transport->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-  if (connect(transport->socket, address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS)
-    return system_failure(error);
+  int socket = socket_connect(address);
+  if (socket < 0)
+    return system_failure(socket, error);
+  transport->socket = socket;
   return !transport->link->tls || start_tls(transport, error);
 }
 
@@ -99,10 +94,6 @@ static bool seal(Transport *transport, Error *error) {
   return true;
 }
 
-static bool would_block(void) {
-  return errno == EAGAIN || errno == EINTR;
-}
-
 static void send_locally(Transport *transport) {
   if (transport->outgoing.size)
     transport->local->methods->send(transport->local, transport->connection, &transport->outgoing);
@@ -120,9 +111,10 @@ bool transport_send(Transport *transport, Error *error) {
   Buffer *ready = transport->tls ? &transport->encrypted : &transport->outgoing;
   if (!ready->size)
     return true;
-  ssize_t sent = send(transport->socket, ready->data, ready->size, MSG_NOSIGNAL);
-  if (sent < 0)
-    return would_block() || system_failure(error);
+  uv_buf_t bytes = bytes_at(ready->data, LESSER(ready->size, INT32_MAX));
+  ssize_t sent = socket_send(transport->socket, &bytes, 1);
+  if (sent <= 0)
+    return !sent || system_failure(sent, error);
   transport->reached = true;
   transport->bytes_sent += (uint64_t)sent;
   buffer_drop_front(ready, (size_t)sent);
@@ -153,11 +145,12 @@ Received transport_receive(Transport *transport, FrameReader *frames, Error *err
   if (transport->local)
     return receive_locally(transport, frames);
   char chunk[CHUNK_SIZE];
-  ssize_t size = recv(transport->socket, chunk, sizeof chunk, 0);
-  if (size < 0 && would_block())
+  ssize_t size = socket_receive(transport->socket, chunk, sizeof chunk, 0);
+  if (size == UV_EAGAIN)
     return RECEIVED_NOTHING;
   if (size <= 0) {
-    error_set(error, STATUS_FAILED, "%s", size ? strerror(errno) : "the server closed the connection");
+    error_set(error, STATUS_FAILED, "%s",
+              size ? failure_text((int)size) : "the server closed the connection");
     return RECEIVED_FAILURE;
   }
   transport->bytes_received += (uint64_t)size;
@@ -175,7 +168,7 @@ short transport_interest(const Transport *transport) {
 
 void transport_close(Transport *transport) {
   if (transport->socket >= 0)
-    close(transport->socket);
+    socket_close(transport->socket);
   if (transport->connection)
     transport->local->methods->disconnect(transport->local, transport->connection);
   SSL_free(transport->tls);

@@ -1,9 +1,9 @@
 // One connection's bytes, over TCP or TLS or to a session in this process, without ever blocking.
 #pragma once
-#include <netdb.h>
 #include <openssl/types.h>
 
 #include "client/lib/local.h"
+#include "proto/base/platform/sockets.h"
 #include "proto/wire/framing.h"
 #include "proto/wire/link.h"
 

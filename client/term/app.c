@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "client/term/narrator.h"
-#include "proto/base/signals.h"
+#include "proto/base/platform/signals.h"
 #include "proto/base/unicode.h"
 #include "proto/model/labels.h"
 

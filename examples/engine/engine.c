@@ -3,10 +3,17 @@
 //
 //   troupe serve examples/engine
 //   example-engine HOST_LINK
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <troupe/client.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#define SLEEP(milliseconds) Sleep(milliseconds)
+#else
+#include <poll.h>
+#define SLEEP(milliseconds) poll(NULL, 0, milliseconds)
+#endif
 
 enum { FRAME_MS = 16, ANIMATION_FRAMES = 10, MAX_ANIMATIONS = 16 };
 
@@ -113,7 +120,7 @@ int main(int argc, char **argv) {
     poll_host(&game);
     poll_player(&game);
     animate(&game);
-    poll(NULL, 0, FRAME_MS); // a real game draws here
+    SLEEP(FRAME_MS); // a real game draws here
   } while (!game.over && !is_offline(game.host) && !is_offline(game.player));
   troupe_close(game.player);
   troupe_close(game.host);

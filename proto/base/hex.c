@@ -1,9 +1,8 @@
 #include "proto/base/hex.h"
 
-#include <errno.h>
 #include <openssl/sha.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <uv.h>
 
 void hex_encode(const unsigned char *bytes, size_t size, char *out) {
   for (size_t i = 0; i < size; i++)
@@ -12,8 +11,9 @@ void hex_encode(const unsigned char *bytes, size_t size, char *out) {
 
 bool hex_random(char *out, size_t digits, Error *error) {
   unsigned char bytes[256];
-  if (getentropy(bytes, digits / 2) != 0)
-    return error_set(error, STATUS_FAILED, "cannot get random numbers: %s", strerror(errno));
+  int failure = uv_random(NULL, NULL, bytes, digits / 2, 0, NULL);
+  if (failure)
+    return error_set(error, STATUS_FAILED, "cannot get random numbers: %s", uv_strerror(failure));
   hex_encode(bytes, digits / 2, out);
   return true;
 }

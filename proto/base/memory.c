@@ -1,9 +1,7 @@
 #include "proto/base/memory.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "proto/base/hooks.h"
+#include "proto/base/platform/process.h"
 #include "proto/base/rescue.h"
 
 enum { LARGE_BLOCK = 4 << 20 };
@@ -13,10 +11,8 @@ Hooks process_hooks; // NOLINT(cppcoreguidelines-avoid-non-const-global-variable
 // Asks for huge pages for a large block. A large world is accessed at random, and its ticks are a tenth
 // faster with them.
 static void *advised(void *memory, size_t size) {
-  if (memory && size >= LARGE_BLOCK) {
-    size_t before = (uintptr_t)memory % (size_t)getpagesize();
-    madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
-  }
+  if (memory && size >= LARGE_BLOCK)
+    memory_prefer_huge_pages(memory, size);
   return memory;
 }
 

@@ -1,7 +1,8 @@
 #include "proto/wire/framing.h"
 
-#include <arpa/inet.h>
 #include <assert.h>
+
+#include "proto/base/platform/sockets.h"
 
 enum { LARGE_BUFFER = 1 << 20 };
 

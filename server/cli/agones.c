@@ -22,7 +22,7 @@ struct Agones {
 };
 
 // Releases the body.
-static bool tell(const Agones *agones, const char *method, const char *path, json_t *body) {
+static bool call_sidecar(const Agones *agones, const char *method, const char *path, json_t *body) {
   json_t *answer = http_call_local(agones->port, method, path, body);
   bool done = answer != NULL;
   json_decref(answer);
@@ -50,7 +50,7 @@ static bool publish(Agones *agones) {
   const char *key;
   json_t *link;
   json_object_foreach(agones->annotations, key, link) {
-    if (!tell(agones, "PUT", "/metadata/annotation", json_pack("{sssO}", "key", key, "value", link)))
+    if (!call_sidecar(agones, "PUT", "/metadata/annotation", json_pack("{sssO}", "key", key, "value", link)))
       return false;
   }
   return true;
@@ -74,7 +74,7 @@ static bool confirm(Agones *agones) {
 }
 
 static bool report_ready(Agones *agones) {
-  return tell(agones, "POST", "/ready", json_object());
+  return call_sidecar(agones, "POST", "/ready", json_object());
 }
 
 static void work(uv_work_t *request) {
@@ -85,7 +85,7 @@ static void work(uv_work_t *request) {
   if (agones->step != STEP_SERVING && ++agones->rounds == ROUNDS_BEFORE_WARNING)
     fprintf(stderr, "still waiting for the Agones sidecar on port %u\n", agones->port);
   uint64_t now = uv_hrtime() / 1000000;
-  if (now >= agones->health_due && tell(agones, "POST", "/health", json_object()))
+  if (now >= agones->health_due && call_sidecar(agones, "POST", "/health", json_object()))
     agones->health_due = now + HEALTH_MS / 2;
 }
 
@@ -127,7 +127,7 @@ void agones_close(Agones *agones) {
 void agones_finish(Agones *agones) {
   if (!agones)
     return;
-  tell(agones, "POST", "/shutdown", json_object());
+  call_sidecar(agones, "POST", "/shutdown", json_object());
   json_decref(agones->annotations);
   free(agones);
 }

@@ -1,9 +1,7 @@
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "command_list.h"
+#include "proto/base/platform/process.h"
 #include "proto/base/program.h"
 #include "proto/base/spelling.h"
 #include "server/cli/manual.h"
@@ -42,16 +40,8 @@ static const Program *find_program(const char *name, Error *error) {
   return NULL;
 }
 
-// If a standard stream is closed, the next file or socket would get its number, and libuv aborts on closing
-// such a one. The stand-in is read-only, so writing to it still fails.
-static void reserve_standard_streams(void) {
-  for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-    if (fcntl(descriptor, F_GETFD) < 0)
-      open("/dev/null", O_RDONLY);
-}
-
 int main(int argc, char **argv) {
-  reserve_standard_streams();
+  argv = process_start(&argc, argv);
   if (argc < 2) {
     print_usage(stderr);
     return STATUS_BAD_INPUT;
@@ -69,7 +59,6 @@ int main(int argc, char **argv) {
     manual_of_troupe(PROGRAMS);
     return STATUS_DONE;
   }
-  signal(SIGXFSZ, SIG_IGN); // a file that cannot grow is an error to report, like a full disk
   Error error;
   const Program *program = find_program(argv[wants_manual ? 2 : 1], &error);
   if (!program)

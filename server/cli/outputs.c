@@ -1,12 +1,9 @@
 #include "server/cli/outputs.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "proto/base/arena.h"
+#include "proto/base/file.h"
 
 enum { MOST_LINKS = 40 };
 
@@ -16,8 +13,7 @@ static const char *const SIDE_FILES[] = {"-wal", "-shm", "-journal"};
 typedef struct File {
   const char *label; // for the user
   const char *path;  // see real_path
-  bool exists;
-  struct stat status;
+  FileStatus status;
 } File;
 
 typedef struct Files {
@@ -26,46 +22,42 @@ typedef struct Files {
 } Files;
 
 static const char *folder_of(Arena *arena, const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? arena_substring(arena, path, (size_t)(slash + 1 - path)) : "./";
+  const char *name = path_name(path);
+  return name > path ? arena_substring(arena, path, (size_t)(name - path)) : "./";
 }
 
 // Like realpath, but also for a file that writing to the path would make.
 static const char *real_path(Arena *arena, const char *path) {
-  char found[PATH_MAX];
-  for (int links = 0; links < MOST_LINKS; links++) {
-    ssize_t length = readlink(path, found, sizeof found);
-    if (length < 0)
-      break;
-    path = arena_format(arena, "%s%.*s", found[0] == '/' ? "" : folder_of(arena, path), (int)length, found);
+  Buffer found = {0};
+  for (int links = 0; links < MOST_LINKS && file_read_link(path, &found); links++) {
+    path =
+        arena_format(arena, "%s%s", path_is_absolute(found.data) ? "" : folder_of(arena, path), found.data);
+    buffer_truncate(&found, 0);
   }
-  const char *slash = strrchr(path, '/');
-  return realpath(folder_of(arena, path), found)
-             ? arena_format(arena, "%s/%s", found, slash ? slash + 1 : path)
-             : path;
+  if (file_real_path(folder_of(arena, path), &found))
+    path = arena_format(arena, "%s/%s", found.data, path_name(path));
+  buffer_free(&found);
+  return path;
 }
 
 static File file_at(Files *files, const char *what, const char *path) {
-  File file = {arena_format(&files->arena, "%s %s", what, path), .path = real_path(&files->arena, path)};
-  file.exists = stat(path, &file.status) == 0;
-  return file;
+  return (File){arena_format(&files->arena, "%s %s", what, path), real_path(&files->arena, path),
+                file_status(path)};
 }
 
 // Writing to a device or a pipe replaces nothing.
 static bool are_same(const File *a, const File *b) {
-  if (!a->exists || !b->exists)
+  if (a->status.type == NO_FILE || b->status.type == NO_FILE)
     return strcmp(a->path, b->path) == 0;
-  return S_ISREG(a->status.st_mode) && a->status.st_dev == b->status.st_dev &&
-         a->status.st_ino == b->status.st_ino;
+  return a->status.type == ORDINARY_FILE && files_are_same(a->status, b->status);
 }
 
 static bool starts_with(const char *path, const char *bytes, size_t size) {
-  struct stat status;
-  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
-  char start[16];
-  bool same = file && fread(start, 1, size, file) == size && memcmp(start, bytes, size) == 0;
-  if (file)
-    fclose(file);
+  Buffer start = {0};
+  if (file_status(path).type == ORDINARY_FILE)
+    file_read(path, size, &start, &(Error){0});
+  bool same = start.size >= size && memcmp(start.data, bytes, size) == 0;
+  buffer_free(&start);
   return same;
 }
 
@@ -91,8 +83,7 @@ static void add_input(Files *files, const char *what, const char *path) {
 }
 
 static void add_world(Files *files, const char *path, const World *world) {
-  struct stat status;
-  bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+  bool is_folder = file_status(path).type == FOLDER_FILE;
   const char *folder = is_folder ? arena_format(&files->arena, "%s/", path) : folder_of(&files->arena, path);
   EACH(source, world->sources)
     add_input(files, "the world's file", arena_format(&files->arena, "%s%s", folder, source->path));

@@ -1,7 +1,8 @@
 #include "server/cli/serving.h"
 
-#include <signal.h>
 #include <unistd.h>
+
+#include "proto/base/platform/process.h"
 
 #include "proto/model/show.h"
 #include "server/host/links.h"
@@ -70,7 +71,8 @@ static void announce(const Server *server, bool json) {
 
 typedef struct StopHandles {
   uv_signal_t signals[3];
-  uv_poll_t input;
+  union uv_any_handle input;
+  char ignored[256]; // of the input
   int open;
 } StopHandles;
 
@@ -79,11 +81,31 @@ static void on_signal(uv_signal_t *handle, int number) {
   uv_stop(handle->loop);
 }
 
-static void on_input(uv_poll_t *handle, int status, int events) {
-  (void)events;
-  char ignored[256];
-  if (status < 0 || read(STDIN_FILENO, ignored, sizeof ignored) == 0)
-    uv_stop(handle->loop);
+static void offer_room(uv_handle_t *input, size_t suggested, uv_buf_t *room) {
+  (void)suggested;
+  StopHandles *handles = input->data;
+  *room = uv_buf_init(handles->ignored, sizeof handles->ignored);
+}
+
+static void on_input(uv_stream_t *input, ssize_t size, const uv_buf_t *room) {
+  (void)room;
+  if (size < 0)
+    uv_stop(input->loop);
+}
+
+// False if it is no terminal, pipe or socket.
+static bool watch_input(uv_loop_t *loop, StopHandles *handles) {
+  uv_handle_type type = uv_guess_handle(STDIN_FILENO);
+  bool is_pipe = type == UV_NAMED_PIPE || type == UV_TCP;
+  if (is_pipe) {
+    uv_pipe_init(loop, &handles->input.pipe, false);
+    uv_pipe_open(&handles->input.pipe, STDIN_FILENO);
+  } else if (type != UV_TTY || uv_tty_init(loop, &handles->input.tty, STDIN_FILENO, true) != 0) {
+    return false;
+  }
+  handles->input.handle.data = handles;
+  uv_read_start(&handles->input.stream, offer_room, on_input);
+  return true;
 }
 
 static void on_closed(uv_handle_t *handle) {
@@ -100,25 +122,20 @@ static void close_handle(StopHandles *handles, uv_handle_t *handle) {
 
 void serving_run(uv_loop_t *loop, const Server *server, const Invocation *invocation) {
   static const int SIGNALS[] = {SIGTERM, SIGINT, SIGHUP};
-  signal(SIGPIPE, SIG_IGN); // a client that has gone is an error to handle
+  pipe_signal_ignore(); // a client that has gone is an error to handle
   StopHandles *handles = NEW(StopHandles);
   for (size_t i = 0; i < LENGTH_OF(SIGNALS); i++) {
     uv_signal_init(loop, &handles->signals[i]);
-    struct sigaction before;
-    sigaction(SIGNALS[i], NULL, &before);
-    if (SIGNALS[i] != SIGHUP || before.sa_handler != SIG_IGN) // as under nohup
+    if (SIGNALS[i] != SIGHUP || !signal_is_ignored(SIGHUP)) // as under nohup
       uv_signal_start(&handles->signals[i], on_signal, SIGNALS[i]);
   }
-  bool watches_input =
-      option_given(invocation, "until-eof") && uv_poll_init(loop, &handles->input, STDIN_FILENO) == 0;
-  if (watches_input)
-    uv_poll_start(&handles->input, UV_READABLE, on_input);
+  bool watches_input = option_given(invocation, "until-eof") && watch_input(loop, handles);
   announce(server, invocation->json);
   uv_run(loop, UV_RUN_DEFAULT);
   for (size_t i = 0; i < LENGTH_OF(SIGNALS); i++) {
     close_handle(handles, (uv_handle_t *)&handles->signals[i]);
-    signal(SIGNALS[i], SIG_IGN); // a second signal must not interrupt the last writes
+    signal_ignore(SIGNALS[i]); // a second signal must not interrupt the last writes
   }
   if (watches_input)
-    close_handle(handles, (uv_handle_t *)&handles->input);
+    close_handle(handles, &handles->input.handle);
 }

@@ -38,7 +38,7 @@ static const char *string_of(Scope *scope, const Expr *expr) {
 static void add_formatted_number(Buffer *out, double real, const char *form, size_t length) {
   int letter = toupper((unsigned char)*form);
   const char *dot = memchr(form, '.', length);
-  int digits = (int)LESSER(labs(strtol(form + 1, NULL, 10)), MAX_PLACES);
+  int digits = (int)LESSER(llabs(strtoll(form + 1, NULL, 10)), MAX_PLACES);
   int places = letter == 'F' || letter == 'N' ? (length > 1 ? digits : 2)
                : dot                          ? (int)LESSER(strspn(dot + 1, "0"), MAX_PLACES)
                                               : 0;

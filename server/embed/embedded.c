@@ -1,6 +1,6 @@
 #include "server/embed/embedded.h"
 
-#include <poll.h>
+enum { BLIND_WAIT_MS = 5 };
 
 void embedded_enter(Embedded *embedded) {
   if (embedded->depth++)
@@ -93,9 +93,13 @@ static int32_t advance(LocalHost *local, double seconds) {
   return value_saturate(ticks);
 }
 
+// On Windows a loop has no descriptor, so it must be looked at often.
 static TroupeWait waiting_for(const LocalHost *local) {
   const uv_loop_t *loop = &((const Embedded *)local)->loop;
-  return (TroupeWait){uv_backend_fd(loop), POLLIN, uv_backend_timeout(loop)};
+  TroupeWait wait = {uv_backend_fd(loop), POLLIN, uv_backend_timeout(loop)};
+  if (wait.descriptor < 0 && (wait.timeout_ms < 0 || wait.timeout_ms > BLIND_WAIT_MS))
+    wait.timeout_ms = BLIND_WAIT_MS;
+  return wait;
 }
 
 static void join(LocalHost *local, TroupeClient *client) {

@@ -1,7 +1,7 @@
 // A Host in a game's process, with a loop of its own that runs inside the calls to its clients.
 #pragma once
 #include "client/lib/internal.h"
-#include "proto/base/platform.h"
+#include "proto/base/platform/process.h"
 #include "server/host/host.h"
 
 typedef struct Embedded {

@@ -1,12 +1,9 @@
 #include "server/host/background.h"
 
-#include <unistd.h>
-#include <uv.h>
+#include "proto/base/platform/process.h"
 
 #include "proto/base/rescue.h"
 #include "server/sim/threads.h"
-
-enum { NICENESS = 10 }; // a tenth of a core that others want too
 
 typedef struct BackgroundCall {
   void (*function)(void *context);
@@ -16,7 +13,7 @@ typedef struct BackgroundCall {
 
 static void lower_and_call(void *argument) {
   BackgroundCall *call = argument;
-  uv_os_setpriority(gettid(), NICENESS); // Linux keeps one for each thread
+  thread_lower_priority();
   call->has_ended = rescued_call(call->function, call->context);
 }
 

@@ -3,9 +3,9 @@
 #include "proto/base/folders.h"
 
 const char *links_path(Recorder *recorder, Arena *arena, Error *error) {
-  const char *name = arena_format(arena, "servers/%016lx-%ld.json",
-                                  (unsigned long)hash_string(recorder_status(recorder).path),
-                                  (long)recorder_session(recorder));
+  const char *name = arena_format(arena, "servers/%016llx-%lld.json",
+                                  (unsigned long long)hash_string(recorder_status(recorder).path),
+                                  (long long)recorder_session(recorder));
   Buffer path = {0};
   const char *found = user_state_path(&path, name, error) ? arena_string(arena, path.data) : NULL;
   buffer_free(&path);

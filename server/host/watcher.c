@@ -1,10 +1,9 @@
 #include "server/host/watcher.h"
 
-#include <fts.h>
 #include <strings.h>
 
+#include "proto/base/folders.h"
 #include "proto/base/hash.h"
-#include "proto/base/memory.h"
 
 // Polling works on any file system, and copes with new folders and with editors that replace files.
 enum { LOOK_MS = 200, SETTLE_MS = 40 };
@@ -22,24 +21,28 @@ static bool is_content(const char *name) {
   return false;
 }
 
+typedef struct FolderScan {
+  Map *files;
+  uint64_t sum;
+} FolderScan;
+
+static WalkOrder scan_entry(void *context, const FolderEntry *entry) {
+  FolderScan *scan = context;
+  if (entry->name[0] == '.')
+    return WALK_PAST;
+  if (entry->status.type == ORDINARY_FILE && (!*entry->name || is_content(entry->name))) {
+    uint64_t hash = hash_string(entry->path);
+    map_put(scan->files, hash, entry->status.size > 0);
+    scan->sum += hash_combine(hash_combine(hash, (uint64_t)entry->status.size), entry->status.modified);
+  }
+  return WALK_ON;
+}
+
 // Returns the fingerprint. `files` gets the hash of the path of each file that is not empty.
 static uint64_t scan_files(const char *path, Map *files) {
-  uint64_t sum = 0;
-  FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, NULL);
-  for (FTSENT *entry; tree && (entry = fts_read(tree));) {
-    if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
-      fts_set(tree, entry, FTS_SKIP);
-    } else if (entry->fts_info == FTS_F && (entry->fts_level == 0 || is_content(entry->fts_name))) {
-      const struct stat *about = entry->fts_statp;
-      map_put(files, hash_string(entry->fts_path), about->st_size > 0);
-      uint64_t hash = hash_combine(hash_string(entry->fts_path), (uint64_t)about->st_size);
-      sum +=
-          hash_combine(hash_combine(hash, (uint64_t)about->st_mtim.tv_sec), (uint64_t)about->st_mtim.tv_nsec);
-    }
-  }
-  if (tree)
-    fts_close(tree);
-  return sum;
+  FolderScan scan = {files, 0};
+  folder_walk(path, scan_entry, &scan);
+  return scan.sum;
 }
 
 uint64_t watcher_fingerprint(const char *path) {

@@ -1,10 +1,6 @@
-#include <dirent.h>
-#include <errno.h>
-#include <fts.h>
 #include <strings.h>
-#include <sys/stat.h>
 
-#include "proto/base/file.h"
+#include "proto/base/folders.h"
 #include "proto/base/unicode.h"
 #include "server/load/loader.h"
 #include "server/load/translation/xliff.h"
@@ -80,29 +76,38 @@ static uint32_t count_documents(const Paths *paths) {
   return count;
 }
 
-static void visit(Loader *loader, FTS *walk, FTSENT *entry, Paths *paths) {
-  const char *path = entry->fts_path + LESSER(strlen(loader->folder), entry->fts_pathlen);
-  if (entry->fts_level > 0 && (entry->fts_name[0] == '.' || entry->fts_name[0] == '#'))
-    fts_set(walk, entry, FTS_SKIP);
-  else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-    report_error(loader, (Place){.file = path}, "cannot read this folder: %s", strerror(entry->fts_errno));
-  else if (entry->fts_info == FTS_DEFAULT && is_read(path))
+typedef struct DocumentSearch {
+  Loader *loader;
+  Paths *paths;
+  uint32_t seen;
+} DocumentSearch;
+
+static bool is_hidden(const char *name) {
+  return *name == '.' || *name == '#';
+}
+
+static WalkOrder visit(void *context, const FolderEntry *entry) {
+  DocumentSearch *search = context;
+  Loader *loader = search->loader;
+  const char *path = arena_string(&loader->arena, entry->path + strlen(loader->folder));
+  if (++search->seen > MAX_FILES)
+    return WALK_NO_FURTHER;
+  if (is_hidden(entry->name))
+    return WALK_PAST;
+  if (entry->listing_failure)
+    report_error(loader, (Place){.file = path}, "cannot read this folder: %s",
+                 failure_text(entry->listing_failure));
+  else if (entry->status.type == SPECIAL_FILE && is_read(path))
     report_error(loader, (Place){.file = path}, "this is not an ordinary file");
-  else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS) &&
-           is_read(path))
-    ARRAY_PUSH(*paths, arena_string(&loader->arena, path));
+  else if (entry->status.type != FOLDER_FILE && is_read(path))
+    ARRAY_PUSH(*search->paths, path);
+  return WALK_ON;
 }
 
 static void walk_folder(Loader *loader, Paths *paths) {
-  char *roots[] = {(char *)loader->folder, NULL};
-  FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-  uint32_t seen = 0;
-  for (FTSENT *entry; walk && seen <= MAX_FILES && (entry = fts_read(walk));
-       seen += entry->fts_info != FTS_DP)
-    visit(loader, walk, entry, paths);
-  if (walk)
-    fts_close(walk);
-  if (seen > MAX_FILES) {
+  DocumentSearch search = {loader, paths, 0};
+  folder_walk(loader->folder, visit, &search);
+  if (search.seen > MAX_FILES) {
     report_error(loader, (Place){.file = ""}, "this folder holds more than the limit of %d files", MAX_FILES);
     paths->count = 0;
   } else if (!count_documents(paths) && !loader->error_count) {
@@ -111,16 +116,11 @@ static void walk_folder(Loader *loader, Paths *paths) {
   ARRAY_SORT(*paths, compare_paths);
 }
 
-static int is_translation_entry(const struct dirent *entry) {
-  return entry->d_name[0] != '.' && entry->d_name[0] != '#' && is_translation(entry->d_name);
-}
-
 static bool is_translation_of(Loader *loader, const char *name, const char *document) {
   const char *path = arena_format(&loader->arena, "%s%s", loader->folder, name);
   Buffer start = {0};
   Error ignored;
-  struct stat status;
-  if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+  if (file_status(path).type == ORDINARY_FILE)
     file_read(path, LONGEST_XLIFF_HEAD, &start, &ignored);
   bool is_own = strcmp(xliff_original(loader, buffer_string(&start), start.size), document) == 0;
   buffer_free(&start);
@@ -132,34 +132,29 @@ static bool is_translation_of(Loader *loader, const char *name, const char *docu
 
 // A world of one file may share its folder with others, so it reads only the translations that name it.
 static void find_translations_beside(Loader *loader, const char *document, Paths *paths) {
-  struct dirent **entries;
-  int count = scandir(*loader->folder ? loader->folder : ".", &entries, is_translation_entry, NULL);
-  for (int i = 0; i < count; i++) {
-    const char *name = arena_string(&loader->arena, entries[i]->d_name);
-    if (is_translation_of(loader, name, document))
-      ARRAY_PUSH(*paths, name);
-    free_foreign(entries[i]);
-  }
-  if (count >= 0)
-    free_foreign(entries);
+  FileNames names;
+  folder_list(*loader->folder ? loader->folder : ".", &loader->arena, &names);
+  EACH(name, names)
+    if (!is_hidden(*name) && is_translation(*name) && is_translation_of(loader, *name, document))
+      ARRAY_PUSH(*paths, *name);
   ARRAY_SORT(*paths, compare_paths);
 }
 
 void find_documents(Loader *loader, const char *path) {
-  struct stat status;
-  if (stat(path, &status) != 0) {
-    report_error(loader, (Place){.file = path}, "cannot open this world: %s", strerror(errno));
+  FileStatus status = file_status(path);
+  if (status.type == NO_FILE) {
+    report_error(loader, (Place){.file = path}, "cannot open this world: %s", failure_text(status.failure));
     return;
   }
   Paths paths = {0};
-  if (S_ISDIR(status.st_mode)) {
+  if (status.type == FOLDER_FILE) {
     size_t length = strlen(path);
-    while (length && path[length - 1] == '/')
+    while (length && is_path_separator(path[length - 1]))
       length--;
     loader->folder = arena_format(&loader->arena, "%.*s/", (int)length, path);
     walk_folder(loader, &paths);
   } else {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = path_name(path);
     loader->folder = arena_substring(&loader->arena, path, (size_t)(name - path));
     ARRAY_PUSH(paths, name);
     if (is_translation(name))
@@ -262,14 +257,15 @@ void take_folder(Loader *loader, Sources files) {
 
 // Assets are sent to players, so no link may lead them to another file of the host.
 static const Source *read_asset(Loader *loader, const char *path, const char **why) {
-  char *root = realpath(*loader->folder ? loader->folder : ".", NULL);
-  char *real = realpath(arena_format(&loader->arena, "%s%s", loader->folder, path), NULL);
-  struct stat status;
-  bool exists = root && real && stat(real, &status) == 0 && S_ISREG(status.st_mode);
-  size_t length = exists && root[1] ? strlen(root) : 0;
-  bool inside = exists && strncmp(real, root, length) == 0 && real[length] == '/';
-  free_foreign(root);
-  free_foreign(real);
+  Buffer root = {0};
+  Buffer real = {0};
+  bool exists = file_real_path(*loader->folder ? loader->folder : ".", &root) &&
+                file_real_path(arena_format(&loader->arena, "%s%s", loader->folder, path), &real) &&
+                file_status(real.data).type == ORDINARY_FILE;
+  size_t length = exists ? root.size - is_path_separator(root.data[root.size - 1]) : 0;
+  bool inside = exists && strncmp(real.data, root.data, length) == 0 && is_path_separator(real.data[length]);
+  buffer_free(&root);
+  buffer_free(&real);
   if (exists && !inside)
     *why = "it is a link to outside the world's folder";
   return inside ? read_source(loader, path, why) : NULL;

@@ -1,4 +1,4 @@
-troupe_layer(troupe_net troupe_session PkgConfig::uv PkgConfig::websockets PkgConfig::openssl)
+troupe_layer(troupe_net troupe_session PkgConfig::websockets PkgConfig::openssl)
 
 # Every file of the built browser viewer is served from the program itself.
 set(viewer ${PROJECT_SOURCE_DIR}/client/web/dist)

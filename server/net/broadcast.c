@@ -9,13 +9,13 @@ enum { SMALL_FRAME = 2048, MAX_GATHERED = 64 << 10 };
 static const Buffer NOTHING = {0};
 
 static uv_buf_t part_of(const Buffer *buffer) {
-  return (uv_buf_t){buffer->data, buffer->size};
+  return bytes_at(buffer->data, buffer->size);
 }
 
 static void flush(Server *server) {
   char *next = server->outgoing.data;
   EACH(frame, server->outgoing_frames) {
-    client_write(frame->client, &(uv_buf_t){next, frame->size}, 1);
+    client_write(frame->client, (uv_buf_t[]){bytes_at(next, frame->size)}, 1);
     next += frame->size;
   }
   server->outgoing.size = server->outgoing_frames.count = 0;
@@ -29,8 +29,8 @@ static void send_frame(Client *client, size_t start, const Buffer *first, const 
   Server *server = client->server;
   Buffer *outgoing = &server->outgoing;
   size_t offset = start - FRAME_LENGTH_SIZE;
-  uv_buf_t parts[] = {
-      {outgoing->data + offset, outgoing->size - offset}, part_of(first), part_of(second), part_of(third)};
+  uv_buf_t parts[] = {bytes_at(outgoing->data + offset, outgoing->size - offset), part_of(first),
+                      part_of(second), part_of(third)};
   size_t rest = first->size + second->size + third->size;
   framing_end_before(outgoing, start, rest);
   if (rest > SMALL_FRAME) {
@@ -138,7 +138,7 @@ static void start_following(Client *client) {
   backlog_free(&client->missed);
   send_events(client, &client->events);
   if (client->delayed.size)
-    client_write(client, &(uv_buf_t){client->delayed.data, client->delayed.size}, 1);
+    client_write(client, (uv_buf_t[]){part_of(&client->delayed)}, 1);
   buffer_free(&client->delayed);
 }
 

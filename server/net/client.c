@@ -37,7 +37,7 @@ void client_write(Client *client, const uv_buf_t *parts, unsigned count) {
 void client_tell(Client *client, json_t *message) {
   Buffer frame = {0};
   frame_json(&frame, message);
-  client_write(client, &(uv_buf_t){frame.data, frame.size}, 1);
+  client_write(client, (uv_buf_t[]){bytes_at(frame.data, frame.size)}, 1);
   buffer_free(&frame);
 }
 

@@ -52,7 +52,7 @@ static Ticket *open_ticket(ClientSeat *seat, int64_t id) {
 
 static void send_ack(Client *client, const Buffer *ack) {
   if (client && client->stage == CLIENT_FOLLOWING)
-    client_write(client, &(uv_buf_t){ack->data, ack->size}, 1);
+    client_write(client, (uv_buf_t[]){bytes_at(ack->data, ack->size)}, 1);
   else if (client)
     buffer_append(&client->delayed, ack->data, ack->size);
 }

@@ -30,7 +30,7 @@ static void send_packed_answer(Client *client, const json_t *arguments, const Bu
   framing_end_before(&head, start, value->size);
   if (client->has_host_key) // a save may be large
     client->lag_limit = GREATER(client->lag_limit, LAG_BYTES + value->size);
-  client_write(client, (uv_buf_t[]){{head.data, head.size}, {value->data, value->size}}, 2);
+  client_write(client, (uv_buf_t[]){bytes_at(head.data, head.size), bytes_at(value->data, value->size)}, 2);
   buffer_free(&head);
 }
 

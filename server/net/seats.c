@@ -29,7 +29,7 @@ ClientSeat *seat_of_player(Server *server, const char *name, bool create) {
 
 ClientSeat *seat_of_host(Server *server, int64_t sender) {
   char key[32];
-  snprintf(key, sizeof key, "host %ld", (long)sender);
+  snprintf(key, sizeof key, "host %lld", (long long)sender);
   return find_seat(server, key, "host", sender, true);
 }
 

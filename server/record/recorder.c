@@ -5,8 +5,6 @@
 #include "server/record/recorder.h"
 
 #include <assert.h>
-#include <pthread.h>
-#include <time.h>
 
 #include "proto/base/rescue.h"
 #include "server/record/file/ownership.h"
@@ -21,6 +19,7 @@ enum {
   BATCH_BYTES = 512 << 10, // with this much queued, the writer starts at once
   BEHIND_BYTES = 32 << 20, // see recorder_is_behind; at twice this, recorder_add blocks
   LOCK_WAIT_SECONDS = 30,  // for another program that writes to the file
+  ROUND_NANOSECONDS = 1000000000,
 };
 
 struct Recorder {
@@ -42,9 +41,9 @@ struct Recorder {
   Arena paths;
 
   Thread thread;
-  pthread_mutex_t lock; // guards the rest
-  pthread_cond_t work_waits;
-  pthread_cond_t progress;
+  uv_mutex_t lock; // guards the rest
+  uv_cond_t work_waits;
+  uv_cond_t progress;
   Batch queued;
   Tick last_added;
   Tick last_stored;
@@ -70,11 +69,9 @@ static bool has_unstored(const Recorder *recorder) {
 }
 
 static void wait_for_work(Recorder *recorder) {
-  struct timespec deadline;
-  clock_gettime(CLOCK_MONOTONIC, &deadline);
-  deadline.tv_sec++;
-  for (int late = 0; !late && !recorder->urgent && !recorder->closing;)
-    late = pthread_cond_timedwait(&recorder->work_waits, &recorder->lock, &deadline);
+  uint64_t deadline = uv_hrtime() + ROUND_NANOSECONDS;
+  for (uint64_t now; !recorder->urgent && !recorder->closing && (now = uv_hrtime()) < deadline;)
+    uv_cond_timedwait(&recorder->work_waits, &recorder->lock, deadline - now);
 }
 
 // Pruning takes a step for each new keyframe, and one more to catch up.
@@ -131,13 +128,13 @@ static void write_round(Recorder *recorder) {
   Tick last = recorder->last_added;
   Tick kept = recorder->kept;
   const char *path = recorder->path;
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
 
   Error error;
   has_work |= database_is_overwritten(recorder->database); // the commit then fails with the right error
   bool stored = store_round(recorder, has_work, last, kept, &path, &error);
 
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   bool has_news = has_work || is_awaited || !stored || path != recorder->path;
   recorder->bytes_being_written = 0;
   recorder->rounds_ended++;
@@ -146,25 +143,25 @@ static void write_round(Recorder *recorder) {
     recorder->last_stored = last;
   else
     recorder->failure = error;
-  pthread_cond_broadcast(&recorder->progress);
+  uv_cond_broadcast(&recorder->progress);
   if (has_news && recorder->notify)
     recorder->notify(recorder->notify_context);
 }
 
 static void write_until_closed(void *context) {
   Recorder *recorder = context;
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   for (bool last_round = false; !last_round && !has_failed(recorder);) {
     wait_for_work(recorder);
     last_round = recorder->closing;
     write_round(recorder);
   }
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
 }
 
 static void wake_writer(Recorder *recorder) {
   if (!recorder->urgent)
-    pthread_cond_signal(&recorder->work_waits);
+    uv_cond_signal(&recorder->work_waits);
   recorder->urgent = true;
 }
 
@@ -175,10 +172,10 @@ static void queue_segment_start(Recorder *recorder, const Session *session, cons
   touched_level_free(&recorder->encoder.touched);
   buffer_free(&recorder->early_state);
   recorder->keyframe_is_due = false;
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   batch_add_segment_start(&recorder->queued, segment_start);
   wake_writer(recorder);
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
 }
 
 static Recorder *recorder_new(Database *database, int64_t number, Tick tick, Log *log) {
@@ -190,13 +187,9 @@ static Recorder *recorder_new(Database *database, int64_t number, Tick tick, Log
   recorder->path = arena_string(&recorder->paths, database_real_path(database));
   recorder->writer = writer_new(database, number);
   recorder->last_added = recorder->last_stored = tick;
-  pthread_condattr_t steady;
-  pthread_condattr_init(&steady);
-  pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-  pthread_cond_init(&recorder->work_waits, &steady);
-  pthread_condattr_destroy(&steady);
-  pthread_cond_init(&recorder->progress, NULL);
-  pthread_mutex_init(&recorder->lock, NULL);
+  uv_cond_init(&recorder->work_waits);
+  uv_cond_init(&recorder->progress);
+  uv_mutex_init(&recorder->lock);
   return recorder;
 }
 
@@ -209,9 +202,9 @@ static void recorder_free(Recorder *recorder) {
   buffer_free(&recorder->early_state);
   memos_free(&recorder->memos);
   arena_free(&recorder->paths);
-  pthread_cond_destroy(&recorder->work_waits);
-  pthread_cond_destroy(&recorder->progress);
-  pthread_mutex_destroy(&recorder->lock);
+  uv_cond_destroy(&recorder->work_waits);
+  uv_cond_destroy(&recorder->progress);
+  uv_mutex_destroy(&recorder->lock);
   free(recorder);
 }
 
@@ -283,9 +276,9 @@ bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threa
 }
 
 void recorder_keep(Recorder *recorder, Tick ticks) {
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   recorder->kept = ticks;
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
 }
 
 void recorder_count_time(Recorder *recorder, const uint64_t *nanoseconds) {
@@ -296,10 +289,10 @@ static void queue_keyframe(Recorder *recorder, Tick tick, SavedSession saved) {
   KeyframeCopy keyframe = {saved, recorder->encoder.touched};
   recorder->encoder.touched = (TouchedLevel){0};
   cadence_restart(&recorder->cadence, saved_session_size(&keyframe.saved));
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   batch_add_keyframe(&recorder->queued, tick, keyframe);
   wake_writer(recorder);
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
 }
 
 static bool check_failure(const Recorder *recorder, Error *error) {
@@ -311,10 +304,10 @@ static bool check_failure(const Recorder *recorder, Error *error) {
 bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
   if (session && recorder->cadence.ticks && session->sim->tick == recorder->last_added)
     queue_keyframe(recorder, session->sim->tick, session_save_whole(session));
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   recorder->closing = true;
-  pthread_cond_signal(&recorder->work_waits);
-  pthread_mutex_unlock(&recorder->lock);
+  uv_cond_signal(&recorder->work_waits);
+  uv_mutex_unlock(&recorder->lock);
   thread_join(&recorder->thread);
   bool stored = check_failure(recorder, error);
   if (!stored && session && database_is_overwritten(recorder->database))
@@ -337,9 +330,9 @@ static size_t queued_bytes(const Recorder *recorder) {
 bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
                   Error *error) {
   const Sim *sim = session->sim;
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   while (queued_bytes(recorder) > 2 * (size_t)BEHIND_BYTES && !has_failed(recorder))
-    pthread_cond_wait(&recorder->progress, &recorder->lock);
+    uv_cond_wait(&recorder->progress, &recorder->lock);
   bool well = check_failure(recorder, error);
   if (well) {
     assert(sim->tick > recorder->last_added);
@@ -349,7 +342,7 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
     if (count || recorder->queued.bytes >= BATCH_BYTES || has_ack(&sim->events))
       wake_writer(recorder);
   }
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
   recorder->keyframe_is_due = well && cadence_tick(&recorder->cadence, sim, recorder->kept);
   return well;
 }
@@ -381,10 +374,10 @@ void recorder_reloaded(Recorder *recorder, const Session *session, const char *l
 }
 
 RecorderStatus recorder_status(Recorder *recorder) {
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   RecorderStatus status = {recorder->last_stored, recorder->rounds_ended, queued_bytes(recorder),
                            has_failed(recorder), recorder->path};
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
   return status;
 }
 
@@ -394,27 +387,27 @@ bool recorder_is_behind(Recorder *recorder) {
 }
 
 void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), void *context) {
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   recorder->notify = notify;
   recorder->notify_context = context;
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
 }
 
 uint64_t recorder_hurry(Recorder *recorder) {
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   uint64_t awaited = recorder->rounds_begun + 1;
   wake_writer(recorder);
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
   return awaited;
 }
 
 bool recorder_flush(Recorder *recorder, Error *error) {
   uint64_t awaited = recorder_hurry(recorder);
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   while (recorder->rounds_ended < awaited && !has_failed(recorder))
-    pthread_cond_wait(&recorder->progress, &recorder->lock);
+    uv_cond_wait(&recorder->progress, &recorder->lock);
   bool well = check_failure(recorder, error);
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
   return well;
 }
 
@@ -424,10 +417,10 @@ int64_t recorder_session(const Recorder *recorder) {
 
 void recorder_remember(Recorder *recorder, SessionMemo memo) {
   memos_add(&recorder->memos, memo);
-  pthread_mutex_lock(&recorder->lock);
+  uv_mutex_lock(&recorder->lock);
   batch_add_memo(&recorder->queued, memo);
   wake_writer(recorder);
-  pthread_mutex_unlock(&recorder->lock);
+  uv_mutex_unlock(&recorder->lock);
 }
 
 SessionMemos recorder_memos(const Recorder *recorder) {

@@ -1,1 +1,1 @@
-troupe_layer(troupe_sim troupe_world PkgConfig::uv)
+troupe_layer(troupe_sim troupe_world)

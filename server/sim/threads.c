@@ -1,7 +1,7 @@
 #include "server/sim/threads.h"
 
 #include "proto/base/hooks.h"
-#include "proto/base/platform.h"
+#include "proto/base/platform/process.h"
 
 static void run_in_plain_locale(void *argument) {
   const Thread *thread = argument;

@@ -16,6 +16,7 @@ CLIENT_PACKAGES = [
     "libssl",
     "libcrypto",
     "libutf8proc",
+    "libuv",
     "libxxhash",
 ]
 

@@ -57,5 +57,5 @@ def test_each_type_is_defined_once():
     places = defaultdict(set)
     for path, text in SOURCES.items():
         for names in DEFINITION.findall(text):
-            places["".join(names)].add(str(path))
+            places["".join(names)].add(str(path).replace("_windows.c", "_posix.c"))  # never built together
     assert not {name: paths for name, paths in places.items() if len(paths) > 1}

@@ -1,49 +1,39 @@
 #include "server/cli/bots/swarm.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <sys/epoll.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "client/lib/clock.h"
 #include "proto/base/buffer.h"
 #include "proto/base/hash.h"
-#include "proto/base/signals.h"
+#include "proto/base/platform/files.h"
+#include "proto/base/platform/process.h"
+#include "proto/base/platform/sockets.h"
 
 enum {
   JOINING_AT_ONCE = 50,
   SPARE_DESCRIPTORS = 16,
-  MOST_READY = 512,
   // The loop sleeps this long and does not block on the sockets, because waking it would cost the server time
   // on each write. Measured latencies are up to this much too long.
-  SLEEP_US = 2000,
-  SIGNALS = INT32_MAX, // in place of a bot's number
-  GRACE_US = 5000000,  // for the last commands to be answered
+  SLEEP_MS = 2,
+  GRACE_US = 5000000, // for the last commands to be answered
 };
+
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 
 typedef struct BotSlot {
   Bot bot;
-  TroupeWait watched; // as epoll knows it
+  TroupeWait watched; // as the set of sockets knows it
   int64_t due;        // when its client wants polling in any case
 } BotSlot;
 
 typedef struct Swarm {
   const SwarmPlan *plan;
   BotStats *stats;
-  int epoll;
-  int signals;
+  SocketSet *sockets;
+  uv_loop_t loop; // for the signals
+  uv_signal_t signals[LENGTH_OF(STOP_SIGNALS)];
   ARRAY(BotSlot) slots;
   bool may_act;
   bool interrupted;
 } Swarm;
-
-// Closing a socket takes it out of the epoll, and the next one may get the same number.
-static void watch(const Swarm *swarm, int descriptor, short events, uint32_t index) {
-  struct epoll_event event = {.events = events & POLLOUT ? EPOLLIN | EPOLLOUT : EPOLLIN, .data.u32 = index};
-  if (descriptor >= 0 && epoll_ctl(swarm->epoll, EPOLL_CTL_MOD, descriptor, &event) != 0)
-    epoll_ctl(swarm->epoll, EPOLL_CTL_ADD, descriptor, &event);
-}
 
 static void poll_bot(Swarm *swarm, uint32_t index) {
   BotSlot *slot = &swarm->slots.items[index];
@@ -51,25 +41,23 @@ static void poll_bot(Swarm *swarm, uint32_t index) {
   bot_poll(&slot->bot, swarm->may_act, swarm->stats);
   TroupeWait wait = troupe_waiting_for(slot->bot.client);
   if (!was_online || wait.descriptor != slot->watched.descriptor || wait.events != slot->watched.events)
-    watch(swarm, wait.descriptor, wait.events, index);
+    socket_set_watch(swarm->sockets, index, wait.descriptor, wait.events);
   slot->watched = wait;
   slot->due = wait.timeout_ms < 0 ? INT64_MAX : clock_us() + wait.timeout_ms * INT64_C(1000);
 }
 
 static void run_round(Swarm *swarm) {
-  struct epoll_event ready[MOST_READY];
-  int count = epoll_wait(swarm->epoll, ready, MOST_READY, 0);
+  uv_run(&swarm->loop, UV_RUN_NOWAIT);
+  uint32_t ready[MOST_READY_SOCKETS];
+  int count = socket_set_ready(swarm->sockets, ready);
   for (int i = 0; i < count; i++)
-    if (ready[i].data.u32 == SIGNALS)
-      swarm->interrupted = signals_next(swarm->signals);
-    else
-      poll_bot(swarm, ready[i].data.u32);
+    poll_bot(swarm, ready[i]);
   int64_t now = clock_us();
   for (uint32_t i = 0; i < swarm->slots.count; i++)
     if (swarm->slots.items[i].due <= now || (swarm->may_act && swarm->slots.items[i].bot.acts_at <= now))
       poll_bot(swarm, i);
-  if (count < MOST_READY)
-    usleep(SLEEP_US);
+  if (count < MOST_READY_SOCKETS)
+    uv_sleep(SLEEP_MS);
 }
 
 static void add_bot(Swarm *swarm) {
@@ -100,7 +88,9 @@ static bool join_all(Swarm *swarm, Error *error) {
 // Adds the running totals to the result (sign 1) or subtracts them (-1), which leaves the difference.
 static void add_totals(const Swarm *swarm, SwarmResult *result, int sign) {
   result->seconds += sign * (double)clock_us() / 1e6;
-  result->cpu_seconds += sign * (double)clock() / CLOCKS_PER_SEC;
+  struct timespec cpu;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+  result->cpu_seconds += sign * ((double)cpu.tv_sec + (double)cpu.tv_nsec / 1e9);
   EACH(slot, swarm->slots) {
     result->bytes_received += (uint64_t)sign * troupe_status(slot->bot.client)->bytes_received;
     result->bytes_sent += (uint64_t)sign * troupe_status(slot->bot.client)->bytes_sent;
@@ -131,31 +121,55 @@ static void play(Swarm *swarm, SwarmResult *result) {
 }
 
 static bool allow_descriptors(int64_t count, Error *error) {
-  struct rlimit limit;
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = GREATER(limit.rlim_cur, (rlim_t)count + SPARE_DESCRIPTORS);
-  return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
+  uint64_t wanted = GREATER(open_files_limit(), (uint64_t)count + SPARE_DESCRIPTORS);
+  uint64_t limit = open_files_set_limit(wanted);
+  return limit == wanted ||
          error_set(error, STATUS_FAILED, "each bot needs a socket, and this process may open only %llu files",
-                   (unsigned long long)limit.rlim_max);
+                   (unsigned long long)limit);
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+  (void)number;
+  Swarm *swarm = handle->loop->data;
+  swarm->interrupted = true;
+}
+
+static bool open_swarm(Swarm *swarm, Error *error) {
+  int failure = uv_loop_init(&swarm->loop);
+  if (!failure && !(swarm->sockets = socket_set_new(&failure)))
+    uv_loop_close(&swarm->loop);
+  if (failure)
+    return error_set(error, STATUS_FAILED, "cannot wait on sockets: %s", failure_text(failure));
+  swarm->loop.data = swarm;
+  for (size_t i = 0; i < LENGTH_OF(STOP_SIGNALS); i++) {
+    uv_signal_init(&swarm->loop, &swarm->signals[i]);
+    uv_signal_start(&swarm->signals[i], on_signal, STOP_SIGNALS[i]);
+  }
+  return true;
+}
+
+static void close_swarm(Swarm *swarm) {
+  EACH(slot, swarm->slots)
+    bot_free(&slot->bot);
+  ARRAY_FREE(swarm->slots);
+  socket_set_free(swarm->sockets);
+  for (size_t i = 0; i < LENGTH_OF(STOP_SIGNALS); i++) {
+    uv_close((uv_handle_t *)&swarm->signals[i], NULL);
+    signal_ignore(STOP_SIGNALS[i]); // the figures are still to be printed
+  }
+  uv_run(&swarm->loop, UV_RUN_DEFAULT);
+  uv_loop_close(&swarm->loop);
 }
 
 bool swarm_run(const SwarmPlan *plan, SwarmResult *result, Error *error) {
   *result = (SwarmResult){0};
-  int signals = signals_catch((const int[]){SIGINT, SIGTERM, 0}, error);
-  if (signals < 0)
+  Swarm swarm = {.plan = plan, .stats = &result->stats};
+  if (!open_swarm(&swarm, error))
     return false;
-  Swarm swarm = {.plan = plan, .stats = &result->stats, .epoll = epoll_create1(0), .signals = signals};
-  watch(&swarm, signals, POLLIN, SIGNALS);
-  bool joined =
-      (swarm.epoll >= 0 || error_set(error, STATUS_FAILED, "cannot wait on sockets: %s", strerror(errno))) &&
-      allow_descriptors(plan->count, error) && join_all(&swarm, error);
+  bool joined = allow_descriptors(plan->count, error) && join_all(&swarm, error);
   if (joined)
     play(&swarm, result);
-  EACH(slot, swarm.slots)
-    bot_free(&slot->bot);
-  ARRAY_FREE(swarm.slots);
-  close(swarm.epoll);
-  close(signals);
+  close_swarm(&swarm);
   return joined;
 }
 

@@ -1,7 +1,4 @@
-#include <dirent.h>
-#include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "proto/base/file.h"
 #include "proto/base/folders.h"
@@ -15,17 +12,16 @@ extern const unsigned char starter_script[];
 
 // Hidden files, such as a repository's, may be there already.
 static bool check_empty(const char *path, Error *error) {
-  DIR *folder = opendir(path);
-  if (!folder)
-    return error_set(error, STATUS_BAD_INPUT, "cannot use %s as a folder: %s", path, strerror(errno));
-  const struct dirent *entry;
-  do
-    entry = readdir(folder);
-  while (entry && entry->d_name[0] == '.');
-  bool empty =
-      !entry || error_set(error, STATUS_BAD_INPUT, "%s is not empty; name a new or empty folder", path);
-  closedir(folder);
-  return empty;
+  Arena arena = {0};
+  FileNames names;
+  int failure = folder_list(path, &arena, &names);
+  bool empty = true;
+  EACH(name, names)
+    empty &= **name == '.';
+  arena_free(&arena);
+  if (failure)
+    return error_set(error, STATUS_BAD_INPUT, "cannot use %s as a folder: %s", path, failure_text(failure));
+  return empty || error_set(error, STATUS_BAD_INPUT, "%s is not empty; name a new or empty folder", path);
 }
 
 static bool write_files(const char *folder, Error *error) {

@@ -1,6 +1,4 @@
-#include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "proto/base/file.h"
 #include "proto/base/program.h"
@@ -18,21 +16,26 @@ static bool is_up_to_date(const TranslationFile *file) {
   return is_same;
 }
 
+static bool move_over(const char *draft, const char *path, Error *error) {
+  FileStatus old = file_status(path);
+  int failure = old.type == NO_FILE ? 0 : file_set_permissions(draft, old.permissions);
+  if (!failure)
+    failure = file_rename(draft, path);
+  return !failure || error_set(error, STATUS_FAILED, "cannot write %s: %s", path, failure_text(failure));
+}
+
 // It holds a translator's work, which a full disk must not cut short.
 static bool replace_file(const TranslationFile *file, Error *error) {
-  char *linked = realpath(file->path, NULL);
-  const char *path = linked ? linked : file->path;
+  Buffer linked = {0};
+  const char *path = file_real_path(file->path, &linked) ? linked.data : file->path;
   Buffer draft = {0};
   buffer_format(&draft, "%s.new", path);
-  struct stat old;
-  bool replaced = file_write(draft.data, file->contents.data, file->contents.size, error);
-  if (replaced &&
-      ((stat(path, &old) == 0 && chmod(draft.data, old.st_mode) != 0) || rename(draft.data, path) != 0))
-    replaced = error_set(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
+  bool replaced = file_write(draft.data, file->contents.data, file->contents.size, error) &&
+                  move_over(draft.data, path, error);
   if (!replaced)
-    remove(draft.data);
+    file_remove(draft.data);
   buffer_free(&draft);
-  free(linked);
+  buffer_free(&linked);
   return replaced;
 }
 

@@ -1,6 +1,6 @@
 // Makes a language's XLIFF file anew from the catalog, keeping all that translators have put into the old
 // one.
-#include <sys/stat.h>
+#include "proto/base/file.h"
 
 #include "proto/base/plural.h"
 #include "server/load/translation/catalog.h"
@@ -103,8 +103,7 @@ void export_catalog(Loader *loader, uint32_t language, TranslationFile *out) {
                  original_of(loader, old), language ? tags[0] : "en",
                  .target_language = old && *old->target_language ? old->target_language : tags[language]};
   out->path = shown_path(loader, xliff.path);
-  struct stat status;
-  if (!old && lstat(out->path, &status) == 0)
+  if (!old && link_status(out->path).type != NO_FILE)
     report_error(loader, (Place){.file = xliff.path},
                  "this is of another world or language; move it away first");
   bool *is_used = NEW_ARRAY(bool, old ? old->units.count + 1 : 1);

@@ -38,7 +38,9 @@ void connection_drained(Connection *connection) {
 void connection_abort(Connection *connection) {
   connection->closing = true;
   if (connection->socket >= 0)
-    shutdown(connection->socket, SHUT_RDWR);
+    socket_abort(connection->socket);
+  if (connection->protocol == PROTOCOL_TLS || connection->protocol == PROTOCOL_WEBSOCKET)
+    web_finish(connection); // Windows does not wake a poll for the end that this side has made
 }
 
 void connection_send(Connection *connection, const uv_buf_t *parts, unsigned count) {

@@ -1,17 +1,15 @@
 #include "server/net/transport/credentials.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 #include <openssl/x509v3.h>
-#include <unistd.h>
 
 #include "proto/base/file.h"
 #include "proto/base/hex.h"
+#include "proto/model/show.h"
 
 enum { MAX_PEM_BYTES = 1 << 20, DAY_SECONDS = 24 * 60 * 60, VALID_DAYS = 825 };
 
@@ -93,7 +91,10 @@ static bool examine_files(Credentials *credentials, Error *error) {
 }
 
 static bool load(Credentials *credentials, const char *path, Error *error) {
-  json_t *saved = json_load_file(path, 0, NULL);
+  Buffer text = {0};
+  json_t *saved =
+      file_read(path, MAX_PEM_BYTES, &text, error) ? json_loads(buffer_string(&text), 0, NULL) : NULL;
+  buffer_free(&text);
   const char *keys[ROLE_COUNT] = {0};
   const char *certificate;
   const char *private_key;
@@ -118,7 +119,7 @@ bool credentials_init(Credentials *credentials, bool tls, const char *saved_path
   for (Role role = 0; role < ROLE_COUNT; role++)
     if (!hex_random(credentials->keys[role], KEY_LENGTH, error))
       return false;
-  if (saved_path && access(saved_path, F_OK) == 0 && !load(credentials, saved_path, error))
+  if (saved_path && file_status(saved_path).type != NO_FILE && !load(credentials, saved_path, error))
     return false;
   if (!tls)
     return true;
@@ -134,18 +135,10 @@ bool credentials_save(const Credentials *credentials, const char *path, Error *e
                             credentials->keys[ROLE_SPECTATOR], "host_key", credentials->keys[ROLE_HOST],
                             "certificate", buffer_string(&credentials->certificate), "private_key",
                             buffer_string(&credentials->private_key));
-  Buffer draft = {0};
-  buffer_format(&draft, "%s.XXXXXX", path);
-  int file = mkostemp(draft.data, O_CLOEXEC); // for the owner alone
-  bool written = file >= 0 && json_dumpfd(saved, file, 0) == 0 && rename(draft.data, path) == 0;
-  if (!written)
-    error_set(error, STATUS_FAILED, "%s: %s", path, strerror(errno));
-  if (file >= 0 && !written)
-    unlink(draft.data);
-  if (file >= 0)
-    close(file);
-  buffer_free(&draft);
-  json_decref(saved);
+  Buffer text = {0};
+  json_append(&text, saved);
+  bool written = file_replace_privately(path, text.data, text.size, error);
+  buffer_free(&text);
   return written;
 }
 

@@ -1,5 +1,4 @@
-#include <netinet/tcp.h>
-#include <sys/resource.h>
+#include "proto/base/platform/process.h"
 
 #include "server/net/transport/connection.h"
 
@@ -10,15 +9,16 @@ enum {
   BACKLOG = 4096,
   SPARE_PER_ADDRESS = 16, // as SPARE_CONNECTIONS
   MANY_FILES = 65536,
+  LOOPBACK_NETWORK = 127,
   // Otherwise the kernel would buffer megabytes of stale deltas for a slow client.
   KERNEL_UNSENT_BYTES = 256 << 10,
 };
 
 bool address_is_loopback(const struct sockaddr_storage *address) {
   if (address->ss_family == AF_INET)
-    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == LOOPBACK_NETWORK;
   const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
-  return IN6_IS_ADDR_LOOPBACK(six) || (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == IN_LOOPBACKNET);
+  return IN6_IS_ADDR_LOOPBACK(six) || (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == LOOPBACK_NETWORK);
 }
 
 // An IPv6 /64 network counts as one address, since a single user commonly has a whole one.
@@ -82,11 +82,11 @@ static void on_connection(uv_stream_t *socket, int status) {
   ARRAY_PUSH(listener->connections, connection);
   uv_tcp_init(socket->loop, &connection->tcp);
   connection->closing = uv_accept(socket, (uv_stream_t *)&connection->tcp) != 0 ||
-                        uv_fileno((uv_handle_t *)&connection->tcp, &connection->socket) != 0 ||
+                        (connection->socket = socket_of_handle(&connection->tcp)) < 0 ||
                         listener->connections.count > listener->options.max_clients + SPARE_CONNECTIONS;
   if (!connection->closing) {
     uv_tcp_nodelay(&connection->tcp, true);
-    setsockopt(connection->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){KERNEL_UNSENT_BYTES}, sizeof(int));
+    socket_limit_unsent(connection->socket, KERNEL_UNSENT_BYTES);
     check_address(connection);
   }
   tcp_start(connection);
@@ -108,11 +108,9 @@ static void sweep(uv_timer_t *timer) {
 // Sets the limit on open files to suit that many clients, and returns how many fit. libwebsockets sizes its
 // tables by the limit, so a needlessly high one is lowered.
 static uint32_t make_room_for(uint32_t clients) {
-  struct rlimit files;
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = LESSER(GREATER(LESSER(files.rlim_cur, MANY_FILES), clients + SPARE_FILES), files.rlim_max);
-  setrlimit(RLIMIT_NOFILE, &files);
-  return (uint32_t)LESSER(clients, files.rlim_cur - LESSER(files.rlim_cur / 2, SPARE_FILES));
+  uint64_t usual = LESSER(open_files_limit(), MANY_FILES);
+  uint64_t files = open_files_set_limit(GREATER(usual, clients + SPARE_FILES));
+  return (uint32_t)LESSER(clients, files - LESSER(files / 2, SPARE_FILES));
 }
 
 bool listener_open(Listener **out, uv_loop_t *loop, const ListenerOptions *options, Handlers handlers,

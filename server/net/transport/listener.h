@@ -1,8 +1,7 @@
 // One port for TCP, TLS, WebSocket and HTTP. All but the last come out as the same stream of bytes.
 #pragma once
-#include <uv.h>
-
 #include "proto/base/array.h"
+#include "proto/base/platform/sockets.h"
 #include "server/net/transport/credentials.h"
 
 typedef struct Listener Listener;

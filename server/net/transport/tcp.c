@@ -1,9 +1,6 @@
 // Every connection starts here. Its first byte is peeked at, and left in the socket. If it begins WIRE_MAGIC,
 // the connection is plain TCP and stays on libuv. Anything else is TLS or HTTP: the descriptor is duplicated,
 // libuv's handle is closed, and libwebsockets adopts the copy.
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "proto/wire/framing.h"
 #include "server/net/transport/connection.h"
@@ -35,7 +32,7 @@ static void end(Connection *connection) {
 
 static void sniff(Connection *connection) {
   char first;
-  if (recv(connection->socket, &first, 1, MSG_PEEK) != 1) {
+  if (socket_receive(connection->socket, &first, 1, MSG_PEEK) != 1) {
     end(connection);
   } else if (first == WIRE_MAGIC[0]) {
     connection_opened(connection, PROTOCOL_TCP);
@@ -43,7 +40,7 @@ static void sniff(Connection *connection) {
     end(connection);
   } else {
     connection->encrypted = first == TLS_HANDSHAKE;
-    connection->socket = fcntl(connection->socket, F_DUPFD_CLOEXEC, 0);
+    connection->socket = socket_duplicate(connection->socket);
     connection->protocol = connection->socket >= 0 ? PROTOCOL_HTTP : PROTOCOL_UNKNOWN;
     uv_close((uv_handle_t *)&connection->tcp, on_closed);
   }
@@ -95,25 +92,19 @@ static void send_later(Connection *connection, const uv_buf_t *parts, unsigned c
       next = mempcpy(next, parts[i].base + sent, parts[i].len - sent);
   }
   connection->writes++;
-  if (uv_write(&write->request, stream_of(connection), &(uv_buf_t){write->data, rest}, 1, on_written) != 0) {
+  uv_buf_t bytes = bytes_at(write->data, rest);
+  if (uv_write(&write->request, stream_of(connection), &bytes, 1, on_written) != 0) {
     connection->writes--;
     free(write);
     connection_abort(connection);
   }
 }
 
-// Faster than uv_try_write, whose write() has to pass through the kernel's file layer.
-static ssize_t send_now(int socket, const uv_buf_t *parts, unsigned count) {
-  struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
-  ssize_t sent = count == 1 ? send(socket, parts->base, parts->len, 0) : sendmsg(socket, &message, 0);
-  return sent < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : sent;
-}
-
 void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
   size_t size = 0;
   for (unsigned i = 0; i < count; i++)
     size += parts[i].len;
-  ssize_t sent = connection_unsent(connection) ? 0 : send_now(connection->socket, parts, count);
+  ssize_t sent = connection_unsent(connection) ? 0 : socket_send(connection->socket, parts, count);
   if (sent < 0)
     connection_abort(connection);
   else if ((size_t)sent < size)

@@ -130,8 +130,8 @@ static const struct lws_protocols PROTOCOLS[] = {
 
 void web_adopt(Connection *connection) {
   Web *web = connection->listener->web;
-  connection->wsi =
-      lws_adopt_socket_vhost(connection->encrypted ? web->encrypted : web->plain, connection->socket);
+  connection->wsi = lws_adopt_socket_vhost(connection->encrypted ? web->encrypted : web->plain,
+                                           (lws_sockfd_type)connection->socket);
   if (connection->wsi)
     lws_set_opaque_user_data(connection->wsi, connection);
   else

@@ -37,7 +37,7 @@ static void add_goal(const ReportLayout *layout, size_t index, const json_t *goa
 static void add_step(const ReportLayout *layout, size_t index, const json_t *step) {
   json_t *lines = layout->lines;
   const char *progress = string_at(step, "progress");
-  json_array_append_new(lines, json_sprintf("  %zu. %s%s%s", index + 1, string_at(step, "reason"),
+  json_array_append_new(lines, json_sprintf("  %d. %s%s%s", (int)index + 1, string_at(step, "reason"),
                                             progress ? ": " : "", progress ? progress : ""));
   if (!layout->has_chains)
     return;

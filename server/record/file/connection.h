@@ -1,7 +1,7 @@
 // The inside of a Database, for the files of this folder that call SQLite.
 #pragma once
+#include "proto/base/file.h"
 #include <sqlite3.h>
-#include <sys/stat.h>
 
 #include "proto/base/map.h"
 #include "server/record/file/database.h"
@@ -18,11 +18,11 @@ struct Database {
   ARRAY(SqlRow) rows;
   Arena cells;
 
-  int claims_file;               // the WAL, on which sessions are claimed; or -1
-  struct stat parts[PART_COUNT]; // each file's identity when the session was claimed
-  int wal_pages;                 // after the last commit
-  int wal_pages_left;            // by the last checkpoint
-  uint32_t seen_cookie;          // in the main file; 0 until that is seen to be marked; see wal.c
+  int claims_file;              // the WAL, on which sessions are claimed; or -1
+  FileStatus parts[PART_COUNT]; // each file's identity when the session was claimed
+  int wal_pages;                // after the last commit
+  int wal_pages_left;           // by the last checkpoint
+  uint32_t seen_cookie;         // in the main file; 0 until that is seen to be marked; see wal.c
 };
 
 static inline bool database_failed(const Database *database) {

@@ -1,6 +1,6 @@
 #include "server/record/file/database.h"
 
-#include <errno.h>
+#include <uv.h>
 
 #include "server/record/file/wal.h"
 
@@ -52,7 +52,8 @@ static bool fail(Database *database, int result) {
   case SQLITE_NOTADB:
     return database_refuse(database, STATUS_BAD_INPUT, "this is not a Troupe recording");
   case SQLITE_CANTOPEN:
-    return database_refuse(database, STATUS_BAD_INPUT, "%s", strerror(system_error ? system_error : EACCES));
+    return database_refuse(database, STATUS_BAD_INPUT, "%s",
+                           failure_text(system_error ? uv_translate_sys_error(system_error) : UV_EACCES));
   case SQLITE_IOERR:
     return database_refuse(database, STATUS_FAILED,
                            "the disk is full or failing; what was stored before is safe");
@@ -78,7 +79,7 @@ static sqlite3_stmt *prepare(Database *database, const char *sql) {
 }
 
 // Copies the value, which may be a cell of the previous result.
-static int bind(sqlite3_stmt *statement, int index, SqlValue cell) {
+static int bind_value(sqlite3_stmt *statement, int index, SqlValue cell) {
   sqlite3_destructor_type copy = SQLITE_TRANSIENT; // NOLINT(performance-no-int-to-ptr)
   switch (cell.type) {
   case SQL_VALUE_NUMBER:
@@ -107,7 +108,7 @@ static SqlValue read_cell(sqlite3_stmt *statement, int column, Arena *arena) {
 SqlRows database_query(Database *database, const char *sql, const SqlValue *arguments, size_t count) {
   sqlite3_stmt *statement = database_failed(database) ? NULL : prepare(database, sql);
   for (size_t index = 0; statement && index < count; index++)
-    database_check(database, bind(statement, (int)index + 1, arguments[index]));
+    database_check(database, bind_value(statement, (int)index + 1, arguments[index]));
   if (database_failed(database))
     return (SqlRows){0};
   database->rows.count = 0;

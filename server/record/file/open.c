@@ -1,6 +1,5 @@
 // Opening and closing a recording's file, and its formats.
 #include <stdio.h>
-#include <unistd.h>
 
 #include "proto/base/unicode.h"
 #include "server/record/file/wal.h"
@@ -14,17 +13,12 @@ static const unsigned char *const MIGRATIONS[] = {RECORDING_FORMAT_1, RECORDING_
 
 enum { FORMAT = LENGTH_OF(MIGRATIONS), APPLICATION_ID = 0x54525045 /* "TRPE" */, LOCK_WAIT_SECONDS = 2 };
 
-static off_t file_size(const char *path) {
-  struct stat file;
-  return stat(path, &file) == 0 ? file.st_size : 0;
-}
-
 // A path goes in a URI so that none, such as ":memory:", means anything special.
 bool database_connect(Database *database, int flags, const char *parameters) {
   Buffer uri = {0};
-  buffer_add(&uri, database->path[0] == '/' ? "file://" : "file:./");
+  buffer_add(&uri, path_is_absolute(database->path) ? "file:" : "file:./");
   for (const char *letter = database->path; *letter; letter++)
-    buffer_format(&uri, strchr("%?#", *letter) ? "%%%02X" : "%c", *letter);
+    buffer_format(&uri, strchr("%?#/", *letter) ? "%%%02X" : "%c", *letter);
   buffer_add(&uri, parameters);
   sqlite3_close(database->handle);
   int result =
@@ -42,14 +36,14 @@ static bool open_file(Database *database, Access wanted) {
                         ""))
     return false;
   char *folder = string_copy(database_real_path(database));
-  strrchr(folder, '/')[1] = 0;
-  bool read_only = sqlite3_db_readonly(database->handle, "main") || access(folder, W_OK) != 0;
+  folder[path_name(folder) - folder] = 0;
+  bool read_only = sqlite3_db_readonly(database->handle, "main") || !file_is_writable(folder);
   free(folder);
   if (read_only && wanted != ACCESS_READ)
     return database_check(database, SQLITE_READONLY);
   // A read-only file without a WAL has no writer. It is opened as immutable, or SQLite would create a WAL
   // that it could not remove.
-  if (read_only && access(wal_path(database), F_OK) != 0 &&
+  if (read_only && file_status(wal_path(database)).type == NO_FILE &&
       !database_connect(database, SQLITE_OPEN_READONLY, "?immutable=1"))
     return false;
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
@@ -63,7 +57,7 @@ static bool open_file(Database *database, Access wanted) {
 
 // 0 for a file that holds nothing yet.
 static int64_t stored_format(Database *database) {
-  off_t size = file_size(database->path);
+  int64_t size = file_status(database->path).size;
   SqlRow row =
       first_row(database_query(database,
                                "SELECT application_id, user_version, page_size, (SELECT count(*) FROM "
@@ -130,7 +124,7 @@ static bool prepare_file(Database *database, Access wanted) {
   int64_t format = stored_format(database);
   if (format == 0 && wanted != ACCESS_CREATE)
     database_refuse(database, STATUS_BAD_INPUT, "%s",
-                    file_size(database->path)
+                    file_status(database->path).size
                         ? "the file holds no recording; if it is a copy, all of it is in the "
                           "original's -wal file, which must be copied too"
                         : "the file is empty, not a Troupe recording");
@@ -174,7 +168,7 @@ void database_close(Database *database) {
     sqlite3_finalize(*statement);
   sqlite3_close(database->handle);
   if (database->claims_file >= 0)
-    close(database->claims_file);
+    file_close(database->claims_file);
   ARRAY_FREE(database->statements);
   ARRAY_FREE(database->rows);
   map_free(&database->statements_by_sql);

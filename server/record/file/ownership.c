@@ -4,53 +4,50 @@
 // the Database is switched over to that.
 #include "server/record/file/ownership.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include <uv.h>
 
 #include "proto/base/folders.h"
 #include "server/record/file/wal.h"
 
 static const char *const SUFFIXES[PART_COUNT] = {"", "-wal", "-shm"};
 
-static bool stat_part(const char *path, Part part, struct stat *out) {
+static FileStatus part_status(const char *path, Part part) {
   Buffer name = {0};
   buffer_format(&name, "%s%s", path, SUFFIXES[part]);
-  bool found = lstat(name.data, out) == 0;
+  FileStatus status = link_status(name.data);
   buffer_free(&name);
-  return found;
+  return status;
 }
 
-// A claim is a lock on the byte of the WAL whose offset is the session's number. The WAL is used because it
-// exists as long as any connection does, and because closing a second descriptor of the main file would drop
-// SQLite's own locks.
-static bool lock_session(Database *database, int64_t session, int command, struct flock *lock) {
+// A claim is the WAL's lock of the session's number. The WAL is used because it exists as long as any
+// connection does, and because closing a second descriptor of the main file would drop SQLite's own locks.
+// Returns its descriptor, or a failure.
+static int open_claims(Database *database) {
   if (database->claims_file < 0)
-    database->claims_file = open(wal_path(database), O_RDWR | O_CLOEXEC);
-  *lock = (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = session, .l_len = 1};
-  return database->claims_file >= 0 && fcntl(database->claims_file, command, lock) == 0;
+    database->claims_file = file_open(wal_path(database), UV_FS_O_RDWR, 0);
+  return database->claims_file;
 }
 
 bool database_claim(Database *database, int64_t session, Error *error) {
   for (Part part = 0; part < PART_COUNT; part++)
-    stat_part(database_real_path(database), part, &database->parts[part]);
-  if (lock_session(database, session, F_OFD_SETLK, &(struct flock){0}))
+    database->parts[part] = part_status(database_real_path(database), part);
+  int file = open_claims(database);
+  int failure = file < 0 ? file : file_take_lock(file, session);
+  if (!failure)
     return true;
-  if (errno != EAGAIN)
-    return error_set(error, STATUS_FAILED, "%s: cannot lock the file: %s", database->path, strerror(errno));
+  if (failure != UV_EAGAIN)
+    return error_set(error, STATUS_FAILED, "%s: cannot lock the file: %s", database->path,
+                     failure_text(failure));
   return error_set(error, STATUS_FAILED, "%s: another server is recording session %lld; stop it first",
                    database->path, (long long)session);
 }
 
 bool database_is_claimed(Database *database, int64_t session) {
-  struct flock lock;
-  return lock_session(database, session, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
+  return open_claims(database) >= 0 && file_lock_is_taken(database->claims_file, session);
 }
 
 static bool is_in_place(const Database *database, Part part) {
-  struct stat now;
-  return stat_part(database_real_path(database), part, &now) && now.st_dev == database->parts[part].st_dev &&
-         now.st_ino == database->parts[part].st_ino;
+  return files_are_same(part_status(database_real_path(database), part), database->parts[part]);
 }
 
 bool database_is_displaced(const Database *database) {
@@ -70,21 +67,21 @@ static void remove_side_files(const Database *database) {
     Buffer name = {0};
     buffer_format(&name, "%s%s", database_real_path(database), SUFFIXES[part]);
     if (is_in_place(database, part))
-      unlink(name.data);
+      file_remove(name.data);
     buffer_free(&name);
   }
 }
 
 static bool is_taken(const char *path) {
   for (Part part = 0; part < PART_COUNT; part++)
-    if (stat_part(path, part, &(struct stat){0}))
+    if (part_status(path, part).type != NO_FILE)
       return true;
   return false;
 }
 
 // Makes NAME-rescued-N.db beside `like`, which is NAME.db, with the lowest N that is free.
-static bool create_beside(const char *like, mode_t mode, Buffer *path, Error *error) {
-  const char *name = strrchr(like, '/');
+static bool create_beside(const char *like, int permissions, Buffer *path, Error *error) {
+  const char *name = path_name(like);
   const char *end = strstr(name, "-rescued-");
   if (!end)
     end = strrchr(name, '.') ? strrchr(name, '.') : strchr(name, 0);
@@ -93,11 +90,11 @@ static bool create_beside(const char *like, mode_t mode, Buffer *path, Error *er
     buffer_format(path, "%.*s-rescued-%d.db", (int)(end - like), like, number);
     if (is_taken(path->data) || strcmp(path->data, like) == 0)
       continue;
-    int file = open(path->data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int file = file_open(path->data, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL, permissions);
     if (file >= 0)
-      return close(file) == 0;
-    if (errno != EEXIST)
-      return error_set(error, STATUS_FAILED, "cannot write %s: %s", path->data, strerror(errno));
+      return file_close(file) == 0;
+    if (file != UV_EEXIST)
+      return error_set(error, STATUS_FAILED, "cannot write %s: %s", path->data, failure_text(file));
   }
 }
 
@@ -117,11 +114,11 @@ static bool copy_into(Database *database, const char *path, Error *error) {
 static Database *open_beside(const char *like, Database *database, bool copies, Error *error) {
   Buffer path = {0};
   Database *opened = NULL;
-  if (create_beside(like, database->parts[PART_MAIN].st_mode & ACCESSPERMS, &path, error)) {
+  if (create_beside(like, database->parts[PART_MAIN].permissions, &path, error)) {
     if (!copies || copy_into(database, path.data, error))
       opened = database_open(path.data, ACCESS_CREATE, error);
     if (!opened)
-      unlink(path.data);
+      file_remove(path.data);
   }
   buffer_free(&path);
   return opened;
@@ -133,7 +130,7 @@ static Database *open_successor(Database *database, bool copies, Error *error) {
   Database *successor = open_beside(old_path, database, copies, error);
   Buffer name = {0};
   Buffer like = {0};
-  buffer_format(&name, "recordings%s", strrchr(old_path, '/'));
+  buffer_format(&name, "recordings/%s", path_name(old_path));
   if (!successor && user_state_path(&like, name.data, error))
     successor = open_beside(like.data, database, copies, error);
   buffer_free(&name);

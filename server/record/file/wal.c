@@ -12,7 +12,6 @@
 // main file's generation jumps, it was overwritten with another recording or an older copy of itself.
 #include "server/record/file/wal.h"
 
-#include <endian.h>
 #include <stdio.h>
 
 enum {
@@ -31,9 +30,8 @@ const char *wal_path(const Database *database) {
   return sqlite3_filename_wal(sqlite3_db_filename(database->handle, "main"));
 }
 
-off_t wal_size(const Database *database) {
-  struct stat file;
-  return stat(wal_path(database), &file) == 0 ? file.st_size : 0;
+int64_t wal_size(const Database *database) {
+  return file_status(wal_path(database)).size;
 }
 
 static bool is_marked(uint32_t cookie) {
@@ -48,9 +46,9 @@ static uint32_t committed_cookie(Database *database) {
 static uint32_t main_file_cookie(const Database *database) {
   sqlite3_file *file;
   sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
-  uint32_t cookie = 0;
-  file->pMethods->xRead(file, &cookie, sizeof cookie, COOKIE_OFFSET);
-  return be32toh(cookie);
+  uint8_t bytes[4] = {0};
+  file->pMethods->xRead(file, bytes, sizeof bytes, COOKIE_OFFSET);
+  return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
 static uint32_t generation_of(uint32_t cookie) {

@@ -4,7 +4,7 @@
 #include "server/record/file/connection.h"
 
 const char *wal_path(const Database *database);
-off_t wal_size(const Database *database);
+int64_t wal_size(const Database *database);
 
 // For a connection that writes: takes over checkpoints from SQLite.
 void wal_manage(Database *database);

@@ -1,4 +1,4 @@
-#include "proto/base/signals.h"
+#include "proto/base/platform/signals.h"
 
 #include <errno.h>
 #include <sys/signalfd.h>

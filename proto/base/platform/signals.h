@@ -1,4 +1,4 @@
-// Signals as a descriptor, for a loop that waits in poll().
+// Signals as a descriptor, for the terminal client, which waits in poll(). Windows has no such client.
 #pragma once
 #include <signal.h>
 
