@@ -4,7 +4,7 @@ ARG BASE=debian:bookworm-slim
 FROM ${BASE} AS build
 COPY . /source
 WORKDIR /source
-RUN scripts/package
+RUN scripts/package deb
 
 FROM ${BASE}
 RUN --mount=from=build,source=/source/build,target=/built \

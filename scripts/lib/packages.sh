@@ -9,6 +9,8 @@
   TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-msgpack python3-pyte python3-yaml python3-jsonschema
     translate-toolkit curl sqlite3 openssl iproute2 git make file dpkg-dev)
   BENCH_PACKAGES=(libclips-dev)
+  BUNDLE_PACKAGES=(dpkg-dev g++ make)
+  WINDOWS_PACKAGES=(gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix)
   CI_PACKAGES=(clang libclang-rt-dev clang-format clang-tidy shellcheck)
 }
 
@@ -37,6 +39,12 @@ install_browsers() {
   if grep -qx ID=ubuntu /etc/os-release; then chromium=chromium-browser firefox=firefox; fi
   command -v "${CHROMIUM:-chromium}" >/dev/null || install_missing "$chromium"
   command -v "${FIREFOX:-$firefox}" >/dev/null || install_missing "$firefox"
+}
+
+need_micromamba() {
+  command -v micromamba >/dev/null && return
+  echo "The tools for Windows and .NET come from conda-forge, which takes micromamba: https://mamba.readthedocs.io" >&2
+  return 1
 }
 
 # The viewer's tools. Only its tests and changes to it need them.
