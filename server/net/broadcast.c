@@ -11,11 +11,11 @@ enum { SMALL_FRAME = 2048, MAX_GATHERED = 64 << 10, FRAMES_PER_JOB = 32 };
 static const Buffer NOTHING = {0};
 
 static uv_buf_t part_of(const Buffer *buffer) {
-  return (uv_buf_t){buffer->data, buffer->size};
+  return bytes_at(buffer->data, buffer->size);
 }
 
 static uv_buf_t unsent_part(const Server *server, const OutgoingFrame *frame) {
-  return (uv_buf_t){server->outgoing.data + frame->offset + frame->sent, frame->size - frame->sent};
+  return bytes_at(server->outgoing.data + frame->offset + frame->sent, frame->size - frame->sent);
 }
 
 // A client's frames are next to each other. Only its first is tried, so that they stay in order.
@@ -49,8 +49,8 @@ static void send_frame(Client *client, size_t start, const Buffer *first, const 
   Server *server = client->server;
   Buffer *outgoing = &server->outgoing;
   size_t offset = start - FRAME_LENGTH_SIZE;
-  uv_buf_t parts[] = {
-      {outgoing->data + offset, outgoing->size - offset}, part_of(first), part_of(second), part_of(third)};
+  uv_buf_t parts[] = {bytes_at(outgoing->data + offset, outgoing->size - offset), part_of(first),
+                      part_of(second), part_of(third)};
   size_t rest = first->size + second->size + third->size;
   framing_end_before(outgoing, start, rest);
   if (rest > SMALL_FRAME) {
@@ -158,7 +158,7 @@ static void start_following(Client *client) {
   backlog_free(&client->missed);
   send_events(client, &client->events);
   if (client->delayed.size)
-    client_write(client, &(uv_buf_t){client->delayed.data, client->delayed.size}, 1);
+    client_write(client, (uv_buf_t[]){part_of(&client->delayed)}, 1);
   buffer_free(&client->delayed);
 }
 
