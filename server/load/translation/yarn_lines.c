@@ -42,7 +42,7 @@ void gather_yarn(Loader *loader) {
   EACH(effect, yarn_effects(loader))
     if (strpbrk((*effect)->source, "\"'"))
       gather_quoted(loader, arena_format(&loader->arena, "yarn/effects/%u", ++number),
-                    node_scalar(loader, (*effect)->source, (*effect)->place), true);
+                    yarn_effect_list(loader, *effect), true);
   map_free(&counts);
 }
 

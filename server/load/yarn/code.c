@@ -197,13 +197,13 @@ static void read_destination_node(Emitter *emitter, const YarnExpr *title, Instr
 }
 
 static Effects read_world_effect(Loader *loader, const YarnLine *line) {
-  Node *scalar = node_scalar(loader, line->source, line->place);
-  scalar->raw = line->source;
-  scalar->raw_length = (uint32_t)strlen(line->source);
-  scalar->plain = true;
-  if (node_is_blank(scalar))
-    report_error(loader, line->place, "`troupe` takes an effect, as in `<<troupe other.coins += 1>>`");
-  Effects effects = read_effects(loader, scalar);
+  const Node *list = yarn_effect_list(loader, line);
+  EACH_CHILD(item, list)
+    if (node_is_blank(item)) {
+      report_error(loader, item->place, "`troupe` takes an effect, as in `<<troupe other.coins += 1>>`");
+      return (Effects){0};
+    }
+  Effects effects = read_effects(loader, list);
   loader->compiler.fault = (Fault){0};
   return effects;
 }

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "server/load/yarn/syntax.h"
+#include "server/world/lists.h"
 #include "server/world/markup.h"
 
 static void end_literal(YarnParser *parser) {
@@ -212,6 +213,21 @@ YarnPieces parse_translation(Loader *loader, const YarnLine *line, const Node *t
 
 YarnLines yarn_lines(const Loader *loader) {
   return loader->yarn ? (YarnLines){loader->yarn->lines.items, loader->yarn->lines.count} : (YarnLines){0};
+}
+
+Node *yarn_effect_list(Loader *loader, const YarnLine *command) {
+  Node *list = node_new(loader, NODE_LIST, command->place);
+  Spans items = split_list(command->source);
+  EACH(item, items) {
+    const char *source = arena_substring(&loader->arena, item->start, (size_t)(item->end - item->start));
+    Node *scalar = node_scalar(loader, source, place_after(command->place, command->source, item->start));
+    scalar->raw = source;
+    scalar->raw_length = (uint32_t)strlen(source);
+    scalar->plain = true;
+    node_append(loader, list, scalar);
+  }
+  ARRAY_FREE(items);
+  return list;
 }
 
 YarnLines yarn_effects(const Loader *loader) {

@@ -30,6 +30,8 @@ Node *yarn_document(Loader *loader);
 YarnLines yarn_lines(const Loader *loader);
 // The `<<troupe …>>` commands, of which only `source` and `place` are set.
 YarnLines yarn_effects(const Loader *loader);
+// What one of those holds, as a list.
+Node *yarn_effect_list(Loader *loader, const YarnLine *command);
 // For the world's kind and the player's; it leaves others alone.
 void declare_story(Loader *loader, Kind *kind);
 void settle_yarn_types(Loader *loader);
