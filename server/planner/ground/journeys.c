@@ -179,6 +179,31 @@ static bool open_trip(Grounder *grounder, const Trip *trip, TermId is_excused, T
   return true;
 }
 
+static bool count_positions(const Expr *expr, void *count) {
+  *(uint32_t *)count += expr->type.base == TYPE_POSITION;
+  return true;
+}
+
+// As `[random(40), random(20)]` is. The middle of a draw around some place says where the doors are that lead
+// to it; the middle of this one says nothing.
+static bool is_drawn_anywhere(const Expr *position) {
+  uint32_t positions = 0;
+  expr_each(position, count_positions, &positions);
+  return positions == 1 && expr_has(position, OP_READS_CHANCE);
+}
+
+// If steps or chance may change the position, the way to where it is now counts until a step does.
+static bool open_trip_to_position(Grounder *grounder, const Trip *trip, Move *move) {
+  const Expr *position = move->action->destination;
+  if (is_foreseen(grounder, position))
+    return open_trip(grounder, trip, TERM_FALSE, &move->way);
+  if (!grounder->opens_doors || is_drawn_anywhere(position))
+    return true;
+  WorldQuestion question = {ASK_VALUE, TYPE_POSITION, .expr = position, .binding = trip->binding};
+  TermId stays = equal(grounder, move->waypoint, variable_for(grounder, question, ASPECT_FIXED, STILL));
+  return open_trip(grounder, trip, term_not(&grounder->terms, stays), &move->way);
+}
+
 bool open_journey(Grounder *grounder, Binding *binding, Move *move) {
   const Expr *expr = move->action->destination;
   TermId destination = translate(grounder, binding, expr);
@@ -189,7 +214,7 @@ bool open_journey(Grounder *grounder, Binding *binding, Move *move) {
     return false;
   Trip trip = {move->action, binding, NONE, NONE};
   if (is_position)
-    return !is_foreseen(grounder, expr) || open_trip(grounder, &trip, TERM_FALSE, &move->way);
+    return open_trip_to_position(grounder, &trip, move);
   bool is_possible = true;
   uint32_t first = push_cases(grounder, destination, NULL);
   for (uint32_t i = first; i < grounder->cases.count && is_possible; i++) {
