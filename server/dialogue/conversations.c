@@ -89,9 +89,11 @@ bool conversation_is_over(Sim *sim, Entity player, Reads *reads) {
     return false;
   // A scene that has itself parted the two plays to its end.
   bool plays_on = speaker->is_apart && speaker->answer;
-  if (plays_on)
+  bool lingers = sim->world->talk.lingers;
+  if (plays_on || (!lingers && speaker->answer))
     reads_add(reads, topic_of(CHANNEL_QUEUE, speaker->answer->firing.self));
-  if (sim->tick >= speaker->silent_at ||
+  bool has_run_out = !lingers && !speaker->answer && !speaker->awaits_answer;
+  if (sim->tick >= speaker->silent_at || has_run_out ||
       (speaker->partner && !perception_sees(sim, player, speaker->partner, reads) && !plays_on))
     return true;
   if (speaker->silent_at != NEVER)
@@ -169,6 +171,8 @@ bool conversation_answer(Sim *sim, Entity player, Entity other) {
     return true;
   Speaker *speaker = speaker_to_change(sim, player);
   speaker->awaits_answer = false;
+  if (!sim->world->talk.lingers)
+    queue_wake(sim, player); // to watch for the end of the answer
   if (speaker->answer || speaker->partner != other || conversation_pick_answer(sim, player, other))
     return true;
   // Something may fit once the speaker is free. Until then, any of the answers holds its place.

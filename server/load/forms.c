@@ -171,11 +171,12 @@ static const Form SCATTER = {
         KEY("spacing", &INTEGER, "Uses only every so-manyth tile. Default: 1."),
         KEY("keep_from", NAMED(&INTEGER), "Kinds or entities, and the radius to leave free around them."))};
 static const Form DIALOGUE_SETTINGS = {
-    "dialogue_settings", "a map with `timeout`, `pace` or `saliency`",
-    .keys =
-        KEYS(KEY("timeout", &DURATION, "The silence that ends a conversation, or `never`. Default: 30s."),
-             KEY("pace", ONE_OF(PACE_WORDS), "With `player`, each line in a conversation waits for `next`."),
-             KEY("saliency", ONE_OF(SALIENCY_WORDS), "How one of a Yarn group's members is picked."))};
+    "dialogue_settings", "a map with `timeout`, `lingers`, `pace` or `saliency`",
+    .keys = KEYS(
+        KEY("timeout", &DURATION, "The silence that ends a conversation, or `never`. Default: 30s."),
+        KEY("lingers", &FLAG, "Whether a conversation goes on after its dialogue has ended. Default: true."),
+        KEY("pace", ONE_OF(PACE_WORDS), "With `player`, each line in a conversation waits for `next`."),
+        KEY("saliency", ONE_OF(SALIENCY_WORDS), "How one of a Yarn group's members is picked."))};
 static const Form WORLD = {
     "world", "a map such as `{title: …}`",
     .keys = KEYS(

@@ -60,6 +60,7 @@ typedef struct VerbPart {
   const char *word;
   uint32_t parameter;
   bool is_joined; // to the part before it, with no space between
+  const char *written; // the word as players are shown it
 } VerbPart;
 
 typedef struct Verb {
@@ -236,6 +237,7 @@ typedef enum Saliency {
 typedef struct DialogueSettings {
   Tick timeout; // INT32_MAX for never
   bool waits_for_next;
+  bool lingers; // a conversation goes on after its dialogue
   Saliency saliency;
 } DialogueSettings;
 

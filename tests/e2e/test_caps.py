@@ -52,7 +52,7 @@ def test_look_says_when_it_leaves_someone_out(count, has_more):
     ("command", "answer"),
     [
         ("lift", "box 7 or another?"),
-        ("look", "lift box 15, lift THING"),
+        ("look", "lift box 2, lift THING"),
         ("dial", "too many things"),
         ("lift" + " box" * 24, "more than 24 words"),
         ("wait 3601", "1 to 3600 seconds"),

@@ -131,6 +131,8 @@ static void read_settings(Loader *loader) {
   world->talk.timeout = is_never ? INT32_MAX : read_fixed_duration(loader, timeout, DEFAULT_TIMEOUT);
   if (timeout && !world->talk.timeout)
     report_error(loader, timeout->place, "`timeout` is at least one tick, or `never`");
+  const Node *lingers = node_get(settings, "lingers");
+  world->talk.lingers = !lingers || read_flag(lingers);
   world->talk.waits_for_next = read_word(node_get(settings, "pace"), PACE_WORDS);
   world->talk.saliency = (Saliency)read_word(node_get(settings, "saliency"), SALIENCY_WORDS);
 }

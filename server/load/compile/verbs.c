@@ -76,8 +76,10 @@ static Verb read_verb(Loader *loader, const Action *action, const Node *node, ui
       while (*end && !isspace((unsigned char)*end) && !starts_parameter(loader, action, end))
         end++;
       buffer_truncate(&word, 0);
-      unicode_fold(&word, span_text(loader, (Span){at, end}));
-      ARRAY_PUSH(parts, (VerbPart){keep_string(loader, buffer_string(&word)), .is_joined = is_joined});
+      const char *written = keep_string(loader, span_text(loader, (Span){at, end}));
+      unicode_fold(&word, written);
+      ARRAY_PUSH(parts, (VerbPart){keep_string(loader, buffer_string(&word)), .is_joined = is_joined,
+                                   .written = written});
     }
   }
   Verb verb = {.language = language};

@@ -93,6 +93,10 @@ ValueList things_named(const Turn *turn, const Kind *kind, Words words) {
   return named;
 }
 
+MatchRank thing_match(const Turn *turn, Entity thing, Words typed) {
+  return match_entity(turn, state_record(turn->sim->state, thing), words_without_repeats(turn->arena, typed));
+}
+
 MatchRank word_match(const Turn *turn, Type type, Value word, Words typed, Match least) {
   const Schema *schema = turn->sim->world->schema;
   Lexicon *lexicon = turn->session->players->lexicon;

@@ -15,6 +15,8 @@ enum { MOST_LISTED = 8 };
 // Those of a kind that the player knows and that the words name best, in any language: the nearest first,
 // and last those known only by name. They last as long as the turn.
 ValueList things_named(const Turn *turn, const Kind *kind, Words words);
+// How well the words name one of those.
+MatchRank thing_match(const Turn *turn, Entity thing, Words typed);
 // How well the words name a word of a list: by its name, or by its label in any language.
 MatchRank word_match(const Turn *turn, Type type, Value word, Words typed, Match least);
 // Whether a player could tell it from each of the others by name. Of those that are alike, the nearest will

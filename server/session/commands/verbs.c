@@ -4,7 +4,7 @@
 #include "server/sim/bindings.h"
 #include "server/world/phrases.h"
 
-enum { MOST_CUTS = 4096, MOST_SUGGESTED = 16, MOST_TRIES_TO_SUGGEST = 4096 };
+enum { MOST_CUTS = 4096, MOST_SUGGESTED = 16, MOST_EXAMPLES = 3, MOST_TRIES_TO_SUGGEST = 4096 };
 
 typedef struct VerbReading {
   Turn *turn;
@@ -14,6 +14,7 @@ typedef struct VerbReading {
   bool unfinished;
   uint32_t cuts; // of typed words, for verbs without spaces
   Finder finder;
+  MatchRank rank; // of the worst name in the finder's likely steps
 } VerbReading;
 
 static const Traits *traits_of(const Turn *turn) {
@@ -74,6 +75,32 @@ static void refuse_phrase(Turn *turn, const Parameter *parameter, Words phrase) 
     turn_refuse_about(turn, "You see no \"$what\" here.", typed);
 }
 
+// Of two actions with the same verb, the one whose things are named better wins: `go to shop` means the shop,
+// though another `go to` could take the shopkeeper.
+static void try_named(VerbReading *reading, const ValueList *named) {
+  Parameters parameters = reading->action->is.parameters;
+  MatchRank rank = UINT32_MAX;
+  for (uint32_t i = 0; i < parameters.count; i++)
+    if (named[i].count && parameters.items[i].type.base == TYPE_ENTITY)
+      rank = LESSER(rank, thing_match(reading->turn, named[i].items[0], reading->phrases[i]));
+  StepArray *likely = &reading->finder.likely;
+  StepArray earlier = {0};
+  if (likely->count && likely->items[0].action != reading->action && rank != UINT32_MAX &&
+      rank > reading->rank) {
+    earlier = *likely;
+    *likely = (StepArray){0};
+  }
+  bool is_first = !likely->count;
+  finder_try(&reading->finder, reading->turn, reading->action, named);
+  if (is_first && likely->count) {
+    reading->rank = rank;
+    ARRAY_FREE(earlier);
+  } else if (earlier.count) {
+    ARRAY_FREE(*likely);
+    *likely = earlier;
+  }
+}
+
 static void try_phrases(VerbReading *reading) {
   Parameters parameters = reading->action->is.parameters;
   ValueList named[MAX_PARAMETERS] = {0};
@@ -87,7 +114,7 @@ static void try_phrases(VerbReading *reading) {
       refuse_phrase(reading->turn, &parameters.items[i], reading->phrases[i]);
   }
   if (found)
-    finder_try(&reading->finder, reading->turn, reading->action, named);
+    try_named(reading, named);
   if (found && !reading->turn->refusal)
     turn_refuse(reading->turn, "There is nothing to do that with.");
 }
@@ -277,7 +304,7 @@ static const char *spell_out(const Turn *turn, const Action *action, const Verb 
     const Parameter *parameter = part->word ? NULL : &action->is.parameters.items[part->parameter];
     buffer_add(&command, command.size && !part->is_joined ? " " : "");
     if (!parameter) {
-      buffer_add(&command, part->word);
+      buffer_add(&command, part->written);
     } else if (step) {
       thing_show(&command, turn, parameter->type, step->arguments[part->parameter], verb->language, true);
     } else {
@@ -329,7 +356,11 @@ static void suggest_action(const Turn *turn, const Action *action, const Verb *v
   bool has_more = verbs_find_steps(turn, action, unnamed, &steps);
   bool is_count =
       with_patterns && has_more && names_type(action, verb, TYPE_INT); // 0, 1, 2, … would tell nothing
-  for (uint32_t i = 0; !is_count && i < steps.count; i++)
+  // Beside a pattern, a long list would only crowd out the other actions.
+  uint32_t shown = is_count                    ? 0
+                   : with_patterns && has_more ? LESSER(steps.count, MOST_EXAMPLES)
+                                               : steps.count;
+  for (uint32_t i = 0; i < shown; i++)
     suggestions_add(out, spell_out(turn, action, verb, &steps.items[i]));
   if (with_patterns && (has_more || names_type(action, verb, TYPE_POSITION)))
     suggestions_add(out, spell_out(turn, action, verb, NULL));
