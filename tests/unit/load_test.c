@@ -39,7 +39,7 @@ static void assert_same_hashes(World *one, World *other, Tick ticks) {
 
 static void a_world_is_rebuilt_from_its_sources(void **state) {
   (void)state;
-  static const char *const NAMES[] = {"tower", "village", "factory"};
+  static const char *const NAMES[] = {"tower", "village", "factory", "harbour"};
   for (size_t i = 0; i < LENGTH_OF(NAMES); i++) {
     World *world = sample_world(NAMES[i]);
     World *again = load(world->sources);

@@ -96,6 +96,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {IN_WORLD("tower"),
                                      IN_WORLD("factory"),
                                      IN_WORLD("village"),
+                                     IN_WORLD("harbour"),
                                      IN_WORLD("../tests/worlds/castle"),
                                      IN_WORLD("../tests/worlds/camp"),
                                      IN_WORLD("../tests/worlds/fair")};
