@@ -28,3 +28,9 @@ static inline void free_foreign(void *memory) {
 
 // A game may bring its own allocator, so no `free` may go straight to the C library's.
 #define free(memory) deallocate(memory)
+
+// The empty statement keeps GCC from dropping calls of functions that do nothing else.
+static inline void prefetch(const void *memory) {
+  __builtin_prefetch(memory);
+  __asm__ volatile("");
+}

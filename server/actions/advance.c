@@ -50,12 +50,13 @@ bool actions_report(Sim *sim, int64_t id, bool done, const char *reason) {
   if (!activity || activity->awaiting != AWAITING_HOST)
     return false;
   activity->awaiting = AWAITING_NOTHING;
-  if (done)
+  if (done) {
     activity_wake_at(sim, actor, sim->tick);
-  else
-    activity_fail(
-        sim, actor, activity,
-        (Failure){.reason = reason ? reason : "The host says that it failed.", .is_hosts = reason != NULL});
+    return true;
+  }
+  Failure failure = {.reason = reason ? reason : "The host says that it failed.", .is_hosts = reason != NULL};
+  host_walk_end(sim, activity, EVENT_FAIL, failure.reason);
+  activity_fail(sim, actor, activity, failure);
   return true;
 }
 
@@ -89,7 +90,7 @@ bool actions_is_finishing(const Sim *sim, Entity actor) {
 
 // Why it has waited too long, or NULL.
 static const char *timeout_reason(const Sim *sim, const Activity *activity) {
-  if (sim->tick < activity->deadline)
+  if (sim->tick < activity->deadline || activity->stage == STAGE_WALKING)
     return NULL;
   if (activity->stage == STAGE_INVITING)
     return state_builtin(sim->state, activity->partner, FIELD_IS_PLAYER) ? "No answer came in time." : NULL;
@@ -101,7 +102,10 @@ static const char *timeout_reason(const Sim *sim, const Activity *activity) {
 static bool can_proceed(const Sim *sim, Entity actor, const Activity *activity) {
   if (activity->stage == STAGE_IN_LINE)
     return claims_may_overtake(sim, actor, activity);
-  return activity->stage == STAGE_WALKING && space_journey(sim, actor) != JOURNEY_UNDER_WAY;
+  if (activity->stage != STAGE_WALKING)
+    return false;
+  return host_does_walks(sim) ? host_walk_has_news(sim, activity)
+                              : space_journey(sim, actor) != JOURNEY_UNDER_WAY;
 }
 
 // Adds those who have been woken meanwhile to those who still have a step. False if there are none.
@@ -112,8 +116,19 @@ static bool gather_woken(Sim *sim) {
   EACH(sleeper, sim->actions->woken)
     if (activity_of(sim, sleeper->owner))
       wake_now(sim, INBOX_ACTIONS, *sleeper);
-  wakeups_take(sim, INBOX_ACTIONS, &sim->actions->woken);
+  wakeups_take_all(sim, INBOX_ACTIONS, &sim->actions->woken);
   return true;
+}
+
+static void visit_woken(Sim *sim, void (*visit)(Sim *sim, Entity actor)) {
+  const Sleepers *woken = &sim->actions->woken;
+  for (uint32_t i = 0; i < woken->count; i++) {
+    if (i % BATCH_SIZE == 0) {
+      RecordBatch actors = sleepers_batch(sim, woken, i);
+      actions_prefetch_changes(sim, &actors);
+    }
+    visit(sim, woken->items[i].owner);
+  }
 }
 
 static void end_if_due(Sim *sim, Entity actor) {
@@ -153,15 +168,13 @@ void actions_advance(Sim *sim) {
   woken->count = 0;
   if (!gather_woken(sim))
     return;
-  EACH(sleeper, *woken)
-    end_if_due(sim, sleeper->owner);
+  visit_woken(sim, end_if_due);
   gather_woken(sim);
   do {
     EACH(sleeper, *woken)
       look_at_expectations(sim, sleeper->owner);
   } while (gather_woken(sim));
-  EACH(sleeper, *woken)
-    look_at_needs(sim, sleeper->owner);
+  visit_woken(sim, look_at_needs);
 }
 
 static void start_if_ready(Sim *sim, Entity actor) {
@@ -180,9 +193,7 @@ static void start_if_ready(Sim *sim, Entity actor) {
 }
 
 void actions_start_waiting(Sim *sim) {
-  Sleepers *woken = &sim->actions->woken;
-  woken->count = 0;
+  sim->actions->woken.count = 0;
   gather_woken(sim);
-  EACH(sleeper, *woken)
-    start_if_ready(sim, sleeper->owner);
+  visit_woken(sim, start_if_ready);
 }

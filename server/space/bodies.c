@@ -23,19 +23,23 @@ void space_open(Sim *sim) {
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
     uint32_t avoided = layers_avoided(&world->traits[kind]);
     space->kinds[kind] =
-        (KindLayers){layers_consulted(&world->traits[kind]), avoided, avoided && !(avoided & lasting)};
+        (KindLayers){.layers_avoided = avoided, .avoids_roamers = avoided && !(avoided & lasting)};
+    find_consulted(&world->traits[kind], &space->kinds[kind]);
     space->has_doors |= is_door(&world->traits[kind]);
     space->has_crowds |= may_be_solid_walker(world, world->schema->kinds.items[kind]);
   }
   space->terrain = &world->schema->terrain;
   grid_init(&space->grid, world->schema);
   proximity_find_triggers(&space->proximities, world);
-  ground_init(&space->ground, space->terrain, space->has_doors || space->has_crowds);
+  static const Terrain NO_GROUND; // the host has it
+  ground_init(&space->ground, terrain_is_hosts(space->terrain) ? &NO_GROUND : space->terrain,
+              space->has_doors || space->has_crowds);
   graph_init(&space->graph, &space->ground, sim->workers);
   space->finders.count = workers_count(sim->workers);
   space->finders.items = allocate(space->finders.count, sizeof *space->finders.items);
   influence_init(&space->influence, world, true);
   space->movement = NEW(Movement);
+  space->news = NEW_ARRAY(Reads, workers_count(sim->workers));
 }
 
 void space_close(Sim *sim) {
@@ -56,8 +60,31 @@ void space_close(Sim *sim) {
   ARRAY_FREE(space->woken);
   ARRAY_FREE(space->unsettled);
   ARRAY_FREE(space->reads);
-  ARRAY_FREE(space->news);
+  ARRAY_FREE(space->relocations);
+  for (uint32_t worker = 0; worker < workers_count(sim->workers); worker++)
+    ARRAY_FREE(space->news[worker]);
+  free(space->news);
   free(space);
+}
+
+void space_take_memory(Sim *sim, uint32_t entities) {
+  enum { TILES_PER_PAGE = 1024 };
+  Space *space = sim->space;
+  size_t tiles = tile_count(space->terrain);
+  if (entities < tiles / TILES_PER_PAGE)
+    return;
+  memset(space->grid.cells, 0, (size_t)space->grid.columns * (size_t)space->grid.rows * sizeof(GridCell));
+  for (uint32_t layer = 0; layer < sim->world->schema->layers.count; layer++)
+    memset(space->influence.layers[layer], 0, tiles * sizeof(uint32_t));
+}
+
+void space_hold(Sim *sim) {
+  influence_hold(&sim->space->influence);
+}
+
+void space_catch_up(Sim *sim) {
+  influence_catch_up(&sim->space->influence, sim->workers);
+  news_announce(sim);
 }
 
 const Grid *space_grid(const Sim *sim) {
@@ -66,36 +93,6 @@ const Grid *space_grid(const Sim *sim) {
 
 SpaceCounts space_counts(const Sim *sim) {
   return sim->space->counts;
-}
-
-static void add_news_of_kind(Sim *sim, const Kind *kind, Value from, Value to) {
-  for (uint32_t scale = 0; scale < SCALES; scale++) {
-    if (!wakeups_heeded(sim, kind_channel(kind, scale)))
-      continue;
-    Topic left = square_topic(kind_channel(kind, scale), scale_bits(scale), from);
-    Topic entered = square_topic(kind_channel(kind, scale), scale_bits(scale), to);
-    reads_add(&sim->space->news, left);
-    if (entered != left)
-      reads_add(&sim->space->news, entered);
-  }
-}
-
-// `from` and `to` are neighbours, or the same.
-static void add_news(Sim *sim, const Record *record, Value from, Value to) {
-  Space *space = sim->space;
-  EACH(emission, sim_traits(sim, record)->emits)
-    if (wakeups_heeded(sim, CHANNEL_LAYERS + emission->layer))
-      reads_add_box(&space->news, CHANNEL_LAYERS + emission->layer, SQUARE_BITS,
-                    box_union(box_around(space->terrain, from, emission->radius),
-                              box_around(space->terrain, to, emission->radius)));
-  proximity_notice_move(sim, record, from, to);
-  for (const Kind *kind = record->kind; kind; kind = kind->parent)
-    add_news_of_kind(sim, kind, from, to);
-}
-
-void news_announce(Sim *sim) {
-  wakeups_announce_all(sim, &sim->space->news);
-  sim->space->news.count = 0;
 }
 
 // A way through obstacles may open though no regions are joined: where one goes from among others.
@@ -196,14 +193,8 @@ static void place(Sim *sim, const Record *record, Value to, bool standing) {
   body->standing = standing;
   file_body(sim, record, from);
   influence_move(&space->influence, record->kind, from, to);
-  if (from && to && next_to(from, to)) {
-    add_news(sim, record, from, to);
-  } else {
-    if (from)
-      add_news(sim, record, from, from);
-    if (to)
-      add_news(sim, record, to, to);
-  }
+  if (wakeups_any_heeded(sim))
+    ARRAY_PUSH(space->relocations, (Relocation){record->kind, record->id, from, to});
   if (!space->influence.holding)
     news_announce(sim);
   if (blocked)
@@ -253,7 +244,7 @@ static void add_body(Sim *sim, const Record *record) {
   Space *space = sim->space;
   const Traits *traits = sim_traits(sim, record);
   if (record->slot >= space->bodies.count)
-    ARRAY_RESIZE(space->bodies, record->slot + 1);
+    ARRAY_RESIZE(space->bodies, state_slots_wanted(sim->state));
   if (is_door(traits) || may_stall(traits))
     wake_now(sim, INBOX_SPACE, (Sleeper){record->id, 0});
   if (!is_door(traits))

@@ -66,6 +66,8 @@ void space_face(Sim *sim, Entity actor, Destination target);
 // The truth's `way`; see View.
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads);
 
+// Whether the host that owns the space has said that there is no way.
+bool space_host_bars(const Sim *sim, Entity actor, Destination target, Reads *reads);
 // The tile beside an open door from which that way is shortest. NONE if it is no open door, or there is no
 // way.
 Value space_doorstep(const Sim *sim, Entity door, WayQuery onward);
@@ -82,6 +84,11 @@ Journey space_journey(const Sim *sim, Entity actor);
 void space_halt(Sim *sim, Entity actor);
 // An actor that has nothing to do roams, if its kind does. None does until this is called.
 void space_set_idle(Sim *sim, Entity actor, bool idle);
+// Whether it is on a map of tiles, where a player walks by the compass.
+static inline bool space_has_compass(const Sim *sim, Entity actor) {
+  return terrain_is_map(&sim->world->schema->terrain) && space_tile_of(sim, actor, NULL);
+}
+
 // A player's step to a neighbouring tile. Returns the ticks that it takes, or -1 if the way is blocked.
 Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
 
@@ -90,6 +97,10 @@ Tick space_step(Sim *sim, Entity actor, int32_t dx, int32_t dy);
 const char *space_explain_walk(Buffer *cause, const Sim *sim, Entity actor);
 // For one whose kind roams: appends where to, such as `roams to the highest tile.enemy`.
 void space_explain_roaming(Buffer *out, const Sim *sim, Entity actor);
+
+// Hints that these are about to look for what is near them, or to set out or halt.
+void space_prefetch_surroundings(const Sim *sim, const RecordBatch *actors);
+void space_prefetch_movers(const Sim *sim, const RecordBatch *actors);
 
 // Work done since space_new, for metrics and benchmarks.
 typedef struct SpaceCounts {
@@ -102,6 +113,12 @@ SpaceCounts space_counts(const Sim *sim);
 
 void space_open(Sim *sim);
 void space_close(Sim *sim);
+// Has the system supply the memory of an empty map now, if so many entities are likely to need it.
+void space_take_memory(Sim *sim, uint32_t entities);
+// Between these two, many moves are cheaper: the layers of influence are stale, and nobody who watches the
+// map is woken.
+void space_hold(Sim *sim);
+void space_catch_up(Sim *sim);
 void space_scatter(Sim *sim);
 void space_notice(Sim *sim, const Record *record, const Change *change);
 void space_advance(Sim *sim);

@@ -11,7 +11,7 @@
 
 enum { FRAMES_PER_SECOND = 60, SIDE = 200, MOST_NPCS = 1000, SAVES = 5 };
 
-typedef enum Feeding { FEEDS_TILES, FEEDS_NUMBERS } Feeding;
+typedef enum Feeding { FEEDS_TILES, FEEDS_NUMBERS, FEEDS_PLACES } Feeding;
 
 typedef struct Walker {
   int64_t step; // 0 while it stands
@@ -30,15 +30,20 @@ typedef struct Crowd {
   int32_t longest_wait; // in ticks, from `done` to the next start
 } Crowd;
 
-static TroupeClient *host_crowd(size_t count, const char *recording) {
+// In the host's space, each step is a walk to a `goto`.
+static TroupeClient *host_crowd(size_t count, Feeding feeding, const char *recording) {
+  bool is_hosts = feeding == FEEDS_PLACES;
   Buffer yaml = {0};
   buffer_format(&yaml,
-                "map: {size: [%d, %d]}\n"
+                is_hosts ? "world: {space: host, bounds: {from: [0, 0, 0], to: [%d, %d, 20]}}\n"
+                         : "map: {size: [%d, %d]}\n",
+                SIDE, SIDE);
+  buffer_format(&yaml,
                 "kinds: {guard: {fields: {east: number, north: number, up: number, rounds: int}}}\n"
                 "entities: {guard: {kind: guard, count: %zu}}\n"
-                "actions: {patrol: {by: guard, effects: rounds += 1, takes: host}}\n"
+                "actions: {patrol: {by: guard, effects: rounds += 1, %s}}\n"
                 "goals: {watch: {for: guard, do: patrol, cooldown: 0s}}\n",
-                SIDE, SIDE, count);
+                count, is_hosts ? "goto: '[random(200), random(200), 0.5]'" : "takes: host");
   TroupeClient *host = game_host(yaml.data, (TroupeHostOptions){.seed = 1, .recording = recording});
   buffer_free(&yaml);
   return host;
@@ -61,7 +66,7 @@ static void move(Crowd *crowd, float seconds) {
 static void feed(Crowd *crowd, Feeding feeding) {
   static const char *const AXES[] = {"east", "north", "up"};
   TroupeClient *host = crowd->host;
-  if (feeding == FEEDS_TILES)
+  if (feeding != FEEDS_NUMBERS)
     troupe_set_positions(host, troupe_field_id(host, "pos"), crowd->entities, crowd->positions, crowd->count);
   for (size_t axis = 0; feeding == FEEDS_NUMBERS && axis < LENGTH_OF(AXES); axis++)
     troupe_set_numbers(host, troupe_field_id(host, AXES[axis]), crowd->entities, crowd->axes[axis],
@@ -77,7 +82,7 @@ static void feed(Crowd *crowd, Feeding feeding) {
 // A step lasts from 2 to 12 seconds.
 static void take_events(Crowd *crowd) {
   for (const TroupeEvent *event; (event = troupe_poll(crowd->host));) {
-    if (event->type != TROUPE_START)
+    if (event->type != TROUPE_START || !event->id)
       continue;
     Walker *walker = &crowd->walkers[event->actor_id - crowd->entities[0]];
     if (walker->done_at)
@@ -119,7 +124,7 @@ static double megabytes_at(const char *path) {
 static void measure(size_t count, Feeding feeding, bool records, int seconds) {
   Stage stage = stage_new();
   Crowd *crowd = NEW(Crowd);
-  crowd->host = host_crowd(count, records ? stage.db : NULL);
+  crowd->host = host_crowd(count, feeding, records ? stage.db : NULL);
   crowd->count = count;
   gather(crowd);
   double total = 0;
@@ -136,8 +141,9 @@ static void measure(size_t count, Feeding feeding, bool records, int seconds) {
     total += spent;
     worst = GREATER(worst, spent);
   }
-  printf("| %zu | %s | %s | %.3f | %.2f | %d |", count, feeding == FEEDS_TILES ? "`pos`" : "3 `number`s",
-         records ? "yes" : "no", total / frames, worst, crowd->longest_wait);
+  static const char *const FED[] = {"`pos` on a map", "3 `number`s", "`pos` in the host's space"};
+  printf("| %zu | %s | %s | %.3f | %.2f | %d |", count, FED[feeding], records ? "yes" : "no", total / frames,
+         worst, crowd->longest_wait);
   double megabytes = 0;
   if (records) {
     troupe_close(crowd->host);
@@ -155,7 +161,7 @@ int main(int count, char **arguments) {
   int seconds = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 120;
   puts("| NPCs | fed | recorded | frame, mean, ms | worst | ticks from `done` to the next start | save, ms | "
        "load, ms | MB an hour |\n|--:|---|---|--:|--:|--:|--:|--:|--:|");
-  for (Feeding feeding = FEEDS_TILES; feeding <= FEEDS_NUMBERS; feeding++) {
+  for (Feeding feeding = FEEDS_TILES; feeding <= FEEDS_PLACES; feeding++) {
     measure(MOST_NPCS, feeding, false, seconds);
     measure(MOST_NPCS, feeding, true, seconds);
     measure(MOST_NPCS / 5, feeding, true, seconds);

@@ -153,7 +153,7 @@ static void keep_art(Loader *loader, const Node *map, const MapArt *art) {
 }
 
 void compile_map(Loader *loader) {
-  const Node *map = node_get(loader->root, "map");
+  const Node *map = is_hosts_space(loader) ? NULL : node_get(loader->root, "map");
   const Node *size = node_get(map, "size");
   const Node *rows = node_get(map, "rows");
   const Node *tiled = node_get(map, "tiled");

@@ -105,7 +105,8 @@ static void send_later(Connection *connection, const uv_buf_t *parts, unsigned c
 // Faster than uv_try_write, whose write() has to pass through the kernel's file layer.
 static ssize_t send_now(int socket, const uv_buf_t *parts, unsigned count) {
   struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
-  ssize_t sent = count == 1 ? send(socket, parts->base, parts->len, 0) : sendmsg(socket, &message, 0);
+  ssize_t sent = count == 1 ? send(socket, parts->base, parts->len, MSG_NOSIGNAL)
+                            : sendmsg(socket, &message, MSG_NOSIGNAL);
   return sent < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : sent;
 }
 
@@ -118,6 +119,12 @@ void tcp_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
     connection_abort(connection);
   else if ((size_t)sent < size)
     send_later(connection, parts, count, (size_t)sent, size - (size_t)sent);
+}
+
+// A socket that fails here does so again when it is given the rest.
+size_t tcp_try_send(const Connection *connection, uv_buf_t bytes) {
+  ssize_t sent = connection_unsent(connection) ? 0 : send_now(connection->socket, &bytes, 1);
+  return (size_t)GREATER(sent, 0);
 }
 
 static void on_shut_down(uv_shutdown_t *request, int status) {
