@@ -80,7 +80,7 @@ def test_the_debian_package(tmp_path):
 @pytest.mark.skipif(not os.environ.get("TROUPE_SOAK"), reason="builds everything again")
 def test_a_fresh_clone(tmp_path):
     call("git", "clone", "--quiet", ROOT.as_uri(), "clone")
-    assert "lobby" in call("clone/scripts/play", "--name", "bob", stdin="look\n")
+    assert "lobby" in call("clone/scripts/play", "tower", "--name", "bob", stdin="look\n")
     call("cmake", "--install", "clone/build", "--prefix", tmp_path / "prefix")
     call("rm", "-rf", "clone")
     hosts_plays_and_replays(tmp_path / "prefix")
