@@ -238,6 +238,7 @@ void troupe_close(TroupeClient *client) {
   free(client->name);
   free(client->language);
   free(client->token);
+  free(client->session);
   free(client);
 }
 

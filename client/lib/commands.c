@@ -1,4 +1,5 @@
-// A command is kept until its ack comes, and sent again under the same number after a lost connection.
+// A command is kept until its ack comes. After a lost connection it is sent again under the same number,
+// unless the server has begun a new session.
 #include <stdio.h>
 
 #include "client/lib/internal.h"
@@ -8,6 +9,8 @@
 
 // Leaves room in a frame for the keys around it.
 enum { MAX_BODY_BYTES = MAX_CLIENT_FRAME - 64, QUOTED_BYTES = 200 };
+
+#define REFUSED_BY_NEW_SESSION "This is a new session, so that was not carried out."
 
 static void send_order(TroupeClient *client, PendingCommand *pending) {
   if (!pending->wire_id) {
@@ -72,6 +75,42 @@ static void close_answered(TroupeClient *client) {
   }
 }
 
+// Its text or its action, for its ack to quote.
+static Buffer wording_of(const Buffer *body) {
+  Buffer wording = {0};
+  msgpack_unpacked item;
+  msgpack_unpacked_init(&item);
+  size_t offset = 0;
+  bool is_wanted = false;
+  for (bool is_key = true; msgpack_unpack_next(&item, body->data, body->size, &offset) > 0;
+       is_key = !is_key) {
+    if (is_wanted)
+      buffer_append(&wording, item.data.via.str.ptr, item.data.via.str.size);
+    is_wanted = is_key && (packed_equals(&item.data, "text") || packed_equals(&item.data, "action"));
+  }
+  msgpack_unpacked_destroy(&item);
+  return wording;
+}
+
+// It will not be sent, and is refused when its turn comes.
+static void withdraw(CommandQueue *commands, PendingCommand *pending, const char *problem) {
+  if (pending->answered || pending->is_local)
+    return;
+  Buffer wording = wording_of(&pending->body);
+  buffer_free(&pending->body);
+  commands->unsent_urgent -= pending->is_urgent && !pending->wire_id;
+  *pending = (PendingCommand){pending->id, .body = wording, .problem = problem, .is_local = true};
+}
+
+void commands_abandon(TroupeClient *client) {
+  CommandQueue *commands = &client->commands;
+  writes_seal(client);
+  if (commands->open_writes)
+    writes_warn(client, "This is a new session, so the values that were waiting were not written.");
+  for (uint32_t i = commands->first_open; i < commands->all.count; i++)
+    withdraw(commands, &commands->all.items[i], REFUSED_BY_NEW_SESSION);
+}
+
 // A paused session acknowledges nothing, so `resume` must be able to pass those that wait for the window. It
 // takes the next place in the queue, which thus stays in the order of the ids on the wire. What a load passes
 // was meant for the session before it.
@@ -83,11 +122,8 @@ static bool bring_urgent_forward(CommandQueue *commands) {
   while (!found->is_urgent)
     found++;
   PendingCommand urgent = *found;
-  for (PendingCommand *passed = first; urgent.is_load && passed < found; passed++) {
-    buffer_truncate(&passed->body, 0);
-    passed->problem = REFUSED_BY_LOAD;
-    passed->is_local = true;
-  }
+  for (PendingCommand *passed = first; urgent.is_load && passed < found; passed++)
+    withdraw(commands, passed, REFUSED_BY_LOAD);
   memmove(first + 1, first, (size_t)(found - first) * sizeof urgent);
   *first = urgent;
   return true;

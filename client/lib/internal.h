@@ -75,6 +75,7 @@ struct TroupeClient {
   char *name;
   char *language;
   char *token;
+  char *session; // as the last welcome named it; NULL before the first
   bool events_only;
   bool mark_acks;
   int give_up_ms;
@@ -171,6 +172,8 @@ int64_t commands_add(TroupeClient *client, PendingCommand pending);
 // For one that cannot be sent. The problem must be a literal.
 int64_t commands_refuse(TroupeClient *client, const char *wording, const char *problem);
 void commands_resend(TroupeClient *client);
+// Refuses all that have no ack, since they were meant for another session.
+void commands_abandon(TroupeClient *client);
 void commands_take_ack(TroupeClient *client, const Packed *ack);
 // The caller's id of an unanswered command, or 0.
 int64_t commands_id_of(const CommandQueue *commands, int64_t wire_id);

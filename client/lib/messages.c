@@ -16,7 +16,17 @@ static void reach_tick(TroupeClient *client, const Packed *tick) {
   client->status.last_tick = GREATER(client->status.last_tick, client->status.tick);
 }
 
+static void take_session(TroupeClient *client, const char *session) {
+  if (client->session && strcmp(client->session, session) != 0)
+    commands_abandon(client);
+  char *copy = string_copy(session);
+  free(client->session);
+  client->session = copy;
+}
+
 static void take_welcome(TroupeClient *client, const Packed *message) {
+  const char *session = packed_string(packed_get(message, "session"), &client->scratch);
+  take_session(client, session ? session : "");
   const Packed *role = packed_get(message, "role");
   TroupeRole watcher = packed_equals(role, "host") ? TROUPE_HOST : TROUPE_SPECTATOR;
   client->status.role = packed_equals(role, "player") ? TROUPE_PLAYER : watcher;

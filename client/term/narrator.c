@@ -166,7 +166,7 @@ void narrate(App *app, const TroupeEvent *event) {
   case TROUPE_ACK:
   case TROUPE_LAYER:
     if (!event->ok)
-      app_show(app, LINE_REFUSAL, "", event->text);
+      app_show(app, LINE_REFUSAL, "", troupe_phrase(app->client, event->text));
     break;
   case TROUPE_START:
   case TROUPE_FINISH:

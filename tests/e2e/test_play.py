@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import threading
+from itertools import islice
 
 import pytest
 from programs import BUILD, CLIENT, ROOT, TROUPE, WORLDS, json_lines, troupe, write_world
@@ -112,6 +113,26 @@ def test_a_client_outlives_a_restart_of_the_server():
         with serve(INN, "--resume", listen=f"127.0.0.1:{first.port}") as second:
             assert acks(json_lines(client.stdout.read())) == [("beg", True)]
             assert holds(second, "ann.coins = 2")
+
+
+def test_what_waits_for_an_old_session_is_refused_in_a_new_one(inn):
+    with serve(INN, "--db", "new.db") as new, Relay(inn) as relay, start(relay.url) as client:
+        client.stdin.write("beg\n")
+        wait_until(lambda: '"ack"' in client.stdout.readline())
+        relay.losing_answers = True
+        client.stdin.write("beg\n" * 70)  # the last few find no room in the window, and are never sent
+        wait_until(lambda: holds(inn, "ann.coins > 1"))
+        relay.server_port = new.port
+        relay.cut()
+        relay.mend()
+        events = (json.loads(line) for line in client.stdout)
+        answers = list(islice((event for event in events if event["event"] == "ack"), 70))
+        assert acks(answers) == [("beg", False)] * 70
+        assert "new session" in answers[0]["error"]
+        client.stdin.write("beg\n")
+        client.stdin.close()
+        assert acks(events) == [("beg", True)]
+        assert holds(new, "ann.coins = 1")
 
 
 def test_a_name_is_kept_by_the_users_secret(inn, monkeypatch, tmp_path):

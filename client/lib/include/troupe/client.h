@@ -166,6 +166,7 @@ const TroupeEvent *troupe_wait(TroupeClient *client, int timeout_ms);
 // Each command is carried out once, in order, across lost connections too, and is answered by one
 // TROUPE_ACK with the id returned here. The host's and a replay's controls are commands as well. Only chat
 // and the host's controls, such as `pause`, `resume` and `step`, do not wait for the commands before them.
+// If the server has begun a new session when the connection is back, those that were waiting are refused.
 int64_t troupe_command(TroupeClient *client, const char *text);
 
 // An action's parameter: an entity's name, a word or a position such as "3, 4"; or else, if `text` is NULL, a
