@@ -118,6 +118,16 @@ static void invite(PlainOutput *lines) {
   buffer_free(&text);
 }
 
+// A server that `troupe play` has started logs what became of a reload, as a headline and details. Off a
+// terminal, its log goes to the same standard error as this client's warnings.
+static bool is_logged_already(const Settings *settings, const TroupeEvent *event) {
+  if (!settings->invitation || settings->on_terminal || strcmp(event->name, "warning") != 0)
+    return false;
+  const char *details = strchr(event->text, '\n');
+  const char *mention = strstr(event->text, "reloaded");
+  return details && mention && mention < details;
+}
+
 static void on_event(App *app, const TroupeEvent *event) {
   PlainOutput *lines = (PlainOutput *)app;
   bool follows_chat = lines->just_chatted;
@@ -137,7 +147,7 @@ static void on_event(App *app, const TroupeEvent *event) {
     place_ack(lines, event->id);
   if (lines->settings->json && *event->name) {
     buffer_format(lines->output, "%s\n", troupe_event_json(event, ""));
-  } else {
+  } else if (!is_logged_already(lines->settings, event)) {
     narrate(app, event);
     if (event->type == TROUPE_CHOICES)
       list_choices(app);

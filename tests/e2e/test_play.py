@@ -135,6 +135,21 @@ def test_what_waits_for_an_old_session_is_refused_in_a_new_one(inn):
         assert holds(new, "ann.coins = 1")
 
 
+def test_a_refused_reload_is_reported_once():
+    world = write_world(INN)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([TROUPE, "play", world, "--host"], text=True, bufsize=1, **pipes) as client:
+        client.stdin.write("help\n")
+        wait_until(lambda: "Commands:" in client.stdout.readline())
+        world.with_suffix(".new").write_text(INN.replace("kind: thing, title", "kind: thnig, title"))
+        world.with_suffix(".new").replace(world)
+        wait_until(lambda: "thnig" in client.stderr.readline())  # the edit itself is a reload
+        client.stdin.write("reload\n")
+        client.stdin.close()
+        assert client.stdout.read().count("thnig") == 1
+        assert client.stderr.read().count("thnig") == 1
+
+
 def test_a_name_is_kept_by_the_users_secret(inn, monkeypatch, tmp_path):
     play(inn.url, "beg")
     play(inn.url.replace("127.0.0.1", "localhost"), "beg")
