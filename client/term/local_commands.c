@@ -41,21 +41,72 @@ static void follow(App *app, const char *typed) {
   app_tell(app, LINE_NOTICE, "Following $what.", *name ? name : troupe_phrase(app->client, "nobody"));
 }
 
-static void ask_why(App *app, const char *argument) {
-  const char *flag = strstr(argument, "--chain");
-  char *typed = string_copy(argument);
-  size_t length = flag ? (size_t)(flag - argument) : strlen(typed);
-  while (length && typed[length - 1] == ' ')
-    length--;
-  typed[length] = 0;
-  const char *name = *typed ? name_meant(app, typed) : buffer_string(&app->followed);
+// An option of `/why` that narrows it to one thing.
+typedef struct WhyTopic {
+  const char *option;
+  int64_t (*ask)(TroupeClient *client, const char *actor, const char *subject, int32_t tick);
+} WhyTopic;
+
+static const WhyTopic WHY_TOPICS[] = {
+    {"field", troupe_ask_why}, {"belief", troupe_ask_why_believes}, {"deed", troupe_ask_why_remembers}};
+
+typedef struct WhyRequest {
+  const char *actor; // as typed
+  const WhyTopic *topic;
+  const char *subject; // NULL for the actor as a whole
+  bool wants_chains;
+} WhyRequest;
+
+// Cuts off what comes before the next option, without blanks around it. `rest` becomes NULL after the last.
+static char *take_until_option(char **rest) {
+  char *start = *rest;
+  char *end = strncmp(start, "--", 2) == 0 ? start : strstr(start, " --");
+  *rest = end ? strstr(end, "--") + 2 : NULL;
+  end = end ? end : start + strlen(start);
+  while (end > start && end[-1] == ' ')
+    end--;
+  *end = 0;
+  return start;
+}
+
+static bool read_why_option(char *option, WhyRequest *request) {
+  if (strcmp(option, "chain") == 0) {
+    request->wants_chains = true;
+    return true;
+  }
+  const char *name = strsep(&option, " =");
+  for (size_t i = 0; option && *option && !request->subject && i < LENGTH_OF(WHY_TOPICS); i++) {
+    if (strcmp(name, WHY_TOPICS[i].option) == 0) {
+      request->topic = &WHY_TOPICS[i];
+      request->subject = option + strspn(option, " ");
+      return true;
+    }
+  }
+  return false;
+}
+
+static void send_why(App *app, const WhyRequest *request) {
+  const char *name = *request->actor ? name_meant(app, request->actor) : buffer_string(&app->followed);
   if (name && !*name) {
     app_tell(app, LINE_REFUSAL, "Name an actor, or follow one first.", NULL);
-  } else {
-    int64_t id = troupe_ask_why(app->client, name ? name : typed, NULL, -1);
-    app->chains_asked = flag ? id : app->chains_asked;
+    return;
   }
-  free(typed);
+  int64_t id = request->topic->ask(app->client, name ? name : request->actor, request->subject, -1);
+  app->chains_asked = request->wants_chains ? id : app->chains_asked;
+}
+
+static void ask_why(App *app, const char *argument) {
+  char *words = string_copy(argument);
+  char *rest = words;
+  WhyRequest request = {take_until_option(&rest), .topic = WHY_TOPICS};
+  bool is_understood = true;
+  while (rest && is_understood)
+    is_understood = read_why_option(take_until_option(&rest), &request);
+  if (is_understood)
+    send_why(app, &request);
+  else
+    app_show(app, LINE_REFUSAL, "", "/why [NAME] [--chain | --field FIELD | --belief X.FIELD | --deed NAME]");
+  free(words);
 }
 
 static void recite_status(App *app, const char *unused) {

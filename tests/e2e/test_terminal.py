@@ -288,6 +288,50 @@ def test_a_long_answer_is_shown_from_its_start():
         ann.wait_for("> /why ada", "read_up", "more below")
 
 
+HEARSAY = """
+kinds:
+  room: {}
+  wolf: {}
+  person: {remembers: 4, learns: [wolf.at]}
+  theft: {is: deed, title: $actor stole the eggs}
+entities:
+  wood: {kind: room}
+  barn: {kind: room}
+  wolf: {kind: wolf, at: wood}
+  lou: {kind: person}
+  meg: {kind: person, title: Old Margaret}
+actions:
+  lie:
+    by: lou
+    effects:
+      - spawn theft as t with actor = wolf
+      - memories.deeds += t
+      - meg.memories.deeds += t
+      - inform meg that wolf.at = barn
+goals:
+  mischief: {for: lou, do: lie, cooldown: 1h}
+"""
+
+
+def test_why_traces_a_belief_a_deed_and_a_field():
+    troupe("run", write_world(HEARSAY), "--ticks", 20, "--db", "lies.db", "--quiet")
+    with Terminal(TROUPE, "replay", "lies.db", columns=160, rows=50) as replay:
+        replay.wait_for("playing")
+        replay.enter("seek 20")
+        replay.enter("/why old marg --belief wolf.at")
+        replay.wait_for("That is false: wolf.at is wood.", "lou claimed to meg, falsely")
+        replay.enter("/follow meg")
+        replay.enter("/why --deed theft_1")
+        replay.wait_for("meg remembers theft_1 (wolf stole the eggs)", "lou made it up")
+        replay.enter("/why wolf --field=at")
+        replay.wait_for("wolf.at is wood. It")
+        replay.enter("/why meg --deed wolf")
+        replay.wait_for("which is no deed")
+        for count, mistake in enumerate(("--deed", "--beleif wolf.at", "--deed a --field b"), 1):
+            replay.enter(f"/why meg {mistake}")
+            replay.wait_until(lambda count=count: replay.text.count("--belief X.FIELD") == count)
+
+
 def test_play_hosts_a_world_invites_a_friend_and_reloads():
     world = write_world(INN)
     with Terminal(TROUPE, "play", world, "--name", "ann", columns=140) as ann:
