@@ -1,10 +1,12 @@
 import type { Ack, Client, Entity } from "troupe-client";
+import type { Viewing } from "./minds/viewing.js";
 import type { Selection } from "./selection.js";
 
 /** What the parts of the page share. */
 export interface App {
   readonly client: Client;
   readonly selection: Selection;
+  readonly viewing: Viewing;
   /** The entity that was last clicked, if it is still there. */
   readonly selected: Entity | undefined;
   /** Aborts when the session's page is left. */
@@ -16,7 +18,7 @@ export interface App {
   give(command: string, label?: string): void;
   /** Puts a command on the command line, to be edited. */
   propose(command: string): void;
-  /** Calls back after anything changes: the mirror, the status or the selection. */
+  /** Calls back after anything changes: the mirror, the status, the selection or the view. */
   onChange(listener: () => void): void;
 }
 

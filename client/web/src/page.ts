@@ -6,6 +6,8 @@ import { inspector } from "./inspector/inspector.js";
 import { fileProblems } from "./inspector/problems.js";
 import { EventSearch } from "./inspector/search.js";
 import { timeline } from "./inspector/timeline.js";
+import { viewBar } from "./inspector/view-bar.js";
+import { Viewing } from "./minds/viewing.js";
 import { choices } from "./panels/choices.js";
 import { CommandLine } from "./panels/command-line.js";
 import { banner, header } from "./panels/header.js";
@@ -30,6 +32,7 @@ export function sessionPage(client: Client, name: string): HTMLElement {
   const app: App = {
     client,
     selection: new Selection(client),
+    viewing: new Viewing(client, changed),
     signal: leaving.signal,
     get selected() {
       return app.selection.entity;
@@ -71,7 +74,7 @@ export function sessionPage(client: Client, name: string): HTMLElement {
   );
   if (client.role === "host") {
     const search = new EventSearch(app);
-    page.append(fileProblems(app), search.results, timeline(app, search));
+    page.append(fileProblems(app), viewBar(app), search.results, timeline(app, search));
   }
   changed();
   return page;

@@ -102,7 +102,7 @@ export class Mirror {
   }
 
   /** Its kind and that kind's ancestors, nearest first. */
-  lineage(entity: Entity): number[] {
+  lineage(entity: Pick<Entity, "kind">): number[] {
     const kinds = [entity.kind];
     for (let kind = entity.kind; kind > 0; kinds.push(kind)) kind = this.schema.kinds[kind]?.parent ?? 0;
     return kinds;

@@ -5,18 +5,21 @@ import { button, element, fill, keyed } from "../dom.js";
 import { paced } from "../pace.js";
 import { phrase } from "../phrases.js";
 import { entityLink } from "./fields.js";
+import { deedKind } from "./rumour.js";
 
 const LIST_MS = 150;
 const FIRST_OF_A_KIND = 12;
 const MORE_OF_A_KIND = 100;
 
-/** Without a query, those that are somewhere. */
+/** Without a query, those that are somewhere, and the deeds. */
 function findByKind(mirror: Mirror, query: string): Map<number, Entity[]> {
   const kinds = new Map<number, Entity[]>();
+  const deed = deedKind(mirror);
+  const isDeed = mirror.schema.kinds.map((_, kind) => mirror.lineage({ kind }).includes(deed));
   for (const entity of mirror.entities.values()) {
     const matches = query
       ? `${entity.name} ${mirror.title(entity)} ${mirror.kindLabel(entity)}`.toLowerCase().includes(query)
-      : entity.fields.at || entity.fields.pos;
+      : entity.fields.pos || entity.fields.at || isDeed[entity.kind];
     if (!matches || !entity.inSight) continue;
     const alike = kinds.get(entity.kind);
     if (alike) alike.push(entity);

@@ -1,7 +1,8 @@
-import type { Cell, Entity, Field, ValueType } from "troupe-client";
+import type { Cell, Entity, Field, Mirror, ValueType } from "troupe-client";
 import type { App } from "../app.js";
 import { button, type Child, element, firstOf, keyed, section } from "../dom.js";
 import { listSeparator, phrase } from "../phrases.js";
+import { COMPASS } from "../stage/sight.js";
 
 const SHOWN_ELSEWHERE = new Set(["title", "description", "aliases", "glyph", "color", "~image"]);
 /** Built-in fields, with the phrases that players read for them. */
@@ -83,6 +84,11 @@ function isUnset(entity: Entity, field: Field): boolean {
   return value instanceof Map ? !value.size : !value;
 }
 
+/** The stage shows where one faces. A world's own `facing` is told from the built-in one by its words. */
+function isFacing({ schema }: Mirror, { name, type }: Field): boolean {
+  return name === "facing" && `${type.words?.map((word) => schema.words[word])}` === `${COMPASS}`;
+}
+
 /** Mood first, then memories, the rest, and what it holds. */
 export function fieldSections(app: App, entity: Entity): Child[] {
   const { mirror } = app.client;
@@ -103,7 +109,7 @@ export function fieldSections(app: App, entity: Entity): Child[] {
     // An empty memory would give away what is still to be found. Another's are not sent to a player at all.
     const isKept = field.seen_by === "self" && entity !== mirror.you;
     const isEmpty = isUnset(entity, field) && (group === "memories" || field.shape !== "single");
-    if (!isHost && (isKept || isEmpty)) continue;
+    if (!isHost && (isKept || isEmpty || isFacing(mirror, field))) continue;
     const ownName = field.name.replace(/.*\./, "").replaceAll("_", " ");
     const label = builtIn ? phrase(builtIn) : (field.label ?? ownName);
     groups.get(group)?.push(row(app, field, entity, label));

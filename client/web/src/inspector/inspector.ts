@@ -9,19 +9,22 @@ import { directory } from "./directory.js";
 import { fieldSections } from "./fields.js";
 import { mind } from "./mind.js";
 import { moodCharts } from "./mood-chart.js";
+import { deedSections } from "./rumour.js";
+import { Trails } from "./trails.js";
 
 /** A part of the side panel. It draws itself anew after every change, and `fill` keeps what the reader has done to it. */
 interface Panel {
   /** The least time between two drawings. */
   pauseMs: number;
   isForHost?: boolean;
-  draw(app: App, entity: Entity): Child[] | Promise<Child[]>;
+  draw(app: App, entity: Entity, trails: Trails): Child[] | Promise<Child[]>;
 }
 
 const QUICK_MS = 150;
 
 /** From top to bottom. */
 const PANELS: Panel[] = [
+  { pauseMs: 400, isForHost: true, draw: deedSections },
   { pauseMs: 400, isForHost: true, draw: mind },
   { pauseMs: QUICK_MS, draw: fieldSections },
   { pauseMs: 1000, isForHost: true, draw: moodCharts },
@@ -38,15 +41,19 @@ function panelView(app: App, panel: Panel): HTMLElement {
     const entity = shownEntity(app);
     const { role, connection } = app.client;
     if (!entity || (panel.isForHost && (role !== "host" || connection !== "connected"))) return;
-    const children = await panel.draw(app, entity);
+    const children = await panel.draw(app, entity, trails);
     // While something is being pressed, nothing may slide out from under the pointer.
     if (view.parentElement?.matches(":active")) draw();
     else if (entity.id === shownId) fill(view, ...children);
   });
+  let trails = new Trails(app.client, draw);
   app.onChange(() => {
-    if (shownEntity(app)?.id !== shownId) fill(view);
+    if (shownEntity(app)?.id !== shownId) {
+      fill(view);
+      trails = new Trails(app.client, draw);
+    }
     shownId = shownEntity(app)?.id;
-    draw();
+    if (shownId) draw();
   });
   return view;
 }

@@ -1,7 +1,10 @@
 // Why an actor does what it does, as the server explains it: the reason and the plan first, and the rest folded away.
 import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
-import { type Child, element, fold, keyed, section } from "../dom.js";
+import { button, type Child, element, fold, keyed, section } from "../dom.js";
+import { askWhy, type Belief, type Memory, type Mind } from "../minds/report.js";
+import { BeliefViews } from "./beliefs.js";
+import type { Trails } from "./trails.js";
 
 interface Goal {
   label: string;
@@ -24,6 +27,9 @@ interface Report {
   summary?: string;
   goals?: Goal[];
   plan?: Step[];
+  /** Those that the goal and the plan rest on. */
+  beliefs?: (Belief | Memory)[];
+  mind?: Mind | null;
   set_aside?: { label: string; until: number }[];
   /** Sentences. One that is indented belongs to the one before. */
   dialogue?: string[];
@@ -91,35 +97,45 @@ function sentences(title: string, lines: string[] = []): Child {
   return lines.length > 0 && fold(title, title, element("ul", "sentences", ...items));
 }
 
-export async function mind({ client }: App, entity: Entity): Promise<Child[]> {
-  const tick = client.status.mode === "replay" ? client.mirror.tick : undefined;
+function viewButton(app: App, entity: Entity): Child {
+  const { viewing, client } = app;
+  const isViewed = entity.name === (viewing.believer ?? client.status.view);
+  const label = `See the world as ${client.mirror.title(entity)} does`;
+  return !isViewed && button(label, () => app.give(`view ${entity.name}`), "view");
+}
+
+function reportView(app: App, entity: Entity, trails: Trails, report: Report, text: string): Child[] {
+  const { reason = report.summary, goals = [], plan = [], beliefs = [], mind } = report;
+  const { set_aside = [], dialogue = [], rules = [] } = report;
+  const isInert = reason && !mind && !(goals.length + plan.length + dialogue.length + rules.length);
+  if (isInert) return [];
+  const views = mind ? new BeliefViews(app, trails, entity.name, mind) : undefined;
+  return [
+    element("p", "reason", reason ?? text),
+    views && viewButton(app, entity),
+    planSection(plan),
+    views?.grounds(beliefs),
+    views?.memories(),
+    views?.otherBeliefs(beliefs),
+    goalSection(goals),
+    sentences(
+      "Steps set aside",
+      set_aside.map(({ label, until }) => `${label}, until tick ${until}`),
+    ),
+    sentences("Dialogue", dialogue),
+    sentences("Rules", rules),
+    fold("text", "As text", element("pre", {}, text)),
+  ];
+}
+
+export async function mind(app: App, entity: Entity, trails: Trails): Promise<Child[]> {
+  // The server follows one actor at a time, and would simulate the past again for every question about another.
+  const { outlook } = app.viewing;
+  if (outlook && outlook.believer !== entity.name)
+    return [new BeliefViews(app, trails, outlook.believer, outlook.mind).about(entity)];
   try {
-    const { text, report } = await client.ask<{ text: string; report: Report }>("why", {
-      actor: entity.name,
-      tick,
-    });
-    const {
-      reason = report.summary,
-      goals = [],
-      plan = [],
-      set_aside = [],
-      dialogue = [],
-      rules = [],
-    } = report;
-    const isInert = reason && !(goals.length + plan.length + dialogue.length + rules.length);
-    if (isInert) return [];
-    return [
-      element("p", "reason", reason ?? text),
-      planSection(plan),
-      goalSection(goals),
-      sentences(
-        "Steps set aside",
-        set_aside.map(({ label, until }) => `${label}, until tick ${until}`),
-      ),
-      sentences("Dialogue", dialogue),
-      sentences("Rules", rules),
-      fold("text", "As text", element("pre", {}, text)),
-    ];
+    const { text, report } = await askWhy<Report>(app.client, { actor: entity.name, mind: true });
+    return reportView(app, entity, trails, report, text);
   } catch (error) {
     return [element("p", "refusal", (error as Error).message)];
   }

@@ -10,6 +10,7 @@ import { Suggestions } from "./suggestions.js";
 const MOST_ECHOED = 300;
 /** The host's commands that a tick carries out. The others are about time, and about the connections. */
 const FOR_A_TICK = /^(set|play|done|fail|expect)\b/i;
+const VIEW = /^view(?:\s+|$)/i;
 const STANDING: [Icon, string][] = [
   ["eye", "look"],
   ["bag", "inventory"],
@@ -44,11 +45,13 @@ export class CommandLine {
   ) {
     const { client } = app;
     const isPlayer = client.role === "player";
-    const standing = STANDING.map(([icon, english]) =>
+    const standing: HTMLElement[] = STANDING.map(([icon, english]) =>
       iconButton(icon, phrase(english), () => this.give(phrase(english))),
     );
     const send = Object.assign(iconButton("send", phrase("Send")), { type: "submit" });
     this.suggestions = new Suggestions(app);
+    this.suggestions.journal.addEventListener("click", () => story.view.classList.add("tall"));
+    standing.splice(-1, 0, this.suggestions.journal);
     this.view.append(
       this.suggestions.view,
       form("prompt", () => this.submit(), ...(isPlayer ? standing : []), this.input, speech.nextButton, send),
@@ -81,8 +84,16 @@ export class CommandLine {
     this.story.note("typed", {
       text: label.length > MOST_ECHOED ? `${label.slice(0, MOST_ECHOED)}…` : label,
     });
-    if (this.app.client.role === "host" && FOR_A_TICK.test(command)) void this.changeWorld(command);
+    const isHost = this.app.client.role === "host";
+    if (isHost && FOR_A_TICK.test(command)) void this.changeWorld(command);
+    else if (isHost && VIEW.test(command)) void this.changeView(command.replace(VIEW, ""));
     else void this.app.run(command);
+  }
+
+  private async changeView(name: string): Promise<void> {
+    const { app } = this;
+    const believer = (await app.run(app.viewing.view(name))) && app.viewing.outlook?.mirror.you;
+    if (believer) app.select(believer.id);
   }
 
   /** Only a tick changes the world, so while that is paused, one is run for the command. */

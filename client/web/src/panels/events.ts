@@ -8,7 +8,7 @@ const VERBS: Record<string, string> = {
   met: "has met",
   dropped: "drops",
   stuck: "is stuck on",
-  replan: "plans anew for",
+  replan: "gives up the plan for",
   start: "starts",
   done: "has done",
   fail: "fails",

@@ -1,14 +1,15 @@
 // A button for each thing that the server says can be done.
 import type { App } from "../app.js";
 import { button, element, fill } from "../dom.js";
+import { iconButton } from "../icons.js";
 import { paced } from "../pace.js";
 import { phrase } from "../phrases.js";
+import { COMPASS } from "../stage/sight.js";
 
 const SUGGEST_MS = 200;
 /** For how long after the row was last touched its buttons keep their places. */
 const STILL_MS = 2500;
-const COMPASS = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"];
-const WITH_OWN_BUTTON = [...COMPASS, "look", "inventory", "stop", "next"];
+const WITH_OWN_BUTTON = [...COMPASS, "look", "inventory", "journal", "stop", "next"];
 const ALWAYS_THERE = ["wait", "help"];
 
 function isAmong(english: string[], command: string): boolean {
@@ -24,6 +25,8 @@ function isExamining(command: string): boolean {
 
 export class Suggestions {
   readonly view = element("div", "suggestions");
+  /** It shows for a player who remembers deeds. */
+  readonly journal = iconButton("book", phrase("journal"), () => this.app.give(phrase("journal")));
   private possible: string[] = [];
   /** In the order in which they came, with those that are no longer possible but keep their places. */
   private placed: string[] = [];
@@ -33,11 +36,13 @@ export class Suggestions {
 
   constructor(private readonly app: App) {
     const { client } = app;
+    this.journal.hidden = true;
     this.view.onpointermove = this.view.onpointerdown = () => this.holdStill();
     app.onChange(
       paced(SUGGEST_MS, async () => {
         if (client.role !== "player" || client.connection !== "connected") return;
         this.possible = (await client.ask<string[]>("suggest")).filter((command) => !/^\d+$/.test(command));
+        this.journal.hidden = !this.possible.includes(phrase("journal"));
         this.show();
       }),
     );

@@ -1,4 +1,4 @@
-import type { Client } from "troupe-client";
+import type { App } from "../app.js";
 import { paced } from "../pace.js";
 import type { Camera, Point } from "./camera.js";
 import type { Terrain } from "./ground.js";
@@ -24,7 +24,7 @@ function seesAll({ walls, width, height }: Terrain, { radius, cone, opaque }: Se
   return !walls && !cone && !opaque.length && radius >= Math.hypot(width, height);
 }
 
-/** The dark beyond a player's sight. */
+/** The dark beyond the sight of a player, or of the NPC whose mind is shown. */
 export class Darkness {
   private senses?: Senses;
   private tiles?: Tiles;
@@ -32,14 +32,16 @@ export class Darkness {
   readonly refresh = paced(ASK_MS, () => this.ask());
 
   constructor(
-    private readonly client: Client,
+    private readonly app: App,
     private readonly terrain: Terrain,
     private readonly onChange: () => void,
   ) {}
 
   draw(context: CanvasRenderingContext2D, camera: Camera): void {
-    const { terrain, client, senses } = this;
-    const tile = tileOf(client.mirror, client.mirror.you);
+    const { terrain } = this;
+    const { mirror, outlook } = this.app.viewing;
+    const senses = outlook ? outlook.mind.sight : this.senses;
+    const tile = tileOf(mirror, mirror.you);
     const area = camera.tilesInView(terrain);
     if (!tile || !senses || seesAll(terrain, senses) || !area.width || !area.height) return;
     const key = JSON.stringify([tile, senses, area]);
@@ -53,7 +55,7 @@ export class Darkness {
   }
 
   private async ask(): Promise<void> {
-    const { client } = this;
+    const { client } = this.app;
     if (!client.mirror.you || client.connection !== "connected") return;
     const before = JSON.stringify(this.senses);
     this.senses = (await client.ask<Senses | null>("sight")) ?? undefined;

@@ -1,13 +1,15 @@
 import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
+import { withHolders } from "../minds/outlook.js";
+import type { Belief } from "../minds/report.js";
 import type { Walking } from "../panels/walking.js";
 import type { Box, Camera, Point } from "./camera.js";
 import { Darkness } from "./darkness.js";
 import { Ground, type Terrain } from "./ground.js";
 import type { HeatMap } from "./heat-map.js";
-import { drawNameTags, type NameTag } from "./name-tags.js";
+import { MOST_TAGS, type NameTag } from "./name-tags.js";
 import { newCanvas, type Pictures } from "./pictures.js";
-import { ACCENT, glideAll, type Scene } from "./scene.js";
+import { ACCENT, FADED, glideAll, type Scene } from "./scene.js";
 import { Sprite } from "./sprite.js";
 
 // Sizes of a tile on the screen.
@@ -46,6 +48,8 @@ export class MapScene implements Scene {
   private readonly ground: Ground;
   private readonly darkness: Darkness;
   private inView: Sprite[] = [];
+  /** Those of them that stand where a mind believes them to be. They are drawn over the dark. */
+  private believed: Sprite[] = [];
   private now = 0;
   private magnified = 1;
 
@@ -55,11 +59,11 @@ export class MapScene implements Scene {
     private readonly parts: { pictures: Pictures; heatMap: HeatMap; walking: Walking },
   ) {
     this.ground = new Ground(terrain, parts.pictures);
-    this.darkness = new Darkness(app.client, terrain, parts.pictures.onArrival);
+    this.darkness = new Darkness(app, terrain, parts.pictures.onArrival);
   }
 
   update(now: number): void {
-    const { entities } = this.app.client.mirror;
+    const { entities } = this.app.viewing.mirror;
     let count = 0;
     for (const entity of entities.values()) {
       if (!isOnMap(entity)) continue;
@@ -94,15 +98,23 @@ export class MapScene implements Scene {
     this.ground.drawBelow(context, camera);
     this.parts.heatMap.tiles?.draw(context, camera);
     this.ring(context, camera, this.parts.walking.goal, "#ffffffb0");
-    this.ring(context, camera, this.spriteOf(this.app.client.mirror.you), "#ffffff");
+    this.ring(context, camera, this.spriteOf(this.app.viewing.mirror.you), "#ffffff");
     this.ring(context, camera, this.spriteOf(this.app.selected), ACCENT);
     // What stands further down is in front, and a walker is in front of what it walks over.
     if (camera.scale >= SMALLEST_PICTURE && this.parts.pictures.generation)
       this.inView.sort((a, b) => a.y - b.y || Number(a.hasWalked) - Number(b.hasWalked));
-    this.drawSprites(context, camera);
+    this.believed = this.app.viewing.outlook ? this.inView.filter((sprite) => this.beliefIn(sprite)) : [];
+    const others = this.believed.length ? this.inView.filter((each) => !this.beliefIn(each)) : this.inView;
+    this.drawSprites(context, camera, others);
     this.ground.drawAbove(context, camera);
     this.darkness.draw(context, camera);
-    drawNameTags(context, this.named(camera), (sprite) => this.nameTag(camera, sprite));
+    context.globalAlpha = FADED;
+    this.drawSprites(context, camera, this.believed);
+    context.globalAlpha = 1;
+  }
+
+  nameTags(camera: Camera): NameTag[] {
+    return [...new Set(this.named(camera))].slice(0, MOST_TAGS).map((sprite) => this.nameTag(camera, sprite));
   }
 
   /** A player's tap beside something is a walk. Anyone else's is meant for it. */
@@ -112,20 +124,33 @@ export class MapScene implements Scene {
     const reach = Math.max(PICK_PIXELS / camera.scale, this.parts.walking.isOnMap ? 0.6 : 1);
     if (nearest && distance(nearest) <= reach) return nearest.entity;
     return this.inView.findLast((sprite) => {
-      const { x, y, width, height } = this.boxOf(sprite);
+      const { x, y, width, height } = this.extentOf(sprite);
       return point.x >= x && point.x < x + width && point.y >= y && point.y < y + height;
     })?.entity;
   }
 
   anchor(id: number): Point | undefined {
     const sprite = this.spriteOf(this.app.client.mirror.entities.get(id));
-    return sprite && { x: sprite.x + 0.5, y: this.boxOf(sprite).y };
+    return sprite && { x: sprite.x + 0.5, y: this.extentOf(sprite).y };
+  }
+
+  boxOf(id: number): Box | undefined {
+    const sprite = this.sprites.get(id);
+    return sprite && this.extentOf(sprite);
   }
 
   /** Its own, or that of what holds it. */
   private spriteOf(entity: Entity | undefined): Sprite | undefined {
-    while (entity && !this.sprites.has(entity.id)) entity = this.app.client.mirror.holder(entity);
-    return entity && this.sprites.get(entity.id);
+    const { mirror } = this.app.viewing;
+    const drawn = withHolders(mirror, mirror.entities.get(entity?.id ?? 0)).find(({ id }) =>
+      this.sprites.has(id),
+    );
+    return drawn && this.sprites.get(drawn.id);
+  }
+
+  /** The belief that puts it where it is drawn, if it is not seen there. */
+  private beliefIn({ entity }: Sprite): Belief | undefined {
+    return this.app.viewing.outlook?.impressions.get(entity.id)?.place;
   }
 
   private spritesIn({ x, y, width, height }: Box): Sprite[] {
@@ -145,7 +170,7 @@ export class MapScene implements Scene {
   }
 
   /** In tiles. A picture stands on the middle of its tile's lower edge. */
-  private boxOf(sprite: Sprite): Box {
+  private extentOf(sprite: Sprite): Box {
     const picture = this.pictureOf(sprite);
     const [across = 1, down = 1] = this.ground.tilePixels ?? [];
     const size = sprite.hasWalked ? this.magnified : 1;
@@ -164,10 +189,10 @@ export class MapScene implements Scene {
     return picture;
   }
 
-  private drawSprites(context: CanvasRenderingContext2D, camera: Camera): void {
+  private drawSprites(context: CanvasRenderingContext2D, camera: Camera, sprites: Sprite[]): void {
     const { scale } = camera;
     const dots = new Map<string, Sprite[]>();
-    for (const sprite of this.inView) {
+    for (const sprite of sprites) {
       if (scale >= SMALLEST_PICTURE && this.drawPicture(context, camera, sprite)) continue;
       if (scale >= SMALLEST_GLYPH)
         context.drawImage(
@@ -192,35 +217,44 @@ export class MapScene implements Scene {
   private drawPicture(context: CanvasRenderingContext2D, camera: Camera, sprite: Sprite): boolean {
     const picture = this.pictureOf(sprite);
     if (!picture) return false;
-    const box = this.boxOf(sprite);
+    const box = this.extentOf(sprite);
     const hop = HOP * Math.sin(sprite.progress(this.now) * Math.PI);
     const [x, y] = [camera.toScreenX(box.x), camera.toScreenY(box.y - hop)];
     const [width, height] = [box.width * camera.scale, box.height * camera.scale];
     const canvas = picture.at((width * devicePixelRatio) / picture.width);
-    context.globalAlpha = sprite.entity.fields.hidden ? 0.5 : 1;
+    const { hidden } = sprite.entity.fields;
+    if (hidden) context.globalAlpha /= 2;
     if (sprite.facesLeft) context.scale(-1, 1);
     context.drawImage(canvas, sprite.facesLeft ? -x - width : x, y, width, height);
     if (sprite.facesLeft) context.scale(-1, 1);
-    context.globalAlpha = 1;
+    if (hidden) context.globalAlpha *= 2;
     return true;
   }
 
-  /** Whose names are shown, the most wanted first. Scenery such as `tree_7` goes without. */
+  /** Whose names are shown, the most wanted first. Scenery such as `tree_7` goes without, and in a mind all that it need not learn. */
   private named(camera: Camera): Sprite[] {
-    const { selected, client } = this.app;
-    const first = [selected, client.mirror.you].flatMap((entity) => this.sprites.get(entity?.id ?? 0) ?? []);
+    const { selected, viewing } = this.app;
+    const own = [selected, viewing.mirror.you].flatMap((entity) => this.sprites.get(entity?.id ?? 0) ?? []);
+    const first = [...own, ...this.believed];
     if (camera.scale < SMALLEST_NAMED) return first;
+    const seen = viewing.outlook && new Set(viewing.outlook.mind.sees);
+    if (seen) return [...first, ...this.inView.filter(({ entity }) => seen.has(entity.name))];
     const hasOwnName = ({ entity }: Sprite) => !!entity.fields.title || !/_\d+$/.test(entity.name);
     const walkers = this.inView.filter((sprite) => sprite.hasWalked && !hasOwnName(sprite));
     return [...first, ...this.inView.filter(hasOwnName), ...walkers];
   }
 
-  private nameTag(camera: Camera, { entity, x, y }: Sprite): NameTag {
+  private nameTag(camera: Camera, sprite: Sprite): NameTag {
+    const { entity, x, y } = sprite;
+    const { mirror, outlook } = this.app.viewing;
+    const belief = this.beliefIn(sprite);
     return {
       x: camera.toScreenX(x + 0.5),
       y: camera.toScreenY(y + 1) + 3,
-      text: this.app.client.mirror.title(entity),
-      color: entity === this.app.selected ? ACCENT : "#f3f5f9",
+      text: belief ? `${mirror.title(entity)} · ${outlook?.wording.age(belief, "")}` : mirror.title(entity),
+      color: entity.id === this.app.selected?.id ? ACCENT : undefined,
+      isFalse: belief?.true === false,
+      shift: belief && 1,
     };
   }
 

@@ -3,7 +3,7 @@ import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
 import type { Box } from "./camera.js";
 import type { Pictures } from "./pictures.js";
-import { ACCENT, colorOf, FONT, Glide } from "./scene.js";
+import { ACCENT, colorOf, FADED, FALSEHOOD, FONT, Glide } from "./scene.js";
 import { shortened, wrapped } from "./text.js";
 
 export const PADDING = 10;
@@ -30,6 +30,14 @@ export class Card extends Glide implements Box {
   }
 }
 
+/** The square of a token's or a row's face, or all of a room. */
+export function faceOf(card: Card): Box {
+  const { x, y, width, height } = card;
+  if (card.sort === "row") return { x: x + 0.5, y: y + 2.5, width: height - 5, height: height - 5 };
+  const size = height - 44;
+  return card.sort === "token" ? { x: x + (width - size) / 2, y: y + 4, width: size, height: size } : card;
+}
+
 function hueOf({ id }: Entity): number {
   return (id * 137.5) % 360;
 }
@@ -50,10 +58,29 @@ export class CardPainter {
     this.context.textBaseline = "middle";
     if (card.sort === "room" || card.sort === "exit") this.paintWalls(card);
     if (!hasText) return;
+    this.context.globalAlpha = this.isInTheDark(card.entity) ? FADED : 1;
     if (card.sort === "room") this.paintRoomText(card);
     else if (card.sort === "exit") this.paintExitText(card);
     else if (card.sort === "token") this.paintToken(card);
     else this.paintRow(card);
+    this.context.globalAlpha = 1;
+  }
+
+  /** Whether a mind is shown, and this is beyond its senses. */
+  private isInTheDark({ id, fields }: Entity): boolean {
+    const { outlook, mirror } = this.app.viewing;
+    if (!outlook || id === mirror.you?.id) return false;
+    const room = mirror.you?.fields.at;
+    const isNear = (id === room || fields.at === room) && !outlook.impressions.get(id)?.place;
+    return !isNear || outlook.mind.sight?.aware === false;
+  }
+
+  /** What it is doing, or how old the belief in its place is. Sets the pen. */
+  private caption(entity: Entity, align: CanvasTextAlign): string {
+    const { outlook, mirror } = this.app.viewing;
+    const place = outlook?.impressions.get(entity.id)?.place;
+    this.pen("11.5px", !place ? "#8fd4a4" : place.true ? "#e8edf5" : FALSEHOOD, align);
+    return outlook && place ? outlook.wording.age(place) : mirror.doing(entity);
   }
 
   private pen(font: string, color: string, align: CanvasTextAlign): void {
@@ -63,17 +90,18 @@ export class CardPainter {
   private paintWalls({ entity, x, y, width, height, sort }: Card): void {
     const { context, app } = this;
     const hue = hueOf(entity);
-    const isYours = entity.id === app.client.mirror.you?.fields.at;
+    const isYours = entity.id === app.viewing.mirror.you?.fields.at;
+    const isDark = this.isInTheDark(entity);
     context.beginPath();
     context.roundRect(x, y, width, height, 12);
-    context.fillStyle = sort === "exit" ? "#1b222d" : `hsl(${hue} 22% 15%)`;
+    context.fillStyle = sort === "exit" ? "#1b222d" : `hsl(${hue} 22% ${isDark ? 7 : 15}%)`;
     context.fill();
     context.strokeStyle =
-      entity === app.selected
+      entity.id === app.selected?.id
         ? ACCENT
         : sort === "exit"
           ? "#465268"
-          : `hsl(${hue} 26% ${isYours ? 46 : 30}%)`;
+          : `hsl(${hue} 26% ${isDark ? 18 : isYours ? 46 : 30}%)`;
     context.lineWidth = 1.5;
     context.stroke();
   }
@@ -106,16 +134,26 @@ export class CardPainter {
     );
   }
 
-  private paintFace(entity: Entity, x: number, y: number, size: number): void {
+  private rimColor({ id }: Entity): string {
+    const { viewing, selected } = this.app;
+    if (id === selected?.id) return ACCENT;
+    if (id === viewing.mirror.you?.id) return "#ffffff";
+    return viewing.outlook?.impressions.get(id)?.place?.true === false ? FALSEHOOD : "#00000040";
+  }
+
+  private paintFace(card: Card): void {
     const { context, app } = this;
     const { mirror } = app.client;
+    const { entity } = card;
+    const { x: left, y: top, width: size } = faceOf(card);
+    const [x, y] = [left + size / 2, top + size / 2];
     const picture = this.pictures.get(mirror.image(entity));
     context.beginPath();
     context.arc(x, y, size / 2, 0, 2 * Math.PI);
     context.fillStyle = picture ? "#ffffff14" : colorOf(entity, `hsl(${hueOf(entity)} 55% 68%)`);
     context.fill();
     context.lineWidth = 2.5;
-    context.strokeStyle = entity === app.selected ? ACCENT : entity === mirror.you ? "#ffffff" : "#00000040";
+    context.strokeStyle = this.rimColor(entity);
     context.stroke();
     if (picture) {
       const scale = size / Math.max(picture.width, picture.height);
@@ -137,31 +175,28 @@ export class CardPainter {
     );
   }
 
-  private paintToken({ entity, x, y, width, height }: Card): void {
+  private paintToken(card: Card): void {
     const { context } = this;
-    const { mirror } = this.app.client;
-    const face = height - 44;
-    const middle = x + width / 2;
-    const doing = mirror.doing(entity);
-    this.paintFace(entity, middle, y + 4 + face / 2, face);
+    const { entity, x, y, width } = card;
+    const [middle, below] = [x + width / 2, y + faceOf(card).height];
+    this.paintFace(card);
+    const caption = this.caption(entity, "center");
+    context.fillText(shortened(context, caption, width - 4), middle, below + 32);
     this.pen("600 12.5px", "#e8edf5", "center");
-    const lines = wrapped(context, mirror.title(entity), width - 6, doing ? 1 : 2);
-    lines.forEach((line, index) => context.fillText(line, middle, y + face + 17 + index * 15));
-    this.pen("11.5px", "#8fd4a4", "center");
-    context.fillText(shortened(context, doing, width - 4), middle, y + face + 32);
+    const lines = wrapped(context, this.app.client.mirror.title(entity), width - 6, caption ? 1 : 2);
+    lines.forEach((line, index) => context.fillText(line, middle, below + 17 + index * 15));
   }
 
-  private paintRow({ entity, x, y, width, height }: Card): void {
+  private paintRow(card: Card): void {
     const { context } = this;
-    const { mirror } = this.app.client;
+    const { entity, x, y, width, height } = card;
     const [start, middle] = [x + height + 2, y + height / 2];
-    this.paintFace(entity, x + height / 2 - 2, middle, height - 5);
+    this.paintFace(card);
     this.pen("600 12px", "#e8edf5", "left");
-    const title = shortened(context, mirror.title(entity), x + width - start);
+    const title = shortened(context, this.app.client.mirror.title(entity), x + width - start);
     const end = start + context.measureText(title).width + 5;
     context.fillText(title, start, middle);
-    this.pen("11.5px", "#8fd4a4", "left");
-    if (x + width - end > 30)
-      context.fillText(shortened(context, mirror.doing(entity), x + width - end), end, middle);
+    const caption = this.caption(entity, "left");
+    if (x + width - end > 30) context.fillText(shortened(context, caption, x + width - end), end, middle);
   }
 }

@@ -5,7 +5,7 @@ import type { Box, Camera, Point } from "./camera.js";
 import { type Grid, gridFor } from "./grid.js";
 import { overlaps } from "./name-tags.js";
 import type { Pictures } from "./pictures.js";
-import { Card, CardPainter, LINE_HEIGHT, PADDING, type Sort, TITLE_HEIGHT } from "./room-cards.js";
+import { Card, CardPainter, faceOf, LINE_HEIGHT, PADDING, type Sort, TITLE_HEIGHT } from "./room-cards.js";
 import { type Door, Rooms } from "./rooms.js";
 import { glideAll, type Scene } from "./scene.js";
 
@@ -59,11 +59,11 @@ export class RoomScene implements Scene {
     private readonly app: App,
     private readonly pictures: Pictures,
   ) {
-    this.rooms = new Rooms(app.client.mirror);
+    this.rooms = new Rooms(app.viewing);
   }
 
   update(now: number, camera: Camera): void {
-    const { mirror } = this.app.client;
+    const { mirror } = this.app.viewing;
     const known = this.rooms.list();
     this.doors = this.rooms.doors(known);
     // A player knows far more rooms by name than they can place.
@@ -126,6 +126,11 @@ export class RoomScene implements Scene {
     return card && { x: card.x + (card.sort === "row" ? card.height / 2 : card.width / 2), y: card.y };
   }
 
+  boxOf(id: number): Box | undefined {
+    const card = this.cards.get(id);
+    return card && faceOf(card);
+  }
+
   /** Whoever is between two rooms passes over both. */
   private inDrawingOrder(): Card[] {
     const depth = ({ entity }: Card) => (!this.contents.has(entity.id) ? 2 : entity.fields.at ? 1 : 0);
@@ -172,7 +177,7 @@ export class RoomScene implements Scene {
       return;
     }
     const card = this.add(room, "room", box);
-    const isYours = room.id === this.app.client.mirror.you?.fields.at;
+    const isYours = room.id === this.app.viewing.mirror.you?.fields.at;
     const letters = isYours ? `${room.fields.description ?? ""}`.length : 0;
     const wanted = Math.ceil((letters * AVERAGE_LETTER) / (box.width - 2 * PADDING));
     card.lines = wanted * LINE_HEIGHT <= box.height / 4 ? wanted : 0;
@@ -202,9 +207,9 @@ export class RoomScene implements Scene {
     const columnsOf = (slot: Size) => Math.max(Math.floor(floor.width / slot.width), 1);
     const capacity = (slot: Size) => columnsOf(slot) * Math.max(Math.floor(floor.height / slot.height), 0);
     const slot = SLOTS.find((each) => capacity(each) >= things.length) ?? (SLOTS.at(-1) as (typeof SLOTS)[0]);
-    const first = [this.app.client.mirror.you, this.app.selected];
+    const first = [this.app.viewing.mirror.you?.id, this.app.selected?.id];
     const listed = things
-      .toSorted((a, b) => Number(first.includes(b)) - Number(first.includes(a)))
+      .toSorted((a, b) => Number(first.includes(b.id)) - Number(first.includes(a.id)))
       .slice(0, capacity(slot))
       .sort((a, b) => a.id - b.id);
     const isRow = slot.sort === "row";

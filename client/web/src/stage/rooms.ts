@@ -1,5 +1,6 @@
 // Finds the rooms of a world that says only what is `at` what.
 import type { Entity, Mirror } from "troupe-client";
+import type { Viewing } from "../minds/viewing.js";
 
 export type Door = [from: number, to: number];
 
@@ -7,7 +8,11 @@ export type Door = [from: number, to: number];
 export class Rooms {
   private readonly families = new Set<number | undefined>();
 
-  constructor(private readonly mirror: Mirror) {}
+  constructor(private readonly viewing: Viewing) {}
+
+  private get mirror(): Mirror {
+    return this.viewing.mirror;
+  }
 
   list(): Entity[] {
     const entities = [...this.mirror.entities.values()];

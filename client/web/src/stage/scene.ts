@@ -1,5 +1,6 @@
 import type { Entity } from "troupe-client";
-import type { Camera, Point } from "./camera.js";
+import type { Box, Camera, Point } from "./camera.js";
+import type { NameTag } from "./name-tags.js";
 
 export interface Scene {
   /** Takes in the mirror as it is now. */
@@ -9,12 +10,19 @@ export interface Scene {
   /** Points the camera at what matters, until the user takes it over. */
   frame(camera: Camera): void;
   draw(context: CanvasRenderingContext2D, camera: Camera): void;
+  /** The names to write over it, the most wanted first. */
+  nameTags?(camera: Camera): NameTag[];
   pick(point: Point, camera: Camera): Entity | undefined;
   /** The point above an entity at which its speech appears, if it is drawn. */
   anchor(id: number): Point | undefined;
+  /** Where an entity is drawn, if it is drawn itself. */
+  boxOf(id: number): Box | undefined;
 }
 
 export const ACCENT = "#f2b84b";
+export const FALSEHOOD = "#ff7b7b";
+/** How opaque something is that a mind believes to be there, and does not see. */
+export const FADED = 0.68;
 export const BACKGROUND = "#0e1116";
 export const FONT = "system-ui, sans-serif";
 

@@ -1,10 +1,14 @@
-// Which tiles a player can see, by the server's own rule. This only draws the dark: the server sends nothing that is in it.
+// Which tiles one can see, by the server's own rule. This only draws the dark: a player is sent nothing that is in it.
 import type { Entity, Mirror, Position } from "troupe-client";
+import { withHolders } from "../minds/outlook.js";
 import type { Point } from "./camera.js";
 import { isWall, type Terrain } from "./ground.js";
 
-/** The answer to the question `sight`. */
+export const COMPASS = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"];
+
+/** The answer to the question `sight`, and a mind's `sight`. */
 export interface Senses {
+  aware?: boolean;
   radius: number;
   /** The direction in which the player faces, and the cosine of half their field of view. */
   cone?: Point & { cosine: number };
@@ -23,8 +27,8 @@ export function viewpointOf(terrain: Terrain, tile: Point, senses: Senses): View
 
 /** Where it stands, or what holds it does. */
 export function tileOf(mirror: Mirror, entity: Entity | undefined): Point | undefined {
-  while (entity && !entity.fields.pos) entity = mirror.holder(entity);
-  const position = entity?.fields.pos as Position | undefined;
+  const position = withHolders(mirror, entity).find(({ fields }) => fields.pos)?.fields.pos as
+    Position | undefined;
   return position && { x: position[0], y: position[1] };
 }
 

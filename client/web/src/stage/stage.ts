@@ -11,6 +11,8 @@ import { Camera, type Point } from "./camera.js";
 import { followGestures } from "./gestures.js";
 import { HeatMap } from "./heat-map.js";
 import { MapScene } from "./map-scene.js";
+import { markMistakes } from "./mistakes.js";
+import { drawNameTags } from "./name-tags.js";
 import { Pictures } from "./pictures.js";
 import { RoomScene } from "./room-scene.js";
 import { BACKGROUND, type Scene } from "./scene.js";
@@ -35,16 +37,22 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
   let ownPlace = "";
 
   const draw = () => {
+    if (!scene) return;
     const now = performance.now();
-    if (stale) scene?.update(now, camera);
+    if (stale) scene.update(now, camera);
     stale = false;
-    const moving = scene?.glide(now);
-    if (framing) scene?.frame(camera);
+    const moving = scene.glide(now);
+    if (framing) scene.frame(camera);
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.fillStyle = BACKGROUND;
     context.fillRect(0, 0, camera.width, camera.height);
-    scene?.draw(context, camera);
-    if (scene) placeBubbles(speech.shown, scene, camera);
+    scene.draw(context, camera);
+    const { outlook } = app.viewing;
+    const notes = outlook
+      ? markMistakes(context, camera, { scene, outlook, selectedId: app.selected?.id })
+      : [];
+    drawNameTags(context, camera, [...(scene.nameTags?.(camera) ?? []), ...notes]);
+    placeBubbles(speech.shown, scene, camera);
     if (moving) redraw();
   };
   const redraw = () => {
