@@ -11,6 +11,14 @@ async function metricsOf(page) {
     (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
 }
 
+/** The main thread's milliseconds for the work, which other programs disturb less than they do the clock. */
+async function withCpuMs(page, work) {
+  const busySeconds = await metricsOf(page);
+  const before = await busySeconds();
+  const result = await work();
+  return [result, ((await busySeconds()) - before) * 1000];
+}
+
 async function firstScreenMs(page) {
   await page.addInitScript(() => {
     new window.MutationObserver(() => {
@@ -40,6 +48,11 @@ function framesPerSecond(page, zoomIn) {
   );
 }
 
+async function frameFigures(page, zoomIn) {
+  const [rate, cpuMs] = await withCpuMs(page, () => framesPerSecond(page, zoomIn));
+  return `${rate.toFixed(0)} frames/s, at ${(cpuMs / FRAMES).toFixed(1)} ms of CPU each`;
+}
+
 const browser = await launchBrowser();
 const shop = new Workshop(browser);
 const row = (label, figure, target) => console.log(`| ${label} | ${figure} | ${target} |`);
@@ -49,25 +62,15 @@ const tower = await shop.open((await shop.serve("serve", world("tower"))).web_ho
 row("first screen of the tower", `${(await firstScreenMs(tower)).toFixed(0)} ms`, "200 ms");
 await tower.getByRole("button", { name: "Pause" }).click();
 await tower.waitForTimeout(1500);
-const busySeconds = await metricsOf(tower);
-const before = await busySeconds();
-await tower.waitForTimeout(IDLE_MS);
-row(
-  "the page's CPU while nothing happens",
-  `${((((await busySeconds()) - before) / IDLE_MS) * 1e5).toFixed(2)}%`,
-  "about 0",
-);
+const [, idleMs] = await withCpuMs(tower, () => tower.waitForTimeout(IDLE_MS));
+row("the page's CPU while nothing happens", `${((idleMs / IDLE_MS) * 100).toFixed(2)}%`, "about 0");
 
 const crowd = await shop.open(
   (await shop.serve("serve", process.argv[2], "--db", "crowd.db", "--threads", 1)).web_host_url,
 );
 row("first screen of villages with 10,000 entities", `${(await firstScreenMs(crowd)).toFixed(0)} ms`, "");
-row(
-  "panning and zooming with all of them in view",
-  `${(await framesPerSecond(crowd, 0)).toFixed(0)} frames/s`,
-  "60",
-);
-row("the same, close enough for glyphs", `${(await framesPerSecond(crowd, 1200)).toFixed(0)} frames/s`, "60");
+row("panning and zooming with all of them in view", await frameFigures(crowd, 0), "60");
+row("the same, close enough for glyphs", await frameFigures(crowd, 1200), "60");
 console.log(
   "\nHeadless Chromium at 1280x800 without a GPU, as host of a live session on the same cores. The first screen counts from the start of loading the page.",
 );

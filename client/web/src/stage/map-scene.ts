@@ -9,12 +9,14 @@ import { Ground, type Terrain } from "./ground.js";
 import type { HeatMap } from "./heat-map.js";
 import { MOST_TAGS, type NameTag } from "./name-tags.js";
 import { newCanvas, type Pictures } from "./pictures.js";
-import { ACCENT, FADED, glideAll, type Scene } from "./scene.js";
+import { ACCENT, FADED, type Scene } from "./scene.js";
+import { Specks } from "./specks.js";
 import { Sprite } from "./sprite.js";
 
 // Sizes of a tile on the screen.
 const SMALLEST_GLYPH = 9;
 const SMALLEST_PICTURE = 4;
+const SMALLEST_DOT = 2.5;
 const SMALLEST_NAMED = 20;
 const PLAYING_SCALE = 44;
 const LARGEST_FIT = 64;
@@ -47,6 +49,9 @@ export class MapScene implements Scene {
   private readonly glyphs = new Map<string, Map<string, OffscreenCanvas>>();
   private readonly ground: Ground;
   private readonly darkness: Darkness;
+  private readonly specks = new Specks();
+  /** Those that have yet to arrive. */
+  private readonly moving = new Set<Sprite>();
   private inView: Sprite[] = [];
   /** Those of them that stand where a mind believes them to be. They are drawn over the dark. */
   private believed: Sprite[] = [];
@@ -69,7 +74,7 @@ export class MapScene implements Scene {
       if (!isOnMap(entity)) continue;
       let sprite = this.sprites.get(entity.id);
       if (!sprite) this.sprites.set(entity.id, (sprite = new Sprite(entity)));
-      sprite.follow(entity, now);
+      if (sprite.follow(entity, now)) this.moving.add(sprite);
       count++;
     }
     if (count < this.sprites.size)
@@ -78,9 +83,11 @@ export class MapScene implements Scene {
     this.darkness.refresh();
   }
 
-  glide(now: number): boolean {
-    this.now = now;
-    return glideAll(this.sprites.values(), now);
+  /** Specks jump, which spares the frames between two ticks. */
+  glide(now: number, camera: Camera): boolean {
+    this.now = camera.scale < SMALLEST_DOT ? Infinity : now;
+    for (const sprite of this.moving) if (!sprite.advance(this.now)) this.moving.delete(sprite);
+    return this.moving.size > 0;
   }
 
   frame(camera: Camera): void {
@@ -191,6 +198,7 @@ export class MapScene implements Scene {
 
   private drawSprites(context: CanvasRenderingContext2D, camera: Camera, sprites: Sprite[]): void {
     const { scale } = camera;
+    if (scale < SMALLEST_DOT) return this.specks.draw(context, camera, sprites);
     const dots = new Map<string, Sprite[]>();
     for (const sprite of sprites) {
       if (scale >= SMALLEST_PICTURE && this.drawPicture(context, camera, sprite)) continue;
@@ -205,7 +213,7 @@ export class MapScene implements Scene {
       else if (!dots.get(sprite.color)?.push(sprite)) dots.set(sprite.color, [sprite]);
     }
     // By colour, since changing that costs more than a dot.
-    const size = Math.ceil(Math.max(scale, 1.5) * 0.8);
+    const size = Math.ceil(scale * 0.8);
     for (const [color, sprites] of dots) {
       context.fillStyle = color;
       for (const { x, y } of sprites)

@@ -6,7 +6,7 @@ export interface Scene {
   /** Takes in the mirror as it is now. */
   update(now: number, camera: Camera): void;
   /** Moves what is drawn on towards where it belongs. Returns whether anything is still moving. */
-  glide(now: number): boolean;
+  glide(now: number, camera: Camera): boolean;
   /** Points the camera at what matters, until the user takes it over. */
   frame(camera: Camera): void;
   draw(context: CanvasRenderingContext2D, camera: Camera): void;

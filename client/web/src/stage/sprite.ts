@@ -13,6 +13,7 @@ export class Sprite extends Glide {
   /** Kept here, since a frame may draw ten thousand. */
   color = "";
   private writtenColor: unknown = NaN;
+  private writtenPos: unknown;
   hasWalked = false;
   facesLeft = false;
   private msATile = FIRST_MS_A_TILE;
@@ -23,13 +24,17 @@ export class Sprite extends Glide {
     super(...(entity.fields.pos as Position));
   }
 
-  follow(entity: Entity, now: number): void {
-    const { 0: x, 1: y } = entity.fields.pos as Position;
-    const { target } = this;
+  /** Returns whether it has been given a new place to go to. */
+  follow(entity: Entity, now: number): boolean {
+    const { pos, color } = entity.fields;
     this.entity = entity;
-    if (entity.fields.color !== this.writtenColor) this.color = colorOf(entity);
-    this.writtenColor = entity.fields.color;
-    if (x === target.x && y === target.y) return;
+    if (color !== this.writtenColor) this.color = colorOf(entity);
+    this.writtenColor = color;
+    if (pos === this.writtenPos) return false;
+    this.writtenPos = pos;
+    const { 0: x, 1: y } = pos as Position;
+    const { target } = this;
+    if (x === target.x && y === target.y) return false;
     const length = Math.hypot(x - target.x, y - target.y);
     const pace = (now - this.steppedAt) / this.stepLength;
     if (pace < SLOWEST_MS_A_TILE) this.msATile = (this.msATile + pace) / 2;
@@ -38,5 +43,6 @@ export class Sprite extends Glide {
     this.steppedAt = now;
     this.stepLength = length;
     this.aim({ x, y }, now, length > LONGEST_GLIDE ? 0 : length * this.msATile * TRAIL);
+    return true;
   }
 }

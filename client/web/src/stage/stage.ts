@@ -41,7 +41,7 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
     const now = performance.now();
     if (stale) scene.update(now, camera);
     stale = false;
-    const moving = scene.glide(now);
+    const moving = scene.glide(now, camera);
     if (framing) scene.frame(camera);
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.fillStyle = BACKGROUND;
@@ -56,7 +56,7 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
     if (moving) redraw();
   };
   const redraw = () => {
-    if (isFrameDue) return;
+    if (isFrameDue || !scene) return;
     isFrameDue = true;
     requestAnimationFrame(() => {
       isFrameDue = false;
