@@ -1,5 +1,6 @@
 // A step's way from being begun to running.
 #include "server/actions/activity.h"
+#include "server/actions/secrets.h"
 #include "server/beliefs/beliefs.h"
 #include "server/space/space.h"
 
@@ -129,7 +130,14 @@ bool activity_is_possible(Sim *sim, Entity actor, Activity *activity, Reads *rea
   }
   Scope scope = activity_scope(sim, actor, activity);
   scope.reads = reads;
-  return meets_needs(sim, activity, &scope, activity->step.action->needs);
+  const Action *action = activity->step.action;
+  if (!sim->beliefs || activity->stage > STAGE_WALKING)
+    return meets_needs(sim, activity, &scope, action->needs);
+  EACH(need, action->needs)
+    if (!need_waits_for_arrival(&scope, action, need) &&
+        !meets_needs(sim, activity, &scope, (Conditions){need, 1}))
+      return false;
+  return true;
 }
 
 bool activity_is_in_reach(Sim *sim, Entity actor, Activity *activity) {
@@ -142,7 +150,7 @@ bool activity_is_in_reach(Sim *sim, Entity actor, Activity *activity) {
   if (failure.is_passing && sim->beliefs && activity->destination > 0 &&
       space_within_reach(sim, actor, activity->destination, activity->reach, NULL)) {
     beliefs_lose_track(sim, actor, activity->destination);
-    failure = (Failure){.reason = "It is gone.", .is_passing = true};
+    failure = (Failure){.reason = "It is no longer there.", .is_passing = true};
   }
   if (failure.is_passing || failure.need)
     activity_fail(sim, actor, activity, failure);
@@ -156,6 +164,8 @@ bool activity_review(Sim *sim, Entity actor, Activity *activity) {
     return false;
   if (activity->expecting)
     expectations_met(sim, activity, reads);
+  if (activity->stage <= STAGE_WALKING && activity->destination && host_does_walks(sim))
+    host_walk_watch(sim, activity, reads);
   wake_on(sim, INBOX_ACTIONS, (Sleeper){actor, 0}, reads);
   return true;
 }
@@ -171,8 +181,13 @@ bool actions_is_decided(const Sim *sim, Entity actor) {
          !conditions_hold(&scope, activity->step.action->needs);
 }
 
+void activity_await_host(Sim *sim, Activity *activity) {
+  activity->awaiting = AWAITING_HOST;
+  activity->host_id = ++sim->actions->last_host_id;
+  map_put(&sim->actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)activity->actor);
+}
+
 void activity_start(Sim *sim, Entity actor, Activity *activity) {
-  Actions *actions = sim->actions;
   const Action *action = activity->step.action;
   Scope scope = step_scope(sim, actor, &activity->step);
   assert(activity->stage < STAGE_RUNNING);
@@ -180,11 +195,8 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
   activity_show(sim, actor, activity);
   if (activity->destination)
     space_face(sim, actor, activity->destination);
-  if (action->takes == TAKES_HOST) {
-    activity->awaiting = AWAITING_HOST;
-    activity->host_id = ++actions->last_host_id;
-    map_put(&actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)actor);
-  }
+  if (action->takes == TAKES_HOST)
+    activity_await_host(sim, activity);
   report_publish(sim, report_step(sim, EVENT_START, actor, activity, NULL), actor, &activity->step, NULL);
   sim->everyone->step_started(sim, actor, &activity->step);
 
@@ -201,14 +213,16 @@ void activity_start(Sim *sim, Entity actor, Activity *activity) {
     // They may hold already, so that no change will come to wake it.
     activity_wake_at(sim, actor, sim->tick);
   }
-  if (action->expects.count || sim_view(sim, actor)->believer) // it has watched only its beliefs so far
+  if (action->expects.count || sim_beliefs(sim, actor)->believer) // it has watched only its beliefs so far
     activity_review(sim, actor, activity);
 }
 
 // A target may have moved on since the walker was told that it had arrived.
-static Journey walk(Sim *sim, Entity actor, const Activity *activity, bool has_set_out) {
+static Journey walk(Sim *sim, Entity actor, Activity *activity, bool has_set_out) {
   if (!activity->step.action->destination)
     return JOURNEY_ARRIVED;
+  if (activity->destination && host_does_walks(sim))
+    return host_walk_advance(sim, activity);
   Journey journey = has_set_out ? space_journey(sim, actor) : JOURNEY_ARRIVED;
   if (journey != JOURNEY_ARRIVED ||
       (has_set_out && space_within_reach(sim, actor, activity->destination, activity->reach, NULL)))
@@ -249,13 +263,14 @@ static const char *why_no_way(const Sim *sim, Entity actor, const Activity *acti
   const View *view = sim_beliefs(sim, actor);
   if (!view->believer || activity->destination <= 0 || !view->has_lost(view, activity->destination, NULL))
     return "There is no way there.";
-  return has_set_out ? "It is gone." : "You do not know where that is.";
+  return has_set_out ? "It is no longer there." : "You do not know where that is.";
 }
 
 // A believer finds out on arriving whether they hold.
 static bool meets_needs_in_truth(Sim *sim, Entity actor, Activity *activity) {
   Scope scope = step_scope(sim, actor, &activity->step);
-  return !sim_view(sim, actor)->believer || meets_needs(sim, activity, &scope, activity->step.action->needs);
+  return !sim_beliefs(sim, actor)->believer ||
+         meets_needs(sim, activity, &scope, activity->step.action->needs);
 }
 
 void activity_proceed(Sim *sim, Entity actor, Activity *activity) {

@@ -144,7 +144,7 @@ static Way search_way(const Sim *sim, const WayQuery *query, Value from, Aim aim
     return (Way){true, whole_tiles(cost), 2 + (uint32_t)whole_tiles(cost) / 8};
   tolls.passing = query->may_pass ? toll_of_obstacles : NULL;
   tolls.query = query;
-  Pathfinder *finder = pathfinder_borrow(sim);
+  Pathfinder *finder = pathfinder_borrow(sim, 0);
   Route *route = &finder->route;
   route->start = from;
   route->aim = aim;
@@ -193,6 +193,8 @@ Value space_doorstep(const Sim *sim, Entity door, WayQuery onward) {
 }
 
 Way space_way(const Sim *sim, const WayQuery *query, Entities *obstacles, Reads *reads) {
+  if (terrain_is_hosts(sim->space->terrain))
+    return host_way(sim, query, reads);
   Value from = query->from ? query->from : space_tile_of(sim, query->actor, NULL);
   Aim aim = aim_of(sim, query->actor, query->target, query->reach, NULL);
   Passage passage = PASSAGE_NOW;

@@ -38,7 +38,9 @@ void connection_drained(Connection *connection) {
 void connection_abort(Connection *connection) {
   connection->closing = true;
   if (connection->socket >= 0)
-    shutdown(connection->socket, SHUT_RDWR);
+    socket_abort(connection->socket);
+  if (connection->protocol == PROTOCOL_TLS || connection->protocol == PROTOCOL_WEBSOCKET)
+    web_finish(connection); // Windows does not wake a poll for the end that this side has made
 }
 
 void connection_send(Connection *connection, const uv_buf_t *parts, unsigned count) {
@@ -48,6 +50,10 @@ void connection_send(Connection *connection, const uv_buf_t *parts, unsigned cou
     tcp_send(connection, parts, count);
   else
     (connection_is_local(connection) ? local_send : web_send)(connection, parts, count);
+}
+
+size_t connection_try_send(const Connection *connection, uv_buf_t bytes) {
+  return connection->protocol == PROTOCOL_TCP && !connection->closing ? tcp_try_send(connection, bytes) : 0;
 }
 
 size_t connection_unsent(const Connection *connection) {
