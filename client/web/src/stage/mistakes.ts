@@ -22,7 +22,7 @@ function truePoint({ wording, impressions }: Outlook, scene: Scene, id: number):
   for (const entity of withHolders(truth, truth.entities.get(id))) {
     const [x, y = 0] = (entity.fields.pos ?? []) as number[];
     const box = impressions.get(entity.id)?.place?.true !== false && scene.boxOf(entity.id);
-    if (x !== undefined) return { x: x + 0.5, y: y + 0.5 };
+    if (x !== undefined && truth.schema.map) return { x: x + 0.5, y: y + 0.5 };
     if (box) return middleOf(box);
   }
 }
@@ -35,7 +35,7 @@ function notesOn({ wording }: Outlook, entity: Entity, { place, mistakes }: Impr
     isFalse: true,
   }));
   if (!place) return notes;
-  const lineTellsAll = isDrawn && !!wording.find(entity.name)?.fields.pos;
+  const lineTellsAll = isDrawn && wording.mirror.schema.map && wording.find(entity.name)?.fields.pos;
   const parts = [
     !isDrawn && `${title} · ${wording.age(place)}`,
     !place.true && !lineTellsAll && `truly ${wording.truth(place)}`,
