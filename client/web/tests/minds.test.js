@@ -83,7 +83,7 @@ scenario("in a replay of rooms, the stage and the panel show a false belief", as
   const ground = page.locator("section:has(> .plan) + section .belief.false");
   await ground.getByText("marble is in basket").click();
   await shows(page, ".belief.false", "truly in box");
-  await shows(page, ".tellers", "At tick 1, sally saw it.");
+  await shows(page, ".tellers", "At tick 1, sally last saw it.");
   assert.ok((await drawn(/^sally$/)).includes("stranger"));
 
   await page.getByRole("button", { name: "See the world as sally does" }).click();
