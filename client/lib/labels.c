@@ -33,11 +33,19 @@ const char *troupe_kind_label(TroupeClient *client, TroupeEntity entity) {
   return kind ? shown(client, kind->label, kind->name) : "";
 }
 
+// A world's own `facing` is told from the built-in one by its words.
+static bool is_facing(const Schema *schema, const Field *field) {
+  enum { DIRECTIONS = 8 };
+  return strcmp(field->name, "facing") == 0 && field->type.words.count == DIRECTIONS &&
+         field->type.words.items[1] == schema_word(schema, "northeast");
+}
+
 const char *troupe_field_label(TroupeClient *client, TroupeEntity entity, const char *field) {
   GUARD(client, NULL);
   const Kind *kind = kind_of(client, entity);
   const Field *found = kind ? kind_field(kind, field) : NULL;
-  if (!found || (!found->labelled && client->status.role != TROUPE_HOST && kind_has_labelled_field(kind)))
+  bool may_be_left_out = found && !found->labelled && client->status.role != TROUPE_HOST;
+  if (!found || (may_be_left_out && (kind_has_labelled_field(kind) || is_facing(client->schema, found))))
     return NULL;
   return shown(client, found->label, strrchr(field, '.') ? strrchr(field, '.') + 1 : field);
 }

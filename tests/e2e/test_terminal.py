@@ -288,6 +288,19 @@ def test_a_long_answer_is_shown_from_its_start():
         ann.wait_for("> /why ada", "read_up", "more below")
 
 
+@pytest.mark.parametrize(
+    ("key", "is_listed"), [("field_of_view: 90", False), ("fields: {facing: [north, south]}", True)]
+)
+def test_only_a_worlds_own_facing_is_in_the_side_pane(key, is_listed):
+    kinds = f"kinds: {{person: {{{key}}}, guest: {{is: person, fields: {{coins: int}}}}}}"
+    world = "world: {player: {kind: guest, pos: [1, 1]}}\nmap: {size: [5, 5]}\n" + kinds
+    with serve(world) as server, join(server.url) as ann:
+        command(server.host_url, "set ann.facing = south", "--host")
+        command(server.host_url, "set ann.coins = 7", "--host")
+        ann.wait_until(lambda: "coins 7" in side_pane(ann))
+        assert ("facing south" in side_pane(ann)) == is_listed
+
+
 HEARSAY = """
 kinds:
   room: {}

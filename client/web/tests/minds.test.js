@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { inspect, launchBrowser, ROOT, scenariosIn, shows, type } from "./harness.js";
+import { hasColor, inspect, launchBrowser, ROOT, scenariosIn, shows, type } from "./harness.js";
 
 const scenario = scenariosIn(await launchBrowser());
 const MARBLE = `
@@ -106,6 +106,8 @@ scenario("live on a map, a rumour is traced back to the lie", async (shop) => {
   await type(page, "view hal");
   await shows(page, ".view-bar", "As Hal believes it");
   assert.ok(!(await drawn(/^× wolf · \d+ s$/)).includes("tib"));
+  await hasColor(page, [2.5, 4.5], [26, 33, 43]);
+  await hasColor(page, [6.5, 5.5], [12, 16, 26]); // beyond his sight
 
   await page.getByText("1 out of sight, 1 false").click();
   await page.locator(".belief.false", { hasText: "truly at 11, 6" }).getByText("is at 8, 1").click();

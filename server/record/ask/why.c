@@ -36,8 +36,11 @@ static json_t *explain_session(Session *session, Entity actor, bool wants_mind) 
                          json_pack("{sisososb}", "tick", sim->tick, "dialogue",
                                    sentences_json(sim, actor, dialogue_explain), "rules",
                                    sentences_json(sim, actor, triggers_explain_rules), "explained", true));
+  json_t *mind = wants_mind ? mind_json(sim, actor) : NULL;
+  if (mind)
+    json_object_set_new(mind, "sight", session_sight(session, actor));
   if (wants_mind)
-    json_object_set_new(report, "mind", json_pack("o?", mind_json(sim, actor)));
+    json_object_set_new(report, "mind", mind ? mind : json_null());
   json_object_set_new(report, "lines", report_lines(report, false));
   return report;
 }

@@ -277,15 +277,25 @@ static void tell_verbs(Buffer *out, const Turn *turn, Entity subject, uint32_t l
   wrap(out, turn, "In this world: $what.", language);
 }
 
-// Only those that the player sees. The others lie in the dark already, or are hidden.
-static json_t *opaque_tiles_json(const Sim *sim, Entity player) {
+static bool blocks_sight(const Sim *sim, const Record *record) {
+  return record->values[FIELD_POS] && senses_of(sim, record, NULL) & SENSE_OPAQUE;
+}
+
+// Only those that the viewer sees. The others lie in the dark already, or are hidden.
+static json_t *opaque_tiles_json(const Sim *sim, const Viewpoint *viewpoint) {
   json_t *tiles = json_array();
   if (!sim->senses->has_opaque)
     return tiles;
-  Knowledge knowledge = {.sim = sim, .player = player};
+  if (!state_builtin(sim->state, viewpoint->viewer, FIELD_IS_PLAYER)) { // what an NPC sees is not listed
+    EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
+      if (blocks_sight(sim, record) && viewpoint_sees(sim, viewpoint, record->id, NULL))
+        json_array_append_new(tiles, value_json(sim->state, TYPE_POSITION, record->values[FIELD_POS], 0));
+    return tiles;
+  }
+  Knowledge knowledge = {.sim = sim, .player = viewpoint->viewer};
   EACH(thing, *knowledge_seen(&knowledge)) {
     const Record *record = state_record(sim->state, *thing);
-    if (record->values[FIELD_POS] && senses_of(sim, record, NULL) & SENSE_OPAQUE)
+    if (blocks_sight(sim, record))
       json_array_append_new(tiles, value_json(sim->state, TYPE_POSITION, record->values[FIELD_POS], 0));
   }
   knowledge_free(&knowledge);
@@ -296,11 +306,14 @@ json_t *session_sight(const Session *session, Entity player) {
   const Sim *sim = session->sim;
   Viewpoint viewpoint = viewpoint_of(sim, state_record(sim->state, player), NULL);
   Point ahead = point_step((Point){0, 0}, viewpoint.facing);
-  json_t *cone = viewpoint.is_narrowed && terrain_is_map(&sim->world->schema->terrain) ? json_pack("{sisisf}", "x", ahead.x, "y", ahead.y, "cosine",
-                                                (double)viewpoint.cosine / COSINE_UNIT)
-                                    : NULL;
-  return json_pack("{si so* so}", "radius", viewpoint.tile && terrain_is_map(&sim->world->schema->terrain) ? viewpoint.sight : -1, "cone", cone, "opaque",
-                   opaque_tiles_json(sim, player));
+  json_t *cone = viewpoint.is_narrowed && terrain_is_map(&sim->world->schema->terrain)
+                     ? json_pack("{sisisf}", "x", ahead.x, "y", ahead.y, "cosine",
+                                 (double)viewpoint.cosine / COSINE_UNIT)
+                     : NULL;
+  return json_pack("{si so* so so*}", "radius",
+                   viewpoint.tile && terrain_is_map(&sim->world->schema->terrain) ? viewpoint.sight : -1,
+                   "cone", cone, "opaque", opaque_tiles_json(sim, &viewpoint), "aware",
+                   viewpoint.is_unaware ? json_false() : NULL);
 }
 
 Result look_around(Turn *turn) {
