@@ -107,7 +107,9 @@ const char *const *failure_for_players(Scope *scope, Failure failure, Arena *are
     return prose_render(arena, scope, failure.need->otherwise);
   const Expr *need = failure.need->expr;
   Entity actor = scope->variables[SELF];
-  if (!state_builtin(scope->view->state, actor, FIELD_IS_PLAYER) || !may_know_expr(scope, actor, need))
+  bool names_parameter = need->variables & ~(1U << SELF); // the `d` of `d.locked` means nothing to a player
+  if (names_parameter || !state_builtin(scope->view->state, actor, FIELD_IS_PLAYER) ||
+      !may_know_expr(scope, actor, need))
     return phrase_everywhere(arena, world, "You cannot do that now.", NULL);
   const char *source = arena_substring(arena, need->source, need->source_length);
   const char **texts =
