@@ -1,5 +1,6 @@
 """What a client needs for a player who points instead of typing: `go`, `offers` and `sight`."""
 
+import pytest
 from peers import host, player
 from programs import run, troupe
 from servers import serve
@@ -60,7 +61,8 @@ def test_offers_are_for_the_very_thing_and_only_for_what_is_known():
         ids = {name: entity["id"] for name, entity in host(server).entities.items()}
 
         def offers(name):
-            return {each["label"]: each["command"] for each in ann.ask("offers", entity=ids[name])["value"]}
+            found = ann.ask("offers", entity=ids[name])["value"]
+            return {each["label"]: each["command"] for each in found if "command" in each}
 
         assert list(offers("dog_2")) == ["talk to dog", "feed dog", "examine dog"]
         ann.command(offers("dog_2")["feed dog"])
@@ -72,6 +74,48 @@ def test_offers_are_for_the_very_thing_and_only_for_what_is_known():
         assert ann.ask("sight")["value"] == {"radius": 9, "opaque": []}
         ann.command(offers("well")["drink"])
         assert ann.ask("sight")["value"]["radius"] == 8
+
+
+SHOP = """
+world: {player: {kind: guest, pos: [0, 0]}, fields: {is_open: bool}}
+map: {size: [4, 4]}
+kinds:
+  guest: {}
+  stall: {}
+  door: {fields: {locked: bool, rusty: {type: bool, seen_by: host}}}
+entities:
+  counter: {kind: stall, pos: [1, 0]}
+  gate: {kind: door, pos: [0, 1], locked: true, rusty: RUSTY}
+actions:
+  buy: {by: guest, goto: counter, needs: {check: world.is_open, else: We are closed.}, verbs: [buy]}
+  oil: {by: guest, with: {d: door}, needs: {check: d.rusty, else: It is smooth.}, verbs: [oil $d]}
+  open:
+    by: guest
+    with: {d: door}
+    needs: [{check: not d.rusty, else: It sticks.}, not d.locked]
+    verbs: [open $d]
+"""
+
+
+@pytest.mark.parametrize("rusty", ["true", "false"])
+def test_what_plainly_cannot_be_done_comes_with_the_refusal_of_typing_it_and_no_secret(rusty):
+    with serve(SHOP.replace("RUSTY", rusty)) as server:
+        ann = player(server, "ann")
+        offers = [
+            (each["label"], each.get("refusal"))
+            for name in ["counter", "gate"]
+            for each in ann.ask("offers", entity=ann.entities[name]["id"])["value"]
+        ]
+        assert offers == [
+            ("examine counter", None),
+            ("buy", "We are closed."),
+            ("oil gate", None),
+            ("examine gate", None),
+            ("open gate", "You cannot do that now."),
+        ]
+        for label, refusal in offers:
+            if refusal:
+                assert ann.expect("ack", id=ann.start(label))["error"] == refusal
 
 
 def test_a_player_who_holds_something_in_a_field_is_not_told_that_they_carry_nothing():

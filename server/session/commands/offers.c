@@ -5,11 +5,22 @@
 #include "server/session/commands/verbs.h"
 #include "server/world/phrases.h"
 
-static void add_offer(json_t *offers, const char *label, const char *command, bool moves) {
+// Appends the offers of an action with the values that are `named`.
+typedef void Offerer(const Turn *turn, const Action *action, const ValueList *named, Entity thing,
+                     json_t *offers);
+
+// Takes the offer, and drops it if an earlier one has its label.
+static void add_offer(json_t *offers, json_t *offer) {
   for (size_t i = 0; i < json_array_size(offers); i++)
-    if (strcmp(json_string_value(json_object_get(json_array_get(offers, i), "label")), label) == 0)
+    if (json_equal(json_object_get(json_array_get(offers, i), "label"), json_object_get(offer, "label"))) {
+      json_decref(offer);
       return;
-  json_array_append_new(offers, json_pack("{sssssb}", "label", label, "command", command, "moves", moves));
+    }
+  json_array_append_new(offers, offer);
+}
+
+static void add_command(json_t *offers, const char *label, const char *command, bool moves) {
+  add_offer(offers, json_pack("{sssssb}", "label", label, "command", command, "moves", moves));
 }
 
 static const char *step_as_data(const Turn *turn, const Step *step) {
@@ -48,9 +59,18 @@ static void offer_steps(const Turn *turn, const Action *action, const ValueList 
   EACH(step, steps) {
     const char *label = verbs_spell_out(turn, step);
     if (label)
-      add_offer(offers, label, step_as_data(turn, step), moves_into(step, thing));
+      add_command(offers, label, step_as_data(turn, step), moves_into(step, thing));
   }
   ARRAY_FREE(steps);
+}
+
+static void offer_refusal(const Turn *turn, const Action *action, const ValueList *named, Entity thing,
+                          json_t *offers) {
+  Step step = thing == turn->player ? (Step){0} : refused_step(turn, action, named);
+  const char *label = step.action ? verbs_spell_out(turn, &step) : NULL;
+  const char *const *refusal = label ? actions_refusal(turn->sim, turn->player, &step, turn->arena) : NULL;
+  if (refusal)
+    add_offer(offers, json_pack("{ssss}", "label", label, "refusal", refusal[turn->seat->language]));
 }
 
 // Only a `goto` that names the thing outright: any other may lead to it by way of a secret.
@@ -60,25 +80,32 @@ static bool goes_to(const Turn *turn, const Action *action, Entity thing) {
   return target && target->op == EXPR_ENTITY && evaluate(&scope, target) == thing;
 }
 
-static void offer_action(const Turn *turn, const Action *action, const Record *thing, json_t *offers) {
+static void offer_action(const Turn *turn, const Action *action, const Record *thing, Offerer *offer,
+                         json_t *offers) {
   ValueList named[MAX_PARAMETERS] = {0};
   if (goes_to(turn, action, thing->id))
-    offer_steps(turn, action, named, thing->id, offers);
+    offer(turn, action, named, thing->id, offers);
   for (uint32_t i = 0; i < action->is.parameters.count; i++) {
     Type type = action->is.parameters.items[i].type;
     if (type.base != TYPE_ENTITY || parameter_is_implied(action, i) ||
         !knowledge_may_be(turn->knowledge, thing, type.kind))
       continue;
     named[i] = (ValueList){&thing->id, 1};
-    offer_steps(turn, action, named, thing->id, offers);
+    offer(turn, action, named, thing->id, offers);
     named[i] = (ValueList){0};
   }
+}
+
+static void offer_actions(const Turn *turn, const Record *thing, Offerer *offer, json_t *offers) {
+  EACH(action, sim_traits(turn->sim, state_record(turn->sim->state, turn->player))->actions)
+    if (player_may(turn, *action))
+      offer_action(turn, *action, thing, offer, offers);
 }
 
 static void offer_built_in(const Turn *turn, const char *english, const Record *thing, json_t *offers) {
   Buffer label = {0};
   thing_show_command(&label, turn, english, thing->id, turn->seat->language);
-  add_offer(offers, label.data, turn_command_with(turn, turn_phrase(turn, english), thing->name), false);
+  add_command(offers, label.data, turn_command_with(turn, turn_phrase(turn, english), thing->name), false);
   buffer_free(&label);
 }
 
@@ -86,11 +113,10 @@ static void offer_all(const Turn *turn, const Record *thing, json_t *offers) {
   bool is_in_sight = knowledge_of(turn->knowledge, thing->id) == IN_SIGHT;
   if (is_in_sight && seems_to_talk(turn, thing->id))
     offer_built_in(turn, "talk to", thing, offers);
-  EACH(action, sim_traits(turn->sim, state_record(turn->sim->state, turn->player))->actions)
-    if (player_may(turn, *action))
-      offer_action(turn, *action, thing, offers);
+  offer_actions(turn, thing, offer_steps, offers);
   if (is_in_sight)
     offer_built_in(turn, "examine", thing, offers);
+  offer_actions(turn, thing, offer_refusal, offers);
 }
 
 json_t *session_offers(const Session *session, Entity player, Entity thing, Arena *arena) {

@@ -187,10 +187,22 @@ static Result conclude(Finder *finder, Turn *turn) {
   return finder->closest.action ? turn_take_step(turn, &finder->closest) : RESULT_NOT_MINE;
 }
 
-Result finder_conclude(Finder *finder, Turn *turn) {
-  Result result = conclude(finder, turn);
+static void finder_free(Finder *finder) {
   ARRAY_FREE(finder->likely);
   ARRAY_FREE(finder->implied);
   ARRAY_FREE(finder->doubtful);
+}
+
+Result finder_conclude(Finder *finder, Turn *turn) {
+  Result result = conclude(finder, turn);
+  finder_free(finder);
   return result;
+}
+
+Step refused_step(const Turn *turn, const Action *action, const ValueList *named) {
+  Finder finder = {0};
+  finder_try(&finder, turn, action, named);
+  Step step = finder.gave_up || finder.implied.count ? (Step){0} : finder.closest;
+  finder_free(&finder);
+  return step;
 }

@@ -19,4 +19,8 @@ void finder_try(Finder *finder, const Turn *turn, const Action *action, const Va
 // Frees the finder.
 Result finder_conclude(Finder *finder, Turn *turn);
 
+// The step whose refusal the player would read, if they can tell that there is none to take. Else its action
+// is NULL.
+Step refused_step(const Turn *turn, const Action *action, const ValueList *named);
+
 bool player_may(const Turn *turn, const Action *action);

@@ -15,6 +15,16 @@ interface Offer {
   moves: boolean;
 }
 
+/** What cannot be done now, and what typing it would answer. */
+interface Refused {
+  label: string;
+  refusal: string;
+}
+
+function refusedView({ label, refusal }: Refused): HTMLElement {
+  return element("button", { className: "refused", disabled: true }, label, element("small", {}, refusal));
+}
+
 /** What a player can do with the thing that they have tapped. It is asked once, so no button moves. */
 export class ThingMenu {
   readonly view = element("div", { className: "menu", role: "group", hidden: true });
@@ -41,8 +51,9 @@ export class ThingMenu {
   async open(thing: Entity, point: Point): Promise<void> {
     const { client } = this.app;
     this.thing = thing;
-    const offers = await client.ask<Offer[]>("offers", { entity: thing.id });
+    const answer = await client.ask<(Offer | Refused)[]>("offers", { entity: thing.id });
     if (this.thing !== thing) return;
+    const offers = answer.filter((each) => "command" in each);
     const [first] = offers;
     if (first?.moves && offers.length === 1) return this.app.give(first.command, first.label);
     const tile = this.walking.isOnMap && thing !== client.mirror.you && tileOf(client.mirror, thing);
@@ -51,6 +62,7 @@ export class ThingMenu {
     this.view.replaceChildren(
       element("h2", {}, client.mirror.title(thing)),
       ...offers.map(({ label, command }) => item(label, () => this.app.give(command, label))),
+      ...answer.filter((each) => "refusal" in each).map(refusedView),
       ...(tile ? [item(phrase("Walk here"), () => this.walking.goTo(tile), "plain")] : []),
       item(phrase("Details"), () => this.app.select(thing.id), "plain"),
     );
