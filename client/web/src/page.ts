@@ -67,7 +67,7 @@ export function sessionPage(client: Client, name: string): HTMLElement {
   const overlay = element("div", "overlay", banner(app), speech.view, offer.view, walking.pad);
   page.append(
     header(app, speech, () => page.classList.toggle("with-details")),
-    stage(app, { overlay, speech, walking, menu: new ThingMenu(app, walking) }),
+    stage(app, { overlay, speech, choices: offer, walking, menu: new ThingMenu(app, walking) }),
     story.view,
     commandLine.view,
     inspector(app),

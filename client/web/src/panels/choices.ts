@@ -8,6 +8,8 @@ import type { Story } from "./story.js";
 
 export interface Choices {
   view: HTMLElement;
+  /** Whom they answer, while there are any. */
+  readonly speakerId: number | undefined;
   /** Picks the choice with this number. False if there is none. */
   pick(typed: string): boolean;
 }
@@ -51,6 +53,9 @@ export function choices(app: App, story: Story): Choices {
   client.on("connection", (connection) => connection === "connected" && offer(undefined));
   return {
     view,
+    get speakerId() {
+      return offered?.choices?.length ? (offered.actor_id ?? 0) : undefined;
+    },
     pick(typed) {
       const choice = offered?.choices?.find(({ number }) => `${number}` === typed);
       if (choice) choose(choice);

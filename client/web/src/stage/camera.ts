@@ -10,6 +10,9 @@ export interface Box extends Point {
 
 const SMALLEST_SCALE = 0.02;
 const LARGEST_SCALE = 240;
+/** In pixels: room for a name. */
+const REVEAL_MARGIN = 28;
+const MOST_SHRUNK = 2;
 
 /** Which part of a scene the canvas shows. */
 export class Camera {
@@ -28,6 +31,15 @@ export class Camera {
 
   toScreenY(y: number): number {
     return (y - this.centre.y) * this.scale + this.height / 2;
+  }
+
+  toScreen({ x, y, width, height }: Box): Box {
+    return {
+      x: this.toScreenX(x),
+      y: this.toScreenY(y),
+      width: width * this.scale,
+      height: height * this.scale,
+    };
   }
 
   toScene({ x, y }: Point): Point {
@@ -62,6 +74,19 @@ export class Camera {
       return Math.max(bounds[axis] + half, Math.min(point[axis], bounds[axis] + bounds[side] - half));
     };
     this.centre = { x: within("x", "width"), y: within("y", "height") };
+  }
+
+  /** Zooms and pans no further than brings the boxes into view, above the pixels that are `covered`. The last one wins. */
+  reveal(boxes: Box[], covered: number): void {
+    const [right, bottom] = [this.width - REVEAL_MARGIN, this.height - covered - REVEAL_MARGIN];
+    const span = (axis: "x" | "y", side: "width" | "height") =>
+      Math.max(0, ...boxes.flatMap((a) => boxes.map((b) => a[axis] + a[side] - b[axis])));
+    const fitting = Math.min(right / span("x", "width"), bottom / span("y", "height"), this.scale);
+    this.scale = Math.max(fitting, this.scale / MOST_SHRUNK);
+    for (const box of boxes) {
+      const { x, y, width, height } = this.toScreen(box);
+      this.pan(Math.max(Math.min(right - x - width, 0), -x), Math.max(Math.min(bottom - y - height, 0), -y));
+    }
   }
 
   fit(box: Box, largestScale: number): void {

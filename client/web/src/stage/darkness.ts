@@ -51,7 +51,7 @@ export class Darkness {
       this.tiles = new Tiles(area, (x, y) => (isLit(viewpoint, x, y) ? undefined : DARK), stride);
     }
     this.madeFor = key;
-    this.tiles?.draw(context, camera, { isSoft: true });
+    this.tiles?.draw(context, camera);
   }
 
   private async ask(): Promise<void> {

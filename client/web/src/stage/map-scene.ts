@@ -4,6 +4,7 @@ import { withHolders } from "../minds/outlook.js";
 import type { Belief } from "../minds/report.js";
 import type { Walking } from "../panels/walking.js";
 import type { Box, Camera, Point } from "./camera.js";
+import { Cast, hasOwnName } from "./cast.js";
 import { Darkness } from "./darkness.js";
 import { Ground, type Terrain } from "./ground.js";
 import type { HeatMap } from "./heat-map.js";
@@ -28,6 +29,8 @@ const OVERHANG = 4;
 const HOP = 0.08;
 /** From afar, walkers are drawn up to so much too large, or they would be lost among the scenery. */
 const MOST_MAGNIFIED = 1.7;
+/** The share of a figure's width, and of its height from the top, that is taken for its face. */
+const FACE = 0.6;
 
 function glyphPicture(glyph: string, color: string): OffscreenCanvas {
   const [picture, context] = newCanvas(GLYPH_PIXELS, GLYPH_PIXELS);
@@ -50,6 +53,7 @@ export class MapScene implements Scene {
   private readonly ground: Ground;
   private readonly darkness: Darkness;
   private readonly specks = new Specks();
+  private readonly cast = new Cast();
   /** Those that have yet to arrive. */
   private readonly moving = new Set<Sprite>();
   private inView: Sprite[] = [];
@@ -68,13 +72,15 @@ export class MapScene implements Scene {
   }
 
   update(now: number): void {
-    const { entities } = this.app.viewing.mirror;
+    const { mirror } = this.app.viewing;
+    const { entities, you } = mirror;
     let count = 0;
     for (const entity of entities.values()) {
       if (!isOnMap(entity)) continue;
       let sprite = this.sprites.get(entity.id);
       if (!sprite) this.sprites.set(entity.id, (sprite = new Sprite(entity)));
       if (sprite.follow(entity, now)) this.moving.add(sprite);
+      if (sprite.hasWalked || entity.fields.doing || entity === you) this.cast.add(entity, mirror);
       count++;
     }
     if (count < this.sprites.size)
@@ -120,8 +126,21 @@ export class MapScene implements Scene {
     context.globalAlpha = 1;
   }
 
-  nameTags(camera: Camera): NameTag[] {
-    return [...new Set(this.named(camera))].slice(0, MOST_TAGS).map((sprite) => this.nameTag(camera, sprite));
+  nameTags(camera: Camera, pointedAt?: Entity): NameTag[] {
+    const named = [...new Set(this.named(camera))].slice(0, MOST_TAGS);
+    const pointed = this.sprites.get(pointedAt?.id ?? 0);
+    if (pointed && !named.includes(pointed)) named.unshift(pointed);
+    return named.map((sprite) => this.nameTag(camera, sprite));
+  }
+
+  faces(camera: Camera): Box[] {
+    if (camera.scale < SMALLEST_GLYPH) return [];
+    return this.inView
+      .filter(({ entity }) => this.cast.has(entity))
+      .map((sprite) => {
+        const { x, y, width, height } = camera.toScreen(this.extentOf(sprite));
+        return { x: x + (width * (1 - FACE)) / 2, y, width: width * FACE, height: height * FACE };
+      });
   }
 
   /** A player's tap beside something is a walk. Anyone else's is meant for it. */
@@ -239,17 +258,17 @@ export class MapScene implements Scene {
     return true;
   }
 
-  /** Whose names are shown, the most wanted first. Scenery such as `tree_7` goes without, and in a mind all that it need not learn. */
+  /** Whose names are shown, people before things. Scenery such as `tree_7` goes without, and in a mind all that it need not learn. */
   private named(camera: Camera): Sprite[] {
     const { selected, viewing } = this.app;
     const own = [selected, viewing.mirror.you].flatMap((entity) => this.sprites.get(entity?.id ?? 0) ?? []);
     const first = [...own, ...this.believed];
     if (camera.scale < SMALLEST_NAMED) return first;
     const seen = viewing.outlook && new Set(viewing.outlook.mind.sees);
-    if (seen) return [...first, ...this.inView.filter(({ entity }) => seen.has(entity.name))];
-    const hasOwnName = ({ entity }: Sprite) => !!entity.fields.title || !/_\d+$/.test(entity.name);
-    const walkers = this.inView.filter((sprite) => sprite.hasWalked && !hasOwnName(sprite));
-    return [...first, ...this.inView.filter(hasOwnName), ...walkers];
+    const shown = seen ? this.inView.filter(({ entity }) => seen.has(entity.name)) : this.inView;
+    const people = shown.filter(({ entity }) => this.cast.has(entity));
+    const withOwnName = (sprites: Sprite[]) => sprites.filter(({ entity }) => hasOwnName(entity));
+    return [...first, ...withOwnName(people), ...people, ...withOwnName(shown)];
   }
 
   private nameTag(camera: Camera, sprite: Sprite): NameTag {
@@ -263,6 +282,7 @@ export class MapScene implements Scene {
       color: entity.id === this.app.selected?.id ? ACCENT : undefined,
       isFalse: belief?.true === false,
       shift: belief && 1,
+      around: camera.toScreen(this.extentOf(sprite)),
     };
   }
 

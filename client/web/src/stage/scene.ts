@@ -11,7 +11,9 @@ export interface Scene {
   frame(camera: Camera): void;
   draw(context: CanvasRenderingContext2D, camera: Camera): void;
   /** The names to write over it, the most wanted first. */
-  nameTags?(camera: Camera): NameTag[];
+  nameTags?(camera: Camera, pointedAt?: Entity): NameTag[];
+  /** The places on the screen that no name may cover. */
+  faces?(camera: Camera): Box[];
   pick(point: Point, camera: Camera): Entity | undefined;
   /** The point above an entity at which its speech appears, if it is drawn. */
   anchor(id: number): Point | undefined;

@@ -1,13 +1,15 @@
 // The canvas, which is drawn only while something on it changes.
+import type { Entity } from "troupe-client";
 import type { App } from "../app.js";
 import { element } from "../dom.js";
 import { iconButton } from "../icons.js";
+import type { Choices } from "../panels/choices.js";
 import type { Speech } from "../panels/speech.js";
 import type { ThingMenu } from "../panels/thing-menu.js";
 import type { Walking } from "../panels/walking.js";
 import { phrase } from "../phrases.js";
 import { placeBubbles } from "./bubbles.js";
-import { Camera, type Point } from "./camera.js";
+import { type Box, Camera, type Point } from "./camera.js";
 import { followGestures } from "./gestures.js";
 import { HeatMap } from "./heat-map.js";
 import { MapScene } from "./map-scene.js";
@@ -21,11 +23,12 @@ interface Parts {
   /** What lies over the picture. */
   overlay: HTMLElement;
   speech: Speech;
+  choices: Choices;
   walking: Walking;
   menu: ThingMenu;
 }
 
-export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTMLElement {
+export function stage(app: App, { overlay, speech, choices, walking, menu }: Parts): HTMLElement {
   const { client } = app;
   const canvas = element("canvas", { ariaLabel: phrase("The world"), role: "img" });
   const context = canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
@@ -35,6 +38,23 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
   let stale = true;
   let isFrameDue = false;
   let ownPlace = "";
+  let pointer: Point | undefined;
+  let pointedAt: Entity | undefined;
+  /** What the last choices had to leave in view. It holds until the player moves, or the view would jump at each line. */
+  let talk: { speakers: Box[]; covered: number } | undefined;
+
+  const frame = (scene: Scene) => {
+    const { speakerId, view } = choices;
+    if (speakerId !== undefined) {
+      const speakers = [speakerId, client.mirror.you?.id ?? 0].flatMap((id) => scene.boxOf(id) ?? []);
+      // On a low screen they lie beside the stage.
+      const covered = view.offsetParent === overlay ? camera.height - view.offsetTop : 0;
+      talk = { speakers, covered };
+    }
+    scene.frame(camera);
+    if (talk) camera.reveal(talk.speakers, talk.covered);
+  };
+  const pick = (point?: Point) => point && scene?.pick(camera.toScene(point), camera);
 
   const draw = () => {
     if (!scene) return;
@@ -42,7 +62,7 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
     if (stale) scene.update(now, camera);
     stale = false;
     const moving = scene.glide(now, camera);
-    if (framing) scene.frame(camera);
+    if (framing) frame(scene);
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.fillStyle = BACKGROUND;
     context.fillRect(0, 0, camera.width, camera.height);
@@ -51,7 +71,9 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
     const notes = outlook
       ? markMistakes(context, camera, { scene, outlook, selectedId: app.selected?.id })
       : [];
-    drawNameTags(context, camera, [...(scene.nameTags?.(camera) ?? []), ...notes]);
+    pointedAt = pick(pointer);
+    const tags = [...(scene.nameTags?.(camera, pointedAt) ?? []), ...notes];
+    drawNameTags(context, camera, tags, scene.faces?.(camera) ?? []);
     placeBubbles(speech.shown, scene, camera);
     if (moving) redraw();
   };
@@ -66,7 +88,7 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
   const heatMap = new HeatMap(client, camera, redraw);
   const pictures = new Pictures(client.link, redraw);
   const recentre = iconButton("recentre", phrase("Recentre"), () => {
-    camera.chosenScale = undefined;
+    camera.chosenScale = talk = undefined;
     setFraming(true);
   });
   const setFraming = (on: boolean) => {
@@ -77,7 +99,7 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
   };
   const tap = (point: Point) => {
     const spot = camera.toScene(point);
-    const thing = scene?.pick(spot, camera);
+    const thing = pick(point);
     const tile = { x: Math.floor(spot.x), y: Math.floor(spot.y) };
     const wasOpen = menu.close();
     if (client.role !== "player") app.select(thing?.id);
@@ -97,6 +119,7 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
     const { at, pos } = client.mirror.you?.fields ?? {};
     const place = `${at} ${pos}`;
     stale = true;
+    if (place !== ownPlace) talk = undefined;
     setFraming(framing || place !== ownPlace);
     ownPlace = place;
   });
@@ -109,6 +132,10 @@ export function stage(app: App, { overlay, speech, walking, menu }: Parts): HTML
     },
     tap,
   );
+  canvas.onmousemove = canvas.onmouseleave = ({ type, offsetX: x, offsetY: y }) => {
+    pointer = type === "mousemove" ? { x, y } : undefined;
+    if (pick(pointer) !== pointedAt) redraw();
+  };
   // Resizing clears a canvas, so it is drawn again before that can be seen.
   new ResizeObserver(() => {
     camera.width = Math.max(canvas.clientWidth, 1);

@@ -24,10 +24,10 @@ export class Tiles {
     this.picture = picture;
   }
 
-  draw(context: CanvasRenderingContext2D, camera: Camera, { isSoft = false } = {}): void {
+  draw(context: CanvasRenderingContext2D, camera: Camera): void {
     const size = this.stride * camera.scale;
     const { picture, area } = this;
-    context.imageSmoothingEnabled = isSoft;
+    context.imageSmoothingEnabled = false;
     context.drawImage(
       picture,
       camera.toScreenX(area.x),
