@@ -182,6 +182,115 @@ scenario("a reload keeps the story and the open question", async (shop) => {
   assert.equal(await page.locator(".line-room").count(), 1);
 });
 
+scenario("a reload in the middle of a line adds nothing to the story", async (shop) => {
+  const paced = INN.replace("player:", "dialogue: {pace: player}, player:");
+  const page = await shop.open((await shop.serve("serve", shop.write("inn.yaml", paced))).web_url, {
+    name: "ann",
+  });
+  await type(page, "talk to Mo");
+  await shows(page, ".story", "What will it be?");
+  const story = await page.locator(".story").textContent();
+  await page.reload();
+  await shows(page, ".subtitles", "What will it be?");
+  assert.equal(await page.locator(".story").textContent(), story);
+});
+
+scenario("the button under a resting mouse stays, even when it no longer applies", async (shop) => {
+  const once = INN.replace("drink: {by: person,", "drink: {by: person, needs: mugs = 0,");
+  const page = await shop.open((await shop.serve("serve", shop.write("inn.yaml", once))).web_url, {
+    name: "ann",
+  });
+  const drink = page.getByRole("button", { name: "drink" });
+  await drink.click();
+  const place = await drink.boundingBox();
+  await shows(page, ".story", "ann has had 1.");
+  await page.waitForTimeout(3000); // longer than buttons wait for a thumb
+  assert.deepEqual(await drink.boundingBox(), place);
+  assert.ok(await drink.isDisabled());
+  await page.mouse.move(0, 0);
+  await drink.waitFor({ state: "detached" });
+});
+
+// Bo stands right below the stall, and everyone at the foot of the map.
+const MARKET = `
+world: {player: {kind: person, pos: [4, 9]}}
+map: {size: [8, 10]}
+kinds: {person: {}, stall: {}, door: {title: the door, fields: {locked: {type: bool, start: true}}}}
+entities:
+  stall: {kind: stall, title: the stall, pos: [3, 8]}
+  bo: {kind: person, title: Bo, pos: [3, 9]}
+  door: {kind: door, count: 2, pos: [6, 9]}
+actions:
+  open: {by: person, with: {d: door}, needs: {check: not d.locked, else: It is locked.}, verbs: [open $d]}
+dialogue:
+  hello:
+    for: bo
+    on: talk
+    lines: [{text: Well?, length: 0.1s}]
+    choices: {a: {text: One.}, b: {text: Two.}, c: {text: Three.}, d: {text: Four.}}
+`;
+
+/** Gives a function that waits for a frame with that name on the stage, and resolves to where each name is. */
+async function openMarket(shop, options) {
+  const { web_url } = await shop.serve("serve", shop.write("market.yaml", MARKET), "--no-record");
+  const page = await shop.open(web_url, options);
+  await page.evaluate(() => {
+    const { prototype } = window.CanvasRenderingContext2D;
+    const { fillText, setTransform } = prototype;
+    prototype.setTransform = function (...values) {
+      window.tags = {};
+      setTransform.apply(this, values);
+    };
+    prototype.fillText = function (text, x, y) {
+      const { left, top } = this.canvas.getBoundingClientRect();
+      window.tags[text] = { x: left + x, y: top + y };
+      fillText.call(this, text, x, y);
+    };
+  });
+  await page.getByLabel("Your name").fill("ann");
+  await page.keyboard.press("Enter");
+  const tagsWith = async (name) =>
+    (await page.waitForFunction((text) => window.tags?.[text] && window.tags, name)).jsonValue();
+  return { page, tagsWith };
+}
+
+scenario("names keep off faces, scenery is named when pointed at, and a tap says why not", async (shop) => {
+  const { page, tagsWith } = await openMarket(shop, { viewport: { width: 600, height: 1000 } });
+  const tags = await tagsWith("Bo");
+  const tile = tags.ann.x - tags.Bo.x;
+  assert.deepEqual(Object.keys(tags), ["ann", "Bo", "the stall"]);
+  assert.ok(tags["the stall"].y < tags.Bo.y - 2 * tile);
+  const door = [tags.ann.x + 2 * tile, tags.ann.y - tile / 2];
+  await page.mouse.move(...door);
+  await tagsWith("the door");
+  await page.mouse.click(...door);
+  await shows(page, ".menu button:disabled", /^open door\s*It is locked\.$/);
+});
+
+scenario("choices leave the speakers in view, and are all in view themselves", async (shop) => {
+  const { page } = await openMarket(shop, PHONE);
+  await type(page, "talk to Bo");
+  await shows(page, ".choices", "Four.");
+  for (const [width, height] of [
+    [390, 740],
+    [740, 360],
+    [1280, 760],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await page.waitForFunction(() => {
+      const isClear = (tag) => tag && document.elementFromPoint(tag.x, tag.y + 8)?.matches("canvas");
+      const { scrollHeight, clientHeight } = document.querySelector(".dialogue");
+      const canvas = document.querySelector("canvas");
+      return (
+        canvas.width === canvas.clientWidth &&
+        isClear(window.tags.ann) &&
+        isClear(window.tags.Bo) &&
+        scrollHeight <= clientHeight
+      );
+    });
+  }
+});
+
 scenario("a command for an old session does not run in a new one", async (shop) => {
   const serve = async (db) => (await shop.serve("serve", shop.write("inn.yaml", INN), "--db", db)).web_url;
   const relay = await shop.relay(await serve("old.db"));

@@ -1,7 +1,7 @@
 import type { WorldEvent } from "troupe-client";
 import type { App } from "../app.js";
 import { element } from "../dom.js";
-import { clockTime, paced } from "../pace.js";
+import { clockTime, paced, TICKS_PER_SECOND } from "../pace.js";
 import { phrase } from "../phrases.js";
 import { eventLine } from "./events.js";
 import { linesBefore } from "./recorded-story.js";
@@ -31,6 +31,7 @@ export class Story {
   private session?: string;
   private roomId?: number;
   private soughtTick = 0;
+  private snapshotTick = 0;
 
   constructor(
     private readonly app: App,
@@ -44,6 +45,7 @@ export class Story {
     client.on("connection", (connection) => connection === "connected" && this.takeUpSession());
     client.on("tick", (events) => this.take(events));
     client.on("snapshot", () => {
+      this.snapshotTick = client.mirror.tick;
       if (client.status.mode === "replay") this.goTo(client.mirror.tick);
       this.describeNewRoom();
     });
@@ -114,7 +116,16 @@ export class Story {
     if (isNew) this.note("room", { name: mirror.title(room), text: `${room.fields.description ?? ""}` });
   }
 
+  /** A player who comes back is announced, and hears again the line that they left in. */
+  private isEchoOfJoining(event: WorldEvent): boolean {
+    if (event.event === "join") return event.actor_id === this.app.client.mirror.you?.id;
+    if (event.event !== "say" || event.tick > this.snapshotTick + TICKS_PER_SECOND) return false;
+    const last = this.lines.findLast((line) => line.event === "say" && line.actor === event.actor);
+    return !!last && last.tick <= this.snapshotTick && last.text === event.text;
+  }
+
   private shows(event: WorldEvent): boolean {
+    if (this.app.client.role === "player" && this.isEchoOfJoining(event)) return false;
     if (FOR_EVERYONE.has(event.event)) return true;
     const selected = this.app.selection.known?.name;
     const isSelected = selected !== undefined && (event.actor ?? event.entity) === selected;

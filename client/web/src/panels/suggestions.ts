@@ -33,11 +33,20 @@ export class Suggestions {
   private typed = "";
   private tapped = "";
   private stillness?: ReturnType<typeof setTimeout>;
+  /** The button that the mouse rests on, and the room that the player was in when it came there. */
+  private pointed?: { command?: string; room: unknown };
 
   constructor(private readonly app: App) {
     const { client } = app;
     this.journal.hidden = true;
-    this.view.onpointermove = this.view.onpointerdown = () => this.holdStill();
+    this.view.onpointermove = this.view.onpointerdown = (event) => {
+      if (event.pointerType === "mouse") this.pointAt((event.target as HTMLElement).dataset.key);
+      this.holdStill();
+    };
+    this.view.onpointerleave = () => {
+      this.pointed = undefined;
+      this.show();
+    };
     app.onChange(
       paced(SUGGEST_MS, async () => {
         if (client.role !== "player" || client.connection !== "connected") return;
@@ -58,6 +67,18 @@ export class Suggestions {
     this.show();
   }
 
+  /** The buttons of a room that has been left go when the mouse moves on, or they would pile up. */
+  private pointAt(command = this.pointed?.command): void {
+    if (command === this.pointed?.command) return;
+    const room = this.app.client.mirror.you?.fields.at;
+    const hasLeft = this.pointed && this.pointed.room !== room;
+    this.pointed = hasLeft ? undefined : { command, room };
+    if (!hasLeft) return;
+    clearTimeout(this.stillness);
+    this.stillness = undefined;
+    this.show();
+  }
+
   private holdStill(): void {
     clearTimeout(this.stillness);
     this.stillness = setTimeout(() => {
@@ -67,15 +88,19 @@ export class Suggestions {
     }, STILL_MS);
   }
 
-  /** Nothing moves under a thumb, unless what it last tapped has gone, as after leaving a room. */
+  /** Nothing moves under the mouse. Nor under a thumb, unless what it last tapped has gone, as after leaving a room. */
   private place(): void {
     const isStill = this.stillness !== undefined && (!this.tapped || this.possible.includes(this.tapped));
-    const kept = isStill ? this.placed : this.placed.filter((command) => this.possible.includes(command));
+    const held = isStill ? this.placed.length : this.placed.indexOf(this.pointed?.command ?? "") + 1;
+    const kept = this.placed.filter((command, index) => index < held || this.possible.includes(command));
     const deeds = this.possible.filter((each) => !isAmong(WITH_OWN_BUTTON, each) && !isExamining(each));
     this.placed = [...new Set([...kept, ...deeds])];
     if (isStill) return;
     this.tapped = "";
-    this.placed.sort((a, b) => Number(isAmong(ALWAYS_THERE, a)) - Number(isAmong(ALWAYS_THERE, b)));
+    const free = this.placed.splice(held);
+    this.placed.push(
+      ...free.sort((a, b) => Number(isAmong(ALWAYS_THERE, a)) - Number(isAmong(ALWAYS_THERE, b))),
+    );
   }
 
   private show(): void {
