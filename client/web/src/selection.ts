@@ -1,4 +1,15 @@
-import type { Client, Entity } from "troupe-client";
+import type { Client, Entity, Mirror } from "troupe-client";
+
+/** By its name, or else by a title that no other has, in any letter case. */
+export function entityCalled(mirror: Mirror, typed: string): Entity | undefined {
+  const wanted = typed.trim().toLowerCase();
+  const entities = [...mirror.entities.values()];
+  const titled = entities.filter((entity) => mirror.title(entity).toLowerCase() === wanted);
+  return (
+    entities.find(({ name }) => name.toLowerCase() === wanted) ??
+    (titled.length === 1 ? titled[0] : undefined)
+  );
+}
 
 /** The entity that was last clicked. It stays selected while it is gone, since a seek may bring it back. */
 export class Selection {

@@ -63,6 +63,30 @@ scenario(
   },
 );
 
+scenario("typing searches, Enter selects the one match, and `why` and the list reach all", async (shop) => {
+  const page = await shop.openTowerReplay();
+  const close = () => page.getByLabel("Close", { exact: true }).click();
+  await page.getByLabel("Search events").pressSequentially("takes the blue");
+  await shows(page, ".results", "Ada takes the blue key card.");
+  await page.getByLabel("Search events").clear();
+  await page.locator(".results").waitFor({ state: "hidden" });
+  await page
+    .locator(".directory section", { hasText: /^world/ })
+    .getByRole("button")
+    .click();
+  await shows(page, ".heading", "world · world");
+  await close();
+  await page.getByLabel("Find").fill("gret");
+  await page.keyboard.press("Enter");
+  await shows(page, ".heading h2", "Greta");
+  await type(page, "why ada");
+  await shows(page, ".heading h2", "Ada");
+  await type(page, "/why Greta --chain");
+  await shows(page, ".heading h2", "Greta");
+  await type(page, "why nobody");
+  await shows(page, ".line-refusal", 'Nothing is called "nobody".');
+});
+
 scenario("a seek brings the story up to there, a step goes back, and the end shows", async (shop) => {
   const page = await shop.openTowerReplay();
   await type(page, "seek 900");

@@ -140,8 +140,9 @@ scenario("the panel gives root causes, chains and rules, and the story a lost pl
   await shows(page, ".line-replan", /Ada gives up the plan for read_up: step \d+, walk\(office\), needs/);
   await shows(page, ".reason", "Because the host changed blue_card.at from ada to boris");
   await type(page, "seek 320");
-  await page.locator(".goals li:has(.stuck) summary").click();
   await shows(page, ".chain li", "which nothing can meet");
+  const headline = await page.locator(".reason").textContent();
+  assert.ok(!(await page.locator(".goals").first().innerText()).includes(headline));
 
   shop.troupe("run", join(ROOT, "tests/worlds/fair"), "--ticks", 5, "--db", "f.db");
   const fair = await shop.open((await shop.serve("replay", "f.db", "--serve")).web_host_url);

@@ -1,9 +1,10 @@
 // The list of who and what there is, by kind.
 import type { Entity, Mirror } from "troupe-client";
 import type { App } from "../app.js";
-import { button, element, fill, keyed } from "../dom.js";
+import { button, element, fill, form, keyed } from "../dom.js";
 import { paced } from "../pace.js";
 import { phrase } from "../phrases.js";
+import { entityCalled } from "../selection.js";
 import { entityLink } from "./fields.js";
 import { deedKind } from "./rumour.js";
 
@@ -11,7 +12,7 @@ const LIST_MS = 150;
 const FIRST_OF_A_KIND = 12;
 const MORE_OF_A_KIND = 100;
 
-/** Without a query, those that are somewhere, and the deeds. */
+/** Without a query, the world, those that are somewhere, and the deeds. */
 function findByKind(mirror: Mirror, query: string): Map<number, Entity[]> {
   const kinds = new Map<number, Entity[]>();
   const deed = deedKind(mirror);
@@ -19,7 +20,7 @@ function findByKind(mirror: Mirror, query: string): Map<number, Entity[]> {
   for (const entity of mirror.entities.values()) {
     const matches = query
       ? `${entity.name} ${mirror.title(entity)} ${mirror.kindLabel(entity)}`.toLowerCase().includes(query)
-      : entity.fields.pos || entity.fields.at || isDeed[entity.kind];
+      : entity.fields.pos || entity.fields.at || isDeed[entity.kind] || entity === mirror.world;
     if (!matches || !entity.inSight) continue;
     const alike = kinds.get(entity.kind);
     if (alike) alike.push(entity);
@@ -36,7 +37,13 @@ export function directory(app: App): HTMLElement {
     ariaLabel: phrase("Find"),
   });
   const list = element("div", "directory");
-  const view = element("div", {}, search, list);
+  const find = () => findByKind(mirror, search.value.trim().toLowerCase());
+  const selectMatch = () => {
+    const matches = [...find().values()].flat();
+    const meant = matches.length === 1 ? matches[0] : entityCalled(mirror, search.value);
+    if (meant) app.select(meant.id);
+  };
+  const view = element("div", {}, form("", selectMatch, search), list);
   const lengths = new Map<number, number>();
   /** The kinds that have been seen doing something, which come first. */
   const active = new Set<number>();
@@ -67,7 +74,7 @@ export function directory(app: App): HTMLElement {
   };
   const show = paced(LIST_MS, () => {
     if (view.hidden) return;
-    const kinds = [...findByKind(mirror, search.value.trim().toLowerCase())];
+    const kinds = [...find()];
     // The order stays while the pointer is over the list.
     if (!list.matches(":hover"))
       for (const [kind, entities] of kinds)

@@ -76,7 +76,9 @@ function row(app: App, field: Field, entity: Entity, label: string): HTMLElement
     : label;
   const value = element("dd", {}, ...valueView(app, field, entity));
   const term = element("dt", role === "host" ? { title: field.name } : {}, name);
-  return keyed(field.name, element("div", "row", term, value));
+  // The stage shows a player where things stand, unless they use a screen reader.
+  const className = role !== "host" && field.name === "pos" ? "row only-spoken" : "row";
+  return keyed(field.name, element("div", className, term, value));
 }
 
 function isUnset(entity: Entity, field: Field): boolean {
@@ -89,14 +91,14 @@ function isFacing({ schema }: Mirror, { name, type }: Field): boolean {
   return name === "facing" && `${type.words?.map((word) => schema.words[word])}` === `${COMPASS}`;
 }
 
-/** Mood first, then memories, the rest, and what it holds. */
+/** Its plain fields, mood and memories, and what it holds. */
 export function fieldSections(app: App, entity: Entity): Child[] {
   const { mirror } = app.client;
   if (!entity.inSight) return [element("p", "muted", phrase("You cannot see that from here."))];
   const groups = new Map<string, HTMLElement[]>([
+    ["fields", []],
     ["mood", []],
     ["memories", []],
-    ["fields", []],
   ]);
   const isHost = app.client.role === "host";
   const onlyLabelled = !isHost && mirror.hasLabelledField(entity);
@@ -118,9 +120,10 @@ export function fieldSections(app: App, entity: Entity): Child[] {
   const description = entity.fields.description as string | undefined;
   return [
     description && element("p", "description", description),
-    ...[...groups].map(
-      ([title, rows]) => rows.length > 0 && section(phrase(title), element("dl", {}, ...rows)),
-    ),
+    ...[...groups].map(([title, rows]) => {
+      const list = element("dl", {}, ...rows);
+      return rows.length > 0 && (title === "fields" && !isHost ? list : section(phrase(title), list));
+    }),
     held.length > 0 &&
       section(
         phrase("holds"),

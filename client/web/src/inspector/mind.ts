@@ -43,7 +43,11 @@ function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-function goalView({ label, priority, state, text, reason, chain = [] }: Goal): HTMLElement {
+/** What the `headline` above has said is not said again. */
+function goalView(
+  { label, priority, state, text, reason = text, chain = [] }: Goal,
+  headline: string,
+): HTMLElement {
   const head = element(
     "div",
     {},
@@ -52,13 +56,14 @@ function goalView({ label, priority, state, text, reason, chain = [] }: Goal): H
     element("span", `state ${state}`, state),
   );
   const links = element("ol", "chain", ...chain.map((link) => element("li", {}, link)));
-  const how = chain.length > 0 && fold("chain", "The chain of causes", links);
-  return keyed(label, element("li", {}, head, element("div", "muted", reason ?? text), how));
+  const how = chain.length > 0 && (state === "stuck" ? links : fold("chain", "The chain of causes", links));
+  const why = !headline.includes(reason) && element("div", "muted", reason);
+  return keyed(label, element("li", {}, head, why, how));
 }
 
-function goalSection(goals: Goal[]): Child {
+function goalSection(goals: Goal[], headline: string): Child {
   const ranked = goals.toSorted((a, b) => (b.priority ?? 0) - (a.priority ?? 0));
-  const list = (some: Goal[]) => element("ol", "goals", ...some.map(goalView));
+  const list = (some: Goal[]) => element("ol", "goals", ...some.map((goal) => goalView(goal, headline)));
   const resting = ranked.filter(({ state }) => RESTING.has(state));
   return (
     goals.length > 0 &&
@@ -117,7 +122,7 @@ function reportView(app: App, entity: Entity, trails: Trails, report: Report, te
     views?.grounds(beliefs),
     views?.memories(),
     views?.otherBeliefs(beliefs),
-    goalSection(goals),
+    goalSection(goals, reason ?? text),
     sentences(
       "Steps set aside",
       set_aside.map(({ label, until }) => `${label}, until tick ${until}`),

@@ -2,7 +2,7 @@ import type { WorldEvent } from "troupe-client";
 import type { App } from "../app.js";
 import { button, element, fill, form, select } from "../dom.js";
 import { iconButton } from "../icons.js";
-import { clockTime } from "../pace.js";
+import { clockTime, paced } from "../pace.js";
 import { eventLine } from "../panels/events.js";
 import { type Found, search } from "../panels/recorded-story.js";
 
@@ -26,6 +26,7 @@ const EVENTS = [
 ];
 const PAGE = 100;
 const LONGEST_TEXT = 200;
+const TYPING_MS = 300;
 
 interface Query {
   text?: string;
@@ -52,18 +53,33 @@ export class EventSearch {
   readonly results = element("section", { className: "results", hidden: true }, this.heading, this.list);
   /** The latest. Answers to any other come too late. */
   private query?: Query;
+  /** Whether the text has changed since the results were last opened or closed. */
+  private isEdited = false;
 
   constructor(private readonly app: App) {
     addEventListener("keydown", ({ key }) => key === "Escape" && this.close(), { signal: app.signal });
     app.onChange(() => this.showHeading());
+    const followSoon = paced(TYPING_MS, () => this.followTyping());
+    this.text.oninput = () => {
+      this.isEdited = true;
+      followSoon();
+    };
+  }
+
+  private followTyping(): void {
+    if (!this.isEdited) return;
+    if (this.text.value.trim() || this.query?.event) this.begin(this.query?.actor);
+    else this.close();
   }
 
   private close(): void {
+    this.isEdited = false;
     this.query = undefined;
     this.results.hidden = true;
   }
 
   private begin(actor?: string): void {
+    this.isEdited = false;
     this.query = { text: this.text.value.trim() || undefined, event: this.type.value || undefined, actor };
     this.list.replaceChildren();
     this.results.hidden = false;

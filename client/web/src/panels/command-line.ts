@@ -2,6 +2,7 @@ import type { App } from "../app.js";
 import { element, form } from "../dom.js";
 import { type Icon, iconButton } from "../icons.js";
 import { phrase } from "../phrases.js";
+import { entityCalled } from "../selection.js";
 import type { Choices } from "./choices.js";
 import type { Speech } from "./speech.js";
 import type { Story } from "./story.js";
@@ -11,6 +12,8 @@ const MOST_ECHOED = 300;
 /** The host's commands that a tick carries out. The others are about time, and about the connections. */
 const FOR_A_TICK = /^(set|play|done|fail|expect)\b/i;
 const VIEW = /^view(?:\s+|$)/i;
+/** Also as the terminal client has it. */
+const WHY = /^\/?why\s+(.+?)(?:\s+--chain)?$/i;
 const STANDING: [Icon, string][] = [
   ["eye", "look"],
   ["bag", "inventory"],
@@ -58,7 +61,7 @@ export class CommandLine {
     );
     this.input.placeholder = isPlayer
       ? phrase("What do you do?")
-      : "set EFFECT, play DIALOGUE ENTITY, view NAME, …";
+      : "set EFFECT, play DIALOGUE ENTITY, why NAME, view NAME, …";
     this.input.oninput = () => this.suggestions.filter(this.input.value);
     this.input.onkeydown = (event) => this.onKey(event);
     addEventListener("keydown", (event) => this.catchTyping(event), { signal: app.signal });
@@ -85,9 +88,17 @@ export class CommandLine {
       text: label.length > MOST_ECHOED ? `${label.slice(0, MOST_ECHOED)}…` : label,
     });
     const isHost = this.app.client.role === "host";
-    if (isHost && FOR_A_TICK.test(command)) void this.changeWorld(command);
+    const [, asked] = WHY.exec(command) ?? [];
+    if (isHost && asked) this.explain(asked);
+    else if (isHost && FOR_A_TICK.test(command)) void this.changeWorld(command);
     else if (isHost && VIEW.test(command)) void this.changeView(command.replace(VIEW, ""));
     else void this.app.run(command);
+  }
+
+  private explain(name: string): void {
+    const entity = entityCalled(this.app.client.mirror, name);
+    if (entity) this.app.select(entity.id);
+    else this.story.note("refusal", { text: `Nothing is called "${name}".` });
   }
 
   private async changeView(name: string): Promise<void> {
