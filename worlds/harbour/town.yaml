@@ -22,6 +22,7 @@ kinds:
   place: {glyph: "+", color: cyan, fields: {room: {type: int, start: 2, seen_by: host}}}
   water: {solid: true, hidden: true}
   door:
+    title: the door
     image: art/door.svg
     glyph: "'"
     color: brown
