@@ -1,4 +1,4 @@
-// Makes the manual's pictures of the viewer from real replays: npm run picture
+// Makes the manual's pictures of the viewer from real sessions: npm run picture
 import { join } from "node:path";
 import { launchBrowser, ROOT, shows, type, Workshop, world } from "./harness.js";
 
@@ -22,5 +22,19 @@ await type(harbour, "view tuck");
 await harbour.locator(".belief.false summary", { hasText: "never happened" }).first().click();
 await shows(harbour, ".rumour", "made it up");
 await harbour.screenshot({ path: join(ROOT, "docs/images/mind.png") });
+const live = await shop.serve("serve", world("harbour"), "--seed", 3, "--no-record");
+const ann = await shop.open(live.web_url, { name: "Ann" });
+const host = await shop.open(live.web_host_url);
+await type(host, "speed 10");
+await type(ann, "wait 50");
+await type(ann, "go to quay");
+await shows(ann, ".story", "You come to the quay.");
+await type(host, "speed 2");
+await type(ann, "talk to effie");
+await shows(ann, ".choices", /./);
+await type(host, "speed 1");
+await ann.getByRole("button", { name: "What are people saying?" }).click();
+await shows(ann, ".bubble", "Effie");
+await ann.screenshot({ path: join(ROOT, "docs/images/harbour.png") });
 await shop.close();
 await browser.close();
