@@ -83,4 +83,4 @@ entities: {a: {kind: pin, pos: [-300.05, 2]}, b: {kind: pin, pos: [-297.05, 6]}}
     ],
 )
 def test_what_does_not_fit_is_refused(old, new, message):
-    assert message in troupe("check", write_world(YARD.replace(old, new)), status=1).stderr
+    assert message in troupe("check", write_world(YARD.replace(old, new)), status=2).stderr

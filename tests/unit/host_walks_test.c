@@ -153,7 +153,7 @@ static void a_walk_leads_to_where_the_target_was_last_seen(void **state) {
   put(game, "gus", (TroupeVector){19, 0, 20});
   troupe_finish_step(game->host, game->step, true);
   expect_finish(game, "done", "goto");
-  assert_string_equal(expect_finish(game, "fail", "arrest"), "It is gone.");
+  assert_string_equal(expect_finish(game, "fail", "arrest"), "It is no longer there.");
 }
 
 static void a_walk_goes_on_after_loading(void **state) {
@@ -177,7 +177,7 @@ static void positions_and_beliefs_outlast_new_bounds(void **state) {
   Game *game = *state;
   sight_tom(game);
   troupe_set_sight(game->host, named(game, "gus"), named(game, "tom"), false);
-  put(game, "tom", (TroupeVector){-40.5F, 1, -40});
+  put(game, "tom", (TroupeVector){-40.6F, 1, -40});
   game_run(game->host, 2);
   Buffer save = game_save(game->host);
   Game wider = {.host = host_with_bounds(300, (TroupeHostOptions){0}), .step = game->step};
@@ -187,7 +187,7 @@ static void positions_and_beliefs_outlast_new_bounds(void **state) {
   TroupeVector tom;
   troupe_get_positions(wider.host, troupe_field_id(wider.host, "pos"), &(TroupeEntity){named(&wider, "tom")},
                        &tom, 1);
-  assert_memory_equal(&tom, (&(TroupeVector){-40.5F, 1, -40}), sizeof tom);
+  assert_memory_equal(&tom, (&(TroupeVector){-40.6F, 1, -40}), sizeof tom);
   troupe_close(wider.host);
   buffer_free(&save);
 }
