@@ -36,6 +36,11 @@ if(NOT TROUPE_BUNDLED)
 endif()
 add_subdirectory(packaging)
 
+set(TROUPE_GODOT "" CACHE FILEPATH "A Godot program, with which the Godot add-on is built too")
+if(TROUPE_GODOT)
+  add_subdirectory(engines/godot)
+endif()
+
 option(TROUPE_TESTS "Build the tests and benchmarks" OFF)
 if(TROUPE_TESTS)
   enable_testing()
