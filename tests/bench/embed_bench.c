@@ -40,10 +40,10 @@ static TroupeClient *host_crowd(size_t count, Feeding feeding, const char *recor
                 SIDE, SIDE);
   buffer_format(&yaml,
                 "kinds: {guard: {fields: {east: number, north: number, up: number, rounds: int}}}\n"
-                "entities: {guard: {kind: guard, count: %zu}}\n"
+                "entities: {guard: {kind: guard, count: %zu%s}}\n"
                 "actions: {patrol: {by: guard, effects: rounds += 1, %s}}\n"
                 "goals: {watch: {for: guard, do: patrol, cooldown: 0s}}\n",
-                count, is_hosts ? "goto: '[random(200), random(200), 0.5]'" : "takes: host");
+                count, is_hosts ? ", pos: [100, 100, 10]" : "", is_hosts ? "goto: '[random(200), random(200), 0.5]'" : "takes: host");
   TroupeClient *host = game_host(yaml.data, (TroupeHostOptions){.seed = 1, .recording = recording});
   buffer_free(&yaml);
   return host;
@@ -82,11 +82,12 @@ static void feed(Crowd *crowd, Feeding feeding) {
 // A step lasts from 2 to 12 seconds.
 static void take_events(Crowd *crowd) {
   for (const TroupeEvent *event; (event = troupe_poll(crowd->host));) {
-    if (event->type != TROUPE_START || !event->id)
+    if (event->type != TROUPE_START)
       continue;
     Walker *walker = &crowd->walkers[event->actor_id - crowd->entities[0]];
     if (walker->done_at)
       crowd->longest_wait = GREATER(crowd->longest_wait, event->tick - walker->done_at);
+    walker->done_at = 0;
     walker->step = event->id;
     walker->frames_left = 2 * FRAMES_PER_SECOND + (int)(event->id * 7919 % (10 * FRAMES_PER_SECOND));
   }

@@ -7,8 +7,8 @@ extends SceneTree
 
 const NPCS := 1000
 const FRAME := 1.0 / 60
-const FRAMES := 1200
-const RUNS := 3
+const FRAMES := 900
+const RUNS := 6
 const WORLD := """
 world: {space: host, bounds: {from: [0, 0, 0], to: [200, 20, 200]}}
 kinds: {guard: {fields: {rounds: int}}}

@@ -24,7 +24,7 @@ func _physics_process(delta: float) -> void:
 	if thief.agent.get_value("caught"):
 		thief.global_position = _gate
 		thief.agent.set_value("caught", false)
-	$Hud/Coins.text = "%d coins" % thief.agent.get_value("coins")
+	$Hud/Coins.text = "Coins: %d" % thief.agent.get_value("coins")
 	$Moonstone.global_position = _place_of_moonstone()
 	$Moonstone.rotate_y(delta)
 

@@ -109,6 +109,7 @@ func _confront(guard_place: Vector3, thief_place: Vector3) -> void:
 
 func _be_seen_and_lost() -> void:
 	const LAST_SEEN := Vector3(1, 0, 5)
+	await wait(3)
 	await _confront(Vector3(0, 0, -3.5), LAST_SEEN)
 	_thief.global_position = Vector3(-2.5, 0, 4.7)
 	await wait(0.5)

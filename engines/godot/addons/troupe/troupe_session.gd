@@ -55,6 +55,7 @@ var _unbound: Array[TroupeAgent] = []
 var _waiting_steps: Dictionary[int, Array] = {}  # by entity: the latest that the host must answer
 var _has_new_agents := false
 var _load_command := 0
+var _ticks_due := 0.0
 
 # Of the agents whose positions are fed, in one order. The first is made anew when it is empty.
 var _fed_entities := PackedInt32Array()
@@ -79,9 +80,13 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	if _has_new_agents:
 		_bind_agents()
-	if not _load_command:
+	# Only a tick's latest position counts, so in process they are gathered just before each tick.
+	_ticks_due += delta * TroupeClient.TICKS_PER_SECOND
+	var ticks := floorf(snappedf(_ticks_due, 1e-6))
+	_ticks_due -= ticks
+	if (ticks or server) and not _load_command:
 		_feed_positions()
-	host.advance(delta)
+	host.advance(seconds_of(ticks))
 	_take_hosts_events()
 	_take_players_events()
 
