@@ -69,7 +69,11 @@ entities: {a: {kind: pin, pos: [-300.05, 2]}, b: {kind: pin, pos: [-297.05, 6]}}
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("[5.5, 3, -2.5]", "[5.5, 30, -2.5]", "[5.5, 30, -2.5] is outside `world.bounds`, which reach from [-40, -2,"),
+        (
+            "[5.5, 3, -2.5]",
+            "[5.5, 30, -2.5]",
+            "[5.5, 30, -2.5] is outside `world.bounds`, which reach from [-40, -2,",
+        ),
         ("[5.5, 3, -2.5]", "[5.5]", "a position is two or three numbers"),
         ("heard = where", "'heard = [0, 0, 41]'", "[0, 0, 41] is outside `world.bounds`"),
         ("to: [40, 10, 40]", "to: [40, -2, 40]", "each must be greater"),

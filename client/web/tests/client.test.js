@@ -12,6 +12,13 @@ world: {player: {kind: visitor, pos: [0, 0]}}
 map: {size: [8, 8]}
 kinds: {visitor: {}, guard: {fields: {rounds: int, heat: number, seen: set of visitor}}}
 `;
+const YARD = `
+world: {space: host}
+kinds: {thief: {fields: {caught: bool}}, guard: {sight: host, learns: [thief.pos]}}
+entities: {tom: {kind: thief}, gus: {kind: guard, pos: [0, 0, 0]}}
+actions: {arrest: {by: guard, goto: tom, effects: tom.caught = true}}
+goals: {justice: {for: guard, when: tom.pos != none, want: tom.caught}}
+`;
 const [{ text: bundle }] = buildSync({
   entryPoints: [join(ROOT, "client/web/protocol/src/index.ts")],
   bundle: true,
@@ -26,8 +33,8 @@ beforeEach(() => (shop = new Workshop(browser)));
 afterEach(() => shop.close());
 
 /** A page of the server's own origin that has only the client. */
-async function openPage(prepare = () => {}) {
-  const links = await shop.serve("serve", shop.write("fort.yaml", WORLD), "--paused");
+async function openPage(prepare = () => {}, world = WORLD) {
+  const links = await shop.serve("serve", shop.write("fort.yaml", world), "--paused");
   const page = await shop.open(new URL("/healthz", links.web_url).href, { bypassCSP: true });
   await prepare(page);
   await page.reload();
@@ -60,6 +67,31 @@ test("a host writes, spawns, acts for a player, saves and loads", async () => {
     return { ok, loads, rounds, heat, pos };
   }, link);
   assert.deepEqual(seen, { ok: true, loads: 1, rounds: 4200, heat: 0.5, pos: [3, 4] });
+});
+
+test("a host that owns the space feeds positions and sight, and carries out a walk", async () => {
+  const { page, link } = await openPage(undefined, YARD);
+  const seen = await page.evaluate(async (link) => {
+    const { Client, walkOf } = globalThis.troupe;
+    const host = new Client(link);
+    const next = (wanted) =>
+      new Promise((resolve) => host.on("tick", (events) => events.filter(wanted).forEach(resolve)));
+    await host.command("resume");
+    const [tom, gus] = ["tom", "gus"].map((name) =>
+      [...host.mirror.entities.values()].find((entity) => entity.name === name),
+    );
+    host.set(tom.id, "pos", [-12.5, 3.25, 7.6]);
+    host.setSight(gus.id, tom.id, true);
+    host.setWayCost(gus.id, tom.id, -1);
+    await next(({ event }) => event === "stuck");
+    host.setWayCost(gus.id, tom.id, 0);
+    const start = await next(walkOf);
+    host.finishStep(start.id);
+    await next(({ event }) => event === "met");
+    return { walk: walkOf(start), pos: tom.fields.pos, precision: host.mirror.schema.space.precision };
+  }, link);
+  const to = [-12.5, 3.25, 7.5];
+  assert.deepEqual(seen, { walk: { to, target: "tom", reach: 1, then: "arrest" }, pos: to, precision: 0.25 });
 });
 
 function framed(value) {
