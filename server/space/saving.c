@@ -221,7 +221,8 @@ static void restore_waiting(Sim *sim, const Packed *saved) {
 
 void space_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   bool same_world = !earlier;
-  const Packed *movers = packed_get(saved, "movers");
+  // Before an edit, the world may have had a map to walk on.
+  const Packed *movers = terrain_is_hosts(sim->space->terrain) ? NULL : packed_get(saved, "movers");
   for (uint32_t i = 0; i < packed_count(movers); i++)
     restore_mover(sim, packed_item(movers, i), same_world);
   if (same_world) {

@@ -192,6 +192,26 @@ static void positions_and_beliefs_outlast_new_bounds(void **state) {
   buffer_free(&save);
 }
 
+static void walkers_on_a_map_become_the_hosts(void **unused) {
+  (void)unused;
+#define WALKERS                                                        \
+  "kinds: {well: {}, porter: {}}\n"                                    \
+  "entities: {well: {kind: well, pos: [2, 1]}, pia: {kind: porter, pos: [1, 1]}}\n" \
+  "actions: {drink: {by: porter, goto: well, takes: 2s}}\n"            \
+  "goals: {quench: {for: porter, do: drink, cooldown: 0s}}\n"
+  TroupeClient *before = game_host("map: {size: [9, 9]}\n" WALKERS, (TroupeHostOptions){0});
+  game_run(before, 5);
+  Buffer save = game_save(before);
+  Game after = {.host = game_host("world: {space: host}\n" WALKERS, (TroupeHostOptions){0})};
+  game_carry_out(after.host, troupe_load(after.host, save.data, save.size, true));
+  put(&after, "pia", (TroupeVector){-20, 0, 0});
+  assert_string_equal(expect_finish(&after, "fail", "drink"), "It is out of reach.");
+  expect_walk(&after, "well", (TroupeVector){2, 1, 0});
+  troupe_close(before);
+  troupe_close(after.host);
+  buffer_free(&save);
+}
+
 static void a_position_past_the_bounds_is_refused(void **state) {
   Game *game = *state;
   put(game, "tom", (TroupeVector){20, -7.5F, 20});
@@ -211,6 +231,7 @@ int main(void) {
       GAME_TEST(a_walk_leads_to_where_the_target_was_last_seen),
       GAME_TEST(a_walk_goes_on_after_loading),
       GAME_TEST(positions_and_beliefs_outlast_new_bounds),
+      cmocka_unit_test(walkers_on_a_map_become_the_hosts),
       GAME_TEST(a_position_past_the_bounds_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
