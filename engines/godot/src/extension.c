@@ -84,7 +84,7 @@ static GDExtensionCallError check_call(const Method *method, const Instance *ins
     if (!fits(instance->godot, arguments[i], method->arguments[i].type))
       return (GDExtensionCallError){GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT, (int32_t)i,
                                     (int32_t)method->arguments[i].type};
-  return (GDExtensionCallError){GDEXTENSION_CALL_OK};
+  return (GDExtensionCallError){.error = GDEXTENSION_CALL_OK};
 }
 
 // What a call lacks, or NULL.

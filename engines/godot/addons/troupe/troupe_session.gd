@@ -2,7 +2,7 @@ class_name TroupeSession
 extends Node
 ## A Troupe session, in this process or on a server, with the game as its host.
 ##
-## In each physics frame it feeds the positions of its agents, lets time pass, and turns events
+## In its physics frames it feeds the positions of its agents, lets time pass, and turns events
 ## into signals. All else is done through [member host] and [member player].
 
 ## The session can be read, for the first time or after a lost connection.
@@ -51,6 +51,7 @@ var host := TroupeClient.new()
 var player := TroupeClient.new()
 
 var _agents: Dictionary[int, TroupeAgent] = {}
+var _agents_by_name: Dictionary[String, TroupeAgent] = {}
 var _unbound: Array[TroupeAgent] = []
 var _waiting_steps: Dictionary[int, Array] = {}  # by entity: the latest that the host must answer
 var _has_new_agents := false
@@ -125,10 +126,15 @@ func add_agent(agent: TroupeAgent) -> void:
 
 func remove_agent(agent: TroupeAgent) -> void:
 	_unbound.erase(agent)
-	_agents.erase(agent.entity)
+	if _agents.erase(agent.entity):
+		_agents_by_name.erase(_name_of(agent))
 	_fed_entities.clear()
 	agent.entity = 0
 	agent.step = 0
+
+
+func _name_of(agent: TroupeAgent) -> String:
+	return agent.entity_name if agent.entity_name else player_name
 
 
 func _list_bodies() -> void:
@@ -165,11 +171,12 @@ func _bind_agents() -> void:
 	_unbound = []
 	_has_new_agents = false
 	for agent in agents:
-		var entity := host.find(agent.entity_name if agent.entity_name else player_name)
+		var entity := host.find(_name_of(agent))
 		if not entity:
 			_unbound.append(agent)
 			continue
 		_agents[entity] = agent
+		_agents_by_name[_name_of(agent)] = agent
 		_fed_entities.clear()
 		agent.bind(entity)
 		if entity in _waiting_steps:
@@ -237,10 +244,10 @@ func _take_other_event() -> void:
 		"warning":
 			push_warning(host.event_text())
 		"remove":
-			for agent: TroupeAgent in _agents.values():
-				if agent.entity_name == host.event_string("entity"):
-					_unbind(agent)
-					agent.removed.emit()
+			var agent: TroupeAgent = _agents_by_name.get(host.event_string("entity"))
+			if agent:
+				_unbind(agent)
+				agent.removed.emit()
 
 
 func _take_answer() -> void:
