@@ -47,7 +47,7 @@ void space_censor_layer(const World *world, const State *state, const Sim *sim, 
 Entity space_nearest(Scope *scope, NearestQuery query);
 // For another view's: the query with the bound that its filter sets, and a search that tries every member.
 NearestQuery space_bound_nearest(Scope *scope, NearestQuery query);
-Entity space_nearest_of_all(const Scope *scope, NearestQuery query);
+Entity space_nearest_of_all(const Scope *outer, NearestQuery query);
 // Whether self can reach it, and nobody else has claimed it.
 bool space_can_use(Scope *scope, Entity entity);
 // How far from self the variable can be if the condition is to hold, by bounds that read none of `unbound`.
