@@ -231,8 +231,23 @@ void dialogue_player_taken_over(Sim *sim, Entity player) {
   const Speaker *speaker = speaker_state(sim, player);
   if (dialogue_offered_at(sim, player) >= 0)
     choices_send(sim, speaker->offer);
-  else if (speaker->answer && speaker->answer->beat == BEAT_READING)
+  else if (dialogue_waits_for_next(sim, player))
     cut_suspend(sim, speaker->answer);
+}
+
+void dialogue_list_open(const Sim *sim, Entity player, Events *out) {
+  const Speaker *speaker = speaker_state(sim, player);
+  uint32_t first = out->all.count;
+  // The same session, but that its events go to `out`.
+  Sim redirected = *sim;
+  redirected.events = *out;
+  if (dialogue_waits_for_next(sim, player))
+    (play_instruction(speaker->answer)->from_yarn ? yarn_repeat : lines_repeat)(&redirected, speaker->answer);
+  if (dialogue_offered_at(sim, player) >= 0)
+    choices_send(&redirected, speaker->offer);
+  *out = redirected.events;
+  for (uint32_t i = first; i < out->all.count; i++)
+    event_set_listeners(out, &out->all.items[i], &player, 1);
 }
 
 // One who left and came back within a tick still has their choices.

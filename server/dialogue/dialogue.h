@@ -5,7 +5,8 @@
 
 // These also cue `on: join` and `on: leave`.
 void dialogue_player_joined(Sim *sim, Entity player);
-// A new connection has taken over a player who never left. It is no cue, but their choices are sent again.
+// A new connection has taken over a player who never left. It is no cue, but what waits for their answer is
+// sent again.
 void dialogue_player_taken_over(Sim *sim, Entity player);
 void dialogue_player_left(Sim *sim, Entity player);
 // Chat keeps the player's conversation from falling silent.
@@ -21,6 +22,8 @@ typedef enum Skip { SKIP_DONE, SKIP_REFUSED, SKIP_SHARED, SKIP_NOT_YET } Skip;
 // Ends the line that the player is hearing. SKIP_NOT_YET means that one is about to begin, and SKIP_SHARED
 // that others are hearing it too.
 Skip dialogue_next(Sim *sim, Entity player);
+// Whether dialogue_next would end a line now.
+bool dialogue_may_skip(Sim *sim, Entity player);
 bool dialogue_waits_for_next(const Sim *sim, Entity player);
 // Ends a line only if its time is up, and it waits for `next`.
 void dialogue_read_on(Sim *sim, Entity player);
@@ -40,6 +43,9 @@ typedef ARRAY(Answer) Answers;
 // These append the choices on offer.
 void dialogue_list_answers(Sim *sim, Entity player, uint32_t language, Answers *out);
 void dialogue_list_numbers(const Sim *sim, Entity player, Values *out);
+// For a client that has missed them: adds the events of the line that waits for this player's `next`, and of
+// their open choices. The session stays as it is.
+void dialogue_list_open(const Sim *sim, Entity player, Events *out);
 // Whether the player takes part in a dialogue, rather than just overhearing one.
 bool dialogue_is_with(const Sim *sim, Entity player);
 // Whether a line is being spoken that this player hears, or is about to be.

@@ -353,6 +353,8 @@ void audience_hold(Sim *sim, const Play *play, const Entities *audience, Tick ti
 // lines.c
 // Says the play's line, and returns how long that takes with the pause after it.
 Tick lines_say(Sim *sim, Play *play);
+// Only adds the events of the line that has been said, once more.
+void lines_repeat(Sim *sim, const Play *play);
 // Who says it; NONE if they are gone.
 Entity lines_speaker(const Sim *sim, const Play *play);
 // Says those lines of spread translations that begin up to `elapsed` ticks into the line that is being
@@ -370,8 +372,9 @@ void yarn_show(Buffer *out, Scope *scope, const Expr *expr, uint32_t language);
 Marked yarn_render(Sim *sim, Scope *scope, Template template, Template original, uint32_t language);
 // Returns how many details it has made: none if there are no tags.
 uint32_t yarn_add_tags(Sim *sim, Tags tags, Detail *out);
-// As lines_say.
+// As lines_say and lines_repeat.
 Tick yarn_say(Sim *sim, Play *play);
+void yarn_repeat(Sim *sim, const Play *play);
 void yarn_send_command(Sim *sim, Play *play);
 
 // saliency.c. `holder` is the entity whose story it is. NO_CHOICE if no member is available.

@@ -93,40 +93,40 @@ static void count_saying(Sim *sim, const Play *play, uint64_t key) {
   notes_put(triggers_notes_to_change(sim, speaking(play)->self), heading, key, times);
 }
 
-static Utterance utter(Sim *sim, const Play *play, uint32_t language, uint32_t index) {
+// A repeat takes the variant that was said last, and changes nothing.
+static Utterance utter(Sim *sim, const Play *play, uint32_t language, uint32_t index, bool is_repeat) {
   const Line *line = &spoken(play)->lines[language].items[index];
   if (!line->variants.count)
     return (Utterance){"", NULL};
   uint64_t key = count_key(sim, play, language, index);
   uint64_t seed = hash_combine(hash_combine(sim->seed, speaking(play)->reaction->label_hash),
                                hash_combine(key, (uint32_t)speaking(play)->self));
-  uint32_t pick = variants_pick(seed, line->variants.count, (uint32_t)times_said(sim, play, key));
+  Value earlier = GREATER(times_said(sim, play, key) - is_repeat, 0);
+  uint32_t pick = variants_pick(seed, line->variants.count, (uint32_t)earlier);
   Scope scope = firing_scope(sim, speaking(play));
   scope.salt += index;
   Buffer *text = &sim->dialogue->text;
   buffer_truncate(text, 0);
   template_render(text, &scope, line->variants.items[pick].text, language);
-  if (!language && sim->beliefs)
+  if (!language && sim->beliefs && !is_repeat)
     audience_introduce(sim, audience_find(sim, play, lines_speaker(sim, play)), &scope,
                        line->variants.items[pick].text);
   return (Utterance){arena_string(&sim->events.arena, buffer_string(text)), line->variants.items[pick].audio};
 }
 
-Tick lines_say(Sim *sim, Play *play) {
+// In the languages that go line for line. Returns its length.
+static Tick say_line(Sim *sim, const Play *play, Entity speaker, bool is_repeat) {
   const Dialogue *dialogue = spoken(play);
   const Line *line = play_line(play);
-  Entity speaker = speaker_of(sim, play, line);
-  if (!speaker)
-    return line->post_delay;
   Utterance *utterances = ARENA_ARRAY(&sim->events.arena, Utterance, language_count(sim));
   bool has_variants = false;
   for (uint32_t language = 0; language < language_count(sim); language++) {
     if (!goes_line_for_line(dialogue, language))
       continue;
-    utterances[language] = utter(sim, play, language, play_instruction(play)->line);
+    utterances[language] = utter(sim, play, language, play_instruction(play)->line, is_repeat);
     has_variants |= dialogue->lines[language].items[play_instruction(play)->line].variants.count > 1;
   }
-  if (has_variants)
+  if (has_variants && !is_repeat)
     count_saying(sim, play, play_instruction(play)->line);
   Tick length = line->length ? line->length : reading_time(unicode_length(utterances[0].text));
   if (!has_spread_language(sim, dialogue))
@@ -135,7 +135,15 @@ Tick lines_say(Sim *sim, Play *play) {
     for (uint32_t language = 0; language < language_count(sim); language++)
       if (goes_line_for_line(dialogue, language))
         add_say_event(sim, play, speaker, utterances, (int32_t)language, length);
-  length = ticks_after(length, line->post_delay);
+  return length;
+}
+
+Tick lines_say(Sim *sim, Play *play) {
+  const Line *line = play_line(play);
+  Entity speaker = speaker_of(sim, play, line);
+  if (!speaker)
+    return line->post_delay;
+  Tick length = ticks_after(say_line(sim, play, speaker, false), line->post_delay);
   audience_hold(sim, play, audience_find(sim, play, speaker), length);
   return length;
 }
@@ -170,15 +178,16 @@ static bool names_speakers(const Lines *lines) {
 }
 
 // A translation that names no speakers is said by whoever is speaking in the first language.
-static void say_spread_line(Sim *sim, const Play *play, uint32_t language, uint32_t index, int64_t ticks) {
+static void say_spread_line(Sim *sim, const Play *play, uint32_t language, uint32_t index, int64_t ticks,
+                            bool is_repeat) {
   const Lines *lines = &spoken(play)->lines[language];
   const Line *line = &lines->items[index];
   Entity speaker = speaker_of(sim, play, names_speakers(lines) ? line : play_line(play));
   if (!speaker || !line->variants.count)
     return;
   Utterance *utterances = ARENA_ARRAY(&sim->events.arena, Utterance, language_count(sim));
-  utterances[language] = utter(sim, play, language, index);
-  if (line->variants.count > 1)
+  utterances[language] = utter(sim, play, language, index, is_repeat);
+  if (line->variants.count > 1 && !is_repeat)
     count_saying(sim, play, count_key(sim, play, language, index));
   add_say_event(sim, play, speaker, utterances, (int32_t)language, value_saturate(GREATER(ticks, 1)));
 }
@@ -202,9 +211,38 @@ static Tick spread_language(Sim *sim, const Play *play, uint32_t language, Tick 
     if (offset > elapsed)
       return offset;
     if (offset >= play->spread)
-      say_spread_line(sim, play, language, i, share_of(total, own_start, own_total) - start);
+      say_spread_line(sim, play, language, i, share_of(total, own_start, own_total) - start, false);
   }
   return play->span;
+}
+
+// The latest of that language's lines to have begun.
+static void repeat_spread_line(Sim *sim, const Play *play, uint32_t language) {
+  const Lines *clock = &spoken(play)->lines[0];
+  const Lines *own = &spoken(play)->lines[language];
+  int64_t total = expected_start(clock, clock->count);
+  int64_t own_total = expected_start(own, own->count);
+  int64_t line_start = expected_start(clock, play_instruction(play)->line);
+  int64_t line_span = expected_span(play_line(play));
+  for (uint32_t i = own->count; i-- > 0;) {
+    int64_t into_line = share_of(total, expected_start(own, i), own_total) - line_start;
+    if (into_line < 0 ||
+        (into_line < line_span &&
+         (play->beat == BEAT_READING || share_of(play->span, into_line, line_span) < play->spread))) {
+      say_spread_line(sim, play, language, i, share_of(total, expected_span(&own->items[i]), own_total),
+                      true);
+      return;
+    }
+  }
+}
+
+void lines_repeat(Sim *sim, const Play *play) {
+  Entity speaker = lines_speaker(sim, play);
+  if (speaker)
+    say_line(sim, play, speaker, true);
+  for (uint32_t language = 1; language < language_count(sim); language++)
+    if (!goes_line_for_line(spoken(play), language))
+      repeat_spread_line(sim, play, language);
 }
 
 Tick lines_spread(Sim *sim, Play *play, Tick elapsed) {

@@ -23,23 +23,35 @@ static void skip(Sim *sim, Play *play, Entity player) {
   queue_wake(sim, play->firing.self);
 }
 
-Skip dialogue_next(Sim *sim, Entity player) {
+// With SKIP_DONE, `found` is the play whose line the player may end.
+static Skip find_line(Sim *sim, Entity player, Play **found) {
   const Speaker *speaker = speaker_state(sim, player);
   Play *candidates[] = {speaker->answer, speaker->engaged, speaker_state(sim, speaker->heard)->engaged};
   bool is_coming = speaker->awaits_answer;
   bool is_shared = false;
   for (size_t i = 0; i < LENGTH_OF(candidates); i++) {
-    Play *play = candidates[i];
-    if (is_skippable(play) && may_skip(sim, play, player)) {
-      skip(sim, play, player);
+    Play *play = *found = candidates[i];
+    if (is_skippable(play) && may_skip(sim, play, player))
       return SKIP_DONE;
-    }
     is_shared |=
         is_skippable(play) && sim->tick < speaker->hears_until && speaker->heard == play->firing.self;
     is_coming |=
         play && play_is_on_stage(play) && play->beat != BEAT_CHOOSING && sim->tick >= play_beat_ends(play);
   }
   return is_coming ? SKIP_NOT_YET : is_shared ? SKIP_SHARED : SKIP_REFUSED;
+}
+
+Skip dialogue_next(Sim *sim, Entity player) {
+  Play *play;
+  Skip outcome = find_line(sim, player, &play);
+  if (outcome == SKIP_DONE)
+    skip(sim, play, player);
+  return outcome;
+}
+
+bool dialogue_may_skip(Sim *sim, Entity player) {
+  Play *play;
+  return find_line(sim, player, &play) == SKIP_DONE;
 }
 
 bool dialogue_waits_for_next(const Sim *sim, Entity player) {

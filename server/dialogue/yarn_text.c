@@ -108,51 +108,80 @@ static Entity find_speaker(Sim *sim, const Play *play, const char *name) {
   return entity && entity != WORLD_ENTITY ? entity : self;
 }
 
-// Markup has other ranges in each language, so a line that has any is sent once for each.
-Tick yarn_say(Sim *sim, Play *play) {
+// The arrays have an entry for each language.
+typedef struct RenderedLine {
+  const char **texts;
+  const char **names;
+  Detail *markups;
+  bool has_markup;
+} RenderedLine;
+
+static RenderedLine render_line(Sim *sim, const Play *play, Scope *scope) {
   Arena *arena = &sim->events.arena;
   const Dialogue *dialogue = frame_dialogue(&play->here);
   uint32_t language_count = sim->world->schema->languages.count;
-  Scope scope = interpreter_scope(sim, play);
   const char **texts = ARENA_ARRAY(arena, const char *, 2 * language_count);
   const char **names = texts + language_count;
   Detail *markups = ARENA_ARRAY(arena, Detail, language_count);
   uint32_t line = play_instruction(play)->line;
   bool has_markup = false;
   for (uint32_t language = 0; language < language_count; language++) {
-    Marked marked = yarn_render(sim, &scope, dialogue->lines[language].items[line].variants.items[0].text,
+    Marked marked = yarn_render(sim, scope, dialogue->lines[language].items[line].variants.items[0].text,
                                 dialogue->lines[0].items[line].variants.items[0].text, language);
     texts[language] = marked.text;
     names[language] = marked.name ? marked.name : names[0];
     markups[language] = marked.markup;
     has_markup |= marked.markup.count > 0;
   }
-  if (interpreter_stop_if_failed(sim, play))
-    return 0;
-  Entity speaker = find_speaker(sim, play, names[0]);
-  if (!speaker)
-    return 0;
-  Tick length = reading_time(unicode_length(texts[0]));
-  Detail details[7] = {STRING_DETAIL("dialogue", dialogue->trigger.is.name), TEXT_DETAIL("text", texts),
-                       NUMBER_DETAIL("ticks", length)};
+  return (RenderedLine){texts, names, markups, has_markup};
+}
+
+// Markup has other ranges in each language, so a line that has any is sent once for each. Returns its length.
+static Tick send_line(Sim *sim, const Play *play, Entity speaker, const RenderedLine *line) {
+  uint32_t language_count = sim->world->schema->languages.count;
+  Tick length = reading_time(unicode_length(line->texts[0]));
+  Detail details[7] = {STRING_DETAIL("dialogue", frame_dialogue(&play->here)->trigger.is.name),
+                       TEXT_DETAIL("text", line->texts), NUMBER_DETAIL("ticks", length)};
   uint32_t count = 3;
-  if (names[0])
-    details[count++] = TEXT_DETAIL("name", names);
+  if (line->names[0])
+    details[count++] = TEXT_DETAIL("name", line->names);
   count += yarn_add_tags(sim, play_line(play)->tags, &details[count]);
   if (play_waits_for_next(sim, play))
     details[count++] = BOOL_DETAIL("waits", true);
   const Entities *audience = audience_find(sim, play, speaker);
-  bool is_split = has_markup && language_count > 1;
+  bool is_split = line->has_markup && language_count > 1;
   for (uint32_t language = 0; language < (is_split ? language_count : 1); language++) {
-    details[count] = markups[language];
+    details[count] = line->markups[language];
     Event *event =
-        events_add(&sim->events, EVENT_SAY, speaker, details, count + (markups[language].count > 0));
+        events_add(&sim->events, EVENT_SAY, speaker, details, count + (line->markups[language].count > 0));
     event->language = is_split ? (int32_t)language : EVERY_LANGUAGE;
     audience_address(sim, play, event, audience);
   }
-  audience_introduce(sim, audience, &scope, dialogue->lines[0].items[line].variants.items[0].text);
+  return length;
+}
+
+Tick yarn_say(Sim *sim, Play *play) {
+  Scope scope = interpreter_scope(sim, play);
+  RenderedLine line = render_line(sim, play, &scope);
+  if (interpreter_stop_if_failed(sim, play))
+    return 0;
+  Entity speaker = find_speaker(sim, play, line.names[0]);
+  if (!speaker)
+    return 0;
+  Tick length = send_line(sim, play, speaker, &line);
+  const Entities *audience = audience_find(sim, play, speaker);
+  audience_introduce(sim, audience, &scope, play_line(play)->variants.items[0].text);
   audience_hold(sim, play, audience, length);
   return length;
+}
+
+void yarn_repeat(Sim *sim, const Play *play) {
+  interpreter_clear_problem(sim);
+  Scope scope = interpreter_scope(sim, play);
+  RenderedLine line = render_line(sim, play, &scope);
+  Entity speaker = find_speaker(sim, play, line.names[0]);
+  if (speaker)
+    send_line(sim, play, speaker, &line);
 }
 
 void yarn_send_command(Sim *sim, Play *play) {

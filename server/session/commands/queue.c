@@ -6,6 +6,7 @@
 #include "server/perception/perception.h"
 #include "server/session/commands/shares.h"
 #include "server/session/commands/turn.h"
+#include "server/session/commands/verbs.h"
 #include "server/space/space.h"
 
 // Characters who never stop talking must not make a turn endless.
@@ -135,7 +136,27 @@ static bool is_rationed(const Session *session, const Seat *seat, const Command 
   return !command->trusted && !seat_is_host(session, seat);
 }
 
+// Whether it is that one word, in English or in the player's language.
+static bool is_just(const Turn *turn, const char *text, const char *english) {
+  const char *rest = command_after(text, english);
+  rest = rest ? rest : turn_after_phrase(turn, text, english);
+  return rest && !*rest;
+}
+
+// A turn that only waits for silence would outlast the line that the `next` behind it is meant to end.
+static void make_way_for_next(Session *session, Seat *seat) {
+  if (seat->waiting != WAITING_FOR_SILENCE || seat->first + 1 >= seat->queue.count)
+    return;
+  const Command *behind = &seat->queue.items[seat->first + 1];
+  Turn turn = turn_of(session, seat);
+  if (!behind->trusted && turn.player && is_just(&turn, behind->text, "next") &&
+      dialogue_may_skip(turn.sim, turn.player) &&
+      !verbs_begin_with(&turn, words_split(turn.arena, behind->text).items[0]))
+    end_first(&turn, RESULT_DONE);
+}
+
 static void run_queue(Session *session, Seat *seat) {
+  make_way_for_next(session, seat);
   while (seat->first < seat->queue.count && seat->waiting == WAITING_TO_BEGIN) {
     const Command *command = &seat->queue.items[seat->first];
     bool rationed = is_rationed(session, seat, command);
@@ -231,9 +252,7 @@ static void take_in(Session *session, Command command) {
                 turn_refuse(&turn, "A command is UTF-8 text of at most %d bytes.", MAX_COMMAND_BYTES));
     return;
   }
-  const char *after_stop = command_after(command.text, "stop");
-  after_stop = after_stop ? after_stop : turn_after_phrase(&turn, command.text, "stop");
-  if (after_stop && !*after_stop) {
+  if (is_just(&turn, command.text, "stop")) {
     call_off(session, seat);
     command.expendable = false;
   }
