@@ -45,18 +45,18 @@ static void record_and_send(Host *host, const Frame *frame, CommandList commands
     fail(host);
 }
 
-static void report_refused_writes(Host *host) {
+static void warn_of_writes(Host *host) {
   HostWrites *writes = &host->session->writes;
   Tick tick = host->session->sim->tick;
-  if (!writes->refused || tick < host->quiet_until)
+  if (!writes->warnings || tick < host->quiet_until)
     return;
   Buffer text = {0};
-  buffer_add(&text, writes->first_refusal.message);
-  if (writes->refused > 1)
-    buffer_format(&text, " (and %u more)", writes->refused - 1);
+  buffer_add(&text, writes->first_warning.message);
+  if (writes->warnings > 1)
+    buffer_format(&text, " (and %u more)", writes->warnings - 1);
   server_warn_hosts(host->server, text.data);
   buffer_free(&text);
-  writes->refused = 0;
+  writes->warnings = 0;
   host->quiet_until = ticks_after(tick, TICKS_PER_SECOND);
 }
 
@@ -66,7 +66,7 @@ static void run_tick(Host *host) {
   CommandList commands = server_take_commands(host->server);
   Frame frame = session_tick(host->session, commands.items, commands.count);
   record_and_send(host, &frame, commands);
-  report_refused_writes(host);
+  warn_of_writes(host);
   bool was_timed = !host->pacer.paused && !host->pacer.is_driven;
   tick_metrics_end_tick(&host->metrics, was_timed ? host->pacer.due : UINT64_MAX);
   if (host->recorder && recorder_save_if_due(host->recorder, host->session))

@@ -93,7 +93,8 @@ static Result report(Turn *turn, const char *rest, bool done) {
   const char *reason = arena_string(turn->arena, end + strspn(end, " "));
   bool is_whole = end > rest && (done ? !*end : !*end || *end == ' ');
   if (!is_whole || !actions_report(turn->sim, id, done, *reason ? reason : NULL))
-    return turn_refuse(turn, "no step with the id `%s` is waiting for the host", rest);
+    return turn_refuse(turn, "no step with the id `%s` is waiting for the host",
+                       is_whole ? first_word(turn, rest) : rest);
   return RESULT_DONE;
 }
 
@@ -151,6 +152,10 @@ Result read_as_host(Turn *turn, const char *text) {
     if (rest)
       return HOST_COMMANDS[i].run(turn, rest);
     spelling_offer(&spelling, HOST_COMMANDS[i].word);
+  }
+  if (command_after(text, "next") || command_after(text, "choose") || command_after(text, "do")) {
+    turn_refuse(turn, "`%s` is a player's command; say for which player it is", spelling.typed);
+    return RESULT_INVALID;
   }
   return host_refuse_unknown(turn, "host's command", spelling.typed, spelling.nearest);
 }

@@ -17,8 +17,10 @@ typedef ARRAY(HostCell) HostCells;
 typedef struct HostWrites {
   CellWrites waiting; // for the next tick
   HostCells written;  // in the last tick, in order: all that a recording needs in order to simulate again
-  uint32_t refused;   // since the caller last set this to 0
-  Error first_refusal;
+  uint32_t warnings;  // for the host, since the caller last set this to 0
+  Error first_warning;
+  HostCell fed_walker; // the latest write to the position of one entity that is on a walk
+  Tick walker_fed_at;
 } HostWrites;
 
 // Carries out those that wait. One for an entity that has gone is passed over.
