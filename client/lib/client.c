@@ -32,7 +32,7 @@ static void say_hello(TroupeClient *client) {
   Buffer *out = &client->transport.outgoing;
   if (!client->transport.local)
     buffer_append(out, WIRE_MAGIC, WIRE_MAGIC_SIZE);
-  size_t start = client_message_begin(out, "hello", LENGTH_OF(texts) + 4);
+  size_t start = client_message_begin(out, "hello", LENGTH_OF(texts) + 5);
   pack_string(out, "loads");
   pack_int(out, client->was_loaded ? -1 : client->loads);
   pack_string(out, "version");
@@ -43,8 +43,11 @@ static void say_hello(TroupeClient *client) {
   }
   pack_string(out, "mark_acks");
   pack_bool(out, client->mark_acks);
+  pack_string(out, "hosted");
+  pack_bool(out, client->is_hosted);
+  // Without a tick, a host is told again of all that waits for it.
   pack_string(out, "tick");
-  if (client->received_tick < 0)
+  if (client->received_tick < 0 || client->status.role == TROUPE_HOST)
     pack_nil(out);
   else
     pack_int(out, client->received_tick);
@@ -124,11 +127,10 @@ static bool look_up(TroupeClient *client, Error *error) {
          error_set(error, STATUS_FAILED, "cannot find %s: %s", client->link.address, gai_strerror(failure));
 }
 
-// A host's token only tells its commands from those of other hosts. A player in the server's process, who has
-// no address to dial, needs none.
+// A host's token only tells its commands from those of other hosts. A player whom the host joins needs none.
 static bool choose_token(TroupeClient *client, const TroupeOptions *options, Error *error) {
   char token[TOKEN_LENGTH + 1] = "";
-  bool is_stored = options->name && *client->link.address;
+  bool is_stored = options->name && !client->is_hosted;
   bool chosen = options->token || (is_stored ? token_for(&client->link, options->name, token, error)
                                              : hex_random(token, TOKEN_LENGTH, error));
   client->token = string_copy(options->token ? options->token : token);
@@ -176,6 +178,7 @@ TroupeClient *troupe_join(TroupeClient *host, const TroupeOptions *options) {
   GUARD(client, client);
   LocalHost *local = host->transport.local;
   client->status.role = options->name ? TROUPE_PLAYER : TROUPE_SPECTATOR;
+  client->is_hosted = local || host->link.role == ROLE_HOST;
   Error error;
   if (host->status.connection == TROUPE_OFFLINE) {
     client_end(client, false, "its host has ended");
@@ -230,6 +233,7 @@ void troupe_close(TroupeClient *client) {
   client_forget_mirror(client);
   commands_free(&client->commands);
   cell_writes_free(&client->writes);
+  map_free(&client->field_numbers);
   EACH(question, client->questions)
     question_free(question);
   ARRAY_FREE(client->questions);
@@ -343,6 +347,8 @@ const TroupeEvent *troupe_poll(TroupeClient *client) {
     local->methods->run(local);
     found = find_event(client);
   }
+  if (!found && local && client_is_online(client)) // a tick in which nothing happens sends no delta
+    client->status.tick = client->status.last_tick = local->methods->tick(local);
   client->idle = !found;
   return found ? client_next_event(client) : NULL;
 }

@@ -12,12 +12,22 @@ enum { MAX_BODY_BYTES = MAX_CLIENT_FRAME - 64, QUOTED_BYTES = 200 };
 static void send_order(TroupeClient *client, PendingCommand *pending) {
   if (!pending->wire_id) {
     pending->wire_id = ++client->commands.last_wire_id;
+    pending->loads = client->known_loads;
     client->commands.unsent_urgent -= pending->is_urgent;
   }
   Buffer *out = &client->transport.outgoing;
-  size_t start = client_message_begin(out, "command", pending->key_count + 1);
+  size_t start = client_message_begin(out, "command",
+                                      pending->key_count + 1 + !pending->is_urgent + pending->is_before_save);
   pack_string(out, "id");
   pack_int(out, pending->wire_id);
+  if (!pending->is_urgent) { // controls and loads hold for any session
+    pack_string(out, "loads");
+    pack_int(out, pending->loads);
+  }
+  if (pending->is_before_save) {
+    pack_string(out, "before_save");
+    pack_bool(out, true);
+  }
   buffer_append(out, pending->body.data, pending->body.size);
   framing_end(out, start);
   client->commands.in_flight++;
@@ -72,9 +82,35 @@ static void close_answered(TroupeClient *client) {
   }
 }
 
+// Its text or its action, for its ack to quote.
+static Buffer wording_of(const Buffer *body) {
+  Buffer wording = {0};
+  msgpack_unpacked item;
+  msgpack_unpacked_init(&item);
+  size_t offset = 0;
+  bool is_wanted = false;
+  for (bool is_key = true; msgpack_unpack_next(&item, body->data, body->size, &offset) > 0;
+       is_key = !is_key) {
+    if (is_wanted)
+      buffer_append(&wording, item.data.via.str.ptr, item.data.via.str.size);
+    is_wanted = is_key && (packed_equals(&item.data, "text") || packed_equals(&item.data, "action"));
+  }
+  msgpack_unpacked_destroy(&item);
+  return wording;
+}
+
+// It will not be sent, and is refused when its turn comes.
+static void withdraw(CommandQueue *commands, PendingCommand *pending, const char *problem) {
+  if (pending->answered || pending->is_local)
+    return;
+  Buffer wording = wording_of(&pending->body);
+  buffer_free(&pending->body);
+  commands->unsent_urgent -= pending->is_urgent && !pending->wire_id;
+  *pending = (PendingCommand){pending->id, .body = wording, .problem = problem, .is_local = true};
+}
+
 // A paused session acknowledges nothing, so `resume` must be able to pass those that wait for the window. It
-// takes the next place in the queue, which thus stays in the order of the ids on the wire. What a load passes
-// was meant for the session before it.
+// takes the next place in the queue, which thus stays in the order of the ids on the wire.
 static bool bring_urgent_forward(CommandQueue *commands) {
   if (!commands->unsent_urgent)
     return false;
@@ -83,20 +119,17 @@ static bool bring_urgent_forward(CommandQueue *commands) {
   while (!found->is_urgent)
     found++;
   PendingCommand urgent = *found;
-  for (PendingCommand *passed = first; urgent.is_load && passed < found; passed++) {
-    buffer_truncate(&passed->body, 0);
-    passed->problem = REFUSED_BY_LOAD;
-    passed->is_local = true;
-  }
   memmove(first + 1, first, (size_t)(found - first) * sizeof urgent);
   *first = urgent;
   return true;
 }
 
 static bool may_send_next(CommandQueue *commands) {
-  return commands->first_unsent < commands->all.count &&
-         (commands->in_flight < commands->window || commands->all.items[commands->first_unsent].wire_id ||
-          bring_urgent_forward(commands));
+  if (commands->first_unsent >= commands->all.count)
+    return false;
+  const PendingCommand *next = &commands->all.items[commands->first_unsent];
+  return commands->in_flight < commands->window || next->wire_id || next->is_before_save ||
+         bring_urgent_forward(commands);
 }
 
 static void advance(TroupeClient *client) {
@@ -117,6 +150,24 @@ void commands_resend(TroupeClient *client) {
   advance(client);
 }
 
+void commands_send_before_save(TroupeClient *client) {
+  CommandQueue *commands = &client->commands;
+  for (uint32_t i = commands->first_unsent; i < commands->all.count; i++)
+    commands->all.items[i].is_before_save = true;
+  advance(client);
+}
+
+// The server refuses those that have been sent.
+void commands_note_load(TroupeClient *client) {
+  CommandQueue *commands = &client->commands;
+  cell_writes_clear(&client->writes);
+  for (uint32_t i = commands->first_unsent; i < commands->all.count; i++)
+    if (!commands->all.items[i].wire_id && !commands->all.items[i].is_urgent)
+      withdraw(commands, &commands->all.items[i], REFUSED_BY_LOAD);
+  client->known_loads = client->loads;
+  advance(client);
+}
+
 static PendingCommand *open_order(const CommandQueue *commands, int64_t wire_id) {
   for (uint32_t i = commands->first_open; wire_id && i < commands->all.count; i++)
     if (commands->all.items[i].wire_id == wire_id && !commands->all.items[i].answered)
@@ -132,7 +183,7 @@ void commands_take_ack(TroupeClient *client, const Packed *ack) {
   const char *refusal = packed_string(packed_get(ack, "error"), &client->scratch);
   refusal = refusal ? refusal : "refused";
   refusal = packed_bool(packed_get(ack, "ok")) ? NULL : refusal;
-  if (!pending->id && refusal)
+  if (!pending->id && refusal && strcmp(refusal, REFUSED_BY_LOAD) != 0)
     writes_warn(client, refusal);
   if (pending->id)
     answer(client, pending, refusal)->details = ack;
@@ -250,6 +301,10 @@ int64_t troupe_choose(TroupeClient *client, const char *dialogue, const char *ch
   return troupe_choose_as(client, NULL, dialogue, choice);
 }
 
+int64_t troupe_skip_line_as(TroupeClient *host, const char *player) {
+  return troupe_command_as(host, player, "next");
+}
+
 int64_t troupe_skip_line(TroupeClient *client) {
-  return troupe_command(client, "next");
+  return troupe_skip_line_as(client, NULL);
 }

@@ -59,7 +59,7 @@ static TroupeValue public_value(const State *state, ValueType type, Value value)
     shown.real = (float)number_real(value);
   if (type == TYPE_BOOL || type_is_numeric(type))
     return shown;
-  if (value == NONE) {
+  if (value == NONE && type != TYPE_TEXT) {
     shown.type = TROUPE_NONE;
   } else if (type == TYPE_WORD) {
     shown.text = state->schema->words.items[value];

@@ -82,6 +82,8 @@ static const TroupeEvent *next_notice(TroupeClient *client) {
   msgpack_unpacked_destroy(&client->notice_details);
   *notice = client->notices.items[0];
   ARRAY_REMOVE(client->notices, 0);
+  if (notice->type == TROUPE_LOADED)
+    commands_note_load(client);
   Error never;
   if (notice->packed.size &&
       unpack(notice->packed.data, notice->packed.size, &client->notice_details, &never))

@@ -22,7 +22,9 @@ int64_t troupe_finish_step(TroupeClient *client, int64_t step, bool done) {
 int64_t troupe_fail_step(TroupeClient *host, int64_t step, const char *reason) {
   GUARD(host, 0);
   Buffer text = {0};
-  buffer_format(&text, "fail %" PRId64 " %s", step, reason ? reason : "");
+  buffer_format(&text, "fail %" PRId64, step);
+  if (reason && *reason)
+    buffer_format(&text, " %s", reason);
   return command_from(host, &text);
 }
 
@@ -83,6 +85,8 @@ int64_t troupe_spawn(TroupeClient *host, const char *kind, const TroupeSetting *
 int64_t troupe_save(TroupeClient *host) {
   GUARD(host, 0);
   writes_seal(host);
+  if (host->status.role == TROUPE_HOST)
+    commands_send_before_save(host);
   return question_send(host, question_begin(host, ++host->last_id, TROUPE_SAVED, "save", 0));
 }
 
@@ -92,7 +96,7 @@ int64_t troupe_load(TroupeClient *host, const void *bytes, size_t size, bool acc
   if (host->status.role != TROUPE_HOST || size > MAX_HOST_FRAME - ROOM_FOR_KEYS)
     return commands_refuse(host, "load", "Only a host can load a save, of at most 1 GiB.");
   writes_seal(host);
-  PendingCommand pending = {++host->last_id, .key_count = 2, .is_urgent = true, .is_load = true};
+  PendingCommand pending = {++host->last_id, .key_count = 2, .is_urgent = true};
   pack_string(&pending.body, "load");
   pack_bytes(&pending.body, bytes, size);
   pack_string(&pending.body, "accept_losses");

@@ -36,7 +36,8 @@ typedef struct PendingCommand {
   const char *problem; // why it cannot be sent, or NULL
   bool is_local;       // it is never sent: it has a problem, or is empty
   bool is_urgent;      // it does not wait for room in the window
-  bool is_load;
+  bool is_before_save; // nor does one that a save is to hold
+  int64_t loads;       // the client's `known_loads` when it was first sent
   bool answered;
 } PendingCommand;
 
@@ -75,6 +76,7 @@ struct TroupeClient {
   char *name;
   char *language;
   char *token;
+  bool is_hosted; // it came from troupe_join, and its link is the host's
   bool events_only;
   bool mark_acks;
   int give_up_ms;
@@ -96,6 +98,7 @@ struct TroupeClient {
   uint32_t failures;     // in a row
   int32_t received_tick; // of the latest snapshot or delta; -1 before the first
   int64_t loads;         // of saves, as the server counts them
+  int64_t known_loads;   // those of the session that the caller's ids belong to
   bool was_loaded;       // since the last snapshot
 
   msgpack_unpacked message;
@@ -116,6 +119,7 @@ struct TroupeClient {
   int64_t last_id;
   CommandQueue commands;
   CellWrites writes; // that are in no command yet
+  Map field_numbers; // in `writes`, by TroupeFieldId
   ARRAY(PendingQuestion) questions;
   WatchedLayer layer;
 };
@@ -171,6 +175,10 @@ int64_t commands_add(TroupeClient *client, PendingCommand pending);
 // For one that cannot be sent. The problem must be a literal.
 int64_t commands_refuse(TroupeClient *client, const char *wording, const char *problem);
 void commands_resend(TroupeClient *client);
+// Lets all that wait for room in the window go ahead.
+void commands_send_before_save(TroupeClient *client);
+// The caller is being told of a load, so all that it has given until now was meant for the session before.
+void commands_note_load(TroupeClient *client);
 void commands_take_ack(TroupeClient *client, const Packed *ack);
 // The caller's id of an unanswered command, or 0.
 int64_t commands_id_of(const CommandQueue *commands, int64_t wire_id);

@@ -23,6 +23,8 @@ typedef struct LocalMethods {
   // Does what the session has to do between ticks, without waiting.
   void (*run)(LocalHost *host);
   int32_t (*advance)(LocalHost *host, double seconds);
+  // Only while the session runs.
+  int32_t (*tick)(const LocalHost *host);
   TroupeWait (*waiting_for)(const LocalHost *host);
   // Memory has run out in a call to one of its clients. If the session was at work, all of them are lost.
   void (*rescue)(LocalHost *host);

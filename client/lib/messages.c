@@ -37,6 +37,8 @@ static void take_status(TroupeClient *client, const Packed *message) {
   int64_t loads = packed_int(packed_get(message, "loads"));
   client->was_loaded |= client->received_tick >= 0 && loads != client->loads;
   client->loads = loads;
+  if (client->received_tick < 0)
+    client->known_loads = loads;
   status->first_tick = tick_of(packed_get(message, "first"));
   status->last_tick = tick_of(packed_get(message, "last"));
   reach_tick(client, packed_get(message, "tick"));
@@ -146,6 +148,12 @@ static void take_ping(TroupeClient *client, const Packed *message) {
   framing_end(out, start);
 }
 
+static void take_answer(TroupeClient *client, const Packed *message) {
+  if (packed_get(message, "tick"))
+    reach_tick(client, packed_get(message, "tick"));
+  questions_take_answer(client, message);
+}
+
 static void take_error(TroupeClient *client, const Packed *message) {
   const char *reason = packed_string(packed_get(message, "message"), &client->scratch);
   reason = reason ? reason : "the server refused the connection";
@@ -159,10 +167,8 @@ static const struct {
   const char *type;
   void (*take)(TroupeClient *client, const Packed *message);
 } TAKERS[] = {
-    {"ack", commands_take_ack},  {"answer", questions_take_answer},
-    {"ping", take_ping},         {"status", take_status},
-    {"snapshot", take_snapshot}, {"schema", take_schema},
-    {"welcome", take_welcome},   {"error", take_error},
+    {"ack", commands_take_ack},  {"answer", take_answer}, {"ping", take_ping},       {"status", take_status},
+    {"snapshot", take_snapshot}, {"schema", take_schema}, {"welcome", take_welcome}, {"error", take_error},
 };
 
 void client_take_message(TroupeClient *client, const Packed *message) {

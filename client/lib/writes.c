@@ -21,14 +21,34 @@ void writes_seal_if_room(TroupeClient *client) {
     writes_seal(client);
 }
 
+// An id is the name's hash, so that one from another client stands for the same field here, or for none.
 TroupeFieldId troupe_field_id(TroupeClient *client, const char *name) {
   GUARD(client, 0);
-  return name && unicode_valid(name, strlen(name)) ? cell_writes_field(&client->writes, name) : 0;
+  if (!name || !unicode_valid(name, strlen(name)))
+    return 0;
+  uint32_t number = cell_writes_field(&client->writes, name);
+  TroupeFieldId field = (TroupeFieldId)(hash_string(name) % INT32_MAX + 1);
+  for (uint64_t taken; (taken = map_get(&client->field_numbers, field)) && taken != number;)
+    field = field % INT32_MAX + 1;
+  map_put(&client->field_numbers, field, number);
+  return field;
 }
 
 const char *writes_field_name(const TroupeClient *client, TroupeFieldId field) {
-  return field && field <= client->writes.fields.count ? cell_writes_field_name(&client->writes, field)
-                                                       : NULL;
+  uint32_t number = (uint32_t)map_get(&client->field_numbers, field);
+  return number ? cell_writes_field_name(&client->writes, number) : NULL;
+}
+
+// Callers mix up `number` and `real`, so the one that is set counts.
+static Datum numeric_datum(const TroupeInput *input) {
+  bool is_real =
+      input->type == TROUPE_NUMBER ? input->real != 0 || !input->number : input->real != 0 && !input->number;
+  return is_real ? (Datum){DATUM_REAL, .real = input->real} : (Datum){DATUM_INT, .whole = input->number};
+}
+
+static bool text_datum(const char *text, Datum *datum) {
+  *datum = (Datum){text ? DATUM_STRING : DATUM_NONE, .string = text};
+  return !text || unicode_valid(text, strlen(text));
 }
 
 static Datum vector_datum(const TroupeVector *vector) {
@@ -38,22 +58,21 @@ static Datum vector_datum(const TroupeVector *vector) {
 bool datum_of_input(const TroupeInput *input, Datum *datum) {
   switch (input ? input->type : TROUPE_NONE) {
   case TROUPE_BOOL:
-    *datum = (Datum){DATUM_BOOL, .whole = input->number != 0};
+    *datum = (Datum){DATUM_BOOL, .whole = input->number || input->real != 0};
     return true;
-  case TROUPE_INT:
   case TROUPE_ENTITY:
-    *datum = (Datum){DATUM_INT, .whole = input->number};
-    return true;
+    *datum = numeric_datum(input);
+    return input->number || !input->text || !*input->text || text_datum(input->text, datum);
+  case TROUPE_INT:
   case TROUPE_NUMBER:
-    *datum = (Datum){DATUM_REAL, .real = input->real};
+    *datum = numeric_datum(input);
     return true;
   case TROUPE_POSITION:
     *datum = vector_datum(&input->position);
     return true;
   case TROUPE_WORD:
   case TROUPE_TEXT:
-    *datum = (Datum){input->text ? DATUM_STRING : DATUM_NONE, .string = input->text};
-    return !input->text || unicode_valid(input->text, strlen(input->text));
+    return text_datum(input->text, datum);
   default:
     *datum = (Datum){0};
     return true;
@@ -65,11 +84,13 @@ void writes_warn(TroupeClient *client, const char *text) {
   client_notify(client, TROUPE_OTHER, 0, true, text);
 }
 
-static bool may_write(TroupeClient *client, TroupeFieldId field) {
-  if (!writes_field_name(client, field))
+// Its number in the client's `writes`, or 0 if it cannot be written.
+static uint32_t field_to_write(TroupeClient *client, TroupeFieldId field) {
+  uint32_t number = (uint32_t)map_get(&client->field_numbers, field);
+  if (!number)
     writes_warn(client,
                 "a write is left out: its field is not one that troupe_field_id gave for this client");
-  return writes_field_name(client, field) && client->status.connection != TROUPE_OFFLINE;
+  return client->status.connection == TROUPE_OFFLINE ? 0 : number;
 }
 
 static void add_write(TroupeClient *client, const CellWrite *write) {
@@ -82,10 +103,10 @@ static void add_write(TroupeClient *client, const CellWrite *write) {
 void troupe_set_member(TroupeClient *host, TroupeEntity entity, TroupeFieldId field, const TroupeInput *key,
                        const TroupeInput *value) {
   GUARD(host, );
-  CellWrite write = {entity, .field = field};
+  CellWrite write = {entity, .field = field_to_write(host, field)};
   if (!datum_of_input(key, &write.key) || !datum_of_input(value, &write.value))
     writes_warn(host, "a write is left out: its text is not UTF-8");
-  else if (may_write(host, field))
+  else if (write.field)
     add_write(host, &write);
 }
 
@@ -96,22 +117,25 @@ void troupe_set(TroupeClient *host, TroupeEntity entity, TroupeFieldId field, co
 void troupe_set_ints(TroupeClient *host, TroupeFieldId field, const TroupeEntity *entities,
                      const int32_t *values, size_t count) {
   GUARD(host, );
-  for (size_t i = 0, end = may_write(host, field) ? count : 0; i < end; i++)
-    cell_writes_put(&host->writes, entities[i], field, (Datum){DATUM_INT, .whole = values[i]});
+  uint32_t number = field_to_write(host, field);
+  for (size_t i = 0; number && i < count; i++)
+    cell_writes_put(&host->writes, entities[i], number, (Datum){DATUM_INT, .whole = values[i]});
 }
 
 void troupe_set_numbers(TroupeClient *host, TroupeFieldId field, const TroupeEntity *entities,
                         const float *values, size_t count) {
   GUARD(host, );
-  for (size_t i = 0, end = may_write(host, field) ? count : 0; i < end; i++)
-    cell_writes_put(&host->writes, entities[i], field, (Datum){DATUM_REAL, .real = values[i]});
+  uint32_t number = field_to_write(host, field);
+  for (size_t i = 0; number && i < count; i++)
+    cell_writes_put(&host->writes, entities[i], number, (Datum){DATUM_REAL, .real = values[i]});
 }
 
 void troupe_set_positions(TroupeClient *host, TroupeFieldId field, const TroupeEntity *entities,
                           const TroupeVector *values, size_t count) {
   GUARD(host, );
-  for (size_t i = 0, end = may_write(host, field) ? count : 0; i < end; i++)
-    cell_writes_put(&host->writes, entities[i], field, vector_datum(&values[i]));
+  uint32_t number = field_to_write(host, field);
+  for (size_t i = 0; number && i < count; i++)
+    cell_writes_put(&host->writes, entities[i], number, vector_datum(&values[i]));
 }
 
 size_t troupe_get_positions(const TroupeClient *client, TroupeFieldId field, const TroupeEntity *entities,

@@ -93,6 +93,10 @@ static int32_t advance(LocalHost *local, double seconds) {
   return value_saturate(ticks);
 }
 
+static int32_t present_tick(const LocalHost *local) {
+  return host_tick(((const Embedded *)local)->host);
+}
+
 // On Windows a loop has no descriptor, so it must be looked at often.
 static TroupeWait waiting_for(const LocalHost *local) {
   const uv_loop_t *loop = &((const Embedded *)local)->loop;
@@ -155,8 +159,8 @@ static void release(LocalHost *local, TroupeClient *client) {
 }
 
 static const LocalMethods METHODS = {
-    join,     release, connect_locally, send_locally,  receive_locally, disconnect_locally,
-    run_loop, advance, waiting_for,     rescue_session};
+    join,     release, connect_locally, send_locally, receive_locally, disconnect_locally,
+    run_loop, advance, present_tick,    waiting_for,  rescue_session};
 
 Embedded *embedded_new(TroupeClient *owner, bool listens) {
   Embedded *embedded = NEW(Embedded);

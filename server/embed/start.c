@@ -1,6 +1,7 @@
 // From the game's options to a running session.
 #include <troupe/host.h>
 
+#include "proto/base/file.h"
 #include "server/embed/embedded.h"
 #include "server/load/load.h"
 
@@ -54,6 +55,12 @@ static const char *kept(Embedded *embedded, const char *string) {
   return string ? arena_string(&embedded->arena, string) : NULL;
 }
 
+// A game gives the same options on its first run, when there is no recording yet.
+static bool resumes(const TroupeHostOptions *given) {
+  bool can_begin = given->recording && (given->world || given->files);
+  return given->resume && !(can_begin && file_status(given->recording).failure == UV_ENOENT);
+}
+
 static HostOptions host_options(Embedded *embedded, const TroupeHostOptions *given) {
   uint32_t random = 0;
   uv_random(NULL, NULL, &random, sizeof random, 0, NULL);
@@ -63,7 +70,7 @@ static HostOptions host_options(Embedded *embedded, const TroupeHostOptions *giv
       .kept = value_saturate((int64_t)given->keep_seconds * TICKS_PER_SECOND),
       .threads = GREATER(given->threads, 1),
       .seed = given->seed ? given->seed : random,
-      .resumes = given->resume,
+      .resumes = resumes(given),
       .accepts_losses = given->accept_losses,
       .starts_paused = given->paused,
       .server = {.listen = kept(embedded, given->listen),

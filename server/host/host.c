@@ -223,9 +223,21 @@ static void keep_claim(void *context, const NameClaim *claim) {
     recorder_flush(host->recorder, &(Error){0});
 }
 
-static void restore_claims(Host *host) {
+static const char LOADS_TOPIC[] = "loads";
+
+void host_keep_loads(Host *host) {
+  if (!host->recorder)
+    return;
+  char count[sizeof "4294967295"];
+  snprintf(count, sizeof count, "%u", server_loads(host->server));
+  recorder_remember(host->recorder, (SessionMemo){LOADS_TOPIC, "", count});
+}
+
+static void restore_memos(Host *host) {
   SessionMemos memos = recorder_memos(host->recorder);
   EACH(memo, memos) {
+    if (strcmp(memo->topic, LOADS_TOPIC) == 0)
+      server_restore_loads(host->server, (uint32_t)strtoul(memo->value, NULL, 10));
     if (strcmp(memo->topic, CLAIM_TOPIC) != 0)
       continue;
     char hash[TOKEN_HASH_LENGTH + 1];
@@ -310,7 +322,7 @@ static void start_ticking(Host *host) {
     pacer_drive(&host->pacer);
   if (host->recorder) {
     host_use_recorder(host, host->recorder);
-    restore_claims(host);
+    restore_memos(host);
   } else {
     host->queries = query_worker_new(host->loop, "", 0); // for the questions that need no file
   }
@@ -349,6 +361,10 @@ Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error
 
 Server *host_server(const Host *host) {
   return host->server;
+}
+
+Tick host_tick(const Host *host) {
+  return host->session->sim->tick;
 }
 
 uint32_t host_advance(Host *host, double seconds) {

@@ -31,6 +31,7 @@ typedef struct HostOptions {
 // loop. It owns `world` even if it fails; NULL resumes under the recorded world.
 Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error *error);
 Server *host_server(const Host *host);
+Tick host_tick(const Host *host);
 // Lets that much of the game's time pass, and returns how many ticks that ran.
 uint32_t host_advance(Host *host, double seconds);
 // Whether writes that are given now should reach the session before that call: it may run a tick, or another

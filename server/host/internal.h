@@ -33,7 +33,7 @@ struct Host {
   uv_async_t progress; // the recorder's thread signals this after each commit
   TickMetrics metrics;
   TickRecording recording; // of the tick that is being recorded, perhaps by a worker
-  Tick quiet_until;        // refused writes are reported once a second at most
+  Tick quiet_until;        // warnings about writes are sent once a second at most
   bool failed;             // a write to the recording has failed; recorder_close says why
   bool closing;
 };
@@ -42,6 +42,8 @@ struct Host {
 void host_set_session(Host *host, Session *session);
 // Waits until all ticks so far are on disk, and sends their acks.
 bool host_store_all(Host *host, Error *error);
+// Stores how many saves have been loaded, for when the session is resumed.
+void host_keep_loads(Host *host);
 // Records with this one from now on.
 void host_use_recorder(Host *host, Recorder *recorder);
 // Commands that came before a pause or reload run first, so that none is left waiting or is read under the

@@ -64,6 +64,7 @@ static void switch_session(Host *host, const LoadedGame *loaded) {
   EACH(claim, loaded->claims)
     server_offer_claim(host->server, &(NameClaim){claim->name, .token_hash = claim->token_hash});
   server_note_load(host->server);
+  host_keep_loads(host);
   host_set_session(host, loaded->session);
   session_free(old);
   if (loaded->losses.size)

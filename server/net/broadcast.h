@@ -13,6 +13,8 @@ void broadcast_notice(Client *client, EventType type, const char *text);
 void route_events(Server *server, const Frame *frame);
 // Puts in a host's backlog the `takes: host` steps that began after that tick and are still unanswered.
 void resend_host_steps(Client *client, Tick after);
+// Puts in a backlog the lines and choices that wait for the client's player, or for a host, for any player.
+void resend_open_dialogue(Client *client);
 const PackedEvents *shared_events_for(Server *server, const Frame *frame, SharedViewType type,
                                       uint32_t language);
 

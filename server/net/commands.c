@@ -25,14 +25,16 @@ static Ticket *find_ticket(ClientSeat *seat, int64_t id) {
                                                                             : NULL;
 }
 
-// A client has at most one window of commands without an ack, so it can never need an older ack again.
+// A client can need no more of the latest acks again than it has had commands without one. Before a save,
+// those may be more than a window.
 static void drop_old_tickets(ClientSeat *seat) {
+  uint32_t needed = GREATER(window_of(seat), seat->most_open);
   uint32_t closed = seat->tickets.count - seat->open;
-  if (closed < 2 * window_of(seat))
+  if (closed < 2 * needed)
     return;
   uint32_t kept = 0;
   EACH(ticket, seat->tickets) {
-    if (ticket->progress == TICKET_ACKNOWLEDGED && closed-- > window_of(seat))
+    if (ticket->progress == TICKET_ACKNOWLEDGED && closed-- > needed)
       buffer_free(&ticket->ack);
     else
       seat->tickets.items[kept++] = *ticket;
@@ -46,6 +48,7 @@ static Ticket *open_ticket(ClientSeat *seat, int64_t id) {
   uint32_t place = ticket_rank(seat, id);
   ARRAY_INSERT(seat->tickets, place, (Ticket){.id = id, .progress = TICKET_RUNNING});
   seat->open++;
+  seat->most_open = GREATER(seat->most_open, seat->open);
   seat->last_id = GREATER(seat->last_id, id);
   return &seat->tickets.items[place];
 }
@@ -199,6 +202,21 @@ static void take_data(Client *client, int64_t id, const char *name, const Packed
   acknowledge_locally(client->server, client->seat, id, name, done ? NULL : error.message);
 }
 
+// Its sender had not heard of the latest load, after which ids mean other things.
+static bool is_for_replaced_session(const Server *server, const Packed *message) {
+  const Packed *loads = packed_get(message, "loads");
+  return loads && loads->type != MSGPACK_OBJECT_NIL && packed_int(loads) != server->loads;
+}
+
+static void refuse_for_load(Client *client, int64_t id, const char *text) {
+  open_ticket(client->seat, id);
+  acknowledge_locally(client->server, client->seat, id, text, REFUSED_BY_LOAD);
+}
+
+static bool needs_room(const ClientSeat *seat, const Packed *message, const char *text) {
+  return !seat->sender || !(command_is_control(text) || packed_bool(packed_get(message, "before_save")));
+}
+
 void take_command(Client *client, const Packed *message) {
   ClientSeat *seat = client->seat;
   int64_t id = packed_int(packed_get(message, "id"));
@@ -212,9 +230,11 @@ void take_command(Client *client, const Packed *message) {
                 own_ack(client->server, NULL, id, text, client_phrase(client, "Spectators can only watch.")));
   else if (id <= seat->last_id)
     take_again(client, id, text);
+  else if (is_for_replaced_session(client->server, message))
+    refuse_for_load(client, id, text);
   else if (data)
     take_data(client, id, data, message);
-  else if (seat->open >= window_of(seat) && !(seat->sender && command_is_control(text)))
+  else if (seat->open >= window_of(seat) && needs_room(seat, message, text))
     client_refuse(client, "too_fast", "%u commands are waiting for their ack already", seat->open);
   else
     take_new(client, id, text);

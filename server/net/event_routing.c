@@ -4,7 +4,9 @@
 // that must arrive, in its backlog.
 #include "proto/wire/json.h"
 #include "server/actions/actions.h"
+#include "server/dialogue/dialogue.h"
 #include "server/net/broadcast.h"
+#include "server/sim/presence.h"
 
 // Caches an event's bytes, which are packed again only for a client that would see it differently.
 typedef struct EventCache {
@@ -132,6 +134,28 @@ void resend_host_steps(Client *client, Tick after) {
   actions_list_host_steps(sim, after, &steps);
   add_shared_to_backlog(server, &(Frame){sim->tick, sim->state, &steps}, client);
   events_free(&steps);
+}
+
+void resend_open_dialogue(Client *client) {
+  Server *server = client->server;
+  const Sim *sim = server_session(server)->sim;
+  Events open = {0};
+  Frame frame = {sim->tick, sim->state, &open};
+  if (client->viewed_player) {
+    Entity player = state_find(sim->state, client->viewed_player);
+    dialogue_list_open(sim, player, &open);
+    EACH(event, open.all) {
+      EventCache cache = cache_for(server, &frame, event);
+      if (event_in_language(event, client->language))
+        backlog_add(&client->missed, packed_for(&cache, lens_for(client, sim->state, player)), sim->tick,
+                    BACKLOG_BYTES);
+    }
+  } else if (client->role == ROLE_HOST) {
+    EACH(player, *presence_players(sim))
+      dialogue_list_open(sim, *player, &open);
+    add_shared_to_backlog(server, &frame, client);
+  }
+  events_free(&open);
 }
 
 void route_events(Server *server, const Frame *frame) {

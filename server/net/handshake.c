@@ -10,10 +10,12 @@ typedef struct Hello {
   char token_hash[TOKEN_HASH_LENGTH + 1]; // empty without a token
   Tick tick;
   bool returning;
+  bool is_hosted; // the game itself joins it: in this process, or with the host's key
 } Hello;
 
-// The game's own players need no token to get their names back in a later run. No token has such a hash.
-static void claim_locally(Hello *hello) {
+// The game's own players need no token to get their names back, in a later run or wherever a save is loaded.
+// No token has such a hash.
+static void claim_as_hosted(Hello *hello) {
   Buffer folded = {0};
   unicode_fold(&folded, hello->name);
   snprintf(hello->token_hash, sizeof hello->token_hash, "local-%016llx",
@@ -35,8 +37,11 @@ static bool read_hello(Client *client, const Packed *packed, Hello *hello) {
                          MAX_TOKEN_LENGTH);
   hello->key = packed_string(packed_get(packed, "key"), arena);
   hello->name = packed_string(packed_get(packed, "name"), arena);
-  if (client->is_local && hello->name)
-    claim_locally(hello);
+  hello->is_hosted = hello->role != ROLE_HOST &&
+                     (client->is_local || (packed_bool(packed_get(packed, "hosted")) &&
+                                           server_admits(client->server, hello->key, ROLE_HOST)));
+  if (hello->is_hosted && hello->name)
+    claim_as_hosted(hello);
   else if (token)
     sha256_hex(token, strlen(token), hello->token_hash);
   const Packed *tick = packed_get(packed, "tick");
@@ -70,7 +75,7 @@ static ClientSeat *claim_name(Client *client, const Hello *hello) {
   Server *server = client->server;
   ClientSeat *seat = seat_of_player(server, hello->name, false);
   bool is_claimed = seat && *seat->token_hash &&
-                    !(seat_is_kept_for_host(seat) && (client->has_host_key || client->is_local));
+                    !(seat_is_kept_for_host(seat) && (client->has_host_key || hello->is_hosted));
   Error error;
   if ((seat && seat->banned) || is_banned(server, hello->token_hash))
     client_refuse(client, "banned", "the host has banned you");
@@ -116,8 +121,11 @@ static void seat_host(Client *client, const Hello *hello) {
   uint64_t sender =
       *hello->token_hash ? HALF + hash_string(hello->token_hash) % HALF : 1 + client->serial % (HALF - 1);
   seat_take(seat_of_host(server, (int64_t)sender), client);
-  if (server_session(server))
-    resend_host_steps(client, hello->tick);
+  if (!server_session(server))
+    return;
+  resend_host_steps(client, hello->tick);
+  if (!hello->returning)
+    resend_open_dialogue(client);
 }
 
 // A recording has no players, so there the players' link is for watching too.
@@ -144,7 +152,7 @@ static bool admit(Client *client, const Hello *hello) {
   Role role = hello->role == ROLE_PLAYER && !server_session(server) ? ROLE_SPECTATOR : hello->role;
   if (!server_admits(server, hello->key, role))
     return client_refuse(client, "denied", "%s", why_denied(server, hello->key, role));
-  client->has_host_key = server_admits(server, hello->key, ROLE_HOST);
+  client->has_host_key = !hello->is_hosted && server_admits(server, hello->key, ROLE_HOST);
   client->role = role;
   if (client->role == ROLE_HOST)
     seat_host(client, hello);
@@ -166,11 +174,11 @@ void take_hello(Client *client, const Packed *packed) {
   const ClientSeat *seat = client->seat;
   client->stage = CLIENT_JOINING;
   client->welcomed = true;
-  client_tell(client, json_pack("{sssissss*sIsiso}", "type", "welcome", "version", WIRE_VERSION, "role",
+  client_tell(client, json_pack("{sssissss*sIsisosi}", "type", "welcome", "version", WIRE_VERSION, "role",
                                 role_name(client->role), "name", client->viewed_player, "last_command",
                                 (json_int_t)(seat ? seat->last_id : 0), "window",
                                 client->role == ROLE_HOST ? HOST_WINDOW : PLAYER_WINDOW, "session",
-                                session_id(client->server)));
+                                session_id(client->server), "loads", client->server->loads));
   send_status(client);
   if (client->role != ROLE_PLAYER || seat->present || client->server->playback.paused)
     broadcast_snapshot(client);

@@ -21,11 +21,13 @@ static void send_packed_answer(Client *client, const json_t *arguments, const Bu
   Buffer head = {0};
   size_t start = framing_begin(&head);
   const json_t *id = json_object_get(arguments, "id");
-  pack_map(&head, 3);
+  pack_map(&head, 4);
   pack_string(&head, "type");
   pack_string(&head, "answer");
   pack_string(&head, "id");
   pack_json(&head, id ? id : json_null());
+  pack_string(&head, "tick");
+  pack_int(&head, client->server->tick);
   pack_string(&head, "value");
   framing_end_before(&head, start, value->size);
   if (client->has_host_key) // a save may be large

@@ -115,7 +115,9 @@ void seats_start_over(Server *server) {
     seat_refuse_open_commands(server, seat);
     backlog_free(&seat->recent);
     seat->present = seat->needs_stop = false;
-    seat->needs_join = seat->client && !seat->sender;
+    seat->needs_join =
+        seat->client && !seat->sender &&
+        (seat->needs_join || !session_has_joined(server_session(server), seat->name, seat->language));
     if (seat->needs_join)
       seat_mark_busy(server, seat);
     if (*seat->token_hash)

@@ -33,6 +33,7 @@ struct ClientSeat {
   int64_t last_id;
   ARRAY(Ticket) tickets; // by id: those that are open, and the latest of the others
   uint32_t open;
+  uint32_t most_open; // at one time
   uint32_t queued;
   Rate commands;
   Rate chat;

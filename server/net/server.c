@@ -142,7 +142,17 @@ void server_note_load(Server *server) {
     send_status(client);
     if (client->role == ROLE_HOST)
       resend_host_steps(client, -1);
+    if (!client->seat || !client->seat->needs_join) // joining sends them too
+      resend_open_dialogue(client);
   }
+}
+
+uint32_t server_loads(const Server *server) {
+  return server->loads;
+}
+
+void server_restore_loads(Server *server, uint32_t loads) {
+  server->loads = loads;
 }
 
 void server_publish(Server *server, const Frame *frame) {

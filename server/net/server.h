@@ -138,5 +138,9 @@ NameClaims server_claims(const Server *server, Arena *arena);
 // Restores a claim, unless someone has that name now.
 void server_offer_claim(Server *server, const NameClaim *claim);
 // Call when the feed has a loaded session, and before server_reset. Refuses the commands that were given to
-// the old one, has connected players join the new one, and has every claim stored again.
+// the old one, has connected players join the new one, sends again what waits for an answer, and has every
+// claim stored again.
 void server_note_load(Server *server);
+// How many there have been. Clients know a loaded session by it, so a resumed session must go on from there.
+uint32_t server_loads(const Server *server);
+void server_restore_loads(Server *server, uint32_t loads);

@@ -50,6 +50,13 @@ Entity player_named(const Sim *sim, const char *name) {
   return state_builtin(sim->state, entity, FIELD_IS_PLAYER) ? entity : NONE;
 }
 
+bool session_has_joined(const Session *session, const char *name, uint32_t language) {
+  Entity player = player_named(session->sim, name);
+  const Seat *seat = names_get(&session->players->by_name, name);
+  return player && !state_builtin(session->sim->state, player, FIELD_AWAY) && seat &&
+         seat->language == language;
+}
+
 static int64_t *last_id_of(const Seat *seat, int64_t sender) {
   EACH(id, seat->last_ids)
     if (*id >> 32 == sender)

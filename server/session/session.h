@@ -69,6 +69,8 @@ const char *command_in_phrase(Arena *arena, const char *text, const char *phrase
 
 // Whether a player may be called this, or why not. The player's entity has exactly that name.
 bool session_accepts_name(const Session *session, const char *name, Error *error);
+// Whether that player is in the world, is not away, and plays in that language, as `join` would leave them.
+bool session_has_joined(const Session *session, const char *name, uint32_t language);
 // Whole commands that this player could type now, for completion and buttons. Changes nothing.
 typedef ARRAY(const char *) Suggestions;
 void session_suggest(const Session *session, Entity player, Arena *arena, Suggestions *out);

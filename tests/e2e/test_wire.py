@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from peers import Peer, host, player, spectator, token_of
-from programs import json_lines, troupe
+from programs import json_lines, troupe, write_world
 from servers import Server, serve, wait_until
 
 INN = Path(__file__).with_name("inn.yaml")
@@ -162,6 +162,30 @@ def test_open_choices_go_to_the_connection_that_takes_over(inn):
     assert [choice["text"] for choice in new.events[-1]["choices"]] == ["Ale.", "Wine."]
     assert not new.heard("say")
     new.command("2")
+
+
+def test_a_load_repeats_a_yarn_line_and_its_options():
+    world = write_world(
+        "world: {player: {kind: guest, at: shop}, dialogue: {pace: player}}\n"
+        "kinds: {room: {}, guest: {}, clerk: {}}\n"
+        "entities: {shop: {kind: room}, penny: {kind: clerk, at: shop}}\n",
+        "shop/world.yaml",
+    )
+    write_world(
+        "title: Hub\nfor: penny\non: talk\n---\nPenny: [b]Well?[/b] #calm\n-> Nothing.\n===\n", "shop/a.yarn"
+    )
+    with serve(world.parent) as server:
+        ann, boss = player(server, "ann"), host(server)
+        for command, event in [("talk to penny", "say"), ("next", "choices")]:
+            ann.command(command)
+            ann.catch_up()
+            first = [each for each in ann.events if each["event"] == event][-1]
+            boss.last_command += 1
+            boss.send(type="command", id=boss.last_command, load=boss.ask("save")["value"])
+            ann.expect("snapshot")
+            ann.events.clear()
+            ann.catch_up()
+            assert [each | {"tick": 0} for each in ann.events] == [first | {"tick": 0}]
 
 
 def test_commands_of_one_who_drops_are_finished_and_acknowledged_on_return(inn):

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <uv.h>
 
+#include "proto/base/file.h"
 #include "tests/support/test.h"
 
 enum { PATIENCE_MS = 60000, QUICK_TICKS = 200 };
@@ -11,6 +12,18 @@ TroupeClient *game_host(const char *yaml, TroupeHostOptions options) {
   options.files = &(TroupeFile){"world.yaml", yaml, strlen(yaml)};
   options.file_count = 1;
   return troupe_host(&options);
+}
+
+TroupeClient *game_serve(Stage *stage, const char *yaml) {
+  Buffer text = {0};
+  buffer_format(&text, "%s/world.yaml", stage->folder);
+  assert_true(file_write(text.data, yaml, strlen(yaml), &(Error){0}));
+  stage_start(stage, text.data, false);
+  buffer_truncate(&text, 0);
+  link_format(&text, &stage->host_link);
+  TroupeClient *host = troupe_connect(&(TroupeOptions){.link = text.data});
+  buffer_free(&text);
+  return host;
 }
 
 const TroupeEvent *game_await(TroupeClient *host, TroupeClient *client, TroupeEventType type,

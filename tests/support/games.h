@@ -3,9 +3,12 @@
 #include <troupe/host.h>
 
 #include "proto/base/buffer.h"
+#include "tests/support/stage.h"
 
 // Sets the options' files to this one.
 TroupeClient *game_host(const char *yaml, TroupeHostOptions options);
+// The host of a `troupe serve` that it starts on the stage.
+TroupeClient *game_serve(Stage *stage, const char *yaml);
 // Runs ticks of the host's session until the client has an event of that type, and of that name unless NULL.
 // The host's own events are left waiting, unless it is that client.
 const TroupeEvent *game_await(TroupeClient *host, TroupeClient *client, TroupeEventType type,

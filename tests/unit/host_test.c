@@ -2,7 +2,6 @@
 // serve`.
 #include <math.h>
 
-#include "proto/base/file.h"
 #include "tests/support/games.h"
 #include "tests/support/stage.h"
 #include "tests/support/test.h"
@@ -54,14 +53,7 @@ static int begin_here(void **state) {
 static int begin_far(void **state) {
   Game *game = *state = NEW(Game);
   *game = (Game){stage_new(), .is_far = true};
-  Buffer text = {0};
-  buffer_format(&text, "%s/world.yaml", game->stage.folder);
-  assert_true(file_write(text.data, WORLD, strlen(WORLD), &(Error){0}));
-  stage_start(&game->stage, text.data, false);
-  buffer_truncate(&text, 0);
-  link_format(&text, &game->stage.host_link);
-  game->host = troupe_connect(&(TroupeOptions){.link = text.data});
-  buffer_free(&text);
+  game->host = game_serve(&game->stage, WORLD);
   find_entities(game);
   return 0;
 }

@@ -10,7 +10,9 @@ import { launchBrowser, ROOT, Workshop } from "./harness.js";
 const WORLD = `
 world: {player: {kind: visitor, pos: [0, 0]}}
 map: {size: [8, 8]}
-kinds: {visitor: {}, guard: {fields: {rounds: int, heat: number, seen: set of visitor}}}
+kinds: {visitor: {}, guard: {fields: {rounds: int, heat: number, seen: set of visitor, march: bool}}}
+actions: {patrol: {by: guard, effects: march = false, takes: host}}
+goals: {watch: {for: guard, want: not march}}
 `;
 const [{ text: bundle }] = buildSync({
   entryPoints: [join(ROOT, "client/web/protocol/src/index.ts")],
@@ -60,6 +62,52 @@ test("a host writes, spawns, acts for a player, saves and loads", async () => {
     return { ok, loads, rounds, heat, pos };
   }, link);
   assert.deepEqual(seen, { ok: true, loads: 1, rounds: 4200, heat: 0.5, pos: [3, 4] });
+});
+
+test("a save holds the commands beyond the window, and a load gets none that came before `loaded`", async () => {
+  const { page, link } = await openPage();
+  const seen = await page.evaluate(async (link) => {
+    const host = new globalThis.troupe.Client(link);
+    const warnings = [];
+    host.on("tick", (events) => warnings.push(...events.filter(({ event }) => event === "warning")));
+    const spawning = host.spawn("guard");
+    await host.command("step");
+    const guard = (await spawning).entity_id;
+    const count = () => Array.from({ length: 4200 }, () => host.command("set guard_1.rounds += 1"));
+    const saved = count();
+    const save = await host.save();
+    const queued = count();
+    const loading = host.load(save);
+    host.set(guard, "heat", 9);
+    const late = host.remove(guard);
+    await Promise.all([loading, host.command("speed 2")]);
+    const errors = new Set((await Promise.all([...saved, ...queued, late])).map(({ error }) => error));
+    const failing = host.failStep(7);
+    await host.command("step 2");
+    const { rounds, heat } = host.mirror.entities.get(guard).fields;
+    return { errors: [...errors], warnings, rounds, isWarm: !!heat, failed: (await failing).command };
+  }, link);
+  const errors = ["A save was loaded first."];
+  assert.deepEqual(seen, { errors, warnings: [], rounds: 4200, isWarm: false, failed: "fail 7" });
+});
+
+test("a host that reconnects is told again of the steps that wait", async () => {
+  const { page, link } = await openPage();
+  const [first, again] = await page.evaluate(async (link) => {
+    const host = new globalThis.troupe.Client(link);
+    const nextStep = () =>
+      new Promise((resolve) =>
+        host.on("tick", (events) => events.forEach(({ event, id }) => event === "start" && resolve(id))),
+      );
+    const starting = nextStep();
+    void host.spawn("guard", { march: true });
+    await host.command("step 3");
+    const first = await starting;
+    host.socket.close();
+    return [first, await nextStep()];
+  }, link);
+  assert.ok(first);
+  assert.equal(again, first);
 });
 
 function framed(value) {

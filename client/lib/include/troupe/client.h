@@ -59,8 +59,8 @@ typedef struct TroupeStatus {
   const char *problem; // why the last connection ended, or ""
   bool refused;        // the problem lies with the link or the name, not with the network
   TroupeRole role;
-  TroupeEntity self; // the player whose view this is, or 0
-  int32_t tick;      // of the latest news
+  TroupeEntity self; // the player whose view this is, or 0: a new player exists from the next tick on
+  int32_t tick;      // of the latest news; in process, the present one once troupe_poll gives NULL
   bool paused;
   double speed; // 1 is TROUPE_TICKS_PER_SECOND
   bool replay;
@@ -75,7 +75,7 @@ typedef struct TroupeStatus {
 // as TROUPE_ENDED. A client that has been online reconnects by itself for as long as it is polled.
 TroupeClient *troupe_connect(const TroupeOptions *options);
 // A player's or spectator's client for the session of another client, in this process or far away. The
-// options' link is not used.
+// options' link is not used. A host's own players need no token, and get none of its rights.
 TroupeClient *troupe_join(TroupeClient *host, const TroupeOptions *options);
 // Leaves the session and frees the client.
 void troupe_close(TroupeClient *client);
@@ -107,9 +107,10 @@ typedef enum TroupeEventType {
   TROUPE_OTHER,   // see `name`
   TROUPE_CUT,     // "dialogue" was cut off, for a "reason"
   TROUPE_COMMAND, // `text` is a command of a Yarn script, for the game to carry out
-                  // From the library.
-  TROUPE_SAVED,   // troupe_event_bytes has the save
-  TROUPE_LOADED,  // the mirror is that of a loaded save: forget all steps, lines and entity ids that you keep
+
+  // From the library.
+  TROUPE_SAVED,  // troupe_event_bytes has the save
+  TROUPE_LOADED, // the mirror is that of a loaded save: forget all steps, lines and entity ids that you keep
 } TroupeEventType;
 
 typedef struct TroupeEvent {
@@ -182,7 +183,7 @@ int64_t troupe_do(TroupeClient *client, const char *action, const TroupeParamete
 // Answers a TROUPE_CHOICES by the "dialogue" and the choice's "name". If the offer has changed meanwhile, it
 // is refused, and never taken for another choice.
 int64_t troupe_choose(TroupeClient *client, const char *dialogue, const char *choice);
-// Ends the line that is being said to this player, as `next` does.
+// Ends the line that is being said to this player, as `next` does. A host has troupe_skip_line_as.
 int64_t troupe_skip_line(TroupeClient *client);
 // The host's answer to a TROUPE_START with an id.
 int64_t troupe_finish_step(TroupeClient *client, int64_t step, bool done);
@@ -241,7 +242,7 @@ typedef enum TroupeType {
 } TroupeType;
 
 typedef struct TroupeValue {
-  TroupeType type; // TROUPE_NONE for `none`, and for a field that is unknown here
+  TroupeType type; // TROUPE_NONE for `none`, and for a field that is unknown here; a text is never none
   union {
     int32_t number; // a bool, an int or an entity
     float real;     // a TROUPE_NUMBER
@@ -294,8 +295,8 @@ bool troupe_change(const TroupeClient *client, size_t index, TroupeChange *chang
 // due, and their number is returned. One far away has its own clock; what waits is sent to it.
 int32_t troupe_advance(TroupeClient *host, double seconds);
 
-// Stands for a field's name, such as "mood.fear", in any kind that has it. It belongs to this client, may be
-// asked for at any time, and outlasts reloads. 0 is none.
+// Stands for a field's name, such as "mood.fear", in any kind that has it. It may be asked for at any time,
+// and outlasts reloads and loads. Ask each client that is to use it. 0 is none.
 typedef uint32_t TroupeFieldId;
 TroupeFieldId troupe_field_id(TroupeClient *client, const char *name);
 
@@ -307,13 +308,14 @@ typedef struct TroupeVector {
   float z;
 } TroupeVector;
 
-// A value to write. The type says which of the others is read; TROUPE_NONE unsets.
+// A value to write. The type says which of the others is read, but `number` and `real` stand in for each
+// other. TROUPE_NONE, which is the type if none is given, unsets.
 typedef struct TroupeInput {
   TroupeType type;
   int32_t number; // a bool, an int or an entity
   float real;
   TroupeVector position;
-  const char *text; // a word or a text
+  const char *text; // a word, a text, or the name of an entity whose `number` is 0
 } TroupeInput;
 
 // Writes take effect at the start of the next tick, and a cell's latest wins. They get no ack. One for an
@@ -346,20 +348,22 @@ int64_t troupe_remove(TroupeClient *host, TroupeEntity entity);
 // Fails a step, with a reason that its `fail` event, `stuck` and `why` show.
 int64_t troupe_fail_step(TroupeClient *host, int64_t step, const char *reason);
 
-// As troupe_command, troupe_do and troupe_choose, for the player of that name, who needs no client. The
+// As the functions without `_as`, for the player of that name, who needs no client. The
 // commands "join", "join LANGUAGE" and "leave" have one come and go. Lines and choices name their
 // "listeners".
 int64_t troupe_command_as(TroupeClient *host, const char *player, const char *text);
 int64_t troupe_do_as(TroupeClient *host, const char *player, const char *action,
                      const TroupeParameter *parameters, size_t count);
 int64_t troupe_choose_as(TroupeClient *host, const char *player, const char *dialogue, const char *choice);
+int64_t troupe_skip_line_as(TroupeClient *host, const char *player);
 
 // Answered by TROUPE_SAVED, at the next poll if the session is in this process. No time passes, and the save
-// has the writes and commands that were given before it.
+// has the writes and commands that this client gave before it.
 int64_t troupe_save(TroupeClient *host);
 // A command that replaces the session with a saved one, also under patched files. Unless `accept_losses`, it
-// is refused if those would drop played data. Every client gets TROUPE_LOADED, and a host then gets
-// TROUPE_START for each step that waits.
+// is refused if those would drop played data. Every client gets TROUPE_LOADED, and then the steps, lines and
+// choices that wait for it. What a client gives before it has polled that event is meant for the old session:
+// writes are dropped, and commands refused, but for controls such as `resume`.
 int64_t troupe_load(TroupeClient *host, const void *bytes, size_t size, bool accept_losses);
 
 // --- For a host that owns the space ---

@@ -41,8 +41,9 @@ typedef struct TroupeHostOptions {
 
   const char *recording; // the SQLite file to add the session to; NULL records nothing
   uint32_t keep_seconds; // of history; 0 keeps all
-  bool resume;           // go on with its latest session, under `world` or `files` if one is given
-  bool accept_losses;    // even if that drops played data
+  // Go on with its latest session. With `world` or `files`, do so under those, or begin if there is no file.
+  bool resume;
+  bool accept_losses; // even if that drops played data
 
   const char *listen;      // HOST:PORT, for friends and the browser viewer; NULL opens no socket
   const char *public_name; // this and the rest are as the options of `troupe serve`

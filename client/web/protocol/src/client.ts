@@ -39,12 +39,15 @@ interface Pending extends Promised<Ack> {
   command: object;
   /** It does not wait for room in the window. */
   isUrgent: boolean;
+  /** Nor does one that a save is to hold. */
+  isBeforeSave?: boolean;
 }
 
 const CONTROL = /^\s*(pause|resume|step|speed|view|kick|ban|unban|help)(\s|$)/i;
 /** With more than this on their way, further writes wait, and so overwrite each other. */
 const MAX_WRITE_COMMANDS = 16;
 const MOST_COMMAND_BYTES = 2000;
+const REFUSED_BY_LOAD = "A save was loaded first.";
 const SILENCE_MS = 15000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
@@ -67,12 +70,13 @@ export class Client {
     loaded: [],
     tick: [],
   };
-  private readonly unsent: Pending[] = [];
+  private unsent: Pending[] = [];
   private readonly unacknowledged = new Map<number, Pending>();
   private readonly writes = new Writes();
   private openWrites = 0;
   private unsentUrgent = 0;
-  private wasLoaded = false;
+  /** The server's count of loads for the session that the mirror and the caller's ids belong to. */
+  private knownLoads?: number;
   private readonly questions = new Map<number, Promised<unknown>>();
   private socket?: WebSocket;
   private timer?: ReturnType<typeof setTimeout>;
@@ -154,17 +158,21 @@ export class Client {
 
   /** The same, with a reason that `stuck` and `why` show. */
   failStep(id: number, reason = ""): Promise<Ack> {
-    return this.command(`fail ${id} ${reason}`);
+    return this.command(`fail ${id} ${reason}`.trimEnd());
   }
 
   /** For a host: the session as bytes, with the writes and commands that were given before. */
   save(): Promise<Uint8Array> {
     this.sealWrites();
+    if (this.role === "host") for (const waiting of this.unsent) waiting.isBeforeSave = true;
     this.sendCommands();
     return this.ask("save");
   }
 
-  /** For a host: replaces the session with a saved one, also under patched files. */
+  /**
+   * For a host: replaces the session with a saved one, also under patched files. What is given before `loaded`
+   * comes is meant for the old session: writes are dropped, and commands refused, but for controls such as `resume`.
+   */
   load(save: Uint8Array, { acceptLosses = false } = {}): Promise<Ack> {
     if (this.role !== "host") return Promise.reject(new Error("only a host can load a save"));
     return this.order({ load: save, accept_losses: acceptLosses }, true);
@@ -210,7 +218,8 @@ export class Client {
     const socket = new WebSocket(`${this.link.origin.replace(/^http/, "ws")}/ws`);
     const reader = new FrameReader(this.options.maxFrameBytes);
     const { name, language } = this.options;
-    const tick = this.mirror.generation ? this.mirror.tick : undefined;
+    // Without a tick, a host is told again of all that waits for it.
+    const tick = this.mirror.generation && this.role !== "host" ? this.mirror.tick : undefined;
     this.socket = socket;
     socket.binaryType = "arraybuffer";
     socket.onopen = () =>
@@ -223,7 +232,7 @@ export class Client {
         name,
         language,
         tick,
-        loads: this.wasLoaded ? -1 : this.status.loads,
+        loads: this.knownLoads,
       });
     socket.onclose = () => this.retry("the connection was lost");
     socket.onmessage = ({ data }) => {
@@ -304,33 +313,37 @@ export class Client {
     const settle = () => void this.openWrites--;
     const resolve = ({ error: text, tick }: Ack) => {
       settle();
-      if (text) for (const listener of this.listeners.tick) listener([{ tick, event: "warning", text }]);
+      if (!text || text === REFUSED_BY_LOAD) return;
+      for (const listener of this.listeners.tick) listener([{ tick, event: "warning", text }]);
     };
     this.unsent.push({ command: { write: this.writes.take() }, isUrgent: false, resolve, reject: settle });
   }
 
   /** A paused session acknowledges nothing, so `resume` must be able to pass those that wait for the window. */
   private takeSendable(): Pending | undefined {
-    if (this.unacknowledged.size < this.window) return this.unsent.shift();
+    if (this.unacknowledged.size < this.window || this.unsent[0]?.isBeforeSave) return this.unsent.shift();
     const place = this.unsentUrgent ? this.unsent.findIndex(({ isUrgent }) => isUrgent) : -1;
-    const [urgent] = place < 0 ? [] : this.unsent.splice(place, 1);
-    const refusal = {
-      id: 0,
-      tick: this.mirror.tick,
-      command: "",
-      ok: false,
-      error: "A save was loaded first.",
-    };
-    if (urgent && "load" in urgent.command)
-      for (const passed of this.unsent.splice(0, place)) passed.resolve(refusal);
-    return urgent;
+    return place < 0 ? undefined : this.unsent.splice(place, 1)[0];
+  }
+
+  /** All that was given until now was meant for the session before. The server refuses what has been sent. */
+  private noteLoad(): void {
+    this.sealWrites();
+    const refusal = { id: 0, tick: this.mirror.tick, command: "", ok: false, error: REFUSED_BY_LOAD };
+    for (const { isUrgent, resolve } of this.unsent) if (!isUrgent) resolve(refusal);
+    this.unsent = this.unsent.filter(({ isUrgent }) => isUrgent);
+    this.knownLoads = this.status.loads;
+    for (const listener of this.listeners.loaded) listener();
   }
 
   private sendCommands(): void {
     if (!this.window) return;
     if (this.openWrites < MAX_WRITE_COMMANDS) this.sealWrites();
     for (let waiting; (waiting = this.takeSendable());) {
+      // Controls and loads hold for any session.
       if (waiting.isUrgent) this.unsentUrgent--;
+      else waiting.command = { ...waiting.command, loads: this.knownLoads };
+      if (waiting.isBeforeSave) waiting.command = { ...waiting.command, before_save: true };
       this.unacknowledged.set(++this.lastCommand, waiting);
       this.send({ ...waiting.command, type: "command", id: this.lastCommand });
     }
@@ -348,6 +361,7 @@ export class Client {
         if (this.session && this.session !== message.session)
           this.dropCommands("This is a new session, so that was not carried out.");
         this.session = message.session;
+        this.knownLoads ??= message.loads;
         this.role = message.role;
         this.window = message.window;
         this.lastCommand = Math.max(this.lastCommand, message.last_command ?? 0);
@@ -356,7 +370,6 @@ export class Client {
         this.sendCommands();
         return this.setConnection("connected");
       case "status":
-        this.wasLoaded ||= this.status.loads !== undefined && this.status.loads !== message.loads;
         this.status = message;
         this.mirror.tick = message.tick;
         return this.listeners.status.forEach((listener) => listener(message));
@@ -368,8 +381,7 @@ export class Client {
         this.mirror.reset(message.you ?? 0);
         if (!this.applyPatches(message.patches)) return;
         this.mirror.tick = message.tick;
-        if (this.wasLoaded) this.listeners.loaded.forEach((listener) => listener());
-        this.wasLoaded = false;
+        if (this.knownLoads !== this.status.loads) this.noteLoad();
         return this.listeners.snapshot.forEach((listener) => listener());
       case "ack":
         this.unacknowledged.get(message.id)?.resolve(message);

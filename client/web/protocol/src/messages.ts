@@ -119,7 +119,7 @@ export type Patch = [
 export type Delta = [tick: number, events: WorldEvent[], ...patches: Patch[]];
 
 export type Message =
-  | { type: "welcome"; role: Role; last_command: number; window: number; session?: string }
+  | { type: "welcome"; role: Role; last_command: number; window: number; session?: string; loads?: number }
   | ({ type: "status" } & Status)
   | { type: "schema"; schema: Schema }
   | { type: "snapshot"; tick: number; you?: number | null; patches: Patch[] }
