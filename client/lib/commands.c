@@ -1,4 +1,5 @@
-// A command is kept until its ack comes, and sent again under the same number after a lost connection.
+// A command is kept until its ack comes. After a lost connection it is sent again under the same number,
+// unless the server has begun a new session.
 #include <stdio.h>
 
 #include "client/lib/internal.h"
@@ -8,6 +9,8 @@
 
 // Leaves room in a frame for the keys around it.
 enum { MAX_BODY_BYTES = MAX_CLIENT_FRAME - 64, QUOTED_BYTES = 200 };
+
+#define REFUSED_BY_NEW_SESSION "This is a new session, so that was not carried out."
 
 static void send_order(TroupeClient *client, PendingCommand *pending) {
   if (!pending->wire_id) {
@@ -107,6 +110,15 @@ static void withdraw(CommandQueue *commands, PendingCommand *pending, const char
   buffer_free(&pending->body);
   commands->unsent_urgent -= pending->is_urgent && !pending->wire_id;
   *pending = (PendingCommand){pending->id, .body = wording, .problem = problem, .is_local = true};
+}
+
+void commands_abandon(TroupeClient *client) {
+  CommandQueue *commands = &client->commands;
+  writes_seal(client);
+  if (commands->open_writes)
+    writes_warn(client, "This is a new session, so the values that were waiting were not written.");
+  for (uint32_t i = commands->first_open; i < commands->all.count; i++)
+    withdraw(commands, &commands->all.items[i], REFUSED_BY_NEW_SESSION);
 }
 
 // A paused session acknowledges nothing, so `resume` must be able to pass those that wait for the window. It

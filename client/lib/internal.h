@@ -77,6 +77,7 @@ struct TroupeClient {
   char *language;
   char *token;
   bool is_hosted; // it came from troupe_join, and its link is the host's
+  char *session; // as the last welcome named it; NULL before the first
   bool events_only;
   bool mark_acks;
   int give_up_ms;
@@ -179,6 +180,8 @@ void commands_resend(TroupeClient *client);
 void commands_send_before_save(TroupeClient *client);
 // The caller is being told of a load, so all that it has given until now was meant for the session before.
 void commands_note_load(TroupeClient *client);
+// Refuses all that have no ack, since they were meant for another session.
+void commands_abandon(TroupeClient *client);
 void commands_take_ack(TroupeClient *client, const Packed *ack);
 // The caller's id of an unanswered command, or 0.
 int64_t commands_id_of(const CommandQueue *commands, int64_t wire_id);
