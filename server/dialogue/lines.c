@@ -192,45 +192,56 @@ static void say_spread_line(Sim *sim, const Play *play, uint32_t language, uint3
   add_say_event(sim, play, speaker, utterances, (int32_t)language, value_saturate(GREATER(ticks, 1)));
 }
 
+// The times that are expected for the play's dialogue and line in the first language, and for all of another.
+typedef struct SpreadTimes {
+  int64_t total;
+  int64_t line_start;
+  int64_t line_span;
+  int64_t own_total;
+} SpreadTimes;
+
+static SpreadTimes spread_times(const Play *play, const Lines *own) {
+  const Lines *clock = &spoken(play)->lines[0];
+  return (SpreadTimes){expected_start(clock, clock->count),
+                       expected_start(clock, play_instruction(play)->line), expected_span(play_line(play)),
+                       expected_start(own, own->count)};
+}
+
 // Each line begins as far into the dialogue as it would in its own language. That is a point in one of the
 // first language's lines, so an `until` or an absent listener holds both back alike.
 static Tick spread_language(Sim *sim, const Play *play, uint32_t language, Tick elapsed) {
-  const Lines *clock = &spoken(play)->lines[0];
   const Lines *own = &spoken(play)->lines[language];
-  int64_t total = expected_start(clock, clock->count);
-  int64_t own_total = expected_start(own, own->count);
-  int64_t line_start = expected_start(clock, play_instruction(play)->line);
-  int64_t line_span = expected_span(play_line(play));
+  SpreadTimes times = spread_times(play, own);
   int64_t own_start = 0;
   for (uint32_t i = 0; i < own->count; i++) {
-    int64_t start = share_of(total, own_start, own_total);
+    int64_t start = share_of(times.total, own_start, times.own_total);
     own_start += expected_span(&own->items[i]);
-    if (start < line_start || start >= line_start + line_span)
+    if (start < times.line_start || start >= times.line_start + times.line_span)
       continue;
-    Tick offset = (Tick)share_of(play->span, start - line_start, line_span);
+    Tick offset = (Tick)share_of(play->span, start - times.line_start, times.line_span);
     if (offset > elapsed)
       return offset;
     if (offset >= play->spread)
-      say_spread_line(sim, play, language, i, share_of(total, own_start, own_total) - start, false);
+      say_spread_line(sim, play, language, i, share_of(times.total, own_start, times.own_total) - start,
+                      false);
   }
   return play->span;
 }
 
 // The latest of that language's lines to have begun.
 static void repeat_spread_line(Sim *sim, const Play *play, uint32_t language) {
-  const Lines *clock = &spoken(play)->lines[0];
   const Lines *own = &spoken(play)->lines[language];
-  int64_t total = expected_start(clock, clock->count);
-  int64_t own_total = expected_start(own, own->count);
-  int64_t line_start = expected_start(clock, play_instruction(play)->line);
-  int64_t line_span = expected_span(play_line(play));
+  SpreadTimes times = spread_times(play, own);
+  int64_t own_start = times.own_total;
   for (uint32_t i = own->count; i-- > 0;) {
-    int64_t into_line = share_of(total, expected_start(own, i), own_total) - line_start;
-    if (into_line < 0 ||
-        (into_line < line_span &&
-         (play->beat == BEAT_READING || share_of(play->span, into_line, line_span) < play->spread))) {
-      say_spread_line(sim, play, language, i, share_of(total, expected_span(&own->items[i]), own_total),
-                      true);
+    int64_t span = expected_span(&own->items[i]);
+    own_start -= span;
+    int64_t into_line = share_of(times.total, own_start, times.own_total) - times.line_start;
+    if (into_line >= times.line_span)
+      continue;
+    if (into_line < 0 || play->beat == BEAT_READING ||
+        share_of(play->span, into_line, times.line_span) < play->spread) {
+      say_spread_line(sim, play, language, i, share_of(times.total, span, times.own_total), true);
       return;
     }
   }
