@@ -77,7 +77,7 @@ struct TroupeClient {
   char *language;
   char *token;
   bool is_hosted; // it came from troupe_join, and its link is the host's
-  char *session; // as the last welcome named it; NULL before the first
+  char *session;  // as the last welcome named it; NULL before the first
   bool events_only;
   bool mark_acks;
   int give_up_ms;

@@ -83,8 +83,8 @@ struct Kind {
 typedef struct Terrain {
   int32_t width;
   int32_t height;
-  uint8_t *walls;  // in the schema's arena: row by row, 1 for a wall; NULL if there is none at all
-  const char *art; // the hash of the file that says how to draw it, or NULL
+  uint8_t *walls;    // in the schema's arena: row by row, 1 for a wall; NULL if there is none at all
+  const char *art;   // the hash of the file that says how to draw it, or NULL
   int32_t fine_bits; // of a tile's x and y, which the indexes drop; 0 on a map
   Lattice lattice;
 } Terrain;

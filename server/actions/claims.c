@@ -41,7 +41,8 @@ static int64_t left_to_walk(const Sim *sim, Entity actor, Destination destinatio
   if (!from || !to)
     return 0;
   const Terrain *terrain = &sim->world->schema->terrain;
-  int64_t beyond_reach = (int64_t)whole_distance(terrain, from, to) - GREATER(length_rounded(terrain, reach), 1);
+  int64_t beyond_reach =
+      (int64_t)whole_distance(terrain, from, to) - GREATER(length_rounded(terrain, reach), 1);
   return beyond_reach > 0 ? beyond_reach : !space_within_reach(sim, actor, destination, reach, NULL);
 }
 

@@ -84,7 +84,8 @@ static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, 
     EACH_MEMBER(record, sim->state, kind)
       if (body_of(sim, record)->tile)
         ring_offer(ring, from, record->id, body_of(sim, record)->tile);
-  } else if (!terrain_is_hosts(ring->terrain) && (ring->beyond || ring->reach >= squared_reach(FIRST_RADIUS))) {
+  } else if (!terrain_is_hosts(ring->terrain) &&
+             (ring->beyond || ring->reach >= squared_reach(FIRST_RADIUS))) {
     ring_fill_from_cells(ring, &sim->space->grid, kind, from, box_coarse(box, CELL_BITS));
   } else {
     for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)

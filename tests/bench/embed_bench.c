@@ -43,7 +43,8 @@ static TroupeClient *host_crowd(size_t count, Feeding feeding, const char *recor
                 "entities: {guard: {kind: guard, count: %zu%s}}\n"
                 "actions: {patrol: {by: guard, effects: rounds += 1, %s}}\n"
                 "goals: {watch: {for: guard, do: patrol, cooldown: 0s}}\n",
-                count, is_hosts ? ", pos: [100, 100, 10]" : "", is_hosts ? "goto: '[random(200), random(200), 0.5]'" : "takes: host");
+                count, is_hosts ? ", pos: [100, 100, 10]" : "",
+                is_hosts ? "goto: '[random(200), random(200), 0.5]'" : "takes: host");
   TroupeClient *host = game_host(yaml.data, (TroupeHostOptions){.seed = 1, .recording = recording});
   buffer_free(&yaml);
   return host;

@@ -194,10 +194,10 @@ static void positions_and_beliefs_outlast_new_bounds(void **state) {
 
 static void walkers_on_a_map_become_the_hosts(void **unused) {
   (void)unused;
-#define WALKERS                                                        \
-  "kinds: {well: {}, porter: {}}\n"                                    \
+#define WALKERS                                                                     \
+  "kinds: {well: {}, porter: {}}\n"                                                 \
   "entities: {well: {kind: well, pos: [2, 1]}, pia: {kind: porter, pos: [1, 1]}}\n" \
-  "actions: {drink: {by: porter, goto: well, takes: 2s}}\n"            \
+  "actions: {drink: {by: porter, goto: well, takes: 2s}}\n"                         \
   "goals: {quench: {for: porter, do: drink, cooldown: 0s}}\n"
   TroupeClient *before = game_host("map: {size: [9, 9]}\n" WALKERS, (TroupeHostOptions){0});
   game_run(before, 5);
