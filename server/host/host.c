@@ -45,18 +45,18 @@ static void record_and_send(Host *host, const Frame *frame, CommandList commands
     fail(host);
 }
 
-static void report_refused_writes(Host *host) {
+static void warn_of_writes(Host *host) {
   HostWrites *writes = &host->session->writes;
   Tick tick = host->session->sim->tick;
-  if (!writes->refused || tick < host->quiet_until)
+  if (!writes->warnings || tick < host->quiet_until)
     return;
   Buffer text = {0};
-  buffer_add(&text, writes->first_refusal.message);
-  if (writes->refused > 1)
-    buffer_format(&text, " (and %u more)", writes->refused - 1);
+  buffer_add(&text, writes->first_warning.message);
+  if (writes->warnings > 1)
+    buffer_format(&text, " (and %u more)", writes->warnings - 1);
   server_warn_hosts(host->server, text.data);
   buffer_free(&text);
-  writes->refused = 0;
+  writes->warnings = 0;
   host->quiet_until = ticks_after(tick, TICKS_PER_SECOND);
 }
 
@@ -66,7 +66,7 @@ static void run_tick(Host *host) {
   CommandList commands = server_take_commands(host->server);
   Frame frame = session_tick(host->session, commands.items, commands.count);
   record_and_send(host, &frame, commands);
-  report_refused_writes(host);
+  warn_of_writes(host);
   bool was_timed = !host->pacer.paused && !host->pacer.is_driven;
   tick_metrics_end_tick(&host->metrics, was_timed ? host->pacer.due : UINT64_MAX);
   if (host->recorder && recorder_save_if_due(host->recorder, host->session))
@@ -223,9 +223,21 @@ static void keep_claim(void *context, const NameClaim *claim) {
     recorder_flush(host->recorder, &(Error){0});
 }
 
-static void restore_claims(Host *host) {
+static const char LOADS_TOPIC[] = "loads";
+
+void host_keep_loads(Host *host) {
+  if (!host->recorder)
+    return;
+  char count[sizeof "4294967295"];
+  snprintf(count, sizeof count, "%u", server_loads(host->server));
+  recorder_remember(host->recorder, (SessionMemo){LOADS_TOPIC, "", count});
+}
+
+static void restore_memos(Host *host) {
   SessionMemos memos = recorder_memos(host->recorder);
   EACH(memo, memos) {
+    if (strcmp(memo->topic, LOADS_TOPIC) == 0)
+      server_restore_loads(host->server, (uint32_t)strtoul(memo->value, NULL, 10));
     if (strcmp(memo->topic, CLAIM_TOPIC) != 0)
       continue;
     char hash[TOKEN_HASH_LENGTH + 1];
@@ -310,7 +322,7 @@ static void start_ticking(Host *host) {
     pacer_drive(&host->pacer);
   if (host->recorder) {
     host_use_recorder(host, host->recorder);
-    restore_claims(host);
+    restore_memos(host);
   } else {
     host->queries = query_worker_new(host->loop, "", 0); // for the questions that need no file
   }
@@ -349,6 +361,10 @@ Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error
 
 Server *host_server(const Host *host) {
   return host->server;
+}
+
+Tick host_tick(const Host *host) {
+  return host->session->sim->tick;
 }
 
 uint32_t host_advance(Host *host, double seconds) {

@@ -59,7 +59,7 @@ typedef struct Definition {
 typedef struct VerbPart {
   const char *word;
   uint32_t parameter;
-  bool is_joined; // to the part before it, with no space between
+  bool is_joined;      // to the part before it, with no space between
   const char *written; // the word as players are shown it
 } VerbPart;
 
