@@ -173,7 +173,9 @@ static void ask(void *context, ClientQuestion *question) {
     error_set(&error, STATUS_BAD_INPUT, "that needs a recording, and this %s",
               host->options.server.shares_process ? "session has none" : "server runs with --no-record");
     server_answer(question, NULL, &error);
-  } else if (question_wants_file(question) && host->recorder && !disk_is_behind(host)) {
+  } else if (host->recorder && !disk_is_behind(host) &&
+             query_worker_wants_file(host->queries, question,
+                                     tick_metrics_rerun_nanoseconds(&host->metrics, host->session))) {
     ARRAY_PUSH(host->early_questions, (EarlyQuestion){question, recorder_hurry(host->recorder)});
   } else {
     pass_to_worker(host, question, false);
@@ -257,6 +259,7 @@ void host_set_session(Host *host, Session *session) {
   host->session = session;
   session->phase_ended = tick_metrics_end_phase;
   session->phase_context = &host->metrics;
+  tick_metrics_begin_segment(&host->metrics);
   server_reset(host->server, session->sim->state, session->sim->tick, true);
 }
 

@@ -1,6 +1,7 @@
 #include "server/host/query_worker.h"
 
 #include <assert.h>
+#include <time.h>
 
 #include "proto/base/rescue.h"
 #include "server/host/background.h"
@@ -9,12 +10,16 @@
 #include "server/space/space.h"
 
 enum { MAX_WAITING = 64, MAX_LAYER_TILES = 512 * 512 };
+// Questions about the present, which an inspector asks again and again, get a fifth of a core in the long
+// run. They may run so many seconds ahead of that.
+enum { PARTS_OF_A_CORE = 5, SECONDS_IN_ADVANCE = 15, NANOSECONDS_PER_SECOND = 1000 * 1000 * 1000 };
 
 struct QueryWorker {
   uv_loop_t *loop;
   char *path;
   int64_t session_number;
   bool closed;
+  uint64_t paid_off; // when the time spent on questions about the present will be within their share
   ARRAY(ClientQuestion *) waiting; // the first is the one that is running
 
   // While a question runs, only the pool's thread may touch these.
@@ -25,6 +30,7 @@ struct QueryWorker {
   json_t *answer;
   Error error;
   bool had_memory;
+  uint64_t spent; // in nanoseconds of the thread's CPU time
 };
 
 QueryWorker *query_worker_new(uv_loop_t *loop, const char *path, int64_t session_number) {
@@ -106,8 +112,24 @@ static void answer_layer(ClientQuestion *question, QueryContext context) {
   free(values);
 }
 
+static bool is_given(const ClientQuestion *question, const char *key) {
+  const json_t *value = json_object_get(question->arguments, key);
+  return json_is_integer(value) || json_string_length(value);
+}
+
+static bool is_about_now(const ClientQuestion *question) {
+  return strcmp(question->what, "why") == 0 && !is_given(question, "tick");
+}
+
+static uint64_t thread_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
 static void answer_current(void *context) {
   QueryWorker *worker = context;
+  uint64_t began = thread_nanoseconds();
   if (!worker->inquiry)
     worker->inquiry = inquiry_open(worker->path, worker->session_number, &worker->error);
   if (worker->inquiry)
@@ -115,6 +137,7 @@ static void answer_current(void *context) {
   worker->answer = worker->inquiry ? inquiry_answer(worker->inquiry, worker->current->what,
                                                     worker->current->arguments, &worker->error)
                                    : NULL;
+  worker->spent = thread_nanoseconds() - began;
 }
 
 static void work(uv_work_t *request) {
@@ -129,6 +152,8 @@ static void after_work(uv_work_t *request, int status) {
   QueryWorker *worker = request->data;
   if (!worker->had_memory)
     out_of_memory();
+  if (!question_needs_file(worker->current))
+    worker->paid_off = GREATER(worker->paid_off, uv_hrtime()) + PARTS_OF_A_CORE * worker->spent;
   server_answer(worker->current, worker->answer, &worker->error);
   ARRAY_REMOVE(worker->waiting, 0);
   if (worker->waiting.count)
@@ -143,22 +168,16 @@ static void take_next(QueryWorker *worker) {
   uv_queue_work(worker->loop, &worker->work, work, after_work);
 }
 
-static bool is_given(const ClientQuestion *question, const char *key) {
-  const json_t *value = json_object_get(question->arguments, key);
-  return json_is_integer(value) || json_string_length(value);
-}
-
-static bool is_about_now(const ClientQuestion *question) {
-  return strcmp(question->what, "why") == 0 && !is_given(question, "tick");
-}
-
-bool question_wants_file(const ClientQuestion *question) {
-  return strcmp(question->what, "layer") != 0;
-}
-
 bool question_needs_file(const ClientQuestion *question) {
-  return question_wants_file(question) && (!is_about_now(question) || is_given(question, "field") ||
-                                           is_given(question, "belief") || is_given(question, "deed"));
+  return strcmp(question->what, "layer") != 0 && (!is_about_now(question) || is_given(question, "field") ||
+                                                  is_given(question, "belief") || is_given(question, "deed"));
+}
+
+bool query_worker_wants_file(const QueryWorker *worker, const ClientQuestion *question,
+                             uint64_t rerun_nanoseconds) {
+  bool has_time = rerun_nanoseconds <= NANOSECONDS_PER_SECOND &&
+                  worker->paid_off <= uv_hrtime() + (uint64_t)SECONDS_IN_ADVANCE * NANOSECONDS_PER_SECOND;
+  return question_needs_file(question) || (is_about_now(question) && has_time);
 }
 
 void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContext context) {
@@ -166,7 +185,8 @@ void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContex
   if (strcmp(question->what, "layer") == 0) {
     answer_layer(question, context);
   } else if (context.live && !context.is_stored && !question_needs_file(question)) {
-    server_answer(question, inquiry_why_now(context.live, question->arguments, &error), &error);
+    server_answer(question, inquiry_why_now(context.live, question->arguments, *worker->path, &error),
+                  &error);
   } else if (worker->waiting.count >= MAX_WAITING) {
     error_set(&error, STATUS_FAILED, "%d questions are waiting already; ask again in a moment", MAX_WAITING);
     server_answer(question, NULL, &error);

@@ -19,8 +19,10 @@ QueryWorker *query_worker_new(uv_loop_t *loop, const char *path, int64_t session
 void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContext context);
 // Whether the answer comes from the recording, so that a live session must first be flushed to disk.
 bool question_needs_file(const ClientQuestion *question);
-// Whether it does, or is better if it does: only simulating again tells `why` what led to the present.
-bool question_wants_file(const ClientQuestion *question);
+// Whether it does, or is better if it does: only simulating again tells `why` what led to the present. That
+// is left out if it would take more than a second, going by the estimate, or has been done much of late.
+bool query_worker_wants_file(const QueryWorker *worker, const ClientQuestion *question,
+                             uint64_t rerun_nanoseconds);
 // Refuses the queued questions. The worker frees itself when the running one ends, so run the loop
 // afterwards.
 void query_worker_close(QueryWorker *worker);

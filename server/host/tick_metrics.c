@@ -4,9 +4,12 @@
 
 #include "server/agents/agents.h"
 #include "server/net/metrics.h"
+#include "server/record/inquiry.h"
 
 static const double BUCKET_SECONDS[TIME_BUCKET_COUNT] = {0.0001, 0.001, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03,
                                                          0.035,  0.04,  0.045, 0.05, 0.1,   0.25, 0.5};
+
+enum { NANOSECONDS_TO_RESTORE_AN_ENTITY = 10 * 1000 }; // an NPC, while the live session has the cores
 
 static double seconds(uint64_t nanoseconds) {
   return (double)nanoseconds / 1e9;
@@ -20,6 +23,7 @@ void tick_metrics_end_phase(void *context, Phase phase) {
   TickMetrics *metrics = context;
   uint64_t now = uv_hrtime();
   metrics->phase_nanoseconds[phase] += now - metrics->phase_began;
+  metrics->since_keyframe += phase < PHASE_COUNT ? now - metrics->phase_began : 0;
   metrics->phase_began = now;
 }
 
@@ -37,6 +41,22 @@ void tick_metrics_end_tick(TickMetrics *metrics, uint64_t due) {
 
 void tick_metrics_end_keyframe(TickMetrics *metrics) {
   histogram_add(&metrics->keyframes, uv_hrtime() - metrics->phase_began);
+  if (metrics->keyframes.count % 2)
+    return;
+  metrics->before_keyframe = metrics->since_keyframe;
+  metrics->since_keyframe = 0;
+}
+
+void tick_metrics_begin_segment(TickMetrics *metrics) {
+  metrics->since_keyframe = metrics->before_keyframe = 0;
+}
+
+uint64_t tick_metrics_rerun_nanoseconds(const TickMetrics *metrics, const Session *session) {
+  const State *state = session->sim->state;
+  uint64_t entities = state_count(state, state->schema->kinds.items[ROOT_KIND]);
+  bool goes_further_back = metrics->since_keyframe <= metrics->before_keyframe / LEAST_SHARE_OF_INTERVAL;
+  return entities * NANOSECONDS_TO_RESTORE_AN_ENTITY + metrics->since_keyframe +
+         (goes_further_back ? metrics->before_keyframe : 0);
 }
 
 static void histogram_report(Buffer *out, const char *name, const char *help,

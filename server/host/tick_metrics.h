@@ -1,4 +1,4 @@
-// Times a live session's ticks, for /metrics.
+// Times a live session's ticks, for /metrics and to foresee how long `why` would take.
 #pragma once
 #include "server/record/recorder.h"
 
@@ -20,7 +20,9 @@ typedef struct TickMetrics {
   TimeHistogram ticks;
   TimeHistogram latencies;
   TimeHistogram keyframes;
-  uint64_t earlier_plans; // of the sessions that reloads have replaced
+  uint64_t since_keyframe;  // the time of the session's own phases, as is the next
+  uint64_t before_keyframe; // from the one before that
+  uint64_t earlier_plans;   // of the sessions that reloads have replaced
 } TickMetrics;
 
 void tick_metrics_begin_tick(TickMetrics *metrics);
@@ -30,5 +32,9 @@ void tick_metrics_end_phase(void *context, Phase phase);
 void tick_metrics_end_tick(TickMetrics *metrics, uint64_t due);
 // For the half of one that was saved just after the tick.
 void tick_metrics_end_keyframe(TickMetrics *metrics);
+// For a session that is new or edited, and so begins with a keyframe.
+void tick_metrics_begin_segment(TickMetrics *metrics);
+// About how long it takes to simulate the session again up to now, from where `why` would.
+uint64_t tick_metrics_rerun_nanoseconds(const TickMetrics *metrics, const Session *session);
 // The recorder may be NULL.
 void tick_metrics_report(const TickMetrics *metrics, const Session *session, Recorder *recorder, Buffer *out);

@@ -6,6 +6,9 @@
 
 typedef struct Inquiry Inquiry;
 
+// In this first part of the time between two keyframes, `why` may simulate again from the keyframe before.
+enum { LEAST_SHARE_OF_INTERVAL = 4 };
+
 // Reads the file through a connection of its own, and follows it as it grows.
 Inquiry *inquiry_open(const char *path, int64_t number, Error *error);
 void inquiry_close(Inquiry *inquiry);
@@ -28,5 +31,5 @@ void inquiry_set_threads(Inquiry *inquiry, uint32_t threads);
 json_t *inquiry_answer(Inquiry *inquiry, const char *question, const json_t *arguments, Error *error);
 
 // The answer to `why` for a session as it is now. It needs no recording and changes nothing, but knows
-// nothing of the past.
-json_t *inquiry_why_now(Session *session, const json_t *arguments, Error *error);
+// nothing of the past. If the session `is_recorded`, a last line says how to learn that.
+json_t *inquiry_why_now(Session *session, const json_t *arguments, bool is_recorded, Error *error);

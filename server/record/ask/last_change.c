@@ -137,10 +137,10 @@ json_t *explain_last_change(Inquiry *inquiry, FieldRef ref, Error *error) {
   const Field *field = kind_field(record->kind, ref.field);
   json_t *value = ref.key ? value_json(state, field->type.base, field_ref_value(&ref, state, field), 0)
                           : field_json(state, record, field, 0);
-  json_t *change =
-      json_pack("{ssss*sosnsn}", "field", ref.field, "key", ref.key, "value", value, "tick", "cause");
+  json_t *change = json_pack("{ssss*sosnsn}", "field", field_written_name(field), "key", ref.key, "value",
+                             value, "tick", "cause");
   Buffer text = {0};
-  buffer_format(&text, "%s.%s", record->name, ref.field);
+  buffer_format(&text, "%s.%s", record->name, field_written_name(field));
   if (ref.key)
     buffer_format(&text, "[%s]", ref.key);
   buffer_add(&text, " is ");

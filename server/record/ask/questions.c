@@ -23,7 +23,21 @@ const Record *actor_named(const State *state, Tick tick, const char *name, Error
   return NULL;
 }
 
+const char *field_written_name(const Field *field) {
+  return field->name + field->is_image; // without its `~`
+}
+
+// A field of the author's own that is called `image` comes before the look.
+static const Field *find_field(const Kind *kind, const char *name) {
+  const Field *field = kind_field(kind, name);
+  const Field *image = kind_field(kind, IMAGE_FIELD);
+  return !field && image && strcmp(field_written_name(image), name) == 0 ? image : field;
+}
+
 const Field *field_named(const Record *record, const char *name, Error *error) {
+  const Field *found = find_field(record->kind, name);
+  if (found && found->seen_by != SEEN_BY_ENGINE)
+    return found;
   // Yarn's `$job` is the field `story.job`, or else `job`.
   char in_story[200];
   snprintf(in_story, sizeof in_story, "story.%s", name + (*name == '$'));
@@ -32,11 +46,9 @@ const Field *field_named(const Record *record, const char *name, Error *error) {
   EACH(field, record->kind->fields) {
     if ((*field)->seen_by == SEEN_BY_ENGINE)
       continue;
-    if (strcmp((*field)->name, name) == 0)
-      return *field;
     if (strcmp((*field)->name, in_story) == 0)
       variable = (*field)->name;
-    spelling_offer(&spelling, (*field)->name);
+    spelling_offer(&spelling, field_written_name(*field));
   }
   if (variable)
     spelling.nearest = variable;
@@ -61,5 +73,5 @@ bool field_is_unchanged(const Replay *replay, Tick tick, Entity entity, const ch
 
 const Field *field_of(const State *state, Entity entity, const char *name) {
   const Record *record = state_record(state, entity);
-  return record ? kind_field(record->kind, name) : NULL;
+  return record ? find_field(record->kind, name) : NULL;
 }

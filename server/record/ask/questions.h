@@ -48,6 +48,8 @@ json_t *explain_tellers(Inquiry *inquiry, const Query *query, Error *error);
 // These suggest the nearest name if there is none such.
 const Record *actor_named(const State *state, Tick tick, const char *name, Error *error);
 const Field *field_named(const Record *record, const char *name, Error *error);
+// As authors write it.
+const char *field_written_name(const Field *field);
 // NULL if the entity does not exist, or has no such field.
 const Field *field_of(const State *state, Entity entity, const char *name);
 

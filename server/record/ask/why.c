@@ -14,7 +14,6 @@ enum {
   RECORDED_EVENTS_SHOWN = 10,
   EVENTS_SEARCHED_FOR_REMOVAL = 200000,
   LEAST_PAST = 60 * TICKS_PER_SECOND,
-  LEAST_SHARE_OF_INTERVAL = 4,
 };
 
 static void add_line(json_t *report, json_t *line) {
@@ -72,11 +71,20 @@ static json_t *answer_with(json_t *report, json_t *warning) {
   return answer;
 }
 
-json_t *inquiry_why_now(Session *session, const json_t *arguments, Error *error) {
+static json_t *mention_recording(Tick tick) {
+  return json_sprintf("This tells only of the present, as simulating the past again would take long now. For "
+                      "the causes, ask with `--at %d`.",
+                      tick);
+}
+
+json_t *inquiry_why_now(Session *session, const json_t *arguments, bool is_recorded, Error *error) {
   const char *actor = json_string_value(json_object_get(arguments, "actor"));
   bool wants_mind = json_is_true(json_object_get(arguments, "mind"));
   const Record *record = actor_named(session->sim->state, session->sim->tick, actor ? actor : "", error);
-  return record ? answer_with(explain_session(session, record->id, wants_mind), NULL) : NULL;
+  if (!record)
+    return NULL;
+  return answer_with(explain_session(session, record->id, wants_mind),
+                     is_recorded ? mention_recording(session->sim->tick) : NULL);
 }
 
 static const Record *seek_actor(Replay *replay, const Query *query, Error *error) {
@@ -190,7 +198,9 @@ static bool read_field_ref(Inquiry *inquiry, const Record *actor, const char *ty
     ref->key = bracket + 1;
   }
   const Field *field = field_named(actor, text, error);
-  if (!field)
+  if (field)
+    ref->field = arena_string(arena, field->name);
+  else
     mention_derived(inquiry, actor, text, error);
   if (!field || !ref->key)
     return field;
