@@ -145,7 +145,7 @@ static bool explain_pursuit(Buffer *out, const Explainer *explainer) {
   if (!step || is_the_aim || explainer->mind->waits)
     return true;
   const char *aim = strstr(step, ", so that "); // which has just been told
-  buffer_add(out, ", and so is to ");
+  buffer_add(out, ", and so is going to ");
   buffer_append(out, step, aim ? (size_t)(aim - step) : strlen(step));
   return true;
 }

@@ -89,6 +89,12 @@ static void tell_impasse(GoalAccount *account, const PlanResult *result) {
                 result->impasse);
   EACH(link, result->chain)
     add_link(account, *link);
+  json_t *remedies = explain_remedies(account->explainer, result->factors);
+  for (size_t i = 0; i < json_array_size(remedies); i++)
+    add_link(account, json_string_value(json_array_get(remedies, i)));
+  if (json_array_size(remedies) == 1 && result->factors->count == 1)
+    buffer_format(reason, "; %s", json_string_value(json_array_get(remedies, 0)));
+  json_decref(remedies);
 }
 
 // If there is a plan in truth, the beliefs are the cause.
@@ -372,7 +378,7 @@ typedef struct RestingGoals {
 
 static void end_resting(RestingGoals *resting, GoalAccount *account, const char *state) {
   link_recollection(account, RECALL_GOAL_ENDED);
-  int64_t rank = account->priority + (strcmp(state, "met") != 0 ? 2 * (int64_t)UINT32_MAX : 0);
+  int64_t rank = 2 * (int64_t)account->priority + (strcmp(state, "met") != 0);
   if (rank > resting->best_rank) {
     resting->best_rank = rank;
     buffer_truncate(&resting->explainer->of_resting, 0);

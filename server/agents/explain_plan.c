@@ -164,6 +164,7 @@ static json_t *planned_steps_json(const Explainer *explainer) {
   const Mind *mind = explainer->mind;
   PlanAccount account = {explainer, .active = mind_goal(mind, mind->pursued)};
   PlanRequest request = active_goal_request(explainer->sim, mind, account.active);
+  request.is_for_author = true;
   EACH(step, mind->plan)
     ARRAY_PUSH(account.steps, *step);
   add_line_ahead(&account, &request);

@@ -16,7 +16,7 @@ typedef struct Explainer {
   // The reasons of the goals that may account for the actor; each is empty if there is no such goal.
   Buffer of_blocked; // the most urgent one that is stuck or waits, and is not outranked
   Buffer of_pursued; // without its rival
-  Buffer of_resting; // the most urgent one that has not begun, and if possible one that is not met
+  Buffer of_resting; // the most urgent one that has not begun; among equals, if possible one that is not met
 } Explainer;
 
 // explain.c
@@ -27,6 +27,10 @@ void goal_show_aim(Buffer *out, const Scope *scope, const Goal *goal);
 
 // explain_goals.c
 void explain_goals(Explainer *explainer);
+
+// explain_remedies.c
+// A clause for each rule or action of others that may change the factors: why it has not, or who is about to.
+json_t *explain_remedies(const Explainer *explainer, const Factors *factors);
 
 // explain_plan.c
 json_t *explain_plan(const Explainer *explainer);

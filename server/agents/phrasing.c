@@ -31,6 +31,16 @@ static bool takes_object(const Action *action) {
          expr_is_variable(action->destination, SELF + 1) || expr_is_variable(action->together, SELF + 1);
 }
 
+// The length of the action's name without a last word that only says what its first parameter is, as in
+// `take_key`; or 0.
+static size_t length_of_verb(const Action *action) {
+  const char *last_word = strrchr(action->is.name, '_');
+  const Parameter *first = action->is.parameters.items;
+  bool names_kind = last_word && action->is.parameters.count && first->type.base == TYPE_ENTITY &&
+                    !strcmp(last_word + 1, first->type.kind->name) && !is_preposition(first->name);
+  return names_kind ? (size_t)(last_word - action->is.name) : 0;
+}
+
 // Those that are named after their kind may be a crowd with one title, or have none.
 static bool has_own_title(const State *state, const Record *record) {
   if (!name_after_kind(record))
@@ -54,11 +64,15 @@ static void phrase_value(Buffer *out, const State *state, ValueType type, Value 
 void phrase_step(Buffer *out, const State *state, const Step *step) {
   Parameters parameters = step->action->is.parameters;
   Buffer others = {0};
-  label_show(out, NULL, step->action->is.name, 0);
+  size_t verb_length = length_of_verb(step->action);
+  Buffer verb = {0};
+  buffer_append(&verb, step->action->is.name, verb_length ? verb_length : strlen(step->action->is.name));
+  label_show(out, NULL, verb.data, 0);
+  buffer_free(&verb);
   for (uint32_t i = 0; i < parameters.count; i++) {
     const Parameter *parameter = &parameters.items[i];
     bool is_placed = is_preposition(parameter->name);
-    Buffer *part = is_placed || (!i && takes_object(step->action)) ? out : &others;
+    Buffer *part = is_placed || (!i && (verb_length || takes_object(step->action))) ? out : &others;
     if (part == out)
       buffer_format(out, " %s%s", is_placed ? parameter->name : "", is_placed ? " " : "");
     else

@@ -60,12 +60,27 @@ void goal_remember_failure(const Sim *sim, const Mind *mind) {
     remember(sim, pursued, RECALL_PLAN_LOST, failure->text);
 }
 
+// What bars a way is too slow to find out in a session, so the plan is checked again.
+static void blame_closely(Buffer *out, const Sim *sim, const Mind *mind, const ActiveGoal *active) {
+  Planner *planner = planner_new(sim->agents->domain);
+  PlanRequest request = active_goal_request(sim, mind, active);
+  bool running = plan_is_running(sim, mind);
+  Factors factors = {.tense = TENSE_PAST, .is_thorough = true};
+  if (!plan_check(planner, &request, mind_steps(mind), running, NULL).valid)
+    plan_flaw(planner, &request, mind_steps(mind), running, &factors);
+  blame_factors(out, sim, &factors);
+  factors_free(&factors);
+  planner_free(planner);
+}
+
 void goal_remember_flaw(const Sim *sim, const Mind *mind, const ActiveGoal *active, const char *flaw,
                         const Factors *factors) {
   Buffer cause = {0};
   // A long plan is not checked in every tick, and steps that begin after a check are seen only in the next.
   Tick last_check = sim->tick - 1 - (mind->next_check ? (Tick)mind->plan.count : 0);
-  if (!blame_changes(&cause, sim, factors, last_check))
+  if (!factors->count)
+    blame_closely(&cause, sim, mind, active);
+  else if (!blame_changes(&cause, sim, factors, last_check))
     blame_factors(&cause, sim, factors);
   Buffer text = {0};
   if (cause.size)

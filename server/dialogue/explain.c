@@ -58,6 +58,56 @@ static void add_sources(Buffer *out, Conditions conditions) {
                   (int)condition->expr->source_length, condition->expr->source);
 }
 
+// An option of Yarn's has no name but its line's id, so it goes by its words.
+static void add_choice(Buffer *out, const Instruction *offer, const Choice *choice) {
+  if (!offer->from_yarn) {
+    buffer_add(out, choice->name);
+    return;
+  }
+  buffer_add(out, "\"");
+  EACH(piece, choice->text->by_language[0])
+    buffer_add(out, piece->literal ? piece->literal : "…");
+  buffer_add(out, "\"");
+}
+
+static bool is_offered(const Play *play, uint32_t index) {
+  EACH(offered, play->offered)
+    if (*offered == index)
+      return true;
+  return false;
+}
+
+// Yarn's conditions may call functions and were looked at only once, so they are not worked out again.
+static void explain_withholding(Buffer *out, const Sim *sim, const Play *play, const Choice *choice) {
+  bool from_yarn = play_instruction(play)->from_yarn;
+  Scope scope = interpreter_scope(sim, play);
+  if (!from_yarn && conditions_hold(&scope, choice->when)) {
+    buffer_add(out, "it is `fire: once`, and has been chosen");
+  } else if (!from_yarn) {
+    Factors factors = {0};
+    factors_add_conditions(&factors, &scope, choice->when, false);
+    blame_factors(out, sim, &factors);
+    factors_free(&factors);
+    buffer_add(out, ", and it needs ");
+    quote_unmet(out, out->size, &scope, choice->when);
+  } else {
+    buffer_add(out, "it needs ");
+    add_sources(out, choice->when);
+  }
+}
+
+static void explain_offer(Buffer *out, const Sim *sim, const Play *play) {
+  const Instruction *offer = play_instruction(play);
+  for (uint32_t i = 0; play->offered.count && i < offer->choices.count; i++) {
+    if (is_offered(play, i))
+      continue;
+    buffer_add(out, ". It does not offer ");
+    add_choice(out, offer, &offer->choices.items[i]);
+    buffer_add(out, ": ");
+    explain_withholding(out, sim, play, &offer->choices.items[i]);
+  }
+}
+
 static void explain_decision(Buffer *out, const TakenBranch *decision) {
   const Instruction *instruction = &decision->reaction->dialogue->code.items[decision->at];
   Place place = instruction->place;
@@ -69,9 +119,13 @@ static void explain_decision(Buffer *out, const TakenBranch *decision) {
   } else {
     const Choice *choice = &instruction->choices.items[decision->outcome];
     place = choice->place;
-    buffer_add(out, instruction->opcode == OPCODE_OFFER ? "the player chose" : "the group picked");
-    buffer_add(out, choice->when.count ? " the one with " : " one");
-    add_sources(out, choice->when);
+    if (instruction->opcode == OPCODE_OFFER) {
+      buffer_add(out, "the player chose ");
+      add_choice(out, instruction, choice);
+    } else {
+      buffer_add(out, choice->when.count ? "the group picked the one with " : "the group picked one");
+      add_sources(out, choice->when);
+    }
   }
   buffer_format(out, " (%s:%u)", place.file, place.line);
 }
@@ -157,6 +211,7 @@ static void explain_play(Buffer *out, const Sim *sim, const Play *play) {
       buffer_add(out, " at ");
       explain_line(out, play);
     }
+    explain_offer(out, sim, play);
   } else {
     buffer_add(out, play->beat == BEAT_READING ? "waits for `next` after " : "is playing ");
     explain_line(out, play);
@@ -166,13 +221,23 @@ static void explain_play(Buffer *out, const Sim *sim, const Play *play) {
   buffer_add(out, ".\n");
 }
 
+static const char *cut_cause(Cut cut) {
+  static const char *const CAUSES[] = {
+      [CUT_NONE] = "something else came first",      [CUT_DECLINED] = "the player said `bye` to its choices",
+      [CUT_CONVERSATION] = "the conversation ended", [CUT_WHILE] = "its `while` failed",
+      [CUT_STEP] = "the step that it timed ended",   [CUT_INTERRUPTED] = "another dialogue interrupted it",
+      [CUT_ERROR] = "it ran into an error",          [CUT_REMOVED] = "its speaker was removed",
+  };
+  return CAUSES[cut];
+}
+
 static void explain_kept(Buffer *out, const Sim *sim, Entity holder, Entity entity) {
   EACH(entry, speaker_state(sim, holder)->kept) {
     const Play *play = *entry;
     if (play->firing.self != entity && holder != entity)
       continue;
     begin_sentence(out, sim, &play->firing, true);
-    buffer_format(out, "was cut off (%s), and will go on from ", cut_name(play->cut));
+    buffer_format(out, "was cut off when %s, and will go on from ", cut_cause(play->cut));
     explain_line(out, play);
     buffer_add(out, ".\n");
   }
@@ -213,8 +278,8 @@ static void explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool
   if (ended)
     buffer_add(out, ended->text);
   if (cut_noted(sim, firing))
-    buffer_format(out, ". Last time it was cut off (%s), with nothing at stake",
-                  cut_name(cut_noted(sim, firing)));
+    buffer_format(out, ". Last time it was cut off when %s, and next time it starts from the top",
+                  cut_cause(cut_noted(sim, firing)));
   buffer_add(out, ".\n");
 }
 

@@ -10,6 +10,11 @@ const char *factors_verb(const Factors *factors) {
   return VERBS[factors->tense];
 }
 
+const char *factors_verb_to_have(const Factors *factors) {
+  static const char *const VERBS[] = {"has", "had", "would have"};
+  return VERBS[factors->tense];
+}
+
 static const char *verb_if(const Factors *factors, bool holds) {
   static const char *const NEGATED[] = {"is not", "was not", "would not be"};
   return holds ? factors_verb(factors) : NEGATED[factors->tense];
@@ -24,6 +29,16 @@ void factors_add_one(Factors *factors, Factor factor) {
     factors->items[factors->count++] = factor;
   else
     factors->has_more = true;
+}
+
+void factors_add_all(Factors *factors, const Factors *others) {
+  EACH(other, *others) {
+    Factor factor = *other;
+    factor.name = factor.name ? arena_string(&factors->arena, factor.name) : NULL;
+    factor.members = factor.predicate = NULL;
+    factors_add_one(factors, factor);
+  }
+  factors->has_more |= others->has_more;
 }
 
 // Frees the text.

@@ -21,6 +21,7 @@ typedef struct Factor {
   // The parts of `no sheep or tree has tile.enemy = 0`, if that is its form.
   const char *members;
   const char *predicate;
+  LIST(const Effect *const) remedies; // of a need that an actor cannot meet: effects of others that may
 } Factor;
 
 // A zeroed one is empty, and in the present tense.
@@ -44,6 +45,8 @@ void factors_add_gone(Factors *factors, const View *view, Entity entity);
 void factors_add_unseen(Factors *factors, const View *view, Entity viewer, Entity target);
 // Leaves it out if it is there already.
 void factors_add_one(Factors *factors, Factor factor);
+// Their remedies are not copied, and so must last.
+void factors_add_all(Factors *factors, const Factors *others);
 void factors_say(Factors *factors, const char *format, ...) PRINTF_LIKE(2, 3);
 void factors_free(Factors *factors);
 
@@ -55,6 +58,8 @@ static inline const char *state_name(const State *state, Entity entity) {
 
 // `is`, `was` or `would be`.
 const char *factors_verb(const Factors *factors);
+// `has`, `had` or `would have`.
+const char *factors_verb_to_have(const Factors *factors);
 // Appends them as `a, b and c`. `remark`, which may be NULL, is called after each.
 typedef void FactorRemark(Buffer *out, const Factors *factors, const Factor *factor, const void *context);
 void factors_show(Buffer *out, const Factors *factors, FactorRemark *remark, const void *context);

@@ -11,11 +11,6 @@ static bool may_visit_all(const Factors *factors, const View *view, const Kind *
   return !kind || factors->is_thorough || view_count(view, kind) <= LARGE_KIND;
 }
 
-static const char *verb_to_have(const Factors *factors) {
-  static const char *const VERBS[] = {"has", "had", "would have"};
-  return VERBS[factors->tense];
-}
-
 static void list_conjuncts(const Expr *expr, Conjuncts *out) {
   if (!expr || (expr->op == EXPR_CONSTANT && expr->value))
     return;
@@ -62,9 +57,9 @@ static void add_lack(Factors *factors, Factor lack) {
   Arena *arena = &factors->arena;
   lack.members = shared ? arena_format(arena, "%s or %s", shared->members, lack.members) : lack.members;
   lack.predicate = arena_string(arena, lack.predicate);
-  lack.text = *lack.predicate
-                  ? arena_format(arena, "no %s %s %s", lack.members, verb_to_have(factors), lack.predicate)
-                  : arena_format(arena, "there %s no %s", factors_verb(factors), lack.members);
+  lack.text = *lack.predicate ? arena_format(arena, "no %s %s %s", lack.members,
+                                             factors_verb_to_have(factors), lack.predicate)
+                              : arena_format(arena, "there %s no %s", factors_verb(factors), lack.members);
   if (shared)
     *shared = lack;
   else
@@ -158,7 +153,7 @@ static void add_all_pass(Factors *factors, Scope *scope, const Expr *all) {
   if (all->loop->filter)
     add_predicate(&filter, scope, all->loop->filter, &member);
   factors_say(factors, "every %s%s%s %s %s", name_members(factors, scope, all->loop),
-              filter.size ? " with " : "", buffer_string(&filter), verb_to_have(factors),
+              filter.size ? " with " : "", buffer_string(&filter), factors_verb_to_have(factors),
               buffer_string(&predicate));
   buffer_free(&predicate);
   buffer_free(&filter);

@@ -1,4 +1,5 @@
 // Grounds just the steps of a plan, and goes through them from the present.
+#include "server/planner/explain.h"
 #include "server/planner/wording.h"
 
 // How many steps and operations may be gone through in looking for needless ones, and in finding all steps'
@@ -140,6 +141,33 @@ const char *plan_flaw(Planner *planner, const PlanRequest *request, Steps steps,
               : "its steps no longer meet the goal";
 }
 
+// The first cell that the step changes and the term reads, or NULL.
+static const Field *field_fed(const Grounder *grounder, uint32_t step, TermId term) {
+  Range updates = grounder->moves.items[step].updates;
+  for (uint32_t i = updates.first; i < updates.first + updates.count; i++) {
+    uint32_t variable = grounder->updates.items[i].variable;
+    const WorldQuestion *question = &grounder->variables.items[variable].question;
+    if (question->ask == ASK_CELL && term_pull(grounder, term, variable))
+      return question->field;
+  }
+  return NULL;
+}
+
+// A step may meet a need only through a later one, which passes on what it has made: `stock += bread`.
+static Purpose refine_purpose(const Grounder *grounder, uint32_t omitted, TermId need, Purpose purpose) {
+  if (field_fed(grounder, omitted, need))
+    return purpose;
+  for (uint32_t step = omitted + 1; step < purpose.needed_by; step++) {
+    Range updates = grounder->moves.items[step].updates;
+    for (uint32_t i = updates.first; i < updates.first + updates.count; i++) {
+      const Field *field = field_fed(grounder, omitted, grounder->updates.items[i].value);
+      if (field && !field_is_place(field))
+        return (Purpose){field->name, step, NULL};
+    }
+  }
+  return purpose;
+}
+
 // What goes wrong first if the step is left out and all others are taken regardless.
 static Purpose purpose_of(Planner *planner, const PlanRequest *request, uint32_t omitted) {
   const Grounder *grounder = &planner->grounder;
@@ -149,8 +177,10 @@ static Purpose purpose_of(Planner *planner, const PlanRequest *request, uint32_t
   for (uint32_t step = 0; step <= count; step++) {
     const Need *need =
         first_failing(planner, step < count ? grounder->moves.items[step].needs : grounder->wants);
-    if (need && step > omitted)
-      return (Purpose){need_text(planner, request, need), step, need->source};
+    if (need && step > omitted) {
+      Purpose purpose = {need_text(planner, request, need), step, need->source};
+      return request->is_for_author ? refine_purpose(grounder, omitted, need->term, purpose) : purpose;
+    }
     if (step > omitted && step < count && !term_value(&now, grounder->during))
       return (Purpose){"the goal's `while`", count, NULL};
     if (step != omitted && step < count)

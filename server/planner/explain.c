@@ -2,8 +2,8 @@
 #include "server/planner/explain.h"
 
 #include "server/planner/ground/internal.h"
+#include "server/planner/routes.h"
 #include "server/planner/task/relaxer.h"
-#include "server/planner/wording.h"
 
 typedef struct Tracer {
   Planner *planner;
@@ -20,10 +20,25 @@ typedef struct TracedFact {
 } TracedFact;
 typedef ARRAY(TracedFact) TracedFacts;
 
+typedef struct Pull {
+  uint32_t variable;
+  Direction direction;
+} Pull;
+
+static void add_pull(void *context, uint32_t variable, Direction direction) {
+  Pull *pull = context;
+  pull->direction |= variable == pull->variable ? direction : STILL;
+}
+
+Direction term_pull(const Grounder *grounder, TermId term, uint32_t variable) {
+  Pull pull = {variable, STILL};
+  term_each_variable(grounder->terms.all.items, term, UP, add_pull, &pull);
+  return pull.direction;
+}
+
 // Whether the step would have given its variable the value that the test asks for.
-static bool would_help(Tracer *tracer, const Miss *miss) {
-  Grounder *grounder = &tracer->planner->grounder;
-  Term test = *term_at(grounder, tracer->bottom);
+static bool would_help(Grounder *grounder, TermId id, const Miss *miss) {
+  Term test = *term_at(grounder, id);
   const Expr *value =
       miss->effect && !merging_adds(effect_merging(miss->effect)) ? miss->effect->value : NULL;
   if (!value || test.op != EXPR_EQUAL)
@@ -37,14 +52,17 @@ static bool would_help(Tracer *tracer, const Miss *miss) {
   return span_holds(grounder, span_of(grounder, unmet->action, value), wanted.value);
 }
 
+bool miss_is_better(Grounder *grounder, TermId test, const Miss *miss, const Miss *best) {
+  return (!best || __builtin_popcount(miss->unmet.bound) >= __builtin_popcount(best->unmet.bound)) &&
+         would_help(grounder, test, miss);
+}
+
 static void note_miss(void *context, uint32_t variable, Direction direction) {
   (void)direction;
   Tracer *tracer = context;
-  for (const Miss *miss = tracer->planner->grounder.variables.items[variable].miss; miss;
-       miss = miss->earlier)
-    if ((!tracer->miss ||
-         __builtin_popcount(miss->unmet.bound) >= __builtin_popcount(tracer->miss->unmet.bound)) &&
-        would_help(tracer, miss))
+  Grounder *grounder = &tracer->planner->grounder;
+  for (const Miss *miss = grounder->variables.items[variable].miss; miss; miss = miss->earlier)
+    if (miss_is_better(grounder, tracer->bottom, miss, tracer->miss))
       tracer->miss = miss;
 }
 
@@ -78,6 +96,19 @@ static const Inference *nearest_maker(const Tracer *tracer, uint32_t fact) {
   return best;
 }
 
+// A variable that can take a value does not help a test whose other side nothing moves there.
+uint32_t inference_obstacle(const Relaxer *relaxer, const Inference *rule) {
+  const Relaxed *relaxed = &relaxer->relaxed;
+  uint32_t obstacle = FACT_ALWAYS;
+  for (uint32_t i = rule->needs.first; i < rule->needs.first + rule->needs.count; i++) {
+    uint32_t fact = relaxed->links.items[i];
+    if (!relaxer->reached.items[fact] &&
+        (obstacle == FACT_ALWAYS || !relaxed->facts.items[fact].makers.count))
+      obstacle = fact;
+  }
+  return obstacle;
+}
+
 // The next fact down, or FACT_ALWAYS at the bottom.
 static uint32_t descend(Tracer *tracer, uint32_t fact) {
   Grounder *grounder = &tracer->planner->grounder;
@@ -97,13 +128,7 @@ static uint32_t descend(Tracer *tracer, uint32_t fact) {
                (UnmetNeed){move->action, move_binding(grounder, move), UINT32_MAX, *need});
     return next;
   }
-  // A variable that can take a value does not help a test whose other side nothing moves there.
-  for (uint32_t i = rule->needs.first; i < rule->needs.first + rule->needs.count; i++) {
-    uint32_t other = relaxed->links.items[i];
-    if (!tracer->reached[other] && (next == FACT_ALWAYS || !relaxed->facts.items[other].makers.count))
-      next = other;
-  }
-  return next;
+  return inference_obstacle(tracer->planner->relaxer, rule);
 }
 
 // A circle is no cause if a step that was ruled out could have broken into it. This looks for one, at the
@@ -121,16 +146,22 @@ static void look_for_way_in(Tracer *tracer, const TracedFacts *path) {
   }
 }
 
-// Leaves the planner's chain empty if everything is within reach. Tells whether it ends in a circle.
-static bool trace(Planner *planner, const PlanRequest *request) {
-  Tracer tracer = {.planner = planner};
-  Grounder *grounder = &planner->grounder;
-  planner->chain.count = 0;
+bool planner_relax(Planner *planner, const PlanRequest *request) {
   if (!planner_ground(planner, request, GROUND_THOROUGH, grounding_limit(request) / 2, NULL) &&
       !planner_ground(planner, request, GROUND_PRESENT, UINT64_MAX, NULL))
     return false;
-  tracer.relaxed = relax(planner->relaxer, grounder);
-  tracer.reached = relaxer_reach(planner->relaxer);
+  relax(planner->relaxer, &planner->grounder);
+  relaxer_reach(planner->relaxer);
+  return true;
+}
+
+// Leaves the planner's chain empty if everything is within reach. Tells whether it ends in a circle.
+static bool trace(Planner *planner, const PlanRequest *request) {
+  Grounder *grounder = &planner->grounder;
+  planner->chain.count = 0;
+  if (!planner_relax(planner, request))
+    return false;
+  Tracer tracer = {planner, &planner->relaxer->relaxed, .reached = planner->relaxer->reached.items};
   tracer.visited = ARENA_ARRAY(&grounder->arena, bool, tracer.relaxed->facts.count);
   uint32_t fact = FACT_ALWAYS;
   const Need *need = grounder->refusal ? NULL : first_unreached(&tracer, grounder->wants, &fact);
@@ -229,16 +260,30 @@ void planner_collect_obstacles(Planner *planner, const PlanRequest *request, Rea
   }
 }
 
+// Words the planner's `chain`, whose entities are these symbols.
+static void word_chain(Planner *planner, const PlanRequest *request, const Symbols *symbols, bool is_circular,
+                       PlanResult *result) {
+  Impasses impasses = impasses_begin(planner);
+  NeedWriter writer = {planner, request, symbols};
+  const ChainLink *link = NULL;
+  EACH(unmet, planner->chain) {
+    link = link_after(&writer, link, *unmet);
+    result->is_barred |= unmet->need.is_of_way;
+  }
+  impasses_add(&impasses, &writer, link, is_circular ? IMPASSE_CIRCLE : IMPASSE_NO_ACTION);
+  impasses_end(&impasses, result);
+}
+
 bool planner_explain(Planner *planner, const PlanRequest *request, PlanResult *result) {
   if (request->search == SEARCH_SHALLOW) {
     result->reason = shallow_reason(planner, request);
     return false;
   }
   bool is_circular = trace(planner, request);
-  if (!planner->chain.count)
-    return false;
-  planner_word_chain(planner, request, &planner->query.symbols, is_circular, result);
-  return true;
+  bool is_diagnosed = request->is_for_author && planner_diagnose(planner, request, result);
+  if (planner->chain.count && !is_diagnosed)
+    word_chain(planner, request, &planner->query.symbols, is_circular, result);
+  return planner->chain.count;
 }
 
 void planner_explain_explored(Planner *planner, const PlanRequest *request, Explorer *explorer,
@@ -249,5 +294,5 @@ void planner_explain_explored(Planner *planner, const PlanRequest *request, Expl
     ARRAY_PUSH(planner->chain,
                (UnmetNeed){.need.meaning =
                                request->goal->action ? request->goal->action->is.name : "what it wants"});
-  planner_word_chain(planner, request, &explorer_query(explorer)->symbols, is_circular, result);
+  word_chain(planner, request, &explorer_query(explorer)->symbols, is_circular, result);
 }

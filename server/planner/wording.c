@@ -2,12 +2,14 @@
 
 #include "proto/model/show.h"
 
-typedef struct NeedWriter {
-  Buffer *out;
-  const PlanRequest *request;
-  const Symbols *symbols;
-  const World *world;
-} NeedWriter;
+static Buffer *text_of(const NeedWriter *writer) {
+  return &writer->planner->text;
+}
+
+static const Traits *traits_of(const NeedWriter *writer, Entity entity) {
+  const Kind *kind = view_kind(writer->request->view, entity);
+  return kind ? &writer->planner->domain->world->traits[kind->index] : NULL;
+}
 
 const char *planner_take_text(Planner *planner) {
   const char *text = arena_string(&planner->results, buffer_string(&planner->text));
@@ -25,29 +27,25 @@ void plan_show_argument(Buffer *out, const State *state, ValueType type, Value v
 }
 
 static void add_value(const NeedWriter *writer, ValueType type, Value value) {
-  plan_show_argument(writer->out, writer->request->view->state, type,
+  plan_show_argument(text_of(writer), writer->request->view->state, type,
                      symbols_decode(writer->symbols, type, value));
 }
 
 static void add_need(const NeedWriter *writer, const Need *need) {
   if (need->source) {
-    buffer_append(writer->out, need->source->source, need->source->source_length);
+    buffer_append(text_of(writer), need->source->source, need->source->source_length);
     return;
   }
   const char *gap = need->about ? strchr(need->meaning, '$') : NULL;
   if (gap) {
-    buffer_append(writer->out, need->meaning, (size_t)(gap - need->meaning));
+    buffer_append(text_of(writer), need->meaning, (size_t)(gap - need->meaning));
     add_value(writer, TYPE_ENTITY, need->about);
   }
-  buffer_add(writer->out, gap ? gap + 1 : need->meaning);
-}
-
-static NeedWriter writer_for(Planner *planner, const PlanRequest *request, const Symbols *symbols) {
-  return (NeedWriter){&planner->text, request, symbols, planner->domain->world};
+  buffer_add(text_of(writer), gap ? gap + 1 : need->meaning);
 }
 
 const char *need_text(Planner *planner, const PlanRequest *request, const Need *need) {
-  NeedWriter writer = writer_for(planner, request, &planner->query.symbols);
+  NeedWriter writer = {planner, request, &planner->query.symbols};
   add_need(&writer, need);
   return planner_take_text(planner);
 }
@@ -56,18 +54,18 @@ static void add_step(const NeedWriter *writer, const UnmetNeed *link) {
   Parameters parameters = link->action->is.parameters;
   if (!(link->bound & ((2U << parameters.count) - 2)))
     parameters.count = 0;
-  buffer_add(writer->out, link->action->is.name);
+  buffer_add(text_of(writer), link->action->is.name);
   for (uint32_t i = 0; i < parameters.count; i++) {
-    buffer_add(writer->out, i ? ", " : "(");
+    buffer_add(text_of(writer), i ? ", " : "(");
     if (link->bound >> (i + 1) & 1)
       add_value(writer, parameters.items[i].type.base, link->binding.values[i + 1]);
     else
-      buffer_format(writer->out, "any %s", parameters.items[i].name);
+      buffer_format(text_of(writer), "any %s", parameters.items[i].name);
   }
-  buffer_add(writer->out, parameters.count ? ")" : "");
+  buffer_add(text_of(writer), parameters.count ? ")" : "");
 }
 
-static Scope scope_of_link(const NeedWriter *writer, const UnmetNeed *link) {
+Scope scope_of_link(const NeedWriter *writer, const UnmetNeed *link) {
   Scope scope = {.view = writer->request->view, .planning = true};
   for (uint32_t i = 0; i < MAX_VARIABLES; i++)
     scope.variables[i] = symbols_decode(
@@ -77,30 +75,84 @@ static Scope scope_of_link(const NeedWriter *writer, const UnmetNeed *link) {
 
 static void add_filled_need(const NeedWriter *writer, const Scope *scope, const Need *need) {
   if (need->source)
-    quote_expr(writer->out, scope, need->source);
+    quote_expr(text_of(writer), scope, need->source);
   else
     add_need(writer, need);
 }
 
-static bool is_of_barrier(const Need *need) {
+bool is_of_barrier(const Need *need) {
   return need->is_of_way && *need->meaning == '$';
 }
 
-// For a need that the author did not write. Some say all that there is to say by themselves.
-static void add_unwritten_factors(const NeedWriter *writer, const Need *need, Factors *factors) {
+static bool passes_all(void *context, Entity obstacle) {
+  (void)context, (void)obstacle;
+  return true;
+}
+
+// Adds what makes it solid, unless it always is. False if it is not solid in that view.
+static bool add_solidity(const NeedWriter *writer, const View *view, Entity barrier, Factors *factors) {
+  const Traits *traits = traits_of(writer, barrier);
+  Scope scope = scope_in(view, barrier, NULL, 0);
+  if (!traits || !traits->solid || !evaluate(&scope, traits->solid))
+    return false;
+  if (traits->solid->op != EXPR_CONSTANT)
+    factors_add(factors, &scope, traits->solid);
+  return true;
+}
+
+// For two that are both on the map. The scope may be that of a later step.
+static void add_blocker(const NeedWriter *writer, const Scope *scope, WayQuery query, Factors *factors) {
+  const View *view = writer->request->view;
+  const char *actor = state_name(view->state, query.actor);
+  const Expr *speed = traits_of(writer, query.actor)->speed;
+  Entities obstacles = {0};
+  if (speed && speed->op == EXPR_CONSTANT && speed->value <= 0)
+    factors_say(factors, "the `speed` of %s %s 0", actor, factors_verb(factors));
+  else if (!view->way(view, &query, &obstacles, NULL).exists)
+    factors_say(factors, "%s %s %s off from %s",
+                query.target > 0 ? state_name(view->state, query.target) : "that tile", factors_verb(factors),
+                view->state->schema->terrain.walls ? "walled" : "cut", actor);
+  EACH(obstacle, obstacles)
+    if (add_solidity(writer, scope->view, *obstacle, factors)) {
+      factors_say(factors, "%s %s in the way", state_name(view->state, *obstacle), factors_verb(factors));
+      break;
+    }
+  ARRAY_FREE(obstacles);
+}
+
+// It may search the whole map. `about` is NONE for a step that goes to a position.
+static void add_no_way(const NeedWriter *writer, Scope *scope, const Action *action, Entity about,
+                       Factors *factors) {
+  const View *view = writer->request->view;
+  Entity actor = writer->request->actor;
+  const Expr *destination = action->destination;
+  Entity placeless = !view->tile(view, actor, NULL) ? actor : view->tile(view, about, NULL) ? NONE : about;
+  WayQuery query = {
+      actor, .target = about ? about : destination_of(destination->type.base, evaluate(scope, destination)),
+      .reach = action_reach(action, scope), .may_pass = passes_all, .through_fixed = true};
+  if (placeless)
+    factors_say(factors, "%s %s no place on the map", state_name(view->state, placeless),
+                factors_verb_to_have(factors));
+  else if (query.target)
+    add_blocker(writer, scope, query, factors);
+}
+
+// For a need that the author did not write. Some say all that there is to say by themselves. The action is
+// NULL for the goal.
+static void add_unwritten_factors(const NeedWriter *writer, Scope *scope, const Action *action,
+                                  const Need *need, Factors *factors) {
   const View *view = writer->request->view;
   Entity about = symbols_decode(writer->symbols, TYPE_ENTITY, need->about);
   const Kind *kind = view_kind(view, about);
-  const Expr *solid = kind ? writer->world->traits[kind->index].solid : NULL;
-  Scope scope = scope_in(view, about, NULL, 0);
   if (about > 0 && !kind)
     factors_add_gone(factors, view, about);
-  else if (need->is_of_way && !is_of_barrier(need) && kind && view->believer &&
-           view->has_lost(view, about, NULL))
+  else if (is_of_barrier(need))
+    add_solidity(writer, view, about, factors);
+  else if (need->is_of_way && kind && view->believer && view->has_lost(view, about, NULL))
     factors_say(factors, "%s does not know where %s is", state_name(view->state, view->believer),
                 state_name(view->state, about));
-  else if (is_of_barrier(need) && solid && solid->op != EXPR_CONSTANT && evaluate(&scope, solid))
-    factors_add(factors, &scope, solid);
+  else if (need->is_of_way && factors->is_thorough && about >= 0 && action && action->destination)
+    add_no_way(writer, scope, action, about, factors);
 }
 
 void plan_foresee(Forecast *forecast, Entity actor, const Step *step) {
@@ -122,7 +174,7 @@ void plan_show_step(Buffer *out, const State *state, const Step *step) {
 
 const char *planner_word_flaw(Planner *planner, const PlanRequest *request, Steps steps, uint32_t index,
                               const Need *need, Factors *factors) {
-  NeedWriter writer = writer_for(planner, request, &planner->query.symbols);
+  NeedWriter writer = {planner, request, &planner->query.symbols};
   Forecast forecast;
   forecast_begin(&forecast, request->view);
   for (uint32_t i = 0; i < index; i++)
@@ -132,45 +184,52 @@ const char *planner_word_flaw(Planner *planner, const PlanRequest *request, Step
                          (step ? step->action->is : request->goal->is).parameters.count);
   scope.planning = true;
   if (step) {
-    buffer_format(writer.out, "step %u, ", index + 1);
-    plan_show_step(writer.out, request->view->state, step);
+    buffer_format(&planner->text, "step %u, ", index + 1);
+    plan_show_step(&planner->text, request->view->state, step);
   }
-  buffer_add(writer.out, step ? ", needs " : "after its last step the goal still needs ");
+  buffer_add(&planner->text, step ? ", needs " : "after its last step the goal still needs ");
   add_filled_need(&writer, &scope, need);
   if (!need->source)
-    add_unwritten_factors(&writer, need, factors);
+    add_unwritten_factors(&writer, &scope, step ? step->action : NULL, need, factors);
   else if (!evaluate(&scope, need->source))
     factors_add(factors, &scope, need->source);
   forecast_free(&forecast);
   return planner_take_text(planner);
 }
 
-// The parameter for which the link has no value, if that is what it lacks.
-static const Parameter *lacking_parameter(const UnmetNeed *link) {
+const Parameter *lacking_parameter(const UnmetNeed *link) {
   if (link->need.source || link->need.meaning || !link->action || link->bound == UINT32_MAX)
     return NULL;
   uint32_t index = (uint32_t)__builtin_ctz(~link->bound) - 1;
   return index < link->action->is.parameters.count ? &link->action->is.parameters.items[index] : NULL;
 }
 
-static bool has_bound_need(const UnmetNeed *link) {
-  return link->need.source && !(link->need.source->variables & ~link->bound);
+const Expr *bound_need(const UnmetNeed *link) {
+  return link->need.source && !(link->need.source->variables & ~link->bound) ? link->need.source : NULL;
 }
 
-static void add_link(const NeedWriter *writer, const UnmetNeed *link) {
-  if (link->action)
-    add_step(writer, link);
-  else
-    buffer_add(writer->out, writer->request->goal->is.name);
-  buffer_add(writer->out, " needs ");
+static void add_need_of_link(const NeedWriter *writer, const UnmetNeed *link) {
   const Parameter *lacking = lacking_parameter(link);
   Scope scope = scope_of_link(writer, link);
-  if (has_bound_need(link))
+  if (bound_need(link))
     add_filled_need(writer, &scope, &link->need);
   else if (link->need.source || link->need.meaning)
     add_need(writer, &link->need);
   else
-    buffer_format(writer->out, "some %s", lacking ? parameter_noun(lacking) : "member");
+    buffer_format(text_of(writer), "some %s", lacking ? parameter_noun(lacking) : "member");
+}
+
+const ChainLink *link_after(const NeedWriter *writer, const ChainLink *earlier, UnmetNeed unmet) {
+  ChainLink link = {earlier, unmet, .step = writer->request->goal->is.name};
+  if (unmet.action) {
+    add_step(writer, &unmet);
+    link.step = planner_take_text(writer->planner);
+  }
+  add_need_of_link(writer, &unmet);
+  link.need = planner_take_text(writer->planner);
+  if (earlier && !strcmp(earlier->step, link.step) && !strcmp(earlier->need, link.need))
+    link.earlier = earlier->earlier;
+  return arena_copy(&writer->planner->results, &link, sizeof link);
 }
 
 static bool may_change(const Action *action, const Expr *need) {
@@ -185,7 +244,7 @@ static void add_lacking_alternatives(const NeedWriter *writer, const Expr *need,
   const View *view = writer->request->view;
   Entity actor = writer->request->actor;
   Scope scope = scope_in(view, actor, NULL, 0);
-  EACH(action, writer->world->traits[view_kind(view, actor)->index].actions) {
+  EACH(action, traits_of(writer, actor)->actions) {
     Subject subject = (*action)->is.subject;
     if ((subject.entity != WHOLE_KIND && view->named[subject.entity] != actor) || !may_change(*action, need))
       continue;
@@ -212,61 +271,23 @@ static bool has_no_destination(const UnmetNeed *link, Scope *scope) {
   return destination && !(destination->variables & ~link->bound) && !evaluate(scope, destination);
 }
 
-static void add_root_factors(const NeedWriter *writer, const UnmetNeeds *chain, Factors *factors) {
-  const UnmetNeed *link = &ARRAY_LAST(*chain);
+void add_root_factors(const NeedWriter *writer, const ChainLink *root, Factors *factors) {
+  const UnmetNeed *link = &root->unmet;
   const Parameter *lacking = lacking_parameter(link);
   Scope scope = scope_of_link(writer, link);
-  if (has_bound_need(link)) {
+  if (bound_need(link)) {
     if (!factors_add_no_place(factors, scope, link->need.source))
       factors_add(factors, &scope, link->need.source);
     drop_actors_place(factors, writer->request->actor);
   } else if (lacking && lacking->nearest && !(lacking->nearest->variables & ~link->bound)) {
-    if (chain->count > 1 && link[-1].need.source)
-      add_lacking_alternatives(writer, link[-1].need.source, factors);
+    if (root->earlier && root->earlier->unmet.need.source)
+      add_lacking_alternatives(writer, root->earlier->unmet.need.source, factors);
     factors_add_no_nearest(factors, scope, lacking->nearest->loop);
   } else if (lacking && lacking->type.base == TYPE_ENTITY && !view_count(scope.view, lacking->type.kind)) {
     factors_say(factors, "there is no %s", lacking->type.kind->name);
   } else if (link->need.meaning && has_no_destination(link, &scope)) {
     factors_add(factors, &scope, link->action->destination);
   } else {
-    add_unwritten_factors(writer, &link->need, factors);
+    add_unwritten_factors(writer, &scope, link->action, &link->need, factors);
   }
-}
-
-// Words the last link twice: for the chain, with its factors, and for the reason, after them.
-static const char *word_root(Planner *planner, const NeedWriter *writer, bool is_circular,
-                             PlanResult *result) {
-  Factors *factors = &planner->factors;
-  factors_free(factors);
-  factors->is_thorough = writer->request->is_for_author;
-  add_root_factors(writer, &planner->chain, factors);
-  factors_show(writer->out, factors, NULL, NULL);
-  const char *shown = planner_take_text(planner);
-  add_link(writer, &ARRAY_LAST(planner->chain));
-  const char *link = planner_take_text(planner);
-  const char *verdict = is_circular ? ", which only steps that wait on it could meet"
-                        : lacking_parameter(&ARRAY_LAST(planner->chain)) && *shown
-                            ? ""
-                            : ", which nothing can meet";
-  Arena *arena = &planner->results;
-  result->factors = factors;
-  result->impasse = arena_format(arena, "%s%s", link, verdict);
-  result->reason = *shown ? arena_format(arena, "%s, and %s", shown, result->impasse) : result->impasse;
-  return *shown ? arena_format(arena, "%s (%s)%s", link, shown, verdict) : result->impasse;
-}
-
-void planner_word_chain(Planner *planner, const PlanRequest *request, const Symbols *symbols,
-                        bool is_circular, PlanResult *result) {
-  uint32_t count = planner->chain.count;
-  NeedWriter writer = writer_for(planner, request, symbols);
-  arena_reset(&planner->results);
-  const char **lines = ARENA_ARRAY(&planner->results, const char *, count);
-  for (uint32_t i = 0; i + 1 < count; i++) {
-    add_link(&writer, &planner->chain.items[i]);
-    lines[i] = planner_take_text(planner);
-  }
-  lines[count - 1] = word_root(planner, &writer, is_circular, result);
-  result->chain = (Chain){lines, count};
-  EACH(link, planner->chain)
-    result->is_barred |= link->need.is_of_way;
 }

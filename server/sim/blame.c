@@ -13,21 +13,21 @@ static bool includes(Effects effects, const Effect *wanted) {
 EffectOwner effect_owner(const World *world, const Effect *effect) {
   EACH(action, world->actions)
     if (includes(action->effects, effect))
-      return (EffectOwner){"action", action->is.name, action->is.parameters};
+      return (EffectOwner){"action", action->is.name, action->is.parameters, .action = action};
   EACH(rule, world->rules)
     if (includes(rule->effects, effect))
-      return (EffectOwner){"rule", rule->trigger.is.name, rule->trigger.is.parameters};
+      return (EffectOwner){"rule", rule->trigger.is.name, rule->trigger.is.parameters, .rule = rule};
   EACH(dialogue, world->dialogues) {
     const Definition *is = &dialogue->trigger.is;
     if (includes(dialogue->before, effect) || includes(dialogue->after, effect))
-      return (EffectOwner){"dialogue", is->name, is->parameters};
+      return (EffectOwner){"dialogue", is->name, .parameters = is->parameters};
     EACH(instruction, dialogue->code) {
       if (instruction->opcode == OPCODE_EFFECTS && includes(instruction->effects, effect))
-        return (EffectOwner){"dialogue", is->name, is->parameters};
+        return (EffectOwner){"dialogue", is->name, .parameters = is->parameters};
       if (instruction_has_choices(instruction))
         EACH(choice, instruction->choices)
           if (includes(choice->effects, effect))
-            return (EffectOwner){"choice", choice->name, is->parameters};
+            return (EffectOwner){"choice", choice->name, .parameters = is->parameters};
     }
   }
   return (EffectOwner){"effect", .name = effect->source};
@@ -47,6 +47,20 @@ static void add_author(Buffer *out, const Sim *sim, const LastWrite *write) {
     buffer_format(out, "the %s %s", owner.sort, owner.name);
   else
     buffer_format(out, "%s's %s %s", hindsight_name(sim, write->actor), owner.sort, owner.name);
+}
+
+static const LastWrite *first_fellow(const Sim *sim, const Factor *factor, const LastWrite *write) {
+  return write->fellows ? hindsight_first_fellow(sim, write->entity, factor->field, factor->key) : write;
+}
+
+static void add_authors(Buffer *out, const Sim *sim, const Factor *factor, const LastWrite *write) {
+  if (write->fellows) {
+    add_author(out, sim, first_fellow(sim, factor, write));
+    buffer_add(out, write->fellows > 1 ? ", " : " and ");
+  }
+  add_author(out, sim, write);
+  if (write->fellows > 1)
+    buffer_format(out, " and %u more", write->fellows - 1);
 }
 
 static const LastWrite *write_behind(const Sim *sim, const Factor *factor) {
@@ -91,7 +105,7 @@ static void remark_on(Buffer *out, const Factors *factors, const Factor *factor,
   if (factor->type == FACTOR_CELL && !factor->entity)
     buffer_format(out, "%s.%s was ", hindsight_name(sim, write->entity), factor->field->name);
   buffer_add(out, factor->type == FACTOR_GONE ? "removed by " : "changed by ");
-  add_author(out, sim, write);
+  add_authors(out, sim, factor, write);
   if (factors->tense != TENSE_PAST || write->tick != sim->tick)
     buffer_format(out, " at tick %d", write->tick);
   buffer_add(out, ")");
@@ -114,7 +128,7 @@ static void add_change(Buffer *out, const Sim *sim, const Factor *factor, const 
   const Field *field = factor->field;
   const char *name = hindsight_name(sim, write->entity);
   if (has_author(write))
-    add_author(out, sim, write);
+    add_authors(out, sim, factor, write);
   else
     buffer_add(out, write->is_in_commands ? "a player" : "the passing of time");
   if (factor->type == FACTOR_GONE) {
@@ -125,7 +139,7 @@ static void add_change(Buffer *out, const Sim *sim, const Factor *factor, const 
     buffer_format(out, " %s %s.%s", write->after ? "into" : "out of", name, field->name);
   } else {
     buffer_format(out, " changed %s.%s from ", name, field->name);
-    show_value(out, sim->state, field->type.base, write->before);
+    show_value(out, sim->state, field->type.base, first_fellow(sim, factor, write)->before);
     buffer_add(out, " to ");
     show_value(out, sim->state, field->type.base, write->after);
   }

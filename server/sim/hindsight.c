@@ -42,6 +42,26 @@ static Entity deed_in_hand(const Sim *sim) {
   return NONE;
 }
 
+static uint64_t first_fellow_key(uint64_t cell) {
+  return hash_combine(cell, 1);
+}
+
+static bool adds(const LastWrite *write) {
+  return write->effect && effect_field(write->effect) && merging_adds(effect_merging(write->effect));
+}
+
+// Two who each take one in a tick have together left none.
+static void count_fellows(const Sim *sim, uint64_t cell, LastWrite *write) {
+  const LastWrite *last = adds(write) ? find_write(sim, cell) : NULL;
+  if (!last || last->tick != write->tick || !adds(last) || last->actor == write->actor ||
+      (last->after > last->before) != (write->after > write->before))
+    return;
+  write->fellows = last->fellows + 1;
+  LastWrite first = *last;
+  if (!first.fellows)
+    keep_write(sim->hindsight, first_fellow_key(cell), &first);
+}
+
 void hindsight_notice(const Sim *sim, const Record *record, const Change *change) {
   Hindsight *hindsight = sim->hindsight;
   const Effect *effect = sim->cause.effect;
@@ -75,6 +95,7 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
     LastWrite overwritten = *last;
     keep_write(hindsight, hash_number(cell), &overwritten);
   }
+  count_fellows(sim, cell, &write);
   keep_write(hindsight, cell, &write);
   if (effect)
     keep_write(hindsight, hash_of_cell(NONE, change->field, change->key), &write);
@@ -86,6 +107,10 @@ const LastWrite *hindsight_overwritten(const Sim *sim, Entity entity, const Fiel
 
 const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *field, Value key) {
   return find_write(sim, hash_of_cell(entity, field->index, key));
+}
+
+const LastWrite *hindsight_first_fellow(const Sim *sim, Entity entity, const Field *field, Value key) {
+  return find_write(sim, first_fellow_key(hash_of_cell(entity, field->index, key)));
 }
 
 const LastWrite *hindsight_removal(const Sim *sim, const char *name) {

@@ -15,6 +15,7 @@ typedef struct LastWrite {
   bool is_claim;        // the effect is an `inform … that`
   bool is_at_start;     // its entity was made with it
   bool is_in_commands;  // that phase of the tick
+  uint32_t fellows;     // how many others, just before in this tick, added to the cell in the same way
   const Effect *effect; // of the world's, or NULL
   const char *typed;    // the host's effect, or NULL
   bool is_written;      // by the host, as a value
@@ -62,6 +63,8 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
 const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *field, Value key);
 // The last that an effect made, before the engine wrote the cell again.
 const LastWrite *hindsight_overwritten(const Sim *sim, Entity entity, const Field *field, Value key);
+// For a last write that has `fellows`: the first of those.
+const LastWrite *hindsight_first_fellow(const Sim *sim, Entity entity, const Field *field, Value key);
 const LastWrite *hindsight_removal(const Sim *sim, const char *name);
 // Also of one that has been removed meanwhile.
 const char *hindsight_name(const Sim *sim, Entity entity);
@@ -82,6 +85,8 @@ typedef struct EffectOwner {
   const char *sort; // action, rule, dialogue or choice
   const char *name;
   Parameters parameters;
+  const Action *action; // if it is one, as is the next
+  const Rule *rule;
 } EffectOwner;
 
 EffectOwner effect_owner(const World *world, const Effect *effect);

@@ -132,6 +132,12 @@ static void explain_rule(Buffer *out, const Sim *sim, const Firing *firing, bool
   buffer_add(out, ".\n");
 }
 
+void triggers_explain_rule(const Sim *sim, const Rule *rule, Entity entity, Buffer *out) {
+  EACH(reaction, triggers_reactions(sim)->all)
+    if (reaction->rule == rule)
+      triggers_explain_bindings(out, sim, reaction, entity, explain_rule);
+}
+
 void triggers_explain_rules(const Sim *sim, Entity entity, Buffer *out) {
   const Record *record = state_record(sim->state, entity);
   EACH(reaction, triggers_reactions(sim)->all)

@@ -11,7 +11,9 @@ void triggers_explain_bindings(Buffer *out, const Sim *sim, const Reaction *reac
 void firing_show(Buffer *out, const Sim *sim, const Firing *firing, bool is_bound);
 // Goes on after a subject such as `greet has not played`: what last fired it, and what keeps it from firing.
 void triggers_explain_idle(Buffer *out, const Sim *sim, const Firing *firing, bool is_bound);
-// A line for each of the entity's rules.
+// A line for each of its bindings that are nearest to firing.
+void triggers_explain_rule(const Sim *sim, const Rule *rule, Entity entity, Buffer *out);
+// The same for each of the entity's rules.
 void triggers_explain_rules(const Sim *sim, Entity entity, Buffer *out);
 
 // Its text is a clause. NULL if there is none.

@@ -192,3 +192,59 @@ def test_of_a_detour(seed):
         arrival, reason = walk()
     trolls.clear()
     assert arrival == walk()[0] < slow
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_of_each_route_to_a_stuck_goal(seed):
+    """Whichever action is to do the deed, the causes that are named for that one are enough."""
+    fixture = Fixture(seed)
+    actions = {
+        f"do_{i}": {
+            "by": "elf",
+            "needs": [fixture.condition(1), fixture.condition(1)],
+            "effects": "done = true",
+        }
+        for i in range(3)
+    }
+    sections = {"actions": actions, "goals": {"g": {"for": "elf", "want": "done"}}}
+    values = {cell: fixture.spoilt(cell) for cell in CELLS}
+    record(fixture.world(values, **sections), 2)
+    chain = answer("why", "test.db", "al")["goals"][0]["chain"]
+    for name in actions:
+        causes = named(" ".join(link for link in chain if f"{name} needs" in link), values)
+        mended = values | {cell: fixture.wanted[cell] for cell in causes}
+        world = fixture.world(mended, **sections | {"actions": {name: actions[name]}})
+        assert run(world, 5).entities["al"]["done"], chain
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_of_a_shortage(seed):
+    """Each stage turns the last one's goods and a raw one into its own. Only what is short is named."""
+    chance = random.Random(seed)
+    stages = range(chance.randint(1, 4))
+    short = chance.sample(stages, chance.randint(1, min(2, len(stages))))
+    raw = {f"al.raw{i}": chance.randint(1, 2) if i in short else 3 for i in stages}
+
+    def is_done():
+        uses = {i: [f"raw{i}", f"made{i - 1}"] if i else ["raw0"] for i in stages}
+        actions = {
+            f"make{i}": {
+                "by": "elf",
+                "needs": [f"{good} >= 1" for good in goods],
+                "effects": [*(f"{good} -= 1" for good in goods), f"made{i} += 1"],
+            }
+            for i, goods in uses.items()
+        }
+        world = {
+            "kinds": {"elf": {"fields": {f"{sort}{i}": "int" for i in stages for sort in ("raw", "made")}}},
+            "entities": {"al": {"kind": "elf"} | {cell[3:]: amount for cell, amount in raw.items()}},
+            "actions": actions,
+            "goals": {"g": {"for": "elf", "want": f"made{stages[-1]} >= 3"}},
+        }
+        return run(write_world(json.dumps(world)), 30, "", "--db", "test.db").find("met")
+
+    assert not is_done()
+    causes = named(answer("why", "test.db", "al")["reason"], raw)
+    assert sorted(causes) == sorted(f"al.raw{i}" for i in short)
+    raw |= dict.fromkeys(causes, 3)
+    assert is_done()

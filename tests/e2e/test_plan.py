@@ -52,7 +52,7 @@ def test_without_a_plan_the_chain_leads_to_the_need_that_nothing_meets():
     building = Path("tower/building.yaml")
     building.write_text(building.read_text().replace("red key card, at: office", "red key card"))
     found = plan("tower", actor="ada", goal="read_up", status=1)
-    assert [link.split()[0] for link in found["chain"]] == [
+    assert [link.split()[0] for link in found["chain"][:4]] == [
         "read_up",
         "read(the_file)",
         "walk(archive)",
@@ -111,7 +111,7 @@ def test_actions_that_need_each_other_are_told_at_once(search):
     actions = {"hatch": "needs: egg, effects: hen = true", "lay": "needs: hen, effects: egg = true"}
     path = world("egg: bool, hen: bool", actions, "want: hen")
     found = plan(path, "--search", search, status=1)
-    assert found["expanded"] <= 1 and "only steps that wait on it" in found["reason"]
+    assert found["expanded"] <= 1 and "go round in a circle" in found["reason"]
 
 
 @pytest.mark.parametrize("search", COMPLETE_SEARCHES)
@@ -119,7 +119,7 @@ def test_actions_that_need_each_other_are_told_at_once(search):
     ("field", "want", "reason"),
     [
         ("wood: int", "wood = 5", "ran out of budget"),
-        ("wood: {type: int, max: 40}", "wood > 40", "nothing can meet"),
+        ("wood: {type: int, max: 40}", "wood > 40", "the `max` of wood is 40"),
         ("wood: {type: int, max: 40}", "wood = 5", "no order of steps"),
     ],
 )

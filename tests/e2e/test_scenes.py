@@ -203,4 +203,4 @@ def test_an_early_number_and_a_shared_line_are_refused_with_their_reasons():
 
 def test_why_says_that_a_dialogue_was_cut_off():
     record(write(penny("a\nb")), 30, TALK + "5 ann bye")
-    assert "was cut off (conversation)" in troupe("why", "test.db", "penny").stdout
+    assert "was cut off when the conversation ended" in troupe("why", "test.db", "penny").stdout
