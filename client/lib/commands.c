@@ -15,12 +15,22 @@ enum { MAX_BODY_BYTES = MAX_CLIENT_FRAME - 64, QUOTED_BYTES = 200 };
 static void send_order(TroupeClient *client, PendingCommand *pending) {
   if (!pending->wire_id) {
     pending->wire_id = ++client->commands.last_wire_id;
+    pending->loads = client->known_loads;
     client->commands.unsent_urgent -= pending->is_urgent;
   }
   Buffer *out = &client->transport.outgoing;
-  size_t start = client_message_begin(out, "command", pending->key_count + 1);
+  size_t start = client_message_begin(out, "command",
+                                      pending->key_count + 1 + !pending->is_urgent + pending->is_before_save);
   pack_string(out, "id");
   pack_int(out, pending->wire_id);
+  if (!pending->is_urgent) { // controls and loads hold for any session
+    pack_string(out, "loads");
+    pack_int(out, pending->loads);
+  }
+  if (pending->is_before_save) {
+    pack_string(out, "before_save");
+    pack_bool(out, true);
+  }
   buffer_append(out, pending->body.data, pending->body.size);
   framing_end(out, start);
   client->commands.in_flight++;
@@ -112,8 +122,7 @@ void commands_abandon(TroupeClient *client) {
 }
 
 // A paused session acknowledges nothing, so `resume` must be able to pass those that wait for the window. It
-// takes the next place in the queue, which thus stays in the order of the ids on the wire. What a load passes
-// was meant for the session before it.
+// takes the next place in the queue, which thus stays in the order of the ids on the wire.
 static bool bring_urgent_forward(CommandQueue *commands) {
   if (!commands->unsent_urgent)
     return false;
@@ -122,17 +131,17 @@ static bool bring_urgent_forward(CommandQueue *commands) {
   while (!found->is_urgent)
     found++;
   PendingCommand urgent = *found;
-  for (PendingCommand *passed = first; urgent.is_load && passed < found; passed++)
-    withdraw(commands, passed, REFUSED_BY_LOAD);
   memmove(first + 1, first, (size_t)(found - first) * sizeof urgent);
   *first = urgent;
   return true;
 }
 
 static bool may_send_next(CommandQueue *commands) {
-  return commands->first_unsent < commands->all.count &&
-         (commands->in_flight < commands->window || commands->all.items[commands->first_unsent].wire_id ||
-          bring_urgent_forward(commands));
+  if (commands->first_unsent >= commands->all.count)
+    return false;
+  const PendingCommand *next = &commands->all.items[commands->first_unsent];
+  return commands->in_flight < commands->window || next->wire_id || next->is_before_save ||
+         bring_urgent_forward(commands);
 }
 
 static void advance(TroupeClient *client) {
@@ -153,6 +162,24 @@ void commands_resend(TroupeClient *client) {
   advance(client);
 }
 
+void commands_send_before_save(TroupeClient *client) {
+  CommandQueue *commands = &client->commands;
+  for (uint32_t i = commands->first_unsent; i < commands->all.count; i++)
+    commands->all.items[i].is_before_save = true;
+  advance(client);
+}
+
+// The server refuses those that have been sent.
+void commands_note_load(TroupeClient *client) {
+  CommandQueue *commands = &client->commands;
+  cell_writes_clear(&client->writes);
+  for (uint32_t i = commands->first_unsent; i < commands->all.count; i++)
+    if (!commands->all.items[i].wire_id && !commands->all.items[i].is_urgent)
+      withdraw(commands, &commands->all.items[i], REFUSED_BY_LOAD);
+  client->known_loads = client->loads;
+  advance(client);
+}
+
 static PendingCommand *open_order(const CommandQueue *commands, int64_t wire_id) {
   for (uint32_t i = commands->first_open; wire_id && i < commands->all.count; i++)
     if (commands->all.items[i].wire_id == wire_id && !commands->all.items[i].answered)
@@ -168,7 +195,7 @@ void commands_take_ack(TroupeClient *client, const Packed *ack) {
   const char *refusal = packed_string(packed_get(ack, "error"), &client->scratch);
   refusal = refusal ? refusal : "refused";
   refusal = packed_bool(packed_get(ack, "ok")) ? NULL : refusal;
-  if (!pending->id && refusal)
+  if (!pending->id && refusal && strcmp(refusal, REFUSED_BY_LOAD) != 0)
     writes_warn(client, refusal);
   if (pending->id)
     answer(client, pending, refusal)->details = ack;
@@ -286,6 +313,10 @@ int64_t troupe_choose(TroupeClient *client, const char *dialogue, const char *ch
   return troupe_choose_as(client, NULL, dialogue, choice);
 }
 
+int64_t troupe_skip_line_as(TroupeClient *host, const char *player) {
+  return troupe_command_as(host, player, "next");
+}
+
 int64_t troupe_skip_line(TroupeClient *client) {
-  return troupe_command(client, "next");
+  return troupe_skip_line_as(client, NULL);
 }

@@ -153,7 +153,7 @@ static void a_walk_leads_to_where_the_target_was_last_seen(void **state) {
   put(game, "gus", (TroupeVector){19, 0, 20});
   troupe_finish_step(game->host, game->step, true);
   expect_finish(game, "done", "goto");
-  assert_string_equal(expect_finish(game, "fail", "arrest"), "It is gone.");
+  assert_string_equal(expect_finish(game, "fail", "arrest"), "It is no longer there.");
 }
 
 static void a_walk_goes_on_after_loading(void **state) {
@@ -177,7 +177,7 @@ static void positions_and_beliefs_outlast_new_bounds(void **state) {
   Game *game = *state;
   sight_tom(game);
   troupe_set_sight(game->host, named(game, "gus"), named(game, "tom"), false);
-  put(game, "tom", (TroupeVector){-40.5F, 1, -40});
+  put(game, "tom", (TroupeVector){-40.6F, 1, -40});
   game_run(game->host, 2);
   Buffer save = game_save(game->host);
   Game wider = {.host = host_with_bounds(300, (TroupeHostOptions){0}), .step = game->step};
@@ -187,8 +187,28 @@ static void positions_and_beliefs_outlast_new_bounds(void **state) {
   TroupeVector tom;
   troupe_get_positions(wider.host, troupe_field_id(wider.host, "pos"), &(TroupeEntity){named(&wider, "tom")},
                        &tom, 1);
-  assert_memory_equal(&tom, (&(TroupeVector){-40.5F, 1, -40}), sizeof tom);
+  assert_memory_equal(&tom, (&(TroupeVector){-40.6F, 1, -40}), sizeof tom);
   troupe_close(wider.host);
+  buffer_free(&save);
+}
+
+static void walkers_on_a_map_become_the_hosts(void **unused) {
+  (void)unused;
+#define WALKERS                                                                     \
+  "kinds: {well: {}, porter: {}}\n"                                                 \
+  "entities: {well: {kind: well, pos: [2, 1]}, pia: {kind: porter, pos: [1, 1]}}\n" \
+  "actions: {drink: {by: porter, goto: well, takes: 2s}}\n"                         \
+  "goals: {quench: {for: porter, do: drink, cooldown: 0s}}\n"
+  TroupeClient *before = game_host("map: {size: [9, 9]}\n" WALKERS, (TroupeHostOptions){0});
+  game_run(before, 5);
+  Buffer save = game_save(before);
+  Game after = {.host = game_host("world: {space: host}\n" WALKERS, (TroupeHostOptions){0})};
+  game_carry_out(after.host, troupe_load(after.host, save.data, save.size, true));
+  put(&after, "pia", (TroupeVector){-20, 0, 0});
+  assert_string_equal(expect_finish(&after, "fail", "drink"), "It is out of reach.");
+  expect_walk(&after, "well", (TroupeVector){2, 1, 0});
+  troupe_close(before);
+  troupe_close(after.host);
   buffer_free(&save);
 }
 
@@ -211,6 +231,7 @@ int main(void) {
       GAME_TEST(a_walk_leads_to_where_the_target_was_last_seen),
       GAME_TEST(a_walk_goes_on_after_loading),
       GAME_TEST(positions_and_beliefs_outlast_new_bounds),
+      cmocka_unit_test(walkers_on_a_map_become_the_hosts),
       GAME_TEST(a_position_past_the_bounds_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
