@@ -37,7 +37,7 @@ static void find_direct_steps(const Sim *sim, const Route *route, RouteSteps *st
     return;
   Box window = box_union(box_around(terrain, route->start, DIRECT_MARGIN),
                          box_around(terrain, aim.tile, DIRECT_MARGIN));
-  Pathfinder *finder = pathfinder_borrow(sim);
+  Pathfinder *finder = pathfinder_borrow(sim, 0);
   tile_search(&finder->tiles, &none, (TileQuery){route->start, aim, window, false, 0}, steps);
   pathfinder_give_back(sim, finder);
 }

@@ -91,6 +91,10 @@ const char *space_explain_walk(Buffer *cause, const Sim *sim, Entity actor);
 // For one whose kind roams: appends where to, such as `roams to the highest tile.enemy`.
 void space_explain_roaming(Buffer *out, const Sim *sim, Entity actor);
 
+// Hints that these are about to look for what is near them, or to set out or halt.
+void space_prefetch_surroundings(const Sim *sim, const RecordBatch *actors);
+void space_prefetch_movers(const Sim *sim, const RecordBatch *actors);
+
 // Work done since space_new, for metrics and benchmarks.
 typedef struct SpaceCounts {
   uint64_t steps;
@@ -102,6 +106,12 @@ SpaceCounts space_counts(const Sim *sim);
 
 void space_open(Sim *sim);
 void space_close(Sim *sim);
+// Has the system supply the memory of an empty map now, if so many entities are likely to need it.
+void space_take_memory(Sim *sim, uint32_t entities);
+// Between these two, many moves are cheaper: the layers of influence are stale, and nobody who watches the
+// map is woken.
+void space_hold(Sim *sim);
+void space_catch_up(Sim *sim);
 void space_scatter(Sim *sim);
 void space_notice(Sim *sim, const Record *record, const Change *change);
 void space_advance(Sim *sim);
