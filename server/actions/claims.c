@@ -1,6 +1,6 @@
 // Who holds what, and whose turn is next.
 #include "server/actions/activity.h"
-#include "server/lang/tiles.h"
+#include "server/lang/lengths.h"
 #include "server/space/space.h"
 
 static Topic claim_topic(Entity thing) {
@@ -40,7 +40,8 @@ static int64_t left_to_walk(const Sim *sim, Entity actor, Destination destinatio
   Value to = space_aim(sim, actor, destination, NULL);
   if (!from || !to)
     return 0;
-  int64_t beyond_reach = tile_distance(from, to) - GREATER(reach, 1);
+  const Terrain *terrain = &sim->world->schema->terrain;
+  int64_t beyond_reach = (int64_t)whole_distance(terrain, from, to) - GREATER(length_rounded(terrain, reach), 1);
   return beyond_reach > 0 ? beyond_reach : !space_within_reach(sim, actor, destination, reach, NULL);
 }
 

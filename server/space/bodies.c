@@ -31,7 +31,9 @@ void space_open(Sim *sim) {
   space->terrain = &world->schema->terrain;
   grid_init(&space->grid, world->schema);
   proximity_find_triggers(&space->proximities, world);
-  ground_init(&space->ground, space->terrain, space->has_doors || space->has_crowds);
+  static const Terrain NO_GROUND; // the host has it
+  ground_init(&space->ground, terrain_is_hosts(space->terrain) ? &NO_GROUND : space->terrain,
+              space->has_doors || space->has_crowds);
   graph_init(&space->graph, &space->ground, sim->workers);
   space->finders.count = workers_count(sim->workers);
   space->finders.items = allocate(space->finders.count, sizeof *space->finders.items);

@@ -2,7 +2,7 @@
 // The order within a cell depends on history, so nothing that is simulated may depend on it.
 #pragma once
 #include "proto/base/pool.h"
-#include "server/lang/tiles.h"
+#include "server/lang/lengths.h"
 
 enum { CELL_BITS = 3, CELL_SIDE = 1 << CELL_BITS };
 
@@ -31,6 +31,7 @@ typedef struct Grid {
   int32_t columns;
   int32_t rows;
   Pool spot_memory;
+  int32_t bits;          // of a tile's x and y that lie within a cell
   ARRAY(uint32_t) ranks; // by slot: where in its cell the entity's spot is
 } Grid;
 
@@ -40,7 +41,7 @@ void grid_free(Grid *grid);
 void grid_move(Grid *grid, Value from, Spot spot);
 
 static inline GridCell *grid_cell(const Grid *grid, Value tile) {
-  return &grid->cells[(position_y(tile) >> CELL_BITS) * grid->columns + (position_x(tile) >> CELL_BITS)];
+  return &grid->cells[(position_y(tile) >> grid->bits) * grid->columns + (position_x(tile) >> grid->bits)];
 }
 
 // The first fetches the cells around a tile, which may be NONE. Once they have come, the second fetches its

@@ -9,8 +9,9 @@ static void add_news_of_kind(const Sim *sim, const Kind *kind, Value from, Value
   for (uint32_t scale = 0; scale < SCALES; scale++) {
     if (!wakeups_heeded(sim, kind_channel(kind, scale)))
       continue;
-    Topic left = square_topic(kind_channel(kind, scale), scale_bits(scale), from);
-    Topic entered = square_topic(kind_channel(kind, scale), scale_bits(scale), to);
+    int bits = scale_bits(scale) + sim->space->terrain->fine_bits;
+    Topic left = square_topic(kind_channel(kind, scale), bits, from);
+    Topic entered = square_topic(kind_channel(kind, scale), bits, to);
     reads_add(news, left);
     if (entered != left)
       reads_add(news, entered);
