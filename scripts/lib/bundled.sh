@@ -20,8 +20,17 @@ fetch_sources() {
   apt-get "${options[@]}" update
   cd "$BUNDLED/sources" || return
   apt-get "${options[@]}" source "${SOURCE_PACKAGES[@]}"
-  # On Windows it also waits for each socket by itself, which fails past 63 of them. libuv does the waiting.
-  sed -i 's/if (WSAEventSelect(wsi->desc.sockfd, .*/if (0) {/' libwebsockets-*/lib/plat/windows/windows-sockets.c
+  mend_libwebsockets
+}
+
+# Two faults of its libuv part on Windows. It also waits for each socket by itself, which fails past 63 of them.
+# And it closes its handles only after a pipe that it does not have there, so the loop would never end.
+mend_libwebsockets() {
+  cd libwebsockets-*/lib || return
+  sed -i 's/if (WSAEventSelect(wsi->desc/if (!context->event_loop_ops->io \&\& WSAEventSelect(wsi->desc/' \
+    plat/windows/windows-sockets.c
+  sed -i '/call destroy2 if internal loop/i #ifdef _WIN32\ncontext->event_loop_ops->destroy_pt(context, 0);\n#endif' \
+    event-libs/libuv/libuv.c
 }
 
 source_of() {

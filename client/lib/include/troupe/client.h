@@ -21,7 +21,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 enum { TROUPE_TICKS_PER_SECOND = 20 };
 
@@ -435,7 +437,9 @@ void troupe_watch_layer(TroupeClient *client, const char *layer, TroupeArea area
 // 0 outside what has been sent.
 int32_t troupe_layer_value(const TroupeClient *client, int32_t x, int32_t y);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -19,7 +19,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 typedef struct TroupeFile {
   const char *path; // inside the world's folder, such as "town/inn.yaml"
@@ -59,7 +61,9 @@ TroupeClient *troupe_host(const TroupeHostOptions *options);
 // The link with which others join in that role, or "" without `listen`.
 const char *troupe_link(TroupeClient *host, TroupeRole role, bool for_browser);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif
