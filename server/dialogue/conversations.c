@@ -90,9 +90,11 @@ bool conversation_is_over(Sim *sim, Entity player, Reads *reads) {
     return false;
   // A scene that has itself parted the two plays to its end.
   bool plays_on = speaker->is_apart && speaker->answer;
-  if (plays_on)
+  bool lingers = sim->world->talk.lingers;
+  if (plays_on || (!lingers && speaker->answer))
     reads_add(reads, topic_of(CHANNEL_QUEUE, speaker->answer->firing.self));
-  if (sim->tick >= speaker->silent_at ||
+  bool has_run_out = !lingers && !speaker->answer && !speaker->awaits_answer;
+  if (sim->tick >= speaker->silent_at || has_run_out ||
       (speaker->partner && !perception_sees(sim, player, speaker->partner, reads) && !plays_on))
     return true;
   if (speaker->silent_at != NEVER)
@@ -170,6 +172,8 @@ bool conversation_answer(Sim *sim, Entity player, Entity other) {
     return true;
   Speaker *speaker = speaker_to_change(sim, player);
   speaker->awaits_answer = false;
+  if (!sim->world->talk.lingers)
+    queue_wake(sim, player); // to watch for the end of the answer
   if (speaker->answer || speaker->partner != other || conversation_pick_answer(sim, player, other))
     return true;
   // Something may fit once the speaker is free. Until then, any of the answers holds its place.
@@ -231,8 +235,23 @@ void dialogue_player_taken_over(Sim *sim, Entity player) {
   const Speaker *speaker = speaker_state(sim, player);
   if (dialogue_offered_at(sim, player) >= 0)
     choices_send(sim, speaker->offer);
-  else if (speaker->answer && speaker->answer->beat == BEAT_READING)
+  else if (dialogue_waits_for_next(sim, player))
     cut_suspend(sim, speaker->answer);
+}
+
+void dialogue_list_open(const Sim *sim, Entity player, Events *out) {
+  const Speaker *speaker = speaker_state(sim, player);
+  uint32_t first = out->all.count;
+  // The same session, but that its events go to `out`.
+  Sim redirected = *sim;
+  redirected.events = *out;
+  if (dialogue_waits_for_next(sim, player))
+    (play_instruction(speaker->answer)->from_yarn ? yarn_repeat : lines_repeat)(&redirected, speaker->answer);
+  if (dialogue_offered_at(sim, player) >= 0)
+    choices_send(&redirected, speaker->offer);
+  *out = redirected.events;
+  for (uint32_t i = first; i < out->all.count; i++)
+    event_set_listeners(out, &out->all.items[i], &player, 1);
 }
 
 // One who left and came back within a tick still has their choices.
