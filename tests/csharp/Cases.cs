@@ -194,6 +194,8 @@ goals: {watch: {for: guard, do: patrol, cooldown: 0s}}
             host.DoAs("Ann Lee", "drink", new TroupeParameter("from", "mo"), new TroupeParameter("mugs", 2));
             Await(host, host, news => host.Get(host.Find("Ann Lee"), "drunk").Int == 2);
             host.CommandAs("Ann Lee", "talk to mo");
+            Await(host, host, TroupeEventType.Say);
+            host.SkipLineAs("Ann Lee");
             TroupeEvent offer = Await(host, host, TroupeEventType.Choices);
             host.ChooseAs("Ann Lee", offer.String("dialogue"), offer.String("choices.0.name"));
             Equal("Coming up.", Await(host, host, TroupeEventType.Say).Text);

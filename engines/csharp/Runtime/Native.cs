@@ -85,6 +85,7 @@ namespace Troupe
             IntPtr host, IntPtr player, IntPtr action, NativeParameter* parameters, UIntPtr count);
         [DllImport(Library)] public static extern long troupe_choose_as(
             IntPtr host, IntPtr player, IntPtr dialogue, IntPtr choice);
+        [DllImport(Library)] public static extern long troupe_skip_line_as(IntPtr host, IntPtr player);
         [DllImport(Library)] public static extern long troupe_save(IntPtr host);
         [DllImport(Library)] public static extern long troupe_load(
             IntPtr host, void* bytes, UIntPtr size, byte acceptLosses);

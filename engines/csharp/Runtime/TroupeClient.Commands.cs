@@ -37,6 +37,9 @@ namespace Troupe
             Native.troupe_choose_as(Handle, NewCall().Required(player, nameof(player)),
                 scratch.Required(dialogue, nameof(dialogue)), scratch.Required(choice, nameof(choice)));
 
+        public long SkipLineAs(string player) =>
+            Native.troupe_skip_line_as(Handle, NewCall().Required(player, nameof(player)));
+
         public long AskSuggestions() => Native.troupe_ask_suggestions(Handle);
 
         /// <summary>Needs the host link. A negative tick is the present.</summary>
