@@ -31,7 +31,7 @@ endif()
 
 set(TROUPE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 if(TROUPE_SANITIZE)
-  add_compile_options(-fsanitize=${TROUPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g -O1)
+  add_compile_options(-fsanitize=${TROUPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
   add_link_options(-fsanitize=${TROUPE_SANITIZE})
 endif()
 

@@ -145,6 +145,18 @@ static Entity search_outwards(Scope *scope, NearestQuery query, Value start) {
   return found;
 }
 
+// If it has to learn where they are, it can place one off the map only by a belief about what holds that.
+static bool may_place_one_off_the_map(const View *view, const Kind *kind) {
+  const Lesson *at = believer_of(view->source, view->believer)->mentality->by_field[FIELD_AT];
+  if (!at->by_kind[kind->index] || !believed_tile(view, view->believer, NULL) ||
+      (at->start && state_pairs(view->state, WORLD_ENTITY, at->start->value)->count))
+    return true;
+  EACH(cell, *state_pairs(view->state, view->believer, at->own->value))
+    if (!believed_tile(view, cell->key, NULL) && !believed_lost(view, cell->key, NULL))
+      return true;
+  return false;
+}
+
 Entity believed_nearest(Scope *scope, NearestQuery query) {
   const View *view = scope->view;
   query = space_bound_nearest(scope, query);
@@ -157,7 +169,9 @@ Entity believed_nearest(Scope *scope, NearestQuery query) {
       scope_sim(scope)->world->shuns_fast_paths)
     return space_nearest_of_all(scope, query);
   Entity found = search_outwards(scope, query, start);
-  return found || query.within < INT32_MAX || query.to_be_used ? found : space_nearest_of_all(scope, query);
+  bool is_settled = found || query.within < INT32_MAX || query.to_be_used ||
+                    !may_place_one_off_the_map(view, query.loop->kind);
+  return is_settled ? found : space_nearest_of_all(scope, query);
 }
 
 bool believed_occupied(const View *view, const Kind *kind, Value position, Reads *reads) {

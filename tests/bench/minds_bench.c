@@ -2,6 +2,7 @@
 //   minds_bench [NPCS [TICKS [THREADS]]]
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "proto/base/file.h"
 #include "server/load/load.h"
@@ -23,7 +24,9 @@ typedef struct Town {
   int32_t ticks;
   uint32_t threads;
   double median_ms;
-  double slow_ms; // the 99th percentile
+  double slow_ms;     // the 99th percentile
+  double late_ms;     // the same from when a tick is due
+  double keyframe_ms; // the longest pause for one
   double cpu_ms;
   double moves; // a tick
   double beliefs;
@@ -71,17 +74,24 @@ static Frame tick(Session *session, Recorder *recorder) {
   Error error;
   Frame frame = session_tick(session, NULL, 0);
   require(recorder_add(recorder, session, NULL, 0, &error), &error);
-  recorder_save_if_due(recorder, session);
   return frame;
 }
 
+// As a server does, it waits until each tick is due, and saves keyframes between ticks.
 static void time_ticks(Town *town, Session *session, Recorder *recorder) {
   double *wall = NEW_ARRAY(double, (size_t)town->ticks);
+  double *since_due = NEW_ARRAY(double, (size_t)town->ticks);
   double cpu = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
-  for (int32_t i = 0; i < town->ticks; i++) {
+  double due = clock_ms(CLOCK_MONOTONIC);
+  for (int32_t i = 0; i < town->ticks; i++, due += 1000.0 / TICKS_PER_SECOND) {
+    usleep((useconds_t)(1000 * fmax(due - clock_ms(CLOCK_MONOTONIC), 0)));
     double began = clock_ms(CLOCK_MONOTONIC);
     Frame frame = tick(session, recorder);
-    wall[i] = clock_ms(CLOCK_MONOTONIC) - began;
+    double ended = clock_ms(CLOCK_MONOTONIC);
+    wall[i] = ended - began;
+    since_due[i] = ended - due;
+    recorder_save_if_due(recorder, session);
+    town->keyframe_ms = fmax(town->keyframe_ms, clock_ms(CLOCK_MONOTONIC) - ended);
     EACH(change, frame.state->changes)
       town->moves += (change->type == CHANGE_SET && change->field == FIELD_POS) / (double)town->ticks;
   }
@@ -90,7 +100,9 @@ static void time_ticks(Town *town, Session *session, Recorder *recorder) {
   town->cpu_ms = (clock_ms(CLOCK_PROCESS_CPUTIME_ID) - cpu) / town->ticks;
   town->median_ms = percentile(wall, town->ticks, 50);
   town->slow_ms = percentile(wall, town->ticks, 99);
+  town->late_ms = percentile(since_due, town->ticks, 99);
   free(wall);
+  free(since_due);
 }
 
 // With the room that it has to grow.
@@ -127,8 +139,11 @@ static void measure(Town *town) {
   Session *session = session_new(world, 1, town->threads);
   Recorder *recorder = recorder_begin(database.data, session, NULL, &error);
   require(recorder, &error);
-  for (int32_t i = 0; i < WARM_UP_TICKS; i++)
+  for (int32_t i = 0; i < WARM_UP_TICKS; i++) {
     tick(session, recorder);
+    recorder_save_if_due(recorder, session);
+  }
+  require(recorder_flush(recorder, &error), &error);
   time_ticks(town, session, recorder);
   weigh_minds(town, session->sim);
   require(recorder_close(recorder, NULL, &error), &error);
@@ -138,22 +153,26 @@ static void measure(Town *town) {
   folder_remove(folder);
 }
 
+static void report(const Town *town) {
+  printf("%d NPCs, of whom %.0f step in a tick\n", town->npcs, town->moves);
+  printf("  a tick: median %.1f ms, p99 %.1f ms; from due until done, p99 %.1f ms\n", town->median_ms,
+         town->slow_ms, town->late_ms);
+  printf("  the longest pause for a keyframe: %.1f ms\n", town->keyframe_ms);
+  printf("  CPU time of all threads: %.0f ns for an NPC and tick\n", town->cpu_ms * 1e6 / town->npcs);
+  printf("  %.1f beliefs an NPC, of %.1f bytes; %.1f memories, of %.1f bytes\n", town->beliefs / town->npcs,
+         town->belief_bytes / town->beliefs, town->memories / town->npcs,
+         town->memory_bytes / town->memories);
+}
+
 int main(int count, char **arguments) {
   static const int32_t SIZES[] = {2000, 20000};
-  printf(
-      "| NPCs | tick, median | p99 | CPU time, an NPC and tick | moves a tick | beliefs an NPC | bytes each "
-      "| memories an NPC | bytes each |\n|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   for (size_t i = 0; i < (count > 1 ? 1 : LENGTH_OF(SIZES)); i++) {
     Town town = {count > 1 ? (int32_t)strtol(arguments[1], NULL, 10) : SIZES[i],
                  count > 2 ? (int32_t)strtol(arguments[2], NULL, 10) : DEFAULT_TICKS,
                  .threads = count > 3 ? (uint32_t)strtol(arguments[3], NULL, 10) : DEFAULT_THREADS};
     measure(&town);
-    printf("| %d | %.1f ms | %.1f ms | %.0f ns | %.0f | %.1f | %.1f | %.1f | %.1f |\n", town.npcs,
-           town.median_ms, town.slow_ms, town.cpu_ms * 1e6 / town.npcs, town.moves, town.beliefs / town.npcs,
-           town.belief_bytes / town.beliefs, town.memories / town.npcs, town.memory_bytes / town.memories);
+    report(&town);
   }
-  printf("\nEach session records, and is timed after %d ticks of warm-up. A tick's wall time includes any "
-         "keyframe after it.\n",
-         WARM_UP_TICKS);
+  printf("\nEach session records, and runs at 20 ticks a second after %d ticks of warm-up.\n", WARM_UP_TICKS);
   return 0;
 }

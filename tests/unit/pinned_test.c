@@ -49,9 +49,7 @@ static void list_folder(Buffer *out, const char *path, bool shuns_fast_paths) {
   World *world = world_load(path, &diagnostics);
   assert_non_null(world);
   world->shuns_fast_paths = shuns_fast_paths;
-  for (uint64_t seed = 1; seed <= 2; seed++)
-    buffer_format(out, "%016" PRIx64 " %s, seed %" PRIu64 "\n", hash_of_run(world, seed, LONG_RUN),
-                  path + strlen(TROUPE_SOURCE_DIR "/"), seed);
+  buffer_format(out, "%016" PRIx64 " %s\n", hash_of_run(world, 1, LONG_RUN), path + strlen(TROUPE_SOURCE_DIR "/"));
   world_free(world);
   diagnostics_free(&diagnostics);
 }

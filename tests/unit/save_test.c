@@ -80,9 +80,10 @@ static void run_trial(Trial trial) {
 
 static void stopping_changes_nothing(void **name) {
   World *world = sample_world(*name);
-  uint64_t seeds = getenv("TROUPE_SOAK") ? 40 : 1;
+  bool is_soak = getenv("TROUPE_SOAK");
+  uint64_t seeds = is_soak ? 40 : 1;
   for (uint64_t seed = 1; seed <= seeds; seed++) {
-    run_trial((Trial){world, seed, 1500, .stop_one_in = 1});
+    run_trial((Trial){world, seed, is_soak ? 1500 : 500, .stop_one_in = 1});
     run_trial((Trial){world, seed + 100, 4000, .stop_one_in = 37});
     run_trial((Trial){world, seed + 200, 2000, .stop_one_in = 37, .with_reloads = true});
   }

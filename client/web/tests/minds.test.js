@@ -140,7 +140,7 @@ scenario("the panel gives root causes, chains and rules, and the story a lost pl
   await shows(page, ".line-replan", /Ada gives up the plan for read_up: step \d+, walk\(office\), needs/);
   await shows(page, ".reason", "Because the host changed blue_card.at from ada to boris");
   await type(page, "seek 320");
-  await shows(page, ".chain li", "which nothing can meet");
+  await shows(page, ".chain li", "which no action of");
   const headline = await page.locator(".reason").textContent();
   assert.ok(!(await page.locator(".goals").first().innerText()).includes(headline));
 
