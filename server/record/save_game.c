@@ -3,9 +3,12 @@
 
 #include "proto/wire/recorded.h"
 #include "proto/wire/schemas.h"
+#include "server/beliefs/beliefs.h"
 #include "server/load/load.h"
+#include "server/perception/perception.h"
 #include "server/record/file/blob.h"
 #include "server/session/reload.h"
+#include "server/sim/aggregates.h"
 
 static const char MAGIC[] = "Troupe save\n";
 
@@ -170,6 +173,22 @@ static void read_extras(const Packed *save, LoadedGame *out) {
   }
 }
 
+// A game reads its positions back as soon as the save is loaded, so its writes cannot wait for a tick. They
+// become part of the state that the new recording starts from.
+static void apply_saved_writes(Session *session) {
+  Sim *sim = session->sim;
+  if (sim->tick < 0 || !session->writes.waiting.all.count)
+    return;
+  beliefs_end_restoring(sim);
+  writes_apply(sim, &session->writes);
+  session->writes.written.count = 0;
+  beliefs_settle(sim);
+  aggregates_refresh(sim);
+  perception_advance(sim);
+  state_settle(sim->state);
+  events_clear(&sim->events);
+}
+
 bool save_game_read(ByteCursor bytes, const World *world, bool accepts_losses, uint32_t threads,
                     LoadedGame *out, Error *error) {
   Unpacked blob = {0};
@@ -190,6 +209,7 @@ bool save_game_read(ByteCursor bytes, const World *world, bool accepts_losses, u
   }
   if (out->session) {
     out->session->writes.waiting = writes;
+    apply_saved_writes(out->session);
     read_extras(save, out);
   } else {
     cell_writes_free(&writes);

@@ -220,6 +220,26 @@ static void what_is_given_before_loaded_stays_out_of_the_loaded_game(void **stat
   assert_int_equal(troupe_get(game->host, game->gus, "hp").number, 5);
 }
 
+static void the_mirror_has_the_saved_writes_as_soon_as_it_is_loaded(void **state) {
+  Game *game = *state;
+  join_ann(game);
+  feed(game, game->gus, 2, 1);
+  put(game, game->gus, "rounds", (TroupeInput){TROUPE_INT, .number = 1});
+  put(game, game->gus, "motto", (TroupeInput){TROUPE_TEXT, .text = "Halt"});
+  save(game);
+  feed(game, game->gus, 15, 3);
+  step(game, 3);
+  load(game);
+  game_await(game->host, game->host, TROUPE_LOADED, NULL);
+  assert_int_equal(troupe_get(game->host, game->gus, "pos").x, 2);
+  assert_string_equal(troupe_get(game->host, game->gus, "motto").text, "Halt");
+  game_await(game->host, game->ann, TROUPE_LOADED, NULL);
+  assert_int_equal(troupe_get(game->ann, game->gus, "pos").x, 2);
+  step(game, 5);
+  troupe_command(game->host, "expect [gus.pos = [2, 1], gus.doing = none]");
+  assert_string_equal(step(game, 1), "");
+}
+
 static void commands_beyond_the_window_are_saved_and_refused_like_others(void **state) {
   Game *game = *state;
   join_ann(game);
@@ -425,6 +445,7 @@ int main(void) {
       HERE_AND_FAR(a_load_repeats_the_line_and_choices_of_a_joined_player_once, WORLD),
       RUN(a_player_who_joins_after_a_load_gets_the_open_line, here, WORLD),
       HERE_AND_FAR(what_is_given_before_loaded_stays_out_of_the_loaded_game, WORLD),
+      HERE_AND_FAR(the_mirror_has_the_saved_writes_as_soon_as_it_is_loaded, WORLD),
       HERE_AND_FAR(commands_beyond_the_window_are_saved_and_refused_like_others, WORLD),
       HERE_AND_FAR(next_ends_the_line_that_a_turn_waits_for, TURN_BASED),
       HERE_AND_FAR(a_joined_player_has_none_of_the_hosts_rights, WORLD),
