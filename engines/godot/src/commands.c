@@ -67,8 +67,11 @@ static Variant load(Call *call) {
 }
 
 static Variant ask_why(Call *call) {
-  return give_int(
-      call, troupe_ask_why(call->client, text_at(call, 0), text_of(&call->scratch, call->arguments[1]), -1));
+  TroupeInfo about;
+  bool is_id = call->godot->variant_get_type(call->arguments[0]) == TYPE(INT) &&
+               troupe_info(call->client, entity_at(call, 0), &about);
+  const char *actor = is_id ? about.name : text_at(call, 0);
+  return give_int(call, troupe_ask_why(call->client, actor, text_of(&call->scratch, call->arguments[1]), -1));
 }
 
 static Variant ask_audio(Call *call) {
@@ -102,6 +105,6 @@ const Method COMMAND_METHODS[] = {
      TYPE(INT),
      1,
      {{"bytes", TYPE(PACKED_BYTE_ARRAY)}, {"accept_losses", TYPE(BOOL)}}},
-    {"ask_why", ask_why, NEEDS_CLIENT, TYPE(INT), 1, {{"actor", TYPE(STRING)}, {"field", TYPE(STRING)}}},
+    {"ask_why", ask_why, NEEDS_CLIENT, TYPE(INT), 1, {{"actor", TYPE(NIL)}, {"field", TYPE(STRING)}}},
     {"ask_audio", ask_audio, NEEDS_CLIENT, TYPE(INT), 1, {{"audio", TYPE(STRING)}}},
     {0}};

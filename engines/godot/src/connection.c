@@ -24,6 +24,7 @@ static TroupeOptions client_options(Call *call) {
 static Variant become(Call *call, TroupeClient *client) {
   instance_close(call->instance);
   call->instance->client = client;
+  call->instance->feed = client ? feed_new() : NULL;
   return NOTHING;
 }
 

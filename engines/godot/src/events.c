@@ -8,7 +8,26 @@ static const TroupeEvent *event_of(const Call *call) {
 
 static Variant poll_event(Call *call) {
   const TroupeEvent *event = call->instance->event = call->client ? troupe_poll(call->client) : NULL;
+  if (event && event->type == TROUPE_LOADED) {
+    feed_free(call->instance->feed);
+    call->instance->feed = feed_new();
+  }
   return give_int(call, event ? (int64_t)event->type : -1);
+}
+
+// Pairs of an entity and a field, which is "" if the entity came or went. Echoes of the feed are left out.
+static Variant take_changes(Call *call) {
+  Variant result = variant_empty(call->godot, TYPE(ARRAY));
+  TroupeChange change;
+  for (size_t i = 0; troupe_change(call->client, i, &change); i++) {
+    if (feed_take_echo(call->instance->feed, call->client, &change))
+      continue;
+    Variant pair = variant_empty(call->godot, TYPE(ARRAY));
+    array_append(call->godot, &pair, give_int(call, change.entity));
+    array_append(call->godot, &pair, give_text(call, change.field));
+    array_append(call->godot, &result, pair);
+  }
+  return result;
 }
 
 static Variant event_name(Call *call) {
@@ -59,6 +78,7 @@ static Variant event_walk(Call *call) {
 
 const Method EVENT_METHODS[] = {
     {"poll", poll_event, NEEDS_NOTHING, TYPE(INT), 0, {{0}}},
+    {"take_changes", take_changes, NEEDS_EVENT, TYPE(ARRAY), 0, {{0}}},
     {"event_name", event_name, NEEDS_EVENT, TYPE(STRING), 0, {{0}}},
     {"event_actor", event_actor, NEEDS_EVENT, TYPE(INT), 0, {{0}}},
     {"event_id", event_id, NEEDS_EVENT, TYPE(INT), 0, {{0}}},

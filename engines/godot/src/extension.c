@@ -34,6 +34,7 @@ Instance *instance_of(const Godot *godot, const Variant *object) {
 void instance_close(Instance *instance) {
   if (instance->client)
     troupe_close(instance->client);
+  feed_free(instance->feed);
   *instance = (Instance){.godot = instance->godot};
 }
 

@@ -1,5 +1,6 @@
 // The methods of the class TroupeClient. Each passes a call on to <troupe/client.h>.
 #pragma once
+#include "feed.h"
 #include "variants.h"
 
 enum { MAX_ARGUMENTS = 4 };
@@ -8,6 +9,7 @@ typedef struct Instance {
   const Godot *godot;
   TroupeClient *client;     // NULL until it is opened, and once it is closed
   const TroupeEvent *event; // the latest that was polled, or NULL
+  Feed *feed;               // while it is open
 } Instance;
 
 typedef struct Call {

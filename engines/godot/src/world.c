@@ -1,4 +1,7 @@
 // Reading the mirror, and the host's writes. An entity is its id, a word a String, and a position a Vector3.
+#include <stdio.h>
+
+#include "insides.h"
 #include "methods.h"
 
 TroupeInput input_of(Call *call, const Variant *variant) {
@@ -78,9 +81,23 @@ static Variant info(Call *call) {
   return result;
 }
 
+// For a call whose first arguments are an entity and a field.
+static void warn_of_unknown_field(Call *call) {
+  const char *field = text_at(call, 1);
+  TroupeInfo about;
+  if (!insides_lacks_field(call->client, entity_at(call, 0), field) ||
+      !troupe_info(call->client, entity_at(call, 0), &about))
+    return;
+  char text[512];
+  snprintf(text, sizeof text, "`%s` has no stored field `%s`.", about.kind, field);
+  call->godot->print_warning(text, "", "TroupeClient", 0, true);
+}
+
 static Variant get_value(Call *call) {
   TroupeEntity entity = entity_at(call, 0);
   TroupeValue value = troupe_get(call->client, entity, text_at(call, 1));
+  if (value.type == TROUPE_NONE)
+    warn_of_unknown_field(call);
   TroupeVector position;
   if (value.type == TROUPE_POSITION &&
       troupe_get_positions(call->client, field_at(call, 1), &entity, &position, 1))
@@ -90,6 +107,7 @@ static Variant get_value(Call *call) {
 
 // A set's members have the value true.
 static Variant get_members(Call *call) {
+  warn_of_unknown_field(call);
   const char *field = text_at(call, 1);
   Variant result = variant_empty(call->godot, TYPE(DICTIONARY));
   TroupeValue key;
@@ -103,6 +121,7 @@ static Variant get_members(Call *call) {
 static Variant set_value(Call *call) {
   TroupeInput value = input_of(call, call->arguments[2]);
   troupe_set(call->client, entity_at(call, 0), field_at(call, 1), &value);
+  feed_note_write(call->instance->feed, call->client, entity_at(call, 0), text_at(call, 1));
   return NOTHING;
 }
 
@@ -113,18 +132,37 @@ static Variant set_member(Call *call) {
   return NOTHING;
 }
 
-static Variant set_positions(Call *call) {
+typedef struct Placements {
+  const TroupeEntity *entities;
+  const TroupeVector *positions;
+  size_t count;
+} Placements;
+
+static Placements placements_of(Call *call) {
   const Godot *godot = call->godot;
   size_t count = size_of(godot, call->arguments[0]);
   if (count != size_of(godot, call->arguments[1])) {
-    godot->print_error("This takes a position for each entity.", "set_positions", "TroupeClient", 0, true);
-  } else if (count) {
-    const void *ids = contents_of(godot, call->arguments[0], TYPE(PACKED_INT32_ARRAY));
-    const void *places = contents_of(godot, call->arguments[1], TYPE(PACKED_VECTOR3_ARRAY));
-    troupe_set_positions(call->client, troupe_field_id(call->client, "pos"),
-                         godot->packed_int32_array_operator_index_const(ids, 0),
-                         godot->packed_vector3_array_operator_index_const(places, 0), count);
+    godot->print_error("This takes a position for each entity.", "", "TroupeClient", 0, true);
+    return (Placements){0};
   }
+  if (!count)
+    return (Placements){0};
+  const void *ids = contents_of(godot, call->arguments[0], TYPE(PACKED_INT32_ARRAY));
+  const void *places = contents_of(godot, call->arguments[1], TYPE(PACKED_VECTOR3_ARRAY));
+  return (Placements){godot->packed_int32_array_operator_index_const(ids, 0),
+                      godot->packed_vector3_array_operator_index_const(places, 0), count};
+}
+
+static Variant set_positions(Call *call) {
+  Placements all = placements_of(call);
+  troupe_set_positions(call->client, troupe_field_id(call->client, "pos"), all.entities, all.positions,
+                       all.count);
+  return NOTHING;
+}
+
+static Variant feed(Call *call) {
+  Placements all = placements_of(call);
+  feed_positions(call->instance->feed, call->client, all.entities, all.positions, all.count);
   return NOTHING;
 }
 
@@ -161,6 +199,12 @@ const Method WORLD_METHODS[] = {
      {ENTITY("entity"), FIELD, ANY("key"), ANY("value")}},
     {"set_positions",
      set_positions,
+     NEEDS_CLIENT,
+     TYPE(NIL),
+     2,
+     {{"entities", TYPE(PACKED_INT32_ARRAY)}, {"positions", TYPE(PACKED_VECTOR3_ARRAY)}}},
+    {"feed_positions",
+     feed,
      NEEDS_CLIENT,
      TYPE(NIL),
      2,
