@@ -164,6 +164,8 @@ Entity believed_nearest(Scope *scope, NearestQuery query) {
     query.from = believed_tile(view, scope->variables[SELF], scope->reads);
   if (query.within < 0 || (!query.from && query.within < INT32_MAX))
     return NONE;
+  if (query.after && !query.loop->score && believed_lost(view, query.after, scope->reads))
+    query.after = NONE; // any that it can still place is the next
   Value start = believed_tile(view, query.after, scope->reads);
   if (query.loop->score || !query.from || (query.after && !start) ||
       scope_sim(scope)->world->shuns_fast_paths)
