@@ -49,7 +49,8 @@ static void list_folder(Buffer *out, const char *path, bool shuns_fast_paths) {
   World *world = world_load(path, &diagnostics);
   assert_non_null(world);
   world->shuns_fast_paths = shuns_fast_paths;
-  buffer_format(out, "%016" PRIx64 " %s\n", hash_of_run(world, 1, LONG_RUN), path + strlen(TROUPE_SOURCE_DIR "/"));
+  buffer_format(out, "%016" PRIx64 " %s\n", hash_of_run(world, 1, LONG_RUN),
+                path + strlen(TROUPE_SOURCE_DIR "/"));
   world_free(world);
   diagnostics_free(&diagnostics);
 }
