@@ -1,6 +1,7 @@
 #include "proto/model/schema.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <strings.h>
 
 typedef struct Builtin {
@@ -199,4 +200,13 @@ uint32_t schema_fallback(const Schema *schema, uint32_t language) {
 bool languages_are_related(const char *a, const char *b) {
   size_t length = strcspn(a, "-_");
   return strcspn(b, "-_") == length && strncasecmp(a, b, length) == 0;
+}
+
+Value terrain_position(const Terrain *terrain, Coordinates coordinates) {
+  if (terrain_is_hosts(terrain))
+    return lattice_position(&terrain->lattice, coordinates);
+  double x = floor(coordinates.at[0] + 0.5);
+  double y = floor(coordinates.at[1] + 0.5);
+  bool is_on_map = x >= 0 && y >= 0 && x < terrain->width && y < terrain->height;
+  return is_on_map ? position_at((int32_t)x, (int32_t)y) : NONE;
 }

@@ -97,6 +97,10 @@ static inline bool terrain_is_map(const Terrain *terrain) {
   return terrain->width && !terrain_is_hosts(terrain);
 }
 
+// The nearest point or tile, or NONE if that is outside. A map has no height, so the third number is not
+// used.
+Value terrain_position(const Terrain *terrain, Coordinates coordinates);
+
 // The indexes see it as a map of at most 512 tiles a side.
 static inline Terrain terrain_of_lattice(const Lattice *lattice) {
   return (Terrain){.width = lattice->count[lattice->axes[ACROSS]] * lattice->spread,

@@ -37,9 +37,7 @@ static World *load_world(const TroupeHostOptions *options, Error *error) {
   World *world =
       options->world ? world_load(options->world, &diagnostics) : load_files(options, &diagnostics);
   Buffer errors = {0};
-  EACH(diagnostic, diagnostics.all)
-    if (diagnostic->is_error)
-      diagnostic_describe(&errors, diagnostic);
+  diagnostics_describe_errors(&errors, &diagnostics);
   const char *text = buffer_string(&errors);
   size_t first = strcspn(text, "\n");
   log_write(text);

@@ -86,9 +86,7 @@ static void read_files(void *context) {
   const Host *host = reload->host;
   Diagnostics diagnostics = {0};
   reload->edited = world_load(host->options.world_path, &diagnostics);
-  EACH(diagnostic, diagnostics.all)
-    if (diagnostic->is_error)
-      diagnostic_describe(&reload->errors, diagnostic);
+  diagnostics_describe_errors(&reload->errors, &diagnostics);
   diagnostics_free(&diagnostics);
   if (reload->edited && !worlds_are_same(reload->edited, host->world))
     groundwork_lay(&reload->groundwork, reload->edited);

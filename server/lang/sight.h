@@ -7,7 +7,7 @@
 #include "server/lang/operators.h"
 #include "server/lang/tiles.h"
 
-enum { UNLIMITED_SIGHT = 2 * MAX_MAP_SIDE };
+enum { UNLIMITED_SIGHT = 2 * MAX_MAP_SIDE, FULL_CIRCLE = 360 };
 
 typedef struct SightLogic {
   Value (*field)(void *link, BuiltinField field);

@@ -141,11 +141,15 @@ void diagnostic_describe(Buffer *out, const Diagnostic *diagnostic) {
   buffer_add(out, "\n");
 }
 
-void diagnostics_print_errors(const Diagnostics *diagnostics) {
-  Buffer text = {0};
+void diagnostics_describe_errors(Buffer *out, const Diagnostics *diagnostics) {
   EACH(diagnostic, diagnostics->all)
     if (diagnostic->is_error)
-      diagnostic_describe(&text, diagnostic);
+      diagnostic_describe(out, diagnostic);
+}
+
+void diagnostics_print_errors(const Diagnostics *diagnostics) {
+  Buffer text = {0};
+  diagnostics_describe_errors(&text, diagnostics);
   fputs(buffer_string(&text), stderr);
   buffer_free(&text);
 }

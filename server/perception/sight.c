@@ -2,8 +2,6 @@
 
 #include "server/space/space.h"
 
-enum { FULL_CIRCLE = 360 };
-
 // Every look reads many fields, so the truth is read without a call.
 static inline Value read_field(const View *view, const Record *record, BuiltinField field, Reads *reads) {
   if (view->believer)

@@ -35,11 +35,6 @@ typedef struct Town {
   double memory_bytes;
 } Town;
 
-static void require(bool done, const Error *error) {
-  if (!done)
-    exit((int)error_print(error));
-}
-
 static bool is_wall(int32_t x, int32_t y) {
   bool is_on_edge = x == 0 || y == 0 || x == HOUSE - 1 || y == HOUSE - 1;
   return x < HOUSE && y < HOUSE && is_on_edge && !(x == HOUSE / 2 && y == HOUSE - 1);
@@ -48,8 +43,8 @@ static bool is_wall(int32_t x, int32_t y) {
 static World *build_town(const char *folder, int32_t npcs) {
   Error error;
   Buffer text = {0};
-  require(file_read(TROUPE_SOURCE_DIR "/tests/bench/gossips/people.yaml", LARGEST_RULES, &text, &error),
-          &error);
+  exit_unless(file_read(TROUPE_SOURCE_DIR "/tests/bench/gossips/people.yaml", LARGEST_RULES, &text, &error),
+              &error);
   int32_t side = (int32_t)sqrt((double)npcs * TILES_PER_NPC);
   buffer_format(&text, "scatter: [{kind: person, count: %d}, {kind: pilferer, count: %d}, ", npcs - npcs / 10,
                 npcs / 10);
@@ -62,9 +57,9 @@ static World *build_town(const char *folder, int32_t npcs) {
   }
   Buffer path = {0};
   buffer_format(&path, "%s/town.yaml", folder);
-  require(file_write(path.data, text.data, text.size, &error), &error);
+  exit_unless(file_write(path.data, text.data, text.size, &error), &error);
   World *world = world_open(path.data, &error);
-  require(world, &error);
+  exit_unless(world, &error);
   buffer_free(&text);
   buffer_free(&path);
   return world;
@@ -73,7 +68,7 @@ static World *build_town(const char *folder, int32_t npcs) {
 static Frame tick(Session *session, Recorder *recorder) {
   Error error;
   Frame frame = session_tick(session, NULL, 0);
-  require(recorder_add(recorder, session, NULL, 0, &error), &error);
+  exit_unless(recorder_add(recorder, session, NULL, 0, &error), &error);
   return frame;
 }
 
@@ -96,7 +91,7 @@ static void time_ticks(Town *town, Session *session, Recorder *recorder) {
       town->moves += (change->type == CHANGE_SET && change->field == FIELD_POS) / (double)town->ticks;
   }
   Error error;
-  require(recorder_flush(recorder, &error), &error);
+  exit_unless(recorder_flush(recorder, &error), &error);
   town->cpu_ms = (clock_ms(CLOCK_PROCESS_CPUTIME_ID) - cpu) / town->ticks;
   town->median_ms = percentile(wall, town->ticks, 50);
   town->slow_ms = percentile(wall, town->ticks, 99);
@@ -132,21 +127,21 @@ static void weigh_minds(Town *town, const Sim *sim) {
 static void measure(Town *town) {
   Error error;
   char folder[] = "/tmp/troupe-minds-XXXXXX";
-  require(mkdtemp(folder) || error_set(&error, STATUS_FAILED, "cannot make %s", folder), &error);
+  exit_unless(mkdtemp(folder) || error_set(&error, STATUS_FAILED, "cannot make %s", folder), &error);
   World *world = build_town(folder, town->npcs);
   Buffer database = {0};
   buffer_format(&database, "%s/troupe.db", folder);
   Session *session = session_new(world, 1, town->threads);
   Recorder *recorder = recorder_begin(database.data, session, NULL, &error);
-  require(recorder, &error);
+  exit_unless(recorder, &error);
   for (int32_t i = 0; i < WARM_UP_TICKS; i++) {
     tick(session, recorder);
     recorder_save_if_due(recorder, session);
   }
-  require(recorder_flush(recorder, &error), &error);
+  exit_unless(recorder_flush(recorder, &error), &error);
   time_ticks(town, session, recorder);
   weigh_minds(town, session->sim);
-  require(recorder_close(recorder, NULL, &error), &error);
+  exit_unless(recorder_close(recorder, NULL, &error), &error);
   session_free(session);
   world_free(world);
   buffer_free(&database);

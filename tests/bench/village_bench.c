@@ -39,11 +39,6 @@ static double bytes_allocated(void) {
   return (double)(info.uordblks + info.hblkhd);
 }
 
-static void require(bool done, const Error *error) {
-  if (!done)
-    exit((int)error_print(error));
-}
-
 static void time_phase(void *context, Phase phase) {
   Figures *figures = context;
   double now = clock_ms(CLOCK_THREAD_CPUTIME_ID);
@@ -54,7 +49,7 @@ static void time_phase(void *context, Phase phase) {
 static Frame tick(Session *session, Recorder *recorder) {
   Error error;
   Frame frame = session_tick(session, NULL, 0);
-  require(recorder_add(recorder, session, NULL, 0, &error), &error);
+  exit_unless(recorder_add(recorder, session, NULL, 0, &error), &error);
   recorder_save_if_due(recorder, session);
   return frame;
 }
@@ -86,7 +81,7 @@ static void measure_ticks(Figures *figures, Session *session, Recorder *recorder
     count_frame(figures, frame);
   }
   Error error;
-  require(recorder_flush(recorder, &error), &error);
+  exit_unless(recorder_flush(recorder, &error), &error);
   figures->cpu_ms = (clock_ms(CLOCK_PROCESS_CPUTIME_ID) - cpu) / figures->ticks;
   figures->median_ms = percentile(wall, figures->ticks, 50);
   figures->slow_ms = percentile(wall, figures->ticks, 99);
@@ -107,20 +102,20 @@ static void measure_ticks(Figures *figures, Session *session, Recorder *recorder
 static void measure(Figures *figures) {
   Error error;
   char folder[] = "/tmp/troupe-villages-XXXXXX";
-  require(mkdtemp(folder) || error_set(&error, STATUS_FAILED, "cannot make %s", folder), &error);
-  require(villages_write(folder, figures->wanted / NPCS_PER_VILLAGE, &error), &error);
+  exit_unless(mkdtemp(folder) || error_set(&error, STATUS_FAILED, "cannot make %s", folder), &error);
+  exit_unless(villages_write(folder, figures->wanted / NPCS_PER_VILLAGE, &error), &error);
   Buffer database = {0};
   buffer_format(&database, "%s/troupe.db", folder);
 
   double began = clock_ms(CLOCK_PROCESS_CPUTIME_ID);
   double bytes_before = bytes_allocated();
   World *world = world_open(folder, &error);
-  require(world, &error);
+  exit_unless(world, &error);
   double bytes_loaded = bytes_allocated();
   Session *session = session_new(world, 1, figures->threads);
   figures->map_bytes = bytes_allocated() - bytes_loaded;
   Recorder *recorder = recorder_begin(database.data, session, NULL, &error);
-  require(recorder, &error);
+  exit_unless(recorder, &error);
   tick(session, recorder);
   figures->start_seconds = (clock_ms(CLOCK_PROCESS_CPUTIME_ID) - began) / 1e3;
 
@@ -129,7 +124,7 @@ static void measure(Figures *figures) {
   measure_ticks(figures, session, recorder);
   figures->other_bytes = bytes_allocated() - bytes_before - figures->map_bytes;
 
-  require(recorder_close(recorder, NULL, &error), &error);
+  exit_unless(recorder_close(recorder, NULL, &error), &error);
   session_free(session);
   world_free(world);
   buffer_free(&database);
@@ -190,7 +185,7 @@ int main(int count, char **arguments) {
   if (count == 4 && strcmp(arguments[1], "--write") == 0) {
     Error error;
     int32_t npcs = argument(count, arguments, 3, NPCS_PER_VILLAGE, 0);
-    require(villages_write(arguments[2], npcs / NPCS_PER_VILLAGE, &error), &error);
+    exit_unless(villages_write(arguments[2], npcs / NPCS_PER_VILLAGE, &error), &error);
     return 0;
   }
   Figures runs[] = {{.wanted = argument(count, arguments, 1, NPCS_PER_VILLAGE, 1000)},

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "proto/base/error.h"
 #include "proto/base/memory.h"
 
 double clock_ms(clockid_t clock) {
@@ -39,4 +40,9 @@ static int compare_doubles(const void *a, const void *b) {
 double percentile(double *samples, int32_t count, int32_t per_cent) {
   qsort(samples, (size_t)count, sizeof *samples, compare_doubles);
   return samples[(count * per_cent + 99) / 100 - 1];
+}
+
+void exit_unless(bool done, const Error *error) {
+  if (!done)
+    exit((int)error_print(error));
 }

@@ -1,7 +1,5 @@
 #include "insides.h"
 
-#include <math.h>
-
 #include "client/lib/internal.h"
 
 static const Record *find_record(const TroupeClient *client, TroupeEntity entity) {
@@ -11,13 +9,7 @@ static const Record *find_record(const TroupeClient *client, TroupeEntity entity
 StoredPosition insides_round(const TroupeClient *client, TroupeVector position) {
   if (!client->schema)
     return NONE;
-  const Terrain *terrain = &client->schema->terrain;
-  if (terrain_is_hosts(terrain))
-    return lattice_position(&terrain->lattice, (Coordinates){{position.x, position.y, position.z}});
-  double x = floor((double)position.x + 0.5);
-  double y = floor((double)position.y + 0.5);
-  bool is_on_map = x >= 0 && y >= 0 && x < terrain->width && y < terrain->height;
-  return is_on_map ? position_at((int32_t)x, (int32_t)y) : NONE;
+  return terrain_position(&client->schema->terrain, (Coordinates){{position.x, position.y, position.z}});
 }
 
 StoredPosition insides_position(const TroupeClient *client, TroupeEntity entity) {

@@ -1,4 +1,5 @@
 // `sight`, `field_of_view`, `conceals`, `opaque` and `aware`.
+#include "server/lang/sight.h"
 #include "server/load/compile/compile.h"
 
 static const char RUNNING[] = "~running";
@@ -49,7 +50,6 @@ static void read_sight(Loader *loader, const Kind *kind, const Node *node, Trait
 }
 
 static void check_field_of_view(Loader *loader, const Node *node, const Traits *traits) {
-  enum { FULL_CIRCLE = 360 };
   const Expr *degrees = traits->field_of_view;
   if (loader->has_facing && !traits->facing)
     report_error(loader, node->key_place, "a deed sees nothing");

@@ -64,13 +64,6 @@ static json_t *explain_write(Buffer *sentence, const Sim *sim, const Field *fiel
   return explain_plainly(sentence, "drift", "It drifted towards its resting value.");
 }
 
-// NULL after an error.
-static const Sim *watch_up_to(Inquiry *inquiry, Tick tick, Error *error) {
-  Rerun *rerun = inquiry->rerun;
-  Keyframe from = keyframe_leading_to(rerun->recording, tick);
-  return follower_reach(&inquiry->follower, rerun, from, tick, NULL, error) ? rerun->session->sim : NULL;
-}
-
 static json_t *explain_push(Buffer *sentence, const Sim *sim, const Field *field, const LastWrite *write) {
   buffer_format(sentence, " Before that, at tick %d, it went from ", write->tick);
   show_value(sentence, sim->state, field->type.base, write->before);
@@ -91,8 +84,10 @@ static bool trace_drift(Inquiry *inquiry, FieldRef ref, Value key, json_t *chang
     const LastWrite *write = field ? hindsight_write(sim, ref.entity, field, key) : NULL;
     if (write && !write->effect && !write->typed)
       write = hindsight_overwritten(sim, ref.entity, field, key);
-    if (write)
-      return !json_object_set_new(change, "before", explain_push(sentence, sim, field, write));
+    if (write) {
+      json_object_set_new(change, "before", explain_push(sentence, sim, field, write));
+      return true;
+    }
     Tick tick = sim->hindsight->since;
     if (stretch == STRETCHES_OF_DRIFT) {
       buffer_format(sentence, " No effect has changed it since tick %d.", tick);
@@ -104,13 +99,13 @@ static bool trace_drift(Inquiry *inquiry, FieldRef ref, Value key, json_t *chang
       return false;
     if (!is_found)
       return true;
-    if (!(sim = watch_up_to(inquiry, tick, error)))
+    if (!(sim = follower_watch(&inquiry->follower, inquiry->rerun, tick, error)))
       return false;
   }
 }
 
 bool find_cause(Inquiry *inquiry, Tick tick, FieldRef ref, json_t *change, Buffer *sentence, Error *error) {
-  const Sim *sim = watch_up_to(inquiry, tick, error);
+  const Sim *sim = follower_watch(&inquiry->follower, inquiry->rerun, tick, error);
   if (!sim)
     return false;
   const Change *last = NULL;

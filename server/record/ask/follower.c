@@ -63,6 +63,11 @@ bool follower_reach(Follower *follower, Rerun *rerun, Keyframe from, Tick tick, 
   return reached;
 }
 
+const Sim *follower_watch(Follower *follower, Rerun *rerun, Tick tick, Error *error) {
+  Keyframe from = keyframe_leading_to(rerun->recording, tick);
+  return follower_reach(follower, rerun, from, tick, NULL, error) ? rerun->session->sim : NULL;
+}
+
 void follower_stop(Follower *follower, Rerun *rerun) {
   if (rerun->session)
     rerun->session->sim->hindsight = NULL;

@@ -14,5 +14,7 @@ typedef struct Follower {
 // and keyframe. Its session then has the hindsight. The name may be NULL.
 bool follower_reach(Follower *follower, Rerun *rerun, Keyframe from, Tick tick, const char *name,
                     Error *error);
+// The same for no subject, from the keyframe that leads to the tick. NULL after an error.
+const Sim *follower_watch(Follower *follower, Rerun *rerun, Tick tick, Error *error);
 // To be called before anything else moves the rerun, or frees it.
 void follower_stop(Follower *follower, Rerun *rerun);

@@ -15,12 +15,8 @@ typedef struct Trail {
 } Trail;
 
 static bool reach(Trail *trail, Tick tick) {
-  Rerun *rerun = trail->inquiry->rerun;
-  Keyframe from = keyframe_leading_to(rerun->recording, tick);
-  if (!follower_reach(&trail->inquiry->follower, rerun, from, tick, NULL, trail->error))
-    return false;
-  trail->sim = rerun->session->sim;
-  return true;
+  trail->sim = follower_watch(&trail->inquiry->follower, trail->inquiry->rerun, tick, trail->error);
+  return trail->sim;
 }
 
 static const char *name_of(const Trail *trail, Entity entity) {

@@ -38,11 +38,7 @@ static bool read_number(const Type *type, const Datum *datum, Value *value, Erro
   return true;
 }
 
-static bool read_host_position(const Lattice *lattice, const float *vector, Value *value, Error *error) {
-  Coordinates coordinates = {{vector[0], vector[1], vector[2]}};
-  *value = lattice_position(lattice, coordinates);
-  if (*value)
-    return true;
+static bool refuse_host_position(const Lattice *lattice, Coordinates coordinates, Error *error) {
   Buffer refusal = {0};
   lattice_show_refusal(&refusal, lattice, coordinates);
   error_set(error, STATUS_BAD_INPUT, "%s", refusal.data);
@@ -50,19 +46,17 @@ static bool read_host_position(const Lattice *lattice, const float *vector, Valu
   return false;
 }
 
-// The nearest tile. A map has no height, so the third number is not used.
 static bool read_tile(const Terrain *terrain, const float *vector, Value *value, Error *error) {
+  Coordinates coordinates = {{vector[0], vector[1], vector[2]}};
+  *value = terrain_position(terrain, coordinates);
+  if (*value)
+    return true;
   if (terrain_is_hosts(terrain))
-    return read_host_position(&terrain->lattice, vector, value, error);
-  double x = floor((double)vector[0] + 0.5);
-  double y = floor((double)vector[1] + 0.5);
+    return refuse_host_position(&terrain->lattice, coordinates, error);
   if (!terrain->width)
     return error_set(error, STATUS_BAD_INPUT, "a position needs a `map`, and this world has none");
-  if (!(x >= 0 && y >= 0 && x < terrain->width && y < terrain->height))
-    return error_set(error, STATUS_BAD_INPUT, "[%g, %g] is off the map, which is %d by %d", vector[0],
-                     vector[1], terrain->width, terrain->height);
-  *value = position_at((int32_t)x, (int32_t)y);
-  return true;
+  return error_set(error, STATUS_BAD_INPUT, "[%g, %g] is off the map, which is %d by %d", vector[0],
+                   vector[1], terrain->width, terrain->height);
 }
 
 // A reference to an entity that has gone is none.
