@@ -33,10 +33,6 @@ EffectOwner effect_owner(const World *world, const Effect *effect) {
   return (EffectOwner){"effect", .name = effect->source};
 }
 
-static bool has_author(const LastWrite *write) {
-  return write && (write->effect || write->typed || write->is_written);
-}
-
 static void add_author(Buffer *out, const Sim *sim, const LastWrite *write) {
   if (!write->effect) {
     buffer_add(out, "the host");
@@ -99,7 +95,7 @@ static void remark_on(Buffer *out, const Factors *factors, const Factor *factor,
   const LastWrite *write = write_behind(sim, factor);
   bool is_of_one_cell = factor->type == FACTOR_CELL && factor->entity;
   // The view may differ from the truth, which is what was written.
-  if (!has_author(write) || write->is_at_start || (is_of_one_cell && write->after != factor->value))
+  if (!write_has_author(write) || write->is_at_start || (is_of_one_cell && write->after != factor->value))
     return;
   buffer_add(out, " (");
   if (factor->type == FACTOR_CELL && !factor->entity)
@@ -127,7 +123,7 @@ void blame_because(Buffer *out, const Sim *sim, Factors *factors) {
 static void add_change(Buffer *out, const Sim *sim, const Factor *factor, const LastWrite *write) {
   const Field *field = factor->field;
   const char *name = hindsight_name(sim, write->entity);
-  if (has_author(write))
+  if (write_has_author(write))
     add_authors(out, sim, factor, write);
   else
     buffer_add(out, write->is_in_commands ? "a player" : "the passing of time");

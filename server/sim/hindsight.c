@@ -90,8 +90,8 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
     return;
   }
   uint64_t cell = hash_of_cell(record->id, change->field, change->key);
-  const LastWrite *last = effect ? NULL : find_write(sim, cell);
-  if (last && (last->effect || last->typed)) {
+  const LastWrite *last = write_has_author(&write) ? NULL : find_write(sim, cell);
+  if (write_has_author(last)) {
     LastWrite overwritten = *last;
     keep_write(hindsight, hash_number(cell), &overwritten);
   }

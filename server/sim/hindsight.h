@@ -21,6 +21,11 @@ typedef struct LastWrite {
   bool is_written;      // by the host, as a value
 } LastWrite;
 
+// Whether an effect or the host made it, and not the engine by itself. Takes NULL.
+static inline bool write_has_author(const LastWrite *write) {
+  return write && (write->effect || write->typed || write->is_written);
+}
+
 typedef enum RecollectionType {
   RECALL_GOAL_BEGUN,
   RECALL_GOAL_ENDED,
@@ -61,7 +66,7 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
 
 // These give NULL if none is known. With NONE for the entity, it is the last that an effect made on any.
 const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *field, Value key);
-// The last that an effect made, before the engine wrote the cell again.
+// The last that had an author, before the engine wrote the cell again.
 const LastWrite *hindsight_overwritten(const Sim *sim, Entity entity, const Field *field, Value key);
 // For a last write that has `fellows`: the first of those.
 const LastWrite *hindsight_first_fellow(const Sim *sim, Entity entity, const Field *field, Value key);

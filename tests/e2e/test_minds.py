@@ -6,6 +6,7 @@ import random
 import shutil
 
 import pytest
+from peers import host
 from programs import ROOT, run, troupe, write_world
 from recordings import answer, entities_at, record
 from servers import serve
@@ -563,3 +564,23 @@ def test_lowering_remembers_is_a_loss():
     record(street(), 3, f"1 host set {deeds}")
     edited = write_world(STREET.replace("remembers: 3", "remembers: 1"))
     assert "al.memories.deeds" in troupe("fork", "test.db", "--at", 3, "--world", edited, status=2).stderr
+
+
+def test_what_the_host_writes_is_traced_to_the_host():
+    world = street("""
+kinds:
+  person: {fields: {fear: {type: int, drifts: {to: 0, every: 2 ticks}}}}
+  rumour: {is: deed}
+""")
+    with serve(world, "--db", "live.db") as server:
+        boss = host(server)
+        boss.command("set [spawn rumour as t, al.memories.deeds += t]")
+        boss.catch_up()
+        cy, rumour = (boss.entities[name]["id"] for name in ("cy", "rumour_1"))
+        writes = [["fear", [cy], [5000]], ["memories.deeds", [cy], [True], [rumour]]]
+        boss.send(type="command", id=boss.last_command + 1, write=writes)
+        boss.until(lambda: 0 < boss.entities["cy"].get("fear", 0) < 5000)
+        change = boss.ask("why", actor="cy", field="fear")["value"]["report"]["change"]
+        (link,) = boss.ask("why", actor="cy", deed="rumour_1")["value"]["report"]["tellers"]
+    assert (change["cause"], change.get("before", {}).get("cause")) == ("drift", "host")
+    assert (link["how"], link["text"].split(", ")[1]) == ("noted", "the host wrote it into cy's memory.")

@@ -82,7 +82,7 @@ static bool trace_drift(Inquiry *inquiry, FieldRef ref, Value key, json_t *chang
   for (uint32_t stretch = 1;; stretch++) {
     const Field *field = field_of(sim->state, ref.entity, ref.field);
     const LastWrite *write = field ? hindsight_write(sim, ref.entity, field, key) : NULL;
-    if (write && !write->effect && !write->typed)
+    if (write && !write_has_author(write))
       write = hindsight_overwritten(sim, ref.entity, field, key);
     if (write) {
       json_object_set_new(change, "before", explain_push(sentence, sim, field, write));

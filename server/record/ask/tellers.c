@@ -161,8 +161,14 @@ static bool follow_deed(Trail *trail) {
         map_get(&asked, pair_key(trail->mind, write->tick)))
       break;
     map_put(&asked, pair_key(trail->mind, write->tick), true);
-    if (!write->effect && !write->typed) {
+    if (!write_has_author(write)) {
       add_witnessing(trail, write->tick);
+      break;
+    }
+    if (write->is_written) {
+      add_link(trail, write->tick, "noted", NONE,
+               json_sprintf("At tick %d, the host wrote it into %s's memory.", write->tick,
+                            name_of(trail, trail->mind)));
       break;
     }
     Entity hearer = trail->mind;
