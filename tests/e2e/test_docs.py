@@ -6,6 +6,8 @@ that file, and a world so written must load.
 Every `$ ` line of a page runs in one bash, in a folder that has `worlds`, `examples` and `build`. It must
 exit with 0, unless `$ echo $?` follows and shows another status. The lines under it must be found in its
 output in that order, each within one line; `…` stands for anything.
+
+Every link must lead to a file that exists and, if it has an anchor, to one of that file's headings.
 """
 
 import contextlib
@@ -26,6 +28,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) ([\w./-]+\.\w+)\n")
 PROMPT = re.compile(r"^[ \t>]*\$ ", re.MULTILINE)
+HEADING = re.compile(r"^#+ +(.*\S)", re.MULTILINE)
+LOCAL_LINK = re.compile(r"\]\(([^):]+)\)")
 PATIENCE = 120
 
 
@@ -135,8 +139,42 @@ def test_a_wrong_example_fails(console, prose, complaint):
         check_page(f"```console\n{console}\n```\n{prose}\n" if console else prose)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def read_prose(page):
+    return BLOCK.sub("", page.read_text())
+
+
+def anchors_of(page):
+    """The anchors that GitHub gives to the headings. It numbers those that repeat."""
+    anchors = set()
+    for heading in HEADING.findall(read_prose(page)):
+        anchor = slug = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+        repeats = 0
+        while anchor in anchors:
+            repeats += 1
+            anchor = f"{slug}-{repeats}"
+        anchors.add(anchor)
+    return anchors
+
+
+def dead_links(page):
+    dead = []
+    for link in LOCAL_LINK.findall(read_prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            dead.append(link)
+    return dead
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = BLOCK.sub("", page.read_text())
-    for target in re.findall(r"\]\(([^):#]+)[#)]", prose):
-        assert Path(page.parent, target).exists(), target
+    assert dead_links(page) == []
+
+
+def test_a_dead_link_is_found():
+    Path("other.md").write_text("# Keys\n## Waiting, with `until`\n## Keys\n```yaml\n# comment\n```\n")
+    alive = ["other.md", "#here", "other.md#waiting-with-until", "other.md#keys-1", "https://example.org/#a"]
+    dead = ["gone.md", "gone.md#keys", "#keys", "other.md#here", "other.md#keys-2", "other.md#comment"]
+    page = Path("page.md")
+    page.write_text("# Here\n" + " ".join(f"[text]({link})" for link in alive + dead))
+    assert dead_links(page) == dead
