@@ -1,5 +1,3 @@
-#include <strings.h>
-
 #include "server/load/compile/compile.h"
 #include "server/load/formats/formats.h"
 #include "server/load/translation/checks.h"
@@ -21,10 +19,6 @@ const Expr *read_expression(Loader *loader, const Node *node, Type type, const c
   if (!is_worth_compiling(loader, node))
     return fallback ? compile_value(&loader->compiler, fallback, type) : NULL;
   const char *source = keep_source(loader, node);
-  if (type.base == TYPE_BOOL && strcasecmp(source, "true") == 0)
-    source = "true";
-  else if (type.base == TYPE_BOOL && strcasecmp(source, "false") == 0)
-    source = "false";
   const Expr *expr = compile_value(&loader->compiler, source, type);
   if (!expr)
     report_fault(loader, node, source);

@@ -1,3 +1,5 @@
+#include <strings.h>
+
 #include "server/world/check/check.h"
 
 // What the effects of one string share.
@@ -118,6 +120,12 @@ const Expr *check_assigned(Compiler *compiler, const Syntax *syntax, Type type) 
   return make_if(compiler, fits, value, make_constant(compiler, type, NONE));
 }
 
+static bool is_bool_literal(Span span) {
+  size_t length = (size_t)(span.end - span.start);
+  const char *literal = length == strlen("true") ? "true" : "false";
+  return length == strlen(literal) && strncasecmp(span.start, literal, length) == 0;
+}
+
 // `open = true and locked = false` would store a comparison, and leave `locked` as it is.
 static bool joins_two_effects(const Syntax *value, Type type) {
   if (value->type != SYNTAX_OPERATOR || value->op != EXPR_AND || value->b->type != SYNTAX_OPERATOR ||
@@ -125,7 +133,7 @@ static bool joins_two_effects(const Syntax *value, Type type) {
     return false;
   while (value->type == SYNTAX_OPERATOR && value->op == EXPR_AND)
     value = value->a;
-  return type.base != TYPE_BOOL || span_is(value->span, "true") || span_is(value->span, "false");
+  return type.base != TYPE_BOOL || is_bool_literal(value->span);
 }
 
 static void change_cell(const Clause *clause, const Syntax *syntax, const Expr *cell) {

@@ -1,4 +1,6 @@
 // What a bare name means: the first that fits of a variable, a field of self, an entity and a word.
+#include <strings.h>
+
 #include "server/world/check/check.h"
 
 // Gives NULL if the path does not start with a name of its sort; else takes that off the path.
@@ -94,7 +96,16 @@ static const Expr *as_candidate(Compiler *compiler, const char *name, Span *path
   return NULL;
 }
 
-static Meaning *const MEANINGS[] = {as_literal, as_variable, as_field, as_entity, as_word, as_candidate};
+// YAML and Python write `True` and `False`. A world may have names that are spelled so, and those come first.
+static const Expr *as_capitalized_bool(Compiler *compiler, const char *name, Span *path, const Type *hint) {
+  (void)hint;
+  take_name(path);
+  bool is_true = strcasecmp(name, "true") == 0;
+  return is_true || strcasecmp(name, "false") == 0 ? make_constant(compiler, BOOL_TYPE, is_true) : NULL;
+}
+
+static Meaning *const MEANINGS[] = {as_literal, as_variable,  as_field,           as_entity,
+                                    as_word,    as_candidate, as_capitalized_bool};
 
 static bool fits(const Expr *expr, bool has_more, const Type *hint) {
   bool has_fields =

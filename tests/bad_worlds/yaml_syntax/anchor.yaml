@@ -1,2 +1,0 @@
-kinds:
-  p: &base {glyph: x}
