@@ -7,6 +7,22 @@ const char *shown_path(Loader *loader, const char *path) {
   return arena_format(&loader->diagnostics->arena, "%s%s", loader->folder ? loader->folder : "", path);
 }
 
+const char *note_alias(Loader *loader, const char *name, Place place) {
+  const char *file = arena_string(&loader->world->arena, place.file);
+  ARRAY_PUSH(loader->alias_uses, (AliasUse){name, place.line});
+  map_put(&loader->alias_uses_by_file, (uintptr_t)file, loader->alias_uses.count);
+  return file;
+}
+
+static const char *kept_message(Loader *loader, const Diagnostic *diagnostic) {
+  Arena *arena = &loader->diagnostics->arena;
+  uint64_t index = map_get(&loader->alias_uses_by_file, (uintptr_t)diagnostic->place.file);
+  if (!index)
+    return arena_string(arena, diagnostic->message);
+  AliasUse use = loader->alias_uses.items[index - 1];
+  return arena_format(arena, "%s (used by `*%.100s` at line %u)", diagnostic->message, use.name, use.line);
+}
+
 static void add(Loader *loader, Diagnostic diagnostic) {
   Place place = diagnostic.place;
   uint64_t key = hash_combine(hash_string(place.file), (uint64_t)place.line << 32 | place.column);
@@ -18,12 +34,12 @@ static void add(Loader *loader, Diagnostic diagnostic) {
     return;
   }
   map_put(&loader->reported, key, 1);
+  diagnostic.message = kept_message(loader, &diagnostic);
   if (++*count > limit)
     diagnostic.message =
         diagnostic.is_error ? "there are more errors; mend these first" : "there are more warnings";
   Arena *arena = &loader->diagnostics->arena;
   diagnostic.place.file = shown_path(loader, place.file);
-  diagnostic.message = arena_string(arena, diagnostic.message);
   diagnostic.language = diagnostic.language ? arena_string(arena, diagnostic.language) : NULL;
   ARRAY_PUSH(loader->diagnostics->all, diagnostic);
 }

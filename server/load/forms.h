@@ -30,6 +30,9 @@ struct Form {
   const Form *unmarked;
 };
 
+// A key at the top of a file that starts so is not read. It is a place for YAML's anchors.
+#define IGNORED_PREFIX "x-"
+
 extern const Form DOCUMENT_FORM;
 extern const Form BLUEPRINT_FORM;
 extern const Form TEXT_FORM;

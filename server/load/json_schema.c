@@ -49,6 +49,7 @@ static json_t *describe_in_full(const Form *form, json_t *definitions) {
     json_t *words = json_array();
     for (const char *const *word = form->words; *word; word++)
       json_array_append_new(words, json_string(*word));
+    json_array_append_new(words, json_null());
     return json_pack("{s:o}", "enum", words);
   }
   json_t *schema = json_pack("{s:o}", "type", describe_types(form));
@@ -77,6 +78,9 @@ json_t *language_json_schema(void) {
                              "A file of a Troupe world");
   json_t *definitions = json_object();
   json_object_update_new(schema, describe(&DOCUMENT_FORM, definitions));
+  json_object_set_new(
+      schema, "patternProperties",
+      json_pack("{s:{s:s}}", "^" IGNORED_PREFIX, "description", "Not read: a place for anchors."));
   json_object_set_new(schema, "definitions", definitions);
   return schema;
 }

@@ -26,6 +26,8 @@ static void loader_free(Loader *loader) {
     names_free(*index);
   ARRAY_FREE(loader->indexes);
   ARRAY_FREE(loader->unread_texts);
+  ARRAY_FREE(loader->alias_uses);
+  map_free(&loader->alias_uses_by_file);
   ARRAY_FREE(loader->sources);
   ARRAY_FREE(loader->camel_cased);
   ARRAY_FREE(loader->kind_nodes);

@@ -35,6 +35,12 @@ static inline const char *entity_stem(const EntityEntry *entry) {
   return entry->node->key && !entry->blueprint.placement.is_made ? entry->node->key : entry->blueprint.name;
 }
 
+// Where YAML says `*name`.
+typedef struct AliasUse {
+  const char *name;
+  uint32_t line;
+} AliasUse;
+
 struct Loader {
   World *world;
   Arena arena; // for all that the world does not keep
@@ -47,6 +53,8 @@ struct Loader {
   uint32_t warning_count;
   Map reported;
   ARRAY(const char *) unread_texts; // of the files that could not be parsed
+  ARRAY(AliasUse) alias_uses;
+  Map alias_uses_by_file; // from what note_alias gave, to indexes from 1
 
   // Files.
   const char *folder; // "" or ends in a slash; NULL if they all come from `given`
@@ -59,6 +67,8 @@ struct Loader {
   // Trees.
   Node *root;
   size_t node_count;
+  size_t aliased_count; // of values
+  size_t aliased_size;  // of their text
   ARRAY(Names *) indexes;
   ARRAY(Node *) camel_cased; // scalars from RON that are respelled once names are known
 
@@ -113,6 +123,9 @@ void report_missing(Loader *loader, const Node *map, const char *what);
 void report_twice(Loader *loader, const char *name, Place first, Place second);
 // The compiler's fault in `source`, which is a copy of the scalar's text.
 void report_fault(Loader *loader, const Node *scalar, const char *source);
+// Gives a copy of the place's `file`, to be used by all places in what the alias there stands for. A report
+// at one of those is known by that copy's address, and then names the alias too.
+const char *note_alias(Loader *loader, const char *name, Place place);
 // The file as the user would open it.
 const char *shown_path(Loader *loader, const char *path);
 void sort_diagnostics(Diagnostics *diagnostics);

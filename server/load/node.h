@@ -33,6 +33,7 @@ struct Node {
   bool plain;       // without quotes
   bool faulty;      // an error in it has been reported, so what it lacks is not
   bool is_implied;  // by another key; the author has not written it
+  bool is_merged;   // into its map by YAML's `<<`, so the map's own entry replaces it
   bool from_ron;    // a dialogue with that format's defaults
 };
 

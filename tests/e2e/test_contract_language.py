@@ -48,7 +48,6 @@ def test_a_rules_event_names_its_entity_also_when_it_removes_it():
         ("when: fit", "when: fit, effects: hp = 2 and awake = true", "10:58: `and` does not join effects"),
         ("when: fit", "when: hp in 1..5", "a range is only for `with`"),
         ("hp: int", "hp: 10", "write `{type: int, start: 10}`"),
-        ("hp: 1}", "at: null}", "did you mean `none`?"),
         ("hp: 1}", "title: {en: Bo, de: Bo}}", "list it there"),
     ],
 )

@@ -118,9 +118,10 @@ bool placeable_has_image(const Loader *loader, const char *name) {
 static const Node *with_values(Loader *loader, const Node *node, const Node *values) {
   Node *both = node_new(loader, NODE_MAP, node->place);
   EACH_CHILD(value, node)
-    node_append(loader, both, arena_copy(&loader->arena, value, sizeof *value));
+    if (!node_is_blank(value) || !node_find(values, value->key))
+      node_append(loader, both, arena_copy(&loader->arena, value, sizeof *value));
   EACH_CHILD(value, values) {
-    if (node_find(node, value->key))
+    if (node_get(node, value->key))
       report_twice(loader, value->key, node_find(node, value->key)->key_place, value->key_place);
     else
       node_append(loader, both, arena_copy(&loader->arena, value, sizeof *value));

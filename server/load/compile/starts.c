@@ -211,13 +211,20 @@ void report_unknown_field(Loader *loader, const Kind *kind, const char *name, Pl
   report_unknown(loader, place, arena_format(&loader->arena, "`%s` has no field", kind->name), &spelling);
 }
 
+// `image: ""` takes away the kind's picture.
+static void read_image_start(Loader *loader, const Field *image, const Node *node, StartArray *out) {
+  if (!node_is_blank(node))
+    ARRAY_PUSH(*out, (Start){.field = image, .value = read_image(loader, node)});
+  else if (!node->plain)
+    ARRAY_PUSH(*out, (Start){.field = image});
+}
+
 static void read_member_start(Loader *loader, const Kind *kind, const char *name, const Node *entry,
                               Starts inherited, StartArray *out) {
   const Member *member = world_member(loader->world, kind, name);
   const Field *image = image_field(loader, kind, name);
   if (image) {
-    ARRAY_PUSH(*out,
-               (Start){.field = image, .value = node_is_blank(entry) ? NONE : read_image(loader, entry)});
+    read_image_start(loader, image, entry, out);
   } else if (!member) {
     report_unknown_field(loader, kind, name, entry->key_place);
   } else if (member->derived) {

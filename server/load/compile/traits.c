@@ -109,7 +109,7 @@ static void read_state(Loader *loader, const Kind *kind, const Node *node, uint3
     const Node *look = node_find(node, LOOKS[i]);
     if (i == FIELD_TITLE && minds_is_deed(&loader->world->minds, kind)) // which is filled in for each
       continue;
-    if (look && node_find(given, LOOKS[i]))
+    if (!node_is_blank(look) && node_get(given, LOOKS[i]))
       report_twice(loader, LOOKS[i], look->key_place, node_find(given, LOOKS[i])->key_place);
     else if (look)
       read_start(loader, kind, look, inherited, &changes);

@@ -82,9 +82,7 @@ const Kind *read_kind(Loader *loader, const char *name, Place place) {
 
 const Blueprint *read_entity(Loader *loader, const char *name, Place place) {
   const Blueprint *entity = names_get(&loader->world->entities_by_name, name);
-  if (!entity && (strcmp(name, "~") == 0 || strcmp(name, "null") == 0))
-    report_error(loader, place, "unknown entity `%s`; did you mean `none`?", name);
-  else if (!entity)
+  if (!entity)
     report_unknown_name(loader, place, "unknown entity", name, &loader->world->entities_by_name);
   return entity && entity->kind ? entity : NULL;
 }

@@ -36,7 +36,7 @@ static const char *after_key(const char *at) {
   if (isupper((unsigned char)*at))
     return NULL;
   const char *end = at;
-  while (isalnum((unsigned char)*end) || (*end && strchr("_.-", *end)))
+  while (isalnum((unsigned char)*end) || (*end && strchr("_.-<", *end)))
     end++;
   return end > at && *end == ':' && (!end[1] || isspace((unsigned char)end[1])) ? skip_spaces(end + 1) : NULL;
 }
@@ -54,12 +54,18 @@ static const char *value_end(const char *start, Setting setting) {
   return end;
 }
 
+// Past an anchor that ends before `at`.
+static const char *skip_anchor(const char *start, const char *at) {
+  const char *end = *start == '&' ? start + strcspn(start, " \t\r\n") : start;
+  return end > start + 1 && end < at ? skip_spaces(end) : start;
+}
+
 // The innermost value around `at`, as its author most likely meant it.
 static Span value_around(const char *start, const char *at, Setting *setting) {
   for (;;) {
     start = skip_spaces(start);
     const char *value = *setting == IN_BRACKETS ? NULL : after_key(start);
-    start = value && value <= at ? value : start;
+    start = skip_anchor(value && value <= at ? value : start, at);
     const char *end = value_end(start, *setting);
     const char *closer = *start == '[' ? memrchr(start, ']', (size_t)(end - start)) : NULL;
     if (end < at && *end == ',') {
@@ -109,6 +115,15 @@ static const char *explain_missing_space(Loader *loader, const char *line) {
   if (end == key || *end != ':' || !end[1] || isspace((unsigned char)end[1]))
     return NULL;
   return arena_format(&loader->arena, "`%.*s:` needs a plain space after it", SHOW_SPAN(((Span){key, end})));
+}
+
+// Only the start of it is shown, so only that is searched.
+const char *quoted_yaml_value(Loader *loader, const char *text, const char *at) {
+  const char *start = line_start(at - LESSER(at - text, LONGEST_QUOTE), at);
+  size_t before = (size_t)(at - start);
+  const char *value = arena_substring(&loader->arena, at, strnlen(at, LONGEST_QUOTE));
+  bool is_in_flow = memchr(start, '{', before) || memchr(start, '[', before);
+  return quoted(loader, (Span){value, value_end(value, is_in_flow ? IN_BRACKETS : IN_BLOCK)});
 }
 
 const char *explain_yaml_trap(Loader *loader, const char *text, const char *at) {
