@@ -289,3 +289,33 @@ const Source *find_asset(Loader *loader, const char *path, const char *beside, c
   const Source *source = near ? open_asset(loader, near, why) : NULL;
   return source || !from_top ? source : open_asset(loader, from_top, why);
 }
+
+// `folder` is "" or ends in a slash.
+static void list_folder(Loader *loader, const char *folder, bool (*is_wanted)(const char *path),
+                        Paths *paths) {
+  FileNames names = {0};
+  if (loader->folder)
+    folder_list(arena_format(&loader->arena, "%s%s.", loader->folder, folder), &loader->arena, &names);
+  EACH(name, names)
+    if (!is_hidden(*name) && is_wanted(*name))
+      ARRAY_PUSH(*paths, arena_format(&loader->arena, "%s%s", folder, *name));
+  EACH(given, loader->given.entries) {
+    const char *name = path_name(given->name);
+    bool is_inside =
+        name == given->name + strlen(folder) && strncmp(given->name, folder, strlen(folder)) == 0;
+    if (is_inside && !is_hidden(name) && is_wanted(name))
+      ARRAY_PUSH(*paths, given->name);
+  }
+  ARRAY_SORT(*paths, compare_paths);
+}
+
+FileNames find_files_above(Loader *loader, const char *beside, bool (*is_wanted)(const char *path)) {
+  Paths paths = {0};
+  for (size_t length = strlen(beside); !paths.count && length-- > 0;)
+    if (!length || beside[length - 1] == '/')
+      list_folder(loader, arena_substring(&loader->arena, beside, length), is_wanted, &paths);
+  FileNames found;
+  ARENA_KEEP(&loader->arena, found, paths);
+  ARRAY_FREE(paths);
+  return found;
+}

@@ -207,7 +207,10 @@ static const Form MAP = {
     .keys = KEYS(KEY("size", &PAIR, "[width, height] of an open field."),
                  KEY("rows", &STRINGS, "The map drawn in characters, from north to south."),
                  KEY("legend", NAMED(&LEGEND_ENTRY), "What each character of `rows` stands for."),
-                 KEY("tiled", &STRING, "A map that Tiled saved as JSON."),
+                 KEY("tiled", &STRING, "A map that Tiled saved: .tmx or .tmj."),
+                 KEY("walls", &STRINGS,
+                     "The layers, classes and properties that mark a Tiled map's walls. Default: those with "
+                     "usual names."),
                  KEY("ground", &STRING, "A picture that is repeated under everything."),
                  KEY("tile_size", &INTEGER, "How many pixels of a picture make a tile. Default: 16."))};
 

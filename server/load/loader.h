@@ -2,6 +2,7 @@
 // (merge.c) and held against the language's keys (validate.c), and compiled (compile/). Each step
 // reports what it finds and goes on, so that the author gets every error at once.
 #pragma once
+#include "proto/base/folders.h"
 #include "proto/model/labels.h"
 #include "server/load/limits.h"
 #include "server/load/load.h"
@@ -142,6 +143,9 @@ const Source *keep_source_file(Loader *loader, Source source, const char **why);
 // from the world's. If there is none, it gives NULL and says why.
 const Source *find_asset(Loader *loader, const char *path, const char *beside, const char **why);
 extern const char NO_SUCH_FILE[]; // one such reason
+// The paths, in order, of the wanted files in the folder of the file `beside`, or else in the nearest folder
+// above it that has any. It looks no further than the world's folder.
+FileNames find_files_above(Loader *loader, const char *beside, bool (*is_wanted)(const char *path));
 // Its text after any byte order mark.
 const char *source_text(const Source *source);
 

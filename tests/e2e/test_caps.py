@@ -85,7 +85,7 @@ def check_map(objects, status=0):
 
 
 def test_a_slip_in_a_tiled_map_is_found_after_any_number_of_warnings():
-    assert "did you mean `guard`?" in check_map([{"type": "camera"}] * 600 + [{"type": "gaurd"}], status=2)
+    assert "did you mean `guard`?" in check_map([{"type": "camera"}] * 600 + [{"type": "gaurd"}])
 
 
 def test_a_tiled_map_past_a_limit_is_told_so():

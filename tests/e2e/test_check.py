@@ -202,6 +202,10 @@ def test_huge_files_and_deep_ron_are_refused():
     assert "larger than the limit" in refusal("huge.yaml")
     write_world("[]," * 1000001, "m.tmj")
     assert "1000000 objects" in refusal(write_world("map: {tiled: m.tmj}"))
+    write_world(f"<map><polygon points='{'0,0 ' * 1000000}'/></map>", "m.tmx")
+    assert "1000000 objects" in refusal(write_world("map: {tiled: m.tmx}"))
+    write_world("<a>" * 65 + "<a/>", "m.tmx")
+    assert "64 levels" in refusal(write_world("map: {tiled: m.tmx}"))
     assert "limit of 64 levels" in refusal(write_world("Some(" * 100000, "deep.d_group.ron"))
 
 
@@ -258,7 +262,7 @@ def keys_in(schema):
 
 
 def test_the_manual_names_every_key():
-    manual = (ROOT / "docs" / "language.md").read_text()
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("language*.md"))
     assert [key for key in keys_in(json.loads(SCHEMA.read_text())) if f"`{key}`" not in manual] == []
 
 

@@ -24,7 +24,7 @@ from programs import BUILD, ROOT, TROUPE, troupe, write_world
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-FILE_NAME = re.compile(r"(?:#|//) ([\w./-]+\.\w+)\n")
+FILE_NAME = re.compile(r"(?:#|//|<!--) ([\w./-]+\.\w+)(?: -->)?\n")
 PROMPT = re.compile(r"^[ \t>]*\$ ", re.MULTILINE)
 PATIENCE = 120
 

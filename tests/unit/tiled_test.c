@@ -8,8 +8,7 @@ static const char WORLD[] = "world: {player: {kind: guard}}\n"
                             "  tree: {fields: {wood: int}}\n"
                             "  house: {}\n"
                             "  guard: {fields: {hp: int, post: tree, skills: 'set of [ride, fence, swim]'}}\n"
-                            "entities: {old_hall: {kind: house}}\n"
-                            "map: {tiled: 'maps\\map.tmj'}\n";
+                            "entities: {old_hall: {kind: house}}\n";
 
 static Source read_sample(Arena *arena, const char *name, const char *path) {
   Buffer contents = {0};
@@ -24,8 +23,10 @@ static Source read_sample(Arena *arena, const char *name, const char *path) {
 // Loads a sample with `before` replaced, if that is not NULL.
 static World *load_map(const char *name, const char *before, const char *after, Diagnostics *diagnostics) {
   Arena arena = {0};
-  Source sources[] = {{"world.yaml", WORLD, strlen(WORLD)},
-                      read_sample(&arena, name, "maps/map.tmj"),
+  const char *ending = strrchr(name, '.');
+  const char *yaml = arena_format(&arena, "%smap: {tiled: 'maps\\map%s'}\n", WORLD, ending);
+  Source sources[] = {{"world.yaml", yaml, strlen(yaml)},
+                      read_sample(&arena, name, arena_format(&arena, "maps/map%s", ending)),
                       read_sample(&arena, "ground.tsx", "maps/ground.tsx"),
                       read_sample(&arena, "ground.tsj", "maps/ground.tsj"),
                       read_sample(&arena, "guard.tx", "maps/guard.tx")};
@@ -71,7 +72,8 @@ static void assert_picture(const World *world, const char *expected) {
 
 static void every_encoding_gives_the_same_walls(void **state) {
   (void)state;
-  static const char *const NAMES[] = {"base64.tmj", "zlib.tmj", "gzip.tmj", "zstd.tmj", "infinite.tmj"};
+  static const char *const NAMES[] = {"base64.tmj", "zlib.tmj", "gzip.tmj", "zstd.tmj", "infinite.tmj",
+                                      "base64.tmx", "zlib.tmx", "gzip.tmx", "zstd.tmx", "infinite.tmx"};
   for (size_t i = 0; i < LENGTH_OF(NAMES); i++) {
     Diagnostics diagnostics = {0};
     World *world = load_map(NAMES[i], NULL, NULL, &diagnostics);
@@ -86,9 +88,8 @@ static void every_encoding_gives_the_same_walls(void **state) {
 }
 
 static void objects_become_entities_and_walls(void **state) {
-  (void)state;
   Diagnostics diagnostics = {0};
-  World *world = load_map("csv.tmj", NULL, NULL, &diagnostics);
+  World *world = load_map(*state, NULL, NULL, &diagnostics);
   assert_int_equal(diagnostics.all.count, 0);
   assert_picture(world, "###.##.t\n"
                         "#@hgt...\n"
@@ -127,9 +128,11 @@ static void faults_are_reported_at_their_places(void **state) {
       {"csv.tmj", "\"offsetx\":16", "\"offsetx\":-99", "the middle of this object is off the map"},
       {"csv.tmj", "ride, fence", "ride, fense",
        "`fense` is not one of `ride`, `fence`, `swim`; did you mean `fence`?"},
-      {"csv.tmj", "\"skills\"", "\"skils\"", "`guard` has no field `skils`; did you mean `skills`?"},
+      {"csv.tmj", "\"skills\"", "\"skils\"",
+       "warning: `guard` has no field `skils`, so this is left out; did you mean `skills`?"},
       {"csv.tmj", "\"skills\"", "\"shader\"", "warning: `guard` has no field `shader`, so this is left out"},
-      {"csv.tmj", "\"wall\"", "\"tre\"", "there is no kind `tre`; did you mean `tree`?"},
+      {"csv.tmj", "\"wall\"", "\"tre\"",
+       "warning: there is no kind `tre`, so this is left out; did you mean `tree`?"},
       {"csv.tmj", "\"wall\"", "\" Camera Zone \"",
        "warning: there is no kind `camera_zone`, so this is left out"},
   };
@@ -150,7 +153,8 @@ static void faults_are_reported_at_their_places(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_encoding_gives_the_same_walls),
-      cmocka_unit_test(objects_become_entities_and_walls),
+      cmocka_unit_test_prestate(objects_become_entities_and_walls, "csv.tmj"),
+      cmocka_unit_test_prestate(objects_become_entities_and_walls, "csv.tmx"),
       cmocka_unit_test(faults_are_reported_at_their_places),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -153,8 +153,8 @@ const char *add_placed_entity(Loader *loader, const char *name, const Node *node
                               uint32_t object);
 // The kind of the entity that `entities` declares under this name, or of "player"; else NULL.
 const Kind *placeable_kind(const Loader *loader, const char *name);
-// Whether the YAML gives such an entity an `image` of its own.
-bool placeable_has_image(const Loader *loader, const char *name);
+// What the YAML says of such an entity.
+const Node *placeable_node(const Loader *loader, const char *name);
 // Gives such an entity its position, and the values in a node that stands where the map says so.
 void place_named_entity(Loader *loader, const char *name, Value position, const Node *values);
 // From a map with `kind`. Its keys that are among `other_keys`, which ends in NULL, are not fields.

@@ -109,9 +109,8 @@ const Kind *placeable_kind(const Loader *loader, const char *name) {
   return entry ? entry->blueprint.kind : NULL;
 }
 
-bool placeable_has_image(const Loader *loader, const char *name) {
-  const EntityEntry *entry = find_placeable(loader, name);
-  return node_get(entry->node, "image") && image_field(loader, entry->blueprint.kind, "image");
+const Node *placeable_node(const Loader *loader, const char *name) {
+  return find_placeable(loader, name)->node;
 }
 
 // A copy, as entities may share a node.

@@ -165,6 +165,9 @@ void compile_map(Loader *loader) {
   const Node *tile_size = node_get(map, "tile_size");
   if (tile_size && tiled)
     report_error(loader, tile_size->key_place, "a Tiled map has its own `tile_size`");
+  const Node *walls = node_get(map, "walls");
+  if (walls && (size || rows))
+    report_error(loader, walls->key_place, "`walls` is only for `tiled`");
   Value size_of_tile = read_integer(loader, tile_size, 1, MAX_TILE_SIZE, DEFAULT_TILE_SIZE);
   MapArt art = {.tile_width = size_of_tile, .tile_height = size_of_tile};
   if (rows)
@@ -172,7 +175,7 @@ void compile_map(Loader *loader) {
   else if (size)
     read_size(loader, size);
   else if (tiled)
-    read_tiled_map(loader, tiled, &art);
+    read_tiled_map(loader, tiled, walls, &art);
   else if (map)
     report_missing(loader, map, "`size`, `rows` or `tiled`");
   keep_art(loader, map, &art);

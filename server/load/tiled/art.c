@@ -5,15 +5,9 @@
 
 enum { MOST_TILES = 65535, FLIPS_SHIFT = 29 };
 
-// JSON has a path where XML has an element.
-static const char *image_path(const json_t *json) {
-  const json_t *image = json_object_get(json, "image");
-  return json_is_object(image) ? string_at(image, "source") : string_at(json, "image");
-}
-
 static FoundImage part_of_image(Tiled *tiled, const json_t *owner, int64_t x, int64_t y, int64_t width,
                                 int64_t height) {
-  const char *path = image_path(owner);
+  const char *path = string_at(owner, "image");
   if (!*path || tiled->isometric || x < 0 || y < 0)
     return (FoundImage){0};
   if (width > 0 && height > 0)
@@ -28,18 +22,20 @@ static int64_t small_at(const json_t *json, const char *key) {
 
 static FoundImage image_of_tile(Tiled *tiled, const Tileset *tileset, uint32_t gid) {
   const json_t *tile = tile_of(tileset, gid);
-  if (*image_path(tile))
+  if (*string_at(tile, "image"))
     return part_of_image(tiled, tile, small_at(tile, "x"), small_at(tile, "y"), small_at(tile, "width"),
                          small_at(tile, "height"));
   const json_t *sheet = tileset ? tileset->json : NULL;
-  int64_t columns = small_at(sheet, "columns");
-  if (!columns)
-    return (FoundImage){0};
-  int64_t id = tile_id(tileset, gid);
   int64_t width = small_at(sheet, "tilewidth");
   int64_t height = small_at(sheet, "tileheight");
   int64_t margin = small_at(sheet, "margin");
   int64_t spacing = small_at(sheet, "spacing");
+  int64_t columns = small_at(sheet, "columns");
+  if (!columns && width) // Tiled saves it since 0.15
+    columns = (small_at(sheet, "imagewidth") - margin + spacing) / (width + spacing);
+  if (columns <= 0)
+    return (FoundImage){0};
+  int64_t id = tile_id(tileset, gid);
   return part_of_image(tiled, sheet, margin + id % columns * (width + spacing),
                        margin + id / columns * (height + spacing), width, height);
 }
@@ -148,11 +144,11 @@ void draw_tiles(Tiled *tiled, Layer layer, TileBlock block) {
   buffer_free(&runs);
 }
 
-void draw_object(Tiled *tiled, Layer layer, Outline outline, const Tileset *tileset) {
-  const json_t *object = outline.json;
+void draw_object(Tiled *tiled, Layer layer, Outline outline) {
+  const json_t *object = outline.object->merged;
   if (layer.is_invisible || !is_visible(object))
     return;
-  uint32_t number = number_of_tile(tiled, tileset, (uint32_t)integer_at(object, "gid"));
+  uint32_t number = number_of_tile(tiled, &outline.object->tileset, outline.object->gid);
   if (number)
     buffer_format(begin_piece(tiled, layer, outline.x, outline.y),
                   ",\"tile\":%u,\"box\":[%g,%g,%g,%g],\"rotation\":%g}", number, outline.left, outline.top,
@@ -163,7 +159,7 @@ void draw_image_layer(Tiled *tiled, Layer layer) {
   uint32_t number =
       layer.is_invisible ? 0 : add_tile(tiled, part_of_image(tiled, layer.json, 0, 0, 0, 0), 0, NULL);
   if (number)
-    buffer_format(begin_piece(tiled, layer, layer.offset_x / tiled->tile_width - (double)tiled->left,
-                              layer.offset_y / tiled->tile_height - (double)tiled->top),
+    buffer_format(begin_piece(tiled, layer, layer.offset_x / tiled->tile_width - (double)tiled->origin.x,
+                              layer.offset_y / tiled->tile_height - (double)tiled->origin.y),
                   ",\"tile\":%u}", number);
 }

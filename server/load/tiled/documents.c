@@ -1,5 +1,4 @@
-#include <expat.h>
-
+// Reads Tiled's files, and knows where each of their objects was written.
 #include "server/load/tiled/tiled.h"
 
 Place json_place(const Tiled *tiled, const json_t *object) {
@@ -7,7 +6,7 @@ Place json_place(const Tiled *tiled, const json_t *object) {
   return tiled->all_places.items[index ? index - 1 : 0];
 }
 
-static void note_place(Tiled *tiled, const json_t *object, Place place) {
+void note_json_place(Tiled *tiled, const json_t *object, Place place) {
   ARRAY_PUSH(tiled->all_places, place);
   map_put(&tiled->places, (uintptr_t)object, tiled->all_places.count);
 }
@@ -31,6 +30,10 @@ bool is_visible(const json_t *json) {
   return !json_is_false(json_object_get(json, "visible")) && strcmp(string_at(json, "visible"), "0") != 0;
 }
 
+bool is_infinite(const json_t *map) {
+  return json_is_true(json_object_get(map, "infinite")) || integer_at(map, "infinite") != 0;
+}
+
 typedef struct Cursor {
   const char *at;
   Place place;
@@ -50,7 +53,7 @@ static void move_past_brace(Cursor *cursor) {
 static void note_places(Tiled *tiled, json_t *json, Cursor *cursor) {
   if (json_is_object(json)) {
     move_past_brace(cursor);
-    note_place(tiled, json, (Place){cursor->place.file, cursor->place.line, cursor->place.column - 1});
+    note_json_place(tiled, json, (Place){cursor->place.file, cursor->place.line, cursor->place.column - 1});
   }
   for (void *entry = json_object_iter(json); entry; entry = json_object_iter_next(json, entry))
     note_places(tiled, json_object_iter_value(entry), cursor);
@@ -89,80 +92,9 @@ static json_t *read_json(Tiled *tiled, const Source *source) {
   return json;
 }
 
-typedef struct XmlReader {
-  Tiled *tiled;
-  const char *path;
-  XML_Parser parser;
-  json_t *open[MAX_NESTING + 1]; // the elements that have not ended; [0] holds the root
-  int depth;
-} XmlReader;
-
-static Place xml_place(const XmlReader *reader) {
-  return (Place){reader->path, (uint32_t)XML_GetCurrentLineNumber(reader->parser),
-                 (uint32_t)XML_GetCurrentColumnNumber(reader->parser) + 1};
-}
-
-static json_t *array_under(json_t *object, const char *key) {
-  if (!json_is_array(json_object_get(object, key)))
-    json_object_set_new(object, key, json_array());
-  return json_object_get(object, key);
-}
-
-static void start_element(void *data, const char *name, const char **attributes) {
-  static const char *const LISTED[][2] = {
-      {"tile", "tiles"}, {"property", "properties"}, {"object", "objects"}};
-  XmlReader *reader = data;
-  if (reader->depth == MAX_NESTING || ++reader->tiled->loader->node_count > MAX_NODES) {
-    XML_StopParser(reader->parser, false);
-    return;
-  }
-  json_t *parent = reader->open[reader->depth];
-  if (strcmp(name, "properties") == 0) {
-    reader->open[++reader->depth] = parent;
-    return;
-  }
-  json_t *element = reader->open[++reader->depth] = json_object();
-  note_place(reader->tiled, element, xml_place(reader));
-  for (; *attributes; attributes += 2)
-    json_object_set_new(element, attributes[0], json_string(attributes[1]));
-  for (size_t i = 0; i < LENGTH_OF(LISTED); i++)
-    if (strcmp(name, LISTED[i][0]) == 0)
-      json_array_append(array_under(parent, LISTED[i][1]), element);
-  json_object_set_new(parent, reader->depth == 1 ? "root" : name, element);
-}
-
-static void end_element(void *data, const char *name) {
-  (void)name;
-  XmlReader *reader = data;
-  reader->depth -= reader->depth > 0;
-}
-
-// Text of several lines is a property's content instead of its "value".
-static void add_content(void *data, const char *text, int length) {
-  XmlReader *reader = data;
-  json_t *element = reader->open[reader->depth];
-  const char *before = string_at(element, "content");
-  if (strlen(before) < 1 << 16)
-    json_object_set_new(element, "content", json_sprintf("%s%.*s", before, length, text));
-}
-
-static json_t *read_xml(Tiled *tiled, const Source *source) {
-  XmlReader reader = {tiled, source->path, XML_ParserCreate(NULL), {json_object()}, 0};
-  XML_SetUserData(reader.parser, &reader);
-  XML_SetElementHandler(reader.parser, start_element, end_element);
-  XML_SetCharacterDataHandler(reader.parser, add_content);
-  json_t *root = NULL;
-  if (XML_Parse(reader.parser, source->data, (int)source->size, true) == XML_STATUS_OK)
-    root = json_incref(json_object_get(reader.open[0], "root"));
-  else if (XML_GetErrorCode(reader.parser) == XML_ERROR_ABORTED)
-    report_error(tiled->loader, xml_place(&reader),
-                 "this is past the limit of %d levels of nesting or %d values", MAX_NESTING, MAX_NODES);
-  else
-    report_error(tiled->loader, xml_place(&reader), "this is not valid XML: %s",
-                 XML_ErrorString(XML_GetErrorCode(reader.parser)));
-  json_decref(reader.open[0]);
-  XML_ParserFree(reader.parser);
-  return root;
+static bool is_xml(const char *path) {
+  return path_ends_with(path, ".tmx") || path_ends_with(path, ".tsx") || path_ends_with(path, ".tx") ||
+         path_ends_with(path, ".xml");
 }
 
 const json_t *read_tiled_file(Tiled *tiled, const char *path, Place named_at) {
@@ -173,8 +105,7 @@ const json_t *read_tiled_file(Tiled *tiled, const char *path, Place named_at) {
     return NULL;
   }
   if (!json_object_get(tiled->files, source->path)) {
-    bool is_xml = path_ends_with(path, ".tsx") || path_ends_with(path, ".tx") || path_ends_with(path, ".xml");
-    json_t *json = is_xml ? read_xml(tiled, source) : read_json(tiled, source);
+    json_t *json = is_xml(path) ? read_tiled_xml(tiled, source) : read_json(tiled, source);
     json_object_set_new_nocheck(tiled->files, source->path, json ? json : json_null());
   }
   const json_t *json = json_object_get(tiled->files, source->path);

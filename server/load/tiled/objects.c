@@ -1,147 +1,40 @@
-// Objects become entities, their properties fields. An object has what its template and tile have.
-#include <strings.h>
-
+// Objects become entities, walls or scenery. An object has what its template, its tile and its class have.
 #include "server/load/tiled/tiled.h"
 
-enum { SHORTEST_TO_MISTYPE = 4 };
+const Kind *kind_of_class(const Tiled *tiled, const char *class_name) {
+  const Kind *kind = schema_kind(tiled->loader->world->schema, class_name);
+  return kind && kind->index > WORLD_KIND ? kind : NULL;
+}
 
-typedef struct Object {
-  const json_t *sources[3]; // itself, its template's object and its tile; the last two may be NULL
-  json_t *merged;           // the first two as one
-  Tileset tileset;          // if it shows a tile
-  Place place;
-} Object;
-
-Node *new_blueprint_node(Tiled *tiled, const char *class_name, const json_t *json) {
+Node *new_blueprint_node(Tiled *tiled, const Kind *kind, const json_t *json) {
   Loader *loader = tiled->loader;
-  const Kind *kind = schema_kind(loader->world->schema, class_name);
-  if (!kind || kind->index <= WORLD_KIND)
-    return NULL;
   Node *node = node_new(loader, NODE_MAP, json_place(tiled, json));
   node_put(loader, node, "kind", node_scalar(loader, kind->name, node->place));
   return node;
 }
 
-static const char *value_text(Tiled *tiled, const json_t *value) {
-  Arena *arena = &tiled->loader->arena;
-  if (json_is_string(value))
-    return arena_string(arena, json_string_value(value));
-  if (json_is_boolean(value))
-    return json_is_true(value) ? "true" : "false";
-  return json_is_number(value) ? arena_format(arena, "%.15g", json_number_value(value)) : "";
+// Older versions of Tiled save no size for an object that is as large as its tile.
+static void find_tile(Tiled *tiled, Object *object, const json_t *template) {
+  uint32_t gid = object->gid = (uint32_t)integer_at(object->merged, "gid");
+  if (gid && !json_object_get(object->sources[FROM_OBJECT], "gid"))
+    object->tileset = read_tileset(tiled, json_object_get(template, "tileset"));
+  else if (tileset_of(tiled, gid))
+    object->tileset = *tileset_of(tiled, gid);
+  if (!object->tileset.json)
+    return;
+  object->sources[FROM_TILE] = tile_of(&object->tileset, gid);
+  if (number_at(object->merged, "width") == 0)
+    json_object_set_new(object->merged, "width", json_real(tile_width_of(&object->tileset, gid)));
+  if (number_at(object->merged, "height") == 0)
+    json_object_set_new(object->merged, "height", json_real(tile_height_of(&object->tileset, gid)));
 }
 
-// A set is written with commas between its members.
-static Node *split_list(Loader *loader, const char *text, Place place) {
-  Node *list = node_new(loader, NODE_LIST, place);
-  for (const char *at = text + strspn(text, ", "); *at; at += strspn(at, ", ")) {
-    size_t length = strcspn(at, ",");
-    node_append(loader, list, node_scalar(loader, arena_substring(&loader->arena, at, length), place));
-    at += length;
-  }
-  return list;
-}
-
-static Node *value_node(Tiled *tiled, const json_t *value, const char *type, Place place);
-
-static Node *property_node(Tiled *tiled, const json_t *property, Place place) {
-  const char *type = string_at(property, "type");
-  if (json_object_get(property, "value") || !json_object_get(property, "properties"))
-    return value_node(tiled,
-                      json_object_get(property, json_object_get(property, "value") ? "value" : "content"),
-                      type, place);
-  Node *members = node_new(tiled->loader, NODE_MAP, place);
-  EACH_JSON(member, property, "properties")
-    node_put(tiled->loader, members, value_text(tiled, json_object_get(member, "name")),
-             property_node(tiled, member, place));
-  return members;
-}
-
-static Node *value_node(Tiled *tiled, const json_t *value, const char *type, Place place) {
-  Loader *loader = tiled->loader;
-  Node *node = node_scalar(loader, value_text(tiled, value), place);
-  node->type = json_is_object(value) ? NODE_MAP : json_is_array(value) ? NODE_LIST : NODE_SCALAR;
-  for (void *entry = json_object_iter((json_t *)value); entry;
-       entry = json_object_iter_next((json_t *)value, entry))
-    node_put(loader, node, arena_string(&loader->arena, json_object_iter_key(entry)),
-             value_node(tiled, json_object_iter_value(entry), "", place));
-  for (size_t i = 0; i < json_array_size(value); i++)
-    node_append(loader, node, property_node(tiled, json_array_get(value, i), place));
-  if (strcmp(type, "color") == 0 && strlen(node->text) == strlen("#AARRGGBB"))
-    node->text = arena_format(&loader->arena, "#%s", node->text + strlen("#AA"));
-  if (strcmp(type, "object") == 0)
-    ARRAY_PUSH(tiled->links, (TiledLink){node, strtoll(node->text, NULL, 10)});
-  return node;
-}
-
-// Other programs read a map too, so what means nothing here is an error only if it is all but a known name.
-static void report_left_out(Tiled *tiled, Place place, const char *what, const Spelling *spelling) {
-  Loader *loader = tiled->loader;
-  if (spelling->nearest && spelling->distance <= 1 && strlen(spelling->nearest) >= SHORTEST_TO_MISTYPE)
-    report_unknown(loader, place, what, spelling);
-  else
-    report_warning(loader, place, "%s `%.200s`, so this is left out%s", what, spelling->typed,
-                   spelling_hint(&loader->arena, spelling));
-}
-
-// A name that many objects share is reported again only while there are few warnings. Looking for what it
-// may be a slip for is slow, so only so many different ones are reported.
-static bool is_worth_reporting(Tiled *tiled, Place place, const char *scope, const char *name) {
-  enum { FEW_WARNINGS = 500, MOST_UNKNOWN_NAMES = 1000 };
-  Loader *loader = tiled->loader;
-  if (has_enough_errors(loader) || tiled->unknown_names.count > MOST_UNKNOWN_NAMES)
-    return false;
-  uint64_t key = hash_combine(hash_string(scope), hash_string(name));
-  if (map_get(&tiled->unknown_names, key))
-    return loader->warning_count <= FEW_WARNINGS;
-  map_put(&tiled->unknown_names, key, 1);
-  if (tiled->unknown_names.count <= MOST_UNKNOWN_NAMES)
-    return true;
-  report_warning(loader, place, "this map has more than %d unknown names; the others are left out unchecked",
-                 MOST_UNKNOWN_NAMES);
-  return false;
-}
-
-static const Member *find_field(Tiled *tiled, const Kind *kind, const json_t *property) {
-  Loader *loader = tiled->loader;
-  const char *name = string_at(property, "name");
-  const Member *member = world_member(loader->world, kind, name);
-  member = member ? member : world_member(loader->world, kind, snake_cased(tiled, name));
-  if (member || !is_worth_reporting(tiled, json_place(tiled, property), kind->name, name))
-    return member;
-  Spelling spelling = {.typed = name};
-  EACH(field, kind->fields)
-    if ((*field)->seen_by != SEEN_BY_ENGINE && !(*field)->is_image)
-      spelling_offer(&spelling, (*field)->name);
-  report_left_out(tiled, json_place(tiled, property),
-                  arena_format(&loader->arena, "`%s` has no field", kind->name), &spelling);
-  return NULL;
-}
-
-// Returns whether the property is the look `image`.
-static bool add_image_property(Tiled *tiled, const Kind *kind, const json_t *property, Node *node) {
-  if (!image_field(tiled->loader, kind, string_at(property, "name")))
-    return false;
-  if (!node_find(node, IMAGE_FIELD))
-    node_put(tiled->loader, node, IMAGE_FIELD,
-             node_scalar(tiled->loader, value_text(tiled, json_object_get(property, "value")),
-                         json_place(tiled, property)));
-  return true;
-}
-
-void add_properties(Tiled *tiled, const Kind *kind, const json_t *json, Node *node) {
-  EACH_JSON(property, json, "properties") {
-    if (!may_visit(tiled, PROPERTY_WORK, json) || add_image_property(tiled, kind, property, node))
-      continue;
-    const Member *member = find_field(tiled, kind, property);
-    if (!member || node_find(node, member->name))
-      continue;
-    Node *value = property_node(tiled, property, json_place(tiled, property));
-    bool is_set = member->field && member->field->shape == SHAPE_SET;
-    if (is_set && value->type == NODE_SCALAR && strchr(value->text, ','))
-      value = split_list(tiled->loader, value->text, value->place);
-    node_put(tiled->loader, node, member->name, value);
-  }
+static void find_class(Tiled *tiled, Object *object) {
+  const json_t *classed = NULL;
+  for (size_t i = 0; i < FROM_CLASS && !*written_class(classed); i++)
+    classed = object->sources[i];
+  object->class_name = class_of(tiled, classed);
+  object->sources[FROM_CLASS] = custom_type(tiled, "object", written_class(classed));
 }
 
 static Object read_object(Tiled *tiled, const json_t *json) {
@@ -149,33 +42,38 @@ static Object read_object(Tiled *tiled, const json_t *json) {
   Object object = {.sources = {json}, .merged = json_object(), .place = json_place(tiled, json)};
   const char *path = string_at(json, "template");
   const json_t *template = *path ? read_tiled_file(tiled, path, object.place) : NULL;
-  object.sources[1] = json_object_get(template, "object");
-  if (json_object_size(object.sources[1]) > MOST_TEMPLATE_KEYS)
+  object.sources[FROM_TEMPLATE] = json_object_get(template, "object");
+  if (json_object_size(object.sources[FROM_TEMPLATE]) > MOST_TEMPLATE_KEYS)
     report_error(tiled->loader, object.place, "the object of the template `%.200s` has more than %d keys",
                  path, MOST_TEMPLATE_KEYS);
   else if (template)
-    json_object_update(object.merged, (json_t *)object.sources[1]);
+    json_object_update(object.merged, (json_t *)object.sources[FROM_TEMPLATE]);
   json_object_update(object.merged, (json_t *)json);
-  uint32_t gid = (uint32_t)integer_at(object.merged, "gid");
-  if (gid && !json_object_get(json, "gid"))
-    object.tileset = read_tileset(tiled, json_object_get(template, "tileset"));
-  else if (tileset_of(tiled, gid))
-    object.tileset = *tileset_of(tiled, gid);
-  object.sources[2] = object.tileset.json ? tile_of(&object.tileset, gid) : NULL;
+  find_tile(tiled, &object, template);
+  find_class(tiled, &object);
   return object;
 }
 
-static const Tileset *tileset_shown(const Object *object) {
-  return object->tileset.json ? &object->tileset : NULL;
+void each_object(Tiled *tiled, Layer layer, void (*visit)(Tiled *tiled, Layer layer, const Object *object)) {
+  EACH_JSON(json, layer.json, "objects") {
+    if (tiled->work > MAX_TILED_WORK)
+      return;
+    Object object = read_object(tiled, json);
+    int64_t corners = (int64_t)(json_array_size(json_object_get(object.merged, "polygon")) +
+                                json_array_size(json_object_get(object.merged, "polyline")));
+    if (may_visit(tiled, PROPERTY_WORK + corners, json))
+      visit(tiled, layer, &object);
+    json_decref(object.merged);
+  }
 }
 
 static void add_own_image(Tiled *tiled, const Kind *kind, const Object *object, Node *node) {
-  add_tile_image(tiled, kind, tileset_shown(object), (uint32_t)integer_at(object->merged, "gid"), node);
+  add_tile_image(tiled, kind, object->tileset.json ? &object->tileset : NULL, object->gid, node);
 }
 
-static void add_all_properties(Tiled *tiled, const Kind *kind, const Object *object, Node *node) {
-  for (size_t i = 0; i < LENGTH_OF(object->sources); i++)
-    add_properties(tiled, kind, object->sources[i], node);
+static void add_all_properties(Tiled *tiled, FirstValues to, const Object *object) {
+  for (size_t i = 0; i < OBJECT_SOURCES; i++)
+    add_properties(tiled, to, object->sources[i]);
 }
 
 static void note_name(Tiled *tiled, const Object *object, const char *name) {
@@ -190,12 +88,12 @@ static bool is_free_name(const Tiled *tiled, const char *name) {
 }
 
 // A name that is not written as the world's names are is also the entity's title.
-static void add_entity(Tiled *tiled, const Object *object, Node *node, Value position) {
+static void add_entity(Tiled *tiled, const Object *object, const Kind *kind, Value position) {
   Loader *loader = tiled->loader;
   const char *written = arena_string(&loader->arena, string_at(object->merged, "name"));
   const char *name = snake_cased(tiled, written);
-  const Kind *kind = schema_kind(loader->world->schema, node->first->text);
-  add_all_properties(tiled, kind, object, node);
+  Node *node = new_blueprint_node(tiled, kind, object->sources[FROM_OBJECT]);
+  add_all_properties(tiled, (FirstValues){.kind = kind, .node = node}, object);
   add_own_image(tiled, kind, object, node);
   bool is_free = is_free_name(tiled, name);
   if (*written && (!is_free || strcmp(name, written) != 0) && !node_find(node, "title"))
@@ -216,71 +114,69 @@ static const char *declared_name(Tiled *tiled, const Object *object) {
   return NULL;
 }
 
-static void report_stray(Tiled *tiled, const Object *object, const char *class_name) {
-  const World *world = tiled->loader->world;
-  Spelling spelling = {.typed = *class_name ? class_name : string_at(object->merged, "name")};
-  if (!is_worth_reporting(tiled, object->place, *class_name ? "a class" : "a name", spelling.typed))
-    return;
-  spelling_offer(&spelling, *class_name ? "wall" : "player");
-  spelling_offer_names(&spelling, *class_name ? &world->schema->kinds_by_name : &world->entities_by_name);
-  if (spelling.nearest &&
-      strcasecmp(spelling.nearest, spelling.typed) == 0) // as `player` where there is none
-    spelling.nearest = NULL;
-  report_left_out(tiled, object->place, *class_name ? "there is no kind" : "there is no entity", &spelling);
-}
-
-static void place_object(Tiled *tiled, Layer layer, const Object *object) {
+static void place_declared(Tiled *tiled, const Object *object, const char *name, Value position) {
   Loader *loader = tiled->loader;
-  const char *class_name = "";
-  int is_wall = -1;
-  for (size_t i = 0; i < LENGTH_OF(object->sources); i++) {
-    class_name = *class_name ? class_name : class_of(tiled, object->sources[i]);
-    is_wall = is_wall >= 0 ? is_wall : wall_mark(tiled, object->sources[i]);
+  FirstValues values = {placeable_kind(loader, name), node_new(loader, NODE_MAP, object->place),
+                        placeable_node(loader, name)};
+  add_all_properties(tiled, values, object);
+  if (!node_get(values.declared, "image") || !image_field(loader, values.kind, "image"))
+    add_own_image(tiled, values.kind, object, values.node);
+  ARRAY_PUSH(tiled->placed, (PlacedName){name, position, values.node});
+  note_name(tiled, object, name);
+}
+
+bool object_is_entity(Tiled *tiled, const Object *object) {
+  return kind_of_class(tiled, object->class_name) || declared_name(tiled, object);
+}
+
+static void report_stray(Tiled *tiled, const Object *object) {
+  const World *world = tiled->loader->world;
+  bool has_class = *object->class_name;
+  Spelling spelling = {.typed = has_class ? object->class_name : string_at(object->merged, "name")};
+  if (!is_worth_reporting(tiled, object->place, has_class ? "a class" : "a name", spelling.typed))
+    return;
+  if (!has_class)
+    spelling_offer(&spelling, "player");
+  spelling_offer_names(&spelling, has_class ? &world->schema->kinds_by_name : &world->entities_by_name);
+  report_left_out(tiled, object->place, has_class ? "there is no kind" : "there is no entity", &spelling);
+}
+
+// As wall_mark. A name counts only without a class, which says better what the object is.
+static int object_wall_mark(Tiled *tiled, const Object *object) {
+  int mark = -1;
+  for (size_t i = 0; i < OBJECT_SOURCES; i++) {
+    int own = wall_mark(tiled, object->sources[i]);
+    mark = mark < 0 ? own : mark;
   }
-  Outline outline = outline_of(tiled, layer, object->merged, tileset_shown(object));
-  outline.place = object->place;
-  Value position = outline_position(tiled, outline);
-  const char *declared = declared_name(tiled, object);
-  Node *node = declared ? node_new(loader, NODE_MAP, object->place)
-                        : new_blueprint_node(tiled, class_name, object->sources[0]);
-  if (node && !position) {
-    report_error(loader, object->place, "the middle of this object is off the map");
-  } else if (declared) {
-    add_all_properties(tiled, placeable_kind(loader, declared), object, node);
-    if (!placeable_has_image(loader, declared))
-      add_own_image(tiled, placeable_kind(loader, declared), object, node);
-    place_named_entity(loader, declared, position, node);
-    note_name(tiled, object, declared);
-  } else if (node) {
-    add_entity(tiled, object, node, position);
-  } else if (is_wall < 0 ? layer.of_walls : is_wall) {
+  bool is_named_so = !*object->class_name && names_walls(tiled, string_at(object->merged, "name"));
+  return mark < 0 && is_named_so ? 1 : mark;
+}
+
+static void place_scenery(Tiled *tiled, Layer layer, Outline outline, int mark) {
+  const Object *object = outline.object;
+  if (mark < 0 ? layer.of_walls : mark) {
     fill_with_walls(tiled, outline);
-    draw_object(tiled, layer, outline, tileset_shown(object));
-  } else if (*class_name || *string_at(object->merged, "name")) {
-    report_stray(tiled, object, class_name);
-  } else {
-    draw_object(tiled, layer, outline, tileset_shown(object));
+  } else if (mark < 0 && has_collision_shapes(object->sources[FROM_TILE])) {
+    fill_collision_shapes(tiled, outline);
+  } else if (*object->class_name || *string_at(object->merged, "name")) {
+    report_stray(tiled, object);
+    return;
   }
+  draw_object(tiled, layer, outline);
 }
 
-void read_object_layer(Tiled *tiled, Layer layer) {
-  EACH_JSON(json, layer.json, "objects") {
-    Object object = read_object(tiled, json);
-    if (may_visit(tiled,
-                  PROPERTY_WORK *
-                      (1 + (int64_t)json_array_size(json_object_get(object.sources[1], "properties"))),
-                  json))
-      place_object(tiled, layer, &object);
-    json_decref(object.merged);
-  }
-}
-
-void resolve_links(Tiled *tiled) {
-  EACH(link, tiled->links) {
-    uint64_t index = map_get(&tiled->names_by_object, (uint64_t)link->object_id);
-    if (link->object_id && !index)
-      report_error(tiled->loader, link->scalar->place, "this names object %lld, which is no entity",
-                   (long long)link->object_id);
-    link->scalar->text = link->object_id && index ? tiled->object_names.items[index - 1] : "none";
-  }
+void place_object(Tiled *tiled, Layer layer, const Object *object) {
+  Outline outline = outline_of(tiled, layer, object);
+  int mark = object_wall_mark(tiled, object);
+  Value position = tile_position(tiled, outline_middle(tiled, outline));
+  const char *declared = declared_name(tiled, object);
+  const Kind *kind = kind_of_class(tiled, object->class_name);
+  if (!declared && !kind)
+    place_scenery(tiled, layer, outline, mark);
+  else if (!position)
+    report_error(tiled->loader, object->place, "the middle of this object is off the map");
+  else if (declared)
+    place_declared(tiled, object, declared, position);
+  else
+    add_entity(tiled, object, kind, position);
 }

@@ -1,22 +1,24 @@
+#include <ctype.h>
 #include <openssl/evp.h>
 #include <zlib.h>
 #include <zstd.h>
 
+#include "proto/base/rescue.h"
 #include "server/load/tiled/tiled.h"
 
 enum { GID_BYTES = 4 };
 
 static TiledMeaning find_meaning(Tiled *tiled, const json_t *tile, uint32_t gid) {
-  Node *entity = new_blueprint_node(tiled, class_of(tiled, tile), tile);
-  if (entity) {
-    const Kind *kind = schema_kind(tiled->loader->world->schema, entity->first->text);
-    add_properties(tiled, kind, tile, entity);
-    add_tile_image(tiled, kind, tileset_of(tiled, gid), gid, entity);
-    return (TiledMeaning){.entity = entity};
+  const Kind *kind = kind_of_class(tiled, class_of(tiled, tile));
+  if (kind) {
+    FirstValues values = {.kind = kind, .node = new_blueprint_node(tiled, kind, tile)};
+    add_properties(tiled, values, tile);
+    add_properties(tiled, values, custom_type(tiled, "tile", written_class(tile)));
+    add_tile_image(tiled, kind, tileset_of(tiled, gid), gid, values.node);
+    return (TiledMeaning){.entity = values.node};
   }
-  int mark = wall_mark(tiled, tile);
-  bool collides = json_array_size(json_object_get(json_object_get(tile, "objectgroup"), "objects")) > 0;
-  return (TiledMeaning){.is_wall = mark < 0 ? collides : mark};
+  int mark = wall_mark_with_defaults(tiled, tile, "tile");
+  return (TiledMeaning){.is_wall = mark < 0 ? has_collision_shapes(tile) : mark};
 }
 
 static TiledMeaning meaning_of(Tiled *tiled, uint32_t gid) {
@@ -45,13 +47,24 @@ static bool inflate_exactly(const unsigned char *packed, size_t packed_size, uns
   return whole && !stream.avail_out;
 }
 
-static bool decode(const char *text, const char *compression, unsigned char *out, size_t size) {
+// Gives the size, or 0 if the text is not base64. White space is passed over.
+static size_t decode_base64(const char *text, size_t length, unsigned char *out) {
+  EVP_ENCODE_CTX *context = EVP_ENCODE_CTX_new();
+  if (!context)
+    out_of_memory();
+  int size = 0;
+  int rest = 0;
+  EVP_DecodeInit(context);
+  bool is_valid = EVP_DecodeUpdate(context, out, &size, (const unsigned char *)text, (int)length) >= 0 &&
+                  EVP_DecodeFinal(context, out + size, &rest) >= 0;
+  EVP_ENCODE_CTX_free(context);
+  return is_valid ? (size_t)size + (size_t)rest : 0;
+}
+
+static bool unpack(const char *text, const char *compression, unsigned char *out, size_t size) {
   size_t length = strlen(text);
   unsigned char *packed = allocate(length + 1, 1);
-  int decoded = EVP_DecodeBlock(packed, (const unsigned char *)text, (int)length);
-  for (const char *padding = strchr(text, '='); padding && *padding == '='; padding++)
-    decoded--;
-  size_t packed_size = (size_t)GREATER(decoded, 0);
+  size_t packed_size = decode_base64(text, length, packed);
   bool whole = false;
   if (strcmp(compression, "zstd") == 0)
     whole = ZSTD_decompress(out, size, packed, packed_size) == size;
@@ -63,9 +76,33 @@ static bool decode(const char *text, const char *compression, unsigned char *out
   return whole;
 }
 
+static const char *skip_space(const char *at) {
+  while (isspace((unsigned char)*at))
+    at++;
+  return at;
+}
+
+static bool read_csv(const char *at, uint32_t *gids, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    at = skip_space(at);
+    const char *start = at;
+    uint64_t gid = 0;
+    for (; isdigit((unsigned char)*at) && gid <= UINT32_MAX; at++)
+      gid = 10 * gid + (uint64_t)(*at - '0');
+    if (at == start || gid > UINT32_MAX)
+      return false;
+    gids[i] = (uint32_t)gid;
+    at = skip_space(at);
+    at += *at == ',';
+  }
+  return !*skip_space(at);
+}
+
 static bool read_gids(const json_t *layer, const json_t *data, uint32_t *gids, size_t count) {
+  if (json_is_string(data) && strcmp(string_at(layer, "encoding"), "csv") == 0)
+    return read_csv(json_string_value(data), gids, count);
   if (json_is_string(data)) {
-    bool whole = decode(json_string_value(data), string_at(layer, "compression"), (unsigned char *)gids,
+    bool whole = unpack(json_string_value(data), string_at(layer, "compression"), (unsigned char *)gids,
                         count * GID_BYTES);
     for (size_t i = 0; whole && i < count; i++)
       gids[i] = le32toh(gids[i]);
@@ -80,15 +117,37 @@ static bool read_gids(const json_t *layer, const json_t *data, uint32_t *gids, s
   return whole;
 }
 
+static void place_tiles(Tiled *tiled, Layer layer, TileBlock block) {
+  Tile shift = layer_shift(tiled, layer);
+  TiledMeaning meaning = {0};
+  for (size_t i = 0; i < block.count; i++) {
+    if (!block.gids[i])
+      continue;
+    if (!i || block.gids[i] != block.gids[i - 1])
+      meaning = meaning_of(tiled, block.gids[i]);
+    if (!meaning.entity && !meaning.is_wall && !layer.of_walls)
+      continue;
+    Tile tile = {block.left + shift.x + (int64_t)i % block.width,
+                 block.top + shift.y + (int64_t)i / block.width};
+    if (!meaning.entity)
+      put_wall(tiled, tile);
+    else if (tile_position(tiled, tile))
+      add_placed_entity(tiled->loader, NULL, meaning.entity, tile_position(tiled, tile), 0);
+    else if (!has_enough_errors(tiled->loader))
+      report_error(tiled->loader, json_place(tiled, layer.json),
+                   "the offset of the layer `%.100s` moves a `%s` off the map", string_at(layer.json, "name"),
+                   meaning.entity->first->text);
+  }
+}
+
 static void read_block(Tiled *tiled, Layer layer, const json_t *block) {
   Loader *loader = tiled->loader;
   const Terrain *terrain = &loader->world->schema->terrain;
-  int64_t left = integer_at(block, "x") - tiled->left;
-  int64_t top = integer_at(block, "y") - tiled->top;
+  int64_t left = integer_at(block, "x") - tiled->origin.x;
+  int64_t top = integer_at(block, "y") - tiled->origin.y;
   int64_t width = integer_at(block, "width");
   int64_t height = integer_at(block, "height");
-  if (left < 0 || top < 0 || width < 1 || height < 1 || left + width > terrain->width ||
-      top + height > terrain->height) {
+  if (width < 1 || height < 1 || width > terrain->width || height > terrain->height) {
     report_error(loader, json_place(tiled, block), "the layer `%.100s` does not fit the map's size",
                  string_at(layer.json, "name"));
     return;
@@ -103,20 +162,9 @@ static void read_block(Tiled *tiled, Layer layer, const json_t *block) {
                  string_at(layer.json, "name"), count);
     count = 0;
   }
-  TiledMeaning meaning = {0};
-  for (size_t i = 0; i < count; i++) {
-    if (!gids[i])
-      continue;
-    if (!i || gids[i] != gids[i - 1])
-      meaning = meaning_of(tiled, gids[i]);
-    int32_t x = (int32_t)(left + (int64_t)i % width);
-    int32_t y = (int32_t)(top + (int64_t)i / width);
-    if (meaning.entity)
-      add_placed_entity(loader, NULL, meaning.entity, position_at(x, y), 0);
-    else if (meaning.is_wall || layer.of_walls)
-      set_wall(loader, x, y);
-  }
-  draw_tiles(tiled, layer, (TileBlock){left, top, width, gids, count});
+  TileBlock tiles = {left, top, width, gids, count};
+  place_tiles(tiled, layer, tiles);
+  draw_tiles(tiled, layer, tiles);
   free(gids);
 }
 

@@ -1,10 +1,7 @@
 #include <ctype.h>
 
 #include "proto/base/unicode.h"
-#include "server/load/forms.h"
 #include "server/load/tiled/tiled.h"
-
-static const char *const WALL_PROPERTIES[] = {"wall", "solid", "collides", NULL};
 
 static const Map *index_tiles(Tiled *tiled, const json_t *tileset) {
   uint64_t known = map_get(&tiled->tile_maps_by_tileset, (uintptr_t)tileset);
@@ -46,6 +43,26 @@ const json_t *tile_of(const Tileset *tileset, uint32_t gid) {
   return index ? json_array_get(json_object_get(tileset->json, "tiles"), index - 1) : NULL;
 }
 
+// A tile of a collection is its image, or a part of that.
+static double tile_side(const Tileset *tileset, uint32_t gid, const char *side, const char *of_image,
+                        const char *of_sheet) {
+  const json_t *tile = tile_of(tileset, gid);
+  double pixels = number_at(tile, json_object_get(tile, side) ? side : of_image);
+  return pixels > 0 ? pixels : number_at(tileset->json, of_sheet);
+}
+
+double tile_width_of(const Tileset *tileset, uint32_t gid) {
+  return tile_side(tileset, gid, "width", "imagewidth", "tilewidth");
+}
+
+double tile_height_of(const Tileset *tileset, uint32_t gid) {
+  return tile_side(tileset, gid, "height", "imageheight", "tileheight");
+}
+
+bool has_collision_shapes(const json_t *tile) {
+  return json_array_size(json_object_get(json_object_get(tile, "objectgroup"), "objects")) > 0;
+}
+
 const char *snake_cased(Tiled *tiled, const char *name) {
   Buffer words = {0};
   for (const char *at = name + strspn(name, " "); at[strspn(at, " ")]; at++) {
@@ -63,22 +80,11 @@ const char *snake_cased(Tiled *tiled, const char *name) {
 }
 
 // Tiled 1.9 saved "class" where all other versions save "type".
+const char *written_class(const json_t *json) {
+  return string_at(json, *string_at(json, "class") ? "class" : "type");
+}
+
 const char *class_of(Tiled *tiled, const json_t *json) {
-  const char *name = string_at(json, *string_at(json, "class") ? "class" : "type");
+  const char *name = written_class(json);
   return schema_kind(tiled->loader->world->schema, name) ? name : snake_cased(tiled, name);
-}
-
-int flag_property(Tiled *tiled, const json_t *json, const char *const *names) {
-  EACH_JSON(property, json, "properties") {
-    const json_t *value = json_object_get(property, "value");
-    if (word_index(names, snake_cased(tiled, string_at(property, "name"))) >= 0)
-      return json_is_true(value) || number_at(property, "value") != 0 ||
-             parse_bool(string_at(property, "value")) > 0;
-  }
-  return -1;
-}
-
-int wall_mark(Tiled *tiled, const json_t *json) {
-  int flag = flag_property(tiled, json, WALL_PROPERTIES);
-  return flag < 0 && strcmp(class_of(tiled, json), "wall") == 0 ? 1 : flag;
 }

@@ -1,0 +1,37 @@
+// Other programs read a map too, so a class, name or property that means nothing here is only warned of.
+#include <strings.h>
+
+#include "server/load/tiled/tiled.h"
+
+enum { FEW_WARNINGS = 500, MOST_UNKNOWN_NAMES = 1000 };
+
+// A name that many objects share is reported again only while there are few warnings. Looking for what it
+// may be a slip for is slow, so only so many different ones are reported.
+bool is_worth_reporting(Tiled *tiled, Place place, const char *scope, const char *name) {
+  Loader *loader = tiled->loader;
+  if (has_enough_errors(loader) || tiled->unknown_names.count > MOST_UNKNOWN_NAMES)
+    return false;
+  uint64_t key = hash_combine(hash_string(scope), hash_string(name));
+  uint64_t reports = map_get(&tiled->unknown_names, key);
+  map_put(&tiled->unknown_names, key, reports + 1);
+  if (reports)
+    return reports <= FEW_WARNINGS && loader->warning_count <= FEW_WARNINGS;
+  if (tiled->unknown_names.count <= MOST_UNKNOWN_NAMES)
+    return true;
+  report_warning(loader, place, "this map has more than %d unknown names; the others are left out unchecked",
+                 MOST_UNKNOWN_NAMES);
+  return false;
+}
+
+// `door2` is no slip for `door1`, nor `Player1` for `player`.
+static bool differ_only_in_number(const char *a, const char *b) {
+  size_t length = strcspn(a, "0123456789");
+  return length == strcspn(b, "0123456789") && strncasecmp(a, b, length) == 0;
+}
+
+void report_left_out(Tiled *tiled, Place place, const char *what, const Spelling *spelling) {
+  Loader *loader = tiled->loader;
+  bool has_hint = spelling->nearest && !differ_only_in_number(spelling->typed, spelling->nearest);
+  report_warning(loader, place, "%s `%.200s`, so this is left out%s", what, spelling->typed,
+                 has_hint ? spelling_hint(&loader->arena, spelling) : "");
+}
