@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "proto/base/log.h"
+#include "server/host/watcher.h"
 #include "server/net/server.h"
 
 typedef struct Host Host;
@@ -10,6 +11,7 @@ typedef struct Host Host;
 // Whatever these point to must outlive the host.
 typedef struct HostOptions {
   const char *world_path;     // what `reload` reads; NULL if the world comes from elsewhere
+  FileWatcher *watcher;       // is told which files each reload read; may be NULL
   const char *recording_path; // NULL records nothing
   Tick kept;                  // how many ticks of history the recording keeps; 0 keeps all
   uint32_t threads;

@@ -24,6 +24,7 @@ struct Reload {
   bool had_memory;
   World *edited;
   Buffer errors;
+  Dependencies dependencies;
   Groundwork groundwork;
 };
 
@@ -85,7 +86,8 @@ static void read_files(void *context) {
   Reload *reload = context;
   const Host *host = reload->host;
   Diagnostics diagnostics = {0};
-  reload->edited = world_load(host->options.world_path, &diagnostics);
+  Dependencies *dependencies = host->options.watcher ? &reload->dependencies : NULL;
+  reload->edited = world_load_watched(host->options.world_path, dependencies, &diagnostics);
   diagnostics_describe_errors(&reload->errors, &diagnostics);
   diagnostics_free(&diagnostics);
   if (reload->edited && !worlds_are_same(reload->edited, host->world))
@@ -162,6 +164,8 @@ static void after_preparing(uv_work_t *work, int status) {
   Host *host = reload->host;
   if (!reload->had_memory)
     out_of_memory();
+  if (host->options.watcher)
+    watcher_follow(host->options.watcher, &reload->dependencies);
   Leftovers leftovers = {.world = reload->edited};
   Error error;
   bool done = !host->closing && carry_over(reload, &leftovers, &error);

@@ -82,17 +82,13 @@ typedef struct DocumentSearch {
   uint32_t seen;
 } DocumentSearch;
 
-static bool is_hidden(const char *name) {
-  return *name == '.' || *name == '#';
-}
-
 static WalkOrder visit(void *context, const FolderEntry *entry) {
   DocumentSearch *search = context;
   Loader *loader = search->loader;
   const char *path = arena_string(&loader->arena, entry->path + strlen(loader->folder));
   if (++search->seen > MAX_FILES)
     return WALK_NO_FURTHER;
-  if (is_hidden(entry->name))
+  if (is_hidden_file(entry->name))
     return WALK_PAST;
   if (entry->listing_failure)
     report_error(loader, (Place){.file = path}, "cannot read this folder: %s",
@@ -106,6 +102,7 @@ static WalkOrder visit(void *context, const FolderEntry *entry) {
 
 static void walk_folder(Loader *loader, Paths *paths) {
   DocumentSearch search = {loader, paths, 0};
+  dependencies_add(loader->dependencies, (Dependency){loader->folder, is_read, .is_deep = true});
   folder_walk(loader->folder, visit, &search);
   if (search.seen > MAX_FILES) {
     report_error(loader, (Place){.file = ""}, "this folder holds more than the limit of %d files", MAX_FILES);
@@ -130,18 +127,46 @@ static bool is_translation_of(Loader *loader, const char *name, const char *docu
   return is_own;
 }
 
+// The wanted files of one of the world's folders, in order. `folder` is "" or ends in a slash.
+static Paths search_folder(Loader *loader, const char *folder, FileFilter *is_wanted) {
+  FileNames names = {0};
+  if (loader->folder) {
+    const char *path = arena_format(&loader->arena, "%s%s.", loader->folder, folder);
+    dependencies_add(loader->dependencies, (Dependency){.path = path, .is_wanted = is_wanted});
+    folder_list(path, &loader->arena, &names);
+  }
+  Paths paths = {0};
+  EACH(name, names)
+    if (!is_hidden_file(*name) && is_wanted(*name))
+      ARRAY_PUSH(paths, arena_format(&loader->arena, "%s%s", folder, *name));
+  EACH(given, loader->given.entries) {
+    const char *name = path_name(given->name);
+    bool is_inside =
+        name == given->name + strlen(folder) && strncmp(given->name, folder, strlen(folder)) == 0;
+    if (is_inside && !is_hidden_file(name) && is_wanted(name))
+      ARRAY_PUSH(paths, given->name);
+  }
+  ARRAY_SORT(paths, compare_paths);
+  return paths;
+}
+
 // A world of one file may share its folder with others, so it reads only the translations that name it.
 static void find_translations_beside(Loader *loader, const char *document, Paths *paths) {
-  FileNames names;
-  folder_list(*loader->folder ? loader->folder : ".", &loader->arena, &names);
-  EACH(name, names)
-    if (!is_hidden(*name) && is_translation(*name) && is_translation_of(loader, *name, document))
+  Paths translations = search_folder(loader, "", is_translation);
+  EACH(name, translations)
+    if (is_translation_of(loader, *name, document))
       ARRAY_PUSH(*paths, *name);
-  ARRAY_SORT(*paths, compare_paths);
+  ARRAY_FREE(translations);
+}
+
+static void depend_on_file(Loader *loader, const char *path) {
+  dependencies_add(loader->dependencies, (Dependency){.path = path});
 }
 
 void find_documents(Loader *loader, const char *path) {
   FileStatus status = file_status(path);
+  if (status.type != FOLDER_FILE)
+    depend_on_file(loader, path);
   if (status.type == NO_FILE) {
     report_error(loader, (Place){.file = path}, "cannot open this world: %s", failure_text(status.failure));
     return;
@@ -259,9 +284,10 @@ void take_folder(Loader *loader, Sources files) {
 static const Source *read_asset(Loader *loader, const char *path, const char **why) {
   Buffer root = {0};
   Buffer real = {0};
+  const char *full_path = arena_format(&loader->arena, "%s%s", loader->folder, path);
+  depend_on_file(loader, full_path);
   bool exists = file_real_path(*loader->folder ? loader->folder : ".", &root) &&
-                file_real_path(arena_format(&loader->arena, "%s%s", loader->folder, path), &real) &&
-                file_status(real.data).type == ORDINARY_FILE;
+                file_real_path(full_path, &real) && file_status(real.data).type == ORDINARY_FILE;
   size_t length = exists ? root.size - is_path_separator(root.data[root.size - 1]) : 0;
   bool inside = exists && strncmp(real.data, root.data, length) == 0 && is_path_separator(real.data[length]);
   buffer_free(&root);
@@ -290,30 +316,11 @@ const Source *find_asset(Loader *loader, const char *path, const char *beside, c
   return source || !from_top ? source : open_asset(loader, from_top, why);
 }
 
-// `folder` is "" or ends in a slash.
-static void list_folder(Loader *loader, const char *folder, bool (*is_wanted)(const char *path),
-                        Paths *paths) {
-  FileNames names = {0};
-  if (loader->folder)
-    folder_list(arena_format(&loader->arena, "%s%s.", loader->folder, folder), &loader->arena, &names);
-  EACH(name, names)
-    if (!is_hidden(*name) && is_wanted(*name))
-      ARRAY_PUSH(*paths, arena_format(&loader->arena, "%s%s", folder, *name));
-  EACH(given, loader->given.entries) {
-    const char *name = path_name(given->name);
-    bool is_inside =
-        name == given->name + strlen(folder) && strncmp(given->name, folder, strlen(folder)) == 0;
-    if (is_inside && !is_hidden(name) && is_wanted(name))
-      ARRAY_PUSH(*paths, given->name);
-  }
-  ARRAY_SORT(*paths, compare_paths);
-}
-
-FileNames find_files_above(Loader *loader, const char *beside, bool (*is_wanted)(const char *path)) {
+FileNames find_files_above(Loader *loader, const char *beside, FileFilter *is_wanted) {
   Paths paths = {0};
   for (size_t length = strlen(beside); !paths.count && length-- > 0;)
     if (!length || beside[length - 1] == '/')
-      list_folder(loader, arena_substring(&loader->arena, beside, length), is_wanted, &paths);
+      paths = search_folder(loader, arena_substring(&loader->arena, beside, length), is_wanted);
   FileNames found;
   ARENA_KEEP(&loader->arena, found, paths);
   ARRAY_FREE(paths);

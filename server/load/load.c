@@ -180,7 +180,12 @@ static World *load(Loader *loader, Extras extras) {
 }
 
 World *world_load(const char *path, Diagnostics *diagnostics) {
+  return world_load_watched(path, NULL, diagnostics);
+}
+
+World *world_load_watched(const char *path, Dependencies *dependencies, Diagnostics *diagnostics) {
   Loader loader = loader_new(diagnostics);
+  loader.dependencies = dependencies;
   find_documents(&loader, path);
   return load(&loader, (Extras){0});
 }
@@ -213,8 +218,12 @@ bool world_translate(const char *path, const char *language, TranslationFile *ou
 }
 
 World *world_open(const char *path, Error *error) {
+  return world_open_watched(path, NULL, error);
+}
+
+World *world_open_watched(const char *path, Dependencies *dependencies, Error *error) {
   Diagnostics diagnostics = {0};
-  World *world = world_load(path, &diagnostics);
+  World *world = world_load_watched(path, dependencies, &diagnostics);
   diagnostics_print_errors(&diagnostics);
   if (!world)
     *error = (Error){.status = STATUS_BAD_INPUT};

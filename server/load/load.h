@@ -4,6 +4,7 @@
 
 #include "proto/base/buffer.h"
 #include "proto/base/error.h"
+#include "server/load/dependencies.h"
 #include "server/world/world.h"
 
 typedef struct Diagnostic {
@@ -30,7 +31,9 @@ typedef struct Diagnostics {
 
 // These give NULL if there was any error. A path names a directory or one file.
 World *world_load(const char *path, Diagnostics *diagnostics);
-// The same, with the warnings that take a closer look: dialogue that can never fire, and the like.
+// The same, and adds to `dependencies` even if it fails, unless that is NULL.
+World *world_load_watched(const char *path, Dependencies *dependencies, Diagnostics *diagnostics);
+// As world_load, with the warnings that take a closer look: dialogue that can never fire, and the like.
 World *world_check(const char *path, Diagnostics *diagnostics);
 // From the `sources` of a world that was loaded before, in their order, which it copies.
 World *world_load_sources(Sources sources, Diagnostics *diagnostics);
@@ -58,3 +61,4 @@ json_t *language_json_schema(void);
 
 // For commands that only need the world: prints its errors to standard error, and fails with bad input.
 World *world_open(const char *path, Error *error);
+World *world_open_watched(const char *path, Dependencies *dependencies, Error *error);

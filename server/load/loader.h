@@ -60,6 +60,7 @@ struct Loader {
   // Files.
   const char *folder; // "" or ends in a slash; NULL if they all come from `given`
   Names given;
+  Dependencies *dependencies; // NULL unless they are wanted
   ARRAY(const Source *) sources;
   uint32_t document_count; // they come first; then the XLIFF files
   Names sources_by_path;
@@ -145,7 +146,7 @@ const Source *find_asset(Loader *loader, const char *path, const char *beside, c
 extern const char NO_SUCH_FILE[]; // one such reason
 // The paths, in order, of the wanted files in the folder of the file `beside`, or else in the nearest folder
 // above it that has any. It looks no further than the world's folder.
-FileNames find_files_above(Loader *loader, const char *beside, bool (*is_wanted)(const char *path));
+FileNames find_files_above(Loader *loader, const char *beside, FileFilter *is_wanted);
 // Its text after any byte order mark.
 const char *source_text(const Source *source);
 

@@ -15,7 +15,6 @@ typedef struct ServeCommand {
   HostOptions options;
   Arena arena; // for what the options point to
   int64_t idle_seconds;
-  uint64_t fingerprint; // of the world's files, from before they were loaded
   uv_loop_t loop;
   Host *host;
   FileWatcher watcher;
@@ -85,9 +84,8 @@ static void check_idle(uv_timer_t *timer) {
 
 static bool run_and_close(ServeCommand *command, Error *error) {
   const Server *server = host_server(command->host);
-  if (option_given(command->invocation, "watch"))
-    watcher_start(&command->watcher, &command->loop, command->options.world_path, command->fingerprint,
-                  reload_saved, command->host);
+  if (command->options.watcher)
+    watcher_start(&command->watcher, &command->loop, reload_saved, command->host);
   uv_timer_init(&command->loop, &command->idle_timer);
   command->idle_timer.data = command;
   if (command->idle_seconds)
@@ -107,10 +105,10 @@ static bool run_and_close(ServeCommand *command, Error *error) {
 static bool load_and_host(ServeCommand *command, Error *error) {
   HostOptions *options = &command->options;
   options->server.watches_files = option_given(command->invocation, "watch");
-  if (options->server.watches_files)
-    command->fingerprint = watcher_fingerprint(options->world_path);
+  options->watcher = options->server.watches_files ? &command->watcher : NULL;
+  Dependencies *dependencies = options->watcher ? &command->watcher.dependencies : NULL;
   World *world = NULL;
-  if (options->world_path && !(world = world_open(options->world_path, error)))
+  if (options->world_path && !(world = world_open_watched(options->world_path, dependencies, error)))
     return false;
   if (!outputs_check(command->invocation,
                      (CommandFiles){options->recording_path, options->world_path, .world = world}, error)) {
@@ -128,6 +126,7 @@ static bool serve(const Invocation *invocation, Error *error) {
   ServeCommand command = {invocation,
                           .options = {.log = log_write, .reloaded = print_reload, .context = &command}};
   bool done = read_options(&command, error) && load_and_host(&command, error);
+  dependencies_free(&command.watcher.dependencies);
   arena_free(&command.arena);
   return done;
 }
