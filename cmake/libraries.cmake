@@ -19,7 +19,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(need REQUIRED)
 endif()
 set(missing_for_host "")
-foreach(module IN ITEMS expat=expat sndfile=sndfile sqlite=sqlite3 websockets=libwebsockets
+foreach(module IN ITEMS expat=expat mpg123=libmpg123 sndfile=sndfile sqlite=sqlite3 websockets=libwebsockets
     yaml=yaml-0.1 zlib=zlib zstd=libzstd)
   string(REPLACE = ";" module ${module})
   list(POP_FRONT module name)

@@ -204,6 +204,7 @@ describe_all() {
   describe libuv "" uv "${of_system[@]}"
   describe expat "" expat
   describe sndfile "" sndfile FLAC vorbisenc vorbis opus ogg mpg123 mp3lame "${of_system[@]}"
+  describe libmpg123 "" mpg123 "${of_system[@]}"
   describe sqlite3 "" sqlite3 "${of_system[@]}"
   describe libwebsockets "" websockets uv ssl crypto "${of_system[@]}"
   describe yaml-0.1 "" yaml

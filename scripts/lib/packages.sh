@@ -5,7 +5,7 @@
 {
   BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkg-config libuv1-dev libmsgpack-dev libsqlite3-dev libyaml-dev
     libjansson-dev libutf8proc-dev libzstd-dev zlib1g-dev libxxhash-dev libncurses-dev libsndfile1-dev libstb-dev
-    libssl-dev libexpat1-dev libwebsockets-dev libwebsockets-evlib-uv)
+    libmpg123-dev libssl-dev libexpat1-dev libwebsockets-dev libwebsockets-evlib-uv)
   TEST_PACKAGES=(libcmocka-dev python3 python3-pytest python3-msgpack python3-pyte python3-yaml python3-jsonschema
     translate-toolkit curl sqlite3 openssl iproute2 git make file dpkg-dev)
   BENCH_PACKAGES=(libclips-dev)

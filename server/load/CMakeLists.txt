@@ -1,1 +1,1 @@
-troupe_layer(troupe_load troupe_systems PkgConfig::yaml PkgConfig::expat PkgConfig::sndfile PkgConfig::zlib PkgConfig::zstd m)
+troupe_layer(troupe_load troupe_systems PkgConfig::yaml PkgConfig::expat PkgConfig::sndfile PkgConfig::mpg123 PkgConfig::zlib PkgConfig::zstd m)

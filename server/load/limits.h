@@ -22,7 +22,8 @@ enum {
   MAX_TILES = 64 << 20,
   MAX_TILED_WORK = 8 * MAX_TILES, // tiles of all layers together
   MAX_TILED_VALUES = 20000000,
-  MAX_TILED_OBJECTS = 1000000, // and lists
+  MAX_TILED_OBJECTS = 1000000,     // and lists
+  MAX_DECODED_SAMPLES = 500000000, // of a sound that does not state its length
   MAX_LAYERS = 256,
   MAX_EMISSION_RADIUS = 64,
   MAX_EMISSION_STRENGTH = 100000,

@@ -2,11 +2,12 @@
 
 import hashlib
 import itertools
+import shutil
 import wave
 from pathlib import Path
 
 import pytest
-from programs import run, write_world
+from programs import ROOT, run, write_world
 
 STAGE = """
 world:
@@ -75,6 +76,17 @@ def test_a_line_lasts_as_long_as_its_audio_which_only_its_own_language_gets():
     assert english[0]["audio"] == hashlib.sha256(Path("voiced/a.wav").read_bytes()).hexdigest()
     assert not german[0].get("audio")
     assert [e["tick"] for e in english] == [e["tick"] for e in german] == [0, 30]
+
+
+# An MP3 without a header also plays the silence that its encoder added.
+@pytest.mark.parametrize(
+    ("name", "ticks"),
+    [("piped.flac", 20), ("header.mp3", 20), ("quiet_start.mp3", 24), ("loud_start.mp3", 24)],
+)
+def test_audio_is_measured_whatever_its_header_says(name, ticks):
+    shutil.copy(ROOT / "tests" / "audio" / name, name)
+    result = play(f"  d: {{for: ada, when: n = 0, lines: [{{text: a, audio: {name}}}, b]}}", 40)
+    assert said(result) == [(0, "a"), (ticks, "b")]
 
 
 def test_dialogues_that_fire_on_one_tick_play_in_turn_by_priority_and_none_is_lost():

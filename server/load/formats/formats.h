@@ -11,6 +11,9 @@ Node *read_dialogue_group(Loader *loader, const Source *source);
 // Turns the CamelCase words that read_dialogue_group left into the world's own names.
 void respell_ron_names(Loader *loader);
 
+// sound.c: rounded up to ticks. If that cannot be told, it gives 0 and what is wrong with the file.
+Tick sound_length(Loader *loader, const Source *source, const char **why);
+
 // yaml_traps.c: where YAML reads prose or an expression as something else. Each shows the quoted form.
 // What is wrong with the value around `at` in `text`, or NULL if it is no known trap.
 const char *explain_yaml_trap(Loader *loader, const char *text, const char *at);
