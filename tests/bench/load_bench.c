@@ -72,6 +72,14 @@ static void write_entities(Folder *folder, int count) {
   write_file(folder, "world", 0, ".yaml");
 }
 
+static void write_aliases(Folder *folder, int count) {
+  buffer_add(&folder->text, "map: {size: [1000, 1000]}\nkinds: {unit: {fields: {hp: int, friend: unit}}}\n"
+                            "x-unit: &unit {kind: unit, hp: 30, friend: unit0}\nentities:\n");
+  for (int i = 0; i < count; i++)
+    buffer_format(&folder->text, "  unit%d: {<<: *unit, pos: [%d, %d]}\n", i, i % 1000, i / 1000);
+  write_file(folder, "world", 0, ".yaml");
+}
+
 static void write_actions(Folder *folder, int count) {
   buffer_add(&folder->text, "entities: {agent: {kind: solver}}\nkinds:\n  solver:\n    fields:\n");
   for (int i = 0; i <= count; i++)
@@ -85,20 +93,52 @@ static void write_actions(Folder *folder, int count) {
   write_file(folder, "world", 0, ".yaml");
 }
 
-static void write_tiled_map(Folder *folder, int tiles) {
-  enum { WIDTH = 1000 };
+enum { MAP_WIDTH = 1000 };
+
+// Both formats get the same tiles, with a comma between them.
+static void add_tiles(Folder *folder, int tiles) {
   Random random = {1};
+  for (int i = 0; i < tiles; i++)
+    buffer_format(&folder->text, "%s%d", i ? "," : "", 1 + random_below(&random, 8));
+}
+
+static void write_json_map(Folder *folder, int tiles) {
   buffer_add(&folder->text, "map: {tiled: map0.tmj}\n");
   write_file(folder, "world", 0, ".yaml");
   buffer_format(&folder->text,
                 "{\"width\":%d,\"height\":%d,\"tilewidth\":16,\"tileheight\":16,"
                 "\"tilesets\":[{\"firstgid\":1,\"tiles\":[{\"id\":1,\"type\":\"wall\"}]}],"
-                "\"layers\":[{\"type\":\"tilelayer\",\"width\":%d,\"height\":%d,\"data\":[1",
-                WIDTH, tiles / WIDTH, WIDTH, tiles / WIDTH);
-  for (int i = 1; i < tiles; i++)
-    buffer_format(&folder->text, ", %d", 1 + random_below(&random, 8));
+                "\"layers\":[{\"type\":\"tilelayer\",\"width\":%d,\"height\":%d,\"data\":[",
+                MAP_WIDTH, tiles / MAP_WIDTH, MAP_WIDTH, tiles / MAP_WIDTH);
+  add_tiles(folder, tiles);
   buffer_add(&folder->text, "]}]}");
   write_file(folder, "map", 0, ".tmj");
+}
+
+static void write_xml_map(Folder *folder, int tiles) {
+  buffer_add(&folder->text, "map: {tiled: map0.tmx}\n");
+  write_file(folder, "world", 0, ".yaml");
+  buffer_format(&folder->text,
+                "<map width='%d' height='%d' tilewidth='16' tileheight='16'>"
+                "<tileset firstgid='1'><tile id='1' type='wall'/></tileset>"
+                "<layer width='%d' height='%d'><data encoding='csv'>",
+                MAP_WIDTH, tiles / MAP_WIDTH, MAP_WIDTH, tiles / MAP_WIDTH);
+  add_tiles(folder, tiles);
+  buffer_add(&folder->text, "</data></layer></map>");
+  write_file(folder, "map", 0, ".tmx");
+}
+
+static void write_xml_objects(Folder *folder, int count) {
+  buffer_add(&folder->text, "map: {tiled: map0.tmx}\nkinds: {unit: {fields: {hp: int, friend: unit}}}\n");
+  write_file(folder, "world", 0, ".yaml");
+  buffer_add(&folder->text, "<map width='1000' height='1000' tilewidth='1' tileheight='1'><objectgroup>\n");
+  for (int i = 0; i < count; i++)
+    buffer_format(&folder->text,
+                  "<object id='%d' type='Unit' x='%d' y='%d'><properties><property name='hp' value='%d'/>"
+                  "<property name='friend' type='object' value='%d'/></properties></object>\n",
+                  i + 1, i % 1000, i / 1000, i % 30, count - i);
+  buffer_add(&folder->text, "</objectgroup></map>");
+  write_file(folder, "map", 0, ".tmx");
 }
 
 static double time_loading(void (*write)(Folder *, int), int count) {
@@ -132,8 +172,11 @@ int main(void) {
       {"YAML dialogue files, in two languages", write_yaml_dialogue, 10000, "under 1,000 ms"},
       {"RON dialogue files, in two languages", write_ron_dialogue, 10000, "under 1,000 ms"},
       {"entities, each written out", write_entities, 300000, "linear"},
+      {"entities, each merged from an anchor", write_aliases, 300000, "linear"},
       {"actions, with a field each", write_actions, 20000, "linear"},
-      {"tiles of a Tiled map in CSV", write_tiled_map, 1000000, "linear"},
+      {"tiles of a .tmj map in CSV", write_json_map, 1000000, "linear"},
+      {"tiles of a .tmx map in CSV", write_xml_map, 1000000, "linear"},
+      {"objects of a .tmx map, with two properties each", write_xml_objects, 100000, "linear"},
   };
   puts("| world | a tenth of it, ms | whole, ms | growth per item | target |\n|---|---|---|---|---|");
   for (size_t i = 0; i < LENGTH_OF(WORKLOADS); i++) {
