@@ -51,4 +51,5 @@ int word_index(const char *const *words, const char *text);
 bool is_among_keys(const char *const *keys, const char *key);
 // 0, 1, or -1 if it is neither.
 int parse_bool(const char *text);
+// It takes `3.0` too, as programs write JSON so.
 bool parse_integer(const char *text, int64_t *number);

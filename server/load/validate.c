@@ -25,7 +25,8 @@ int parse_bool(const char *text) {
 bool parse_integer(const char *text, int64_t *number) {
   char *end;
   *number = strtoll(text, &end, 10);
-  return end > text && !*end;
+  const char *rest = *end == '.' && end[1] == '0' ? end + 1 + strspn(end + 1, "0") : end;
+  return end > text && !*rest;
 }
 
 static const Key *find_key(const Key *keys, const char *name) {

@@ -177,3 +177,21 @@ def test_a_surrogate_pair_is_an_escape_only_in_double_quotes():
     assert [entities(text)["a"][key] for key in ("title", "description")] == ["😀", f"{pair} {pair}"]
     assert findings(f'world: {{title: "{pair}", titel: x}}')[0].startswith("world.yaml:1:32: unknown key")
     assert "invalid Unicode character" in findings(r'world: {title: "\ud83d"}')[0]
+
+
+def test_a_whole_number_may_have_a_point():
+    assert entities(KINDS + "entities: {a: {kind: cat, hp: -12.00}}")["a"]["hp"] == -12
+    assert "expected a whole number" in findings(KINDS + "entities: {a: {kind: cat, hp: 12.05}}")[0]
+
+
+def test_what_other_languages_put_around_json_is_named():
+    world = json.dumps({"world": {"title": "A"}}, indent=1)
+    assert "a comment starts with `#`" in findings(f"// made by a script\n{world}")[0]
+    assert "Markdown" in findings(f"```json\n{world}\n```")[0]
+
+
+def test_ron_takes_a_space_that_was_copied_from_a_web_page():
+    write_world("world: {player: {kind: cat}}" + KINDS, "w/world.yaml")
+    ron = '(metadata:\u00a0(id: "hi", conditions: []), dialogue: {"en": [(text: "Hi.")]})'
+    write_world(ron, "w/hi.d_group.ron")
+    assert run(Path("w"), 3, "0 ann join").find("say", text="Hi.")

@@ -14,7 +14,7 @@ typedef struct RonReader {
   bool failed;
 } RonReader;
 
-static const char *const SPACES[] = {"\xC2\x85", "\u200E", "\u200F", "\u2028", "\u2029"};
+static const char *const SPACES[] = {"\u00A0", "\xC2\x85", "\u200E", "\u200F", "\u2028", "\u2029"};
 static const char *const EXTENSIONS[] = {"unwrap_newtypes", "implicit_some", "unwrap_variant_newtypes",
                                          "explicit_struct_names", NULL};
 static const char *const SUFFIXES[] = {"i8",  "i16", "i32", "i64",  "i128", "u8",

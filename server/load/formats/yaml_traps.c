@@ -126,12 +126,31 @@ const char *quoted_yaml_value(Loader *loader, const char *text, const char *at) 
   return quoted(loader, (Span){value, value_end(value, is_in_flow ? IN_BRACKETS : IN_BLOCK)});
 }
 
+// YAML takes these for the start of a value, and so fails up to a few lines later.
+static const char *explain_foreign_line(const char *text, const char *line) {
+  enum { LINES_BACK = 3 };
+  for (int back = 0; back <= LINES_BACK; back++) {
+    const char *start = skip_spaces(line);
+    if (strncmp(start, "//", 2) == 0 || strncmp(start, "/*", 2) == 0)
+      return "a comment starts with `#`, and not with `//` or `/*`";
+    if (strncmp(start, "```", 3) == 0)
+      return "this file has Markdown's ``` around it; take those lines out";
+    while (line > text && isspace((unsigned char)line[-1]))
+      line--;
+    line = line_start(text, line);
+  }
+  return NULL;
+}
+
 const char *explain_yaml_trap(Loader *loader, const char *text, const char *at) {
   const char *start = line_start(text, at);
   if (memchr(start, '\t', (size_t)(skip_spaces(start) - start)) || *at == '\t')
     return "YAML does not allow a tab here; indent with spaces";
   if (line_end(start) - start > 10 * LONGEST_QUOTE)
     return NULL;
+  const char *foreign = explain_foreign_line(text, start);
+  if (foreign)
+    return foreign;
   const char *before = start;
   while (before > text && isspace((unsigned char)before[-1]))
     before--;

@@ -83,7 +83,7 @@ bool names_walls(Tiled *tiled, const char *name) {
 int wall_mark(Tiled *tiled, const json_t *json) {
   int mark = -1;
   const json_t *properties = properties_of(json);
-  for (size_t i = 0; i < json_array_size(properties) && may_visit(tiled, 1, json); i++) {
+  for (size_t i = 0; i < json_array_size(properties) && may_visit(tiled, PROPERTY_WORK / 10, json); i++) {
     const json_t *property = json_array_get(properties, i);
     WallSense sense = sense_of(tiled, string_at(property, "name")).as_property;
     int flag = sense ? flag_value(property) : -1;
