@@ -73,7 +73,11 @@ static void report_unknown_key(Loader *loader, const Node *map, const Node *entr
   if (strcmp(entry->key, "once") == 0 &&
       (find_key(form->keys, "fire") || find_key(form->shared_keys, "fire")))
     spelling.nearest = "fire: once";
-  if (spelling.nearest)
+  if (map == loader->root && loader->alias_uses.count && (!spelling.nearest || spelling.distance > 1))
+    report_error(loader, entry->key_place,
+                 "unknown key `%.200s`; if it only holds anchors, call it `%s%.200s`", entry->key,
+                 IGNORED_PREFIX, entry->key);
+  else if (spelling.nearest)
     report_error(loader, entry->key_place, "unknown key `%.200s`; did you mean `%s`?", entry->key,
                  spelling.nearest);
   else if (!(form->scalar && strchr(entry->key, ' ') && report_colon_in_text(loader, entry)))

@@ -244,6 +244,7 @@ def test_the_schema_accepts_the_samples_and_refuses_typos():
     assert len(files) > 10
     for file in files:
         validator.validate(yaml.load(file.read_text(), EditorLoader))
+    validator.validate(yaml.safe_load("x-a: &a {clock: null}\nworld: {<<: *a}"))
     for wrong in [
         "kind: {}",
         "actions: {a: {need: x}}",

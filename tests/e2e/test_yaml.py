@@ -47,6 +47,10 @@ map: {rows: ["~."], legend: {~: rock}}
     assert world["tom"]["glyph"] == "c" and world["rock_1"]["pos"] == [0, 0]
 
 
+def test_null_is_no_word_of_a_list():
+    assert "write `none` for no word" in findings("kinds: {a: {fields: {mood: [null, calm]}}}")[0]
+
+
 def test_true_and_false_may_have_capitals_in_an_expression():
     world = """
 kinds: {lamp: {fields: {lit: {type: bool, start: True}, hot: bool, answer: [Maybe, False]}}}
@@ -139,6 +143,11 @@ FAULTS = {
     "twice": ("x-a: &a {}\nkinds: {<<: *a, <<: *a}", "2:17: a map has one `<<`"),
     "own key twice": ("x-a: &a {k: {}}\nkinds: {<<: *a, k: {}, k: {}}", "2:24: `k` is given twice"),
     "key": ("x-a: &a {}\nkinds: {*a : {}}", "2:9: a key must be a plain name"),
+    "holder": (
+        "base: &a {}\nkinds: {k: *a}",
+        "1:1: unknown key `base`; if it only holds anchors, call it `x-base`",
+    ),
+    "comma": ("x-a: &a {}\nkinds: {k: {<<: *a glyph: x}}", "did not find expected ',' or '}'"),
     "tag": ("world: {title: !!str 3}", "1:16: YAML's tags are not read"),
     "after an anchor": ("world:\n  title: &t She said: go", 'put the value in quotes: "She said: go"'),
     "values": (laughs(9, "ha"), "past the limit of 2000000 values"),

@@ -163,6 +163,9 @@ Type read_word_list(Loader *loader, const Node *list) {
     if (!item->faulty && item->type == NODE_MAP && (item->count != 1 || item->first->type != NODE_MAP))
       report_error(loader, item->place,
                    "a word with more to it is written as in `{finished: {label: all done, was: done}}`");
+    else if (!item->faulty && node_is_blank(item))
+      report_error(loader, item->place,
+                   "this is empty or null; write `none` for no word, or \"null\" in quotes");
     else if (!item->faulty)
       add_word(loader, item, &type);
   }

@@ -162,6 +162,8 @@ const char *explain_yaml_trap(Loader *loader, const char *text, const char *at) 
     start = skip_spaces(start + 1);
   Setting setting = IN_BLOCK;
   Span value = value_around(start, at, &setting);
+  if (*value.start == '*' && memmem(start, (size_t)(value.start - start), "<<:", strlen("<<:")))
+    return NULL; // that is surely meant as an alias
   // A line that starts with its key, and fails at that key, is wrongly indented.
   const char *trap = value.start == start && after_key(start) ? NULL : trap_in(loader, value, setting);
   return trap ? arena_format(&loader->arena, "%s; put the value in quotes: %s", trap, quoted(loader, value))
