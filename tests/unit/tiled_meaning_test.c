@@ -103,10 +103,11 @@ static bool is_wall(const Terrain *terrain, int x, int y) {
 static void assert_walls(Bench *bench, const char *inside, const char *expected) {
   load(bench, inside);
   const Terrain *terrain = terrain_of(bench);
-  char *picture = arena_zeroed(&bench->arena, (size_t)(terrain->width + 1) * (size_t)terrain->height);
-  for (int y = 0, at = 0; y < terrain->height; y++)
-    for (int x = y ? -1 : 0; x < terrain->width; x++)
-      picture[at++] = x < 0 ? ' ' : is_wall(terrain, x, y) ? '#' : '.';
+  const char *picture = "";
+  for (int y = 0; y < terrain->height; y++)
+    for (int x = 0; x < terrain->width; x++)
+      picture = arena_format(&bench->arena, "%s%s%s", picture, y && !x ? " " : "",
+                             is_wall(terrain, x, y) ? "#" : ".");
   if (strcmp(picture, expected) != 0)
     fail_msg("%s gives\n%s, not\n%s", inside, picture, expected);
 }

@@ -97,6 +97,8 @@ static Properties properties_of(const yaml_event_t *event) {
 }
 
 static void report_tag(YamlReader *reader, Place place, const char *tag) {
+  if (has_enough_errors(reader->loader))
+    return;
   bool may_be_prose = reader->event.type == YAML_SCALAR_EVENT && *tag == '!';
   const char *trap = may_be_prose ? trap_at(reader, reader->event.start_mark) : NULL;
   report_error(reader->loader, place, "%s",

@@ -27,8 +27,8 @@ static bool is_collision_word(const char *word) {
   return false;
 }
 
-// An English name ends in what it is about: `castle_walls` are walls, but `wall_torches` are not, and
-// `collide_up` is only one side of a tile. No layer is called `collision_…` for another purpose, though.
+// The last word decides: `castle_walls` are walls, but `wall_torches` are not, and the property `collide_up`
+// blocks only one side of a tile. A layer such as `collision_water` counts too.
 static NameSense guess_sense(Tiled *tiled, const char *snake) {
   char *rest = arena_string(&tiled->loader->arena, snake);
   const char *last = "";
