@@ -9,6 +9,8 @@ enum {
   MAX_FILES = 200000,
   MAX_NESTING = 64,
   MAX_NODES = 6000000,
+  MAX_ALIASED_VALUES = 2000000, // that all of YAML's aliases stand for
+  MAX_ALIASED_SIZE = 64 << 20,
   MAX_LANGUAGES = 100,
   MAX_WORDS_IN_A_LIST = 4096,
   MAX_ALIASES = 100,
@@ -20,7 +22,8 @@ enum {
   MAX_TILES = 64 << 20,
   MAX_TILED_WORK = 8 * MAX_TILES, // tiles of all layers together
   MAX_TILED_VALUES = 20000000,
-  MAX_TILED_OBJECTS = 1000000, // and lists
+  MAX_TILED_OBJECTS = 1000000,     // and lists
+  MAX_DECODED_SAMPLES = 500000000, // of a sound that does not state its length
   MAX_LAYERS = 256,
   MAX_EMISSION_RADIUS = 64,
   MAX_EMISSION_STRENGTH = 100000,

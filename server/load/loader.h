@@ -2,6 +2,7 @@
 // (merge.c) and held against the language's keys (validate.c), and compiled (compile/). Each step
 // reports what it finds and goes on, so that the author gets every error at once.
 #pragma once
+#include "proto/base/folders.h"
 #include "proto/model/labels.h"
 #include "server/load/limits.h"
 #include "server/load/load.h"
@@ -35,6 +36,12 @@ static inline const char *entity_stem(const EntityEntry *entry) {
   return entry->node->key && !entry->blueprint.placement.is_made ? entry->node->key : entry->blueprint.name;
 }
 
+// Where YAML says `*name`.
+typedef struct AliasUse {
+  const char *name;
+  uint32_t line;
+} AliasUse;
+
 struct Loader {
   World *world;
   Arena arena; // for all that the world does not keep
@@ -47,10 +54,13 @@ struct Loader {
   uint32_t warning_count;
   Map reported;
   ARRAY(const char *) unread_texts; // of the files that could not be parsed
+  ARRAY(AliasUse) alias_uses;
+  Map alias_uses_by_file; // from what note_alias gave, to indexes from 1
 
   // Files.
   const char *folder; // "" or ends in a slash; NULL if they all come from `given`
   Names given;
+  Dependencies *dependencies; // NULL unless they are wanted
   ARRAY(const Source *) sources;
   uint32_t document_count; // they come first; then the XLIFF files
   Names sources_by_path;
@@ -59,6 +69,8 @@ struct Loader {
   // Trees.
   Node *root;
   size_t node_count;
+  size_t aliased_count; // of values
+  size_t aliased_size;  // of their text
   ARRAY(Names *) indexes;
   ARRAY(Node *) camel_cased; // scalars from RON that are respelled once names are known
 
@@ -113,6 +125,9 @@ void report_missing(Loader *loader, const Node *map, const char *what);
 void report_twice(Loader *loader, const char *name, Place first, Place second);
 // The compiler's fault in `source`, which is a copy of the scalar's text.
 void report_fault(Loader *loader, const Node *scalar, const char *source);
+// Gives a copy of the place's `file`, to be used by all places in what the alias there stands for. A report
+// at one of those is known by that copy's address, and then names the alias too.
+const char *note_alias(Loader *loader, const char *name, Place place);
 // The file as the user would open it.
 const char *shown_path(Loader *loader, const char *path);
 void sort_diagnostics(Diagnostics *diagnostics);
@@ -129,6 +144,9 @@ const Source *keep_source_file(Loader *loader, Source source, const char **why);
 // from the world's. If there is none, it gives NULL and says why.
 const Source *find_asset(Loader *loader, const char *path, const char *beside, const char **why);
 extern const char NO_SUCH_FILE[]; // one such reason
+// The paths, in order, of the wanted files in the folder of the file `beside`, or else in the nearest folder
+// above it that has any. It looks no further than the world's folder.
+FileNames find_files_above(Loader *loader, const char *beside, FileFilter *is_wanted);
 // Its text after any byte order mark.
 const char *source_text(const Source *source);
 

@@ -109,18 +109,18 @@ const Kind *placeable_kind(const Loader *loader, const char *name) {
   return entry ? entry->blueprint.kind : NULL;
 }
 
-bool placeable_has_image(const Loader *loader, const char *name) {
-  const EntityEntry *entry = find_placeable(loader, name);
-  return node_get(entry->node, "image") && image_field(loader, entry->blueprint.kind, "image");
+const Node *placeable_node(const Loader *loader, const char *name) {
+  return find_placeable(loader, name)->node;
 }
 
 // A copy, as entities may share a node.
 static const Node *with_values(Loader *loader, const Node *node, const Node *values) {
   Node *both = node_new(loader, NODE_MAP, node->place);
   EACH_CHILD(value, node)
-    node_append(loader, both, arena_copy(&loader->arena, value, sizeof *value));
+    if (!node_is_blank(value) || !node_find(values, value->key))
+      node_append(loader, both, arena_copy(&loader->arena, value, sizeof *value));
   EACH_CHILD(value, values) {
-    if (node_find(node, value->key))
+    if (node_get(node, value->key))
       report_twice(loader, value->key, node_find(node, value->key)->key_place, value->key_place);
     else
       node_append(loader, both, arena_copy(&loader->arena, value, sizeof *value));

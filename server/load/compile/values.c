@@ -82,9 +82,7 @@ const Kind *read_kind(Loader *loader, const char *name, Place place) {
 
 const Blueprint *read_entity(Loader *loader, const char *name, Place place) {
   const Blueprint *entity = names_get(&loader->world->entities_by_name, name);
-  if (!entity && (strcmp(name, "~") == 0 || strcmp(name, "null") == 0))
-    report_error(loader, place, "unknown entity `%s`; did you mean `none`?", name);
-  else if (!entity)
+  if (!entity)
     report_unknown_name(loader, place, "unknown entity", name, &loader->world->entities_by_name);
   return entity && entity->kind ? entity : NULL;
 }
@@ -165,6 +163,9 @@ Type read_word_list(Loader *loader, const Node *list) {
     if (!item->faulty && item->type == NODE_MAP && (item->count != 1 || item->first->type != NODE_MAP))
       report_error(loader, item->place,
                    "a word with more to it is written as in `{finished: {label: all done, was: done}}`");
+    else if (!item->faulty && node_is_blank(item))
+      report_error(loader, item->place,
+                   "this is empty or null; write `none` for no word, or \"null\" in quotes");
     else if (!item->faulty)
       add_word(loader, item, &type);
   }

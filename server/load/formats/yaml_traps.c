@@ -36,7 +36,7 @@ static const char *after_key(const char *at) {
   if (isupper((unsigned char)*at))
     return NULL;
   const char *end = at;
-  while (isalnum((unsigned char)*end) || (*end && strchr("_.-", *end)))
+  while (isalnum((unsigned char)*end) || (*end && strchr("_.-<", *end)))
     end++;
   return end > at && *end == ':' && (!end[1] || isspace((unsigned char)end[1])) ? skip_spaces(end + 1) : NULL;
 }
@@ -54,12 +54,18 @@ static const char *value_end(const char *start, Setting setting) {
   return end;
 }
 
+// Past an anchor that ends before `at`.
+static const char *skip_anchor(const char *start, const char *at) {
+  const char *end = *start == '&' ? start + strcspn(start, " \t\r\n") : start;
+  return end > start + 1 && end < at ? skip_spaces(end) : start;
+}
+
 // The innermost value around `at`, as its author most likely meant it.
 static Span value_around(const char *start, const char *at, Setting *setting) {
   for (;;) {
     start = skip_spaces(start);
     const char *value = *setting == IN_BRACKETS ? NULL : after_key(start);
-    start = value && value <= at ? value : start;
+    start = skip_anchor(value && value <= at ? value : start, at);
     const char *end = value_end(start, *setting);
     const char *closer = *start == '[' ? memrchr(start, ']', (size_t)(end - start)) : NULL;
     if (end < at && *end == ',') {
@@ -111,12 +117,40 @@ static const char *explain_missing_space(Loader *loader, const char *line) {
   return arena_format(&loader->arena, "`%.*s:` needs a plain space after it", SHOW_SPAN(((Span){key, end})));
 }
 
+// Only the start of it is shown, so only that is searched.
+const char *quoted_yaml_value(Loader *loader, const char *text, const char *at) {
+  const char *start = line_start(at - LESSER(at - text, LONGEST_QUOTE), at);
+  size_t before = (size_t)(at - start);
+  const char *value = arena_substring(&loader->arena, at, strnlen(at, LONGEST_QUOTE));
+  bool is_in_flow = memchr(start, '{', before) || memchr(start, '[', before);
+  return quoted(loader, (Span){value, value_end(value, is_in_flow ? IN_BRACKETS : IN_BLOCK)});
+}
+
+// YAML takes these for the start of a value, and so fails up to a few lines later.
+static const char *explain_foreign_line(const char *text, const char *line) {
+  enum { LINES_BACK = 3 };
+  for (int back = 0; back <= LINES_BACK; back++) {
+    const char *start = skip_spaces(line);
+    if (strncmp(start, "//", 2) == 0 || strncmp(start, "/*", 2) == 0)
+      return "a comment starts with `#`, and not with `//` or `/*`";
+    if (strncmp(start, "```", 3) == 0)
+      return "this file has Markdown's ``` around it; take those lines out";
+    while (line > text && isspace((unsigned char)line[-1]))
+      line--;
+    line = line_start(text, line);
+  }
+  return NULL;
+}
+
 const char *explain_yaml_trap(Loader *loader, const char *text, const char *at) {
   const char *start = line_start(text, at);
   if (memchr(start, '\t', (size_t)(skip_spaces(start) - start)) || *at == '\t')
     return "YAML does not allow a tab here; indent with spaces";
   if (line_end(start) - start > 10 * LONGEST_QUOTE)
     return NULL;
+  const char *foreign = explain_foreign_line(text, start);
+  if (foreign)
+    return foreign;
   const char *before = start;
   while (before > text && isspace((unsigned char)before[-1]))
     before--;
@@ -128,6 +162,8 @@ const char *explain_yaml_trap(Loader *loader, const char *text, const char *at) 
     start = skip_spaces(start + 1);
   Setting setting = IN_BLOCK;
   Span value = value_around(start, at, &setting);
+  if (*value.start == '*' && memmem(start, (size_t)(value.start - start), "<<:", strlen("<<:")))
+    return NULL; // that is surely meant as an alias
   // A line that starts with its key, and fails at that key, is wrongly indented.
   const char *trap = value.start == start && after_key(start) ? NULL : trap_in(loader, value, setting);
   return trap ? arena_format(&loader->arena, "%s; put the value in quotes: %s", trap, quoted(loader, value))
