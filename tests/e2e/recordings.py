@@ -10,6 +10,8 @@ from pathlib import Path
 from programs import TROUPE, WORLDS, json_lines, troupe
 
 TOWER = WORLDS / "tower"
+# Root may read and write any file, unless it gives that up.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 VISIT = """\
 0 ann join
 0 ann go to security
@@ -50,10 +52,8 @@ def sql(statement, *arguments, db="test.db"):
 
 
 def bound_by_permissions(*arguments, status=0):
-    """Root may write to any file, unless it gives that up."""
-    prefix = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     done = subprocess.run(
-        [*prefix, TROUPE, *map(str, arguments)], capture_output=True, text=True, timeout=120
+        [*UNPRIVILEGED, TROUPE, *map(str, arguments)], capture_output=True, text=True, timeout=120
     )
     assert done.returncode == status, done.stderr
     return done

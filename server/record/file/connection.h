@@ -8,11 +8,27 @@
 
 typedef enum Part { PART_MAIN, PART_WAL, PART_SHM, PART_COUNT } Part;
 
+typedef struct HistoryExtent {
+  int64_t last_session;
+  int64_t sessions;
+  int64_t first_ticks; // the sum over the sessions
+} HistoryExtent;
+
+typedef struct Snapshot {
+  int depth;            // of database_begin_read
+  bool is_held;         // by a transaction
+  HistoryExtent extent; // when the reading began
+} Snapshot;
+
 struct Database {
   sqlite3 *handle;
   char *path;
   Error failure;
-  bool is_current; // known to have the present format
+  bool is_current;               // known to have the present format
+  bool is_read_only;             // the file or its folder
+  bool may_leave_wal;            // on closing
+  bool found_closed_in_wal_mode; // by a reader, which then leaves it so
+  Snapshot snapshot;
   ARRAY(sqlite3_stmt *) statements;
   Map statements_by_sql; // to 1 + the index
   ARRAY(SqlRow) rows;
@@ -31,7 +47,12 @@ static inline bool database_failed(const Database *database) {
 
 // Fails the database and returns false, unless the result is SQLITE_OK.
 bool database_check(Database *database, int result);
+// Prepares a statement once, and finds it again by its address. NULL if the database has failed.
+sqlite3_stmt *database_prepare(Database *database, const char *sql);
+// Reads the main file itself, whatever the WAL holds. What lies past its end is zero.
+void database_read_header(const Database *database, int offset, uint8_t *bytes, int size);
 
+FileStatus database_part_status(const char *path, Part part);
 // Brings the file to the present format, within the caller's transaction.
 void database_migrate(Database *database);
 // Opens the handle, in place of any other.

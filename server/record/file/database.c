@@ -2,6 +2,7 @@
 
 #include <uv.h>
 
+#include "server/record/file/snapshot.h"
 #include "server/record/file/wal.h"
 
 bool database_ok(const Database *database, Error *error) {
@@ -39,21 +40,32 @@ bool database_refuse(Database *database, Status status, const char *format, ...)
   return false;
 }
 
-static bool fail(Database *database, int result) {
+static bool cannot_open(Database *database) {
   int system_error = sqlite3_system_errno(database->handle);
+  const char *cause = failure_text(system_error ? uv_translate_sys_error(system_error) : UV_EACCES);
+  bool main_file_is_open = sqlite3_db_filename(database->handle, "main") != NULL;
+  if (!main_file_is_open)
+    return database_refuse(database, STATUS_BAD_INPUT, "%s", cause);
+  return database_refuse(database, STATUS_BAD_INPUT,
+                         "cannot open the -wal or -shm file beside it (%s); check that they have the "
+                         "recording's owner and permissions",
+                         cause);
+}
+
+static bool fail(Database *database, int result) {
   switch (result) {
   case SQLITE_BUSY:
   case SQLITE_LOCKED:
     return database_refuse(database, STATUS_FAILED, "another program has locked the file");
   case SQLITE_READONLY:
-    return database_refuse(database, STATUS_FAILED, "the file or its folder is read-only");
+    return database_refuse(database, STATUS_FAILED,
+                           "the file or its folder is read-only; make both writable, or work on a copy");
   case SQLITE_FULL:
     return database_refuse(database, STATUS_FAILED, "the disk is full; what was stored before is safe");
   case SQLITE_NOTADB:
     return database_refuse(database, STATUS_BAD_INPUT, "this is not a Troupe recording");
   case SQLITE_CANTOPEN:
-    return database_refuse(database, STATUS_BAD_INPUT, "%s",
-                           failure_text(system_error ? uv_translate_sys_error(system_error) : UV_EACCES));
+    return cannot_open(database);
   case SQLITE_IOERR:
     return database_refuse(database, STATUS_FAILED,
                            "the disk is full or failing; what was stored before is safe");
@@ -66,7 +78,16 @@ bool database_check(Database *database, int result) {
   return result == SQLITE_OK || fail(database, result);
 }
 
-static sqlite3_stmt *prepare(Database *database, const char *sql) {
+// Reads through SQLite's own descriptor, as closing a second one would drop its locks.
+void database_read_header(const Database *database, int offset, uint8_t *bytes, int size) {
+  sqlite3_file *file;
+  sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+  file->pMethods->xRead(file, bytes, size, offset);
+}
+
+sqlite3_stmt *database_prepare(Database *database, const char *sql) {
+  if (database_failed(database))
+    return NULL;
   uint64_t known = map_get(&database->statements_by_sql, (uintptr_t)sql);
   if (known)
     return database->statements.items[known - 1];
@@ -105,8 +126,8 @@ static SqlValue read_cell(sqlite3_stmt *statement, int column, Arena *arena) {
                     .data = size ? arena_substring(arena, data, size) : "", .size = size};
 }
 
-SqlRows database_query(Database *database, const char *sql, const SqlValue *arguments, size_t count) {
-  sqlite3_stmt *statement = database_failed(database) ? NULL : prepare(database, sql);
+static SqlRows run_query(Database *database, const char *sql, const SqlValue *arguments, size_t count) {
+  sqlite3_stmt *statement = database_prepare(database, sql);
   for (size_t index = 0; statement && index < count; index++)
     database_check(database, bind_value(statement, (int)index + 1, arguments[index]));
   if (database_failed(database))
@@ -126,6 +147,13 @@ SqlRows database_query(Database *database, const char *sql, const SqlValue *argu
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
   return database_failed(database) ? (SqlRows){0} : (SqlRows){database->rows.items, database->rows.count};
+}
+
+SqlRows database_query(Database *database, const char *sql, const SqlValue *arguments, size_t count) {
+  snapshot_before_query(database);
+  SqlRows rows = run_query(database, sql, arguments, count);
+  snapshot_after_query(database);
+  return rows;
 }
 
 void database_execute(Database *database, const char *sql) {
@@ -154,14 +182,6 @@ bool database_commit(Database *database, Error *error) {
   if (database_failed(database))
     sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);
   return database_ok(database, error);
-}
-
-void database_begin_read(Database *database) {
-  database_execute(database, "SAVEPOINT reading");
-}
-
-void database_end_read(Database *database) {
-  sqlite3_exec(database->handle, "RELEASE reading", NULL, NULL, NULL);
 }
 
 void database_wait_for_locks(Database *database, int seconds) {

@@ -15,6 +15,7 @@ enum { FORMAT_WITH_COUNTS = 2 };
 // Refuses, untouched, a file that is not a whole recording in this format or an older one. An older format
 // stays as it is until a transaction writes to the file. ACCESS_RECOVER also admits a part of a recording.
 Database *database_open(const char *path, Access access, Error *error);
+// The last connection to close makes the recording a single file again.
 void database_close(Database *database);
 // Makes a file that is refused as only a part of a recording open with what it holds.
 bool database_recover(const char *path, bool *was_partial, Error *error);
@@ -75,6 +76,7 @@ void database_execute(Database *database, const char *sql);
 void database_begin(Database *database);
 // Rolls back instead if anything has failed.
 bool database_commit(Database *database, Error *error);
-// Between these two, which may nest, all reads see the same commit, whatever a server adds or prunes.
+// Between these two, which may nest, all reads see the same history, whatever a server prunes. Only if a
+// finished recording is pruned meanwhile does the database fail.
 void database_begin_read(Database *database);
 void database_end_read(Database *database);

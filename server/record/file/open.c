@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "proto/base/unicode.h"
+#include "server/record/file/journal_mode.h"
 #include "server/record/file/wal.h"
 
 extern const unsigned char RECORDING_FORMAT_1[];
@@ -31,20 +32,35 @@ bool database_connect(Database *database, int flags, const char *parameters) {
   return false;
 }
 
+// In WAL mode SQLite creates whichever of the -wal and the -shm is missing, but here it may not, or could not
+// remove it again. A running server has both, so a file that lacks one can be read without locks.
+static bool connect_read_only(Database *database) {
+  if (!journal_mode_is_wal(database))
+    return true;
+  if (file_status(wal_path(database)).type == NO_FILE)
+    return database_connect(database, SQLITE_OPEN_READONLY, "?immutable=1");
+  if (database_part_status(database_real_path(database), PART_SHM).type != NO_FILE)
+    return true;
+  // With an exclusive lock, SQLite keeps the WAL's index in memory: sqlite.org/wal.html#noshm. A read-only
+  // file cannot be so locked, so this takes the VFS whose locks do nothing.
+  char parameters[64];
+  snprintf(parameters, sizeof parameters, "?vfs=%s-none", sqlite3_vfs_find(NULL)->zName);
+  if (database_connect(database, SQLITE_OPEN_READONLY, parameters))
+    database_execute(database, "PRAGMA locking_mode = EXCLUSIVE");
+  return !database_failed(database);
+}
+
 static bool open_file(Database *database, Access wanted) {
   if (!database_connect(database, SQLITE_OPEN_READWRITE | (wanted == ACCESS_CREATE ? SQLITE_OPEN_CREATE : 0),
                         ""))
     return false;
   char *folder = string_copy(database_real_path(database));
   folder[path_name(folder) - folder] = 0;
-  bool read_only = sqlite3_db_readonly(database->handle, "main") || !file_is_writable(folder);
+  database->is_read_only = sqlite3_db_readonly(database->handle, "main") || !file_is_writable(folder);
   free(folder);
-  if (read_only && wanted != ACCESS_READ)
+  if (database->is_read_only && wanted != ACCESS_READ)
     return database_check(database, SQLITE_READONLY);
-  // A read-only file without a WAL has no writer. It is opened as immutable, or SQLite would create a WAL
-  // that it could not remove.
-  if (read_only && file_status(wal_path(database)).type == NO_FILE &&
-      !database_connect(database, SQLITE_OPEN_READONLY, "?immutable=1"))
+  if (database->is_read_only && !connect_read_only(database))
     return false;
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
@@ -133,17 +149,19 @@ static bool prepare_file(Database *database, Access wanted) {
   if (database_failed(database))
     return false;
   main_file_note(database);
-  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, database->is_read_only, NULL);
+  database->may_leave_wal = !database->is_read_only;
   if (wanted == ACCESS_READ) {
+    database->found_closed_in_wal_mode = journal_mode_is_wal(database) && wal_size(database) == 0;
     database_execute(database, "PRAGMA query_only = ON");
     return !database_failed(database);
   }
   if (format == 0)
     database_execute(database, "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL");
-  database_execute(database,
-                   "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
-                   "PRAGMA journal_size_limit = 4000000");
-  database_format(database); // a file that was not in WAL mode gets its WAL, for claims, at the next read
+  database_execute(database, "PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
+                             "PRAGMA journal_size_limit = 4000000");
+  if (!database_failed(database))
+    journal_mode_enter_wal(database, LOCK_WAIT_SECONDS);
   wal_manage(database);
   return !database_failed(database);
 }
@@ -159,11 +177,19 @@ Database *database_open(const char *path, Access access, Error *error) {
   return NULL;
 }
 
+static void finish_file(Database *database) {
+  bool is_untouched = database->found_closed_in_wal_mode && wal_size(database) == 0;
+  if (!wal_may_be_folded(database))
+    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  else if (database->may_leave_wal && !is_untouched)
+    journal_mode_leave_wal(database);
+}
+
 void database_close(Database *database) {
   if (!database)
     return;
-  if (database->handle && !wal_may_be_folded(database))
-    sqlite3_db_config(database->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  if (database->handle)
+    finish_file(database);
   EACH(statement, database->statements)
     sqlite3_finalize(*statement);
   sqlite3_close(database->handle);

@@ -11,7 +11,7 @@
 
 static const char *const SUFFIXES[PART_COUNT] = {"", "-wal", "-shm"};
 
-static FileStatus part_status(const char *path, Part part) {
+FileStatus database_part_status(const char *path, Part part) {
   Buffer name = {0};
   buffer_format(&name, "%s%s", path, SUFFIXES[part]);
   FileStatus status = link_status(name.data);
@@ -30,7 +30,7 @@ static int open_claims(Database *database) {
 
 bool database_claim(Database *database, int64_t session, Error *error) {
   for (Part part = 0; part < PART_COUNT; part++)
-    database->parts[part] = part_status(database_real_path(database), part);
+    database->parts[part] = database_part_status(database_real_path(database), part);
   int file = open_claims(database);
   int failure = file < 0 ? file : file_take_lock(file, session);
   if (!failure)
@@ -47,7 +47,7 @@ bool database_is_claimed(Database *database, int64_t session) {
 }
 
 static bool is_in_place(const Database *database, Part part) {
-  return files_are_same(part_status(database_real_path(database), part), database->parts[part]);
+  return files_are_same(database_part_status(database_real_path(database), part), database->parts[part]);
 }
 
 bool database_is_displaced(const Database *database) {
@@ -74,7 +74,7 @@ static void remove_side_files(const Database *database) {
 
 static bool is_taken(const char *path) {
   for (Part part = 0; part < PART_COUNT; part++)
-    if (part_status(path, part).type != NO_FILE)
+    if (database_part_status(path, part).type != NO_FILE)
       return true;
   return false;
 }
@@ -145,6 +145,7 @@ static void retire(Database *old, const char *successor) {
   SQL(old, "INSERT INTO successors VALUES (?)", sql_text(successor));
   database_execute(old, "PRAGMA wal_checkpoint(TRUNCATE)");
   sqlite3_db_config(old->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+  old->may_leave_wal = false;
   if (!is_in_place(old, PART_MAIN))
     remove_side_files(old);
 }

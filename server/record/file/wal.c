@@ -42,12 +42,9 @@ static uint32_t committed_cookie(Database *database) {
   return (uint32_t)first_number(database_query(database, "PRAGMA schema_version", NULL, 0), 0);
 }
 
-// Reads through SQLite's own descriptor, as closing a second one would drop its locks.
 static uint32_t main_file_cookie(const Database *database) {
-  sqlite3_file *file;
-  sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
   uint8_t bytes[4] = {0};
-  file->pMethods->xRead(file, bytes, sizeof bytes, COOKIE_OFFSET);
+  database_read_header(database, COOKIE_OFFSET, bytes, sizeof bytes);
   return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
