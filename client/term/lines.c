@@ -118,14 +118,10 @@ static void invite(PlainOutput *lines) {
   buffer_free(&text);
 }
 
-// A server that `troupe play` has started logs what became of a reload, as a headline and details. Off a
-// terminal, its log goes to the same standard error as this client's warnings.
+// Off a terminal, the log of a server that `troupe play` has started goes to the same standard error as this
+// client's warnings.
 static bool is_logged_already(const Settings *settings, const TroupeEvent *event) {
-  if (!settings->invitation || settings->on_terminal || strcmp(event->name, "warning") != 0)
-    return false;
-  const char *details = strchr(event->text, '\n');
-  const char *mention = strstr(event->text, "reloaded");
-  return details && mention && mention < details;
+  return settings->invitation && !settings->on_terminal && troupe_event_number(event, "logged");
 }
 
 static void on_event(App *app, const TroupeEvent *event) {

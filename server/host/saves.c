@@ -27,7 +27,7 @@ static void report_losses(Host *host, const char *headline, const Buffer *losses
   Buffer text = {0};
   buffer_format(&text, "%s\n%.*s", headline, (int)losses->size - 1, losses->data);
   host->options.log(text.data);
-  server_warn_hosts(host->server, text.data);
+  server_warn(host->server, text.data, NULL);
   buffer_free(&text);
 }
 

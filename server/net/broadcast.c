@@ -81,15 +81,24 @@ static void send_events(Client *client, const PackedEvents *events) {
   flush(client->server);
 }
 
-void broadcast_notice(Client *client, EventType type, const char *text) {
+static void send_notice(Client *client, EventType type, const Detail *details, uint32_t count) {
   if (client->stage != CLIENT_FOLLOWING)
     return;
   Lens lens = shared_view_lens(SHARED_VIEW_HOST, 0);
   PackedEvents events = {.count = 1};
-  Event event = {.type = type, .details = {&STRING_DETAIL("text", text), 1}};
+  Event event = {.type = type, .details = {details, count}};
   pack_event(&events.bytes, &event, client->server->scene.state, client->server->tick, &lens);
   send_events(client, &events);
   buffer_free(&events.bytes);
+}
+
+void broadcast_notice(Client *client, EventType type, const char *text) {
+  send_notice(client, type, &STRING_DETAIL("text", text), 1);
+}
+
+void broadcast_logged_warning(Client *client, const char *text) {
+  Detail details[] = {STRING_DETAIL("text", text), BOOL_DETAIL("logged", true)};
+  send_notice(client, EVENT_WARNING, details, LENGTH_OF(details));
 }
 
 static bool shares_patches(const Client *client) {

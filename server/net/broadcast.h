@@ -8,6 +8,8 @@ void broadcast_frame(Server *server, const Frame *frame, bool with_changes);
 void broadcast_snapshot(Client *client);
 // Sends an event of the server's own, which is no part of the session.
 void broadcast_notice(Client *client, EventType type, const char *text);
+// The same for a warning that is in the server's log too.
+void broadcast_logged_warning(Client *client, const char *text);
 
 // Adds each of a frame's events to the `events` or the backlog of the clients with a player's view of it.
 void route_events(Server *server, const Frame *frame);

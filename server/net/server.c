@@ -228,5 +228,5 @@ void server_warn_hosts(Server *server, const char *text) {
 void server_warn(Server *server, const char *for_hosts, const char *for_others) {
   EACH(client, server->clients)
     if ((*client)->has_host_key || for_others)
-      broadcast_notice(*client, EVENT_WARNING, (*client)->has_host_key ? for_hosts : for_others);
+      broadcast_logged_warning(*client, (*client)->has_host_key ? for_hosts : for_others);
 }

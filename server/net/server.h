@@ -110,11 +110,11 @@ void server_conclude(Server *server, const Error *refusal);
 void server_answer(ClientQuestion *question, json_t *value, const Error *error);
 // The same for a value that is one piece of msgpack.
 void server_answer_packed(ClientQuestion *question, const Buffer *value);
-// Sends a `warning` event that is not part of the session: one text to those with the host's key, and the
-// other, unless it is NULL, to everyone else.
+// Sends a `warning` event that is not part of the session, and that the caller has logged: one text to those
+// with the host's key, and the other, unless it is NULL, to everyone else.
 void server_warn(Server *server, const char *for_hosts, const char *for_others);
 
-// The same, for those in the host's role alone.
+// Sends one that is not logged, to those in the host's role alone.
 void server_warn_hosts(Server *server, const char *text);
 
 // Tells hosts, also those who come later, what keeps the world's files from being loaded: a line for each

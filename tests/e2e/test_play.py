@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from itertools import islice
+from pathlib import Path
 
 import pytest
 from programs import BUILD, CLIENT, ROOT, TROUPE, WORLDS, json_lines, troupe, write_world
@@ -148,6 +149,21 @@ def test_a_refused_reload_is_reported_once():
         client.stdin.close()
         assert client.stdout.read().count("thnig") == 1
         assert client.stderr.read().count("thnig") == 1
+
+
+def test_whatever_the_server_logs_is_reported_once():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(
+        [TROUPE, "play", write_world(INN), "--host"], text=True, bufsize=1, **pipes
+    ) as client:
+        client.stdin.write("help\n")
+        wait_until(lambda: "Commands:" in client.stdout.readline())
+        Path("troupe.db").unlink()
+        client.stdin.write("step\n")
+        wait_until(Path("troupe-rescued-1.db").exists)
+        client.stdin.write("step\n")
+        client.stdin.close()
+        assert (client.stdout.read() + client.stderr.read()).count("troupe-rescued-1.db") == 1
 
 
 def test_a_name_is_kept_by_the_users_secret(inn, monkeypatch, tmp_path):
