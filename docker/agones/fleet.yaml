@@ -1,3 +1,5 @@
+# First make the host's key:
+#   openssl rand -hex 16 | kubectl create secret generic troupe-host --from-file=key=/dev/stdin
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
@@ -35,6 +37,7 @@ spec:
                 - --db=/data/$(POD_NAME).db
                 - --threads=2
                 - --idle-exit=300
+                - --host-key-file=/secrets/key
               env:
                 # The keys of the links stay in the pod, away from the shared recordings.
                 - {name: XDG_STATE_HOME, value: /state}
@@ -53,8 +56,10 @@ spec:
               volumeMounts:
                 - {name: recordings, mountPath: /data}
                 - {name: state, mountPath: /state}
+                - {name: host-key, mountPath: /secrets, readOnly: true}
           volumes:
             - {name: state, emptyDir: {}}
+            - {name: host-key, secret: {secretName: troupe-host}}
             - name: recordings
               persistentVolumeClaim:
                 claimName: troupe-recordings

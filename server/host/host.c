@@ -156,6 +156,8 @@ static Verdict control(void *context, const char *verb, const char *argument, Er
   if (strcmp(verb, "pause") == 0)
     host_run_waiting_commands(host);
   Verdict verdict = pacer_control(&host->pacer, verb, argument, error);
+  if (verdict == VERDICT_DONE && strcmp(verb, "speed") != 0)
+    host->is_held = false;
   // Once `pause` is acknowledged, the host may fork at this tick, so it must be on disk by then.
   if (verdict == VERDICT_DONE && host->pacer.paused && !host_store_all(host, error))
     return VERDICT_REFUSED;
@@ -317,6 +319,11 @@ void host_use_recorder(Host *host, Recorder *recorder) {
   recorder_on_progress(recorder, signal_progress, &host->progress);
 }
 
+static void set_paused(Host *host, bool paused) {
+  pacer_control(&host->pacer, paused ? "pause" : "resume", "", &(Error){0});
+  server_set_playback(host->server, (Playback){.paused = paused, .speed = host->pacer.speed});
+}
+
 static void start_ticking(Host *host) {
   uv_async_init(host->loop, &host->progress, on_progress);
   host->progress.data = host;
@@ -332,10 +339,8 @@ static void start_ticking(Host *host) {
   host_set_session(host, host->session);
   if (host->session->sim->tick < 0)
     run_tick(host);
-  if (host->options.starts_paused) {
-    pacer_control(&host->pacer, "pause", "", &(Error){0});
-    server_set_playback(host->server, (Playback){.paused = true, .speed = host->pacer.speed});
-  }
+  if (host->options.starts_paused)
+    set_paused(host, true);
 }
 
 static void host_free(Host *host) {
@@ -368,6 +373,17 @@ Server *host_server(const Host *host) {
 
 Tick host_tick(const Host *host) {
   return host->session->sim->tick;
+}
+
+void host_hold(Host *host) {
+  host->is_held = !host->pacer.paused;
+  set_paused(host, true);
+}
+
+void host_release(Host *host) {
+  if (host->is_held)
+    set_paused(host, false);
+  host->is_held = false;
 }
 
 uint32_t host_advance(Host *host, double seconds) {

@@ -32,6 +32,10 @@ typedef struct HostOptions {
 Host *host_open(uv_loop_t *loop, World *world, const HostOptions *options, Error *error);
 Server *host_server(const Host *host);
 Tick host_tick(const Host *host);
+// Pauses the session until host_release. That resumes it, unless it was paused already, or a host has since
+// said `pause`, `step` or `resume`.
+void host_hold(Host *host);
+void host_release(Host *host);
 // Lets that much of the game's time pass, and returns how many ticks that ran.
 uint32_t host_advance(Host *host, double seconds);
 // Whether writes that are given now should reach the session before that call: it may run a tick, or another

@@ -35,6 +35,7 @@ struct Host {
   TickRecording recording; // of the tick that is being recorded, perhaps by a worker
   Tick quiet_until;        // warnings about writes are sent once a second at most
   bool failed;             // a write to the recording has failed; recorder_close says why
+  bool is_held;            // paused until host_release
   bool closing;
 };
 

@@ -131,7 +131,8 @@ static void seat_host(Client *client, const Hello *hello) {
 // A recording has no players, so there the players' link is for watching too.
 bool server_admits(const Server *server, const char *key, Role role) {
   const Credentials *credentials = &server->credentials;
-  if (secret_matches(key, credentials->keys[ROLE_HOST]) || secret_matches(key, credentials->keys[role]))
+  if (secret_matches(key, server->given_host_key ? server->given_host_key : credentials->keys[ROLE_HOST]) ||
+      (role != ROLE_HOST && secret_matches(key, credentials->keys[role])))
     return true;
   return role != ROLE_HOST &&
          (!server->keyed || (!server_session(server) && secret_matches(key, credentials->keys[ROLE_PLAYER])));

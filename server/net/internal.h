@@ -30,6 +30,7 @@ struct Server {
   ARRAY(Client *) askers; // those with questions, in the order of their turns
   uint64_t client_serial;
   uint64_t last_client_at;
+  const char *given_host_key; // admits hosts in place of the one in `credentials`; or NULL
   Seats seats;
 
   Tick tick;

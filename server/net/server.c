@@ -44,7 +44,7 @@ static bool start_listening(Server *server, const ServerOptions *options, Error 
 
 Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *feed, Error *error) {
   Server *server = NEW(Server);
-  *server = (Server){.loop = loop, .feed = *feed, .playback.speed = 1};
+  *server = (Server){.loop = loop, .feed = *feed, .playback.speed = 1, .given_host_key = options->host_key};
   server->file_problems = options->watches_files ? string_copy("") : NULL;
   uv_timer_init(loop, &server->heartbeat);
   uv_idle_init(loop, &server->answering);
@@ -103,7 +103,9 @@ Connection *server_connect_locally(Server *server) {
 ServerLink server_link(const Server *server, Role role) {
   ServerLink link = server->link;
   link.role = role;
-  if (role == ROLE_HOST || server->keyed)
+  if (role == ROLE_HOST && server->given_host_key)
+    memcpy(link.key, HOST_KEY_PLACEHOLDER, sizeof HOST_KEY_PLACEHOLDER);
+  else if (role == ROLE_HOST || server->keyed)
     memcpy(link.key, server->credentials.keys[role], KEY_LENGTH);
   return link;
 }

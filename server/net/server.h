@@ -68,6 +68,7 @@ typedef struct ServerOptions {
   LIST(const char *const) origins; // of other pages that may connect
   uint32_t max_clients;
   const char *secrets_path; // from server_keep_secrets, so that the old links go on working; or NULL
+  const char *host_key;     // the operator's own, which no link shows; or NULL. Must outlive the server
   bool watches_files;       // hosts are then told from the start whether the world's files are good
   bool shares_process;      // with a game
 } ServerOptions;
@@ -89,6 +90,8 @@ void server_shut_down(Server *server);
 // For a client in this process, which is the game's own: it never times out, and has no limits on rates.
 // Close it before the server is freed.
 Connection *server_connect_locally(Server *server);
+// With ServerOptions.host_key, the host's link has this in place of the key.
+#define HOST_KEY_PLACEHOLDER "HOST_KEY"
 ServerLink server_link(const Server *server, Role role);
 // The loop's time at which a client was last connected; 0 if none has been.
 uint64_t server_last_client_at(const Server *server);

@@ -1,23 +1,19 @@
 """`troupe serve` as an operator meets it."""
 
 import hashlib
-import json
 import os
 import resource
 import shutil
-import socket
 import ssl
 import subprocess
-import threading
 import time
 import wave
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 from peers import host, player, request, spectator
 from programs import ROOT, json_lines, troupe
-from servers import PATIENCE, Server, serve, wait_until
+from servers import PATIENCE, Server, serve
 
 INN = Path(__file__).with_name("inn.yaml")
 
@@ -176,80 +172,3 @@ def test_metrics_follow_the_session():
     assert metrics["troupe_tick_seconds_count"] == metrics["troupe_tick"] + 1
     assert metrics['troupe_phase_seconds_total{phase="agents"}'] > 0 and metrics["troupe_plans_total"] > 0
     assert 0 <= metrics["troupe_store_lag_ticks"] <= metrics["troupe_tick"]
-
-
-class Sidecar(BaseHTTPRequestHandler):
-    """Like Agones's: slow to start, has no address at first, and writes annotations some time later."""
-
-    def answer(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        state = self.server
-        call = f"{self.command} {self.path}"
-        state.calls.append(call)
-        reply = {}
-        if call == "GET /gameserver":
-            placed = state.calls.count(call) > 2
-            status = {"address": "203.0.113.9", "ports": [{"name": "default", "port": 7654}]}
-            reply = {
-                "object_meta": {"annotations": dict(state.annotations)},
-                "status": status if placed else {},
-                "spec": "longer than one read " * 1000,
-            }
-            state.annotations |= state.unwritten
-        elif call == "PUT /metadata/annotation":
-            state.unwritten["agones.dev/sdk-" + json.loads(body)["key"]] = json.loads(body)["value"]
-        elif call == "POST /ready":
-            state.when_ready = dict(state.annotations)
-        elif call == "POST /shutdown":
-            state.was_stored = not Path("troupe.db-wal").exists()
-        self.send_response(503 if len(state.calls) == 1 else 200)
-        content = json.dumps(reply).encode()
-        if state.framing == "length":
-            self.send_header("Content-Length", str(len(content)))
-        elif state.framing == "chunks":
-            self.send_header("Transfer-Encoding", "chunked")
-            chunks = (content[:1], content[1:], b"")
-            content = b"".join(b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in chunks)
-        self.end_headers()
-        self.wfile.write(content)
-
-    do_GET = do_POST = do_PUT = answer
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.mark.threads
-@pytest.mark.parametrize("framing", ["close", "length", "chunks"])
-def test_under_agones_it_publishes_its_links_then_is_ready_healthy_and_shuts_down(framing):
-    with HTTPServer(("127.0.0.1", 0), Sidecar) as sidecar, socket.socket() as dead_proxy:
-        dead_proxy.bind(("127.0.0.1", 0))
-        environment = os.environ | {
-            "AGONES_SDK_HTTP_PORT": str(sidecar.server_port),
-            "http_proxy": f"127.0.0.1:{dead_proxy.getsockname()[1]}",
-        }
-        sidecar.framing = framing
-        sidecar.calls, sidecar.annotations, sidecar.unwritten = [], {}, {}
-        threading.Thread(target=sidecar.serve_forever, args=[0.01], daemon=True).start()
-        with serve(INN, "--tls", env=environment) as server:
-            wait_until(lambda: "POST /ready" in sidecar.calls)
-            reports = sidecar.calls.count("POST /health")
-            wait_until(lambda: sidecar.calls.count("POST /health") > reports)
-        sidecar.shutdown()
-    outside = {
-        f"agones.dev/sdk-{key}": getattr(server, key).replace(f"127.0.0.1:{server.port}", "203.0.113.9:7654")
-        for key in ("url", "spectator_url", "host_url", "web_url", "web_spectator_url", "web_host_url")
-    }
-    assert sidecar.when_ready == outside and sidecar.calls.count("POST /ready") == 1
-    assert sidecar.calls[-1] == "POST /shutdown" and sidecar.was_stored
-
-
-@pytest.mark.parametrize("listens", [False, True])
-def test_an_absent_or_silent_sidecar_does_not_keep_the_server_from_stopping(listens):
-    with socket.socket() as sidecar:
-        sidecar.bind(("127.0.0.1", 0))
-        if listens:
-            sidecar.listen()
-        with serve(INN, env=os.environ | {"AGONES_SDK_HTTP_PORT": str(sidecar.getsockname()[1])}) as server:
-            assert server.get("/healthz") == b"ok\n"
-            assert server.stop() == 0

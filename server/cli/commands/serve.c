@@ -1,6 +1,7 @@
 #include "proto/model/show.h"
 #include "server/cli/agones.h"
 #include "server/cli/common.h"
+#include "server/cli/host_key.h"
 #include "server/cli/outputs.h"
 #include "server/cli/recordings.h"
 #include "server/cli/serving.h"
@@ -20,6 +21,7 @@ typedef struct ServeCommand {
   Host *host;
   FileWatcher watcher;
   uv_timer_t idle_timer;
+  Agones *agones; // or NULL
 } ServeCommand;
 
 static bool read_recording_options(const Invocation *invocation, HostOptions *options, Error *error) {
@@ -60,7 +62,8 @@ static bool read_options(ServeCommand *command, Error *error) {
          option_threads(invocation, &options->threads, error) &&
          option_session(invocation, &options->session_number, error) &&
          option_number(invocation, "idle-exit", 1, INT32_MAX, &command->idle_seconds, error) &&
-         serving_options(invocation, &command->arena, &options->server, error);
+         serving_options(invocation, &command->arena, &options->server, error) &&
+         option_host_key(invocation, &command->arena, &options->server.host_key, error);
 }
 
 static void print_reload(void *context, Tick tick) {
@@ -78,8 +81,9 @@ static void reload_saved(void *context) {
 
 static void check_idle(uv_timer_t *timer) {
   ServeCommand *command = timer->data;
-  uint64_t last_client = server_last_client_at(host_server(command->host));
-  if (last_client && uv_now(timer->loop) - last_client >= (uint64_t)command->idle_seconds * 1000)
+  uint64_t idle_since =
+      GREATER(server_last_client_at(host_server(command->host)), agones_allocated_at(command->agones));
+  if (idle_since && uv_now(timer->loop) - idle_since >= (uint64_t)command->idle_seconds * 1000)
     uv_stop(timer->loop);
 }
 
@@ -92,15 +96,15 @@ static bool run_and_close(ServeCommand *command, Error *error) {
   command->idle_timer.data = command;
   if (command->idle_seconds)
     uv_timer_start(&command->idle_timer, check_idle, IDLE_CHECK_MS, IDLE_CHECK_MS);
-  Agones *agones = agones_start(&command->loop, server, command->options.server.public_name != NULL);
+  command->agones = agones_start(&command->loop, command->host, &command->options.server);
 
   serving_run(&command->loop, server, command->invocation);
 
-  agones_close(agones);
+  agones_close(command->agones);
   watcher_close(&command->watcher);
   uv_close((uv_handle_t *)&command->idle_timer, NULL);
   bool stored = host_close(command->host, error);
-  agones_finish(agones);
+  agones_finish(command->agones);
   return stored;
 }
 
@@ -149,7 +153,9 @@ const Program serve_program = {
             {"paused", NULL, "run no tick until the host says `resume` or `step`"},
             {"watch", NULL, "reload the world whenever one of its files is saved"},
             THREADS_OPTION,
-            {"idle-exit", "SECONDS", "stop this long after the last client has gone"},
+            {"idle-exit", "SECONDS",
+             "stop this long after the last client has gone, or after Agones's allocation"},
+            {"host-key-file", "FILE", "take the host's key from this file, and print it nowhere"},
             SERVING_OPTIONS,
             {0},
         },
