@@ -11,9 +11,10 @@ RUN --mount=from=build,source=/source/build,target=/built \
     apt-get update -qq \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends /built/troupe_*.deb \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 1000 --home-dir /data --create-home --skel /dev/null troupe
+    && install --directory --owner=1000 --group=1000 /data
 COPY --chmod=755 docker/healthcheck /usr/local/bin/healthcheck
-ENV XDG_STATE_HOME=/data/state
+ENV HOME=/data XDG_STATE_HOME=/data/state
+# By number, which needs no account: some base images have a user 1000, and some have none.
 USER 1000:1000
 WORKDIR /data
 VOLUME /data
