@@ -26,6 +26,18 @@ endfunction()
 troupe_example(engine Troupe::client)
 troupe_example(embedded Troupe::troupe)
 
+function(troupe_install_manual destination)
+  install(CODE "set(source [[${PROJECT_SOURCE_DIR}]])\nset(destination [[${destination}]])")
+  install(SCRIPT manual.cmake)
+endfunction()
+
+# The package for npm. It is committed as built, so that packaging needs no Node.
+function(troupe_install_javascript destination)
+  set(package ${PROJECT_SOURCE_DIR}/client/web/protocol)
+  install(DIRECTORY ${package}/lib DESTINATION ${destination})
+  install(FILES ${package}/package.json ${package}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${destination})
+endfunction()
+
 if(TROUPE_BUNDLED)
   include(archive.cmake)
 else()

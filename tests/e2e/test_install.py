@@ -1,11 +1,13 @@
 """Troupe as it is installed: away from the checkout, with only what the package holds."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
-from programs import BUILD, ROOT, json_lines
+from programs import BUILD, ROOT, json_lines, write_world
 
 PACKAGE_BUILD = os.environ.get("TROUPE_PACKAGE_BUILD")
 
@@ -49,10 +51,58 @@ def builds_against_the_library(prefix):
     call("cc", prefix / "share/troupe/examples/embedded/embedded.c", "-o", "embedded", *flags, "-lm")
 
 
+def dead_links(folder):
+    """Those in the folder's pages that lead to no file in it."""
+    dead = []
+    for page in folder.rglob("*.md"):
+        prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+        for target in re.findall(r'(?:\]\(|^\[[^]]+\]: |(?:src|href)=")([^\s")#]+)', prose, re.MULTILINE):
+            path = (page.parent / unquote(target)).resolve()
+            if ":" not in target and not (path.exists() and path.is_relative_to(folder.resolve())):
+                dead.append(f"{page.relative_to(folder)}: {target}")
+    return dead
+
+
+def has_the_whole_manual(prefix):
+    assert set(os.listdir(ROOT / "docs")) == set(os.listdir(prefix / "share/doc/troupe/docs"))
+    assert dead_links(prefix) == []
+
+
+def test_the_manual_takes_along_whatever_it_links_to():
+    files = {
+        "README.md": "[a](docs/a.md#top) and [the web](https://example.org/unlinked.c)",
+        "CHANGELOG.md": "",
+        "docs/a.md": 'One; [two [2]](../x/b.md), ![](../x/c%20d.png "C")\n\n[e]: ../y\n[gone](../gone.c)',
+        "x/b.md": '[back](../README.md) <img src="deep/f.png"> [out](../../outside.c)',
+        "x/c d.png": "",
+        "x/deep/f.png": "",
+        "y/g.md": "[h](../h.c)",
+        "h.c": "",
+    }
+    for name, text in (files | {"unlinked.c": "", "../outside.c": ""}).items():
+        write_world(text, f"source/{name}")
+    settings = {
+        "source": Path("source").resolve(),
+        "CMAKE_INSTALL_PREFIX": Path.cwd(),
+        "destination": "a/doc",
+    }
+    call(
+        "cmake",
+        *(f"-D{key}={value}" for key, value in settings.items()),
+        "-P",
+        ROOT / "packaging/manual.cmake",
+    )
+    assert {str(path) for path in Path("a").rglob("*") if path.is_file()} == {
+        f"a/doc/{name}" for name in files
+    }
+    assert sorted(dead_links(Path("a/doc"))) == ["docs/a.md: ../gone.c", "x/b.md: ../../outside.c"]
+
+
 def test_cmake_install(tmp_path):
     prefix = tmp_path / "prefix"
     call("cmake", "--install", BUILD, "--prefix", prefix)
     hosts_plays_and_replays(prefix)
+    has_the_whole_manual(prefix)
     assert "ticks" in (prefix / "share/man/man1/troupe-run.1").read_text()
 
     def completions(*words):
@@ -75,6 +125,8 @@ def test_the_debian_package(tmp_path):
     prefix = tmp_path / "root/usr"
     hosts_plays_and_replays(prefix)
     builds_against_the_library(prefix)
+    has_the_whole_manual(prefix)
+    assert (prefix / "share/troupe/javascript/lib/index.js").is_file()
 
 
 @pytest.mark.skipif(not os.environ.get("TROUPE_SOAK"), reason="builds everything again")
