@@ -97,6 +97,18 @@ def test_a_crashed_one_opens_whole_and_is_finished_by_a_reader_who_may_write(has
     assert_is_finished()
 
 
+def test_recover_finishes_one_that_crashed_during_a_checkpoint():
+    crash()
+    with closing(sqlite3.connect(DB)) as writer:
+        mark = int.from_bytes(DB.read_bytes()[40:44])
+        writer.execute(f"PRAGMA schema_version = {mark}")
+        crashed = {path: path.read_bytes() for path in (DB, Path("test.db-wal"))}
+    for path, content in crashed.items():
+        path.write_bytes(content)
+    assert "is whole" in troupe("recover", DB).stdout
+    assert_is_finished()
+
+
 def test_a_wal_that_may_not_be_read_is_named():
     crash()
     os.chmod("test.db-wal", 0)

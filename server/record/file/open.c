@@ -211,7 +211,7 @@ bool database_recover(const char *path, bool *was_partial, Error *error) {
   if (verdict && strcmp(verdict[0].data, "ok") != 0)
     database_damaged(database, "its pages do not fit together");
   *was_partial = wal_is_missing(database);
-  if (*was_partial)
+  if (*was_partial || wal_size(database) > 0) // a crash during a checkpoint leaves the mark in the WAL
     wal_unmark(database);
   if (database_format(database) >= FORMAT_WITH_COUNTS)
     *was_partial |= database_query(database, "DELETE FROM successors RETURNING 1", NULL, 0).count > 0;
