@@ -127,7 +127,8 @@ static void work(uv_work_t *request) {
   if (agones->step != STEP_SERVING)
     take_steps(agones);
   uint64_t now = uv_hrtime() / 1000000;
-  if (now >= agones->health_due && call_sidecar(agones, "POST", "/health", json_object()))
+  bool is_due = agones->step == STEP_SERVING || now >= agones->health_due;
+  if (is_due && call_sidecar(agones, "POST", "/health", json_object()))
     agones->health_due = now + HEALTH_MS - POLL_MS;
 }
 

@@ -125,8 +125,7 @@ def test_the_session_waits_for_its_allocation_and_a_player_who_is_early_misses_n
         assert ann.catch_up() == 0
         sidecar.allocate()
         assert ann.expect("ack", id=look)["tick"] <= 2
-        sidecar.await_more("POST /health")
-        assert ann.catch_up() > 2
+        wait_until(lambda: ann.catch_up() > 2)
 
 
 def test_a_ready_server_stays_and_an_allocated_one_that_nobody_joins_is_given_back():
@@ -153,6 +152,7 @@ def test_an_allocated_server_does_not_report_ready_again():
     with ready_server(loses_answer_to_ready=True) as (server, sidecar):
         watcher = spectator(server)
         wait_until(lambda: watcher.catch_up() > 0)
+        sidecar.await_more("POST /health")
     assert sidecar.calls.count("POST /ready") == 1
 
 
