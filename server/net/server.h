@@ -68,6 +68,7 @@ typedef struct ServerOptions {
   LIST(const char *const) origins; // of other pages that may connect
   uint32_t max_clients;
   const char *secrets_path; // from server_keep_secrets, so that the old links go on working; or NULL
+  const char *host_key;     // the operator's own, which no link shows; or NULL. Must outlive the server
   bool watches_files;       // hosts are then told from the start whether the world's files are good
   bool shares_process;      // with a game
 } ServerOptions;
@@ -89,6 +90,8 @@ void server_shut_down(Server *server);
 // For a client in this process, which is the game's own: it never times out, and has no limits on rates.
 // Close it before the server is freed.
 Connection *server_connect_locally(Server *server);
+// With ServerOptions.host_key, the host's link has this in place of the key.
+#define HOST_KEY_PLACEHOLDER "HOST_KEY"
 ServerLink server_link(const Server *server, Role role);
 // The loop's time at which a client was last connected; 0 if none has been.
 uint64_t server_last_client_at(const Server *server);
@@ -110,11 +113,11 @@ void server_conclude(Server *server, const Error *refusal);
 void server_answer(ClientQuestion *question, json_t *value, const Error *error);
 // The same for a value that is one piece of msgpack.
 void server_answer_packed(ClientQuestion *question, const Buffer *value);
-// Sends a `warning` event that is not part of the session: one text to those with the host's key, and the
-// other, unless it is NULL, to everyone else.
+// Sends a `warning` event that is not part of the session, and that the caller has logged: one text to those
+// with the host's key, and the other, unless it is NULL, to everyone else.
 void server_warn(Server *server, const char *for_hosts, const char *for_others);
 
-// The same, for those in the host's role alone.
+// Sends one that is not logged, to those in the host's role alone.
 void server_warn_hosts(Server *server, const char *text);
 
 // Tells hosts, also those who come later, what keeps the world's files from being loaded: a line for each
