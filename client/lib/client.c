@@ -30,8 +30,6 @@ static void say_hello(TroupeClient *client) {
       {"language", client->language},
   };
   Buffer *out = &client->transport.outgoing;
-  if (!client->transport.local)
-    buffer_append(out, WIRE_MAGIC, WIRE_MAGIC_SIZE);
   size_t start = client_message_begin(out, "hello", LENGTH_OF(texts) + 5);
   pack_string(out, "loads");
   pack_int(out, client->was_loaded ? -1 : client->loads);
@@ -66,7 +64,9 @@ static void give_up(TroupeClient *client, const char *reason) {
   Error error;
   error_set(&error, STATUS_FAILED, "cannot reach %s, port %d: %s", client->link.address, client->link.port,
             reason);
-  client_end(client, client->transport.distrusts, error.message);
+  bool is_wrong_link =
+      client->status.connection == TROUPE_CONNECTING && client->transport.upgrade.state == UPGRADE_REFUSED;
+  client_end(client, client->transport.distrusts || is_wrong_link, error.message);
 }
 
 // The delay is jittered, so that the clients of a restarted server do not all reconnect at once.
@@ -215,7 +215,8 @@ static void send_last_words(TroupeClient *client) {
   if (!client_is_online(client))
     return;
   writes_seal(client);
-  client_flush(client, false);
+  if (!client->is_lost && transport_is_open(&client->transport))
+    transport_finish(&client->transport);
 }
 
 void troupe_close(TroupeClient *client) {

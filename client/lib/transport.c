@@ -47,6 +47,10 @@ bool transport_open(Transport *transport, const struct addrinfo *address, Error 
   if (socket < 0)
     return system_failure(socket, error);
   transport->socket = socket;
+  if (transport->link->websocket)
+    upgrade_request(&transport->upgrade, transport->link, &transport->wrapped);
+  else
+    buffer_append(&transport->outgoing, WIRE_MAGIC, WIRE_MAGIC_SIZE);
   return !transport->link->tls || start_tls(transport, error);
 }
 
@@ -78,14 +82,14 @@ static bool tls_handshake(Transport *transport, Error *error) {
          error_set(error, STATUS_FAILED, "the server's certificate is not the one that the link names");
 }
 
-static bool seal(Transport *transport, Error *error) {
+static bool seal(Transport *transport, Buffer *plain, Error *error) {
   if (!tls_handshake(transport, error))
     return false;
-  if (transport->secured && transport->outgoing.size) {
+  if (transport->secured && plain->size) {
     size_t written;
-    if (!SSL_write_ex(transport->tls, transport->outgoing.data, transport->outgoing.size, &written))
+    if (!SSL_write_ex(transport->tls, plain->data, plain->size, &written))
       return tls_failure(transport, error);
-    buffer_drop_front(&transport->outgoing, written);
+    buffer_drop_front(plain, written);
   }
   char *bytes;
   long size = BIO_get_mem_data(SSL_get_wbio(transport->tls), &bytes);
@@ -101,14 +105,31 @@ static void send_locally(Transport *transport) {
   transport->outgoing.size = 0;
 }
 
+static bool websocket_is_open(const Transport *transport) {
+  return transport->upgrade.state == UPGRADE_DONE && !transport->websocket.closed;
+}
+
+// Gives the bytes that are ready for TLS or the socket.
+static Buffer *wrap(Transport *transport) {
+  Buffer *outgoing = &transport->outgoing;
+  if (!transport->link->websocket)
+    return outgoing;
+  if (outgoing->size && websocket_is_open(transport)) {
+    websocket_write(&transport->wrapped, WEBSOCKET_BINARY, outgoing->data, outgoing->size, true);
+    buffer_truncate(outgoing, 0);
+  }
+  return &transport->wrapped;
+}
+
 bool transport_send(Transport *transport, Error *error) {
   if (transport->local) {
     send_locally(transport);
     return true;
   }
-  if (transport->tls && !seal(transport, error))
+  Buffer *plain = wrap(transport);
+  if (transport->tls && !seal(transport, plain, error))
     return false;
-  Buffer *ready = transport->tls ? &transport->encrypted : &transport->outgoing;
+  Buffer *ready = transport->tls ? &transport->encrypted : plain;
   if (!ready->size)
     return true;
   uv_buf_t bytes = bytes_at(ready->data, LESSER(ready->size, INT32_MAX));
@@ -121,6 +142,29 @@ bool transport_send(Transport *transport, Error *error) {
   return true;
 }
 
+void transport_finish(Transport *transport) {
+  if (websocket_is_open(transport))
+    websocket_write_close(wrap(transport), CLOSE_NORMAL, "", true);
+  transport_send(transport, &(Error){0});
+}
+
+// Takes bytes that came from TLS or the socket.
+static bool unwrap(Transport *transport, const char *data, size_t size, FrameReader *frames, Error *error) {
+  Upgrade *upgrade = &transport->upgrade;
+  if (!transport->link->websocket) {
+    framing_feed(frames, data, size);
+    return true;
+  }
+  if (upgrade->state == UPGRADE_PENDING) {
+    if (!upgrade_read(upgrade, data, size, error))
+      return false;
+    data = upgrade->response.data;
+    size = upgrade->state == UPGRADE_DONE ? upgrade->response.size : 0;
+  }
+  return websocket_read(&transport->websocket, data, size, frames, &transport->wrapped) ||
+         error_set(error, STATUS_FAILED, "the server sent a WebSocket frame that is not valid here");
+}
+
 static bool unseal(Transport *transport, char *chunk, int size, FrameReader *frames, Error *error) {
   BIO_write(SSL_get_rbio(transport->tls), chunk, size);
   if (!tls_handshake(transport, error))
@@ -129,7 +173,8 @@ static bool unseal(Transport *transport, char *chunk, int size, FrameReader *fra
     return true;
   ERR_clear_error();
   while ((size = SSL_read(transport->tls, chunk, CHUNK_SIZE)) > 0)
-    framing_feed(frames, chunk, (size_t)size);
+    if (!unwrap(transport, chunk, (size_t)size, frames, error))
+      return false;
   // A TLS close_notify is no error. The end is noticed when the socket closes, after all data has been read.
   return wants_more(transport, size) || SSL_get_error(transport->tls, size) == SSL_ERROR_ZERO_RETURN ||
          tls_failure(transport, error);
@@ -154,15 +199,18 @@ Received transport_receive(Transport *transport, FrameReader *frames, Error *err
     return RECEIVED_FAILURE;
   }
   transport->bytes_received += (uint64_t)size;
-  if (!transport->tls)
-    framing_feed(frames, chunk, (size_t)size);
-  else if (!unseal(transport, chunk, (int)size, frames, error))
+  if (transport->tls ? !unseal(transport, chunk, (int)size, frames, error)
+                     : !unwrap(transport, chunk, (size_t)size, frames, error))
     return RECEIVED_FAILURE;
+  if (transport->websocket.closed) // answer now, since the caller hangs up as soon as it has read the reason
+    transport_send(transport, &(Error){0});
   return size < CHUNK_SIZE ? RECEIVED_ALL : RECEIVED_SOME;
 }
 
 short transport_interest(const Transport *transport) {
-  bool can_send = transport->outgoing.size && (!transport->tls || transport->secured);
+  bool may_speak = !transport->link->websocket || websocket_is_open(transport);
+  bool has_plain = transport->wrapped.size || (transport->outgoing.size && may_speak);
+  bool can_send = has_plain && (!transport->tls || transport->secured);
   return can_send || transport->encrypted.size || !transport->reached ? POLLIN | POLLOUT : POLLIN;
 }
 
@@ -172,7 +220,9 @@ void transport_close(Transport *transport) {
   if (transport->connection)
     transport->local->methods->disconnect(transport->local, transport->connection);
   SSL_free(transport->tls);
+  buffer_free(&transport->upgrade.response);
   buffer_free(&transport->outgoing);
+  buffer_free(&transport->wrapped);
   buffer_free(&transport->encrypted);
   *transport = (Transport){.link = transport->link,
                            .local = transport->local,

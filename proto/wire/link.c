@@ -5,6 +5,7 @@
 
 #define DIGITS "0123456789"
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "-_."
+#define PATH_SIGNS "/~%@+,:="
 #define BLANKS " \t\r\n"
 #define FOR_SPECTATORS "role=spectator"
 
@@ -12,12 +13,14 @@ typedef struct Scheme {
   const char *prefix;
   bool tls;
   uint16_t port;
+  const char *page; // that a WebSocket link's path may end in; NULL for other links
 } Scheme;
 
-static const Scheme SCHEMES[] = {{"troupe://", false, DEFAULT_PORT},
-                                 {"troupes://", true, DEFAULT_PORT},
-                                 {"http://", false, 80},
-                                 {"https://", true, 443}};
+static const Scheme SCHEMES[] = {
+    {"troupe://", false, DEFAULT_PORT, NULL},     {"troupes://", true, DEFAULT_PORT, NULL},
+    {"http://", false, HTTP_PORT, "/index.html"}, {"https://", true, HTTPS_PORT, "/index.html"},
+    {"ws://", false, HTTP_PORT, "/ws"},           {"wss://", true, HTTPS_PORT, "/ws"},
+};
 
 bool link_is_meant(const char *text) {
   return strstr(text, "://") != NULL;
@@ -74,16 +77,31 @@ static bool read_parameter(const char *text, size_t length, ServerLink *link, Er
   return true;
 }
 
+static bool read_path(const char *text, size_t length, const char *page, ServerLink *link, Error *error) {
+  if (length >= strlen(page) && strncmp(text + length - strlen(page), page, strlen(page)) == 0)
+    length -= strlen(page);
+  while (length && text[length - 1] == '/')
+    length--;
+  return !length || copy_plain(link->path, sizeof link->path, text, length, PLAIN_CHARACTERS PATH_SIGNS) ||
+         error_set(error, STATUS_BAD_INPUT, "a path has at most %zu letters, digits and signs among -_.%s",
+                   sizeof link->path - 1, PATH_SIGNS);
+}
+
 bool link_parse(const char *text, ServerLink *link, Error *error) {
   text += strspn(text, BLANKS);
   const Scheme *scheme = SCHEMES;
   while (strncasecmp(text, scheme->prefix, strlen(scheme->prefix)) != 0)
     if (++scheme == SCHEMES + LENGTH_OF(SCHEMES))
-      return error_set(error, STATUS_BAD_INPUT, "a link starts with troupe:// or troupes://");
-  *link = (ServerLink){.tls = scheme->tls, .port = scheme->port};
+      return error_set(error, STATUS_BAD_INPUT,
+                       "a link starts with troupe://, troupes://, http://, https://, ws:// or wss://");
+  *link = (ServerLink){.tls = scheme->tls, .port = scheme->port, .websocket = scheme->page != NULL};
   text += strlen(scheme->prefix);
   size_t length = strcspn(text, "/?#" BLANKS);
   if (!link_parse_address(text, length, link, error))
+    return false;
+  text += length;
+  length = link->websocket ? strcspn(text, "?#" BLANKS) : 0;
+  if (link->websocket && !read_path(text, length, scheme->page, link, error))
     return false;
   for (text += length; *text; text += length) {
     length = strcspn(++text, "?#&" BLANKS);
@@ -93,9 +111,17 @@ bool link_parse(const char *text, ServerLink *link, Error *error) {
   return true;
 }
 
-static void format(Buffer *out, const ServerLink *link, const char *scheme, const char *separator) {
-  buffer_format(out, strchr(link->address, ':') ? "%s%s://[%s]:%u" : "%s%s://%s:%u", scheme,
-                link->tls ? "s" : "", link->address, link->port);
+static void format_address(Buffer *out, const ServerLink *link) {
+  buffer_format(out, strchr(link->address, ':') ? "[%s]" : "%s", link->address);
+}
+
+void link_format_host(Buffer *out, const ServerLink *link) {
+  format_address(out, link);
+  if (link->port != (link->tls ? HTTPS_PORT : HTTP_PORT))
+    buffer_format(out, ":%u", link->port);
+}
+
+static void format_parameters(Buffer *out, const ServerLink *link, const char *separator) {
   if (*link->key) {
     buffer_format(out, "%s%s=%s", separator, link->role == ROLE_HOST ? "host" : "key", link->key);
     separator = "&";
@@ -109,10 +135,21 @@ static void format(Buffer *out, const ServerLink *link, const char *scheme, cons
 }
 
 void link_format(Buffer *out, const ServerLink *link) {
-  format(out, link, "troupe", "/?");
+  if (link->websocket) {
+    link_format_for_browser(out, link);
+    return;
+  }
+  buffer_add(out, link->tls ? "troupes://" : "troupe://");
+  format_address(out, link);
+  buffer_format(out, ":%u", link->port);
+  format_parameters(out, link, "/?");
 }
 
 // A browser keeps what follows the # to itself, so the key stays out of proxies' logs.
 void link_format_for_browser(Buffer *out, const ServerLink *link) {
-  format(out, link, "http", "/#");
+  buffer_add(out, link->tls ? "https://" : "http://");
+  link_format_host(out, link);
+  if (*link->path) // the viewer's own files are found relative to this folder
+    buffer_format(out, "%s/", link->path);
+  format_parameters(out, link, *link->path ? "#" : "/#");
 }

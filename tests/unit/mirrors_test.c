@@ -22,6 +22,7 @@ typedef struct Sighting {
 typedef struct Guest {
   const char *name; // NULL for a spectator or the host
   SeenBy reach;
+  bool websocket;
   TroupeClient *client;
   ARRAY(Sighting) sightings;
   int sent;
@@ -34,6 +35,7 @@ static void join(Guest *guest, const Stage *stage, uint16_t port) {
                     : guest->name                ? stage->link
                                                  : stage->spectator_link;
   link.port = port;
+  link.websocket = guest->websocket;
   Buffer text = {0};
   link_format(&text, &link);
   guest->client = troupe_connect(&(TroupeOptions){.link = text.data, .name = guest->name});
@@ -170,8 +172,10 @@ static void play_through_bad_network(uint64_t seed, bool tls) {
   stage_start(&stage, world, tls);
   BadNetwork network = bad_network_open(stage.link.port, seed);
   Guest guests[] = {{NULL, SEEN_BY_HOST}, {"ann", SEEN_BY_SELF}, {"bob", SEEN_BY_SELF}, {NULL, SEEN_BY_ALL}};
-  for (size_t i = 0; i < LENGTH_OF(guests); i++)
+  for (size_t i = 0; i < LENGTH_OF(guests); i++) {
+    guests[i].websocket = (i + seed) % 2;
     join(&guests[i], &stage, network.port);
+  }
   send_command(&guests[0], "speed 4");
   static const char *const WAYS[] = {"north", "south", "east", "west"};
   for (int round = 0; round < COMMANDS || !all_acknowledged(guests, LENGTH_OF(guests));) {
