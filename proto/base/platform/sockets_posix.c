@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -102,6 +103,27 @@ int socket_set_ready(SocketSet *set, uint32_t numbers[MOST_READY_SOCKETS]) {
   return GREATER(count, 0);
 }
 
+static bool is_trusted_so_far(const X509_STORE_CTX *check) {
+  X509_STORE_CTX *trial = X509_STORE_CTX_new();
+  bool trusted = trial &&
+                 X509_STORE_CTX_init(trial, X509_STORE_CTX_get0_store(check), X509_STORE_CTX_get0_cert(check),
+                                     X509_STORE_CTX_get0_untrusted(check)) &&
+                 X509_verify_cert(trial) == 1;
+  X509_STORE_CTX_free(trial);
+  ERR_clear_error();
+  return trusted;
+}
+
+// The system's folder of authorities is searched by name. Its bundle has to be parsed whole, which stalls a
+// game for some 25 ms on each attempt to connect, so that is read only if the folder does not do.
+static int verify_chain(X509_STORE_CTX *check, void *unused) {
+  (void)unused;
+  if (!is_trusted_so_far(check))
+    X509_STORE_set_default_paths(X509_STORE_CTX_get0_store(check));
+  return X509_verify_cert(check);
+}
+
 void tls_trust_system_authorities(SSL_CTX *context) {
-  SSL_CTX_set_default_verify_paths(context);
+  SSL_CTX_set_default_verify_dir(context);
+  SSL_CTX_set_cert_verify_callback(context, verify_chain, NULL);
 }
