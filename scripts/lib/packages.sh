@@ -41,6 +41,17 @@ install_browsers() {
   command -v "${FIREFOX:-$firefox}" >/dev/null || install_missing "$firefox"
 }
 
+# Debian starts each as a service on port 80. The tests run their own, so a service that came with this is stopped.
+install_proxies() {
+  local proxy as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  for proxy in nginx caddy; do
+    PATH=$PATH:/usr/sbin command -v "$proxy" >/dev/null && continue
+    install_missing "$proxy"
+    [[ ! -d /run/systemd/system ]] || "${as_root[@]}" systemctl disable --now "$proxy" >&2
+  done
+}
+
 need_micromamba() {
   command -v micromamba >/dev/null && return
   echo "The tools for Windows and .NET come from conda-forge, which takes micromamba: https://mamba.readthedocs.io" >&2

@@ -6,34 +6,45 @@
 
 #include "proto/model/show.h"
 #include "server/host/links.h"
+#include "server/net/transport/origins.h"
 
 enum { MOST_CLIENTS = 1000000 };
 
-// As a browser sends it: a scheme, a host and perhaps a port, with no path.
-static const char *read_origin(const char *given, Arena *arena, Error *error) {
-  const char *host = strstr(given, "://");
-  const char *path = host ? strchrnul(host + 3, '/') : NULL;
-  if (host && path > host + 3 && (!*path || !path[1]))
-    return arena_substring(arena, given, (size_t)(path - given));
-  error_set(error, STATUS_BAD_INPUT, "--allow-origin %s: an origin looks like https://example.org", given);
-  return NULL;
+static bool read_origin(const char *given, Arena *arena, const char **origin, Error *error) {
+  Buffer normal = {0};
+  bool valid = origin_normalize(&normal, given);
+  *origin = arena_string(arena, buffer_string(&normal));
+  buffer_free(&normal);
+  return valid ||
+         error_set(error, STATUS_BAD_INPUT, "--allow-origin %s: %s", given,
+                   strcmp(given, "null") == 0 ? "any site can send that origin, so it cannot be allowed"
+                                              : "an origin looks like https://example.org or file://");
+}
+
+static bool read_proxy(const char *given, IpNetwork *proxy, Error *error) {
+  return ip_network_parse(given, proxy) ||
+         error_set(error, STATUS_BAD_INPUT,
+                   "--trust-proxy %s: give an address or a network, such as 10.0.0.0/8", given);
 }
 
 bool serving_options(const Invocation *invocation, Arena *arena, ServerOptions *options, Error *error) {
   const char **origins = ARENA_ARRAY(arena, const char *, invocation->options.count);
+  IpNetwork *proxies = ARENA_ARRAY(arena, IpNetwork, invocation->options.count);
   *options = (ServerOptions){.listen = option_text(invocation, "listen", "127.0.0.1:7420"),
                              .public_name = option_text(invocation, "public", NULL),
                              .tls = option_given(invocation, "tls"),
                              .certificate = option_text(invocation, "cert", NULL),
                              .private_key = option_text(invocation, "cert-key", NULL),
-                             .origins.items = origins};
+                             .origins.items = origins,
+                             .proxies.items = proxies};
   if (!options->certificate != !options->private_key)
     return error_set(error, STATUS_BAD_INPUT, "--cert and --cert-key go together");
   EACH(option, invocation->options) {
-    if (strcmp(option->name, "allow-origin") != 0)
-      continue;
-    origins[options->origins.count] = read_origin(option->value, arena, error);
-    if (!origins[options->origins.count++])
+    if (strcmp(option->name, "allow-origin") == 0 &&
+        !read_origin(option->value, arena, &origins[options->origins.count++], error))
+      return false;
+    if (strcmp(option->name, "trust-proxy") == 0 &&
+        !read_proxy(option->value, &proxies[options->proxies.count++], error))
       return false;
   }
   int64_t max_clients = 0;
@@ -47,7 +58,7 @@ static const char *string_at(const json_t *object, const char *key) {
 }
 
 static void announce(const Server *server, bool json) {
-  json_t *line = json_pack("{ss}", "event", "listening");
+  json_t *line = json_pack("{sssi}", "event", "listening", "port", server_port(server));
   ServerLink links[ROLE_COUNT];
   for (Role role = 0; role < ROLE_COUNT; role++)
     links[role] = server_link(server, role);

@@ -7,7 +7,8 @@
 // clang-format off
 #define SERVING_OPTIONS                                                                        \
   {"listen", "HOST:PORT", "where to listen (default 127.0.0.1:7420); port 0 picks a free one"}, \
-  {"public", "HOST[:PORT]", "the address to put in the links, if others reach this one by it"}, \
+  {"public", "URL", "what to put in the links: a proxy's URL, or a public HOST[:PORT]"},        \
+  {"trust-proxy", "ADDRESS", "a proxy, or network of them, off loopback; may be repeated"},     \
   {"tls", NULL, "encrypt, and admit only holders of the link, on loopback too"},                \
   {"cert", "FILE", "your own certificate chain (PEM), in place of a self-made one"},            \
   {"cert-key", "FILE", "that certificate's private key (PEM)"},                                 \

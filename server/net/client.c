@@ -53,6 +53,12 @@ static bool may_retry(const char *code) {
   return false;
 }
 
+static CloseCode close_code_of(const char *code) {
+  if (strcmp(code, "stopping") == 0)
+    return CLOSE_GOING_AWAY;
+  return may_retry(code) ? CLOSE_TRY_AGAIN_LATER : CLOSE_POLICY_VIOLATION;
+}
+
 const char *client_phrase(const Client *client, const char *english) {
   if (!client || !client->language_tag)
     return english;
@@ -74,7 +80,7 @@ bool client_refuse(Client *client, const char *code, const char *format, ...) {
   client->stage = CLIENT_CLOSING;
   client->server->refusals++;
   seat_vacate(client);
-  connection_close(client->connection);
+  connection_close(client->connection, close_code_of(code), code);
   return false;
 }
 
@@ -96,8 +102,8 @@ void *client_opened(void *context, Connection *connection, Admission admission) 
     client_refuse(client, "full", "your address has %d connections already", MAX_CONNECTIONS_PER_ADDRESS);
   else if (admission == TOO_OFTEN)
     client_refuse(client, "too_fast", "your address connects too often");
-  else if (server->link.tls && !client->is_local && !connection_is_encrypted(connection))
-    client_refuse(client, "denied", "this server wants TLS; use the troupes:// link that it printed");
+  else if (admission == NOT_ENCRYPTED)
+    client_refuse(client, "denied", "this server wants TLS; use the link that it printed");
   return client;
 }
 

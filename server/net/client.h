@@ -65,7 +65,7 @@ void client_write(Client *client, const uv_buf_t *parts, unsigned count);
 void client_note_sent(Client *client, size_t bytes);
 // Frames the message, sends it and releases it.
 void client_tell(Client *client, json_t *message);
-// Sends an error, and closes the connection. Returns false.
+// Sends an error, and closes the connection. The code must be a constant. Returns false.
 bool client_refuse(Client *client, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 bool client_has_too_much_unread(const Client *client);
 // Pings it, or drops it, if the time has come.

@@ -6,7 +6,7 @@
 #include "server/net/metrics.h"
 #include "viewer_files.h"
 
-enum { FORBIDDEN = 403, NOT_FOUND = 404 };
+enum { TEMPORARY_REDIRECT = 307, FORBIDDEN = 403, NOT_FOUND = 404 };
 
 typedef struct ViewerFile {
   const char *name;
@@ -52,7 +52,8 @@ static void serve_viewer(const char *name, HttpResponse *response) {
   for (const ViewerFile *file = VIEWER; file->name; file++) {
     if (strcmp(file->name, name) == 0) {
       response->type = type_of(name);
-      buffer_append(&response->body, file->data, *file->size);
+      response->file = (const char *)file->data;
+      response->file_size = *file->size;
       return;
     }
   }
@@ -61,25 +62,22 @@ static void serve_viewer(const char *name, HttpResponse *response) {
 
 // False after refusing.
 static bool serve_asset(Server *server, const char *hash, HttpResponse *response, const char *refusal) {
-  size_t size;
-  const char *data = server->feed.asset(server->feed.context, hash, &size);
-  response->immutable = data != NULL;
-  if (data)
-    buffer_append(&response->body, data, size);
-  else
+  response->file = server->feed.asset(server->feed.context, hash, &response->file_size);
+  response->immutable = response->file != NULL;
+  if (!response->file)
     refuse(response, NOT_FOUND, refusal);
-  return data != NULL;
+  return response->file != NULL;
 }
 
 static void serve_sound(Server *server, const char *hash, HttpResponse *response) {
   if (serve_asset(server, hash, response, "There is no such sound."))
-    response->type = sound_type(response->body.data, response->body.size);
+    response->type = sound_type(response->file, response->file_size);
 }
 
 static void serve_image(Server *server, const char *hash, HttpResponse *response) {
   if (!serve_asset(server, hash, response, "There is no such image."))
     return;
-  const char *type = image_type(response->body.data, response->body.size);
+  const char *type = image_type(response->file, response->file_size);
   response->type = type ? type : "application/json"; // the map's art
 }
 
@@ -145,21 +143,47 @@ static const KeyedPage *keyed_page(const char *path) {
   return NULL;
 }
 
+// Half of a key is enough, so that a URL in a proxy's log lets nobody join.
+static bool may_have_files(const Server *server, const char *key) {
+  for (Role role = 0; role < ROLE_COUNT; role++) {
+    char half[KEY_LENGTH / 2 + 1] = "";
+    memcpy(half, server->credentials.keys[role], KEY_LENGTH / 2);
+    if (secret_matches(key, half) || server_admits(server, key, role))
+      return true;
+  }
+  return false;
+}
+
+// A proxy may take the public link's path off a request, or leave it on.
+static const char *path_within_link(const ServerLink *link, const char *path) {
+  size_t length = strlen(link->path);
+  bool has_prefix = strncmp(path, link->path, length) == 0 && (!path[length] || path[length] == '/');
+  return has_prefix ? path + length : path;
+}
+
+// The viewer finds its own files relative to the folder, so its address must end in a slash.
+static void redirect_to_folder(const ServerLink *link, HttpResponse *response) {
+  buffer_format(&response->body, "%s/", link->path);
+  response->status = TEMPORARY_REDIRECT;
+  response->location = response->body.data;
+}
+
 void respond_with_page(void *context, const HttpRequest *request, HttpResponse *response) {
   Server *server = context;
-  const char *path = request->path;
+  const char *path = path_within_link(&server->link, request->path);
   const KeyedPage *page = keyed_page(path);
   // Probes and scrapers have no link, and these two pages name no one.
   if (strcmp(path, "/healthz") == 0)
     buffer_add(&response->body, "ok\n");
   else if (strcmp(path, "/metrics") == 0)
     serve_metrics(server, response);
-  else if (!request->admitted)
-    refuse(response, FORBIDDEN, "Use the link that the server printed.");
+  else if (request->refusal)
+    refuse(response, FORBIDDEN, request->refusal);
+  else if (!*path)
+    redirect_to_folder(&server->link, response);
   else if (!page)
     serve_viewer(strcmp(path, "/") == 0 ? "index.html" : path + (*path == '/'), response);
-  else if (!server_admits(server, request->key, ROLE_PLAYER) &&
-           !server_admits(server, request->key, ROLE_SPECTATOR))
+  else if (!may_have_files(server, request->key))
     refuse(response, FORBIDDEN, "Add ?key= and the link's key.");
   else
     page->serve(server, path + strlen(page->folder), response);

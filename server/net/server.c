@@ -17,14 +17,22 @@ static Handlers handlers_of(Server *server) {
 }
 
 static bool start_listening(Server *server, const ServerOptions *options, Error *error) {
-  ListenerOptions listening = {.credentials = &server->credentials,
+  ServerLink *link = &server->link;
+  ListenerOptions listening = {.link = link,
+                               .credentials = &server->credentials,
                                .shares_process = options->shares_process,
                                .origins = {options->origins.items, options->origins.count},
+                               .proxies = options->proxies,
                                .max_clients =
                                    options->max_clients ? options->max_clients : DEFAULT_MAX_CLIENTS};
   if (!address_resolve(server->loop, options->listen, &listening.address, error))
     return false;
-  listening.tls = options->tls || options->certificate || !address_is_loopback(&listening.address);
+  bool asks_for_tls = options->tls || options->certificate;
+  listening.tls = link->tls = asks_for_tls || !ip_is_loopback(ip_of_socket(&listening.address));
+  address_to_advertise(&listening.address, link->address, sizeof link->address);
+  if (options->public_name && !address_make_public(link, options->public_name, error))
+    return false;
+  listening.proxy_ends_tls = link->websocket && !asks_for_tls;
   // A public name on loopback means that a proxy lets outsiders in, so the key is needed.
   listening.keyed = server->keyed = listening.tls || options->public_name;
   server->credentials.certificate_path = options->certificate;
@@ -34,12 +42,11 @@ static bool start_listening(Server *server, const ServerOptions *options, Error 
   Error cause;
   if (!listener_open(&server->listener, server->loop, &listening, handlers_of(server), &cause))
     return error_set(error, cause.status, "cannot listen on %s: %s", options->listen, cause.message);
-  server->link.tls = listening.tls;
-  server->link.port = listener_port(server->listener);
-  memcpy(server->link.pin, server->credentials.pin, sizeof server->link.pin);
-  address_to_advertise(&listening.address, server->link.address, sizeof server->link.address);
-  return !options->public_name ||
-         link_parse_address(options->public_name, strlen(options->public_name), &server->link, error);
+  if (!link->port)
+    link->port = listener_port(server->listener);
+  if (!link->websocket) // clients of a proxy are shown its certificate, not this one
+    memcpy(link->pin, server->credentials.pin, sizeof link->pin);
+  return true;
 }
 
 Server *server_open(uv_loop_t *loop, const ServerOptions *options, const Feed *feed, Error *error) {
@@ -106,6 +113,10 @@ ServerLink server_link(const Server *server, Role role) {
   if (role == ROLE_HOST || server->keyed)
     memcpy(link.key, server->credentials.keys[role], KEY_LENGTH);
   return link;
+}
+
+uint16_t server_port(const Server *server) {
+  return listener_port(server->listener);
 }
 
 bool server_keep_secrets(const Server *server, const char *path, Error *error) {

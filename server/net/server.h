@@ -61,11 +61,12 @@ typedef struct Feed {
 
 typedef struct ServerOptions {
   const char *listen;      // HOST:PORT; NULL serves local clients alone
-  const char *public_name; // HOST or HOST:PORT for the links, or NULL
+  const char *public_name; // HOST, HOST:PORT or a URL for the links, or NULL
   bool tls;                // encrypt and ask for the key on loopback too
   const char *certificate; // the operator's own, as PEM files; or NULL
   const char *private_key;
-  LIST(const char *const) origins; // of other pages that may connect
+  LIST(const char *const) origins; // of other pages that may connect, from origin_normalize
+  TrustedProxies proxies;
   uint32_t max_clients;
   const char *secrets_path; // from server_keep_secrets, so that the old links go on working; or NULL
   bool watches_files;       // hosts are then told from the start whether the world's files are good
@@ -90,6 +91,8 @@ void server_shut_down(Server *server);
 // Close it before the server is freed.
 Connection *server_connect_locally(Server *server);
 ServerLink server_link(const Server *server, Role role);
+// The one that it listens on, which a public link may not show.
+uint16_t server_port(const Server *server);
 // The loop's time at which a client was last connected; 0 if none has been.
 uint64_t server_last_client_at(const Server *server);
 // Writes the keys and the self-made certificate to a file that only this user can read.

@@ -28,22 +28,24 @@ def token_of(name):
     return hashlib.sha256(f"token of {name}".encode()).hexdigest()
 
 
-def connect(server, tls=None, receive_buffer=None):
+def connect(server, tls=None, receive_buffer=None, source=None):
     connection = socket.socket()
     connection.settimeout(PATIENCE)
     if receive_buffer:
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
+    if source:
+        connection.bind((source, 0))
     connection.connect((server.address, server.port))
     if not (server.url.startswith("troupes") if tls is None else tls):
         return connection
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    return context.wrap_socket(connection)
+    return context.wrap_socket(connection, server_hostname=server.address)
 
 
-def request(server, path, method="GET", tls=None, **headers):
+def request(server, path, method="GET", tls=None, source=None, **headers):
     """Returns the status, the headers, and the connection's stream from the body on."""
-    connection = connect(server, tls)
+    connection = connect(server, tls, source=source)
     return *http_exchange(
         connection, stream := connection.makefile("rb"), server, method, path, headers
     ), stream
@@ -74,24 +76,26 @@ def upgrade_headers():
 
 
 class Peer:
-    def __init__(self, server, websocket=False, **connecting):
-        self.socket = connect(server, **connecting)
+    def __init__(self, server, websocket=False, tls=None, receive_buffer=None, source=None, **headers):
+        self.socket = connect(server, tls, receive_buffer, source)
         self.stream = self.socket.makefile("rb")
         self.server, self.websocket = server, websocket
         self.received = bytearray()
         self.taken = 0
+        self.close_frame = None  # its code and reason
         self.skims = False  # leaves snapshots and deltas undecoded, which is slow for large ones
         self.events, self.messages = [], []
         self.tick = self.last_command = self.last_question = 0
         if websocket:
-            assert http_exchange(self.socket, self.stream, server, "GET", "/ws", upgrade_headers())[0] == 101
+            headers |= upgrade_headers()
+            assert http_exchange(self.socket, self.stream, server, "GET", "/ws", headers)[0] == 101
         else:
             self.socket.sendall(MAGIC)
 
-    def write(self, data):
+    def write(self, data, opcode=2):
         if self.websocket:
             length = bytes([0x80 | len(data)]) if len(data) < 126 else struct.pack(">BH", 0xFE, len(data))
-            data = b"\x82" + length + bytes(4) + data
+            data = bytes([0x80 | opcode]) + length + bytes(4) + data
         self.socket.sendall(data)
 
     def send(self, **message):
@@ -100,10 +104,22 @@ class Peer:
     def more_bytes(self):
         if not self.websocket:
             return self.stream.read1(1 << 20)
-        opcode, length = self.stream.read(2) or b"\x88\0"
+        opcode, length = self.stream.read(2) or b"\0\0"
         if length >= 126:
             length = int.from_bytes(self.stream.read(2 if length == 126 else 8), "big")
-        return b"" if opcode == 0x88 else self.stream.read(length)
+        payload = self.stream.read(length)
+        if opcode != 0x88:
+            return payload
+        self.close_frame = int.from_bytes(payload[:2], "big"), payload[2:].decode()
+        return b""
+
+    def closing_handshake(self):
+        """Answers the server's Close frame, which must come next and be its last, and returns that."""
+        assert self.more_bytes() == b""
+        self.write(struct.pack(">H", 1000), opcode=8)
+        with contextlib.suppress(ConnectionResetError):
+            assert self.stream.read() == b""
+        return self.close_frame
 
     def read(self, size):
         while len(self.received) < self.taken + size:

@@ -22,6 +22,11 @@ def wait_until(condition, what="the condition"):
     return value
 
 
+def link_parameter(link, name):
+    parts = urlsplit(link)
+    return parse_qs(parts.query or parts.fragment).get(name, [None])[0]
+
+
 class Server:
     """`troupe ARGUMENTS --json` on a free port. As a context, it must stop cleanly at the end."""
 
@@ -36,11 +41,11 @@ class Server:
         assert line["event"] == "listening"
         self.url, self.host_url = line["url"], line["host_url"]
         self.web_url, self.web_host_url = line["web_url"], line["web_host_url"]
-        self.address, self.port = listen.rsplit(":", 1)[0], urlsplit(self.url).port
-        self.key = parse_qs(urlsplit(self.url).query).get("key", [None])[0]
+        self.address, self.port = listen.rsplit(":", 1)[0], line["port"]
+        self.key = link_parameter(self.url, "key")
         self.spectator_url, self.web_spectator_url = line["spectator_url"], line["web_spectator_url"]
-        self.spectator_key = parse_qs(urlsplit(self.spectator_url).query).get("key", [None])[0]
-        self.host_key = parse_qs(urlsplit(self.host_url).query)["host"][0]
+        self.spectator_key = link_parameter(self.spectator_url, "key")
+        self.host_key = link_parameter(self.host_url, "host")
 
     def next_line(self):
         line = self.process.stdout.readline()

@@ -3,11 +3,10 @@
 import contextlib
 import os
 import struct
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from networks import in_own_network
 from peers import Peer, connect, frame, host, player, request, spectator, token_of, upgrade_headers
 from servers import serve, wait_until
 
@@ -147,17 +146,6 @@ def test_pages_from_other_origins_cannot_connect_unless_named():
         rebound = f"rebound.example:{server.port}"
         assert status(Origin=f"http://{rebound}", Host=rebound) == 403
         assert request(server, "/", Host=rebound)[0] == 403
-
-
-def in_own_network(test):
-    """Runs a function of this file where 192.0.2.1 is a local address, and nothing else can be reached."""
-    if subprocess.run(["unshare", "-rn", "ip", "link"], capture_output=True).returncode:
-        pytest.skip("cannot make a network namespace here")
-    setup = 'ip link set lo up && ip address add 192.0.2.1/32 dev lo && exec "$@"'
-    code = f"import {Path(__file__).stem} as tests; tests.{test.__name__}()"
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
-    command = ["unshare", "-rn", "sh", "-c", setup, "sh", sys.executable, "-B", "-c", code]
-    subprocess.run(command, check=True, env=environment)
 
 
 def serve_outside_loopback():

@@ -59,7 +59,14 @@ def test_a_port_in_use_gets_one_line_and_adds_no_session():
         ([INN, "--cert", "missing.pem"], "--cert-key"),
         ([INN, "--cert", "missing.pem", "--cert-key", "missing.pem"], "missing.pem"),
         ([INN, "--cert", INN, "--cert-key", INN], "no PEM certificate"),
+        ([INN, "--allow-origin", "null"], "any site"),
+        ([INN, "--allow-origin", "https://example.org/game"], "https://"),
         ([INN, "--public", "a b"], "address"),
+        ([INN, "--public", "troupes://example.org"], "https://"),
+        ([INN, "--public", "https://example.org/?key=1"], "no ?"),
+        ([INN, "--public", "https://example.org/it's"], "a path has"),
+        ([INN, "--public", "https://example.org/audio/"], "another path"),
+        ([INN, "--trust-proxy", "10.0.0.0/33"], "10.0.0.0/8"),
     ],
 )
 def test_bad_usage_gets_one_clear_line(arguments, complaint):

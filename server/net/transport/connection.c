@@ -13,6 +13,8 @@ void connection_opened(Connection *connection, ConnectionProtocol protocol) {
   connection->protocol = protocol;
   connection->deadline = 0;
   connection->magic_missing = protocol == PROTOCOL_WEBSOCKET ? 0 : WIRE_MAGIC_SIZE;
+  if (connection->admission == ADMITTED && protocol == PROTOCOL_TCP && listener->options.tls)
+    connection->admission = NOT_ENCRYPTED;
   if (connection->admission == ADMITTED && listener->clients >= listener->options.max_clients)
     connection->admission = TOO_MANY_CLIENTS;
   connection->counted = connection->admission == ADMITTED;
@@ -24,7 +26,7 @@ void connection_opened(Connection *connection, ConnectionProtocol protocol) {
 void connection_received(Connection *connection, const char *data, size_t size) {
   for (; size && connection->magic_missing; data++, size--)
     if (*data != WIRE_MAGIC[WIRE_MAGIC_SIZE - connection->magic_missing--])
-      connection_close(connection);
+      connection_close(connection, CLOSE_POLICY_VIOLATION, "");
   if (size && !connection->closing)
     connection->listener->handlers.received(connection->owner, data, size);
 }
@@ -37,6 +39,7 @@ void connection_drained(Connection *connection) {
 // The transport's next read then finds the socket ended, and closes the connection in the usual way.
 void connection_abort(Connection *connection) {
   connection->closing = true;
+  connection->close_code = 0;
   if (connection->socket >= 0)
     socket_abort(connection->socket);
   if (connection->protocol == PROTOCOL_TLS || connection->protocol == PROTOCOL_WEBSOCKET)
@@ -62,21 +65,19 @@ size_t connection_unsent(const Connection *connection) {
   return connection->writes ? uv_stream_get_write_queue_size((uv_stream_t *)&connection->tcp) : 0;
 }
 
-bool connection_is_encrypted(const Connection *connection) {
-  return connection->encrypted;
-}
-
 bool connection_is_local(const Connection *connection) {
   return connection->protocol == PROTOCOL_LOCAL;
 }
 
-void connection_close(Connection *connection) {
+void connection_close(Connection *connection, CloseCode code, const char *reason) {
   if (connection->closing)
     return;
   connection->closing = true;
   if (connection_is_local(connection)) // its client reads why, and then closes it
     return;
   connection->deadline = now(connection) + LINGER_MS;
+  connection->close_code = connection->protocol == PROTOCOL_WEBSOCKET ? code : 0;
+  connection->close_reason = reason;
   if (connection->protocol == PROTOCOL_TCP)
     tcp_finish(connection);
   else if (connection->protocol == PROTOCOL_TLS || connection->protocol == PROTOCOL_WEBSOCKET)

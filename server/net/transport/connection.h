@@ -51,6 +51,7 @@ struct Connection {
   ConnectionProtocol protocol;
   bool closing;
   bool encrypted;
+  bool from_proxy; // a trusted one, or anything else on loopback
   bool counted;
   Admission admission;
   uint8_t magic_missing;
@@ -58,13 +59,19 @@ struct Connection {
   uint32_t writes;   // pending in libuv; if none, the large `tcp` need not be read
   uint32_t index;    // in the listener's list
   uint64_t deadline; // at which it is cut off, or 0
-  Peer *peer;        // NULL on loopback
+  Peer *peer;        // NULL if it is from a proxy that has named no client
   uv_tcp_t tcp;
   // These are for libwebsockets.
   struct lws *wsi;
   Buffer outbox; // also for a local one
   size_t outbox_sent;
+  const char *refusal;  // of a WebSocket, which is then answered as a page
+  CloseCode close_code; // 0 unless a Close frame is still to be sent
+  const char *close_reason;
 };
+
+// Counts the connection against that address's quotas, and sets its admission if it is past them.
+void listener_count_address(Connection *connection, IpAddress address);
 
 // For tcp.c and web.c to call.
 void connection_opened(Connection *connection, ConnectionProtocol protocol);

@@ -9,24 +9,13 @@ enum {
   BACKLOG = 4096,
   SPARE_PER_ADDRESS = 16, // as SPARE_CONNECTIONS
   MANY_FILES = 65536,
-  LOOPBACK_NETWORK = 127,
   // Otherwise the kernel would buffer megabytes of stale deltas for a slow client.
   KERNEL_UNSENT_BYTES = 256 << 10,
 };
 
-bool address_is_loopback(const struct sockaddr_storage *address) {
-  if (address->ss_family == AF_INET)
-    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == LOOPBACK_NETWORK;
-  const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
-  return IN6_IS_ADDR_LOOPBACK(six) || (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == LOOPBACK_NETWORK);
-}
-
 // An IPv6 /64 network counts as one address, since a single user commonly has a whole one.
-static uint64_t peer_key(const struct sockaddr_storage *address) {
-  if (address->ss_family == AF_INET)
-    return hash_bytes(&((const struct sockaddr_in *)address)->sin_addr, 4);
-  const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
-  return IN6_IS_ADDR_V4MAPPED(six) ? hash_bytes(six->s6_addr + 12, 4) : hash_bytes(six->s6_addr, 8);
+static uint64_t peer_key(IpAddress address) {
+  return hash_bytes(address.bytes, ip_is_v4(address) ? sizeof address.bytes : sizeof address.bytes / 2);
 }
 
 static Peer *find_peer(Listener *listener, uint64_t key) {
@@ -54,21 +43,26 @@ static void forget_idle_peers(Listener *listener, uint64_t now) {
   listener->peers.count = kept;
 }
 
-static void check_address(Connection *connection) {
+void listener_count_address(Connection *connection, IpAddress address) {
   Listener *listener = connection->listener;
+  Peer *peer = connection->peer = find_peer(listener, peer_key(address));
+  if (++peer->connections > MAX_CONNECTIONS_PER_ADDRESS)
+    connection->admission = TOO_MANY_FROM_ADDRESS;
+  else if (!rate_take(&peer->connecting, CONNECTION_RATE, uv_now(listener->socket.loop)))
+    connection->admission = TOO_OFTEN;
+}
+
+static void check_address(Connection *connection) {
   struct sockaddr_storage address;
   if (uv_tcp_getpeername(&connection->tcp, (struct sockaddr *)&address, &(int){sizeof address}) != 0) {
     connection->closing = true;
     return;
   }
-  if (address_is_loopback(&address))
+  connection->from_proxy = proxy_is_trusted(connection->listener->options.proxies, ip_of_socket(&address));
+  if (connection->from_proxy)
     return;
-  Peer *peer = connection->peer = find_peer(listener, peer_key(&address));
-  if (++peer->connections > MAX_CONNECTIONS_PER_ADDRESS)
-    connection->admission = TOO_MANY_FROM_ADDRESS;
-  else if (!rate_take(&peer->connecting, CONNECTION_RATE, uv_now(listener->socket.loop)))
-    connection->admission = TOO_OFTEN;
-  connection->closing |= peer->connections > MAX_CONNECTIONS_PER_ADDRESS + SPARE_PER_ADDRESS;
+  listener_count_address(connection, ip_of_socket(&address));
+  connection->closing |= connection->peer->connections > MAX_CONNECTIONS_PER_ADDRESS + SPARE_PER_ADDRESS;
 }
 
 static void on_connection(uv_stream_t *socket, int status) {
@@ -145,7 +139,7 @@ void listener_close(Listener *listener) {
   uv_update_time(listener->socket.loop);
   uv_close((uv_handle_t *)&listener->socket, NULL);
   EACH(connection, listener->connections) {
-    connection_close(*connection);
+    connection_close(*connection, CLOSE_GOING_AWAY, "");
     (*connection)->deadline = uv_now(listener->socket.loop) + SHUTDOWN_LINGER_MS;
   }
   uv_timer_start(&listener->sweeper, sweep, 0, CLOSING_SWEEP_MS);

@@ -2,6 +2,9 @@
 // tcp.c. Under TLS, a client that does not speak HTTP falls back to the library's raw mode, which is the
 // plain protocol. Data is written at once, in chunks of one TLS record. Once the library has to buffer a
 // chunk, the rest waits in the connection's outbox until the socket is writable.
+#include <strings.h>
+
+#include "server/net/transport/guards.h"
 #include "server/net/transport/http.h"
 
 enum {
@@ -59,13 +62,22 @@ void web_finish(Connection *connection) {
   lws_callback_on_writable(connection->wsi);
 }
 
+// Debian's libwebsockets drops the frame that lws_close_reason asks for when it runs on libuv, so this one is
+// written as raw bytes. The connection then lasts until the client answers, or until its deadline.
+static int send_close_frame(Connection *connection) {
+  Buffer frame = {0};
+  websocket_write_close(&frame, connection->close_code, connection->close_reason, false);
+  connection->close_code = 0;
+  memcpy(chunk_of(connection), frame.data, frame.size);
+  int written = lws_write(connection->wsi, chunk_of(connection), frame.size, LWS_WRITE_HTTP);
+  buffer_free(&frame);
+  return written < 0 ? HANG_UP : KEEP_OPEN;
+}
+
 static int on_writable(Connection *connection) {
   bool is_page = connection->protocol == PROTOCOL_HTTP;
-  if (!connection_unsent(connection) && (is_page || connection->closing)) {
-    if (connection->protocol == PROTOCOL_WEBSOCKET)
-      lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
-    return HANG_UP;
-  }
+  if (!connection_unsent(connection) && (is_page || connection->closing))
+    return connection->close_code ? send_close_frame(connection) : HANG_UP;
   while (connection_unsent(connection) && !lws_partial_buffered(connection->wsi)) {
     size_t size = LESSER(connection_unsent(connection), CHUNK_BYTES);
     memcpy(chunk_of(connection), connection->outbox.data + connection->outbox_sent, size);
@@ -88,6 +100,15 @@ static int on_writable(Connection *connection) {
   return KEEP_OPEN;
 }
 
+// Left to itself, the library would also switch to HTTP/2, which `curl --http2` offers. It has no call that
+// declines an upgrade, but it goes on as with a plain request if the header's value is emptied.
+static void consider_upgrade(Connection *connection, char *protocol) {
+  bool is_websocket = strcasecmp(protocol, "websocket") == 0;
+  connection->refusal = is_websocket ? guard_websocket(connection) : NULL;
+  if (!is_websocket || connection->refusal)
+    *protocol = 0;
+}
+
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
   (void)user;
   Connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
@@ -97,7 +118,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     lws_callback_on_writable(wsi);
     return http_respond(connection, data) ? KEEP_OPEN : HANG_UP;
   case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-    return http_allow_upgrade(connection) ? KEEP_OPEN : HANG_UP;
+    consider_upgrade(connection, data);
+    return KEEP_OPEN;
   case LWS_CALLBACK_ESTABLISHED:
     connection_opened(connection, PROTOCOL_WEBSOCKET);
     return KEEP_OPEN;
@@ -112,6 +134,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
   case LWS_CALLBACK_SERVER_WRITEABLE:
   case LWS_CALLBACK_RAW_WRITEABLE:
     return on_writable(connection);
+  case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: // the library answers it, unless it is itself the answer
+    return connection->closing && !connection->close_code ? HANG_UP : KEEP_OPEN;
   case LWS_CALLBACK_CLOSED:
   case LWS_CALLBACK_RAW_CLOSE:
     connection->closing = true;
