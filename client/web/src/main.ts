@@ -1,15 +1,16 @@
-import { Client, parseLink } from "troupe-client";
+import { Client, fileUrl, parseLink } from "troupe-client";
 import { type About, joiningPage, tokenFor } from "./join.js";
 import { sessionPage } from "./page.js";
 import { usePhrases } from "./phrases.js";
 
 const LINK = parseLink(location.href);
+// Servers under different paths of one proxy share the browser's storage.
+const JOINED = `joined${LINK.path}`;
 const FIRST_LANGUAGE = new URLSearchParams(location.hash.slice(1)).get("lang") ?? navigator.language;
 
 /** The joining screen comes before any connection, and so before the schema has brought the phrases. */
 async function fetchAbout(): Promise<About> {
-  const query = new URLSearchParams({ key: LINK.key ?? "" });
-  const response = await fetch(`${LINK.origin}/phrases/${encodeURIComponent(FIRST_LANGUAGE)}?${query}`);
+  const response = await fetch(fileUrl(LINK, "phrases", FIRST_LANGUAGE));
   if (!response.ok) return {};
   const answer = (await response.json()) as {
     language?: string;
@@ -23,7 +24,7 @@ async function fetchAbout(): Promise<About> {
 
 /** Without a name, to watch. The choice is kept for this tab, so that reloading it comes straight back. */
 function join(about: About, name: string): void {
-  sessionStorage.setItem("joined", name);
+  sessionStorage.setItem(JOINED, name);
   const player = name ? { name, token: tokenFor(name) } : {};
   const client = new Client(location.href, { ...player, language: FIRST_LANGUAGE });
   client.on("connection", (connection, reason) => {
@@ -34,13 +35,13 @@ function join(about: About, name: string): void {
 }
 
 function askName(about: About, problem: string): void {
-  sessionStorage.removeItem("joined");
+  sessionStorage.removeItem(JOINED);
   document.body.replaceChildren(joiningPage(LINK, about, problem, (name) => join(about, name)));
   if (matchMedia("(pointer: fine)").matches) document.querySelector("input")?.focus();
 }
 
 function start(about: About): void {
-  const joined = sessionStorage.getItem("joined") ?? (LINK.isHost || LINK.isSpectator ? "" : null);
+  const joined = sessionStorage.getItem(JOINED) ?? (LINK.isHost || LINK.isSpectator ? "" : null);
   if (joined === null) askName(about, "");
   else join(about, joined);
 }

@@ -44,6 +44,41 @@ async function openPage(prepare = () => {}, world = WORLD) {
   return { page, link: links.web_host_url };
 }
 
+test("every form of link gives the server's origin and path", async () => {
+  const { page } = await openPage();
+  const links = {
+    "troupes://play.example/?key=k": "https://play.example:7420",
+    "https://play.example:443/a/b/#key=k": "https://play.example/a/b",
+    "https://play.example/a/index.html#key=k": "https://play.example/a",
+    "wss://play.example/a/ws?key=k": "https://play.example/a",
+    "http://[::1]:9/ws/#key=k": "http://[::1]:9/ws",
+  };
+  for (const [text, expected] of Object.entries(links)) {
+    const { origin, path, key } = await page.evaluate((text) => globalThis.troupe.parseLink(text), text);
+    assert.deepEqual([origin + path, key], [expected, "k"]);
+  }
+});
+
+test("a client that only hears sends a ping of its own after ten seconds", async () => {
+  const sent = [];
+  const { page, link } = await openPage(async (page) => {
+    await page.clock.install();
+    page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => sent.push(`${payload}`)));
+  });
+  await page.evaluate(async (link) => {
+    globalThis.host = new globalThis.troupe.Client(link);
+    await globalThis.host.command("pause");
+  }, link);
+  await page.clock.fastForward(11000);
+  await page.evaluate(async (link) => {
+    const heard = new Promise((resolve) => globalThis.host.on("status", resolve));
+    await new globalThis.troupe.Client(link).command("resume");
+    await heard;
+    await globalThis.host.command("pause");
+  }, link);
+  assert.equal(sent.filter((frame) => frame.includes("ping")).length, 1);
+});
+
 test("a host writes, spawns, acts for a player, saves and loads", async () => {
   const { page, link } = await openPage();
   const seen = await page.evaluate(async (link) => {

@@ -143,6 +143,23 @@ export class Workshop {
     return { link: url.href, setCut, leadTo: (other) => (target = Number(new URL(other).port)) };
   }
 
+  /** nginx or Caddy. `leadTo` starts it, and takes the ports of the servers at its root and under its path. */
+  async proxy(name) {
+    const script = join(ROOT, "tests/e2e/proxies.py");
+    const proxy = spawn("/usr/bin/python3", ["-B", script, name], { stdio: ["pipe", "pipe", "inherit"] });
+    const ended = once(proxy, "exit");
+    this.#cleanUps.push(async () => {
+      proxy.stdin.end();
+      await ended;
+    });
+    const lines = createInterface(proxy.stdout)[Symbol.asyncIterator]();
+    const leadTo = async (ports) => {
+      proxy.stdin.write(`${ports.join(" ")}\n`);
+      assert.equal((await lines.next()).value, "ready");
+    };
+    return { url: (await lines.next()).value, leadTo };
+  }
+
   async open(link, { name, ...options } = {}) {
     const context = await this.browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
     this.#cleanUps.unshift(() => context.close());

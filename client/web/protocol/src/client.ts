@@ -1,5 +1,5 @@
 import { frame, FrameReader } from "./frames.js";
-import { type Link, parseLink } from "./link.js";
+import { fileUrl, type Link, parseLink } from "./link.js";
 import type { Ack, Delta, Message, Patch, Role, Status, WorldEvent } from "./messages.js";
 import { Mirror } from "./mirror.js";
 import { type Datum, Writes } from "./writes.js";
@@ -49,6 +49,7 @@ const MAX_WRITE_COMMANDS = 16;
 const MOST_COMMAND_BYTES = 2000;
 const REFUSED_BY_LOAD = "A save was loaded first.";
 const SILENCE_MS = 15000;
+const HEARTBEAT_MS = 10000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
 
@@ -81,6 +82,7 @@ export class Client {
   private socket?: WebSocket;
   private timer?: ReturnType<typeof setTimeout>;
   private retryMs = FIRST_RETRY_MS;
+  private spokeAt = 0;
   private window = 0;
   private lastCommand = 0;
   private lastQuestion = 0;
@@ -197,7 +199,7 @@ export class Client {
   }
 
   audioUrl(hash: string): string {
-    return `${this.link.origin}/audio/${encodeURIComponent(hash)}?${new URLSearchParams({ key: this.link.key ?? "" })}`;
+    return fileUrl(this.link, "audio", hash);
   }
 
   close(reason = "closed"): void {
@@ -215,7 +217,7 @@ export class Client {
   }
 
   private connect(): void {
-    const socket = new WebSocket(`${this.link.origin.replace(/^http/, "ws")}/ws`);
+    const socket = new WebSocket(`${this.link.origin.replace(/^http/, "ws")}${this.link.path}/ws`);
     const reader = new FrameReader(this.options.maxFrameBytes);
     const { name, language } = this.options;
     // Without a tick, a host is told again of all that waits for it.
@@ -237,6 +239,8 @@ export class Client {
     socket.onclose = () => this.retry("the connection was lost");
     socket.onmessage = ({ data }) => {
       this.expectTraffic();
+      // The server's ping may be stuck behind a long snapshot in a proxy's buffers.
+      if (performance.now() - this.spokeAt > HEARTBEAT_MS) this.send({ type: "ping" });
       const values = reader.read(new Uint8Array(data));
       while (socket.onmessage) {
         const next = this.orClose(() => values.next());
@@ -293,6 +297,7 @@ export class Client {
   }
 
   private send(message: object): void {
+    this.spokeAt = performance.now();
     this.socket?.send(frame(message));
   }
 

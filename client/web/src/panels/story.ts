@@ -40,7 +40,7 @@ export class Story {
     const { client } = app;
     // A character outlasts the tab. What a host reads is secret, and does not.
     this.storage = name ? localStorage : sessionStorage;
-    this.key = `story ${client.role} ${name.toLowerCase()}`;
+    this.key = `story${client.link.path} ${client.role} ${name.toLowerCase()}`;
     this.view.append(this.log);
     client.on("connection", (connection) => connection === "connected" && this.takeUpSession());
     client.on("tick", (events) => this.take(events));
