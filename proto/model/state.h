@@ -110,6 +110,13 @@ static inline const Record *state_remains(const State *state, Entity entity) {
   return state->pages.items[page]->records[entity & (PAGE_SIZE_IN_RECORDS - 1)];
 }
 
+// Fetches the address of its record, for a coming state_remains.
+static inline void prefetch_place(const State *state, Entity entity) {
+  uint32_t page = (uint32_t)entity >> PAGE_BITS;
+  if (page < state->pages.count && state->pages.items[page])
+    prefetch(&state->pages.items[page]->records[entity & (PAGE_SIZE_IN_RECORDS - 1)]);
+}
+
 static inline const Record *state_record(const State *state, Entity entity) {
   const Record *record = state_remains(state, entity);
   return record && !record->removed ? record : NULL;

@@ -121,8 +121,8 @@ void digest_make(Digest *digest, const State *state, const Entities *marked) {
   for (uint32_t first = 0, end = 0; first < count; first = end) {
     while (end < count && sorted[end].entity == sorted[first].entity)
       end++;
+    prefetch_place(state, sorted[LESSER(first + DIGEST_LOOK_AHEAD, count - 1)].entity);
     const Record *record = state_remains(state, sorted[first].entity);
-    __builtin_prefetch(record); // whoever asked for the digest reads it next
     if (end == first + 1 && sorted[first].type == CHANGE_SET && !is_engines(&sorted[first])) {
       ARRAY_PUSH(digest->entities, (EntityChanges){.record = record, .cells = {sorted + first, 1}});
       continue;

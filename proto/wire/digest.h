@@ -27,6 +27,17 @@ typedef struct Digest {
   Changes spare;
 } Digest;
 
+enum { DIGEST_LOOK_AHEAD = 24 };
+
+// For a loop over the entities, in which each record would be a cache miss.
+static inline void digest_prefetch(const Digest *digest, const EntityChanges *current) {
+  if (digest->entities.items + digest->entities.count - current <= DIGEST_LOOK_AHEAD)
+    return;
+  const Record *coming = current[DIGEST_LOOK_AHEAD].record;
+  prefetch(coming);
+  prefetch(coming->values);
+}
+
 // Valid until the state is settled. `marked`, which may be NULL, names entities to list even if unchanged.
 void digest_make(Digest *digest, const State *state, const Entities *marked);
 // The value that a built-in single field had before the tick.

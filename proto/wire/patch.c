@@ -304,6 +304,7 @@ static void patch_changes(PatchWriter *writer, const EntityChanges *touched) {
 void patch_delta(PatchWriter *writer, const State *state, Lens lens, Filter filter, const Digest *digest) {
   patch_begin(writer, state, lens);
   EACH(touched, digest->entities) {
+    digest_prefetch(digest, touched);
     const Record *record = touched->record;
     bool is = is_included(record, filter);
     bool was = !touched->added && (!filter.includes || filter.includes(filter.context, record, touched));

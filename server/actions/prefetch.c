@@ -1,5 +1,6 @@
 // Fetches what a batch of actors' steps will touch; see server/sim/batches.h.
 #include "server/actions/activity.h"
+#include "server/perception/perception.h"
 #include "server/space/space.h"
 
 void actions_prefetch_steps(const Sim *sim, const RecordBatch *actors) {
@@ -30,6 +31,9 @@ void actions_prefetch_arguments(const Sim *sim, const Step *step) {
 void actions_prefetch_changes(const Sim *sim, const RecordBatch *actors) {
   actions_prefetch_steps(sim, actors);
   space_prefetch_movers(sim, actors);
+  for (uint32_t level = 0; level < MOVE_PREFETCH_LEVELS; level++)
+    EACH_IN_BATCH(actor, actors)
+      perception_prefetch_move(sim, actor, space_tile_of(sim, actor->id, NULL), level);
   wakeups_prefetch_watches(sim, actors, 1U << INBOX_ACTIONS | 1U << INBOX_MOVEMENT);
   EACH_IN_BATCH(actor, actors) {
     const Activity *activity = activity_of(sim, actor->id);

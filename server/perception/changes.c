@@ -58,6 +58,18 @@ void perception_moved(Sim *sim, const Record *record, Value from, Value to) {
     view_follow(sim, view);
 }
 
+void perception_prefetch_move(const Sim *sim, const Record *record, Value from, uint32_t level) {
+  enum { MOST_VIEWS = 4 }; // in a crowd, they are in the cache anyway
+  (void)record;
+  const PlayerViews *views = views_near(sim->perception, from);
+  if (level == 0)
+    prefetch(views);
+  else if (level == 1 && views->count)
+    prefetch(views->items);
+  for (uint32_t i = 0; level == 2 && i < LESSER(views->count, MOST_VIEWS); i++)
+    prefetch(views->items[i]);
+}
+
 static void visit_with_contents(const Sim *sim, PlayerView *view, void *record) {
   view_dirty_with_contents(sim, view, record);
 }

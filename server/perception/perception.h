@@ -36,6 +36,7 @@ void perception_close(Sim *sim);
 void perception_notice(Sim *sim, const Record *record, const Change *change);
 // From the map, when an entity's tile, its own or its carrier's, has changed. Either may be NONE.
 void perception_moved(Sim *sim, const Record *record, Value from, Value to);
+void perception_prefetch_move(const Sim *sim, const Record *record, Value from, uint32_t level);
 void perception_senses_changed(Sim *sim, const Record *record);
 void perception_screen_changed(Sim *sim, Value tile);
 // Ends a tick: brings every player's view up to date.

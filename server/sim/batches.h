@@ -24,6 +24,27 @@ static inline uint32_t batch_end(uint32_t first, uint32_t count) {
   return LESSER(first + BATCH_SIZE, count);
 }
 
+// Where the work on each item is long enough to hide a cache miss, a pipeline does better than a batch: while
+// one item is worked on, each level of memory is fetched for a later one.
+//   EACH_IN_PIPELINE(at, count, 2) {
+//     AT_STAGE(i, at, 2) prefetch(&pointers[i]);
+//     AT_STAGE(i, at, 1) prefetch(pointers[i]);
+//     AT_STAGE(i, at, 0) work(pointers[i]);
+//   }
+typedef struct Pipeline {
+  int32_t current; // below 0 while it fills
+  int32_t count;
+} Pipeline;
+
+enum { ITEMS_PER_STAGE = 2 };
+
+#define EACH_IN_PIPELINE(at, items, stages) \
+  for (Pipeline at = {-(stages)*ITEMS_PER_STAGE, (int32_t)(items)}; (at).current < (at).count; (at).current++)
+// Declares `index` as that of the item which is so many stages ahead, if there is one.
+#define AT_STAGE(index, at, stage)                                                   \
+  for (uint32_t index = (uint32_t)((at).current + (int32_t)(stage)*ITEMS_PER_STAGE); \
+       (index) < (uint32_t)(at).count; (index) = UINT32_MAX)
+
 // Takes NULL.
 static inline void prefetch_record(const Record *record) {
   if (!record)

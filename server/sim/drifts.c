@@ -143,8 +143,23 @@ static void take_step(Sim *sim, const Record *record, const Field *field, DriftP
     state_set(sim->state, record->id, field, cell->key, stepped(field, pace, cell->value));
 }
 
+static void prefetch_appointments(const Sim *sim, const DriftLane *lane) {
+  const Appointment *coming = lane->queue.items + lane->head;
+  Pipeline at = {0, (int32_t)(lane->queue.count - lane->head)};
+  AT_STAGE(i, at, 6)
+    prefetch_place(sim->state, coming[i].entity);
+  AT_STAGE(i, at, 4)
+    prefetch_record(state_remains(sim->state, coming[i].entity));
+  AT_STAGE(i, at, 2) {
+    const Record *record = state_remains(sim->state, coming[i].entity);
+    if (record)
+      prefetch(&lane->next_step.items[record->slot]);
+  }
+}
+
 static void advance_lane(Sim *sim, DriftLane *lane) {
   while (lane->head < lane->queue.count && lane->queue.items[lane->head].tick <= sim->tick) {
+    prefetch_appointments(sim, lane);
     Appointment due = lane->queue.items[lane->head++];
     const Record *record = state_record(sim->state, due.entity);
     if (!record || lane->next_step.items[record->slot] != due.tick)

@@ -14,6 +14,8 @@ typedef struct Witnessing {
   Value where;      // a position, or in a world without a map a room
 } Witnessing;
 
+enum { MOVE_PREFETCH_LEVELS = 4 };
+
 struct System {
   const char *name; // of its part of a keyframe
   void (*open)(Sim *sim);
@@ -28,6 +30,10 @@ struct System {
   void (*notice)(Sim *sim, const Record *record, const Change *change);
   // An entity's tile, its own or its carrier's, has changed. Either may be NONE.
   void (*moved)(Sim *sim, const Record *record, Value from, Value to);
+  // A hint that it is about to step from that tile. Each level's memory is found through the one before.
+  void (*prefetch_move)(const Sim *sim, const Record *record, Value from, uint32_t level);
+  // A hint that expressions are about to read the map where it stands.
+  void (*prefetch_tile)(const Sim *sim, const Record *record);
   // An entity has begun or ceased to conceal, to be opaque or to be aware.
   void (*senses_changed)(Sim *sim, const Record *record);
   // A tile has begun or ceased to block sight.

@@ -72,8 +72,7 @@ bool wakeups_pending(const Sim *sim, Inbox inbox);
 void wakeups_prefetch_watches(const Sim *sim, const RecordBatch *owners, uint32_t inboxes);
 // That the owner is about to watch these.
 void wakeups_prefetch_topics(const Sim *sim, Entity owner, const Reads *reads);
-// That this field of theirs is about to be written.
-void wakeups_prefetch_writes(const Sim *sim, const RecordBatch *batch, const Field *field);
+void wakeups_prefetch_move(const Sim *sim, const Record *record, Value from, uint32_t level);
 void wakeups_notice(Sim *sim, const Record *record, const Change *change);
 void wakeups_begin_tick(Sim *sim);
 // Restoring replaces all watches, alarms and inboxes. Under an edited world none are kept. Those of

@@ -2,6 +2,10 @@
 #pragma once
 #include "server/sim/sim.h"
 
+// Between members that different threads use at once. A cache line that one writes and another reads costs
+// more than a miss each time.
+#define CACHE_LINE_GAP char cache_line_gap[64]
+
 // `worker` is below workers_count, and picks scratch memory that no other job uses meanwhile.
 typedef void Job(void *context, uint32_t index, uint32_t worker);
 

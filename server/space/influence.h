@@ -1,7 +1,7 @@
 // Layers of influence. A move adds the difference that it makes, and nothing is ever summed anew.
 #pragma once
 #include "server/lang/tiles.h"
-#include "server/sim/sim.h"
+#include "server/sim/workers.h"
 #include "server/space/space.h"
 #include "server/world/world.h"
 
@@ -18,6 +18,7 @@ typedef struct Influence {
   const World *world;
   uint32_t **layers; // unsigned, so that taking an emitter away undoes adding it even after an overflow
   Kernel **kernels;  // by kind, one for each of its emissions; made when first needed
+  CACHE_LINE_GAP;
   ARRAY(Stamp) held;
   bool holding;
   uint32_t shares; // into which the held work is divided

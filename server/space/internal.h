@@ -41,11 +41,9 @@ typedef struct Relocation {
 
 struct Space {
   const Terrain *terrain;
-  Grid grid;
   Ground ground;
   Graph graph;
   LIST(_Atomic(Pathfinder *)) finders; // not in use; NULL where one is borrowed
-  Influence influence;
   Movement *movement;
   ProximityTriggers proximities;
   KindLayers *kinds;
@@ -54,6 +52,9 @@ struct Space {
   bool has_doors;     // some kind's `solid` can change
   bool has_crowds;    // some walkers may be solid
   bool restoring;     // so what changes is no news
+  // From the influence's gap on, one thread writes at every step, while another searches with what is above.
+  Influence influence;
+  Grid grid;
   SpaceCounts counts;
   Sleepers woken;
   Sleepers unsettled;

@@ -13,7 +13,7 @@ enum {
   STEADY_STEPS = 3,                    // that it takes after a detour before it considers another
   WORK_PER_TICK = 600000,              // of path finding
   LINE_OF_SIGHT = 128 * STRAIGHT_COST, // within which one that has waypoints looks for a straight way
-  BATCHES_PER_JOB = 8,
+  MOVES_PER_JOB = 256,
   SEARCHES_WORTH_A_THREAD = 16,
 };
 
@@ -318,15 +318,16 @@ static void decide(const Sim *sim, Stride *move) {
 }
 
 // Writes only to its moves and their movers.
-static void decide_batch(void *context, uint32_t batch, uint32_t worker) {
+static void decide_share(void *context, uint32_t share, uint32_t worker) {
   (void)worker;
   const Sim *sim = context;
-  Strides *moves = &sim->space->movement->moves;
-  uint32_t first = batch * BATCH_SIZE;
-  uint32_t count = batch_end(first, moves->count) - first;
-  moves_find(sim, sim->space->woken.items + first, moves->items + first, count);
-  for (uint32_t i = first; i < first + count; i++)
-    decide(sim, &moves->items[i]);
+  uint32_t first = share * MOVES_PER_JOB;
+  Stride *moves = sim->space->movement->moves.items + first;
+  EACH_IN_PIPELINE(at, LESSER(sim->space->movement->moves.count - first, MOVES_PER_JOB), FINDING_STAGES) {
+    moves_find(sim, sim->space->woken.items + first, moves, at);
+    AT_STAGE(i, at, 0)
+      decide(sim, &moves[i]);
+  }
 }
 
 static bool is_route_open(const Sim *sim, const Stride *move) {
@@ -420,14 +421,16 @@ static void make_move(Sim *sim, const Stride *move) {
 static void make_moves(Sim *sim, bool after_search) {
   const Strides *moves = &sim->space->movement->moves;
   for (const Stride *next = moves->items, *end = next + moves->count; next < end;) {
-    const Stride *batch[BATCH_SIZE];
+    const Stride *batch[MOVES_PER_JOB];
     uint32_t count = 0;
-    for (; next < end && count < BATCH_SIZE; next++)
+    for (; next < end && count < MOVES_PER_JOB; next++)
       if (next->needs_search == after_search)
         batch[count++] = next;
-    moves_prefetch(sim, batch, count);
-    for (uint32_t i = 0; i < count; i++)
-      make_move(sim, batch[i]);
+    EACH_IN_PIPELINE(at, count, MOVING_STAGES) {
+      moves_prefetch(sim, batch, at);
+      AT_STAGE(i, at, 0)
+        make_move(sim, batch[i]);
+    }
   }
 }
 
@@ -469,7 +472,7 @@ void space_advance(Sim *sim) {
     wakeups_take_all(sim, INBOX_MOVEMENT, &sim->space->woken);
     ARRAY_RESERVE(*moves, sim->space->woken.count);
     moves->count = sim->space->woken.count;
-    workers_run(sim->workers, decide_batch, sim, batches_in(moves->count), BATCHES_PER_JOB);
+    workers_run(sim->workers, decide_share, sim, (moves->count + MOVES_PER_JOB - 1) / MOVES_PER_JOB, 1);
     search_and_move(sim, &budget);
     ARRAY_EMPTY(*moves);
   }

@@ -1,5 +1,6 @@
 #include "server/space/prefetch.h"
 
+#include "server/sim/system.h"
 #include "server/world/traversal.h"
 
 static bool note_consulted(const Expr *expr, void *context) {
@@ -55,40 +56,60 @@ static void prefetch_for_roaming(const Sim *sim, const Stride *move) {
     grid_prefetch_cells(&sim->space->grid, move->tile);
 }
 
-void moves_find(const Sim *sim, const Sleeper *sleepers, Stride *moves, uint32_t count) {
-  const Space *space = sim->space;
-  for (uint32_t i = 0; i < count; i++) {
-    moves[i] = (Stride){.record = state_remains(sim->state, sleepers[i].owner), .direction = NO_DIRECTION};
-    prefetch_record(moves[i].record);
+static void find_record(const Sim *sim, Stride *move, Entity owner) {
+  *move = (Stride){.record = state_remains(sim->state, owner), .direction = NO_DIRECTION};
+  prefetch_record(move->record);
+}
+
+static void find_body(const Sim *sim, Stride *move) {
+  if (!move->record || move->record->removed)
+    return;
+  move->slot = move->record->slot;
+  prefetch(body_of(sim, move->record));
+  Value tile = move->record->values[FIELD_POS];
+  if (tile && on_map(sim->space->terrain, point_of(tile)))
+    prefetch_tiles(sim->space, move->record, tile);
+}
+
+static void find_mover(const Sim *sim, Stride *move) {
+  move->mover = move->record && !move->record->removed ? body_of(sim, move->record)->mover : NULL;
+  move->tile = move->mover ? body_of(sim, move->record)->tile : NONE;
+  if (!move->tile)
+    return;
+  prefetch_mover(move->mover);
+  prefetch_for_roaming(sim, move);
+}
+
+static void prefetch_choices(const Sim *sim, const Stride *move) {
+  if (!move->tile)
+    return;
+  const Roam *roam = sim_traits(sim, move->record)->roam;
+  if (mover_has_target(move->mover)) {
+    prefetch_next_step(move->mover);
+    prefetch_place(sim->state, GREATER(move->mover->target, NONE));
+  } else if (roam && roam->skip.count) {
+    grid_prefetch_spots(&sim->space->grid, move->tile);
   }
-  for (Stride *move = moves; move < moves + count; move++) {
-    if (!move->record || move->record->removed)
-      continue;
-    move->slot = move->record->slot;
-    move->tile = move->record->values[FIELD_POS];
-    prefetch(body_of(sim, move->record));
-    if (move->tile && on_map(space->terrain, point_of(move->tile)))
-      prefetch_tiles(space, move->record, move->tile);
-  }
-  for (Stride *move = moves; move < moves + count; move++) {
-    move->mover = move->record && !move->record->removed ? body_of(sim, move->record)->mover : NULL;
-    move->tile = move->mover ? body_of(sim, move->record)->tile : NONE;
-    if (!move->tile)
-      continue;
-    prefetch_mover(move->mover);
-    prefetch_for_roaming(sim, move);
-  }
-  for (const Stride *move = moves; move < moves + count; move++) {
-    if (!move->tile)
-      continue;
-    const Roam *roam = sim_traits(sim, move->record)->roam;
-    if (mover_has_target(move->mover)) {
-      prefetch_next_step(move->mover);
-      prefetch_position(state_remains(sim->state, GREATER(move->mover->target, NONE)));
-    } else if (roam && roam->skip.count) {
-      grid_prefetch_spots(&space->grid, move->tile);
-    }
-  }
+}
+
+static void prefetch_target(const Sim *sim, const Stride *move) {
+  if (move->tile && mover_has_target(move->mover))
+    prefetch_position(state_remains(sim->state, GREATER(move->mover->target, NONE)));
+}
+
+void moves_find(const Sim *sim, const Sleeper *sleepers, Stride *moves, Pipeline at) {
+  AT_STAGE(i, at, FINDING_STAGES)
+    prefetch_place(sim->state, sleepers[i].owner);
+  AT_STAGE(i, at, 5)
+    find_record(sim, &moves[i], sleepers[i].owner);
+  AT_STAGE(i, at, 4)
+    find_body(sim, &moves[i]);
+  AT_STAGE(i, at, 3)
+    find_mover(sim, &moves[i]);
+  AT_STAGE(i, at, 2)
+    prefetch_choices(sim, &moves[i]);
+  AT_STAGE(i, at, 1)
+    prefetch_target(sim, &moves[i]);
 }
 
 // The tile that it is about to step onto, as far as that is known, and else its own.
@@ -97,37 +118,55 @@ static Value tile_ahead(const Stride *move) {
                                          : position_of(point_step(point_of(move->tile), move->direction));
 }
 
-void moves_prefetch(const Sim *sim, const Stride *const *moves, uint32_t count) {
+static bool will_step(const Stride *move) {
+  return move->tile && move->decision == DECIDED_TO_STEP;
+}
+
+static void prefetch_walker(const Sim *sim, const Stride *move) {
   const Space *space = sim->space;
-  RecordBatch stepping;
-  stepping.count = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    const Stride *move = moves[i];
-    if (!move->tile)
-      continue;
-    prefetch_position(move->record);
-    prefetch_mover(move->mover);
-    prefetch(&space->bodies.items[move->slot]);
-    if (move->decision != DECIDED_TO_STEP)
-      continue;
-    stepping.records[stepping.count++] = move->record;
-    prefetch(grid_cell(&space->grid, move->tile));
-    prefetch(&grid_cell(&space->grid, tile_ahead(move))->kinds);
-    prefetch(&space->grid.ranks.items[move->slot]);
-    if (space->movement->changes_ground)
-      prefetch(&space->ground.obstacles[tile_index(space->terrain, point_of(tile_ahead(move)))]);
-  }
-  for (uint32_t i = 0; i < count; i++) {
-    const Stride *move = moves[i];
-    if (!move->tile || move->decision != DECIDED_TO_STEP)
-      continue;
-    grid_prefetch_spots(&space->grid, move->tile);
-    if (grid_cell(&space->grid, tile_ahead(move)) != grid_cell(&space->grid, move->tile))
-      grid_prefetch_spots(&space->grid, tile_ahead(move));
-    prefetch(state_remains(sim->state, move->record->id)); // the write will look it up so
-    prefetch_next_step(move->mover);
-  }
-  wakeups_prefetch_writes(sim, &stepping, schema_builtin(sim->world->schema, FIELD_POS));
+  if (!move->tile)
+    return;
+  prefetch_position(move->record);
+  prefetch_mover(move->mover);
+  prefetch(&space->bodies.items[move->slot]);
+  if (!will_step(move))
+    return;
+  prefetch(grid_cell(&space->grid, move->tile));
+  prefetch(&grid_cell(&space->grid, tile_ahead(move))->kinds);
+  prefetch(&space->grid.ranks.items[move->slot]);
+  if (space->movement->changes_ground)
+    prefetch(&space->ground.obstacles[tile_index(space->terrain, point_of(tile_ahead(move)))]);
+}
+
+static void prefetch_step(const Sim *sim, const Stride *move) {
+  const Grid *grid = &sim->space->grid;
+  if (!will_step(move))
+    return;
+  grid_prefetch_spots(grid, move->tile);
+  if (grid_cell(grid, tile_ahead(move)) != grid_cell(grid, move->tile))
+    grid_prefetch_spots(grid, tile_ahead(move));
+  prefetch_place(sim->state, move->record->id); // the write will look it up so
+  prefetch_next_step(move->mover);
+}
+
+void moves_prefetch(const Sim *sim, const Stride *const *moves, Pipeline at) {
+  AT_STAGE(i, at, MOVING_STAGES)
+    prefetch_walker(sim, moves[i]);
+  AT_STAGE(i, at, MOVING_STAGES - 1)
+    prefetch_step(sim, moves[i]);
+  for (uint32_t level = 0; level < MOVE_PREFETCH_LEVELS; level++)
+    AT_STAGE(i, at, MOVE_PREFETCH_LEVELS - level)
+      if (will_step(moves[i]))
+        sim->everyone->prefetch_move(sim, moves[i]->record, moves[i]->tile, level);
+}
+
+void space_prefetch_tile(const Sim *sim, const Record *record) {
+  const Space *space = sim->space;
+  Value tile = record->values[FIELD_POS];
+  if (!tile || !on_map(space->terrain, point_of(tile)))
+    return;
+  for (uint32_t layers = space->kinds[record->kind->index].layers_consulted; layers; layers &= layers - 1)
+    prefetch(&space->influence.layers[__builtin_ctz(layers)][tile_index(space->terrain, point_of(tile))]);
 }
 
 void space_prefetch_surroundings(const Sim *sim, const RecordBatch *actors) {

@@ -102,6 +102,8 @@ void space_explain_roaming(Buffer *out, const Sim *sim, Entity actor);
 void space_prefetch_surroundings(const Sim *sim, const RecordBatch *actors);
 void space_prefetch_movers(const Sim *sim, const RecordBatch *actors);
 
+void space_prefetch_tile(const Sim *sim, const Record *record);
+
 // Work done since space_new, for metrics and benchmarks.
 typedef struct SpaceCounts {
   uint64_t steps;

@@ -20,13 +20,15 @@
 // They are opened, told and restored in this order. Aggregates are last, as they count the finished state.
 static const System SYSTEMS[] = {
     {SYSTEM(presence), .notice = presence_notice},
-    {SYSTEM(wakeups), SAVED(wakeups), .is_lost_in_edits = true, .notice = wakeups_notice},
+    {SYSTEM(wakeups), SAVED(wakeups), .is_lost_in_edits = true, .notice = wakeups_notice,
+     .prefetch_move = wakeups_prefetch_move},
     {SYSTEM(referrers), .notice = referrers_notice},
     {SYSTEM(drifts), SAVED(drifts), .notice = drifts_notice},
-    {SYSTEM(space), SAVED(space), .notice = space_notice},
+    {SYSTEM(space), SAVED(space), .notice = space_notice, .prefetch_tile = space_prefetch_tile},
     {SYSTEM(senses), .restore = senses_restore, .notice = senses_notice, .moved = senses_moved},
     {SYSTEM(perception), .notice = perception_notice, .moved = perception_moved,
-     .senses_changed = perception_senses_changed, .screen_changed = perception_screen_changed},
+     .prefetch_move = perception_prefetch_move, .senses_changed = perception_senses_changed,
+     .screen_changed = perception_screen_changed},
     {SYSTEM(beliefs), .restore = beliefs_restore, .notice = beliefs_notice, .moved = beliefs_moved,
      .senses_changed = beliefs_senses_changed, .screen_changed = beliefs_screen_changed},
     {SYSTEM(effects), .restore = deeds_restore, .notice = deeds_notice},
@@ -53,6 +55,14 @@ static void moved(Sim *sim, const Record *record, Value from, Value to) {
   TELL_EVERYONE(moved, sim, record, from, to);
 }
 
+static void prefetch_move(const Sim *sim, const Record *record, Value from, uint32_t level) {
+  TELL_EVERYONE(prefetch_move, sim, record, from, level);
+}
+
+static void prefetch_tile(const Sim *sim, const Record *record) {
+  TELL_EVERYONE(prefetch_tile, sim, record);
+}
+
 static void senses_changed(Sim *sim, const Record *record) {
   TELL_EVERYONE(senses_changed, sim, record);
 }
@@ -74,6 +84,8 @@ static void step_ended(Sim *sim, Entity actor, const Step *step, const Witnessin
 }
 
 static const System EVERYONE = {.moved = moved,
+                                .prefetch_move = prefetch_move,
+                                .prefetch_tile = prefetch_tile,
                                 .senses_changed = senses_changed,
                                 .screen_changed = screen_changed,
                                 .removing = removing,

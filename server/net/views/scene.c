@@ -120,9 +120,9 @@ static void find_outdated(Scene *scene) {
   scene->outdated.count = scene->own_outdated.count = 0;
   Map flipped = {0};
   EACH(touched, scene->digest.entities)
-    if (touched->cells.count && touched->cells.items->field <= FIELD_HIDDEN &&
-        value_before_tick(touched, FIELD_HIDDEN) != touched->record->values[FIELD_HIDDEN])
-      map_put(&flipped, (uint64_t)touched->record->id, true);
+    EACH(cell, touched->cells)
+      if (cell->field == FIELD_HIDDEN)
+        map_put(&flipped, (uint64_t)cell->entity, true);
   if (!flipped.count)
     return;
   EACH(field, state->schema->fields)
@@ -156,6 +156,7 @@ void scene_digest(Scene *scene) {
     ARRAY_RESIZE(scene->motions, state->slot_count);
   }
   EACH(touched, scene->digest.entities) {
+    digest_prefetch(&scene->digest, touched);
     const Record *record = touched->record;
     scene->touched.items[record->slot] = scene->touched_slots.count;
     ARRAY_PUSH(scene->touched_slots, record->slot);

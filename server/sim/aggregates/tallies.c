@@ -2,6 +2,7 @@
 // the difference to its group's total when that changes. Readers watch only the total.
 #include "server/sim/aggregates/tallies.h"
 
+#include "server/sim/system.h"
 #include "server/sim/workers.h"
 
 enum { BATCHES_PER_JOB = 4, RECOUNTS_AT_ONCE = 4096 };
@@ -144,6 +145,8 @@ static void recount_batch(void *context, uint32_t batch, uint32_t worker) {
   uint32_t first = batch * BATCH_SIZE;
   uint32_t end = batch_end(first, members.count);
   RecordBatch records = sleepers_batch(sim, &members, first);
+  EACH_IN_BATCH(record, &records)
+    sim->everyone->prefetch_tile(sim, record);
   wakeups_prefetch_watches(sim, &records, 0);
   for (uint32_t i = first; i < end; i++)
     if (members.items[i].tag < aggregates->tallies.count)

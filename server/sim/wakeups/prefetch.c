@@ -90,21 +90,34 @@ void watchers_prefetch(const Wakeups *wakeups, const Topic *topics, uint32_t cou
   }
 }
 
-void wakeups_prefetch_writes(const Sim *sim, const RecordBatch *batch, const Field *field) {
-  const Wakeups *wakeups = sim->wakeups;
-  prefetch_owners(wakeups, batch);
-  Topic topics[BATCH_SIZE];
-  uint32_t watched = 0;
-  Cursors watches;
-  watches.count = 0;
-  EACH_IN_BATCH(record, batch) {
-    const Owner *owner = &wakeups->owners.items[record->slot];
-    if (owner->own_fields & offset_bit(field->offset))
-      cursors_add(&watches, owner->near, &wakeups->watches.items[owner->near]);
-    if (owner->watched_fields & offset_bit(field->offset))
-      topics[watched++] = field_topic(field, record->id);
+// One level of the owner's own watches, of which there are several in a chain.
+static void prefetch_near_watch(const Wakeups *wakeups, const Owner *owner, uint32_t level) {
+  uint32_t index = owner->near;
+  for (; index && level; level--)
+    index = wakeups->watches.items[index].next;
+  prefetch(&wakeups->watches.items[index]);
+}
+
+// One level of the way from a topic to its first watcher.
+static void prefetch_first_watcher(const Wakeups *wakeups, Topic topic, uint32_t level) {
+  if (level == 0) {
+    prefetch_entry(&wakeups->topics, topic);
+    return;
   }
-  if (watched)
-    watchers_prefetch(wakeups, topics, watched);
-  follow_watches(wakeups, &watches, 0);
+  const WatchLink *link = &wakeups->links.items[(uint32_t)map_get(&wakeups->topics, topic)];
+  prefetch(level == 1 ? (const void *)link : &wakeups->watches.items[link->watch]);
+}
+
+void wakeups_prefetch_move(const Sim *sim, const Record *record, Value from, uint32_t level) {
+  (void)from;
+  const Wakeups *wakeups = sim->wakeups;
+  const Owner *owner = &wakeups->owners.items[record->slot];
+  if (level == 0) {
+    prefetch(owner);
+    return;
+  }
+  if (owner->own_fields & offset_bit(FIELD_POS))
+    prefetch_near_watch(wakeups, owner, level - 1);
+  if (owner->watched_fields & offset_bit(FIELD_POS))
+    prefetch_first_watcher(wakeups, topic_of(FIELD_POS, record->id), level - 1);
 }
