@@ -23,6 +23,11 @@ else()
   add_link_options(-Wl,--as-needed)
 endif()
 
+# Without this, a prefetch for writing is compiled as one for reading.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_options(-mprfchw)
+endif()
+
 set(TROUPE_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 option(TROUPE_WERROR "Treat warnings as errors" OFF)
 if(TROUPE_WERROR)

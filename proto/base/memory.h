@@ -34,3 +34,9 @@ static inline void prefetch(const void *memory) {
   __builtin_prefetch(memory);
   __asm__ volatile("");
 }
+
+// Also takes the memory away from other cores that have read it, for which a write would have to wait.
+static inline void prefetch_to_write(const void *memory) {
+  __builtin_prefetch(memory, 1);
+  __asm__ volatile("");
+}

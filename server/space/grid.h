@@ -63,6 +63,21 @@ static inline void grid_prefetch_spots(const Grid *grid, Value tile) {
   prefetch(spots->items + spots->count - 1);
 }
 
+// Once the two cells and the slot's rank have come, fetches what grid_move will write.
+static inline void grid_prefetch_move(const Grid *grid, uint32_t slot, Value from, Value to) {
+  const GridCell *left = grid_cell(grid, from);
+  const GridCell *entered = grid_cell(grid, to);
+  prefetch_to_write(left->spots.items + grid->ranks.items[slot]);
+  if (entered == left)
+    return;
+  prefetch_to_write(left);
+  prefetch_to_write(entered);
+  prefetch_to_write(&grid->ranks.items[slot]);
+  grid_prefetch_spots(grid, from);
+  if (entered->spots.count)
+    prefetch_to_write(entered->spots.items + entered->spots.count);
+}
+
 static inline KindMask kind_bit(uint32_t kind) {
   return (KindMask)1 << kind % 64;
 }

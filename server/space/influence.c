@@ -124,7 +124,7 @@ static void stamp_fetch(const Influence *influence, Stamp stamp, uint32_t share)
     const StripRow *row = strip_row(influence, stamp, top);
     for (int32_t i = 0; is_in_share(top.x, share, influence->shares) && i <= box.high.y - box.low.y + 1;
          i += ROWS_PER_LINE)
-      prefetch(row + i);
+      prefetch_to_write(row + i);
   }
 }
 

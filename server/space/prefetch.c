@@ -30,9 +30,9 @@ static void prefetch_tiles(const Space *space, const Record *record, Value tile)
 }
 
 static void prefetch_mover(const Mover *mover) {
-  prefetch(mover);
-  prefetch(&mover->route.start);
-  prefetch(&mover->least);
+  prefetch_to_write(mover);
+  prefetch_to_write(&mover->route.start);
+  prefetch_to_write(&mover->least);
 }
 
 static void prefetch_next_step(const Mover *mover) {
@@ -128,9 +128,10 @@ static void prefetch_walker(const Sim *sim, const Stride *move) {
     return;
   prefetch_position(move->record);
   prefetch_mover(move->mover);
-  prefetch(&space->bodies.items[move->slot]);
+  prefetch_to_write(&space->bodies.items[move->slot]);
   if (!will_step(move))
     return;
+  prefetch_to_write(&move->record->values[FIELD_POS]);
   prefetch(grid_cell(&space->grid, move->tile));
   prefetch(&grid_cell(&space->grid, tile_ahead(move))->kinds);
   prefetch(&space->grid.ranks.items[move->slot]);
@@ -142,9 +143,7 @@ static void prefetch_step(const Sim *sim, const Stride *move) {
   const Grid *grid = &sim->space->grid;
   if (!will_step(move))
     return;
-  grid_prefetch_spots(grid, move->tile);
-  if (grid_cell(grid, tile_ahead(move)) != grid_cell(grid, move->tile))
-    grid_prefetch_spots(grid, tile_ahead(move));
+  grid_prefetch_move(grid, move->slot, move->tile, tile_ahead(move));
   prefetch_place(sim->state, move->record->id); // the write will look it up so
   prefetch_next_step(move->mover);
 }

@@ -56,9 +56,9 @@ void wakeups_prefetch_watches(const Sim *sim, const RecordBatch *owners, uint32_
     for (uint32_t i = 0; i < count; i++) {
       const WatchLink *link = &wakeups->links.items[links.indexes[i]];
       cursors_add(&links, link->next_of_watch, &wakeups->links.items[link->next_of_watch]);
-      prefetch(&wakeups->links.items[link->next]);
+      prefetch_to_write(&wakeups->links.items[link->next]);
       if (link->previous)
-        prefetch(&wakeups->links.items[link->previous]);
+        prefetch_to_write(&wakeups->links.items[link->previous]);
       else
         prefetch_entry(&wakeups->topics, link->topic);
     }
@@ -84,7 +84,7 @@ void watchers_prefetch(const Wakeups *wakeups, const Topic *topics, uint32_t cou
   for (uint32_t pass = 0; pass < MOST_WATCHERS && (count = begin_pass(&links)); pass++) {
     for (uint32_t i = 0; i < count; i++) {
       const WatchLink *link = &wakeups->links.items[links.indexes[i]];
-      prefetch(&wakeups->watches.items[link->watch]);
+      prefetch_to_write(&wakeups->watches.items[link->watch]);
       cursors_add(&links, link->next, &wakeups->links.items[link->next]);
     }
   }
@@ -95,7 +95,7 @@ static void prefetch_near_watch(const Wakeups *wakeups, const Owner *owner, uint
   uint32_t index = owner->near;
   for (; index && level; level--)
     index = wakeups->watches.items[index].next;
-  prefetch(&wakeups->watches.items[index]);
+  prefetch_to_write(&wakeups->watches.items[index]);
 }
 
 // One level of the way from a topic to its first watcher.
