@@ -5,7 +5,7 @@
 
 // Goes up with every change that makes the same world, seed and commands give another session, or
 // that changes what a part saves.
-enum { ENGINE_VERSION = 5 };
+enum { ENGINE_VERSION = 6 };
 
 typedef struct Groundwork Groundwork;
 

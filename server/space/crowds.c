@@ -90,7 +90,6 @@ static void walk_round(Sim *sim, const Record *record) {
   tolls_init(&tolls, sim, record);
   tolls.obstacles = ANY_OBSTACLE;
   tolls.passing = toll_of_walker;
-  tolls.are_fleeting = false; // a bypass is worth taking only if it is the cheapest
   Pathfinder *finder = pathfinder_borrow(sim, 0);
   RouteSteps *bypass = &finder->route.steps;
   if (tile_search(&finder->tiles, &tolls, (TileQuery){route->start, aim, window, false, 0}, bypass) ==

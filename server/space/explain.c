@@ -28,17 +28,17 @@ static Fare fare_of(Tolls *tolls, Value start, const RouteSteps *steps) {
 
 // The steps of one who avoids nothing, as far as the route has been worked out.
 static void find_direct_steps(const Sim *sim, const Route *route, RouteSteps *steps) {
-  const Terrain *terrain = sim->space->terrain;
   Aim aim = route->waypoints.count ? (Aim){ARRAY_LAST(route->waypoints).tile, 0} : route->aim;
   Tolls none;
   tolls_init(&none, sim, NULL);
   if (straight_way(&none, route->start, aim, steps) >= 0 ||
       tile_distance(route->start, aim.tile) > LONGEST_DIRECT_SEARCH)
     return;
-  Box window = box_union(box_around(terrain, route->start, DIRECT_MARGIN),
-                         box_around(terrain, aim.tile, DIRECT_MARGIN));
+  int32_t most_cost =
+      octile_cost(point_of(route->start), point_of(aim.tile), 0) + 2 * DIRECT_MARGIN * STRAIGHT_COST;
   Pathfinder *finder = pathfinder_borrow(sim, 0);
-  tile_search(&finder->tiles, &none, (TileQuery){route->start, aim, window, false, 0}, steps);
+  jump_search(&finder->jumps, sim->space, (TileQuery){route->start, aim, .is_careful = true}, most_cost,
+              steps);
   pathfinder_give_back(sim, finder);
 }
 
@@ -94,8 +94,9 @@ static const char *explain_shut_door(Buffer *cause, const Sim *sim, Entity actor
   if (!door || !is_door(sim_traits(sim, door)) || !open.exists || direct.length >= open.length)
     return NULL;
   blame_expr(cause, sim, scope_of(sim, door->id, NULL, 0), sim_traits(sim, door)->solid);
-  buffer_format(cause, ", and so %s shuts a way that is %d tiles shorter", door->name,
-                open.length - direct.length);
+  Value saved = open.length - direct.length;
+  buffer_format(cause, ", and so %s shuts a way that is %d tile%s shorter", door->name, saved,
+                saved == 1 ? "" : "s");
   return "takes a detour on its way to";
 }
 

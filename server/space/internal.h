@@ -3,7 +3,7 @@
 #include "server/space/grid.h"
 #include "server/space/ground.h"
 #include "server/space/influence.h"
-#include "server/space/paths/clusters.h"
+#include "server/space/paths/graph.h"
 #include "server/space/proximity.h"
 #include "server/space/space.h"
 #include "server/space/topics.h"

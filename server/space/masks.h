@@ -72,6 +72,11 @@ static inline void mask_subtract(Mask *mask, const Mask *other) {
     mask->rows[y] &= (uint16_t)~other->rows[y];
 }
 
+static inline void mask_intersect(Mask *mask, const Mask *other) {
+  for (int y = 0; y < CLUSTER_SIDE; y++)
+    mask->rows[y] &= other->rows[y];
+}
+
 // The least offset, or CLUSTER_TILES if it is empty.
 static inline uint32_t mask_first(const Mask *mask) {
   for (uint32_t y = 0; y < CLUSTER_SIDE; y++)

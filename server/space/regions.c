@@ -30,7 +30,7 @@ static bool fill_from(Mask *filled, const Mask *open, int y, int from) {
   return fresh;
 }
 
-static Mask connected_part(const Mask *open, uint32_t offset) {
+Mask connected_part(const Mask *open, uint32_t offset) {
   Mask filled = mask_of(offset);
   uint32_t row = offset / CLUSTER_SIDE;
   filled.rows[row] = fill_row(filled.rows[row], open->rows[row]);

@@ -27,6 +27,8 @@ void regions_close_tile(Regions *regions, Point point);
 bool regions_open_tile(Regions *regions, Point point);
 // If the tiles that `starts` covers lead to at most `most` patches, gives a box that holds all of that.
 bool regions_enclose(const Regions *regions, Aim starts, uint32_t most, Box *out);
+// The tile, and those of the mask that straight steps join to it.
+Mask connected_part(const Mask *open, uint32_t offset);
 
 // NULL if the tile is not open.
 static inline Patch *patch_at(const Regions *regions, Point point) {

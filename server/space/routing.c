@@ -5,7 +5,7 @@
 
 enum {
   QUICK_WORK = 8000,
-  LONG_WORK_PER_TICK = 200000,
+  LONG_WORK_PER_TICK = 160000,
   LEAST_WAVE = 8,
   SEARCHES_PER_BATCH = 8,
 };
@@ -96,7 +96,7 @@ void routing_search_on(Sim *sim) {
     if (record && !search_on(sim, record, LONG_WORK_PER_TICK - search->work))
       break;
     ARRAY_REMOVE(movement->long_searchers, 0);
-    search->visits.count = 0;
+    search->blocks.count = 0;
   }
   sim->space->counts.tiles_searched += search->work;
   if (!movement->long_searchers.count)

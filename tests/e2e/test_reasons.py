@@ -182,7 +182,7 @@ rules: {flood: {for: world, when: world.tick >= 5, effects: hall.exits -= mill}}
 @pytest.mark.parametrize(
     ("actor", "tick", "reason"),
     [
-        ("al", 12, "Because door.open is false, and so door shuts a way that is 3 tiles shorter, al takes a"),
+        ("al", 12, "Because door.open is false, and so door shuts a way that is 1 tile shorter, al takes a"),
         ("cy", 12, "Because bo has claimed anvil, cy waits to forge."),
         ("di", 12, "Because di.lame is true, and so the `speed` of di is 0, di stands still on its way to"),
         ("di", 60, "Because ann is talking to di, all goals that are not `pressing` wait."),

@@ -12,6 +12,9 @@ static const char KINDS[] = "kinds:\n"
                             "  wolf: {emits: {danger: {strength: 60, radius: 4, decay: 20}}}\n"
                             "  walker: {speed: 400}\n"
                             "  coward: {is: walker, avoid: tile.danger}\n"
+                            "  bat: {speed: 0, roam: {prefer: [{highest: 0}]},\n"
+                            "        emits: {dread: {strength: 60, radius: 4, decay: 20}}}\n"
+                            "  moth: {is: walker, avoid: tile.dread}\n"
                             "  fop: {is: walker, avoid: 2 * tile.danger + 1}\n";
 
 static const int32_t GRAINS[LANDSCAPES][2] = {{12, 38}, {9, 25}, {5, 13}, {1, 3}};
@@ -20,9 +23,10 @@ static uint32_t rounds(void) {
   return getenv("TROUPE_SOAK") ? 80 : 2 * LANDSCAPES;
 }
 
-static Sim *open_land(Random *random, uint32_t round, int32_t things) {
+static Sim *open_land_of(Random *random, uint32_t round, Point size, int32_t things) {
   Landscape landscape = round % LANDSCAPES;
-  Terrain terrain = terrain_generate(landscape, random, 150, 105, GRAINS[landscape][round / LANDSCAPES % 2]);
+  Terrain terrain =
+      terrain_generate(landscape, random, size.x, size.y, GRAINS[landscape][round / LANDSCAPES % 2]);
   Sim *sim = map_open_on(KINDS, &terrain, 1);
   free(terrain.walls);
   for (int32_t i = 0; i < things; i++) {
@@ -31,6 +35,10 @@ static Sim *open_land(Random *random, uint32_t round, int32_t things) {
   }
   map_tick(sim);
   return sim;
+}
+
+static Sim *open_land(Random *random, uint32_t round, int32_t things) {
+  return open_land_of(random, round, (Point){150, 105}, things);
 }
 
 static void stir_things(Sim *sim, Random *random) {
@@ -154,6 +162,69 @@ static void journeys_are_nearly_the_cheapest_among_dangers(void **unused) {
     map_close(sim);
   }
   assert_in_range(totals.found, 10000, totals.least * 102 / 100);
+}
+
+// So few things leave most districts with nothing but walls, and change which those are.
+static void journeys_across_districts_are_nearly_the_shortest(void **unused) {
+  Random random = {8};
+  Totals totals = {0};
+  uint32_t bare_districts = 0;
+  for (uint32_t round = 0; round < rounds(); round++) {
+    Sim *sim = open_land_of(&random, round, (Point){290, 200}, 4);
+    for (int i = 0; i < 2; i++) {
+      stir_things(sim, &random);
+      compare_journeys(sim, &random, "walker", 10, &totals);
+      const District *middle = graph_district(&sim->space->graph, (Point){145, 100});
+      bare_districts += middle->bare && !middle->obstacles;
+    }
+    map_close(sim);
+  }
+  assert_true(bare_districts > 4);
+  assert_in_range(totals.found, 10000, totals.least * 101 / 100);
+}
+
+// Two corridors cross four districts. Each tile of the shorter is shut in turn, and then opened again.
+static void a_door_anywhere_in_a_district_is_walked_round(void **unused) {
+  enum { WIDTH = 4 * DISTRICT_SIDE, HEIGHT = 30 };
+  Terrain terrain = {WIDTH, HEIGHT, NEW_ARRAY(uint8_t, WIDTH * HEIGHT)};
+  for (int32_t y = 1; y < HEIGHT - 1; y++)
+    memset(terrain.walls + y * WIDTH + 1, true, WIDTH - 2);
+  Sim *sim = map_open_on(KINDS, &terrain, 1);
+  Entity walker = map_spawn(sim, "walker", NONE);
+  Entity door = map_spawn(sim, "door", NONE);
+  PlainSearch plain = plain_search_new(&terrain);
+  Aim aim = {position_at(WIDTH - 1, 0), 0};
+  for (int32_t x = DISTRICT_SIDE - 2; x < 2 * DISTRICT_SIDE + 2; x++) {
+    sim_set_builtin(sim, door, FIELD_POS, position_at(x, 0));
+    for (int is_open = 0; is_open < 2; is_open++) {
+      map_set_field(sim, door, "open", 0, is_open);
+      sim_set_builtin(sim, walker, FIELD_POS, position_at(0, 0));
+      map_tick(sim);
+      assert_int_equal(travel(sim, &plain, walker, aim),
+                       STRAIGHT_COST * (WIDTH - 1 + (is_open ? 0 : 2 * (HEIGHT - 1))));
+    }
+  }
+  assert_int_equal(graph_district(&sim->space->graph, (Point){DISTRICT_SIDE, 0})->obstacles, 0);
+  plain_search_free(&plain);
+  map_close(sim);
+  free(terrain.walls);
+}
+
+// The bats could roam, and so are not planned for from afar, but they stay for the plain search's sake.
+static void journeys_among_dangers_that_roam_are_good(void **unused) {
+  Random random = {9};
+  Totals totals = {0};
+  for (uint32_t round = 0; round < rounds(); round++) {
+    Sim *sim = open_land(&random, round, 0);
+    assert_true(sim->space->kinds[map_kind(sim, "moth")->index].avoids_roamers);
+    for (int i = 0; i < 4; i++) {
+      for (int bats = 0; bats < 8; bats++)
+        map_spawn(sim, "bat", map_random_tile(sim, &random));
+      compare_journeys(sim, &random, "moth", 200, &totals);
+    }
+    map_close(sim);
+  }
+  assert_in_range(totals.found, 10000, totals.least * 103 / 100);
 }
 
 // With just those obstacles gone, the way must be open.
@@ -340,7 +411,7 @@ static void long_searches_are_spread_over_ticks_and_survive_a_keyframe(void **un
     space_go(sim, map_spawn(sim, "fop", space_near(sim, position_at(i, 0))), -position_at(590, 400), 3);
   map_tick(sim);
   map_tick(sim);
-  assert_true(sim->space->movement->long_search.visits.count > 0);
+  assert_true(sim->space->movement->long_search.blocks.count > 0);
   Sim *resumed = map_resume(sim, 3);
   for (int tick = 0; tick < 100; tick++) {
     uint64_t before = space_counts(sim).tiles_searched;
@@ -359,16 +430,37 @@ static void long_searches_are_spread_over_ticks_and_survive_a_keyframe(void **un
   free(terrain.walls);
 }
 
+static void a_long_search_ends_though_the_ground_at_its_target_keeps_changing(void **unused) {
+  Random random = {10};
+  Terrain terrain = terrain_generate(LANDSCAPE_RUBBLE, &random, 600, 600, 0);
+  Sim *sim = map_open_on(KINDS, &terrain, 1);
+  Entity fop = map_spawn(sim, "fop", position_at(0, 0));
+  space_go(sim, fop, -position_at(580, 420), 0);
+  map_tick(sim);
+  for (int32_t tick = 0; sim->space->movement->long_searchers.count; tick++) {
+    map_spawn(sim, "door", position_at(584 + tick % 8, 424 + tick / 8));
+    map_tick(sim);
+    assert_in_range(tick, 0, 60);
+  }
+  assert_true(sim->tick > 2 && mover_of(sim, state_record(sim->state, fop))->route.waypoints.count);
+  map_close(sim);
+  free(terrain.walls);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(journeys_are_nearly_the_shortest_as_the_map_changes),
       cmocka_unit_test(journeys_are_nearly_the_cheapest_among_dangers),
+      cmocka_unit_test(journeys_across_districts_are_nearly_the_shortest),
+      cmocka_unit_test(a_door_anywhere_in_a_district_is_walked_round),
+      cmocka_unit_test(journeys_among_dangers_that_roam_are_good),
       cmocka_unit_test(ways_lead_through_what_may_be_passed),
       cmocka_unit_test(regions_alone_tell_which_doors_to_pass),
       cmocka_unit_test(whoever_found_no_way_is_woken_when_there_is_one),
       cmocka_unit_test(a_door_elsewhere_does_not_wake_one_who_is_shut_in),
       cmocka_unit_test(ways_and_their_work_do_not_depend_on_history),
       cmocka_unit_test(long_searches_are_spread_over_ticks_and_survive_a_keyframe),
+      cmocka_unit_test(a_long_search_ends_though_the_ground_at_its_target_keeps_changing),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,12 @@
 #include "server/space/paths/flood.h"
 
+#include "server/space/regions.h"
+
 // Dial's algorithm on masks: the tiles at one cost follow from those that cost a step less, all at once.
 // The loops over rows become a few vector instructions.
 
 enum { FRONTS = 8 }; // more than a step can cost
+enum { MASK_WORDS = sizeof(Mask) / sizeof(uint64_t) };
 
 // With an empty row above and below.
 typedef struct Wavefront {
@@ -48,22 +51,21 @@ static inline uint16_t diagonal_from(const Wavefront *front, const Diagonals *di
 
 // Gives the cost to the wanted tiles among those reached, and returns how many they are.
 static inline uint32_t note_cost(const Mask *reached, const Mask *wanted, uint16_t cost, uint16_t *costs) {
-  enum { WORDS = sizeof(Mask) / sizeof(uint64_t) };
-  uint64_t a[WORDS];
-  uint64_t b[WORDS];
+  uint64_t a[MASK_WORDS];
+  uint64_t b[MASK_WORDS];
   memcpy(a, reached, sizeof a);
   memcpy(b, wanted, sizeof b);
   if (!((a[0] & b[0]) | (a[1] & b[1]) | (a[2] & b[2]) | (a[3] & b[3])))
     return 0;
   uint32_t count = 0;
-  for (uint32_t word = 0; word < WORDS; word++)
+  for (uint32_t word = 0; word < MASK_WORDS; word++)
     for (uint64_t bits = a[word] & b[word]; bits; bits &= bits - 1, count++)
       costs[64 * word + (uint32_t)__builtin_ctzll(bits)] = cost;
   return count;
 }
 
-void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, const Mask *wanted,
-                   uint16_t *costs) {
+static void flood_by_cost(const Mask *open, const Mask *stops, const Mask *sources, const Mask *wanted,
+                          uint16_t *costs) {
   const Mask spreads = *open;
   const Mask sought = *wanted;
   const Diagonals diagonals = diagonals_of(open);
@@ -97,19 +99,137 @@ void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, con
   }
 }
 
+// What is reached by steps in only two neighbouring directions, of which one is diagonal, in one row.
+typedef struct Octants {
+  uint32_t steep_east;
+  uint32_t steep_west;
+  uint32_t level_east;
+  uint32_t level_west;
+} Octants;
+
+// A carry runs to the end of the open tiles.
+static inline uint32_t slide_east(uint32_t tiles, uint32_t open) {
+  return tiles | ((((open | tiles) + tiles) ^ (open | tiles)) & open);
+}
+
+static inline uint32_t slide_west(uint32_t tiles, uint32_t open) {
+#pragma GCC unroll 4
+  for (int shift = 1; shift < CLUSTER_SIDE; shift *= 2) {
+    tiles |= tiles >> shift & open;
+    open &= open >> shift;
+  }
+  return tiles;
+}
+
+// The tiles that cost no more to get to than over open ground, row by row northwards or southwards.
+static void add_direct_tiles(const Mask *open, uint32_t source, int down, Mask *direct) {
+  int y = (int)(source / CLUSTER_SIDE);
+  uint32_t tile = 1U << source % CLUSTER_SIDE;
+  Octants reached = {tile, tile, slide_east(tile, open->rows[y]), slide_west(tile, open->rows[y])};
+  for (;;) {
+    direct->rows[y] =
+        (uint16_t)(reached.steep_east | reached.steep_west | reached.level_east | reached.level_west);
+    uint32_t before = open->rows[y];
+    y += down;
+    if (y < 0 || y == CLUSTER_SIDE)
+      return;
+    uint32_t row = open->rows[y];
+    uint32_t from_west = row & row << 1 & before;
+    uint32_t from_east = row & row >> 1 & before;
+    reached = (Octants){(reached.steep_east & row) | (reached.steep_east << 1 & from_west),
+                        (reached.steep_west & row) | (reached.steep_west >> 1 & from_east),
+                        slide_east(reached.level_east << 1 & from_west, row),
+                        slide_west(reached.level_west >> 1 & from_east, row)};
+  }
+}
+
+static void note_direct_costs(const Mask *tiles, uint32_t source, uint16_t *costs) {
+  uint64_t words[MASK_WORDS];
+  memcpy(words, tiles, sizeof words);
+  Point from = point_at_offset((Point){0, 0}, source);
+  for (uint32_t word = 0; word < MASK_WORDS; word++) {
+    for (uint64_t bits = words[word]; bits; bits &= bits - 1) {
+      uint32_t offset = 64 * word + (uint32_t)__builtin_ctzll(bits);
+      costs[offset] = (uint16_t)octile_cost(from, point_at_offset((Point){0, 0}, offset), 0);
+    }
+  }
+}
+
+static bool is_empty(const Mask *mask) {
+  return !memcmp(mask, &(Mask){0}, sizeof *mask);
+}
+
+static bool is_full(const Mask *mask) {
+  uint16_t all = UINT16_MAX;
+  for (int y = 0; y < CLUSTER_SIDE; y++)
+    all &= mask->rows[y];
+  return all == UINT16_MAX;
+}
+
+// Most tiles have nothing in the way, and only the others need a flood.
+static void flood_from_tile(const Mask *open, const Mask *stops, uint32_t source, const Mask *wanted,
+                            uint16_t *costs) {
+  note_direct_costs(wanted, source, costs);
+  if (is_full(open))
+    return;
+  Mask direct;
+  add_direct_tiles(open, source, -1, &direct);
+  add_direct_tiles(open, source, 1, &direct);
+  Mask hidden = *wanted;
+  mask_subtract(&hidden, &direct);
+  if (is_empty(&hidden))
+    return;
+  note_cost(&hidden, &hidden, UNREACHED, costs);
+  Mask passable = *open;
+  mask_unite(&passable, stops);
+  Mask joined = connected_part(&passable, source);
+  mask_intersect(&hidden, &joined);
+  Mask sources = mask_of(source);
+  if (!is_empty(&hidden))
+    flood_by_cost(open, stops, &sources, &hidden, costs);
+}
+
+void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, const Mask *wanted,
+                   uint16_t *costs) {
+  uint32_t first = mask_first(sources);
+  Mask others = *sources;
+  if (first < CLUSTER_TILES)
+    others.rows[first / CLUSTER_SIDE] &= others.rows[first / CLUSTER_SIDE] - 1;
+  if (first < CLUSTER_TILES && is_empty(&others))
+    flood_from_tile(open, stops, first, wanted, costs);
+  else
+    flood_by_cost(open, stops, sources, wanted, costs);
+}
+
 void tile_costs_clear(TileCosts *costs) {
   for (int y = 0; y < CLUSTER_SIDE + 2; y++)
     for (int x = 0; x < CLUSTER_SIDE + 2; x++)
       costs->at[y][x] = ENDLESS_COST;
 }
 
+// The columns of a TileCosts that a row's open tiles lie between. There is one at least.
+static inline int first_column(uint32_t open) {
+  return __builtin_ctz(open) + 1;
+}
+
+static inline int last_column(uint32_t open) {
+  return 32 - __builtin_clz(open);
+}
+
+static void sweep_westwards(const int64_t *toll, int64_t *row, uint32_t open) {
+  for (int x = last_column(open) - 1; x >= first_column(open); x--)
+    row[x] = LESSER(row[x + 1] + STRAIGHT_COST + toll[x], row[x]);
+}
+
 // Lowers a row's costs by steps from a neighbouring row and along itself. Returns whether any fell.
-static bool sweep_row(const TileCosts *tolls, TileCosts *costs, int y, int from) {
+static bool sweep_row(const TileCosts *tolls, uint32_t open, TileCosts *costs, int y, int from) {
+  if (!open)
+    return false;
   const int64_t *toll = tolls->at[y];
   const int64_t *before = costs->at[from];
   int64_t *row = costs->at[y];
   int64_t gain = 0;
-  for (int x = 1; x <= CLUSTER_SIDE; x++) {
+  for (int x = first_column(open); x <= last_column(open); x++) {
     int64_t west = before[x - 1] | (toll[x - 1] & ENDLESS_COST);
     int64_t east = before[x + 1] | (toll[x + 1] & ENDLESS_COST);
     int64_t diagonal = (LESSER(west, east) | (tolls->at[from][x] & ENDLESS_COST)) + DIAGONAL_COST;
@@ -118,16 +238,14 @@ static bool sweep_row(const TileCosts *tolls, TileCosts *costs, int y, int from)
     gain |= cost ^ row[x];
     row[x] = cost;
   }
-  for (int x = CLUSTER_SIDE - 1; x > 0; x--) {
-    int64_t cost = LESSER(row[x + 1] + STRAIGHT_COST + toll[x], row[x]);
-    gain |= cost ^ row[x];
-    row[x] = cost;
-  }
+  if (gain)
+    sweep_westwards(toll, row, open);
   return gain;
 }
 
 // Sweeps down and up until nothing changes, each time from only the rows that have.
-uint32_t flood_with_tolls(TileCosts *tolls, const Mask *sources, int64_t cost, TileCosts *costs) {
+uint32_t flood_with_tolls(TileCosts *tolls, const Mask *open, const Mask *sources, int64_t cost,
+                          TileCosts *costs) {
   uint32_t downwards = 0;
   for (uint32_t y = 0; y < CLUSTER_SIDE; y++) {
     for (uint32_t bits = sources->rows[y]; bits; bits &= bits - 1) {
@@ -136,13 +254,15 @@ uint32_t flood_with_tolls(TileCosts *tolls, const Mask *sources, int64_t cost, T
       downwards |= (uint32_t)(paid < *tile_cost(costs, offset)) << (y + 1);
       *tile_cost(costs, offset) = LESSER(paid, *tile_cost(costs, offset));
     }
+    if (sources->rows[y] & open->rows[y])
+      sweep_westwards(tolls->at[y + 1], costs->at[y + 1], open->rows[y]);
   }
   uint32_t rows = 0;
   uint32_t upwards = downwards;
   for (downwards |= downwards >> 1; downwards | upwards; upwards = 0) {
     for (int y = 1; y <= CLUSTER_SIDE; y++) {
       bool is_due = downwards >> (y - 1) & 1;
-      uint32_t changed = (uint32_t)(is_due && sweep_row(tolls, costs, y, y - 1)) << y;
+      uint32_t changed = (uint32_t)(is_due && sweep_row(tolls, open->rows[y - 1], costs, y, y - 1)) << y;
       rows += is_due;
       downwards |= changed;
       upwards |= changed;
@@ -150,7 +270,7 @@ uint32_t flood_with_tolls(TileCosts *tolls, const Mask *sources, int64_t cost, T
     downwards = 0;
     for (int y = CLUSTER_SIDE - 1; y > 0; y--) {
       bool is_due = upwards >> (y + 1) & 1;
-      uint32_t changed = (uint32_t)(is_due && sweep_row(tolls, costs, y, y + 1)) << y;
+      uint32_t changed = (uint32_t)(is_due && sweep_row(tolls, open->rows[y - 1], costs, y, y + 1)) << y;
       rows += is_due;
       downwards |= changed;
       upwards |= changed;

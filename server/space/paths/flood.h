@@ -4,12 +4,19 @@
 
 enum { UNREACHED = UINT16_MAX };
 
+// The cost over open ground of getting within `margin` tiles of `to`.
+static inline int32_t octile_cost(Point from, Point to, int32_t margin) {
+  int32_t dx = GREATER(abs(from.x - to.x) - margin, 0);
+  int32_t dy = GREATER(abs(from.y - to.y) - margin, 0);
+  return STRAIGHT_COST * GREATER(dx, dy) + (DIAGONAL_COST - STRAIGHT_COST) * LESSER(dx, dy);
+}
+
 // Spreads from the sources over open tiles, and gives the cost of each wanted tile by its offset. A stop can
 // be entered by a straight step, but not left.
 void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, const Mask *wanted,
                    uint16_t *costs);
 
-#define ENDLESS_COST (INT64_C(1) << 60)
+#define ENDLESS_COST (INT64_C(1) << 50)
 
 // These have a border of one tile.
 typedef struct TileCosts {
@@ -23,4 +30,5 @@ static inline int64_t *tile_cost(TileCosts *costs, uint32_t offset) {
 void tile_costs_clear(TileCosts *costs);
 // The same where entering a tile has a toll, which is ENDLESS_COST if it is blocked. It only lowers the
 // costs, so a further flood goes no further than it gains. Returns the work.
-uint32_t flood_with_tolls(TileCosts *tolls, const Mask *sources, int64_t cost, TileCosts *costs);
+uint32_t flood_with_tolls(TileCosts *tolls, const Mask *open, const Mask *sources, int64_t cost,
+                          TileCosts *costs);

@@ -1,5 +1,6 @@
 // Cheapest ways over the graph of clusters, for long distances. A search can pause, and be saved meanwhile.
 #pragma once
+#include "server/space/paths/scratch_map.h"
 #include "server/space/paths/tolls.h"
 
 typedef struct Waypoint {
@@ -8,23 +9,33 @@ typedef struct Waypoint {
 } Waypoint;
 typedef ARRAY(Waypoint) Waypoints; // the last item is the next
 
-// What a search knows of a node.
+// What one end of a search knows of a node.
 typedef struct Visit {
-  int64_t costs[ENDS];    // from each end to the node's tile on that end's side
-  uint32_t parents[ENDS]; // an index plus one, or 0
-  uint32_t id;
-  int32_t estimate;         // of the cost to the target
-  uint8_t directions[ENDS]; // in which each end goes on
-  bool closed[ENDS];
+  int64_t cost; // from that end to the node's tile
+  int64_t bias; // see rank_of
+  GraphNode node;
+  uint32_t parent; // an index plus one, or 0
 } Visit;
 
+// One end's visits to the nodes of one part, which are side by side.
+typedef struct VisitBlock {
+  uint32_t first;
+  uint16_t count;
+  uint8_t end;
+  int64_t best; // the least of their ranks when they were last ranked
+} VisitBlock;
+
 // The tile that an end comes to when it goes on from the node.
-static inline Point tile_beyond(const Visit *visit, End end) {
-  enum { EAST = 2, SOUTH = 4 };
-  Point point = point_of(node_tile(visit->id));
-  uint32_t direction = visit->directions[end];
-  return direction == EAST || direction == SOUTH ? point_step(point, direction) : point;
+static inline Point tile_beyond(const Visit *visit) {
+  Point point = point_of(visit->node.tile);
+  return visit->node.direction == NO_DIRECTION ? point : point_step(point, visit->node.direction);
 }
+
+// What the target's marks are at least and at most, as seen from any node.
+typedef struct MarkBounds {
+  Marks near;
+  Marks far;
+} MarkBounds;
 
 typedef struct TolledCluster TolledCluster;
 
@@ -32,16 +43,17 @@ typedef struct TolledCluster TolledCluster;
 typedef struct GraphSearch {
   Value from;
   Aim aim;
-  Marks near; // what the target's marks are at least and at most, as seen from any node
-  Marks far;
+  MarkBounds bounds;
   ARRAY(Visit) visits;
-  int64_t cost;     // of the cheapest way so far
-  uint32_t meeting; // where its two halves meet: an index plus one, or 0 if it passes no node
+  ARRAY(VisitBlock) blocks;
+  int64_t cost;           // of the cheapest way so far
+  uint32_t meeting[ENDS]; // the visits of the node where its halves meet: an index plus one, or 0 for none
   uint32_t turn;
 
   // These follow from the above, or last for one call.
   Tolls *tolls;
-  ARRAY(uint32_t) slots; // a hash table of the visits
+  bool is_paused;
+  ScratchMap blocks_by_key; // an index plus one
   Numbers queues[ENDS];
   Map tolled_by_cluster;
   ARRAY(TolledCluster) tolled;
@@ -58,7 +70,7 @@ void graph_search_trace(const GraphSearch *search, Waypoints *waypoints);
 int64_t graph_search_bound(const GraphSearch *search);
 // Of one that has failed: a box that holds all that one of the ends can get to.
 Box graph_search_enclosure(const GraphSearch *search);
-// To be called when the visits have been restored.
+// To be called when the visits and blocks have been restored.
 void graph_search_reindex(GraphSearch *search);
 // Appends one value.
 void graph_search_save(const GraphSearch *search, Buffer *out);

@@ -29,3 +29,18 @@ static inline uint64_t queue_pop(Numbers *queue) {
   queue_rise(items, hole, items[count]);
   return top;
 }
+
+// Pops one item and pushes the others, whose order it changes. That is quickest if one of them is less still.
+static inline void queue_replace_least(Numbers *queue, uint64_t *items, uint32_t count) {
+  for (uint32_t i = 1; i < count; i++) {
+    uint64_t lesser = LESSER(items[i - 1], items[i]);
+    items[i - 1] = GREATER(items[i - 1], items[i]);
+    items[i] = lesser;
+  }
+  if (count && items[count - 1] < queue->items[0])
+    queue->items[0] = items[--count];
+  else
+    queue_pop(queue);
+  for (uint32_t i = 0; i < count; i++)
+    queue_push(queue, items[i]);
+}

@@ -3,8 +3,10 @@
 enum {
   NEAR = 40 * STRAIGHT_COST, // as the crow flies. Up to here, ways are searched tile by tile
   NEAR_MARGIN = 20,          // tiles around both ends that such a way may use
+  NEAR_DETOUR = 2 * NEAR_MARGIN * STRAIGHT_COST, // that it may make
   LEG = 14 * STRAIGHT_COST,
   WARY_LEG = 2 * LEG,            // with `avoid`, as a portal may lie in a danger that can be walked round
+  MOST_DROPPED = 24,             // of a leg's steps, and no more than half
   SURPRISE = 12 * STRAIGHT_COST, // what a leg may cost beyond half as much again as was expected
 };
 
@@ -18,12 +20,12 @@ Pathfinder *pathfinder_borrow(const Sim *sim, uint32_t worker) {
     finder = swap_finder(sim, worker + i, NULL);
   finder = finder ? finder : NEW(Pathfinder);
   finder->borrower = worker;
-  finder->tiles.work = finder->graph.work = 0;
+  finder->jumps.work = finder->hasty.work = finder->tiles.work = finder->graph.work = 0;
   return finder;
 }
 
 uint32_t pathfinder_give_back(const Sim *sim, Pathfinder *finder) {
-  uint32_t work = finder->tiles.work + finder->graph.work;
+  uint32_t work = finder->jumps.work + finder->hasty.work + finder->tiles.work + finder->graph.work;
   uint32_t worker = finder->borrower;
   for (uint32_t i = 0; finder && i < sim->space->finders.count; i++)
     finder = swap_finder(sim, worker + i, finder);
@@ -34,6 +36,8 @@ uint32_t pathfinder_give_back(const Sim *sim, Pathfinder *finder) {
 void pathfinder_free(Pathfinder *finder) {
   if (!finder)
     return;
+  jump_search_free(&finder->jumps);
+  hasty_search_free(&finder->hasty);
   tile_search_free(&finder->tiles);
   graph_search_free(&finder->graph);
   route_free(&finder->route);
@@ -45,21 +49,62 @@ void route_free(Route *route) {
   ARRAY_FREE(route->waypoints);
 }
 
-static bool is_near(const Route *route) {
-  return octile_cost(point_of(route->start), point_of(route->aim.tile), 0) <= NEAR;
+static int32_t distance_left(const Route *route) {
+  return octile_cost(point_of(route->start), point_of(route->aim.tile), 0);
 }
 
-static SearchOutcome search_tiles(Pathfinder *finder, Tolls *tolls, Route *route, int32_t margin,
-                                  uint32_t work, Box *enclosure) {
+static bool is_near(const Route *route) {
+  return distance_left(route) <= NEAR;
+}
+
+// Both ends, and a margin around them.
+static TileQuery query_with_margin(const Tolls *tolls, const Route *route, int32_t margin, uint32_t work) {
   const Terrain *terrain = tolls->sim->space->terrain;
   Box window = box_union(box_around(terrain, route->start, margin),
                          box_around(terrain, route->aim.tile, route->aim.range + margin));
+  return (TileQuery){route->start, route->aim, window, true, work};
+}
+
+static SearchOutcome search_tiles(Pathfinder *finder, Tolls *tolls, TileQuery query, RouteSteps *steps,
+                                  Box *enclosure) {
   TileSearch *search = &finder->tiles;
-  SearchOutcome outcome =
-      tile_search(search, tolls, (TileQuery){route->start, route->aim, window, true, work}, &route->steps);
+  SearchOutcome outcome = tile_search(search, tolls, query, steps);
   if (enclosure)
     *enclosure = search->expanded[search->queues[FROM_TARGET].count ? FROM_ACTOR : FROM_TARGET];
   return outcome;
+}
+
+static bool has_toll_at_an_end(Tolls *tolls, TileQuery query) {
+  return toll_at(tolls, point_of(query.from)) || toll_at(tolls, point_of(query.aim.tile));
+}
+
+// No other way would spare it the danger that it is in, or that its target is in.
+static bool is_danger_inevitable(Tolls *tolls, TileQuery query) {
+  return tolls->are_fleeting && has_toll_at_an_end(tolls, query);
+}
+
+// Returns the cost, or -1. The shortest way is quickest to find, and is the cheapest if it has no toll. There
+// is taken to be no way if even that one would cost more than `tolerable`.
+static int64_t search_steps(Pathfinder *finder, Tolls *tolls, TileQuery query, int32_t tolerable,
+                            RouteSteps *steps) {
+  if (!tolls->passing && !has_toll_at_an_end(tolls, query)) {
+    int32_t cost = jump_search(&finder->jumps, tolls->sim->space, query, tolerable, steps);
+    if (cost < 0 || !steps_have_tolls(steps, tolls, query.from))
+      return cost;
+    steps->count = 0;
+  }
+  if (tolls->are_fleeting)
+    return hasty_search(&finder->hasty, tolls, query, steps);
+  return tile_search(&finder->tiles, tolls, query, steps) == SEARCH_FOUND ? (int64_t)finder->tiles.cost : -1;
+}
+
+static SearchOutcome search_near(Pathfinder *finder, Tolls *tolls, Route *route, Box *enclosure) {
+  TileQuery query = query_with_margin(tolls, route, NEAR_MARGIN, 0);
+  if (tolls->passing)
+    return search_tiles(finder, tolls, query, &route->steps, enclosure);
+  query.is_careful = !is_danger_inevitable(tolls, query);
+  int64_t cost = search_steps(finder, tolls, query, distance_left(route) + NEAR_DETOUR, &route->steps);
+  return cost < 0 ? SEARCH_UNFINISHED : SEARCH_FOUND;
 }
 
 SearchOutcome route_find(Pathfinder *finder, Tolls *tolls, Route *route, uint32_t work, Box *enclosure) {
@@ -68,11 +113,12 @@ SearchOutcome route_find(Pathfinder *finder, Tolls *tolls, Route *route, uint32_
   if (tolls->passing && tolls->query->through_fixed) { // the graph has no way through these
     for (int32_t margin = NEAR_MARGIN; outcome == SEARCH_UNFINISHED && finder->tiles.work <= work;
          margin *= 4)
-      outcome = search_tiles(finder, tolls, route, margin, work, enclosure);
+      outcome = search_tiles(finder, tolls, query_with_margin(tolls, route, margin, work), &route->steps,
+                             enclosure);
     return outcome;
   }
   if (is_near(route))
-    outcome = search_tiles(finder, tolls, route, NEAR_MARGIN, 0, enclosure);
+    outcome = search_near(finder, tolls, route, enclosure);
   if (outcome != SEARCH_UNFINISHED)
     return outcome;
   graph_search_begin(&finder->graph, tolls, route->start, route->aim);
@@ -84,11 +130,11 @@ SearchOutcome route_find(Pathfinder *finder, Tolls *tolls, Route *route, uint32_
   return outcome;
 }
 
-// Walks only the first half of the steps, and returns what that costs. The next leg then cuts the corner that
+// Drops the last of the steps, and returns what the others cost. The next leg then cuts the corner that
 // the waypoint would make.
-static int64_t keep_first_half(Tolls *tolls, Route *route) {
+static int64_t cut_leg_short(Tolls *tolls, Route *route) {
   RouteSteps *steps = &route->steps;
-  uint32_t dropped = steps->count / 2;
+  uint32_t dropped = LESSER(steps->count / 2, MOST_DROPPED);
   steps->count -= dropped;
   memmove(steps->items, steps->items + dropped, steps->count);
   int64_t cost = 0;
@@ -112,7 +158,8 @@ static bool leg_goes_on(Tolls *tolls, int32_t length, uint32_t passed, Value end
 static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
   const Terrain *terrain = tolls->sim->space->terrain;
   Waypoints *waypoints = &route->waypoints;
-  Box window = box_around(terrain, route->start, CLUSTER_SIDE);
+  int32_t margin = tolls->crosses_districts ? DISTRICT_SIDE : CLUSTER_SIDE;
+  Box window = box_around(terrain, route->start, margin);
   Value last = route->start;
   int64_t expected = 0;
   uint32_t passed = 0;
@@ -120,26 +167,23 @@ static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
     Waypoint next = waypoints->items[--waypoints->count];
     length += tolls->avoid ? octile_cost(point_of(last), point_of(next.tile), 0) : LESSER(next.cost, LEG);
     expected += next.cost;
-    window = box_union(window, box_around(terrain, next.tile, CLUSTER_SIDE));
+    window = box_union(window, box_around(terrain, next.tile, margin));
     last = next.tile;
   }
   Aim aim = waypoints->count ? (Aim){last, 0} : route->aim;
+  int32_t tolerable = value_saturate(expected + expected / 2 + SURPRISE);
+  TileQuery query = {route->start, aim, window, false, 0};
   int64_t cost = straight_way(tolls, route->start, aim, &route->steps);
-  if (cost < 0) {
-    if (tile_search(&finder->tiles, tolls, (TileQuery){route->start, aim, window, false, 0}, &route->steps) !=
-        SEARCH_FOUND)
-      return false;
-    cost = finder->tiles.cost;
-  }
-  // No other way would spare it the danger that it is in, or that its target is in.
-  bool is_inevitable =
-      tolls->are_fleeting && (toll_at(tolls, point_of(route->start)) || toll_at(tolls, point_of(aim.tile)));
-  if (cost > expected + expected / 2 + SURPRISE && route->detours < MAX_DETOURS && !is_inevitable) {
+  if (cost < 0)
+    cost = search_steps(finder, tolls, query, tolerable, &route->steps);
+  if (cost < 0)
+    return false;
+  if (cost > tolerable && route->detours < MAX_DETOURS && !is_danger_inevitable(tolls, query)) {
     route->detours++;
     return false;
   }
   if (waypoints->count && route->steps.count)
-    ARRAY_PUSH(*waypoints, (Waypoint){last, value_saturate(cost - keep_first_half(tolls, route))});
+    ARRAY_PUSH(*waypoints, (Waypoint){last, value_saturate(cost - cut_leg_short(tolls, route))});
   return route->steps.count || (waypoints->count && find_leg(finder, tolls, route));
 }
 

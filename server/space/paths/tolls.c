@@ -7,6 +7,7 @@ void tolls_init(Tolls *tolls, const Sim *sim, const Record *walker) {
   tolls->query = NULL;
   tolls->are_fleeting = walker && sim->space->kinds[walker->kind->index].avoids_roamers;
   tolls->avoid = walker ? sim_traits(sim, walker)->avoid : NULL;
+  tolls->crosses_districts = walker && !tolls->avoid;
   if (!tolls->avoid)
     return;
   tolls->avoided_layers = sim->space->kinds[walker->kind->index].layers_avoided;
@@ -79,15 +80,18 @@ bool tolls_of_cluster(Tolls *tolls, Point corner, const Mask *open, TileCosts *o
   if (!common && !memcmp(&alike, open, sizeof alike))
     return false;
   *work += CLUSTER_TILES / 2;
-  int32_t any = 0;
+  int32_t any = common;
   tile_costs_clear(out);
-  for (uint32_t offset = 0; offset < CLUSTER_TILES; offset++) {
-    if (!mask_has(open, offset))
-      continue;
-    bool is_common = mask_has(&alike, offset) && !tolls->sim->world->shuns_fast_paths;
-    int32_t toll = is_common ? common : toll_at(tolls, point_at_offset(corner, offset));
-    *tile_cost(out, offset) = (int64_t)STRAIGHT_COST * toll;
-    any |= toll;
+  for (uint32_t y = 0; y < CLUSTER_SIDE; y++) {
+    uint32_t shared = tolls->sim->world->shuns_fast_paths ? 0 : alike.rows[y];
+    for (uint32_t bits = shared; bits; bits &= bits - 1)
+      *tile_cost(out, y * CLUSTER_SIDE + (uint32_t)__builtin_ctz(bits)) = (int64_t)STRAIGHT_COST * common;
+    for (uint32_t bits = open->rows[y] & ~shared; bits; bits &= bits - 1) {
+      uint32_t offset = y * CLUSTER_SIDE + (uint32_t)__builtin_ctz(bits);
+      int32_t toll = toll_at(tolls, point_at_offset(corner, offset));
+      *tile_cost(out, offset) = (int64_t)STRAIGHT_COST * toll;
+      any |= toll;
+    }
   }
   return any;
 }

@@ -23,6 +23,7 @@ struct Tolls {
   const Expr *avoid;       // may be NULL
   uint32_t avoided_layers; // if not 0, `avoid` knows a tile only by these
   bool are_fleeting;       // all that it avoids roams, and will be elsewhere by the time that it is reached
+  bool crosses_districts;  // at once, which leaves its waypoints far apart
   Scope scope;             // of `avoid`, unless that is just a layer
 };
 
@@ -60,11 +61,4 @@ static inline int32_t toll_at(Tolls *tolls, Point point) {
 static inline int64_t good_enough(const Tolls *tolls, int64_t cost) {
   enum { SLACK = 8 };
   return tolls->avoid && cost < ENDLESS_COST ? cost - cost / SLACK : cost;
-}
-
-// The cost over open ground of getting within `margin` tiles of `to`.
-static inline int32_t octile_cost(Point from, Point to, int32_t margin) {
-  int32_t dx = GREATER(abs(from.x - to.x) - margin, 0);
-  int32_t dy = GREATER(abs(from.y - to.y) - margin, 0);
-  return STRAIGHT_COST * GREATER(dx, dy) + (DIAGONAL_COST - STRAIGHT_COST) * LESSER(dx, dy);
 }

@@ -1,0 +1,147 @@
+// Greedy best-first search. It takes each tile as it first comes to it, and the first way that it finds.
+// A target in danger is searched from too, or the actor would try every detour that is cheaper than the toll.
+#include "server/space/paths/hasty_search.h"
+
+#include "server/space/paths/queue.h"
+
+// The distance left counts so many times, and a tile's toll foretells so many more like it.
+enum { HASTE = 4, TOLLS_TO_COME = 2 };
+enum { FOOTING_BITS = 28 };
+// Each end has half a byte: 0, or one more than the direction in which it came.
+enum { ARRIVAL_BITS = 4, ORIGIN = NO_DIRECTION + 1, ARRIVAL_MASK = (1 << ARRIVAL_BITS) - 1 };
+
+static inline uint8_t *arrivals_at(const HastySearch *search, Point point) {
+  Point low = search->query.window.low;
+  return &search->arrivals.items[(point.y - low.y + 1) * search->width + point.x - low.x + 1];
+}
+
+static inline uint32_t arrival_of(uint8_t arrivals, End end) {
+  return (uint32_t)arrivals >> end * ARRIVAL_BITS & ARRIVAL_MASK;
+}
+
+// Where an end is heading.
+static inline Aim aim_from(const HastySearch *search, End end) {
+  return end == FROM_ACTOR ? search->query.aim : (Aim){search->query.from, 0};
+}
+
+// `cost` does not have the tile's toll yet.
+static inline uint64_t add_footing(HastySearch *search, Aim aim, Point point, int64_t cost) {
+  int64_t toll = (int64_t)STRAIGHT_COST * toll_at(search->tolls, point);
+  int64_t key = cost + (1 + TOLLS_TO_COME) * toll + HASTE * octile_cost(point, point_of(aim.tile), aim.range);
+  ARRAY_PUSH(search->footings, (Footing){point, cost + toll});
+  return (uint64_t)key << FOOTING_BITS | ((1U << FOOTING_BITS) - search->footings.count);
+}
+
+// A bit for each direction in which the end has not been.
+static inline uint32_t fresh_around(const HastySearch *search, End end, const uint8_t *here) {
+  uint32_t fresh = 0;
+#pragma GCC unroll 8
+  for (uint32_t direction = 0; direction < DIRECTIONS; direction++) {
+    Point step = point_step((Point){0, 0}, direction);
+    fresh |= (uint32_t) !(here[step.y * search->width + step.x] & ARRIVAL_MASK << end * ARRIVAL_BITS)
+             << direction;
+  }
+  return fresh;
+}
+
+// Sets `meeting` if it has found a way.
+static SearchOutcome expand(HastySearch *search, End end, Point *meeting) {
+  Numbers *queue = &search->queues[end];
+  Footing from = search->footings.items[~queue->items[0] & ((1U << FOOTING_BITS) - 1)];
+  uint32_t open =
+      ground_open_around(&search->tolls->sim->space->ground, from.point, search->tolls->obstacles);
+  uint32_t steps = open & uncut_steps(open);
+  uint32_t leaving = steps & steps_out_of(search->query.window, from.point);
+  search->work++;
+  if (leaving && search->query.is_careful)
+    return SEARCH_FAILED;
+  steps = (steps ^ leaving) & fresh_around(search, end, arrivals_at(search, from.point));
+  uint64_t items[DIRECTIONS];
+  uint32_t count = 0;
+  uint64_t best_meeting = UINT64_MAX;
+  for (Aim aim = aim_from(search, end); steps; steps &= steps - 1) {
+    uint32_t direction = (uint32_t)__builtin_ctz(steps);
+    Point next = point_step(from.point, direction);
+    uint8_t *arrivals = arrivals_at(search, next);
+    uint64_t item = add_footing(search, aim, next, from.cost + step_cost(direction));
+    if (*arrivals && item < best_meeting) {
+      best_meeting = item;
+      *meeting = next;
+    }
+    *arrivals |= (uint8_t)((direction + 1) << end * ARRIVAL_BITS);
+    items[count++] = item;
+  }
+  queue_replace_least(queue, items, count);
+  return best_meeting < UINT64_MAX ? SEARCH_FOUND : SEARCH_UNFINISHED;
+}
+
+static void seed(HastySearch *search, End end, Point point, bool is_searched_from) {
+  *arrivals_at(search, point) |= (uint8_t)(ORIGIN << end * ARRIVAL_BITS);
+  if (is_searched_from)
+    queue_push(&search->queues[end], add_footing(search, aim_from(search, end), point, 0));
+}
+
+static void seed_ends(HastySearch *search, bool has_two_ends) {
+  const Ground *ground = &search->tolls->sim->space->ground;
+  TileQuery query = search->query;
+  search->width = query.window.high.x - query.window.low.x + 3;
+  search->arrivals.count = search->footings.count = 0;
+  search->queues[FROM_ACTOR].count = search->queues[FROM_TARGET].count = 0;
+  ARRAY_RESIZE(search->arrivals, (uint32_t)(search->width * (query.window.high.y - query.window.low.y + 3)));
+  seed(search, FROM_ACTOR, point_of(query.from), true);
+  Box box = box_intersection(box_around(ground->terrain, query.aim.tile, query.aim.range), query.window);
+  for (Point point = box.low; point.y <= box.high.y; point.y++)
+    for (point.x = box.low.x; point.x <= box.high.x; point.x++, search->work++)
+      if (!(ground_at(ground, point) & search->tolls->obstacles) &&
+          aim_covers(ground->terrain, query.aim, position_of(point)))
+        seed(search, FROM_TARGET, point, has_two_ends);
+}
+
+// Returns its cost.
+static int64_t add_step(HastySearch *search, RouteSteps *steps, uint32_t direction, Point to) {
+  int32_t toll = toll_at(search->tolls, to);
+  ARRAY_PUSH(*steps, route_step(direction, toll));
+  return step_cost(direction) + (int64_t)STRAIGHT_COST * toll;
+}
+
+static int64_t trace(HastySearch *search, Point meeting, RouteSteps *steps) {
+  int64_t cost = 0;
+  uint32_t arrival;
+  steps->count = 0;
+  ARRAY_RESERVE(*steps, USUAL_STEPS);
+  for (Point point = meeting; (arrival = arrival_of(*arrivals_at(search, point), FROM_TARGET)) != ORIGIN;) {
+    point = point_step(point, direction_back(arrival - 1));
+    cost += add_step(search, steps, direction_back(arrival - 1), point);
+  }
+  steps_reverse(steps);
+  for (Point point = meeting; (arrival = arrival_of(*arrivals_at(search, point), FROM_ACTOR)) != ORIGIN;) {
+    cost += add_step(search, steps, arrival - 1, point);
+    point = point_step(point, direction_back(arrival - 1));
+  }
+  return cost;
+}
+
+int64_t hasty_search(HastySearch *search, Tolls *tolls, TileQuery query, RouteSteps *steps) {
+  search->tolls = tolls;
+  search->query = query;
+  bool has_two_ends = toll_at(tolls, point_of(query.aim.tile));
+  seed_ends(search, has_two_ends);
+  const Numbers *queues = search->queues;
+  Point meeting = point_of(query.from);
+  SearchOutcome outcome =
+      arrival_of(*arrivals_at(search, meeting), FROM_TARGET) ? SEARCH_FOUND : SEARCH_UNFINISHED;
+  // The actor's end goes first, as the other cannot enter a tile that the actor itself blocks. After that it
+  // is the one with fewer tiles open, which is likely to be the one in danger.
+  for (End end = FROM_ACTOR; outcome == SEARCH_UNFINISHED && queues[end].count;) {
+    outcome = expand(search, end, &meeting);
+    end = has_two_ends && queues[FROM_TARGET].count < queues[FROM_ACTOR].count;
+  }
+  return outcome == SEARCH_FOUND ? trace(search, meeting, steps) : -1;
+}
+
+void hasty_search_free(HastySearch *search) {
+  ARRAY_FREE(search->arrivals);
+  ARRAY_FREE(search->footings);
+  ARRAY_FREE(search->queues[FROM_ACTOR]);
+  ARRAY_FREE(search->queues[FROM_TARGET]);
+}
