@@ -1,6 +1,6 @@
 // The second level of the graph. It is measured once, among the walls alone: making a district anew would
 // take as long as hundreds of searches save by it.
-#include "server/space/paths/survey.h"
+#include "server/space/paths/portal_costs.h"
 
 enum { MOST_PORTALS = 64 }; // with more, a district takes longer to cross at once than cluster by cluster
 
@@ -26,15 +26,15 @@ static bool is_spare(const Bitmap *bitmap, GraphNode node) {
 }
 
 // False if they are too many.
-static bool list_gates(const Graph *graph, const Survey *survey, Point corner, Gates *gates) {
+static bool list_gates(const Graph *graph, const PortalCosts *portals, Point corner, Gates *gates) {
   const Terrain *terrain = graph->ground->terrain;
   for (Point point = corner; point.y < LESSER(corner.y + DISTRICT_SIDE, terrain->height);
        point.y += CLUSTER_SIDE) {
     for (point.x = corner.x; point.x < LESSER(corner.x + DISTRICT_SIDE, terrain->width);
          point.x += CLUSTER_SIDE) {
-      const uint32_t *first = &survey->firsts[cluster_index(terrain, point)];
+      const uint32_t *first = &portals->firsts[cluster_index(terrain, point)];
       for (uint32_t index = first[0]; index < first[1]; index++) {
-        Site site = survey->sites.items[index];
+        Site site = portals->sites.items[index];
         if (!site.leaves_district || is_spare(&graph->bitmap, site.cluster->nodes[site.index]))
           continue;
         if (gates->count == MOST_PORTALS)
@@ -47,44 +47,44 @@ static bool list_gates(const Graph *graph, const Survey *survey, Point corner, G
 }
 
 // Puts the gates of each part side by side too.
-static void list_parts(Survey *survey, Gates *gates, NodeList *list) {
+static void list_parts(PortalCosts *portals, Gates *gates, NodeList *list) {
   for (uint32_t first = 0; first < gates->count; first = list->count) {
-    survey_measure(survey, gates->sites[first], true);
+    portal_costs_measure(portals, gates->sites[first], true);
     for (uint32_t i = first; i < gates->count; i++) {
       uint32_t index = gates->sites[i];
-      if (survey->costs[index] == UINT32_MAX)
+      if (portals->costs[index] == UINT32_MAX)
         continue;
       gates->sites[i] = gates->sites[list->count];
       gates->sites[list->count] = index;
       list->nodes[list->count++] =
-          survey->sites.items[index].cluster->nodes[survey->sites.items[index].index];
+          portals->sites.items[index].cluster->nodes[portals->sites.items[index].index];
     }
     node_list_add_part(list, first, list->count);
   }
 }
 
-static Cluster *district_new(Survey *survey, Gates *gates) {
+static Cluster *district_new(PortalCosts *portals, Gates *gates) {
   NodeList list = {0};
-  list_parts(survey, gates, &list);
+  list_parts(portals, gates, &list);
   Cluster *district = cluster_allocate(&list, true);
   for (uint32_t i = 0; i < gates->count; i++) {
-    Site site = survey->sites.items[gates->sites[i]];
+    Site site = portals->sites.items[gates->sites[i]];
     Part part = list.parts[list.nodes[i].part];
     district->marks[i] = site.cluster->marks[site.index];
-    survey_measure(survey, gates->sites[i], true);
+    portal_costs_measure(portals, gates->sites[i], true);
     for (uint32_t j = 0; j < part.count; j++)
-      cluster_costs_from(district, i)[j] = (uint16_t)survey->costs[gates->sites[part.first + j]];
+      cluster_costs_from(district, i)[j] = (uint16_t)portals->costs[gates->sites[part.first + j]];
   }
   return district;
 }
 
-void districts_make(Graph *graph, Survey *survey) {
+void districts_make(Graph *graph, PortalCosts *portals) {
   const Terrain *terrain = graph->ground->terrain;
   for (Point corner = {0, 0}; corner.y < terrain->height; corner.y += DISTRICT_SIDE) {
     for (corner.x = 0; corner.x < terrain->width; corner.x += DISTRICT_SIDE) {
       Gates gates = {0};
-      if (list_gates(graph, survey, corner, &gates))
-        graph_district(graph, corner)->bare = district_new(survey, &gates);
+      if (list_gates(graph, portals, corner, &gates))
+        graph_district(graph, corner)->bare = district_new(portals, &gates);
     }
   }
 }

@@ -1,7 +1,7 @@
 #include "server/space/paths/graph.h"
 
 #include "server/sim/workers.h"
-#include "server/space/paths/survey.h"
+#include "server/space/paths/portal_costs.h"
 
 enum { CLUSTERS_PER_JOB = 64 };
 
@@ -86,20 +86,20 @@ static size_t district_count(const Terrain *terrain) {
   return districts_across(terrain->width) * districts_across(terrain->height);
 }
 
-static void survey_walls(Graph *graph, Workers *workers) {
+static void measure_walls(Graph *graph, Workers *workers) {
   const Terrain *terrain = graph->ground->terrain;
   uint32_t count = cluster_count(terrain);
   while (DIAGONAL_COST * GREATER(terrain->width, terrain->height) >> graph->mark_bits > MAX_MARK)
     graph->mark_bits++;
   graph->bare = NEW_ARRAY(Cluster *, count);
   workers_run(workers, make_bare, graph, count, CLUSTERS_PER_JOB);
-  Survey survey;
-  survey_init(&survey, graph);
-  landmarks_place(graph, &survey);
+  PortalCosts portals;
+  portal_costs_init(&portals, graph);
+  landmarks_place(graph, &portals);
   for (uint32_t i = 0; i < count; i++)
     take_bearings(graph, graph->bare[i]);
-  districts_make(graph, &survey);
-  survey_free(&survey);
+  districts_make(graph, &portals);
+  portal_costs_free(&portals);
 }
 
 void graph_init(Graph *graph, const Ground *ground, Workers *workers) {
@@ -109,7 +109,7 @@ void graph_init(Graph *graph, const Ground *ground, Workers *workers) {
                    .districts = NEW_ARRAY(District, district_count(terrain))};
   bitmap_init(&graph->bitmap, terrain);
   if (terrain->walls)
-    survey_walls(graph, workers);
+    measure_walls(graph, workers);
 }
 
 void graph_free(Graph *graph) {

@@ -20,12 +20,12 @@ Pathfinder *pathfinder_borrow(const Sim *sim, uint32_t worker) {
     finder = swap_finder(sim, worker + i, NULL);
   finder = finder ? finder : NEW(Pathfinder);
   finder->borrower = worker;
-  finder->jumps.work = finder->hasty.work = finder->tiles.work = finder->graph.work = 0;
+  finder->jumps.work = finder->greedy.work = finder->tiles.work = finder->graph.work = 0;
   return finder;
 }
 
 uint32_t pathfinder_give_back(const Sim *sim, Pathfinder *finder) {
-  uint32_t work = finder->jumps.work + finder->hasty.work + finder->tiles.work + finder->graph.work;
+  uint32_t work = finder->jumps.work + finder->greedy.work + finder->tiles.work + finder->graph.work;
   uint32_t worker = finder->borrower;
   for (uint32_t i = 0; finder && i < sim->space->finders.count; i++)
     finder = swap_finder(sim, worker + i, finder);
@@ -37,7 +37,7 @@ void pathfinder_free(Pathfinder *finder) {
   if (!finder)
     return;
   jump_search_free(&finder->jumps);
-  hasty_search_free(&finder->hasty);
+  greedy_search_free(&finder->greedy);
   tile_search_free(&finder->tiles);
   graph_search_free(&finder->graph);
   route_free(&finder->route);
@@ -94,7 +94,7 @@ static int64_t search_steps(Pathfinder *finder, Tolls *tolls, TileQuery query, i
     steps->count = 0;
   }
   if (tolls->are_fleeting)
-    return hasty_search(&finder->hasty, tolls, query, steps);
+    return greedy_search(&finder->greedy, tolls, query, steps);
   return tile_search(&finder->tiles, tolls, query, steps) == SEARCH_FOUND ? (int64_t)finder->tiles.cost : -1;
 }
 

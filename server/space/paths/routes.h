@@ -2,7 +2,7 @@
 // tile.
 #pragma once
 #include "server/space/paths/graph_search.h"
-#include "server/space/paths/hasty_search.h"
+#include "server/space/paths/greedy_search.h"
 #include "server/space/paths/jump_search.h"
 #include "server/space/paths/straight_way.h"
 #include "server/space/paths/tile_search.h"
@@ -20,7 +20,7 @@ enum { MAX_DETOURS = 24 }; // after which a walker keeps to its route, so that i
 // Scratch memory for one thread.
 struct Pathfinder {
   JumpSearch jumps;
-  HastySearch hasty;
+  GreedySearch greedy;
   TileSearch tiles;
   GraphSearch graph;
   Route route;

@@ -1,8 +1,8 @@
 #include "server/space/paths/visits.h"
 
 enum {
-  GREED = 20,      // the actor's estimates are raised by one part in this, which saves work on open ground
-  HASTY_GREED = 4, // the same among dangers that roam
+  GREED = 20,        // the actor's estimates are raised by one part in this, which saves work on open ground
+  ROAMING_GREED = 4, // the same among dangers that roam
   ENTRY_WORK = 3,
   NEW_BLOCK_WORK = 3,
 };
@@ -26,7 +26,7 @@ static inline int32_t estimate_from(const MarkBounds *bounds, Aim aim, const Clu
 
 // What an end multiplies estimates by for its ranks.
 static inline int64_t weight_of(const GraphSearch *search, End end) {
-  int32_t greed = RANK_UNIT / (search->tolls->are_fleeting ? HASTY_GREED : GREED);
+  int32_t greed = RANK_UNIT / (search->tolls->are_fleeting ? ROAMING_GREED : GREED);
   return (end == FROM_ACTOR ? RANK_UNIT + greed : -RANK_UNIT) * (INT64_C(1) << graph_of(search)->mark_bits);
 }
 

@@ -1,16 +1,16 @@
 // Greedy best-first search. It takes each tile as it first comes to it, and the first way that it finds.
 // A target in danger is searched from too, or the actor would try every detour that is cheaper than the toll.
-#include "server/space/paths/hasty_search.h"
+#include "server/space/paths/greedy_search.h"
 
 #include "server/space/paths/queue.h"
 
 // The distance left counts so many times, and a tile's toll foretells so many more like it.
-enum { HASTE = 4, TOLLS_TO_COME = 2 };
-enum { FOOTING_BITS = 28 };
+enum { WEIGHT = 4, TOLLS_TO_COME = 2 };
+enum { INDEX_BITS = 28 };
 // Each end has half a byte: 0, or one more than the direction in which it came.
 enum { ARRIVAL_BITS = 4, ORIGIN = NO_DIRECTION + 1, ARRIVAL_MASK = (1 << ARRIVAL_BITS) - 1 };
 
-static inline uint8_t *arrivals_at(const HastySearch *search, Point point) {
+static inline uint8_t *arrivals_at(const GreedySearch *search, Point point) {
   Point low = search->query.window.low;
   return &search->arrivals.items[(point.y - low.y + 1) * search->width + point.x - low.x + 1];
 }
@@ -20,20 +20,21 @@ static inline uint32_t arrival_of(uint8_t arrivals, End end) {
 }
 
 // Where an end is heading.
-static inline Aim aim_from(const HastySearch *search, End end) {
+static inline Aim aim_from(const GreedySearch *search, End end) {
   return end == FROM_ACTOR ? search->query.aim : (Aim){search->query.from, 0};
 }
 
 // `cost` does not have the tile's toll yet.
-static inline uint64_t add_footing(HastySearch *search, Aim aim, Point point, int64_t cost) {
+static inline uint64_t add_node(GreedySearch *search, Aim aim, Point point, int64_t cost) {
   int64_t toll = (int64_t)STRAIGHT_COST * toll_at(search->tolls, point);
-  int64_t key = cost + (1 + TOLLS_TO_COME) * toll + HASTE * octile_cost(point, point_of(aim.tile), aim.range);
-  ARRAY_PUSH(search->footings, (Footing){point, cost + toll});
-  return (uint64_t)key << FOOTING_BITS | ((1U << FOOTING_BITS) - search->footings.count);
+  int64_t key =
+      cost + (1 + TOLLS_TO_COME) * toll + WEIGHT * octile_cost(point, point_of(aim.tile), aim.range);
+  ARRAY_PUSH(search->nodes, (GreedyNode){point, cost + toll});
+  return (uint64_t)key << INDEX_BITS | ((1U << INDEX_BITS) - search->nodes.count);
 }
 
 // A bit for each direction in which the end has not been.
-static inline uint32_t fresh_around(const HastySearch *search, End end, const uint8_t *here) {
+static inline uint32_t fresh_around(const GreedySearch *search, End end, const uint8_t *here) {
   uint32_t fresh = 0;
 #pragma GCC unroll 8
   for (uint32_t direction = 0; direction < DIRECTIONS; direction++) {
@@ -45,9 +46,9 @@ static inline uint32_t fresh_around(const HastySearch *search, End end, const ui
 }
 
 // Sets `meeting` if it has found a way.
-static SearchOutcome expand(HastySearch *search, End end, Point *meeting) {
+static SearchOutcome expand(GreedySearch *search, End end, Point *meeting) {
   Numbers *queue = &search->queues[end];
-  Footing from = search->footings.items[~queue->items[0] & ((1U << FOOTING_BITS) - 1)];
+  GreedyNode from = search->nodes.items[~queue->items[0] & ((1U << INDEX_BITS) - 1)];
   uint32_t open =
       ground_open_around(&search->tolls->sim->space->ground, from.point, search->tolls->obstacles);
   uint32_t steps = open & uncut_steps(open);
@@ -63,7 +64,7 @@ static SearchOutcome expand(HastySearch *search, End end, Point *meeting) {
     uint32_t direction = (uint32_t)__builtin_ctz(steps);
     Point next = point_step(from.point, direction);
     uint8_t *arrivals = arrivals_at(search, next);
-    uint64_t item = add_footing(search, aim, next, from.cost + step_cost(direction));
+    uint64_t item = add_node(search, aim, next, from.cost + step_cost(direction));
     if (*arrivals && item < best_meeting) {
       best_meeting = item;
       *meeting = next;
@@ -75,17 +76,17 @@ static SearchOutcome expand(HastySearch *search, End end, Point *meeting) {
   return best_meeting < UINT64_MAX ? SEARCH_FOUND : SEARCH_UNFINISHED;
 }
 
-static void seed(HastySearch *search, End end, Point point, bool is_searched_from) {
+static void seed(GreedySearch *search, End end, Point point, bool is_searched_from) {
   *arrivals_at(search, point) |= (uint8_t)(ORIGIN << end * ARRIVAL_BITS);
   if (is_searched_from)
-    queue_push(&search->queues[end], add_footing(search, aim_from(search, end), point, 0));
+    queue_push(&search->queues[end], add_node(search, aim_from(search, end), point, 0));
 }
 
-static void seed_ends(HastySearch *search, bool has_two_ends) {
+static void seed_ends(GreedySearch *search, bool has_two_ends) {
   const Ground *ground = &search->tolls->sim->space->ground;
   TileQuery query = search->query;
   search->width = query.window.high.x - query.window.low.x + 3;
-  search->arrivals.count = search->footings.count = 0;
+  search->arrivals.count = search->nodes.count = 0;
   search->queues[FROM_ACTOR].count = search->queues[FROM_TARGET].count = 0;
   ARRAY_RESIZE(search->arrivals, (uint32_t)(search->width * (query.window.high.y - query.window.low.y + 3)));
   seed(search, FROM_ACTOR, point_of(query.from), true);
@@ -98,13 +99,13 @@ static void seed_ends(HastySearch *search, bool has_two_ends) {
 }
 
 // Returns its cost.
-static int64_t add_step(HastySearch *search, RouteSteps *steps, uint32_t direction, Point to) {
+static int64_t add_step(GreedySearch *search, RouteSteps *steps, uint32_t direction, Point to) {
   int32_t toll = toll_at(search->tolls, to);
   ARRAY_PUSH(*steps, route_step(direction, toll));
   return step_cost(direction) + (int64_t)STRAIGHT_COST * toll;
 }
 
-static int64_t trace(HastySearch *search, Point meeting, RouteSteps *steps) {
+static int64_t trace(GreedySearch *search, Point meeting, RouteSteps *steps) {
   int64_t cost = 0;
   uint32_t arrival;
   steps->count = 0;
@@ -121,7 +122,7 @@ static int64_t trace(HastySearch *search, Point meeting, RouteSteps *steps) {
   return cost;
 }
 
-int64_t hasty_search(HastySearch *search, Tolls *tolls, TileQuery query, RouteSteps *steps) {
+int64_t greedy_search(GreedySearch *search, Tolls *tolls, TileQuery query, RouteSteps *steps) {
   search->tolls = tolls;
   search->query = query;
   bool has_two_ends = toll_at(tolls, point_of(query.aim.tile));
@@ -139,9 +140,9 @@ int64_t hasty_search(HastySearch *search, Tolls *tolls, TileQuery query, RouteSt
   return outcome == SEARCH_FOUND ? trace(search, meeting, steps) : -1;
 }
 
-void hasty_search_free(HastySearch *search) {
+void greedy_search_free(GreedySearch *search) {
   ARRAY_FREE(search->arrivals);
-  ARRAY_FREE(search->footings);
+  ARRAY_FREE(search->nodes);
   ARRAY_FREE(search->queues[FROM_ACTOR]);
   ARRAY_FREE(search->queues[FROM_TARGET]);
 }

@@ -11,20 +11,20 @@ typedef struct Site {
   uint32_t twin; // the same portal's site in the other cluster
 } Site;
 
-typedef struct Survey {
+typedef struct PortalCosts {
   ARRAY(Site) sites;
   uint32_t *firsts; // by cluster
   uint32_t *costs;  // by site; UINT32_MAX if it has not been reached
   ARRAY(uint32_t) reached;
   Numbers queue;
-} Survey;
+} PortalCosts;
 
-void survey_init(Survey *survey, const Graph *graph);
-void survey_free(Survey *survey);
+void portal_costs_init(PortalCosts *portals, const Graph *graph);
+void portal_costs_free(PortalCosts *portals);
 // Replaces `costs` and `reached`.
-void survey_measure(Survey *survey, uint32_t source, bool within_district);
+void portal_costs_measure(PortalCosts *portals, uint32_t source, bool within_district);
 
 // Fills in the marks of the bare clusters, but for the bearings. It may raise `mark_bits`.
-void landmarks_place(Graph *graph, Survey *survey);
+void landmarks_place(Graph *graph, PortalCosts *portals);
 // The bare clusters must have their marks.
-void districts_make(Graph *graph, Survey *survey);
+void districts_make(Graph *graph, PortalCosts *portals);

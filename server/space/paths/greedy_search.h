@@ -3,22 +3,22 @@
 #include "proto/base/sort.h"
 #include "server/space/paths/steps.h"
 
-typedef struct Footing {
+typedef struct GreedyNode {
   Point point;
   int64_t cost;
-} Footing;
+} GreedyNode;
 
 // Scratch memory for one thread. A zeroed one is ready.
-typedef struct HastySearch {
+typedef struct GreedySearch {
   Tolls *tolls;
   TileQuery query;
   int32_t width;
   ARRAY(uint8_t) arrivals; // by tile of the window and its rim: how each end came there
-  ARRAY(Footing) footings;
+  ARRAY(GreedyNode) nodes;
   Numbers queues[ENDS];
   uint32_t work; // adds up over searches
-} HastySearch;
+} GreedySearch;
 
 // Replaces the steps and returns their cost, or returns -1.
-int64_t hasty_search(HastySearch *search, Tolls *tolls, TileQuery query, RouteSteps *steps);
-void hasty_search_free(HastySearch *search);
+int64_t greedy_search(GreedySearch *search, Tolls *tolls, TileQuery query, RouteSteps *steps);
+void greedy_search_free(GreedySearch *search);
