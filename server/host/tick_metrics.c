@@ -6,8 +6,9 @@
 #include "server/net/metrics.h"
 #include "server/record/inquiry.h"
 
-static const double BUCKET_SECONDS[TIME_BUCKET_COUNT] = {0.0001, 0.001, 0.005, 0.01, 0.015, 0.02, 0.025, 0.03,
-                                                         0.035,  0.04,  0.045, 0.05, 0.1,   0.25, 0.5};
+static const double BUCKET_SECONDS[TIME_BUCKET_COUNT] = {0.0001, 0.001, 0.005, 0.01, 0.015, 0.02,
+                                                         0.025,  0.03,  0.035, 0.04, 0.045, 0.05,
+                                                         0.06,   0.075, 0.1,   0.25, 0.5};
 
 enum { NANOSECONDS_TO_RESTORE_AN_ENTITY = 10 * 1000 }; // an NPC, while the live session has the cores
 

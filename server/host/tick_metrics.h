@@ -4,7 +4,7 @@
 
 // The host's own two phases, numbered after the session's.
 enum { PHASE_RECORDING = PHASE_COUNT, PHASE_SENDING, TIMED_PHASE_COUNT };
-enum { TIME_BUCKET_COUNT = 15 };
+enum { TIME_BUCKET_COUNT = 17 };
 
 typedef struct TimeHistogram {
   uint64_t count;
