@@ -1,7 +1,7 @@
 // Two batches are swapped between two threads. The tick's thread appends what it has encoded to `queued`. The
 // writer's thread wakes once a second, or at once when a command needs its ack, takes that batch and commits
 // it in one transaction. So many ticks share one fsync, and a tick waits for the disk only when the queue is
-// very long.
+// very long. The writer passes slow compression on to a third thread; see writer.c.
 #include "server/record/recorder.h"
 
 #include <assert.h>
@@ -21,6 +21,19 @@ enum {
   LOCK_WAIT_SECONDS = 30,  // for another program that writes to the file
   ROUND_NANOSECONDS = 1000000000,
 };
+
+static_assert((int)MOST_WAITING_BYTES < BEHIND_BYTES, "no tick may wait for a thread of low priority");
+
+// In the last two, a round leaves nothing to be compressed later.
+typedef enum RecorderMode { MODE_RECORDING, MODE_FLUSHING, MODE_ENDING } RecorderMode;
+
+// What the writer's thread reads under the lock, for one round.
+typedef struct Round {
+  bool has_work;
+  RecorderMode mode;
+  Tick last;
+  Tick kept;
+} Round;
 
 struct Recorder {
   Database *database;
@@ -48,11 +61,13 @@ struct Recorder {
   Tick last_added;
   Tick last_stored;
   size_t bytes_being_written;
+  size_t bytes_being_compressed;
   Tick kept;
   const char *path;
   uint64_t rounds_begun; // see write_round
   uint64_t rounds_ended;
   bool urgent;
+  RecorderMode mode;
   bool closing;
   Error failure;
   void (*notify)(void *context);
@@ -74,20 +89,16 @@ static void wait_for_work(Recorder *recorder) {
     uv_cond_timedwait(&recorder->work_waits, &recorder->lock, deadline - now);
 }
 
-// Pruning takes a step for each new keyframe, and one more to catch up.
-static void prune_behind(Recorder *recorder, Tick kept) {
-  recording_prune_step(recorder->database, recorder->session, kept);
-  EACH(item, recorder->writing.items)
-    if (item->type == ITEM_KEYFRAME || item->type == ITEM_SEGMENT_START)
-      recording_prune_step(recorder->database, recorder->session, kept);
-}
-
-static bool commit_batch(Recorder *recorder, Tick last, Tick kept, Error *error) {
+static bool commit_batch(Recorder *recorder, Round round, Error *error) {
   database_begin(recorder->database);
-  writer_store(recorder->writer, &recorder->writing, last);
-  if (kept)
-    prune_behind(recorder, kept);
+  uint32_t keyframes =
+      writer_store(recorder->writer, &recorder->writing, round.last, round.mode != MODE_RECORDING);
+  // Pruning takes a step for each new keyframe, and one more to catch up.
+  for (uint32_t step = 0; round.kept && step <= keyframes; step++)
+    recording_prune_step(recorder->database, recorder->session, round.kept);
   batch_clear(&recorder->writing);
+  if (round.mode == MODE_ENDING) // gives back up to 32 MB of the pages that small blocks have left free
+    database_execute(recorder->database, "PRAGMA incremental_vacuum(16384)");
   return database_commit(recorder->database, error);
 }
 
@@ -105,18 +116,17 @@ static bool rescue_if_displaced(Recorder *recorder, const char **path, Error *er
   return true;
 }
 
-static bool store_round(Recorder *recorder, bool has_work, Tick last, Tick kept, const char **path,
-                        Error *error) {
+static bool store_round(Recorder *recorder, Round round, const char **path, Error *error) {
   IF_MEMORY_RUNS_OUT()
     return error_set(error, STATUS_FAILED, "out of memory");
-  return (!has_work || commit_batch(recorder, last, kept, error)) &&
+  return (!round.has_work || commit_batch(recorder, round, error)) &&
          rescue_if_displaced(recorder, path, error);
 }
 
 // Commits what is queued, which counts as stored once the file is seen to be still in its place.
 // Called with the lock, which it lets go of while it writes.
 static void write_round(Recorder *recorder) {
-  bool has_work = has_unstored(recorder);
+  Round round = {has_unstored(recorder), recorder->mode, recorder->last_added, recorder->kept};
   Batch emptied = recorder->writing;
   assert(emptied.items.count == 0);
   recorder->writing = recorder->queued;
@@ -125,22 +135,22 @@ static void write_round(Recorder *recorder) {
   bool is_awaited = recorder->urgent;
   recorder->urgent = false;
   recorder->rounds_begun++;
-  Tick last = recorder->last_added;
-  Tick kept = recorder->kept;
   const char *path = recorder->path;
   uv_mutex_unlock(&recorder->lock);
 
   Error error;
-  has_work |= database_is_overwritten(recorder->database); // the commit then fails with the right error
-  bool stored = store_round(recorder, has_work, last, kept, &path, &error);
+  round.has_work |= writer_has_work(recorder->writer, round.mode != MODE_RECORDING);
+  round.has_work |= database_is_overwritten(recorder->database); // the commit then fails with the right error
+  bool stored = store_round(recorder, round, &path, &error);
 
   uv_mutex_lock(&recorder->lock);
-  bool has_news = has_work || is_awaited || !stored || path != recorder->path;
+  bool has_news = round.has_work || is_awaited || !stored || path != recorder->path;
   recorder->bytes_being_written = 0;
+  recorder->bytes_being_compressed = writer_waiting_bytes(recorder->writer);
   recorder->rounds_ended++;
   recorder->path = path;
   if (stored)
-    recorder->last_stored = last;
+    recorder->last_stored = round.last;
   else
     recorder->failure = error;
   uv_cond_broadcast(&recorder->progress);
@@ -213,7 +223,7 @@ static void recorder_free(Recorder *recorder) {
 static Recorder *start(Recorder *recorder, const Session *session, const char *reason, const char *losses,
                        Error *error) {
   queue_segment_start(recorder, session, reason, losses);
-  writer_store(recorder->writer, &recorder->queued, recorder->last_added);
+  writer_store(recorder->writer, &recorder->queued, recorder->last_added, true);
   batch_clear(&recorder->queued);
   recorder->urgent = false;
   if (database_commit(recorder->database, error)) {
@@ -301,7 +311,14 @@ static bool check_failure(const Recorder *recorder, Error *error) {
   return !has_failed(recorder);
 }
 
+static void set_mode(Recorder *recorder, RecorderMode mode) {
+  uv_mutex_lock(&recorder->lock);
+  recorder->mode = mode;
+  uv_mutex_unlock(&recorder->lock);
+}
+
 bool recorder_close(Recorder *recorder, const Session *session, Error *error) {
+  set_mode(recorder, MODE_ENDING);
   if (session && recorder->cadence.ticks && session->sim->tick == recorder->last_added)
     queue_keyframe(recorder, session->sim->tick, session_save_whole(session));
   uv_mutex_lock(&recorder->lock);
@@ -324,7 +341,7 @@ static bool has_ack(const Events *events) {
 }
 
 static size_t queued_bytes(const Recorder *recorder) {
-  return recorder->queued.bytes + recorder->bytes_being_written;
+  return recorder->queued.bytes + recorder->bytes_being_written + recorder->bytes_being_compressed;
 }
 
 bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
@@ -402,10 +419,12 @@ uint64_t recorder_hurry(Recorder *recorder) {
 }
 
 bool recorder_flush(Recorder *recorder, Error *error) {
+  set_mode(recorder, MODE_FLUSHING);
   uint64_t awaited = recorder_hurry(recorder);
   uv_mutex_lock(&recorder->lock);
   while (recorder->rounds_ended < awaited && !has_failed(recorder))
     uv_cond_wait(&recorder->progress, &recorder->lock);
+  recorder->mode = MODE_RECORDING;
   bool well = check_failure(recorder, error);
   uv_mutex_unlock(&recorder->lock);
   return well;

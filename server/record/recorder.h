@@ -1,5 +1,5 @@
-// Writes a session to its file. The caller's thread only encodes and queues; a thread of the recorder's own
-// compresses and commits.
+// Writes a session to its file. The caller's thread only encodes and queues; threads of the recorder's own
+// compress and commit.
 #pragma once
 #include <stdio.h>
 
@@ -49,7 +49,7 @@ void recorder_reloaded(Recorder *recorder, const Session *session, const char *l
 typedef struct RecorderStatus {
   Tick stored;         // all up to this tick is on disk, so its acks may go out
   uint64_t rounds;     // of the writer that have ended; see recorder_hurry
-  size_t queued_bytes; // waiting for the disk
+  size_t queued_bytes; // waiting to be compressed or written
   bool failed;         // recorder_add and recorder_close say why
   // Absolute, and valid as long as the recorder. It becomes another string when the file is deleted, moved or
   // replaced: the recorder then goes on in a copy, and says so in its log.
@@ -65,9 +65,10 @@ RecorderStatus recorder_status(Recorder *recorder);
 bool recorder_is_behind(Recorder *recorder);
 // `notify` is called on the recorder's thread after each commit or hurried round, and when a write fails.
 void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), void *context);
-// Starts to commit all that was added. That is done when the status's `rounds` reaches the number returned.
+// Starts to commit all that was added, though a large keyframe may follow later. That is done when the
+// status's `rounds` reaches the number returned.
 uint64_t recorder_hurry(Recorder *recorder);
-// Waits until all that was added is on disk, in a file that is still at the status's `path`.
+// Waits until all that was added is on disk, keyframes too, in a file that is still at the status's `path`.
 bool recorder_flush(Recorder *recorder, Error *error);
 // The session's number in its file.
 int64_t recorder_session(const Recorder *recorder);

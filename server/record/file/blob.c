@@ -8,11 +8,17 @@
 enum {
   LEVEL = 6,
   HASTY_LEVEL = 1,
+  SHORTEST_MATCH = 7,     // in shredded runs, a shorter one is mostly chance, and costs more than it saves
   SMALL_BYTES = 16 << 10, // shredding a smaller value gains less than its headers cost
   LARGE_BYTES = 4 << 20,  // only the largest worlds have such blobs, and they have no time to spare
+  SLICE_BYTES = 1 << 20,  // compressed between two looks at whether to go on
   MAX_BLOB_BYTES = 1 << 30,
   MAX_RATIO = 1 << 15, // zstd can do no better, so a header that claims more is wrong
 };
+
+static bool is_set(const atomic_bool *flag) {
+  return flag && atomic_load(flag);
+}
 
 // Takes in the bytes up to `end`, and ends a block of the frame there.
 static void compress_up_to(ZSTD_CCtx *context, ZSTD_inBuffer *in, size_t end, ZSTD_EndDirective then,
@@ -28,38 +34,52 @@ static void compress_up_to(ZSTD_CCtx *context, ZSTD_inBuffer *in, size_t end, ZS
   }
 }
 
-static SqlValue compress(Buffer *out, const Shredded *runs, int level) {
+static SqlValue compress(Buffer *out, const Shredded *runs, int level, const atomic_bool *is_cancelled) {
   buffer_truncate(out, 0);
   ZSTD_CCtx *context = ZSTD_createCCtx();
   if (!context)
     out_of_memory();
   ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+  if (runs->cuts.count)
+    ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, SHORTEST_MATCH);
   ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
   ZSTD_CCtx_setPledgedSrcSize(context, runs->bytes.size);
   ZSTD_inBuffer in = {.src = runs->bytes.data};
-  EACH(cut, runs->cuts)
-    compress_up_to(context, &in, *cut, ZSTD_e_flush, out);
-  compress_up_to(context, &in, runs->bytes.size, ZSTD_e_end, out);
+  for (uint32_t run = 0; run <= runs->cuts.count && !is_set(is_cancelled); run++) {
+    bool is_last = run == runs->cuts.count;
+    size_t end = is_last ? runs->bytes.size : runs->cuts.items[run];
+    while (end - in.pos > SLICE_BYTES && !is_set(is_cancelled))
+      compress_up_to(context, &in, in.pos + SLICE_BYTES, ZSTD_e_flush, out);
+    if (!is_set(is_cancelled))
+      compress_up_to(context, &in, end, is_last ? ZSTD_e_end : ZSTD_e_flush, out);
+  }
   ZSTD_freeCCtx(context);
   return sql_blob(out);
 }
 
 SqlValue blob_compress(Buffer *out, const void *data, size_t size) {
-  Shredded whole = {.bytes = {(char *)data, .size = size}};
-  return compress(out, &whole, size > LARGE_BYTES ? HASTY_LEVEL : LEVEL);
+  return compress(out, &(Shredded){.bytes = {(char *)data, .size = size}},
+                  size > LARGE_BYTES ? HASTY_LEVEL : LEVEL, NULL);
 }
 
 SqlValue blob_in_haste(Buffer *out, const Buffer *value) {
-  return compress(out, &(Shredded){.bytes = *value}, HASTY_LEVEL);
+  return compress(out, &(Shredded){.bytes = *value}, HASTY_LEVEL, NULL);
 }
 
-SqlValue blob_of(Buffer *out, const Buffer *value) {
+SqlValue blob_of(Buffer *out, const Buffer *value, Effort effort, const atomic_bool *is_cancelled) {
+  int level = effort == EFFORT_LIGHT || value->size > LARGE_BYTES ? HASTY_LEVEL : LEVEL;
   Shredded shredded = {0};
-  if (value->size < SMALL_BYTES || value->size > LARGE_BYTES || !shred(value->data, value->size, &shredded))
-    return blob_compress(out, value->data, value->size);
-  SqlValue blob = compress(out, &shredded, LEVEL);
+  bool is_worth_shredding = value->size >= SMALL_BYTES && value->size <= LARGE_BYTES && !is_set(is_cancelled);
+  if (!is_worth_shredding || !shred(value->data, value->size, &shredded))
+    return compress(out, &(Shredded){.bytes = *value}, level, is_cancelled);
+  SqlValue blob = compress(out, &shredded, level, is_cancelled);
   shredded_free(&shredded);
   return blob;
+}
+
+void blob_pair_free(BlobPair *blobs) {
+  buffer_free(&blobs->first);
+  buffer_free(&blobs->second);
 }
 
 const char *bytes_expand(const void *data, size_t size, Buffer *out) {

@@ -4,6 +4,8 @@
 #include "server/record/file/tokens.h"
 #include "server/record/file/tracks.h"
 
+enum { BUSY_TICK_BYTES = 64 << 10 }; // a world whose ticks are larger has little time to spare
+
 void column_add(ColumnWriter *column, Tick tick, const void *data, size_t size) {
   if (!size)
     return;
@@ -23,27 +25,41 @@ void column_clear(ColumnWriter *column) {
   column->count = 0;
 }
 
-static SqlValue column_blob(const ColumnWriter *column, Column which, BlockLife life, Buffer *out) {
+static Buffer column_blob(const ColumnWriter *column, Column which, BlockLife life, Effort effort,
+                          const atomic_bool *is_cancelled) {
   Buffer packed = {0};
   Buffer tracks = {0};
+  Buffer blob = {0};
   pack_array(&packed, column->count);
   buffer_append(&packed, column->entries.data, column->entries.size);
-  bool has_tracks = life == BLOCK_SEALED && which == COLUMN_DELTAS && tracks_gather(&packed, &tracks);
-  SqlValue blob = (life == BLOCK_SEALED ? blob_of : blob_in_haste)(out, has_tracks ? &tracks : &packed);
+  if (life == BLOCK_PIECE)
+    blob_in_haste(&blob, &packed);
+  else
+    blob_of(&blob, which == COLUMN_DELTAS && tracks_gather(&packed, &tracks) ? &tracks : &packed, effort,
+            is_cancelled);
   buffer_free(&packed);
   buffer_free(&tracks);
   return blob;
 }
 
+// The deltas come first, as gathering their tracks cannot be cancelled.
+BlobPair block_compress(const Block *block, BlockLife life, const atomic_bool *is_cancelled) {
+  size_t ticks = GREATER(block->events.count, block->deltas.count);
+  Effort effort = block_size(block) > ticks * BUSY_TICK_BYTES ? EFFORT_LIGHT : EFFORT_FULL;
+  Buffer deltas = column_blob(&block->deltas, COLUMN_DELTAS, life, effort, is_cancelled);
+  return (BlobPair){column_blob(&block->events, COLUMN_EVENTS, life, effort, is_cancelled), deltas};
+}
+
+void block_insert(Database *database, int64_t session, Tick last_tick, uint64_t hash, const BlobPair *blobs) {
+  SQL(database, "INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)", sql_number(session),
+      sql_number(last_tick), sql_number((int64_t)hash), sql_blob(&blobs->first), sql_blob(&blobs->second));
+}
+
 void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash, const Block *block,
                  BlockLife life) {
-  Buffer blobs[2] = {0};
-  SQL(database, "INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)", sql_number(session),
-      sql_number(last_tick), sql_number((int64_t)hash),
-      column_blob(&block->events, COLUMN_EVENTS, life, &blobs[0]),
-      column_blob(&block->deltas, COLUMN_DELTAS, life, &blobs[1]));
-  buffer_free(&blobs[0]);
-  buffer_free(&blobs[1]);
+  BlobPair blobs = block_compress(block, life, NULL);
+  block_insert(database, session, last_tick, hash, &blobs);
+  blob_pair_free(&blobs);
 }
 
 void block_free(Block *block) {

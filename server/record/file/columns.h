@@ -22,8 +22,16 @@ typedef struct Block {
   ColumnWriter deltas;
 } Block;
 
+static inline size_t block_size(const Block *block) {
+  return block->events.entries.size + block->deltas.entries.size;
+}
+
 // A piece is stored quickly, as it will be replaced by a sealed block, which is stored small.
 typedef enum BlockLife { BLOCK_PIECE, BLOCK_SEALED } BlockLife;
+// `is_cancelled` is as for blob_of.
+BlobPair block_compress(const Block *block, BlockLife life, const atomic_bool *is_cancelled);
+void block_insert(Database *database, int64_t session, Tick last_tick, uint64_t hash, const BlobPair *blobs);
+// Does both.
 void block_store(Database *database, int64_t session, Tick last_tick, uint64_t hash, const Block *block,
                  BlockLife life);
 void block_free(Block *block);

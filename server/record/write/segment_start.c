@@ -5,6 +5,8 @@
 
 #include "proto/wire/schemas.h"
 
+enum { LARGE_KEYFRAME_BYTES = 4 << 20 }; // a world with larger ones has little time to spare
+
 static void copy_sources(SegmentStart *segment_start, const World *world) {
   Arena *arena = &segment_start->arena;
   Source *copies = ARENA_ARRAY(arena, Source, world->sources.count);
@@ -88,7 +90,7 @@ int64_t segment_start_store(const SegmentStart *segment_start, Database *databas
         SQL(database, "INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             sql_number(session), sql_number(segment_start->tick), sql_text(segment_start->reason),
             sql_number(ENGINE_VERSION), sql_text(TROUPE_VERSION), sql_text(segment_start->losses),
-            blob_of(&blob, &segment_start->schema)),
+            blob_of(&blob, &segment_start->schema, EFFORT_FULL, NULL)),
         0);
     buffer_free(&blob);
   } else {
@@ -101,12 +103,24 @@ int64_t segment_start_store(const SegmentStart *segment_start, Database *databas
   return segment;
 }
 
+BlobPair keyframe_compress(const SavedSession *saved, const atomic_bool *is_cancelled) {
+  Effort effort = saved_session_size(saved) > LARGE_KEYFRAME_BYTES ? EFFORT_LIGHT : EFFORT_FULL;
+  BlobPair blobs = {0};
+  blob_of(&blobs.first, &saved->state, effort, is_cancelled);
+  blob_of(&blobs.second, &saved->parts, effort, is_cancelled);
+  return blobs;
+}
+
+void keyframe_insert(Database *database, int64_t session, int64_t segment, Tick tick, uint64_t hash,
+                     const BlobPair *blobs) {
+  SQL(database, "INSERT OR IGNORE INTO keyframes VALUES (NULL, ?, ?, ?, ?, ?, ?)", sql_number(session),
+      sql_number(segment), sql_number(tick), sql_number((int64_t)hash), sql_blob(&blobs->first),
+      sql_blob(&blobs->second));
+}
+
 void keyframe_store(Database *database, int64_t session, int64_t segment, Tick tick,
                     const SavedSession *saved) {
-  Buffer blobs[2] = {0};
-  SQL(database, "INSERT OR IGNORE INTO keyframes VALUES (NULL, ?, ?, ?, ?, ?, ?)", sql_number(session),
-      sql_number(segment), sql_number(tick), sql_number((int64_t)saved->hash),
-      blob_of(&blobs[0], &saved->state), blob_of(&blobs[1], &saved->parts));
-  buffer_free(&blobs[0]);
-  buffer_free(&blobs[1]);
+  BlobPair blobs = keyframe_compress(saved, NULL);
+  keyframe_insert(database, session, segment, tick, saved->hash, &blobs);
+  blob_pair_free(&blobs);
 }
