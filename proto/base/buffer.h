@@ -23,6 +23,18 @@ static inline void buffer_append(Buffer *buffer, const void *data, size_t size) 
   end[size] = 0;
 }
 
+// For many small writes in a row: gives the place for up to `most` more bytes. Then commit those written.
+static inline char *buffer_room(Buffer *buffer, size_t most) {
+  if (buffer->size + most >= buffer->capacity)
+    buffer_reserve(buffer, most);
+  return buffer->data + buffer->size;
+}
+
+static inline void buffer_commit(Buffer *buffer, char *end) {
+  buffer->size = (size_t)(end - buffer->data);
+  *end = 0;
+}
+
 void buffer_add(Buffer *buffer, const char *string);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vformat(Buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);

@@ -34,3 +34,14 @@ static inline void prefetch(const void *memory) {
   __builtin_prefetch(memory);
   __asm__ volatile("");
 }
+
+// The same for as much of a block as the processor would not soon fetch by itself.
+static inline void prefetch_bytes(const void *memory, size_t size) {
+  enum { LINE = 64, MOST = 8 * LINE };
+  if (!size)
+    return;
+  size_t last = LESSER(size, (size_t)MOST) - 1;
+  for (size_t offset = 0; offset < last; offset += LINE)
+    prefetch((const char *)memory + offset);
+  prefetch((const char *)memory + last);
+}

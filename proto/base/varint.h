@@ -41,15 +41,16 @@ static inline uint64_t varint_read(ByteCursor *cursor) {
   return number;
 }
 
-static inline void varint_write(Buffer *out, uint64_t number) {
-  if (out->size + LONGEST_VARINT >= out->capacity)
-    buffer_reserve(out, LONGEST_VARINT);
-  char *next = out->data + out->size;
+// Returns its end. There must be room for LONGEST_VARINT bytes.
+static inline char *varint_put(char *next, uint64_t number) {
   for (; number >= 0x80; number >>= 7)
     *next++ = (char)(number | 0x80);
   *next++ = (char)number;
-  out->size = (size_t)(next - out->data);
-  *next = 0;
+  return next;
+}
+
+static inline void varint_write(Buffer *out, uint64_t number) {
+  buffer_commit(out, varint_put(buffer_room(out, LONGEST_VARINT), number));
 }
 
 // Turns 0, -1, 1, -2, … into 0, 1, 2, 3, …, so that a small difference of either sign is a small number.

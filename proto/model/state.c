@@ -110,6 +110,7 @@ static void put_in_page(State *state, Record *record) {
   Record **place = &page->records[record->id & (PAGE_SIZE_IN_RECORDS - 1)];
   page->count += !*place; // a mirror may get an entity back in the tick in which it lost it
   *place = record;
+  page->slots[record->id & (PAGE_SIZE_IN_RECORDS - 1)] = record->slot + 1;
 }
 
 static void take_from_page(State *state, const Record *record) {
@@ -164,6 +165,7 @@ void state_remove(State *state, Entity entity) {
     return;
   name_index_remove(state, record->name, entity);
   record->removed = true;
+  state->pages.items[entity >> PAGE_BITS]->slots[entity & (PAGE_SIZE_IN_RECORDS - 1)] = 0;
   ARRAY_PUSH(state->removed, record);
   for (const Kind *ancestor = record->kind; ancestor; ancestor = ancestor->parent)
     state->populations[ancestor->index].alive--;

@@ -40,6 +40,7 @@ enum { PAGE_BITS = 8, PAGE_SIZE_IN_RECORDS = 1 << PAGE_BITS };
 
 typedef struct RecordPage {
   Record *records[PAGE_SIZE_IN_RECORDS];
+  uint32_t slots[PAGE_SIZE_IN_RECORDS]; // 1 + the slot of each that exists, else 0
   uint32_t count;
 } RecordPage;
 
@@ -115,6 +116,16 @@ static inline const Record *state_record(const State *state, Entity entity) {
   return record && !record->removed ? record : NULL;
 }
 
+#define NO_SLOT UINT32_MAX
+
+// NO_SLOT unless the entity exists. It leaves the record alone, which in a large world is a cache miss.
+static inline uint32_t state_slot(const State *state, Entity entity) {
+  uint32_t page = (uint32_t)entity >> PAGE_BITS;
+  if (page >= state->pages.count || !state->pages.items[page])
+    return NO_SLOT;
+  return state->pages.items[page]->slots[entity & (PAGE_SIZE_IN_RECORDS - 1)] - 1;
+}
+
 static inline bool record_is_absent(const Record *record) {
   return record->values[FIELD_AWAY] && !record->lingers;
 }
@@ -161,6 +172,11 @@ static inline uint32_t state_count(const State *state, const Kind *kind) {
 
 // The next entity of a kind from `*cursor` on, or NULL.
 const Record *state_next_member(const State *state, const Kind *kind, uint32_t *cursor);
+
+// Declares `id` and `slot` for each entity of a kind, in order of creation, without reading their records.
+#define EACH_SLOT(id, slot, state, kind_index)   \
+  EACH(id, (state)->populations[kind_index].ids) \
+    for (uint32_t slot = state_slot(state, *id); slot != NO_SLOT; slot = NO_SLOT)
 
 // Declares `record` as each entity of a kind, in order of creation.
 #define EACH_MEMBER(record, state, kind)                                                  \

@@ -31,8 +31,7 @@ void state_packer_free(StatePacker *packer) {
   free(packer);
 }
 
-bool pack_changes(StatePacker *packer, Buffer *out, const State *state, size_t more) {
-  digest_make(&packer->digest, state, NULL);
+static bool pack_digest(StatePacker *packer, Buffer *out, const State *state, size_t more) {
   patch_delta(&packer->writer, state, RECORDING_LENS, (Filter){0}, &packer->digest);
   if (patch_is_empty(&packer->writer) && !more)
     return false;
@@ -45,35 +44,66 @@ bool pack_changes(StatePacker *packer, Buffer *out, const State *state, size_t m
   return true;
 }
 
-// The value is [the whole state, the next tick's changes or nil].
-void pack_state_early(Buffer *out, const State *state) {
-  pack_array(out, 2);
-  pack_whole_state(out, state);
+bool pack_changes(StatePacker *packer, Buffer *out, const State *state, size_t more) {
+  digest_make(&packer->digest, state, NULL);
+  return pack_digest(packer, out, state, more);
 }
 
-void pack_state_rest(StatePacker *packer, Buffer *out, const State *state) {
-  if (!pack_changes(packer, out, state, 0))
+void pack_changes_up_to(StatePacker *packer, Buffer *out, const State *state, Entity last) {
+  digest_make(&packer->digest, state, NULL);
+  ARRAY_RANK(kept, packer->digest.entities, touched, touched->record->id <= last);
+  packer->digest.entities.count = kept;
+  if (!pack_digest(packer, out, state, 0))
     pack_nil(out);
 }
 
-static bool is_whole(const Packed *packed, const State *state) {
-  return packed && packed->type == MSGPACK_OBJECT_MAP && !state->last_id;
-}
-
-bool unpack_state(const Packed *packed, State *state, Error *error) {
-  if (is_whole(packed, state))
-    return unpack_whole_state(packed, state, error);
-  if (is_whole(packed_item(packed, 0), state)) {
-    const Packed *changes = packed_item(packed, 1);
-    return unpack_whole_state(packed_item(packed, 0), state, error) &&
-           (!packed_count(changes) || unpack_state(changes, state, error));
-  }
+static bool unpack_changes(const Packed *packed, State *state, Error *error) {
   Mirror mirror = {.state = state};
   bool applied = mirror_apply(&mirror, packed_item(packed, STATE_PATCH), error);
   state->last_id = GREATER(state->last_id, packed_int32(packed_item(packed, STATE_LAST_ID)));
   mirror.state = NULL;
   mirror_free(&mirror);
   return applied;
+}
+
+static bool is_chunk(const Packed *packed) {
+  return packed && packed->type == MSGPACK_OBJECT_MAP;
+}
+
+typedef LIST(const Packed) Chunks;
+
+// In format 3, one chunk may stand for a list of them.
+static Chunks chunks_in(const Packed *packed) {
+  return is_chunk(packed) ? (Chunks){packed, 1} : (Chunks){packed_item(packed, 0), packed_count(packed)};
+}
+
+// As staged_state.h describes them.
+static bool unpack_stages(const Packed *stages, uint32_t count, State *state, Error *error) {
+  size_t entities = 0;
+  for (uint32_t i = 0; i < count; i += 2) {
+    Chunks chunks = chunks_in(&stages[i]);
+    EACH(chunk, chunks)
+      entities += state_chunk_size(chunk);
+  }
+  state_reserve(state, (uint32_t)entities);
+  for (uint32_t i = 0; i < count; i += 2) {
+    Chunks chunks = chunks_in(&stages[i]);
+    EACH(chunk, chunks)
+      if (!unpack_state_chunk(chunk, state, error))
+        return false;
+    if (i + 1 < count && packed_count(&stages[i + 1]) && !unpack_changes(&stages[i + 1], state, error))
+      return false;
+    state_settle(state);
+  }
+  return true;
+}
+
+bool unpack_state(const Packed *packed, State *state, Error *error) {
+  if (!state->last_id && is_chunk(packed))
+    return unpack_stages(packed, 1, state, error);
+  if (!state->last_id && chunks_in(packed_item(packed, 0)).count)
+    return unpack_stages(packed_item(packed, 0), packed_count(packed), state, error);
+  return unpack_changes(packed, state, error);
 }
 
 static void pack_detail(Buffer *out, const Detail *detail, uint32_t language_count) {

@@ -14,9 +14,8 @@ void state_packer_free(StatePacker *packer);
 // appends. If there is neither, it appends nothing and returns false.
 enum { CHANGES_ITEMS = 2 };
 bool pack_changes(StatePacker *packer, Buffer *out, const State *state, size_t more);
-// These two pack a whole state in two goes: the first a tick early, and the second once that tick is over.
-void pack_state_early(Buffer *out, const State *state);
-void pack_state_rest(StatePacker *packer, Buffer *out, const State *state);
+// The same for the entities up to `last` alone, and nil if none of those has changed.
+void pack_changes_up_to(StatePacker *packer, Buffer *out, const State *state, Entity last);
 // Applies changes, through the setter, to the settled state that they followed. An entity that came and went
 // within the tick does so again. Also fills a new State from a keyframe of any format.
 bool unpack_state(const Packed *packed, State *state, Error *error);

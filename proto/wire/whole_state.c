@@ -1,6 +1,6 @@
-// An entity mostly looks like the one of its kind before it, so only the fields that differ are written. The
-// value is a map of
-//   last_id
+// An entity mostly looks like the one of its kind before it, so only the fields that differ are written. A
+// chunk is a map of
+//   last_id:  of its range
 //   texts:    those that cells hold, numbered from 1
 //   entities: for each, the gap from the id before, its kind, a gap for each offset that differs, and a 0
 //   numbers:  for each, the difference from the number in the name before; 0 is a name without one
@@ -9,13 +9,16 @@
 // The last four are bytes, with numbers as varints. Keeping like with like lets zstd do well.
 #include "proto/wire/whole_state.h"
 
+#include "proto/base/map.h"
 #include "proto/base/unicode.h"
 #include "proto/base/varint.h"
 #include "proto/model/number.h"
 #include "proto/wire/numbered_names.h"
 #include "proto/wire/translations.h"
 
-enum { LOOK_AHEAD = 16, CACHE_LINE = 64 };
+enum { LOOK_AHEAD = 16, RECORD_BYTES_FETCHED = 192, LONGEST_DIFFERENCE = 2 * LONGEST_VARINT };
+enum { MASK_BITS = 32, MANY_PAIRS = 8 };
+enum { SAMPLE_GAP = 61, WORK_PER_ENTITY = 8, WORK_PER_PAIR = 3 }; // a prime, as kinds may repeat in a pattern
 
 // The latest entity of one kind.
 typedef struct Precedent {
@@ -31,14 +34,18 @@ static Precedent *precedent_of(Precedent *by_kind, const Kind *kind, Arena *aren
 }
 
 // Differences wrap around, so that any two values have one.
-static void write_difference(Buffer *out, ValueType type, Value before, Value after) {
+static inline char *put_difference(char *next, ValueType type, Value before, Value after) {
   int64_t difference = (int32_t)((uint32_t)after - (uint32_t)before);
   if (type == TYPE_POSITION) {
     int64_t rows = (difference + MAX_MAP_SIDE / 2) >> POSITION_BITS;
-    varint_write(out, zigzag(rows));
+    next = varint_put(next, zigzag(rows));
     difference -= rows * MAX_MAP_SIDE;
   }
-  varint_write(out, zigzag(difference));
+  return varint_put(next, zigzag(difference));
+}
+
+static inline void write_difference(Buffer *out, ValueType type, Value before, Value after) {
+  buffer_commit(out, put_difference(buffer_room(out, LONGEST_DIFFERENCE), type, before, after));
 }
 
 static Value read_difference(ByteCursor *in, ValueType type, Value before) {
@@ -51,85 +58,169 @@ typedef struct StateWriter {
   Arena arena;
   Precedent *precedents;
   Values texts;
-  Value *text_numbers; // by text; 0 until a cell holds it
+  Map text_numbers; // by text, once a cell holds it
+  size_t pairs;     // of the latest entity
   Buffer entities;
   Buffer numbers;
   Buffer names;
   Buffer *cells; // by field
 } StateWriter;
 
-static Value stored_form(StateWriter *writer, ValueType type, Value value) {
-  if (type != TYPE_TEXT || !value)
-    return value;
-  if (!writer->text_numbers[value]) {
-    ARRAY_PUSH(writer->texts, value);
-    writer->text_numbers[value] = (Value)writer->texts.count;
+static Value text_number(StateWriter *writer, Value text) {
+  uint64_t number = map_get(&writer->text_numbers, (uint64_t)text);
+  if (!number) {
+    ARRAY_PUSH(writer->texts, text);
+    map_put(&writer->text_numbers, (uint64_t)text, number = writer->texts.count);
   }
-  return writer->text_numbers[value];
+  return (Value)number;
 }
 
-static void write_value(StateWriter *writer, const Field *field, ValueType type, Value before, Value after) {
-  write_difference(&writer->cells[field->index], type, stored_form(writer, type, before),
-                   stored_form(writer, type, after));
+static inline Value stored_form(StateWriter *writer, ValueType type, Value value) {
+  return type == TYPE_TEXT && value ? text_number(writer, value) : value;
 }
 
-static void write_pairs(StateWriter *writer, const Field *field, const Pairs *pairs) {
-  varint_write(&writer->cells[field->index], pairs->count);
+static void write_pairs(StateWriter *writer, const Field *field, Pairs pairs) {
+  ValueType key_type = field->key.base;
+  ValueType value_type = field->type.base;
+  bool has_values = field->shape == SHAPE_TABLE;
+  Buffer *out = &writer->cells[field->index];
+  char *next = buffer_room(out, LONGEST_VARINT + (size_t)pairs.count * 2 * LONGEST_DIFFERENCE);
+  next = varint_put(next, pairs.count);
   Pair before = {0};
-  EACH(pair, *pairs) {
-    write_value(writer, field, field->key.base, before.key, pair->key);
-    if (field->shape == SHAPE_TABLE)
-      write_value(writer, field, field->type.base, before.value, pair->value);
-    before = *pair;
+  EACH(pair, pairs) {
+    Pair stored = {.key = stored_form(writer, key_type, pair->key)};
+    next = put_difference(next, key_type, before.key, stored.key);
+    if (has_values) {
+      stored.value = stored_form(writer, value_type, pair->value);
+      next = put_difference(next, value_type, before.value, stored.value);
+    }
+    before = stored;
   }
+  buffer_commit(out, next);
+  writer->pairs += pairs.count;
 }
 
-static void write_fields(StateWriter *writer, const Record *record, Value *before) {
-  uint32_t count = record->kind->fields.count;
-  for (uint32_t offset = 0, next = 0; offset < count; offset++) {
-    Value value = record->values[offset];
-    if (value == before[offset])
-      continue;
-    const Field *field = record->kind->fields.items[offset];
-    if (field->shape == SHAPE_SINGLE) {
-      write_value(writer, field, field->type.base, before[offset], value);
-      before[offset] = value;
-    } else if (record_pairs(writer->state, record, field)->count) {
-      write_pairs(writer, field, record_pairs(writer->state, record, field));
-    } else {
-      continue;
-    }
-    varint_write(&writer->entities, offset + 1 - next);
-    next = offset + 1;
+// False for an empty set or table, which is left out.
+static inline bool write_field(StateWriter *writer, const Record *record, uint32_t offset, Value *before) {
+  const Field *field = record->kind->fields.items[offset];
+  if (field->shape != SHAPE_SINGLE) {
+    const Pairs *pairs = record_pairs(writer->state, record, field);
+    if (pairs->count)
+      write_pairs(writer, field, *pairs);
+    return pairs->count;
   }
-  varint_write(&writer->entities, 0);
+  ValueType type = field->type.base;
+  Value stored_before = stored_form(writer, type, before[offset]);
+  before[offset] = record->values[offset];
+  write_difference(&writer->cells[field->index], type, stored_before,
+                   stored_form(writer, type, before[offset]));
+  return true;
+}
+
+// A bit for each of at most MASK_BITS values that differs. It compares four at once, and without branches.
+static inline uint32_t differences(const Value *values, const Value *others, uint32_t count) {
+  typedef uint32_t Four __attribute__((vector_size(16), aligned(4), may_alias));
+  Four bits = {1, 2, 4, 8};
+  Four found = {0};
+  uint32_t i = 0;
+  for (; i + 4 <= count; i += 4, bits <<= 4)
+    found |= (Four)(*(const Four *)(values + i) != *(const Four *)(others + i)) & bits;
+  uint32_t mask = found[0] | found[1] | found[2] | found[3];
+  for (; i < count; i++)
+    mask |= (uint32_t)(values[i] != others[i]) << i;
+  return mask;
+}
+
+static char *write_fields(StateWriter *writer, const Record *record, Value *before, char *next) {
+  uint32_t count = record->kind->fields.count;
+  for (uint32_t first = 0, passed = 0; first < count; first += MASK_BITS) {
+    uint32_t mask = differences(record->values + first, before + first, LESSER(count - first, MASK_BITS));
+    for (; mask; mask &= mask - 1) {
+      uint32_t offset = first + (uint32_t)__builtin_ctz(mask);
+      if (write_field(writer, record, offset, before)) {
+        next = varint_put(next, offset + 1 - passed);
+        passed = offset + 1;
+      }
+    }
+  }
+  return varint_put(next, 0);
 }
 
 static void write_entity(StateWriter *writer, const Record *record, Entity previous) {
   Precedent *precedent = precedent_of(writer->precedents, record->kind, &writer->arena);
-  varint_write(&writer->entities, (uint64_t)(record->id - previous));
-  varint_write(&writer->entities, record->kind->index);
+  char *next = buffer_room(&writer->entities, (size_t)(record->kind->fields.count + 3) * LONGEST_VARINT);
+  next = varint_put(next, (uint64_t)(record->id - previous));
+  next = varint_put(next, record->kind->index);
   Value number = number_in_name(record->name, record->kind->name);
   write_difference(&writer->numbers, TYPE_INT, precedent->name_number, number);
   precedent->name_number = number;
   if (!number)
     buffer_append(&writer->names, record->name, strlen(record->name) + 1);
-  write_fields(writer, record, precedent->values);
+  buffer_commit(&writer->entities, write_fields(writer, record, precedent->values, next));
 }
 
-static void write_entities(StateWriter *writer) {
+// Fetches in two stages, as a record leads to its tables, and those to their pairs.
+static void prefetch_tables(const State *state, const Record *next, const Record *after_next) {
+  if (!next || !after_next)
+    return;
+  EACH(field, after_next->kind->fields)
+    if ((*field)->shape != SHAPE_SINGLE)
+      prefetch(record_pairs(state, after_next, *field));
+  EACH(field, next->kind->fields) {
+    const Pairs *pairs = (*field)->shape != SHAPE_SINGLE ? record_pairs(state, next, *field) : NULL;
+    if (pairs)
+      prefetch_bytes(pairs->items, pairs->count * sizeof(Pair));
+  }
+}
+
+// The index of the first id above this one, among those of all entities.
+static uint32_t rank_after(const State *state, Entity entity) {
+  ARRAY_RANK(rank, state->populations[ROOT_KIND].ids, id, *id <= entity);
+  return rank;
+}
+
+static void write_entities(StateWriter *writer, Entity after, Entity last) {
   const State *state = writer->state;
-  Entity previous = NONE;
-  EACH(id, state->populations[ROOT_KIND].ids) {
-    const char *ahead = id_end - id > LOOK_AHEAD ? (const char *)state_remains(state, id[LOOK_AHEAD]) : NULL;
-    for (int line = 0; ahead && line < 3; line++)
-      __builtin_prefetch(ahead + line * CACHE_LINE);
-    const Record *record = state_record(state, *id);
+  const Entity *ids = state->populations[ROOT_KIND].ids.items;
+  Entity previous = after;
+  for (uint32_t i = rank_after(state, after), end = rank_after(state, last); i < end; i++) {
+    const Record *ahead = i + LOOK_AHEAD < end ? state_remains(state, ids[i + LOOK_AHEAD]) : NULL;
+    if (ahead)
+      prefetch_bytes(ahead, RECORD_BYTES_FETCHED);
+    if (ahead && writer->pairs >= MANY_PAIRS) // the next entities are likely to have many too
+      prefetch_tables(state, state_remains(state, ids[i + 1]), state_remains(state, ids[i + 2]));
+    writer->pairs = 0;
+    const Record *record = state_record(state, ids[i]);
     if (record) {
       write_entity(writer, record, previous);
-      previous = *id;
+      previous = ids[i];
     }
   }
+}
+
+static size_t work_to_pack(const State *state, const Record *record) {
+  size_t work = WORK_PER_ENTITY;
+  EACH(field, record->kind->fields)
+    if ((*field)->shape != SHAPE_SINGLE)
+      work += (size_t)record_pairs(state, record, *field)->count * WORK_PER_PAIR;
+  return work;
+}
+
+// It judges by a sample, as a look at every record would take half as long as packing them.
+void state_chunk_ends(const State *state, Entity after, size_t work, Entities *out) {
+  const Entities *ids = &state->populations[ROOT_KIND].ids;
+  size_t taken = 0;
+  for (uint32_t i = rank_after(state, after); i + SAMPLE_GAP < ids->count; i += SAMPLE_GAP) {
+    if (i + LOOK_AHEAD * SAMPLE_GAP < ids->count)
+      prefetch(state_remains(state, ids->items[i + LOOK_AHEAD * SAMPLE_GAP]));
+    const Record *record = state_record(state, ids->items[i]);
+    taken += record ? SAMPLE_GAP * work_to_pack(state, record) : 0;
+    if (taken >= work) {
+      ARRAY_PUSH(*out, ids->items[i + SAMPLE_GAP - 1]);
+      taken = 0;
+    }
+  }
+  ARRAY_PUSH(*out, state->last_id);
 }
 
 static void move_cells(Buffer *out, Buffer *cells, uint32_t field_count) {
@@ -145,16 +236,15 @@ static void move_cells(Buffer *out, Buffer *cells, uint32_t field_count) {
   }
 }
 
-void pack_whole_state(Buffer *out, const State *state) {
+void pack_state_chunk(Buffer *out, const State *state, Entity after, Entity last) {
   const Schema *schema = state->schema;
   StateWriter writer = {.state = state};
   writer.precedents = ARENA_ARRAY(&writer.arena, Precedent, schema->kinds.count);
-  writer.text_numbers = ARENA_ARRAY(&writer.arena, Value, state->texts.all.count);
   writer.cells = ARENA_ARRAY(&writer.arena, Buffer, schema->fields.count);
-  write_entities(&writer);
+  write_entities(&writer, after, last);
   pack_map(out, 6);
   pack_string(out, "last_id");
-  pack_int(out, state->last_id);
+  pack_int(out, last);
   pack_string(out, "texts");
   pack_array(out, writer.texts.count);
   EACH(text, writer.texts)
@@ -168,6 +258,7 @@ void pack_whole_state(Buffer *out, const State *state) {
   pack_string(out, "cells");
   move_cells(out, writer.cells, schema->fields.count);
   ARRAY_FREE(writer.texts);
+  map_free(&writer.text_numbers);
   arena_free(&writer.arena);
 }
 
@@ -292,20 +383,23 @@ static bool find_cells(StateReader *reader, const Packed *cells) {
   return true;
 }
 
-bool unpack_whole_state(const Packed *packed, State *state, Error *error) {
-  StateReader reader = {state, .entities = packed_bytes(packed_get(packed, "entities")),
-                        .numbers = packed_bytes(packed_get(packed, "numbers")),
-                        .names = packed_bytes(packed_get(packed, "names"))};
+size_t state_chunk_size(const Packed *chunk) {
+  return packed_bytes(packed_get(chunk, "numbers")).left; // at least a byte for each
+}
+
+bool unpack_state_chunk(const Packed *chunk, State *state, Error *error) {
+  StateReader reader = {state, .entities = packed_bytes(packed_get(chunk, "entities")),
+                        .numbers = packed_bytes(packed_get(chunk, "numbers")),
+                        .names = packed_bytes(packed_get(chunk, "names"))};
   reader.precedents = ARENA_ARRAY(&reader.arena, Precedent, state->schema->kinds.count);
   reader.cells = ARENA_ARRAY(&reader.arena, ByteCursor, state->schema->fields.count);
-  state_reserve(state, (uint32_t)reader.numbers.left); // at least a byte for each entity
-  bool valid = !reader.entities.failed && read_texts(&reader, packed_get(packed, "texts")) &&
-               find_cells(&reader, packed_get(packed, "cells"));
+  bool valid = !reader.entities.failed && read_texts(&reader, packed_get(chunk, "texts")) &&
+               find_cells(&reader, packed_get(chunk, "cells"));
   while (valid && reader.entities.left) {
     valid = read_entity(&reader);
     state_drop_log(state);
   }
-  state->last_id = GREATER(state->last_id, packed_int32(packed_get(packed, "last_id")));
+  state->last_id = GREATER(state->last_id, packed_int32(packed_get(chunk, "last_id")));
   ARRAY_FREE(reader.texts);
   buffer_free(&reader.name);
   arena_free(&reader.arena);

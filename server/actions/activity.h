@@ -1,5 +1,6 @@
 // What the files that carry out steps share.
 #pragma once
+#include "proto/base/sort.h"
 #include "server/actions/actions.h"
 #include "server/sim/hindsight.h"
 #include "server/sim/system.h"
@@ -163,6 +164,8 @@ void claims_overtake(Sim *sim, Entity actor, Activity *activity);
 Entity claims_first_in_line(const Sim *sim, Entity thing);
 // Appends those who claim it, of whom there is at least one.
 void claims_list_line(const Sim *sim, Entity thing, Entities *out);
+// Fills an empty list, in order, with a pair_key of each claimed thing and its only claimant, or else NONE.
+void claims_list_things(const Sim *sim, Numbers *out);
 
 // expectations.c
 void expectations_form(Scope *scope, Activity *activity);

@@ -33,6 +33,20 @@ void claims_list_line(const Sim *sim, Entity thing, Entities *out) {
     ARRAY_PUSH(*out, next_in_line(sim, thing, ARRAY_LAST(*out)));
 }
 
+void claims_list_things(const Sim *sim, Numbers *out) {
+  const Map *lines = &sim->actions->lines;
+  ARRAY_RESERVE(*out, lines->count + 1);
+  for (uint32_t i = 0; i < lines->capacity; i++) {
+    MapEntry line = lines->entries[i];
+    Entity first = (Entity)(line.value >> 32);
+    out->items[out->count] = pair_key((Entity)line.key, first == (Entity)(uint32_t)line.value ? first : NONE);
+    out->count += line.value != 0; // a branch would be a coin toss
+  }
+  Numbers spare = {0};
+  numbers_sort_by_high_half(out, &spare);
+  ARRAY_FREE(spare);
+}
+
 // In tiles; 0 once it is there, or if it need not go anywhere.
 static int64_t left_to_walk(const Sim *sim, Entity actor, Destination destination, Value reach,
                             Reads *reads) {

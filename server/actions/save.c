@@ -4,6 +4,8 @@
 #include "server/sim/bindings.h"
 #include "server/space/space.h"
 
+enum { LOOK_AHEAD = 16 };
+
 // Engine 1 did not write SAVED_CUT_STEPS.
 enum {
   SAVED_NAMES,
@@ -115,45 +117,50 @@ static void save_entities(Buffer *out, const Entities *entities) {
     pack_int(out, *entity);
 }
 
-static void save_line(Buffer *out, const Sim *sim, Entity thing, Entities *line) {
-  line->count = 0;
-  claims_list_line(sim, thing, line);
-  pack_int(out, thing);
-  save_entities(out, line);
+static void save_activities(Buffer *out, const Sim *sim) {
+  const Actions *actions = sim->actions;
+  ARRAY(const Activity *) activities = {0};
+  ARRAY_RESERVE(activities, actions->activities.count);
+  EACH_SLOT(id, slot, sim->state, ROOT_KIND)
+    if (slot < actions->by_slot.count && actions->by_slot.items[slot])
+      ARRAY_PUSH(activities, &actions->activities.items[actions->by_slot.items[slot] - 1]);
+  pack_array(out, activities.count);
+  EACH(activity, activities) {
+    if (activity_end - activity > LOOK_AHEAD)
+      prefetch_bytes(activity[LOOK_AHEAD], sizeof(Activity));
+    save_activity(out, sim, *activity);
+  }
+  ARRAY_FREE(activities);
+}
+
+static void save_lines(Buffer *out, const Sim *sim) {
+  Numbers claimed = {0};
+  claims_list_things(sim, &claimed);
+  pack_array(out, 2 * (size_t)claimed.count);
+  Entities line = {0};
+  EACH(entry, claimed) {
+    Entity thing = (Entity)(*entry >> 32);
+    Entity only_claimant = (Entity)(uint32_t)*entry;
+    line.count = 0;
+    if (only_claimant)
+      ARRAY_PUSH(line, only_claimant);
+    else
+      claims_list_line(sim, thing, &line);
+    pack_int(out, thing);
+    save_entities(out, &line);
+  }
+  ARRAY_FREE(claimed);
+  ARRAY_FREE(line);
 }
 
 void actions_save(const Sim *sim, Buffer *out) {
-  const Actions *actions = sim->actions;
-  Numbers by_actor = {0};
-  Numbers spare = {0};
-  for (uint32_t i = 0; i < actions->activities.count; i++)
-    if (actions->activities.items[i].actor)
-      ARRAY_PUSH(by_actor, pair_key(actions->activities.items[i].actor, (int32_t)i));
-  numbers_sort_unique(&by_actor, &spare);
-
   pack_array(out, SAVED_PARTS);
   step_save_names(out, sim);
-  pack_int(out, actions->last_host_id);
-  pack_array(out, by_actor.count);
-  Numbers held = {0};
-  EACH(key, by_actor) {
-    const Activity *activity = &actions->activities.items[(uint32_t)*key];
-    save_activity(out, sim, activity);
-    EACH(claim, activity->claims)
-      if (claims_first_in_line(sim, claim->thing) == activity->actor)
-        ARRAY_PUSH(held, (uint64_t)claim->thing);
-  }
-  numbers_sort_unique(&held, &spare);
-  pack_array(out, 2 * (size_t)held.count);
-  Entities line = {0};
-  EACH(thing, held)
-    save_line(out, sim, (Entity)*thing, &line);
-  save_entities(out, &actions->inviters);
+  pack_int(out, sim->actions->last_host_id);
+  save_activities(out, sim);
+  save_lines(out, sim);
+  save_entities(out, &sim->actions->inviters);
   cut_steps_save(sim, out);
-  ARRAY_FREE(by_actor);
-  ARRAY_FREE(spare);
-  ARRAY_FREE(held);
-  ARRAY_FREE(line);
 }
 
 static Expectation saved_expectation(const Packed *saved) {

@@ -1,7 +1,8 @@
 // Minds in a keyframe. Under an edited world, goals and backoffs are kept by name, and plans are made anew.
-#include "proto/base/sort.h"
 #include "server/agents/mind.h"
 #include "server/sim/bindings.h"
+
+enum { LOOK_AHEAD = 8 };
 
 enum {
   SAVED_ACTION_NAMES,
@@ -90,6 +91,29 @@ static bool is_blank(const Mind *mind) {
          !mind->addressed && !mind->is_committed;
 }
 
+static void save_minds(Buffer *out, const Sim *sim) {
+  const Agents *agents = sim->agents;
+  ARRAY(const Mind *) minds = {0};
+  ARRAY_RESERVE(minds, agents->minds.count);
+  EACH_SLOT(id, slot, sim->state, ROOT_KIND)
+    if (slot < agents->by_slot.count && agents->by_slot.items[slot])
+      ARRAY_PUSH(minds, &agents->minds.items[agents->by_slot.items[slot] - 1]);
+  PackedRows rows = {0};
+  EACH(mind, minds) {
+    if (mind_end - mind > 2 * LOOK_AHEAD) {
+      const Mind *next = mind[LOOK_AHEAD];
+      prefetch_bytes(mind[2 * LOOK_AHEAD], sizeof(Mind));
+      prefetch_bytes(next->goals.items, next->goals.count * sizeof(ActiveGoal));
+      prefetch_bytes(next->plan.items, next->plan.count * sizeof(Step));
+      prefetch_bytes(next->backoffs.items, next->backoffs.count * sizeof(Backoff));
+    }
+    if (!is_blank(*mind))
+      save_mind(rows_add(&rows), sim, *mind);
+  }
+  rows_pack(out, &rows);
+  ARRAY_FREE(minds);
+}
+
 void agents_save(const Sim *sim, Buffer *out) {
   const Agents *agents = sim->agents;
   pack_array(out, SAVED_PARTS);
@@ -97,17 +121,7 @@ void agents_save(const Sim *sim, Buffer *out) {
   pack_array(out, sim->world->goals.count);
   EACH(goal, sim->world->goals)
     pack_string(out, goal->is.name);
-  Numbers by_owner = {0};
-  Numbers spare = {0};
-  for (uint32_t i = 0; i < agents->minds.count; i++)
-    if (!is_blank(&agents->minds.items[i]))
-      ARRAY_PUSH(by_owner, pair_key(agents->minds.items[i].owner, (int32_t)i));
-  numbers_sort_unique(&by_owner, &spare);
-  pack_array(out, by_owner.count);
-  EACH(key, by_owner)
-    save_mind(out, sim, &agents->minds.items[(uint32_t)*key]);
-  ARRAY_FREE(by_owner);
-  ARRAY_FREE(spare);
+  save_minds(out, sim);
   for (Lane lane = 0; lane < LANE_COUNT; lane++) {
     pack_array(out, agents->lanes[lane].count);
     EACH(actor, agents->lanes[lane])

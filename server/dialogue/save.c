@@ -82,15 +82,18 @@ void dialogue_save(const Sim *sim, Buffer *out) {
   PackedRows speakers = {0};
   PackedRows plays = {0};
   PackedRows kept = {0};
-  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    const Speaker *speaker = speaker_state(sim, record->id);
+  EACH_SLOT(id, slot, sim->state, ROOT_KIND) {
+    const Speaker *speaker =
+        slot < sim->dialogue->speakers.count ? sim->dialogue->speakers.items[slot] : NULL;
+    if (!speaker)
+      continue;
     EACH(play, speaker->plays)
       save_play(sim, &labels, rows_add(&plays), *play);
     EACH(play, speaker->kept)
       save_play(sim, &labels, rows_add(&kept), *play);
     if (speaker->partner || speaker->left || speaker->awaits_answer || speaker->hears_until ||
         speaker->offer_is_void)
-      save_speaker(rows_add(&speakers), record->id, speaker);
+      save_speaker(rows_add(&speakers), *id, speaker);
   }
   EACH(play, sim->dialogue->orphans)
     save_play(sim, &labels, rows_add(&plays), *play);

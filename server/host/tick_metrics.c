@@ -93,7 +93,7 @@ void tick_metrics_report(const TickMetrics *metrics, const Session *session, Rec
                  (double)(metrics->earlier_plans + agents_counts(session->sim->agents).plans));
   if (!recorder)
     return;
-  histogram_report(out, "keyframe_seconds", "Time that saving half a keyframe takes, between two ticks.",
+  histogram_report(out, "keyframe_seconds", "Time that a stage of a keyframe takes, between two ticks.",
                    &metrics->keyframes);
   RecorderStatus status = recorder_status(recorder);
   metric_gauge(out, "store_lag_ticks", "Ticks that are not yet on disk.", session->sim->tick - status.stored);

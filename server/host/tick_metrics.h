@@ -30,7 +30,7 @@ void tick_metrics_begin_tick(TickMetrics *metrics);
 void tick_metrics_end_phase(void *context, Phase phase);
 // `due` is when it should have begun.
 void tick_metrics_end_tick(TickMetrics *metrics, uint64_t due);
-// For the half of one that was saved just after the tick.
+// For the stage of one that was saved just after the tick.
 void tick_metrics_end_keyframe(TickMetrics *metrics);
 // For a session that is new or edited, and so begins with a keyframe.
 void tick_metrics_begin_segment(TickMetrics *metrics);

@@ -32,8 +32,8 @@ struct Recorder {
   TickEncoder encoder;
   Cadence cadence;
   bool keyframe_is_due;
-  Buffer early_state; // of the next keyframe; see recorder_save_if_due
-  Tick early_tick;
+  StagedState staged; // of the next keyframe
+  Tick staged_tick;   // of its latest stage
 
   // The writer's thread has these to itself.
   RecordWriter *writer;
@@ -170,7 +170,7 @@ static void queue_segment_start(Recorder *recorder, const Session *session, cons
   SegmentStart *segment_start = segment_start_new(session, reason, losses);
   cadence_restart(&recorder->cadence, saved_session_size(&segment_start->saved));
   touched_level_free(&recorder->encoder.touched);
-  buffer_free(&recorder->early_state);
+  staged_state_free(&recorder->staged);
   recorder->keyframe_is_due = false;
   uv_mutex_lock(&recorder->lock);
   batch_add_segment_start(&recorder->queued, segment_start);
@@ -199,7 +199,7 @@ static void recorder_free(Recorder *recorder) {
   batch_free(&recorder->queued);
   batch_free(&recorder->writing);
   tick_encoder_free(&recorder->encoder);
-  buffer_free(&recorder->early_state);
+  staged_state_free(&recorder->staged);
   memos_free(&recorder->memos);
   arena_free(&recorder->paths);
   uv_cond_destroy(&recorder->work_waits);
@@ -347,23 +347,17 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
   return well;
 }
 
-// The work is spread over two pauses, so that each fits before the next tick. The first takes the state, and
-// the second the changes since then, and all the rest.
 bool recorder_save_if_due(Recorder *recorder, const Session *session) {
-  const Sim *sim = session->sim;
-  if (recorder->early_state.size && recorder->early_tick + 1 == sim->tick) {
-    SavedSession saved = {sim->state->hash, .state = recorder->early_state};
-    recorder->early_state = (Buffer){0};
-    pack_state_rest(recorder->encoder.packer, &saved.state, sim->state);
-    session_save(session, &saved.parts);
-    queue_keyframe(recorder, sim->tick, saved);
-  } else if (recorder->keyframe_is_due) {
-    buffer_free(&recorder->early_state);
-    pack_state_early(&recorder->early_state, sim->state);
-    recorder->early_tick = sim->tick;
-  } else {
-    return false;
+  Tick tick = session->sim->tick;
+  if (!recorder->staged.stages_left || recorder->staged_tick + 1 != tick) {
+    if (!recorder->keyframe_is_due)
+      return false;
+    staged_state_free(&recorder->staged); // one that has missed a tick's changes begins again
   }
+  SavedSession saved;
+  if (session_save_stage(session, &recorder->staged, recorder->encoder.packer, &saved))
+    queue_keyframe(recorder, tick, saved);
+  recorder->staged_tick = tick;
   recorder->keyframe_is_due = false;
   return true;
 }

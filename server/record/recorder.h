@@ -40,8 +40,8 @@ bool recorder_close(Recorder *recorder, const Session *session, Error *error);
 bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
                   Error *error);
 // Call between that and the next tick, once the tick's results have been sent. If a keyframe is due, it saves
-// half of one, which in a large world takes most of a tick's time. Any thread may call it, while no other
-// uses the session. False if there was nothing to do.
+// one stage of it, so that no pause is long. Any thread may call it, while no other uses the session. False
+// if there was nothing to do.
 bool recorder_save_if_due(Recorder *recorder, const Session *session);
 // Call after session_reload, with the new session and its losses. The recorder may be NULL.
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses);

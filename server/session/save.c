@@ -1,40 +1,67 @@
 #include "server/session/save.h"
 
-#include "proto/wire/whole_state.h"
 #include "server/session/migration.h"
 #include "server/session/save_transfer.h"
 #include "server/sim/workers.h"
 #include "server/space/space.h"
 
-enum { ENTITIES_WORTH_A_THREAD = 5000 };
+enum { ENTITIES_WORTH_A_THREAD = 5000, BYTES_WORTH_A_THREAD = 1 << 20 };
 
+// Packing a chunk takes about a millisecond, and a stage about ten. Smaller chunks compress less well.
+enum { CHUNK_WORK = 256 << 10, STAGE_WORK = 10 * CHUNK_WORK };
+
+// The jobs of one pause: those of the systems, and then those of the state. Either may be left out.
 typedef struct Saving {
   const Sim *sim;
-  Buffer *state; // may be NULL
   bool for_edit;
-  Buffer *parts; // by system
+  uint32_t system_jobs;
+  Buffer *parts; // by job
+  StagedState *state;
+  uint32_t state_jobs;
 } Saving;
 
-// The state is the longest job, so it goes first. Neighbouring buffers share a cache line, so each job fills
-// one of its own.
+// Neighbouring buffers share a cache line, so each job fills one of its own.
 static void save_piece(void *context, uint32_t index, uint32_t worker) {
   (void)worker;
   const Saving *saving = context;
-  Buffer piece = {0};
-  if (index) {
-    systems_save_one(saving->sim, index - 1, saving->for_edit, &piece);
-    saving->parts[index - 1] = piece;
-  } else if (saving->state) {
-    pack_whole_state(saving->state, saving->sim->state);
+  if (index >= saving->system_jobs) {
+    staged_state_run_job(saving->state, index - saving->system_jobs);
+    return;
   }
+  Buffer piece = {0};
+  systems_save_one(saving->sim, index, saving->for_edit, &piece);
+  saving->parts[index] = piece;
 }
 
-static void save(const Session *session, Buffer *state, bool for_edit, Buffer *parts) {
-  const Sim *sim = session->sim;
-  uint32_t count = systems_count();
-  Saving saving = {sim, state, for_edit, NEW_ARRAY(Buffer, count)};
-  workers_run(sim->workers, save_piece, &saving, count + 1,
-              sim->state->slot_count < ENTITIES_WORTH_A_THREAD ? count + 1 : 1);
+static void run_jobs(Saving *saving) {
+  const Sim *sim = saving->sim;
+  uint32_t count = saving->system_jobs + saving->state_jobs;
+  bool is_small = sim->state->slot_count < ENTITIES_WORTH_A_THREAD && saving->state_jobs <= 2;
+  workers_run(sim->workers, save_piece, saving, count, is_small ? count : 1);
+  if (saving->state)
+    staged_state_end_stage(saving->state);
+}
+
+typedef struct Joining {
+  Buffer *parts;
+  char *joined;
+} Joining;
+
+static void copy_part(void *context, uint32_t index, uint32_t worker) {
+  (void)worker;
+  const Joining *joining = context;
+  size_t offset = 0;
+  for (uint32_t i = 0; i < index; i++)
+    offset += joining->parts[i].size;
+  if (joining->parts[index].size)
+    memcpy(joining->joined + offset, joining->parts[index].data, joining->parts[index].size);
+}
+
+// Runs the jobs in `saving` too.
+static void save_parts(const Session *session, Saving saving, Buffer *parts) {
+  uint32_t count = saving.system_jobs = systems_count();
+  saving.parts = NEW_ARRAY(Buffer, count);
+  run_jobs(&saving);
   size_t entries = 1;
   size_t size = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -45,23 +72,23 @@ static void save(const Session *session, Buffer *state, bool for_edit, Buffer *p
   pack_string(&players, "players");
   players_save(session, &players);
   pack_map(parts, entries);
-  buffer_reserve(parts, size + players.size);
-  for (uint32_t i = 0; i < count; i++) {
-    buffer_append(parts, saving.parts[i].data, saving.parts[i].size);
+  Joining joining = {saving.parts, buffer_room(parts, size + players.size)};
+  workers_run(saving.sim->workers, copy_part, &joining, count, size < BYTES_WORTH_A_THREAD ? count : 1);
+  buffer_commit(parts, joining.joined + size);
+  for (uint32_t i = 0; i < count; i++)
     buffer_free(&saving.parts[i]);
-  }
   buffer_append(parts, players.data, players.size);
   buffer_free(&players);
   free(saving.parts);
 }
 
 void session_save(const Session *session, Buffer *out) {
-  save(session, NULL, false, out);
+  save_parts(session, (Saving){.sim = session->sim}, out);
 }
 
 bool session_save_for_edit(const Session *session, EditParts *out, Error *error) {
   *out = (EditParts){0};
-  save(session, NULL, true, &out->bytes);
+  save_parts(session, (Saving){.sim = session->sim, .for_edit = true}, &out->bytes);
   return unpack(out->bytes.data, out->bytes.size, &out->unpacked, error);
 }
 
@@ -70,10 +97,31 @@ void edit_parts_free(EditParts *parts) {
   buffer_free(&parts->bytes);
 }
 
-SavedSession session_save_whole(const Session *session) {
+static SavedSession save_last_stage(const Session *session, StagedState *state, uint32_t jobs) {
   SavedSession saved = {.hash = session->sim->state->hash};
-  save(session, &saved.state, false, &saved.parts);
+  save_parts(session, (Saving){.sim = session->sim, .state = state, .state_jobs = jobs}, &saved.parts);
+  saved.state = state->bytes;
+  state->bytes = (Buffer){0};
+  staged_state_free(state);
   return saved;
+}
+
+SavedSession session_save_whole(const Session *session) {
+  StagedState state;
+  uint32_t jobs = staged_state_first(&state, session->sim->state, (StageSizes){.chunk = CHUNK_WORK});
+  return save_last_stage(session, &state, jobs);
+}
+
+bool session_save_stage(const Session *session, StagedState *state, StatePacker *packer, SavedSession *out) {
+  uint32_t jobs = state->stages_left
+                      ? staged_state_next(state, packer)
+                      : staged_state_first(state, session->sim->state, (StageSizes){CHUNK_WORK, STAGE_WORK});
+  if (state->stages_left == 1) {
+    *out = save_last_stage(session, state, jobs);
+    return true;
+  }
+  run_jobs(&(Saving){.sim = session->sim, .state = state, .state_jobs = jobs});
+  return false;
 }
 
 void saved_session_free(SavedSession *saved) {

@@ -1,5 +1,6 @@
 // A whole session to and from a keyframe, and over to an edited world.
 #pragma once
+#include "proto/wire/staged_state.h"
 #include "server/session/session.h"
 #include "server/sim/earlier.h"
 
@@ -42,6 +43,9 @@ typedef struct SavedSession {
 
 // In a large world, this and session_save share their work among the session's threads.
 SavedSession session_save_whole(const Session *session);
+// The same in short stages, one after each tick, of which there are two or more. `state` is zeroed at first.
+// The last fills `out`, zeroes `state` and returns true.
+bool session_save_stage(const Session *session, StagedState *state, StatePacker *packer, SavedSession *out);
 void saved_session_free(SavedSession *saved);
 
 static inline size_t saved_session_size(const SavedSession *saved) {

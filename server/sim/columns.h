@@ -58,10 +58,15 @@ static inline Buffer *rows_add(PackedRows *rows) {
   return &rows->bytes;
 }
 
-// Appends the array under a key, and frees it.
-static inline void rows_finish(Buffer *out, const char *key, PackedRows *rows) {
-  pack_string(out, key);
+// Appends the array, and frees it.
+static inline void rows_pack(Buffer *out, PackedRows *rows) {
   pack_array(out, rows->count);
   buffer_append(out, rows->bytes.data, rows->bytes.size);
   buffer_free(&rows->bytes);
+}
+
+// The same under a key.
+static inline void rows_finish(Buffer *out, const char *key, PackedRows *rows) {
+  pack_string(out, key);
+  rows_pack(out, rows);
 }

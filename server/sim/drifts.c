@@ -211,13 +211,13 @@ void drifts_save(const Sim *sim, Buffer *out) {
     Buffer steps = {0};
     size_t count = 0;
     Entity previous = NONE;
-    EACH_MEMBER(record, sim->state, field->owner) {
-      Tick next_step = lane->next_step.items[record->slot];
+    EACH_SLOT(id, slot, sim->state, field->owner->index) {
+      Tick next_step = lane->next_step.items[slot];
       if (!next_step)
         continue;
-      pack_int(&steps, record->id - previous);
+      pack_int(&steps, *id - previous);
       pack_int(&steps, next_step - sim->tick);
-      previous = record->id;
+      previous = *id;
       count += 2;
     }
     pack_array(out, 3);

@@ -3,6 +3,8 @@
 #include "server/sim/columns.h"
 #include "server/space/movement.h"
 
+enum { LOOK_AHEAD = 12 };
+
 // A mover is an array of these. One that has no target ends after SAVED_JOURNEY.
 // Keyframes outlive the engine that wrote them, so the list only grows at its end.
 typedef enum Saved {
@@ -85,32 +87,68 @@ static void add_entity_and_tick(PackedRows *rows, const Sim *sim, Entity entity,
   pack_tick(rows_add(rows), sim, tick);
 }
 
-void space_save(const Sim *sim, Buffer *out) {
-  const Movement *movement = sim->space->movement;
-  PackedRows movers = {0};
-  PackedRows shut = {0};
-  PackedRows stalled = {0};
+typedef struct ListedMover {
+  const Mover *mover;
+  Entity entity;
+  bool restless;
+} ListedMover;
+typedef ARRAY(ListedMover) ListedMovers;
+
+static void save_movers(Buffer *out, const Sim *sim, const ListedMovers *movers) {
   PackedRows restless = {0};
   PackedRows held = {0};
-  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    const Body *body = body_of(sim, record);
-    if (body->mover)
-      save_mover(rows_add(&movers), sim, record->id, body->mover);
-    if (body->solid && is_door(sim_traits(sim, record)))
-      pack_int(rows_add(&shut), record->id);
-    if (body->stalled)
-      pack_int(rows_add(&stalled), record->id);
-    if (body->mover && body->restless)
-      add_entity_and_tick(&restless, sim, record->id, body->mover->settles);
-    if (body->mover && body->mover->held > sim->tick)
-      add_entity_and_tick(&held, sim, record->id, body->mover->held);
+  pack_string(out, "movers");
+  pack_array(out, movers->count);
+  EACH(listed, *movers) {
+    if (listed_end - listed > 2 * LOOK_AHEAD) {
+      const Route *route = &listed[LOOK_AHEAD].mover->route;
+      prefetch_bytes(listed[2 * LOOK_AHEAD].mover, sizeof(Mover));
+      prefetch_bytes(route->steps.items, route->steps.count * sizeof(RouteStep));
+      prefetch_bytes(route->waypoints.items, route->waypoints.count * sizeof(Waypoint));
+    }
+    save_mover(out, sim, listed->entity, listed->mover);
+    if (listed->restless)
+      add_entity_and_tick(&restless, sim, listed->entity, listed->mover->settles);
+    if (listed->mover->held > sim->tick)
+      add_entity_and_tick(&held, sim, listed->entity, listed->mover->held);
   }
-  pack_map(out, 7);
-  rows_finish(out, "movers", &movers);
-  rows_finish(out, "shut", &shut);
-  rows_finish(out, "stalled", &stalled);
   rows_finish(out, "restless", &restless);
   rows_finish(out, "held", &held);
+}
+
+static void save_shut_doors(Buffer *out, const Sim *sim) {
+  Entities shut = {0};
+  EACH(kind, sim->world->schema->kinds) {
+    if (!is_door(&sim->world->traits[(*kind)->index]))
+      continue;
+    EACH_MEMBER(record, sim->state, *kind)
+      if (record->kind == *kind && body_of(sim, record)->solid)
+        ARRAY_PUSH(shut, record->id);
+  }
+  entities_order(&shut, 0);
+  pack_string(out, "shut");
+  pack_array(out, shut.count);
+  EACH(door, shut)
+    pack_int(out, *door);
+  ARRAY_FREE(shut);
+}
+
+void space_save(const Sim *sim, Buffer *out) {
+  const Movement *movement = sim->space->movement;
+  ListedMovers movers = {0};
+  PackedRows stalled = {0};
+  EACH_SLOT(id, slot, sim->state, ROOT_KIND) {
+    const Body *body = &sim->space->bodies.items[slot];
+    if (body->mover)
+      ARRAY_PUSH(movers, (ListedMover){body->mover, *id, body->restless});
+    if (body->stalled)
+      pack_int(rows_add(&stalled), *id);
+  }
+  pack_map(out, 7);
+  save_movers(out, sim, &movers);
+  ARRAY_FREE(movers);
+  save_shut_doors(out, sim);
+  rows_finish(out, "stalled", &stalled);
   pack_string(out, "searchers");
   pack_array(out, movement->long_searchers.count);
   EACH(searcher, movement->long_searchers)

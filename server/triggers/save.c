@@ -7,6 +7,7 @@
 // Reading the state in has made every entity a newcomer, so the next tick sets all watches again.
 #include "server/triggers/internal.h"
 
+enum { LOOK_AHEAD = 8 };
 enum { PROMPT_FIRST = FIRING_COLUMNS, PROMPT_CHECKED, PROMPT_COLUMNS };
 
 typedef struct TriggerWriter {
@@ -59,16 +60,41 @@ static void save_truths(TriggerWriter *writer, const Triggers *triggers, const R
     labels_save_reaction(&writer->labels, &writer->truths.bytes, *reaction);
 }
 
+typedef struct ListedMemory {
+  const TriggerMemory *memory;
+  const Record *record;
+} ListedMemory;
+
+// Each level is found through the one before.
+static void prefetch_memories(const ListedMemory *coming) {
+  prefetch(coming[3 * LOOK_AHEAD].memory);
+  prefetch(coming[3 * LOOK_AHEAD].record);
+  const Notes *notes = &coming[2 * LOOK_AHEAD].memory->notes;
+  prefetch_bytes(notes->items, notes->count * sizeof(Page));
+  EACH(page, coming[LOOK_AHEAD].memory->notes)
+    prefetch_bytes(page->by_key.entries, page->by_key.capacity * sizeof(MapEntry));
+}
+
+static void save_memories(TriggerWriter *writer, const Sim *sim) {
+  const Triggers *triggers = sim->triggers;
+  ARRAY(ListedMemory) memories = {0};
+  EACH_SLOT(id, slot, sim->state, ROOT_KIND)
+    if (triggers->memories.items[slot])
+      ARRAY_PUSH(memories, (ListedMemory){triggers->memories.items[slot], state_remains(sim->state, *id)});
+  EACH(listed, memories) {
+    if (listed_end - listed > 3 * LOOK_AHEAD)
+      prefetch_memories(listed);
+    save_truths(writer, triggers, listed->record);
+    if (listed->memory->notes.count)
+      save_notes(writer, listed->record->id, &listed->memory->notes);
+  }
+  ARRAY_FREE(memories);
+}
+
 void triggers_save(const Sim *sim, Buffer *out) {
   const Triggers *triggers = sim->triggers;
   TriggerWriter writer = {.labels = labels_begin(sim)};
-  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    const TriggerMemory *memory = triggers->memories.items[record->slot];
-    if (memory)
-      save_truths(&writer, triggers, record);
-    if (memory && memory->notes.count)
-      save_notes(&writer, record->id, &memory->notes);
-  }
+  save_memories(&writer, sim);
   EACH(prompt, triggers->prompts) {
     Buffer *row = rows_add(&writer.prompts);
     pack_array(row, PROMPT_COLUMNS);

@@ -147,7 +147,7 @@ static void report(const Figures *runs, size_t count) {
   ROW("tick, median, ms", "", "%.2f", run->median_ms);
   ROW("tick, 99th percentile, ms", "< 50", "%.2f", run->slow_ms);
   ROW("the same in the main thread's CPU time, ms", "", "%.2f", run->slow_main_ms);
-  ROW("the slowest by that measure, with half a keyframe, ms", "", "%.2f", run->slowest_main_ms);
+  ROW("the slowest by that measure, with a stage of a keyframe, ms", "", "%.2f", run->slowest_main_ms);
   ROW("CPU time of all threads, ms a tick", "", "%.2f", run->cpu_ms);
   ROW("CPU time, ns an NPC and tick", "within 1.5x", "%.0f", run->cpu_ms * 1e6 / run->npcs);
   for (Phase phase = 0; phase <= (Phase)RECORDING; phase++) {

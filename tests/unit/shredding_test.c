@@ -126,13 +126,13 @@ static void a_damaged_state_is_refused_or_is_one_that_can_be_stored(void **unuse
   int refused = 0;
   for (int round = 0; round < 500; round++) {
     Buffer bytes = {0};
-    pack_whole_state(&bytes, state);
+    pack_state_chunk(&bytes, state, NONE, state->last_id);
     damage(&bytes, &random);
     State *copy = state_new(schema);
     if (state_decode(bytes.data, bytes.size, copy, &(Error){0})) {
       State *again = state_new(schema);
       bytes.size = 0;
-      pack_whole_state(&bytes, copy);
+      pack_state_chunk(&bytes, copy, NONE, copy->last_id);
       assert_true(state_decode(bytes.data, bytes.size, again, &(Error){0}));
       assert_int_equal(again->hash, copy->hash);
       state_free(again);

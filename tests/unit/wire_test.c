@@ -7,6 +7,7 @@
 #include "proto/wire/mirror.h"
 #include "proto/wire/recorded.h"
 #include "proto/wire/schemas.h"
+#include "proto/wire/staged_state.h"
 #include "proto/wire/whole_state.h"
 #include "tests/support/churn.h"
 #include "tests/support/true_view.h"
@@ -52,17 +53,11 @@ static void recorded_changes_reproduce_the_state_from_any_keyframe(void **unused
     State *state = churn_state(schema);
     State *copy = NULL;
     for (Tick tick = 0; tick < 300; tick++) {
-      bool in_two_goes = tick % 70 == 35;
-      if (in_two_goes)
-        pack_state_early(&bytes, state);
       churn(state, &random, tick % 50 ? 20 : 600);
       if (tick % 35 == 0) {
         state_free(copy);
         copy = state_new(copied_schema);
-        if (in_two_goes)
-          pack_state_rest(packer, &bytes, state);
-        else
-          pack_whole_state(&bytes, state);
+        pack_state_chunk(&bytes, state, NONE, state->last_id);
         apply(&bytes, copy);
       } else if (pack_changes(packer, &bytes, state, 0)) {
         apply(&bytes, copy);
@@ -80,6 +75,52 @@ static void recorded_changes_reproduce_the_state_from_any_keyframe(void **unused
   schema_free(copied_schema);
   schema_free(schema);
   buffer_free(&bytes);
+}
+
+// Backwards, as no job may depend on another.
+static void run_stage(StagedState *staged, uint32_t jobs) {
+  while (jobs)
+    staged_state_run_job(staged, --jobs);
+  staged_state_end_stage(staged);
+}
+
+static void a_state_packed_while_it_changes_is_the_state_at_the_end(void **unused) {
+  static const StageSizes SIZES[] = {{1, 0}, {1, 1}, {1, 3}, {2000, 2000}, {1 << 20, 1 << 20}};
+  Schema *schema = churn_schema();
+  StatePacker *packer = state_packer_new();
+  Random random = {1};
+  State *state = churn_state(schema);
+  uint32_t most_stages = 0;
+  for (size_t round = 0; round < 6 * LENGTH_OF(SIZES); round++) {
+    while (state->populations[ROOT_KIND].alive < 600) {
+      Buffer name = {0};
+      buffer_format(&name, "extra_%d", state->last_id + 1);
+      state_add(state, state->last_id + 1, ARRAY_LAST(schema->kinds), name.data);
+      buffer_free(&name);
+    }
+    churn(state, &random, 600);
+    StagedState staged;
+    run_stage(&staged, staged_state_first(&staged, state, SIZES[round % LENGTH_OF(SIZES)]));
+    most_stages = GREATER(most_stages, staged.stages_left + 1);
+    while (staged.stages_left) {
+      state_settle(state);
+      churn(state, &random, random_below(&random, 4) * 100);
+      run_stage(&staged, staged_state_next(&staged, packer));
+    }
+    State *copy = state_new(schema);
+    apply(&staged.bytes, copy);
+    assert_same_state(state, copy);
+    for (Entity id = 0; id <= state->last_id + 1; id++)
+      assert_int_equal(state_slot(state, id),
+                       state_record(state, id) ? state_record(state, id)->slot : NO_SLOT);
+    state_free(copy);
+    staged_state_free(&staged);
+    state_settle(state);
+  }
+  assert_true(most_stages > 8);
+  state_free(state);
+  state_packer_free(packer);
+  schema_free(schema);
 }
 
 static void writes_that_undo_each_other_come_to_nothing(void **unused) {
@@ -282,6 +323,7 @@ static void links_are_read_as_people_paste_them(void **unused) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(recorded_changes_reproduce_the_state_from_any_keyframe),
+      cmocka_unit_test(a_state_packed_while_it_changes_is_the_state_at_the_end),
       cmocka_unit_test(writes_that_undo_each_other_come_to_nothing),
       cmocka_unit_test(a_schema_comes_back_the_same),
       cmocka_unit_test(a_schema_names_no_secret),

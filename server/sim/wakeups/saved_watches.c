@@ -7,7 +7,7 @@
 #include "proto/base/varint.h"
 #include "server/sim/wakeups/watches.h"
 
-enum { STAGES = 5, LOOK_AHEAD = 4 * STAGES };
+enum { OWNERS_AT_ONCE = 256, RECENT_CHANNELS = 256 };
 
 typedef struct ChannelColumn {
   uint32_t channel;
@@ -18,16 +18,26 @@ typedef struct ChannelColumn {
 
 typedef struct ChannelColumns {
   ARRAY(ChannelColumn) all;
-  Map by_channel; // to 1 + an index
+  Map by_channel;                   // to 1 + an index
+  uint32_t recent[RECENT_CHANNELS]; // the same by the channel's low bits, which spares most look-ups
 } ChannelColumns;
 
-static ChannelColumn *column_of(ChannelColumns *columns, uint32_t channel) {
+static ChannelColumn *look_up_column(ChannelColumns *columns, uint32_t channel) {
   uint64_t found = map_get(&columns->by_channel, channel);
   if (!found) {
     ARRAY_PUSH(columns->all, (ChannelColumn){.channel = channel});
     map_put(&columns->by_channel, channel, found = columns->all.count);
   }
   return &columns->all.items[found - 1];
+}
+
+static inline ChannelColumn *column_of(ChannelColumns *columns, uint32_t channel) {
+  uint32_t *recent = &columns->recent[channel % RECENT_CHANNELS];
+  if (*recent && columns->all.items[*recent - 1].channel == channel)
+    return &columns->all.items[*recent - 1];
+  ChannelColumn *column = look_up_column(columns, channel);
+  *recent = (uint32_t)(column - columns->all.items) + 1;
+  return column;
 }
 
 static void columns_free(ChannelColumns *columns) {
@@ -42,72 +52,126 @@ static void save_watch(const Wakeups *wakeups, const Watch *watch, Buffer *shape
   uint32_t count = 0;
   for (uint32_t link = watch->first_link; link; link = links[link].next_of_watch)
     count++;
-  varint_write(shapes, key_code(watch->key));
-  varint_write(shapes, watch->is_far ? 0 : watch->own_fields);
-  varint_write(shapes, count);
+  char *next = buffer_room(shapes, ((size_t)count + 3) * LONGEST_VARINT);
+  next = varint_put(next, key_code(watch->key));
+  next = varint_put(next, watch->is_far ? 0 : watch->own_fields);
+  next = varint_put(next, count);
   for (uint32_t link = watch->first_link; link; link = links[link].next_of_watch) {
     Topic topic = links[link].topic;
     bool is_about_owner = (Entity)topic == key_sleeper(watch->key).owner;
-    varint_write(shapes, 2 * (uint64_t)topic_channel(topic) + is_about_owner);
+    next = varint_put(next, 2 * (uint64_t)topic_channel(topic) + is_about_owner);
     if (is_about_owner)
       continue;
     ChannelColumn *column = column_of(abouts, topic_channel(topic));
     varint_write(&column->written, zigzag((int32_t)((uint32_t)topic - column->about)));
     column->about = (uint32_t)topic;
   }
+  buffer_commit(shapes, next);
 }
 
-// Fetches the coming watches in stages, as each link is found only through the one before.
-static inline void prefetch_watches(const Wakeups *wakeups, const uint64_t *coming) {
-  const Watch *watches = wakeups->watches.items;
-  const WatchLink *links = wakeups->links.items;
-  __builtin_prefetch(&watches[(uint32_t)coming[LOOK_AHEAD]]);
-  for (int stage = 1; stage < STAGES; stage++) {
-    uint32_t link = watches[(uint32_t)coming[LOOK_AHEAD - stage * (LOOK_AHEAD / STAGES)]].first_link;
-    for (int fetched = 1; fetched < stage; fetched++)
-      link = links[link].next_of_watch;
-    __builtin_prefetch(&links[link]);
+typedef ARRAY(uint32_t) Indexes;
+
+typedef struct WatchWriter {
+  const Wakeups *wakeups;
+  Buffer shapes;
+  ChannelColumns abouts;
+  Entity owner; // the latest
+  Indexes watches;
+  Indexes links;
+} WatchWriter;
+
+typedef ARRAY(const Owner *) Owners;
+
+// A chain ends in index 0. There is no branch, as whether one goes on is a coin toss.
+static void drop_ended(Indexes *chains) {
+  uint32_t kept = 0;
+  EACH(index, *chains) {
+    uint32_t next = *index;
+    chains->items[kept] = next;
+    kept += next != 0;
   }
-  __asm__ volatile(""); // or GCC drops the call
+  chains->count = kept;
 }
 
-// Each is an owner and then the index of a watch.
-static Numbers list_by_owner(const Wakeups *wakeups) {
-  Numbers listed = {0};
-  Numbers spare = {0};
-  ARRAY_RESERVE(listed, wakeups->watches.count);
-  EACH(watch, wakeups->watches)
-    if (watch->key && key_inbox(watch->key) != INBOX_AGGREGATES)
-      ARRAY_PUSH(listed, pair_key(key_sleeper(watch->key).owner, (int32_t)(watch - wakeups->watches.items)));
-  numbers_sort_by_high_half(&listed, &spare);
-  ARRAY_FREE(spare);
-  return listed;
-}
-
-void watches_save(const Wakeups *wakeups, Buffer *out) {
-  Numbers listed = list_by_owner(wakeups);
-  Buffer shapes = {0};
-  ChannelColumns abouts = {0};
-  uint64_t owner = NONE;
-  EACH(entry, listed) {
-    if (entry_end - entry > LOOK_AHEAD)
-      prefetch_watches(wakeups, entry);
-    varint_write(&shapes, (*entry >> 32) - owner);
-    owner = *entry >> 32;
-    save_watch(wakeups, &wakeups->watches.items[(uint32_t)*entry], &shapes, &abouts);
+// Brings their watches and links into the cache. Each is found only through the one before, so the chains are
+// followed abreast, in loops so short that their misses overlap.
+static void prefetch_watches(WatchWriter *writer, const Owners *owners) {
+  const Watch *watches = writer->wakeups->watches.items;
+  const WatchLink *links = writer->wakeups->links.items;
+  writer->watches.count = writer->links.count = 0;
+  EACH(owner, *owners) {
+    ARRAY_PUSH(writer->watches, (*owner)->near);
+    if ((*owner)->far)
+      ARRAY_PUSH(writer->watches, (*owner)->far);
   }
+  for (drop_ended(&writer->watches); writer->watches.count; drop_ended(&writer->watches)) {
+    ARRAY_RESERVE(writer->links, writer->links.count + writer->watches.count);
+    uint32_t *first_links = writer->links.items + writer->links.count;
+    writer->links.count += writer->watches.count;
+    EACH(index, writer->watches) {
+      const Watch *watch = &watches[*index];
+      prefetch(&watch->key);
+      *first_links++ = watch->first_link;
+      *index = watch->next;
+    }
+  }
+  for (drop_ended(&writer->links); writer->links.count; drop_ended(&writer->links)) {
+    EACH(index, writer->links) {
+      prefetch(&links[*index].topic);
+      *index = links[*index].next_of_watch;
+    }
+  }
+}
+
+// The oldest near one is first, so that restoring gives the same chains.
+static void save_watches_of(WatchWriter *writer, const Owner *owner) {
+  const Watch *watches = writer->wakeups->watches.items;
+  writer->watches.count = 0;
+  for (uint32_t index = owner->far; index; index = watches[index].next)
+    ARRAY_PUSH(writer->watches, index);
+  for (uint32_t index = owner->near; index; index = watches[index].next)
+    ARRAY_PUSH(writer->watches, index);
+  while (writer->watches.count) {
+    const Watch *watch = &watches[writer->watches.items[--writer->watches.count]];
+    if (key_inbox(watch->key) == INBOX_AGGREGATES)
+      continue;
+    varint_write(&writer->shapes, (uint64_t)(key_sleeper(watch->key).owner - writer->owner));
+    writer->owner = key_sleeper(watch->key).owner;
+    save_watch(writer->wakeups, watch, &writer->shapes, &writer->abouts);
+  }
+}
+
+static void save_and_empty(WatchWriter *writer, Owners *owners) {
+  prefetch_watches(writer, owners);
+  EACH(owner, *owners)
+    save_watches_of(writer, *owner);
+  owners->count = 0;
+}
+
+void watches_save(const Sim *sim, Buffer *out) {
+  WatchWriter writer = {.wakeups = sim->wakeups};
+  Owners owners = {0};
+  EACH_SLOT(id, slot, sim->state, ROOT_KIND) {
+    const Owner *owner = &sim->wakeups->owners.items[slot];
+    if (owner->near || owner->far)
+      ARRAY_PUSH(owners, owner);
+    if (owners.count == OWNERS_AT_ONCE)
+      save_and_empty(&writer, &owners);
+  }
+  save_and_empty(&writer, &owners);
   pack_map(out, 2);
   pack_string(out, "shapes");
-  pack_bytes(out, shapes.data, shapes.size);
+  pack_and_free(out, &writer.shapes);
   pack_string(out, "abouts");
-  pack_map(out, abouts.all.count);
-  EACH(column, abouts.all) {
+  pack_map(out, writer.abouts.all.count);
+  EACH(column, writer.abouts.all) {
     pack_int(out, column->channel);
     pack_bytes(out, column->written.data, column->written.size);
   }
-  ARRAY_FREE(listed);
-  buffer_free(&shapes);
-  columns_free(&abouts);
+  ARRAY_FREE(owners);
+  ARRAY_FREE(writer.watches);
+  ARRAY_FREE(writer.links);
+  columns_free(&writer.abouts);
 }
 
 static void read_topics(const Record *owner, ByteCursor *shapes, ChannelColumns *abouts, Reads *out) {

@@ -2,8 +2,6 @@
 // arrays of numbers in a fixed order, mostly differences from their neighbours, which compress well.
 #include "server/sim/wakeups/watches.h"
 
-enum { LOOK_AHEAD = 16 };
-
 typedef struct Saver {
   Buffer numbers;
   uint32_t count;
@@ -27,12 +25,9 @@ static void save_key(Saver *saver, SleeperKey key) {
 // Leaves out those who are gone, whether or not they have been tidied away.
 static void sort_sleepers(Saver *saver, const State *state, const Numbers *sleepers) {
   saver->sorted.count = 0;
-  EACH(key, *sleepers) {
-    if (key_end - key > LOOK_AHEAD)
-      __builtin_prefetch(state_remains(state, key_sleeper(key[LOOK_AHEAD]).owner));
-    if (state_record(state, key_sleeper(*key).owner))
+  EACH(key, *sleepers)
+    if (state_slot(state, key_sleeper(*key).owner) != NO_SLOT)
       ARRAY_PUSH(saver->sorted, *key);
-  }
   numbers_sort_unique(&saver->sorted, &saver->spare);
 }
 
@@ -69,7 +64,7 @@ void wakeups_save(const Sim *sim, Buffer *out) {
   const Wakeups *wakeups = sim->wakeups;
   Saver saver = {0};
   pack_array(out, 3);
-  watches_save(wakeups, out);
+  watches_save(sim, out);
   save_alarms(&saver, sim);
   end_array(&saver, out);
   for (int inbox = 0; inbox < INBOX_COUNT; inbox++) {

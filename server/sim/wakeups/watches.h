@@ -100,5 +100,5 @@ void alarms_list_ticks(const Wakeups *wakeups, Numbers *out);
 // Fetches what announcing at most BATCH_SIZE topics will touch.
 void watchers_prefetch(const Wakeups *wakeups, const Topic *topics, uint32_t count);
 void watches_end_all(Wakeups *wakeups, const Record *owner);
-void watches_save(const Wakeups *wakeups, Buffer *out);
+void watches_save(const Sim *sim, Buffer *out);
 void watches_restore(Sim *sim, const Packed *saved);
