@@ -36,6 +36,11 @@ Entity state_find(const State *state, const char *name) {
   return state->by_name.count ? probe(state, name, (uint32_t)hash_string(name))->entity : NONE;
 }
 
+void name_index_prefetch(const NameIndex *index, const char *name) {
+  if (index->capacity)
+    prefetch(&index->entries[(uint32_t)hash_string(name) & (index->capacity - 1)]);
+}
+
 void name_index_add(State *state, const char *name, Entity entity) {
   name_index_reserve(&state->by_name, state->by_name.count + 1);
   uint32_t hash = (uint32_t)hash_string(name);

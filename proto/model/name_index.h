@@ -18,6 +18,8 @@ typedef struct NameIndex {
 
 // Makes room for this many entries in all.
 void name_index_reserve(NameIndex *index, uint32_t count);
+// Hints that the name is about to be added.
+void name_index_prefetch(const NameIndex *index, const char *name);
 // In place of any other of that name. Every entity in the index must have a record with its name.
 void name_index_add(State *state, const char *name, Entity entity);
 // Does nothing if the name has gone to another.

@@ -205,7 +205,8 @@ static Value swap_in_table(State *state, Value *table, Value key, Value value) {
   if (!*table && value)
     *table = new_table(state);
   Pairs *pairs = &state->tables.items[*table];
-  uint32_t index = pairs_rank(pairs, key);
+  bool is_last = pairs->count && ARRAY_LAST(*pairs).key < key; // as whenever a table is restored
+  uint32_t index = is_last ? pairs->count : pairs_rank(pairs, key);
   if (index == pairs->count || pairs->items[index].key != key) {
     if (value)
       ARRAY_INSERT(*pairs, index, (Pair){key, value});

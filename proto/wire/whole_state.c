@@ -272,6 +272,7 @@ typedef struct StateReader {
   ByteCursor names;
   ByteCursor *cells;
   Buffer name;
+  Buffer next_name;
 } StateReader;
 
 static bool is_valid(const StateReader *reader, ValueType type, Value value) {
@@ -346,6 +347,22 @@ static const char *read_name(StateReader *reader, const Kind *kind, Value *numbe
   return name && unicode_valid(name, length) ? name : NULL;
 }
 
+// Call after an entity's name. In a large state, each name's place in the index is a cache miss.
+static void prefetch_next_name(StateReader *reader) {
+  ByteCursor entities = reader->entities;
+  ByteCursor numbers = reader->numbers;
+  for (uint64_t gap = 1; gap;)
+    gap = varint_read(&entities);
+  varint_read(&entities);
+  uint64_t index = varint_read(&entities);
+  const Schema *schema = reader->state->schema;
+  if (index >= schema->kinds.count)
+    return;
+  Value number = read_difference(&numbers, TYPE_INT, reader->precedents[index].name_number);
+  name_index_prefetch(&reader->state->by_name,
+                      numbered_name(&reader->next_name, schema->kinds.items[index]->name, (uint32_t)number));
+}
+
 static bool read_entity(StateReader *reader) {
   State *state = reader->state;
   uint64_t gap = varint_read(&reader->entities);
@@ -355,8 +372,11 @@ static bool read_entity(StateReader *reader) {
   const Kind *kind = state->schema->kinds.items[index];
   Precedent *precedent = precedent_of(reader->precedents, kind, &reader->arena);
   const char *name = read_name(reader, kind, &precedent->name_number);
-  return name && read_fields(reader, state_add(state, state->last_id + (Entity)gap, kind, name)->id, kind,
-                             precedent->values);
+  if (!name)
+    return false;
+  prefetch_next_name(reader);
+  return read_fields(reader, state_add(state, state->last_id + (Entity)gap, kind, name)->id, kind,
+                     precedent->values);
 }
 
 static bool read_texts(StateReader *reader, const Packed *texts) {
@@ -402,6 +422,7 @@ bool unpack_state_chunk(const Packed *chunk, State *state, Error *error) {
   state->last_id = GREATER(state->last_id, packed_int32(packed_get(chunk, "last_id")));
   ARRAY_FREE(reader.texts);
   buffer_free(&reader.name);
+  buffer_free(&reader.next_name);
   arena_free(&reader.arena);
   return valid || error_set(error, STATUS_BAD_INPUT, "a keyframe's state is damaged");
 }
