@@ -154,6 +154,8 @@ def test_expect_comes_after_everything_of_its_tick():
             "s.txt:1:1: at tick 3, this does not hold: red.price = 9 (red.price is 2)",
         ),
         ("0 ann join\n0 ann until false\n0 ann expect true", 1, "s.txt:3:1:"),
+        ("10 host expect true", 1, "s.txt:1:1: at tick 9, the run ends before this `expect`"),
+        ("0 ann join\n0 ann until false\n0 ann expect true\n3 host kick ann", 1, "s.txt:3:1:"),
         ("\n3 host set red.prise = 9", 2, "price"),
         ("3 host sett red.price = 9", 2, "did you mean `set`"),
         ("0 red join", 2, "in use"),
@@ -180,6 +182,7 @@ def test_a_script_as_people_save_it():
 def test_under_turns_time_passes_only_with_commands():
     world = SHOP.replace("world: {", "world: {clock: turns, ")
     run(world, 9000, "0 ann join\n500 ann take red\n9000 host expect world.tick = 21 and red.at = ann\n")
+    run(world, 100, "0 ann join\n500 host expect true\n", status=1)
 
 
 def test_the_compass_walks_at_the_kinds_speed():

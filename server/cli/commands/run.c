@@ -61,7 +61,7 @@ static void judge_unchecked(Run *run) {
   for (uint32_t i = run->next_line; i < run->script.lines.count; i++) {
     const Command *command = &run->script.lines.items[i].command;
     if (command_after(command->text, "expect")) {
-      fault(run, STATUS_DONE, command->id, "the run ends before this `expect`; raise --ticks to check it");
+      fault(run, STATUS_NO, command->id, "the run ends before this `expect`; raise --ticks to check it");
       return;
     }
   }
