@@ -8,6 +8,7 @@ typedef struct Bid {
   Firing firing;
   Value priority;
   uint32_t conditions;
+  bool once;
   Value last_turn;
 } Bid;
 
@@ -25,13 +26,16 @@ static uint32_t count_conjuncts(const Expr *expr) {
 static bool outbids(const Bid *a, const Bid *b) {
   if (a->priority != b->priority)
     return a->priority > b->priority;
-  return a->conditions != b->conditions ? a->conditions > b->conditions : a->last_turn < b->last_turn;
+  if (a->conditions != b->conditions)
+    return a->conditions > b->conditions;
+  return a->once != b->once ? a->once : a->last_turn < b->last_turn;
 }
 
 static void remember_contest(const Sim *sim, const Bid *bid, const Bid *best) {
   const Bid *winner = outbids(bid, best) ? bid : best;
   const char *advantage = bid->priority != best->priority       ? "a higher priority"
                           : bid->conditions != best->conditions ? "more conditions"
+                          : bid->once != best->once             ? "`fire: once`"
                           : bid->last_turn != best->last_turn   ? "waited longer for its turn"
                                                                 : "been written first";
   triggers_remember_defeat(sim, &(winner == bid ? best : bid)->firing, &winner->firing, advantage);
@@ -39,7 +43,7 @@ static void remember_contest(const Sim *sim, const Bid *bid, const Bid *best) {
 
 static void make_bid(Matching *matching, const Firing *firing) {
   const Dialogue *dialogue = firing->reaction->dialogue;
-  Bid bid = {.firing = *firing};
+  Bid bid = {.firing = *firing, .once = dialogue->trigger.once};
   if (!matching->sim->triggers->responder->appraise(matching->sim, firing, &bid.priority) ||
       !firing_is_allowed(matching->sim, firing))
     return;

@@ -124,6 +124,26 @@ def test_the_best_match_is_by_priority_then_conditions_then_least_recently_playe
     assert words(play(dialogue, 260, script)) == ["a", "b", "a", "special", "more", "urgent"]
 
 
+@pytest.mark.parametrize("event", ["on: talk", "on_seeing: wave"])
+def test_a_once_only_dialogue_wins_a_tie_for_each_player(event):
+    dialogue = f"""
+  again: {{for: ada, {event}, lines: [again]}}
+  first: {{for: ada, {event}, fire: once, lines: [first]}}
+"""
+    command = "talk to ada" if "talk" in event else "wave"
+    visits = enumerate(["ann", "ann", "cy", "cy"])
+    script = "".join(f"{50 * i} {who} {command}\n{50 * i + 40} {who} bye\n" for i, who in visits)
+    assert words(play(dialogue, 200, "0 ann join\n0 cy join\n" + script)) == ["first", "again"] * 2
+
+
+def test_a_once_only_dialogue_loses_to_one_with_more_conditions():
+    dialogue = """
+  first: {for: person, on: wave, fire: once, lines: [first]}
+  special: {for: person, on: wave, when: n = 1, lines: [special]}
+"""
+    assert words(play(dialogue, 99, "0 ann join\n0 ann wave\n40 ann wave")) == ["special", "first"]
+
+
 def test_a_spent_dialogue_makes_way_for_the_next_best():
     dialogue = """
   first: {for: person, on: wave, priority: 1, fire: once, lines: [first]}
