@@ -6,8 +6,6 @@
 #include "server/sim/workers.h"
 #include "server/space/space.h"
 
-enum { BATCHES_PER_JOB = 4 };
-
 static void gather_woken(Agents *agents) {
   wakeups_take_all(agents->sim, INBOX_AGENTS, &agents->woken);
   EACH(sleeper, agents->woken) {

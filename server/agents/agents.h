@@ -13,6 +13,9 @@ typedef struct AgentCounts {
 
 void agents_open(Sim *sim);
 void agents_close(Sim *sim);
+// Notes the goals whose `want` holds now. They are met in this tick, whatever undoes that before
+// agents_advance.
+void agents_note_met_goals(Agents *agents);
 // Learns of new and removed entities from the state.
 void agents_advance(Agents *agents);
 AgentCounts agents_counts(const Agents *agents);

@@ -50,7 +50,7 @@ static void review_goal(Thinker *thinker, Thought *thought, ActiveGoal *active) 
   Scope scope = active_goal_scope(thinker->sim, thought->mind, active);
   uint32_t reads_before = thinker->reads.count;
   scope.reads = &thinker->reads;
-  bool met = goal->form == GOAL_WANT ? conditions_hold(&scope, goal->want) : active->accomplished;
+  bool met = active->accomplished || (goal->form == GOAL_WANT && conditions_hold(&scope, goal->want));
   if (met || gone_variables(thinker->sim, active, scope.reads) || !conditions_hold(&scope, goal->during)) {
     thinker->reads.count = reads_before;
     end_goal(thinker, thought, active, met);

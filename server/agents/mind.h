@@ -45,7 +45,7 @@ typedef struct ActiveGoal {
   uint8_t lane;
   bool searching : 1;        // it has no answer yet, even if its search had to be dropped
   bool holds : 1;            // a `keep` does
-  bool accomplished : 1;     // the action of a `do` has been done
+  bool accomplished : 1;     // the action of a `do` has been done, or a `want` has held in this tick
   bool reported : 1;         // as stuck, and has had no plan since
   bool watching : 1;         // what its last search read
   bool changed : 1;          // some of that, since
@@ -131,6 +131,8 @@ typedef struct Thought {
   bool acts;            // the verdict calls for beginning or stopping a step
   bool has_rebound;     // a goal has taken another `nearest`, and must be reviewed
 } Thought;
+
+enum { BATCHES_PER_JOB = 4 };
 
 // One worker's scratch memory. It is padded so that no two workers write to one cache line.
 typedef struct Thinker {

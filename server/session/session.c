@@ -58,6 +58,7 @@ Frame session_tick(Session *session, const Command *commands, uint32_t count) {
 
   actions_advance(sim);
   end_phase(session, PHASE_ACTIONS);
+  agents_note_met_goals(sim->agents);
 
   space_advance(sim);
   drifts_advance(sim);

@@ -429,3 +429,42 @@ goals: {find: {for: npc, want: [n > 0, 'sees(self, hoot)']}}
 """
     assert run(world % "hoot", 5).find("met", goal="find")
     assert "`sight` cannot use `sees`" in troupe("check", write_world(world % "ann"), status=2).stderr
+
+
+def diner(hunger, rest=""):
+    return f"""
+kinds: {{person: {{fields: {{hunger: {hunger}}}}}, nurse: {{}}}}
+entities: {{ida: {{kind: person, hunger: 50}}, nan: {{kind: nurse}}}}
+actions:
+  eat: {{by: person, effects: hunger = 0, takes: 2s}}
+  feed: {{by: nurse, effects: ida.hunger = 0, takes: 1s}}
+goals:
+  lunch: {{for: person, when: hunger >= 50, want: hunger = 0}}
+{rest}
+"""
+
+
+@pytest.mark.parametrize(
+    ("hunger", "rest", "meals"),
+    [
+        ("{type: int, drifts: {to: 100}}", "", [40]),
+        ("{type: int, drifts: {to: 100, every: 1 tick}}", "", [40, 129]),
+        ("int", "rules: {crave: {for: person, on: eat, effects: hunger += 1}}", [40]),
+        ("int", "rules: {crave: {for: person, when: hunger = 0, effects: hunger = 1}}", [40]),
+        ("int", "rules: {crave: {for: person, every: 1 tick, effects: hunger += 1}}", [40, 129]),
+    ],
+)
+def test_a_goal_is_met_though_drift_or_a_rule_undoes_it_in_the_same_tick(hunger, rest, meals):
+    result = run(diner(hunger, rest), 150)
+    assert [event["tick"] for event in result.find("met")] == meals
+    assert [event["tick"] for event in result.find("start")] == [tick - 40 for tick in meals]
+
+
+@pytest.mark.parametrize(
+    ("rest", "script"),
+    [("  care: {for: nurse, do: feed, cooldown: 1h}", ""), ("", "20 host set ida.hunger = 0")],
+)
+def test_the_same_holds_when_someone_else_meets_it(rest, script):
+    result = run(diner("{type: int, drifts: {to: 100, every: 1 tick}}", rest), 60, script)
+    assert [event["tick"] for event in result.find("met", actor="ida")] == [20]
+    assert not result.find("done", actor="ida")
