@@ -108,10 +108,12 @@ static bool can_take_first_step(const Sim *sim, const Mind *mind) {
   return conditions_hold(&scope, step->action->needs);
 }
 
-// One that walks or claims has more to it than its needs.
+// One that walks, claims or has criteria has more to it than its needs.
 static bool may_begin_unchecked(const Sim *sim, const Mind *mind) {
-  return can_take_first_step(sim, mind) && !mind->plan.items->action->destination &&
-         !mind->plan.items->action->claims.count;
+  if (!can_take_first_step(sim, mind))
+    return false;
+  const Action *action = mind->plan.items->action;
+  return !action->destination && !action->claims.count && !action->criteria.count;
 }
 
 // A shallow plan is one step, and so is that of most `do` goals.

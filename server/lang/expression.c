@@ -44,6 +44,17 @@ bool expr_reads_field(const Expr *expr, const Field *field) {
   return search.found;
 }
 
+Direction expr_pull(const Expr *expr, const Field *field, Direction direction) {
+  if (!expr || !expr_reads_field(expr, field))
+    return STILL;
+  if (expr->op == EXPR_FIELD && expr->field == field)
+    return direction;
+  if (!operator_is_pure(expr->op))
+    return BOTH_WAYS;
+  return expr_pull(expr->a, field, operator_pull(expr->op, 0, direction, ANY_VALUE)) |
+         expr_pull(expr->b, field, operator_pull(expr->op, 1, direction, ANY_VALUE));
+}
+
 bool exprs_equal(const Expr *a, const Expr *b) {
   if (!a || !b || a == b)
     return a == b;

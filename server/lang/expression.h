@@ -100,6 +100,8 @@ void expr_each(const Expr *expr, ExprVisit *visit, void *context);
 // Whether the operator of any of its parts has one of these traits.
 bool expr_has(const Expr *expr, uint32_t traits);
 bool expr_reads_field(const Expr *expr, const Field *field);
+// The ways in which the field must move for the expression, which may be NULL, to move in that direction.
+Direction expr_pull(const Expr *expr, const Field *field, Direction direction);
 // Whether the two, which may be NULL, are written alike and so have one value in any scope.
 bool exprs_equal(const Expr *a, const Expr *b);
 

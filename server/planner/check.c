@@ -73,7 +73,9 @@ static bool holds_for_real(const PlanRequest *request, const Step *step, Reads *
   for (uint32_t i = 0; step && i < definition->parameters.count; i++)
     if (definition->parameters.items[i].type.base == TYPE_ENTITY && !view_kind(request->view, arguments[i]))
       return false;
-  return conditions_hold(&scope, step ? step->action->needs : request->goal->want);
+  if (!step)
+    return conditions_hold(&scope, request->goal->want);
+  return conditions_hold(&scope, step->action->needs) && criteria_hold(&scope, step->action);
 }
 
 // For steps that have only to be possible.

@@ -13,23 +13,11 @@ typedef struct RemedySearch {
   ARRAY(const char *) owners; // of those, for all factors so far
 } RemedySearch;
 
-// The ways in which the field must move for the expression to move in that direction.
-static Direction pull_on(const Expr *expr, const Field *field, Direction direction) {
-  if (!expr || !expr_reads_field(expr, field))
-    return STILL;
-  if (expr->op == EXPR_FIELD && expr->field == field)
-    return direction;
-  if (!operator_is_pure(expr->op))
-    return BOTH_WAYS;
-  return pull_on(expr->a, field, operator_pull(expr->op, 0, direction, ANY_VALUE)) |
-         pull_on(expr->b, field, operator_pull(expr->op, 1, direction, ANY_VALUE));
-}
-
 static Direction wanted_of(const UnmetNeed *link, const Factor *factor) {
   const Field *field = factor->field;
   if (field->type.base == TYPE_BOOL && factor->entity && !link->need.source)
     return factor->value ? DOWN : UP;
-  Direction pull = pull_on(link->need.source, field, UP);
+  Direction pull = expr_pull(link->need.source, field, UP);
   return pull ? pull : BOTH_WAYS;
 }
 
@@ -96,7 +84,7 @@ static bool may_write(const View *view, const Effect *effect, const Factor *fact
 // It is no surprise that an action takes away what it needs.
 static bool is_suspect(const Action *action, const Effect *effect, Direction wanted) {
   EACH(need, action->needs)
-    if (pull_on(need->expr, effect_field(effect), UP) & wanted)
+    if (expr_pull(need->expr, effect_field(effect), UP) & wanted)
       return false;
   return effect_direction(effect) & direction_reversed(wanted);
 }

@@ -7,6 +7,13 @@ const Member *world_member(const World *world, const Kind *kind, const char *nam
   return member;
 }
 
+bool criteria_hold(Scope *scope, const Action *action) {
+  EACH(criterion, action->criteria)
+    if (!criterion->is_of_range && !evaluate(scope, criterion->expr))
+      return false;
+  return true;
+}
+
 uint32_t nearest_variables(Parameters parameters) {
   uint32_t variables = 0;
   for (uint32_t i = 0; i < parameters.count; i++)

@@ -70,10 +70,19 @@ typedef struct Verb {
 
 typedef enum Takes { TAKES_TIME, TAKES_DIALOGUE, TAKES_HOST } Takes;
 
+// A part, joined by `and`, of the filter of an action's `nearest`. It must hold for the step to be taken up,
+// but not while the step is under way. Parts that the action itself uses up are among its needs instead.
+typedef struct Criterion {
+  const Expr *expr;
+  uint32_t parameter; // its index
+  bool is_of_range;   // it asks how near or visible the candidate is, which matters only while choosing
+} Criterion;
+
 typedef struct Action {
   Definition is;
   Value word; // its name, for `doing`
   Conditions needs;
+  LIST(const Criterion) criteria;
   Effects effects;
   Effects expects;
   const Expr *cost; // never NULL
@@ -101,6 +110,9 @@ static inline Value action_reach(const Action *action, Scope *scope) {
   Value reach = evaluate_operand(scope, action->reach);
   return GREATER(action->reach->type.base == TYPE_NUMBER ? reach : LESSER(reach, MAX_REACH), 0);
 }
+
+// Whether those hold that are not of range.
+bool criteria_hold(Scope *scope, const Action *action);
 
 // An action with its parameters filled in.
 typedef struct Step {

@@ -39,6 +39,7 @@ static void read_whole_action(Loader *loader, const Node *node, Action *action) 
     report_error(loader, node_get(node, "cost")->place, "`cost` cannot be negative");
   read_timing(loader, node, action);
   read_others(loader, node, action);
+  sort_filters(loader, action);
   read_verbs(loader, node_get(node, "verbs"), action);
   check_typed_positions(loader, node_get(node, "verbs"), action);
   const Node *playable = node_get(node, "playable");

@@ -63,6 +63,8 @@ const Expr *read_duration(Loader *loader, const Node *node, const char *fallback
 const Expr *read_destination(Loader *loader, const Node *node);
 // An action's `goto` and `reach`. Its needs must have been read.
 void read_walk(Loader *loader, const Node *node, Action *action);
+// Sorts the filters of an action's parameters into needs and criteria. Its effects must have been read.
+void sort_filters(Loader *loader, Action *action);
 Tick read_fixed_duration(Loader *loader, const Node *node, Tick fallback);
 void append_conditions(Loader *loader, const Node *node, ConditionArray *out);
 Conditions read_conditions(Loader *loader, const Node *node);

@@ -85,6 +85,9 @@ static void take_action(Explorer *explorer, Attempt *attempt, const Action *acti
   attempt->method->variables |= (2U << action->is.parameters.count) - 2;
   EACH(need, action->needs)
     push_condition(explorer, need->expr, true, NULL);
+  EACH(criterion, action->criteria)
+    if (criterion_varies(&explorer->grounder, criterion))
+      push_condition(explorer, criterion->expr, true, NULL);
 }
 
 // False if the expression cannot have that value.

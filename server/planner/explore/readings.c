@@ -119,27 +119,13 @@ static Interval read_field(Reading *reading, const Expr *expr) {
   return field->type.base == TYPE_ENTITY ? unless_removed(reading, value) : value;
 }
 
-static bool note_removable(const Expr *expr, void *context) {
-  Reading *reading = context;
-  Grounder *grounder = &reading->explorer->grounder;
-  const EffectWriters *removers = &grounder->domain->removers;
-  const Kind *kind = expr->op == EXPR_VARIABLE ? NULL : kind_of_type(expr->type);
-  if (operator_has(expr->op, OP_LOOPS))
-    kind = kind_of_type(loop_type(expr->loop));
-  reading->is_opaque |= kind_is_touched(grounder, removers, kind);
-  return true;
-}
-
 static bool may_change(Reading *reading, const Expr *expr) {
   Grounder *grounder = &reading->explorer->grounder;
   const Binding *binding = &reading->attempt->binding;
   for (uint32_t left = expr->variables & binding->symbols; left; left &= left - 1)
     if (is_unborn(grounder, binding->values[__builtin_ctz(left)]))
       return true;
-  Reading removals = {reading->explorer, .attempt = NULL};
-  if (grounder->removers.count)
-    expr_each(expr, note_removable, &removals);
-  return removals.is_opaque || expr_varies(grounder, expr);
+  return expr_may_change(grounder, expr);
 }
 
 static Interval read_as_it_is(Reading *reading, const Expr *expr) {

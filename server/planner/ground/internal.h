@@ -21,6 +21,7 @@ typedef enum GroundMemo {
   MEMO_BARRIER,
   MEMO_CLEAR,
   MEMO_RELEVANT,
+  MEMO_NEAREST,
 } GroundMemo;
 
 static inline uint64_t memo_key(GroundMemo memo, uint64_t a, uint64_t b) {
@@ -131,12 +132,22 @@ bool field_is_fixed(Grounder *grounder, const Field *field);
 bool kind_is_touched(Grounder *grounder, const EffectWriters *writers, const Kind *kind);
 // Whether steps can change its value other than by removing entities.
 bool expr_varies(Grounder *grounder, const Expr *expr);
+// The same, or by removing an entity that is not the value of one of its variables.
+bool expr_may_change(Grounder *grounder, const Expr *expr);
+// Whether a plan has to keep it true, even of an entity that passes it now.
+static inline bool criterion_varies(Grounder *grounder, const Criterion *criterion) {
+  return !criterion->is_of_range && expr_may_change(grounder, criterion->expr);
+}
 const ValueSpan *span_of(Grounder *grounder, const Action *action, const Expr *expr);
 const ValueSpan *parameter_span(Grounder *grounder, const Action *action, uint32_t index);
 bool span_holds(const Grounder *grounder, const ValueSpan *span, Value value);
 bool writer_reaches(Grounder *grounder, const EffectWriter *writer, Value symbol, Value key);
 // Pushes on `scratch` the values of a `nearest` parameter.
 void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding *binding);
+// Whether push_nearest has found this value of the parameter to pass its filter now. The others that it
+// pushes, which the goal names or a step makes, may not.
+bool is_found_nearest(const Grounder *grounder, const Parameter *parameter, const Binding *binding,
+                      Value symbol);
 // Sorts the values on `scratch` from `first` on, and drops repeats.
 void scratch_make_distinct(Grounder *grounder, uint32_t first);
 

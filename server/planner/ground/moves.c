@@ -58,6 +58,38 @@ static bool open_needs(const ActionBinder *binder, uint32_t before, uint32_t bou
   return true;
 }
 
+// A plan that is being checked answers for what others have changed only as each step comes up. That is not
+// watched, so that a filter on something restless wakes nobody.
+static bool passes_now(const ActionBinder *binder, const Criterion *criterion) {
+  const Grounder *grounder = binder->grounder;
+  Parameters parameters = binder->action->is.parameters;
+  Value symbol = binder->binding->values[criterion->parameter + 1];
+  if (criterion->is_of_range && is_unborn(grounder, symbol)) // where it appears is known only then
+    return true;
+  if (grounder->breadth != GROUND_STEPS)
+    return is_found_nearest(grounder, &parameters.items[criterion->parameter], binder->binding, symbol);
+  if (grounder->moves.count || criterion->is_of_range)
+    return true;
+  const WorldQuery *query = grounder->query;
+  Scope scope =
+      scope_in(query->view, query->request->actor, grounder->steps.items->arguments, parameters.count);
+  scope.planning = true;
+  return evaluate(&scope, criterion->expr);
+}
+
+// Those that hold now, and that no step changes, are left out of the task.
+static bool open_criteria(const ActionBinder *binder) {
+  Grounder *grounder = binder->grounder;
+  EACH(criterion, binder->action->criteria) {
+    if (!criterion_varies(grounder, criterion) && passes_now(binder, criterion))
+      continue;
+    TermId term = translate(grounder, binder->binding, criterion->expr);
+    if (!open_need(grounder, (Need){.term = term, .source = criterion->expr}))
+      return false;
+  }
+  return true;
+}
+
 static TermId is_someone(Grounder *grounder, TermId entity) {
   return apply_operator(grounder, EXPR_NOT_EQUAL, entity, TERM_FALSE);
 }
@@ -101,7 +133,7 @@ static void add_move(const ActionBinder *binder) {
   Move move = {
       .action = action, .arguments = grounder->arguments.count, .needs.first = grounder->needs.count};
   uint32_t crossings = grounder->crossings.count;
-  if (!open_unwritten_needs(binder, &move)) {
+  if (!open_criteria(binder) || !open_unwritten_needs(binder, &move)) {
     grounder->crossings.count = crossings;
     note_miss(binder, ARRAY_LAST(grounder->open_needs), UINT32_MAX);
     return;

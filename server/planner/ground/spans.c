@@ -109,6 +109,27 @@ bool expr_varies(Grounder *grounder, const Expr *expr) {
   return varies(grounder, expr, false);
 }
 
+typedef struct RemovalSearch {
+  Grounder *grounder;
+  bool found;
+} RemovalSearch;
+
+static bool note_removable(const Expr *expr, void *context) {
+  RemovalSearch *search = context;
+  const Kind *kind = expr->op == EXPR_VARIABLE ? NULL : kind_of_type(expr->type);
+  if (operator_has(expr->op, OP_LOOPS))
+    kind = kind_of_type(loop_type(expr->loop));
+  search->found |= kind_is_touched(search->grounder, &search->grounder->domain->removers, kind);
+  return true;
+}
+
+bool expr_may_change(Grounder *grounder, const Expr *expr) {
+  RemovalSearch removals = {grounder, false};
+  if (grounder->removers.count)
+    expr_each(expr, note_removable, &removals);
+  return removals.found || expr_varies(grounder, expr);
+}
+
 static int compare_values(const void *a, const void *b) {
   return COMPARE(*(const Value *)a, *(const Value *)b);
 }
@@ -182,6 +203,16 @@ static void push_named(Grounder *grounder, const Expr *expr, const Kind *kind) {
   push_named(grounder, expr->c, kind);
 }
 
+static uint64_t nearest_key(const Parameter *parameter, const Binding *binding, Value symbol) {
+  return binding_hash(memo_key(MEMO_NEAREST, (uint32_t)symbol, (uintptr_t)parameter), binding,
+                      parameter->nearest->variables);
+}
+
+bool is_found_nearest(const Grounder *grounder, const Parameter *parameter, const Binding *binding,
+                      Value symbol) {
+  return map_get(&grounder->known, nearest_key(parameter, binding, symbol));
+}
+
 void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding *binding) {
   uint32_t first = grounder->scratch.count;
   const Kind *kind = parameter->type.kind;
@@ -194,8 +225,10 @@ void push_nearest(Grounder *grounder, const Parameter *parameter, const Binding 
   } else {
     push_if_of_kind(grounder, ask(grounder, question), kind);
   }
-  for (uint32_t i = first; i < grounder->scratch.count; i++)
+  for (uint32_t i = first; i < grounder->scratch.count; i++) {
     ARRAY_PUSH(grounder->nearest, grounder->scratch.items[i]);
+    map_put(&grounder->known, nearest_key(parameter, binding, grounder->scratch.items[i]), true);
+  }
   grounder->omissions.has_more_nearest |= grounder->scratch.count - first == grounder->horizon->nearest;
   for (uint32_t variable = 1; variable <= goal->is.parameters.count; variable++)
     if (grounder->goal_binding.symbols >> variable & 1)
