@@ -59,6 +59,7 @@ static bool serve_recording(const Invocation *invocation, Recording *recording, 
   ReplayServer *replayer = NULL;
   if (serving_options(invocation, &arena, &options, error))
     replayer = replay_server_open(&loop, recording, start, &options, error);
+  database_end_read(recording->database); // from now on it follows the file
   if (replayer) {
     if (!option_given(invocation, "at"))
       replay_server_autoplay(replayer);
@@ -75,7 +76,7 @@ static bool replay_recording(const Invocation *invocation, Recording *recording,
   bool serves = option_given(invocation, "serve");
   bool writes = option_given(invocation, "dump") || option_given(invocation, "png") ||
                 option_given(invocation, "layer");
-  if (verifies || writes) { // a server may be pruning it
+  if (verifies || writes || serves) { // a server may be pruning it
     database_begin_read(recording->database);
     if (!recording_find(recording->database, recording->number, recording, error))
       return false;
