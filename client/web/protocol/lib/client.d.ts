@@ -50,6 +50,7 @@ export declare class Client {
     private socket?;
     private timer?;
     private retryMs;
+    private spokeAt;
     private window;
     private lastCommand;
     private lastQuestion;
