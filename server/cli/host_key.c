@@ -1,13 +1,13 @@
 #include "server/cli/host_key.h"
 
 #include "proto/base/file.h"
-#include "proto/wire/link.h"
+#include "server/net/transport/credentials.h"
 
 #define KEY_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 #define BLANKS " \t\r\n"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-enum { MIN_KEY_LENGTH = 32, MAX_FILE_BYTES = 4096 };
+enum { MAX_FILE_BYTES = 4096 };
 
 // NULL unless the text is one key, perhaps with blanks around it.
 static const char *find_key(const Buffer *text, Arena *arena) {
@@ -17,7 +17,7 @@ static const char *find_key(const Buffer *text, Arena *arena) {
   start += strspn(start, BLANKS);
   size_t length = strspn(start, KEY_CHARACTERS);
   const char *end = start + length + strspn(start + length, BLANKS);
-  bool is_key = length >= MIN_KEY_LENGTH && length <= MAX_KEY_LENGTH && end == text->data + text->size;
+  bool is_key = length >= KEY_LENGTH && length <= MAX_KEY_LENGTH && end == text->data + text->size;
   return is_key ? arena_substring(arena, start, length) : NULL;
 }
 
@@ -33,6 +33,6 @@ bool option_host_key(const Invocation *invocation, Arena *arena, const char **ke
     error_set(error, STATUS_BAD_INPUT,
               "%s: a host's key has %d to %d letters, digits, `-`, `_` or `.`; make one with `openssl rand "
               "-hex 16`",
-              path, MIN_KEY_LENGTH, MAX_KEY_LENGTH);
+              path, KEY_LENGTH, MAX_KEY_LENGTH);
   return *key != NULL;
 }

@@ -129,13 +129,16 @@ static void seat_host(Client *client, const Hello *hello) {
 }
 
 // A recording has no players, so there the players' link is for watching too.
+const char *server_key(const Server *server, Role role) {
+  return role == ROLE_HOST && server->given_host_key ? server->given_host_key
+                                                     : server->credentials.keys[role];
+}
+
 bool server_admits(const Server *server, const char *key, Role role) {
-  const Credentials *credentials = &server->credentials;
-  if (secret_matches(key, server->given_host_key ? server->given_host_key : credentials->keys[ROLE_HOST]) ||
-      (role != ROLE_HOST && secret_matches(key, credentials->keys[role])))
+  if (secret_matches(key, server_key(server, ROLE_HOST)) || secret_matches(key, server_key(server, role)))
     return true;
-  return role != ROLE_HOST &&
-         (!server->keyed || (!server_session(server) && secret_matches(key, credentials->keys[ROLE_PLAYER])));
+  return role != ROLE_HOST && (!server->keyed || (!server_session(server) &&
+                                                  secret_matches(key, server_key(server, ROLE_PLAYER))));
 }
 
 static const char *why_denied(const Server *server, const char *key, Role role) {

@@ -60,6 +60,7 @@ static inline const Session *server_session(const Server *server) {
 
 // Whether the key admits a client in that role.
 bool server_admits(const Server *server, const char *key, Role role);
+const char *server_key(const Server *server, Role role);
 void send_status(Client *client);
 // The listener's handler for HTTP.
 void respond_with_page(void *context, const HttpRequest *request, HttpResponse *response);

@@ -143,12 +143,12 @@ static const KeyedPage *keyed_page(const char *path) {
   return NULL;
 }
 
-// Half of a key is enough, so that a URL in a proxy's log lets nobody join.
+// The start of a key is enough, so that a URL in a proxy's log lets nobody join.
 static bool may_have_files(const Server *server, const char *key) {
   for (Role role = 0; role < ROLE_COUNT; role++) {
-    char half[KEY_LENGTH / 2 + 1] = "";
-    memcpy(half, server->credentials.keys[role], KEY_LENGTH / 2);
-    if (secret_matches(key, half) || server_admits(server, key, role))
+    char start[FILE_KEY_LENGTH + 1] = "";
+    memcpy(start, server_key(server, role), FILE_KEY_LENGTH);
+    if (secret_matches(key, start) || server_admits(server, key, role))
       return true;
   }
   return false;

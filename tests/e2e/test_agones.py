@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import threading
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from peers import Peer, host, player, spectator
+from peers import Peer, host, player, request, spectator
 from programs import ROOT, troupe
 from servers import PATIENCE, Server, serve, wait_until
 
@@ -159,14 +160,16 @@ def test_an_allocated_server_does_not_report_ready_again():
 @pytest.mark.parametrize(
     ("public", "published"),
     [
-        ("play.example.org", "play.example.org:7654"),
-        ("[2001:db8::1]", "[2001:db8::1]:7654"),
-        ("play.example.org:7420", "play.example.org:7420"),
+        ("play.example.org", "play.example.org:7654/"),
+        ("[2001:db8::1]", "[2001:db8::1]:7654/"),
+        ("play.example.org:7420", "play.example.org:7420/"),
+        ("https://play.example.org", "play.example.org/"),
+        ("https://play.example.org:8443/tower", "play.example.org:8443/tower/"),
     ],
 )
-def test_a_public_name_without_a_port_gets_the_one_that_agones_gave(public, published):
+def test_only_a_public_name_without_a_port_gets_the_one_that_agones_gave(public, published):
     with ready_server("--public", public) as (_, sidecar):
-        assert {link.split("/")[2] for link in sidecar.links.values()} == {published}
+        assert {re.split("://|[?#]", link)[1] for link in sidecar.links.values()} == {published}
 
 
 @pytest.mark.parametrize("listens", [False, True])
@@ -202,6 +205,17 @@ def test_the_fleets_own_options_take_the_hosts_key_from_its_secret_and_show_it_n
     assert KEY not in json.dumps(sidecar.annotations)
     written = [path for path in Path().rglob("*") if path.is_file() and path.name != "key"]
     assert len(written) > 2 and not [path for path in written if KEY.encode() in path.read_bytes()]
+
+
+def test_the_start_of_a_given_key_fetches_files_and_that_of_the_key_it_replaces_does_not():
+    key = "fedcba9876543210" + KEY[:16]  # as short as may be
+    Path("key").write_text(key)
+    with serve(INN, "--public", "https://play.example") as old:
+        pass
+    with Server("serve", "--resume", "--public", "https://play.example", "--host-key-file", "key") as server:
+        for given, status in {key: 200, key[:16]: 200, key[:15]: 403, old.host_key[:16]: 403}.items():
+            assert request(server, f"/phrases/en?key={given}")[0] == status
+        assert Peer(server).hello(role="host", key=key[:16]).refusal()["code"] == "denied"
 
 
 def test_a_given_key_replaces_the_sessions_own_and_sessions_still_differ():

@@ -3,7 +3,10 @@
 #include "proto/base/hex.h"
 #include "proto/wire/link.h"
 
-enum { KEY_LENGTH = 32 };
+enum {
+  KEY_LENGTH = 32,      // of those made here, and the least for the operator's own
+  FILE_KEY_LENGTH = 16, // the start of a key, which fetches files and so gets into proxies' logs
+};
 
 typedef struct Credentials {
   char keys[ROLE_COUNT][KEY_LENGTH + 1];
