@@ -76,9 +76,12 @@ def test_origins_match_as_browsers_write_them():
 
 
 def test_a_server_without_keys_refuses_what_a_proxy_forwards_from_outside():
-    with serve(INN) as server:
+    with serve(INN, "--trust-proxy", "10.0.0.0/8") as server:
         assert upgrade(server, Origin="file://") == 403
         assert upgrade(server, X_Forwarded_For="::1") == 101
+        for hops in ["unknown", "192.0.2.7, unix:", "10.1.2.3", "192.0.2.7, 127.0.0.1"]:
+            assert upgrade(server, X_Forwarded_For=hops) == 403
+        assert upgrade(server, X_Forwarded_For="::1", x_forwarded_for="192.0.2.7") == 403  # a second header
         status, _, body = request(server, "/", X_Forwarded_For="192.0.2.7")
         assert status == 403 and b"--public" in body.read()
 

@@ -16,15 +16,15 @@ bool guard_lists_origin(const ListenerOptions *options, const char *origin) {
 }
 
 // The header is read whole, or a client could hide its address by making it long.
-static bool find_forwarded_client(const Connection *connection, IpAddress *client) {
+static Forwarding read_forwarding(const Connection *connection) {
   int size = lws_hdr_total_length(connection->wsi, WSI_TOKEN_X_FORWARDED_FOR) + 1;
   if (!connection->from_proxy || size == 1)
-    return false;
+    return (Forwarding){0};
   char *hops = NEW_ARRAY(char, (size_t)size);
   lws_hdr_copy(connection->wsi, hops, size, WSI_TOKEN_X_FORWARDED_FOR);
-  bool found = proxy_find_client(connection->listener->options.proxies, hops, client);
+  Forwarding forwarding = proxy_read_forwarding(connection->listener->options.proxies, hops);
   free(hops);
-  return found;
+  return forwarding;
 }
 
 static bool names_loopback(const char *host) {
@@ -38,16 +38,15 @@ static bool names_loopback(const char *host) {
 // Checking the host stops DNS rebinding, in which another site points its own name at 127.0.0.1.
 static bool is_from_this_machine(const Connection *connection) {
   return names_loopback(http_header(connection, WSI_TOKEN_HOST).text) &&
-         !find_forwarded_client(connection, &(IpAddress){0});
+         !read_forwarding(connection).is_from_outside;
 }
 
 const char *guard_request(const Connection *connection) {
   const ListenerOptions *options = &connection->listener->options;
   bool is_excused = connection->from_proxy && options->proxy_ends_tls;
   if (options->tls && !connection->encrypted && !is_excused)
-    return "This server wants TLS; use the link that it printed. A proxy may use plain HTTP if the server "
-           "has "
-           "--public URL and --trust-proxy ADDRESS, and neither --tls nor --cert.";
+    return "This server wants TLS; use the link that it printed. A proxy may use plain HTTP if the "
+           "server has --public URL and --trust-proxy ADDRESS, and neither --tls nor --cert.";
   if (!options->keyed && !is_from_this_machine(connection))
     return "This server is for its own machine alone. To put it behind a proxy, start it with --public URL.";
   return NULL;
@@ -69,8 +68,8 @@ const char *guard_websocket(Connection *connection) {
   if (!may_connect_from_origin(connection))
     return "Pages from this origin may not connect. Start the server with --public URL if it is behind a "
            "proxy there, or else with --allow-origin ORIGIN.";
-  IpAddress client;
-  if (!connection->peer && find_forwarded_client(connection, &client))
-    listener_count_address(connection, client);
+  Forwarding forwarding = read_forwarding(connection);
+  if (!connection->peer && forwarding.has_client)
+    listener_count_address(connection, forwarding.client);
   return NULL;
 }

@@ -68,17 +68,19 @@ bool proxy_is_trusted(TrustedProxies proxies, IpAddress address) {
   return ip_is_loopback(address);
 }
 
-bool proxy_find_client(TrustedProxies proxies, char *forwarded_for, IpAddress *client) {
-  bool found = false;
+Forwarding proxy_read_forwarding(TrustedProxies proxies, char *forwarded_for) {
+  Forwarding forwarding = {0};
   char *rest = NULL;
   for (char *hop = strtok_r(forwarded_for, ", \t", &rest); hop; hop = strtok_r(NULL, ", \t", &rest)) {
     IpAddress address;
-    if (!ip_parse(hop, &address)) { // such as "unknown", so nothing before it can be believed
-      found = false;
+    bool is_address = ip_parse(hop, &address);
+    forwarding.is_from_outside |= !is_address || !ip_is_loopback(address);
+    if (!is_address) { // such as "unknown", so nothing before it can be believed
+      forwarding.has_client = false;
     } else if (!proxy_is_trusted(proxies, address)) {
-      *client = address;
-      found = true;
+      forwarding.client = address;
+      forwarding.has_client = true;
     }
   }
-  return found;
+  return forwarding;
 }

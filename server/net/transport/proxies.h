@@ -26,7 +26,14 @@ bool ip_is_loopback(IpAddress address);
 bool ip_network_parse(const char *text, IpNetwork *network);
 
 bool proxy_is_trusted(TrustedProxies proxies, IpAddress address);
-// Finds the client in an X-Forwarded-For header that a trusted proxy sent, and cuts the text up. Each proxy
-// appends the address that it was reached from, so the client is the last that is no trusted proxy. What
-// stands before that may be made up. False if there is none.
-bool proxy_find_client(TrustedProxies proxies, char *forwarded_for, IpAddress *client);
+
+// What an X-Forwarded-For header says. Each proxy appends the address that it was reached from, so the client
+// is the last that is no trusted proxy. What stands before that may be made up.
+typedef struct Forwarding {
+  bool is_from_outside; // some hop is not loopback
+  bool has_client;
+  IpAddress client;
+} Forwarding;
+
+// For a header that a trusted proxy sent. Cuts the text up.
+Forwarding proxy_read_forwarding(TrustedProxies proxies, char *forwarded_for);
