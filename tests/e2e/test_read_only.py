@@ -147,3 +147,15 @@ def test_several_writers_start_on_a_finished_file_at_once():
     command = [TROUPE, "run", "world.yaml", "--ticks", "5", "--db", DB, "--quiet"]
     assert [run.wait(PATIENCE) for run in [subprocess.Popen(command) for _ in range(4)]] == [0] * 4
     assert len(sessions()) == 5
+
+
+def test_a_writer_waits_for_another_programs_query_and_keeps_no_reader_out():
+    record(write_world(WORLD), 5)
+    command = [TROUPE, "run", "world.yaml", "--ticks", "5", "--db", DB, "--quiet"]
+    with closing(sqlite3.connect(DB)) as reader:
+        reader.executescript("BEGIN; SELECT * FROM sessions")
+        writer = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        assert "test.db: waiting for another program" in writer.stderr.readline()
+        assert len(sessions()) == 1 and writer.poll() is None
+    assert writer.communicate(timeout=PATIENCE) == (None, "") and writer.returncode == 0
+    assert len(sessions()) == 2
