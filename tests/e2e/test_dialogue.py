@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import shutil
+import struct
 import wave
 from pathlib import Path
 
@@ -87,6 +88,15 @@ def test_audio_is_measured_whatever_its_header_says(name, ticks):
     shutil.copy(ROOT / "tests" / "audio" / name, name)
     result = play(f"  d: {{for: ada, when: n = 0, lines: [{{text: a, audio: {name}}}, b]}}", 40)
     assert said(result) == [(0, "a"), (ticks, "b")]
+
+
+@pytest.mark.parametrize(("whole", "data"), [(0, 0), (36, 0), (0xFFFFFFFF, 0xFFFFFFFF)])
+def test_a_wav_from_a_pipe_lasts_to_the_end_of_its_file(whole, data):
+    header = struct.pack("<4sI8sIHHIIHH", b"RIFF", whole, b"WAVEfmt ", 16, 1, 1, 8000, 16000, 2, 16)
+    with open("piped.wav", "wb") as sound:
+        sound.write(header + struct.pack("<4sI2s4sI", b"note", 1, b"x", b"data", data) + b"hum!" * 4000)
+    result = play("  d: {for: ada, when: n = 0, lines: [{text: a, audio: piped.wav}, b]}", 40)
+    assert said(result) == [(0, "a"), (20, "b")]
 
 
 def test_dialogues_that_fire_on_one_tick_play_in_turn_by_priority_and_none_is_lost():

@@ -6,6 +6,7 @@
 #include "server/load/formats/formats.h"
 
 enum { MPEG_FORMAT = 0x230000 }; // SF_FORMAT_MPEG, which libsndfile has only since 1.1
+enum { TAG_SIZE = 4, CHUNK_HEADER = 8, RIFF_HEADER = 12 };
 
 // A source as a file for libsndfile, so that a recording's audio is measured just as a folder's is.
 typedef struct AudioCursor {
@@ -73,7 +74,7 @@ static int64_t count_samples(SNDFILE *file, int channels) {
   return count;
 }
 
-Tick sound_length(Loader *loader, const Source *source, const char **why) {
+static Tick measure(Loader *loader, const Source *source, const char **why) {
   SF_VIRTUAL_IO io = {
       .get_filelen = cursor_size, .seek = cursor_seek, .read = cursor_read, .tell = cursor_tell};
   SF_INFO info = {0};
@@ -99,4 +100,35 @@ Tick sound_length(Loader *loader, const Source *source, const char **why) {
   if (info.frames < 0 || info.frames > INT32_MAX || info.samplerate <= 0)
     return 0;
   return value_saturate(GREATER(1, (info.frames * TICKS_PER_SECOND + info.samplerate - 1) / info.samplerate));
+}
+
+static uint32_t little_endian(const char *bytes) {
+  const uint8_t *byte = (const uint8_t *)bytes;
+  return byte[0] | byte[1] << 8 | byte[2] << 16 | (uint32_t)byte[3] << 24;
+}
+
+// Where a WAV's header gives 0 as the size of its samples; 0 if it does not.
+static size_t find_unset_size(const Source *source) {
+  if (source->size < RIFF_HEADER || memcmp(source->data, "RIFF", TAG_SIZE) != 0)
+    return 0;
+  for (uint64_t at = RIFF_HEADER; at + CHUNK_HEADER <= source->size;) {
+    uint64_t size = little_endian(source->data + at + TAG_SIZE);
+    if (memcmp(source->data + at, "data", TAG_SIZE) == 0)
+      return size ? 0 : at + TAG_SIZE;
+    at += CHUNK_HEADER + size + size % 2;
+  }
+  return 0;
+}
+
+// libsndfile believes a size of 0, but takes the greatest size to mean the rest of the file.
+Tick sound_length(Loader *loader, const Source *source, const char **why) {
+  size_t unset = find_unset_size(source);
+  if (!unset)
+    return measure(loader, source, why);
+  Buffer mended = {0};
+  buffer_append(&mended, source->data, source->size);
+  memset(mended.data + unset, 0xFF, sizeof(uint32_t));
+  Tick length = measure(loader, &(Source){.data = mended.data, .size = mended.size}, why);
+  buffer_free(&mended);
+  return length;
 }
