@@ -65,6 +65,10 @@ void report_warning(Loader *loader, Place place, const char *format, ...) {
   va_end(arguments);
 }
 
+void report_alert(Loader *loader, Place place, const char *message) {
+  add(loader, (Diagnostic){.is_alert = true, .place = place, .message = message});
+}
+
 void report_on_language(Loader *loader, Place place, uint32_t language, const char *format, ...) {
   char message[600];
   va_list arguments;
@@ -163,9 +167,11 @@ void diagnostics_describe_errors(Buffer *out, const Diagnostics *diagnostics) {
       diagnostic_describe(out, diagnostic);
 }
 
-void diagnostics_print_errors(const Diagnostics *diagnostics) {
+void diagnostics_print_errors_and_alerts(const Diagnostics *diagnostics) {
   Buffer text = {0};
-  diagnostics_describe_errors(&text, diagnostics);
+  EACH(diagnostic, diagnostics->all)
+    if (diagnostic->is_error || diagnostic->is_alert)
+      diagnostic_describe(&text, diagnostic);
   fputs(buffer_string(&text), stderr);
   buffer_free(&text);
 }

@@ -224,7 +224,7 @@ World *world_open(const char *path, Error *error) {
 World *world_open_watched(const char *path, Dependencies *dependencies, Error *error) {
   Diagnostics diagnostics = {0};
   World *world = world_load_watched(path, dependencies, &diagnostics);
-  diagnostics_print_errors(&diagnostics);
+  diagnostics_print_errors_and_alerts(&diagnostics);
   if (!world)
     *error = (Error){.status = STATUS_BAD_INPUT};
   diagnostics_free(&diagnostics);

@@ -9,6 +9,7 @@
 
 typedef struct Diagnostic {
   bool is_error; // else a warning
+  bool is_alert; // a warning that is printed whenever a command loads the world, not only by `check`
   Place place;   // its file as the user would open it; line 0 is the whole file
   const char *message;
   const char *language; // that a text is not translated into; else NULL
@@ -53,12 +54,12 @@ bool world_translate(const char *path, const char *language, TranslationFile *ou
 // Appends `file:line:col: message` and a line break, safe for a terminal.
 void diagnostic_describe(Buffer *out, const Diagnostic *diagnostic);
 void diagnostics_describe_errors(Buffer *out, const Diagnostics *diagnostics);
-void diagnostics_print_errors(const Diagnostics *diagnostics);
+void diagnostics_print_errors_and_alerts(const Diagnostics *diagnostics);
 void diagnostics_free(Diagnostics *diagnostics);
 
 // For editors: what one YAML file of a world may hold.
 json_t *language_json_schema(void);
 
-// For commands that only need the world: prints its errors to standard error, and fails with bad input.
+// For commands that only need the world: prints its errors and alerts, and fails with bad input.
 World *world_open(const char *path, Error *error);
 World *world_open_watched(const char *path, Dependencies *dependencies, Error *error);

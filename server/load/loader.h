@@ -111,6 +111,8 @@ static inline bool has_enough_errors(const Loader *loader) {
 // diagnostics.c. The same message at the same place is reported once.
 void report_error(Loader *loader, Place place, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_warning(Loader *loader, Place place, const char *format, ...) PRINTF_LIKE(3, 4);
+// A warning that the game will be plainly wrong. The author must have a way to silence it.
+void report_alert(Loader *loader, Place place, const char *message);
 // A warning about the translation into that language.
 void report_on_language(Loader *loader, Place place, uint32_t language, const char *format, ...)
     PRINTF_LIKE(4, 5);

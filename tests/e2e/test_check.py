@@ -30,6 +30,15 @@ def refusal(world):
     return troupe("check", world, status=2).stderr
 
 
+def test_run_warns_of_a_map_without_walls_and_of_nothing_less():
+    layer = "<objectgroup><object id='1' type='lamp'/></objectgroup>"
+    write_world(f"<map width='2' height='2' tilewidth='8' tileheight='8'>{layer}</map>", "m.tmx")
+    (warning,) = troupe("run", write_world("map: {tiled: m.tmx}"), "--ticks", 0).stderr.splitlines()
+    assert "warning: this map has no walls" in warning
+    assert troupe("run", write_world("map: {tiled: m.tmx, walls: []}"), "--ticks", 0).stderr == ""
+    assert "`lamp`" in troupe("check", "world.yaml").stderr
+
+
 @pytest.mark.parametrize("expected", sorted(BAD_WORLDS.glob("*.expected")), ids=lambda path: path.stem)
 def test_every_fault_is_reported_at_its_place(expected, monkeypatch):
     monkeypatch.chdir(BAD_WORLDS)

@@ -58,7 +58,7 @@ static bool translate(const Invocation *invocation, Error *error) {
   TranslationFile file = {0};
   bool done =
       world_translate(invocation->arguments.items[0], invocation->arguments.items[1], &file, &diagnostics);
-  diagnostics_print_errors(&diagnostics);
+  diagnostics_print_errors_and_alerts(&diagnostics);
   *error = (Error){.status = STATUS_BAD_INPUT};
   done = done && (is_up_to_date(&file) || replace_file(&file, error));
   if (done)

@@ -123,7 +123,7 @@ void check_walls(Tiled *tiled, Place named_at) {
     check_listed_names(tiled);
   bool has_none_on_purpose = tiled->walls.list && !tiled->walls.listed.entries.count;
   if (!loader->world->schema->terrain.walls && !has_none_on_purpose)
-    report_warning(
+    report_alert(
         loader, named_at,
         "this map has no walls. Call their layer `walls` or `collision` in Tiled, or list the layers, "
         "classes or properties that mark them, as in `walls: [Fences]`; `walls: []` says that it has none");
