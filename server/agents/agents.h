@@ -20,7 +20,7 @@ AgentCounts agents_counts(const Agents *agents);
 // For `why` and the inspector. It shows every field, so it is for the host alone. Changes nothing, and takes
 // any entity that exists. With a hindsight that follows the actor, it also tells of the past.
 //
-// It gives {actor, summary, reason, goals, plan, set_aside}, as docs/recordings.md describes them.
+// It gives {actor, summary, reason, goals, plan, set_aside}, as docs/why.md describes them.
 json_t *agents_explain(Agents *agents, Entity actor);
 
 void agents_save(const Sim *sim, Buffer *out);

@@ -57,7 +57,7 @@ static bool add_screen(Factors *factors, const View *view, const Viewpoint *view
   const char *name = state_name(view->state, target);
   Value tile = view->tile(view, target, NULL);
   if (viewpoint->sight == HOSTS_SIGHT) {
-    factors_say(factors, "by the host's word, %s %s out of the sight of %s", name, factors_verb(factors),
+    factors_say(factors, "the host reports that %s %s out of the sight of %s", name, factors_verb(factors),
                 viewer->name);
     return true;
   }

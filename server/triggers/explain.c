@@ -13,7 +13,7 @@ void firing_show(Buffer *out, const Sim *sim, const Firing *firing, bool is_boun
 
 static void add_what_fires_it(Buffer *out, const Sim *sim, const Firing *firing) {
   static const char *const PHRASES[] = {
-      [CUE_NONE] = "only as a `then` or on the host's word",
+      [CUE_NONE] = "only when a `then` names it or the host plays it",
       [CUE_WHEN] = "only when its conditions turn true, and they hold already",
       [CUE_DONE] = "on",
       [CUE_START] = "on the start of",
