@@ -93,12 +93,14 @@ scenario("on a phone the map gets most of the screen, and every tap does what it
   await shows(page, ".banner", "paused");
 });
 
-scenario("fingers pan and pinch without walking, and a tap walks", async (shop) => {
+scenario("fingers pan and pinch without walking, and a tap walks, however late the frames", async (shop) => {
   const empty = FIELD.replace("count: 20", "count: 0");
-  const page = await shop.open((await shop.serve("serve", shop.write("f.yaml", empty))).web_url, {
-    name: "ann",
-    ...PHONE,
-  });
+  const server = await shop.serve("serve", shop.write("f.yaml", empty), "--paused");
+  const page = await shop.open(server.web_url, { name: "ann", ...PHONE });
+  await page.locator("[data-stage=map] canvas").waitFor();
+  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn))));
+  await page.evaluate(() => void (window.requestAnimationFrame = () => 0));
+  await type(await shop.open(server.web_host_url), "resume"); // only now does ann appear
   await page.getByRole("button", { name: "nap" }).waitFor();
   const { y: top, width, height } = await page.locator("canvas").boundingBox();
   const [x, y] = [width / 2, top + height / 2];

@@ -123,6 +123,8 @@ export function stage(app: App, { overlay, speech, choices, walking, menu }: Par
     setFraming(framing || place !== ownPlace);
     ownPlace = place;
   });
+  // A gesture stops the camera from following, so it must first catch up if a frame is late.
+  canvas.addEventListener("pointerdown", () => isFrameDue && draw());
   followGestures(
     canvas,
     camera,
