@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The Debian and Ubuntu packages that each job needs. Sourced by the scripts.
+# The Debian 12 packages that each job needs. Sourced by the scripts.
 
 # shellcheck disable=SC2034 # read by the scripts that source this
 {
@@ -17,7 +17,7 @@
 # Installs those of the named packages that are missing, and says so first.
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
-    echo "This is not Debian or Ubuntu; going on as if its equivalents of these were installed: $*" >&2
+    echo "This is not Debian; going on as if its equivalents of these were installed: $*" >&2
     return
   fi
   local package missing=() as_root=()
@@ -33,12 +33,9 @@ install_missing() {
     </dev/null >&2
 }
 
-# Ubuntu has both only as snaps, which call themselves chromium and firefox.
 install_browsers() {
-  local chromium=chromium firefox=firefox-esr
-  if grep -qx ID=ubuntu /etc/os-release; then chromium=chromium-browser firefox=firefox; fi
-  command -v "${CHROMIUM:-chromium}" >/dev/null || install_missing "$chromium"
-  command -v "${FIREFOX:-$firefox}" >/dev/null || install_missing "$firefox"
+  command -v "${CHROMIUM:-chromium}" >/dev/null || install_missing chromium
+  command -v "${FIREFOX:-firefox-esr}" >/dev/null || install_missing firefox-esr
 }
 
 # Debian starts each as a service on port 80. The tests run their own, so a service that came with this is stopped.
