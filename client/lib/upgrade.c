@@ -46,10 +46,16 @@ static const char *header_value(const char *head, const char *name) {
   return "";
 }
 
+// 0 if there is none. By itself, strtoul would skip line ends, and look for a number in the body.
+static unsigned long number_at(const char *text) {
+  text += strspn(text, " ");
+  return *text >= '0' && *text <= '9' ? strtoul(text, NULL, 10) : 0;
+}
+
 // A Troupe server explains a refusal in a short body of plain text. A proxy's error page is not waited for.
 static size_t reason_size(const char *head) {
   bool is_plain = strncasecmp(header_value(head, "content-type:"), "text/plain", strlen("text/plain")) == 0;
-  size_t size = strtoul(header_value(head, "content-length:"), NULL, 10);
+  size_t size = number_at(header_value(head, "content-length:"));
   return is_plain && size <= MAX_REASON_BYTES ? size : 0;
 }
 
@@ -68,12 +74,12 @@ static bool fail(Upgrade *upgrade, UpgradeState state, const char *reason, Error
   return false;
 }
 
-static bool take_refusal(Upgrade *upgrade, long status, const char *body, Error *error) {
+static bool take_refusal(Upgrade *upgrade, unsigned long status, const char *body, Error *error) {
   const char *head = upgrade->response.data;
   if ((size_t)(head + upgrade->response.size - body) < reason_size(head))
     return true;
   Buffer reason = {0};
-  buffer_format(&reason, "it answers with HTTP status %ld, and opens no WebSocket", status);
+  buffer_format(&reason, "it answers with HTTP status %lu, and opens no WebSocket", status);
   add_first_line(&reason, "; it redirects to ", header_value(head, "location:"));
   add_first_line(&reason, ": ", reason_size(head) ? body : "");
   bool may_pass = status >= FIRST_SERVER_ERROR || status == TOO_MANY_REQUESTS;
@@ -93,7 +99,7 @@ bool upgrade_read(Upgrade *upgrade, const char *data, size_t size, Error *error)
   if (!end)
     return true;
   const char *body = end + strlen(END_OF_HEAD);
-  long status = strtol(head + strcspn(head, " "), NULL, 10);
+  unsigned long status = number_at(head + strcspn(head, " \r"));
   if (status != SWITCHING_PROTOCOLS)
     return take_refusal(upgrade, status, body, error);
   if (strncmp(header_value(head, "sec-websocket-accept:"), upgrade->accept, UPGRADE_ACCEPT_LENGTH) != 0)
