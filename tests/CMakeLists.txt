@@ -32,5 +32,9 @@ foreach(path IN LISTS web_tests)
   set_tests_properties(web_${name} PROPERTIES LABELS e2e TIMEOUT 600 ENVIRONMENT TROUPE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(pinned_test plan_property_test save_test test_library test_patches web_playing web_viewer
+  PROPERTIES COST 60)
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)
