@@ -104,7 +104,7 @@ static Tick measure(Loader *loader, const Source *source, const char **why) {
 
 static uint32_t little_endian(const char *bytes) {
   const uint8_t *byte = (const uint8_t *)bytes;
-  return byte[0] | byte[1] << 8 | byte[2] << 16 | (uint32_t)byte[3] << 24;
+  return byte[0] | (uint32_t)byte[1] << 8 | (uint32_t)byte[2] << 16 | (uint32_t)byte[3] << 24;
 }
 
 // Where a WAV's header gives 0 as the size of its samples; 0 if it does not.
