@@ -239,25 +239,47 @@ Recorder *recorder_begin(const char *path, const Session *session, Log *log, Err
 }
 
 // Another server may add ticks until the session is claimed, so its last tick is read again afterwards.
-static bool open_and_claim(const char *path, int64_t number, Recording *recording, Error *error) {
-  if (!recording_open(path, ACCESS_WRITE, number, recording, error))
+static bool claim(Recording *recording, Error *error) {
+  return database_claim(recording->database, recording->number, error) &&
+         recording_find(recording->database, recording->number, recording, error);
+}
+
+static int64_t last_segment(const Recording *recording) {
+  return first_number(SQL(recording->database, "SELECT max(id) FROM segments WHERE session = ?",
+                          sql_number(recording->number)),
+                      0);
+}
+
+// A claim would change a finished file, so there it waits until the edit is known to be accepted.
+static bool restore_and_claim(Recording *recording, Edit edit, uint32_t threads, Log *log,
+                              RestoredSession *restored, Error *error) {
+  if (database_is_writing(recording->database) && !claim(recording, error)) {
+    world_free(edit.world);
     return false;
-  if (database_claim(recording->database, recording->number, error) &&
-      recording_find(recording->database, recording->number, recording, error))
+  }
+  Tick last = recording->last;
+  int64_t segment = last_segment(recording);
+  if (!recording_restore(recording, last, edit, threads, log, restored, error))
+    return false;
+  bool is_claimed = database_is_writing(recording->database) || claim(recording, error);
+  if (is_claimed && recording->last == last && last_segment(recording) == segment)
     return true;
-  database_close(recording->database);
+  if (is_claimed)
+    error_set(error, STATUS_FAILED, "%s: another server went on with session %lld meanwhile; try again",
+              database_path(recording->database), (long long)recording->number);
+  restored_session_free(restored);
   return false;
 }
 
 bool recorder_resume(const char *path, int64_t number, Edit edit, uint32_t threads, Log *log, Resumed *out,
                      Error *error) {
   Recording recording;
-  if (!open_and_claim(path, number, &recording, error)) {
+  if (!recording_open(path, ACCESS_WRITE, number, &recording, error)) {
     world_free(edit.world);
     return false;
   }
   RestoredSession restored;
-  if (!recording_restore(&recording, recording.last, edit, threads, log, &restored, error)) {
+  if (!restore_and_claim(&recording, edit, threads, log, &restored, error)) {
     database_close(recording.database);
     return false;
   }

@@ -26,6 +26,7 @@ struct Database {
   Error failure;
   bool is_current;               // known to have the present format
   bool is_read_only;             // the file or its folder
+  bool is_writing;               // see database_start_writing
   bool may_leave_wal;            // on closing
   bool found_closed_in_wal_mode; // by a reader, which then leaves it so
   Snapshot snapshot;
@@ -53,6 +54,8 @@ sqlite3_stmt *database_prepare(Database *database, const char *sql);
 void database_read_header(const Database *database, int offset, uint8_t *bytes, int size);
 
 FileStatus database_part_status(const char *path, Part part);
+// Puts the file in WAL mode, unless this connection has done so already.
+void database_start_writing(Database *database);
 // Brings the file to the present format, within the caller's transaction.
 void database_migrate(Database *database);
 // Opens the handle, in place of any other.

@@ -168,6 +168,7 @@ static void refuse_if_overwritten(Database *database) {
 }
 
 void database_begin(Database *database) {
+  database_start_writing(database);
   refuse_if_overwritten(database);
   database_execute(database, "BEGIN IMMEDIATE");
   if (!database->is_current)

@@ -15,6 +15,9 @@ enum { FORMAT_WITH_COUNTS = 2 };
 // Refuses, untouched, a file that is not a whole recording in this format or an older one. An older format
 // stays as it is until a transaction writes to the file. ACCESS_RECOVER also admits a part of a recording.
 Database *database_open(const char *path, Access access, Error *error);
+// With ACCESS_WRITE, a finished file is left untouched until the first transaction or claim, so that a
+// command that is refused changes no byte of it. This is false until then.
+bool database_is_writing(const Database *database);
 // The last connection to close makes the recording a single file again.
 void database_close(Database *database);
 // Makes a file that is refused as only a part of a recording open with what it holds.

@@ -136,6 +136,18 @@ static void refuse_if_partial(Database *database, int64_t format) {
   buffer_free(&shown);
 }
 
+void database_start_writing(Database *database) {
+  if (database->is_writing || database_failed(database))
+    return;
+  journal_mode_enter_wal(database, LOCK_WAIT_SECONDS);
+  wal_manage(database);
+  database->is_writing = true;
+}
+
+bool database_is_writing(const Database *database) {
+  return database->is_writing;
+}
+
 static bool prepare_file(Database *database, Access wanted) {
   int64_t format = stored_format(database);
   if (format == 0 && wanted != ACCESS_CREATE)
@@ -160,9 +172,8 @@ static bool prepare_file(Database *database, Access wanted) {
     database_execute(database, "PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL");
   database_execute(database, "PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;"
                              "PRAGMA journal_size_limit = 4000000");
-  if (!database_failed(database))
-    journal_mode_enter_wal(database, LOCK_WAIT_SECONDS);
-  wal_manage(database);
+  if (wanted != ACCESS_WRITE || journal_mode_is_wal(database))
+    database_start_writing(database);
   return !database_failed(database);
 }
 

@@ -29,6 +29,9 @@ static int open_claims(Database *database) {
 }
 
 bool database_claim(Database *database, int64_t session, Error *error) {
+  database_start_writing(database);
+  if (!database_ok(database, error))
+    return false;
   for (Part part = 0; part < PART_COUNT; part++)
     database->parts[part] = database_part_status(database_real_path(database), part);
   int file = open_claims(database);
