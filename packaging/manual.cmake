@@ -34,6 +34,7 @@ while(waiting)
   set(more "")
   if(IS_DIRECTORY ${source}/${path})
     file(GLOB more RELATIVE ${source} ${source}/${path}/[!.]*)
+    list(FILTER more EXCLUDE REGEX "/(bin|obj)$") # what building the packages for engines leaves in the source
   else()
     cmake_path(GET path PARENT_PATH folder)
     file(INSTALL ${source}/${path} DESTINATION ${destination}/${folder})
