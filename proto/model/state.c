@@ -133,14 +133,6 @@ void state_reserve(State *state, uint32_t count) {
   name_index_reserve(&state->by_name, count);
 }
 
-void state_take_memory(State *state, uint32_t count) {
-  state_reserve(state, count);
-  memset(state->by_name.entries, 0, state->by_name.capacity * sizeof(NameEntry));
-  Arena *arena = &state->record_memory.arena;
-  arena_grow(arena, count * record_size(state->schema->kinds.items[ROOT_KIND], "a usual name"));
-  memset(arena->next, 0, arena->left);
-}
-
 const Record *state_add(State *state, Entity id, const Kind *kind, const char *name) {
   Record *record = pool_take(&state->record_memory, record_size(kind, name));
   record->kind = kind;

@@ -76,9 +76,6 @@ void state_free(State *state);
 
 // Makes room for this many entities in all.
 void state_reserve(State *state, uint32_t count);
-// The same for an empty state, and has the system supply most of that memory now, so that filling it is
-// quicker.
-void state_take_memory(State *state, uint32_t count);
 // Adds an entity whose cells are all 0. The id is positive and not in use; a new one is last_id + 1.
 const Record *state_add(State *state, Entity id, const Kind *kind, const char *name);
 // Leaves references to it alone.

@@ -105,6 +105,9 @@ void actions_start_waiting(Sim *sim);
 void actions_save(const Sim *sim, Buffer *out);
 // The state is already restored. Under an edited world no wake-ups were kept.
 void actions_restore(Sim *sim, const Packed *saved, const Earlier *earlier);
+void actions_carry(Sim *sim, const Earlier *earlier);
+// The edited world's step for one of the earlier world. False if there is none.
+bool step_carry(const Sim *sim, const Step *old, const Earlier *earlier, Step *step);
 
 // The host's steps that do not carry over to an edited world end with a `stop` at the next tick.
 // For a session whose events will not be sent: those that have just ended are among them.

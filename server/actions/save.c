@@ -1,6 +1,6 @@
 // Steps in a keyframe.
 #include "proto/base/sort.h"
-#include "server/actions/activity.h"
+#include "server/actions/resuming.h"
 #include "server/sim/bindings.h"
 #include "server/space/space.h"
 
@@ -67,12 +67,6 @@ const void *definition_restore(const Names *by_name, const Packed *names, const 
   const void *definition = name ? names_get(by_name, name) : NULL;
   arena_free(&arena);
   return definition;
-}
-
-static const char *expectation_name(const Sim *sim, const Expectation *expectation) {
-  const Schema *schema = sim->world->schema;
-  return expectation->test == TEST_SPAWNED ? schema->kinds.items[expectation->about]->name
-                                           : schema->fields.items[expectation->about]->name;
 }
 
 static void save_expectations(Buffer *out, const Sim *sim, const Activity *activity) {
@@ -174,131 +168,46 @@ static void restore_expectations(Sim *sim, Activity *activity, const Packed *sav
   }
 }
 
-// Gives it the edited world's kind, or field and key. False if they are gone.
-static bool rename_expectation(const Sim *sim, const Earlier *earlier, const char *name, Expectation *old) {
-  if (old->test == TEST_SPAWNED) {
-    const Kind *origin = schema_kind(earlier->state->schema, name);
-    const Kind *kind = origin ? renamed_kind(earlier->renames, origin) : NULL;
-    old->about = kind ? kind->index : 0;
-    return kind;
-  }
-  const Field *field = field_after_edit(earlier, sim->state, old->entity, name);
-  if (!field)
-    return false;
-  old->about = field->index;
-  const Field *origin = kind_field(state_record(earlier->state, old->entity)->kind, name);
-  if (origin->key.base != TYPE_WORD || field->key.base != TYPE_WORD)
-    return true;
-  return (uint32_t)old->key < earlier->state->schema->words.count &&
-         rename_word(earlier->renames, origin->key, field->key, &old->key);
-}
-
-// Under an edited world they are formed anew, but a change is still counted from the step's start.
-static void reform_expectations(Sim *sim, Entity actor, Activity *activity, const Packed *saved,
-                                const Earlier *earlier) {
-  Scope scope = step_scope(sim, actor, &activity->step);
-  expectations_form(&scope, activity);
+static void reform_expectations(Sim *sim, Activity *activity, const Packed *saved, const Earlier *earlier) {
   Arena arena = {0};
   for (uint32_t i = 0; i < packed_count(saved); i++) {
-    Expectation old = saved_expectation(packed_item(saved, i));
     const char *name = packed_string(packed_item(packed_item(saved, i), 5), &arena);
-    if (old.test == TEST_EQUAL || !name || !rename_expectation(sim, earlier, name, &old))
-      continue;
-    EACH(expectation, *activity->expectations) {
-      bool same_cell = old.entity == expectation->entity && old.key == expectation->key;
-      if (old.test == expectation->test && old.about == expectation->about &&
-          (same_cell || old.test == TEST_SPAWNED))
-        *expectation = old;
-    }
+    if (name)
+      expectation_count_on(sim, activity, saved_expectation(packed_item(saved, i)), name, earlier);
   }
   arena_free(&arena);
 }
 
 static void restore_activity(Sim *sim, const Packed *names, const Packed *saved, const Earlier *earlier) {
-  Entity actor = saved_value(saved, ITEM_ACTOR);
-  const Record *record = state_record(sim->state, actor);
   Value stage = saved_value(saved, ITEM_STAGE);
-  Step step;
-  if (!record || activity_of(sim, actor) || stage <= STAGE_IDLE || stage > STAGE_JOINED ||
-      !step_restore(sim, names, packed_item(saved, ITEM_STEP), earlier, &step))
-    return;
-  if (stage != STAGE_WALKING && saved_value(saved, ITEM_AWAITING) == AWAITING_HOST &&
-      step.action->takes != TAKES_HOST)
-    return;
-  if (stage != STAGE_JOINED && !subject_includes(sim, step.action->is.subject, record))
-    return;
-  Activity *activity = activity_make(sim, actor, &step, (Stage)stage);
-  activity->ends = saved_value(saved, ITEM_ENDS);
-  activity->destination = saved_value(saved, ITEM_DESTINATION);
-  activity->awaiting = (uint8_t)saved_value(saved, ITEM_AWAITING);
-  activity->reach =
-      GREATER(LESSER(saved_value(saved, ITEM_REACH), unlimited_length(&sim->world->schema->terrain)), 0);
-  activity->deadline = saved_value(saved, ITEM_DEADLINE);
-  activity->partner = saved_value(saved, ITEM_PARTNER);
-  activity->host_id = packed_int(packed_item(saved, ITEM_HOST_ID));
-  if (stage == STAGE_WALKING && (earlier || !host_does_walks(sim))) // it sets out anew
-    activity->host_id = activity->awaiting = AWAITING_NOTHING;
-  else if (stage == STAGE_WALKING)
-    activity->aim = GREATER(saved_value(saved, ITEM_AIM), NONE);
   const Packed *expectations = packed_item(saved, ITEM_EXPECTATIONS);
-  activity->expecting = expectations && expectations->type == MSGPACK_OBJECT_ARRAY;
-  if (activity->expecting && !earlier)
+  Activity read = {.actor = saved_value(saved, ITEM_ACTOR),
+                   .stage = (uint8_t)stage,
+                   .awaiting = (uint8_t)saved_value(saved, ITEM_AWAITING),
+                   .expecting = expectations && expectations->type == MSGPACK_OBJECT_ARRAY,
+                   .ends = saved_value(saved, ITEM_ENDS),
+                   .deadline = saved_value(saved, ITEM_DEADLINE),
+                   .destination = saved_value(saved, ITEM_DESTINATION),
+                   .reach = saved_value(saved, ITEM_REACH),
+                   .aim = saved_value(saved, ITEM_AIM),
+                   .partner = saved_value(saved, ITEM_PARTNER),
+                   .host_id = packed_int(packed_item(saved, ITEM_HOST_ID))};
+  if (stage <= STAGE_IDLE || stage > STAGE_JOINED ||
+      !step_restore(sim, names, packed_item(saved, ITEM_STEP), earlier, &read.step))
+    return;
+  Activity *activity = activity_resume(sim, &read, earlier != NULL);
+  if (activity && activity->expecting && earlier)
+    reform_expectations(sim, activity, expectations, earlier);
+  else if (activity && activity->expecting)
     restore_expectations(sim, activity, expectations);
-  else if (activity->expecting)
-    reform_expectations(sim, actor, activity, expectations, earlier);
-}
-
-// Whether the other half of a step for two has been restored as well.
-static bool has_its_partner(const Sim *sim, Entity actor, const Activity *activity) {
-  if (activity->stage == STAGE_INVITING)
-    return activity->step.action->together && state_record(sim->state, activity->partner);
-  if (!activity->partner)
-    return activity->stage != STAGE_JOINED;
-  const Activity *other = activity_of(sim, activity->partner);
-  return other && other->partner == actor && other->stage + activity->stage == STAGE_RUNNING + STAGE_JOINED;
 }
 
 static void restore_lines(Sim *sim, const Packed *saved) {
   for (uint32_t i = 0; i + 1 < packed_count(saved); i += 2) {
     const Packed *line = packed_item(saved, i + 1);
-    for (uint32_t place = 0; place < packed_count(line); place++) {
-      Entity actor = saved_value(line, place);
-      Activity *activity = activity_of(sim, actor);
-      if (activity)
-        claims_join_line(sim, actor, activity, saved_value(saved, i));
-    }
+    for (uint32_t place = 0; place < packed_count(line); place++)
+      claim_resume(sim, saved_value(line, place), saved_value(saved, i));
   }
-}
-
-// The edit may have moved the destination, or given the action one.
-static void keep_up_again(Sim *sim, Entity actor, Activity *activity) {
-  Value reach = activity->reach;
-  if (!activity->destination || !expr_has(activity->step.action->destination, OP_READS_CHANCE))
-    activity_aim(sim, actor, activity);
-  if (host_does_walks(sim) && activity->stage != STAGE_IN_LINE) // the host may have left it further off
-    activity->reach = GREATER(activity->reach, reach);
-  if (activity->stage == STAGE_IN_LINE || !activity->destination || host_does_walks(sim))
-    return;
-  space_go(sim, actor, activity->destination, activity->reach);
-  space_follow(sim, actor);
-}
-
-// Sets again what an edited world's wake-ups and `doing` have lost. The next tick checks the needs.
-static void adopt(Sim *sim, Entity actor, Activity *activity) {
-  bool doing = activity && activity->stage != STAGE_IN_LINE;
-  if (activity && activity->stage == STAGE_WALKING) {
-    space_halt(sim, actor);
-    activity_aim(sim, actor, activity);
-    activity->stage = STAGE_IN_LINE;
-  } else if (activity && activity->stage != STAGE_JOINED && activity->step.action->destination) {
-    keep_up_again(sim, actor, activity);
-  }
-  activity_show(sim, actor, doing ? activity : NULL);
-  if (!activity)
-    return;
-  activity_wake_at(sim, actor, sim->tick);
-  activity_wake_at(sim, actor, activity->ends);
-  activity_wake_at(sim, actor, activity->deadline);
 }
 
 // `state` is the one that they were saved with.
@@ -331,36 +240,17 @@ void actions_recall_keyframe(Sim *sim, const Packed *saved, const State *state) 
 }
 
 void actions_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
-  Actions *actions = sim->actions;
-  const Kind *everything = sim->world->schema->kinds.items[ROOT_KIND];
   restore_host_ids(sim, saved);
   const Packed *activities = packed_item(saved, SAVED_ACTIVITIES);
   for (uint32_t i = 0; i < packed_count(activities); i++)
     restore_activity(sim, packed_item(saved, SAVED_NAMES), packed_item(activities, i), earlier);
-
   const Packed *inviters = packed_item(saved, SAVED_INVITERS);
-  for (uint32_t i = 0; i < packed_count(inviters); i++) {
-    Entity inviter = saved_value(inviters, i);
-    const Activity *activity = activity_of(sim, inviter);
-    if (activity && activity->stage == STAGE_INVITING && has_its_partner(sim, inviter, activity) &&
-        together_place(sim, inviter) == actions->inviters.count)
-      ARRAY_PUSH(actions->inviters, inviter);
-  }
-  EACH_MEMBER(record, sim->state, everything) {
-    Activity *activity = activity_of(sim, record->id);
-    if (!activity)
-      continue;
-    bool unlisted =
-        activity->stage == STAGE_INVITING && together_place(sim, record->id) == actions->inviters.count;
-    if (unlisted || !has_its_partner(sim, record->id, activity))
-      activity_release(sim, record->id);
-    else if (activity->host_id)
-      map_put(&actions->by_host_id, (uint64_t)activity->host_id, (uint64_t)record->id);
-  }
+  for (uint32_t i = 0; i < packed_count(inviters); i++)
+    invitation_resume(sim, saved_value(inviters, i));
+  activities_check_partners(sim);
   restore_lines(sim, packed_item(saved, SAVED_LINES));
   if (!earlier)
     return;
   cut_lost_host_steps(sim, saved, earlier->state);
-  EACH_MEMBER(record, sim->state, everything)
-    adopt(sim, record->id, activity_of(sim, record->id));
+  activities_adopt(sim);
 }

@@ -20,6 +20,8 @@ static void gather_woken(Agents *agents) {
     if (!mind)
       continue;
     uint32_t thought = mind_thought(agents, mind);
+    agents->thoughts.items[thought].reviews_goals |= mind->awaits_review;
+    mind->awaits_review = false;
     if (sleeper->tag == TAG_GOALS) {
       agents->thoughts.items[thought].reviews_goals = true;
     } else if (sleeper->tag == TAG_PLAN) {

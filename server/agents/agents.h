@@ -25,3 +25,4 @@ json_t *agents_explain(Agents *agents, Entity actor);
 
 void agents_save(const Sim *sim, Buffer *out);
 void agents_restore(Sim *sim, const Packed *saved, const Earlier *earlier);
+void agents_carry(Sim *sim, const Earlier *earlier);

@@ -82,9 +82,10 @@ typedef struct Mind {
   bool must_check : 1; // the plan must be checked
   bool waits : 1;      // for what it `counts_on`
   bool watching_plan : 1;
-  bool is_committed : 1; // a step of the pursued goal is under way, or a walk to one
-  bool addressed : 1;    // a player is talking to it
-  bool told_idle : 1;    // these two are what the map was last told; neither, if that is not known
+  bool is_committed : 1;  // a step of the pursued goal is under way, or a walk to one
+  bool addressed : 1;     // a player is talking to it
+  bool awaits_review : 1; // it has not thought since an edit
+  bool told_idle : 1;     // these two are what the map was last told; neither, if that is not known
   bool told_busy : 1;
 } Mind;
 
@@ -184,6 +185,18 @@ static inline Scope active_goal_scope(const Sim *sim, const Mind *mind, const Ac
 static inline Steps mind_steps(const Mind *mind) {
   return (Steps){mind->plan.items, mind->plan.count};
 }
+
+// It has nothing that a keyframe keeps.
+static inline bool mind_is_blank(const Mind *mind) {
+  return !mind->goals.count && !mind->backoffs.count && !mind->urgency && !mind->margin && !mind->alarm &&
+         !mind->addressed && !mind->is_committed && !mind->awaits_review;
+}
+
+// carry.c
+// Under an edited world, what its searches found no longer counts.
+ActiveGoal active_goal_without_searches(const ActiveGoal *active);
+// Makes all think again under an edited world: so many in each tick, or sooner if something wakes them.
+void minds_wake_in_turn(Agents *agents);
 
 // minds.c
 // Gives a mind to each entity that is new and has use for one, and frees those of the removed.

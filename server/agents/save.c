@@ -14,7 +14,7 @@ enum {
 // clang-format off
 #define MIND_FLAGS(FLAG, mind) \
   FLAG((mind)->planned) FLAG((mind)->must_check) FLAG((mind)->waits) FLAG((mind)->watching_plan) FLAG((mind)->addressed) \
-  FLAG((mind)->is_committed)
+  FLAG((mind)->is_committed) FLAG((mind)->awaits_review)
 #define MIND_COLUMNS(COLUMN, mind) \
   COLUMN((mind)->pursued) COLUMN((mind)->last_tag) COLUMN((mind)->urgency) COLUMN((mind)->alarm)
 #define MIND_LATER_COLUMNS(COLUMN, mind) COLUMN((mind)->margin) COLUMN((mind)->next_check)
@@ -85,11 +85,6 @@ static void save_mind(Buffer *out, const Sim *sim, const Mind *mind) {
   SAVE_COLUMNS(out, MIND_LATER_COLUMNS, mind);
 }
 
-static bool is_blank(const Mind *mind) {
-  return !mind->goals.count && !mind->backoffs.count && !mind->urgency && !mind->margin && !mind->alarm &&
-         !mind->addressed && !mind->is_committed;
-}
-
 void agents_save(const Sim *sim, Buffer *out) {
   const Agents *agents = sim->agents;
   pack_array(out, SAVED_PARTS);
@@ -100,7 +95,7 @@ void agents_save(const Sim *sim, Buffer *out) {
   Numbers by_owner = {0};
   Numbers spare = {0};
   for (uint32_t i = 0; i < agents->minds.count; i++)
-    if (!is_blank(&agents->minds.items[i]))
+    if (!mind_is_blank(&agents->minds.items[i]))
       ARRAY_PUSH(by_owner, pair_key(agents->minds.items[i].owner, (int32_t)i));
   numbers_sort_unique(&by_owner, &spare);
   pack_array(out, by_owner.count);
@@ -127,17 +122,6 @@ static Rebinding goal_rebinding(const Earlier *earlier, const Goal *goal) {
                      earlier ? names_get(&earlier->renames->old->goals_by_name, goal->is.name) : NULL};
 }
 
-// Under an edited world, what its searches found no longer counts.
-static ActiveGoal without_searches(const ActiveGoal *active) {
-  return (ActiveGoal){.goal = active->goal,
-                      .priority = active->priority,
-                      .tag = active->tag,
-                      .not_before = active->not_before,
-                      .standing = active->standing == STANDING_ENDED ? STANDING_ENDED : STANDING_OPEN,
-                      .accomplished = active->accomplished,
-                      .reported = active->reported};
-}
-
 static void restore_goal(const MindRestorer *restorer, Mind *mind, const Packed *saved) {
   const Sim *sim = restorer->agents->sim;
   const Goal *goal =
@@ -149,7 +133,7 @@ static void restore_goal(const MindRestorer *restorer, Mind *mind, const Packed 
   active.lane %= LANE_COUNT;
   active.patience = saved_value(saved, GOAL_PATIENCE);
   if (restorer->earlier)
-    active = without_searches(&active);
+    active = active_goal_without_searches(&active);
   if (!goal || active.tag < FIRST_GOAL_TAG || active.tag > MAX_TAG || active.tag % 2 ||
       !subject_includes(sim, goal->is.subject, state_record(sim->state, mind->owner)) ||
       !bindings_restore(sim, goal->is.parameters, packed_item(saved, GOAL_ARGUMENTS),
@@ -220,7 +204,7 @@ static void restore_lane(Agents *agents, Lane lane, const Packed *saved) {
 
 void agents_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   Agents *agents = sim->agents;
-  minds_keep_up(agents, earlier != NULL);
+  minds_keep_up(agents, false);
   MindRestorer restorer = {agents, packed_item(saved, SAVED_ACTION_NAMES),
                            packed_item(saved, SAVED_GOAL_NAMES), earlier};
   const Packed *minds = packed_item(saved, SAVED_MINDS);
@@ -228,4 +212,6 @@ void agents_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
     restore_mind(&restorer, packed_item(minds, i));
   for (Lane lane = 0; !earlier && lane < LANE_COUNT; lane++)
     restore_lane(agents, lane, packed_item(saved, SAVED_LANES + lane));
+  if (earlier)
+    minds_wake_in_turn(agents);
 }

@@ -67,6 +67,7 @@ static void run_tick(Host *host) {
   Frame frame = session_tick(host->session, commands.items, commands.count);
   record_and_send(host, &frame, commands);
   warn_of_writes(host);
+  reloads_follow_tick(host);
   bool was_timed = !host->pacer.paused && !host->pacer.is_driven;
   tick_metrics_end_tick(&host->metrics, was_timed ? host->pacer.due : UINT64_MAX);
   if (host->recorder && recorder_save_if_due(host->recorder, host->session))

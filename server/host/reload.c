@@ -1,14 +1,15 @@
-// A reload has three stages, and the session stands still only in the second.
-//   1. On libuv's thread pool: all that does not depend on the moment, such as reading the files and making
-//   the new map.
-//   2. On the loop's thread, between two ticks: the session is carried over.
-//   3. The recorder stores the new session, and the pool frees the old one. Then the reload is acknowledged.
+// A reload has four stages, and the session stands still only in the second and third.
+//   1. On libuv's thread pool: the files are read, and the groundwork is laid.
+//   2. On the loop's thread: the groundwork catches up with the session. A tick that is due then runs.
+//   3. There too, between two ticks: the session is carried over.
+//   4. The recorder stores the new session, and the pool frees the old one. Then the reload is acknowledged.
 #include <strings.h>
 
 #include "proto/base/rescue.h"
 #include "server/agents/agents.h"
 #include "server/host/background.h"
 #include "server/host/internal.h"
+#include "server/host/losses.h"
 #include "server/load/load.h"
 #include "server/session/reload.h"
 
@@ -19,7 +20,7 @@ struct Reload {
   uint64_t round;  // of the recorder, that stores it; 0 until it has been carried out
   Tick tick;
 
-  // In the first stage, only the pool's thread may touch these.
+  // In the first stage, only the pool's thread may touch these, but for following the session.
   uv_work_t work;
   bool had_memory;
   World *edited;
@@ -55,15 +56,8 @@ static void discard(uv_loop_t *loop, Leftovers unwanted) {
   uv_queue_work(loop, &leftovers->work, free_leftovers, after_freeing);
 }
 
-// Writes to the log and warns the clients. The details quote the world's files, so only clients with the
-// host's key get them.
 static void report(Host *host, const char *headline, const Buffer *details) {
-  Buffer text = {0};
-  buffer_format(&text, "%s\n%s", headline, buffer_string(details));
-  host->options.log(text.data);
-  buffer_truncate(&text, text.size - 1);
-  server_warn(host->server, text.data, headline);
-  buffer_free(&text);
+  host_report(host, headline, details, headline);
 }
 
 #define WAYS_ON "Mark what was renamed with `was: OLD_NAME`, or go on without that data with `reload accept`."
@@ -74,10 +68,7 @@ static void report_refusal(Host *host, Buffer *details, Error *error) {
     report(host, "The edited world cannot take this session, so it was not reloaded.", details);
     return;
   }
-  const char *first = buffer_string(details);
-  size_t length = strcspn(first, "\n");
-  error_set(error, STATUS_BAD_INPUT, "The edit would lose played data: %.*s%s. " WAYS_ON, (int)length, first,
-            length + 1 < details->size ? "; the warning lists the rest" : "");
+  refuse_losses("The edit", details, WAYS_ON, error);
   buffer_add(details, WAYS_ON "\n");
   report(host, "The edit would lose played data, so the world was not reloaded.", details);
 }
@@ -166,18 +157,25 @@ static void after_preparing(uv_work_t *work, int status) {
     out_of_memory();
   if (host->options.watcher)
     watcher_follow(host->options.watcher, &reload->dependencies);
+  if (reload->groundwork.successor && !host->closing) {
+    groundwork_catch_up(&reload->groundwork, host->session);
+    pacer_run_due(&host->pacer);
+  }
   Leftovers leftovers = {.world = reload->edited};
   Error error;
   bool done = !host->closing && carry_over(reload, &leftovers, &error);
   if (!host->closing)
     server_report_files(host->server, buffer_string(&reload->errors));
-  if (leftovers.session) // the origin must be freed before the old world, which a later reload may free
-    leftovers.groundwork = reload->groundwork;
-  else
-    groundwork_free(&reload->groundwork);
+  leftovers.groundwork = reload->groundwork;
   discard(host->loop, leftovers);
   if (!done || !reload->round || !host->recorder)
     conclude(host, done ? NULL : &error);
+}
+
+void reloads_follow_tick(Host *host) {
+  Reload *reload = host->reloads.count ? host->reloads.items[0] : NULL;
+  if (reload && !reload->round)
+    groundwork_follow(&reload->groundwork, host->session);
 }
 
 void reloads_follow_recorder(Host *host) {

@@ -7,6 +7,8 @@ typedef ARRAY(Reload *) Reloads; // in the order of asking; the first is under w
 
 // For Feed.control. The command is concluded when the reload has been stored or refused.
 Verdict reloads_take_command(Host *host, const char *argument, Error *error);
+// Call after each tick.
+void reloads_follow_tick(Host *host);
 // Call when the recorder has made progress.
 void reloads_follow_recorder(Host *host);
 // Once the host is `closing` and its loop has ended.

@@ -3,6 +3,7 @@
 
 #include "server/agents/agents.h"
 #include "server/host/internal.h"
+#include "server/host/losses.h"
 #include "server/record/save_game.h"
 #include "server/sim/workers.h"
 
@@ -21,24 +22,6 @@ void saves_answer(Host *host, ClientQuestion *question) {
   server_answer_packed(question, &value);
   buffer_free(&value);
   arena_free(&arena);
-}
-
-static void report_losses(Host *host, const char *headline, const Buffer *losses) {
-  Buffer text = {0};
-  buffer_format(&text, "%s\n%.*s", headline, (int)losses->size - 1, losses->data);
-  host->options.log(text.data);
-  server_warn(host->server, text.data, NULL);
-  buffer_free(&text);
-}
-
-static void refuse_losses(Host *host, const Buffer *losses, Error *error) {
-  const char *first = buffer_string(losses);
-  size_t length = strcspn(first, "\n");
-  error_set(error, STATUS_BAD_INPUT,
-            "Under these files the save would lose played data: %.*s%s. Mark what was renamed with `was: "
-            "OLD_NAME`, or load it with `accept_losses`.",
-            (int)length, first, length + 1 < losses->size ? "; the warning lists the rest" : "");
-  report_losses(host, "The save would lose played data, so it was not loaded.", losses);
 }
 
 // The new recorder is made first, so that nothing changes if that fails.
@@ -68,7 +51,7 @@ static void switch_session(Host *host, const LoadedGame *loaded) {
   host_set_session(host, loaded->session);
   session_free(old);
   if (loaded->losses.size)
-    report_losses(host, "The save is loaded, but not everything carries over.", &loaded->losses);
+    host_report(host, "The save is loaded, but not everything carries over.", &loaded->losses, NULL);
   pacer_wake(&host->pacer);
 }
 
@@ -79,8 +62,11 @@ bool saves_load(void *context, ByteCursor bytes, bool accepts_losses, Error *err
   LoadedGame loaded = {0};
   uint32_t threads = workers_count(host->session->sim->workers);
   bool was_read = save_game_read(bytes, host->world, accepts_losses, threads, &loaded, error);
-  if (!was_read && error->status == STATUS_NO)
-    refuse_losses(host, &loaded.losses, error);
+  if (!was_read && error->status == STATUS_NO) {
+    refuse_losses("Under these files the save", &loaded.losses,
+                  "Mark what was renamed with `was: OLD_NAME`, or load it with `accept_losses`.", error);
+    host_report(host, "The save would lose played data, so it was not loaded.", &loaded.losses, NULL);
+  }
   bool done = was_read && record_anew(host, loaded.session, error);
   if (done)
     switch_session(host, &loaded);

@@ -55,6 +55,13 @@ void pacer_wake(Pacer *pacer) {
   schedule(pacer);
 }
 
+void pacer_run_due(Pacer *pacer) {
+  if (!uv_is_active((uv_handle_t *)&pacer->timer) || pacer->due > uv_hrtime())
+    return;
+  uv_timer_stop(&pacer->timer);
+  on_time(&pacer->timer);
+}
+
 void pacer_drive(Pacer *pacer) {
   pacer->is_driven = true;
   uv_timer_stop(&pacer->timer);

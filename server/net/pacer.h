@@ -17,6 +17,8 @@ typedef struct Pacer {
 
 void pacer_start(Pacer *pacer, uv_loop_t *loop, bool (*tick)(void *context), void *context);
 void pacer_wake(Pacer *pacer);
+// Runs an overdue tick now, without waiting for the loop.
+void pacer_run_due(Pacer *pacer);
 // From now on, time passes only in pacer_advance.
 void pacer_drive(Pacer *pacer);
 // Lets that much time pass, and returns how many ticks that ran.

@@ -9,17 +9,14 @@ static Moment moment_of(const Session *session, Groundwork *groundwork) {
   return (Moment){sim->state, sim->tick, sim->seed, .world = sim->world, session, groundwork};
 }
 
-// A session of its own, under the moment's world. NULL if that fails.
-static Session *copy_session(const Moment *moment, uint32_t threads, Error *error) {
+// For a live session: puts what a keyframe would have in its place. Free the parts even if this fails.
+static bool save_live(Moment *moment, EditParts *parts, Error *error) {
   if (!moment->live)
-    return session_restore(moment, threads);
-  EditParts parts;
-  Moment saved = *moment;
-  saved.parts = &parts.unpacked.data;
-  Session *copy =
-      session_save_for_edit(moment->live, &parts, error) ? session_restore(&saved, threads) : NULL;
-  edit_parts_free(&parts);
-  return copy;
+    return true;
+  session_save(moment->live, &parts->bytes);
+  moment->live = NULL;
+  moment->parts = &parts->unpacked.data;
+  return unpack(parts->bytes.data, parts->bytes.size, &parts->unpacked, error);
 }
 
 // Puts those that go on in `kept`, under their old names. Gives whether one with an `after` does not.
@@ -36,31 +33,34 @@ static bool find_kept_dialogues(const World *world, const World *edited, Names *
   return cuts_an_after;
 }
 
-// An `after` that the edit takes away is run first, under the world that still has it. NULL if that fails.
-static Session *close_cut_dialogues(const Moment *moment, const Names *kept, uint32_t threads, Error *error) {
-  Session *closing = copy_session(moment, threads, error);
-  if (closing) {
-    dialogue_close_cut(closing->sim, kept);
-    actions_keep_unsent_endings(closing->sim);
-  }
+// An `after` that the edit takes away is run first, in a copy under the world that still has it.
+static Session *close_cut_dialogues(const Moment *moment, const Names *kept, uint32_t threads) {
+  Session *closing = session_restore(moment, threads);
+  dialogue_close_cut(closing->sim, kept);
+  actions_keep_unsent_endings(closing->sim);
+  if (moment->groundwork)
+    groundwork_follow(moment->groundwork, closing);
   return closing;
 }
+
 Session *session_carry_over(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
                             Buffer *losses, Error *error) {
   if (moment->tick < 0)
     return session_new(edited, moment->seed, threads);
   Names kept = {0};
+  bool cuts_an_after =
+      moment->world && (moment->parts || moment->live) && find_kept_dialogues(moment->world, edited, &kept);
+  Moment source = *moment;
+  EditParts parts = {0};
   Session *carried = NULL;
-  if (moment->world && (moment->parts || moment->live) && find_kept_dialogues(moment->world, edited, &kept)) {
-    Session *closing = close_cut_dialogues(moment, &kept, threads, error);
-    if (closing) {
-      Moment closed = moment_of(closing, moment->groundwork);
-      carried = merge_moment(&closed, edited, accepts_losses, threads, losses, error);
-    }
+  if (!(cuts_an_after || edited->shuns_fast_paths) || save_live(&source, &parts, error)) {
+    Session *closing = cuts_an_after ? close_cut_dialogues(&source, &kept, threads) : NULL;
+    if (closing)
+      source = moment_of(closing, moment->groundwork);
+    carried = merge_moment(&source, edited, accepts_losses, threads, losses, error);
     session_free(closing);
-  } else {
-    carried = merge_moment(moment, edited, accepts_losses, threads, losses, error);
   }
+  edit_parts_free(&parts);
   names_free(&kept);
   return carried;
 }

@@ -8,7 +8,7 @@
 // Without `accepts_losses` they refuse to lose played data: with STATUS_NO, and only that data in `losses`.
 Session *session_carry_over(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
                             Buffer *losses, Error *error);
-// `groundwork` may be NULL, or was laid for this edit.
+// `groundwork` may be NULL, or was laid for this edit and has followed the session. It serves only once.
 Session *session_reload(const Session *session, Groundwork *groundwork, const World *edited,
                         bool accepts_losses, Buffer *losses, Error *error);
 

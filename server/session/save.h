@@ -23,7 +23,7 @@ typedef struct Moment {
 
 // Appends one value: all that the session has beside its state.
 void session_save(const Session *session, Buffer *out);
-// The same unpacked, and without what an edit of the world drops anyway.
+// The same unpacked, and without what an edit of the world drops, or takes from the session directly.
 typedef struct EditParts {
   Buffer bytes;
   msgpack_unpacked unpacked;

@@ -39,7 +39,7 @@ void transfer_free(Transfer *transfer) {
 
 void transfer_adopt_translations(Transfer *transfer) {
   const Texts *texts = &transfer->to->texts;
-  for (uint32_t text = 1; text < texts->all.count; text++)
+  for (uint32_t text = 1; text < texts->pinned; text++)
     if (texts->all.items[text].hash)
       map_put(&transfer->texts_by_hash, texts->all.items[text].hash, text);
 }

@@ -15,7 +15,7 @@ typedef struct Transfer Transfer;
 
 Transfer *transfer_new(const State *from, State *to);
 void transfer_free(Transfer *transfer);
-// From now on a text takes its translations from one that `to` already has with the same first language.
+// From now on a text takes its translations from a pinned one of `to` with the same first language.
 void transfer_adopt_translations(Transfer *transfer);
 // Its number in `to`, for a cell of that field.
 Value transfer_text(Transfer *transfer, const Field *field, Value text);

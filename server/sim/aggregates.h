@@ -13,5 +13,10 @@ void aggregates_notice(Sim *sim, const Record *record, const Change *change);
 void aggregates_refresh(Sim *sim);
 // Called before so many entities read a state that holds still meanwhile.
 void aggregates_expect_readers(Sim *sim, uint32_t count);
-// Counts everything anew and sets the watches, which keyframes leave out. Wakes nobody.
+// For the draft of a session under an edited world: counts now what will not have to be counted again unless
+// it changes.
+void aggregates_count_ahead(Sim *sim);
+// Lookups fail, and nothing is counted, until they are restored.
+void aggregates_hold(Sim *sim);
+// Counts everything else anew and sets the watches, which keyframes leave out. Wakes nobody.
 void aggregates_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

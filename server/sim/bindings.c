@@ -142,6 +142,17 @@ static Value restore_word(const Sim *sim, const Parameter *parameter, const Pack
   return rename_word(renames, old->type, parameter->type, &word) ? word : NONE;
 }
 
+// False if the parameter can no longer have the value. `earlier` may be NULL.
+static bool fit_argument(const Sim *sim, const Parameter *parameter, const Earlier *earlier, Value *value) {
+  const Terrain *terrain = &sim->world->schema->terrain;
+  const Terrain *old = earlier ? &earlier->state->schema->terrain : NULL;
+  if (old && parameter->type.base == TYPE_POSITION && (terrain_is_hosts(old) || terrain_is_hosts(terrain)))
+    *value = lattice_convert(&old->lattice, &terrain->lattice, *value);
+  // What holds a binding may outlast an entity in it, and must then be restored as it was.
+  bool is_gone = parameter->type.base == TYPE_ENTITY && !state_record(sim->state, *value);
+  return is_gone || parameter_allows(sim, parameter, *value);
+}
+
 bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved, Rebinding rebinding,
                       Value *arguments) {
   for (uint32_t i = 0; i < parameters.count; i++) {
@@ -149,13 +160,26 @@ bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved
     const Packed *value = packed_get(saved, parameter->name);
     arguments[i] = parameter->type.base == TYPE_WORD ? restore_word(sim, parameter, value, rebinding)
                                                      : (Value)packed_int(value);
-    const Terrain *terrain = &sim->world->schema->terrain;
-    const Terrain *old = rebinding.earlier ? &rebinding.earlier->state->schema->terrain : NULL;
-    if (old && parameter->type.base == TYPE_POSITION && (terrain_is_hosts(old) || terrain_is_hosts(terrain)))
-      arguments[i] = lattice_convert(&old->lattice, &terrain->lattice, arguments[i]);
-    // What holds a binding may outlast an entity in it, and must then be restored as it was.
-    bool is_gone = parameter->type.base == TYPE_ENTITY && !state_record(sim->state, arguments[i]);
-    if (!value || !(is_gone || parameter_allows(sim, parameter, arguments[i])))
+    if (!value || !fit_argument(sim, parameter, rebinding.earlier, &arguments[i]))
+      return false;
+  }
+  return true;
+}
+
+bool bindings_carry(const Sim *sim, Parameters parameters, const Value *old_arguments, Rebinding rebinding,
+                    Value *arguments) {
+  Parameters origins = rebinding.definition->parameters;
+  for (uint32_t i = 0; i < parameters.count; i++) {
+    const Parameter *parameter = &parameters.items[i];
+    const Parameter *old = parameters_find(origins, parameter->name);
+    if (!old)
+      return false;
+    bool is_word = parameter->type.base == TYPE_WORD;
+    arguments[i] = is_word == (old->type.base == TYPE_WORD) ? old_arguments[old - origins.items] : NONE;
+    if (is_word && arguments[i] &&
+        !rename_word(rebinding.earlier->renames, old->type, parameter->type, &arguments[i]))
+      return false;
+    if (!fit_argument(sim, parameter, rebinding.earlier, &arguments[i]))
       return false;
   }
   return true;

@@ -26,3 +26,6 @@ typedef struct Rebinding {
 void bindings_save(Buffer *out, const Sim *sim, Parameters parameters, const Value *arguments);
 bool bindings_restore(const Sim *sim, Parameters parameters, const Packed *saved, Rebinding rebinding,
                       Value *arguments);
+// The same from the values themselves. The rebinding must have both its parts.
+bool bindings_carry(const Sim *sim, Parameters parameters, const Value *old_arguments, Rebinding rebinding,
+                    Value *arguments);

@@ -3,6 +3,7 @@
 // Otherwise the entity sleeps on an alarm and on what those expressions read.
 #include "server/sim/drifts.h"
 
+#include "proto/base/sort.h"
 #include "server/sim/aggregates.h"
 
 typedef struct Appointment {
@@ -229,14 +230,47 @@ void drifts_save(const Sim *sim, Buffer *out) {
   }
 }
 
-static int compare_appointments(const void *left, const void *right) {
-  const Appointment *a = left;
-  const Appointment *b = right;
-  return a->tick != b->tick ? COMPARE(a->tick, b->tick) : COMPARE(a->entity, b->entity);
+// What drifts by constants was booked as the state was read in. It gets a whole interval from now.
+static void begin_restoring(Sim *sim) {
+  EACH(lane, sim->drifts->lanes) {
+    Tick tick = ticks_after(sim->tick, lane->pace.every);
+    EACH(next_step, lane->next_step)
+      *next_step = *next_step ? tick : 0;
+  }
 }
 
-// Reading the state in has given a whole interval to what drifts by constants. This moves their steps
-// forward.
+// `field` and `record` may be NULL.
+static void restore_step(Sim *sim, const Record *record, const Field *field, Tick tick) {
+  DriftLane *lane = field ? lane_of(sim->drifts, field->index) : NULL;
+  if (!record || !lane || !kind_is(record->kind, field->owner) || tick <= 0)
+    return;
+  Tick *next_step = &lane->next_step.items[record->slot];
+  if (lane->is_constant)
+    *next_step = LESSER(*next_step, tick);
+  else
+    book(sim, lane, record, tick);
+}
+
+static void queue_anew(const Sim *sim, DriftLane *lane) {
+  Numbers steps = {0};
+  Numbers spare = {0};
+  EACH_MEMBER(record, sim->state, lane->drift->field->owner)
+    if (lane->next_step.items[record->slot])
+      ARRAY_PUSH(steps, pair_key(lane->next_step.items[record->slot], record->id));
+  numbers_sort_by_high_half(&steps, &spare);
+  lane->queue.count = 0;
+  EACH(step, steps)
+    ARRAY_PUSH(lane->queue, (Appointment){(Entity)*step, (Tick)(*step >> 32)});
+  ARRAY_FREE(steps);
+  ARRAY_FREE(spare);
+}
+
+static void end_restoring(Sim *sim) {
+  EACH(lane, sim->drifts->lanes)
+    if (lane->is_constant)
+      queue_anew(sim, lane);
+}
+
 static void restore_lane(Sim *sim, const Packed *saved, const Earlier *earlier, Arena *arena) {
   const char *owner_name = packed_string(packed_item(saved, 0), arena);
   const char *name = packed_string(packed_item(saved, 1), arena);
@@ -246,23 +280,34 @@ static void restore_lane(Sim *sim, const Packed *saved, const Earlier *earlier, 
   Entity entity = NONE;
   for (uint32_t i = 0; i + 1 < packed_count(steps); i += 2) {
     entity = value_saturate((int64_t)entity + packed_int32(packed_item(steps, i)));
-    const Record *record = state_record(sim->state, entity);
     const Field *field = earlier ? field_after_edit(earlier, sim->state, entity, name) : same_field;
-    DriftLane *lane = field ? lane_of(sim->drifts, field->index) : NULL;
-    if (!record || !lane || !kind_is(record->kind, field->owner))
-      continue;
-    Tick wait = packed_int32(packed_item(steps, i + 1));
-    Tick tick = value_saturate((int64_t)sim->tick + wait);
-    if (tick > 0 && (!lane->is_constant || tick < lane->next_step.items[record->slot]))
-      book(sim, lane, record, tick);
+    restore_step(sim, state_record(sim->state, entity), field,
+                 ticks_after(sim->tick, packed_int32(packed_item(steps, i + 1))));
   }
 }
 
 void drifts_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
+  begin_restoring(sim);
   Arena arena = {0};
   for (uint32_t i = 0; i < packed_count(saved); i++)
     restore_lane(sim, packed_item(saved, i), earlier, &arena);
   arena_free(&arena);
-  EACH(lane, sim->drifts->lanes)
-    ARRAY_SORT(lane->queue, compare_appointments);
+  end_restoring(sim);
+}
+
+static void carry_lane(Sim *sim, const DriftLane *lane, const Earlier *earlier) {
+  const Field *origin = lane->drift->field;
+  EACH_MEMBER(old, earlier->state, origin->owner) {
+    Tick tick = lane->next_step.items[old->slot];
+    const Record *record = tick ? state_record(sim->state, old->id) : NULL;
+    if (record)
+      restore_step(sim, record, renamed_field(earlier->renames, old->kind, record->kind, origin), tick);
+  }
+}
+
+void drifts_carry(Sim *sim, const Earlier *earlier) {
+  begin_restoring(sim);
+  EACH(lane, earlier->live->drifts->lanes)
+    carry_lane(sim, lane, earlier);
+  end_restoring(sim);
 }

@@ -9,3 +9,4 @@ void drifts_notice(Sim *sim, const Record *record, const Change *change);
 void drifts_advance(Sim *sim);
 void drifts_save(const Sim *sim, Buffer *out);
 void drifts_restore(Sim *sim, const Packed *saved, const Earlier *earlier);
+void drifts_carry(Sim *sim, const Earlier *earlier);

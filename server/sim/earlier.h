@@ -1,12 +1,13 @@
 // The session as it was before an edit, for reading what it saved. Where a function that restores is given
 // NULL for it, the world is the same.
 #pragma once
-#include "proto/model/state.h"
+#include "server/sim/sim.h"
 #include "server/world/renames.h"
 
 typedef struct Earlier {
   Renames *renames;
   const State *state; // under the old world's schema
+  const Sim *live;    // whose state that is, if it is still there; else NULL
 } Earlier;
 
 // What the field that an entity had under this name has become in `state`, or NULL.

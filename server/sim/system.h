@@ -23,6 +23,8 @@ struct System {
   // The state is already in place, and was noticed as it was written. `saved` may be NULL, or damaged.
   void (*restore)(Sim *sim, const Packed *saved, const Earlier *earlier);
   bool is_lost_in_edits; // under an edited world, `restore` reads nothing
+  // The same as saving `earlier->live` and restoring from that, but quicker. For one that has much to save.
+  void (*carry)(Sim *sim, const Earlier *earlier);
 
   // After each change of the state.
   void (*notice)(Sim *sim, const Record *record, const Change *change);

@@ -67,17 +67,6 @@ void space_close(Sim *sim) {
   free(space);
 }
 
-void space_take_memory(Sim *sim, uint32_t entities) {
-  enum { TILES_PER_PAGE = 1024 };
-  Space *space = sim->space;
-  size_t tiles = tile_count(space->terrain);
-  if (entities < tiles / TILES_PER_PAGE)
-    return;
-  memset(space->grid.cells, 0, (size_t)space->grid.columns * (size_t)space->grid.rows * sizeof(GridCell));
-  for (uint32_t layer = 0; layer < sim->world->schema->layers.count; layer++)
-    memset(space->influence.layers[layer], 0, tiles * sizeof(uint32_t));
-}
-
 void space_hold(Sim *sim) {
   influence_hold(&sim->space->influence);
 }

@@ -31,6 +31,8 @@ typedef enum Saved {
   SAVED_COUNT,
 } Saved;
 
+enum { LONGEST_STEP = 60 * TICKS_PER_SECOND };
+
 // Relative to now, which keeps it short.
 static void pack_tick(Buffer *out, const Sim *sim, Tick tick) {
   if (tick == NEVER)
@@ -152,7 +154,7 @@ static void restore_mover(Sim *sim, const Packed *saved, bool same_world) {
   if (!record)
     return;
   Mover *mover = mover_of(sim, record);
-  mover->ready = sim->tick + saved_number(saved, SAVED_READY, 60 * TICKS_PER_SECOND);
+  mover->ready = sim->tick + saved_number(saved, SAVED_READY, LONGEST_STEP);
   mover->remainder = saved_number(saved, SAVED_REMAINDER, INT32_MAX);
   mover->idle = packed_bool(packed_item(saved, SAVED_IDLE));
   mover->journey = (uint8_t)saved_number(saved, SAVED_JOURNEY, JOURNEY_NO_WAY);
@@ -231,4 +233,30 @@ void space_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   } else {
     doors_settle(sim);
   }
+}
+
+static void carry_mover(Sim *sim, const Record *record, const Mover *old) {
+  Mover *mover = mover_of(sim, record);
+  mover->ready = old->ready - sim->tick > LONGEST_STEP ? sim->tick : GREATER(old->ready, sim->tick);
+  mover->remainder = old->remainder;
+  mover->idle = old->idle;
+  mover->journey = old->journey;
+  mover->set_out = sim->tick;
+  if (old->journey != JOURNEY_NO_WAY) {
+    mover->target = old->target;
+    mover->reach = old->reach;
+    mover->following = old->following;
+    mover->set_out = old->set_out;
+  }
+  mover_wake_at(sim, record, mover->ready);
+}
+
+void space_carry(Sim *sim, const Earlier *earlier) {
+  EACH_MEMBER(old, earlier->state, earlier->state->schema->kinds.items[ROOT_KIND]) {
+    const Mover *mover = terrain_is_hosts(sim->space->terrain) ? NULL : body_of(earlier->live, old)->mover;
+    const Record *record = mover ? state_record(sim->state, old->id) : NULL;
+    if (record)
+      carry_mover(sim, record, mover);
+  }
+  doors_settle(sim);
 }

@@ -113,8 +113,6 @@ SpaceCounts space_counts(const Sim *sim);
 
 void space_open(Sim *sim);
 void space_close(Sim *sim);
-// Has the system supply the memory of an empty map now, if so many entities are likely to need it.
-void space_take_memory(Sim *sim, uint32_t entities);
 // Between these two, many moves are cheaper: the layers of influence are stale, and nobody who watches the
 // map is woken.
 void space_hold(Sim *sim);
@@ -124,3 +122,4 @@ void space_notice(Sim *sim, const Record *record, const Change *change);
 void space_advance(Sim *sim);
 void space_save(const Sim *sim, Buffer *out);
 void space_restore(Sim *sim, const Packed *saved, const Earlier *earlier);
+void space_carry(Sim *sim, const Earlier *earlier);

@@ -22,20 +22,20 @@ static const System SYSTEMS[] = {
     {SYSTEM(presence), .notice = presence_notice},
     {SYSTEM(wakeups), SAVED(wakeups), .is_lost_in_edits = true, .notice = wakeups_notice},
     {SYSTEM(referrers), .notice = referrers_notice},
-    {SYSTEM(drifts), SAVED(drifts), .notice = drifts_notice},
-    {SYSTEM(space), SAVED(space), .notice = space_notice},
+    {SYSTEM(drifts), SAVED(drifts), .carry = drifts_carry, .notice = drifts_notice},
+    {SYSTEM(space), SAVED(space), .carry = space_carry, .notice = space_notice},
     {SYSTEM(senses), .restore = senses_restore, .notice = senses_notice, .moved = senses_moved},
     {SYSTEM(perception), .notice = perception_notice, .moved = perception_moved,
      .senses_changed = perception_senses_changed, .screen_changed = perception_screen_changed},
     {SYSTEM(beliefs), .restore = beliefs_restore, .notice = beliefs_notice, .moved = beliefs_moved,
      .senses_changed = beliefs_senses_changed, .screen_changed = beliefs_screen_changed},
     {SYSTEM(effects), .restore = deeds_restore, .notice = deeds_notice},
-    {SYSTEM(actions), SAVED(actions), .removing = actions_stop},
+    {SYSTEM(actions), SAVED(actions), .carry = actions_carry, .removing = actions_stop},
     {SYSTEM(triggers), SAVED(triggers), .notice = triggers_notice, .removing = triggers_forget,
      .step_started = triggers_step_started, .step_ended = triggers_step_ended},
     {SYSTEM(dialogue), SAVED(dialogue), .notice = dialogue_notice, .removing = dialogue_forget,
      .step_ended = dialogue_step_ended},
-    {SYSTEM(agents), SAVED(agents)},
+    {SYSTEM(agents), SAVED(agents), .carry = agents_carry},
     {SYSTEM(aggregates), .restore = aggregates_restore, .notice = aggregates_notice},
 };
 
@@ -80,12 +80,17 @@ static const System EVERYONE = {.moved = moved,
                                 .step_started = step_started,
                                 .step_ended = step_ended};
 
+State *state_for_world(const World *world) {
+  State *state = state_new(world->schema);
+  EACH(text, world->texts.all)
+    texts_add(&state->texts, text->strings);
+  state->texts.pinned = state->texts.all.count; // expressions name them by number
+  return state;
+}
+
 Sim *sim_new(const World *world, uint64_t seed, uint32_t threads) {
   Sim *sim = NEW(Sim);
-  *sim = (Sim){.world = world, .state = state_new(world->schema), .seed = seed, .tick = -1};
-  EACH(text, world->texts.all)
-    texts_add(&sim->state->texts, text->strings);
-  sim->state->texts.pinned = sim->state->texts.all.count; // expressions name them by number
+  *sim = (Sim){.world = world, .state = state_for_world(world), .seed = seed, .tick = -1};
   sim->named = NEW_ARRAY(Entity, world->entities.count);
   sim->workers = workers_new(threads);
   sim->truth = truth_of(sim);
@@ -120,12 +125,17 @@ uint32_t systems_count(void) {
 }
 
 void systems_save_one(const Sim *sim, uint32_t index, bool for_edit, Buffer *out) {
-  if (!SYSTEMS[index].save || (for_edit && SYSTEMS[index].is_lost_in_edits))
+  if (!SYSTEMS[index].save || (for_edit && (SYSTEMS[index].is_lost_in_edits || SYSTEMS[index].carry)))
     return;
   pack_string(out, SYSTEMS[index].name);
   SYSTEMS[index].save(sim, out);
 }
 
 void systems_restore(Sim *sim, const Packed *parts, const Earlier *earlier) {
-  TELL_EVERYONE(restore, sim, packed_get(parts, SYSTEMS[i].name), earlier);
+  for (const System *system = SYSTEMS; system < SYSTEMS + LENGTH_OF(SYSTEMS); system++) {
+    if (earlier && earlier->live && system->carry)
+      system->carry(sim, earlier);
+    else if (system->restore)
+      system->restore(sim, packed_get(parts, system->name), earlier);
+  }
 }

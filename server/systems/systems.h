@@ -3,6 +3,9 @@
 
 #include "server/sim/system.h"
 
+// An empty one, in which the world's texts have the world's numbers.
+State *state_for_world(const World *world);
+
 // Has no entities yet. The world must outlive it. `threads` counts the caller's.
 Sim *sim_new(const World *world, uint64_t seed, uint32_t threads);
 void sim_free(Sim *sim);

@@ -17,7 +17,7 @@ from programs import TROUPE, troupe
 from servers import serve, wait_until
 
 NPCS, BOTS, MORE_NPCS = 100_000, 1000, 200_000
-WARM_UP_TICKS, SECONDS = 200, 30
+WARM_UP_TICKS, TICKS_AFTER_RELOAD, SECONDS = 200, 40, 30
 PLAYERS, TICK = 'troupe_clients{role="player"}', "troupe_tick"
 PHASES = ("commands", "actions", "movement", "story", "agents", "perception", "recording", "sending")
 ACTOR = "soldier_1"
@@ -132,26 +132,46 @@ def why(world):
     row("`troupe why` about that tick", f"{stored:.2f} s", "2 s")
 
 
-def longest_silence(peer, is_over):
-    """Between two deltas, which a player in a village gets in nearly every tick."""
-    times = []
-    while not is_over(len(times)):
-        message = peer.receive()
-        if message.get("type") == "delta":
+def silence_of_reload(ann, boss):
+    """The longest between two deltas, which a player in a village gets in nearly every tick."""
+    ann.catch_up()
+    schemas = ann.count("schema")
+    boss.start("reload")
+    times, deltas_since = [], 0
+    while deltas_since < TICKS_AFTER_RELOAD:
+        if ann.receive().get("type") == "delta":
             times.append(time.monotonic())
+            deltas_since += ann.count("schema") > schemas
+    boss.catch_up()
     return max(later - earlier for earlier, later in zip(times, times[1:], strict=False))
 
 
+# Each is made on top of those before it: a name, a file, and what is replaced with what.
+EDITS = [
+    ("a new kind", "rules.yaml", "kinds:\n", "kinds:\n  added_later: {}\n"),
+    ("a number", "rules.yaml", "food >= 40, effects", "food >= 45, effects"),
+    ("a line", "rules.yaml", "Help!", "Help me!"),
+    ("an action", "rules.yaml", "foe.hp -= 4", "foe.hp -= 5"),
+    ("a goal", "rules.yaml", "home.wood >= 40]", "home.wood >= 50]"),
+    ("a new field", "rules.yaml", "      hp:", "      luck: {type: int, start: 3}\n      hp:"),
+    ("a first value", "rules.yaml", "start: 12", "start: 15"),
+    ("a new entity", "land.yaml", "entities:\n", "entities:\n  inn: {kind: house, pos: [3, 3]}\n"),
+]
+
+
 def reload(world):
+    originals = {file: file.read_text() for file in world.glob("*.yaml")}
     with serve(world, "--db", "reload.db", "--seed", 1) as server:
         ann, boss = host_in_a_corner(server)
         warm_up(server)
-        (world / "more.yaml").write_text("kinds: {added_later: {}}")
-        ann.catch_up()
-        boss.start("reload")
-        silence = longest_silence(ann, lambda deltas: deltas > 100 and ann.count("schema") > 1)
-    (world / "more.yaml").unlink()
-    row(f"reloading {NPCS:,} NPCs: the longest wait for a tick", f"{1000 * silence:.0f} ms", "250 ms")
+        for name, file, old, new in EDITS:
+            text = (world / file).read_text()
+            assert old in text, old
+            (world / file).write_text(text.replace(old, new, 1))
+            silence = silence_of_reload(ann, boss)
+            row(f"reloading {NPCS:,} NPCs, {name}: the longest wait", f"{1000 * silence:.0f} ms", "250 ms")
+    for file, text in originals.items():
+        file.write_text(text)
 
 
 def main(wanted):

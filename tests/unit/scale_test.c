@@ -57,7 +57,8 @@ static void threads_and_groundwork_change_nothing(void **state) {
   check_same_course(alone, shared, TICKS);
   Groundwork groundwork = groundwork_for(shared);
   groundwork_lay(&groundwork, world);
-  check_same_course(alone, shared, 2);
+  check_same_course(alone, shared, 1);
+  groundwork_follow(&groundwork, shared);
   reload(&alone, NULL);
   reload(&shared, &groundwork);
   groundwork_free(&groundwork);

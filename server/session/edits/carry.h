@@ -1,20 +1,35 @@
 // What the steps of carrying a session over share. It is a three-way merge: of the old files, of the session
 // as it was played under them, and of the edited files. What still is as the old files began it follows the
 // edited ones.
+//
+// The merge may go in several rounds, as the live migration of a virtual machine does. Each brings the new
+// state up to date with a later moment of the old one, and leaves alone the entities that are *settled*: play
+// has not changed them since they were merged, and what they became depends on nothing else that may change.
+// The rounds before the last make a *draft*. The result is that of one round at the last moment.
 #pragma once
 #include "proto/base/error.h"
 #include "server/session/edits/alignment.h"
+#include "server/session/edits/changed.h"
 #include "server/session/edits/losses.h"
 #include "server/session/save_transfer.h"
 #include "server/sim/sim.h"
 
-// An entity of the new session.
+typedef struct Whereabouts {
+  Entity at;
+  Value pos;
+} Whereabouts;
+
+// An entity on its way to the new session.
 typedef struct Transit {
-  const Record *old;     // NULL for one that the edit adds
+  const Record *old;     // NULL for one that the edit adds. Stale if it was settled when the round began
   const Blueprint *from; // what it was made from, in the old files
   const Blueprint *to;
-  const Record *record;
-  Entity at; // chosen before it is written
+  const Record *record; // NULL for one that the edit drops
+  Entity id;
+  Whereabouts place; // chosen before it is written
+  bool is_standing;  // on a tile that play has chosen
+  bool has_marks;
+  bool is_settled;
 } Transit;
 typedef ARRAY(Transit *) Transits;
 
@@ -33,25 +48,28 @@ typedef struct Traces {
 } Traces;
 
 typedef struct Carry {
-  const State *old_state; // under the old world's schema, with its numbers for texts
   const World *old_world;
   const World *world;
   Renames *renames;
   Sim *sim;
-  const Sim *origin; // may be NULL
+  Alignment alignment;
+  Blueprint *old_plain; // by kind: those with no first values of their own
+  Blueprint *plain;
+  Pairing entities;              // of the two worlds
+  ARRAY(Scattering) scatterings; // in order of creation
+  Buffer scattered;              // the mark that keeps those
+  ARRAY(Transit) transits;       // in order of creation
+  Entity newest;                 // later entities have no transit yet
+  Entity *old_named;             // like Sim's `named`
+
+  // Of one round.
+  const State *old_state; // under the old world's schema, with its numbers for texts
   Transfer *transfer;
   Losses losses;
   Arena arena;
-
-  Alignment alignment;
-  Pairing entities;              // of the two worlds
-  Entity *old_named;             // like Sim's `named`
-  ARRAY(Scattering) scatterings; // in order of creation
-  ARRAY(Transit) transits;       // likewise, and so by slot
-  Transits standing;             // on tiles that play has chosen
-  Transits displaced;            // from tiles that are gone, walled up or taken
-
-  Value *mark_keys; // by old text: its new number, once that is known
+  Transits pending;   // those that it merges, in order of creation
+  Transits displaced; // from tiles that are gone, walled up or taken
+  Value *mark_keys;   // by old text: its new number, once that is known
   Traces *rule_traces;
   Traces *dialogue_traces;
 
@@ -70,6 +88,15 @@ static inline Loss loss_of_field(const Record *old, const Field *field, const ch
   return (Loss){old->name, field->name, what, .is_played = is_played};
 }
 
+// rounds.c
+// Of the state, any moment will do.
+Carry *carry_new(const World *old_world, bool knows_old_files, const State *old_state, Sim *sim);
+void carry_free(Carry *carry);
+// Each runs a round. `changed` has all that play has changed since the round before.
+void carry_draft(Carry *carry, const State *old_state, const Changed *changed);
+// Leaves the losses in the Carry. False if the edited world cannot take the entities.
+bool carry_finish(Carry *carry, const State *old_state, const Changed *changed, Error *error);
+
 // blueprints.c: fills `entities`.
 void match_blueprints(Carry *carry);
 
@@ -79,8 +106,14 @@ void store_scatterings(Carry *carry);
 // NULL if it was not scattered.
 const Scattering *scattering_of(const Carry *carry, Entity entity);
 
-// entities.c: adds them with no values, and fills `transits`. False if the edited world cannot take them.
-bool carry_entities(Carry *carry, Error *error);
+// entities.c
+// False if an entity of the edited world has a player's name.
+bool check_players(const World *world, const State *old_state, Error *error);
+// These fill `transits`, and add the entities with only their marks.
+void carry_old_entities(Carry *carry, const Changed *changed);
+void add_new_entities(Carry *carry);
+// It must have one.
+Transit *transit_of(const Carry *carry, Entity entity);
 // The name that an entity of the old files may have been given without a `was`, or NULL.
 const char *guess_successor(const Carry *carry, const Blueprint *from);
 
@@ -90,16 +123,20 @@ void find_start_values(const World *world, const Blueprint *blueprint, const Ent
 // Those of a set or table.
 void find_start_cells(const World *world, const Blueprint *blueprint, const Entity *named, const Field *field,
                       Pairs *out);
+// Whether a first value refers to one of the world's entities that these two take for different ones.
+bool starts_differ(const World *world, const Blueprint *blueprint, const Entity *named, const Entity *others);
 
 // values.c
 // All but `pos`. The index of references is quickest to fill in order of entities and fields, so `at` is
 // among them.
-void carry_values(Carry *carry, const Transit *transit);
+void carry_values(Carry *carry, Transit *transit);
+// Takes out what an earlier round has written in a set or table.
+void empty_table(State *state, const Record *record, const Field *field);
 // Whether play has left its mark on the entity. Where it stands counts only if `with_position`.
 bool is_changed_by_play(Carry *carry, const Record *old, const Blueprint *from, bool with_position);
 
 // places.c
-// Writes `pos`, and chooses each transit's `at`.
+// Chooses the place of each that is pending, and writes its `pos`.
 void choose_places(Carry *carry);
 // Once all values are written: finds tiles for those who have lost theirs.
 void make_way(Carry *carry);
@@ -109,7 +146,9 @@ void pair_once_blocks(Carry *carry);
 
 // marks.c
 // Its `played` counts and its marks.
-void carry_marks(Carry *carry, const Record *old);
+void carry_marks(Carry *carry, Transit *transit);
+// Only notes the traces, for one whose marks an earlier round has carried.
+void trace_marks(Carry *carry, const Record *old);
 // Once all marks are carried: lists the rules and dialogues that are gone, or cut off from theirs.
 void list_lost_triggers(Carry *carry);
 // One of the world entity's marks. 0 is none.

@@ -1,24 +1,11 @@
 // Which entities the new session has, under which names, and what each is made from.
 #include "server/session/edits/carry.h"
 
-typedef struct Census {
-  Carry *carry;
-  const Blueprint *old_plain; // by kind: those with no first values of their own
-  const Blueprint *plain;
-} Census;
-
 // An old entity, for a guess at what it has become.
 typedef struct Missing {
   const Carry *carry;
   const Kind *kind; // in the edited world, or NULL
 } Missing;
-
-static const Blueprint *plain_blueprints(Arena *arena, const World *world) {
-  Blueprint *blueprints = ARENA_ARRAY(arena, Blueprint, world->schema->kinds.count);
-  EACH(kind, world->schema->kinds)
-    blueprints[(*kind)->index].kind = *kind;
-  return blueprints;
-}
 
 static uint32_t index_in(const World *world, const Blueprint *blueprint) {
   return (uint32_t)(blueprint - world->entities.items);
@@ -28,11 +15,20 @@ static const Blueprint *declared_before(const Carry *carry, const Record *old) {
   return old->values[FIELD_IS_PLAYER] ? NULL : names_get(&carry->old_world->entities_by_name, old->name);
 }
 
-static void add(Carry *carry, Transit transit, Entity id, const char *name) {
-  transit.record = state_add(carry->sim->state, id, transit.to->kind, name);
-  ARRAY_PUSH(carry->transits, transit);
-  if (transit.old)
-    carry_marks(carry, transit.old);
+// A draft may have the entity under another name, or have given this name to a later one.
+static const Record *find_or_add(State *state, Entity id, const Kind *kind, const char *name) {
+  const Record *drafted = state_record(state, id);
+  if (drafted && strcmp(drafted->name, name) == 0)
+    return drafted;
+  state_remove(state, id);
+  state_remove(state, state_find(state, name));
+  return state_add(state, id, kind, name);
+}
+
+static void add(Carry *carry, Transit *transit, const char *name) {
+  transit->record = find_or_add(carry->sim->state, transit->id, transit->to->kind, name);
+  if (transit->old)
+    carry_marks(carry, transit);
   state_drop_log(carry->sim->state);
 }
 
@@ -87,7 +83,8 @@ static bool is_free(const Carry *carry, const char *name, const Record *old) {
   if (name == old->name) // no other is given a name that the old state has
     return true;
   Entity holder = state_find(carry->old_state, name);
-  return !state_find(carry->sim->state, name) && (!holder || holder == old->id);
+  Entity taker = state_find(carry->sim->state, name);
+  return (!taker || taker >= old->id) && (!holder || holder == old->id);
 }
 
 // It is called after its kind. If the files have taken its name, it gets the next number.
@@ -108,13 +105,13 @@ static const char *name_spawned(Carry *carry, const Record *old, const Kind *kin
 }
 
 // One whose blueprint is gone from the files keeps what that gave it, as if play had done so.
-static void carry_undeclared(const Census *census, const Record *old) {
-  Carry *carry = census->carry;
+static void carry_undeclared(Carry *carry, Transit *transit) {
+  const Record *old = transit->old;
   const Kind *kind = renamed_kind(carry->renames, old->kind);
   const Scattering *scattering = scattering_of(carry, old->id);
   bool is_player = old->values[FIELD_IS_PLAYER];
-  Transit transit = {old, &census->old_plain[old->kind->index],
-                     .to = kind ? &census->plain[kind->index] : NULL};
+  transit->from = &carry->old_plain[old->kind->index];
+  transit->to = kind ? &carry->plain[kind->index] : NULL;
   const Blueprint *from = is_player    ? carry->old_world->player
                           : scattering ? &scattering->from->blueprint
                                        : NULL;
@@ -122,28 +119,29 @@ static void carry_undeclared(const Census *census, const Record *old) {
                         : scattering && scattering->to ? &scattering->to->blueprint
                                                        : NULL;
   if (to)
-    transit.to = to;
+    transit->to = to;
   if (to && from && from->kind == old->kind)
-    transit.from = from;
-  if (transit.to)
-    add(carry, transit, old->id, is_player ? old->name : name_spawned(carry, old, transit.to->kind));
+    transit->from = from;
+  if (transit->to)
+    add(carry, transit, is_player ? old->name : name_spawned(carry, old, transit->to->kind));
   else
     drop_with_kind(carry, old);
 }
 
-static void carry_old_entity(const Census *census, const Record *old) {
-  Carry *carry = census->carry;
+static void carry_old_entity(Carry *carry, Transit *transit) {
+  const Record *old = transit->old;
   const Blueprint *from = declared_before(carry, old);
   int32_t successor = from ? carry->entities.successors[index_in(carry->old_world, from)] : UNPAIRED;
   if (from && from->kind != old->kind)
-    from = &census->old_plain[old->kind->index];
+    from = &carry->old_plain[old->kind->index];
   if (successor != UNPAIRED) {
-    const Blueprint *to = &carry->world->entities.items[successor];
-    add(carry, (Transit){old, from, .to = to}, old->id, to->name);
+    transit->from = from;
+    transit->to = &carry->world->entities.items[successor];
+    add(carry, transit, transit->to->name);
   } else if (from && from->name && carry->renames->knows_old_files) {
     drop_declared(carry, old, from);
   } else {
-    carry_undeclared(census, old);
+    carry_undeclared(carry, transit);
   }
 }
 
@@ -163,10 +161,12 @@ static void add_new_entity(Carry *carry, const Blueprint *entity) {
   bool was_removed = !entity->placement.is_numbered && take_removal(carry, entity->name);
   EACH(former, entity->was)
     was_removed |= former->evidence == FORMER_STATED && take_removal(carry, former->name);
-  if (was_removed)
+  if (was_removed) {
     losses_add(&carry->losses, (Loss){entity->name, .what = "does not appear: it was removed in play"});
-  else
-    add(carry, (Transit){.to = entity}, carry->sim->state->last_id + 1, entity->name);
+    return;
+  }
+  ARRAY_PUSH(carry->transits, (Transit){.to = entity, .id = carry->sim->state->last_id + 1});
+  add(carry, &ARRAY_LAST(carry->transits), entity->name);
 }
 
 // For one that play has removed, and that the edited files no longer have.
@@ -190,36 +190,62 @@ static void remember_removal(Carry *carry, const Blueprint *from) {
   }
 }
 
-static bool check_players(const Carry *carry, Error *error) {
-  EACH(entity, carry->world->entities)
-    if (state_builtin(carry->old_state, state_find(carry->old_state, entity->name), FIELD_IS_PLAYER))
+bool check_players(const World *world, const State *old_state, Error *error) {
+  EACH(entity, world->entities)
+    if (state_builtin(old_state, state_find(old_state, entity->name), FIELD_IS_PLAYER))
       return error_set(error, STATUS_BAD_INPUT,
                        "the edited world has an entity called %s, which is a player's name in this session",
                        entity->name);
   return true;
 }
 
-bool carry_entities(Carry *carry, Error *error) {
-  if (!check_players(carry, error))
-    return false;
-  const World *old_world = carry->old_world;
-  Census census = {carry, plain_blueprints(&carry->arena, old_world),
-                   plain_blueprints(&carry->arena, carry->world)};
-  carry->old_named = ARENA_ARRAY(&carry->arena, Entity, old_world->entities.count);
-  for (uint32_t i = 0; i < old_world->entities.count; i++)
-    carry->old_named[i] = state_find(carry->old_state, old_world->entities.items[i].name);
-  const Kind *everything = old_world->schema->kinds.items[ROOT_KIND];
-  state_reserve(carry->sim->state, state_count(carry->old_state, everything));
-  ARRAY_RESERVE(carry->transits, state_count(carry->old_state, everything));
-  EACH_MEMBER(old, carry->old_state, everything)
-    carry_old_entity(&census, old);
+// Unsettles those that play has changed, and removes those that it has removed.
+static void follow_changes(Carry *carry, const Changed *changed) {
+  uint32_t kept = 0;
+  EACH(transit, carry->transits) {
+    bool is_changed = changed_has(changed, transit->id);
+    transit->is_settled &= !is_changed;
+    if (is_changed && !state_record(carry->old_state, transit->id))
+      state_remove(carry->sim->state, transit->id);
+    else
+      carry->transits.items[kept++] = *transit;
+  }
+  carry->transits.count = kept;
+}
+
+static void list_newcomers(Carry *carry) {
+  const State *old_state = carry->old_state;
+  const Kind *everything = old_state->schema->kinds.items[ROOT_KIND];
+  uint32_t cursor = entities_rank(&old_state->populations[ROOT_KIND].ids, carry->newest + 1);
+  for (const Record *old; (old = state_next_member(old_state, everything, &cursor));)
+    ARRAY_PUSH(carry->transits, (Transit){.id = old->id});
+  carry->newest = old_state->last_id;
+}
+
+void carry_old_entities(Carry *carry, const Changed *changed) {
+  follow_changes(carry, changed);
+  list_newcomers(carry);
+  EACH(transit, carry->transits) {
+    if (!transit->is_settled) {
+      transit->old = state_record(carry->old_state, transit->id);
+      carry_old_entity(carry, transit);
+    } else if (transit->has_marks) {
+      trace_marks(carry, state_record(carry->old_state, transit->id));
+    }
+  }
   carry->sim->state->last_id = carry->old_state->last_id;
+}
+
+void add_new_entities(Carry *carry) {
   for (uint32_t i = 0; i < carry->world->entities.count; i++)
     if (carry->entities.origins[i] == UNPAIRED)
       add_new_entity(carry, &carry->world->entities.items[i]);
-  for (uint32_t i = 0; i < old_world->entities.count; i++)
+  for (uint32_t i = 0; i < carry->old_world->entities.count; i++)
     if (!carry->old_named[i] && carry->entities.successors[i] == UNPAIRED)
-      remember_removal(carry, &old_world->entities.items[i]);
-  sim_find_named(carry->sim);
-  return true;
+      remember_removal(carry, &carry->old_world->entities.items[i]);
+}
+
+Transit *transit_of(const Carry *carry, Entity entity) {
+  ARRAY_RANK(rank, carry->transits, transit, transit->id < entity);
+  return &carry->transits.items[rank];
 }

@@ -1,26 +1,55 @@
 #include "server/session/edits/groundwork.h"
 
+#include "proto/wire/whole_state.h"
+#include "server/session/edits/carry.h"
 #include "server/sim/workers.h"
-#include "server/space/space.h"
 
 Groundwork groundwork_for(const Session *session) {
   const Sim *sim = session->sim;
-  return (Groundwork){sim->world, sim->seed, workers_count(sim->workers),
-                      state_count(sim->state, sim->world->schema->kinds.items[ROOT_KIND]),
-                      .needs_origin = origin_is_needed(sim->world, sim->state)};
+  assert(sim->tick >= 0);
+  Groundwork groundwork = {sim->world, sim->seed, .threads = workers_count(sim->workers)};
+  pack_whole_state(&groundwork.state, sim->state);
+  return groundwork;
+}
+
+void groundwork_follow(Groundwork *groundwork, const Session *session) {
+  changed_note(&groundwork->changed, session->sim->state);
+}
+
+static State *take_copy(Groundwork *groundwork) {
+  State *copy = state_for_world(groundwork->world);
+  msgpack_unpacked packed;
+  Error error;
+  bool is_read = unpack(groundwork->state.data, groundwork->state.size, &packed, &error) &&
+                 unpack_whole_state(&packed.data, copy, &error);
+  assert(is_read);
+  (void)is_read;
+  msgpack_unpacked_destroy(&packed);
+  buffer_free(&groundwork->state);
+  return copy;
 }
 
 void groundwork_lay(Groundwork *groundwork, const World *edited) {
-  if (groundwork->needs_origin)
-    groundwork->origin = origin_new(groundwork->world, groundwork->seed);
+  State *copy = take_copy(groundwork);
   groundwork->successor = session_new(edited, groundwork->seed, groundwork->threads);
   Sim *sim = groundwork->successor->sim;
+  groundwork->carry = carry_new(groundwork->world, true, copy, sim);
+  if (!edited->shuns_fast_paths)
+    carry_draft(groundwork->carry, copy, &(Changed){0});
   workers_stop(sim->workers); // or they would keep this thread's priority
-  state_take_memory(sim->state, groundwork->entities);
-  space_take_memory(sim, groundwork->entities);
+  state_free(copy);
+}
+
+void groundwork_catch_up(Groundwork *groundwork, const Session *session) {
+  if (groundwork->successor->sim->world->shuns_fast_paths)
+    return;
+  carry_draft(groundwork->carry, session->sim->state, &groundwork->changed);
+  groundwork->changed.count = 0;
 }
 
 void groundwork_free(Groundwork *groundwork) {
-  sim_free(groundwork->origin);
+  buffer_free(&groundwork->state);
+  ARRAY_FREE(groundwork->changed);
+  carry_free(groundwork->carry);
   session_free(groundwork->successor);
 }

@@ -1,25 +1,30 @@
-// What an edit needs that does not depend on the moment, and so can be made while the session runs on.
+// The bulk of carrying a live session over, which is done while that session runs on: the new session is
+// made, and a copy of the state is merged into it as a draft. carry.h explains what is left to do.
 #pragma once
+#include "server/session/edits/changed.h"
 #include "server/session/save.h"
+
+typedef struct Carry Carry;
 
 struct Groundwork {
   // Noted from the session.
   const World *world;
   uint64_t seed;
   uint32_t threads;
-  uint32_t entities;
-  bool needs_origin;
+  Buffer state;    // packed, until it is drafted
+  Changed changed; // since the state of the draft
 
-  Sim *origin; // the session's Sim as first populated, from which the first edit learns what was scattered
-  Session *successor; // has no entities yet. Carrying over takes it
+  Session *successor; // carrying over takes it
+  Carry *carry;
 };
 
+// The session must have had a tick.
 Groundwork groundwork_for(const Session *session);
-// Takes as long as a first tick. It only reads the two worlds, so any thread may call it.
+// To be called after each tick that the session has from then on.
+void groundwork_follow(Groundwork *groundwork, const Session *session);
+// Takes as long as a first tick and a merge. Any thread may call it, while the session's own follows.
 void groundwork_lay(Groundwork *groundwork, const World *edited);
-// Before either world is freed.
+// Once it is laid: brings the draft up to date, so that less is left to do a tick later.
+void groundwork_catch_up(Groundwork *groundwork, const Session *session);
+// Before the edited world is freed.
 void groundwork_free(Groundwork *groundwork);
-
-// Whether editing this state of that world needs an origin.
-bool origin_is_needed(const World *world, const State *state);
-Sim *origin_new(const World *world, uint64_t seed);

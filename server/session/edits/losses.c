@@ -13,6 +13,7 @@ static LossLine *line_of(Losses *losses, Loss loss) {
 bool losses_add(Losses *losses, Loss loss) {
   LossLine *line = line_of(losses, loss);
   line->count++;
+  losses->count++;
   if (!loss.is_played)
     return false;
   losses->played_count++;

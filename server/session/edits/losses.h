@@ -25,6 +25,7 @@ typedef struct LossLine {
 typedef struct Losses {
   ARRAY(LossLine) lines;
   Map lines_by_key; // to 1 + the index
+  uint32_t count;
   uint32_t played_count;
   Arena arena;
 } Losses;

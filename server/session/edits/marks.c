@@ -68,25 +68,45 @@ static const char *rename_mark(Carry *carry, const char *key) {
   return key;
 }
 
-static void carry_table(Carry *carry, const Record *old, BuiltinField field) {
+// The new number of a key of that table, or DROPPED.
+static Value carried_key(Carry *carry, BuiltinField table, Value old) {
+  Value *known = &carry->mark_keys[old];
+  if (!*known) {
+    const char *key = texts_get(&carry->old_state->texts, old, 0);
+    key = table == FIELD_MARKS
+              ? rename_mark(carry, key)
+              : rename_key(carry, key, "", &carry->renames->dialogues, carry->dialogue_traces);
+    *known = key ? texts_add_plain(&carry->sim->state->texts, key) : DROPPED;
+  }
+  return *known;
+}
+
+static const Pairs *old_table(const Carry *carry, const Record *old, BuiltinField table) {
+  return record_pairs(carry->old_state, old, schema_builtin(carry->old_world->schema, table));
+}
+
+static void carry_table(Carry *carry, Transit *transit, BuiltinField table) {
   State *state = carry->sim->state;
-  EACH(cell, *record_pairs(carry->old_state, old, schema_builtin(carry->old_world->schema, field))) {
-    Value *known = &carry->mark_keys[cell->key];
-    if (!*known) {
-      const char *key = texts_get(&carry->old_state->texts, cell->key, 0);
-      key = field == FIELD_MARKS
-                ? rename_mark(carry, key)
-                : rename_key(carry, key, "", &carry->renames->dialogues, carry->dialogue_traces);
-      *known = key ? texts_add_plain(&state->texts, key) : DROPPED;
-    }
-    if (*known != DROPPED)
-      state_set(state, old->id, schema_builtin(state->schema, field), *known, cell->value);
+  const Field *field = schema_builtin(state->schema, table);
+  empty_table(state, transit->record, field);
+  EACH(cell, *old_table(carry, transit->old, table)) {
+    Value key = carried_key(carry, table, cell->key);
+    if (key != DROPPED)
+      state_set(state, transit->id, field, key, cell->value);
+    transit->has_marks = true;
   }
 }
 
-void carry_marks(Carry *carry, const Record *old) {
-  carry_table(carry, old, FIELD_PLAYED);
-  carry_table(carry, old, FIELD_MARKS);
+void carry_marks(Carry *carry, Transit *transit) {
+  carry_table(carry, transit, FIELD_PLAYED);
+  carry_table(carry, transit, FIELD_MARKS);
+}
+
+void trace_marks(Carry *carry, const Record *old) {
+  EACH(cell, *old_table(carry, old, FIELD_PLAYED))
+    carried_key(carry, FIELD_PLAYED, cell->key);
+  EACH(cell, *old_table(carry, old, FIELD_MARKS))
+    carried_key(carry, FIELD_MARKS, cell->key);
 }
 
 // A rule or dialogue of the old world.

@@ -3,8 +3,6 @@
 #include "server/session/edits/carry.h"
 #include "server/session/edits/groundwork.h"
 #include "server/sim/workers.h"
-#include "server/space/space.h"
-#include "server/triggers/triggers.h"
 
 // Stands in for files that no longer load: it declares all that exists, and gives nothing a first value.
 static World *world_of_state(const State *state) {
@@ -32,81 +30,11 @@ static void free_world_of_state(World *world) {
 
 // So that its values can be compared with that world's starts.
 static State *copy_under(const World *world, const State *state) {
-  State *copy = state_new(world->schema);
-  EACH(text, world->texts.all)
-    texts_add(&copy->texts, text->strings);
+  State *copy = state_for_world(world);
   transfer_entities(state, copy);
   transfer_cells(state, copy);
   state_settle(copy);
   return copy;
-}
-
-static const char *title_of(const World *world) {
-  const Field *field = schema_builtin(world->schema, FIELD_TITLE);
-  Starts starts = starts_for(world, &world->entities.items[0], field);
-  EACH(start, starts)
-    if (start->field == field)
-      return texts_get(&world->texts, start->value, 0);
-  return "";
-}
-
-// Even a session in which little has happened is not given up for another game's files without a word.
-static void check_same_game(Carry *carry) {
-  const World *old_world = carry->old_world;
-  for (uint32_t i = 1; i < old_world->entities.count; i++)
-    if (carry->entities.successors[i] != UNPAIRED)
-      return;
-  if (carry->renames->knows_old_files && old_world->entities.count > 1 &&
-      strcmp(title_of(old_world), title_of(carry->world)) != 0)
-    losses_add(&carry->losses,
-               (Loss){"the session",
-                      .what = "is of another world: this one has none of its entities, and another title",
-                      .is_played = true});
-}
-
-// The beliefs drop those memories when they are restored.
-static void list_lost_memories(Carry *carry) {
-  const State *state = carry->sim->state;
-  const Minds *minds = &carry->world->minds;
-  if (!minds->deed.kind)
-    return;
-  EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND]) {
-    const Field *deeds = minds_memory(minds, record->kind);
-    if (deeds && record_pairs(state, record, deeds)->count > minds_of(minds, record->kind)->remembers)
-      losses_add(&carry->losses, (Loss){record->name, deeds->name, "holds more than `remembers` now allows",
-                                        .is_played = true});
-  }
-}
-
-static bool merge_state(Carry *carry, Error *error) {
-  Arena *arena = &carry->arena;
-  carry->mark_keys = ARENA_ARRAY(arena, Value, carry->old_state->texts.all.count);
-  carry->rule_traces = ARENA_ARRAY(arena, Traces, carry->old_world->rules.count);
-  carry->dialogue_traces = ARENA_ARRAY(arena, Traces, carry->old_world->dialogues.count);
-  transfer_adopt_translations(carry->transfer);
-  match_blueprints(carry);
-  check_same_game(carry);
-  find_scatterings(carry);
-  pair_once_blocks(carry);
-  if (!carry_entities(carry, error))
-    return false;
-  store_scatterings(carry);
-  first_names_follow(carry->sim->state, carry->renames, carry->sim->tick);
-  space_hold(carry->sim);
-  choose_places(carry);
-  EACH(transit, carry->transits) {
-    carry_values(carry, transit);
-    state_drop_log(carry->sim->state);
-  }
-  space_catch_up(carry->sim);
-  make_way(carry);
-  list_lost_triggers(carry);
-  list_lost_memories(carry);
-  if (!carry->renames->knows_old_files)
-    losses_add(&carry->losses,
-               (Loss){"the stored world", .what = "no longer loads, so no value follows the files, and "
-                                                  "entities that were removed from it start anew"});
-  return true;
 }
 
 static bool report_losses(const Losses *losses, bool accepts_losses, Buffer *out, Error *error) {
@@ -115,23 +43,7 @@ static bool report_losses(const Losses *losses, bool accepts_losses, Buffer *out
   return !refuses || error_set(error, STATUS_NO, "the edit would lose played data");
 }
 
-static void carry_free(Carry *carry) {
-  renames_free(carry->renames);
-  transfer_free(carry->transfer);
-  losses_free(&carry->losses);
-  alignment_free(&carry->alignment);
-  pairing_free(&carry->entities);
-  ARRAY_FREE(carry->scatterings);
-  ARRAY_FREE(carry->transits);
-  ARRAY_FREE(carry->standing);
-  ARRAY_FREE(carry->displaced);
-  ARRAY_FREE(carry->old_starts);
-  ARRAY_FREE(carry->starts);
-  ARRAY_FREE(carry->old_cells);
-  ARRAY_FREE(carry->cells);
-  arena_free(&carry->arena);
-}
-
+// What the systems of a live session cannot take from it directly.
 typedef struct PartsJob {
   const Session *live;
   EditParts parts;
@@ -146,28 +58,26 @@ static void save_parts(void *context, uint32_t index, uint32_t worker) {
 }
 
 // A live session's parts are needed last, so another thread saves them while the state is merged.
-static bool fill_session(Session *session, Carry *carry, const Moment *moment, bool accepts_losses,
-                         Buffer *losses, Error *error) {
-  PartsJob *job = ARENA_NEW(&carry->arena, PartsJob); // outlasts this call if memory runs out
+static bool fill_successor(Groundwork *groundwork, const Moment *moment, bool accepts_losses, Buffer *losses,
+                           Error *error) {
+  Session *session = groundwork->successor;
+  Carry *carry = groundwork->carry;
+  session->sim->tick = moment->tick;
+  PartsJob *job = NEW(PartsJob); // outlasts this call if memory runs out
   job->live = moment->live;
   workers_start(session->sim->workers, save_parts, job);
-  bool is_merged = merge_state(carry, error) && report_losses(&carry->losses, accepts_losses, losses, error);
+  bool is_merged = carry_finish(carry, moment->state, &groundwork->changed, error) &&
+                   report_losses(&carry->losses, accepts_losses, losses, error);
   workers_finish(session->sim->workers);
-  if (is_merged && job->is_done)
+  bool is_filled = is_merged && job->is_done;
+  if (is_filled)
     session_restore_parts(session, job->live ? &job->parts.unpacked.data : moment->parts,
-                          &(Earlier){carry->renames, carry->old_state});
+                          &(Earlier){carry->renames, moment->state, job->live ? job->live->sim : NULL});
   else if (is_merged)
     *error = job->error;
   edit_parts_free(&job->parts);
-  return is_merged && job->is_done;
-}
-
-static Session *take_successor(const Moment *moment, const World *edited, uint32_t threads) {
-  if (!moment->groundwork)
-    return session_new(edited, moment->seed, threads);
-  Session *successor = moment->groundwork->successor;
-  moment->groundwork->successor = NULL;
-  return successor;
+  free(job);
+  return is_filled;
 }
 
 Session *merge_moment(const Moment *moment, const World *edited, bool accepts_losses, uint32_t threads,
@@ -176,21 +86,20 @@ Session *merge_moment(const Moment *moment, const World *edited, bool accepts_lo
   const World *old_world = moment->world ? moment->world : stand_in;
   State *copy =
       stand_in || moment->state->schema != old_world->schema ? copy_under(old_world, moment->state) : NULL;
-  Session *session = take_successor(moment, edited, threads);
-  session->sim->tick = moment->tick;
-  Carry carry = {copy ? copy : moment->state,
-                 old_world,
-                 edited,
-                 renames_new(old_world, edited, !stand_in),
-                 .sim = session->sim,
-                 .origin = moment->groundwork ? moment->groundwork->origin : NULL};
-  carry.transfer = transfer_new(carry.old_state, session->sim->state);
-  carry.alignment = alignment_new(carry.renames);
-  if (!fill_session(session, &carry, moment, accepts_losses, losses, error)) {
-    session_free(session);
-    session = NULL;
+  Moment comparable = *moment;
+  comparable.state = copy ? copy : moment->state;
+  Groundwork bare = {0};
+  Groundwork *groundwork = moment->groundwork ? moment->groundwork : &bare;
+  if (!moment->groundwork) {
+    bare.successor = session_new(edited, moment->seed, threads);
+    bare.carry = carry_new(old_world, !stand_in, comparable.state, bare.successor->sim);
   }
-  carry_free(&carry);
+  Session *session = NULL;
+  if (fill_successor(groundwork, &comparable, accepts_losses, losses, error)) {
+    session = groundwork->successor;
+    groundwork->successor = NULL;
+  }
+  groundwork_free(&bare);
   state_free(copy);
   free_world_of_state(stand_in);
   return session;

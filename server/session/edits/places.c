@@ -3,11 +3,6 @@
 #include "server/session/edits/carry.h"
 #include "server/space/space.h"
 
-typedef struct Whereabouts {
-  Entity at;
-  Value pos;
-} Whereabouts;
-
 static Whereabouts whereabouts_in(const Value *values) {
   return (Whereabouts){values[FIELD_AT], values[FIELD_POS]};
 }
@@ -29,7 +24,8 @@ static bool starts_in_removed(const Carry *carry, const Transit *transit, Wherea
   return false;
 }
 
-static void note(Carry *carry, const Transit *transit, BuiltinField field, const char *what, bool is_played) {
+static void note(Carry *carry, Transit *transit, BuiltinField field, const char *what, bool is_played) {
+  transit->is_settled = false;
   const Record *record = transit->old ? transit->old : transit->record;
   losses_add(&carry->losses,
              loss_of_field(record, schema_builtin(carry->world->schema, field), what, is_played));
@@ -37,7 +33,7 @@ static void note(Carry *carry, const Transit *transit, BuiltinField field, const
 
 static bool is_within(const Carry *carry, Entity entity, Entity container) {
   while (entity && entity != container)
-    entity = carry->transits.items[state_record(carry->sim->state, entity)->slot].at;
+    entity = transit_of(carry, entity)->place.at;
   return entity != NONE;
 }
 
@@ -45,9 +41,16 @@ static bool is_within(const Carry *carry, Entity entity, Entity container) {
 static bool put(Carry *carry, Transit *transit, Whereabouts where) {
   if (is_within(carry, where.at, transit->record->id))
     return false;
-  transit->at = where.at;
-  sim_set_builtin(carry->sim, transit->record->id, FIELD_POS, where.pos);
+  transit->place = where;
   return true;
+}
+
+// What a draft has in `at` is cleared before any is written, so that nothing is ever inside itself.
+static void write_position(Carry *carry, const Transit *transit) {
+  if (transit->record->values[FIELD_AT] != transit->place.at)
+    sim_set_builtin(carry->sim, transit->id, FIELD_AT, NONE);
+  sim_set_builtin(carry->sim, transit->id, FIELD_POS, transit->place.pos);
+  state_drop_log(carry->sim->state);
 }
 
 static bool is_wall(const World *world, Value tile) {
@@ -57,12 +60,12 @@ static bool is_wall(const World *world, Value tile) {
 
 static void stay_on_tile(Carry *carry, Transit *transit, Value tile, bool is_played) {
   if (!tile || (is_wall(carry->world, tile) && !is_wall(carry->old_world, transit->old->values[FIELD_POS]))) {
+    transit->is_settled = false;
     ARRAY_PUSH(carry->displaced, transit);
     return;
   }
   put(carry, transit, (Whereabouts){.pos = tile});
-  if (is_played)
-    ARRAY_PUSH(carry->standing, transit);
+  transit->is_standing = is_played;
 }
 
 // False if it is to follow the files. Where players begin says nothing about those who have begun.
@@ -118,23 +121,36 @@ static bool is_solid(const Sim *sim, const Record *record) {
   return solid && evaluate(&scope, solid);
 }
 
+static bool has_come_to_its_tile(const Carry *carry, const Transit *transit) {
+  Value old_tile = transit->old ? aligned_tile(&carry->alignment, transit->old->values[FIELD_POS]) : NONE;
+  return transit->place.pos && transit->place.pos != old_tile;
+}
+
 void choose_places(Carry *carry) {
   Transits followers = {0};
-  EACH(transit, carry->transits) {
+  EACH(pending, carry->pending) {
+    Transit *transit = *pending;
+    transit->place = (Whereabouts){0};
+    transit->is_standing = false;
     if (!transit->old)
       follow_files(carry, transit);
     else if (!stay(carry, transit))
       ARRAY_PUSH(followers, transit);
-    state_drop_log(carry->sim->state);
+    transit->is_settled &= !has_come_to_its_tile(carry, transit);
   }
-  EACH(transit, followers)
+  EACH(transit, followers) {
     follow_files(carry, *transit);
+    (*transit)->is_settled = false;
+  }
   ARRAY_FREE(followers);
+  EACH(transit, carry->pending)
+    write_position(carry, *transit);
 }
 
 static void place_displaced(Carry *carry, Transit *transit) {
   Value tile = space_near(carry->sim, aligned_neighbour(&carry->alignment, transit->old->values[FIELD_POS]));
   put(carry, transit, (Whereabouts){.pos = tile});
+  write_position(carry, transit);
   note(carry, transit, FIELD_POS,
        tile ? "moves to the nearest free tile: its own is gone or taken"
             : "is dropped: there is no tile for it",
@@ -144,16 +160,16 @@ static void place_displaced(Carry *carry, Transit *transit) {
 // Something solid that the files bring to a tile gets it, and what play had left there makes way.
 void make_way(Carry *carry) {
   Map taken = {0};
-  EACH(transit, carry->transits) {
-    Value tile = transit->record->values[FIELD_POS];
-    Value old_tile = transit->old ? aligned_tile(&carry->alignment, transit->old->values[FIELD_POS]) : NONE;
-    if (tile && tile != old_tile && is_solid(carry->sim, transit->record))
-      map_put(&taken, (uint32_t)tile, true);
-  }
-  EACH(transit, carry->standing) {
-    const Record *record = (*transit)->record;
-    if (map_get(&taken, (uint32_t)record->values[FIELD_POS]) && is_solid(carry->sim, record))
-      ARRAY_PUSH(carry->displaced, *transit);
+  EACH(transit, carry->pending)
+    if (has_come_to_its_tile(carry, *transit) && is_solid(carry->sim, (*transit)->record))
+      map_put(&taken, (uint32_t)(*transit)->place.pos, true);
+  for (uint32_t i = 0; taken.count && i < carry->transits.count; i++) {
+    Transit *transit = &carry->transits.items[i];
+    if (transit->is_standing && map_get(&taken, (uint32_t)transit->place.pos) &&
+        is_solid(carry->sim, transit->record)) {
+      transit->old = state_record(carry->old_state, transit->id);
+      ARRAY_PUSH(carry->displaced, transit);
+    }
   }
   map_free(&taken);
   EACH(transit, carry->displaced)

@@ -2,7 +2,6 @@
 // found by scattering again under the old files. From then on, the key of one of the world entity's marks
 // holds it: "scattered", and then " ENTRY:FIRST-LAST" for each entry that has made any.
 #include "server/session/edits/carry.h"
-#include "server/session/edits/groundwork.h"
 #include "server/systems/systems.h"
 
 static const char MARK[] = "scattered";
@@ -15,17 +14,6 @@ static const char *stored_key(const State *state) {
       return key;
   }
   return NULL;
-}
-
-bool origin_is_needed(const World *world, const State *state) {
-  return world->scatters.count && !stored_key(state);
-}
-
-Sim *origin_new(const World *world, uint64_t seed) {
-  Sim *sim = sim_new(world, seed, 1);
-  sim->tick = 0;
-  sim_populate(sim);
-  return sim;
 }
 
 static bool is_made_from(const State *state, Entity entity, const Blueprint *blueprint) {
@@ -48,7 +36,10 @@ static bool is_borne_out(const Carry *carry, const State *fresh, Scattering scat
   return true;
 }
 
-static void read_origin(Carry *carry, const Sim *sim) {
+static void scatter_again(Carry *carry) {
+  Sim *sim = sim_new(carry->old_world, carry->sim->seed, 1);
+  sim->tick = 0;
+  sim_populate(sim);
   Entity last = (Entity)carry->old_world->entities.count;
   EACH(scatter, carry->old_world->scatters) {
     Entity first = last + 1;
@@ -58,6 +49,7 @@ static void read_origin(Carry *carry, const Sim *sim) {
     if (first <= last && is_borne_out(carry, sim->state, scattering))
       ARRAY_PUSH(carry->scatterings, scattering);
   }
+  sim_free(sim);
 }
 
 // Reads the number after the one character that `*text` points to.
@@ -109,18 +101,25 @@ static void pair_entries(Carry *carry, bool *is_taken, bool only_alike) {
   map_free(&first_free);
 }
 
+static void write_mark(Carry *carry) {
+  buffer_add(&carry->scattered, MARK);
+  EACH(scattering, carry->scatterings)
+    if (scattering->to)
+      buffer_format(&carry->scattered, " %d:%d-%d", (int)(scattering->to - carry->world->scatters.items),
+                    scattering->first, scattering->last);
+}
+
 void find_scatterings(Carry *carry) {
   const char *key = stored_key(carry->old_state);
   if (key) {
     read_mark(carry, key);
   } else if (carry->old_world->scatters.count) {
-    Sim *made = carry->origin ? NULL : origin_new(carry->old_world, carry->sim->seed);
-    read_origin(carry, made ? made : carry->origin);
-    sim_free(made);
+    scatter_again(carry);
   }
   bool *is_taken = ARENA_ARRAY(&carry->arena, bool, carry->world->scatters.count);
   pair_entries(carry, is_taken, true);
   pair_entries(carry, is_taken, false);
+  write_mark(carry);
 }
 
 void store_scatterings(Carry *carry) {
@@ -128,14 +127,7 @@ void store_scatterings(Carry *carry) {
   const char *old_key = stored_key(carry->old_state);
   if (old_key)
     set_world_mark(state, old_key, false);
-  Buffer key = {0};
-  buffer_add(&key, MARK);
-  EACH(scattering, carry->scatterings)
-    if (scattering->to)
-      buffer_format(&key, " %d:%d-%d", (int)(scattering->to - carry->world->scatters.items),
-                    scattering->first, scattering->last);
-  set_world_mark(state, key.data, old_key || carry->world->scatters.count);
-  buffer_free(&key);
+  set_world_mark(state, carry->scattered.data, old_key || carry->world->scatters.count);
 }
 
 const Scattering *scattering_of(const Carry *carry, Entity entity) {

@@ -39,3 +39,19 @@ void find_start_cells(const World *world, const Blueprint *blueprint, const Enti
   }
   ARRAY_SORT(*out, compare_keys);
 }
+
+static bool any_differs(Starts starts, const Entity *named, const Entity *others) {
+  EACH(start, starts) {
+    const Field *field = start->field;
+    if (in_session(named, field->key, start->key) != in_session(others, field->key, start->key) ||
+        in_session(named, field->type, start->value) != in_session(others, field->type, start->value))
+      return true;
+  }
+  return false;
+}
+
+bool starts_differ(const World *world, const Blueprint *blueprint, const Entity *named,
+                   const Entity *others) {
+  return any_differs(world->traits[blueprint->kind->index].starts, named, others) ||
+         any_differs(blueprint->starts, named, others);
+}

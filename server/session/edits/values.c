@@ -4,7 +4,7 @@
 // A field of one entity, before and after.
 typedef struct FieldMerge {
   Carry *carry;
-  const Transit *transit;
+  Transit *transit;
   const Field *origin;
   const Field *field;
 } FieldMerge;
@@ -63,6 +63,9 @@ static bool translate(const FieldMerge *merge, Type old_type, Type type, Value *
     *value = transfer_text(carry->transfer, merge->field, *value);
   if (!*value || type.base != TYPE_ENTITY)
     return true;
+  // The engine's cells may outlast the entity, so its removal would not unsettle their owner.
+  if (is_kept_by_engine(merge->field) || merge->field->seen_by == SEEN_BY_ENGINE)
+    merge->transit->is_settled = false;
   const Record *record = state_record(carry->sim->state, *value);
   return record && kind_is(record->kind, type.kind);
 }
@@ -124,12 +127,18 @@ static bool keep_cell(const FieldMerge *merge, Pair old) {
   return true;
 }
 
+void empty_table(State *state, const Record *record, const Field *field) {
+  for (const Pairs *cells; (cells = record_pairs(state, record, field))->count;)
+    state_set(state, record->id, field, ARRAY_LAST(*cells).key, NONE);
+}
+
 static void start_field(Carry *carry, const Transit *transit, const Field *field) {
   State *state = carry->sim->state;
   if (field->shape == SHAPE_SINGLE) {
     state_set(state, transit->record->id, field, 0, carry->starts.items[field->offset]);
     return;
   }
+  empty_table(state, transit->record, field);
   find_start_cells(carry->world, transit->to, carry->sim->named, field, &carry->cells);
   EACH(cell, carry->cells)
     state_set(state, transit->record->id, field, cell->key, cell->value);
@@ -206,7 +215,7 @@ static bool could_take_over(const void *context, uint32_t offset) {
   return can_carry(merge->origin, merge->transit->record->kind->fields.items[offset]);
 }
 
-static void lose_field(Carry *carry, const Transit *transit, const Pairing *fields, const Field *origin) {
+static void lose_field(Carry *carry, Transit *transit, const Pairing *fields, const Field *origin) {
   bool is_gone = fields->successors[origin->offset] == UNPAIRED;
   Loss loss =
       loss_of_field(transit->old, origin,
@@ -222,12 +231,13 @@ static void lose_field(Carry *carry, const Transit *transit, const Pairing *fiel
 // Most fields hold nothing, before and after.
 static bool is_blank(const Carry *carry, const Transit *transit, const Field *field, int32_t old_offset) {
   return field->shape == SHAPE_SINGLE && !carry->starts.items[field->offset] &&
+         !transit->record->values[field->offset] &&
          (old_offset == UNPAIRED ||
           !(transit->old->values[old_offset] || carry->old_starts.items[old_offset])) &&
          field->min <= 0 && field->max >= 0;
 }
 
-static void merge_fields(Carry *carry, const Transit *transit) {
+static void merge_fields(Carry *carry, Transit *transit) {
   const Kind *old_kind = transit->old->kind;
   const Kind *kind = transit->record->kind;
   const Pairing *fields = renames_of_fields(carry->renames, old_kind, kind);
@@ -249,9 +259,9 @@ static void merge_fields(Carry *carry, const Transit *transit) {
   }
 }
 
-void carry_values(Carry *carry, const Transit *transit) {
+void carry_values(Carry *carry, Transit *transit) {
   state_set(carry->sim->state, transit->record->id, schema_builtin(carry->world->schema, FIELD_AT), 0,
-            transit->at);
+            transit->place.at);
   find_start_values(carry->world, transit->to, carry->sim->named, &carry->starts);
   if (transit->old) {
     merge_fields(carry, transit);

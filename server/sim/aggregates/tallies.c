@@ -6,10 +6,30 @@
 
 enum { BATCHES_PER_JOB = 4, RECOUNTS_AT_ONCE = 4096 };
 
+// In a session that is still being filled, only changes of cells and of the map wake those who read them.
+static bool note_if_unannounced(const Expr *expr, void *found) {
+  Operator op = expr->op;
+  bool is_announced = op == EXPR_FIELD || op == EXPR_TILE || op == EXPR_INFLUENCE || op == EXPR_IS ||
+                      op == EXPR_IF || op == EXPR_DISTANCE || operator_has(op, OP_ATOM | OP_PURE);
+  *(bool *)found |= !is_announced;
+  return is_announced;
+}
+
+static bool can_count_ahead(const Tally *tally) {
+  bool found = false;
+  expr_each(tally->aggregate->a, note_if_unannounced, &found);
+  expr_each(tally->group, note_if_unannounced, &found);
+  EACH(filter, tally->filters)
+    expr_each(*filter, note_if_unannounced, &found);
+  return !found;
+}
+
 void aggregates_open(Sim *sim) {
   Aggregates *aggregates = sim->aggregates = NEW(Aggregates);
   aggregates->reads = NEW_ARRAY(Reads, workers_count(sim->workers));
   aggregates_analyse(aggregates, sim->world);
+  EACH(tally, aggregates->tallies)
+    tally->counts_ahead = can_count_ahead(tally);
 }
 
 void aggregates_close(Sim *sim) {
@@ -214,19 +234,43 @@ static void recount_woken(Sim *sim, bool announces) {
 }
 
 void aggregates_refresh(Sim *sim) {
-  if (!wakeups_pending(sim, INBOX_AGGREGATES))
+  if (!wakeups_pending(sim, INBOX_AGGREGATES) || sim->aggregates->counting)
     return;
   wakeups_take_all(sim, INBOX_AGGREGATES, &sim->aggregates->woken);
   recount_woken(sim, true);
 }
 
+static void take_woken_who_count_ahead(Sim *sim) {
+  Aggregates *aggregates = sim->aggregates;
+  wakeups_take_all(sim, INBOX_AGGREGATES, &aggregates->woken);
+  uint32_t kept = 0;
+  EACH(member, aggregates->woken)
+    if (aggregates->tallies.items[member->tag].counts_ahead)
+      aggregates->woken.items[kept++] = *member;
+  aggregates->woken.count = kept;
+}
+
+void aggregates_count_ahead(Sim *sim) {
+  take_woken_who_count_ahead(sim);
+  recount_woken(sim, false);
+}
+
+void aggregates_hold(Sim *sim) {
+  sim->aggregates->counting = true;
+}
+
 void aggregates_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
-  (void)saved, (void)earlier;
+  (void)saved;
   Aggregates *aggregates = sim->aggregates;
   aggregates->woken.count = 0;
-  for (uint32_t index = 0; index < aggregates->tallies.count; index++)
-    EACH(member, sim->state->populations[aggregates->tallies.items[index].aggregate->loop->kind->index].ids)
-      ARRAY_PUSH(aggregates->woken, (Sleeper){*member, index});
+  if (earlier)
+    take_woken_who_count_ahead(sim);
+  for (uint32_t index = 0; index < aggregates->tallies.count; index++) {
+    const Tally *tally = &aggregates->tallies.items[index];
+    if (!earlier || !tally->counts_ahead)
+      EACH(member, sim->state->populations[tally->aggregate->loop->kind->index].ids)
+        ARRAY_PUSH(aggregates->woken, (Sleeper){*member, index});
+  }
   recount_woken(sim, false);
   wakeups_discard(sim, INBOX_AGGREGATES);
 }

@@ -19,8 +19,9 @@ typedef struct Tally {
   // The member's own fields that are the term or the group, or NULL. A change to one wakes the member without
   // a watch, so most members need none.
   const Field *own_fields[2];
-  Map shares; // by member, of those who add anything
-  Map totals; // by group
+  Map shares;        // by member, of those who add anything
+  Map totals;        // by group
+  bool counts_ahead; // see aggregates_count_ahead
 } Tally;
 
 // One aggregate in the world's text. None of these read the loop's variable.
