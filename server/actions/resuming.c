@@ -1,5 +1,7 @@
 #include "server/actions/resuming.h"
 
+#include "server/sim/turns.h"
+
 static bool can_go_on(const Sim *sim, const Activity *old) {
   const Record *record = state_record(sim->state, old->actor);
   const Action *action = old->step.action;
@@ -114,7 +116,8 @@ static void keep_up_again(Sim *sim, Entity actor, Activity *activity) {
   space_follow(sim, actor);
 }
 
-static void adopt(Sim *sim, Entity actor, Activity *activity) {
+void activity_adopt(Sim *sim, Entity actor, uint32_t *waiting) {
+  Activity *activity = activity_of(sim, actor);
   bool doing = activity && activity->stage != STAGE_IN_LINE;
   if (activity && activity->stage == STAGE_WALKING) {
     space_halt(sim, actor);
@@ -126,15 +129,10 @@ static void adopt(Sim *sim, Entity actor, Activity *activity) {
   activity_show(sim, actor, doing ? activity : NULL);
   if (!activity)
     return;
-  activity_wake_at(sim, actor, sim->tick);
-  activity_wake_at(sim, actor, activity->ends);
-  activity_wake_at(sim, actor, activity->deadline);
-}
-
-void activities_adopt(Sim *sim) {
-  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND]) {
-    Activity *activity = activity_of(sim, record->id);
-    if (activity || record->values[FIELD_DOING] || sim_traits(sim, record)->running)
-      adopt(sim, record->id, activity);
-  }
+  activity_wake_at(sim, actor,
+                   activity->stage == STAGE_IN_LINE ? turn_after_edit(sim, (*waiting)++) : sim->tick);
+  if (activity->ends > sim->tick)
+    activity_wake_at(sim, actor, activity->ends);
+  if (activity->deadline > sim->tick)
+    activity_wake_at(sim, actor, activity->deadline);
 }

@@ -14,8 +14,10 @@ void invitation_resume(Sim *sim, Entity inviter);
 // Drops each step for two whose other half is gone, and files the others' ids.
 void activities_check_partners(Sim *sim);
 void claim_resume(Sim *sim, Entity actor, Entity thing);
-// Under an edited world: sets again what wake-ups and `doing` have lost. The next tick checks the needs.
-void activities_adopt(Sim *sim);
+// Under an edited world, for each who had a step, in order of creation: sets again what wake-ups and `doing`
+// have lost. The next tick checks the needs of a running step. Those who have yet to set out take turns, and
+// `waiting` counts them.
+void activity_adopt(Sim *sim, Entity actor, uint32_t *waiting);
 
 // Of the field or kind that it is about.
 static inline const char *expectation_name(const Sim *sim, const Expectation *expectation) {

@@ -252,5 +252,7 @@ void actions_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   if (!earlier)
     return;
   cut_lost_host_steps(sim, saved, earlier->state);
-  activities_adopt(sim);
+  uint32_t waiting = 0;
+  EACH_MEMBER(record, sim->state, sim->world->schema->kinds.items[ROOT_KIND])
+    activity_adopt(sim, record->id, &waiting);
 }

@@ -1,8 +1,7 @@
 // Minds under an edited world: goals and backoffs are kept by name, and plans are made anew.
 #include "server/agents/mind.h"
 #include "server/sim/bindings.h"
-
-enum { REVIEWS_PER_TICK = 8192 };
+#include "server/sim/turns.h"
 
 ActiveGoal active_goal_without_searches(const ActiveGoal *active) {
   return (ActiveGoal){.goal = active->goal,
@@ -18,10 +17,9 @@ void minds_wake_in_turn(Agents *agents) {
   Sim *sim = agents->sim;
   for (uint32_t i = 0; i < agents->minds.count; i++) { // they were made in order of creation
     Mind *mind = &agents->minds.items[i];
-    Tick wait = (Tick)(i / REVIEWS_PER_TICK);
-    mind->awaits_review = wait;
-    wake_at(sim, INBOX_AGENTS, (Sleeper){mind->owner, TAG_GOALS},
-            wait ? ticks_after(sim->tick, 1 + wait) : sim->tick);
+    Tick turn = turn_after_edit(sim, i);
+    mind->awaits_review = turn > sim->tick;
+    wake_at(sim, INBOX_AGENTS, (Sleeper){mind->owner, TAG_GOALS}, turn);
   }
 }
 
@@ -56,10 +54,17 @@ void agents_carry(Sim *sim, const Earlier *earlier) {
   Agents *agents = sim->agents;
   ARRAY_RESERVE(agents->minds, earlier->live->agents->minds.count);
   minds_keep_up(agents, false);
-  EACH(mind, agents->minds) {
-    const Mind *old = mind_of(earlier->live->agents, mind->owner);
-    if (old && !mind_is_blank(old))
-      carry_mind(sim, mind, old, earlier);
+  for (uint32_t first = 0; first < agents->minds.count; first += BATCH_SIZE) {
+    RecordBatch owners;
+    owners.count = 0;
+    for (uint32_t i = first; i < batch_end(first, agents->minds.count); i++)
+      record_batch_add(&owners, earlier->state, agents->minds.items[i].owner);
+    minds_prefetch(earlier->live->agents, &owners, true);
+    EACH_IN_BATCH(owner, &owners) {
+      const Mind *old = mind_of(earlier->live->agents, owner->id);
+      if (old && !mind_is_blank(old))
+        carry_mind(sim, mind_of(agents, owner->id), old, earlier);
+    }
   }
   minds_wake_in_turn(agents);
 }

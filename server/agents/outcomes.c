@@ -103,7 +103,8 @@ static void learn(Sim *sim, Mind *mind, const Ending *ending) {
     return;
   if (ending->outcome == OUTCOME_FAILED && hindsight_follows(sim, mind->owner))
     goal_remember_failure(sim, mind);
-  if (ending->outcome == OUTCOME_FAILED && !ending->is_passing)
+  // One that has not thought since an edit might have given the step up in time.
+  if (ending->outcome == OUTCOME_FAILED && !ending->is_passing && !mind->awaits_review)
     set_aside(sim, mind, &ending->step, ending->host_reason);
   else if (ending->outcome == OUTCOME_DONE && forget_backoff(mind, &ending->step) && !mind->backoffs.count)
     ARRAY_FREE(mind->backoffs);

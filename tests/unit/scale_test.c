@@ -2,6 +2,7 @@
 #include "server/agents/agents.h"
 #include "server/load/load.h"
 #include "server/session/reload.h"
+#include "server/sim/turns.h"
 #include "tests/support/machine.h"
 #include "tests/support/test.h"
 #include "tests/support/villages.h"
@@ -65,6 +66,57 @@ static void threads_and_groundwork_change_nothing(void **state) {
   check_same_course(alone, shared, TICKS / 4);
   session_free(alone);
   session_free(shared);
+}
+
+static Session *from_keyframe(const Session *session) {
+  const Sim *sim = session->sim;
+  Buffer saved = {0};
+  session_save(session, &saved);
+  msgpack_unpacked parts;
+  assert_true(unpack(saved.data, saved.size, &parts, &(Error){0}));
+  Session *restored =
+      session_restore(&(Moment){sim->state, sim->tick, sim->seed, &parts.data, .world = sim->world}, 1);
+  msgpack_unpacked_destroy(&parts);
+  buffer_free(&saved);
+  return restored;
+}
+
+// All rest when the edit comes. It breaks the need of the last one's step, whose turn is last.
+static void after_an_edit_npcs_think_in_turn_or_when_their_step_ends(void **state) {
+  (void)state;
+  enum { NPCS = 2 * TURNS_PER_TICK + 10 };
+  World *worlds[2];
+  for (int edited = 0; edited < 2; edited++) {
+    Buffer text = {0};
+    buffer_format(&text,
+                  "kinds: {cat: {fields: {rested: bool, itchy: bool}}}\n"
+                  "entities: {cat: {kind: cat, count: %d}, tom: {kind: cat, itchy: %s}}\n"
+                  "goals: {rest: {for: cat, want: rested}}\n"
+                  "actions:\n"
+                  "  nap: {by: cat, needs: not itchy, effects: rested = true, takes: 1000s}\n"
+                  "  scratch: {by: cat, effects: itchy = false}\n",
+                  NPCS - 1, edited ? "true" : "false");
+    worlds[edited] = world_from_text(text.data);
+    buffer_free(&text);
+  }
+  Session *old = session_new(worlds[0], 1, 1);
+  while (agents_counts(old->sim->agents).steps_begun < NPCS)
+    session_tick(old, NULL, 0);
+  Session *session = session_reload(old, NULL, worlds[1], false, &(Buffer){0}, &(Error){0});
+  Session *twin = from_keyframe(session);
+  session_tick(session, NULL, 0);
+  assert_int_equal(agents_counts(session->sim->agents).thoughts, TURNS_PER_TICK + 1);
+  session_tick(twin, NULL, 0);
+  while (agents_counts(session->sim->agents).plans < NPCS)
+    assert_int_equal(session_tick(session, NULL, 0).state->hash, session_tick(twin, NULL, 0).state->hash);
+  session_run(session, 3);
+  assert_true(session_holds(session, "all(c.doing = nap for c in cat)"));
+  assert_int_equal(agents_counts(session->sim->agents).steps_begun, 2);
+  session_free(twin);
+  session_free(session);
+  session_free(old);
+  world_free(worlds[0]);
+  world_free(worlds[1]);
 }
 
 // The goal makes a proximity trigger, on which the rule's `nearest` then sleeps too.
@@ -158,6 +210,7 @@ static void every_name_finds_its_entity_as_others_come_and_go(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(threads_and_groundwork_change_nothing, load_villages, free_villages),
+      cmocka_unit_test(after_an_edit_npcs_think_in_turn_or_when_their_step_ends),
       cmocka_unit_test(walkers_who_step_together_notice_every_meeting_and_parting),
       cmocka_unit_test(looking_far_for_the_nearest_counts_against_a_ticks_planning),
       cmocka_unit_test(every_name_finds_its_entity_as_others_come_and_go),

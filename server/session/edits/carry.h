@@ -12,6 +12,7 @@
 #include "server/session/edits/changed.h"
 #include "server/session/edits/losses.h"
 #include "server/session/save_transfer.h"
+#include "server/sim/batches.h"
 #include "server/sim/sim.h"
 
 typedef struct Whereabouts {
@@ -29,6 +30,7 @@ typedef struct Transit {
   Whereabouts place; // chosen before it is written
   bool is_standing;  // on a tile that play has chosen
   bool has_marks;
+  bool has_fixed_name; // it does not depend on the names of others
   bool is_settled;
 } Transit;
 typedef ARRAY(Transit *) Transits;
@@ -79,6 +81,16 @@ typedef struct Carry {
   Pairs old_cells;
   Pairs cells;
 } Carry;
+
+// For a loop over a list of them: fetches the records of one that is soon to come.
+static inline void prefetch_transits(Transit *const *next, Transit *const *end) {
+  enum { LOOK_AHEAD = 8 };
+  if (end - next <= 2 * LOOK_AHEAD)
+    return;
+  prefetch(next[2 * LOOK_AHEAD]);
+  prefetch_record(next[LOOK_AHEAD]->old);
+  prefetch_record(next[LOOK_AHEAD]->record);
+}
 
 static inline bool kinds_are_related(const Kind *a, const Kind *b) {
   return a && b && (kind_is(a, b) || kind_is(b, a));

@@ -27,9 +27,7 @@ static const Record *find_or_add(State *state, Entity id, const Kind *kind, cons
 
 static void add(Carry *carry, Transit *transit, const char *name) {
   transit->record = find_or_add(carry->sim->state, transit->id, transit->to->kind, name);
-  if (transit->old)
-    carry_marks(carry, transit);
-  state_drop_log(carry->sim->state);
+  transit->has_fixed_name = transit->to->name || name == transit->old->name;
 }
 
 static bool could_succeed(const void *context, uint32_t index) {
@@ -204,11 +202,12 @@ static void follow_changes(Carry *carry, const Changed *changed) {
   uint32_t kept = 0;
   EACH(transit, carry->transits) {
     bool is_changed = changed_has(changed, transit->id);
-    transit->is_settled &= !is_changed;
+    if (is_changed)
+      transit->is_settled = false;
     if (is_changed && !state_record(carry->old_state, transit->id))
       state_remove(carry->sim->state, transit->id);
-    else
-      carry->transits.items[kept++] = *transit;
+    else if (kept++ != transit - carry->transits.items)
+      carry->transits.items[kept - 1] = *transit;
   }
   carry->transits.count = kept;
 }
@@ -222,17 +221,31 @@ static void list_newcomers(Carry *carry) {
   carry->newest = old_state->last_id;
 }
 
+static void bring_up_to_date(Carry *carry, Transit *transit) {
+  if (!transit->has_fixed_name)
+    carry_old_entity(carry, transit);
+  if (transit->is_settled)
+    trace_marks(carry, transit->old);
+  else if (transit->record)
+    carry_marks(carry, transit);
+  state_drop_log(carry->sim->state);
+}
+
 void carry_old_entities(Carry *carry, const Changed *changed) {
   follow_changes(carry, changed);
   list_newcomers(carry);
+  Transits due = {0};
   EACH(transit, carry->transits) {
-    if (!transit->is_settled) {
-      transit->old = state_record(carry->old_state, transit->id);
-      carry_old_entity(carry, transit);
-    } else if (transit->has_marks) {
-      trace_marks(carry, state_record(carry->old_state, transit->id));
-    }
+    if (transit->is_settled && !transit->has_marks)
+      continue;
+    transit->old = state_remains(carry->old_state, transit->id);
+    ARRAY_PUSH(due, transit);
   }
+  EACH(transit, due) {
+    prefetch_transits(transit, transit_end);
+    bring_up_to_date(carry, *transit);
+  }
+  ARRAY_FREE(due);
   carry->sim->state->last_id = carry->old_state->last_id;
 }
 

@@ -129,6 +129,7 @@ static bool has_come_to_its_tile(const Carry *carry, const Transit *transit) {
 void choose_places(Carry *carry) {
   Transits followers = {0};
   EACH(pending, carry->pending) {
+    prefetch_transits(pending, pending_end);
     Transit *transit = *pending;
     transit->place = (Whereabouts){0};
     transit->is_standing = false;
@@ -143,8 +144,10 @@ void choose_places(Carry *carry) {
     (*transit)->is_settled = false;
   }
   ARRAY_FREE(followers);
-  EACH(transit, carry->pending)
+  EACH(transit, carry->pending) {
+    prefetch_transits(transit, transit_end);
     write_position(carry, *transit);
+  }
 }
 
 static void place_displaced(Carry *carry, Transit *transit) {

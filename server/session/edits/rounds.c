@@ -95,19 +95,13 @@ static void follow_cast(Carry *carry, Cast before) {
   }
 }
 
-// The world's marks are added to in each round, and the name that a spawned entity gets depends on the
-// others.
-static bool can_settle(const Transit *transit) {
-  return transit->old && transit->id != WORLD_ENTITY &&
-         (transit->to->name || strcmp(transit->record->name, transit->old->name) == 0);
-}
-
-// They count as settled from now on, unless merging them shows otherwise.
+// They count as settled from now on, unless merging them shows otherwise. Each round adds to the world's
+// marks.
 static void list_pending(Carry *carry) {
   EACH(transit, carry->transits) {
     if (transit->is_settled || !transit->record)
       continue;
-    transit->is_settled = can_settle(transit);
+    transit->is_settled = transit->old && transit->has_fixed_name && transit->id != WORLD_ENTITY;
     ARRAY_PUSH(carry->pending, transit);
   }
 }
@@ -119,6 +113,7 @@ static void merge_cells(Carry *carry, Cast before) {
   list_pending(carry);
   choose_places(carry);
   EACH(transit, carry->pending) {
+    prefetch_transits(transit, transit_end);
     uint32_t losses = carry->losses.count;
     carry_values(carry, *transit);
     (*transit)->is_settled &= carry->losses.count == losses;
