@@ -233,6 +233,34 @@ static void any_edit_gives_the_same_session_both_ways(void **state) {
     edit_a_farm(seed);
 }
 
+static void a_players_name_is_refused_only_while_that_player_exists(void **state) {
+  (void)state;
+  World *world = world_from_text("kinds: {person: {}}\nworld: {player: {kind: person}}\n"
+                                 "entities: {bo: {kind: person}}\n");
+  World *edited = world_from_text("kinds: {person: {}}\nworld: {player: {kind: person}}\n"
+                                  "entities: {ann: {kind: person, was: bo}}\n");
+  for (int is_removed = 0; is_removed < 2; is_removed++) {
+    Session *session = session_new(world, 1, 1);
+    session_run(session, 1);
+    Groundwork groundwork = groundwork_for(session);
+    groundwork_lay(&groundwork, edited);
+    session_command(session, "ann", "join");
+    groundwork_follow(&groundwork, session);
+    groundwork_catch_up(&groundwork, session);
+    session_command(session, "host", is_removed ? "remove ann" : "wait");
+    groundwork_follow(&groundwork, session);
+    Session *reloaded = session_reload(session, &groundwork, edited, false, &(Buffer){0}, &(Error){0});
+    assert_int_equal(reloaded != NULL, is_removed);
+    if (reloaded)
+      assert_int_equal(state_find(reloaded->sim->state, "ann"), state_find(session->sim->state, "bo"));
+    groundwork_free(&groundwork);
+    session_free(reloaded);
+    session_free(session);
+  }
+  world_free(edited);
+  world_free(world);
+}
+
 // These have minds, conversations, steps for two and rooms.
 static void the_samples_are_carried_over_the_same_both_ways(void **state) {
   (void)state;
@@ -259,6 +287,7 @@ static void the_samples_are_carried_over_the_same_both_ways(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_edit_gives_the_same_session_both_ways),
+      cmocka_unit_test(a_players_name_is_refused_only_while_that_player_exists),
       cmocka_unit_test(the_samples_are_carried_over_the_same_both_ways),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,9 +104,9 @@ static inline Loss loss_of_field(const Record *old, const Field *field, const ch
 // Of the state, any moment will do.
 Carry *carry_new(const World *old_world, bool knows_old_files, const State *old_state, Sim *sim);
 void carry_free(Carry *carry);
-// Each runs a round. `changed` has all that play has changed since the round before.
-void carry_draft(Carry *carry, const State *old_state, const Changed *changed);
-// Leaves the losses in the Carry. False if the edited world cannot take the entities.
+// Each runs a round, or gives false and does nothing if the edited world cannot take the entities. `changed`
+// has all that play has changed since the round before. The last leaves the losses in the Carry.
+bool carry_draft(Carry *carry, const State *old_state, const Changed *changed);
 bool carry_finish(Carry *carry, const State *old_state, const Changed *changed, Error *error);
 
 // blueprints.c: fills `entities`.

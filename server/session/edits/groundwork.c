@@ -41,10 +41,9 @@ void groundwork_lay(Groundwork *groundwork, const World *edited) {
 }
 
 void groundwork_catch_up(Groundwork *groundwork, const Session *session) {
-  if (groundwork->successor->sim->world->shuns_fast_paths)
-    return;
-  carry_draft(groundwork->carry, session->sim->state, &groundwork->changed);
-  groundwork->changed.count = 0;
+  if (!groundwork->successor->sim->world->shuns_fast_paths &&
+      carry_draft(groundwork->carry, session->sim->state, &groundwork->changed))
+    groundwork->changed.count = 0;
 }
 
 void groundwork_free(Groundwork *groundwork) {

@@ -123,13 +123,16 @@ static void merge_cells(Carry *carry, Cast before) {
   transfer_free(carry->transfer);
 }
 
-void carry_draft(Carry *carry, const State *old_state, const Changed *changed) {
+bool carry_draft(Carry *carry, const State *old_state, const Changed *changed) {
+  if (!check_players(carry->world, old_state, &(Error){0}))
+    return false;
   Cast before = begin_round(carry, old_state);
   pair_once_blocks(carry);
   carry_old_entities(carry, changed);
   merge_cells(carry, before);
   aggregates_count_ahead(carry->sim);
   state_settle(carry->sim->state);
+  return true;
 }
 
 static const char *title_of(const World *world) {
