@@ -2,7 +2,7 @@
 #pragma once
 #include "server/sim/sim.h"
 
-enum { TURNS_PER_TICK = 8192 };
+enum { TURNS_PER_TICK = 4096 };
 
 // When to wake the one who has that many before it. The first are woken now, and so in the next tick.
 static inline Tick turn_after_edit(const Sim *sim, uint32_t rank) {

@@ -142,6 +142,7 @@ def silence_of_reload(ann, boss):
         if ann.receive().get("type") == "delta":
             times.append(time.monotonic())
             deltas_since += ann.count("schema") > schemas
+            boss.send(type="pong")  # it reads nothing meanwhile, and must not seem to be gone
     boss.catch_up()
     return max(later - earlier for earlier, later in zip(times, times[1:], strict=False))
 
