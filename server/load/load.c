@@ -161,6 +161,8 @@ static World *load(Loader *loader, Extras extras) {
   }
   if (extras.file && !loader->error_count)
     export_language(loader, extras);
+  if (!loader->error_count)
+    advise_on_player_start(loader);
   if (extras.advice)
     advise_on_yarn(loader);
   if (extras.advice && !loader->error_count) {

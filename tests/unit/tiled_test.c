@@ -77,7 +77,8 @@ static void every_encoding_gives_the_same_walls(void **state) {
   for (size_t i = 0; i < LENGTH_OF(NAMES); i++) {
     Diagnostics diagnostics = {0};
     World *world = load_map(NAMES[i], NULL, NULL, &diagnostics);
-    assert_int_equal(diagnostics.all.count, 0);
+    assert_int_equal(diagnostics.all.count, 1); // these samples have no objects
+    assert_non_null(strstr(diagnostics.all.items[0].message, "players have no start"));
     assert_picture(world, "###.##.t\n"
                           "#.......\n"
                           "........\n"

@@ -8,3 +8,5 @@ void advise_on_triggers(Loader *loader);
 void advise_on_markup(Loader *loader);
 // What shows when the world's entities are made: scatters that fall short, and walkers inside walls.
 void advise_on_places(Loader *loader);
+// Players who would be nowhere on the map.
+void advise_on_player_start(Loader *loader);

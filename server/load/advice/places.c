@@ -46,3 +46,35 @@ void advise_on_places(Loader *loader) {
   if (world->scatters.count)
     check_scatters(loader);
 }
+
+static bool gives_place(Starts starts) {
+  EACH(start, starts)
+    if (field_is_place(start->field))
+      return true;
+  return false;
+}
+
+static bool places_on_joining(const World *world) {
+  EACH(rule, world->rules)
+    if (rule->trigger.cue == CUE_JOIN)
+      EACH(effect, rule->effects)
+        if (effect_field(effect) && field_is_place(effect_field(effect)))
+          return true;
+  return false;
+}
+
+void advise_on_player_start(Loader *loader) {
+  const World *world = loader->world;
+  const Node *map = node_get(loader->root, "map");
+  if (!map || !world->player || gives_place(world->player->starts) ||
+      gives_place(world->traits[world->player->kind->index].starts) || places_on_joining(world))
+    return;
+  const char *on_map = node_get(map, "tiled")  ? ", or call an object `player` in Tiled"
+                       : node_get(map, "rows") ? ", or map a character to `player` in the `legend`"
+                                               : "";
+  report_alert(loader, loader->player.node->key_place,
+               arena_format(&loader->arena,
+                            "players have no start, so they will be nowhere on the map. Give `player` a "
+                            "position, as in `pos: [1, 1]`%s; `pos: none` says that they start off the map",
+                            on_map));
+}

@@ -35,3 +35,15 @@ void report_left_out(Tiled *tiled, Place place, const char *what, const Spelling
   report_warning(loader, place, "%s `%.200s`, so this is left out%s", what, spelling->typed,
                  has_hint ? spelling_hint(&loader->arena, spelling) : "");
 }
+
+void report_stray(Tiled *tiled, Stray stray) {
+  const World *world = tiled->loader->world;
+  bool has_class = *stray.class_name;
+  Spelling spelling = {.typed = has_class ? stray.class_name : stray.name};
+  if (!is_worth_reporting(tiled, stray.place, has_class ? "a class" : "a name", spelling.typed))
+    return;
+  if (!has_class)
+    spelling_offer(&spelling, "player");
+  spelling_offer_names(&spelling, has_class ? &world->schema->kinds_by_name : &world->entities_by_name);
+  report_left_out(tiled, stray.place, has_class ? "there is no kind" : "there is no entity", &spelling);
+}

@@ -129,18 +129,6 @@ bool object_is_entity(Tiled *tiled, const Object *object) {
   return kind_of_class(tiled, object->class_name) || declared_name(tiled, object);
 }
 
-static void report_stray(Tiled *tiled, const Object *object) {
-  const World *world = tiled->loader->world;
-  bool has_class = *object->class_name;
-  Spelling spelling = {.typed = has_class ? object->class_name : string_at(object->merged, "name")};
-  if (!is_worth_reporting(tiled, object->place, has_class ? "a class" : "a name", spelling.typed))
-    return;
-  if (!has_class)
-    spelling_offer(&spelling, "player");
-  spelling_offer_names(&spelling, has_class ? &world->schema->kinds_by_name : &world->entities_by_name);
-  report_left_out(tiled, object->place, has_class ? "there is no kind" : "there is no entity", &spelling);
-}
-
 // As wall_mark. A name counts only without a class, which says better what the object is.
 static int object_wall_mark(Tiled *tiled, const Object *object) {
   int mark = -1;
@@ -159,7 +147,9 @@ static void place_scenery(Tiled *tiled, Layer layer, Outline outline, int mark) 
   } else if (mark < 0 && has_collision_shapes(object->sources[FROM_TILE])) {
     fill_collision_shapes(tiled, outline);
   } else if (*object->class_name || *string_at(object->merged, "name")) {
-    report_stray(tiled, object);
+    Stray stray = {string_at(object->merged, "name"), object->class_name, object->place};
+    if (!offer_player_start(tiled, stray, tile_position(tiled, outline_middle(tiled, outline))))
+      report_stray(tiled, stray);
     return;
   }
   draw_object(tiled, layer, outline);

@@ -93,6 +93,7 @@ static void read_map(Tiled *tiled, const json_t *map, Place named_at) {
   resolve_references(tiled);
   EACH(placed, tiled->placed)
     place_named_entity(loader, placed->name, placed->position, placed->values);
+  settle_player_start(tiled);
   if (loader->error_count == earlier_errors) // else the walls may be in what could not be read
     check_walls(tiled, named_at);
 }

@@ -48,6 +48,22 @@ typedef struct WallNames {
   Names senses;     // what each name that was met says
 } WallNames;
 
+// An object whose name and class are not those of an entity, a kind or walls.
+typedef struct Stray {
+  const char *name;
+  const char *class_name;
+  Place place;
+} Stray;
+
+// How surely a name marks where players start, the surest last.
+typedef enum StartSense { NAMES_NOTHING, NAMES_OTHER, NAMES_START, NAMES_PLAYER } StartSense;
+
+typedef struct PlayerStart {
+  StartSense sense;
+  Stray object;
+  Value position;
+} PlayerStart;
+
 // An object or a property counts as so many tiles.
 enum { PROPERTY_WORK = 100 };
 
@@ -74,6 +90,7 @@ typedef struct Tiled {
   Map names_by_object;      // to indexes in `object_names`, from 1
   ARRAY(Node *) references; // scalars that name an object or an entity
   ARRAY(PlacedName) placed;
+  PlayerStart start; // the likeliest so far
   Map unknown_names; // from their hashes, to how often they were met
   MapArt *art;
   Map art_numbers;          // by tileset and gid: 1 + the tile's number in the art
@@ -199,6 +216,12 @@ const Kind *kind_of_class(const Tiled *tiled, const char *class_name);
 // A map with `kind`, at the place of the JSON.
 Node *new_blueprint_node(Tiled *tiled, const Kind *kind, const json_t *json);
 
+// player_start.c
+// False if the object is no likelier as the players' start than an earlier one.
+bool offer_player_start(Tiled *tiled, Stray stray, Value position);
+// Once the named entities are placed.
+void settle_player_start(Tiled *tiled);
+
 // properties.c
 typedef struct FirstValues {
   const Kind *kind;
@@ -218,6 +241,7 @@ void resolve_references(Tiled *tiled);
 // left_out.c
 bool is_worth_reporting(Tiled *tiled, Place place, const char *scope, const char *name);
 void report_left_out(Tiled *tiled, Place place, const char *what, const Spelling *spelling);
+void report_stray(Tiled *tiled, Stray stray);
 
 // shapes.c
 // Where an object lies in the world's tiles, whose centres are at halves.

@@ -1,0 +1,73 @@
+"""What an author is told about a map, and what Troupe makes of the names that are usual in Tiled."""
+
+import json
+
+import pytest
+from programs import troupe, write_world
+
+KINDS = "kinds: {person: {fields: {coins: int}}, press: {}}\n"
+PLAYER = "world: {player: {kind: person}}\n"
+TILED = "map: {tiled: m.tmx, walls: []}\n"
+
+
+def save_map(inside):
+    write_world(f"<map width='5' height='1' tilewidth='8' tileheight='8'>{inside}</map>", "m.tmx")
+
+
+def objects(*all_attributes):
+    """One on each tile, from the left."""
+    inside = "".join(f"<object id='{x + 1}' x='{8 * x}' {each}/>" for x, each in enumerate(all_attributes))
+    return f"<objectgroup>{inside}</objectgroup>"
+
+
+def warnings_of_run(world):
+    return troupe("run", write_world(world), "--ticks", 0).stderr
+
+
+def entities_after(world, script=""):
+    script = write_world("0 ann join\n" + script, "script.txt")
+    done = troupe("run", write_world(world), "--script", script, "--ticks", 30, "--quiet", "--dump", "-")
+    return json.loads(done.stdout)["entities"]
+
+
+def test_players_without_a_start_are_warned_of():
+    world = KINDS + PLAYER + "map: {size: [5, 5]}\n"
+    assert "world.yaml:2:9: warning: players have no start" in warnings_of_run(world)
+    assert "`pos: [1, 1]`" in troupe("check", "world.yaml").stderr
+    save_map(objects("name='Goblin' type='SpawnPoint'"))
+    assert "call an object `player` in Tiled" in warnings_of_run(KINDS + PLAYER + TILED)
+    for mended in [
+        KINDS + PLAYER,
+        world.replace("kind: person", "kind: person, pos: [1, 1]"),
+        world.replace("kind: person", "kind: person, pos: none"),
+        world.replace("person: {", "person: {start: {pos: [1, 1]}, "),
+        world
+        + "rules: {arrive: {for: person, on: join, effects: 'pos = inn.pos'}}\n"
+        + "entities: {inn: {kind: press, pos: [1, 1]}}",
+    ]:
+        assert warnings_of_run(mended) == ""
+
+
+@pytest.mark.parametrize(
+    ("marks", "x"),
+    [
+        (["name='Enemy Spawn'", "name='Player Start' type='SpawnPoint'"], 1),
+        (["name='Spawn Point'", "name='Spawn 2'"], 0),
+        (["name='Spawn Point'", "type='player_spawn'"], 1),
+        (["name='Player Start'", "name='player'"], 1),
+    ],
+)
+def test_the_likeliest_object_is_the_start(marks, x):
+    save_map(objects(*marks))
+    assert entities_after(KINDS + PLAYER + TILED)["ann"]["pos"] == [x, 0]
+    assert troupe("check", "world.yaml").stderr.count("warning") == 1
+
+
+def test_a_start_in_the_yaml_wins_over_a_likely_object():
+    save_map(objects("name='Player Start'"))
+    for where, start in [
+        ("kind: person", "kind: person, pos: [3, 0]"),
+        ("person: {", "person: {start: {pos: [3, 0]}, "),
+    ]:
+        world = (KINDS + PLAYER + TILED).replace(where, start)
+        assert entities_after(world)["ann"]["pos"] == [3, 0]
