@@ -36,6 +36,7 @@ struct Host {
   Tick quiet_until;        // warnings about writes are sent once a second at most
   bool failed;             // a write to the recording has failed; recorder_close says why
   bool is_held;            // paused until host_release
+  bool refused_edit;       // at the last reload
   bool closing;
 };
 

@@ -24,6 +24,7 @@ struct Reload {
   bool had_memory;
   World *edited;
   Buffer errors;
+  Buffer alerts;
   Dependencies dependencies;
   Groundwork groundwork;
 };
@@ -66,6 +67,15 @@ static void report(Host *host, const char *headline, const Buffer *details) {
   buffer_free(&text);
 }
 
+// As report, for lines that are of no concern to players.
+static void tell_authors(Host *host, const char *lines) {
+  host->options.log(lines);
+  char *text = string_copy(lines);
+  text[strlen(text) - 1] = '\0';
+  server_warn(host->server, text, NULL);
+  free(text);
+}
+
 #define WAYS_ON "Mark what was renamed with `was: OLD_NAME`, or go on without that data with `reload accept`."
 
 static void report_refusal(Host *host, Buffer *details, Error *error) {
@@ -89,6 +99,7 @@ static void read_files(void *context) {
   Dependencies *dependencies = host->options.watcher ? &reload->dependencies : NULL;
   reload->edited = world_load_watched(host->options.world_path, dependencies, &diagnostics);
   diagnostics_describe_errors(&reload->errors, &diagnostics);
+  diagnostics_describe_alerts(&reload->alerts, &diagnostics);
   diagnostics_free(&diagnostics);
   if (reload->edited && !worlds_are_same(reload->edited, host->world))
     groundwork_lay(&reload->groundwork, reload->edited);
@@ -117,6 +128,7 @@ static void conclude(Host *host, const Error *refusal) {
   if (reload->is_command && !host->closing)
     server_conclude(host->server, refusal);
   buffer_free(&reload->errors);
+  buffer_free(&reload->alerts);
   free(reload);
 }
 
@@ -168,7 +180,12 @@ static void after_preparing(uv_work_t *work, int status) {
     watcher_follow(host->options.watcher, &reload->dependencies);
   Leftovers leftovers = {.world = reload->edited};
   Error error;
+  if (!host->closing && reload->alerts.size) // first, as a loss may come from a misspelt name
+    tell_authors(host, reload->alerts.data);
   bool done = !host->closing && carry_over(reload, &leftovers, &error);
+  if (done && !reload->round && host->refused_edit)
+    tell_authors(host, "The files are in order again, and match the running world.\n");
+  host->refused_edit = !done;
   if (!host->closing)
     server_report_files(host->server, buffer_string(&reload->errors));
   if (leftovers.session) // the origin must be freed before the old world, which a later reload may free
@@ -220,6 +237,7 @@ void host_reload(Host *host) {
 void reloads_free(Host *host) {
   EACH(reload, host->reloads) {
     buffer_free(&(*reload)->errors);
+    buffer_free(&(*reload)->alerts);
     free(*reload);
   }
   ARRAY_FREE(host->reloads);

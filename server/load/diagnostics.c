@@ -167,6 +167,12 @@ void diagnostics_describe_errors(Buffer *out, const Diagnostics *diagnostics) {
       diagnostic_describe(out, diagnostic);
 }
 
+void diagnostics_describe_alerts(Buffer *out, const Diagnostics *diagnostics) {
+  EACH(diagnostic, diagnostics->all)
+    if (diagnostic->is_alert)
+      diagnostic_describe(out, diagnostic);
+}
+
 void diagnostics_print_errors_and_alerts(const Diagnostics *diagnostics) {
   Buffer text = {0};
   EACH(diagnostic, diagnostics->all)

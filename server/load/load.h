@@ -54,6 +54,7 @@ bool world_translate(const char *path, const char *language, TranslationFile *ou
 // Appends `file:line:col: message` and a line break, safe for a terminal.
 void diagnostic_describe(Buffer *out, const Diagnostic *diagnostic);
 void diagnostics_describe_errors(Buffer *out, const Diagnostics *diagnostics);
+void diagnostics_describe_alerts(Buffer *out, const Diagnostics *diagnostics);
 void diagnostics_print_errors_and_alerts(const Diagnostics *diagnostics);
 void diagnostics_free(Diagnostics *diagnostics);
 

@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from peers import host
 from programs import troupe, write_world
+from servers import serve
 
 KINDS = "kinds: {person: {fields: {coins: int}}, press: {}}\n"
 PLAYER = "world: {player: {kind: person}}\n"
@@ -71,3 +73,29 @@ def test_a_start_in_the_yaml_wins_over_a_likely_object():
     ]:
         world = (KINDS + PLAYER + TILED).replace(where, start)
         assert entities_after(world)["ann"]["pos"] == [3, 0]
+
+
+def test_run_shows_likely_slips_and_no_other_strays():
+    tiles = "<tileset firstgid='1'><tile id='0' type='Presss'/><tile id='1' type='grass'/></tileset>"
+    layer = "<layer width='5' height='1'><data encoding='csv'>1,2,0,0,0</data></layer>"
+    save_map(tiles + layer + objects("name='Pipp'", "name='camera'"))
+    warnings = warnings_of_run(KINDS + TILED + "entities: {pip: {kind: person}}").splitlines()
+    assert [line.split("; ")[1] for line in warnings] == ["did you mean `press`?", "did you mean `pip`?"]
+
+
+def test_a_reload_shows_slips_before_losses_and_says_when_they_are_undone():
+    save_map(objects("name='pip' type='person'"))
+    with serve(KINDS + "map: {tiled: m.tmx}", "--watch") as server:
+        boss = host(server)
+        boss.command("set pip.coins = 3")
+        save_map(objects("name='pip' type='persom'"))
+        boss.until(lambda: len(boss.heard("warning")) == 2)
+        slips, losses = boss.heard("warning")
+        assert "did you mean `person`?" in slips and "has no walls" in slips and "would lose" in losses
+        save_map(objects("name='pip' type='person'"))
+        boss.until(lambda: "in order again" in boss.heard("warning")[-1])
+    assert (
+        server.errors.index("did you mean")
+        < server.errors.index("would lose")
+        < server.errors.index("in order again")
+    )

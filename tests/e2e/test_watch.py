@@ -8,7 +8,7 @@ from peers import host
 from programs import write_world
 from servers import serve
 
-WORLD = "kinds: {guard: {fields: {hp: int}}}\nmap: {tiled: %s}"
+WORLD = "kinds: {guard: {fields: {hp: int}}}\nmap: {tiled: %s, walls: []}"
 
 
 def save_map(path, **more):

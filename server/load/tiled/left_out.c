@@ -29,11 +29,32 @@ static bool differ_only_in_number(const char *a, const char *b) {
   return length == strcspn(b, "0123456789") && strncasecmp(a, b, length) == 0;
 }
 
+static bool is_slip(const Spelling *spelling) {
+  return spelling->nearest && !differ_only_in_number(spelling->typed, spelling->nearest);
+}
+
 void report_left_out(Tiled *tiled, Place place, const char *what, const Spelling *spelling) {
   Loader *loader = tiled->loader;
-  bool has_hint = spelling->nearest && !differ_only_in_number(spelling->typed, spelling->nearest);
-  report_warning(loader, place, "%s `%.200s`, so this is left out%s", what, spelling->typed,
-                 has_hint ? spelling_hint(&loader->arena, spelling) : "");
+  const char *message =
+      arena_format(&loader->arena, "%s `%.200s`, so this is left out", what, spelling->typed);
+  if (is_slip(spelling))
+    report_alert(loader, place,
+                 arena_format(&loader->arena, "%s%s", message, spelling_hint(&loader->arena, spelling)));
+  else
+    report_warning(loader, place, "%s", message);
+}
+
+// Many tilesets give every tile a class, so only a very near miss is reported: `water` is no slip for `gate`.
+void check_tile_class(Tiled *tiled, const json_t *tile) {
+  enum { LETTERS_PER_SLIP = 4 };
+  Spelling spelling = {.typed = class_of(tiled, tile)};
+  Place place = json_place(tiled, tile);
+  if (!*spelling.typed || names_walls(tiled, written_class(tile)) ||
+      !is_worth_reporting(tiled, place, "a tile's class", spelling.typed))
+    return;
+  spelling_offer_names(&spelling, &tiled->loader->world->schema->kinds_by_name);
+  if (is_slip(&spelling) && (size_t)spelling.distance * LETTERS_PER_SLIP <= strlen(spelling.typed))
+    report_left_out(tiled, place, "there is no kind", &spelling);
 }
 
 void report_stray(Tiled *tiled, Stray stray) {

@@ -17,6 +17,7 @@ static TiledMeaning find_meaning(Tiled *tiled, const json_t *tile, uint32_t gid)
     add_tile_image(tiled, kind, tileset_of(tiled, gid), gid, values.node);
     return (TiledMeaning){.entity = values.node};
   }
+  check_tile_class(tiled, tile);
   int mark = wall_mark_with_defaults(tiled, tile, "tile");
   return (TiledMeaning){.is_wall = mark < 0 ? has_collision_shapes(tile) : mark};
 }

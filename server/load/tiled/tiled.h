@@ -242,6 +242,8 @@ void resolve_references(Tiled *tiled);
 bool is_worth_reporting(Tiled *tiled, Place place, const char *scope, const char *name);
 void report_left_out(Tiled *tiled, Place place, const char *what, const Spelling *spelling);
 void report_stray(Tiled *tiled, Stray stray);
+// For a painted tile whose class is no kind.
+void check_tile_class(Tiled *tiled, const json_t *tile);
 
 // shapes.c
 // Where an object lies in the world's tiles, whose centres are at halves.
