@@ -46,7 +46,7 @@ static void add_author(Buffer *out, const Sim *sim, const LastWrite *write) {
 }
 
 static const LastWrite *first_fellow(const Sim *sim, const Factor *factor, const LastWrite *write) {
-  return write->fellows ? hindsight_first_fellow(sim, write->entity, factor->field, factor->key) : write;
+  return write->fellows ? hindsight_fellow(sim, write->entity, factor->field, factor->key, 0) : write;
 }
 
 static void add_authors(Buffer *out, const Sim *sim, const Factor *factor, const LastWrite *write) {

@@ -42,8 +42,8 @@ static Entity deed_in_hand(const Sim *sim) {
   return NONE;
 }
 
-static uint64_t first_fellow_key(uint64_t cell) {
-  return hash_combine(cell, 1);
+static uint64_t fellow_key(uint64_t cell, uint32_t index) {
+  return hash_combine(cell, index + 1);
 }
 
 static bool adds(const LastWrite *write) {
@@ -57,9 +57,8 @@ static void count_fellows(const Sim *sim, uint64_t cell, LastWrite *write) {
       (last->after > last->before) != (write->after > write->before))
     return;
   write->fellows = last->fellows + 1;
-  LastWrite first = *last;
-  if (!first.fellows)
-    keep_write(sim->hindsight, first_fellow_key(cell), &first);
+  LastWrite fellow = *last;
+  keep_write(sim->hindsight, fellow_key(cell, fellow.fellows), &fellow);
 }
 
 void hindsight_notice(const Sim *sim, const Record *record, const Change *change) {
@@ -109,8 +108,9 @@ const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *fie
   return find_write(sim, hash_of_cell(entity, field->index, key));
 }
 
-const LastWrite *hindsight_first_fellow(const Sim *sim, Entity entity, const Field *field, Value key) {
-  return find_write(sim, first_fellow_key(hash_of_cell(entity, field->index, key)));
+const LastWrite *hindsight_fellow(const Sim *sim, Entity entity, const Field *field, Value key,
+                                  uint32_t index) {
+  return find_write(sim, fellow_key(hash_of_cell(entity, field->index, key), index));
 }
 
 const LastWrite *hindsight_removal(const Sim *sim, const char *name) {

@@ -68,8 +68,9 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
 const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *field, Value key);
 // The last that had an author, before the engine wrote the cell again.
 const LastWrite *hindsight_overwritten(const Sim *sim, Entity entity, const Field *field, Value key);
-// For a last write that has `fellows`: the first of those.
-const LastWrite *hindsight_first_fellow(const Sim *sim, Entity entity, const Field *field, Value key);
+// For a last write that has `fellows`: one of those, counted from the earliest.
+const LastWrite *hindsight_fellow(const Sim *sim, Entity entity, const Field *field, Value key,
+                                  uint32_t index);
 const LastWrite *hindsight_removal(const Sim *sim, const char *name);
 // Also of one that has been removed meanwhile.
 const char *hindsight_name(const Sim *sim, Entity entity);

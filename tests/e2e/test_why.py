@@ -82,6 +82,27 @@ def test_a_later_change_does_not_count():
     assert "at tick 11, from 3 to 4. ann did it" in troupe("why", "test.db", "bo", "--field", "coins").stdout
 
 
+JUGS = """
+world: {fields: {jugs: int}}
+kinds: {farmer: {fields: {done: bool}}}
+entities: {a: {kind: farmer}, b: {kind: farmer}, c: {kind: farmer}}
+actions: {press: {by: farmer, effects: [world.jugs += 1, done = true]}}
+goals: {work: {for: farmer, want: done}}
+"""
+
+
+def test_all_who_added_in_one_tick_are_named():
+    record(write_world(JUGS), 5, "")
+    change = answer("why", "test.db", "world", "--field", "jugs")["change"]
+    assert (change["by"], change["others"]) == ("c", ["a", "b"])
+    assert change["text"].endswith("It was also changed by a and b, earlier in that tick.")
+
+
+def test_the_last_write_of_a_tick_is_not_given_as_the_only_one():
+    record(write_world(JUGS), 9, "7 host set world.jugs = 20\n7 host set world.jugs += 1\n")
+    assert "had already changed it to 20." in troupe("why", "test.db", "world", "--field", "jugs").stdout
+
+
 def test_one_cell_of_a_set():
     record(write_world(SHOP), 100, SHOPPING + "70 host set bo.friends += bo\n")
     assert answer("why", "test.db", "bo", "--field", "friends")["change"]["tick"] == 70

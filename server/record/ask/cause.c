@@ -6,7 +6,7 @@
 #include "proto/model/show.h"
 #include "server/beliefs/beliefs.h"
 
-enum { STRETCHES_OF_DRIFT = 16 };
+enum { STRETCHES_OF_DRIFT = 16, FELLOWS_IN_SENTENCE = 8 };
 
 static json_t *explain_deed(Buffer *sentence, const Sim *sim, const LastWrite *write) {
   const Record *deed = state_record(sim->state, write->deed);
@@ -64,6 +64,44 @@ static json_t *explain_write(Buffer *sentence, const Sim *sim, const Field *fiel
   return explain_plainly(sentence, "drift", "It drifted towards its resting value.");
 }
 
+static json_t *explain_fellows(Buffer *sentence, const Sim *sim, const Change *cell, const LastWrite *write) {
+  const Field *field = sim->state->schema->fields.items[cell->field];
+  json_t *names = json_array();
+  buffer_add(sentence, " It was also changed by");
+  for (uint32_t i = 0; i < write->fellows; i++) {
+    const char *name = hindsight_name(sim, hindsight_fellow(sim, write->entity, field, cell->key, i)->actor);
+    json_array_append_new(names, json_string(name));
+    if (i < FELLOWS_IN_SENTENCE)
+      buffer_format(sentence, "%s %s", !i ? "" : i + 1 < write->fellows ? "," : " and", name);
+  }
+  if (write->fellows > FELLOWS_IN_SENTENCE)
+    buffer_format(sentence, " and %u more", write->fellows - FELLOWS_IN_SENTENCE);
+  buffer_add(sentence, ", earlier in that tick.");
+  return names;
+}
+
+static Value value_before_tick(const State *state, FieldRef ref, const Change *last) {
+  EACH(each, state->changes)
+    if (field_ref_changed_by(&ref, state, each) && each->key == last->key)
+      return each->before;
+  return last->before;
+}
+
+// The change is that of a whole tick, and the last write may be only a part of it.
+static void explain_earlier_writes(Buffer *sentence, const Sim *sim, FieldRef ref, const Change *cell,
+                                   const LastWrite *write, json_t *change) {
+  const Field *field = sim->state->schema->fields.items[cell->field];
+  if (write->fellows) {
+    json_object_set_new(change, "others", explain_fellows(sentence, sim, cell, write));
+    write = hindsight_fellow(sim, write->entity, field, cell->key, 0);
+  }
+  if (write->before == value_before_tick(sim->state, ref, cell) || write->is_at_start)
+    return;
+  buffer_add(sentence, " Other writes in that tick had already changed it to ");
+  show_value(sentence, sim->state, field->type.base, write->before);
+  buffer_add(sentence, ".");
+}
+
 static json_t *explain_push(Buffer *sentence, const Sim *sim, const Field *field, const LastWrite *write) {
   buffer_format(sentence, " Before that, at tick %d, it went from ", write->tick);
   show_value(sentence, sim->state, field->type.base, write->before);
@@ -117,6 +155,8 @@ bool find_cause(Inquiry *inquiry, Tick tick, FieldRef ref, json_t *change, Buffe
   if (!write)
     return true;
   json_object_update_new(change, explain_write(sentence, sim, field, write));
+  if (write_has_author(write))
+    explain_earlier_writes(sentence, sim, ref, last, write, change);
   bool has_drifted = !strcmp(json_string_value(json_object_get(change, "cause")), "drift");
   return !has_drifted || trace_drift(inquiry, ref, last->key, change, sentence, error);
 }
