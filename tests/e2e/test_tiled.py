@@ -99,3 +99,18 @@ def test_a_reload_shows_slips_before_losses_and_says_when_they_are_undone():
         < server.errors.index("would lose")
         < server.errors.index("in order again")
     )
+
+
+@pytest.mark.parametrize(("tile_class", "is_seen"), [("water", True), ("wall", False)])
+def test_a_solid_kind_blocks_the_way_but_not_the_view(tile_class, is_seen):
+    tiles = f"<tileset firstgid='1'><tile id='0' type='{tile_class}'/></tileset>"
+    layer = "<layer width='5' height='1'><data encoding='csv'>0,0,1,0,0</data></layer>"
+    save_map(tiles + layer + objects("name='player'"))
+    world = """
+map: {tiled: m.tmx}
+kinds: {person: {speed: 10, sight: 9, fields: {saw: bool}}, water: {solid: true}}
+entities: {pip: {kind: person, pos: [4, 0]}}
+rules: {notice: {for: person, when: "self != pip and sees(self, pip)", effects: saw = true}}
+"""
+    ann = entities_after(PLAYER + world, "1 ann east\n10 ann east\n20 ann east\n")["ann"]
+    assert (ann["pos"], ann.get("saw", False)) == ([1, 0], is_seen)

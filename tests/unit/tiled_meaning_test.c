@@ -147,9 +147,11 @@ static void assert_start(Bench *bench, const char *name, const char *field, cons
 static void layers_are_walls_by_their_usual_names(void **state) {
   static const char *const WALLS[] = {"house-collisions", "Walls 2",        "CastleWalls", "Walls level 3",
                                       "collision_water",  "COLLISIONLAYER", "Colliders",   "Obstacles",
-                                      "blocked",          "Non-walkable",   "Kollision",   "wall_tiles"};
-  static const char *const OTHERS[] = {"Wall torches", "wallpaper", "no collision", "Above walls",
-                                       "solid colour", "walkable",  "Coliseum",     ""};
+                                      "blocked",          "Non-walkable",   "Kollision",   "wall_tiles",
+                                      "Barriers",         "NoWalk",         "nowalk",      "Hitboxes"};
+  static const char *const OTHERS[] = {"Wall torches", "wallpaper",    "no collision",
+                                       "Above walls",  "solid colour", "walkable",
+                                       "Coliseum",     "Walk",         ""};
   Bench *bench = *state;
   for (size_t i = 0; i < LENGTH_OF(WALLS); i++) {
     assert_walls(bench, arena_format(&bench->arena, LAYER("name='%s'", ""), WALLS[i]), TOP_WALL);
@@ -169,7 +171,7 @@ static void tiles_are_walls_by_their_usual_properties(void **state) {
       {"collide", "true", TOP_WALL},   {"ge_collide", "true", TOP_WALL},   {"isSolid", "1", TOP_WALL},
       {"walkable", "false", TOP_WALL}, {"ge_collide_up", "true", NO_WALL}, {"collides", "false", NO_WALL},
       {"walkable", "true", NO_WALL},   {"no_collision", "true", NO_WALL},  {"wall", "brick", NO_WALL},
-      {"on_collide", "1", NO_WALL}};
+      {"on_collide", "1", NO_WALL},    {"passable", "false", TOP_WALL}};
   Bench *bench = *state;
   for (size_t i = 0; i < LENGTH_OF(CASES); i++)
     assert_walls(bench,

@@ -11,9 +11,9 @@ typedef struct NameSense {
 } NameSense;
 
 static const char *const COLLISION_STEMS[] = {"collis", "collid", "colisi", "kollis", "obstacle", NULL};
-static const char *const WALL_WORDS[] = {"wall",       "walls",      "solid",   "solids",
-                                         "blocked",    "blocking",   "blocker", "blockers",
-                                         "impassable", "unwalkable", NULL};
+static const char *const WALL_WORDS[] = {
+    "wall",       "walls",      "solid",   "solids",   "blocked", "blocking", "blocker", "blockers",
+    "impassable", "unwalkable", "barrier", "barriers", "hitbox",  "hitboxes", "nowalk",  NULL};
 static const char *const OPEN_WORDS[] = {"walkable", "passable", NULL};
 static const char *const NEGATIONS[] = {"no", "non", "not", NULL};
 static const char *const PREPOSITIONS[] = {"above", "over", "on", "under", "below", "behind", NULL};
@@ -43,7 +43,7 @@ static NameSense guess_sense(Tiled *tiled, const char *snake) {
   }
   bool ends_in_wall = is_collision_word(last) || is_among_keys(WALL_WORDS, last);
   bool ends_in_open = is_among_keys(OPEN_WORDS, last);
-  if (is_negated ? ends_in_open : ends_in_wall)
+  if (is_negated ? ends_in_open || strcmp(last, "walk") == 0 : ends_in_wall)
     return (NameSense){true, SAYS_WALL};
   return (NameSense){has_collision && !is_negated, ends_in_open ? SAYS_OPEN : SAYS_NOTHING};
 }
