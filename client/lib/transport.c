@@ -12,14 +12,24 @@ static bool system_failure(ssize_t failure, Error *error) {
   return error_set(error, STATUS_FAILED, "%s", failure_text((int)failure));
 }
 
+static bool lacks_authority(long verdict) {
+  return verdict == X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT ||
+         verdict == X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN ||
+         verdict == X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY ||
+         verdict == X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE;
+}
+
 static bool tls_failure(Transport *transport, Error *error) {
   long verdict = transport->tls && !*transport->link->pin ? SSL_get_verify_result(transport->tls) : X509_V_OK;
   transport->distrusts = verdict != X509_V_OK;
   const char *reason = transport->distrusts ? X509_verify_cert_error_string(verdict)
                                             : ERR_reason_error_string(ERR_get_error());
   ERR_clear_error();
-  return error_set(error, STATUS_FAILED, "TLS failed: %s",
-                   reason ? reason : "the server closed the connection");
+  return error_set(error, STATUS_FAILED, "TLS failed: %s%s",
+                   reason ? reason : "the server closed the connection",
+                   lacks_authority(verdict) ? "; if you trust this server, name its certificate or its "
+                                              "authority's in SSL_CERT_FILE, or add its `pin` to the link"
+                                            : "");
 }
 
 // OpenSSL works on memory buffers, and this file does the socket I/O, because OpenSSL's own writes could

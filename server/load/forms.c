@@ -122,7 +122,7 @@ static const Key LOOKS[] = {KEY("title", &TEXT_FORM, "What players call it. Defa
                             KEY("hidden", &FLAG, "Whether nobody else perceives it."),
                             {0}};
 
-static const Form KIND = {
+const Form KIND_FORM = {
     "kind", "a map such as `{fields: …}`", .shared_keys = LOOKS,
     .keys =
         KEYS(KEY("is", &NAME, "The kind that it inherits from."), KEY("was", &FORMER_NAMES, WAS_HELP),
@@ -331,7 +331,7 @@ static const Form DIALOGUE = {
 const Form DOCUMENT_FORM = {
     NULL, "a map with keys such as `kinds` and `entities`",
     .keys = KEYS(KEY("world", &WORLD, "What concerns the whole world."),
-                 KEY("kinds", NAMED(&KIND), "The sorts of entities, and their fields."),
+                 KEY("kinds", NAMED(&KIND_FORM), "The sorts of entities, and their fields."),
                  KEY("entities", NAMED(&ENTITY), "What exists at the start."),
                  KEY("functions", NAMED(&FUNCTION), "Named expressions with parameters."),
                  KEY("actions", NAMED(&ACTION), "What characters and players can do."),

@@ -34,6 +34,7 @@ struct Form {
 #define IGNORED_PREFIX "x-"
 
 extern const Form DOCUMENT_FORM;
+extern const Form KIND_FORM;
 extern const Form BLUEPRINT_FORM;
 extern const Form TEXT_FORM;
 // In the order of their enums.
@@ -45,6 +46,8 @@ extern const char *const FIRE_WORDS[];
 
 // Reports all that does not fit the form, and blanks it, so that what is compiled has the right shape.
 void validate(Loader *loader, Node *node, const Form *form);
+// In a table of keys, which may be NULL. NULL if it is not there.
+const Key *find_key(const Key *keys, const char *name);
 // The scalar's index among the words, whatever its letter case; -1 if it is none of them.
 int word_index(const char *const *words, const char *text);
 // Unlike word_index, it minds letter case.

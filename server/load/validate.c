@@ -29,7 +29,7 @@ bool parse_integer(const char *text, int64_t *number) {
   return end > text && !*rest;
 }
 
-static const Key *find_key(const Key *keys, const char *name) {
+const Key *find_key(const Key *keys, const char *name) {
   for (const Key *key = keys; key && key->name; key++)
     if (*key->name == *name && strcmp(key->name, name) == 0)
       return key;
@@ -76,7 +76,7 @@ static void report_unknown_key(Loader *loader, const Node *map, const Node *entr
   if (map == loader->root && loader->alias_uses.count && (!spelling.nearest || spelling.distance > 1))
     report_error(loader, entry->key_place,
                  "unknown key `%.200s`; if it only holds anchors, call it `%s%.200s`", entry->key,
-                 IGNORED_PREFIX, entry->key);
+                 IGNORED_PREFIX, entry->key + strspn(entry->key, "._"));
   else if (spelling.nearest)
     report_error(loader, entry->key_place, "unknown key `%.200s`; did you mean `%s`?", entry->key,
                  spelling.nearest);

@@ -142,6 +142,9 @@ bool server_admits(const Server *server, const char *key, Role role) {
 }
 
 static const char *why_denied(const Server *server, const char *key, Role role) {
+  if (key && strcmp(key, HOST_KEY_PLACEHOLDER) == 0)
+    return "replace the word " HOST_KEY_PLACEHOLDER
+           " in this link with the host's key that the server was given";
   if (role == ROLE_HOST)
     return "only the host's link lets one in as host";
   if (server_admits(server, key, ROLE_PLAYER))

@@ -201,6 +201,7 @@ def test_the_fleets_own_options_take_the_hosts_key_from_its_secret_and_show_it_n
         link = sidecar.links["host_url"].replace("203.0.113.9:7654", f"127.0.0.1:{server.port}")
         sidecar.allocate()
         troupe("play", link.replace("HOST_KEY", KEY), "--host", stdin="pause\n")
+        assert "replace the word HOST_KEY" in troupe("play", link, "--host", stdin="", status=2).stderr
         assert Peer(server).hello(role="host", key="HOST_KEY").refusal()["code"] == "denied"
     assert KEY not in json.dumps(sidecar.annotations)
     written = [path for path in Path().rglob("*") if path.is_file() and path.name != "key"]

@@ -188,7 +188,8 @@ def test_without_a_pin_the_client_checks_the_authority_and_the_name(variable, mo
             link = f"https://{name}:{server.port}/#key={server.key}"
             return troupe("play", link, "--name", "ann", stdin="ring", status=status)
 
-        assert "self-signed" in play("localhost", 2).stderr
+        refusal = play("localhost", 2).stderr
+        assert "self-signed" in refusal and "SSL_CERT_FILE" in refusal and "`pin`" in refusal
         monkeypatch.setenv(variable, str(certificate if variable == "SSL_CERT_FILE" else Path.cwd()))
         assert "mismatch" in play("127.0.0.1", 2).stderr
         assert "ann rings." in play("localhost", 0).stdout

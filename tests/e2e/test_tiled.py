@@ -114,3 +114,9 @@ rules: {notice: {for: person, when: "self != pip and sees(self, pip)", effects: 
 """
     ann = entities_after(PLAYER + world, "1 ann east\n10 ann east\n20 ann east\n")["ann"]
     assert (ann["pos"], ann.get("saw", False)) == ([1, 0], is_seen)
+
+
+def test_a_property_that_is_a_key_of_the_kind_is_explained():
+    speed = "<properties><property name='Speed' value='3'/></properties>"
+    save_map(f"<objectgroup><object id='1' type='person'>{speed}</object></objectgroup>")
+    assert "`speed` is a key of a kind" in troupe("check", write_world(KINDS + TILED)).stderr

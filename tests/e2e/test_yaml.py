@@ -143,6 +143,7 @@ FAULTS = {
     "twice": ("x-a: &a {}\nkinds: {<<: *a, <<: *a}", "2:17: a map has one `<<`"),
     "own key twice": ("x-a: &a {k: {}}\nkinds: {<<: *a, k: {}, k: {}}", "2:24: `k` is given twice"),
     "key": ("x-a: &a {}\nkinds: {*a : {}}", "2:9: a key must be a plain name"),
+    "dotted holder": (".base: &a {}\nkinds: {k: *a}", "1:1: unknown key `.base`", "call it `x-base`"),
     "holder": (
         "base: &a {}\nkinds: {k: *a}",
         "1:1: unknown key `base`; if it only holds anchors, call it `x-base`",

@@ -159,6 +159,14 @@ static const Member *find_member(Tiled *tiled, const Kind *kind, Property proper
   Place place = json_place(tiled, property.written);
   if (member || !is_worth_reporting(tiled, place, kind->name, property.name))
     return member;
+  const Key *key = find_key(KIND_FORM.keys, snake_cased(tiled, property.name));
+  if (key) {
+    report_warning(
+        loader, place,
+        "`%s` is a key of a kind, not a field, so this is left out; set it on the kind `%s` in the YAML",
+        key->name, kind->name);
+    return NULL;
+  }
   Spelling spelling = {.typed = property.name};
   EACH(field, kind->fields)
     if ((*field)->seen_by != SEEN_BY_ENGINE && !(*field)->is_image)
