@@ -2,12 +2,18 @@
 
 #include "server/host/internal.h"
 
+void host_warn(Host *host, const char *lines, const char *for_others) {
+  char *text = string_copy(lines);
+  text[strlen(text) - 1] = '\0';
+  host->options.log(text);
+  server_warn(host->server, text, for_others);
+  free(text);
+}
+
 void host_report(Host *host, const char *headline, const Buffer *details, const char *for_others) {
   Buffer text = {0};
   buffer_format(&text, "%s\n%s", headline, buffer_string(details));
-  buffer_truncate(&text, text.size - 1);
-  host->options.log(text.data);
-  server_warn(host->server, text.data, for_others);
+  host_warn(host, text.data, for_others);
   buffer_free(&text);
 }
 

@@ -61,15 +61,6 @@ static void report(Host *host, const char *headline, const Buffer *details) {
   host_report(host, headline, details, headline);
 }
 
-// As report, for lines that are of no concern to players.
-static void tell_authors(Host *host, const char *lines) {
-  host->options.log(lines);
-  char *text = string_copy(lines);
-  text[strlen(text) - 1] = '\0';
-  server_warn(host->server, text, NULL);
-  free(text);
-}
-
 #define WAYS_ON "Mark what was renamed with `was: OLD_NAME`, or go on without that data with `reload accept`."
 
 static void report_refusal(Host *host, Buffer *details, Error *error) {
@@ -176,10 +167,10 @@ static void after_preparing(uv_work_t *work, int status) {
   Leftovers leftovers = {.world = reload->edited};
   Error error;
   if (!host->closing && reload->alerts.size) // first, as a loss may come from a misspelt name
-    tell_authors(host, reload->alerts.data);
+    host_warn(host, reload->alerts.data, NULL);
   bool done = !host->closing && carry_over(reload, &leftovers, &error);
   if (done && !reload->round && host->refused_edit)
-    tell_authors(host, "The files are in order again, and match the running world.\n");
+    host_warn(host, "The files are in order again, and match the running world.\n", NULL);
   host->refused_edit = !done;
   if (!host->closing)
     server_report_files(host->server, buffer_string(&reload->errors));
