@@ -40,6 +40,10 @@ typedef struct NearestQuery {
   Value within;    // nothing further off counts; INT32_MAX for no limit
   bool to_be_used; // only what self can reach, and nobody else has claimed
   Entity after;    // if set, only what is further off than this, or as far and younger
+  // For a caller that wants many: the view may append so many of the nearest here, and give the one after
+  // them.
+  Entities *nearer;
+  uint32_t most_nearer;
 } NearestQuery;
 
 // Asks for the shortest way from the actor's tile to within reach of the target.

@@ -150,13 +150,14 @@ static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
     scope->variables[query.loop->variable] = entity;
     if (entity == scope->variables[SELF] || (query.loop->filter && !evaluate(scope, query.loop->filter)))
       continue;
-    if (!query.to_be_used)
-      return entity;
-    if (is_claimed(scope, entity))
+    if (query.to_be_used && is_claimed(scope, entity))
       continue;
-    if (can_reach(scope, entity))
+    if (query.to_be_used && !can_reach(scope, entity))
+      ring->has_unreachable = true;
+    else if (query.nearer && query.nearer->count < query.most_nearer)
+      ARRAY_PUSH(*query.nearer, entity);
+    else
       return entity;
-    ring->has_unreachable = true;
   }
   return NONE;
 }

@@ -54,6 +54,15 @@ def test_the_same_holds_among_many_trees():
     assert done(result) == ["chop t1", "chop t2", "chop t3"]
 
 
+def test_a_plan_finds_all_of_those_that_pass_however_far_apart():
+    trees = "\n  ".join(
+        f"far{x}: {{kind: tree, pos: [{x}, 1], wood: {int(x % 50 == 0)}}}" for x in range(20, 220)
+    )
+    result = run(forest(CHOP, "want: wood >= 7", entities=trees, width=220), 1500)
+    chopped = ["t1", "t2", "t3", "far50", "far100", "far150", "far200"]
+    assert done(result) == [f"chop {tree}" for tree in chopped]
+
+
 def test_there_is_no_plan_for_more_than_there_is():
     result = run(forest(CHOP, "want: wood >= 4"), 200)
     assert result.find("stuck") and wood(result) == [1, 1, 1]

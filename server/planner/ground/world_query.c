@@ -262,14 +262,23 @@ static void add_to_list(WorldQuery *query, uint32_t list, Entity entity) {
 }
 
 static void list_near(WorldQuery *query, const WorldQuestion *question) {
-  NearestQuery next = {.loop = question->expr->loop, .within = INT32_MAX, .to_be_used = true};
-  for (uint32_t list = begin_list(query); query->answers.items[list] < question->key;) {
+  Entities found = {0};
+  NearestQuery next = {.loop = question->expr->loop,
+                       .within = INT32_MAX,
+                       .to_be_used = true,
+                       .nearer = &found,
+                       .most_nearer = (uint32_t)question->key - 1};
+  while (found.count < (uint32_t)question->key) {
     Scope scope = scope_for(query, question);
     next.after = query->view->nearest(&scope, next);
     if (!next.after)
-      return;
-    add_to_list(query, list, next.after);
+      break;
+    ARRAY_PUSH(found, next.after);
   }
+  uint32_t list = begin_list(query);
+  EACH(entity, found)
+    add_to_list(query, list, *entity);
+  ARRAY_FREE(found);
 }
 
 static void list_relevant(WorldQuery *query, const Kind *kind) {
