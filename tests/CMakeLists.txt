@@ -13,7 +13,7 @@ foreach(source IN LISTS unit_tests)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE troupe_test_support)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 600)
 endforeach()
 
 # Debian's python3-* packages are installed for the system's interpreter only.

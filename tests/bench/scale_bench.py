@@ -85,7 +85,7 @@ def with_bots(world):
     row("the same, slowest", span.bound("tick_latency_seconds", 1), "50 ms")
     keyframes = span.growth["troupe_keyframe_seconds_count"]
     row(
-        f"each half of {keyframes / 2:.0f} keyframes, between ticks",
+        f"each of {keyframes:.0f} stages of keyframes, between ticks",
         f"{span.mean_ms('keyframe_seconds'):.0f} ms",
     )
     row("CPU time of all the server's threads, a tick", f"{span.cpu_ms:.1f} ms")

@@ -131,7 +131,7 @@ static RecorderStatus commit(Take *take) {
   return status;
 }
 
-// Gives whether it has saved half a keyframe.
+// Gives whether it has saved a stage of a keyframe.
 static bool advance(Take *take) {
   ARRAY_PUSH(take->hashes, session_tick(take->session, NULL, 0).state->hash);
   assert_true(recorder_add(take->recorder, take->session, NULL, 0, &(Error){0}));

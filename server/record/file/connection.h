@@ -6,7 +6,7 @@
 #include "proto/base/map.h"
 #include "server/record/file/database.h"
 
-typedef enum Part { PART_MAIN, PART_WAL, PART_SHM, PART_COUNT } Part;
+typedef enum FilePart { PART_MAIN, PART_WAL, PART_SHM, PART_COUNT } FilePart;
 
 typedef struct HistoryExtent {
   int64_t last_session;
@@ -53,7 +53,7 @@ sqlite3_stmt *database_prepare(Database *database, const char *sql);
 // Reads the main file itself, whatever the WAL holds. What lies past its end is zero.
 void database_read_header(const Database *database, int offset, uint8_t *bytes, int size);
 
-FileStatus database_part_status(const char *path, Part part);
+FileStatus database_part_status(const char *path, FilePart part);
 // Puts the file in WAL mode, unless this connection has done so already.
 void database_start_writing(Database *database);
 // Brings the file to the present format, within the caller's transaction.

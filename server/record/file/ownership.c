@@ -11,7 +11,7 @@
 
 static const char *const SUFFIXES[PART_COUNT] = {"", "-wal", "-shm"};
 
-FileStatus database_part_status(const char *path, Part part) {
+FileStatus database_part_status(const char *path, FilePart part) {
   Buffer name = {0};
   buffer_format(&name, "%s%s", path, SUFFIXES[part]);
   FileStatus status = link_status(name.data);
@@ -32,7 +32,7 @@ bool database_claim(Database *database, int64_t session, Error *error) {
   database_start_writing(database);
   if (!database_ok(database, error))
     return false;
-  for (Part part = 0; part < PART_COUNT; part++)
+  for (FilePart part = 0; part < PART_COUNT; part++)
     database->parts[part] = database_part_status(database_real_path(database), part);
   int file = open_claims(database);
   int failure = file < 0 ? file : file_take_lock(file, session);
@@ -49,12 +49,12 @@ bool database_is_claimed(Database *database, int64_t session) {
   return open_claims(database) >= 0 && file_lock_is_taken(database->claims_file, session);
 }
 
-static bool is_in_place(const Database *database, Part part) {
+static bool is_in_place(const Database *database, FilePart part) {
   return files_are_same(database_part_status(database_real_path(database), part), database->parts[part]);
 }
 
 bool database_is_displaced(const Database *database) {
-  for (Part part = 0; part < PART_COUNT; part++)
+  for (FilePart part = 0; part < PART_COUNT; part++)
     if (!is_in_place(database, part))
       return true;
   return false;
@@ -66,7 +66,7 @@ bool database_is_overwritten(Database *database) {
 
 // Left behind, the -wal and -shm would be applied to any new database that is given the old name.
 static void remove_side_files(const Database *database) {
-  for (Part part = PART_WAL; part < PART_COUNT; part++) {
+  for (FilePart part = PART_WAL; part < PART_COUNT; part++) {
     Buffer name = {0};
     buffer_format(&name, "%s%s", database_real_path(database), SUFFIXES[part]);
     if (is_in_place(database, part))
@@ -76,7 +76,7 @@ static void remove_side_files(const Database *database) {
 }
 
 static bool is_taken(const char *path) {
-  for (Part part = 0; part < PART_COUNT; part++)
+  for (FilePart part = 0; part < PART_COUNT; part++)
     if (database_part_status(path, part).type != NO_FILE)
       return true;
   return false;

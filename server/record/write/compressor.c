@@ -9,23 +9,23 @@
 
 typedef enum JobStage { JOB_WAITING, JOB_RUNNING, JOB_DONE, JOB_OUT_OF_MEMORY } JobStage;
 
-typedef struct Job Job;
-struct Job {
+typedef struct RowJob RowJob;
+struct RowJob {
   RawRow row;
   BlobPair blobs; // the compressor's thread has these to itself while it runs the job
   atomic_bool is_cancelled;
   atomic_int holders;
   JobStage stage;
-  Job *next;
+  RowJob *next;
 };
 
 struct Compressor {
-  Backlog backlog;
+  CompressorBacklog backlog;
   bool has_thread;
   Thread thread;
   uv_mutex_t lock; // guards the rest, and each job's `stage` and `next`
   uv_cond_t work_waits;
-  Job *oldest;
+  RowJob *oldest;
   bool closing;
 };
 
@@ -49,7 +49,7 @@ CompressedRow row_compress(RawRow row) {
   return compressed;
 }
 
-static void release(Job *job) {
+static void release(RowJob *job) {
   if (atomic_fetch_sub(&job->holders, 1) > 1)
     return;
   raw_row_free(&job->row);
@@ -58,9 +58,9 @@ static void release(Job *job) {
 }
 
 // NULL once the compressor is closing.
-static Job *wait_for_job(Compressor *compressor) {
+static RowJob *wait_for_job(Compressor *compressor) {
   uv_mutex_lock(&compressor->lock);
-  Job *job = NULL;
+  RowJob *job = NULL;
   while (!job && !compressor->closing) {
     job = compressor->oldest;
     while (job && job->stage != JOB_WAITING)
@@ -77,14 +77,14 @@ static Job *wait_for_job(Compressor *compressor) {
 }
 
 static void run_job(void *context) {
-  Job *job = context;
+  RowJob *job = context;
   job->blobs = blobs_of(&job->row, &job->is_cancelled);
 }
 
 static void compress_until_closed(void *context) {
   Compressor *compressor = context;
   thread_lower_priority();
-  for (Job *job; (job = wait_for_job(compressor));) {
+  for (RowJob *job; (job = wait_for_job(compressor));) {
     bool had_memory = rescued_call(run_job, job);
     uv_mutex_lock(&compressor->lock);
     job->stage = had_memory ? JOB_DONE : JOB_OUT_OF_MEMORY;
@@ -103,7 +103,7 @@ Compressor *compressor_new(void) {
 // Takes the job out of the queue, and gives the stage that it had reached.
 static JobStage cancel_oldest(Compressor *compressor) {
   uv_mutex_lock(&compressor->lock);
-  Job *job = compressor->oldest;
+  RowJob *job = compressor->oldest;
   JobStage stage = job->stage;
   compressor->oldest = job->next;
   uv_mutex_unlock(&compressor->lock);
@@ -115,7 +115,7 @@ static JobStage cancel_oldest(Compressor *compressor) {
 }
 
 void compressor_free(Compressor *compressor) {
-  for (Job *job; (job = compressor->oldest); release(job))
+  for (RowJob *job; (job = compressor->oldest); release(job))
     cancel_oldest(compressor);
   uv_mutex_lock(&compressor->lock);
   compressor->closing = true;
@@ -130,14 +130,14 @@ void compressor_free(Compressor *compressor) {
 
 // If the thread cannot be started, no row gets ready, and each is compressed when it is taken.
 void compressor_add(Compressor *compressor, RawRow row) {
-  Job *job = NEW(Job);
+  RowJob *job = NEW(RowJob);
   job->row = row;
   atomic_init(&job->holders, 1);
   compressor->backlog.rows++;
   compressor->backlog.keyframes += row.head.type == ROW_KEYFRAME;
   compressor->backlog.bytes += raw_row_size(&row);
   uv_mutex_lock(&compressor->lock);
-  Job **end = &compressor->oldest;
+  RowJob **end = &compressor->oldest;
   while (*end)
     end = &(*end)->next;
   *end = job;
@@ -148,20 +148,20 @@ void compressor_add(Compressor *compressor, RawRow row) {
         thread_start(&compressor->thread, "troupe compressor", compress_until_closed, compressor);
 }
 
-Backlog compressor_backlog(const Compressor *compressor) {
+CompressorBacklog compressor_backlog(const Compressor *compressor) {
   return compressor->backlog;
 }
 
 bool compressor_is_ready(Compressor *compressor) {
   uv_mutex_lock(&compressor->lock);
-  const Job *job = compressor->oldest;
+  const RowJob *job = compressor->oldest;
   bool is_ready = job && (job->stage == JOB_DONE || job->stage == JOB_OUT_OF_MEMORY);
   uv_mutex_unlock(&compressor->lock);
   return is_ready;
 }
 
 CompressedRow compressor_take(Compressor *compressor) {
-  Job *job = compressor->oldest;
+  RowJob *job = compressor->oldest;
   JobStage stage = cancel_oldest(compressor);
   if (stage == JOB_OUT_OF_MEMORY) {
     release(job);

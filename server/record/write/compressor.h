@@ -32,18 +32,18 @@ CompressedRow row_compress(RawRow row);
 typedef struct Compressor Compressor;
 
 // What has been added and not yet taken.
-typedef struct Backlog {
+typedef struct CompressorBacklog {
   uint32_t rows;
   uint32_t keyframes;
   size_t bytes;
-} Backlog;
+} CompressorBacklog;
 
 Compressor *compressor_new(void);
 // Drops the rows that it still has.
 void compressor_free(Compressor *compressor);
 // Takes over the row. The first one starts the thread.
 void compressor_add(Compressor *compressor, RawRow row);
-Backlog compressor_backlog(const Compressor *compressor);
+CompressorBacklog compressor_backlog(const Compressor *compressor);
 // Whether the thread is done with the oldest row.
 bool compressor_is_ready(Compressor *compressor);
 // Removes the oldest row. If that is not ready, the caller's thread compresses it: a thread of low priority

@@ -69,21 +69,21 @@ static void save_watch(const Wakeups *wakeups, const Watch *watch, Buffer *shape
   buffer_commit(shapes, next);
 }
 
-typedef ARRAY(uint32_t) Indexes;
+typedef ARRAY(uint32_t) WatchIndexes;
 
 typedef struct WatchWriter {
   const Wakeups *wakeups;
   Buffer shapes;
   ChannelColumns abouts;
   Entity owner; // the latest
-  Indexes watches;
-  Indexes links;
+  WatchIndexes watches;
+  WatchIndexes links;
 } WatchWriter;
 
 typedef ARRAY(const Owner *) Owners;
 
 // A chain ends in index 0. There is no branch, as whether one goes on is a coin toss.
-static void drop_ended(Indexes *chains) {
+static void drop_ended(WatchIndexes *chains) {
   uint32_t kept = 0;
   EACH(index, *chains) {
     uint32_t next = *index;
