@@ -79,6 +79,7 @@ static void every_encoding_gives_the_same_walls(void **state) {
     World *world = load_map(NAMES[i], NULL, NULL, &diagnostics);
     assert_int_equal(diagnostics.all.count, 1); // these samples have no objects
     assert_non_null(strstr(diagnostics.all.items[0].message, "players have no start"));
+    diagnostics_free(&diagnostics);
     assert_picture(world, "###.##.t\n"
                           "#.......\n"
                           "........\n"
