@@ -35,3 +35,16 @@ static inline uint64_t bit_lines_read(const BitLines *lines, int32_t line, int32
 static inline bool bitmap_blocks(const Bitmap *bitmap, Point point) {
   return *bit_lines_word(&bitmap->rows, point.y, point.x) >> (uint32_t)point.x % WORD_BITS & 1;
 }
+
+// A bit for each direction in which the neighbour is open. The point is on the map.
+static inline uint32_t bitmap_open_around(const Bitmap *bitmap, Point point) {
+  // By the row and its three tiles, of which the western is the lowest bit.
+  static const uint8_t BLOCKED[3][8] = {{0x00, 0x80, 0x01, 0x81, 0x02, 0x82, 0x03, 0x83},
+                                        {0x00, 0x40, 0x00, 0x40, 0x04, 0x44, 0x04, 0x44},
+                                        {0x00, 0x20, 0x10, 0x30, 0x08, 0x28, 0x18, 0x38}};
+  uint32_t blocked = 0;
+#pragma GCC unroll 3
+  for (int32_t row = 0; row < 3; row++)
+    blocked |= BLOCKED[row][bit_lines_read(&bitmap->rows, point.y - 1 + row, point.x - 1) & 7];
+  return blocked ^ UINT8_MAX;
+}

@@ -6,7 +6,8 @@
 
 // The distance left counts so many times, and a tile's toll foretells so many more like it.
 enum { WEIGHT = 4, TOLLS_TO_COME = 2 };
-enum { INDEX_BITS = 28 };
+enum { INDEX_BITS = 28, FETCHED_RADIUS = 7 };
+#define NOWHERE UINT64_MAX
 // Each end has half a byte: 0, or one more than the direction in which it came.
 enum { ARRIVAL_BITS = 4, ORIGIN = NO_DIRECTION + 1, ARRIVAL_MASK = (1 << ARRIVAL_BITS) - 1 };
 
@@ -24,77 +25,96 @@ static inline Aim aim_from(const GreedySearch *search, End end) {
   return end == FROM_ACTOR ? search->query.aim : (Aim){search->query.from, 0};
 }
 
-// `cost` does not have the tile's toll yet.
-static inline uint64_t add_node(GreedySearch *search, Aim aim, Point point, int64_t cost) {
+// `cost` does not have the tile's toll yet. There must be room for the node.
+__attribute__((always_inline)) static inline uint64_t add_node(GreedySearch *search, Aim aim, Point point,
+                                                               int64_t cost) {
   int64_t toll = (int64_t)STRAIGHT_COST * toll_at(search->tolls, point);
   int64_t key =
       cost + (1 + TOLLS_TO_COME) * toll + WEIGHT * octile_cost(point, point_of(aim.tile), aim.range);
-  ARRAY_PUSH(search->nodes, (GreedyNode){point, cost + toll});
+  search->nodes.items[search->nodes.count++] = (GreedyNode){point, cost + toll};
   return (uint64_t)key << INDEX_BITS | ((1U << INDEX_BITS) - search->nodes.count);
+}
+
+// The least is kept out of the queue, as it is likely to be the next.
+static inline void add_to_frontier(Frontier *frontier, uint64_t item) {
+  if (frontier->least != NOWHERE)
+    queue_push(&frontier->others, GREATER(item, frontier->least));
+  frontier->least = LESSER(item, frontier->least);
+}
+
+static inline uint32_t frontier_size(const Frontier *frontier) {
+  return frontier->others.count + (frontier->least != NOWHERE);
 }
 
 // A bit for each direction in which the end has not been.
 static inline uint32_t fresh_around(const GreedySearch *search, End end, const uint8_t *here) {
   uint32_t fresh = 0;
 #pragma GCC unroll 8
-  for (uint32_t direction = 0; direction < DIRECTIONS; direction++) {
-    Point step = point_step((Point){0, 0}, direction);
-    fresh |= (uint32_t) !(here[step.y * search->width + step.x] & ARRIVAL_MASK << end * ARRIVAL_BITS)
-             << direction;
-  }
+  for (uint32_t direction = 0; direction < DIRECTIONS; direction++)
+    fresh |= (uint32_t) !(here[search->offsets[direction]] & ARRIVAL_MASK << end * ARRIVAL_BITS) << direction;
   return fresh;
 }
 
 // Sets `meeting` if it has found a way.
 static SearchOutcome expand(GreedySearch *search, End end, Point *meeting) {
-  Numbers *queue = &search->queues[end];
-  GreedyNode from = search->nodes.items[~queue->items[0] & ((1U << INDEX_BITS) - 1)];
-  uint32_t open =
-      ground_open_around(&search->tolls->sim->space->ground, from.point, search->tolls->obstacles);
+  Frontier *frontier = &search->frontiers[end];
+  GreedyNode from = search->nodes.items[~frontier->least & ((1U << INDEX_BITS) - 1)];
+  uint32_t open = bitmap_open_around(search->bitmap, from.point);
   uint32_t steps = open & uncut_steps(open);
   uint32_t leaving = steps & steps_out_of(search->query.window, from.point);
   search->work++;
   if (leaving && search->query.is_careful)
     return SEARCH_FAILED;
-  steps = (steps ^ leaving) & fresh_around(search, end, arrivals_at(search, from.point));
-  uint64_t items[DIRECTIONS];
-  uint32_t count = 0;
-  uint64_t best_meeting = UINT64_MAX;
+  uint8_t *here = arrivals_at(search, from.point);
+  steps = (steps ^ leaving) & fresh_around(search, end, here);
+  ARRAY_RESERVE(search->nodes, search->nodes.count + DIRECTIONS);
+  frontier->least = NOWHERE;
+  uint64_t best_meeting = NOWHERE;
   for (Aim aim = aim_from(search, end); steps; steps &= steps - 1) {
     uint32_t direction = (uint32_t)__builtin_ctz(steps);
     Point next = point_step(from.point, direction);
-    uint8_t *arrivals = arrivals_at(search, next);
+    uint8_t *arrivals = here + search->offsets[direction];
     uint64_t item = add_node(search, aim, next, from.cost + step_cost(direction));
     if (*arrivals && item < best_meeting) {
       best_meeting = item;
       *meeting = next;
     }
     *arrivals |= (uint8_t)((direction + 1) << end * ARRIVAL_BITS);
-    items[count++] = item;
+    add_to_frontier(frontier, item);
   }
-  queue_replace_least(queue, items, count);
-  return best_meeting < UINT64_MAX ? SEARCH_FOUND : SEARCH_UNFINISHED;
+  if (frontier->least != NOWHERE)
+    frontier->least = queue_exchange(&frontier->others, frontier->least);
+  else if (frontier->others.count)
+    frontier->least = queue_pop(&frontier->others);
+  return best_meeting != NOWHERE ? SEARCH_FOUND : SEARCH_UNFINISHED;
 }
 
 static void seed(GreedySearch *search, End end, Point point, bool is_searched_from) {
   *arrivals_at(search, point) |= (uint8_t)(ORIGIN << end * ARRIVAL_BITS);
+  ARRAY_RESERVE(search->nodes, search->nodes.count + 1);
   if (is_searched_from)
-    queue_push(&search->queues[end], add_node(search, aim_from(search, end), point, 0));
+    add_to_frontier(&search->frontiers[end], add_node(search, aim_from(search, end), point, 0));
 }
 
 static void seed_ends(GreedySearch *search, bool has_two_ends) {
-  const Ground *ground = &search->tolls->sim->space->ground;
+  const Terrain *terrain = search->tolls->terrain;
   TileQuery query = search->query;
   search->width = query.window.high.x - query.window.low.x + 3;
   search->arrivals.count = search->nodes.count = 0;
-  search->queues[FROM_ACTOR].count = search->queues[FROM_TARGET].count = 0;
+  for (End end = 0; end < ENDS; end++) {
+    search->frontiers[end].least = NOWHERE;
+    search->frontiers[end].others.count = 0;
+  }
+  for (uint32_t direction = 0; direction < DIRECTIONS; direction++) {
+    Point step = point_step((Point){0, 0}, direction);
+    search->offsets[direction] = step.y * search->width + step.x;
+  }
   ARRAY_RESIZE(search->arrivals, (uint32_t)(search->width * (query.window.high.y - query.window.low.y + 3)));
   seed(search, FROM_ACTOR, point_of(query.from), true);
-  Box box = box_intersection(box_around(ground->terrain, query.aim.tile, query.aim.range), query.window);
+  Box box = box_intersection(box_around(terrain, query.aim.tile, query.aim.range), query.window);
   for (Point point = box.low; point.y <= box.high.y; point.y++)
     for (point.x = box.low.x; point.x <= box.high.x; point.x++, search->work++)
-      if (!(ground_at(ground, point) & search->tolls->obstacles) &&
-          aim_covers(ground->terrain, query.aim, position_of(point)))
+      if (!bitmap_blocks(search->bitmap, point) && aim_covers(terrain, query.aim, position_of(point)))
         seed(search, FROM_TARGET, point, has_two_ends);
 }
 
@@ -125,17 +145,20 @@ static int64_t trace(GreedySearch *search, Point meeting, RouteSteps *steps) {
 int64_t greedy_search(GreedySearch *search, Tolls *tolls, TileQuery query, RouteSteps *steps) {
   search->tolls = tolls;
   search->query = query;
+  search->bitmap = &tolls->sim->space->graph.bitmap;
+  tolls_prefetch(tolls, box_around(tolls->terrain, query.from, FETCHED_RADIUS));
+  tolls_prefetch(tolls, box_around(tolls->terrain, query.aim.tile, FETCHED_RADIUS));
   bool has_two_ends = toll_at(tolls, point_of(query.aim.tile));
   seed_ends(search, has_two_ends);
-  const Numbers *queues = search->queues;
+  const Frontier *frontiers = search->frontiers;
   Point meeting = point_of(query.from);
   SearchOutcome outcome =
       arrival_of(*arrivals_at(search, meeting), FROM_TARGET) ? SEARCH_FOUND : SEARCH_UNFINISHED;
   // The actor's end goes first, as the other cannot enter a tile that the actor itself blocks. After that it
   // is the one with fewer tiles open, which is likely to be the one in danger.
-  for (End end = FROM_ACTOR; outcome == SEARCH_UNFINISHED && queues[end].count;) {
+  for (End end = FROM_ACTOR; outcome == SEARCH_UNFINISHED && frontiers[end].least != NOWHERE;) {
     outcome = expand(search, end, &meeting);
-    end = has_two_ends && queues[FROM_TARGET].count < queues[FROM_ACTOR].count;
+    end = has_two_ends && frontier_size(&frontiers[FROM_TARGET]) < frontier_size(&frontiers[FROM_ACTOR]);
   }
   return outcome == SEARCH_FOUND ? trace(search, meeting, steps) : -1;
 }
@@ -143,6 +166,6 @@ int64_t greedy_search(GreedySearch *search, Tolls *tolls, TileQuery query, Route
 void greedy_search_free(GreedySearch *search) {
   ARRAY_FREE(search->arrivals);
   ARRAY_FREE(search->nodes);
-  ARRAY_FREE(search->queues[FROM_ACTOR]);
-  ARRAY_FREE(search->queues[FROM_TARGET]);
+  ARRAY_FREE(search->frontiers[FROM_ACTOR].others);
+  ARRAY_FREE(search->frontiers[FROM_TARGET].others);
 }

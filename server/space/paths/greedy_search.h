@@ -8,14 +8,22 @@ typedef struct GreedyNode {
   int64_t cost;
 } GreedyNode;
 
+// The tiles that an end has come to and not gone on from, as items of a queue.
+typedef struct Frontier {
+  uint64_t least;
+  Numbers others;
+} Frontier;
+
 // Scratch memory for one thread. A zeroed one is ready.
 typedef struct GreedySearch {
   Tolls *tolls;
   TileQuery query;
+  const Bitmap *bitmap;
   int32_t width;
-  ARRAY(uint8_t) arrivals; // by tile of the window and its rim: how each end came there
+  int32_t offsets[DIRECTIONS]; // of a tile's neighbours in `arrivals`
+  ARRAY(uint8_t) arrivals;     // by tile of the window and its rim: how each end came there
   ARRAY(GreedyNode) nodes;
-  Numbers queues[ENDS];
+  Frontier frontiers[ENDS];
   uint32_t work; // adds up over searches
 } GreedySearch;
 

@@ -30,17 +30,10 @@ static inline uint64_t queue_pop(Numbers *queue) {
   return top;
 }
 
-// Pops one item and pushes the others, whose order it changes. That is quickest if one of them is less still.
-static inline void queue_replace_least(Numbers *queue, uint64_t *items, uint32_t count) {
-  for (uint32_t i = 1; i < count; i++) {
-    uint64_t lesser = LESSER(items[i - 1], items[i]);
-    items[i - 1] = GREATER(items[i - 1], items[i]);
-    items[i] = lesser;
-  }
-  if (count && items[count - 1] < queue->items[0])
-    queue->items[0] = items[--count];
-  else
-    queue_pop(queue);
-  for (uint32_t i = 0; i < count; i++)
-    queue_push(queue, items[i]);
+// Pushes the item and pops the least, which is quickest if that is the item itself.
+static inline uint64_t queue_exchange(Numbers *queue, uint64_t item) {
+  if (!queue->count || item < queue->items[0])
+    return item;
+  ARRAY_PUSH(*queue, item);
+  return queue_pop(queue);
 }

@@ -11,8 +11,17 @@ void tolls_init(Tolls *tolls, const Sim *sim, const Record *walker) {
   if (!tolls->avoid)
     return;
   tolls->avoided_layers = sim->space->kinds[walker->kind->index].layers_avoided;
-  if (!is_just_a_layer(tolls->avoid))
+  tolls->terrain = sim->space->terrain;
+  tolls->layer = is_just_a_layer(tolls->avoid) ? sim->space->influence.layers[tolls->avoid->value] : NULL;
+  if (!tolls->layer)
     tolls->scope = scope_of(sim, walker->id, NULL, 0);
+}
+
+void tolls_prefetch(const Tolls *tolls, Box box) {
+  enum { ROWS_PER_LINE = 64 / (STRIP * sizeof *tolls->layer) };
+  for (int32_t x = box.low.x & -STRIP; tolls->layer && x <= box.high.x; x += STRIP)
+    for (int32_t y = box.low.y; y <= box.high.y; y += ROWS_PER_LINE)
+      prefetch(&tolls->layer[tile_index(tolls->terrain, (Point){x, y})]);
 }
 
 typedef struct TileUses {
