@@ -23,6 +23,9 @@ else()
   add_link_options(-Wl,--as-needed)
 endif()
 
+# Nothing reads errno after arithmetic, and a square root is then one instruction.
+add_compile_options(-fno-math-errno)
+
 # Without this, a prefetch for writing is compiled as one for reading.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_compile_options(-mprfchw)

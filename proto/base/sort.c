@@ -1,6 +1,6 @@
 #include "proto/base/sort.h"
 
-enum { FEW = 48 };
+enum { FEW = 48, MANY = 2048, NARROW_DIGIT = 8, WIDE_DIGIT = 11 }; // digits are in bits
 
 static void sort_by_insertion(Numbers *numbers) {
   for (uint32_t i = 1; i < numbers->count; i++) {
@@ -12,26 +12,34 @@ static void sort_by_insertion(Numbers *numbers) {
   }
 }
 
-static void sort_by_byte(const Numbers *from, Numbers *to, int shift) {
-  uint32_t starts[257] = {0};
+static void sort_by_digit(const Numbers *from, Numbers *to, int shift, int bits) {
+  uint32_t mask = (1U << bits) - 1;
+  uint32_t starts[1 << WIDE_DIGIT];
+  memset(starts, 0, sizeof *starts << bits);
   EACH(number, *from)
-    starts[(*number >> shift & 0xFF) + 1]++;
-  for (int byte = 1; byte < 256; byte++)
-    starts[byte] += starts[byte - 1];
+    starts[*number >> shift & mask]++;
+  for (uint32_t digit = 0, start = 0; digit <= mask; digit++) {
+    uint32_t count = starts[digit];
+    starts[digit] = start;
+    start += count;
+  }
   ARRAY_RESERVE(*to, from->count);
   to->count = from->count;
+  uint64_t *sorted = to->items;
   EACH(number, *from)
-    to->items[starts[*number >> shift & 0xFF]++] = *number;
+    sorted[starts[*number >> shift & mask]++] = *number;
 }
 
+// Each digit begins at the next bit in which the numbers differ.
 static void sort_by_radix(Numbers *numbers, Numbers *spare, int lowest_bit) {
   uint64_t varying = 0;
   EACH(number, *numbers)
     varying |= *number ^ numbers->items[0];
-  for (int shift = lowest_bit; shift < 64; shift += 8) {
-    if (!(varying >> shift & 0xFF))
-      continue;
-    sort_by_byte(numbers, spare, shift);
+  int bits = numbers->count < MANY ? NARROW_DIGIT : WIDE_DIGIT;
+  for (varying = varying >> lowest_bit << lowest_bit; varying;) {
+    int shift = __builtin_ctzll(varying);
+    varying &= ~(((UINT64_C(1) << bits) - 1) << shift);
+    sort_by_digit(numbers, spare, shift, bits);
     Numbers sorted = *spare;
     *spare = *numbers;
     *numbers = sorted;

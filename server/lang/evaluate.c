@@ -5,14 +5,6 @@
 #include "server/lang/clock.h"
 #include "server/lang/lengths.h"
 
-Scope scope_in(const View *view, Entity self, const Value *arguments, uint32_t count) {
-  assert(count < MAX_VARIABLES);
-  Scope scope = {.view = view, .variables = {self}};
-  for (uint32_t i = 0; i < count; i++)
-    scope.variables[i + 1] = arguments[i];
-  return scope;
-}
-
 static Value add_up(Scope *scope, const Expr *expr) {
   int64_t sum = 0;
   const Expr *wanted = expr->op == EXPR_ANY ? expr->a : NULL;
@@ -60,7 +52,7 @@ static Value random_below(Scope *scope, const Expr *expr) {
   Value limit = evaluate_operand(scope, expr->a);
   if (scope->planning)
     return GREATER(limit, 0) / 2;
-  return view_random(scope->view, scope->variables[SELF], pair_key(expr->value, (int32_t)scope->salt), limit);
+  return random_draw(scope, expr, scope->salt, limit);
 }
 
 static Value apply(Scope *scope, const Expr *expr) {

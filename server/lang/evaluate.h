@@ -13,7 +13,19 @@ struct Scope {
 };
 
 // `arguments` are the values of the first `count` parameters.
-Scope scope_in(const View *view, Entity self, const Value *arguments, uint32_t count);
+__attribute__((always_inline)) static inline Scope scope_in(const View *view, Entity self,
+                                                            const Value *arguments, uint32_t count) {
+  assert(count < MAX_VARIABLES);
+  Scope scope = {.view = view, .variables = {self}};
+  for (uint32_t i = 0; i < count; i++)
+    scope.variables[i + 1] = arguments[i];
+  return scope;
+}
+
+// What an EXPR_RANDOM gives with that salt.
+static inline Value random_draw(const Scope *scope, const Expr *expr, uint32_t salt, Value limit) {
+  return view_random(scope->view, scope->variables[SELF], pair_key(expr->value, (int32_t)salt), limit);
+}
 
 // An EXPR_FORMAT gives none here: only effects, which may add texts, fill one in.
 Value evaluate(Scope *scope, const Expr *expr);

@@ -61,6 +61,8 @@ void perception_moved(Sim *sim, const Record *record, Value from, Value to) {
 void perception_prefetch_move(const Sim *sim, const Record *record, Value from, uint32_t level) {
   enum { MOST_VIEWS = 4 }; // in a crowd, they are in the cache anyway
   (void)record;
+  if (level > 2 || !sim->perception->built)
+    return;
   const PlayerViews *views = views_near(sim->perception, from);
   if (level == 0)
     prefetch(views);

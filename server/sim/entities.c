@@ -28,7 +28,9 @@ bool sim_write(Sim *sim, Entity entity, const Field *field, Value key, Value val
     bool is_at = field->index == FIELD_AT;
     if (is_at ? is_within(sim->state, value, entity) : !is_on_map(&schema->terrain, value))
       return false;
-    state_set(sim->state, entity, schema_builtin(schema, is_at ? FIELD_POS : FIELD_AT), 0, NONE);
+    BuiltinField other = is_at ? FIELD_POS : FIELD_AT;
+    if (state_builtin(sim->state, entity, other))
+      state_set(sim->state, entity, schema_builtin(schema, other), 0, NONE);
   }
   state_set(sim->state, entity, field, key, value);
   return true;

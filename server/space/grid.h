@@ -49,9 +49,13 @@ static inline GridCell *grid_cell(const Grid *grid, Value tile) {
 static inline void grid_prefetch_cells(const Grid *grid, Value tile) {
   if (!tile)
     return;
-  Box box = box_around(&grid->schema->terrain, tile, 1);
-  prefetch(grid_cell(grid, position_of(box.low)));
-  prefetch(&grid_cell(grid, position_of(box.high))->kinds);
+  const GridCell *own = grid_cell(grid, tile);
+  prefetch(own);
+  prefetch(&own->kinds);
+  int32_t row = position_y(tile) >> grid->bits;
+  int32_t above = GREATER(position_y(tile) - 1, 0) >> grid->bits;
+  int32_t below = LESSER((position_y(tile) + 1) >> grid->bits, grid->rows - 1);
+  prefetch(own + (above + below - 2 * row) * grid->columns); // at most one of them is another row
 }
 
 static inline void grid_prefetch_spots(const Grid *grid, Value tile) {
@@ -109,22 +113,45 @@ static inline Sweep sweep_begin(const Grid *grid, Box box, const Kind *kind) {
                  .cell = {cells.low.x - 1, cells.low.y}};
 }
 
-__attribute__((always_inline)) static inline bool sweep_next(Sweep *sweep) {
-  const Grid *grid = sweep->grid;
-  for (;;) {
-    while (sweep->next != sweep->end) {
-      const Spot *spot = sweep->spot = sweep->next++;
-      if (!sweep->kind || spot_is(grid, spot, sweep->kind))
-        return true;
-    }
+// Goes on to the next cell that may hold the kind. False if there is none.
+__attribute__((always_inline)) static inline bool sweep_enter_cell(Sweep *sweep) {
+  const GridCell *cell;
+  do {
     if (++sweep->cell.x > sweep->cells.high.x)
       sweep->cell = (Point){sweep->cells.low.x, sweep->cell.y + 1};
     if (sweep->cell.y > sweep->cells.high.y)
       return false;
-    const GridCell *cell = &grid->cells[sweep->cell.y * grid->columns + sweep->cell.x];
-    if (cell->kinds & sweep->family) {
-      sweep->next = cell->spots.items;
-      sweep->end = sweep->next + cell->spots.count;
+    cell = &sweep->grid->cells[sweep->cell.y * sweep->grid->columns + sweep->cell.x];
+  } while (!(cell->kinds & sweep->family));
+  sweep->next = cell->spots.items;
+  sweep->end = sweep->next + cell->spots.count;
+  return true;
+}
+
+__attribute__((always_inline)) static inline bool sweep_next(Sweep *sweep) {
+  do {
+    while (sweep->next != sweep->end) {
+      const Spot *spot = sweep->spot = sweep->next++;
+      if (!sweep->kind || spot_is(sweep->grid, spot, sweep->kind))
+        return true;
     }
-  }
+  } while (sweep_enter_cell(sweep));
+  return false;
+}
+
+// The same, but it leaves out most of those that are more than `radius` columns or rows from the centre. That
+// is quicker for a small radius, as it is easier to foresee than which kind comes next.
+__attribute__((always_inline)) static inline bool sweep_next_around(Sweep *sweep, Value centre,
+                                                                    int32_t radius) {
+  Value corner = centre - radius * (MAX_MAP_SIDE + 1);
+  do {
+    while (sweep->next != sweep->end) {
+      const Spot *spot = sweep->spot = sweep->next++;
+      uint32_t offset = (uint32_t)spot->tile - (uint32_t)corner;
+      uint32_t furthest = GREATER(offset % MAX_MAP_SIDE, offset / MAX_MAP_SIDE);
+      if (furthest <= 2 * (uint32_t)radius && spot_is(sweep->grid, spot, sweep->kind))
+        return true;
+    }
+  } while (sweep_enter_cell(sweep));
+  return false;
 }

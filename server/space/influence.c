@@ -9,15 +9,10 @@
 struct Kernel {
   const Emission *emission;
   uint32_t *weights;
-  const uint32_t *centre;
+  int16_t *narrow_weights; // the same, for a narrow layer
+  ptrdiff_t centre;
   ptrdiff_t stride;
 };
-
-// Half of a strip's row: as much as every processor adds at once.
-typedef uint32_t HalfRow __attribute__((vector_size(STRIP / 2 * sizeof(uint32_t)), aligned(4), may_alias));
-typedef struct StripRow {
-  HalfRow halves[2];
-} StripRow;
 
 // Long multiplication in base 100, because in floating point 100 * 0.7 * 0.7 is just under 49.
 static int32_t strength_at(const Emission *emission, int32_t distance) {
@@ -44,20 +39,22 @@ static int32_t strength_at(const Emission *emission, int32_t distance) {
 static Kernel kernel_of(const Emission *emission) {
   int32_t radius = emission->radius;
   ptrdiff_t stride = 2 * (radius + STRIP) + 1;
-  uint32_t *weights = NEW_ARRAY(uint32_t, (size_t)(stride * (2 * radius + 3)));
-  uint32_t *centre = weights + (radius + 1) * stride + radius + STRIP;
+  size_t count = (size_t)(stride * (2 * radius + 3));
+  Kernel kernel = {emission, NEW_ARRAY(uint32_t, count), NEW_ARRAY(int16_t, count),
+                   (radius + 1) * stride + radius + STRIP, stride};
   int32_t *strengths = NEW_ARRAY(int32_t, (size_t)radius + 1);
   for (int32_t distance = 0; distance <= radius; distance++)
     strengths[distance] = strength_at(emission, distance);
   for (int32_t y = -radius; y <= radius; y++) {
     for (int32_t x = -radius; x <= radius; x++) {
       Value distance = tile_distance(position_at(0, 0), position_at(abs(x), abs(y)));
-      if (distance <= radius)
-        centre[y * stride + x] = (uint32_t)strengths[distance];
+      int32_t weight = distance <= radius ? strengths[distance] : 0;
+      kernel.weights[kernel.centre + y * stride + x] = (uint32_t)weight;
+      kernel.narrow_weights[kernel.centre + y * stride + x] = (int16_t)weight;
     }
   }
   free(strengths);
-  return (Kernel){emission, weights, centre, stride};
+  return kernel;
 }
 
 static const Kernel *kernels_of(Influence *influence, const Kind *kind) {
@@ -71,87 +68,113 @@ static const Kernel *kernels_of(Influence *influence, const Kind *kind) {
   return *kernels;
 }
 
-// The weight for a tile, of an emitter at `source`.
-static const uint32_t *weight_at(const Kernel *kernel, Value source, Point tile) {
+// Where the weight for a tile is, of an emitter at `source`.
+static ptrdiff_t weight_index(const Kernel *kernel, Value source, Point tile) {
   return kernel->centre + (tile.y - position_y(source)) * kernel->stride + (tile.x - position_x(source));
 }
 
-static inline Box stamp_box(const Influence *influence, Stamp stamp) {
-  const Terrain *terrain = &influence->world->schema->terrain;
+// The kernel's first row is all zeros, and stands in for a source that is NONE.
+static inline StripWeights strip_weights(const Kernel *kernel, const InfluenceLayer *layer, Value source,
+                                         Point top) {
+  ptrdiff_t index = source ? weight_index(kernel, source, top) : 0;
+  return (StripWeights){layer->narrow ? (const void *)(kernel->narrow_weights + index)
+                                      : kernel->weights + index,
+                        source ? kernel->stride : 0};
+}
+
+static inline Box stamp_box(const Terrain *terrain, Stamp stamp) {
+  Point a = point_of(stamp.from ? stamp.from : stamp.to);
+  Point b = point_of(stamp.to ? stamp.to : stamp.from);
   int32_t radius = stamp.kernel->emission->radius;
-  return box_union(box_around(terrain, stamp.from ? stamp.from : stamp.to, radius),
-                   box_around(terrain, stamp.to ? stamp.to : stamp.from, radius));
+  return box_intersection((Box){{LESSER(a.x, b.x) - radius, LESSER(a.y, b.y) - radius},
+                                {GREATER(a.x, b.x) + radius, GREATER(a.y, b.y) + radius}},
+                          (Box){{0, 0}, {terrain->width - 1, terrain->height - 1}});
 }
 
-static inline StripRow *strip_row(const Influence *influence, Stamp stamp, Point point) {
-  uint32_t *layer = influence->layers[stamp.kernel->emission->layer];
-  return (StripRow *)&layer[tile_index(&influence->world->schema->terrain, point)];
+static inline InfluenceLayer *layer_of(const Influence *influence, Stamp stamp) {
+  return &influence->layers[stamp.kernel->emission->layer];
 }
 
-enum { BAND_BITS = 7 };
+// Threads divide the map into upright bands, so that no two write to one tile.
+enum { BAND_BITS = 7, MOST_SHARES = 16 };
 
-// Threads divide the map into upright bands, so that no two write to one tile. `shares` is a power of two.
-static inline bool is_in_share(int32_t x, uint32_t share, uint32_t shares) {
-  return ((uint32_t)x >> BAND_BITS & (shares - 1)) == share;
+typedef struct BandShare {
+  uint32_t number;
+  uint32_t count; // of shares; a power of two
+} BandShare;
+
+static inline bool is_in_share(int32_t x, BandShare share) {
+  return ((uint32_t)x >> BAND_BITS & (share.count - 1)) == share.number;
 }
 
-static void stamp_apply(const Influence *influence, Stamp stamp, uint32_t share, uint32_t shares) {
-  const Kernel *kernel = stamp.kernel;
-  Box box = stamp_box(influence, stamp);
-  ptrdiff_t rows = box.high.y - box.low.y + 1;
-  for (Point top = {box.low.x & -STRIP, box.low.y}; top.x <= box.high.x; top.x += STRIP) {
-    if (!is_in_share(top.x, share, shares))
-      continue;
-    StripRow *row = strip_row(influence, stamp, top);
-    // The kernel's first row is all zeros, and stands in for a position that is missing.
-    const uint32_t *added = stamp.to ? weight_at(kernel, stamp.to, top) : kernel->weights;
-    const uint32_t *taken = stamp.from ? weight_at(kernel, stamp.from, top) : kernel->weights;
-    ptrdiff_t added_stride = stamp.to ? kernel->stride : 0;
-    ptrdiff_t taken_stride = stamp.from ? kernel->stride : 0;
-    for (ptrdiff_t i = 0; i < rows; i++) {
-      const HalfRow *gain = (const HalfRow *)(added + i * added_stride);
-      const HalfRow *loss = (const HalfRow *)(taken + i * taken_stride);
-      row[i].halves[0] += gain[0] - loss[0];
-      row[i].halves[1] += gain[1] - loss[1];
-    }
-  }
-}
-
-static void stamp_fetch(const Influence *influence, Stamp stamp, uint32_t share) {
-  enum { ROWS_PER_LINE = 64 / sizeof(StripRow) };
-  Box box = stamp_box(influence, stamp);
-  for (Point top = {box.low.x & -STRIP, box.low.y}; top.x <= box.high.x; top.x += STRIP) {
-    const StripRow *row = strip_row(influence, stamp, top);
-    for (int32_t i = 0; is_in_share(top.x, share, influence->shares) && i <= box.high.y - box.low.y + 1;
-         i += ROWS_PER_LINE)
-      prefetch_to_write(row + i);
-  }
+// False if its layer must be widened before it is changed again.
+static bool stamp_apply(const Influence *influence, Stamp stamp, Box box, BandShare share) {
+  const Terrain *terrain = &influence->world->schema->terrain;
+  const InfluenceLayer *layer = layer_of(influence, stamp);
+  bool has_room = true;
+  for (Point top = {box.low.x & -STRIP, box.low.y}; top.x <= box.high.x; top.x += STRIP)
+    if (is_in_share(top.x, share))
+      has_room &= layer_add_rows(layer, tile_index(terrain, top), box.high.y - box.low.y + 1,
+                                 strip_weights(stamp.kernel, layer, stamp.to, top),
+                                 strip_weights(stamp.kernel, layer, stamp.from, top));
+  return has_room;
 }
 
 // Most stamps lie within one band. `from` and `to` are neighbours, if both are set.
-static bool may_touch_share(Stamp stamp, uint32_t share, uint32_t shares) {
+static bool may_touch_share(Stamp stamp, BandShare share) {
   int32_t x = position_x(stamp.to ? stamp.to : stamp.from);
   int32_t reach = stamp.kernel->emission->radius + 1;
-  return 2 * reach >= 1 << BAND_BITS || is_in_share(x - reach, share, shares) ||
-         is_in_share(x + reach, share, shares);
+  return 2 * reach >= 1 << BAND_BITS || is_in_share(x - reach, share) || is_in_share(x + reach, share);
 }
 
-static void apply_share(void *context, uint32_t share, uint32_t worker) {
+// The work on the held stamps. A share stops after one that leaves its layer full, until that is widened.
+typedef struct CatchingUp {
+  const Influence *influence;
+  uint32_t shares;
+  uint32_t done[MOST_SHARES];
+  InfluenceLayer *full[MOST_SHARES];
+} CatchingUp;
+
+static void apply_share(void *context, uint32_t number, uint32_t worker) {
   enum { FETCH_AHEAD = 4 };
   (void)worker;
-  const Influence *influence = context;
-  Stamp coming[FETCH_AHEAD];
-  uint32_t fetched = 0;
-  EACH(stamp, influence->held) {
-    if (!may_touch_share(*stamp, share, influence->shares))
-      continue;
-    stamp_fetch(influence, *stamp, share);
-    if (fetched >= FETCH_AHEAD)
-      stamp_apply(influence, coming[fetched % FETCH_AHEAD], share, influence->shares);
-    coming[fetched++ % FETCH_AHEAD] = *stamp;
+  CatchingUp *work = context;
+  const Influence *influence = work->influence;
+  const Terrain *terrain = &influence->world->schema->terrain;
+  const Stamp *stamps = influence->held.items;
+  BandShare share = {number, work->shares};
+  uint32_t indexes[FETCH_AHEAD];
+  Box boxes[FETCH_AHEAD];
+  for (uint32_t next = work->done[number], fetched = 0, applied = 0;; applied++) {
+    for (; next < influence->held.count && fetched < applied + FETCH_AHEAD; next++) {
+      if (!may_touch_share(stamps[next], share))
+        continue;
+      indexes[fetched % FETCH_AHEAD] = next;
+      boxes[fetched % FETCH_AHEAD] = stamp_box(terrain, stamps[next]);
+      layer_prefetch(layer_of(influence, stamps[next]), terrain, boxes[fetched++ % FETCH_AHEAD]);
+    }
+    if (applied == fetched)
+      break;
+    uint32_t index = indexes[applied % FETCH_AHEAD];
+    if (!stamp_apply(influence, stamps[index], boxes[applied % FETCH_AHEAD], share)) {
+      work->full[number] = layer_of(influence, stamps[index]);
+      work->done[number] = index + 1;
+      return;
+    }
   }
-  for (uint32_t i = 0; i < LESSER(fetched, FETCH_AHEAD); i++)
-    stamp_apply(influence, coming[i], share, influence->shares);
+  work->done[number] = influence->held.count;
+}
+
+// Returns whether there were any.
+static bool widen_full_layers(CatchingUp *work) {
+  bool any = false;
+  for (uint32_t share = 0; share < work->shares; share++) {
+    if (work->full[share])
+      layer_widen(work->full[share], &work->influence->world->schema->terrain);
+    any |= work->full[share] != NULL;
+    work->full[share] = NULL;
+  }
+  return any;
 }
 
 void influence_hold(Influence *influence) {
@@ -161,18 +184,22 @@ void influence_hold(Influence *influence) {
 void influence_catch_up(Influence *influence, Workers *workers) {
   enum { STAMPS_WORTH_A_THREAD = 500 };
   uint32_t threads = LESSER(workers_count(workers), influence->held.count / STAMPS_WORTH_A_THREAD);
-  for (influence->shares = 1; 2 * influence->shares <= threads;)
-    influence->shares *= 2;
-  workers_run(workers, apply_share, influence, influence->shares, 1);
+  CatchingUp work = {influence, .shares = 1};
+  while (2 * work.shares <= LESSER(threads, MOST_SHARES))
+    work.shares *= 2;
+  do
+    workers_run(workers, apply_share, &work, work.shares, 1);
+  while (widen_full_layers(&work));
   ARRAY_EMPTY(influence->held);
   influence->holding = false;
 }
 
 static void add_stamp(Influence *influence, Stamp stamp) {
+  const Terrain *terrain = &influence->world->schema->terrain;
   if (influence->holding)
     ARRAY_PUSH(influence->held, stamp);
-  else
-    stamp_apply(influence, stamp, 0, 1);
+  else if (!stamp_apply(influence, stamp, stamp_box(terrain, stamp), (BandShare){0, 1}))
+    layer_widen(layer_of(influence, stamp), terrain);
 }
 
 void influence_move(Influence *influence, const Kind *kind, Value from, Value to) {
@@ -187,22 +214,32 @@ void influence_move(Influence *influence, const Kind *kind, Value from, Value to
   }
 }
 
+static bool has_narrow_weights(const World *world, uint32_t layer) {
+  for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++)
+    EACH(emission, world->traits[kind].emits)
+      if (emission->layer == layer && llabs(emission->strength) >= NARROW_LIMIT)
+        return false;
+  return true;
+}
+
 void influence_init(Influence *influence, const World *world, bool with_layers) {
   const Schema *schema = world->schema;
   influence->world = world;
   influence->kernels = NEW_ARRAY(Kernel *, schema->kinds.count);
-  influence->layers = NEW_ARRAY(uint32_t *, schema->layers.count);
+  influence->layers = NEW_ARRAY(InfluenceLayer, schema->layers.count);
   for (uint32_t layer = 0; with_layers && layer < schema->layers.count; layer++)
-    influence->layers[layer] = NEW_ARRAY(uint32_t, tile_count(&schema->terrain));
+    layer_init(&influence->layers[layer], &schema->terrain, has_narrow_weights(world, layer));
 }
 
 void influence_free(Influence *influence) {
   const World *world = influence->world;
   for (uint32_t layer = 0; layer < world->schema->layers.count; layer++)
-    free(influence->layers[layer]);
+    layer_free(&influence->layers[layer]);
   for (uint32_t kind = 0; kind < world->schema->kinds.count; kind++) {
-    for (uint32_t i = 0; influence->kernels[kind] && i < world->traits[kind].emits.count; i++)
+    for (uint32_t i = 0; influence->kernels[kind] && i < world->traits[kind].emits.count; i++) {
       free(influence->kernels[kind][i].weights);
+      free(influence->kernels[kind][i].narrow_weights);
+    }
     free(influence->kernels[kind]);
   }
   ARRAY_FREE(influence->held);
@@ -222,6 +259,6 @@ void influence_add_to_area(Influence *influence, const Kind *kind, Value tile, u
     for (int32_t y = GREATER(box.low.y, area.y); y <= box.high.y && y - area.y < area.height; y++)
       for (int32_t x = GREATER(box.low.x, area.x); x <= box.high.x && x - area.x < area.width; x++)
         sums[(ptrdiff_t)(y - area.y) * area.width + x - area.x] +=
-            (uint32_t)sign * *weight_at(kernel, tile, (Point){x, y});
+            (uint32_t)sign * kernel->weights[weight_index(kernel, tile, (Point){x, y})];
   }
 }

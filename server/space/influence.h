@@ -1,7 +1,7 @@
 // Layers of influence. A move adds the difference that it makes, and nothing is ever summed anew.
 #pragma once
-#include "server/lang/tiles.h"
 #include "server/sim/workers.h"
+#include "server/space/layer.h"
 #include "server/space/space.h"
 #include "server/world/world.h"
 
@@ -16,12 +16,11 @@ typedef struct Stamp {
 
 typedef struct Influence {
   const World *world;
-  uint32_t **layers; // unsigned, so that taking an emitter away undoes adding it even after an overflow
-  Kernel **kernels;  // by kind, one for each of its emissions; made when first needed
+  InfluenceLayer *layers;
+  Kernel **kernels; // by kind, one for each of its emissions; made when first needed
   CACHE_LINE_GAP;
   ARRAY(Stamp) held;
   bool holding;
-  uint32_t shares; // into which the held work is divided
 } Influence;
 
 void influence_init(Influence *influence, const World *world, bool with_layers);
@@ -38,5 +37,5 @@ void influence_add_to_area(Influence *influence, const Kind *kind, Value tile, u
                            Area area, int32_t *values);
 
 static inline Value influence_at(const Influence *influence, uint32_t layer, Point point) {
-  return (Value)influence->layers[layer][tile_index(&influence->world->schema->terrain, point)];
+  return layer_value(&influence->layers[layer], tile_index(&influence->world->schema->terrain, point));
 }

@@ -26,7 +26,7 @@ static void prefetch_tiles(const Space *space, const Record *record, Value tile)
     prefetch(&space->ground.obstacles[corners[i]]);
   for (uint32_t layers = space->kinds[record->kind->index].layers_consulted; layers; layers &= layers - 1)
     for (size_t i = 0; i < LENGTH_OF(corners); i++)
-      prefetch(&space->influence.layers[__builtin_ctz(layers)][corners[i]]);
+      prefetch(layer_address(&space->influence.layers[__builtin_ctz(layers)], corners[i]));
 }
 
 static void prefetch_mover(const Mover *mover) {
@@ -165,7 +165,8 @@ void space_prefetch_tile(const Sim *sim, const Record *record) {
   if (!tile || !on_map(space->terrain, point_of(tile)))
     return;
   for (uint32_t layers = space->kinds[record->kind->index].layers_consulted; layers; layers &= layers - 1)
-    prefetch(&space->influence.layers[__builtin_ctz(layers)][tile_index(space->terrain, point_of(tile))]);
+    prefetch(layer_address(&space->influence.layers[__builtin_ctz(layers)],
+                           tile_index(space->terrain, point_of(tile))));
 }
 
 void space_prefetch_surroundings(const Sim *sim, const RecordBatch *actors) {

@@ -2,7 +2,7 @@
 #pragma once
 #include "server/space/movement.h"
 
-enum { FINDING_STAGES = 6, MOVING_STAGES = 4 }; // of the two pipelines
+enum { FINDING_STAGES = 6, MOVING_STAGES = 5 }; // of the two pipelines
 
 // Fills in each move's record and mover from its sleeper, and fetches what deciding will read.
 void moves_find(const Sim *sim, const Sleeper *sleepers, Stride *moves, Pipeline at);

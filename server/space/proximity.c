@@ -58,7 +58,8 @@ static void look_round(const Space *space, const ProximityTrigger *proximity, En
                        Value tile, Reads *news) {
   const Kind *other = is_watcher ? proximity->sought : proximity->watcher;
   Box box = box_around(space->terrain, tile, proximity->range);
-  for (Sweep sweep = sweep_begin(&space->grid, box, other); sweep_next(&sweep);) {
+  for (Sweep sweep = sweep_begin(&space->grid, box, other);
+       sweep_next_around(&sweep, tile, proximity->range);) {
     const Spot *spot = sweep.spot;
     if (spot->entity == mover || squared_distance(tile, spot->tile) > squared_reach(proximity->range))
       continue;

@@ -74,8 +74,8 @@ bool space_occupied(const Sim *sim, const Kind *kind, Value position, Reads *rea
   reads_add(reads,
             square_topic(kind_channel(kind, 0), scale_bits(0) + sim->space->terrain->fine_bits, position));
   Box box = box_around(sim->space->terrain, position, 0);
-  for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next(&sweep);)
-    if (sweep.spot->tile == position && sweep.spot->standing)
+  for (Sweep sweep = sweep_begin(&sim->space->grid, box, kind); sweep_next_around(&sweep, position, 0);)
+    if (sweep.spot->standing)
       return true;
   return false;
 }

@@ -23,11 +23,12 @@ static bool is_scored_tile(const Expr *expr) {
   return expr->op == EXPR_VARIABLE && expr->value == TILE_VARIABLE;
 }
 
-static Scores score_influence(const Neighbours *neighbours, uint32_t layer) {
-  const uint32_t *values = scope_sim(&neighbours->scope)->space->influence.layers[layer];
+static inline Scores score_influence(const Neighbours *neighbours, uint32_t layer) {
+  InfluenceLayer values = scope_sim(&neighbours->scope)->space->influence.layers[layer];
   Scores scores;
+#pragma GCC unroll 8
   for (uint32_t i = 0; i < DIRECTIONS; i++)
-    scores.at[i] = (Value)values[neighbours->indexes[i]];
+    scores.at[i] = layer_value(&values, neighbours->indexes[i]);
   return scores;
 }
 
@@ -35,32 +36,49 @@ static Scores score_occupied(const Neighbours *neighbours, const Kind *kind) {
   const Space *space = scope_sim(&neighbours->scope)->space;
   Scores scores = {0};
   for (Sweep sweep = sweep_begin(&space->grid, box_around(space->terrain, neighbours->here, 1), kind);
-       sweep_next(&sweep);)
+       sweep_next_around(&sweep, neighbours->here, 1);)
     for (uint32_t i = 0; i < DIRECTIONS; i++)
       scores.at[i] |= (sweep.spot->standing ? sweep.spot->tile : NONE) == neighbours->tiles.at[i];
   return scores;
 }
 
-// With a constant operator, the compiler makes a loop for just that one.
-__attribute__((always_inline)) static inline Scores each_of(Operator op, Scores a, Scores b) {
+static inline bool are_small(const Scores *a, const Scores *b) {
+  uint32_t all = 0;
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    all |= ((uint32_t)a->at[i] - (uint32_t)INT16_MIN) | ((uint32_t)b->at[i] - (uint32_t)INT16_MIN);
+  return all <= UINT16_MAX;
+}
+
+// With a constant operator and operands too small to overflow, the compiler works on all eight at once.
+__attribute__((always_inline)) static inline Scores each_of_small(Operator op, Scores a, Scores b) {
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    a.at[i] = operator_apply(op, (int16_t)a.at[i], (int16_t)b.at[i]);
+  return a;
+}
+
+static Scores combine(Operator op, Scores a, Scores b) {
+  if (op == EXPR_ADD && are_small(&a, &b))
+    return each_of_small(EXPR_ADD, a, b);
+  if (op == EXPR_SUBTRACT && are_small(&a, &b))
+    return each_of_small(EXPR_SUBTRACT, a, b);
+  if (op == EXPR_MULTIPLY && are_small(&a, &b))
+    return each_of_small(EXPR_MULTIPLY, a, b);
+  if (op == EXPR_GREATER && are_small(&a, &b))
+    return each_of_small(EXPR_GREATER, a, b);
   for (uint32_t i = 0; i < DIRECTIONS; i++)
     a.at[i] = op == EXPR_DISTANCE ? tile_distance(a.at[i], b.at[i]) : operator_apply(op, a.at[i], b.at[i]);
   return a;
 }
 
-static Scores combine(Operator op, Scores a, Scores b) {
-  switch (op) {
-  case EXPR_ADD:
-    return each_of(EXPR_ADD, a, b);
-  case EXPR_SUBTRACT:
-    return each_of(EXPR_SUBTRACT, a, b);
-  case EXPR_MULTIPLY:
-    return each_of(EXPR_MULTIPLY, a, b);
-  case EXPR_GREATER:
-    return each_of(EXPR_GREATER, a, b);
-  default:
-    return each_of(op, a, b);
-  }
+static inline Scores all_scoring(Value value) {
+  return (Scores){{value, value, value, value, value, value, value, value}};
+}
+
+static Scores score_random(const Neighbours *neighbours, const Expr *expr) {
+  Scores scores;
+  for (uint32_t i = 0; i < DIRECTIONS; i++)
+    scores.at[i] = random_draw(&neighbours->scope, expr, (uint32_t)neighbours->tiles.at[i], expr->a->value);
+  return scores;
 }
 
 static Scores score_each(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
@@ -73,25 +91,34 @@ static Scores score_each(Neighbours *neighbours, const Expr *expr, uint32_t want
   return scores;
 }
 
+static Scores score_compound(Neighbours *neighbours, const Expr *expr, uint32_t wanted);
+
 // The answer is right for the directions in `wanted`.
-static Scores score(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
-  Scope *scope = &neighbours->scope;
+__attribute__((always_inline)) static inline Scores score(Neighbours *neighbours, const Expr *expr,
+                                                          uint32_t wanted) {
+  if (expr->op == EXPR_CONSTANT)
+    return all_scoring(expr->value);
   if (!neighbours->is_fast)
     return score_each(neighbours, expr, wanted);
   if (is_scored_tile(expr))
     return neighbours->tiles;
   if (expr->op == EXPR_INFLUENCE && is_scored_tile(expr->a))
     return score_influence(neighbours, (uint32_t)expr->value);
-  if (expr->op == EXPR_OCCUPIED && is_scored_tile(expr->a))
-    return score_occupied(neighbours, expr->kind);
+  return score_compound(neighbours, expr, wanted);
+}
+
+static Scores score_compound(Neighbours *neighbours, const Expr *expr, uint32_t wanted) {
   if (expr->op == EXPR_DISTANCE || (operator_is_pure(expr->op) && expr->a->type.base != TYPE_TEXT)) {
     Scores a = score(neighbours, expr->a, wanted);
     return combine(expr->op, a, expr->b ? score(neighbours, expr->b, wanted) : a);
   }
+  if (expr->op == EXPR_OCCUPIED && is_scored_tile(expr->a))
+    return score_occupied(neighbours, expr->kind);
+  if (expr->op == EXPR_RANDOM && expr->a->op == EXPR_CONSTANT)
+    return score_random(neighbours, expr);
   if (expr->variables >> TILE_VARIABLE & 1 || expr->op == EXPR_RANDOM || expr->op == EXPR_IF)
     return score_each(neighbours, expr, wanted);
-  Value same = evaluate_operand(scope, expr);
-  return (Scores){{same, same, same, same, same, same, same, same}};
+  return all_scoring(evaluate_operand(&neighbours->scope, expr));
 }
 
 static uint32_t those_scoring(const Scores *scores, Value value) {

@@ -146,8 +146,10 @@ int64_t greedy_search(GreedySearch *search, Tolls *tolls, TileQuery query, Route
   search->tolls = tolls;
   search->query = query;
   search->bitmap = &tolls->sim->space->graph.bitmap;
-  tolls_prefetch(tolls, box_around(tolls->terrain, query.from, FETCHED_RADIUS));
-  tolls_prefetch(tolls, box_around(tolls->terrain, query.aim.tile, FETCHED_RADIUS));
+  if (tolls->layer) {
+    layer_prefetch(tolls->layer, tolls->terrain, box_around(tolls->terrain, query.from, FETCHED_RADIUS));
+    layer_prefetch(tolls->layer, tolls->terrain, box_around(tolls->terrain, query.aim.tile, FETCHED_RADIUS));
+  }
   bool has_two_ends = toll_at(tolls, point_of(query.aim.tile));
   seed_ends(search, has_two_ends);
   const Frontier *frontiers = search->frontiers;

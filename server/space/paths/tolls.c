@@ -12,16 +12,9 @@ void tolls_init(Tolls *tolls, const Sim *sim, const Record *walker) {
     return;
   tolls->avoided_layers = sim->space->kinds[walker->kind->index].layers_avoided;
   tolls->terrain = sim->space->terrain;
-  tolls->layer = is_just_a_layer(tolls->avoid) ? sim->space->influence.layers[tolls->avoid->value] : NULL;
+  tolls->layer = is_just_a_layer(tolls->avoid) ? &sim->space->influence.layers[tolls->avoid->value] : NULL;
   if (!tolls->layer)
     tolls->scope = scope_of(sim, walker->id, NULL, 0);
-}
-
-void tolls_prefetch(const Tolls *tolls, Box box) {
-  enum { ROWS_PER_LINE = 64 / (STRIP * sizeof *tolls->layer) };
-  for (int32_t x = box.low.x & -STRIP; tolls->layer && x <= box.high.x; x += STRIP)
-    for (int32_t y = box.low.y; y <= box.high.y; y += ROWS_PER_LINE)
-      prefetch(&tolls->layer[tile_index(tolls->terrain, (Point){x, y})]);
 }
 
 typedef struct TileUses {
@@ -61,15 +54,10 @@ static Mask influenced_tiles(const Tolls *tolls, Point corner) {
   Mask influenced = {0};
   for (uint32_t layers = tolls->avoided_layers; layers; layers &= layers - 1) {
     for (int32_t left = 0; left < LESSER(space->terrain->width - corner.x, CLUSTER_SIDE); left += STRIP) {
-      const uint32_t *values = space->influence.layers[__builtin_ctz(layers)] +
-                               tile_index(space->terrain, (Point){corner.x + left, corner.y});
-      for (int32_t y = 0; y < rows; y++, values += STRIP) {
-        uint32_t any = 0;
-        for (int32_t x = 0; x < STRIP; x++)
-          any |= values[x];
-        for (int32_t x = 0; any && x < STRIP; x++)
-          influenced.rows[y] |= (uint16_t)((values[x] != 0) << (left + x));
-      }
+      size_t index = tile_index(space->terrain, (Point){corner.x + left, corner.y});
+      for (int32_t y = 0; y < rows; y++, index += STRIP)
+        influenced.rows[y] |=
+            (uint16_t)(layer_row_mask(&space->influence.layers[__builtin_ctz(layers)], index) << left);
     }
   }
   return influenced;

@@ -19,14 +19,14 @@ struct Tolls {
   uint8_t obstacles; // that block
   // If set, it gives the toll of a tile that one of those blocks, or BARRED.
   int32_t (*passing)(const Tolls *tolls, Point point);
-  const WayQuery *query;   // of a way for the planner
-  const Expr *avoid;       // may be NULL
-  const uint32_t *layer;   // if `avoid` is just a layer, its values
-  const Terrain *terrain;  // with that
-  uint32_t avoided_layers; // if not 0, `avoid` knows a tile only by these
-  bool are_fleeting;       // all that it avoids roams, and will be elsewhere by the time that it is reached
-  bool crosses_districts;  // at once, which leaves its waypoints far apart
-  Scope scope;             // of `avoid`, unless that is just a layer
+  const WayQuery *query;       // of a way for the planner
+  const Expr *avoid;           // may be NULL
+  const InfluenceLayer *layer; // if `avoid` is just that
+  const Terrain *terrain;      // set with `avoid`
+  uint32_t avoided_layers;     // if not 0, `avoid` knows a tile only by these
+  bool are_fleeting;      // all that it avoids roams, and will be elsewhere by the time that it is reached
+  bool crosses_districts; // at once, which leaves its waypoints far apart
+  Scope scope;            // of `avoid`, unless that is just a layer
 };
 
 // Those of a walker, or with NULL of nobody in particular.
@@ -49,7 +49,7 @@ static inline int32_t toll_at(Tolls *tolls, Point point) {
     return 0;
   Value toll;
   if (tolls->layer) {
-    toll = (Value)tolls->layer[tile_index(tolls->terrain, point)];
+    toll = layer_value(tolls->layer, tile_index(tolls->terrain, point));
   } else {
     tolls->scope.variables[TILE_VARIABLE] = position_of(point);
     tolls->scope.salt = (uint32_t)position_of(point);
@@ -57,9 +57,6 @@ static inline int32_t toll_at(Tolls *tolls, Point point) {
   }
   return LESSER(GREATER(toll, 0), MAX_TOLL);
 }
-
-// A hint that the tolls in the box are about to be read.
-void tolls_prefetch(const Tolls *tolls, Box box);
 
 // A search that has a way of this cost ends once no other can cost less than the result. Among tolls, proving
 // that a way is the very cheapest would take far longer than finding it.
