@@ -2,6 +2,7 @@
 // earlier rounds have spent, so the outcome does not depend on the number of threads or on their speed.
 #include "server/agents/mind.h"
 #include "server/sim/workers.h"
+#include "server/space/space.h"
 
 enum { WORK_PER_TICK = 600 * 1000, FIRST_ROUND = 4 };
 
@@ -12,7 +13,7 @@ typedef struct LaneRules {
 } LaneRules;
 
 static const LaneRules RULES[LANE_COUNT] = {
-    [LANE_QUICK] = {QUICK_WORK, 0, 4},
+    [LANE_QUICK] = {QUICK_WORK, 0, 6},
     [LANE_SLOW] = {200 * 1000, 32, 1},
     [LANE_LONG] = {200 * 1000, 2, 1},
 };
@@ -44,9 +45,38 @@ static void join_lanes(Agents *agents, const Thought *thought) {
   mind->lanes |= thought->wanted_lanes;
 }
 
-static void take_turn(void *context, uint32_t index, uint32_t worker) {
-  Agents *agents = context;
-  choice_make(&agents->thinkers[worker], &agents->thoughts.items[agents->round.items[index]]);
+static Thought *thought_in_round(const Agents *agents, uint32_t index) {
+  return &agents->thoughts.items[agents->round.items[index]];
+}
+
+static void prefetch_turns(const Agents *agents, uint32_t first, uint32_t end) {
+  for (uint32_t i = first; i < end; i++)
+    prefetch_to_write(thought_in_round(agents, i));
+  for (uint32_t i = first; i < end; i++)
+    prefetch_to_write(&thought_in_round(agents, i)->mind->owner);
+  RecordBatch actors;
+  actors.count = 0;
+  for (uint32_t i = first; i < end; i++)
+    record_batch_add(&actors, agents->sim->state, thought_in_round(agents, i)->mind->owner);
+  minds_prefetch(agents, &actors, true);
+  actions_prefetch_steps(agents->sim, &actors);
+  space_prefetch_surroundings(agents->sim, &actors);
+}
+
+// The turns of a round, in batches.
+typedef struct RoundOfTurns {
+  Agents *agents;
+  uint32_t batch;
+} RoundOfTurns;
+
+static void take_turns(void *context, uint32_t batch, uint32_t worker) {
+  const RoundOfTurns *round = context;
+  Agents *agents = round->agents;
+  uint32_t first = batch * round->batch;
+  uint32_t end = LESSER(first + round->batch, agents->round.count);
+  prefetch_turns(agents, first, end);
+  for (uint32_t i = first; i < end; i++)
+    choice_make(&agents->thinkers[worker], thought_in_round(agents, i));
 }
 
 // Takes the first `count` out of the lane, and makes their thoughts the round.
@@ -74,7 +104,9 @@ static void run_round(Agents *agents, Lane lane, uint32_t count, LaneUse *tally)
   if (!count)
     return;
   deal(agents, lane, count);
-  workers_run(agents->sim->workers, take_turn, agents, agents->round.count, RULES[lane].batch);
+  RoundOfTurns round = {agents, RULES[lane].batch};
+  workers_run(agents->sim->workers, take_turns, &round, (agents->round.count + round.batch - 1) / round.batch,
+              1);
   tally->turns += count;
   uint32_t staying = 0;
   EACH(index, agents->round) {
