@@ -188,7 +188,7 @@ bool active_goal_search(Thinker *thinker, Thought *thought, ActiveGoal *active) 
          thought->spent < thought->turn) {
     bool fresh = !active->planning;
     PlanResult result = take_turn(thinker, thought, active);
-    thought->spent += (uint32_t)result.work + WORK_OF_ACTING;
+    thought->spent += (uint32_t)(result.work + result.overrun) + WORK_OF_ACTING;
     active->searching = result.status == PLAN_UNFINISHED;
     active->planning = result.planning;
     if (active->searching) {

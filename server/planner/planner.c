@@ -160,7 +160,7 @@ static void check_empty_plan(Planner *planner, const PlanRequest *request, PlanR
     return;
   query_resume(&planner->query, request, reads);
   if (!query_goal_holds(&planner->query, request, reads))
-    *result = (PlanResult){PLAN_IMPOSSIBLE, .work = result->work,
+    *result = (PlanResult){PLAN_IMPOSSIBLE, .work = result->work, .overrun = result->overrun,
                            .reason = "it does not hold, and plans cannot foresee what would change that"};
 }
 

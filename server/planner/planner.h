@@ -64,6 +64,7 @@ typedef struct PlanResult {
   bool optimal;
   uint64_t expanded;
   uint64_t work;      // spent by this call
+  uint64_t overrun;   // spent beside that, on looking far for a `nearest`, which no allowance can cut short
   const char *reason; // without a plan: one line for `stuck`
   Chain chain;
   // With a chain, the two parts of the reason: the facts at its root, and the need that they keep from being

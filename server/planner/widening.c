@@ -22,6 +22,7 @@ typedef struct PlanningRun {
   uint64_t work; // in this call
   Reads *reads;
   uint32_t first_read;
+  uint64_t overrun;
   PlanResult result;
 } PlanningRun;
 
@@ -57,7 +58,9 @@ static void pose(PlanningRun *run, const Task *task) {
   // What a general task took to make is not charged, so that it makes no difference whether it was at hand.
   charge(run, 8 + task->answers.count + task->inputs.count + planner->query.way_work +
                   (task->breadth == GROUND_GENERAL ? 0 : task->effort));
-  run->work += LESSER(WORK_OF_PASSING_OVER * planner->query.passed_over, MOST_LOOKING_WORK);
+  uint64_t looking = WORK_OF_PASSING_OVER * planner->query.passed_over;
+  run->work += LESSER(looking, MOST_LOOKING_WORK);
+  run->overrun += looking - LESSER(looking, MOST_LOOKING_WORK);
   uint64_t limit = request_limit(run->request);
   bool is_narrow = task->breadth == GROUND_LOCAL || horizon_is_narrow(&planning->horizon, task->omissions);
   if (is_narrow && run->request->search != SEARCH_SHALLOW)
@@ -318,6 +321,7 @@ PlanResult planning_run(Planner *planner, const PlanRequest *request, Planning *
     run.result = (PlanResult){0};
   planner->grounder.horizon = NULL;
   run.result.work = run.work;
+  run.result.overrun = run.overrun;
   if (run.result.status != PLAN_UNFINISHED || !reads)
     return run.result;
   Numbers spare = {0};
