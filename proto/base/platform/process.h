@@ -37,6 +37,8 @@ void pipe_signal_restore_handler(const SavedPipeSignal *saved);
 
 // To about a tenth of a core that others want too.
 void thread_lower_priority(void);
+// To little more than the time that no one else wants. Whoever wakes takes the core at once.
+void thread_use_idle_time(void);
 void memory_prefer_huge_pages(void *memory, size_t size);
 
 // The rest is for a program of Troupe's own.

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -44,6 +45,10 @@ void pipe_signal_restore_handler(const SavedPipeSignal *saved) {
 
 void thread_lower_priority(void) {
   setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS); // Linux keeps one for each thread
+}
+
+void thread_use_idle_time(void) {
+  sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0}); // this too is the thread's own
 }
 
 void memory_prefer_huge_pages(void *memory, size_t size) {

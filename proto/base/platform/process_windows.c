@@ -41,6 +41,10 @@ void thread_lower_priority(void) {
   SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
 }
 
+void thread_use_idle_time(void) {
+  SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_IDLE);
+}
+
 // They take a privilege that players do not have.
 void memory_prefer_huge_pages(void *memory, size_t size) {
   (void)memory;

@@ -83,7 +83,7 @@ static void run_job(void *context) {
 
 static void compress_until_closed(void *context) {
   Compressor *compressor = context;
-  thread_lower_priority();
+  thread_use_idle_time();
   for (RowJob *job; (job = wait_for_job(compressor));) {
     bool had_memory = rescued_call(run_job, job);
     uv_mutex_lock(&compressor->lock);
