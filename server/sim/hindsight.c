@@ -1,6 +1,7 @@
 #include "server/sim/hindsight.h"
 
 #include "server/lang/forecast.h"
+#include "server/sim/batches.h"
 
 void hindsight_free(Hindsight *hindsight) {
   if (!hindsight)
@@ -98,6 +99,15 @@ void hindsight_notice(const Sim *sim, const Record *record, const Change *change
   keep_write(hindsight, cell, &write);
   if (effect)
     keep_write(hindsight, hash_of_cell(NONE, change->field, change->key), &write);
+}
+
+void hindsight_prefetch_move(const Sim *sim, const Record *record, uint32_t level) {
+  uint64_t cell = hash_of_cell(record->id, FIELD_POS, 0);
+  const LastWrite *last = level == 2 ? find_write(sim, cell) : NULL;
+  if (level == 0)
+    prefetch_entry(&sim->hindsight->writes_by_cell, cell);
+  else if (last)
+    prefetch_bytes(last, sizeof *last);
 }
 
 const LastWrite *hindsight_overwritten(const Sim *sim, Entity entity, const Field *field, Value key) {

@@ -63,6 +63,8 @@ struct Hindsight {
 void hindsight_free(Hindsight *hindsight);
 // To be told of each change of the state.
 void hindsight_notice(const Sim *sim, const Record *record, const Change *change);
+// As a System's `prefetch_move`.
+void hindsight_prefetch_move(const Sim *sim, const Record *record, uint32_t level);
 
 // These give NULL if none is known. With NONE for the entity, it is the last that an effect made on any.
 const LastWrite *hindsight_write(const Sim *sim, Entity entity, const Field *field, Value key);

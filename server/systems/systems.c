@@ -7,6 +7,7 @@
 #include "server/perception/perception.h"
 #include "server/sim/aggregates.h"
 #include "server/sim/drifts.h"
+#include "server/sim/hindsight.h"
 #include "server/sim/presence.h"
 #include "server/sim/referrers.h"
 #include "server/sim/workers.h"
@@ -58,6 +59,8 @@ static void moved(Sim *sim, const Record *record, Value from, Value to) {
 
 static void prefetch_move(const Sim *sim, const Record *record, Value from, uint32_t level) {
   TELL_EVERYONE(prefetch_move, sim, record, from, level);
+  if (sim->hindsight)
+    hindsight_prefetch_move(sim, record, level);
 }
 
 static void prefetch_tile(const Sim *sim, const Record *record) {

@@ -127,7 +127,7 @@ const Packed *keyframe_parts(Database *database, Keyframe keyframe, Unpacked *ou
       database, SQL(database, "SELECT parts FROM keyframes WHERE id = ?", sql_number(keyframe.id)), out);
 }
 
-static Sources read_sources(Database *database, int64_t segment, Arena *arena) {
+Sources segment_sources(Database *database, int64_t segment, Arena *arena) {
   SqlRows rows =
       SQL(database,
           "SELECT path, data FROM sources LEFT JOIN files ON hash = file WHERE segment = ? ORDER BY position",
@@ -144,23 +144,25 @@ static Sources read_sources(Database *database, int64_t segment, Arena *arena) {
   return (Sources){sources, rows.count};
 }
 
+World *recorded_world(Sources sources, Error *error) {
+  Diagnostics diagnostics = {0};
+  World *world = world_load_sources(sources, &diagnostics);
+  Buffer first = {0};
+  EACH(diagnostic, diagnostics.all)
+    if (diagnostic->is_error && !first.size)
+      diagnostic_describe(&first, diagnostic);
+  if (!world)
+    error_set(error, STATUS_NO, "this engine does not load the recorded world (%.*s)",
+              (int)strcspn(buffer_string(&first), "\n"), buffer_string(&first));
+  buffer_free(&first);
+  diagnostics_free(&diagnostics);
+  return world;
+}
+
 World *segment_world(Database *database, int64_t segment, Error *error) {
   Arena arena = {0};
-  Sources sources = read_sources(database, segment, &arena);
-  Diagnostics diagnostics = {0};
-  World *world = NULL;
-  if (database_ok(database, error)) {
-    world = world_load_sources(sources, &diagnostics);
-    Buffer first = {0};
-    EACH(diagnostic, diagnostics.all)
-      if (diagnostic->is_error && !first.size)
-        diagnostic_describe(&first, diagnostic);
-    if (!world)
-      error_set(error, STATUS_NO, "this engine does not load the recorded world (%.*s)",
-                (int)strcspn(buffer_string(&first), "\n"), buffer_string(&first));
-    buffer_free(&first);
-  }
-  diagnostics_free(&diagnostics);
+  Sources sources = segment_sources(database, segment, &arena);
+  World *world = database_ok(database, error) ? recorded_world(sources, error) : NULL;
   arena_free(&arena);
   return world;
 }

@@ -45,5 +45,8 @@ State *keyframe_state(Database *database, Keyframe keyframe, const Schema *schem
 const Packed *keyframe_parts(Database *database, Keyframe keyframe, Unpacked *out);
 // Fails with STATUS_NO if this engine does not accept the stored sources.
 World *segment_world(Database *database, int64_t segment, Error *error);
+// The two halves of that. The second needs no database, so any thread may run it.
+Sources segment_sources(Database *database, int64_t segment, Arena *arena);
+World *recorded_world(Sources sources, Error *error);
 // Appends the asset that has this hash, in any session. False if there is none.
 bool stored_asset(Database *database, const char *hash, Buffer *out);

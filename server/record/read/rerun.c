@@ -3,6 +3,7 @@
 #include "proto/wire/recorded.h"
 #include "server/record/file/inputs.h"
 #include "server/session/save.h"
+#include "server/sim/workers.h"
 
 enum { TICKS_PER_READ = 1000 };
 
@@ -33,14 +34,21 @@ void rerun_free(Rerun *rerun) {
   free(rerun);
 }
 
-bool rerun_load_world(Rerun *rerun, int64_t segment, Error *error) {
-  if (rerun->world && rerun->world_segment == segment)
-    return true;
+static bool has_world_of(const Rerun *rerun, int64_t segment) {
+  return rerun->world && rerun->world_segment == segment;
+}
+
+static bool set_world(Rerun *rerun, int64_t segment, World *world) {
   drop_session(rerun);
   world_free(rerun->world);
-  rerun->world = segment_world(rerun->recording->database, segment, error);
+  rerun->world = world;
   rerun->world_segment = segment;
-  return rerun->world;
+  return world;
+}
+
+bool rerun_load_world(Rerun *rerun, int64_t segment, Error *error) {
+  return has_world_of(rerun, segment) ||
+         set_world(rerun, segment, segment_world(rerun->recording->database, segment, error));
 }
 
 static bool fail_at_difference(Rerun *rerun, Error *error) {
@@ -77,20 +85,62 @@ static bool check_events(Rerun *rerun, const Frame *frame, Error *error) {
           fail_at_difference(rerun, error));
 }
 
+// A keyframe and its world take about as long to read as each other, so two threads do that.
+typedef struct KeyframeReading {
+  Rerun *rerun;
+  Keyframe keyframe;
+  Unpacked unpacked;
+  const Packed *parts;
+  bool has_state;
+  Error *error;
+  Sources sources;
+  World *world;
+  Error world_error;
+} KeyframeReading;
+
+static void read_state_or_world(void *context, uint32_t index, uint32_t worker) {
+  (void)worker;
+  KeyframeReading *reading = context;
+  if (index) {
+    reading->world = recorded_world(reading->sources, &reading->world_error);
+    return;
+  }
+  reading->has_state = replay_load(reading->rerun->replay, reading->keyframe, reading->error);
+  if (reading->has_state)
+    reading->parts =
+        keyframe_parts(reading->rerun->recording->database, reading->keyframe, &reading->unpacked);
+}
+
+static bool read_keyframe(KeyframeReading *reading) {
+  Rerun *rerun = reading->rerun;
+  int64_t segment = reading->keyframe.segment;
+  bool needs_world = !has_world_of(rerun, segment);
+  Arena arena = {0};
+  if (needs_world)
+    reading->sources = segment_sources(rerun->recording->database, segment, &arena);
+  Workers *workers = workers_new(rerun->threads);
+  if (database_ok(rerun->recording->database, reading->error))
+    workers_run(workers, read_state_or_world, reading, 1 + needs_world, 1);
+  workers_free(workers);
+  arena_free(&arena);
+  if (needs_world && !set_world(rerun, segment, reading->world) && reading->has_state)
+    *reading->error = reading->world_error;
+  return reading->has_state && rerun->world;
+}
+
 static bool start(Rerun *rerun, Keyframe keyframe, Error *error) {
   const Recording *recording = rerun->recording;
   drop_session(rerun);
   buffer_truncate(&rerun->difference.field, 0);
-  if (!replay_load(rerun->replay, keyframe, error) || !rerun_load_world(rerun, keyframe.segment, error))
-    return false;
-  Unpacked parts = {0};
-  Moment moment = {rerun->replay->state, keyframe.tick, recording->seed,
-                   keyframe_parts(recording->database, keyframe, &parts), .world = rerun->world};
-  if (moment.parts)
+  KeyframeReading reading = {rerun, keyframe, .error = error};
+  bool is_read = read_keyframe(&reading);
+  Moment moment = {rerun->replay->state, keyframe.tick, recording->seed, reading.parts,
+                   .world = rerun->world};
+  if (is_read && moment.parts)
     rerun->session = session_restore(&moment, rerun->threads);
-  unpacked_free(&parts);
+  unpacked_free(&reading.unpacked);
   rerun->commands_end = 0;
-  return database_ok(recording->database, error) && rerun->session && check_state(rerun, error);
+  return is_read && database_ok(recording->database, error) && rerun->session && check_state(rerun, error);
 }
 
 static void read_commands(Rerun *rerun, Tick from) {
