@@ -41,7 +41,8 @@ void tick_metrics_end_tick(TickMetrics *metrics, uint64_t due) {
 }
 
 void tick_metrics_end_keyframe(TickMetrics *metrics) {
-  histogram_add(&metrics->keyframes, uv_hrtime() - metrics->phase_began);
+  metrics->last_stage = uv_hrtime() - metrics->phase_began;
+  histogram_add(&metrics->keyframes, metrics->last_stage);
   if (metrics->keyframes.count % 2)
     return;
   metrics->before_keyframe = metrics->since_keyframe;

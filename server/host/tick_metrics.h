@@ -20,6 +20,7 @@ typedef struct TickMetrics {
   TimeHistogram ticks;
   TimeHistogram latencies;
   TimeHistogram keyframes;
+  uint64_t last_stage; // the time that the latest stage of a keyframe took. The last of each is the longest
   uint64_t since_keyframe;  // the time of the session's own phases, as is the next
   uint64_t before_keyframe; // from the one before that
   uint64_t earlier_plans;   // of the sessions that reloads have replaced

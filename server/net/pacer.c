@@ -34,7 +34,7 @@ static void on_time(uv_timer_t *timer) {
   do {
     if (!pacer->tick(pacer->context) || pacer->paused)
       return;
-    pacer->due += (uint64_t)(TICK_NANOSECONDS / pacer->speed);
+    pacer->due = pacer_next_due(pacer);
     now = uv_hrtime();
   } while (pacer->due <= now && now - start < MAX_BURST);
   schedule(pacer);
@@ -60,6 +60,10 @@ void pacer_run_due(Pacer *pacer) {
     return;
   uv_timer_stop(&pacer->timer);
   on_time(&pacer->timer);
+}
+
+uint64_t pacer_next_due(const Pacer *pacer) {
+  return pacer->due + (uint64_t)(TICK_NANOSECONDS / pacer->speed);
 }
 
 void pacer_drive(Pacer *pacer) {

@@ -27,4 +27,6 @@ uint32_t pacer_advance(Pacer *pacer, double seconds);
 bool pacer_is_due(const Pacer *pacer, double seconds);
 // For Feed.control. Afterwards, tell the server of `paused` and `speed`.
 Verdict pacer_control(Pacer *pacer, const char *verb, const char *argument, Error *error);
+// During a tick: when the next one is due, as uv_hrtime counts.
+uint64_t pacer_next_due(const Pacer *pacer);
 void pacer_close(Pacer *pacer);

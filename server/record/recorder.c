@@ -386,6 +386,10 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
   return well;
 }
 
+void recorder_put_off_keyframe(Recorder *recorder) {
+  recorder->keyframe_is_due = recorder->keyframe_is_due && cadence_is_overdue(&recorder->cadence);
+}
+
 bool recorder_save_if_due(Recorder *recorder, const Session *session) {
   Tick tick = session->sim->tick;
   if (!recorder->staged.stages_left || recorder->staged_tick + 1 != tick) {

@@ -43,6 +43,9 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
 // one stage of it, so that no pause is long. Any thread may call it, while no other uses the session. False
 // if there was nothing to do.
 bool recorder_save_if_due(Recorder *recorder, const Session *session);
+// Call before that if there is no time to spare. None is begun then, unless it has waited twice as long as
+// usual.
+void recorder_put_off_keyframe(Recorder *recorder);
 // Call after session_reload, with the new session and its losses. The recorder may be NULL.
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses);
 

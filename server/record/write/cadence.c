@@ -11,8 +11,8 @@ enum {
   MOST_MICROSECONDS = 400000,
   // A large world waits longer, so that keyframes stay a small part of its file and of its time.
   CHANGES_PER_ENTITY = 25,
-  // These count the last keyframe's bytes. Saving them takes about a tenth of the time that they allow.
-  BYTES_PER_MICROSECOND = 10,
+  // These count the last keyframe's bytes. Saving them takes about an eighth of the time that they allow.
+  BYTES_PER_MICROSECOND = 13,
   BYTES_PER_TICK = 256 << 10,
   // The CPU time allowed for waking up for an idle tick. It is not counted, because simulating again does not
   // spend it, and an idle session would otherwise fill its file with keyframes.
@@ -38,10 +38,12 @@ void cadence_count_time(Cadence *cadence, const uint64_t *nanoseconds) {
 }
 
 void cadence_restart(Cadence *cadence, size_t bytes) {
+  int64_t allowed = (int64_t)GREATER(MOST_MICROSECONDS, bytes / BYTES_PER_MICROSECOND);
   *cadence = (Cadence){
       .nanoseconds = cadence->nanoseconds,
       .least_ticks = (int64_t)(bytes / BYTES_PER_TICK),
-      .due = cpu_microseconds(cadence) + (int64_t)GREATER(MOST_MICROSECONDS, bytes / BYTES_PER_MICROSECOND),
+      .due = cpu_microseconds(cadence) + allowed,
+      .allowed = allowed,
   };
 }
 
@@ -59,4 +61,8 @@ bool cadence_tick(Cadence *cadence, const Sim *sim, Tick kept) {
     return true;
   bool looks = cadence->ticks % TICKS_PER_LOOK == 0 || state->changes.count >= CHANGES_WORTH_A_LOOK;
   return looks && cadence->ticks >= cadence->least_ticks && cpu_microseconds(cadence) >= cadence->due;
+}
+
+bool cadence_is_overdue(const Cadence *cadence) {
+  return cpu_microseconds(cadence) >= cadence->due + cadence->allowed;
 }

@@ -7,6 +7,7 @@ typedef struct Cadence {
   uint64_t changes;
   int64_t least_ticks;
   int64_t due;                 // the process's CPU time at which a keyframe is due
+  int64_t allowed;             // from the last one until then
   const uint64_t *nanoseconds; // if set, the time that counts in place of that
 } Cadence;
 
@@ -16,3 +17,5 @@ void cadence_count_time(Cadence *cadence, const uint64_t *nanoseconds);
 void cadence_restart(Cadence *cadence, size_t bytes);
 // Counts the tick just simulated, and says whether one is due. `kept` is as in recorder_keep, or 0.
 bool cadence_tick(Cadence *cadence, const Sim *sim, Tick kept);
+// Whether twice the CPU time has passed after which one is due.
+bool cadence_is_overdue(const Cadence *cadence);
