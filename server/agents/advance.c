@@ -37,13 +37,15 @@ static void gather_woken(Agents *agents) {
 // The owners of those thoughts of the batch that begins at `first` which are `wanted`, or with NULL of all.
 static RecordBatch owners_of(const Agents *agents, uint32_t first, bool (*wanted)(const Thought *)) {
   const Thought *end = agents->thoughts.items + batch_end(first, agents->thoughts.count);
-  for (const Thought *thought = agents->thoughts.items + first; thought < end; thought++)
-    prefetch(&thought->mind->owner);
+  for (const Thought *thought = agents->thoughts.items + first; thought < end; thought++) {
+    prefetch(&thought->mind->lanes);
+    prefetch_place(agents->sim->state, thought->owner);
+  }
   RecordBatch owners;
   owners.count = 0;
   for (const Thought *thought = agents->thoughts.items + first; thought < end; thought++)
     if (!wanted || wanted(thought))
-      record_batch_add(&owners, agents->sim->state, thought->mind->owner);
+      record_batch_add(&owners, agents->sim->state, thought->owner);
   return owners;
 }
 
@@ -128,8 +130,25 @@ static void act_on_verdict(Agents *agents, const Thought *thought) {
     actions_stop(sim, mind->owner);
 }
 
-static int compare_thoughts(const void *a, const void *b) {
-  return COMPARE(((const Thought *)a)->mind->owner, ((const Thought *)b)->mind->owner);
+// The first `woken` are in order of their owners already. Those that follow have waited for a turn.
+static void order_thoughts(Agents *agents, uint32_t woken) {
+  Thoughts *thoughts = &agents->thoughts;
+  Numbers order = {0};
+  Numbers spare = {0};
+  for (uint32_t i = woken; i < thoughts->count; i++)
+    ARRAY_PUSH(order, pair_key(thoughts->items[i].owner, (int32_t)i));
+  numbers_sort_unique(&order, &spare);
+  Thought *late = NEW_ARRAY(Thought, order.count);
+  for (uint32_t i = 0; i < order.count; i++)
+    late[i] = thoughts->items[(uint32_t)order.items[i]];
+  for (uint32_t left = order.count; left;) {
+    Thought *place = &thoughts->items[woken + left - 1];
+    bool is_late = !woken || late[left - 1].owner > thoughts->items[woken - 1].owner;
+    *place = is_late ? late[--left] : thoughts->items[--woken];
+  }
+  free(late);
+  ARRAY_FREE(order);
+  ARRAY_FREE(spare);
 }
 
 static bool has_notes(const Thought *thought) {
@@ -141,7 +160,7 @@ static void prefetch_notes(const Agents *agents, uint32_t first) {
   for (uint32_t i = first; i < batch_end(first, agents->thoughts.count); i++)
     for (const Note *note = agents->thoughts.items[i].first_note; note; note = note->next)
       if (!note->goal)
-        wakeups_prefetch_topics(agents->sim, agents->thoughts.items[i].mind->owner, &note->watch.reads);
+        wakeups_prefetch_topics(agents->sim, agents->thoughts.items[i].owner, &note->watch.reads);
   wakeups_prefetch_watches(agents->sim, &owners, 1U << INBOX_AGENTS);
 }
 
@@ -185,7 +204,7 @@ void agents_advance(Agents *agents) {
   workers_run(sim->workers, think, agents, batches_in(woken), BATCHES_PER_JOB);
   budget_spend(agents);
   if (agents->thoughts.count > woken)
-    ARRAY_SORT(agents->thoughts, compare_thoughts);
+    order_thoughts(agents, woken);
   act(agents);
   actions_start_waiting(sim);
   invitations_answer(agents);

@@ -10,12 +10,13 @@ typedef struct LaneRules {
   uint32_t turn;    // the work that one mind gets at a time
   uint32_t holders; // how many at the front keep an unfinished search, which takes memory; others start again
   uint32_t batch;   // so few are done sooner than another thread wakes
+  uint32_t least_round;
 } LaneRules;
 
 static const LaneRules RULES[LANE_COUNT] = {
-    [LANE_QUICK] = {QUICK_WORK, 0, 6},
-    [LANE_SLOW] = {200 * 1000, 32, 1},
-    [LANE_LONG] = {200 * 1000, 2, 1},
+    [LANE_QUICK] = {QUICK_WORK, 0, 6, 18},
+    [LANE_SLOW] = {200 * 1000, 32, 1, 1},
+    [LANE_LONG] = {200 * 1000, 2, 1, 1},
 };
 
 // What a lane has had in this tick.
@@ -57,7 +58,7 @@ static void prefetch_turns(const Agents *agents, uint32_t first, uint32_t end) {
   RecordBatch actors;
   actors.count = 0;
   for (uint32_t i = first; i < end; i++)
-    record_batch_add(&actors, agents->sim->state, thought_in_round(agents, i)->mind->owner);
+    record_batch_add(&actors, agents->sim->state, thought_in_round(agents, i)->owner);
   minds_prefetch(agents, &actors, true);
   actions_prefetch_steps(agents->sim, &actors);
   space_prefetch_surroundings(agents->sim, &actors);
@@ -79,11 +80,21 @@ static void take_turns(void *context, uint32_t batch, uint32_t worker) {
     choice_make(&agents->thinkers[worker], thought_in_round(agents, i));
 }
 
+static void prefetch_minds_of(const Agents *agents, const Entity *owners, uint32_t count) {
+  RecordBatch actors;
+  actors.count = 0;
+  for (uint32_t i = 0; i < count; i++)
+    record_batch_add(&actors, agents->sim->state, owners[i]);
+  minds_prefetch(agents, &actors, false);
+}
+
 // Takes the first `count` out of the lane, and makes their thoughts the round.
 static void deal(Agents *agents, Lane lane, uint32_t count) {
   Entities *queue = &agents->lanes[lane];
   agents->round.count = 0;
   for (uint32_t i = 0; i < count; i++) {
+    if (i % BATCH_SIZE == 0)
+      prefetch_minds_of(agents, queue->items + i, batch_end(i, count) - i);
     Mind *mind = mind_of(agents, queue->items[i]);
     if (!mind)
       continue;
@@ -126,11 +137,12 @@ static void run_round(Agents *agents, Lane lane, uint32_t count, LaneUse *tally)
     join_lanes(agents, &agents->thoughts.items[*index]);
 }
 
-// Setting a search up cannot be cut short, so rounds start small and grow while turns prove cheap.
+// Setting a search up cannot be cut short, so rounds start small and grow while turns prove cheap. Each ends
+// with the threads waiting for one another, so the last ones may overspend rather than dwindle.
 static uint32_t round_size(Lane lane, LaneUse tally, uint64_t left) {
   uint64_t usual = tally.turns ? tally.spent / tally.turns : 0;
   uint64_t affordable = left / GREATER(usual, RULES[lane].turn);
-  return (uint32_t)LESSER(GREATER(affordable, 1), FIRST_ROUND + 3 * tally.turns);
+  return (uint32_t)LESSER(GREATER(affordable, RULES[lane].least_round), FIRST_ROUND + 3 * tally.turns);
 }
 
 void budget_spend(Agents *agents) {

@@ -119,6 +119,7 @@ typedef struct Thought {
   Mind *mind;
   Note *first_note;
   Note *last_note;
+  Entity owner;  // of the mind
   uint32_t turn; // the work that it may spend in this round, in `lane`
   uint32_t spent;
   uint32_t plans;
@@ -132,6 +133,7 @@ typedef struct Thought {
   bool acts;            // the verdict calls for beginning or stopping a step
   bool has_rebound;     // a goal has taken another `nearest`, and must be reviewed
 } Thought;
+typedef ARRAY(Thought) Thoughts;
 
 enum { BATCHES_PER_JOB = 4 };
 
@@ -160,7 +162,7 @@ struct Agents {
   AgentCounts counts;
 
   Sleepers woken;
-  ARRAY(Thought) thoughts;
+  Thoughts thoughts;
   ARRAY(uint32_t) round; // the indexes of the thoughts that are getting work
 };
 

@@ -147,7 +147,7 @@ void thoughts_clear(Agents *agents) {
 
 uint32_t mind_thought(Agents *agents, Mind *mind) {
   if (!mind->thought) {
-    ARRAY_PUSH(agents->thoughts, (Thought){.mind = mind});
+    ARRAY_PUSH(agents->thoughts, (Thought){.mind = mind, .owner = mind->owner});
     mind->thought = agents->thoughts.count;
   }
   return mind->thought - 1;

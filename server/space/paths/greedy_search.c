@@ -5,7 +5,7 @@
 #include "server/space/paths/queue.h"
 
 // The distance left counts so many times, and a tile's toll foretells so many more like it.
-enum { WEIGHT = 4, TOLLS_TO_COME = 2 };
+enum { WEIGHT = 8, TOLLS_TO_COME = 2 };
 enum { INDEX_BITS = 28, FETCHED_RADIUS = 7 };
 #define NOWHERE UINT64_MAX
 // Each end has half a byte: 0, or one more than the direction in which it came.
