@@ -66,9 +66,15 @@ void wakeups_prefetch_watches(const Sim *sim, const RecordBatch *owners, uint32_
 }
 
 void wakeups_prefetch_topics(const Sim *sim, Entity owner, const Reads *reads) {
-  for (uint32_t i = 0; i < LESSER(reads->count, BATCH_SIZE); i++)
-    if ((Entity)reads->items[i] != owner)
-      prefetch_entry(&sim->wakeups->topics, reads->items[i]);
+  for (uint32_t i = 0; i < LESSER(reads->count, BATCH_SIZE); i++) {
+    Entity about = (Entity)reads->items[i];
+    if (about == owner)
+      continue;
+    prefetch_entry(&sim->wakeups->topics, reads->items[i]);
+    uint32_t slot = topic_channel(reads->items[i]) < CHANNEL_TICK ? state_slot(sim->state, about) : NO_SLOT;
+    if (slot != NO_SLOT)
+      prefetch_to_write(&sim->wakeups->owners.items[slot]);
+  }
 }
 
 void watchers_prefetch(const Wakeups *wakeups, const Topic *topics, uint32_t count) {

@@ -10,6 +10,7 @@ static uint32_t link_add(Sim *sim, uint32_t watch, Topic topic, uint32_t next_of
   uint32_t index = wakeups->free_link;
   if (index) {
     wakeups->free_link = wakeups->links.items[index].next;
+    prefetch_to_write(&wakeups->links.items[wakeups->free_link]);
   } else {
     index = wakeups->links.count;
     ARRAY_PUSH(wakeups->links, (WatchLink){0});
@@ -20,10 +21,10 @@ static uint32_t link_add(Sim *sim, uint32_t watch, Topic topic, uint32_t next_of
   map_put(&wakeups->topics, topic, index);
   ++*link_count(wakeups, topic);
   const Schema *schema = sim->world->schema;
-  const Record *about =
-      topic_channel(topic) < schema->fields.count ? state_record(sim->state, (Entity)topic) : NULL;
-  if (about)
-    wakeups->owners.items[about->slot].watched_fields |=
+  uint32_t about =
+      topic_channel(topic) < schema->fields.count ? state_slot(sim->state, (Entity)topic) : NO_SLOT;
+  if (about != NO_SLOT)
+    wakeups->owners.items[about].watched_fields |=
         offset_bit(schema->fields.items[topic_channel(topic)]->offset);
   return index;
 }
@@ -68,6 +69,7 @@ static uint32_t watch_add(Wakeups *wakeups, Owner *owner, SleeperKey key, bool i
   uint32_t index = wakeups->free_watch;
   if (index) {
     wakeups->free_watch = wakeups->watches.items[index].next;
+    prefetch_to_write(&wakeups->watches.items[wakeups->free_watch]);
   } else {
     index = wakeups->watches.count;
     ARRAY_PUSH(wakeups->watches, (Watch){0});
@@ -114,6 +116,30 @@ static uint32_t watch_find(const Wakeups *wakeups, const Owner *owner, SleeperKe
   return owner->far ? (uint32_t)map_get(&wakeups->far_watches, key) : 0;
 }
 
+// Whether one of these topics is a field that the entity has.
+static bool has_field_of(const Sim *sim, const Topic *topics, uint32_t count, Entity entity) {
+  const Schema *schema = sim->world->schema;
+  for (uint32_t i = 0; i < count && topic_channel(topics[i]) < schema->fields.count; i++) {
+    const Record *record = (Entity)topics[i] == entity ? state_record(sim->state, entity) : NULL;
+    if (record && kind_is(record->kind, schema->fields.items[topic_channel(topics[i])]->owner))
+      return true;
+  }
+  return false;
+}
+
+// A removal announces the entity's fields too, so who watches one of those needs no link for that. Among many
+// topics, finding out would cost more than it saves.
+static void drop_implied(const Sim *sim, Numbers *sorted) {
+  enum { FEW_TOPICS = 16 };
+  if (sorted->count > FEW_TOPICS)
+    return;
+  uint32_t kept = 0;
+  EACH(topic, *sorted)
+    if (topic_channel(*topic) != CHANNEL_EXISTENCE || !has_field_of(sim, sorted->items, kept, (Entity)*topic))
+      sorted->items[kept++] = *topic;
+  sorted->count = kept;
+}
+
 // Moves the reads into the watch's mask where it can, and the rest into `wanted`.
 static void split_reads(Sim *sim, Watch *watch, const Record *record, const Reads *reads) {
   const Schema *schema = sim->world->schema;
@@ -131,6 +157,7 @@ static void split_reads(Sim *sim, Watch *watch, const Record *record, const Read
       ARRAY_PUSH(wakeups->wanted, *topic);
   }
   numbers_sort_unique(&wakeups->wanted, &wakeups->spare);
+  drop_implied(sim, &wakeups->wanted);
 }
 
 static void gather_own_fields(const Wakeups *wakeups, Owner *owner) {
