@@ -466,7 +466,6 @@ void space_advance(Sim *sim) {
   Strides *moves = &sim->space->movement->moves;
   int64_t budget = WORK_PER_TICK;
   doors_settle(sim);
-  routing_search_on(sim);
   // One that is faster than a tile a tick is due again at once.
   while (wakeups_pending(sim, INBOX_MOVEMENT)) {
     wakeups_take_all(sim, INBOX_MOVEMENT, &sim->space->woken);
@@ -476,4 +475,5 @@ void space_advance(Sim *sim) {
     search_and_move(sim, &budget);
     ARRAY_EMPTY(*moves);
   }
+  routing_search_on(sim, budget);
 }

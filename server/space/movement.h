@@ -90,5 +90,5 @@ bool routing_gather(Sim *sim);
 void routing_serve(Sim *sim, int64_t *budget);
 // For one that is DECIDED_TO_SEARCH_LONG. It is woken when its search is over.
 void routing_queue(Sim *sim, const Record *record);
-// Does a tick's work on such searches.
-void routing_search_on(Sim *sim);
+// Does a tick's work on such searches, and the work that the others have left over.
+void routing_search_on(Sim *sim, int64_t spare);

@@ -5,7 +5,7 @@
 
 enum {
   QUICK_WORK = 8000,
-  LONG_WORK_PER_TICK = 160000,
+  LONG_WORK_PER_TICK = 160000, // for one such search, and at least for all
   LEAST_WAVE = 8,
   SEARCHES_PER_BATCH = 8,
 };
@@ -83,17 +83,18 @@ static bool search_on(Sim *sim, const Record *record, uint32_t work) {
   if (outcome == SEARCH_FOUND)
     graph_search_trace(search, &mover->route.waypoints);
   mover->long_search = LONG_SEARCH_NONE;
-  mover_wake_at(sim, record, mover->ready);
+  mover_wake_at(sim, record, GREATER(mover->ready, sim->tick + 1));
   return true;
 }
 
-void routing_search_on(Sim *sim) {
+void routing_search_on(Sim *sim, int64_t spare) {
   Movement *movement = sim->space->movement;
   GraphSearch *search = &movement->long_search;
   search->work = 0;
-  while (movement->long_searchers.count && search->work < LONG_WORK_PER_TICK) {
+  uint32_t budget = LONG_WORK_PER_TICK + (uint32_t)GREATER(spare, 0);
+  while (movement->long_searchers.count && search->work < budget) {
     const Record *record = state_record(sim->state, movement->long_searchers.items[0]);
-    if (record && !search_on(sim, record, LONG_WORK_PER_TICK - search->work))
+    if (record && !search_on(sim, record, LESSER(budget - search->work, LONG_WORK_PER_TICK)))
       break;
     ARRAY_REMOVE(movement->long_searchers, 0);
     search->blocks.count = 0;
