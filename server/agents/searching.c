@@ -71,12 +71,16 @@ static bool adopt_plan(Thinker *thinker, Thought *thought, ActiveGoal *active, S
   return plan_monitor(thinker, thought, active, fresh);
 }
 
+static uint64_t all_work(const PlanResult *result) {
+  return result->work + result->overrun;
+}
+
 static uint64_t longest_pause(const Sim *sim, const PlanResult *result, bool fresh) {
   if (!fresh || result->status == PLAN_TOO_HARD)
     return LONGEST_PAUSE_IF_HARD;
   uint64_t entities = state_count(sim->state, sim->world->schema->kinds.items[ROOT_KIND]);
-  uint64_t fair = result->work * entities / RETRY_WORK_PER_TICK;
-  return LESSER(fair, result->work <= QUICK_WORK ? LONGEST_PAUSE : LONGEST_PAUSE_IF_HARD);
+  uint64_t fair = all_work(result) * entities / RETRY_WORK_PER_TICK;
+  return LESSER(fair, all_work(result) <= QUICK_WORK ? LONGEST_PAUSE : LONGEST_PAUSE_IF_HARD);
 }
 
 // What the host said of the step that the plan waits for, or NULL if it gave no reason.
@@ -127,14 +131,15 @@ static PlanResult try_further_off(Thinker *thinker, Thought *thought, ActiveGoal
                                  thought->turn - LESSER(first.work, thought->turn), scope.reads);
     planning_free(next.planning);
     first.work = next.work += first.work;
+    first.overrun = next.overrun += first.overrun;
     if (next.status == PLAN_FOUND) {
       active_goal_rebind(thinker, thought, active, request.arguments);
       return next;
     }
     if (next.status == PLAN_UNFINISHED && active->lane == LANE_QUICK)
-      return (PlanResult){PLAN_UNFINISHED, .work = first.work};
+      return (PlanResult){PLAN_UNFINISHED, .work = first.work, .overrun = first.overrun};
     if (next.status == PLAN_UNFINISHED)
-      return (PlanResult){PLAN_TOO_HARD, .work = first.work,
+      return (PlanResult){PLAN_TOO_HARD, .work = first.work, .overrun = first.overrun,
                           .reason = "too many of the nearest are out of reach to try them all"};
   }
   return first;
@@ -188,7 +193,7 @@ bool active_goal_search(Thinker *thinker, Thought *thought, ActiveGoal *active) 
          thought->spent < thought->turn) {
     bool fresh = !active->planning;
     PlanResult result = take_turn(thinker, thought, active);
-    thought->spent += (uint32_t)(result.work + result.overrun) + WORK_OF_ACTING;
+    thought->spent += (uint32_t)all_work(&result) + WORK_OF_ACTING;
     active->searching = result.status == PLAN_UNFINISHED;
     active->planning = result.planning;
     if (active->searching) {
@@ -196,7 +201,7 @@ bool active_goal_search(Thinker *thinker, Thought *thought, ActiveGoal *active) 
       break;
     }
     // Its next search is likely to be as hard.
-    active->lane = fresh && result.work <= QUICK_WORK ? LANE_QUICK : LANE_SLOW;
+    active->lane = fresh && all_work(&result) <= QUICK_WORK ? LANE_QUICK : LANE_SLOW;
     thought->has_answer = true;
     if (result.status == PLAN_FOUND && !active->ignores_backoffs) {
       if (adopt_plan(thinker, thought, active, result.steps, fresh))

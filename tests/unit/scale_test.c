@@ -3,6 +3,7 @@
 #include "server/load/load.h"
 #include "server/session/reload.h"
 #include "server/sim/turns.h"
+#include "server/space/space.h"
 #include "tests/support/machine.h"
 #include "tests/support/test.h"
 #include "tests/support/villages.h"
@@ -135,25 +136,57 @@ static const char NEIGHBOURS[] =
     "  part: {for: cat, when: 'nearest(m for m in mouse if distance(m, self) <= 1) = none',\n"
     "         effects: world.partings += 1}\n";
 
+// Returns the fast one of two sessions that have gone the same way. Free it with its world.
+static Session *same_without_fast_paths(const char *text, Tick ticks) {
+  World *plain = world_from_text(text);
+  plain->shuns_fast_paths = true;
+  Session *fast = session_new(world_from_text(text), 1, 1);
+  Session *slow = session_new(plain, 1, 1);
+  for (Tick tick = 0; tick < ticks; tick++)
+    assert_int_equal(session_tick(fast, NULL, 0).state->hash, session_tick(slow, NULL, 0).state->hash);
+  session_free(slow);
+  world_free(plain);
+  return fast;
+}
+
+static void free_with_world(Session *session) {
+  World *world = (World *)session->sim->world;
+  session_free(session);
+  world_free(world);
+}
+
 static void walkers_who_step_together_notice_every_meeting_and_parting(void **state) {
   (void)state;
-  World *worlds[] = {world_from_text(NEIGHBOURS), world_from_text(NEIGHBOURS)};
-  worlds[1]->shuns_fast_paths = true;
-  Session *fast = session_new(worlds[0], 1, 1);
-  Session *slow = session_new(worlds[1], 1, 1);
-  for (Tick tick = 0; tick < 400; tick++)
-    assert_int_equal(session_tick(fast, NULL, 0).state->hash, session_tick(slow, NULL, 0).state->hash);
-  assert_true(session_holds(fast, "world.meetings > 100 and world.partings > 100"));
-  session_free(fast);
-  session_free(slow);
-  world_free(worlds[0]);
-  world_free(worlds[1]);
+  Session *session = same_without_fast_paths(NEIGHBOURS, 400);
+  assert_true(session_holds(session, "world.meetings > 100 and world.partings > 100"));
+  free_with_world(session);
+}
+
+// The scores lie on both sides of what fits in 16 bits, and some overflow.
+static const char ROAMERS[] =
+    "map: {size: [20, 20]}\n"
+    "kinds:\n"
+    "  moth:\n"
+    "    speed: 20\n"
+    "    emits: {glow: {strength: 3000, radius: 4, decay: 40}}\n"
+    "    roam:\n"
+    "      skip: moth in tile\n"
+    "      prefer:\n"
+    "        - {where: tile.glow * 5 > 32767, lowest: tile.glow * tile.glow * 30 - random(70000)}\n"
+    "        - highest: 0 - 8 * tile.glow + random(40000) - 30000\n"
+    "scatter: [{kind: moth, count: 30}]\n";
+
+static void roamers_choose_as_if_each_tile_were_scored_by_itself(void **state) {
+  (void)state;
+  Session *session = same_without_fast_paths(ROAMERS, 200);
+  assert_true(space_counts(session->sim).steps > 4000);
+  free_with_world(session);
 }
 
 enum { GLEANERS = 200 };
 
-// How many ticks it takes until all have a plan, when the one ripe plant is at that column.
-static Tick ticks_to_plan(int column) {
+// How many ticks it takes until all have a plan, when the one ripe plant among so many is at that column.
+static Tick ticks_to_plan(int column, int plants) {
   Buffer text = {0};
   buffer_format(
       &text,
@@ -162,12 +195,12 @@ static Tick ticks_to_plan(int column) {
       "entities:\n"
       "  fruit: {kind: plant, ripe: true, pos: [%d, 60]}\n"
       "  gleaner: {kind: gleaner, count: %d, pos: [1, 60]}\n"
-      "scatter: [{kind: plant, count: 600}]\n"
+      "scatter: [{kind: plant, count: %d}]\n"
       "goals: {eat: {for: gleaner, want: fed}}\n"
       "actions:\n"
       "  pick: {by: gleaner, with: {plant: nearest plant if plant.ripe}, goto: plant, effects: fed = true,\n"
       "         takes: 10s}\n",
-      column, GLEANERS);
+      column, GLEANERS, plants);
   World *world = world_from_text(text.data);
   Session *session = session_new(world, 1, 1);
   while (agents_counts(session->sim->agents).plans < GLEANERS && session->sim->tick < TICKS_PER_SECOND)
@@ -181,8 +214,9 @@ static Tick ticks_to_plan(int column) {
 
 static void looking_far_for_the_nearest_counts_against_a_ticks_planning(void **state) {
   (void)state;
-  assert_int_equal(ticks_to_plan(5), 1);
-  assert_in_range(ticks_to_plan(118), 2, 4);
+  assert_int_equal(ticks_to_plan(5, 600), 1);
+  assert_in_range(ticks_to_plan(118, 600), 2, 4);
+  assert_in_range(ticks_to_plan(118, 2400), 8, 14);
 }
 
 // So many that some share the 32 bits by which the index knows them.
@@ -211,6 +245,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(threads_and_groundwork_change_nothing, load_villages, free_villages),
       cmocka_unit_test(after_an_edit_npcs_think_in_turn_or_when_their_step_ends),
+      cmocka_unit_test(roamers_choose_as_if_each_tile_were_scored_by_itself),
       cmocka_unit_test(walkers_who_step_together_notice_every_meeting_and_parting),
       cmocka_unit_test(looking_far_for_the_nearest_counts_against_a_ticks_planning),
       cmocka_unit_test(every_name_finds_its_entity_as_others_come_and_go),
