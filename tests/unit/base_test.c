@@ -26,11 +26,11 @@ static void sorting_keeps_each_number_once_in_order(void **unused) {
   (void)unused;
   Random random = {2};
   Numbers spare = {0};
-  for (int32_t size = 0; size < 300; size += 7) {
+  for (int32_t size = 0; size < 6000; size += 7 + size / 4) {
     Numbers numbers = {0};
     Map seen = {0};
     for (int32_t i = 0; i < size; i++) {
-      int32_t high = random_below(&random, 700);
+      int32_t high = random_below(&random, size % 2 ? 700 : INT32_MAX);
       ARRAY_PUSH(numbers, pair_key(high, random_below(&random, 3)));
       map_put(&seen, ARRAY_LAST(numbers), 1);
     }

@@ -294,6 +294,31 @@ static void unstored_refusals_add_up_by_player_and_hour_and_are_pruned(void **un
   take_free(take);
 }
 
+static bool tick_saves(Take *take, bool is_put_off) {
+  session_tick(take->session, NULL, 0);
+  assert_true(recorder_add(take->recorder, take->session, NULL, 0, &(Error){0}));
+  if (is_put_off)
+    recorder_put_off_keyframe(take->recorder);
+  return recorder_save_if_due(take->recorder, take->session);
+}
+
+static void a_keyframe_is_put_off_for_twice_as_long_at_most_and_never_half_way(void **unused) {
+  (void)unused;
+  enum { NANOSECONDS_A_TICK = 50 * 1000 * 1000 };
+  int32_t ticks[2] = {0};
+  for (int is_put_off = 0; is_put_off < 2; is_put_off++) {
+    Take *take = take_begin(WORLD);
+    uint64_t nanoseconds = 0;
+    recorder_count_time(take->recorder, &nanoseconds);
+    for (; !tick_saves(take, is_put_off); nanoseconds += NANOSECONDS_A_TICK)
+      ticks[is_put_off]++;
+    assert_true(tick_saves(take, true));
+    take_free(take);
+  }
+  assert_in_range(ticks[0], 7, 8);
+  assert_in_range(ticks[1], 15, 16);
+}
+
 static void a_stalled_disk_holds_back_acks_and_then_ticks(void **unused) {
   (void)unused;
   Take *take = take_begin(WORLD);
@@ -320,6 +345,7 @@ int main(void) {
       cmocka_unit_test(spans_without_a_touch_are_found_and_hide_none),
       cmocka_unit_test(pruning_keeps_all_that_comes_after),
       cmocka_unit_test(unstored_refusals_add_up_by_player_and_hour_and_are_pruned),
+      cmocka_unit_test(a_keyframe_is_put_off_for_twice_as_long_at_most_and_never_half_way),
       cmocka_unit_test(a_stalled_disk_holds_back_acks_and_then_ticks),
   };
   return cmocka_run_group_tests(tests, record_with_a_reload, clean_up);

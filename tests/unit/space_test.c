@@ -92,6 +92,35 @@ static void influence_matches_recomputation(void **unused) {
   map_close(sim);
 }
 
+// Enough step at once for threads to share the work, which is then broken off to widen the layer.
+static void influence_stays_exact_as_it_outgrows_16_bits(void **unused) {
+  enum { LONG_SIDE = 300, SHORT_SIDE = 12, EMITTERS = 1200 };
+  static const int32_t STRENGTHS[] = {2500, -2500, 16383, 16384, -100000};
+  Random random = {11};
+  for (uint32_t round = 0; round < 2 * LENGTH_OF(STRENGTHS); round++) {
+    Buffer text = {0};
+    buffer_format(&text,
+                  "map: {size: [%d, %d]}\n"
+                  "kinds: {thing: {emits: {heat: {strength: %d, radius: 3, decay: 20}}}}\n",
+                  LONG_SIDE, SHORT_SIDE, STRENGTHS[round / 2]);
+    Sim *sim = map_open(text.data, 1, 2);
+    if (round % 2)
+      space_hold(sim);
+    for (int i = 0; i < EMITTERS; i++)
+      map_spawn(sim, "thing", map_random_tile(sim, &random));
+    for (int i = 0; i < EMITTERS; i++)
+      map_stir(sim, &random, (const char *const[]){"thing", NULL});
+    space_catch_up(sim);
+    assert_null(sim->space->influence.layers->narrow);
+    for (int i = 0; i < 200; i++) {
+      Value tile = map_random_tile(sim, &random);
+      assert_int_equal(space_influence(sim, 0, tile, NULL), plain_influence(sim, 0, tile));
+    }
+    map_close(sim);
+    buffer_free(&text);
+  }
+}
+
 static void decay_is_rounded_down_once(void **unused) {
   Sim *sim = map_open("map: {size: [9, 1]}\n"
                       "kinds: {fire: {emits: {heat: {strength: 100, radius: 5, decay: 30}}}}\n"
@@ -313,6 +342,7 @@ static void scatter_honours_bounds_spacing_and_exclusions(void **unused) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(influence_matches_recomputation),
+      cmocka_unit_test(influence_stays_exact_as_it_outgrows_16_bits),
       cmocka_unit_test(decay_is_rounded_down_once),
       cmocka_unit_test(regions_tell_whether_there_is_a_way),
       cmocka_unit_test(nearest_matches_a_scan_and_wakes_its_readers),

@@ -183,10 +183,29 @@ static void only_what_was_read_and_the_alarm_wake_a_sleeper(void **unused) {
   world_free(world);
 }
 
+static void a_removal_wakes_who_watches_the_entity_and_a_field_that_it_has_or_lacks(void **unused) {
+  (void)unused;
+  World *world = world_from_text("kinds: {node: {fields: {n: int}}, rock: {}}\n"
+                                 "entities: {a: {kind: node}, b: {kind: node}, c: {kind: rock}}\n");
+  Sim *sim = sim_new(world, 1, 1);
+  sim_populate(sim);
+  const Field *n = kind_field(schema_kind(world->schema, "node"), "n");
+  for (Entity other = 3; other <= 4; other++) {
+    Topic topics[] = {topic_of(CHANNEL_EXISTENCE, other), field_topic(n, other)};
+    wake_on(sim, INBOX_AGENTS, (Sleeper){2, 0}, &(Reads){topics, 2, 2});
+    assert_int_equal(woken_count(sim), 0);
+    effects_remove(sim, other);
+    assert_int_equal(woken_count(sim), 1);
+  }
+  sim_free(sim);
+  world_free(world);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(nobody_sleeps_through_a_change),
       cmocka_unit_test(only_what_was_read_and_the_alarm_wake_a_sleeper),
+      cmocka_unit_test(a_removal_wakes_who_watches_the_entity_and_a_field_that_it_has_or_lacks),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
