@@ -84,6 +84,11 @@ class PendingSpawn:
 	signal answered(entity: int)
 
 
+func _init() -> void:
+	# After the game's own nodes, so that a frame's positions and sightings reach the world in the same tick.
+	process_physics_priority = 100
+
+
 func _enter_tree() -> void:
 	add_to_group(&"troupe_sessions")
 	get_tree().physics_frame.connect(_poll_if_paused)
