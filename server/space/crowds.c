@@ -10,7 +10,8 @@
 //  3. It pushes the other, who pushes those behind, as far as a free tile.
 //  4. Where that would shut the other in a dead end, it backs out, and the other comes after it.
 //  5. The two change places.
-// One who has got no further for a long while goes straight to the last, and so everyone arrives in the end.
+// One who has got no further for a long while has the first turn and goes straight to the last of these, and
+// so everyone arrives in the end.
 #include "server/space/crowds.h"
 
 #include "server/space/pushing.h"
@@ -226,7 +227,8 @@ static bool waits_its_turn(Sim *sim, const Encounter *encounter) {
 
 // Behind one who is going somewhere else than to the walker's tile.
 static void fall_in_behind(Sim *sim, const Record *walker, const Record *other, bool tries_hard) {
-  if (body_of(sim, other)->mover->advanced == sim->tick)
+  // The line is moving, unless the other has only now cut in.
+  if (body_of(sim, other)->mover->advanced == sim->tick && walker_is_ready(sim, other))
     body_of(sim, walker)->mover->advanced = sim->tick;
   if (tries_hard && turn_ring(sim, walker))
     return;
@@ -300,12 +302,19 @@ static void advance_line(Sim *sim, const Record *last) {
   }
 }
 
+// The desperate come before all others, so that they get a tile that a stream of older journeys frees.
+static uint64_t turn_of(const Sim *sim, const Stride *move, int32_t index) {
+  if (is_desperate(sim, move->record))
+    return pair_key(move->mover->advanced, index);
+  return UINT64_C(1) << 63 | pair_key(seniority(move->mover), index);
+}
+
 void crowds_advance(Sim *sim) {
   Movement *movement = sim->space->movement;
   movement->order.count = 0;
   EACH(move, movement->moves)
     if (move->mover && move->mover->is_in_line)
-      ARRAY_PUSH(movement->order, pair_key(seniority(move->mover), (int32_t)(move - movement->moves.items)));
+      ARRAY_PUSH(movement->order, turn_of(sim, move, (int32_t)(move - movement->moves.items)));
   numbers_sort_unique(&movement->order, &movement->spare);
   EACH(turn, movement->order)
     advance_line(sim, movement->moves.items[(uint32_t)*turn].record);

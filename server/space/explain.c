@@ -66,7 +66,8 @@ static const char *explain_avoiding(Buffer *cause, const Sim *sim, const Record 
              tolls.avoid);
   buffer_format(cause, ", and `avoid: %.*s` ", (int)tolls.avoid->source_length, tolls.avoid->source);
   if (!is_detour) {
-    buffer_format(cause, "adds %lld tiles to its way, with no cheaper one found", (long long)taken.total);
+    buffer_format(cause, "makes its way as costly as %lld more tiles, with no cheaper one found",
+                  (long long)taken.total);
     return "walks into what it avoids on its way to";
   }
   buffer_format(cause, "would add %lld tiles to the direct way", (long long)direct.total);

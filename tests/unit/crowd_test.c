@@ -107,6 +107,30 @@ static void walkers_get_past_each_other_without_passing_through(void **unused) {
       play_scene(&SCENES[i], pace);
 }
 
+// The stream has set out first, and so gets the crossing whenever that is free.
+static void one_who_crosses_a_stream_loses_patience(void **unused) {
+  enum { STREAM = 150, WIDTH = 2 * STREAM + 40, CROSSING = STREAM + 1 };
+  Buffer world = {0};
+  buffer_add(&world, LEGEND);
+  for (int y = 0; y < 5; y++) {
+    buffer_add(&world, "    - '");
+    for (int x = 0; x < WIDTH; x++)
+      buffer_add(&world, y == 2 || x == CROSSING ? "." : "#");
+    buffer_add(&world, "'\n");
+  }
+  Sim *sim = map_open(world.data, 1, 1);
+  for (int x = STREAM; x > 0; x--)
+    space_go(sim, map_spawn(sim, "porter", position_at(x, 2)), -position_at(x + STREAM + 30, 2), 0);
+  checked_tick(sim);
+  Entity crosser = map_spawn(sim, "porter", position_at(CROSSING, 0));
+  space_go(sim, crosser, -position_at(CROSSING, 4), 0);
+  while (space_journey(sim, crosser) == JOURNEY_UNDER_WAY && sim->tick < 4 * PROMPTLY)
+    checked_tick(sim);
+  assert_in_range(sim->tick, 0, PROMPTLY + 100);
+  map_close(sim);
+  buffer_free(&world);
+}
+
 static void those_who_want_one_place_take_turns(void **unused) {
   Sim *sim = map_open(LEGEND ROW("pp.#####") ROW("pp.....W") ROW("pp.#####"), 1, 1);
   Entity well = named(sim, "well", 1);
@@ -240,6 +264,7 @@ static void everyone_who_has_a_way_arrives_and_the_same_after_a_keyframe(void **
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(walkers_get_past_each_other_without_passing_through),
+      cmocka_unit_test(one_who_crosses_a_stream_loses_patience),
       cmocka_unit_test(those_who_want_one_place_take_turns),
       cmocka_unit_test(one_who_is_busy_in_a_doorway_makes_way_and_returns),
       cmocka_unit_test(one_who_cannot_be_pushed_is_a_barrier_only_while_standing),
