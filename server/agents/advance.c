@@ -6,6 +6,8 @@
 #include "server/sim/workers.h"
 #include "server/space/space.h"
 
+enum { NOTES_AHEAD = 8, WATCHES_WORTH_A_THREAD = 256 };
+
 static void gather_woken(Agents *agents) {
   wakeups_take_all(agents->sim, INBOX_AGENTS, &agents->woken);
   EACH(sleeper, agents->woken) {
@@ -65,23 +67,19 @@ static void think(void *context, uint32_t batch, uint32_t worker) {
   }
 }
 
-static void report(Sim *sim, Entity actor, const Note *note) {
+static void report(Sim *sim, Entity actor, const EventNote *note) {
   const Definition *goal = &note->goal->is;
-  const char *reason = note->event.reason;
+  const char *reason = note->reason;
   Detail details[] = {STRING_DETAIL("goal", goal->name),
-                      bindings_detail(sim, goal->parameters, note->event.arguments),
+                      bindings_detail(sim, goal->parameters, note->arguments),
                       STRING_DETAIL("reason", reason ? arena_string(&sim->events.arena, reason) : NULL)};
-  events_add(&sim->events, note->event.type, actor, details, reason ? 3 : 2);
+  events_add(&sim->events, note->type, actor, details, reason ? 3 : 2);
 }
 
 static void act_on_notes(Sim *sim, const Thought *thought) {
   Mind *mind = thought->mind;
-  for (const Note *note = thought->first_note; note; note = note->next) {
-    if (note->goal)
-      report(sim, mind->owner, note);
-    else
-      wake_on(sim, INBOX_AGENTS, (Sleeper){mind->owner, note->watch.tag}, &note->watch.reads);
-  }
+  for (const EventNote *note = thought->first_event; note; note = note->next)
+    report(sim, thought->owner, note);
   if (thought->has_rebound)
     mind_wake(sim, mind->owner, TAG_GOALS);
   Tick alarm = wakeups_horizon(sim, mind->owner, thought->alarm);
@@ -151,19 +149,6 @@ static void order_thoughts(Agents *agents, uint32_t woken) {
   ARRAY_FREE(spare);
 }
 
-static bool has_notes(const Thought *thought) {
-  return thought->first_note;
-}
-
-static void prefetch_notes(const Agents *agents, uint32_t first) {
-  RecordBatch owners = owners_of(agents, first, has_notes);
-  for (uint32_t i = first; i < batch_end(first, agents->thoughts.count); i++)
-    for (const Note *note = agents->thoughts.items[i].first_note; note; note = note->next)
-      if (!note->goal)
-        wakeups_prefetch_topics(agents->sim, agents->thoughts.items[i].owner, &note->watch.reads);
-  wakeups_prefetch_watches(agents->sim, &owners, 1U << INBOX_AGENTS);
-}
-
 static bool touches_the_world(const Thought *thought) {
   return thought->acts || (thought->verdict == VERDICT_IDLE) != thought->mind->told_idle;
 }
@@ -179,10 +164,14 @@ static void prefetch_verdicts(const Agents *agents, uint32_t first) {
 
 static void act(Agents *agents) {
   // Every watch is set before any step begins, so that none misses what an earlier actor changes.
-  for (uint32_t i = 0; i < agents->thoughts.count; i++) {
-    if (i % BATCH_SIZE == 0)
-      prefetch_notes(agents, i);
-    act_on_notes(agents->sim, &agents->thoughts.items[i]);
+  noted_watches_take(agents);
+  noted_watches_set(agents);
+  EACH(thought, agents->thoughts) {
+    if (thought_end - thought > NOTES_AHEAD) {
+      prefetch_bytes(thought[NOTES_AHEAD].first_event, 2 * sizeof(EventNote)); // with its arguments
+      prefetch_to_write(&thought[NOTES_AHEAD].mind->alarm);
+    }
+    act_on_notes(agents->sim, thought);
   }
   for (uint32_t i = 0; i < agents->thoughts.count; i++) {
     if (i % BATCH_SIZE == 0)
@@ -190,6 +179,24 @@ static void act(Agents *agents) {
     act_on_verdict(agents, &agents->thoughts.items[i]);
   }
   thoughts_clear(agents);
+}
+
+static void set_watches(void *agents, uint32_t index, uint32_t worker) {
+  (void)index, (void)worker;
+  noted_watches_set(agents);
+}
+
+// Planning reads no watch, so those that are known by now are set beside it.
+static void plan_and_watch(Agents *agents) {
+  noted_watches_take(agents);
+  bool side_by_side = agents->watches.count >= WATCHES_WORTH_A_THREAD;
+  if (side_by_side)
+    workers_start(agents->sim->workers, set_watches, agents, 1);
+  else
+    noted_watches_set(agents);
+  budget_spend(agents);
+  if (side_by_side)
+    workers_finish(agents->sim->workers);
 }
 
 void agents_advance(Agents *agents) {
@@ -202,7 +209,7 @@ void agents_advance(Agents *agents) {
   uint32_t woken = agents->thoughts.count;
   aggregates_expect_readers(sim, woken);
   workers_run(sim->workers, think, agents, batches_in(woken), BATCHES_PER_JOB);
-  budget_spend(agents);
+  plan_and_watch(agents);
   if (agents->thoughts.count > woken)
     order_thoughts(agents, woken);
   act(agents);

@@ -10,13 +10,13 @@ typedef struct LaneRules {
   uint32_t turn;    // the work that one mind gets at a time
   uint32_t holders; // how many at the front keep an unfinished search, which takes memory; others start again
   uint32_t batch;   // so few are done sooner than another thread wakes
-  uint32_t least_round;
+  uint32_t least_round; // the work that a round may have, however little is left
 } LaneRules;
 
 static const LaneRules RULES[LANE_COUNT] = {
-    [LANE_QUICK] = {QUICK_WORK, 0, 6, 18},
-    [LANE_SLOW] = {200 * 1000, 32, 1, 1},
-    [LANE_LONG] = {200 * 1000, 2, 1, 1},
+    [LANE_QUICK] = {QUICK_WORK, 0, 6, 18 * QUICK_WORK},
+    [LANE_SLOW] = {200 * 1000, 32, 1, 0},
+    [LANE_LONG] = {200 * 1000, 2, 1, 0},
 };
 
 // What a lane has had in this tick.
@@ -41,7 +41,7 @@ static void join_lanes(Agents *agents, const Thought *thought) {
       continue;
     if (agents->lanes[lane].count >= RULES[lane].holders)
       drop_searches(mind, lane);
-    ARRAY_PUSH(agents->lanes[lane], mind->owner);
+    ARRAY_PUSH(agents->lanes[lane], (Waiter){mind->owner, thought->wanted_goal});
   }
   mind->lanes |= thought->wanted_lanes;
 }
@@ -80,22 +80,22 @@ static void take_turns(void *context, uint32_t batch, uint32_t worker) {
     choice_make(&agents->thinkers[worker], thought_in_round(agents, i));
 }
 
-static void prefetch_minds_of(const Agents *agents, const Entity *owners, uint32_t count) {
+static void prefetch_minds_of(const Agents *agents, const Waiter *waiters, uint32_t count) {
   RecordBatch actors;
   actors.count = 0;
   for (uint32_t i = 0; i < count; i++)
-    record_batch_add(&actors, agents->sim->state, owners[i]);
+    record_batch_add(&actors, agents->sim->state, waiters[i].owner);
   minds_prefetch(agents, &actors, false);
 }
 
 // Takes the first `count` out of the lane, and makes their thoughts the round.
 static void deal(Agents *agents, Lane lane, uint32_t count) {
-  Entities *queue = &agents->lanes[lane];
+  Waiters *queue = &agents->lanes[lane];
   agents->round.count = 0;
   for (uint32_t i = 0; i < count; i++) {
     if (i % BATCH_SIZE == 0)
       prefetch_minds_of(agents, queue->items + i, batch_end(i, count) - i);
-    Mind *mind = mind_of(agents, queue->items[i]);
+    Mind *mind = mind_of(agents, queue->items[i].owner);
     if (!mind)
       continue;
     uint32_t index = mind_thought(agents, mind);
@@ -103,11 +103,12 @@ static void deal(Agents *agents, Lane lane, uint32_t count) {
     thought->lane = (uint8_t)lane;
     thought->turn = RULES[lane].turn;
     thought->spent = 0;
+    thought->served_goal = queue->items[i].goal;
     thought->has_answer = false;
     ARRAY_PUSH(agents->round, index);
   }
   queue->count -= count;
-  memmove(queue->items, queue->items + count, queue->count * sizeof(Entity));
+  memmove(queue->items, queue->items + count, queue->count * sizeof(Waiter));
 }
 
 static void run_round(Agents *agents, Lane lane, uint32_t count, LaneUse *tally) {
@@ -126,7 +127,7 @@ static void run_round(Agents *agents, Lane lane, uint32_t count, LaneUse *tally)
     agents->counts.work += thought->spent;
     // Long searches run to their end a few at a time, so that some end soon and their memory is bounded.
     if (lane == LANE_LONG && thought->wanted_lanes >> lane & 1 && !thought->has_answer) {
-      ARRAY_INSERT(agents->lanes[lane], staying, thought->mind->owner);
+      ARRAY_INSERT(agents->lanes[lane], staying, (Waiter){.owner = thought->owner});
       staying++;
     } else {
       drop_searches(thought->mind, lane);
@@ -141,13 +142,44 @@ static void run_round(Agents *agents, Lane lane, uint32_t count, LaneUse *tally)
 // with the threads waiting for one another, so the last ones may overspend rather than dwindle.
 static uint32_t round_size(Lane lane, LaneUse tally, uint64_t left) {
   uint64_t usual = tally.turns ? tally.spent / tally.turns : 0;
-  uint64_t affordable = left / GREATER(usual, RULES[lane].turn);
-  return (uint32_t)LESSER(GREATER(affordable, RULES[lane].least_round), FIRST_ROUND + 3 * tally.turns);
+  uint64_t affordable = GREATER(left, RULES[lane].least_round) / GREATER(usual, RULES[lane].turn);
+  return (uint32_t)LESSER(GREATER(affordable, 1), FIRST_ROUND + 3 * tally.turns);
+}
+
+// The one whose turns in the quick lane have had the most work in this tick.
+static uint32_t dearest_goal(const Agents *agents) {
+  uint64_t *spent = NEW_ARRAY(uint64_t, agents->sim->world->goals.count);
+  uint32_t dearest = 0;
+  EACH(thought, agents->thoughts) {
+    if (!thought->turn || thought->lane != LANE_QUICK)
+      continue;
+    spent[thought->served_goal] += thought->spent;
+    dearest = spent[thought->served_goal] > spent[dearest] ? thought->served_goal : dearest;
+  }
+  free(spent);
+  return dearest;
+}
+
+// So that a crowd with one goal holds up those with others for no more than a tick.
+static void let_others_go_first(Agents *agents) {
+  Waiters *queue = &agents->lanes[LANE_QUICK];
+  uint32_t goal = dearest_goal(agents);
+  uint32_t place = queue->count;
+  Waiters others = {0};
+  for (uint32_t i = queue->count; i-- > 0;) {
+    if (queue->items[i].goal == goal)
+      queue->items[--place] = queue->items[i];
+    else
+      ARRAY_PUSH(others, queue->items[i]);
+  }
+  EACH(other, others)
+    queue->items[--place] = *other;
+  ARRAY_FREE(others);
 }
 
 void budget_spend(Agents *agents) {
-  const Entities *quick = &agents->lanes[LANE_QUICK];
-  const Entities *slow = &agents->lanes[LANE_SLOW];
+  const Waiters *quick = &agents->lanes[LANE_QUICK];
+  const Waiters *slow = &agents->lanes[LANE_SLOW];
   EACH(thought, agents->thoughts)
     join_lanes(agents, thought);
   LaneUse tallies[LANE_COUNT] = {{0}};
@@ -161,9 +193,11 @@ void budget_spend(Agents *agents) {
     if (spent + RULES[lane].turn > WORK_PER_TICK && tallies[lane].turns) {
       lane = LANE_QUICK;
       if (!quick->count || spent + RULES[lane].turn > WORK_PER_TICK)
-        return;
+        break;
     }
     uint64_t left = WORK_PER_TICK - LESSER(spent, WORK_PER_TICK);
     run_round(agents, lane, round_size(lane, tallies[lane], left), &tallies[lane]);
   }
+  if (quick->count)
+    let_others_go_first(agents);
 }

@@ -30,6 +30,13 @@ typedef enum Standing {
 typedef enum Lane { LANE_QUICK, LANE_SLOW, LANE_LONG, LANE_COUNT } Lane;
 enum { QUICK_WORK = 8 * 1000 };
 
+// A mind's place in a lane.
+typedef struct Waiter {
+  Entity owner;
+  uint32_t goal; // in the quick lane, the index of the one that it waits for
+} Waiter;
+typedef ARRAY(Waiter) Waiters;
+
 // A goal with its parameters bound.
 typedef struct ActiveGoal {
   const Goal *goal;
@@ -97,32 +104,41 @@ typedef enum GoalVerdict {
   VERDICT_STAY_JOINED,
 } GoalVerdict;
 
-// A watch to set or, with a goal, an event to report.
-typedef struct Note {
-  struct Note *next;
+// A watch to set.
+typedef struct WatchNote {
+  struct WatchNote *next;
+  uint32_t tag;
+  Reads reads;
+} WatchNote;
+
+// One mind's, in the order in which they were made.
+typedef struct WatchNotes {
+  Entity owner;
+  const WatchNote *first;
+} WatchNotes;
+
+// An event to report.
+typedef struct EventNote {
+  struct EventNote *next;
   const Goal *goal;
-  union {
-    struct {
-      uint32_t tag;
-      Reads reads;
-    } watch;
-    struct {
-      EventType type;
-      const Value *arguments;
-      const char *reason;
-    } event;
-  };
-} Note;
+  EventType type;
+  const Value *arguments;
+  const char *reason;
+} EventNote;
 
 // One mind's thinking in one tick.
 typedef struct Thought {
   Mind *mind;
-  Note *first_note;
-  Note *last_note;
+  WatchNote *first_watch;
+  WatchNote *last_watch;
+  EventNote *first_event;
+  EventNote *last_event;
   Entity owner;  // of the mind
   uint32_t turn; // the work that it may spend in this round, in `lane`
   uint32_t spent;
   uint32_t plans;
+  uint32_t served_goal; // as a Waiter has them: that of its latest turn, and that of its next
+  uint32_t wanted_goal;
   Tick alarm; // when it must think again, or 0
   uint8_t verdict;
   bool reviews_goals;
@@ -155,15 +171,16 @@ struct Agents {
   Domain *domain;
   Thinker *thinkers;
   ARRAY(Mind) minds;
-  ARRAY(uint32_t) unused;     // indexes of minds
-  ARRAY(uint32_t) by_slot;    // 1 + the index of that entity's mind, or 0
-  Entity newest;              // later entities have not been seen yet
-  Entities lanes[LANE_COUNT]; // those who want work, the longest wait first
+  ARRAY(uint32_t) unused;    // indexes of minds
+  ARRAY(uint32_t) by_slot;   // 1 + the index of that entity's mind, or 0
+  Entity newest;             // later entities have not been seen yet
+  Waiters lanes[LANE_COUNT]; // those who want work, the next first
   AgentCounts counts;
 
   Sleepers woken;
   Thoughts thoughts;
-  ARRAY(uint32_t) round; // the indexes of the thoughts that are getting work
+  ARRAY(WatchNotes) watches; // that have been taken from those
+  ARRAY(uint32_t) round;     // the indexes of the thoughts that are getting work
 };
 
 // NULL if it has none: it is a player, or has no goals and does not roam.
@@ -215,9 +232,15 @@ void mind_wake(Sim *sim, Entity actor, uint32_t tag);
 uint32_t mind_thought(Agents *agents, Mind *mind);
 // Makes the mind think again at that tick, unless it is to sooner.
 void thought_set_alarm(const Sim *sim, Thought *thought, Tick tick);
-void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *reads);
 void note_event(Thinker *thinker, Thought *thought, EventType type, const ActiveGoal *active,
                 const char *reason);
+
+// watching.c
+void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *reads);
+// Takes the watches that have been noted so far out of the thoughts.
+void noted_watches_take(Agents *agents);
+// Sets them. Minds may plan meanwhile.
+void noted_watches_set(const Agents *agents);
 
 // goals.c
 // Ends and begins goals, and works out their priorities.

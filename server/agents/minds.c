@@ -48,6 +48,7 @@ void agents_close(Sim *sim) {
     ARRAY_FREE(agents->lanes[lane]);
   ARRAY_FREE(agents->woken);
   ARRAY_FREE(agents->thoughts);
+  ARRAY_FREE(agents->watches);
   ARRAY_FREE(agents->round);
   free(agents);
 }
@@ -139,6 +140,7 @@ void thoughts_clear(Agents *agents) {
   agents->thoughts.count = 0;
   if (has_spare) {
     ARRAY_FREE(agents->thoughts);
+    ARRAY_FREE(agents->watches);
     ARRAY_FREE(agents->woken);
   }
   for (uint32_t i = 0; i < workers_count(agents->sim->workers); i++)
@@ -158,27 +160,15 @@ void thought_set_alarm(const Sim *sim, Thought *thought, Tick tick) {
     thought->alarm = tick;
 }
 
-static Note *note_new(Thinker *thinker, Thought *thought) {
-  Note *note = ARENA_NEW(&thinker->notes, Note);
-  *(thought->last_note ? &thought->last_note->next : &thought->first_note) = note;
-  thought->last_note = note;
-  return note;
-}
-
-void note_watch(Thinker *thinker, Thought *thought, uint32_t tag, const Reads *reads) {
-  Note *note = note_new(thinker, thought);
-  note->watch.tag = tag;
-  if (reads)
-    ARENA_KEEP(&thinker->notes, note->watch.reads, *reads);
-}
-
 void note_event(Thinker *thinker, Thought *thought, EventType type, const ActiveGoal *active,
                 const char *reason) {
   if (hindsight_follows(thinker->sim, thought->mind->owner))
     goal_remember_event(thinker->sim, thought->mind, active, type);
-  Note *note = note_new(thinker, thought);
+  EventNote *note = ARENA_NEW(&thinker->notes, EventNote);
+  *(thought->last_event ? &thought->last_event->next : &thought->first_event) = note;
+  thought->last_event = note;
   note->goal = active->goal;
-  note->event.type = type;
-  note->event.arguments = arena_copy(&thinker->notes, active->arguments, sizeof active->arguments);
-  note->event.reason = reason ? arena_string(&thinker->notes, reason) : NULL;
+  note->type = type;
+  note->arguments = arena_copy(&thinker->notes, active->arguments, sizeof active->arguments);
+  note->reason = reason ? arena_string(&thinker->notes, reason) : NULL;
 }

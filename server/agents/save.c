@@ -9,7 +9,8 @@ enum {
   SAVED_GOAL_NAMES,
   SAVED_MINDS,
   SAVED_LANES,
-  SAVED_PARTS = SAVED_LANES + LANE_COUNT
+  SAVED_AWAITED_GOALS = SAVED_LANES + LANE_COUNT, // of those in the quick lane
+  SAVED_PARTS
 };
 
 // clang-format off
@@ -119,9 +120,12 @@ void agents_save(const Sim *sim, Buffer *out) {
   save_minds(out, sim);
   for (Lane lane = 0; lane < LANE_COUNT; lane++) {
     pack_array(out, agents->lanes[lane].count);
-    EACH(actor, agents->lanes[lane])
-      pack_int(out, *actor);
+    EACH(waiter, agents->lanes[lane])
+      pack_int(out, waiter->owner);
   }
+  pack_array(out, agents->lanes[LANE_QUICK].count);
+  EACH(waiter, agents->lanes[LANE_QUICK])
+    pack_int(out, waiter->goal);
 }
 
 typedef struct MindRestorer {
@@ -205,14 +209,16 @@ static void restore_mind(const MindRestorer *restorer, const Packed *saved) {
   }
 }
 
-static void restore_lane(Agents *agents, Lane lane, const Packed *saved) {
+static void restore_lane(Agents *agents, Lane lane, const Packed *saved, const Packed *goals) {
   for (uint32_t i = 0; i < packed_count(saved); i++) {
     Mind *mind = mind_of(agents, saved_value(saved, i));
     if (mind && mind->lanes >> lane & 1)
       continue;
     if (mind)
       mind->lanes |= (uint8_t)(1U << lane);
-    ARRAY_PUSH(agents->lanes[lane], saved_value(saved, i));
+    uint32_t goal = (uint32_t)saved_value(goals, i);
+    ARRAY_PUSH(agents->lanes[lane],
+               (Waiter){saved_value(saved, i), goal < agents->sim->world->goals.count ? goal : 0});
   }
 }
 
@@ -225,7 +231,8 @@ void agents_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   for (uint32_t i = 0; i < packed_count(minds); i++)
     restore_mind(&restorer, packed_item(minds, i));
   for (Lane lane = 0; !earlier && lane < LANE_COUNT; lane++)
-    restore_lane(agents, lane, packed_item(saved, SAVED_LANES + lane));
+    restore_lane(agents, lane, packed_item(saved, SAVED_LANES + lane),
+                 lane == LANE_QUICK ? packed_item(saved, SAVED_AWAITED_GOALS) : NULL);
   if (earlier)
     minds_wake_in_turn(agents);
 }

@@ -173,6 +173,8 @@ bool active_goal_wants_search(const Sim *sim, const ActiveGoal *active) {
 
 void active_goal_wait_for_turn(Thinker *thinker, Thought *thought, ActiveGoal *active) {
   const Sim *sim = thinker->sim;
+  if (active->lane == LANE_QUICK && !(thought->wanted_lanes >> LANE_QUICK & 1))
+    thought->wanted_goal = active->goal->is.index;
   thought->wanted_lanes |= (uint8_t)(1U << active->lane);
   if (active->standing != STANDING_OPEN || active->is_overdue)
     return;

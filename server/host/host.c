@@ -16,33 +16,34 @@ static void fail(Host *host) {
   uv_stop(host->loop);
 }
 
-static void record(void *context, uint32_t index, uint32_t worker) {
-  (void)index, (void)worker;
-  Host *host = context;
-  CommandList commands = host->recording.commands;
-  host->recording.failed =
-      !recorder_add(host->recorder, host->session, commands.items, commands.count, &(Error){0});
+static void encode_part(void *context, uint32_t part, uint32_t worker) {
+  (void)worker;
+  const Host *host = context;
+  recorder_encode(host->recorder, host->session, (TickPart)part);
 }
 
-// Both only read the session, so a busy tick is recorded by a worker while it is being sent.
+static void record(Host *host, CommandList commands) {
+  if (!recorder_add(host->recorder, host->session, commands.items, commands.count, &(Error){0}))
+    fail(host);
+  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
+}
+
+// Both only read the session, so a busy tick is encoded by workers while it is being sent.
 static void record_and_send(Host *host, const Frame *frame, CommandList commands) {
   Workers *workers = host->session->sim->workers;
-  host->recording = (TickRecording){commands, false};
   bool side_by_side = host->recorder && frame->state->changes.count >= CHANGES_WORTH_A_THREAD;
   if (side_by_side)
-    workers_start(workers, record, host);
+    workers_start(workers, encode_part, host, TICK_PARTS);
   else if (host->recorder)
-    record(host, 0, 0);
-  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
+    record(host, commands);
   server_publish(host->server, frame);
   if (!host->recorder)
     server_stored(host->server, frame->tick);
   tick_metrics_end_phase(&host->metrics, (Phase)PHASE_SENDING);
-  if (side_by_side)
+  if (side_by_side) {
     workers_finish(workers);
-  tick_metrics_end_phase(&host->metrics, (Phase)PHASE_RECORDING);
-  if (host->recording.failed)
-    fail(host);
+    record(host, commands);
+  }
 }
 
 static void warn_of_writes(Host *host) {

@@ -12,11 +12,6 @@ typedef struct EarlyQuestion {
   uint64_t round;
 } EarlyQuestion;
 
-typedef struct TickRecording {
-  CommandList commands;
-  bool failed;
-} TickRecording;
-
 struct Host {
   HostOptions options;
   World *world;
@@ -32,11 +27,10 @@ struct Host {
   Pacer pacer;
   uv_async_t progress; // the recorder's thread signals this after each commit
   TickMetrics metrics;
-  TickRecording recording; // of the tick that is being recorded, perhaps by a worker
-  Tick quiet_until;        // warnings about writes are sent once a second at most
-  bool failed;             // a write to the recording has failed; recorder_close says why
-  bool is_held;            // paused until host_release
-  bool refused_edit;       // at the last reload
+  Tick quiet_until;  // warnings about writes are sent once a second at most
+  bool failed;       // a write to the recording has failed; recorder_close says why
+  bool is_held;      // paused until host_release
+  bool refused_edit; // at the last reload
   bool closing;
 };
 

@@ -44,6 +44,7 @@ typedef struct NearestQuery {
   // them.
   Entities *nearer;
   uint32_t most_nearer;
+  Value *bound; // if set, it gets `within`, as far as the filter lowers that
 } NearestQuery;
 
 // Asks for the shortest way from the actor's tile to within reach of the target.

@@ -366,6 +366,11 @@ static size_t queued_bytes(const Recorder *recorder) {
   return recorder->queued.bytes + recorder->bytes_being_written + recorder->bytes_being_compressed;
 }
 
+void recorder_encode(Recorder *recorder, const Session *session, TickPart part) {
+  assert(session->sim->state->changes.count);
+  tick_encode(&recorder->encoder, session, part);
+}
+
 bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
                   Error *error) {
   const Sim *sim = session->sim;

@@ -34,6 +34,11 @@ void recorder_count_time(Recorder *recorder, const uint64_t *nanoseconds);
 // False if anything that it was given is not on disk.
 bool recorder_close(Recorder *recorder, const Session *session, Error *error);
 
+typedef enum TickPart { TICK_PART_CHANGES, TICK_PART_EVENTS, TICK_PARTS } TickPart;
+
+// Does some of the work of recorder_add beforehand, for a tick that has changes. It only reads the session,
+// and each part may have a thread of its own.
+void recorder_encode(Recorder *recorder, const Session *session, TickPart part);
 // Call after every session_tick, with the commands that it was given. A tick with a command or an ack is
 // committed at once, any other within a second. Waits only if called again and again while
 // recorder_is_behind. False once a write has failed, as on a full disk: nothing more is stored then.

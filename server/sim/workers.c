@@ -188,8 +188,8 @@ static void finish_offer(Workers *workers, Offer *offer) {
     out_of_memory();
 }
 
-void workers_start(Workers *workers, Job *job, void *context) {
-  open_offer(workers, &workers->aside, job, context, 1, 1, workers->count > 1);
+void workers_start(Workers *workers, Job *job, void *context, uint32_t count) {
+  open_offer(workers, &workers->aside, job, context, count, 1, LESSER(count, workers->count - 1));
 }
 
 void workers_finish(Workers *workers) {

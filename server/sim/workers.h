@@ -17,7 +17,7 @@ uint32_t workers_count(const Workers *workers);
 // Runs the job for every index below `count`, on the calling thread too, and returns when all are done.
 // Indexes are dealt out up to `batch` at a time; with only one batch no other thread wakes.
 void workers_run(Workers *workers, Job *job, void *context, uint32_t count, uint32_t batch);
-// Offers one job to another thread, while the caller does something else, such as workers_run. Finishing
-// waits for it, or runs it if no other thread has begun to.
-void workers_start(Workers *workers, Job *job, void *context);
+// Offers a few jobs to other threads, while the caller does something else, such as workers_run. Finishing
+// runs those that no other thread has begun, and waits for the rest.
+void workers_start(Workers *workers, Job *job, void *context, uint32_t count);
 void workers_finish(Workers *workers);

@@ -449,7 +449,7 @@ static void search_and_move(Sim *sim, int64_t *budget) {
     movement->changes_ground |= move->is_solid;
   bool is_independent = routing_gather(sim) && !movement->changes_ground;
   if (is_independent && movement->order.count >= SEARCHES_WORTH_A_THREAD) {
-    workers_start(sim->workers, make_plain_moves, sim);
+    workers_start(sim->workers, make_plain_moves, sim, 1);
     routing_serve(sim, budget);
     workers_finish(sim->workers);
   } else {

@@ -320,6 +320,8 @@ NearestQuery space_bound_nearest(Scope *scope, NearestQuery query) {
     Value reach = space_reach(scope, query.loop->filter, variable, 1U << variable);
     query.within = LESSER(query.within, reach);
   }
+  if (query.bound)
+    *query.bound = query.within;
   return query;
 }
 

@@ -219,6 +219,43 @@ static void looking_far_for_the_nearest_counts_against_a_ticks_planning(void **s
   assert_in_range(ticks_to_plan(118, 2400), 8, 14);
 }
 
+// How many ticks a medic takes to answer an alarm, while a crowd looks for food where there is none.
+static Tick ticks_to_answer(const char *filter, uint64_t *most_work) {
+  Buffer text = {0};
+  buffer_format(&text,
+                "map: {size: [200, 200]}\n"
+                "kinds: {crate: {fields: {food: int}}, looter: {fields: {fed: bool}},\n"
+                "        medic: {fields: {done: bool}}}\n"
+                "scatter: [{kind: crate, count: 3000}, {kind: looter, count: 300}, {kind: medic, count: 5}]\n"
+                "goals: {eat: {for: looter, want: fed}, aid: {for: medic, want: done}}\n"
+                "actions:\n"
+                "  loot: {by: looter, with: {c: 'nearest crate if %s'}, goto: c, effects: fed = true}\n"
+                "  help: {by: medic, effects: done = true}\n",
+                filter);
+  Session *session = session_new(world_from_text(text.data), 1, 1);
+  *most_work = 0;
+  do {
+    uint64_t before = agents_counts(session->sim->agents).work;
+    session_tick(session, NULL, 0);
+    *most_work = GREATER(*most_work, agents_counts(session->sim->agents).work - before);
+  } while (!session_holds(session, "all(m.done for m in medic)") && session->sim->tick < TICKS_PER_SECOND);
+  Session *twin = from_keyframe(session);
+  Tick ticks = session->sim->tick;
+  check_same_course(session, twin, 2);
+  session_free(twin);
+  free_with_world(session);
+  buffer_free(&text);
+  return ticks;
+}
+
+static void a_crowd_that_looks_in_vain_holds_up_no_other_goal_and_keeps_to_the_budget(void **state) {
+  (void)state;
+  uint64_t most_work;
+  assert_int_equal(ticks_to_answer("c.food > 0", &most_work), 2);
+  assert_in_range(most_work, 500000, 750000);
+  assert_int_equal(ticks_to_answer("c.food > 0 and distance(self, c) <= 10", &most_work), 1);
+}
+
 // So many that some share the 32 bits by which the index knows them.
 static void every_name_finds_its_entity_as_others_come_and_go(void **state) {
   (void)state;
@@ -248,6 +285,7 @@ int main(void) {
       cmocka_unit_test(roamers_choose_as_if_each_tile_were_scored_by_itself),
       cmocka_unit_test(walkers_who_step_together_notice_every_meeting_and_parting),
       cmocka_unit_test(looking_far_for_the_nearest_counts_against_a_ticks_planning),
+      cmocka_unit_test(a_crowd_that_looks_in_vain_holds_up_no_other_goal_and_keeps_to_the_budget),
       cmocka_unit_test(every_name_finds_its_entity_as_others_come_and_go),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

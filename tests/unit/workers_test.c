@@ -37,14 +37,14 @@ static void every_job_runs_once_even_beside_another_and_after_stopping(void **st
       Tallies aside = {.is_at_work = is_at_work};
       Tallies run = {.is_at_work = is_at_work};
       uint32_t count = (uint32_t)random_below(&random, MOST_JOBS);
-      bool has_aside = random_below(&random, 2);
-      if (has_aside)
-        workers_start(workers, count_run, &aside);
+      uint32_t aside_count = (uint32_t)random_below(&random, 3);
+      if (aside_count)
+        workers_start(workers, count_run, &aside, aside_count);
       workers_run(workers, count_run, &run, count, 1 + (uint32_t)random_below(&random, 16));
       check_each_ran_once(&run, count);
-      if (has_aside)
+      if (aside_count)
         workers_finish(workers);
-      check_each_ran_once(&aside, has_aside);
+      check_each_ran_once(&aside, aside_count);
       if (!random_below(&random, 50))
         workers_stop(workers);
     }

@@ -122,13 +122,14 @@ static Scope scope_for(const WorldQuery *query, const WorldQuestion *question) {
 
 // As many as would be nearer if the kind were spread evenly over the map. Unlike a count, that is the same
 // with and without an index.
-static uint64_t estimate_passed_over(const View *view, Entity actor, const Kind *kind, Entity found) {
+static uint64_t estimate_passed_over(const View *view, Entity actor, const Kind *kind, Entity found,
+                                     Value bound) {
   Value from = kind ? view->tile(view, actor, NULL) : NONE;
   if (!from)
     return 0;
   Value to = view->tile(view, found, NULL);
   uint64_t tiles = tile_count(&view->state->schema->terrain);
-  uint64_t searched = to ? 3 * (uint64_t)squared_distance(from, to) : tiles;
+  uint64_t searched = 3 * (uint64_t)(to ? squared_distance(from, to) : (int64_t)bound * bound);
   return view_count(view, kind) * LESSER(searched, tiles) / tiles;
 }
 
@@ -137,9 +138,11 @@ static Value read_expression(WorldQuery *query, const WorldQuestion *question) {
   const Expr *expr = question->expr;
   if (question->ask != ASK_NEAREST)
     return evaluate(&scope, expr);
+  Value bound = INT32_MAX;
   Entity found = query->view->nearest(
-      &scope, (NearestQuery){.loop = expr->loop, .within = INT32_MAX, .to_be_used = true});
-  query->passed_over += estimate_passed_over(query->view, query->request->actor, expr->loop->kind, found);
+      &scope, (NearestQuery){.loop = expr->loop, .within = INT32_MAX, .to_be_used = true, .bound = &bound});
+  query->passed_over +=
+      estimate_passed_over(query->view, query->request->actor, expr->loop->kind, found, bound);
   return found;
 }
 

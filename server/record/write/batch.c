@@ -60,9 +60,8 @@ static void copy_commands(Batch *batch, TickCopy *copy, const Sim *sim, const Co
   }
 }
 
-// Empties the encoder's bytes into the batch.
-static PackedBytes keep_bytes(Batch *batch, TickEncoder *encoder) {
-  Buffer *bytes = &encoder->bytes;
+// Empties the bytes into the batch.
+static PackedBytes keep_bytes(Batch *batch, Buffer *bytes) {
   PackedBytes kept = {arena_copy(&batch->arena, bytes->data, bytes->size), (uint32_t)bytes->size};
   batch->bytes += bytes->size;
   bytes->size = 0;
@@ -71,10 +70,9 @@ static PackedBytes keep_bytes(Batch *batch, TickEncoder *encoder) {
   return kept;
 }
 
-static PackedBytes keep_events(Batch *batch, TickEncoder *encoder, const State *state) {
+static void pack_listed_events(Buffer *out, const TickEncoder *encoder, const State *state) {
   if (encoder->events.count)
-    pack_events(&encoder->bytes, encoder->events.items, encoder->events.count, state->texts.language_count);
-  return keep_bytes(batch, encoder);
+    pack_events(out, encoder->events.items, encoder->events.count, state->texts.language_count);
 }
 
 static void mention(Batch *batch, TickEncoder *encoder, const State *state, Entity entity) {
@@ -108,13 +106,10 @@ static void copy_mentions(Batch *batch, TickEncoder *encoder, const State *state
 
 static void copy_events(Batch *batch, TickEncoder *encoder, const Sim *sim, TickCopy *copy) {
   encoder->positions.count = 0;
-  EACH(event, sim->events.all)
-    if (!is_unrecorded(event))
-      ARRAY_PUSH(encoder->events, *event);
-  copy->events = keep_events(batch, encoder, sim->state);
+  Buffer *bytes = &encoder->parts[TICK_PART_EVENTS];
+  copy->events = keep_bytes(batch, bytes);
   uint32_t logged = 0;
   EACH(event, encoder->events) {
-    touched_mark(&encoder->touched, TOUCHED_BY_EVENT, event->actor);
     copy->rules += event->type == EVENT_RULE;
     if (!is_logged(event, sim))
       continue;
@@ -122,7 +117,8 @@ static void copy_events(Batch *batch, TickEncoder *encoder, const Sim *sim, Tick
     encoder->events.items[logged++] = *event;
   }
   encoder->events.count = logged;
-  copy->logged = keep_events(batch, encoder, sim->state);
+  pack_listed_events(bytes, encoder, sim->state);
+  copy->logged = keep_bytes(batch, bytes);
   copy->positions = arena_copy(&batch->arena, encoder->positions.items, logged * sizeof(uint32_t));
   copy_mentions(batch, encoder, sim->state, copy);
   encoder->events.count = 0;
@@ -140,17 +136,47 @@ static void mark_changes(TouchedLevel *touched, const State *state) {
   }
 }
 
+static void encode_changes(Buffer *out, const TickEncoder *encoder, const Session *session) {
+  const HostCells *written = &session->writes.written;
+  pack_changes(encoder->packer, out, session->sim->state, written->count > 0);
+  if (written->count)
+    pack_written(out, written, session->sim->state);
+}
+
+// All that is touched is marked here, so that only one thread writes the marks.
+static void encode_events(Buffer *out, TickEncoder *encoder, const Sim *sim) {
+  EACH(event, sim->events.all) {
+    if (is_unrecorded(event))
+      continue;
+    ARRAY_PUSH(encoder->events, *event);
+    touched_mark(&encoder->touched, TOUCHED_BY_EVENT, event->actor);
+  }
+  pack_listed_events(out, encoder, sim->state);
+  mark_changes(&encoder->touched, sim->state);
+}
+
+void tick_encode(TickEncoder *encoder, const Session *session, TickPart part) {
+  Buffer bytes = encoder->parts[part]; // a copy, as the parts share a cache line
+  encoder->parts[part] = (Buffer){0};
+  if (part == TICK_PART_CHANGES)
+    encode_changes(&bytes, encoder, session);
+  else
+    encode_events(&bytes, encoder, session->sim);
+  encoder->parts[part] = bytes;
+  encoder->is_encoded[part] = true;
+}
+
 void batch_add_tick(Batch *batch, TickEncoder *encoder, const Session *session, const Command *commands,
                     uint32_t count) {
   const Sim *sim = session->sim;
-  const HostCells *written = &session->writes.written;
+  for (TickPart part = 0; part < TICK_PARTS; part++) {
+    if (!encoder->is_encoded[part])
+      tick_encode(encoder, session, part);
+    encoder->is_encoded[part] = false;
+  }
   Item item = {ITEM_TICK, sim->tick, .copy.hash = sim->state->hash};
   copy_commands(batch, &item.copy, sim, commands, count);
-  pack_changes(encoder->packer, &encoder->bytes, sim->state, written->count > 0);
-  if (written->count)
-    pack_written(&encoder->bytes, written, sim->state);
-  item.copy.deltas = keep_bytes(batch, encoder);
-  mark_changes(&encoder->touched, sim->state);
+  item.copy.deltas = keep_bytes(batch, &encoder->parts[TICK_PART_CHANGES]);
   copy_events(batch, encoder, sim, &item.copy);
   add(batch, item, count * sizeof(Command) + item.copy.mentions.count * sizeof(Mention));
 }
@@ -158,7 +184,8 @@ void batch_add_tick(Batch *batch, TickEncoder *encoder, const Session *session, 
 void tick_encoder_free(TickEncoder *encoder) {
   state_packer_free(encoder->packer);
   touched_level_free(&encoder->touched);
-  buffer_free(&encoder->bytes);
+  for (TickPart part = 0; part < TICK_PARTS; part++)
+    buffer_free(&encoder->parts[part]);
   ARRAY_FREE(encoder->events);
   ARRAY_FREE(encoder->positions);
   ARRAY_FREE(encoder->mentions);

@@ -56,13 +56,16 @@ typedef struct Batch {
 typedef struct TickEncoder {
   StatePacker *packer;
   TouchedLevel touched; // since the last keyframe
-  Buffer bytes;
+  Buffer parts[TICK_PARTS];
+  bool is_encoded[TICK_PARTS];
   ARRAY(Event) events;
   ARRAY(uint32_t) positions;
   ARRAY(Mention) mentions;
   Map mentioned;
 } TickEncoder;
 
+// Different parts may be encoded at once. batch_add_tick does those that are left.
+void tick_encode(TickEncoder *encoder, const Session *session, TickPart part);
 void tick_encoder_free(TickEncoder *encoder);
 
 // These two take over what they are given.

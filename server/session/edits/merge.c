@@ -65,7 +65,7 @@ static bool fill_successor(Groundwork *groundwork, const Moment *moment, bool ac
   session->sim->tick = moment->tick;
   PartsJob *job = NEW(PartsJob); // outlasts this call if memory runs out
   job->live = moment->live;
-  workers_start(session->sim->workers, save_parts, job);
+  workers_start(session->sim->workers, save_parts, job, 1);
   bool is_merged = carry_finish(carry, moment->state, &groundwork->changed, error) &&
                    report_losses(&carry->losses, accepts_losses, losses, error);
   workers_finish(session->sim->workers);
