@@ -149,6 +149,12 @@ static void order_thoughts(Agents *agents, uint32_t woken) {
   ARRAY_FREE(spare);
 }
 
+static void prefetch_notes(const Thought *thought) {
+  prefetch_to_write(&thought->mind->alarm);
+  if (thought->first_event)
+    prefetch_bytes(thought->first_event, 2 * sizeof(EventNote)); // its arguments come right after it
+}
+
 static bool touches_the_world(const Thought *thought) {
   return thought->acts || (thought->verdict == VERDICT_IDLE) != thought->mind->told_idle;
 }
@@ -167,10 +173,8 @@ static void act(Agents *agents) {
   noted_watches_take(agents);
   noted_watches_set(agents);
   EACH(thought, agents->thoughts) {
-    if (thought_end - thought > NOTES_AHEAD) {
-      prefetch_bytes(thought[NOTES_AHEAD].first_event, 2 * sizeof(EventNote)); // with its arguments
-      prefetch_to_write(&thought[NOTES_AHEAD].mind->alarm);
-    }
+    if (thought_end - thought > NOTES_AHEAD)
+      prefetch_notes(thought + NOTES_AHEAD);
     act_on_notes(agents->sim, thought);
   }
   for (uint32_t i = 0; i < agents->thoughts.count; i++) {

@@ -9,7 +9,7 @@ enum { WORK_PER_TICK = 600 * 1000, FIRST_ROUND = 4 };
 typedef struct LaneRules {
   uint32_t turn;    // the work that one mind gets at a time
   uint32_t holders; // how many at the front keep an unfinished search, which takes memory; others start again
-  uint32_t batch;   // so few are done sooner than another thread wakes
+  uint32_t batch;   // turns to a job, up to BATCH_SIZE. So few are done sooner than another thread wakes
   uint32_t least_round; // the work that a round may have, however little is left
 } LaneRules;
 
