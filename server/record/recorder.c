@@ -17,7 +17,7 @@
 
 enum {
   BATCH_BYTES = 512 << 10, // with this much queued, the writer starts at once
-  BEHIND_BYTES = 32 << 20, // see recorder_is_behind; at twice this, recorder_add blocks
+  BEHIND_BYTES = 32 << 20, // see behind_bytes; at twice that, recorder_add blocks
   LOCK_WAIT_SECONDS = 30,  // for another program that writes to the file
   ROUND_NANOSECONDS = 1000000000,
 };
@@ -62,6 +62,7 @@ struct Recorder {
   Tick last_stored;
   size_t bytes_being_written;
   size_t bytes_being_compressed;
+  size_t keyframe_bytes; // of the latest
   Tick kept;
   const char *path;
   uint64_t rounds_begun; // see write_round
@@ -183,6 +184,7 @@ static void queue_segment_start(Recorder *recorder, const Session *session, cons
   staged_state_free(&recorder->staged);
   recorder->keyframe_is_due = false;
   uv_mutex_lock(&recorder->lock);
+  recorder->keyframe_bytes = saved_session_size(&segment_start->saved);
   batch_add_segment_start(&recorder->queued, segment_start);
   wake_writer(recorder);
   uv_mutex_unlock(&recorder->lock);
@@ -322,6 +324,7 @@ static void queue_keyframe(Recorder *recorder, Tick tick, SavedSession saved) {
   recorder->encoder.touched = (TouchedLevel){0};
   cadence_restart(&recorder->cadence, saved_session_size(&keyframe.saved));
   uv_mutex_lock(&recorder->lock);
+  recorder->keyframe_bytes = saved_session_size(&keyframe.saved);
   batch_add_keyframe(&recorder->queued, tick, keyframe);
   wake_writer(recorder);
   uv_mutex_unlock(&recorder->lock);
@@ -366,6 +369,12 @@ static size_t queued_bytes(const Recorder *recorder) {
   return recorder->queued.bytes + recorder->bytes_being_written + recorder->bytes_being_compressed;
 }
 
+// With more than this queued, ticks must wait. One keyframe may be on its way while the next is added, and in
+// a large world those two are more than all the rest.
+static size_t behind_bytes(const Recorder *recorder) {
+  return BEHIND_BYTES + 2 * recorder->keyframe_bytes;
+}
+
 void recorder_encode(Recorder *recorder, const Session *session, TickPart part) {
   assert(session->sim->state->changes.count);
   tick_encode(&recorder->encoder, session, part);
@@ -375,7 +384,7 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
                   Error *error) {
   const Sim *sim = session->sim;
   uv_mutex_lock(&recorder->lock);
-  while (queued_bytes(recorder) > 2 * (size_t)BEHIND_BYTES && !has_failed(recorder))
+  while (queued_bytes(recorder) > 2 * behind_bytes(recorder) && !has_failed(recorder))
     uv_cond_wait(&recorder->progress, &recorder->lock);
   bool well = check_failure(recorder, error);
   if (well) {
@@ -424,8 +433,10 @@ RecorderStatus recorder_status(Recorder *recorder) {
 }
 
 bool recorder_is_behind(Recorder *recorder) {
-  RecorderStatus status = recorder_status(recorder);
-  return !status.failed && status.queued_bytes > BEHIND_BYTES;
+  uv_mutex_lock(&recorder->lock);
+  bool is_behind = !has_failed(recorder) && queued_bytes(recorder) > behind_bytes(recorder);
+  uv_mutex_unlock(&recorder->lock);
+  return is_behind;
 }
 
 void recorder_on_progress(Recorder *recorder, void (*notify)(void *context), void *context) {

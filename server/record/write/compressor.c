@@ -111,6 +111,7 @@ static JobStage cancel_oldest(Compressor *compressor) {
   compressor->backlog.rows--;
   compressor->backlog.keyframes -= job->row.head.type == ROW_KEYFRAME;
   compressor->backlog.bytes -= raw_row_size(&job->row);
+  compressor->backlog.block_bytes -= block_size(&job->row.block);
   return stage;
 }
 
@@ -136,6 +137,7 @@ void compressor_add(Compressor *compressor, RawRow row) {
   compressor->backlog.rows++;
   compressor->backlog.keyframes += row.head.type == ROW_KEYFRAME;
   compressor->backlog.bytes += raw_row_size(&row);
+  compressor->backlog.block_bytes += block_size(&row.block);
   uv_mutex_lock(&compressor->lock);
   RowJob **end = &compressor->oldest;
   while (*end)

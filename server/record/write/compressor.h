@@ -36,6 +36,7 @@ typedef struct CompressorBacklog {
   uint32_t rows;
   uint32_t keyframes;
   size_t bytes;
+  size_t block_bytes; // of those
 } CompressorBacklog;
 
 Compressor *compressor_new(void);

@@ -74,7 +74,7 @@ static void store_row(RecordWriter *writer, CompressedRow row) {
 // A keyframe waits no longer than until the next, as seeking, `why` and resuming are slower without it.
 bool writer_has_work(RecordWriter *writer, bool finishes) {
   CompressorBacklog backlog = compressor_backlog(writer->compressor);
-  return (finishes && backlog.rows) || backlog.bytes > MOST_WAITING_BYTES || backlog.keyframes > 1 ||
+  return (finishes && backlog.rows) || backlog.block_bytes > MOST_WAITING_BYTES || backlog.keyframes > 1 ||
          compressor_is_ready(writer->compressor);
 }
 

@@ -5,7 +5,7 @@
 typedef struct RecordWriter RecordWriter;
 
 // Large keyframes and sealed blocks are compressed on another thread, and stored by a later call of
-// writer_store. At most this much of them waits.
+// writer_store. At most one keyframe waits, and this much of blocks.
 enum { MOST_WAITING_BYTES = 30 << 20 };
 
 RecordWriter *writer_new(Database *database, int64_t session);
