@@ -133,7 +133,7 @@ def why(world):
 
 
 def silence_of_reload(ann, boss):
-    """The longest between two deltas, which a player in a village gets in nearly every tick."""
+    """The longest between two deltas, which a player who sees several villages gets in every tick."""
     ann.catch_up()
     schemas = ann.count("schema")
     boss.start("reload")
@@ -162,6 +162,8 @@ EDITS = [
 
 def reload(world):
     originals = {file: file.read_text() for file in world.glob("*.yaml")}
+    rules = world / "rules.yaml"
+    rules.write_text(originals[rules].replace("sight: 16", "sight: 80"))
     with serve(world, "--db", "reload.db", "--seed", 1) as server:
         ann, boss = host_in_a_corner(server)
         warm_up(server)

@@ -337,6 +337,32 @@ static void a_stalled_disk_holds_back_acks_and_then_ticks(void **unused) {
   take_free(take);
 }
 
+static void two_large_keyframes_hold_back_no_tick(void **unused) {
+  (void)unused;
+  Buffer world = {0};
+  buffer_format(&world,
+                "kinds: {scribe: {fields: {number: int, page: text}}}\n"
+                "entities: {scribe: {kind: scribe, count: 300}}\n"
+                "rules:\n"
+                "  draw: {for: scribe, when: number = 0, effects: number = 1 + random(1000000000)}\n"
+                "  write: {for: scribe, when: number > 0, effects: 'page = \"%060000d $number\"'}\n",
+                0);
+  Take *take = take_begin(world.data);
+  idle_until(take, 2);
+  sqlite3 *other;
+  assert_int_equal(sqlite3_open(take->path, &other), SQLITE_OK);
+  assert_int_equal(sqlite3_exec(other, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+  for (int keyframes = 1; keyframes <= 4; keyframes++) {
+    give(take, NULL, 0);
+    recorder_reloaded(take->recorder, take->session, "");
+    assert_true(recorder_status(take->recorder).queued_bytes > (size_t)keyframes * 17 << 20);
+    assert_int_equal(recorder_is_behind(take->recorder), keyframes == 4);
+  }
+  sqlite3_close(other);
+  take_free(take);
+  buffer_free(&world);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_tick_plays_as_it_was_seen),
@@ -347,6 +373,7 @@ int main(void) {
       cmocka_unit_test(unstored_refusals_add_up_by_player_and_hour_and_are_pruned),
       cmocka_unit_test(a_keyframe_is_put_off_for_twice_as_long_at_most_and_never_half_way),
       cmocka_unit_test(a_stalled_disk_holds_back_acks_and_then_ticks),
+      cmocka_unit_test(two_large_keyframes_hold_back_no_tick),
   };
   return cmocka_run_group_tests(tests, record_with_a_reload, clean_up);
 }
