@@ -41,7 +41,7 @@ static void join_lanes(Agents *agents, const Thought *thought) {
       continue;
     if (agents->lanes[lane].count >= RULES[lane].holders)
       drop_searches(mind, lane);
-    ARRAY_PUSH(agents->lanes[lane], (Waiter){mind->owner, thought->wanted_goal});
+    ARRAY_PUSH(agents->lanes[lane], (LanePlace){mind->owner, thought->wanted_goal});
   }
   mind->lanes |= thought->wanted_lanes;
 }
@@ -80,17 +80,17 @@ static void take_turns(void *context, uint32_t batch, uint32_t worker) {
     choice_make(&agents->thinkers[worker], thought_in_round(agents, i));
 }
 
-static void prefetch_minds_of(const Agents *agents, const Waiter *waiters, uint32_t count) {
+static void prefetch_minds_of(const Agents *agents, const LanePlace *places, uint32_t count) {
   RecordBatch actors;
   actors.count = 0;
   for (uint32_t i = 0; i < count; i++)
-    record_batch_add(&actors, agents->sim->state, waiters[i].owner);
+    record_batch_add(&actors, agents->sim->state, places[i].owner);
   minds_prefetch(agents, &actors, false);
 }
 
 // Takes the first `count` out of the lane, and makes their thoughts the round.
 static void deal(Agents *agents, Lane lane, uint32_t count) {
-  Waiters *queue = &agents->lanes[lane];
+  LanePlaces *queue = &agents->lanes[lane];
   agents->round.count = 0;
   for (uint32_t i = 0; i < count; i++) {
     if (i % BATCH_SIZE == 0)
@@ -108,7 +108,7 @@ static void deal(Agents *agents, Lane lane, uint32_t count) {
     ARRAY_PUSH(agents->round, index);
   }
   queue->count -= count;
-  memmove(queue->items, queue->items + count, queue->count * sizeof(Waiter));
+  memmove(queue->items, queue->items + count, queue->count * sizeof(LanePlace));
 }
 
 static void run_round(Agents *agents, Lane lane, uint32_t count, LaneUse *tally) {
@@ -127,7 +127,7 @@ static void run_round(Agents *agents, Lane lane, uint32_t count, LaneUse *tally)
     agents->counts.work += thought->spent;
     // Long searches run to their end a few at a time, so that some end soon and their memory is bounded.
     if (lane == LANE_LONG && thought->wanted_lanes >> lane & 1 && !thought->has_answer) {
-      ARRAY_INSERT(agents->lanes[lane], staying, (Waiter){.owner = thought->owner});
+      ARRAY_INSERT(agents->lanes[lane], staying, (LanePlace){.owner = thought->owner});
       staying++;
     } else {
       drop_searches(thought->mind, lane);
@@ -162,10 +162,10 @@ static uint32_t dearest_goal(const Agents *agents) {
 
 // So that a crowd with one goal holds up those with others for no more than a tick.
 static void let_others_go_first(Agents *agents) {
-  Waiters *queue = &agents->lanes[LANE_QUICK];
+  LanePlaces *queue = &agents->lanes[LANE_QUICK];
   uint32_t goal = dearest_goal(agents);
   uint32_t place = queue->count;
-  Waiters others = {0};
+  LanePlaces others = {0};
   for (uint32_t i = queue->count; i-- > 0;) {
     if (queue->items[i].goal == goal)
       queue->items[--place] = queue->items[i];
@@ -178,8 +178,8 @@ static void let_others_go_first(Agents *agents) {
 }
 
 void budget_spend(Agents *agents) {
-  const Waiters *quick = &agents->lanes[LANE_QUICK];
-  const Waiters *slow = &agents->lanes[LANE_SLOW];
+  const LanePlaces *quick = &agents->lanes[LANE_QUICK];
+  const LanePlaces *slow = &agents->lanes[LANE_SLOW];
   EACH(thought, agents->thoughts)
     join_lanes(agents, thought);
   LaneUse tallies[LANE_COUNT] = {{0}};

@@ -31,11 +31,11 @@ typedef enum Lane { LANE_QUICK, LANE_SLOW, LANE_LONG, LANE_COUNT } Lane;
 enum { QUICK_WORK = 8 * 1000 };
 
 // A mind's place in a lane.
-typedef struct Waiter {
+typedef struct LanePlace {
   Entity owner;
   uint32_t goal; // in the quick lane, the index of the one that it waits for
-} Waiter;
-typedef ARRAY(Waiter) Waiters;
+} LanePlace;
+typedef ARRAY(LanePlace) LanePlaces;
 
 // A goal with its parameters bound.
 typedef struct ActiveGoal {
@@ -137,7 +137,7 @@ typedef struct Thought {
   uint32_t turn; // the work that it may spend in this round, in `lane`
   uint32_t spent;
   uint32_t plans;
-  uint32_t served_goal; // as a Waiter has them: that of its latest turn, and that of its next
+  uint32_t served_goal; // as a LanePlace has them: that of its latest turn, and that of its next
   uint32_t wanted_goal;
   Tick alarm; // when it must think again, or 0
   uint8_t verdict;
@@ -171,10 +171,10 @@ struct Agents {
   Domain *domain;
   Thinker *thinkers;
   ARRAY(Mind) minds;
-  ARRAY(uint32_t) unused;    // indexes of minds
-  ARRAY(uint32_t) by_slot;   // 1 + the index of that entity's mind, or 0
-  Entity newest;             // later entities have not been seen yet
-  Waiters lanes[LANE_COUNT]; // those who want work, the next first
+  ARRAY(uint32_t) unused;       // indexes of minds
+  ARRAY(uint32_t) by_slot;      // 1 + the index of that entity's mind, or 0
+  Entity newest;                // later entities have not been seen yet
+  LanePlaces lanes[LANE_COUNT]; // those who want work, the next first
   AgentCounts counts;
 
   Sleepers woken;

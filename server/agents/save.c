@@ -120,12 +120,12 @@ void agents_save(const Sim *sim, Buffer *out) {
   save_minds(out, sim);
   for (Lane lane = 0; lane < LANE_COUNT; lane++) {
     pack_array(out, agents->lanes[lane].count);
-    EACH(waiter, agents->lanes[lane])
-      pack_int(out, waiter->owner);
+    EACH(place, agents->lanes[lane])
+      pack_int(out, place->owner);
   }
   pack_array(out, agents->lanes[LANE_QUICK].count);
-  EACH(waiter, agents->lanes[LANE_QUICK])
-    pack_int(out, waiter->goal);
+  EACH(place, agents->lanes[LANE_QUICK])
+    pack_int(out, place->goal);
 }
 
 typedef struct MindRestorer {
@@ -218,7 +218,7 @@ static void restore_lane(Agents *agents, Lane lane, const Packed *saved, const P
       mind->lanes |= (uint8_t)(1U << lane);
     uint32_t goal = (uint32_t)saved_value(goals, i);
     ARRAY_PUSH(agents->lanes[lane],
-               (Waiter){saved_value(saved, i), goal < agents->sim->world->goals.count ? goal : 0});
+               (LanePlace){saved_value(saved, i), goal < agents->sim->world->goals.count ? goal : 0});
   }
 }
 
