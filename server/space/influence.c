@@ -83,12 +83,9 @@ static inline StripWeights strip_weights(const Kernel *kernel, const InfluenceLa
 }
 
 static inline Box stamp_box(const Terrain *terrain, Stamp stamp) {
-  Point a = point_of(stamp.from ? stamp.from : stamp.to);
-  Point b = point_of(stamp.to ? stamp.to : stamp.from);
   int32_t radius = stamp.kernel->emission->radius;
-  return box_intersection((Box){{LESSER(a.x, b.x) - radius, LESSER(a.y, b.y) - radius},
-                                {GREATER(a.x, b.x) + radius, GREATER(a.y, b.y) + radius}},
-                          (Box){{0, 0}, {terrain->width - 1, terrain->height - 1}});
+  return box_union(box_around(terrain, stamp.from ? stamp.from : stamp.to, radius),
+                   box_around(terrain, stamp.to ? stamp.to : stamp.from, radius));
 }
 
 static inline InfluenceLayer *layer_of(const Influence *influence, Stamp stamp) {
