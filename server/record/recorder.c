@@ -322,9 +322,10 @@ void recorder_count_time(Recorder *recorder, const uint64_t *nanoseconds) {
 static void queue_keyframe(Recorder *recorder, Tick tick, SavedSession saved) {
   KeyframeCopy keyframe = {saved, recorder->encoder.touched};
   recorder->encoder.touched = (TouchedLevel){0};
-  cadence_restart(&recorder->cadence, saved_session_size(&keyframe.saved));
+  size_t bytes = saved_session_size(&keyframe.saved);
+  cadence_restart(&recorder->cadence, bytes);
   uv_mutex_lock(&recorder->lock);
-  recorder->keyframe_bytes = saved_session_size(&keyframe.saved);
+  recorder->keyframe_bytes = bytes;
   batch_add_keyframe(&recorder->queued, tick, keyframe);
   wake_writer(recorder);
   uv_mutex_unlock(&recorder->lock);
