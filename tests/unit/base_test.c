@@ -22,24 +22,29 @@ static void a_map_agrees_with_an_array(void **unused) {
   map_free(&map);
 }
 
+static void check_sorting(Random *random, int32_t size, int32_t limit, Numbers *spare) {
+  Numbers numbers = {0};
+  Map seen = {0};
+  for (int32_t i = 0; i < size; i++) {
+    int32_t high = random_below(random, limit);
+    ARRAY_PUSH(numbers, pair_key(high, random_below(random, 3)));
+    map_put(&seen, ARRAY_LAST(numbers), 1);
+  }
+  numbers_sort_unique(&numbers, spare);
+  assert_int_equal(numbers.count, seen.count);
+  for (uint32_t i = 0; i < numbers.count; i++)
+    assert_true(map_get(&seen, numbers.items[i]) && (i == 0 || numbers.items[i - 1] < numbers.items[i]));
+  ARRAY_FREE(numbers);
+  map_free(&seen);
+}
+
 static void sorting_keeps_each_number_once_in_order(void **unused) {
   (void)unused;
   Random random = {2};
   Numbers spare = {0};
-  for (int32_t size = 0; size < 6000; size += 7 + size / 4) {
-    Numbers numbers = {0};
-    Map seen = {0};
-    for (int32_t i = 0; i < size; i++) {
-      int32_t high = random_below(&random, size % 2 ? 700 : INT32_MAX);
-      ARRAY_PUSH(numbers, pair_key(high, random_below(&random, 3)));
-      map_put(&seen, ARRAY_LAST(numbers), 1);
-    }
-    numbers_sort_unique(&numbers, &spare);
-    assert_int_equal(numbers.count, seen.count);
-    for (uint32_t i = 0; i < numbers.count; i++)
-      assert_true(map_get(&seen, numbers.items[i]) && (i == 0 || numbers.items[i - 1] < numbers.items[i]));
-    ARRAY_FREE(numbers);
-    map_free(&seen);
+  for (int32_t size = 0; size < 6000; size += size < 300 ? 7 : size / 4) {
+    check_sorting(&random, size, 700, &spare);
+    check_sorting(&random, size, INT32_MAX, &spare);
   }
   ARRAY_FREE(spare);
 }
