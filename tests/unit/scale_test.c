@@ -201,13 +201,11 @@ static Tick ticks_to_plan(int column, int plants) {
       "  pick: {by: gleaner, with: {plant: nearest plant if plant.ripe}, goto: plant, effects: fed = true,\n"
       "         takes: 10s}\n",
       column, GLEANERS, plants);
-  World *world = world_from_text(text.data);
-  Session *session = session_new(world, 1, 1);
+  Session *session = session_new(world_from_text(text.data), 1, 1);
   while (agents_counts(session->sim->agents).plans < GLEANERS && session->sim->tick < TICKS_PER_SECOND)
     session_tick(session, NULL, 0);
   Tick ticks = session->sim->tick + 1;
-  session_free(session);
-  world_free(world);
+  free_with_world(session);
   buffer_free(&text);
   return ticks;
 }
