@@ -140,7 +140,8 @@ __attribute__((always_inline)) static inline bool sweep_next(Sweep *sweep) {
 }
 
 // The same, but it leaves out most of those that are more than `radius` columns or rows from the centre. That
-// is quicker for a small radius, as it is easier to foresee than which kind comes next.
+// is quicker for a small radius, as it is easier to foresee than which kind comes next. With a radius of 0 it
+// gives only those at the centre.
 __attribute__((always_inline)) static inline bool sweep_next_around(Sweep *sweep, Value centre,
                                                                     int32_t radius) {
   Value corner = centre - radius * (MAX_MAP_SIDE + 1);
