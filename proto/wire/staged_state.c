@@ -8,21 +8,24 @@ static uint32_t job_count(const StagedState *staged) {
   return (staged->packer != NULL) + staged->ends.count;
 }
 
-// Keeps this stage's share of the chunks that are left.
-static uint32_t begin_stage(StagedState *staged, uint32_t shares) {
-  staged->ends.count = (staged->ends.count + shares - 1) / shares;
+// Keeps this stage's share of the chunks that are left. One is kept back for the last stage but one.
+static uint32_t begin_stage(StagedState *staged) {
+  if (staged->stages_left > 2) {
+    uint32_t shares = staged->stages_left - 2;
+    staged->ends.count = GREATER((staged->ends.count + shares - 2) / shares, 1);
+  }
   staged->pieces = NEW_ARRAY(Buffer, job_count(staged));
   return job_count(staged);
 }
 
 uint32_t staged_state_first(StagedState *staged, const State *state, StageSizes sizes) {
-  *staged = (StagedState){.state = state, .chunk_work = sizes.chunk};
+  *staged = (StagedState){.state = state, .chunk_work = sizes.chunk, .stages_left = 1};
   state_chunk_ends(state, NONE, sizes.chunk, &staged->ends);
   size_t work = (staged->ends.count - 1) * sizes.chunk;
-  uint32_t shares = sizes.stage ? (uint32_t)LESSER(work / sizes.stage + 1, MOST_STAGES) : 1;
-  staged->stages_left = sizes.stage ? shares + 1 : 1;
-  pack_array(&staged->bytes, sizes.stage ? 2 * shares : 1);
-  return begin_stage(staged, shares);
+  if (sizes.stage)
+    staged->stages_left = 2 + (uint32_t)LESSER((work + sizes.stage - 1) / sizes.stage, MOST_STAGES);
+  pack_array(&staged->bytes, sizes.stage ? 2 * (staged->stages_left - 1) : 1);
+  return begin_stage(staged);
 }
 
 uint32_t staged_state_next(StagedState *staged, StatePacker *packer) {
@@ -30,7 +33,7 @@ uint32_t staged_state_next(StagedState *staged, StatePacker *packer) {
   staged->ends.count = 0;
   if (staged->stages_left > 1)
     state_chunk_ends(staged->state, staged->packed_until, staged->chunk_work, &staged->ends);
-  return begin_stage(staged, GREATER(staged->stages_left - 1, 1));
+  return begin_stage(staged);
 }
 
 // Neighbouring buffers share a cache line, so each job fills one of its own.

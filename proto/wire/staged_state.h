@@ -25,7 +25,8 @@ typedef struct StagedState {
   Buffer *pieces;      // by job
 } StagedState;
 
-// These two begin a stage, and return the number of its jobs. Of several stages, the last has only changes.
+// These two begin a stage, and return the number of its jobs. Of several stages, the last has only changes,
+// and the one before has about one chunk, which leaves those two time for the rest of the keyframe.
 uint32_t staged_state_first(StagedState *staged, const State *state, StageSizes sizes);
 uint32_t staged_state_next(StagedState *staged, StatePacker *packer);
 // Any thread may run any of them.

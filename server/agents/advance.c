@@ -206,6 +206,7 @@ static void plan_and_watch(Agents *agents) {
 void agents_advance(Agents *agents) {
   Sim *sim = agents->sim;
   assert(!agents->thoughts.count);
+  ARRAY_EMPTY(agents->changed);
   aggregates_refresh(sim);
   minds_keep_up(agents, true);
   uint32_t learned = outcomes_learn(agents, 0);

@@ -27,5 +27,7 @@ AgentCounts agents_counts(const Agents *agents);
 json_t *agents_explain(Agents *agents, Entity actor);
 
 void agents_save(const Sim *sim, Buffer *out);
+void agents_save_ahead(const Sim *sim, Buffer *out);
+void agents_save_rest(const Sim *sim, const Buffer *ahead, Buffer *out);
 void agents_restore(Sim *sim, const Packed *saved, const Earlier *earlier);
 void agents_carry(Sim *sim, const Earlier *earlier);

@@ -55,6 +55,7 @@ void invitations_answer(Agents *agents) {
     actions_settle_invitation(sim, inviter, agreed);
     Mind *mind = mind_of(agents, partner);
     if (mind && agreed && actions_partner(sim, partner) == inviter) {
+      ARRAY_PUSH(agents->changed, partner);
       mind->urgency = urgency;
       mind->margin = margin_of(agents, inviter);
       ranking_note_outranked(sim, mind);

@@ -175,6 +175,7 @@ struct Agents {
   ARRAY(uint32_t) by_slot;      // 1 + the index of that entity's mind, or 0
   Entity newest;                // later entities have not been seen yet
   LanePlaces lanes[LANE_COUNT]; // those who want work, the next first
+  Entities changed;             // the owners of the minds that this tick may have changed, with repeats
   AgentCounts counts;
 
   Sleepers woken;

@@ -46,6 +46,7 @@ void agents_close(Sim *sim) {
   ARRAY_FREE(agents->by_slot);
   for (Lane lane = 0; lane < LANE_COUNT; lane++)
     ARRAY_FREE(agents->lanes[lane]);
+  ARRAY_FREE(agents->changed);
   ARRAY_FREE(agents->woken);
   ARRAY_FREE(agents->thoughts);
   ARRAY_FREE(agents->watches);
@@ -150,6 +151,7 @@ void thoughts_clear(Agents *agents) {
 uint32_t mind_thought(Agents *agents, Mind *mind) {
   if (!mind->thought) {
     ARRAY_PUSH(agents->thoughts, (Thought){.mind = mind, .owner = mind->owner});
+    ARRAY_PUSH(agents->changed, mind->owner);
     mind->thought = agents->thoughts.count;
   }
   return mind->thought - 1;

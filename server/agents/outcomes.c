@@ -135,8 +135,10 @@ uint32_t outcomes_learn(Agents *agents, uint32_t first) {
       continue;
     agents->counts.steps_ended += !ending->leader;
     // An NPC's step stops only by its own mind's choice.
-    if (ending->outcome != OUTCOME_STOPPED)
-      learn(agents->sim, mind, ending);
+    if (ending->outcome == OUTCOME_STOPPED)
+      continue;
+    ARRAY_PUSH(agents->changed, mind->owner);
+    learn(agents->sim, mind, ending);
   }
   return endings.count;
 }

@@ -1,6 +1,7 @@
 // Minds in a keyframe. Under an edited world, goals and backoffs are kept by name, and plans are made anew.
 #include "server/agents/mind.h"
 #include "server/sim/bindings.h"
+#include "server/sim/changed_owners.h"
 
 enum { LOOK_AHEAD = 8 };
 
@@ -10,6 +11,8 @@ enum {
   SAVED_MINDS,
   SAVED_LANES,
   SAVED_AWAITED_GOALS = SAVED_LANES + LANE_COUNT, // of those in the quick lane
+  SAVED_CHANGED_OWNERS, // this and the next are there only if SAVED_MINDS is from the tick before
+  SAVED_CHANGED_MINDS,
   SAVED_PARTS
 };
 
@@ -87,13 +90,15 @@ static void save_mind(Buffer *out, const Sim *sim, const Mind *mind) {
   SAVE_COLUMNS(out, MIND_LATER_COLUMNS, mind);
 }
 
-static void save_minds(Buffer *out, const Sim *sim) {
+static void save_minds(Buffer *out, const Sim *sim, const Entities *owners) {
   const Agents *agents = sim->agents;
   ARRAY(const Mind *) minds = {0};
-  ARRAY_RESERVE(minds, agents->minds.count);
-  EACH_SLOT(id, slot, sim->state, ROOT_KIND)
+  ARRAY_RESERVE(minds, LESSER(agents->minds.count, owners->count));
+  EACH(owner, *owners) {
+    uint32_t slot = state_slot(sim->state, *owner);
     if (slot < agents->by_slot.count && agents->by_slot.items[slot])
       ARRAY_PUSH(minds, &agents->minds.items[agents->by_slot.items[slot] - 1]);
+  }
   PackedRows rows = {0};
   EACH(mind, minds) {
     if (mind_end - mind > 2 * LOOK_AHEAD) {
@@ -110,14 +115,14 @@ static void save_minds(Buffer *out, const Sim *sim) {
   ARRAY_FREE(minds);
 }
 
-void agents_save(const Sim *sim, Buffer *out) {
-  const Agents *agents = sim->agents;
-  pack_array(out, SAVED_PARTS);
+static void save_names(Buffer *out, const Sim *sim) {
   step_save_names(out, sim);
   pack_array(out, sim->world->goals.count);
   EACH(goal, sim->world->goals)
     pack_string(out, goal->is.name);
-  save_minds(out, sim);
+}
+
+static void save_lanes(Buffer *out, const Agents *agents) {
   for (Lane lane = 0; lane < LANE_COUNT; lane++) {
     pack_array(out, agents->lanes[lane].count);
     EACH(place, agents->lanes[lane])
@@ -126,6 +131,26 @@ void agents_save(const Sim *sim, Buffer *out) {
   pack_array(out, agents->lanes[LANE_QUICK].count);
   EACH(place, agents->lanes[LANE_QUICK])
     pack_int(out, place->goal);
+}
+
+void agents_save_ahead(const Sim *sim, Buffer *out) {
+  save_names(out, sim);
+  save_minds(out, sim, &sim->state->populations[ROOT_KIND].ids);
+}
+
+void agents_save(const Sim *sim, Buffer *out) {
+  pack_array(out, SAVED_CHANGED_OWNERS);
+  agents_save_ahead(sim, out);
+  save_lanes(out, sim->agents);
+}
+
+void agents_save_rest(const Sim *sim, const Buffer *ahead, Buffer *out) {
+  pack_array(out, SAVED_PARTS);
+  buffer_append(out, ahead->data, ahead->size);
+  save_lanes(out, sim->agents);
+  Entities changed = changed_owners_save(out, &sim->agents->changed);
+  save_minds(out, sim, &changed);
+  ARRAY_FREE(changed);
 }
 
 typedef struct MindRestorer {
@@ -209,6 +234,12 @@ static void restore_mind(const MindRestorer *restorer, const Packed *saved) {
   }
 }
 
+static void restore_minds(const MindRestorer *restorer, const Packed *saved, const Entities *outdated) {
+  for (uint32_t i = 0; i < packed_count(saved); i++)
+    if (!entities_have(outdated, saved_value(packed_item(saved, i), MIND_OWNER)))
+      restore_mind(restorer, packed_item(saved, i));
+}
+
 static void restore_lane(Agents *agents, Lane lane, const Packed *saved, const Packed *goals) {
   for (uint32_t i = 0; i < packed_count(saved); i++) {
     Mind *mind = mind_of(agents, saved_value(saved, i));
@@ -227,9 +258,10 @@ void agents_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   minds_keep_up(agents, false);
   MindRestorer restorer = {agents, packed_item(saved, SAVED_ACTION_NAMES),
                            packed_item(saved, SAVED_GOAL_NAMES), earlier};
-  const Packed *minds = packed_item(saved, SAVED_MINDS);
-  for (uint32_t i = 0; i < packed_count(minds); i++)
-    restore_mind(&restorer, packed_item(minds, i));
+  Entities changed = changed_owners_restore(packed_item(saved, SAVED_CHANGED_OWNERS));
+  restore_minds(&restorer, packed_item(saved, SAVED_MINDS), &changed);
+  restore_minds(&restorer, packed_item(saved, SAVED_CHANGED_MINDS), &(Entities){0});
+  ARRAY_FREE(changed);
   for (Lane lane = 0; !earlier && lane < LANE_COUNT; lane++)
     restore_lane(agents, lane, packed_item(saved, SAVED_LANES + lane),
                  lane == LANE_QUICK ? packed_item(saved, SAVED_AWAITED_GOALS) : NULL);

@@ -71,10 +71,11 @@ static void run_tick(Host *host) {
   reloads_follow_tick(host);
   bool was_timed = !host->pacer.paused && !host->pacer.is_driven;
   tick_metrics_end_tick(&host->metrics, was_timed ? host->pacer.due : UINT64_MAX);
-  if (host->recorder && was_timed && uv_hrtime() + host->metrics.last_stage > pacer_next_due(&host->pacer))
+  if (!host->recorder)
+    return;
+  if (was_timed && uv_hrtime() + host->metrics.last_stage > pacer_next_due(&host->pacer))
     recorder_put_off_keyframe(host->recorder);
-  if (host->recorder && recorder_save_if_due(host->recorder, host->session))
-    tick_metrics_end_keyframe(&host->metrics);
+  tick_metrics_end_stage(&host->metrics, recorder_save_if_due(host->recorder, host->session));
 }
 
 static bool disk_is_behind(const Host *host) {

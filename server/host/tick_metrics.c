@@ -40,10 +40,12 @@ void tick_metrics_end_tick(TickMetrics *metrics, uint64_t due) {
   histogram_add(&metrics->latencies, metrics->phase_began - LESSER(due, metrics->tick_began));
 }
 
-void tick_metrics_end_keyframe(TickMetrics *metrics) {
+void tick_metrics_end_stage(TickMetrics *metrics, KeyframeProgress progress) {
+  if (progress == KEYFRAME_NOT_DUE)
+    return;
   metrics->last_stage = uv_hrtime() - metrics->phase_began;
   histogram_add(&metrics->keyframes, metrics->last_stage);
-  if (metrics->keyframes.count % 2)
+  if (progress != KEYFRAME_SAVED)
     return;
   metrics->before_keyframe = metrics->since_keyframe;
   metrics->since_keyframe = 0;

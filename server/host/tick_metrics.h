@@ -20,7 +20,7 @@ typedef struct TickMetrics {
   TimeHistogram ticks;
   TimeHistogram latencies;
   TimeHistogram keyframes;
-  uint64_t last_stage; // the time that the latest stage of a keyframe took. The last of each is the longest
+  uint64_t last_stage;      // the time that the latest stage of a keyframe took
   uint64_t since_keyframe;  // the time of the session's own phases, as is the next
   uint64_t before_keyframe; // from the one before that
   uint64_t earlier_plans;   // of the sessions that reloads have replaced
@@ -31,8 +31,8 @@ void tick_metrics_begin_tick(TickMetrics *metrics);
 void tick_metrics_end_phase(void *context, Phase phase);
 // `due` is when it should have begun.
 void tick_metrics_end_tick(TickMetrics *metrics, uint64_t due);
-// For the stage of one that was saved just after the tick.
-void tick_metrics_end_keyframe(TickMetrics *metrics);
+// For the stage of a keyframe that may have been saved just after the tick.
+void tick_metrics_end_stage(TickMetrics *metrics, KeyframeProgress progress);
 // For a session that is new or edited, and so begins with a keyframe.
 void tick_metrics_begin_segment(TickMetrics *metrics);
 // About how long it takes to simulate the session again up to now, from where `why` would.

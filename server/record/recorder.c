@@ -45,8 +45,8 @@ struct Recorder {
   TickEncoder encoder;
   Cadence cadence;
   bool keyframe_is_due;
-  StagedState staged; // of the next keyframe
-  Tick staged_tick;   // of its latest stage
+  StagedSession staged; // of the next keyframe
+  Tick staged_tick;     // of its latest stage
 
   // The writer's thread has these to itself.
   RecordWriter *writer;
@@ -181,7 +181,7 @@ static void queue_segment_start(Recorder *recorder, const Session *session, cons
   SegmentStart *segment_start = segment_start_new(session, reason, losses);
   cadence_restart(&recorder->cadence, saved_session_size(&segment_start->saved));
   touched_level_free(&recorder->encoder.touched);
-  staged_state_free(&recorder->staged);
+  staged_session_free(&recorder->staged);
   recorder->keyframe_is_due = false;
   uv_mutex_lock(&recorder->lock);
   recorder->keyframe_bytes = saved_session_size(&segment_start->saved);
@@ -211,7 +211,7 @@ static void recorder_free(Recorder *recorder) {
   batch_free(&recorder->queued);
   batch_free(&recorder->writing);
   tick_encoder_free(&recorder->encoder);
-  staged_state_free(&recorder->staged);
+  staged_session_free(&recorder->staged);
   memos_free(&recorder->memos);
   arena_free(&recorder->paths);
   uv_cond_destroy(&recorder->work_waits);
@@ -405,19 +405,20 @@ void recorder_put_off_keyframe(Recorder *recorder) {
   recorder->keyframe_is_due = recorder->keyframe_is_due && cadence_is_overdue(&recorder->cadence);
 }
 
-bool recorder_save_if_due(Recorder *recorder, const Session *session) {
+KeyframeProgress recorder_save_if_due(Recorder *recorder, const Session *session) {
   Tick tick = session->sim->tick;
-  if (!recorder->staged.stages_left || recorder->staged_tick + 1 != tick) {
+  if (!recorder->staged.state.stages_left || recorder->staged_tick + 1 != tick) {
     if (!recorder->keyframe_is_due)
-      return false;
-    staged_state_free(&recorder->staged); // one that has missed a tick's changes begins again
+      return KEYFRAME_NOT_DUE;
+    staged_session_free(&recorder->staged); // one that has missed a tick's changes begins again
   }
   SavedSession saved;
-  if (session_save_stage(session, &recorder->staged, recorder->encoder.packer, &saved))
+  bool is_whole = session_save_stage(session, &recorder->staged, recorder->encoder.packer, &saved);
+  if (is_whole)
     queue_keyframe(recorder, tick, saved);
   recorder->staged_tick = tick;
   recorder->keyframe_is_due = false;
-  return true;
+  return is_whole ? KEYFRAME_SAVED : KEYFRAME_UNDER_WAY;
 }
 
 void recorder_reloaded(Recorder *recorder, const Session *session, const char *losses) {

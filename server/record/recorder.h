@@ -44,10 +44,10 @@ void recorder_encode(Recorder *recorder, const Session *session, TickPart part);
 // recorder_is_behind. False once a write has failed, as on a full disk: nothing more is stored then.
 bool recorder_add(Recorder *recorder, const Session *session, const Command *commands, uint32_t count,
                   Error *error);
+typedef enum KeyframeProgress { KEYFRAME_NOT_DUE, KEYFRAME_UNDER_WAY, KEYFRAME_SAVED } KeyframeProgress;
 // Call between that and the next tick, once the tick's results have been sent. If a keyframe is due, it saves
-// one stage of it, so that no pause is long. Any thread may call it, while no other uses the session. False
-// if there was nothing to do.
-bool recorder_save_if_due(Recorder *recorder, const Session *session);
+// one stage of it, so that no pause is long. Any thread may call it, while no other uses the session.
+KeyframeProgress recorder_save_if_due(Recorder *recorder, const Session *session);
 // Call before that if there is no time to spare. None is begun then, unless it has waited twice as long as
 // usual.
 void recorder_put_off_keyframe(Recorder *recorder);

@@ -14,8 +14,10 @@ enum { CHUNK_WORK = 256 << 10, STAGE_WORK = 10 * CHUNK_WORK };
 typedef struct Saving {
   const Sim *sim;
   bool for_edit;
+  bool is_ahead; // the systems save only what they can a tick before the keyframe
   uint32_t system_jobs;
-  Buffer *parts; // by job
+  Buffer *parts;       // by job
+  const Buffer *ahead; // likewise, from the tick before; or NULL
   StagedState *state;
   uint32_t state_jobs;
 } Saving;
@@ -29,7 +31,11 @@ static void save_piece(void *context, uint32_t index, uint32_t worker) {
     return;
   }
   Buffer piece = {0};
-  systems_save_one(saving->sim, index, saving->for_edit, &piece);
+  if (saving->is_ahead)
+    systems_save_ahead(saving->sim, index, &piece);
+  else
+    systems_save_one(saving->sim, index, saving->for_edit, saving->ahead ? &saving->ahead[index] : NULL,
+                     &piece);
   saving->parts[index] = piece;
 }
 
@@ -97,31 +103,47 @@ void edit_parts_free(EditParts *parts) {
   buffer_free(&parts->bytes);
 }
 
-static SavedSession save_last_stage(const Session *session, StagedState *state, uint32_t jobs) {
+static SavedSession save_last_stage(const Session *session, StagedSession *staged, uint32_t jobs) {
   SavedSession saved = {.hash = session->sim->state->hash};
-  save_parts(session, (Saving){.sim = session->sim, .state = state, .state_jobs = jobs}, &saved.parts);
-  saved.state = state->bytes;
-  state->bytes = (Buffer){0};
-  staged_state_free(state);
+  Saving saving = {.sim = session->sim, .ahead = staged->ahead, .state = &staged->state, .state_jobs = jobs};
+  save_parts(session, saving, &saved.parts);
+  saved.state = staged->state.bytes;
+  staged->state.bytes = (Buffer){0};
+  staged_session_free(staged);
   return saved;
 }
 
 SavedSession session_save_whole(const Session *session) {
-  StagedState state;
-  uint32_t jobs = staged_state_first(&state, session->sim->state, (StageSizes){.chunk = CHUNK_WORK});
-  return save_last_stage(session, &state, jobs);
+  StagedSession staged = {0};
+  uint32_t jobs = staged_state_first(&staged.state, session->sim->state, (StageSizes){.chunk = CHUNK_WORK});
+  return save_last_stage(session, &staged, jobs);
 }
 
-bool session_save_stage(const Session *session, StagedState *state, StatePacker *packer, SavedSession *out) {
+bool session_save_stage(const Session *session, StagedSession *staged, StatePacker *packer,
+                        SavedSession *out) {
+  StagedState *state = &staged->state;
   uint32_t jobs = state->stages_left
                       ? staged_state_next(state, packer)
                       : staged_state_first(state, session->sim->state, (StageSizes){CHUNK_WORK, STAGE_WORK});
   if (state->stages_left == 1) {
-    *out = save_last_stage(session, state, jobs);
+    *out = save_last_stage(session, staged, jobs);
     return true;
   }
-  run_jobs(&(Saving){.sim = session->sim, .state = state, .state_jobs = jobs});
+  Saving saving = {.sim = session->sim, .is_ahead = true, .state = state, .state_jobs = jobs};
+  if (state->stages_left == 2) {
+    saving.system_jobs = systems_count();
+    saving.parts = staged->ahead = NEW_ARRAY(Buffer, saving.system_jobs);
+  }
+  run_jobs(&saving);
   return false;
+}
+
+void staged_session_free(StagedSession *staged) {
+  for (uint32_t i = 0; staged->ahead && i < systems_count(); i++)
+    buffer_free(&staged->ahead[i]);
+  free(staged->ahead);
+  staged->ahead = NULL;
+  staged_state_free(&staged->state);
 }
 
 void saved_session_free(SavedSession *saved) {

@@ -6,7 +6,7 @@
 
 // Goes up with every change that makes the same world, seed and commands give another session, or
 // that changes what a part saves.
-enum { ENGINE_VERSION = 6 };
+enum { ENGINE_VERSION = 7 };
 
 typedef struct Groundwork Groundwork;
 
@@ -43,10 +43,20 @@ typedef struct SavedSession {
 
 // In a large world, this and session_save share their work among the session's threads.
 SavedSession session_save_whole(const Session *session);
-// The same in short stages, one after each tick, of which there are two or more. `state` is zeroed at first.
-// The last fills `out`, zeroes `state` and returns true.
-bool session_save_stage(const Session *session, StagedState *state, StatePacker *packer, SavedSession *out);
 void saved_session_free(SavedSession *saved);
+
+// A session that is being saved in stages. A zeroed one has not begun.
+typedef struct StagedSession {
+  StagedState state;
+  Buffer *ahead; // by system: what the last stage but one has saved
+} StagedSession;
+
+// Saves it in short stages, one after each tick, of which there are two or more. The last fills `out`, zeroes
+// `staged` and returns true.
+bool session_save_stage(const Session *session, StagedSession *staged, StatePacker *packer,
+                        SavedSession *out);
+// Leaves it zeroed.
+void staged_session_free(StagedSession *staged);
 
 static inline size_t saved_session_size(const SavedSession *saved) {
   return saved->state.size + saved->parts.size;

@@ -22,6 +22,10 @@ struct System {
   void (*close)(Sim *sim);
   // Appends one value.
   void (*save)(const Sim *sim, Buffer *out);
+  // The same in two short steps, for one that has much to save and changes little of it in a tick. The second
+  // comes a tick after the first, takes what that has written, and adds what the tick has changed.
+  void (*save_ahead)(const Sim *sim, Buffer *out);
+  void (*save_rest)(const Sim *sim, const Buffer *ahead, Buffer *out);
   // The state is already in place, and was noticed as it was written. `saved` may be NULL, or damaged.
   void (*restore)(Sim *sim, const Packed *saved, const Earlier *earlier);
   bool is_lost_in_edits; // under an edited world, `restore` reads nothing

@@ -78,4 +78,6 @@ void wakeups_begin_tick(Sim *sim);
 // Restoring replaces all watches, alarms and inboxes. Under an edited world none are kept. Those of
 // INBOX_AGGREGATES are not saved, as they follow from the state.
 void wakeups_save(const Sim *sim, Buffer *out);
+void wakeups_save_ahead(const Sim *sim, Buffer *out);
+void wakeups_save_rest(const Sim *sim, const Buffer *ahead, Buffer *out);
 void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier);

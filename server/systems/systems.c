@@ -17,11 +17,12 @@
 
 #define SYSTEM(prefix) .name = #prefix, .open = prefix##_open, .close = prefix##_close
 #define SAVED(prefix) .save = prefix##_save, .restore = prefix##_restore
+#define SAVED_AHEAD(prefix) SAVED(prefix), .save_ahead = prefix##_save_ahead, .save_rest = prefix##_save_rest
 
 // They are opened, told and restored in this order. Aggregates are last, as they count the finished state.
 static const System SYSTEMS[] = {
     {SYSTEM(presence), .notice = presence_notice},
-    {SYSTEM(wakeups), SAVED(wakeups), .is_lost_in_edits = true, .notice = wakeups_notice,
+    {SYSTEM(wakeups), SAVED_AHEAD(wakeups), .is_lost_in_edits = true, .notice = wakeups_notice,
      .prefetch_move = wakeups_prefetch_move},
     {SYSTEM(referrers), .notice = referrers_notice},
     {SYSTEM(drifts), SAVED(drifts), .carry = drifts_carry, .notice = drifts_notice},
@@ -39,7 +40,7 @@ static const System SYSTEMS[] = {
      .step_started = triggers_step_started, .step_ended = triggers_step_ended},
     {SYSTEM(dialogue), SAVED(dialogue), .notice = dialogue_notice, .removing = dialogue_forget,
      .step_ended = dialogue_step_ended},
-    {SYSTEM(agents), SAVED(agents), .carry = agents_carry},
+    {SYSTEM(agents), SAVED_AHEAD(agents), .carry = agents_carry},
     {SYSTEM(aggregates), .restore = aggregates_restore, .notice = aggregates_notice},
 };
 
@@ -140,11 +141,20 @@ uint32_t systems_count(void) {
   return LENGTH_OF(SYSTEMS);
 }
 
-void systems_save_one(const Sim *sim, uint32_t index, bool for_edit, Buffer *out) {
-  if (!SYSTEMS[index].save || (for_edit && (SYSTEMS[index].is_lost_in_edits || SYSTEMS[index].carry)))
+void systems_save_ahead(const Sim *sim, uint32_t index, Buffer *out) {
+  if (SYSTEMS[index].save_ahead)
+    SYSTEMS[index].save_ahead(sim, out);
+}
+
+void systems_save_one(const Sim *sim, uint32_t index, bool for_edit, const Buffer *ahead, Buffer *out) {
+  const System *system = &SYSTEMS[index];
+  if (!system->save || (for_edit && (system->is_lost_in_edits || system->carry)))
     return;
-  pack_string(out, SYSTEMS[index].name);
-  SYSTEMS[index].save(sim, out);
+  pack_string(out, system->name);
+  if (ahead && system->save_rest)
+    system->save_rest(sim, ahead, out);
+  else
+    system->save(sim, out);
 }
 
 void systems_restore(Sim *sim, const Packed *parts, const Earlier *earlier) {

@@ -13,7 +13,10 @@ void sim_free(Sim *sim);
 void sim_populate(Sim *sim);
 
 uint32_t systems_count(void);
-// Appends that system's entry in a keyframe's map, if it saves anything. Several threads may save at once.
-void systems_save_one(const Sim *sim, uint32_t index, bool for_edit, Buffer *out);
+// Appends what that system can save a tick before a keyframe, if anything.
+void systems_save_ahead(const Sim *sim, uint32_t index, Buffer *out);
+// Appends that system's entry in a keyframe's map, if it saves anything. `ahead` is from the tick before, or
+// NULL. Several threads may save at once.
+void systems_save_one(const Sim *sim, uint32_t index, bool for_edit, const Buffer *ahead, Buffer *out);
 // Once the state is in place. `parts` is that map, or NULL if only the state is known.
 void systems_restore(Sim *sim, const Packed *parts, const Earlier *earlier);

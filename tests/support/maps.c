@@ -48,7 +48,7 @@ Sim *map_resume(const Sim *sim, uint32_t threads) {
   size_t count = 0;
   for (uint32_t system = 0; system < systems_count(); system++) {
     size_t before = entries.size;
-    systems_save_one(sim, system, false, &entries);
+    systems_save_one(sim, system, false, NULL, &entries);
     count += entries.size > before;
   }
   pack_map(&saved, count);

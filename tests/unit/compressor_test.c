@@ -135,7 +135,7 @@ static RecorderStatus commit(Take *take) {
 static bool advance(Take *take) {
   ARRAY_PUSH(take->hashes, session_tick(take->session, NULL, 0).state->hash);
   assert_true(recorder_add(take->recorder, take->session, NULL, 0, &(Error){0}));
-  return recorder_save_if_due(take->recorder, take->session);
+  return recorder_save_if_due(take->recorder, take->session) != KEYFRAME_NOT_DUE;
 }
 
 static void advance_to(Take *take, Tick tick) {

@@ -299,7 +299,7 @@ static bool tick_saves(Take *take, bool is_put_off) {
   assert_true(recorder_add(take->recorder, take->session, NULL, 0, &(Error){0}));
   if (is_put_off)
     recorder_put_off_keyframe(take->recorder);
-  return recorder_save_if_due(take->recorder, take->session);
+  return recorder_save_if_due(take->recorder, take->session) != KEYFRAME_NOT_DUE;
 }
 
 static void a_keyframe_is_put_off_for_twice_as_long_at_most_and_never_half_way(void **unused) {

@@ -2,7 +2,10 @@
 // and made anew again and again.
 #include "server/session/save.h"
 
+#include <glob.h>
+
 #include "proto/wire/recorded.h"
+#include "server/load/load.h"
 #include "server/record/file/columns.h"
 #include "server/record/read/difference.h"
 #include "server/session/reload.h"
@@ -10,10 +13,9 @@
 #include "tests/support/test.h"
 #include "tests/support/worlds.h"
 
-static Session *stop_and_restore(const Session *session) {
+// Frees `saved`, which is of the session as it is now.
+static Session *restore_from(const Session *session, SavedSession saved) {
   const Sim *sim = session->sim;
-  SavedSession saved = session_save_whole(session);
-
   Error error;
   State *state = state_new(sim->world->schema);
   msgpack_unpacked parts;
@@ -25,6 +27,10 @@ static Session *stop_and_restore(const Session *session) {
   state_free(state);
   saved_session_free(&saved);
   return restored;
+}
+
+static Session *stop_and_restore(const Session *session) {
+  return restore_from(session, session_save_whole(session));
 }
 
 typedef struct Trial {
@@ -90,11 +96,67 @@ static void stopping_changes_nothing(void **name) {
   world_free(world);
 }
 
+static void assert_same_session(Session *first, Session *second) {
+  Buffer parts[2] = {{0}};
+  session_save(first, &parts[0]);
+  session_save(second, &parts[1]);
+  assert_int_equal(first->sim->state->hash, second->sim->state->hash);
+  assert_int_equal(parts[0].size, parts[1].size);
+  assert_memory_equal(parts[0].data, parts[1].data, parts[0].size);
+  buffer_free(&parts[0]);
+  buffer_free(&parts[1]);
+  session_free(first);
+  session_free(second);
+}
+
+// Two keyframes are under way at any time, so that one ends with every tick.
+static void save_every_tick_in_stages(const World *world, Tick ticks) {
+  Session *session = session_new(world, 1, 1);
+  Crowd crowd = {.random = {1}};
+  StatePacker *packer = state_packer_new();
+  StagedSession staged[2] = {0};
+  Tick compared = 0;
+  for (Tick tick = 0; tick < ticks; tick++) {
+    if (world->player)
+      crowd_decide(&crowd, session);
+    session_tick(session, crowd.commands.items, crowd.commands.count);
+    for (Tick i = 0; i <= LESSER(tick, 1); i++) {
+      SavedSession saved;
+      if (!session_save_stage(session, &staged[i], packer, &saved))
+        continue;
+      assert_same_session(restore_from(session, saved), stop_and_restore(session));
+      compared++;
+    }
+  }
+  assert_int_equal(compared, ticks - 1);
+  staged_session_free(&staged[0]);
+  staged_session_free(&staged[1]);
+  state_packer_free(packer);
+  crowd_free(&crowd);
+  session_free(session);
+}
+
+static void saving_in_stages_gives_what_saving_at_once_does(void **unused) {
+  glob_t folders;
+  const char *pattern = TROUPE_SOURCE_DIR "/{worlds,tests/worlds}/*";
+  assert_int_equal(glob(pattern, GLOB_BRACE | GLOB_ONLYDIR, NULL, &folders), 0);
+  for (size_t i = 0; i < folders.gl_pathc; i++) {
+    Diagnostics diagnostics = {0};
+    World *world = world_load(folders.gl_pathv[i], &diagnostics);
+    assert_non_null(world);
+    save_every_tick_in_stages(world, getenv("TROUPE_SOAK") ? 5000 : 300);
+    world_free(world);
+    diagnostics_free(&diagnostics);
+  }
+  globfree(&folders);
+}
+
 #define IN_WORLD(name) \
   { "stopping_changes_nothing_in_the_" name, stopping_changes_nothing, .initial_state = (name) }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {IN_WORLD("tower"),
+  const struct CMUnitTest tests[] = {cmocka_unit_test(saving_in_stages_gives_what_saving_at_once_does),
+                                     IN_WORLD("tower"),
                                      IN_WORLD("factory"),
                                      IN_WORLD("village"),
                                      IN_WORLD("harbour"),

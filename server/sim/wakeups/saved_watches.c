@@ -148,12 +148,13 @@ static void save_and_empty(WatchWriter *writer, Owners *owners) {
   owners->count = 0;
 }
 
-void watches_save(const Sim *sim, Buffer *out) {
+void watches_save(const Sim *sim, const Entities *ids, Buffer *out) {
   WatchWriter writer = {.wakeups = sim->wakeups};
   Owners owners = {0};
-  EACH_SLOT(id, slot, sim->state, ROOT_KIND) {
-    const Owner *owner = &sim->wakeups->owners.items[slot];
-    if (owner->near || owner->far)
+  EACH(id, *ids) {
+    uint32_t slot = state_slot(sim->state, *id);
+    const Owner *owner = slot == NO_SLOT ? NULL : &sim->wakeups->owners.items[slot];
+    if (owner && (owner->near || owner->far))
       ARRAY_PUSH(owners, owner);
     if (owners.count == OWNERS_AT_ONCE)
       save_and_empty(&writer, &owners);
@@ -174,20 +175,23 @@ void watches_save(const Sim *sim, Buffer *out) {
   columns_free(&writer.abouts);
 }
 
-static void read_topics(const Record *owner, ByteCursor *shapes, ChannelColumns *abouts, Reads *out) {
-  for (uint32_t fields = (uint32_t)varint_read(shapes); fields; fields &= fields - 1)
+static void read_own_fields(const Record *owner, uint32_t mask, Reads *out) {
+  for (uint32_t fields = mask; fields; fields &= fields - 1)
     if ((uint32_t)__builtin_ctz(fields) < owner->kind->fields.count)
       ARRAY_PUSH(*out, field_topic(owner->kind->fields.items[__builtin_ctz(fields)], owner->id));
+}
+
+static void read_links(Entity owner, ByteCursor *shapes, ChannelColumns *abouts, Reads *out) {
   for (uint64_t left = varint_read(shapes); left && !shapes->failed; left--) {
     uint64_t link = varint_read(shapes);
     ChannelColumn *column = link % 2 ? NULL : column_of(abouts, (uint32_t)(link / 2));
     if (column)
       column->about += (uint32_t)unzigzag(varint_read(&column->unread));
-    ARRAY_PUSH(*out, topic_of((uint32_t)(link / 2), column ? (int32_t)column->about : owner->id));
+    ARRAY_PUSH(*out, topic_of((uint32_t)(link / 2), column ? (int32_t)column->about : owner));
   }
 }
 
-void watches_restore(Sim *sim, const Packed *saved) {
+void watches_restore(Sim *sim, const Packed *saved, const Entities *outdated) {
   ChannelColumns abouts = {0};
   const Packed *columns = packed_get(saved, "abouts");
   for (uint32_t i = 0; columns && columns->type == MSGPACK_OBJECT_MAP && i < columns->via.map.size; i++)
@@ -197,12 +201,14 @@ void watches_restore(Sim *sim, const Packed *saved) {
   uint32_t owner = NONE;
   for (ByteCursor shapes = packed_bytes(packed_get(saved, "shapes")); shapes.left && !shapes.failed;) {
     owner += (uint32_t)varint_read(&shapes);
-    const Record *record = state_record(sim->state, (Entity)owner);
-    if (!record) // it is damaged
-      break;
-    SleeperKey key = coded_key(record->id, (uint32_t)varint_read(&shapes));
+    SleeperKey key = coded_key((Entity)owner, (uint32_t)varint_read(&shapes));
+    uint32_t own_fields = (uint32_t)varint_read(&shapes);
     reads.count = 0;
-    read_topics(record, &shapes, &abouts, &reads);
+    read_links((Entity)owner, &shapes, &abouts, &reads);
+    const Record *record = state_record(sim->state, (Entity)owner);
+    if (!record || entities_have(outdated, record->id))
+      continue;
+    read_own_fields(record, own_fields, &reads);
     wake_on(sim, key_inbox(key), key_sleeper(key), &reads);
   }
   ARRAY_FREE(reads);

@@ -1,6 +1,11 @@
 // Wake-ups in a keyframe: [watches, alarms, inboxes]. saved_watches.c has the first. The others are flat
 // arrays of numbers in a fixed order, mostly differences from their neighbours, which compress well.
+// If the watches were saved a tick ahead, two more follow: the owners whose watches have changed since, and
+// all the watches of those.
+#include "server/sim/changed_owners.h"
 #include "server/sim/wakeups/watches.h"
+
+enum { SAVED_WATCHES, SAVED_ALARMS, SAVED_INBOXES, SAVED_CHANGED_OWNERS, SAVED_CHANGED_WATCHES, SAVED_PARTS };
 
 typedef struct Saver {
   Buffer numbers;
@@ -60,11 +65,9 @@ static void save_alarms(Saver *saver, const Sim *sim) {
   ARRAY_FREE(ticks);
 }
 
-void wakeups_save(const Sim *sim, Buffer *out) {
+static void save_sleepers(const Sim *sim, Buffer *out) {
   const Wakeups *wakeups = sim->wakeups;
   Saver saver = {0};
-  pack_array(out, 3);
-  watches_save(sim, out);
   save_alarms(&saver, sim);
   end_array(&saver, out);
   for (int inbox = 0; inbox < INBOX_COUNT; inbox++) {
@@ -75,6 +78,25 @@ void wakeups_save(const Sim *sim, Buffer *out) {
   buffer_free(&saver.numbers);
   ARRAY_FREE(saver.sorted);
   ARRAY_FREE(saver.spare);
+}
+
+void wakeups_save_ahead(const Sim *sim, Buffer *out) {
+  watches_save(sim, &sim->state->populations[ROOT_KIND].ids, out);
+}
+
+void wakeups_save(const Sim *sim, Buffer *out) {
+  pack_array(out, SAVED_CHANGED_OWNERS);
+  wakeups_save_ahead(sim, out);
+  save_sleepers(sim, out);
+}
+
+void wakeups_save_rest(const Sim *sim, const Buffer *ahead, Buffer *out) {
+  pack_array(out, SAVED_PARTS);
+  buffer_append(out, ahead->data, ahead->size);
+  save_sleepers(sim, out);
+  Entities changed = changed_owners_save(out, &sim->wakeups->changed);
+  watches_save(sim, &changed, out);
+  ARRAY_FREE(changed);
 }
 
 typedef struct WatchRestorer {
@@ -124,14 +146,17 @@ void wakeups_restore(Sim *sim, const Packed *saved, const Earlier *earlier) {
   wakeups_close(sim);
   wakeups_open(sim);
   ARRAY_RESIZE(sim->wakeups->owners, sim->state->slot_count);
-  if (packed_count(packed_item(saved, 0)))
-    restore_listed_watches(sim, packed_item(saved, 0));
+  Entities changed = changed_owners_restore(packed_item(saved, SAVED_CHANGED_OWNERS));
+  if (packed_count(packed_item(saved, SAVED_WATCHES)))
+    restore_listed_watches(sim, packed_item(saved, SAVED_WATCHES));
   else
-    watches_restore(sim, packed_item(saved, 0));
-  for (WatchRestorer alarms = {.numbers = packed_item(saved, 1)}; has_more(&alarms);) {
+    watches_restore(sim, packed_item(saved, SAVED_WATCHES), &changed);
+  watches_restore(sim, packed_item(saved, SAVED_CHANGED_WATCHES), &(Entities){0});
+  ARRAY_FREE(changed);
+  for (WatchRestorer alarms = {.numbers = packed_item(saved, SAVED_ALARMS)}; has_more(&alarms);) {
     Tick tick = (Tick)next_number(&alarms);
     restore_sleepers(sim, &alarms, tick);
   }
-  for (WatchRestorer inboxes = {.numbers = packed_item(saved, 2)}; has_more(&inboxes);)
+  for (WatchRestorer inboxes = {.numbers = packed_item(saved, SAVED_INBOXES)}; has_more(&inboxes);)
     restore_sleepers(sim, &inboxes, sim->tick);
 }

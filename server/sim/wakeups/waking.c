@@ -23,6 +23,7 @@ void wakeups_close(Sim *sim) {
   ARRAY_FREE(wakeups->watches);
   ARRAY_FREE(wakeups->links);
   ARRAY_FREE(wakeups->owners);
+  ARRAY_FREE(wakeups->changed);
   ARRAY_FREE(wakeups->wanted);
   ARRAY_FREE(wakeups->spare);
   map_free(&wakeups->far_watches);
@@ -241,6 +242,7 @@ void wakeups_notice(Sim *sim, const Record *record, const Change *change) {
 
 void wakeups_begin_tick(Sim *sim) {
   Wakeups *wakeups = sim->wakeups;
+  ARRAY_EMPTY(wakeups->changed);
   wakeups_announce(sim, topic_of(CHANNEL_TICK, EVERY_TICK));
   wakeups_announce(sim, topic_of(CHANNEL_TICK, sim->tick));
   if (wakeups->removals > FEW_REMOVALS + wakeups->alarms_kept)

@@ -180,6 +180,11 @@ bool wakeups_has_watch(const Sim *sim, Inbox inbox, Sleeper sleeper, const Reads
   return index ? wakeups->watches.items[index].signature == signature_of(reads) : !reads->count;
 }
 
+static void note_change(Wakeups *wakeups, Inbox inbox, Entity owner) {
+  if (inbox != INBOX_AGGREGATES)
+    ARRAY_PUSH(wakeups->changed, owner);
+}
+
 void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
   Wakeups *wakeups = sim->wakeups;
   const Record *record = state_record(sim->state, sleeper.owner);
@@ -191,6 +196,7 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
   uint32_t index = watch_find(wakeups, owner, key, &near_count);
   if (!reads || !reads->count) {
     if (index) {
+      note_change(wakeups, inbox, sleeper.owner);
       watch_remove(wakeups, owner, index);
       gather_own_fields(wakeups, owner);
     }
@@ -202,6 +208,7 @@ void wake_on(Sim *sim, Inbox inbox, Sleeper sleeper, const Reads *reads) {
   Watch *watch = &wakeups->watches.items[index];
   if (watch->signature == signature)
     return;
+  note_change(wakeups, inbox, sleeper.owner);
   watch->signature = signature;
   uint32_t own_fields = watch->own_fields;
   split_reads(sim, watch, record, reads);

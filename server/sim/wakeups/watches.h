@@ -50,6 +50,7 @@ struct Wakeups {
   uint32_t free_watch;
   uint32_t free_link;
   ARRAY(Owner) owners; // by slot
+  Entities changed;    // the owners whose saved watches this tick has changed, with repeats
   Map far_watches;     // by key
   Map topics;          // the epoch of its last announcement, then its first link
   uint32_t epoch;      // moves on whenever announcing a topic again could wake someone new
@@ -100,5 +101,7 @@ void alarms_list_ticks(const Wakeups *wakeups, Numbers *out);
 // Fetches what announcing at most BATCH_SIZE topics will touch.
 void watchers_prefetch(const Wakeups *wakeups, const Topic *topics, uint32_t count);
 void watches_end_all(Wakeups *wakeups, const Record *owner);
-void watches_save(const Sim *sim, Buffer *out);
-void watches_restore(Sim *sim, const Packed *saved);
+// Those of some owners, which are in order and may be gone.
+void watches_save(const Sim *sim, const Entities *ids, Buffer *out);
+// Leaves out those of the `outdated` owners, which are in order.
+void watches_restore(Sim *sim, const Packed *saved, const Entities *outdated);
