@@ -53,10 +53,13 @@ static bool box_has_way(const Regions *regions, uint32_t region, Aim aim, int32_
   return false;
 }
 
-// Nearly always one can get next to the target, so those tiles are tried first.
+// Nearly always one can get onto the target or next to it, so those tiles are tried first.
 static bool region_has_way(const Regions *regions, uint32_t region, Aim aim) {
-  return region && (box_has_way(regions, region, aim, LESSER(aim.range, 1)) ||
-                    (aim.range > 1 && box_has_way(regions, region, aim, aim.range)));
+  if (!region)
+    return false;
+  return region_at(regions, point_of(aim.tile)) == region ||
+         (aim.range > 0 && box_has_way(regions, region, aim, 1)) ||
+         (aim.range > 1 && box_has_way(regions, region, aim, aim.range));
 }
 
 bool ground_has_way(const Ground *ground, Passage passage, Value from, Aim aim) {

@@ -26,6 +26,7 @@ typedef struct GraphNode {
   uint8_t offset;
   uint8_t direction; // in which it leads out of the cluster; NO_DIRECTION for a barrier
   uint8_t part;
+  uint8_t twin; // where the same portal is likely to be among the nodes beyond it
 } GraphNode;
 
 // The nodes that ways within a cluster join, if need be through barriers.
@@ -84,4 +85,15 @@ static inline uint32_t cluster_find(const Cluster *cluster, Value tile, uint32_t
          (cluster->nodes[index].tile != tile || cluster->nodes[index].direction != direction))
     index++;
   return index;
+}
+
+// The same for the node that a portal leads to.
+static inline uint32_t cluster_find_twin(const Cluster *cluster, GraphNode portal) {
+  bool is_barrier = portal.direction == NO_DIRECTION;
+  Value tile = is_barrier ? portal.tile : position_of(point_step(point_of(portal.tile), portal.direction));
+  uint32_t direction = is_barrier ? NO_DIRECTION : direction_back(portal.direction);
+  const GraphNode *likely = portal.twin < cluster->count ? &cluster->nodes[portal.twin] : NULL;
+  if (likely && likely->tile == tile && likely->direction == direction)
+    return portal.twin;
+  return cluster_find(cluster, tile, direction);
 }

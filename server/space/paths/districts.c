@@ -78,6 +78,14 @@ static Cluster *district_new(PortalCosts *portals, Gates *gates) {
   return district;
 }
 
+static void find_twins(const Graph *graph, Cluster *district) {
+  for (GraphNode *gate = district->nodes; gate < district->nodes + district->count; gate++) {
+    const Cluster *beyond = graph_district(graph, point_step(point_of(gate->tile), gate->direction))->bare;
+    if (beyond)
+      gate->twin = (uint8_t)cluster_find_twin(beyond, *gate);
+  }
+}
+
 void districts_make(Graph *graph, PortalCosts *portals) {
   const Terrain *terrain = graph->ground->terrain;
   for (Point corner = {0, 0}; corner.y < terrain->height; corner.y += DISTRICT_SIDE) {
@@ -87,4 +95,7 @@ void districts_make(Graph *graph, PortalCosts *portals) {
         graph_district(graph, corner)->bare = district_new(portals, &gates);
     }
   }
+  for (size_t i = 0; i < district_count(terrain); i++)
+    if (graph->districts[i].bare)
+      find_twins(graph, graph->districts[i].bare);
 }

@@ -82,10 +82,6 @@ static void make_bare(void *context, uint32_t index, uint32_t worker) {
   atomic_init(&graph->clusters[index], graph->bare[index]);
 }
 
-static size_t district_count(const Terrain *terrain) {
-  return districts_across(terrain->width) * districts_across(terrain->height);
-}
-
 static void measure_walls(Graph *graph, Workers *workers) {
   const Terrain *terrain = graph->ground->terrain;
   uint32_t count = cluster_count(terrain);

@@ -44,6 +44,10 @@ static inline size_t districts_across(int32_t tiles) {
   return (size_t)(tiles + DISTRICT_SIDE - 1) >> DISTRICT_BITS;
 }
 
+static inline size_t district_count(const Terrain *terrain) {
+  return districts_across(terrain->width) * districts_across(terrain->height);
+}
+
 static inline District *graph_district(const Graph *graph, Point point) {
   return &graph->districts[(size_t)(point.y >> DISTRICT_BITS) *
                                districts_across(graph->ground->terrain->width) +

@@ -10,22 +10,6 @@ enum {
   START_MARGIN = 8, // a district this near to the actor is not crossed at once
 };
 
-// Reaches the other nodes of its part, at the costs that the cluster knows.
-static inline void enter_at_node(GraphSearch *search, End end, const Cluster *cluster, uint32_t node,
-                                 int64_t cost, uint32_t parent) {
-  Part part = cluster->parts[cluster->nodes[node].part];
-  uint32_t index = block_for(search, end, cluster, part);
-  Visit *visits = block_visits(search, index);
-  const uint16_t *row = cluster_costs_from(cluster, node);
-  visit_close(&visits[node - part.first]); // no way goes back as it came
-  int64_t best = INT64_MAX;
-  for (uint32_t i = 0; i < part.count; i++) {
-    visit_lower(&visits[i], cost + row[i] + (row[i] == UNREACHED) * ENDLESS_COST, parent);
-    best = LESSER(best, rank_of(&visits[i]));
-  }
-  block_enqueue(search, index, best);
-}
-
 // Notes the way if the other end has come to the node too.
 static inline void meet_at(GraphSearch *search, End end, const Cluster *cluster, uint32_t node, int64_t cost,
                            uint32_t parent) {
@@ -66,17 +50,17 @@ static inline const Cluster *district_entered(const GraphSearch *search, Point f
 }
 
 // The cluster may have tolls, or have lost the node while the search was paused.
-static void enter_cluster(GraphSearch *search, End end, GraphNode entry, int64_t cost, uint32_t parent) {
-  Point point = point_of(entry.tile);
+static void enter_cluster(GraphSearch *search, End end, GraphNode portal, Point point, int64_t cost,
+                          uint32_t parent) {
   const Cluster *cluster = graph_cluster(graph_of(search), point);
-  uint32_t node = cluster_find(cluster, entry.tile, entry.direction);
+  uint32_t node = cluster_find_twin(cluster, portal);
   if (node == cluster->count) {
     enter_at_tile(search, end, point, cost, parent);
     return;
   }
   meet_at(search, end, cluster, node, cost, parent);
   if (!search->tolls->avoid || !cluster_has_tolls(search, point)) {
-    enter_at_node(search, end, cluster, node, cost, parent);
+    block_enter(search, end, cluster, node, cost, parent);
     return;
   }
   Part part = cluster->parts[cluster->nodes[node].part];
@@ -91,17 +75,15 @@ static void expand(GraphSearch *search, End end) {
     return;
   uint32_t parent = (uint32_t)(visit - search->visits.items) + 1;
   int64_t cost = visit->cost + STRAIGHT_COST;
-  GraphNode entry = {.tile = position_of(tile_beyond(visit)), .direction = visit->node.direction};
-  if (entry.direction != NO_DIRECTION)
-    entry.direction = (uint8_t)direction_back(entry.direction);
-  const Cluster *district = district_entered(search, point_of(visit->node.tile), point_of(entry.tile));
+  Point beyond = tile_beyond(visit);
+  const Cluster *district = district_entered(search, point_of(visit->node.tile), beyond);
   if (!district) {
-    enter_cluster(search, end, entry, cost, parent);
+    enter_cluster(search, end, visit->node, beyond, cost, parent);
     return;
   }
-  uint32_t node = cluster_find(district, entry.tile, entry.direction);
+  uint32_t node = cluster_find_twin(district, visit->node);
   if (node < district->count) // else another portal of the same gap serves
-    enter_at_node(search, end, district, node, cost, parent);
+    block_enter(search, end, district, node, cost, parent);
 }
 
 void graph_search_begin(GraphSearch *search, Tolls *tolls, Value from, Aim aim) {

@@ -8,12 +8,13 @@ void portal_costs_init(PortalCosts *portals, const Graph *graph) {
   for (uint32_t i = 0; i < cluster_count(terrain); i++)
     portals->firsts[i + 1] = portals->firsts[i] + graph->bare[i]->count;
   for (uint32_t i = 0; i < cluster_count(terrain); i++) {
-    const Cluster *cluster = graph->bare[i];
+    Cluster *cluster = graph->bare[i];
     for (uint32_t j = 0; j < cluster->count; j++) {
       GraphNode node = cluster->nodes[j];
       Point beyond = point_step(point_of(node.tile), node.direction);
       uint32_t other = cluster_index(terrain, beyond);
-      uint32_t twin = cluster_find(graph->bare[other], position_of(beyond), direction_back(node.direction));
+      uint32_t twin = cluster_find_twin(graph->bare[other], node);
+      cluster->nodes[j].twin = (uint8_t)twin;
       ARRAY_PUSH(portals->sites, (Site){cluster, (uint16_t)j, !in_one_district(point_of(node.tile), beyond),
                                         portals->firsts[other] + twin});
     }

@@ -45,7 +45,7 @@ static uint32_t index_of_item(uint64_t item) {
   return ~(uint32_t)item & ((1U << INDEX_BITS) - 1);
 }
 
-void block_enqueue(GraphSearch *search, uint32_t index, int64_t best) {
+static inline void block_enqueue(GraphSearch *search, uint32_t index, int64_t best) {
   VisitBlock *block = &search->blocks.items[index];
   if (best == block->best)
     return;
@@ -81,25 +81,78 @@ void graph_search_reindex(GraphSearch *search) {
   }
 }
 
-uint32_t block_for(GraphSearch *search, End end, const Cluster *cluster, Part part) {
-  uint32_t *known = scratch_map_at(&search->blocks_by_key, block_key(part.key, end));
+static inline uint32_t *find_block(GraphSearch *search, End end, Part part) {
   search->work += ENTRY_WORK + part.count / 8;
-  if (*known)
-    return *known - 1;
+  return scratch_map_at(&search->blocks_by_key, block_key(part.key, end));
+}
+
+// A node by which an end comes into a part. Its visit is closed, as no way goes back as it came.
+typedef struct Entry {
+  const uint16_t *row; // the costs from it to each node of the part
+  uint32_t place;      // its own among those
+  int64_t cost;
+  uint32_t parent;
+} Entry;
+
+static inline int64_t cost_through(Entry entry, uint32_t place) {
+  return entry.row[place] == UNREACHED ? ENDLESS_COST : entry.cost + entry.row[place];
+}
+
+// This and the next return the least rank of the block's visits.
+static inline int64_t lower_block(GraphSearch *search, uint32_t index, Entry entry) {
+  Visit *visits = block_visits(search, index);
+  uint32_t count = search->blocks.items[index].count;
+  visit_close(&visits[entry.place]);
+  int64_t best = INT64_MAX;
+  for (uint32_t i = 0; i < count; i++) {
+    visit_lower(&visits[i], cost_through(entry, i), entry.parent);
+    best = LESSER(best, rank_of(&visits[i]));
+  }
+  return best;
+}
+
+// Without an entry's row, its visits have not been reached. Most blocks are entered only once, as they are
+// made.
+__attribute__((always_inline)) static inline int64_t
+add_block(GraphSearch *search, End end, const Cluster *cluster, Part part, Entry entry) {
   search->work += NEW_BLOCK_WORK;
   ARRAY_PUSH(search->blocks, (VisitBlock){search->visits.count, part.count, (uint8_t)end, INT64_MAX});
   ARRAY_RESERVE(search->visits, search->visits.count + part.count);
-  Visit *visit = &search->visits.items[search->visits.count];
+  Visit *visits = &search->visits.items[search->visits.count];
   search->visits.count += part.count;
   const GraphNode *nodes = cluster->nodes + part.first;
   MarkBounds bounds = search->bounds;
   int64_t weight = weight_of(search, end);
-  for (uint32_t i = 0; i < part.count; i++)
-    visit[i] = (Visit){ENDLESS_COST,
-                       bias_of(estimate_from(&bounds, search->aim, cluster, part.first + i), weight, i),
-                       nodes[i], 0};
-  *known = search->blocks.count;
+  int64_t best = INT64_MAX;
+  for (uint32_t i = 0; i < part.count; i++) {
+    int64_t bias = bias_of(estimate_from(&bounds, search->aim, cluster, part.first + i), weight, i);
+    visits[i] = (Visit){entry.row ? cost_through(entry, i) : ENDLESS_COST, bias, nodes[i], entry.parent};
+    int64_t rank = i == entry.place ? INT64_MAX : rank_of(&visits[i]);
+    best = LESSER(best, rank);
+  }
+  if (entry.row)
+    visit_close(&visits[entry.place]);
+  return best;
+}
+
+uint32_t block_for(GraphSearch *search, End end, const Cluster *cluster, Part part) {
+  uint32_t *known = find_block(search, end, part);
+  if (!*known) {
+    add_block(search, end, cluster, part, (Entry){0});
+    *known = search->blocks.count;
+  }
   return *known - 1;
+}
+
+void block_enter(GraphSearch *search, End end, const Cluster *cluster, uint32_t node, int64_t cost,
+                 uint32_t parent) {
+  Part part = cluster->parts[cluster->nodes[node].part];
+  uint32_t *known = find_block(search, end, part);
+  Entry entry = {cluster_costs_from(cluster, node), node - part.first, cost, parent};
+  int64_t best =
+      *known ? lower_block(search, *known - 1, entry) : add_block(search, end, cluster, part, entry);
+  *known = *known ? *known : search->blocks.count;
+  block_enqueue(search, *known - 1, best);
 }
 
 void visits_estimate_anew(GraphSearch *search) {

@@ -55,9 +55,10 @@ static inline Visit *visits_of(const GraphSearch *search, End end, Part part) {
 
 // Its index. It is made if need be, as it is for a part whose nodes have changed while the search was paused.
 uint32_t block_for(GraphSearch *search, End end, const Cluster *cluster, Part part);
-// To be called when its visits have been lowered. `best` is their least rank.
-void block_enqueue(GraphSearch *search, uint32_t index, int64_t best);
-// The same where that is not known.
+// Reaches the other nodes of that node's part, at the costs that the cluster knows.
+void block_enter(GraphSearch *search, End end, const Cluster *cluster, uint32_t node, int64_t cost,
+                 uint32_t parent);
+// To be called when its visits have been lowered in any other way.
 void block_rank(GraphSearch *search, uint32_t index);
 // Empties the queues and the index of blocks.
 void visits_unindex(GraphSearch *search);
