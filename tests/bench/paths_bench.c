@@ -8,13 +8,9 @@
 #include "server/systems/systems.h"
 #include "tests/support/terrains.h"
 
-enum {
-  STARTS = 10,
-  TRIPS_PER_START = 50,
-  TRIPS = STARTS * TRIPS_PER_START,
-  WOLVES_PER_MILLION = 200,
-  CHANGES = 200
-};
+enum { STARTS = 10, TRIPS_PER_START = 50, TRIPS = STARTS * TRIPS_PER_START, CHANGES = 200 };
+
+static const int32_t TILES_PER_WOLF[] = {5000, 300};
 
 static const char KINDS[] = "kinds:\n"
                             "  walker: {}\n"
@@ -25,7 +21,7 @@ static const char KINDS[] = "kinds:\n"
 typedef struct Trip {
   Value from;
   Value to;
-  int32_t cost; // of the shortest way
+  int32_t cost; // of the cheapest way
 } Trip;
 
 typedef struct Excess {
@@ -79,9 +75,9 @@ static double time_to_set_out(Sim *sim, const char *kind, const Trip *trips) {
   return (cpu_us() - began) / TRIPS;
 }
 
-static void measure_walks(Sim *sim, const Trip *trips) {
+static void measure_walks(Sim *sim, const char *kind, const Trip *trips) {
   Excess excess = {0};
-  Entity walker = map_spawn(sim, "walker", NONE);
+  Entity walker = map_spawn(sim, kind, NONE);
   Tolls tolls;
   tolls_init(&tolls, sim, state_record(sim->state, walker));
   Pathfinder *finder = pathfinder_borrow(sim, 0);
@@ -94,7 +90,7 @@ static void measure_walks(Sim *sim, const Trip *trips) {
       while (route.steps.count) {
         uint32_t direction = route_direction(route.steps.items[--route.steps.count]);
         route.start = position_of(point_step(point_of(route.start), direction));
-        cost += step_cost(direction);
+        cost += step_cost(direction) + STRAIGHT_COST * toll_at(&tolls, point_of(route.start));
       }
     } while (route.waypoints.count);
     note_excess(&excess, cost, trip);
@@ -131,6 +127,31 @@ static double time_to_mend(Sim *sim, Random *random) {
   return (cpu_us() - began) / (2 * CHANGES);
 }
 
+static void add_tolls_to_costs(Sim *sim, Trip *trips) {
+  const Terrain *terrain = &sim->world->schema->terrain;
+  PlainSearch plain = plain_search_new(terrain);
+  for (int32_t i = 0; i < terrain->width * terrain->height; i++)
+    if (plain.tolls[i] != PLAIN_BLOCKED)
+      plain.tolls[i] = space_influence(sim, 0, position_at(i % terrain->width, i / terrain->width), NULL);
+  for (Trip *trip = trips; trip < trips + TRIPS; trip++) {
+    if (trip == trips || trip->from != trip[-1].from)
+      plain_search_from(&plain, trip->from);
+    trip->cost = plain_search_cost(&plain, (Aim){trip->to, 1});
+  }
+  plain_search_free(&plain);
+}
+
+static void measure_among_wolves(Sim *sim, Random *random, Trip *trips) {
+  const Terrain *terrain = &sim->world->schema->terrain;
+  for (size_t i = 0; i < LENGTH_OF(TILES_PER_WOLF); i++) {
+    while (state_count(sim->state, map_kind(sim, "wolf")) < tile_count(terrain) / (size_t)TILES_PER_WOLF[i])
+      map_spawn(sim, "wolf", map_random_tile(sim, random));
+    add_tolls_to_costs(sim, trips);
+    printf(" %.0f |", time_to_set_out(sim, "coward", trips));
+    measure_walks(sim, "coward", trips);
+  }
+}
+
 static void measure(const char *name, Terrain terrain) {
   Random random = {1};
   Trip trips[TRIPS];
@@ -140,11 +161,9 @@ static void measure(const char *name, Terrain terrain) {
   printf("| %s | %.0f |", name, (cpu_us() - began) / 1000);
   choose_trips(sim, &random, trips);
   printf(" %.1f |", time_to_set_out(sim, "walker", trips));
-  measure_walks(sim, trips);
+  measure_walks(sim, "walker", trips);
   measure_ways(sim, trips);
-  for (int64_t i = 0; i < (int64_t)terrain.width * terrain.height * WOLVES_PER_MILLION / 1000000; i++)
-    map_spawn(sim, "wolf", map_random_tile(sim, &random));
-  printf(" %.0f |", time_to_set_out(sim, "coward", trips));
+  measure_among_wolves(sim, &random, trips);
   printf(" %.1f |\n", time_to_mend(sim, &random));
   map_close(sim);
   free(terrain.walls);
@@ -227,8 +246,10 @@ int main(void) {
   enum { SIDE = 512 };
   Random random = {2};
   printf("| map | ms to prepare | µs to set out | µs for all legs | longer than the shortest: mean, worst | "
-         "µs for the planner's way | its length's error | µs to set out with `avoid` | µs to mend |\n"
-         "|---|---:|---:|---:|---:|---:|---:|---:|---:|\n");
+         "µs for the planner's way | its length's error | "
+         "among few dangers: µs to set out | all legs | dearer than the cheapest | "
+         "among many: µs to set out | all legs | dearer than the cheapest | µs to mend |\n"
+         "|---|---:|---:|---:|---:|---:|---:|---:|---:|---:|---:|---:|---:|---:|\n");
   const char *folder = getenv("TROUPE_MAPS");
   if (folder) {
     measure_folder(folder);
@@ -238,10 +259,11 @@ int main(void) {
     measure("rooms", terrain_generate(LANDSCAPE_ROOMS, &random, SIDE, SIDE, 12));
     measure("maze", terrain_generate(LANDSCAPE_MAZE, &random, SIDE, SIDE, 3));
   }
-  printf("\nCPU time on one thread, for %d trips a map, of which half are to a place within 80 tiles. "
-         "Generated maps are 512 by 512 tiles. `avoid` meets one danger of radius 5 in 5,000 tiles. To mend "
-         "is to add or remove a door.\n",
-         TRIPS);
+  printf(
+      "\nCPU time on one thread, for %d trips a map, of which half are to a place within 80 tiles. "
+      "Generated maps are 512 by 512 tiles. Walkers `avoid` one danger of radius 5 in %d tiles, and then in "
+      "%d. To mend is to add or remove a door.\n",
+      TRIPS, TILES_PER_WOLF[0], TILES_PER_WOLF[1]);
   if (folder)
     return 0;
   printf("\n| corridors' width | s to load | slowest tick, ms | ticks until 20 have set out | slowest "
