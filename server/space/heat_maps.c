@@ -17,8 +17,23 @@ typedef struct Painter {
   const State *state;
   uint32_t layer;
   Area area;
-  int32_t *values;
+  int64_t *sums; // of what it has painted
 } Painter;
+
+static Painter painter_new(const World *world, const State *state, uint32_t layer, Area area) {
+  Painter painter = {
+      .state = state, layer, area, NEW_ARRAY(int64_t, (size_t)area.width * (size_t)area.height)};
+  influence_init(&painter.kernels, world, false);
+  return painter;
+}
+
+// Adds what it has painted to the values, and frees it.
+static void painter_finish(Painter *painter, int32_t *values) {
+  for (size_t i = 0; i < (size_t)painter->area.width * (size_t)painter->area.height; i++)
+    values[i] = value_saturate(values[i] + painter->sums[i]);
+  influence_free(&painter->kernels);
+  free(painter->sums);
+}
 
 static void paint(Painter *painter, const Record *record, const Kind *kind, int32_t sign) {
   const Schema *schema = painter->kernels.world->schema;
@@ -28,17 +43,15 @@ static void paint(Painter *painter, const Record *record, const Kind *kind, int3
                    ? space_locate(painter->state, record->id, NULL)
                    : NONE;
   if (tile)
-    influence_add_to_area(&painter->kernels, kind, tile, painter->layer, sign, painter->area,
-                          painter->values);
+    influence_add_to_area(&painter->kernels, kind, tile, painter->layer, sign, painter->area, painter->sums);
 }
 
 void space_compute_layer(const World *world, const State *state, uint32_t layer, Area area, int32_t *out) {
   memset(out, 0, (size_t)area.width * (size_t)area.height * sizeof *out);
-  Painter painter = {.state = state, layer, area, out};
-  influence_init(&painter.kernels, world, false);
+  Painter painter = painter_new(world, state, layer, area);
   EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND])
     paint(&painter, record, record->kind, 1);
-  influence_free(&painter.kernels);
+  painter_finish(&painter, out);
 }
 
 static void censor(Painter *painter, const Record *record) {
@@ -69,12 +82,11 @@ void space_censor_layer(const World *world, const State *state, const Sim *sim, 
                         int32_t *values) {
   if (!area.width || !area.height)
     return;
-  Painter painter = {.state = state, layer, area, values};
-  influence_init(&painter.kernels, world, false);
+  Painter painter = painter_new(world, state, layer, area);
   if (sim)
     censor_around(&painter, sim);
   else
     EACH_MEMBER(record, state, state->schema->kinds.items[ROOT_KIND])
       censor(&painter, record);
-  influence_free(&painter.kernels);
+  painter_finish(&painter, values);
 }

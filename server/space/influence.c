@@ -8,7 +8,7 @@
 // positions, be read without a test.
 struct Kernel {
   const Emission *emission;
-  uint32_t *weights;
+  int32_t *weights;
   int16_t *narrow_weights; // the same, for a narrow layer
   ptrdiff_t centre;
   ptrdiff_t stride;
@@ -40,7 +40,7 @@ static Kernel kernel_of(const Emission *emission) {
   int32_t radius = emission->radius;
   ptrdiff_t stride = 2 * (radius + STRIP) + 1;
   size_t count = (size_t)(stride * (2 * radius + 3));
-  Kernel kernel = {emission, NEW_ARRAY(uint32_t, count), NEW_ARRAY(int16_t, count),
+  Kernel kernel = {emission, NEW_ARRAY(int32_t, count), NEW_ARRAY(int16_t, count),
                    (radius + 1) * stride + radius + STRIP, stride};
   int32_t *strengths = NEW_ARRAY(int32_t, (size_t)radius + 1);
   for (int32_t distance = 0; distance <= radius; distance++)
@@ -49,7 +49,7 @@ static Kernel kernel_of(const Emission *emission) {
     for (int32_t x = -radius; x <= radius; x++) {
       Value distance = tile_distance(position_at(0, 0), position_at(abs(x), abs(y)));
       int32_t weight = distance <= radius ? strengths[distance] : 0;
-      kernel.weights[kernel.centre + y * stride + x] = (uint32_t)weight;
+      kernel.weights[kernel.centre + y * stride + x] = weight;
       kernel.narrow_weights[kernel.centre + y * stride + x] = (int16_t)weight;
     }
   }
@@ -166,10 +166,13 @@ static void apply_share(void *context, uint32_t number, uint32_t worker) {
 static bool widen_full_layers(CatchingUp *work) {
   bool any = false;
   for (uint32_t share = 0; share < work->shares; share++) {
-    if (work->full[share])
-      layer_widen(work->full[share], &work->influence->world->schema->terrain);
-    any |= work->full[share] != NULL;
-    work->full[share] = NULL;
+    InfluenceLayer *full = work->full[share];
+    if (!full)
+      continue;
+    layer_widen(full, &work->influence->world->schema->terrain);
+    for (uint32_t other = share; other < work->shares; other++)
+      work->full[other] = work->full[other] == full ? NULL : work->full[other];
+    any = true;
   }
   return any;
 }
@@ -245,9 +248,8 @@ void influence_free(Influence *influence) {
 }
 
 void influence_add_to_area(Influence *influence, const Kind *kind, Value tile, uint32_t layer, int32_t sign,
-                           Area area, int32_t *values) {
+                           Area area, int64_t *sums) {
   const Traits *traits = &influence->world->traits[kind->index];
-  uint32_t *sums = (uint32_t *)values;
   for (uint32_t i = 0; i < traits->emits.count; i++) {
     if (traits->emits.items[i].layer != layer)
       continue;
@@ -256,6 +258,6 @@ void influence_add_to_area(Influence *influence, const Kind *kind, Value tile, u
     for (int32_t y = GREATER(box.low.y, area.y); y <= box.high.y && y - area.y < area.height; y++)
       for (int32_t x = GREATER(box.low.x, area.x); x <= box.high.x && x - area.x < area.width; x++)
         sums[(ptrdiff_t)(y - area.y) * area.width + x - area.x] +=
-            (uint32_t)sign * kernel->weights[weight_index(kernel, tile, (Point){x, y})];
+            (int64_t)sign * kernel->weights[weight_index(kernel, tile, (Point){x, y})];
   }
 }

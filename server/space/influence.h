@@ -34,7 +34,7 @@ void influence_catch_up(Influence *influence, Workers *workers);
 // Adds to an area's values, row by row, what one of a kind on that tile emits into a layer, times `sign`.
 // The Influence needs no layers for this.
 void influence_add_to_area(Influence *influence, const Kind *kind, Value tile, uint32_t layer, int32_t sign,
-                           Area area, int32_t *values);
+                           Area area, int64_t *sums);
 
 static inline Value influence_at(const Influence *influence, uint32_t layer, Point point) {
   return layer_value(&influence->layers[layer], tile_index(&influence->world->schema->terrain, point));

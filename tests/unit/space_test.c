@@ -121,6 +121,32 @@ static void influence_stays_exact_as_it_outgrows_16_bits(void **unused) {
   }
 }
 
+static void assert_heat(const Sim *sim, Value expected) {
+  Value painted;
+  space_compute_layer(sim->world, sim->state, 0, (Area){1, 1, 1, 1}, &painted);
+  assert_int_equal(painted, expected);
+  assert_int_equal(space_influence(sim, 0, position_at(1, 1), NULL), expected);
+}
+
+static void influence_stops_at_the_end_of_an_int_and_comes_back_exactly(void **unused) {
+  enum { EMITTERS = 22000, STRENGTH = 100000 };
+  for (int32_t round = 0; round < 2; round++) {
+    int32_t sign = round ? 1 : -1;
+    Buffer text = {0};
+    buffer_format(&text, "map: {size: [9, 9]}\nkinds: {thing: {emits: {heat: {strength: %d, radius: 1}}}}\n",
+                  sign * STRENGTH);
+    Sim *sim = map_open(text.data, 1, 2);
+    for (int i = 0; i < EMITTERS; i++)
+      map_spawn(sim, "thing", position_at(1, 1));
+    assert_heat(sim, sign < 0 ? INT32_MIN : INT32_MAX);
+    for (Entity thing = sim->state->last_id; thing > sim->state->last_id - 1000; thing--)
+      sim_set_builtin(sim, thing, FIELD_POS, position_at(7, 7));
+    assert_heat(sim, sign * STRENGTH * (EMITTERS - 1000));
+    map_close(sim);
+    buffer_free(&text);
+  }
+}
+
 static void decay_is_rounded_down_once(void **unused) {
   Sim *sim = map_open("map: {size: [9, 1]}\n"
                       "kinds: {fire: {emits: {heat: {strength: 100, radius: 5, decay: 30}}}}\n"
@@ -343,6 +369,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(influence_matches_recomputation),
       cmocka_unit_test(influence_stays_exact_as_it_outgrows_16_bits),
+      cmocka_unit_test(influence_stops_at_the_end_of_an_int_and_comes_back_exactly),
       cmocka_unit_test(decay_is_rounded_down_once),
       cmocka_unit_test(regions_tell_whether_there_is_a_way),
       cmocka_unit_test(nearest_matches_a_scan_and_wakes_its_readers),
