@@ -51,7 +51,7 @@ typedef struct Stride {
   uint32_t slot;
   Value tile; // NONE if it has none, or no mover
   int32_t speed;
-  uint32_t work;     // of its search
+  uint32_t work;     // that its search may take, and then has taken
   uint8_t decision;  // a Decision
   uint8_t direction; // of its step, if it has decided on one without a search
   bool rerouted;

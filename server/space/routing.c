@@ -5,10 +5,18 @@
 
 enum {
   QUICK_WORK = 8000,
+  WARY_WORK = 3 * QUICK_WORK,  // among dangers that stay, as each cluster with a toll takes a flood
   LONG_WORK_PER_TICK = 160000, // for one such search, and at least for all
   LEAST_WAVE = 8,
   SEARCHES_PER_BATCH = 8,
 };
+
+// What its search may take before it is put off.
+static uint32_t allowance_of(const Sim *sim, const Stride *move) {
+  const Record *record = move->record;
+  bool is_wary = sim_traits(sim, record)->avoid && !sim->space->kinds[record->kind->index].avoids_roamers;
+  return is_wary ? WARY_WORK : QUICK_WORK;
+}
 
 static void serve_request(void *context, uint32_t index, uint32_t worker) {
   const Sim *sim = context;
@@ -18,7 +26,7 @@ static void serve_request(void *context, uint32_t index, uint32_t worker) {
   tolls_init(&tolls, sim, move->record);
   Pathfinder *finder = pathfinder_borrow(sim, worker);
   bool has_old_aim = move->mover->route.waypoints.count;
-  SearchOutcome outcome = route_continue(finder, &tolls, &move->mover->route, QUICK_WORK);
+  SearchOutcome outcome = route_continue(finder, &tolls, &move->mover->route, move->work);
   move->work = pathfinder_give_back(sim, finder);
   static const Decision DECISIONS[] = {[SEARCH_FOUND] = DECIDED_TO_STEP,
                                        [SEARCH_FAILED] = DECIDED_NO_WAY,
@@ -36,6 +44,7 @@ bool routing_gather(Sim *sim) {
       continue;
     const Expr *avoid = sim_traits(sim, move->record)->avoid;
     reads_only_map &= !avoid || is_just_a_layer(avoid);
+    move->work = allowance_of(sim, move);
     move->mover->asked = LESSER(move->mover->asked, sim->tick);
     ARRAY_PUSH(movement->order, pair_key(move->mover->asked, (int32_t)(move - movement->moves.items)));
   }
@@ -43,12 +52,23 @@ bool routing_gather(Sim *sim) {
   return reads_only_map;
 }
 
+// As many as the budget allows for, of the requests from that one on.
+static uint32_t wave_size(const Movement *movement, uint32_t first, int64_t budget) {
+  uint32_t count = 0;
+  for (; first + count < movement->order.count; count++) {
+    budget -= movement->moves.items[(uint32_t)movement->order.items[first + count]].work;
+    if (budget < 0 && count >= LEAST_WAVE)
+      break;
+  }
+  return count;
+}
+
 void routing_serve(Sim *sim, int64_t *budget) {
   Movement *movement = sim->space->movement;
   const Numbers *requests = &movement->order;
   // The budget is looked at between waves, whose sizes do not depend on the number of threads.
   for (uint32_t served = 0, count; *budget > 0 && served < requests->count; served += count) {
-    count = (uint32_t)LESSER(GREATER(*budget / QUICK_WORK, LEAST_WAVE), requests->count - served);
+    count = wave_size(movement, served, *budget);
     movement->wave = requests->items + served;
     workers_run(sim->workers, serve_request, sim, count, SEARCHES_PER_BATCH);
     for (uint32_t i = 0; i < count; i++) {

@@ -432,13 +432,13 @@ static void long_searches_are_spread_over_ticks_and_survive_a_keyframe(void **un
 
 static void a_long_search_ends_though_the_ground_at_its_target_keeps_changing(void **unused) {
   Random random = {10};
-  Terrain terrain = terrain_generate(LANDSCAPE_RUBBLE, &random, 730, 600, 0);
+  Terrain terrain = terrain_generate(LANDSCAPE_RUBBLE, &random, 1434, 1112, 0);
   Sim *sim = map_open_on(KINDS, &terrain, 1);
   Entity fop = map_spawn(sim, "fop", position_at(0, 0));
-  space_go(sim, fop, -position_at(708, 516), 0);
+  space_go(sim, fop, -position_at(1412, 1028), 0);
   map_tick(sim);
   for (int32_t tick = 0; sim->space->movement->long_searchers.count; tick++) {
-    map_spawn(sim, "door", position_at(712 + tick % 8, 520 + tick / 8));
+    map_spawn(sim, "door", position_at(1416 + tick % 8, 1032 + tick / 8));
     map_tick(sim);
     assert_in_range(tick, 0, 60);
   }

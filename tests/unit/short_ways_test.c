@@ -145,11 +145,50 @@ static void a_flood_gives_the_cost_of_each_tile_of_a_cluster(void **unused) {
   }
 }
 
+// Each source is entered at a cost of its own, and the flood keeps the least.
+static void a_flood_with_tolls_does_so_from_several_sources(void **unused) {
+  Random random = {4};
+  for (int32_t round = 0; round < 400; round++) {
+    Terrain terrain = terrain_generate(LANDSCAPE_RUBBLE, &random, CLUSTER_SIDE, CLUSTER_SIDE, round % 40);
+    PlainSearch plain = plain_search_new(&terrain);
+    Mask open = {0};
+    Value avoid[CLUSTER_TILES];
+    int64_t least[CLUSTER_TILES];
+    for (uint32_t offset = 0; offset < CLUSTER_TILES; offset++) {
+      avoid[offset] = random_below(&random, round % 3 ? 4 : 10000) - 1;
+      least[offset] = ENDLESS_COST;
+      if (terrain.walls[offset])
+        continue;
+      mask_add(&open, offset);
+      plain.tolls[offset] = GREATER(avoid[offset], 0);
+    }
+    TileTolls tolls;
+    TolledFlood flood = {0};
+    assert_true(tile_tolls_fill(&tolls, &open, avoid));
+    for (int i = 0; i < 3; i++) {
+      uint32_t source = (uint32_t)random_below(&random, CLUSTER_TILES);
+      int64_t cost = (INT64_C(1) << 40) + random_below(&random, 100);
+      Mask sources = mask_of(source);
+      tolled_flood_spread(&flood, &tolls, &sources, cost);
+      plain_search_from(&plain, position_of(point_at_offset((Point){0, 0}, source)));
+      for (uint32_t offset = 0; offset < CLUSTER_TILES; offset++) {
+        if (!terrain.walls[source] && plain.costs[offset] != PLAIN_UNREACHED)
+          least[offset] =
+              LESSER(least[offset], cost + STRAIGHT_COST * plain.tolls[source] + plain.costs[offset]);
+        assert_int_equal(tolled_flood_cost(&flood, offset), least[offset]);
+      }
+    }
+    plain_search_free(&plain);
+    free(terrain.walls);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(jumping_finds_a_way_exactly_if_one_is_cheap_enough),
       cmocka_unit_test(a_straight_way_is_taken_exactly_if_each_of_its_steps_is_free),
       cmocka_unit_test(a_flood_gives_the_cost_of_each_tile_of_a_cluster),
+      cmocka_unit_test(a_flood_with_tolls_does_so_from_several_sources),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

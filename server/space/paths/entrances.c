@@ -4,8 +4,8 @@ enum { FLOOD_WORK = 24, NO_TOLLS = -1 };
 
 // Its costs are kept from one entry into the cluster to the next.
 struct TolledCluster {
-  TileCosts tolls;
-  TileCosts costs[ENDS];
+  TileTolls tolls;
+  TolledFlood floods[ENDS];
 };
 
 // NULL if no tile of it has a toll.
@@ -18,8 +18,7 @@ static TolledCluster *tolled_cluster(GraphSearch *search, const Cluster *cluster
     TolledCluster *tolled = &search->tolled.items[search->tolled.count];
     known = (uint64_t)NO_TOLLS;
     if (tolls_of_cluster(search->tolls, corner, &cluster->open, &tolled->tolls, &search->work)) {
-      tile_costs_clear(&tolled->costs[FROM_ACTOR]);
-      tile_costs_clear(&tolled->costs[FROM_TARGET]);
+      tolled->floods[FROM_ACTOR].has_begun = tolled->floods[FROM_TARGET].has_begun = false;
       known = ++search->tolled.count;
     }
     map_put(&search->tolled_by_cluster, (uint64_t)position_of(corner), known);
@@ -48,14 +47,14 @@ typedef struct Entrance {
 
 // The costs of a cluster's tiles from an entry.
 typedef struct Spread {
-  TileCosts *tolled;
+  TolledFlood *tolled;
   uint16_t plain[CLUSTER_TILES];
   int64_t base;
 } Spread;
 
 static int64_t spread_cost(Spread *spread, uint32_t offset) {
   if (spread->tolled)
-    return *tile_cost(spread->tolled, offset);
+    return tolled_flood_cost(spread->tolled, offset);
   return spread->plain[offset] == UNREACHED ? ENDLESS_COST : spread->base + spread->plain[offset];
 }
 
@@ -64,10 +63,10 @@ static void flood_entrance(GraphSearch *search, End end, Entrance entry, Mask wa
   TolledCluster *tolled = tolled_cluster(search, cluster, entry.corner);
   Mask sources = entry.tiles;
   mask_subtract(&sources, &cluster->barriers);
-  spread->tolled = tolled ? &tolled->costs[end] : NULL;
+  spread->tolled = tolled ? &tolled->floods[end] : NULL;
   spread->base = entry.cost;
   if (tolled) {
-    search->work += flood_with_tolls(&tolled->tolls, &cluster->open, &sources, entry.cost, spread->tolled);
+    search->work += tolled_flood_spread(spread->tolled, &tolled->tolls, &sources, entry.cost);
     return;
   }
   mask_unite(&wanted, &cluster->node_tiles);

@@ -17,18 +17,3 @@ void flood_cluster(const Mask *open, const Mask *stops, const Mask *sources, con
                    uint16_t *costs);
 
 #define ENDLESS_COST (INT64_C(1) << 50)
-
-// These have a border of one tile.
-typedef struct TileCosts {
-  int64_t at[CLUSTER_SIDE + 2][CLUSTER_SIDE + 2];
-} TileCosts;
-
-static inline int64_t *tile_cost(TileCosts *costs, uint32_t offset) {
-  return &costs->at[offset / CLUSTER_SIDE + 1][offset % CLUSTER_SIDE + 1];
-}
-
-void tile_costs_clear(TileCosts *costs);
-// The same where entering a tile has a toll, which is ENDLESS_COST if it is blocked. It only lowers the
-// costs, so a further flood goes no further than it gains. Returns the work.
-uint32_t flood_with_tolls(TileCosts *tolls, const Mask *open, const Mask *sources, int64_t cost,
-                          TileCosts *costs);

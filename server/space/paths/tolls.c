@@ -63,32 +63,50 @@ static Mask influenced_tiles(const Tolls *tolls, Point corner) {
   return influenced;
 }
 
-bool tolls_of_cluster(Tolls *tolls, Point corner, const Mask *open, TileCosts *out, uint32_t *work) {
-  // Tiles without influence all have the same toll, so one of them stands for the rest.
+// Only for the tiles that are on the map, in whole strips. Returns whether any is not 0.
+static bool copy_layer(const Tolls *tolls, Point corner, Value *by_offset) {
+  const Terrain *terrain = tolls->terrain;
+  int32_t rows = LESSER(terrain->height - corner.y, CLUSTER_SIDE);
+  bool any = false;
+  for (int32_t left = 0; left < LESSER(terrain->width - corner.x, CLUSTER_SIDE); left += STRIP) {
+    size_t index = tile_index(terrain, (Point){corner.x + left, corner.y});
+    any |= layer_copy_rows(tolls->layer, index, rows, by_offset + left, CLUSTER_SIDE);
+  }
+  return any;
+}
+
+// Tiles without influence all have the same toll, so one of them stands for the rest. False if it is clear at
+// once that none has a toll.
+static bool evaluate_tolls(Tolls *tolls, Point corner, const Mask *open, Value *by_offset) {
   Mask alike = {0};
-  if (tolls->avoided_layers) {
+  if (tolls->avoided_layers && !tolls->sim->world->shuns_fast_paths) {
     Mask influenced = influenced_tiles(tolls, corner);
     alike = *open;
     mask_subtract(&alike, &influenced);
   }
   uint32_t sample = mask_first(&alike);
   int32_t common = sample < CLUSTER_TILES ? toll_at(tolls, point_at_offset(corner, sample)) : 0;
-  *work += CLUSTER_SIDE / 2;
   if (!common && !memcmp(&alike, open, sizeof alike))
     return false;
-  *work += CLUSTER_TILES / 2;
-  int32_t any = common;
-  tile_costs_clear(out);
+  for (uint32_t offset = 0; offset < CLUSTER_TILES; offset++)
+    by_offset[offset] = common;
   for (uint32_t y = 0; y < CLUSTER_SIDE; y++) {
-    uint32_t shared = tolls->sim->world->shuns_fast_paths ? 0 : alike.rows[y];
-    for (uint32_t bits = shared; bits; bits &= bits - 1)
-      *tile_cost(out, y * CLUSTER_SIDE + (uint32_t)__builtin_ctz(bits)) = (int64_t)STRAIGHT_COST * common;
-    for (uint32_t bits = open->rows[y] & ~shared; bits; bits &= bits - 1) {
+    for (uint32_t bits = open->rows[y] & ~(uint32_t)alike.rows[y]; bits; bits &= bits - 1) {
       uint32_t offset = y * CLUSTER_SIDE + (uint32_t)__builtin_ctz(bits);
-      int32_t toll = toll_at(tolls, point_at_offset(corner, offset));
-      *tile_cost(out, offset) = (int64_t)STRAIGHT_COST * toll;
-      any |= toll;
+      by_offset[offset] = toll_at(tolls, point_at_offset(corner, offset));
     }
   }
-  return any;
+  return true;
+}
+
+bool tolls_of_cluster(Tolls *tolls, Point corner, const Mask *open, TileTolls *out, uint32_t *work) {
+  enum { LOOKING_WORK = 8, COPYING_WORK = 16, EVALUATING_WORK = CLUSTER_TILES / 2 };
+  Value by_offset[CLUSTER_TILES] = {0};
+  bool may_have = tolls->layer && !tolls->sim->world->shuns_fast_paths
+                      ? copy_layer(tolls, corner, by_offset)
+                      : evaluate_tolls(tolls, corner, open, by_offset);
+  bool has_tolls = may_have && tile_tolls_fill(out, open, by_offset);
+  bool is_costly = has_tolls || !tolls->avoided_layers;
+  *work += !is_costly ? LOOKING_WORK : tolls->layer ? COPYING_WORK : EVALUATING_WORK;
+  return has_tolls;
 }

@@ -1,9 +1,9 @@
 // What a way may lead through, and what that costs beside its length.
 #pragma once
 #include "server/space/internal.h"
+#include "server/space/paths/tolled_flood.h"
 
 enum {
-  MAX_TOLL = 1000000,
   BARRED = -1,
   BARRIER_TOLL = 1,
 };
@@ -37,7 +37,7 @@ uint32_t layers_avoided(const Traits *traits);
 uint32_t lasting_layers(const World *world);
 // Fills in the toll of entering each of a cluster's tiles, unless it returns false for having none. Adds to
 // `*work`.
-bool tolls_of_cluster(Tolls *tolls, Point corner, const Mask *open, TileCosts *out, uint32_t *work);
+bool tolls_of_cluster(Tolls *tolls, Point corner, const Mask *open, TileTolls *out, uint32_t *work);
 
 static inline bool is_just_a_layer(const Expr *avoid) {
   return avoid->op == EXPR_INFLUENCE && avoid->a->op == EXPR_VARIABLE;
@@ -55,7 +55,7 @@ static inline int32_t toll_at(Tolls *tolls, Point point) {
     tolls->scope.salt = (uint32_t)position_of(point);
     toll = evaluate(&tolls->scope, tolls->avoid);
   }
-  return LESSER(GREATER(toll, 0), MAX_TOLL);
+  return toll_of_value(toll);
 }
 
 // A search that has a way of this cost ends once no other can cost less than the result. Among tolls, proving
