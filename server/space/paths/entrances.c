@@ -26,10 +26,6 @@ static TolledCluster *tolled_cluster(GraphSearch *search, const Cluster *cluster
   return known == (uint64_t)NO_TOLLS ? NULL : &search->tolled.items[known - 1];
 }
 
-bool cluster_has_tolls(GraphSearch *search, Point point) {
-  return tolled_cluster(search, graph_cluster(graph_of(search), point), cluster_corner(point));
-}
-
 void forget_tolls(GraphSearch *search) {
   if (search->tolled_by_cluster.count)
     map_clear(&search->tolled_by_cluster);
@@ -74,30 +70,48 @@ static void flood_entrance(GraphSearch *search, End end, Entrance entry, Mask wa
   search->work += FLOOD_WORK;
 }
 
+static void reach_part(GraphSearch *search, End end, const Entrance *entry, Part part, Spread *spread) {
+  const Cluster *cluster = entry->cluster;
+  int64_t costs[MAX_NODES];
+  int64_t least = ENDLESS_COST;
+  for (uint32_t i = 0; i < part.count; i++) {
+    GraphNode node = cluster->nodes[part.first + i];
+    costs[i] = spread_cost(spread, node.offset);
+    if (mask_has(&cluster->barriers, node.offset) && node.direction != NO_DIRECTION)
+      costs[i] = ENDLESS_COST;
+    else if (node.direction == NO_DIRECTION && mask_has(&entry->tiles, node.offset) && !spread->tolled)
+      costs[i] = entry->cost;
+    least = LESSER(least, costs[i]);
+  }
+  if (least == ENDLESS_COST)
+    return;
+  uint32_t index = block_for(search, end, cluster, part);
+  for (uint32_t i = 0; i < part.count; i++)
+    visit_lower(&block_visits(search, index)[i], costs[i], entry->parent);
+  block_rank(search, index);
+}
+
 // Reaches the cluster's nodes by a flood from tiles that need not be nodes. The costs of `wanted` are found
 // too.
 static void spread_from(GraphSearch *search, End end, Entrance entry, Mask wanted, Spread *spread) {
-  const Cluster *cluster = entry.cluster;
   flood_entrance(search, end, entry, wanted, spread);
-  for (const Part *part = cluster->parts; part < cluster->parts + cluster->part_count; part++) {
-    int64_t costs[MAX_NODES];
-    int64_t least = ENDLESS_COST;
-    for (uint32_t i = 0; i < part->count; i++) {
-      GraphNode node = cluster->nodes[part->first + i];
-      costs[i] = spread_cost(spread, node.offset);
-      if (mask_has(&cluster->barriers, node.offset) && node.direction != NO_DIRECTION)
-        costs[i] = ENDLESS_COST;
-      else if (node.direction == NO_DIRECTION && mask_has(&entry.tiles, node.offset) && !spread->tolled)
-        costs[i] = entry.cost;
-      least = LESSER(least, costs[i]);
-    }
-    if (least == ENDLESS_COST)
-      continue;
-    uint32_t index = block_for(search, end, cluster, *part);
-    for (uint32_t i = 0; i < part->count; i++)
-      visit_lower(&block_visits(search, index)[i], costs[i], entry.parent);
-    block_rank(search, index);
+  for (uint32_t i = 0; i < entry.cluster->part_count; i++)
+    reach_part(search, end, &entry, entry.cluster->parts[i], spread);
+}
+
+void enter_warily(GraphSearch *search, End end, const Cluster *cluster, uint32_t node, int64_t cost,
+                  uint32_t parent) {
+  GraphNode at = cluster->nodes[node];
+  Part part = cluster->parts[at.part];
+  Entrance entry = {cluster, cluster_corner(point_of(at.tile)), mask_of(at.offset), cost, parent};
+  if (part.count == 1 || !tolled_cluster(search, cluster, entry.corner)) {
+    block_enter(search, end, cluster, node, cost, parent);
+    return;
   }
+  visit_close(&block_visits(search, block_for(search, end, cluster, part))[node - part.first]);
+  Spread spread;
+  flood_entrance(search, end, entry, (Mask){0}, &spread);
+  reach_part(search, end, &entry, part, &spread);
 }
 
 void enter_at_tile(GraphSearch *search, End end, Point point, int64_t cost, uint32_t parent) {

@@ -9,7 +9,8 @@ void enter_at_ends(GraphSearch *search);
 void enter_at_target(GraphSearch *search);
 // Reaches the nodes of the tile's cluster.
 void enter_at_tile(GraphSearch *search, End end, Point point, int64_t cost, uint32_t parent);
-// Whether any tile of the cluster that has this one costs extra.
-bool cluster_has_tolls(GraphSearch *search, Point point);
+// As block_enter, for one that has `avoid`.
+void enter_warily(GraphSearch *search, End end, const Cluster *cluster, uint32_t node, int64_t cost,
+                  uint32_t parent);
 // They change from tick to tick.
 void forget_tolls(GraphSearch *search);

@@ -59,13 +59,10 @@ static void enter_cluster(GraphSearch *search, End end, GraphNode portal, Point 
     return;
   }
   meet_at(search, end, cluster, node, cost, parent);
-  if (!search->tolls->avoid || !cluster_has_tolls(search, point)) {
+  if (search->tolls->avoid)
+    enter_warily(search, end, cluster, node, cost, parent);
+  else
     block_enter(search, end, cluster, node, cost, parent);
-    return;
-  }
-  Part part = cluster->parts[cluster->nodes[node].part];
-  visit_close(&block_visits(search, block_for(search, end, cluster, part))[node - part.first]);
-  enter_at_tile(search, end, point, cost, parent);
 }
 
 static void expand(GraphSearch *search, End end) {

@@ -2,7 +2,8 @@
 
 enum {
   GREED = 20,        // the actor's estimates are raised by one part in this, which saves work on open ground
-  ROAMING_GREED = 4, // the same among dangers that roam
+  WARY_GREED = 8,    // the same with `avoid`, whose tolls they know nothing of
+  ROAMING_GREED = 4, // and among dangers that roam
   ENTRY_WORK = 3,
   NEW_BLOCK_WORK = 3,
 };
@@ -26,7 +27,9 @@ static inline int32_t estimate_from(const MarkBounds *bounds, Aim aim, const Clu
 
 // What an end multiplies estimates by for its ranks.
 static inline int64_t weight_of(const GraphSearch *search, End end) {
-  int32_t greed = RANK_UNIT / (search->tolls->are_fleeting ? ROAMING_GREED : GREED);
+  const Tolls *tolls = search->tolls;
+  int32_t greed =
+      !tolls->avoid ? RANK_UNIT / GREED : RANK_UNIT / (tolls->are_fleeting ? ROAMING_GREED : WARY_GREED);
   return (end == FROM_ACTOR ? RANK_UNIT + greed : -RANK_UNIT) * (INT64_C(1) << graph_of(search)->mark_bits);
 }
 
