@@ -72,6 +72,7 @@ const char *actions_explain_delay(Buffer *cause, const Sim *sim, Entity actor);
 // Hints that a batch's steps are about to be read, or to begin or end; and that this one is about to begin.
 void actions_prefetch_steps(const Sim *sim, const RecordBatch *actors);
 void actions_prefetch_changes(const Sim *sim, const RecordBatch *actors);
+void actions_prefetch_claims(const Sim *sim, const RecordBatch *things);
 void actions_prefetch_arguments(const Sim *sim, const Step *step);
 
 // Doing things `together`.

@@ -17,6 +17,19 @@ void actions_prefetch_steps(const Sim *sim, const RecordBatch *actors) {
   }
 }
 
+void actions_prefetch_claims(const Sim *sim, const RecordBatch *things) {
+  EACH_IN_BATCH(thing, things)
+    prefetch_entry(&sim->actions->lines, (uint64_t)thing->id);
+  Entity firsts[BATCH_SIZE];
+  for (uint32_t i = 0; i < things->count; i++)
+    prefetch_place(sim->state, firsts[i] = claims_first_in_line(sim, things->records[i]->id));
+  RecordBatch claimants;
+  claimants.count = 0;
+  for (uint32_t i = 0; i < things->count; i++)
+    record_batch_add(&claimants, sim->state, firsts[i]);
+  actions_prefetch_steps(sim, &claimants);
+}
+
 void actions_prefetch_arguments(const Sim *sim, const Step *step) {
   Parameters parameters = step->action->is.parameters;
   for (uint32_t i = 0; i < parameters.count; i++) {

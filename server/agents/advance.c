@@ -58,6 +58,7 @@ static void think(void *context, uint32_t batch, uint32_t worker) {
   minds_prefetch(agents, &owners, true);
   actions_prefetch_steps(agents->sim, &owners);
   wakeups_prefetch_watches(agents->sim, &owners, 0);
+  dialogue_prefetch_partners(agents->sim, &owners);
   space_prefetch_surroundings(agents->sim, &owners);
   for (uint32_t i = first; i < batch_end(first, agents->thoughts.count); i++) {
     Thought *thought = &agents->thoughts.items[i];

@@ -8,6 +8,15 @@ Entity dialogue_partner(const Sim *sim, Entity entity, Reads *reads) {
   return speaker_state(sim, entity)->partner;
 }
 
+void dialogue_prefetch_partners(const Sim *sim, const RecordBatch *actors) {
+  const Dialogues *dialogues = sim->dialogue;
+  EACH_IN_BATCH(actor, actors)
+    if (actor->slot < dialogues->speakers.count)
+      prefetch(&dialogues->speakers.items[actor->slot]);
+  EACH_IN_BATCH(actor, actors)
+    prefetch(&speaker_state(sim, actor->id)->partner);
+}
+
 static void set_partner(Sim *sim, Entity entity, Entity partner) {
   Speaker *speaker = speaker_to_change(sim, entity);
   speaker->partner = partner;

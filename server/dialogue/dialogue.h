@@ -53,6 +53,7 @@ bool dialogue_is_speaking_to(const Sim *sim, Entity player);
 
 // The player who is talking to this entity, or whom this player is talking to; else NONE.
 Entity dialogue_partner(const Sim *sim, Entity entity, Reads *reads);
+void dialogue_prefetch_partners(const Sim *sim, const RecordBatch *actors);
 void dialogue_end_conversation(Sim *sim, Entity entity);
 
 // Sentences for `why`, a line each: which of the entity's dialogues fired, wait or cannot fire, and why.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "proto/wire/pack.h"
+#include "server/sim/batches.h"
 #include "server/sim/earlier.h"
 #include "server/sim/sim.h"
 
@@ -40,6 +41,8 @@ struct System {
   void (*prefetch_move)(const Sim *sim, const Record *record, Value from, uint32_t level);
   // A hint that expressions are about to read the map where it stands.
   void (*prefetch_tile)(const Sim *sim, const Record *record);
+  // A hint that it is about to be asked who claims those things.
+  void (*prefetch_claims)(const Sim *sim, const RecordBatch *things);
   // An entity has begun or ceased to conceal, to be opaque or to be aware.
   void (*senses_changed)(Sim *sim, const Record *record);
   // A tile has begun or ceased to block sight.

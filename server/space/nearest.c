@@ -3,9 +3,18 @@
 #include <math.h>
 
 #include "proto/base/sort.h"
-#include "server/space/internal.h"
+#include "server/sim/system.h"
+#include "server/space/prefetch.h"
 
-enum { FIRST_RADIUS = 6, WIDE_RADIUS = 24, FEW_CANDIDATES = 48, CELLS_AT_ONCE = 64 };
+enum {
+  FIRST_RADIUS = 6,
+  LEAST_CROWD = 48,
+  WIDE_RADIUS = 24,
+  FEW_CANDIDATES = BATCH_SIZE,
+  WORTH_FETCHING_DEEPLY = 6,
+  CELLS_AT_ONCE = 128,
+  SPOTS_AT_ONCE = 64
+};
 
 // The squared distance, then the entity: both below 2^31.
 typedef uint64_t RingCandidate;
@@ -36,12 +45,41 @@ static void ring_offer(Ring *ring, Value from, Entity entity, Value tile) {
   ring->count++;
 }
 
-static void ring_offer_cells(Ring *ring, const Grid *grid, const Kind *kind, Value from,
-                             const GridCell *const *cells, uint32_t count) {
+static void ring_offer_spots(Ring *ring, const Grid *grid, const Kind *kind, Value from, const Spot **spots,
+                             uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
-    EACH(spot, cells[i]->spots)
-      if (spot_is(grid, spot, kind))
-        ring_offer(ring, from, spot->entity, spot->tile);
+    if (spot_is(grid, spots[i], kind))
+      ring_offer(ring, from, spots[i]->entity, spots[i]->tile);
+}
+
+// Cells are seldom in the cache, and which of them and of their spots have the kind is as good as random. So
+// each pass picks those out without a branch, and fetches for the next.
+static void ring_offer_cells(Ring *ring, const Grid *grid, const Kind *kind, Value from,
+                             const GridCell **cells, uint32_t count) {
+  KindMask family = grid->families[kind->index];
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    cells[kept] = cells[i];
+    kept += (cells[i]->kinds & family) != 0;
+  }
+  for (uint32_t i = 0; i < kept; i++) {
+    prefetch(cells[i]->spots.items);
+    prefetch(cells[i]->spots.items + cells[i]->spots.count / 2);
+    prefetch(cells[i]->spots.items + cells[i]->spots.count - 1);
+  }
+  const Spot *spots[SPOTS_AT_ONCE];
+  uint32_t found = 0;
+  for (uint32_t i = 0; i < kept; i++) {
+    EACH(spot, cells[i]->spots) {
+      spots[found] = spot;
+      found += (uint32_t)(family >> spot->kind % 64 & 1);
+      if (found == SPOTS_AT_ONCE) {
+        ring_offer_spots(ring, grid, kind, from, spots, found);
+        found = 0;
+      }
+    }
+  }
+  ring_offer_spots(ring, grid, kind, from, spots, found);
 }
 
 // How far to either side a circle extends at that height.
@@ -49,12 +87,9 @@ static int32_t half_chord(int64_t squared_radius, int64_t height) {
   return (int32_t)sqrt((double)GREATER(squared_radius - height * height, 0));
 }
 
-// Cells are seldom in the cache, so several are fetched at once.
 static void ring_fill_from_cells(Ring *ring, const Grid *grid, const Kind *kind, Value from, Box cells) {
   const GridCell *batch[CELLS_AT_ONCE];
   uint32_t count = 0;
-  for (int32_t y = cells.low.y; y <= cells.high.y; y++)
-    prefetch(&grid->cells[y * grid->columns + (position_x(from) >> CELL_BITS)]);
   for (Point at = cells.low; at.y <= cells.high.y; at.y++) {
     int32_t height = abs(at.y * CELL_SIDE + CELL_SIDE / 2 - position_y(from));
     int32_t outer = half_chord(ring->reach, GREATER(height - CELL_SIDE / 2, 0));
@@ -64,12 +99,8 @@ static void ring_fill_from_cells(Ring *ring, const Grid *grid, const Kind *kind,
     for (at.x = GREATER((position_x(from) - outer) / CELL_SIDE, cells.low.x); at.x <= last; at.x++) {
       if (at.x == first_inside)
         at.x = GREATER(at.x, LESSER((position_x(from) + inner) / CELL_SIDE, last));
-      const GridCell *cell = &grid->cells[at.y * grid->columns + at.x];
-      if (!(cell->kinds & grid->families[kind->index]))
-        continue;
-      prefetch(cell->spots.items);
-      prefetch(cell->spots.items + cell->spots.count - 1);
-      batch[count++] = cell;
+      batch[count] = &grid->cells[at.y * grid->columns + at.x];
+      prefetch(&batch[count++]->kinds);
       if (count == CELLS_AT_ONCE) {
         ring_offer_cells(ring, grid, kind, from, batch, count);
         count = 0;
@@ -95,8 +126,6 @@ static void ring_fill(Ring *ring, const Sim *sim, const Kind *kind, Value from, 
 
 // Takes out the nearest. Most searches end at the first, so a few are not worth sorting.
 static Entity ring_take(Ring *ring) {
-  if (ring->many.count == ring->count)
-    numbers_sort_unique(&ring->many, &ring->spare);
   if (ring->many.count)
     return (Entity)(uint32_t)ring->many.items[ring->many.count - ring->count--];
   uint32_t nearest = 0;
@@ -129,23 +158,33 @@ bool space_can_use(Scope *scope, Entity entity) {
   return !is_claimed(scope, entity) && can_reach(scope, entity);
 }
 
-// For a filter that is about to read them all.
-static void ring_prefetch(const Ring *ring, const Sim *sim) {
-  const RingCandidate *candidates = ring->many.count ? ring->many.items : ring->few;
-  for (uint32_t i = 0; i < ring->count; i++) {
-    const Record *record = state_remains(sim->state, (Entity)(uint32_t)candidates[i]);
-    prefetch(record);
-    prefetch(&record->values[BUILTIN_FIELD_COUNT]);
-  }
+// Fetches what trying the next few will read. Most of many are passed over, so for those it goes deeper.
+static void ring_prefetch(const Ring *ring, const Sim *sim, NearestQuery query) {
+  const RingCandidate *next =
+      ring->many.count ? ring->many.items + ring->many.count - ring->count : ring->few;
+  uint32_t count = LESSER(ring->count, BATCH_SIZE);
+  for (uint32_t i = 0; i < count; i++)
+    prefetch_place(sim->state, (Entity)(uint32_t)next[i]);
+  RecordBatch candidates;
+  candidates.count = 0;
+  for (uint32_t i = 0; i < count; i++)
+    record_batch_add(&candidates, sim->state, (Entity)(uint32_t)next[i]);
+  if (!ring->beyond || count < WORTH_FETCHING_DEEPLY)
+    return;
+  prefetch_influence(sim, query.loop->filter, &candidates);
+  if (query.to_be_used)
+    sim->everyone->prefetch_claims(sim, &candidates);
 }
 
 static Entity first_that_fits(Scope *scope, NearestQuery query, Ring *ring) {
-  if (query.loop->filter)
-    ring_prefetch(ring, scope_sim(scope));
+  if (ring->many.count)
+    numbers_sort_unique(&ring->many, &ring->spare);
   // Who reads a good part of a kind had better watch its fields as a whole.
-  if (ring->count > GREATER(FEW_CANDIDATES, state_count(scope->view->state, query.loop->kind) / 8))
+  if (ring->count > GREATER(LEAST_CROWD, state_count(scope->view->state, query.loop->kind) / 8))
     scope->in_crowd |= 1U << query.loop->variable;
-  while (ring->count) {
+  for (uint32_t tried = 0; ring->count; tried++) {
+    if (query.loop->filter && tried % BATCH_SIZE == 0)
+      ring_prefetch(ring, scope_sim(scope), query);
     Entity entity = ring_take(ring);
     scope->variables[query.loop->variable] = entity;
     if (entity == scope->variables[SELF] || (query.loop->filter && !evaluate(scope, query.loop->filter)))

@@ -159,14 +159,24 @@ void moves_prefetch(const Sim *sim, const Stride *const *moves, Pipeline at) {
         sim->everyone->prefetch_move(sim, moves[i]->record, moves[i]->tile, level);
 }
 
-void space_prefetch_tile(const Sim *sim, const Record *record) {
-  const Space *space = sim->space;
+static void prefetch_layers(const Space *space, uint32_t layers, const Record *record) {
   Value tile = record->values[FIELD_POS];
   if (!tile || !on_map(space->terrain, point_of(tile)))
     return;
-  for (uint32_t layers = space->kinds[record->kind->index].layers_consulted; layers; layers &= layers - 1)
+  for (; layers; layers &= layers - 1)
     prefetch(layer_address(&space->influence.layers[__builtin_ctz(layers)],
                            tile_index(space->terrain, point_of(tile))));
+}
+
+void space_prefetch_tile(const Sim *sim, const Record *record) {
+  prefetch_layers(sim->space, sim->space->kinds[record->kind->index].layers_consulted, record);
+}
+
+void prefetch_influence(const Sim *sim, const Expr *expr, const RecordBatch *records) {
+  KindLayers read = {0};
+  expr_each(expr, note_consulted, &read);
+  EACH_IN_BATCH(record, records)
+    prefetch_layers(sim->space, read.layers_consulted, record);
 }
 
 void space_prefetch_surroundings(const Sim *sim, const RecordBatch *actors) {

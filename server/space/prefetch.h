@@ -11,3 +11,5 @@ void moves_prefetch(const Sim *sim, const Stride *const *moves, Pipeline at);
 // Notes what the kind's `avoid` and `roam` read: a bit for each of the first layers, and a field of its own
 // that refers to an entity.
 void find_consulted(const Traits *traits, KindLayers *out);
+// Fetches the influence that an expression reads, where each of those stands.
+void prefetch_influence(const Sim *sim, const Expr *expr, const RecordBatch *records);

@@ -35,7 +35,8 @@ static const System SYSTEMS[] = {
     {SYSTEM(beliefs), .restore = beliefs_restore, .notice = beliefs_notice, .moved = beliefs_moved,
      .senses_changed = beliefs_senses_changed, .screen_changed = beliefs_screen_changed},
     {SYSTEM(effects), .restore = deeds_restore, .notice = deeds_notice},
-    {SYSTEM(actions), SAVED(actions), .carry = actions_carry, .removing = actions_stop},
+    {SYSTEM(actions), SAVED(actions), .carry = actions_carry, .prefetch_claims = actions_prefetch_claims,
+     .removing = actions_stop},
     {SYSTEM(triggers), SAVED(triggers), .notice = triggers_notice, .removing = triggers_forget,
      .step_started = triggers_step_started, .step_ended = triggers_step_ended},
     {SYSTEM(dialogue), SAVED(dialogue), .notice = dialogue_notice, .removing = dialogue_forget,
@@ -68,6 +69,10 @@ static void prefetch_tile(const Sim *sim, const Record *record) {
   TELL_EVERYONE(prefetch_tile, sim, record);
 }
 
+static void prefetch_claims(const Sim *sim, const RecordBatch *things) {
+  TELL_EVERYONE(prefetch_claims, sim, things);
+}
+
 static void senses_changed(Sim *sim, const Record *record) {
   TELL_EVERYONE(senses_changed, sim, record);
 }
@@ -91,6 +96,7 @@ static void step_ended(Sim *sim, Entity actor, const Step *step, const Witnessin
 static const System EVERYONE = {.moved = moved,
                                 .prefetch_move = prefetch_move,
                                 .prefetch_tile = prefetch_tile,
+                                .prefetch_claims = prefetch_claims,
                                 .senses_changed = senses_changed,
                                 .screen_changed = screen_changed,
                                 .removing = removing,
