@@ -9,7 +9,7 @@
 #include "server/host/saves.h"
 #include "server/sim/workers.h"
 
-enum { CHANGES_WORTH_A_THREAD = 2000 };
+enum { CHANGES_WORTH_A_THREAD = 2000, BUSY_TICK_NANOSECONDS = 1000 * 1000 * 1000 / TICKS_PER_SECOND / 4 };
 
 static void fail(Host *host) {
   host->failed = true;
@@ -106,8 +106,9 @@ static void use_file(Host *host, const char *path) {
 
 static void pass_to_worker(Host *host, ClientQuestion *question, bool is_stored) {
   const Sim *sim = host->session->sim;
+  bool is_busy = !host->pacer.paused && host->metrics.last_tick > BUSY_TICK_NANOSECONDS;
   query_worker_ask(host->queries, question,
-                   (QueryContext){host->world, sim->state, sim->tick, host->session, is_stored});
+                   (QueryContext){host->world, sim->state, sim->tick, host->session, is_stored, is_busy});
 }
 
 static void release_questions(Host *host, uint64_t rounds) {

@@ -26,6 +26,7 @@ struct QueryWorker {
   uv_work_t work;
   ClientQuestion *current;
   uint32_t threads; // for simulating again
+  Background background;
   Inquiry *inquiry;
   json_t *answer;
   Error error;
@@ -142,7 +143,7 @@ static void answer_current(void *context) {
 
 static void work(uv_work_t *request) {
   QueryWorker *worker = request->data;
-  worker->had_memory = run_at_low_priority(answer_current, worker);
+  worker->had_memory = run_in_background(worker->background, answer_current, worker);
 }
 
 static void take_next(QueryWorker *worker);
@@ -196,6 +197,7 @@ void query_worker_ask(QueryWorker *worker, ClientQuestion *question, QueryContex
     ARRAY_PUSH(worker->waiting, question);
     if (worker->waiting.count == 1) {
       worker->threads = context.live ? workers_count(context.live->sim->workers) : 1;
+      worker->background = context.is_busy ? BACKGROUND_IDLE_TIME : BACKGROUND_LOW_PRIORITY;
       take_next(worker);
     }
   }

@@ -12,6 +12,7 @@ typedef struct QueryContext {
   Tick tick;
   Session *live;  // NULL in a replay
   bool is_stored; // that tick is in the recording
+  bool is_busy;   // its ticks take so long that any other work could make them late
 } QueryContext;
 
 QueryWorker *query_worker_new(uv_loop_t *loop, const char *path, int64_t session_number);

@@ -89,7 +89,7 @@ static void read_files(void *context) {
 
 static void prepare(uv_work_t *work) {
   Reload *reload = work->data;
-  reload->had_memory = run_at_low_priority(read_files, reload);
+  reload->had_memory = run_in_background(BACKGROUND_LOW_PRIORITY, read_files, reload);
 }
 
 static void after_preparing(uv_work_t *work, int status);

@@ -172,7 +172,7 @@ static void ask(void *context, ClientQuestion *question) {
     replayer->world = segment_world(replayer->recording->database, replayer->world_segment, &(Error){0});
   }
   query_worker_ask(replayer->queries, question,
-                   (QueryContext){replayer->world, replay->state, replay->frame.tick, NULL, true});
+                   (QueryContext){replayer->world, replay->state, replay->frame.tick, NULL, true, false});
 }
 
 static const char *asset(void *context, const char *hash, size_t *size) {

@@ -36,7 +36,8 @@ static void histogram_add(TimeHistogram *histogram, uint64_t nanoseconds) {
 }
 
 void tick_metrics_end_tick(TickMetrics *metrics, uint64_t due) {
-  histogram_add(&metrics->ticks, metrics->phase_began - metrics->tick_began);
+  metrics->last_tick = metrics->phase_began - metrics->tick_began;
+  histogram_add(&metrics->ticks, metrics->last_tick);
   histogram_add(&metrics->latencies, metrics->phase_began - LESSER(due, metrics->tick_began));
 }
 

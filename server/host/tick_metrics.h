@@ -20,6 +20,7 @@ typedef struct TickMetrics {
   TimeHistogram ticks;
   TimeHistogram latencies;
   TimeHistogram keyframes;
+  uint64_t last_tick;       // the time that it took
   uint64_t last_stage;      // the time that the latest stage of a keyframe took
   uint64_t since_keyframe;  // the time of the session's own phases, as is the next
   uint64_t before_keyframe; // from the one before that
