@@ -44,9 +44,12 @@ void actions_prefetch_arguments(const Sim *sim, const Step *step) {
 void actions_prefetch_changes(const Sim *sim, const RecordBatch *actors) {
   actions_prefetch_steps(sim, actors);
   space_prefetch_movers(sim, actors);
+  Value tiles[BATCH_SIZE];
+  for (uint32_t i = 0; i < actors->count; i++)
+    tiles[i] = space_tile_of(sim, actors->records[i]->id, NULL);
   for (uint32_t level = 0; level < MOVE_PREFETCH_LEVELS; level++)
-    EACH_IN_BATCH(actor, actors)
-      perception_prefetch_move(sim, actor, space_tile_of(sim, actor->id, NULL), level);
+    for (uint32_t i = 0; i < actors->count; i++)
+      perception_prefetch_move(sim, actors->records[i], tiles[i], level);
   wakeups_prefetch_watches(sim, actors, 1U << INBOX_ACTIONS | 1U << INBOX_MOVEMENT);
   EACH_IN_BATCH(actor, actors) {
     const Activity *activity = activity_of(sim, actor->id);

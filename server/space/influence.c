@@ -104,17 +104,23 @@ static inline bool is_in_share(int32_t x, BandShare share) {
   return ((uint32_t)x >> BAND_BITS & (share.count - 1)) == share.number;
 }
 
-// False if its layer must be widened before it is changed again.
-static bool stamp_apply(const Influence *influence, Stamp stamp, Box box, BandShare share) {
-  const Terrain *terrain = &influence->world->schema->terrain;
-  const InfluenceLayer *layer = layer_of(influence, stamp);
+__attribute__((always_inline)) static inline bool add_to_strips(InfluenceLayer layer, const Terrain *terrain,
+                                                                Stamp stamp, Box box, BandShare share) {
   bool has_room = true;
   for (Point top = {box.low.x & -STRIP, box.low.y}; top.x <= box.high.x; top.x += STRIP)
     if (is_in_share(top.x, share))
-      has_room &= layer_add_rows(layer, tile_index(terrain, top), box.high.y - box.low.y + 1,
-                                 strip_weights(stamp.kernel, layer, stamp.to, top),
-                                 strip_weights(stamp.kernel, layer, stamp.from, top));
+      has_room &= layer_add_rows(&layer, tile_index(terrain, top), box.high.y - box.low.y + 1,
+                                 strip_weights(stamp.kernel, &layer, stamp.to, top),
+                                 strip_weights(stamp.kernel, &layer, stamp.from, top));
   return has_room;
+}
+
+// False if its layer must be widened before it is changed again. The loop is compiled apart for a narrow one.
+static bool stamp_apply(const Influence *influence, Stamp stamp, Box box, BandShare share) {
+  const Terrain *terrain = &influence->world->schema->terrain;
+  const InfluenceLayer *layer = layer_of(influence, stamp);
+  return layer->narrow ? add_to_strips((InfluenceLayer){.narrow = layer->narrow}, terrain, stamp, box, share)
+                       : add_to_strips(*layer, terrain, stamp, box, share);
 }
 
 // Most stamps lie within one band. `from` and `to` are neighbours, if both are set.

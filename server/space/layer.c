@@ -30,7 +30,7 @@ void layer_widen(InfluenceLayer *layer, const Terrain *terrain) {
   *layer = wider;
 }
 
-static bool add_narrow_rows(int16_t *values, ptrdiff_t rows, StripWeights added, StripWeights taken) {
+bool layer_add_narrow_rows(int16_t *values, ptrdiff_t rows, StripWeights added, StripWeights taken) {
   const int16_t *gain = added.first;
   const int16_t *loss = taken.first;
   NarrowRow raised = {0}; // has the top bit wherever a value is beyond the limit
@@ -66,10 +66,8 @@ static void add_vast_rows(int64_t *values, ptrdiff_t rows, StripWeights added, S
       values[i * STRIP + x] += gain[i * added.stride + x] - loss[i * taken.stride + x];
 }
 
-bool layer_add_rows(const InfluenceLayer *layer, size_t index, ptrdiff_t rows, StripWeights added,
-                    StripWeights taken) {
-  if (layer->narrow)
-    return add_narrow_rows(layer->narrow + index, rows, added, taken);
+bool layer_add_wider_rows(const InfluenceLayer *layer, size_t index, ptrdiff_t rows, StripWeights added,
+                          StripWeights taken) {
   if (layer->wide)
     return add_wide_rows(layer->wide + index, rows, added, taken);
   add_vast_rows(layer->vast + index, rows, added, taken);

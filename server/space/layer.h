@@ -61,7 +61,14 @@ static inline void layer_prefetch(const InfluenceLayer *layer, const Terrain *te
   }
 }
 
-// Adds and takes away weights in the rows of a strip, from the tile of that index down. False if the layer
-// must be widened before it is changed again.
-bool layer_add_rows(const InfluenceLayer *layer, size_t index, ptrdiff_t rows, StripWeights added,
-                    StripWeights taken);
+// These add and take away weights in the rows of a strip, from a tile down. False if the layer must be
+// widened before it is changed again.
+bool layer_add_narrow_rows(int16_t *values, ptrdiff_t rows, StripWeights added, StripWeights taken);
+bool layer_add_wider_rows(const InfluenceLayer *layer, size_t index, ptrdiff_t rows, StripWeights added,
+                          StripWeights taken);
+
+static inline bool layer_add_rows(const InfluenceLayer *layer, size_t index, ptrdiff_t rows,
+                                  StripWeights added, StripWeights taken) {
+  return layer->narrow ? layer_add_narrow_rows(layer->narrow + index, rows, added, taken)
+                       : layer_add_wider_rows(layer, index, rows, added, taken);
+}
