@@ -105,14 +105,17 @@ static void walk_round(Sim *sim, const Record *record) {
   sim->space->counts.tiles_searched += pathfinder_give_back(sim, finder);
 }
 
-// Makes two straight steps of a diagonal one, the free one first.
+// Makes two straight steps of a diagonal one: by the safer corner, or else by the free one.
 static void straighten(Sim *sim, const Record *record) {
   RouteSteps *steps = &body_of(sim, record)->mover->route.steps;
   uint32_t diagonal = walker_heading(sim, record);
   uint32_t danger = ARRAY_LAST(*steps) - diagonal;
   uint32_t first = diagonal - 1;
   uint32_t second = (diagonal + 1) % DIRECTIONS;
-  bool turns = ground_at(&sim->space->ground, point_step(walker_point(sim, record), first));
+  Point corner = point_step(walker_point(sim, record), first);
+  int order = COMPARE(walker_danger_at(sim, record, corner),
+                      walker_danger_at(sim, record, point_step(walker_point(sim, record), second)));
+  bool turns = order ? order > 0 : ground_at(&sim->space->ground, corner);
   ARRAY_LAST(*steps) = (RouteStep)(danger | (turns ? first : second));
   ARRAY_PUSH(*steps, (RouteStep)(danger | (turns ? second : first)));
 }

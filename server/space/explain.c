@@ -113,6 +113,28 @@ static bool explain_no_speed(Buffer *cause, const Sim *sim, const Record *record
   return true;
 }
 
+static void explain_long_search(Buffer *cause, const Sim *sim, Entity walker) {
+  const Entities *line = &sim->space->movement->long_searchers;
+  uint32_t ahead = 0;
+  while (ahead < line->count && line->items[ahead] != walker)
+    ahead++;
+  if (ahead)
+    buffer_format(cause, "the search for its way takes long, and waits for %u other%s", ahead,
+                  ahead == 1 ? "" : "s");
+  else
+    buffer_add(cause, "the search for so long a way is not over");
+}
+
+static const char *explain_turning(Buffer *cause, const Route *route) {
+  Value tile = route->turned_at[0];
+  if (!tile)
+    return NULL;
+  buffer_format(cause,
+                "it looked for another way at [%d, %d], where its `avoid` had made the way ahead costly",
+                position_x(tile), position_y(tile));
+  return "takes a detour on its way to";
+}
+
 static bool explain_halt(Buffer *cause, const Sim *sim, const Record *record, const Mover *mover) {
   uint32_t heading = walker_heading(sim, record);
   const Record *ahead = heading != NO_DIRECTION && walker_is_ready(sim, record)
@@ -121,7 +143,7 @@ static bool explain_halt(Buffer *cause, const Sim *sim, const Record *record, co
   if (explain_no_speed(cause, sim, record))
     return true;
   if (mover->long_search)
-    buffer_add(cause, "the search for so long a way is not over");
+    explain_long_search(cause, sim, record->id);
   else if (ahead)
     buffer_format(cause, "%s is in the way", ahead->name);
   return mover->long_search || ahead;
@@ -134,8 +156,9 @@ const char *space_explain_walk(Buffer *cause, const Sim *sim, Entity actor) {
     return NULL;
   if (explain_halt(cause, sim, record, mover))
     return "stands still on its way to";
-  const char *avoiding = explain_avoiding(cause, sim, record, &mover->route);
-  return avoiding ? avoiding : explain_shut_door(cause, sim, actor, mover);
+  const char *detour = explain_avoiding(cause, sim, record, &mover->route);
+  detour = detour ? detour : explain_shut_door(cause, sim, actor, mover);
+  return detour ? detour : explain_turning(cause, &mover->route);
 }
 
 // The first that some neighbouring tile passes, or NULL.

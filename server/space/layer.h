@@ -41,6 +41,7 @@ static inline uint32_t layer_row_mask(const InfluenceLayer *layer, size_t index)
   if (layer->narrow && !memcmp(layer->narrow + index, (int16_t[STRIP]){0}, STRIP * sizeof *layer->narrow))
     return 0;
   uint32_t mask = 0;
+#pragma GCC unroll 8
   for (uint32_t x = 0; x < STRIP; x++)
     mask |= (uint32_t)(layer_value(layer, index + x) != 0) << x;
   return mask;

@@ -20,6 +20,7 @@ enum {
 void movement_free(Movement *movement) {
   graph_search_free(&movement->long_search);
   ARRAY_FREE(movement->long_searchers);
+  ARRAY_FREE(movement->provisional);
   ARRAY_FREE(movement->line);
   ARRAY_FREE(movement->order);
   ARRAY_FREE(movement->spare);
@@ -143,7 +144,8 @@ Journey space_go(Sim *sim, Entity actor, Destination target, Value reach) {
   mover->reach = reach;
   mover->asked = NEVER;
   mover->set_out = sim->tick;
-  mover->route.detours = mover->steady = 0;
+  mover->steady = 0;
+  route_begin_journey(&mover->route);
   if (space_within_reach(sim, actor, target, reach, NULL)) {
     mover->journey = JOURNEY_ARRIVED;
   } else if (space_way(sim, &(WayQuery){.actor = actor, .target = target, .reach = reach}, NULL, NULL)
@@ -243,7 +245,7 @@ static void review_route(Mover *mover, Tolls *tolls, Value here, Aim aim) {
              danger_has_grown(route, tolls)) {
     route->detours++;
     mover->steady = STEADY_STEPS;
-    route->steps.count = 0;
+    route_drop_steps(route);
   }
 }
 
@@ -251,7 +253,7 @@ static Decision find_steps(Route *route, Tolls *tolls, Value here, Aim aim) {
   route->start = here;
   bool looks = !route->waypoints.count || octile_cost(point_of(here), point_of(aim.tile), 0) <= LINE_OF_SIGHT;
   if (looks && straight_way(tolls, here, aim, &route->steps) >= 0)
-    route->waypoints.count = 0;
+    route_forget_waypoints(route);
   if (!route->waypoints.count)
     route->aim = aim;
   if (route->steps.count)
@@ -370,7 +372,7 @@ static void end_journey(Sim *sim, const Stride *move, Journey journey) {
   ARRAY_FREE(move->mover->route.waypoints); // most journeys need none
   move->mover->long_search = LONG_SEARCH_NONE;
   if (move->mover->following) {
-    move->mover->route.detours = 0;
+    route_begin_journey(&move->mover->route);
     move->mover->is_displaced = false;
     keep_watch(sim, move->record->id, move->mover);
     return;

@@ -55,6 +55,7 @@ typedef struct Stride {
   uint8_t decision;  // a Decision
   uint8_t direction; // of its step, if it has decided on one without a search
   bool rerouted;
+  bool turned_provisional; // its route has
   bool is_solid;
   bool needs_search; // it was DECIDED_TO_SEARCH, whatever has come of that
 } Stride;
@@ -66,9 +67,10 @@ struct Movement {
   bool changes_ground; // one of them is solid, so a step that was free may be blocked when its turn comes
   Numbers order;       // of some of the moves: a tick, and then an index
   Numbers spare;
-  const uint64_t *wave; // the part of that order which the workers are at
-  Entities line;        // walkers who each wait for the next
-  Entities long_searchers;
+  const uint64_t *wave;    // the part of that order which the workers are at
+  Entities line;           // walkers who each wait for the next
+  Entities long_searchers; // who stand and wait
+  Entities provisional;    // who walk meanwhile, and so come after those
   GraphSearch long_search; // of the first of them
 };
 

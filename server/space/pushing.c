@@ -5,6 +5,7 @@ enum {
   ROUTE_AHEAD = 8, // steps of the pusher's route that it tries to clear
   // What counts against a push, beside one for each walker who has to move.
   ONTO_ROUTE = 3,
+  INTO_DANGER = 2,
   OUT_OF_REACH = 6,
 };
 
@@ -28,6 +29,12 @@ void walker_shift(Sim *sim, const Record *record, uint32_t direction) {
     route->start = body_of(sim, record)->tile;
   if (mover_has_target(mover) || mover->idle)
     mover_wake_at(sim, record, mover->ready);
+}
+
+uint32_t walker_danger_at(const Sim *sim, const Record *record, Point point) {
+  Tolls tolls;
+  tolls_init(&tolls, sim, record);
+  return danger_of(toll_at(&tolls, point));
 }
 
 // A tile in the search for room, and the step onto it from the tile before.
@@ -108,6 +115,7 @@ static void add_link(RoomSearch *search, uint32_t before, uint32_t direction) {
   if (is_on_route(search, point) && (is_disturbed || was_led_out(search, from->walker)))
     return;
   uint32_t penalty = 1U + (is_disturbed ? OUT_OF_REACH : 0U) + (is_on_route(search, point) ? ONTO_ROUTE : 0U);
+  penalty += INTO_DANGER * walker_danger_at(sim, from->walker, point);
   search->links[search->count++] = (PushLink){point, walker, before, direction, from->penalty + penalty};
 }
 

@@ -51,3 +51,5 @@ static inline uint32_t walker_heading(const Sim *sim, const Record *record) {
              ? direction
              : NO_DIRECTION;
 }
+// What its `avoid` makes of a tile on the map; see danger_of.
+uint32_t walker_danger_at(const Sim *sim, const Record *record, Point point);

@@ -1,12 +1,12 @@
 // Deals a tick's path finding out to the workers. A search that takes long goes on in later ticks instead,
-// one at a time, while its walker waits.
+// one at a time. Its walker waits, unless it has a provisional route.
 #include "server/sim/workers.h"
 #include "server/space/movement.h"
 
 enum {
-  QUICK_WORK = 8000,
-  WARY_WORK = 3 * QUICK_WORK,  // among dangers that stay, as each cluster with a toll takes a flood
-  LONG_WORK_PER_TICK = 160000, // for one such search, and at least for all
+  WARY_WORK = 3 * QUICK_WORK_OF_WAY,  // among dangers that stay, as each cluster with a toll takes a flood
+  HASTY_WORK = QUICK_WORK_OF_WAY / 4, // the same while long searches wait, as what does not finish is lost
+  LONG_WORK_PER_TICK = 160000,        // for one such search, and at least for all
   LEAST_WAVE = 8,
   SEARCHES_PER_BATCH = 8,
 };
@@ -15,7 +15,10 @@ enum {
 static uint32_t allowance_of(const Sim *sim, const Stride *move) {
   const Record *record = move->record;
   bool is_wary = sim_traits(sim, record)->avoid && !sim->space->kinds[record->kind->index].avoids_roamers;
-  return is_wary ? WARY_WORK : QUICK_WORK;
+  if (!is_wary)
+    return QUICK_WORK_OF_WAY;
+  return sim->space->movement->provisional.count && !move->mover->route.waypoints.count ? HASTY_WORK
+                                                                                        : WARY_WORK;
 }
 
 static void serve_request(void *context, uint32_t index, uint32_t worker) {
@@ -27,6 +30,7 @@ static void serve_request(void *context, uint32_t index, uint32_t worker) {
   Pathfinder *finder = pathfinder_borrow(sim, worker);
   bool has_old_aim = move->mover->route.waypoints.count;
   SearchOutcome outcome = route_continue(finder, &tolls, &move->mover->route, move->work);
+  move->turned_provisional = !has_old_aim && outcome == SEARCH_FOUND && move->mover->route.is_provisional;
   move->work = pathfinder_give_back(sim, finder);
   static const Decision DECISIONS[] = {[SEARCH_FOUND] = DECIDED_TO_STEP,
                                        [SEARCH_FAILED] = DECIDED_NO_WAY,
@@ -72,9 +76,11 @@ void routing_serve(Sim *sim, int64_t *budget) {
     movement->wave = requests->items + served;
     workers_run(sim->workers, serve_request, sim, count, SEARCHES_PER_BATCH);
     for (uint32_t i = 0; i < count; i++) {
-      uint32_t work = movement->moves.items[(uint32_t)movement->wave[i]].work;
-      *budget -= work;
-      sim->space->counts.tiles_searched += work;
+      const Stride *move = &movement->moves.items[(uint32_t)movement->wave[i]];
+      *budget -= move->work;
+      sim->space->counts.tiles_searched += move->work;
+      if (move->turned_provisional)
+        ARRAY_PUSH(movement->provisional, move->record->id);
     }
   }
 }
@@ -107,12 +113,25 @@ static bool search_on(Sim *sim, const Record *record, uint32_t work) {
   return true;
 }
 
+// If nobody stands and waits, it is the turn of the first who still has a provisional route.
+static bool has_searcher(Sim *sim) {
+  Movement *movement = sim->space->movement;
+  while (!movement->long_searchers.count && movement->provisional.count) {
+    const Record *record = state_record(sim->state, movement->provisional.items[0]);
+    ARRAY_REMOVE(movement->provisional, 0);
+    const Mover *mover = record ? body_of(sim, record)->mover : NULL;
+    if (mover && mover->route.is_provisional && mover->route.waypoints.count)
+      routing_queue(sim, record);
+  }
+  return movement->long_searchers.count;
+}
+
 void routing_search_on(Sim *sim, int64_t spare) {
   Movement *movement = sim->space->movement;
   GraphSearch *search = &movement->long_search;
   search->work = 0;
   uint32_t budget = LONG_WORK_PER_TICK + (uint32_t)GREATER(spare, 0);
-  while (movement->long_searchers.count && search->work < budget) {
+  while (search->work < budget && has_searcher(sim)) {
     const Record *record = state_record(sim->state, movement->long_searchers.items[0]);
     if (record && !search_on(sim, record, LESSER(budget - search->work, LONG_WORK_PER_TICK)))
       break;

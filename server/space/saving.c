@@ -30,6 +30,9 @@ typedef enum Saved {
   SAVED_LONG_SEARCH,
   SAVED_DISPLACED,
   SAVED_WAYPOINTS,
+  SAVED_PROVISIONAL, // most leave this and the rest out
+  SAVED_TURNED_AT,
+  SAVED_TURNED_BEFORE_AT,
   SAVED_COUNT,
 } Saved;
 
@@ -53,7 +56,9 @@ static void save_mover(Buffer *out, const Sim *sim, Entity entity, const Mover *
   const Route *route = &mover->route;
   bool has_target = mover->journey != JOURNEY_NO_WAY;
   bool has_route = route->steps.count || route->waypoints.count || mover->long_search;
-  pack_array(out, has_target ? SAVED_COUNT : SAVED_JOURNEY + 1);
+  bool is_wary = route->is_provisional || route->turned_at[0];
+  size_t count = is_wary ? SAVED_COUNT : SAVED_PROVISIONAL;
+  pack_array(out, has_target ? count : SAVED_JOURNEY + 1);
   pack_int(out, entity);
   pack_tick(out, sim, GREATER(mover->ready, sim->tick));
   pack_tick(out, sim, mover->due);
@@ -82,6 +87,11 @@ static void save_mover(Buffer *out, const Sim *sim, Entity entity, const Mover *
     pack_int(out, waypoint->tile);
     pack_int(out, waypoint->cost);
   }
+  if (!is_wary)
+    return;
+  pack_bool(out, route->is_provisional);
+  pack_int(out, route->turned_at[0]);
+  pack_int(out, route->turned_at[1]);
 }
 
 static void add_entity_and_tick(PackedRows *rows, const Sim *sim, Entity entity, Tick tick) {
@@ -118,6 +128,13 @@ static void save_movers(Buffer *out, const Sim *sim, const ListedMovers *movers)
   rows_finish(out, "held", &held);
 }
 
+static void save_entities(Buffer *out, const char *key, const Entities *entities) {
+  pack_string(out, key);
+  pack_array(out, entities->count);
+  EACH(entity, *entities)
+    pack_int(out, *entity);
+}
+
 static void save_shut_doors(Buffer *out, const Sim *sim) {
   Entities shut = {0};
   EACH(kind, sim->world->schema->kinds) {
@@ -128,10 +145,7 @@ static void save_shut_doors(Buffer *out, const Sim *sim) {
         ARRAY_PUSH(shut, record->id);
   }
   entities_order(&shut, 0);
-  pack_string(out, "shut");
-  pack_array(out, shut.count);
-  EACH(door, shut)
-    pack_int(out, *door);
+  save_entities(out, "shut", &shut);
   ARRAY_FREE(shut);
 }
 
@@ -146,15 +160,13 @@ void space_save(const Sim *sim, Buffer *out) {
     if (body->stalled)
       pack_int(rows_add(&stalled), *id);
   }
-  pack_map(out, 7);
+  pack_map(out, 8);
   save_movers(out, sim, &movers);
   ARRAY_FREE(movers);
   save_shut_doors(out, sim);
   rows_finish(out, "stalled", &stalled);
-  pack_string(out, "searchers");
-  pack_array(out, movement->long_searchers.count);
-  EACH(searcher, movement->long_searchers)
-    pack_int(out, *searcher);
+  save_entities(out, "searchers", &movement->long_searchers);
+  save_entities(out, "provisional", &movement->provisional);
   pack_string(out, "search");
   graph_search_save(&movement->long_search, out);
 }
@@ -172,12 +184,15 @@ static Value saved_tile(const Sim *sim, const Packed *saved, uint32_t index) {
 static void restore_route(const Sim *sim, const Packed *saved, Mover *mover) {
   Route *route = &mover->route;
   route->detours = (uint8_t)saved_number(saved, SAVED_DETOURS, UINT8_MAX);
+  route->turned_at[0] = saved_tile(sim, saved, SAVED_TURNED_AT);
+  route->turned_at[1] = saved_tile(sim, saved, SAVED_TURNED_BEFORE_AT);
   route->start = saved_tile(sim, saved, SAVED_ROUTE_START);
   route->aim =
       (Aim){saved_tile(sim, saved, SAVED_ROUTE_AIM), saved_number(saved, SAVED_RANGE, UNLIMITED_SIGHT)};
   if (!route->start || !route->aim.tile || !mover_has_target(mover))
     return;
   mover->long_search = (uint8_t)saved_number(saved, SAVED_LONG_SEARCH, LONG_SEARCH_RUNNING);
+  route->is_provisional = packed_bool(packed_item(saved, SAVED_PROVISIONAL));
   const Packed *steps = packed_item(saved, SAVED_ROUTE);
   for (uint32_t i = 0; steps && steps->type == MSGPACK_OBJECT_BIN && i < steps->via.bin.size; i++)
     ARRAY_PUSH(route->steps, (RouteStep)steps->via.bin.ptr[i]);
@@ -247,15 +262,19 @@ static void restore_bodies(Sim *sim, const Packed *saved) {
   sim->space->restoring = false;
 }
 
+static void restore_entities(const Packed *saved, Entities *out) {
+  for (uint32_t i = 0; i < packed_count(saved); i++)
+    ARRAY_PUSH(*out, saved_number(saved, i, INT32_MAX));
+}
+
 static void restore_waiting(Sim *sim, const Packed *saved) {
   Movement *movement = sim->space->movement;
   const Packed *held = packed_get(saved, "held");
-  const Packed *searchers = packed_get(saved, "searchers");
   for (uint32_t i = 0; i < packed_count(held); i += 2)
     if (saved_record(sim, held, i))
       mover_of(sim, saved_record(sim, held, i))->held = packed_tick(sim, packed_item(held, i + 1));
-  for (uint32_t i = 0; i < packed_count(searchers); i++)
-    ARRAY_PUSH(movement->long_searchers, saved_number(searchers, i, INT32_MAX));
+  restore_entities(packed_get(saved, "searchers"), &movement->long_searchers);
+  restore_entities(packed_get(saved, "provisional"), &movement->provisional);
   graph_search_restore(&movement->long_search, sim->space->terrain, packed_get(saved, "search"));
 }
 

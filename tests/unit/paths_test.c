@@ -15,6 +15,7 @@ static const char KINDS[] = "kinds:\n"
                             "  bat: {speed: 0, roam: {prefer: [{highest: 0}]},\n"
                             "        emits: {dread: {strength: 60, radius: 4, decay: 20}}}\n"
                             "  moth: {is: walker, avoid: tile.dread}\n"
+                            "  smuggler: {speed: 20, avoid: 25000 * tile.danger}\n"
                             "  fop: {is: walker, avoid: 2 * tile.danger + 1}\n";
 
 static const int32_t GRAINS[LANDSCAPES][2] = {{12, 38}, {9, 25}, {5, 13}, {1, 3}};
@@ -447,6 +448,105 @@ static void a_long_search_ends_though_the_ground_at_its_target_keeps_changing(vo
   free(terrain.walls);
 }
 
+enum { FIRST_PASS = 20, SECOND_PASS = 100 };
+
+// Open ground, with a wall down the middle that has two passes.
+static Sim *open_borderland(const char *kinds, int32_t width, int32_t height) {
+  Terrain terrain = {.width = width, .height = height, .walls = NEW_ARRAY(uint8_t, (size_t)(width * height))};
+  for (int32_t y = 0; y < height; y++)
+    terrain.walls[y * width + width / 2] = abs(y - FIRST_PASS) > 1 && abs(y - SECOND_PASS) > 1;
+  Sim *sim = map_open_on(kinds, &terrain, 1);
+  free(terrain.walls);
+  return sim;
+}
+
+static uint32_t count_under_way(const Sim *sim, const char *kind) {
+  uint32_t count = 0;
+  EACH_MEMBER(walker, sim->state, map_kind(sim, kind))
+    count += space_journey(sim, walker->id) == JOURNEY_UNDER_WAY;
+  return count;
+}
+
+// The pass on their shortest way is watched, and wolves all over make each search long.
+static void a_crowd_sets_out_before_its_long_searches_and_still_keeps_out_of_danger(void **unused) {
+  enum { WIDTH = 400, HEIGHT = 400, SMUGGLERS = 200 };
+  Random random = {11};
+  Sim *sim = open_borderland(KINDS, WIDTH, HEIGHT);
+  map_spawn(sim, "wolf", position_at(WIDTH / 2, SECOND_PASS));
+  for (int32_t x = 24; x < WIDTH - 20; x += 21)
+    for (int32_t y = 40; y < HEIGHT; y += 17)
+      map_spawn(sim, "wolf", position_at(x, y));
+  for (int i = 0; i < SMUGGLERS; i++) {
+    Entity smuggler = map_spawn(sim, "smuggler", position_at(0, 300 + random_below(&random, 40)));
+    space_go(sim, smuggler, -position_at(WIDTH - 1, 300 + random_below(&random, 40)), 0);
+  }
+  for (int i = 0; i < 4; i++)
+    map_tick(sim);
+  assert_true(sim->space->movement->provisional.count > 0);
+  EACH_MEMBER(smuggler, sim->state, map_kind(sim, "smuggler"))
+    assert_true(mover_of(sim, smuggler)->ready > 0); // it has taken a step
+  Sim *resumed = map_resume(sim, 3);
+  while (count_under_way(sim, "smuggler")) {
+    map_tick(sim);
+    map_tick(resumed);
+    assert_int_equal(sim->state->hash, resumed->state->hash);
+    EACH(change, sim->state->changes)
+      assert_int_equal(space_influence(sim, 0, change->after, NULL), 0);
+    assert_in_range(sim->tick, 0, 1500);
+  }
+  EACH_MEMBER(smuggler, sim->state, map_kind(sim, "smuggler"))
+    assert_int_equal(space_journey(sim, smuggler->id), JOURNEY_ARRIVED);
+  sim_free(resumed);
+  map_close(sim);
+}
+
+// The wolf is always at the pass that the smuggler comes to.
+static void a_walker_does_not_go_to_and_fro_between_two_passes(void **unused) {
+  enum { SIDE = 120 };
+  Sim *sim = open_borderland(KINDS, SIDE, SIDE);
+  Entity wolf = map_spawn(sim, "wolf", position_at(0, 0));
+  Entity smuggler = map_spawn(sim, "smuggler", position_at(0, FIRST_PASS));
+  space_go(sim, smuggler, -position_at(SIDE - 1, FIRST_PASS), 0);
+  uint32_t meetings = 0;
+  while (space_journey(sim, smuggler) == JOURNEY_UNDER_WAY) {
+    map_tick(sim);
+    Value here = map_position(sim, smuggler);
+    Value pass = position_at(SIDE / 2, position_y(here) < SIDE / 2 ? FIRST_PASS : SECOND_PASS);
+    if (tile_distance(here, pass) <= 12 && map_position(sim, wolf) != pass) {
+      sim_set_builtin(sim, wolf, FIELD_POS, pass);
+      meetings++;
+    }
+    if (meetings == 1 && abs(position_y(here) - SIDE / 2) < 20) {
+      Buffer cause = {0};
+      assert_string_equal(space_explain_walk(&cause, sim, smuggler), "takes a detour on its way to");
+      buffer_free(&cause);
+    }
+  }
+  assert_int_equal(space_journey(sim, smuggler), JOURNEY_ARRIVED);
+  assert_int_equal(meetings, 3);
+  map_close(sim);
+}
+
+static void a_solid_crowd_does_not_jostle_anyone_into_a_danger_beside_its_way(void **unused) {
+  Random random = {12};
+  Sim *sim = open_borderland("kinds:\n"
+                             "  wolf: {emits: {danger: {strength: 60, radius: 6}}}\n"
+                             "  porter: {speed: 10, solid: true, avoid: 25000 * tile.danger}\n",
+                             120, 120);
+  map_spawn(sim, "wolf", position_at(30, 60));
+  for (int32_t i = 0; i < 60; i++) {
+    Entity porter = map_spawn(sim, "porter", position_at(i % 6, 55 + i / 6));
+    space_go(sim, porter, -position_at(52 + i % 6, 50 + random_below(&random, 20)), 3);
+  }
+  while (count_under_way(sim, "porter")) {
+    map_tick(sim);
+    EACH(change, sim->state->changes)
+      assert_int_equal(space_influence(sim, 0, change->after, NULL), 0);
+    assert_in_range(sim->tick, 0, 600);
+  }
+  map_close(sim);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(journeys_are_nearly_the_shortest_as_the_map_changes),
@@ -461,6 +561,9 @@ int main(void) {
       cmocka_unit_test(ways_and_their_work_do_not_depend_on_history),
       cmocka_unit_test(long_searches_are_spread_over_ticks_and_survive_a_keyframe),
       cmocka_unit_test(a_long_search_ends_though_the_ground_at_its_target_keeps_changing),
+      cmocka_unit_test(a_crowd_sets_out_before_its_long_searches_and_still_keeps_out_of_danger),
+      cmocka_unit_test(a_walker_does_not_go_to_and_fro_between_two_passes),
+      cmocka_unit_test(a_solid_crowd_does_not_jostle_anyone_into_a_danger_beside_its_way),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

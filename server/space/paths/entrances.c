@@ -108,7 +108,10 @@ void enter_warily(GraphSearch *search, End end, const Cluster *cluster, uint32_t
     block_enter(search, end, cluster, node, cost, parent);
     return;
   }
-  visit_close(&block_visits(search, block_for(search, end, cluster, part))[node - part.first]);
+  Visit *visit = &block_visits(search, block_for(search, end, cluster, part))[node - part.first];
+  visit_close(visit);
+  if (visit->cost <= cost) // it has been come to from within the cluster, at no more
+    return;
   Spread spread;
   flood_entrance(search, end, entry, (Mask){0}, &spread);
   reach_part(search, end, &entry, part, &spread);

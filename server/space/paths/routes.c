@@ -7,6 +7,7 @@ enum {
   LEG = 14 * STRAIGHT_COST,
   WARY_LEG = 2 * LEG,            // with `avoid`, as a portal may lie in a danger that can be walked round
   MOST_DROPPED = 24,             // of a leg's steps, and no more than half
+  SAME_PLACE = 32,               // tiles
   SURPRISE = 12 * STRAIGHT_COST, // what a leg may cost beyond half as much again as was expected
 };
 
@@ -55,6 +56,20 @@ static int32_t distance_left(const Route *route) {
 
 static bool is_near(const Route *route) {
   return distance_left(route) <= NEAR;
+}
+
+void route_drop_steps(Route *route) {
+  RouteSteps *steps = &route->steps;
+  if (!route->waypoints.count && !is_near(route)) {
+    ARRAY_RESIZE(route->waypoints, (steps->count + CLUSTER_SIDE - 1) / CLUSTER_SIDE);
+    Point point = point_of(route->start);
+    for (uint32_t i = steps->count; i-- > 0;) {
+      point = point_step(point, route_direction(steps->items[i]));
+      Waypoint *next = &route->waypoints.items[i / CLUSTER_SIDE];
+      *next = (Waypoint){position_of(point), next->cost + step_cost(route_direction(steps->items[i]))};
+    }
+  }
+  steps->count = 0;
 }
 
 // Both ends, and a margin around them.
@@ -154,6 +169,19 @@ static bool leg_goes_on(Tolls *tolls, int32_t length, uint32_t passed, Value end
   return length < 2 * WARY_LEG && toll_at(tolls, point_of(end));
 }
 
+// One that is back where it turned the time before last goes on, or dangers that come and go at two passes
+// would send it to and fro.
+static bool take_detour(Route *route) {
+  Value *turned_at = route->turned_at;
+  bool is_back = turned_at[1] && tile_distance(route->start, turned_at[1]) <= SAME_PLACE;
+  if (route->detours >= MAX_DETOURS || is_back)
+    return false;
+  route->detours++;
+  turned_at[1] = turned_at[0];
+  turned_at[0] = route->start;
+  return true;
+}
+
 // Heads for a waypoint some way ahead. False if it cannot be got to, or costs far more than was expected.
 static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
   const Terrain *terrain = tolls->sim->space->terrain;
@@ -178,25 +206,34 @@ static bool find_leg(Pathfinder *finder, Tolls *tolls, Route *route) {
     cost = search_steps(finder, tolls, query, tolerable, &route->steps);
   if (cost < 0)
     return false;
-  if (cost > tolerable && route->detours < MAX_DETOURS && !is_danger_inevitable(tolls, query)) {
-    route->detours++;
+  if (cost > tolerable && !is_danger_inevitable(tolls, query) && take_detour(route))
     return false;
-  }
   if (waypoints->count && route->steps.count)
     ARRAY_PUSH(*waypoints, (Waypoint){last, value_saturate(cost - cut_leg_short(tolls, route))});
   return route->steps.count || (waypoints->count && find_leg(finder, tolls, route));
 }
 
+// Gives it waypoints as if there were no danger, which only its legs will go round. False if that is not
+// quick.
+static bool find_heedless_way(Pathfinder *finder, const Tolls *tolls, Route *route) {
+  Tolls none;
+  tolls_init(&none, tolls->sim, NULL);
+  return route_find(finder, &none, route, QUICK_WORK_OF_WAY, NULL) == SEARCH_FOUND;
+}
+
 SearchOutcome route_continue(Pathfinder *finder, Tolls *tolls, Route *route, uint32_t work) {
-  // Legs go round dangers that roam. The whole way does so only once a leg has found no way round.
-  if (tolls->are_fleeting && !route->waypoints.count && !is_near(route)) {
-    Tolls none;
-    tolls_init(&none, tolls->sim, NULL);
-    route_find(finder, &none, route, work, NULL);
-  }
+  bool is_setting_out = !route->waypoints.count && !is_near(route);
+  // The whole way goes round dangers that roam only once a leg has found no way round.
+  if (is_setting_out && tolls->are_fleeting)
+    find_heedless_way(finder, tolls, route);
   if (route->waypoints.count && find_leg(finder, tolls, route))
     return SEARCH_FOUND;
   SearchOutcome outcome = route_find(finder, tolls, route, work, NULL);
+  if (outcome == SEARCH_UNFINISHED && is_setting_out && tolls->avoid && !tolls->are_fleeting &&
+      find_heedless_way(finder, tolls, route)) {
+    route->is_provisional = true;
+    outcome = SEARCH_FOUND;
+  }
   if (outcome == SEARCH_FOUND && route->waypoints.count && !find_leg(finder, tolls, route))
     return SEARCH_UNFINISHED;
   return outcome;

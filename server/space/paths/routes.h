@@ -12,10 +12,13 @@ typedef struct Route {
   Waypoints waypoints; // that come after the steps
   Value start;         // the tile from which the steps lead
   Aim aim;             // as it was when the route was found
-  uint8_t detours;     // taken on this journey because of new danger
+  Value turned_at[2]; // on this journey, where danger has made it look for another way: last, and before that
+  uint8_t detours;    // taken on this journey because of new danger
+  bool is_provisional; // its waypoints take no heed of `avoid`, and serve until there is time for a search
 } Route;
 
-enum { MAX_DETOURS = 24 }; // after which a walker keeps to its route, so that it is sure to arrive
+enum { QUICK_WORK_OF_WAY = 8000 }; // what a search may take as soon as it is asked for
+enum { MAX_DETOURS = 24 };         // after which a walker keeps to its route, so that it is sure to arrive
 
 // Scratch memory for one thread.
 struct Pathfinder {
@@ -37,10 +40,24 @@ void pathfinder_free(Pathfinder *finder);
 // Finds steps from the route's start if the aim is near, and else waypoints. It gives up after about
 // that much work. After a failure, `enclosure` holds all that one of the ends can get to; it may be NULL.
 SearchOutcome route_find(Pathfinder *finder, Tolls *tolls, Route *route, uint32_t work, Box *enclosure);
-// Finds the next steps: along the waypoints while they serve, and else by route_find.
+// Finds the next steps: along the waypoints while they serve, and else by route_find. If that would take
+// more work, the route may become provisional.
 SearchOutcome route_continue(Pathfinder *finder, Tolls *tolls, Route *route, uint32_t work);
+// For when danger has come onto them. A long straight way becomes waypoints, so that a leg goes round that.
+void route_drop_steps(Route *route);
 void route_free(Route *route);
 
+static inline void route_forget_waypoints(Route *route) {
+  route->waypoints.count = 0;
+  route->is_provisional = false;
+}
+
 static inline void route_clear(Route *route) {
-  route->steps.count = route->waypoints.count = 0;
+  route->steps.count = 0;
+  route_forget_waypoints(route);
+}
+
+static inline void route_begin_journey(Route *route) {
+  route->detours = 0;
+  route->turned_at[0] = route->turned_at[1] = NONE;
 }
