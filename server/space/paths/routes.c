@@ -7,7 +7,7 @@ enum {
   LEG = 14 * STRAIGHT_COST,
   WARY_LEG = 2 * LEG,            // with `avoid`, as a portal may lie in a danger that can be walked round
   MOST_DROPPED = 24,             // of a leg's steps, and no more than half
-  SAME_PLACE = 32,               // tiles
+  SAME_PLACE = 24,               // tiles between two turns
   SURPRISE = 12 * STRAIGHT_COST, // what a leg may cost beyond half as much again as was expected
 };
 
@@ -169,16 +169,22 @@ static bool leg_goes_on(Tolls *tolls, int32_t length, uint32_t passed, Value end
   return length < 2 * WARY_LEG && toll_at(tolls, point_of(end));
 }
 
-// One that is back where it turned the time before last goes on, or dangers that come and go at two passes
-// would send it to and fro.
+static bool is_by(const Route *route, Value tile) {
+  return tile && tile_distance(route->start, tile) <= SAME_PLACE;
+}
+
+// One that is back at the place where it turned before the last goes on, or dangers that come and go at two
+// passes would send it to and fro.
 static bool take_detour(Route *route) {
   Value *turned_at = route->turned_at;
-  bool is_back = turned_at[1] && tile_distance(route->start, turned_at[1]) <= SAME_PLACE;
-  if (route->detours >= MAX_DETOURS || is_back)
+  bool has_moved_on = !is_by(route, turned_at[0]);
+  if (route->detours >= MAX_DETOURS || (has_moved_on && is_by(route, turned_at[1])))
     return false;
   route->detours++;
-  turned_at[1] = turned_at[0];
-  turned_at[0] = route->start;
+  if (has_moved_on) {
+    turned_at[1] = turned_at[0];
+    turned_at[0] = route->start;
+  }
   return true;
 }
 

@@ -12,8 +12,8 @@ typedef struct Route {
   Waypoints waypoints; // that come after the steps
   Value start;         // the tile from which the steps lead
   Aim aim;             // as it was when the route was found
-  Value turned_at[2]; // on this journey, where danger has made it look for another way: last, and before that
-  uint8_t detours;    // taken on this journey because of new danger
+  Value turned_at[2];  // the last two places on this journey where danger made it look for another way
+  uint8_t detours;     // taken on this journey because of new danger
   bool is_provisional; // its waypoints take no heed of `avoid`, and serve until there is time for a search
 } Route;
 
