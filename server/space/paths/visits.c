@@ -90,19 +90,19 @@ static inline uint32_t *find_block(GraphSearch *search, End end, Part part) {
 }
 
 // A node by which an end comes into a part. Its visit is closed, as no way goes back as it came.
-typedef struct Entry {
+typedef struct PartEntry {
   const uint16_t *row; // the costs from it to each node of the part
   uint32_t place;      // its own among those
   int64_t cost;
   uint32_t parent;
-} Entry;
+} PartEntry;
 
-static inline int64_t cost_through(Entry entry, uint32_t place) {
+static inline int64_t cost_through(PartEntry entry, uint32_t place) {
   return entry.row[place] == UNREACHED ? ENDLESS_COST : entry.cost + entry.row[place];
 }
 
 // This and the next return the least rank of the block's visits.
-static inline int64_t lower_block(GraphSearch *search, uint32_t index, Entry entry) {
+static inline int64_t lower_block(GraphSearch *search, uint32_t index, PartEntry entry) {
   Visit *visits = block_visits(search, index);
   uint32_t count = search->blocks.items[index].count;
   visit_close(&visits[entry.place]);
@@ -117,7 +117,7 @@ static inline int64_t lower_block(GraphSearch *search, uint32_t index, Entry ent
 // Without an entry's row, its visits have not been reached. Most blocks are entered only once, as they are
 // made.
 __attribute__((always_inline)) static inline int64_t
-add_block(GraphSearch *search, End end, const Cluster *cluster, Part part, Entry entry) {
+add_block(GraphSearch *search, End end, const Cluster *cluster, Part part, PartEntry entry) {
   search->work += NEW_BLOCK_WORK;
   ARRAY_PUSH(search->blocks, (VisitBlock){search->visits.count, part.count, (uint8_t)end, INT64_MAX});
   ARRAY_RESERVE(search->visits, search->visits.count + part.count);
@@ -141,7 +141,7 @@ add_block(GraphSearch *search, End end, const Cluster *cluster, Part part, Entry
 uint32_t block_for(GraphSearch *search, End end, const Cluster *cluster, Part part) {
   uint32_t *known = find_block(search, end, part);
   if (!*known) {
-    add_block(search, end, cluster, part, (Entry){0});
+    add_block(search, end, cluster, part, (PartEntry){0});
     *known = search->blocks.count;
   }
   return *known - 1;
@@ -151,7 +151,7 @@ void block_enter(GraphSearch *search, End end, const Cluster *cluster, uint32_t 
                  uint32_t parent) {
   Part part = cluster->parts[cluster->nodes[node].part];
   uint32_t *known = find_block(search, end, part);
-  Entry entry = {cluster_costs_from(cluster, node), node - part.first, cost, parent};
+  PartEntry entry = {cluster_costs_from(cluster, node), node - part.first, cost, parent};
   int64_t best =
       *known ? lower_block(search, *known - 1, entry) : add_block(search, end, cluster, part, entry);
   *known = *known ? *known : search->blocks.count;
