@@ -77,24 +77,41 @@ static void save_speaker(Buffer *out, Entity entity, const Speaker *speaker) {
   SAVE_COLUMNS(out, MORE_SPEAKER_COLUMNS, speaker);
 }
 
+enum { LOOK_AHEAD = 16 };
+
+typedef struct ListedSpeaker {
+  const Speaker *speaker;
+  Entity entity;
+} ListedSpeaker;
+typedef ARRAY(ListedSpeaker) ListedSpeakers;
+
+static ListedSpeakers list_speakers(const Sim *sim) {
+  ListedSpeakers listed = {0};
+  EACH_SLOT(id, slot, sim->state, ROOT_KIND)
+    if (slot < sim->dialogue->speakers.count && sim->dialogue->speakers.items[slot])
+      ARRAY_PUSH(listed, (ListedSpeaker){sim->dialogue->speakers.items[slot], *id});
+  return listed;
+}
+
 void dialogue_save(const Sim *sim, Buffer *out) {
   LabelWriter labels = labels_begin(sim);
   PackedRows speakers = {0};
   PackedRows plays = {0};
   PackedRows kept = {0};
-  EACH_SLOT(id, slot, sim->state, ROOT_KIND) {
-    const Speaker *speaker =
-        slot < sim->dialogue->speakers.count ? sim->dialogue->speakers.items[slot] : NULL;
-    if (!speaker)
-      continue;
+  ListedSpeakers listed = list_speakers(sim);
+  EACH(next, listed) {
+    if (next_end - next > LOOK_AHEAD)
+      prefetch_bytes(next[LOOK_AHEAD].speaker, sizeof(Speaker));
+    const Speaker *speaker = next->speaker;
     EACH(play, speaker->plays)
       save_play(sim, &labels, rows_add(&plays), *play);
     EACH(play, speaker->kept)
       save_play(sim, &labels, rows_add(&kept), *play);
     if (speaker->partner || speaker->left || speaker->awaits_answer || speaker->hears_until ||
         speaker->offer_is_void)
-      save_speaker(rows_add(&speakers), *id, speaker);
+      save_speaker(rows_add(&speakers), next->entity, speaker);
   }
+  ARRAY_FREE(listed);
   EACH(play, sim->dialogue->orphans)
     save_play(sim, &labels, rows_add(&plays), *play);
   pack_map(out, 5);

@@ -319,6 +319,7 @@ void recorder_count_time(Recorder *recorder, const uint64_t *nanoseconds) {
   cadence_count_time(&recorder->cadence, nanoseconds);
 }
 
+// It does not wake the writer, who would work just as the next tick begins. The end of that tick does.
 static void queue_keyframe(Recorder *recorder, Tick tick, SavedSession saved) {
   KeyframeCopy keyframe = {saved, recorder->encoder.touched};
   recorder->encoder.touched = (TouchedLevel){0};
@@ -327,7 +328,6 @@ static void queue_keyframe(Recorder *recorder, Tick tick, SavedSession saved) {
   uv_mutex_lock(&recorder->lock);
   recorder->keyframe_bytes = bytes;
   batch_add_keyframe(&recorder->queued, tick, keyframe);
-  wake_writer(recorder);
   uv_mutex_unlock(&recorder->lock);
 }
 
@@ -393,7 +393,7 @@ bool recorder_add(Recorder *recorder, const Session *session, const Command *com
     if (count || sim->state->changes.count || sim->events.all.count)
       batch_add_tick(&recorder->queued, &recorder->encoder, session, commands, count);
     recorder->last_added = sim->tick;
-    if (count || recorder->queued.bytes >= BATCH_BYTES || has_ack(&sim->events))
+    if (count || recorder->queued.bytes >= BATCH_BYTES || has_ack(&sim->events) || !recorder->cadence.ticks)
       wake_writer(recorder);
   }
   uv_mutex_unlock(&recorder->lock);
