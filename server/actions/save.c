@@ -2,6 +2,7 @@
 #include "proto/base/sort.h"
 #include "server/actions/resuming.h"
 #include "server/sim/bindings.h"
+#include "server/sim/columns.h"
 #include "server/space/space.h"
 
 enum { LOOK_AHEAD = 16 };
@@ -103,12 +104,6 @@ static void save_activity(Buffer *out, const Sim *sim, const Activity *activity)
   pack_int(out, activity->reach);
   if (activity->aim)
     pack_int(out, activity->aim);
-}
-
-static void save_entities(Buffer *out, const Entities *entities) {
-  pack_array(out, entities->count);
-  EACH(entity, *entities)
-    pack_int(out, *entity);
 }
 
 static void save_activities(Buffer *out, const Sim *sim) {

@@ -47,6 +47,12 @@ static inline Value saved_value(const Packed *array, uint32_t index) {
     LIST(RESTORE_FLAG, record)              \
   } while (0)
 
+static inline void save_entities(Buffer *out, const Entities *entities) {
+  pack_array(out, entities->count);
+  EACH(entity, *entities)
+    pack_int(out, *entity);
+}
+
 // An array whose length is known only once it has been written.
 typedef struct PackedRows {
   Buffer bytes;

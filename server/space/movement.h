@@ -70,8 +70,8 @@ struct Movement {
   const uint64_t *wave;    // the part of that order which the workers are at
   Entities line;           // walkers who each wait for the next
   Entities long_searchers; // who stand and wait
-  Entities provisional;    // who walk meanwhile, and so come after those
   GraphSearch long_search; // of the first of them
+  Entities provisional;    // who walk meanwhile, and so come after those
 };
 
 void movement_free(Movement *movement);

@@ -128,13 +128,6 @@ static void save_movers(Buffer *out, const Sim *sim, const ListedMovers *movers)
   rows_finish(out, "held", &held);
 }
 
-static void save_entities(Buffer *out, const char *key, const Entities *entities) {
-  pack_string(out, key);
-  pack_array(out, entities->count);
-  EACH(entity, *entities)
-    pack_int(out, *entity);
-}
-
 static void save_shut_doors(Buffer *out, const Sim *sim) {
   Entities shut = {0};
   EACH(kind, sim->world->schema->kinds) {
@@ -145,7 +138,8 @@ static void save_shut_doors(Buffer *out, const Sim *sim) {
         ARRAY_PUSH(shut, record->id);
   }
   entities_order(&shut, 0);
-  save_entities(out, "shut", &shut);
+  pack_string(out, "shut");
+  save_entities(out, &shut);
   ARRAY_FREE(shut);
 }
 
@@ -165,8 +159,10 @@ void space_save(const Sim *sim, Buffer *out) {
   ARRAY_FREE(movers);
   save_shut_doors(out, sim);
   rows_finish(out, "stalled", &stalled);
-  save_entities(out, "searchers", &movement->long_searchers);
-  save_entities(out, "provisional", &movement->provisional);
+  pack_string(out, "searchers");
+  save_entities(out, &movement->long_searchers);
+  pack_string(out, "provisional");
+  save_entities(out, &movement->provisional);
   pack_string(out, "search");
   graph_search_save(&movement->long_search, out);
 }

@@ -29,6 +29,12 @@ typedef struct GraphNode {
   uint8_t twin; // where the same portal is likely to be among the nodes beyond it
 } GraphNode;
 
+// The tile that a way comes to when it goes on from the node.
+static inline Point tile_beyond(GraphNode node) {
+  Point point = point_of(node.tile);
+  return node.direction == NO_DIRECTION ? point : point_step(point, node.direction);
+}
+
 // The nodes that ways within a cluster join, if need be through barriers.
 typedef struct Part {
   uint64_t key;   // see part_key
@@ -89,9 +95,8 @@ static inline uint32_t cluster_find(const Cluster *cluster, Value tile, uint32_t
 
 // The same for the node that a portal leads to.
 static inline uint32_t cluster_find_twin(const Cluster *cluster, GraphNode portal) {
-  bool is_barrier = portal.direction == NO_DIRECTION;
-  Value tile = is_barrier ? portal.tile : position_of(point_step(point_of(portal.tile), portal.direction));
-  uint32_t direction = is_barrier ? NO_DIRECTION : direction_back(portal.direction);
+  Value tile = position_of(tile_beyond(portal));
+  uint32_t direction = portal.direction == NO_DIRECTION ? NO_DIRECTION : direction_back(portal.direction);
   const GraphNode *likely = portal.twin < cluster->count ? &cluster->nodes[portal.twin] : NULL;
   if (likely && likely->tile == tile && likely->direction == direction)
     return portal.twin;

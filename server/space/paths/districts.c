@@ -80,7 +80,7 @@ static Cluster *district_new(PortalCosts *portals, Gates *gates) {
 
 static void find_twins(const Graph *graph, Cluster *district) {
   for (GraphNode *gate = district->nodes; gate < district->nodes + district->count; gate++) {
-    const Cluster *beyond = graph_district(graph, point_step(point_of(gate->tile), gate->direction))->bare;
+    const Cluster *beyond = graph_district(graph, tile_beyond(*gate))->bare;
     if (beyond)
       gate->twin = (uint8_t)cluster_find_twin(beyond, *gate);
   }

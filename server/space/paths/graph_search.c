@@ -72,7 +72,7 @@ static void expand(GraphSearch *search, End end) {
     return;
   uint32_t parent = (uint32_t)(visit - search->visits.items) + 1;
   int64_t cost = visit->cost + STRAIGHT_COST;
-  Point beyond = tile_beyond(visit);
+  Point beyond = tile_beyond(visit->node);
   const Cluster *district = district_entered(search, point_of(visit->node.tile), beyond);
   if (!district) {
     enter_cluster(search, end, visit->node, beyond, cost, parent);
@@ -163,7 +163,7 @@ void graph_search_trace(const GraphSearch *search, Waypoints *waypoints) {
     uint32_t place = counts[FROM_TARGET];
     for (uint32_t at = search->meeting[end], left = counts[end]; left; at = visits[at - 1].parent, left--) {
       const Visit *visit = &visits[at - 1];
-      items[place].tile = end == FROM_ACTOR ? visit->node.tile : position_of(tile_beyond(visit));
+      items[place].tile = end == FROM_ACTOR ? visit->node.tile : position_of(tile_beyond(visit->node));
       items[end == FROM_ACTOR ? place++ : --place].cost = edge_cost(search, visit, end);
     }
   }

@@ -25,12 +25,6 @@ typedef struct VisitBlock {
   int64_t best; // the least of their ranks when they were last ranked
 } VisitBlock;
 
-// The tile that an end comes to when it goes on from the node.
-static inline Point tile_beyond(const Visit *visit) {
-  Point point = point_of(visit->node.tile);
-  return visit->node.direction == NO_DIRECTION ? point : point_step(point, visit->node.direction);
-}
-
 // What the target's marks are at least and at most, as seen from any node.
 typedef struct MarkBounds {
   Marks near;

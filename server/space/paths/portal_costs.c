@@ -11,7 +11,7 @@ void portal_costs_init(PortalCosts *portals, const Graph *graph) {
     Cluster *cluster = graph->bare[i];
     for (uint32_t j = 0; j < cluster->count; j++) {
       GraphNode node = cluster->nodes[j];
-      Point beyond = point_step(point_of(node.tile), node.direction);
+      Point beyond = tile_beyond(node);
       uint32_t other = cluster_index(terrain, beyond);
       uint32_t twin = cluster_find_twin(graph->bare[other], node);
       cluster->nodes[j].twin = (uint8_t)twin;

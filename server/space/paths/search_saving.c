@@ -69,7 +69,7 @@ static Visit read_visit(SearchReader *reader, const Terrain *terrain) {
   visit.parent = (uint32_t)read_number(reader, 0, UINT32_MAX);
   visit.node.tile = read_tile(reader, terrain);
   visit.node.direction = (uint8_t)read_number(reader, 0, NO_DIRECTION);
-  reader->is_damaged |= !on_map(terrain, tile_beyond(&visit));
+  reader->is_damaged |= !on_map(terrain, tile_beyond(visit.node));
   return visit;
 }
 
